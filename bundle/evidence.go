@@ -1,0 +1,133 @@
+// Package bundle holds what is known about one run of a cluster, in memory and on disk.
+package bundle
+
+import (
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Evidence is everything known about one run, whatever it was read from.
+// Text in it may be unredacted; whoever prints it scrubs it, with the help of Secrets.
+type Evidence struct {
+	// Time is when the cluster was captured, or zero if the input does not say.
+	Time time.Time
+	// TestStatus is the test's exit status, or nil if it is not known.
+	TestStatus *int
+	// Label names the cluster when a run has several.
+	Label string
+	// Reads says what was looked at. A kind with no entry here was not collected.
+	Reads []Read
+
+	HelmReleases   []*HelmRelease
+	Resources      []*Resource
+	Revisions      []*Revision
+	Workloads      []*Workload
+	Pods           []*Pod
+	Events         []*Event
+	Nodes          []*Node
+	Services       []*Service
+	EndpointSlices []*EndpointSlice
+	Claims         []*Claim
+	Quotas         []*Quota
+	Webhooks       []*WebhookConfiguration
+	Usage          []Usage
+	Logs           []*Log
+
+	// ConditionChanges are the states that releases passed through while a recorder watched.
+	ConditionChanges []ConditionChange
+	// Secrets are literals found in values, env and rendered Secrets. They are never stored.
+	Secrets []string
+}
+
+// Ref names an object.
+type Ref struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+}
+
+// String returns "namespace/name", or the name alone if there is no namespace.
+func (r Ref) String() string {
+	if r.Namespace == "" {
+		return r.Name
+	}
+	return r.Namespace + "/" + r.Name
+}
+
+// Origin says where a piece of evidence came from and how far it can be trusted.
+type Origin struct {
+	// Source is the file it was read from, relative to the input.
+	Source string
+	// Seen is when it was observed, or zero if that is not known.
+	Seen time.Time
+	// Partial marks a table row or a fragment, in which a missing field proves nothing.
+	Partial bool
+	// Deleted is when a recorder saw the object go, or zero if it still exists.
+	Deleted time.Time
+}
+
+// Gone reports whether the object had been deleted by the time of the capture.
+func (o Origin) Gone() bool { return !o.Deleted.IsZero() }
+
+// Outcome is how one read ended.
+type Outcome string
+
+// The ways a read can end.
+const (
+	OK        Outcome = "ok"
+	NotServed Outcome = "not-served"
+	Forbidden Outcome = "forbidden"
+	Failed    Outcome = "failed"
+	CutOff    Outcome = "cut-off"
+)
+
+// Read records one attempt to read something, so that "none" can be told from "did not look".
+type Read struct {
+	// What is a lower-case plural such as "pods", one of the Read constants, or a file's path.
+	What string `json:"what"`
+	// Namespace is set when the read covered one namespace only.
+	Namespace string `json:"namespace,omitempty"`
+	// Name is the node, or "pod/container", when the read was of one thing.
+	Name    string  `json:"name,omitempty"`
+	Outcome Outcome `json:"outcome"`
+	Detail  string  `json:"detail,omitempty"`
+	Count   int     `json:"count,omitempty"`
+}
+
+// Values of Read.What that are not Kubernetes resources.
+const (
+	ReadHelmStorage = "helm-storage"
+	ReadNodeUsage   = "node-usage"
+	ReadPodUsage    = "pod-usage"
+	ReadLog         = "log"
+	ReadPreviousLog = "previous-log"
+)
+
+// Usage is one measurement of a node, or of a pod if Pod is set. A nil figure was not reported.
+type Usage struct {
+	Time        time.Time `json:"time"`
+	Node        string    `json:"node,omitempty"`
+	Namespace   string    `json:"namespace,omitempty"`
+	Pod         string    `json:"pod,omitempty"`
+	MilliCPU    *int64    `json:"milliCPU,omitempty"`
+	MemoryBytes *int64    `json:"memoryBytes,omitempty"`
+	// From is "metrics.k8s.io" or "kubelet".
+	From string `json:"from"`
+}
+
+// Log is the output of one container instance. Lines may start with the kubelet's timestamp.
+type Log struct {
+	Namespace, Pod, Container string
+	// Previous marks an instance that has ended and been replaced.
+	Previous bool
+	Text     string
+	Origin   Origin
+}
+
+// ConditionChange is a condition of a HelmRelease or Kustomization at the moment it changed.
+type ConditionChange struct {
+	Object    Ref
+	Condition metav1.Condition
+	Origin    Origin
+}

@@ -1,0 +1,114 @@
+package bundle
+
+import (
+	helmv2 "github.com/fluxcd/helm-controller/api/v2"
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// HelmRelease is a Flux HelmRelease of any API version, without its values.
+type HelmRelease struct {
+	helmv2.HelmRelease
+	Origin Origin `json:"-"`
+}
+
+// Pod is a Kubernetes pod.
+type Pod struct {
+	corev1.Pod
+	Origin Origin `json:"-"`
+}
+
+// Event is a Kubernetes event, from either of its two APIs.
+type Event struct {
+	corev1.Event
+	Origin Origin `json:"-"`
+}
+
+// Node is a Kubernetes node.
+type Node struct {
+	corev1.Node
+	Origin Origin `json:"-"`
+}
+
+// Service is a Kubernetes Service.
+type Service struct {
+	corev1.Service
+	Origin Origin `json:"-"`
+}
+
+// EndpointSlice lists the pods behind a Service.
+type EndpointSlice struct {
+	discoveryv1.EndpointSlice
+	Origin Origin `json:"-"`
+}
+
+// Claim is a PersistentVolumeClaim.
+type Claim struct {
+	corev1.PersistentVolumeClaim
+	Origin Origin `json:"-"`
+}
+
+// Quota is a ResourceQuota.
+type Quota struct {
+	corev1.ResourceQuota
+	Origin Origin `json:"-"`
+}
+
+// Workload is a Deployment, ReplicaSet, DaemonSet, StatefulSet, Job or CronJob.
+type Workload struct {
+	metav1.TypeMeta
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		Replicas *int32                 `json:"replicas"`
+		Template corev1.PodTemplateSpec `json:"template"`
+	} `json:"spec"`
+	Status struct {
+		ReadyReplicas          int32              `json:"readyReplicas"`
+		DesiredNumberScheduled int32              `json:"desiredNumberScheduled"`
+		NumberReady            int32              `json:"numberReady"`
+		Succeeded              int32              `json:"succeeded"`
+		Failed                 int32              `json:"failed"`
+		Conditions             []metav1.Condition `json:"conditions"`
+	} `json:"status"`
+	Origin Origin `json:"-"`
+}
+
+// Resource is any object that is read through its conditions: a Kustomization, a Flux source,
+// an APIService, or a kind the user asked for.
+type Resource struct {
+	metav1.TypeMeta
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		Suspend      bool             `json:"suspend"`
+		DependsOn    []Ref            `json:"dependsOn"`
+		SourceRef    Ref              `json:"sourceRef"`
+		HealthChecks []Ref            `json:"healthChecks"`
+		Wait         bool             `json:"wait"`
+		Timeout      *metav1.Duration `json:"timeout"`
+		URL          string           `json:"url"`
+		// KubeConfig is non-nil when the object deploys to another cluster.
+		KubeConfig *struct{} `json:"kubeConfig"`
+		// Service is what backs an APIService.
+		Service Ref `json:"service"`
+	} `json:"spec"`
+	Status struct {
+		ObservedGeneration int64                     `json:"observedGeneration"`
+		Conditions         []metav1.Condition        `json:"conditions"`
+		Inventory          *helmv2.ResourceInventory `json:"inventory"`
+	} `json:"status"`
+	Origin Origin `json:"-"`
+}
+
+// WebhookConfiguration is a validating or mutating webhook configuration.
+type WebhookConfiguration struct {
+	metav1.TypeMeta
+	metav1.ObjectMeta `json:"metadata"`
+	Webhooks          []struct {
+		Name         string `json:"name"`
+		ClientConfig struct {
+			Service Ref `json:"service"`
+		} `json:"clientConfig"`
+	} `json:"webhooks"`
+	Origin Origin `json:"-"`
+}
