@@ -1,0 +1,244 @@
+package redact
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	// errorWords open the next link of an error chain, as in "reading password: permission denied".
+	errorWords = wordSet(`a an the no not none is was must cannot can't could couldn't unable failed failure error err eof
+		invalid unexpected unauthorized unauthenticated forbidden denied missing required empty expired unknown bad wrong
+		incorrect open read dial get post head put rpc context timeout timed connection permission access authentication
+		authorization secret secrets key field value flag option argument and or to for in via on with instead
+		too illegal server request requested received response status inappropriate operation`)
+	authSchemes = wordSet(`bearer basic token digest negotiate ntlm apikey oauth aws4-hmac-sha256`)
+	// placeholder matches what stands where a secret would: a switch, a variable, another tool's mask.
+	placeholder = regexp.MustCompile(`^(?i:true|false|yes|no|on|off|null|nil|none|<nil>|<none>|<set|<redacted>|redacted|\*+` +
+		`|\$\{[\w.]+\}?|\$\(\w+\)?|\{\{.*|\$\{\{.*)$|^\$[A-Z_]+$`)
+	imageTag     = regexp.MustCompile(`^(?:latest|stable|main|v?\d+(?:\.\d+)+[\w.-]*|v?\d{1,5})(?:$|[/@:])`)
+	objectPath   = regexp.MustCompile(`^[a-z0-9-]+/[a-z0-9.-]+$`)
+	linePrefix   = regexp.MustCompile(`^(?:\d{4}-\d\d-\d\dT\S+)?[ \t]*(?:- +)?(?:[a-z0-9.-]+/)?$`)
+	userPassword = regexp.MustCompile(`^[ =]\\*["']?[\w.@-]+:([^\s"'\\]+)`)
+	pairGlue     = charsOf(" \t\r\n\"'\\,:=")
+	flagGlue     = charsOf(" \t\"'\\,")
+)
+
+// assignment is a secret-like key in a text, with what is needed to find the end of its value.
+type assignment struct {
+	key       string
+	kind      keyKind
+	keyStart  int
+	separator byte // '=', ':', or ' ' after a flag
+	spaced    bool
+	value     int
+}
+
+// findAssignments finds key=value, key: value, and JSON members at any depth of escaping.
+func (sc *scanner) findAssignments() {
+	for _, separator := range []string{"=", ":"} {
+		sc.each(separator, func(at int) int {
+			if a, ok := sc.assignmentAt(at); ok {
+				return sc.maskValue(a)
+			}
+			return at
+		})
+	}
+}
+
+func (sc *scanner) assignmentAt(at int) (assignment, bool) {
+	s := sc.text
+	keyEnd := quoteChars.skipBack(s, blanks.skipBack(s, at, 16), 8)
+	keyStart := keyChars.skipBack(s, keyEnd, maxKey)
+	if keyStart > 0 && keyStart < keyEnd && s[keyStart-1] == '\\' && strings.IndexByte("nrt", s[keyStart]) >= 0 {
+		keyStart++
+	}
+	key := s[keyStart:keyEnd]
+	if len(key) == len("value") && strings.EqualFold(key, "value") {
+		key = nameBefore(s, keyStart)
+	}
+	kind := classifyKey(key)
+	if kind == plainKey {
+		return assignment{}, false
+	}
+	after := at + 1
+	if strings.HasPrefix(s[at:], "=>") || strings.HasPrefix(s[at:], ":=") {
+		after++
+	}
+	value := blanks.skip(s, after)
+	if s[at] == '=' && value > after && keyEnd == at {
+		return assignment{}, false // "password= user=x" has an empty value
+	}
+	return assignment{key, kind, keyStart, s[at], value > after, value}, value < len(s)
+}
+
+// nameBefore returns N if the text before offset i ends like `name: N`, the first half of an env entry.
+func nameBefore(s string, i int) string {
+	end := pairGlue.skipBack(s, i, 64)
+	if strings.HasSuffix(s[:end], `\n`) {
+		end = pairGlue.skipBack(s, end-1, 8)
+	}
+	start := keyChars.skipBack(s, end, maxKey)
+	if label := s[:pairGlue.skipBack(s, start, 16)]; !strings.HasSuffix(label, "name") && !strings.HasSuffix(label, "Name") {
+		return ""
+	}
+	return s[start:end]
+}
+
+// findFlags finds the argument after a secret-like flag, on a command line or in a printed list.
+func (sc *scanner) findFlags() {
+	s := sc.text
+	sc.each("-", func(at int) int {
+		if at > 0 && !flagGlue[s[at-1]] && s[at-1] != '[' && s[at-1] != '\n' {
+			return at
+		}
+		end := keyChars.skip(s, at)
+		flag := s[at:end]
+		if flag == "-u" || flag == "--user" {
+			sc.addMatchAt(end, userPassword, func(password string) bool { return !digits.all(password) })
+		}
+		kind := secretFlag(flag)
+		if value := argumentAfter(s, end); kind != plainKey && value > end && value < len(s) && s[value] != '-' {
+			return sc.maskValue(assignment{flag, kind, at, ' ', true, value})
+		}
+		return end
+	})
+}
+
+// argumentAfter returns the start of the argument after a flag that ends at i, or i if there is none.
+func argumentAfter(s string, i int) int {
+	next := quoteChars.skip(s, i)
+	if strings.HasPrefix(s[next:], "\n") {
+		if item := blanks.skip(s, next+1); strings.HasPrefix(s[item:], "- ") {
+			return item + 2
+		}
+		return i
+	}
+	if next > i && strings.HasPrefix(s[next:], ",") {
+		return blanks.skip(s, next+1)
+	}
+	if value := blanks.skip(s, next); value > next {
+		return value
+	}
+	return i
+}
+
+// maskValue masks the value of a, unless it is plainly no secret, and returns how far it has read.
+func (sc *scanner) maskValue(a assignment) int {
+	s := sc.text
+	if s[a.value] == '[' && a.value+1 < len(s) && !strings.HasPrefix(s[a.value:], Mask) {
+		a.value++ // a header map prints its values as lists
+	}
+	if start, end, ok := quotedAt(s, a.value); ok {
+		if sc.isSecret(a.key, a.kind, s[start:end]) {
+			sc.add(start, end)
+			return end
+		}
+		return start
+	}
+	end := bareEnd(s, a.value)
+	word := s[a.value:end]
+	switch key := strings.ToLower(a.key); {
+	case word == "" || word[0] == '{' || strings.HasPrefix(word, "map[") || strings.HasPrefix(word, "&{"):
+		return a.value
+	case a.separator == ':' && len(word) <= 2 && (word[0] == '|' || word[0] == '>'):
+		return sc.maskBlock(a.keyStart, end)
+	case strings.HasSuffix(key, "authorization") && authSchemes[strings.ToLower(word)]:
+		return sc.maskCredentials(word, blanks.skip(s, end))
+	case strings.HasSuffix(key, "cookie") && strings.Contains(word, "="):
+		end = phraseEnd(s, a.value)
+	case !sc.isSecret(a.key, a.kind, word) || sc.isProse(a, end):
+		return a.value
+	case a.separator == ':' && a.spaced && a.kind == passwordKey && startsLine(s, a.keyStart):
+		end = lineChars.skip(s, end) // a YAML scalar may contain spaces
+	}
+	sc.add(a.value, end)
+	return end
+}
+
+// isSecret reports whether a value under a secret-like key needs masking.
+func (sc *scanner) isSecret(key string, kind keyKind, value string) bool {
+	if value == "" || len(value) <= maxName && (placeholder.MatchString(value) || digest.MatchString(value)) {
+		return false
+	}
+	if kind == passwordKey {
+		return true
+	}
+	namesObject := strings.HasSuffix(strings.ToLower(key), "secret") && (sc.public[value] || objectPath.MatchString(window(value, 0, maxName)))
+	return !namesObject && !isSmallNumber(value) && !IsImageReference(value)
+}
+
+// isProse reports whether an unquoted value that ends at end is the rest of a sentence or of a name.
+func (sc *scanner) isProse(a assignment, end int) bool {
+	s := sc.text
+	word := s[a.value:end]
+	switch {
+	case a.separator == '=':
+		return false
+	case a.separator == ' ':
+		return errorWords[strings.ToLower(word)]
+	case !a.spaced:
+		return sc.isImageOrAddress(a, end)
+	}
+	goesOn := end+1 < len(s) && blanks[s[end]] && lineChars[s[end+1]]
+	if startsLine(s, a.keyStart) && !goesOn {
+		return false
+	}
+	if errorWords[strings.ToLower(strings.TrimRight(word, ":."))] || strings.Contains(word, "://") || goesOn && s[end-1] == ':' {
+		return true
+	}
+	if strings.Contains(a.key, "-") && !endsInSecretWord(a.key) {
+		return true
+	}
+	// A generated token is never a plain word, but a password may be.
+	inPath := a.keyStart > 0 && s[a.keyStart-1] == '/'
+	return (a.kind == tokenKey || inPath) && goesOn && len(word) <= 16 && letters[word[0]] && lowers.skip(word, 1) == len(word)
+}
+
+// isImageOrAddress tells "vault-token:8200" and "example/secret:v1" from "{Password:hunter2}".
+func (sc *scanner) isImageOrAddress(a assignment, end int) bool {
+	s := sc.text
+	if a.keyStart > 0 && strings.IndexByte("/:@", s[a.keyStart-1]) >= 0 || sc.public[s[a.keyStart:end]] {
+		return true
+	}
+	if quoteChars[s[a.value-2]] {
+		return false
+	}
+	named := a.kind == tokenKey || strings.ContainsAny(a.key, "-.")
+	return named && (!endsInSecretWord(a.key) || imageTag.MatchString(window(s[:end], a.value, maxName)))
+}
+
+func startsLine(s string, i int) bool {
+	const maxPrefix = 80
+	start := lineChars.skipBack(s, i, maxPrefix)
+	return i-start < maxPrefix && linePrefix.MatchString(s[start:i])
+}
+
+// maskCredentials masks what follows the scheme of an Authorization header.
+func (sc *scanner) maskCredentials(scheme string, start int) int {
+	end := bareEnd(sc.text, start)
+	if word := strings.ToLower(sc.text[start:end]); errorWords[word] || word == "token" {
+		return start
+	}
+	if scheme = strings.ToLower(scheme); scheme == "digest" || scheme == "oauth" || strings.HasPrefix(scheme, "aws") {
+		end = lineChars.skip(sc.text, start)
+	}
+	sc.add(start, end)
+	return end
+}
+
+// maskBlock masks the lines of a YAML block scalar: those after offset i that are indented deeper than its key.
+func (sc *scanner) maskBlock(keyStart, i int) int {
+	s := sc.text
+	indent := keyStart - blanks.skipBack(s, keyStart, maxKey)
+	for strings.HasPrefix(s[i:], "\n") || strings.HasPrefix(s[i:], "\r\n") {
+		line := i + strings.IndexByte(s[i:], '\n') + 1
+		start := blanks.skip(s, line)
+		if start-line <= indent {
+			break
+		}
+		i = lineChars.skip(s, start)
+		sc.add(start, i)
+	}
+	return i
+}

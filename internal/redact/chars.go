@@ -1,0 +1,79 @@
+package redact
+
+import "strings"
+
+// charset is a set of bytes.
+type charset [256]bool
+
+const (
+	lowercase    = "abcdefghijklmnopqrstuvwxyz"
+	uppercase    = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	decimal      = "0123456789"
+	alphanumeric = lowercase + uppercase + decimal
+)
+
+var (
+	lowers      = charsOf(lowercase)
+	uppers      = charsOf(uppercase)
+	letters     = charsOf(lowercase + uppercase)
+	digits      = charsOf(decimal)
+	hexDigits   = charsOf(decimal + "abcdef")
+	wordChars   = charsOf(alphanumeric)
+	keyChars    = charsOf(alphanumeric + "_-.")
+	nameChars   = charsOf(alphanumeric + "_-./:@+")
+	base64Chars = charsOf(alphanumeric + "+/=")
+	blanks      = charsOf(" \t")
+	quoteChars  = charsOf(`"'\`)
+	lineChars   = charsExcept("\r\n")
+	bareChars   = charsExcept(" \t\r\n\"")
+)
+
+func charsOf(chars string) *charset {
+	var set charset
+	for i := range len(chars) {
+		set[chars[i]] = true
+	}
+	return &set
+}
+
+func charsExcept(chars string) *charset {
+	set := charsOf(chars)
+	for i := range set {
+		set[i] = !set[i]
+	}
+	return set
+}
+
+// skip returns the first offset from i on whose byte is not in the set.
+func (set *charset) skip(s string, i int) int {
+	for i < len(s) && set[s[i]] {
+		i++
+	}
+	return i
+}
+
+// skipBack returns the start of the run of at most limit bytes of the set that ends at i.
+func (set *charset) skipBack(s string, i, limit int) int {
+	for stop := max(0, i-limit); i > stop && set[s[i-1]]; {
+		i--
+	}
+	return i
+}
+
+// all reports whether s is not empty and has only bytes of the set.
+func (set *charset) all(s string) bool {
+	return s != "" && set.skip(s, 0) == len(s)
+}
+
+// window returns at most n bytes of s from i on.
+func window(s string, i, n int) string {
+	return s[i:min(len(s), i+n)]
+}
+
+func wordSet(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}

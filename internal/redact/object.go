@@ -1,0 +1,193 @@
+package redact
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"strings"
+)
+
+var (
+	// droppedAnywhere are fields that hold manifests, patches or key material.
+	droppedAnywhere = wordSet(`managedFields caBundle postRenderers`)
+	// droppedUnder lists such fields by their parent. A whole object has the parent "".
+	droppedUnder = map[string]map[string]bool{
+		"":          wordSet(`data stringData binaryData`),
+		"spec":      wordSet(`values valuesContent patches patchesStrategicMerge patchesJson6902`),
+		"helm":      wordSet(`values valuesObject parameters`),
+		"postBuild": wordSet(`substitute`),
+	}
+	// identityKeys hold names, enums and times. Objects are joined by them, so they are never scrubbed.
+	identityKeys = wordSet(`name namespace generateName uid kind apiVersion resourceVersion image imageID containerID
+		type status reason phase digest configDigest revision fieldPath chart version chartVersion appVersion
+		time timestamp firstDeployed lastDeployed deleted lastStarted lastCompleted names`)
+	identitySuffixes = []string{"Name", "Namespace", "Time", "Timestamp", "At", "UID", "/name", "/namespace", "/release-name", "/release-namespace"}
+	// freeMaps have keys that users choose and that say nothing about their values: a quota on
+	// "secrets" is a quantity.
+	freeMaps = wordSet(`labels matchLabels selector nodeSelector hard used limits requests capacity allocatable overhead usage`)
+	// quantityMaps are left alone, as a masked quantity would not decode.
+	quantityMaps = wordSet(`hard used limits requests capacity allocatable allocatedResources overhead usage`)
+)
+
+// LearnObject learns the secrets in a decoded Kubernetes object, and keeps the names and images
+// in it. Call it on every object before Object removes what it learns from.
+func (r *Redactor) LearnObject(obj map[string]any) {
+	var l objectLearner
+	l.walk(obj, "")
+	if obj["kind"] == "Secret" {
+		l.fromSecret(obj)
+	}
+	r.Keep(l.names...)
+	r.Learn(l.secrets...)
+}
+
+type objectLearner struct {
+	secrets secretList
+	names   []string
+}
+
+func (l *objectLearner) walk(v any, key string) {
+	switch v := v.(type) {
+	case string:
+		if isPublicName(key) && isIdentity(key, v) {
+			l.names = append(l.names, v)
+		}
+	case []any:
+		for _, item := range v {
+			l.walk(item, key)
+		}
+	case map[string]any:
+		for child, value := range v {
+			switch {
+			case child == "managedFields":
+			case child == "env", child == "args", child == "command", child == "httpHeaders",
+				key != "" && droppedUnder[key][child]:
+				l.secrets.fromValues(value, child, false)
+			default:
+				l.walk(value, child)
+			}
+		}
+	}
+}
+
+func isPublicName(key string) bool {
+	return key == "name" || key == "namespace" || key == "image" || key == "chart" ||
+		strings.HasSuffix(key, "Name") || strings.HasSuffix(key, "Namespace")
+}
+
+func (l *objectLearner) fromSecret(secret map[string]any) {
+	if secret["type"] == "helm.sh/release.v1" {
+		return // a packed release, whose secrets come from decoding it
+	}
+	for _, field := range []string{"data", "stringData"} {
+		values, _ := secret[field].(map[string]any)
+		for _, value := range values {
+			text, _ := value.(string)
+			if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && field == "data" {
+				text = string(decoded)
+			}
+			l.secrets.fromString(text, true)
+		}
+	}
+}
+
+// Object sanitises a decoded Kubernetes object in place. The result still decodes into its Go type.
+func (r *Redactor) Object(obj map[string]any) {
+	r.cleanMap(obj, "", false)
+}
+
+func (r *Redactor) cleanMap(m map[string]any, parent string, inSecret bool) {
+	if _, embedded := m["apiVersion"]; embedded && m["kind"] != nil {
+		parent = ""
+	}
+	for key, value := range m {
+		if droppedAnywhere[key] || droppedUnder[parent][key] || parent == "annotations" && embedsManifest(key, value) {
+			delete(m, key)
+			continue
+		}
+		if text, ok := value.(string); ok && quantityMaps[parent] && isQuantity(text) {
+			continue
+		}
+		kind := plainKey
+		if !freeMaps[parent] {
+			kind = memberKind(m, parent, key, inSecret)
+		}
+		if text, ok := value.(string); ok && hidesValue(parent, key, text, kind) {
+			m[key] = Mask
+			continue
+		}
+		m[key] = r.clean(value, key, kind)
+	}
+}
+
+// hidesValue reports whether text is an env or header value, which go unless they are plainly harmless.
+func hidesValue(parent, key, text string, kind keyKind) bool {
+	switch {
+	case text == "":
+		return false
+	case parent == "httpHeaders":
+		return key == "value"
+	case parent == "env", parent == "extraEnv", parent == "extraEnvVars":
+		return key != "name" && (kind != plainKey || !isHarmless(text))
+	}
+	return false
+}
+
+func (r *Redactor) clean(v any, key string, kind keyKind) any {
+	switch v := v.(type) {
+	case string:
+		return r.cleanString(v, key, kind)
+	case map[string]any:
+		r.cleanMap(v, key, kind != plainKey)
+	case []any:
+		// Backwards, so that a flag is still as it was when its argument is judged.
+		for i := len(v) - 1; i >= 0; i-- {
+			if followsSecretFlag(v, i) {
+				v[i] = r.clean(v[i], key, secretFlag(v[i-1].(string)))
+			} else {
+				v[i] = r.clean(v[i], key, kind)
+			}
+		}
+	}
+	return v
+}
+
+func (r *Redactor) cleanString(s, key string, kind keyKind) string {
+	if kind != plainKey {
+		r.mu.RLock()
+		defer r.mu.RUnlock()
+		if sc := (scanner{public: r.public}); sc.isSecret(key, kind, s) {
+			return Mask
+		}
+		return s
+	}
+	if isIdentity(key, s) {
+		return s
+	}
+	return r.Text(s)
+}
+
+// isIdentity also looks at the value, since a custom resource may put anything under such a key.
+func isIdentity(key, value string) bool {
+	if !identityKeys[key] && !hasAnySuffix(key, identitySuffixes) || !nameChars.all(value) {
+		return false
+	}
+	return !strings.Contains(value, "://") || !strings.Contains(value, "@") || strings.Contains(value, "@sha256:")
+}
+
+var quantityChars = charsOf(decimal + ".+-eEinumkKMGTP")
+
+func isQuantity(s string) bool { return quantityChars.all(s) }
+
+// embedsManifest reports whether an annotation holds a copy of an object, as kubectl, kapp and Rancher write.
+func embedsManifest(key string, value any) bool {
+	if strings.Contains(key, "last-applied") || strings.HasSuffix(key, "/original") || strings.HasSuffix(key, "/applied") {
+		return true
+	}
+	text, _ := value.(string)
+	if strings.Contains(text, "apiVersion:") && strings.Contains(text, "kind:") {
+		return true
+	}
+	var doc struct{ Spec, Data, StringData json.RawMessage }
+	return strings.HasPrefix(text, "{") && json.Unmarshal([]byte(text), &doc) == nil &&
+		len(doc.Spec)+len(doc.Data)+len(doc.StringData) > 0
+}

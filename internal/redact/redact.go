@@ -1,0 +1,167 @@
+// Package redact keeps secrets out of bundles and reports. It recognises them by their shape,
+// by the key they sit under, and by having seen them in Helm values, env or a Secret.
+package redact
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Mask stands in for every secret.
+const Mask = "[redacted]"
+
+// maxPasses bounds the rescans of a text in which masking one secret uncovered another.
+const maxPasses = 8
+
+// Redactor masks secrets in text and in Kubernetes objects. It is safe for concurrent use.
+type Redactor struct {
+	mu       sync.RWMutex
+	literals literalIndex
+	public   publicNames
+	patterns []*regexp.Regexp
+}
+
+// New returns a Redactor that knows the built-in patterns and no literals.
+func New() *Redactor {
+	return &Redactor{public: publicNames{}}
+}
+
+// Learn adds secrets to mask wherever they appear: plain, in base64, URL-encoded or JSON-escaped,
+// and line by line. Literals of fewer than eight characters are ignored.
+func (r *Redactor) Learn(literals ...string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, literal := range literals {
+		r.literals.learn(literal)
+	}
+}
+
+// Keep declares object names and image references public, so that no learned literal is masked inside them.
+func (r *Redactor) Keep(names ...string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, name := range names {
+		r.public.add(name)
+	}
+}
+
+// AddPattern masks whatever the regular expression matches, or only its groups if it has any.
+func (r *Redactor) AddPattern(expr string) error {
+	pattern, err := regexp.Compile(expr)
+	if err != nil {
+		return fmt.Errorf("redaction pattern %q: %w", expr, err)
+	}
+	if pattern.MatchString("") {
+		return fmt.Errorf("redaction pattern %q: it matches the empty string", expr)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.patterns = append(r.patterns, pattern)
+	return nil
+}
+
+// Text returns s with its secrets masked. Scrubbing the result again changes nothing.
+func (r *Redactor) Text(s string) string {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	for range maxPasses {
+		masked := maskSpans(s, r.find(s))
+		if masked == s {
+			break
+		}
+		s = masked
+	}
+	return s
+}
+
+func (r *Redactor) find(s string) []span {
+	sc := scanner{text: s, public: r.public}
+	sc.findPatterns()
+	r.literals.find(s, func(start, end int) {
+		if !r.public.covers(s, start, end) {
+			sc.add(start, end)
+		}
+	})
+	for _, pattern := range r.patterns {
+		for _, match := range pattern.FindAllStringSubmatchIndex(s, -1) {
+			sc.addMatch(0, match)
+		}
+	}
+	return sc.spans
+}
+
+// span is the half-open byte range of a secret.
+type span struct{ start, end int }
+
+// scanner gathers the spans of the secrets in one text.
+type scanner struct {
+	text   string
+	public publicNames
+	spans  []span
+}
+
+func (sc *scanner) findPatterns() {
+	sc.findAssignments()
+	sc.findFlags()
+	sc.findURLCredentials()
+	sc.findPrivateKeys()
+	sc.findTokens()
+}
+
+func (sc *scanner) add(start, end int) {
+	if start < end {
+		sc.spans = append(sc.spans, span{start, end})
+	}
+}
+
+// addMatch adds the groups of a regexp match found at offset, or the whole match if it has none.
+func (sc *scanner) addMatch(offset int, match []int) {
+	if len(match) > 2 {
+		match = match[2:]
+	}
+	for i := 0; i < len(match); i += 2 {
+		sc.add(offset+match[i], offset+match[i+1])
+	}
+}
+
+// each calls visit at every occurrence of needle. visit returns the offset up to which it has
+// dealt with the text, which keeps a scan linear on one endless line.
+func (sc *scanner) each(needle string, visit func(at int) int) {
+	for from := 0; from < len(sc.text); {
+		i := strings.Index(sc.text[from:], needle)
+		if i < 0 {
+			return
+		}
+		from = max(from+i+len(needle), visit(from+i))
+	}
+}
+
+// maskSpans replaces each run of overlapping spans with one mask. The masks already in s count
+// as spans, so that none is masked a second time.
+func maskSpans(s string, spans []span) string {
+	if len(spans) == 0 {
+		return s
+	}
+	sc := scanner{text: s, spans: spans}
+	sc.each(Mask, func(at int) int {
+		sc.add(at, at+len(Mask))
+		return at
+	})
+	slices.SortFunc(sc.spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	var out strings.Builder
+	out.Grow(len(s))
+	done := 0
+	for i, secret := range sc.spans {
+		if i == 0 || secret.start > done {
+			out.WriteString(s[done:secret.start])
+			out.WriteString(Mask)
+		}
+		done = max(done, secret.end)
+	}
+	out.WriteString(s[done:])
+	return out.String()
+}

@@ -1,0 +1,197 @@
+package redact
+
+import (
+	"encoding/base64"
+	"regexp"
+	"strings"
+)
+
+// tokenShape is a secret that is known by its look. The pattern is tried only where the anchor occurs.
+type tokenShape struct {
+	anchor  string
+	pattern *regexp.Regexp
+	// accept, if set, has the last word on a match.
+	accept func(secret string) bool
+}
+
+func shape(anchor, rest string) tokenShape {
+	return tokenShape{anchor: anchor, pattern: regexp.MustCompile(`^` + regexp.QuoteMeta(anchor) + rest)}
+}
+
+func (t tokenShape) when(accept func(string) bool) tokenShape {
+	t.accept = accept
+	return t
+}
+
+var tokenShapes = []tokenShape{
+	shape("eyJ", `[\w-]{8,}\.[\w-]{2,}\.[\w.-]*[\w-]`), // JWT
+	shape("gh", `[pousr]_[A-Za-z0-9]{20,}`),
+	shape("github_pat_", `\w{20,}`),
+	shape("gl", `(?:pat|dt|rt|ptt|cbt)-[\w.-]{19,}[\w-]`),
+	shape("glsa_", `\w{30,}`),
+	shape("AKIA", `[A-Z0-9]{16}`),
+	shape("ASIA", `[A-Z0-9]{16}`),
+	shape("AIza", `[\w-]{30,}`),
+	shape("ya29.", `[\w.-]{20,}`),
+	shape("GOCSPX-", `[\w-]{20,}`),
+	shape("xox", `[abeoprs]-[\w-]{10,}`),
+	shape("xapp-", `\d-[\w-]{10,}`),
+	shape("hooks.slack.com/", `(?:services|workflows|triggers)/([\w/]{16,})`),
+	shape("discord.com/api/webhooks/", `\d+/([\w-]{16,})`),
+	shape("sk-", `[\w-]{20,}`).when(hasUppercase),
+	shape("sk_", `(?:live|test)_\w{16,}`),
+	shape("rk_", `(?:live|test)_\w{16,}`),
+	shape("SG.", `[\w-]{16,}\.[\w-]{16,}`),
+	shape("npm_", `[A-Za-z0-9]{30,}`),
+	shape("pypi-", `AgE[\w-]{30,}`),
+	shape("hf_", `[A-Za-z0-9]{30,}`),
+	shape("dckr_", `[po]at_[\w-]{20,}`),
+	shape("dop_v1_", `[a-f0-9]{40,}`),
+	shape("hvs.", `[\w-]{20,}`),
+	shape("tskey-", `[a-z]+-\w+-\w{16,}`),
+	shape("AGE-SECRET-KEY-", `[A-Z0-9]{20,}`),
+	shape("LS0tLS1CRUdJTi", `[A-Za-z0-9+/]{20,}=*`).when(encodesPrivateKey),
+	shape("Bearer ", `([\w.~+/-]{8,}=*)`).when(isOpaque),
+	shape("bearer ", `([\w.~+/-]{8,}=*)`).when(isOpaque),
+	shape("Basic ", `([A-Za-z0-9+/]{8,}=*)`).when(encodesUserPassword),
+}
+
+// signedParameter matches the query parameters that make a URL a credential. Those with a
+// secret-like name, such as access_token, are found as assignments.
+var signedParameter = regexp.MustCompile(`^(?:[?&]|\\u0026)(?i:sig|signature|x-amz-signature|x-goog-signature|hmac|verify|key)=([^\s"'&\\]{8,}[^\s"'&\\:,.)])`)
+
+func (sc *scanner) findTokens() {
+	const shortest = 14
+	if len(sc.text) < shortest {
+		return
+	}
+	for _, t := range tokenShapes {
+		sc.each(t.anchor, func(at int) int {
+			if !startsWord(sc.text, at) {
+				return at
+			}
+			return sc.addMatchAt(at, t.pattern, t.accept)
+		})
+	}
+	for _, anchor := range []string{"?", "&", `\u0026`} {
+		sc.each(anchor, func(at int) int { return sc.addMatchAt(at, signedParameter, nil) })
+	}
+}
+
+// addMatchAt adds the match of an anchored pattern at offset at, and returns its end.
+func (sc *scanner) addMatchAt(at int, pattern *regexp.Regexp, accept func(string) bool) int {
+	text := window(sc.text, at, maxLiteral)
+	match := pattern.FindStringSubmatchIndex(text)
+	if match == nil {
+		return at
+	}
+	if accept == nil || accept(text[match[len(match)-2]:match[len(match)-1]]) {
+		sc.addMatch(at, match)
+	}
+	return at + match[1]
+}
+
+// startsWord reports whether offset i follows a boundary, counting escapes such as \n and %20 as one.
+func startsWord(s string, i int) bool {
+	return i == 0 || !wordChars[s[i-1]] || i >= 2 && s[i-2] == '\\' || i >= 3 && s[i-3] == '%'
+}
+
+func hasUppercase(s string) bool { return strings.ContainsAny(s, uppercase) }
+
+// isOpaque tells a token from the word in "Bearer authentication failed".
+func isOpaque(s string) bool {
+	return !strings.HasSuffix(s, "=") && len(s) >= 20 || strings.ContainsAny(s, decimal) || hasUppercase(s[1:])
+}
+
+func decodeStart(s string) string {
+	decoded, _ := base64.RawStdEncoding.DecodeString(strings.TrimRight(window(s, 0, 256), "=")) // a prefix will do
+	return string(decoded)
+}
+
+func encodesPrivateKey(s string) bool { return strings.Contains(decodeStart(s), "PRIVATE KEY") }
+
+func encodesUserPassword(s string) bool {
+	user, _, found := strings.Cut(decodeStart(s), ":")
+	return found && nameChars.all(strings.TrimPrefix(user, "$"))
+}
+
+var (
+	authorityChars = charsExcept(" \t\r\n\"<>\\")
+	userChars      = charsOf(alphanumeric + "_-.%+@~$")
+	dsnChars       = charsExcept(" \t\r\n\"")
+	hostAndPort    = regexp.MustCompile(`^\d{1,5}(?:$|[/?#,;'])`)
+)
+
+// findURLCredentials finds the password in scheme://user:password@host, a token that stands alone
+// before the @, and the password in a MySQL DSN.
+func (sc *scanner) findURLCredentials() {
+	if !strings.Contains(sc.text, "@") {
+		return
+	}
+	for _, slashes := range []string{"://", `:\/\/`} {
+		sc.each(slashes, func(at int) int { return sc.maskUserinfo(at + len(slashes)) })
+	}
+	for _, network := range []string{"@tcp(", "@unix("} {
+		sc.each(network, func(at int) int {
+			start := dsnChars.skipBack(sc.text, at, maxName)
+			if colon := strings.IndexByte(sc.text[start:at], ':'); colon >= 0 {
+				sc.add(start+colon+1, at)
+			}
+			return at
+		})
+	}
+}
+
+func (sc *scanner) maskUserinfo(start int) int {
+	const maxUserinfo, shortestToken = 2048, 16
+	rest := window(sc.text, start, maxUserinfo)
+	rest, _, _ = strings.Cut(rest, "://")
+	rest = rest[:authorityChars.skip(rest, 0)]
+	user := rest[:userChars.skip(rest, 0)]
+	password, hasPassword := strings.CutPrefix(rest[len(user):], ":")
+	at := strings.IndexByte(password, '@')
+	if !hasPassword || at < 0 || hostAndPort.MatchString(password) || strings.HasPrefix(password[at:], "@sha256:") {
+		if token := strings.LastIndexByte(user, '@'); token >= shortestToken && !strings.HasPrefix(rest[token:], "@sha256:") {
+			sc.add(start, start+token)
+		}
+		return start
+	}
+	// People leave @ and / unescaped in passwords, so the host starts at the last @ before the path.
+	host, _, _ := strings.Cut(password[at:], "/")
+	at += strings.LastIndexByte(host, '@')
+	if password[:at] == "x-oauth-basic" || at == 0 {
+		sc.add(start, start+len(user))
+	} else if !placeholder.MatchString(password[:at]) {
+		sc.add(start+len(user)+1, start+len(user)+1+at)
+	}
+	return start + len(user) + at
+}
+
+var (
+	privateKeyStart = regexp.MustCompile(`^-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----`)
+	// keyLine is a line of a PEM body after its line break and whatever prefix a logger gave it.
+	keyLine = regexp.MustCompile(`^(?:\r?\n(?:[^\n]{0,80}?[ \t])??|(?:\\+[rn]|[ \t])+)([A-Za-z0-9+/]{16,}=*)`)
+)
+
+// findPrivateKeys masks the body of PEM private keys. Certificates are public and stay.
+func (sc *scanner) findPrivateKeys() {
+	s := sc.text
+	sc.each("-----BEGIN ", func(at int) int {
+		body := at + len(privateKeyStart.FindString(window(s, at, 64)))
+		if body == at {
+			return at
+		}
+		rest := window(s, body, maxLiteral)
+		if n := strings.Index(rest, "-----"); n >= 0 && strings.HasPrefix(rest[n:], "-----END ") {
+			sc.add(body, body+n)
+			return body + n
+		}
+		// The key was cut off: take lines for as long as they look like its body.
+		end := body
+		for line := keyLine.FindString(rest); line != ""; line = keyLine.FindString(window(s, end, maxLiteral)) {
+			end += len(line)
+		}
+		sc.add(body, base64Chars.skip(s, end))
+		return end
+	})
+}

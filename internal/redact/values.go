@@ -1,0 +1,155 @@
+package redact
+
+import (
+	"encoding/json"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+)
+
+var (
+	// secretGroups are keys whose children are secrets whatever they are called.
+	secretGroups = wordSet(`secret secrets credential credentials password passwords token tokens apikey apikeys
+		secretdata secretenv stringdata`)
+	// publicMembers are the children of such a group that are not.
+	publicMembers = wordSet(`email database db region bucket role description repository registry`)
+)
+
+// ValueSecrets returns the secrets in a JSON document of Helm values, sorted: the literals under
+// secret-like keys and those embedded in other strings. References to Secrets are not among them.
+func ValueSecrets(jsonDoc []byte) []string {
+	var doc any
+	decoder := json.NewDecoder(strings.NewReader(string(jsonDoc)))
+	decoder.UseNumber()
+	if decoder.Decode(&doc) != nil {
+		return nil
+	}
+	var found secretList
+	found.fromValues(doc, "", false)
+	return found.sorted()
+}
+
+// EnvSecrets returns the secrets in one environment variable: its whole value under a secret-like
+// name, and whatever is embedded in it, such as the password of a URL.
+func EnvSecrets(name, value string) []string {
+	var found secretList
+	found.fromString(value, classifyKey(name) != plainKey)
+	return found.sorted()
+}
+
+type secretList []string
+
+func (l secretList) sorted() []string {
+	slices.Sort(l)
+	return slices.Compact(l)
+}
+
+func (l *secretList) add(secret string) {
+	if len(secret) >= minLiteral && !placeholder.MatchString(secret) && secret != Mask {
+		*l = append(*l, secret)
+	}
+}
+
+func (l *secretList) fromString(s string, secret bool) {
+	if len(s) < minLiteral {
+		return
+	}
+	if secret && !isHarmless(s) && !isFilePath(s) {
+		l.add(s)
+	}
+	sc := scanner{text: s}
+	sc.findPatterns()
+	for _, found := range sc.spans {
+		embedded := s[found.start:found.end]
+		if isFilePath(embedded) {
+			continue
+		}
+		l.add(embedded)
+		if decoded, err := url.PathUnescape(embedded); err == nil {
+			l.add(decoded)
+		}
+	}
+}
+
+// fromValues walks the value v found under key; secret says whether its strings are secrets.
+func (l *secretList) fromValues(v any, key string, secret bool) {
+	switch v := v.(type) {
+	case string:
+		l.fromString(v, secret)
+	case json.Number:
+		l.fromString(v.String(), secret && classifyKey(key) == passwordKey)
+	case []any:
+		for i, item := range v {
+			l.fromValues(item, key, secret || followsSecretFlag(v, i))
+		}
+	case map[string]any:
+		for child, value := range v {
+			isSecret := memberKind(v, key, child, secret) != plainKey
+			if isSecret && (child == "data" || child == "stringData") {
+				child = "secrets"
+			}
+			l.fromValues(value, child, isSecret)
+		}
+	}
+}
+
+// memberKind judges the member key of the map m, which sits under parent; inSecret says whether parent is secret-like.
+func memberKind(m map[string]any, parent, key string, inSecret bool) keyKind {
+	if kind := classifyKey(key); kind != plainKey {
+		return kind
+	}
+	name, named := m["name"].(string)
+	switch lower := strings.ToLower(key); {
+	case lower == "value" && !inSecret:
+		if !named {
+			name, _ = m["key"].(string)
+		}
+		return classifyKey(name)
+	case lower == "value", lower == "stringdata":
+		return tokenKey
+	case lower == "key" && (named || m["secretName"] != nil):
+		return plainKey
+	case lower == "key" && keyQualifiers[strings.ToLower(parent)]:
+		return tokenKey
+	case !inSecret || !secretGroups[strings.ToLower(parent)]:
+		return plainKey
+	}
+	if words := splitWords(key); len(words) > 0 {
+		if last := words[len(words)-1]; referenceEndings[last] || publicMembers[last] || isReference(words) {
+			return plainKey
+		}
+	}
+	return tokenKey
+}
+
+// followsSecretFlag reports whether list[i] is the argument of a flag such as --password.
+func followsSecretFlag(list []any, i int) bool {
+	if i == 0 {
+		return false
+	}
+	flag, _ := list[i-1].(string)
+	arg, _ := list[i].(string)
+	return secretFlag(flag) != plainKey && !strings.HasPrefix(arg, "--")
+}
+
+// isHarmless reports whether a value cannot be a credential: a switch, a small number, a duration or an image.
+func isHarmless(s string) bool {
+	if s == "" || switches[strings.ToLower(window(s, 0, 16))] || isSmallNumber(s) || IsImageReference(s) {
+		return true
+	}
+	_, err := time.ParseDuration(s)
+	return err == nil && len(s) <= 10
+}
+
+var (
+	switches    = wordSet(`true false yes no on off enabled disabled`)
+	numberChars = charsOf(decimal + ".-")
+	pathChars   = charsOf(lowercase + decimal + "/._-")
+)
+
+func isSmallNumber(s string) bool { return len(s) <= 5 && numberChars.all(s) }
+
+func isFilePath(s string) bool {
+	return strings.HasPrefix(s, "/") && strings.Count(s, "/") > 1 && pathChars.all(s)
+}
