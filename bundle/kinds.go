@@ -1,0 +1,190 @@
+package bundle
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	eventsv1 "k8s.io/api/events/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/internal/redact"
+)
+
+// A filing puts one decoded object in its place. Decoding runs in parallel and filing in order.
+type filing func(*Evidence)
+
+func decodeObject(item []byte, kindHint string, origin Origin) (filing, error) {
+	meta, err := typeOf(item)
+	if err != nil {
+		return nil, err
+	}
+	meta.Kind = cmp.Or(meta.Kind, kindHint)
+	group, _, grouped := strings.Cut(meta.APIVersion, "/")
+	switch {
+	case meta.Kind == "HelmRelease" && (!grouped || group == "helm.toolkit.fluxcd.io"):
+		return decodeHelmRelease(item, origin)
+	case grouped && strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io"):
+		// A custom resource may reuse a built-in kind's name, as Knative's Service does.
+		return decodeResource(item, meta, origin)
+	}
+	switch meta.Kind {
+	case "Pod":
+		pod := &Pod{Origin: origin}
+		return func(e *Evidence) { e.Pods = append(e.Pods, pod); e.takeEnv(&pod.Spec) }, unmarshal(item, pod)
+	case "Deployment", "ReplicaSet", "DaemonSet", "StatefulSet", "Job", "CronJob":
+		workload := &Workload{TypeMeta: meta, Origin: origin}
+		return func(e *Evidence) {
+			e.Workloads = append(e.Workloads, workload)
+			e.takeEnv(&workload.Spec.Template.Spec)
+		}, unmarshal(item, workload)
+	case "Event":
+		return decodeEvent(item, origin)
+	case "Node":
+		return decodeInto(item, &Node{Origin: origin}, func(e *Evidence) *[]*Node { return &e.Nodes })
+	case "Service":
+		return decodeInto(item, &Service{Origin: origin}, func(e *Evidence) *[]*Service { return &e.Services })
+	case "EndpointSlice":
+		return decodeInto(item, &EndpointSlice{Origin: origin}, func(e *Evidence) *[]*EndpointSlice { return &e.EndpointSlices })
+	case "PersistentVolumeClaim":
+		return decodeInto(item, &Claim{Origin: origin}, func(e *Evidence) *[]*Claim { return &e.Claims })
+	case "ResourceQuota":
+		return decodeInto(item, &Quota{Origin: origin}, func(e *Evidence) *[]*Quota { return &e.Quotas })
+	case "ValidatingWebhookConfiguration", "MutatingWebhookConfiguration":
+		return decodeInto(item, &WebhookConfiguration{TypeMeta: meta, Origin: origin},
+			func(e *Evidence) *[]*WebhookConfiguration { return &e.Webhooks })
+	case "Secret", "ConfigMap":
+		return decodeStorage(item, meta.Kind, origin)
+	case "NodeMetrics", "PodMetrics":
+		return decodeMetrics(item, meta.Kind)
+	case "", "Namespace", "CustomResourceDefinition", "PodDisruptionBudget", "FlowSchema":
+		return nil, nil
+	}
+	return decodeResource(item, meta, origin)
+}
+
+func decodeInto[T metav1.Object](item []byte, object T, list func(*Evidence) *[]T) (filing, error) {
+	if err := unmarshal(item, object); err != nil {
+		return nil, err
+	}
+	return func(e *Evidence) { *list(e) = append(*list(e), object) }, nil
+}
+
+func decodeHelmRelease(item []byte, origin Origin) (filing, error) {
+	release := &HelmRelease{Origin: origin}
+	if err := unmarshal(item, release); err != nil {
+		return nil, err
+	}
+	var secrets []string
+	if release.Spec.Values != nil {
+		secrets = redact.ValueSecrets(release.Spec.Values.Raw)
+	}
+	release.Spec.Values, release.Spec.PostRenderers = nil, nil
+	return func(e *Evidence) {
+		e.HelmReleases = append(e.HelmReleases, release)
+		e.Secrets = append(e.Secrets, secrets...)
+	}, nil
+}
+
+func decodeResource(item []byte, meta metav1.TypeMeta, origin Origin) (filing, error) {
+	resource := &Resource{TypeMeta: meta, Origin: origin}
+	fromFlux := strings.Contains(meta.APIVersion, ".toolkit.fluxcd.io/") ||
+		meta.APIVersion == "" && (meta.Kind == "Kustomization" || meta.Kind == "HelmChart" || strings.HasSuffix(meta.Kind, "Repository"))
+	err := unmarshal(item, resource)
+	switch {
+	case err != nil && fromFlux:
+		return nil, err
+	case err != nil, !fromFlux && len(resource.Status.Conditions) == 0:
+		return nil, nil
+	}
+	return func(e *Evidence) { e.Resources = append(e.Resources, resource) }, nil
+}
+
+func decodeEvent(item []byte, origin Origin) (filing, error) {
+	event := &Event{Origin: origin}
+	if err := unmarshal(item, event); err != nil {
+		return nil, err
+	}
+	if event.InvolvedObject.Name == "" {
+		var newer eventsv1.Event
+		if err := unmarshal(item, &newer); err != nil {
+			return nil, err
+		}
+		event.InvolvedObject, event.Message, event.Count = newer.Regarding, newer.Note, newer.DeprecatedCount
+		event.FirstTimestamp, event.LastTimestamp = newer.DeprecatedFirstTimestamp, newer.DeprecatedLastTimestamp
+	}
+	return func(e *Evidence) { e.Events = append(e.Events, event) }, nil
+}
+
+// decodeStorage keeps Helm's release records and nothing of any other Secret or ConfigMap.
+func decodeStorage(item []byte, kind string, origin Origin) (filing, error) {
+	var stored struct {
+		metav1.ObjectMeta `json:"metadata"`
+		Data              struct {
+			Release json.RawMessage `json:"release"`
+		} `json:"data"`
+	}
+	if err := unmarshal(item, &stored); err != nil {
+		return nil, err
+	}
+	if stored.Labels["owner"] != "helm" || stored.Labels["name"] == "" {
+		return nil, nil
+	}
+	var payload []byte
+	var err error
+	if kind == "Secret" {
+		err = json.Unmarshal(stored.Data.Release, &payload)
+	} else {
+		payload = []byte(strings.Trim(string(stored.Data.Release), `"`))
+	}
+	revision, secrets, decodeErr := DecodeRevision(stored.ObjectMeta, payload)
+	if revision == nil {
+		return nil, errors.Join(err, decodeErr)
+	}
+	revision.Origin = origin
+	return func(e *Evidence) {
+		e.Revisions = append(e.Revisions, revision)
+		e.Secrets = append(e.Secrets, secrets...)
+	}, cmp.Or(err, decodeErr)
+}
+
+func decodeMetrics(item []byte, kind string) (filing, error) {
+	type measured struct {
+		Usage corev1.ResourceList `json:"usage"`
+	}
+	var metrics struct {
+		metav1.ObjectMeta `json:"metadata"`
+		measured
+		Timestamp  metav1.Time `json:"timestamp"`
+		Containers []measured  `json:"containers"`
+	}
+	if err := unmarshal(item, &metrics); err != nil {
+		return nil, err
+	}
+	var cpu, memory int64
+	for _, part := range append(metrics.Containers, metrics.measured) {
+		cpu += part.Usage.Cpu().MilliValue()
+		memory += part.Usage.Memory().Value()
+	}
+	usage := Usage{Time: metrics.Timestamp.Time, MilliCPU: &cpu, MemoryBytes: &memory, From: "metrics.k8s.io"}
+	if kind == "NodeMetrics" {
+		usage.Node = metrics.Name
+	} else {
+		usage.Namespace, usage.Pod = metrics.Namespace, metrics.Name
+	}
+	return func(e *Evidence) { e.Usage = append(e.Usage, usage) }, nil
+}
+
+// takeEnv learns the secrets among a pod's env values.
+func (e *Evidence) takeEnv(spec *corev1.PodSpec) {
+	for _, container := range slices.Concat(spec.InitContainers, spec.Containers) {
+		for _, env := range container.Env {
+			if env.Value != "" {
+				e.Secrets = append(e.Secrets, redact.EnvSecrets(env.Name, env.Value)...)
+			}
+		}
+	}
+}

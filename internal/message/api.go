@@ -1,0 +1,63 @@
+package message
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	failedWebhook  = regexp.MustCompile(`failed calling (?:admission )?webhook \\?"([^"\\]+)|conversion webhook for (\S+), Kind=\w+ failed`)
+	webhookService = regexp.MustCompile(`https://([-a-z0-9]+)\.([-a-z0-9]+)\.svc`)
+	unknownKind    = regexp.MustCompile(`no matches for kind \\?"(\w+)\\?" in (?:version|group) \\?"([^"\\/]*)`)
+	absentConfig   = regexp.MustCompile(`(?i)\b(secret|configmap|serviceaccount)s? \\?"([^"\\]+)\\?" not found`)
+	absentKey      = regexp.MustCompile(`couldn't find key \S+ in (Secret|ConfigMap) ([-a-z0-9]+/[-a-z0-9.]*[a-z0-9])`)
+	absentValues   = regexp.MustCompile(`(Secret|ConfigMap) (?:chart values reference )?'([^'\s]+)'`)
+	createdObject  = regexp.MustCompile(`^(?:Created (pod|job):? |[Cc]reate (Pod) |Scaled up (replica set) )([-a-z0-9.]+)`)
+)
+
+// Webhook returns the webhook that could not be called, and its Service if the message shows it.
+func Webhook(text string) (name string, service Object, ok bool) {
+	m := failedWebhook.FindStringSubmatch(text)
+	if m == nil {
+		return "", Object{}, false
+	}
+	if address := webhookService.FindStringSubmatch(text); address != nil {
+		service = Object{"Service", address[2], address[1]}
+	}
+	return m[1] + m[2], service, true
+}
+
+// MissingKind returns the kind that the API server does not serve, and its group.
+func MissingKind(text string) (kind, group string, ok bool) {
+	m := unknownKind.FindStringSubmatch(text)
+	if m == nil {
+		return "", "", false
+	}
+	return m[1], m[2], true
+}
+
+// MissingConfig returns the Secret, ConfigMap or ServiceAccount that is absent or lacks a key.
+func MissingConfig(text string) (Object, bool) {
+	if m := absentKey.FindStringSubmatch(text); m != nil {
+		return objectAt(m[1], m[2]), true
+	}
+	if m := absentValues.FindStringSubmatch(text); m != nil {
+		return objectAt(m[1], m[2]), true
+	}
+	m := absentConfig.FindStringSubmatch(text)
+	if m == nil {
+		return Object{}, false
+	}
+	kinds := map[string]string{"secret": "Secret", "configmap": "ConfigMap", "serviceaccount": "ServiceAccount"}
+	return objectAt(kinds[strings.ToLower(m[1])], m[2]), true
+}
+
+// Created returns the object that a controller's event says it created.
+func Created(text string) (Object, bool) {
+	m := createdObject.FindStringSubmatch(Head(text))
+	if m == nil {
+		return Object{}, false
+	}
+	kinds := map[string]string{"pod": "Pod", "Pod": "Pod", "job": "Job", "replica set": "ReplicaSet"}
+	return Object{Kind: kinds[m[1]+m[2]+m[3]], Name: m[4]}, true
+}

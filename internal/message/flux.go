@@ -1,0 +1,108 @@
+// Package message knows what the messages of Flux, Helm, the API server and the kubelet mean.
+// Every shape is tried regardless of version, since the wording follows the controller and not the API.
+package message
+
+import (
+	"regexp"
+	"strings"
+	"time"
+)
+
+// Object is an object named in a message. Any field but Name may be empty.
+type Object struct{ Kind, Namespace, Name string }
+
+func objectAt(kind, path string) Object {
+	if namespace, name, ok := strings.Cut(path, "/"); ok {
+		return Object{kind, namespace, name}
+	}
+	return Object{Kind: kind, Name: path}
+}
+
+// Head returns an event's own message, without the aggregation prefix or Helm's log tail.
+// The tail is where the misleading {"error":{}} lives; the real error is always in the head.
+func Head(text string) string {
+	text = strings.TrimPrefix(text, "(combined from similar events): ")
+	text = strings.TrimPrefix(text, "reconciliation failed: ")
+	head, _, _ := strings.Cut(text, "Last Helm logs:")
+	return strings.TrimSpace(head)
+}
+
+var (
+	unreadyDependency = regexp.MustCompile(`dependency '([^'\s]+)' (is not ready|revision is not up to date|not found)`)
+	unreadDependency  = regexp.MustCompile(`unable to get '([^'\s]+)' dependency`)
+	unreadySource     = regexp.MustCompile(`(HelmChart|OCIRepository|GitRepository|HelmRepository|Bucket|ExternalArtifact) '([^'\s]+)' is not ready`)
+	runningAction     = regexp.MustCompile(`Running (?:'([a-z -]+)' action|health checks.*) with (?:a )?timeout of ([0-9hms.]+)`)
+)
+
+// Dependency returns the dependency that a message blames, and whether it was not found.
+func Dependency(text string) (dependency Object, missing, ok bool) {
+	if !strings.Contains(text, "dependency") {
+		return Object{}, false, false
+	}
+	if m := unreadyDependency.FindStringSubmatch(text); m != nil {
+		return objectAt("", m[1]), m[2] == "not found", true
+	}
+	if m := unreadDependency.FindStringSubmatch(text); m != nil {
+		return objectAt("", m[1]), strings.Contains(text, "not found"), true
+	}
+	return Object{}, false, false
+}
+
+// Source returns the source that a release says is not ready.
+func Source(text string) (Object, bool) {
+	m := unreadySource.FindStringSubmatch(text)
+	if m == nil {
+		return Object{}, false
+	}
+	return objectAt(m[1], m[2]), true
+}
+
+// RunningAction returns the action that a Progressing condition announces, and its timeout.
+func RunningAction(text string) (action string, timeout time.Duration, ok bool) {
+	m := runningAction.FindStringSubmatch(text)
+	if m == nil {
+		return "", 0, false
+	}
+	timeout, _ = time.ParseDuration(m[2])
+	if m[1] == "" {
+		return "health check", timeout, true
+	}
+	return m[1], timeout, true
+}
+
+var reasons = []struct {
+	reason  string
+	pattern *regexp.Regexp
+}{
+	{"InstallFailed", regexp.MustCompile(`Helm install failed|^install retries exhausted|^Failed to install after|INSTALLATION FAILED|^Release "[^"]+" failed`)},
+	{"UpgradeFailed", regexp.MustCompile(`Helm upgrade failed|^upgrade retries exhausted|^Failed to upgrade after|UPGRADE FAILED|^Upgrade "[^"]+" failed`)},
+	{"TestFailed", regexp.MustCompile(`Helm test failed`)},
+	{"RollbackFailed", regexp.MustCompile(`^Helm rollback.* failed|^Rollback "[^"]+" failed`)},
+	{"RollbackSucceeded", regexp.MustCompile(`^Helm rollback.* succeeded`)},
+	{"UninstallFailed", regexp.MustCompile(`^Helm uninstall.* failed`)},
+	{"UninstallSucceeded", regexp.MustCompile(`^Helm uninstall.* succeeded`)},
+	{"InstallSucceeded", regexp.MustCompile(`^Helm install succeeded`)},
+	{"UpgradeSucceeded", regexp.MustCompile(`^Helm upgrade succeeded`)},
+	{"TestSucceeded", regexp.MustCompile(`^Helm test succeeded`)},
+	{"ReconciliationSucceeded", regexp.MustCompile(`^Release reconciliation succeeded|^Applied revision|^Reconciliation finished`)},
+	{"DependencyNotReady", regexp.MustCompile(`(?i)dependency '\S+' (is not ready|not found|revision is not)|unable to get '\S+' dependency|dependencies do not meet`)},
+	{"ValuesError", regexp.MustCompile(`chart values reference|^could not find (Secret|ConfigMap) '|^missing key '`)},
+	{"SourceNotReady", unreadySource},
+	{"ArtifactFailed", regexp.MustCompile(`(?i)^(could not (get (Source|HelmChart) object|load chart)|source (is )?not ready|source artifact not found|chart reconciliation failed)|Repository(\.source\.toolkit\.fluxcd\.io)? "[^"]+" not found`)},
+	{"HealthCheckFailed", regexp.MustCompile(`(?i)^health check failed`)},
+	{"BuildFailed", regexp.MustCompile(`kustomize (build|create) failed|kustomization path not found|post build failed`)},
+	{"StateError", regexp.MustCompile(`^Could not determine release state`)},
+	{"Progressing", regexp.MustCompile(`(?i)^(reconciliation in progress|running '|running health|fulfilling prerequisites|fetching manifests|building manifests|detecting drift|helm \w+ has started|waiting to be reconciled)|is awaiting tests`)},
+}
+
+// Reason returns the condition reason that goes with a message, or "" if it cannot tell.
+// Tables show no reason, and old controllers gave their events only "info" and "error".
+func Reason(text string) string {
+	text = Head(text)
+	for _, candidate := range reasons {
+		if candidate.pattern.MatchString(text) {
+			return candidate.reason
+		}
+	}
+	return ""
+}

@@ -1,0 +1,101 @@
+package message
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	failurePrefix = regexp.MustCompile(`^(?:Error: )?(?:Helm \w+ failed(?:\s+for\s+release\s+\S+\s+with\s+chart\s+\S+)?: |(?:Release|Upgrade|Rollback) "[^"]+" failed: |(?:INSTALLATION|UPGRADE) FAILED: |[Hh]ealth check failed after \S+: )`)
+	namedRelease  = regexp.MustCompile(`Helm \w+ (?:failed|succeeded)\s+for\s+release\s+([a-z0-9][-a-z0-9.]*/[-a-z0-9.]*?)(?:\.v\d+)?\s+with\s+chart`)
+	deadline      = regexp.MustCompile(`timed out waiting for the condition|context deadline exceeded|would exceed context deadline|timeout waiting for|not ready[,.] (?:name|status):|termination timeout`)
+	remoteCall    = regexp.MustCompile(`failed calling webhook|(?:Get|Post|Put|Patch|Delete) \\?"https?://|cluster unreachable`)
+	causeless     = regexp.MustCompile(`retries exhausted|^Failed to \w+ after \d+ attempt|^Helm (?:rollback|uninstall).* succeeded|failed early due to stalled resources|^$`)
+	hookFailure   = regexp.MustCompile(`failed ((?:pre|post)-(?:install|upgrade|rollback|delete))|((?:pre|post)-(?:install|upgrade|rollback|delete)) hooks? failed|Hook ((?:pre|post)-\w+) `)
+
+	fluxUnready  = regexp.MustCompile(`([A-Z][A-Za-z0-9]+)/([-a-z0-9.:]+(?:/[-a-z0-9.:]+)?) (?:status: '(\w+)'|not ready\.)`)
+	helm4Unready = regexp.MustCompile(`resource not ready, name: ([^,\s]+), kind: (\w+)`)
+	helm3Unready = regexp.MustCompile(`(Deployment|DaemonSet|StatefulSet|Pod|PersistentVolumeClaim|Job|Service) (?:is not (?:ready|bound|completed)|does not have load balancer ingress IP address): ([-a-z0-9]+/[-a-z0-9.]*[a-z0-9])`)
+	failedHook   = regexp.MustCompile(`\b(job|pod) ([-a-z0-9.]+) failed`)
+)
+
+// Error returns the error inside a failure message, without the release and chart around it.
+func Error(text string) string {
+	text = Head(text)
+	for {
+		prefix := failurePrefix.FindString(text)
+		if prefix == "" {
+			return text
+		}
+		text = text[len(prefix):]
+	}
+}
+
+// Release returns the Helm release that an action's message is about.
+func Release(text string) (Object, bool) {
+	m := namedRelease.FindStringSubmatch(text)
+	if m == nil {
+		return Object{}, false
+	}
+	return objectAt("", m[1]), true
+}
+
+// IsTimeout reports whether an error only says that a wait ran out. The client rate limiter's
+// complaint is one of these: it is whatever call happened to be in flight at the deadline.
+// A webhook or API server that timed out is not.
+func IsTimeout(err string) bool {
+	return deadline.MatchString(err) && !remoteCall.MatchString(err)
+}
+
+// IsWait reports whether an error leaves the cause to be found among the release's objects.
+func IsWait(err string) bool {
+	_, isHook := Hook(err)
+	return IsTimeout(err) || causeless.MatchString(err) || (isHook || failedHook.MatchString(err)) && !remoteCall.MatchString(err)
+}
+
+// SaysNothing reports whether a message only announces that retries ended or a remediation ran.
+func SaysNothing(text string) bool {
+	return causeless.MatchString(text) && !strings.Contains(text, "stalled resources")
+}
+
+// Hook returns the hook event, such as "pre-install", during which an action failed.
+func Hook(err string) (string, bool) {
+	m := hookFailure.FindStringSubmatch(err)
+	if m == nil {
+		return "", false
+	}
+	return m[1] + m[2] + m[3], true
+}
+
+// WaitingFor returns the objects that a failure message says were unready, sorted.
+func WaitingFor(text string) []Object {
+	var objects []Object
+	head := Head(text)
+	for _, m := range fluxUnready.FindAllStringSubmatch(head, -1) {
+		if m[3] != "Current" {
+			objects = append(objects, objectAt(m[1], m[2]))
+		}
+	}
+	for _, m := range helm4Unready.FindAllStringSubmatch(head, -1) {
+		objects = append(objects, Object{Kind: m[2], Name: m[1]})
+	}
+	for _, m := range failedHook.FindAllStringSubmatch(head, -1) {
+		objects = append(objects, Object{Kind: strings.ToUpper(m[1][:1]) + m[1][1:], Name: m[2]})
+	}
+	// Helm 3 names objects only in its log tail, where earlier lines may have become ready since.
+	if lines := helm3Unready.FindAllStringSubmatch(text, -1); len(objects) == 0 && len(lines) > 0 {
+		last := lines[len(lines)-1]
+		objects = append(objects, objectAt(last[1], last[2]))
+	}
+	slices.SortFunc(objects, func(a, b Object) int {
+		return strings.Compare(a.Kind+"/"+a.Namespace+"/"+a.Name, b.Kind+"/"+b.Namespace+"/"+b.Name)
+	})
+	return slices.Compact(objects)
+}
+
+// ListsAllUnready reports whether a failure names every unready object. Helm 3 stops at the first.
+func ListsAllUnready(text string) bool {
+	head := Head(text)
+	return fluxUnready.MatchString(head) || helm4Unready.MatchString(head) || failedHook.MatchString(head)
+}

@@ -1,0 +1,101 @@
+package message
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Severity is how alarming a log line is.
+type Severity int
+
+// Severities, in rising order.
+const (
+	Plain Severity = iota
+	Warning
+	Problem
+	Fatal
+)
+
+// Line is one line of a container's log.
+type Line struct {
+	Time     time.Time
+	Text     string
+	Severity Severity
+}
+
+var (
+	fatalLine   = regexp.MustCompile(`(?i)\b(fatal|panic|panicked|emerg|segmentation fault|exec format error|out of memory)\b|(?-i:^F\d{4} |^[\w.]*(Error|Exception): |^Exception in thread|^Caused by: )`)
+	problemLine = regexp.MustCompile(`(?i)\b(error|err|failed|failure|cannot|can't|could not|couldn't|unable to|denied|refused|not found|no such|invalid|exception)\b|(?-i:^E\d{4} )`)
+	warningLine = regexp.MustCompile(`(?i)\b(warn|warning)\b|(?-i:^W\d{4} )`)
+	calmLine    = regexp.MustCompile(`(?i)level"?[=:] ?"?(info|debug|trace)\b|(?-i:^I\d{4} |^(\S+\s+){0,2}\[?(INFO|DEBUG|TRACE)\b)|\b(0|no|without) (errors?|failures?|failed)\b|\b(errors?|err|failed|failures?)"?[=:] ?(0|null|nil|<nil>|false)\b`)
+	stackFrame  = regexp.MustCompile(`^(\s+(at |File "|/|\.\.\. )|goroutine \d+ |[\w./*()-]+\(.*\)$|Traceback )`)
+	variable    = regexp.MustCompile(`(?i)[0-9a-f]{8}-[0-9a-f-]{27}|\b[0-9a-f]{7,}\b|-[bcdfghjklmnpqrstvwxz2-9]{5,10}\b|\d+(\.\d+)*([nµum]?s|[mh])?`)
+)
+
+// SplitTimestamp separates the kubelet's timestamp from a log line.
+func SplitTimestamp(line string) (time.Time, string) {
+	if len(line) >= 20 && line[4] == '-' && line[10] == 'T' {
+		stamp, rest, _ := strings.Cut(line, " ")
+		if at, err := time.Parse(time.RFC3339Nano, stamp); err == nil {
+			return at, rest
+		}
+	}
+	return time.Time{}, line
+}
+
+func severity(text string) Severity {
+	switch {
+	case stackFrame.MatchString(text), calmLine.MatchString(text):
+		return Plain
+	case fatalLine.MatchString(text):
+		return Fatal
+	case warningLine.MatchString(text):
+		return Warning
+	case problemLine.MatchString(text):
+		return Problem
+	}
+	return Plain
+}
+
+// Lines returns the last limit non-empty lines of a log, rated.
+func Lines(log string, limit int) []Line {
+	const ratedBytes = 400
+	var lines []Line
+	for log != "" && len(lines) < limit {
+		cut := strings.LastIndexByte(log, '\n')
+		at, text := SplitTimestamp(strings.TrimRight(log[cut+1:], "\r "))
+		log = log[:max(cut, 0)]
+		if strings.TrimSpace(text) != "" {
+			lines = append(lines, Line{at, strings.TrimSpace(text), severity(text[:min(len(text), ratedBytes)])})
+		}
+	}
+	slices.Reverse(lines)
+	return lines
+}
+
+// TellingLines picks up to limit lines that best explain why a process ended, best first.
+// The tail is often a stack trace or shutdown chatter, so it serves only when nothing stands out.
+func TellingLines(log string, limit int) []Line {
+	lines := Lines(log, 2000)
+	slices.Reverse(lines)
+	slices.SortStableFunc(lines, func(a, b Line) int { return int(b.Severity - a.Severity) })
+	var telling []Line
+	seen := map[string]bool{}
+	for _, line := range lines {
+		if len(telling) == limit || line.Severity < min(Problem, lines[0].Severity) {
+			break
+		}
+		if shape := Shape(line.Text); !seen[shape] {
+			seen[shape] = true
+			telling = append(telling, line)
+		}
+	}
+	return telling
+}
+
+// Shape returns text without what varies between runs: numbers, addresses, IDs and generated suffixes.
+func Shape(text string) string {
+	return variable.ReplaceAllString(text, "#")
+}
