@@ -1,0 +1,122 @@
+// Package archive reads a folder, a plain file or an archive into memory, within fixed limits.
+// It tells tar, gzip, zstd and zip by their content, never writes to disk and never follows a
+// link inside its input.
+package archive
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// File is one text file of an input.
+type File struct {
+	// Path is slash-separated, clean and relative to the input. The members of a nested archive
+	// are named "<archive path>/<member>".
+	Path string
+	Data []byte
+	// Cut marks an oversized log of which only the first and the last lines were kept.
+	Cut bool
+	// Err says why a file or a nested archive could not be read.
+	Err error
+}
+
+var (
+	errEmptyFile   = errors.New("the file is empty")
+	errEmptyFolder = errors.New("the folder is empty")
+	errNoText      = errors.New("holds no text: expected text files or a tar, gzip, zstd or zip archive of them")
+)
+
+// Load returns the text files at path, sorted by Path.
+func Load(path string) ([]File, error) {
+	return newLoader(defaultLimits).load(path)
+}
+
+// Read returns the text files in a stream, sorted by Path. name is used for a plain file and in errors.
+func Read(name string, r io.Reader) ([]File, error) {
+	l := newLoader(defaultLimits)
+	return l.result(name, l.readInput(name, r, unknownSize))
+}
+
+// loader gathers the files of one input and keeps count against the limits.
+type loader struct {
+	limits  limits
+	files   []File
+	entries int
+	held    int64
+	// inflated counts what decompressors put out, and scanned what was read of text files.
+	inflated, scanned int64
+	buffers           bufferPool
+}
+
+func newLoader(limits limits) *loader { return &loader{limits: limits} }
+
+func (l *loader) load(path string) ([]File, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return l.result(path, err)
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+	case info.IsDir():
+		if err = l.readFolder(path, ""); err == nil && l.entries == 0 {
+			err = errEmptyFolder
+		}
+	case info.Mode().IsRegular():
+		err = l.readInput(path, file, info.Size())
+	default:
+		err = l.readInput(path, file, unknownSize)
+	}
+	return l.result(path, err)
+}
+
+func (l *loader) readInput(name string, r io.Reader, size int64) error {
+	if err := l.read(source{Reader: r, size: size, path: filepath.Base(name), isInput: true}); err != nil {
+		return err
+	}
+	if l.entries == 0 && len(l.files) == 1 && len(l.files[0].Data) == 0 {
+		return errEmptyFile
+	}
+	return nil
+}
+
+func (l *loader) result(name string, err error) ([]File, error) {
+	if err == nil && len(l.files) == 0 {
+		err = errNoText
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, withoutPath(err))
+	}
+	// Of two members with one name the later wins, as it would when unpacking.
+	slices.Reverse(l.files)
+	slices.SortStableFunc(l.files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
+	return slices.CompactFunc(l.files, func(a, b File) bool { return a.Path == b.Path }), nil
+}
+
+// withoutPath drops the operation and the path from a file system error, as the caller names the file.
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+// settle records the failure to read one member. Only an exceeded limit ends the whole input.
+func (l *loader) settle(path string, err error) error {
+	if err == nil || isLimit(err) {
+		return err
+	}
+	return l.add(File{Path: path, Err: withoutPath(err)})
+}
+
+func (l *loader) add(file File) error {
+	l.files = append(l.files, file)
+	return l.hold(int64(len(file.Path) + cap(file.Data)))
+}

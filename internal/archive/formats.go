@@ -1,0 +1,254 @@
+package archive
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+)
+
+const (
+	unknownSize = -1
+	sniffLength = 4096
+)
+
+// source is a stream whose format is not yet known.
+type source struct {
+	io.Reader
+	size int64
+	// path names it if it is a plain file, and prefix is put before its members if it is an archive.
+	path, prefix string
+	layers       int
+	isInput      bool
+	// padded marks a tar member, which a writer that had to declare its size early may have filled up with NULs.
+	padded bool
+}
+
+func (s source) member(name string, r io.Reader, size int64) source {
+	name = path.Join(s.prefix, path.Clean("/" + name)[1:])
+	if name == s.prefix {
+		name = path.Join(s.prefix, "unnamed")
+	}
+	return source{Reader: r, size: size, path: name, prefix: name, layers: s.layers}
+}
+
+// bufferPool reuses read buffers, of which one per layer is in use at a time.
+type bufferPool []*bufio.Reader
+
+func (p *bufferPool) get(layer int, r io.Reader) *bufio.Reader {
+	for len(*p) <= layer {
+		*p = append(*p, bufio.NewReaderSize(nil, 64<<10))
+	}
+	(*p)[layer].Reset(r)
+	return (*p)[layer]
+}
+
+// read adds the files in s, whatever its format.
+func (l *loader) read(s source) error {
+	original := s.Reader
+	buffered := l.buffers.get(s.layers, original)
+	head, err := buffered.Peek(sniffLength)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	s.Reader = buffered
+	format := formatOf(head)
+	if format == "" {
+		return l.readPlain(s, head)
+	}
+	if s.layers++; s.layers > l.limits.layers {
+		return exceeded("it nests more than %d layers of archives and compression", l.limits.layers)
+	}
+	switch format {
+	case "gzip":
+		err = l.readGzip(s)
+	case "zstd":
+		err = l.readZstd(s)
+	case "tar":
+		err = l.readTar(s)
+	case "zip":
+		err = l.readZip(s, original)
+	}
+	return damaged(format, err)
+}
+
+func formatOf(head []byte) string {
+	has := func(offset int, magic string) bool {
+		return len(head) >= offset && bytes.HasPrefix(head[offset:], []byte(magic))
+	}
+	switch {
+	case has(0, "\x1f\x8b"):
+		return "gzip"
+	case has(0, "\x28\xb5\x2f\xfd"), has(0, "\x50\x2a\x4d\x18"): // a frame, or the skippable one that pzstd starts with
+		return "zstd"
+	case has(0, "PK\x03\x04"), has(0, "PK\x05\x06"):
+		return "zip"
+	case has(257, "ustar\x00"), has(257, "ustar  \x00"):
+		return "tar"
+	}
+	return ""
+}
+
+// damageError says that an archive cannot be read to its end.
+type damageError struct{ error }
+
+func (e damageError) Unwrap() error { return e.error }
+
+func damaged(format string, err error) error {
+	_, described := errors.AsType[damageError](err)
+	switch {
+	case err == nil, described, isLimit(err):
+		return err
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
+		return damageError{fmt.Errorf("truncated %s archive: %w", format, io.ErrUnexpectedEOF)}
+	case errors.Is(err, zip.ErrFormat):
+		return damageError{fmt.Errorf("truncated or corrupt zip archive: %w", err)}
+	}
+	return damageError{fmt.Errorf("corrupt %s archive: %w", format, err)}
+}
+
+func (l *loader) readGzip(s source) error {
+	r, err := gzip.NewReader(s.Reader)
+	if err != nil {
+		return err
+	}
+	return l.readInflated(s, gzipMembers{r}, ".gz")
+}
+
+// gzipMembers ends at the first bytes that are not another gzip member, as gzip does: archives get padded.
+type gzipMembers struct{ r *gzip.Reader }
+
+func (g gzipMembers) Read(p []byte) (int, error) {
+	n, err := g.r.Read(p)
+	if errors.Is(err, gzip.ErrHeader) {
+		err = io.EOF
+	}
+	return n, err
+}
+
+func (l *loader) readZstd(s source) error {
+	r, err := zstd.NewReader(s.Reader, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	err = l.readInflated(s, r, ".zst")
+	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		return damageError{fmt.Errorf("zstd archive needs a window of more than %d MiB", maxZstdWindow/mebibyte)}
+	}
+	return err
+}
+
+func (l *loader) readInflated(s source, r io.Reader, suffix string) error {
+	s.Reader, s.size, s.padded = l.inflating(r), unknownSize, false
+	if name := strings.TrimSuffix(s.path, suffix); strings.Trim(name[strings.LastIndexByte(name, '/')+1:], ".") != "" {
+		s.path = name
+	}
+	return l.read(s)
+}
+
+// endWatcher notes whether its reader ran dry.
+type endWatcher struct {
+	r     io.Reader
+	ended bool
+}
+
+func (w *endWatcher) Read(p []byte) (int, error) {
+	n, err := w.r.Read(p)
+	w.ended = w.ended || n == 0 && errors.Is(err, io.EOF)
+	return n, err
+}
+
+func (l *loader) readTar(s source) error {
+	stream := &endWatcher{r: s.Reader}
+	archive := tar.NewReader(stream)
+	for {
+		header, err := archive.Next()
+		switch {
+		case errors.Is(err, io.EOF) && stream.ended: // it was cut between two members, before its end marker
+			return io.ErrUnexpectedEOF
+		case errors.Is(err, io.EOF): // read on, so that the compression around it checks its sum
+			_, err = io.Copy(io.Discard, l.scanning(s.Reader))
+			return err
+		case err != nil && !errors.Is(err, tar.ErrInsecurePath):
+			return err
+		}
+		if err := l.countEntry(); err != nil {
+			return err
+		}
+		if header.Typeflag != tar.TypeReg && header.Typeflag != tar.TypeGNUSparse {
+			continue
+		}
+		member := s.member(header.Name, archive, header.Size)
+		member.padded = true
+		if err := l.settle(member.path, l.read(member)); err != nil {
+			return err
+		}
+	}
+}
+
+// readZip needs random access: a file is read in place, and anything else is held in memory meanwhile.
+func (l *loader) readZip(s source, original io.Reader) error {
+	content, seekable := original.(io.ReaderAt)
+	if !seekable || s.size == unknownSize {
+		data, err := l.readWhole(s)
+		if err != nil {
+			return err
+		}
+		l.held += int64(cap(data))
+		defer func() { l.held -= int64(cap(data)) }()
+		content, s.size = bytes.NewReader(data), int64(len(data))
+	}
+	directory := &directoryGuard{ReaderAt: content, left: maxZipDirectory, refusal: l.tooManyEntries()}
+	archive, err := zip.NewReader(directory, s.size)
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return err
+	}
+	directory.refusal = nil
+	if l.entries += len(archive.File); l.entries > l.limits.entries {
+		return l.tooManyEntries()
+	}
+	for _, file := range archive.File {
+		if !file.Mode().IsRegular() {
+			continue
+		}
+		member := s.member(strings.ReplaceAll(file.Name, `\`, "/"), nil, int64(file.UncompressedSize64))
+		if err := l.settle(member.path, l.readZipMember(member, file)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *loader) readZipMember(member source, file *zip.File) error {
+	r, err := file.Open()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = r.Close() }()
+	member.Reader, member.size = l.inflating(r), max(member.size, unknownSize)
+	return l.read(member)
+}
+
+// directoryGuard bounds what archive/zip reads while refusal is set: it loads the whole
+// directory before anyone can count the entries.
+type directoryGuard struct {
+	io.ReaderAt
+	left    int
+	refusal error
+}
+
+func (g *directoryGuard) ReadAt(p []byte, offset int64) (int, error) {
+	if g.left -= len(p); g.refusal != nil && g.left < 0 {
+		return 0, g.refusal
+	}
+	return g.ReaderAt.ReadAt(p, offset)
+}

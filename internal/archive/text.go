@@ -1,0 +1,142 @@
+package archive
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// readPlain adds a file that is no archive, unless it is binary. head is its first bytes.
+func (l *loader) readPlain(s source, head []byte) error {
+	if isBinary(head) {
+		return nil
+	}
+	file := File{Path: s.path}
+	var err error
+	if limit := l.logLimit(s, head); limit > 0 {
+		file.Data, file.Cut, err = readLog(l.scanning(s.Reader), s.size, limit)
+	} else {
+		file.Data, err = l.readWhole(s)
+	}
+	if err != nil {
+		return err
+	}
+	if s.padded {
+		file.Data = bytes.TrimRight(file.Data, "\x00")
+	}
+	return l.add(file)
+}
+
+// isBinary tolerates the odd control byte or bad encoding, which logs have, and NULs that pad the end.
+func isBinary(head []byte) bool {
+	text := bytes.TrimRight(head, "\x00")
+	if len(text) == 0 {
+		return len(head) > 0
+	}
+	odd := 0
+	for _, r := range string(text) {
+		if r == utf8.RuneError || r < ' ' && !strings.ContainsRune("\a\b\t\n\v\f\r\x1b", r) {
+			odd++
+		}
+	}
+	return odd*10 > len(text)
+}
+
+// logLimit returns how much of s to keep if it is a log, and 0 if it must be read whole.
+func (l *loader) logLimit(s source, head []byte) int64 {
+	name := strings.ToLower(path.Base(s.path))
+	isLog := strings.HasSuffix(name, ".log") || strings.HasSuffix(name, ".txt") || strings.Contains(name, ".log.")
+	switch {
+	case isLog && strings.Contains(s.path, "/"):
+		return l.limits.nestedLog
+	case isLog, s.isInput && !isDocument(name, head): // a log on standard input has no telling name
+		return l.limits.topLog
+	}
+	return 0
+}
+
+func isDocument(name string, head []byte) bool {
+	head = bytes.TrimSpace(head)
+	return slices.Contains([]string{".json", ".jsonl", ".yaml", ".yml"}, path.Ext(name)) ||
+		slices.ContainsFunc([]string{"{", "[\n", "[{", "---", "apiVersion:"}, func(start string) bool {
+			return bytes.HasPrefix(head, []byte(start))
+		})
+}
+
+func (l *loader) readWhole(s source) ([]byte, error) {
+	if err := l.checkFileSize(s.path, s.size); err != nil {
+		return nil, err
+	}
+	data, err := readUpTo(l.scanning(s.Reader), s.size, min(l.limits.file, l.limits.held-l.held)+1)
+	if err != nil {
+		return nil, err
+	}
+	return data, l.checkFileSize(s.path, int64(len(data)))
+}
+
+func (l *loader) checkFileSize(name string, size int64) error {
+	if size > l.limits.file {
+		return exceeded("%q is larger than %d MiB", name, l.limits.file/mebibyte)
+	}
+	return l.checkRoom(size)
+}
+
+// readUpTo reads at most limit bytes. If size is right it allocates once.
+func readUpTo(r io.Reader, size, limit int64) ([]byte, error) {
+	r = io.LimitReader(r, limit)
+	if size <= 0 {
+		return io.ReadAll(r)
+	}
+	data := make([]byte, min(size, limit)+1) // one more, to see the end
+	n, err := fill(r, data)
+	if err != nil || n < len(data) {
+		return data[:n], err
+	}
+	rest, err := io.ReadAll(r) // the file grew
+	return append(data, rest...), err
+}
+
+// fill is io.ReadFull, except that it tells the end of the stream from a truncated archive.
+func fill(r io.Reader, p []byte) (n int, err error) {
+	for n < len(p) && err == nil {
+		var read int
+		read, err = r.Read(p[n:])
+		n += read
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return n, err
+}
+
+// readLog keeps a log whole if it fits in limit bytes. Otherwise it keeps whole lines: a quarter
+// of the limit from the start, and the rest from the end.
+func readLog(r io.Reader, size, limit int64) (data []byte, cut bool, err error) {
+	data, err = readUpTo(r, size, limit+1)
+	if err != nil || int64(len(data)) <= limit {
+		return data, false, err
+	}
+	head, ring := data[:limit/4], data[limit/4:]
+	// The rest of the stream goes round the ring, which is then rotated so that its oldest byte is first.
+	n := len(ring)
+	for n == len(ring) {
+		if n, err = fill(r, ring); err != nil {
+			return nil, false, err
+		}
+	}
+	slices.Reverse(ring[:n])
+	slices.Reverse(ring[n:])
+	slices.Reverse(ring)
+
+	_, tail, _ := bytes.Cut(ring, []byte("\n"))
+	if end := bytes.LastIndexByte(head, '\n'); end >= 0 {
+		head = head[:end+1]
+	} else {
+		head[len(head)-1] = '\n' // one endless line
+	}
+	return append(head, tail...), true, nil
+}
