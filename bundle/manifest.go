@@ -1,0 +1,79 @@
+package bundle
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// formatVersion is the on-disk format that this package writes, and the newest that it reads.
+const formatVersion = 1
+
+// ReadSnapshot is the Read.What that says a snapshot was never finished.
+const ReadSnapshot = "snapshot"
+
+// ErrNewerFormat is returned for a bundle that only a later release can read.
+var ErrNewerFormat = errors.New("written in a newer bundle format")
+
+// Manifest is the table of contents of a bundle.
+type Manifest struct {
+	FormatVersion int `json:"formatVersion"`
+	// ToolVersion is the release of inquest that last wrote to the bundle.
+	ToolVersion string `json:"toolVersion"`
+	// Snapshots are in the order in which they were started.
+	Snapshots []Snapshot `json:"snapshots"`
+}
+
+// Snapshot describes one capture of a cluster.
+type Snapshot struct {
+	// Name is the snapshot's folder under snapshots/.
+	Name  string `json:"name"`
+	Label string `json:"label,omitempty"`
+	// Time is when the capture started.
+	Time    time.Time `json:"time"`
+	Cluster Cluster   `json:"cluster"`
+	// TestStatus is the test's exit status, or nil if it is not known.
+	TestStatus *int `json:"testStatus"`
+	// Complete means that the collector ran to its end, not that every read succeeded.
+	Complete bool   `json:"complete"`
+	Reads    []Read `json:"reads"`
+}
+
+// Cluster identifies a cluster. A field is empty if it could not be read.
+type Cluster struct {
+	Version string `json:"version,omitempty"`
+	// UID is that of the kube-system namespace.
+	UID string `json:"uid,omitempty"`
+}
+
+// IsManifest reports whether data is the manifest of a bundle, in this format or a newer one.
+func IsManifest(data []byte) bool {
+	_, ok := manifestVersion(data)
+	return ok
+}
+
+// manifestVersion reads only the two fields that every format, present or future, must keep.
+func manifestVersion(data []byte) (int, bool) {
+	var head struct {
+		FormatVersion int     `json:"formatVersion"`
+		ToolVersion   *string `json:"toolVersion"`
+	}
+	err := json.Unmarshal(data, &head)
+	return head.FormatVersion, err == nil && head.FormatVersion > 0 && head.ToolVersion != nil
+}
+
+func parseManifest(data []byte) (Manifest, error) {
+	version, ok := manifestVersion(data)
+	if !ok {
+		return Manifest{}, fmt.Errorf("%s is damaged, or is not the manifest of a bundle", manifestFile)
+	}
+	if version > formatVersion {
+		return Manifest{}, fmt.Errorf("%w (%d; this inquest reads up to %d): upgrade inquest", ErrNewerFormat, version, formatVersion)
+	}
+	var manifest Manifest
+	if err := json.Unmarshal(data, &manifest); err != nil {
+		return Manifest{}, fmt.Errorf("%s is damaged: %w", manifestFile, err)
+	}
+	return manifest, nil
+}

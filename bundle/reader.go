@@ -1,0 +1,161 @@
+package bundle
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/internal/archive"
+)
+
+// Bundle is a bundle opened for reading.
+type Bundle struct {
+	Manifest Manifest
+
+	// files are the paths of everything in the bundle, relative to its manifest and sorted.
+	files []string
+	open  func(file string) (io.ReadCloser, error)
+}
+
+// Open opens the bundle in a folder or an archive. A folder's files are read only when they are needed.
+func Open(location string) (*Bundle, error) {
+	info, err := os.Stat(location)
+	if err != nil {
+		return nil, err
+	}
+	open := openArchive
+	if info.IsDir() {
+		open = openFolder
+	}
+	b, err := open(location)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", location, err)
+	}
+	return b, nil
+}
+
+// FromFiles opens a bundle whose files are in memory, keyed by slash-separated path.
+// The bundle may be in a subfolder; the manifest nearest the top is taken.
+func FromFiles(files map[string][]byte) (*Bundle, error) {
+	return newBundle(slices.Collect(maps.Keys(files)), func(file string) (io.ReadCloser, error) {
+		return io.NopCloser(bytes.NewReader(files[file])), nil
+	})
+}
+
+func openArchive(location string) (*Bundle, error) {
+	loaded, err := archive.Load(location)
+	if err != nil {
+		return nil, err
+	}
+	files := make(map[string][]byte, len(loaded))
+	for _, file := range loaded {
+		if file.Err == nil {
+			files[file.Path] = file.Data
+		}
+	}
+	return FromFiles(files)
+}
+
+func openFolder(dir string) (*Bundle, error) {
+	files, err := listFolder(dir)
+	if err != nil {
+		return nil, err
+	}
+	return newBundle(files, folderOpener(dir))
+}
+
+// listFolder returns the regular files under dir, less those that are still being written.
+func listFolder(dir string) (files []string, err error) {
+	err = fs.WalkDir(os.DirFS(dir), ".", func(file string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() && !strings.HasPrefix(entry.Name(), tempPrefix) {
+			files = append(files, file)
+		}
+		if file == "." {
+			return err
+		}
+		// What an unreadable subfolder holds is reported as missing, read by read.
+		return nil
+	})
+	return files, err
+}
+
+func folderOpener(dir string) func(string) (io.ReadCloser, error) {
+	return func(file string) (io.ReadCloser, error) {
+		return os.Open(filepath.Join(dir, filepath.FromSlash(file)))
+	}
+}
+
+func newBundle(files []string, open func(string) (io.ReadCloser, error)) (*Bundle, error) {
+	root, data, err := findManifest(files, open)
+	if err != nil {
+		return nil, err
+	}
+	manifest, err := parseManifest(data)
+	if err != nil {
+		return nil, err
+	}
+	b := &Bundle{Manifest: manifest, open: func(file string) (io.ReadCloser, error) { return open(root + file) }}
+	for _, file := range files {
+		if inside, ok := strings.CutPrefix(file, root); ok {
+			b.files = append(b.files, inside)
+		}
+	}
+	slices.Sort(b.files)
+	return b, nil
+}
+
+// findManifest returns the folder, with its trailing slash, and the content of the topmost manifest.
+func findManifest(files []string, open func(string) (io.ReadCloser, error)) (root string, data []byte, err error) {
+	candidates := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return path.Base(file) != manifestFile })
+	slices.Sort(candidates)
+	slices.SortStableFunc(candidates, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
+	for _, file := range candidates {
+		if data, err := readAll(open, file); err == nil && IsManifest(data) {
+			return strings.TrimSuffix(file, manifestFile), data, nil
+		}
+	}
+	if len(candidates) > 0 {
+		return "", nil, fmt.Errorf("%s is damaged, or is not the manifest of a bundle", candidates[0])
+	}
+	return "", nil, errors.New("not a bundle: it has no " + manifestFile)
+}
+
+// maxFileSize is far above anything the collector writes in one piece.
+const maxFileSize = 256 << 20
+
+var errTooLarge = fmt.Errorf("larger than %d MiB", maxFileSize>>20)
+
+func readAll(open func(string) (io.ReadCloser, error), file string) ([]byte, error) {
+	r, err := open(file)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = r.Close() }()
+	data, err := io.ReadAll(io.LimitReader(r, maxFileSize+1))
+	if len(data) > maxFileSize {
+		return nil, errTooLarge
+	}
+	return data, err
+}
+
+// Evidence loads the snapshot with the given name, or the last one if the name is empty.
+// A file that is missing or damaged does not fail the load: the read that wrote it becomes Failed.
+func (b *Bundle) Evidence(snapshotName string) (*Evidence, error) {
+	for _, snapshot := range slices.Backward(b.Manifest.Snapshots) {
+		if snapshotName == "" || snapshot.Name == snapshotName {
+			return b.load(snapshot), nil
+		}
+	}
+	if snapshotName == "" {
+		return nil, errors.New("the bundle has no snapshot")
+	}
+	return nil, fmt.Errorf("the bundle has no snapshot named %q", snapshotName)
+}

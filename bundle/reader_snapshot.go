@@ -1,0 +1,154 @@
+package bundle
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// load goes by the files, not by the reads: a killed collector may have written one without recording it.
+func (b *Bundle) load(snapshot Snapshot) *Evidence {
+	e := &Evidence{Time: snapshot.Time, TestStatus: snapshot.TestStatus, Label: snapshot.Label}
+	dir := snapshotPath(snapshot.Name) + "/"
+	loaded := map[string]error{}
+	for _, source := range b.files {
+		if file, ok := strings.CutPrefix(source, dir); ok {
+			loaded[file] = b.loadFile(e, file, Origin{Source: source, Seen: snapshot.Time})
+		}
+	}
+	e.Reads = checkReads(snapshot.Reads, dir, loaded)
+	if !snapshot.Complete {
+		e.Reads = append(e.Reads, Read{What: ReadSnapshot, Outcome: CutOff, Detail: "the collector did not finish"})
+	}
+	return e
+}
+
+// checkReads corrects the manifest's account by what became of each file.
+func checkReads(recorded []Read, dir string, loaded map[string]error) []Read {
+	reads := slices.Clone(recorded)
+	unclaimed := maps.Clone(loaded)
+	for i, read := range reads {
+		if read.Outcome != OK && read.Count == 0 {
+			continue
+		}
+		file := fileOf(read)
+		delete(unclaimed, file)
+		if err, found := loaded[file]; !found {
+			reads[i].Outcome, reads[i].Detail, reads[i].Count = Failed, dir+file+" is missing", 0
+		} else if err != nil {
+			reads[i].Outcome, reads[i].Detail, reads[i].Count = Failed, fmt.Sprintf("%s%s is damaged: %v", dir, file, err), 0
+		}
+	}
+	for _, file := range slices.Sorted(maps.Keys(unclaimed)) {
+		if err := unclaimed[file]; err != nil {
+			reads = append(reads, Read{What: dir + file, Outcome: Failed, Detail: err.Error()})
+		}
+	}
+	return reads
+}
+
+// loadFile adds one file of a snapshot to e. Files that hold no evidence of their own are skipped.
+func (b *Bundle) loadFile(e *Evidence, file string, origin Origin) error {
+	if log, ok := parseLogPath(file); ok {
+		text, err := readAll(b.open, origin.Source)
+		if err == nil {
+			log.Text, log.Origin = string(text), origin
+			e.Logs = append(e.Logs, log)
+		}
+		return err
+	}
+	switch {
+	case path.Dir(file) == objectsDir && path.Ext(file) == ".json":
+		return b.loadObjects(e, origin)
+	case file == revisionsFile:
+		revisions, err := loadArray[Revision](b, origin.Source)
+		for i := range revisions {
+			revisions[i].Origin = origin
+			e.Revisions = append(e.Revisions, &revisions[i])
+		}
+		return err
+	case file == nodeUsageFile || file == podUsageFile:
+		usage, err := loadArray[Usage](b, origin.Source)
+		e.Usage = append(e.Usage, usage...)
+		return err
+	}
+	return nil
+}
+
+func loadArray[T any](b *Bundle, source string) ([]T, error) {
+	data, err := readAll(b.open, source)
+	if err != nil {
+		return nil, err
+	}
+	var items []T
+	if err := json.Unmarshal(data, &items); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+// loadObjects reads a List. One that still has the writer's layout is read by its lines, which
+// bounds memory and saves every intact object of a damaged file. Any other is read as one document.
+func (b *Bundle) loadObjects(e *Evidence, origin Origin) error {
+	file, err := b.open(origin.Source)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	r := bufio.NewReaderSize(file, 64<<10)
+	if head, _ := r.Peek(len(listHead) + 1); string(head) == listHead+"\n" {
+		_, _ = r.Discard(len(head))
+		return loadLines(e, r, origin)
+	}
+	data, err := readAll(b.open, origin.Source)
+	if err != nil {
+		return err
+	}
+	if !json.Valid(data) {
+		return errors.New("not valid JSON")
+	}
+	return e.AddObjects(data, "", origin)
+}
+
+// batchSize is how many objects are decoded together, which lets them be decoded in parallel.
+const batchSize = 256
+
+func loadLines(e *Evidence, r io.Reader, origin Origin) (damage error) {
+	lines := bufio.NewScanner(r)
+	lines.Buffer(nil, maxFileSize)
+	var batch [][]byte
+	ended := false
+	for !ended && lines.Scan() {
+		if ended = string(lines.Bytes()) == listTail; !ended {
+			batch = append(batch, bytes.Clone(bytes.TrimSuffix(lines.Bytes(), []byte(","))))
+		}
+		if len(batch) == batchSize {
+			damage, batch = cmp.Or(damage, addBatch(e, batch, origin)), nil
+		}
+	}
+	damage = cmp.Or(lines.Err(), damage, addBatch(e, batch, origin))
+	if !ended {
+		return cmp.Or(damage, io.ErrUnexpectedEOF)
+	}
+	return damage
+}
+
+func addBatch(e *Evidence, objects [][]byte, origin Origin) error {
+	array := slices.Concat([]byte("["), bytes.Join(objects, []byte(",")), []byte("]"))
+	err := e.AddObjects(array, "", origin)
+	if err != nil && !json.Valid(array) {
+		for _, object := range objects {
+			// The batch's error stands for those of its objects.
+			_ = e.AddObjects(object, "", origin)
+		}
+	}
+	return err
+}
