@@ -1,0 +1,195 @@
+package collect
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	"k8s.io/client-go/rest"
+)
+
+const (
+	acceptJSON = "application/json"
+	// maxResponseSize is many times the largest page that a real server sends.
+	maxResponseSize = 128 << 20
+	// A broken request is tried again twice. A busy server has asked for the retry, so it gets more.
+	retriesWhenBroken = 2
+	retriesWhenBusy   = 5
+	maxRetryAfter     = 5 * time.Second
+)
+
+// client makes GET requests, and no other kind. It takes TLS and credentials from client-go but not its
+// REST client, which would hide waiting and retrying that have to be bounded and reported here.
+type client struct {
+	http   *http.Client
+	base   *url.URL
+	limits limits
+	slots  chan struct{}
+	pulse  pulse
+}
+
+// request is one thing to get from the API server.
+type request struct {
+	path   string
+	query  url.Values
+	accept string
+	// relayed marks what a kubelet or an aggregated API answers. Its failure is no passing fault of the
+	// API server, so it gets less patience and no second try.
+	relayed bool
+}
+
+func newClient(config *rest.Config, limits limits) (*client, error) {
+	config.UserAgent = "inquest"
+	base, _, err := rest.DefaultServerUrlFor(config)
+	if err != nil {
+		return nil, err
+	}
+	transport, err := rest.TransportFor(config)
+	if err != nil {
+		return nil, err
+	}
+	// The transport would attach the credentials to a redirect too, wherever it led.
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &client{
+		http:   &http.Client{Transport: transport, CheckRedirect: stay},
+		base:   base,
+		limits: limits,
+		slots:  make(chan struct{}, limits.inFlight),
+	}, nil
+}
+
+// get returns the body of a response.
+func (c *client) get(ctx context.Context, req request) ([]byte, error) {
+	var body bytes.Buffer
+	err := c.stream(ctx, req, func(r io.Reader) error {
+		body.Reset()
+		n, err := body.ReadFrom(io.LimitReader(r, maxResponseSize+1))
+		if n > maxResponseSize {
+			return errTooLarge
+		}
+		return err
+	})
+	return body.Bytes(), err
+}
+
+func (c *client) getJSON(ctx context.Context, req request, into any) error {
+	body, err := c.get(ctx, req)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(body, into); err != nil {
+		return fmt.Errorf("unreadable answer: %w", err)
+	}
+	return nil
+}
+
+// stream hands the body of a successful response to consume, once for each try that gets that far.
+func (c *client) stream(ctx context.Context, req request, consume func(io.Reader) error) error {
+	for retries := 0; ; retries++ {
+		err := c.tryInTurn(ctx, req, consume)
+		if err == nil {
+			return nil
+		}
+		pause, again := c.retryAfter(err, req, retries)
+		if !again || !sleep(ctx, pause) {
+			return err
+		}
+	}
+}
+
+func (c *client) retryAfter(err error, req request, retries int) (time.Duration, bool) {
+	backoff := c.limits.backoff << retries
+	if status, ok := errors.AsType[*statusError](err); ok && status.code == http.StatusTooManyRequests {
+		return min(cmp.Or(status.retryAfter, backoff), maxRetryAfter), retries < retriesWhenBusy
+	}
+	if isTimeout(err) {
+		return backoff, !req.relayed && retries == 0
+	}
+	return backoff, !req.relayed && isTransient(err) && retries < retriesWhenBroken
+}
+
+func (c *client) tryInTurn(ctx context.Context, req request, consume func(io.Reader) error) error {
+	select {
+	case c.slots <- struct{}{}:
+		defer func() { <-c.slots }()
+		return c.try(ctx, req, consume)
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (c *client) try(ctx context.Context, req request, consume func(io.Reader) error) error {
+	silence := c.limits.silence
+	if req.relayed {
+		silence = c.limits.relayedSilence
+	}
+	ctx, stop := context.WithTimeoutCause(ctx, c.limits.request, timeoutError("not finished in "+c.limits.request.String()))
+	defer stop()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	stall := time.AfterFunc(silence, func() { cancel(timeoutError("nothing received for " + silence.String())) })
+	defer stall.Stop()
+
+	err := c.exchange(ctx, req, func(body io.Reader) error {
+		return consume(progressReader{body, func() { stall.Reset(silence); c.pulse.beat() }})
+	})
+	if err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return nil
+}
+
+func (c *client) exchange(ctx context.Context, req request, consume func(io.Reader) error) error {
+	address := c.base.JoinPath(req.path)
+	address.RawQuery = req.query.Encode()
+	get, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
+	if err != nil {
+		return err
+	}
+	get.Header.Set("Accept", cmp.Or(req.accept, acceptJSON))
+	response, err := c.http.Do(get)
+	if err != nil {
+		// Without the URL, the reads that failed for one reason all give the same words.
+		return cmp.Or(errors.Unwrap(err), err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusNoContent {
+		refusal := newStatusError(response)
+		if ctx.Err() == nil {
+			c.pulse.beat()
+		}
+		return refusal
+	}
+	return consume(response.Body)
+}
+
+// progressReader reports each time that bytes arrive.
+type progressReader struct {
+	io.Reader
+	progress func()
+}
+
+func (r progressReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if n > 0 {
+		r.progress()
+	}
+	return n, err
+}
+
+// sleep reports whether the whole pause passed before ctx ended.
+func sleep(ctx context.Context, pause time.Duration) bool {
+	select {
+	case <-time.After(pause):
+		return ctx.Err() == nil
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,38 @@
+package collect
+
+import "time"
+
+// limits bounds what a snapshot may cost. docs/collect.md lists the defaults.
+type limits struct {
+	// inFlight is how many requests may be open at once.
+	inFlight int
+	// plugin is how long a credential plugin may run.
+	plugin time.Duration
+	// silence is how long a request may go without a byte; request is how long it may take in all.
+	silence, request time.Duration
+	// relayedSilence replaces silence for what the API server only passes on: logs and usage.
+	relayedSilence time.Duration
+	// When the server has sent nothing at all for quiet, it gets probe to state its version, or is dead.
+	quiet, probe time.Duration
+	// backoff is the pause before the first retry. It doubles with each one.
+	backoff time.Duration
+	// pageSize is in objects. Helm's records are up to a MiB each, so their pages are shorter.
+	pageSize, helmPageSize int
+	// logs and logBytes are the budget for all logs together.
+	logs, logBytes int
+}
+
+var defaultLimits = limits{
+	inFlight:       8,
+	plugin:         15 * time.Second,
+	silence:        15 * time.Second,
+	request:        45 * time.Second,
+	relayedSilence: 8 * time.Second,
+	quiet:          2 * time.Second,
+	probe:          6 * time.Second,
+	backoff:        250 * time.Millisecond,
+	pageSize:       500,
+	helmPageSize:   50,
+	logs:           300,
+	logBytes:       32 << 20,
+}

@@ -1,0 +1,176 @@
+package collect
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/inquest/inquest/bundle"
+)
+
+// logReason is why a log is wanted. Lower values are fetched first.
+type logReason int
+
+const (
+	restarted logReason = iota
+	fluxController
+	unready
+	jobRun
+)
+
+const (
+	// cronJobRuns is how many finished pods of one CronJob have their logs taken.
+	cronJobRuns = 3
+	// fairShare is how many pods of one owner come before those of any other owner.
+	fairShare = 3
+)
+
+var fluxControllers = []string{"helm-controller", "kustomize-controller", "source-controller"}
+
+// wantedLog is one log to fetch.
+type wantedLog struct {
+	pod       *pod
+	container string
+	previous  bool
+	// orCurrent says that the current log is the same instance, and will do if the previous one is gone.
+	orCurrent bool
+	reason    logReason
+	// surplus marks a pod that is beyond its owner's fair share.
+	surplus bool
+}
+
+// wantedLogs chooses the logs that can explain a failure, or show that a green run was lucky.
+func (x *index) wantedLogs() []wantedLog {
+	newestFirst := slices.Clone(x.pods)
+	slices.SortStableFunc(newestFirst, func(a, b *pod) int {
+		return b.Metadata.CreationTimestamp.Compare(a.Metadata.CreationTimestamp.Time)
+	})
+	var wanted []wantedLog
+	taken, runs := map[bundle.Ref]int{}, map[cronJobOutcome]int{}
+	for _, p := range newestFirst {
+		kind, name := p.owner()
+		if cronJob := x.cronJobOf[p.Metadata.Namespace+"/"+name]; kind == "Job" && cronJob != "" && p.finished() {
+			outcome := cronJobOutcome{p.Metadata.Namespace, cronJob, p.Status.Phase}
+			if runs[outcome]++; runs[outcome] > cronJobRuns {
+				continue
+			}
+		}
+		owner := bundle.Ref{Kind: kind, Namespace: p.Metadata.Namespace, Name: name}
+		logs := logsOf(p)
+		if len(logs) > 0 {
+			taken[owner]++
+		}
+		for _, log := range logs {
+			log.surplus = taken[owner] > fairShare
+			wanted = append(wanted, log)
+		}
+	}
+	return wanted
+}
+
+// cronJobOutcome counts failed and successful runs apart, so that successes do not push out a failure.
+type cronJobOutcome struct {
+	namespace, name string
+	phase           corev1.PodPhase
+}
+
+func logsOf(p *pod) (logs []wantedLog) {
+	if p.Spec.NodeName == "" {
+		return nil
+	}
+	for _, status := range slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses) {
+		if status.RestartCount > 0 || hasRun(status.LastState) {
+			// While a container waits to restart, its current and previous logs are one and the same.
+			logs = append(logs, wantedLog{pod: p, container: status.Name, previous: true, orCurrent: status.State.Waiting != nil})
+		}
+		if reason, ok := whyCurrentLog(p, status.Name); ok && hasRun(status.State) {
+			logs = append(logs, wantedLog{pod: p, container: status.Name, reason: reason})
+		}
+	}
+	return logs
+}
+
+// hasRun is false for a container that never started, or that the kubelet lost, as after an eviction.
+func hasRun(state corev1.ContainerState) bool {
+	return state.Running != nil || state.Terminated != nil && state.Terminated.Reason != "ContainerStatusUnknown"
+}
+
+func whyCurrentLog(p *pod, container string) (logReason, bool) {
+	kind, _ := p.owner()
+	switch {
+	case isFluxController(p, container):
+		return fluxController, true
+	case !p.ready() && p.Status.Phase != corev1.PodSucceeded:
+		return unready, true
+	default:
+		return jobRun, kind == "Job"
+	}
+}
+
+// isFluxController goes by the container, since distributions rename the Deployments or merge them into one.
+func isFluxController(p *pod, name string) bool {
+	i := slices.IndexFunc(p.Spec.Containers, func(c container) bool { return c.Name == name })
+	if i < 0 {
+		return false
+	}
+	repository := p.Spec.Containers[i].Image[strings.LastIndex(p.Spec.Containers[i].Image, "/")+1:]
+	return slices.ContainsFunc(fluxControllers, func(controller string) bool {
+		return name == controller || strings.HasPrefix(repository, controller)
+	})
+}
+
+// orderLogs puts first the logs of the suspects, then the controllers', then those of the suspects'
+// namespaces. The rest follow, with those on nodes that are down last, as they are likely to hang.
+func (x *index) orderLogs(logs []wantedLog, suspects []bundle.Ref) {
+	down := map[string]bool{}
+	for _, node := range x.nodes {
+		down[node.Name] = !nodeReady(node)
+	}
+	tiers := map[*pod]int{}
+	for _, log := range logs {
+		tiers[log.pod] = tierOf(log.pod, suspects, down[log.pod.Spec.NodeName])
+	}
+	rank := func(log wantedLog) int {
+		tier := tiers[log.pod]
+		switch {
+		case tier == tierNodeDown:
+		case log.surplus && tier != tierSuspectPod:
+			tier = tierSurplus
+		case log.reason == fluxController:
+			tier = min(tier, tierController)
+		}
+		return tier
+	}
+	slices.SortStableFunc(logs, func(a, b wantedLog) int { return cmp.Or(rank(a)-rank(b), int(a.reason-b.reason)) })
+}
+
+const (
+	tierSuspectPod = iota
+	tierSuspectWorkload
+	tierController
+	tierSuspectNamespace
+	tierOther
+	tierSurplus
+	tierNodeDown
+)
+
+func tierOf(p *pod, suspects []bundle.Ref, nodeDown bool) int {
+	tier := tierOther
+	for _, suspect := range suspects {
+		switch {
+		case suspect.Namespace != p.Metadata.Namespace:
+		case suspect.Name == p.Metadata.Name:
+			return tierSuspectPod
+		case strings.HasPrefix(p.Metadata.Name, suspect.Name+"-"):
+			tier = tierSuspectWorkload
+		default:
+			tier = min(tier, tierSuspectNamespace)
+		}
+	}
+	if nodeDown {
+		return tierNodeDown
+	}
+	return tier
+}

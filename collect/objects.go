@@ -1,0 +1,178 @@
+package collect
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/inquest/inquest/bundle"
+)
+
+// maxHeldBytes is how much of a list is read ahead while secrets are still being learnt.
+const maxHeldBytes = 16 << 20
+
+// page is one response to a list. Its items stay encoded, since decoded they take ten times the room.
+type page struct {
+	metav1.TypeMeta
+	Metadata metav1.ListMeta   `json:"metadata"`
+	Items    []json.RawMessage `json:"items"`
+	// namespace is the scope of the request.
+	namespace string
+}
+
+// objectSink takes the pages of one resource to the bundle, holding them back until it is safe to write.
+type objectSink struct {
+	*snapshot
+	resource  resource
+	held      []page
+	heldBytes int
+	file      *bundle.ListWriter
+	seen      map[string]bool
+	counts    map[string]int
+	writeErr  error
+}
+
+// collectObjects lists a resource into the bundle, and calls taught once its secrets are learnt.
+func (s *snapshot) collectObjects(ctx context.Context, r resource, taught func()) {
+	sink := &objectSink{snapshot: s, resource: r, seen: map[string]bool{}, counts: map[string]int{}}
+	scopes := s.list(ctx, listing{resource: r, pageSize: s.limits.pageSize, page: sink.take})
+	taught()
+	<-s.learnt
+	sink.flush()
+	if gotAnswer(scopes, sink.counts) || sink.file != nil {
+		closeErr := sink.open().Close()
+		sink.writeErr = cmp.Or(sink.writeErr, closeErr)
+	}
+	s.index.listed(r, scopes)
+	s.record(readsOf(ctx, r.what(), scopes, sink.counts, sink.writeErr)...)
+}
+
+func (k *objectSink) take(namespace string, body []byte) (next string, err error) {
+	p := page{namespace: namespace}
+	if err := json.Unmarshal(body, &p); err != nil {
+		return "", fmt.Errorf("unreadable answer: %w", err)
+	}
+	if !strings.HasSuffix(p.Kind, "List") {
+		return "", errors.New("unreadable answer: not a list")
+	}
+	k.held, k.heldBytes = append(k.held, p), k.heldBytes+len(body)
+	if k.resource.holdsSecrets {
+		return p.Metadata.Continue, k.learn(p)
+	}
+	if k.heldBytes > maxHeldBytes {
+		<-k.learnt
+	}
+	select {
+	case <-k.learnt:
+		k.flush()
+	default:
+	}
+	return p.Metadata.Continue, k.writeErr
+}
+
+func (k *objectSink) learn(p page) error {
+	for _, item := range p.Items {
+		object, err := p.decode(item)
+		if err != nil {
+			return err
+		}
+		k.redactor.LearnObject(object.Object)
+	}
+	return nil
+}
+
+func (k *objectSink) flush() {
+	for i, p := range k.held {
+		for _, item := range p.Items {
+			if k.writeErr == nil {
+				k.writeErr = k.write(p, item)
+			}
+		}
+		k.held[i] = page{}
+	}
+	k.held, k.heldBytes = nil, 0
+}
+
+func (k *objectSink) write(p page, item json.RawMessage) error {
+	object, err := p.decode(item)
+	if err != nil {
+		return err
+	}
+	key := object.GetNamespace() + "/" + object.GetName()
+	if k.seen[key] {
+		return nil
+	}
+	k.seen[key] = true
+	if k.resource.extra {
+		object.Object = conditionsOnly(object.Object)
+	}
+	k.redactor.Object(object.Object)
+	k.index.add(k.resource, object)
+	k.counts[p.namespace]++
+	return k.open().Add(object.Object)
+}
+
+func (k *objectSink) open() *bundle.ListWriter {
+	if k.file == nil {
+		k.file = k.writer.List(k.resource.what())
+	}
+	return k.file
+}
+
+// decode returns an item with its kind, which the server leaves out of the items of built-in lists.
+func (p page) decode(item json.RawMessage) (*unstructured.Unstructured, error) {
+	object := &unstructured.Unstructured{}
+	if err := utiljson.Unmarshal(item, &object.Object); err != nil {
+		return nil, fmt.Errorf("unreadable item: %w", err)
+	}
+	if object.GetKind() == "" {
+		object.SetAPIVersion(p.APIVersion)
+		object.SetKind(strings.TrimSuffix(p.Kind, "List"))
+	}
+	object.SetManagedFields(nil)
+	return object, nil
+}
+
+// conditionFields is all that is kept of an extra kind: any other field might hold a secret.
+var conditionFields = [][]string{
+	{"apiVersion"}, {"kind"}, {"metadata"}, {"spec", "suspend"},
+	{"status", "conditions"}, {"status", "observedGeneration"}, {"status", "phase"},
+}
+
+func conditionsOnly(object map[string]any) map[string]any {
+	kept := map[string]any{}
+	for _, field := range conditionFields {
+		if value, found, _ := unstructured.NestedFieldNoCopy(object, field...); found {
+			// This fails only below a field that is not an object, and none of these paths has one.
+			_ = unstructured.SetNestedField(kept, value, field...)
+		}
+	}
+	return kept
+}
+
+// collectExtraKinds lists the kinds that the user asked for, less those that every snapshot has.
+func (s *snapshot) collectExtraKinds(ctx context.Context) {
+	tasks := s.newTasks()
+	defer tasks.wait()
+	known := slices.Clone(standardResources)
+	for _, kind := range s.options.Kinds {
+		resources, err := s.discovery.resolve(kind)
+		if err != nil {
+			s.record(ended(ctx, bundle.Read{What: strings.ToLower(kind)}, err))
+		}
+		for _, r := range resources {
+			if !slices.ContainsFunc(known, r.is) {
+				known = append(known, r)
+				tasks.start(r.what(), func() { s.collectObjects(ctx, r, func() {}) })
+			}
+		}
+	}
+}

@@ -1,0 +1,206 @@
+// Package collect reads a cluster into a bundle. It only ever reads, bounds every wait, and treats
+// whatever the cluster does as evidence: a read that fails is a gap in the bundle, not an error.
+package collect
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/version"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/redact"
+)
+
+const (
+	versionPath = "/version"
+	// readCluster is the Read.What that says no request could be made, as without a kubeconfig.
+	readCluster = "cluster"
+	// maxDetail bounds the words kept of an error, which may be a proxy's whole web page.
+	maxDetail = 400
+)
+
+// Options says which cluster to read, and how much of it. The zero value reads all of kubectl's cluster.
+type Options struct {
+	// Kubeconfig and Context are as kubectl's flags.
+	Kubeconfig, Context string
+	// Namespaces narrows what is read. If it is empty, all are.
+	Namespaces []string
+	// Kinds are further kinds to list, named as for kubectl get. Their metadata and conditions are kept.
+	Kinds []string
+	// Redact holds further regular expressions whose matches are scrubbed.
+	Redact []string
+	// Suspects returns the objects whose logs come first, followed by those of their namespaces. If it is
+	// set, it is called once the objects are written, unless there are too few logs for order to matter.
+	Suspects func() []bundle.Ref
+}
+
+var kindName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9.-]*$`)
+
+// Validate returns the error that Snapshot would, so that a mistake can be told before a bundle is made.
+func (o Options) Validate() error {
+	_, err := o.newRedactor()
+	return err
+}
+
+func (o Options) newRedactor() (*redact.Redactor, error) {
+	for _, namespace := range o.Namespaces {
+		if len(validation.IsDNS1123Label(namespace)) > 0 {
+			return nil, fmt.Errorf("%q is not the name of a namespace", namespace)
+		}
+	}
+	for _, kind := range o.Kinds {
+		if !kindName.MatchString(kind) {
+			return nil, fmt.Errorf("%q is not the name of a kind", kind)
+		}
+	}
+	redactor := redact.New()
+	for _, pattern := range o.Redact {
+		if err := redactor.AddPattern(pattern); err != nil {
+			return nil, err
+		}
+	}
+	return redactor, nil
+}
+
+// Snapshot reads the cluster into w until it is done or ctx ends, and leaves w open. It returns an error
+// only for invalid options: how each read ended is recorded in w, with the cause of ctx if that ended it.
+func Snapshot(ctx context.Context, w *bundle.Writer, options Options) error {
+	return takeSnapshot(ctx, w, options, defaultLimits)
+}
+
+// snapshot is the state of one capture.
+type snapshot struct {
+	options  Options
+	limits   limits
+	writer   *bundle.Writer
+	redactor *redact.Redactor
+
+	client        *client
+	homeNamespace string
+	discovery     discovery
+	kubelets      *kubelets
+	index         *index
+
+	// learnt is closed when every read that can reveal a secret has ended, well or badly.
+	// Until then nothing that the cluster said is written.
+	learnt chan struct{}
+	// early holds the reads that ended before that, as an error can quote a secret too.
+	mu    sync.Mutex
+	early []bundle.Read
+}
+
+func takeSnapshot(ctx context.Context, w *bundle.Writer, options Options, limits limits) error {
+	redactor, err := options.newRedactor()
+	if err != nil {
+		return err
+	}
+	options.Namespaces = slices.Compact(slices.Sorted(slices.Values(options.Namespaces)))
+	s := &snapshot{
+		options: options, limits: limits, writer: w, redactor: redactor,
+		kubelets: &kubelets{timeouts: map[string]int{}},
+		index:    &index{cronJobOf: map[string]string{}},
+		learnt:   make(chan struct{}),
+	}
+	if err := s.connect(ctx); err != nil {
+		s.finishLearning()
+		s.record(ended(ctx, bundle.Read{What: readCluster}, err))
+		return nil
+	}
+	defer s.client.http.CloseIdleConnections()
+	ctx, stop := s.client.whileAlive(ctx)
+	defer stop()
+	s.discovery = newDiscovery(ctx, s.client)
+	s.run(ctx)
+	return nil
+}
+
+func (s *snapshot) connect(ctx context.Context) error {
+	config, namespace, err := loadConfig(s.options.Kubeconfig, s.options.Context)
+	if err != nil {
+		return err
+	}
+	if err := runCredentialPlugin(ctx, config, s.limits.plugin); err != nil {
+		return err
+	}
+	s.redactor.Learn(credentialsOf(config)...)
+	s.homeNamespace = namespace
+	if s.client, err = newClient(config, s.limits); err != nil {
+		return fmt.Errorf("kubeconfig: %w", err)
+	}
+	return nil
+}
+
+func (s *snapshot) run(ctx context.Context) {
+	// What the logs are chosen from is kept apart, so that no other read can hold them up.
+	essential, others := s.newTasks(), s.newTasks()
+	var teachers sync.WaitGroup
+	teach := func(what string, read func(taught func())) {
+		teachers.Add(1)
+		taught := sync.OnceFunc(teachers.Done)
+		essential.start(what, func() { defer taught(); read(taught) })
+	}
+	teach(bundle.ReadHelmStorage, func(taught func()) { s.collectHelmHistory(ctx, taught) })
+	for _, r := range standardResources {
+		switch {
+		case r.holdsSecrets:
+			teach(r.what(), func(taught func()) { s.collectObjects(ctx, r, taught) })
+		case r.is(nodesResource) || r.is(eventResource):
+			essential.start(r.what(), func() { s.collectObjects(ctx, r, func() {}) })
+		default:
+			others.start(r.what(), func() { s.collectObjects(ctx, r, func() {}) })
+		}
+	}
+	others.start(readCluster, func() { s.identify(ctx) })
+	others.start("kinds", func() { s.collectExtraKinds(ctx) })
+	teachers.Wait()
+	s.finishLearning()
+	essential.wait()
+
+	others.start(bundle.ReadLog, func() { s.collectLogs(ctx) })
+	others.start(bundle.ReadNodeUsage, func() { s.collectUsage(ctx) })
+	others.start(readNodeDescription, func() { s.describeNodes(ctx) })
+	others.wait()
+}
+
+// identify records the cluster's version and UID. No verdict rests on them, so their absence is no gap.
+func (s *snapshot) identify(ctx context.Context) {
+	var info version.Info
+	var namespace metav1.PartialObjectMetadata
+	_ = s.client.getJSON(ctx, request{path: versionPath}, &info)
+	_ = s.client.getJSON(ctx, request{path: "/api/v1/namespaces/" + metav1.NamespaceSystem}, &namespace)
+	s.writer.SetCluster(bundle.Cluster{Version: info.GitVersion, UID: string(namespace.UID)})
+}
+
+func (s *snapshot) finishLearning() {
+	s.mu.Lock()
+	close(s.learnt)
+	early := s.early
+	s.mu.Unlock()
+	s.record(early...)
+}
+
+// record puts reads in the manifest, with their details scrubbed and on one line.
+func (s *snapshot) record(reads ...bundle.Read) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	select {
+	case <-s.learnt:
+	default:
+		s.early = append(s.early, reads...)
+		return
+	}
+	for _, read := range reads {
+		read.Detail = strings.Join(strings.Fields(s.redactor.Text(read.Detail)), " ")
+		if len(read.Detail) > maxDetail {
+			read.Detail = strings.ToValidUTF8(read.Detail[:maxDetail], "") + "..."
+		}
+		s.writer.Record(read)
+	}
+}
