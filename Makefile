@@ -4,12 +4,16 @@ TESTFLAGS ?=
 # Where lab/install puts the programs that lint, e2e and fixtures need.
 TOOLS ?= $(CURDIR)/.tools
 
+# Only the race detector needs cgo. Without it the binary is static, and all targets share one build cache.
+export CGO_ENABLED = $(if $(findstring -race,$(TESTFLAGS)),1,0)
+
 WITH_TOOLS = PATH="$(TOOLS)/bin:$$PATH"
 
 .PHONY: build demo test vet lint e2e fixtures clean
 
+build: CGO_ENABLED = 0
 build:
-	CGO_ENABLED=0 go build -ldflags '-s -w -X main.version=$(VERSION)' -o bin/inquest ./cmd/inquest
+	go build -ldflags '-s -w -X main.version=$(VERSION)' -o bin/inquest ./cmd/inquest
 
 demo: build
 	bin/inquest analyze fixtures/platform-cni-slow-pull/dump.tar.gz
