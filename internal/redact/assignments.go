@@ -6,19 +6,7 @@ import (
 )
 
 var (
-	// errorWords open the next link of an error chain, as in "reading password: permission denied".
-	errorWords = wordSet(`a an the no not none is was must cannot can't could couldn't unable failed failure error err eof
-		invalid unexpected unauthorized unauthenticated forbidden denied missing required empty expired unknown bad wrong
-		incorrect open read dial get post head put rpc context timeout timed connection permission access authentication
-		authorization secret secrets key field value flag option argument and or to for in via on with instead
-		too illegal server request requested received response status inappropriate operation`)
-	authSchemes = wordSet(`bearer basic token digest negotiate ntlm apikey oauth aws4-hmac-sha256`)
-	// placeholder matches what stands where a secret would: a switch, a variable, another tool's mask.
-	placeholder = regexp.MustCompile(`^(?i:true|false|yes|no|on|off|null|nil|none|<nil>|<none>|<set|<redacted>|redacted|\*+` +
-		`|\$\{[\w.]+\}?|\$\(\w+\)?|\{\{.*|\$\{\{.*)$|^\$[A-Z_]+$`)
-	imageTag     = regexp.MustCompile(`^(?:latest|stable|main|v?\d+(?:\.\d+)+[\w.-]*|v?\d{1,5})(?:$|[/@:])`)
-	objectPath   = regexp.MustCompile(`^[a-z0-9-]+/[a-z0-9.-]+$`)
-	linePrefix   = regexp.MustCompile(`^(?:\d{4}-\d\d-\d\dT\S+)?[ \t]*(?:- +)?(?:[a-z0-9.-]+/)?$`)
+	authSchemes  = wordSet(`bearer basic token digest negotiate ntlm apikey oauth aws4-hmac-sha256`)
 	userPassword = regexp.MustCompile(`^[ =]\\*["']?[\w.@-]+:([^\s"'\\]+)`)
 	pairGlue     = charsOf(" \t\r\n\"'\\,:=")
 	flagGlue     = charsOf(" \t\"'\\,")
@@ -139,7 +127,7 @@ func (sc *scanner) maskValue(a assignment) int {
 	end := bareEnd(s, a.value)
 	word := s[a.value:end]
 	switch key := strings.ToLower(a.key); {
-	case word == "" || word[0] == '{' || strings.HasPrefix(word, "map[") || strings.HasPrefix(word, "&{"):
+	case word == "" || opensStructure(a, word):
 		return a.value
 	case a.separator == ':' && len(word) <= 2 && (word[0] == '|' || word[0] == '>'):
 		return sc.maskBlock(a.keyStart, end)
@@ -156,62 +144,13 @@ func (sc *scanner) maskValue(a assignment) int {
 	return end
 }
 
-// isSecret reports whether a value under a secret-like key needs masking.
-func (sc *scanner) isSecret(key string, kind keyKind, value string) bool {
-	if value == "" || len(value) <= maxName && (placeholder.MatchString(value) || digest.MatchString(value)) {
-		return false
+// opensStructure reports whether word starts a nested object, whose own keys are judged in turn.
+// ODBC quotes a password with braces, so "Pwd={x}" is none.
+func opensStructure(a assignment, word string) bool {
+	if word[0] == '{' {
+		return a.separator != '=' || a.kind != passwordKey || word == "{"
 	}
-	if kind == passwordKey {
-		return true
-	}
-	namesObject := strings.HasSuffix(strings.ToLower(key), "secret") && (sc.public[value] || objectPath.MatchString(window(value, 0, maxName)))
-	return !namesObject && !isSmallNumber(value) && !IsImageReference(value)
-}
-
-// isProse reports whether an unquoted value that ends at end is the rest of a sentence or of a name.
-func (sc *scanner) isProse(a assignment, end int) bool {
-	s := sc.text
-	word := s[a.value:end]
-	switch {
-	case a.separator == '=':
-		return false
-	case a.separator == ' ':
-		return errorWords[strings.ToLower(word)]
-	case !a.spaced:
-		return sc.isImageOrAddress(a, end)
-	}
-	goesOn := end+1 < len(s) && blanks[s[end]] && lineChars[s[end+1]]
-	if startsLine(s, a.keyStart) && !goesOn {
-		return false
-	}
-	if errorWords[strings.ToLower(strings.TrimRight(word, ":."))] || strings.Contains(word, "://") || goesOn && s[end-1] == ':' {
-		return true
-	}
-	if strings.Contains(a.key, "-") && !endsInSecretWord(a.key) {
-		return true
-	}
-	// A generated token is never a plain word, but a password may be.
-	inPath := a.keyStart > 0 && s[a.keyStart-1] == '/'
-	return (a.kind == tokenKey || inPath) && goesOn && len(word) <= 16 && letters[word[0]] && lowers.skip(word, 1) == len(word)
-}
-
-// isImageOrAddress tells "vault-token:8200" and "example/secret:v1" from "{Password:hunter2}".
-func (sc *scanner) isImageOrAddress(a assignment, end int) bool {
-	s := sc.text
-	if a.keyStart > 0 && strings.IndexByte("/:@", s[a.keyStart-1]) >= 0 || sc.public[s[a.keyStart:end]] {
-		return true
-	}
-	if quoteChars[s[a.value-2]] {
-		return false
-	}
-	named := a.kind == tokenKey || strings.ContainsAny(a.key, "-.")
-	return named && (!endsInSecretWord(a.key) || imageTag.MatchString(window(s[:end], a.value, maxName)))
-}
-
-func startsLine(s string, i int) bool {
-	const maxPrefix = 80
-	start := lineChars.skipBack(s, i, maxPrefix)
-	return i-start < maxPrefix && linePrefix.MatchString(s[start:i])
+	return strings.HasPrefix(word, "map[") || strings.HasPrefix(word, "&{")
 }
 
 // maskCredentials masks what follows the scheme of an Authorization header.

@@ -152,18 +152,20 @@ func (r *Redactor) clean(v any, key string, kind keyKind) any {
 }
 
 func (r *Redactor) cleanString(s, key string, kind keyKind) string {
-	if kind != plainKey {
-		r.mu.RLock()
-		defer r.mu.RUnlock()
-		if sc := (scanner{public: r.public}); sc.isSecret(key, kind, s) {
-			return Mask
-		}
-		return s
-	}
-	if isIdentity(key, s) {
+	switch {
+	case kind != plainKey && r.isSecret(key, kind, s):
+		return Mask
+	case isIdentity(key, s):
 		return s
 	}
 	return r.Text(s)
+}
+
+func (r *Redactor) isSecret(key string, kind keyKind, value string) bool {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	sc := scanner{public: r.public}
+	return sc.isSecret(key, kind, value)
 }
 
 // isIdentity also looks at the value, since a custom resource may put anything under such a key.

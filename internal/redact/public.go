@@ -39,9 +39,11 @@ func (p publicNames) add(name string) {
 	p[name] = true
 	// Pull errors also name an image by its repository path, inside a URL or a token scope.
 	if repository := repositoryOf(name); repository != name {
-		if _, path, hosted := strings.Cut(repository, "/"); !hosted {
-			p["library/"+repository] = true
-		} else if p[repository] = true; strings.Contains(path, "/") {
+		if !strings.Contains(repository, "/") {
+			repository = "library/" + repository
+		}
+		p[repository] = true
+		if _, path, _ := strings.Cut(repository, "/"); strings.Contains(path, "/") {
 			p[path] = true
 		}
 	}

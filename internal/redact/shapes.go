@@ -158,6 +158,9 @@ func (sc *scanner) maskUserinfo(start int) int {
 	}
 	// People leave @ and / unescaped in passwords, so the host starts at the last @ before the path.
 	host, _, _ := strings.Cut(password[at:], "/")
+	if !strings.ContainsAny(host, ".:") && !strings.Contains(password, "@sha256:") {
+		host = password[at:]
+	}
 	at += strings.LastIndexByte(host, '@')
 	if password[:at] == "x-oauth-basic" || at == 0 {
 		sc.add(start, start+len(user))
