@@ -124,7 +124,8 @@ func (sc *scanner) maskValue(a assignment) int {
 		}
 		return start
 	}
-	end := bareEnd(s, a.value)
+	// A value is judged by its start, so that one endless line of keys is not read once per key.
+	end := bareEnd(s[:min(len(s), a.value+maxName)], a.value)
 	word := s[a.value:end]
 	switch key := strings.ToLower(a.key); {
 	case word == "" || opensStructure(a, word):
@@ -135,10 +136,12 @@ func (sc *scanner) maskValue(a assignment) int {
 		return sc.maskCredentials(word, blanks.skip(s, end))
 	case strings.HasSuffix(key, "cookie") && strings.Contains(word, "="):
 		end = phraseEnd(s, a.value)
-	case !sc.isSecret(a.key, a.kind, word) || sc.isProse(a, end):
+	case sc.isProse(a, end) || !sc.isSecret(a.key, a.kind, word):
 		return a.value
 	case a.separator == ':' && a.spaced && a.kind == passwordKey && startsLine(s, a.keyStart):
 		end = lineChars.skip(s, end) // a YAML scalar may contain spaces
+	default:
+		end = bareEnd(s, a.value)
 	}
 	sc.add(a.value, end)
 	return end

@@ -32,7 +32,7 @@ func quotedAt(s string, i int) (start, end int, ok bool) {
 // unless it closes the value or opens the next pair.
 func bareEnd(s string, i int) int {
 	end := i
-	for limit := min(len(s), i+maxLiteral); end < limit && bareChars[s[end]] && !endsBareValue(s, end); {
+	for end < len(s) && bareChars[s[end]] && !endsBareValue(s, end) {
 		end++
 	}
 	for end > i && strings.IndexByte(`,;)]}'\`, s[end-1]) >= 0 && !strings.HasSuffix(s[i:end], Mask) {

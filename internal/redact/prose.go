@@ -23,9 +23,14 @@ var (
 	linePrefix = regexp.MustCompile(`^(?:\d{4}-\d\d-\d\dT\S+)?[ \t]*(?:- +)?(?:[a-z0-9.-]+/)?$`)
 )
 
+func isPlaceholder(s string) bool {
+	const longestWord = len("<redacted>")
+	return s != "" && len(s) <= maxName && (len(s) <= longestWord || !wordChars[s[0]]) && placeholder.MatchString(s)
+}
+
 // isSecret reports whether a value under a secret-like key needs masking.
 func (sc *scanner) isSecret(key string, kind keyKind, value string) bool {
-	if value == "" || len(value) <= maxName && (placeholder.MatchString(value) || digest.MatchString(value)) {
+	if value == "" || isPlaceholder(value) || strings.HasPrefix(value, "sha") && digest.MatchString(value) {
 		return false
 	}
 	if kind == passwordKey {

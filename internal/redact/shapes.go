@@ -24,7 +24,7 @@ func (t tokenShape) when(accept func(string) bool) tokenShape {
 }
 
 var tokenShapes = []tokenShape{
-	shape("eyJ", `[\w-]{8,}\.[\w-]{2,}\.[\w.-]*[\w-]`), // JWT
+	shape("eyJ", `[\w-]{8}[\w.-]*[\w-]`).when(isJWT),
 	shape("gh", `[pousr]_[A-Za-z0-9]{20,}`),
 	shape("github_pat_", `\w{20,}`),
 	shape("gl", `(?:pat|dt|rt|ptt|cbt)-[\w.-]{19,}[\w-]`),
@@ -60,22 +60,35 @@ var tokenShapes = []tokenShape{
 // secret-like name, such as access_token, are found as assignments.
 var signedParameter = regexp.MustCompile(`^(?:[?&]|\\u0026)(?i:sig|signature|x-amz-signature|x-goog-signature|hmac|verify|key)=([^\s"'&\\]{8,}[^\s"'&\\:,.)])`)
 
-func (sc *scanner) findTokens() {
-	const shortest = 14
-	if len(sc.text) < shortest {
-		return
-	}
+// anchorStarts marks the first two bytes of every anchor, so that one pass serves all shapes.
+var anchorStarts = func() (table [1 << 16]bool) {
 	for _, t := range tokenShapes {
-		sc.each(t.anchor, func(at int) int {
-			if !startsWord(sc.text, at) {
-				return at
-			}
-			return sc.addMatchAt(at, t.pattern, t.accept)
-		})
+		table[int(t.anchor[0])<<8|int(t.anchor[1])] = true
+	}
+	return table
+}()
+
+func (sc *scanner) findTokens() {
+	s := sc.text
+	for at := 0; at+1 < len(s); at++ {
+		if anchorStarts[int(s[at])<<8|int(s[at+1])] && startsWord(s, at) {
+			at = max(at, sc.addTokenAt(at)-1)
+		}
 	}
 	for _, anchor := range []string{"?", "&", `\u0026`} {
 		sc.each(anchor, func(at int) int { return sc.addMatchAt(at, signedParameter, nil) })
 	}
+}
+
+// addTokenAt adds the token at offset at, if there is one, and returns how far it has read.
+func (sc *scanner) addTokenAt(at int) int {
+	end := at
+	for _, t := range tokenShapes {
+		if strings.HasPrefix(sc.text[at:], t.anchor) {
+			end = max(end, sc.addMatchAt(at, t.pattern, t.accept))
+		}
+	}
+	return end
 }
 
 // addMatchAt adds the match of an anchored pattern at offset at, and returns its end.
@@ -95,6 +108,8 @@ func (sc *scanner) addMatchAt(at int, pattern *regexp.Regexp, accept func(string
 func startsWord(s string, i int) bool {
 	return i == 0 || !wordChars[s[i-1]] || i >= 2 && s[i-2] == '\\' || i >= 3 && s[i-3] == '%'
 }
+
+func isJWT(s string) bool { return strings.Count(s, ".") >= 2 }
 
 func hasUppercase(s string) bool { return strings.ContainsAny(s, uppercase) }
 
@@ -129,7 +144,7 @@ func (sc *scanner) findURLCredentials() {
 		return
 	}
 	for _, slashes := range []string{"://", `:\/\/`} {
-		sc.each(slashes, func(at int) int { return sc.maskUserinfo(at + len(slashes)) })
+		sc.each(slashes, func(at int) int { return sc.maskUserinfo(at+len(slashes), slashes) })
 	}
 	for _, network := range []string{"@tcp(", "@unix("} {
 		sc.each(network, func(at int) int {
@@ -142,15 +157,15 @@ func (sc *scanner) findURLCredentials() {
 	}
 }
 
-func (sc *scanner) maskUserinfo(start int) int {
+func (sc *scanner) maskUserinfo(start int, slashes string) int {
 	const maxUserinfo, shortestToken = 2048, 16
 	rest := window(sc.text, start, maxUserinfo)
-	rest, _, _ = strings.Cut(rest, "://")
+	rest, _, _ = strings.Cut(rest, slashes)
 	rest = rest[:authorityChars.skip(rest, 0)]
 	user := rest[:userChars.skip(rest, 0)]
 	password, hasPassword := strings.CutPrefix(rest[len(user):], ":")
 	at := strings.IndexByte(password, '@')
-	if !hasPassword || at < 0 || hostAndPort.MatchString(password) || strings.HasPrefix(password[at:], "@sha256:") {
+	if !hasPassword || at < 0 || hostAndPort.MatchString(window(password, 0, 8)) || strings.HasPrefix(password[at:], "@sha256:") {
 		if token := strings.LastIndexByte(user, '@'); token >= shortestToken && !strings.HasPrefix(rest[token:], "@sha256:") {
 			sc.add(start, start+token)
 		}
@@ -164,7 +179,7 @@ func (sc *scanner) maskUserinfo(start int) int {
 	at += strings.LastIndexByte(host, '@')
 	if password[:at] == "x-oauth-basic" || at == 0 {
 		sc.add(start, start+len(user))
-	} else if !placeholder.MatchString(password[:at]) {
+	} else if !isPlaceholder(password[:at]) {
 		sc.add(start+len(user)+1, start+len(user)+1+at)
 	}
 	return start + len(user) + at

@@ -46,7 +46,7 @@ func (l secretList) sorted() []string {
 }
 
 func (l *secretList) add(secret string) {
-	if len(secret) >= minLiteral && !placeholder.MatchString(secret) && secret != Mask {
+	if len(secret) >= minLiteral && !isPlaceholder(secret) && secret != Mask {
 		*l = append(*l, secret)
 	}
 }
