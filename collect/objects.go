@@ -114,6 +114,9 @@ func (k *objectSink) write(p page, item json.RawMessage) error {
 	if k.resource.extra {
 		object.Object = conditionsOnly(object.Object)
 	}
+	if k.resource.is(nodesResource) {
+		dropCloudIdentifiers(object)
+	}
 	k.redactor.Object(object.Object)
 	k.index.add(k.resource, object)
 	k.counts[p.namespace]++
@@ -139,6 +142,14 @@ func (p page) decode(item json.RawMessage) (*unstructured.Unstructured, error) {
 	}
 	object.SetManagedFields(nil)
 	return object, nil
+}
+
+// dropCloudIdentifiers removes what names a node's account and instance, and says nothing of its health.
+func dropCloudIdentifiers(node *unstructured.Unstructured) {
+	unstructured.RemoveNestedField(node.Object, "spec", "providerID")
+	unstructured.RemoveNestedField(node.Object, "status", "nodeInfo", "machineID")
+	unstructured.RemoveNestedField(node.Object, "status", "nodeInfo", "systemUUID")
+	unstructured.RemoveNestedField(node.Object, "metadata", "annotations", "csi.volume.kubernetes.io/nodeid")
 }
 
 // conditionFields is all that is kept of an extra kind: any other field might hold a secret.
