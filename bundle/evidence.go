@@ -131,3 +131,7 @@ type ConditionChange struct {
 	Condition metav1.Condition
 	Origin    Origin
 }
+
+// Undated stands for the moment of capture when an input gives only ages. Times up to it
+// order what happened but are not dates.
+var Undated = time.Date(1990, time.January, 1, 0, 0, 0, 0, time.UTC)

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 var (
@@ -98,4 +99,12 @@ func WaitingFor(text string) []Object {
 func ListsAllUnready(text string) bool {
 	head := Head(text)
 	return fluxUnready.MatchString(head) || helm4Unready.MatchString(head) || failedHook.MatchString(head)
+}
+
+// FirstLogTime returns the time of the oldest line in a failure event's log tail, or zero.
+func FirstLogTime(text string) time.Time {
+	_, tail, _ := strings.Cut(text, "Last Helm logs:")
+	stamp, _, _ := strings.Cut(strings.TrimSpace(tail), ": ")
+	at, _ := time.Parse(time.RFC3339Nano, stamp)
+	return at
 }

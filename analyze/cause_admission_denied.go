@@ -1,0 +1,32 @@
+package analyze
+
+import (
+	"cmp"
+	"regexp"
+)
+
+var deniedByPolicy = regexp.MustCompile(`admission webhook \\?"([^"\\]+)\\?" denied|(ValidatingAdmissionPolicy '[^']+')|violates (PodSecurity)|(security context constraint|pod security policy)|(?:maximum|minimum) \S+ usage per|forbidden sysctl|no PriorityClass with name|RuntimeClass "[^"]+" not found|because it is being terminated`)
+
+var _ = register(rule{
+	CauseInfo: CauseInfo{
+		Code: "admission-denied", Family: "API",
+		Meaning: "A webhook, a policy, PodSecurity or a LimitRange refused an object or a workload's pods.",
+		Next:    "make the object satisfy the policy, or exempt it",
+	},
+	rank: rankStart + 70,
+	find: func(s *scene) *diagnosis {
+		r, match := s.refusedWith(deniedByPolicy)
+		if match == nil {
+			return nil
+		}
+		who := cmp.Or(match[2], match[3], "Admission control")
+		if match[1] != "" {
+			who = "The webhook " + match[1]
+		}
+		d := r.diagnosis(who + " refused " + r.subject() + ".")
+		if match[3] != "" {
+			d.next = "fix the pod's security context, or relax the namespace's pod-security.kubernetes.io/enforce label"
+		}
+		return d
+	},
+})

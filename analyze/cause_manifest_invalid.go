@@ -1,0 +1,33 @@
+package analyze
+
+import (
+	"regexp"
+	"strings"
+)
+
+var rejectedManifest = regexp.MustCompile(`is invalid[:.]|is immutable|error validating (data|")|unknown field|field not declared in schema|failed to create typed patch|cannot be handled as a|strict decoding error|cannot unmarshal \w+ into Go struct field|Request entity too large|Too long: (must have at most|may not be more)|dry-run failed \(Invalid\)|namespaces \\?"[^"]+" not found|unable to build kubernetes objects|duplicate entries for key`)
+
+var _ = register(rule{
+	CauseInfo: CauseInfo{
+		Code: "manifest-invalid", Family: "Helm",
+		Meaning: "The API server refused an object as invalid, or refused a change to an immutable field.",
+		Next:    "correct that field in the chart or its values",
+	},
+	rank: rankRefused + 50,
+	find: func(s *scene) *diagnosis {
+		r, match := s.refusedWith(rejectedManifest)
+		switch {
+		case match == nil:
+			return nil
+		case strings.Contains(r.text, "immutable") || strings.Contains(r.text, "updates to statefulset spec"):
+			d := r.diagnosis("The release changes a field that cannot be changed.")
+			d.next = "keep the old value, or delete the object so that it is created anew"
+			return d
+		case strings.HasPrefix(match[0], "namespaces"):
+			d := r.diagnosis("The release installs into a namespace that does not exist.")
+			d.next = "create the namespace first, or set createNamespace"
+			return d
+		}
+		return r.diagnosis("The API server refused " + r.subject() + " as invalid.")
+	},
+})

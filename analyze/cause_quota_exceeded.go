@@ -1,0 +1,30 @@
+package analyze
+
+import (
+	"regexp"
+
+	"github.com/inquest/inquest/bundle"
+)
+
+var overQuota = regexp.MustCompile(`(?:exceeded|failed) quota: ([-a-z0-9.]+)`)
+
+var _ = register(rule{
+	CauseInfo: CauseInfo{
+		Code: "quota-exceeded", Family: "Capacity",
+		Meaning: "A ResourceQuota refused a pod or another object.",
+		Next:    "raise the quota, lower the requests, or remove what holds the quota",
+	},
+	rank: rankStart + 40,
+	find: func(s *scene) *diagnosis {
+		r, match := s.refusedWith(overQuota)
+		if match == nil {
+			return nil
+		}
+		d := r.diagnosis("The quota " + match[1] + " refused " + r.subject() + ".")
+		quota := bundle.Ref{Kind: "ResourceQuota", Namespace: s.unit.locate(r.about).Namespace, Name: match[1]}
+		if r.ofPods {
+			d.next = "raise the quota or lower the requests; see what holds it with " + describeCommand(quota)
+		}
+		return d
+	},
+})

@@ -1,0 +1,194 @@
+// Package analyze turns evidence into a verdict. It does no I/O and reads no clock,
+// so the same evidence always gives the same verdict.
+package analyze
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/bundle"
+)
+
+// Ref names an object.
+type Ref = bundle.Ref
+
+// Outcome is the verdict in one word.
+type Outcome string
+
+// Healthy needs evidence of health; without it, and without a root, a run is Inconclusive.
+const (
+	Failed       Outcome = "failed"
+	Healthy      Outcome = "healthy"
+	Inconclusive Outcome = "inconclusive"
+)
+
+// Cause is the code of a rule, such as "image-not-found". Causes lists them.
+type Cause string
+
+// Verdict is what went wrong in one run. Its lists are never nil and their order is fixed.
+type Verdict struct {
+	Schema  string  `json:"schema"`
+	Outcome Outcome `json:"outcome"`
+	Summary string  `json:"summary"`
+	// Time is when the evidence was captured, or else the last time that it mentions.
+	Time       metav1.Time `json:"time"`
+	Label      string      `json:"label,omitempty"`
+	TestStatus *int        `json:"testStatus"`
+
+	Roots     []Root    `json:"roots"`
+	Blocked   []Blocked `json:"blocked"`
+	Edges     []Edge    `json:"edges"`
+	Notes     []Finding `json:"notes"`
+	Gaps      []Gap     `json:"gaps"`
+	Resources Resources `json:"resources"`
+	Releases  []Release `json:"releases"`
+}
+
+// Root is something unready that waits on nothing else that is unready.
+type Root struct {
+	Ref
+	Cause Cause `json:"cause"`
+	// Signature is the same for the same fault in any run and any input form.
+	Signature    string        `json:"signature"`
+	Text         string        `json:"text"`
+	Culprit      Culprit       `json:"culprit"`
+	FirstFailure *FirstFailure `json:"firstFailure"`
+	Retries      []Retry       `json:"retries"`
+	Evidence     []Citation    `json:"evidence"`
+	Pull         *PullShare    `json:"pull,omitempty"`
+	RuledOut     []string      `json:"ruledOut"`
+	// Unsettled names the missing evidence that would make the cause more exact.
+	Unsettled string `json:"unsettled,omitempty"`
+	Next      string `json:"next"`
+	// Shared names a registry, source or cycle that other roots have in common with this one.
+	Shared string `json:"shared,omitempty"`
+	// Blocks are the releases that wait on this root first, largest cascade first.
+	Blocks []Branch `json:"blocks"`
+}
+
+// Culprit is the object that explains a root: a pod, a claim, a source, or the root itself.
+type Culprit struct {
+	Ref
+	Container string `json:"container"`
+	Image     string `json:"image"`
+	Node      string `json:"node"`
+	// Guessed is set when only a name or a namespace ties the culprit to the root.
+	Guessed bool `json:"guessed"`
+}
+
+// FirstFailure is the earliest failure that survives.
+type FirstFailure struct {
+	Reason  string      `json:"reason"`
+	Cause   Cause       `json:"cause"`
+	Time    metav1.Time `json:"time"`
+	Message string      `json:"message"`
+	// Text is the error in few words, without the release and chart around it.
+	Text   string `json:"text"`
+	Source string `json:"source"`
+	// Lost is set when an earlier failure is known to have happened and left no record.
+	Lost bool `json:"lost"`
+}
+
+// Retry counts the failures of one kind that followed the first. Counts are lower bounds.
+type Retry struct {
+	Reason string `json:"reason"`
+	Count  int    `json:"count"`
+}
+
+// PullShare is how much of an action's time went on pulling images or failing to.
+type PullShare struct {
+	Seconds       float64 `json:"seconds"`
+	WindowSeconds float64 `json:"windowSeconds"`
+}
+
+// Branch is a release that waits directly on a root, and how many more wait behind it.
+type Branch struct {
+	Ref
+	Behind   int  `json:"behind"`
+	Inferred bool `json:"inferred"`
+}
+
+// Citation is one piece of evidence for a claim.
+type Citation struct {
+	Source   string      `json:"source"`
+	Time     metav1.Time `json:"time"`
+	Text     string      `json:"text"`
+	Inferred bool        `json:"inferred"`
+}
+
+// Blocked is a release that waits, directly or not, on one or more roots.
+type Blocked struct {
+	Ref
+	Roots []Ref `json:"roots"`
+}
+
+// Edge says that From waits on To.
+type Edge struct {
+	From     Ref  `json:"from"`
+	To       Ref  `json:"to"`
+	Inferred bool `json:"inferred"`
+	// Why is set for every edge that does not come from dependsOn.
+	Why string `json:"why,omitempty"`
+}
+
+// Finding is something worth knowing about an object that is not the cause.
+type Finding struct {
+	Ref
+	Code     string     `json:"code"`
+	Text     string     `json:"text"`
+	Evidence []Citation `json:"evidence"`
+}
+
+// Gap is evidence that is missing. Why is not-collected, not-served, forbidden, failed or cut-off.
+type Gap struct {
+	What   string `json:"what"`
+	Why    string `json:"why"`
+	Detail string `json:"detail"`
+}
+
+// Resources says whether the nodes were short of anything.
+type Resources struct {
+	// Status is "confirmed", "ruled-out" or "not-collected".
+	Status             string          `json:"status"`
+	Text               string          `json:"text"`
+	Nodes              []NodeResources `json:"nodes"`
+	OOMKills           int             `json:"oomKills"`
+	Evictions          int             `json:"evictions"`
+	SchedulingFailures int             `json:"schedulingFailures"`
+}
+
+// NodeResources is one node's capacity and load. Requests and Usage are nil if not collected.
+type NodeResources struct {
+	Name        string   `json:"name"`
+	Ready       bool     `json:"ready"`
+	Allocatable Amount   `json:"allocatable"`
+	Requests    *Amount  `json:"requests"`
+	Usage       *Amount  `json:"usage"`
+	Pressure    []string `json:"pressure"`
+	OOMKills    int      `json:"oomKills"`
+	Evictions   int      `json:"evictions"`
+}
+
+// Amount is a quantity of CPU and memory.
+type Amount struct {
+	MilliCPU    int64 `json:"milliCPU"`
+	MemoryBytes int64 `json:"memoryBytes"`
+}
+
+// Release is one node of the graph and its timeline. Times that are not known are null.
+type Release struct {
+	Ref
+	// State is "ready", "root", "blocked", "in-progress" or "unknown".
+	State             string      `json:"state"`
+	Created           metav1.Time `json:"created"`
+	DependenciesReady metav1.Time `json:"dependenciesReady"`
+	Started           metav1.Time `json:"started"`
+	Ready             metav1.Time `json:"ready"`
+	BlockedSeconds    float64     `json:"blockedSeconds"`
+	WorkingSeconds    float64     `json:"workingSeconds"`
+	TimeoutSeconds    float64     `json:"timeoutSeconds"`
+	Failures          int         `json:"failures"`
+	// Critical marks the chain of releases that decided how long the install took.
+	Critical bool `json:"critical"`
+	// TimesFrom is "journal", "helm", "events" or "conditions".
+	TimesFrom string `json:"timesFrom"`
+}

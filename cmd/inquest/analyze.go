@@ -1,0 +1,73 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/ingest"
+	"github.com/inquest/inquest/report"
+)
+
+func analyzeCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "analyze",
+		Usage:     "give the verdict on a bundle, a dump or the live cluster",
+		ArgsUsage: "PATH",
+		Description: `Exits 0 if it could read the input, whatever the verdict, and 2 if not.
+
+Examples:
+  inquest analyze e2e-bundle.tar.gz
+  inquest analyze --live -o json | jq -r '.roots[].signature'`,
+		Flags: append([]cli.Flag{
+			outputFlag("text", "json"),
+			verboseFlag(),
+			exitCodeFlag(),
+			&cli.BoolFlag{Name: "live", Usage: "judge the cluster of the current kubeconfig instead of a file"},
+			&cli.StringFlag{Name: "snapshot", Usage: "judge the snapshot called `NAME` instead of the last one"},
+		}, clusterFlags()...),
+		Action: analyzeAction,
+	}
+}
+
+func exitCodeFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "exit-code", Usage: "exit 1 if the verdict is failed and 3 if it is inconclusive"}
+}
+
+func analyzeAction(c *cli.Context) error {
+	evidence, err := evidenceToAnalyze(c)
+	if err != nil {
+		return err
+	}
+	verdict := analyze.Run(evidence)
+	if c.String("output") == "json" {
+		err = report.JSON(c.App.Writer, verdict)
+	} else {
+		err = report.Text(c.App.Writer, verdict, textStyle(c))
+	}
+	if err != nil {
+		return err
+	}
+	return outcomeStatus(c, verdict.Outcome)
+}
+
+func evidenceToAnalyze(c *cli.Context) (*bundle.Evidence, error) {
+	switch {
+	case c.Bool("live") && c.Args().Present():
+		return nil, errors.New("give either a PATH or --live, not both")
+	case c.Bool("live"):
+		return liveEvidence(c)
+	case c.Args().First() == "":
+		return nil, errors.New("analyze needs a PATH, - for standard input, or --live")
+	}
+	return ingest.Load(c.Args().First(), ingest.Options{Snapshot: c.String("snapshot"), Stdin: c.App.Reader})
+}
+
+func outcomeStatus(c *cli.Context, outcome analyze.Outcome) error {
+	if !c.Bool("exit-code") {
+		return nil
+	}
+	return exitStatus(map[analyze.Outcome]int{analyze.Failed: 1, analyze.Inconclusive: 3}[outcome])
+}

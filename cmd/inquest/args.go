@@ -1,0 +1,58 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+)
+
+// flagsFirst moves a command's flags in front of its paths, because the parser stops at the first path.
+// A lone "-" is a path, and nothing after "--" is a flag.
+func flagsFirst(commands []*cli.Command, args []string) []string {
+	if len(args) < 2 {
+		return args
+	}
+	i := slices.IndexFunc(commands, func(c *cli.Command) bool { return c.HasName(args[1]) })
+	// What follows run's first argument belongs to the user's command.
+	if i < 0 || commands[i].Name == "run" {
+		return args
+	}
+	if len(commands[i].Subcommands) > 0 {
+		return append(args[:1:1], flagsFirst(commands[i].Subcommands, args[1:])...)
+	}
+	flags, paths := slices.Clone(args[:2]), []string{"--"}
+	for rest := args[2:]; len(rest) > 0; rest = rest[1:] {
+		switch arg := rest[0]; {
+		case arg == "--":
+			return slices.Concat(flags, paths, rest[1:])
+		case arg == "-" || !strings.HasPrefix(arg, "-"):
+			paths = append(paths, arg)
+		case takesValue(commands[i], strings.TrimLeft(arg, "-")):
+			if len(rest) == 1 {
+				return append(flags, arg) // the parser reports the missing value
+			}
+			flags, rest = append(flags, arg, rest[1]), rest[1:]
+		case len(arg) > 2 && arg[1] != '-' && arg[2] != '=' && takesValue(commands[i], arg[1:2]) && !isFlag(commands[i], arg[1:]):
+			flags = append(flags, arg[:2], arg[2:]) // -ojson, as in kubectl
+		default:
+			flags = append(flags, arg)
+		}
+	}
+	if len(paths) == 1 {
+		return flags
+	}
+	return slices.Concat(flags, paths)
+}
+
+func isFlag(command *cli.Command, nameAndValue string) bool {
+	name, _, _ := strings.Cut(nameAndValue, "=")
+	return slices.ContainsFunc(command.Flags, func(flag cli.Flag) bool { return slices.Contains(flag.Names(), name) })
+}
+
+func takesValue(command *cli.Command, name string) bool {
+	return slices.ContainsFunc(command.Flags, func(flag cli.Flag) bool {
+		_, isSwitch := flag.(*cli.BoolFlag)
+		return !isSwitch && slices.Contains(flag.Names(), name)
+	})
+}
