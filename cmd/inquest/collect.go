@@ -1,0 +1,94 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/inquest/inquest/internal/workflow"
+	"github.com/inquest/inquest/report"
+)
+
+func collectCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "collect",
+		Usage:     "take one snapshot of the cluster",
+		UsageText: "inquest collect --out PATH [--status N] [flags]",
+		Description: "Exits 0 whatever the cluster, the kubeconfig or the disk does, so that it is safe in a trap.\n" +
+			"When --status is not 0, it also prints the verdict.",
+		Flags: append([]cli.Flag{
+			&cli.StringFlag{Name: "out", Usage: "write the bundle to `PATH`, a folder or a .tar.gz"},
+			&cli.IntFlag{Name: "status", Usage: "the test's exit status `N`", DefaultText: "not known"},
+			&cli.StringFlag{Name: "label", Usage: "a `NAME` for this snapshot or cluster"},
+			&cli.BoolFlag{Name: "strict", Usage: "exit 1 if a read fell short, and 2 if the bundle could not be written"},
+		}, clusterFlags()...),
+		Action: runCollect,
+	}
+}
+
+func runCollect(c *cli.Context) error {
+	request, err := collectRequest(c)
+	if err != nil {
+		return err
+	}
+	// With a handler, writing to a closed stdout is an error and not the end of the process.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(c.Context, stopSignals...)
+	defer stop()
+
+	collected, err := workflow.Collect(ctx, request)
+	printCollected(c, collected, err)
+	switch {
+	case !c.Bool("strict"):
+		return nil
+	case err != nil:
+		return exitStatus(2)
+	case collected.Shortfall() != "":
+		return exitStatus(1)
+	}
+	return nil
+}
+
+func collectRequest(c *cli.Context) (workflow.CollectRequest, error) {
+	request, err := clusterRequest(c)
+	request.Out, request.Label = c.String("out"), c.String("label")
+	if c.IsSet("status") {
+		request.TestStatus = new(c.Int("status"))
+	}
+	switch {
+	case c.Args().Present():
+		err = fmt.Errorf("unexpected argument %q: name the bundle with --out", c.Args().First())
+	case request.Out == "":
+		err = errors.New("collect needs --out PATH, a folder or a .tar.gz")
+	}
+	return request, err
+}
+
+// printCollected cannot fail: neither a closed stream nor a panic may change the test's exit status.
+func printCollected(c *cli.Context, collected workflow.Collected, err error) {
+	note := func(line string) {
+		_, _ = fmt.Fprintln(c.App.ErrWriter, "inquest:", line)
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			note(fmt.Sprintf("internal error: %v", cause))
+		}
+	}()
+	if collected.Location != "" {
+		note(collected.Summary())
+	}
+	if err != nil {
+		note("collect failed: " + oneLine(err))
+	} else if shortfall := collected.Shortfall(); shortfall != "" {
+		note(shortfall)
+	}
+	if collected.Verdict != nil {
+		if err := report.Text(c.App.Writer, collected.Verdict, report.Style{}); err != nil {
+			note("could not print the verdict: " + err.Error())
+		}
+	}
+}

@@ -1,0 +1,150 @@
+// Package workflow joins the stages: it takes a cluster to a bundle, and a bundle to a verdict.
+package workflow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/collect"
+)
+
+// CollectRequest is one snapshot to take.
+type CollectRequest struct {
+	Cluster collect.Options
+	// Out is the folder or archive to write.
+	Out         string
+	ToolVersion string
+	Label       string
+	// TestStatus is nil if it is not known.
+	TestStatus *int
+	// Timeout bounds the whole: reading stops early enough to leave time for writing.
+	Timeout time.Duration
+}
+
+// Collected is what came of a snapshot.
+type Collected struct {
+	// Location is where the bundle is, or empty if none could be made.
+	Location string
+	Snapshot bundle.Snapshot
+	// Verdict is set when the test failed, even if the bundle could not be written.
+	Verdict *analyze.Verdict
+}
+
+// Collect adds a snapshot to a bundle, and analyzes it if the test failed. What the cluster does is
+// never an error, and a result that comes with an error still holds what could be done.
+func Collect(ctx context.Context, request CollectRequest) (Collected, error) {
+	return within(request.Timeout, func() (Collected, error) {
+		wantVerdict := request.TestStatus != nil && *request.TestStatus != 0
+		w, err := request.create()
+		if err != nil {
+			var result Collected
+			// The job's log can have its verdict although its artifacts cannot.
+			if wantVerdict {
+				if evidence, err := snapshotInTemp(ctx, request); err == nil {
+					result.Verdict = analyze.Run(evidence)
+				}
+			}
+			return result, err
+		}
+		readErr := snapshotInto(ctx, w, request)
+		var result Collected
+		if wantVerdict && readErr == nil {
+			result.Verdict, readErr = verdictOn(w)
+		}
+		result.Location, err = w.Close()
+		result.Snapshot = w.Snapshot()
+		return result, errors.Join(readErr, err)
+	})
+}
+
+// LiveEvidence reads the cluster as Collect does, but leaves no files. Request.Out is not used.
+func LiveEvidence(ctx context.Context, request CollectRequest) (*bundle.Evidence, error) {
+	return within(request.Timeout, func() (*bundle.Evidence, error) { return snapshotInTemp(ctx, request) })
+}
+
+func (r CollectRequest) create() (*bundle.Writer, error) {
+	return bundle.Create(r.Out, r.ToolVersion, bundle.Snapshot{Time: time.Now().Truncate(time.Millisecond), Label: r.Label, TestStatus: r.TestStatus})
+}
+
+func snapshotInTemp(ctx context.Context, request CollectRequest) (_ *bundle.Evidence, err error) {
+	if request.Out, err = os.MkdirTemp("", "inquest-"); err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(request.Out) }()
+	w, err := request.create()
+	if err != nil {
+		return nil, err
+	}
+	// Closing stops the writer from saving its manifest while the folder is being removed.
+	defer func() { _, _ = w.Close() }()
+	if err := snapshotInto(ctx, w, request); err != nil {
+		return nil, err
+	}
+	return w.Evidence()
+}
+
+func snapshotInto(ctx context.Context, w *bundle.Writer, request CollectRequest) error {
+	reserve := min(request.Timeout/10, 10*time.Second)
+	ctx, cancel := context.WithTimeoutCause(ctx, request.Timeout-reserve, fmt.Errorf("the timeout of %s ran out", request.Timeout))
+	defer cancel()
+	request.Cluster.Suspects = func() []bundle.Ref {
+		// Without a verdict the logs are still taken, in their default order.
+		verdict, _ := verdictOn(w)
+		return suspectsIn(verdict)
+	}
+	return collect.Snapshot(ctx, w, request.Cluster)
+}
+
+// verdictOn survives a panic in the analysis, which must not cost the bundle too.
+func verdictOn(w *bundle.Writer) (_ *analyze.Verdict, err error) {
+	defer recoverAs(&err)
+	evidence, err := w.Evidence()
+	if err != nil {
+		return nil, err
+	}
+	return analyze.Run(evidence), nil
+}
+
+func suspectsIn(verdict *analyze.Verdict) (suspects []bundle.Ref) {
+	if verdict == nil {
+		return nil
+	}
+	for _, root := range verdict.Roots {
+		suspects = append(suspects,
+			bundle.Ref{Kind: root.Culprit.Kind, Namespace: root.Culprit.Namespace, Name: root.Culprit.Name},
+			bundle.Ref{Kind: root.Kind, Namespace: root.Namespace, Name: root.Name})
+	}
+	return suspects
+}
+
+// overrun is how long past its timeout a snapshot may go on writing before it is left behind.
+const overrun = 3 * time.Second
+
+// within guards against what no context can stop: a panic, a hung disk, a kubeconfig that is a pipe.
+func within[T any](timeout time.Duration, work func() (T, error)) (T, error) {
+	var result, none T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		defer func() { done <- err }()
+		defer recoverAs(&err)
+		result, err = work()
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-time.After(timeout + overrun):
+		return none, fmt.Errorf("gave up after the timeout of %s, stuck outside any request to the cluster", timeout)
+	}
+}
+
+func recoverAs(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("internal error: %v", cause)
+	}
+}
