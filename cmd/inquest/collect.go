@@ -87,7 +87,7 @@ func printCollected(c *cli.Context, collected workflow.Collected, err error) {
 		note(shortfall)
 	}
 	if collected.Verdict != nil {
-		if err := report.Text(c.App.Writer, collected.Verdict, report.Style{}); err != nil {
+		if err := report.Text(c.App.Writer, collected.Verdict, textStyle(c)); err != nil {
 			note("could not print the verdict: " + err.Error())
 		}
 	}
