@@ -104,15 +104,21 @@ func (w *Writer) savePending() {
 	}
 }
 
-// Evidence loads what has been written so far, as if the snapshot ended here. Call it before Close.
-func (w *Writer) Evidence() (*Evidence, error) {
+// Evidence loads what has been written so far, as if the snapshot ended here and had not collected
+// the resources named in without. Call it before Close.
+func (w *Writer) Evidence(without ...string) (*Evidence, error) {
+	// The reads are taken before the files, so that none is newer than the listing and seems to lack its file.
+	snapshot := w.Snapshot()
 	files, err := listFolder(w.dir)
 	if err != nil {
 		return nil, err
 	}
-	snapshot := w.Snapshot()
 	snapshot.Complete = true
 	sortReads(snapshot.Reads)
+	for _, resource := range without {
+		snapshot.Reads = slices.DeleteFunc(snapshot.Reads, func(read Read) bool { return read.What == resource })
+		files = slices.DeleteFunc(files, func(file string) bool { return file == objectsPath(resource) })
+	}
 	for i, file := range files {
 		files[i] = snapshotPath(snapshot.Name) + "/" + file
 	}

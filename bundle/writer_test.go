@@ -127,6 +127,9 @@ func TestWriterCanReadItself(t *testing.T) {
 	e, err := w.Evidence()
 	check(t, err)
 	expectSample(t, e)
+	if e, err = w.Evidence("pods"); err != nil || len(e.Pods) > 0 || len(e.Reads) != len(sampleReads)-1 {
+		t.Errorf("without pods: %+v, %v", e, err)
+	}
 	_, err = w.Close()
 	check(t, err)
 }

@@ -37,14 +37,17 @@ type helmHistory struct {
 	mu         sync.Mutex
 	revisions  map[string]*bundle.Revision
 	unreadable map[string]bundle.Read
-	counts     map[string]int
 }
 
 // collectHelmHistory reads Helm's storage, and calls taught once its secrets are learnt.
 func (s *snapshot) collectHelmHistory(ctx context.Context, taught func()) {
 	h := &helmHistory{snapshot: s, revisions: map[string]*bundle.Revision{}, unreadable: map[string]bundle.Read{}}
-	secrets, secretCounts := h.read(ctx, "secrets")
-	configMaps, configMapCounts := h.read(ctx, "configmaps")
+	var secrets, configMaps []scope
+	secretCounts, configMapCounts := map[string]int{}, map[string]int{}
+	drivers := s.newTasks()
+	drivers.start(bundle.ReadHelmStorage, func() { secrets = h.read(ctx, "secrets", secretCounts) })
+	drivers.start(bundle.ReadHelmStorage, func() { configMaps = h.read(ctx, "configmaps", configMapCounts) })
+	drivers.wait()
 	taught()
 	<-s.learnt
 
@@ -63,26 +66,28 @@ func (s *snapshot) collectHelmHistory(ctx context.Context, taught func()) {
 	s.record(slices.Collect(maps.Values(h.unreadable))...)
 }
 
-func (h *helmHistory) read(ctx context.Context, driver string) ([]scope, map[string]int) {
-	h.counts = map[string]int{}
+// read lists the records of one storage driver, and counts the revisions found in each scope.
+func (h *helmHistory) read(ctx context.Context, driver string, counts map[string]int) []scope {
 	return h.list(ctx, listing{
 		resource:      resource{plural: driver, versions: v1},
 		labelSelector: "owner=helm",
 		// These are the largest objects in a cluster, and JSON would add a second layer of base64.
 		accept:   acceptProtobuf + "," + acceptJSON,
 		pageSize: h.limits.helmPageSize,
-		page:     h.take,
-	}), h.counts
+		page: func(scope string, body []byte) (string, error) {
+			return h.take(body, func() { counts[scope]++ })
+		},
+	})
 }
 
-func (h *helmHistory) take(namespace string, body []byte) (next string, err error) {
+func (h *helmHistory) take(body []byte, count func()) (next string, err error) {
 	records, next, err := decodeHelmPage(body)
 	tasks := h.newTasks()
 	defer tasks.wait()
 	tasks.limit(min(runtime.GOMAXPROCS(0), 4))
 	for _, record := range records {
 		if len(record.release) > 0 {
-			tasks.start(bundle.ReadHelmStorage, func() { h.add(namespace, record) })
+			tasks.start(bundle.ReadHelmStorage, func() { h.add(record, count) })
 		}
 	}
 	return next, err
@@ -107,7 +112,8 @@ func decodeHelmPage(body []byte) (records []helmRecord, next string, err error) 
 	}
 }
 
-func (h *helmHistory) add(scope string, record helmRecord) {
+// add calls count, under the lock, if the record is a revision not seen before.
+func (h *helmHistory) add(record helmRecord, count func()) {
 	revision, secrets, err := bundle.DecodeRevision(record.meta, record.release)
 	h.redactor.Learn(secrets...)
 	key := record.meta.Namespace + "/" + record.meta.Name
@@ -121,7 +127,7 @@ func (h *helmHistory) add(scope string, record helmRecord) {
 	} else if h.revisions[key] == nil {
 		h.redactor.Keep(revision.Name, revision.Namespace, revision.Chart)
 		h.revisions[key] = revision
-		h.counts[scope]++
+		count()
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 // index remembers the little of the lists that logs, usage and node descriptions need, already redacted.
-// Each field is filled by the one goroutine that lists its resource, and read after all of them end.
+// Each field is filled by the one goroutine that lists its resource, and read after that ends.
 type index struct {
 	nodes      []*corev1.Node
 	pods       []*pod

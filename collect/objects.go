@@ -55,6 +55,11 @@ func (s *snapshot) collectObjects(ctx context.Context, r resource, taught func()
 	s.record(readsOf(ctx, r.what(), scopes, sink.counts, sink.writeErr)...)
 }
 
+// list starts to collect a resource from which no secrets are learnt.
+func (t *tasks) list(ctx context.Context, r resource) {
+	t.start(r.what(), func() { t.snapshot.collectObjects(ctx, r, func() {}) })
+}
+
 func (k *objectSink) take(namespace string, body []byte) (next string, err error) {
 	p := page{namespace: namespace}
 	if err := json.Unmarshal(body, &p); err != nil {
@@ -182,7 +187,7 @@ func (s *snapshot) collectExtraKinds(ctx context.Context) {
 		for _, r := range resources {
 			if !slices.ContainsFunc(known, r.is) {
 				known = append(known, r)
-				tasks.start(r.what(), func() { s.collectObjects(ctx, r, func() {}) })
+				tasks.list(ctx, r)
 			}
 		}
 	}

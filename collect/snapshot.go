@@ -139,7 +139,7 @@ func (s *snapshot) connect(ctx context.Context) error {
 
 func (s *snapshot) run(ctx context.Context) {
 	// What the logs are chosen from is kept apart, so that no other read can hold them up.
-	essential, others := s.newTasks(), s.newTasks()
+	essential, events, others := s.newTasks(), s.newTasks(), s.newTasks()
 	var teachers sync.WaitGroup
 	teach := func(what string, read func(taught func())) {
 		teachers.Add(1)
@@ -151,10 +151,12 @@ func (s *snapshot) run(ctx context.Context) {
 		switch {
 		case r.holdsSecrets:
 			teach(r.what(), func(taught func()) { s.collectObjects(ctx, r, taught) })
-		case r.is(nodesResource) || r.is(eventResource):
-			essential.start(r.what(), func() { s.collectObjects(ctx, r, func() {}) })
+		case r.is(nodesResource):
+			essential.list(ctx, r)
+		case r.is(eventResource):
+			events.list(ctx, r)
 		default:
-			others.start(r.what(), func() { s.collectObjects(ctx, r, func() {}) })
+			others.list(ctx, r)
 		}
 	}
 	others.start(readCluster, func() { s.identify(ctx) })
@@ -165,6 +167,7 @@ func (s *snapshot) run(ctx context.Context) {
 
 	others.start(bundle.ReadLog, func() { s.collectLogs(ctx) })
 	others.start(bundle.ReadNodeUsage, func() { s.collectUsage(ctx) })
+	events.wait()
 	others.start(readNodeDescription, func() { s.describeNodes(ctx) })
 	others.wait()
 }

@@ -38,7 +38,7 @@ type Collected struct {
 // Collect adds a snapshot to a bundle, and analyzes it if the test failed. What the cluster does is
 // never an error, and a result that comes with an error still holds what could be done.
 func Collect(ctx context.Context, request CollectRequest) (Collected, error) {
-	return within(request.Timeout, func() (Collected, error) {
+	return within(ctx, request.Timeout, func() (Collected, error) {
 		wantVerdict := request.TestStatus != nil && *request.TestStatus != 0
 		w, err := request.create()
 		if err != nil {
@@ -64,7 +64,7 @@ func Collect(ctx context.Context, request CollectRequest) (Collected, error) {
 
 // LiveEvidence reads the cluster as Collect does, but leaves no files. Request.Out is not used.
 func LiveEvidence(ctx context.Context, request CollectRequest) (*bundle.Evidence, error) {
-	return within(request.Timeout, func() (*bundle.Evidence, error) { return snapshotInTemp(ctx, request) })
+	return within(ctx, request.Timeout, func() (*bundle.Evidence, error) { return snapshotInTemp(ctx, request) })
 }
 
 func (r CollectRequest) create() (*bundle.Writer, error) {
@@ -93,17 +93,18 @@ func snapshotInto(ctx context.Context, w *bundle.Writer, request CollectRequest)
 	ctx, cancel := context.WithTimeoutCause(ctx, request.Timeout-reserve, fmt.Errorf("the timeout of %s ran out", request.Timeout))
 	defer cancel()
 	request.Cluster.Suspects = func() []bundle.Ref {
+		// Events are most of a bundle, and tell why a release failed more than which one did.
 		// Without a verdict the logs are still taken, in their default order.
-		verdict, _ := verdictOn(w)
+		verdict, _ := verdictOn(w, "events")
 		return suspectsIn(verdict)
 	}
 	return collect.Snapshot(ctx, w, request.Cluster)
 }
 
 // verdictOn survives a panic in the analysis, which must not cost the bundle too.
-func verdictOn(w *bundle.Writer) (_ *analyze.Verdict, err error) {
+func verdictOn(w *bundle.Writer, without ...string) (_ *analyze.Verdict, err error) {
 	defer recoverAs(&err)
-	evidence, err := w.Evidence()
+	evidence, err := w.Evidence(without...)
 	if err != nil {
 		return nil, err
 	}
@@ -122,11 +123,11 @@ func suspectsIn(verdict *analyze.Verdict) (suspects []bundle.Ref) {
 	return suspects
 }
 
-// overrun is how long past its timeout a snapshot may go on writing before it is left behind.
-const overrun = 3 * time.Second
+// overrun is how long past its timeout, or a signal, a snapshot may go on writing before it is left behind.
+const overrun = 5 * time.Second
 
 // within guards against what no context can stop: a panic, a hung disk, a kubeconfig that is a pipe.
-func within[T any](timeout time.Duration, work func() (T, error)) (T, error) {
+func within[T any](ctx context.Context, timeout time.Duration, work func() (T, error)) (T, error) {
 	var result, none T
 	done := make(chan error, 1)
 	go func() {
@@ -138,8 +139,14 @@ func within[T any](timeout time.Duration, work func() (T, error)) (T, error) {
 	select {
 	case err := <-done:
 		return result, err
-	case <-time.After(timeout + overrun):
-		return none, fmt.Errorf("gave up after the timeout of %s, stuck outside any request to the cluster", timeout)
+	case <-ctx.Done():
+	case <-time.After(timeout):
+	}
+	select {
+	case err := <-done:
+		return result, err
+	case <-time.After(overrun):
+		return none, fmt.Errorf("gave up %s after being due to stop, still busy with the kubeconfig, the disk or the verdict", overrun)
 	}
 }
 

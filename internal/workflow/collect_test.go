@@ -1,15 +1,14 @@
 package workflow
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/inquest/inquest/bundle"
@@ -108,16 +107,16 @@ func TestTimeoutEndsInACompleteBundle(t *testing.T) {
 }
 
 func TestWithinSurvivesAPanicAndAHang(t *testing.T) {
-	if _, err := within(time.Hour, func() (int, error) { panic("a bug") }); err == nil || !strings.Contains(err.Error(), "internal error: a bug") {
+	if _, err := within(t.Context(), time.Hour, func() (int, error) { panic("a bug") }); err == nil || !strings.Contains(err.Error(), "internal error: a bug") {
 		t.Errorf("got %v", err)
 	}
-	var stuck sync.Mutex
-	stuck.Lock()
-	defer stuck.Unlock()
-	_, err := within(-overrun, func() (int, error) { stuck.Lock(); return 0, errors.New("too late") })
-	if err == nil || !strings.Contains(err.Error(), "gave up") {
-		t.Errorf("got %v", err)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		stuck := make(chan int)
+		defer close(stuck)
+		if _, err := within(t.Context(), time.Minute, func() (int, error) { return <-stuck, nil }); err == nil || !strings.Contains(err.Error(), "gave up") {
+			t.Errorf("got %v", err)
+		}
+	})
 }
 
 func TestShortfallIsOneInertLine(t *testing.T) {
