@@ -36,7 +36,7 @@ var _ = register(rule{
 func (s *scene) pullShare() string {
 	busy, _ := s.pullTime()
 	if timeout := s.unit.timeout; timeout > 0 {
-		return fmt.Sprintf("%s of a %s timeout", span(min(busy, timeout)), span(timeout))
+		return fmt.Sprintf("%s of the %s timeout", span(min(busy, timeout)), span(timeout))
 	}
 	return fmt.Sprintf("%s of the attempt's %s", span(busy), span(s.window.length()))
 }

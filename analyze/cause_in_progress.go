@@ -20,9 +20,9 @@ var inProgress = register(rule{
 		ready := u.condition("Ready")
 		switch elapsed := (interval{since, s.now}).length(); {
 		case running && elapsed > 0 && elapsed < u.timeout && s.testFailed():
-			d.text = fmt.Sprintf("The test gave up %s into a %s %s timeout, so %s had recorded no failure yet", span(elapsed), span(u.timeout), action, u.waiter())
+			d.text = fmt.Sprintf("The test gave up %s into the %s %s timeout, so %s had recorded no failure yet", span(elapsed), span(u.timeout), action, u.waiter())
 		case running && elapsed > 0 && u.timeout > 0:
-			d.text = fmt.Sprintf("Its %s was still running, %s into a %s timeout", action, span(elapsed), span(u.timeout))
+			d.text = fmt.Sprintf("Its %s was still running, %s into the %s timeout", action, span(elapsed), span(u.timeout))
 		case running:
 			d.text = "Its " + action + " was still running"
 		case !u.isFlux():

@@ -3,13 +3,9 @@ package analyze
 import (
 	"fmt"
 	"regexp"
-	"time"
 )
 
 var releaseLocked = regexp.MustCompile(`another operation \(install/upgrade/rollback\) is in progress|unlocked from stale|Unlock(ed| of) Helm release`)
-
-// abandonedAfter is three times Helm's default timeout; Helm's storage does not record the real one.
-const abandonedAfter = 15 * time.Minute
 
 var _ = register(rule{
 	CauseInfo: CauseInfo{
@@ -26,22 +22,18 @@ var _ = register(rule{
 		if !running || s.unit.ref.Kind != "Release" {
 			return nil
 		}
-		// A live Helm would have finished soon after its objects became ready.
-		idle := len(s.unit.pods) > 0
-		readyAt := since
-		for _, p := range s.unit.pods {
-			idle, readyAt = idle && p.fine(), latest(readyAt, p.fineSince())
+		// Helm's storage cannot show whether a Helm is still at work. A young revision is given the benefit of the doubt.
+		if age := (interval{since, s.now}).length(); !s.testFailed() && !s.Time.IsZero() && !since.IsZero() && age < grace/2 {
+			return nil
 		}
-		age := interval{since, s.now}.length()
-		if revision := s.unit.lastRevision(); idle && s.now.Sub(readyAt) > 10*time.Second || age > abandonedAfter || revision.Origin.Partial {
-			return &diagnosis{
-				text: fmt.Sprintf("Revision %d is still pending: its %s never finished, and Helm will refuse the next one.", revision.Version, action),
-				evidence: []Citation{
-					s.cite(revision.Origin, s.unit.ref, since, revision.Status+": "+revision.Description),
-					s.infer(s.unit.ref, "no Helm seems to be waiting on it any more"),
-				},
-			}
+		revision := s.unit.lastRevision()
+		d := &diagnosis{
+			text:     fmt.Sprintf("Revision %d is still pending. Unless a Helm is still running, its %s was killed half way, and the next will be refused.", revision.Version, action),
+			evidence: []Citation{s.cite(revision.Origin, s.unit.ref, since, revision.Status+": "+revision.Description)},
 		}
-		return nil
+		if holdUp := s.whatHoldsUp(); holdUp.text != "" {
+			d.text += " " + capitalized(holdUp.text) + "."
+		}
+		return d
 	},
 })

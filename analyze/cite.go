@@ -79,7 +79,7 @@ func (s *scene) citeFailure(f *failure, at time.Time) Citation {
 // failureText returns a failure's error, with a bare deadline put into plain words.
 func (q *inquiry) failureText(f *failure) string {
 	if !message.IsTimeout(f.err) {
-		return q.quote(f.err)
+		return q.quote(message.Condense(f.err))
 	}
 	text := "timeout"
 	if hook, ok := message.Hook(f.err); ok {

@@ -69,6 +69,13 @@ func (c *container) exitWords() string {
 	return words
 }
 
+func exitRecord(exit *corev1.ContainerStateTerminated) string {
+	if exit.ExitCode == unknownExitCode {
+		return "last exit: " + exit.Reason
+	}
+	return fmt.Sprintf("last exit: %s, status %d", exit.Reason, exit.ExitCode)
+}
+
 // unknownExitCode marks a failure read from a table, which shows no status.
 const unknownExitCode = -1
 
@@ -88,7 +95,7 @@ func (s *scene) explainExit(c *container, text string) *diagnosis {
 		}
 	}
 	if exit := c.lastCrash(); exit != nil {
-		d.evidence = append(d.evidence, s.cite(c.pod.origin, c.pod.ref, exit.FinishedAt.Time, c.title()+" "+c.exitWords()+" ("+exit.Reason+")"))
+		d.evidence = append(d.evidence, s.cite(c.pod.origin, c.pod.ref, exit.FinishedAt.Time, exitRecord(exit)))
 	} else if backOff := c.eventsLike("BackOff", "restarting"); len(backOff) > 0 {
 		d.evidence = append(d.evidence, s.citeEvent(backOff[0]))
 	} else {

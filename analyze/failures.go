@@ -149,7 +149,7 @@ func conditionFailures(u *unit) (failures []*failure) {
 }
 
 func revisionFailures(u *unit) (failures []*failure) {
-	for _, revision := range u.revisions {
+	for i, revision := range u.revisions {
 		// A later success relabels a failed revision as superseded but keeps its description.
 		reason := message.Reason(revision.Description)
 		if revision.Status != "failed" && !strings.HasSuffix(reason, "Failed") {
@@ -159,8 +159,8 @@ func revisionFailures(u *unit) (failures []*failure) {
 			reason = map[bool]string{true: "InstallFailed", false: "UpgradeFailed"}[revision.Version == 1]
 		}
 		at := latest(revision.Started, revision.Modified)
-		if revision.Status != "failed" {
-			at = revision.Started
+		if revision.Status != "failed" && i+1 < len(u.revisions) { // the relabelling moved Modified
+			at = earliest(at, u.revisions[i+1].Started)
 		}
 		f := newFailure(reason, revision.Description, at, at, byHelm, revision.Origin)
 		f.version = revision.Version

@@ -25,7 +25,7 @@ func (q *inquiry) cronNotes() (notes []Finding) {
 		if evidence := q.commonWarning(logged); len(evidence) > 1 {
 			notes = append(notes, Finding{
 				Ref: ref, Code: "repeats-warning", Evidence: evidence,
-				Text: fmt.Sprintf("All %d runs succeeded, and each logged: %s", len(evidence), evidence[len(evidence)-1].Text),
+				Text: fmt.Sprintf("Its last %d runs succeeded, and each logged: %s", len(evidence), evidence[len(evidence)-1].Text),
 			})
 		}
 	}

@@ -73,7 +73,8 @@ func (q *inquiry) doubt(members []*unit) string {
 		return ""
 	case len(q.Pods) == 0 && !q.collected("pods") && (unread("pods") || has(func(u *unit) bool { return !u.waitsForObjects && u.ref.Kind != "Kustomization" })):
 		return "no release reports a failure, but their pods were not read"
-	case has(func(u *unit) bool { return u.ref.Kind == "Release" && len(u.revisions) == 0 }), !q.hasFlux() && unread(bundle.ReadHelmStorage):
+	case has(func(u *unit) bool { return u.ref.Kind == "Release" && len(u.revisions) == 0 }), !q.hasFlux() && unread(bundle.ReadHelmStorage),
+		!q.collected(bundle.ReadHelmStorage) && has(func(u *unit) bool { return isWorkloadKind(u.ref.Kind) && q.objects[u.ref].meta == nil }):
 		return "no workload is failing, but Helm's own record of the releases was not read"
 	case has((*unit).stillStarting):
 		return "nothing has failed, but some workloads are not ready yet"
@@ -83,8 +84,11 @@ func (q *inquiry) doubt(members []*unit) string {
 
 // stillStarting reports whether a unit that reports no failure has objects that are neither ready nor visibly broken.
 func (u *unit) stillStarting() bool {
-	return slices.ContainsFunc(u.scene.pods, func(p *pod) bool {
-		return !p.fine() && p.ancestor("Job") == nil && p.status.Phase != "Failed" && (p.meta == nil && u.state == stateAssumed || p.meta != nil && p.meta.DeletionTimestamp == nil)
-	}) ||
-		slices.ContainsFunc(u.scene.objects, func(o *object) bool { return o.shortfall() != "" })
+	starting := func(p *pod) bool {
+		if p.meta == nil {
+			return u.state == stateAssumed
+		}
+		return !p.fine() && p.ancestor("Job") == nil && p.status.Phase != "Failed" && p.meta.DeletionTimestamp == nil
+	}
+	return slices.ContainsFunc(u.scene.pods, starting) || slices.ContainsFunc(u.scene.objects, func(o *object) bool { return o.shortfall() != "" })
 }

@@ -29,7 +29,7 @@ func compareBools(a, b bool) int {
 
 // span writes a duration to the second, without zero parts: 10m, 9m58s.
 func span(d time.Duration) string {
-	if d < time.Second && d > 0 {
+	if d < time.Second {
 		return "under 1s"
 	}
 	text := d.Round(time.Second).String()

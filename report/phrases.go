@@ -46,7 +46,7 @@ func rootFacts(root analyze.Root, maxEvidence int) []fact {
 	add("culprit", culpritPhrase(root), 2)
 	label := "evidence"
 	for _, citation := range root.Evidence {
-		repeats := root.FirstFailure != nil && citation.Text == root.FirstFailure.Text
+		repeats := root.FirstFailure != nil && (strings.Contains(root.FirstFailure.Message, citation.Text) || citation.Text == root.FirstFailure.Text)
 		if !repeats && maxEvidence > 0 {
 			add(label, citationPhrase(citation), 3)
 			label, maxEvidence = "", maxEvidence-1

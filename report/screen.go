@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -75,6 +76,10 @@ func (s *screen) paragraph(label, labelColor, text string, maxLines int) {
 	width := max(s.Width-indent, 20)
 	text = inert(text)
 	lines := wrap(text, width)
+	if !s.Verbose && len(lines) > maxLines {
+		text = longWord.ReplaceAllString(text, "$1…$2")
+		lines = wrap(text, width)
+	}
 	for keep := width * maxLines; !s.Verbose && len(lines) > maxLines && keep > width/2; keep -= 4 {
 		lines = wrap(elide(text, keep), width)
 	}
@@ -90,6 +95,9 @@ func (s *screen) paragraph(label, labelColor, text string, maxLines int) {
 		s.WriteString(prefix + line + "\n")
 	}
 }
+
+// longWord matches a URL or an ID, which is the first thing to shorten.
+var longWord = regexp.MustCompile(`(\S{28})\S{12,}(\S{12})`)
 
 // elide shortens text to about limit characters by dropping whole words from its middle.
 func elide(text string, limit int) string {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -15,7 +16,7 @@ func analyzeCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "analyze",
 		Usage:     "give the verdict on a bundle, a dump or the live cluster",
-		ArgsUsage: "PATH",
+		ArgsUsage: "PATH...",
 		Description: `Exits 0 if it could read the input, whatever the verdict, and 2 if not.
 
 Examples:
@@ -59,10 +60,10 @@ func evidenceToAnalyze(c *cli.Context) (*bundle.Evidence, error) {
 		return nil, errors.New("give either a PATH or --live, not both")
 	case c.Bool("live"):
 		return liveEvidence(c)
-	case c.Args().First() == "":
+	case !c.Args().Present() || slices.Contains(c.Args().Slice(), ""):
 		return nil, errors.New("analyze needs a PATH, - for standard input, or --live")
 	}
-	return ingest.Load(c.Args().First(), ingest.Options{Snapshot: c.String("snapshot"), Stdin: c.App.Reader})
+	return ingest.Load(c.Args().Slice(), ingest.Options{Snapshot: c.String("snapshot"), Stdin: c.App.Reader})
 }
 
 func outcomeStatus(c *cli.Context, outcome analyze.Outcome) error {

@@ -18,8 +18,20 @@ type Options struct {
 	Stdin io.Reader
 }
 
-// Load reads one input.
-func Load(path string, options Options) (*bundle.Evidence, error) {
+// Load reads the inputs of one run and merges them.
+func Load(paths []string, options Options) (*bundle.Evidence, error) {
+	all := &bundle.Evidence{}
+	for _, path := range paths {
+		evidence, err := load(path, options)
+		if err != nil {
+			return nil, err
+		}
+		merge(all, evidence)
+	}
+	return all, nil
+}
+
+func load(path string, options Options) (*bundle.Evidence, error) {
 	var files []archive.File
 	var err error
 	if path == "-" {

@@ -108,3 +108,8 @@ func FirstLogTime(text string) time.Time {
 	at, _ := time.Parse(time.RFC3339Nano, stamp)
 	return at
 }
+
+var boilerplate = regexp.MustCompile(`failed to create resource: |server-side apply failed for object \S+ \S+, Kind=\w+: |Internal error occurred: |failed to call webhook: (Post "[^"]*": )?|\d+ errors? occurred:\s+\* |[Uu]nable to continue with (install|update): |rendered manifests contain a resource that already exists\. |unable to build kubernetes objects from release manifest: |Could not determine release state: (failed to retrieve last release from storage: query: failed to query with labels: )?|: invalid ownership metadata;.* missing key "meta.helm.sh/release-name".*`)
+
+// Condense drops the layers of an error that every error of its kind has.
+func Condense(err string) string { return boilerplate.ReplaceAllString(err, "") }

@@ -1,0 +1,53 @@
+package analyze_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/inquest/inquest/analyze"
+)
+
+var update = flag.Bool("update", false, "rewrite docs/causes.md from the rules")
+
+func causesPage() string {
+	var page strings.Builder
+	page.WriteString(`# Causes
+
+Generated from the rules by ` + "`go test ./analyze -update`" + `. [How a verdict is reached](verdict.md) says how one is chosen.
+A verdict's next step is more exact than the one here. No retry can mend a cause marked *final*.
+`)
+	causes := analyze.Causes()
+	slices.SortFunc(causes, func(a, b analyze.CauseInfo) int { return strings.Compare(string(a.Code), string(b.Code)) })
+	for _, family := range []string{"Image", "Workload", "Capacity", "Helm", "API", "Flux", "No deeper cause"} {
+		fmt.Fprintf(&page, "\n## %s\n\n| Code | Meaning | Next step |\n|---|---|---|\n", family)
+		for _, cause := range causes {
+			if cause.Family == family {
+				fmt.Fprintf(&page, "| `%s`%s | %s | %s |\n", cause.Code, map[bool]string{true: " (*final*)"}[cause.Final], cause.Meaning, cause.Next)
+			}
+		}
+	}
+	return page.String()
+}
+
+func TestCausesPageIsCurrent(t *testing.T) {
+	const path = "../docs/causes.md"
+	want := causesPage()
+	if rows := strings.Count(want, "\n| `"); rows != len(analyze.Causes()) {
+		t.Fatalf("%d of %d causes are in a known family", rows, len(analyze.Causes()))
+	}
+	if *update {
+		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got, err := os.ReadFile(path)
+	if diff := cmp.Diff(want, string(got)); err != nil || diff != "" {
+		t.Errorf("run go test ./analyze -update: %v\n%s", err, diff)
+	}
+}
