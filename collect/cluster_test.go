@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -57,9 +58,9 @@ func TestRealServer(t *testing.T) {
 		cluster.Load(t, `{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: v1beta1.metrics.k8s.io},
   spec: {group: metrics.k8s.io, version: v1beta1, groupPriorityMinimum: 100, versionPriority: 100, service: {namespace: shop, name: absent}}}`)
 		testcluster.Eventually(t, "the API is known to be down", func() error {
-			var code int
-			if cluster.Client.CoreV1().RESTClient().Get().AbsPath(nodeMetricsPath).Do(t.Context()).StatusCode(&code); code != 503 {
-				return fmt.Errorf("HTTP %d", code)
+			err := cluster.Client.CoreV1().RESTClient().Get().AbsPath(nodeMetricsPath).Do(t.Context()).Error()
+			if !apierrors.IsServiceUnavailable(err) {
+				return fmt.Errorf("got: %w", err)
 			}
 			return nil
 		})
