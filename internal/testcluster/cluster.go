@@ -9,10 +9,8 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
-	"syscall"
 	"testing"
 	"time"
 
@@ -31,6 +29,8 @@ type Cluster struct {
 	Kubeconfig string
 	Config     *rest.Config
 	Client     kubernetes.Interface
+
+	server *process
 }
 
 // Start boots a cluster that ends with the test. It never reads the user's kubeconfig.
@@ -54,7 +54,7 @@ func Start(t testing.TB) *Cluster {
 	run(t, dir, "etcd", "--data-dir=data", "--unsafe-no-fsync", "--log-level=error",
 		"--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
 		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
-	run(t, dir, "kube-apiserver", "--etcd-servers="+etcd, "--secure-port="+ports[2],
+	server := run(t, dir, "kube-apiserver", "--etcd-servers="+etcd, "--secure-port="+ports[2],
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
 		"--tls-cert-file=tls.crt", "--tls-private-key-file=tls.key", "--token-auth-file=tokens.csv",
 		"--authorization-mode=RBAC", "--service-cluster-ip-range=10.96.0.0/16", "--allow-privileged",
@@ -64,13 +64,28 @@ func Start(t testing.TB) *Cluster {
 		"--disable-admission-plugins=ServiceAccount,Priority,ResourceQuota,TaintNodesByCondition,"+
 			"MutatingAdmissionWebhook,ValidatingAdmissionWebhook")
 
-	c := &Cluster{Config: &rest.Config{
+	c := &Cluster{server: server, Config: &rest.Config{
 		Host: "https://127.0.0.1:" + ports[2], BearerToken: token, TLSClientConfig: rest.TLSClientConfig{CAData: certificate},
 		QPS: -1, Timeout: time.Minute, WarningHandler: rest.NoWarnings{},
 	}}
 	c.Client, err = kubernetes.NewForConfig(c.Config)
 	must(t, err)
 	c.Kubeconfig = c.KubeconfigAs(t, "", "")
+	c.awaitReady(t)
+	return c
+}
+
+// Restart kills the API server, calls whileDown, and starts it again on the same port and data.
+func (c *Cluster) Restart(t testing.TB, whileDown func()) {
+	t.Helper()
+	c.server.kill()
+	whileDown()
+	c.server.start(t)
+	c.awaitReady(t)
+}
+
+func (c *Cluster) awaitReady(t testing.TB) {
+	t.Helper()
 	Eventually(t, "the API server is ready", func() error {
 		if err := c.Client.CoreV1().RESTClient().Get().AbsPath("/readyz").Do(t.Context()).Error(); err != nil {
 			return err
@@ -78,7 +93,6 @@ func Start(t testing.TB) *Cluster {
 		_, err := c.Client.CoreV1().Namespaces().Get(t.Context(), metav1.NamespaceSystem, metav1.GetOptions{})
 		return err
 	})
-	return c
 }
 
 // KubeconfigAs writes a kubeconfig for a user who has only the rights that the test binds to that name,
@@ -105,28 +119,6 @@ func Eventually(t testing.TB, what string, check func() error) {
 		}
 		time.Sleep(100 * time.Millisecond)
 	}
-}
-
-// run starts a program that ends with the test, and shows the end of its output if the test fails.
-func run(t testing.TB, dir, program string, args ...string) {
-	t.Helper()
-	output, err := os.Create(filepath.Join(dir, program+".log"))
-	must(t, err)
-	defer output.Close()
-	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, output, output
-	// A test that times out runs no cleanup.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	if err := cmd.Start(); err != nil {
-		t.Fatalf("%v (make e2e installs it)", err)
-	}
-	t.Cleanup(func() {
-		_ = cmd.Process.Kill()
-		_ = cmd.Wait()
-		if text, _ := os.ReadFile(output.Name()); t.Failed() {
-			t.Logf("%s ended with:\n%s", program, text[max(0, len(text)-1000):])
-		}
-	})
 }
 
 // freePorts holds every port until all are chosen, so that they differ.
