@@ -1,0 +1,195 @@
+package collect
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/redact"
+)
+
+// mirroredKinds are the plurals that a Mirror holds.
+var mirroredKinds = []string{
+	"helmreleases", "kustomizations", "pods", "deployments", "replicasets", "daemonsets", "statefulsets",
+	"jobs", "cronjobs", "nodes", "events",
+}
+
+var errNotListed = errors.New("not listed yet")
+
+// Mirror is a redacted copy, in memory, of a cluster's HelmReleases, Kustomizations, pods, workloads,
+// nodes and events, kept current by one watch for each. It is safe for concurrent use.
+type Mirror struct {
+	changed chan struct{}
+	state   mirrorState
+}
+
+// NewMirror starts to mirror the cluster, and keeps trying until ctx ends, also while there is no
+// kubeconfig, no API server or no CRD. It returns an error only for invalid options.
+func NewMirror(ctx context.Context, options Options) (*Mirror, error) {
+	redactor, err := options.newRedactor()
+	if err != nil {
+		return nil, err
+	}
+	m := &Mirror{changed: make(chan struct{}, 1)}
+	m.state = mirrorState{redactor: redactor, changed: m.changed, unreachable: errNotListed}
+	resources := slices.DeleteFunc(slices.Clone(standardResources), func(r resource) bool { return !slices.Contains(mirroredKinds, r.plural) })
+	// Helm's storage is watched only to learn the secrets that messages may quote.
+	f := &follower{
+		options: options, limits: defaultLimits, redactor: redactor, resources: append(resources, helmSecrets),
+		observer: &m.state, started: func() {},
+	}
+	go func() {
+		f.run(ctx)
+		f.leave()
+	}()
+	return m, nil
+}
+
+// Changed receives when Evidence may have changed since the last receive.
+func (m *Mirror) Changed() <-chan struct{} { return m.changed }
+
+// Evidence returns the cluster as it is now. A kind's Read is OK only while that kind is in sync;
+// otherwise its objects are the last that were seen. Objects are shared between calls: do not modify them.
+func (m *Mirror) Evidence() *bundle.Evidence { return m.state.evidence() }
+
+// mirrorState is the Mirror's observer.
+type mirrorState struct {
+	redactor *redact.Redactor
+	changed  chan struct{}
+
+	mu          sync.Mutex
+	unreachable error
+	// namespaces is how many feeds a namespaced kind has.
+	namespaces int
+	reads      map[string][]bundle.Read
+	objects    map[mirrorKey]*mirrored
+	// sorted caches the objects in order, until one comes or goes.
+	sorted  []*mirrored
+	secrets map[string]bool
+}
+
+type mirrorKey struct {
+	what string
+	objectKey
+}
+
+// mirrored is one object. It is scrubbed and decoded when it is asked for, not each time that it changes.
+type mirrored struct {
+	key     mirrorKey
+	latest  change
+	decoded *bundle.Evidence
+}
+
+func (m *mirrorState) update(apply func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	apply()
+	select {
+	case m.changed <- struct{}{}:
+	default:
+	}
+}
+
+func (m *mirrorState) begin(s *session) {
+	m.update(func() {
+		m.namespaces = max(1, len(slices.Compact(slices.Sorted(slices.Values(s.options.Namespaces)))))
+		m.unreachable, m.sorted = nil, nil
+		m.reads, m.objects, m.secrets = map[string][]bundle.Read{}, map[mirrorKey]*mirrored{}, map[string]bool{}
+	})
+}
+
+func (m *mirrorState) reachable(err error) { m.update(func() { m.unreachable = err }) }
+
+func (m *mirrorState) status(feed string, reads []bundle.Read) {
+	m.update(func() { m.reads[feed] = reads })
+}
+
+func (m *mirrorState) see(c change) {
+	key := mirrorKey{c.resource.what(), c.key}
+	m.update(func() {
+		switch known := m.objects[key]; {
+		case isHelmStorage(c.resource):
+			for _, secret := range c.secrets {
+				m.secrets[secret] = true
+			}
+		case c.deleted:
+			delete(m.objects, key)
+			m.sorted = nil
+		case known != nil:
+			known.latest, known.decoded = c, nil
+		default:
+			m.objects[key], m.sorted = &mirrored{key: key, latest: c}, nil
+		}
+	})
+}
+
+func (m *mirrorState) evidence() *bundle.Evidence {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.sorted == nil {
+		m.sorted = slices.SortedFunc(maps.Values(m.objects), func(a, b *mirrored) int {
+			return cmp.Or(cmp.Compare(a.key.what, b.key.what), cmp.Compare(a.key.namespace, b.key.namespace), cmp.Compare(a.key.name, b.key.name))
+		})
+	}
+	e := &bundle.Evidence{Time: time.Now().UTC(), Reads: m.currentReads(), Secrets: slices.Sorted(maps.Keys(m.secrets))}
+	for _, object := range m.sorted {
+		one := object.decode(m.redactor)
+		e.HelmReleases, e.Resources = append(e.HelmReleases, one.HelmReleases...), append(e.Resources, one.Resources...)
+		e.Workloads, e.Pods = append(e.Workloads, one.Workloads...), append(e.Pods, one.Pods...)
+		e.Nodes, e.Events = append(e.Nodes, one.Nodes...), append(e.Events, one.Events...)
+		e.Reads = append(e.Reads, one.Reads...)
+	}
+	return e
+}
+
+func (m *mirrorState) currentReads() (reads []bundle.Read) {
+	for _, feed := range slices.Sorted(maps.Keys(m.reads)) {
+		reads = append(reads, m.reads[feed]...)
+	}
+	reads = slices.DeleteFunc(reads, func(read bundle.Read) bool { return read.What == bundle.ReadHelmStorage })
+	for _, what := range mirroredKinds {
+		missing := m.namespaces
+		if what == nodesResource.plural || missing == 0 {
+			missing = 1
+		}
+		for _, read := range reads {
+			if read.What == what {
+				missing--
+			}
+		}
+		if missing > 0 {
+			reads = append(reads, bundle.Read{What: what, Outcome: bundle.Failed, Detail: errNotListed.Error()})
+		}
+	}
+	for i := range reads {
+		if m.unreachable != nil {
+			reads[i].Outcome, reads[i].Detail = bundle.Failed, m.unreachable.Error()
+		}
+		reads[i].Detail = scrubDetail(m.redactor, reads[i].Detail)
+	}
+	return reads
+}
+
+func (o *mirrored) decode(redactor *redact.Redactor) *bundle.Evidence {
+	if o.decoded != nil {
+		return o.decoded
+	}
+	o.decoded = &bundle.Evidence{}
+	text, err := json.Marshal(o.latest.scrubbed(redactor))
+	if err == nil {
+		err = o.decoded.AddObjects(text, "", bundle.Origin{Source: "watch/" + o.key.what, Seen: o.latest.at.UTC()})
+	}
+	if err != nil {
+		o.decoded.Reads = []bundle.Read{{
+			What: o.key.what, Namespace: o.key.namespace, Name: o.key.name, Outcome: bundle.Failed, Detail: scrubDetail(redactor, err.Error()),
+		}}
+	}
+	o.latest.raw = nil
+	return o.decoded
+}

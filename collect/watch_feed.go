@@ -1,0 +1,264 @@
+package collect
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/inquest/inquest/bundle"
+)
+
+const (
+	// watchPeriod is how long the server is asked to keep a watch open. One that outlasts it has stalled.
+	watchPeriod = time.Minute
+	// maxPause is the longest wait between two tries; maxRefusedPause, between two that were refused.
+	maxPause        = 3 * time.Second
+	maxRefusedPause = 15 * time.Second
+)
+
+// feed is the list and watch of one kind. Of each object it remembers only the name and version.
+type feed struct {
+	*session
+	resource  resource
+	namespace string
+	// taught and reported say that the first list has been learnt from, and that its outcome has been told.
+	taught, reported func()
+
+	known map[objectKey]string
+	// version and scope are the API version and namespace being watched; position is where to resume.
+	version, scope, position string
+	// refusal is why the scope is narrower than was asked for.
+	refusal error
+	told    []bundle.Read
+}
+
+func (f *feed) run(ctx context.Context) {
+	defer f.reported()
+	defer f.taught()
+	for pause := f.limits.backoff; ctx.Err() == nil; {
+		start := time.Now()
+		err := f.follow(ctx)
+		if time.Since(start) > maxRefusedPause {
+			pause = f.limits.backoff
+		}
+		absent := errors.Is(err, errNotServed)
+		refused := absent || statusCode(err) == http.StatusForbidden
+		if !refused {
+			err = cmp.Or(f.confirm(ctx), err)
+		}
+		if err != nil {
+			f.tell(ctx, err)
+		}
+		switch {
+		case absent && len(f.discover().versionsOf(f.resource)) == 0:
+			// Until its group appears, a try costs only a share in one look at the index.
+			pause = f.limits.backoff
+			sleep(ctx, discoveryInterval/2)
+		case refused:
+			sleep(ctx, pause)
+			pause = min(2*pause, maxRefusedPause)
+		default:
+			sleep(ctx, max(min(pause, maxPause), askedPause(err)))
+			pause = min(2*pause, maxPause)
+		}
+		f.awaitCluster(ctx, !refused)
+	}
+}
+
+func askedPause(err error) time.Duration {
+	if status, ok := errors.AsType[*statusError](err); ok {
+		return min(status.retryAfter, maxRetryAfter)
+	}
+	return 0
+}
+
+// awaitCluster returns when the cluster is known to be there, asking first if there is a doubt.
+func (f *feed) awaitCluster(ctx context.Context, doubt bool) {
+	for (doubt || f.trouble() != nil) && f.confirm(ctx) != nil && sleep(ctx, configInterval) {
+		f.tell(ctx, cmp.Or(f.trouble(), errDead))
+	}
+}
+
+// follow lists if it must, and then watches until the server or a fault ends that.
+func (f *feed) follow(ctx context.Context) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			f.position, err = "", fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+	if f.position != "" && f.refusal != nil && f.mayWiden(ctx) {
+		f.position = ""
+	}
+	if f.position == "" {
+		if err := f.relist(ctx); err != nil {
+			return err
+		}
+	}
+	err = f.stream(ctx)
+	if code := statusCode(err); code == http.StatusGone || code == http.StatusNotFound {
+		f.position = ""
+	}
+	return err
+}
+
+func (f *feed) mayWiden(ctx context.Context) bool {
+	_, err := f.link().client.get(ctx, listing{resource: f.resource, pageSize: 1, labelSelector: f.selector()}.request(f.version, "", ""))
+	return err == nil
+}
+
+// tell reports the feed's state if it has changed: in sync, or the reason why not.
+func (f *feed) tell(ctx context.Context, err error) {
+	f.taught()
+	reads := []bundle.Read{ended(ctx, bundle.Read{What: watchedAs(f.resource), Namespace: f.namespace}, err)}
+	if err == nil && f.refusal != nil {
+		reads = []bundle.Read{ended(ctx, reads[0], f.refusal), {What: reads[0].What, Namespace: f.scope, Outcome: bundle.OK}}
+	}
+	sameOutcome := func(a, b bundle.Read) bool { return a.Outcome == b.Outcome }
+	if !slices.EqualFunc(reads, f.told, sameOutcome) && !isAuxiliary(f.resource) {
+		f.told = reads
+		f.report(f.resource.qualifiedName()+"/"+f.namespace, reads)
+	}
+	f.reported()
+}
+
+func (f *feed) selector() string {
+	if isHelmStorage(f.resource) {
+		return "owner=helm"
+	}
+	return ""
+}
+
+// relist brings the observer up to date with a list: it hears only of what differs from what it knows.
+func (f *feed) relist(ctx context.Context) error {
+	f.scope, f.refusal = f.namespace, nil
+	changes, position, err := f.list(ctx)
+	if statusCode(err) == http.StatusForbidden && f.namespace == "" && !f.resource.clusterScoped {
+		f.scope, f.refusal = f.link().homeNamespace, err
+		if changes, position, err = f.list(ctx); err != nil {
+			err = f.refusal
+		}
+	}
+	if err != nil && !errors.Is(err, errNotServed) {
+		return err
+	}
+	if f.taught(); !f.awaitLearning() {
+		return context.Cause(ctx)
+	}
+	listed := map[objectKey]bool{}
+	for _, c := range changes {
+		listed[c.key] = true
+		f.pass(c)
+	}
+	for key := range f.known {
+		if !listed[key] && (f.scope == "" || f.scope == key.namespace) {
+			f.pass(change{at: time.Now(), resource: f.resource, key: key, deleted: true})
+		}
+	}
+	f.position = position
+	return err
+}
+
+func (f *feed) list(ctx context.Context) (changes []change, position string, err error) {
+	l := listing{resource: f.resource, labelSelector: f.selector(), pageSize: f.limits.pageSize}
+	if isHelmStorage(f.resource) {
+		l.pageSize = f.limits.helmPageSize
+	}
+	l.page = func(_ string, body []byte) (string, error) {
+		var p page
+		if json.Unmarshal(body, &p) != nil || !strings.HasSuffix(p.Kind, "List") {
+			return "", errors.New("unreadable answer: not a list")
+		}
+		// If an expired token made the list start over, the watch makes up for it from the first page on.
+		position = cmp.Or(position, p.Metadata.ResourceVersion, "0")
+		f.version = p.APIVersion[strings.LastIndexByte(p.APIVersion, '/')+1:]
+		for _, item := range p.Items {
+			c, err := f.read(p.TypeMeta, item, false)
+			if err != nil {
+				return "", err
+			}
+			changes = append(changes, c)
+		}
+		return p.Metadata.Continue, nil
+	}
+	err = f.reader().listIn(ctx, l, f.scope)
+	return changes, position, err
+}
+
+func (f *feed) pass(c change) {
+	switch {
+	case c.deleted:
+		delete(f.known, c.key)
+	case c.version != "" && f.known[c.key] == c.version:
+		return
+	default:
+		f.known[c.key] = c.version
+	}
+	f.observer.see(c)
+}
+
+// stream watches from the feed's position. It returns nil if the server closed the watch in good order.
+func (f *feed) stream(ctx context.Context) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	stall := time.AfterFunc(f.limits.silence, func() { cancel(timeoutError("the watch stalled")) })
+	defer stall.Stop()
+	query := url.Values{
+		"watch": {"true"}, "allowWatchBookmarks": {"true"}, "resourceVersion": {f.position},
+		"timeoutSeconds": {strconv.Itoa(int(watchPeriod.Seconds()))},
+	}
+	if selector := f.selector(); selector != "" {
+		query.Set("labelSelector", selector)
+	}
+	err := f.link().client.exchange(ctx, request{path: f.resource.path(f.version, f.scope), query: query}, func(body io.Reader) error {
+		stall.Reset(watchPeriod + f.limits.silence)
+		f.tell(ctx, nil)
+		return f.consume(body)
+	})
+	if err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return nil
+}
+
+func (f *feed) consume(body io.Reader) error {
+	bounded := &io.LimitedReader{R: body}
+	decoder := json.NewDecoder(bounded)
+	for {
+		var event struct {
+			Type   watch.EventType `json:"type"`
+			Object json.RawMessage `json:"object"`
+		}
+		bounded.N = maxResponseSize
+		if err := decoder.Decode(&event); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("the watch broke: %w", err)
+		}
+		if event.Type == watch.Error {
+			var status metav1.Status
+			_ = json.Unmarshal(event.Object, &status)
+			f.position = ""
+			return &statusError{code: int(status.Code), message: status.Message}
+		}
+		c, err := f.read(metav1.TypeMeta{}, event.Object, event.Type == watch.Deleted)
+		if err != nil {
+			f.position = ""
+			return err
+		}
+		if f.position = c.version; event.Type != watch.Bookmark {
+			f.pass(c)
+		}
+	}
+}

@@ -1,0 +1,209 @@
+package collect
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/redact"
+)
+
+const (
+	// confirmInterval lets the feeds that one fault has hit share one question to the server.
+	confirmInterval = 200 * time.Millisecond
+	// discoveryInterval is how often the index of API groups is read while a kind is missing.
+	discoveryInterval = time.Second
+)
+
+var errReplaced = errors.New("another cluster now answers at its address")
+
+// session watches one cluster, with a feed for each kind.
+type session struct {
+	options  Options
+	limits   limits
+	redactor *redact.Redactor
+	observer observer
+	// left marks the clusters that were followed before this one.
+	left    []string
+	current atomic.Pointer[link]
+	fault   atomic.Pointer[error]
+
+	ctx     context.Context
+	cancel  context.CancelFunc
+	workers sync.WaitGroup
+	// learnt is closed when each kind that can reveal a secret has been listed once, well or badly.
+	learnt chan struct{}
+	// settled is closed when every feed has reported for the first time.
+	settled chan struct{}
+
+	confirming  sync.Mutex
+	confirmedAt time.Time
+
+	discovering  sync.Mutex
+	discovery    discovery
+	discoveredAt time.Time
+}
+
+func startSession(ctx context.Context, f *follower, l *link) *session {
+	s := &session{
+		options: f.options, limits: f.limits, redactor: f.redactor, observer: f.observer, left: slices.Clone(f.left),
+		learnt: make(chan struct{}), settled: make(chan struct{}),
+	}
+	s.ctx, s.cancel = context.WithCancel(ctx)
+	s.current.Store(l)
+	s.observer.begin(s)
+	var teachers, all sync.WaitGroup
+	for _, r := range f.resources {
+		s.watch(r, &teachers, &all)
+	}
+	s.workers.Go(func() { teachers.Wait(); close(s.learnt); all.Wait(); close(s.settled); f.started() })
+	s.workers.Go(func() { s.watchExtraKinds(f.resources) })
+	return s
+}
+
+// watch starts the feeds of a resource: one, or one for each namespace that the user chose.
+func (s *session) watch(r resource, teachers, all *sync.WaitGroup) {
+	namespaces := []string{""}
+	if len(s.options.Namespaces) > 0 && !r.clusterScoped {
+		namespaces = slices.Compact(slices.Sorted(slices.Values(s.options.Namespaces)))
+	}
+	for _, namespace := range namespaces {
+		f := &feed{session: s, resource: r, namespace: namespace, known: map[objectKey]string{}, taught: func() {}}
+		if r.holdsSecrets {
+			teachers.Add(1)
+			f.taught = sync.OnceFunc(teachers.Done)
+		}
+		all.Add(1)
+		f.reported = sync.OnceFunc(all.Done)
+		s.workers.Go(func() { f.run(s.ctx) })
+	}
+}
+
+// watchExtraKinds starts the kinds that the user asked for, each as soon as the cluster knows its name.
+func (s *session) watchExtraKinds(standard []resource) {
+	known, missing := slices.Clone(standard), slices.Clone(s.options.Kinds)
+	for {
+		missing = slices.DeleteFunc(missing, func(kind string) bool {
+			resources, err := s.discover().resolve(kind)
+			var reads []bundle.Read
+			if err != nil {
+				reads = append(reads, ended(s.ctx, bundle.Read{What: strings.ToLower(kind)}, err))
+			}
+			s.report("kind "+kind, reads)
+			for _, r := range resources {
+				if !slices.ContainsFunc(known, r.is) {
+					known = append(known, r)
+					s.watch(r, new(sync.WaitGroup), new(sync.WaitGroup))
+				}
+			}
+			return err == nil
+		})
+		if len(missing) == 0 || !sleep(s.ctx, maxPause) {
+			return
+		}
+	}
+}
+
+func (s *session) stop() {
+	s.cancel()
+	s.workers.Wait()
+	s.link().client.http.CloseIdleConnections()
+}
+
+func (s *session) link() *link { return s.current.Load() }
+
+// relink takes new credentials, or a new address, for the same cluster. Open watches go on.
+func (s *session) relink(l *link) {
+	s.current.Store(l)
+	s.confirming.Lock()
+	defer s.confirming.Unlock()
+	s.setTrouble(nil)
+}
+
+// trouble says why the cluster was not to be had when it was last asked for.
+func (s *session) trouble() error {
+	if err := s.fault.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+func (s *session) setTrouble(err error) {
+	before := s.trouble()
+	if s.fault.Store(&err); (before == nil) != (err == nil) && s.ctx.Err() == nil {
+		s.observer.reachable(err)
+	}
+}
+
+// confirm checks that the cluster answers and is still the same one, as a watch resumed on another
+// would mix the two.
+func (s *session) confirm(ctx context.Context) error {
+	s.confirming.Lock()
+	defer s.confirming.Unlock()
+	if time.Since(s.confirmedAt) > confirmInterval {
+		l := s.link()
+		uid, err := l.client.clusterUID(ctx)
+		if err == nil && !l.sameCluster(&link{address: l.address, uid: uid}) {
+			err = errReplaced
+		}
+		s.setTrouble(err)
+		s.confirmedAt = time.Now()
+	}
+	return s.trouble()
+}
+
+// discover returns what the cluster served a moment ago.
+func (s *session) discover() discovery {
+	s.discovering.Lock()
+	defer s.discovering.Unlock()
+	if time.Since(s.discoveredAt) > discoveryInterval {
+		s.discovery, s.discoveredAt = newDiscovery(s.ctx, s.link().client), time.Now()
+	}
+	return s.discovery
+}
+
+// awaitLearning reports whether it has become safe to pass on what the cluster said.
+func (s *session) awaitLearning() bool {
+	select {
+	case <-s.learnt:
+	case <-s.ctx.Done():
+	}
+	return s.ctx.Err() == nil
+}
+
+func (s *session) report(feed string, reads []bundle.Read) {
+	if s.awaitLearning() {
+		s.observer.status(feed, reads)
+	}
+}
+
+// reader lends the snapshot's ways of reading lists, logs and usage. It has nowhere to write.
+func (s *session) reader() *snapshot {
+	l := s.link()
+	return &snapshot{
+		options: s.options, limits: s.limits, redactor: s.redactor, client: l.client, homeNamespace: l.homeNamespace,
+		discovery: s.discover(), kubelets: &kubelets{timeouts: map[string]int{}}, index: &index{},
+	}
+}
+
+func decodeInto(value any) func(io.Reader) error {
+	return func(body io.Reader) error {
+		return json.NewDecoder(io.LimitReader(body, maxResponseSize)).Decode(value)
+	}
+}
+
+// scrubDetail makes the words of an error fit to keep: scrubbed, short and on one line.
+func scrubDetail(redactor *redact.Redactor, detail string) string {
+	detail = strings.Join(strings.Fields(redactor.Text(detail)), " ")
+	if len(detail) > maxDetail {
+		return strings.ToValidUTF8(detail[:maxDetail], "") + "..."
+	}
+	return detail
+}
