@@ -1,6 +1,9 @@
 package analyze
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 var inProgress = register(rule{
 	CauseInfo: CauseInfo{
@@ -36,7 +39,7 @@ var inProgress = register(rule{
 		default:
 			d.text = "Flux was still reconciling it"
 		}
-		if holdUp != "" {
+		if d.waitingFor = cmp.Or(holdUp, action, "not started yet"); holdUp != "" {
 			d.text += ": " + holdUp
 		}
 		if d.text += "."; ready.Message != "" {

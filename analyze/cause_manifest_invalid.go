@@ -9,7 +9,7 @@ var rejectedManifest = regexp.MustCompile(`is invalid[:.]|is immutable|error val
 
 var _ = register(rule{
 	CauseInfo: CauseInfo{
-		Code: "manifest-invalid", Family: "Helm",
+		Code: "manifest-invalid", Family: "Helm", Final: true,
 		Meaning: "The API server refused an object as invalid, or refused a change to an immutable field.",
 		Next:    "correct that field in the chart or its values",
 	},
@@ -25,7 +25,7 @@ var _ = register(rule{
 			return d
 		case strings.HasPrefix(match[0], "namespaces"):
 			d := r.diagnosis("The release installs into a namespace that does not exist.")
-			d.next = "create the namespace first, or set createNamespace"
+			d.next, d.mendable = "create the namespace first, or set createNamespace", true
 			return d
 		}
 		return r.diagnosis("The API server refused " + r.subject() + " as invalid.")

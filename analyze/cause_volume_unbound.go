@@ -27,6 +27,10 @@ var _ = register(rule{
 				d.evidence = append(d.evidence, citation)
 				return d
 			}
+			// While a volume is provisioned for its first consumer, the scheduler says nothing.
+			if claim := s.pendingClaimOf(p); claim != nil && s.claimTrouble(claim) != nil && p.node() == "" && s.untilNow && s.persists(p.born()) {
+				return s.explainClaim(claim)
+			}
 			if e := s.podObstacle(p, isStorageFailure); e != nil && !slices.ContainsFunc(p.events, func(e *event) bool { return missingMount.MatchString(e.Message) }) {
 				return &diagnosis{
 					text: "A volume could not be attached or mounted, so the pod never started.", culprit: p.culprit(),

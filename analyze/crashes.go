@@ -26,7 +26,8 @@ func (q *inquiry) crashing(c *container) bool {
 		}
 		lastRun := interval{exit.StartedAt.Time, exit.FinishedAt.Time}.length()
 		young := q.now.Sub(c.runningSince()) <= 2*lastRun+5*time.Second
-		return young && (!c.status.Ready || c.status.RestartCount > 2 && lastRun < grace)
+		// Without a capture time, a container's age is only a lower bound.
+		return young && (!c.status.Ready || c.status.RestartCount > 2 && lastRun < grace && !q.Time.IsZero())
 	}
 	return c.pod.meta == nil && len(c.eventsLike("BackOff", "restarting failed container")) > 0
 }

@@ -20,7 +20,7 @@ func causesPage() string {
 	page.WriteString(`# Causes
 
 Generated from the rules by ` + "`go test ./analyze -update`" + `. [How a verdict is reached](verdict.md) says how one is chosen.
-A verdict's next step is more exact than the one here. No retry can mend a cause marked *final*.
+A verdict's next step is more exact than the one here. No retry can mend a cause marked *final*; [wait](wait.md) has the exceptions.
 `)
 	causes := analyze.Causes()
 	slices.SortFunc(causes, func(a, b analyze.CauseInfo) int { return strings.Compare(string(a.Code), string(b.Code)) })

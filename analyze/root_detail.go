@@ -40,6 +40,7 @@ func (q *inquiry) describeRoot(u *unit, resources Resources) Root {
 	root := Root{
 		Ref: u.ref, Cause: d.rule.Code, Signature: signature(u), Text: d.text, Culprit: d.culprit,
 		Evidence: slices.Clone(d.evidence), Unsettled: d.unsettled, Next: d.nextStep(), Shared: d.shared, Blocks: u.branches(),
+		Final: d.rule.Final && !d.mendable && !u.respecified(), WaitingFor: d.waitingFor,
 	}
 	if u.condition("Ready").Status == "True" && !u.stale && !u.suspended || u.state == stateReady {
 		root.Text += " The release itself reports success: " + u.waiter() + " did not wait for this, or it broke afterwards."
@@ -99,6 +100,12 @@ func (q *inquiry) describeFailures(u *unit, first *failure) (*FirstFailure, []Re
 		}
 	}
 	return described, retries
+}
+
+// respecified reports whether the spec has changed since Flux last reported on it, which may be the fix.
+func (u *unit) respecified() bool {
+	observed := u.condition("Ready").ObservedGeneration
+	return u.helmRelease != nil && observed != 0 && observed != u.helmRelease.Generation
 }
 
 // signature is made of the root and its cause alone, so nothing that varies between runs or input forms is in it.

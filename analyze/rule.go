@@ -13,7 +13,7 @@ type CauseInfo struct {
 	Meaning string
 	// Next is the usual next step; a verdict gives one that fits its evidence.
 	Next string
-	// Final is set if no retry can mend the cause.
+	// Final is set if, as a rule, no retry can mend the cause. Root.Final says so of one instance.
 	Final bool
 }
 
@@ -47,6 +47,9 @@ type diagnosis struct {
 	next      string
 	unsettled string
 	shared    string
+	// mendable marks an instance of a final cause that a retry could mend after all.
+	mendable   bool
+	waitingFor string
 	// owed is what the unit lacks that another unit may have been meant to provide.
 	owed *debt
 }

@@ -59,6 +59,10 @@ type Root struct {
 	// Unsettled names the missing evidence that would make the cause more exact.
 	Unsettled string `json:"unsettled,omitempty"`
 	Next      string `json:"next"`
+	// Final is set if no retry can mend the cause.
+	Final bool `json:"final"`
+	// WaitingFor says in a clause what holds up a root that has not failed.
+	WaitingFor string `json:"waitingFor,omitempty"`
 	// Shared names a registry, source or cycle that other roots have in common with this one.
 	Shared string `json:"shared,omitempty"`
 	// Blocks are the releases that wait on this root first, largest cascade first.

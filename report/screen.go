@@ -2,12 +2,12 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"regexp"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"github.com/inquest/inquest/internal/message"
 )
 
 // Style is how text is laid out. The zero value is plain text, 100 columns wide.
@@ -49,32 +49,12 @@ func (s *screen) paint(color, text string) string {
 	return "\x1b[" + color + "m" + text + "\x1b[0m"
 }
 
-// inert returns text that can do nothing but be read: no line break, terminal escape,
-// change of writing direction, or command to a CI runner.
-func inert(text string) string {
-	var out strings.Builder
-	for _, r := range strings.ToValidUTF8(text, "\uFFFD") {
-		switch {
-		case r == '\n' || r == '\r' || r == '\t' || r == '\u2028' || r == '\u2029':
-			out.WriteByte(' ')
-		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
-			out.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
-		default:
-			out.WriteRune(r)
-		}
-	}
-	return runnerCommands.Replace(out.String())
-}
-
-// GitHub, Azure and TeamCity act on these anywhere in a line.
-var runnerCommands = strings.NewReplacer("##[", "## [", "##vso[", "## vso[", "##teamcity[", "## teamcity[")
-
 // paragraph writes text after a label, wrapped with a hanging indent and cut to maxLines unless verbose.
 // A cut keeps the end as well as the start, as errors put their cause last.
 func (s *screen) paragraph(label, labelColor, text string, maxLines int) {
 	indent := utf8.RuneCountInString(label)
 	width := max(s.Width-indent, 20)
-	text = inert(text)
+	text = message.Inert(text)
 	lines := wrap(text, width)
 	if !s.Verbose && len(lines) > maxLines {
 		text = longWord.ReplaceAllString(text, "$1…$2")

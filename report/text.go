@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/internal/message"
 )
 
 const screenLines = 25
@@ -48,7 +49,7 @@ func (s *screen) verdict(v *analyze.Verdict, level detail) {
 }
 
 func (s *screen) heading(ref analyze.Ref, code string) {
-	s.WriteString(s.paint(bold, strings.TrimLeft(inert(name(ref)), ": ")) + "  " + s.paint(red, code) + "\n")
+	s.WriteString(s.paint(bold, strings.TrimLeft(message.Inert(name(ref)), ": ")) + "  " + s.paint(red, code) + "\n")
 }
 
 func (s *screen) facts(facts []fact) {

@@ -7,10 +7,10 @@ import (
 	"io"
 	"os"
 	"strings"
-	"unicode"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/inquest/inquest/internal/message"
 	"github.com/inquest/inquest/internal/redact"
 )
 
@@ -27,7 +27,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 func main() { os.Exit(run(os.Args, os.Stdin, os.Stdout, os.Stderr)) }
 
 func commands() []*cli.Command {
-	return []*cli.Command{analyzeCommand(), collectCommand()}
+	return []*cli.Command{analyzeCommand(), collectCommand(), runCommand(), waitCommand()}
 }
 
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
@@ -70,10 +70,5 @@ func noSuchCommand(c *cli.Context) error {
 
 // oneLine makes an error safe to print: it may quote a file's content.
 func oneLine(err error) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, redact.New().Text(err.Error()))
+	return message.Inert(redact.New().Text(err.Error()))
 }

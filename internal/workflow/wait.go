@@ -1,0 +1,84 @@
+package workflow
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/collect"
+)
+
+// WaitRequest says which releases to wait for, and how long.
+type WaitRequest struct {
+	Cluster collect.Options
+	// Targets are HelmReleases; one with no namespace matches in any. None means all.
+	Targets []bundle.Ref
+	Timeout time.Duration
+	// Settle is how long all releases must stay Ready with no new one appearing.
+	Settle      time.Duration
+	MinReleases int
+	FailFast    bool
+	// Progress gets a line each time the picture changes.
+	Progress func(string)
+}
+
+// Waited is how a wait ended.
+type Waited struct {
+	Ready bool
+	// Summary is one line on why it ended.
+	Summary string
+	// Verdict is nil if the releases are ready.
+	Verdict *analyze.Verdict
+}
+
+const (
+	lookEvery = time.Second
+	// lastLook bounds the snapshot that gives the closing verdict its logs and Helm history.
+	lastLook = 15 * time.Second
+)
+
+// Wait watches the releases until they are Ready, the time is up, or ctx ends.
+func Wait(ctx context.Context, request WaitRequest) (Waited, error) {
+	watching, stop := context.WithTimeout(ctx, request.Timeout)
+	defer stop()
+	// The mirror outlives the deadline, so that its last state is still in sync when it is judged.
+	mirroring, stopMirror := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopMirror()
+	mirror, err := collect.NewMirror(mirroring, request.Cluster)
+	if err != nil {
+		return Waited{}, err
+	}
+	w := newWaiter(request, time.Now())
+	for {
+		evidence := mirror.Evidence()
+		over := watching.Err() != nil
+		if ending := w.look(evidence, over && ctx.Err() == nil); ending != nil {
+			return request.conclude(ctx, *ending, evidence), nil
+		}
+		if over {
+			return request.conclude(ctx, Waited{Summary: fmt.Sprintf("interrupted: %s", w.standing)}, evidence), nil
+		}
+		select {
+		case <-watching.Done():
+		case <-time.After(min(lookEvery, max(request.Timeout/10, 10*time.Millisecond))):
+		}
+	}
+}
+
+// conclude adds the verdict to a wait that failed.
+func (r WaitRequest) conclude(ctx context.Context, ending Waited, watched *bundle.Evidence) Waited {
+	if ending.Ready {
+		return ending
+	}
+	evidence := watched
+	if ctx.Err() == nil && releasesUnread(watched) == "" && len(watched.HelmReleases) > 0 {
+		if whole, err := LiveEvidence(ctx, CollectRequest{Cluster: r.Cluster, Timeout: lastLook}); err == nil && releasesUnread(whole) == "" {
+			evidence = whole
+		}
+	}
+	evidence.TestStatus = new(1)
+	ending.Verdict = analyze.Run(evidence)
+	return ending
+}
