@@ -1,0 +1,93 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/workflow"
+)
+
+func runCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "run",
+		Usage:     "record the cluster while a test runs, and give the verdict if it fails",
+		UsageText: "inquest run --out PATH [flags] -- CMD [ARG...]",
+		Description: `Exits with CMD's status, whatever the cluster, the disk or the recorder does. Nothing limits CMD's time.
+
+Example:
+  inquest run --out artifacts/cluster.tar.gz -- make e2e`,
+		Flags: append([]cli.Flag{
+			&cli.StringFlag{Name: "out", Usage: "write the bundle to `PATH`, a folder or a .tar.gz"},
+			&cli.StringFlag{Name: "label", Usage: "a `NAME` for this snapshot or cluster"},
+			&cli.DurationFlag{Name: "collect-timeout", Value: 2 * time.Minute, Usage: "give the snapshot after CMD at most `DURATION`"},
+			&cli.BoolFlag{Name: workflow.GuardFlag, Hidden: true},
+		}, forwardedFlags()...),
+		Action: runAction,
+	}
+}
+
+// forwardedFlags go to record and collect. --timeout is left out, as it would seem to limit CMD.
+func forwardedFlags() []cli.Flag {
+	return slices.DeleteFunc(clusterFlags(), func(flag cli.Flag) bool { return flag.Names()[0] == "timeout" })
+}
+
+func runAction(c *cli.Context) error {
+	if c.Bool(workflow.GuardFlag) && !c.Args().Present() {
+		return workflow.Guard()
+	}
+	request := workflow.RunRequest{
+		Command:        c.Args().Slice(),
+		Out:            c.String("out"),
+		Label:          c.String("label"),
+		ClusterFlags:   forwardedArgs(c),
+		CollectTimeout: c.Duration("collect-timeout"),
+	}
+	// The error is about --timeout, which run lacks. The rest is checked here, so that CMD does not run unrecorded.
+	reading, _ := clusterRequest(c)
+	if err := reading.Cluster.Validate(); err != nil {
+		return err
+	}
+	scrubber := redact.New()
+	for _, pattern := range reading.Cluster.Redact {
+		if err := scrubber.AddPattern(pattern); err != nil {
+			return err
+		}
+	}
+	switch {
+	case request.Out == "" || request.Out == "--": // the second is what an empty, unquoted variable leaves
+		return errors.New("run needs --out PATH, a folder or a .tar.gz, before the command")
+	case len(request.Command) == 0:
+		return errors.New("run needs a command: inquest run --out PATH -- CMD [ARG...]")
+	case request.CollectTimeout <= 0:
+		return errors.New("--collect-timeout must be more than zero")
+	}
+	request.Warn = func(err error) {
+		fmt.Fprintln(c.App.ErrWriter, "inquest:", oneLine(errors.New(scrubber.Text(err.Error()))))
+	}
+	// Without its own path, run warns that its children did not start, and CMD still runs.
+	request.Self, _ = os.Executable()
+	return exitStatus(workflow.Run(request))
+}
+
+func forwardedArgs(c *cli.Context) (args []string) {
+	for _, flag := range forwardedFlags() {
+		name := flag.Names()[0]
+		if !c.IsSet(name) {
+			continue
+		}
+		values := []string{c.String(name)}
+		if _, repeatable := flag.(*cli.StringSliceFlag); repeatable {
+			values = c.StringSlice(name)
+		}
+		for _, value := range values {
+			args = append(args, "--"+name+"="+value)
+		}
+	}
+	return args
+}

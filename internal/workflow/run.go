@@ -1,0 +1,176 @@
+package workflow
+
+import (
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+	"time"
+)
+
+// RunRequest is a command to run while the cluster is recorded.
+type RunRequest struct {
+	// Command is the user's program and its arguments. It inherits this process's descriptors and environment.
+	Command []string
+	// Self is the inquest binary. All work on the cluster and the bundle is done in its child processes.
+	Self  string
+	Out   string
+	Label string
+	// ClusterFlags are passed to record and collect as they are.
+	ClusterFlags   []string
+	CollectTimeout time.Duration
+	// Warn must scrub what it prints: the error may quote the command or a child's output.
+	Warn func(error)
+}
+
+const (
+	// readyWait is how long the command's start may be put off for the recorder's first lists.
+	readyWait = 2 * time.Second
+	// shortTimeout bounds a snapshot after a signal. CI runners follow theirs with SIGKILL in about ten seconds.
+	shortTimeout = 4 * time.Second
+	// echoWindow makes one signal of two: timeout(1) signals its child and then its whole group.
+	echoWindow = 100 * time.Millisecond
+)
+
+var (
+	// stopSignals are held back until a short snapshot is taken.
+	stopSignals = []os.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP}
+	// passedSignals are forwarded at once.
+	passedSignals = []os.Signal{syscall.SIGQUIT, syscall.SIGABRT, syscall.SIGALRM, syscall.SIGUSR1, syscall.SIGUSR2}
+)
+
+// Run runs the command between a recorder and a snapshot, and returns the command's exit status whatever
+// else happens. It takes over the process's signals for good, so the caller should exit when it returns.
+func Run(request RunRequest) int {
+	s := newSupervisor(request)
+	s.startRecorder()
+	status := s.runCommand()
+	s.finish(status)
+	return status
+}
+
+type supervisor struct {
+	RunRequest
+	stops, passed chan os.Signal
+	// ignored are the stop signals that the caller ignores, as nohup does.
+	ignored []os.Signal
+	// outWasUsed is set if Out held an earlier capture.
+	outWasUsed bool
+
+	recorder *recorderChild
+	// early is the collector that a signal started, if one did.
+	early *child
+	// interrupt is the first stop signal, and interruptedAt is when it came.
+	interrupt     os.Signal
+	interruptedAt time.Time
+}
+
+func newSupervisor(request RunRequest) *supervisor {
+	s := &supervisor{RunRequest: request, stops: make(chan os.Signal, 8), passed: make(chan os.Signal, 8), outWasUsed: holdsSomething(request.Out)}
+	// With a handler, a warning to a closed stderr is not the end of the process. Unlike SIG_IGN, it is not inherited.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	signal.Notify(s.passed, passedSignals...)
+	for _, stop := range stopSignals {
+		if signal.Ignored(stop) {
+			s.ignored = append(s.ignored, stop)
+		} else {
+			signal.Notify(s.stops, stop)
+		}
+	}
+	return s
+}
+
+func (s *supervisor) runCommand() int {
+	select {
+	case <-s.recorder.ready:
+	case <-time.After(readyWait):
+	case stop := <-s.stops:
+		s.noteStop(stop)
+		return signalStatus(stop)
+	}
+	command, err := startCommand(s.Command)
+	if err != nil {
+		s.warn(err)
+		return startFailureStatus(err)
+	}
+	defer s.guard(command)()
+	// Only now, so that the command inherits them as ignored. It may still have a handler of its own.
+	for _, ignored := range s.ignored {
+		signal.Notify(s.passed, ignored)
+	}
+	return s.relaySignals(command)
+}
+
+// relaySignals returns the command's status when it ends.
+func (s *supervisor) relaySignals(command *userCommand) int {
+	var held os.Signal
+	var snapshotDone <-chan struct{}
+	var patience <-chan time.Time
+	release := func() {
+		if held != nil {
+			command.signal(held)
+		}
+		held, snapshotDone, patience = nil, nil, nil
+	}
+	for {
+		select {
+		case status := <-command.status:
+			return status
+		case <-snapshotDone:
+			release()
+		case <-patience:
+			release()
+		case passed := <-s.passed:
+			if !command.gotFromTerminal(passed) {
+				command.signal(passed)
+			}
+		case stop := <-s.stops:
+			if !s.noteStop(stop) {
+				continue
+			}
+			// A held signal that comes again is delivered once, as the kernel would merge them.
+			if held != stop {
+				release()
+			}
+			if !command.gotFromTerminal(stop) {
+				held = stop
+			}
+			if s.early != nil {
+				release()
+				continue
+			}
+			s.early = s.startCollector(signalStatus(stop), s.shortTimeout())
+			snapshotDone, patience = s.early.done, time.After(s.shortTimeout()+time.Second)
+		}
+	}
+}
+
+// noteStop reports whether the signal is a new one, and not the echo of the first.
+func (s *supervisor) noteStop(stop os.Signal) bool {
+	if s.interrupt == nil {
+		s.interrupt, s.interruptedAt = stop, time.Now()
+		return true
+	}
+	return stop != s.interrupt || time.Since(s.interruptedAt) > echoWindow
+}
+
+func (s *supervisor) shortTimeout() time.Duration { return min(shortTimeout, s.CollectTimeout) }
+
+// warn does not wait long for a stderr that nobody reads.
+func (s *supervisor) warn(err error) {
+	printed := make(chan struct{})
+	go func() {
+		defer close(printed)
+		s.Warn(err)
+	}()
+	select {
+	case <-printed:
+	case <-time.After(time.Second):
+	}
+}
+
+func signalStatus(sig os.Signal) int { return 128 + int(sig.(syscall.Signal)) }
+
+func endsTheJob(sig os.Signal) bool {
+	return sig == syscall.SIGQUIT || slices.Contains(stopSignals, sig)
+}

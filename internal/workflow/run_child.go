@@ -1,0 +1,113 @@
+package workflow
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// child is a process of inquest's own binary.
+type child struct {
+	pid int
+	// done is closed when the child has ended or failed to start, and err is set by then.
+	done chan struct{}
+	err  error
+	// abandoned is closed when the child outlives SIGKILL, as it can on a hung disk.
+	abandoned chan struct{}
+	abandon   sync.Once
+	killed    atomic.Bool
+}
+
+// printingChild writes straight to the caller's stdout and stderr, so it sees whether they are a terminal.
+func (s *supervisor) printingChild(args ...string) *exec.Cmd {
+	cmd := exec.Command(s.Self, args...)
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	return cmd
+}
+
+// silentChild holds none of the caller's descriptors. It gets the files as descriptors 3 and up.
+func (s *supervisor) silentChild(files []*os.File, args ...string) *exec.Cmd {
+	cmd := exec.Command(s.Self, args...)
+	// A nil entry closes its descriptor in the child.
+	cmd.ExtraFiles = make([]*os.File, max(len(files), highestInherited()-2))
+	copy(cmd.ExtraFiles, files)
+	return cmd
+}
+
+// highestInherited is the highest descriptor that would survive an exec.
+func highestInherited() (highest int) {
+	entries, _ := os.ReadDir("/dev/fd")
+	for _, entry := range entries {
+		fd, _ := strconv.Atoi(entry.Name())
+		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); err == nil && flags&unix.FD_CLOEXEC == 0 {
+			highest = max(highest, fd)
+		}
+	}
+	return highest
+}
+
+// startChild gives the child a session of its own, out of reach of the terminal and of signals to the job.
+func startChild(cmd *exec.Cmd) *child {
+	c := &child{done: make(chan struct{}), abandoned: make(chan struct{})}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.WaitDelay = 100 * time.Millisecond
+	if c.err = cmd.Start(); c.err != nil {
+		close(c.done)
+		return c
+	}
+	c.pid = cmd.Process.Pid
+	go func() {
+		defer close(c.done)
+		switch err := cmd.Wait(); {
+		case err == nil || errors.Is(err, exec.ErrWaitDelay):
+		case c.killed.Load():
+			c.err = errors.New("it was killed at its deadline")
+		default:
+			c.err = err
+		}
+	}()
+	return c
+}
+
+// after calls do unless the child ends first.
+func (c *child) after(delay time.Duration, do func()) {
+	if c.pid == 0 {
+		return
+	}
+	go func() {
+		select {
+		case <-c.done:
+		case <-time.After(delay):
+			do()
+		}
+	}()
+}
+
+func (c *child) signalAfter(delay time.Duration, sig syscall.Signal) {
+	c.after(delay, func() { _ = syscall.Kill(c.pid, sig) })
+}
+
+// killAfter kills the child's whole group, which takes a hung credential plugin with it.
+func (c *child) killAfter(delay time.Duration) {
+	c.after(delay, func() {
+		c.killed.Store(true)
+		_ = syscall.Kill(-c.pid, syscall.SIGKILL)
+		c.after(time.Second, func() { c.abandon.Do(func() { close(c.abandoned) }) })
+	})
+}
+
+// endWithin waits for the child, and kills it if it takes longer than limit.
+func (c *child) endWithin(limit time.Duration) {
+	c.killAfter(limit)
+	select {
+	case <-c.done:
+	case <-c.abandoned:
+	}
+}

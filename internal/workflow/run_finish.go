@@ -1,0 +1,107 @@
+package workflow
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"syscall"
+	"time"
+)
+
+const (
+	// killGrace is how long after its timeout the collector is killed. It gives up by itself a little earlier.
+	killGrace = overrun + time.Second
+	// verdictTimeout bounds the attempt at a verdict after the collector died.
+	verdictTimeout = 20 * time.Second
+)
+
+// finish completes the bundle and has the verdict printed. Nothing in it may cost the status, not even a panic.
+func (s *supervisor) finish(status int) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.warn(fmt.Errorf("internal error: %v", cause))
+		}
+	}()
+	err := s.completeBundle(status)
+	s.recorder.stop()
+	if err == nil {
+		return
+	}
+	s.warn(fmt.Errorf("the collector failed: %w", err))
+	// In a bundle that was used before, the last snapshot could be another run's.
+	if status == 0 || s.outWasUsed || !holdsSomething(s.Out) {
+		return
+	}
+	analyzer := startChild(s.printingChild("analyze", "--", s.Out))
+	analyzer.killAfter(min(verdictTimeout, s.CollectTimeout+killGrace))
+	if s.interrupt != nil {
+		analyzer.killAfter(shortTimeout)
+	}
+	if err := s.await(analyzer); err != nil {
+		s.warn(fmt.Errorf("no verdict from the recording: %w", err))
+	}
+}
+
+func (s *supervisor) completeBundle(status int) error {
+	// A command that went on for so long took the signal in its stride.
+	if s.interrupt != nil && time.Since(s.interruptedAt) > max(s.CollectTimeout, time.Minute) {
+		s.interrupt = nil
+	}
+	if s.early != nil {
+		// A later snapshot would show the teardown, and be the one that is judged.
+		err := s.await(s.early)
+		if s.interrupt != nil && (status != 0 || err != nil) {
+			return err
+		}
+	}
+	if s.interrupt != nil {
+		return s.await(s.startCollector(status, s.shortTimeout()))
+	}
+	return s.await(s.startCollector(status, s.CollectTimeout))
+}
+
+func (s *supervisor) startCollector(status int, timeout time.Duration) *child {
+	args := slices.Concat([]string{"collect", "--out", s.Out, "--status", strconv.Itoa(status), "--timeout", timeout.String()}, s.ClusterFlags)
+	if s.Label != "" {
+		args = append(args, "--label", s.Label)
+	}
+	s.recorder.expectExit()
+	collector := startChild(s.printingChild(args...))
+	collector.killAfter(timeout + killGrace)
+	return collector
+}
+
+// await waits for a child. A first signal leaves it the time of a short snapshot, and a second asks it to stop now.
+func (s *supervisor) await(c *child) error {
+	for {
+		select {
+		case <-c.done:
+			return c.err
+		case stop := <-s.stops:
+			first := s.interrupt == nil
+			switch {
+			case !s.noteStop(stop):
+			case first:
+				c.signalAfter(shortTimeout, syscall.SIGTERM)
+				c.killAfter(shortTimeout + killGrace)
+			default:
+				c.signalAfter(0, syscall.SIGTERM)
+				c.killAfter(2 * time.Second)
+			}
+		case <-c.abandoned:
+			return errors.New("it did not end when it was killed")
+		}
+	}
+}
+
+// holdsSomething reports whether path is a file, or a folder that is not empty.
+func holdsSomething(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil || !info.IsDir() {
+		return err == nil
+	}
+	entries, _ := os.ReadDir(path)
+	return len(entries) > 0
+}

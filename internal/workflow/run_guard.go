@@ -1,0 +1,44 @@
+package workflow
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"syscall"
+)
+
+// GuardFlag is the hidden flag of inquest run that makes the process a guard.
+const GuardFlag = "guard"
+
+// guard forwards the one signal that cannot be caught: a child kills the command if this process is killed.
+func (s *supervisor) guard(command *userCommand) (dismiss func()) {
+	in, out, err := os.Pipe()
+	if err != nil {
+		return func() {}
+	}
+	defer in.Close()
+	guard := startChild(s.silentChild([]*os.File{in}, "run", "--"+GuardFlag))
+	_, _ = fmt.Fprint(out, command.job())
+	return func() {
+		// What the command leaves running is its own business.
+		_, _ = fmt.Fprint(out, " dismissed")
+		guard.endWithin(0)
+		_ = out.Close()
+	}
+}
+
+// Guard reads descriptor 3 to its end, and kills the job named there unless it was dismissed.
+func Guard() error {
+	orders, err := io.ReadAll(io.LimitReader(os.NewFile(3, "the supervisor's pipe"), 64))
+	if err != nil {
+		return err
+	}
+	// To kill(2), 0 and -1 mean far more than one job.
+	job, err := strconv.Atoi(string(orders))
+	if err != nil || max(job, -job) < 2 {
+		return errors.New("there is no job to guard")
+	}
+	return syscall.Kill(job, syscall.SIGKILL)
+}
