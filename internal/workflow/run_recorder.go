@@ -49,8 +49,10 @@ func (s *supervisor) startRecorder() {
 	go func() {
 		defer close(r.reported)
 		<-r.process.done
-		if err := r.process.err; err != nil || !r.expected.Load() {
-			s.warn(fmt.Errorf("the recorder stopped early: %w%s", cmp.Or(err, errors.New("exit status 0")), said.quoted()))
+		if err := r.process.err; err != nil {
+			s.warn(fmt.Errorf("the recorder failed: %w%s", err, said.quoted()))
+		} else if !r.expected.Load() {
+			s.warn(errors.New("the recorder stopped early" + said.quoted()))
 		}
 	}()
 }
