@@ -56,6 +56,7 @@ func TestMetricsServerAndItsLoss(t *testing.T) {
 
 	// The API stays registered with nothing behind it, as when the CNI under metrics-server fails.
 	execute("", clusterScript, "stop", labDir, "metrics-server").must(t)
+	awaitKubeletUsage(t, pod)
 	collect(t, "lost", 0).wantUsage(t, "kubelet", pod)
 }
 
