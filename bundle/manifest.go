@@ -23,6 +23,8 @@ type Manifest struct {
 	ToolVersion string `json:"toolVersion"`
 	// Snapshots are in the order in which they were started.
 	Snapshots []Snapshot `json:"snapshots"`
+	// Journals are the recordings, in the same order.
+	Journals []Journal `json:"journals,omitempty"`
 }
 
 // Snapshot describes one capture of a cluster.
@@ -33,6 +35,8 @@ type Snapshot struct {
 	// Time is when the capture started.
 	Time    time.Time `json:"time"`
 	Cluster Cluster   `json:"cluster"`
+	// Journal names the recording that this snapshot completes, if any.
+	Journal string `json:"journal,omitempty"`
 	// TestStatus is the test's exit status, or nil if it is not known.
 	TestStatus *int `json:"testStatus"`
 	// Complete means that the collector ran to its end, not that every read succeeded.

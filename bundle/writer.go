@@ -23,6 +23,8 @@ type Writer struct {
 	toolVersion string
 	// dir is the snapshot's own folder.
 	dir string
+	// left holds the digests of the clusters that the recording has left.
+	left []string
 
 	mu       sync.Mutex
 	snapshot Snapshot
@@ -37,14 +39,18 @@ func Create(location, toolVersion string, snapshot Snapshot) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	snapshot.Time = snapshot.Time.UTC()
-	snapshot.Complete, snapshot.Reads = false, []Read{}
-	w := &Writer{place: place, toolVersion: toolVersion, snapshot: snapshot}
+	w := newWriter(place, toolVersion, snapshot)
 	if err := w.start(); err != nil {
 		place.abandon()
 		return nil, err
 	}
 	return w, nil
+}
+
+func newWriter(place place, toolVersion string, snapshot Snapshot) *Writer {
+	snapshot.Time = snapshot.Time.UTC()
+	snapshot.Complete, snapshot.Reads = false, []Read{}
+	return &Writer{place: place, toolVersion: toolVersion, snapshot: snapshot}
 }
 
 func (w *Writer) start() (err error) {
@@ -105,7 +111,7 @@ func (w *Writer) savePending() {
 }
 
 // Evidence loads what has been written so far, as if the snapshot ended here and had not collected
-// the resources named in without. Call it before Close.
+// the resources named in without. Only with none left out is the journal read too. Call it before Close.
 func (w *Writer) Evidence(without ...string) (*Evidence, error) {
 	// The reads are taken before the files, so that none is newer than the listing and seems to lack its file.
 	snapshot := w.Snapshot()
@@ -124,7 +130,13 @@ func (w *Writer) Evidence(without ...string) (*Evidence, error) {
 	}
 	slices.Sort(files)
 	b := Bundle{files: files, open: folderOpener(w.place.dir)}
-	return b.load(snapshot), nil
+	e := b.load(snapshot)
+	if manifest, _ := readManifest(w.place.dir); len(manifest.Journals) > 0 && len(without) == 0 {
+		if whole, err := openFolder(w.place.dir); err == nil {
+			e = whole.withJournal(snapshot, e)
+		}
+	}
+	return e, nil
 }
 
 // Close marks the snapshot complete and packs the archive, if one was asked for. It returns where the
@@ -141,23 +153,31 @@ func (w *Writer) Close() (location string, err error) {
 
 // save puts this snapshot's entry into the manifest, keeping those of other writers.
 func (w *Writer) save() error {
-	unlock, err := lockFolder(w.place.dir)
+	sortReads(w.snapshot.Reads)
+	return updateManifest(w.place.dir, w.toolVersion, func(m *Manifest) {
+		if i := slices.IndexFunc(m.Snapshots, func(s Snapshot) bool { return s.Name == w.snapshot.Name }); i >= 0 {
+			m.Snapshots[i] = w.snapshot
+		} else {
+			m.Snapshots = append(m.Snapshots, w.snapshot)
+		}
+	})
+}
+
+func updateManifest(dir, toolVersion string, change func(*Manifest)) error {
+	unlock, err := lockFolder(dir)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	manifest, err := readManifest(w.place.dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	manifest, err := readManifest(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		manifest.Snapshots = []Snapshot{}
+	} else if err != nil {
 		return err
 	}
-	manifest.FormatVersion, manifest.ToolVersion = formatVersion, w.toolVersion
-	sortReads(w.snapshot.Reads)
-	if i := slices.IndexFunc(manifest.Snapshots, func(s Snapshot) bool { return s.Name == w.snapshot.Name }); i >= 0 {
-		manifest.Snapshots[i] = w.snapshot
-	} else {
-		manifest.Snapshots = append(manifest.Snapshots, w.snapshot)
-	}
-	return writeJSON(filepath.Join(w.place.dir, manifestFile), manifest)
+	manifest.FormatVersion, manifest.ToolVersion = formatVersion, toolVersion
+	change(&manifest)
+	return writeJSON(filepath.Join(dir, manifestFile), manifest)
 }
 
 func sortReads(reads []Read) {

@@ -22,6 +22,8 @@ const (
 	sideFolder = "inquest"
 )
 
+var archiveExtensions = []string{".tar.gz", ".tgz"}
+
 // place is where a bundle is written.
 type place struct {
 	dir string
@@ -33,7 +35,7 @@ func choosePlace(location string) (place, error) {
 	if location == "" {
 		return place{}, errors.New("no place to write the bundle was given")
 	}
-	for _, extension := range []string{".tar.gz", ".tgz"} {
+	for _, extension := range archiveExtensions {
 		if stem, ok := strings.CutSuffix(location, extension); ok {
 			if err := os.MkdirAll(filepath.Dir(location), dirMode); err != nil {
 				return place{}, err

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -108,6 +107,7 @@ func takeSnapshot(ctx context.Context, w *bundle.Writer, options Options, limits
 		index:    &index{cronJobOf: map[string]string{}},
 		learnt:   make(chan struct{}),
 	}
+	defer s.scrubJournal()
 	if err := s.connect(ctx); err != nil {
 		s.finishLearning()
 		s.record(ended(ctx, bundle.Read{What: readCluster}, err))
@@ -126,6 +126,9 @@ func (s *snapshot) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if slices.Contains(s.writer.Left(), addressMark(config)) {
+		return errLeft
+	}
 	if err := runCredentialPlugin(ctx, config, s.limits.plugin); err != nil {
 		return err
 	}
@@ -133,6 +136,9 @@ func (s *snapshot) connect(ctx context.Context) error {
 	s.homeNamespace = namespace
 	if s.client, err = newClient(config, s.limits); err != nil {
 		return fmt.Errorf("kubeconfig: %w", err)
+	}
+	if s.returnsToLeft(ctx) {
+		return errLeft
 	}
 	return nil
 }
@@ -200,10 +206,7 @@ func (s *snapshot) record(reads ...bundle.Read) {
 		return
 	}
 	for _, read := range reads {
-		read.Detail = strings.Join(strings.Fields(s.redactor.Text(read.Detail)), " ")
-		if len(read.Detail) > maxDetail {
-			read.Detail = strings.ToValidUTF8(read.Detail[:maxDetail], "") + "..."
-		}
+		read.Detail = scrubDetail(s.redactor, read.Detail)
 		s.writer.Record(read)
 	}
 }

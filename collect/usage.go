@@ -38,10 +38,15 @@ type summary struct {
 	err error
 }
 
-// collectUsage asks metrics.k8s.io, and then the kubelets of the nodes that it left out: metrics-server
-// sits behind the pod network, so it tends to be missing just when an install has failed.
 func (s *snapshot) collectUsage(ctx context.Context) {
-	var nodes, pods measurements
+	nodes, pods, summaries := s.measureUsage(ctx)
+	s.recordUsage(ctx, bundle.ReadNodeUsage, nodes, summaries, s.writer.WriteNodeUsage)
+	s.recordUsage(ctx, bundle.ReadPodUsage, pods, summaries, s.writer.WritePodUsage)
+}
+
+// measureUsage asks metrics.k8s.io, and then the kubelets of the nodes that it left out: metrics-server
+// sits behind the pod network, so it tends to be missing just when an install has failed.
+func (s *snapshot) measureUsage(ctx context.Context) (nodes, pods measurements, summaries []summary) {
 	tasks := s.newTasks()
 	tasks.start(bundle.ReadNodeUsage, func() { nodes = s.readMetrics(ctx, "nodes") })
 	tasks.start(bundle.ReadPodUsage, func() { pods = s.readMetrics(ctx, "pods") })
@@ -53,14 +58,13 @@ func (s *snapshot) collectUsage(ctx context.Context) {
 			unmeasured = append(unmeasured, node.Name)
 		}
 	}
-	summaries := s.readSummaries(ctx, unmeasured)
+	summaries = s.readSummaries(ctx, unmeasured)
 	for _, summary := range summaries {
 		if summary.err == nil {
 			s.addSummary(summary, &nodes, &pods)
 		}
 	}
-	s.recordUsage(ctx, bundle.ReadNodeUsage, nodes, summaries, s.writer.WriteNodeUsage)
-	s.recordUsage(ctx, bundle.ReadPodUsage, pods, summaries, s.writer.WritePodUsage)
+	return nodes, pods, summaries
 }
 
 func (m *measurements) has(usage bundle.Usage) bool {

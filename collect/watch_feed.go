@@ -125,13 +125,14 @@ func (f *feed) tell(ctx context.Context, err error) {
 	if err == nil && f.refusal != nil {
 		reads = []bundle.Read{ended(ctx, reads[0], f.refusal), {What: reads[0].What, Namespace: f.scope, Outcome: bundle.OK}}
 	}
-	sameOutcome := func(a, b bundle.Read) bool { return a.Outcome == b.Outcome }
 	if !slices.EqualFunc(reads, f.told, sameOutcome) && !isAuxiliary(f.resource) {
 		f.told = reads
 		f.report(f.resource.qualifiedName()+"/"+f.namespace, reads)
 	}
 	f.reported()
 }
+
+func sameOutcome(a, b bundle.Read) bool { return a.Outcome == b.Outcome }
 
 func (f *feed) selector() string {
 	if isHelmStorage(f.resource) {

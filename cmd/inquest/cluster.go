@@ -26,16 +26,20 @@ func clusterFlags() []cli.Flag {
 	}
 }
 
+func clusterOptions(c *cli.Context) collect.Options {
+	return collect.Options{
+		Kubeconfig: c.String("kubeconfig"),
+		Context:    c.String("context"),
+		Namespaces: c.StringSlice("namespace"),
+		Kinds:      c.StringSlice("kind"),
+		Redact:     c.StringSlice("redact"),
+	}
+}
+
 // clusterRequest reads the flags of clusterFlags.
 func clusterRequest(c *cli.Context) (workflow.CollectRequest, error) {
 	request := workflow.CollectRequest{
-		Cluster: collect.Options{
-			Kubeconfig: c.String("kubeconfig"),
-			Context:    c.String("context"),
-			Namespaces: c.StringSlice("namespace"),
-			Kinds:      c.StringSlice("kind"),
-			Redact:     c.StringSlice("redact"),
-		},
+		Cluster:     clusterOptions(c),
 		ToolVersion: version,
 		Timeout:     c.Duration("timeout"),
 	}

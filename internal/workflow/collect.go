@@ -24,6 +24,8 @@ type CollectRequest struct {
 	TestStatus *int
 	// Timeout bounds the whole: reading stops early enough to leave time for writing.
 	Timeout time.Duration
+	// spent is the part of Timeout that went on stopping a recorder.
+	spent time.Duration
 }
 
 // Collected is what came of a snapshot.
@@ -40,7 +42,9 @@ type Collected struct {
 func Collect(ctx context.Context, request CollectRequest) (Collected, error) {
 	return within(ctx, request.Timeout, func() (Collected, error) {
 		wantVerdict := request.TestStatus != nil && *request.TestStatus != 0
-		w, err := request.create()
+		began := time.Now()
+		w, err := request.takeOver(ctx)
+		request.spent = time.Since(began)
 		if err != nil {
 			var result Collected
 			// The job's log can have its verdict although its artifacts cannot.
@@ -68,7 +72,11 @@ func LiveEvidence(ctx context.Context, request CollectRequest) (*bundle.Evidence
 }
 
 func (r CollectRequest) create() (*bundle.Writer, error) {
-	return bundle.Create(r.Out, r.ToolVersion, bundle.Snapshot{Time: time.Now().Truncate(time.Millisecond), Label: r.Label, TestStatus: r.TestStatus})
+	return bundle.Create(r.Out, r.ToolVersion, r.snapshot())
+}
+
+func (r CollectRequest) snapshot() bundle.Snapshot {
+	return bundle.Snapshot{Time: time.Now().Truncate(time.Millisecond), Label: r.Label, TestStatus: r.TestStatus}
 }
 
 func snapshotInTemp(ctx context.Context, request CollectRequest) (_ *bundle.Evidence, err error) {
@@ -90,7 +98,7 @@ func snapshotInTemp(ctx context.Context, request CollectRequest) (_ *bundle.Evid
 
 func snapshotInto(ctx context.Context, w *bundle.Writer, request CollectRequest) error {
 	reserve := min(request.Timeout/10, 10*time.Second)
-	ctx, cancel := context.WithTimeoutCause(ctx, request.Timeout-reserve, fmt.Errorf("the timeout of %s ran out", request.Timeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, request.Timeout-request.spent-reserve, fmt.Errorf("the timeout of %s ran out", request.Timeout))
 	defer cancel()
 	request.Cluster.Suspects = func() []bundle.Ref {
 		// Events are most of a bundle, and tell why a release failed more than which one did.

@@ -1,0 +1,189 @@
+package bundle
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// freshness is how long after its end a journal still tells the present state of what a snapshot missed.
+const freshness = time.Minute
+
+// withJournal joins a snapshot to the recording that it completes or, failing that, to one of its cluster.
+func (b *Bundle) withJournal(snapshot Snapshot, e *Evidence) *Evidence {
+	for _, journal := range slices.Backward(b.Manifest.Journals) {
+		if journal.Name == snapshot.Journal {
+			return b.readJournal(journal).completedBy(snapshot, e)
+		}
+		if snapshot.Journal != "" || snapshot.Cluster.UID == "" || journal.Started.After(snapshot.Time) {
+			continue
+		}
+		if r := b.readJournal(journal); r.cluster != nil && r.cluster.UID == snapshot.Cluster.UID {
+			r.addUnder(e, r.after(snapshot.Time))
+			break
+		}
+	}
+	return e
+}
+
+// completedBy decides between the snapshot, with the recording under it, and the recording alone.
+func (r *recorded) completedBy(snapshot Snapshot, e *Evidence) *Evidence {
+	whole := r.after(time.Time{})
+	another := r.cluster != nil && r.cluster.UID != "" && snapshot.Cluster.UID != "" && r.cluster.UID != snapshot.Cluster.UID
+	blank := !slices.ContainsFunc(e.Reads, func(read Read) bool { return isWatched(read.What) && (read.Outcome == OK || read.Count > 0) })
+	switch {
+	case r.cluster == nil:
+		e.Reads = append(e.Reads, r.gaps(whole)...)
+	case another && r.lost == nil:
+		e.Reads = append(e.Reads, Read{What: ReadJournal, Outcome: CutOff, Detail: "the recording is of another cluster, and was not used"})
+	case another || blank || r.teardown() != nil:
+		alone := r.alone(whyUnused(e.Reads, another))
+		alone.TestStatus, alone.Label = e.TestStatus, cmp.Or(e.Label, r.Label)
+		return alone
+	default:
+		e.Label = cmp.Or(e.Label, r.Label)
+		r.addUnder(e, whole)
+		if r.end != nil && e.Time.Sub(r.end.Time) > freshness {
+			e.Reads = append(e.Reads, Read{What: ReadJournal, Outcome: CutOff, Detail: fmt.Sprintf("the recorder stopped at %s: %s", clock(r.end.Time), r.end.Detail)})
+		}
+	}
+	return e
+}
+
+func whyUnused(reads []Read, another bool) string {
+	if another {
+		return "the snapshot is of another cluster"
+	}
+	for _, read := range reads {
+		if read.Outcome != OK && read.Outcome != NotServed {
+			return "the snapshot read nothing (" + read.Detail + ")"
+		}
+	}
+	return "the snapshot read nothing"
+}
+
+// alone returns the recorded cluster as it last was in one piece. unused says why no snapshot serves,
+// and is empty if none was taken.
+func (r *recorded) alone(unused string) *Evidence {
+	cut, why := r.after(time.Time{}), unused
+	if start := r.teardown(); start != nil {
+		cut, why = start, "the releases or their namespaces were then deleted"
+	} else if r.lost != nil && r.cluster != nil {
+		cut, why = r.lost, "the cluster then stopped answering ("+r.lost.Detail+")"
+	}
+	e := &Evidence{Time: cut.Time, Label: r.Label}
+	r.addObjects(e, cut, nil)
+	r.addMeasurements(e, cut)
+	e.Reads = slices.Concat(e.Reads, withoutLogsHeld(r.readsAt(cut), e), r.gaps(cut))
+	if why != "" {
+		e.Reads = append(e.Reads, Read{What: ReadAfterTeardown, Outcome: CutOff, Detail: fmt.Sprintf("this is the recorded state at %s: %s", clock(cut.Time), why)})
+	}
+	if r.end == nil && r.lost == nil {
+		// Whatever happened after the last entry is unknown, so this is no evidence of health.
+		e.Reads = append(e.Reads, Read{What: ReadSnapshot, Outcome: CutOff, Detail: "no snapshot shows how the run ended"})
+	}
+	return e
+}
+
+// addUnder adds to a snapshot what only the recording has.
+func (r *recorded) addUnder(e *Evidence, cut *entry) {
+	fresh := r.end != nil && r.lost == nil && e.Time.Sub(r.end.Time).Abs() <= freshness
+	top := &overlay{reads: slices.Clone(e.Reads), has: identitiesIn(e), time: e.Time, fresh: fresh}
+	r.addObjects(e, cut, top)
+	r.addMeasurements(e, cut)
+	for _, read := range withoutLogsHeld(r.readsAt(cut), e) {
+		switch {
+		case read.What == ReadLog && read.Outcome != OK:
+			e.Reads = append(e.Reads, read)
+		case !isWatched(read.What):
+		case read.Outcome == OK && fresh && !top.covers(read.What, read.Namespace):
+			e.Reads = append(e.Reads, read)
+		case read.Outcome != OK && read.Outcome != NotServed && top.covers(read.What, read.Namespace):
+			e.Reads = append(e.Reads, Read{What: ReadJournal, Outcome: CutOff, Detail: read.What + " were not being watched at the end: " + read.Detail})
+		}
+	}
+	e.Reads = append(e.Reads, r.gaps(cut)...)
+}
+
+// withoutLogsHeld drops the failures to read a log of a container whose log was got in another way.
+func withoutLogsHeld(reads []Read, e *Evidence) []Read {
+	return slices.DeleteFunc(reads, func(read Read) bool {
+		return read.What == ReadLog && slices.ContainsFunc(e.Logs, func(log *Log) bool {
+			return log.Namespace == read.Namespace && log.Pod+"/"+log.Container == read.Name
+		})
+	})
+}
+
+// overlay is the snapshot that lies over a recording.
+type overlay struct {
+	reads []Read
+	has   map[identity]bool
+	time  time.Time
+	fresh bool
+}
+
+// covers reports whether the snapshot would hold an object if it still existed.
+func (o *overlay) covers(what, namespace string) bool {
+	return slices.ContainsFunc(o.reads, func(read Read) bool {
+		return read.What == what && read.Name == "" && (read.Namespace == "" || read.Namespace == namespace) &&
+			(read.Outcome == OK || read.Outcome == NotServed)
+	})
+}
+
+// addObjects adds the objects as they were at a place, less those that the overlay, if any, knows better.
+func (r *recorded) addObjects(e *Evidence, cut *entry, top *overlay) {
+	for _, h := range r.histories {
+		if h.states[0].line >= cut.line || h.what == "namespaces" {
+			continue
+		}
+		origin := Origin{Source: r.source(), Deleted: h.goneAt(cut)}
+		superseded := top != nil && top.has[h.identity()]
+		if top != nil && !superseded && !origin.Gone() && top.covers(h.what, h.namespace) {
+			origin.Deleted = top.time
+		}
+		if fluxKinds[h.what] != "" && !origin.Gone() {
+			e.ConditionChanges = append(e.ConditionChanges, h.conditionChanges(cut, r.source())...)
+		}
+		stale := top != nil && !top.fresh && !origin.Gone() && h.what != "events"
+		if superseded || stale || origin.Gone() && !h.outlivesDeletion() {
+			continue
+		}
+		states := h.statesBefore(cut, origin.Gone())
+		origin.Seen = states[len(states)-1].Time
+		if err := h.addTo(e, states, origin); err != nil {
+			e.Reads = append(e.Reads, Read{What: ReadJournal, Namespace: h.namespace, Name: h.name, Outcome: Failed, Detail: err.Error()})
+		}
+	}
+}
+
+// identity tells an object from others that have had its name.
+type identity struct {
+	Ref
+	instance string
+}
+
+func revisionIdentity(r *Revision) identity {
+	return identity{Ref{Namespace: r.StorageNamespace, Name: r.Name}, fmt.Sprint(r.Version, r.Started.UnixNano())}
+}
+
+func identitiesIn(e *Evidence) map[identity]bool {
+	has := map[identity]bool{}
+	for _, revision := range e.Revisions {
+		has[revisionIdentity(revision)] = true
+	}
+	identify(has, e.HelmReleases, func(*HelmRelease) string { return "HelmRelease" })
+	identify(has, e.Pods, func(*Pod) string { return "Pod" })
+	identify(has, e.Events, func(*Event) string { return "Event" })
+	identify(has, e.Resources, func(r *Resource) string { return r.Kind })
+	identify(has, e.Workloads, func(w *Workload) string { return w.Kind })
+	return has
+}
+
+func identify[T metav1.Object](has map[identity]bool, objects []T, kind func(T) string) {
+	for _, object := range objects {
+		has[identity{Ref{Kind: kind(object), Namespace: object.GetNamespace(), Name: object.GetName()}, string(object.GetUID())}] = true
+	}
+}

@@ -1,0 +1,123 @@
+package bundle
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+)
+
+// history is the life of one object. Another object of the same name has its own.
+type history struct {
+	objectID
+	// states holds the add and then the patches.
+	states  []*entry
+	deleted *entry
+}
+
+var (
+	// fluxKinds maps the plurals of what Flux reconciles to their kinds.
+	fluxKinds     = map[string]string{"helmreleases": "HelmRelease", "kustomizations": "Kustomization"}
+	workloadKinds = []string{"deployments", "replicasets", "daemonsets", "statefulsets", "jobs", "cronjobs"}
+)
+
+// outlivesDeletion reports whether the object is still evidence when it is gone.
+func (h *history) outlivesDeletion() bool {
+	return h.what == "pods" || h.what == "events" || h.what == ReadHelmStorage || slices.Contains(workloadKinds, h.what)
+}
+
+// statesBefore returns the states up to a place. With telling, it leaves out those of the object's removal,
+// in which the kubelet kills containers and Helm overwrites a failure with "Deletion in progress".
+func (h *history) statesBefore(cut *entry, telling bool) []*entry {
+	for i, state := range h.states {
+		if state.line >= cut.line || telling && state.Leaving && i > 0 {
+			return h.states[:i]
+		}
+	}
+	return h.states
+}
+
+// goneAt returns when the object was deleted, or zero if it existed at that place.
+func (h *history) goneAt(cut *entry) time.Time {
+	if h.deleted == nil || h.deleted.line >= cut.line {
+		return time.Time{}
+	}
+	return h.deleted.Time
+}
+
+// fold applies an object's patches in order.
+func fold(states []*entry) []byte {
+	if len(states) == 1 {
+		return states[0].Object
+	}
+	object := map[string]any{}
+	for _, state := range states {
+		var patch map[string]any
+		if utiljson.Unmarshal(state.Object, &patch) == nil {
+			applyPatch(object, patch)
+		}
+	}
+	return encodeLine(object)
+}
+
+// conditionsIn returns the conditions that a state sets, and false if it leaves them as they were.
+// A merge patch replaces a list as a whole.
+func conditionsIn(state *entry) ([]metav1.Condition, bool) {
+	var object struct {
+		Status struct{ Conditions json.RawMessage }
+	}
+	var conditions []metav1.Condition
+	ok := json.Unmarshal(state.Object, &object) == nil && json.Unmarshal(object.Status.Conditions, &conditions) == nil
+	return conditions, ok
+}
+
+func (h *history) conditionChanges(cut *entry, source string) (changes []ConditionChange) {
+	ref := Ref{Kind: fluxKinds[h.what], Namespace: h.namespace, Name: h.name}
+	var before []metav1.Condition
+	for _, state := range h.statesBefore(cut, false) {
+		conditions, set := conditionsIn(state)
+		if !set {
+			continue
+		}
+		for _, c := range conditions {
+			if !slices.ContainsFunc(before, func(old metav1.Condition) bool {
+				return old.Type == c.Type && old.Status == c.Status && old.Reason == c.Reason && old.Message == c.Message &&
+					old.LastTransitionTime.Equal(&c.LastTransitionTime)
+			}) {
+				changes = append(changes, ConditionChange{Object: ref, Condition: c, Origin: Origin{Source: source, Seen: state.Time}})
+			}
+		}
+		before = conditions
+	}
+	return changes
+}
+
+// identity tells the object from others of its name, in the journal and in a snapshot alike.
+func (h *history) identity() identity {
+	if h.what == ReadHelmStorage {
+		var revision Revision
+		_ = json.Unmarshal(fold(h.states), &revision)
+		return revisionIdentity(&revision)
+	}
+	var object struct {
+		Kind     string
+		Metadata struct{ UID string }
+	}
+	_ = json.Unmarshal(h.states[0].Object, &object)
+	return identity{Ref{Kind: object.Kind, Namespace: h.namespace, Name: h.name}, object.Metadata.UID}
+}
+
+// addTo files the object as it was after the given states.
+func (h *history) addTo(e *Evidence, states []*entry, origin Origin) error {
+	if h.what != ReadHelmStorage {
+		return e.AddObjects(fold(states), "", origin)
+	}
+	revision := &Revision{Origin: origin}
+	if err := json.Unmarshal(fold(states), revision); err != nil {
+		return err
+	}
+	e.Revisions = append(e.Revisions, revision)
+	return nil
+}

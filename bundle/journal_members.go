@@ -1,0 +1,182 @@
+package bundle
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// member is something that a test installs and a teardown removes. It spans every object that had its name.
+type member struct {
+	created *entry
+	// own marks a member that was not there when its kind was first listed.
+	own bool
+	// removal is where it, or its namespace, began to go for good, and gone the last that was heard of that.
+	removal *entry
+	gone    time.Time
+	// work holds the signs of a test in progress: a new spec, a new revision, the first failure.
+	work   []*entry
+	failed bool
+	// namespaces are those that it lives in and installs into.
+	namespaces []string
+}
+
+// outline is what a teardown is recognised by, in an object or a revision.
+type outline struct {
+	Metadata metav1.ObjectMeta
+	Spec     struct{ ReleaseName, TargetNamespace, StorageNamespace string }
+	// Name and Namespace are those of a revision's release.
+	Name, Namespace string
+}
+
+func outlineOf(state *entry) (o outline) {
+	_ = json.Unmarshal(state.Object, &o)
+	return o
+}
+
+// maxReleasePrefix is how much of a long release name Flux keeps before it adds a hash.
+const maxReleasePrefix = 40
+
+func releaseID(storageNamespace, name string) objectID {
+	return objectID{ReadHelmStorage, storageNamespace, name[:min(len(name), maxReleasePrefix)]}
+}
+
+// fluxReleases returns the Helm releases that Flux manages, whose uninstalls are remediation.
+func (r *recorded) fluxReleases() map[objectID]bool {
+	managed := map[objectID]bool{}
+	for _, h := range r.histories {
+		if h.what == "helmreleases" {
+			spec := outlineOf(h.states[0]).Spec
+			name := cmp.Or(spec.ReleaseName, strings.TrimPrefix(spec.TargetNamespace+"-"+h.name, "-"))
+			managed[releaseID(cmp.Or(spec.StorageNamespace, h.namespace), name)] = true
+		}
+	}
+	return managed
+}
+
+// members returns Flux's objects and plain Helm releases, and apart from them the workloads and pods
+// that nothing else manages.
+func (r *recorded) members() (releases, workloads []*member) {
+	managed, listed, doomed := r.fluxReleases(), r.firstListed(), r.doomedNamespaces()
+	byID, lives := map[objectID]*member{}, map[*member][]*history{}
+	for _, h := range r.histories {
+		id, list := h.objectID, &releases
+		if fluxKinds[h.what] == "" && (!h.outlivesDeletion() || h.what == "events") {
+			continue
+		}
+		o := outlineOf(h.states[0])
+		if h.what == ReadHelmStorage {
+			if id.name = o.Name; managed[releaseID(h.namespace, o.Name)] {
+				continue
+			}
+		} else if fluxKinds[h.what] == "" {
+			if list = &workloads; isManaged(o.Metadata) {
+				continue
+			}
+		}
+		m := byID[id]
+		if m == nil {
+			m = &member{
+				created: h.states[0], own: listed[h.what] != 0 && listed[h.what] < h.states[0].line,
+				namespaces: []string{h.namespace, o.Spec.TargetNamespace, o.Namespace},
+			}
+			byID[id], *list = m, append(*list, m)
+		}
+		m.noteWork(h)
+		lives[m] = append(lives[m], h)
+	}
+	for m, histories := range lives {
+		m.noteRemoval(histories)
+		for _, namespace := range m.namespaces {
+			if e := doomed[namespace]; e != nil && e.line > m.created.line && (m.removal == nil || e.Time.Sub(m.removal.Time) < time.Second) {
+				m.removal = e
+				m.gone = slices.MaxFunc([]time.Time{m.gone, e.Time}, time.Time.Compare)
+			}
+		}
+	}
+	return releases, workloads
+}
+
+func isManaged(meta metav1.ObjectMeta) bool {
+	return len(meta.OwnerReferences) > 0 || meta.Annotations["meta.helm.sh/release-name"] != "" ||
+		meta.Annotations["helm.sh/hook"] != "" || meta.Labels["kustomize.toolkit.fluxcd.io/name"] != ""
+}
+
+// firstListed returns the line at which each kind was first found to be in sync, or not to exist.
+func (r *recorded) firstListed() map[string]int {
+	listed := map[string]int{}
+	for _, e := range r.entries {
+		for _, read := range e.Reads {
+			if listed[read.What] == 0 && (read.Outcome == OK || read.Outcome == NotServed) {
+				listed[read.What] = e.line
+			}
+		}
+	}
+	return listed
+}
+
+// doomedNamespaces returns where each namespace that is gone or going at the end began to go.
+func (r *recorded) doomedNamespaces() map[string]*entry {
+	doomed := map[string]*entry{}
+	for _, h := range r.histories {
+		if h.what == "namespaces" {
+			doomed[h.name] = h.removal()
+		}
+	}
+	return doomed
+}
+
+// removal returns where the object began to go, or nil if it stays or was going when it was first seen.
+func (h *history) removal() *entry {
+	switch i := slices.IndexFunc(h.states, func(state *entry) bool { return state.Leaving }); {
+	case i == 0:
+		return nil
+	case i > 0:
+		return h.states[i]
+	default:
+		return h.deleted
+	}
+}
+
+// noteRemoval goes by the last of a member's objects: earlier ones were replaced, or pruned by Helm.
+func (m *member) noteRemoval(lives []*history) {
+	last := lives[len(lives)-1]
+	if last.what == ReadHelmStorage {
+		// An uninstall marks only the newest revision, which a list need not give last, and then deletes all.
+		for _, h := range lives {
+			if removal := h.removal(); removal != nil && removal.Leaving && removal.line > last.states[0].line {
+				m.removal, m.gone = removal, cmp.Or(h.deleted, removal).Time
+				return
+			}
+		}
+		if slices.ContainsFunc(lives, func(h *history) bool { return h.deleted == nil }) {
+			return
+		}
+	}
+	if m.removal = last.removal(); m.removal != nil {
+		m.gone = cmp.Or(last.deleted, m.removal).Time
+	}
+}
+
+func (m *member) noteWork(h *history) {
+	if h.what == ReadHelmStorage {
+		m.work = append(m.work, h.states[0])
+		return
+	}
+	for _, state := range h.states[1:] {
+		if state.Leaving {
+			return
+		}
+		conditions, _ := conditionsIn(state)
+		fails := !m.failed && slices.ContainsFunc(conditions, func(c metav1.Condition) bool {
+			return c.Type == "Ready" && c.Status == metav1.ConditionFalse && strings.HasSuffix(c.Reason, "Failed")
+		})
+		if m.failed = m.failed || fails; fails || outlineOf(state).Metadata.Generation != 0 {
+			m.work = append(m.work, state)
+		}
+	}
+}

@@ -1,0 +1,130 @@
+package bundle
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// Recording is a journal that no snapshot has completed yet. Its recorder may still be running.
+type Recording struct {
+	place   place
+	journal Journal
+	target  string
+}
+
+// FindRecording returns the recording that a snapshot with this label and target completes, or nil.
+// Of several it takes the best match, then one that is running, then the newest. A labelled snapshot
+// of another target leaves a recording alone, as it is of a nested cluster.
+func FindRecording(location, label, target string) *Recording {
+	var best *Recording
+	bestRank := 0
+	for _, place := range placesOf(location) {
+		manifest, _ := readManifest(place.dir)
+		for _, journal := range manifest.Journals {
+			if manifest.completed(journal) || !filepath.IsLocal(journal.Name) || label != "" && label != journal.Label && target != journal.Target {
+				continue
+			}
+			r := &Recording{place: place, journal: journal, target: target}
+			if rank := r.rank(label); best == nil || rank > bestRank || rank == bestRank && journal.Started.After(best.journal.Started) {
+				best, bestRank = r, rank
+			}
+		}
+	}
+	return best
+}
+
+func (m Manifest) completed(journal Journal) bool {
+	return slices.ContainsFunc(m.Snapshots, func(s Snapshot) bool { return s.Journal == journal.Name })
+}
+
+func (r *Recording) rank(label string) (rank int) {
+	for _, matches := range []bool{r.journal.Label == label, r.journal.Target == r.target, isRecording(r.dir())} {
+		if rank *= 2; matches {
+			rank++
+		}
+	}
+	return rank
+}
+
+// placesOf returns the places that choosePlace may have chosen for a location.
+func placesOf(location string) (places []place) {
+	for _, extension := range archiveExtensions {
+		stem, ok := strings.CutSuffix(location, extension)
+		if !ok {
+			continue
+		}
+		parent, base := filepath.Split(stem)
+		siblings, _ := os.ReadDir(filepath.Clean(parent))
+		for _, sibling := range siblings {
+			name, staging := strings.CutSuffix(sibling.Name(), stagingSuffix)
+			number, isNumbered := strings.CutPrefix(name, base+"-")
+			// Nothing tells run-2.partial, the second of run.tar.gz, from the first of run-2.tar.gz but its manifest.
+			if p := (place{dir: parent + sibling.Name(), stem: stem, extension: extension}); staging &&
+				(name == base || isNumbered && strings.Trim(number, "0123456789") == "") && p.isStagedFor(base) {
+				places = append(places, p)
+			}
+		}
+		return places
+	}
+	return []place{{dir: filepath.Clean(location)}, {dir: filepath.Join(location, sideFolder)}}
+}
+
+func (p place) isStagedFor(archive string) bool {
+	manifest, _ := readManifest(p.dir)
+	return slices.ContainsFunc(manifest.Journals, func(j Journal) bool { return j.Archive == archive })
+}
+
+func (r *Recording) dir() string { return filepath.Join(r.place.dir, r.journal.Name) }
+
+// isRecording goes by the lock, which ends with its process. A process ID could be another's by now.
+func isRecording(dir string) bool {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = folder.Close() }()
+	return errors.Is(syscall.Flock(int(folder.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+}
+
+// Stop asks the recorder to stop, and waits until it has or ctx ends. It sends no signal.
+func (r *Recording) Stop(ctx context.Context) {
+	_ = os.Remove(filepath.Join(r.dir(), recordingFile))
+	for isRecording(r.dir()) && ctx.Err() == nil {
+		time.Sleep(20 * time.Millisecond)
+	}
+}
+
+// Create starts the snapshot that completes the recording, as the function Create starts one of its own.
+func (r *Recording) Create(toolVersion string, snapshot Snapshot) (*Writer, error) {
+	snapshot.Journal = r.journal.Name
+	w := newWriter(r.place, toolVersion, snapshot)
+	// The recorder may have left a cluster since the recording was found.
+	manifest, _ := readManifest(r.place.dir)
+	for _, journal := range manifest.Journals {
+		if journal.Name == r.journal.Name && journal.Target == r.target {
+			w.left = journal.Left
+		}
+	}
+	if err := w.start(); err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+// Left returns the digests of the clusters that the snapshot must not read, as its recording has left them.
+func (w *Writer) Left() []string { return slices.Clone(w.left) }
+
+// ScrubJournal scrubs the recording that the snapshot completes, if there is one and its recorder has stopped.
+func (w *Writer) ScrubJournal(scrubber Scrubber) error {
+	name := w.Snapshot().Journal
+	if dir := filepath.Join(w.place.dir, name); name != "" && !isRecording(dir) {
+		return scrubJournal(dir, scrubber)
+	}
+	return nil
+}

@@ -1,0 +1,139 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/inquest/inquest/internal/workflow"
+)
+
+const (
+	// detachedLifetime is the longest that a job runs on GitHub's own runners.
+	detachedLifetime = 6 * time.Hour
+	// recorderMemory makes the garbage collector work harder before the recorder grows past it.
+	recorderMemory = 64 << 20
+)
+
+func recordCommand() *cli.Command {
+	cluster := slices.DeleteFunc(clusterFlags(), func(flag cli.Flag) bool { return flag.Names()[0] == "timeout" })
+	return &cli.Command{
+		Name:      "record",
+		Usage:     "keep a journal of the cluster while a test runs",
+		UsageText: "inquest record --out PATH [--detach] [flags]",
+		Description: "A later 'inquest collect --out PATH' stops the recorder and completes the bundle.\n" +
+			"Exits 0 whatever the cluster, the kubeconfig or the disk does.",
+		Flags: append([]cli.Flag{
+			&cli.StringFlag{Name: "out", Usage: "write the journal to `PATH`, a folder or a .tar.gz"},
+			&cli.BoolFlag{Name: "detach", Usage: "record in the background, and return once recording has started"},
+			&cli.DurationFlag{Name: "max-lifetime", Usage: "stop after `DURATION`", DefaultText: "6h with --detach, else none"},
+			&cli.StringFlag{Name: "label", Usage: "a `NAME` for this cluster"},
+			&cli.IntFlag{Name: "ready-fd", Hidden: true, Usage: "write a byte to descriptor `N` and close it when recording has started"},
+			&cli.IntFlag{Name: "lifeline-fd", Hidden: true, Usage: "stop when descriptor `N` reaches its end"},
+		}, cluster...),
+		Action: runRecord,
+	}
+}
+
+func runRecord(c *cli.Context) error {
+	request, err := recordRequest(c)
+	if err != nil {
+		return err
+	}
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	if c.Bool("detach") {
+		err = workflow.Detach(detachedArgs(request))
+	} else {
+		err = recordHere(c, request)
+	}
+	if err != nil {
+		_, _ = fmt.Fprintln(c.App.ErrWriter, "inquest: record failed:", oneLine(err))
+	}
+	return nil
+}
+
+func recordRequest(c *cli.Context) (workflow.RecordRequest, error) {
+	request := workflow.RecordRequest{
+		Cluster: clusterOptions(c), ToolVersion: version,
+		Out: c.String("out"), Label: c.String("label"), MaxLifetime: c.Duration("max-lifetime"),
+	}
+	switch {
+	case c.Args().Present():
+		return request, fmt.Errorf("unexpected argument %q: name the bundle with --out", c.Args().First())
+	case request.Out == "":
+		return request, errors.New("record needs --out PATH, a folder or a .tar.gz")
+	case c.IsSet("max-lifetime") && request.MaxLifetime <= 0:
+		return request, errors.New("--max-lifetime must be more than zero")
+	case c.Bool("detach") && request.MaxLifetime == 0:
+		request.MaxLifetime = detachedLifetime
+	}
+	return request, request.Cluster.Validate()
+}
+
+func detachedArgs(request workflow.RecordRequest) []string {
+	args := []string{
+		"record", "--ready-fd=" + strconv.Itoa(workflow.DetachedReadyFD), "--max-lifetime=" + request.MaxLifetime.String(),
+		"--out=" + request.Out, "--label=" + request.Label,
+		"--kubeconfig=" + request.Cluster.Kubeconfig, "--context=" + request.Cluster.Context,
+	}
+	add := func(flag string, values []string) {
+		for _, value := range values {
+			args = append(args, flag+"="+value)
+		}
+	}
+	add("--namespace", request.Cluster.Namespaces)
+	add("--kind", request.Cluster.Kinds)
+	add("--redact", request.Cluster.Redact)
+	return args
+}
+
+func recordHere(c *cli.Context, request workflow.RecordRequest) error {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(recorderMemory)
+	}
+	ctx, stop := signal.NotifyContext(c.Context, stopSignals...)
+	defer stop()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	if lifeline := inherited(c, "lifeline-fd"); lifeline != nil {
+		go func() {
+			_, _ = io.Copy(io.Discard, lifeline)
+			cancel(errors.New("its supervisor let go"))
+		}()
+	}
+	ready := inherited(c, "ready-fd")
+	var once sync.Once
+	announce := func(news string) {
+		once.Do(func() { _, _ = ready.WriteString(news); _ = ready.Close() })
+	}
+	request.Started = func(location string) {
+		if announce(workflow.Ready); ready == nil {
+			_, _ = fmt.Fprintln(c.App.ErrWriter, "inquest: recording into", location)
+		}
+	}
+	err := workflow.Record(ctx, request)
+	if err != nil {
+		announce(oneLine(err))
+	}
+	return err
+}
+
+// inherited returns the descriptor that a flag names, kept from credential plugins, or nil if it is not set.
+func inherited(c *cli.Context, flag string) *os.File {
+	if !c.IsSet(flag) {
+		return nil
+	}
+	syscall.CloseOnExec(c.Int(flag))
+	return os.NewFile(uintptr(c.Int(flag)), flag)
+}

@@ -1,0 +1,231 @@
+package collect
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/inquest/inquest/bundle"
+)
+
+const (
+	// logsPerContainer is how many logs of one container are kept: the first ones, and the latest.
+	logsPerContainer = 3
+	logWorkers       = 4
+	maxQueuedLogs    = 512
+)
+
+var errLogBudget = errors.New("the recorder's budget for logs is spent")
+
+// deathWatch takes a container's log when it dies, or when its pod is deleted without being ready.
+type deathWatch struct {
+	session  *session
+	recorder *recorder
+	began    time.Time
+	queue    chan lastWords
+	pending  atomic.Int64
+
+	mu   sync.Mutex
+	pods map[objectKey]*podTrack
+	// sizes holds the size of each file that has been written, and bytes their sum.
+	sizes map[logFile]int
+	bytes int
+	// instances counts the logs of each container name, across the pods that have had one name.
+	instances map[logFile]int
+	// told holds the sources of failed reads that the journal has, so that none is repeated.
+	told map[string]bool
+}
+
+// podTrack is what has been seen of one pod.
+type podTrack struct {
+	uid, node string
+	// ready is whether it was ready when its deletion began.
+	ready, leaving bool
+	// numbers gives each instance of a container its file; asked holds the requests that were made.
+	numbers map[instance]int
+	asked   map[logAsk]bool
+}
+
+type instance struct {
+	container string
+	started   int64
+}
+
+type logAsk struct {
+	instance
+	previous, ended bool
+}
+
+type logFile struct {
+	objectKey
+	container string
+	number    int
+}
+
+// lastWords is a log to fetch.
+type lastWords struct {
+	wantedLog
+	file  logFile
+	ended bool
+}
+
+func watchDeaths(s *session, r *recorder) *deathWatch {
+	d := &deathWatch{
+		session: s, recorder: r, began: time.Now().Truncate(time.Second),
+		queue: make(chan lastWords, maxQueuedLogs), pods: map[objectKey]*podTrack{},
+		sizes: map[logFile]int{}, instances: map[logFile]int{}, told: map[string]bool{},
+	}
+	for range logWorkers {
+		s.workers.Go(d.work)
+	}
+	return d
+}
+
+func (d *deathWatch) see(c change) {
+	var p pod
+	var head struct {
+		Metadata struct{ UID, DeletionTimestamp string }
+	}
+	readable := json.Unmarshal(c.raw, &p) == nil && json.Unmarshal(c.raw, &head) == nil
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if c.deleted {
+		// The API server gives no log of a pod that is gone.
+		delete(d.pods, c.key)
+	}
+	if c.deleted || !readable {
+		return
+	}
+	track := d.pods[c.key]
+	if track == nil || track.uid != head.Metadata.UID {
+		track = &podTrack{uid: head.Metadata.UID}
+		d.pods[c.key] = track
+	}
+	if track.node = p.Spec.NodeName; !track.leaving {
+		track.ready, track.leaving = p.ready() || p.Status.Phase == corev1.PodSucceeded, head.Metadata.DeletionTimestamp != ""
+	}
+	for _, status := range slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses) {
+		for _, ask := range d.due(track, status) {
+			d.request(&p, track, ask)
+		}
+	}
+}
+
+// due returns the logs that a container's status calls for. A dead instance is asked for twice, as the
+// current log and as the previous one: the first can come too late, and the second may never be possible.
+func (d *deathWatch) due(track *podTrack, status containerStatus) (asks []logAsk) {
+	if last := status.LastState.Terminated; hasRun(status.LastState) && last != nil && (!track.ready || !last.FinishedAt.Time.Before(d.began)) {
+		asks = append(asks, logAsk{instance{status.Name, last.StartedAt.Unix()}, true, true})
+	}
+	switch state := status.State; {
+	case track.leaving && track.ready || !hasRun(state):
+	case state.Terminated != nil && state.Terminated.ExitCode != 0:
+		asks = append(asks, logAsk{instance{status.Name, state.Terminated.StartedAt.Unix()}, false, true})
+	case state.Running != nil && track.leaving:
+		asks = append(asks, logAsk{instance{status.Name, state.Running.StartedAt.Unix()}, false, false})
+	}
+	return asks
+}
+
+func (d *deathWatch) request(p *pod, track *podTrack, ask logAsk) {
+	if track.asked[ask] || p.Spec.NodeName == "" {
+		return
+	}
+	if track.asked == nil {
+		track.asked, track.numbers = map[logAsk]bool{}, map[instance]int{}
+	}
+	track.asked[ask] = true
+	file := logFile{objectKey: objectKey{p.Metadata.Namespace, p.Metadata.Name}, container: ask.container}
+	if track.numbers[ask.instance] == 0 {
+		d.instances[file]++
+		track.numbers[ask.instance] = min(d.instances[file], logsPerContainer)
+	}
+	file.number = track.numbers[ask.instance]
+	if !d.affords(file) {
+		return
+	}
+	select {
+	case d.queue <- lastWords{wantedLog{pod: p, container: ask.container, previous: ask.previous}, file, ask.ended}:
+		d.pending.Add(1)
+	default:
+		d.tell(bundle.Read{What: bundle.ReadLog, Outcome: bundle.CutOff, Detail: "containers died faster than their logs could be read"})
+	}
+}
+
+func (d *deathWatch) affords(file logFile) bool {
+	_, replaces := d.sizes[file]
+	if d.bytes < d.session.limits.logBytes && (replaces || len(d.sizes) < d.session.limits.logs) {
+		return true
+	}
+	d.tell(bundle.Read{What: bundle.ReadLog, Outcome: bundle.CutOff, Detail: errLogBudget.Error()})
+	return false
+}
+
+func (d *deathWatch) tell(read bundle.Read) {
+	if source := "log/" + read.Namespace + "/" + read.Name; !d.told[source] {
+		d.told[source] = true
+		d.recorder.status(source, []bundle.Read{read})
+	}
+}
+
+func (d *deathWatch) work() {
+	for {
+		select {
+		case want := <-d.queue:
+			d.fetch(want)
+			d.pending.Add(-1)
+		case <-d.session.ctx.Done():
+			return
+		}
+	}
+}
+
+func (d *deathWatch) fetch(want lastWords) {
+	ctx, reader := d.session.ctx, d.session.reader()
+	log, read, err := reader.fetchLog(ctx, want.wantedLog)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if log == nil {
+		if read.What = bundle.ReadLog; statusCode(err) == http.StatusForbidden {
+			read.Name = ""
+		}
+		d.tell(ended(ctx, read, err))
+		return
+	}
+	if !d.affords(want.file) {
+		return
+	}
+	d.bytes += len(log.Text) - d.sizes[want.file]
+	d.sizes[want.file] = len(log.Text)
+	log.Previous = want.ended
+	d.recorder.enqueue(func(at time.Time) {
+		log.Text = d.recorder.redactor.Text(log.Text)
+		d.recorder.journal.Log(at, log, want.file.number)
+	})
+}
+
+// await returns when no log is under way, or ctx ends.
+func (d *deathWatch) await(ctx context.Context) {
+	for d.pending.Load() > 0 && sleep(ctx, 10*time.Millisecond) {
+		continue
+	}
+}
+
+// placements returns each pod with no more than its name and node.
+func (d *deathWatch) placements() (pods []*pod) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for key, track := range d.pods {
+		p := &pod{}
+		p.Metadata.Namespace, p.Metadata.Name, p.Spec.NodeName = key.namespace, key.name, track.node
+		pods = append(pods, p)
+	}
+	return pods
+}

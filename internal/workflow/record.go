@@ -1,0 +1,73 @@
+package workflow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/collect"
+)
+
+// RecordRequest is one recording to make.
+type RecordRequest struct {
+	Cluster collect.Options
+	// Out is the folder, or the archive that a later Collect will pack.
+	Out, ToolVersion, Label string
+	// MaxLifetime ends the recording if nothing else does. Zero is no limit.
+	MaxLifetime time.Duration
+	// Started is called with the bundle's folder when the first lists are in or have failed.
+	Started func(location string)
+}
+
+// recorderOverrun is how long past its stop a recorder may go on scrubbing before it is left behind.
+const recorderOverrun = 30 * time.Second
+
+// Record writes a journal until ctx ends, its lifetime is over, or a Collect into the same place stops it.
+func Record(ctx context.Context, request RecordRequest) error {
+	if request.MaxLifetime > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, request.MaxLifetime, fmt.Errorf("its lifetime of %s was over", request.MaxLifetime))
+		defer cancel()
+	}
+	done := make(chan error, 1)
+	go func() { done <- recordInto(ctx, request) }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(recorderOverrun):
+		return errors.New("gave up after being due to stop, still busy with the kubeconfig or the disk")
+	}
+}
+
+func recordInto(ctx context.Context, request RecordRequest) (err error) {
+	defer recoverAs(&err)
+	journal := bundle.Journal{Label: request.Label, Started: time.Now().Truncate(time.Millisecond), Target: request.Cluster.Target()}
+	w, err := bundle.CreateJournal(request.Out, request.ToolVersion, journal)
+	if err != nil {
+		return err
+	}
+	return collect.Record(ctx, w, request.Cluster, func() { request.Started(w.Location()) })
+}
+
+// maxRecorderWait is how long a collector waits for a recorder to stop, which normally takes under a second.
+const maxRecorderWait = 15 * time.Second
+
+// takeOver stops the recorder that writes to the request's place, if there is one, and starts the snapshot.
+func (r CollectRequest) takeOver(ctx context.Context) (*bundle.Writer, error) {
+	recording := bundle.FindRecording(r.Out, r.Label, r.Cluster.Target())
+	if recording == nil {
+		return r.create()
+	}
+	// A signal ends the reading, but the journal is then all the more worth waiting for.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(r.Timeout/3, maxRecorderWait))
+	defer cancel()
+	recording.Stop(ctx)
+	return recording.Create(r.ToolVersion, r.snapshot())
+}

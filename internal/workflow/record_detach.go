@@ -1,0 +1,67 @@
+package workflow
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// detachPatience is how long a recorder that has neither started nor failed keeps its caller waiting.
+const detachPatience = 10 * time.Second
+
+// DetachedReadyFD is the descriptor on which a detached recorder tells that it has started, with one
+// byte of Ready, or else why it has not.
+const DetachedReadyFD = 3
+
+// Ready is what a recorder writes when it has started.
+const Ready = "\n"
+
+// Detach runs this program with the arguments given, in a session of its own and with none of this
+// process's descriptors. It returns when the recorder has started.
+func Detach(args []string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	news, ready, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = news.Close() }()
+	keepDescriptorsFromChildren()
+	cmd := exec.Command(self, args...)
+	cmd.ExtraFiles, cmd.SysProcAttr = []*os.File{ready}, &syscall.SysProcAttr{Setsid: true}
+	err = cmd.Start()
+	if _ = ready.Close(); err != nil {
+		return err
+	}
+	_ = news.SetReadDeadline(time.Now().Add(detachPatience))
+	switch said, err := io.ReadAll(news); {
+	case string(said) == Ready || os.IsTimeout(err):
+		return cmd.Process.Release()
+	case len(said) > 0:
+		return fmt.Errorf("%s", strings.TrimSpace(string(said)))
+	default:
+		return fmt.Errorf("the recorder ended before it had started: %v", cmd.Wait())
+	}
+}
+
+// keepDescriptorsFromChildren covers what this process inherited, such as the descriptor 3 that bats
+// waits on. Go marks only those that it opens itself.
+func keepDescriptorsFromChildren() {
+	const firstInherited, usualLimit = 3, 1024
+	for fd := firstInherited; fd < usualLimit; fd++ {
+		syscall.CloseOnExec(fd)
+	}
+	open, _ := os.ReadDir("/dev/fd")
+	for _, entry := range open {
+		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd >= usualLimit {
+			syscall.CloseOnExec(fd)
+		}
+	}
+}
