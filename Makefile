@@ -9,7 +9,7 @@ export CGO_ENABLED = $(if $(findstring -race,$(TESTFLAGS)),1,0)
 
 WITH_TOOLS = PATH="$(TOOLS)/bin:$$PATH"
 
-.PHONY: build demo test vet lint e2e fixtures clean
+.PHONY: build demo test vet lint e2e e2e-metrics fixtures clean
 
 build: CGO_ENABLED = 0
 build:
@@ -23,7 +23,7 @@ test:
 
 vet:
 	go vet ./...
-	go vet -tags e2e ./...
+	go vet -tags e2e,metrics ./...
 
 lint:
 	lab/install "$(TOOLS)" lint
@@ -34,6 +34,11 @@ lint:
 e2e:
 	lab/install "$(TOOLS)" cluster
 	$(WITH_TOOLS) KUBECONFIG=/dev/null go test -tags e2e -p 1 -count 1 -timeout 15m $(TESTFLAGS) ./...
+
+# Apart from e2e, because building metrics-server takes longer than all the other tests.
+e2e-metrics:
+	lab/install "$(TOOLS)" cluster metrics
+	$(WITH_TOOLS) KUBECONFIG=/dev/null go test -tags e2e,metrics -count 1 -run TestMetricsServer $(TESTFLAGS) ./e2e
 
 # Records the lab's fixtures again: all of them, or those in NAMES.
 fixtures:
