@@ -24,7 +24,6 @@ Example:
   inquest run --out artifacts/cluster.tar.gz -- make e2e`,
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "out", Usage: "write the bundle to `PATH`, a folder or a .tar.gz"},
-			&cli.StringFlag{Name: "label", Usage: "a `NAME` for this snapshot or cluster"},
 			&cli.DurationFlag{Name: "collect-timeout", Value: 2 * time.Minute, Usage: "give the snapshot after CMD at most `DURATION`"},
 			&cli.BoolFlag{Name: workflow.GuardFlag, Hidden: true},
 		}, forwardedFlags()...),
@@ -34,7 +33,8 @@ Example:
 
 // forwardedFlags go to record and collect. --timeout is left out, as it would seem to limit CMD.
 func forwardedFlags() []cli.Flag {
-	return slices.DeleteFunc(clusterFlags(), func(flag cli.Flag) bool { return flag.Names()[0] == "timeout" })
+	flags := slices.DeleteFunc(clusterFlags(), func(flag cli.Flag) bool { return flag.Names()[0] == "timeout" })
+	return append(flags, &cli.StringFlag{Name: "label", Usage: "a `NAME` for this cluster or stage"})
 }
 
 func runAction(c *cli.Context) error {
@@ -44,17 +44,16 @@ func runAction(c *cli.Context) error {
 	request := workflow.RunRequest{
 		Command:        c.Args().Slice(),
 		Out:            c.String("out"),
-		Label:          c.String("label"),
-		ClusterFlags:   forwardedArgs(c),
+		Flags:          forwardedArgs(c),
 		CollectTimeout: c.Duration("collect-timeout"),
 	}
-	// The error is about --timeout, which run lacks. The rest is checked here, so that CMD does not run unrecorded.
-	reading, _ := clusterRequest(c)
-	if err := reading.Cluster.Validate(); err != nil {
+	// Left to the children, a wrong flag would be only a warning, and CMD would run unrecorded.
+	cluster := clusterOptions(c)
+	if err := cluster.Validate(); err != nil {
 		return err
 	}
 	scrubber := redact.New()
-	for _, pattern := range reading.Cluster.Redact {
+	for _, pattern := range cluster.Redact {
 		if err := scrubber.AddPattern(pattern); err != nil {
 			return err
 		}

@@ -113,7 +113,7 @@ func (j *job) with(env ...string) *job {
 func (j *job) start() *job {
 	j.t.Helper()
 	j.must(j.Start())
-	stuck := time.AfterFunc(2*time.Minute, func() { _ = j.Process.Kill() })
+	stuck := time.AfterFunc(time.Minute, func() { _ = j.Process.Kill() })
 	j.t.Cleanup(func() {
 		stuck.Stop()
 		_ = j.Process.Kill()

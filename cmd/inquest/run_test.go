@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/inquest/inquest/bundle"
 )
 
 func TestRunKeepsTheStatus(t *testing.T) {
@@ -97,9 +99,9 @@ func TestRunPassesItsFlagsOn(t *testing.T) {
 	t.Parallel()
 	j := newRun(t, "exit 7", "--kubeconfig", "k", "--context", "c", "-n", "a", "-n", "b", "--kind", "cert", "--redact", " x{1,2}",
 		"--label", "tenant", "--collect-timeout", "30s").with("FAULT_record=idle", "FAULT_collect=quit").exits(7)
-	const cluster = "--kubeconfig=k\n--context=c\n--namespace=a\n--namespace=b\n--kind=cert\n--redact= x{1,2}\n"
-	j.has("record.args", "--out\nout\n"+cluster+"--ready-fd\n3\n--lifeline-fd\n4")
-	j.has("collect.args", "--out\nout\n--status\n7\n--timeout\n30s\n"+cluster+"--label\ntenant")
+	const cluster = "--kubeconfig=k\n--context=c\n--namespace=a\n--namespace=b\n--kind=cert\n--redact= x{1,2}\n--label=tenant"
+	j.has("record.args", "--out\nout\n"+cluster+"\n--ready-fd\n3\n--lifeline-fd\n4")
+	j.has("collect.args", "--out\nout\n--status\n7\n--timeout\n30s\n"+cluster)
 	if !j.exists("record.ended") || j.read("stderr") != "" {
 		t.Errorf("the recorder was not stopped quietly: %s", j.read("stderr"))
 	}
@@ -143,14 +145,32 @@ func TestRunSurvivesItsChildren(t *testing.T) {
 
 func TestRunGivesAVerdictWhenTheCollectorDies(t *testing.T) {
 	t.Parallel()
-	const leaveEvidence = "FAULT_collect= inquest collect --out out; exit 7"
-	faults := []string{"FAULT_record=idle", "FAULT_collect=crash"}
-	newRun(t, leaveEvidence).with(faults...).exits(7).has("stdout", "INCONCLUSIVE")
-
+	for out, journal := range map[string]string{"out": "out/journal-2", "out.tar.gz": "out*.partial/journal"} {
+		t.Run(out, func(t *testing.T) {
+			earlier := newRun(t, "until test -d out*/journal; do sleep 0.05; done", "--out", out).exits(0)
+			script := "until test -d " + earlier.path(journal) + "; do sleep 0.05; done; exit 7"
+			newRun(t, script, "--out", earlier.path(out)).with("FAULT_collect=crash").exits(7).
+				has("stderr", "recorded in "+earlier.path("out")).has("stdout", "INCONCLUSIVE")
+		})
+	}
 	t.Run("but not on an earlier run", func(t *testing.T) {
 		earlier := newRun(t, "exit 1").exits(1)
-		newRun(t, "exit 7", "--out", earlier.path("out")).with(faults...).exits(7).lacks("stdout", "INCONCLUSIVE")
+		newRun(t, "exit 7", "--out", earlier.path("out")).with("FAULT_record=crash", "FAULT_collect=crash").exits(7).lacks("stdout", "INCONCLUSIVE")
 	})
+}
+
+func TestRunCompletesItsRecording(t *testing.T) {
+	t.Parallel()
+	j := newRun(t, "until ls out.partial/journal/*; do sleep 0.05; done 2>/dev/null; sleep 0.2", "--out", "out.tgz", "--label", "host",
+		"--kubeconfig", kubeconfigFor(t, http.StatusNotFound)).exits(0)
+	b, err := bundle.Open(j.path("out.tgz"))
+	j.must(err)
+	if m := b.Manifest; len(m.Journals) != 1 || m.Journals[0].Label != "host" || m.Snapshots[0].Journal != m.Journals[0].Name {
+		t.Errorf("manifest: %+v", m)
+	}
+	if j.exists("out.partial") || strings.Count(j.read("stderr"), "\n") != 1 {
+		t.Errorf("want only the archive and one line, got %q and:\n%s", filesUnder(j, "."), j.read("stderr"))
+	}
 }
 
 func TestRunSurvivesItsSurroundings(t *testing.T) {

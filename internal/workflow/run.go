@@ -13,11 +13,10 @@ type RunRequest struct {
 	// Command is the user's program and its arguments. It inherits this process's descriptors and environment.
 	Command []string
 	// Self is the inquest binary. All work on the cluster and the bundle is done in its child processes.
-	Self  string
-	Out   string
-	Label string
-	// ClusterFlags are passed to record and collect as they are.
-	ClusterFlags   []string
+	Self string
+	Out  string
+	// Flags are passed to record and collect as they are.
+	Flags          []string
 	CollectTimeout time.Duration
 	// Warn must scrub what it prints: the error may quote the command or a child's output.
 	Warn func(error)
@@ -54,8 +53,8 @@ type supervisor struct {
 	stops, passed chan os.Signal
 	// ignored are the stop signals that the caller ignores, as nohup does.
 	ignored []os.Signal
-	// outWasUsed is set if Out held an earlier capture.
-	outWasUsed bool
+	// earlier are the journals that Out held before this run.
+	earlier []string
 
 	recorder *recorderChild
 	// early is the collector that a signal started, if one did.
@@ -66,7 +65,7 @@ type supervisor struct {
 }
 
 func newSupervisor(request RunRequest) *supervisor {
-	s := &supervisor{RunRequest: request, stops: make(chan os.Signal, 8), passed: make(chan os.Signal, 8), outWasUsed: holdsSomething(request.Out)}
+	s := &supervisor{RunRequest: request, stops: make(chan os.Signal, 8), passed: make(chan os.Signal, 8)}
 	// With a handler, a warning to a closed stderr is not the end of the process. Unlike SIG_IGN, it is not inherited.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	signal.Notify(s.passed, passedSignals...)
@@ -77,6 +76,7 @@ func newSupervisor(request RunRequest) *supervisor {
 			signal.Notify(s.stops, stop)
 		}
 	}
+	s.earlier = journalsFor(request.Out)
 	return s
 }
 

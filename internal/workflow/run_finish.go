@@ -3,7 +3,6 @@ package workflow
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"syscall"
@@ -30,11 +29,18 @@ func (s *supervisor) finish(status int) {
 		return
 	}
 	s.warn(fmt.Errorf("the collector failed: %w", err))
-	// In a bundle that was used before, the last snapshot could be another run's.
-	if status == 0 || s.outWasUsed || !holdsSomething(s.Out) {
+	if status != 0 {
+		s.judgeRecording()
+	}
+}
+
+func (s *supervisor) judgeRecording() {
+	folder := s.ownBundle()
+	if folder == "" {
 		return
 	}
-	analyzer := startChild(s.printingChild("analyze", "--", s.Out))
+	s.warn(fmt.Errorf("judging what was recorded in %s", folder))
+	analyzer := startChild(s.printingChild("analyze", "--", folder))
 	analyzer.killAfter(min(verdictTimeout, s.CollectTimeout+killGrace))
 	if s.interrupt != nil {
 		analyzer.killAfter(shortTimeout)
@@ -63,10 +69,7 @@ func (s *supervisor) completeBundle(status int) error {
 }
 
 func (s *supervisor) startCollector(status int, timeout time.Duration) *child {
-	args := slices.Concat([]string{"collect", "--out", s.Out, "--status", strconv.Itoa(status), "--timeout", timeout.String()}, s.ClusterFlags)
-	if s.Label != "" {
-		args = append(args, "--label", s.Label)
-	}
+	args := slices.Concat([]string{"collect", "--out", s.Out, "--status", strconv.Itoa(status), "--timeout", timeout.String()}, s.Flags)
 	s.recorder.expectExit()
 	collector := startChild(s.printingChild(args...))
 	collector.killAfter(timeout + killGrace)
@@ -94,14 +97,4 @@ func (s *supervisor) await(c *child) error {
 			return errors.New("it did not end when it was killed")
 		}
 	}
-}
-
-// holdsSomething reports whether path is a file, or a folder that is not empty.
-func holdsSomething(path string) bool {
-	info, err := os.Stat(path)
-	if err != nil || !info.IsDir() {
-		return err == nil
-	}
-	entries, _ := os.ReadDir(path)
-	return len(entries) > 0
 }
