@@ -29,20 +29,20 @@ var (
 
 // apiFaults has the slowest first.
 var apiFaults = []apiFault{
-	{"a body stalls", inject(events, tc.StallBody), lostOnly("events", bundle.Failed, "nothing received")},
+	{"a body stalls", inject(events, tc.StallBody), lostEvents(bundle.Failed, "nothing received")},
 	{"accepts and never shakes hands", func(t *trial) { t.mustFire(t.proxy.Mute()) }, lostAll(bundle.Failed, "the API server did not answer")},
 	{"accepts and never answers", inject(tc.Everything, tc.Hang), lostAll(bundle.Failed, "the API server did not answer")},
 	{"an aggregated API hangs", inject(metrics, tc.Hang), usageFromKubelet},
-	{"429 for good", inject(events, tc.Fail(http.StatusTooManyRequests)), lostOnly("events", bundle.Failed, "HTTP 429")},
+	{"429 for good", inject(events, tc.Fail(http.StatusTooManyRequests)), lostEvents(bundle.Failed, "HTTP 429")},
 	{"429 at first", atFirst(2, tc.Everything, tc.Fail(http.StatusTooManyRequests)), lostNothing},
 	{"connection refused", func(t *trial) { t.proxy.Refuse(t) }, lostAll(bundle.Failed, "connection refused")},
-	{"a body is cut", inject(events, tc.CutBody), lostOnly("events", bundle.Failed, "")},
+	{"a body is cut", inject(events, tc.CutBody), lostEvents(bundle.Failed, "")},
 	{"a body is cut once", atFirst(1, tc.Resource(telling...), tc.CutBody), lostNothing},
 	{"500 on everything", inject(tc.Everything, tc.Fail(http.StatusInternalServerError)), lostAll(bundle.Failed, "HTTP 500")},
-	{"500 on one kind", inject(events, tc.Fail(http.StatusInternalServerError)), lostOnly("events", bundle.Failed, "HTTP 500")},
+	{"500 on one kind", inject(events, tc.Fail(http.StatusInternalServerError)), lostEvents(bundle.Failed, "HTTP 500")},
 	{"500 at first", atFirst(2, tc.Resource(telling...), tc.Fail(http.StatusInternalServerError)), lostNothing},
 	{"403 on everything", inject(tc.Everything, tc.Fail(http.StatusForbidden)), lostAll(bundle.Forbidden, "HTTP 403")},
-	{"403 on one kind", inject(events, tc.Fail(http.StatusForbidden)), lostOnly("events", bundle.Forbidden, "HTTP 403")},
+	{"403 on one kind", inject(events, tc.Fail(http.StatusForbidden)), lostEvents(bundle.Forbidden, "HTTP 403")},
 	{"403 on the kinds that show the failure", inject(tc.Resource(telling...), tc.Fail(http.StatusForbidden)), lostTheFailure},
 	{"403 outside the root's namespace", confineTo(rootNamespace), func(v *verdict) { lostOtherNamespaces(v.expectRoot()) }},
 	{"403 outside a healthy namespace", confineTo(green), lostOtherNamespaces},
@@ -77,8 +77,8 @@ func atFirst(tries int, match tc.Match, fault tc.Fault) func(*trial) {
 // lostNothing lets a recorder say that it was interrupted.
 func lostNothing(v *verdict) { v.expectRoot().expectGapsOnlyIn(journal) }
 
-func lostOnly(what string, why bundle.Outcome, detail string) func(*verdict) {
-	return func(v *verdict) { v.expectRoot().expectGap(what, why, detail).expectGapsOnlyIn(what, journal) }
+func lostEvents(why bundle.Outcome, detail string) func(*verdict) {
+	return func(v *verdict) { v.expectRoot().expectGap("events", why, detail).expectGapsOnlyIn("events", journal) }
 }
 
 func lostAll(why bundle.Outcome, detail string) func(*verdict) {
@@ -140,7 +140,7 @@ func eachEventOnce(v *verdict) {
 }
 
 func firstPageKept(v *verdict) {
-	lostOnly("events", bundle.CutOff, "HTTP 410")(v)
+	lostEvents(bundle.CutOff, "HTTP 410")(v)
 	v.expectEvents(1, shortPage)
 }
 

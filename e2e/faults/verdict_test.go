@@ -48,7 +48,7 @@ func (v *verdict) expectRoot() *verdict {
 	v.t.Helper()
 	var roots []string
 	for _, root := range v.Roots {
-		roots = append(roots, root.Ref.String()+" "+string(root.Cause))
+		roots = append(roots, root.String()+" "+string(root.Cause))
 	}
 	if want := rootRelease + " " + rootCause; !slices.Contains(roots, want) {
 		v.t.Errorf("the roots are %q, want %q among them; gaps: %v", roots, want, v.Gaps)
@@ -67,14 +67,13 @@ func (v *verdict) expectGap(what string, why bundle.Outcome, detail string) *ver
 }
 
 // expectGapsOnlyIn also proves that all the rest was read.
-func (v *verdict) expectGapsOnlyIn(what ...string) *verdict {
+func (v *verdict) expectGapsOnlyIn(what ...string) {
 	v.t.Helper()
 	for _, gap := range v.Gaps {
 		if !slices.Contains(what, gap.What) {
 			v.t.Errorf("unexpected gap: %v", gap)
 		}
 	}
-	return v
 }
 
 // peek returns what the bundle holds at this moment, or nothing if it cannot be read yet.
