@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"slices"
 	"time"
 
 	"github.com/inquest/inquest/bundle"
@@ -56,6 +57,7 @@ func (q *inquiry) verdict() *Verdict {
 		Time:       stamp(q.now),
 		Label:      q.Label,
 		TestStatus: q.TestStatus,
+		Inputs:     slices.Clone(q.Inputs),
 		Edges:      q.edges(),
 		Blocked:    q.blocked(),
 		Gaps:       q.gaps(),

@@ -41,6 +41,8 @@ type Verdict struct {
 	Gaps      []Gap     `json:"gaps"`
 	Resources Resources `json:"resources"`
 	Releases  []Release `json:"releases"`
+	// Inputs lists the captures that were found, and which of them were judged.
+	Inputs []bundle.Input `json:"inputs"`
 }
 
 // Root is something unready that waits on nothing else that is unready.

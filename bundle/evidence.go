@@ -36,6 +36,10 @@ type Evidence struct {
 
 	// ConditionChanges are the states that releases passed through while a recorder watched.
 	ConditionChanges []ConditionChange
+	// Waiters are the waits that a CI job's log shows, in order.
+	Waiters []Waiter
+	// Inputs are the captures that were found in what the user gave, used or not.
+	Inputs []Input
 	// Secrets are literals found in values, env and rendered Secrets. They are never stored.
 	Secrets []string
 }
@@ -130,6 +134,31 @@ type ConditionChange struct {
 	Object    Ref
 	Condition metav1.Condition
 	Origin    Origin
+}
+
+// Waiter is a command in a job's log that waited for something.
+type Waiter struct {
+	Command string
+	// Target has an empty name if the command waited for all objects of its kind.
+	Target   Ref
+	Timeout  time.Duration
+	TimedOut bool
+	// OwnsExit says whether its failure ended the job. It is nil if the log cannot settle that.
+	OwnsExit *bool
+	// Why gives the reason for OwnsExit in a clause.
+	Why string
+	// Blamed counts the objects that it reported as timed out, which are not all unready.
+	Blamed int
+	// Origin.Seen is when it ended.
+	Origin Origin
+}
+
+// Input is one capture inside an input: a snapshot, another tool's report, or text.
+type Input struct {
+	// Name is what --snapshot takes to pick it.
+	Name   string `json:"name"`
+	Format string `json:"format"`
+	Used   bool   `json:"used"`
 }
 
 // Undated stands for the moment of capture when an input gives only ages. Times up to it

@@ -207,3 +207,19 @@ func groupFacts(group []analyze.Root, maxEvidence int) []fact {
 	shared, _, _ := strings.Cut(group[0].Shared, " through ")
 	return slices.Insert(facts, len(facts)-1, fact{"also roots", fmt.Sprintf("%d more with the same %s: %s", len(others), shared, strings.Join(others, ", ")), 2})
 }
+
+// inputFacts says which capture was judged, if there was a choice.
+func inputFacts(v *analyze.Verdict) []fact {
+	var used, others []string
+	for _, input := range v.Inputs {
+		if input.Used {
+			used = append(used, input.Name)
+		} else {
+			others = append(others, input.Name)
+		}
+	}
+	if len(others) == 0 {
+		return nil
+	}
+	return []fact{{"judged", strings.Join(used, ", "), 2}, {"others, for --snapshot", strings.Join(others, ", "), 2}}
+}

@@ -40,7 +40,7 @@ func (s *screen) verdict(v *analyze.Verdict, level detail) {
 	s.paragraph(strings.ToUpper(string(v.Outcome))+"  ", color, summary, 3)
 	s.roots(rootGroups(v.Roots), level)
 	s.notes(v.Notes, level.notes)
-	if facts := gapFacts(v.Gaps); len(facts) > 0 {
+	if facts := append(inputFacts(v), gapFacts(v.Gaps)...); len(facts) > 0 {
 		s.WriteString("\n")
 		for _, gap := range facts {
 			s.paragraph(gap.label+": ", dim, gap.text, gap.lines)

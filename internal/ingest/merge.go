@@ -29,5 +29,7 @@ func merge(into, from *bundle.Evidence) {
 	into.Usage = append(into.Usage, from.Usage...)
 	into.Logs = append(into.Logs, from.Logs...)
 	into.ConditionChanges = append(into.ConditionChanges, from.ConditionChanges...)
+	into.Waiters = append(into.Waiters, from.Waiters...)
+	into.Inputs = append(into.Inputs, from.Inputs...)
 	into.Secrets = append(into.Secrets, from.Secrets...)
 }

@@ -1,0 +1,58 @@
+package paste
+
+import (
+	"regexp"
+	"strings"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Line is one line of text. Time is when it was printed, if that is known; ages in it count back from then.
+type Line struct {
+	Text string
+	Time time.Time
+}
+
+var (
+	terminalEscape = regexp.MustCompile(`\x1b(\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\))`)
+	quoteMarks     = regexp.MustCompile(`^\s{0,3}(> ?)+`)
+	typography     = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u202f", " ", "\u200b", "", "\ufeff", "", "‘", "'", "’", "'", "“", `"`, "”", `"`)
+)
+
+// Decode returns a file's content as UTF-8, going by its byte order mark.
+func Decode(data []byte) []byte {
+	if len(data) == 0 || data[0] < 0xef {
+		return data
+	}
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return data
+	}
+	return decoded
+}
+
+// Lines splits text as people save it: in any line ending, with colour codes, or quoted in Markdown.
+func Lines(data []byte) []Line {
+	var lines []Line
+	for text := range strings.SplitSeq(typography.Replace(string(Decode(data))), "\n") {
+		if strings.Contains(text, "\x1b") {
+			text = terminalEscape.ReplaceAllString(text, "")
+		}
+		if strings.Contains(text[:min(len(text), 4)], ">") {
+			text = quoteMarks.ReplaceAllString(text, "")
+		}
+		lines = append(lines, Line{Text: strings.TrimRight(text, " \t")})
+	}
+	return lines
+}
+
+func indentOf(text string) int { return len(text) - len(strings.TrimLeft(text, " \t")) }
+
+var elision = regexp.MustCompile(`^\s*(\.{3,}|…+|[\[(<]\s*(\.{3,}|…|snip\w*|truncated|omitted)\s*[\])>])`)
+
+func isFence(text string) bool {
+	text = strings.TrimSpace(text)
+	return strings.HasPrefix(text, "```") || strings.HasPrefix(text, "~~~")
+}
