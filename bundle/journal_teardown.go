@@ -43,7 +43,7 @@ func removedLatestFirst(members []*member) []*member {
 }
 
 // teardownOf walks back through the removals. It stops at the last creation, and at a sign that the test
-// was still at work if what was removed after that sign is a teardown by itself.
+// was still at work if what was removed after that sign is the greater part, and a teardown by itself.
 func teardownOf(members []*member, end *entry) *entry {
 	removed := removedLatestFirst(members)
 	if len(removed) == 0 {
@@ -69,7 +69,7 @@ func teardownOf(members []*member, end *entry) *entry {
 		}
 		earlier := removed[i+1]
 		interrupted := start.Time.Sub(earlier.gone) > teardownPause || workBetween(members, earlier.removal, start)
-		if interrupted && isMass(members, start) {
+		if interrupted && 2*(i+1) > len(removed) && isMass(members, start) {
 			return start
 		}
 	}

@@ -153,7 +153,10 @@ func (r *recorder) begin(s *session) {
 		r.journal.Discard(s.left)
 		r.journal.Cluster(at, cluster)
 	})
-	r.deaths = watchDeaths(s, r)
+	r.deaths = newDeathWatch(s, r)
+	for range logWorkers {
+		s.workers.Go(r.deaths.work)
+	}
 	s.workers.Go(func() { r.sampleUsage(s) })
 }
 

@@ -76,16 +76,12 @@ type lastWords struct {
 	ended bool
 }
 
-func watchDeaths(s *session, r *recorder) *deathWatch {
-	d := &deathWatch{
+func newDeathWatch(s *session, r *recorder) *deathWatch {
+	return &deathWatch{
 		session: s, recorder: r, began: time.Now().Truncate(time.Second),
 		queue: make(chan lastWords, maxQueuedLogs), pods: map[objectKey]*podTrack{},
 		sizes: map[logFile]int{}, instances: map[logFile]int{}, told: map[string]bool{},
 	}
-	for range logWorkers {
-		s.workers.Go(d.work)
-	}
-	return d
 }
 
 func (d *deathWatch) see(c change) {

@@ -4,11 +4,14 @@ package testcluster
 
 import (
 	"compress/gzip"
+	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -18,84 +21,124 @@ import (
 	"k8s.io/client-go/restmapper"
 )
 
-// Replay makes the changes in a fixture's watch.jsonl.gz, in their order, and returns how long they
-// took when they were recorded. A speed of 1 keeps that pace; 0 makes them as fast as the server allows.
+// recordedChange is a line of a fixture's watch.jsonl.gz.
+type recordedChange struct {
+	At     time.Time
+	Type   watch.EventType
+	Object *unstructured.Unstructured
+}
+
+// Replay makes the changes in a fixture's watch.jsonl.gz, those of each object in their order, and returns
+// how long they took when they were recorded. A speed of 1 keeps that pace; 0 is as fast as the server allows.
 func (c *Cluster) Replay(t testing.TB, file string, speed float64) time.Duration {
 	t.Helper()
+	changes := readChanges(t, file)
+	client, err := dynamic.NewForConfig(c.Config)
+	must(t, err)
+	mapper := restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(c.Client.Discovery()))
+	group, ctx := errgroup.WithContext(t.Context())
+	group.SetLimit(16)
+	namespaces, objects := map[string]bool{"": true}, map[string]*replayed{}
+	first, start := changes[0].At, time.Now()
+	for _, change := range changes {
+		if speed > 0 {
+			time.Sleep(time.Until(start.Add(time.Duration(float64(change.At.Sub(first)) / speed))))
+		}
+		namespace, kind := change.Object.GetNamespace(), change.Object.GetKind()
+		if !namespaces[namespace] {
+			namespaces[namespace] = true
+			must(t, c.createNamespace(t.Context(), namespace))
+		}
+		if kind == "Namespace" {
+			continue
+		}
+		key := kind + " " + namespace + "/" + change.Object.GetName()
+		if objects[key] == nil {
+			objects[key] = newReplayed(t, client, mapper, change.Object)
+		}
+		object := objects[key]
+		object.turn <- struct{}{}
+		group.Go(func() error {
+			defer func() { <-object.turn }()
+			if err := object.apply(ctx, change); err != nil {
+				return fmt.Errorf("replaying %s %s: %w", change.Type, key, err)
+			}
+			return nil
+		})
+	}
+	must(t, group.Wait())
+	return changes[len(changes)-1].At.Sub(first)
+}
+
+func readChanges(t testing.TB, file string) (changes []recordedChange) {
 	compressed, err := os.Open(file)
 	must(t, err)
 	defer compressed.Close()
 	lines, err := gzip.NewReader(compressed)
 	must(t, err)
-	client, err := dynamic.NewForConfig(c.Config)
-	must(t, err)
-	mapper := restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(c.Client.Discovery()))
-	namespaces := map[string]bool{"": true}
-	var first, last time.Time
-	start := time.Now()
 	for decoder := json.NewDecoder(lines); decoder.More(); {
-		var change struct {
-			At     time.Time
-			Type   watch.EventType
-			Object *unstructured.Unstructured
-		}
+		var change recordedChange
 		must(t, decoder.Decode(&change))
-		if last = change.At; first.IsZero() {
-			first = last
-		}
-		if speed > 0 {
-			time.Sleep(time.Until(start.Add(time.Duration(float64(last.Sub(first)) / speed))))
-		}
-		if namespace := change.Object.GetNamespace(); !namespaces[namespace] {
-			namespaces[namespace] = true
-			must(t, c.createNamespace(t.Context(), namespace))
-		}
-		if err := apply(t, client, mapper, change.Type, change.Object); err != nil {
-			t.Fatalf("replaying %s %s %s: %v", change.Type, change.Object.GetKind(), change.Object.GetName(), err)
-		}
+		changes = append(changes, change)
 	}
-	return last.Sub(first)
+	return changes
 }
 
-func apply(t testing.TB, client dynamic.Interface, mapper meta.RESTMapper, change watch.EventType, object *unstructured.Unstructured) error {
+// replayed is one object on its way through a replay.
+type replayed struct {
+	resource dynamic.ResourceInterface
+	turn     chan struct{}
+	// version is the server's; generation and node are as last replayed.
+	version, node string
+	generation    int64
+}
+
+func newReplayed(t testing.TB, client dynamic.Interface, mapper meta.RESTMapper, object *unstructured.Unstructured) *replayed {
 	kind := object.GroupVersionKind()
 	mapping, err := mapper.RESTMapping(kind.GroupKind(), kind.Version)
-	if err != nil {
-		return err
-	}
-	resource := client.Resource(mapping.Resource).Namespace(object.GetNamespace())
-	switch {
-	case change == watch.Deleted:
-		return resource.Delete(t.Context(), object.GetName(), metav1.DeleteOptions{GracePeriodSeconds: new(int64(0))})
-	case kind.Kind == "Namespace":
-		return nil
-	case kind.Kind == "Service":
-		// The recorded address is outside this server's range.
-		unstructured.RemoveNestedField(object.Object, "spec", "clusterIP")
-		unstructured.RemoveNestedField(object.Object, "spec", "clusterIPs")
-	case kind.Kind == "Pod" && change == watch.Modified:
-		return replayPod(t, resource, object)
-	}
-	return put(t.Context(), client, mapper, object)
+	must(t, err)
+	return &replayed{resource: client.Resource(mapping.Resource).Namespace(object.GetNamespace()), turn: make(chan struct{}, 1)}
 }
 
-// replayPod binds a pod to its node, which no update may do, and gives it its status.
-func replayPod(t testing.TB, pods dynamic.ResourceInterface, pod *unstructured.Unstructured) error {
-	stored, err := pods.Get(t.Context(), pod.GetName(), metav1.GetOptions{})
-	if err != nil {
-		return err
+func (r *replayed) apply(ctx context.Context, change recordedChange) (err error) {
+	object := change.Object
+	if change.Type == watch.Deleted {
+		r.version = ""
+		return r.resource.Delete(ctx, object.GetName(), metav1.DeleteOptions{GracePeriodSeconds: new(int64(0))})
 	}
-	bound, _, _ := unstructured.NestedString(stored.Object, "spec", "nodeName")
-	if node, _, _ := unstructured.NestedString(pod.Object, "spec", "nodeName"); node != bound {
-		binding := &unstructured.Unstructured{Object: map[string]any{
-			"apiVersion": "v1", "kind": "Binding", "metadata": map[string]any{"name": pod.GetName()}, "target": map[string]any{"name": node},
-		}}
-		if _, err := pods.Create(t.Context(), binding, metav1.CreateOptions{}, "binding"); err != nil {
-			return err
-		}
+	object.SetUID("")
+	object.SetResourceVersion(r.version)
+	// A Service's recorded address is outside this server's range.
+	unstructured.RemoveNestedField(object.Object, "spec", "clusterIP")
+	unstructured.RemoveNestedField(object.Object, "spec", "clusterIPs")
+	node, _, _ := unstructured.NestedString(object.Object, "spec", "nodeName")
+	_, hasStatus := object.Object["status"]
+	stored := object
+	switch {
+	case r.version == "":
+		stored, err = r.resource.Create(ctx, object, metav1.CreateOptions{})
+	case node != r.node:
+		stored, err = r.bind(ctx, object.GetName(), node)
+	case !hasStatus || object.GetGeneration() != r.generation:
+		stored, err = r.resource.Update(ctx, object, metav1.UpdateOptions{})
 	}
-	stored.Object["status"] = pod.Object["status"]
-	stored.SetResourceVersion("")
-	_, err = pods.UpdateStatus(t.Context(), stored, metav1.UpdateOptions{})
+	if err == nil && hasStatus {
+		object.SetResourceVersion(stored.GetResourceVersion())
+		stored, err = r.resource.UpdateStatus(ctx, object, metav1.UpdateOptions{})
+	}
+	if err == nil {
+		r.version, r.node, r.generation = stored.GetResourceVersion(), node, object.GetGeneration()
+	}
 	return err
+}
+
+// bind gives a pod its node, which no update may do.
+func (r *replayed) bind(ctx context.Context, pod, node string) (*unstructured.Unstructured, error) {
+	binding := &unstructured.Unstructured{Object: map[string]any{
+		"apiVersion": "v1", "kind": "Binding", "metadata": map[string]any{"name": pod}, "target": map[string]any{"name": node},
+	}}
+	if _, err := r.resource.Create(ctx, binding, metav1.CreateOptions{}, "binding"); err != nil {
+		return nil, err
+	}
+	return r.resource.Get(ctx, pod, metav1.GetOptions{})
 }

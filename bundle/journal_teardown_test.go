@@ -1,0 +1,94 @@
+package bundle
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// play writes a step such as "+db": a sign for what happens, and the name of what it happens to.
+func (k *take) play(step string) {
+	const deleting = `deletionTimestamp: "2026-01-02T03:04:05Z"`
+	name := step[1:]
+	revision := func(status string) {
+		k.Put(k.tick(), ReadHelmStorage, "shop", name+".v1", &Revision{Name: name, Namespace: "shop", Version: 1, Status: status})
+	}
+	switch step[0] {
+	case '|':
+		k.inSync("helmreleases", "deployments", ReadHelmStorage)
+	case '+':
+		k.helmRelease(name, "Progressing", "")
+	case '!':
+		k.helmRelease(name, "InstallFailed", "")
+	case '~':
+		k.helmRelease(name, "Uninstalling", deleting)
+	case '-':
+		k.Delete(k.tick(), "helmreleases", "shop", name)
+	case 'I':
+		revision("failed")
+	case 'U':
+		revision("uninstalling")
+		k.Delete(k.tick(), ReadHelmStorage, "shop", name+".v1")
+	case 'W':
+		k.put("deployments", name, `{kind: Deployment, metadata: {namespace: shop, name: `+name+`}}`)
+	case 'X':
+		k.Delete(k.tick(), "deployments", "shop", name)
+	case '.':
+		k.now = k.now.Add(5 * time.Minute)
+	case 'L':
+		k.Reads(k.tick(), "helmreleases", []Read{{What: "helmreleases", Outcome: Failed}})
+		k.Reachable(k.now, "connection refused")
+	case 'F':
+		k.Reachable(k.tick(), "")
+		k.inSync("helmreleases")
+	}
+}
+
+func TestTeardown(t *testing.T) {
+	// "|" ends the first lists, and ">" marks the step with which the teardown begins, if there is one.
+	for name, script := range map[string]string{
+		"all releases are deleted":                  "| +a +b !a > ~a ~b -a -b",
+		"long before the end":                       "| +a !a > -a .",
+		"finalizers hold them":                      "| +a +b > ~a ~b",
+		"most are":                                  "| +a +b +c > -a -b",
+		"the test's own are, and others stay":       "+x +y +z | +a > -a",
+		"an earlier deletion is no part of it":      "| +a +b +c -c . > -a -b",
+		"nor is one before the failure":             "| +a +b +c -c !a > -a -b",
+		"a failure in mid-teardown does not end it": "| +a +b +c > -a -b !c -c",
+		"a slow teardown":                           "| +a +b +c > -a -b . -c",
+		"Flux goes first":                           "Wcontroller | +a . > Xcontroller -a",
+		"plain Helm":                                "| Ia Ib > Ua Ub",
+		"bare workloads":                            "Ix | Wa Wb > Xa Xb",
+		"the cluster is gone":                       "| +a !a > L",
+		"releases, then the cluster":                "| +a > -a L",
+		"one release in mid-test":                   "| +a +b +c -a",
+		"one of two":                                "| +a +b -a",
+		"one that was there before":                 "+a +b +c | -a",
+		"an uninstall remediation":                  "| +a Ia !a Ua",
+		"a release that comes back":                 "| +a -a +a",
+		"the test goes on with another":             "| +a -a +b",
+		"the test goes on for long":                 "| +a +b +c -a -b .",
+		"a survivor fails afterwards":               "| +a +b +c -a -b !c",
+		"the API server restarts":                   "| +a L F",
+	} {
+		t.Run(name, func(t *testing.T) {
+			k := newTake(t, t.TempDir(), Journal{})
+			var want time.Time
+			for _, step := range strings.Fields(script) {
+				if step == ">" {
+					want = k.now.Add(time.Second)
+				}
+				k.play(step)
+			}
+			k.end()
+			e := k.evidence()
+			if torn := gapIn(e, ReadAfterTeardown, ""); torn == want.IsZero() || torn && !e.Time.Equal(want) {
+				t.Errorf("teardown %t at %s, want %s", torn, e.Time, want)
+			}
+			if !slices.Contains(e.Reads, Read{What: "helmreleases", Outcome: OK}) {
+				t.Errorf("reads: %+v", e.Reads)
+			}
+		})
+	}
+}
