@@ -42,12 +42,14 @@ type feed struct {
 	// refusal is why the scope is narrower than was asked for.
 	refusal error
 	told    []bundle.Read
+	// watched says that a watch has been open at some time.
+	watched bool
 }
 
 func (f *feed) run(ctx context.Context) {
 	defer f.reported()
 	defer f.taught()
-	for pause := f.limits.backoff; ctx.Err() == nil; {
+	for pause, busy := f.limits.backoff, 0; ctx.Err() == nil; {
 		start := time.Now()
 		err := f.follow(ctx)
 		if time.Since(start) > maxRefusedPause {
@@ -58,7 +60,11 @@ func (f *feed) run(ctx context.Context) {
 		if !refused {
 			err = cmp.Or(f.confirm(ctx), err)
 		}
-		if err != nil {
+		// The first watch of a new CRD is turned away while the server fills its cache, and misses nothing.
+		warming := statusCode(err) == http.StatusTooManyRequests && f.position != "" && !f.watched && busy < retriesWhenBroken
+		if warming {
+			busy++
+		} else if err != nil {
 			f.tell(ctx, err)
 		}
 		switch {
@@ -224,6 +230,7 @@ func (f *feed) stream(ctx context.Context) error {
 	}
 	err := f.link().client.exchange(ctx, request{path: f.resource.path(f.version, f.scope), query: query}, func(body io.Reader) error {
 		stall.Reset(watchPeriod + f.limits.silence)
+		f.watched = true
 		f.tell(ctx, nil)
 		return f.consume(body)
 	})

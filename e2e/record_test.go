@@ -61,5 +61,4 @@ func TestDeletedPodKeepsItsLog(t *testing.T) {
 	if log, taken := logs["bystander"]; taken {
 		t.Errorf("the log of a ready pod was taken: %q", log)
 	}
-	t.Log(run.stdout)
 }

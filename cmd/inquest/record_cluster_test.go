@@ -72,7 +72,6 @@ func TestRecordKeepsTheFirstFailure(t *testing.T) {
 		}
 	}
 	printed := succeeds(t, inquest("collect", "--status", "1"))
-	t.Logf("%s", printed)
 
 	if left, _ := filepath.Glob(filepath.Join(filepath.Dir(out), "*")); len(left) != 1 {
 		t.Errorf("want one archive, got %v", left)
@@ -86,7 +85,9 @@ func TestRecordKeepsTheFirstFailure(t *testing.T) {
 		t.Error("the verdict that collect printed lacks the first failure")
 	}
 	live := onlyRoot(t, succeeds(t, exec.Command(binary, "analyze", "-o", "json", "--live", "--kubeconfig", cluster.Kubeconfig)))
-	t.Logf("without the journal: %+v", live.FirstFailure)
+	if live.FirstFailure.Reason == "InstallFailed" {
+		t.Error("the cluster still shows the first failure, so the journal has proved nothing")
+	}
 }
 
 func onlyRoot(t *testing.T, text []byte) analyze.Root {

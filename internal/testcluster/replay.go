@@ -49,7 +49,8 @@ func (c *Cluster) Replay(t testing.TB, file string, speed float64) time.Duration
 			namespaces[namespace] = true
 			must(t, c.createNamespace(t.Context(), namespace))
 		}
-		if kind == "Namespace" {
+		// The server makes these itself.
+		if kind == "Namespace" || namespace == metav1.NamespaceDefault && change.Object.GetName() == "kubernetes" {
 			continue
 		}
 		key := kind + " " + namespace + "/" + change.Object.GetName()
@@ -111,6 +112,8 @@ func (r *replayed) apply(ctx context.Context, change recordedChange) (err error)
 	// A Service's recorded address is outside this server's range.
 	unstructured.RemoveNestedField(object.Object, "spec", "clusterIP")
 	unstructured.RemoveNestedField(object.Object, "spec", "clusterIPs")
+	// With a node's recorded address, the server would pass requests for logs on to whoever has it now.
+	unstructured.RemoveNestedField(object.Object, "status", "addresses")
 	node, _, _ := unstructured.NestedString(object.Object, "spec", "nodeName")
 	_, hasStatus := object.Object["status"]
 	stored := object
