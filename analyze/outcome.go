@@ -37,6 +37,9 @@ func (q *inquiry) outcome(v *Verdict) (Outcome, string) {
 		}
 		return Failed, summary
 	}
+	if doubt := q.waitDoubt(members); doubt != "" {
+		return Inconclusive, doubt
+	}
 	if doubt := q.doubt(members); doubt != "" {
 		return Inconclusive, doubt
 	}
@@ -54,7 +57,7 @@ func (q *inquiry) outcome(v *Verdict) (Outcome, string) {
 func (q *inquiry) doubt(members []*unit) string {
 	unread := func(what ...string) bool {
 		return slices.ContainsFunc(q.Reads, func(read bundle.Read) bool {
-			return slices.Contains(what, read.What) && read.Outcome != bundle.OK && read.Outcome != bundle.NotServed && !q.collected(read.What)
+			return slices.Contains(what, read.What) && read.Outcome != bundle.OK && read.Outcome != bundle.NotServed && !q.complete(read.What, read.Namespace)
 		})
 	}
 	has := func(test func(*unit) bool) bool { return slices.ContainsFunc(members, test) }
@@ -77,7 +80,11 @@ func (q *inquiry) doubt(members []*unit) string {
 		!q.collected(bundle.ReadHelmStorage) && has(func(u *unit) bool { return isWorkloadKind(u.ref.Kind) && q.objects[u.ref].meta == nil }):
 		return "no workload is failing, but Helm's own record of the releases was not read"
 	case has((*unit).stillStarting):
-		return "nothing has failed, but some workloads are not ready yet"
+		var names []string
+		for _, u := range filter(members, (*unit).stillStarting) {
+			names = append(names, u.ref.String())
+		}
+		return "nothing has failed, but not all pods of " + listed(names, 3) + " are ready"
 	}
 	return ""
 }

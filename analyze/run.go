@@ -48,6 +48,7 @@ func investigate(evidence *bundle.Evidence) *inquiry {
 	q.addOwedEdges()
 	q.addInfrastructureEdges()
 	q.findRoots()
+	q.addAwaitedRoots()
 	return q
 }
 
@@ -63,6 +64,7 @@ func (q *inquiry) verdict() *Verdict {
 		Gaps:       q.gaps(),
 		Resources:  q.weighResources(),
 		Releases:   q.timeline(),
+		Waiters:    q.waiters(),
 	}
 	v.Roots = q.describeRoots(v.Resources)
 	v.Notes = q.notes(v)

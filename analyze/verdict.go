@@ -41,6 +41,8 @@ type Verdict struct {
 	Gaps      []Gap     `json:"gaps"`
 	Resources Resources `json:"resources"`
 	Releases  []Release `json:"releases"`
+	// Waiters are the waits in a job's log, in order.
+	Waiters []Waiter `json:"waiters"`
 	// Inputs lists the captures that were found, and which of them were judged.
 	Inputs []bundle.Input `json:"inputs"`
 }

@@ -1,0 +1,237 @@
+package joblog
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/bundle"
+)
+
+// tool is a way of waiting. Each words its failure differently.
+type tool string
+
+const (
+	kubectlWait tool = "kubectl wait"
+	rollout     tool = "kubectl rollout status"
+	helm        tool = "helm"
+	flux        tool = "flux reconcile"
+	inquestWait tool = "inquest wait"
+	loop        tool = "timeout"
+	// ownWords is a script that reports its wait itself.
+	ownWords tool = "script"
+)
+
+// waitCommand is a command line that waits.
+type waitCommand struct {
+	tool    tool
+	text    string
+	target  bundle.Ref
+	timeout time.Duration
+	// names are all the objects that it names; target has a name only if there is just one.
+	names []string
+}
+
+var (
+	shellWord  = regexp.MustCompile(`(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\;|&])+|[;|&]+`)
+	unquote    = strings.NewReplacer(`'`, "", `"`, "", `\`, "")
+	objectName = regexp.MustCompile(`^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$`)
+	kindName   = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]{0,62}$`)
+	loopWord   = regexp.MustCompile(`\b(until|while)\b`)
+	timeLimit  = regexp.MustCompile(`\btimeout (?:-\S+ (?:\S+ )??)*(\d+(?:\.\d+)?[smh]?) \D`)
+	// mentionOnly matches a line that may hold a command's words without running it.
+	mentionOnly = regexp.MustCompile(`^(#|(echo|printf|trap|local|export|log|grep|\[\[?|test) |\w+=('[^']*'|"[^"]*")$)`)
+)
+
+func set(words string) map[string]bool {
+	members := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		members[word] = true
+	}
+	return members
+}
+
+var (
+	// shownFlags say what was waited for. Other flags can hold credentials or Helm values, and are left out.
+	shownFlags = set("-n --namespace -A --all-namespaces --all -l --selector --for --timeout --wait --atomic --rollback-on-failure --install --with-source --fail-fast")
+	// switches are the flags that take no value.
+	switches = set(`-A --all-namespaces --all --wait --wait-for-jobs --atomic --rollback-on-failure -i --install --create-namespace --debug --devel --force
+		--cleanup-on-fail --reuse-values --reset-values --reset-then-reuse-values --dependency-update --no-hooks --skip-crds --take-ownership --dry-run
+		-g --generate-name --plain-http --insecure-skip-tls-verify --disable-openapi-validation --with-source --reset --fail-fast --verbose -w --watch -R --no-headers`)
+)
+
+var kinds = func() map[string]string {
+	byAlias := map[string]string{}
+	for kind, short := range map[string]string{
+		"HelmRelease": "hr", "Kustomization": "ks", "Deployment": "deploy", "DaemonSet": "ds", "StatefulSet": "sts", "Job": "job",
+		"Pod": "po", "Node": "no", "Service": "svc", "PersistentVolumeClaim": "pvc", "CustomResourceDefinition": "crd", "Namespace": "ns",
+	} {
+		byAlias[short], byAlias[strings.ToLower(kind)], byAlias[strings.ToLower(kind)+"s"] = kind, kind, kind
+	}
+	return byAlias
+}()
+
+// kindOf turns a resource as kubectl takes or prints it into a kind. An unfamiliar one stays as it was typed.
+func kindOf(resource string) string {
+	resource, _, _ = strings.Cut(resource, ".")
+	if !kindName.MatchString(resource) {
+		return ""
+	}
+	return cmp.Or(kinds[strings.ToLower(resource)], resource)
+}
+
+// literal returns a name, or "" for a variable, a mask or anything else that cannot be one.
+func literal(name string) string { return objectName.FindString(name) }
+
+// invocation is one call of a program that talks to the cluster.
+type invocation struct {
+	program string
+	args    []string
+	flags   map[string]string
+	shown   []string
+}
+
+// invoked finds the first such call in a command line, behind whatever wraps it: sudo, env, docker exec, retry.
+func invoked(line string) (call invocation, ok bool) {
+	words := shellWord.FindAllString(line, -1)
+	start := slices.IndexFunc(words, func(word string) bool {
+		return slices.Contains([]string{"kubectl", "helm", "flux", "inquest"}, path.Base(word))
+	})
+	if start < 0 {
+		return call, false
+	}
+	call = invocation{program: path.Base(words[start]), flags: map[string]string{}}
+	call.shown = []string{call.program}
+	for i := start + 1; i < len(words) && !strings.ContainsAny(words[i][:1], ";|&<>#") && !strings.HasPrefix(words[i], "2>"); i++ {
+		from, word := i, unquote.Replace(words[i])
+		flag, value, joined := strings.Cut(word, "=")
+		if !strings.HasPrefix(word, "-") {
+			// Helm's third argument is the chart, and any more are the pieces of a value that the trace did not quote.
+			if call.args = append(call.args, word); call.program != "helm" || len(call.args) <= 2 {
+				call.shown = append(call.shown, word)
+			}
+			continue
+		}
+		if !joined && !switches[flag] && i+1 < len(words) && !strings.HasPrefix(words[i+1], "-") {
+			i++
+			value = unquote.Replace(words[i])
+		}
+		if call.flags[flag] = value; shownFlags[flag] {
+			call.shown = append(call.shown, words[from:i+1]...)
+		}
+	}
+	return call, true
+}
+
+func (c invocation) is(program string, verbs ...string) bool {
+	return c.program == program && len(c.args) >= len(verbs) && slices.Equal(c.args[:len(verbs)], verbs)
+}
+
+func (c invocation) has(flags ...string) bool {
+	return slices.ContainsFunc(flags, func(flag string) bool {
+		value, given := c.flags[flag]
+		return given && value != "false"
+	})
+}
+
+// parseWait returns the wait that a command line is, or nil.
+func parseWait(line string) *waitCommand {
+	if mentionOnly.MatchString(line) {
+		return nil
+	}
+	limit := timeLimit.FindStringSubmatch(line)
+	if limit != nil && loopWord.MatchString(line) {
+		return parseLoop(line, parseDuration(limit[1]))
+	}
+	call, ok := invoked(line)
+	if !ok {
+		return nil
+	}
+	w := call.wait()
+	if w != nil && limit != nil {
+		if outer := parseDuration(limit[1]); w.timeout == 0 || outer < w.timeout {
+			w.timeout = outer
+		}
+	}
+	return w
+}
+
+// parseLoop reads "timeout N sh -c 'until ...'". The loop has a target if it asks whether an object is ready.
+func parseLoop(line string, timeout time.Duration) *waitCommand {
+	w := &waitCommand{tool: loop, text: line, timeout: timeout}
+	call, _ := invoked(strings.NewReplacer("$(", " ", ")", " ; ").Replace(unquote.Replace(line)))
+	if inner := call.wait(); inner != nil {
+		w.target, w.names = inner.target, inner.names
+	} else if call.is("kubectl", "get") && strings.Contains(strings.ToLower(line), "ready") {
+		w.aim(call.args[1:], call.namespace())
+	}
+	return w
+}
+
+func (c invocation) namespace() string { return literal(cmp.Or(c.flags["-n"], c.flags["--namespace"])) }
+
+func (c invocation) wait() *waitCommand {
+	w := &waitCommand{text: strings.Join(c.shown, " "), timeout: 5 * time.Minute}
+	switch {
+	case c.is("kubectl", "wait"):
+		w.tool, w.timeout = kubectlWait, 30*time.Second
+		w.aim(c.args[1:], c.namespace())
+	case c.is("kubectl", "rollout", "status"):
+		w.tool, w.timeout = rollout, 0
+		w.aim(c.args[2:], c.namespace())
+	case (c.is("helm", "install") || c.is("helm", "upgrade")) && c.has("--wait", "--atomic", "--rollback-on-failure"):
+		w.tool = helm
+		w.aim(append([]string{"Release"}, c.args[1:min(2, len(c.args))]...), c.namespace())
+		if c.has("-g", "--generate-name") {
+			w.target.Name, w.names = "", nil
+		}
+	case c.is("flux", "reconcile"):
+		w.tool = flux
+		if !c.is("flux", "reconcile", "source") && !c.is("flux", "reconcile", "image") {
+			w.aim(c.args[1:], cmp.Or(c.namespace(), "flux-system"))
+		}
+	case c.is("inquest", "wait"):
+		w.tool, w.target.Kind = inquestWait, "HelmRelease"
+		if len(c.args) == 2 {
+			namespace, name := path.Split(c.args[1])
+			w.aim([]string{"hr", name}, cmp.Or(literal(path.Clean(namespace)), c.namespace()))
+		}
+	default:
+		return nil
+	}
+	if c.has("--timeout") {
+		w.timeout = parseDuration(c.flags["--timeout"])
+	}
+	return w
+}
+
+// aim reads kubectl's "KIND NAME..." or "KIND/NAME...".
+func (w *waitCommand) aim(args []string, namespace string) {
+	w.target.Namespace = namespace
+	for i, arg := range args {
+		resource, name, both := strings.Cut(arg, "/")
+		if i == 0 {
+			w.target.Kind = kindOf(resource)
+		} else if !both {
+			name = arg
+		}
+		if literal(name) != "" {
+			w.names = append(w.names, name)
+		}
+	}
+	if len(w.names) == 1 {
+		w.target.Name = w.names[0]
+	}
+}
+
+// parseDuration reads Go's durations and bare seconds. Anything else is 0, which stands for unknown.
+func parseDuration(text string) time.Duration {
+	d, err := time.ParseDuration(text)
+	if err != nil {
+		d, _ = time.ParseDuration(text + "s")
+	}
+	return max(d, 0)
+}

@@ -1,0 +1,76 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyze"
+)
+
+func (s *screen) waiters(waiters []analyze.Waiter) {
+	facts := waiterFacts(waiters, s.Verbose)
+	if len(facts) > 0 {
+		s.WriteString("\n")
+	}
+	for _, f := range facts {
+		s.paragraph(f.label+": ", yellow, f.text, f.lines)
+	}
+}
+
+// waiterFacts names the wait that owned the exit, or says that none is known to have, and the loudest one that did not.
+// With all, it leaves out only the waits that passed.
+func waiterFacts(waiters []analyze.Waiter, all bool) (facts []fact) {
+	var owners, open, loud []analyze.Waiter
+	for _, w := range waiters {
+		switch {
+		case w.OwnsExit:
+			owners = append(owners, w)
+		case !w.Settled:
+			open = append(open, w)
+		case w.TimedOut:
+			loud = append(loud, w)
+		}
+	}
+	slices.SortStableFunc(loud, func(a, b analyze.Waiter) int { return b.Blamed - a.Blamed })
+	slices.Reverse(open) // the last is nearest to the exit
+	if !all {
+		if len(owners) > 0 {
+			open = nil
+		}
+		owners, open, loud = owners[:min(1, len(owners))], open[:min(1, len(open))], loud[:min(1, len(loud))]
+	}
+	for _, w := range owners {
+		facts = append(facts, fact{"exit", clauses("owned by "+waitPhrase(w), w.Remark, blamePhrase(w)), 3})
+	}
+	for _, w := range open {
+		facts = append(facts, fact{"exit not settled", clauses(waitPhrase(w), w.Text, w.Remark, blamePhrase(w)), 3})
+	}
+	for _, w := range loud {
+		facts = append(facts, fact{"only loud", clauses(waitPhrase(w), w.Text, blamePhrase(w)), 2})
+	}
+	return facts
+}
+
+func clauses(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
+}
+
+// waitPhrase calls a wait by its target and the chain from there to the root, or else by its command.
+func waitPhrase(w analyze.Waiter) string {
+	if w.Target.Name == "" {
+		return w.Command
+	}
+	text := "the wait for " + name(w.Target)
+	for _, ref := range w.Chain[min(1, len(w.Chain)):] {
+		text += " → " + ref.Name
+	}
+	return text
+}
+
+func blamePhrase(w analyze.Waiter) string {
+	if w.Blamed < 2 {
+		return ""
+	}
+	return fmt.Sprintf(`its %d "timed out" names are not the unready list`, w.Blamed)
+}
