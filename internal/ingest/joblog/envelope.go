@@ -57,7 +57,7 @@ var (
 	githubStamp = regexp.MustCompile(`^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z)(?: |$)`)
 	gitlabStamp = regexp.MustCompile(`^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z) [0-9a-f]{2}[OE]([+ ]|$)`)
 	// ghColumns are the job and step that gh run view --log puts first.
-	ghColumns  = regexp.MustCompile(`^([^\t]+)\t[^\t]*\t|^\S.{0,200}?  +`)
+	ghColumns  = regexp.MustCompile(`^([^\t]+\t[^\t]*\t|\S.*?  +\S.*?  +)\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z`)
 	otherStamp = regexp.MustCompile(`^\[?(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d))\]?(?: |$)`)
 
 	tracePrefix   = regexp.MustCompile(`^\++ `)
@@ -160,17 +160,26 @@ func stripStamps(lines []paste.Line) (stripped []paste.Line, byRunner bool) {
 	stripped = make([]paste.Line, 0, len(lines))
 	stampedThroughout := mostlyStamped(lines)
 	var now time.Time
+	// A log that trims trailing zeros has seven digits now and then, so the runner's must outnumber the rest.
+	var runners, others int
 	for _, line := range lines {
 		text := line.Text
-		if columns := ghColumns.FindString(text); columns != "" && !otherStamp.MatchString(text) && githubStamp.MatchString(text[len(columns):]) {
-			text = text[len(columns):]
+		timed := otherStamp.MatchString(text)
+		if !timed && strings.Contains(text, "Z") {
+			if columns := ghColumns.FindStringSubmatch(text); columns != nil {
+				text = text[len(columns[1]):]
+			}
 		}
 		match := githubStamp.FindStringSubmatch(text)
 		if match == nil {
 			match = gitlabStamp.FindStringSubmatch(text)
 		}
-		if byRunner = byRunner || match != nil; match == nil && stampedThroughout {
-			match = otherStamp.FindStringSubmatch(text)
+		if match != nil {
+			runners++
+		} else if timed {
+			if others++; stampedThroughout {
+				match = otherStamp.FindStringSubmatch(text)
+			}
 		}
 		if match != nil {
 			if at, err := time.Parse(time.RFC3339Nano, match[1]); err == nil {
@@ -184,7 +193,7 @@ func stripStamps(lines []paste.Line) (stripped []paste.Line, byRunner bool) {
 			stripped = append(stripped, paste.Line{Text: text, Time: now})
 		}
 	}
-	return stripped, byRunner
+	return stripped, runners > others
 }
 
 // continues reports whether a piece that GitLab marks as a continuation belongs to the line before.

@@ -28,10 +28,11 @@ var (
 	// aftermath matches what scripts do on their way out: report, collect and tear down.
 	aftermath = regexp.MustCompile(`^(\w+=|\[\[? |:$|for |case |(echo|printf|cat|tail|head|tee|grep|awk|sed|sort|cut|tr|wc|jq|yq|xargs|read|date|ls|mkdir|cp|mv|tar|rm|kill|wait|` +
 		`true|false|test|set|local|trap|return|exit|kind (delete|export)|docker (logs|ps|rm|cp))( |$)|\S*(clean|dump|diag|debug|collect|report|teardown|fail|die|on_e))`)
-	check = regexp.MustCompile(`^(\[\[?|test|grep|jq) `)
+	deletion = regexp.MustCompile(`--for[= ]delete`)
+	check    = regexp.MustCompile(`^(\[\[?|test|grep|jq) `)
 
 	aftermathVerbs = set("get describe logs top events cluster-info version delete list ls status history uninstall tree stats check collect analyze")
-	workVerbs      = set("apply create patch scale run label annotate install upgrade test bootstrap")
+	workVerbs      = set("apply create patch scale label annotate install upgrade test bootstrap")
 )
 
 // waiters returns the script's waits, each with a ruling on whether it owned the exit.
@@ -102,7 +103,8 @@ func (q sequel) after(e *entry, started *wait) sequel {
 	if e.kind == traced && failingExit.MatchString(e.Text) && !q.work {
 		return sequel{next: e, last: e}
 	}
-	if started != nil {
+	tearsDown := started != nil && deletion.MatchString(started.text)
+	if started != nil && !tearsDown {
 		q.work, q.failure = true, q.failure || started.fail
 	}
 	if !e.isCommand() {
@@ -117,7 +119,7 @@ func (q sequel) after(e *entry, started *wait) sequel {
 	switch {
 	case e.kind == prompted:
 		q.work = true
-	case aftermath.MatchString(e.Text), len(call.args) > 0 && aftermathVerbs[call.args[0]]:
+	case tearsDown, aftermath.MatchString(e.Text), len(call.args) > 0 && aftermathVerbs[call.args[0]]:
 	case len(call.args) > 0 && workVerbs[call.args[0]]:
 		q.work = true
 	default:

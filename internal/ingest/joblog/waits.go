@@ -152,6 +152,9 @@ func (w *wait) covers(kind, name string) bool {
 	return w.tool == kubectlWait && (len(w.names) == 0 || slices.Contains(w.names, name)) && (!familiar || w.target.Kind == kind)
 }
 
+// namesVariable reports whether the command is a line of script with a variable for its one name.
+func (w *wait) namesVariable() bool { return strings.Contains(unquote.Replace(w.text), "/$") }
+
 // blame handles a name that kubectl wait printed at its deadline.
 func (f *waitFinder) blame(i int, e entry, kind, name string) {
 	w := f.running
@@ -168,7 +171,7 @@ func (f *waitFinder) blame(i int, e entry, kind, name string) {
 		}
 	}
 	// Of the names given to one wait, the first that it blames is the one that it was still waiting for.
-	if w.blamed++; w.blamed == 1 && (len(w.names) > 0 || alone && w.line.kind == output) {
+	if w.blamed++; w.blamed == 1 && (len(w.names) > 0 || alone && (w.line.kind == output || w.namesVariable())) {
 		w.target.Kind, w.target.Name = cmp.Or(kinds[strings.ToLower(kind)], w.target.Kind), name
 	}
 	w.failAt(i, e, true)
@@ -179,7 +182,7 @@ func (f *waitFinder) untraced(i int, kind, name string, alone bool) *wait {
 	f.finish(f.entries[i].Time)
 	w := f.takeDeclared(func(w *wait) bool { return w.covers(kind, name) && alone && len(w.names) > 0 })
 	if w == nil {
-		w = f.takeDeclared(func(w *wait) bool { return w.covers(kind, name) && (alone || len(w.names) != 1) })
+		w = f.takeDeclared(func(w *wait) bool { return w.covers(kind, name) && (alone || len(w.names) != 1 && !w.namesVariable()) })
 	}
 	if w == nil {
 		w = &wait{waitCommand: waitCommand{tool: kubectlWait, text: string(kubectlWait), target: bundle.Ref{Kind: kind}}}
@@ -232,7 +235,7 @@ func (f *waitFinder) addSilentFailure() {
 		w = f.takeDeclared(func(w *wait) bool { return w.tool == loop })
 	}
 	if w != nil {
-		if last := len(f.waits) - 1; last >= 0 && f.waits[last].tool == w.tool && w.line.kind == fatal {
+		if last := len(f.waits) - 1; last >= 0 && f.waits[last].tool == w.tool && w.line.kind == fatal && f.waits[last].line.isCommand() {
 			f.waits[last].line = w.line // the trace showed it as well
 			w = f.waits[last]
 		} else {
