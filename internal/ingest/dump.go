@@ -1,56 +1,87 @@
 package ingest
 
 import (
-	"bytes"
-	"errors"
+	"maps"
 	"path"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/archive"
 )
 
-var dumpLog = regexp.MustCompile(`(?:^|/)logs/([^/]+)/([^/]+)/([^/]+?)(\.previous)?\.log$`)
-
-// readDump reads files of kubectl get -o json or yaml, with logs under logs/<namespace>/<pod>/.
-func readDump(files []archive.File) (*bundle.Evidence, error) {
-	evidence := &bundle.Evidence{}
-	var firstProblem error
+// splitRuns groups files by capture. Folders that list the same things under the same file name
+// are different clusters or moments; folders that each list their own namespace are one.
+func splitRuns(files []looseFile) [][]looseFile {
+	type listing struct{ file, what, namespace string }
+	firstFolder, roots := map[listing]string{}, map[string]bool{}
 	for _, file := range files {
-		problem := file.Err
-		if m := dumpLog.FindStringSubmatch(file.Path); m != nil && problem == nil {
-			addLog(evidence, file, bundle.Log{Namespace: m[1], Pod: m[2], Container: m[3], Previous: m[4] != ""})
-			continue
-		}
-		if problem == nil && looksLikeObjects(file) {
-			problem = addObjects(evidence, file, "")
-		}
-		if problem != nil {
-			evidence.Reads = append(evidence.Reads, failedRead(file, problem))
-			if firstProblem == nil {
-				firstProblem = errors.New(file.Path + ": " + problem.Error())
+		for _, read := range file.evidence.Reads {
+			if read.Outcome != bundle.OK || size(file.evidence) == 0 {
+				continue
+			}
+			key, folder := listing{path.Base(file.Path), read.What, read.Namespace}, folderOf(file.Path)
+			if first, seen := firstFolder[key]; !seen {
+				firstFolder[key] = folder
+			} else if first != folder {
+				a, b := whereTheyPart(first, folder)
+				roots[a], roots[b] = true, true
 			}
 		}
 	}
-	switch {
-	case holdsEvidence(evidence):
-		return evidence, nil
-	case firstProblem != nil:
-		return nil, firstProblem
+	byRoot := map[string][]looseFile{}
+	for _, file := range files {
+		root := folderOf(file.Path)
+		for root != "" && !roots[root] {
+			root = folderOf(root)
+		}
+		byRoot[root] = append(byRoot[root], file)
 	}
-	return nil, errors.New("holds no evidence: expected an inquest bundle, or output of kubectl get -o json or -o yaml")
+	var groups [][]looseFile
+	for _, root := range slices.Sorted(maps.Keys(byRoot)) {
+		groups = append(groups, byRoot[root])
+	}
+	return groups
 }
 
-func looksLikeObjects(file archive.File) bool {
-	switch strings.ToLower(path.Ext(file.Path)) {
-	case ".json", ".yaml", ".yml":
-		return true
+// whereTheyPart drops the ending that two folders share: a/dump/ and b/dump/ part at a/ and b/.
+func whereTheyPart(a, b string) (string, string) {
+	for a != "" && b != "" && path.Base(a) == path.Base(b) {
+		a, b = folderOf(a), folderOf(b)
 	}
-	start := bytes.TrimSpace(file.Data)
-	return bytes.HasPrefix(start, []byte("{")) || bytes.HasPrefix(start, []byte("apiVersion:"))
+	return a, b
 }
 
-func holdsEvidence(e *bundle.Evidence) bool {
-	return len(e.HelmReleases)+len(e.Resources)+len(e.Revisions)+len(e.Workloads)+len(e.Pods)+len(e.Events)+len(e.Nodes)+len(e.Claims) > 0
+// dumpCapture joins files of objects, logs and pasted text. It returns nil if they hold no evidence.
+func dumpCapture(files []looseFile) *capture {
+	var parts []*bundle.Evidence
+	var places []string
+	format, rank := formatText, rankText
+	for _, file := range files {
+		if file.problem != nil {
+			file.evidence.Reads = slices.DeleteFunc(file.evidence.Reads, func(read bundle.Read) bool { return read.Outcome == bundle.OK })
+			file.evidence.Reads = append(file.evidence.Reads, failedRead(file.File, file.problem))
+		}
+		if parts = append(parts, file.evidence); size(file.evidence) > 0 {
+			if places = append(places, file.Path); file.format == formatDump {
+				format, rank = formatDump, rankObjects
+			}
+		}
+	}
+	if len(places) == 0 {
+		return nil
+	}
+	place := places[0]
+	for _, other := range places[1:] {
+		for place = folderOf(place + "x"); !strings.HasPrefix(other, place); {
+			place = folderOf(place)
+		}
+	}
+	evidence := mergeRun(parts)
+	c := newCapture(format, place, rank, func() *bundle.Evidence { return evidence })
+	_, c.taken = fingerprint(evidence)
+	return c
+}
+
+func listsAnything(files []looseFile) bool {
+	return slices.ContainsFunc(files, func(file looseFile) bool { return size(file.evidence) > 0 && len(file.evidence.Reads) > 0 })
 }

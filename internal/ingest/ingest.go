@@ -2,9 +2,12 @@
 package ingest
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/archive"
@@ -12,62 +15,79 @@ import (
 
 // Options adjust how inputs are read.
 type Options struct {
-	// Snapshot picks one of several snapshots by name. By default the last is used.
+	// Snapshot picks one of several captures by the name that Evidence.Inputs gives it.
 	Snapshot string
 	// Stdin is read for the path "-".
 	Stdin io.Reader
 }
 
+// A format finds the captures of one tool, at any depth of an input.
+type format interface {
+	find(input tree) []*capture
+}
+
+// formats are in order of precedence: of two that report the same place, the first has it.
+var formats = []format{inquestBundle{}, cozyreport{}, crustGather{}, troubleshoot{}, mustGather{}, clusterInfo{}, kindLogs{}}
+
+var errNoEvidence = errors.New("holds no evidence: expected an inquest bundle, a cozyreport, a support bundle, crust-gather, " +
+	"must-gather, a cluster-info dump, kind logs, output of kubectl, flux or helm, or a CI job log")
+
 // Load reads the inputs of one run and merges them.
 func Load(paths []string, options Options) (*bundle.Evidence, error) {
-	all := &bundle.Evidence{}
+	var parts []*bundle.Evidence
 	for _, path := range paths {
-		evidence, err := load(path, options)
+		files, name, err := open(path, options.Stdin)
 		if err != nil {
 			return nil, err
 		}
-		merge(all, evidence)
+		part, err := read(files, name, options.Snapshot)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		parts = append(parts, part)
+	}
+	all := mergeRun(parts)
+	if err := checkPicked(all.Inputs, options.Snapshot); err != nil {
+		return nil, err
 	}
 	return all, nil
 }
 
-func load(path string, options Options) (*bundle.Evidence, error) {
-	var files []archive.File
-	var err error
+func open(path string, stdin io.Reader) (files []archive.File, name string, err error) {
 	if path == "-" {
-		files, err = archive.Read("stdin", options.Stdin)
-	} else {
-		files, err = archive.Load(path)
+		files, err = archive.Read("stdin", stdin)
+		return files, "stdin", err
 	}
-	if err != nil {
-		return nil, err
-	}
-	evidence, err := read(files, options)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return evidence, nil
+	files, err = archive.Load(path)
+	return files, path, err
 }
 
-func read(files []archive.File, options Options) (*bundle.Evidence, error) {
-	for _, file := range files {
-		if filepath.Base(file.Path) == "manifest.json" && bundle.IsManifest(file.Data) {
-			return readBundle(files, options.Snapshot)
+// read returns the evidence in one input. A snapshot that it does not have may be in another.
+func read(files []archive.File, inputName, snapshot string) (*bundle.Evidence, error) {
+	input := tree{files: files}
+	var captures []*capture
+	for _, format := range formats {
+		for _, found := range format.find(input) {
+			if !slices.ContainsFunc(captures, found.isSame) {
+				captures = append(captures, found)
+			}
 		}
 	}
-	return readDump(files)
+	loose, problem := findLoose(input, captures)
+	if captures = append(captures, loose...); len(captures) == 0 {
+		return nil, problem
+	}
+	nameCaptures(captures, filepath.Base(inputName))
+	return assemble(captures, snapshot)
 }
 
-func readBundle(files []archive.File, snapshot string) (*bundle.Evidence, error) {
-	byPath := map[string][]byte{}
-	for _, file := range files {
-		if file.Err == nil {
-			byPath[file.Path] = file.Data
-		}
+func checkPicked(inputs []bundle.Input, snapshot string) error {
+	var names []string
+	for _, input := range inputs {
+		names = append(names, input.Name)
 	}
-	opened, err := bundle.FromFiles(byPath)
-	if err != nil {
-		return nil, err
+	if snapshot == "" || slices.Contains(names, snapshot) {
+		return nil
 	}
-	return opened.Evidence(snapshot)
+	return fmt.Errorf("no snapshot named %q: the input has %s", snapshot, strings.Join(names, ", "))
 }

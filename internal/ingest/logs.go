@@ -1,34 +1,99 @@
 package ingest
 
 import (
+	"cmp"
+	"slices"
 	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/archive"
 )
 
-// notLogs are how the kubelet and kubectl say that there is no log, in the place where it would be.
+// notLogs are how the kubelet, kubectl and collectors say that there is no log, in the place where it would be.
 var notLogs = []string{
 	"unable to retrieve container logs for ", "failed to try resolving symlinks in path ", "failed to open log file ",
-	"Error from server", "Request log error: ", "Create log request error: ",
+	"Error from server", "Request log error: ", "Create log request error: ", "failed to get log stream: ",
 }
 
 // addLog files a container's log, or a gap if the text only says that it could not be read.
 func addLog(evidence *bundle.Evidence, file archive.File, log bundle.Log) {
 	log.Text, log.Origin = string(file.Data), bundle.Origin{Source: file.Path, Partial: file.Cut}
-	read := bundle.Read{What: bundle.ReadLog, Namespace: log.Namespace, Name: log.Pod + "/" + log.Container, Outcome: bundle.Failed}
+	if slices.ContainsFunc(notLogs, func(prefix string) bool { return strings.HasPrefix(log.Text, prefix) }) {
+		addLogGap(evidence, log, bundle.Failed, log.Text)
+	} else {
+		evidence.Logs = append(evidence.Logs, &log)
+	}
+}
+
+func addLogGap(evidence *bundle.Evidence, log bundle.Log, outcome bundle.Outcome, why string) {
+	// A container that never ran, or never restarted, has no log to miss.
+	if strings.Contains(why, "is waiting to start") || strings.Contains(why, "previous terminated container") ||
+		strings.Contains(why, "does not have a host assigned") {
+		return
+	}
+	read := bundle.Read{What: bundle.ReadLog, Namespace: log.Namespace, Name: log.Pod + "/" + log.Container, Outcome: outcome, Detail: firstLine(why)}
 	if log.Previous {
 		read.What = bundle.ReadPreviousLog
 	}
-	for _, prefix := range notLogs {
-		if strings.HasPrefix(log.Text, prefix) {
-			// A container that never ran, or never restarted, has no log to miss.
-			if !strings.Contains(log.Text, "is waiting to start") && !strings.Contains(log.Text, "previous terminated container") {
-				read.Detail, _, _ = strings.Cut(log.Text, "\n")
-				evidence.Reads = append(evidence.Reads, read)
-			}
-			return
+	evidence.Reads = append(evidence.Reads, read)
+}
+
+// suffixedLog describes a log whose file name is the container's, with "-previous" for an earlier instance.
+func suffixedLog(namespace, pod, name string) bundle.Log {
+	container, previous := strings.CutSuffix(name, "-previous")
+	return bundle.Log{Namespace: namespace, Pod: pod, Container: container, Previous: previous}
+}
+
+// settleSuffixes corrects suffixedLog for containers whose own name ends in "-previous".
+func settleSuffixes(evidence *bundle.Evidence) {
+	pods := podsByName(evidence)
+	for _, log := range evidence.Logs {
+		if pod := pods[[2]string{log.Namespace, log.Pod}]; pod != nil && log.Previous &&
+			!hasContainer(pod, log.Container) && hasContainer(pod, log.Container+"-previous") {
+			log.Container, log.Previous = log.Container+"-previous", false
 		}
 	}
-	evidence.Logs = append(evidence.Logs, &log)
+}
+
+func hasContainer(pod *bundle.Pod, name string) bool {
+	return slices.ContainsFunc(slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers), func(c corev1.Container) bool { return c.Name == name })
+}
+
+func podsByName(evidence *bundle.Evidence) map[[2]string]*bundle.Pod {
+	pods := map[[2]string]*bundle.Pod{}
+	for _, pod := range evidence.Pods {
+		if key := [2]string{pod.Namespace, pod.Name}; pods[key] == nil || pods[key].Origin.Partial {
+			pods[key] = pod
+		}
+	}
+	return pods
+}
+
+// addLogsOfKnownPods adds logs from a node's disk, whose paths hold their pods' UIDs, and reports whether any is of this cluster.
+func addLogsOfKnownPods(evidence *bundle.Evidence, logs []*bundle.Log) bool {
+	pods := podsByName(evidence)
+	logs = slices.DeleteFunc(slices.Clone(logs), func(log *bundle.Log) bool {
+		pod := pods[[2]string{log.Namespace, log.Pod}]
+		// The kubelet knows a static pod by the hash of its manifest.
+		return pod == nil || !strings.Contains(log.Origin.Source, cmp.Or(pod.Annotations[corev1.MirrorPodAnnotationKey], string(pod.UID)))
+	})
+	addMissingLogs(evidence, logs)
+	return len(logs) > 0
+}
+
+func addMissingLogs(evidence *bundle.Evidence, logs []*bundle.Log) {
+	key := func(log *bundle.Log) bundle.Log {
+		return bundle.Log{Namespace: log.Namespace, Pod: log.Pod, Container: log.Container, Previous: log.Previous}
+	}
+	held := map[bundle.Log]bool{}
+	for _, log := range evidence.Logs {
+		held[key(log)] = true
+	}
+	for _, log := range logs {
+		if !held[key(log)] {
+			held[key(log)], evidence.Logs = true, append(evidence.Logs, log)
+		}
+	}
 }

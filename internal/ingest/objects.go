@@ -1,134 +1,137 @@
 package ingest
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
+	"encoding/json"
 	"errors"
 	"io"
 	"path"
+	"regexp"
 	"strings"
 
-	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/ingest/paste"
 )
 
-// addObjects reads a file of JSON or YAML. A list counts as a complete read of the kinds in it.
+var (
+	errEmpty = errors.New("the file is empty")
+	// kubectlNoise is what kubectl prints on stderr beside its output, and kubectlError instead of it.
+	kubectlNoise = regexp.MustCompile(`\A(?:(?:Warning: |[IWE]\d{4} \d\d:)[^\n]*\n)+`)
+	kubectlError = regexp.MustCompile(`\A(?:Error from server|error: |The connection to the server|Unable to connect|E\d{4} \d\d:)`)
+	topLevelKey  = regexp.MustCompile(`\A(?:apiVersion|kind|metadata):`)
+)
+
+// addObjects reads a file of JSON or YAML. What comes before a fault is kept.
 func addObjects(evidence *bundle.Evidence, file archive.File, kindHint string) error {
-	if len(bytes.TrimSpace(file.Data)) == 0 {
-		return errors.New("the file is empty")
-	}
 	documents, err := jsonDocuments(file.Data)
 	for _, document := range documents {
-		part := &bundle.Evidence{}
-		problem := part.AddObjects(document, kindHint, bundle.Origin{Source: file.Path})
-		if problem == nil && bytes.Contains(document, []byte(`"items":`)) && isList(document) {
-			part.Reads = listReads(part, file.Path)
-		}
-		merge(evidence, part)
-		err = errors.Join(err, problem)
+		err = cmp.Or(err, evidence.AddObjects(document, kindHint, bundle.Origin{Source: file.Path}))
 	}
 	return err
 }
 
+// addObjectsOrGap reads a file that vouches for nothing but its own objects.
+func addObjectsOrGap(evidence *bundle.Evidence, file archive.File, kindHint string) {
+	if err := addObjects(evidence, file, kindHint); err != nil {
+		evidence.Reads = append(evidence.Reads, failedRead(file, err))
+	}
+}
+
+// addList reads a file that is known to list all of a resource, in a namespace or everywhere.
+func addList(evidence *bundle.Evidence, file archive.File, what, namespace string) {
+	read := bundle.Read{What: what, Namespace: namespace, Outcome: bundle.OK}
+	if err := addObjects(evidence, file, kinds[what]); err != nil {
+		read.Outcome, read.Detail = outcomeOf(err.Error()), file.Path+": "+firstLine(err.Error())
+	}
+	evidence.Reads = append(evidence.Reads, read)
+}
+
 // jsonDocuments returns a file's documents as JSON, and those before a fault together with the error.
-func jsonDocuments(data []byte) (documents [][]byte, err error) {
-	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\xef\xbb\xbf")))
-	if bytes.HasPrefix(data, []byte("{")) || bytes.HasPrefix(data, []byte("[")) {
+func jsonDocuments(data []byte) ([][]byte, error) {
+	data = bytes.TrimSpace(paste.Decode(data))
+	if rest := data[len(kubectlNoise.Find(data)):]; len(rest) > 0 {
+		data = rest
+	}
+	switch {
+	case len(data) == 0:
+		return nil, errEmpty
+	case kubectlError.Match(data):
+		return nil, errors.New(firstLine(string(data[:min(len(data), 1000)])))
+	case data[0] == '{' || data[0] == '[':
+		return splitJSON(data)
+	}
+	var documents [][]byte
+	for _, text := range splitYAML(data) {
+		document, err := yaml.YAMLToJSON(text)
+		switch {
+		case err != nil:
+			return documents, yamlProblem(err)
+		case document[0] == '{' || bytes.HasPrefix(document, []byte("[{")):
+			documents = append(documents, document)
+		case string(document) != "null" && string(document) != "[]":
+			return documents, errors.New("not a Kubernetes object")
+		}
+	}
+	return documents, nil
+}
+
+var yamlLine = regexp.MustCompile(`line \d+`)
+
+// yamlProblem keeps the place of a fault and drops the rest, which can quote a value.
+func yamlProblem(err error) error {
+	return errors.New(strings.TrimSuffix("not valid YAML at "+yamlLine.FindString(err.Error()), " at "))
+}
+
+func splitJSON(data []byte) (documents [][]byte, err error) {
+	// Most files are one indented document, which need not be scanned to find its end.
+	if end := bytes.Index(data, []byte("\n}")); end == len(data)-2 && end > 0 && bytes.IndexByte(data, '\n') <= 2 {
 		return [][]byte{data}, nil
 	}
-	reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(data)))
+	decoder := json.NewDecoder(bytes.NewReader(data))
 	for {
-		document, err := reader.Read()
-		if errors.Is(err, io.EOF) {
+		var document json.RawMessage
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return documents, nil
-		}
-		if err == nil {
-			document, err = yaml.YAMLToJSON(document)
-		}
-		if err != nil {
+		} else if err != nil {
 			return documents, err
 		}
-		if bytes.HasPrefix(document, []byte("{")) || bytes.HasPrefix(document, []byte("[{")) {
-			documents = append(documents, document)
-		}
+		documents = append(documents, document)
 	}
 }
 
-// isList looks at the ends of a document, where a list's kind is in either key order.
-func isList(document []byte) bool {
-	const reach = 300
-	return bytes.Contains(document[:min(reach, len(document))], []byte(`List"`)) || bytes.Contains(document[max(0, len(document)-reach):], []byte(`List"`)) ||
-		bytes.Contains(document[:min(reach, len(document))], []byte(`"items":`))
+// splitYAML cuts at "---", and where a top-level key comes again because one output was appended to another.
+func splitYAML(data []byte) (documents [][]byte) {
+	start, at, keys := 0, 0, map[string]bool{}
+	for line := range bytes.Lines(data) {
+		var key string
+		if c := line[0]; c == 'a' || c == 'k' || c == 'm' {
+			key = string(topLevelKey.Find(line))
+		}
+		if keys[key] || bytes.HasPrefix(line, []byte("---")) {
+			documents, start = append(documents, data[start:at]), at
+			clear(keys)
+		}
+		keys[key], at = key != "", at+len(line)
+	}
+	return append(documents, data[start:])
 }
 
-// listReads says what a list covers. One whose items share a namespace may have been asked for with -n,
-// so it vouches for that namespace only.
-func listReads(list *bundle.Evidence, source string) (reads []bundle.Read) {
-	namespaces := map[string]map[string]bool{}
-	var order []string
-	note := func(what, namespace string) {
-		if namespaces[what] == nil {
-			namespaces[what], order = map[string]bool{}, append(order, what)
-		}
-		namespaces[what][namespace] = true
-	}
-	for _, o := range list.HelmReleases {
-		note("helmreleases", o.Namespace)
-	}
-	for _, o := range list.Resources {
-		if o.Kind == "Kustomization" {
-			note("kustomizations", o.Namespace)
-		}
-	}
-	for _, o := range list.Pods {
-		note("pods", o.Namespace)
-	}
-	for _, o := range list.Events {
-		note("events", o.Namespace)
-	}
-	for _, o := range list.Services {
-		note("services", o.Namespace)
-	}
-	for _, o := range list.Workloads {
-		note(strings.ToLower(o.Kind)+"s", o.Namespace)
-	}
-	for _, o := range list.Revisions {
-		note(bundle.ReadHelmStorage, o.StorageNamespace)
-	}
-	for _, what := range order {
-		read := bundle.Read{What: what, Outcome: bundle.OK}
-		for namespace := range namespaces[what] {
-			if len(namespaces[what]) == 1 {
-				read.Namespace = namespace
-			}
-		}
-		reads = append(reads, read)
-	}
-	if what := kindOfFile(source); len(order) == 0 && what != "" {
-		reads = append(reads, bundle.Read{What: what, Outcome: bundle.OK})
-	}
-	return reads
+func hasObjectExtension(name string) bool {
+	extension := strings.ToLower(path.Ext(name))
+	return extension == ".json" || extension == ".yaml" || extension == ".yml"
 }
 
-// kindOfFile returns the read that a file named after a resource stands for, or "".
-func kindOfFile(name string) string {
+// stem returns a file's name up to its first dot.
+func stem(name string) string {
 	stem, _, _ := strings.Cut(path.Base(name), ".")
-	switch stem {
-	case "helmreleases", "kustomizations", "pods", "events", "nodes", "services", "jobs":
-		return stem
-	case "helm-secrets":
-		return bundle.ReadHelmStorage
-	}
-	return ""
+	return stem
 }
 
-func failedRead(file archive.File, problem error) bundle.Read {
-	detail, _, _ := strings.Cut(problem.Error(), "\n")
-	if what := kindOfFile(file.Path); what != "" {
-		return bundle.Read{What: what, Outcome: bundle.Failed, Detail: file.Path + ": " + detail}
-	}
-	return bundle.Read{What: file.Path, Outcome: bundle.Failed, Detail: detail}
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return strings.TrimSpace(line)
 }

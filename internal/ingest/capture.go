@@ -1,0 +1,181 @@
+package ingest
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/inquest/inquest/bundle"
+)
+
+// A capture is what one tool saw of one cluster at one moment.
+type capture struct {
+	format string
+	// place is its folder or its file.
+	place string
+	// owns, if not nil, is the folders that are its own when the rest of its place is not.
+	owns []string
+	// snapshot tells apart the captures in one place.
+	snapshot string
+	rank     rank
+	// failed means that the test is known to have failed.
+	failed bool
+	// taken is when, if that is known without reading it.
+	taken time.Time
+	read  func() (*bundle.Evidence, error)
+
+	name string
+	used bool
+}
+
+// rank orders captures by how good a default they make, worst first.
+type rank int
+
+const (
+	rankLogs      rank = iota // adds container logs to another capture
+	rankSideline              // a nested cluster
+	rankEarlier               // a snapshot that another of the same tool is preferred to
+	rankText                  // pasted output
+	rankJobLog                // adds waiters to another capture
+	rankWorkloads             // never holds Flux's objects
+	rankObjects               // whatever someone chose to save
+	rankReport                // a collector's whole output
+	rankSnapshot              // every object, at the moment of failure
+	rankBundle
+)
+
+// newCapture describes a capture that is read at most once, and only if it is needed.
+func newCapture(format, place string, rank rank, read func() *bundle.Evidence) *capture {
+	return &capture{format: format, place: place, rank: rank, read: sync.OnceValues(func() (*bundle.Evidence, error) { return read(), nil })}
+}
+
+func (c *capture) isSame(other *capture) bool {
+	return c.format == other.format && c.place == other.place && c.snapshot == other.snapshot
+}
+
+// nameCaptures names each capture by its snapshot if that is unique, and else by its place.
+func nameCaptures(captures []*capture, inputName string) {
+	snapshots, taken := map[string]int{}, map[string]bool{}
+	for _, c := range captures {
+		snapshots[c.snapshot]++
+	}
+	for _, c := range captures {
+		if c.name = c.snapshot; c.snapshot == "" || snapshots[c.snapshot] > 1 {
+			c.name = cmp.Or(path.Join(c.place, c.snapshot), inputName)
+		}
+		if taken[c.name] {
+			c.name += ":" + c.format
+		}
+		taken[c.name] = true
+	}
+}
+
+// assemble reads the named capture or the best one, and adds the others that are part of the same story.
+func assemble(captures []*capture, snapshot string) (*bundle.Evidence, error) {
+	main := slices.MaxFunc(captures, compareCaptures)
+	if i := slices.IndexFunc(captures, func(c *capture) bool { return c.name == snapshot }); i >= 0 {
+		main = captures[i]
+	}
+	first, err := main.read()
+	if err != nil {
+		return nil, err
+	}
+	main.used = true
+	parts := []*bundle.Evidence{first}
+	for _, c := range captures {
+		if !c.used && main.name != snapshot && mayJoin(main, c) {
+			if part, err := c.read(); err == nil && sameClusterAndMoment(first, part) {
+				c.used, parts = true, append(parts, part)
+			}
+		}
+	}
+	if log := jobLogOf(main, captures); log != nil {
+		part, _ := log.read() // it was read when it was found
+		log.used, parts = true, append(parts, part)
+	}
+	evidence := mergeRun(parts)
+	for _, c := range captures {
+		if !c.used && c.rank == rankLogs {
+			part, _ := c.read() // logs always read
+			c.used = addLogsOfKnownPods(evidence, part.Logs)
+		}
+		evidence.Inputs = append(evidence.Inputs, bundle.Input{Name: c.name, Format: c.format, Used: c.used})
+	}
+	return evidence, nil
+}
+
+// compareCaptures prefers the richer capture, then one of a failed test, then the later, then the one nearer the top.
+func compareCaptures(a, b *capture) int {
+	return cmp.Or(cmp.Compare(a.rank, b.rank), compareBools(a.failed, b.failed), a.taken.Compare(b.taken), depth(b.place)-depth(a.place))
+}
+
+func compareBools(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
+	}
+	return -1
+}
+
+func depth(place string) int { return strings.Count(place, "/") }
+
+// mayJoin rules out what is surely another moment or cluster: a second capture by the same tool,
+// and a snapshot inside a cozyreport, which is written long after it.
+func mayJoin(main, other *capture) bool {
+	return other.rank >= rankWorkloads && other.format != main.format &&
+		(other.format != formatCozyreport || !strings.HasPrefix(main.place, other.place))
+}
+
+// momentLength is how far apart two captures can be and still show one state.
+const momentLength = 2 * time.Minute
+
+// sameClusterAndMoment wants proof of both: an object with the same UID, and clocks that agree.
+func sameClusterAndMoment(a, b *bundle.Evidence) bool {
+	uidsA, lastA := fingerprint(a)
+	uidsB, lastB := fingerprint(b)
+	if !a.Time.IsZero() && !b.Time.IsZero() {
+		lastA, lastB = a.Time, b.Time
+	}
+	for uid := range uidsA {
+		if uid != "" && uidsB[uid] {
+			return lastA.Sub(lastB).Abs() <= momentLength
+		}
+	}
+	return false
+}
+
+// jobLogOf returns the log of the job that made a capture: the nearest, or of several the only one that failed.
+func jobLogOf(main *capture, captures []*capture) *capture {
+	if main.rank == rankJobLog || main.rank == rankSideline {
+		return nil
+	}
+	logs := slices.DeleteFunc(slices.Clone(captures), func(c *capture) bool { return c.rank != rankJobLog })
+	// A log in the folder of another capture of the same standing belongs to that one.
+	logs = slices.DeleteFunc(logs, func(log *capture) bool {
+		return slices.ContainsFunc(captures, func(c *capture) bool {
+			return !c.used && c.rank >= rankWorkloads && sharedDepth(c.place, log.place) > sharedDepth(main.place, log.place)
+		})
+	})
+	better := func(a, b *capture) int {
+		return cmp.Or(sharedDepth(b.place, main.place)-sharedDepth(a.place, main.place), compareBools(b.failed, a.failed), depth(a.place)-depth(b.place))
+	}
+	slices.SortStableFunc(logs, better)
+	if len(logs) == 0 || len(logs) > 1 && better(logs[0], logs[1]) == 0 {
+		return nil
+	}
+	return logs[0]
+}
+
+// sharedDepth counts the folders that two places are both in.
+func sharedDepth(a, b string) int {
+	n := 0
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return depth(a[:n])
+}

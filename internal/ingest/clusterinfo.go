@@ -1,0 +1,109 @@
+package ingest
+
+import (
+	"bytes"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/ingest/paste"
+)
+
+// clusterInfo finds the output of kubectl cluster-info dump, as a folder or as one stream.
+type clusterInfo struct{}
+
+const formatClusterInfo = "cluster-info"
+
+func (clusterInfo) find(input tree) (captures []*capture) {
+	for _, t := range input.holding("replication-controllers.json", "replication-controllers.yaml") {
+		if t.root == input.root {
+			continue
+		}
+		root := input.sub(folderOf(t.root)[len(input.root):])
+		if len(captures) == 0 || captures[len(captures)-1].place != root.root {
+			captures = append(captures, newCapture(formatClusterInfo, root.root, rankWorkloads, func() *bundle.Evidence { return readClusterInfo(root) }))
+		}
+	}
+	for _, file := range input.files {
+		if isClusterInfoStream(file) {
+			captures = append(captures, newCapture(formatClusterInfo, file.Path, rankWorkloads, func() *bundle.Evidence { return readClusterInfoStream(file) }))
+		}
+	}
+	return captures
+}
+
+func readClusterInfo(t tree) *bundle.Evidence {
+	return t.readEach(func(into *bundle.Evidence, file archive.File) {
+		name := t.name(file)
+		what := resourceOfFile(name)
+		switch {
+		case path.Base(name) == "logs.txt":
+			takeLogBlocks(into, file)
+		case !hasObjectExtension(name):
+		case depth(name) == 1 && what != "":
+			addList(into, file, what, path.Dir(name))
+		case depth(name) == 0:
+			// People add what the dump lacks, such as their HelmReleases.
+			loose := readObjects(file, false)
+			if merge(into, loose.evidence); loose.problem != nil {
+				into.Reads = append(into.Reads, failedRead(file, loose.problem))
+			}
+		}
+	})
+}
+
+var nodeListStart = regexp.MustCompile(`\A\s*(?:\{\s*"kind": "NodeList"|apiVersion: v1\r?\nitems:)`)
+
+func isClusterInfoStream(file archive.File) bool {
+	if !nodeListStart.Match(paste.Decode(file.Data[:min(len(file.Data), 200)])) {
+		return false
+	}
+	data := paste.Decode(file.Data)
+	return bytes.Contains(data, []byte("NodeList")) && bytes.Contains(data, []byte("ReplicationControllerList"))
+}
+
+func readClusterInfoStream(file archive.File) *bundle.Evidence {
+	evidence := &bundle.Evidence{}
+	file.Data = paste.Decode(file.Data)
+	lists, _, _ := bytes.Cut(takeLogBlocks(evidence, file), []byte("Cluster info dumped to "))
+	documents, err := jsonDocuments(lists)
+	for _, document := range documents {
+		part := &bundle.Evidence{}
+		if problem := part.AddObjects(document, "", bundle.Origin{Source: file.Path}); problem != nil {
+			err = problem
+		} else {
+			part.Reads = listReads(document, part, "")
+		}
+		merge(evidence, part)
+	}
+	if err != nil {
+		evidence.Reads = append(evidence.Reads, bundle.Read{What: file.Path, Outcome: bundle.CutOff, Detail: firstLine(err.Error())})
+	} else if file.Cut {
+		evidence.Reads = append(evidence.Reads, bundle.Read{What: file.Path, Outcome: bundle.CutOff, Detail: "too long: only its start and its end were read"})
+	}
+	return evidence
+}
+
+var logBlockStart = regexp.MustCompile(`==== START logs for container (\S+) of pod ([^/\s]+)/(\S+) ====\r?\n?`)
+
+// takeLogBlocks files the logs between kubectl's markers and returns what is outside them.
+// A log can hold anything, so only its own end marker closes it, and that need not start a line.
+func takeLogBlocks(evidence *bundle.Evidence, file archive.File) (outside []byte) {
+	for rest := file.Data; ; {
+		at := logBlockStart.FindSubmatchIndex(rest)
+		if at == nil {
+			return append(outside, rest...)
+		}
+		outside = append(outside, rest[:at[0]]...)
+		log := bundle.Log{Container: string(rest[at[2]:at[3]]), Namespace: string(rest[at[4]:at[5]]), Pod: string(rest[at[6]:at[7]])}
+		end := strings.Replace(strings.TrimSpace(string(rest[at[0]:at[1]])), "START", "END", 1)
+		text, after, closed := bytes.Cut(rest[at[1]:], []byte(end))
+		addLog(evidence, archive.File{Path: file.Path, Data: text, Cut: file.Cut || !closed}, log)
+		if !closed {
+			addLogGap(evidence, log, bundle.CutOff, "the dump ends inside this log")
+		}
+		rest = after
+	}
+}

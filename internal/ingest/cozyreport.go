@@ -1,0 +1,182 @@
+package ingest
+
+import (
+	"bytes"
+	"encoding/base64"
+	"path"
+	"regexp"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/ingest/paste"
+)
+
+// cozyreport finds Cozystack's reports: tables of everything, details of what is unhealthy,
+// and crust-gather snapshots from the moments at which tests failed.
+type cozyreport struct{}
+
+const formatCozyreport = "cozyreport"
+
+var (
+	cozyGenerated   = regexp.MustCompile(`(?m)^Generated: (\S+)`)
+	cozyTable       = regexp.MustCompile(`^kubernetes/(helmreleases|pods|nodes|services|pvcs)\.txt$`)
+	cozyDetail      = regexp.MustCompile(`^kubernetes/(helmreleases|pods|nodes|services|pvc)/(?:([^/]+)/)?([^/]+)/([^/]+)$`)
+	cozyPreviousLog = regexp.MustCompile(`(?:^|/)previous-logs/([^/_]+)_([^/_]+)_([^/_]+)\.log$`)
+)
+
+func (cozyreport) find(input tree) (captures []*capture) {
+	for _, t := range input.holding("kubernetes/helmreleases.txt") {
+		report := newCapture(formatCozyreport, t.root, rankReport, func() *bundle.Evidence { return readCozyreport(t) })
+		report.taken = generated(t)
+		captures = append(append(captures, report), cozySnapshots(t)...)
+	}
+	return captures
+}
+
+// cozySnapshots puts forward the host at the first failure. The report is later, when the root may have healed.
+func cozySnapshots(report tree) []*capture {
+	snapshots := crustGather{}.find(report.sub("snapshots/"))
+	var first *capture
+	for _, c := range snapshots {
+		t := report.sub(c.place[len(report.root):])
+		c.rank = rankSideline
+		if path.Base(c.place) != "host" {
+			continue
+		}
+		read := c.read
+		c.read = func() (*bundle.Evidence, error) {
+			evidence, err := read()
+			addMissingLogs(evidence, cozyPreviousLogs(report.sub(folderOf(c.place)[len(report.root):])).Logs)
+			// The snapshot has no Helm storage from which to learn what to redact.
+			evidence.Secrets = append(evidence.Secrets, cozyRevisions(report).Secrets...)
+			return evidence, err
+		}
+		usable := len(t.holding("helmrelease/")) > 0 && len(t.holding("v1/pod/")) > 0
+		if c.rank = rankEarlier; usable && (first == nil || c.taken.Before(first.taken)) {
+			first = c
+		}
+	}
+	if first != nil {
+		first.rank, first.failed = rankSnapshot, true
+	}
+	return snapshots
+}
+
+func generated(t tree) time.Time {
+	if m := cozyGenerated.FindSubmatch(t.data("summary.txt")); m != nil {
+		return parseTime(string(m[1]))
+	}
+	return time.Time{}
+}
+
+func readCozyreport(t tree) *bundle.Evidence {
+	evidence := t.readEach(func(into *bundle.Evidence, file archive.File) { addCozyFile(into, t.name(file), file) })
+	merge(evidence, cozyRevisions(t))
+	settleSuffixes(evidence)
+	addMissingLogs(evidence, cozyPreviousLogs(t.sub("snapshots/")).Logs)
+
+	// The old layout does not say when it was written, and the newest time in it is the best guess.
+	now := generated(t)
+	if now.IsZero() {
+		_, now = fingerprint(evidence)
+	}
+	merge(evidence, t.sub("kubernetes/").readable().readEach(func(into *bundle.Evidence, file archive.File) { addCozyText(into, t.name(file), file, now) }))
+	addCozyEvents(evidence, t, now)
+	if evidence.Time = generated(t); now.IsZero() {
+		evidence.Time = bundle.Undated
+	}
+	return evidence
+}
+
+// addCozyFile reads what does not depend on the time of the report.
+func addCozyFile(evidence *bundle.Evidence, name string, file archive.File) {
+	m := cozyDetail.FindStringSubmatch(name)
+	switch {
+	case strings.HasPrefix(name, "snapshots/"):
+	case addCozySidecar(evidence, name, file):
+	case strings.HasPrefix(name, "flux/") && path.Ext(name) == ".yaml" && resourceOfFile(name) != "":
+		if read := cozyRead(file, resourceOfFile(name)); read.Outcome == bundle.OK {
+			addList(evidence, file, read.What, "")
+		} else {
+			evidence.Reads = append(evidence.Reads, read)
+		}
+	case m == nil:
+	case path.Ext(name) == ".yaml":
+		// YAML that was cut off can still parse, without its status. The table's row is the better record then.
+		if read := cozyRead(file, file.Path); read.Outcome == bundle.OK {
+			addObjectsOrGap(evidence, file, "")
+		} else {
+			evidence.Reads = append(evidence.Reads, read)
+		}
+	case m[1] == "pods" && strings.HasPrefix(m[4], "logs-"):
+		addCozyLog(evidence, file, suffixedLog(m[2], m[3], strings.TrimSuffix(strings.TrimPrefix(m[4], "logs-"), ".txt")))
+	}
+}
+
+// addCozyText reads a table or a description.
+func addCozyText(evidence *bundle.Evidence, name string, file archive.File, now time.Time) {
+	if m := cozyTable.FindStringSubmatch(name); m != nil {
+		merge(evidence, readCozyTable(file, resourceOf(m[1]), now))
+	} else if m := cozyDetail.FindStringSubmatch(name); m != nil && m[4] == "describe.txt" {
+		command := "kubectl describe " + m[1] + " " + m[3]
+		if m[2] != "" {
+			command += " -n " + m[2]
+		}
+		merge(evidence, readOutput(command, file, now))
+	}
+}
+
+func readCozyTable(file archive.File, what string, now time.Time) *bundle.Evidence {
+	table, read := readOutput("kubectl get "+what+" -A", file, now), cozyRead(file, what)
+	if read.Outcome == bundle.OK && size(table)+len(table.Services) == 0 && !bytes.Contains(file.Data, []byte("No resources found")) &&
+		!bytes.Contains(file.Data, []byte("returned no rows")) {
+		read.Outcome, read.Detail = bundle.Failed, file.Path+" holds no table"
+	}
+	table.Reads = []bundle.Read{read}
+	return table
+}
+
+// readOutput reads what a known command printed. What that output covers is for the caller to say.
+func readOutput(command string, file archive.File, now time.Time) *bundle.Evidence {
+	data := cozyMarker.ReplaceAll(file.Data, nil)
+	if cozyTruncated.Match(file.Data) {
+		// The last row may end in the middle of a cell.
+		data = data[:bytes.LastIndexByte(bytes.TrimRight(data, "\n"), '\n')+1]
+	}
+	lines := append([]paste.Line{{Text: "$ " + command}}, paste.Lines(data)...)
+	for i := range lines {
+		lines[i].Time = now
+	}
+	evidence := paste.Read(lines, file.Path)
+	evidence.Reads, evidence.Time = nil, time.Time{}
+	return evidence
+}
+
+// cozyRevisions reads the newest revision of each unready release, which the report has already unpacked.
+func cozyRevisions(report tree) *bundle.Evidence {
+	return report.sub("kubernetes/helmreleases/").readable().readEach(func(into *bundle.Evidence, file archive.File) {
+		m := cozyDetail.FindStringSubmatch(report.name(file))
+		if m == nil || m[4] != "helm-release.json" || len(bytes.TrimSpace(file.Data)) == 0 {
+			return
+		}
+		revision, secrets, err := bundle.DecodeRevision(metav1.ObjectMeta{Namespace: m[2], Name: m[3]}, base64.StdEncoding.AppendEncode(nil, file.Data))
+		if err != nil {
+			into.Reads = append(into.Reads, bundle.Read{What: bundle.ReadHelmStorage, Namespace: m[2], Name: m[3], Outcome: bundle.Failed, Detail: file.Path + " is no Helm release"})
+			return
+		}
+		revision.Origin = bundle.Origin{Source: file.Path}
+		into.Revisions, into.Secrets = append(into.Revisions, revision), secrets
+	})
+}
+
+func cozyPreviousLogs(t tree) *bundle.Evidence {
+	return t.readEach(func(into *bundle.Evidence, file archive.File) {
+		if m := cozyPreviousLog.FindStringSubmatch(t.name(file)); m != nil {
+			addCozyLog(into, file, bundle.Log{Namespace: m[1], Pod: m[2], Container: m[3], Previous: true})
+		}
+	})
+}

@@ -1,0 +1,66 @@
+package ingest
+
+import (
+	"bytes"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/archive"
+)
+
+var (
+	cozyMarker    = regexp.MustCompile(`(?m)^(?:# )?\[(?:cozyreport|capture-previous-logs)\] .*\n?`)
+	cozyTruncated = regexp.MustCompile(`\[(?:cozyreport|capture-previous-logs)\] (TRUNCATED.*)`)
+)
+
+// cozyRead says how the read that wrote a file ended. Any file may hold kubectl's error instead of data.
+func cozyRead(file archive.File, what string) bundle.Read {
+	read := bundle.Read{What: what, Outcome: bundle.OK}
+	data := bytes.TrimSpace(file.Data)
+	data = data[len(kubectlNoise.Find(data)):]
+	switch m := cozyTruncated.FindSubmatch(data); {
+	case file.Err != nil:
+		read.Outcome, read.Detail = bundle.Failed, file.Err.Error()
+	case m != nil:
+		read.Outcome, read.Detail = bundle.CutOff, string(m[1])
+	case file.Cut:
+		read.Outcome, read.Detail = bundle.CutOff, "too long: only its start and its end were read"
+	case kubectlError.Match(data):
+		read.Detail = firstLine(string(data))
+		read.Outcome = outcomeOf(read.Detail)
+	}
+	return read
+}
+
+// addCozySidecar turns a note about missing data into a gap, and reports whether the file is such a note.
+func addCozySidecar(evidence *bundle.Evidence, name string, file archive.File) bool {
+	read := bundle.Read{What: file.Path, Detail: strings.TrimPrefix(strings.TrimPrefix(firstLine(string(file.Data)), "# "), "[cozyreport] ")}
+	switch path.Base(name) {
+	case "COLLECTION-FAILED.txt", "logs-UNAVAILABLE.txt":
+		read.Outcome = bundle.Failed
+	case "COLLECTION-TRUNCATED.txt", "CONTAINER-LOGS-TRUNCATED.txt", "CONTAINER-LIST-INCOMPLETE.txt":
+		read.Outcome = bundle.CutOff
+	default:
+		return false
+	}
+	if m := cozyDetail.FindStringSubmatch(name); m != nil && m[1] == "pods" {
+		read.What, read.Namespace, read.Name = bundle.ReadLog, m[2], m[3]
+	}
+	if strings.HasPrefix(name, "kubernetes/") {
+		evidence.Reads = append(evidence.Reads, read)
+	}
+	return true
+}
+
+func addCozyLog(evidence *bundle.Evidence, file archive.File, log bundle.Log) {
+	if m := cozyTruncated.FindSubmatch(file.Data); m != nil {
+		addLogGap(evidence, log, bundle.CutOff, string(m[1]))
+		file.Cut = true
+	}
+	// In place of an empty log there is a sentence about it.
+	if file.Data = cozyMarker.ReplaceAll(file.Data, nil); len(file.Data) > 0 && !bytes.HasPrefix(file.Data, []byte("kubectl exited ")) {
+		addLog(evidence, file, log)
+	}
+}

@@ -1,0 +1,171 @@
+package ingest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/archive"
+)
+
+// crustGather finds the trees of crust-gather, which hold one file per object.
+type crustGather struct{}
+
+const formatCrustGather = "crust-gather"
+
+var (
+	crustObject = regexp.MustCompile(`^(?:cluster|namespaces/([^/]+))/([^/]+)/([^/]+)/[^/]+\.yaml$`)
+	crustLog    = regexp.MustCompile(`^namespaces/([^/]+)/v1/pod/([^/]+)/([^/]+)/(current|previous)\.log$`)
+)
+
+func (crustGather) find(input tree) (captures []*capture) {
+	// A collection that was cut short may lack any one of these.
+	for _, t := range input.holding("collected.timestamp", "apis.json", "app-versions.yaml", "cluster/v1/") {
+		if slices.ContainsFunc(t.files, func(file archive.File) bool { return crustObject.MatchString(t.name(file)) }) {
+			c := newCapture(formatCrustGather, t.root, rankReport, func() *bundle.Evidence { return readCrustGather(t) })
+			c.taken = parseTime(string(t.data("collected.timestamp")))
+			captures = append(captures, c)
+		}
+	}
+	return captures
+}
+
+func readCrustGather(t tree) *bundle.Evidence {
+	taken := parseTime(string(t.data("collected.timestamp")))
+	evidence := t.readEach(func(into *bundle.Evidence, file archive.File) {
+		name := t.name(file)
+		if m := crustLog.FindStringSubmatch(name); m != nil && !isNodePod(t, m[1], m[2]) {
+			addLog(into, file, bundle.Log{Namespace: m[1], Pod: m[2], Container: m[3], Previous: m[4] == "previous"})
+		}
+		m := crustObject.FindStringSubmatch(name)
+		if m == nil || !isWanted(t, name, m[1], m[2], m[3], file.Data) {
+			return
+		}
+		if err := addRecordedObject(into, file, t.data(strings.TrimSuffix(name, ".yaml")+".patch")); err != nil {
+			gap := bundle.Read{What: file.Path, Outcome: bundle.Failed, Detail: firstLine(err.Error())}
+			if what := crustResource(m[2], m[3]); what != "" {
+				gap = bundle.Read{What: what, Namespace: m[1], Outcome: bundle.Failed, Detail: file.Path + ": " + gap.Detail}
+			}
+			into.Reads = append(into.Reads, gap)
+		}
+	})
+	evidence.Time = later(evidence.Time, taken)
+	evidence.Reads = append(evidence.Reads, crustReads(t)...)
+	withdrawDoubted(evidence)
+	return evidence
+}
+
+// crustResource returns the resource in the folder <group>-<version>/<kind>, if it is one that analysis lists.
+func crustResource(groupVersion, kind string) string {
+	if !isOwnGroup(groupVersion[:max(0, strings.LastIndex(groupVersion, "-"))]) {
+		return ""
+	}
+	return resourceOf(kind)
+}
+
+// isWanted spares the decoding of the thousands of objects that say nothing about an install.
+func isWanted(t tree, name, namespace, groupVersion, kind string, data []byte) bool {
+	switch kind {
+	case "pod":
+		return !isNodePod(t, namespace, strings.TrimSuffix(path.Base(name), ".yaml"))
+	case "event":
+		// Both event APIs serve the same events.
+		return groupVersion == "v1" || !t.has(strings.Replace(name, "/"+groupVersion+"/event/", "/v1/event/", 1))
+	case "secret", "configmap":
+		return bytes.Contains(data, []byte("owner: helm"))
+	case "customresourcedefinition":
+		return false
+	}
+	return resourceOf(kind) != "" || strings.HasSuffix(kind, "metrics") || bytes.Contains(data, []byte("conditions:"))
+}
+
+// isNodePod recognises the pod that crust-gather makes up to hold a node's own logs.
+func isNodePod(t tree, namespace, pod string) bool {
+	folder := "namespaces/" + namespace + "/v1/pod/" + pod
+	return (t.has("cluster/v1/node/"+pod+".yaml") || t.has(folder+"/kubelet/")) && !bytes.Contains(t.data(folder+".yaml"), []byte("\n  phase:"))
+}
+
+// addRecordedObject files an object's last state. In record mode the file has its first, and each line of patches is a change.
+func addRecordedObject(evidence *bundle.Evidence, file archive.File, patches []byte) error {
+	documents, err := jsonDocuments(file.Data)
+	if len(documents) == 0 {
+		return err
+	}
+	object, origin := documents[0], bundle.Origin{Source: file.Path}
+	for line := range bytes.Lines(bytes.TrimSpace(patches)) {
+		var patched []byte
+		if patched, err = applyPatch(object, line); err != nil {
+			break
+		}
+		object = patched
+	}
+	if bytes.Contains(object, []byte(`"crust-gather.io/`)) {
+		var recorded struct {
+			Metadata struct {
+				Annotations map[string]string `json:"annotations"`
+			} `json:"metadata"`
+		}
+		_ = json.Unmarshal(object, &recorded) // AddObjects reports what is wrong with it
+		at := func(change string) string { return recorded.Metadata.Annotations["crust-gather.io/"+change] }
+		origin.Seen, origin.Deleted = later(parseTime(at("added")), parseTime(at("updated"))), parseTime(at("deleted"))
+		evidence.Time = later(origin.Seen, origin.Deleted)
+	}
+	if problem := evidence.AddObjects(object, "", origin); problem != nil {
+		return problem
+	}
+	return err
+}
+
+func applyPatch(object, line []byte) (patched []byte, err error) {
+	// The library panics on some malformed patches.
+	defer func() {
+		if recover() != nil {
+			patched, err = nil, errBadPatch
+		}
+	}()
+	patch, err := jsonpatch.DecodePatch(line)
+	// A recorded difference has no copies, with which a short patch could double an object again and again.
+	if err != nil || slices.ContainsFunc(patch, func(op jsonpatch.Operation) bool { return op.Kind() == "copy" }) {
+		return nil, errBadPatch
+	}
+	if patched, err = patch.Apply(object); err != nil {
+		return nil, errBadPatch
+	}
+	return patched, nil
+}
+
+var errBadPatch = errors.New("a recorded change does not apply, so this is an earlier state")
+
+// crustReads vouches for the kinds that have a file, in the namespaces that have one. Nothing in
+// the tree says whether other kinds and namespaces were empty, filtered out or never reached.
+func crustReads(t tree) (reads []bundle.Read) {
+	namespaces, namespaced := map[string]bool{}, map[string]bool{}
+	for _, file := range t.files {
+		if m := crustObject.FindStringSubmatch(t.name(file)); m != nil {
+			if m[1] != "" {
+				namespaces[m[1]] = true
+			}
+			if what := crustResource(m[2], m[3]); what != "" {
+				namespaced[what] = m[1] != ""
+			}
+		}
+	}
+	for _, what := range slices.Sorted(maps.Keys(namespaced)) {
+		scope := []string{""}
+		if namespaced[what] {
+			scope = slices.Sorted(maps.Keys(namespaces))
+		}
+		for _, namespace := range scope {
+			reads = append(reads, bundle.Read{What: what, Namespace: namespace, Outcome: bundle.OK})
+		}
+	}
+	return reads
+}

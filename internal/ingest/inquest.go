@@ -1,0 +1,64 @@
+package ingest
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/inquest/inquest/bundle"
+)
+
+// inquestBundle finds our own bundles. Each snapshot is a capture, and so is a journal that none completes.
+type inquestBundle struct{}
+
+const formatBundle = "inquest"
+
+func (inquestBundle) find(input tree) (captures []*capture) {
+	for _, t := range input.holding("manifest.json") {
+		if !bundle.IsManifest(t.data("manifest.json")) {
+			continue
+		}
+		files := map[string][]byte{}
+		for _, file := range t.files {
+			if file.Err == nil {
+				files[t.name(file)] = file.Data
+			}
+		}
+		opened, err := bundle.FromFiles(files)
+		if err == nil && len(opened.Manifest.Snapshots)+len(opened.Manifest.Journals) == 0 {
+			err = errors.New("the bundle has no snapshot")
+		}
+		if err != nil {
+			captures = append(captures, &capture{format: formatBundle, place: t.root, rank: rankBundle, read: func() (*bundle.Evidence, error) { return nil, err }})
+			continue
+		}
+		captures = append(captures, bundleCaptures(opened, t.root)...)
+	}
+	return captures
+}
+
+// bundleCaptures puts forward the one that the bundle itself would: the last to be started.
+func bundleCaptures(opened *bundle.Bundle, root string) (captures []*capture) {
+	add := func(name string) *capture {
+		c := &capture{format: formatBundle, place: root, snapshot: name, rank: rankEarlier}
+		c.read = func() (*bundle.Evidence, error) { return opened.Evidence(name) }
+		captures = append(captures, c)
+		return c
+	}
+	var last *capture
+	snapshots := opened.Manifest.Snapshots
+	for _, snapshot := range snapshots {
+		last = add(snapshot.Name)
+		last.taken, last.failed = snapshot.Time, snapshot.TestStatus != nil && *snapshot.TestStatus != 0
+	}
+	for _, journal := range opened.Manifest.Journals {
+		if slices.ContainsFunc(snapshots, func(s bundle.Snapshot) bool { return s.Journal == journal.Name }) {
+			continue
+		}
+		c := add(journal.Name)
+		if c.taken = journal.Started; !slices.ContainsFunc(snapshots, func(s bundle.Snapshot) bool { return s.Time.After(journal.Started) }) {
+			last = c
+		}
+	}
+	last.rank = rankBundle
+	return captures
+}

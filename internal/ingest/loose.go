@@ -1,0 +1,189 @@
+package ingest
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/ingest/joblog"
+	"github.com/inquest/inquest/internal/ingest/paste"
+)
+
+const (
+	formatDump   = "dump"
+	formatJobLog = "job-log"
+	formatText   = "text"
+)
+
+// looseFile is a file that is no part of a collector's output.
+type looseFile struct {
+	archive.File
+	// format is empty until the file has given evidence.
+	format   string
+	evidence *bundle.Evidence
+	// problem is why a file that should hold objects does not.
+	problem error
+}
+
+var dumpLog = regexp.MustCompile(`(?:^|/)logs/([^/]+)/([^/]+)/([^/]+?)(\.previous)?\.log$`)
+
+// findLoose returns the dumps, job logs and text among the files that the captures leave, and the error to give if there are none.
+func findLoose(input tree, captures []*capture) ([]*capture, error) {
+	collected := slices.ContainsFunc(captures, func(c *capture) bool { return c.rank > rankLogs })
+	alone := len(input.files) == 1
+	files := inParallel(unclaimed(input, captures), func(file archive.File) looseFile { return readObjects(file, alone) })
+	dumpFolders := map[string]bool{}
+	for _, file := range files {
+		if file.format == formatDump && size(file.evidence) > 0 {
+			dumpFolders[folderOf(file.Path)] = true
+		}
+	}
+	files = inParallel(files, func(file looseFile) looseFile {
+		// Beside real objects, only what was saved as kubectl's output is worth reading as such.
+		saved := dumpFolders[folderOf(file.Path)] && path.Ext(file.Path) == ".txt" || file.problem != nil
+		return readText(file, !collected && (len(dumpFolders) == 0 || saved))
+	})
+	var found []*capture
+	var rest []looseFile
+	for _, file := range files {
+		if file.format == formatJobLog {
+			found = append(found, jobLogCapture(file))
+		} else {
+			rest = append(rest, file)
+		}
+	}
+	for _, group := range splitRuns(rest) {
+		// Beside a collector's output, stray objects are more likely a chart's sources than another capture.
+		if c := dumpCapture(group); c != nil && (!collected || listsAnything(group)) {
+			found = append(found, c)
+		}
+	}
+	return found, whyNothing(files)
+}
+
+// unclaimed returns the files outside every capture, and those at the top of one that could be a job's log.
+func unclaimed(input tree, captures []*capture) []archive.File {
+	claimed, closed := map[string]bool{}, map[string]bool{}
+	for _, c := range captures {
+		claimed[c.place] = claimed[c.place] || c.owns == nil
+		for _, folder := range c.owns {
+			claimed[folder], closed[folder] = true, true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(input.files), func(file archive.File) bool {
+		folder := folderOf(file.Path)
+		mayBeJobLog := claimed[folder] && !closed[folder] && slices.Contains([]string{".log", ".txt"}, path.Ext(file.Path))
+		for folder != "" && !claimed[folder] {
+			folder = folderOf(folder)
+		}
+		return claimed[file.Path] || claimed[folder] && !mayBeJobLog
+	})
+}
+
+// readObjects reads a file of kubectl get -o json or yaml, or a log under logs/<namespace>/<pod>/.
+func readObjects(file archive.File, alone bool) looseFile {
+	loose := looseFile{File: file, evidence: &bundle.Evidence{}, problem: file.Err}
+	if file.Err != nil {
+		return loose
+	}
+	if m := dumpLog.FindStringSubmatch(file.Path); m != nil {
+		addLog(loose.evidence, file, bundle.Log{Namespace: m[1], Pod: m[2], Container: m[3], Previous: m[4] != ""})
+		loose.format = formatDump
+		return loose
+	}
+	if loose.Data = paste.Decode(file.Data); !looksLikeObjects(loose.File, alone) {
+		return loose
+	}
+	documents, syntax := jsonDocuments(loose.Data)
+	for _, document := range documents {
+		part := &bundle.Evidence{}
+		err := part.AddObjects(document, "", bundle.Origin{Source: file.Path})
+		if err == nil {
+			part.Reads = listReads(document, part, file.Path)
+		}
+		if loose.problem = cmp.Or(loose.problem, err); size(part) == 0 && !bytes.Contains(document, []byte(`"kind"`)) {
+			syntax = cmp.Or(syntax, errFragment)
+		}
+		merge(loose.evidence, part)
+	}
+	if loose.problem = cmp.Or(loose.problem, syntax); syntax == nil && (size(loose.evidence) > 0 || loose.problem == nil && !alone) {
+		loose.format = formatDump
+	}
+	return loose
+}
+
+var errFragment = errors.New("not a Kubernetes object")
+
+// liveMarks tell what an API server returned from the manifests and settings in a source tree.
+var liveMarks = []string{`"items"`, "\nitems:", `"status"`, "\nstatus:", "resourceVersion", "involvedObject"}
+
+func looksLikeObjects(file archive.File, alone bool) bool {
+	start := bytes.TrimSpace(file.Data)
+	contains := func(mark string) bool { return bytes.Contains(start, []byte(mark)) }
+	switch {
+	case hasObjectExtension(file.Path) && resourceOfFile(file.Path) != "" && !contains("kind"):
+		return true
+	case !alone && (!contains("kind") || !slices.ContainsFunc(liveMarks, contains)):
+		return false
+	}
+	return hasObjectExtension(file.Path) ||
+		slices.ContainsFunc([]string{"{", "apiVersion:", "---\napiVersion:"}, func(s string) bool { return bytes.HasPrefix(start, []byte(s)) })
+}
+
+// readText reads a file that is not plain objects as a job's log or, if allowed, as pasted text.
+func readText(file looseFile, pasted bool) looseFile {
+	if file.format != "" || file.Err != nil || !pasted && !slices.Contains([]string{".log", ".txt", ".out", ""}, path.Ext(file.Path)) {
+		return file
+	}
+	lines := paste.Lines(file.Data)
+	format, evidence := formatText, &bundle.Evidence{}
+	if joblog.Detect(lines) {
+		format, evidence = formatJobLog, joblog.Read(lines, file.Path)
+	} else if pasted {
+		evidence = paste.Read(lines, file.Path)
+	}
+	switch {
+	case size(evidence) > 0 && size(evidence) >= size(file.evidence):
+		evidence.Secrets = append(evidence.Secrets, file.evidence.Secrets...)
+		if file.format, file.evidence = format, evidence; resourceOfFile(file.Path) == "" {
+			file.problem = nil
+		}
+		if file.Cut {
+			evidence.Reads = append(evidence.Reads, bundle.Read{What: file.Path, Outcome: bundle.CutOff, Detail: "too long: only its start and its end were read"})
+		}
+	case size(file.evidence) > 0:
+		file.format = formatDump
+	case errors.Is(file.problem, errFragment) && resourceOfFile(file.Path) == "":
+		file.problem = nil
+	}
+	return file
+}
+
+func jobLogCapture(file looseFile) *capture {
+	c := newCapture(formatJobLog, file.Path, rankJobLog, func() *bundle.Evidence { return file.evidence })
+	status := file.evidence.TestStatus
+	c.failed = status != nil && *status != 0 ||
+		status == nil && slices.ContainsFunc(file.evidence.Waiters, func(w bundle.Waiter) bool { return w.TimedOut })
+	return c
+}
+
+// whyNothing names the first file that should have held evidence, unless that would repeat the input's name.
+func whyNothing(files []looseFile) error {
+	for _, file := range files {
+		switch {
+		case file.problem == nil:
+		case len(files) == 1 && !strings.Contains(file.Path, "/"):
+			return fmt.Errorf("%s, so it %w", firstLine(file.problem.Error()), errNoEvidence)
+		default:
+			return fmt.Errorf("%w (%s: %s)", errNoEvidence, file.Path, firstLine(file.problem.Error()))
+		}
+	}
+	return errNoEvidence
+}

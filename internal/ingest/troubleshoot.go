@@ -1,0 +1,144 @@
+package ingest
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/archive"
+)
+
+// troubleshoot finds the support bundles of troubleshoot.sh.
+type troubleshoot struct{}
+
+var (
+	// supportList matches <resource>.json and <resource>/<namespace>.json.
+	supportList = regexp.MustCompile(`^cluster-resources/(custom-resources/)?([^/]+?)(?:/([^/]+))?\.(json|yaml)$`)
+	supportLog  = regexp.MustCompile(`^cluster-resources/pods/logs/([^/]+)/([^/]+)/([^/]+)\.log$`)
+)
+
+func (troubleshoot) find(input tree) (captures []*capture) {
+	for _, t := range input.holding("cluster-resources/") {
+		if t.has("cluster-resources/pods/", "cluster-resources/nodes.json", "cluster-resources/namespaces.json") ||
+			bytes.Contains(t.data("version.yaml"), []byte("SupportBundle")) {
+			captures = append(captures, newCapture("support-bundle", t.root, rankReport, func() *bundle.Evidence { return readSupportBundle(t) }))
+		}
+	}
+	return captures
+}
+
+func readSupportBundle(t tree) *bundle.Evidence {
+	evidence := t.readEach(func(into *bundle.Evidence, file archive.File) {
+		name := t.name(file)
+		if m := supportLog.FindStringSubmatch(name); m != nil {
+			if container, failed := strings.CutSuffix(m[3], "-logs-errors"); failed {
+				addLogGap(into, suffixedLog(m[1], m[2], container), bundle.Failed, string(file.Data))
+			} else {
+				addLog(into, file, suffixedLog(m[1], m[2], m[3]))
+			}
+		} else if m := supportList.FindStringSubmatch(name); m != nil {
+			// A custom resource's YAML is a twin of its JSON.
+			if m[4] == "json" || !t.has(strings.TrimSuffix(name, "yaml")+"json") {
+				addSupportList(into, file, m[1] != "", m[2], m[3])
+			}
+		} else if strings.HasPrefix(name, "helm/") && stem(name) != "errors" {
+			addHelmHistory(into, file)
+		} else if strings.HasPrefix(name, "node-metrics/") {
+			addKubeletSummary(into, file)
+		}
+	})
+	settleSuffixes(evidence)
+	vouchForSupportBundle(evidence, t)
+	withdrawDoubted(evidence)
+	return evidence
+}
+
+func addSupportList(evidence *bundle.Evidence, file archive.File, custom bool, resource, namespace string) {
+	plural, group, _ := strings.Cut(resource, ".")
+	failed, isErrors := strings.CutSuffix(resource, "-errors")
+	switch what := resourceOf(plural); {
+	case isErrors:
+		addSupportErrors(evidence, file, failed)
+	case what != "" && isOwnGroup(group):
+		addList(evidence, file, what, namespace)
+	case custom, resource == "configmaps" && bytes.Contains(file.Data, []byte(`"owner": "helm"`)):
+		addObjectsOrGap(evidence, file, "")
+	}
+}
+
+// addSupportErrors reads an array of messages, or a map to them from a namespace or a custom resource.
+func addSupportErrors(evidence *bundle.Evidence, file archive.File, resource string) {
+	var messages []string
+	byKey := map[string]string{}
+	if json.Unmarshal(file.Data, &messages) == nil && len(messages) > 0 {
+		byKey[""] = messages[0]
+	} else if json.Unmarshal(file.Data, &byKey) != nil && messages == nil {
+		byKey = map[string]string{"": file.Path + " reports an error"}
+	}
+	for _, key := range slices.Sorted(maps.Keys(byKey)) {
+		read := bundle.Read{What: resourceOf(resource), Namespace: key, Outcome: outcomeOf(byKey[key]), Detail: firstLine(byKey[key])}
+		if resource == "custom-resources" {
+			// A key that is no resource's name means that listing the definitions failed.
+			if read.What, read.Namespace = resourceOf(stem(key)), ""; !strings.Contains(key, ".") {
+				read.What = "helmreleases"
+			}
+		}
+		if read.What != "" {
+			evidence.Reads = append(evidence.Reads, read)
+		}
+	}
+}
+
+// vouchForSupportBundle adds what the files alone do not say: that a custom resource with no file has
+// no objects, and that lists of every namespace make a list of the cluster.
+func vouchForSupportBundle(evidence *bundle.Evidence, t tree) {
+	namespaces, all := supportNamespaces(t.data("cluster-resources/namespaces.json"))
+	definitions := t.data("cluster-resources/custom-resource-definitions.json")
+	for _, resource := range []string{"helmreleases.helm.toolkit.fluxcd.io", "kustomizations.kustomize.toolkit.fluxcd.io"} {
+		what, folder := stem(resource), "cluster-resources/custom-resources/"
+		switch defined := bytes.Contains(definitions, []byte(`"`+resource+`"`)); {
+		case t.has(folder+resource+"/") || defined && t.has(folder):
+			for _, namespace := range namespaces {
+				evidence.Reads = append(evidence.Reads, bundle.Read{What: what, Namespace: namespace, Outcome: bundle.OK})
+			}
+		case !defined && bytes.Contains(definitions, []byte("CustomResourceDefinitionList")) && json.Valid(definitions):
+			evidence.Reads = append(evidence.Reads, bundle.Read{What: what, Outcome: bundle.NotServed})
+		}
+	}
+	listed := map[bundle.Read]bool{}
+	for _, read := range evidence.Reads {
+		listed[read] = true
+	}
+	for _, what := range slices.Sorted(maps.Keys(kinds)) {
+		missed := func(namespace string) bool {
+			return !listed[bundle.Read{What: what, Namespace: namespace, Outcome: bundle.OK}]
+		}
+		if all && !slices.ContainsFunc(namespaces, missed) {
+			evidence.Reads = append(evidence.Reads, bundle.Read{What: what, Outcome: bundle.OK})
+		}
+	}
+}
+
+// supportNamespaces returns the namespaces in scope. The file is a list if that is all of them, and else an array or one object.
+func supportNamespaces(data []byte) (names []string, all bool) {
+	var list struct {
+		metav1.ObjectMeta `json:"metadata"`
+		Items             []metav1.PartialObjectMetadata `json:"items"`
+	}
+	if json.Unmarshal(data, &list) == nil {
+		all = len(list.Items) > 0
+	} else if json.Unmarshal(data, &list.Items) != nil {
+		return nil, false
+	}
+	names = []string{list.Name}
+	for _, item := range list.Items {
+		names = append(names, item.Name)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" }), all
+}
