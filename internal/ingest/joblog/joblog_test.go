@@ -178,3 +178,11 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func BenchmarkRead(b *testing.B) {
+	log := stamped(github, strings.Repeat("+ kubectl apply -f app.yaml\ndeployment.apps/app configured\nlevel=info msg=\"some other output of the job\"\n", 5000)+twoWaiters)
+	b.SetBytes(int64(len(log)))
+	for b.Loop() {
+		read(log)
+	}
+}
