@@ -33,7 +33,9 @@ var _ = register(rule{
 		}
 		d.text = text + "."
 		d.evidence = append(d.evidence, s.citeFailure(s.failure, s.window.end))
-		d.unsettled = s.missingWitnesses()
+		if d.unsettled = s.missingWitnesses(); d.unsettled != "" {
+			d.next = "get that evidence before you raise the timeout"
+		}
 		return d
 	},
 })
@@ -129,7 +131,7 @@ func (s *scene) missingWitnesses() string {
 	case s.unit.remote:
 		return "the release deploys to another cluster; collect there to see its pods"
 	case len(s.pods) == 0 && !s.complete("pods", namespace):
-		return "the release's pods and their events would show what held them up"
+		return "the release's pods and events would show what held it up"
 	case !s.complete("events", namespace) && !s.pullsMeasurable():
 		return "the pods' events would show whether an image pull, a mount or a probe held them up"
 	case len(s.pods) == 0 && len(s.named) == 0:

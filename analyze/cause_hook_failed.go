@@ -35,6 +35,12 @@ func (s *scene) explainHookWithoutCrash(subject string) *diagnosis {
 		d.culprit.Ref = s.named[0]
 	} else if len(s.pods) > 0 {
 		d.culprit.Ref = s.pods[0].top().ref
+	} else if revision := s.unit.lastRevision(); revision != nil {
+		for _, hook := range revision.Hooks {
+			if hook.Phase == "Failed" || hook.Phase == "Running" {
+				d.culprit.Ref = s.unit.locate(hook.Ref)
+			}
+		}
 	}
 	subject = strings.TrimSpace(subject + " " + d.culprit.Name)
 	if d.text = subject + " failed."; message.IsTimeout(s.failure.err) {
@@ -46,7 +52,7 @@ func (s *scene) explainHookWithoutCrash(subject string) *diagnosis {
 			return d
 		}
 	}
-	d.unsettled = "its pod's log would say why"
+	d.unsettled = "its pod's events and log would say why"
 	d.next = cmp.Or(d.next, "read its pod's log; if a hook-delete-policy removes the pod, record the run with `inquest run`")
 	return d
 }

@@ -52,6 +52,9 @@ var inProgress = register(rule{
 		if running {
 			d.next, d.unsettled = "", s.missingWitnesses()
 		}
+		if running && u.origin.Partial && len(u.conditions) == 1 && len(u.events) == 0 {
+			d.next, d.unsettled = describeCommand(u.ref), "a row does not show whether this attempt retries a failure; the release's events would"
+		}
 		return d
 	},
 })

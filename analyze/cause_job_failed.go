@@ -3,6 +3,7 @@ package analyze
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 var _ = register(rule{
@@ -25,6 +26,8 @@ var _ = register(rule{
 			d := &diagnosis{text: "Job " + o.ref.Name + " failed.", culprit: Culprit{Ref: o.ref, Guessed: o.guessed}}
 			if c != nil {
 				d = s.explainExit(c, "Job "+o.ref.Name+" fails: its "+c.title()+" "+c.exitWords()+".")
+			} else if strings.Contains(strings.ToLower(gaveUp.Text), "deadline") {
+				d.text, d.next = "Job "+o.ref.Name+" ran past its activeDeadlineSeconds.", "find what it waits for, or raise its deadline"
 			} else {
 				d.unsettled, d.next = "the log of the Job's pod would say why", describeCommand(o.ref)
 			}

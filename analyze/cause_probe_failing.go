@@ -52,7 +52,7 @@ func (s *scene) findProbeKills(c *container) *diagnosis {
 	default:
 		return nil
 	}
-	if !s.crashed(c) && (c.pod.fine() || !s.stalledBy(interval{start: slices.Concat(kills, failed)[0].first})) {
+	if !s.crashed(c) && (c.pod.fine() || !s.stalledBy(interval{start: slices.Concat(kills, failed)[0].began()})) {
 		return nil
 	}
 	probe := "liveness"
@@ -83,7 +83,7 @@ func (s *scene) findNeverReady(c *container) *diagnosis {
 	}
 	since := c.runningSince()
 	if len(failed) > 0 {
-		since = earliest(since, failed[0].first)
+		since = earliest(since, failed[0].began())
 	}
 	// Every container fails its probe for a moment. One that started just before the end was merely late.
 	brief := !since.IsZero() && s.window.length() > 0 && s.now.Sub(since) < min(grace, s.window.length()/2)

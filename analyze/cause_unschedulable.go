@@ -44,7 +44,7 @@ func (s *scene) unscheduled(p *pod) (why string, citation Citation, ok bool) {
 		return "", Citation{}, false
 	}
 	newest := newestEvent(refused)
-	obstacle := interval{start: refused[0].first}
+	obstacle := interval{start: refused[0].began()}
 	if p.node() != "" || len(p.containers) > 0 && len(p.containers[0].events) > 0 || p.fine() {
 		obstacle.end = firstKnown(scheduled.LastTransitionTime.Time, newest.last, s.now)
 		for _, e := range p.events {

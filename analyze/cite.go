@@ -90,7 +90,7 @@ func (q *inquiry) failureText(f *failure) string {
 		named = append(named, Ref(object))
 	}
 	if len(named) == 0 {
-		return text + "; the error names no object"
+		return text
 	}
 	return text + " waiting for " + listed(shortTitles(named), 3)
 }

@@ -85,7 +85,7 @@ func (s *scene) explainExit(c *container, text string) *diagnosis {
 	d := &diagnosis{text: text, culprit: c.culprit(), evidence: s.citeLog(c, true, 2)}
 	if len(d.evidence) == 0 && s.logOf(c, true) == nil {
 		d.unsettled = "the container's log would say why"
-		if s.present(c.pod) {
+		if d.next = "the pod is gone; record the run with `inquest run` to keep its log"; s.present(c.pod) {
 			d.next = command("kubectl logs", c.pod.ref)
 			if c.name != "" {
 				d.next += " -c " + shellWord(c.name)
@@ -96,6 +96,9 @@ func (s *scene) explainExit(c *container, text string) *diagnosis {
 		}
 	}
 	if exit := c.lastCrash(); exit != nil {
+		if exit.Reason == "StartError" || exit.Reason == "ContainerCannotRun" {
+			d.unsettled, d.next = "", "the process never started; correct the container's command or mounts"
+		}
 		d.evidence = append(d.evidence, s.cite(c.pod.origin, c.pod.ref, exit.FinishedAt.Time, exitRecord(exit)))
 	} else if backOff := c.eventsLike("BackOff", "restarting"); len(backOff) > 0 {
 		d.evidence = append(d.evidence, s.citeEvent(backOff[0]))

@@ -158,15 +158,31 @@ func revisionFailures(u *unit) (failures []*failure) {
 		if reason == "" {
 			reason = map[bool]string{true: "InstallFailed", false: "UpgradeFailed"}[revision.Version == 1]
 		}
-		at := latest(revision.Started, revision.Modified)
-		if revision.Status != "failed" && i+1 < len(u.revisions) { // the relabelling moved Modified
-			at = earliest(at, u.revisions[i+1].Started)
-		}
+		at := u.revisionEnd(i)
 		f := newFailure(reason, revision.Description, at, at, byHelm, revision.Origin)
 		f.version = revision.Version
 		failures = append(failures, f)
 	}
 	return failures
+}
+
+// revisionEnd returns when a failed revision failed, or zero. Its modification time can be too late,
+// if it was relabelled, or too early: a Helm 3 upgrade inherits its predecessor's.
+func (u *unit) revisionEnd(i int) time.Time {
+	revision := u.revisions[i]
+	end := revision.Modified
+	if end.Before(revision.Started.Truncate(time.Second)) {
+		end = revision.Started
+		if message.IsTimeout(message.Error(revision.Description)) {
+			if end = (time.Time{}); u.timeout > 0 {
+				end = revision.Started.Add(u.timeout)
+			}
+		}
+	}
+	if i+1 < len(u.revisions) {
+		return earliest(end, u.revisions[i+1].Started)
+	}
+	return end
 }
 
 // lastSuccess returns when a release last installed or upgraded, and as which revision. A rollback is no success.
@@ -245,7 +261,7 @@ func (u *unit) firstFailure() *failure {
 	for _, f := range candidates {
 		// An undated install precedes every upgrade, and Flux's record of a failure says more than Helm's.
 		if f.reason == "InstallFailed" && first.reason == "UpgradeFailed" && (f.first.IsZero() || f.first.Equal(first.first)) ||
-			first.witness == byHelm && f.witness != byHelm && f.reason == first.reason && f.err == first.err && f.first.Sub(first.first) < 5*sameMoment {
+			first.witness == byHelm && f.witness != byHelm && f.reason == first.reason && f.err == first.err && f.first.Sub(first.first) < max(5*sameMoment, u.timeout*9/10) {
 			first = f
 		}
 	}

@@ -105,6 +105,14 @@ func newEvent(e *bundle.Event) *event {
 	return indexed
 }
 
+// began returns when a recurring event first happened, or zero: a table's row shows only the last time.
+func (e *event) began() time.Time {
+	if e.Origin.Partial && e.Count == 0 {
+		return time.Time{}
+	}
+	return e.first
+}
+
 func refOf(kind string, meta *metav1.ObjectMeta) Ref {
 	return Ref{Kind: kind, Namespace: meta.Namespace, Name: meta.Name}
 }

@@ -27,7 +27,7 @@ func (q *inquiry) unitNotes() (notes []Finding) {
 		case u.isRoot:
 			continue
 		case u.settled() && d.deep():
-			note.Code, note.Text = "unhealthy-pod", "No failing release waits for this. "+d.text
+			note.Code, note.Text = "unhealthy-pod", "No release waits for this. "+d.text
 		case len(u.blockedBy) > 0 && d.deep() && !inferredBlock:
 			note.Code, note.Text = "also-failing", "Blocked, and also failing by itself. "+d.text
 		case !u.settled() && len(u.blockedBy) == 0:
@@ -63,7 +63,7 @@ func (q *inquiry) strayPodNotes() (notes []Finding) {
 		}
 		s.findPulls()
 		if d := s.judge(); d.deep() && (d.rule != nodeNotReady || q.unitByRef[d.culprit.Ref] == nil) {
-			notes = append(notes, Finding{Ref: ref, Code: "unhealthy-pod", Text: "No failing release waits for this. " + d.text, Evidence: d.evidence})
+			notes = append(notes, Finding{Ref: ref, Code: "unhealthy-pod", Text: "No release waits for this. " + d.text, Evidence: d.evidence})
 		}
 	}
 	return notes

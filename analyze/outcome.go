@@ -20,7 +20,7 @@ func (q *inquiry) outcome(v *Verdict) (Outcome, string) {
 	if len(v.Roots) > 0 {
 		summary := counted(len(v.Roots), "root cause")
 		if !slices.ContainsFunc(v.Roots, func(r Root) bool { return r.Cause != inProgress.Code }) {
-			summary = "nothing broke, but " + counted(len(v.Roots), noun) + " had not finished"
+			summary = "no failure shows, but " + counted(len(v.Roots), noun) + " had not finished"
 		}
 		if blocked := len(filter(members, func(u *unit) bool { return len(u.blockedBy) > 0 })); blocked > 0 {
 			verb, pronoun := "are", "it"

@@ -99,7 +99,7 @@ func (q *inquiry) attribute() {
 		}
 	}
 	for _, p := range q.pods {
-		if p.unit != nil {
+		if p.inherit(); p.unit != nil {
 			p.unit.pods = append(p.unit.pods, p)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/message"
@@ -16,6 +17,8 @@ import (
 // pod is a pod, living or deleted. One known only from its events has an empty spec and status.
 type pod struct {
 	*object
+	// uid is set only for a namesake.
+	uid        types.UID
 	spec       *corev1.PodSpec
 	status     *corev1.PodStatus
 	events     []*event
@@ -35,8 +38,10 @@ type container struct {
 var assignedTo = regexp.MustCompile(`^Successfully assigned \S+ to (\S+)`)
 
 func (q *inquiry) indexPods() {
-	byRef := map[Ref]*pod{}
+	byRef, records := map[Ref]*pod{}, map[Ref][]*bundle.Pod{}
 	for _, captured := range q.Pods {
+		ref := refOf("Pod", &captured.ObjectMeta)
+		records[ref] = append(records[ref], captured)
 		if o := q.see("Pod", &captured.ObjectMeta, captured.Origin); o != nil {
 			byRef[o.ref] = &pod{object: o, spec: &captured.Spec, status: &captured.Status}
 		}
@@ -49,8 +54,10 @@ func (q *inquiry) indexPods() {
 	for _, ref := range sortedRefs(byRef) {
 		p := byRef[ref]
 		p.events = q.eventsOf(ref)
+		q.pods = append(append(q.pods, p), q.namesakes(p, records[ref])...)
+	}
+	for _, p := range q.pods {
 		p.joinContainers()
-		q.pods = append(q.pods, p)
 		for _, c := range p.containers {
 			q.now = latest(q.now, c.runningSince())
 		}
@@ -65,6 +72,36 @@ func (q *inquiry) indexPods() {
 			return cmp.Or(b.Origin.Seen.Compare(a.Origin.Seen), strings.Compare(a.Origin.Source, b.Origin.Source))
 		})
 	}
+}
+
+// namesakes returns the deleted pods that had a pod's name before it, as a StatefulSet's or a hook's do.
+// Each is owned by the present one, and so shares its workload and release.
+func (q *inquiry) namesakes(p *pod, records []*bundle.Pod) (earlier []*pod) {
+	if p.meta == nil {
+		return nil
+	}
+	withUID := func(uid types.UID) *pod {
+		if i := slices.IndexFunc(earlier, func(e *pod) bool { return e.uid == uid }); i >= 0 {
+			return earlier[i]
+		}
+		earlier = append(earlier, &pod{object: &object{ref: p.ref, owner: p.object}, uid: uid, spec: &corev1.PodSpec{}, status: &corev1.PodStatus{}})
+		return earlier[len(earlier)-1]
+	}
+	for _, e := range q.events[p.ref] {
+		if len(p.events) < len(q.events[p.ref]) && !slices.Contains(p.events, e) {
+			namesake := withUID(e.InvolvedObject.UID)
+			namesake.events = append(namesake.events, e)
+			namesake.origin = bundle.Origin{Source: e.Origin.Source, Deleted: latest(namesake.origin.Deleted, e.last)}
+		}
+	}
+	for _, record := range records {
+		if record.Origin.Gone() && record.UID != p.meta.UID {
+			namesake := withUID(record.UID)
+			namesake.meta, namesake.origin, namesake.spec, namesake.status = &record.ObjectMeta, record.Origin, &record.Spec, &record.Status
+		}
+	}
+	slices.SortFunc(earlier, func(a, b *pod) int { return cmp.Compare(a.uid, b.uid) })
+	return earlier
 }
 
 func (p *pod) joinContainers() {
@@ -206,7 +243,9 @@ func (c *container) culprit() Culprit {
 // title names the container in a sentence.
 func (c *container) title() string {
 	kind := "container"
-	if c.init {
+	if c.init && c.spec.RestartPolicy != nil {
+		kind = "sidecar"
+	} else if c.init {
 		kind = "init container"
 	}
 	switch {

@@ -47,7 +47,9 @@ func pullOf(c *container) *pull {
 			continue
 		case isPullError(e):
 			if lastError = latest(lastError, e.last); p.failing == nil {
-				p.failing = &interval{start: firstKnown(start, e.first)}
+				if p.failing = (&interval{}); !e.began().IsZero() {
+					p.failing.start = firstKnown(start, e.first)
+				}
 			}
 			p.consider(message.Head(e.Message), e)
 		case e.Reason != "Pulling":

@@ -45,6 +45,9 @@ func (q *inquiry) describeRoot(u *unit, resources Resources) Root {
 	if u.condition("Ready").Status == "True" && !u.stale && !u.suspended || u.state == stateReady {
 		root.Text += " The release itself reports success: " + u.waiter() + " did not wait for this, or it broke afterwards."
 	}
+	if remediated := u.condition("Remediated"); remediated.Status == "True" {
+		root.Evidence = append(root.Evidence, q.citeCondition(u, remediated))
+	}
 	if d.culprit.Guessed {
 		root.Evidence = append(root.Evidence, q.infer(d.culprit.Ref, "a guess: only its name or namespace ties it to "+u.ref.Name))
 	}

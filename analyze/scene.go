@@ -172,10 +172,10 @@ func (s *scene) existed(p *pod) bool {
 	if s.failure == nil {
 		return s.present(p)
 	}
-	if s.untilNow && p.living() {
-		return true
-	}
 	bornAfter := !s.window.end.IsZero() && p.born().After(s.window.end)
+	if s.untilNow && p.living() {
+		return !bornAfter || !p.fine() // a healthy newcomer, such as a rollback's, explains nothing
+	}
 	goneBefore := !s.present(p) && !s.window.start.IsZero() && p.lastHeard().Before(s.window.start)
 	return !goneBefore && (!bornAfter || s.untilNow)
 }
@@ -185,7 +185,7 @@ func (s *scene) existed(p *pod) bool {
 func (s *scene) stalledBy(obstacle interval) bool {
 	stands := obstacle.end.IsZero()
 	switch {
-	case s.failure == nil, s.window.end.IsZero(), obstacle.start.IsZero():
+	case s.failure == nil, s.window.end.IsZero():
 		return stands
 	case obstacle.start.After(s.window.end):
 		return stands && s.untilNow
@@ -216,7 +216,7 @@ func (s *scene) podObstacle(p *pod, matches func(*event) bool) *event {
 		return nil
 	}
 	newest := newestEvent(events)
-	obstacle := interval{start: events[0].first}
+	obstacle := interval{start: events[0].began()}
 	if cleared, ok := p.progressAfter(newest.last); ok {
 		if obstacle.end = firstKnown(cleared, newest.last); obstacle.end.IsZero() {
 			return nil
@@ -261,7 +261,7 @@ func (s *scene) refusals() []refusal {
 		}
 		if failed := filter(s.eventsOf(o.ref), func(e *event) bool { return e.Reason == "FailedCreate" }); len(failed) > 0 {
 			newest := newestEvent(failed)
-			if s.stalledBy(interval{failed[0].first, s.creationResumed(o, newest.last)}) && s.persists(failed[0].first) {
+			if s.stalledBy(interval{failed[0].began(), s.creationResumed(o, newest.last)}) && s.persists(failed[0].began()) {
 				refusals = append(refusals, refusal{message.Head(newest.Message), o.top().ref, s.citeEvent(newest), true})
 			}
 		} else if c := o.workloadCondition("ReplicaFailure"); c.Status == "True" && s.untilNow && s.persists(c.LastTransitionTime.Time) {

@@ -199,7 +199,8 @@ func readyFromEvents(u *unit) bool {
 
 // readState works out a Flux unit's state from its conditions.
 func (q *inquiry) readState(u *unit) {
-	if len(u.conditions) == 0 && u.origin.Partial && !readyFromEvents(u) && !u.suspended && !q.complete(plural(u.ref.Kind), u.ref.Namespace) {
+	neverApplied := u.origin.Partial || u.created.IsZero()
+	if len(u.conditions) == 0 && neverApplied && !readyFromEvents(u) && !u.suspended && !q.complete(plural(u.ref.Kind), u.ref.Namespace) {
 		u.state = stateAssumed // a spec alone says nothing about how the release fared
 		return
 	}

@@ -32,7 +32,10 @@ func (q *inquiry) addHelmUnits() {
 	}
 	for _, u := range q.units {
 		if revision := u.lastRevision(); revision != nil && (u.ref.Kind == "Release" || u.state == stateAssumed) {
-			u.state = revisionState(revision)
+			// A test that passed meant to remove the release, however it had fared.
+			if u.state = revisionState(revision); revision.Origin.Gone() && q.testPassed() {
+				u.state = stateAssumed
+			}
 		}
 	}
 	q.sortUnits()
@@ -49,6 +52,11 @@ func (q *inquiry) releaseOwner(release Ref, storageNamespace string) *unit {
 				return u
 			}
 		}
+	}
+	// Pasted text leaves namespaces out.
+	namesakes := filter(q.units, func(u *unit) bool { return u.ref.Kind == "HelmRelease" && u.ref.Name == release.Name })
+	if len(namesakes) == 1 && (release.Namespace == "" || namesakes[0].ref.Namespace == "") {
+		return namesakes[0]
 	}
 	return nil
 }
@@ -99,7 +107,7 @@ func (q *inquiry) addWorkloadUnits() {
 
 // present reports whether a pod exists, or may: one known only from events, when pods were not listed.
 func (q *inquiry) present(p *pod) bool {
-	if p.meta != nil {
+	if p.meta != nil || p.origin.Gone() {
 		return !p.origin.Gone()
 	}
 	stopped := slices.ContainsFunc(p.events, func(e *event) bool { return strings.HasPrefix(e.Message, "Stopping container") })

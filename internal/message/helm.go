@@ -17,7 +17,8 @@ var (
 
 	fluxUnready  = regexp.MustCompile(`([A-Z][A-Za-z0-9]+)/([-a-z0-9.:]+(?:/[-a-z0-9.:]+)?) (?:status: '(\w+)'|not ready\.)`)
 	helm4Unready = regexp.MustCompile(`resource not ready, name: ([^,\s]+), kind: (\w+)`)
-	helm3Unready = regexp.MustCompile(`(Deployment|DaemonSet|StatefulSet|Pod|PersistentVolumeClaim|Job|Service) (?:is not (?:ready|bound|completed)|does not have load balancer ingress IP address): ([-a-z0-9]+/[-a-z0-9.]*[a-z0-9])`)
+	helm3Unready = regexp.MustCompile(`(Deployment|DaemonSet|StatefulSet|Pod|PersistentVolumeClaim|Job|Service) (?:is not (?:ready|bound|completed)|is failed|does not have load balancer ingress IP address): ([-a-z0-9]+/[-a-z0-9.]*[a-z0-9])`)
+	watchedHook  = regexp.MustCompile(`Watching for changes to (Job|Pod) ([-a-z0-9.]+)`)
 	failedHook   = regexp.MustCompile(`\b(job|pod) ([-a-z0-9.]+) failed`)
 )
 
@@ -83,6 +84,11 @@ func WaitingFor(text string) []Object {
 	}
 	for _, m := range failedHook.FindAllStringSubmatch(head, -1) {
 		objects = append(objects, Object{Kind: strings.ToUpper(m[1][:1]) + m[1][1:], Name: m[2]})
+	}
+	if _, inHook := Hook(head); len(objects) == 0 && (inHook || strings.Contains(head, "Helm test failed")) {
+		if lines := watchedHook.FindAllStringSubmatch(text, -1); len(lines) > 0 {
+			objects = append(objects, objectAt(lines[len(lines)-1][1], lines[len(lines)-1][2]))
+		}
 	}
 	// Helm 3 names objects only in its log tail, where earlier lines may have become ready since.
 	if lines := helm3Unready.FindAllStringSubmatch(text, -1); len(objects) == 0 && len(lines) > 0 {
