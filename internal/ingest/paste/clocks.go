@@ -1,0 +1,163 @@
+package paste
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/message"
+)
+
+const agePattern = `(?:(?:\d+(?:\.\d+)?(?:ms|[ydhms]))+|<unknown>|<invalid>)`
+
+var (
+	wholeAge = regexp.MustCompile(`^` + agePattern + `$`)
+	agePart  = regexp.MustCompile(`(\d+(?:\.\d+)?)(ms|[ydhms])`)
+	ageUnits = map[string]time.Duration{"ms": time.Millisecond, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour, "y": 365 * 24 * time.Hour}
+)
+
+// parseAge reads kubectl's ages. One rounded to hours or days cannot place anything within an attempt, and is refused.
+func parseAge(text string) (age time.Duration, ok bool) {
+	for _, part := range agePart.FindAllStringSubmatch(text, -1) {
+		amount, _ := strconv.ParseFloat(part[1], 64)
+		age, ok = age+time.Duration(amount*float64(ageUnits[part[2]])), ageUnits[part[2]] <= time.Minute
+	}
+	return age, ok
+}
+
+// parseTime reads the absolute times of kubectl describe and helm, in any zone that gives its offset.
+func parseTime(text string) (time.Time, bool) {
+	for _, layout := range []string{time.RFC3339Nano, time.RFC1123Z, "2006-01-02 15:04:05.999999999 -0700 MST", "2006-01-02 15:04:05.999999999 -0700 -0700", "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05-0700"} {
+		if at, err := time.Parse(layout, strings.TrimSpace(text)); err == nil {
+			return at.UTC(), true
+		}
+	}
+	return time.Time{}, false
+}
+
+// clocks turns ages into times. Each command printed its ages at a moment of its own, which is found afterwards.
+type clocks struct{ blocks []*block }
+
+// block is the ages that one command printed.
+type block struct {
+	// now is when it was printed, if the text says.
+	now    time.Time
+	ages   []pendingAge
+	events []agedEvent
+}
+
+type pendingAge struct {
+	age  time.Duration
+	into *metav1.Time
+}
+
+type agedEvent struct {
+	*bundle.Event
+	age time.Duration
+}
+
+func (c *clocks) startBlock() {
+	if len(c.blocks) == 0 || len(c.current().ages) > 0 {
+		c.blocks = append(c.blocks, &block{})
+	}
+}
+
+func (c *clocks) current() *block {
+	if len(c.blocks) == 0 {
+		c.blocks = []*block{{}}
+	}
+	return c.blocks[len(c.blocks)-1]
+}
+
+// setAge has a time filled in once it is known when the line was printed.
+func (r *reader) setAge(into *metav1.Time, text string) {
+	if age, ok := parseAge(text); ok {
+		current := r.clocks.current()
+		if current.ages = append(current.ages, pendingAge{age, into}); current.now.IsZero() {
+			current.now = r.lines[r.at].Time
+		}
+	}
+}
+
+// settle dates each block: by its line's timestamp, by an event that a dated condition also tells of,
+// or by its neighbour. With no date anywhere, ages only give an order.
+func (c *clocks) settle(f *findings) {
+	var now time.Time
+	for _, b := range c.blocks {
+		if b.now.IsZero() {
+			b.now = b.dateByConditions(f)
+		}
+		if now.IsZero() {
+			now = b.now
+		}
+	}
+	if now.IsZero() {
+		now = lastDate(f)
+	}
+	for _, b := range c.blocks {
+		if !b.now.IsZero() {
+			now = b.now
+		}
+		for _, pending := range b.ages {
+			*pending.into = metav1.NewTime(now.Add(-pending.age))
+		}
+		if len(b.ages) > 0 && now.After(f.Time) {
+			f.Time = now
+		}
+	}
+}
+
+func (b *block) dateByConditions(f *findings) (now time.Time) {
+	youngest := time.Duration(-1) // the youngest age is the least rounded
+	for _, event := range b.events {
+		for _, release := range f.releases.byName["HelmRelease/"+event.InvolvedObject.Name] {
+			for _, condition := range release.Status.Conditions {
+				same := condition.Type == "Released" && event.Count <= 1 && strings.HasPrefix(condition.Message, strings.TrimSuffix(message.Head(event.Message), "..."))
+				if at := condition.LastTransitionTime; same && !at.IsZero() && event.Message != "" && (youngest < 0 || event.age < youngest) && b.saysOnce(event) {
+					now, youngest = at.Add(event.age), event.age
+				}
+			}
+		}
+	}
+	return now
+}
+
+// saysOnce reports whether no other event has the same head: a condition keeps the time of the first such.
+func (b *block) saysOnce(event agedEvent) bool {
+	for _, other := range b.events {
+		if other.Event != event.Event && other.Reason == event.Reason && other.InvolvedObject == event.InvolvedObject {
+			return false
+		}
+	}
+	return true
+}
+
+// lastDate returns the latest absolute time in the findings, which the ages cannot have been printed before.
+func lastDate(f *findings) time.Time {
+	last := bundle.Undated
+	note := func(at metav1.Time) {
+		if at.After(last) {
+			last = at.Time
+		}
+	}
+	for _, release := range f.releases.all {
+		for _, condition := range release.Status.Conditions {
+			note(condition.LastTransitionTime)
+		}
+	}
+	for _, pod := range f.pods.all {
+		for _, status := range pod.Status.ContainerStatuses {
+			if status.State.Running != nil {
+				note(status.State.Running.StartedAt)
+			}
+			if exit := status.LastTerminationState.Terminated; exit != nil {
+				note(exit.FinishedAt)
+			}
+		}
+	}
+	return last
+}

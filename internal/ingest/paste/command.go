@@ -1,0 +1,163 @@
+package paste
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/bundle"
+)
+
+// command is what a typed command says about the output that follows it.
+type command struct {
+	// target's kind is "" if the command names none or several.
+	target bundle.Ref
+	// filtered is set if the output may lack some objects.
+	filtered bool
+}
+
+var (
+	typedCommand = regexp.MustCompile(`(?:^|[\s$#%>+*` + "`" + `/])(kubectl|k|oc|flux|helm)\s+([^` + "`" + `]*)`)
+	objectName   = regexp.MustCompile(`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`)
+	// The flux CLI announces the object that its later errors are about.
+	fluxAnnounces = regexp.MustCompile(`(?:waiting for|annotating) (HelmRelease|Kustomization) (?:"([^"/]+)/([^"]+)"|(\S+) in (\S+) namespace)`)
+	helmAnnounces = regexp.MustCompile(`^Release "([^"]+)" does not exist|\[debug\] (?:preparing upgrade for|getting history for release) (\S+)`)
+	podMention    = regexp.MustCompile(`\b[Pp]od(?:/|=\\?"| \\?"| ` + "`" + `)(?:([a-z0-9][-a-z0-9]*)/)?([a-z0-9][-a-z0-9.]*[a-z0-9])`)
+
+	flagsWithValue = []string{
+		"-n", "--namespace", "-o", "--output", "-l", "--selector", "--field-selector", "--kubeconfig", "--context", "--kube-context",
+		"-f", "--values", "--set", "--set-string", "--version", "--timeout", "--for", "--sort-by", "--repo", "-c", "--max", "--status-selector",
+	}
+)
+
+var kindsByAlias = func() map[string]string {
+	kinds := map[string]string{}
+	for kind, aliases := range map[string]string{
+		"HelmRelease": "hr", "Kustomization": "ks", "Pod": "po", "Deployment": "deploy", "ReplicaSet": "rs", "DaemonSet": "ds",
+		"StatefulSet": "sts", "Job": "", "CronJob": "cj", "Node": "no", "PersistentVolumeClaim": "pvc", "Service": "svc", "Event": "ev",
+		"HelmChart": "hc", "HelmRepository": "helmrepo helmrepositories", "GitRepository": "gitrepo gitrepositories",
+		"OCIRepository": "ocirepo ocirepositories", "Bucket": "", "ExternalArtifact": "",
+	} {
+		lower := strings.ToLower(kind)
+		for _, alias := range append(strings.Fields(aliases), lower, lower+"s") {
+			kinds[alias] = kind
+		}
+	}
+	return kinds
+}()
+
+// kindOf resolves a resource's name in any of kubectl's spellings. One it does not know comes back as it is.
+func kindOf(resource string) string {
+	name, _, _ := strings.Cut(strings.ToLower(resource), ".")
+	if kind := kindsByAlias[name]; kind != "" {
+		return kind
+	}
+	return name
+}
+
+func (r *reader) readCommand(text string) int {
+	if m := fluxAnnounces.FindStringSubmatch(text); m != nil {
+		r.command = command{target: bundle.Ref{Kind: m[1], Namespace: m[2] + m[5], Name: m[3] + m[4]}}
+		return 1
+	}
+	if m := podMention.FindStringSubmatch(text); m != nil {
+		r.found.mentioned["Pod"] = bundle.Ref{Kind: "Pod", Namespace: m[1], Name: m[2]}
+	}
+	if m := helmAnnounces.FindStringSubmatch(text); m != nil && r.found.helmTarget.Name != m[1]+m[2] {
+		r.found.helmTarget = bundle.Ref{Kind: "Release", Namespace: r.command.target.Namespace, Name: m[1] + m[2]}
+		r.command.target = r.found.helmTarget
+	}
+	for rest := text; ; {
+		at := typedCommand.FindStringSubmatchIndex(rest)
+		if at == nil {
+			return 0
+		}
+		if parsed, ok := parseCommand(rest[at[2]:at[3]], rest[at[4]:at[5]]); ok {
+			r.closeTable()
+			if r.command = parsed; parsed.target.Kind == "Release" && parsed.target.Name != "" {
+				r.found.helmTarget = parsed.target
+			}
+			if r.subject = (bundle.Ref{}); parsed.target.Name != "" {
+				r.found.mentioned[parsed.target.Kind] = parsed.target
+			}
+			r.clocks.startBlock()
+			return 1
+		}
+		rest = rest[at[3]:]
+	}
+}
+
+func parseCommand(tool, arguments string) (c command, ok bool) {
+	arguments, pipeline, _ := strings.Cut(arguments, "|")
+	c.filtered = pipeline != ""
+	var words []string
+	fields := strings.Fields(arguments)
+	for i := 0; i < len(fields); i++ {
+		field := strings.Trim(fields[i], `*"':;`)
+		flag, value, joined := strings.Cut(field, "=")
+		if !strings.HasPrefix(field, "-") {
+			words = append(words, field)
+			continue
+		}
+		if !joined && slices.Contains(flagsWithValue, flag) && i+1 < len(fields) {
+			i++
+			value = strings.Trim(fields[i], `*"':;,.`)
+		}
+		switch {
+		case (flag == "-n" || flag == "--namespace") && objectName.MatchString(value):
+			c.target.Namespace = value
+		case flag == "-l" || strings.HasSuffix(flag, "selector"):
+			c.filtered = true
+		case flag == "--for" && tool != "helm" && strings.Contains(value, "/"):
+			words = append(words, value)
+		}
+	}
+	if len(words) == 0 {
+		return c, false
+	}
+	if tool == "helm" {
+		return c.ofHelm(words)
+	}
+	return c.ofKubectl(words)
+}
+
+func (c command) ofHelm(words []string) (command, bool) {
+	c.target.Kind = "Release"
+	switch words[0] {
+	case "install", "upgrade", "history", "hist", "status", "rollback", "test":
+		if len(words) > 1 && objectName.MatchString(words[1]) {
+			c.target.Name = words[1]
+		}
+		return c, true
+	}
+	return c, words[0] == "list" || words[0] == "ls"
+}
+
+func (c command) ofKubectl(words []string) (command, bool) {
+	if words[0] == "run" && len(words) > 1 {
+		words = []string{"get", "pod", words[1]}
+	} else if words[0] == "logs" && len(words) > 1 && !strings.Contains(words[1], "/") && !strings.Contains(words[1], "-controller") {
+		words = []string{"get", "pod", words[1]}
+	}
+	if !slices.Contains([]string{"get", "describe", "events", "logs", "reconcile", "resume", "wait"}, words[0]) {
+		return c, false
+	}
+	words = words[1:]
+	if len(words) > 1 && (words[0] == "source" || words[0] == "sources") {
+		words = append([]string{map[string]string{"git": "gitrepo", "helm": "helmrepo", "oci": "ocirepo", "chart": "hc", "bucket": "bucket"}[words[1]]}, words[2:]...)
+	}
+	if len(words) == 0 || words[0] == "all" || strings.Contains(words[0], ",") {
+		return c, true
+	}
+	resource, name, slashed := strings.Cut(words[0], "/")
+	if !slashed && len(words) > 1 {
+		name = words[1]
+	}
+	// In a sentence, the word after the resource is seldom a name.
+	if c.target.Kind = kindOf(resource); objectName.MatchString(name) && !slices.Contains(proseWords, name) {
+		c.target.Name, c.filtered = name, true
+	}
+	return c, true
+}
+
+var proseWords = strings.Fields("shows prints gives returns says reports outputs output and is the to in i it on for lists yields")

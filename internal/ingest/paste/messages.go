@@ -1,0 +1,149 @@
+package paste
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/message"
+)
+
+var (
+	helmError     = regexp.MustCompile(`Error: ((?:INSTALLATION|UPGRADE) FAILED: .*)`)
+	bareError     = regexp.MustCompile(`^Error: (timed out waiting|context deadline|failed (pre|post)-|release \S+ failed|rendered manifests|unable to build|cannot re-?use|template: |execution error|parse error|YAML parse|values don|Internal error|admission webhook|.* is (invalid|forbidden): )`)
+	helmSucceeded = regexp.MustCompile(`^STATUS: deployed$|^Release "\S+" has been upgraded`)
+	fluxFailure   = regexp.MustCompile(`Helm (?:install|upgrade|test) failed`)
+	fluxSubject   = regexp.MustCompile(`(HelmRelease|Kustomization)[ /]"?([-a-z0-9]+)[/.]([-a-z0-9.]*[a-z0-9])`)
+	fluxCLIError  = regexp.MustCompile(`^✗ (?:(?:HelmRelease|Kustomization) reconciliation failed: '?(.*?)'?|(.*))$`)
+	fluxLogLine   = regexp.MustCompile(`^(\d{4}-\S+) (error|info) (HelmRelease|Kustomization)/(\S+)\.([-a-z0-9]+) - (.*)$`)
+	podTrouble    = regexp.MustCompile(`[Ff]ailed to pull (?:and unpack )?image \\*".*|Back-off pulling image \\*".*|Back-off restarting failed container.*|0/\d+ nodes are available.*|Failed to create pod sandbox.*|MountVolume\.SetUp failed.*`)
+	unescape      = strings.NewReplacer(`\"`, `"`, `\n`, " ", `\t`, " ")
+)
+
+// readMessage takes an error that was copied alone, out of a terminal or a status.
+func (r *reader) readMessage(text string) int {
+	switch {
+	case fluxLogLine.MatchString(text):
+		m := fluxLogLine.FindStringSubmatch(text)
+		at, _ := parseTime(m[1])
+		r.addControllerEntry(bundle.Ref{Kind: m[3], Namespace: m[5], Name: m[4]}, m[2], strings.TrimPrefix(m[6], "Reconciler error "), at)
+		return 1
+	case helmError.MatchString(text):
+		whole, taken := r.paragraph()
+		r.addHelmError(helmError.FindStringSubmatch(whole)[1])
+		return taken
+	case r.command.target.Kind == "Release" && r.command.target.Name != "" && bareError.MatchString(text):
+		// Before 3.7, Helm did not say which action had failed.
+		whole, taken := r.paragraph()
+		r.addHelmError("INSTALLATION FAILED: " + strings.TrimPrefix(whole, "Error: "))
+		return taken
+	case helmSucceeded.MatchString(text):
+		r.forgetHelmErrors()
+		return 1
+	case strings.HasPrefix(text, "✗ ") && isFluxKind(r.command.target.Kind) && r.command.target.Name != "":
+		m := fluxCLIError.FindStringSubmatch(text)
+		// The CLI's own deadline and its closing summary say nothing about the object.
+		if said := m[1] + m[2]; m[1] != "" || !message.IsTimeout(said) && !strings.HasPrefix(said, "bootstrap failed") && !strings.Contains(said, "deployment not ready") {
+			r.found.setReady(r.command.target, "False", said, false, r.origin())
+		}
+		return 1
+	case fluxFailure.MatchString(text):
+		return r.readFluxFailure()
+	case podTrouble.MatchString(text):
+		r.readCommand(text) // the same line may name the pod
+		whole, taken := r.paragraph()
+		r.addPodTrouble(podTrouble.FindString(whole))
+		return taken
+	}
+	return 0
+}
+
+// paragraph joins the current line with those that continue it: indented further, or items of Helm's error list.
+func (r *reader) paragraph() (text string, lines int) {
+	first := r.lines[r.at].Text
+	text = strings.TrimSpace(first)
+	for lines = 1; r.at+lines < len(r.lines) && lines < 30; lines++ {
+		next := r.lines[r.at+lines].Text
+		trimmed := strings.TrimSpace(next)
+		if trimmed == "" || eventRow(trimmed) != nil || indentOf(next) <= indentOf(first) && !strings.HasPrefix(trimmed, "* ") && !strings.HasPrefix(trimmed, "ensure CRDs") {
+			break
+		}
+		text += " " + trimmed
+	}
+	return unescape.Replace(text), lines
+}
+
+// failedLast sorts an error after every numbered revision: the text does not say which revision it was.
+const failedLast = math.MaxInt32
+
+func (r *reader) addHelmError(text string) {
+	r.closeTable()
+	release := r.found.helmTarget
+	if m := releaseInError.FindStringSubmatch(text); m != nil {
+		release.Name = m[1] + m[2]
+	}
+	if release.Name == "" && len(r.found.releases.all)+len(r.found.Revisions) > 0 {
+		return // it cannot be told from a repetition of what is known
+	}
+	r.found.addRevision(&bundle.Revision{
+		Name: cmp.Or(release.Name, unnamed), Namespace: release.Namespace, StorageNamespace: release.Namespace,
+		Version: failedLast, Status: "failed", Description: text, Modified: r.lines[r.at].Time, Origin: r.origin(),
+	})
+}
+
+// forgetHelmErrors drops the errors of a release that a later command has deployed.
+func (r *reader) forgetHelmErrors() {
+	for _, revision := range r.found.Revisions {
+		if revision.Version == failedLast && revision.Name == r.found.helmTarget.Name {
+			revision.Version, revision.Status = 1, "superseded"
+		}
+	}
+}
+
+func (r *reader) readFluxFailure() int {
+	r.closeTable()
+	whole, taken := r.paragraph()
+	at := fluxFailure.FindStringIndex(whole)
+	said := strings.TrimRight(whole[at[0]:], "`*")
+	if strings.Count(said, `"`)%2 == 1 {
+		said = strings.TrimSuffix(said, `"`)
+	}
+	ref := r.subject
+	release, namesRelease := message.Release(said)
+	switch m := fluxSubject.FindStringSubmatch(whole[:at[0]]); {
+	case !strings.Contains(said, ": "):
+		return 0 // prose that only mentions a failure
+	case m != nil:
+		ref = bundle.Ref{Kind: m[1], Namespace: m[2], Name: m[3]}
+	case ref.Kind == "HelmRelease":
+	case r.command.target.Kind == "HelmRelease" && r.command.target.Name != "":
+		ref = r.command.target
+	case namesRelease:
+		ref = r.found.releaseOf(release)
+	default:
+		if ref = r.found.likeliestRelease("HelmRelease"); ref.Name == unnamed && len(r.found.releases.all) > 0 {
+			return taken // most likely a repetition of what a table showed
+		}
+	}
+	r.found.setReady(ref, "False", said, false, r.origin())
+	return taken
+}
+
+func (r *reader) addPodTrouble(text string) {
+	event := &bundle.Event{Origin: r.origin()}
+	if at := strings.Index(text, "image "); strings.HasPrefix(strings.ToLower(text), "failed to pull") {
+		text = "Failed to pull " + text[at:] // the runtime's own wording, from a node's log
+	}
+	event.Type, event.Message = corev1.EventTypeWarning, text
+	for prefix, reason := range map[string]string{"Failed to pull": "Failed", "Back-off": "BackOff", "0/": "FailedScheduling", "Failed to create": "FailedCreatePodSandBox", "MountVolume": "FailedMount"} {
+		if strings.HasPrefix(text, prefix) {
+			event.Reason = reason
+		}
+	}
+	r.setSubject(event, nil)
+	r.found.Events = append(r.found.Events, event)
+}

@@ -1,0 +1,123 @@
+package paste
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/bundle"
+)
+
+var (
+	podRow   = regexp.MustCompile(`^((?:\S+\s+){1,2}?)(\d+)/(\d+)\s+([A-Z][\w:/]+)(?:\s+(\d+)(?:\s+\((\S+) ago\))?(?:\s+(` + agePattern + `)(?:\s+\S+\s+(\S+))?)?)?(?:\s|$)`)
+	nodeRow  = regexp.MustCompile(`^([a-z0-9][-a-z0-9.]*)\s+(Ready|NotReady)(?:,SchedulingDisabled)?\s+\S+\s+` + agePattern + `\s+v\d`)
+	claimRow = regexp.MustCompile(`^((?:\S+\s+){1,2}?)(Pending|Bound)\s`)
+)
+
+// unknownExitCode is what analysis takes for a failure whose status was not shown.
+const unknownExitCode = -1
+
+func podIsFine(pod *bundle.Pod) bool {
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.PodReady && condition.Status == corev1.ConditionTrue {
+			return true
+		}
+	}
+	return pod.Status.Phase == corev1.PodSucceeded
+}
+
+func (r *reader) readPodRow(text string) bool {
+	m := podRow.FindStringSubmatch(text)
+	if m == nil || r.table.has("COMPLETIONS") || r.table.has("UP-TO-DATE") {
+		return false
+	}
+	ref, ok := r.rowRef("Pod", strings.Fields(m[1]))
+	if !ok || ref.Kind != "Pod" {
+		return false
+	}
+	r.table.pods = append(r.table.pods, ref)
+	pod := r.found.pod(ref, r.origin())
+	if len(pod.Spec.Containers) > 0 {
+		return true // a description says more than a row
+	}
+	restarts, _ := strconv.ParseInt(m[5], 10, 32)
+	pod.Status = statusFromRow(m[4], m[2] == m[3], int32(restarts))
+	if m[8] != "<none>" {
+		pod.Spec.NodeName = m[8]
+	}
+	if m[4] == "Terminating" {
+		pod.DeletionTimestamp = &metav1.Time{}
+	}
+	r.setAge(&pod.CreationTimestamp, m[7])
+	return true
+}
+
+// statusFromRow undoes kubectl's STATUS column. It yields one container with no name, the one that the column is about.
+func statusFromRow(word string, allReady bool, restarts int32) corev1.PodStatus {
+	status := corev1.PodStatus{Phase: corev1.PodPending}
+	container := corev1.ContainerStatus{RestartCount: restarts}
+	word, inInit := strings.CutPrefix(word, "Init:")
+	switch {
+	case word == "Pending" || word == "SchedulingGated":
+		return status
+	case word == "Evicted":
+		return corev1.PodStatus{Phase: corev1.PodFailed, Reason: word}
+	case word == "Completed" && restarts == 0:
+		return corev1.PodStatus{Phase: corev1.PodSucceeded}
+	case word == "Terminating" || word == "Unknown" || word == "ContainerStatusUnknown":
+		return corev1.PodStatus{Phase: corev1.PodUnknown}
+	case word == "Running" || word == "NotReady":
+		status.Phase, container.Ready, container.State.Running = corev1.PodRunning, allReady, &corev1.ContainerStateRunning{}
+		if allReady {
+			status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
+		}
+	case word == "Error" || word == "OOMKilled" || word == "StartError" || word == "Completed" || strings.HasPrefix(word, "ExitCode:"):
+		if status.Phase = corev1.PodRunning; restarts == 0 {
+			status.Phase = corev1.PodFailed
+		}
+		container.State.Terminated = &corev1.ContainerStateTerminated{Reason: word, ExitCode: unknownExitCode}
+	case inInit && strings.Contains(word, "/"):
+		// "Init:0/1" covers an init container that runs and one that has not been created.
+		container.State.Waiting = &corev1.ContainerStateWaiting{Reason: "Init:" + word}
+	default:
+		container.State.Waiting = &corev1.ContainerStateWaiting{Reason: word}
+	}
+	if inInit {
+		status.InitContainerStatuses = []corev1.ContainerStatus{container}
+	} else {
+		status.ContainerStatuses = []corev1.ContainerStatus{container}
+	}
+	return status
+}
+
+func (r *reader) readNodeRow(text string) bool {
+	m := nodeRow.FindStringSubmatch(text)
+	if m == nil {
+		return false
+	}
+	node := &bundle.Node{Origin: r.origin()}
+	node.Name = m[1]
+	node.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}
+	if m[2] == "NotReady" {
+		node.Status.Conditions[0].Status = corev1.ConditionFalse
+	}
+	r.found.Nodes = append(r.found.Nodes, node)
+	return true
+}
+
+func (r *reader) readClaimRow(text string) bool {
+	m := claimRow.FindStringSubmatch(text)
+	if m == nil || !r.table.has("VOLUME") {
+		return false
+	}
+	ref, ok := r.rowRef("PersistentVolumeClaim", strings.Fields(m[1]))
+	if ok {
+		claim := &bundle.Claim{Origin: r.origin()}
+		claim.Namespace, claim.Name, claim.Status.Phase = ref.Namespace, ref.Name, corev1.PersistentVolumeClaimPhase(m[2])
+		r.found.Claims = append(r.found.Claims, claim)
+	}
+	return ok
+}

@@ -1,0 +1,113 @@
+package paste
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/message"
+)
+
+// fluxRow is a row of kubectl get or flux get for a Flux object. Its kind may not be known yet.
+type fluxRow struct {
+	ref            bundle.Ref
+	ready, message string
+	suspended      bool
+}
+
+var (
+	// Since Flux 0.28, SUSPENDED and READY stand side by side before the message.
+	fluxRowShape = regexp.MustCompile(`^((?:\S+\s+){1,7}?)(?:(True|False)\s+)?(True|False|Unknown)(?:\s+(.*))?$`)
+	// Before that, REVISION and SUSPENDED followed it.
+	oldFluxTail = regexp.MustCompile(`^(.*?)(?:(?:\t| {2})\s*\S+)?(?:\t| {2})\s*(True|False)$`)
+	sourceSays  = regexp.MustCompile(`(?i)^(stored artifact|pulled '|packaged '|fetched revision|failed to (checkout|fetch Helm|pull artifact|determine artifact)|invalid chart reference|chart pull error|no artifact available|helm repository is ready)`)
+	revisionOf  = regexp.MustCompile(`^v?\d+\.\d|[@:/+]`)
+)
+
+func isFluxKind(kind string) bool {
+	return kind == "HelmRelease" || kind == "Kustomization" || kind == "HelmChart" || strings.HasSuffix(kind, "Repository") || kind == "Bucket" || kind == "ExternalArtifact"
+}
+
+func (r *reader) readFluxRow(text string) bool {
+	t := r.table
+	var row fluxRow
+	cells := strings.Fields(text)
+	if m := fluxRowShape.FindStringSubmatch(text); m != nil {
+		cells, row.suspended, row.ready, row.message = strings.Fields(m[1]), m[2] == "True", m[3], m[4]
+		if tail := oldFluxTail.FindStringSubmatch(row.message); tail != nil && m[2] == "" {
+			row.message, row.suspended = strings.TrimSpace(tail[1]), tail[2] == "True"
+		}
+	} else if len(t.flux) == 0 && !t.has("READY") || len(cells) > 3 || !wholeAge.MatchString(cells[len(cells)-1]) {
+		return false // an object with no status yet has only its name and age
+	}
+	ref, ok := r.rowRef("", t.nameCells(cells))
+	if ok {
+		row.ref = ref
+		// The flux CLI invents this condition for an object that has none.
+		if row.message == "waiting to be reconciled" {
+			row.ready = ""
+		}
+		t.flux = append(t.flux, row)
+	}
+	return ok
+}
+
+// nameCells returns the namespace and name among the cells before READY.
+func (t *table) nameCells(cells []string) []string {
+	if at := slices.Index(t.columns, "NAME"); at >= 0 {
+		return cells[:min(at+1, len(cells))]
+	}
+	if at := slices.IndexFunc(cells, func(cell string) bool {
+		resource, _, prefixed := strings.Cut(cell, "/")
+		return prefixed && isFluxKind(kindOf(resource))
+	}); at >= 0 {
+		return cells[:at+1]
+	}
+	for len(cells) > 1 && (wholeAge.MatchString(cells[len(cells)-1]) || revisionOf.MatchString(cells[len(cells)-1])) {
+		cells = cells[:len(cells)-1]
+	}
+	return cells
+}
+
+// fluxKind settles the kind of a table's rows: by their messages, else by the columns, else by the command.
+// Many other kinds have a READY column, so with none of those the rows are dropped.
+func (r *reader) fluxKind(t *table) string {
+	asked := r.command.target.Kind
+	fluxLike := false
+	for _, row := range t.flux {
+		switch reason := message.Reason(row.message); {
+		case strings.HasPrefix(row.message, "Helm "), strings.Contains(row.message, "HelmChart '"), strings.HasPrefix(row.message, "Release reconciliation"),
+			strings.Contains(row.message, "retries exhausted"), strings.HasPrefix(row.message, "Running '"), reason == "ValuesError":
+			if !t.has("URL") && !t.has("CHART") {
+				return "HelmRelease"
+			}
+		case strings.HasPrefix(row.message, "Applied revision"), reason == "BuildFailed", reason == "HealthCheckFailed",
+			strings.Contains(row.message, "dry-run failed"), strings.HasPrefix(row.message, "Source artifact not found"), strings.HasPrefix(row.message, "decryption secret"):
+			return "Kustomization"
+		case sourceSays.MatchString(row.message) && !isFluxKind(asked):
+			return sourceKind(t, row.message)
+		default:
+			fluxLike = fluxLike || reason != ""
+		}
+	}
+	switch {
+	case t.has("CHART") && t.has("SOURCE"):
+		return "HelmChart"
+	case isFluxKind(asked):
+		return asked
+	case fluxLike || t.has("SUSPENDED"):
+		return "HelmRelease"
+	}
+	return ""
+}
+
+func sourceKind(t *table, says string) string {
+	switch {
+	case t.has("CHART") || strings.Contains(says, "chart") || strings.HasPrefix(says, "no artifact available"):
+		return "HelmChart"
+	case strings.Contains(says, "Helm repository"):
+		return "HelmRepository"
+	}
+	return "GitRepository"
+}

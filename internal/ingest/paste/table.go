@@ -1,0 +1,111 @@
+package paste
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/bundle"
+)
+
+// table is the run of rows being read. Rows are recognised by their shape, since tabs get turned into
+// spaces and columns cut; the header, if there is one, only settles what the shape leaves open.
+type table struct {
+	columns    []string
+	incomplete bool
+	// flux holds the rows of Flux objects until the table ends, as any one of them may show their kind.
+	flux []fluxRow
+	pods []bundle.Ref
+	// release is the one whose history the table is.
+	release string
+}
+
+var headerRow = regexp.MustCompile(`^(NAMESPACE|NAME|REVISION|LAST SEEN)(\s+[A-Z][-A-Z()/_]*)+$`)
+
+func (t *table) markIncomplete() {
+	if t != nil {
+		t.incomplete = true
+	}
+}
+
+func (t *table) has(column string) bool { return slices.Contains(t.columns, column) }
+
+func (r *reader) readHeader(text string) int {
+	if !headerRow.MatchString(text) {
+		return 0
+	}
+	r.closeTable()
+	r.clocks.startBlock()
+	r.table = &table{columns: strings.Fields(text), incomplete: r.command.filtered}
+	return 1
+}
+
+func (r *reader) readRow(text string) int {
+	if strings.HasPrefix(text, "|") { // a table retyped in Markdown
+		if text = strings.TrimSpace(strings.ReplaceAll(text, "|", "  ")); r.readHeader(text) > 0 {
+			return 1
+		}
+	}
+	opened := r.table == nil
+	if opened {
+		r.table = &table{incomplete: true}
+	}
+	if r.readPodRow(text) || r.readHelmRow(text) || r.readNodeRow(text) || r.readClaimRow(text) || r.readFluxRow(text) {
+		return 1
+	}
+	if opened {
+		r.table = nil
+	}
+	return 0
+}
+
+// rowRef reads the leading "[NAMESPACE] NAME" of a row.
+func (r *reader) rowRef(kind string, cells []string) (bundle.Ref, bool) {
+	if len(cells) == 0 || len(cells) > 2 {
+		return bundle.Ref{}, false
+	}
+	ref := bundle.Ref{Kind: kind, Namespace: r.command.target.Namespace, Name: cells[len(cells)-1]}
+	if len(cells) == 2 {
+		ref.Namespace = cells[0]
+	}
+	if resource, name, prefixed := strings.Cut(ref.Name, "/"); prefixed {
+		ref.Kind, ref.Name = kindOf(resource), name
+	}
+	return ref, objectName.MatchString(ref.Name) && (ref.Namespace == "" || objectName.MatchString(ref.Namespace))
+}
+
+func (r *reader) closeTable() {
+	t := r.table
+	if r.table = nil; t == nil {
+		return
+	}
+	listed := map[string][]bundle.Ref{}
+	if len(t.pods) > 0 {
+		listed["Pod"] = t.pods
+	}
+	kind := r.fluxKind(t)
+	for _, row := range t.flux {
+		if row.ref.Kind = cmp.Or(row.ref.Kind, kind); isFluxKind(row.ref.Kind) {
+			r.found.setReady(row.ref, row.ready, row.message, row.suspended, r.origin())
+			listed[row.ref.Kind] = append(listed[row.ref.Kind], row.ref)
+		}
+	}
+	for _, kind := range []string{"HelmRelease", "Kustomization", "Pod"} {
+		if refs := listed[kind]; len(refs) > 0 {
+			r.found.Reads = append(r.found.Reads, t.read(kind, refs[0].Namespace))
+		}
+	}
+}
+
+// read says how far a table can be trusted to list every object of its kind.
+func (t *table) read(kind, namespace string) bundle.Read {
+	read := bundle.Read{What: strings.ToLower(kind) + "s", Outcome: bundle.OK}
+	switch {
+	case t.incomplete:
+		read.Outcome, read.Detail = bundle.CutOff, "the table may be an excerpt"
+	case !t.has("NAMESPACE"):
+		read.Namespace = cmp.Or(namespace, unnamed)
+	}
+	return read
+}
