@@ -38,8 +38,9 @@ const (
 	rankLogs      rank = iota // adds container logs to another capture
 	rankSideline              // a nested cluster
 	rankEarlier               // a snapshot that another of the same tool is preferred to
-	rankText                  // pasted output
+	rankProse                 // output quoted in a document
 	rankJobLog                // adds waiters to another capture
+	rankText                  // output saved as text
 	rankWorkloads             // never holds Flux's objects
 	rankObjects               // whatever someone chose to save
 	rankReport                // a collector's whole output

@@ -23,7 +23,7 @@ const formatCozyreport = "cozyreport"
 
 var (
 	cozyGenerated   = regexp.MustCompile(`(?m)^Generated: (\S+)`)
-	cozyTable       = regexp.MustCompile(`^kubernetes/(helmreleases|pods|nodes|services|pvcs)\.txt$`)
+	cozyTable       = regexp.MustCompile(`^kubernetes/(helmreleases|pods|nodes|pvcs)\.txt$`)
 	cozyDetail      = regexp.MustCompile(`^kubernetes/(helmreleases|pods|nodes|services|pvc)/(?:([^/]+)/)?([^/]+)/([^/]+)$`)
 	cozyPreviousLog = regexp.MustCompile(`(?:^|/)previous-logs/([^/_]+)_([^/_]+)_([^/_]+)\.log$`)
 )
@@ -132,7 +132,7 @@ func addCozyText(evidence *bundle.Evidence, name string, file archive.File, now 
 
 func readCozyTable(file archive.File, what string, now time.Time) *bundle.Evidence {
 	table, read := readOutput("kubectl get "+what+" -A", file, now), cozyRead(file, what)
-	if read.Outcome == bundle.OK && size(table)+len(table.Services) == 0 && !bytes.Contains(file.Data, []byte("No resources found")) &&
+	if read.Outcome == bundle.OK && size(table) == 0 && !bytes.Contains(file.Data, []byte("No resources found")) &&
 		!bytes.Contains(file.Data, []byte("returned no rows")) {
 		read.Outcome, read.Detail = bundle.Failed, file.Path+" holds no table"
 	}

@@ -55,7 +55,7 @@ func whereTheyPart(a, b string) (string, string) {
 func dumpCapture(files []looseFile) *capture {
 	var parts []*bundle.Evidence
 	var places []string
-	format, rank := formatText, rankText
+	format, rank := formatText, rankProse
 	for _, file := range files {
 		if file.problem != nil {
 			file.evidence.Reads = slices.DeleteFunc(file.evidence.Reads, func(read bundle.Read) bool { return read.Outcome == bundle.OK })
@@ -64,6 +64,8 @@ func dumpCapture(files []looseFile) *capture {
 		if parts = append(parts, file.evidence); size(file.evidence) > 0 {
 			if places = append(places, file.Path); file.format == formatDump {
 				format, rank = formatDump, rankObjects
+			} else if path.Ext(file.Path) == ".txt" {
+				rank = max(rank, rankText)
 			}
 		}
 	}

@@ -78,7 +78,31 @@ func read(files []archive.File, inputName, snapshot string) (*bundle.Evidence, e
 		return nil, problem
 	}
 	nameCaptures(captures, filepath.Base(inputName))
-	return assemble(captures, snapshot)
+	evidence, err := assemble(captures, snapshot)
+	if err == nil {
+		noteBrokenArchives(evidence, files, captures)
+	}
+	return evidence, err
+}
+
+// noteBrokenArchives adds a gap for each unreadable member that no importer came across.
+// A capture that was read from the intact part of one can vouch for nothing.
+func noteBrokenArchives(evidence *bundle.Evidence, files []archive.File, captures []*capture) {
+	for _, file := range files {
+		if file.Err == nil {
+			continue
+		}
+		gap := failedRead(file, file.Err)
+		if slices.ContainsFunc(captures, func(c *capture) bool { return c.used && strings.HasPrefix(c.place, file.Path+"/") }) {
+			evidence.Reads = slices.DeleteFunc(evidence.Reads, func(read bundle.Read) bool { return read.Outcome == bundle.OK || read == gap })
+			gap = bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.CutOff, Detail: file.Path + ": " + gap.Detail}
+		} else if slices.ContainsFunc(captures, func(c *capture) bool { return !c.used && c.place != "" && strings.HasPrefix(file.Path, c.place) }) {
+			continue
+		}
+		if !slices.Contains(evidence.Reads, gap) {
+			evidence.Reads = append(evidence.Reads, gap)
+		}
+	}
 }
 
 func checkPicked(inputs []bundle.Input, snapshot string) error {

@@ -48,7 +48,7 @@ func findLoose(input tree, captures []*capture) ([]*capture, error) {
 	files = inParallel(files, func(file looseFile) looseFile {
 		// Beside real objects, only what was saved as kubectl's output is worth reading as such.
 		saved := dumpFolders[folderOf(file.Path)] && path.Ext(file.Path) == ".txt" || file.problem != nil
-		return readText(file, !collected && (len(dumpFolders) == 0 || saved))
+		return readText(file, alone || !collected && (saved || len(dumpFolders) == 0 && mayBePasted(file.Path)))
 	})
 	var found []*capture
 	var rest []looseFile
@@ -137,9 +137,15 @@ func looksLikeObjects(file archive.File, alone bool) bool {
 		slices.ContainsFunc([]string{"{", "apiVersion:", "---\napiVersion:"}, func(s string) bool { return bytes.HasPrefix(start, []byte(s)) })
 }
 
+func mayBeOutput(name string) bool {
+	return slices.Contains([]string{".log", ".txt", ".out", ""}, strings.ToLower(path.Ext(name)))
+}
+
+func mayBePasted(name string) bool { return mayBeOutput(name) || path.Ext(name) == ".md" }
+
 // readText reads a file that is not plain objects as a job's log or, if allowed, as pasted text.
 func readText(file looseFile, pasted bool) looseFile {
-	if file.format != "" || file.Err != nil || !pasted && !slices.Contains([]string{".log", ".txt", ".out", ""}, path.Ext(file.Path)) {
+	if file.format != "" || file.Err != nil || !pasted && !mayBeOutput(file.Path) {
 		return file
 	}
 	lines := paste.Lines(file.Data)
