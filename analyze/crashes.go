@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -103,7 +104,7 @@ func (s *scene) explainExit(c *container, text string) *diagnosis {
 	} else if backOff := c.eventsLike("BackOff", "restarting"); len(backOff) > 0 {
 		d.evidence = append(d.evidence, s.citeEvent(backOff[0]))
 	} else {
-		d.evidence = append(d.evidence, s.cite(c.pod.origin, c.pod.ref, s.now, c.title()+" "+c.exitWords()))
+		d.evidence = append(d.evidence, s.cite(c.pod.origin, c.pod.ref, s.now, fmt.Sprintf("%s, with %s", cmp.Or(c.waiting().Reason, "not ready"), counted(int(c.status.RestartCount), "restart"))))
 	}
 	return d
 }

@@ -22,8 +22,12 @@ func (q *inquiry) describeRoots(resources Resources) []Root {
 	var roots []Root
 	shares := map[string]int{}
 	for _, u := range units {
-		roots = append(roots, q.describeRoot(u, resources))
-		shares[u.diagnosis.shared]++
+		root := q.describeRoot(u, resources)
+		if u.ref.Kind == "Pod" && root.Shared == "" {
+			root.Shared = "workload " + withoutGeneratedSuffix(u.ref)
+		}
+		roots = append(roots, root)
+		shares[root.Shared]++
 	}
 	for i := range roots {
 		if shares[roots[i].Shared] == 1 {

@@ -4,8 +4,6 @@ package e2e
 
 import (
 	"testing"
-
-	corev1 "k8s.io/api/core/v1"
 )
 
 // metrics-server runs beside the control plane, so its Service points at the node.

@@ -128,8 +128,12 @@ func (b *block) dateByConditions(f *findings) (now time.Time) {
 
 // saysOnce reports whether no other event has the same head: a condition keeps the time of the first such.
 func (b *block) saysOnce(event agedEvent) bool {
+	head := func(e agedEvent) string {
+		text, _, _ := strings.Cut(e.Message, "\n")
+		return text
+	}
 	for _, other := range b.events {
-		if other.Event != event.Event && other.Reason == event.Reason && other.InvolvedObject == event.InvolvedObject {
+		if other.Event != event.Event && other.InvolvedObject == event.InvolvedObject && head(other) == head(event) {
 			return false
 		}
 	}

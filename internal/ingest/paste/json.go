@@ -63,6 +63,9 @@ func (r *reader) readJSON(text string) int {
 		document = joinLines(r.lines[r.at:end+1], 0)
 	}
 	if !json.Valid([]byte(document)) {
+		if end > r.at {
+			r.found.Reads = append(r.found.Reads, bundle.Read{What: r.source, Outcome: bundle.Failed, Detail: "a block of JSON does not parse"})
+		}
 		return 0
 	}
 	r.addDocument([]byte(document))
