@@ -117,16 +117,28 @@ func (q *inquiry) logOf(c *container, finished bool) *bundle.Log {
 // citeLog quotes the lines of a container's log, or its termination message, that best explain its end.
 func (q *inquiry) citeLog(c *container, finished bool, limit int) (citations []Citation) {
 	if log := q.logOf(c, finished); log != nil {
-		// Multi-line secrets are recognised only whole, so the scrubbing comes before the choice of lines.
-		const tail = 256 << 10
-		for _, line := range message.TellingLines(q.redactor.Text(log.Text[max(0, len(log.Text)-tail):]), limit) {
-			citations = append(citations, Citation{Source: log.Origin.Source, Time: stamp(line.Time), Text: "log: " + q.quote(line.Text)})
+		for _, line := range q.tellingLines(log, limit) {
+			citations = append(citations, q.citeLine(log, line))
 		}
 	}
 	if exit := c.lastExit(); finished && exit != nil && exit.Message != "" && len(citations) < limit {
 		citations = append(citations, q.cite(c.pod.origin, c.pod.ref, exit.FinishedAt.Time, exit.Message))
 	}
 	return citations
+}
+
+// tellingLines scrubs before it chooses, as multi-line secrets are recognised only whole.
+func (q *inquiry) tellingLines(log *bundle.Log, limit int) []message.Line {
+	const tail = 256 << 10
+	text := log.Text
+	if len(text) > tail {
+		_, text, _ = strings.Cut(text[len(text)-tail:], "\n")
+	}
+	return message.TellingLines(q.redactor.Text(text), limit)
+}
+
+func (q *inquiry) citeLine(log *bundle.Log, line message.Line) Citation {
+	return Citation{Source: log.Origin.Source, Time: stamp(line.Time), Text: "log: " + q.quote(line.Text)}
 }
 
 // finish makes a result safe and regular: no secret in any text, and no nil list.

@@ -71,6 +71,20 @@ func (q *inquiry) addDeclaredEdges() {
 		}
 	}
 	q.sortUnits()
+	q.dropStaleWaits()
+}
+
+// dropStaleWaits stops trusting an old event that says a unit waits, once all it waited on is ready.
+func (q *inquiry) dropStaleWaits() {
+	for queue := slices.Clone(q.units); len(queue) > 0; queue = queue[1:] {
+		u := queue[0]
+		if o := q.objects[u.ref]; u.state == stateWaiting && (o == nil || o.meta == nil) && len(u.missing) == 0 && len(u.waitsOn) > 0 && !slices.ContainsFunc(u.waitsOn, (*edge).unready) {
+			u.conditions, u.state = nil, stateAssumed
+			for _, e := range u.awaitedBy {
+				queue = append(queue, e.from)
+			}
+		}
+	}
 }
 
 // addNestedEdges makes a parent wait on the HelmReleases and Kustomizations that its own wait covers.

@@ -24,8 +24,8 @@ func (i interval) clip(window interval) interval {
 
 func (i interval) within(window interval) time.Duration { return i.clip(window).length() }
 
-// union returns how much of a window is covered by at least one of the intervals.
-func union(intervals []interval, window interval) (covered time.Duration) {
+// merged returns the parts of a window that at least one of the intervals covers, in order.
+func merged(intervals []interval, window interval) (parts []interval) {
 	var clipped []interval
 	for _, i := range intervals {
 		if part := i.clip(window); part.length() > 0 {
@@ -33,10 +33,20 @@ func union(intervals []interval, window interval) (covered time.Duration) {
 		}
 	}
 	slices.SortFunc(clipped, func(a, b interval) int { return a.start.Compare(b.start) })
-	var reached time.Time
 	for _, part := range clipped {
-		covered += interval{latest(part.start, reached), part.end}.length()
-		reached = latest(reached, part.end)
+		if last := len(parts) - 1; last >= 0 && !part.start.After(parts[last].end) {
+			parts[last].end = latest(parts[last].end, part.end)
+		} else {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+// union returns how much of a window is covered by at least one of the intervals.
+func union(intervals []interval, window interval) (covered time.Duration) {
+	for _, part := range merged(intervals, window) {
+		covered += part.length()
 	}
 	return covered
 }

@@ -55,11 +55,17 @@ func unblocked(candidates []*unit) []*unit {
 
 // failingThoughSettled returns the releases whose workloads fail, or else such workloads that no release owns.
 func (q *inquiry) failingThoughSettled() []*unit {
-	failing := filter(q.units, func(u *unit) bool { return u.settled() && u.diagnosis.deep() })
+	failing := filter(q.units, func(u *unit) bool { return u.settled() && u.diagnosis.deep() && !q.failsWhenGreenToo(u) })
 	if releases := filter(failing, (*unit).isRelease); len(releases) > 0 {
 		return releases
 	}
 	return failing
+}
+
+func (q *inquiry) failsWhenGreenToo(u *unit) bool {
+	return slices.ContainsFunc(q.baselines, func(green *inquiry) bool {
+		return slices.ContainsFunc(green.units, func(other *unit) bool { return other.settled() && signature(other) == signature(u) })
+	})
 }
 
 func (q *inquiry) blocked() []Blocked {

@@ -14,6 +14,9 @@ type inquiry struct {
 	now      time.Time
 	redactor *redact.Redactor
 
+	// baselines are green runs of the same install.
+	baselines []*inquiry
+
 	objects   map[Ref]*object
 	pods      []*pod
 	events    map[Ref][]*event
@@ -29,11 +32,11 @@ type inquiry struct {
 
 // Run reaches a verdict on the evidence, which it does not change.
 func Run(evidence *bundle.Evidence) *Verdict {
-	return investigate(evidence).verdict()
+	return investigate(evidence, nil).verdict()
 }
 
-func investigate(evidence *bundle.Evidence) *inquiry {
-	q := &inquiry{Evidence: evidence, unitByRef: map[Ref]*unit{}, byRelease: map[Ref]*unit{}}
+func investigate(evidence *bundle.Evidence, baselines []*inquiry) *inquiry {
+	q := &inquiry{Evidence: evidence, baselines: baselines, unitByRef: map[Ref]*unit{}, byRelease: map[Ref]*unit{}}
 	q.index()
 	q.learnSecrets()
 	q.addFluxUnits()

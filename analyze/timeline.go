@@ -1,13 +1,12 @@
 package analyze
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/message"
 )
 
@@ -108,22 +107,60 @@ func (q *inquiry) timeline() []Release {
 	}
 	var releases []Release
 	for _, u := range units {
-		c := courses[u]
-		end := c.ready
-		if !u.settled() {
-			end = firstKnown(end, q.now)
-		}
-		releases = append(releases, Release{
-			Ref: u.ref, State: u.standing(), Critical: critical[u], TimesFrom: c.from,
-			Created: stamp(c.created), DependenciesReady: stamp(c.freed), Started: stamp(c.started), Ready: stamp(c.ready),
-			BlockedSeconds: interval{c.created, firstKnown(c.started, end)}.length().Round(time.Second).Seconds(),
-			WorkingSeconds: interval{c.started, end}.length().Round(time.Second).Seconds(),
-			TimeoutSeconds: u.timeout.Seconds(),
-			Failures:       total(countFailures(filter(slices.Concat(u.recovered, u.failures), func(f *failure) bool { return !f.isPrerequisite() }))),
-		})
+		release := q.describeCourse(u, courses[u])
+		release.Critical = critical[u]
+		releases = append(releases, release)
 	}
 	return releases
 }
+
+func (q *inquiry) describeCourse(u *unit, c course) Release {
+	end := c.ready
+	if !u.settled() {
+		end = firstKnown(end, q.now)
+	}
+	working := interval{c.started, end}
+	failures := filter(slices.Concat(u.recovered, u.failures), func(f *failure) bool { return !f.isPrerequisite() && !f.isAftermath() })
+	release := Release{
+		Ref: u.ref, State: u.standing(), TimesFrom: c.from,
+		Created: stamp(c.created), DependenciesReady: stamp(c.freed), Started: stamp(c.started), Ready: stamp(c.ready),
+		BlockedSeconds: seconds(interval{c.created, firstKnown(c.started, end)}.length()),
+		WorkingSeconds: seconds(working.length()),
+		TimeoutSeconds: u.timeout.Seconds(),
+		Failures:       failureCount(u, failures),
+	}
+	var previous time.Time
+	for _, f := range failures {
+		if f.first.Sub(previous) > sameMoment && f.first.After(bundle.Undated) {
+			release.FailedAt, previous = append(release.FailedAt, stamp(f.first)), f.first
+		}
+	}
+	var busy []interval
+	for _, p := range u.pods {
+		for _, container := range p.containers {
+			if pulling := pullOf(container); pulling != nil {
+				busy = append(busy, pulling.busy...)
+			}
+		}
+	}
+	release.PullingSeconds = seconds(union(busy, working))
+	for _, part := range merged(busy, working) {
+		if part.length() >= time.Second && part.start.After(bundle.Undated) {
+			release.Pulls = append(release.Pulls, Span{stamp(part.start), stamp(part.end)})
+		}
+	}
+	return release
+}
+
+func failureCount(u *unit, failures []*failure) int {
+	count := total(countFailures(failures))
+	if hr := u.helmRelease; hr != nil {
+		return max(count, int(hr.Status.InstallFailures+hr.Status.UpgradeFailures))
+	}
+	return count
+}
+
+func seconds(d time.Duration) float64 { return d.Round(time.Second).Seconds() }
 
 // lastToFinish returns where the critical path ends: at a root if there is one, else at the last release to be Ready.
 func (q *inquiry) lastToFinish(units []*unit, courses map[*unit]course) (last *unit) {
@@ -136,37 +173,4 @@ func (q *inquiry) lastToFinish(units []*unit, courses map[*unit]course) (last *u
 		}
 	}
 	return last
-}
-
-// lateNotes explains a failed test in which nothing broke: the releases were ready too late, or the chain was long.
-func (q *inquiry) lateNotes(v *Verdict) (notes []Finding) {
-	unfinished := len(v.Roots) > 0 && !slices.ContainsFunc(v.Roots, func(r Root) bool { return r.Cause != inProgress.Code })
-	if !unfinished && (len(v.Roots) > 0 || !q.testFailed()) {
-		return nil
-	}
-	chain := filter(v.Releases, func(r Release) bool { return r.Critical && !r.Created.IsZero() })
-	if len(chain) == 0 {
-		return nil
-	}
-	slices.SortStableFunc(chain, func(a, b Release) int { return a.DependenciesReady.Compare(b.DependenciesReady.Time) })
-	last := chain[len(chain)-1]
-	if ago := (interval{last.Ready.Time, q.now}).length(); !last.Ready.IsZero() && ago <= 2*grace {
-		notes = append(notes, Finding{
-			Ref: last.Ref, Code: "ready-late", Text: "It became Ready only " + span(ago) + " before the capture, perhaps after the test's deadline.",
-			Evidence: []Citation{q.cite(q.unitByRef[last.Ref].origin, last.Ref, last.Ready.Time, "became Ready")},
-		})
-	}
-	if took := (interval{chain[0].Created.Time, firstKnown(last.Ready.Time, q.now)}).length(); len(chain) > 1 && took >= grace {
-		slices.SortStableFunc(chain, func(a, b Release) int { return int(b.WorkingSeconds - a.WorkingSeconds) })
-		var slowest []string
-		for _, r := range chain[:min(3, len(chain))] {
-			slowest = append(slowest, r.Name+" "+span(time.Duration(r.WorkingSeconds)*time.Second))
-		}
-		notes = append(notes, Finding{
-			Ref: last.Ref, Code: "slow-chain",
-			Text:     fmt.Sprintf("It ends a chain of %d releases that took %s, one after another; the slowest: %s.", len(chain), span(took), strings.Join(slowest, ", ")),
-			Evidence: []Citation{q.infer(last.Ref, "from the releases' start and Ready times")},
-		})
-	}
-	return notes
 }

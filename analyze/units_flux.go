@@ -164,11 +164,18 @@ func (q *inquiry) addUncapturedUnits() {
 	for _, ref := range sortedRefs(q.objects) {
 		if o := q.objects[ref]; o.meta != nil && o.meta.Labels[fluxNameLabel] != "" {
 			owner := Ref{Kind: "HelmRelease", Namespace: o.meta.Labels[fluxNamespaceLabel], Name: o.meta.Labels[fluxNameLabel]}
+			if u := q.unitByRef[owner]; u != nil && u.helmRelease == nil && u.saysItWaits() && !o.meta.CreationTimestamp.Before(&u.conditions[0].LastTransitionTime) {
+				u.conditions, u.state = nil, stateAssumed // it got past its dependencies, and the event that said so was dropped
+			}
 			if absent(owner) {
 				q.addUnit(&unit{ref: owner, origin: bundle.Origin{Source: o.origin.Source, Partial: true}, state: stateAssumed, release: helmMark(o)})
 			}
 		}
 	}
+}
+
+func (u *unit) saysItWaits() bool {
+	return conditionReason(u.condition("Ready")) == meta.DependencyNotReadyReason
 }
 
 // readyFromEvents gives a unit with no conditions the Ready condition that its latest event implies.
@@ -218,7 +225,7 @@ func (q *inquiry) readState(u *unit) {
 		u.state = stateReady
 	case ready.Status == metav1.ConditionTrue:
 		u.state = stateWorking
-	case conditionReason(ready) == meta.DependencyNotReadyReason:
+	case u.saysItWaits():
 		u.state = stateWaiting
 	case ready.Status == metav1.ConditionFalse && conditionReason(ready) != meta.ProgressingReason,
 		u.condition("Released").Status == metav1.ConditionFalse,

@@ -43,6 +43,8 @@ type Verdict struct {
 	Releases  []Release `json:"releases"`
 	// Waiters are the waits in a job's log, in order.
 	Waiters []Waiter `json:"waiters"`
+	// Comparison is set when there were green runs to compare with.
+	Comparison *Diff `json:"comparison,omitempty"`
 	// Inputs lists the captures that were found, and which of them were judged.
 	Inputs []bundle.Input `json:"inputs"`
 }
@@ -144,6 +146,8 @@ type Finding struct {
 	Code     string     `json:"code"`
 	Text     string     `json:"text"`
 	Evidence []Citation `json:"evidence"`
+	// GreenRuns counts the baselines that have the finding too.
+	GreenRuns int `json:"greenRuns,omitempty"`
 }
 
 // Gap is evidence that is missing. Why is not-collected, not-served, forbidden, failed or cut-off.
@@ -193,10 +197,23 @@ type Release struct {
 	Ready             metav1.Time `json:"ready"`
 	BlockedSeconds    float64     `json:"blockedSeconds"`
 	WorkingSeconds    float64     `json:"workingSeconds"`
-	TimeoutSeconds    float64     `json:"timeoutSeconds"`
-	Failures          int         `json:"failures"`
+	// PullingSeconds is the part of the working time in which one of its pods was pulling an image.
+	PullingSeconds float64 `json:"pullingSeconds"`
+	// Pulls are those stretches of time, and FailedAt the failures that left a record.
+	Pulls    []Span        `json:"pulls"`
+	FailedAt []metav1.Time `json:"failedAt"`
+	// Baseline is set when green runs have the release's times.
+	Baseline       *Baseline `json:"baseline,omitempty"`
+	TimeoutSeconds float64   `json:"timeoutSeconds"`
+	Failures       int       `json:"failures"`
 	// Critical marks the chain of releases that decided how long the install took.
 	Critical bool `json:"critical"`
 	// TimesFrom is "journal", "helm", "events" or "conditions".
 	TimesFrom string `json:"timesFrom"`
+}
+
+// Span is a stretch of time.
+type Span struct {
+	Start metav1.Time `json:"start"`
+	End   metav1.Time `json:"end"`
 }

@@ -77,7 +77,7 @@ func (s *screen) paragraph(label, labelColor, text string, maxLines int) {
 }
 
 // longWord matches a URL or an ID, which is the first thing to shorten.
-var longWord = regexp.MustCompile(`(\S{28})\S{12,}(\S{12})`)
+var longWord = regexp.MustCompile(`(\S{24})\S{6,}(\S{18})`)
 
 // elide shortens text to about limit characters by dropping whole words from its middle.
 func elide(text string, limit int) string {
@@ -85,7 +85,7 @@ func elide(text string, limit int) string {
 	if len(runes) <= limit {
 		return text
 	}
-	head, tail := string(runes[:limit*2/5]), string(runes[len(runes)-limit*3/5:])
+	head, tail := string(runes[:limit*3/5]), string(runes[len(runes)-limit*2/5:])
 	if cut := strings.LastIndexByte(head, ' '); cut > len(head)/2 {
 		head = head[:cut]
 	}

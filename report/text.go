@@ -40,6 +40,7 @@ func (s *screen) verdict(v *analyze.Verdict, level detail) {
 	s.paragraph(strings.ToUpper(string(v.Outcome))+"  ", color, summary, 3)
 	s.roots(rootGroups(v.Roots), level)
 	s.waiters(v.Waiters)
+	s.comparison(v, level.notes)
 	s.notes(v.Notes, level.notes)
 	if facts := append(inputFacts(v), gapFacts(v.Gaps)...); len(facts) > 0 {
 		s.WriteString("\n")

@@ -15,17 +15,21 @@ import (
 func analyzeCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "analyze",
-		Usage:     "give the verdict on a bundle, a dump or the live cluster",
+		Usage:     "give the verdict on a bundle, another tool's report, a log, pasted text or the live cluster",
 		ArgsUsage: "PATH...",
 		Description: `Exits 0 if it could read the input, whatever the verdict, and 2 if not.
 
 Examples:
   inquest analyze e2e-bundle.tar.gz
+  inquest analyze cozyreport.tgz job.log
+  inquest analyze --baseline green.tar.gz red.tar.gz --timeline
   inquest analyze --live -o json | jq -r '.roots[].signature'`,
 		Flags: append([]cli.Flag{
 			outputFlag("text", "json"),
 			verboseFlag(),
 			exitCodeFlag(),
+			&cli.StringSliceFlag{Name: "baseline", Usage: "compare with the green run at `PATH`, and demote what it has too; repeatable"},
+			&cli.BoolFlag{Name: "timeline", Usage: "also show how long each release was blocked and working, and the critical path"},
 			&cli.BoolFlag{Name: "live", Usage: "judge the cluster of the current kubeconfig instead of a file"},
 			&cli.StringFlag{Name: "snapshot", Usage: "judge the snapshot called `NAME` instead of the last one"},
 		}, clusterFlags()...),
@@ -42,11 +46,18 @@ func analyzeAction(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	verdict := analyze.Run(evidence)
+	baselines, err := loadEach(c, c.StringSlice("baseline"))
+	if err != nil {
+		return err
+	}
+	verdict := analyze.Compare(evidence, baselines...)
 	if c.String("output") == "json" {
 		err = report.JSON(c.App.Writer, verdict)
 	} else {
 		err = report.Text(c.App.Writer, verdict, textStyle(c))
+		if err == nil && c.Bool("timeline") {
+			err = report.Timeline(c.App.Writer, verdict, textStyle(c))
+		}
 	}
 	if err != nil {
 		return err

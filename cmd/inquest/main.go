@@ -27,7 +27,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 func main() { os.Exit(run(os.Args, os.Stdin, os.Stdout, os.Stderr)) }
 
 func commands() []*cli.Command {
-	return []*cli.Command{analyzeCommand(), collectCommand(), recordCommand(), runCommand(), waitCommand()}
+	return []*cli.Command{analyzeCommand(), collectCommand(), recordCommand(), runCommand(), waitCommand(), diffCommand(), triageCommand()}
 }
 
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/ingest"
+	"github.com/inquest/inquest/report"
+)
+
+func diffCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "diff",
+		Usage:     "show what only the failing run has",
+		ArgsUsage: "PASS... FAIL",
+		Description: `Each path is one run, in any form that analyze reads. The last is compared with the others.
+
+Examples:
+  inquest diff green.tar.gz red.tar.gz
+  inquest diff nightly/*.tar.gz red.tar.gz -o json`,
+		Flags:  []cli.Flag{outputFlag("text", "json"), verboseFlag(), exitCodeFlag()},
+		Action: diffAction,
+	}
+}
+
+func diffAction(c *cli.Context) error {
+	if c.NArg() < 2 {
+		return errors.New("diff needs one or more green runs and then the failing one")
+	}
+	runs, err := loadEach(c, c.Args().Slice())
+	if err != nil {
+		return err
+	}
+	verdict := analyze.Compare(runs[len(runs)-1], runs[:len(runs)-1]...)
+	if c.String("output") == "json" {
+		err = report.JSON(c.App.Writer, verdict.Comparison)
+	} else {
+		err = report.DiffText(c.App.Writer, verdict.Comparison, textStyle(c))
+	}
+	if err != nil {
+		return err
+	}
+	return outcomeStatus(c, verdict.Outcome)
+}
+
+// loadEach reads each path as a run of its own.
+func loadEach(c *cli.Context, paths []string) (runs []*bundle.Evidence, err error) {
+	if slices.Contains(paths, "") {
+		return nil, errors.New("a path is empty")
+	}
+	for _, path := range paths {
+		evidence, err := ingest.Load([]string{path}, ingest.Options{Stdin: c.App.Reader})
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, evidence)
+	}
+	return runs, nil
+}

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/inquest/inquest/internal/ingest"
+	"github.com/inquest/inquest/internal/workflow"
+	"github.com/inquest/inquest/report"
+)
+
+func triageCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "triage",
+		Usage:     "group many runs by how they failed",
+		ArgsUsage: "PATH...",
+		Description: `Each path is one run, in any form that analyze reads. One that cannot be read is listed;
+the exit status is 2 only if none can.
+
+Examples:
+  inquest triage artifacts/*.zip
+  inquest triage runs/* -o json | jq -r '.groups[0].runs[]'`,
+		Flags:  []cli.Flag{outputFlag("text", "json"), verboseFlag(), exitCodeFlag()},
+		Action: triageAction,
+	}
+}
+
+func triageAction(c *cli.Context) error {
+	paths := slices.Compact(slices.Sorted(slices.Values(c.Args().Slice())))
+	if len(paths) == 0 || paths[0] == "" {
+		return errors.New("triage needs a PATH for each run")
+	}
+	onTerminal := terminalWidth(c.App.ErrWriter) > 0
+	triage := workflow.Triage(paths, ingest.Options{Stdin: c.App.Reader}, func(done int) {
+		if onTerminal {
+			fmt.Fprintf(c.App.ErrWriter, "\rread %d of %d runs", done, len(paths))
+		}
+	})
+	if onTerminal {
+		fmt.Fprint(c.App.ErrWriter, "\r\x1b[K")
+	}
+	var err error
+	if c.String("output") == "json" {
+		err = report.JSON(c.App.Writer, triage)
+	} else {
+		err = report.TriageText(c.App.Writer, triage, textStyle(c))
+	}
+	switch {
+	case err != nil:
+		return err
+	case len(triage.Unreadable) == triage.Runs:
+		return errors.New("none of the runs could be read")
+	}
+	return outcomeStatus(c, triage.Outcome())
+}

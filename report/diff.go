@@ -1,0 +1,113 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyze"
+)
+
+// diffSection is one of a diff's four lists.
+type diffSection struct {
+	title    string
+	findings []analyze.Finding
+}
+
+func diffSections(d *analyze.Diff) []diffSection {
+	return []diffSection{
+		{"only in the failure", d.OnlyInFailure}, {"in both, so noise", d.InBoth}, {"only in the pass", d.OnlyInPass}, {"not comparable", d.NotComparable},
+	}
+}
+
+func findingPhrase(f analyze.Finding) string {
+	if f.Kind == "Cluster" || f.Code == "blocked" {
+		return f.Text
+	}
+	return name(f.Ref) + ": " + f.Text
+}
+
+// DiffText writes a comparison on one screen, or in one line if it found nothing.
+func DiffText(w io.Writer, d *analyze.Diff, style Style) error {
+	var s *screen
+	for _, limit := range []int{12, 8, 6, 4, 3, 2} {
+		if style.Verbose {
+			limit = math.MaxInt
+		}
+		s = newScreen(style)
+		if s.diff(d, limit); style.Verbose || strings.Count(s.String(), "\n") <= screenLines {
+			break
+		}
+	}
+	return s.flush(w)
+}
+
+func (s *screen) diff(d *analyze.Diff, limit int) {
+	if len(d.OnlyInFailure) == 0 {
+		var rest []string
+		for _, section := range diffSections(d) {
+			if n := len(section.findings); n > 0 {
+				rest = append(rest, fmt.Sprintf("%d %s", n, strings.TrimSuffix(section.title, ", so noise")))
+			}
+		}
+		line := d.Summary
+		if len(rest) > 0 {
+			line += " (" + strings.Join(rest, ", ") + ")"
+		}
+		s.WriteString(s.paint(green, "SAME  ") + line + "\n")
+	} else {
+		s.paragraph("DIFFERENT  ", red, d.Summary, 2)
+	}
+	for _, warning := range d.Warnings {
+		s.paragraph("warning: ", yellow, warning, 2)
+	}
+	if len(d.OnlyInFailure) == 0 && !s.Verbose && len(d.Warnings) == 0 {
+		return
+	}
+	if d.PartsWays != nil {
+		s.paragraph("parts ways at: ", dim, findingPhrase(*d.PartsWays), 2)
+	}
+	for i, section := range diffSections(d) {
+		if len(section.findings) == 0 {
+			continue
+		}
+		s.WriteString("\n" + s.paint(bold, section.title) + "\n")
+		if i > 0 && !s.Verbose {
+			s.findings(section.findings, max(1, limit/3))
+		} else {
+			s.findings(section.findings, limit)
+		}
+	}
+}
+
+func (s *screen) findings(findings []analyze.Finding, limit int) {
+	for _, f := range findings[:min(limit, len(findings))] {
+		s.paragraph(fmt.Sprintf("  %-16s ", f.Code), dim, findingPhrase(f), 3)
+	}
+	if hidden := len(findings) - limit; hidden > 0 {
+		s.WriteString(s.paint(dim, fmt.Sprintf("  and %d more; --verbose lists them", hidden)) + "\n")
+	}
+}
+
+// comparison adds to a verdict what else only this run has.
+func (s *screen) comparison(v *analyze.Verdict, limit int) {
+	d := v.Comparison
+	if d == nil {
+		return
+	}
+	news := slices.DeleteFunc(slices.Clone(d.OnlyInFailure), func(f analyze.Finding) bool {
+		return f.Code == "blocked" || slices.ContainsFunc(v.Roots, func(r analyze.Root) bool { return r.Ref == f.Ref && (f.Code == string(r.Cause) || f.Code == "retried") })
+	})
+	s.WriteString("\n")
+	for _, warning := range d.Warnings {
+		s.paragraph("warning: ", yellow, warning, 2)
+	}
+	heading := "Only in this run:"
+	if len(news) == 0 {
+		heading = "Nothing else is only in this run."
+	}
+	s.paragraph("baseline: ", bold, fmt.Sprintf("%d in both, %d not comparable. %s", len(d.InBoth), len(d.NotComparable), heading), 1)
+	s.findings(news, max(limit, 2))
+}
