@@ -55,5 +55,3 @@ func TestMetricsServerAndItsLoss(t *testing.T) {
 	awaitKubeletUsage(t, pod)
 	collect(t, "lost", 0).wantUsage(t, "kubelet", pod)
 }
-
-func positive(n *uint64) bool { return n != nil && *n > 0 }

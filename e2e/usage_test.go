@@ -22,3 +22,5 @@ func awaitKubeletUsage(t *testing.T, pod corev1.Pod) {
 		})
 	})
 }
+
+func positive(n *uint64) bool { return n != nil && *n > 0 }
