@@ -29,15 +29,15 @@ func findingPhrase(f analyze.Finding) string {
 	return name(f.Ref) + ": " + f.Text
 }
 
-// DiffText writes a comparison on one screen, or in one line if it found nothing.
-func DiffText(w io.Writer, d *analyze.Diff, style Style) error {
+// diffText writes a comparison on one screen, or in one line if it found nothing.
+func diffText(w io.Writer, v *analyze.Verdict, style Style) error {
 	var s *screen
 	for _, limit := range []int{12, 8, 6, 4, 3, 2} {
 		if style.Verbose {
 			limit = math.MaxInt
 		}
 		s = newScreen(style)
-		if s.diff(d, limit); style.Verbose || strings.Count(s.String(), "\n") <= screenLines {
+		if s.diff(v.Comparison, limit); style.Verbose || strings.Count(s.String(), "\n") <= screenLines {
 			break
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"github.com/inquest/inquest/internal/message"
 )
 
+var textFormat = format{name: "text", verdict: Text, diff: diffText, triage: triageText}
+
 const screenLines = 25
 
 // detail is how much of a verdict is shown.

@@ -17,8 +17,8 @@ func triageSummary(t *analyze.Triage) string {
 	return summary
 }
 
-// TriageText writes the groups of a triage, most frequent first.
-func TriageText(w io.Writer, t *analyze.Triage, style Style) error {
+// triageText writes the groups of a triage, most frequent first.
+func triageText(w io.Writer, t *analyze.Triage, style Style) error {
 	s := newScreen(style)
 	s.WriteString(s.paint(bold, triageSummary(t)) + "\n")
 	for _, group := range t.Groups {

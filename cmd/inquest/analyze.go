@@ -25,7 +25,7 @@ Examples:
   inquest analyze --baseline green.tar.gz red.tar.gz --timeline
   inquest analyze --live -o json | jq -r '.roots[].signature'`,
 		Flags: append([]cli.Flag{
-			outputFlag("text", "json"),
+			outputFlag(report.Formats()...),
 			verboseFlag(),
 			exitCodeFlag(),
 			&cli.StringSliceFlag{Name: "baseline", Usage: "compare with the green run at `PATH`, and demote what it has too; repeatable"},
@@ -51,13 +51,9 @@ func analyzeAction(c *cli.Context) error {
 		return err
 	}
 	verdict := analyze.Compare(evidence, baselines...)
-	if c.String("output") == "json" {
-		err = report.JSON(c.App.Writer, verdict)
-	} else {
-		err = report.Text(c.App.Writer, verdict, textStyle(c))
-		if err == nil && c.Bool("timeline") {
-			err = report.Timeline(c.App.Writer, verdict, textStyle(c))
-		}
+	err = report.Verdict(c.App.Writer, c.String("output"), verdict, textStyle(c))
+	if err == nil && c.Bool("timeline") && c.String("output") == "text" {
+		err = report.Timeline(c.App.Writer, verdict, textStyle(c))
 	}
 	if err != nil {
 		return err

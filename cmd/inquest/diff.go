@@ -22,7 +22,7 @@ func diffCommand() *cli.Command {
 Examples:
   inquest diff green.tar.gz red.tar.gz
   inquest diff nightly/*.tar.gz red.tar.gz -o json`,
-		Flags:  []cli.Flag{outputFlag("text", "json"), verboseFlag(), exitCodeFlag()},
+		Flags:  []cli.Flag{outputFlag(report.Formats()...), verboseFlag(), exitCodeFlag()},
 		Action: diffAction,
 	}
 }
@@ -36,12 +36,7 @@ func diffAction(c *cli.Context) error {
 		return err
 	}
 	verdict := analyze.Compare(runs[len(runs)-1], runs[:len(runs)-1]...)
-	if c.String("output") == "json" {
-		err = report.JSON(c.App.Writer, verdict.Comparison)
-	} else {
-		err = report.DiffText(c.App.Writer, verdict.Comparison, textStyle(c))
-	}
-	if err != nil {
+	if err := report.Diff(c.App.Writer, c.String("output"), verdict, textStyle(c)); err != nil {
 		return err
 	}
 	return outcomeStatus(c, verdict.Outcome)

@@ -23,7 +23,7 @@ the exit status is 2 only if none can.
 Examples:
   inquest triage artifacts/*.zip
   inquest triage runs/* -o json | jq -r '.groups[0].runs[]'`,
-		Flags:  []cli.Flag{outputFlag("text", "json"), verboseFlag(), exitCodeFlag()},
+		Flags:  []cli.Flag{outputFlag(report.Formats()...), verboseFlag(), exitCodeFlag()},
 		Action: triageAction,
 	}
 }
@@ -42,13 +42,7 @@ func triageAction(c *cli.Context) error {
 	if onTerminal {
 		fmt.Fprint(c.App.ErrWriter, "\r\x1b[K")
 	}
-	var err error
-	if c.String("output") == "json" {
-		err = report.JSON(c.App.Writer, triage)
-	} else {
-		err = report.TriageText(c.App.Writer, triage, textStyle(c))
-	}
-	switch {
+	switch err := report.Triage(c.App.Writer, c.String("output"), triage, textStyle(c)); {
 	case err != nil:
 		return err
 	case len(triage.Unreadable) == triage.Runs:

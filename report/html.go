@@ -1,0 +1,3 @@
+package report
+
+var htmlFormat = format{name: "html"}
