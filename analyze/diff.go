@@ -18,7 +18,7 @@ type Diff struct {
 	// Warnings say why the comparison itself is doubtful.
 	Warnings []string `json:"warnings"`
 	// PartsWays is the first release that went differently, or nil.
-	PartsWays *Finding `json:"partsWays"`
+	PartsWays *Finding `json:"partsWays" jsonschema:"nullable"`
 
 	OnlyInFailure []Finding `json:"onlyInFailure"`
 	InBoth        []Finding `json:"inBoth"`

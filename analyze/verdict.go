@@ -32,7 +32,7 @@ type Verdict struct {
 	// Time is when the evidence was captured, or else the last time that it mentions.
 	Time       metav1.Time `json:"time"`
 	Label      string      `json:"label,omitempty"`
-	TestStatus *int        `json:"testStatus"`
+	TestStatus *int        `json:"testStatus" jsonschema:"nullable"`
 
 	Roots     []Root    `json:"roots"`
 	Blocked   []Blocked `json:"blocked"`
@@ -57,7 +57,7 @@ type Root struct {
 	Signature    string        `json:"signature"`
 	Text         string        `json:"text"`
 	Culprit      Culprit       `json:"culprit"`
-	FirstFailure *FirstFailure `json:"firstFailure"`
+	FirstFailure *FirstFailure `json:"firstFailure" jsonschema:"nullable"`
 	Retries      []Retry       `json:"retries"`
 	Evidence     []Citation    `json:"evidence"`
 	Pull         *PullShare    `json:"pull,omitempty"`
@@ -173,8 +173,8 @@ type NodeResources struct {
 	Name        string   `json:"name"`
 	Ready       bool     `json:"ready"`
 	Allocatable Amount   `json:"allocatable"`
-	Requests    *Amount  `json:"requests"`
-	Usage       *Amount  `json:"usage"`
+	Requests    *Amount  `json:"requests" jsonschema:"nullable"`
+	Usage       *Amount  `json:"usage" jsonschema:"nullable"`
 	Pressure    []string `json:"pressure"`
 	OOMKills    int      `json:"oomKills"`
 	Evictions   int      `json:"evictions"`
