@@ -10,32 +10,32 @@ import (
 
 // The pull errors differ only in their words, so they share one finder.
 var (
-	_ = registerPullError(message.PullNotFound, "The image %s does not exist in its registry.", CauseInfo{
+	_ = register(pullErrorRule(message.PullNotFound, "The image %s does not exist in its registry.", CauseInfo{
 		Code: "image-not-found", Meaning: "The registry has no such tag or digest.",
-		Next: "publish the image before the install, or correct the reference"})
-	_ = registerPullError(message.PullUnauthorized, "The registry denied access to %s: it is private, or the repository does not exist.", CauseInfo{
+		Next: "publish the image before the install, or correct the reference"}))
+	_ = register(pullErrorRule(message.PullUnauthorized, "The registry denied access to %s: it is private, or the repository does not exist.", CauseInfo{
 		Code: "image-unauthorized", Meaning: "The registry denied the pull. Many answer a missing repository the same way.",
-		Next: "check the repository's name, then the pod's imagePullSecrets"})
-	_ = registerPullError(message.PullRateLimited, "The pull of %s was rate-limited.", CauseInfo{
+		Next: "check the repository's name, then the pod's imagePullSecrets"}))
+	_ = register(pullErrorRule(message.PullRateLimited, "The pull of %s was rate-limited.", CauseInfo{
 		Code: "image-rate-limited", Meaning: "The registry, or the kubelet's own pull limit, refused more pulls for now.",
-		Next: "pull with credentials or through a mirror, or pre-pull the image"})
-	_ = registerPullError(message.PullUnreachable, "The node could not reach the registry of %s.", CauseInfo{
+		Next: "pull with credentials or through a mirror, or pre-pull the image"}))
+	_ = register(pullErrorRule(message.PullUnreachable, "The node could not reach the registry of %s.", CauseInfo{
 		Code: "image-registry-unreachable", Meaning: "DNS, the network, TLS or the registry's server failed.",
-		Next: "check the registry, and DNS, routes and TLS trust from the node"})
-	_ = registerPullError(message.PullPlatform, "The image %s is not built for the node's platform.", CauseInfo{
+		Next: "check the registry, and DNS, routes and TLS trust from the node"}))
+	_ = register(pullErrorRule(message.PullPlatform, "The image %s is not built for the node's platform.", CauseInfo{
 		Code: "image-platform-mismatch", Meaning: "The image has no build for the node's architecture, or its binary cannot run there.",
-		Next: "publish a multi-architecture index, or schedule the pod on matching nodes"})
-	_ = registerPullError(message.PullInvalidName, "%s is not a valid image reference.", CauseInfo{
+		Next: "publish a multi-architecture index, or schedule the pod on matching nodes"}))
+	_ = register(pullErrorRule(message.PullInvalidName, "%s is not a valid image reference.", CauseInfo{
 		Code: "image-invalid-name", Meaning: "The reference cannot be parsed.", Final: true,
-		Next: "correct the reference in the chart's values; an empty value or a capital letter is the usual slip"})
-	_ = registerPullError(message.PullUnexplained, "The image %s could not be pulled.", CauseInfo{
+		Next: "correct the reference in the chart's values; an empty value or a capital letter is the usual slip"}))
+	_ = register(pullErrorRule(message.PullUnexplained, "The image %s could not be pulled.", CauseInfo{
 		Code: "image-pull-failed", Meaning: "A pull failed and the evidence does not show why.",
-		Next: "read the pod's \"Failed to pull image\" event"})
+		Next: "read the pod's \"Failed to pull image\" event"}))
 )
 
-func registerPullError(class message.PullError, sentence string, info CauseInfo) *rule {
+func pullErrorRule(class message.PullError, sentence string, info CauseInfo) rule {
 	info.Family = "Image"
-	return register(rule{CauseInfo: info, rank: rankStart + 10, find: func(s *scene) *diagnosis {
+	return rule{CauseInfo: info, rank: rankStart + 10, find: func(s *scene) *diagnosis {
 		if p := s.failedPull(); p != nil && p.class == class {
 			return s.explainFailedPull(p, sentence)
 		}
@@ -43,7 +43,7 @@ func registerPullError(class message.PullError, sentence string, info CauseInfo)
 			return s.findExecFormatError(sentence)
 		}
 		return nil
-	}})
+	}}
 }
 
 func (s *scene) explainFailedPull(p *pull, sentence string) *diagnosis {

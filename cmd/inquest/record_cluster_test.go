@@ -55,7 +55,7 @@ func TestRecordKeepsTheFirstFailure(t *testing.T) {
 	detach := inquest("record", "--detach", "--max-lifetime", "10m")
 	detach.ExtraFiles = []*os.File{writer, writer, writer}
 	succeeds(t, detach)
-	writer.Close()
+	_ = writer.Close()
 	_ = reader.SetReadDeadline(time.Now().Add(time.Minute))
 	if _, err := io.ReadAll(reader); err != nil {
 		t.Fatalf("the recorder holds a descriptor of its caller: %v", err)

@@ -12,7 +12,7 @@ import (
 var supportTree = files{
 	"cluster-resources/namespaces.json":                                             list("Namespace", object("v1", "Namespace", "", "a"), object("v1", "Namespace", "", "b")),
 	"cluster-resources/custom-resource-definitions.json":                            list("CustomResourceDefinition", `{"metadata":{"name":"helmreleases.helm.toolkit.fluxcd.io"}}`),
-	"cluster-resources/custom-resources/helmreleases.helm.toolkit.fluxcd.io/a.json": "[" + release("a", "web") + "]",
+	"cluster-resources/custom-resources/helmreleases.helm.toolkit.fluxcd.io/a.json": "[" + release("web") + "]",
 	"cluster-resources/pods/a.json":                                                 `[{"metadata":{"namespace":"a","name":"p"},"spec":{"containers":[{"name":"x-previous"},{"name":"c"}]}}]`,
 	"cluster-resources/pods-errors.json":                                            `{"b":"pods is forbidden"}`,
 	"cluster-resources/events/a.json":                                               `{"kind":"EventList","items":[{"me`,
@@ -39,7 +39,7 @@ func TestSupportBundle(t *testing.T) {
 var crustTree = files{
 	"collected.timestamp":    `"2026-08-07 10:19:33.123456789 UTC"`,
 	"cluster/v1/node/n.yaml": "apiVersion: v1\nkind: Node\nmetadata:\n  name: node\n",
-	"namespaces/a/helm.toolkit.fluxcd.io-v2/helmrelease/web.yaml": release("a", "web"),
+	"namespaces/a/helm.toolkit.fluxcd.io-v2/helmrelease/web.yaml": release("web"),
 	"namespaces/a/v1/pod/p.yaml":                                  pod("a", "p"),
 	"namespaces/a/v1/pod/p/c/current.log":                         "up",
 	"namespaces/a/v1/event/e.yaml":                                `{"kind":"Event","involvedObject":{"name":"p"},"message":"old API"}`,
@@ -95,7 +95,7 @@ var mustGatherTree = files{
 	"one/namespaces/a/pods/p/c/c/logs/previous.log":                 "",
 	"one/namespaces/a/serving.knative.dev/services.yaml":            "kind: ServiceList\nitems: []",
 	"two/cluster-scoped-resources/core/nodes/n.yaml":                object("v1", "Node", "", "n"),
-	"two/namespaces/a/helm.toolkit.fluxcd.io/helmreleases/web.yaml": release("a", "web"),
+	"two/namespaces/a/helm.toolkit.fluxcd.io/helmreleases/web.yaml": release("web"),
 }
 
 func TestMustGather(t *testing.T) {
@@ -134,7 +134,7 @@ var cozyTree = files{
 		"a           2m          Normal    Pulling         pod/p              Pulling image\n" +
 		"a           60s         Warning   InstallFailed   helmrelease/late   it broke...\n",
 	"kubernetes/events-warnings.txt":                   "2026-08-07T10:29:00Z\ta/HelmRelease/late\tInstallFailed\tit broke\n\nLast Helm logs:\n",
-	"kubernetes/helmreleases/a/late/hr.yaml":           "Warning: v2beta2 is deprecated\n" + release("a", "late"),
+	"kubernetes/helmreleases/a/late/hr.yaml":           "Warning: v2beta2 is deprecated\n" + release("late"),
 	"kubernetes/helmreleases/a/late/helm-release.json": `{"name":"late","version":3,"config":{"password":"hunter2hunter2"}}`,
 	"kubernetes/pods/COLLECTION-TRUNCATED.txt":         "[cozyreport] stopped at 40 pods",
 	"kubernetes/pods/a/p/logs-c.txt":                   "kubectl exited 0 with no output",

@@ -54,8 +54,8 @@ func object(apiVersion, kind, namespace, name string) string {
 
 func pod(namespace, name string) string { return object("v1", "Pod", namespace, name) }
 
-func release(namespace, name string) string {
-	return object("helm.toolkit.fluxcd.io/v2", "HelmRelease", namespace, name)
+func release(name string) string {
+	return object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "a", name)
 }
 
 func list(kind string, items ...string) string {

@@ -47,7 +47,8 @@ func Detach(args []string) error {
 	case len(said) > 0:
 		return fmt.Errorf("%s", strings.TrimSpace(string(said)))
 	default:
-		return fmt.Errorf("the recorder ended before it had started: %v", cmd.Wait())
+		_ = cmd.Wait() // the state below tells how it ended
+		return fmt.Errorf("the recorder ended before it had started: %s", cmd.ProcessState)
 	}
 }
 
