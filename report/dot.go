@@ -1,3 +1,166 @@
 package report
 
-var dotFormat = format{name: "dot"}
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/internal/message"
+)
+
+var dotFormat = format{name: "dot", verdict: verdictDOT, diff: diffDOT, triage: triageDOT}
+
+const (
+	maxDOTPhrase = 300
+	// maxDOTFindings is how many findings one box lists.
+	maxDOTFindings = 8
+)
+
+// dotLooks go with a word in the label, so colour is never the only sign. Any other state is drawn as doubtful.
+var dotLooks = map[string]string{
+	"root":    `fillcolor="#ffebe9", color="#cf222e", penwidth=3`,
+	"blocked": `fillcolor="#f6f8fa"`,
+	"ready":   `fillcolor="#dafbe1", color="#1a7f37"`,
+	"missing": `style=dashed, color="#cf222e"`,
+}
+
+const dotDoubtful = `fillcolor="#fff8c5", color="#9a6700"`
+
+// Graphviz reads backslash escapes and HTML entities in a label, and copies into SVG two characters that XML forbids.
+var dotEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;", "\uFFFE", "\uFFFD", "\uFFFF", "\uFFFD")
+
+// dotLabel quotes paragraphs, wrapped and flush left, on one line of the file.
+func dotLabel(width int, paragraphs ...string) string {
+	var label strings.Builder
+	for _, paragraph := range paragraphs {
+		for _, line := range wrap(elide(message.Inert(paragraph), maxDOTPhrase), width) {
+			label.WriteString(dotEscapes.Replace(line) + `\l`)
+		}
+	}
+	return `"` + label.String() + `"`
+}
+
+// dotFile is a digraph whose IDs are its own, so cluster text appears only in labels.
+type dotFile struct{ strings.Builder }
+
+func newDOTFile(title ...string) *dotFile {
+	f := &dotFile{}
+	fmt.Fprintf(f, `digraph inquest {
+  graph [label=%s, labelloc=t, labeljust=l, rankdir=LR, nodesep=0.12, ranksep=0.6, pad=0.2, fontname=Helvetica, fontsize=16];
+  node [shape=box, style="rounded,filled", color="#8c959f", height=0.3, fontname=Helvetica, fontsize=11];
+  edge [color="#6e7781", arrowsize=0.7, fontname=Helvetica, fontsize=10];
+`, dotLabel(100, append(title, "")...))
+	return f
+}
+
+func (f *dotFile) box(id, state string, paragraphs ...string) {
+	look, known := dotLooks[state]
+	if !known {
+		look = dotDoubtful
+	}
+	fmt.Fprintf(f, "  %s [label=%s, %s];\n", id, dotLabel(48, paragraphs...), look)
+}
+
+func (f *dotFile) flush(w io.Writer) error {
+	_, err := io.WriteString(w, f.String()+"}\n")
+	return err
+}
+
+// graph draws the nodes, each with its remarks, and an arrow to whatever waits on it.
+func (f *dotFile) graph(g *graph, remarks map[analyze.Ref][]string) {
+	for _, n := range g.nodes {
+		paragraphs := []string{name(n.Ref)}
+		if n.root != nil {
+			paragraphs = append(paragraphs, "root: "+n.status(), n.root.Text)
+		} else if n.state != "blocked" && n.state != "ready" {
+			paragraphs = append(paragraphs, n.state)
+		}
+		f.box(fmt.Sprint("n", n.index), n.state, append(paragraphs, firstFindings(remarks[n.Ref])...)...)
+	}
+	for _, n := range g.nodes {
+		for _, e := range n.blocks {
+			fmt.Fprintf(f, "  n%d -> n%d", n.index, e.from.index)
+			if e.inferred {
+				fmt.Fprintf(f, " [label=%s, style=dashed]", dotLabel(32, e.remark(), e.why))
+			} else if e.remark() != "" {
+				fmt.Fprintf(f, ` [label=%q, color="#cf222e"]`, e.remark())
+			}
+			f.WriteString(";\n")
+		}
+	}
+}
+
+func firstFindings(findings []string) []string {
+	if len(findings) <= maxDOTFindings {
+		return findings
+	}
+	return append(slices.Clone(findings[:maxDOTFindings]), fmt.Sprintf("and %d more", len(findings)-maxDOTFindings))
+}
+
+func dotHeadline(v *analyze.Verdict) string {
+	return strings.ToUpper(string(v.Outcome)) + ": " + labelled(v, v.Summary)
+}
+
+func verdictDOT(w io.Writer, v *analyze.Verdict, _ Style) error {
+	f := newDOTFile(dotHeadline(v), arrowLegend)
+	f.graph(blockingGraph(v), nil)
+	return f.flush(w)
+}
+
+// diffDOT writes what only this run has on the release that it concerns, or else in a box apart.
+func diffDOT(w io.Writer, v *analyze.Verdict, _ Style) error {
+	d, g := v.Comparison, blockingGraph(v)
+	title := []string{diffHeadline(d), dotHeadline(v)}
+	for _, remark := range diffRemarks(d) {
+		title = append(title, remark.label+": "+remark.text)
+	}
+	f := newDOTFile(append(firstFindings(title), arrowLegend)...)
+	remarks := map[analyze.Ref][]string{}
+	var elsewhere []string
+	for _, finding := range d.OnlyInFailure {
+		switch n := g.byRef[finding.Ref]; {
+		case n == nil:
+			elsewhere = append(elsewhere, "• "+findingPhrase(finding))
+		case n.root != nil && finding.Code == n.status():
+			remarks[n.Ref] = append(remarks[n.Ref], "• a root only in this run")
+		default:
+			remarks[n.Ref] = append(remarks[n.Ref], "• only in this run: "+finding.Text)
+		}
+	}
+	f.graph(g, remarks)
+	if len(elsewhere) > 0 {
+		f.box("elsewhere", "", append([]string{"Also only in this run"}, firstFindings(elsewhere)...)...)
+	}
+	return f.flush(w)
+}
+
+// triageDOT joins each signature, and each other outcome, to its runs.
+func triageDOT(w io.Writer, t *analyze.Triage, _ Style) error {
+	f := newDOTFile(triageSummary(t))
+	runIDs := map[string]string{}
+	group := func(id, state string, runs []string, paragraphs ...string) {
+		if len(runs) > 0 {
+			f.box(id, state, append(paragraphs, plural(len(runs), "run"))...)
+		}
+		for _, run := range runs {
+			if runIDs[run] == "" {
+				runIDs[run] = fmt.Sprint("run", len(runIDs))
+				f.box(runIDs[run], "blocked", run)
+			}
+			fmt.Fprintf(f, "  %s -> %s;\n", id, runIDs[run])
+		}
+	}
+	for i, g := range t.Groups {
+		group(fmt.Sprint("signature", i), "root", g.Runs, name(g.Root), string(g.Cause))
+	}
+	var unreadable []string
+	for _, run := range t.Unreadable {
+		unreadable = append(unreadable, run.Run)
+	}
+	group("unreadable", "missing", unreadable, "unreadable")
+	group("inconclusive", "", t.Inconclusive, "inconclusive")
+	group("healthy", "ready", t.Healthy, "healthy")
+	return f.flush(w)
+}

@@ -5,6 +5,8 @@ import (
 	"slices"
 )
 
+const arrowLegend = "Arrows lead from a release to what waits on it."
+
 // A limb is a node in a forest that holds each node of a graph once.
 type limb struct {
 	*node

@@ -1,3 +1,164 @@
 package report
 
-var markdownFormat = format{name: "markdown"}
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyze"
+)
+
+var markdownFormat = format{name: "markdown", verdict: verdictMarkdown, diff: diffMarkdown, triage: triageMarkdown}
+
+const (
+	markdownFullRoots = 5
+	markdownEvidence  = 3
+	// markdownTreeWidth is about what a comment shows of a code block without scrolling.
+	markdownTreeWidth = 110
+)
+
+var outcomeHeadings = map[analyze.Outcome]string{analyze.Failed: "❌ Failed", analyze.Healthy: "✅ Healthy", analyze.Inconclusive: "⚠️ Inconclusive"}
+
+func verdictMarkdown(w io.Writer, v *analyze.Verdict, _ Style) error {
+	p := &markdownPage{}
+	p.block("## " + outcomeHeadings[v.Outcome] + ": " + markdownProse(labelled(v, v.Summary)))
+	p.roots(rootGroups(v.Roots))
+	p.list("wait", factItems(waiterFacts(v.Waiters, false)), under("Waits in the job log"))
+	if d := v.Comparison; d != nil {
+		p.list("remark", factItems(append([]fact{{label: "baseline", text: d.Summary}}, diffRemarks(d)...)), under("Comparison"))
+		p.findings(d, false)
+	}
+	p.list("gap", factItems(append(inputFacts(v), gapFacts(v.Gaps)...)), under("Limits of the evidence"))
+	p.cascade(v)
+	p.list("note", findingItems(v.Notes), folded(plural(len(v.Notes), "note")))
+	return p.flush(w)
+}
+
+func (p *markdownPage) roots(groups [][]analyze.Root) {
+	for shown := 0; len(groups) > 0 && shown < markdownFullRoots && p.Len() < maxMarkdownBytes/3; shown++ {
+		root := groups[0][0]
+		facts := strings.Join(factItems(groupFacts(groups[0], markdownEvidence)), "\n")
+		if !p.block("### " + markdownRoot(root.Ref, root.Cause) + "\n\n" + markdownProse(root.Text) + "\n\n" + facts) {
+			break
+		}
+		groups = groups[1:]
+	}
+	var items []string
+	for _, root := range slices.Concat(groups...) {
+		items = append(items, "- "+markdownRoot(root.Ref, root.Cause)+". "+markdownProse(root.Text))
+	}
+	p.list("root", items, under(plural(len(items), "more root")))
+}
+
+func markdownRoot(ref analyze.Ref, cause analyze.Cause) string {
+	return markdownCode(name(ref)) + ": " + markdownProse(string(cause))
+}
+
+// factItems gives a list item for each fact. One without a label continues the one before.
+func factItems(facts []fact) (items []string) {
+	label := ""
+	for _, f := range facts {
+		if f.label != "" {
+			label = "**" + f.label + ":** "
+		}
+		items = append(items, "- "+label+markdownProse(f.text))
+	}
+	return items
+}
+
+func findingItems(findings []analyze.Finding) (items []string) {
+	for _, f := range findings {
+		items = append(items, "- **"+markdownProse(f.Code)+":** "+markdownProse(findingPhrase(f)))
+	}
+	return items
+}
+
+// cascade draws the graph, in the open if there is a root, and folds the full tree away below it.
+func (p *markdownPage) cascade(v *analyze.Verdict) {
+	g := blockingGraph(v)
+	if !slices.ContainsFunc(g.nodes, func(n *node) bool { return len(n.waitsOn) > 0 }) {
+		return
+	}
+	frame, summary := under("Cascade"), fmt.Sprintf("The whole cascade: %s, %d blocked", plural(len(v.Roots), "root"), len(v.Blocked))
+	if len(v.Roots) == 0 {
+		frame, summary = folded("Dependency graph"), "Dependency tree of "+plural(len(g.nodes), "release")
+	}
+	if !p.block(frame(mermaidBlock(g))) {
+		p.omit(1, "graph")
+	}
+	s := newScreen(Style{Width: markdownTreeWidth})
+	s.tree(g)
+	p.list("tree line", strings.Split(strings.TrimSuffix(s.String(), "\n"), "\n"), func(body string) string {
+		return folded(summary)("Each is listed once, below what it waits on.\n\n```text\n" + body + "```\n")
+	})
+}
+
+// diffRemarks says why a comparison is doubtful, and where the runs first differ.
+func diffRemarks(d *analyze.Diff) (facts []fact) {
+	for _, warning := range d.Warnings {
+		facts = append(facts, fact{label: "warning", text: warning})
+	}
+	if d.PartsWays != nil {
+		facts = append(facts, fact{label: "parts ways at", text: findingPhrase(*d.PartsWays)})
+	}
+	return facts
+}
+
+func diffHeadline(d *analyze.Diff) string {
+	if len(d.OnlyInFailure) == 0 {
+		return "Same: " + d.Summary
+	}
+	return "Different: " + d.Summary
+}
+
+func diffMarkdown(w io.Writer, v *analyze.Verdict, _ Style) error {
+	p, d := &markdownPage{}, v.Comparison
+	p.block("## " + markdownProse(diffHeadline(d)))
+	p.block(outcomeHeadings[v.Outcome] + ": " + markdownProse(labelled(v, v.Summary)))
+	p.list("remark", factItems(diffRemarks(d)), func(body string) string { return body })
+	p.findings(d, true)
+	if len(v.Roots) > 0 {
+		p.cascade(v)
+	}
+	return p.flush(w)
+}
+
+func (p *markdownPage) findings(d *analyze.Diff, openFirst bool) {
+	for i, section := range diffSections(d) {
+		title := fmt.Sprintf("%s%s (%d)", strings.ToUpper(section.title[:1]), section.title[1:], len(section.findings))
+		frame := folded(title)
+		if i == 0 && openFirst {
+			frame = under(title)
+		}
+		p.list("finding", findingItems(section.findings), frame)
+	}
+}
+
+func triageMarkdown(w io.Writer, t *analyze.Triage, _ Style) error {
+	p := &markdownPage{}
+	p.block("## " + outcomeHeadings[t.Outcome()] + ": " + triageSummary(t))
+	var groups, unreadable []string
+	for _, group := range t.Groups {
+		groups = append(groups, fmt.Sprintf("- **%d×** %s. %s\n  - runs: %s", len(group.Runs), markdownRoot(group.Root, group.Cause), markdownProse(group.Text), someRuns(group.Runs)))
+	}
+	p.list("signature", groups, under("Signatures"))
+	for _, run := range t.Unreadable {
+		unreadable = append(unreadable, "- "+markdownCode(run.Run)+": "+markdownProse(run.Error))
+	}
+	p.list("run", unreadable, under(fmt.Sprintf("Unreadable (%d)", len(unreadable))))
+	p.list("run", runItems(t.Inconclusive), under(fmt.Sprintf("Inconclusive (%d)", len(t.Inconclusive))))
+	p.list("run", runItems(t.Healthy), folded(fmt.Sprintf("Healthy (%d)", len(t.Healthy))))
+	return p.flush(w)
+}
+
+func someRuns(runs []string) string {
+	return firstFew(runs, 10, func(run string) string { return markdownCode(elide(run, 200)) })
+}
+
+func runItems(runs []string) (items []string) {
+	for _, run := range runs {
+		items = append(items, "- "+markdownCode(run))
+	}
+	return items
+}

@@ -11,7 +11,7 @@ import (
 )
 
 // A chain of this many releases, each with only the next behind it, is written as a column instead of a staircase.
-const treeChainLength = 4
+const treeChainLength = 8
 
 // Tree writes each root with what it blocks, or without a root the dependencies of all releases.
 // It starts with an empty line, as it follows the text verdict.
@@ -40,6 +40,7 @@ type treeWriter struct {
 	*screen
 	// continued are the limbs whose children were too deep for the width, and start again at the margin.
 	continued []*limb
+	hasChain  bool
 }
 
 func (s *screen) tree(g *graph) {
@@ -49,34 +50,40 @@ func (s *screen) tree(g *graph) {
 		if top.root != nil {
 			mark = "✗ "
 		}
-		t.limb(top, mark, "  ", false)
+		t.limb(top, mark, "  ")
 	}
 	for i := 0; i < len(t.continued); i++ {
 		fmt.Fprintf(t, "[%d]\n", i+1)
-		t.children(t.continued[i], "  ", false)
+		t.children(t.continued[i], "  ")
+	}
+	if t.hasChain {
+		t.WriteString(t.paint(dim, "↳ marks what waits on the line above") + "\n")
 	}
 }
 
-func (t *treeWriter) limb(l *limb, lead, indent string, inChain bool) {
-	inChain = len(l.children) == 1 && (inChain || l.via != nil && startsChain(l))
-	if len(l.children) > 0 && !inChain && utf8.RuneCountInString(indent) > t.Width*2/5 {
+func (t *treeWriter) limb(l *limb, lead, indent string) {
+	if len(l.children) > 0 && utf8.RuneCountInString(indent) > t.Width*2/5 {
 		t.continued = append(t.continued, l)
 		t.line(l, lead, fmt.Sprintf("continued at [%d]", len(t.continued)))
 		return
 	}
 	t.line(l, lead, "")
-	t.children(l, indent, inChain)
+	t.children(l, indent)
 }
 
-func (t *treeWriter) children(l *limb, indent string, inChain bool) {
+func (t *treeWriter) children(l *limb, indent string) {
+	if startsChain(l) {
+		for len(l.children) == 1 {
+			l = l.children[0]
+			t.line(l, indent+"↳ ", "")
+		}
+		indent, t.hasChain = indent+"  ", true
+	}
 	for i, child := range l.children {
-		switch {
-		case inChain:
-			t.limb(child, strings.TrimSuffix(indent, "  ")+"↳ ", indent, true)
-		case i < len(l.children)-1:
-			t.limb(child, indent+"├─ ", indent+"│  ", false)
-		default:
-			t.limb(child, indent+"└─ ", indent+"   ", false)
+		if i < len(l.children)-1 {
+			t.limb(child, indent+"├─ ", indent+"│  ")
+		} else {
+			t.limb(child, indent+"└─ ", indent+"   ")
 		}
 	}
 }
@@ -103,7 +110,7 @@ func (t *treeWriter) line(l *limb, lead, continued string) {
 			inferred += ": " + l.via.why
 		}
 	}
-	if l.size > treeChainLength && (l.via == nil || len(l.children) > 1) {
+	if l.size > 4 && (l.via == nil || len(l.children) > 1) {
 		below = fmt.Sprintf("%d below", l.size-1)
 	}
 	remarks := clauses(inferred, below, continued)
