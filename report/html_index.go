@@ -1,0 +1,59 @@
+package report
+
+import (
+	"strconv"
+
+	"github.com/inquest/inquest/analyze"
+)
+
+// pageIndex knows where on the page each release is, and what it is called there.
+type pageIndex struct {
+	// row and evidence are the IDs of a release's row in the timeline and of a root's evidence.
+	row, evidence map[analyze.Ref]string
+	critical      map[analyze.Ref]bool
+	// ambiguous has the names that more than one release goes by.
+	ambiguous map[string]bool
+}
+
+func newPageIndex(v *analyze.Verdict) *pageIndex {
+	index := &pageIndex{row: map[analyze.Ref]string{}, evidence: map[analyze.Ref]string{}, critical: map[analyze.Ref]bool{}, ambiguous: map[string]bool{}}
+	owners := map[string]analyze.Ref{}
+	claim := func(ref analyze.Ref) {
+		if owner, taken := owners[ref.Name]; taken && owner != ref {
+			index.ambiguous[ref.Name] = true
+		}
+		owners[ref.Name] = ref
+	}
+	for i, root := range v.Roots {
+		index.evidence[root.Ref] = "root-" + strconv.Itoa(i+1)
+		claim(root.Ref)
+	}
+	for i, release := range v.Releases {
+		index.row[release.Ref], index.critical[release.Ref] = "release-"+strconv.Itoa(i+1), release.Critical
+		claim(release.Ref)
+	}
+	for _, blocked := range v.Blocked {
+		claim(blocked.Ref)
+	}
+	return index
+}
+
+// label is the bare name, unless that could mean two releases.
+func (index *pageIndex) label(ref analyze.Ref) string {
+	if index.ambiguous[ref.Name] {
+		return name(ref)
+	}
+	return ref.Name
+}
+
+// link leads along an edge to the node at one end of it.
+func (index *pageIndex) link(e *edge, end *node) pageLink {
+	link := pageLink{ID: index.row[end.Ref], Text: index.label(end.Ref), Remark: e.why}
+	if e.inferred {
+		link.Remark = clauses("inferred", e.why)
+	}
+	if end.state == "missing" {
+		link.Text, link.Remark = name(end.Ref), "missing"
+	}
+	return link
+}
