@@ -47,7 +47,7 @@ function setFilter(text) {
 }
 
 function enableTracing(canvas) {
-  const waitsOn = new Map(nodes.map((node) => [node, node.dataset.on.split(" ").filter(Boolean).map((id) => document.getElementById(id))]));
+  const waitsOn = new Map(nodes.map((node) => [node, node.dataset.waits.split(" ").filter(Boolean).map((id) => document.getElementById(id))]));
   const blocks = new Map(nodes.map((node) => [node, []]));
   for (const [node, others] of waitsOn) for (const other of others) blocks.get(other).push(node);
 
