@@ -71,9 +71,10 @@ func (f *dotFile) flush(w io.Writer) error {
 // graph draws the nodes, each with its remarks, and an arrow to whatever waits on it.
 func (f *dotFile) graph(g *graph, remarks map[analyze.Ref][]string) {
 	for _, n := range g.nodes {
-		paragraphs := []string{name(n.Ref)}
+		// A line each for namespace and name keeps a long chain from making the drawing too wide.
+		paragraphs := strings.SplitAfterN(name(n.Ref), "/", 2)
 		if n.root != nil {
-			paragraphs = append(paragraphs, "root: "+n.status(), n.root.Text)
+			paragraphs = []string{name(n.Ref), "root: " + n.status(), n.root.Text}
 		} else if n.state != "blocked" && n.state != "ready" {
 			paragraphs = append(paragraphs, n.state)
 		}

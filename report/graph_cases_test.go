@@ -16,7 +16,7 @@ var hostileTexts = []string{
 	hostile, "</script></details></summary><img src=x>", "<!-- open", "::error::first", " \t::stop-commands::x", "a\n::error::second", "##[error]x",
 	"\x1b[31mred\x1b]8;;http://x.test\a", `" ]; evil -> node [label="`, `back\`, `\N \G &amp; &#60;`, "\x00\x01\x0b\xff\uFFFE\uFFFF", "]]><x/>&",
 	"@octocat @org/team #12 GH-12 org/repo#1 deadbeef0 :tada: $x$", "[a](http://x.test) ![b](c) www.x.test me@x.test [^1]", "*a* _b_ ~~c~~ **d**",
-	"a | b\n--- | ---", "```\n# out", "~~~", "` `` ```", "# heading", "1. item", "- [ ] task", "> [!WARNING]", "===", "%0A::error::x,file=a", "direction TB", "%%{init: {}}%%",
+	"a | b\n--- | ---", "```\n# out", "~~~", "` `` ```", "# heading", "1. item", "- [ ] task", "> [!WARNING]", "===", "%0A::error::x,file=a", "direction TB", "fa:fa-car", "%%{init: {}}%%",
 }
 
 func releaseRef(name string) analyze.Ref {

@@ -16,7 +16,7 @@ const (
 	// mermaidWhole is the most nodes that are drawn without folding.
 	mermaidWhole = 16
 	// mermaidNamed is how many of a larger graph's nodes keep their names.
-	mermaidNamed = 9
+	mermaidNamed = 7
 	mermaidLabel = 80
 )
 
@@ -50,7 +50,7 @@ func mermaidBlock(g *graph) string {
 		legend += " Rounded boxes stand for releases that only the tree below names."
 	}
 	return "```mermaid\nflowchart TD\n  " + strings.Join(d.lines, "\n  ") +
-		"\n  classDef root fill:#ffebe9,stroke:#cf222e,stroke-width:3px,color:#82071e\n```\n\n" + legend + "\n"
+		"\n  classDef cause fill:#ffebe9,stroke:#cf222e,stroke-width:3px,color:#82071e\n```\n\n" + legend + "\n"
 }
 
 // mostBlocking picks the roots, then the nodes with the most below them. A parent always comes before its children.
@@ -103,7 +103,7 @@ func mermaidNode(id string, n *node) []string {
 		label += "<br>" + mermaidText(n.status())
 	}
 	if n.root != nil {
-		return []string{id + `{{"` + label + `"}}`, "class " + id + " root"}
+		return []string{id + `{{"` + label + `"}}`, "class " + id + " cause"} // Mermaid gives the class "root" to the whole diagram
 	}
 	return []string{id + `["` + label + `"]`}
 }
@@ -122,8 +122,13 @@ func mermaidArrow(e *edge) string {
 var mermaidSpecial = regexp.MustCompile(`[^A-Za-z0-9./-]`)
 
 func mermaidText(text string) string {
+	text = strings.ReplaceAll(text, ":fa-", ": fa-") // or it would become an icon
 	return mermaidSpecial.ReplaceAllStringFunc(elide(cmp.Or(message.Inert(text), " "), mermaidLabel), func(char string) string {
 		r, _ := utf8.DecodeRuneInString(char)
+		// Even escaped, dollars start a formula, and the other two are Mermaid's stand-ins for an entity's ends.
+		if strings.ContainsRune("$ﬂ¶", r) {
+			r = utf8.RuneError
+		}
 		return fmt.Sprintf("#%d;", r)
 	})
 }

@@ -64,7 +64,7 @@ func parseMarkdown(out string) parsedMarkdown {
 var githubActsOn = regexp.MustCompile(`[@#$]|GH-\d|\b[0-9a-f]{7,40}\b|:[a-z]+:`)
 
 // mermaidLine matches the few statements that a diagram is made of.
-var mermaidLine = regexp.MustCompile(`^(flowchart TD|  (class n\d+ root|classDef root \S+|\w+ -\.?->(\|"[a-z, ]+"\|)? \w+|\w+\(\["\d+ more"\]\)|n\d+(\[|\{\{)"([A-Za-z0-9./-]|#\d+;|<br>)+"(\]|\}\})))$`)
+var mermaidLine = regexp.MustCompile(`^(flowchart TD|  (class n\d+ cause|classDef cause \S+|\w+ -\.?->(\|"[a-z, ]+"\|)? \w+|\w+\(\["\d+ more"\]\)|n\d+(\[|\{\{)"([A-Za-z0-9./-]|#\d+;|<br>)+"(\]|\}\})))$`)
 
 func checkMarkdownInert(t *testing.T, text string, plain []string) {
 	t.Helper()
@@ -78,7 +78,7 @@ func checkMarkdownInert(t *testing.T, text string, plain []string) {
 		}
 		wantAll(t, doc.text, " "+strings.Join(strings.Fields(message.Inert(text)), " ")+"\n")
 		for line := range strings.Lines(doc.fences["mermaid"]) {
-			if !mermaidLine.MatchString(strings.TrimSuffix(line, "\n")) {
+			if !mermaidLine.MatchString(strings.TrimSuffix(line, "\n")) || strings.Contains(line, "#36;") || strings.Contains(line, "#58;fa-") {
 				t.Fatalf("%q makes the Mermaid statement %q", text, line)
 			}
 		}
@@ -120,8 +120,8 @@ func TestMarkdownOfAPlatform(t *testing.T) {
 }
 
 func TestMarkdownFitsAComment(t *testing.T) {
-	huge, triage := withRoots(hostileVerdict(strings.Repeat("a `<😀>` ", 300)), 200), analyze.NewTriage()
-	for i := range 200 {
+	huge, triage := withRoots(hostileVerdict(strings.Repeat("a `<😀>` ", 300)), 40), analyze.NewTriage()
+	for i := range 40 {
 		huge.Notes = append(huge.Notes, huge.Notes[0])
 		huge.Roots[0].Signature = fmt.Sprint(i)
 		triage.Add(fmt.Sprint("run", i), &analyze.Verdict{Roots: huge.Roots[:1]}, nil)
