@@ -79,7 +79,8 @@ func unclaimed(input tree, captures []*capture) []archive.File {
 	}
 	return slices.DeleteFunc(slices.Clone(input.files), func(file archive.File) bool {
 		folder := folderOf(file.Path)
-		mayBeJobLog := claimed[folder] && !closed[folder] && slices.Contains([]string{".log", ".txt"}, path.Ext(file.Path))
+		mayBeJobLog := claimed[folder] && !closed[folder] && slices.Contains([]string{".log", ".txt"}, path.Ext(file.Path)) &&
+			path.Base(file.Path) != "verdict.txt" // a bundle's own report quotes evidence, but is none
 		for folder != "" && !claimed[folder] {
 			folder = folderOf(folder)
 		}

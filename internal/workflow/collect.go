@@ -37,7 +37,7 @@ type Collected struct {
 	Verdict *analyze.Verdict
 }
 
-// Collect adds a snapshot to a bundle, and analyzes it if the test failed. What the cluster does is
+// Collect adds a snapshot to a bundle, with its verdict. What the cluster does is
 // never an error, and a result that comes with an error still holds what could be done.
 func Collect(ctx context.Context, request CollectRequest) (Collected, error) {
 	return within(ctx, request.Timeout, func() (Collected, error) {
@@ -57,8 +57,15 @@ func Collect(ctx context.Context, request CollectRequest) (Collected, error) {
 		}
 		readErr := snapshotInto(ctx, w, request)
 		var result Collected
-		if wantVerdict && readErr == nil {
-			result.Verdict, readErr = verdictOn(w)
+		var verdict *analyze.Verdict
+		if readErr == nil {
+			verdict, readErr = verdictOn(w)
+		}
+		if readErr == nil {
+			readErr = writeVerdictFiles(w, verdict)
+		}
+		if wantVerdict {
+			result.Verdict = verdict
 		}
 		result.Location, err = w.Close()
 		result.Snapshot = w.Snapshot()

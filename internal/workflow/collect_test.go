@@ -134,3 +134,28 @@ func TestShortfallIsOneInertLine(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestTheBundleHoldsItsLatestVerdict(t *testing.T) {
+	request := sickCluster(t)
+	request.Out = t.TempDir()
+	usersOwn := filepath.Join(request.Out, "verdict.json")
+	if err := os.WriteFile(usersOwn, []byte("mine"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, request.Label = range []string{"first-stage", "second-stage"} {
+		collected, err := Collect(t.Context(), request)
+		if err != nil || collected.Verdict != nil {
+			t.Fatalf("with no test status, got %+v, %v", collected.Verdict, err)
+		}
+		own := filepath.Join("snapshots", collected.Snapshot.Name)
+		for _, file := range []string{"verdict.txt", "verdict.html", own + "/verdict.txt", own + "/verdict.json", own + "/verdict.html"} {
+			data, err := os.ReadFile(filepath.Join(request.Out, file))
+			if text := string(data); err != nil || !strings.Contains(text, request.Label) || !strings.Contains(text, "zoo/db") {
+				t.Errorf("%s is not the verdict on %s: %v", file, request.Label, err)
+			}
+		}
+	}
+	if data, _ := os.ReadFile(usersOwn); string(data) != "mine" {
+		t.Error("a file that inquest did not write was replaced")
+	}
+}
