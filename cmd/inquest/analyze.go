@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -23,12 +25,15 @@ Examples:
   inquest analyze e2e-bundle.tar.gz
   inquest analyze cozyreport.tgz job.log
   inquest analyze --baseline green.tar.gz red.tar.gz --timeline
+  inquest analyze e2e-bundle -o html > verdict.html
   inquest analyze --live -o json | jq -r '.roots[].signature'`,
 		Flags: append([]cli.Flag{
 			outputFlag(report.Formats()...),
 			verboseFlag(),
 			exitCodeFlag(),
+			annotationsFlag(),
 			&cli.StringSliceFlag{Name: "baseline", Usage: "compare with the green run at `PATH`, and demote what it has too; repeatable"},
+			&cli.BoolFlag{Name: "graph", Usage: "also show who waits on whom, as a tree"},
 			&cli.BoolFlag{Name: "timeline", Usage: "also show how long each release was blocked and working, and the critical path"},
 			&cli.BoolFlag{Name: "live", Usage: "judge the cluster of the current kubeconfig instead of a file"},
 			&cli.StringFlag{Name: "snapshot", Usage: "judge the snapshot called `NAME` instead of the last one"},
@@ -42,23 +47,33 @@ func exitCodeFlag() cli.Flag {
 }
 
 func analyzeAction(c *cli.Context) error {
-	evidence, err := evidenceToAnalyze(c)
+	verdict, err := reachVerdict(c)
 	if err != nil {
 		return err
 	}
-	baselines, err := loadEach(c, c.StringSlice("baseline"))
-	if err != nil {
-		return err
-	}
-	verdict := analyze.Compare(evidence, baselines...)
-	err = report.Verdict(c.App.Writer, c.String("output"), verdict, textStyle(c))
-	if err == nil && c.Bool("timeline") && c.String("output") == "text" {
-		err = report.Timeline(c.App.Writer, verdict, textStyle(c))
-	}
-	if err != nil {
+	if err := printVerdict(c, verdict); err != nil {
 		return err
 	}
 	return outcomeStatus(c, verdict.Outcome)
+}
+
+func reachVerdict(c *cli.Context) (*analyze.Verdict, error) {
+	progress := startProgress(c.App.ErrWriter, "reading "+cmp.Or(strings.Join(c.Args().Slice(), ", "), "the cluster"))
+	defer progress.stop()
+	// The line would get in the way of someone who is pasting.
+	if slices.Contains(c.Args().Slice(), "-") {
+		progress.stop()
+	}
+	evidence, err := evidenceToAnalyze(c)
+	if err != nil {
+		return nil, err
+	}
+	baselines, err := loadEach(c, c.StringSlice("baseline"), progress)
+	if err != nil {
+		return nil, err
+	}
+	progress.update("analyzing")
+	return analyze.Compare(evidence, baselines...), nil
 }
 
 func evidenceToAnalyze(c *cli.Context) (*bundle.Evidence, error) {

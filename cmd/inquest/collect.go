@@ -10,7 +10,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/inquest/inquest/internal/workflow"
-	"github.com/inquest/inquest/report"
 )
 
 func collectCommand() *cli.Command {
@@ -18,13 +17,18 @@ func collectCommand() *cli.Command {
 		Name:      "collect",
 		Usage:     "take one snapshot of the cluster",
 		UsageText: "inquest collect --out PATH [--status N] [flags]",
-		Description: "Exits 0 whatever the cluster, the kubeconfig or the disk does, so that it is safe in a trap.\n" +
-			"When --status is not 0, it also prints the verdict.",
+		Description: `Exits 0 whatever the cluster, the kubeconfig or the disk does, so that it is safe in a trap.
+The bundle holds the verdict as text, JSON and HTML. When --status is not 0, it is also printed.
+
+Examples:
+  inquest collect --out artifacts/e2e --status "$?"
+  inquest collect --out tenant.tar.gz --kubeconfig tenant.kubeconfig --label tenant`,
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "out", Usage: "write the bundle to `PATH`, a folder or a .tar.gz"},
 			&cli.IntFlag{Name: "status", Usage: "the test's exit status `N`", DefaultText: "not known"},
 			&cli.StringFlag{Name: "label", Usage: "a `NAME` for this snapshot or cluster"},
 			&cli.BoolFlag{Name: "strict", Usage: "exit 1 if a read fell short, and 2 if the bundle could not be written"},
+			annotationsFlag(),
 		}, clusterFlags()...),
 		Action: runCollect,
 	}
@@ -40,7 +44,9 @@ func runCollect(c *cli.Context) error {
 	ctx, stop := signal.NotifyContext(c.Context, stopSignals...)
 	defer stop()
 
+	progress := startProgress(c.App.ErrWriter, "reading the cluster")
 	collected, err := workflow.Collect(ctx, request)
+	progress.stop()
 	printCollected(c, collected, err)
 	switch {
 	case !c.Bool("strict"):
@@ -87,7 +93,7 @@ func printCollected(c *cli.Context, collected workflow.Collected, err error) {
 		note(shortfall)
 	}
 	if collected.Verdict != nil {
-		if err := report.Text(c.App.Writer, collected.Verdict, textStyle(c)); err != nil {
+		if err := printVerdict(c, collected.Verdict); err != nil {
 			note("could not print the verdict: " + err.Error())
 		}
 	}

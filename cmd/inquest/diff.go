@@ -31,11 +31,15 @@ func diffAction(c *cli.Context) error {
 	if c.NArg() < 2 {
 		return errors.New("diff needs one or more green runs and then the failing one")
 	}
-	runs, err := loadEach(c, c.Args().Slice())
+	progress := startProgress(c.App.ErrWriter, "reading")
+	defer progress.stop()
+	runs, err := loadEach(c, c.Args().Slice(), progress)
 	if err != nil {
 		return err
 	}
+	progress.update("comparing")
 	verdict := analyze.Compare(runs[len(runs)-1], runs[:len(runs)-1]...)
+	progress.stop()
 	if err := report.Diff(c.App.Writer, c.String("output"), verdict, textStyle(c)); err != nil {
 		return err
 	}
@@ -43,11 +47,12 @@ func diffAction(c *cli.Context) error {
 }
 
 // loadEach reads each path as a run of its own.
-func loadEach(c *cli.Context, paths []string) (runs []*bundle.Evidence, err error) {
+func loadEach(c *cli.Context, paths []string, progress *progress) (runs []*bundle.Evidence, err error) {
 	if slices.Contains(paths, "") {
 		return nil, errors.New("a path is empty")
 	}
 	for _, path := range paths {
+		progress.update("reading " + path)
 		evidence, err := ingest.Load([]string{path}, ingest.Options{Stdin: c.App.Reader})
 		if err != nil {
 			return nil, err

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,11 +12,19 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
+	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/internal/workflow"
 	"github.com/inquest/inquest/report"
 )
 
+// choiceFlag is a flag whose values the shell can complete.
+type choiceFlag struct {
+	*cli.StringFlag
+	choices []string
+}
+
 func outputFlag(formats ...string) cli.Flag {
-	return &cli.StringFlag{
+	return &choiceFlag{choices: formats, StringFlag: &cli.StringFlag{
 		Name: "output", Aliases: []string{"o"}, Value: formats[0], Usage: "`FORMAT`: " + strings.Join(formats, ", "),
 		Action: func(_ *cli.Context, format string) error {
 			if !slices.Contains(formats, format) {
@@ -22,7 +32,32 @@ func outputFlag(formats ...string) cli.Flag {
 			}
 			return nil
 		},
+	}}
+}
+
+func annotationsFlag() cli.Flag {
+	return &cli.BoolFlag{Name: workflow.AnnotationsFlag, Usage: "also write each root to stderr as a GitHub Actions annotation"}
+}
+
+// annotate uses stderr, which GitHub reads too, so that stdout can go to a file.
+func annotate(c *cli.Context, verdict *analyze.Verdict) error {
+	if !c.Bool(workflow.AnnotationsFlag) {
+		return nil
 	}
+	return report.Annotations(c.App.ErrWriter, verdict)
+}
+
+// printVerdict writes a verdict as the command's flags ask.
+func printVerdict(c *cli.Context, verdict *analyze.Verdict) error {
+	format, style := cmp.Or(c.String("output"), "text"), textStyle(c)
+	err := report.Verdict(c.App.Writer, format, verdict, style)
+	if err == nil && format == "text" && c.Bool("graph") {
+		err = report.Tree(c.App.Writer, verdict, style)
+	}
+	if err == nil && format == "text" && c.Bool("timeline") {
+		err = report.Timeline(c.App.Writer, verdict, style)
+	}
+	return errors.Join(err, annotate(c, verdict))
 }
 
 func verboseFlag() cli.Flag {

@@ -31,17 +31,18 @@ var testStatuses = []int{0, 1, 7, 124}
 
 func recipesPage(t *testing.T) string {
 	t.Helper()
-	page, err := os.ReadFile("../../docs/recipes.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(page)
+	return readFile(t, "../../docs/recipes.md")
 }
 
-// recipe is the code block under a heading.
 func recipe(t *testing.T, heading string) string {
 	t.Helper()
-	_, section, _ := strings.Cut(recipesPage(t), "\n## "+heading+"\n")
+	return codeUnder(t, recipesPage(t), heading)
+}
+
+// codeUnder is the code block under a heading.
+func codeUnder(t *testing.T, page, heading string) string {
+	t.Helper()
+	_, section, _ := strings.Cut(page, "\n## "+heading+"\n")
 	section, _, _ = strings.Cut(section, "\n## ")
 	parts := strings.Split(section, "```")
 	if len(parts) != 3 {

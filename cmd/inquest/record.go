@@ -32,8 +32,12 @@ func recordCommand() *cli.Command {
 		Name:      "record",
 		Usage:     "keep a journal of the cluster while a test runs",
 		UsageText: "inquest record --out PATH [--detach] [flags]",
-		Description: "A later 'inquest collect --out PATH' stops the recorder and completes the bundle.\n" +
-			"Exits 0 whatever the cluster, the kubeconfig or the disk does.",
+		Description: `A later 'inquest collect --out PATH' stops the recorder and completes the bundle.
+Exits 0 whatever the cluster, the kubeconfig or the disk does.
+
+Examples:
+  inquest record --out artifacts/e2e --detach
+  ./e2e.sh; inquest collect --out artifacts/e2e --status "$?"`,
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "out", Usage: "write the journal to `PATH`, a folder or a .tar.gz"},
 			&cli.BoolFlag{Name: "detach", Usage: "record in the background, and return once recording has started"},

@@ -20,11 +20,13 @@ func runCommand() *cli.Command {
 		UsageText: "inquest run --out PATH [flags] -- CMD [ARG...]",
 		Description: `Exits with CMD's status, whatever the cluster, the disk or the recorder does. Nothing limits CMD's time.
 
-Example:
-  inquest run --out artifacts/cluster.tar.gz -- make e2e`,
+Examples:
+  inquest run --out artifacts/cluster.tar.gz -- make e2e
+  inquest run --out artifacts/e2e --github-annotations -- timeout 30m bats tests/`,
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "out", Usage: "write the bundle to `PATH`, a folder or a .tar.gz"},
 			&cli.DurationFlag{Name: "collect-timeout", Value: 2 * time.Minute, Usage: "give the snapshot after CMD at most `DURATION`"},
+			annotationsFlag(),
 			&cli.BoolFlag{Name: workflow.GuardFlag, Hidden: true},
 		}, forwardedFlags()...),
 		Action: runAction,
@@ -46,6 +48,7 @@ func runAction(c *cli.Context) error {
 		Out:            c.String("out"),
 		Flags:          forwardedArgs(c),
 		CollectTimeout: c.Duration("collect-timeout"),
+		Annotate:       c.Bool(workflow.AnnotationsFlag),
 	}
 	// Left to the children, a wrong flag would be only a warning, and CMD would run unrecorded.
 	cluster := clusterOptions(c)

@@ -61,7 +61,7 @@ func TestRunRefusesBadUsageBeforeAnythingRuns(t *testing.T) {
 		"-- touch ran":                               "needs --out",
 		"--out -- touch ran":                         "needs --out",
 		"--out out --":                               "needs a command",
-		"--out out --timeout 1m -- touch ran":        "not defined: -timeout",
+		"--out out --timeout 1m -- touch ran":        `no flag "--timeout"`,
 		"--out out --collect-timeout 0 -- touch ran": "more than zero",
 		"--out out --redact ( -- touch ran":          "missing closing )",
 		"--out out -n No_Such -- touch ran":          "not the name of a namespace",

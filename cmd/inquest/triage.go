@@ -33,15 +33,11 @@ func triageAction(c *cli.Context) error {
 	if len(paths) == 0 || paths[0] == "" {
 		return errors.New("triage needs a PATH for each run")
 	}
-	onTerminal := terminalWidth(c.App.ErrWriter) > 0
+	progress := startProgress(c.App.ErrWriter, fmt.Sprintf("read 0 of %d runs", len(paths)))
 	triage := workflow.Triage(paths, ingest.Options{Stdin: c.App.Reader}, func(done int) {
-		if onTerminal {
-			fmt.Fprintf(c.App.ErrWriter, "\rread %d of %d runs", done, len(paths))
-		}
+		progress.update(fmt.Sprintf("read %d of %d runs", done, len(paths)))
 	})
-	if onTerminal {
-		fmt.Fprint(c.App.ErrWriter, "\r\x1b[K")
-	}
+	progress.stop()
 	switch err := report.Triage(c.App.Writer, c.String("output"), triage, textStyle(c)); {
 	case err != nil:
 		return err

@@ -35,7 +35,8 @@ Examples:
 			&cli.DurationFlag{Name: "settle", Value: 5 * time.Second, Usage: "pass only when all have been Ready, with no new release, for `DURATION`"},
 			&cli.IntFlag{Name: "min-releases", Value: 1, Usage: "pass only when at least `N` releases exist"},
 			&cli.BoolFlag{Name: "fail-fast", Usage: "give up at once on a cause that no retry can mend"},
-			outputFlag("text", "json"),
+			outputFlag(report.Formats()...),
+			annotationsFlag(),
 			verboseFlag(),
 		}, shared...),
 		Action: waitAction,
@@ -59,12 +60,7 @@ func waitAction(c *cli.Context) error {
 	if waited.Ready {
 		return nil
 	}
-	if c.String("output") == "json" {
-		err = report.JSON(c.App.Writer, waited.Verdict)
-	} else {
-		err = report.Text(c.App.Writer, waited.Verdict, textStyle(c))
-	}
-	return errors.Join(err, exitStatus(1))
+	return errors.Join(printVerdict(c, waited.Verdict), exitStatus(1))
 }
 
 func waitRequest(c *cli.Context) (workflow.WaitRequest, error) {

@@ -8,6 +8,9 @@ import (
 	"time"
 )
 
+// AnnotationsFlag is the flag with which a command that prints a verdict also annotates it.
+const AnnotationsFlag = "github-annotations"
+
 // RunRequest is a command to run while the cluster is recorded.
 type RunRequest struct {
 	// Command is the user's program and its arguments. It inherits this process's descriptors and environment.
@@ -18,6 +21,8 @@ type RunRequest struct {
 	// Flags are passed to record and collect as they are.
 	Flags          []string
 	CollectTimeout time.Duration
+	// Annotate has the verdict written as GitHub annotations too.
+	Annotate bool
 	// Warn must scrub what it prints: the error may quote the command or a child's output.
 	Warn func(error)
 }

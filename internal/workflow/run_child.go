@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -27,6 +28,9 @@ type child struct {
 
 // printingChild writes straight to the caller's stdout and stderr, so it sees whether they are a terminal.
 func (s *supervisor) printingChild(args ...string) *exec.Cmd {
+	if s.Annotate {
+		args = slices.Insert(args, 1, "--"+AnnotationsFlag)
+	}
 	cmd := exec.Command(s.Self, args...)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	return cmd
