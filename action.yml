@@ -1,0 +1,65 @@
+name: inquest
+description: Record a Kubernetes e2e test, and put the root cause of its failure in the log, the annotations and the job summary.
+branding:
+  icon: search
+  color: red
+
+inputs:
+  run:
+    description: The test, as a bash script. Its exit status is the step's. Leave it out to report on what is already at `path`.
+    default: ''
+  path:
+    description: The folder for the bundle. Without `run`, anything that `inquest analyze` reads.
+    default: inquest-bundle
+  baseline:
+    description: A green run to compare with. Ignored if it does not exist.
+    default: ''
+  artifact:
+    description: The name under which to upload the bundle of `run`, on a pass too. Empty uploads nothing.
+    default: inquest-bundle
+
+outputs:
+  outcome:
+    description: failed, healthy or inconclusive. Empty if there was nothing to read.
+    value: ${{ steps.report.outputs.outcome }}
+
+runs:
+  using: composite
+  steps:
+    - name: Install inquest
+      shell: bash
+      env:
+        INQUEST_REF: ${{ github.action_ref }}
+        INQUEST_REPOSITORY: ${{ github.action_repository }}
+      run: |
+        "$GITHUB_ACTION_PATH/action/install" || echo "::warning::inquest could not be installed, so there will be no verdict"
+
+    - name: Run the test
+      if: ${{ inputs.run != '' }}
+      shell: bash
+      env:
+        INQUEST_RUN: ${{ inputs.run }}
+        INQUEST_PATH: ${{ inputs.path }}
+      run: |
+        script=(bash --noprofile --norc -eo pipefail -c "$INQUEST_RUN")
+        command -v inquest >/dev/null || exec "${script[@]}"
+        exec inquest run --out "${INQUEST_PATH:-inquest-bundle}" --github-annotations -- "${script[@]}"
+
+    - name: Report
+      id: report
+      if: ${{ always() }}
+      shell: bash
+      env:
+        INQUEST_PATH: ${{ inputs.path }}
+        INQUEST_BASELINE: ${{ inputs.baseline }}
+        INQUEST_RAN: ${{ inputs.run != '' }}
+      run: |
+        "$GITHUB_ACTION_PATH/action/report" || echo "::warning::inquest has no verdict to report"
+
+    - name: Upload the bundle
+      if: ${{ always() && inputs.run != '' && inputs.artifact != '' }}
+      continue-on-error: true
+      uses: actions/upload-artifact@v4
+      with:
+        name: ${{ inputs.artifact }}
+        path: ${{ inputs.path || 'inquest-bundle' }}
