@@ -76,7 +76,7 @@ func newPageGraph(v *analyze.Verdict, g *graph, index *pageIndex) *pageGraph {
 	if edges == 0 {
 		return nil
 	}
-	drawing.Caption = fmt.Sprintf("%s and %s; an edge that a longer path implies is left out.", plural(releases, "release"), plural(edges, "edge"))
+	drawing.Caption = fmt.Sprintf("%s and %s, without those that a longer path implies.", plural(releases, "release"), plural(edges, "edge"))
 	return drawing
 }
 
@@ -134,7 +134,7 @@ func (f *pageForest) trunk(top *node) (trunk pageTrunk) {
 
 // twig returns a branch as a chain, or nil if it forks or is too long for a line.
 func (f *pageForest) twig(n *node) (chain []pageNode) {
-	const longest = 3
+	const longest = 6
 	for ; f.size[n.index] <= longest && len(f.children[n.index]) <= 1; n = f.children[n.index][0] {
 		if chain = append(chain, f.node(n)); len(f.children[n.index]) == 0 {
 			return chain
@@ -152,7 +152,7 @@ func (f *pageForest) step(n *node) pageStep {
 		step.WaitsOn = append(step.WaitsOn, f.index.link(e, e.to))
 	}
 	for _, e := range n.blocks {
-		if f.parent[e.from.index] != e {
+		if f.parent[e.from.index] != e && e.from.root == nil {
 			step.AlsoBlocks = append(step.AlsoBlocks, f.index.link(e, e.from))
 		}
 	}

@@ -11,12 +11,16 @@ type pageIndex struct {
 	// row and evidence are the IDs of a release's row in the timeline and of a root's evidence.
 	row, evidence map[analyze.Ref]string
 	critical      map[analyze.Ref]bool
+	blockedBy     map[analyze.Ref][]analyze.Ref
 	// ambiguous has the names that more than one release goes by.
 	ambiguous map[string]bool
 }
 
 func newPageIndex(v *analyze.Verdict) *pageIndex {
-	index := &pageIndex{row: map[analyze.Ref]string{}, evidence: map[analyze.Ref]string{}, critical: map[analyze.Ref]bool{}, ambiguous: map[string]bool{}}
+	index := &pageIndex{
+		row: map[analyze.Ref]string{}, evidence: map[analyze.Ref]string{}, critical: map[analyze.Ref]bool{},
+		blockedBy: map[analyze.Ref][]analyze.Ref{}, ambiguous: map[string]bool{},
+	}
 	owners := map[string]analyze.Ref{}
 	claim := func(ref analyze.Ref) {
 		if owner, taken := owners[ref.Name]; taken && owner != ref {
@@ -33,6 +37,7 @@ func newPageIndex(v *analyze.Verdict) *pageIndex {
 		claim(release.Ref)
 	}
 	for _, blocked := range v.Blocked {
+		index.blockedBy[blocked.Ref] = blocked.Roots
 		claim(blocked.Ref)
 	}
 	return index

@@ -67,7 +67,11 @@ func svgLength(fraction float64) string {
 
 // pagePercent rounds down, as the verdict's own sentences do.
 func pagePercent(part, whole int64) string {
-	return strconv.Itoa(int(100*float64(part)/float64(whole))) + "%"
+	percent := int(100 * float64(part) / float64(whole))
+	if percent == 0 && part > 0 {
+		return "<1%"
+	}
+	return strconv.Itoa(percent) + "%"
 }
 
 func pageTime(t metav1.Time) string {

@@ -29,9 +29,10 @@ type pageRow struct {
 	Failures               []string
 	Took, Green            string
 	// Evidence is the ID of a root's evidence.
-	Evidence        string
-	Facts           []pageFact
-	WaitsOn, Blocks []pageLink
+	Evidence string
+	Facts    []pageFact
+	// Roots lead to the evidence of the roots that it is blocked behind.
+	Roots, WaitsOn, Blocks []pageLink
 }
 
 type pageBar struct {
@@ -68,22 +69,28 @@ func newPageTimeline(v *analyze.Verdict, blocking *graph, index *pageIndex) *pag
 	if len(v.Roots) > 0 {
 		whole = wholeGraph(v)
 	}
-	releases := slices.Concat(timed, slices.DeleteFunc(slices.Clone(v.Releases), func(r analyze.Release) bool { return !r.Created.IsZero() }))
-	prominent := func(r analyze.Release) bool { return !r.Started.IsZero() || r.State == "root" }
-	rest := slices.DeleteFunc(slices.Clone(releases), prominent)
+	untimed := slices.DeleteFunc(slices.Clone(v.Releases), func(r analyze.Release) bool { return !r.Created.IsZero() })
+	var prominent, rest []analyze.Release
+	for _, r := range slices.Concat(timed, untimed) {
+		if !r.Started.IsZero() || r.State == "root" {
+			prominent = append(prominent, r)
+		} else {
+			rest = append(rest, r)
+		}
+	}
 	slices.SortStableFunc(rest, func(a, b analyze.Release) int { return whole.byRef[a.Ref].depth - whole.byRef[b.Ref].depth })
-	for _, r := range append(slices.DeleteFunc(releases, func(r analyze.Release) bool { return !prominent(r) }), rest...) {
+	for _, r := range slices.Concat(prominent, rest) {
 		timeline.Rows = append(timeline.Rows, newPageRow(r, whole.byRef[r.Ref], axis, index))
 	}
-	const restShown = 6
+	const restShown = 5
 	if len(rest) > 2*restShown {
-		cut := len(timeline.Rows) - len(rest) + restShown
+		cut := len(prominent) + restShown
 		timeline.Rows, timeline.Folded = timeline.Rows[:cut], timeline.Rows[cut:]
 	}
 	return timeline
 }
 
-// pageTicks returns the length of an axis that holds so many seconds, in at most six round steps.
+// pageTicks returns the length of an axis that holds so many seconds, and marks at most six round steps on it.
 func pageTicks(seconds float64) (length float64, ticks []pageTick) {
 	const steps, minute, hour, day = 6, 60, 3600, 86400
 	step := day * math.Ceil(seconds/steps/day)
@@ -93,15 +100,15 @@ func pageTicks(seconds float64) (length float64, ticks []pageTick) {
 			break
 		}
 	}
-	count := max(1, math.Ceil(seconds/step))
-	for i := 0.0; i <= count; i++ {
+	length = 1.03 * max(seconds, 1) // room for the last label
+	for i := 0.0; i*step <= seconds; i++ {
 		text := strings.Replace(duration(i*step), "h0m", "h", 1)
 		if step >= day {
 			text = fmt.Sprintf("%.0fd", i*step/day)
 		}
-		ticks = append(ticks, pageTick{svgLength(i / count), text})
+		ticks = append(ticks, pageTick{svgLength(i * step / length), text})
 	}
-	return count * step, ticks
+	return length, ticks
 }
 
 func (a pageAxis) offset(t metav1.Time) float64 { return t.Sub(a.began).Seconds() }
@@ -162,6 +169,9 @@ func newPageRow(r analyze.Release, n *node, axis pageAxis, index *pageIndex) pag
 	if r.Baseline != nil {
 		row.Green = duration(r.Baseline.WorkingSeconds)
 	}
+	for _, root := range index.blockedBy[r.Ref] {
+		row.Roots = append(row.Roots, pageLink{ID: index.evidence[root], Text: index.label(root)})
+	}
 	for _, e := range n.waitsOn {
 		row.WaitsOn = append(row.WaitsOn, index.link(e, e.to))
 	}
@@ -198,11 +208,14 @@ func releaseFacts(r analyze.Release) (facts []pageFact) {
 	add("times", at("created", r.Created), at("dependencies ready", r.DependenciesReady), at("started", r.Started), at("ready", r.Ready))
 	add("durations", lasted("blocked", r.BlockedSeconds), lasted("working", r.WorkingSeconds), lasted("pulling", r.PullingSeconds), lasted("timeout", r.TimeoutSeconds))
 	if r.Failures > 0 {
-		failures := []string{plural(r.Failures, "failure")}
+		var times []string
 		for _, failed := range r.FailedAt {
-			failures = append(failures, at("at", failed))
+			times = append(times, clock(failed))
 		}
-		add("failed", failures...)
+		if len(times) > 0 {
+			times[0] = "on record: " + times[0]
+		}
+		add("failed", plural(r.Failures, "failure"), strings.Join(times, ", "))
 	}
 	if b := r.Baseline; b != nil {
 		took := duration(b.MinWorkingSeconds)

@@ -13,7 +13,9 @@ function reveal(id) {
     openedByFilter.delete(fold);
   }
   target.scrollIntoView();
-  target.closest("details")?.querySelector("summary").focus({ preventScroll: true });
+  const summary = target.closest("details")?.querySelector("summary");
+  if (!summary) target.tabIndex = -1;
+  (summary ?? target).focus({ preventScroll: true });
 }
 
 const filter = document.getElementById("filter");
@@ -106,10 +108,13 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-// A click on the link that the address already names fires no hashchange.
+// Left to itself, a browser would move the focus again after reveal has set it.
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href]");
-  if (link) reveal(link.hash.slice(1));
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  if (link.hash !== location.hash) history.pushState(null, "", link.hash);
+  reveal(link.hash.slice(1));
 });
 window.addEventListener("hashchange", () => reveal(location.hash.slice(1)));
 reveal(location.hash.slice(1));
