@@ -8,6 +8,8 @@ import (
 	"github.com/inquest/inquest/internal/message"
 )
 
+const causePlatform Cause = "image-platform-mismatch"
+
 // The pull errors differ only in their words, so they share one finder.
 var (
 	_ = register(pullErrorRule(message.PullNotFound, "The image %s does not exist in its registry.", CauseInfo{
@@ -23,7 +25,7 @@ var (
 		Code: "image-registry-unreachable", Meaning: "DNS, the network, TLS or the registry's server failed.",
 		Next: "check the registry, and DNS, routes and TLS trust from the node"}))
 	_ = register(pullErrorRule(message.PullPlatform, "The image %s is not built for the node's platform.", CauseInfo{
-		Code: "image-platform-mismatch", Meaning: "The image has no build for the node's architecture, or its binary cannot run there.",
+		Code: causePlatform, Meaning: "The image has no build for the node's architecture, or its binary cannot run there.",
 		Next: "publish a multi-architecture index, or schedule the pod on matching nodes"}))
 	_ = register(pullErrorRule(message.PullInvalidName, "%s is not a valid image reference.", CauseInfo{
 		Code: "image-invalid-name", Meaning: "The reference cannot be parsed.", Final: true,

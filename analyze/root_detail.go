@@ -46,6 +46,9 @@ func (q *inquiry) describeRoot(u *unit, resources Resources) Root {
 		Evidence: slices.Clone(d.evidence), Unsettled: d.unsettled, Next: d.nextStep(), Shared: d.shared, Blocks: u.branches(),
 		Final: d.rule.Final && !d.mendable && !u.respecified(), WaitingFor: d.waitingFor,
 	}
+	if root.Command = q.imageCommand(d); root.Command != "" {
+		root.Next += "; " + root.Command
+	}
 	if u.condition("Ready").Status == "True" && !u.stale && !u.suspended || u.state == stateReady {
 		root.Text += " The release itself reports success: " + u.waiter() + " did not wait for this, or it broke afterwards."
 	}

@@ -65,6 +65,8 @@ type Root struct {
 	// Unsettled names the missing evidence that would make the cause more exact.
 	Unsettled string `json:"unsettled,omitempty"`
 	Next      string `json:"next"`
+	// Command checks the culprit's image, if that is the cause. Next ends with it.
+	Command string `json:"command,omitempty"`
 	// Final is set if no retry can mend the cause.
 	Final bool `json:"final"`
 	// WaitingFor says in a clause what holds up a root that has not failed.

@@ -65,7 +65,13 @@ func newGraph(v *analyze.Verdict, keep func(*node) bool) *graph {
 	for _, release := range v.Releases {
 		add(&node{Ref: release.Ref, state: release.State})
 	}
-	for _, e := range v.Edges {
+	edges := slices.Clone(v.Edges)
+	for _, root := range v.Roots {
+		if root.Cause == "dependency-missing" && root.Culprit.Name != "" {
+			edges = append(edges, analyze.Edge{From: root.Ref, To: root.Culprit.Ref})
+		}
+	}
+	for _, e := range edges {
 		from := g.byRef[e.From]
 		if from == nil {
 			continue

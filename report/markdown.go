@@ -62,7 +62,11 @@ func factItems(facts []fact) (items []string) {
 		if f.label != "" {
 			label = "**" + f.label + ":** "
 		}
-		items = append(items, "- "+label+markdownProse(f.text))
+		if f.label == commandLabel {
+			items = append(items, "- "+label+markdownCode(f.text))
+		} else {
+			items = append(items, "- "+label+markdownProse(f.text))
+		}
 	}
 	return items
 }

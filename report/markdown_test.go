@@ -108,7 +108,7 @@ func TestMarkdownOfAPlatform(t *testing.T) {
 		t.Errorf("the verdict is not first, or not whole:\n%s", out)
 	}
 	doc := parseMarkdown(out)
-	wantAll(t, doc.text, "cozy-kubeovn/kubeovn: image-pull-slow", v.Roots[0].Text, v.Roots[0].Next)
+	wantAll(t, doc.text, "cozy-kubeovn/kubeovn: image-pull-slow", v.Roots[0].Text, "next: pre-pull the image", v.Roots[0].Command)
 	for _, blocked := range v.Blocked {
 		wantAll(t, doc.fences["text"], blocked.String())
 	}

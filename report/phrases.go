@@ -17,6 +17,9 @@ type fact struct {
 	lines int
 }
 
+// commandLabel marks a fact that is to be copied, and so is never wrapped or cut on a screen.
+const commandLabel = "check with"
+
 func clock(t metav1.Time) string {
 	if t.IsZero() {
 		return ""
@@ -59,7 +62,8 @@ func rootFacts(root analyze.Root, maxEvidence int) []fact {
 	}
 	add("not settled", root.Unsettled, 2)
 	add("blocks", blocksPhrase(root.Blocks), 2)
-	add("next", root.Next, 3)
+	add("next", strings.TrimSuffix(root.Next, "; "+root.Command), 3)
+	add(commandLabel, root.Command, 1)
 	return facts
 }
 
@@ -205,7 +209,11 @@ func groupFacts(group []analyze.Root, maxEvidence int) []fact {
 		others = append(others, name(root.Ref))
 	}
 	shared, _, _ := strings.Cut(group[0].Shared, " through ")
-	return slices.Insert(facts, len(facts)-1, fact{"also roots", fmt.Sprintf("%d more with the same %s: %s", len(others), shared, strings.Join(others, ", ")), 2})
+	advice := slices.IndexFunc(facts, func(f fact) bool { return f.label == "next" })
+	if advice < 0 {
+		advice = len(facts)
+	}
+	return slices.Insert(facts, advice, fact{"also roots", fmt.Sprintf("%d more with the same %s: %s", len(others), shared, strings.Join(others, ", ")), 2})
 }
 
 // inputFacts says which capture was judged, if there was a choice.

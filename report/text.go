@@ -58,7 +58,11 @@ func (s *screen) heading(ref analyze.Ref, code string) {
 
 func (s *screen) facts(facts []fact) {
 	for _, f := range facts {
-		s.paragraph(fmt.Sprintf("  %-14s ", f.label), dim, f.text, f.lines)
+		if label := fmt.Sprintf("  %-14s ", f.label); f.label == commandLabel {
+			s.WriteString(s.paint(dim, label) + message.Inert(f.text) + "\n")
+		} else {
+			s.paragraph(label, dim, f.text, f.lines)
+		}
 	}
 }
 
