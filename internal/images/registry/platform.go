@@ -1,0 +1,60 @@
+package registry
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Platform is what an image runs on.
+type Platform struct{ OS, Architecture, Variant string }
+
+var (
+	platformShape = regexp.MustCompile(`^([a-z0-9]+)/([a-z0-9_]+)(?:/([a-z0-9.]+))?$`)
+	unameAliases  = map[string]string{"x86_64": "amd64", "aarch64": "arm64", "i386": "386"}
+)
+
+// ParsePlatform reads OS/ARCH or OS/ARCH/VARIANT.
+func ParsePlatform(text string) (Platform, error) {
+	parts := platformShape.FindStringSubmatch(strings.ToLower(text))
+	if parts == nil {
+		return Platform{}, fmt.Errorf("%q is not a platform; write OS/ARCH or OS/ARCH/VARIANT, as in linux/arm64", text)
+	}
+	return newPlatform(parts[1], parts[2], parts[3]), nil
+}
+
+// newPlatform gives each platform one spelling.
+func newPlatform(os, architecture, variant string) Platform {
+	architecture = cmp.Or(unameAliases[architecture], architecture)
+	if architecture == "arm64" && variant == "v8" || architecture == "amd64" && variant == "v1" {
+		variant = ""
+	}
+	return Platform{os, architecture, variant}
+}
+
+func (p Platform) String() string {
+	return strings.TrimSuffix(p.OS+"/"+p.Architecture+"/"+p.Variant, "/")
+}
+
+// Runs reports whether a machine of this platform runs the image. A machine runs its own variant and
+// older ones. One that names no variant, as no node does, is taken to run them all.
+func (p Platform) Runs(image Platform) bool {
+	return p.OS == image.OS && p.Architecture == image.Architecture && (p.Variant == "" || image.Variant <= p.Variant)
+}
+
+// SortPlatforms puts platforms in order, each once.
+func SortPlatforms(platforms []Platform) []Platform {
+	slices.SortFunc(platforms, func(a, b Platform) int { return strings.Compare(a.String(), b.String()) })
+	return slices.Compact(platforms)
+}
+
+// JoinPlatforms lists platforms for a sentence.
+func JoinPlatforms(platforms []Platform) string {
+	names := make([]string, len(platforms))
+	for i, platform := range platforms {
+		names[i] = platform.String()
+	}
+	return strings.Join(names, ", ")
+}
