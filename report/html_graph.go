@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,9 +13,9 @@ import (
 // straight down as a trunk and only smaller ones are indented. So no lines cross, the drawing wraps to any
 // width, and n releases nest at most log2(n) deep, however long their chain.
 type pageGraph struct {
-	Title, Caption string
-	States         []string
-	Trees          []pageTrunk
+	Title  string
+	States []string
+	Trees  []pageTrunk
 	// Alone are the releases with no place in a tree.
 	Alone []pageNode
 }
@@ -50,19 +49,21 @@ type pageForest struct {
 	size     []int
 }
 
+// newPageGraph returns nil if nothing waits on anything.
 func newPageGraph(v *analyze.Verdict, g *graph, index *pageIndex) *pageGraph {
+	if !slices.ContainsFunc(g.nodes, func(n *node) bool { return len(n.waitsOn) > 0 }) {
+		return nil
+	}
 	forest := newPageForest(g, index)
 	drawing := &pageGraph{Title: "Blocking graph"}
 	if len(v.Roots) == 0 {
 		drawing.Title = "Dependencies"
 	}
-	var releases, edges int
 	for _, n := range g.nodes {
-		edges += len(n.waitsOn)
 		if n.state == "missing" {
 			continue
 		}
-		if releases++; !slices.Contains(drawing.States, n.state) && n.root == nil {
+		if !slices.Contains(drawing.States, n.state) && n.root == nil {
 			drawing.States = append(drawing.States, n.state)
 		}
 		switch {
@@ -73,10 +74,6 @@ func newPageGraph(v *analyze.Verdict, g *graph, index *pageIndex) *pageGraph {
 			drawing.Alone = append(drawing.Alone, forest.node(n))
 		}
 	}
-	if edges == 0 {
-		return nil
-	}
-	drawing.Caption = fmt.Sprintf("%s and %s, without those that a longer path implies.", plural(releases, "release"), plural(edges, "edge"))
 	return drawing
 }
 

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -24,14 +25,8 @@ type pageMachine struct {
 type pageMeter struct{ Label, Share, Width, Text string }
 
 func newPageResources(resources analyze.Resources) pageResources {
-	heading := map[string]string{"confirmed": "Shortage confirmed", "ruled-out": "Shortage ruled out"}[resources.Status]
-	shown := pageResources{Text: resources.Text}
-	switch {
-	case heading != "":
-		shown.Text = heading + ": " + resources.Text + "."
-	case resources.Text == "":
-		shown.Text = "not collected"
-	}
+	status := map[string]string{"confirmed": "confirmed", "ruled-out": "ruled out"}[resources.Status]
+	shown := pageResources{Text: fmt.Sprintf("Shortage %s: %s.", cmp.Or(status, "not settled"), cmp.Or(resources.Text, "not collected"))}
 	for _, n := range resources.Nodes {
 		shown.Nodes = append(shown.Nodes, pageMachine{n.Name, machineTroubles(n), []pageMeter{
 			newPageMeter("CPU requests", n.Requests, n.Allocatable, cpuFigure),

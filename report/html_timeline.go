@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -152,7 +153,7 @@ func (a pageAxis) bars(r analyze.Release) (bars []pageBar) {
 func newPageRow(r analyze.Release, n *node, axis pageAxis, index *pageIndex) pageRow {
 	row := pageRow{
 		ID: index.row[r.Ref], Name: name(r.Ref), Label: index.label(r.Ref), State: r.State, Critical: r.Critical,
-		Took: "–", Evidence: index.evidence[r.Ref], Facts: releaseFacts(r),
+		Evidence: index.evidence[r.Ref], Facts: releaseFacts(r),
 	}
 	if !r.Created.IsZero() {
 		row.Bars = axis.bars(r)
@@ -160,12 +161,14 @@ func newPageRow(r analyze.Release, n *node, axis pageAxis, index *pageIndex) pag
 			row.Failures = append(row.Failures, svgLength(axis.offset(failed)/axis.seconds))
 		}
 	}
-	if !r.Started.IsZero() {
-		row.Took = duration(r.WorkingSeconds)
-	}
+	var took []string
 	if r.Failures > 0 {
-		row.Took = fmt.Sprintf("×%d · %s", r.Failures, row.Took)
+		took = append(took, fmt.Sprint("×", r.Failures))
 	}
+	if !r.Started.IsZero() {
+		took = append(took, duration(r.WorkingSeconds))
+	}
+	row.Took = cmp.Or(strings.Join(took, " · "), "–")
 	if r.Baseline != nil {
 		row.Green = duration(r.Baseline.WorkingSeconds)
 	}
