@@ -1,0 +1,62 @@
+package pins
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+type allowEntry struct {
+	Check  Check  `yaml:"check"`
+	Path   string `yaml:"path"`
+	Image  string `yaml:"image"`
+	Reason string `yaml:"reason"`
+	line   int
+	used   bool
+}
+
+func (a *allowEntry) prepare(line int) (err error) {
+	a.line, a.Reason = line, strings.TrimSpace(a.Reason)
+	switch {
+	case a.Reason == "":
+		return errors.New("an allow entry needs a reason")
+	case a.Check == "" || a.Path == "":
+		return errors.New("an allow entry needs a check and a path")
+	}
+	if a.Path, err = cleanGlob(a.Path); err != nil {
+		return err
+	}
+	return validCheck(a.Check)
+}
+
+// allows marks every entry that fits as used, and returns the first one's reason.
+func (c *config) allows(check Check, name, image string) (reason string) {
+	for i := range slices.Backward(c.Allow) {
+		entry := &c.Allow[i]
+		if entry.Check == check && covers(entry.Path, name) && (entry.Image == "" || strings.HasSuffix("/"+image, "/"+entry.Image)) {
+			entry.used, reason = true, entry.Reason
+		}
+	}
+	return reason
+}
+
+func (s *survey) applyAllowList() {
+	s.Findings = slices.DeleteFunc(s.Findings, func(f Finding) bool {
+		reason := s.config.allows(f.Check, f.Path, f.Image)
+		if reason != "" {
+			s.Allowed = append(s.Allowed, Allowed{f, reason})
+		}
+		return reason != ""
+	})
+	s.Unchecked = slices.DeleteFunc(s.Unchecked, func(gap Unchecked) bool { return s.config.allows(gap.Check, gap.Path, gap.Image) != "" })
+	for _, entry := range s.config.Allow {
+		// The finding that an entry is for may hide in what could not be checked.
+		inDoubt := slices.ContainsFunc(s.Unchecked, func(gap Unchecked) bool {
+			return gap.Path == "." && (gap.Check == entry.Check || s.tree.sparse) || gap.Check == "" && covers(entry.Path, gap.Path)
+		})
+		if !entry.used && s.runs(entry.Check) && !inDoubt {
+			s.report(Finding{Check: ObsoleteAllow, Path: s.config.name, Line: entry.line, Text: fmt.Sprintf("%s has no %s finding to allow", entry.Path, entry.Check)})
+		}
+	}
+}

@@ -1,0 +1,128 @@
+package pins
+
+import (
+	"encoding/json"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/moby/patternmatcher"
+	"github.com/moby/patternmatcher/ignorefile"
+
+	"github.com/inquest/inquest/internal/images/pins/recipe"
+)
+
+// inputs are the files that go into a build.
+type inputs struct {
+	context, dockerfile string
+	// copied are the paths and globs that the Dockerfile takes from the context. Without any, the whole context counts.
+	copied []string
+	// staged are copied into the context by the recipe.
+	staged  []string
+	ignored *patternmatcher.PatternMatcher
+}
+
+// dockerfileOf allows for podman's other default name.
+func dockerfileOf(files *tree, b *build) string {
+	if other := path.Join(b.context, "Containerfile"); b.dockerfile == path.Join(b.context, "Dockerfile") && !files.Exists(b.dockerfile) && files.Exists(other) {
+		return other
+	}
+	return b.dockerfile
+}
+
+func readInputs(files *tree, b *build) inputs {
+	in := inputs{context: b.context, dockerfile: dockerfileOf(files, b)}
+	if in.dockerfile == "" {
+		return in
+	}
+	text, _ := files.Text(in.dockerfile)
+	for _, source := range contextSources(text) {
+		in.copied = append(in.copied, path.Join(b.context, source))
+	}
+	rules, found := files.Text(in.dockerfile + ".dockerignore")
+	if !found {
+		rules, _ = files.Text(path.Join(b.context, ".dockerignore"))
+	}
+	// With rules that Docker would refuse, nothing is ignored.
+	if patterns, err := ignorefile.ReadAll(strings.NewReader(rules)); err == nil && len(patterns) > 0 {
+		in.ignored, _ = patternmatcher.New(patterns)
+	}
+	for _, c := range b.earlier {
+		last := len(c.Args) - 1
+		if (c.Args[0] == "cp" || c.Args[0] == "rsync") && last > 1 && within(recipe.Resolve(c.Dir, c.Args[last]), b.context) {
+			for _, source := range c.Args[1:last] {
+				if !strings.HasPrefix(source, "-") {
+					in.staged = append(in.staged, recipe.Resolve(c.Dir, source))
+				}
+			}
+		}
+	}
+	return in
+}
+
+var (
+	dockerComment = regexp.MustCompile(`(?m)^[ \t]*#.*\n`)
+	continuation  = regexp.MustCompile(`\\[ \t]*\n`)
+	instruction   = regexp.MustCompile(`(?im)^[ \t]*(COPY|ADD|RUN)[ \t]+((?:--\S+[ \t]+)*)(.*)`)
+	mountSource   = regexp.MustCompile(`\b(?:source|src)=([^,]+)`)
+)
+
+// contextSources lists what COPY, ADD and bind mounts read from the context.
+func contextSources(dockerfile string) []string {
+	var sources []string
+	for _, parts := range instruction.FindAllStringSubmatch(continuation.ReplaceAllString(dockerComment.ReplaceAllString(dockerfile, ""), " "), -1) {
+		if strings.EqualFold(parts[1], "RUN") {
+			sources = append(sources, boundSources(parts[2])...)
+			continue
+		}
+		var operands []string
+		if json.Unmarshal([]byte(parts[3]), &operands) != nil {
+			operands = strings.Fields(parts[3])
+		}
+		if strings.Contains(parts[2], "--from=") || len(operands) < 2 {
+			continue
+		}
+		for _, source := range operands[:len(operands)-1] {
+			if !strings.Contains(source, ":") && !strings.HasPrefix(source, "<<") {
+				sources = append(sources, strings.Trim(source, `"'`))
+			}
+		}
+	}
+	for i, source := range sources {
+		// A variable or ** can stand for anything below the fixed start.
+		if open := strings.Index(strings.Replace(source, "**", "$", 1), "$"); open >= 0 {
+			sources[i] = path.Dir(source[:open])
+		}
+	}
+	return sources
+}
+
+func boundSources(options string) []string {
+	var sources []string
+	for option := range strings.FieldsSeq(options) {
+		binds := strings.Contains(option, "type=bind") || !strings.Contains(option, "type=")
+		if !strings.HasPrefix(option, "--mount=") || !binds || strings.Contains(option, "from=") {
+			continue
+		}
+		source := "."
+		if given := mountSource.FindStringSubmatch(option); given != nil {
+			source = given[1]
+		}
+		sources = append(sources, source)
+	}
+	return sources
+}
+
+func (in inputs) has(name string) bool {
+	if name == in.dockerfile || coversAny(in.staged, name) {
+		return true
+	}
+	if !within(name, in.context) || len(in.copied) > 0 && !coversAny(in.copied, name) {
+		return false
+	}
+	if in.ignored == nil {
+		return true
+	}
+	ignored, _ := in.ignored.MatchesOrParentMatches(strings.TrimPrefix(name, in.context+"/"))
+	return !ignored
+}

@@ -1,0 +1,184 @@
+package recipe
+
+import (
+	"io"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// recipePrefix is make's @, - and + at the start of a line that continues no other.
+var recipePrefix = regexp.MustCompile(`(^|[^\\]\n)[ \t]*[@+-]+`)
+
+// shell visits every command of a script, whatever condition it stands under.
+type shell struct {
+	*tracer
+	dir       string
+	variables map[string]string
+	overrides map[string]string
+	at        Position
+	script    string
+}
+
+func (sh *shell) run(at Position, script string) {
+	parsed, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	if err != nil {
+		if strings.Contains(script, "make") {
+			sh.opaque(at, "the line is not a complete shell command")
+		}
+		return
+	}
+	sh.at, sh.script = at, script
+	syntax.Walk(parsed, sh.visit)
+}
+
+func (sh *shell) visitAll(statements []*syntax.Stmt) {
+	for _, statement := range statements {
+		syntax.Walk(statement, sh.visit)
+	}
+}
+
+func (sh *shell) subshell() *shell {
+	inner := *sh
+	inner.variables = maps.Clone(sh.variables)
+	return &inner
+}
+
+func (sh *shell) visit(node syntax.Node) bool {
+	switch node := node.(type) {
+	case *syntax.Subshell:
+		sh.subshell().visitAll(node.Stmts)
+		return false
+	case *syntax.CmdSubst:
+		sh.subshell().visitAll(node.Stmts)
+		return false
+	case *syntax.Assign:
+		if node.Name != nil && !node.Naked {
+			sh.variables[node.Name.Value] = sh.word(node.Value)
+		}
+	case *syntax.ForClause:
+		if loop, overWords := node.Loop.(*syntax.WordIter); overWords {
+			for _, item := range sh.loopItems(loop) {
+				sh.variables[loop.Name.Value] = item
+				sh.visitAll(node.Do)
+			}
+			return false
+		}
+	case *syntax.Stmt:
+		if call, simple := node.Cmd.(*syntax.CallExpr); simple && len(call.Args) > 0 {
+			sh.call(sh.fields(call.Args), node.Redirs)
+		}
+	}
+	return true
+}
+
+func (sh *shell) loopItems(loop *syntax.WordIter) []string {
+	if !loop.InPos.IsValid() {
+		return []string{Unknown}
+	}
+	var items []string
+	for _, item := range sh.fields(loop.Items) {
+		if strings.ContainsAny(item, "*?[") {
+			items = append(items, glob(sh.files, sh.dir, item)...)
+		} else {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// config has no way to read a folder or to start a program.
+func (sh *shell) config() *expand.Config {
+	return &expand.Config{
+		Env: expand.FuncEnviron(func(name string) string {
+			if value, isSet := sh.variables[name]; isSet || name == "IFS" {
+				return value
+			}
+			if name == "PWD" {
+				return absolute(sh.dir)
+			}
+			return Unknown
+		}),
+		CmdSubst: func(out io.Writer, _ *syntax.CmdSubst) error {
+			_, err := io.WriteString(out, Unknown)
+			return err
+		},
+		ProcSubst: func(*syntax.ProcSubst) (string, error) { return Unknown, nil },
+	}
+}
+
+func (sh *shell) word(word *syntax.Word) string {
+	value, err := expand.Literal(sh.config(), word)
+	if err != nil {
+		return Unknown
+	}
+	return value
+}
+
+func (sh *shell) fields(words []*syntax.Word) []string {
+	var all []string
+	for _, word := range words {
+		fields, err := expand.Fields(sh.config(), word)
+		if err != nil {
+			fields = []string{Unknown}
+		}
+		all = append(all, fields...)
+	}
+	return all
+}
+
+var wrappers = strings.Fields("env sudo time exec nice")
+
+func (sh *shell) call(args []string, redirects []*syntax.Redirect) {
+	for len(args) > 0 && (slices.Contains(wrappers, args[0]) || strings.Contains(args[0], "=")) {
+		args = args[1:]
+	}
+	if len(args) == 0 {
+		return
+	}
+	command := Command{Position: sh.at, Dir: sh.dir, Args: args, Script: sh.script}
+	for _, redirect := range redirects {
+		if (redirect.Op == syntax.RdrOut || redirect.Op == syntax.AppOut) && (redirect.N == nil || redirect.N.Value == "1") {
+			command.Output = Resolve(sh.dir, sh.word(redirect.Word))
+		}
+	}
+	sh.Commands = append(sh.Commands, command)
+	switch program := path.Base(args[0]); {
+	case program == "cd" && len(args) > 1:
+		sh.dir = Resolve(sh.dir, args[1])
+	case program == "make" || program == "gmake":
+		sh.subMake(command, sh.overrides)
+	case (program == "sh" || program == "bash") && len(args) > 2 && strings.HasPrefix(args[1], "-") && strings.HasSuffix(args[1], "c"):
+		sh.subshell().run(sh.at, args[2])
+	case (program == "sh" || program == "bash") && len(args) > 1:
+		sh.runScript(args[1:])
+	case strings.Contains(args[0], "/"):
+		sh.runScript(args)
+	case program != "echo" && program != "printf" && program != "command" && slices.Contains(args, "make"):
+		sh.opaque(sh.at, "make is called through "+program)
+	}
+}
+
+var shellShebang = regexp.MustCompile(`^#!.*\b(ba|da)?sh\b`)
+
+// runScript follows a shell script of the tree. Its commands are reported at the line that calls it.
+func (sh *shell) runScript(args []string) {
+	file := Resolve(sh.dir, args[0])
+	text, found := sh.files.Text(file)
+	if !found || !strings.HasSuffix(file, ".sh") && !shellShebang.MatchString(text) || !sh.firstVisit(sh.at, sh.dir, args) {
+		return
+	}
+	sh.depth++
+	defer func() { sh.depth-- }()
+	inner := sh.subshell()
+	for i, arg := range args {
+		inner.variables[strconv.Itoa(i)] = arg
+	}
+	inner.run(sh.at, text)
+}

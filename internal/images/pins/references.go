@@ -1,0 +1,121 @@
+package pins
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/internal/images/registry"
+)
+
+// reference is an image named in a file. It has a tag, a digest or both.
+type reference struct {
+	registry.Reference
+	file string
+	line int
+	// artifact is set for an oci:// source, which is not a container image.
+	artifact bool
+}
+
+func (r reference) String() string {
+	return strings.TrimSuffix(strings.TrimSuffix(r.Repository()+":"+r.Tag, ":")+"@"+r.Digest, "@")
+}
+
+func pinsOf(refs []reference) []Pin {
+	pins := make([]Pin, len(refs))
+	for i, ref := range refs {
+		pins[i] = Pin{ref.String(), ref.file, ref.line}
+	}
+	return pins
+}
+
+func groupBy(refs []reference, key func(reference) string) map[string][]reference {
+	groups := map[string][]reference{}
+	for _, ref := range refs {
+		groups[key(ref)] = append(groups[key(ref)], ref)
+	}
+	return groups
+}
+
+// holdsReferences reports whether a file is of a kind that is deployed. A bare .gz is taken for a manifest.
+func holdsReferences(name string) bool {
+	unpacked, packed := strings.CutSuffix(name, ".gz")
+	return slices.Contains([]string{".yaml", ".yml", ".tag", ".tpl", ".json"}, path.Ext(unpacked)) || packed && path.Ext(unpacked) == ""
+}
+
+// illustrates reports whether a file's references are made up or copied for show.
+func illustrates(name string) bool {
+	return inFolder(name, "test", "tests", "testdata", "fixtures", "docs", "examples", "samples", "vendor", "node_modules") ||
+		strings.Contains(path.Base(name), "_test.") || strings.HasSuffix(name, ".schema.json")
+}
+
+func (s *survey) findReferences() {
+	stamped := map[string]bool{}
+	for _, glob := range s.stampGlobs() {
+		for _, name := range s.tree.Glob(glob) {
+			stamped[name] = true
+		}
+	}
+	for _, name := range s.tree.names {
+		if !stamped[name] && (!holdsReferences(name) || illustrates(name) || name == s.config.name || !s.Vendored && s.tree.vendored(name)) {
+			continue
+		}
+		text, _ := s.tree.ownText(name)
+		// Where both readings find a reference on one line, the one that saw its neighbours knows more.
+		refs := structuredReferences(s.tree, name, text)
+		for _, ref := range literalReferences(name, text) {
+			if !slices.ContainsFunc(refs, func(other reference) bool {
+				return other.line == ref.line && strings.HasSuffix(other.Path, strings.TrimPrefix(ref.Path, "library/")) && other.Tag == ref.Tag
+			}) {
+				refs = append(refs, ref)
+			}
+		}
+		slices.SortStableFunc(refs, func(a, b reference) int { return cmp.Compare(a.line, b.line) })
+		s.refs = append(s.refs, refs...)
+	}
+}
+
+var (
+	// word takes in template and shell syntax, so that a reference with a computed part does not parse.
+	word        = regexp.MustCompile(`[\w.:/@+$%{*<-]+`)
+	imageKey    = regexp.MustCompile(`(?i)image"?:\s*["']?$`)
+	lineComment = regexp.MustCompile(`(^|\s)#.*`)
+)
+
+// literalReferences finds those written in one piece. It needs no valid YAML, so it reads templates too.
+func literalReferences(name, text string) []reference {
+	var refs []reference
+	number, tagFile := 0, strings.HasSuffix(name, ".tag")
+	for line := range strings.Lines(text) {
+		if number++; !mayHoldReference(line) {
+			continue
+		}
+		line = lineComment.ReplaceAllString(line, "")
+		for _, at := range word.FindAllStringIndex(line, -1) {
+			written := strings.TrimPrefix(strings.TrimPrefix(line[at[0]:at[1]], "oci://"), "docker://")
+			if !strings.Contains(strings.TrimSuffix(written, ":"), ":") {
+				continue
+			}
+			parsed, err := registry.Parse(written)
+			// Without a digest or a host, it could as well be a host and port, or a user and password.
+			unmistakable := parsed.Digest != "" || parsed.Tag != "" && strings.HasPrefix(written, parsed.Registry+"/")
+			named := parsed.Tag != "" && !strings.HasPrefix(written, "sha256:") && (tagFile || imageKey.MatchString(line[max(0, at[0]-40):at[0]]))
+			if err == nil && (unmistakable || named) {
+				refs = append(refs, reference{parsed, name, number, strings.HasPrefix(line[at[0]:], "oci://")})
+			}
+		}
+	}
+	return refs
+}
+
+// mayHoldReference looks for a colon that a tag or digest could follow.
+func mayHoldReference(line string) bool {
+	for _, rest, found := strings.Cut(line, ":"); found && rest != ""; _, rest, found = strings.Cut(rest, ":") {
+		if rest[0] >= '0' {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,201 @@
+package pins
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/internal/message"
+)
+
+// advice says what a check's findings mean and what to do about them.
+var advice = map[Check]struct{ meaning, next string }{
+	Unbuilt:       {"the root build never rebuilds these, so fixes to them never ship", "call each from the root target, or allow it with a reason in " + ConfigName},
+	DeadTarget:    {"these targets need something that is gone", "restore what is missing, or remove the target"},
+	Stale:         {"build inputs changed after the digest was pinned", "rebuild each image and commit its new digest"},
+	Split:         {"copies of one image disagree", "make the copies equal, and have the build stamp every one"},
+	Behind:        {"exact pins differ from their source of truth", "advance each pin, or allow it with a reason in " + ConfigName},
+	MisleadingTag: {"the tag does not name a release", "pin each image under the version that it ships in"},
+	Platform:      {"these pins do not run on every required platform", "build each image for all of the platforms and pin the index"},
+	ObsoleteAllow: {"these allow entries match nothing", "delete them"},
+}
+
+const (
+	shownCommits = 5
+	shownPins    = 3
+)
+
+var longDigest = regexp.MustCompile(`(@sha256:[0-9a-f]{12})[0-9a-f]+`)
+
+type printer struct {
+	strings.Builder
+	verbose bool
+	// cut is set when something was left out that verbose would show.
+	cut bool
+}
+
+// line keeps a path that starts with :: from being read as a command by GitHub's runner, which trims indentation.
+func (p *printer) line(indent int, format string, args ...any) {
+	text := message.Inert(fmt.Sprintf(format, args...))
+	if strings.HasPrefix(strings.TrimSpace(text), "::") {
+		text = "./" + text
+	}
+	p.WriteString(strings.Repeat(" ", indent) + text + "\n")
+}
+
+// WriteText writes the result for a person. Verbose lists every commit, pin and allowed finding.
+func (r *Result) WriteText(w io.Writer, verbose bool) error {
+	p := &printer{verbose: verbose}
+	p.line(0, "%s", r.headline())
+	for _, check := range append(slices.Clip(Checks), ObsoleteAllow) {
+		p.section(check, slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Check != check }))
+	}
+	if len(r.Unchecked) > 0 {
+		p.line(0, "")
+		p.line(0, "could not check")
+	}
+	for _, gap := range r.Unchecked {
+		what := strings.TrimSuffix(place(gap.Path, gap.Line)+": ", ".: ")
+		if gap.Check != "" {
+			what += string(gap.Check) + " is unknown: "
+		}
+		p.line(2, "%s%s", what, gap.Why)
+	}
+	if verbose && len(r.Allowed) > 0 {
+		p.line(0, "")
+		p.line(0, "allowed")
+		for _, a := range r.Allowed {
+			p.line(2, "%s  %s: %s", place(a.Path, a.Line), a.Check, a.Reason)
+		}
+	}
+	p.footer(r)
+	_, err := io.WriteString(w, p.String())
+	return err
+}
+
+func (r *Result) headline() string {
+	var tally []string
+	for findings := r.Findings; len(findings) > 0; {
+		n := 1
+		for n < len(findings) && findings[n].Check == findings[0].Check {
+			n++
+		}
+		tally, findings = append(tally, fmt.Sprintf("%d %s", n, findings[0].Check)), findings[n:]
+	}
+	switch {
+	case len(tally) > 0:
+		return fmt.Sprintf("FAILED  %s: %s", count(len(r.Findings), "finding"), strings.Join(tally, ", "))
+	case len(r.Unchecked) > 0:
+		return "UNKNOWN  no finding, but this is not a pass"
+	}
+	return "OK  no finding"
+}
+
+func (p *printer) section(check Check, findings []Finding) {
+	if len(findings) == 0 {
+		return
+	}
+	p.line(0, "")
+	p.line(0, "%s: %s", check, advice[check].meaning)
+	// What is certain comes first, and what only may be stale takes a line each.
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(min(len(b.NotShipped), 1), min(len(a.NotShipped), 1)) })
+	for _, f := range findings {
+		p.line(2, "%s  %s", place(f.Path, f.Line), f.Text)
+		if !p.verbose && len(f.NotShipped) == 0 && len(f.MayAffect) > 0 {
+			p.cut = true
+			continue
+		}
+		p.pins(f)
+		if f.PinnedIn != nil {
+			p.commits("pinned in", []Commit{*f.PinnedIn})
+		}
+		p.commits("not shipped", f.NotShipped)
+		if p.verbose {
+			p.commits("may affect", f.MayAffect)
+		} else if len(f.MayAffect) > 0 {
+			p.cut = true
+		}
+	}
+	p.line(2, "next: %s", advice[check].next)
+}
+
+func (p *printer) pins(f Finding) {
+	for i, pin := range f.Pins {
+		if i == shownPins && !p.verbose && f.Check != Split {
+			p.line(4, "and %d more", len(f.Pins)-i)
+			p.cut = true
+			return
+		}
+		if !p.verbose {
+			pin.Ref = longDigest.ReplaceAllString(pin.Ref, "$1")
+		}
+		if len(f.Pins) == 1 && pin.Path == f.Path {
+			p.line(4, "%s", pin.Ref)
+		} else {
+			p.line(4, "%s  in %s", pin.Ref, place(strings.TrimPrefix(pin.Path, f.Path+"/"), pin.Line))
+		}
+	}
+}
+
+func (p *printer) commits(label string, commits []Commit) {
+	for i, commit := range commits {
+		if i == shownCommits && !p.verbose {
+			p.line(17, "and %d more", len(commits)-i)
+			p.cut = true
+			return
+		}
+		if subject := []rune(commit.Subject); len(subject) > 62 && !p.verbose {
+			commit.Subject = string(subject[:59]) + "..."
+		}
+		p.line(4, "%-11s  %.9s %s %s", label, commit.ID, commit.Date, commit.Subject)
+		label = ""
+	}
+}
+
+func (p *printer) footer(r *Result) {
+	p.line(0, "")
+	summary := fmt.Sprintf("read %s, %s and %s", count(r.Checked.Packages, "package"), count(r.Checked.Pins, "image pin"), count(len(r.Checked.Rules), "rule"))
+	if len(r.Allowed) > 0 {
+		summary += fmt.Sprintf("; %s allowed", count(len(r.Allowed), "finding"))
+	}
+	if len(r.Skipped) > 0 {
+		summary += "; skipped " + list(r.Skipped, "and")
+	}
+	if p.cut {
+		summary += "; -v lists every commit and pin"
+	}
+	p.line(0, "%s", summary)
+	for _, rule := range r.Checked.Rules {
+		p.line(2, "%s: %d of %s at %s", rule.Name, rule.Pins-rule.Behind, count(rule.Pins, "exact pin"), rule.Expected)
+	}
+}
+
+func place(name string, line int) string {
+	if line == 0 {
+		return name
+	}
+	return fmt.Sprintf("%s:%d", name, line)
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+func list[T ~string](items []T, conjunction string) string {
+	var text strings.Builder
+	for i, item := range items {
+		if i > 0 && i == len(items)-1 {
+			text.WriteString(" " + conjunction + " ")
+		} else if i > 0 {
+			text.WriteString(", ")
+		}
+		text.WriteString(string(item))
+	}
+	return text.String()
+}
