@@ -127,8 +127,8 @@ func (p *pod) joinContainers() {
 		if c := p.containerFor(e, named); c != nil {
 			c.events = append(c.events, e)
 			c.init = c.init || strings.Contains(e.InvolvedObject.FieldPath, "initContainers")
-			if image := message.Image(e.Message); image != "" && c.image == "" {
-				c.image = image
+			if c.image == "" {
+				c.image = message.Image(e.Message)
 			}
 		}
 	}

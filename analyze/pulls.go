@@ -74,7 +74,10 @@ func pullOf(c *container) *pull {
 
 // consider keeps the error that says most, and among equals the newest event.
 func (p *pull) consider(text string, e *event) {
-	class := message.ClassifyPull(text)
+	class := p.class
+	if text != p.errorMsg {
+		class = message.ClassifyPull(text)
+	}
 	switch {
 	case p.errorMsg == "",
 		class != message.PullUnexplained && (p.class == message.PullUnexplained || e != nil && e.last.After(p.errorAt)),

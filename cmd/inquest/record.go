@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"sync"
@@ -19,12 +18,8 @@ import (
 	"github.com/inquest/inquest/internal/workflow"
 )
 
-const (
-	// detachedLifetime is the longest that a job runs on GitHub's own runners.
-	detachedLifetime = 6 * time.Hour
-	// recorderMemory makes the garbage collector work harder before the recorder grows past it.
-	recorderMemory = 64 << 20
-)
+// detachedLifetime is the longest that a job runs on GitHub's own runners.
+const detachedLifetime = 6 * time.Hour
 
 func recordCommand() *cli.Command {
 	cluster := slices.DeleteFunc(clusterFlags(), func(flag cli.Flag) bool { return flag.Names()[0] == "timeout" })
@@ -103,9 +98,7 @@ func detachedArgs(request workflow.RecordRequest) []string {
 }
 
 func recordHere(c *cli.Context, request workflow.RecordRequest) error {
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(recorderMemory)
-	}
+	limitMemory(recorderMemory)
 	ctx, stop := signal.NotifyContext(c.Context, stopSignals...)
 	defer stop()
 	ctx, cancel := context.WithCancelCause(ctx)

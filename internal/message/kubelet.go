@@ -3,6 +3,7 @@ package message
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -23,17 +24,34 @@ const (
 
 // The order matters: a platform error ends in "not found", and a token fetch can fail on the network.
 // Status text is matched and never bare digits, because tags and digests contain 404 and 429.
+// Phrases are kept out of the patterns, as Go's regexp is slow at a long alternation.
 var pullErrors = []struct {
-	class   PullError
-	pattern *regexp.Regexp
+	class    PullError
+	phrases  string
+	patterns []*regexp.Regexp
 }{
-	{PullInvalidName, regexp.MustCompile(`(?i)invalid reference format|couldn't parse image|InvalidImageName|must be lowercase|short name mode is enforcing|short-name .* did not resolve|invalid checksum digest`)},
-	{PullPlatform, regexp.MustCompile(`(?i)no match for platform|no image found in (manifest list|image index) for architecture|no matching manifest for|cannot be used on this platform`)},
-	{PullRateLimited, regexp.MustCompile(`(?i)too many requests|toomanyrequests|pull rate limit|pull QPS exceeded`)},
-	{PullUnreachable, regexp.MustCompile(`(?i)no such host|server misbehaving|x509: |HTTP response to HTTPS client|i/o timeout|TLS handshake timeout|connection refused|connection reset|no route to host|network is unreachable|connection timed out|temporary failure in name resolution|Client\.Timeout|request canceled while waiting|RegistryUnavailable|50[0234] (Internal Server Error|Bad Gateway|Service Unavailable|Gateway Time-?out)|tls: `)},
-	{PullUnauthorized, regexp.MustCompile(`(?i)pull access denied|access to the resource is denied|authorization failed|401 Unauthorized|403 Forbidden|no basic auth credentials|invalid username/password|authentication required|\bunauthorized: |\bdenied: |: (unauthorized|denied)$|insufficient_scope|Requesting bearer token.* 40[13]\b`)},
-	{PullNotFound, regexp.MustCompile(`(?i): not found|manifest unknown|manifest for \S+ not found|blob unknown|unknown blob|name unknown|content at \S+ not found|code = NotFound|404 Not Found|not present with pull policy of Never|repository \S+ not found`)},
-	{PullUnreachable, regexp.MustCompile(`(?i)failed to do request|pinging (container|docker) registry|dial tcp`)},
+	{PullInvalidName, "invalid reference format|couldn't parse image|invalidimagename|must be lowercase|short name mode is enforcing|invalid checksum digest",
+		patterns(`short-name .* did not resolve`)},
+	{PullPlatform, "no match for platform|no image found in manifest list for architecture|no image found in image index for architecture|" +
+		"no matching manifest for|cannot be used on this platform", nil},
+	{PullRateLimited, "too many requests|toomanyrequests|pull rate limit|pull qps exceeded", nil},
+	{PullUnreachable, "no such host|server misbehaving|x509: |http response to https client|i/o timeout|tls handshake timeout|connection refused|" +
+		"connection reset|no route to host|network is unreachable|connection timed out|temporary failure in name resolution|client.timeout|" +
+		"request canceled while waiting|registryunavailable|tls: ",
+		patterns(`50[0234] (internal server error|bad gateway|service unavailable|gateway time-?out)`)},
+	{PullUnauthorized, "pull access denied|access to the resource is denied|authorization failed|401 unauthorized|403 forbidden|no basic auth credentials|" +
+		"invalid username/password|authentication required|insufficient_scope",
+		patterns(`\b(unauthorized|denied): `, `: (unauthorized|denied)$`, `requesting bearer token.* 40[13]\b`)},
+	{PullNotFound, ": not found|manifest unknown|blob unknown|unknown blob|name unknown|code = notfound|404 not found|not present with pull policy of never",
+		patterns(`manifest for \S+ not found`, `content at \S+ not found`, `repository \S+ not found`)},
+	{PullUnreachable, "failed to do request|pinging container registry|pinging docker registry|dial tcp", nil},
+}
+
+func patterns(expressions ...string) (compiled []*regexp.Regexp) {
+	for _, expression := range expressions {
+		compiled = append(compiled, regexp.MustCompile(expression))
+	}
+	return compiled
 }
 
 var (
@@ -46,8 +64,14 @@ var (
 
 // ClassifyPull says why a pull failed, in the wording of containerd, CRI-O or Docker.
 func ClassifyPull(text string) PullError {
+	text = strings.ToLower(text)
 	for _, candidate := range pullErrors {
-		if candidate.pattern.MatchString(text) {
+		for phrase := range strings.SplitSeq(candidate.phrases, "|") {
+			if strings.Contains(text, phrase) {
+				return candidate.class
+			}
+		}
+		if slices.ContainsFunc(candidate.patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(text) }) {
 			return candidate.class
 		}
 	}
