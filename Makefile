@@ -1,4 +1,10 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+BIN ?= bin/inquest
+DIST ?= dist
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+DISTFLAGS ?= -trimpath
+# Which benchmarks to run, as a regular expression.
+BENCH ?= .
 # Extra flags for go test, such as TESTFLAGS=-race.
 TESTFLAGS ?=
 # Where lab/install puts the programs that lint, e2e and fixtures need.
@@ -9,14 +15,17 @@ export CGO_ENABLED = $(if $(findstring -race,$(TESTFLAGS)),1,0)
 
 WITH_TOOLS = PATH="$(TOOLS)/bin:$$PATH"
 
-.PHONY: build demo test vet lint e2e e2e-metrics fixtures clean
+.PHONY: build demo dist test vet lint e2e e2e-metrics bench fixtures clean
 
 build: CGO_ENABLED = 0
 build:
-	go build -ldflags '-s -w -X main.version=$(VERSION)' -o bin/inquest ./cmd/inquest
+	go build $(BUILDFLAGS) -tags urfave_cli_no_docs -ldflags '-s -w -X main.version=$(VERSION)' -o "$(BIN)" ./cmd/inquest
 
 demo: build
-	bin/inquest analyze fixtures/platform-cni-slow-pull/dump.tar.gz
+	$(BIN) demo
+
+dist:
+	BUILDFLAGS='$(DISTFLAGS)' packaging/dist "$(DIST)" "$(VERSION)" $(PLATFORMS)
 
 test:
 	go test $(TESTFLAGS) ./...
@@ -39,6 +48,10 @@ e2e:
 e2e-metrics:
 	lab/install "$(TOOLS)" cluster metrics
 	$(WITH_TOOLS) KUBECONFIG=/dev/null go test -tags e2e,metrics -count 1 -run TestMetricsServer $(TESTFLAGS) ./e2e
+
+bench:
+	lab/install "$(TOOLS)" cluster bench
+	$(WITH_TOOLS) KUBECONFIG=/dev/null go test -tags e2e -p 1 -run '^$$' -bench '$(BENCH)' -timeout 60m ./...
 
 # Records the lab's fixtures again: all of them, or those in NAMES.
 fixtures:

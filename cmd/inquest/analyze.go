@@ -11,7 +11,6 @@ import (
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/ingest"
-	"github.com/inquest/inquest/report"
 )
 
 func analyzeCommand() *cli.Command {
@@ -27,17 +26,13 @@ Examples:
   inquest analyze --baseline green.tar.gz red.tar.gz --timeline
   inquest analyze e2e-bundle -o html > verdict.html
   inquest analyze --live -o json | jq -r '.roots[].signature'`,
-		Flags: append([]cli.Flag{
-			outputFlag(report.Formats()...),
-			verboseFlag(),
+		Flags: slices.Concat(viewFlags(), []cli.Flag{
 			exitCodeFlag(),
 			annotationsFlag(),
 			&cli.StringSliceFlag{Name: "baseline", Usage: "compare with the green run at `PATH`, and demote what it has too; repeatable"},
-			&cli.BoolFlag{Name: "graph", Usage: "also show who waits on whom, as a tree"},
-			&cli.BoolFlag{Name: "timeline", Usage: "also show how long each release was blocked and working, and the critical path"},
 			&cli.BoolFlag{Name: "live", Usage: "judge the cluster of the current kubeconfig instead of a file"},
 			&cli.StringFlag{Name: "snapshot", Usage: "judge the snapshot called `NAME` instead of the last one"},
-		}, clusterFlags()...),
+		}, clusterFlags()),
 		Action: analyzeAction,
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -14,9 +15,6 @@ import (
 	"github.com/inquest/inquest/internal/redact"
 )
 
-// version is stamped by the build.
-var version = "dev"
-
 const usageStatus = 2
 
 // exitStatus is an error that ends the program with that status and prints nothing.
@@ -24,17 +22,24 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-func main() { os.Exit(run(os.Args, os.Stdin, os.Stdout, os.Stderr)) }
+func main() {
+	limitMemory(analysisMemory)
+	os.Exit(run(os.Args, os.Stdin, os.Stdout, os.Stderr))
+}
 
 func commands() []*cli.Command {
-	return []*cli.Command{analyzeCommand(), collectCommand(), recordCommand(), runCommand(), waitCommand(), diffCommand(), triageCommand(), completionCommand()}
+	return []*cli.Command{
+		analyzeCommand(), collectCommand(), recordCommand(), runCommand(), waitCommand(), diffCommand(), triageCommand(),
+		imagesCommand(), demoCommand(), completionCommand(),
+	}
 }
 
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	app := &cli.App{
-		Name:    "inquest",
-		Usage:   "name the release that stalled an install, its first failure and its cause",
-		Version: version,
+		Name:     "inquest",
+		HelpName: calledAs(args[0]),
+		Usage:    "name the release that stalled an install, its first failure and its cause",
+		Version:  version,
 		Description: `Examples:
   inquest run --out e2e-bundle -- ./e2e.sh
   inquest analyze e2e-bundle
@@ -57,6 +62,14 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 	fmt.Fprintln(stderr, "inquest:", oneLine(err))
 	return usageStatus
+}
+
+// calledAs is the command that the user typed: kubectl runs its plugins by a file name of this form.
+func calledAs(program string) string {
+	if filepath.Base(program) == "kubectl-inquest" {
+		return "kubectl inquest"
+	}
+	return "inquest"
 }
 
 // oneLine makes an error safe to print: it may quote a file's content.

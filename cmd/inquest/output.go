@@ -35,6 +35,16 @@ func outputFlag(formats ...string) cli.Flag {
 	}}
 }
 
+// viewFlags choose how a verdict is shown.
+func viewFlags() []cli.Flag {
+	return []cli.Flag{
+		outputFlag(report.Formats()...),
+		verboseFlag(),
+		&cli.BoolFlag{Name: "graph", Usage: "also show who waits on whom, as a tree"},
+		&cli.BoolFlag{Name: "timeline", Usage: "also show how long each release was blocked and working, and the critical path"},
+	}
+}
+
 func annotationsFlag() cli.Flag {
 	return &cli.BoolFlag{Name: workflow.AnnotationsFlag, Usage: "also write each root to stderr as a GitHub Actions annotation"}
 }

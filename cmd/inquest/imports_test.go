@@ -1,0 +1,103 @@
+package main
+
+import (
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/inquest/inquest/"
+
+var leaves = []string{"internal/message", "internal/redact"}
+
+// mayImport holds the layers of docs/architecture.md. A folder stands for the packages below it too.
+var mayImport = map[string][]string{
+	"internal/message":  {},
+	"internal/redact":   {},
+	"internal/archive":  {},
+	"fixtures":          {},
+	"bundle":            append([]string{"internal/archive"}, leaves...),
+	"collect":           append([]string{"bundle"}, leaves...),
+	"analyze":           append([]string{"bundle"}, leaves...),
+	"report":            append([]string{"analyze"}, leaves...),
+	"internal/ingest":   append([]string{"bundle", "internal/archive"}, leaves...),
+	"internal/images":   append([]string{"bundle"}, leaves...),
+	"internal/workflow": append([]string{"bundle", "collect", "analyze", "report", "internal/ingest", "internal/images"}, leaves...),
+}
+
+// onlyFor names who may import what reaches outside the process.
+var onlyFor = map[string][]string{
+	"k8s.io/client-go":                       {"collect"},
+	"github.com/google/go-containerregistry": {"internal/images"},
+	"net/http":                               {"collect", "internal/images"},
+	"os":                                     {"bundle", "collect", "internal/archive", "internal/images", "internal/workflow"},
+	"github.com/urfave/cli":                  {},
+}
+
+func below(path string, folders ...string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return path == folder || strings.HasPrefix(path, folder+"/") })
+}
+
+func layerOf(pkg string) string {
+	for layer := range mayImport {
+		if below(pkg, layer) {
+			return layer
+		}
+	}
+	return ""
+}
+
+// Going by the binary's own dependencies also keeps the packages for tests out of it.
+func TestImportRules(t *testing.T) {
+	out, err := exec.Command("go", "list", "-deps", "-f", `{{if not .Standard}}{{.ImportPath}} {{join .Imports " "}}{{end}}`, ".").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	seen := map[string]bool{}
+	for line := range strings.Lines(string(out)) {
+		pkg, ours := strings.CutPrefix(line, module)
+		if !ours || below(strings.Fields(pkg)[0], "cmd") {
+			continue
+		}
+		words := strings.Fields(pkg)
+		pkg, imports := words[0], words[1:]
+		layer := layerOf(pkg)
+		if seen[layer] = true; layer == "" {
+			t.Errorf("%s is in the binary, but in no layer", pkg)
+		}
+		for _, imported := range imports {
+			if other, ours := strings.CutPrefix(imported, module); ours && !below(other, layer) && !below(other, mayImport[layer]...) || imported == "testing" {
+				t.Errorf("%s may not import %s", pkg, imported)
+			}
+			for restricted, layers := range onlyFor {
+				if below(imported, restricted) && !slices.Contains(layers, layer) {
+					t.Errorf("%s may not import %s", pkg, imported)
+				}
+			}
+		}
+	}
+	for layer := range mayImport {
+		if !seen[layer] {
+			t.Errorf("the layer %s is not in the binary", layer)
+		}
+	}
+}
+
+func TestAnalysisAndReportsReadNoClock(t *testing.T) {
+	for _, folder := range []string{"analyze", "report"} {
+		files, _ := filepath.Glob("../../" + folder + "/*.go")
+		for _, file := range files {
+			if call := clockCall.FindString(readFile(t, file)); call != "" && !strings.HasSuffix(file, "_test.go") {
+				t.Errorf("%s calls %s", file, call)
+			}
+		}
+		if len(files) == 0 {
+			t.Errorf("%s has no files", folder)
+		}
+	}
+}
+
+var clockCall = regexp.MustCompile(`\b(time|metav1)\.(Now|Since|Until)\b`)
