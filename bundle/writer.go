@@ -217,7 +217,7 @@ func (w *Writer) WritePodUsage(usage []Usage) error {
 	return writeJSON(w.path(podUsageFile), append([]Usage{}, usage...))
 }
 
-// WriteNodeDescription stores the text that kubectl describe prints for a node.
+// WriteNodeDescription stores the text about a node.
 func (w *Writer) WriteNodeDescription(node, text string) error {
 	return writeFile(w.path(nodePath(node)), []byte(text))
 }

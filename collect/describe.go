@@ -1,23 +1,19 @@
 package collect
 
 import (
+	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
+	"text/tabwriter"
+	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
-	resourcev1 "k8s.io/api/resource/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/client-go/kubernetes"
-	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
-	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
-	resourceclient "k8s.io/client-go/kubernetes/typed/resource/v1"
-	"k8s.io/kubectl/pkg/describe"
+	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/inquest/inquest/bundle"
 )
@@ -25,8 +21,8 @@ import (
 // readNodeDescription is the Read.What of a description that could not be written.
 const readNodeDescription = "node-description"
 
-// describeNodes writes what kubectl describe prints for each node. kubectl makes six requests a node;
-// here its describer is given what was already listed, and the leases of all nodes cost one request.
+// describeNodes writes each node in the layout of kubectl describe, from what was already listed and one request
+// for all the leases. kubectl's own describer makes six requests a node, and would double the size of the binary.
 func (s *snapshot) describeNodes(ctx context.Context) {
 	if len(s.index.nodes) == 0 {
 		return
@@ -35,145 +31,195 @@ func (s *snapshot) describeNodes(ctx context.Context) {
 	leasesPath := resource{group: coordinationv1.GroupName, plural: "leases"}.path("v1", corev1.NamespaceNodeLease)
 	leasesErr := s.client.getJSON(ctx, request{path: leasesPath}, &leases)
 	for _, node := range s.index.nodes {
-		view := &nodeView{index: s.index, node: node, leases: leases.Items, leasesErr: leasesErr}
-		text, err := view.describe()
-		if err == nil {
-			err = s.writer.WriteNodeDescription(node.Name, s.redactor.Text(text))
-		}
-		if err != nil {
+		d := &description{node: node, now: time.Now()}
+		d.identity()
+		d.lease(leases.Items, leasesErr)
+		d.status()
+		d.pods(s.index)
+		d.events(s.index)
+		if err := s.writer.WriteNodeDescription(node.Name, s.redactor.Text(d.aligned())); err != nil {
 			s.record(ended(ctx, bundle.Read{What: readNodeDescription, Name: node.Name}, err))
 		}
 	}
 }
 
-// nodeView is a clientset that holds one node. Only what the describer calls is implemented.
-type nodeView struct {
-	kubernetes.Interface
-	index     *index
-	node      *corev1.Node
-	leases    []coordinationv1.Lease
-	leasesErr error
+// description is the text about one node, with tabs between its cells.
+type description struct {
+	node *corev1.Node
+	now  time.Time
+	text bytes.Buffer
 }
 
-func (v *nodeView) describe() (string, error) {
-	describer := describe.NodeDescriber{Interface: v}
-	text, err := describer.Describe("", v.node.Name, describe.DescriberSettings{ShowEvents: v.index.allEvents})
-	if !v.index.allPods {
-		text = strings.Replace(text, " not authorized\n", " not collected in full\n", 1)
+var cellBreaks = strings.NewReplacer("\t", " ", "\n", " ", "\v", " ", "\f", " ", "\r", " ", "\x1b", "^[")
+
+func (d *description) row(cells ...string) {
+	for i, cell := range cells {
+		if i > 0 {
+			d.text.WriteByte('\t')
+		}
+		_, _ = cellBreaks.WriteString(&d.text, cell)
 	}
-	return text, err
+	d.text.WriteByte('\n')
 }
 
-type (
-	coreView struct {
-		coreclient.CoreV1Interface
-		*nodeView
-	}
-	nodesView struct {
-		coreclient.NodeInterface
-		*nodeView
-	}
-	podsView struct {
-		coreclient.PodInterface
-		*nodeView
-	}
-	eventsView struct {
-		coreclient.EventInterface
-		*nodeView
-	}
-	coordinationView struct {
-		coordinationclient.CoordinationV1Interface
-		*nodeView
-	}
-	leasesView struct {
-		coordinationclient.LeaseInterface
-		*nodeView
-	}
-	resourceView struct {
-		resourceclient.ResourceV1Interface
-	}
-	slicesView struct {
-		resourceclient.ResourceSliceInterface
-	}
-)
-
-func (v *nodeView) CoreV1() coreclient.CoreV1Interface             { return coreView{nodeView: v} }
-func (v *nodeView) ResourceV1() resourceclient.ResourceV1Interface { return resourceView{} }
-func (v *nodeView) CoordinationV1() coordinationclient.CoordinationV1Interface {
-	return coordinationView{nodeView: v}
+func (d *description) indented(cells ...string) {
+	d.text.WriteString("  ")
+	d.row(cells...)
 }
 
-func (v coreView) Nodes() coreclient.NodeInterface         { return nodesView{nodeView: v.nodeView} }
-func (v coreView) Pods(string) coreclient.PodInterface     { return podsView{nodeView: v.nodeView} }
-func (v coreView) Events(string) coreclient.EventInterface { return eventsView{nodeView: v.nodeView} }
-
-func (resourceView) ResourceSlices() resourceclient.ResourceSliceInterface { return slicesView{} }
-
-func (v coordinationView) Leases(string) coordinationclient.LeaseInterface {
-	return leasesView{nodeView: v.nodeView}
-}
-
-func (v nodesView) Get(context.Context, string, metav1.GetOptions) (*corev1.Node, error) {
-	return v.node, nil
-}
-
-func (v podsView) List(context.Context, metav1.ListOptions) (*corev1.PodList, error) {
-	if !v.index.allPods {
-		// Totals over some of the pods would mislead, and this is how to make the describer omit them.
-		return nil, apierrors.NewForbidden(corev1.Resource("pods"), "", errors.New("not collected"))
+func (d *description) header(titles ...string) {
+	d.indented(titles...)
+	for i, title := range titles {
+		titles[i] = strings.Repeat("-", len(title))
 	}
-	list := &corev1.PodList{}
-	for _, p := range v.index.pods {
-		if p.Spec.NodeName == v.node.Name && !p.finished() {
-			list.Items = append(list.Items, p.forDescriber())
+	d.indented(titles...)
+}
+
+// list puts the first item beside the label and the others below it.
+func (d *description) list(label string, items []string) {
+	if len(items) == 0 {
+		items = []string{"<none>"}
+	}
+	for _, item := range items {
+		d.row(label, item)
+		label = ""
+	}
+}
+
+func (d *description) aligned() string {
+	var out strings.Builder
+	columns := tabwriter.NewWriter(&out, 0, 8, 2, ' ', 0)
+	_, _ = columns.Write(d.text.Bytes())
+	_ = columns.Flush() // a Builder cannot fail
+	return out.String()
+}
+
+func date(t time.Time) string { return t.UTC().Format(time.RFC1123Z) }
+
+func (d *description) age(since time.Time) string {
+	if since.IsZero() {
+		return "<unknown>"
+	}
+	return duration.HumanDuration(d.now.Sub(since))
+}
+
+func pairs(values map[string]string, between string) (items []string) {
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		items = append(items, key+between+values[key])
+	}
+	return items
+}
+
+func (d *description) identity() {
+	var roles, taints []string
+	for key, value := range d.node.Labels {
+		if role, _ := strings.CutPrefix(key, "node-role.kubernetes.io/"); role != key && role != "" {
+			roles = append(roles, role)
+		} else if key == "kubernetes.io/role" && value != "" {
+			roles = append(roles, value)
 		}
 	}
-	return list, nil
+	byEffect := func(a, b corev1.Taint) int { return cmp.Or(cmp.Compare(a.Effect, b.Effect), cmp.Compare(a.Key, b.Key)) }
+	for _, taint := range slices.SortedFunc(slices.Values(d.node.Spec.Taints), byEffect) {
+		taints = append(taints, taint.ToString())
+	}
+	slices.Sort(roles)
+	d.row("Name:", d.node.Name)
+	d.row("Roles:", cmp.Or(strings.Join(slices.Compact(roles), ","), "<none>"))
+	d.list("Labels:", pairs(d.node.Labels, "="))
+	d.list("Annotations:", pairs(d.node.Annotations, ": "))
+	d.row("CreationTimestamp:", date(d.node.CreationTimestamp.Time))
+	d.list("Taints:", taints)
+	d.row("Unschedulable:", fmt.Sprint(d.node.Spec.Unschedulable))
 }
 
-// GetFieldSelector passes the UID on to List. A node's events carry its UID or its name there.
-func (eventsView) GetFieldSelector(_, _, _, uid *string) fields.Selector {
-	return uidSelector(*cmp.Or(uid, new("")))
+func (d *description) lease(leases []coordinationv1.Lease, err error) {
+	i := slices.IndexFunc(leases, func(lease coordinationv1.Lease) bool { return lease.Name == d.node.Name })
+	if i < 0 {
+		d.row("Lease:", "Failed to get lease: "+cmp.Or(err, fmt.Errorf("%s has none", d.node.Name)).Error())
+		return
+	}
+	spec := leases[i].Spec
+	holder, acquired, renewed := "<unset>", "<unset>", "<unset>"
+	if spec.HolderIdentity != nil {
+		holder = *spec.HolderIdentity
+	}
+	if spec.AcquireTime != nil {
+		acquired = date(spec.AcquireTime.Time)
+	}
+	if spec.RenewTime != nil {
+		renewed = date(spec.RenewTime.Time)
+	}
+	d.row("Lease:")
+	d.indented("HolderIdentity:", holder)
+	d.indented("AcquireTime:", acquired)
+	d.indented("RenewTime:", renewed)
 }
 
-func uidSelector(uid string) fields.Selector { return fields.OneTermEqualSelector("uid", uid) }
-
-func (v eventsView) List(_ context.Context, options metav1.ListOptions) (*corev1.EventList, error) {
-	list := &corev1.EventList{}
-	for _, event := range v.index.nodeEvents {
-		about := event.InvolvedObject
-		if about.Name == v.node.Name && uidSelector(string(about.UID)).String() == options.FieldSelector {
-			list.Items = append(list.Items, event)
+func (d *description) status() {
+	status, info := d.node.Status, d.node.Status.NodeInfo
+	if len(status.Conditions) > 0 {
+		d.row("Conditions:")
+		d.header("Type", "Status", "LastHeartbeatTime", "LastTransitionTime", "Reason", "Message")
+	}
+	for _, c := range status.Conditions {
+		d.indented(string(c.Type), string(c.Status), date(c.LastHeartbeatTime.Time), date(c.LastTransitionTime.Time), c.Reason, c.Message)
+	}
+	d.row("Addresses:")
+	for _, address := range status.Addresses {
+		d.indented(string(address.Type)+":", address.Address)
+	}
+	d.quantities("Capacity:", status.Capacity)
+	d.quantities("Allocatable:", status.Allocatable)
+	d.row("System Info:")
+	for _, field := range [][]string{
+		{"Boot ID:", info.BootID},
+		{"Kernel Version:", info.KernelVersion}, {"OS Image:", info.OSImage}, {"Operating System:", info.OperatingSystem},
+		{"Architecture:", info.Architecture}, {"Container Runtime Version:", info.ContainerRuntimeVersion}, {"Kubelet Version:", info.KubeletVersion},
+	} {
+		d.indented(field...)
+	}
+	spec := d.node.Spec
+	for _, field := range [][]string{{"PodCIDR:", spec.PodCIDR}, {"PodCIDRs:", strings.Join(spec.PodCIDRs, ",")}} {
+		if field[1] != "" {
+			d.row(field...)
 		}
 	}
-	return list, nil
 }
 
-func (v leasesView) Get(_ context.Context, name string, _ metav1.GetOptions) (*coordinationv1.Lease, error) {
-	for _, lease := range v.leases {
-		if lease.Name == name {
-			return &lease, nil
-		}
+func (d *description) quantities(title string, list corev1.ResourceList) {
+	if len(list) > 0 {
+		d.row(title)
 	}
-	return nil, cmp.Or(v.leasesErr, fmt.Errorf("%s has none", name))
-}
-
-func (slicesView) List(context.Context, metav1.ListOptions) (*resourcev1.ResourceSliceList, error) {
-	return &resourcev1.ResourceSliceList{}, nil
-}
-
-func (p *pod) forDescriber() corev1.Pod {
-	containers := func(slim []container) (full []corev1.Container) {
-		for _, c := range slim {
-			full = append(full, corev1.Container{Name: c.Name, Resources: c.Resources, RestartPolicy: c.RestartPolicy})
-		}
-		return full
+	for _, name := range slices.Sorted(maps.Keys(list)) {
+		d.indented(string(name)+":", new(list[name]).String())
 	}
-	return corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{Namespace: p.Metadata.Namespace, Name: p.Metadata.Name, CreationTimestamp: p.Metadata.CreationTimestamp},
-		Spec: corev1.PodSpec{
-			InitContainers: containers(p.Spec.InitContainers), Containers: containers(p.Spec.Containers),
-			Resources: p.Spec.Resources, Overhead: p.Spec.Overhead,
-		},
+}
+
+func (d *description) events(x *index) {
+	if !x.allEvents {
+		d.row("Events:", "not collected in full")
+		return
+	}
+	events := slices.DeleteFunc(slices.Clone(x.nodeEvents), func(e corev1.Event) bool {
+		// The kubelet puts the node's name where its UID belongs. Any other UID is an earlier node's.
+		about := e.InvolvedObject
+		return about.Name != d.node.Name || about.UID != "" && about.UID != d.node.UID && string(about.UID) != d.node.Name
+	})
+	if len(events) == 0 {
+		d.row("Events:", "<none>")
+		return
+	}
+	slices.SortStableFunc(events, func(a, b corev1.Event) int { return a.LastTimestamp.Compare(b.LastTimestamp.Time) })
+	d.row("Events:")
+	d.header("Type", "Reason", "Age", "From", "Message")
+	for _, e := range events {
+		age := d.age(cmp.Or(e.EventTime.Time, e.FirstTimestamp.Time))
+		if e.Series != nil {
+			age = fmt.Sprintf("%s (x%d over %s)", d.age(e.Series.LastObservedTime.Time), e.Series.Count, age)
+		} else if e.Count > 1 {
+			age = fmt.Sprintf("%s (x%d over %s)", d.age(e.LastTimestamp.Time), e.Count, age)
+		}
+		d.indented(e.Type, e.Reason, age, cmp.Or(e.Source.Component, e.ReportingController), strings.TrimSpace(e.Message))
 	}
 }

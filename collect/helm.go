@@ -11,7 +11,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/kubernetes/scheme"
+	apiruntime "k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
 
 	"github.com/inquest/inquest/bundle"
 )
@@ -23,7 +24,12 @@ const (
 )
 
 // wireDecoder decodes built-in kinds from protobuf or JSON.
-var wireDecoder = scheme.Codecs.UniversalDeserializer()
+var wireDecoder = func() apiruntime.Decoder {
+	// client-go's scheme would link in every API group.
+	scheme := apiruntime.NewScheme()
+	scheme.AddKnownTypes(corev1.SchemeGroupVersion, &corev1.SecretList{}, &corev1.ConfigMapList{})
+	return serializer.NewCodecFactory(scheme).UniversalDeserializer()
+}()
 
 // helmRecord is one Secret or ConfigMap of Helm's storage.
 type helmRecord struct {
