@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -26,7 +27,11 @@ type step struct {
 func (s step) failed(err error) Result {
 	result := Result{Status: Unreachable, Endpoint: s.url}
 	var code int
-	if refusal, ok := errors.AsType[*transport.Error](err); ok {
+	// On loopback both schemes are tried, and then the certificate says more than the answer to plain HTTP.
+	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		err, s.url = untrusted, strings.Replace(s.url, "http://", "https://", 1)
+		result.Endpoint = s.url
+	} else if refusal, ok := errors.AsType[*transport.Error](err); ok {
 		code = refusal.StatusCode
 	} else if later, ok := errors.AsType[*postponed](err); ok {
 		code, result.RetryAfter = later.status, later.pause
@@ -86,9 +91,6 @@ func isAbsent(err error) bool {
 	if !ok || refusal.StatusCode != http.StatusNotFound || refusal.Request == nil {
 		return false
 	}
-	first := refusal.Request
-	for first.Response != nil {
-		first = first.Response.Request
-	}
+	first, _ := origin(refusal.Request)
 	return strings.Contains(first.URL.Path, "/manifests/")
 }

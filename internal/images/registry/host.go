@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/authn"
@@ -21,7 +22,14 @@ type host struct {
 	base     http.RoundTripper
 	greet    func() (*transport.Challenge, error)
 	login    func() (authn.Authenticator, error)
+
+	// timeouts counts those in a row, and silence is the result of the last.
+	timeouts atomic.Int32
+	silence  atomic.Pointer[Result]
 }
+
+// maxTimeouts in a row make a host's remaining images unreachable without asking, which bounds the whole run.
+const maxTimeouts = DefaultConcurrency
 
 func newHost(ctx context.Context, address string, base http.RoundTripper, timeout time.Duration) *host {
 	var options []name.Option
@@ -61,9 +69,18 @@ func (h *host) resolve(ctx context.Context, ref Reference, options Options) Resu
 	if loginErr != nil {
 		auth = authn.Anonymous
 	}
+	if h.timeouts.Load() >= maxTimeouts {
+		return *h.silence.Load()
+	}
 	ctx, cancel := context.WithTimeout(ctx, options.Timeout)
 	defer cancel()
 	result := h.ask(ctx, at, ref, challenge, auth, options)
+	if result.Status == Unreachable && ctx.Err() != nil {
+		h.silence.Store(new(result))
+		h.timeouts.Add(1)
+	} else {
+		h.timeouts.Store(0)
+	}
 	switch {
 	case loginErr != nil && (result.Status == Denied || result.Status == NotFound):
 		result.Detail += "; asked anonymously because " + loginErr.Error()

@@ -56,7 +56,8 @@ func (r Reference) Pulled() string {
 	return r.Repository() + ":" + name.DefaultTag
 }
 
-var userInfo = regexp.MustCompile(`^([a-z]+://)?.*@([^@]*/)`)
+// userInfo ends at the last @ that a host follows, and not a digest.
+var userInfo = regexp.MustCompile(`^([a-z]+://)?.*@([^@]*/|[\w-]+\.|localhost)`)
 
 // Printable masks the credentials in something that was meant as a reference. A valid one has none, and stays as it is.
 func Printable(ref string) string {

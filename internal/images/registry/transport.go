@@ -11,12 +11,14 @@ import (
 )
 
 const (
-	attempts   = 3
-	firstPause = 100 * time.Millisecond
+	attempts     = 3
+	maxRedirects = 10
+	firstPause   = 100 * time.Millisecond
 )
 
 var (
 	errPlainHTTP    = errors.New("plain HTTP is used only on loopback")
+	errRedirects    = errors.New("too many redirects")
 	passingStatuses = []int{
 		http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusInternalServerError,
 		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout,
@@ -37,6 +39,9 @@ type patient struct{ inner http.RoundTripper }
 func (p patient) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.URL.Scheme != "https" && !isLoopback(request.URL.Host) {
 		return nil, errPlainHTTP
+	}
+	if _, hops := origin(request); hops > maxRedirects {
+		return nil, errRedirects
 	}
 	ctx := request.Context()
 	for attempt, backoff := 1, firstPause; ; attempt, backoff = attempt+1, 3*backoff {
@@ -66,6 +71,14 @@ func (p patient) RoundTrip(request *http.Request) (*http.Response, error) {
 		case <-time.After(pause):
 		}
 	}
+}
+
+// origin follows redirects back to the first request.
+func origin(request *http.Request) (first *http.Request, hops int) {
+	for first = request; first.Response != nil; hops++ {
+		first = first.Response.Request
+	}
+	return first, hops
 }
 
 func mayPass(response *http.Response, err error) bool {

@@ -1,0 +1,140 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os/signal"
+	"sync/atomic"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/inquest/inquest/internal/images"
+	"github.com/inquest/inquest/internal/images/registry"
+	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/report"
+)
+
+// waitLogEvery is how often a log is told of a wait in which nothing has changed.
+const waitLogEvery = time.Minute
+
+func imagesCheckCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "check",
+		Usage:     "check that every image in rendered manifests exists, by its exact tag or digest",
+		ArgsUsage: "[PATH|REF|-]...",
+		Description: `A PATH is YAML, JSON, a list of references, or a folder of YAML and JSON files.
+Exits 0 if all images exist, 1 on a finding, 2 on wrong usage or input with no image, and 3 if it could not check.
+
+Examples:
+  helm template ./chart | inquest images check -
+  inquest images check rendered/ --images-from runtime-images.txt --wait 20m
+  inquest images check --platform linux/amd64 --platform linux/arm64 registry.example.com/app:v1.2.3`,
+		Flags: append(imageGateFlags("require an image for `OS/ARCH`; repeatable"),
+			&cli.StringSliceFlag{Name: "image", Usage: "also check `REF`, even if it looks like a path; repeatable"},
+			&cli.StringSliceFlag{Name: "images-from", Usage: "also check the references in `FILE`, one on each line; repeatable"},
+			&cli.DurationFlag{Name: "wait", Usage: "keep asking for up to `DURATION` until all images are published"},
+			&cli.DurationFlag{Name: "timeout", Value: registry.DefaultTimeout, Usage: "give up on an answer from a registry after `DURATION`"},
+		),
+		Action: imagesCheckAction,
+	}
+}
+
+// imageGateFlags are those that check and drift have in common.
+func imageGateFlags(platformUsage string) []cli.Flag {
+	return []cli.Flag{
+		outputFlag("text", "json"),
+		&cli.BoolFlag{Name: "verbose", Aliases: []string{"v"}, Usage: "list every place where each image is used"},
+		&cli.StringSliceFlag{Name: "platform", Usage: platformUsage},
+		&cli.StringSliceFlag{Name: "ignore", Usage: "skip references that match `PATTERN`, in which * stands for any text; repeatable"},
+		&cli.IntFlag{Name: "concurrency", Value: registry.DefaultConcurrency, Usage: "ask for at most `N` images at a time"},
+	}
+}
+
+func imageGateOptions(c *cli.Context) (registry.Options, error) {
+	options := registry.Options{Concurrency: c.Int("concurrency")}
+	if c.IsSet("timeout") {
+		options.Timeout = c.Duration("timeout")
+	}
+	if options.Concurrency <= 0 || c.Duration("timeout") <= 0 {
+		return options, errors.New("--concurrency and --timeout must be more than zero")
+	}
+	for _, text := range splitAtCommas(c.StringSlice("platform")) {
+		platform, err := registry.ParsePlatform(text)
+		if err != nil {
+			return options, fmt.Errorf("--platform: %w", err)
+		}
+		options.Require = append(options.Require, platform)
+	}
+	options.Require = registry.SortPlatforms(options.Require)
+	return options, nil
+}
+
+func imagesCheckAction(c *cli.Context) error {
+	options := images.CheckOptions{Ignore: c.StringSlice("ignore"), Wait: c.Duration("wait")}
+	if options.Wait < 0 {
+		return errors.New("--wait must not be negative")
+	}
+	var err error
+	if options.Registry, err = imageGateOptions(c); err != nil {
+		return err
+	}
+	mentions, err := imagesToCheck(c)
+	if err != nil {
+		return err
+	}
+
+	ctx, stop := signal.NotifyContext(c.Context, stopSignals...)
+	defer stop()
+	progress := startProgress(c.App.ErrWriter, "asking registries")
+	var answered atomic.Int32
+	var waiting atomic.Bool
+	options.Registry.Done = func() {
+		if !waiting.Load() {
+			progress.update(fmt.Sprintf("asking registries: %d answered", answered.Add(1)))
+		}
+	}
+	tell := waitTeller(c, progress)
+	options.Waiting = func(awaited []registry.Result, total int) {
+		waiting.Store(true)
+		tell(fmt.Sprintf("waiting up to %s for %d of %d images, such as %s (%s)", options.Wait, len(awaited), total, awaited[0].Ref, awaited[0].Status))
+	}
+	result, err := images.Check(ctx, mentions, options)
+	progress.stop()
+	if err != nil {
+		return err
+	}
+	return printImageReport(c, result)
+}
+
+// waitTeller keeps a terminal's line current, and gives a log a line when something changes and now and then.
+func waitTeller(c *cli.Context, progress *progress) func(state string) {
+	if progress.width > 0 {
+		return progress.update
+	}
+	var told string
+	var when time.Time
+	return func(state string) {
+		if state != told || time.Since(when) >= waitLogEvery {
+			told, when = state, time.Now()
+			fmt.Fprintf(c.App.ErrWriter, "inquest: %s; %s so far\n", message.Inert(state), time.Since(progress.began).Truncate(time.Second))
+		}
+	}
+}
+
+func printImageReport(c *cli.Context, result *images.Report) (err error) {
+	if c.String("output") == "json" {
+		err = report.JSON(c.App.Writer, result)
+	} else {
+		err = result.WriteText(c.App.Writer, c.Bool("verbose"))
+	}
+	switch {
+	case err != nil:
+		return err
+	case result.Outcome == images.Failed:
+		return findingStatus
+	case result.Outcome == images.Unchecked:
+		return uncheckedStatus
+	}
+	return nil
+}

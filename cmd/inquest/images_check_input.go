@@ -1,0 +1,128 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/inquest/inquest/internal/images"
+	"github.com/inquest/inquest/internal/images/registry"
+	"github.com/inquest/inquest/internal/ingest/paste"
+)
+
+func splitAtCommas(values []string) (parts []string) {
+	for _, value := range values {
+		parts = append(parts, strings.Split(value, ",")...)
+	}
+	return parts
+}
+
+// imagesToCheck refuses an empty input, so that a render that failed is not hidden by a list beside it.
+func imagesToCheck(c *cli.Context) (mentions []images.Mention, err error) {
+	if !c.Args().Present() && !c.IsSet("image") && !c.IsSet("images-from") {
+		return nil, errors.New("images check needs a PATH, a reference, or - for standard input")
+	}
+	var empty []string
+	for _, arg := range c.Args().Slice() {
+		found, blank, err := imagesInArgument(c, arg)
+		if err != nil {
+			return nil, err
+		}
+		if mentions = append(mentions, found...); blank {
+			return nil, fmt.Errorf("there is no image in %s: it is empty", inputName(arg))
+		} else if len(found) == 0 {
+			empty = append(empty, inputName(arg))
+		}
+	}
+	if len(mentions) == 0 && len(empty) > 0 {
+		return nil, fmt.Errorf("there is no image in %s", strings.Join(empty, ", "))
+	}
+	for _, path := range c.StringSlice("images-from") {
+		text, err := readInputText(c, path)
+		if err != nil {
+			return nil, err
+		}
+		listed, err := images.ReadList(inputName(path), text)
+		if err != nil {
+			return nil, err
+		}
+		mentions = append(mentions, listed...)
+	}
+	for _, ref := range c.StringSlice("image") {
+		mentions = append(mentions, images.Mention{Ref: ref})
+	}
+	return mentions, nil
+}
+
+func inputName(path string) string {
+	if path == "-" {
+		return "stdin"
+	}
+	return path
+}
+
+func readInputText(c *cli.Context, path string) (data []byte, err error) {
+	if path == "-" {
+		data, err = io.ReadAll(c.App.Reader)
+	} else {
+		data, err = os.ReadFile(path)
+	}
+	return paste.Decode(data), err
+}
+
+// imagesInArgument also says if the input had no text at all.
+func imagesInArgument(c *cli.Context, arg string) (mentions []images.Mention, blank bool, err error) {
+	info, err := os.Stat(arg)
+	switch {
+	case arg == "-" || err == nil && !info.IsDir():
+		text, err := readInputText(c, arg)
+		if err != nil {
+			return nil, false, err
+		}
+		mentions, err = images.Read(inputName(arg), text)
+		return mentions, strings.TrimSpace(string(text)) == "", err
+	case err == nil:
+		mentions, err = imagesInFolder(c, arg)
+		return mentions, false, err
+	case errors.Is(err, fs.ErrPermission):
+		return nil, false, err
+	case !images.LooksLikeReference(arg) || startsInFolder(arg):
+		return nil, false, fmt.Errorf("there is no file %q; if it is an image, give it a tag or use --image", registry.Printable(arg))
+	}
+	return []images.Mention{{Ref: arg}}, false, nil
+}
+
+// startsInFolder catches a path such as deploy.prod/ap, whose first part could be a host.
+func startsInFolder(arg string) bool {
+	first, rest, _ := strings.Cut(arg, "/")
+	_, err := os.Stat(first)
+	return err == nil && !strings.Contains(rest, ":")
+}
+
+func imagesInFolder(c *cli.Context, folder string) (mentions []images.Mention, err error) {
+	// The slash makes the walk enter a folder that is given by a link.
+	root := folder + string(filepath.Separator)
+	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && path != root && strings.HasPrefix(entry.Name(), "."):
+			return fs.SkipDir
+		case entry.Name() == "Chart.yaml":
+			return fmt.Errorf("%[1]s is a chart, so render it first: helm template %[1]s | inquest images check -", filepath.Dir(path))
+		case entry.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))):
+			return nil
+		}
+		found, _, err := imagesInArgument(c, path)
+		mentions = append(mentions, found...)
+		return err
+	})
+	return mentions, err
+}

@@ -1,0 +1,195 @@
+package images
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/inquest/inquest/internal/images/registry"
+)
+
+var (
+	// podKinds hand their containers to the kubelet as they are. Any other kind may fill in or match patterns.
+	podKinds = []string{"Pod", "PodTemplate", "ReplicationController", "Deployment", "DaemonSet", "StatefulSet", "ReplicaSet", "Job", "CronJob"}
+	// silentKinds name images only as examples, or must not be quoted.
+	silentKinds = []string{"CustomResourceDefinition", "Secret"}
+
+	containerKey = regexp.MustCompile(`^(.*[cC]ontainers?|sidecars|steps)$`)
+	imageKey     = regexp.MustCompile(`^(image|imageName|.*[a-z0-9]Image|.*[-_]image)$`)
+	// withHost is loose, so that it also holds for a reference that is misspelt.
+	withHost = regexp.MustCompile(`^(localhost|[\w-]+(\.[\w-]+)+|[\w.-]+:\d+)/[\w./:@+-]*$`)
+)
+
+// finder walks the objects of one file.
+type finder struct {
+	file     string
+	mentions []Mention
+	err      error
+
+	object Use
+	// walked stops aliases from multiplying the work.
+	walked map[visit]bool
+}
+
+type visit struct {
+	node *yaml.Node
+	key  string
+}
+
+// document reads an object or a list of them. The API leaves the kind off the items of a typed list.
+func (f *finder) document(node *yaml.Node, itemKind string) {
+	kind := cmp.Or(textOf(node, "kind"), itemKind)
+	list := items(node)
+	if strings.HasSuffix(kind, "List") {
+		list = items(field(node, "items"))
+	}
+	for _, item := range list {
+		if item.Kind != yaml.AliasNode {
+			f.document(item, strings.TrimSuffix(kind, "List"))
+		}
+	}
+	if len(list) > 0 || slices.Contains(silentKinds, kind) {
+		return
+	}
+	if strings.HasPrefix(textOf(node, "apiVersion"), "kustomize.config.k8s.io/") && field(node, "images") != nil {
+		f.err = fmt.Errorf("%s replaces images, so render it first: kubectl kustomize FOLDER | inquest images check -", f.file)
+	}
+	metadata := field(node, "metadata")
+	f.object = Use{Kind: kind, Namespace: textOf(metadata, "namespace"), File: f.file}
+	f.object.Name = cmp.Or(textOf(metadata, "name"), textOf(metadata, "generateName"))
+	f.walked = map[visit]bool{}
+	if kind == "ConfigMap" {
+		f.variables(field(node, "data"), "data.")
+		return
+	}
+	f.walk(node, "", "")
+}
+
+// walk looks at a node that is at path, as the value of key or an item of it.
+func (f *finder) walk(node *yaml.Node, key, path string) {
+	if node = unalias(node); node.Kind == yaml.ScalarNode || f.walked[visit{node, key}] {
+		return
+	}
+	f.walked[visit{node, key}] = true
+	if isAction(node) {
+		f.err = cmp.Or(f.err, fmt.Errorf("%s:%d has a {{ }} in place of a value; %w", f.file, node.Line, errTemplate))
+	}
+	for _, item := range items(node) {
+		f.walk(item, key, path)
+	}
+	for name, value := range fields(node) {
+		at := strings.TrimPrefix(path+"."+name, ".")
+		switch {
+		case name == "metadata", at == "status":
+			continue
+		case name == "image" && containerKey.MatchString(key) && value.Kind == yaml.ScalarNode:
+			f.container(node, key, value)
+		case name == "image" && key == "volumes" && field(value, "reference") != nil:
+			ref := textOf(value, "reference")
+			f.add(ref, value, "volume "+textOf(node, "name"), whyNotPulled(ref, textOf(value, "pullPolicy")))
+		case imageKey.MatchString(name) && value.Kind == yaml.ScalarNode:
+			f.custom(assemble(scalar(value), node, name == "image"), value, at)
+		case imageKey.MatchString(name) && value.Kind == yaml.MappingNode:
+			repository := cmp.Or(textOf(value, "image"), textOf(value, "repository"), textOf(value, "name"))
+			if field(value, "image") == nil {
+				f.parts(assemble(repository, value, true), value, at)
+			}
+		case name == "env" || strings.HasPrefix(name, "extraEnv"):
+			f.variables(value, "env ")
+			continue
+		case name == "args" || name == "command" || name == "extraArgs":
+			f.arguments(value)
+		}
+		f.walk(value, name, at)
+	}
+}
+
+func (f *finder) add(ref string, node *yaml.Node, where, skip string) {
+	use := f.object
+	use.Field, use.Line = strings.TrimSpace(where), node.Line
+	f.mentions = append(f.mentions, Mention{Ref: ref, Use: use, skip: skip})
+}
+
+func (f *finder) container(container *yaml.Node, key string, image *yaml.Node) {
+	ref, where := scalar(image), "container "+textOf(container, "name")
+	if key == "initContainers" {
+		where = "init " + where
+	}
+	if _, err := registry.Parse(ref); err != nil && !slices.Contains(podKinds, f.object.Kind) {
+		f.custom(ref, image, where)
+		return
+	}
+	f.add(ref, image, where, whyNotPulled(ref, textOf(container, "imagePullPolicy")))
+}
+
+// custom judges an image field whose meaning is up to a controller: it may be a disk image, an icon or a pattern.
+func (f *finder) custom(ref string, node *yaml.Node, where string) {
+	parsed, err := registry.Parse(ref)
+	switch {
+	case ref == "" || strings.Contains(ref, "://") || strings.HasPrefix(ref, "data:"):
+	case err != nil && !withHost.MatchString(ref):
+		f.add(ref, node, where, "not a reference, and not in a pod's container")
+	case err == nil && parsed.Tag == "" && parsed.Digest == "":
+		f.add(ref, node, where, "no tag, which a chart or controller may add")
+	default:
+		f.add(ref, node, where, "")
+	}
+}
+
+// parts judges a reference put together from chart values, whose other parts may be defaults that are not in sight.
+func (f *finder) parts(ref string, node *yaml.Node, where string) {
+	if ref != "" && !withHost.MatchString(ref) {
+		f.add(ref, node, where, "no registry, which a chart or controller may add")
+		return
+	}
+	f.custom(ref, node, where)
+}
+
+// assemble completes a repository with the registry, tag and digest beside it.
+func assemble(ref string, siblings *yaml.Node, own bool) string {
+	if ref == "" || !own {
+		return ref
+	}
+	for _, key := range []string{"repository", "registry"} {
+		if prefix := textOf(siblings, key); prefix != "" && prefix != ref && !withHost.MatchString(ref) {
+			ref = strings.TrimSuffix(prefix, "/") + "/" + ref
+		}
+	}
+	if tag := textOf(siblings, "tag"); tag != "" && !strings.ContainsAny(ref[strings.LastIndex(ref, "/")+1:], ":@") {
+		ref += ":" + tag
+	}
+	if digest := textOf(siblings, "digest"); digest != "" && !strings.Contains(ref, "@") {
+		ref += "@" + digest
+	}
+	return ref
+}
+
+// variables reads a list of names and values, or a mapping.
+func (f *finder) variables(node *yaml.Node, prefix string) {
+	variable := func(name string, value *yaml.Node) {
+		for _, ref := range referencesIn(name, scalar(value)) {
+			f.add(ref, value, prefix+name, "")
+		}
+	}
+	for _, item := range items(node) {
+		variable(textOf(item, "name"), field(item, "value"))
+	}
+	for name, value := range fields(node) {
+		variable(name, value)
+	}
+}
+
+func (f *finder) arguments(node *yaml.Node) {
+	previous := ""
+	for _, item := range items(node) {
+		where, refs := referencesInArgument(previous, scalar(item))
+		for _, ref := range refs {
+			f.add(ref, item, where, "")
+		}
+		previous = scalar(item)
+	}
+}

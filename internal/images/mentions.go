@@ -1,0 +1,123 @@
+package images
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/internal/images/registry"
+	"github.com/inquest/inquest/internal/redact"
+)
+
+// Mention is one occurrence of a reference.
+type Mention struct {
+	Ref string
+	Use Use
+	// skip is why no registry should be asked.
+	skip string
+	// placement is set for a mention in a cluster.
+	placement
+}
+
+// subject is one image with all its mentions.
+type subject struct {
+	ref      string
+	mentions []Mention
+}
+
+func (s subject) uses() (uses []Use) {
+	for _, mention := range s.mentions {
+		if mention.Use != (Use{}) {
+			uses = append(uses, mention.Use)
+		}
+	}
+	return uses
+}
+
+// canonical gives "nginx" and "docker.io/library/nginx:latest" one name.
+func canonical(ref string) string {
+	parsed, err := registry.Parse(ref)
+	switch {
+	case err != nil:
+		return ref
+	case parsed.Tag != "" && parsed.Digest != "":
+		return parsed.Repository() + ":" + parsed.Tag + "@" + parsed.Digest
+	}
+	return parsed.Pulled()
+}
+
+// group gathers mentions by image, under the first spelling of each.
+func group(mentions []Mention, ignore []string) (subjects []subject, skipped []Skipped) {
+	type key struct{ image, skip string }
+	ignored, at := wildcards(ignore), map[key]int{}
+	var all []subject
+	for _, mention := range mentions {
+		image := canonical(mention.Ref)
+		if len(ignore) > 0 && (ignored.MatchString(mention.Ref) || ignored.MatchString(image)) {
+			mention.skip = "matches --ignore"
+		}
+		i, seen := at[key{image, mention.skip}]
+		if !seen {
+			i, all = len(all), append(all, subject{ref: mention.Ref})
+			at[key{image, mention.skip}] = i
+		}
+		all[i].mentions = append(all[i].mentions, mention)
+	}
+	for _, s := range all {
+		if why := s.mentions[0].skip; why != "" {
+			skipped = append(skipped, Skipped{s.ref, why, s.uses()})
+		} else {
+			subjects = append(subjects, s)
+		}
+	}
+	return subjects, skipped
+}
+
+// wildcards matches any of the patterns, in which * stands for any text, slashes included.
+func wildcards(patterns []string) *regexp.Regexp {
+	quoted := make([]string, len(patterns))
+	for i, pattern := range patterns {
+		quoted[i] = strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "")), `\*`, ".*")
+	}
+	return regexp.MustCompile("^(?:" + strings.Join(quoted, "|") + ")$")
+}
+
+// whyNotPulled is empty for a container whose image a node will ask a registry for.
+func whyNotPulled(image, pullPolicy string) string {
+	switch {
+	case pullPolicy == "Never":
+		return "imagePullPolicy is Never"
+	case image == "auto":
+		return "a placeholder that Istio replaces"
+	}
+	return ""
+}
+
+// written matches the names of flags and variables that say where an image is to be pushed.
+var written = regexp.MustCompile(`(?i)(^|[-_])(destination|dest|output|push|cache-to)($|[-_])|^-+(t|d|o|tag)$`)
+
+// referencesIn returns the unmistakable references that make up an env value or an argument, alone or as a list.
+func referencesIn(name, value string) []string {
+	refs := strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(", \n", r) })
+	if len(refs) == 0 || slices.ContainsFunc(refs, func(ref string) bool { return !redact.IsImageReference(ref) }) ||
+		written.MatchString(name) || len(redact.EnvSecrets(name, value)) > 0 {
+		return nil
+	}
+	return refs
+}
+
+// referencesInArgument reads "REF", "--flag=REF" and "--flag", "REF".
+func referencesInArgument(previous, argument string) (field string, refs []string) {
+	flag, value, joined := strings.Cut(argument, "=")
+	if !joined {
+		flag, value = "", argument
+		if strings.HasPrefix(previous, "-") && !strings.Contains(previous, "=") {
+			flag = previous
+		}
+	}
+	if strings.ContainsAny(flag, " \n") {
+		return "", nil // a script
+	}
+	return strings.TrimSpace("argument " + flag), referencesIn(cmp.Or(flag, "argument"), value)
+}
