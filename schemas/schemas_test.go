@@ -18,6 +18,8 @@ import (
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/images"
+	"github.com/inquest/inquest/internal/images/pins"
 	"github.com/inquest/inquest/internal/ingest"
 	"github.com/inquest/inquest/report"
 )
@@ -28,6 +30,8 @@ var published = map[string]any{
 	"verdict": analyze.Verdict{},
 	"diff":    analyze.Diff{},
 	"triage":  analyze.Triage{},
+	"images":  images.Report{},
+	"pins":    pins.Result{},
 }
 
 func specialType(t reflect.Type) *jsonschema.Schema {
@@ -46,7 +50,7 @@ func specialType(t reflect.Type) *jsonschema.Schema {
 func TestSchemasMatchTheTypes(t *testing.T) {
 	t.Chdir("..")
 	reflector := jsonschema.Reflector{Anonymous: true, AllowAdditionalProperties: true, ExpandedStruct: true, Mapper: specialType}
-	for _, folder := range []string{"analyze", "bundle"} {
+	for _, folder := range []string{"analyze", "bundle", "internal/images"} {
 		if err := reflector.AddGoComments("github.com/inquest/inquest", folder); err != nil {
 			t.Fatal(err)
 		}
