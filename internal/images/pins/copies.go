@@ -18,7 +18,9 @@ func (s *survey) checkSplit(context.Context) {
 	producers := map[string][]*imagePackage{}
 	for _, p := range s.packages {
 		for _, b := range p.builds {
-			producers[b.image()] = append(producers[b.image()], p)
+			if s.missingBase(b) == "" {
+				producers[b.image()] = append(producers[b.image()], p)
+			}
 		}
 	}
 	builtOnce := func(r reference) bool {
@@ -108,9 +110,9 @@ func (s *survey) checkPlatforms(ctx context.Context) {
 		case answer.Status != registry.PlatformMissing:
 			problem = fmt.Sprintf("is %s: %s", answer.Status, answer.Detail)
 		case answer.Index:
-			problem = "is an index that " + answer.Detail
+			problem = "is an incomplete index: " + answer.Detail
 		default:
-			problem = "is a single manifest that " + answer.Detail
+			problem = "is a single manifest: " + answer.Detail
 		}
 		s.report(Finding{Check: Platform, Path: ref.file, Line: ref.line, Image: ref.Repository(), Pins: pinsOf(copies), Text: path.Base(ref.Path) + " " + problem})
 	}

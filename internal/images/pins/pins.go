@@ -29,6 +29,7 @@ type survey struct {
 	Result
 	tree     *tree
 	config   config
+	root     rootBuild
 	packages []*imagePackage
 	refs     []reference
 	// firstParty holds repositories, and prefixes of them.
@@ -56,6 +57,7 @@ func Run(ctx context.Context, dir string, options Options) (*Result, error) {
 	if s.config, err = loadConfig(files, dir, options.Config); err != nil {
 		return nil, err
 	}
+	s.root = traceRoot(files, s.config.RootTargets)
 	s.findPackages()
 	s.findReferences()
 	s.bindPins()

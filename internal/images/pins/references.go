@@ -63,18 +63,28 @@ func (s *survey) findReferences() {
 			continue
 		}
 		text, _ := s.tree.ownText(name)
-		// Where both readings find a reference on one line, the one that saw its neighbours knows more.
-		refs := structuredReferences(s.tree, name, text)
-		for _, ref := range literalReferences(name, text) {
-			if !slices.ContainsFunc(refs, func(other reference) bool {
-				return other.line == ref.line && strings.HasSuffix(other.Path, strings.TrimPrefix(ref.Path, "library/")) && other.Tag == ref.Tag
-			}) {
-				refs = append(refs, ref)
-			}
+		refs, err := referencesIn(s.tree, name, text)
+		if err != nil {
+			s.tree.unreadable[name] = "references that span several keys were not read: " + err.Error()
 		}
-		slices.SortStableFunc(refs, func(a, b reference) int { return cmp.Compare(a.line, b.line) })
 		s.refs = append(s.refs, refs...)
 	}
+}
+
+// referencesIn returns what it found even with an error.
+func referencesIn(files *tree, name, text string) ([]reference, error) {
+	refs, err := structuredReferences(files, name, text)
+	spread := len(refs)
+	for _, ref := range literalReferences(name, text) {
+		// Where both readings find a reference on one line, the one that saw its neighbours knows more.
+		if !slices.ContainsFunc(refs[:spread], func(other reference) bool {
+			return other.line == ref.line && strings.HasSuffix(other.Path, strings.TrimPrefix(ref.Path, "library/")) && other.Tag == ref.Tag
+		}) {
+			refs = append(refs, ref)
+		}
+	}
+	slices.SortStableFunc(refs, func(a, b reference) int { return cmp.Compare(a.line, b.line) })
+	return refs, err
 }
 
 var (
@@ -99,9 +109,10 @@ func literalReferences(name, text string) []reference {
 				continue
 			}
 			parsed, err := registry.Parse(written)
-			// Without a digest or a host, it could as well be a host and port, or a user and password.
-			unmistakable := parsed.Digest != "" || parsed.Tag != "" && strings.HasPrefix(written, parsed.Registry+"/")
-			named := parsed.Tag != "" && !strings.HasPrefix(written, "sha256:") && (tagFile || imageKey.MatchString(line[max(0, at[0]-40):at[0]]))
+			// Anything less could as well be a host and port, a user and password, or a tag with its digest.
+			unmistakable := parsed.Digest != "" && (parsed.Tag != "" || strings.Contains(written, "/")) ||
+				parsed.Tag != "" && strings.HasPrefix(written, parsed.Registry+"/")
+			named := !strings.HasPrefix(written, "sha256:") && (tagFile || imageKey.MatchString(line[max(0, at[0]-40):at[0]]))
 			if err == nil && (unmistakable || named) {
 				refs = append(refs, reference{parsed, name, number, strings.HasPrefix(line[at[0]:], "oci://")})
 			}

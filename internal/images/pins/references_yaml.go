@@ -2,6 +2,8 @@ package pins
 
 import (
 	"cmp"
+	"errors"
+	"io"
 	"path"
 	"strings"
 
@@ -11,22 +13,20 @@ import (
 )
 
 // structuredReferences finds those that are spread over several keys.
-func structuredReferences(files *tree, name, text string) []reference {
+func structuredReferences(files *tree, name, text string) ([]reference, error) {
 	hasKey := func(key string) bool { return strings.Contains(text, key+":") || strings.Contains(text, key+`":`) }
-	if !hasKey("tag") && !hasKey("digest") && !hasKey("newTag") && !strings.Contains(text, "oci://") {
-		return nil
+	if !hasKey("tag") && !hasKey("digest") && !hasKey("newTag") && !hasKey("registry") && !strings.Contains(text, "oci://") {
+		return nil, nil
 	}
 	reader := valuesReader{files: files, name: name}
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node
-		if decoder.Decode(&document) != nil {
-			// A template is not YAML, and is left to literalReferences.
-			if path.Base(name) == "values.yaml" {
-				if err := yaml.Unmarshal([]byte(text), &document); err != nil {
-					files.unreadable[name] = "references that span several keys were not read: " + err.Error()
-				}
+		if err := decoder.Decode(&document); err != nil {
+			// Any other file may be a template, which is not YAML and is left to literalReferences.
+			if errors.Is(err, io.EOF) || path.Base(name) != "values.yaml" || strings.Contains(text, "{{") {
+				err = nil
 			}
-			return reader.refs
+			return reader.refs, err
 		}
 		reader.walk(&document, "")
 	}
@@ -85,7 +85,9 @@ func (v *valuesReader) readImage(node *yaml.Node, address string) {
 	} else if tag == "" && line > 0 {
 		tag = v.appVersion()
 	}
-	if host := cmp.Or(scalar(node, "registry"), address); host != "" && !strings.HasPrefix(repository, host+"/") {
+	line = cmp.Or(line, field(node, "repository").Line, field(node, "image").Line)
+	first, _, isPath := strings.Cut(repository, "/")
+	if host := cmp.Or(scalar(node, "registry"), address); host != "" && (!isPath || !strings.ContainsAny(first, ".:")) {
 		repository = strings.TrimSuffix(host, "/") + "/" + repository
 	}
 	v.add(repository, tag, digest, line, false)
@@ -116,7 +118,7 @@ func (v *valuesReader) readArtifacts(node *yaml.Node) {
 			key, value, _ := strings.Cut(part, "=")
 			parts[key] = value
 		}
-		v.add(repository, parts["tag"], parts["digest"], cmp.Or(field(ref, "digest").Line, ref.Line), true)
+		v.add(repository, parts["tag"], parts["digest"], cmp.Or(field(ref, "digest").Line, ref.Line, node.Content[i].Line), true)
 	}
 }
 
@@ -127,7 +129,7 @@ func (v *valuesReader) add(repository, tag, digest string, line int, artifact bo
 	if digest != "" {
 		repository += "@" + digest
 	}
-	if parsed, err := registry.Parse(repository); err == nil && tag+digest != "" {
+	if parsed, err := registry.Parse(repository); err == nil && parsed.Tag+parsed.Digest != "" && !strings.HasPrefix(repository, "sha256:") {
 		v.refs = append(v.refs, reference{parsed, v.name, line, artifact})
 	}
 }

@@ -59,7 +59,7 @@ type Finding struct {
 	Text  string `json:"text"`
 	// Pins are the references concerned.
 	Pins []Pin `json:"pins"`
-	// PinnedIn is the commit that introduced a stale digest.
+	// PinnedIn is the commit that introduced a stale digest, or the last release build that gave the same digest again.
 	PinnedIn *Commit `json:"pinnedIn,omitempty"`
 	// NotShipped changed the image's own inputs since then. The newest is first.
 	NotShipped []Commit `json:"notShipped"`

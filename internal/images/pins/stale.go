@@ -1,12 +1,10 @@
 package pins
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -47,7 +45,7 @@ func (s *survey) pinnedBuilds() []pinned {
 			delete(byDigest, "")
 			gap := Unchecked{Check: Stale, Path: p.dir, Image: b.image()}
 			switch {
-			case len(byDigest) == 0 && len(p.stamps) == 0:
+			case len(byDigest) == 0 && len(p.stamps) == 0, s.reportedDead(b):
 			case len(b.pins) == 0:
 				gap.Why = "no reference to " + path.Base(b.image()) + " was found"
 			case len(byDigest) == 0:
@@ -68,12 +66,13 @@ func (s *survey) pinnedBuilds() []pinned {
 }
 
 func (s *survey) compareWithHistory(ctx context.Context, log *history.Log, candidates []pinned) error {
-	finder := digestFinder{log, map[string][]string{}}
+	outputs := s.stampGlobs()
+	finder := pinFinder{s.tree, log, outputs, map[string][]string{}}
 	var committed []pinned
 	var bases []*history.Commit
 	for _, pin := range candidates {
 		var err error
-		if pin.commit, err = finder.introduction(pin.copies); err != nil {
+		if pin.commit, err = finder.builtIn(pin.copies, s.root.reaches(pin.owner, pin.build)); err != nil {
 			return err
 		} else if pin.commit == nil {
 			s.unknown(Unchecked{Check: Stale, Path: pin.owner.dir, Image: pin.image(), Why: "the digest in " + pin.copies[0].file + " is not committed yet"})
@@ -85,7 +84,6 @@ func (s *survey) compareWithHistory(ctx context.Context, log *history.Log, candi
 	if err != nil {
 		return err
 	}
-	outputs := s.stampGlobs()
 	for _, pin := range committed {
 		since := log.Since(pin.commit)
 		settings, err := s.settingsChanges(log, pin, diffs[pin.commit], since)
@@ -126,7 +124,11 @@ func (s *survey) reportStale(pin pinned, in inputs, changed map[string]string, s
 		return
 	}
 	// A context that holds more than the package is shared, and most changes in it are for other images.
-	shared := in.context != pin.owner.dir && within(pin.owner.dir, in.context)
+	shared := in.context == "." || in.context != pin.owner.dir && within(pin.owner.dir, in.context)
+	isOwn := func(name string) bool {
+		folder := path.Dir(in.dockerfile)
+		return !shared || name == in.dockerfile || folder != in.context && within(name, folder) && within(folder, pin.owner.dir)
+	}
 	pinnedIn := describe(pin.commit)
 	finding := Finding{Check: Stale, Path: pin.owner.dir, Image: pin.image(), Pins: pinsOf(pin.copies), PinnedIn: &pinnedIn}
 	for _, commit := range since {
@@ -134,7 +136,7 @@ func (s *survey) reportStale(pin pinned, in inputs, changed map[string]string, s
 		for _, change := range commit.Changes {
 			// A commit that gives a file the content that was built is a revert, or was picked into the pin's branch.
 			if built, differs := changed[change.Path]; differs && (change.New != built || change.New == change.Old) {
-				touches, own = true, own || !shared || change.Path == in.dockerfile || within(change.Path, pin.owner.dir)
+				touches, own = true, own || isOwn(change.Path)
 			}
 		}
 		if own {
@@ -158,31 +160,3 @@ func (s *survey) reportStale(pin pinned, in inputs, changed map[string]string, s
 }
 
 func describe(commit *history.Commit) Commit { return Commit{commit.ID, commit.Date, commit.Subject} }
-
-// digestFinder reads each old version of a file once, however many digests are looked for in it.
-type digestFinder struct {
-	log     *history.Log
-	digests map[string][]string
-}
-
-var digestPattern = regexp.MustCompile(`sha(?:256|384|512):[0-9a-f]{64,}`)
-
-// introduction goes by the digest alone, as a promotion rewrites the tag without building.
-func (f digestFinder) introduction(copies []reference) (*history.Commit, error) {
-	files := slices.Sorted(maps.Keys(groupBy(copies, func(r reference) string { return r.file })))
-	return f.log.Introduction(files, holdsReferences, func(name, blob string) (bool, error) {
-		digests, known := f.digests[blob]
-		if !known {
-			content, err := f.log.Blob(blob)
-			if err != nil {
-				return false, err
-			}
-			text, _ := decode(name, bytes.NewReader(content))
-			for _, digest := range digestPattern.FindAllString(text, -1) {
-				digests = append(digests, strings.Clone(digest))
-			}
-			f.digests[blob] = digests
-		}
-		return slices.Contains(digests, copies[0].Digest), nil
-	})
-}

@@ -1,7 +1,6 @@
 package pins
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"regexp"
@@ -51,14 +50,17 @@ func (r *Result) WriteText(w io.Writer, verbose bool) error {
 	p := &printer{verbose: verbose}
 	p.line(0, "%s", r.headline())
 	for _, check := range append(slices.Clip(Checks), ObsoleteAllow) {
-		p.section(check, slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Check != check }))
+		p.section(check, r.Findings)
 	}
 	if len(r.Unchecked) > 0 {
 		p.line(0, "")
 		p.line(0, "could not check")
 	}
 	for _, gap := range r.Unchecked {
-		what := strings.TrimSuffix(place(gap.Path, gap.Line)+": ", ".: ")
+		what := ""
+		if gap.Path != "." {
+			what = place(gap.Path, gap.Line) + ": "
+		}
 		if gap.Check != "" {
 			what += string(gap.Check) + " is unknown: "
 		}
@@ -94,14 +96,24 @@ func (r *Result) headline() string {
 	return "OK  no finding"
 }
 
-func (p *printer) section(check Check, findings []Finding) {
+func (p *printer) section(check Check, all []Finding) {
+	findings := slices.DeleteFunc(slices.Clone(all), func(f Finding) bool { return f.Check != check })
 	if len(findings) == 0 {
 		return
 	}
 	p.line(0, "")
 	p.line(0, "%s: %s", check, advice[check].meaning)
-	// What is certain comes first, and what only may be stale takes a line each.
-	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(min(len(b.NotShipped), 1), min(len(a.NotShipped), 1)) })
+	// First what no release will mend, then what is certain. What only may be stale takes a line each.
+	urgency := func(f Finding) int {
+		switch {
+		case len(f.NotShipped) == 0:
+			return 0
+		case slices.ContainsFunc(all, func(other Finding) bool { return other.Check == Unbuilt && other.Path == f.Path }):
+			return 2
+		}
+		return 1
+	}
+	slices.SortStableFunc(findings, func(a, b Finding) int { return urgency(b) - urgency(a) })
 	for _, f := range findings {
 		p.line(2, "%s  %s", place(f.Path, f.Line), f.Text)
 		if !p.verbose && len(f.NotShipped) == 0 && len(f.MayAffect) > 0 {
