@@ -94,9 +94,8 @@ func (f *finder) walk(node *yaml.Node, key, path string) {
 		case imageKey.MatchString(name) && value.Kind == yaml.ScalarNode:
 			f.custom(assemble(scalar(value), node, name == "image"), value, at)
 		case imageKey.MatchString(name) && value.Kind == yaml.MappingNode:
-			repository := cmp.Or(textOf(value, "image"), textOf(value, "repository"), textOf(value, "name"))
 			if field(value, "image") == nil {
-				f.parts(assemble(repository, value, true), value, at)
+				f.parts(assemble(cmp.Or(textOf(value, "name"), textOf(value, "repository")), value, true), value, at)
 			}
 		case name == "env" || strings.HasPrefix(name, "extraEnv"):
 			f.variables(value, "env ")
@@ -156,7 +155,8 @@ func assemble(ref string, siblings *yaml.Node, own bool) string {
 	}
 	for _, key := range []string{"repository", "registry"} {
 		if prefix := textOf(siblings, key); prefix != "" && prefix != ref && !withHost.MatchString(ref) {
-			ref = strings.TrimSuffix(prefix, "/") + "/" + ref
+			// Some charts repeat the name at the end of the repository.
+			ref = strings.TrimSuffix(strings.TrimSuffix(prefix, "/"), "/"+ref) + "/" + ref
 		}
 	}
 	if tag := textOf(siblings, "tag"); tag != "" && !strings.ContainsAny(ref[strings.LastIndex(ref, "/")+1:], ":@") {

@@ -101,11 +101,14 @@ var written = regexp.MustCompile(`(?i)(^|[-_])(destination|dest|output|push|cach
 func referencesIn(name, value string) []string {
 	refs := strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(", \n", r) })
 	if len(refs) == 0 || slices.ContainsFunc(refs, func(ref string) bool { return !redact.IsImageReference(ref) }) ||
-		written.MatchString(name) || len(redact.EnvSecrets(name, value)) > 0 {
+		written.MatchString(name) || holdsSecret(name) {
 		return nil
 	}
 	return refs
 }
+
+// holdsSecret goes by the name alone, so that a password shaped like a reference is neither printed nor sent.
+func holdsSecret(name string) bool { return len(redact.EnvSecrets(name, "x7Qp2mVt9LkR4wZc")) > 0 }
 
 // referencesInArgument reads "REF", "--flag=REF" and "--flag", "REF".
 func referencesInArgument(previous, argument string) (field string, refs []string) {

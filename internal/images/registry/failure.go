@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -52,6 +53,8 @@ func (s step) failed(err error) Result {
 		what = fmt.Sprintf("gave no answer within %s", s.timeout)
 	case errors.Is(err, context.Canceled):
 		what = "had not answered when the check was stopped"
+	case errors.Is(err, io.EOF):
+		what = "closed the connection without an answer"
 	default:
 		what = "failed: " + redact.New().Text(cause(err))
 	}
