@@ -73,5 +73,11 @@ func TestAStateFileIsNeverReset(t *testing.T) {
 		}
 	}
 	imageGate(t, cluster, "drift - --threshold 2", 2, "needs --state")
+}
+
+func TestImagesDriftWithoutACluster(t *testing.T) {
+	inImageFolder(t)
 	imageGate(t, "", "drift", 2, "needs a PATH")
+	imageGate(t, "", "drift --live --state state.json --kubeconfig absent", 3, "could not read cluster")
+	imageGate(t, "", "drift --live --kubeconfig "+kubeconfigFor(t, 403), 3, "forbidden")
 }

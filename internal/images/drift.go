@@ -3,6 +3,7 @@ package images
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -13,7 +14,7 @@ import (
 )
 
 // driftReads are the reads of a cluster that drift depends on.
-var driftReads = []string{"pods", "deployments", "replicasets", "daemonsets", "statefulsets", "jobs", "cronjobs", "nodes"}
+var driftReads = []string{"cluster", bundle.ReadSnapshot, "pods", "deployments", "replicasets", "daemonsets", "statefulsets", "jobs", "cronjobs", "nodes"}
 
 // DriftOptions are the flags of images drift.
 type DriftOptions struct {
@@ -88,8 +89,9 @@ func gather(comparisons []*comparison, wanted func(*comparison) []string) (refs 
 func gapsIn(evidence *bundle.Evidence, needsNodes bool) (gaps []string) {
 	kinds := map[string][]string{}
 	for _, read := range evidence.Reads {
-		needed := slices.Contains(driftReads, read.What) && (needsNodes || read.What != "nodes") || read.What == bundle.ReadSnapshot
-		if needed && read.Name == "" && read.Outcome != bundle.OK && read.Outcome != bundle.NotServed {
+		// A damaged file is named by its path, which ends as in pods.json.
+		kind, _, _ := strings.Cut(path.Base(read.What), ".")
+		if slices.Contains(driftReads, kind) && (needsNodes || kind != "nodes") && read.Outcome != bundle.OK && read.Outcome != bundle.NotServed {
 			why := strings.TrimSuffix(fmt.Sprintf("%s: %s", read.Outcome, read.Detail), ": ")
 			kinds[why] = append(kinds[why], strings.TrimSuffix(read.What+" in "+read.Namespace, " in "))
 		}

@@ -104,9 +104,10 @@ func TestOnlyWhatRunsOrWillRunCounts(t *testing.T) {
 
 func TestAClusterThatCouldNotBeReadIsNoPass(t *testing.T) {
 	state := &State{Failures: map[string]streak{"unseen": {Count: 2}}}
-	evidence := &bundle.Evidence{Reads: []bundle.Read{{What: "pods", Outcome: bundle.Forbidden}, {What: "events", Outcome: bundle.Failed}}}
+	evidence := &bundle.Evidence{Reads: []bundle.Read{{What: "pods", Outcome: bundle.Forbidden}, {What: "events", Outcome: bundle.Failed},
+		{What: "dump/jobs.json", Outcome: bundle.CutOff}}}
 	report, err := Drift(t.Context(), evidence, DriftOptions{State: state, Threshold: 3})
-	if err != nil || report.Outcome != Unchecked || fmt.Sprint(report.Gaps) != "[pods: forbidden]" || state.Failures["unseen"].Count != 2 {
+	if err != nil || report.Outcome != Unchecked || fmt.Sprint(report.Gaps) != "[dump/jobs.json: cut-off pods: forbidden]" || state.Failures["unseen"].Count != 2 {
 		t.Errorf("%+v, %v, %+v", report, err, state)
 	}
 }
