@@ -88,6 +88,27 @@ func matches(pattern *regexp.Regexp, text string) []match {
 	return found
 }
 
+// exactPin is a match of a rule outside its source.
+type exactPin struct {
+	match
+	file string
+	rule int
+}
+
+func (s *survey) findExactPins(name, text string) []exactPin {
+	var found []exactPin
+	for i, rule := range s.config.Pins {
+		if name == rule.Source || name == s.config.name || name == ConfigName || coversAny(rule.Exclude, name) {
+			continue
+		}
+		for _, m := range matches(rule.pattern, text) {
+			m.whole, m.value = strings.Clone(m.whole), strings.Clone(m.value) // or every matching file stays in memory
+			found = append(found, exactPin{m, name, i})
+		}
+	}
+	return found
+}
+
 func (s *survey) checkBehind(context.Context) {
 	if len(s.config.Pins) == 0 {
 		return
@@ -95,25 +116,14 @@ func (s *survey) checkBehind(context.Context) {
 	for _, rule := range s.config.Pins {
 		s.Checked.Rules = append(s.Checked.Rules, RuleResult{Name: rule.Name, Expected: rule.truth.value})
 	}
-	for _, name := range s.tree.names {
-		if name == s.config.name || name == ConfigName {
-			continue
-		}
-		text, _ := s.tree.ownText(name)
-		for i, rule := range s.config.Pins {
-			if name == rule.Source || coversAny(rule.Exclude, name) {
-				continue
-			}
-			for _, m := range matches(rule.pattern, text) {
-				s.Checked.Rules[i].Pins++
-				if m.value != rule.truth.value {
-					s.Checked.Rules[i].Behind++
-					s.report(Finding{
-						Check: Behind, Path: name, Line: m.line, Pins: []Pin{{m.whole, name, m.line}},
-						Text: fmt.Sprintf("%s is %s here, but %s in %s:%d", rule.Name, m.value, rule.truth.value, rule.Source, rule.truth.line),
-					})
-				}
-			}
+	for _, pin := range scan(s.tree, s.tree.names, s.findExactPins) {
+		rule, tally := s.config.Pins[pin.rule], &s.Checked.Rules[pin.rule]
+		if tally.Pins++; pin.value != rule.truth.value {
+			tally.Behind++
+			s.report(Finding{
+				Check: Behind, Path: pin.file, Line: pin.line, Pins: []Pin{{pin.whole, pin.file, pin.line}},
+				Text: fmt.Sprintf("%s is %s here, but %s in %s:%d", rule.Name, pin.value, rule.truth.value, rule.Source, rule.truth.line),
+			})
 		}
 	}
 }

@@ -21,13 +21,17 @@ func (s *survey) bindPins() {
 			}
 		}
 		for _, b := range p.builds {
+			name := path.Base(b.repository)
+			nameless := b.repository == "" || !recipe.Known(name)
+			if nameless {
+				name = path.Base(path.Dir(b.dockerfile))
+			}
 			repository := cmp.Or(
 				soleRepository(stamped, func(r reference) bool { return r.Repository() == b.repository }),
-				soleRepository(stamped, func(r reference) bool { return path.Base(r.Path) == path.Base(b.repository) && r.Digest != "" }),
-				soleRepository(stamped, func(r reference) bool { return path.Base(r.Path) == path.Base(b.repository) }),
-				soleRepository(stamped, func(r reference) bool {
-					return len(p.builds) == 1 && r.Digest != "" && (b.repository == "" || !recipe.Known(path.Base(b.repository)))
-				}),
+				soleRepository(stamped, func(r reference) bool { return path.Base(r.Path) == name && r.Digest != "" }),
+				soleRepository(stamped, func(r reference) bool { return path.Base(r.Path) == name }),
+				soleRepository(stamped, func(r reference) bool { return path.Base(r.file) == name+".tag" }),
+				soleRepository(stamped, func(r reference) bool { return nameless && len(p.builds) == 1 && r.Digest != "" }),
 				b.repository)
 			b.pins = byRepository[repository]
 		}

@@ -57,7 +57,11 @@ func TestChecksThatNeedNoHistory(t *testing.T) {
 		"third party latest":  {files{"x.tag": "example.test/them/other:latest@#A"}, nil},
 		"named first party":   {files{"x.tag": "example.test/them/other:latest@#A", ConfigName: "firstParty: [example.test/them]"}, []string{"misleading-tag x.tag:1"}},
 		"another CI registry": {files{"pkg/app/values.yaml": "image: ci.test/x/app:latest@#A"}, []string{"misleading-tag pkg/app/values.yaml:1"}},
-		"broken values":       {files{"a/values.yaml": "image:\n  tag: [v1\n"}, []string{"?  a/values.yaml"}},
+		"name is computed": {files{
+			"pkg/app/Makefile":    "image:\n\tdocker build images/app $(shell cat tags)\n" + stampRecipe,
+			"pkg/app/values.yaml": "image: ci.test/x/app:latest@#A\nother: example.test/them/tool:latest@#B",
+		}, []string{"misleading-tag pkg/app/values.yaml:1"}},
+		"broken values": {files{"a/values.yaml": "image:\n  tag: [v1\n"}, []string{"?  a/values.yaml"}},
 
 		"allowed":          {files{"Makefile": unlisted, ConfigName: "allow:\n- {check: unbuilt, path: pkg/*, image: app, reason: built elsewhere}"}, nil},
 		"other image":      {files{"Makefile": unlisted, ConfigName: "allow:\n- {check: unbuilt, path: pkg, image: pp, reason: r}"}, []string{"unbuilt pkg/app", "obsolete-allow .inquest.yaml:2"}},

@@ -116,7 +116,8 @@ func (s *survey) noteGaps() {
 	}
 	ran := func(checks ...Check) bool { return slices.ContainsFunc(checks, s.runs) }
 	builds := slices.ContainsFunc(s.packages, func(p *imagePackage) bool { return p.publishes })
-	if !(builds && ran(Unbuilt, DeadTarget, Stale) || s.Checked.Pins > 0 && ran(Split, MisleadingTag, Platform) || len(s.Checked.Rules) > 0 || len(s.Findings) > 0) {
+	anything := builds && ran(Unbuilt, DeadTarget, Stale) || s.Checked.Pins > 0 && ran(Split, MisleadingTag, Platform) || len(s.Checked.Rules) > 0
+	if !anything && len(s.Findings) == 0 {
 		why := fmt.Sprintf("nothing to check: no Makefile builds an image under the target %s, no reference has a digest, and %s has no rule",
 			list(s.config.ImageTargets, "or"), s.config.name)
 		if len(s.Skip) > 0 {

@@ -2,6 +2,7 @@ package pins
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -58,17 +59,16 @@ func (s *survey) findReferences() {
 			stamped[name] = true
 		}
 	}
-	for _, name := range s.tree.names {
-		if !stamped[name] && (!holdsReferences(name) || illustrates(name) || name == s.config.name || !s.Vendored && s.tree.vendored(name)) {
-			continue
-		}
-		text, _ := s.tree.ownText(name)
+	names := slices.DeleteFunc(slices.Clone(s.tree.names), func(name string) bool {
+		return !stamped[name] && (!holdsReferences(name) || illustrates(name) || name == s.config.name || !s.Vendored && s.tree.vendored(name))
+	})
+	s.refs = scan(s.tree, names, func(name, text string) []reference {
 		refs, err := referencesIn(s.tree, name, text)
 		if err != nil {
-			s.tree.unreadable[name] = "references that span several keys were not read: " + err.Error()
+			s.tree.cannotRead(name, fmt.Errorf("references that span several keys were not read: %w", err))
 		}
-		s.refs = append(s.refs, refs...)
-	}
+		return refs
+	})
 }
 
 // referencesIn returns what it found even with an error.

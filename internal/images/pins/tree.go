@@ -1,25 +1,18 @@
 package pins
 
 import (
-	"bytes"
-	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"sync"
 
 	"github.com/inquest/inquest/internal/images/pins/history"
 )
-
-const maxFileSize = 64 << 20
 
 // tree is the files as they are on disk. Nothing outside the work tree is read, even through a link.
 type tree struct {
@@ -33,6 +26,7 @@ type tree struct {
 	noGit  error
 	// unreadable says why a file that was wanted could not be read.
 	unreadable map[string]string
+	mutex      sync.Mutex
 }
 
 func openTree(ctx context.Context, dir string) (*tree, error) {
@@ -105,58 +99,6 @@ func (t *tree) Glob(pattern string) []string {
 		matches[i] = up + matches[i]
 	}
 	return matches
-}
-
-// Text returns a text file, unpacked if it is gzip, with Unix line ends.
-func (t *tree) Text(name string) (string, bool) {
-	full := path.Join(t.prefix, name)
-	if info, err := t.root.Stat(full); err != nil || !info.Mode().IsRegular() {
-		return "", false
-	}
-	file, err := t.root.Open(full)
-	if err != nil {
-		t.unreadable[name] = errors.Unwrap(err).Error()
-		return "", false
-	}
-	defer file.Close()
-	text, err := decode(name, file)
-	if err != nil && !errors.Is(err, errBinary) {
-		t.unreadable[name] = err.Error()
-	}
-	return text, err == nil
-}
-
-// ownText is Text for a scan of every file, in which a link would count its target twice.
-func (t *tree) ownText(name string) (string, bool) {
-	if info, err := t.root.Lstat(path.Join(t.prefix, name)); err != nil || !info.Mode().IsRegular() {
-		return "", false
-	}
-	return t.Text(name)
-}
-
-var errBinary = errors.New("not a text file")
-
-func decode(name string, content io.Reader) (string, error) {
-	if strings.HasSuffix(name, ".gz") {
-		unpacked, err := gzip.NewReader(content)
-		if err != nil {
-			return "", errBinary
-		}
-		content = unpacked
-	}
-	content = transform.NewReader(content, unicode.BOMOverride(transform.Nop))
-	head, err := io.ReadAll(io.LimitReader(content, 8000))
-	if bytes.IndexByte(head, 0) >= 0 {
-		return "", errBinary
-	}
-	rest, restErr := io.ReadAll(io.LimitReader(content, maxFileSize))
-	if len(rest) == maxFileSize {
-		return "", fmt.Errorf("the file is larger than %d MiB", maxFileSize>>20)
-	}
-	if err == nil {
-		err = restErr
-	}
-	return strings.ReplaceAll(string(head)+string(rest), "\r\n", "\n"), err
 }
 
 // vendored reports whether a file is in the charts/ folder of a chart.
