@@ -6,7 +6,7 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN GOOS=$TARGETOS GOARCH=$TARGETARCH make build BIN=/image/inquest VERSION="$VERSION" BUILDFLAGS=-trimpath \
+RUN GOOS=$TARGETOS GOARCH=$TARGETARCH make build BIN=/image/usr/local/bin/inquest VERSION="$VERSION" BUILDFLAGS=-trimpath \
  && install -d -m 1777 /image/tmp \
  && install -D -m 644 /etc/ssl/certs/ca-certificates.crt /image/etc/ssl/certs/ca-certificates.crt
 
@@ -14,4 +14,5 @@ RUN GOOS=$TARGETOS GOARCH=$TARGETARCH make build BIN=/image/inquest VERSION="$VE
 FROM scratch
 COPY --from=build /image /
 USER 65532:65532
-ENTRYPOINT ["/inquest"]
+ENV PATH=/usr/local/bin
+ENTRYPOINT ["inquest"]
