@@ -1,6 +1,14 @@
 package main
 
-import "github.com/urfave/cli/v2"
+import (
+	"fmt"
+	"io"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/inquest/inquest/internal/images/registry"
+	"github.com/inquest/inquest/report"
+)
 
 // The exit statuses of the image gates. A finding outranks what could not be checked.
 const (
@@ -20,4 +28,37 @@ Examples:
   inquest images pins .`,
 		Subcommands: []*cli.Command{imagesCheckCommand(), imagesDriftCommand(), imagesPinsCommand()},
 	}
+}
+
+func platformsAsked(c *cli.Context) (platforms []registry.Platform, err error) {
+	for _, text := range splitAtCommas(c.StringSlice("platform")) {
+		platform, err := registry.ParsePlatform(text)
+		if err != nil {
+			return nil, fmt.Errorf("--platform: %w", err)
+		}
+		platforms = append(platforms, platform)
+	}
+	return registry.SortPlatforms(platforms), nil
+}
+
+type gateResult interface {
+	WriteText(w io.Writer, verbose bool) error
+}
+
+// closeGate prints a gate's result and returns its exit status.
+func closeGate(c *cli.Context, result gateResult, found, unchecked bool) (err error) {
+	if c.String("output") == "json" {
+		err = report.JSON(c.App.Writer, result)
+	} else {
+		err = result.WriteText(c.App.Writer, c.Bool("verbose"))
+	}
+	switch {
+	case err != nil:
+		return err
+	case found:
+		return findingStatus
+	case unchecked:
+		return uncheckedStatus
+	}
+	return nil
 }

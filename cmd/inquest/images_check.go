@@ -12,7 +12,6 @@ import (
 	"github.com/inquest/inquest/internal/images"
 	"github.com/inquest/inquest/internal/images/registry"
 	"github.com/inquest/inquest/internal/message"
-	"github.com/inquest/inquest/report"
 )
 
 // waitLogEvery is how often a log is told of a wait in which nothing has changed.
@@ -59,15 +58,9 @@ func imageGateOptions(c *cli.Context) (registry.Options, error) {
 	if options.Concurrency <= 0 || c.Duration("timeout") <= 0 {
 		return options, errors.New("--concurrency and --timeout must be more than zero")
 	}
-	for _, text := range splitAtCommas(c.StringSlice("platform")) {
-		platform, err := registry.ParsePlatform(text)
-		if err != nil {
-			return options, fmt.Errorf("--platform: %w", err)
-		}
-		options.Require = append(options.Require, platform)
-	}
-	options.Require = registry.SortPlatforms(options.Require)
-	return options, nil
+	var err error
+	options.Require, err = platformsAsked(c)
+	return options, err
 }
 
 func imagesCheckAction(c *cli.Context) error {
@@ -122,19 +115,6 @@ func waitTeller(c *cli.Context, progress *progress) func(state string) {
 	}
 }
 
-func printImageReport(c *cli.Context, result *images.Report) (err error) {
-	if c.String("output") == "json" {
-		err = report.JSON(c.App.Writer, result)
-	} else {
-		err = result.WriteText(c.App.Writer, c.Bool("verbose"))
-	}
-	switch {
-	case err != nil:
-		return err
-	case result.Outcome == images.Failed:
-		return findingStatus
-	case result.Outcome == images.Unchecked:
-		return uncheckedStatus
-	}
-	return nil
+func printImageReport(c *cli.Context, result *images.Report) error {
+	return closeGate(c, result, result.Outcome == images.Failed, result.Outcome == images.Unchecked)
 }

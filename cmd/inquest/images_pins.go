@@ -6,8 +6,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/inquest/inquest/internal/images/pins"
-	"github.com/inquest/inquest/internal/images/registry"
-	"github.com/inquest/inquest/report"
 )
 
 func imagesPinsCommand() *cli.Command {
@@ -57,29 +55,13 @@ func imagesPinsAction(c *cli.Context) error {
 	for _, check := range c.StringSlice("skip") {
 		options.Skip = append(options.Skip, pins.Check(check))
 	}
-	for _, text := range c.StringSlice("platform") {
-		platform, err := registry.ParsePlatform(text)
-		if err != nil {
-			return err
-		}
-		options.Platforms = append(options.Platforms, platform)
+	var err error
+	if options.Platforms, err = platformsAsked(c); err != nil {
+		return err
 	}
 	result, err := pins.Run(c.Context, dir, options)
 	if err != nil {
 		return err
 	}
-	if c.String("output") == "json" {
-		err = report.JSON(c.App.Writer, result)
-	} else {
-		err = result.WriteText(c.App.Writer, c.Bool("verbose"))
-	}
-	switch {
-	case err != nil:
-		return err
-	case len(result.Findings) > 0:
-		return findingStatus
-	case len(result.Unchecked) > 0:
-		return uncheckedStatus
-	}
-	return nil
+	return closeGate(c, result, len(result.Findings) > 0, len(result.Unchecked) > 0)
 }
