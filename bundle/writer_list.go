@@ -2,7 +2,10 @@ package bundle
 
 import (
 	"bytes"
-	"encoding/json"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 // A List is written with one object on each line between these two, so that grep finds whole objects.
@@ -10,6 +13,9 @@ const (
 	listHead = `{"apiVersion":"v1","kind":"List","items":[`
 	listTail = `]}`
 )
+
+// asEncodingJSON makes the faster encoder write the bytes that encoding/json does.
+var asEncodingJSON = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false))
 
 // ListWriter streams the objects of one resource into a snapshot. It is for one goroutine.
 type ListWriter struct {
@@ -33,13 +39,11 @@ func (l *ListWriter) Add(object any) error {
 		l.line.WriteByte(',')
 	}
 	l.line.WriteByte('\n')
-	encoder := json.NewEncoder(&l.line)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(object); err != nil {
+	if err := jsonv2.MarshalWrite(&l.line, object, asEncodingJSON); err != nil {
 		return err
 	}
 	l.count++
-	_, err := l.file.Write(bytes.TrimSuffix(l.line.Bytes(), []byte("\n")))
+	_, err := l.file.Write(l.line.Bytes())
 	return err
 }
 

@@ -27,7 +27,7 @@ const (
 var wireDecoder = func() apiruntime.Decoder {
 	// client-go's scheme would link in every API group.
 	scheme := apiruntime.NewScheme()
-	scheme.AddKnownTypes(corev1.SchemeGroupVersion, &corev1.SecretList{}, &corev1.ConfigMapList{})
+	scheme.AddKnownTypes(corev1.SchemeGroupVersion, &corev1.SecretList{}, &corev1.ConfigMapList{}, &corev1.EventList{})
 	return serializer.NewCodecFactory(scheme).UniversalDeserializer()
 }()
 

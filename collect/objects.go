@@ -3,30 +3,20 @@ package collect
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/inquest/inquest/bundle"
 )
 
-// maxHeldBytes is how much of a list is read ahead while secrets are still being learnt.
-const maxHeldBytes = 16 << 20
-
-// page is one response to a list. Its items stay encoded, since decoded they take ten times the room.
-type page struct {
-	metav1.TypeMeta
-	Metadata metav1.ListMeta   `json:"metadata"`
-	Items    []json.RawMessage `json:"items"`
-	// namespace is the scope of the request.
-	namespace string
-}
+const (
+	// maxHeldBytes is how much of a list is read ahead while secrets are still being learnt.
+	maxHeldBytes = 16 << 20
+	// maxDecodedBytes is how much of a list stays decoded between being learnt from and being written.
+	maxDecodedBytes = 2 << 20
+)
 
 // objectSink takes the pages of one resource to the bundle, holding them back until it is safe to write.
 type objectSink struct {
@@ -43,7 +33,7 @@ type objectSink struct {
 // collectObjects lists a resource into the bundle, and calls taught once its secrets are learnt.
 func (s *snapshot) collectObjects(ctx context.Context, r resource, taught func()) {
 	sink := &objectSink{snapshot: s, resource: r, seen: map[string]bool{}, counts: map[string]int{}}
-	scopes := s.list(ctx, listing{resource: r, pageSize: s.limits.pageSize, page: sink.take})
+	scopes := s.list(ctx, listing{resource: r, accept: r.accept, pageSize: s.limits.pageSize, page: sink.take})
 	taught()
 	<-s.learnt
 	sink.flush()
@@ -61,16 +51,13 @@ func (t *tasks) list(ctx context.Context, r resource) {
 }
 
 func (k *objectSink) take(namespace string, body []byte) (next string, err error) {
-	p := page{namespace: namespace}
-	if err := json.Unmarshal(body, &p); err != nil {
-		return "", fmt.Errorf("unreadable answer: %w", err)
-	}
-	if !strings.HasSuffix(p.Kind, "List") {
-		return "", errors.New("unreadable answer: not a list")
+	p, err := readPage(namespace, body)
+	if err != nil {
+		return "", err
 	}
 	k.held, k.heldBytes = append(k.held, p), k.heldBytes+len(body)
 	if k.resource.holdsSecrets {
-		return p.Metadata.Continue, k.learn(p)
+		return p.Metadata.Continue, k.learn(&k.held[len(k.held)-1])
 	}
 	if k.heldBytes > maxHeldBytes {
 		<-k.learnt
@@ -83,20 +70,23 @@ func (k *objectSink) take(namespace string, body []byte) (next string, err error
 	return p.Metadata.Continue, k.writeErr
 }
 
-func (k *objectSink) learn(p page) error {
-	for _, item := range p.Items {
-		object, err := p.decode(item)
+func (k *objectSink) learn(p *page) error {
+	for i := range p.size() {
+		object, err := p.object(i)
 		if err != nil {
 			return err
 		}
 		k.redactor.LearnObject(object.Object)
+		if k.heldBytes <= maxDecodedBytes {
+			p.decoded = append(p.decoded, object)
+		}
 	}
 	return nil
 }
 
 func (k *objectSink) flush() {
 	for i, p := range k.held {
-		for _, item := range p.Items {
+		for item := range p.size() {
 			if k.writeErr == nil {
 				k.writeErr = k.write(p, item)
 			}
@@ -106,8 +96,8 @@ func (k *objectSink) flush() {
 	k.held, k.heldBytes = nil, 0
 }
 
-func (k *objectSink) write(p page, item json.RawMessage) error {
-	object, err := p.decode(item)
+func (k *objectSink) write(p page, item int) error {
+	object, err := p.object(item)
 	if err != nil {
 		return err
 	}
@@ -133,20 +123,6 @@ func (k *objectSink) open() *bundle.ListWriter {
 		k.file = k.writer.List(k.resource.what())
 	}
 	return k.file
-}
-
-// decode returns an item with its kind, which the server leaves out of the items of built-in lists.
-func (p page) decode(item json.RawMessage) (*unstructured.Unstructured, error) {
-	object := &unstructured.Unstructured{}
-	if err := utiljson.Unmarshal(item, &object.Object); err != nil {
-		return nil, fmt.Errorf("unreadable item: %w", err)
-	}
-	if object.GetKind() == "" {
-		object.SetAPIVersion(p.APIVersion)
-		object.SetKind(strings.TrimSuffix(p.Kind, "List"))
-	}
-	object.SetManagedFields(nil)
-	return object, nil
 }
 
 // dropCloudIdentifiers removes what names a node's account and instance, and says nothing of its health.

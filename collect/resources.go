@@ -17,6 +17,8 @@ type resource struct {
 	holdsSecrets bool
 	// extra marks a kind that the user asked for. Nothing is known of its fields, so few are kept.
 	extra bool
+	// accept is the encoding in which a snapshot lists it, if not JSON.
+	accept string
 }
 
 var (
@@ -25,8 +27,10 @@ var (
 	helmVersions  = []string{"v2", "v2beta2", "v2beta1"}
 	podsResource  = resource{plural: "pods", versions: v1, holdsSecrets: true}
 	nodesResource = resource{plural: "nodes", versions: v1, clusterScoped: true}
-	eventResource = resource{plural: "events", versions: v1}
 	jobsResource  = resource{group: "batch", plural: "jobs", versions: v1, holdsSecrets: true}
+	// Protobuf spares the server most of its work, but drops the fields that are newer than this program.
+	// Events are most of a cluster's objects, and gain no fields.
+	eventResource = resource{plural: "events", versions: v1, accept: acceptProtobuf + "," + acceptJSON}
 )
 
 const (

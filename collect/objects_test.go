@@ -1,0 +1,25 @@
+package collect
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestAListTooLargeToStayDecodedIsWholeAndScrubbed(t *testing.T) {
+	const pods = 6
+	var documents strings.Builder
+	for i := range pods {
+		fmt.Fprintf(&documents, `---
+{apiVersion: v1, kind: Pod, metadata: {namespace: shop, name: p%d, annotations: {filler: %q}}, status: {message: said late-planted-%d},
+ spec: {containers: [{name: main, env: [{name: API_TOKEN, value: late-planted-%[1]d}]}]}}
+`, i, strings.Repeat("x ", maxDecodedBytes/pods), pods-1-i)
+	}
+	limits := patient()
+	limits.pageSize = 1
+	c := capture(t.Context(), t, newFakeAPI(t, documents.String()).options(t), limits)
+	for i := range pods {
+		c.expectInFile(t, "objects/pods.json", fmt.Sprintf(`"name":"p%d"`, i))
+	}
+	c.expectNowhere(t, "late-planted")
+}

@@ -1,0 +1,87 @@
+package collect
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// protobufMagic starts every answer in protobuf.
+var protobufMagic = []byte("k8s\x00")
+
+// page is one response to a list. Its items stay encoded, since as maps they take ten times the room.
+type page struct {
+	metav1.TypeMeta
+	Metadata metav1.ListMeta   `json:"metadata"`
+	Items    []json.RawMessage `json:"items"`
+	// events takes the place of Items in a page that came in protobuf.
+	events []corev1.Event
+	// decoded holds the items of a page that is small enough to be spared a second decoding.
+	decoded []*unstructured.Unstructured
+	// namespace is the scope of the request.
+	namespace string
+}
+
+func readPage(namespace string, body []byte) (page, error) {
+	p := page{namespace: namespace}
+	if bytes.HasPrefix(body, protobufMagic) {
+		// The decoder's error is dropped because it may quote the body.
+		decoded, _, _ := wireDecoder.Decode(body, nil, nil)
+		list, ok := decoded.(*corev1.EventList)
+		if !ok {
+			return p, fmt.Errorf("unreadable answer of %d bytes", len(body))
+		}
+		p.TypeMeta, p.Metadata, p.events = list.TypeMeta, list.ListMeta, list.Items
+		return p, nil
+	}
+	// What the faster decoder refuses goes to encoding/json, whose errors do not quote the keys around a fault.
+	if jsonv2.Unmarshal(body, &p, lenientJSON) != nil {
+		if err := json.Unmarshal(body, &p); err != nil {
+			return p, fmt.Errorf("unreadable answer: %w", err)
+		}
+	}
+	if !strings.HasSuffix(p.Kind, "List") {
+		return p, errors.New("unreadable answer: not a list")
+	}
+	return p, nil
+}
+
+func (p page) size() int { return len(p.Items) + len(p.events) }
+
+// object returns the item at an index.
+func (p page) object(i int) (*unstructured.Unstructured, error) {
+	switch {
+	case i < len(p.decoded):
+		return p.decoded[i], nil
+	case i < len(p.Items):
+		return p.decode(p.Items[i])
+	}
+	p.events[i].ManagedFields = nil
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&p.events[i])
+	return p.withKind(fields, err)
+}
+
+func (p page) decode(item json.RawMessage) (*unstructured.Unstructured, error) {
+	return p.withKind(decodeFields(item))
+}
+
+// withKind gives an item its kind, which the server leaves out of the items of built-in lists.
+func (p page) withKind(fields map[string]any, err error) (*unstructured.Unstructured, error) {
+	if err != nil {
+		return nil, fmt.Errorf("unreadable item: %w", err)
+	}
+	object := &unstructured.Unstructured{Object: fields}
+	if object.GetKind() == "" {
+		object.SetAPIVersion(p.APIVersion)
+		object.SetKind(strings.TrimSuffix(p.Kind, "List"))
+	}
+	return object, nil
+}

@@ -1,0 +1,76 @@
+package collect
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+)
+
+func FuzzFieldsDecodeAsInApimachinery(f *testing.F) {
+	for _, seed := range []string{
+		`{"a":9007199254740993,"b":1.5,"c":1e3,"d":-0,"e":99999999999999999999,"f":[],"g":{},"h":[null,true,false]}`,
+		`{"a\u0062":"\ud83d\ude00\ud800<\n","ab":2,"` + "\xff" + `":"` + "\xfe" + `"}`, `null`, `[1]`, `{"a":1e999}`,
+	} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, item []byte) {
+		if !json.Valid(item) || bytes.Contains(item, []byte("managedFields")) {
+			return
+		}
+		var want map[string]any
+		wantErr := utiljson.Unmarshal(item, &want)
+		got, err := decodeFields(item)
+		if (err != nil) != (wantErr != nil) || err == nil && !cmp.Equal(got, want) {
+			t.Errorf("got %#v (%v), want %#v (%v)", got, err, want, wantErr)
+		}
+	})
+}
+
+func TestOnlyAnObjectsOwnManagedFieldsAreSkipped(t *testing.T) {
+	got, err := decodeFields([]byte(`{"metadata":{"managedFields":[{}],"name":"a"},"spec":{"values":{"managedFields":"to learn from"}}}`))
+	must(t, err)
+	want := map[string]any{"metadata": map[string]any{"name": "a"}, "spec": map[string]any{"values": map[string]any{"managedFields": "to learn from"}}}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestEventsAreTheSameInEitherEncoding(t *testing.T) {
+	when := time.Date(2026, time.January, 2, 3, 4, 5, 0, time.UTC)
+	list := &corev1.EventList{
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "EventList"},
+		ListMeta: metav1.ListMeta{Continue: "next"},
+		Items: []corev1.Event{{
+			ObjectMeta: metav1.ObjectMeta{Name: "e", ManagedFields: []metav1.ManagedFieldsEntry{{Manager: "kubelet"}}},
+			Message:    "Back-off", Count: 3, LastTimestamp: metav1.NewTime(when),
+			Series: &corev1.EventSeries{Count: 2, LastObservedTime: metav1.NewMicroTime(when.Add(time.Microsecond))},
+		}},
+	}
+	asJSON, err := json.Marshal(list)
+	must(t, err)
+	var asProtobuf bytes.Buffer
+	must(t, protobuf.NewSerializer(nil, nil).Encode(list, &asProtobuf))
+	read := func(body []byte) map[string]any {
+		p, err := readPage("", body)
+		if must(t, err); p.size() != 1 || p.Metadata.Continue != "next" {
+			t.Fatalf("page: %+v", p)
+		}
+		object, err := p.object(0)
+		must(t, err)
+		return object.Object
+	}
+	if diff := cmp.Diff(read(asJSON), read(asProtobuf.Bytes())); diff != "" {
+		t.Error(diff)
+	}
+	if _, err := readPage("", asProtobuf.Bytes()[:asProtobuf.Len()/2]); err == nil || !strings.Contains(err.Error(), "unreadable answer") {
+		t.Errorf("half a page gave: %v", err)
+	}
+}
