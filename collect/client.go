@@ -67,7 +67,12 @@ func newClient(config *rest.Config, limits limits) (*client, error) {
 
 // get returns the body of a response.
 func (c *client) get(ctx context.Context, req request) ([]byte, error) {
-	var body bytes.Buffer
+	return c.getInto(ctx, req, new(bytes.Buffer))
+}
+
+// getInto overwrites body, so that the pages of a list can share one buffer.
+func (c *client) getInto(ctx context.Context, req request, body *bytes.Buffer) ([]byte, error) {
+	body.Reset()
 	err := c.stream(ctx, req, func(r io.Reader) error {
 		body.Reset()
 		n, err := body.ReadFrom(io.LimitReader(r, maxResponseSize+1))

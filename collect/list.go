@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -22,7 +23,7 @@ type listing struct {
 	pageSize      int
 	relayed       bool
 	// page takes one response, and returns the token for the next. After an expired token it may see
-	// objects again.
+	// objects again. It must not keep body.
 	page func(namespace string, body []byte) (next string, err error)
 }
 
@@ -63,8 +64,9 @@ func (s *snapshot) listIn(ctx context.Context, l listing, namespace string) erro
 
 func (s *snapshot) listPages(ctx context.Context, l listing, version, namespace string) error {
 	token, expiries := "", 0
+	var buffer bytes.Buffer
 	for {
-		body, err := s.client.get(ctx, l.request(version, namespace, token))
+		body, err := s.client.getInto(ctx, l.request(version, namespace, token), &buffer)
 		if status, ok := errors.AsType[*statusError](err); ok && status.code == http.StatusGone && expiries < maxExpiries {
 			// The server offers to go on from newer data. If it does not, this starts over.
 			token, expiries = status.resume, expiries+1

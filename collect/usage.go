@@ -29,6 +29,18 @@ const (
 type measurements struct {
 	usage []bundle.Usage
 	err   error
+	// measured holds the subjects of usage.
+	measured map[subject]bool
+}
+
+// subject is the node or the pod that was measured.
+type subject struct{ node, namespace, pod string }
+
+func subjectOf(u bundle.Usage) subject {
+	if u.Pod == "" {
+		return subject{node: u.Node}
+	}
+	return subject{namespace: u.Namespace, pod: u.Pod}
 }
 
 // summary is the answer of one node's kubelet.
@@ -54,7 +66,7 @@ func (s *snapshot) measureUsage(ctx context.Context) (nodes, pods measurements, 
 
 	var unmeasured []string
 	for _, node := range s.index.nodes {
-		if pods.err != nil || !nodes.has(bundle.Usage{Node: node.Name}) {
+		if pods.err != nil || !nodes.measured[subject{node: node.Name}] {
 			unmeasured = append(unmeasured, node.Name)
 		}
 	}
@@ -67,15 +79,12 @@ func (s *snapshot) measureUsage(ctx context.Context) (nodes, pods measurements, 
 	return nodes, pods, summaries
 }
 
-func (m *measurements) has(usage bundle.Usage) bool {
-	return slices.ContainsFunc(m.usage, func(u bundle.Usage) bool {
-		return u.Pod == usage.Pod && u.Namespace == usage.Namespace && (u.Pod != "" || u.Node == usage.Node)
-	})
-}
-
 func (m *measurements) add(usage bundle.Usage) {
-	if !m.has(usage) {
-		m.usage = append(m.usage, usage)
+	if m.measured == nil {
+		m.measured = map[subject]bool{}
+	}
+	if subject := subjectOf(usage); !m.measured[subject] {
+		m.usage, m.measured[subject] = append(m.usage, usage), true
 	}
 }
 
@@ -89,7 +98,9 @@ func (s *snapshot) readMetrics(ctx context.Context, plural string) (m measuremen
 		relayed:  true,
 		page: func(_ string, body []byte) (string, error) {
 			usage, err := decode(body)
-			m.usage = append(m.usage, usage...)
+			for _, u := range usage {
+				m.add(u)
+			}
 			return "", err
 		},
 	})
