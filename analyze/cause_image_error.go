@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/redact"
 )
 
 const causePlatform Cause = "image-platform-mismatch"
@@ -50,7 +51,7 @@ func pullErrorRule(class message.PullError, sentence string, info CauseInfo) rul
 
 func (s *scene) explainFailedPull(p *pull, sentence string) *diagnosis {
 	culprit := p.culprit()
-	culprit.Image = cmp.Or(message.Image(p.errorMsg), culprit.Image)
+	culprit.Image = redact.Identifier(cmp.Or(message.Image(p.errorMsg), culprit.Image))
 	d := &diagnosis{text: fmt.Sprintf(sentence, cmp.Or(culprit.Image, "of "+p.title())), culprit: culprit}
 	if p.errorEvent != nil {
 		d.evidence = append(d.evidence, s.citeEventAs(p.errorEvent, message.PullDetail(p.errorMsg)))

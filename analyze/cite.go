@@ -129,19 +129,23 @@ func (q *inquiry) citeLog(c *container, finished bool, limit int) (citations []C
 
 // tellingLines scrubs before it chooses, as multi-line secrets are recognised only whole.
 func (q *inquiry) tellingLines(log *bundle.Log, limit int) []message.Line {
+	return message.TellingLines(q.scrubbedTail(log), limit)
+}
+
+func (q *inquiry) scrubbedTail(log *bundle.Log) string {
 	const tail = 256 << 10
 	text := log.Text
 	if len(text) > tail {
 		_, text, _ = strings.Cut(text[len(text)-tail:], "\n")
 	}
-	return message.TellingLines(q.redactor.Text(text), limit)
+	return q.redactor.Text(text)
 }
 
 func (q *inquiry) citeLine(log *bundle.Log, line message.Line) Citation {
 	return Citation{Source: log.Origin.Source, Time: stamp(line.Time), Text: "log: " + q.quote(line.Text)}
 }
 
-// finish makes a result safe and regular: no secret in any text, and no nil list.
+// finish makes a result safe and regular: no secret in any text, and no nil list. It comes last, as it may change a name.
 func (q *inquiry) finish(result any) { q.tidy(reflect.ValueOf(result)) }
 
 func (q *inquiry) tidy(value reflect.Value) {
@@ -158,16 +162,18 @@ func (q *inquiry) tidy(value reflect.Value) {
 			q.tidy(value.Index(i))
 		}
 	case reflect.Struct:
-		if value.Type() == reflect.TypeFor[Ref]() || value.Type() == reflect.TypeFor[metav1.Time]() {
+		if value.Type() == reflect.TypeFor[metav1.Time]() {
 			return
 		}
 		for i := range value.NumField() {
 			q.tidy(value.Field(i))
 		}
 	case reflect.String:
-		// Codes and signatures are our own words, and a password may happen to be one of them.
+		// Codes, signatures and names are single words, and a password may happen to be one of them.
 		if text := value.String(); value.Type() == reflect.TypeFor[string]() && strings.ContainsAny(text, " @=") {
 			value.SetString(q.redactor.Text(text))
+		} else {
+			value.SetString(redact.Identifier(text))
 		}
 	default:
 	}

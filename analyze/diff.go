@@ -92,8 +92,8 @@ func Compare(failure *bundle.Evidence, passes ...*bundle.Evidence) *Verdict {
 	c.rank()
 	c.Warnings, c.Summary, c.Releases = c.warnings(), c.summary(), v.Releases
 	c.demoteNotes()
-	c.failure.finish(&c.Diff)
 	v.Comparison = &c.Diff
+	c.failure.finish(v)
 	return v
 }
 

@@ -38,7 +38,7 @@ func (q *inquiry) commonWarning(runs []*pod) []Citation {
 	byShape := map[string][]Citation{}
 	for i, p := range runs {
 		for _, log := range q.logs[p.ref] {
-			for _, line := range message.Lines(log.Text, 500) {
+			for _, line := range message.Lines(q.scrubbedTail(log), 500) {
 				if shape := message.Shape(line.Text); line.Severity >= message.Warning && len(byShape[shape]) == i {
 					shapes = append(shapes, shape)
 					byShape[shape] = append(byShape[shape], Citation{Source: log.Origin.Source, Time: stamp(line.Time), Text: q.quote(line.Text)})

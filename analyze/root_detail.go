@@ -81,7 +81,7 @@ func (q *inquiry) describeRoot(u *unit, resources Resources) Root {
 
 func (q *inquiry) describeFailures(u *unit, first *failure) (*FirstFailure, []Retry) {
 	described := &FirstFailure{
-		Reason: first.reason, Cause: u.diagnosis.rule.Code, Time: stamp(first.first),
+		Reason: q.redactor.Text(first.reason), Cause: u.diagnosis.rule.Code, Time: stamp(first.first),
 		Message: q.quote(message.Head(first.message)), Text: q.failureText(first),
 		Source: q.cite(first.origin, u.ref, first.first, "").Source, Lost: u.lostFirst(first),
 	}
@@ -106,7 +106,7 @@ func (q *inquiry) describeFailures(u *unit, first *failure) (*FirstFailure, []Re
 	var retries []Retry
 	for _, reason := range slices.Sorted(maps.Keys(attempts)) {
 		if prerequisite := (&failure{reason: reason}).isPrerequisite(); attempts[reason] > 0 && !prerequisite {
-			retries = append(retries, Retry{Reason: reason, Count: attempts[reason]})
+			retries = append(retries, Retry{Reason: q.redactor.Text(reason), Count: attempts[reason]})
 		}
 	}
 	return described, retries

@@ -32,7 +32,10 @@ type inquiry struct {
 
 // Run reaches a verdict on the evidence, which it does not change.
 func Run(evidence *bundle.Evidence) *Verdict {
-	return investigate(evidence, nil).verdict()
+	q := investigate(evidence, nil)
+	v := q.verdict()
+	q.finish(v)
+	return v
 }
 
 func investigate(evidence *bundle.Evidence, baselines []*inquiry) *inquiry {
@@ -59,7 +62,7 @@ func (q *inquiry) verdict() *Verdict {
 	v := &Verdict{
 		Schema:     "inquest.verdict/v1",
 		Time:       stamp(q.now),
-		Label:      q.Label,
+		Label:      q.redactor.Text(q.Label),
 		TestStatus: q.TestStatus,
 		Inputs:     slices.Clone(q.Inputs),
 		Edges:      q.edges(),
@@ -72,7 +75,6 @@ func (q *inquiry) verdict() *Verdict {
 	v.Roots = q.describeRoots(v.Resources)
 	v.Notes = q.notes(v)
 	v.Outcome, v.Summary = q.outcome(v)
-	q.finish(v)
 	return v
 }
 

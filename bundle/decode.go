@@ -1,12 +1,36 @@
 package bundle
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
 )
+
+// These are far above what an API server stores. They keep a few bytes of "{}," from becoming a kilobyte of struct without end.
+const (
+	maxListItems  = 500_000
+	maxObjectSize = 16 << 20
+	maxBraces     = 500_000
+)
+
+var errTooManyItems = fmt.Errorf("too large: a list of more than %d items", maxListItems)
+
+func checkObjectSize(object []byte) error {
+	if len(object) > maxObjectSize {
+		return fmt.Errorf("too large: one object of more than %d MiB", maxObjectSize>>20)
+	}
+	return checkBraces(object)
+}
+
+func checkBraces(object []byte) error {
+	if len(object) > maxBraces && bytes.Count(object, []byte("{")) > maxBraces {
+		return fmt.Errorf("too large: one object of more than %d parts", maxBraces)
+	}
+	return nil
+}
 
 // AddObjects decodes one Kubernetes object, a list or an array of them, and files each by its kind.
 // kindHint serves items that do not name their own. Kinds that say nothing about an install are

@@ -86,6 +86,9 @@ func elements(d *jsontext.Decoder, doc []byte) (items [][]byte, err error) {
 		if err != nil {
 			return nil, err
 		}
+		if len(items) == maxListItems {
+			return nil, errTooManyItems
+		}
 		end := int(d.InputOffset())
 		items = append(items, doc[end-len(value):end:end])
 	}

@@ -19,8 +19,12 @@ import (
 	"github.com/inquest/inquest/internal/redact"
 )
 
-// maxReleaseSize caps an inflated release. Its Secret holds 1 MiB, which real charts inflate about tenfold.
-const maxReleaseSize = 32 << 20
+const (
+	// maxReleaseSize caps an inflated release. Its Secret holds 1 MiB, which real charts inflate about tenfold.
+	maxReleaseSize      = 32 << 20
+	maxValuesSize       = 8 << 20
+	maxReleaseDocuments = 50_000
+)
 
 var errReleaseTooLarge = fmt.Errorf("release is larger than %d MiB", maxReleaseSize>>20)
 
@@ -146,12 +150,32 @@ func unpackRelease(release []byte) (*storedRelease, error) {
 			return nil, err
 		}
 	}
+	if err := checkBraces(data); err != nil {
+		return nil, fmt.Errorf("release is %w", err)
+	}
 	var stored storedRelease
 	// The decoder's own errors can quote the payload, so they are not passed on.
 	if json.Unmarshal(data, &stored) != nil || stored.Name == "" {
 		return nil, errors.New("release is not the JSON of a Helm release")
 	}
-	return &stored, nil
+	return &stored, stored.checkSize()
+}
+
+func (s *storedRelease) checkSize() error {
+	documents := strings.Count(s.Manifest, "\n---")
+	for _, hook := range s.Hooks {
+		documents += 1 + strings.Count(hook.Manifest, "\n---")
+	}
+	for _, file := range s.Chart.Files {
+		documents += bytes.Count(file.Data, []byte("\n---"))
+	}
+	switch {
+	case len(s.Config) > maxValuesSize:
+		return fmt.Errorf("release has more than %d MiB of values", maxValuesSize>>20)
+	case documents > maxReleaseDocuments:
+		return fmt.Errorf("release has more than %d documents", maxReleaseDocuments)
+	}
+	return nil
 }
 
 func inflateRelease(packed []byte) ([]byte, error) {

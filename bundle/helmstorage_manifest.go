@@ -156,7 +156,7 @@ func (r *renderedObjects) readContainers(node *yaml.Node, object *ReleaseObject)
 	for key, value := range yamlMembers(node) {
 		switch text := yamlText(value); {
 		case key == "image" && text != "":
-			if isImageText(text) && !slices.Contains(object.Images, text) && len(object.Images) < maxObjectImages {
+			if text = redact.Identifier(text); isImageText(text) && !slices.Contains(object.Images, text) && len(object.Images) < maxObjectImages {
 				object.Images = append(object.Images, text)
 			}
 		case key == "env" && value.Kind == yaml.SequenceNode:
@@ -165,6 +165,13 @@ func (r *renderedObjects) readContainers(node *yaml.Node, object *ReleaseObject)
 					r.secrets = append(r.secrets, redact.EnvSecrets(yamlText(yamlMember(env, "name")), literal.Value)...)
 				}
 			}
+		case (key == "args" || key == "command") && value.Kind == yaml.SequenceNode:
+			var args []string
+			for _, arg := range value.Content {
+				args = append(args, yamlText(arg))
+				r.readContainers(arg, object)
+			}
+			r.secrets = append(r.secrets, redact.ArgumentSecrets(args)...)
 		default:
 			r.readContainers(value, object)
 		}

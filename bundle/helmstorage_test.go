@@ -142,6 +142,9 @@ func TestUnreadableRevisionKeepsItsLabels(t *testing.T) {
 		"not base64":         []byte("!"),
 		"corrupt gzip":       packRelease(storedJSON(""))[:40],
 		"not the JSON":       packRelease(`{"name":"app","version":"hidden"}`),
+		"parts":              packRelease(`{"name":"app","hooks":[` + strings.Repeat("{},", maxBraces) + `{}]}`),
+		"MiB of values":      packRelease(`{"name":"app","config":"` + strings.Repeat("x", maxValuesSize) + `"}`),
+		"documents":          packRelease(storedJSON(strings.Repeat("\n---", maxReleaseDocuments+1))),
 		"larger than 32 MiB": packRelease(strings.Repeat(" ", maxReleaseSize+1)),
 	} {
 		rev, _, err := DecodeRevision(storageMeta, release)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,6 +19,9 @@ import (
 type filing func(*Evidence)
 
 func decodeObject(item []byte, kindHint string, origin Origin) (filing, error) {
+	if err := checkObjectSize(item); err != nil {
+		return nil, err
+	}
 	meta, err := typeOf(item)
 	if err != nil {
 		return nil, err
@@ -34,12 +38,17 @@ func decodeObject(item []byte, kindHint string, origin Origin) (filing, error) {
 	switch meta.Kind {
 	case "Pod":
 		pod := &Pod{Origin: origin}
-		return func(e *Evidence) { e.Pods = append(e.Pods, pod); e.takeEnv(&pod.Spec) }, unmarshal(item, pod)
+		return func(e *Evidence) { e.Pods = append(e.Pods, pod); e.learnPod(&pod.Spec) }, unmarshal(item, pod)
 	case "Deployment", "ReplicaSet", "DaemonSet", "StatefulSet", "Job", "CronJob":
 		workload := &Workload{TypeMeta: meta, Origin: origin}
+		if meta.Kind == "CronJob" {
+			var cron batchv1.CronJob
+			_ = unmarshal(item, &cron) // a fault shows when the workload is decoded
+			workload.Spec.Template = cron.Spec.JobTemplate.Spec.Template
+		}
 		return func(e *Evidence) {
 			e.Workloads = append(e.Workloads, workload)
-			e.takeEnv(&workload.Spec.Template.Spec)
+			e.learnPod(&workload.Spec.Template.Spec)
 		}, unmarshal(item, workload)
 	case "Event":
 		return decodeEvent(item, origin)
@@ -76,7 +85,7 @@ func decodeInto[T metav1.Object](item []byte, object T, list func(*Evidence) *[]
 func decodeHelmRelease(item []byte, origin Origin) (filing, error) {
 	release := &HelmRelease{Origin: origin}
 	if err := unmarshal(item, release); err != nil {
-		return nil, err
+		return learning(specSecrets(item)), err
 	}
 	var secrets []string
 	if release.Spec.Values != nil {
@@ -100,7 +109,48 @@ func decodeResource(item []byte, meta metav1.TypeMeta, origin Origin) (filing, e
 	case err != nil, !fromFlux && len(resource.Status.Conditions) == 0:
 		return nil, nil
 	}
-	return func(e *Evidence) { e.Resources = append(e.Resources, resource) }, nil
+	secrets := redact.EnvSecrets("", resource.Spec.URL)
+	if meta.Kind == "Kustomization" {
+		secrets = specSecrets(item)
+	}
+	return func(e *Evidence) {
+		e.Resources = append(e.Resources, resource)
+		e.Secrets = append(e.Secrets, secrets...)
+	}, nil
+}
+
+// learning files nothing but secrets.
+func learning(secrets []string) filing {
+	return func(e *Evidence) { e.Secrets = append(e.Secrets, secrets...) }
+}
+
+// specSecrets returns the secrets in an object's values and substitutions, even if the rest of it is damaged.
+func specSecrets(item []byte) []string {
+	var object struct {
+		Spec struct {
+			Values    json.RawMessage
+			PostBuild struct{ Substitute json.RawMessage }
+		}
+	}
+	_ = json.Unmarshal(item, &object)
+	return append(redact.ValueSecrets(object.Spec.Values), redact.ValueSecrets(object.Spec.PostBuild.Substitute)...)
+}
+
+// dataSecrets returns the secrets in a Secret that is not Helm's.
+func dataSecrets(item []byte) (secrets []string) {
+	var secret struct {
+		Data       map[string][]byte
+		StringData map[string]string
+	}
+	_ = json.Unmarshal(item, &secret) // a collector may have masked some entries
+	for key, value := range secret.Data {
+		secrets = append(secrets, redact.DataSecrets(key, string(value))...)
+	}
+	for key, value := range secret.StringData {
+		secrets = append(secrets, redact.DataSecrets(key, value)...)
+	}
+	slices.Sort(secrets)
+	return secrets
 }
 
 func decodeEvent(item []byte, origin Origin) (filing, error) {
@@ -119,7 +169,7 @@ func decodeEvent(item []byte, origin Origin) (filing, error) {
 	return func(e *Evidence) { e.Events = append(e.Events, event) }, nil
 }
 
-// decodeStorage keeps Helm's release records and nothing of any other Secret or ConfigMap.
+// decodeStorage keeps Helm's release records. Of any other Secret it only learns the values.
 func decodeStorage(item []byte, kind string, origin Origin) (filing, error) {
 	var stored struct {
 		metav1.ObjectMeta `json:"metadata"`
@@ -131,6 +181,9 @@ func decodeStorage(item []byte, kind string, origin Origin) (filing, error) {
 		return nil, err
 	}
 	if stored.Labels["owner"] != "helm" || stored.Labels["name"] == "" {
+		if kind == "Secret" {
+			return learning(dataSecrets(item)), nil
+		}
 		return nil, nil
 	}
 	var payload []byte
@@ -178,12 +231,20 @@ func decodeMetrics(item []byte, kind string) (filing, error) {
 	return func(e *Evidence) { e.Usage = append(e.Usage, usage) }, nil
 }
 
-// takeEnv learns the secrets among a pod's env values.
-func (e *Evidence) takeEnv(spec *corev1.PodSpec) {
+// learnPod learns the secrets among a pod's env values, arguments, probe headers and images.
+func (e *Evidence) learnPod(spec *corev1.PodSpec) {
 	for _, container := range slices.Concat(spec.InitContainers, spec.Containers) {
 		for _, env := range container.Env {
 			if env.Value != "" {
 				e.Secrets = append(e.Secrets, redact.EnvSecrets(env.Name, env.Value)...)
+			}
+		}
+		e.Secrets = append(e.Secrets, redact.ArgumentSecrets(slices.Concat(container.Command, container.Args, []string{container.Image}))...)
+		for _, probe := range []*corev1.Probe{container.StartupProbe, container.ReadinessProbe, container.LivenessProbe} {
+			if probe != nil && probe.HTTPGet != nil {
+				for _, header := range probe.HTTPGet.HTTPHeaders {
+					e.Secrets = append(e.Secrets, redact.EnvSecrets(header.Name, header.Value)...)
+				}
 			}
 		}
 	}

@@ -55,7 +55,7 @@ type Quota struct {
 	Origin Origin `json:"-"`
 }
 
-// Workload is a Deployment, ReplicaSet, DaemonSet, StatefulSet, Job or CronJob.
+// Workload is a Deployment, ReplicaSet, DaemonSet, StatefulSet, Job or CronJob. A CronJob's template is that of its Jobs' pods.
 type Workload struct {
 	metav1.TypeMeta
 	metav1.ObjectMeta `json:"metadata"`

@@ -59,6 +59,9 @@ func reachVerdict(c *cli.Context) (*analyze.Verdict, error) {
 	if slices.Contains(c.Args().Slice(), "-") {
 		progress.stop()
 	}
+	if !c.Bool("live") {
+		defer guardMemory(c, 1+len(c.StringSlice("baseline")))()
+	}
 	evidence, err := evidenceToAnalyze(c)
 	if err != nil {
 		return nil, err
@@ -80,7 +83,13 @@ func evidenceToAnalyze(c *cli.Context) (*bundle.Evidence, error) {
 	case !c.Args().Present() || slices.Contains(c.Args().Slice(), ""):
 		return nil, errors.New("analyze needs a PATH, - for standard input, or --live")
 	}
-	return ingest.Load(c.Args().Slice(), ingest.Options{Snapshot: c.String("snapshot"), Stdin: c.App.Reader})
+	options := inputOptions(c)
+	options.Snapshot = c.String("snapshot")
+	return ingest.Load(c.Args().Slice(), options)
+}
+
+func inputOptions(c *cli.Context) ingest.Options {
+	return ingest.Options{Stdin: c.App.Reader, Redact: c.StringSlice("redact")}
 }
 
 func outcomeStatus(c *cli.Context, outcome analyze.Outcome) error {

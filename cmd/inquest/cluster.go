@@ -21,9 +21,13 @@ func clusterFlags() []cli.Flag {
 		&cli.StringFlag{Name: "context", Usage: "the kubeconfig context `NAME`, as in kubectl"},
 		&cli.StringSliceFlag{Name: "namespace", Aliases: []string{"n"}, Usage: "read only the namespace `NAME`"},
 		&cli.StringSliceFlag{Name: "kind", Usage: "also read the conditions of `KIND`, named as for kubectl get"},
-		&cli.StringSliceFlag{Name: "redact", KeepSpace: true, Usage: "also scrub what `REGEXP` matches"},
+		redactFlag(),
 		&cli.DurationFlag{Name: "timeout", Value: 2 * time.Minute, Usage: "stop reading the cluster after `DURATION`"},
 	}
+}
+
+func redactFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "redact", KeepSpace: true, Usage: "also scrub what `REGEXP` matches"}
 }
 
 func clusterOptions(c *cli.Context) collect.Options {

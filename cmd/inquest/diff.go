@@ -22,7 +22,7 @@ func diffCommand() *cli.Command {
 Examples:
   inquest diff green.tar.gz red.tar.gz
   inquest diff nightly/*.tar.gz red.tar.gz -o json`,
-		Flags:  []cli.Flag{outputFlag(report.Formats()...), verboseFlag(), exitCodeFlag()},
+		Flags:  []cli.Flag{outputFlag(report.Formats()...), verboseFlag(), exitCodeFlag(), redactFlag()},
 		Action: diffAction,
 	}
 }
@@ -31,6 +31,7 @@ func diffAction(c *cli.Context) error {
 	if c.NArg() < 2 {
 		return errors.New("diff needs one or more green runs and then the failing one")
 	}
+	defer guardMemory(c, c.NArg())()
 	progress := startProgress(c.App.ErrWriter, "reading")
 	defer progress.stop()
 	runs, err := loadEach(c, c.Args().Slice(), progress)
@@ -53,7 +54,7 @@ func loadEach(c *cli.Context, paths []string, progress *progress) (runs []*bundl
 	}
 	for _, path := range paths {
 		progress.update("reading " + path)
-		evidence, err := ingest.Load([]string{path}, ingest.Options{Stdin: c.App.Reader})
+		evidence, err := ingest.Load([]string{path}, inputOptions(c))
 		if err != nil {
 			return nil, err
 		}

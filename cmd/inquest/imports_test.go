@@ -15,17 +15,18 @@ var leaves = []string{"internal/message", "internal/redact"}
 
 // mayImport holds the layers of docs/architecture.md. A folder stands for the packages below it too.
 var mayImport = map[string][]string{
-	"internal/message":  {},
-	"internal/redact":   {},
-	"internal/archive":  {},
-	"fixtures":          {},
-	"bundle":            append([]string{"internal/archive"}, leaves...),
-	"collect":           append([]string{"bundle"}, leaves...),
-	"analyze":           append([]string{"bundle"}, leaves...),
-	"report":            append([]string{"analyze"}, leaves...),
-	"internal/ingest":   append([]string{"bundle", "internal/archive"}, leaves...),
-	"internal/images":   append([]string{"bundle"}, leaves...),
-	"internal/workflow": append([]string{"bundle", "collect", "analyze", "report", "internal/ingest", "internal/images"}, leaves...),
+	"internal/message":     {},
+	"internal/redact":      {},
+	"internal/archive":     {},
+	"internal/boundedyaml": {},
+	"fixtures":             {},
+	"bundle":               append([]string{"internal/archive"}, leaves...),
+	"collect":              append([]string{"bundle"}, leaves...),
+	"analyze":              append([]string{"bundle"}, leaves...),
+	"report":               append([]string{"analyze"}, leaves...),
+	"internal/ingest":      append([]string{"bundle", "internal/archive", "internal/boundedyaml"}, leaves...),
+	"internal/images":      append([]string{"bundle"}, leaves...),
+	"internal/workflow":    append([]string{"bundle", "collect", "analyze", "report", "internal/ingest", "internal/images"}, leaves...),
 }
 
 // onlyFor names who may import what reaches outside the process.

@@ -4,8 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/urfave/cli/v2"
 
@@ -55,11 +58,13 @@ func runAction(c *cli.Context) error {
 	if err := cluster.Validate(); err != nil {
 		return err
 	}
-	scrubber := redact.New()
-	for _, pattern := range cluster.Redact {
-		if err := scrubber.AddPattern(pattern); err != nil {
-			return err
-		}
+	patterns := commandPatterns(request.Command)
+	for _, pattern := range patterns {
+		request.Flags = append(request.Flags, "--redact="+pattern)
+	}
+	scrubber, err := redact.WithPatterns(append(patterns, cluster.Redact...))
+	if err != nil {
+		return err
 	}
 	switch {
 	case request.Out == "" || request.Out == "--": // the second is what an empty, unquoted variable leaves
@@ -75,6 +80,18 @@ func runAction(c *cli.Context) error {
 	// Without its own path, run warns that its children did not start, and CMD still runs.
 	request.Self, _ = os.Executable()
 	return exitStatus(workflow.Run(request))
+}
+
+// commandPatterns match the secrets on CMD's command line, which the test may well hand to the cluster.
+// A plain word is left out: unlike a known literal, a pattern would be masked inside names and images too.
+func commandPatterns(command []string) (patterns []string) {
+	const longest = 4096 // far below the limit on one argument, even when quoted
+	for _, secret := range redact.ArgumentSecrets(command) {
+		if strings.Trim(secret, "abcdefghijklmnopqrstuvwxyz-") != "" && utf8.ValidString(secret) && len(secret) <= longest {
+			patterns = append(patterns, regexp.QuoteMeta(secret))
+		}
+	}
+	return patterns
 }
 
 func forwardedArgs(c *cli.Context) (args []string) {

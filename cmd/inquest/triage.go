@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/inquest/inquest/internal/ingest"
+	"github.com/inquest/inquest/internal/redact"
 	"github.com/inquest/inquest/internal/workflow"
 	"github.com/inquest/inquest/report"
 )
@@ -23,7 +23,7 @@ the exit status is 2 only if none can.
 Examples:
   inquest triage artifacts/*.zip
   inquest triage runs/* -o json | jq -r '.groups[0].runs[]'`,
-		Flags:  []cli.Flag{outputFlag(report.Formats()...), verboseFlag(), exitCodeFlag()},
+		Flags:  []cli.Flag{outputFlag(report.Formats()...), verboseFlag(), exitCodeFlag(), redactFlag()},
 		Action: triageAction,
 	}
 }
@@ -33,11 +33,25 @@ func triageAction(c *cli.Context) error {
 	if len(paths) == 0 || paths[0] == "" {
 		return errors.New("triage needs a PATH for each run")
 	}
+	options := inputOptions(c)
+	redactor, err := redact.WithPatterns(options.Redact)
+	if err != nil {
+		return err
+	}
+	options.Pupil = redactor
+	defer guardMemory(c, min(len(paths), workflow.TriageWorkers()))()
 	progress := startProgress(c.App.ErrWriter, fmt.Sprintf("read 0 of %d runs", len(paths)))
-	triage := workflow.Triage(paths, ingest.Options{Stdin: c.App.Reader}, func(done int) {
+	triage := workflow.Triage(paths, options, func(done int) {
 		progress.update(fmt.Sprintf("read %d of %d runs", done, len(paths)))
 	})
 	progress.stop()
+	// A secret that one run reveals may be quoted in another.
+	for i, group := range triage.Groups {
+		triage.Groups[i].Text = redactor.Text(group.Text)
+	}
+	for i, run := range triage.Unreadable {
+		triage.Unreadable[i].Error = redactor.Text(run.Error)
+	}
 	switch err := report.Triage(c.App.Writer, c.String("output"), triage, textStyle(c)); {
 	case err != nil:
 		return err

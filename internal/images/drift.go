@@ -34,7 +34,7 @@ func Drift(ctx context.Context, evidence *bundle.Evidence, options DriftOptions)
 	cluster := inCluster(evidence)
 	subjects, skipped := group(cluster.mentions, options.Ignore)
 	required := options.Registry.Require
-	report := &Report{Skipped: skipped, Gaps: gapsIn(evidence, len(required) == 0), Notes: cluster.notes}
+	report := &Report{Skipped: skipped, Gaps: gapsIn(evidence, len(required) == 0)}
 	if len(subjects) == 0 && len(report.Gaps) == 0 {
 		return nil, nothingToCheck(skipped)
 	}

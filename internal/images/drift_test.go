@@ -90,11 +90,10 @@ func TestDrift(t *testing.T) {
 }
 
 func TestOnlyWhatRunsOrWillRunCounts(t *testing.T) {
-	job := func(name, created string) string {
-		return fmt.Sprintf(`{apiVersion: batch/v1, kind: Job, status: {conditions: [{type: Complete, status: "True"}]}, spec: {template: {spec: {containers: [{name: c, image: %[1]s}]}}},
-  metadata: {name: %[1]s, creationTimestamp: "%[2]sT00:00:00Z", ownerReferences: [{kind: CronJob, name: nightly, controller: true}]}}`, name, created)
-	}
-	found := inCluster(clusterWith(t, "{apiVersion: batch/v1, kind: CronJob, metadata: {name: nightly}}", job("older", "2026-01-01"), job("newer", "2026-01-02"),
+	found := inCluster(clusterWith(t,
+		"{apiVersion: batch/v1, kind: CronJob, metadata: {name: nightly}, spec: {jobTemplate: {spec: {template: {spec: {containers: [{name: c, image: newer}]}}}}}}",
+		`{apiVersion: batch/v1, kind: Job, status: {conditions: [{type: Complete, status: "True"}]}, spec: {template: {spec: {containers: [{name: c, image: older}]}}},
+  metadata: {name: older, ownerReferences: [{kind: CronJob, name: nightly, controller: true}]}}`,
 		"{apiVersion: apps/v1, kind: ReplicaSet, metadata: {name: r}, spec: {replicas: 0, template: {spec: {containers: [{image: a}]}}}}",
 		"{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{image: a}]}, status: {phase: Succeeded}}")).mentions
 	if len(found) != 1 || found[0].Ref != "newer" || found[0].Use.String() != "CronJob nightly, container c" {

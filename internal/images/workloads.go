@@ -28,7 +28,6 @@ type cluster struct {
 	nodes     []*bundle.Node
 	workloads map[bundle.Ref]*bundle.Workload
 	mentions  []Mention
-	notes     []string
 }
 
 // inCluster finds what runs now or will run: not old ReplicaSets, finished Jobs or pods on their way out.
@@ -39,12 +38,8 @@ func inCluster(evidence *bundle.Evidence) *cluster {
 		c.workloads[bundle.Ref{Kind: workload.Kind, Namespace: workload.Namespace, Name: workload.Name}] = workload
 	}
 	for _, workload := range evidence.Workloads {
-		switch {
-		case workload.Origin.Gone() || workload.DeletionTimestamp != nil || isRetired(workload):
-		case workload.Kind != "CronJob":
+		if !workload.Origin.Gone() && workload.DeletionTimestamp == nil && !isRetired(workload) {
 			c.add(c.topOwner(workload.Kind, workload), &workload.Spec.Template.Spec, nil)
-		default:
-			c.addCronJob(workload, evidence.Workloads)
 		}
 	}
 	for _, pod := range evidence.Pods {
@@ -53,22 +48,6 @@ func inCluster(evidence *bundle.Evidence) *cluster {
 		}
 	}
 	return c
-}
-
-// addCronJob goes by the newest Job, as evidence does not hold a CronJob's own template.
-func (c *cluster) addCronJob(cronJob *bundle.Workload, workloads []*bundle.Workload) {
-	use := Use{Kind: cronJob.Kind, Namespace: cronJob.Namespace, Name: cronJob.Name}
-	var newest *bundle.Workload
-	for _, job := range workloads {
-		if job.Kind == "Job" && c.topOwner(job.Kind, job) == use && (newest == nil || newest.CreationTimestamp.Before(&job.CreationTimestamp)) {
-			newest = job
-		}
-	}
-	if newest == nil {
-		c.notes = append(c.notes, use.String()+" has no Job that would show its images")
-		return
-	}
-	c.add(use, &newest.Spec.Template.Spec, nil)
 }
 
 func isRetired(workload *bundle.Workload) bool {

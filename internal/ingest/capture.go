@@ -90,6 +90,8 @@ func assemble(captures []*capture, snapshot string) (*bundle.Evidence, error) {
 		if !c.used && main.name != snapshot && mayJoin(main, c) {
 			if part, err := c.read(); err == nil && sameClusterAndMoment(first, part) {
 				c.used, parts = true, append(parts, part)
+			} else if err == nil {
+				parts = append(parts, &bundle.Evidence{Secrets: part.Secrets})
 			}
 		}
 	}

@@ -81,7 +81,7 @@ func readClusterInfoStream(file archive.File) *bundle.Evidence {
 	if err != nil {
 		evidence.Reads = append(evidence.Reads, bundle.Read{What: file.Path, Outcome: bundle.CutOff, Detail: firstLine(err.Error())})
 	} else if file.Cut {
-		evidence.Reads = append(evidence.Reads, bundle.Read{What: file.Path, Outcome: bundle.CutOff, Detail: "too long: only its start and its end were read"})
+		evidence.Reads = append(evidence.Reads, tooLong(file.Path))
 	}
 	return evidence
 }

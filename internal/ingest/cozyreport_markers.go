@@ -26,7 +26,7 @@ func cozyRead(file archive.File, what string) bundle.Read {
 	case m != nil:
 		read.Outcome, read.Detail = bundle.CutOff, string(m[1])
 	case file.Cut:
-		read.Outcome, read.Detail = bundle.CutOff, "too long: only its start and its end were read"
+		read.Outcome, read.Detail = bundle.CutOff, tooLongDetail
 	case kubectlError.Match(data):
 		read.Detail = firstLine(string(data))
 		read.Outcome = outcomeOf(read.Detail)

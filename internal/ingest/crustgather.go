@@ -79,7 +79,9 @@ func isWanted(t tree, name, namespace, groupVersion, kind string, data []byte) b
 	case "event":
 		// Both event APIs serve the same events.
 		return groupVersion == "v1" || !t.has(strings.Replace(name, "/"+groupVersion+"/event/", "/v1/event/", 1))
-	case "secret", "configmap":
+	case "secret":
+		return true // for what a log may quote of it
+	case "configmap":
 		return bytes.Contains(data, []byte("owner: helm"))
 	case "customresourcedefinition":
 		return false

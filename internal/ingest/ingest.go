@@ -11,6 +11,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/redact"
 )
 
 // Options adjust how inputs are read.
@@ -19,6 +20,10 @@ type Options struct {
 	Snapshot string
 	// Stdin is read for the path "-".
 	Stdin io.Reader
+	// Redact holds regular expressions whose matches are masked in the evidence's free text, and in errors.
+	Redact []string
+	// Pupil, if set, learns the secrets and the public names of what is read.
+	Pupil *redact.Redactor
 }
 
 // A format finds the captures of one tool, at any depth of an input.
@@ -32,8 +37,7 @@ var formats = []format{inquestBundle{}, cozyreport{}, crustGather{}, troubleshoo
 var errNoEvidence = errors.New("holds no evidence: expected an inquest bundle, a cozyreport, a support bundle, crust-gather, " +
 	"must-gather, a cluster-info dump, kind logs, output of kubectl, flux or helm, or a CI job log")
 
-// Load reads the inputs of one run and merges them.
-func Load(paths []string, options Options) (*bundle.Evidence, error) {
+func load(paths []string, options Options) (*bundle.Evidence, error) {
 	var parts []*bundle.Evidence
 	for _, path := range paths {
 		files, name, err := open(path, options.Stdin)
@@ -73,13 +77,14 @@ func read(files []archive.File, inputName, snapshot string) (*bundle.Evidence, e
 			}
 		}
 	}
-	loose, problem := findLoose(input, captures)
+	loose, secrets, problem := findLoose(input, captures)
 	if captures = append(captures, loose...); len(captures) == 0 {
 		return nil, problem
 	}
 	nameCaptures(captures, filepath.Base(inputName))
 	evidence, err := assemble(captures, snapshot)
 	if err == nil {
+		evidence.Secrets = append(evidence.Secrets, secrets...)
 		noteBrokenArchives(evidence, files, captures)
 	}
 	return evidence, err

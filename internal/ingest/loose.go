@@ -12,6 +12,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/boundedyaml"
 	"github.com/inquest/inquest/internal/ingest/joblog"
 	"github.com/inquest/inquest/internal/ingest/paste"
 )
@@ -30,12 +31,15 @@ type looseFile struct {
 	evidence *bundle.Evidence
 	// problem is why a file that should hold objects does not.
 	problem error
+	// why is what may have kept a text from giving evidence.
+	why error
 }
 
 var dumpLog = regexp.MustCompile(`(?:^|/)logs/([^/]+)/([^/]+)/([^/]+?)(\.previous)?\.log$`)
 
 // findLoose returns the dumps, job logs and text among the files that the captures leave, and the error to give if there are none.
-func findLoose(input tree, captures []*capture) ([]*capture, error) {
+// secrets are those of all the files: one that is not judged may still reveal what another quotes.
+func findLoose(input tree, captures []*capture) (found []*capture, secrets []string, _ error) {
 	collected := slices.ContainsFunc(captures, func(c *capture) bool { return c.rank > rankLogs })
 	alone := len(input.files) == 1
 	files := inParallel(unclaimed(input, captures), func(file archive.File) looseFile { return readObjects(file, alone) })
@@ -50,10 +54,9 @@ func findLoose(input tree, captures []*capture) ([]*capture, error) {
 		saved := dumpFolders[folderOf(file.Path)] && path.Ext(file.Path) == ".txt" || file.problem != nil
 		return readText(file, alone || !collected && (saved || len(dumpFolders) == 0 && mayBePasted(file.Path)))
 	})
-	var found []*capture
 	var rest []looseFile
 	for _, file := range files {
-		if file.format == formatJobLog {
+		if secrets = append(secrets, file.evidence.Secrets...); file.format == formatJobLog {
 			found = append(found, jobLogCapture(file))
 		} else {
 			rest = append(rest, file)
@@ -65,7 +68,7 @@ func findLoose(input tree, captures []*capture) ([]*capture, error) {
 			found = append(found, c)
 		}
 	}
-	return found, whyNothing(files)
+	return found, secrets, whyNothing(files)
 }
 
 // unclaimed returns the files outside every capture, and those at the top of one that could be a job's log.
@@ -149,28 +152,47 @@ func readText(file looseFile, pasted bool) looseFile {
 	if file.format != "" || file.Err != nil || !pasted && !mayBeOutput(file.Path) {
 		return file
 	}
-	lines := paste.Lines(file.Data)
+	var lines []paste.Line
+	text, shortened := shorten(file.Data)
+	if !errors.Is(file.problem, boundedyaml.ErrTooLarge) {
+		lines = paste.Lines(text)
+	}
 	format, evidence := formatText, &bundle.Evidence{}
 	if joblog.Detect(lines) {
 		format, evidence = formatJobLog, joblog.Read(lines, file.Path)
 	} else if pasted {
 		evidence = paste.Read(lines, file.Path)
 	}
+	evidence.Secrets = append(evidence.Secrets, file.evidence.Secrets...)
+	file.evidence.Secrets = evidence.Secrets
 	switch {
 	case size(evidence) > 0 && size(evidence) >= size(file.evidence):
-		evidence.Secrets = append(evidence.Secrets, file.evidence.Secrets...)
 		if file.format, file.evidence = format, evidence; resourceOfFile(file.Path) == "" {
 			file.problem = nil
 		}
-		if file.Cut {
-			evidence.Reads = append(evidence.Reads, bundle.Read{What: file.Path, Outcome: bundle.CutOff, Detail: "too long: only its start and its end were read"})
+		if file.Cut || shortened {
+			evidence.Reads = append(evidence.Reads, tooLong(file.Path))
 		}
 	case size(file.evidence) > 0:
 		file.format = formatDump
 	case errors.Is(file.problem, errFragment) && resourceOfFile(file.Path) == "":
 		file.problem = nil
+	case file.problem == nil && pasted:
+		file.why = reasonForNothing(evidence, file.Cut || shortened)
 	}
 	return file
+}
+
+func reasonForNothing(evidence *bundle.Evidence, cut bool) error {
+	for _, read := range evidence.Reads {
+		if read.Outcome == bundle.Failed {
+			return errors.New(read.Detail)
+		}
+	}
+	if cut {
+		return errors.New(tooLongDetail)
+	}
+	return nil
 }
 
 func jobLogCapture(file looseFile) *capture {
@@ -184,7 +206,7 @@ func jobLogCapture(file looseFile) *capture {
 // whyNothing names the first file that should have held evidence, unless that would repeat the input's name.
 func whyNothing(files []looseFile) error {
 	for _, file := range files {
-		switch {
+		switch file.problem = cmp.Or(file.problem, file.why); {
 		case file.problem == nil:
 		case len(files) == 1 && !strings.Contains(file.Path, "/"):
 			return fmt.Errorf("%s, so it %w", firstLine(file.problem.Error()), errNoEvidence)

@@ -5,20 +5,24 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"iter"
 	"path"
 	"regexp"
 	"strings"
 
-	"sigs.k8s.io/yaml"
-
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/boundedyaml"
 	"github.com/inquest/inquest/internal/ingest/paste"
 )
 
+const maxDocuments = 200_000
+
 var (
-	errEmpty = errors.New("the file is empty")
+	errTooManyDocuments = fmt.Errorf("%w: more than %d documents", boundedyaml.ErrTooLarge, maxDocuments)
+	errEmpty            = errors.New("the file is empty")
 	// kubectlNoise is what kubectl prints on stderr beside its output, and kubectlError instead of it.
 	kubectlNoise = regexp.MustCompile(`\A(?:(?:Warning: |[IWE]\d{4} \d\d:)[^\n]*\n)+`)
 	kubectlError = regexp.MustCompile(`\A(?:Error from server|error: |The connection to the server|Unable to connect|E\d{4} \d\d:)`)
@@ -60,13 +64,17 @@ func jsonDocuments(data []byte) ([][]byte, error) {
 	case len(data) == 0:
 		return nil, errEmpty
 	case kubectlError.Match(data):
-		return nil, errors.New(firstLine(string(data[:min(len(data), 1000)])))
+		return nil, errors.New(firstLine(wholeWords(data, 1000)))
 	case data[0] == '{' || data[0] == '[':
 		return splitJSON(data)
 	}
 	var documents [][]byte
-	for _, text := range splitYAML(data) {
-		document, err := yaml.YAMLToJSON(text)
+	count := 0
+	for text := range splitYAML(data) {
+		if count++; count > maxDocuments {
+			return documents, errTooManyDocuments
+		}
+		document, err := boundedyaml.ToJSON(text)
 		switch {
 		case err != nil:
 			return documents, yamlProblem(err)
@@ -83,6 +91,9 @@ var yamlLine = regexp.MustCompile(`line \d+`)
 
 // yamlProblem keeps the place of a fault and drops the rest, which can quote a value.
 func yamlProblem(err error) error {
+	if errors.Is(err, boundedyaml.ErrTooLarge) {
+		return err
+	}
 	return errors.New(strings.TrimSuffix("not valid YAML at "+yamlLine.FindString(err.Error()), " at "))
 }
 
@@ -99,25 +110,33 @@ func splitJSON(data []byte) (documents [][]byte, err error) {
 		} else if err != nil {
 			return documents, err
 		}
+		if len(documents) == maxDocuments {
+			return documents, errTooManyDocuments
+		}
 		documents = append(documents, document)
 	}
 }
 
 // splitYAML cuts at "---", and where a top-level key comes again because one output was appended to another.
-func splitYAML(data []byte) (documents [][]byte) {
-	start, at, keys := 0, 0, map[string]bool{}
-	for line := range bytes.Lines(data) {
-		var key string
-		if c := line[0]; c == 'a' || c == 'k' || c == 'm' {
-			key = string(topLevelKey.Find(line))
+func splitYAML(data []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		start, at, keys := 0, 0, map[string]bool{}
+		for line := range bytes.Lines(data) {
+			var key string
+			if c := line[0]; c == 'a' || c == 'k' || c == 'm' {
+				key = string(topLevelKey.Find(line))
+			}
+			if keys[key] || bytes.HasPrefix(line, []byte("---")) {
+				if !yield(data[start:at]) {
+					return
+				}
+				start = at
+				clear(keys)
+			}
+			keys[key], at = key != "", at+len(line)
 		}
-		if keys[key] || bytes.HasPrefix(line, []byte("---")) {
-			documents, start = append(documents, data[start:at]), at
-			clear(keys)
-		}
-		keys[key], at = key != "", at+len(line)
+		yield(data[start:])
 	}
-	return append(documents, data[start:])
 }
 
 func hasObjectExtension(name string) bool {
@@ -129,6 +148,14 @@ func hasObjectExtension(name string) bool {
 func stem(name string) string {
 	stem, _, _ := strings.Cut(path.Base(name), ".")
 	return stem
+}
+
+// wholeWords returns at most limit bytes. It cuts between words, as half a secret is no longer recognised.
+func wholeWords(text []byte, limit int) string {
+	if len(text) > limit {
+		text = text[:max(0, bytes.LastIndexAny(text[:limit], " \n"))]
+	}
+	return string(text)
 }
 
 func firstLine(text string) string {

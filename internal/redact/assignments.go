@@ -36,10 +36,13 @@ func (sc *scanner) findAssignments() {
 
 func (sc *scanner) assignmentAt(at int) (assignment, bool) {
 	s := sc.text
-	keyEnd := quoteChars.skipBack(s, blanks.skipBack(s, at, 16), 8)
+	keyEnd := quoteChars.skipBack(s, beforeColour(s, blanks.skipBack(s, at, 16)), 8)
 	keyStart := keyChars.skipBack(s, keyEnd, maxKey)
 	if keyStart > 0 && keyStart < keyEnd && s[keyStart-1] == '\\' && strings.IndexByte("nrt", s[keyStart]) >= 0 {
 		keyStart++
+	}
+	if code := colourChars.skip(s[:keyEnd], keyStart); code < keyEnd && beforeColour(s, code+1) < keyStart {
+		keyStart = code + 1
 	}
 	key := s[keyStart:keyEnd]
 	if len(key) == len("value") && strings.EqualFold(key, "value") {
@@ -62,7 +65,7 @@ func (sc *scanner) assignmentAt(at int) (assignment, bool) {
 
 // nameBefore returns N if the text before offset i ends like `name: N`, the first half of an env entry.
 func nameBefore(s string, i int) string {
-	end := pairGlue.skipBack(s, i, 64)
+	end := pairGlue.skipBack(s, beforeTimestamp(s, pairGlue.skipBack(s, i, 64)), 8)
 	if strings.HasSuffix(s[:end], `\n`) {
 		end = pairGlue.skipBack(s, end-1, 8)
 	}
@@ -97,13 +100,16 @@ func (sc *scanner) findFlags() {
 func argumentAfter(s string, i int) int {
 	next := quoteChars.skip(s, i)
 	if strings.HasPrefix(s[next:], "\n") {
-		if item := blanks.skip(s, next+1); strings.HasPrefix(s[item:], "- ") {
+		if item := blanks.skip(s, afterTimestamp(s, next+1)); strings.HasPrefix(s[item:], "- ") {
 			return item + 2
 		}
 		return i
 	}
 	if next > i && strings.HasPrefix(s[next:], ",") {
-		return blanks.skip(s, next+1)
+		if next = blanks.skip(s, next+1); strings.HasPrefix(s[next:], "\n") { // indented JSON
+			return blanks.skip(s, afterTimestamp(s, next+1))
+		}
+		return next
 	}
 	if value := blanks.skip(s, next); value > next {
 		return value
@@ -172,9 +178,13 @@ func (sc *scanner) maskCredentials(scheme string, start int) int {
 // maskBlock masks the lines of a YAML block scalar: those after offset i that are indented deeper than its key.
 func (sc *scanner) maskBlock(keyStart, i int) int {
 	s := sc.text
-	indent := keyStart - blanks.skipBack(s, keyStart, maxKey)
+	margin := blanks.skipBack(s, keyStart, maxKey)
+	indent := keyStart - margin
+	if beforeTimestamp(s, margin) < margin {
+		indent-- // the space after a timestamp
+	}
 	for strings.HasPrefix(s[i:], "\n") || strings.HasPrefix(s[i:], "\r\n") {
-		line := i + strings.IndexByte(s[i:], '\n') + 1
+		line := afterTimestamp(s, i+strings.IndexByte(s[i:], '\n')+1)
 		start := blanks.skip(s, line)
 		if start-line <= indent {
 			break

@@ -30,6 +30,8 @@ type literalIndex struct {
 	filter  []uint64
 	lengths map[string][]int // by first eight bytes
 	forms   map[string]bool
+	// plain holds the literals as they were given, by their first eight bytes.
+	plain   map[string][]string
 	learned map[string]bool
 }
 
@@ -39,10 +41,12 @@ func (x *literalIndex) learn(literal string) {
 		return
 	}
 	if x.learned == nil {
-		*x = literalIndex{make([]uint64, 1<<filterBits/64), map[string][]int{}, map[string]bool{}, map[string]bool{}}
+		*x = literalIndex{make([]uint64, 1<<filterBits/64), map[string][]int{}, map[string]bool{}, map[string][]string{}, map[string]bool{}}
 	}
 	x.learned[strings.Clone(literal)] = true
 	x.addForms(window(trimmed, 0, maxLiteral))
+	start := strings.Clone(window(trimmed, 0, maxName))
+	x.plain[start[:minLiteral]] = append(x.plain[start[:minLiteral]], start)
 	if !strings.Contains(trimmed, "\n") {
 		return
 	}
@@ -134,5 +138,24 @@ func (x *literalIndex) find(s string, found func(start, end int)) {
 				found(start, end)
 			}
 		}
+		if n := x.elided(s[start:]); n > 0 {
+			found(start, start+n)
+		}
 	}
+}
+
+// elided returns the length of the start of a literal with which s begins, if another tool cut it off with an ellipsis.
+func (x *literalIndex) elided(s string) int {
+	const shortest = 12
+	literals := x.plain[s[:minLiteral]]
+	if len(literals) == 0 {
+		return 0
+	}
+	for _, ellipsis := range []string{"...", "…"} {
+		kept, _, cut := strings.Cut(window(s, 0, maxName), ellipsis)
+		if cut && len(kept) >= shortest && slices.ContainsFunc(literals, func(l string) bool { return strings.HasPrefix(l, kept) }) {
+			return len(kept)
+		}
+	}
+	return 0
 }

@@ -16,7 +16,7 @@ var (
 		"helm":      wordSet(`values valuesObject parameters`),
 		"postBuild": wordSet(`substitute`),
 	}
-	// identityKeys hold names, enums and times. Objects are joined by them, so they are never scrubbed.
+	// identityKeys hold names, enums and times. Objects are joined by them, so only Identifier scrubs them.
 	identityKeys = wordSet(`name namespace generateName uid kind apiVersion resourceVersion image imageID containerID
 		type status reason phase digest configDigest revision fieldPath chart version chartVersion appVersion
 		time timestamp firstDeployed lastDeployed deleted lastStarted lastCompleted names`)
@@ -48,7 +48,10 @@ type objectLearner struct {
 func (l *objectLearner) walk(v any, key string) {
 	switch v := v.(type) {
 	case string:
-		if isPublicName(key) && isIdentity(key, v) {
+		if (key == "image" || key == "url") && strings.Contains(v, "@") && !IsImageReference(v) {
+			l.secrets.fromString(v, false)
+		}
+		if isPublicName(key) && isIdentity(key, v) && Identifier(v) == v {
 			l.names = append(l.names, v)
 		}
 	case []any:
@@ -156,7 +159,7 @@ func (r *Redactor) cleanString(s, key string, kind keyKind) string {
 	case kind != plainKey && r.isSecret(key, kind, s):
 		return Mask
 	case isIdentity(key, s):
-		return s
+		return Identifier(s)
 	}
 	return r.Text(s)
 }

@@ -18,8 +18,9 @@ const (
 var (
 	imageReference = regexp.MustCompile(`^(?:` + hostPattern + `/` + pathPattern + tagPattern +
 		`|(?:` + hostPattern + `/)?` + pathPattern + `(?:` + tagPattern + `)?@` + digestPattern + `)$`)
-	digest     = regexp.MustCompile(`^` + digestPattern + `$`)
-	separators = charsOf("/:@_.")
+	digest          = regexp.MustCompile(`^` + digestPattern + `$`)
+	objectNameChars = charsOf(lowercase + decimal + "-.")
+	separators      = charsOf("/:@_.")
 )
 
 // IsImageReference reports whether s is an image reference beyond doubt: it has a digest, or a

@@ -4,8 +4,10 @@ package redact
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 	"sync"
@@ -30,6 +32,17 @@ func New() *Redactor {
 	return &Redactor{public: publicNames{}}
 }
 
+// WithPatterns returns a Redactor that also knows a user's patterns.
+func WithPatterns(patterns []string) (*Redactor, error) {
+	r := New()
+	for _, pattern := range patterns {
+		if err := r.AddPattern(pattern); err != nil {
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
 // Learn adds secrets to mask wherever they appear: plain, in base64, URL-encoded or JSON-escaped,
 // and line by line. Literals of fewer than eight characters are ignored.
 func (r *Redactor) Learn(literals ...string) {
@@ -49,17 +62,24 @@ func (r *Redactor) Keep(names ...string) {
 	}
 }
 
-// AddPattern masks whatever the regular expression matches, or only its groups if it has any.
+// AddPattern masks whatever the regular expression matches, or only its groups if it has any. One that is
+// plain text is learned too. An error does not quote the expression, which may be the secret itself.
 func (r *Redactor) AddPattern(expr string) error {
-	pattern, err := regexp.Compile(expr)
-	if err != nil {
-		return fmt.Errorf("redaction pattern %q: %w", expr, err)
-	}
-	if pattern.MatchString("") {
-		return fmt.Errorf("redaction pattern %q: it matches the empty string", expr)
-	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	number := len(r.patterns) + 1
+	pattern, err := regexp.Compile(expr)
+	if problem, ok := errors.AsType[*syntax.Error](err); ok {
+		return fmt.Errorf("redaction pattern %d is not a regular expression: %s", number, problem.Code)
+	} else if err != nil {
+		return err
+	}
+	if pattern.MatchString("") {
+		return fmt.Errorf("redaction pattern %d matches the empty string", number)
+	}
+	if literal, whole := pattern.LiteralPrefix(); whole && pattern.NumSubexp() == 0 {
+		r.literals.learn(literal)
+	}
 	r.patterns = append(r.patterns, pattern)
 	return nil
 }
@@ -76,6 +96,18 @@ func (r *Redactor) Text(s string) string {
 		s = masked
 	}
 	return s
+}
+
+// Identifier masks only what is a credential by its very shape, in a name, a reason or an image. Keys and
+// literals are left alone there, since objects are joined by such words.
+func Identifier(s string) string {
+	if objectNameChars.all(s) {
+		return s
+	}
+	sc := scanner{text: s}
+	sc.findURLCredentials()
+	sc.findTokens()
+	return maskSpans(s, sc.spans)
 }
 
 func (r *Redactor) find(s string) []span {
@@ -102,6 +134,10 @@ type scanner struct {
 	text   string
 	public publicNames
 	spans  []span
+	// decoded marks a text that came out of an encoding, and is not decoded again.
+	decoded bool
+	// triedUntil is the end of the last text that was read as base64.
+	triedUntil int
 }
 
 func (sc *scanner) findPatterns() {
@@ -109,7 +145,10 @@ func (sc *scanner) findPatterns() {
 	sc.findFlags()
 	sc.findURLCredentials()
 	sc.findPrivateKeys()
+	sc.findHeadlessKeys()
 	sc.findTokens()
+	sc.findURLEncoded()
+	sc.findQuotedKubeconfig()
 }
 
 func (sc *scanner) add(start, end int) {

@@ -61,7 +61,8 @@ var tokenShapes = []tokenShape{
 var signedParameter = regexp.MustCompile(`^(?:[?&]|\\u0026)(?i:sig|signature|x-amz-signature|x-goog-signature|hmac|verify|key)=([^\s"'&\\]{8,}[^\s"'&\\:,.)])`)
 
 // anchorStarts marks the first two bytes of every anchor, so that one pass serves all shapes.
-var anchorStarts = func() (table [1 << 16]bool) {
+var anchorStarts = func() [1 << 16]bool {
+	table := encodedStarts
 	for _, t := range tokenShapes {
 		table[int(t.anchor[0])<<8|int(t.anchor[1])] = true
 	}
@@ -71,9 +72,15 @@ var anchorStarts = func() (table [1 << 16]bool) {
 func (sc *scanner) findTokens() {
 	s := sc.text
 	for at := 0; at+1 < len(s); at++ {
-		if anchorStarts[int(s[at])<<8|int(s[at+1])] && startsWord(s, at) {
-			at = max(at, sc.addTokenAt(at)-1)
+		pair := int(s[at])<<8 | int(s[at+1])
+		if !anchorStarts[pair] || !startsWord(s, at) {
+			continue
 		}
+		end := sc.addTokenAt(at)
+		if encodedStarts[pair] {
+			end = max(end, sc.addBase64At(at))
+		}
+		at = max(at, end-1)
 	}
 	for _, anchor := range []string{"?", "&", `\u0026`} {
 		sc.each(anchor, func(at int) int { return sc.addMatchAt(at, signedParameter, nil) })
@@ -104,9 +111,10 @@ func (sc *scanner) addMatchAt(at int, pattern *regexp.Regexp, accept func(string
 	return at + match[1]
 }
 
-// startsWord reports whether offset i follows a boundary, counting escapes such as \n and %20 as one.
+// startsWord reports whether offset i follows a boundary, counting escapes such as \n and %20, and colour codes, as one.
 func startsWord(s string, i int) bool {
-	return i == 0 || !wordChars[s[i-1]] || i >= 2 && s[i-2] == '\\' || i >= 3 && s[i-3] == '%'
+	return i == 0 || !wordChars[s[i-1]] || i >= 2 && s[i-2] == '\\' || i >= 3 && s[i-3] == '%' ||
+		i >= 6 && s[i-6:i-4] == `\u` || beforeColour(s, i) < i
 }
 
 func isJWT(s string) bool { return strings.Count(s, ".") >= 2 }
@@ -138,7 +146,7 @@ var (
 )
 
 // findURLCredentials finds the password in scheme://user:password@host, a token that stands alone
-// before the @, and the password in a MySQL DSN.
+// before the @, and the password in a MySQL DSN or before an image's registry.
 func (sc *scanner) findURLCredentials() {
 	if !strings.Contains(sc.text, "@") {
 		return
@@ -146,6 +154,7 @@ func (sc *scanner) findURLCredentials() {
 	for _, slashes := range []string{"://", `:\/\/`} {
 		sc.each(slashes, func(at int) int { return sc.maskUserinfo(at+len(slashes), slashes) })
 	}
+	sc.each("@", sc.maskImageUserinfo)
 	for _, network := range []string{"@tcp(", "@unix("} {
 		sc.each(network, func(at int) int {
 			start := dsnChars.skipBack(sc.text, at, maxName)
@@ -155,6 +164,23 @@ func (sc *scanner) findURLCredentials() {
 			return at
 		})
 	}
+}
+
+var (
+	registryPath  = regexp.MustCompile(`^@(?:[\w.-]+\.[a-z]{2,}(?::\d+)?|[\w.-]+:\d{2,5})/[a-z0-9]`)
+	userinfoChars = charsExcept(" \t\r\n\"'\\/@=")
+)
+
+// maskImageUserinfo masks the password in user:password@registry/path. It is no valid image, so errors quote it.
+func (sc *scanner) maskImageUserinfo(at int) int {
+	s := sc.text
+	start := userinfoChars.skipBack(s, at, maxName)
+	user, password, found := strings.Cut(s[start:at], ":")
+	inURL := start > 0 && s[start-1] == '/'
+	if found && !inURL && !strings.HasPrefix(s[at:], "@sha256:") && !isPlaceholder(password) && registryPath.MatchString(window(s, at, maxName)) {
+		sc.add(start+len(user)+1, at)
+	}
+	return at
 }
 
 func (sc *scanner) maskUserinfo(start int, slashes string) int {
@@ -185,31 +211,12 @@ func (sc *scanner) maskUserinfo(start int, slashes string) int {
 	return start + len(user) + at
 }
 
-var (
-	privateKeyStart = regexp.MustCompile(`^-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----`)
-	// keyLine is a line of a PEM body after its line break and whatever prefix a logger gave it.
-	keyLine = regexp.MustCompile(`^(?:\r?\n(?:[^\n]{0,80}?[ \t])??|(?:\\+[rn]|[ \t])+)([A-Za-z0-9+/]{16,}=*)`)
-)
+// quotedKubeconfig matches the errors in which the YAML parser quotes a value of a kubeconfig, without its key.
+var quotedKubeconfig = regexp.MustCompile(`^error loading config file .*?(?:invalid map key:|unsupported map key|unknown anchor|cannot decode) (.+)`)
 
-// findPrivateKeys masks the body of PEM private keys. Certificates are public and stay.
-func (sc *scanner) findPrivateKeys() {
-	s := sc.text
-	sc.each("-----BEGIN ", func(at int) int {
-		body := at + len(privateKeyStart.FindString(window(s, at, 64)))
-		if body == at {
-			return at
-		}
-		rest := window(s, body, maxLiteral)
-		if n := strings.Index(rest, "-----"); n >= 0 && strings.HasPrefix(rest[n:], "-----END ") {
-			sc.add(body, body+n)
-			return body + n
-		}
-		// The key was cut off: take lines for as long as they look like its body.
-		end := body
-		for line := keyLine.FindString(rest); line != ""; line = keyLine.FindString(window(s, end, maxLiteral)) {
-			end += len(line)
-		}
-		sc.add(body, base64Chars.skip(s, end))
-		return end
+func (sc *scanner) findQuotedKubeconfig() {
+	sc.each("error loading config file ", func(at int) int {
+		sc.addMatchAt(at, quotedKubeconfig, nil)
+		return lineChars.skip(sc.text[:min(len(sc.text), at+maxLiteral)], at)
 	})
 }

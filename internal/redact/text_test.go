@@ -247,8 +247,8 @@ func TestAddPattern(t *testing.T) {
 	}
 	checkText(t, r, `«ACME-42» has pin «1234» and code «x», «red»`)
 	for _, expr := range []string{`(`, `a*`} {
-		if err := r.AddPattern(expr); err == nil || !strings.Contains(err.Error(), fmt.Sprintf("%q", expr)) {
-			t.Errorf("AddPattern(%q) = %v, want an error that names it", expr, err)
+		if err := r.AddPattern(expr); err == nil || !strings.Contains(err.Error(), "pattern 4 ") {
+			t.Errorf("AddPattern(%q) = %v, want an error that gives its number", expr, err)
 		}
 	}
 }

@@ -38,6 +38,22 @@ func EnvSecrets(name, value string) []string {
 	return found.sorted()
 }
 
+// ArgumentSecrets returns the secrets on a command line: after secret-like flags, and embedded in any argument.
+func ArgumentSecrets(args []string) []string {
+	var found secretList
+	for i, arg := range args {
+		found.fromString(arg, i > 0 && secretFlag(args[i-1]) != plainKey && !strings.HasPrefix(arg, "--"))
+	}
+	return found.sorted()
+}
+
+// DataSecrets returns the secrets in one entry of a Secret. Its user, host, database and the like are none.
+func DataSecrets(key, value string) []string {
+	var found secretList
+	found.fromString(value, !strings.HasSuffix(key, ".crt") && memberKind(nil, "secrets", key, true) != plainKey)
+	return found.sorted()
+}
+
 type secretList []string
 
 func (l secretList) sorted() []string {

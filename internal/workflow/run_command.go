@@ -37,7 +37,7 @@ func startCommand(argv []string) (*userCommand, error) {
 		})
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot run %s: %w", printable(argv[0]), cmp.Or(errors.Unwrap(err), err))
+		return nil, fmt.Errorf("cannot run %s: %w", argv[0], cmp.Or(errors.Unwrap(err), err))
 	}
 	go func() { c.status <- shellStatus(c.process.Wait()) }()
 	return c, nil

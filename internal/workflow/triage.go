@@ -12,12 +12,15 @@ import (
 	"github.com/inquest/inquest/internal/redact"
 )
 
+// TriageWorkers is how many runs Triage holds at a time.
+func TriageWorkers() int { return min(runtime.GOMAXPROCS(0), 4) }
+
 // Triage judges each path as a run of its own. Only a few are in memory at a time, however many there are.
 func Triage(paths []string, options ingest.Options, progress func(done int)) *analyze.Triage {
 	triage := analyze.NewTriage()
 	var mu sync.Mutex
 	var group errgroup.Group
-	group.SetLimit(min(runtime.GOMAXPROCS(0), 4))
+	group.SetLimit(TriageWorkers())
 	for _, path := range paths {
 		group.Go(func() error {
 			verdict, err := verdictOnPath(path, options)

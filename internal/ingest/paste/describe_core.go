@@ -98,6 +98,7 @@ func (r *reader) describeContainers(pod *bundle.Pod, root *field) {
 					r.found.Secrets = append(r.found.Secrets, redact.EnvSecrets(env.key, env.value)...)
 				}
 			}
+			r.found.Secrets = append(r.found.Secrets, redact.EnvSecrets("", spec.Image)...)
 			status := corev1.ContainerStatus{Name: spec.Name}
 			describeStates(&status, described)
 			specs, statuses = append(specs, spec), append(statuses, status)

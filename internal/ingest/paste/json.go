@@ -64,7 +64,7 @@ func (r *reader) readJSON(text string) int {
 	}
 	if !json.Valid([]byte(document)) {
 		if end > r.at {
-			r.found.Reads = append(r.found.Reads, bundle.Read{What: r.source, Outcome: bundle.Failed, Detail: "a block of JSON does not parse"})
+			r.addGap(bundle.Failed, "a block of JSON does not parse")
 		}
 		return 0
 	}

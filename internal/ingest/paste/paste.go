@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/redact"
 )
 
 // reader goes through the lines once, offering each to its recognisers in turn.
@@ -21,15 +22,19 @@ type reader struct {
 	table   *table
 	found   *findings
 	clocks  *clocks
+	gaps    map[bundle.Read]bool
 }
 
 // Read returns the evidence in the lines, which may be none.
 func Read(lines []Line, source string) *bundle.Evidence {
-	r := &reader{lines: lines, source: source, found: newFindings(), clocks: &clocks{}}
+	r := &reader{lines: lines, source: source, found: newFindings(), clocks: &clocks{}, gaps: map[bundle.Read]bool{}}
 	// Each returns how many lines it took, or 0 if the line is not its own.
 	recognisers := []func(string) int{r.readJSON, r.readYAML, r.readDescription, r.readEvent, r.readHeader, r.readRow, r.readMessage, r.readCommand}
 	for r.at < len(lines) {
 		text, taken := strings.TrimSpace(lines[r.at].Text), 0
+		if strings.HasPrefix(text, "+") || strings.HasPrefix(text, "$ ") {
+			r.found.Secrets = append(r.found.Secrets, redact.EnvSecrets("", text)...)
+		}
 		switch {
 		case text == "":
 		case elision.MatchString(text):
@@ -47,6 +52,13 @@ func Read(lines []Line, source string) *bundle.Evidence {
 	r.found.placeStrayEvents(r.origin())
 	r.clocks.settle(r.found)
 	return r.found.evidence()
+}
+
+// addGap says each thing once, however often it happens.
+func (r *reader) addGap(outcome bundle.Outcome, detail string) {
+	if gap := (bundle.Read{What: r.source, Outcome: outcome, Detail: detail}); !r.gaps[gap] {
+		r.found.Reads, r.gaps[gap] = append(r.found.Reads, gap), true
+	}
 }
 
 func (r *reader) origin() bundle.Origin { return bundle.Origin{Source: r.source, Partial: true} }

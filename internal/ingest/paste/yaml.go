@@ -3,14 +3,15 @@ package paste
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/yaml"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/boundedyaml"
 	"github.com/inquest/inquest/internal/message"
 )
 
@@ -39,13 +40,21 @@ func (r *reader) readYAML(text string) int {
 	margin = indentOf(block[0].Text)
 	// The paste may stop in the middle of a quoted message.
 	for dropped := 0; dropped < min(8, len(block)); dropped++ {
-		if document, err := yaml.YAMLToJSON([]byte(joinLines(block[:len(block)-dropped], margin))); err == nil {
-			r.closeTable()
-			r.addDocument(document)
+		document, err := boundedyaml.ToJSON([]byte(joinLines(block[:len(block)-dropped], margin)))
+		if errors.Is(err, boundedyaml.ErrTooLarge) {
+			r.addGap(bundle.Failed, err.Error())
 			return end - r.at
+		} else if err != nil {
+			continue
 		}
+		if dropped > 0 {
+			r.addGap(bundle.CutOff, "the end of a block of YAML does not parse")
+		}
+		r.closeTable()
+		r.addDocument(document)
+		return end - r.at
 	}
-	r.found.Reads = append(r.found.Reads, bundle.Read{What: r.source, Outcome: bundle.Failed, Detail: "a block of YAML does not parse"})
+	r.addGap(bundle.Failed, "a block of YAML does not parse")
 	return end - r.at
 }
 
@@ -99,7 +108,7 @@ func (r *reader) addItems(items []json.RawMessage) {
 func (r *reader) decode(document []byte, kind string, origin bundle.Origin, statusOnly bool) {
 	part := &bundle.Evidence{}
 	if err := part.AddObjects(document, kind, origin); err != nil {
-		r.found.Reads = append(r.found.Reads, bundle.Read{What: r.source, Outcome: bundle.Failed, Detail: err.Error()})
+		r.addGap(bundle.Failed, err.Error())
 	}
 	r.found.absorb(part, statusOnly)
 }
