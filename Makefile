@@ -5,6 +5,8 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DISTFLAGS ?= -trimpath
 # Which benchmarks to run, as a regular expression.
 BENCH ?= .
+# How long each fuzz target runs.
+FUZZTIME ?= 2m
 # Extra flags for go test, such as TESTFLAGS=-race.
 TESTFLAGS ?=
 # Where lab/install puts the programs that lint, e2e and fixtures need.
@@ -15,7 +17,7 @@ export CGO_ENABLED = $(if $(findstring -race,$(TESTFLAGS)),1,0)
 
 WITH_TOOLS = PATH="$(TOOLS)/bin:$$PATH"
 
-.PHONY: build demo dist test vet lint e2e e2e-metrics bench fixtures clean
+.PHONY: build demo dist test vet lint e2e e2e-metrics bench fuzz fixtures clean
 
 build: CGO_ENABLED = 0
 build:
@@ -52,6 +54,9 @@ e2e-metrics:
 bench:
 	lab/install "$(TOOLS)" cluster bench
 	$(WITH_TOOLS) KUBECONFIG=/dev/null go test -tags e2e -p 1 -run '^$$' -bench '$(BENCH)' -timeout 60m ./...
+
+fuzz:
+	lab/fuzz $(FUZZTIME) $(TESTFLAGS)
 
 # Records the lab's fixtures again: all of them, or those in NAMES.
 fixtures:
