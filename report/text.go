@@ -10,15 +10,15 @@ import (
 	"github.com/inquest/inquest/internal/message"
 )
 
-var textFormat = format{name: "text", verdict: Text, diff: diffText, triage: triageText}
+var textFormat = format{name: "text", verdict: verdictText, diff: diffText, triage: triageText}
 
 const screenLines = 25
 
 // detail is how much of a verdict is shown.
 type detail struct{ fullRoots, briefRoots, evidence, notes int }
 
-// Text writes a verdict for a person to read. It drops detail until the verdict fits one screen.
-func Text(w io.Writer, v *analyze.Verdict, style Style) error {
+// verdictText writes a verdict for a person to read. It drops detail until the verdict fits one screen.
+func verdictText(w io.Writer, v *analyze.Verdict, style Style) error {
 	levels := []detail{{3, 6, 3, 8}, {3, 6, 2, 3}, {2, 6, 1, 1}, {1, 6, 2, 1}, {1, 3, 1, 0}}
 	if style.Verbose {
 		levels = []detail{{math.MaxInt, 0, math.MaxInt, math.MaxInt}}

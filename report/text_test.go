@@ -33,7 +33,7 @@ func hostileVerdict(text string) *analyze.Verdict {
 func text(t *testing.T, v *analyze.Verdict, style report.Style) string {
 	t.Helper()
 	var out strings.Builder
-	if err := report.Text(&out, v, style); err != nil {
+	if err := report.Verdict(&out, "text", v, style); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
