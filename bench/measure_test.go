@@ -6,6 +6,7 @@ package bench
 
 import (
 	"bytes"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -21,6 +22,7 @@ import (
 var scratch string
 
 func TestMain(m *testing.M) {
+	_ = flag.Set("test.benchtime", "1x") // each benchmark does its own rounds
 	var err error
 	if scratch, err = os.MkdirTemp("", "inquest-bench-"); err != nil {
 		fmt.Fprintln(os.Stderr, err)

@@ -12,6 +12,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/archive"
 	"github.com/inquest/inquest/internal/boundedyaml"
@@ -102,18 +104,21 @@ func splitJSON(data []byte) (documents [][]byte, err error) {
 	if end := bytes.Index(data, []byte("\n}")); end == len(data)-2 && end > 0 && bytes.IndexByte(data, '\n') <= 2 {
 		return [][]byte{data}, nil
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	for {
-		var document json.RawMessage
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+	// On a Buffer this decoder makes no copy.
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for end := 0; ; {
+		document, err := decoder.ReadValue()
+		switch {
+		case errors.Is(err, io.EOF):
 			return documents, nil
-		} else if err != nil {
-			return documents, err
-		}
-		if len(documents) == maxDocuments {
+		case err != nil:
+			// The wording of encoding/json does not quote the keys around the fault.
+			return documents, cmp.Or(json.NewDecoder(bytes.NewReader(data[end:])).Decode(new(json.RawMessage)), errors.New("not valid JSON"))
+		case len(documents) == maxDocuments:
 			return documents, errTooManyDocuments
 		}
-		documents = append(documents, document)
+		end = int(decoder.InputOffset())
+		documents = append(documents, data[end-len(document):end:end])
 	}
 }
 
