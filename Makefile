@@ -53,7 +53,7 @@ e2e-metrics:
 
 bench:
 	lab/install "$(TOOLS)" cluster bench
-	$(WITH_TOOLS) KUBECONFIG=/dev/null go test -tags e2e -p 1 -run '^$$' -bench '$(BENCH)' -timeout 60m ./...
+	$(WITH_TOOLS) KUBECONFIG=/dev/null go test -tags e2e -p 1 -run '^$$' -bench '$(value BENCH)' -timeout 60m ./...
 
 fuzz:
 	lab/fuzz $(FUZZTIME) $(TESTFLAGS)

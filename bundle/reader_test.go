@@ -18,6 +18,28 @@ func TestFrozenBundleOpens(t *testing.T) {
 	expectSample(t, openEvidence(t, frozenBundle))
 }
 
+// This one is of `inquest run` in the lab. Its pod crashed three times and was deleted before the snapshot.
+// The HelmRelease's conditions are model-written.
+func TestFrozenRecordingOpens(t *testing.T) {
+	e := openEvidence(t, frozenBundle+"-recorded.tar.gz")
+	var reasons []string
+	for _, change := range e.ConditionChanges {
+		reasons = append(reasons, change.Condition.Reason)
+	}
+	if !slices.Equal(reasons, []string{"Progressing", "InstallFailed", "UpgradeFailed"}) {
+		t.Errorf("the release went through %q", reasons)
+	}
+	if len(e.Pods) != 1 || !e.Pods[0].Origin.Gone() || len(e.Logs) == 0 || !strings.Contains(e.Logs[0].Text, "schema 41 is too new") {
+		t.Errorf("want the deleted pod and its log, got %d pods and %d logs", len(e.Pods), len(e.Logs))
+	}
+	if *e.TestStatus != 7 || len(e.Revisions) != 1 || len(e.Nodes) != 1 || len(e.Events) == 0 || len(e.Usage) < 2 {
+		t.Errorf("status %d, %d revisions, %d nodes, %d events, %d measurements", *e.TestStatus, len(e.Revisions), len(e.Nodes), len(e.Events), len(e.Usage))
+	}
+	if i := slices.IndexFunc(e.Reads, func(read Read) bool { return read.Outcome == Failed || read.Outcome == CutOff }); i >= 0 {
+		t.Errorf("not whole: %+v", e.Reads[i])
+	}
+}
+
 func frozenFiles(t testing.TB, prefix string) map[string][]byte {
 	t.Helper()
 	names, err := listFolder(frozenBundle)
