@@ -9,7 +9,7 @@ import (
 
 // What is read of a text. Each line costs a struct and a pass of every recogniser, however short it is.
 const (
-	maxTextLines = 400_000
+	maxTextLines = 200_000
 	maxLineSize  = 1 << 20
 )
 

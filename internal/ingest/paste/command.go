@@ -56,14 +56,14 @@ func kindOf(resource string) string {
 }
 
 func (r *reader) readCommand(text string) int {
-	if m := fluxAnnounces.FindStringSubmatch(text); m != nil {
+	if m := submatchIfAny(fluxAnnounces, text, "waiting for ", "annotating "); m != nil {
 		r.command = command{target: bundle.Ref{Kind: m[1], Namespace: m[2] + m[5], Name: m[3] + m[4]}}
 		return 1
 	}
-	if m := podMention.FindStringSubmatch(text); m != nil {
+	if m := submatchIfAny(podMention, text, "pod", "Pod"); m != nil {
 		r.found.mentioned["Pod"] = bundle.Ref{Kind: "Pod", Namespace: m[1], Name: m[2]}
 	}
-	if m := helmAnnounces.FindStringSubmatch(text); m != nil && r.found.helmTarget.Name != m[1]+m[2] {
+	if m := submatchIfAny(helmAnnounces, text, "Release ", "[debug] "); m != nil && r.found.helmTarget.Name != m[1]+m[2] {
 		r.found.helmTarget = bundle.Ref{Kind: "Release", Namespace: r.command.target.Namespace, Name: m[1] + m[2]}
 		r.command.target = r.found.helmTarget
 	}
@@ -85,6 +85,14 @@ func (r *reader) readCommand(text string) int {
 		}
 		rest = rest[at[3]:]
 	}
+}
+
+// submatchIfAny spares most lines of a long log a pattern that has no fixed start. Each match holds one of the words.
+func submatchIfAny(pattern *regexp.Regexp, text string, words ...string) []string {
+	if !slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) }) {
+		return nil
+	}
+	return pattern.FindStringSubmatch(text)
 }
 
 func parseCommand(tool, arguments string) (c command, ok bool) {

@@ -53,7 +53,7 @@ func (r *reader) readMessage(text string) int {
 		return 1
 	case fluxFailure.MatchString(text):
 		return r.readFluxFailure()
-	case podTrouble.MatchString(text):
+	case submatchIfAny(podTrouble, text, "ailed", "Back-off", "nodes are") != nil:
 		r.readCommand(text) // the same line may name the pod
 		whole, taken := r.paragraph()
 		r.addPodTrouble(podTrouble.FindString(whole))
