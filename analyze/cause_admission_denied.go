@@ -19,6 +19,11 @@ var _ = register(rule{
 		if match == nil {
 			return nil
 		}
+		if match[0] == "because it is being terminated" {
+			d := r.diagnosis("The namespace is being deleted, so nothing can be created in it.")
+			d.next = "wait until it is gone, or find whose finalizers hold it"
+			return d
+		}
 		who := cmp.Or(match[2], match[3], "Admission control")
 		if match[1] != "" {
 			who = "The webhook " + match[1]

@@ -1,11 +1,13 @@
 package analyze
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 // The rule has no finder: a controller is judged once for the whole cluster, and not for each release.
@@ -27,26 +29,60 @@ func runsController(spec *corev1.PodSpec, controller string) bool {
 	})
 }
 
-// downController returns the workload or pod of a controller of which no instance is up, or nil.
-func (q *inquiry) downController(controller string) *object {
-	var down *object
+var fluxControllers = []string{"helm-controller", "kustomize-controller", "source-controller"}
+
+func (p *pod) runs(controller string) bool {
+	return runsController(p.spec, controller) || p.origin.Partial && strings.HasPrefix(p.ref.Name, controller+"-")
+}
+
+// instance is a pod or a Deployment of a controller.
+type instance struct {
+	workload *object
+	up       bool
+	// watches picks the objects of its shard.
+	watches labels.Selector
+}
+
+func (q *inquiry) instancesOf(controller string) (instances []instance) {
+	for _, ref := range sortedRefs(q.objects) {
+		if o := q.objects[ref]; ref.Kind == "Deployment" && o.workload != nil && !o.origin.Gone() && runsController(&o.workload.Spec.Template.Spec, controller) {
+			ready, _ := o.replicas()
+			instances = append(instances, instance{o, ready > 0, shardOf(&o.workload.Spec.Template.Spec)})
+		}
+	}
 	for _, p := range q.pods {
-		if p.living() && (runsController(p.spec, controller) || p.origin.Partial && strings.HasPrefix(p.ref.Name, controller+"-")) {
-			if p.ready() || slices.ContainsFunc(p.containers, func(c *container) bool { return c.name == controller && c.status.Ready && !isDown(q.nodes[p.node()]) }) {
-				return nil
-			}
-			if down == nil {
-				down = p.top()
+		if p.living() && p.runs(controller) {
+			up := p.ready() || slices.ContainsFunc(p.containers, func(c *container) bool { return c.name == controller && c.status.Ready && !isDown(q.nodes[p.node()]) })
+			instances = append(instances, instance{p.top(), up, shardOf(p.spec)})
+		}
+	}
+	return instances
+}
+
+func shardOf(spec *corev1.PodSpec) labels.Selector {
+	for _, c := range spec.Containers {
+		for _, arg := range c.Args {
+			if text, ok := strings.CutPrefix(arg, "--watch-label-selector="); ok {
+				if selector, err := labels.Parse(text); err == nil {
+					return selector
+				}
 			}
 		}
 	}
-	for _, ref := range sortedRefs(q.objects) {
-		if o := q.objects[ref]; ref.Kind == "Deployment" && o.workload != nil && !o.origin.Gone() && runsController(&o.workload.Spec.Template.Spec, controller) {
-			if ready, _ := o.replicas(); ready > 0 {
-				return nil
-			}
-			down = o
+	return labels.Everything()
+}
+
+// downFor returns the workload or pod of a controller of which no instance that could serve a unit is up, or nil.
+func (q *inquiry) downFor(u *unit, instances []instance) (down *object) {
+	o := q.objects[u.ref]
+	for _, i := range instances {
+		if o != nil && o.whole() && !i.watches.Matches(labels.Set(o.meta.Labels)) {
+			continue
 		}
+		if i.up {
+			return nil
+		}
+		down = cmp.Or(down, i.workload)
 	}
 	return down
 }

@@ -33,7 +33,7 @@ func (q *inquiry) eviction(p *pod) (Citation, bool) {
 		return q.citeEvent(p.events[i]), true
 	}
 	if p.status.Reason == "Evicted" {
-		return q.cite(p.origin, p.ref, p.fineSince(), "Evicted: "+p.status.Message), true
+		return q.cite(p.origin, p.ref, p.fineSince(), strings.TrimSuffix("Evicted: "+p.status.Message, ": ")), true
 	}
 	return Citation{}, false
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/inquest/inquest/internal/message"
 )
 
+const findFinalizers = "find the release's objects that are still terminating, and who should remove their finalizers"
+
 var _ = register(rule{
 	CauseInfo: CauseInfo{
 		Code: "helm-timeout", Family: "No deeper cause",
@@ -19,6 +21,11 @@ var _ = register(rule{
 	find: func(s *scene) *diagnosis {
 		if s.failure == nil || !message.IsTimeout(s.failure.err) {
 			return nil
+		}
+		if s.failure.reason == "UninstallFailed" {
+			d := s.refusals()[0].diagnosis("Helm's wait for the uninstall ran out.")
+			d.next = findFinalizers
+			return d
 		}
 		d := s.whatHoldsUp()
 		text := s.unit.waiter() + "'s wait ran out"

@@ -24,6 +24,11 @@ var _ = register(rule{
 		if !inHook {
 			return nil
 		}
+		if strings.Contains(s.failure.err, "already exists") {
+			d := s.refusals()[0].diagnosis("The " + hook + " hook could not be created, because its object exists already.")
+			d.next = "delete that object, and give the hook the before-hook-creation delete policy"
+			return d
+		}
 		return s.explainHookWithoutCrash("The " + hook + " hook")
 	},
 })

@@ -68,6 +68,9 @@ func (s *scene) explainFailedPull(p *pull, sentence string) *diagnosis {
 		}
 	}
 	switch {
+	case strings.Contains(p.errorMsg, "pull policy of Never"):
+		d.text = "The image " + culprit.Image + " is not on the node, and its pull policy is Never."
+		d.next = "load the image onto the node before the install, or change the policy"
 	case p.class == message.PullUnreachable || p.class == message.PullRateLimited:
 		d.shared = "registry " + message.Registry(culprit.Image)
 	case p.class == message.PullUnexplained && !strings.Contains(p.errorMsg, "Failed to pull image"):

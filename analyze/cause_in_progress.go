@@ -22,6 +22,8 @@ var inProgress = register(rule{
 		holdUp := d.text
 		ready := u.condition("Ready")
 		switch elapsed := (interval{since, s.now}).length(); {
+		case u.deleting:
+			d.text, d.next, holdUp = "It is being deleted, and had not gone yet", findFinalizers, ""
 		case running && elapsed > 0 && elapsed < u.timeout && s.testFailed():
 			d.text = fmt.Sprintf("The test gave up %s into the %s %s timeout, so %s had recorded no failure yet", span(elapsed), span(u.timeout), action, u.waiter())
 		case running && elapsed > 0 && u.timeout > 0:

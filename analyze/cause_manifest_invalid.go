@@ -3,9 +3,11 @@ package analyze
 import (
 	"regexp"
 	"strings"
+
+	"github.com/inquest/inquest/internal/message"
 )
 
-var rejectedManifest = regexp.MustCompile(`is invalid[:.]|is immutable|error validating (data|")|unknown field|field not declared in schema|failed to create typed patch|cannot be handled as a|strict decoding error|cannot unmarshal \w+ into Go struct field|Request entity too large|Too long: (must have at most|may not be more)|dry-run failed \(Invalid\)|namespaces \\?"[^"]+" not found|unable to build kubernetes objects|duplicate entries for key`)
+var rejectedManifest = regexp.MustCompile(`namespace not specified|is invalid[:.]|is immutable|error validating (data|")|unknown field|field not declared in schema|failed to create typed patch|cannot be handled as a|strict decoding error|cannot unmarshal \w+ into Go struct field|Request entity too large|Too long: (must have at most|may not be more)|dry-run failed \(Invalid\)|namespaces \\?"[^"]+" not found|unable to build kubernetes objects|duplicate entries for key`)
 
 var _ = register(rule{
 	CauseInfo: CauseInfo{
@@ -17,7 +19,7 @@ var _ = register(rule{
 	find: func(s *scene) *diagnosis {
 		r, match := s.refusedWith(rejectedManifest)
 		switch {
-		case match == nil:
+		case match == nil, message.IsUnanswered(r.text):
 			return nil
 		case strings.Contains(r.text, "immutable") || strings.Contains(r.text, "updates to statefulset spec"):
 			d := r.diagnosis("The release changes a field that cannot be changed.")
@@ -25,7 +27,13 @@ var _ = register(rule{
 			return d
 		case strings.HasPrefix(match[0], "namespaces"):
 			d := r.diagnosis("The release installs into a namespace that does not exist.")
-			d.next, d.mendable = "create the namespace first, or set createNamespace", true
+			if d.next, d.mendable = "create the namespace first", true; s.unit.ref.Kind != "Kustomization" {
+				d.next += ", or set createNamespace"
+			}
+			return d
+		case match[0] == "namespace not specified":
+			d := r.diagnosis("One of the release's objects has no namespace.")
+			d.next = "give it one, or set targetNamespace"
 			return d
 		}
 		return r.diagnosis("The API server refused " + r.subject() + " as invalid.")

@@ -53,7 +53,7 @@ func lacksNetwork(node *bundle.Node) bool { return noPodNetwork.MatchString(node
 
 // nodeHolding returns the unready node that keeps a pod from running, or nil.
 func (s *scene) nodeHolding(p *pod) *bundle.Node {
-	if p.fine() || !p.living() {
+	if p.fine() || !s.present(p) || !p.living() && p.node() != "" {
 		return nil
 	}
 	if node := s.nodes[p.node()]; isDown(node) {

@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"regexp"
+	"strings"
 
 	"github.com/inquest/inquest/bundle"
 )
@@ -22,7 +23,9 @@ var _ = register(rule{
 		}
 		d := r.diagnosis("The quota " + match[1] + " refused " + r.subject() + ".")
 		quota := bundle.Ref{Kind: "ResourceQuota", Namespace: s.unit.locate(r.about).Namespace, Name: match[1]}
-		if r.ofPods {
+		if strings.Contains(r.text, "must specify") {
+			d.next = "set the requests and limits that the quota demands, or add a LimitRange with defaults"
+		} else if r.ofPods {
 			d.next = "raise the quota or lower the requests; see what holds it with " + describeCommand(quota)
 		}
 		return d

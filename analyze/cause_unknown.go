@@ -1,5 +1,7 @@
 package analyze
 
+import "github.com/inquest/inquest/internal/message"
+
 var _ = register(rule{
 	CauseInfo: CauseInfo{
 		Code: "unknown", Family: "No deeper cause",
@@ -24,6 +26,9 @@ var _ = register(rule{
 				d.text, d.unsettled = listed(shortTitles(s.named), 3)+" failed while "+u.waiter()+" waited.", s.missingWitnesses()
 				d.culprit.Ref, d.next = s.named[0], describeCommand(s.named[0])
 			}
+		case message.IsUnanswered(f.err):
+			d.text, d.evidence = "It failed because a server did not answer.", []Citation{s.citeFailure(f, f.last)}
+			d.next = "check that server at that time: the API server's restarts, etcd and the network"
 		default:
 			d.text, d.evidence = "It failed with an error that no rule recognises.", []Citation{s.citeFailure(f, f.last)}
 		}

@@ -31,28 +31,52 @@ func TestHelmErrors(t *testing.T) {
 		`pre-upgrade hooks failed: 1 error occurred: * job migrate failed: BackoffLimitExceeded`:                       "hook-failed",
 		`Get "https://10.0.0.1:443/version": context deadline exceeded`:                                                "unknown",
 		`etcdserver: leader changed`: "unknown",
+		`Job.batch "m" is invalid: spec.template: Invalid value: core.PodTemplateSpec{}: field is immutable`:     "manifest-invalid",
+		`Issuer/a namespace not specified: the server could not find the requested resource (patch issuers a)`:   "manifest-invalid",
+		`unable to build kubernetes objects from release manifest: Get "https://k/api": dial tcp: i/o timeout`:   "unknown",
+		`template: a.yaml:3:4: error calling lookup: Get "https://k/api": dial tcp: connect: connection refused`: "unknown",
 	} {
 		t.Run(err, func(t *testing.T) { newCluster(t).release("app", "", failedWith(err)).expect(t, "failed app="+cause) })
 	}
 }
 
+func TestTheNextStepFitsTheError(t *testing.T) {
+	for _, test := range []struct{ err, cause, next string }{
+		{`no matches for kind "PodDisruptionBudget" in version "policy/v1beta1"`, "crd-missing", "built-in API version"},
+		{`from current release manifest: no matches for kind "Ingress" in version "networking.k8s.io/v1beta1"`, "crd-missing", "mapkubeapis"},
+		{`no matches for kind "Gateway" in version "gateway.networking.k8s.io/v1"`, "crd-missing", "install the CRD"},
+		{`pods "x" is forbidden: failed quota: compute: must specify limits.cpu`, "quota-exceeded", "LimitRange"},
+		{`unable to create new content in namespace ns because it is being terminated`, "admission-denied", "finalizers"},
+		{`pre-upgrade hooks failed: jobs.batch "migrate" already exists`, "hook-failed", "before-hook-creation"},
+	} {
+		newCluster(t).release("app", "", failedWith(test.err)).expect(t, "failed app="+test.cause, test.next)
+	}
+	newCluster(t).release("app", "", timedOut).pod("app", "web-1", waitingFor("ErrImageNeverPull", `Container image "r.test/app:1" is not present with pull policy of Never`)).
+		expect(t, "failed app=image-not-found", "load the image onto the node")
+	newCluster(t).release("app", "", condition("Ready", "False", "UninstallFailed", "Helm uninstall failed: context deadline exceeded", 300)).
+		expect(t, "failed app=helm-timeout", "finalizers")
+}
+
 func TestPullErrorsOfEachRuntime(t *testing.T) {
 	for err, cause := range map[string]string{
-		`failed to resolve image: r.test/app:404: not found`:                                          "image-not-found",
-		`reading manifest 1 in r.test/app: manifest unknown`:                                          "image-not-found",
-		`Error response from daemon: manifest for r.test/app@sha256:429a not found`:                   "image-not-found",
-		`no match for platform in manifest: not found`:                                                "image-platform-mismatch",
-		`no image found in image index for architecture arm64`:                                        "image-platform-mismatch",
-		`no matching manifest for linux/arm64 in the manifest list entries`:                           "image-platform-mismatch",
-		`unexpected status from HEAD request to https://r.test/v2/: 429 Too Many Requests`:            "image-rate-limited",
-		`toomanyrequests: You have reached your unauthenticated pull rate limit`:                      "image-rate-limited",
-		`pull access denied for app, repository does not exist or may require 'docker login'`:         "image-unauthorized",
-		`unable to retrieve auth token: invalid username/password: unauthorized`:                      "image-unauthorized",
-		`failed to authorize: failed to fetch anonymous token: unexpected status: 403 Forbidden`:      "image-unauthorized",
-		`failed to authorize: failed to fetch anonymous token: dial tcp: lookup r.test: no such host`: "image-registry-unreachable",
-		`pinging container registry r.test: Get "https://r.test/v2/": x509: unknown authority`:        "image-registry-unreachable",
-		`couldn't parse image reference "R": invalid reference format`:                                "image-invalid-name",
-		`failed to extract layer: no space left on device`:                                            "image-pull-failed",
+		`failed to resolve image: r.test/app:404: not found`:                                             "image-not-found",
+		`reading manifest 1 in r.test/app: manifest unknown`:                                             "image-not-found",
+		`Error response from daemon: manifest for r.test/app@sha256:429a not found`:                      "image-not-found",
+		`no match for platform in manifest: not found`:                                                   "image-platform-mismatch",
+		`no image found in image index for architecture arm64`:                                           "image-platform-mismatch",
+		`no matching manifest for linux/arm64 in the manifest list entries`:                              "image-platform-mismatch",
+		`unexpected status from HEAD request to https://r.test/v2/: 429 Too Many Requests`:               "image-rate-limited",
+		`toomanyrequests: You have reached your unauthenticated pull rate limit`:                         "image-rate-limited",
+		`pull access denied for app, repository does not exist or may require 'docker login'`:            "image-unauthorized",
+		`unable to retrieve auth token: invalid username/password: unauthorized`:                         "image-unauthorized",
+		`failed to authorize: failed to fetch anonymous token: unexpected status: 403 Forbidden`:         "image-unauthorized",
+		`failed to authorize: failed to fetch anonymous token: dial tcp: lookup r.test: no such host`:    "image-registry-unreachable",
+		`pinging container registry r.test: Get "https://r.test/v2/": x509: unknown authority`:           "image-registry-unreachable",
+		`couldn't parse image reference "R": invalid reference format`:                                   "image-invalid-name",
+		`(Mirrors also failed: [m/app:1: dial tcp: connection refused]): r.test/app:1: manifest unknown`: "image-not-found",
+		`reading manifest 1 in r.test/init-tls: manifest unknown`:                                        "image-not-found",
+		`failed to get reader from content store: content digest sha256:1: not found`:                    "image-pull-failed",
+		`failed to extract layer: no space left on device`:                                               "image-pull-failed",
 	} {
 		t.Run(err, func(t *testing.T) {
 			newCluster(t).release("app", "", timedOut).pod("app", "web-1", waitingFor("ImagePullBackOff", `Back-off pulling image "r.test/app:1"`)).

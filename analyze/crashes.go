@@ -3,6 +3,7 @@ package analyze
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -15,7 +16,7 @@ func (q *inquiry) crashing(c *container) bool {
 	case reason == "CrashLoopBackOff" || reason == "RunContainerError":
 		return true
 	case c.status.State.Terminated != nil:
-		stoppedOnPurpose := !c.pod.living() || c.pod.meta.DeletionTimestamp != nil || c.pod.status.Reason == "Evicted"
+		stoppedOnPurpose := !c.pod.living() || c.pod.meta.DeletionTimestamp != nil || slices.Contains([]string{"Evicted", "Terminated", "NodeShutdown", "Shutdown"}, c.pod.status.Reason)
 		if stoppedOnPurpose && (exit.ExitCode == 0 || exit.ExitCode >= 128) && exit.Reason != "OOMKilled" {
 			return c.status.RestartCount > 0
 		}
@@ -35,7 +36,13 @@ func (q *inquiry) crashing(c *container) bool {
 
 // crashed reports whether a container's exits explain the attempt.
 func (s *scene) crashed(c *container) bool {
-	if job := c.pod.ancestor("Job"); job != nil && job.jobSucceeded() && s.failure == nil {
+	if job := c.pod.ancestor("Job"); job != nil && job.jobSucceeded() {
+		if done := job.workloadCondition("Complete").LastTransitionTime.Time; s.failure == nil || !done.IsZero() && done.Before(s.window.end.Add(-sameMoment)) {
+			return false
+		}
+	}
+	// Events outlast the crashes that they tell of.
+	if ready, wanted := c.pod.top().replicas(); c.pod.meta == nil && s.failure == nil && wanted > 0 && ready >= wanted {
 		return false
 	}
 	crashes := interval{start: c.firstStart()}

@@ -36,11 +36,12 @@ type mark struct {
 	reason string
 }
 
-var generatedTail = regexp.MustCompile(`-[bcdfghjklmnpqrstvwxz0-9]{5,}$`)
+// generatedTail matches the end of a namespace made for one run: by Kubernetes, from a hash or a number, or by Chainsaw or KUTTL.
+var generatedTail = regexp.MustCompile(`-(?:[bcdfghjklmnpqrstvwxz0-9]{5,}|[0-9a-f]{6,}|\d{4})$|^(chainsaw|kuttl-test)-[a-z]+-[a-z]+$|\b(pr|mr|run|build)-\d+$`)
 
 // stableRef drops the kind, which some inputs do not show, and the suffix of a namespace made for one run.
 func stableRef(ref Ref) Ref {
-	return Ref{Namespace: generatedTail.ReplaceAllString(ref.Namespace, ""), Name: ref.Name}
+	return Ref{Namespace: generatedTail.ReplaceAllString(ref.Namespace, "$1$2"), Name: ref.Name}
 }
 
 // stableWorkload names an object by its workload, whatever its pods are called and whichever node they are on.

@@ -53,6 +53,9 @@ func (q *inquiry) addDeclaredEdges() {
 		}
 		for _, dependency := range dependencies {
 			target, named := q.findUnit(dependency), blames && dependency == blamed
+			if target == u && dependency != u.ref {
+				target = nil // a namesake in another namespace is likelier than a release that waits on itself
+			}
 			switch {
 			case target != nil:
 				link(u, target, false, "")

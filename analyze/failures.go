@@ -150,11 +150,10 @@ func conditionFailures(u *unit) (failures []*failure) {
 
 func revisionFailures(u *unit) (failures []*failure) {
 	for i, revision := range u.revisions {
-		// A later success relabels a failed revision as superseded but keeps its description.
-		reason := message.Reason(revision.Description)
-		if revision.Status != "failed" && !strings.HasSuffix(reason, "Failed") {
+		if !hasFailed(revision) {
 			continue
 		}
+		reason := message.Reason(revision.Description)
 		if reason == "" {
 			reason = map[bool]string{true: "InstallFailed", false: "UpgradeFailed"}[revision.Version == 1]
 		}

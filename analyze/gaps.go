@@ -27,7 +27,9 @@ func (q *inquiry) gaps() []Gap {
 	for k, reads := range short {
 		// A kind that is not served has no objects, so nothing is missing. Usage exists whether served or not.
 		isUsage := k.what == bundle.ReadNodeUsage || k.what == bundle.ReadPodUsage
-		if k.outcome == bundle.NotServed && (!isUsage && k.what != "helmreleases" || q.collected(k.what)) {
+		// A kind that the user named is told of as it was typed, and may be a typo. The usual ones are told of with their group.
+		named := strings.HasPrefix(reads[0].Detail, k.what+" is ")
+		if k.outcome == bundle.NotServed && (!isUsage && !named && k.what != "helmreleases" || q.collected(k.what)) {
 			continue
 		}
 		gaps = append(gaps, Gap{What: k.what, Why: string(k.outcome), Detail: q.quote(describeReads(reads))})

@@ -119,9 +119,9 @@ func (q *inquiry) networkProvider() *unit {
 
 // addInfrastructureEdges puts one dead node or controller behind all the units that it holds up.
 func (q *inquiry) addInfrastructureEdges() {
-	controllers := map[string]*object{}
-	for _, name := range []string{"helm-controller", "kustomize-controller", "source-controller"} {
-		controllers[name] = q.downController(name)
+	controllers := map[string][]instance{}
+	for _, name := range fluxControllers {
+		controllers[name] = q.instancesOf(name)
 	}
 	for _, u := range slices.Clone(q.units) {
 		if d := u.diagnosis; d.rule == nodeNotReady && (!u.settled() || !q.testPassed()) {
@@ -132,7 +132,7 @@ func (q *inquiry) addInfrastructureEdges() {
 			continue
 		}
 		name := q.controllerAwaited(u)
-		if down := controllers[name]; down != nil && down.unit != u {
+		if down := q.downFor(u, controllers[name]); down != nil && down.unit != u {
 			if controller := q.controllerUnit(down, name); controller != nil {
 				link(u, controller, true, "only "+name+" can move it on")
 				if owner := down.unit; owner != nil && owner.state == stateFailed {

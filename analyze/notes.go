@@ -44,12 +44,28 @@ func (q *inquiry) unitNotes() (notes []Finding) {
 	return notes
 }
 
-// strayPodNotes reports the failing pods that no release waits for, one note to a workload.
 func (q *inquiry) strayPodNotes() (notes []Finding) {
+	for _, stray := range q.strays() {
+		lead := "No release waits for this. "
+		if !stray.pod.whole() {
+			lead = "No release is known to wait for this. "
+		}
+		notes = append(notes, Finding{Ref: stray.pod.top().ref, Code: "unhealthy-pod", Text: lead + stray.text, Evidence: stray.evidence})
+	}
+	return notes
+}
+
+// stray is a failing workload that no release waits for, with one of its pods.
+type stray struct {
+	pod *pod
+	*diagnosis
+}
+
+func (q *inquiry) strays() (strays []stray) {
 	byTop := map[Ref][]*pod{}
 	for _, p := range q.pods {
 		told := p.unit != nil && (slices.Contains(p.unit.scene.pods, p) || p.unit.isRoot && p.hookEvents() != "") || q.unitByRef[p.top().ref] != nil && p.unit == nil
-		if q.present(p) && !p.fine() && !told {
+		if q.present(p) && !p.fine() && !told && (p.successor == nil || !p.successor.fine()) {
 			byTop[p.top().ref] = append(byTop[p.top().ref], p)
 		}
 	}
@@ -63,10 +79,10 @@ func (q *inquiry) strayPodNotes() (notes []Finding) {
 		}
 		s.findPulls()
 		if d := s.judge(); d.deep() && (d.rule != nodeNotReady || q.unitByRef[d.culprit.Ref] == nil) {
-			notes = append(notes, Finding{Ref: ref, Code: "unhealthy-pod", Text: "No release waits for this. " + d.text, Evidence: d.evidence})
+			strays = append(strays, stray{s.pods[0], d})
 		}
 	}
-	return notes
+	return strays
 }
 
 // unreadyCondition returns the condition by which a resource says that it is not ready.

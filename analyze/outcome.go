@@ -1,8 +1,10 @@
 package analyze
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/inquest/inquest/bundle"
 )
@@ -48,7 +50,7 @@ func (q *inquiry) outcome(v *Verdict) (Outcome, string) {
 		ready = "the only " + noun + " is ready"
 	}
 	if q.testFailed() {
-		return Inconclusive, fmt.Sprintf("the test exited with status %d, but %s and nothing in them is failing", *q.TestStatus, ready)
+		return Inconclusive, fmt.Sprintf("the test exited with status %d, but %s and nothing is failing", *q.TestStatus, ready)
 	}
 	return Healthy, ready
 }
@@ -85,6 +87,50 @@ func (q *inquiry) doubt(members []*unit) string {
 			names = append(names, u.ref.String())
 		}
 		return "nothing has failed, but not all pods of " + listed(names, 3) + " are ready"
+	case has(func(u *unit) bool {
+		return u.deleting || u.lastRevision() != nil && u.lastRevision().Status == "uninstalling" && !u.lastRevision().Origin.Gone()
+	}):
+		return "nothing has failed, but a release is being uninstalled"
+	}
+	return cmp.Or(q.doubtFromSources(members), q.doubtFromStrays(members))
+}
+
+// doubtFromSources covers the releases that stay Ready on the last revision that could be fetched.
+func (q *inquiry) doubtFromSources(members []*unit) string {
+	sources := map[Ref]bool{}
+	for _, u := range filter(members, (*unit).isFlux) {
+		sources[u.source] = true
+	}
+	// A row does not show which source its release uses.
+	if slices.ContainsFunc(members, func(u *unit) bool { return u.isFlux() && u.source.Name == "" }) {
+		for ref := range q.resources {
+			sources[ref] = strings.HasSuffix(ref.Kind, "Repository") || ref.Kind == "HelmChart" || ref.Kind == "Bucket"
+		}
+	}
+	for _, ref := range sortedRefs(sources) {
+		if source, _ := q.failingSource(ref); source != nil && sources[ref] {
+			return "every release is ready, but maybe on an old revision: " + title(refOf(source.Kind, &source.ObjectMeta)) + " fails"
+		}
+	}
+	return ""
+}
+
+// doubtFromStrays covers the failing pods that are not known to be a release's, and not known not to be.
+func (q *inquiry) doubtFromStrays(members []*unit) string {
+	for _, stray := range q.strays() {
+		p := stray.pod
+		madeByOperator := p.top().owner != nil
+		mayOwn := func(u *unit) bool {
+			if u.ref.Kind == "Kustomization" {
+				return !p.whole() || madeByOperator
+			}
+			namespace := u.locate(Ref{}).Namespace
+			return (!p.whole() || madeByOperator) && (namespace == p.ref.Namespace || namespace == "" || p.ref.Namespace == "")
+		}
+		isController := slices.ContainsFunc(fluxControllers, p.runs)
+		if p.unit == nil && p.ancestor("CronJob") == nil && (isController || slices.ContainsFunc(members, mayOwn)) {
+			return "every release reports success, but " + title(p.top().ref) + " is failing, and they may need it"
+		}
 	}
 	return ""
 }
@@ -95,7 +141,7 @@ func (u *unit) stillStarting() bool {
 		if p.meta == nil {
 			return u.state == stateAssumed
 		}
-		return !p.fine() && p.ancestor("Job") == nil && p.status.Phase != "Failed" && p.meta.DeletionTimestamp == nil
+		return !p.fine() && p.ancestor("Job") == nil && p.status.Phase != "Failed" && (p.meta.DeletionTimestamp == nil || p.origin.Partial && !p.hasSiblings)
 	}
 	return slices.ContainsFunc(u.scene.pods, starting) || slices.ContainsFunc(u.scene.objects, func(o *object) bool { return o.shortfall() != "" })
 }

@@ -23,6 +23,9 @@ type pod struct {
 	status     *corev1.PodStatus
 	events     []*event
 	containers []*container
+	// successor is the pod that took this one's place, if it has ended.
+	successor   *pod
+	hasSiblings bool
 }
 
 // container joins a container's spec, status and events. Its name is empty if the input does not give it.

@@ -54,6 +54,8 @@ func (q *inquiry) describeRoot(u *unit, resources Resources) Root {
 	}
 	if remediated := u.condition("Remediated"); remediated.Status == "True" {
 		root.Evidence = append(root.Evidence, q.citeCondition(u, remediated))
+	} else if last := u.lastRevision(); u.rolledBack() && !u.settled() {
+		root.Evidence = append(root.Evidence, q.cite(last.Origin, u.ref, last.Started, last.Description))
 	}
 	if d.culprit.Guessed {
 		root.Evidence = append(root.Evidence, q.infer(d.culprit.Ref, "a guess: only its name or namespace ties it to "+u.ref.Name))
@@ -65,6 +67,9 @@ func (q *inquiry) describeRoot(u *unit, resources Resources) Root {
 	}
 	if first := u.firstFailure(); first != nil {
 		root.FirstFailure, root.Retries = q.describeFailures(u, first)
+	}
+	if u.deleting {
+		return root // no pull or shortage holds up an uninstall
 	}
 	if s.waiting && s.pullsMeasurable() {
 		busy, _ := s.pullTime()
@@ -124,6 +129,7 @@ func signature(u *unit) string {
 	if ref.Kind == "Pod" || ref.Kind == "ReplicaSet" || ref.Kind == "Job" {
 		ref.Name = withoutGeneratedSuffix(ref)
 	}
+	ref.Namespace = generatedTail.ReplaceAllString(ref.Namespace, "$1$2-*")
 	return strings.Join([]string{"v1", ref.String(), string(u.diagnosis.rule.Code)}, ":")
 }
 

@@ -46,6 +46,7 @@ func investigate(evidence *bundle.Evidence, baselines []*inquiry) *inquiry {
 	q.addDeclaredEdges()
 	q.addHelmUnits()
 	q.attribute()
+	q.linkSuccessors()
 	for _, u := range q.units {
 		q.gatherFailures(u)
 		q.diagnose(u)

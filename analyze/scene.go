@@ -82,9 +82,26 @@ func (u *unit) attemptStart(f *failure, end time.Time) time.Time {
 	case message.IsTimeout(f.err) && u.timeout > 0 && (start.IsZero() || end.Sub(start) > u.timeout*3/2+sameMoment):
 		return end.Add(-u.timeout) // earlier hooks had timeouts of their own
 	case start.IsZero() && message.IsTimeout(f.err):
-		return earliest(message.FirstLogTime(f.message), u.firstPodBefore(end))
+		if logged := message.FirstLogTime(f.message); !logged.IsZero() && strings.Contains(f.message, "preparing upgrade") {
+			return logged // the log's tail reaches back to the start
+		}
+		if start = earliest(message.FirstLogTime(f.message), u.firstPodBefore(end)); !start.IsZero() {
+			return latest(start, u.failureBefore(end))
+		}
 	}
 	return start
+}
+
+// failureBefore returns when the attempt before the one that ended at end failed, or zero. Only events date each one.
+func (u *unit) failureBefore(end time.Time) (at time.Time) {
+	for _, other := range u.failures {
+		for _, moment := range []time.Time{other.first, other.last} {
+			if other.witness == byEvent && other.count > 0 && !other.isAftermath() && moment.Before(end.Add(-sameMoment)) {
+				at = latest(at, moment)
+			}
+		}
+	}
+	return at
 }
 
 func (u *unit) firstPodBefore(end time.Time) (first time.Time) {
@@ -169,6 +186,9 @@ func (u *unit) hookEventsOf(o *object) string {
 
 // existed reports whether a pod was there during the attempt, or is there now if the present counts.
 func (s *scene) existed(p *pod) bool {
+	if s.isLeftover(p) {
+		return false
+	}
 	if s.failure == nil {
 		return s.present(p)
 	}

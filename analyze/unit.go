@@ -41,6 +41,7 @@ type unit struct {
 	created     time.Time
 	timeout     time.Duration
 	suspended   bool
+	deleting    bool
 	// stale is set when the status describes an older spec.
 	stale bool
 	// remote is set when the unit deploys to another cluster.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/message"
 )
 
 // addHelmUnits hands Helm's revisions to the HelmReleases that made them, and makes units of the rest.
@@ -35,6 +36,8 @@ func (q *inquiry) addHelmUnits() {
 			// A test that passed meant to remove the release, however it had fared.
 			if u.state = revisionState(revision); revision.Origin.Gone() && q.testPassed() {
 				u.state = stateAssumed
+			} else if u.state == stateReady && u.rolledBack() && !q.testPassed() {
+				u.state = stateFailed
 			}
 		}
 	}
@@ -59,6 +62,17 @@ func (q *inquiry) releaseOwner(release Ref, storageNamespace string) *unit {
 		return namesakes[0]
 	}
 	return nil
+}
+
+// rolledBack reports whether what is deployed is only the way back from a failed upgrade, as with --atomic.
+func (u *unit) rolledBack() bool {
+	n := len(u.revisions)
+	return n > 1 && strings.HasPrefix(u.revisions[n-1].Description, "Rollback to ") && hasFailed(u.revisions[n-2])
+}
+
+// hasFailed also knows a revision that a later success relabelled as superseded, since its description stays.
+func hasFailed(revision *bundle.Revision) bool {
+	return revision.Status == "failed" || strings.HasSuffix(message.Reason(revision.Description), "Failed")
 }
 
 func pendingAction(revision *bundle.Revision) (string, bool) {

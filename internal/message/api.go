@@ -12,6 +12,7 @@ var (
 	absentConfig   = regexp.MustCompile(`(?i)\b(secret|configmap|serviceaccount)s? \\?"([^"\\]+)\\?" not found`)
 	absentKey      = regexp.MustCompile(`couldn't find key \S+ in (Secret|ConfigMap) ([-a-z0-9]+/[-a-z0-9.]*[a-z0-9])`)
 	absentValues   = regexp.MustCompile(`(Secret|ConfigMap) (?:chart values reference )?'([^'\s]+)'`)
+	unanswered     = regexp.MustCompile(`dial tcp|i/o timeout|TLS handshake timeout|connection reset by peer|http2: client connection lost|etcdserver: (request timed out|leader changed)|the server is currently unable|https?://[^"]+": (unexpected EOF|EOF|context deadline exceeded|net/http: )`)
 	createdObject  = regexp.MustCompile(`^(?:Created (pod|job):? |[Cc]reate (Pod) |Scaled up (replica set) )([-a-z0-9.]+)`)
 )
 
@@ -26,6 +27,9 @@ func Webhook(text string) (name string, service Object, ok bool) {
 	}
 	return m[1] + m[2], service, true
 }
+
+// IsUnanswered reports whether an error is of the network or of a sick server, whatever step it is wrapped in.
+func IsUnanswered(err string) bool { return unanswered.MatchString(err) }
 
 // MissingKind returns the kind that the API server does not serve, and its group.
 func MissingKind(text string) (kind, group string, ok bool) {

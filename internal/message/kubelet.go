@@ -37,11 +37,12 @@ var pullErrors = []struct {
 	{PullRateLimited, "too many requests|toomanyrequests|pull rate limit|pull qps exceeded", nil},
 	{PullUnreachable, "no such host|server misbehaving|x509: |http response to https client|i/o timeout|tls handshake timeout|connection refused|" +
 		"connection reset|no route to host|network is unreachable|connection timed out|temporary failure in name resolution|client.timeout|" +
-		"request canceled while waiting|registryunavailable|tls: ",
+		"request canceled while waiting|registryunavailable|: tls: ",
 		patterns(`50[0234] (internal server error|bad gateway|service unavailable|gateway time-?out)`)},
 	{PullUnauthorized, "pull access denied|access to the resource is denied|authorization failed|401 unauthorized|403 forbidden|no basic auth credentials|" +
 		"invalid username/password|authentication required|insufficient_scope",
 		patterns(`\b(unauthorized|denied): `, `: (unauthorized|denied)$`, `requesting bearer token.* 40[13]\b`)},
+	{PullUnexplained, "from content store|parent snapshot", nil}, // what is not found is on the node
 	{PullNotFound, ": not found|manifest unknown|blob unknown|unknown blob|name unknown|code = notfound|404 not found|not present with pull policy of never",
 		patterns(`manifest for \S+ not found`, `content at \S+ not found`, `repository \S+ not found`)},
 	{PullUnreachable, "failed to do request|pinging container registry|pinging docker registry|dial tcp", nil},
@@ -65,6 +66,10 @@ var (
 // ClassifyPull says why a pull failed, in the wording of containerd, CRI-O or Docker.
 func ClassifyPull(text string) PullError {
 	text = strings.ToLower(text)
+	// CRI-O puts its mirrors' errors before the registry's own, which is the one that counts.
+	if _, own, ok := strings.Cut(text, "]): "); ok && strings.Contains(text, "(mirrors also failed: ") {
+		text = own
+	}
 	for _, candidate := range pullErrors {
 		for phrase := range strings.SplitSeq(candidate.phrases, "|") {
 			if strings.Contains(text, phrase) {
