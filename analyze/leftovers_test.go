@@ -41,6 +41,12 @@ func TestPodsThatEndedLongAgoExplainNothing(t *testing.T) {
 	}
 }
 
+func TestAnOldFailureIsDated(t *testing.T) {
+	c := newCluster(t).release("app", "", timedOut)
+	c.Time = c.Time.AddDate(0, 0, 3)
+	c.expect(t, "failed app=helm-timeout", "failing since 2026-03-01")
+}
+
 func TestAJobThatCompletedInTimeHeldNothingUp(t *testing.T) {
 	newCluster(t).release("app", "", timedOut).pod("app", "web-1", runningUnready(5)).
 		add(`{kind: Job, metadata: {name: migrate, namespace: ns, labels: {helm.toolkit.fluxcd.io/name: app, helm.toolkit.fluxcd.io/namespace: ns}}, status: {conditions: [%s]}}`,

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/inquest/inquest/internal/message"
 )
@@ -67,6 +68,10 @@ func (q *inquiry) describeRoot(u *unit, resources Resources) Root {
 	}
 	if first := u.firstFailure(); first != nil {
 		root.FirstFailure, root.Retries = q.describeFailures(u, first)
+		// Reports show the time of day alone.
+		if at := root.FirstFailure.Time.UTC(); !at.IsZero() && q.now.Sub(at) > 12*time.Hour {
+			root.Text += " It has been failing since " + at.Format(time.DateOnly) + "."
+		}
 	}
 	if u.deleting {
 		return root // no pull or shortage holds up an uninstall
