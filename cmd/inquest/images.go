@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/inquest/inquest/internal/images/registry"
+	"github.com/inquest/inquest/internal/images/screen"
 	"github.com/inquest/inquest/report"
 )
 
@@ -42,7 +43,7 @@ func platformsAsked(c *cli.Context) (platforms []registry.Platform, err error) {
 }
 
 type gateResult interface {
-	WriteText(w io.Writer, verbose bool) error
+	WriteText(w io.Writer, style screen.Style) error
 }
 
 // closeGate prints a gate's result and returns its exit status.
@@ -50,7 +51,8 @@ func closeGate(c *cli.Context, result gateResult, found, unchecked bool) (err er
 	if c.String("output") == "json" {
 		err = report.JSON(c.App.Writer, result)
 	} else {
-		err = result.WriteText(c.App.Writer, c.Bool("verbose"))
+		style := textStyle(c)
+		err = result.WriteText(c.App.Writer, screen.Style{Width: style.Width, Color: style.Color, Verbose: style.Verbose})
 	}
 	switch {
 	case err != nil:

@@ -11,7 +11,7 @@ import (
 func imagesPinsCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "pins",
-		Usage:     "find images in a repository that are never rebuilt, stale, split or left behind",
+		Usage:     "find a repository's images that are unbuilt, stale, split or left behind",
 		ArgsUsage: "[REPO]",
 		Description: `Reads the Makefiles, the references and the git history of REPO (default: the current folder).
 It never runs make and never edits, and only --platform uses the network.
@@ -24,7 +24,7 @@ It never runs make and never edits, and only --platform uses the network.
   misleading-tag  a first-party pin is tagged latest or as a release candidate
   platform        a pin lacks one of the platforms given with --platform
 
-The exit status is 0 if all is fine, 1 on a finding, 2 on wrong usage and 3 if it could not check.
+Exits 0 if all is fine, 1 on a finding, 2 on wrong usage and 3 if it could not check.
 
 Examples:
   inquest images pins
@@ -35,7 +35,7 @@ Examples:
 			outputFlag("text", "json"),
 			&cli.BoolFlag{Name: "verbose", Aliases: []string{"v"}, Usage: "list every commit, pin and allowed finding"},
 			&cli.StringFlag{Name: "config", TakesFile: true, Usage: "read `FILE` in place of REPO/" + pins.ConfigName},
-			&cli.StringSliceFlag{Name: "skip", Usage: "leave out `CHECK`"},
+			&cli.StringSliceFlag{Name: "skip", Usage: "leave out `CHECK`, or several with commas between"},
 			&cli.StringSliceFlag{Name: "platform", Usage: "ask the registries whether every pin runs on `OS/ARCH`"},
 			&cli.BoolFlag{Name: "vendored", Usage: "also read the defaults of vendored charts"},
 		},
@@ -52,7 +52,7 @@ func imagesPinsAction(c *cli.Context) error {
 		return errors.New("images pins takes the folder of one repository")
 	}
 	options := pins.Options{Config: c.String("config"), Vendored: c.Bool("vendored")}
-	for _, check := range c.StringSlice("skip") {
+	for _, check := range splitAtCommas(c.StringSlice("skip")) {
 		options.Skip = append(options.Skip, pins.Check(check))
 	}
 	var err error

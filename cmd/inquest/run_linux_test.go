@@ -11,8 +11,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// onTerminal makes the job the foreground of a new terminal, and returns its keyboard.
-func (j *job) onTerminal() io.Writer {
+// onTerminal makes the job the foreground of a new terminal, and returns its keyboard and display.
+func (j *job) onTerminal() io.ReadWriter {
 	keyboard, err := os.OpenFile("/dev/ptmx", os.O_RDWR|syscall.O_NOCTTY, 0)
 	if err != nil {
 		j.t.Skip(err)

@@ -16,6 +16,8 @@ type comparison struct {
 	parsed registry.Reference
 	// pulled is what a node would ask for, and tag what the reference should keep up with. tag is empty if there is none.
 	pulled, tag string
+	// tracked is set if tag comes from --track.
+	tracked bool
 	// It must run on each of nodes, and on at least one of anyOf.
 	nodes, anyOf []registry.Platform
 	running      []running
@@ -27,6 +29,7 @@ type running struct {
 	// fromRepository is false for an image that was preloaded, or first pulled under another name.
 	fromRepository bool
 	nodes          []registry.Platform
+	pod            PodContainer
 }
 
 var imageIDShape = regexp.MustCompile(`^(?:[a-z-]+://)?(?:(.+)@)?(?:sha256:)?([0-9a-f]{64})$`)
@@ -40,8 +43,8 @@ func newComparison(s subject, l *lookup, track []registry.Reference) *comparison
 	c.pulled = c.parsed.Pulled()
 	if c.parsed.Digest != "" {
 		for _, tracked := range track {
-			if tracked.Repository() == c.parsed.Repository() {
-				c.parsed.Tag = cmp.Or(c.parsed.Tag, tracked.Tag)
+			if c.parsed.Tag == "" && tracked.Repository() == c.parsed.Repository() {
+				c.parsed.Tag, c.tracked = tracked.Tag, true
 			}
 		}
 		if c.parsed.Tag != "" {
@@ -53,7 +56,7 @@ func newComparison(s subject, l *lookup, track []registry.Reference) *comparison
 	for _, mention := range s.mentions {
 		if id := imageIDShape.FindStringSubmatch(mention.imageID); id != nil {
 			from, _ := registry.Parse(id[1])
-			c.running = append(c.running, running{"sha256:" + id[2], from.Repository() == c.parsed.Repository(), mention.nodes})
+			c.running = append(c.running, running{"sha256:" + id[2], from.Repository() == c.parsed.Repository(), mention.nodes, mention.pod})
 		}
 	}
 	return c
@@ -197,6 +200,7 @@ func (c *comparison) judgeRunning(image *Image) {
 		case old == registry.OK || r.fromRepository:
 			image.flag(Drifted, c.tagNow())
 			image.flag(Drifted, "pods still run "+r.digest)
+			image.Outdated = append(image.Outdated, Outdated{r.pod, r.digest})
 		default:
 			image.flag(registry.OK, "not compared: pods run "+r.digest+", which was preloaded or pulled under another name")
 		}

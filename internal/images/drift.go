@@ -53,10 +53,12 @@ func Drift(ctx context.Context, evidence *bundle.Evidence, options DriftOptions)
 		comparisons[i] = newComparison(s, l, options.Track)
 		comparisons[i].place(cluster.platforms(), required)
 		redactor.Keep(s.ref)
-		for _, use := range s.uses() {
-			redactor.Keep(use.Name)
+		for _, mention := range s.mentions {
+			redactor.Keep(mention.Use.Name)
+			redactor.Keep(mention.pod.Pod)
 		}
 	}
+	report.Notes = append(report.Notes, idleTracks(options.Track, comparisons)...)
 	redactor.Learn(evidence.Secrets...)
 
 	// Each round depends on the one before, and asks for all images at once.
@@ -76,6 +78,25 @@ func Drift(ctx context.Context, evidence *bundle.Evidence, options DriftOptions)
 	}
 	contrastRegistries(report.Images)
 	return report.finish(redactor), nil
+}
+
+// idleTracks tells of each --track that changes nothing, as a misspelt one would let drift pass.
+func idleTracks(track []registry.Reference, comparisons []*comparison) (notes []string) {
+	for _, tracked := range track {
+		tag, why := tracked.Repository()+":"+tracked.Tag, "no image that was checked is from that repository"
+		for _, c := range comparisons {
+			if c.tracked && c.tag == tag {
+				why = ""
+				break
+			} else if c.parsed.Repository() == tracked.Repository() {
+				why = "every use of that repository already has a tag to compare with"
+			}
+		}
+		if why != "" {
+			notes = append(notes, fmt.Sprintf("--track %s had no effect: %s", tag, why))
+		}
+	}
+	return notes
 }
 
 func gather(comparisons []*comparison, wanted func(*comparison) []string) (refs []string) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/images/registry"
 	"github.com/inquest/inquest/internal/images/registrytest"
+	"github.com/inquest/inquest/internal/images/screen"
 )
 
 // clusterWith has an amd64 node and an arm64 node.
@@ -86,6 +88,47 @@ func TestDrift(t *testing.T) {
 	report, err := Drift(t.Context(), clusterWith(t, deployment(at+old.Digest, "")), DriftOptions{Track: []registry.Reference{tracked}})
 	if err != nil || report.Images[0].Status != Drifted {
 		t.Errorf("tracked: %+v, %v", report, err)
+	}
+}
+
+func TestDriftNamesThePodsToRestart(t *testing.T) {
+	r := registrytest.Start(t)
+	old, now := r.PushIndex("app:1", "linux/amd64", "linux/arm64"), r.PushIndex("app:1", "linux/amd64", "linux/arm64")
+	replica := func(name, digest string) string {
+		return strings.Replace(podRunning(r.Ref("app:1"), r.Ref("app@"+digest)), "name: p",
+			"name: "+name+", namespace: ns, ownerReferences: [{kind: DaemonSet, name: d, controller: true}]", 1)
+	}
+	report, err := Drift(t.Context(), clusterWith(t, replica("d-new", now.Digest), replica("d-old", old.Digest)), DriftOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := []Outdated{{PodContainer{"ns", "d-old", "c", "arm64"}, old.Digest}}
+	if got := report.Images[0].Outdated; !slices.Equal(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+	var text strings.Builder
+	err = report.WriteText(&text, screen.Style{})
+	if err != nil || !strings.Contains(text.String(), "  restart  Pod ns/d-old, container c, on arm64\n") || strings.Contains(text.String(), "d-new") {
+		t.Errorf("%v\n%s", err, &text)
+	}
+}
+
+func TestATrackThatChangesNothingIsNoted(t *testing.T) {
+	r := registrytest.Start(t)
+	pin := r.Ref("app@" + r.PushIndex("app:1", "linux/amd64", "linux/arm64").Digest)
+	for _, test := range []struct{ image, track, note string }{
+		{pin, "app:1", ""},
+		{pin, "ap:1", "no image that was checked is from that repository"},
+		{r.Ref("app:1"), "app:1", "already has a tag"},
+	} {
+		tracked, _ := registry.Parse(r.Ref(test.track))
+		report, err := Drift(t.Context(), clusterWith(t, deployment(test.image, "")), DriftOptions{Track: []registry.Reference{tracked}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if notes := strings.Join(report.Notes, "\n"); !strings.Contains(notes, test.note) || test.note == "" && notes != "" {
+			t.Errorf("%+v: got %q", test, notes)
+		}
 	}
 }
 

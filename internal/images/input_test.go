@@ -73,6 +73,41 @@ func TestWhatCountsAsAnImage(t *testing.T) {
 	}
 }
 
+func TestUnmistakableReferencesBelowAnyImageKey(t *testing.T) {
+	for spec, want := range map[string]string{
+		"images: {csi: 'r.test/a:1'}":                                      "r.test/a:1 at spec.images.csi",
+		"images: ['r.test/a:1']":                                           "r.test/a:1 at spec.images",
+		"extraImages: [{name: x, ref: 'r.test/a:1'}]":                      "r.test/a:1 at spec.extraImages.ref",
+		"imageRef: 'r.test/a:1'":                                           "r.test/a:1 at spec.imageRef",
+		"RELATED_IMAGE_X: 'r.test/a:1'":                                    "r.test/a:1 at spec.RELATED_IMAGE_X",
+		"image: {override: 'r.test/a:1'}":                                  "r.test/a:1 at spec.image.override",
+		"images: {externalSecrets: 'r.test/a:1'}":                          "r.test/a:1 at spec.images.externalSecrets",
+		"images: {push-gateway: 'r.test/a:1'}":                             "r.test/a:1 at spec.images.push-gateway",
+		"images: {csi: {repository: r.test/a, tag: 1}}":                    "r.test/a:1 at spec.images.csi",
+		"images: [{name: 'r.test/old:1', newName: 'r.test/a:1'}]":          "r.test/a:1 at spec.images.newName",
+		"all: &all ['r.test/a:1', *all], images: *all":                     "r.test/a:1 at spec.images",
+		"image: {repository: 'r.test/a:1'}":                                "r.test/a:1 at spec.image",
+		"images: [{image: 'r.test/a:1'}]":                                  "r.test/a:1 at spec.images.image",
+		"imagePuller: {args: ['r.test/a:1', -t, 'r.test/b:1']}":            "r.test/a:1 at argument",
+		"images: ['redis:7', r.test/a, 'r.test/a:*', 'see r.test/a:1']":    "",
+		"mirrors: ['r.test/a:1']":                                          "",
+		"imageToken: 'r.test/a:x', images: {password: 'r.test/a:x'}":       "",
+		"outputImages: ['r.test/a:1'], image: {destination: 'r.test/a:1'}": "",
+		"podAnnotations: {images: 'r.test/a:1'}":                           "",
+		"template: {metadata: {annotations: {images: 'r.test/a:1'}}}":      "",
+		"openAPIV3Schema: {properties: {image: {default: 'r.test/a:1'}}}":  "",
+	} {
+		mentions, err := Read("f", []byte("{kind: Thing, spec: {"+spec+"}, status: {images: ['r.test/old:1']}}"))
+		var got []string
+		for _, mention := range mentions {
+			got = append(got, mention.Ref+" at "+mention.Use.Field)
+		}
+		if err != nil || strings.Join(got, ", ") != want {
+			t.Errorf("%s\ngot %q, %v; want %q", spec, got, err, want)
+		}
+	}
+}
+
 func TestUsesNameTheObjectAndTheLine(t *testing.T) {
 	mentions, err := Read("f", []byte(`---
 ---

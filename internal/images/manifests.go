@@ -33,11 +33,15 @@ type finder struct {
 	object Use
 	// walked stops aliases from multiplying the work.
 	walked map[visit]bool
+	// judged are the nodes that have given a mention.
+	judged map[*yaml.Node]bool
 }
 
 type visit struct {
 	node *yaml.Node
 	key  string
+	// strict and belowImage keep the visits of the strict walk apart.
+	strict, belowImage bool
 }
 
 // document reads an object or a list of them. The API leaves the kind off the items of a typed list.
@@ -61,20 +65,21 @@ func (f *finder) document(node *yaml.Node, itemKind string) {
 	metadata := field(node, "metadata")
 	f.object = Use{Kind: kind, Namespace: textOf(metadata, "namespace"), File: f.file}
 	f.object.Name = cmp.Or(textOf(metadata, "name"), textOf(metadata, "generateName"))
-	f.walked = map[visit]bool{}
+	f.walked, f.judged = map[visit]bool{}, map[*yaml.Node]bool{}
 	if kind == "ConfigMap" {
 		f.variables(field(node, "data"), "data.")
 		return
 	}
 	f.walk(node, "", "")
+	f.strict(node, position{})
 }
 
 // walk looks at a node that is at path, as the value of key or an item of it.
 func (f *finder) walk(node *yaml.Node, key, path string) {
-	if node = unalias(node); node.Kind == yaml.ScalarNode || f.walked[visit{node, key}] {
+	if node = unalias(node); node.Kind == yaml.ScalarNode || f.walked[visit{node: node, key: key}] {
 		return
 	}
-	f.walked[visit{node, key}] = true
+	f.walked[visit{node: node, key: key}] = true
 	if isAction(node) {
 		f.err = cmp.Or(f.err, fmt.Errorf("%s:%d has a {{ }} in place of a value; %w", f.file, node.Line, errTemplate))
 	}
@@ -97,17 +102,22 @@ func (f *finder) walk(node *yaml.Node, key, path string) {
 			if field(value, "image") == nil {
 				f.parts(assemble(cmp.Or(textOf(value, "name"), textOf(value, "repository")), value, true), value, at)
 			}
-		case name == "env" || strings.HasPrefix(name, "extraEnv"):
+		case holdsVariables(name):
 			f.variables(value, "env ")
 			continue
-		case name == "args" || name == "command" || name == "extraArgs":
+		case holdsArguments(name):
 			f.arguments(value)
 		}
 		f.walk(value, name, at)
 	}
 }
 
+func holdsVariables(key string) bool { return key == "env" || strings.HasPrefix(key, "extraEnv") }
+
+func holdsArguments(key string) bool { return key == "args" || key == "command" || key == "extraArgs" }
+
 func (f *finder) add(ref string, node *yaml.Node, where, skip string) {
+	f.judged[node] = true
 	use := f.object
 	use.Field, use.Line = strings.TrimSpace(where), node.Line
 	f.mentions = append(f.mentions, Mention{Ref: ref, Use: use, skip: skip})

@@ -97,11 +97,19 @@ func whyNotPulled(image, pullPolicy string) string {
 // written matches the names of flags and variables that say where an image is to be pushed.
 var written = regexp.MustCompile(`(?i)(^|[-_])(destination|dest|output|push|cache-to)($|[-_])|^-+(t|d|o|tag)$`)
 
-// referencesIn returns the unmistakable references that make up an env value or an argument, alone or as a list.
+// referencesIn returns the unmistakable references in an env value or an argument.
 func referencesIn(name, value string) []string {
+	refs := unmistakable(value)
+	if len(refs) == 0 || written.MatchString(name) || holdsSecret(name) {
+		return nil
+	}
+	return refs
+}
+
+// unmistakable returns the references that make up the whole of a value, alone or as a list.
+func unmistakable(value string) []string {
 	refs := strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(", \n", r) })
-	if len(refs) == 0 || slices.ContainsFunc(refs, func(ref string) bool { return !redact.IsImageReference(ref) }) ||
-		written.MatchString(name) || holdsSecret(name) {
+	if slices.ContainsFunc(refs, func(ref string) bool { return !redact.IsImageReference(ref) }) {
 		return nil
 	}
 	return refs

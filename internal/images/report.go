@@ -57,11 +57,36 @@ type Image struct {
 	Platforms []string `json:"platforms"`
 	// Running are the digests that pods report for a tag.
 	Running []string `json:"running,omitempty"`
+	// Outdated are the containers that run another image than the tag now names: the pods to restart.
+	Outdated []Outdated `json:"outdated,omitempty"`
 	// Endpoint is the registry or token endpoint that left the image unchecked.
 	Endpoint string `json:"endpoint,omitempty"`
 	// Failures counts the consecutive runs that could not check the image, this one included.
 	Failures int   `json:"failures,omitempty"`
 	Uses     []Use `json:"uses"`
+}
+
+// PodContainer is one container of a running pod.
+type PodContainer struct {
+	Namespace string `json:"namespace"`
+	Pod       string `json:"pod"`
+	Container string `json:"container"`
+	Node      string `json:"node"`
+}
+
+func (p PodContainer) String() string {
+	where := Use{Kind: "Pod", Namespace: p.Namespace, Name: p.Pod, Field: "container " + p.Container}.String()
+	if p.Node != "" {
+		where += ", on " + p.Node
+	}
+	return where
+}
+
+// Outdated is a container whose tag has moved on since it was pulled.
+type Outdated struct {
+	PodContainer
+	// Digest is what it runs.
+	Digest string `json:"digest"`
 }
 
 // Skipped is a reference that no registry was asked about.
@@ -134,6 +159,7 @@ func (r *Report) finish(redactor *redact.Redactor) *Report {
 		image := &r.Images[i]
 		image.Ref, image.Details = registry.Printable(image.Ref), scrubbed(redactor, image.Details)
 		image.Platforms, image.Uses = orEmpty(image.Platforms), scrubbedUses(redactor, image.Uses)
+		scrubOutdated(redactor, image.Outdated)
 	}
 	for i := range r.Skipped {
 		skipped := &r.Skipped[i]
@@ -154,6 +180,14 @@ func scrubbedUses(redactor *redact.Redactor, uses []Use) []Use {
 		uses[i].Name, uses[i].Field = redactor.Text(uses[i].Name), redactor.Text(uses[i].Field)
 	}
 	return orEmpty(sortUses(uses))
+}
+
+func scrubOutdated(redactor *redact.Redactor, outdated []Outdated) {
+	for i := range outdated {
+		o := &outdated[i]
+		o.Pod, o.Container, o.Node = redactor.Text(o.Pod), redactor.Text(o.Container), redactor.Text(o.Node)
+	}
+	slices.SortFunc(outdated, func(a, b Outdated) int { return cmp.Compare(a.String(), b.String()) })
 }
 
 func orEmpty[T any](list []T) []T {

@@ -7,63 +7,66 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/internal/images/registry"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/images/screen"
 )
 
-const shownUses = 3
+const shownPlaces = 3
 
 var headings = map[Outcome]string{Passed: "OK", Tolerated: "WARNING", Unchecked: "COULD NOT CHECK", Failed: "FAILED"}
 
-// WriteText puts problems first, and then a line for each image that is fine. verbose lists every use.
-func (r *Report) WriteText(w io.Writer, verbose bool) error {
-	var out strings.Builder
-	line := func(format string, values ...any) {
-		out.WriteString(message.Inert(strings.TrimRight(fmt.Sprintf(format, values...), " ")) + "\n")
-	}
-	uses := func(uses []Use) {
-		for i, use := range uses {
-			if i == shownUses && len(uses) > shownUses+1 && !verbose {
-				line("  and %d more places; --verbose lists them", len(uses)-i)
-				return
-			}
-			line("  used by  %s", use)
-		}
-	}
+var colors = map[Outcome]screen.Color{Passed: screen.Green, Tolerated: screen.Yellow, Unchecked: screen.Yellow, Failed: screen.Red}
 
-	line("%s  %s", headings[r.Outcome], r.summary())
+// WriteText puts problems first, and then a line for each image that is fine.
+func (r *Report) WriteText(w io.Writer, style screen.Style) error {
+	s := &screen.Screen{Style: style}
+	s.Labelled(0, colors[r.Outcome], headings[r.Outcome]+"  ", r.summary())
 	for _, gap := range r.Gaps {
-		line("  could not read %s", gap)
+		s.Line(2, "could not read "+gap)
 	}
 	for i, image := range r.Images {
 		if i == 0 || r.Images[i-1].Status != registry.OK {
-			line("")
+			s.Blank()
 		}
-		if image.Status == registry.OK {
-			line("ok  %s  %s", image.Ref, digestUnlessWritten(image))
-		} else {
-			line("%s  %s", image.Status, quoteIfBlank(image.Ref))
-		}
-		for _, detail := range image.Details {
-			line("  %s", detail)
-		}
-		if image.Status != registry.OK || verbose {
-			uses(image.Uses)
-		}
+		r.writeImage(s, image)
 	}
 	if len(r.Skipped)+len(r.Notes) > 0 {
-		line("")
+		s.Blank()
 	}
 	for _, skipped := range r.Skipped {
-		line("skipped  %s  (%s)", skipped.Ref, skipped.Why)
-		if verbose {
-			uses(skipped.Uses)
+		s.Labelled(0, screen.Dim, "skipped  ", fmt.Sprintf("%s  (%s)", skipped.Ref, skipped.Why))
+		if s.Verbose {
+			writePlaces(s, "used by  ", skipped.Uses, "places")
 		}
 	}
 	for _, note := range r.Notes {
-		line("note: %s", note)
+		s.Labelled(0, screen.Yellow, "note: ", note)
 	}
-	_, err := io.WriteString(w, out.String())
-	return err
+	return s.Flush(w)
+}
+
+func (r *Report) writeImage(s *screen.Screen, image Image) {
+	subject := quoteIfBlank(image.Ref)
+	if image.Status == registry.OK {
+		subject += "  " + digestUnlessWritten(image)
+	}
+	s.Labelled(0, colors[r.outcomeOf(image)], string(image.Status)+"  ", subject)
+	for _, detail := range image.Details {
+		s.Line(2, detail)
+	}
+	writePlaces(s, "restart  ", image.Outdated, "to restart")
+	if image.Status != registry.OK || s.Verbose {
+		writePlaces(s, "used by  ", image.Uses, "places")
+	}
+}
+
+func writePlaces[T fmt.Stringer](s *screen.Screen, label string, places []T, more string) {
+	for i, place := range places {
+		if i == shownPlaces && len(places) > shownPlaces+1 && !s.Verbose {
+			s.Line(2, fmt.Sprintf("and %d more %s; --verbose lists them", len(places)-i, more))
+			return
+		}
+		s.Labelled(2, screen.Dim, label, place.String())
+	}
 }
 
 func digestUnlessWritten(image Image) string {

@@ -22,6 +22,8 @@ type placement struct {
 	nodes []registry.Platform
 	// imageID is what a pod reports to be running.
 	imageID string
+	// pod is the container that reports it.
+	pod PodContainer
 }
 
 type cluster struct {
@@ -39,12 +41,12 @@ func inCluster(evidence *bundle.Evidence) *cluster {
 	}
 	for _, workload := range evidence.Workloads {
 		if !workload.Origin.Gone() && workload.DeletionTimestamp == nil && !isRetired(workload) {
-			c.add(c.topOwner(workload.Kind, workload), &workload.Spec.Template.Spec, nil)
+			c.add(c.topOwner(workload.Kind, workload), &workload.Spec.Template.Spec, "", nil)
 		}
 	}
 	for _, pod := range evidence.Pods {
 		if !pod.Origin.Gone() && pod.DeletionTimestamp == nil && pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed {
-			c.add(c.topOwner("Pod", pod), &pod.Spec, slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses))
+			c.add(c.topOwner("Pod", pod), &pod.Spec, pod.Name, slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses))
 		}
 	}
 	return c
@@ -78,7 +80,7 @@ func (c *cluster) topOwner(kind string, object metav1.Object) Use {
 	return Use{Kind: top.Kind, Namespace: top.Namespace, Name: top.Name}
 }
 
-func (c *cluster) add(use Use, spec *corev1.PodSpec, statuses []corev1.ContainerStatus) {
+func (c *cluster) add(use Use, spec *corev1.PodSpec, pod string, statuses []corev1.ContainerStatus) {
 	nodes := c.platformsFor(spec)
 	indirect := func(field string, refs []string) {
 		use.Field = field
@@ -93,6 +95,7 @@ func (c *cluster) add(use Use, spec *corev1.PodSpec, statuses []corev1.Container
 		mention := Mention{container.Image, use, whyNotPulled(container.Image, string(container.ImagePullPolicy)), placement{nodes: nodes}}
 		if at := slices.IndexFunc(statuses, func(s corev1.ContainerStatus) bool { return s.Name == container.Name }); at >= 0 {
 			mention.imageID = statuses[at].ImageID
+			mention.pod = PodContainer{Namespace: use.Namespace, Pod: pod, Container: container.Name, Node: spec.NodeName}
 		}
 		// A table row or a fragment has containers without images.
 		if strings.TrimSpace(container.Image) != "" {

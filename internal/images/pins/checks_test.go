@@ -126,7 +126,8 @@ func TestPlatforms(t *testing.T) {
 	required := []registry.Platform{{OS: "linux", Architecture: "amd64"}, {OS: "linux", Architecture: "arm64"}}
 	result := run(t, dir, Options{Platforms: required})
 	expect(t, result, "platform gone.tag:1", "platform partial.tag:1", "platform single.tag:1", "? platform denied.tag:1")
-	if text := textOf(t, result); !strings.Contains(text, "single is a single manifest: no image for linux/arm64") {
+	if text := textOf(t, result); !strings.Contains(text, "single is a single manifest: no image for linux/arm64") ||
+		!strings.Contains(text, "both was not found: ") {
 		t.Error(text)
 	}
 }

@@ -107,6 +107,8 @@ func (s *survey) checkPlatforms(ctx context.Context) {
 			continue
 		case answer.Status == registry.OK:
 			continue
+		case answer.Status == registry.NotFound:
+			problem = "was not found: " + answer.Detail
 		case answer.Status != registry.PlatformMissing:
 			problem = fmt.Sprintf("is %s: %s", answer.Status, answer.Detail)
 		case answer.Index:

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/inquest/inquest/internal/images/screen"
 )
 
 type files map[string]string
@@ -81,7 +83,7 @@ func expect(t *testing.T, result *Result, want ...string) {
 func textOf(t *testing.T, result *Result) string {
 	t.Helper()
 	var text strings.Builder
-	if err := result.WriteText(&text, true); err != nil {
+	if err := result.WriteText(&text, screen.Style{Verbose: true}); err != nil {
 		t.Fatal(err)
 	}
 	return text.String()

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/images/screen"
 )
 
 // advice says what a check's findings mean and what to do about them.
@@ -30,31 +30,21 @@ const (
 var longDigest = regexp.MustCompile(`(@sha256:[0-9a-f]{12})[0-9a-f]+`)
 
 type printer struct {
-	strings.Builder
-	verbose bool
+	screen.Screen
 	// cut is set when something was left out that verbose would show.
 	cut bool
 }
 
-// line keeps a path that starts with :: from being read as a command by GitHub's runner, which trims indentation.
-func (p *printer) line(indent int, format string, args ...any) {
-	text := message.Inert(fmt.Sprintf(format, args...))
-	if strings.HasPrefix(strings.TrimSpace(text), "::") {
-		text = "./" + text
-	}
-	p.WriteString(strings.Repeat(" ", indent) + text + "\n")
-}
-
 // WriteText writes the result for a person. Verbose lists every commit, pin and allowed finding.
-func (r *Result) WriteText(w io.Writer, verbose bool) error {
-	p := &printer{verbose: verbose}
-	p.line(0, "%s", r.headline())
+func (r *Result) WriteText(w io.Writer, style screen.Style) error {
+	p := &printer{Screen: screen.Screen{Style: style}}
+	p.headline(r)
 	for _, check := range append(slices.Clip(Checks), ObsoleteAllow) {
 		p.section(check, r.Findings)
 	}
 	if len(r.Unchecked) > 0 {
-		p.line(0, "")
-		p.line(0, "could not check")
+		p.Blank()
+		p.Labelled(0, screen.Yellow, "could not check", "")
 	}
 	for _, gap := range r.Unchecked {
 		what := ""
@@ -64,21 +54,20 @@ func (r *Result) WriteText(w io.Writer, verbose bool) error {
 		if gap.Check != "" {
 			what += string(gap.Check) + " is unknown: "
 		}
-		p.line(2, "%s%s", what, gap.Why)
+		p.Line(2, what+gap.Why)
 	}
-	if verbose && len(r.Allowed) > 0 {
-		p.line(0, "")
-		p.line(0, "allowed")
+	if p.Verbose && len(r.Allowed) > 0 {
+		p.Blank()
+		p.Labelled(0, screen.Green, "allowed", "")
 		for _, a := range r.Allowed {
-			p.line(2, "%s  %s: %s", place(a.Path, a.Line), a.Check, a.Reason)
+			p.Labelled(2, screen.Bold, place(a.Path, a.Line)+"  ", string(a.Check)+": "+a.Reason)
 		}
 	}
 	p.footer(r)
-	_, err := io.WriteString(w, p.String())
-	return err
+	return p.Flush(w)
 }
 
-func (r *Result) headline() string {
+func (p *printer) headline(r *Result) {
 	var tally []string
 	for findings := r.Findings; len(findings) > 0; {
 		n := 1
@@ -89,11 +78,12 @@ func (r *Result) headline() string {
 	}
 	switch {
 	case len(tally) > 0:
-		return fmt.Sprintf("FAILED  %s: %s", count(len(r.Findings), "finding"), strings.Join(tally, ", "))
+		p.Labelled(0, screen.Red, "FAILED  ", count(len(r.Findings), "finding")+": "+strings.Join(tally, ", "))
 	case len(r.Unchecked) > 0:
-		return "UNKNOWN  no finding, but this is not a pass"
+		p.Labelled(0, screen.Yellow, "UNKNOWN  ", "no finding, but this is not a pass")
+	default:
+		p.Labelled(0, screen.Green, "OK  ", "no finding")
 	}
-	return "OK  no finding"
 }
 
 func (p *printer) section(check Check, all []Finding) {
@@ -101,8 +91,8 @@ func (p *printer) section(check Check, all []Finding) {
 	if len(findings) == 0 {
 		return
 	}
-	p.line(0, "")
-	p.line(0, "%s: %s", check, advice[check].meaning)
+	p.Blank()
+	p.Labelled(0, screen.Red, string(check)+": ", advice[check].meaning)
 	// First what no release will mend, then what is certain. What only may be stale takes a line each.
 	urgency := func(f Finding) int {
 		switch {
@@ -115,8 +105,8 @@ func (p *printer) section(check Check, all []Finding) {
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int { return urgency(b) - urgency(a) })
 	for _, f := range findings {
-		p.line(2, "%s  %s", place(f.Path, f.Line), f.Text)
-		if !p.verbose && len(f.NotShipped) == 0 && len(f.MayAffect) > 0 {
+		p.Labelled(2, screen.Bold, place(f.Path, f.Line)+"  ", f.Text)
+		if !p.Verbose && len(f.NotShipped) == 0 && len(f.MayAffect) > 0 {
 			p.cut = true
 			continue
 		}
@@ -125,50 +115,50 @@ func (p *printer) section(check Check, all []Finding) {
 			p.commits("pinned in", []Commit{*f.PinnedIn})
 		}
 		p.commits("not shipped", f.NotShipped)
-		if p.verbose {
+		if p.Verbose {
 			p.commits("may affect", f.MayAffect)
 		} else if len(f.MayAffect) > 0 {
 			p.cut = true
 		}
 	}
-	p.line(2, "next: %s", advice[check].next)
+	p.Labelled(2, screen.Dim, "next: ", advice[check].next)
 }
 
 func (p *printer) pins(f Finding) {
 	for i, pin := range f.Pins {
-		if i == shownPins && !p.verbose && f.Check != Split {
-			p.line(4, "and %d more", len(f.Pins)-i)
+		if i == shownPins && !p.Verbose && f.Check != Split {
+			p.Line(4, fmt.Sprintf("and %d more", len(f.Pins)-i))
 			p.cut = true
 			return
 		}
-		if !p.verbose {
+		if !p.Verbose {
 			pin.Ref = longDigest.ReplaceAllString(pin.Ref, "$1")
 		}
 		if len(f.Pins) == 1 && pin.Path == f.Path {
-			p.line(4, "%s", pin.Ref)
+			p.Line(4, pin.Ref)
 		} else {
-			p.line(4, "%s  in %s", pin.Ref, place(strings.TrimPrefix(pin.Path, f.Path+"/"), pin.Line))
+			p.Line(4, pin.Ref+"  in "+place(strings.TrimPrefix(pin.Path, f.Path+"/"), pin.Line))
 		}
 	}
 }
 
 func (p *printer) commits(label string, commits []Commit) {
 	for i, commit := range commits {
-		if i == shownCommits && !p.verbose {
-			p.line(17, "and %d more", len(commits)-i)
+		if i == shownCommits && !p.Verbose {
+			p.Line(17, fmt.Sprintf("and %d more", len(commits)-i))
 			p.cut = true
 			return
 		}
-		if subject := []rune(commit.Subject); len(subject) > 62 && !p.verbose {
+		if subject := []rune(commit.Subject); len(subject) > 62 && !p.Verbose {
 			commit.Subject = string(subject[:59]) + "..."
 		}
-		p.line(4, "%-11s  %.9s %s %s", label, commit.ID, commit.Date, commit.Subject)
+		p.Labelled(4, screen.Dim, fmt.Sprintf("%-13s", label), fmt.Sprintf("%.9s %s %s", commit.ID, commit.Date, commit.Subject))
 		label = ""
 	}
 }
 
 func (p *printer) footer(r *Result) {
-	p.line(0, "")
+	p.Blank()
 	summary := fmt.Sprintf("read %s, %s and %s", count(r.Checked.Packages, "package"), count(r.Checked.Pins, "image pin"), count(len(r.Checked.Rules), "rule"))
 	if len(r.Allowed) > 0 {
 		summary += fmt.Sprintf("; %s allowed", count(len(r.Allowed), "finding"))
@@ -179,9 +169,9 @@ func (p *printer) footer(r *Result) {
 	if p.cut {
 		summary += "; -v lists every commit and pin"
 	}
-	p.line(0, "%s", summary)
+	p.Line(0, summary)
 	for _, rule := range r.Checked.Rules {
-		p.line(2, "%s: %d of %s at %s", rule.Name, rule.Pins-rule.Behind, count(rule.Pins, "exact pin"), rule.Expected)
+		p.Line(2, fmt.Sprintf("%s: %d of %s at %s", rule.Name, rule.Pins-rule.Behind, count(rule.Pins, "exact pin"), rule.Expected))
 	}
 }
 
