@@ -70,6 +70,11 @@ func printVerdict(c *cli.Context, verdict *analyze.Verdict) error {
 	return errors.Join(err, annotate(c, verdict))
 }
 
+// warn writes a line to stderr that changes no exit status.
+func warn(c *cli.Context, text string) {
+	fmt.Fprintln(c.App.ErrWriter, "inquest:", oneLine(errors.New(text)))
+}
+
 func verboseFlag() cli.Flag {
 	return &cli.BoolFlag{Name: "verbose", Aliases: []string{"v"}, Usage: "list every root, note and piece of evidence instead of fitting one screen"}
 }

@@ -6,13 +6,11 @@ import (
 	"os"
 	"os/signal"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/message"
 	"github.com/inquest/inquest/internal/workflow"
 	"github.com/inquest/inquest/report"
@@ -24,13 +22,13 @@ func waitCommand() *cli.Command {
 		Name:      "wait",
 		Usage:     "wait until HelmReleases are Ready, and say why if they are not",
 		ArgsUsage: "[NAMESPACE/NAME...]",
-		Description: `Exits 0 when the releases are Ready for their present spec, and 1 if not. With no names it waits for
-all of them, also those created later, and never passes on none.
+		Description: `Exits 0 when the releases are Ready for their present spec, and 1 if not. With no names it
+waits for all of them, also those created later, and never passes on none.
 
 Examples:
   inquest wait --timeout 15m --min-releases 90
   inquest wait cozy-linstor/linstor --timeout 5m --fail-fast`,
-		Flags: append([]cli.Flag{
+		Flags: slices.Concat([]cli.Flag{
 			&cli.DurationFlag{Name: "timeout", Value: 5 * time.Minute, Usage: "give up after `DURATION`"},
 			&cli.DurationFlag{Name: "settle", Value: 5 * time.Second, Usage: "pass only when all have been Ready, with no new release, for `DURATION`"},
 			&cli.IntFlag{Name: "min-releases", Value: 1, Usage: "pass only when at least `N` releases exist"},
@@ -38,7 +36,7 @@ Examples:
 			outputFlag(report.Formats()...),
 			annotationsFlag(),
 			verboseFlag(),
-		}, shared...),
+		}, shared, kubectlWaitFlags()),
 		Action: waitAction,
 	}
 }
@@ -57,10 +55,15 @@ func waitAction(c *cli.Context) error {
 		return err
 	}
 	request.Progress(waited.Summary)
-	if waited.Ready {
-		return nil
+	if waited.Verdict != nil {
+		if err := printVerdict(c, waited.Verdict); err != nil {
+			warn(c, "could not print the verdict: "+err.Error())
+		}
 	}
-	return errors.Join(printVerdict(c, waited.Verdict), exitStatus(1))
+	if !waited.Ready {
+		return exitStatus(1)
+	}
+	return nil
 }
 
 func waitRequest(c *cli.Context) (workflow.WaitRequest, error) {
@@ -68,17 +71,15 @@ func waitRequest(c *cli.Context) (workflow.WaitRequest, error) {
 	request := workflow.WaitRequest{
 		Cluster: cluster.Cluster, Timeout: cluster.Timeout,
 		Settle: c.Duration("settle"), MinReleases: c.Int("min-releases"), FailFast: c.Bool("fail-fast"),
-		Progress: func(line string) { fmt.Fprintln(c.App.ErrWriter, "inquest:", message.Inert(line)) },
+		// A file that a program will read must not be empty.
+		JudgePass: c.String("output") != "text",
+		Progress:  func(line string) { fmt.Fprintln(c.App.ErrWriter, "inquest:", message.Inert(line)) },
 	}
 	if request.Settle < 0 {
 		return request, errors.New("--settle cannot be negative")
 	}
-	for _, arg := range c.Args().Slice() {
-		parts := append([]string{""}, strings.Split(arg, "/")...)
-		if len(parts) > 3 || slices.Contains(parts[1:], "") {
-			return request, fmt.Errorf("%q is not NAMESPACE/NAME", arg)
-		}
-		request.Targets = append(request.Targets, bundle.Ref{Kind: "HelmRelease", Namespace: parts[len(parts)-2], Name: parts[len(parts)-1]})
+	if err == nil {
+		request.Targets, err = waitTargets(c)
 	}
 	return request, err
 }

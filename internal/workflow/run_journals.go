@@ -35,19 +35,6 @@ func journalsFor(out string) []string {
 	return journals
 }
 
-// bundleFolders are where a bundle for the location may be while it is written.
-func bundleFolders(out string) []string {
-	for _, extension := range []string{".tar.gz", ".tgz"} {
-		if stem, isArchive := strings.CutSuffix(filepath.Base(out), extension); isArchive {
-			return slices.DeleteFunc(pathsIn(filepath.Dir(out)), func(path string) bool {
-				name, isStaging := strings.CutSuffix(filepath.Base(path), ".partial")
-				return !isStaging || !isNumbered(name, stem)
-			})
-		}
-	}
-	return []string{out, filepath.Join(out, "inquest")}
-}
-
 // isNumbered reports whether name is stem, or stem-2 and so on.
 func isNumbered(name, stem string) bool {
 	return name == stem || strings.TrimRight(name, "0123456789") == stem+"-"

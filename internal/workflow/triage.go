@@ -40,7 +40,7 @@ func Triage(paths []string, options ingest.Options, progress func(done int)) *an
 
 func verdictOnPath(path string, options ingest.Options) (_ *analyze.Verdict, err error) {
 	defer recoverAs(&err)
-	evidence, err := ingest.Load([]string{path}, options)
+	evidence, err := Load([]string{path}, options)
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package workflow
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/inquest/inquest/analyze"
@@ -20,6 +19,8 @@ type WaitRequest struct {
 	Settle      time.Duration
 	MinReleases int
 	FailFast    bool
+	// JudgePass asks for a verdict also when the releases are ready.
+	JudgePass bool
 	// Progress gets a line each time the picture changes.
 	Progress func(string)
 }
@@ -29,8 +30,17 @@ type Waited struct {
 	Ready bool
 	// Summary is one line on why it ended.
 	Summary string
-	// Verdict is nil if the releases are ready.
+	// Verdict is nil if the releases are ready, unless the request has JudgePass.
 	Verdict *analyze.Verdict
+	failure waitFailure
+}
+
+// waitFailure is what a verdict on the cluster does not know about a wait that failed.
+type waitFailure struct {
+	reason  string
+	unready []bundle.Ref
+	// lacking is set if releases were missing, which no root explains.
+	lacking bool
 }
 
 const (
@@ -58,7 +68,7 @@ func Wait(ctx context.Context, request WaitRequest) (Waited, error) {
 			return request.conclude(ctx, *ending, evidence), nil
 		}
 		if over {
-			return request.conclude(ctx, Waited{Summary: fmt.Sprintf("interrupted: %s", w.standing)}, evidence), nil
+			return request.conclude(ctx, *w.giveUp("interrupted", "was interrupted"), evidence), nil
 		}
 		select {
 		case <-watching.Done():
@@ -67,9 +77,12 @@ func Wait(ctx context.Context, request WaitRequest) (Waited, error) {
 	}
 }
 
-// conclude adds the verdict to a wait that failed.
+// conclude adds the verdict.
 func (r WaitRequest) conclude(ctx context.Context, ending Waited, watched *bundle.Evidence) Waited {
 	if ending.Ready {
+		if r.JudgePass {
+			ending.Verdict = r.passingVerdict(watched)
+		}
 		return ending
 	}
 	evidence := watched
@@ -78,7 +91,6 @@ func (r WaitRequest) conclude(ctx context.Context, ending Waited, watched *bundl
 			evidence = whole
 		}
 	}
-	evidence.TestStatus = new(1)
-	ending.Verdict = analyze.Run(evidence)
+	ending.Verdict = ending.failure.verdict(evidence)
 	return ending
 }

@@ -25,6 +25,8 @@ type waiter struct {
 	standing string
 	said     string
 	saidAt   time.Time
+	// failure is how matters would stand if the wait ended now.
+	failure waitFailure
 
 	known map[bundle.Ref]bool
 	// grewAt is when a release last appeared after the first list, and readySince when all last became Ready.
@@ -41,18 +43,21 @@ type tally struct {
 	unready, absent []bundle.Ref
 }
 
+func (t tally) total() int { return t.ready + len(t.unready) + len(t.absent) }
+
 // look takes in the cluster's state, and returns nil to go on waiting.
 func (w *waiter) look(evidence *bundle.Evidence, timeIsUp bool) *Waited {
 	now := evidence.Time
 	elapsed := now.Sub(w.began).Round(time.Second)
 	if problem := releasesUnread(evidence); problem != "" {
-		w.standing, w.readySince = problem, time.Time{}
+		w.standing, w.readySince, w.failure = problem, time.Time{}, waitFailure{reason: problem, lacking: true}
 	} else if ending := w.weigh(evidence, timeIsUp); ending != nil {
 		ending.Summary += " after " + elapsed.String()
 		return ending
 	}
 	if timeIsUp {
-		return &Waited{Summary: fmt.Sprintf("timed out after %s: %s", w.Timeout, w.standing)}
+		timedOut := "timed out after " + w.Timeout.String()
+		return w.giveUp(timedOut, timedOut)
 	}
 	// The first lists take a moment, and that is no news.
 	if starting := w.known == nil && elapsed < 2*time.Second; !starting && w.Progress != nil {
@@ -65,26 +70,37 @@ func (w *waiter) look(evidence *bundle.Evidence, timeIsUp bool) *Waited {
 	return nil
 }
 
+// giveUp ends the wait, in the words for a progress line and in those for a sentence about the wait.
+func (w *waiter) giveUp(how, predicate string) *Waited {
+	failure := w.failure
+	failure.reason = "the wait " + predicate + ": " + failure.reason
+	return &Waited{Summary: how + ": " + w.standing, failure: failure}
+}
+
 func (w *waiter) weigh(evidence *bundle.Evidence, timeIsUp bool) *Waited {
 	now := evidence.Time
 	t := w.count(evidence)
-	total := t.ready + len(t.unready) + len(t.absent)
-	w.standing = fmt.Sprintf("%d/%d ready", t.ready, total)
+	lack := w.lack(t)
+	w.standing = fmt.Sprintf("%d/%d ready", t.ready, t.total())
+	if t.total() == 0 {
+		w.standing = lack
+	} else if lack != "" {
+		w.standing += "; " + lack
+	}
+	w.failure = waitFailure{reason: w.standing, unready: t.unready, lacking: lack != ""}
 	switch {
 	case len(t.unready) > 0:
 		verdict := analyze.Run(evidence)
 		roots := rootsBehind(verdict, t.unready)
 		if i := slices.IndexFunc(roots, func(r analyze.Root) bool { return r.Final }); w.FailFast && i >= 0 {
-			return &Waited{Summary: fmt.Sprintf("no retry can mend %s (%s); gave up with %s", roots[i].Ref, roots[i].Cause, w.standing)}
+			summary := fmt.Sprintf("no retry can mend %s (%s); gave up with %s", roots[i].Ref, roots[i].Cause, w.standing)
+			return &Waited{Summary: summary, failure: waitFailure{reason: summary, unready: t.unready}}
 		}
 		w.standing += "; waiting on " + describeWait(verdict, roots, t.unready)
-	case len(t.absent) > 0:
-		w.standing += "; " + t.absent[0].String() + " does not exist yet"
-	case total == 0:
-		w.standing = "there is no HelmRelease yet"
-	case total < w.MinReleases:
-		w.standing += fmt.Sprintf("; waiting for at least %d releases to exist", w.MinReleases)
-	default:
+		if len(roots) == 0 {
+			w.failure.reason = w.standing
+		}
+	case lack == "":
 		if w.readySince.IsZero() || w.grewAt.Equal(now) {
 			w.readySince = now
 		}
@@ -93,10 +109,32 @@ func (w *waiter) weigh(evidence *bundle.Evidence, timeIsUp bool) *Waited {
 			return &Waited{Ready: true, Summary: w.standing}
 		}
 		w.standing += fmt.Sprintf("; watching %s for new releases", w.Settle)
+		w.failure.reason = w.standing
 		return nil
 	}
 	w.readySince = time.Time{}
 	return nil
+}
+
+// lack says which releases have yet to be created, or is empty if none has.
+func (w *waiter) lack(t tally) string {
+	switch {
+	case len(t.absent) == 1:
+		return t.absent[0].String() + " does not exist yet"
+	case len(t.absent) > 1:
+		return fmt.Sprintf("%s and %d more do not exist yet", t.absent[0], len(t.absent)-1)
+	case t.total() == 0:
+		return "there is no HelmRelease yet"
+	case t.total() < w.MinReleases:
+		return fmt.Sprintf("waiting for at least %d releases to exist", w.MinReleases)
+	}
+	return ""
+}
+
+func (r WaitRequest) awaits(release *bundle.HelmRelease) bool {
+	return !release.Origin.Gone() && (len(r.Targets) == 0 || slices.ContainsFunc(r.Targets, func(target bundle.Ref) bool {
+		return target.Name == release.Name && (target.Namespace == "" || target.Namespace == release.Namespace)
+	}))
 }
 
 func (w *waiter) count(evidence *bundle.Evidence) (t tally) {
@@ -108,7 +146,7 @@ func (w *waiter) count(evidence *bundle.Evidence) (t tally) {
 	for _, release := range evidence.HelmReleases {
 		ref := bundle.Ref{Kind: "HelmRelease", Namespace: release.Namespace, Name: release.Name}
 		anywhere := bundle.Ref{Kind: ref.Kind, Name: ref.Name}
-		if release.Origin.Gone() || len(w.Targets) > 0 && !slices.Contains(w.Targets, ref) && !slices.Contains(w.Targets, anywhere) {
+		if !w.awaits(release) {
 			continue
 		}
 		if !w.known[ref] && !firstList {

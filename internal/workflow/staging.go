@@ -1,0 +1,71 @@
+package workflow
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/ingest"
+)
+
+const stagingSuffix = ".partial"
+
+// ArchiveStem returns a location less its extension, and whether it names an archive and not a folder.
+func ArchiveStem(location string) (stem string, isArchive bool) {
+	if stem, isArchive = strings.CutSuffix(location, ".tar.gz"); isArchive {
+		return stem, true
+	}
+	return strings.CutSuffix(location, ".tgz")
+}
+
+// bundleFolders are where a bundle for the location may be while it is written.
+func bundleFolders(out string) []string {
+	stem, isArchive := ArchiveStem(filepath.Base(out))
+	if !isArchive {
+		return []string{out, filepath.Join(out, "inquest")}
+	}
+	return slices.DeleteFunc(pathsIn(filepath.Dir(out)), func(path string) bool {
+		name, isStaging := strings.CutSuffix(filepath.Base(path), stagingSuffix)
+		return !isStaging || !isNumbered(name, stem)
+	})
+}
+
+// manifestIn is empty if the folder has none that can be read.
+func manifestIn(folder string) (manifest bundle.Manifest) {
+	text, _ := os.ReadFile(filepath.Join(folder, "manifest.json"))
+	_ = json.Unmarshal(text, &manifest)
+	return manifest
+}
+
+// Load is ingest.Load, but of an archive that was never packed it says where its contents are.
+func Load(paths []string, options ingest.Options) (*bundle.Evidence, error) {
+	evidence, err := ingest.Load(paths, options)
+	if err == nil {
+		return evidence, nil
+	}
+	for _, path := range paths {
+		if folders := unpacked(path); len(folders) > 0 {
+			return nil, fmt.Errorf("%w; a capture that was killed or is still running left %s, which can be read in its place", err, strings.Join(folders, " and "))
+		}
+	}
+	return nil, err
+}
+
+// unpacked returns the staging folders of an archive that does not exist.
+func unpacked(archive string) []string {
+	stem, isArchive := ArchiveStem(filepath.Base(archive))
+	if _, err := os.Stat(archive); !isArchive || !errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	// run-2.partial may as well belong to run-2.tar.gz.
+	return slices.DeleteFunc(bundleFolders(archive), func(folder string) bool {
+		return filepath.Base(folder) != stem+stagingSuffix &&
+			!slices.ContainsFunc(manifestIn(folder).Journals, func(j bundle.Journal) bool { return j.Archive == stem })
+	})
+}
