@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,12 +12,13 @@ import (
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/ingest"
+	"github.com/inquest/inquest/internal/workflow"
 )
 
 func analyzeCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "analyze",
-		Usage:     "give the verdict on a bundle, another tool's report, a log, pasted text or the live cluster",
+		Usage:     "judge a bundle, another tool's report, a log, pasted text or the live cluster",
 		ArgsUsage: "PATH...",
 		Description: `Exits 0 if it could read the input, whatever the verdict, and 2 if not.
 
@@ -29,7 +31,7 @@ Examples:
 		Flags: slices.Concat(viewFlags(), []cli.Flag{
 			exitCodeFlag(),
 			annotationsFlag(),
-			&cli.StringSliceFlag{Name: "baseline", Usage: "compare with the green run at `PATH`, and demote what it has too; repeatable"},
+			&cli.StringSliceFlag{Name: "baseline", Usage: "compare with the green run at `PATH`, and demote what it has too"},
 			&cli.BoolFlag{Name: "live", Usage: "judge the cluster of the current kubeconfig instead of a file"},
 			&cli.StringFlag{Name: "snapshot", Usage: "judge the snapshot called `NAME` instead of the last one"},
 		}, clusterFlags()),
@@ -42,6 +44,9 @@ func exitCodeFlag() cli.Flag {
 }
 
 func analyzeAction(c *cli.Context) error {
+	if err := checkSource(c, "kubeconfig", "context", "timeout"); err != nil {
+		return err
+	}
 	verdict, err := reachVerdict(c)
 	if err != nil {
 		return err
@@ -74,18 +79,39 @@ func reachVerdict(c *cli.Context) (*analyze.Verdict, error) {
 	return analyze.Compare(evidence, baselines...), nil
 }
 
-func evidenceToAnalyze(c *cli.Context) (*bundle.Evidence, error) {
-	switch {
-	case c.Bool("live") && c.Args().Present():
-		return nil, errors.New("give either a PATH or --live, not both")
-	case c.Bool("live"):
-		return liveEvidence(c)
+// checkSource wants either paths or --live, and refuses the flags of the other.
+// The harmless ones, which an alias or a wrapper may add to every call, only get a warning.
+func checkSource(c *cli.Context, harmless ...string) error {
+	switch live := c.Bool("live"); {
+	case live && c.Args().Present():
+		return errors.New("give either a PATH or --live, not both")
+	case live && c.IsSet("snapshot"):
+		return errors.New("--snapshot needs a PATH, and not --live")
+	case live:
+		return nil
 	case !c.Args().Present() || slices.Contains(c.Args().Slice(), ""):
-		return nil, errors.New("analyze needs a PATH, - for standard input, or --live")
+		return fmt.Errorf("%s needs a PATH, - for standard input, or --live", strings.TrimPrefix(c.Command.HelpName, c.App.HelpName+" "))
+	}
+	for _, name := range []string{"namespace", "kind"} {
+		if c.IsSet(name) {
+			return fmt.Errorf("--%s needs --live; a PATH is always read whole", name)
+		}
+	}
+	for _, name := range harmless {
+		if c.IsSet(name) {
+			warn(c, "--"+name+" is ignored without --live")
+		}
+	}
+	return nil
+}
+
+func evidenceToAnalyze(c *cli.Context) (*bundle.Evidence, error) {
+	if c.Bool("live") {
+		return liveEvidence(c)
 	}
 	options := inputOptions(c)
 	options.Snapshot = c.String("snapshot")
-	return ingest.Load(c.Args().Slice(), options)
+	return workflow.Load(c.Args().Slice(), options)
 }
 
 func inputOptions(c *cli.Context) ingest.Options {

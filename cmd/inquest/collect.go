@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -44,6 +43,7 @@ func runCollect(c *cli.Context) error {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(c.Context, stopSignals...)
 	defer stop()
+	warnOfFolder(c)
 
 	progress := startProgress(c.App.ErrWriter, "reading the cluster")
 	collected, err := workflow.Collect(ctx, request)
@@ -69,8 +69,8 @@ func collectRequest(c *cli.Context) (workflow.CollectRequest, error) {
 	switch {
 	case c.Args().Present():
 		err = fmt.Errorf("unexpected argument %q: name the bundle with --out", c.Args().First())
-	case request.Out == "":
-		err = errors.New("collect needs --out PATH, a folder or a .tar.gz")
+	case err == nil:
+		err = checkOut(c)
 	}
 	return request, err
 }
@@ -92,6 +92,9 @@ func printCollected(c *cli.Context, collected workflow.Collected, err error) {
 		note("collect failed: " + oneLine(err))
 	} else if shortfall := collected.Shortfall(); shortfall != "" {
 		note(shortfall)
+	}
+	if collected.StillRecording > 0 {
+		note("another recorder of this cluster and label is still running; each collect into the same --out stops one")
 	}
 	if collected.Verdict != nil {
 		if err := printVerdict(c, collected.Verdict); err != nil {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/ingest"
+	"github.com/inquest/inquest/internal/workflow"
 	"github.com/inquest/inquest/report"
 )
 
@@ -54,7 +54,7 @@ func loadEach(c *cli.Context, paths []string, progress *progress) (runs []*bundl
 	}
 	for _, path := range paths {
 		progress.update("reading " + path)
-		evidence, err := ingest.Load([]string{path}, inputOptions(c))
+		evidence, err := workflow.Load([]string{path}, inputOptions(c))
 		if err != nil {
 			return nil, err
 		}

@@ -20,18 +20,19 @@ const waitLogEvery = time.Minute
 func imagesCheckCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "check",
-		Usage:     "check that every image in rendered manifests exists, by its exact tag or digest",
+		Usage:     "check that the exact tag or digest of every image in manifests exists",
 		ArgsUsage: "[PATH|REF|-]...",
 		Description: `A PATH is YAML, JSON, a list of references, or a folder of YAML and JSON files.
-Exits 0 if all images exist, 1 on a finding, 2 on wrong usage or input with no image, and 3 if it could not check.
+Exits 0 if all images exist, 1 on a finding, 2 on wrong usage or input with no image,
+and 3 if it could not check.
 
 Examples:
   helm template ./chart | inquest images check -
   inquest images check rendered/ --images-from runtime-images.txt --wait 20m
-  inquest images check --platform linux/amd64 --platform linux/arm64 registry.example.com/app:v1.2.3`,
-		Flags: append(imageGateFlags("require an image for `OS/ARCH`; repeatable"),
-			&cli.StringSliceFlag{Name: "image", Usage: "also check `REF`, even if it looks like a path; repeatable"},
-			&cli.StringSliceFlag{Name: "images-from", Usage: "also check the references in `FILE`, one on each line; repeatable"},
+  inquest images check --platform linux/amd64,linux/arm64 registry.example.com/app:v1.2.3`,
+		Flags: append(imageGateFlags("require an image for `OS/ARCH`"),
+			&cli.StringSliceFlag{Name: "image", Usage: "also check `REF`, even if it looks like a path"},
+			&cli.StringSliceFlag{Name: "images-from", Usage: "also check the references in `FILE`, one on each line"},
 			&cli.DurationFlag{Name: "wait", Usage: "keep asking for up to `DURATION` until all images are published"},
 			&cli.DurationFlag{Name: "timeout", Value: registry.DefaultTimeout, Usage: "give up on an answer from a registry after `DURATION`"},
 		),
@@ -45,7 +46,7 @@ func imageGateFlags(platformUsage string) []cli.Flag {
 		outputFlag("text", "json"),
 		&cli.BoolFlag{Name: "verbose", Aliases: []string{"v"}, Usage: "list every place where each image is used"},
 		&cli.StringSliceFlag{Name: "platform", Usage: platformUsage},
-		&cli.StringSliceFlag{Name: "ignore", Usage: "skip references that match `PATTERN`, in which * stands for any text; repeatable"},
+		&cli.StringSliceFlag{Name: "ignore", Usage: "skip references that match `PATTERN`, in which * stands for any text"},
 		&cli.IntFlag{Name: "concurrency", Value: registry.DefaultConcurrency, Usage: "ask for at most `N` images at a time"},
 	}
 }

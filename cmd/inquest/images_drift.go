@@ -14,10 +14,10 @@ import (
 )
 
 func imagesDriftCommand() *cli.Command {
-	flags := append(imageGateFlags("compare with `OS/ARCH` instead of the nodes' platforms; repeatable"),
+	flags := append(imageGateFlags("compare with `OS/ARCH` instead of the nodes' platforms"),
 		&cli.BoolFlag{Name: "live", Usage: "read the cluster of the current kubeconfig instead of a file"},
 		&cli.StringFlag{Name: "snapshot", Usage: "read the snapshot called `NAME` instead of the last one"},
-		&cli.StringSliceFlag{Name: "track", Usage: "compare pins that have only a digest with `REPOSITORY:TAG`; repeatable"},
+		&cli.StringSliceFlag{Name: "track", Usage: "compare pins that have only a digest with `REPOSITORY:TAG`"},
 		&cli.StringFlag{Name: "state", Usage: "count consecutive failures to resolve each image in `FILE`"},
 		&cli.IntFlag{Name: "threshold", Value: 3, Usage: "with --state, only warn until an image has not resolved `N` times in a row"},
 	)
@@ -32,11 +32,11 @@ func imagesDriftCommand() *cli.Command {
 	}
 	return &cli.Command{
 		Name:      "drift",
-		Usage:     "compare the digests that a cluster runs or pins with what their tags resolve to now",
+		Usage:     "compare what a cluster runs or pins with what the tags resolve to now",
 		ArgsUsage: "PATH...",
 		Description: `A PATH is anything that analyze reads.
 Exits 0 if nothing has drifted, 1 on a finding, 2 on wrong usage and 3 if it could not check.
-With --state, a failure to resolve an image is a warning and exit 0 until it reaches the threshold.
+With --state, a failure to resolve an image is a warning and exit 0 until the threshold.
 
 Examples:
   inquest images drift e2e-bundle.tar.gz
@@ -49,9 +49,10 @@ Examples:
 
 func driftOptions(c *cli.Context) (options images.DriftOptions, err error) {
 	options = images.DriftOptions{Ignore: c.StringSlice("ignore"), Threshold: c.Int("threshold"), Now: time.Now()}
+	if err := checkSource(c, "kubeconfig", "context"); err != nil {
+		return options, err
+	}
 	switch {
-	case !c.Bool("live") && (!c.Args().Present() || slices.Contains(c.Args().Slice(), "")):
-		return options, errors.New("images drift needs a PATH, - for standard input, or --live")
 	case options.Threshold < 1:
 		return options, errors.New("--threshold must be at least 1")
 	case c.String("state") == "" && (c.IsSet("threshold") || c.IsSet("state")):

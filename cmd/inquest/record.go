@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,6 +52,13 @@ func runRecord(c *cli.Context) error {
 		return err
 	}
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	// A child's first line would be taken for the reason why it failed, and its parent or the collector warns.
+	if !c.IsSet("ready-fd") {
+		warnOfFolder(c)
+		if workflow.RunningRecorders(request.Out, request.Label, request.Cluster) > 0 {
+			warn(c, "another recorder of this cluster and label already writes to "+request.Out+"; each collect stops only one")
+		}
+	}
 	if c.Bool("detach") {
 		err = workflow.Detach(detachedArgs(request))
 	} else {
@@ -70,14 +78,12 @@ func recordRequest(c *cli.Context) (workflow.RecordRequest, error) {
 	switch {
 	case c.Args().Present():
 		return request, fmt.Errorf("unexpected argument %q: name the bundle with --out", c.Args().First())
-	case request.Out == "":
-		return request, errors.New("record needs --out PATH, a folder or a .tar.gz")
 	case c.IsSet("max-lifetime") && request.MaxLifetime <= 0:
 		return request, errors.New("--max-lifetime must be more than zero")
 	case c.Bool("detach") && request.MaxLifetime == 0:
 		request.MaxLifetime = detachedLifetime
 	}
-	return request, request.Cluster.Validate()
+	return request, cmp.Or(checkOut(c), request.Cluster.Validate())
 }
 
 func detachedArgs(request workflow.RecordRequest) []string {

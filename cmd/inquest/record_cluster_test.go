@@ -90,6 +90,16 @@ func TestRecordKeepsTheFirstFailure(t *testing.T) {
 	}
 }
 
+func TestRunFollowsAKubeconfigThatTheScriptWrites(t *testing.T) {
+	cluster := testcluster.Start(t)
+	cluster.InstallFlux(t, "v2")
+	cluster.Load(t, readyAndBroken)
+	script := "cp " + cluster.Kubeconfig + ` own; export KUBECONFIG=$PWD/own
+		until grep -qs broken out/journal/journal.jsonl; do sleep 0.1; done; exit 7`
+	newRun(t, script, "--kubeconfig", "own").exits(7).has("stdout", "ns/broken")
+	newRun(t, "cp "+cluster.Kubeconfig+" own; export KUBECONFIG=$PWD/own; exit 7").exits(7).lacks("stdout", "ns/broken")
+}
+
 func onlyRoot(t *testing.T, text []byte) analyze.Root {
 	t.Helper()
 	var verdict struct{ Roots []analyze.Root }

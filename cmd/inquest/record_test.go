@@ -33,3 +33,18 @@ func TestRecordWithoutACluster(t *testing.T) {
 		}
 	}
 }
+
+func TestASecondRecorderIsWarnedOf(t *testing.T) {
+	t.Parallel()
+	for _, out := range []string{"out", "out.tar.gz"} {
+		newJob(t, "sh", "-c", `
+			inquest record --out $0 --detach --max-lifetime 1m 2>first
+			inquest record --out $0 --detach --max-lifetime 1m --label other 2>other
+			inquest record --out $0 --detach --max-lifetime 1m 2>second
+			inquest collect --out $0 2>early
+			inquest collect --out $0 2>late
+			inquest collect --out $0 --label other`, out).exits(0).
+			lacks("first", "another recorder").lacks("other", "another recorder").has("second", "another recorder").
+			has("early", "still running").lacks("late", "still running")
+	}
+}

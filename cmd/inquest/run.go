@@ -21,7 +21,8 @@ func runCommand() *cli.Command {
 		Name:      "run",
 		Usage:     "record the cluster while a test runs, and give the verdict if it fails",
 		UsageText: "inquest run --out PATH [flags] -- CMD [ARG...]",
-		Description: `Exits with CMD's status, whatever the cluster, the disk or the recorder does. Nothing limits CMD's time.
+		Description: `Exits with CMD's status, whatever the cluster, the disk or the recorder does.
+Nothing limits CMD's time.
 
 Examples:
   inquest run --out artifacts/cluster.tar.gz -- make e2e
@@ -69,6 +70,8 @@ func runAction(c *cli.Context) error {
 	switch {
 	case request.Out == "" || request.Out == "--": // the second is what an empty, unquoted variable leaves
 		return errors.New("run needs --out PATH, a folder or a .tar.gz, before the command")
+	case request.Out == "-":
+		return checkOut(c)
 	case len(request.Command) == 0:
 		return errors.New("run needs a command: inquest run --out PATH -- CMD [ARG...]")
 	case request.CollectTimeout <= 0:

@@ -1,8 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -24,12 +28,49 @@ func explainMistakes(commands []*cli.Command) {
 
 func usageError(c *cli.Context, err error, _ bool) error {
 	if name, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -"); unknown {
-		if len(name) > 1 {
-			name = "-" + name
-		}
-		return mistake(c, "flag", "-"+name, flagNames(c.Command))
+		return mistake(c, "flag", dashed(name), flagNames(c.Command))
+	}
+	if name, bare := strings.CutPrefix(err.Error(), "flag needs an argument: -"); bare {
+		err = fmt.Errorf("%s needs a value", dashed(name))
+	} else if parts := invalidValue.FindStringSubmatch(err.Error()); parts != nil {
+		value, _ := strconv.Unquote(parts[1])
+		err = cmp.Or(wrongValue(c.Command, parts[2], value), err)
 	}
 	return fmt.Errorf("%w; see '%s --help'", err, c.Command.HelpName)
+}
+
+var (
+	// invalidValue is the parser's complaint, which gives every flag one dash and no reason.
+	invalidValue = regexp.MustCompile(`^invalid (?:boolean )?value (".*") for (?:flag )?-([\w-]+): `)
+	bareNumber   = regexp.MustCompile(`^\d+(\.\d+)?$`)
+)
+
+func dashed(name string) string {
+	if len(name) > 1 {
+		return "--" + name
+	}
+	return "-" + name
+}
+
+// wrongValue says what a flag takes, or is nil if it takes any text.
+func wrongValue(command *cli.Command, name, value string) error {
+	for _, flag := range command.Flags {
+		if !slices.Contains(flag.Names(), name) {
+			continue
+		}
+		switch flag.(type) {
+		case *cli.DurationFlag:
+			if bareNumber.MatchString(value) {
+				return fmt.Errorf("%s %s needs a unit, as in %[2]ss or %[2]sm", dashed(name), value)
+			}
+			return fmt.Errorf("%s needs a duration such as 30s or 5m, not %q", dashed(name), value)
+		case *cli.IntFlag:
+			return fmt.Errorf("%s needs a whole number, not %q", dashed(name), value)
+		case *cli.BoolFlag:
+			return fmt.Errorf("%s needs true or false, not %q", dashed(name), value)
+		}
+	}
+	return nil
 }
 
 func noSuchCommand(c *cli.Context) error {

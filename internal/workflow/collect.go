@@ -35,6 +35,8 @@ type Collected struct {
 	Snapshot bundle.Snapshot
 	// Verdict is set when the test failed, even if the bundle could not be written.
 	Verdict *analyze.Verdict
+	// StillRecording counts the other recorders of the same label and cluster, which go on.
+	StillRecording int
 }
 
 // Collect adds a snapshot to a bundle, with its verdict. What the cluster does is
@@ -69,6 +71,7 @@ func Collect(ctx context.Context, request CollectRequest) (Collected, error) {
 		}
 		result.Location, err = w.Close()
 		result.Snapshot = w.Snapshot()
+		result.StillRecording = RunningRecorders(request.Out, request.Label, request.Cluster)
 		return result, errors.Join(readErr, err)
 	})
 }

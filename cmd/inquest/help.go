@@ -1,0 +1,28 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/inquest/inquest/internal/images/screen"
+)
+
+// flagUsageWidth leaves room for the longest flag's name within 100 columns.
+const flagUsageWidth = 68
+
+func init() {
+	describe := cli.FlagStringer
+	cli.FlagStringer = func(flag cli.Flag) string { return narrowFlagHelp(describe(flag)) }
+}
+
+// narrowFlagHelp wraps the library's line for a flag, which spells a repeatable one twice.
+func narrowFlagHelp(line string) string {
+	names, usage, _ := strings.Cut(line, "\t")
+	usage = strings.TrimSuffix(usage, " (default: false)")
+	names, _, repeatable := strings.Cut(names, " [ ")
+	if repeatable {
+		usage += "; repeatable"
+	}
+	return names + "\t" + strings.Join(screen.Wrap(usage, flagUsageWidth, 0, 0), "\n\t")
+}

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/urfave/cli/v2"
+)
+
+func TestHelpFitsAHundredColumns(t *testing.T) {
+	var check func(path []string, commands []*cli.Command)
+	check = func(path []string, commands []*cli.Command) {
+		path = path[:len(path):len(path)]
+		help, _, _ := inquest(append(path, "--help")...)
+		for line := range strings.SplitSeq(help, "\n") {
+			if len(line) > 100 {
+				t.Errorf("%v: %d columns: %s", path, len(line), line)
+			}
+		}
+		for _, command := range commands {
+			check(append(path, command.Name), command.Subcommands)
+		}
+	}
+	check(nil, commands())
+}
+
+func TestMistakesAreExplained(t *testing.T) {
+	t.Setenv("KUBECONFIG", kubeconfigFor(t, http.StatusNotFound))
+	t.Chdir(t.TempDir())
+	writeGateInput(t, "node.yaml", "apiVersion: v1\nkind: Node\nmetadata: {name: n1}\n")
+	writeGateInput(t, "r5.partial/manifest.json", "{}")
+	writeGateInput(t, "r6-2.partial/manifest.json", "{}")
+	for _, test := range []struct {
+		line   string
+		status int
+		says   string
+	}{
+		{"wait --timeout 10", 2, "--timeout 10 needs a unit, as in 10s or 10m"},
+		{"run --collect-timeout=1.5 --out o -- true", 2, "--collect-timeout 1.5 needs a unit, as in 1.5s"},
+		{"collect --out o --timeout soon", 2, `--timeout needs a duration such as 30s or 5m, not "soon"`},
+		{"collect --out o --status x", 2, `--status needs a whole number, not "x"`},
+		{"collect --out o --strict=x", 2, `--strict needs true or false, not "x"`},
+		{"collect --out", 2, "--out needs a value"},
+		{"wait -n", 2, " -n needs a value"},
+
+		{"collect --out -", 2, "--out cannot be -"},
+		{"record --out -", 2, "--out cannot be -"},
+		{"run --out - -- true", 2, "--out cannot be -"},
+		{"collect --out x.zip", 0, "--out x.zip makes a folder"},
+		{"record --out y.tar --max-lifetime 10ms", 0, "--out y.tar makes a folder"},
+
+		{"analyze node.yaml -n foo", 2, "--namespace needs --live"},
+		{"analyze node.yaml --kind cert", 2, "--kind needs --live"},
+		{"images drift node.yaml -n foo", 2, "--namespace needs --live"},
+		{"analyze node.yaml --context c", 0, "--context is ignored without --live"},
+		{"analyze node.yaml --kubeconfig k", 0, "--kubeconfig is ignored without --live"},
+		{"analyze node.yaml --timeout 1s", 0, "--timeout is ignored without --live"},
+		{"analyze --live --snapshot s", 2, "--snapshot needs a PATH"},
+
+		{"analyze r5.tar.gz", 2, "left r5.partial,"},
+		{"diff node.yaml r5.tgz", 2, "left r5.partial,"},
+
+		{"wait default/c -n other", 2, "default/c can never match, since -n reads only other"},
+		{"wait hr/c -n default", 2, "wait takes no kind"},
+		{"wait helmrelease.helm.toolkit.fluxcd.io/c", 2, "wait takes no kind"},
+		{"wait hr/c --timeout 10ms", 1, "the release c in the namespace hr; wait takes no kind"},
+		{"wait hr c --timeout 10ms", 1, "hr is taken for the name of a release"},
+		{"wait default/c --min-releases 2", 2, "can never be met"},
+		{"wait c --all", 2, "either names or --all"},
+		{"wait -A -n other", 2, "either -n or -A"},
+		{"wait --for=delete", 2, "only be condition=Ready"},
+		{"wait hr --all -A --for=condition=Ready --timeout 10ms", 1, "timed out after 10ms"},
+	} {
+		if _, stderr, status := inquest(strings.Fields(test.line)...); status != test.status || !strings.Contains(stderr, test.says) {
+			t.Errorf("%s: status %d, %q; want %d, %q", test.line, status, stderr, test.status, test.says)
+		}
+	}
+	for line, unwanted := range map[string]string{
+		"analyze r6.tar.gz":                   "partial",
+		"collect --out z.tar.gz":              "folder",
+		"images drift node.yaml --timeout 1s": "ignored",
+	} {
+		if _, stderr, _ := inquest(strings.Fields(line)...); strings.Contains(stderr, unwanted) {
+			t.Errorf("%s: %s", line, stderr)
+		}
+	}
+	if _, err := os.Stat("-"); err == nil {
+		t.Error("a folder called - was made")
+	}
+}
