@@ -78,6 +78,10 @@ func (r *recorded) alone(unused string) *Evidence {
 	r.addObjects(e, cut, nil)
 	r.addMeasurements(e, cut)
 	e.Reads = slices.Concat(e.Reads, withoutLogsHeld(r.readsAt(cut), e), r.gaps(cut))
+	if slices.ContainsFunc(e.Reads, isJournalDamage) {
+		// A lost line may have added any object or changed any state, so no list is known to be whole.
+		e.Reads = append(slices.DeleteFunc(e.Reads, vouchesForList), Read{What: ReadSnapshot, Outcome: CutOff, Detail: "only a damaged journal shows the cluster"})
+	}
 	if why != "" {
 		e.Reads = append(e.Reads, Read{What: ReadAfterTeardown, Outcome: CutOff, Detail: fmt.Sprintf("this is the recorded state at %s: %s", clock(cut.Time), why)})
 	}
@@ -88,18 +92,25 @@ func (r *recorded) alone(unused string) *Evidence {
 	return e
 }
 
+func isJournalDamage(read Read) bool { return read.What == ReadJournal && read.Outcome == Failed }
+
+func vouchesForList(read Read) bool {
+	return isWatched(read.What) && (read.Outcome == OK || read.Outcome == NotServed)
+}
+
 // addUnder adds to a snapshot what only the recording has.
 func (r *recorded) addUnder(e *Evidence, cut *entry) {
 	fresh := r.end != nil && r.lost == nil && e.Time.Sub(r.end.Time).Abs() <= freshness
 	top := &overlay{reads: slices.Clone(e.Reads), has: identitiesIn(e), time: e.Time, fresh: fresh}
 	r.addObjects(e, cut, top)
 	r.addMeasurements(e, cut)
+	intact := r.damage == nil && !slices.ContainsFunc(e.Reads, isJournalDamage)
 	for _, read := range withoutLogsHeld(r.readsAt(cut), e) {
 		switch {
 		case read.What == ReadLog && read.Outcome != OK:
 			e.Reads = append(e.Reads, read)
 		case !isWatched(read.What):
-		case read.Outcome == OK && fresh && !top.covers(read.What, read.Namespace):
+		case read.Outcome == OK && fresh && intact && !top.covers(read.What, read.Namespace):
 			e.Reads = append(e.Reads, read)
 		case read.Outcome != OK && read.Outcome != NotServed && top.covers(read.What, read.Namespace):
 			e.Reads = append(e.Reads, Read{What: ReadJournal, Outcome: CutOff, Detail: read.What + " were not being watched at the end: " + read.Detail})

@@ -49,7 +49,7 @@ func (b *Bundle) readJournal(journal Journal) *recorded {
 	for line := 1; lines.Scan(); line++ {
 		// Only the last line can be torn by a recorder that is killed, or is still writing.
 		r.damage, torn = cmp.Or(r.damage, torn), nil
-		if e := (&entry{line: line}); json.Unmarshal(lines.Bytes(), e) == nil {
+		if e := (&entry{line: line}); json.Unmarshal(lines.Bytes(), e) == nil && e.Op != "" {
 			r.add(e, living)
 		} else {
 			torn = fmt.Errorf("line %d of %s is damaged", line, r.source())

@@ -267,3 +267,26 @@ func TestRecordingJoinsItsArchive(t *testing.T) {
 		t.Errorf("found the recording of another archive: %s", text)
 	}
 }
+
+func TestDamagedJournalVouchesForNoList(t *testing.T) {
+	for _, damage := range []string{`{"time":"2026-`, "{}"} {
+		k := newTake(t, t.TempDir(), Journal{})
+		k.inSync("helmreleases", "pods")
+		k.helmRelease("lost", "InstallFailed", "uid: a")
+		k.helmRelease("kept", "InstallFailed", "uid: b")
+		k.end()
+		file, intact := filepath.Join(k.dir, journalFile), k.text()
+		vouches := func(e *Evidence) bool { return slices.ContainsFunc(e.Reads, vouchesForList) }
+
+		k.ok(os.WriteFile(file, []byte(intact+damage), 0o600))
+		if e := k.evidence(); !vouches(e) || gapIn(e, ReadSnapshot, "") {
+			t.Errorf("a torn last line gave %v", e.Reads)
+		}
+		lines := strings.Split(intact, "\n")
+		lines[slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, `"lost"`) })] = damage
+		k.ok(os.WriteFile(file, []byte(strings.Join(lines, "\n")), 0o600))
+		if e := k.evidence(); len(e.HelmReleases) != 1 || vouches(e) || !gapIn(e, ReadSnapshot, "damaged") {
+			t.Errorf("%q in the middle gave %d releases and %v", damage, len(e.HelmReleases), e.Reads)
+		}
+	}
+}
