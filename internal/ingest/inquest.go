@@ -10,30 +10,40 @@ import (
 // inquestBundle finds our own bundles. Each snapshot is a capture, and so is a journal that none completes.
 type inquestBundle struct{}
 
-const formatBundle = "inquest"
+const (
+	formatBundle = "inquest"
+	manifestFile = "manifest.json"
+)
 
 func (inquestBundle) find(input tree) (captures []*capture) {
-	for _, t := range input.holding("manifest.json") {
-		if !bundle.IsManifest(t.data("manifest.json")) {
-			continue
+	for _, t := range input.holding(manifestFile) {
+		if bundle.IsManifest(t.data(manifestFile)) {
+			captures = append(captures, openBundle(contentsOf(t), t.root)...)
 		}
-		files := map[string][]byte{}
-		for _, file := range t.files {
-			if file.Err == nil {
-				files[t.name(file)] = file.Data
-			}
-		}
-		opened, err := bundle.FromFiles(files)
-		if err == nil && len(opened.Manifest.Snapshots)+len(opened.Manifest.Journals) == 0 {
-			err = errors.New("the bundle has no snapshot")
-		}
-		if err != nil {
-			captures = append(captures, &capture{format: formatBundle, place: t.root, rank: rankBundle, read: func() (*bundle.Evidence, error) { return nil, err }})
-			continue
-		}
-		captures = append(captures, bundleCaptures(opened, t.root)...)
 	}
-	return captures
+	return append(captures, salvageBundles(input)...)
+}
+
+func contentsOf(t tree) map[string][]byte {
+	files := map[string][]byte{}
+	for _, file := range t.files {
+		if file.Err == nil {
+			files[t.name(file)] = file.Data
+		}
+	}
+	return files
+}
+
+// openBundle returns a bundle's captures, or one that fails with the reason why it has none.
+func openBundle(files map[string][]byte, root string) []*capture {
+	opened, err := bundle.FromFiles(files)
+	if err == nil && len(opened.Manifest.Snapshots)+len(opened.Manifest.Journals) == 0 {
+		err = errors.New("the bundle has no snapshot")
+	}
+	if err != nil {
+		return []*capture{{format: formatBundle, place: root, rank: rankBundle, read: func() (*bundle.Evidence, error) { return nil, err }}}
+	}
+	return bundleCaptures(opened, root)
 }
 
 // bundleCaptures puts forward the one that the bundle itself would: the last to be started.
