@@ -140,3 +140,10 @@ func FuzzClusterInfoYAML(f *testing.F)   { fuzzTree(f, clusterInfoForms["yaml"])
 func FuzzObjects(f *testing.F) {
 	fuzzTree(f, files{"pods.yaml": "kind: List\nitems:\n- " + pod("a", "p")})
 }
+
+func TestAmbiguousTableAsksForItsCommand(t *testing.T) {
+	_, err := Load([]string{"-"}, Options{Stdin: strings.NewReader("NAME   AGE   READY   STATUS\ndb     4m    False   something odd\n")})
+	if err == nil || !strings.Contains(err.Error(), "ambiguous (include the command") {
+		t.Errorf("got %v", err)
+	}
+}

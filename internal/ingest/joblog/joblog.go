@@ -4,6 +4,7 @@ package joblog
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/inquest/inquest/bundle"
@@ -27,12 +28,14 @@ func Read(lines []paste.Line, source string) *bundle.Evidence {
 
 	evidence := paste.Read(plainLines(entries), source)
 	evidence.Logs = append(evidence.Logs, logs...)
-	addListedConditions(evidence, entries, source)
-	dropOutdatedRows(evidence, entries)
 
 	scripts := splitScripts(entries)
 	for _, s := range scripts {
 		evidence.Waiters = append(evidence.Waiters, s.waiters(source)...)
+	}
+	if slices.ContainsFunc(evidence.Waiters, func(w bundle.Waiter) bool { return w.TimedOut }) {
+		// The waiters say the same, and also whether it mattered.
+		evidence.Reads = slices.DeleteFunc(evidence.Reads, func(read bundle.Read) bool { return read.Detail == paste.UnansweredWait })
 	}
 	evidence.TestStatus = statedStatus(scripts)
 	if at := captureTime(evidence, entries); !at.IsZero() {
@@ -41,14 +44,15 @@ func Read(lines []paste.Line, source string) *bundle.Evidence {
 	return evidence
 }
 
-// plainLines returns the log as a terminal would have shown it, less the names that kubectl wait lists.
+// plainLines returns the log as a terminal would have shown it, less the names that kubectl wait lists
+// when it blames several: only a lone one is sure to have been unready.
 func plainLines(entries []entry) []paste.Line {
 	lines := make([]paste.Line, 0, len(entries))
 	for _, e := range entries {
 		switch {
 		case e.isCommand():
 			e.Text = "+ " + e.Text
-		case e.kind != output, blameLine.MatchString(e.Text), metLine.MatchString(e.Text):
+		case e.kind != output, blameLine.MatchString(e.Text) && !strings.HasPrefix(e.Text, "error: "):
 			e.Text = ""
 		default:
 			e.Text = describeHeading.ReplaceAllString(e.Text, "+ kubectl describe hr $2 -n $1")

@@ -50,7 +50,7 @@ func TestEveryEnvelopeHoldsTheSameEvidence(t *testing.T) {
 			for _, line := range plainLines(unwrapBats(unwrapCozytest(entries))) {
 				plain.WriteString(line.Text + "\n")
 			}
-			if text := plain.String(); strings.Count(text, "+ kubectl get hr -A\n"+table+"\n") != 1 || strings.Contains(text, "timed out") {
+			if text := plain.String(); strings.Count(text, "+ kubectl get hr -A\n"+table+"\n") != 1 || strings.Contains(text, "\ntimed out") {
 				t.Errorf("want the table once and no blamed names:\n%s", text)
 			}
 		})
@@ -146,13 +146,6 @@ func TestInlineDumps(t *testing.T) {
 	}
 	if ready := evidence.HelmReleases[0].Status.Conditions[0]; ready.Reason != "InstallFailed" || ready.Message != "it broke" {
 		t.Errorf("%+v", ready)
-	}
-}
-
-func TestReleaseFoundReadyLaterIsNotUnready(t *testing.T) {
-	log := "--- Non-ready HelmRelease: data/db\nReady=False reason=InstallFailed: it broke\n+ " + waitDB + "\nhelmrelease.helm.toolkit.fluxcd.io/db condition met"
-	if releases := read(stamped(github, log)).HelmReleases; len(releases) != 0 {
-		t.Errorf("kept %+v", releases[0])
 	}
 }
 

@@ -26,7 +26,6 @@ type wait struct {
 
 var (
 	blameLine = regexp.MustCompile(`^(?:error: )?(?:timed out waiting for the condition|client rate limiter Wait returned an error: .*) on ([\w.-]+)/(\S+)$`)
-	metLine   = regexp.MustCompile(`^([\w.-]+)/(\S+) condition met$`)
 	// ownReport is a script's "[prep] timed out after 900s waiting for linstor HelmRelease to be Ready".
 	ownReport   = regexp.MustCompile(`^\[([\w.-]+)\] timed out(?: after (\w+))? waiting for (.+)$`)
 	ownTarget   = regexp.MustCompile(`^(?:([a-z0-9-]+)/)?(\S+) (HelmRelease|Kustomization|Deployment|DaemonSet|StatefulSet)\b`)

@@ -14,6 +14,9 @@ type command struct {
 	target bundle.Ref
 	// filtered is set if the output may lack some objects.
 	filtered bool
+	// waits is set if it waits for its target, and goal is then kubectl wait's --for.
+	waits bool
+	goal  string
 }
 
 var (
@@ -57,7 +60,7 @@ func kindOf(resource string) string {
 
 func (r *reader) readCommand(text string) int {
 	if m := submatchIfAny(fluxAnnounces, text, "waiting for ", "annotating "); m != nil {
-		r.command = command{target: bundle.Ref{Kind: m[1], Namespace: m[2] + m[5], Name: m[3] + m[4]}}
+		r.command = command{target: bundle.Ref{Kind: m[1], Namespace: m[2] + m[5], Name: m[3] + m[4]}, waits: true}
 		return 1
 	}
 	if m := submatchIfAny(podMention, text, "pod", "Pod"); m != nil {
@@ -118,6 +121,8 @@ func parseCommand(tool, arguments string) (c command, ok bool) {
 			c.filtered = true
 		case flag == "--for" && tool != "helm" && strings.Contains(value, "/"):
 			words = append(words, value)
+		case flag == "--for":
+			c.goal = value
 		}
 	}
 	if len(words) == 0 {
@@ -146,10 +151,13 @@ func (c command) ofKubectl(words []string) (command, bool) {
 		words = []string{"get", "pod", words[1]}
 	} else if words[0] == "logs" && len(words) > 1 && !strings.Contains(words[1], "/") && !strings.Contains(words[1], "-controller") {
 		words = []string{"get", "pod", words[1]}
+	} else if words[0] == "rollout" && len(words) > 1 && words[1] == "status" {
+		words = append([]string{"wait"}, words[2:]...)
 	}
 	if !slices.Contains([]string{"get", "describe", "events", "logs", "reconcile", "resume", "wait"}, words[0]) {
 		return c, false
 	}
+	c.waits = words[0] == "wait" || words[0] == "reconcile" || words[0] == "resume"
 	words = words[1:]
 	if len(words) > 1 && (words[0] == "source" || words[0] == "sources") {
 		words = append([]string{map[string]string{"git": "gitrepo", "helm": "helmrepo", "oci": "ocirepo", "chart": "hc", "bucket": "bucket"}[words[1]]}, words[2:]...)

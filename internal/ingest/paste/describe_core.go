@@ -164,7 +164,7 @@ func (r *reader) describeBuiltIn(root *field, ref bundle.Ref) {
 	case "PersistentVolumeClaim":
 		claim := &bundle.Claim{Origin: r.origin()}
 		claim.ObjectMeta, claim.Status.Phase, claim.Spec.StorageClassName = meta, corev1.PersistentVolumeClaimPhase(root.get("Status")), new(root.get("StorageClass"))
-		r.found.Claims = append(r.found.Claims, claim)
+		r.found.addClaim(claim)
 		if user := cmp.Or(root.get("Used By"), root.get("Mounted By")); objectName.MatchString(user) && claim.Status.Phase == corev1.ClaimPending {
 			pod := r.found.pod(bundle.Ref{Kind: "Pod", Namespace: ref.Namespace, Name: user}, r.origin())
 			if mountClaim(pod, ref.Name); meta.Annotations["meta.helm.sh/release-name"] != "" {
@@ -174,7 +174,9 @@ func (r *reader) describeBuiltIn(root *field, ref bundle.Ref) {
 	case "Node":
 		r.describeNode(root, meta)
 	case "Deployment", "DaemonSet", "StatefulSet", "ReplicaSet", "Job", "CronJob":
-		r.found.Workloads = append(r.found.Workloads, &bundle.Workload{TypeMeta: metav1.TypeMeta{Kind: ref.Kind}, ObjectMeta: meta, Origin: r.origin()})
+		workload := r.found.workload(ref, r.origin())
+		meta.Namespace = workload.Namespace
+		workload.ObjectMeta = meta
 	}
 }
 
@@ -190,5 +192,5 @@ func (r *reader) describeNode(root *field, meta metav1.ObjectMeta) {
 			})
 		}
 	}
-	r.found.Nodes = append(r.found.Nodes, node)
+	r.found.addNode(node)
 }

@@ -79,7 +79,7 @@ func (r *reader) readEvent(text string) int {
 	if age, ok := parseAge(row["last"]); ok && event.InvolvedObject.Kind == "HelmRelease" {
 		r.clocks.current().events = append(r.clocks.current().events, agedEvent{event, age})
 	}
-	r.found.Events = append(r.found.Events, event)
+	r.found.addEvent(event)
 	return 1 + more.lines
 }
 

@@ -21,13 +21,20 @@ type findings struct {
 	releases  registry[*bundle.HelmRelease]
 	resources registry[*bundle.Resource]
 	pods      registry[*bundle.Pod]
+	workloads registry[*bundle.Workload]
+	// line is the index of the line being read, and lastSeen that of the last one to show each object.
+	line     int
+	lastSeen map[metav1.Object]int
+	waits    []waitResult
 	// helmTarget is the release that the last helm command named.
 	helmTarget bundle.Ref
 	// mentioned is the last object of each kind that a command or an error named, wherever in the text.
 	mentioned map[string]bundle.Ref
 }
 
-func newFindings() *findings { return &findings{mentioned: map[string]bundle.Ref{}} }
+func newFindings() *findings {
+	return &findings{mentioned: map[string]bundle.Ref{}, lastSeen: map[metav1.Object]int{}}
+}
 
 // registry finds an object by name. A missing namespace matches any, as pastes show it only now and then.
 type registry[T metav1.Object] struct {
@@ -61,19 +68,37 @@ func (r *registry[T]) namespaceOf(kind, name string) string {
 	return ""
 }
 
+// sighted notes that the current line shows an object.
+func sighted[T metav1.Object](f *findings, object T) T {
+	f.lastSeen[object] = max(f.lastSeen[object], f.line)
+	return object
+}
+
 func (f *findings) release(ref bundle.Ref, origin bundle.Origin) *bundle.HelmRelease {
-	return f.releases.obtain(ref, func() *bundle.HelmRelease { return &bundle.HelmRelease{Origin: origin} })
+	return sighted(f, f.releases.obtain(ref, func() *bundle.HelmRelease { return &bundle.HelmRelease{Origin: origin} }))
 }
 
 func (f *findings) resource(ref bundle.Ref, origin bundle.Origin) *bundle.Resource {
-	return f.resources.obtain(ref, func() *bundle.Resource {
+	return sighted(f, f.resources.obtain(ref, func() *bundle.Resource {
 		return &bundle.Resource{TypeMeta: metav1.TypeMeta{Kind: ref.Kind}, Origin: origin}
-	})
+	}))
 }
 
 func (f *findings) pod(ref bundle.Ref, origin bundle.Origin) *bundle.Pod {
-	return f.pods.obtain(ref, func() *bundle.Pod { return &bundle.Pod{Origin: origin} })
+	return sighted(f, f.pods.obtain(ref, func() *bundle.Pod { return &bundle.Pod{Origin: origin} }))
 }
+
+func (f *findings) workload(ref bundle.Ref, origin bundle.Origin) *bundle.Workload {
+	return sighted(f, f.workloads.obtain(ref, func() *bundle.Workload {
+		return &bundle.Workload{TypeMeta: metav1.TypeMeta{Kind: ref.Kind}, Origin: origin}
+	}))
+}
+
+func (f *findings) addNode(node *bundle.Node) { f.Nodes = append(f.Nodes, sighted(f, node)) }
+
+func (f *findings) addClaim(claim *bundle.Claim) { f.Claims = append(f.Claims, sighted(f, claim)) }
+
+func (f *findings) addEvent(event *bundle.Event) { f.Events = append(f.Events, sighted(f, event)) }
 
 // setReady records a Ready condition that was read from a row or a sentence.
 func (f *findings) setReady(ref bundle.Ref, status, text string, suspended bool, origin bundle.Origin) {
@@ -126,14 +151,30 @@ func (f *findings) absorb(part *bundle.Evidence, statusOnly bool) {
 			*known = *seen
 		}
 	}
-	f.Workloads, f.Nodes = append(f.Workloads, part.Workloads...), append(f.Nodes, part.Nodes...)
-	f.Events, f.Claims = append(f.Events, part.Events...), append(f.Claims, part.Claims...)
+	for _, seen := range part.Workloads {
+		// A manifest says nothing of the counts that a row showed.
+		known := f.workload(bundle.Ref{Kind: seen.Kind, Namespace: seen.Namespace, Name: seen.Name}, seen.Origin)
+		if seen.Namespace = known.Namespace; seen.Origin.Partial && hasCounts(known) {
+			known.ObjectMeta, known.Spec.Template = seen.ObjectMeta, seen.Spec.Template
+		} else {
+			*known = *seen
+		}
+	}
+	for _, node := range part.Nodes {
+		f.addNode(node)
+	}
+	for _, claim := range part.Claims {
+		f.addClaim(claim)
+	}
+	for _, event := range part.Events {
+		f.addEvent(event)
+	}
 	f.Services, f.Webhooks = append(f.Services, part.Services...), append(f.Webhooks, part.Webhooks...)
 	f.Revisions, f.Secrets = append(f.Revisions, part.Revisions...), append(f.Secrets, part.Secrets...)
 }
 
 func (f *findings) evidence() *bundle.Evidence {
-	f.HelmReleases, f.Resources, f.Pods = f.releases.all, f.resources.all, f.pods.all
+	f.HelmReleases, f.Resources, f.Pods, f.Workloads = f.releases.all, f.resources.all, f.pods.all, f.workloads.all
 	f.Reads = slices.Compact(f.Reads)
 	return &f.Evidence
 }

@@ -95,7 +95,7 @@ func (r *reader) addControllerEntry(about bundle.Ref, level, text string, at tim
 	default:
 		return
 	}
-	r.found.Events = append(r.found.Events, event)
+	r.found.addEvent(event)
 }
 
 func joinLines(lines []Line, margin int) string {

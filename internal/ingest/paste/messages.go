@@ -145,5 +145,5 @@ func (r *reader) addPodTrouble(text string) {
 		}
 	}
 	r.setSubject(event, nil)
-	r.found.Events = append(r.found.Events, event)
+	r.found.addEvent(event)
 }

@@ -23,15 +23,29 @@ type reader struct {
 	found   *findings
 	clocks  *clocks
 	gaps    map[bundle.Read]bool
+	// listing is the release whose conditions are being listed, one to a line.
+	listing bundle.Ref
 }
 
 // Read returns the evidence in the lines, which may be none.
 func Read(lines []Line, source string) *bundle.Evidence {
+	var views []clusterView
+	for _, part := range splitByCluster(lines) {
+		views = append(views, clusterView{part.cluster, readCluster(part.lines, source)})
+	}
+	return mergeClusters(views, source)
+}
+
+// readCluster reads lines that are all about one cluster.
+func readCluster(lines []Line, source string) *bundle.Evidence {
 	r := &reader{lines: lines, source: source, found: newFindings(), clocks: &clocks{}, gaps: map[bundle.Read]bool{}}
 	// Each returns how many lines it took, or 0 if the line is not its own.
-	recognisers := []func(string) int{r.readJSON, r.readYAML, r.readDescription, r.readEvent, r.readHeader, r.readRow, r.readMessage, r.readCommand}
+	recognisers := []func(string) int{
+		r.readJSON, r.readYAML, r.readDescription, r.readEvent, r.readListedCondition, r.readWaitResult, r.readHeader, r.readRow, r.readMessage, r.readCommand,
+	}
 	for r.at < len(lines) {
 		text, taken := strings.TrimSpace(lines[r.at].Text), 0
+		r.found.line = r.at
 		if strings.HasPrefix(text, "+") || strings.HasPrefix(text, "$ ") {
 			r.found.Secrets = append(r.found.Secrets, redact.EnvSecrets("", text)...)
 		}
@@ -49,14 +63,21 @@ func Read(lines []Line, source string) *bundle.Evidence {
 		r.at += max(taken, 1)
 	}
 	r.closeTable()
+	r.found.line = 0 // what is inferred from here on is no new sighting
 	r.found.placeStrayEvents(r.origin())
 	r.clocks.settle(r.found)
+	r.found.applyWaitResults()
+	r.found.mergeRevisions()
 	return r.found.evidence()
 }
 
 // addGap says each thing once, however often it happens.
 func (r *reader) addGap(outcome bundle.Outcome, detail string) {
-	if gap := (bundle.Read{What: r.source, Outcome: outcome, Detail: detail}); !r.gaps[gap] {
+	r.addRead(bundle.Read{What: r.source, Outcome: outcome, Detail: detail})
+}
+
+func (r *reader) addRead(gap bundle.Read) {
+	if !r.gaps[gap] {
 		r.found.Reads, r.gaps[gap] = append(r.found.Reads, gap), true
 	}
 }

@@ -104,7 +104,7 @@ func (r *reader) readNodeRow(text string) bool {
 	if m[2] == "NotReady" {
 		node.Status.Conditions[0].Status = corev1.ConditionFalse
 	}
-	r.found.Nodes = append(r.found.Nodes, node)
+	r.found.addNode(node)
 	return true
 }
 
@@ -117,7 +117,7 @@ func (r *reader) readClaimRow(text string) bool {
 	if ok {
 		claim := &bundle.Claim{Origin: r.origin()}
 		claim.Namespace, claim.Name, claim.Status.Phase = ref.Namespace, ref.Name, corev1.PersistentVolumeClaimPhase(m[2])
-		r.found.Claims = append(r.found.Claims, claim)
+		r.found.addClaim(claim)
 	}
 	return ok
 }

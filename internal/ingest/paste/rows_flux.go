@@ -22,7 +22,10 @@ var (
 	// Before that, REVISION and SUSPENDED followed it.
 	oldFluxTail = regexp.MustCompile(`^(.*?)(?:(?:\t| {2})\s*\S+)?(?:\t| {2})\s*(True|False)$`)
 	sourceSays  = regexp.MustCompile(`(?i)^(stored artifact|pulled '|packaged '|fetched revision|failed to (checkout|fetch Helm|pull artifact|determine artifact)|invalid chart reference|chart pull error|no artifact available|helm repository is ready)`)
-	revisionOf  = regexp.MustCompile(`^v?\d+\.\d|[@:/+]`)
+	// Where the two controllers fail at the same thing, they word it differently.
+	helmControllerSays      = regexp.MustCompile(`^(could not get KubeConfig secret|Could not (load chart|determine release state))`)
+	kustomizeControllerSays = regexp.MustCompile(`^(kustomization path not found|kustomize (build|create) failed|post build failed)`)
+	revisionOf              = regexp.MustCompile(`^v?\d+\.\d|[@:/+]`)
 )
 
 func isFluxKind(kind string) bool {
@@ -78,12 +81,14 @@ func (r *reader) fluxKind(t *table) string {
 	for _, row := range t.flux {
 		switch reason := message.Reason(row.message); {
 		case strings.HasPrefix(row.message, "Helm "), strings.Contains(row.message, "HelmChart '"), strings.HasPrefix(row.message, "Release reconciliation"),
-			strings.Contains(row.message, "retries exhausted"), strings.HasPrefix(row.message, "Running '"), reason == "ValuesError":
+			strings.Contains(row.message, "retries exhausted"), strings.HasPrefix(row.message, "Running '"), reason == "ValuesError",
+			helmControllerSays.MatchString(row.message):
 			if !t.has("URL") && !t.has("CHART") {
 				return "HelmRelease"
 			}
 		case strings.HasPrefix(row.message, "Applied revision"), reason == "BuildFailed", reason == "HealthCheckFailed",
-			strings.Contains(row.message, "dry-run failed"), strings.HasPrefix(row.message, "Source artifact not found"), strings.HasPrefix(row.message, "decryption secret"):
+			strings.Contains(row.message, "dry-run failed"), strings.HasPrefix(row.message, "Source artifact not found"), strings.HasPrefix(row.message, "decryption secret"),
+			kustomizeControllerSays.MatchString(row.message):
 			return "Kustomization"
 		case sourceSays.MatchString(row.message) && !isFluxKind(asked):
 			return sourceKind(t, row.message)
@@ -100,6 +105,21 @@ func (r *reader) fluxKind(t *table) string {
 		return "HelmRelease"
 	}
 	return ""
+}
+
+// mayBeOfFlux reports whether a table has the columns that HelmReleases and Kustomizations share, and no command says that it is of another kind.
+func (r *reader) mayBeOfFlux(t *table) bool {
+	asked := r.command.target.Kind
+	return strings.HasSuffix(strings.Join(t.columns, " "), "NAME AGE READY STATUS") && (asked == "" || asked == "Release" || kindsByAlias[strings.ToLower(asked)] != "")
+}
+
+// ambiguousKind is the gap for a row that was dropped. If it was not Ready, the rest proves no health.
+func ambiguousKind(row fluxRow, source string) bundle.Read {
+	gap := bundle.Read{What: source, Outcome: bundle.Failed, Detail: "the kind of a table's rows is ambiguous (include the command that printed it)"}
+	if row.ready != "True" {
+		gap.What = bundle.ReadSnapshot
+	}
+	return gap
 }
 
 func sourceKind(t *table, says string) string {

@@ -51,13 +51,52 @@ func (r *reader) readRow(text string) int {
 	if opened {
 		r.table = &table{incomplete: true}
 	}
-	if r.readPodRow(text) || r.readHelmRow(text) || r.readNodeRow(text) || r.readClaimRow(text) || r.readFluxRow(text) {
+	if r.readWorkloadRow(text) || r.readPodRow(text) || r.readNodeRow(text) || r.readClaimRow(text) {
 		return 1
+	}
+	if r.readHelmRow(text) {
+		return 1 + r.continueCell(&r.found.Revisions[len(r.found.Revisions)-1].Description)
+	}
+	if r.readFluxRow(text) {
+		return 1 + r.continueCell(&r.table.flux[len(r.table.flux)-1].message)
 	}
 	if opened {
 		r.table = nil
 	}
 	return 0
+}
+
+// continueCell adds the later lines of a row's message to it, and returns how many lines that took.
+// flux pads them to the message's column, while kubectl and helm print them as they are.
+func (r *reader) continueCell(cell *string) (taken int) {
+	const leastPadding, longestMessage = 8, 200
+	margin, whole := indentOf(r.lines[r.at].Text), []string{*cell}
+	listsErrors := strings.HasSuffix(*cell, "occurred:")
+	for i := r.at + 1; *cell != "" && i < min(len(r.lines), r.at+longestMessage); i++ {
+		text := strings.TrimSpace(r.lines[i].Text)
+		if text == "" {
+			continue
+		}
+		padding := strings.ReplaceAll(r.lines[i].Text[:indentOf(r.lines[i].Text)], "\t", "    ")
+		continues := len(padding) >= margin+leastPadding && indentOf(r.lines[i].Text) > margin || listsErrors && strings.HasPrefix(text, "* ") ||
+			text == "Last Helm logs:" || len(whole) > 1 && helmLogLine.MatchString(text)
+		if !continues || startsSomethingElse(text) {
+			break
+		}
+		if text == "Last Helm logs:" {
+			whole = append(whole, "")
+		}
+		whole, taken, listsErrors = append(whole, text), i-r.at, listsErrors || strings.HasSuffix(text, "occurred:")
+	}
+	*cell = strings.Join(whole, "\n")
+	return taken
+}
+
+var spacedCell = regexp.MustCompile(`^[a-z0-9]\S*( {2}| ?\t)`)
+
+// startsSomethingElse tells a row, a header or a command that happens to be indented from the rest of a message.
+func startsSomethingElse(text string) bool {
+	return isFence(text) || elision.MatchString(text) || headerRow.MatchString(text) || spacedCell.MatchString(text) || promptedCommand.MatchString(text)
 }
 
 // rowRef reads the leading "[NAMESPACE] NAME" of a row.
@@ -89,6 +128,8 @@ func (r *reader) closeTable() {
 		if row.ref.Kind = cmp.Or(row.ref.Kind, kind); isFluxKind(row.ref.Kind) {
 			r.found.setReady(row.ref, row.ready, row.message, row.suspended, r.origin())
 			listed[row.ref.Kind] = append(listed[row.ref.Kind], row.ref)
+		} else if row.ref.Kind == "" && r.mayBeOfFlux(t) {
+			r.addRead(ambiguousKind(row, r.source))
 		}
 	}
 	for _, kind := range []string{"HelmRelease", "Kustomization", "Pod"} {
