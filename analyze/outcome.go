@@ -70,7 +70,9 @@ func (q *inquiry) doubt(members []*unit) string {
 		return "there is no release or workload to judge"
 	case has(func(u *unit) bool { return !u.settled() }):
 		return "nothing has failed and the test passed, but not every release is ready"
-	case unread("helmreleases", "kustomizations", "snapshot"), q.hasFlux() && len(q.HelmReleases) == 0 && !q.complete("helmreleases", "") && has(func(u *unit) bool { return u.ref.Kind != "Kustomization" }):
+	case unread(bundle.ReadSnapshot):
+		return "no failure shows, but the evidence does not show all of the cluster as the run ended"
+	case unread("helmreleases", "kustomizations"), q.hasFlux() && len(q.HelmReleases) == 0 && !q.complete("helmreleases", "") && has(func(u *unit) bool { return u.ref.Kind != "Kustomization" }):
 		return "no failure shows, but Flux's objects were not all read"
 	case has(func(u *unit) bool { return u.isFlux() && u.state == stateAssumed }):
 		return "no failure shows, but the status of some releases is not in the evidence"

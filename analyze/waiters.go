@@ -147,12 +147,14 @@ func (q *inquiry) addAwaitedRoots() {
 	}
 	for _, w := range filter(q.Waiters, func(w bundle.Waiter) bool { return ownsExit(w) && foundUnready(w) }) {
 		target, u := q.awaited(w.Target)
+		o := q.objects[target]
+		short := o != nil && o.shortfall() != ""
 		switch {
-		case u == nil && q.objects[target] == nil && !q.complete(plural(target.Kind), target.Namespace):
+		case u == nil && (short || o == nil && !q.complete(plural(target.Kind), target.Namespace)):
 			u = q.addUnit(&unit{ref: target, origin: w.Origin})
 		case u == nil || u.isRoot || u.ref != target:
 			continue
-		case !u.seenBefore(w) && (u.state != stateAssumed || !u.isRelease()):
+		case !short && !u.seenBefore(w) && (u.state != stateAssumed || !u.isRelease()):
 			continue
 		}
 		u.state, u.isRoot = stateUnseen, true

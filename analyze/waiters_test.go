@@ -37,6 +37,13 @@ func TestWaiterLeadsToTheRoot(t *testing.T) {
 	}
 }
 
+func TestAnAwaitedWorkloadThatFallsShortIsTheRoot(t *testing.T) {
+	c := newCluster(t).add(`{kind: Deployment, metadata: {name: api, namespace: ns}, spec: {replicas: 2}}`)
+	c.Waiters = []bundle.Waiter{lateWaiter("api", new(true))}
+	c.Waiters[0].Target.Kind = "Deployment"
+	c.expect(t, "failed api=unknown")
+}
+
 func TestWaitersAlone(t *testing.T) {
 	all, deletion := lateWaiter("", new(true)), lateWaiter("db", new(true))
 	all.Blamed, deletion.Command = 80, "kubectl wait hr/db --for=delete"

@@ -39,6 +39,19 @@ func FindRecording(location, label, target string) *Recording {
 	return best
 }
 
+// CountRecorders counts the running recorders with this label and target whose recording no snapshot has completed.
+func CountRecorders(location, label, target string) (running int) {
+	for _, place := range placesOf(location) {
+		manifest, _ := readManifest(place.dir)
+		for _, journal := range manifest.Journals {
+			if journal.Label == label && journal.Target == target && !manifest.completed(journal) && isRecording(filepath.Join(place.dir, journal.Name)) {
+				running++
+			}
+		}
+	}
+	return running
+}
+
 func (m Manifest) completed(journal Journal) bool {
 	return slices.ContainsFunc(m.Snapshots, func(s Snapshot) bool { return s.Journal == journal.Name })
 }

@@ -20,6 +20,7 @@ func TestPlainObjects(t *testing.T) {
 	for name, text := range map[string]string{
 		"concatenated JSON": pod("a", "p") + "\n" + pod("a", "q"),
 		"YAML documents":    "---\n" + yamlPod("p") + "---\n" + yamlPod("q"),
+		"flow YAML":         "{apiVersion: v1, kind: List, items: [" + pod("a", "p") + "," + pod("a", "q") + "]}",
 		"appended YAML":     yamlPod("p") + yamlPod("q"),
 		"byte order mark":   "\ufeff" + list("Pod", pod("a", "p"), pod("a", "q")),
 		"a table":           "NAMESPACE   NAME   READY   STATUS    RESTARTS   AGE\na           p      1/1     Running   0          9m\na           q      1/1     Running   0          9m\n",

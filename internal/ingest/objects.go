@@ -28,6 +28,7 @@ var (
 	// kubectlNoise is what kubectl prints on stderr beside its output, and kubectlError instead of it.
 	kubectlNoise = regexp.MustCompile(`\A(?:(?:Warning: |[IWE]\d{4} \d\d:)[^\n]*\n)+`)
 	kubectlError = regexp.MustCompile(`\A(?:Error from server|error: |The connection to the server|Unable to connect|E\d{4} \d\d:)`)
+	flowYAML     = regexp.MustCompile(`\A\{\s*(?:apiVersion|kind):`)
 	topLevelKey  = regexp.MustCompile(`\A(?:apiVersion|kind|metadata):`)
 )
 
@@ -67,7 +68,7 @@ func jsonDocuments(data []byte) ([][]byte, error) {
 		return nil, errEmpty
 	case kubectlError.Match(data):
 		return nil, errors.New(firstLine(wholeWords(data, 1000)))
-	case data[0] == '{' || data[0] == '[':
+	case (data[0] == '{' || data[0] == '[') && !flowYAML.Match(data):
 		return splitJSON(data)
 	}
 	var documents [][]byte
