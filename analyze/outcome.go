@@ -3,6 +3,7 @@ package analyze
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -83,6 +84,8 @@ func (q *inquiry) doubt(members []*unit) string {
 	case has(func(u *unit) bool { return u.ref.Kind == "Release" && len(u.revisions) == 0 }), !q.hasFlux() && unread(bundle.ReadHelmStorage),
 		!q.collected(bundle.ReadHelmStorage) && has(func(u *unit) bool { return isWorkloadKind(u.ref.Kind) && q.objects[u.ref].meta == nil }):
 		return "no workload is failing, but Helm's own record of the releases was not read"
+	case !q.complete("pods", "") && len(q.Pods) == 0 && slices.ContainsFunc(slices.Collect(maps.Values(q.nodes)), isDown):
+		return "no release reports a failure, but a node is not ready and the pods were not read"
 	case has((*unit).stillStarting):
 		var names []string
 		for _, u := range filter(members, (*unit).stillStarting) {

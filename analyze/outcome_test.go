@@ -38,6 +38,10 @@ func TestReadyIsNotEnoughBesideAFailureThatItMayHide(t *testing.T) {
 	}
 	source("used").expect(t, "inconclusive", "old revision")
 	source("unused").expect(t, "healthy")
+
+	c := newCluster(t).release("app", "", ready).add(`{kind: Node, metadata: {name: n1}, status: {conditions: [{type: Ready, status: Unknown}]}}`)
+	c.Reads = c.Reads[:2]
+	c.expect(t, "inconclusive", "a node is not ready")
 }
 
 func TestADeadShardIsOneRoot(t *testing.T) {
