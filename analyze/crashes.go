@@ -17,7 +17,9 @@ func (q *inquiry) crashing(c *container) bool {
 		return true
 	case c.status.State.Terminated != nil:
 		stoppedOnPurpose := !c.pod.living() || c.pod.meta.DeletionTimestamp != nil || slices.Contains([]string{"Evicted", "Terminated", "NodeShutdown", "Shutdown"}, c.pod.status.Reason)
-		if stoppedOnPurpose && (exit.ExitCode == 0 || exit.ExitCode >= 128) && exit.Reason != "OOMKilled" {
+		// A server may answer SIGTERM with any status.
+		terminating := c.pod.living() && c.pod.meta.DeletionTimestamp != nil && c.pod.ancestor("ReplicaSet") != nil
+		if stoppedOnPurpose && (terminating || exit.ExitCode == 0 || exit.ExitCode >= 128) && exit.Reason != "OOMKilled" {
 			return c.status.RestartCount > 0
 		}
 		return exit.ExitCode != 0 || exit.Reason == "OOMKilled" || c.status.RestartCount > 0 && !c.init && c.pod.status.Phase == corev1.PodRunning
@@ -26,12 +28,21 @@ func (q *inquiry) crashing(c *container) bool {
 		if exit == nil || c.runningSince().IsZero() {
 			return !c.status.Ready && c.status.RestartCount > 1
 		}
-		lastRun := interval{exit.StartedAt.Time, exit.FinishedAt.Time}.length()
-		young := q.now.Sub(c.runningSince()) <= 2*lastRun+5*time.Second
+		young, lastRun := q.justRestarted(c)
 		// Without a capture time, a container's age is only a lower bound.
 		return young && (!c.status.Ready || c.status.RestartCount > 2 && lastRun < grace && !q.Time.IsZero())
 	}
 	return c.pod.meta == nil && len(c.eventsLike("BackOff", "restarting failed container")) > 0
+}
+
+// justRestarted reports whether a running container has yet to outlast its last run, and how long that was.
+func (q *inquiry) justRestarted(c *container) (young bool, lastRun time.Duration) {
+	exit := c.lastExit()
+	if exit == nil || c.runningSince().IsZero() {
+		return false, 0
+	}
+	lastRun = interval{exit.StartedAt.Time, exit.FinishedAt.Time}.length()
+	return q.now.Sub(c.runningSince()) <= 2*lastRun+5*time.Second, lastRun
 }
 
 // crashed reports whether a container's exits explain the attempt.

@@ -217,7 +217,7 @@ func (c *comparison) demoteNotes() {
 		key := c.failure.noteKey(notes[i])
 		for _, pass := range c.passes {
 			if slices.ContainsFunc(pass.verdict.Notes, func(note Finding) bool { return note.Code == notes[i].Code && pass.noteKey(note) == key }) ||
-				notes[i].Code == "unhealthy-pod" && slices.ContainsFunc(pass.verdict.Roots, func(r Root) bool { return stableRef(r.Ref) == key }) {
+				notes[i].Code == noteUnhealthy && slices.ContainsFunc(pass.verdict.Roots, func(r Root) bool { return pass.culpritWorkload(pass.unitByRef[r.Ref]) == key }) {
 				notes[i].GreenRuns++
 			}
 		}
@@ -229,6 +229,9 @@ func (c *comparison) demoteNotes() {
 }
 
 func (s *side) noteKey(note Finding) Ref {
+	if u := s.unitByRef[note.Ref]; u != nil && note.Code == noteUnhealthy {
+		return s.culpritWorkload(u)
+	}
 	if o := s.objects[note.Ref]; o != nil {
 		return s.stableWorkload(o)
 	}

@@ -14,10 +14,12 @@ import (
 
 // The kinds of mark, which are also their findings' codes.
 const (
-	markRetried   = "retried"
-	markRestarted = "restarted"
-	markLogged    = "log-error"
-	markWarning   = "warning-event"
+	markRetried        = "retried"
+	markRestarted      = "restarted"
+	markLogged         = "log-error"
+	markWarning        = "warning-event"
+	markNodeDown       = "node-not-ready"
+	markControllerDown = "controller-down"
 )
 
 // markKey identifies something that happened in a way that holds across runs.
@@ -85,6 +87,14 @@ func (s *side) findMarks() {
 			s.markWarning(ref, e)
 		}
 	}
+	for _, note := range s.verdict.Notes {
+		switch key := (markKey{code: note.Code, subject: s.noteKey(note)}); note.Code {
+		case markNodeDown:
+			s.addMark(markKey{code: note.Code}, mark{Finding: note})
+		case noteUnhealthy, markControllerDown:
+			s.addMark(key, mark{Finding: note})
+		}
+	}
 	for _, release := range s.verdict.Releases {
 		u := s.unitByRef[release.Ref]
 		if failures := filter(slices.Concat(u.recovered, u.failures), func(f *failure) bool { return !f.isPrerequisite() && !f.isAftermath() }); len(failures) > 0 {
@@ -140,7 +150,7 @@ func (s *side) markWarning(ref Ref, e *event) {
 	}
 	o := cmp.Or(s.objects[ref], &object{ref: ref})
 	workload := s.stableWorkload(o)
-	troubled := o.unit != nil && (o.unit.isRoot || !o.unit.settled()) || slices.ContainsFunc(s.workloads[workload], func(p *pod) bool { return p.living() && !p.fine() })
+	troubled := o.top().shortfall() != "" || o.unit != nil && (o.unit.isRoot || !o.unit.settled()) || slices.ContainsFunc(s.workloads[workload], func(p *pod) bool { return p.living() && !p.fine() })
 	if !troubled && slices.Contains(routineWarnings, e.Reason) && !strings.HasPrefix(text, "Liveness") {
 		return
 	}
@@ -176,7 +186,9 @@ func (s *side) wouldShow(key markKey, namespace string) bool {
 		return s.complete("events", namespace)
 	case markRetried:
 		return s.complete("events", namespace) || s.complete(bundle.ReadHelmStorage, namespace)
-	case markRestarted:
+	case markNodeDown:
+		return len(s.nodes) > 0
+	case markRestarted, noteUnhealthy, markControllerDown:
 		return len(pods) > 0 || s.complete("pods", namespace)
 	}
 	for _, p := range pods {
@@ -195,7 +207,10 @@ func (q *inquiry) hasLogs() bool {
 		!slices.ContainsFunc(q.Reads, func(read bundle.Read) bool { return read.What == bundle.ReadLog || read.What == bundle.ReadPreviousLog })
 }
 
-var markEvidence = map[string]string{markRetried: "events or Helm's history", markRestarted: "that pod", markLogged: "that log", markWarning: "events"}
+var markEvidence = map[string]string{
+	markRetried: "events or Helm's history", markRestarted: "that pod", markLogged: "that log", markWarning: "events",
+	noteUnhealthy: "that pod", markNodeDown: "nodes", markControllerDown: "pods",
+}
 
 func compareKeys(a, b markKey) int {
 	order := []string{markRetried, markRestarted, markLogged, markWarning}

@@ -85,6 +85,11 @@ func TestDiff(t *testing.T) {
 			t.Error(brief(v))
 		}
 	})
+	t.Run("trouble that no release reports", func(t *testing.T) {
+		node := `{kind: Node, metadata: {name: n2}, status: {conditions: [{type: Ready, status: "%s"}]}}`
+		green(t).add(node, "Unknown").add(`{kind: Pod, metadata: {name: p, namespace: other}, status: {%s}}`, missingImage).
+			against(t, "node-not-ready unhealthy-pod|||", green(t).add(node, "True"))
+	})
 	t.Run("swapped arguments", func(t *testing.T) {
 		v := withNext(green(t)).against(t, "||helm-timeout retried|", red(t))
 		if len(v.Comparison.Warnings) != 1 || !strings.Contains(v.Comparison.Warnings[0], "swapped") {
@@ -105,6 +110,14 @@ func TestSlowOnlyAgainstTheSpread(t *testing.T) {
 	}
 	pulling(70).testExited(1).against(t, "slow-pull|||", pulling(20), pulling(22), pulling(25))
 	pulling(70).testExited(1).against(t, "|||", pulling(5), pulling(22), pulling(50))
+}
+
+func TestAnUpgradeDaysLaterHasItsOwnCourse(t *testing.T) {
+	c := newCluster(t).add(`{kind: HelmRelease, metadata: {name: a, namespace: ns}, status: {history: [{firstDeployed: %s, lastDeployed: %s}], conditions: [%s]}}`,
+		at(-2*day), at(16), ready)
+	if r := analyze.Run(c.Evidence).Releases[0]; r.WorkingSeconds != 4 || r.BlockedSeconds != 0 {
+		t.Errorf("%+v", r)
+	}
 }
 
 func TestTimelineSplitsBlockedFromWorking(t *testing.T) {

@@ -3,7 +3,11 @@ package analyze
 import "slices"
 
 // unready reports whether an edge holds its source back.
-func (e *edge) unready() bool { return !e.from.settled() && !e.to.settled() }
+func (e *edge) unready() bool {
+	// Flux holds nobody back for a release that is Ready and has lost a pod with its node.
+	ranRegardless := e.to.readyButForNode && e.why == "" && e.from.state != stateWaiting
+	return !e.from.settled() && !e.to.settled() && !ranRegardless
+}
 
 // walk visits the units reachable from the start over unready edges, forwards or backwards, nearest first.
 // It does not go past a unit for which visit returns false.

@@ -25,6 +25,8 @@ type object struct {
 	owner    *object
 	unit     *unit
 	guessed  bool
+	// hasStandby marks a workload whose pods are unready by design, but for the leader.
+	hasStandby bool
 }
 
 func (o *object) whole() bool { return o.meta != nil && !o.origin.Partial }

@@ -127,7 +127,7 @@ func (q *inquiry) addInfrastructureEdges() {
 		if d := u.diagnosis; d.rule == nodeNotReady && (!u.settled() || !q.testPassed()) {
 			if d.owed == nil || !slices.ContainsFunc(u.waitsOn, func(e *edge) bool { return e.inferred }) {
 				link(u, q.nodeUnit(d.culprit.Name), true, "its pods need node "+d.culprit.Name)
-				u.state = stateFailed
+				u.readyButForNode, u.state = u.settled(), stateFailed
 			}
 			continue
 		}

@@ -26,6 +26,11 @@ func (q *inquiry) linkSuccessors() {
 	}
 	for family, pods := range families {
 		slices.SortStableFunc(pods, func(a, b *pod) int { return cmp.Or(a.born().Compare(b.born()), compareBools(b.ended(), a.ended())) })
+		if slices.ContainsFunc(pods, func(p *pod) bool { return p.ready() && p.runs("source-controller") }) {
+			for _, p := range pods {
+				p.top().hasStandby = true
+			}
+		}
 		var next *pod
 		for _, p := range slices.Backward(pods) {
 			if p.hasSiblings = len(pods) > 1; !p.ended() {
@@ -46,9 +51,14 @@ func replaces(later *pod, family Ref) bool {
 	return strings.Count(later.ref.Name[len(family.Name):], "-") == 2 || later.status.Phase == corev1.PodSucceeded
 }
 
-// endedBy returns when a pod that has a successor ended. A row does not say, but it was before the successor came.
+// standsBy reports whether a pod runs and is unready only because another is the leader.
+func (p *pod) standsBy() bool {
+	return p.top().hasStandby && !p.ready() && len(p.containers) > 0 && p.containers[0].status.State.Running != nil
+}
+
+// endedBy returns when a pod ended. A row does not say, but it was before the successor came.
 func (p *pod) endedBy() time.Time {
-	if !p.whole() {
+	if !p.whole() && p.successor != nil {
 		return p.successor.born()
 	}
 	end := latest(p.born(), p.lastHeard())
@@ -71,11 +81,18 @@ const longestAttempt = time.Hour
 
 // isLeftover reports whether a pod's end belongs to the past: it was replaced before the attempt, or by one that is fine.
 func (s *scene) isLeftover(p *pod) bool {
-	if p.successor == nil {
+	if !p.ended() {
 		return false
 	}
 	start := firstKnown(s.window.start, firstKnown(s.window.end, s.now).Add(-longestAttempt))
 	end := p.endedBy()
+	top, before := p.top(), !end.IsZero() && end.Before(start)
+	switch {
+	case p.hookEvents() != "":
+		return before && s.failure == nil && !s.window.start.IsZero()
+	case p.successor == nil:
+		return top.ref.Kind == "Deployment" && top.whole() && top.shortfall() == "" && (before || s.failure == nil)
+	}
 	// A row gives no time for an age of hours or days.
-	return end.Before(start) && (!end.IsZero() || p.successor.fine()) || s.failure == nil && p.successor.fine() && p.top().shortfall() == ""
+	return before || p.successor.fine() && (end.IsZero() || s.failure == nil && top.shortfall() == "")
 }

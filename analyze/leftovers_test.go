@@ -41,6 +41,14 @@ func TestPodsThatEndedLongAgoExplainNothing(t *testing.T) {
 	}
 }
 
+func TestAnUpgradeIsNotBlamedForWhatItReplaces(t *testing.T) {
+	exited := `phase: Running, containerStatuses: [{name: main, state: {terminated: {exitCode: 1}}}]`
+	newCluster(t).release("app", "", installing).revision(1, 490, runningUnready(595)).
+		add(`{kind: Pod, metadata: {name: old, namespace: ns, deletionTimestamp: %s, ownerReferences: [{kind: ReplicaSet, name: web-490}], creationTimestamp: %s}, status: {%s}}`, at(620), at(0), exited).
+		add(`{kind: Pod, metadata: {name: test, namespace: ns, %s, annotations: {helm.sh/hook: test}}, status: {%s}}`, ofApp, killedAt(30, `""`)).
+		expect(t, "failed app=in-progress")
+}
+
 func TestAnOldFailureIsDated(t *testing.T) {
 	c := newCluster(t).release("app", "", timedOut)
 	c.Time = c.Time.AddDate(0, 0, 3)

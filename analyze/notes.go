@@ -13,6 +13,8 @@ import (
 	"github.com/inquest/inquest/bundle"
 )
 
+const noteUnhealthy, noteAlsoFailing = "unhealthy-pod", "also-failing"
+
 // notes returns what is worth knowing but is not the cause, the most pressing first.
 func (q *inquiry) notes(v *Verdict) []Finding {
 	return slices.Concat(q.unitNotes(), q.strayPodNotes(), q.clusterNotes(v), q.lateNotes(v), q.cronNotes(), q.recoveryNotes(), q.restartNotes())
@@ -27,9 +29,12 @@ func (q *inquiry) unitNotes() (notes []Finding) {
 		case u.isRoot:
 			continue
 		case u.settled() && d.deep():
-			note.Code, note.Text = "unhealthy-pod", "No release waits for this. "+d.text
+			note.Code, note.Text = noteUnhealthy, "No release waits for this. "+d.text
+			if i := slices.IndexFunc(u.awaitedBy, func(e *edge) bool { return e.from.isRoot }); i >= 0 {
+				note.Text = "It reports success, but " + u.awaitedBy[i].from.ref.Name + " depends on it and may fail for this reason. " + d.text
+			}
 		case len(u.blockedBy) > 0 && d.deep() && !inferredBlock:
-			note.Code, note.Text = "also-failing", "Blocked, and also failing by itself. "+d.text
+			note.Code, note.Text = noteAlsoFailing, "Blocked, and also failing by itself. "+d.text
 		case !u.settled() && len(u.blockedBy) == 0:
 			if i := slices.IndexFunc(u.waitsOn, (*edge).unready); i >= 0 {
 				note.Text = "It waits on " + u.waitsOn[i].to.ref.String() + ", which has not failed."
@@ -46,16 +51,20 @@ func (q *inquiry) unitNotes() (notes []Finding) {
 
 func (q *inquiry) strayPodNotes() (notes []Finding) {
 	for _, stray := range q.strays() {
-		lead := "No release waits for this. "
-		if !stray.pod.whole() {
+		p := stray.pod
+		code, lead := noteUnhealthy, "No release waits for this. "
+		switch {
+		case p.unit != nil && slices.Contains(p.unit.scene.pods, p):
+			code, lead = noteAlsoFailing, "Also failing in "+p.unit.ref.Name+". "
+		case !p.whole() || p.top().owner != nil:
 			lead = "No release is known to wait for this. "
 		}
-		notes = append(notes, Finding{Ref: stray.pod.top().ref, Code: "unhealthy-pod", Text: lead + stray.text, Evidence: stray.evidence})
+		notes = append(notes, Finding{Ref: p.top().ref, Code: code, Text: lead + stray.text, Evidence: stray.evidence})
 	}
 	return notes
 }
 
-// stray is a failing workload that no release waits for, with one of its pods.
+// stray is a failing workload that no diagnosis tells of, with one of its pods.
 type stray struct {
 	pod *pod
 	*diagnosis
@@ -64,14 +73,17 @@ type stray struct {
 func (q *inquiry) strays() (strays []stray) {
 	byTop := map[Ref][]*pod{}
 	for _, p := range q.pods {
-		told := p.unit != nil && (slices.Contains(p.unit.scene.pods, p) || p.unit.isRoot && p.hookEvents() != "") || q.unitByRef[p.top().ref] != nil && p.unit == nil
-		if q.present(p) && !p.fine() && !told && (p.successor == nil || !p.successor.fine()) {
+		told := p.unit != nil && (q.diagnosisCovers(p) || p.unit.isRoot && p.hookEvents() != "") || q.unitByRef[p.top().ref] != nil && p.unit == nil
+		if q.present(p) && !p.fine() && !told && !p.standsBy() && (p.successor == nil || !p.successor.fine()) {
 			byTop[p.top().ref] = append(byTop[p.top().ref], p)
 		}
 	}
 	for _, ref := range sortedRefs(byTop) {
 		s := &scene{inquiry: q, unit: &unit{ref: ref, state: stateAssumed}, window: interval{end: q.now}, untilNow: true, waiting: true, pods: byTop[ref]}
 		s.unit.pods = s.pods
+		if s.pods = filter(s.pods, func(p *pod) bool { return !s.isLeftover(p) }); len(s.pods) == 0 {
+			continue
+		}
 		for _, p := range s.pods {
 			if job := p.ancestor("Job"); job != nil {
 				s.objects = append(s.objects, job)
@@ -83,6 +95,14 @@ func (q *inquiry) strays() (strays []stray) {
 		}
 	}
 	return strays
+}
+
+// diagnosisCovers reports whether a pod's unit was judged by it. A diagnosis that blames one workload leaves the others to be told.
+func (q *inquiry) diagnosisCovers(p *pod) bool {
+	u := p.unit
+	blamed := q.objects[u.diagnosis.culprit.Ref]
+	blamesAnother := u.diagnosis.deep() && blamed != nil && blamed.ref.Kind == "Pod" && blamed.top() != p.top() && p.whole()
+	return slices.Contains(u.scene.pods, p) && !blamesAnother
 }
 
 // unreadyCondition returns the condition by which a resource says that it is not ready.
@@ -109,6 +129,18 @@ func (q *inquiry) clusterNotes(v *Verdict) (notes []Finding) {
 		if node := q.nodes[name]; isDown(node) && !told[refOf("Node", &node.ObjectMeta)] {
 			d := q.explainNode(node)
 			notes = append(notes, Finding{Ref: d.culprit.Ref, Code: string(nodeNotReady.Code), Text: d.text, Evidence: d.evidence})
+		}
+	}
+	for _, name := range fluxControllers {
+		instances := q.instancesOf(name)
+		if len(instances) == 0 || slices.ContainsFunc(instances, func(i instance) bool { return i.up || told[i.workload.ref] }) {
+			continue
+		}
+		if o := instances[0].workload; o.workload != nil && o.shortfall() == "" { // one that fails has a note already
+			notes = append(notes, Finding{
+				Ref: o.ref, Code: string(controllerDown.Code), Text: "Flux's " + name + " is scaled to zero, so the status of its objects may be stale.",
+				Evidence: []Citation{q.cite(o.origin, o.ref, q.now, "no pod is wanted")},
+			})
 		}
 	}
 	if v.Resources.Status == resourcesConfirmed && !explainsResources {

@@ -97,7 +97,21 @@ func (q *inquiry) doubt(members []*unit) string {
 	}):
 		return "nothing has failed, but a release is being uninstalled"
 	}
-	return cmp.Or(q.doubtFromSources(members), q.doubtFromStrays(members))
+	return cmp.Or(q.doubtFromRestarts(members), q.doubtFromSources(members), q.doubtFromStrays(members))
+}
+
+// doubtFromRestarts covers a crash loop caught between two crashes, in evidence that does not say when it was taken.
+func (q *inquiry) doubtFromRestarts(members []*unit) string {
+	for _, u := range members {
+		for _, p := range filter(u.pods, (*pod).living) {
+			for _, c := range p.containers {
+				if young, lastRun := q.justRestarted(c); young && lastRun < grace && c.status.RestartCount > 4 {
+					return "nothing is failing now, but " + title(p.ref) + " has only just restarted, after " + counted(int(c.status.RestartCount), "short run")
+				}
+			}
+		}
+	}
+	return ""
 }
 
 // doubtFromSources covers the releases that stay Ready on the last revision that could be fetched.
@@ -124,10 +138,11 @@ func (q *inquiry) doubtFromSources(members []*unit) string {
 func (q *inquiry) doubtFromStrays(members []*unit) string {
 	for _, stray := range q.strays() {
 		p := stray.pod
-		madeByOperator := p.top().owner != nil
+		madeByOperator := p.top().owner != nil && !p.ended()
 		mayOwn := func(u *unit) bool {
 			if u.ref.Kind == "Kustomization" {
-				return !p.whole() || madeByOperator
+				inItsNamespaces := len(u.inventory) == 0 || slices.ContainsFunc(u.inventory, func(ref Ref) bool { return ref.Namespace == p.ref.Namespace })
+				return !p.whole() || madeByOperator && inItsNamespaces
 			}
 			namespace := u.locate(Ref{}).Namespace
 			return (!p.whole() || madeByOperator) && (namespace == p.ref.Namespace || namespace == "" || p.ref.Namespace == "")

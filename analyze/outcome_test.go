@@ -2,6 +2,7 @@ package analyze_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
@@ -42,6 +43,28 @@ func TestReadyIsNotEnoughBesideAFailureThatItMayHide(t *testing.T) {
 	c := newCluster(t).release("app", "", ready).add(`{kind: Node, metadata: {name: n1}, status: {conditions: [{type: Ready, status: Unknown}]}}`)
 	c.Reads = c.Reads[:2]
 	c.expect(t, "inconclusive", "a node is not ready")
+}
+
+func TestWhatLooksReadyAndIsNot(t *testing.T) {
+	green := func() cluster { return newCluster(t).release("app", "", ready) }
+	green().add(`{kind: Deployment, metadata: {name: web, namespace: ns, %s}, spec: {replicas: 1}, status: {readyReplicas: 1, conditions: [%s]}}`,
+		ofApp, condition("Progressing", "False", "ProgressDeadlineExceeded", "", 500)).expect(t, "inconclusive")
+
+	for restarts, want := range map[int]string{2: "healthy", 6: "inconclusive"} {
+		undated := green().pod("app", "web-1", restarted(restarts, "Error"))
+		undated.Time = time.Time{}
+		undated.expect(t, want)
+	}
+}
+
+func TestAStandbySourceControllerIsFine(t *testing.T) {
+	c := newCluster(t).release("app", "", ready).
+		add(`{kind: Deployment, metadata: {name: sc, namespace: ns, %s}, spec: {replicas: 2}, status: {readyReplicas: 1}}`, ofApp)
+	for name, status := range map[string]string{"leader": readySince(5), "standby": runningUnready(5)} {
+		c.add(`{kind: Pod, metadata: {name: %s, namespace: ns, ownerReferences: [{kind: Deployment, name: sc}]},
+  spec: {containers: [{name: main, image: r.test/source-controller, readinessProbe: {}}]}, status: {%s}}`, name, status)
+	}
+	c.expect(t, "healthy")
 }
 
 func TestADeadShardIsOneRoot(t *testing.T) {

@@ -194,7 +194,7 @@ func (q *inquiry) guessOwners(refs []Ref) {
 func guessOwner(o *object, candidates []*unit, deploys map[*unit]bool) (owner *unit, guessed bool) {
 	for _, u := range candidates {
 		if o.meta != nil && (o.meta.Labels["app.kubernetes.io/instance"] == u.release.Name || o.meta.Labels["release"] == u.release.Name) {
-			return u, false
+			return u, u.hasListing && o.whole() && o.owner != nil // an operator copies the labels of its resource
 		}
 	}
 	// Helm marks all it installs but hooks, so a whole, unmarked object is not from a release whose objects are known.

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	resourcehelper "k8s.io/component-helpers/resource"
@@ -55,7 +56,8 @@ func (q *inquiry) weighResources() Resources {
 		}
 		kills := len(filter(p.containers, (*container).oomKilled))
 		node.OOMKills, r.OOMKills = node.OOMKills+kills, r.OOMKills+kills
-		if _, evicted := q.eviction(p); evicted {
+		old := p.whole() && p.ended() && !p.endedBy().IsZero() && q.now.Sub(p.endedBy()) > 24*time.Hour
+		if _, evicted := q.eviction(p); evicted && !old {
 			node.Evictions, r.Evictions = node.Evictions+1, r.Evictions+1
 		}
 		if strings.Contains(p.condition(corev1.PodScheduled).Message, "Insufficient") ||

@@ -134,6 +134,9 @@ func signature(u *unit) string {
 	if ref.Kind == "Pod" || ref.Kind == "ReplicaSet" || ref.Kind == "Job" {
 		ref.Name = withoutGeneratedSuffix(ref)
 	}
+	if ref.Kind == "Node" {
+		ref.Name = "node" // few clusters keep their nodes' names from run to run
+	}
 	ref.Namespace = generatedTail.ReplaceAllString(ref.Namespace, "$1$2-*")
 	return strings.Join([]string{"v1", ref.String(), string(u.diagnosis.rule.Code)}, ":")
 }

@@ -64,8 +64,18 @@ func (q *inquiry) failingThoughSettled() []*unit {
 
 func (q *inquiry) failsWhenGreenToo(u *unit) bool {
 	return slices.ContainsFunc(q.baselines, func(green *inquiry) bool {
-		return slices.ContainsFunc(green.units, func(other *unit) bool { return other.settled() && signature(other) == signature(u) })
+		return slices.ContainsFunc(green.units, func(other *unit) bool {
+			return other.settled() && signature(other) == signature(u) && green.culpritWorkload(other) == q.culpritWorkload(u)
+		})
 	})
+}
+
+// culpritWorkload is the stable name of the workload that a unit's diagnosis blames.
+func (q *inquiry) culpritWorkload(u *unit) Ref {
+	if o := q.objects[u.diagnosis.culprit.Ref]; o != nil {
+		return q.stableWorkload(o)
+	}
+	return stableRef(u.ref)
 }
 
 func (q *inquiry) blocked() []Blocked {

@@ -131,6 +131,7 @@ func (s *scene) selectObjects() {
 		}
 	}
 	s.pods = filter(s.pods, s.existed)
+	s.narrowToSuspects()
 	// A workload that was ready in time did not hold the attempt up, however long its own start took.
 	late := map[*object]bool{}
 	for _, p := range s.pods {
@@ -186,7 +187,7 @@ func (u *unit) hookEventsOf(o *object) string {
 
 // existed reports whether a pod was there during the attempt, or is there now if the present counts.
 func (s *scene) existed(p *pod) bool {
-	if s.isLeftover(p) {
+	if s.isLeftover(p) || p.standsBy() {
 		return false
 	}
 	if s.failure == nil {

@@ -61,8 +61,35 @@ func courseOf(u *unit) course {
 		}
 		offer(&c.ready, u.condition("Ready").LastTransitionTime.Time, "conditions")
 	}
+	if resumed := u.resumedAt(c); !resumed.IsZero() {
+		c.created, c.started = resumed, resumed
+	}
 	c.created = earliest(c.created, c.started, c.ready)
 	return c
+}
+
+// resumedAt returns when the last action began that followed a long rest, or zero. An upgrade days after the install has a course of its own.
+func (u *unit) resumedAt(c course) (resumed time.Time) {
+	var starts []time.Time
+	for _, revision := range u.revisions {
+		starts = append(starts, revision.Started)
+	}
+	if hr := u.helmRelease; hr != nil {
+		for _, snapshot := range hr.Status.History {
+			if snapshot != nil {
+				starts = append(starts, snapshot.LastDeployed.Time)
+			}
+		}
+	}
+	slices.SortFunc(starts, time.Time.Compare)
+	previous := c.started
+	for _, start := range starts {
+		if !previous.IsZero() && start.Sub(previous) > longestAttempt && (c.ready.IsZero() || !start.After(c.ready.Add(sameMoment))) {
+			resumed = start
+		}
+		previous = latest(previous, start)
+	}
+	return resumed
 }
 
 func (u *unit) standing() string {
@@ -129,6 +156,9 @@ func (q *inquiry) describeCourse(u *unit, c course) Release {
 		TimeoutSeconds: u.timeout.Seconds(),
 		Failures:       failureCount(u, failures),
 	}
+	if c.started.IsZero() && u.settled() {
+		release.BlockedSeconds = seconds(interval{c.created, c.freed}.length())
+	}
 	var previous time.Time
 	for _, f := range failures {
 		if f.first.Sub(previous) > sameMoment && f.first.After(bundle.Undated) {
@@ -164,11 +194,13 @@ func seconds(d time.Duration) float64 { return d.Round(time.Second).Seconds() }
 
 // lastToFinish returns where the critical path ends: at a root if there is one, else at the last release to be Ready.
 func (q *inquiry) lastToFinish(units []*unit, courses map[*unit]course) (last *unit) {
+	// Without a start, a Ready time may only be that of the last reconcile.
+	anyStarted := slices.ContainsFunc(units, func(u *unit) bool { return !courses[u].started.IsZero() })
 	for _, u := range units {
 		if u.isRoot {
 			return u
 		}
-		if courses[u].ready.After(courses[last].ready) {
+		if courses[u].ready.After(courses[last].ready) && (!anyStarted || !courses[u].started.IsZero()) {
 			last = u
 		}
 	}

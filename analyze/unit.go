@@ -68,6 +68,7 @@ type unit struct {
 	waitsOn, awaitedBy []*edge
 	missing            []Ref
 	cycle              []*unit
+	readyButForNode    bool
 	isRoot             bool
 	blockedBy          []*unit
 }

@@ -39,8 +39,12 @@ func (o *object) shortfall() string {
 	if o.workload == nil || o.top() != o || o.origin.Gone() {
 		return ""
 	}
-	if ready, wanted := o.replicas(); ready < wanted {
+	if ready, wanted := o.replicas(); ready < wanted && !o.hasStandby {
 		return fmt.Sprintf("%d of %d pods ready", ready, wanted)
+	}
+	// The old pods can all be ready while no new one starts.
+	if o.workloadCondition("ReplicaFailure").Status == metav1.ConditionTrue || o.workloadCondition("Progressing").Reason == "ProgressDeadlineExceeded" && !o.hasStandby {
+		return "its rollout is stuck"
 	}
 	if o.ref.Kind == "Job" && !o.jobSucceeded() {
 		return "not complete"
