@@ -3,9 +3,10 @@ package analyze
 import (
 	"cmp"
 	"regexp"
+	"strings"
 )
 
-var deniedByPolicy = regexp.MustCompile(`admission webhook \\?"([^"\\]+)\\?" denied|(ValidatingAdmissionPolicy '[^']+')|violates (PodSecurity)|(security context constraint|pod security policy)|(?:maximum|minimum) \S+ usage per|forbidden sysctl|no PriorityClass with name|RuntimeClass "[^"]+" not found|because it is being terminated`)
+var deniedByPolicy = regexp.MustCompile(`admission webhook \\?"([^"\\]+)\\?" (?:denied|does not support dry run)|(ValidatingAdmissionPolicy '[^']+')|violates (PodSecurity)|(security context constraint|pod security policy|PodSecurityPolicy: unable to)|(?:maximum|minimum) \S+ usage per|forbidden sysctl|no PriorityClass with name|RuntimeClass "[^"]+" not found|because it is being terminated`)
 
 var _ = register(rule{
 	CauseInfo: CauseInfo{
@@ -29,7 +30,9 @@ var _ = register(rule{
 			who = "The webhook " + match[1]
 		}
 		d := r.diagnosis(who + " refused " + r.subject() + ".")
-		if match[3] != "" {
+		if strings.HasSuffix(match[0], "dry run") {
+			d.next = "declare sideEffects: None or NoneOnDryRun on that webhook"
+		} else if match[3] != "" {
 			d.next = "fix the pod's security context, or relax the namespace's pod-security.kubernetes.io/enforce label"
 		}
 		return d

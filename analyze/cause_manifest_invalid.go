@@ -7,7 +7,9 @@ import (
 	"github.com/inquest/inquest/internal/message"
 )
 
-var rejectedManifest = regexp.MustCompile(`namespace not specified|is invalid[:.]|is immutable|error validating (data|")|unknown field|field not declared in schema|failed to create typed patch|cannot be handled as a|strict decoding error|cannot unmarshal \w+ into Go struct field|Request entity too large|Too long: (must have at most|may not be more)|dry-run failed \(Invalid\)|namespaces \\?"[^"]+" not found|unable to build kubernetes objects|duplicate entries for key`)
+var rejectedManifest = regexp.MustCompile(`namespace not specified|is invalid[:.]|is immutable|error validating (data|")|unknown field|field not declared in schema|failed to create typed patch|cannot be handled as a|strict decoding error|cannot unmarshal \w+ into Go struct field|Request entity too large|Too long: (must have at most|may not be more)|dry-run failed \(Invalid\)|namespaces \\?"[^"]+" not found|unable to build kubernetes objects|duplicate entries for key|error decoding from json|dry-run failed, reason: Invalid`)
+
+var releaseTooLarge = regexp.MustCompile(`"sh\.helm\.release\.v1\.\S+ is invalid: \S+ Too long|create: failed to create: Request entity too large`)
 
 var _ = register(rule{
 	CauseInfo: CauseInfo{
@@ -21,6 +23,10 @@ var _ = register(rule{
 		switch {
 		case match == nil, message.IsUnanswered(r.text):
 			return nil
+		case releaseTooLarge.MatchString(r.text):
+			d := r.diagnosis("The release is too large for the Secret in which Helm stores it.")
+			d.next = "shrink the chart: list stray files in .helmignore, or install its CRDs apart"
+			return d
 		case strings.Contains(r.text, "immutable") || strings.Contains(r.text, "updates to statefulset spec"):
 			d := r.diagnosis("The release changes a field that cannot be changed.")
 			d.next = "keep the old value, or delete the object so that it is created anew"

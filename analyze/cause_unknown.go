@@ -1,6 +1,10 @@
 package analyze
 
-import "github.com/inquest/inquest/internal/message"
+import (
+	"strings"
+
+	"github.com/inquest/inquest/internal/message"
+)
 
 var _ = register(rule{
 	CauseInfo: CauseInfo{
@@ -26,6 +30,9 @@ var _ = register(rule{
 				d.text, d.unsettled = listed(shortTitles(s.named), 3)+" failed while "+u.waiter()+" waited.", s.missingWitnesses()
 				d.culprit.Ref, d.next = s.named[0], describeCommand(s.named[0])
 			}
+		case strings.Contains(f.err, "has no deployed releases"):
+			d.text, d.evidence = "Helm refuses to upgrade, because no revision in the release's history is deployed.", []Citation{s.citeFailure(f, f.last)}
+			d.unsettled, d.next = "`helm history` would show how the earlier revisions ended", "roll back to a revision that worked, or uninstall the release and install it anew"
 		case message.IsUnanswered(f.err):
 			d.text, d.evidence = "It failed because a server did not answer.", []Citation{s.citeFailure(f, f.last)}
 			d.next = "check that server at that time: the API server's restarts, etcd and the network"

@@ -9,6 +9,7 @@ var (
 	failedWebhook  = regexp.MustCompile(`failed calling (?:admission )?webhook \\?"([^"\\]+)|conversion webhook for (\S+), Kind=\w+ failed`)
 	webhookService = regexp.MustCompile(`https://([-a-z0-9]+)\.([-a-z0-9]+)\.svc`)
 	unknownKind    = regexp.MustCompile(`no matches for kind \\?"(\w+)\\?" in (?:version|group) \\?"([^"\\/]*)`)
+	lookedUpKind   = regexp.MustCompile(`unable to get apiresource from unstructured: ([^/\s]+)/\w+, Kind=(\w+): the server could not find`)
 	absentConfig   = regexp.MustCompile(`(?i)\b(secret|configmap|serviceaccount)s? \\?"([^"\\]+)\\?" not found`)
 	absentKey      = regexp.MustCompile(`couldn't find key \S+ in (Secret|ConfigMap) ([-a-z0-9]+/[-a-z0-9.]*[a-z0-9])`)
 	absentValues   = regexp.MustCompile(`(Secret|ConfigMap) (?:chart values reference )?'([^'\s]+)'`)
@@ -33,6 +34,9 @@ func IsUnanswered(err string) bool { return unanswered.MatchString(err) }
 
 // MissingKind returns the kind that the API server does not serve, and its group.
 func MissingKind(text string) (kind, group string, ok bool) {
+	if m := lookedUpKind.FindStringSubmatch(text); m != nil {
+		return m[2], m[1], true
+	}
 	m := unknownKind.FindStringSubmatch(text)
 	if m == nil {
 		return "", "", false

@@ -88,9 +88,9 @@ var reasons = []struct {
 	{"DependencyNotReady", regexp.MustCompile(`(?i)dependency '\S+' (is not ready|not found|revision is not)|unable to get '\S+' dependency|dependencies do not meet`)},
 	{"ValuesError", regexp.MustCompile(`chart values reference|^could not find (Secret|ConfigMap) '|^missing key '`)},
 	{"SourceNotReady", unreadySource},
-	{"ArtifactFailed", regexp.MustCompile(`(?i)^(could not (get (Source|HelmChart) object|load chart)|source (is )?not ready|source artifact not found|chart reconciliation failed)|Repository(\.source\.toolkit\.fluxcd\.io)? "[^"]+" not found`)},
+	{"ArtifactFailed", regexp.MustCompile(`(?i)^(could not (get (Source|HelmChart) object|load chart)|source (is )?not ready|source artifact not found|failed to download (artifact|archive)|chart reconciliation failed)|Repository(\.source\.toolkit\.fluxcd\.io)? "[^"]+" not found`)},
 	{"HealthCheckFailed", regexp.MustCompile(`(?i)^health check failed`)},
-	{"BuildFailed", regexp.MustCompile(`kustomize (build|create) failed|kustomization path not found|post build failed`)},
+	{"BuildFailed", regexp.MustCompile(`kustomize (build|create) failed|kustomization path not found|post build failed|^decryption failed for|^error decrypting (env )?sources`)},
 	{"StateError", regexp.MustCompile(`^Could not determine release state`)},
 	{"Progressing", regexp.MustCompile(`(?i)^(reconciliation in progress|running '|running health|fulfilling prerequisites|fetching manifests|building manifests|detecting drift|helm \w+ has started|waiting to be reconciled)|is awaiting tests`)},
 }

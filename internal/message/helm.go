@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	failurePrefix = regexp.MustCompile(`^(?:Error: )?(?:Helm \w+ failed(?:\s+for\s+release\s+\S+\s+with\s+chart\s+\S+)?: |(?:Release|Upgrade|Rollback) "[^"]+" failed: |(?:INSTALLATION|UPGRADE) FAILED: |[Hh]ealth check failed after \S+: )`)
+	failurePrefix = regexp.MustCompile(`^(?:Error: )?(?:Helm \w+ failed(?:\s+for\s+release\s+\S+\s+with\s+chart\s+\S+)?: |(?:Release|Upgrade|Rollback) "[^"]+" failed: |(?:INSTALLATION|UPGRADE) FAILED: |[Hh]ealth check failed after \S+[:,] )`)
 	namedRelease  = regexp.MustCompile(`Helm \w+ (?:failed|succeeded)\s+for\s+release\s+([a-z0-9][-a-z0-9.]*/[-a-z0-9.]*?)(?:\.v\d+)?\s+with\s+chart`)
 	deadline      = regexp.MustCompile(`timed out waiting for the condition|context deadline exceeded|would exceed context deadline|timeout waiting for|not ready[,.] (?:name|status):|termination timeout`)
 	remoteCall    = regexp.MustCompile(`failed calling webhook|(?:Get|Post|Put|Patch|Delete) \\?"https?://|cluster unreachable`)
@@ -32,6 +32,15 @@ func Error(text string) string {
 		}
 		text = text[len(prefix):]
 	}
+}
+
+// SameError reports whether two failure messages hold one error, of which either may be cut short or rewrapped.
+func SameError(a, b string) bool {
+	bare := func(text string) string {
+		return strings.TrimRight(strings.Join(strings.Fields(Error(text)), " "), ".…")
+	}
+	a, b = bare(a), bare(b)
+	return a != "" && b != "" && (strings.Contains(a, b) || strings.Contains(b, a))
 }
 
 // Release returns the Helm release that an action's message is about.
