@@ -37,7 +37,10 @@ func Read(lines []paste.Line, source string) *bundle.Evidence {
 		// The waiters say the same, and also whether it mattered.
 		evidence.Reads = slices.DeleteFunc(evidence.Reads, func(read bundle.Read) bool { return read.Detail == paste.UnansweredWait })
 	}
-	evidence.TestStatus = statedStatus(scripts)
+	if evidence.TestStatus = statedStatus(scripts); evidence.TestStatus != nil {
+		// The test's own result speaks for the pods that it did not print.
+		evidence.Reads = slices.DeleteFunc(evidence.Reads, func(read bundle.Read) bool { return read.Detail == paste.PodExcerpt })
+	}
 	if at := captureTime(evidence, entries); !at.IsZero() {
 		evidence.Time = at
 	}

@@ -17,6 +17,8 @@ type command struct {
 	// waits is set if it waits for its target, and goal is then kubectl wait's --for.
 	waits bool
 	goal  string
+	// readsStatus is set for helm status.
+	readsStatus bool
 }
 
 var (
@@ -78,7 +80,7 @@ func (r *reader) readCommand(text string) int {
 		if parsed, ok := parseCommand(rest[at[2]:at[3]], rest[at[4]:at[5]]); ok {
 			r.closeTable()
 			if r.command = parsed; parsed.target.Kind == "Release" && parsed.target.Name != "" {
-				r.found.helmTarget = parsed.target
+				r.found.helmTarget, r.found.helmTargets[parsed.target] = parsed.target, true
 			}
 			if r.subject = (bundle.Ref{}); parsed.target.Name != "" {
 				r.found.mentioned[parsed.target.Kind] = parsed.target
@@ -135,7 +137,7 @@ func parseCommand(tool, arguments string) (c command, ok bool) {
 }
 
 func (c command) ofHelm(words []string) (command, bool) {
-	c.target.Kind = "Release"
+	c.target.Kind, c.readsStatus = "Release", words[0] == "status"
 	switch words[0] {
 	case "install", "upgrade", "history", "hist", "status", "rollback", "test":
 		if len(words) > 1 && objectName.MatchString(words[1]) {

@@ -28,16 +28,21 @@ type findings struct {
 	waits    []waitResult
 	// helmTarget is the release that the last helm command named.
 	helmTarget bundle.Ref
+	// helmTargets are all that any did, less those that were then deployed.
+	helmTargets map[bundle.Ref]bool
 	// mentioned is the last object of each kind that a command or an error named, wherever in the text.
 	mentioned map[string]bundle.Ref
 }
 
 func newFindings() *findings {
-	return &findings{mentioned: map[string]bundle.Ref{}, lastSeen: map[metav1.Object]int{}}
+	return &findings{helmTargets: map[bundle.Ref]bool{}, mentioned: map[string]bundle.Ref{}, lastSeen: map[metav1.Object]int{}}
 }
 
 // registry finds an object by name. A missing namespace matches any, as pastes show it only now and then.
-type registry[T metav1.Object] struct {
+type registry[T interface {
+	comparable
+	metav1.Object
+}] struct {
 	all    []T
 	byName map[string][]T
 }
@@ -58,6 +63,20 @@ func (r *registry[T]) obtain(ref bundle.Ref, create func() T) T {
 	}
 	r.all, r.byName[key] = append(r.all, object), append(r.byName[key], object)
 	return object
+}
+
+// knows reports whether the text has shown an object.
+func (r *registry[T]) knows(ref bundle.Ref) bool {
+	return slices.ContainsFunc(r.byName[ref.Kind+"/"+ref.Name], func(known T) bool {
+		return known.GetNamespace() == ref.Namespace || known.GetNamespace() == "" || ref.Namespace == ""
+	})
+}
+
+// forget drops the objects of a kind and name.
+func (r *registry[T]) forget(kind, name string) {
+	key := kind + "/" + name
+	r.all = slices.DeleteFunc(r.all, func(object T) bool { return slices.Contains(r.byName[key], object) })
+	delete(r.byName, key)
 }
 
 // namespaceOf returns the namespace of the only object of a name, or "".

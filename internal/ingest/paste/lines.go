@@ -18,6 +18,7 @@ type Line struct {
 var (
 	terminalEscape = regexp.MustCompile(`\x1b(\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\))`)
 	quoteMarks     = regexp.MustCompile(`^\s{0,3}(> ?)+`)
+	boldMarks      = regexp.MustCompile(`(^|\s)\*\*([^*\s](?:[^*]*[^*\s])?)\*\*(\s|$)`)
 	typography     = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u202f", " ", "\u200b", "", "\ufeff", "", "‘", "'", "’", "'", "“", `"`, "”", `"`)
 )
 
@@ -33,7 +34,7 @@ func Decode(data []byte) []byte {
 	return decoded
 }
 
-// Lines splits text as people save it: in any line ending, with colour codes, or quoted in Markdown.
+// Lines splits text as people save it: in any line ending, with colour codes, or quoted and stressed in Markdown.
 func Lines(data []byte) []Line {
 	var lines []Line
 	for text := range strings.SplitSeq(typography.Replace(string(Decode(data))), "\n") {
@@ -43,7 +44,14 @@ func Lines(data []byte) []Line {
 		if strings.Contains(text[:min(len(text), 4)], ">") {
 			text = quoteMarks.ReplaceAllString(text, "")
 		}
-		lines = append(lines, Line{Text: strings.TrimRight(text, " \t")})
+		if strings.Contains(text, "**") {
+			text = boldMarks.ReplaceAllString(text, "$1$2$3")
+		}
+		// k9s draws a frame around what it shows, and Terraform a bar before it.
+		if inner, framed := strings.CutPrefix(text, "│"); framed {
+			text = " " + inner
+		}
+		lines = append(lines, Line{Text: strings.TrimRight(text, " \t│")})
 	}
 	return lines
 }

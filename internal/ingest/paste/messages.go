@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,15 +14,18 @@ import (
 )
 
 var (
-	helmError     = regexp.MustCompile(`Error: ((?:INSTALLATION|UPGRADE) FAILED: .*)`)
-	bareError     = regexp.MustCompile(`^Error: (timed out waiting|context deadline|failed (pre|post)-|release \S+ failed|rendered manifests|unable to build|cannot re-?use|template: |execution error|parse error|YAML parse|values don|Internal error|admission webhook|.* is (invalid|forbidden): )`)
-	helmSucceeded = regexp.MustCompile(`^STATUS: deployed$|^Release "\S+" has been upgraded`)
-	fluxFailure   = regexp.MustCompile(`Helm (?:install|upgrade|test) failed`)
-	fluxSubject   = regexp.MustCompile(`(HelmRelease|Kustomization)[ /]"?([-a-z0-9]+)[/.]([-a-z0-9.]*[a-z0-9])`)
-	fluxCLIError  = regexp.MustCompile(`^✗ (?:(?:HelmRelease|Kustomization) reconciliation failed: '?(.*?)'?|(.*))$`)
-	fluxLogLine   = regexp.MustCompile(`^(\d{4}-\S+) (error|info) (HelmRelease|Kustomization)/(\S+)\.([-a-z0-9]+) - (.*)$`)
-	podTrouble    = regexp.MustCompile(`[Ff]ailed to pull (?:and unpack )?image \\*".*|Back-off pulling image \\*".*|Back-off restarting failed container.*|0/\d+ nodes are available.*|Failed to create pod sandbox.*|MountVolume\.SetUp failed.*`)
-	unescape      = strings.NewReplacer(`\"`, `"`, `\n`, " ", `\t`, " ")
+	helmError = regexp.MustCompile(`Error: ((?:INSTALLATION|UPGRADE) FAILED: .*)`)
+	bareError = regexp.MustCompile(`^Error: (timed out waiting|context deadline|failed (pre|post)-|release \S+ failed|unable to build|template: |parse error|Internal error|admission webhook|failed to (create|install CRD)|create: |\d+ errors? occurred|.* is (invalid|forbidden): )`)
+	// No other tool words an error like these, so they need no helm command above them.
+	helmsOwnError  = regexp.MustCompile(`^Error: (failed (pre|post)-(install|upgrade)|release \S+ failed|rendered manifests contain|[Uu]nable to continue with (install|update)|unable to build kubernetes objects|cannot re-?use a name|(execution|parse) error at \(|YAML parse error on|values don't meet|chart requires kubeVersion|template: \S+/templates/|create: failed to create: )`)
+	kustomizeError = regexp.MustCompile(`Kustomization reconciliation failed: \S|\b[A-Z]\w+/\S+ dry-run failed[ ,:]+\S|(kustomize (build|create) failed|kustomization path not found): \S|post build failed for '|[Hh]ealth check failed after \d\S*[:,] \S`)
+	helmSucceeded  = regexp.MustCompile(`^STATUS: deployed$|^Release "\S+" has been upgraded`)
+	fluxFailure    = regexp.MustCompile(`Helm (?:install|upgrade|test) failed|(?:install|upgrade) retries exhausted`)
+	fluxSubject    = regexp.MustCompile(`(HelmRelease|Kustomization)[ /]"?([-a-z0-9]+)[/.]([-a-z0-9.]*[a-z0-9])`)
+	fluxCLIError   = regexp.MustCompile(`^✗ (?:(?:HelmRelease|Kustomization) reconciliation failed: '?(.*?)'?|(.*))$`)
+	fluxLogLine    = regexp.MustCompile(`^(\d{4}-\S+) (error|info) (HelmRelease|Kustomization)/(\S+)\.([-a-z0-9]+) - (.*)$`)
+	podTrouble     = regexp.MustCompile(`[Ff]ailed to pull (?:and unpack )?image \\*".*|Back-off pulling image \\*".*|Back-off restarting failed container.*|0/\d+ nodes are available.*|Failed to create pod sandbox.*|MountVolume\.SetUp failed.*`)
+	unescape       = strings.NewReplacer(`\"`, `"`, `\n`, " ", `\t`, " ")
 )
 
 // readMessage takes an error that was copied alone, out of a terminal or a status.
@@ -36,8 +40,8 @@ func (r *reader) readMessage(text string) int {
 		whole, taken := r.paragraph()
 		r.addHelmError(helmError.FindStringSubmatch(whole)[1])
 		return taken
-	case r.command.target.Kind == "Release" && r.command.target.Name != "" && bareError.MatchString(text):
-		// Before 3.7, Helm did not say which action had failed.
+	case helmsOwnError.MatchString(text), r.command.target.Kind == "Release" && r.command.target.Name != "" && bareError.MatchString(text):
+		// Helm does not say which action failed before 3.7, nor when upgrade --install installs.
 		whole, taken := r.paragraph()
 		r.addHelmError("INSTALLATION FAILED: " + strings.TrimPrefix(whole, "Error: "))
 		return taken
@@ -53,6 +57,8 @@ func (r *reader) readMessage(text string) int {
 		return 1
 	case fluxFailure.MatchString(text):
 		return r.readFluxFailure()
+	case submatchIfAny(kustomizeError, text, " failed", "path not found") != nil:
+		return r.readKustomizeError()
 	case submatchIfAny(podTrouble, text, "ailed", "Back-off", "nodes are") != nil:
 		r.readCommand(text) // the same line may name the pod
 		whole, taken := r.paragraph()
@@ -83,10 +89,8 @@ const failedLast = math.MaxInt32
 func (r *reader) addHelmError(text string) {
 	r.closeTable()
 	release := r.found.helmTarget
-	if m := releaseInError.FindStringSubmatch(text); m != nil {
-		release.Name = m[1] + m[2]
-	}
-	if release.Name == "" && len(r.found.releases.all)+len(r.found.Revisions) > 0 {
+	release.Name = cmp.Or(releaseNamedIn(text), release.Name)
+	if release.Name == "" && r.found.showsUnreadyRelease() {
 		return // it cannot be told from a repetition of what is known
 	}
 	r.found.addRevision(&bundle.Revision{
@@ -95,8 +99,19 @@ func (r *reader) addHelmError(text string) {
 	})
 }
 
+func isUnready(release *bundle.HelmRelease) bool { return troubleOf(release) != fine }
+
+func (f *findings) showsUnreadyRelease() bool {
+	return slices.ContainsFunc(f.releases.all, isUnready) || slices.ContainsFunc(f.Revisions, isUnsuccessful)
+}
+
+func isUnsuccessful(revision *bundle.Revision) bool {
+	return revision.Status != "deployed" && revision.Status != "superseded"
+}
+
 // forgetHelmErrors drops the errors of a release that a later command has deployed.
 func (r *reader) forgetHelmErrors() {
+	delete(r.found.helmTargets, r.found.helmTarget)
 	for _, revision := range r.found.Revisions {
 		if revision.Version == failedLast && revision.Name == r.found.helmTarget.Name {
 			revision.Version, revision.Status = 1, "superseded"
@@ -115,8 +130,9 @@ func (r *reader) readFluxFailure() int {
 	ref := r.subject
 	release, namesRelease := message.Release(said)
 	switch m := fluxSubject.FindStringSubmatch(whole[:at[0]]); {
-	case !strings.Contains(said, ": "):
-		return 0 // prose that only mentions a failure
+	case !strings.Contains(said, ": ") && !strings.Contains(whole[:at[0]], "reconciliation failed: "),
+		message.SaysNothing(said) && slices.ContainsFunc(r.found.releases.all, isUnready):
+		return 0 // prose that only mentions a failure, or less than is known
 	case m != nil:
 		ref = bundle.Ref{Kind: m[1], Namespace: m[2], Name: m[3]}
 	case ref.Kind == "HelmRelease":
@@ -125,9 +141,28 @@ func (r *reader) readFluxFailure() int {
 	case namesRelease:
 		ref = r.found.releaseOf(release)
 	default:
-		if ref = r.found.likeliestRelease("HelmRelease"); ref.Name == unnamed && len(r.found.releases.all) > 0 {
+		if ref = r.found.likeliestRelease("HelmRelease"); ref.Name == unnamed && slices.ContainsFunc(r.found.releases.all, isUnready) {
 			return taken // most likely a repetition of what a table showed
 		}
+	}
+	r.found.setReady(ref, "False", said, false, r.origin())
+	return taken
+}
+
+func (r *reader) readKustomizeError() int {
+	r.closeTable()
+	whole, taken := r.paragraph()
+	at := kustomizeError.FindStringIndex(whole)
+	if at == nil {
+		return 0
+	}
+	said := strings.TrimPrefix(strings.TrimRight(whole[at[0]:], "`*"), "Kustomization reconciliation failed: ")
+	ref := bundle.Ref{Kind: "Kustomization", Name: unnamed}
+	switch m := fluxSubject.FindStringSubmatch(whole[:at[0]]); {
+	case m != nil && m[1] == ref.Kind:
+		ref.Namespace, ref.Name = m[2], m[3]
+	case r.command.target.Kind == ref.Kind && r.command.target.Name != "":
+		ref = r.command.target
 	}
 	r.found.setReady(ref, "False", said, false, r.origin())
 	return taken

@@ -25,6 +25,8 @@ type reader struct {
 	gaps    map[bundle.Read]bool
 	// listing is the release whose conditions are being listed, one to a line.
 	listing bundle.Ref
+	// loggedSources are the sources whose state is known only from a log.
+	loggedSources map[bundle.Ref]bool
 }
 
 // Read returns the evidence in the lines, which may be none.
@@ -38,10 +40,11 @@ func Read(lines []Line, source string) *bundle.Evidence {
 
 // readCluster reads lines that are all about one cluster.
 func readCluster(lines []Line, source string) *bundle.Evidence {
-	r := &reader{lines: lines, source: source, found: newFindings(), clocks: &clocks{}, gaps: map[bundle.Read]bool{}}
+	r := &reader{lines: lines, source: source, found: newFindings(), clocks: &clocks{}, gaps: map[bundle.Read]bool{}, loggedSources: map[bundle.Ref]bool{}}
 	// Each returns how many lines it took, or 0 if the line is not its own.
 	recognisers := []func(string) int{
-		r.readJSON, r.readYAML, r.readDescription, r.readEvent, r.readListedCondition, r.readWaitResult, r.readHeader, r.readRow, r.readMessage, r.readCommand,
+		r.readJSON, r.readYAML, r.readDescription, r.readEvent, r.readListedCondition, r.readWaitResult,
+		r.readHelmStatus, r.readHeader, r.readRow, r.readMessage, r.readCommand,
 	}
 	for r.at < len(lines) {
 		text, taken := strings.TrimSpace(lines[r.at].Text), 0
@@ -64,7 +67,11 @@ func readCluster(lines []Line, source string) *bundle.Evidence {
 	}
 	r.closeTable()
 	r.found.line = 0 // what is inferred from here on is no new sighting
+	r.found.nameUnnamed()
 	r.found.placeStrayEvents(r.origin())
+	r.found.addRefusedWorkloads(r.origin())
+	r.doubtUnlistedKustomizations()
+	r.doubtPodExcerpts()
 	r.clocks.settle(r.found)
 	r.found.applyWaitResults()
 	r.found.mergeRevisions()

@@ -45,6 +45,7 @@ func (r *reader) readPodRow(text string) bool {
 	}
 	restarts, _ := strconv.ParseInt(m[5], 10, 32)
 	pod.Status = statusFromRow(m[4], m[2] == m[3], int32(restarts))
+	r.doubtRestlessPod(pod, restarts, m[6])
 	if m[8] != "<none>" {
 		pod.Spec.NodeName = m[8]
 	}

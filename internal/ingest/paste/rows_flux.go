@@ -14,6 +14,8 @@ type fluxRow struct {
 	ref            bundle.Ref
 	ready, message string
 	suspended      bool
+	// atCommit is set if its revision is a commit or a digest, where a HelmRelease has a chart's version.
+	atCommit bool
 }
 
 var (
@@ -21,10 +23,11 @@ var (
 	fluxRowShape = regexp.MustCompile(`^((?:\S+\s+){1,7}?)(?:(True|False)\s+)?(True|False|Unknown)(?:\s+(.*))?$`)
 	// Before that, REVISION and SUSPENDED followed it.
 	oldFluxTail = regexp.MustCompile(`^(.*?)(?:(?:\t| {2})\s*\S+)?(?:\t| {2})\s*(True|False)$`)
-	sourceSays  = regexp.MustCompile(`(?i)^(stored artifact|pulled '|packaged '|fetched revision|failed to (checkout|fetch Helm|pull artifact|determine artifact)|invalid chart reference|chart pull error|no artifact available|helm repository is ready)`)
+	sourceSays  = regexp.MustCompile(`(?i)^(stored artifact|pulled '|packaged '|fetched revision|unable to clone|failed to (checkout|fetch Helm|pull artifact|determine artifact)|invalid chart reference|chart pull error|no artifact available|helm repository is ready)`)
 	// Where the two controllers fail at the same thing, they word it differently.
 	helmControllerSays      = regexp.MustCompile(`^(could not get KubeConfig secret|Could not (load chart|determine release state))`)
-	kustomizeControllerSays = regexp.MustCompile(`^(kustomization path not found|kustomize (build|create) failed|post build failed)`)
+	kustomizeControllerSays = regexp.MustCompile(`(?i)^(running health checks|(fetching|building) manifests for|detecting drift for revision|source is not ready, artifact)|^(?-i:[A-Z])\w+/\S+ (validation error|apply failed|namespace not specified|is SOPS encrypted)`)
+	commitCell              = regexp.MustCompile(`sha(1|256):|^[\w./-]+/\S+$`)
 	revisionOf              = regexp.MustCompile(`^v?\d+\.\d|[@:/+]`)
 )
 
@@ -46,7 +49,7 @@ func (r *reader) readFluxRow(text string) bool {
 	}
 	ref, ok := r.rowRef("", t.nameCells(cells))
 	if ok {
-		row.ref = ref
+		row.ref, row.atCommit = ref, len(cells) > len(t.nameCells(cells)) && commitCell.MatchString(cells[len(cells)-1])
 		// The flux CLI invents this condition for an object that has none.
 		if row.message == "waiting to be reconciled" {
 			row.ready = ""
@@ -101,6 +104,8 @@ func (r *reader) fluxKind(t *table) string {
 		return "HelmChart"
 	case isFluxKind(asked):
 		return asked
+	case slices.ContainsFunc(t.flux, func(row fluxRow) bool { return row.atCommit }) && (fluxLike || t.has("SUSPENDED")):
+		return "Kustomization"
 	case fluxLike || t.has("SUSPENDED"):
 		return "HelmRelease"
 	}

@@ -2,6 +2,7 @@ package paste
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +14,9 @@ import (
 	"github.com/inquest/inquest/internal/message"
 )
 
+// refusedPod holds the name of the workload that made the pod.
+var refusedPod = regexp.MustCompile(`^Error creating: pods "([-a-z0-9.]+)-(?:[a-z0-9]{5})?" is forbidden`)
+
 // placeStrayEvents finds an owner for the events of a pod that the text does not name.
 func (f *findings) placeStrayEvents(origin bundle.Origin) {
 	owner := sync.OnceValue(func() bundle.Ref { return f.likeliestPod(origin) })
@@ -20,6 +24,9 @@ func (f *findings) placeStrayEvents(origin bundle.Origin) {
 		about := &event.InvolvedObject
 		if about.Kind == "Pod" && about.Name == "" {
 			about.Namespace, about.Name = owner().Namespace, owner().Name
+		}
+		if m := refusedPod.FindStringSubmatch(event.Message); m != nil && about.Name == "" && about.Kind != "StatefulSet" {
+			about.Name = m[1]
 		}
 		if about.Name == "" {
 			ref := f.likeliestRelease(about.Kind)
@@ -35,6 +42,28 @@ func (f *findings) placeStrayEvents(origin bundle.Origin) {
 			f.release(ref, origin)
 		}
 	}
+}
+
+// addRefusedWorkloads records the workloads that only a refusal to create their pods tells of, as no pod leads to them.
+// Where the text shows that workload or its pods, those say better whether the refusal still stands.
+func (f *findings) addRefusedWorkloads(origin bundle.Origin) {
+	shown := map[string]bool{}
+	for ref := range records(f.evidence()) {
+		if ref.Kind == "Pod" || generatedFrom[ref.Kind] != nil {
+			shown[nameStem(ref.Name)] = true
+		}
+	}
+	for _, event := range f.Events {
+		if about := refOf(event); event.Reason == "FailedCreate" && !shown[nameStem(about.Name)] && slices.Contains([]string{"ReplicaSet", "StatefulSet", "DaemonSet", "Job"}, about.Kind) {
+			f.workload(about, origin)
+		}
+	}
+}
+
+// nameStem is the first word of a name, which a workload shares with all that it makes.
+func nameStem(name string) string {
+	stem, _, _ := strings.Cut(name, "-")
+	return stem
 }
 
 // likeliestPod is the only unready pod that the text shows, or else a stand-in in the release that it speaks of.

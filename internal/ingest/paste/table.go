@@ -19,6 +19,8 @@ type table struct {
 	pods []bundle.Ref
 	// release is the one whose history the table is.
 	release string
+	// end is the index of the line after its last row.
+	end int
 }
 
 var headerRow = regexp.MustCompile(`^(NAMESPACE|NAME|REVISION|LAST SEEN)(\s+[A-Z][-A-Z()/_]*)+$`)
@@ -37,14 +39,43 @@ func (r *reader) readHeader(text string) int {
 	}
 	r.closeTable()
 	r.clocks.startBlock()
-	r.table = &table{columns: strings.Fields(text), incomplete: r.command.filtered}
+	r.table = &table{columns: strings.Fields(text), incomplete: r.command.filtered, end: r.at + 1}
 	return 1
 }
 
 func (r *reader) readRow(text string) int {
+	taken := r.takeRow(text)
+	if t := r.table; taken > 0 && t != nil {
+		t.end = r.at + taken
+	} else if t != nil && r.isUnreadRow(text) {
+		t.end = r.at + 1
+		r.addRead(bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.CutOff, Detail: "a row of a table could not be read"})
+	}
+	return taken
+}
+
+var (
+	columnGap = regexp.MustCompile(`\s{2,}|\t`)
+	stateCell = regexp.MustCompile(`(?i)\W(false|unknown|failed|pending|\d+/\d+)(\W|$)`)
+)
+
+// isUnreadRow tells a row that was edited or masked past recognition. It tends to be the very one that fails.
+func (r *reader) isUnreadRow(text string) bool {
+	t := r.table
+	judged := t.has("RESTARTS") || t.has("SUSPENDED") || t.has("UP-TO-DATE") || t.has("CHART") || t.has("READY") && t.has("STATUS")
+	return judged && r.at <= t.end+1 && len(columnGap.FindAllString(text, 2)) == 2 && stateCell.MatchString(text)
+}
+
+func (r *reader) takeRow(text string) int {
 	if strings.HasPrefix(text, "|") { // a table retyped in Markdown
 		if text = strings.TrimSpace(strings.ReplaceAll(text, "|", "  ")); r.readHeader(text) > 0 {
 			return 1
+		}
+	}
+	if strings.HasPrefix(text, "`") { // a row quoted as inline code
+		text = strings.Trim(text, "` ")
+		if text == "" {
+			return 0
 		}
 	}
 	opened := r.table == nil

@@ -1,0 +1,43 @@
+package paste
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/inquest/inquest/bundle"
+)
+
+var helmStatusField = regexp.MustCompile(`^(NAME|LAST DEPLOYED|NAMESPACE|STATUS|REVISION|DESCRIPTION): (.+)$`)
+
+// readHelmStatus takes the head of helm status for a release that failed or is pending.
+// "deployed" is no evidence: every install prints it, whatever becomes of the pods.
+func (r *reader) readHelmStatus(text string) int {
+	if !strings.HasPrefix(text, "NAME: ") {
+		return 0
+	}
+	fields, taken := map[string]string{}, 0
+	for i, line := range r.lines[r.at:min(r.at+12, len(r.lines))] {
+		m := helmStatusField.FindStringSubmatch(strings.TrimSpace(line.Text))
+		if m == nil && line.Text != "" || m != nil && fields[m[1]] != "" {
+			break
+		} else if m != nil {
+			fields[m[1]], taken = m[2], i+1
+		}
+	}
+	version, err := strconv.Atoi(fields["REVISION"])
+	status := fields["STATUS"]
+	if err != nil || !objectName.MatchString(fields["NAME"]) || status != "failed" && !strings.HasPrefix(status, "pending-") {
+		return 0
+	}
+	// A dry run prints a pending release too, so that counts only under the command that reads a stored one.
+	if status != "failed" && !r.command.readsStatus {
+		return 0
+	}
+	r.closeTable()
+	r.found.addRevision(&bundle.Revision{
+		Name: fields["NAME"], Namespace: fields["NAMESPACE"], StorageNamespace: fields["NAMESPACE"],
+		Version: version, Status: status, Description: fields["DESCRIPTION"], Origin: r.origin(),
+	})
+	return taken
+}
