@@ -47,6 +47,7 @@ func (s *scene) replaced(evicted *pod) bool {
 		if alsoEvicted || !p.living() || p.born().Before(evicted.born()) {
 			return false
 		}
-		return p.fine() && (s.failure == nil || evictions == 1 && p.fineSince().Before(s.window.end)) || evictions == 1 && slices.ContainsFunc(p.containers, s.crashing)
+		fails := slices.ContainsFunc(p.containers, func(c *container) bool { return s.crashing(c) || s.findNeverReady(c) != nil })
+		return p.fine() && (s.failure == nil || evictions == 1 && p.fineSince().Before(s.window.end)) || evictions == 1 && fails
 	})
 }

@@ -3,6 +3,7 @@ package analyze
 import (
 	"cmp"
 	"fmt"
+	"strings"
 )
 
 var inProgress = register(rule{
@@ -32,6 +33,8 @@ var inProgress = register(rule{
 			d.text = "Its " + action + " was still running"
 		case !u.isFlux():
 			d.text, d.next = "It is still starting", "wait longer"
+		case u.state == stateWaiting && strings.Contains(ready.Message, "readyExpr"):
+			d.text, d.next, holdUp = "Its dependencies are Ready, but a readyExpr in its dependsOn was false when Flux last checked", "check that expression against the dependency", ""
 		case u.state == stateWaiting:
 			d.text, d.next, holdUp = "Its dependencies are Ready, and Flux had not acted on that yet; it checks every 30s by default", "let the test wait longer", ""
 		case ready.Status == "True":

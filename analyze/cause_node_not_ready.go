@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/inquest/inquest/bundle"
 )
@@ -57,6 +58,10 @@ func (s *scene) nodeHolding(p *pod) *bundle.Node {
 		return nil
 	}
 	if node := s.nodes[p.node()]; isDown(node) {
+		// A node is marked within a minute of its death, so this one outlived the attempt.
+		if died := nodeReady(node).LastTransitionTime.Time; s.failure != nil && !s.window.end.IsZero() && died.After(s.window.end.Add(grace)) && !lacksNetwork(node) {
+			return nil
+		}
 		// A table does not say why a node is NotReady, and a pod that pulls or crashes there has a live kubelet.
 		kubeletWorks := nodeReady(node).Status == corev1.ConditionFalse && slices.ContainsFunc(p.containers, func(c *container) bool {
 			return pullOf(c) != nil && (lacksNetwork(node) || nodeReady(node).Message == "") || s.crashing(c)
@@ -70,8 +75,15 @@ func (s *scene) nodeHolding(p *pod) *bundle.Node {
 	names := slices.Sorted(maps.Keys(s.nodes))
 	down := filter(names, func(name string) bool { return isDown(s.nodes[name]) })
 	byTaint := strings.Contains(why, "node.kubernetes.io/not-ready") || strings.Contains(why, "node.kubernetes.io/unreachable")
-	if unscheduled && len(down) > 0 && (len(down) == len(names) || byTaint && !strings.Contains(why, "Insufficient") && !volumeHoldsScheduling.MatchString(why)) {
-		return s.nodes[down[0]]
+	if !unscheduled || len(down) < len(names) && (!byTaint || strings.Contains(why, "Insufficient") || volumeHoldsScheduling.MatchString(why)) {
+		return nil
+	}
+	placement := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: *p.spec})
+	for _, name := range down {
+		node := s.nodes[name]
+		if fits, _ := placement.Match(&node.Node); fits || node.Origin.Partial || len(down) == len(names) {
+			return node
+		}
 	}
 	return nil
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 )
 
-var overQuota = regexp.MustCompile(`(?:exceeded|failed) quota: ([-a-z0-9.]+)`)
+var overQuota = regexp.MustCompile(`(?:exceeded|failed) quota: ([-a-z0-9.]+)|insufficient quota to (?:match these scopes|consume)`)
 
 var _ = register(rule{
 	CauseInfo: CauseInfo{
@@ -20,6 +20,11 @@ var _ = register(rule{
 		r, match := s.refusedWith(overQuota)
 		if match == nil {
 			return nil
+		}
+		if match[1] == "" {
+			d := r.diagnosis("No quota covers " + r.subject() + ", and the cluster demands one.")
+			d.next = "add a ResourceQuota for that scope to the namespace, or drop the priority class"
+			return d
 		}
 		d := r.diagnosis("The quota " + match[1] + " refused " + r.subject() + ".")
 		quota := bundle.Ref{Kind: "ResourceQuota", Namespace: s.unit.locate(r.about).Namespace, Name: match[1]}

@@ -53,6 +53,8 @@ func TestTheNextStepFitsTheError(t *testing.T) {
 		{`unable to create new content in namespace ns because it is being terminated`, "admission-denied", "finalizers"},
 		{`create: failed to create: Secret "sh.helm.release.v1.app.v2" is invalid: data: Too long: may not be more than 1048576 bytes`, "manifest-invalid", ".helmignore"},
 		{`"app" has no deployed releases`, "unknown", "roll back"},
+		{`pods "x" is forbidden: insufficient quota to match these scopes: [{PriorityClass In [a]}]`, "quota-exceeded", "for that scope"},
+		{`pods "x" is forbidden: cpu max limit to request ratio per Container is 2, but provided ratio is 4`, "admission-denied", "satisfy the policy"},
 		{`pre-upgrade hooks failed: jobs.batch "migrate" already exists`, "hook-failed", "before-hook-creation"},
 	} {
 		newCluster(t).release("app", "", failedWith(test.err)).expect(t, "failed app="+test.cause, test.next)

@@ -44,6 +44,24 @@ func TestADeadNodeUnderAReadyDependencyBlocksNobody(t *testing.T) {
 		expect(t, "failed n1=node-not-ready app=helm-timeout [agent]", "v1:node:node-not-ready")
 }
 
+func TestADeadNodeIsNotBlamedForWhatItDidNotCause(t *testing.T) {
+	dead := func(since int) cluster {
+		return newCluster(t).release("app", "", timedOut).add(`{kind: Node, metadata: {name: live}}`).
+			add(`{kind: Node, metadata: {name: n1, labels: {disk: ssd}}, status: {conditions: [%s]}}`, condition("Ready", "Unknown", "", "", since))
+	}
+	dead(500).pod("app", "web-1", crashLooping).expect(t, "failed app=crash-loop", "node-not-ready")
+	for disk, want := range map[string]string{"ssd": "failed n1=node-not-ready [app]", "tape": "failed app=unschedulable"} {
+		dead(-day).add(`{kind: Pod, metadata: {name: p, namespace: ns, %s}, spec: {nodeSelector: {disk: %s}}, status: {conditions: [%s]}}`, ofApp, disk,
+			condition("PodScheduled", "False", "Unschedulable", "1 node(s) had untolerated taint {node.kubernetes.io/unreachable: }", 0)).expect(t, want)
+	}
+}
+
+func TestAFalseReadyExpressionIsNamed(t *testing.T) {
+	newCluster(t).release("db", "", ready).
+		release("app", "dependsOn: [{name: db}]", condition("Ready", "False", "DependencyNotReady", "dependency 'ns/db' is not ready according to readyExpr eval", 30)).
+		expect(t, "failed app=in-progress", "check that expression")
+}
+
 func TestABaselineExcusesOnlyTheSameWorkload(t *testing.T) {
 	broken := func(pod string) cluster { return newCluster(t).release("app", "", ready).pod("app", pod, crashLooping) }
 	if got := brief(analyze.Compare(broken("api-1").Evidence, broken("exporter-1").testExited(0).Evidence)); got != "failed app=crash-loop" {
