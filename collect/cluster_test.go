@@ -103,7 +103,7 @@ func TestRealServer(t *testing.T) {
 	t.Run("paging", func(t *testing.T) {
 		cluster.Load(t, events(25)+helmSecret(t, "db", 2)+helmSecret(t, "db", 3))
 		limits := defaultLimits
-		limits.pageSize, limits.helmPageSize = 4, 2
+		limits.pageSize, limits.eventPageSize, limits.helmPageSize = 4, 4, 2
 		options := admin
 		options.Namespaces = []string{"shop"}
 		if c := capture(t.Context(), t, options, limits); len(c.Events) != 26 || len(c.Revisions) != 3 {

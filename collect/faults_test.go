@@ -68,7 +68,7 @@ func TestFaultsOnOneList(t *testing.T) {
 				}
 			})
 			limits := patient()
-			limits.pageSize, limits.silence, limits.request = 2, short, short*3/2
+			limits.eventPageSize, limits.silence, limits.request = 2, short, short*3/2
 			c := capture(t.Context(), t, api.options(t), limits)
 			if read := c.expect(t, "events", test.outcome, test.detail); read.Count != test.events || len(c.Events) != test.events {
 				t.Errorf("counted %d events and kept %d, want %d", read.Count, len(c.Events), test.events)
@@ -89,7 +89,7 @@ func TestExpiredListGoesOnWhereTheServerOffers(t *testing.T) {
 		}
 	})
 	limits := patient()
-	limits.pageSize = 2
+	limits.pageSize, limits.eventPageSize = 2, 2
 	c := capture(t.Context(), t, api.options(t), limits)
 	if requests := api.requested("/events"); len(c.Events) != 4 || len(requests) != 3 {
 		t.Errorf("%d events in %d requests, want 4 in 3", len(c.Events), len(requests))

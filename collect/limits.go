@@ -18,6 +18,8 @@ type limits struct {
 	backoff time.Duration
 	// pageSize is in objects. Helm's records are up to a MiB each, so their pages are shorter.
 	pageSize, helmPageSize int
+	// Events are small and many, and etcd counts the rest of a list for every page.
+	eventPageSize int
 	// logs and logBytes are the budget for all logs together.
 	logs, logBytes int
 }
@@ -33,6 +35,7 @@ var defaultLimits = limits{
 	backoff:        250 * time.Millisecond,
 	pageSize:       500,
 	helmPageSize:   50,
+	eventPageSize:  2500,
 	logs:           300,
 	logBytes:       32 << 20,
 }

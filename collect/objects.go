@@ -33,7 +33,11 @@ type objectSink struct {
 // collectObjects lists a resource into the bundle, and calls taught once its secrets are learnt.
 func (s *snapshot) collectObjects(ctx context.Context, r resource, taught func()) {
 	sink := &objectSink{snapshot: s, resource: r, seen: map[string]bool{}, counts: map[string]int{}}
-	scopes := s.list(ctx, listing{resource: r, accept: r.accept, pageSize: s.limits.pageSize, page: sink.take})
+	l := listing{resource: r, accept: r.accept, pageSize: s.limits.pageSize, page: sink.take}
+	if r.is(eventResource) {
+		l.pageSize = s.limits.eventPageSize
+	}
+	scopes := s.list(ctx, l)
 	taught()
 	<-s.learnt
 	sink.flush()

@@ -16,7 +16,7 @@ func TestAListTooLargeToStayDecodedIsWholeAndScrubbed(t *testing.T) {
 `, i, strings.Repeat("x ", maxDecodedBytes/pods), pods-1-i)
 	}
 	limits := patient()
-	limits.pageSize = 1
+	limits.pageSize, limits.eventPageSize = 1, 1
 	c := capture(t.Context(), t, newFakeAPI(t, documents.String()).options(t), limits)
 	for i := range pods {
 		c.expectInFile(t, "objects/pods.json", fmt.Sprintf(`"name":"p%d"`, i))
