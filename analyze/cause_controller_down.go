@@ -43,13 +43,15 @@ type instance struct {
 	watches labels.Selector
 }
 
+// instancesOf returns the controller's Deployments, by name, and then its pods.
 func (q *inquiry) instancesOf(controller string) (instances []instance) {
-	for _, ref := range sortedRefs(q.objects) {
-		if o := q.objects[ref]; ref.Kind == "Deployment" && o.workload != nil && !o.origin.Gone() && runsController(&o.workload.Spec.Template.Spec, controller) {
+	for ref, o := range q.objects {
+		if ref.Kind == "Deployment" && o.workload != nil && !o.origin.Gone() && runsController(&o.workload.Spec.Template.Spec, controller) {
 			ready, _ := o.replicas()
 			instances = append(instances, instance{o, ready > 0, shardOf(&o.workload.Spec.Template.Spec)})
 		}
 	}
+	slices.SortFunc(instances, func(a, b instance) int { return compareRefs(a.workload.ref, b.workload.ref) })
 	for _, p := range q.pods {
 		if p.living() && p.runs(controller) {
 			up := p.ready() || slices.ContainsFunc(p.containers, func(c *container) bool { return c.name == controller && c.status.Ready && !isDown(q.nodes[p.node()]) })

@@ -88,11 +88,11 @@ func (s *side) findMarks() {
 		}
 	}
 	for _, note := range s.verdict.Notes {
-		switch key := (markKey{code: note.Code, subject: s.noteKey(note)}); note.Code {
+		switch note.Code {
 		case markNodeDown:
 			s.addMark(markKey{code: note.Code}, mark{Finding: note})
 		case noteUnhealthy, markControllerDown:
-			s.addMark(key, mark{Finding: note})
+			s.addMark(markKey{code: note.Code, subject: s.noteKey(note)}, mark{Finding: note})
 		}
 	}
 	for _, release := range s.verdict.Releases {

@@ -50,7 +50,7 @@ func (q *inquiry) unitNotes() (notes []Finding) {
 }
 
 func (q *inquiry) strayPodNotes() (notes []Finding) {
-	for _, stray := range q.strays() {
+	for _, stray := range q.strays {
 		p := stray.pod
 		code, lead := noteUnhealthy, "No release waits for this. "
 		switch {
@@ -70,7 +70,7 @@ type stray struct {
 	*diagnosis
 }
 
-func (q *inquiry) strays() (strays []stray) {
+func (q *inquiry) findStrays() (strays []stray) {
 	byTop := map[Ref][]*pod{}
 	for _, p := range q.pods {
 		told := p.unit != nil && (q.diagnosisCovers(p) || p.unit.isRoot && p.hookEvents() != "") || q.unitByRef[p.top().ref] != nil && p.unit == nil

@@ -136,7 +136,7 @@ func (q *inquiry) doubtFromSources(members []*unit) string {
 
 // doubtFromStrays covers the failing pods that are not known to be a release's, and not known not to be.
 func (q *inquiry) doubtFromStrays(members []*unit) string {
-	for _, stray := range q.strays() {
+	for _, stray := range q.strays {
 		p := stray.pod
 		madeByOperator := p.top().owner != nil && !p.ended()
 		mayOwn := func(u *unit) bool {

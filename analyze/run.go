@@ -28,6 +28,7 @@ type inquiry struct {
 	unitByRef map[Ref]*unit
 	// byRelease finds a unit by the namespace and name of its Helm release.
 	byRelease map[Ref]*unit
+	strays    []stray
 }
 
 // Run reaches a verdict on the evidence, which it does not change.
@@ -56,6 +57,7 @@ func investigate(evidence *bundle.Evidence, baselines []*inquiry) *inquiry {
 	q.addInfrastructureEdges()
 	q.findRoots()
 	q.addAwaitedRoots()
+	q.strays = q.findStrays()
 	return q
 }
 

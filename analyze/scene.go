@@ -51,20 +51,10 @@ func (u *unit) attemptStart(f *failure, end time.Time) time.Time {
 	if end.IsZero() {
 		return end
 	}
-	var starts []time.Time
-	for _, revision := range u.revisions {
-		starts = append(starts, revision.Started)
-	}
+	starts := u.revisionStarts()
 	for _, change := range u.changes {
 		if _, _, ok := message.RunningAction(change.Condition.Message); ok && change.Condition.Type == "Ready" {
 			starts = append(starts, change.Condition.LastTransitionTime.Time)
-		}
-	}
-	if hr := u.helmRelease; hr != nil {
-		for _, snapshot := range hr.Status.History {
-			if snapshot != nil {
-				starts = append(starts, snapshot.LastDeployed.Time)
-			}
 		}
 	}
 	// A wait that ran out took its whole timeout, so a later start belongs to the next attempt.
@@ -82,10 +72,11 @@ func (u *unit) attemptStart(f *failure, end time.Time) time.Time {
 	case message.IsTimeout(f.err) && u.timeout > 0 && (start.IsZero() || end.Sub(start) > u.timeout*3/2+sameMoment):
 		return end.Add(-u.timeout) // earlier hooks had timeouts of their own
 	case start.IsZero() && message.IsTimeout(f.err):
-		if logged := message.FirstLogTime(f.message); !logged.IsZero() && strings.Contains(f.message, "preparing upgrade") {
+		logged := message.FirstLogTime(f.message)
+		if !logged.IsZero() && strings.Contains(f.message, "preparing upgrade") {
 			return logged // the log's tail reaches back to the start
 		}
-		if start = earliest(message.FirstLogTime(f.message), u.firstPodBefore(end)); !start.IsZero() {
+		if start = earliest(logged, u.firstPodBefore(end)); !start.IsZero() {
 			return latest(start, u.failureBefore(end))
 		}
 	}

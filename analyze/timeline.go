@@ -70,17 +70,7 @@ func courseOf(u *unit) course {
 
 // resumedAt returns when the last action began that followed a long rest, or zero. An upgrade days after the install has a course of its own.
 func (u *unit) resumedAt(c course) (resumed time.Time) {
-	var starts []time.Time
-	for _, revision := range u.revisions {
-		starts = append(starts, revision.Started)
-	}
-	if hr := u.helmRelease; hr != nil {
-		for _, snapshot := range hr.Status.History {
-			if snapshot != nil {
-				starts = append(starts, snapshot.LastDeployed.Time)
-			}
-		}
-	}
+	starts := u.revisionStarts()
 	slices.SortFunc(starts, time.Time.Compare)
 	previous := c.started
 	for _, start := range starts {

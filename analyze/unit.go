@@ -125,6 +125,21 @@ func (u *unit) lastRevision() *bundle.Revision {
 	return u.revisions[len(u.revisions)-1]
 }
 
+// revisionStarts returns when each revision began, by Helm's storage and by the HelmRelease's history, in no order.
+func (u *unit) revisionStarts() (starts []time.Time) {
+	for _, revision := range u.revisions {
+		starts = append(starts, revision.Started)
+	}
+	if hr := u.helmRelease; hr != nil {
+		for _, snapshot := range hr.Status.History {
+			if snapshot != nil {
+				starts = append(starts, snapshot.LastDeployed.Time)
+			}
+		}
+	}
+	return starts
+}
+
 // locate fills in the namespace of an object that a chart or a message left out.
 func (u *unit) locate(ref Ref) Ref {
 	switch ref.Kind {

@@ -59,13 +59,7 @@ func (o Options) newRedactor() (*redact.Redactor, error) {
 			return nil, fmt.Errorf("%q is not the name of a kind", kind)
 		}
 	}
-	redactor := redact.New()
-	for _, pattern := range o.Redact {
-		if err := redactor.AddPattern(pattern); err != nil {
-			return nil, err
-		}
-	}
-	return redactor, nil
+	return redact.WithPatterns(o.Redact)
 }
 
 // Snapshot reads the cluster into w until it is done or ctx ends, and leaves w open. It returns an error

@@ -47,11 +47,11 @@ func Drift(ctx context.Context, evidence *bundle.Evidence, options DriftOptions)
 	if options.State != nil {
 		l.remembered = options.State.Manifests
 	}
-	redactor := redact.New()
+	redactor, platforms := redact.New(), cluster.platforms()
 	comparisons := make([]*comparison, len(subjects))
 	for i, s := range subjects {
 		comparisons[i] = newComparison(s, l, options.Track)
-		comparisons[i].place(cluster.platforms(), required)
+		comparisons[i].place(platforms, required)
 		redactor.Keep(s.ref)
 		for _, mention := range s.mentions {
 			redactor.Keep(mention.Use.Name)

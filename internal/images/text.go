@@ -96,16 +96,9 @@ func (r *Report) summary() string {
 	for _, status := range statuses {
 		parts = append(parts, fmt.Sprintf("%d %s", counts[status], status))
 	}
-	summary := strings.TrimSuffix(count(len(r.Images), "image")+": "+strings.Join(parts, ", "), ": ")
+	summary := strings.TrimSuffix(screen.Count(len(r.Images), "image")+": "+strings.Join(parts, ", "), ": ")
 	if len(r.Skipped) > 0 {
 		summary += fmt.Sprintf("; %d more skipped", len(r.Skipped))
 	}
 	return summary
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -152,11 +152,11 @@ func readText(file looseFile, pasted bool) looseFile {
 	if file.format != "" || file.Err != nil || !pasted && !mayBeOutput(file.Path) {
 		return file
 	}
-	var lines []paste.Line
-	text, shortened := shorten(file.Data)
+	text, shortened := []byte(nil), false
 	if !errors.Is(file.problem, boundedyaml.ErrTooLarge) {
-		lines = paste.Lines(text)
+		text, shortened = shorten(file.Data)
 	}
+	lines := paste.Lines(text)
 	format, evidence := formatText, &bundle.Evidence{}
 	if joblog.Detect(lines) {
 		format, evidence = formatJobLog, joblog.Read(lines, file.Path)

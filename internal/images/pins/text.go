@@ -78,7 +78,7 @@ func (p *printer) headline(r *Result) {
 	}
 	switch {
 	case len(tally) > 0:
-		p.Labelled(0, screen.Red, "FAILED  ", count(len(r.Findings), "finding")+": "+strings.Join(tally, ", "))
+		p.Labelled(0, screen.Red, "FAILED  ", screen.Count(len(r.Findings), "finding")+": "+strings.Join(tally, ", "))
 	case len(r.Unchecked) > 0:
 		p.Labelled(0, screen.Yellow, "UNKNOWN  ", "no finding, but this is not a pass")
 	default:
@@ -159,9 +159,9 @@ func (p *printer) commits(label string, commits []Commit) {
 
 func (p *printer) footer(r *Result) {
 	p.Blank()
-	summary := fmt.Sprintf("read %s, %s and %s", count(r.Checked.Packages, "package"), count(r.Checked.Pins, "image pin"), count(len(r.Checked.Rules), "rule"))
+	summary := fmt.Sprintf("read %s, %s and %s", screen.Count(r.Checked.Packages, "package"), screen.Count(r.Checked.Pins, "image pin"), screen.Count(len(r.Checked.Rules), "rule"))
 	if len(r.Allowed) > 0 {
-		summary += fmt.Sprintf("; %s allowed", count(len(r.Allowed), "finding"))
+		summary += fmt.Sprintf("; %s allowed", screen.Count(len(r.Allowed), "finding"))
 	}
 	if len(r.Skipped) > 0 {
 		summary += "; skipped " + list(r.Skipped, "and")
@@ -171,7 +171,7 @@ func (p *printer) footer(r *Result) {
 	}
 	p.Line(0, summary)
 	for _, rule := range r.Checked.Rules {
-		p.Line(2, fmt.Sprintf("%s: %d of %s at %s", rule.Name, rule.Pins-rule.Behind, count(rule.Pins, "exact pin"), rule.Expected))
+		p.Line(2, fmt.Sprintf("%s: %d of %s at %s", rule.Name, rule.Pins-rule.Behind, screen.Count(rule.Pins, "exact pin"), rule.Expected))
 	}
 }
 
@@ -180,13 +180,6 @@ func place(name string, line int) string {
 		return name
 	}
 	return fmt.Sprintf("%s:%d", name, line)
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }
 
 func list[T ~string](items []T, conjunction string) string {

@@ -19,6 +19,16 @@ type fluxRecord struct {
 	conditions *[]metav1.Condition
 }
 
+func (f *findings) fluxRecords() (all []fluxRecord) {
+	for _, release := range f.releases.all {
+		all = append(all, fluxRecord{release, refOf(release), &release.Status.Conditions})
+	}
+	for _, resource := range f.resources.all {
+		all = append(all, fluxRecord{resource, refOf(resource), &resource.Status.Conditions})
+	}
+	return all
+}
+
 func (r fluxRecord) isReady() bool { return apimeta.IsStatusConditionTrue(*r.conditions, "Ready") }
 
 // awaits returns the dependency or the source that its Ready condition blames.
@@ -38,13 +48,7 @@ func blamedIn(text string, speaker bundle.Ref) (bundle.Ref, bool) {
 }
 
 func (h *hindsight) reviseFluxObjects() {
-	var all []fluxRecord
-	for _, release := range h.releases.all {
-		all = append(all, fluxRecord{release, refOf(release), &release.Status.Conditions})
-	}
-	for _, resource := range h.resources.all {
-		all = append(all, fluxRecord{resource, refOf(resource), &resource.Status.Conditions})
-	}
+	all := h.fluxRecords()
 	moved := h.inferFromChains(all)
 	for _, record := range all {
 		w, waited := h.after(record.Object, h.results, record.ref)

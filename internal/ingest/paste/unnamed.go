@@ -14,12 +14,11 @@ import (
 // A report tends to open with its error and show the object further down, which makes one failure and not two.
 func (f *findings) nameUnnamed() {
 	var releases, kustomizations []fluxRecord
-	for _, release := range f.releases.all {
-		releases = append(releases, fluxRecord{release, refOf(release), &release.Status.Conditions})
-	}
-	for _, resource := range f.resources.all {
-		if resource.Kind == "Kustomization" {
-			kustomizations = append(kustomizations, fluxRecord{resource, refOf(resource), &resource.Status.Conditions})
+	for _, record := range f.fluxRecords() {
+		if _, is := record.Object.(*bundle.HelmRelease); is {
+			releases = append(releases, record)
+		} else if record.ref.Kind == "Kustomization" {
+			kustomizations = append(kustomizations, record)
 		}
 	}
 	if f.foldUnnamed(releases) {
