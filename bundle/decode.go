@@ -33,8 +33,8 @@ func checkBraces(object []byte) error {
 }
 
 // AddObjects decodes one Kubernetes object, a list or an array of them, and files each by its kind.
-// kindHint serves items that do not name their own. Kinds that say nothing about an install are
-// skipped. If some items are unreadable the rest are kept, and the error describes the first.
+// kindHint serves items that do not name their own. Of a Secret or ConfigMap only the name is
+// kept. If some items are unreadable the rest are kept, and the error describes the first.
 func (e *Evidence) AddObjects(jsonDoc []byte, kindHint string, origin Origin) error {
 	items, kind, err := splitItems(jsonDoc)
 	if err != nil {

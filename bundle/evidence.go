@@ -38,6 +38,12 @@ type Evidence struct {
 	ConditionChanges []ConditionChange
 	// Waiters are the waits that a CI job's log shows, in order.
 	Waiters []Waiter
+	// WaitResults are the lines of a text that say how a wait ended, in order.
+	WaitResults []WaitResult
+	// Unread are the passages of a text that no reader took.
+	Unread []Passage
+	// OtherClusters is what the same text shows of further clusters, each with its Label.
+	OtherClusters []*Evidence
 	// Inputs are the captures that were found in what the user gave, used or not.
 	Inputs []Input
 	// Secrets are literals found in values, env and rendered Secrets. They are never stored.
@@ -69,6 +75,10 @@ type Origin struct {
 	Partial bool
 	// Deleted is when a recorder saw the object go, or zero if it still exists.
 	Deleted time.Time
+	// Line is the last line of a text that shows it, from 1. Within one Source it gives the order.
+	Line int
+	// Subject is what the text was speaking of where it showed a record whose owner it does not name.
+	Subject Ref
 }
 
 // Gone reports whether the object had been deleted by the time of the capture.
@@ -97,6 +107,10 @@ type Read struct {
 	Outcome Outcome `json:"outcome"`
 	Detail  string  `json:"detail,omitempty"`
 	Count   int     `json:"count,omitempty"`
+	// Excerpt marks a list of which its author chose to show a part. No read of the cluster failed.
+	Excerpt bool `json:"-"`
+	// Opaque marks a file, or a part of one, that could not be read and may have held any object.
+	Opaque bool `json:"-"`
 }
 
 // Values of Read.What that are not Kubernetes resources.
@@ -129,7 +143,7 @@ type Log struct {
 	Origin   Origin
 }
 
-// ConditionChange is a condition of a HelmRelease or Kustomization at the moment it changed.
+// ConditionChange is a condition of a release at the moment it changed.
 type ConditionChange struct {
 	Object    Ref
 	Condition metav1.Condition
@@ -152,6 +166,27 @@ type Waiter struct {
 	// Origin.Seen is when it ended.
 	Origin Origin
 }
+
+// WaitResult is a line which says that an object became ready, or did not in time.
+type WaitResult struct {
+	// Target has no name if the text does not say what timed out.
+	Target Ref
+	Met    bool
+	// Command numbers the commands of the text. It is 0 if none shows what was waited for.
+	Command int
+	Origin  Origin
+}
+
+// Passage is a run of lines that no reader took. Origin.Line is that of the first.
+type Passage struct {
+	Text string
+	// Rows is set if the lines stand in a table.
+	Rows   bool
+	Origin Origin
+}
+
+// Unnamed stands in for a name that a text never gives.
+const Unnamed = "(unnamed)"
 
 // Input is one capture inside an input: a snapshot, another tool's report, or text.
 type Input struct {

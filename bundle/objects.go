@@ -72,10 +72,14 @@ type Workload struct {
 		Conditions             []metav1.Condition `json:"conditions"`
 	} `json:"status"`
 	Origin Origin `json:"-"`
+	// Fields holds the status, and the part of the spec that says when a rollout is done. It is nil for a table's row.
+	Fields Fields `json:"-"`
 }
 
-// Resource is any object that is read through its conditions: a Kustomization, a Flux source,
-// an APIService, or a kind the user asked for.
+// Fields are an object's spec and status as decoded JSON, for a kind whose shape is not known or only partly typed.
+type Fields map[string]any
+
+// Resource is an object of any kind that has no type of its own here. Its APIVersion tells namesakes apart.
 type Resource struct {
 	metav1.TypeMeta
 	metav1.ObjectMeta `json:"metadata"`
@@ -98,6 +102,8 @@ type Resource struct {
 		Inventory          *helmv2.ResourceInventory `json:"inventory"`
 	} `json:"status"`
 	Origin Origin `json:"-"`
+	// Fields holds its whole status, or is nil if it has none.
+	Fields Fields `json:"-"`
 }
 
 // WebhookConfiguration is a validating or mutating webhook configuration.

@@ -11,10 +11,11 @@ import (
 
 const module = "github.com/inquest/inquest/"
 
-var leaves = []string{"internal/message", "internal/redact"}
+var leaves = []string{"internal/kinds", "internal/message", "internal/redact"}
 
 // mayImport holds the layers of docs/architecture.md. A folder stands for the packages below it too.
 var mayImport = map[string][]string{
+	"internal/kinds":       {},
 	"internal/message":     {},
 	"internal/redact":      {},
 	"internal/archive":     {},

@@ -12,6 +12,7 @@ import (
 	eventsv1 "k8s.io/api/events/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/redact"
 )
 
@@ -27,52 +28,55 @@ func decodeObject(item []byte, kindHint string, origin Origin) (filing, error) {
 		return nil, err
 	}
 	meta.Kind = cmp.Or(meta.Kind, kindHint)
-	group, _, grouped := strings.Cut(meta.APIVersion, "/")
-	switch {
-	case meta.Kind == "HelmRelease" && (!grouped || group == "helm.toolkit.fluxcd.io"):
+	kind := kinds.Of(meta.APIVersion, meta.Kind)
+	switch kind {
+	case kinds.HelmRelease:
 		return decodeHelmRelease(item, origin)
-	case grouped && strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io"):
-		// A custom resource may reuse a built-in kind's name, as Knative's Service does.
-		return decodeResource(item, meta, origin)
-	}
-	switch meta.Kind {
-	case "Pod":
+	case kinds.Pod:
 		pod := &Pod{Origin: origin}
 		return func(e *Evidence) { e.Pods = append(e.Pods, pod); e.learnPod(&pod.Spec) }, unmarshal(item, pod)
-	case "Deployment", "ReplicaSet", "DaemonSet", "StatefulSet", "Job", "CronJob":
-		workload := &Workload{TypeMeta: meta, Origin: origin}
-		if meta.Kind == "CronJob" {
-			var cron batchv1.CronJob
-			_ = unmarshal(item, &cron) // a fault shows when the workload is decoded
-			workload.Spec.Template = cron.Spec.JobTemplate.Spec.Template
-		}
-		return func(e *Evidence) {
-			e.Workloads = append(e.Workloads, workload)
-			e.learnPod(&workload.Spec.Template.Spec)
-		}, unmarshal(item, workload)
-	case "Event":
+	case kinds.Event:
 		return decodeEvent(item, origin)
-	case "Node":
+	case kinds.Node:
 		return decodeInto(item, &Node{Origin: origin}, func(e *Evidence) *[]*Node { return &e.Nodes })
-	case "Service":
+	case kinds.Service:
 		return decodeInto(item, &Service{Origin: origin}, func(e *Evidence) *[]*Service { return &e.Services })
-	case "EndpointSlice":
+	case kinds.EndpointSlice:
 		return decodeInto(item, &EndpointSlice{Origin: origin}, func(e *Evidence) *[]*EndpointSlice { return &e.EndpointSlices })
-	case "PersistentVolumeClaim":
+	case kinds.Claim:
 		return decodeInto(item, &Claim{Origin: origin}, func(e *Evidence) *[]*Claim { return &e.Claims })
-	case "ResourceQuota":
+	case kinds.Quota:
 		return decodeInto(item, &Quota{Origin: origin}, func(e *Evidence) *[]*Quota { return &e.Quotas })
-	case "ValidatingWebhookConfiguration", "MutatingWebhookConfiguration":
+	case kinds.ValidatingWebhooks, kinds.MutatingWebhooks:
 		return decodeInto(item, &WebhookConfiguration{TypeMeta: meta, Origin: origin},
 			func(e *Evidence) *[]*WebhookConfiguration { return &e.Webhooks })
-	case "Secret", "ConfigMap":
-		return decodeStorage(item, meta.Kind, origin)
-	case "NodeMetrics", "PodMetrics":
+	case kinds.Secret, kinds.ConfigMap:
+		return decodeStorage(item, meta, origin)
+	}
+	switch {
+	case kind.Is(kinds.Workload):
+		return decodeWorkload(item, kind, &Workload{TypeMeta: meta, Origin: origin})
+	case meta.Kind == "NodeMetrics", meta.Kind == "PodMetrics":
 		return decodeMetrics(item, meta.Kind)
-	case "", "Namespace", "CustomResourceDefinition", "PodDisruptionBudget", "FlowSchema":
+	case meta.Kind == "":
 		return nil, nil
 	}
-	return decodeResource(item, meta, origin)
+	return decodeResource(item, kind, &Resource{TypeMeta: meta, Origin: origin})
+}
+
+func decodeWorkload(item []byte, kind *kinds.Kind, workload *Workload) (filing, error) {
+	switch kind {
+	case kinds.CronJob:
+		var cron batchv1.CronJob
+		_ = unmarshal(item, &cron) // a fault shows when the workload is decoded
+		workload.Spec.Template = cron.Spec.JobTemplate.Spec.Template
+	case kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet:
+		workload.Fields = rolloutFields(item)
+	}
+	return func(e *Evidence) {
+		e.Workloads = append(e.Workloads, workload)
+		e.learnPod(&workload.Spec.Template.Spec)
+	}, unmarshal(item, workload)
 }
 
 func decodeInto[T metav1.Object](item []byte, object T, list func(*Evidence) *[]T) (filing, error) {
@@ -98,19 +102,25 @@ func decodeHelmRelease(item []byte, origin Origin) (filing, error) {
 	}, nil
 }
 
-func decodeResource(item []byte, meta metav1.TypeMeta, origin Origin) (filing, error) {
-	resource := &Resource{TypeMeta: meta, Origin: origin}
-	fromFlux := strings.Contains(meta.APIVersion, ".toolkit.fluxcd.io/") ||
-		meta.APIVersion == "" && (meta.Kind == "Kustomization" || meta.Kind == "HelmChart" || strings.HasSuffix(meta.Kind, "Repository"))
+func decodeResource(item []byte, kind *kinds.Kind, resource *Resource) (filing, error) {
 	err := unmarshal(item, resource)
-	switch {
-	case err != nil && fromFlux:
+	if err != nil && kind != nil {
 		return nil, err
-	case err != nil, !fromFlux && len(resource.Status.Conditions) == 0:
-		return nil, nil
 	}
+	if err != nil {
+		// Another operator may give a field of the same name another type. Its status is in Fields all the same.
+		var outline metav1.PartialObjectMetadata
+		if err := unmarshal(item, &outline); err != nil {
+			return nil, err
+		}
+		*resource = Resource{TypeMeta: resource.TypeMeta, ObjectMeta: outline.ObjectMeta, Origin: resource.Origin}
+	}
+	if resource.Name == "" && kind == nil {
+		return nil, nil // a configuration file, such as a kubeconfig
+	}
+	resource.Fields = statusFields(item)
 	secrets := redact.EnvSecrets("", resource.Spec.URL)
-	if meta.Kind == "Kustomization" {
+	if kind.Is(kinds.Release) {
 		secrets = specSecrets(item)
 	}
 	return func(e *Evidence) {
@@ -169,8 +179,9 @@ func decodeEvent(item []byte, origin Origin) (filing, error) {
 	return func(e *Evidence) { e.Events = append(e.Events, event) }, nil
 }
 
-// decodeStorage keeps Helm's release records. Of any other Secret it only learns the values.
-func decodeStorage(item []byte, kind string, origin Origin) (filing, error) {
+// decodeStorage keeps Helm's release records. Of any other Secret it keeps the name, and learns the values.
+func decodeStorage(item []byte, meta metav1.TypeMeta, origin Origin) (filing, error) {
+	isSecret := meta.Kind == kinds.Secret.Name
 	var stored struct {
 		metav1.ObjectMeta `json:"metadata"`
 		Data              struct {
@@ -181,14 +192,20 @@ func decodeStorage(item []byte, kind string, origin Origin) (filing, error) {
 		return nil, err
 	}
 	if stored.Labels["owner"] != "helm" || stored.Labels["name"] == "" {
-		if kind == "Secret" {
-			return learning(dataSecrets(item)), nil
+		var secrets []string
+		if isSecret {
+			secrets = dataSecrets(item)
 		}
-		return nil, nil
+		// Annotations can repeat the data.
+		named := metav1.ObjectMeta{Namespace: stored.Namespace, Name: stored.Name, UID: stored.UID, OwnerReferences: stored.OwnerReferences}
+		return func(e *Evidence) {
+			e.Resources = append(e.Resources, &Resource{TypeMeta: meta, ObjectMeta: named, Origin: origin})
+			e.Secrets = append(e.Secrets, secrets...)
+		}, nil
 	}
 	var payload []byte
 	var err error
-	if kind == "Secret" {
+	if isSecret {
 		err = json.Unmarshal(stored.Data.Release, &payload)
 	} else {
 		payload = []byte(strings.Trim(string(stored.Data.Release), `"`))

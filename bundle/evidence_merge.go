@@ -1,0 +1,101 @@
+package bundle
+
+import (
+	"cmp"
+	"iter"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+// Merge adds more evidence of the same run. Analysis picks the better of two records of one object.
+func (e *Evidence) Merge(from *Evidence) {
+	if from.Time.After(e.Time) {
+		e.Time = from.Time
+	}
+	e.TestStatus = cmp.Or(e.TestStatus, from.TestStatus)
+	e.Label = cmp.Or(e.Label, from.Label)
+	e.Reads = append(e.Reads, from.Reads...)
+	e.HelmReleases = append(e.HelmReleases, from.HelmReleases...)
+	e.Resources = append(e.Resources, from.Resources...)
+	e.Revisions = append(e.Revisions, from.Revisions...)
+	e.Workloads = append(e.Workloads, from.Workloads...)
+	e.Pods = append(e.Pods, from.Pods...)
+	e.Events = append(e.Events, from.Events...)
+	e.Nodes = append(e.Nodes, from.Nodes...)
+	e.Services = append(e.Services, from.Services...)
+	e.EndpointSlices = append(e.EndpointSlices, from.EndpointSlices...)
+	e.Claims = append(e.Claims, from.Claims...)
+	e.Quotas = append(e.Quotas, from.Quotas...)
+	e.Webhooks = append(e.Webhooks, from.Webhooks...)
+	e.Usage = append(e.Usage, from.Usage...)
+	e.Logs = append(e.Logs, from.Logs...)
+	e.ConditionChanges = append(e.ConditionChanges, from.ConditionChanges...)
+	e.Waiters = append(e.Waiters, from.Waiters...)
+	e.WaitResults = append(e.WaitResults, from.WaitResults...)
+	e.Unread = append(e.Unread, from.Unread...)
+	e.OtherClusters = append(e.OtherClusters, from.OtherClusters...)
+	e.Inputs = append(e.Inputs, from.Inputs...)
+	e.Secrets = append(e.Secrets, from.Secrets...)
+}
+
+// Object is a Kubernetes object in the evidence, whatever its kind.
+type Object struct {
+	// Group and Kind are its identity, together with its namespace and name.
+	Group, Kind string
+	*metav1.ObjectMeta
+	Origin *Origin
+	// Value is the *Pod, *Resource or other type of this package that it is stored as.
+	Value any
+}
+
+// Ref names the object.
+func (o Object) Ref() Ref { return Ref{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name} }
+
+// All yields every object, events too. Helm's revisions are no objects.
+func (e *Evidence) All() iter.Seq[Object] {
+	return func(yield func(Object) bool) {
+		_ = each(e.HelmReleases, yield) && each(e.Resources, yield) && each(e.Workloads, yield) && each(e.Pods, yield) &&
+			each(e.Nodes, yield) && each(e.Services, yield) && each(e.EndpointSlices, yield) && each(e.Claims, yield) &&
+			each(e.Quotas, yield) && each(e.Webhooks, yield) && each(e.Events, yield)
+	}
+}
+
+func each[T interface{ object() Object }](objects []T, yield func(Object) bool) bool {
+	for _, object := range objects {
+		if !yield(object.object()) {
+			return false
+		}
+	}
+	return true
+}
+
+func ofKind(kind *kinds.Kind, meta *metav1.ObjectMeta, origin *Origin, value any) Object {
+	return Object{Group: kind.Group, Kind: kind.Name, ObjectMeta: meta, Origin: origin, Value: value}
+}
+
+func ofType(typ metav1.TypeMeta, meta *metav1.ObjectMeta, origin *Origin, value any) Object {
+	if kind := kinds.Of(typ.APIVersion, typ.Kind); kind != nil {
+		return ofKind(kind, meta, origin, value)
+	}
+	return Object{Group: kinds.GroupOf(typ.APIVersion), Kind: typ.Kind, ObjectMeta: meta, Origin: origin, Value: value}
+}
+
+func (o *HelmRelease) object() Object { return ofKind(kinds.HelmRelease, &o.ObjectMeta, &o.Origin, o) }
+func (o *Pod) object() Object         { return ofKind(kinds.Pod, &o.ObjectMeta, &o.Origin, o) }
+func (o *Event) object() Object       { return ofKind(kinds.Event, &o.ObjectMeta, &o.Origin, o) }
+func (o *Node) object() Object        { return ofKind(kinds.Node, &o.ObjectMeta, &o.Origin, o) }
+func (o *Service) object() Object     { return ofKind(kinds.Service, &o.ObjectMeta, &o.Origin, o) }
+func (o *Claim) object() Object       { return ofKind(kinds.Claim, &o.ObjectMeta, &o.Origin, o) }
+func (o *Quota) object() Object       { return ofKind(kinds.Quota, &o.ObjectMeta, &o.Origin, o) }
+func (o *Resource) object() Object    { return ofType(o.TypeMeta, &o.ObjectMeta, &o.Origin, o) }
+func (o *Workload) object() Object    { return ofType(o.TypeMeta, &o.ObjectMeta, &o.Origin, o) }
+
+func (o *EndpointSlice) object() Object {
+	return ofKind(kinds.EndpointSlice, &o.ObjectMeta, &o.Origin, o)
+}
+
+func (o *WebhookConfiguration) object() Object {
+	return ofType(o.TypeMeta, &o.ObjectMeta, &o.Origin, o)
+}

@@ -1,0 +1,157 @@
+// Package kinds is the one table of the kinds that inquest knows by name. A kind that is not in it is still
+// kept and judged, by its API group and its status.
+package kinds
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	apimeta "k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// Role is the part that a kind plays in an install.
+type Role int
+
+const (
+	// Support is whatever explains the others: events, nodes, Services.
+	Support Role = iota
+	// Release is what a deployer installs as one.
+	Release
+	// Source is where a release's chart or manifests come from.
+	Source
+	// Workload is a pod, or what makes pods.
+	Workload
+)
+
+// Kind is one row of the table. Rows are compared by their address.
+type Kind struct {
+	Group, Name string
+	// OtherGroups serve the same objects, or once did.
+	OtherGroups []string
+	// Plural is also the name of the kind's read in a bundle.
+	Plural string
+	// Aliases are its short names for kubectl.
+	Aliases []string
+	Role    Role
+	// Versions are tried in order. Every snapshot lists the kinds that have any.
+	Versions      []string
+	ClusterScoped bool
+	// Custom marks a kind that a cluster may lack, or serve in a version not known here.
+	Custom bool
+	// Virtual marks a kind that no API serves.
+	Virtual bool
+	// HoldsSecrets marks a kind whose values or env must be learnt before any text is written.
+	HoldsSecrets bool
+	// Controller reconciles it, if it is a deployer's kind.
+	Controller *Controller
+}
+
+// Controller is a program of a deployer that runs in the cluster.
+type Controller struct {
+	Name, Tool string
+	// StandsBy is set if its replicas are unready by design, but for the leader.
+	StandsBy bool
+}
+
+// RunsAs recognises the controller by its container's name or image, since distributions rename the Deployment.
+func (c *Controller) RunsAs(container, image string) bool {
+	return container == c.Name || strings.HasPrefix(path.Base(image), c.Name)
+}
+
+var (
+	all         []*Kind
+	controllers []*Controller
+	byName      = map[string]*Kind{}
+	bySpelling  = map[string]*Kind{}
+)
+
+func add(row Kind) *Kind {
+	kind := &row
+	all, byName[kind.Name] = append(all, kind), kind
+	if kind.Controller != nil && !slices.Contains(controllers, kind.Controller) {
+		controllers = append(controllers, kind.Controller)
+	}
+	if kind.Virtual {
+		return kind
+	}
+	for _, spelling := range append([]string{strings.ToLower(kind.Name), kind.Plural}, kind.Aliases...) {
+		bySpelling[spelling] = kind
+	}
+	return kind
+}
+
+// All returns the rows of the table.
+func All() []*Kind { return slices.Clone(all) }
+
+// Controllers returns the controllers of all deployers.
+func Controllers() []*Controller { return slices.Clone(controllers) }
+
+// Named returns the row for a kind whose group is not shown, or nil.
+func Named(name string) *Kind { return byName[name] }
+
+// Of returns the row for an object's apiVersion and kind, or nil. Knative's Service is not Kubernetes's.
+func Of(apiVersion, name string) *Kind { return InGroup(GroupOf(apiVersion), name) }
+
+// InGroup is Of for a bare group. An empty one matches any, since fragments leave it out.
+func InGroup(group, name string) *Kind {
+	if kind := byName[name]; kind != nil && kind.isServedBy(group) {
+		return kind
+	}
+	return nil
+}
+
+// Spelled returns the row for a resource as kubectl takes or prints it ("hr", "pods", "deployment.apps"), or nil.
+func Spelled(resource string) *Kind {
+	name, qualifier, _ := strings.Cut(strings.ToLower(resource), ".")
+	kind := bySpelling[name]
+	if kind == nil {
+		return nil
+	}
+	version, group, _ := strings.Cut(qualifier, ".")
+	if !slices.Contains(kind.Versions, version) {
+		group = qualifier
+	}
+	// kubectl takes the start of a group for the whole.
+	if kind.isServedBy(group) || strings.HasPrefix(kind.Group, group) {
+		return kind
+	}
+	return nil
+}
+
+// OfRead returns the row that a read of a bundle is named after, or nil.
+func OfRead(what string) *Kind {
+	if what == PlainRelease.Plural {
+		return PlainRelease
+	}
+	if kind := bySpelling[what]; kind != nil && kind.Plural == what {
+		return kind
+	}
+	return nil
+}
+
+// ReadOf names the read that lists a kind: the plural of one in the table, and plural.group of any other.
+func ReadOf(group, name string) string {
+	if kind := InGroup(group, name); kind != nil {
+		return kind.Plural
+	}
+	plural, _ := apimeta.UnsafeGuessKindToResource(schema.GroupVersionKind{Group: group, Kind: name})
+	return plural.GroupResource().String()
+}
+
+// GroupOf returns the group of an apiVersion, which is empty for "v1".
+func GroupOf(apiVersion string) string {
+	group, _, grouped := strings.Cut(apiVersion, "/")
+	if !grouped {
+		return ""
+	}
+	return group
+}
+
+// Is reports whether a kind is in the table and plays the role.
+func (k *Kind) Is(role Role) bool { return k != nil && k.Role == role }
+
+func (k *Kind) isServedBy(group string) bool {
+	return group == "" || group == k.Group || slices.Contains(k.OtherGroups, group)
+}
