@@ -45,8 +45,8 @@ type helmHistory struct {
 	unreadable map[string]bundle.Read
 }
 
-// collectHelmHistory reads Helm's storage, and calls taught once its secrets are learnt.
-func (s *snapshot) collectHelmHistory(ctx context.Context, taught func()) {
+// collectHelmHistory reads Helm's storage, and calls learned once its secrets are learnt.
+func (s *snapshot) collectHelmHistory(ctx context.Context, learned func()) {
 	h := &helmHistory{snapshot: s, revisions: map[string]*bundle.Revision{}, unreadable: map[string]bundle.Read{}}
 	var secrets, configMaps []scope
 	secretCounts, configMapCounts := map[string]int{}, map[string]int{}
@@ -54,8 +54,8 @@ func (s *snapshot) collectHelmHistory(ctx context.Context, taught func()) {
 	drivers.start(bundle.ReadHelmStorage, func() { secrets = h.read(ctx, "secrets", secretCounts) })
 	drivers.start(bundle.ReadHelmStorage, func() { configMaps = h.read(ctx, "configmaps", configMapCounts) })
 	drivers.wait()
-	taught()
-	<-s.learnt
+	learned()
+	<-s.allLearned
 
 	var writeErr error
 	if gotAnswer(secrets, secretCounts) || len(h.revisions) > 0 {

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
 )
 
 // logReason is why a log is wanted. Lower values are fetched first.
@@ -15,7 +16,7 @@ type logReason int
 
 const (
 	restarted logReason = iota
-	fluxController
+	deployerController
 	unready
 	jobRun
 )
@@ -26,8 +27,6 @@ const (
 	// fairShare is how many pods of one owner come before those of any other owner.
 	fairShare = 3
 )
-
-var fluxControllers = []string{"helm-controller", "kustomize-controller", "source-controller"}
 
 // wantedLog is one log to fetch.
 type wantedLog struct {
@@ -100,8 +99,8 @@ func hasRun(state corev1.ContainerState) bool {
 func whyCurrentLog(p *pod, container string) (logReason, bool) {
 	kind, _ := p.owner()
 	switch {
-	case isFluxController(p, container):
-		return fluxController, true
+	case isController(p, container):
+		return deployerController, true
 	case !p.ready() && p.Status.Phase != corev1.PodSucceeded:
 		return unready, true
 	default:
@@ -109,16 +108,12 @@ func whyCurrentLog(p *pod, container string) (logReason, bool) {
 	}
 }
 
-// isFluxController goes by the container, since distributions rename the Deployments or merge them into one.
-func isFluxController(p *pod, name string) bool {
+func isController(p *pod, name string) bool {
 	i := slices.IndexFunc(p.Spec.Containers, func(c container) bool { return c.Name == name })
 	if i < 0 {
 		return false
 	}
-	repository := p.Spec.Containers[i].Image[strings.LastIndex(p.Spec.Containers[i].Image, "/")+1:]
-	return slices.ContainsFunc(fluxControllers, func(controller string) bool {
-		return name == controller || strings.HasPrefix(repository, controller)
-	})
+	return slices.ContainsFunc(kinds.Controllers(), func(c *kinds.Controller) bool { return c.RunsAs(name, p.Spec.Containers[i].Image) })
 }
 
 // orderLogs puts first the logs of the suspects, then the controllers', then those of the suspects'
@@ -138,7 +133,7 @@ func (x *index) orderLogs(logs []wantedLog, suspects []bundle.Ref) {
 		case tier == tierNodeDown:
 		case log.surplus && tier != tierSuspectPod:
 			tier = tierSurplus
-		case log.reason == fluxController:
+		case log.reason == deployerController:
 			tier = min(tier, tierController)
 		}
 		return tier

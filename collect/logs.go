@@ -135,7 +135,7 @@ func (s *snapshot) fetchLog(ctx context.Context, want wantedLog) (*bundle.Log, b
 		read.What = bundle.ReadPreviousLog
 	}
 	keep := ordinaryTail
-	if isFluxController(want.pod, want.container) {
+	if isController(want.pod, want.container) {
 		keep = controllerTail
 	}
 	// The server's limitBytes keeps the start of a log, so the end is kept here.

@@ -11,19 +11,21 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/redact"
 )
 
-// mirroredKinds are the plurals that a Mirror holds.
-var mirroredKinds = []string{
-	"helmreleases", "kustomizations", "pods", "deployments", "replicasets", "daemonsets", "statefulsets",
-	"jobs", "cronjobs", "nodes", "events",
+// mirroredKinds are what a Mirror holds unasked.
+var mirroredKinds = slices.DeleteFunc(kinds.Listed(), func(kind *kinds.Kind) bool { return !isMirrored(kind) })
+
+func isMirrored(kind *kinds.Kind) bool {
+	return kind.Is(kinds.Release) || kind.Is(kinds.Workload) || kind == kinds.Node || kind == kinds.Event
 }
 
 var errNotListed = errors.New("not listed yet")
 
-// Mirror is a redacted copy, in memory, of a cluster's HelmReleases, Kustomizations, pods, workloads,
-// nodes and events, kept current by one watch for each. It is safe for concurrent use.
+// Mirror is a redacted copy, in memory, of a cluster's releases, pods, workloads, nodes, events
+// and Options.Kinds, kept current by one watch for each. It is safe for concurrent use.
 type Mirror struct {
 	changed chan struct{}
 	state   mirrorState
@@ -38,10 +40,9 @@ func NewMirror(ctx context.Context, options Options) (*Mirror, error) {
 	}
 	m := &Mirror{changed: make(chan struct{}, 1)}
 	m.state = mirrorState{redactor: redactor, changed: m.changed, unreachable: errNotListed}
-	resources := slices.DeleteFunc(slices.Clone(standardResources), func(r resource) bool { return !slices.Contains(mirroredKinds, r.plural) })
 	// Helm's storage is watched only to learn the secrets that messages may quote.
 	f := &follower{
-		options: options, limits: defaultLimits, redactor: redactor, resources: append(resources, helmSecrets),
+		options: options, limits: defaultLimits, redactor: redactor, resources: append(resourcesOf(mirroredKinds), helmSecrets),
 		observer: &m.state, started: func() {},
 	}
 	go func() {
@@ -139,11 +140,7 @@ func (m *mirrorState) evidence() *bundle.Evidence {
 	}
 	e := &bundle.Evidence{Time: time.Now().UTC(), Reads: m.currentReads(), Secrets: slices.Sorted(maps.Keys(m.secrets))}
 	for _, object := range m.sorted {
-		one := object.decode(m.redactor)
-		e.HelmReleases, e.Resources = append(e.HelmReleases, one.HelmReleases...), append(e.Resources, one.Resources...)
-		e.Workloads, e.Pods = append(e.Workloads, one.Workloads...), append(e.Pods, one.Pods...)
-		e.Nodes, e.Events = append(e.Nodes, one.Nodes...), append(e.Events, one.Events...)
-		e.Reads = append(e.Reads, one.Reads...)
+		e.Merge(object.decode(m.redactor))
 	}
 	return e
 }
@@ -153,9 +150,9 @@ func (m *mirrorState) currentReads() (reads []bundle.Read) {
 		reads = append(reads, m.reads[feed]...)
 	}
 	reads = slices.DeleteFunc(reads, func(read bundle.Read) bool { return read.What == bundle.ReadHelmStorage })
-	for _, what := range mirroredKinds {
-		missing := m.namespaces
-		if what == nodesResource.plural || missing == 0 {
+	for _, kind := range mirroredKinds {
+		what, missing := kind.Plural, m.namespaces
+		if kind.ClusterScoped || missing == 0 {
 			missing = 1
 		}
 		for _, read := range reads {
@@ -190,6 +187,7 @@ func (o *mirrored) decode(redactor *redact.Redactor) *bundle.Evidence {
 			What: o.key.what, Namespace: o.key.namespace, Name: o.key.name, Outcome: bundle.Failed, Detail: scrubDetail(redactor, err.Error()),
 		}}
 	}
-	o.latest.raw = nil
+	// What is found in a scrubbed object is only the mask.
+	o.decoded.Secrets, o.latest.raw = nil, nil
 	return o.decoded
 }

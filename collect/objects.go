@@ -30,16 +30,16 @@ type objectSink struct {
 	writeErr  error
 }
 
-// collectObjects lists a resource into the bundle, and calls taught once its secrets are learnt.
-func (s *snapshot) collectObjects(ctx context.Context, r resource, taught func()) {
+// collectObjects lists a resource into the bundle, and calls learned once its secrets are learnt.
+func (s *snapshot) collectObjects(ctx context.Context, r resource, learned func()) {
 	sink := &objectSink{snapshot: s, resource: r, seen: map[string]bool{}, counts: map[string]int{}}
 	l := listing{resource: r, accept: r.accept, pageSize: s.limits.pageSize, page: sink.take}
 	if r.is(eventResource) {
 		l.pageSize = s.limits.eventPageSize
 	}
 	scopes := s.list(ctx, l)
-	taught()
-	<-s.learnt
+	learned()
+	<-s.allLearned
 	sink.flush()
 	if gotAnswer(scopes, sink.counts) || sink.file != nil {
 		closeErr := sink.open().Close()
@@ -64,10 +64,10 @@ func (k *objectSink) take(namespace string, body []byte) (next string, err error
 		return p.Metadata.Continue, k.learn(&k.held[len(k.held)-1])
 	}
 	if k.heldBytes > maxHeldBytes {
-		<-k.learnt
+		<-k.allLearned
 	}
 	select {
-	case <-k.learnt:
+	case <-k.allLearned:
 		k.flush()
 	default:
 	}
@@ -111,7 +111,7 @@ func (k *objectSink) write(p page, item int) error {
 	}
 	k.seen[key] = true
 	if k.resource.extra {
-		object.Object = conditionsOnly(object.Object)
+		object.Object = allowedFields(object.Object)
 	}
 	if k.resource.is(nodesResource) {
 		dropCloudIdentifiers(object)
@@ -137,17 +137,27 @@ func dropCloudIdentifiers(node *unstructured.Unstructured) {
 	unstructured.RemoveNestedField(node.Object, "metadata", "annotations", "csi.volume.kubernetes.io/nodeid")
 }
 
-// conditionFields is all that is kept of an extra kind: any other field might hold a secret.
-var conditionFields = [][]string{
-	{"apiVersion"}, {"kind"}, {"metadata"}, {"spec", "suspend"},
-	{"status", "conditions"}, {"status", "observedGeneration"}, {"status", "phase"},
-}
+// These are all that is kept of an extra kind: any other field might hold a secret.
+var (
+	wholeFields = [][]string{{"metadata"}, {"status", "conditions"}}
+	// scalarFields are left out where an operator has made one an object, which can hold anything.
+	scalarFields = [][]string{
+		{"apiVersion"}, {"kind"}, {"spec", "suspend"}, {"status", "observedGeneration"}, {"status", "phase"}, {"status", "state"},
+		{"status", "health", "status"}, {"status", "sync", "status"}, {"status", "operationState", "phase"},
+	}
+)
 
-func conditionsOnly(object map[string]any) map[string]any {
+func allowedFields(object map[string]any) map[string]any {
 	kept := map[string]any{}
-	for _, field := range conditionFields {
+	// Setting fails only below a field that is not an object, and none of these paths has one.
+	for _, field := range wholeFields {
 		if value, found, _ := unstructured.NestedFieldNoCopy(object, field...); found {
-			// This fails only below a field that is not an object, and none of these paths has one.
+			_ = unstructured.SetNestedField(kept, value, field...)
+		}
+	}
+	for _, field := range scalarFields {
+		switch value, _, _ := unstructured.NestedFieldNoCopy(object, field...); value.(type) {
+		case string, bool, int64, float64:
 			_ = unstructured.SetNestedField(kept, value, field...)
 		}
 	}

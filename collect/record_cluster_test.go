@@ -253,9 +253,9 @@ func TestClusterComesAndGoes(t *testing.T) {
 		r := startRecording(t, admin)
 		cluster.Load(t, releaseIn("shop", "db", "InstallFailed", "refused late-not-a-real-secret at the door"))
 		r.await(t, "at the door")
-		cluster.Load(t, `{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {namespace: shop, name: teacher},
+		cluster.Load(t, `{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {namespace: shop, name: latecomer},
   spec: {values: {password: late-not-a-real-secret}}}`)
-		deleteRelease(t, cluster, "shop", "teacher")
+		deleteRelease(t, cluster, "shop", "latecomer")
 		deleteRelease(t, cluster, "shop", "db")
 		r.complete(t)
 		if all := r.everything(); strings.Contains(all, "late-not-a-real-secret") || !strings.Contains(all, "refused [redacted] at the door") {

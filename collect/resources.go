@@ -2,7 +2,10 @@ package collect
 
 import (
 	"path"
+	"slices"
 	"strings"
+
+	"github.com/inquest/inquest/internal/kinds"
 )
 
 // resource is a kind of object to list.
@@ -23,47 +26,40 @@ type resource struct {
 
 var (
 	v1            = []string{"v1"}
-	fluxVersions  = []string{"v1", "v1beta2"}
-	helmVersions  = []string{"v2", "v2beta2", "v2beta1"}
-	podsResource  = resource{plural: "pods", versions: v1, holdsSecrets: true}
-	nodesResource = resource{plural: "nodes", versions: v1, clusterScoped: true}
-	jobsResource  = resource{group: "batch", plural: "jobs", versions: v1, holdsSecrets: true}
+	podsResource  = resourceOf(kinds.Pod)
+	nodesResource = resourceOf(kinds.Node)
+	jobsResource  = resourceOf(kinds.Job)
+	eventResource = resourceOf(kinds.Event)
+	// standardResources is what every snapshot lists.
+	standardResources = resourcesOf(kinds.Listed())
+)
+
+func resourceOf(kind *kinds.Kind) resource {
+	r := resource{
+		group: kind.Group, plural: kind.Plural, versions: kind.Versions,
+		clusterScoped: kind.ClusterScoped, custom: kind.Custom, holdsSecrets: kind.HoldsSecrets,
+	}
 	// Protobuf spares the server most of its work, but drops the fields that are newer than this program.
 	// Events are most of a cluster's objects, and gain no fields.
-	eventResource = resource{plural: "events", versions: v1, accept: acceptProtobuf + "," + acceptJSON}
-)
+	if kind == kinds.Event {
+		r.accept = acceptProtobuf + "," + acceptJSON
+	}
+	return r
+}
 
-const (
-	admissionGroup = "admissionregistration.k8s.io"
-	sourceGroup    = "source.toolkit.fluxcd.io"
-)
+func resourcesOf(rows []*kinds.Kind) (resources []resource) {
+	for _, kind := range rows {
+		resources = append(resources, resourceOf(kind))
+	}
+	return resources
+}
 
-// standardResources is what every snapshot lists.
-var standardResources = []resource{
-	{group: "helm.toolkit.fluxcd.io", plural: "helmreleases", versions: helmVersions, custom: true, holdsSecrets: true},
-	{group: "kustomize.toolkit.fluxcd.io", plural: "kustomizations", versions: fluxVersions, custom: true, holdsSecrets: true},
-	podsResource,
-	{group: "apps", plural: "deployments", versions: v1, holdsSecrets: true},
-	{group: "apps", plural: "replicasets", versions: v1, holdsSecrets: true},
-	{group: "apps", plural: "daemonsets", versions: v1, holdsSecrets: true},
-	{group: "apps", plural: "statefulsets", versions: v1, holdsSecrets: true},
-	jobsResource,
-	{group: "batch", plural: "cronjobs", versions: v1, holdsSecrets: true},
-	eventResource,
-	nodesResource,
-	{plural: "services", versions: v1},
-	{group: "discovery.k8s.io", plural: "endpointslices", versions: v1},
-	{plural: "persistentvolumeclaims", versions: v1},
-	{plural: "resourcequotas", versions: v1},
-	{group: admissionGroup, plural: "validatingwebhookconfigurations", versions: v1, clusterScoped: true},
-	{group: admissionGroup, plural: "mutatingwebhookconfigurations", versions: v1, clusterScoped: true},
-	{group: "apiregistration.k8s.io", plural: "apiservices", versions: v1, clusterScoped: true},
-	{group: sourceGroup, plural: "helmcharts", versions: fluxVersions, custom: true},
-	{group: sourceGroup, plural: "helmrepositories", versions: fluxVersions, custom: true},
-	{group: sourceGroup, plural: "gitrepositories", versions: fluxVersions, custom: true},
-	{group: sourceGroup, plural: "ocirepositories", versions: fluxVersions, custom: true},
-	{group: sourceGroup, plural: "buckets", versions: fluxVersions, custom: true},
-	{group: sourceGroup, plural: "externalartifacts", versions: v1, custom: true},
+// asStandard returns the resource as every snapshot lists it, if they do, so that it has one name and all its fields.
+func (r resource) asStandard() resource {
+	if i := slices.IndexFunc(standardResources, r.is); i >= 0 {
+		return standardResources[i]
+	}
+	return r
 }
 
 // what names the resource in the manifest. An extra kind keeps its group, as its plural may be taken.

@@ -81,9 +81,9 @@ type snapshot struct {
 	kubelets      *kubelets
 	index         *index
 
-	// learnt is closed when every read that can reveal a secret has ended, well or badly.
+	// allLearned is closed when every read that can reveal a secret has ended, well or badly.
 	// Until then nothing that the cluster said is written.
-	learnt chan struct{}
+	allLearned chan struct{}
 	// early holds the reads that ended before that, as an error can quote a secret too.
 	mu    sync.Mutex
 	early []bundle.Read
@@ -97,9 +97,9 @@ func takeSnapshot(ctx context.Context, w *bundle.Writer, options Options, limits
 	options.Namespaces = slices.Compact(slices.Sorted(slices.Values(options.Namespaces)))
 	s := &snapshot{
 		options: options, limits: limits, writer: w, redactor: redactor,
-		kubelets: &kubelets{timeouts: map[string]int{}},
-		index:    &index{cronJobOf: map[string]string{}},
-		learnt:   make(chan struct{}),
+		kubelets:   &kubelets{timeouts: map[string]int{}},
+		index:      &index{cronJobOf: map[string]string{}},
+		allLearned: make(chan struct{}),
 	}
 	defer s.scrubJournal()
 	if err := s.connect(ctx); err != nil {
@@ -140,17 +140,17 @@ func (s *snapshot) connect(ctx context.Context) error {
 func (s *snapshot) run(ctx context.Context) {
 	// What the logs are chosen from is kept apart, so that no other read can hold them up.
 	essential, events, others := s.newTasks(), s.newTasks(), s.newTasks()
-	var teachers sync.WaitGroup
-	teach := func(what string, read func(taught func())) {
-		teachers.Add(1)
-		taught := sync.OnceFunc(teachers.Done)
-		essential.start(what, func() { defer taught(); read(taught) })
+	var learning sync.WaitGroup
+	learnFrom := func(what string, read func(learned func())) {
+		learning.Add(1)
+		learned := sync.OnceFunc(learning.Done)
+		essential.start(what, func() { defer learned(); read(learned) })
 	}
-	teach(bundle.ReadHelmStorage, func(taught func()) { s.collectHelmHistory(ctx, taught) })
+	learnFrom(bundle.ReadHelmStorage, func(learned func()) { s.collectHelmHistory(ctx, learned) })
 	for _, r := range standardResources {
 		switch {
 		case r.holdsSecrets:
-			teach(r.what(), func(taught func()) { s.collectObjects(ctx, r, taught) })
+			learnFrom(r.what(), func(learned func()) { s.collectObjects(ctx, r, learned) })
 		case r.is(nodesResource):
 			essential.list(ctx, r)
 		case r.is(eventResource):
@@ -161,7 +161,7 @@ func (s *snapshot) run(ctx context.Context) {
 	}
 	others.start(readCluster, func() { s.identify(ctx) })
 	others.start("kinds", func() { s.collectExtraKinds(ctx) })
-	teachers.Wait()
+	learning.Wait()
 	s.finishLearning()
 	essential.wait()
 
@@ -183,7 +183,7 @@ func (s *snapshot) identify(ctx context.Context) {
 
 func (s *snapshot) finishLearning() {
 	s.mu.Lock()
-	close(s.learnt)
+	close(s.allLearned)
 	early := s.early
 	s.mu.Unlock()
 	s.record(early...)
@@ -194,7 +194,7 @@ func (s *snapshot) record(reads ...bundle.Read) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	select {
-	case <-s.learnt:
+	case <-s.allLearned:
 	default:
 		s.early = append(s.early, reads...)
 		return

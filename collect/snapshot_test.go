@@ -114,7 +114,7 @@ func TestHelmStorage(t *testing.T) {
 	c.expectNowhere(t, "planted")
 }
 
-func TestExtraKindsKeepOnlyTheirConditions(t *testing.T) {
+func TestExtraKindsKeepOnlyAllowedFields(t *testing.T) {
 	api := newFakeAPI(t, certificate)
 	api.on("/api", reply(`{"items": []}`))
 	api.on("/apis", func(w http.ResponseWriter, r *http.Request) {

@@ -106,7 +106,7 @@ func (c change) scrubbed(redactor *redact.Redactor) *unstructured.Unstructured {
 		return nil
 	}
 	if c.resource.extra {
-		object.Object = conditionsOnly(object.Object)
+		object.Object = allowedFields(object.Object)
 	}
 	if c.resource.is(nodesResource) {
 		dropCloudIdentifiers(object)

@@ -33,8 +33,8 @@ type feed struct {
 	*session
 	resource  resource
 	namespace string
-	// taught and reported say that the first list has been learnt from, and that its outcome has been told.
-	taught, reported func()
+	// learned and reported say that the first list has been learnt from, and that its outcome has been told.
+	learned, reported func()
 
 	known map[objectKey]string
 	// version and scope are the API version and namespace being watched; position is where to resume.
@@ -48,7 +48,7 @@ type feed struct {
 
 func (f *feed) run(ctx context.Context) {
 	defer f.reported()
-	defer f.taught()
+	defer f.learned()
 	for pause, busy := f.limits.backoff, 0; ctx.Err() == nil; {
 		start := time.Now()
 		err := f.follow(ctx)
@@ -126,7 +126,7 @@ func (f *feed) mayWiden(ctx context.Context) bool {
 
 // tell reports the feed's state if it has changed: in sync, or the reason why not.
 func (f *feed) tell(ctx context.Context, err error) {
-	f.taught()
+	f.learned()
 	reads := []bundle.Read{ended(ctx, bundle.Read{What: watchedAs(f.resource), Namespace: f.namespace}, err)}
 	if err == nil && f.refusal != nil {
 		reads = []bundle.Read{ended(ctx, reads[0], f.refusal), {What: reads[0].What, Namespace: f.scope, Outcome: bundle.OK}}
@@ -153,14 +153,16 @@ func (f *feed) relist(ctx context.Context) error {
 	changes, position, err := f.list(ctx)
 	if statusCode(err) == http.StatusForbidden && f.namespace == "" && !f.resource.clusterScoped {
 		f.scope, f.refusal = f.link().homeNamespace, err
-		if changes, position, err = f.list(ctx); err != nil {
+		changes, position, err = f.list(ctx)
+		if err != nil {
 			err = f.refusal
 		}
 	}
 	if err != nil && !errors.Is(err, errNotServed) {
 		return err
 	}
-	if f.taught(); !f.awaitLearning() {
+	f.learned()
+	if !f.awaitLearning() {
 		return context.Cause(ctx)
 	}
 	listed := map[objectKey]bool{}
@@ -265,7 +267,8 @@ func (f *feed) consume(body io.Reader) error {
 			f.position = ""
 			return err
 		}
-		if f.position = c.version; event.Type != watch.Bookmark {
+		f.position = c.version
+		if event.Type != watch.Bookmark {
 			f.pass(c)
 		}
 	}

@@ -38,8 +38,8 @@ type session struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	workers sync.WaitGroup
-	// learnt is closed when each kind that can reveal a secret has been listed once, well or badly.
-	learnt chan struct{}
+	// allLearned is closed when each kind that can reveal a secret has been listed once, well or badly.
+	allLearned chan struct{}
 	// settled is closed when every feed has reported for the first time.
 	settled chan struct{}
 
@@ -54,31 +54,31 @@ type session struct {
 func startSession(ctx context.Context, f *follower, l *link) *session {
 	s := &session{
 		options: f.options, limits: f.limits, redactor: f.redactor, observer: f.observer, left: slices.Clone(f.left),
-		learnt: make(chan struct{}), settled: make(chan struct{}),
+		allLearned: make(chan struct{}), settled: make(chan struct{}),
 	}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	s.current.Store(l)
 	s.observer.begin(s)
-	var teachers, all sync.WaitGroup
+	var learning, all sync.WaitGroup
 	for _, r := range f.resources {
-		s.watch(r, &teachers, &all)
+		s.watch(r, &learning, &all)
 	}
-	s.workers.Go(func() { teachers.Wait(); close(s.learnt); all.Wait(); close(s.settled); f.started() })
+	s.workers.Go(func() { learning.Wait(); close(s.allLearned); all.Wait(); close(s.settled); f.started() })
 	s.workers.Go(func() { s.watchExtraKinds(f.resources) })
 	return s
 }
 
 // watch starts the feeds of a resource: one, or one for each namespace that the user chose.
-func (s *session) watch(r resource, teachers, all *sync.WaitGroup) {
+func (s *session) watch(r resource, learning, all *sync.WaitGroup) {
 	namespaces := []string{""}
 	if len(s.options.Namespaces) > 0 && !r.clusterScoped {
 		namespaces = slices.Compact(slices.Sorted(slices.Values(s.options.Namespaces)))
 	}
 	for _, namespace := range namespaces {
-		f := &feed{session: s, resource: r, namespace: namespace, known: map[objectKey]string{}, taught: func() {}}
+		f := &feed{session: s, resource: r, namespace: namespace, known: map[objectKey]string{}, learned: func() {}}
 		if r.holdsSecrets {
-			teachers.Add(1)
-			f.taught = sync.OnceFunc(teachers.Done)
+			learning.Add(1)
+			f.learned = sync.OnceFunc(learning.Done)
 		}
 		all.Add(1)
 		f.reported = sync.OnceFunc(all.Done)
@@ -100,7 +100,7 @@ func (s *session) watchExtraKinds(standard []resource) {
 			for _, r := range resources {
 				if !slices.ContainsFunc(known, r.is) {
 					known = append(known, r)
-					s.watch(r, new(sync.WaitGroup), new(sync.WaitGroup))
+					s.watch(r.asStandard(), new(sync.WaitGroup), new(sync.WaitGroup))
 				}
 			}
 			return err == nil
@@ -137,7 +137,8 @@ func (s *session) trouble() error {
 
 func (s *session) setTrouble(err error) {
 	before := s.trouble()
-	if s.fault.Store(&err); (before == nil) != (err == nil) && s.ctx.Err() == nil {
+	s.fault.Store(&err)
+	if (before == nil) != (err == nil) && s.ctx.Err() == nil {
 		s.observer.reachable(err)
 	}
 }
@@ -172,7 +173,7 @@ func (s *session) discover() discovery {
 // awaitLearning reports whether it has become safe to pass on what the cluster said.
 func (s *session) awaitLearning() bool {
 	select {
-	case <-s.learnt:
+	case <-s.allLearned:
 	case <-s.ctx.Done():
 	}
 	return s.ctx.Err() == nil

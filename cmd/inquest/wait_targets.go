@@ -3,17 +3,16 @@ package main
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
 )
 
-// releaseKind is how kubectl is told of HelmReleases.
-var releaseKind = regexp.MustCompile(`(?i)^(hr|helmreleases?)(\.(v2\w*\.)?helm\.toolkit\.fluxcd\.io)?$`)
+func namesReleaseKind(word string) bool { return kinds.Spelled(word) == kinds.HelmRelease }
 
 // kubectlWaitFlags are accepted out of habit. Each asks for what wait does anyway.
 func kubectlWaitFlags() []cli.Flag {
@@ -27,7 +26,7 @@ func kubectlWaitFlags() []cli.Flag {
 // waitTargets reads the releases to wait for, and refuses what could only time out.
 func waitTargets(c *cli.Context) (targets []bundle.Ref, err error) {
 	args := c.Args().Slice()
-	if c.Bool("all") && len(args) > 0 && releaseKind.MatchString(args[0]) {
+	if c.Bool("all") && len(args) > 0 && namesReleaseKind(args[0]) {
 		args = args[1:]
 	}
 	switch condition := strings.TrimSuffix(strings.ToLower(c.String("for")), "=true"); {
@@ -57,9 +56,9 @@ func waitTargets(c *cli.Context) (targets []bundle.Ref, err error) {
 func waitTarget(c *cli.Context, arg string) (bundle.Ref, error) {
 	const noKind = "wait takes no kind, only NAME or NAMESPACE/NAME"
 	parts := append([]string{""}, strings.Split(arg, "/")...)
-	target := bundle.Ref{Kind: "HelmRelease", Namespace: parts[len(parts)-2], Name: parts[len(parts)-1]}
+	target := bundle.Ref{Kind: kinds.HelmRelease.Name, Namespace: parts[len(parts)-2], Name: parts[len(parts)-1]}
 	hint := ""
-	if releaseKind.MatchString(parts[1]) {
+	if namesReleaseKind(parts[1]) {
 		hint = "; " + noKind
 	}
 	watched := c.StringSlice("namespace")

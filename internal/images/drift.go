@@ -10,11 +10,9 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/images/registry"
+	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/redact"
 )
-
-// driftReads are the reads of a cluster that drift depends on.
-var driftReads = []string{"cluster", bundle.ReadSnapshot, "pods", "deployments", "replicasets", "daemonsets", "statefulsets", "jobs", "cronjobs", "nodes"}
 
 // DriftOptions are the flags of images drift.
 type DriftOptions struct {
@@ -106,18 +104,28 @@ func gather(comparisons []*comparison, wanted func(*comparison) []string) (refs 
 	return refs
 }
 
+// driftNeeds reports whether drift depends on a read.
+func driftNeeds(what string, needsNodes bool) bool {
+	// A damaged file is named by its path, which ends as in pods.json.
+	what = strings.TrimSuffix(path.Base(what), ".json")
+	kind := kinds.OfRead(what)
+	if kind == kinds.Node {
+		return needsNodes
+	}
+	return kind.Is(kinds.Workload) || what == "cluster" || what == bundle.ReadSnapshot
+}
+
 // gapsIn tells reads that failed for one reason together.
 func gapsIn(evidence *bundle.Evidence, needsNodes bool) (gaps []string) {
-	kinds := map[string][]string{}
+	byReason := map[string][]string{}
 	for _, read := range evidence.Reads {
-		// A damaged file is named by its path, which ends as in pods.json.
-		kind, _, _ := strings.Cut(path.Base(read.What), ".")
-		if slices.Contains(driftReads, kind) && (needsNodes || kind != "nodes") && read.Outcome != bundle.OK && read.Outcome != bundle.NotServed {
-			why := strings.TrimSuffix(fmt.Sprintf("%s: %s", read.Outcome, read.Detail), ": ")
-			kinds[why] = append(kinds[why], strings.TrimSuffix(read.What+" in "+read.Namespace, " in "))
+		if read.Outcome == bundle.OK || read.Outcome == bundle.NotServed || !driftNeeds(read.What, needsNodes) {
+			continue
 		}
+		why := strings.TrimSuffix(fmt.Sprintf("%s: %s", read.Outcome, read.Detail), ": ")
+		byReason[why] = append(byReason[why], strings.TrimSuffix(read.What+" in "+read.Namespace, " in "))
 	}
-	for why, what := range kinds {
+	for why, what := range byReason {
 		slices.Sort(what)
 		gaps = append(gaps, strings.Join(slices.Compact(what), ", ")+": "+why)
 	}

@@ -85,6 +85,11 @@ func add(row Kind) *Kind {
 // All returns the rows of the table.
 func All() []*Kind { return slices.Clone(all) }
 
+// Listed returns the rows that every snapshot lists.
+func Listed() []*Kind {
+	return slices.DeleteFunc(All(), func(kind *Kind) bool { return !kind.IsListed() })
+}
+
 // Controllers returns the controllers of all deployers.
 func Controllers() []*Controller { return slices.Clone(controllers) }
 
@@ -151,6 +156,9 @@ func GroupOf(apiVersion string) string {
 
 // Is reports whether a kind is in the table and plays the role.
 func (k *Kind) Is(role Role) bool { return k != nil && k.Role == role }
+
+// IsListed reports whether a kind is in the table and every snapshot lists it.
+func (k *Kind) IsListed() bool { return k != nil && len(k.Versions) > 0 }
 
 func (k *Kind) isServedBy(group string) bool {
 	return group == "" || group == k.Group || slices.Contains(k.OtherGroups, group)
