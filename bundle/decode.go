@@ -36,11 +36,11 @@ func checkBraces(object []byte) error {
 // kindHint serves items that do not name their own. Of a Secret or ConfigMap only the name is
 // kept. If some items are unreadable the rest are kept, and the error describes the first.
 func (e *Evidence) AddObjects(jsonDoc []byte, kindHint string, origin Origin) error {
-	items, kind, err := splitItems(jsonDoc)
+	items, itemType, err := splitItems(jsonDoc)
 	if err != nil {
 		return err
 	}
-	kind = cmp.Or(kind, kindHint)
+	itemType.Kind = cmp.Or(itemType.Kind, kindHint)
 	filings := make([]filing, len(items))
 	problems := make([]error, len(items))
 	var group errgroup.Group
@@ -48,7 +48,7 @@ func (e *Evidence) AddObjects(jsonDoc []byte, kindHint string, origin Origin) er
 	for worker := range workers {
 		group.Go(func() error {
 			for i := worker; i < len(items); i += workers {
-				filings[i], problems[i] = decodeObject(items[i], kind, origin)
+				filings[i], problems[i] = decodeObject(items[i], itemType, origin)
 			}
 			return nil
 		})

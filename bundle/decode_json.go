@@ -32,18 +32,22 @@ func scan(doc []byte, read func(*jsontext.Decoder) error) error {
 	return read(decoder)
 }
 
-// splitItems returns the objects in a document, and the kind that a typed list gives its items.
-func splitItems(doc []byte) (items [][]byte, kind string, err error) {
+// splitItems returns the objects in a document, and the type that a typed list gives its items.
+func splitItems(doc []byte) (items [][]byte, itemType metav1.TypeMeta, err error) {
 	doc = bytes.TrimSpace(doc)
+	var own metav1.TypeMeta
 	isList := false
 	err = scan(doc, func(d *jsontext.Decoder) (err error) {
-		if isList = d.PeekKind() == '['; isList {
+		if d.PeekKind() == '[' {
+			isList = true
 			items, err = elements(d, doc)
 		} else {
 			err = members(d, func(name string) (more bool, err error) {
 				switch {
 				case strings.EqualFold(name, "kind") && d.PeekKind() == '"':
-					err = readString(d, &kind)
+					err = readString(d, &own.Kind)
+				case name == "apiVersion" && d.PeekKind() == '"':
+					err = readString(d, &own.APIVersion)
 				case strings.EqualFold(name, "items") && d.PeekKind() == '[':
 					isList = true
 					items, err = elements(d, doc)
@@ -59,12 +63,16 @@ func splitItems(doc []byte) (items [][]byte, kind string, err error) {
 		return err
 	})
 	if err != nil {
-		return nil, "", plainJSONError(doc, err)
+		return nil, itemType, plainJSONError(doc, err)
 	}
-	if kind, typed := strings.CutSuffix(kind, "List"); typed || isList {
-		return items, kind, nil
+	kind, typed := strings.CutSuffix(own.Kind, "List")
+	if !typed && !isList {
+		return [][]byte{doc}, itemType, nil
 	}
-	return [][]byte{doc}, "", nil
+	if kind != "" {
+		itemType = metav1.TypeMeta{APIVersion: own.APIVersion, Kind: kind}
+	}
+	return items, itemType, nil
 }
 
 // plainJSONError prefers the wording of encoding/json, which does not quote the keys around the fault.

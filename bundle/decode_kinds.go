@@ -19,7 +19,7 @@ import (
 // A filing puts one decoded object in its place. Decoding runs in parallel and filing in order.
 type filing func(*Evidence)
 
-func decodeObject(item []byte, kindHint string, origin Origin) (filing, error) {
+func decodeObject(item []byte, hint metav1.TypeMeta, origin Origin) (filing, error) {
 	if err := checkObjectSize(item); err != nil {
 		return nil, err
 	}
@@ -27,7 +27,9 @@ func decodeObject(item []byte, kindHint string, origin Origin) (filing, error) {
 	if err != nil {
 		return nil, err
 	}
-	meta.Kind = cmp.Or(meta.Kind, kindHint)
+	if meta.Kind == "" {
+		meta = metav1.TypeMeta{APIVersion: cmp.Or(meta.APIVersion, hint.APIVersion), Kind: hint.Kind}
+	}
 	kind := kinds.Of(meta.APIVersion, meta.Kind)
 	switch kind {
 	case kinds.HelmRelease:

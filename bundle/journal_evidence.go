@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"github.com/inquest/inquest/internal/kinds"
 )
 
 // freshness is how long after its end a journal still tells the present state of what a snapshot missed.
@@ -147,7 +147,7 @@ func (o *overlay) covers(what, namespace string) bool {
 // addObjects adds the objects as they were at a place, less those that the overlay, if any, knows better.
 func (r *recorded) addObjects(e *Evidence, cut *entry, top *overlay) {
 	for _, h := range r.histories {
-		if h.states[0].line >= cut.line || h.what == "namespaces" {
+		if h.states[0].line >= cut.line {
 			continue
 		}
 		origin := Origin{Source: r.source(), Deleted: h.goneAt(cut)}
@@ -155,10 +155,10 @@ func (r *recorded) addObjects(e *Evidence, cut *entry, top *overlay) {
 		if top != nil && !superseded && !origin.Gone() && top.covers(h.what, h.namespace) {
 			origin.Deleted = top.time
 		}
-		if fluxKinds[h.what] != "" && !origin.Gone() {
+		if h.isReconciled() && !origin.Gone() {
 			e.ConditionChanges = append(e.ConditionChanges, h.conditionChanges(cut, r.source())...)
 		}
-		stale := top != nil && !top.fresh && !origin.Gone() && h.what != "events"
+		stale := top != nil && !top.fresh && !origin.Gone() && h.kind() != kinds.Event
 		if superseded || stale || origin.Gone() && !h.outlivesDeletion() {
 			continue
 		}
@@ -173,11 +173,15 @@ func (r *recorded) addObjects(e *Evidence, cut *entry, top *overlay) {
 // identity tells an object from others that have had its name.
 type identity struct {
 	Ref
-	instance string
+	group, instance string
+}
+
+func identityOf(o Object) identity {
+	return identity{Ref: o.Ref(), group: o.Group, instance: string(o.UID)}
 }
 
 func revisionIdentity(r *Revision) identity {
-	return identity{Ref{Namespace: r.StorageNamespace, Name: r.Name}, fmt.Sprint(r.Version, r.Started.UnixNano())}
+	return identity{Ref: Ref{Namespace: r.StorageNamespace, Name: r.Name}, instance: fmt.Sprint(r.Version, r.Started.UnixNano())}
 }
 
 func identitiesIn(e *Evidence) map[identity]bool {
@@ -185,16 +189,8 @@ func identitiesIn(e *Evidence) map[identity]bool {
 	for _, revision := range e.Revisions {
 		has[revisionIdentity(revision)] = true
 	}
-	identify(has, e.HelmReleases, func(*HelmRelease) string { return "HelmRelease" })
-	identify(has, e.Pods, func(*Pod) string { return "Pod" })
-	identify(has, e.Events, func(*Event) string { return "Event" })
-	identify(has, e.Resources, func(r *Resource) string { return r.Kind })
-	identify(has, e.Workloads, func(w *Workload) string { return w.Kind })
-	return has
-}
-
-func identify[T metav1.Object](has map[identity]bool, objects []T, kind func(T) string) {
-	for _, object := range objects {
-		has[identity{Ref{Kind: kind(object), Namespace: object.GetNamespace(), Name: object.GetName()}, string(object.GetUID())}] = true
+	for object := range e.All() {
+		has[identityOf(object)] = true
 	}
+	return has
 }

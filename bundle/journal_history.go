@@ -6,7 +6,10 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/inquest/inquest/internal/kinds"
 )
 
 // history is the life of one object. Another object of the same name has its own.
@@ -17,15 +20,16 @@ type history struct {
 	deleted *entry
 }
 
-var (
-	// fluxKinds maps the plurals of what Flux reconciles to their kinds.
-	fluxKinds     = map[string]string{"helmreleases": "HelmRelease", "kustomizations": "Kustomization"}
-	workloadKinds = []string{"deployments", "replicasets", "daemonsets", "statefulsets", "jobs", "cronjobs"}
-)
+// kind is nil for a kind that is not in the table.
+func (h *history) kind() *kinds.Kind { return kinds.OfRead(h.what) }
+
+// isReconciled reports whether the object is a release that a controller installs, unlike one of Helm alone.
+func (h *history) isReconciled() bool { return h.kind().Is(kinds.Release) && !h.kind().Virtual }
 
 // outlivesDeletion reports whether the object is still evidence when it is gone.
 func (h *history) outlivesDeletion() bool {
-	return h.what == "pods" || h.what == "events" || h.what == ReadHelmStorage || slices.Contains(workloadKinds, h.what)
+	kind := h.kind()
+	return kind.Is(kinds.Workload) || kind == kinds.Event || kind == kinds.PlainRelease
 }
 
 // statesBefore returns the states up to a place. With telling, it leaves out those of the object's removal,
@@ -74,7 +78,7 @@ func conditionsIn(state *entry) ([]metav1.Condition, bool) {
 }
 
 func (h *history) conditionChanges(cut *entry, source string) (changes []ConditionChange) {
-	ref := Ref{Kind: fluxKinds[h.what], Namespace: h.namespace, Name: h.name}
+	ref := Ref{Kind: h.kind().Name, Namespace: h.namespace, Name: h.name}
 	var before []metav1.Condition
 	for _, state := range h.statesBefore(cut, false) {
 		conditions, set := conditionsIn(state)
@@ -102,11 +106,11 @@ func (h *history) identity() identity {
 		return revisionIdentity(&revision)
 	}
 	var object struct {
-		Kind     string
-		Metadata struct{ UID string }
+		metav1.TypeMeta
+		Metadata struct{ UID types.UID }
 	}
 	_ = json.Unmarshal(h.states[0].Object, &object)
-	return identity{Ref{Kind: object.Kind, Namespace: h.namespace, Name: h.name}, object.Metadata.UID}
+	return identityOf(ofType(object.TypeMeta, &metav1.ObjectMeta{Namespace: h.namespace, Name: h.name, UID: object.Metadata.UID}, nil, nil))
 }
 
 // addTo files the object as it was after the given states.

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/internal/kinds"
 )
 
 // member is something that a test installs and a teardown removes. It spans every object that had its name.
@@ -49,7 +51,7 @@ func releaseID(storageNamespace, name string) objectID {
 func (r *recorded) fluxReleases() map[objectID]bool {
 	managed := map[objectID]bool{}
 	for _, h := range r.histories {
-		if h.what == "helmreleases" {
+		if h.kind() == kinds.HelmRelease {
 			spec := outlineOf(h.states[0]).Spec
 			name := cmp.Or(spec.ReleaseName, strings.TrimPrefix(spec.TargetNamespace+"-"+h.name, "-"))
 			managed[releaseID(cmp.Or(spec.StorageNamespace, h.namespace), name)] = true
@@ -58,25 +60,27 @@ func (r *recorded) fluxReleases() map[objectID]bool {
 	return managed
 }
 
-// members returns Flux's objects and plain Helm releases, and apart from them the workloads and pods
+// members returns the releases of every deployer, and apart from them the workloads and pods
 // that nothing else manages.
 func (r *recorded) members() (releases, workloads []*member) {
 	managed, listed, doomed := r.fluxReleases(), r.firstListed(), r.doomedNamespaces()
 	byID, lives := map[objectID]*member{}, map[*member][]*history{}
 	for _, h := range r.histories {
-		id, list := h.objectID, &releases
-		if fluxKinds[h.what] == "" && (!h.outlivesDeletion() || h.what == "events") {
+		if !h.kind().Is(kinds.Release) && !h.kind().Is(kinds.Workload) {
 			continue
 		}
-		o := outlineOf(h.states[0])
-		if h.what == ReadHelmStorage {
-			if id.name = o.Name; managed[releaseID(h.namespace, o.Name)] {
+		id, list, o := h.objectID, &releases, outlineOf(h.states[0])
+		switch {
+		case h.what == ReadHelmStorage:
+			if managed[releaseID(h.namespace, o.Name)] {
 				continue
 			}
-		} else if fluxKinds[h.what] == "" {
-			if list = &workloads; isManaged(o.Metadata) {
+			id.name = o.Name
+		case h.kind().Is(kinds.Workload):
+			if isManaged(o.Metadata) {
 				continue
 			}
+			list = &workloads
 		}
 		m := byID[id]
 		if m == nil {
@@ -92,13 +96,24 @@ func (r *recorded) members() (releases, workloads []*member) {
 	for m, histories := range lives {
 		m.noteRemoval(histories)
 		for _, namespace := range m.namespaces {
-			if e := doomed[namespace]; e != nil && e.line > m.created.line && (m.removal == nil || e.Time.Sub(m.removal.Time) < time.Second) {
+			if e := doomed[namespace]; m.goesWith(e) {
 				m.removal = e
 				m.gone = slices.MaxFunc([]time.Time{m.gone, e.Time}, time.Time.Compare)
 			}
 		}
 	}
 	return releases, workloads
+}
+
+// sameStep is how long after a member its namespace may be seen to go, if one command removed both.
+const sameStep = time.Second
+
+// goesWith reports whether a namespace's removal, which may be nil, is what took the member away.
+func (m *member) goesWith(removal *entry) bool {
+	if removal == nil || removal.line <= m.created.line {
+		return false
+	}
+	return m.removal == nil || removal.Time.Sub(m.removal.Time) < sameStep
 }
 
 func isManaged(meta metav1.ObjectMeta) bool {
@@ -123,7 +138,7 @@ func (r *recorded) firstListed() map[string]int {
 func (r *recorded) doomedNamespaces() map[string]*entry {
 	doomed := map[string]*entry{}
 	for _, h := range r.histories {
-		if h.what == "namespaces" {
+		if h.kind() == kinds.Namespace {
 			doomed[h.name] = h.removal()
 		}
 	}
@@ -157,7 +172,8 @@ func (m *member) noteRemoval(lives []*history) {
 			return
 		}
 	}
-	if m.removal = last.removal(); m.removal != nil {
+	m.removal = last.removal()
+	if m.removal != nil {
 		m.gone = cmp.Or(last.deleted, m.removal).Time
 	}
 }
@@ -175,7 +191,8 @@ func (m *member) noteWork(h *history) {
 		fails := !m.failed && slices.ContainsFunc(conditions, func(c metav1.Condition) bool {
 			return c.Type == "Ready" && c.Status == metav1.ConditionFalse && strings.HasSuffix(c.Reason, "Failed")
 		})
-		if m.failed = m.failed || fails; fails || outlineOf(state).Metadata.Generation != 0 {
+		m.failed = m.failed || fails
+		if fails || outlineOf(state).Metadata.Generation != 0 {
 			m.work = append(m.work, state)
 		}
 	}

@@ -58,7 +58,8 @@ func (m Manifest) completed(journal Journal) bool {
 
 func (r *Recording) rank(label string) (rank int) {
 	for _, matches := range []bool{r.journal.Label == label, r.journal.Target == r.target, isRecording(r.dir())} {
-		if rank *= 2; matches {
+		rank *= 2
+		if matches {
 			rank++
 		}
 	}

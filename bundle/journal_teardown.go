@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/inquest/inquest/internal/kinds"
 )
 
 const (
@@ -94,14 +96,15 @@ func isMass(members []*member, start *entry) bool {
 		if m.removal != nil && m.removal.line < start.line {
 			continue
 		}
-		if m.removal != nil && m.removal.What == "namespaces" {
+		if m.removal != nil && m.removal.What == kinds.Namespace.Plural {
 			return true
 		}
 		went := 0
 		if m.removal != nil {
 			went = 1
 		}
-		if all.stood, all.went = all.stood+1, all.went+went; m.own {
+		all.stood, all.went = all.stood+1, all.went+went
+		if m.own {
 			own.stood, own.went = own.stood+1, own.went+went
 		}
 	}
