@@ -89,7 +89,14 @@ func listFolder(dir string) (files []string, err error) {
 
 func folderOpener(dir string) func(string) (io.ReadCloser, error) {
 	return func(file string) (io.ReadCloser, error) {
-		return os.Open(filepath.Join(dir, filepath.FromSlash(file)))
+		opened, err := os.Open(filepath.Join(dir, filepath.FromSlash(file)))
+		if err != nil {
+			return nil, err
+		}
+		return struct {
+			io.Reader
+			io.Closer
+		}{archive.Text(opened), opened}, nil
 	}
 }
 

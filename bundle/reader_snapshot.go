@@ -41,19 +41,27 @@ func checkReads(recorded []Read, dir string, loaded map[string]error) []Read {
 		}
 		file := fileOf(read)
 		delete(unclaimed, file)
-		if err, found := loaded[file]; !found {
-			reads[i].Outcome, reads[i].Detail, reads[i].Count = Failed, dir+file+" is missing", 0
-		} else if err != nil {
-			reads[i].Outcome, reads[i].Detail, reads[i].Count = Failed, fmt.Sprintf("%s%s is damaged: %v", dir, file, err), 0
+		err, found := loaded[file]
+		switch {
+		case !found:
+			read.Detail = dir + file + " is missing"
+		case err != nil:
+			read.Detail = fmt.Sprintf("%s%s is damaged: %v", dir, file, err)
+		default:
+			continue
 		}
+		read.Outcome, read.Count, read.Opaque = Failed, 0, holdsObjects(file)
+		reads[i] = read
 	}
 	for _, file := range slices.Sorted(maps.Keys(unclaimed)) {
 		if err := unclaimed[file]; err != nil {
-			reads = append(reads, Read{What: dir + file, Outcome: Failed, Detail: err.Error()})
+			reads = append(reads, Read{What: dir + file, Outcome: Failed, Detail: err.Error(), Opaque: holdsObjects(file)})
 		}
 	}
 	return reads
 }
+
+func holdsObjects(file string) bool { return path.Dir(file) == objectsDir || file == revisionsFile }
 
 // loadFile adds one file of a snapshot to e. Files that hold no evidence of their own are skipped.
 func (b *Bundle) loadFile(e *Evidence, file string, origin Origin) error {
@@ -127,7 +135,8 @@ func loadLines(e *Evidence, r io.Reader, origin Origin) (damage error) {
 	var batch [][]byte
 	ended := false
 	for !ended && lines.Scan() {
-		if ended = string(lines.Bytes()) == listTail; !ended {
+		ended = string(lines.Bytes()) == listTail
+		if !ended {
 			batch = append(batch, bytes.Clone(bytes.TrimSuffix(lines.Bytes(), []byte(","))))
 		}
 		if len(batch) == batchSize {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 // frozenBundle must open in every release. Never regenerate it: a new format gets a folder of its own.
@@ -69,6 +71,17 @@ func TestBundleIsFoundAmongOtherFiles(t *testing.T) {
 	expectSample(t, evidenceOf(t, files))
 }
 
+func TestAFolderSavedAsUTF16IsRead(t *testing.T) {
+	dir := t.TempDir()
+	for name, data := range frozenFiles(t, "") {
+		wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(data)
+		check(t, err)
+		check(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
+		check(t, os.WriteFile(filepath.Join(dir, name), wide, 0o600))
+	}
+	expectSample(t, openEvidence(t, dir))
+}
+
 func TestReformattedListIsRead(t *testing.T) {
 	files := frozenFiles(t, "")
 	var indented bytes.Buffer
@@ -108,6 +121,10 @@ func TestDamagedFileFailsOnlyItsRead(t *testing.T) {
 		if len(changed) != 1 || changed[0].What != test.what || changed[0].Outcome != Failed ||
 			!strings.Contains(changed[0].Detail, test.detail) || len(e.Pods) != test.pods {
 			t.Errorf("%s, want %q: got %d pods and %+v", test.file, test.detail, len(e.Pods), changed)
+			continue
+		}
+		if holds := strings.HasPrefix(test.file, "objects/") || test.what == ReadHelmStorage; changed[0].Opaque != holds {
+			t.Errorf("%s: opaque is %t", test.file, changed[0].Opaque)
 		}
 	}
 }

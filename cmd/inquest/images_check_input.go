@@ -12,9 +12,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/inquest/inquest/internal/archive"
 	"github.com/inquest/inquest/internal/images"
 	"github.com/inquest/inquest/internal/images/registry"
-	"github.com/inquest/inquest/internal/ingest/paste"
 )
 
 func splitAtCommas(values []string) (parts []string) {
@@ -35,9 +35,11 @@ func imagesToCheck(c *cli.Context) (mentions []images.Mention, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if mentions = append(mentions, found...); blank {
+		if blank {
 			return nil, fmt.Errorf("there is no image in %s: it is empty", inputName(arg))
-		} else if len(found) == 0 {
+		}
+		mentions = append(mentions, found...)
+		if len(found) == 0 {
 			empty = append(empty, inputName(arg))
 		}
 	}
@@ -68,13 +70,16 @@ func inputName(path string) string {
 	return path
 }
 
-func readInputText(c *cli.Context, path string) (data []byte, err error) {
+func readInputText(c *cli.Context, path string) ([]byte, error) {
 	if path == "-" {
-		data, err = io.ReadAll(c.App.Reader)
-	} else {
-		data, err = os.ReadFile(path)
+		return io.ReadAll(archive.Text(c.App.Reader))
 	}
-	return paste.Decode(data), err
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return io.ReadAll(archive.Text(file))
 }
 
 // imagesInArgument also says if the input had no text at all.

@@ -148,7 +148,7 @@ func TestNoViewGivesAwayASecret(t *testing.T) {
 	}
 }
 
-func TestOneInputTeachesAnother(t *testing.T) {
+func TestSecretsOfOneInputAreMaskedInAnother(t *testing.T) {
 	green := greenRun(t, `{"password":"`+madeUp("spec.values")+`"}`)
 	s := &scene{}
 	s.addRelease("values", "InstallFailed", `admission webhook "policy `+madeUp("spec.values")+`" denied the request`, "{}")

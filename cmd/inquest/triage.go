@@ -38,7 +38,7 @@ func triageAction(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	options.Pupil = redactor
+	options.Redactor = redactor
 	defer guardMemory(c, min(len(paths), workflow.TriageWorkers()))()
 	progress := startProgress(c.App.ErrWriter, fmt.Sprintf("read 0 of %d runs", len(paths)))
 	triage := workflow.Triage(paths, options, func(done int) {

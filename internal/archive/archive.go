@@ -4,6 +4,7 @@
 package archive
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +20,7 @@ type File struct {
 	// Path is slash-separated, clean and relative to the input. The members of a nested archive
 	// are named "<archive path>/<member>".
 	Path string
+	// Data is UTF-8 with no byte order mark.
 	Data []byte
 	// Cut marks an oversized log of which only the first and the last lines were kept.
 	Cut bool
@@ -29,7 +31,8 @@ type File struct {
 var (
 	errEmptyFile   = errors.New("the file is empty")
 	errEmptyFolder = errors.New("the folder is empty")
-	errNoText      = errors.New("holds no text: expected text files or a tar, gzip, zstd or zip archive of them")
+	errNoText      = errors.New("holds no text: expected text files or a tar, gzip, zstd or zip archive of them (UTF-16 needs a byte order mark)")
+	errBinary      = errors.New("the file is not text: if it is UTF-16 with no byte order mark, save it as UTF-8")
 )
 
 // Load returns the text files at path, sorted by Path.
@@ -82,7 +85,7 @@ func (l *loader) readInput(name string, r io.Reader, size int64) error {
 		return err
 	}
 	if l.entries == 0 && len(l.files) == 1 && len(l.files[0].Data) == 0 {
-		return errEmptyFile
+		return cmp.Or(l.files[0].Err, errEmptyFile)
 	}
 	return nil
 }

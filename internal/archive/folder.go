@@ -46,7 +46,8 @@ func (l *loader) listFolder(dir string) ([]fs.DirEntry, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if l.entries += len(batch); l.entries > l.limits.entries {
+		l.entries += len(batch)
+		if l.entries > l.limits.entries {
 			return nil, l.tooManyEntries()
 		}
 		entries = append(entries, batch...)

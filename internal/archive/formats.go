@@ -62,9 +62,10 @@ func (l *loader) read(s source) error {
 	s.Reader = buffered
 	format := formatOf(head)
 	if format == "" {
-		return l.readPlain(s, head)
+		return l.readPlain(s)
 	}
-	if s.layers++; s.layers > l.limits.layers {
+	s.layers++
+	if s.layers > l.limits.layers {
 		return exceeded("it nests more than %d layers of archives and compression", l.limits.layers)
 	}
 	switch format {
@@ -213,7 +214,8 @@ func (l *loader) readZip(s source, original io.Reader) error {
 		return err
 	}
 	directory.refusal = nil
-	if l.entries += len(archive.File); l.entries > l.limits.entries {
+	l.entries += len(archive.File)
+	if l.entries > l.limits.entries {
 		return l.tooManyEntries()
 	}
 	for _, file := range archive.File {
@@ -247,7 +249,8 @@ type directoryGuard struct {
 }
 
 func (g *directoryGuard) ReadAt(p []byte, offset int64) (int, error) {
-	if g.left -= len(p); g.refusal != nil && g.left < 0 {
+	g.left -= len(p)
+	if g.refusal != nil && g.left < 0 {
 		return 0, g.refusal
 	}
 	return g.ReaderAt.ReadAt(p, offset)

@@ -61,7 +61,8 @@ func (l *loader) checkRoom(n int64) error {
 }
 
 func (l *loader) countEntry() error {
-	if l.entries++; l.entries > l.limits.entries {
+	l.entries++
+	if l.entries > l.limits.entries {
 		return l.tooManyEntries()
 	}
 	return nil

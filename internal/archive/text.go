@@ -8,15 +8,31 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-// readPlain adds a file that is no archive, unless it is binary. head is its first bytes.
-func (l *loader) readPlain(s source, head []byte) error {
+// Text returns r as UTF-8, going by its byte order mark. Without one the bytes pass unchanged.
+func Text(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+// readPlain adds a file that is no archive, as text.
+func (l *loader) readPlain(s source) error {
+	text := l.buffers.get(s.layers+1, Text(s.Reader))
+	head, err := text.Peek(sniffLength)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
 	if isBinary(head) {
+		if isNamedAsText(s.path) {
+			return l.add(File{Path: s.path, Err: errBinary})
+		}
 		return nil
 	}
+	s.Reader = text
 	file := File{Path: s.path}
-	var err error
 	if limit := l.logLimit(s, head); limit > 0 {
 		file.Data, file.Cut, err = readLog(l.scanning(s.Reader), s.size, limit)
 	} else {
@@ -29,6 +45,14 @@ func (l *loader) readPlain(s source, head []byte) error {
 		file.Data = bytes.TrimRight(file.Data, "\x00")
 	}
 	return l.add(file)
+}
+
+func isNamedAsText(name string) bool {
+	// macOS packs a file's attributes beside it, under its name with this prefix.
+	if strings.HasPrefix(path.Base(name), "._") {
+		return false
+	}
+	return slices.Contains([]string{".json", ".yaml", ".yml", ".txt", ".log"}, strings.ToLower(path.Ext(name)))
 }
 
 // isBinary tolerates the odd control byte or bad encoding, which logs have, and NULs that pad the end.
@@ -96,7 +120,7 @@ func readUpTo(r io.Reader, size, limit int64) ([]byte, error) {
 	if err != nil || n < len(data) {
 		return data[:n], err
 	}
-	rest, err := io.ReadAll(r) // the file grew
+	rest, err := io.ReadAll(r) // the file grew, or its text is longer than its bytes
 	return append(data, rest...), err
 }
 

@@ -64,7 +64,8 @@ func nameCaptures(captures []*capture, inputName string) {
 		snapshots[c.snapshot]++
 	}
 	for _, c := range captures {
-		if c.name = c.snapshot; c.snapshot == "" || snapshots[c.snapshot] > 1 {
+		c.name = c.snapshot
+		if c.snapshot == "" || snapshots[c.snapshot] > 1 {
 			c.name = cmp.Or(path.Join(c.place, c.snapshot), inputName)
 		}
 		if taken[c.name] {

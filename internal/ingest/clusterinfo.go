@@ -2,13 +2,14 @@ package ingest
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"path"
 	"regexp"
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/archive"
-	"github.com/inquest/inquest/internal/ingest/paste"
 )
 
 // clusterInfo finds the output of kubectl cluster-info dump, as a folder or as one stream.
@@ -37,19 +38,15 @@ func (clusterInfo) find(input tree) (captures []*capture) {
 func readClusterInfo(t tree) *bundle.Evidence {
 	return t.readEach(func(into *bundle.Evidence, file archive.File) {
 		name := t.name(file)
-		what := resourceOfFile(name)
 		switch {
 		case path.Base(name) == "logs.txt":
 			takeLogBlocks(into, file)
 		case !hasObjectExtension(name):
-		case depth(name) == 1 && what != "":
-			addList(into, file, what, path.Dir(name))
+		case depth(name) == 1:
+			addList(into, file, resourceOfFile(name), path.Dir(name))
 		case depth(name) == 0:
 			// People add what the dump lacks, such as their HelmReleases.
-			loose := readObjects(file, false)
-			if merge(into, loose.evidence); loose.problem != nil {
-				into.Reads = append(into.Reads, failedRead(file, loose.problem))
-			}
+			into.Merge(readObjects(file, false).withGap())
 		}
 	})
 }
@@ -57,44 +54,45 @@ func readClusterInfo(t tree) *bundle.Evidence {
 var nodeListStart = regexp.MustCompile(`\A\s*(?:\{\s*"kind": "NodeList"|apiVersion: v1\r?\nitems:)`)
 
 func isClusterInfoStream(file archive.File) bool {
-	if !nodeListStart.Match(paste.Decode(file.Data[:min(len(file.Data), 200)])) {
-		return false
-	}
-	data := paste.Decode(file.Data)
-	return bytes.Contains(data, []byte("NodeList")) && bytes.Contains(data, []byte("ReplicationControllerList"))
+	return nodeListStart.Match(file.Data[:min(len(file.Data), 200)]) &&
+		bytes.Contains(file.Data, []byte("NodeList")) && bytes.Contains(file.Data, []byte("ReplicationControllerList"))
 }
 
 func readClusterInfoStream(file archive.File) *bundle.Evidence {
 	evidence := &bundle.Evidence{}
-	file.Data = paste.Decode(file.Data)
-	lists, _, _ := bytes.Cut(takeLogBlocks(evidence, file), []byte("Cluster info dumped to "))
+	outside, whole := takeLogBlocks(evidence, file)
+	lists, _, _ := bytes.Cut(outside, []byte("Cluster info dumped to "))
 	documents, err := jsonDocuments(lists)
 	for _, document := range documents {
 		part := &bundle.Evidence{}
-		if problem := part.AddObjects(document, "", bundle.Origin{Source: file.Path}); problem != nil {
+		if problem := document.addTo(part, file, ""); problem != nil {
 			err = problem
-		} else {
-			part.Reads = listReads(document, part, "")
+		} else if !document.cut {
+			part.Reads = listReads(document.json, part, "")
 		}
-		merge(evidence, part)
+		evidence.Merge(part)
+	}
+	if file.Cut {
+		err = cmp.Or(err, errTooLong)
+	}
+	if !whole {
+		err = cmp.Or(err, errors.New("the dump ends inside a log, before any further namespace"))
 	}
 	if err != nil {
-		evidence.Reads = append(evidence.Reads, bundle.Read{What: file.Path, Outcome: bundle.CutOff, Detail: firstLine(err.Error())})
-	} else if file.Cut {
-		evidence.Reads = append(evidence.Reads, tooLong(file.Path))
+		evidence.Reads = append(evidence.Reads, bundle.Read{What: file.Path, Outcome: bundle.CutOff, Detail: firstLine(err.Error()), Opaque: true})
 	}
 	return evidence
 }
 
 var logBlockStart = regexp.MustCompile(`==== START logs for container (\S+) of pod ([^/\s]+)/(\S+) ====\r?\n?`)
 
-// takeLogBlocks files the logs between kubectl's markers and returns what is outside them.
+// takeLogBlocks files the logs between kubectl's markers and returns what is outside them, and whether the last was closed.
 // A log can hold anything, so only its own end marker closes it, and that need not start a line.
-func takeLogBlocks(evidence *bundle.Evidence, file archive.File) (outside []byte) {
+func takeLogBlocks(evidence *bundle.Evidence, file archive.File) (outside []byte, whole bool) {
 	for rest := file.Data; ; {
 		at := logBlockStart.FindSubmatchIndex(rest)
 		if at == nil {
-			return append(outside, rest...)
+			return append(outside, rest...), true
 		}
 		outside = append(outside, rest[:at[0]]...)
 		log := bundle.Log{Container: string(rest[at[2]:at[3]]), Namespace: string(rest[at[4]:at[5]]), Pod: string(rest[at[6]:at[7]])}
@@ -103,6 +101,7 @@ func takeLogBlocks(evidence *bundle.Evidence, file archive.File) (outside []byte
 		addLog(evidence, archive.File{Path: file.Path, Data: text, Cut: file.Cut || !closed}, log)
 		if !closed {
 			addLogGap(evidence, log, bundle.CutOff, "the dump ends inside this log")
+			return outside, false
 		}
 		rest = after
 	}

@@ -3,6 +3,7 @@ package ingest
 import (
 	"bytes"
 	"encoding/base64"
+	"errors"
 	"path"
 	"regexp"
 	"strings"
@@ -56,7 +57,8 @@ func cozySnapshots(report tree) []*capture {
 			return evidence, err
 		}
 		usable := len(t.holding("helmrelease/")) > 0 && len(t.holding("v1/pod/")) > 0
-		if c.rank = rankEarlier; usable && (first == nil || c.taken.Before(first.taken)) {
+		c.rank = rankEarlier
+		if usable && (first == nil || c.taken.Before(first.taken)) {
 			first = c
 		}
 	}
@@ -75,7 +77,7 @@ func generated(t tree) time.Time {
 
 func readCozyreport(t tree) *bundle.Evidence {
 	evidence := t.readEach(func(into *bundle.Evidence, file archive.File) { addCozyFile(into, t.name(file), file) })
-	merge(evidence, cozyRevisions(t))
+	evidence.Merge(cozyRevisions(t))
 	settleSuffixes(evidence)
 	addMissingLogs(evidence, cozyPreviousLogs(t.sub("snapshots/")).Logs)
 
@@ -84,9 +86,10 @@ func readCozyreport(t tree) *bundle.Evidence {
 	if now.IsZero() {
 		_, now = fingerprint(evidence)
 	}
-	merge(evidence, t.sub("kubernetes/").readable().readEach(func(into *bundle.Evidence, file archive.File) { addCozyText(into, t.name(file), file, now) }))
+	evidence.Merge(t.sub("kubernetes/").readable().readEach(func(into *bundle.Evidence, file archive.File) { addCozyText(into, t.name(file), file, now) }))
 	addCozyEvents(evidence, t, now)
-	if evidence.Time = generated(t); now.IsZero() {
+	evidence.Time = generated(t)
+	if now.IsZero() {
 		evidence.Time = bundle.Undated
 	}
 	return evidence
@@ -104,6 +107,8 @@ func addCozyFile(evidence *bundle.Evidence, name string, file archive.File) {
 		} else {
 			evidence.Reads = append(evidence.Reads, read)
 		}
+	case m == nil && hasObjectExtension(name):
+		addCozyExtra(evidence, file)
 	case m == nil:
 	case path.Ext(name) == ".yaml":
 		// YAML that was cut off can still parse, without its status. The table's row is the better record then.
@@ -117,16 +122,30 @@ func addCozyFile(evidence *bundle.Evidence, name string, file archive.File) {
 	}
 }
 
+// addCozyExtra reads what the report holds of other operators. Not all of its YAML is Kubernetes's.
+func addCozyExtra(evidence *bundle.Evidence, file archive.File) {
+	if !looksLikeObjects(file, false) {
+		return
+	}
+	if read := cozyRead(file, file.Path); read.Outcome == bundle.CutOff {
+		evidence.Reads = append(evidence.Reads, read)
+		return
+	}
+	if loose := readObjects(file, false); !errors.Is(loose.problem, errFragment) && !kubectlError.Match(file.Data) {
+		evidence.Merge(loose.withGap())
+	}
+}
+
 // addCozyText reads a table or a description.
 func addCozyText(evidence *bundle.Evidence, name string, file archive.File, now time.Time) {
 	if m := cozyTable.FindStringSubmatch(name); m != nil {
-		merge(evidence, readCozyTable(file, resourceOf(m[1]), now))
+		evidence.Merge(readCozyTable(file, resourceOf(m[1], ""), now))
 	} else if m := cozyDetail.FindStringSubmatch(name); m != nil && m[4] == "describe.txt" {
 		command := "kubectl describe " + m[1] + " " + m[3]
 		if m[2] != "" {
 			command += " -n " + m[2]
 		}
-		merge(evidence, readOutput(command, file, now))
+		evidence.Merge(readOutput(command, file, now))
 	}
 }
 
@@ -134,7 +153,7 @@ func readCozyTable(file archive.File, what string, now time.Time) *bundle.Eviden
 	table, read := readOutput("kubectl get "+what+" -A", file, now), cozyRead(file, what)
 	if read.Outcome == bundle.OK && size(table) == 0 && !bytes.Contains(file.Data, []byte("No resources found")) &&
 		!bytes.Contains(file.Data, []byte("returned no rows")) {
-		read.Outcome, read.Detail = bundle.Failed, file.Path+" holds no table"
+		read.Outcome, read.Detail, read.Opaque = bundle.Failed, file.Path+" holds no table", true
 	}
 	table.Reads = []bundle.Read{read}
 	return table

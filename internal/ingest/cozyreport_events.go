@@ -17,8 +17,9 @@ import (
 func addCozyEvents(evidence *bundle.Evidence, t tree, now time.Time) {
 	var warnings, rows []*bundle.Event
 	if file, found := t.file("kubernetes/events-warnings.txt"); found {
-		if warnings = readWarnings(file); cozyRead(file, "").Outcome != bundle.OK {
-			evidence.Reads = append(evidence.Reads, cozyRead(file, file.Path))
+		warnings = readWarnings(file)
+		if read := cozyRead(file, file.Path); read.Outcome != bundle.OK {
+			evidence.Reads = append(evidence.Reads, read)
 		}
 	}
 	if file, found := t.file("kubernetes/events.txt"); found {
@@ -28,7 +29,8 @@ func addCozyEvents(evidence *bundle.Evidence, t tree, now time.Time) {
 	alignClock(rows, warnings)
 	alignClock(evidence.Events, warnings)
 	events := joinEvents(evidence.Events, warnings, func(described, exact *bundle.Event) {
-		if described.Message = exact.Message; !exact.LastTimestamp.IsZero() {
+		described.Message = exact.Message
+		if !exact.LastTimestamp.IsZero() {
 			if described.Count <= 1 || exact.LastTimestamp.Before(&described.FirstTimestamp) {
 				described.FirstTimestamp = exact.LastTimestamp
 			}

@@ -26,11 +26,12 @@ func cozyRead(file archive.File, what string) bundle.Read {
 	case m != nil:
 		read.Outcome, read.Detail = bundle.CutOff, string(m[1])
 	case file.Cut:
-		read.Outcome, read.Detail = bundle.CutOff, tooLongDetail
+		read.Outcome, read.Detail = bundle.CutOff, errTooLong.Error()
 	case kubectlError.Match(data):
 		read.Detail = firstLine(string(data))
 		read.Outcome = outcomeOf(read.Detail)
 	}
+	read.Opaque = isUnexplained(read.Outcome)
 	return read
 }
 
@@ -48,6 +49,7 @@ func addCozySidecar(evidence *bundle.Evidence, name string, file archive.File) b
 	if m := cozyDetail.FindStringSubmatch(name); m != nil && m[1] == "pods" {
 		read.What, read.Namespace, read.Name = bundle.ReadLog, m[2], m[3]
 	}
+	read.Opaque = read.What != bundle.ReadLog
 	if strings.HasPrefix(name, "kubernetes/") {
 		evidence.Reads = append(evidence.Reads, read)
 	}
@@ -59,8 +61,9 @@ func addCozyLog(evidence *bundle.Evidence, file archive.File, log bundle.Log) {
 		addLogGap(evidence, log, bundle.CutOff, string(m[1]))
 		file.Cut = true
 	}
+	file.Data = cozyMarker.ReplaceAll(file.Data, nil)
 	// In place of an empty log there is a sentence about it.
-	if file.Data = cozyMarker.ReplaceAll(file.Data, nil); len(file.Data) > 0 && !bytes.HasPrefix(file.Data, []byte("kubectl exited ")) {
+	if len(file.Data) > 0 && !bytes.HasPrefix(file.Data, []byte("kubectl exited ")) {
 		addLog(evidence, file, log)
 	}
 }

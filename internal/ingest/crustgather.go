@@ -14,6 +14,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/kinds"
 )
 
 // crustGather finds the trees of crust-gather, which hold one file per object.
@@ -46,15 +47,16 @@ func readCrustGather(t tree) *bundle.Evidence {
 			addLog(into, file, bundle.Log{Namespace: m[1], Pod: m[2], Container: m[3], Previous: m[4] == "previous"})
 		}
 		m := crustObject.FindStringSubmatch(name)
-		if m == nil || !isWanted(t, name, m[1], m[2], m[3], file.Data) {
+		if m == nil || isRedundant(t, name, m[1], m[2], m[3]) {
 			return
 		}
-		if err := addRecordedObject(into, file, t.data(strings.TrimSuffix(name, ".yaml")+".patch")); err != nil {
-			gap := bundle.Read{What: file.Path, Outcome: bundle.Failed, Detail: firstLine(err.Error())}
-			if what := crustResource(m[2], m[3]); what != "" {
-				gap = bundle.Read{What: what, Namespace: m[1], Outcome: bundle.Failed, Detail: file.Path + ": " + gap.Detail}
-			}
-			into.Reads = append(into.Reads, gap)
+		patches := t.data(strings.TrimSuffix(name, ".yaml") + ".patch")
+		what := crustResource(m[2], m[3])
+		if what == kinds.CRD.Plural && patches == nil {
+			file.Data = withoutSpec(file.Data)
+		}
+		if err := addRecordedObject(into, file, patches); err != nil {
+			into.Reads = append(into.Reads, failedList(file, what, m[1], err))
 		}
 	})
 	evidence.Time = later(evidence.Time, taken)
@@ -63,30 +65,33 @@ func readCrustGather(t tree) *bundle.Evidence {
 	return evidence
 }
 
-// crustResource returns the resource in the folder <group>-<version>/<kind>, if it is one that analysis lists.
+// crustResource names the read of the folder <group>-<version>/<kind>.
 func crustResource(groupVersion, kind string) string {
-	if !isOwnGroup(groupVersion[:max(0, strings.LastIndex(groupVersion, "-"))]) {
-		return ""
+	group := groupVersion[:max(0, strings.LastIndex(groupVersion, "-"))]
+	if known := kinds.Spelled(kind + "." + group); known != nil {
+		return known.Plural
 	}
-	return resourceOf(kind)
+	return kinds.ReadOf(group, kind)
 }
 
-// isWanted spares the decoding of the thousands of objects that say nothing about an install.
-func isWanted(t tree, name, namespace, groupVersion, kind string, data []byte) bool {
-	switch kind {
-	case "pod":
-		return !isNodePod(t, namespace, strings.TrimSuffix(path.Base(name), ".yaml"))
-	case "event":
-		// Both event APIs serve the same events.
-		return groupVersion == "v1" || !t.has(strings.Replace(name, "/"+groupVersion+"/event/", "/v1/event/", 1))
-	case "secret":
-		return true // for what a log may quote of it
-	case "configmap":
-		return bytes.Contains(data, []byte("owner: helm"))
-	case "customresourcedefinition":
-		return false
+// isRedundant reports whether a file holds a pod that was made up, or an event that another file has too.
+func isRedundant(t tree, name, namespace, groupVersion, kind string) bool {
+	switch {
+	case groupVersion == "v1" && kind == "pod":
+		return isNodePod(t, namespace, strings.TrimSuffix(path.Base(name), ".yaml"))
+	case strings.HasPrefix(groupVersion, "events.k8s.io-"):
+		return t.has(strings.Replace(name, "/"+groupVersion+"/event/", "/v1/event/", 1))
 	}
-	return resourceOf(kind) != "" || strings.HasSuffix(kind, "metrics") || bytes.Contains(data, []byte("conditions:"))
+	return false
+}
+
+// withoutSpec spares the parser the schema of a CRD. Schemas are most of a tree's YAML, and none is kept.
+func withoutSpec(object []byte) []byte {
+	spec, status := keyAt(object, "spec:"), keyAt(object, "status:")
+	if spec < 0 || status < spec || keyAt(object[:spec], "metadata:") < 0 {
+		return object
+	}
+	return slices.Concat(object[:spec], object[status:])
 }
 
 // isNodePod recognises the pod that crust-gather makes up to hold a node's own logs.
@@ -101,10 +106,11 @@ func addRecordedObject(evidence *bundle.Evidence, file archive.File, patches []b
 	if len(documents) == 0 {
 		return err
 	}
-	object, origin := documents[0], bundle.Origin{Source: file.Path}
+	object, origin := documents[0].json, bundle.Origin{Source: file.Path}
 	for line := range bytes.Lines(bytes.TrimSpace(patches)) {
 		var patched []byte
-		if patched, err = applyPatch(object, line); err != nil {
+		patched, err = applyPatch(object, line)
+		if err != nil {
 			break
 		}
 		object = patched
@@ -138,7 +144,8 @@ func applyPatch(object, line []byte) (patched []byte, err error) {
 	if err != nil || slices.ContainsFunc(patch, func(op jsonpatch.Operation) bool { return op.Kind() == "copy" }) {
 		return nil, errBadPatch
 	}
-	if patched, err = patch.Apply(object); err != nil {
+	patched, err = patch.Apply(object)
+	if err != nil {
 		return nil, errBadPatch
 	}
 	return patched, nil
@@ -155,9 +162,7 @@ func crustReads(t tree) (reads []bundle.Read) {
 			if m[1] != "" {
 				namespaces[m[1]] = true
 			}
-			if what := crustResource(m[2], m[3]); what != "" {
-				namespaced[what] = m[1] != ""
-			}
+			namespaced[crustResource(m[2], m[3])] = m[1] != ""
 		}
 	}
 	for _, what := range slices.Sorted(maps.Keys(namespaced)) {

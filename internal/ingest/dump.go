@@ -57,16 +57,15 @@ func dumpCapture(files []looseFile) *capture {
 	var places []string
 	format, rank := formatText, rankProse
 	for _, file := range files {
-		if file.problem != nil {
-			file.evidence.Reads = slices.DeleteFunc(file.evidence.Reads, func(read bundle.Read) bool { return read.Outcome == bundle.OK })
-			file.evidence.Reads = append(file.evidence.Reads, failedRead(file.File, file.problem))
+		parts = append(parts, file.withGap())
+		if size(file.evidence) == 0 {
+			continue
 		}
-		if parts = append(parts, file.evidence); size(file.evidence) > 0 {
-			if places = append(places, file.Path); file.format == formatDump {
-				format, rank = formatDump, rankObjects
-			} else if path.Ext(file.Path) == ".txt" {
-				rank = max(rank, rankText)
-			}
+		places = append(places, file.Path)
+		if file.format == formatDump {
+			format, rank = formatDump, rankObjects
+		} else if path.Ext(file.Path) == ".txt" {
+			rank = max(rank, rankText)
 		}
 	}
 	if len(places) == 0 {

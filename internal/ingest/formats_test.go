@@ -28,7 +28,7 @@ func TestSupportBundle(t *testing.T) {
 	expect(t, e.HelmReleases, releaseLine, "a/web")
 	expect(t, e.Logs, logLine, "a/p/c previous=true panic", "a/p/x-previous previous=false up")
 	expect(t, e.Reads, readLine, "helmreleases ok", "helmreleases a ok", "helmreleases b ok", "kustomizations not-served",
-		"pods a ok", "pods b forbidden", "events a failed", "log a p/c failed")
+		"customresourcedefinitions ok", "pods a ok", "pods b forbidden", "events a failed", "log a p/c failed")
 	expect(t, e.Revisions, func(r *bundle.Revision) string { return fmt.Sprint(r.Version, r.Status, r.Started.Minute()) }, "2failed41")
 	expect(t, e.Usage, func(u bundle.Usage) string { return fmt.Sprint(u.Node, *u.MilliCPU) }, "n250")
 	if !slices.Contains(e.Secrets, "hunter2hunter2") {
@@ -90,10 +90,12 @@ func TestClusterInfo(t *testing.T) {
 
 var mustGatherTree = files{
 	"must-gather.logs": "done", "timestamp": "2026-04-22 12:00:00.5 +0200 CEST m=+0.1\n",
-	"one/namespaces/a/core/pods.yaml":                               "---\nkind: PodList\nitems:\n- " + barePod,
-	"one/namespaces/a/pods/p/c/c/logs/current.log":                  "up",
-	"one/namespaces/a/pods/p/c/c/logs/previous.log":                 "",
-	"one/namespaces/a/serving.knative.dev/services.yaml":            "kind: ServiceList\nitems: []",
+	"one/namespaces/a/core/pods.yaml":                    "---\nkind: PodList\nitems:\n- " + barePod,
+	"one/namespaces/a/pods/p/c/c/logs/current.log":       "up",
+	"one/namespaces/a/pods/p/c/c/logs/previous.log":      "",
+	"one/namespaces/a/serving.knative.dev/services.yaml": "kind: ServiceList\nitems: []",
+	"one/namespaces/a/core/secrets.yaml": list("Secret",
+		`{"metadata":{"namespace":"a","name":"web.v1","labels":{"owner":"helm","name":"web","version":"1"}},"data":{"release":"OSBieXRlcyBsb25n"}}`),
 	"two/cluster-scoped-resources/core/nodes/n.yaml":                object("v1", "Node", "", "n"),
 	"two/namespaces/a/helm.toolkit.fluxcd.io/helmreleases/web.yaml": release("web"),
 }
@@ -103,7 +105,7 @@ func TestMustGather(t *testing.T) {
 	expect(t, e.Inputs, inputLine, "local.1 must-gather true")
 	expect(t, e.HelmReleases, releaseLine, "a/web")
 	expect(t, e.Logs, logLine, "a/p/c previous=false up")
-	expect(t, e.Reads, readLine, "pods a ok")
+	expect(t, e.Reads, readLine, "pods a ok", "services.serving.knative.dev a ok")
 	if e.Time.Hour() != 10 || len(e.Nodes) != 1 {
 		t.Errorf("time %s, %d nodes", e.Time, len(e.Nodes))
 	}

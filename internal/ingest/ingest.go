@@ -22,8 +22,8 @@ type Options struct {
 	Stdin io.Reader
 	// Redact holds regular expressions whose matches are masked in the evidence's free text, and in errors.
 	Redact []string
-	// Pupil, if set, learns the secrets and the public names of what is read.
-	Pupil *redact.Redactor
+	// Redactor, if set, learns the secrets and the public names of what is read.
+	Redactor *redact.Redactor
 }
 
 // A format finds the captures of one tool, at any depth of an input.
@@ -78,7 +78,8 @@ func read(files []archive.File, inputName, snapshot string) (*bundle.Evidence, e
 		}
 	}
 	loose, secrets, problem := findLoose(input, captures)
-	if captures = append(captures, loose...); len(captures) == 0 {
+	captures = append(captures, loose...)
+	if len(captures) == 0 {
 		return nil, problem
 	}
 	nameCaptures(captures, filepath.Base(inputName))
@@ -100,7 +101,7 @@ func noteBrokenArchives(evidence *bundle.Evidence, files []archive.File, capture
 		gap := failedRead(file, file.Err)
 		if slices.ContainsFunc(captures, func(c *capture) bool { return c.used && strings.HasPrefix(c.place, file.Path+"/") }) {
 			evidence.Reads = slices.DeleteFunc(evidence.Reads, func(read bundle.Read) bool { return read.Outcome == bundle.OK || read == gap })
-			gap = bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.CutOff, Detail: file.Path + ": " + gap.Detail}
+			gap = bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.CutOff, Detail: file.Path + ": " + gap.Detail, Opaque: true}
 		} else if slices.ContainsFunc(captures, func(c *capture) bool { return !c.used && c.place != "" && strings.HasPrefix(file.Path, c.place) }) {
 			continue
 		}

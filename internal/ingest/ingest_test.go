@@ -22,7 +22,6 @@ func TestPlainObjects(t *testing.T) {
 		"YAML documents":    "---\n" + yamlPod("p") + "---\n" + yamlPod("q"),
 		"flow YAML":         "{apiVersion: v1, kind: List, items: [" + pod("a", "p") + "," + pod("a", "q") + "]}",
 		"appended YAML":     yamlPod("p") + yamlPod("q"),
-		"byte order mark":   "\ufeff" + list("Pod", pod("a", "p"), pod("a", "q")),
 		"a table":           "NAMESPACE   NAME   READY   STATUS    RESTARTS   AGE\na           p      1/1     Running   0          9m\na           q      1/1     Running   0          9m\n",
 	} {
 		t.Run(name, func(t *testing.T) { expect(t, files{"in.yaml": text}.read(t, "").Pods, podLine, "a/p", "a/q") })

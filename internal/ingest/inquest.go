@@ -65,7 +65,8 @@ func bundleCaptures(opened *bundle.Bundle, root string) (captures []*capture) {
 			continue
 		}
 		c := add(journal.Name)
-		if c.taken = journal.Started; !slices.ContainsFunc(snapshots, func(s bundle.Snapshot) bool { return s.Time.After(journal.Started) }) {
+		c.taken = journal.Started
+		if !slices.ContainsFunc(snapshots, func(s bundle.Snapshot) bool { return s.Time.After(journal.Started) }) {
 			last = c
 		}
 	}

@@ -25,7 +25,7 @@ func salvageBundles(input tree) (captures []*capture) {
 		if bundle.IsManifest(t.data(manifestFile)) {
 			continue
 		}
-		gap := bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.Failed, Detail: t.root + manifestFile + " is missing"}
+		gap := bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.Failed, Detail: t.root + manifestFile + " is missing", Opaque: true}
 		if t.has(manifestFile) {
 			gap.Detail = t.root + manifestFile + " is damaged"
 		}

@@ -35,6 +35,15 @@ type looseFile struct {
 	why error
 }
 
+// withGap returns the file's evidence. A file with a problem vouches for no list.
+func (f looseFile) withGap() *bundle.Evidence {
+	if f.problem != nil {
+		f.evidence.Reads = slices.DeleteFunc(f.evidence.Reads, func(read bundle.Read) bool { return read.Outcome == bundle.OK })
+		f.evidence.Reads = append(f.evidence.Reads, failedRead(f.File, f.problem))
+	}
+	return f.evidence
+}
+
 var dumpLog = regexp.MustCompile(`(?:^|/)logs/([^/]+)/([^/]+)/([^/]+?)(\.previous)?\.log$`)
 
 // findLoose returns the dumps, job logs and text among the files that the captures leave, and the error to give if there are none.
@@ -56,7 +65,8 @@ func findLoose(input tree, captures []*capture) (found []*capture, secrets []str
 	})
 	var rest []looseFile
 	for _, file := range files {
-		if secrets = append(secrets, file.evidence.Secrets...); file.format == formatJobLog {
+		secrets = append(secrets, file.evidence.Secrets...)
+		if file.format == formatJobLog {
 			found = append(found, jobLogCapture(file))
 		} else {
 			rest = append(rest, file)
@@ -102,22 +112,30 @@ func readObjects(file archive.File, alone bool) looseFile {
 		loose.format = formatDump
 		return loose
 	}
-	if loose.Data = paste.Decode(file.Data); !looksLikeObjects(loose.File, alone) {
+	if !looksLikeObjects(file, alone) {
 		return loose
 	}
-	documents, syntax := jsonDocuments(loose.Data)
+	documents, syntax := jsonDocuments(file.Data)
+	if file.Cut {
+		syntax = cmp.Or(syntax, errTooLong)
+	}
 	for _, document := range documents {
 		part := &bundle.Evidence{}
-		err := part.AddObjects(document, "", bundle.Origin{Source: file.Path})
+		err := document.addTo(part, file, "")
 		if err == nil {
-			part.Reads = listReads(document, part, file.Path)
+			part.Reads = listReads(document.json, part, file.Path)
 		}
-		if loose.problem = cmp.Or(loose.problem, err); size(part) == 0 && !bytes.Contains(document, []byte(`"kind"`)) {
+		if size(part) == 0 && !bytes.Contains(document.json, []byte(`"kind"`)) {
 			syntax = cmp.Or(syntax, errFragment)
 		}
-		merge(loose.evidence, part)
+		loose.problem = cmp.Or(loose.problem, err)
+		loose.evidence.Merge(part)
 	}
-	if loose.problem = cmp.Or(loose.problem, syntax); syntax == nil && (size(loose.evidence) > 0 || loose.problem == nil && !alone) {
+	if syntax != nil {
+		loose.problem = cmp.Or(loose.problem, syntax)
+		return loose
+	}
+	if size(loose.evidence) > 0 || loose.problem == nil && !alone {
 		loose.format = formatDump
 	}
 	return loose
@@ -125,20 +143,25 @@ func readObjects(file archive.File, alone bool) looseFile {
 
 var errFragment = errors.New("not a Kubernetes object")
 
+var objectStarts = []string{"{", "apiVersion:", "---\napiVersion:"}
+
 // liveMarks tell what an API server returned from the manifests and settings in a source tree.
 var liveMarks = []string{`"items"`, "\nitems:", `"status"`, "\nstatus:", "resourceVersion", "involvedObject"}
 
 func looksLikeObjects(file archive.File, alone bool) bool {
-	start := bytes.TrimSpace(file.Data)
-	contains := func(mark string) bool { return bytes.Contains(start, []byte(mark)) }
+	text := bytes.TrimSpace(file.Data)
+	contains := func(mark string) bool { return bytes.Contains(text, []byte(mark)) }
+	startsWith := func(mark string) bool { return bytes.HasPrefix(text, []byte(mark)) }
 	switch {
-	case hasObjectExtension(file.Path) && resourceOfFile(file.Path) != "" && !contains("kind"):
-		return true
-	case !alone && (!contains("kind") || !slices.ContainsFunc(liveMarks, contains)):
+	case !hasObjectExtension(file.Path) && !slices.ContainsFunc(objectStarts, startsWith):
 		return false
+	case alone:
+		return true
+	case contains("kind"):
+		return slices.ContainsFunc(liveMarks, contains)
 	}
-	return hasObjectExtension(file.Path) ||
-		slices.ContainsFunc([]string{"{", "apiVersion:", "---\napiVersion:"}, func(s string) bool { return bytes.HasPrefix(start, []byte(s)) })
+	// It names no kind, but may be what is left of a list.
+	return hasObjectExtension(file.Path) && resourceOfFile(file.Path) != "" || isCutList(text)
 }
 
 func mayBeOutput(name string) bool {
@@ -156,6 +179,10 @@ func readText(file looseFile, pasted bool) looseFile {
 	if !errors.Is(file.problem, boundedyaml.ErrTooLarge) {
 		text, shortened = shorten(file.Data)
 	}
+	cutList := errors.Is(file.problem, errCutList)
+	if cutList {
+		text = wholeLines(text)
+	}
 	lines := paste.Lines(text)
 	format, evidence := formatText, &bundle.Evidence{}
 	if joblog.Detect(lines) {
@@ -165,15 +192,19 @@ func readText(file looseFile, pasted bool) looseFile {
 	}
 	evidence.Secrets = append(evidence.Secrets, file.evidence.Secrets...)
 	file.evidence.Secrets = evidence.Secrets
+	// Text that merely starts like objects is no damaged file, but a list that was cut short stays so however it is read.
+	asText, asObjects := size(evidence), size(file.evidence)
+	textIsBetter := asText > asObjects || asText == asObjects && !cutList
 	switch {
-	case size(evidence) > 0 && size(evidence) >= size(file.evidence):
-		if file.format, file.evidence = format, evidence; resourceOfFile(file.Path) == "" {
+	case asText > 0 && textIsBetter:
+		file.format, file.evidence = format, evidence
+		if resourceOfFile(file.Path) == "" && !cutList {
 			file.problem = nil
 		}
 		if file.Cut || shortened {
 			evidence.Reads = append(evidence.Reads, tooLong(file.Path))
 		}
-	case size(file.evidence) > 0:
+	case asObjects > 0:
 		file.format = formatDump
 	case errors.Is(file.problem, errFragment) && resourceOfFile(file.Path) == "":
 		file.problem = nil
@@ -190,13 +221,13 @@ func reasonForNothing(evidence *bundle.Evidence, cut bool) error {
 		}
 	}
 	if cut {
-		return errors.New(tooLongDetail)
+		return errTooLong
 	}
 	return nil
 }
 
 func jobLogCapture(file looseFile) *capture {
-	c := newCapture(formatJobLog, file.Path, rankJobLog, func() *bundle.Evidence { return file.evidence })
+	c := newCapture(formatJobLog, file.Path, rankJobLog, file.withGap)
 	status := file.evidence.TestStatus
 	c.failed = status != nil && *status != 0 ||
 		status == nil && slices.ContainsFunc(file.evidence.Waiters, func(w bundle.Waiter) bool { return w.TimedOut })
@@ -206,12 +237,12 @@ func jobLogCapture(file looseFile) *capture {
 // whyNothing names the first file that should have held evidence, unless that would repeat the input's name.
 func whyNothing(files []looseFile) error {
 	for _, file := range files {
-		switch file.problem = cmp.Or(file.problem, file.why); {
-		case file.problem == nil:
+		switch problem := cmp.Or(file.problem, file.why); {
+		case problem == nil:
 		case len(files) == 1 && !strings.Contains(file.Path, "/"):
-			return fmt.Errorf("%s, so it %w", firstLine(file.problem.Error()), errNoEvidence)
+			return fmt.Errorf("%s, so it %w", firstLine(problem.Error()), errNoEvidence)
 		default:
-			return fmt.Errorf("%w (%s: %s)", errNoEvidence, file.Path, firstLine(file.problem.Error()))
+			return fmt.Errorf("%w (%s: %s)", errNoEvidence, file.Path, firstLine(problem.Error()))
 		}
 	}
 	return errNoEvidence

@@ -1,42 +1,13 @@
 package ingest
 
 import (
-	"cmp"
+	"reflect"
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
 )
-
-// merge adds more evidence of the same run. Analysis picks the better of two records of one object.
-func merge(into, from *bundle.Evidence) {
-	if from.Time.After(into.Time) {
-		into.Time = from.Time
-	}
-	into.TestStatus = cmp.Or(into.TestStatus, from.TestStatus)
-	into.Label = cmp.Or(into.Label, from.Label)
-	into.Reads = append(into.Reads, from.Reads...)
-	into.HelmReleases = append(into.HelmReleases, from.HelmReleases...)
-	into.Resources = append(into.Resources, from.Resources...)
-	into.Revisions = append(into.Revisions, from.Revisions...)
-	into.Workloads = append(into.Workloads, from.Workloads...)
-	into.Pods = append(into.Pods, from.Pods...)
-	into.Events = append(into.Events, from.Events...)
-	into.Nodes = append(into.Nodes, from.Nodes...)
-	into.Services = append(into.Services, from.Services...)
-	into.EndpointSlices = append(into.EndpointSlices, from.EndpointSlices...)
-	into.Claims = append(into.Claims, from.Claims...)
-	into.Quotas = append(into.Quotas, from.Quotas...)
-	into.Webhooks = append(into.Webhooks, from.Webhooks...)
-	into.Usage = append(into.Usage, from.Usage...)
-	into.Logs = append(into.Logs, from.Logs...)
-	into.ConditionChanges = append(into.ConditionChanges, from.ConditionChanges...)
-	into.Waiters = append(into.Waiters, from.Waiters...)
-	into.Inputs = append(into.Inputs, from.Inputs...)
-	into.Secrets = append(into.Secrets, from.Secrets...)
-}
 
 // mergeRun merges captures. The time of the result is that of the cluster's objects, which neither
 // a job that ran on for a while nor text that has only ages can overrule.
@@ -45,7 +16,7 @@ func mergeRun(parts []*bundle.Evidence) *bundle.Evidence {
 	var captured time.Time
 	hasObjects := false
 	for _, part := range parts {
-		merge(all, part)
+		all.Merge(part)
 		if uids, _ := fingerprint(part); len(uids) > 0 {
 			hasObjects, captured = true, later(captured, part.Time)
 		}
@@ -56,22 +27,24 @@ func mergeRun(parts []*bundle.Evidence) *bundle.Evidence {
 	return all
 }
 
-// fingerprint returns the UIDs of the main objects, and the last time at which anything happened.
+// fingerprint returns the UIDs of the objects other than events, and the last time at which anything happened.
 func fingerprint(e *bundle.Evidence) (uids map[string]bool, last time.Time) {
 	uids = map[string]bool{}
-	note := func(meta *metav1.ObjectMeta) {
-		if last = later(last, meta.CreationTimestamp.Time); meta.UID != "" {
-			uids[string(meta.UID)] = true
+	for object := range e.All() {
+		if _, isEvent := object.Value.(*bundle.Event); isEvent {
+			continue
+		}
+		last = later(last, object.CreationTimestamp.Time)
+		if object.UID != "" {
+			uids[string(object.UID)] = true
 		}
 	}
 	for _, release := range e.HelmReleases {
-		note(&release.ObjectMeta)
 		for _, condition := range release.Status.Conditions {
 			last = later(last, condition.LastTransitionTime.Time)
 		}
 	}
 	for _, pod := range e.Pods {
-		note(&pod.ObjectMeta)
 		for _, condition := range pod.Status.Conditions {
 			last = later(last, condition.LastTransitionTime.Time)
 		}
@@ -80,9 +53,6 @@ func fingerprint(e *bundle.Evidence) (uids map[string]bool, last time.Time) {
 				last = later(last, ended.FinishedAt.Time)
 			}
 		}
-	}
-	for _, node := range e.Nodes {
-		note(&node.ObjectMeta)
 	}
 	for _, event := range e.Events {
 		last = later(last, later(event.LastTimestamp.Time, event.EventTime.Time))
@@ -99,6 +69,39 @@ func later(a, b time.Time) time.Time {
 
 // size counts the things in the evidence that a verdict can be about.
 func size(e *bundle.Evidence) int {
-	return len(e.HelmReleases) + len(e.Resources) + len(e.Revisions) + len(e.Workloads) + len(e.Pods) + len(e.Events) +
+	n := len(e.HelmReleases) + len(e.Revisions) + len(e.Workloads) + len(e.Pods) + len(e.Events) +
 		len(e.Nodes) + len(e.Claims) + len(e.Waiters) + len(e.ConditionChanges)
+	for _, resource := range e.Resources {
+		if canBeJudged(resource) {
+			n++
+		}
+	}
+	for _, other := range e.OtherClusters {
+		n += size(other)
+	}
+	return n
+}
+
+// canBeJudged keeps a chart's manifests from passing for a cluster.
+func canBeJudged(resource *bundle.Resource) bool {
+	if kind := kinds.Of(resource.APIVersion, resource.Kind); kind.Is(kinds.Release) || kind.Is(kinds.Source) {
+		return true
+	}
+	return len(resource.Status.Conditions) > 0 || !isBlank(resource.Fields["status"])
+}
+
+// isBlank recognises the status of zero values that generators leave in a manifest.
+func isBlank(value any) bool {
+	switch value := value.(type) {
+	case map[string]any:
+		for _, member := range value {
+			if !isBlank(member) {
+				return false
+			}
+		}
+		return true
+	case []any:
+		return len(value) == 0
+	}
+	return value == nil || reflect.ValueOf(value).IsZero()
 }

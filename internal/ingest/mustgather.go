@@ -8,6 +8,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/kinds"
 )
 
 // mustGather finds the output of oc adm inspect, and of oc adm must-gather, which wraps one such tree per image.
@@ -16,8 +17,9 @@ type mustGather struct{}
 var (
 	inspectRoot = regexp.MustCompile(`^(.*?/)??(?:cluster-scoped-resources/|namespaces/[^/]+/core/)`)
 	// inspectObjects matches <group>/<plural>.yaml, a list, and <group>/<plural>/<name>.yaml.
-	inspectObjects = regexp.MustCompile(`(?:^|/)(?:cluster-scoped-resources|namespaces/([^/]+))/([^/]+)/([^/]+?)(/[^/]+)?\.(?:yaml|json)$`)
-	inspectLog     = regexp.MustCompile(`(?:^|/)namespaces/([^/]+)/pods/([^/]+)/([^/]+)/[^/]+/logs/(current|previous)(?:\.insecure)?\.log$`)
+	inspectObjects   = regexp.MustCompile(`(?:^|/)(?:cluster-scoped-resources|namespaces/([^/]+))/([^/]+)/([^/]+?)(/[^/]+)?\.(?:yaml|json)$`)
+	inspectNamespace = regexp.MustCompile(`(?:^|/)namespaces/([^/]+)/([^/]+)\.yaml$`)
+	inspectLog       = regexp.MustCompile(`(?:^|/)namespaces/([^/]+)/pods/([^/]+)/([^/]+)/[^/]+/logs/(current|previous)(?:\.insecure)?\.log$`)
 )
 
 func (mustGather) find(input tree) (captures []*capture) {
@@ -58,29 +60,46 @@ func readInspect(t tree) *bundle.Evidence {
 			}
 			return
 		}
+		if m := inspectNamespace.FindStringSubmatch(t.name(file)); m != nil && m[1] == m[2] {
+			addObjectsOrGap(into, file, kinds.Namespace.Name)
+			return
+		}
 		m := inspectObjects.FindStringSubmatch(t.name(file))
 		if m == nil {
 			return
 		}
 		namespace, group, plural, isList := m[1], m[2], m[3], m[4] == ""
-		switch {
+		if group == "core" {
+			group = ""
+		}
+		switch kind := listedKind(plural, group); {
 		case group == "pods":
-			addObjectsOrGap(into, file, "Pod")
-		case kinds[plural] == "" || !isOwnGroup(group):
+			addObjectsOrGap(into, file, kinds.Pod.Name)
+		case group == "" && plural == kinds.Secret.Plural:
+			addMaskedSecrets(into, file)
 		case isList:
-			addList(into, file, plural, namespace)
+			addList(into, file, resourceOf(plural, group), namespace)
+		case kind != nil:
+			addObjectsOrGap(into, file, kind.Name)
 		default:
-			addObjectsOrGap(into, file, kinds[plural])
+			addObjectsOrGap(into, file, "")
 		}
 	})
 	evidence.Time = inspectTime(t)
 	return evidence
 }
 
-// isOwnGroup tells Kubernetes and Flux from other APIs that reuse their resource names.
-func isOwnGroup(group string) bool {
-	return !strings.Contains(group, ".") || strings.HasSuffix(group, ".toolkit.fluxcd.io") ||
-		group == "events.k8s.io" || group == "discovery.k8s.io" || group == "admissionregistration.k8s.io"
+// addMaskedSecrets keeps the names. oc has masked the data, so a record of Helm's that does not decode is no damage.
+func addMaskedSecrets(evidence *bundle.Evidence, file archive.File) {
+	documents, err := jsonDocuments(file.Data)
+	if err != nil {
+		evidence.Reads = append(evidence.Reads, failedRead(file, err))
+	}
+	masked := &bundle.Evidence{}
+	for _, document := range documents {
+		_ = document.addTo(masked, file, kinds.Secret.Name)
+	}
+	evidence.Resources = append(evidence.Resources, masked.Resources...)
 }
 
 // parseTime reads RFC 3339 and the forms in which Go and Rust print a time. It returns zero for anything else.

@@ -11,13 +11,14 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/archive"
 	"github.com/inquest/inquest/internal/boundedyaml"
-	"github.com/inquest/inquest/internal/ingest/paste"
+	"github.com/inquest/inquest/internal/kinds"
 )
 
 const maxDocuments = 200_000
@@ -32,11 +33,22 @@ var (
 	topLevelKey  = regexp.MustCompile(`\A(?:apiVersion|kind|metadata):`)
 )
 
+// document is an object or a list, as JSON.
+type document struct {
+	json []byte
+	// cut marks what is left of a list that was cut short, and partial the item in which it ends.
+	cut, partial bool
+}
+
+func (d document) addTo(evidence *bundle.Evidence, file archive.File, kindHint string) error {
+	return evidence.AddObjects(d.json, kindHint, bundle.Origin{Source: file.Path, Partial: d.partial})
+}
+
 // addObjects reads a file of JSON or YAML. What comes before a fault is kept.
 func addObjects(evidence *bundle.Evidence, file archive.File, kindHint string) error {
 	documents, err := jsonDocuments(file.Data)
 	for _, document := range documents {
-		err = cmp.Or(err, evidence.AddObjects(document, kindHint, bundle.Origin{Source: file.Path}))
+		err = cmp.Or(err, document.addTo(evidence, file, kindHint))
 	}
 	return err
 }
@@ -49,18 +61,28 @@ func addObjectsOrGap(evidence *bundle.Evidence, file archive.File, kindHint stri
 }
 
 // addList reads a file that is known to list all of a resource, in a namespace or everywhere.
+// what is empty if the file's name does not tell the resource.
 func addList(evidence *bundle.Evidence, file archive.File, what, namespace string) {
-	read := bundle.Read{What: what, Namespace: namespace, Outcome: bundle.OK}
-	if err := addObjects(evidence, file, kinds[what]); err != nil {
-		read.Outcome, read.Detail = outcomeOf(err.Error()), file.Path+": "+firstLine(err.Error())
+	list, kindHint := &bundle.Evidence{}, ""
+	if kind := kinds.OfRead(what); kind.IsListed() {
+		kindHint = kind.Name
 	}
-	evidence.Reads = append(evidence.Reads, read)
+	err := addObjects(list, file, kindHint)
+	if kindHint == "" && len(list.Resources) > 0 {
+		what = kinds.ReadOf(kinds.GroupOf(list.Resources[0].APIVersion), list.Resources[0].Kind)
+	}
+	evidence.Merge(list)
+	if err != nil {
+		evidence.Reads = append(evidence.Reads, failedList(file, what, namespace, err))
+	} else if what != "" {
+		evidence.Reads = append(evidence.Reads, bundle.Read{What: what, Namespace: namespace, Outcome: bundle.OK})
+	}
 }
 
-// jsonDocuments returns a file's documents as JSON, and those before a fault together with the error.
-func jsonDocuments(data []byte) ([][]byte, error) {
-	data = bytes.TrimSpace(paste.Decode(data))
-	if rest := data[len(kubectlNoise.Find(data)):]; len(rest) > 0 {
+// jsonDocuments returns a file's documents, and those before a fault together with the error.
+func jsonDocuments(data []byte) ([]document, error) {
+	data = bytes.TrimLeftFunc(data, unicode.IsSpace)
+	if rest := data[len(kubectlNoise.Find(data)):]; len(bytes.TrimSpace(rest)) > 0 {
 		data = rest
 	}
 	switch {
@@ -69,25 +91,37 @@ func jsonDocuments(data []byte) ([][]byte, error) {
 	case kubectlError.Match(data):
 		return nil, errors.New(firstLine(wholeWords(data, 1000)))
 	case (data[0] == '{' || data[0] == '[') && !flowYAML.Match(data):
-		return splitJSON(data)
+		return splitJSON(bytes.TrimSpace(data))
 	}
-	var documents [][]byte
+	return yamlDocuments(data)
+}
+
+func yamlDocuments(data []byte) (documents []document, cut error) {
 	count := 0
 	for text := range splitYAML(data) {
-		if count++; count > maxDocuments {
+		count++
+		if count > maxDocuments {
 			return documents, errTooManyDocuments
 		}
-		document, err := boundedyaml.ToJSON(text)
+		if isCutList(text) {
+			kept, err := salvageList(text)
+			if err != nil {
+				return documents, yamlProblem(err)
+			}
+			documents, cut = append(documents, kept...), errCutList
+			continue
+		}
+		converted, err := boundedyaml.ToJSON(text)
 		switch {
 		case err != nil:
 			return documents, yamlProblem(err)
-		case document[0] == '{' || bytes.HasPrefix(document, []byte("[{")):
-			documents = append(documents, document)
-		case string(document) != "null" && string(document) != "[]":
+		case converted[0] == '{' || bytes.HasPrefix(converted, []byte("[{")):
+			documents = append(documents, document{json: converted})
+		case string(converted) != "null" && string(converted) != "[]":
 			return documents, errors.New("not a Kubernetes object")
 		}
 	}
-	return documents, nil
+	return documents, cut
 }
 
 var yamlLine = regexp.MustCompile(`line \d+`)
@@ -100,15 +134,15 @@ func yamlProblem(err error) error {
 	return errors.New(strings.TrimSuffix("not valid YAML at "+yamlLine.FindString(err.Error()), " at "))
 }
 
-func splitJSON(data []byte) (documents [][]byte, err error) {
+func splitJSON(data []byte) (documents []document, err error) {
 	// Most files are one indented document, which need not be scanned to find its end.
 	if end := bytes.Index(data, []byte("\n}")); end == len(data)-2 && end > 0 && bytes.IndexByte(data, '\n') <= 2 {
-		return [][]byte{data}, nil
+		return []document{{json: data}}, nil
 	}
 	// On a Buffer this decoder makes no copy.
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	for end := 0; ; {
-		document, err := decoder.ReadValue()
+		value, err := decoder.ReadValue()
 		switch {
 		case errors.Is(err, io.EOF):
 			return documents, nil
@@ -119,7 +153,7 @@ func splitJSON(data []byte) (documents [][]byte, err error) {
 			return documents, errTooManyDocuments
 		}
 		end = int(decoder.InputOffset())
-		documents = append(documents, data[end-len(document):end:end])
+		documents = append(documents, document{json: data[end-len(value) : end : end]})
 	}
 }
 

@@ -3,55 +3,78 @@ package ingest
 import (
 	"bytes"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/kinds"
 )
 
-// kinds maps the resources that analysis reads to their kinds.
-var kinds = map[string]string{
-	"helmreleases": "HelmRelease", "kustomizations": "Kustomization", "helmcharts": "HelmChart", "helmrepositories": "HelmRepository",
-	"ocirepositories": "OCIRepository", "gitrepositories": "GitRepository", "externalartifacts": "ExternalArtifact",
-	"pods": "Pod", "events": "Event", "nodes": "Node", "services": "Service", "endpointslices": "EndpointSlice",
-	"deployments": "Deployment", "replicasets": "ReplicaSet", "daemonsets": "DaemonSet", "statefulsets": "StatefulSet",
-	"jobs": "Job", "cronjobs": "CronJob", "persistentvolumeclaims": "PersistentVolumeClaim", "resourcequotas": "ResourceQuota",
-	"validatingwebhookconfigurations": "ValidatingWebhookConfiguration", "mutatingwebhookconfigurations": "MutatingWebhookConfiguration",
+// listedKind returns the kind that another tool's name for a resource stands for, if it is one that a snapshot lists.
+func listedKind(name, group string) *kinds.Kind {
+	if kind := kinds.Spelled(strings.ReplaceAll(name, "-", "") + "." + group); kind.IsListed() {
+		return kind
+	}
+	return nil
 }
 
-// resourceOf returns the key of kinds that a plural, a kind or another tool's spelling stands for, or "".
-func resourceOf(name string) string {
-	name = strings.ToLower(strings.ReplaceAll(name, "-", ""))
-	if name == "pvcs" {
-		return "persistentvolumeclaims"
+// resourceOf returns the read that another tool's plural stands for.
+func resourceOf(plural, group string) string {
+	if kind := listedKind(plural, group); kind != nil {
+		return kind.Plural
 	}
-	for _, plural := range []string{name, name + "s", strings.TrimSuffix(name, "y") + "ies"} {
-		if kinds[plural] != "" {
-			return plural
-		}
-	}
-	return ""
+	return strings.TrimSuffix(plural+"."+group, ".")
 }
 
 // resourceOfFile returns the read that a file named after a resource stands for, or "".
 func resourceOfFile(name string) string {
-	switch stem := stem(name); {
-	case stem == "helm-secrets":
+	plural, rest, _ := strings.Cut(strings.TrimSuffix(path.Base(name), path.Ext(name)), ".")
+	if plural == "helm-secrets" {
 		return bundle.ReadHelmStorage
-	case kinds[stem] != "":
-		return stem
 	}
-	return ""
+	// What follows may be an API group, as in nodes.longhorn.io.json, or any word, as in nodes.before.json.
+	ofAnotherGroup := apiGroup.MatchString(rest) && listedKind(plural, rest) == nil
+	if !kinds.OfRead(plural).IsListed() || ofAnotherGroup {
+		return ""
+	}
+	return plural
 }
 
+var (
+	apiGroup = regexp.MustCompile(`^[a-z][a-z0-9.-]*\.[a-z]+$`)
+	// holdsNoObjects matches where the formats keep the logs of containers and nodes, and measurements, and pictures.
+	holdsNoObjects = regexp.MustCompile(`(?:^|/)(?:` + strings.Join([]string{
+		`(?:pods?|logs)/[^/]+/[^/]+/.+\.log`, `(?:previous-logs|containers)/[^/]+\.log`, `[^/]+/[^/]+/logs(?:-[^/]+)?\.txt`,
+		`(?:kubelet|containerd|journal|serial)\.log`, `snapshots/[^/]+/nodes/[^/]+\.txt`,
+		`(?:node|pod)-usage\.json`, `node-metrics/[^/]+`, `[^/]+\.(?:png|jpe?g|gif|svg|mp4|webm)`,
+	}, "|") + `)$`)
+)
+
+// failedRead is the gap for a file that could not be read to its end.
 func failedRead(file archive.File, problem error) bundle.Read {
+	return failedList(file, resourceOfFile(file.Path), "", problem)
+}
+
+// failedList is failedRead for a file that lists what, if that is not empty.
+func failedList(file archive.File, what, namespace string, problem error) bundle.Read {
 	detail := firstLine(problem.Error())
-	if what := resourceOfFile(file.Path); what != "" {
-		return bundle.Read{What: what, Outcome: outcomeOf(detail), Detail: file.Path + ": " + detail}
+	read := bundle.Read{What: file.Path, Outcome: bundle.Failed, Detail: detail}
+	if what != "" {
+		read = bundle.Read{What: what, Namespace: namespace, Outcome: outcomeOf(detail), Detail: file.Path + ": " + detail}
 	}
-	return bundle.Read{What: file.Path, Outcome: bundle.Failed, Detail: detail}
+	if isCut(problem) {
+		read.Outcome = bundle.CutOff
+	}
+	read.Opaque = isUnexplained(read.Outcome) && !holdsNoObjects.MatchString(file.Path)
+	return read
+}
+
+// isUnexplained is false if a file holds its list, or the server's reason for giving none.
+func isUnexplained(outcome bundle.Outcome) bool {
+	return outcome == bundle.Failed || outcome == bundle.CutOff
 }
 
 // outcomeOf classifies the error of a read.
@@ -86,7 +109,7 @@ func listReads(document []byte, list *bundle.Evidence, source string) (reads []b
 			read.Namespace = namespaces[0]
 		}
 		if nextPage.Match(ends) {
-			read.Outcome, read.Detail = bundle.CutOff, source+" is one page of a longer list"
+			read.Outcome, read.Detail, read.Opaque = bundle.CutOff, source+" is one page of a longer list", true
 		}
 		reads = append(reads, read)
 	}
@@ -104,31 +127,11 @@ func namespacesByResource(e *bundle.Evidence) map[string]map[string]bool {
 		}
 		covered[what][namespace] = true
 	}
-	for _, o := range e.HelmReleases {
-		note("helmreleases", o.Namespace)
+	for object := range e.All() {
+		note(kinds.ReadOf(object.Group, object.Kind), object.Namespace)
 	}
-	for _, o := range e.Resources {
-		if o.Kind == "Kustomization" {
-			note("kustomizations", o.Namespace)
-		}
-	}
-	for _, o := range e.Pods {
-		note("pods", o.Namespace)
-	}
-	for _, o := range e.Events {
-		note("events", o.Namespace)
-	}
-	for _, o := range e.Services {
-		note("services", o.Namespace)
-	}
-	for _, o := range e.Workloads {
-		note(strings.ToLower(o.Kind)+"s", o.Namespace)
-	}
-	for _, o := range e.Revisions {
-		note(bundle.ReadHelmStorage, o.StorageNamespace)
-	}
-	if len(e.Nodes) > 0 {
-		note("nodes", "")
+	for _, revision := range e.Revisions {
+		note(bundle.ReadHelmStorage, revision.StorageNamespace)
 	}
 	return covered
 }

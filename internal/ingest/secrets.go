@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/redact"
 )
 
@@ -25,28 +26,29 @@ func Load(paths []string, options Options) (*bundle.Evidence, error) {
 		}
 		return nil, err
 	}
-	if options.Pupil != nil {
-		teach(options.Pupil, evidence)
+	if options.Redactor != nil {
+		learn(options.Redactor, evidence)
 	}
 	// The analysis knows the literals and the built-in patterns. They apply here too, as a user's
 	// pattern might mask the part by which the rest of a secret is recognised.
 	if len(options.Redact) > 0 {
-		teach(redactor, evidence)
+		learn(redactor, evidence)
 		scrubFreeText(reflect.ValueOf(evidence), redactor)
 	}
 	return evidence, nil
 }
 
-func teach(redactor *redact.Redactor, evidence *bundle.Evidence) {
+func learn(redactor *redact.Redactor, evidence *bundle.Evidence) {
 	redactor.Learn(evidence.Secrets...)
-	for _, release := range evidence.HelmReleases {
-		redactor.Keep(release.Name, release.Namespace)
+	for _, other := range evidence.OtherClusters {
+		learn(redactor, other)
 	}
-	for _, workload := range evidence.Workloads {
-		redactor.Keep(workload.Name, workload.Namespace)
+	for object := range evidence.All() {
+		if kind := kinds.InGroup(object.Group, object.Kind); kind.Is(kinds.Release) || kind.Is(kinds.Workload) {
+			redactor.Keep(object.Name, object.Namespace)
+		}
 	}
 	for _, pod := range evidence.Pods {
-		redactor.Keep(pod.Name, pod.Namespace)
 		for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
 			redactor.Keep(container.Name, container.Image)
 		}
@@ -61,6 +63,10 @@ func scrubFreeText(value reflect.Value, redactor *redact.Redactor) {
 		for i := range value.Len() {
 			scrubFreeText(value.Index(i), redactor)
 		}
+	case reflect.Map:
+		if fields, ok := reflect.TypeAssert[bundle.Fields](value); ok {
+			scrubStrings(map[string]any(fields), redactor)
+		}
 	case reflect.Struct:
 		for i := range value.NumField() {
 			switch field := value.Field(i); {
@@ -73,4 +79,21 @@ func scrubFreeText(value reflect.Value, redactor *redact.Redactor) {
 		}
 	default:
 	}
+}
+
+// scrubStrings scrubs every string of decoded JSON, in place where it can: any of them may be an operator's message.
+func scrubStrings(value any, redactor *redact.Redactor) any {
+	switch value := value.(type) {
+	case string:
+		return redactor.Text(value)
+	case []any:
+		for i, item := range value {
+			value[i] = scrubStrings(item, redactor)
+		}
+	case map[string]any:
+		for key, member := range value {
+			value[key] = scrubStrings(member, redactor)
+		}
+	}
+	return value
 }

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 
 	"github.com/inquest/inquest/bundle"
@@ -16,10 +17,10 @@ const (
 // elided is a line that the readers know as a sign that rows are missing.
 const elided = "...\n"
 
-const tooLongDetail = "too long: only its start and its end were read"
+var errTooLong = errors.New("too long: only its start and its end were read")
 
 func tooLong(path string) bundle.Read {
-	return bundle.Read{What: path, Outcome: bundle.CutOff, Detail: tooLongDetail}
+	return bundle.Read{What: path, Outcome: bundle.CutOff, Detail: errTooLong.Error(), Opaque: true}
 }
 
 // shorten keeps the first quarter and the last three quarters of the lines allowed, and the start of an overlong line.

@@ -90,7 +90,7 @@ func (t tree) readEach(read func(into *bundle.Evidence, file archive.File)) *bun
 		}
 		return part
 	}) {
-		merge(all, part)
+		all.Merge(part)
 	}
 	return all
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/kinds"
 )
 
 // troubleshoot finds the support bundles of troubleshoot.sh.
@@ -62,14 +63,22 @@ func readSupportBundle(t tree) *bundle.Evidence {
 func addSupportList(evidence *bundle.Evidence, file archive.File, custom bool, resource, namespace string) {
 	plural, group, _ := strings.Cut(resource, ".")
 	failed, isErrors := strings.CutSuffix(resource, "-errors")
-	switch what := resourceOf(plural); {
+	switch {
 	case isErrors:
 		addSupportErrors(evidence, file, failed)
-	case what != "" && isOwnGroup(group):
-		addList(evidence, file, what, namespace)
-	case custom, resource == "configmaps" && bytes.Contains(file.Data, []byte(`"owner": "helm"`)):
-		addObjectsOrGap(evidence, file, "")
+	case resource == kinds.Namespace.Plural: // it may hold only those that were asked for
+		addObjectsOrGap(evidence, file, kinds.Namespace.Name)
+	case custom, listedKind(plural, group) != nil:
+		addList(evidence, file, resourceOf(plural, group), namespace)
+	case bytes.Contains(file.Data, []byte(`"metadata"`)):
+		// The names of these files are the tool's own. Others beside them hold permissions and API discovery.
+		addList(evidence, file, "", namespace)
 	}
+}
+
+// customReleaseKinds are the kinds of release that a cluster may lack.
+func customReleaseKinds() []*kinds.Kind {
+	return slices.DeleteFunc(kinds.Listed(), func(kind *kinds.Kind) bool { return !kind.Is(kinds.Release) || !kind.Custom })
 }
 
 // addSupportErrors reads an array of messages, or a map to them from a namespace or a custom resource.
@@ -82,15 +91,20 @@ func addSupportErrors(evidence *bundle.Evidence, file archive.File, resource str
 		byKey = map[string]string{"": file.Path + " reports an error"}
 	}
 	for _, key := range slices.Sorted(maps.Keys(byKey)) {
-		read := bundle.Read{What: resourceOf(resource), Namespace: key, Outcome: outcomeOf(byKey[key]), Detail: firstLine(byKey[key])}
-		if resource == "custom-resources" {
-			// A key that is no resource's name means that listing the definitions failed.
-			if read.What, read.Namespace = resourceOf(stem(key)), ""; !strings.Contains(key, ".") {
-				read.What = "helmreleases"
-			}
+		failed := func(what, namespace string) {
+			evidence.Reads = append(evidence.Reads, bundle.Read{What: what, Namespace: namespace, Outcome: outcomeOf(byKey[key]), Detail: firstLine(byKey[key])})
 		}
-		if read.What != "" {
-			evidence.Reads = append(evidence.Reads, read)
+		plural, group, namesResource := strings.Cut(key, ".")
+		switch kind := listedKind(resource, ""); {
+		case kind != nil:
+			failed(kind.Plural, key)
+		case resource != "custom-resources":
+		case namesResource:
+			failed(resourceOf(plural, group), "")
+		default: // listing the definitions failed
+			for _, kind := range customReleaseKinds() {
+				failed(kind.Plural, "")
+			}
 		}
 	}
 }
@@ -100,8 +114,8 @@ func addSupportErrors(evidence *bundle.Evidence, file archive.File, resource str
 func vouchForSupportBundle(evidence *bundle.Evidence, t tree) {
 	namespaces, all := supportNamespaces(t.data("cluster-resources/namespaces.json"))
 	definitions := t.data("cluster-resources/custom-resource-definitions.json")
-	for _, resource := range []string{"helmreleases.helm.toolkit.fluxcd.io", "kustomizations.kustomize.toolkit.fluxcd.io"} {
-		what, folder := stem(resource), "cluster-resources/custom-resources/"
+	for _, kind := range customReleaseKinds() {
+		what, resource, folder := kind.Plural, kind.Plural+"."+kind.Group, "cluster-resources/custom-resources/"
 		switch defined := bytes.Contains(definitions, []byte(`"`+resource+`"`)); {
 		case t.has(folder+resource+"/") || defined && t.has(folder):
 			for _, namespace := range namespaces {
@@ -111,11 +125,11 @@ func vouchForSupportBundle(evidence *bundle.Evidence, t tree) {
 			evidence.Reads = append(evidence.Reads, bundle.Read{What: what, Outcome: bundle.NotServed})
 		}
 	}
-	listed := map[bundle.Read]bool{}
+	listed, resources := map[bundle.Read]bool{}, map[string]bool{}
 	for _, read := range evidence.Reads {
-		listed[read] = true
+		listed[read], resources[read.What] = true, true
 	}
-	for _, what := range slices.Sorted(maps.Keys(kinds)) {
+	for _, what := range slices.Sorted(maps.Keys(resources)) {
 		missed := func(namespace string) bool {
 			return !listed[bundle.Read{What: what, Namespace: namespace, Outcome: bundle.OK}]
 		}

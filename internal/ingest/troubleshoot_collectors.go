@@ -48,7 +48,8 @@ func addKubeletSummary(evidence *bundle.Evidence, file archive.File) {
 		return
 	}
 	add := func(usage bundle.Usage, cpu *stats.CPUStats, memory *stats.MemoryStats) {
-		if usage.From = "kubelet"; cpu != nil && cpu.UsageNanoCores != nil {
+		usage.From = "kubelet"
+		if cpu != nil && cpu.UsageNanoCores != nil {
 			usage.Time, usage.MilliCPU = cpu.Time.UTC(), new(int64(*cpu.UsageNanoCores/1e6))
 		}
 		if memory != nil && memory.WorkingSetBytes != nil {

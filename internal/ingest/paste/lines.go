@@ -4,9 +4,6 @@ import (
 	"regexp"
 	"strings"
 	"time"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // Line is one line of text. Time is when it was printed, if that is known; ages in it count back from then.
@@ -22,22 +19,10 @@ var (
 	typography     = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u202f", " ", "\u200b", "", "\ufeff", "", "‘", "'", "’", "'", "“", `"`, "”", `"`)
 )
 
-// Decode returns a file's content as UTF-8, going by its byte order mark.
-func Decode(data []byte) []byte {
-	if len(data) == 0 || data[0] < 0xef {
-		return data
-	}
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return data
-	}
-	return decoded
-}
-
 // Lines splits text as people save it: in any line ending, with colour codes, or quoted and stressed in Markdown.
 func Lines(data []byte) []Line {
 	var lines []Line
-	for text := range strings.SplitSeq(typography.Replace(string(Decode(data))), "\n") {
+	for text := range strings.SplitSeq(typography.Replace(string(data)), "\n") {
 		if strings.Contains(text, "\x1b") {
 			text = terminalEscape.ReplaceAllString(text, "")
 		}

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/text/encoding/unicode"
-
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/internal/ingest/paste"
 )
@@ -52,13 +50,9 @@ func eachLine(prefix string) func(string) string {
 }
 
 var waysOfSaving = map[string]func(string) string{
-	"as it is": func(text string) string { return text },
-	"CRLF":     func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") },
-	"BOM":      func(text string) string { return "\ufeff" + text },
-	"UTF-16": func(text string) string {
-		encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
-		return encoded
-	},
+	"as it is":       func(text string) string { return text },
+	"CRLF":           func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") },
+	"BOM":            func(text string) string { return "\ufeff" + text },
 	"tabs as spaces": func(text string) string { return strings.ReplaceAll(text, "\t", "    ") },
 	"quoted":         eachLine("> "),
 	"indented":       eachLine("    "),

@@ -1,0 +1,100 @@
+package ingest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"regexp"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/internal/boundedyaml"
+)
+
+var errCutList = errors.New(`the list was cut short: no "kind: List" follows its items`)
+
+func isCut(problem error) bool {
+	return errors.Is(problem, errCutList) || errors.Is(problem, errTooLong)
+}
+
+var (
+	// listOpening is all that kubectl prints before the items.
+	listOpening = regexp.MustCompile(`\A(?:---\s+)?apiVersion: \S+\s*\z`)
+	listKind    = regexp.MustCompile(`\Akind: *["']?\w*List\b`)
+	firstItem   = regexp.MustCompile(`\Aitems:(?:\s|#[^\n]*)*?(\n *- )`)
+)
+
+// isCutList reports whether a YAML document is a list that ends before its kind. Unlike JSON, it may parse all the same.
+func isCutList(text []byte) bool {
+	items, kind := keyAt(text, "items:"), keyAt(text, "kind:")
+	switch {
+	case items < 0:
+		return listOpening.Match(text)
+	case kind >= 0:
+		return kind > items && !listKind.Match(text[kind:])
+	}
+	// Other programs' settings have items too.
+	return bytes.Contains(text, []byte("apiVersion:"))
+}
+
+// keyAt returns where a top-level key starts, or -1.
+func keyAt(text []byte, key string) int {
+	if bytes.HasPrefix(text, []byte(key)) {
+		return 0
+	}
+	if i := bytes.Index(text, []byte("\n"+key)); i >= 0 {
+		return i + 1
+	}
+	return -1
+}
+
+// wholeLines drops a line that does not end, as half a value can be valid and wrong.
+func wholeLines(text []byte) []byte { return text[:bytes.LastIndexByte(text, '\n')+1] }
+
+// salvageList returns the whole items of a list that was cut short, and what can be trusted of the last.
+func salvageList(text []byte) (kept []document, _ error) {
+	text = wholeLines(text)
+	items := keyAt(text, "items:")
+	if items < 0 {
+		return nil, nil
+	}
+	first := firstItem.FindSubmatch(text[items:])
+	if first == nil {
+		return nil, nil
+	}
+	last := bytes.LastIndex(text, first[1])
+	if last > items+len(first[0]) {
+		whole, err := boundedyaml.ToJSON(text[:last+1])
+		if err != nil {
+			return nil, err
+		}
+		kept = append(kept, document{json: whole, cut: true})
+	}
+	if item := salvageItem(text[last+1:]); item != nil {
+		kept = append(kept, document{json: item, cut: true, partial: true})
+	}
+	return kept, nil
+}
+
+// maxOpenLines bounds the search for the start of a quoted scalar that was left open. Each try parses the item.
+const maxOpenLines = 50
+
+// salvageItem returns an array of the item's lines that parse, or nil if they do not reach its name.
+func salvageItem(text []byte) []byte {
+	for range maxOpenLines {
+		array, err := boundedyaml.ToJSON(text)
+		if errors.Is(err, boundedyaml.ErrTooLarge) {
+			return nil
+		}
+		if err != nil {
+			text = wholeLines(text[:len(text)-1])
+			continue
+		}
+		var items []metav1.PartialObjectMetadata
+		if json.Unmarshal(array, &items) != nil || len(items) == 0 || items[0].Name == "" {
+			return nil
+		}
+		return array
+	}
+	return nil
+}
