@@ -146,7 +146,8 @@ func unpackRelease(release []byte) (*storedRelease, error) {
 		return nil, fmt.Errorf("release is not base64: %w", err)
 	}
 	if bytes.HasPrefix(data, []byte("\x1f\x8b\x08")) {
-		if data, err = inflateRelease(data); err != nil {
+		data, err = inflateRelease(data)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -69,7 +69,8 @@ func skimRef(doc string) Ref {
 			if key == "kind" {
 				ref.Kind = skimScalar(value)
 			}
-			if inMetadata = key == "metadata"; !inMetadata && sawMetadata && ref.Kind != "" {
+			inMetadata = key == "metadata"
+			if !inMetadata && sawMetadata && ref.Kind != "" {
 				break
 			}
 			sawMetadata = sawMetadata || inMetadata
@@ -156,7 +157,8 @@ func (r *renderedObjects) readContainers(node *yaml.Node, object *ReleaseObject)
 	for key, value := range yamlMembers(node) {
 		switch text := yamlText(value); {
 		case key == "image" && text != "":
-			if text = redact.Identifier(text); isImageText(text) && !slices.Contains(object.Images, text) && len(object.Images) < maxObjectImages {
+			text = redact.Identifier(text)
+			if isImageText(text) && !slices.Contains(object.Images, text) && len(object.Images) < maxObjectImages {
 				object.Images = append(object.Images, text)
 			}
 		case key == "env" && value.Kind == yaml.SequenceNode:

@@ -60,11 +60,13 @@ func CreateJournal(location, toolVersion string, journal Journal) (*JournalWrite
 }
 
 func (w *JournalWriter) start() (err error) {
-	if w.dir, err = makeNewDir(filepath.Join(w.place.dir, journalDir), ""); err != nil {
+	w.dir, err = makeNewDir(filepath.Join(w.place.dir, journalDir), "")
+	if err != nil {
 		return err
 	}
 	w.journal.Name = filepath.Base(w.dir)
-	if w.lock, err = os.Open(w.dir); err != nil {
+	w.lock, err = os.Open(w.dir)
+	if err != nil {
 		return err
 	}
 	// Where there are no locks, a collector still stops the recorder but cannot wait for it.
@@ -72,7 +74,8 @@ func (w *JournalWriter) start() (err error) {
 	if err := os.WriteFile(filepath.Join(w.dir, recordingFile), nil, fileMode); err != nil {
 		return err
 	}
-	if w.file, err = os.OpenFile(filepath.Join(w.dir, journalFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, fileMode); err != nil {
+	w.file, err = os.OpenFile(filepath.Join(w.dir, journalFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, fileMode)
+	if err != nil {
 		return err
 	}
 	return w.save()
@@ -142,7 +145,8 @@ func (w *JournalWriter) Put(at time.Time, what, namespace, name string, value an
 		w.Delete(at, what, namespace, name)
 		known = false
 	}
-	if w.last[e.id()] = e.Object; known {
+	w.last[e.id()] = e.Object
+	if known {
 		e.Op, e.Object = opPatch, encodeLine(mergePatch(before, object))
 	}
 	w.append(e)
@@ -211,7 +215,8 @@ func (w *JournalWriter) append(e entry) {
 	}
 	e.Time = e.Time.UTC().Truncate(time.Millisecond)
 	line := append(encodeLine(e), '\n')
-	if w.size += len(line); w.size > w.limit {
+	w.size += len(line)
+	if w.size > w.limit {
 		w.err = fmt.Errorf("the journal reached its limit of %d MiB", w.limit>>20)
 		_, _ = w.file.Write(append(encodeLine(entry{Time: e.Time, Op: opGap, Detail: w.err.Error()}), '\n'))
 		return

@@ -62,7 +62,8 @@ func (w *Writer) start() (err error) {
 	if label := w.snapshot.Label; label != "" {
 		stem += "-" + fileName(label[:min(len(label), 64)], "")
 	}
-	if w.dir, err = makeNewDir(filepath.Join(parent, stem), ""); err != nil {
+	w.dir, err = makeNewDir(filepath.Join(parent, stem), "")
+	if err != nil {
 		return err
 	}
 	w.snapshot.Name = filepath.Base(w.dir)

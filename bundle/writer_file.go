@@ -30,7 +30,8 @@ type atomicFile struct {
 func newAtomicFile(target string) *atomicFile {
 	f := &atomicFile{target: target}
 	dir := filepath.Dir(target)
-	if f.err = os.MkdirAll(dir, dirMode); f.err == nil {
+	f.err = os.MkdirAll(dir, dirMode)
+	if f.err == nil {
 		f.temp, f.err = createNew(filepath.Join(dir, tempPrefix+rand.Text()))
 		f.buffer = bufio.NewWriterSize(f.temp, 32<<10)
 	}

@@ -149,7 +149,8 @@ func (s *snapshot) fetchLog(ctx context.Context, want wantedLog) (*bundle.Log, b
 	}
 	if err != nil {
 		// A line that was cut short may end in part of a secret, which could not be recognised.
-		if text = text[:strings.LastIndexByte(text, '\n')+1]; text == "" {
+		text = text[:strings.LastIndexByte(text, '\n')+1]
+		if text == "" {
 			return nil, read, err
 		}
 	}

@@ -104,7 +104,8 @@ func (d *deathWatch) see(c change) {
 		track = &podTrack{uid: head.Metadata.UID}
 		d.pods[c.key] = track
 	}
-	if track.node = p.Spec.NodeName; !track.leaving {
+	track.node = p.Spec.NodeName
+	if !track.leaving {
 		track.ready, track.leaving = p.ready() || p.Status.Phase == corev1.PodSucceeded, head.Metadata.DeletionTimestamp != ""
 	}
 	for _, status := range slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses) {
@@ -189,7 +190,8 @@ func (d *deathWatch) fetch(want lastWords) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if log == nil {
-		if read.What = bundle.ReadLog; statusCode(err) == http.StatusForbidden {
+		read.What = bundle.ReadLog
+		if statusCode(err) == http.StatusForbidden {
 			read.Name = ""
 		}
 		d.tell(ended(ctx, read, err))

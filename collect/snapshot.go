@@ -128,7 +128,8 @@ func (s *snapshot) connect(ctx context.Context) error {
 	}
 	s.redactor.Learn(credentialsOf(config)...)
 	s.homeNamespace = namespace
-	if s.client, err = newClient(config, s.limits); err != nil {
+	s.client, err = newClient(config, s.limits)
+	if err != nil {
 		return fmt.Errorf("kubeconfig: %w", err)
 	}
 	if s.returnsToLeft(ctx) {

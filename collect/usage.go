@@ -164,7 +164,10 @@ func (s *snapshot) readSummaries(ctx context.Context, nodes []string) []summary 
 		tasks.start(bundle.ReadNodeUsage, func() {
 			if err := refusal.Load(); err != nil {
 				summaries[i] = summary{node: node, err: *err}
-			} else if summaries[i] = s.readSummary(ctx, node); statusCode(summaries[i].err) == http.StatusForbidden {
+				return
+			}
+			summaries[i] = s.readSummary(ctx, node)
+			if statusCode(summaries[i].err) == http.StatusForbidden {
 				refusal.Store(&summaries[i].err)
 			}
 		})
@@ -225,7 +228,8 @@ func (s *snapshot) recordUsage(ctx context.Context, what string, m measurements,
 		s.record(ended(ctx, bundle.Read{What: what}, err))
 		return
 	}
-	if read.Outcome = bundle.OK; m.err != nil {
+	read.Outcome = bundle.OK
+	if m.err != nil {
 		read.Detail = m.err.Error()
 		if len(failed) == len(summaries) {
 			read.Outcome = bundle.CutOff

@@ -73,7 +73,8 @@ func (f *follower) check(ctx context.Context) {
 		return
 	}
 	address := addressMark(config)
-	if f.astray = false; slices.Contains(f.left, address) {
+	f.astray = false
+	if slices.Contains(f.left, address) {
 		return
 	}
 	if !slices.Contains(f.named, address) {
@@ -84,7 +85,8 @@ func (f *follower) check(ctx context.Context) {
 		f.observer.reachable(errors.New("the kubeconfig now names another cluster"))
 		f.leave()
 	}
-	if f.astray = moved; !f.due(config, namespace, moved) {
+	f.astray = moved
+	if !f.due(config, namespace, moved) {
 		return
 	}
 	l, err := f.dial(ctx, config, namespace)
@@ -169,7 +171,8 @@ func (f *follower) dial(ctx context.Context, config *rest.Config, namespace stri
 		return nil, err
 	}
 	f.redactor.Learn(credentialsOf(config)...)
-	if l.client, err = newClient(config, f.limits); err != nil {
+	l.client, err = newClient(config, f.limits)
+	if err != nil {
 		return nil, fmt.Errorf("kubeconfig: %w", err)
 	}
 	l.uid, err = l.client.clusterUID(ctx)

@@ -70,7 +70,8 @@ func imagesCheckAction(c *cli.Context) error {
 		return errors.New("--wait must not be negative")
 	}
 	var err error
-	if options.Registry, err = imageGateOptions(c); err != nil {
+	options.Registry, err = imageGateOptions(c)
+	if err != nil {
 		return err
 	}
 	mentions, err := imagesToCheck(c)

@@ -65,7 +65,8 @@ func driftOptions(c *cli.Context) (options images.DriftOptions, err error) {
 		}
 		options.Track = append(options.Track, tracked)
 	}
-	if options.Registry, err = imageGateOptions(c); err == nil && c.IsSet("state") {
+	options.Registry, err = imageGateOptions(c)
+	if err == nil && c.IsSet("state") {
 		options.State, err = images.LoadState(c.String("state"))
 	}
 	return options, err

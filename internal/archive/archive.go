@@ -69,7 +69,8 @@ func (l *loader) load(path string) ([]File, error) {
 	switch {
 	case err != nil:
 	case info.IsDir():
-		if err = l.readFolder(path, ""); err == nil && l.entries == 0 {
+		err = l.readFolder(path, "")
+		if err == nil && l.entries == 0 {
 			err = errEmptyFolder
 		}
 	case info.Mode().IsRegular():

@@ -148,7 +148,8 @@ func readLog(r io.Reader, size, limit int64) (data []byte, cut bool, err error) 
 	// The rest of the stream goes round the ring, which is then rotated so that its oldest byte is first.
 	n := len(ring)
 	for n == len(ring) {
-		if n, err = fill(r, ring); err != nil {
+		n, err = fill(r, ring)
+		if err != nil {
 			return nil, false, err
 		}
 	}

@@ -37,7 +37,8 @@ var imageIDShape = regexp.MustCompile(`^(?:[a-z-]+://)?(?:(.+)@)?(?:sha256:)?([0
 func newComparison(s subject, l *lookup, track []registry.Reference) *comparison {
 	c := &comparison{subject: s, lookup: l, pulled: s.ref}
 	var err error
-	if c.parsed, err = registry.Parse(s.ref); err != nil {
+	c.parsed, err = registry.Parse(s.ref)
+	if err != nil {
 		return c
 	}
 	c.pulled = c.parsed.Pulled()
@@ -68,7 +69,8 @@ func (c *comparison) place(cluster, required []registry.Platform) {
 		return
 	}
 	for _, mention := range c.mentions {
-		if c.nodes = append(c.nodes, mention.nodes...); mention.indirect {
+		c.nodes = append(c.nodes, mention.nodes...)
+		if mention.indirect {
 			c.anyOf = cluster
 		}
 	}

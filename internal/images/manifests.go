@@ -76,7 +76,8 @@ func (f *finder) document(node *yaml.Node, itemKind string) {
 
 // walk looks at a node that is at path, as the value of key or an item of it.
 func (f *finder) walk(node *yaml.Node, key, path string) {
-	if node = unalias(node); node.Kind == yaml.ScalarNode || f.walked[visit{node: node, key: key}] {
+	node = unalias(node)
+	if node.Kind == yaml.ScalarNode || f.walked[visit{node: node, key: key}] {
 		return
 	}
 	f.walked[visit{node: node, key: key}] = true

@@ -31,7 +31,8 @@ func fields(mapping *yaml.Node) iter.Seq2[string, *yaml.Node] {
 				case key == "<<":
 					queue = append(append(queue, value), items(value)...)
 				case !seen[key]:
-					if seen[key] = true; !yield(key, value) {
+					seen[key] = true
+					if !yield(key, value) {
 						return
 					}
 				}
@@ -58,7 +59,8 @@ func items(sequence *yaml.Node) []*yaml.Node {
 
 // scalar is as it was typed, so that the tag 1.10 is not 1.1. It is empty for null and for anything else.
 func scalar(node *yaml.Node) string {
-	if node = unalias(node); node == nil || node.Kind != yaml.ScalarNode || node.Tag == "!!null" {
+	node = unalias(node)
+	if node == nil || node.Kind != yaml.ScalarNode || node.Tag == "!!null" {
 		return ""
 	}
 	return node.Value

@@ -89,7 +89,8 @@ func (c *cluster) add(use Use, spec *corev1.PodSpec, pod string, statuses []core
 		}
 	}
 	for i, container := range slices.Concat(spec.InitContainers, spec.Containers) {
-		if use.Field = "container " + container.Name; i < len(spec.InitContainers) {
+		use.Field = "container " + container.Name
+		if i < len(spec.InitContainers) {
 			use.Field = "init " + use.Field
 		}
 		mention := Mention{container.Image, use, whyNotPulled(container.Image, string(container.ImagePullPolicy)), placement{nodes: nodes}}

@@ -68,7 +68,8 @@ func fromCRI(data []byte) []byte {
 		if len(fields) == 4 {
 			text = append(text, fields[3]...)
 		}
-		if continued = string(fields[2]) == "P"; !continued {
+		continued = string(fields[2]) == "P"
+		if !continued {
 			text = append(text, '\n')
 		}
 	}

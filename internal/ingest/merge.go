@@ -17,7 +17,7 @@ func mergeRun(parts []*bundle.Evidence) *bundle.Evidence {
 	hasObjects := false
 	for _, part := range parts {
 		all.Merge(part)
-		if uids, _ := fingerprint(part); len(uids) > 0 {
+		if hasLiveObjects(part) {
 			hasObjects, captured = true, later(captured, part.Time)
 		}
 	}
@@ -27,15 +27,27 @@ func mergeRun(parts []*bundle.Evidence) *bundle.Evidence {
 	return all
 }
 
-// fingerprint returns the UIDs of the objects other than events, and the last time at which anything happened.
+// isLive reports whether an object came whole from an API server. An event does not show a state.
+func isLive(object bundle.Object) bool {
+	_, isEvent := object.Value.(*bundle.Event)
+	return object.UID != "" && !isEvent
+}
+
+func hasLiveObjects(e *bundle.Evidence) bool {
+	for object := range e.All() {
+		if isLive(object) {
+			return true
+		}
+	}
+	return false
+}
+
+// fingerprint returns the UIDs of the live objects, and the last time at which anything happened.
 func fingerprint(e *bundle.Evidence) (uids map[string]bool, last time.Time) {
 	uids = map[string]bool{}
 	for object := range e.All() {
-		if _, isEvent := object.Value.(*bundle.Event); isEvent {
-			continue
-		}
 		last = later(last, object.CreationTimestamp.Time)
-		if object.UID != "" {
+		if isLive(object) {
 			uids[string(object.UID)] = true
 		}
 	}
