@@ -88,7 +88,7 @@ func TestDiff(t *testing.T) {
 	t.Run("trouble that no release reports", func(t *testing.T) {
 		node := `{kind: Node, metadata: {name: n2}, status: {conditions: [{type: Ready, status: "%s"}]}}`
 		green(t).add(node, "Unknown").add(`{kind: Pod, metadata: {name: p, namespace: other}, status: {%s}}`, missingImage).
-			against(t, "node-not-ready unhealthy-pod|||", green(t).add(node, "True"))
+			against(t, "image-not-found node-not-ready|||", green(t).add(node, "True"))
 	})
 	t.Run("swapped arguments", func(t *testing.T) {
 		v := withNext(green(t)).against(t, "||helm-timeout retried|", red(t))

@@ -32,8 +32,12 @@ func TestPodsThatEndedLongAgoExplainNothing(t *testing.T) {
 			failing := func() cluster {
 				return newCluster(t).release("app", "", timedOut).pod("app", "web-1", runningUnready(5))
 			}
+			outcome := "healthy"
+			if cause == "node-not-ready" {
+				outcome = "inconclusive" // the node itself is still down
+			}
 			leave(failing(), -day).expect(t, "failed app=helm-timeout")
-			leave(newCluster(t).release("app", "", ready).pod("app", "web-1", readySince(5)), -day).expect(t, "healthy")
+			leave(newCluster(t).release("app", "", ready).pod("app", "web-1", readySince(5)), -day).expect(t, outcome)
 			if v := analyze.Run(leave(failing(), 100).Evidence); string(v.Roots[0].Cause) != cause {
 				t.Errorf("a pod that ended during the attempt gave %s", brief(v))
 			}

@@ -27,17 +27,16 @@ func TestReadyIsNotEnoughBesideAFailureThatItMayHide(t *testing.T) {
 		return newCluster(t).release("app", "", ready).
 			add(`{kind: Pod, metadata: {name: pg-1, namespace: %s, ownerReferences: [%s]}, status: {%s}}`, namespace, owners, crashLooping)
 	}
-	stray("ns", "{kind: Cluster, name: pg}").expect(t, "inconclusive", "Pod ns/pg-1 is failing")
+	stray("ns", "{kind: Cluster, name: pg}").expect(t, "failed pg-1=crash-loop")
 	stray("ns", "{kind: Cluster, name: pg}").testExited(0).expect(t, "healthy")
-	stray("other", "{kind: Cluster, name: pg}").expect(t, "healthy")
-	stray("ns", "").expect(t, "healthy")
+	stray("other", "").expect(t, "failed pg-1=crash-loop")
 
 	source := func(name string) cluster {
 		return newCluster(t).release("app", "chartRef: {kind: OCIRepository, name: used}", ready).
 			add(`{apiVersion: source.toolkit.fluxcd.io/v1, kind: OCIRepository, metadata: {name: %s, namespace: ns}, status: {conditions: [%s]}}`,
 				name, condition("Ready", "False", "Failed", "denied", 400))
 	}
-	source("used").expect(t, "inconclusive", "old revision")
+	source("used").expect(t, "inconclusive", "OCIRepository ns/used is not ready")
 	source("unused").expect(t, "healthy")
 
 	c := newCluster(t).release("app", "", ready).add(`{kind: Node, metadata: {name: n1}, status: {conditions: [{type: Ready, status: Unknown}]}}`)

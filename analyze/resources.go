@@ -1,30 +1,26 @@
 package analyze
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	resourcehelper "k8s.io/component-helpers/resource"
 
-	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/compare"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/kinds"
 )
 
 const (
-	resourcesConfirmed    = "confirmed"
-	resourcesRuledOut     = "ruled-out"
-	resourcesNotCollected = "not-collected"
-	// saturated is the usage, in percent of allocatable, from which a node is short of a resource.
-	saturated = 90
+	resourcesConfirmed = "confirmed"
+	resourcesRuledOut  = "ruled-out"
 )
-
-// requests returns what the scheduler counts for the pod.
-func (p *pod) requests() corev1.ResourceList {
-	return resourcehelper.PodRequests(&corev1.Pod{Spec: *p.spec, Status: *p.status}, resourcehelper.PodResourcesOptions{})
-}
 
 func amountOf(list corev1.ResourceList) Amount {
 	return Amount{MilliCPU: list.Cpu().MilliValue(), MemoryBytes: list.Memory().Value()}
@@ -35,37 +31,17 @@ func (a Amount) percentOf(whole Amount) int64 {
 	return max(100*a.MilliCPU/max(whole.MilliCPU, 1), 100*a.MemoryBytes/max(whole.MemoryBytes, 1))
 }
 
-func (q *inquiry) weighResources() Resources {
-	var r Resources
+func weighResources(ix *cluster.Index) (r Resources) {
+	isRow := func(p *cluster.Pod) bool { return p.Origin.Partial }
+	podsComplete := ix.Complete(kinds.Pod.Plural, "") && !slices.ContainsFunc(ix.Pods(), isRow)
 	byName := map[string]*NodeResources{}
-	podsComplete := q.complete("pods", "") && !slices.ContainsFunc(q.pods, func(p *pod) bool { return p.origin.Partial })
-	for name, node := range q.nodes {
-		if len(node.Status.Allocatable) > 0 {
-			byName[name] = q.weighNode(node, podsComplete)
+	for _, node := range ix.Nodes() {
+		if len(node.Node().Status.Allocatable) > 0 {
+			byName[node.Name] = weighNode(ix, node, podsComplete)
 		}
 	}
-	for _, p := range q.pods {
-		node := byName[p.node()]
-		if node == nil {
-			node = &NodeResources{}
-		}
-		if node.Requests != nil && p.living() && p.status.Phase != corev1.PodSucceeded && p.status.Phase != corev1.PodFailed {
-			requests := amountOf(p.requests())
-			node.Requests.MilliCPU += requests.MilliCPU
-			node.Requests.MemoryBytes += requests.MemoryBytes
-		}
-		kills := len(filter(p.containers, (*container).oomKilled))
-		node.OOMKills, r.OOMKills = node.OOMKills+kills, r.OOMKills+kills
-		old := p.whole() && p.ended() && !p.endedBy().IsZero() && q.now.Sub(p.endedBy()) > 24*time.Hour
-		if _, evicted := q.eviction(p); evicted && !old {
-			node.Evictions, r.Evictions = node.Evictions+1, r.Evictions+1
-		}
-		if strings.Contains(p.condition(corev1.PodScheduled).Message, "Insufficient") ||
-			slices.ContainsFunc(p.events, func(e *event) bool {
-				return e.Reason == "FailedScheduling" && strings.Contains(e.Message, "Insufficient")
-			}) {
-			r.SchedulingFailures++
-		}
+	for _, p := range ix.Pods() {
+		r.addPod(ix, p, cmp.Or(byName[p.NodeName()], &NodeResources{}))
 	}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		r.Nodes = append(r.Nodes, *byName[name])
@@ -74,75 +50,118 @@ func (q *inquiry) weighResources() Resources {
 	return r
 }
 
-func (q *inquiry) weighNode(node *bundle.Node, podsComplete bool) *NodeResources {
-	weighed := &NodeResources{Name: node.Name, Ready: !isDown(node), Allocatable: amountOf(node.Status.Allocatable)}
+func (r *Resources) addPod(ix *cluster.Index, p *cluster.Pod, node *NodeResources) {
+	if node.Requests != nil && p.Living() && !p.Finished() {
+		requests := amountOf(p.Requests())
+		node.Requests.MilliCPU += requests.MilliCPU
+		node.Requests.MemoryBytes += requests.MemoryBytes
+	}
+	kills := len(list.Where(p.Containers, (*cluster.Container).OOMKilled))
+	node.OOMKills, r.OOMKills = node.OOMKills+kills, r.OOMKills+kills
+	endedLongAgo := p.Whole() && p.Ended() && when.Between(p.EndedBy(), ix.Now()) > when.LongAgo
+	if p.Evicted() && !endedLongAgo {
+		node.Evictions, r.Evictions = node.Evictions+1, r.Evictions+1
+	}
+	const noRoom = "Insufficient"
+	refusedForRoom := func(e *cluster.Event) bool {
+		return e.Reason == "FailedScheduling" && strings.Contains(e.Message, noRoom)
+	}
+	if strings.Contains(p.PodCondition(corev1.PodScheduled).Message, noRoom) || slices.ContainsFunc(p.Events, refusedForRoom) {
+		r.SchedulingFailures++
+	}
+}
+
+// pastPressure has the events in which pressure that has passed survives.
+var pastPressure = map[string]string{
+	"NodeHasInsufficientMemory": "MemoryPressure", "NodeHasDiskPressure": "DiskPressure", "NodeHasInsufficientPID": "PIDPressure", "SystemOOM": "SystemOOM",
+}
+
+func weighNode(ix *cluster.Index, node *cluster.Object, podsComplete bool) *NodeResources {
+	status := node.Node().Status
+	weighed := &NodeResources{Name: node.Name, Ready: !node.IsDown(), Allocatable: amountOf(status.Allocatable)}
 	if podsComplete {
 		weighed.Requests = &Amount{}
 	}
-	for _, condition := range node.Status.Conditions {
+	for _, condition := range status.Conditions {
 		if strings.HasSuffix(string(condition.Type), "Pressure") && condition.Status == corev1.ConditionTrue {
 			weighed.Pressure = append(weighed.Pressure, string(condition.Type))
 		}
 	}
-	// Pressure that has passed survives only in events.
-	past := map[string]string{"NodeHasInsufficientMemory": "MemoryPressure", "NodeHasDiskPressure": "DiskPressure", "NodeHasInsufficientPID": "PIDPressure", "SystemOOM": "SystemOOM"}
-	for _, e := range q.events[Ref{Kind: "Node", Name: node.Name}] {
-		if pressure := past[e.Reason]; pressure != "" && !slices.Contains(weighed.Pressure, pressure) {
+	for _, e := range ix.AllEvents(node.Key) {
+		if pressure := pastPressure[e.Reason]; pressure != "" && !slices.Contains(weighed.Pressure, pressure) {
 			weighed.Pressure = append(weighed.Pressure, pressure)
 		}
 	}
 	// With a journal there are many samples, and the peak is the one that matters.
-	for _, usage := range q.Usage {
-		if usage.Node == node.Name && usage.Pod == "" && usage.MilliCPU != nil && usage.MemoryBytes != nil {
-			if weighed.Usage == nil {
-				weighed.Usage = &Amount{}
-			}
-			weighed.Usage = &Amount{max(weighed.Usage.MilliCPU, *usage.MilliCPU), max(weighed.Usage.MemoryBytes, *usage.MemoryBytes)}
+	for _, usage := range ix.Evidence().Usage {
+		isOfNode := usage.Node == node.Name && usage.Pod == ""
+		if isOfNode && usage.MilliCPU != nil && usage.MemoryBytes != nil {
+			peak := cmp.Or(weighed.Usage, &Amount{})
+			weighed.Usage = &Amount{max(peak.MilliCPU, *usage.MilliCPU), max(peak.MemoryBytes, *usage.MemoryBytes)}
 		}
 	}
 	return weighed
 }
 
+func (r Resources) load() compare.Load {
+	l := compare.Load{Nodes: len(r.Nodes), Requested: compare.NotMeasured, Used: compare.NotMeasured, Text: r.Text}
+	for _, node := range r.Nodes {
+		l.MilliCPU, l.MemoryBytes = l.MilliCPU+node.Allocatable.MilliCPU, l.MemoryBytes+node.Allocatable.MemoryBytes
+		l.Pressure = append(l.Pressure, node.Pressure...)
+		if node.Requests != nil {
+			l.Requested = max(l.Requested, node.Requests.percentOf(node.Allocatable))
+		}
+		if node.Usage != nil {
+			l.Used = max(l.Used, node.Usage.percentOf(node.Allocatable))
+		}
+	}
+	return l
+}
+
+// shortage says what the nodes were short of, or is empty.
+func (r Resources) shortage() string {
+	if r.Status != resourcesConfirmed {
+		return ""
+	}
+	return r.Text
+}
+
 func (r Resources) judge(podsComplete bool) (status, text string) {
-	var trouble []string
-	var requested, used int64
-	measured := true
+	load, trouble := r.load(), r.trouble()
+	switch {
+	case len(trouble) > 0:
+		return resourcesConfirmed, words.Listed(trouble, 4)
+	case len(r.Nodes) == 0:
+		return notCollected, "nodes were not collected"
+	case !podsComplete:
+		return notCollected, "no node has pressure, but not all pods were collected"
+	case slices.ContainsFunc(r.Nodes, func(node NodeResources) bool { return node.Usage == nil }):
+		return resourcesRuledOut, fmt.Sprintf("requests %d%% of allocatable, no pressure, no OOM kill; usage not collected", load.Requested)
+	}
+	return resourcesRuledOut, fmt.Sprintf("requests %d%% and usage %d%% of allocatable, no pressure, no OOM kill", load.Requested, load.Used)
+}
+
+func (r Resources) trouble() (trouble []string) {
 	for _, node := range r.Nodes {
 		if len(node.Pressure) > 0 {
-			trouble = append(trouble, node.Name+" had "+listed(node.Pressure, 4))
+			trouble = append(trouble, node.Name+" had "+words.Listed(node.Pressure, 4))
 		}
-		if node.Requests != nil {
-			requested = max(requested, node.Requests.percentOf(node.Allocatable))
-		}
-		if measured = measured && node.Usage != nil; node.Usage == nil {
-			continue
-		}
-		used = max(used, node.Usage.percentOf(node.Allocatable))
-		if cpu := (Amount{MilliCPU: node.Usage.MilliCPU}).percentOf(node.Allocatable); cpu >= saturated {
+		usage := cmp.Or(node.Usage, &Amount{})
+		if cpu := (Amount{MilliCPU: usage.MilliCPU}).percentOf(node.Allocatable); cpu >= compare.Saturated {
 			trouble = append(trouble, fmt.Sprintf("%s used %d%% of its CPU", node.Name, cpu))
 		}
-		if memory := (Amount{MemoryBytes: node.Usage.MemoryBytes}).percentOf(node.Allocatable); memory >= saturated {
+		if memory := (Amount{MemoryBytes: usage.MemoryBytes}).percentOf(node.Allocatable); memory >= compare.Saturated {
 			trouble = append(trouble, fmt.Sprintf("%s used %d%% of its memory", node.Name, memory))
 		}
 	}
 	if r.OOMKills > 0 {
-		trouble = append(trouble, counted(r.OOMKills, "OOM-killed container"))
+		trouble = append(trouble, words.Counted(r.OOMKills, "OOM-killed container"))
 	}
 	if r.Evictions > 0 {
-		trouble = append(trouble, counted(r.Evictions, "evicted pod"))
+		trouble = append(trouble, words.Counted(r.Evictions, "evicted pod"))
 	}
 	if r.SchedulingFailures > 0 {
-		trouble = append(trouble, "no room for "+counted(r.SchedulingFailures, "pod"))
+		trouble = append(trouble, "no room for "+words.Counted(r.SchedulingFailures, "pod"))
 	}
-	switch {
-	case len(trouble) > 0:
-		return resourcesConfirmed, listed(trouble, 4)
-	case len(r.Nodes) == 0:
-		return resourcesNotCollected, "nodes were not collected"
-	case !podsComplete:
-		return resourcesNotCollected, "no node has pressure, but not all pods were collected"
-	case !measured:
-		return resourcesRuledOut, fmt.Sprintf("requests %d%% of allocatable, no pressure, no OOM kill; usage not collected", requested)
-	}
-	return resourcesRuledOut, fmt.Sprintf("requests %d%% and usage %d%% of allocatable, no pressure, no OOM kill", requested, used)
+	return trouble
 }

@@ -1,119 +1,144 @@
 package analyze
 
-import "slices"
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
 
-// findRoots picks the roots from the first of three groups that has any: units with a fault,
-// units that report none but whose workloads fail, and units that are merely not done.
-func (q *inquiry) findRoots() {
-	markCycles(q.units)
-	for _, u := range q.units {
-		if len(u.cycle) > 0 {
-			q.diagnose(u)
+	"github.com/inquest/inquest/analyze/internal/cause"
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/trace"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube"
+)
+
+// showsDate is the age from which a first failure is dated. Reports show the time of day alone.
+const showsDate = 12 * time.Hour
+
+// describeRoots returns the roots, those that block most first, and each as a note for a diff.
+func describeRoots(r *trace.Result, resources Resources) (roots []Root, asNotes []cause.Note) {
+	shares := map[string]int{}
+	for _, n := range r.Roots() {
+		note := cause.Note{Key: n.Key, Code: n.Finding.Cause.Code, Text: rootText(r.Index, n), Evidence: rootEvidence(r.Index, n)}
+		root := describeRoot(r.Index, n, resources)
+		root.Text, root.Evidence = note.Text, citations(note.Evidence)
+		roots, asNotes = append(roots, root), append(asNotes, note)
+		shares[root.Shared]++
+	}
+	for i := range roots {
+		if shares[roots[i].Shared] == 1 {
+			roots[i].Shared = ""
 		}
 	}
-	roots := unblocked(filter(q.units, (*unit).faulty))
-	if len(roots) == 0 && !q.testPassed() {
-		roots = q.failingThoughSettled()
-	}
-	if len(roots) == 0 && !q.testPassed() {
-		roots = unblocked(filter(q.units, func(u *unit) bool { return !u.settled() }))
-	}
-	for _, root := range roots {
-		root.isRoot = true
-	}
-	for _, root := range roots {
-		walk([]*unit{root}, true, func(u, _ *unit) bool {
-			if !u.isRoot {
-				u.blockedBy = append(u.blockedBy, root)
-			}
-			return true
-		})
-	}
+	return roots, asNotes
 }
 
-// faulty reports whether a unit has a fault of its own, so that waiting would not help it.
-func (u *unit) faulty() bool {
-	switch {
-	case u.settled():
-		return false
-	case u.diagnosis.rule == suspended:
-		return u.state == stateFailed || slices.ContainsFunc(u.awaitedBy, (*edge).unready)
+func describeRoot(ix *cluster.Index, n *trace.Node, resources Resources) Root {
+	f := n.Finding
+	root := Root{
+		Ref: n.Ref, Cause: Cause(f.Cause.Code), Signature: n.Signature(),
+		Culprit:   Culprit{Ref: f.Culprit.Ref, Container: f.Culprit.Container, Image: f.Culprit.Image, Node: f.Culprit.Node, Guessed: f.Culprit.Guessed},
+		Unsettled: f.Unsettled, Next: f.NextStep(), Command: imageCommand(ix, f), Shared: f.Shared, Blocks: branches(n),
+		Final: f.Cause.Final && !f.Mendable && !n.Respecified, WaitingFor: f.WaitingFor,
 	}
-	return u.state == stateFailed || u.state == stateUnseen || u.diagnosis.deep() || u.diagnosis.rule != inProgress
-}
-
-// unblocked returns the candidates that wait on no other. No other root's mending would help
-// a member of a cycle or a unit with a missing dependency, so those always stay.
-func unblocked(candidates []*unit) []*unit {
-	behind := map[*unit]bool{}
-	walk(candidates, true, func(u, _ *unit) bool {
-		behind[u] = true
-		return true
-	})
-	return filter(candidates, func(u *unit) bool { return !behind[u] || len(u.cycle) > 0 || len(u.missing) > 0 })
-}
-
-// failingThoughSettled returns the releases whose workloads fail, or else such workloads that no release owns.
-func (q *inquiry) failingThoughSettled() []*unit {
-	failing := filter(q.units, func(u *unit) bool { return u.settled() && u.diagnosis.deep() && !q.failsWhenGreenToo(u) })
-	if releases := filter(failing, (*unit).isRelease); len(releases) > 0 {
-		return releases
+	if root.Command != "" {
+		root.Next += "; " + root.Command
 	}
-	return failing
-}
-
-func (q *inquiry) failsWhenGreenToo(u *unit) bool {
-	return slices.ContainsFunc(q.baselines, func(green *inquiry) bool {
-		return slices.ContainsFunc(green.units, func(other *unit) bool {
-			return other.settled() && signature(other) == signature(u) && green.culpritWorkload(other) == q.culpritWorkload(u)
-		})
-	})
-}
-
-// culpritWorkload is the stable name of the workload that a unit's diagnosis blames.
-func (q *inquiry) culpritWorkload(u *unit) Ref {
-	if o := q.objects[u.diagnosis.culprit.Ref]; o != nil {
-		return q.stableWorkload(o)
+	if n.Is(kinds.Pod) && root.Shared == "" {
+		root.Shared = "workload " + kube.WithoutGeneratedSuffix(kinds.Pod, n.Name)
 	}
-	return stableRef(u.ref)
-}
-
-func (q *inquiry) blocked() []Blocked {
-	var blocked []Blocked
-	for _, u := range q.units {
-		if len(u.blockedBy) > 0 {
-			entry := Blocked{Ref: u.ref}
-			for _, root := range u.blockedBy {
-				entry.Roots = append(entry.Roots, root.ref)
-			}
-			blocked = append(blocked, entry)
+	if first := n.First; first != nil {
+		root.FirstFailure = &FirstFailure{
+			Reason: ix.Scrub(first.Reason), Cause: Cause(f.FirstCause().Code), Time: cluster.Stamp(first.First),
+			Message: ix.Quote(first.Message), Text: first.Text(ix), Source: ix.Cite(first.Origin, n.Key, first.First, "").Source, Lost: n.FirstLost,
 		}
 	}
-	return blocked
+	for _, reason := range slices.Sorted(maps.Keys(n.Retries)) {
+		root.Retries = append(root.Retries, Retry{Reason: ix.Scrub(reason), Count: n.Retries[reason]})
+	}
+	// No pull or shortage holds up an uninstall.
+	if f.Attempt.Waiting && !n.Deleting {
+		root.ruleOut(f, resources)
+	}
+	return root
+}
+
+func rootText(ix *cluster.Index, n *trace.Node) string {
+	text := n.Finding.Text
+	if n.State == deploy.Ready && n.Standing != deploy.Unseen {
+		text += " The release itself reports success: " + n.Tool.Waiter + " did not wait for this, or it broke afterwards."
+	}
+	if n.First == nil {
+		return text
+	}
+	if at := cluster.Stamp(n.First.First).Time; when.Between(at, ix.Now()) > showsDate {
+		text += " It has been failing since " + at.Format(time.DateOnly) + "."
+	}
+	return text
+}
+
+func rootEvidence(ix *cluster.Index, n *trace.Node) []cluster.Citation {
+	evidence := slices.Clone(n.Finding.Evidence)
+	if n.Remediation != nil {
+		evidence = append(evidence, n.Cite(ix, *n.Remediation))
+	}
+	if culprit := n.Finding.Culprit; culprit.Guessed {
+		evidence = append(evidence, ix.Infer(culprit.Key, "a guess: only its name or namespace ties it to "+n.Name))
+	}
+	for _, e := range n.AwaitedBy {
+		if e.Inferred && e.Holds() && n.IsRelease() {
+			evidence = append(evidence, ix.Infer(e.From.Key, e.From.Name+" is blocked because "+e.Why))
+		}
+	}
+	return evidence
+}
+
+// ruleOut clears the two usual suspects, a slow pull and a shortage, where the evidence can.
+func (root *Root) ruleOut(f *cause.Finding, resources Resources) {
+	a := f.Attempt
+	if a.PullsMeasurable() {
+		busy, _ := a.PullTime()
+		root.Pull = &PullShare{Seconds: busy.Seconds(), WindowSeconds: a.Window.Length().Seconds()}
+		if f.Cause.Stage >= cause.Running && a.Failure != nil && !a.IsHalf(busy) {
+			root.RuledOut = append(root.RuledOut, "image pull: "+a.PullShare())
+		}
+	}
+	mayBeShort := f.Cause.Stage >= cause.Starting && len(a.Pods) > 0
+	if mayBeShort && !f.Cause.OfCapacity && resources.Status == resourcesRuledOut {
+		root.RuledOut = append(root.RuledOut, "resources: "+resources.Text)
+	}
+}
+
+// imageCommand is the gate that asks the registry about the culprit's image, or empty if the cause is no image.
+func imageCommand(ix *cluster.Index, f *cause.Finding) string {
+	if !f.Cause.OfImage || f.Culprit.Image == "" {
+		return ""
+	}
+	command := []string{"inquest images check"}
+	if node := ix.Node(f.Culprit.Node); node != nil && f.Is(cause.ImagePlatformMismatch) {
+		if info := node.Node().Status.NodeInfo; info.Architecture != "" {
+			command = append(command, "--platform", words.ShellWord(info.OperatingSystem+"/"+info.Architecture))
+		}
+	}
+	if strings.HasPrefix(f.Culprit.Image, "-") {
+		command = append(command, "--")
+	}
+	return strings.Join(append(command, words.ShellWord(f.Culprit.Image)), " ")
 }
 
 // branches reduces a root's cascade to the units that wait on nothing but roots.
-func (u *unit) branches() []Branch {
-	var branches []Branch
-	direct := filter(u.awaitedBy, func(e *edge) bool { return len(e.from.blockedBy) > 0 && e.unready() })
-	first := filter(direct, func(e *edge) bool {
-		return !slices.ContainsFunc(e.from.waitsOn, func(other *edge) bool { return slices.Contains(other.to.blockedBy, u) })
-	})
-	for _, e := range first {
-		branch := Branch{Ref: e.from.ref, Inferred: e.inferred}
-		walk([]*unit{e.from}, true, func(behind, _ *unit) bool {
-			if !behind.isRoot {
-				branch.Behind++
-			}
-			return true
-		})
-		branches = append(branches, branch)
-	}
-	slices.SortFunc(branches, func(a, b Branch) int {
-		if a.Behind != b.Behind {
-			return b.Behind - a.Behind
+func branches(root *trace.Node) (branches []Branch) {
+	isBehindRoot := func(e *trace.Edge) bool { return slices.Contains(e.To.BlockedBy, root) }
+	for _, e := range root.AwaitedBy {
+		if len(e.From.BlockedBy) > 0 && e.Holds() && !slices.ContainsFunc(e.From.WaitsOn, isBehindRoot) {
+			branches = append(branches, Branch{Ref: e.From.Ref, Behind: e.From.CountBehind(), Inferred: e.Inferred})
 		}
-		return compareRefs(a.Ref, b.Ref)
-	})
+	}
+	slices.SortFunc(branches, func(a, b Branch) int { return cmp.Or(b.Behind-a.Behind, compareRefs(a.Ref, b.Ref)) })
 	return branches
 }

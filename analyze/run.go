@@ -1,85 +1,111 @@
 package analyze
 
 import (
+	"fmt"
 	"slices"
-	"time"
 
+	"github.com/inquest/inquest/analyze/internal/cause"
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/compare"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/deploy/flux"
+	"github.com/inquest/inquest/analyze/internal/deploy/generic"
+	"github.com/inquest/inquest/analyze/internal/deploy/helm"
+	"github.com/inquest/inquest/analyze/internal/health"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/notes"
+	"github.com/inquest/inquest/analyze/internal/trace"
+	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/redact"
 )
 
-// inquiry is the working state of one analysis.
-type inquiry struct {
-	*bundle.Evidence
-	now      time.Time
-	redactor *redact.Redactor
-
-	// baselines are green runs of the same install.
-	baselines []*inquiry
-
-	objects   map[Ref]*object
-	pods      []*pod
-	events    map[Ref][]*event
-	logs      map[Ref][]*bundle.Log
-	nodes     map[string]*bundle.Node
-	resources map[Ref]*bundle.Resource
-
-	units     []*unit
-	unitByRef map[Ref]*unit
-	// byRelease finds a unit by the namespace and name of its Helm release.
-	byRelease map[Ref]*unit
-	strays    []stray
-}
+// deployers are in order of their claim on an object that several have marked.
+var deployers = []deploy.Deployer{flux.HelmReleases{}, helm.Deployer{}, flux.Kustomizations{}}
 
 // Run reaches a verdict on the evidence, which it does not change.
 func Run(evidence *bundle.Evidence) *Verdict {
-	q := investigate(evidence, nil)
-	v := q.verdict()
-	q.finish(v)
-	return v
+	run := judgeWorstCluster(evidence, nil)
+	return run.finished()
 }
 
-func investigate(evidence *bundle.Evidence, baselines []*inquiry) *inquiry {
-	q := &inquiry{Evidence: evidence, baselines: baselines, unitByRef: map[Ref]*unit{}, byRelease: map[Ref]*unit{}}
-	q.index()
-	q.learnSecrets()
-	q.addFluxUnits()
-	q.addDeclaredEdges()
-	q.addHelmUnits()
-	q.attribute()
-	q.linkSuccessors()
-	for _, u := range q.units {
-		q.gatherFailures(u)
-		q.diagnose(u)
+// judged is one cluster's run, after the last phase.
+type judged struct {
+	compare.Run
+	verdict *Verdict
+}
+
+// judge runs the phases: index, units, findings, edges and roots, verdict. None changes what an earlier one made.
+func judge(evidence *bundle.Evidence, green []*trace.Result) judged {
+	ix, units := deploy.Read(cluster.New(evidence), deployers, generic.Deployer{})
+	findings := map[*deploy.Unit]*cause.Finding{}
+	for _, u := range units.All() {
+		findings[u] = cause.Diagnose(ix, units, u)
 	}
-	q.addNestedEdges()
-	q.addOwedEdges()
-	q.addInfrastructureEdges()
-	q.findRoots()
-	q.addAwaitedRoots()
-	q.strays = q.findStrays()
-	return q
+	return conclude(trace.Follow(ix, units, findings, green))
 }
 
-func (q *inquiry) verdict() *Verdict {
+func conclude(r *trace.Result) judged {
+	ix, evidence := r.Index, r.Index.Evidence()
+	run := compare.Run{Result: r, Timeline: compare.Timeline(r)}
 	v := &Verdict{
-		Schema:     "inquest.verdict/v1",
-		Time:       stamp(q.now),
-		Label:      q.redactor.Text(q.Label),
-		TestStatus: q.TestStatus,
-		Inputs:     slices.Clone(q.Inputs),
-		Edges:      q.edges(),
-		Blocked:    q.blocked(),
-		Gaps:       q.gaps(),
-		Resources:  q.weighResources(),
-		Releases:   q.timeline(),
-		Waiters:    q.waiters(),
+		Schema: "inquest.verdict/v1", Time: cluster.Stamp(ix.Now()), Label: ix.Scrub(evidence.Label), TestStatus: evidence.TestStatus,
+		Inputs: slices.Clone(evidence.Inputs), Edges: edges(r), Blocked: blocked(r), Gaps: gaps(r), Resources: weighResources(ix),
+		Releases: releases(run.Timeline), Waiters: waiters(r),
 	}
-	v.Roots = q.describeRoots(v.Resources)
-	v.Notes = q.notes(v)
-	v.Outcome, v.Summary = q.outcome(v)
-	return v
+	run.Load = v.Resources.load()
+	v.Roots, run.RootNotes = describeRoots(r, v.Resources)
+	run.Notes = slices.Concat(notes.OfFailures(r), notes.OfCluster(r, v.Resources.shortage()), compare.Lateness(r, run.Timeline), notes.OfThePast(r))
+	v.Notes = findings(run.Notes)
+	v.decide(r)
+	run.Healthy = v.Outcome == Healthy
+	return judged{run, v}
 }
 
-func (q *inquiry) testPassed() bool { return q.TestStatus != nil && *q.TestStatus == 0 }
-func (q *inquiry) testFailed() bool { return q.TestStatus != nil && *q.TestStatus != 0 }
+// decide sets the outcome, the summary and the doubts.
+func (v *Verdict) decide(r *trace.Result) {
+	if len(v.Roots) > 0 {
+		v.Outcome, v.Summary = Failed, summarizeRoots(r)
+		return
+	}
+	doubts := health.Doubts(r)
+	if len(doubts) == 0 {
+		v.Outcome, v.Summary = Healthy, health.AllReady(r)
+		return
+	}
+	v.Outcome, v.Summary = Inconclusive, doubts[0].Headline
+	for _, doubt := range doubts {
+		v.Doubts = append(v.Doubts, finding(doubt.Note))
+	}
+}
+
+func summarizeRoots(r *trace.Result) string {
+	roots := r.Roots()
+	members, noun := r.Members()
+	summary := words.Counted(len(roots), "root cause")
+	if !slices.ContainsFunc(roots, func(n *trace.Node) bool { return !n.Finding.Is(cause.InProgress) }) {
+		summary = "no failure shows, but " + words.Counted(len(roots), noun) + " had not finished"
+	}
+	if blocked := len(list.Where(members, func(n *trace.Node) bool { return len(n.BlockedBy) > 0 })); blocked > 0 {
+		verb, pronoun := "are", "it"
+		if blocked == 1 {
+			verb = "is"
+		}
+		if len(roots) > 1 {
+			pronoun = "them"
+		}
+		summary += fmt.Sprintf("; %d of %s %s blocked behind %s", blocked, words.Counted(len(members), noun), verb, pronoun)
+	}
+	if r.Index.TestPassed() {
+		summary += "; the test passed all the same"
+	}
+	return summary
+}
+
+// Causes lists every cause, those that tell the reader most first.
+func Causes() []CauseInfo {
+	var causes []CauseInfo
+	for _, c := range cause.All() {
+		causes = append(causes, CauseInfo{Code: Cause(c.Code), Family: c.Family, Meaning: c.Meaning, Next: c.Next, Final: c.Final})
+	}
+	return causes
+}

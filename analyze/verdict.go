@@ -24,6 +24,17 @@ const (
 // Cause is the code of a rule, such as "image-not-found". Causes lists them.
 type Cause string
 
+// CauseInfo documents one cause.
+type CauseInfo struct {
+	Code    Cause
+	Family  string
+	Meaning string
+	// Next is the usual next step; a verdict gives one that fits its evidence.
+	Next string
+	// Final is set if, as a rule, no retry can mend the cause. Root.Final says so of one instance.
+	Final bool
+}
+
 // Verdict is what went wrong in one run. Its lists are never nil and their order is fixed.
 type Verdict struct {
 	Schema  string  `json:"schema"`
@@ -34,7 +45,9 @@ type Verdict struct {
 	Label      string      `json:"label,omitempty"`
 	TestStatus *int        `json:"testStatus" jsonschema:"nullable"`
 
-	Roots     []Root    `json:"roots"`
+	Roots []Root `json:"roots"`
+	// Doubts are all the reasons why an inconclusive run is not known to be healthy. Any other run has none.
+	Doubts    []Finding `json:"doubts"`
 	Blocked   []Blocked `json:"blocked"`
 	Edges     []Edge    `json:"edges"`
 	Notes     []Finding `json:"notes"`
@@ -53,7 +66,7 @@ type Verdict struct {
 type Root struct {
 	Ref
 	Cause Cause `json:"cause"`
-	// Signature is the same for the same fault in any run and any input form.
+	// Signature is the root and its cause, without what varies from run to run.
 	Signature    string        `json:"signature"`
 	Text         string        `json:"text"`
 	Culprit      Culprit       `json:"culprit"`

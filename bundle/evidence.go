@@ -179,11 +179,24 @@ type WaitResult struct {
 
 // Passage is a run of lines that no reader took. Origin.Line is that of the first.
 type Passage struct {
-	Text string
-	// Rows is set if the lines stand in a table.
-	Rows   bool
+	Text   string
+	Place  Place
 	Origin Origin
 }
+
+// Place is where in a text a passage stands.
+type Place int
+
+const (
+	// Loose is anywhere else.
+	Loose Place = iota
+	// InTable is among the rows of a table.
+	InTable
+	// InJob is in the log of a CI runner that marks a failure itself.
+	InJob
+	// InPodLog is below kubectl logs, whose output has no marked end.
+	InPodLog
+)
 
 // Unnamed stands in for a name that a text never gives.
 const Unnamed = "(unnamed)"

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/inquest/inquest/analyze"
@@ -31,7 +32,7 @@ func Annotations(w io.Writer, v *analyze.Verdict) error {
 		fmt.Fprintf(&out, "::%s title=%s::%s\n", level, annotationProperty.Replace(title), annotationData.Replace(annotationMessage(facts)))
 	}
 	if v.Outcome == analyze.Inconclusive {
-		facts := append([]fact{{text: v.Summary}}, waiterFacts(v.Waiters, false)...)
+		facts := slices.Concat([]fact{{text: v.Summary}}, doubtFacts(v), waiterFacts(v.Waiters, false))
 		annotate("warning", "inquest: inconclusive", append(facts, gapFacts(v.Gaps)...))
 	}
 	groups := rootGroups(v.Roots)

@@ -23,7 +23,9 @@ func diffSections(d *analyze.Diff) []diffSection {
 }
 
 func findingPhrase(f analyze.Finding) string {
-	if f.Kind == "Cluster" || f.Code == "blocked" {
+	// Cluster is also a kind of several operators, whose objects have a namespace.
+	isOfTheWhole := f.Name == "" || f.Kind == "Cluster" && f.Namespace == ""
+	if isOfTheWhole || f.Code == "blocked" {
 		return f.Text
 	}
 	return name(f.Ref) + ": " + f.Text

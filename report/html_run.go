@@ -24,6 +24,7 @@ type runPage struct {
 	Graph      *pageGraph
 	Timeline   *pageTimeline
 	Resources  pageResources
+	Doubts     []pageFinding
 	Notes      []pageFinding
 	Gaps       []pageFact
 }
@@ -65,6 +66,7 @@ func newRunPage(v *analyze.Verdict, diffFirst bool) *runPage {
 		Graph:      newPageGraph(v, blocking, index),
 		Timeline:   newPageTimeline(v, blocking, index),
 		Resources:  newPageResources(v.Resources),
+		Doubts:     pageFindings(v.Doubts...),
 		Notes:      pageFindings(v.Notes...),
 		Gaps:       pageFacts(gapFacts(v.Gaps)),
 	}
@@ -75,6 +77,7 @@ func newRunPage(v *analyze.Verdict, diffFirst bool) *runPage {
 	}
 	section(diffFirst, "comparison", "Diff")
 	section(true, "verdict", "Verdict")
+	section(len(page.Doubts) > 0, "doubts", fmt.Sprintf("Doubts (%d)", len(page.Doubts)))
 	section(!diffFirst && page.Comparison != nil, "comparison", "Diff")
 	section(page.Graph != nil && len(v.Roots) > 0, "graph", "Graph")
 	section(page.Timeline != nil, "timeline", "Timeline")

@@ -78,7 +78,7 @@ func (s *junitSuite) addOutcome(v *analyze.Verdict) {
 }
 
 func junitContext(v *analyze.Verdict) []fact {
-	facts := slices.Concat(waiterFacts(v.Waiters, false), inputFacts(v), gapFacts(v.Gaps))
+	facts := slices.Concat(doubtFacts(v), waiterFacts(v.Waiters, false), inputFacts(v), gapFacts(v.Gaps))
 	if v.Comparison != nil {
 		facts = slices.Concat(facts, []fact{{label: "baseline", text: v.Comparison.Summary}}, diffRemarks(v.Comparison))
 	}

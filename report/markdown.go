@@ -24,6 +24,7 @@ func verdictMarkdown(w io.Writer, v *analyze.Verdict, _ Style) error {
 	p := &markdownPage{}
 	p.block("## " + outcomeHeadings[v.Outcome] + ": " + markdownProse(labelled(v, v.Summary)))
 	p.roots(rootGroups(v.Roots))
+	p.list("doubt", factItems(doubtFacts(v)), under("Doubts"))
 	p.list("wait", factItems(waiterFacts(v.Waiters, false)), under("Waits in the job log"))
 	if d := v.Comparison; d != nil {
 		p.list("remark", factItems(append([]fact{{label: "baseline", text: d.Summary}}, diffRemarks(d)...)), under("Comparison"))

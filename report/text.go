@@ -41,9 +41,10 @@ func (s *screen) verdict(v *analyze.Verdict, level detail) {
 	}
 	s.paragraph(strings.ToUpper(string(v.Outcome))+"  ", color, summary, 3)
 	s.roots(rootGroups(v.Roots), level)
+	s.doubts(doubtsWorthShowing(v), level.fullRoots)
 	s.waiters(v.Waiters)
 	s.comparison(v, level.notes)
-	s.notes(v.Notes, level.notes)
+	s.notes(notesBesideDoubts(v), level.notes)
 	if facts := append(inputFacts(v), gapFacts(v.Gaps)...); len(facts) > 0 {
 		s.WriteString("\n")
 		for _, gap := range facts {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io/fs"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -11,11 +12,12 @@ import (
 
 const module = "github.com/inquest/inquest/"
 
-var leaves = []string{"internal/kinds", "internal/message", "internal/redact"}
+var leaves = []string{"internal/kinds", "internal/kube", "internal/message", "internal/redact"}
 
 // mayImport holds the layers of docs/architecture.md. A folder stands for the packages below it too.
 var mayImport = map[string][]string{
 	"internal/kinds":       {},
+	"internal/kube":        {"internal/kinds"},
 	"internal/message":     {},
 	"internal/redact":      {},
 	"internal/archive":     {},
@@ -89,15 +91,18 @@ func TestImportRules(t *testing.T) {
 }
 
 func TestAnalysisAndReportsReadNoClock(t *testing.T) {
-	for _, folder := range []string{"analyze", "report"} {
-		files, _ := filepath.Glob("../../" + folder + "/*.go")
-		for _, file := range files {
-			if call := clockCall.FindString(readFile(t, file)); call != "" && !strings.HasSuffix(file, "_test.go") {
+	for _, folder := range []string{"analyze", "report", "internal/kube"} {
+		err := filepath.WalkDir("../../"+folder, func(file string, _ fs.DirEntry, err error) error {
+			if err != nil || filepath.Ext(file) != ".go" || strings.HasSuffix(file, "_test.go") {
+				return err
+			}
+			if call := clockCall.FindString(readFile(t, file)); call != "" {
 				t.Errorf("%s calls %s", file, call)
 			}
-		}
-		if len(files) == 0 {
-			t.Errorf("%s has no files", folder)
+			return nil
+		})
+		if err != nil {
+			t.Error(err)
 		}
 	}
 }

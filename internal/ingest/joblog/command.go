@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
 )
 
 // tool is a way of waiting. Each words its failure differently.
@@ -63,24 +64,13 @@ var (
 		-g --generate-name --plain-http --insecure-skip-tls-verify --disable-openapi-validation --with-source --reset --fail-fast --verbose -w --watch -R --no-headers`)
 )
 
-var kinds = func() map[string]string {
-	byAlias := map[string]string{}
-	for kind, short := range map[string]string{
-		"HelmRelease": "hr", "Kustomization": "ks", "Deployment": "deploy", "DaemonSet": "ds", "StatefulSet": "sts", "Job": "job",
-		"Pod": "po", "Node": "no", "Service": "svc", "PersistentVolumeClaim": "pvc", "CustomResourceDefinition": "crd", "Namespace": "ns",
-	} {
-		byAlias[short], byAlias[strings.ToLower(kind)], byAlias[strings.ToLower(kind)+"s"] = kind, kind, kind
-	}
-	return byAlias
-}()
-
 // kindOf turns a resource as kubectl takes or prints it into a kind. An unfamiliar one stays as it was typed.
 func kindOf(resource string) string {
-	resource, _, _ = strings.Cut(resource, ".")
-	if !kindName.MatchString(resource) {
-		return ""
+	if kind := kinds.Spelled(resource); kind != nil {
+		return kind.Name
 	}
-	return cmp.Or(kinds[strings.ToLower(resource)], resource)
+	resource, _, _ = strings.Cut(resource, ".")
+	return kindName.FindString(resource)
 }
 
 // literal returns a name, or "" for a variable, a mask or anything else that cannot be one.

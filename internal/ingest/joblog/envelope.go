@@ -38,6 +38,8 @@ type entry struct {
 	paste.Line
 	kind   kind
 	status int
+	// flagged is set if the runner marked the line as an error.
+	flagged bool
 }
 
 func (e entry) isCommand() bool { return e.kind == traced || e.kind == prompted }
@@ -112,6 +114,7 @@ func runnerMark(e entry) (entry, bool) {
 	case e.Text == "Running after_script", section != nil && section[1] == "end" && section[2] == "step_script":
 		return e.as(afterword, ""), true
 	case command != nil && (command[1] == "error" || command[1] == "warning"):
+		e.flagged = command[1] == "error"
 		return e.as(output, e.Text[len(command[0]):]), true
 	case command != nil, section != nil, strings.HasPrefix(e.Text, "Running with gitlab-runner "):
 		return e.as(output, ""), true

@@ -8,15 +8,15 @@ import (
 	"github.com/inquest/inquest/bundle"
 )
 
-// ruling says whether a wait owned the exit, and why. owns is nil if the log cannot settle it.
-type ruling struct {
+// decision says whether a wait owned the exit, and why. owns is nil if the log cannot settle it.
+type decision struct {
 	owns *bool
 	why  string
 }
 
-func owner(why string) ruling     { return ruling{new(true), why} }
-func bystander(why string) ruling { return ruling{new(false), why} }
-func unsettled(why string) ruling { return ruling{nil, why} }
+func owner(why string) decision     { return decision{new(true), why} }
+func bystander(why string) decision { return decision{new(false), why} }
+func unsettled(why string) decision { return decision{nil, why} }
 
 var (
 	forgiven = regexp.MustCompile(`\|\|\s*(true|:)\s*(;|#|$)`)
@@ -35,13 +35,13 @@ var (
 	workVerbs      = set("apply create patch scale label annotate install upgrade test bootstrap")
 )
 
-// waiters returns the script's waits, each with a ruling on whether it owned the exit.
+// waiters returns the script's waits, each with a decision on whether it owned the exit.
 func (s *script) waiters(source string) []bundle.Waiter {
 	waits := s.findWaits()
-	c := newCourt(s, waits)
+	c := newExitAnalysis(s, waits)
 	waiters := make([]bundle.Waiter, len(waits))
 	for i, w := range waits {
-		r := c.rule(w)
+		r := c.decide(w)
 		waiters[i] = bundle.Waiter{
 			Command: w.text, Target: w.target, Timeout: w.timeout, TimedOut: w.timedOut, Blamed: w.blamed,
 			OwnsExit: r.owns, Why: r.why, Origin: bundle.Origin{Source: source, Seen: w.ended, Partial: true},
@@ -50,8 +50,8 @@ func (s *script) waiters(source string) []bundle.Waiter {
 	return waiters
 }
 
-// sequel sums up what a script did from some line to its end, or to its failing exit.
-type sequel struct {
+// remainder sums up what a script did from some line to its end, or to its failing exit.
+type remainder struct {
 	// next and last are its first and last command, or nil if it has none.
 	next, last *entry
 	// work means that the test proper went on; strange, that a command of unknown purpose ran.
@@ -61,11 +61,11 @@ type sequel struct {
 	printed            bool
 }
 
-// court holds what is needed to rule on the waits of one script.
-type court struct {
+// exitAnalysis holds what is needed to decide on the waits of one script.
+type exitAnalysis struct {
 	*script
-	// sequels[i] covers the entries from i on.
-	sequels []sequel
+	// remainders[i] covers the entries from i on.
+	remainders []remainder
 	// fatal is the command at which the harness says the test failed.
 	fatal      string
 	errexitOff bool
@@ -73,8 +73,8 @@ type court struct {
 	deferred int
 }
 
-func newCourt(s *script, waits []*wait) *court {
-	c := &court{script: s}
+func newExitAnalysis(s *script, waits []*wait) *exitAnalysis {
+	c := &exitAnalysis{script: s}
 	if len(waits) == 0 {
 		return c
 	}
@@ -82,9 +82,9 @@ func newCourt(s *script, waits []*wait) *court {
 	for _, w := range waits {
 		startedAt[w.first] = w
 	}
-	c.sequels = make([]sequel, len(s.entries)+1)
+	c.remainders = make([]remainder, len(s.entries)+1)
 	for i, e := range slices.Backward(s.entries) {
-		c.sequels[i] = c.sequels[i+1].after(&s.entries[i], startedAt[i])
+		c.remainders[i] = c.remainders[i+1].after(&s.entries[i], startedAt[i])
 		c.errexitOff = c.errexitOff || e.kind == quoted && errexitOff.MatchString(e.Text)
 		if e.kind == fatal {
 			c.fatal = e.Text
@@ -98,10 +98,10 @@ func newCourt(s *script, waits []*wait) *court {
 	return c
 }
 
-// after extends a sequel backwards by one entry, at which a wait may have started.
-func (q sequel) after(e *entry, started *wait) sequel {
+// after extends a remainder backwards by one entry, at which a wait may have started.
+func (q remainder) after(e *entry, started *wait) remainder {
 	if e.kind == traced && failingExit.MatchString(e.Text) && !q.work {
-		return sequel{next: e, last: e}
+		return remainder{next: e, last: e}
 	}
 	tearsDown := started != nil && deletion.MatchString(started.text)
 	if started != nil && !tearsDown {
@@ -128,23 +128,23 @@ func (q sequel) after(e *entry, started *wait) sequel {
 	return q
 }
 
-func (c *court) isDeferred(w *wait) bool {
-	next := c.sequels[w.last+1].next
+func (c *exitAnalysis) isDeferred(w *wait) bool {
+	next := c.remainders[w.last+1].next
 	return w.fail && (w.concurrent || next != nil && savedStatus.MatchString(next.Text))
 }
 
-func (c *court) rule(w *wait) ruling {
-	then := c.sequels[w.last+1]
+func (c *exitAnalysis) decide(w *wait) decision {
+	then := c.remainders[w.last+1]
 	switch {
 	case !w.fail:
-		return c.ruleOnQuiet(w, then)
+		return c.decideOnQuiet(w, then)
 	case forgiven.MatchString(w.line.Text), !w.concurrent && then.next != nil && (then.next.Text == "true" || then.next.Text == ":"):
 		return bystander("the script ignored its failure")
-	case c.fate == passed:
+	case c.result == passed:
 		return bystander("the script passed all the same")
-	case c.fate == retried:
+	case c.result == retried:
 		return bystander("the test was run again")
-	case c.fate == cleanup, c.enclosing:
+	case c.result == cleanup, c.enclosing:
 		return bystander("the job had already failed")
 	case w.line.kind == fatal:
 		return owner("the test failed at this command")
@@ -156,28 +156,28 @@ func (c *court) rule(w *wait) ruling {
 		return unsettled("the script went on, and may have used its status later")
 	case then.work:
 		return bystander("the script went on to other work")
-	case c.fate == unstated:
+	case c.result == unstated:
 		return unsettled("the log does not show how the script ended")
-	case c.fate == stopped:
+	case c.result == stopped:
 		return unsettled("the runner stopped the job")
 	case c.deferred > 0 && !c.isDeferred(w):
 		return unsettled("several waits failed, and the log does not show whose status the script used")
 	}
-	return c.ruleOnLastFailure(w, then)
+	return c.decideOnLastFailure(w, then)
 }
 
-// ruleOnQuiet rules on a wait that reported no failure.
-func (c *court) ruleOnQuiet(w *wait, then sequel) ruling {
+// decideOnQuiet rules on a wait that reported no failure.
+func (c *exitAnalysis) decideOnQuiet(w *wait, then remainder) decision {
 	switch {
 	case then.next != nil && then.next.Text == "true":
 		return bystander("the script ignored its result")
-	case then.next != nil || then.work || c.fate == passed || c.fate == retried || c.fate == cleanup || c.enclosing:
+	case then.next != nil || then.work || c.result == passed || c.result == retried || c.result == cleanup || c.enclosing:
 		return bystander("it reported no failure")
-	case w.succeeded(c.entries[w.last].Text) && (c.fate != stopped || w.target.Name != ""):
+	case w.succeeded(c.entries[w.last].Text) && (c.result != stopped || w.target.Name != ""):
 		return bystander("it succeeded")
-	case c.fate == stopped:
+	case c.result == stopped:
 		return owner("it was still waiting when the runner stopped the job")
-	case c.fate == failed:
+	case c.result == failed:
 		return unsettled("it is the last command shown, but printed no error")
 	}
 	return unsettled("the log ends while it is waiting")
@@ -187,8 +187,8 @@ var successLine = regexp.MustCompile(` condition met$|successfully rolled out$|r
 
 func (w *wait) succeeded(lastLine string) bool { return w.spoke && successLine.MatchString(lastLine) }
 
-// ruleOnLastFailure rules on the last wait to fail in a script that failed.
-func (c *court) ruleOnLastFailure(w *wait, then sequel) ruling {
+// decideOnLastFailure rules on the last wait to fail in a script that failed.
+func (c *exitAnalysis) decideOnLastFailure(w *wait, then remainder) decision {
 	untraced := !w.line.isCommand() && then.next == nil
 	switch {
 	case untraced && w.line.kind == quoted && !c.errexitOff && !guarded.MatchString(w.line.Text):

@@ -2,7 +2,6 @@
 package joblog
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -22,26 +21,28 @@ func Detect(lines []paste.Line) bool {
 
 // Read returns the evidence in a job's log, which may be none.
 func Read(lines []paste.Line, source string) *bundle.Evidence {
-	entries, _ := unwrap(lines)
+	entries, byRunner := unwrap(lines)
 	entries = unwrapBats(unwrapCozytest(entries))
 	entries, logs := takePreviousLogs(entries, source)
 
 	evidence := paste.Read(plainLines(entries), source)
 	evidence.Logs = append(evidence.Logs, logs...)
-
+	for i, passage := range evidence.Unread {
+		if byRunner && passage.Place == bundle.Loose {
+			evidence.Unread[i].Place = bundle.InJob
+		}
+	}
+	for _, e := range entries {
+		if e.flagged {
+			evidence.Unread = append(evidence.Unread, bundle.Passage{Text: "##[error]" + e.Text, Origin: bundle.Origin{Source: source, Partial: true}})
+		}
+	}
 	scripts := splitScripts(entries)
 	for _, s := range scripts {
 		evidence.Waiters = append(evidence.Waiters, s.waiters(source)...)
 	}
-	if slices.ContainsFunc(evidence.Waiters, func(w bundle.Waiter) bool { return w.TimedOut }) {
-		// The waiters say the same, and also whether it mattered.
-		evidence.Reads = slices.DeleteFunc(evidence.Reads, func(read bundle.Read) bool { return read.Detail == paste.UnansweredWait })
-	}
-	if evidence.TestStatus = statedStatus(scripts); evidence.TestStatus != nil {
-		// The test's own result speaks for the pods that it did not print.
-		evidence.Reads = slices.DeleteFunc(evidence.Reads, func(read bundle.Read) bool { return read.Detail == paste.PodExcerpt })
-	}
-	if at := captureTime(evidence, entries); !at.IsZero() {
+	evidence.TestStatus = statedStatus(scripts)
+	if at := captureTime(evidence.Waiters, entries); !at.IsZero() {
 		evidence.Time = at
 	}
 	return evidence
@@ -65,31 +66,15 @@ func plainLines(entries []entry) []paste.Line {
 	return lines
 }
 
-// captureTime is when the log last showed the cluster. A job can go on uploading for minutes after that.
-func captureTime(evidence *bundle.Evidence, entries []entry) time.Time {
-	var last time.Time
-	see := func(origin bundle.Origin) {
-		if origin.Seen.After(last) && origin.Seen.After(bundle.Undated) {
-			last = origin.Seen
+// captureTime is when the last wait ended, or else the log. A job can go on uploading for minutes after its test.
+func captureTime(waiters []bundle.Waiter, entries []entry) (last time.Time) {
+	for _, waiter := range waiters {
+		if waiter.Origin.Seen.After(last) {
+			last = waiter.Origin.Seen
 		}
 	}
-	for _, release := range evidence.HelmReleases {
-		see(release.Origin)
+	if last.IsZero() && len(entries) > 0 {
+		return entries[len(entries)-1].Time
 	}
-	for _, resource := range evidence.Resources {
-		see(resource.Origin)
-	}
-	for _, pod := range evidence.Pods {
-		see(pod.Origin)
-	}
-	for _, event := range evidence.Events {
-		see(event.Origin)
-	}
-	for _, waiter := range evidence.Waiters {
-		see(waiter.Origin)
-	}
-	if len(entries) == 0 {
-		return last
-	}
-	return cmp.Or(last, entries[len(entries)-1].Time)
+	return last
 }

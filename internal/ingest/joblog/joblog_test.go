@@ -13,7 +13,7 @@ import (
 
 func read(log string) *bundle.Evidence { return Read(paste.Lines([]byte(log)), "job.log") }
 
-// rulings puts each waiter as "target ruling", with "late" added if it timed out.
+// rulings puts each waiter as "target decision", with "late" added if it timed out.
 func rulings(evidence *bundle.Evidence) string {
 	var all []string
 	for _, w := range evidence.Waiters {

@@ -6,11 +6,11 @@ import (
 	"strconv"
 )
 
-// fate is how a script ended, as far as the log says.
-type fate int
+// result is how a script ended, as far as the log says.
+type result int
 
 const (
-	unstated fate = iota
+	unstated result = iota
 	passed
 	failed
 	stopped
@@ -24,7 +24,7 @@ const (
 type script struct {
 	title   string
 	entries []entry
-	fate    fate
+	result  result
 	status  int
 	// end is the line that closed it.
 	end entry
@@ -45,8 +45,8 @@ func splitScripts(entries []entry) []*script {
 		switch e.kind {
 		case stepBegan:
 			// GitHub reports only the steps that fail.
-			if current.fate == unstated && len(current.entries) > 0 && current.entries[0].kind == quoted {
-				current.fate, current.end = passed, e
+			if current.result == unstated && len(current.entries) > 0 && current.entries[0].kind == quoted {
+				current.result, current.end = passed, e
 			}
 			awaiting, testFailed = nil, false
 			begin(&script{})
@@ -55,7 +55,7 @@ func splitScripts(entries []entry) []*script {
 		case afterword:
 			if awaiting == nil {
 				awaiting, current.end = current, e
-				begin(&script{fate: cleanup})
+				begin(&script{result: cleanup})
 			}
 		case ended, killed:
 			closed := current
@@ -64,7 +64,7 @@ func splitScripts(entries []entry) []*script {
 			}
 			closed.close(e)
 			closed.enclosing = closed.title == "" && testFailed
-			testFailed = testFailed || closed.title != "" && closed.fate == failed
+			testFailed = testFailed || closed.title != "" && closed.result == failed
 			begin(&script{})
 		default:
 			current.entries = append(current.entries, e)
@@ -80,11 +80,11 @@ func (s *script) close(e entry) {
 	}
 	switch s.status = e.status; {
 	case e.kind == killed:
-		s.fate = stopped
+		s.result = stopped
 	case e.status != 0:
-		s.fate = failed
+		s.result = failed
 	default:
-		s.fate = passed
+		s.result = passed
 	}
 }
 
@@ -92,8 +92,8 @@ func (s *script) close(e entry) {
 func settleFates(scripts []*script) {
 	ranLater := map[string]bool{}
 	for _, s := range slices.Backward(scripts) {
-		if s.title != "" && s.fate == failed && ranLater[s.title] {
-			s.fate = retried
+		if s.title != "" && s.result == failed && ranLater[s.title] {
+			s.result = retried
 		}
 		ranLater[s.title] = true
 	}
@@ -102,7 +102,7 @@ func settleFates(scripts []*script) {
 		if !e.isCommand() {
 			continue
 		}
-		if match := exitCommand.FindStringSubmatch(e.Text); match != nil && last.fate == unstated && e.kind == traced && match[1] != "0" {
+		if match := exitCommand.FindStringSubmatch(e.Text); match != nil && last.result == unstated && e.kind == traced && match[1] != "0" {
 			e.status, _ = strconv.Atoi(match[1])
 			last.close(e)
 		}
@@ -113,9 +113,9 @@ func settleFates(scripts []*script) {
 // statedStatus returns the first failure's status, a step's before a test's, or 0 if the runner says that the job passed.
 func statedStatus(scripts []*script) *int {
 	for _, states := range []func(*script) bool{
-		func(s *script) bool { return s.fate == failed && s.title == "" },
-		func(s *script) bool { return s.fate == passed && s.title == "" && s.end.kind != stepBegan },
-		func(s *script) bool { return s.fate == failed },
+		func(s *script) bool { return s.result == failed && s.title == "" },
+		func(s *script) bool { return s.result == passed && s.title == "" && s.end.kind != stepBegan },
+		func(s *script) bool { return s.result == failed },
 	} {
 		if i := slices.IndexFunc(scripts, states); i >= 0 {
 			return &scripts[i].status

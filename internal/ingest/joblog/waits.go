@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
 )
 
 // wait is one run of a waiting command.
@@ -147,7 +148,7 @@ func (w *wait) failAt(i int, e entry, timedOut bool) {
 
 // covers reports whether a wait can be the one that printed an object's name.
 func (w *wait) covers(kind, name string) bool {
-	familiar := kinds[strings.ToLower(w.target.Kind)] != ""
+	familiar := kinds.Spelled(w.target.Kind) != nil
 	return w.tool == kubectlWait && (len(w.names) == 0 || slices.Contains(w.names, name)) && (!familiar || w.target.Kind == kind)
 }
 
@@ -171,7 +172,10 @@ func (f *waitFinder) blame(i int, e entry, kind, name string) {
 	}
 	// Of the names given to one wait, the first that it blames is the one that it was still waiting for.
 	if w.blamed++; w.blamed == 1 && (len(w.names) > 0 || alone && (w.line.kind == output || w.namesVariable())) {
-		w.target.Kind, w.target.Name = cmp.Or(kinds[strings.ToLower(kind)], w.target.Kind), name
+		w.target.Name = name
+		if known := kinds.Spelled(kind); known != nil {
+			w.target.Kind = known.Name
+		}
 	}
 	w.failAt(i, e, true)
 }

@@ -75,11 +75,21 @@ func (c *clocks) current() *block {
 
 // setAge has a time filled in once it is known when the line was printed.
 func (r *reader) setAge(into *metav1.Time, text string) {
-	if age, ok := parseAge(text); ok {
-		current := r.clocks.current()
-		if current.ages = append(current.ages, pendingAge{age, into}); current.now.IsZero() {
-			current.now = r.lines[r.at].Time
-		}
+	if _, exact := parseAge(text); exact {
+		r.setRoughAge(into, text)
+	}
+}
+
+// setRoughAge also takes an age in hours or days, which still tells an old object from a new one.
+func (r *reader) setRoughAge(into *metav1.Time, text string) {
+	age, exact := parseAge(text)
+	if age == 0 && !exact {
+		return
+	}
+	current := r.clocks.current()
+	current.ages = append(current.ages, pendingAge{age, into})
+	if current.now.IsZero() {
+		current.now = r.lines[r.at].Time
 	}
 }
 

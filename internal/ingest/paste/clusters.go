@@ -1,7 +1,6 @@
 package paste
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,9 +9,7 @@ import (
 // cluster is how commands chose the one they talked to. The zero value is whichever was current when the text began.
 type cluster struct{ kubeconfig, context string }
 
-func (c cluster) String() string {
-	return cmp.Or(strings.TrimSpace(c.kubeconfig+" "+c.context), "the default")
-}
+func (c cluster) String() string { return strings.TrimSpace(c.kubeconfig + " " + c.context) }
 
 // clusterLines are the commands that talked to one cluster, with their output.
 type clusterLines struct {

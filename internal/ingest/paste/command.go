@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
 )
 
 // command is what a typed command says about the output that follows it.
@@ -19,6 +20,12 @@ type command struct {
 	goal  string
 	// readsStatus is set for helm status.
 	readsStatus bool
+	// columns is the value of -o custom-columns.
+	columns string
+	// log is set for kubectl logs. It has no pod if the command names a workload.
+	log *bundle.Log
+	// number counts the commands of the text.
+	number int
 }
 
 var (
@@ -31,39 +38,23 @@ var (
 
 	flagsWithValue = []string{
 		"-n", "--namespace", "-o", "--output", "-l", "--selector", "--field-selector", "--kubeconfig", "--context", "--kube-context",
-		"-f", "--values", "--set", "--set-string", "--version", "--timeout", "--for", "--sort-by", "--repo", "-c", "--max", "--status-selector",
+		"-f", "--values", "--set", "--set-string", "--version", "--timeout", "--for", "--sort-by", "--repo", "-c", "--container", "--tail", "--max", "--status-selector",
 	}
 )
 
-var kindsByAlias = func() map[string]string {
-	kinds := map[string]string{}
-	for kind, aliases := range map[string]string{
-		"HelmRelease": "hr", "Kustomization": "ks", "Pod": "po", "Deployment": "deploy", "ReplicaSet": "rs", "DaemonSet": "ds",
-		"StatefulSet": "sts", "Job": "", "CronJob": "cj", "Node": "no", "PersistentVolumeClaim": "pvc", "Service": "svc", "Event": "ev",
-		"HelmChart": "hc", "HelmRepository": "helmrepo helmrepositories", "GitRepository": "gitrepo gitrepositories",
-		"OCIRepository": "ocirepo ocirepositories", "Bucket": "", "ExternalArtifact": "",
-	} {
-		lower := strings.ToLower(kind)
-		for _, alias := range append(strings.Fields(aliases), lower, lower+"s") {
-			kinds[alias] = kind
-		}
-	}
-	return kinds
-}()
-
-// kindOf resolves a resource's name in any of kubectl's spellings. One it does not know comes back as it is.
+// kindOf resolves a resource's name in any of kubectl's spellings. One that is not in the table comes back as it is, in lower case.
 func kindOf(resource string) string {
-	name, _, _ := strings.Cut(strings.ToLower(resource), ".")
-	if kind := kindsByAlias[name]; kind != "" {
-		return kind
+	if kind := kinds.Spelled(resource); kind != nil {
+		return kind.Name
 	}
+	name, _, _ := strings.Cut(strings.ToLower(resource), ".")
 	return name
 }
 
-func (r *reader) readCommand(text string) int {
+func (r *reader) readCommand(text string) {
 	if m := submatchIfAny(fluxAnnounces, text, "waiting for ", "annotating "); m != nil {
-		r.command = command{target: bundle.Ref{Kind: m[1], Namespace: m[2] + m[5], Name: m[3] + m[4]}, waits: true}
-		return 1
+		r.command = command{target: bundle.Ref{Kind: m[1], Namespace: m[2] + m[5], Name: m[3] + m[4]}, waits: true, number: r.command.number + 1}
+		return
 	}
 	if m := submatchIfAny(podMention, text, "pod", "Pod"); m != nil {
 		r.found.mentioned["Pod"] = bundle.Ref{Kind: "Pod", Namespace: m[1], Name: m[2]}
@@ -75,18 +66,20 @@ func (r *reader) readCommand(text string) int {
 	for rest := text; ; {
 		at := typedCommand.FindStringSubmatchIndex(rest)
 		if at == nil {
-			return 0
+			return
 		}
 		if parsed, ok := parseCommand(rest[at[2]:at[3]], rest[at[4]:at[5]]); ok {
 			r.closeTable()
-			if r.command = parsed; parsed.target.Kind == "Release" && parsed.target.Name != "" {
+			parsed.number = r.command.number + 1
+			r.command, r.subject = parsed, bundle.Ref{}
+			if parsed.target.Kind == "Release" && parsed.target.Name != "" {
 				r.found.helmTarget, r.found.helmTargets[parsed.target] = parsed.target, true
 			}
-			if r.subject = (bundle.Ref{}); parsed.target.Name != "" {
+			if parsed.target.Name != "" {
 				r.found.mentioned[parsed.target.Kind] = parsed.target
 			}
 			r.clocks.startBlock()
-			return 1
+			return
 		}
 		rest = rest[at[3]:]
 	}
@@ -104,6 +97,7 @@ func parseCommand(tool, arguments string) (c command, ok bool) {
 	arguments, pipeline, _ := strings.Cut(arguments, "|")
 	c.filtered = pipeline != ""
 	var words []string
+	var log bundle.Log
 	fields := strings.Fields(arguments)
 	for i := 0; i < len(fields); i++ {
 		field := strings.Trim(fields[i], `*"':;`)
@@ -123,6 +117,12 @@ func parseCommand(tool, arguments string) (c command, ok bool) {
 			c.filtered = true
 		case flag == "--for" && tool != "helm" && strings.Contains(value, "/"):
 			words = append(words, value)
+		case strings.Contains(field+value, "custom-columns"):
+			c.columns = field + value
+		case flag == "-c" || flag == "--container":
+			log.Container = value
+		case flag == "-p" || flag == "--previous":
+			log.Previous = true
 		case flag == "--for":
 			c.goal = value
 		}
@@ -132,6 +132,12 @@ func parseCommand(tool, arguments string) (c command, ok bool) {
 	}
 	if tool == "helm" {
 		return c.ofHelm(words)
+	}
+	if words[0] == "logs" && tool != "flux" {
+		log.Namespace, c.log = c.target.Namespace, &log
+		if len(words) > 1 {
+			log.Pod = objectName.FindString(strings.TrimPrefix(words[1], "pod/"))
+		}
 	}
 	return c.ofKubectl(words)
 }

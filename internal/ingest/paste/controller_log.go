@@ -96,6 +96,7 @@ func (r *reader) addControllerEntry(about bundle.Ref, level, text string, at tim
 	event.InvolvedObject = corev1.ObjectReference{Kind: about.Kind, Namespace: about.Namespace, Name: about.Name}
 	event.Type, event.Reason, event.Message, event.Count = corev1.EventTypeNormal, message.Reason(text), text, 1
 	event.FirstTimestamp = metav1.NewTime(at)
+	r.found.sightings++ // the line is understood, even if it is of no interest
 	switch {
 	case event.Reason == "DependencyNotReady":
 		if _, _, names := message.Dependency(text); !names {
@@ -122,6 +123,6 @@ func (r *reader) addSourceEntry(about bundle.Ref, level, text string) {
 		r.loggedSources[about] = true
 		r.found.setReady(about, "False", text, false, r.origin())
 	case logged && sourceFetched.MatchString(text):
-		r.found.resource(about, r.origin()).Status.Conditions = nil
+		r.found.resource("", about, r.origin()).Status.Conditions = nil
 	}
 }

@@ -80,7 +80,7 @@ func (r *reader) readDescription(text string) int {
 		}
 		document, _ := json.Marshal(status.tree())
 		r.addStatus(document, bundle.Ref{})
-	case isFluxKind(ref.Kind):
+	case isFluxKind(ref.Kind), root.has("API Version"):
 		r.describeCustomResource(root, ref)
 	default:
 		r.describeBuiltIn(root, ref)
@@ -173,17 +173,19 @@ func (r *reader) describedKind(root *field) string {
 func (r *reader) describeCustomResource(root *field, ref bundle.Ref) {
 	metadata := root.child("Metadata").tree()
 	metadata["name"], metadata["namespace"], metadata["labels"] = ref.Name, ref.Namespace, root.child("Labels").pairs("=")
-	delete(metadata, "ManagedFields")
-	document, _ := json.Marshal(map[string]any{"metadata": metadata, "spec": root.child("Spec").tree(), "status": root.child("Status").tree()})
+	delete(metadata, "managedFields")
+	document, _ := json.Marshal(map[string]any{
+		"apiVersion": root.get("API Version"), "metadata": metadata, "spec": root.child("Spec").tree(), "status": root.child("Status").tree(),
+	})
 	r.decode(document, ref.Kind, r.origin(), false)
 }
 
-// tree turns a custom resource's fields back into JSON, whose decoder ignores the case of keys.
+// tree turns a custom resource's fields back into JSON. The typed decoder ignores the case of keys such as UID.
 func (f *field) tree() map[string]any {
 	object := map[string]any{}
 	for _, child := range f.children {
 		if value := child.jsonValue(); child.key != "" && value != nil {
-			object[strings.ReplaceAll(child.key, " ", "")] = value
+			object[strings.ToLower(child.key[:1])+strings.ReplaceAll(child.key[1:], " ", "")] = value
 		}
 	}
 	return object

@@ -2,7 +2,6 @@ package paste
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/redact"
 )
 
@@ -63,7 +63,7 @@ func (r *reader) describePodFragment(root *field) {
 		ref = r.command.target
 	}
 	if ref.Kind != "Pod" || ref.Name == "" {
-		if unready := slices.DeleteFunc(slices.Clone(r.found.pods.all), podIsFine); len(unready) > 1 {
+		if unready := r.found.unreadyPods(); len(unready) > 1 {
 			return
 		}
 		ref = r.found.likeliestPod(r.origin())
@@ -148,7 +148,7 @@ func describedState(state *field) corev1.ContainerState {
 	case "Terminated":
 		code, err := strconv.ParseInt(state.get("Exit Code"), 10, 32)
 		if err != nil && state.get("Reason") != "Completed" {
-			code = unknownExitCode
+			code = kube.UnknownExitCode
 		}
 		return corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
 			Reason: state.get("Reason"), Message: state.get("Message"), ExitCode: int32(code),
@@ -164,12 +164,11 @@ func (r *reader) describeBuiltIn(root *field, ref bundle.Ref) {
 	case "PersistentVolumeClaim":
 		claim := &bundle.Claim{Origin: r.origin()}
 		claim.ObjectMeta, claim.Status.Phase, claim.Spec.StorageClassName = meta, corev1.PersistentVolumeClaimPhase(root.get("Status")), new(root.get("StorageClass"))
-		r.found.addClaim(claim)
+		r.found.add(bundle.Evidence{Claims: []*bundle.Claim{claim}})
 		if user := cmp.Or(root.get("Used By"), root.get("Mounted By")); objectName.MatchString(user) && claim.Status.Phase == corev1.ClaimPending {
 			pod := r.found.pod(bundle.Ref{Kind: "Pod", Namespace: ref.Namespace, Name: user}, r.origin())
-			if mountClaim(pod, ref.Name); meta.Annotations["meta.helm.sh/release-name"] != "" {
-				markAsHelms(&pod.ObjectMeta, bundle.Ref{Namespace: meta.Annotations["meta.helm.sh/release-namespace"], Name: meta.Annotations["meta.helm.sh/release-name"]})
-			}
+			mountClaim(pod, ref.Name)
+			pod.Origin.Subject = ref
 		}
 	case "Node":
 		r.describeNode(root, meta)
@@ -192,5 +191,5 @@ func (r *reader) describeNode(root *field, meta metav1.ObjectMeta) {
 			})
 		}
 	}
-	r.found.addNode(node)
+	r.found.add(bundle.Evidence{Nodes: []*bundle.Node{node}})
 }

@@ -9,11 +9,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/message"
 )
-
-// unnamed stands in for a name that the text never gives.
-const unnamed = "(unnamed)"
 
 // findings is the evidence so far, with one record for each object however often the text shows it.
 type findings struct {
@@ -22,10 +20,8 @@ type findings struct {
 	resources registry[*bundle.Resource]
 	pods      registry[*bundle.Pod]
 	workloads registry[*bundle.Workload]
-	// line is the index of the line being read, and lastSeen that of the last one to show each object.
-	line     int
-	lastSeen map[metav1.Object]int
-	waits    []waitResult
+	// sightings counts the times that the text showed an object.
+	sightings int
 	// helmTarget is the release that the last helm command named.
 	helmTarget bundle.Ref
 	// helmTargets are all that any did, less those that were then deployed.
@@ -35,7 +31,7 @@ type findings struct {
 }
 
 func newFindings() *findings {
-	return &findings{helmTargets: map[bundle.Ref]bool{}, mentioned: map[string]bundle.Ref{}, lastSeen: map[metav1.Object]int{}}
+	return &findings{helmTargets: map[bundle.Ref]bool{}, mentioned: map[string]bundle.Ref{}}
 }
 
 // registry finds an object by name. A missing namespace matches any, as pastes show it only now and then.
@@ -72,13 +68,6 @@ func (r *registry[T]) knows(ref bundle.Ref) bool {
 	})
 }
 
-// forget drops the objects of a kind and name.
-func (r *registry[T]) forget(kind, name string) {
-	key := kind + "/" + name
-	r.all = slices.DeleteFunc(r.all, func(object T) bool { return slices.Contains(r.byName[key], object) })
-	delete(r.byName, key)
-}
-
 // namespaceOf returns the namespace of the only object of a name, or "".
 func (r *registry[T]) namespaceOf(kind, name string) string {
 	if known := r.byName[kind+"/"+name]; len(known) == 1 {
@@ -87,37 +76,52 @@ func (r *registry[T]) namespaceOf(kind, name string) string {
 	return ""
 }
 
-// sighted notes that the current line shows an object.
-func sighted[T metav1.Object](f *findings, object T) T {
-	f.lastSeen[object] = max(f.lastSeen[object], f.line)
-	return object
+// sighted notes that a line shows an object, whose origin is known.
+func (f *findings) sighted(known *bundle.Origin, now bundle.Origin) {
+	f.sightings++
+	known.Line = max(known.Line, now.Line)
 }
 
 func (f *findings) release(ref bundle.Ref, origin bundle.Origin) *bundle.HelmRelease {
-	return sighted(f, f.releases.obtain(ref, func() *bundle.HelmRelease { return &bundle.HelmRelease{Origin: origin} }))
+	release := f.releases.obtain(ref, func() *bundle.HelmRelease { return &bundle.HelmRelease{Origin: origin} })
+	f.sighted(&release.Origin, origin)
+	return release
 }
 
-func (f *findings) resource(ref bundle.Ref, origin bundle.Origin) *bundle.Resource {
-	return sighted(f, f.resources.obtain(ref, func() *bundle.Resource {
-		return &bundle.Resource{TypeMeta: metav1.TypeMeta{Kind: ref.Kind}, Origin: origin}
-	}))
+// resource takes an apiVersion, or "" if the text does not show it.
+func (f *findings) resource(apiVersion string, ref bundle.Ref, origin bundle.Origin) *bundle.Resource {
+	typ := metav1.TypeMeta{APIVersion: apiVersion, Kind: ref.Kind}
+	if kinds.Of(apiVersion, ref.Kind) == nil {
+		ref.Kind += "." + kinds.GroupOf(apiVersion)
+	}
+	resource := f.resources.obtain(ref, func() *bundle.Resource { return &bundle.Resource{TypeMeta: typ, Origin: origin} })
+	f.sighted(&resource.Origin, origin)
+	return resource
 }
 
 func (f *findings) pod(ref bundle.Ref, origin bundle.Origin) *bundle.Pod {
-	return sighted(f, f.pods.obtain(ref, func() *bundle.Pod { return &bundle.Pod{Origin: origin} }))
+	pod := f.pods.obtain(ref, func() *bundle.Pod { return &bundle.Pod{Origin: origin} })
+	f.sighted(&pod.Origin, origin)
+	return pod
 }
 
 func (f *findings) workload(ref bundle.Ref, origin bundle.Origin) *bundle.Workload {
-	return sighted(f, f.workloads.obtain(ref, func() *bundle.Workload {
+	workload := f.workloads.obtain(ref, func() *bundle.Workload {
 		return &bundle.Workload{TypeMeta: metav1.TypeMeta{Kind: ref.Kind}, Origin: origin}
-	}))
+	})
+	f.sighted(&workload.Origin, origin)
+	return workload
 }
 
-func (f *findings) addNode(node *bundle.Node) { f.Nodes = append(f.Nodes, sighted(f, node)) }
+// add takes in objects of the kinds whose records are not joined here. Analysis picks the later of two.
+func (f *findings) add(part bundle.Evidence) {
+	f.sightings++
+	f.Merge(&part)
+}
 
-func (f *findings) addClaim(claim *bundle.Claim) { f.Claims = append(f.Claims, sighted(f, claim)) }
-
-func (f *findings) addEvent(event *bundle.Event) { f.Events = append(f.Events, sighted(f, event)) }
+func (f *findings) addEvent(event *bundle.Event) {
+	f.add(bundle.Evidence{Events: []*bundle.Event{event}})
+}
 
 // setReady records a Ready condition that was read from a row or a sentence.
 func (f *findings) setReady(ref bundle.Ref, status, text string, suspended bool, origin bundle.Origin) {
@@ -126,12 +130,14 @@ func (f *findings) setReady(ref bundle.Ref, status, text string, suspended bool,
 		release := f.release(ref, origin)
 		conditions, release.Spec.Suspend = &release.Status.Conditions, release.Spec.Suspend || suspended
 	} else {
-		resource := f.resource(ref, origin)
+		resource := f.resource("", ref, origin)
+		resource.Fields = nil // an earlier status
 		conditions, resource.Spec.Suspend = &resource.Status.Conditions, resource.Spec.Suspend || suspended
 	}
 	known := apimeta.FindStatusCondition(*conditions, "Ready")
-	if status == "" || known != nil && string(known.Status) == status && strings.HasPrefix(known.Message, strings.TrimSuffix(text, "...")) {
-		return // nothing new, and the fuller record stays
+	repeats := known != nil && string(known.Status) == status && strings.HasPrefix(known.Message, strings.TrimSuffix(text, "..."))
+	if status == "" || repeats {
+		return // the fuller record stays
 	}
 	if status == "True" {
 		*conditions = nil
@@ -153,13 +159,13 @@ func (f *findings) absorb(part *bundle.Evidence, statusOnly bool) {
 		}
 	}
 	for _, seen := range part.Resources {
-		known := f.resource(bundle.Ref{Kind: seen.Kind, Namespace: seen.Namespace, Name: seen.Name}, seen.Origin)
+		known := f.resource(seen.APIVersion, bundle.Ref{Kind: seen.Kind, Namespace: seen.Namespace, Name: seen.Name}, seen.Origin)
 		if !statusOnly {
 			seen.Namespace = known.Namespace
 			known.ObjectMeta, known.Spec, known.Origin = seen.ObjectMeta, seen.Spec, seen.Origin
 		}
-		if len(seen.Status.Conditions) > 0 {
-			known.Status = seen.Status
+		if len(seen.Status.Conditions) > 0 || seen.Fields != nil {
+			known.Status, known.Fields = seen.Status, seen.Fields
 		}
 	}
 	for _, seen := range part.Pods {
@@ -179,17 +185,11 @@ func (f *findings) absorb(part *bundle.Evidence, statusOnly bool) {
 			*known = *seen
 		}
 	}
-	for _, node := range part.Nodes {
-		f.addNode(node)
+	part.HelmReleases, part.Resources, part.Pods, part.Workloads = nil, nil, nil, nil
+	if showsAnything(part) {
+		f.sightings++
 	}
-	for _, claim := range part.Claims {
-		f.addClaim(claim)
-	}
-	for _, event := range part.Events {
-		f.addEvent(event)
-	}
-	f.Services, f.Webhooks = append(f.Services, part.Services...), append(f.Webhooks, part.Webhooks...)
-	f.Revisions, f.Secrets = append(f.Revisions, part.Revisions...), append(f.Secrets, part.Secrets...)
+	f.Merge(part)
 }
 
 func (f *findings) evidence() *bundle.Evidence {

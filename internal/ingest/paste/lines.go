@@ -10,6 +10,8 @@ import (
 type Line struct {
 	Text string
 	Time time.Time
+	// number is its place in the whole text, from 1.
+	number int
 }
 
 var (

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	apimeta "k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/message"
@@ -94,12 +95,14 @@ func (r *reader) addHelmError(text string) {
 		return // it cannot be told from a repetition of what is known
 	}
 	r.found.addRevision(&bundle.Revision{
-		Name: cmp.Or(release.Name, unnamed), Namespace: release.Namespace, StorageNamespace: release.Namespace,
+		Name: cmp.Or(release.Name, bundle.Unnamed), Namespace: release.Namespace, StorageNamespace: release.Namespace,
 		Version: failedLast, Status: "failed", Description: text, Modified: r.lines[r.at].Time, Origin: r.origin(),
 	})
 }
 
-func isUnready(release *bundle.HelmRelease) bool { return troubleOf(release) != fine }
+func isUnready(release *bundle.HelmRelease) bool {
+	return !apimeta.IsStatusConditionTrue(release.Status.Conditions, "Ready")
+}
 
 func (f *findings) showsUnreadyRelease() bool {
 	return slices.ContainsFunc(f.releases.all, isUnready) || slices.ContainsFunc(f.Revisions, isUnsuccessful)
@@ -141,7 +144,7 @@ func (r *reader) readFluxFailure() int {
 	case namesRelease:
 		ref = r.found.releaseOf(release)
 	default:
-		if ref = r.found.likeliestRelease("HelmRelease"); ref.Name == unnamed && slices.ContainsFunc(r.found.releases.all, isUnready) {
+		if ref = r.found.likeliestRelease("HelmRelease"); ref.Name == bundle.Unnamed && slices.ContainsFunc(r.found.releases.all, isUnready) {
 			return taken // most likely a repetition of what a table showed
 		}
 	}
@@ -157,7 +160,7 @@ func (r *reader) readKustomizeError() int {
 		return 0
 	}
 	said := strings.TrimPrefix(strings.TrimRight(whole[at[0]:], "`*"), "Kustomization reconciliation failed: ")
-	ref := bundle.Ref{Kind: "Kustomization", Name: unnamed}
+	ref := bundle.Ref{Kind: "Kustomization", Name: bundle.Unnamed}
 	switch m := fluxSubject.FindStringSubmatch(whole[:at[0]]); {
 	case m != nil && m[1] == ref.Kind:
 		ref.Namespace, ref.Name = m[2], m[3]

@@ -1,8 +1,10 @@
 // Package paste reads what kubectl, flux and helm print, mixed with prompts and prose.
+// It reports what the text says, in order, and judges nothing.
 // All that it yields is marked partial, but for whole objects in JSON or YAML.
 package paste
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
@@ -23,70 +25,131 @@ type reader struct {
 	found   *findings
 	clocks  *clocks
 	gaps    map[bundle.Read]bool
+	unread  []passage
 	// listing is the release whose conditions are being listed, one to a line.
 	listing bundle.Ref
 	// loggedSources are the sources whose state is known only from a log.
 	loggedSources map[bundle.Ref]bool
 }
 
-// Read returns the evidence in the lines, which may be none.
+// Read returns the evidence in the lines, which may be none. That of further clusters is in OtherClusters.
 func Read(lines []Line, source string) *bundle.Evidence {
-	var views []clusterView
-	for _, part := range splitByCluster(lines) {
-		views = append(views, clusterView{part.cluster, readCluster(part.lines, source)})
+	for i := range lines {
+		lines[i].number = i + 1
 	}
-	return mergeClusters(views, source)
+	var shown []*bundle.Evidence
+	common := &bundle.Evidence{}
+	for _, part := range splitByCluster(lines) {
+		e := readCluster(part.lines, source)
+		common.Secrets, e.Secrets = append(common.Secrets, e.Secrets...), nil
+		if showsAnything(e) {
+			e.Label, shown = part.cluster.String(), append(shown, e)
+			continue
+		}
+		// A success in a cluster that is not shown says nothing of the others.
+		e.WaitResults = slices.DeleteFunc(e.WaitResults, func(w bundle.WaitResult) bool { return w.Met })
+		common.Merge(e)
+	}
+	if len(shown) == 0 {
+		return common
+	}
+	first := shown[0]
+	first.Merge(common)
+	first.OtherClusters = shown[1:]
+	if len(shown) == 1 {
+		first.Label = ""
+	}
+	return first
+}
+
+func showsAnything(e *bundle.Evidence) bool {
+	for range e.All() {
+		return true
+	}
+	return len(e.Revisions) > 0
 }
 
 // readCluster reads lines that are all about one cluster.
 func readCluster(lines []Line, source string) *bundle.Evidence {
 	r := &reader{lines: lines, source: source, found: newFindings(), clocks: &clocks{}, gaps: map[bundle.Read]bool{}, loggedSources: map[bundle.Ref]bool{}}
-	// Each returns how many lines it took, or 0 if the line is not its own.
-	recognisers := []func(string) int{
-		r.readJSON, r.readYAML, r.readDescription, r.readEvent, r.readListedCondition, r.readWaitResult,
-		r.readHelmStatus, r.readHeader, r.readRow, r.readMessage, r.readCommand,
-	}
 	for r.at < len(lines) {
-		text, taken := strings.TrimSpace(lines[r.at].Text), 0
-		r.found.line = r.at
-		if strings.HasPrefix(text, "+") || strings.HasPrefix(text, "$ ") {
-			r.found.Secrets = append(r.found.Secrets, redact.EnvSecrets("", text)...)
-		}
-		switch {
-		case text == "":
-		case elision.MatchString(text):
-			r.table.markIncomplete()
-		case isFence(text):
-			r.closeTable()
-		default:
-			for i := 0; taken == 0 && i < len(recognisers); i++ {
-				taken = recognisers[i](text)
-			}
-		}
-		r.at += max(taken, 1)
+		r.at += r.readLine(strings.TrimSpace(lines[r.at].Text))
 	}
 	r.closeTable()
-	r.found.line = 0 // what is inferred from here on is no new sighting
-	r.found.nameUnnamed()
+	r.found.nameHelmErrors()
 	r.found.placeStrayEvents(r.origin())
 	r.found.addRefusedWorkloads(r.origin())
-	r.doubtUnlistedKustomizations()
-	r.doubtPodExcerpts()
 	r.clocks.settle(r.found)
-	r.found.applyWaitResults()
 	r.found.mergeRevisions()
+	r.fileUnread()
 	return r.found.evidence()
 }
 
-// addGap says each thing once, however often it happens.
-func (r *reader) addGap(outcome bundle.Outcome, detail string) {
-	r.addRead(bundle.Read{What: r.source, Outcome: outcome, Detail: detail})
+// readLine returns how many lines it took, one at least.
+func (r *reader) readLine(text string) int {
+	if strings.HasPrefix(text, "+") || strings.HasPrefix(text, "$ ") {
+		r.found.Secrets = append(r.found.Secrets, redact.EnvSecrets("", text)...)
+	}
+	switch {
+	case text == "":
+		return 1
+	case elision.MatchString(text):
+		r.table.markIncomplete()
+		return 1
+	case isFence(text):
+		r.closeTable()
+		r.endLog()
+		return 1
+	}
+	// A block can be well-formed, and still be of nothing that is known here.
+	before := r.found.sightings
+	if taken := r.firstOf(text, (*reader).readJSON, (*reader).readYAML, (*reader).readDescription); taken > 0 {
+		if r.found.sightings == before {
+			r.leaveUnread(r.lines[r.at:r.at+taken], bundle.Loose)
+		}
+		return taken
+	}
+	taken := r.firstOf(text, (*reader).readEvent, (*reader).readListedCondition, (*reader).readWaitResult,
+		(*reader).readHelmStatus, (*reader).readHeader, (*reader).readRow, (*reader).readMessage)
+	if taken > 0 {
+		return taken
+	}
+	place := bundle.Loose
+	if r.continuesTable(text) {
+		place = bundle.InTable
+	}
+	// A line that only mentions a command stays unread too, as it may be an error about it.
+	if isTyped(text) {
+		r.command.log = nil
+	} else if !eventsHeading.MatchString(text) && !isAboutLog(text) {
+		r.leaveUnread(r.lines[r.at:r.at+1], place)
+	}
+	r.readCommand(text)
+	return 1
 }
 
-func (r *reader) addRead(gap bundle.Read) {
-	if !r.gaps[gap] {
+// firstOf offers a line to each recogniser, which returns how many lines it took, or 0 if the line is not its own.
+func (r *reader) firstOf(text string, recognisers ...func(*reader, string) int) int {
+	for _, recognise := range recognisers {
+		if taken := recognise(r, text); taken > 0 {
+			return taken
+		}
+	}
+	return 0
+}
+
+// addGap tells of a part of the text that could not be read, once however often it happens.
+func (r *reader) addGap(outcome bundle.Outcome, detail string) {
+	if gap := (bundle.Read{What: r.source, Outcome: outcome, Detail: detail, Opaque: true}); !r.gaps[gap] {
 		r.found.Reads, r.gaps[gap] = append(r.found.Reads, gap), true
 	}
 }
 
-func (r *reader) origin() bundle.Origin { return bundle.Origin{Source: r.source, Partial: true} }
+// origin is that of the current line. What is worked out after the last one has no line.
+func (r *reader) origin() bundle.Origin {
+	origin := bundle.Origin{Source: r.source, Partial: true}
+	if r.at < len(r.lines) {
+		origin.Line = r.lines[r.at].number
+	}
+	return origin
+}

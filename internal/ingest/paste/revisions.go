@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
 )
 
 // mergeRevisions leaves one record of each attempt, which Helm's error, helm list and helm history may all tell of.
@@ -73,4 +74,31 @@ func tellsOf(row *bundle.Revision, failure string) bool {
 	}
 	squeezed := func(text string) string { return strings.Join(strings.Fields(text), " ") }
 	return strings.Contains(squeezed(failure), strings.TrimSuffix(squeezed(cause), "..."))
+}
+
+func releaseRef(revision *bundle.Revision) bundle.Ref {
+	return bundle.Ref{Kind: kinds.PlainRelease.Name, Namespace: revision.Namespace, Name: revision.Name}
+}
+
+// nameHelmErrors gives Helm's errors to the only release that the text later shows as failed, or else installs.
+func (f *findings) nameHelmErrors() {
+	owners := map[bundle.Ref]bool{}
+	for _, revision := range f.Revisions {
+		if revision.Name != bundle.Unnamed && isUnsuccessful(revision) {
+			owners[releaseRef(revision)] = true
+		}
+	}
+	if len(owners) == 0 && !slices.ContainsFunc(f.Revisions, func(r *bundle.Revision) bool { return r.Name != bundle.Unnamed }) {
+		owners = f.helmTargets
+	}
+	if len(owners) != 1 {
+		return
+	}
+	for owner := range owners {
+		for _, revision := range f.Revisions {
+			if revision.Name == bundle.Unnamed {
+				revision.Name, revision.Namespace, revision.StorageNamespace = owner.Name, owner.Namespace, owner.Namespace
+			}
+		}
+	}
 }

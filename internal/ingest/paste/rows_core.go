@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube"
 )
 
 var (
@@ -16,18 +17,6 @@ var (
 	nodeRow  = regexp.MustCompile(`^([a-z0-9][-a-z0-9.]*)\s+(Ready|NotReady)(?:,SchedulingDisabled)?\s+\S+\s+` + agePattern + `\s+v\d`)
 	claimRow = regexp.MustCompile(`^((?:\S+\s+){1,2}?)(Pending|Bound)\s`)
 )
-
-// unknownExitCode is what analysis takes for a failure whose status was not shown.
-const unknownExitCode = -1
-
-func podIsFine(pod *bundle.Pod) bool {
-	for _, condition := range pod.Status.Conditions {
-		if condition.Type == corev1.PodReady && condition.Status == corev1.ConditionTrue {
-			return true
-		}
-	}
-	return pod.Status.Phase == corev1.PodSucceeded
-}
 
 func (r *reader) readPodRow(text string) bool {
 	m := podRow.FindStringSubmatch(text)
@@ -45,7 +34,11 @@ func (r *reader) readPodRow(text string) bool {
 	}
 	restarts, _ := strconv.ParseInt(m[5], 10, 32)
 	pod.Status = statusFromRow(m[4], m[2] == m[3], int32(restarts))
-	r.doubtRestlessPod(pod, restarts, m[6])
+	for _, container := range pod.Status.ContainerStatuses {
+		if running := container.State.Running; running != nil {
+			r.setAge(&running.StartedAt, m[6])
+		}
+	}
 	if m[8] != "<none>" {
 		pod.Spec.NodeName = m[8]
 	}
@@ -79,7 +72,7 @@ func statusFromRow(word string, allReady bool, restarts int32) corev1.PodStatus 
 		if status.Phase = corev1.PodRunning; restarts == 0 {
 			status.Phase = corev1.PodFailed
 		}
-		container.State.Terminated = &corev1.ContainerStateTerminated{Reason: word, ExitCode: unknownExitCode}
+		container.State.Terminated = &corev1.ContainerStateTerminated{Reason: word, ExitCode: kube.UnknownExitCode}
 	case inInit && strings.Contains(word, "/"):
 		// "Init:0/1" covers an init container that runs and one that has not been created.
 		container.State.Waiting = &corev1.ContainerStateWaiting{Reason: "Init:" + word}
@@ -105,7 +98,7 @@ func (r *reader) readNodeRow(text string) bool {
 	if m[2] == "NotReady" {
 		node.Status.Conditions[0].Status = corev1.ConditionFalse
 	}
-	r.found.addNode(node)
+	r.found.add(bundle.Evidence{Nodes: []*bundle.Node{node}})
 	return true
 }
 
@@ -118,7 +111,7 @@ func (r *reader) readClaimRow(text string) bool {
 	if ok {
 		claim := &bundle.Claim{Origin: r.origin()}
 		claim.Namespace, claim.Name, claim.Status.Phase = ref.Namespace, ref.Name, corev1.PersistentVolumeClaimPhase(m[2])
-		r.found.addClaim(claim)
+		r.found.add(bundle.Evidence{Claims: []*bundle.Claim{claim}})
 	}
 	return ok
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/message"
 )
 
@@ -16,6 +17,7 @@ type fluxRow struct {
 	suspended      bool
 	// atCommit is set if its revision is a commit or a digest, where a HelmRelease has a chart's version.
 	atCommit bool
+	line     Line
 }
 
 var (
@@ -31,13 +33,15 @@ var (
 	revisionOf              = regexp.MustCompile(`^v?\d+\.\d|[@:/+]`)
 )
 
-func isFluxKind(kind string) bool {
-	return kind == "HelmRelease" || kind == "Kustomization" || kind == "HelmChart" || strings.HasSuffix(kind, "Repository") || kind == "Bucket" || kind == "ExternalArtifact"
+// isFluxKind reports whether a kind's rows have Flux's columns.
+func isFluxKind(name string) bool {
+	kind := kinds.Named(name)
+	return kind != nil && kind.Controller != nil && kind.Controller.Tool == kinds.HelmController.Tool
 }
 
 func (r *reader) readFluxRow(text string) bool {
 	t := r.table
-	var row fluxRow
+	row := fluxRow{line: r.lines[r.at]}
 	cells := strings.Fields(text)
 	if m := fluxRowShape.FindStringSubmatch(text); m != nil {
 		cells, row.suspended, row.ready, row.message = strings.Fields(m[1]), m[2] == "True", m[3], m[4]
@@ -115,16 +119,7 @@ func (r *reader) fluxKind(t *table) string {
 // mayBeOfFlux reports whether a table has the columns that HelmReleases and Kustomizations share, and no command says that it is of another kind.
 func (r *reader) mayBeOfFlux(t *table) bool {
 	asked := r.command.target.Kind
-	return strings.HasSuffix(strings.Join(t.columns, " "), "NAME AGE READY STATUS") && (asked == "" || asked == "Release" || kindsByAlias[strings.ToLower(asked)] != "")
-}
-
-// ambiguousKind is the gap for a row that was dropped. If it was not Ready, the rest proves no health.
-func ambiguousKind(row fluxRow, source string) bundle.Read {
-	gap := bundle.Read{What: source, Outcome: bundle.Failed, Detail: "the kind of a table's rows is ambiguous (include the command that printed it)"}
-	if row.ready != "True" {
-		gap.What = bundle.ReadSnapshot
-	}
-	return gap
+	return strings.HasSuffix(strings.Join(t.columns, " "), "NAME AGE READY STATUS") && (asked == "" || kinds.Named(asked) != nil)
 }
 
 func sourceKind(t *table, says string) string {

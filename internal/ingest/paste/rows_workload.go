@@ -1,15 +1,15 @@
 package paste
 
 import (
-	"cmp"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
+	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
 )
 
 // workloadRows has the cells that follow each kind's name, as far as they tell its rows from those of other kinds.
@@ -37,7 +37,7 @@ func (r *reader) workloadKind(text string) string {
 	switch {
 	case len(t.columns) == 0:
 		return asked
-	case asked != "" && asked != "Release" && kindsByAlias[strings.ToLower(asked)] == "":
+	case asked != "" && kinds.Named(asked) == nil:
 		return "" // custom resources borrow these columns
 	case t.has("COMPLETIONS"):
 		return "Job"
@@ -71,52 +71,27 @@ func (r *reader) readWorkloadRow(text string) bool {
 		w.Status.NumberReady, w.Status.DesiredNumberScheduled = int32(ready), int32(wanted)
 	case "Job":
 		w.Status.Succeeded = int32(ready)
-		setJobStatus(w, jobStatus(row, ref.Name, ready >= wanted))
+		setJobStatus(w, row["status"], ready >= wanted)
+		r.setRoughAge(&w.CreationTimestamp, row["age"])
 	default:
 		w.Status.ReadyReplicas, w.Spec.Replicas = int32(ready), new(int32(wanted))
 	}
 	return true
 }
 
-var scheduledJob = regexp.MustCompile(`-\d{8}$`)
-
-// jobStatus leaves a failed Job merely unfinished if it is old or a CronJob's: those linger, and a row does not say whose they are.
-func jobStatus(row map[string]string, name string, done bool) string {
-	if done || row["status"] == "Complete" {
-		return "Complete"
-	}
-	if _, recent := parseAge(row["age"]); !recent || scheduledJob.MatchString(name) {
-		return "Running"
-	}
-	return cmp.Or(row["status"], "Running")
-}
-
 // setJobStatus undoes the STATUS column, which names the condition that is true, if one is.
-func setJobStatus(job *bundle.Workload, status string) {
+func setJobStatus(job *bundle.Workload, status string, done bool) {
+	if done {
+		status = "Complete"
+	}
 	switch {
-	case status == "Running":
+	case status == "" || status == "Running":
 		job.Status.Conditions = nil
-	case !hasCondition(job, status):
-		job.Status.Conditions = []metav1.Condition{{Type: status, Status: metav1.ConditionTrue, Reason: status, Message: "the Job's status in a table"}}
+	case !apimeta.IsStatusConditionTrue(job.Status.Conditions, status):
+		job.Status.Conditions = []metav1.Condition{{Type: status, Status: metav1.ConditionTrue, Reason: status}}
 	}
-}
-
-func hasCondition(w *bundle.Workload, kinds ...string) bool {
-	for _, condition := range w.Status.Conditions {
-		if condition.Status == metav1.ConditionTrue && slices.Contains(kinds, condition.Type) {
-			return true
-		}
-	}
-	return false
 }
 
 func hasCounts(w *bundle.Workload) bool {
 	return w.Spec.Replicas != nil || w.Status.DesiredNumberScheduled > 0 || len(w.Status.Conditions) > 0
-}
-
-func workloadIsFine(w *bundle.Workload) bool {
-	if w.Kind == "Job" {
-		return hasCondition(w, "Complete", "SuccessCriteriaMet")
-	}
-	return w.Status.NumberReady >= w.Status.DesiredNumberScheduled && (w.Spec.Replicas == nil || w.Status.ReadyReplicas >= *w.Spec.Replicas)
 }

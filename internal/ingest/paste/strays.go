@@ -11,6 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/message"
 )
 
@@ -48,14 +50,15 @@ func (f *findings) placeStrayEvents(origin bundle.Origin) {
 // Where the text shows that workload or its pods, those say better whether the refusal still stands.
 func (f *findings) addRefusedWorkloads(origin bundle.Origin) {
 	shown := map[string]bool{}
-	for ref := range records(f.evidence()) {
-		if ref.Kind == "Pod" || generatedFrom[ref.Kind] != nil {
-			shown[nameStem(ref.Name)] = true
+	for o := range f.evidence().All() {
+		if kinds.Named(o.Kind).Is(kinds.Workload) {
+			shown[nameStem(o.Name)] = true
 		}
 	}
 	for _, event := range f.Events {
-		if about := refOf(event); event.Reason == "FailedCreate" && !shown[nameStem(about.Name)] && slices.Contains([]string{"ReplicaSet", "StatefulSet", "DaemonSet", "Job"}, about.Kind) {
-			f.workload(about, origin)
+		about := event.InvolvedObject
+		if event.Reason == "FailedCreate" && kinds.Named(about.Kind).Is(kinds.Workload) && !shown[nameStem(about.Name)] {
+			f.workload(bundle.Ref{Kind: about.Kind, Namespace: about.Namespace, Name: about.Name}, origin)
 		}
 	}
 }
@@ -66,9 +69,13 @@ func nameStem(name string) string {
 	return stem
 }
 
+func (f *findings) unreadyPods() []*bundle.Pod {
+	return slices.DeleteFunc(slices.Clone(f.pods.all), func(pod *bundle.Pod) bool { return kube.PodIsFine(&pod.Status) })
+}
+
 // likeliestPod is the only unready pod that the text shows, or else a stand-in in the release that it speaks of.
 func (f *findings) likeliestPod(origin bundle.Origin) bundle.Ref {
-	unready := slices.DeleteFunc(slices.Clone(f.pods.all), podIsFine)
+	unready := f.unreadyPods()
 	if len(unready) == 1 {
 		return bundle.Ref{Kind: "Pod", Namespace: unready[0].Namespace, Name: unready[0].Name}
 	}
@@ -77,16 +84,16 @@ func (f *findings) likeliestPod(origin bundle.Origin) bundle.Ref {
 	}
 	release := f.helmTarget
 	if len(f.Revisions) > 0 && release.Name == "" {
-		release = bundle.Ref{Namespace: f.Revisions[0].Namespace, Name: f.Revisions[0].Name}
+		release = releaseRef(f.Revisions[0])
 	}
-	ref := bundle.Ref{Kind: "Pod", Namespace: release.Namespace, Name: unnamed}
+	ref := bundle.Ref{Kind: "Pod", Namespace: release.Namespace, Name: bundle.Unnamed}
 	if release.Name != "" {
-		markAsHelms(&f.pod(ref, origin).ObjectMeta, release)
+		f.pod(ref, origin).Origin.Subject = release
 	} else if len(f.releases.all) == 1 {
 		ref.Namespace = f.releases.all[0].Namespace
 	} else if workload := cmp.Or(f.mentioned["Deployment"], f.mentioned["StatefulSet"], f.mentioned["DaemonSet"], f.mentioned["Job"]); workload.Name != "" {
 		ref.Namespace = workload.Namespace
-		f.pod(ref, origin).OwnerReferences = []metav1.OwnerReference{{Kind: workload.Kind, Name: workload.Name}}
+		f.pod(ref, origin).Origin.Subject = workload
 	}
 	return ref
 }
@@ -100,7 +107,7 @@ func (f *findings) likeliestRelease(kind string) bundle.Ref {
 	if kind == "HelmRelease" && len(failing) == 1 {
 		return bundle.Ref{Kind: kind, Namespace: failing[0].Namespace, Name: failing[0].Name}
 	}
-	return cmp.Or(f.mentioned[kind], bundle.Ref{Kind: kind, Name: unnamed})
+	return cmp.Or(f.mentioned[kind], bundle.Ref{Kind: kind, Name: bundle.Unnamed})
 }
 
 // releaseOf returns the HelmRelease that installs a Helm release, whose name and namespace targetNamespace can change.
@@ -111,9 +118,4 @@ func (f *findings) releaseOf(helm message.Object) bundle.Ref {
 		}
 	}
 	return bundle.Ref{Kind: "HelmRelease", Namespace: helm.Namespace, Name: helm.Name}
-}
-
-func markAsHelms(meta *metav1.ObjectMeta, release bundle.Ref) {
-	metav1.SetMetaDataAnnotation(meta, "meta.helm.sh/release-name", release.Name)
-	metav1.SetMetaDataAnnotation(meta, "meta.helm.sh/release-namespace", release.Namespace)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
 )
 
 // table is the run of rows being read. Rows are recognised by their shape, since tabs get turned into
@@ -14,6 +15,8 @@ import (
 type table struct {
 	columns    []string
 	incomplete bool
+	// custom is set if the author chose the columns, so that READY may be any field.
+	custom bool
 	// flux holds the rows of Flux objects until the table ends, as any one of them may show their kind.
 	flux []fluxRow
 	pods []bundle.Ref
@@ -39,31 +42,45 @@ func (r *reader) readHeader(text string) int {
 	}
 	r.closeTable()
 	r.clocks.startBlock()
+	r.command.log = nil
 	r.table = &table{columns: strings.Fields(text), incomplete: r.command.filtered, end: r.at + 1}
+	r.table.custom = r.command.hasCustomReady() || r.command.columns == "" && !r.table.hasUsualColumns()
 	return 1
+}
+
+// hasUsualColumns reports whether kubectl or flux prints such a header unasked.
+func (t *table) hasUsualColumns() bool {
+	return t.has("AGE") || t.has("SUSPENDED") || t.has("MESSAGE") && t.has("REVISION")
+}
+
+// readyCondition is the path of a custom column that is sure to show the Ready condition.
+var readyCondition = regexp.MustCompile(`(?i)READY:[^,]*type ?== ?\W*Ready\b`)
+
+func (c command) hasCustomReady() bool {
+	return c.columns != "" && !readyCondition.MatchString(c.columns)
 }
 
 func (r *reader) readRow(text string) int {
 	taken := r.takeRow(text)
-	if t := r.table; taken > 0 && t != nil {
-		t.end = r.at + taken
-	} else if t != nil && r.isUnreadRow(text) {
-		t.end = r.at + 1
-		r.addRead(bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.CutOff, Detail: "a row of a table could not be read"})
+	if taken > 0 && r.table != nil {
+		r.table.end = r.at + taken
 	}
 	return taken
 }
 
-var (
-	columnGap = regexp.MustCompile(`\s{2,}|\t`)
-	stateCell = regexp.MustCompile(`(?i)\W(false|unknown|failed|pending|\d+/\d+)(\W|$)`)
-)
+var columnGap = regexp.MustCompile(`\S(\s{2,}|\t)\S`)
 
-// isUnreadRow tells a row that was edited or masked past recognition. It tends to be the very one that fails.
-func (r *reader) isUnreadRow(text string) bool {
+// continuesTable takes in a row that no recogniser knows: one of another kind, or one that was edited or masked.
+func (r *reader) continuesTable(text string) bool {
 	t := r.table
-	judged := t.has("RESTARTS") || t.has("SUSPENDED") || t.has("UP-TO-DATE") || t.has("CHART") || t.has("READY") && t.has("STATUS")
-	return judged && r.at <= t.end+1 && len(columnGap.FindAllString(text, 2)) == 2 && stateCell.MatchString(text)
+	if t == nil || len(t.columns) == 0 || r.at > t.end+1 {
+		return false
+	}
+	if gaps := len(columnGap.FindAllString(text, 2)); gaps < min(2, len(t.columns)-1) || gaps == 0 {
+		return false
+	}
+	t.end = r.at + 1
+	return true
 }
 
 func (r *reader) takeRow(text string) int {
@@ -83,6 +100,9 @@ func (r *reader) takeRow(text string) int {
 		r.table = &table{incomplete: true}
 	}
 	if r.readWorkloadRow(text) || r.readPodRow(text) || r.readNodeRow(text) || r.readClaimRow(text) {
+		return 1
+	}
+	if r.readServiceRow(text) || r.readEndpointsRow(text) {
 		return 1
 	}
 	if r.readHelmRow(text) {
@@ -156,28 +176,44 @@ func (r *reader) closeTable() {
 	}
 	kind := r.fluxKind(t)
 	for _, row := range t.flux {
-		if row.ref.Kind = cmp.Or(row.ref.Kind, kind); isFluxKind(row.ref.Kind) {
-			r.found.setReady(row.ref, row.ready, row.message, row.suspended, r.origin())
+		row.ref.Kind = cmp.Or(row.ref.Kind, kind)
+		if isFluxKind(row.ref.Kind) {
+			r.addFluxRow(t, row)
 			listed[row.ref.Kind] = append(listed[row.ref.Kind], row.ref)
-		} else if row.ref.Kind == "" && r.mayBeOfFlux(t) {
-			r.addRead(ambiguousKind(row, r.source))
+			continue
+		}
+		r.leaveUnread([]Line{row.line}, bundle.InTable)
+		if row.ref.Kind == "" && r.mayBeOfFlux(t) {
+			r.addGap(bundle.Failed, "the kind of a table's rows is ambiguous (include the command that printed it)")
 		}
 	}
-	for _, kind := range []string{"HelmRelease", "Kustomization", "Pod"} {
-		if refs := listed[kind]; len(refs) > 0 {
+	for _, kind := range []*kinds.Kind{kinds.HelmRelease, kinds.Kustomization, kinds.Pod} {
+		if refs := listed[kind.Name]; len(refs) > 0 {
 			r.found.Reads = append(r.found.Reads, t.read(kind, refs[0].Namespace))
 		}
 	}
 }
 
+func (r *reader) addFluxRow(t *table, row fluxRow) {
+	origin := r.origin()
+	origin.Line = row.line.number
+	// The first condition may as well be Stalled, whose True is the opposite of ready.
+	if t.custom && row.ready == "True" {
+		row.ready = ""
+	}
+	r.found.setReady(row.ref, row.ready, row.message, row.suspended, origin)
+}
+
 // read says how far a table can be trusted to list every object of its kind.
-func (t *table) read(kind, namespace string) bundle.Read {
-	read := bundle.Read{What: strings.ToLower(kind) + "s", Outcome: bundle.OK}
+func (t *table) read(kind *kinds.Kind, namespace string) bundle.Read {
+	read := bundle.Read{What: kind.Plural, Outcome: bundle.OK}
 	switch {
+	case t.custom && kind != kinds.Pod:
+		read.Outcome, read.Detail, read.Excerpt = bundle.CutOff, "the table has custom columns", true
 	case t.incomplete:
-		read.Outcome, read.Detail = bundle.CutOff, "the table may be an excerpt"
+		read.Outcome, read.Detail, read.Excerpt = bundle.CutOff, "the table may be an excerpt", true
 	case !t.has("NAMESPACE"):
-		read.Namespace = cmp.Or(namespace, unnamed)
+		read.Namespace = cmp.Or(namespace, bundle.Unnamed)
 	}
 	return read
 }

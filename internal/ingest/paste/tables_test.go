@@ -30,7 +30,7 @@ func TestWorkloadRows(t *testing.T) {
 	for text, want := range map[string]string{
 		"NAMESPACE  NAME  READY  UP-TO-DATE  AVAILABLE  AGE  CONTAINERS  IMAGES  SELECTOR\nshop  cart  1/3  3  1  9m  app  cart:2  app=cart": "Deployment 1/3",
 		"$ kubectl get deploy -n shop --no-headers\ncart  1/3  3  1  9m":                                                                     "Deployment 1/3",
-		"shop  job.batch/cart  Failed  0/1  9d  9d":                                                                                          "Job 0/0",
+		"shop  job.batch/cart  Failed  0/1  9d  9d":                                                                                          "Job 0/0 Failed",
 		"NAMESPACE  NAME  READY  AGE\nshop  cart  0/2  9m":                                                                                   "StatefulSet 0/2",
 		"shop  statefulset.apps/cart  0/2  9m":                                                                                               "StatefulSet 0/2",
 		"$ kubectl get rs -n shop\nNAME  DESIRED  CURRENT  READY  AGE\ncart  4  3  2  9m":                                                    "ReplicaSet 2/4",

@@ -8,18 +8,6 @@ import (
 	"github.com/inquest/inquest/internal/message"
 )
 
-// waitResult is a line which says that an object became ready, or did not in time.
-type waitResult struct {
-	// about has no name if the text does not say what timed out.
-	about bundle.Ref
-	met   bool
-	// sure is set if the text shows the command, and so what it waited for.
-	sure bool
-	line int
-	// reads counts those recorded before it.
-	reads int
-}
-
 var (
 	conditionMet  = regexp.MustCompile(`^([\w.-]+)/(\S+) condition met$`)
 	rolledOut     = regexp.MustCompile(`^(deployment|daemon set) "(\S+)" successfully rolled out$`)
@@ -43,7 +31,7 @@ func (r *reader) readWaitResult(text string) int {
 		if r.command.waits {
 			about = r.command.target
 		}
-		r.addWaitResult(waitResult{about: about})
+		r.addWaitResult(bundle.WaitResult{Target: about})
 	} else {
 		return 0
 	}
@@ -58,18 +46,18 @@ func isFluxDeadline(text string) bool {
 
 // addNamedResult completes a result from the command that printed it, unless that waited for something other than readiness.
 func (r *reader) addNamedResult(kind, name string, met bool) {
-	result := waitResult{about: bundle.Ref{Kind: kind, Name: name}, met: met}
+	result := bundle.WaitResult{Target: bundle.Ref{Kind: kind, Name: name}, Met: met}
 	if r.command.waits && (r.command.target.Kind == kind || r.command.target.Kind == "") {
 		if !readinessGoal.MatchString(r.command.goal) {
 			return
 		}
-		result.about.Namespace, result.sure = r.command.target.Namespace, true
+		result.Target.Namespace, result.Command = r.command.target.Namespace, r.command.number
 	}
 	r.addWaitResult(result)
 }
 
-func (r *reader) addWaitResult(result waitResult) {
+func (r *reader) addWaitResult(result bundle.WaitResult) {
 	r.closeTable()
-	result.line, result.reads = r.at, len(r.found.Reads)
-	r.found.waits = append(r.found.waits, result)
+	result.Origin = r.origin()
+	r.found.WaitResults = append(r.found.WaitResults, result)
 }

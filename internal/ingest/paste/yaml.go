@@ -82,6 +82,10 @@ func (r *reader) addDocument(document []byte) {
 	ref := bundle.Ref{Kind: o.Kind, Namespace: o.Metadata.Namespace, Name: o.Metadata.Name}
 	switch {
 	case o.Items != nil:
+		// kubectl prints a list's kind after its items.
+		if o.Kind == "" {
+			r.addGap(bundle.CutOff, "a list stops before its end")
+		}
 		r.addItems(o.Items)
 	case o.Kind != "" && ref.Name != "":
 		origin := r.origin()
@@ -169,6 +173,6 @@ func (r *reader) ownerOfFragment(hinted bundle.Ref, helmChart string) bundle.Ref
 			hinted.Namespace, hinted.Name = namespace, name
 		}
 	}
-	hinted.Name = cmp.Or(hinted.Name, unnamed)
+	hinted.Name = cmp.Or(hinted.Name, bundle.Unnamed)
 	return hinted
 }

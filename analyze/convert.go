@@ -1,0 +1,142 @@
+package analyze
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/analyze/internal/cause"
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/compare"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/trace"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/redact"
+)
+
+// This file turns the phases' results into the public types.
+
+func compareRefs(a, b Ref) int { return cluster.Key{Ref: a}.Compare(cluster.Key{Ref: b}) }
+
+func citations(inner []cluster.Citation) (converted []Citation) {
+	for _, citation := range inner {
+		converted = append(converted, Citation(citation))
+	}
+	return converted
+}
+
+func finding(note cause.Note) Finding {
+	return Finding{Ref: note.Ref, Code: note.Code, Text: note.Text, Evidence: citations(note.Evidence), GreenRuns: note.GreenRuns}
+}
+
+func findings(notes []cause.Note) (converted []Finding) {
+	for _, note := range notes {
+		converted = append(converted, finding(note))
+	}
+	return converted
+}
+
+func edges(r *trace.Result) (edges []Edge) {
+	for _, n := range r.Nodes {
+		for _, e := range n.WaitsOn {
+			edges = append(edges, Edge{From: n.Ref, To: e.To.Ref, Inferred: e.Inferred, Why: e.Why})
+		}
+	}
+	slices.SortFunc(edges, func(a, b Edge) int { return cmp.Or(compareRefs(a.From, b.From), compareRefs(a.To, b.To)) })
+	return edges
+}
+
+func refs(nodes []*trace.Node) (refs []Ref) {
+	for _, n := range nodes {
+		refs = append(refs, n.Ref)
+	}
+	return refs
+}
+
+func blocked(r *trace.Result) (blocked []Blocked) {
+	for _, n := range r.Nodes {
+		if len(n.BlockedBy) > 0 {
+			blocked = append(blocked, Blocked{Ref: n.Ref, Roots: refs(n.BlockedBy)})
+		}
+	}
+	return blocked
+}
+
+func releases(timeline []*compare.Timing) (releases []Release) {
+	for _, t := range timeline {
+		release := Release{
+			Ref: t.Ref, State: stateOf(t.Node), TimesFrom: t.From, Critical: t.Critical, Failures: t.FailureCount,
+			Created: cluster.Stamp(t.Created), DependenciesReady: cluster.Stamp(t.DependenciesReady), Started: cluster.Stamp(t.Started), Ready: cluster.Stamp(t.Ready),
+			BlockedSeconds: seconds(t.Blocked), WorkingSeconds: seconds(t.Working), TimeoutSeconds: t.Timeout.Seconds(),
+		}
+		for _, at := range t.FailedAt {
+			release.FailedAt = append(release.FailedAt, cluster.Stamp(at))
+		}
+		var pulling time.Duration
+		for _, pull := range t.Pulls {
+			pulling += pull.Length()
+			if pull.Length() >= time.Second && pull.Start.After(bundle.Undated) {
+				release.Pulls = append(release.Pulls, Span{cluster.Stamp(pull.Start), cluster.Stamp(pull.End)})
+			}
+		}
+		release.PullingSeconds = seconds(pulling)
+		releases = append(releases, release)
+	}
+	return releases
+}
+
+func seconds(d time.Duration) float64 { return d.Round(time.Second).Seconds() }
+
+func stateOf(n *trace.Node) string {
+	switch {
+	case n.IsRoot:
+		return "root"
+	case len(n.BlockedBy) > 0:
+		return "blocked"
+	case n.Standing == deploy.Ready:
+		return "ready"
+	case n.Standing == deploy.Unreported:
+		return "unknown"
+	}
+	return "in-progress"
+}
+
+// finished returns the verdict safe and regular: no secret in any text, and no nil list. It comes last, as it may change a name.
+func (j judged) finished() *Verdict {
+	tidy(j.Index, reflect.ValueOf(j.verdict))
+	return j.verdict
+}
+
+// tidy walks by reflection, so that no field that is added later can be forgotten.
+func tidy(ix *cluster.Index, value reflect.Value) {
+	switch value.Kind() {
+	case reflect.Pointer:
+		tidy(ix, value.Elem())
+	case reflect.Slice:
+		if value.IsNil() {
+			value.Set(reflect.MakeSlice(value.Type(), 0, 0))
+		}
+		for i := range value.Len() {
+			tidy(ix, value.Index(i))
+		}
+	case reflect.Struct:
+		if value.Type() == reflect.TypeFor[metav1.Time]() {
+			return
+		}
+		for i := range value.NumField() {
+			tidy(ix, value.Field(i))
+		}
+	case reflect.String:
+		// Codes, signatures and names are single words, and a password may happen to be one of them.
+		if text := value.String(); value.Type() == reflect.TypeFor[string]() && strings.ContainsAny(text, " @=") {
+			value.SetString(ix.Scrub(text))
+		} else {
+			value.SetString(redact.Identifier(text))
+		}
+	default:
+	}
+}

@@ -1,0 +1,126 @@
+package cause
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/message"
+)
+
+var overQuota = regexp.MustCompile(`(?:exceeded|failed) quota: ([-a-z0-9.]+)|insufficient quota to (?:match these scopes|consume)`)
+
+var quotaExceeded = &Rule{
+	Cause: Cause{
+		Code: "quota-exceeded", Family: "Capacity", Stage: Starting, OfCapacity: true,
+		Meaning: "A ResourceQuota refused a pod or another object.",
+		Next:    "raise the quota, lower the requests, or remove what holds the quota",
+	},
+	find: func(a *Attempt) *Finding {
+		r, match := a.refusedWith(overQuota)
+		if match == nil {
+			return nil
+		}
+		if match[1] == "" {
+			return r.finding("No quota covers "+r.subject()+", and the cluster demands one.",
+				"add a ResourceQuota for that scope to the namespace, or drop the priority class")
+		}
+		f := r.finding("The quota "+match[1]+" refused "+r.subject()+".", "")
+		if strings.Contains(r.text, "must specify") {
+			f.Next = "set the requests and limits that the quota demands, or add a LimitRange with defaults"
+		} else if r.ofPods {
+			quota := a.Unit.Locate(a.ix, bundle.Ref{Kind: kinds.Quota.Name, Namespace: r.about.Namespace, Name: match[1]})
+			f.Next = "raise the quota or lower the requests; see what holds it with " + quota.Describe()
+		}
+		return f
+	},
+}
+
+var deniedByPolicy = regexp.MustCompile(`admission webhook \\?"([^"\\]+)\\?" (?:denied|does not support dry run)|(ValidatingAdmissionPolicy '[^']+')|violates (PodSecurity)|` +
+	`(security context constraint|pod security policy|PodSecurityPolicy: unable to)|(?:maximum|minimum) \S+ usage per|limit to request ratio per|` +
+	`forbidden sysctl|no PriorityClass with name|RuntimeClass "[^"]+" not found|because it is being terminated`)
+
+var admissionDenied = &Rule{
+	Cause: Cause{
+		Code: "admission-denied", Family: "API", Stage: Starting,
+		Meaning: "A webhook, a policy, PodSecurity or a LimitRange refused an object or a workload's pods.",
+		Next:    "make the object satisfy the policy, or exempt it",
+	},
+	find: func(a *Attempt) *Finding {
+		r, match := a.refusedWith(deniedByPolicy)
+		if match == nil {
+			return nil
+		}
+		webhook, policy, podSecurity, refused := match[1], match[2], match[3], " refused "+r.subject()+"."
+		switch {
+		case match[0] == "because it is being terminated":
+			return r.finding("The namespace is being deleted, so nothing can be created in it.", "wait until it is gone, or find whose finalizers hold it")
+		case strings.HasSuffix(match[0], "dry run"):
+			return r.finding("The webhook "+webhook+refused, "declare sideEffects: None or NoneOnDryRun on that webhook")
+		case webhook != "":
+			return r.finding("The webhook "+webhook+refused, "")
+		case podSecurity != "":
+			return r.finding(podSecurity+refused, "fix the pod's security context, or relax the namespace's pod-security.kubernetes.io/enforce label")
+		}
+		return r.finding(cmp.Or(policy, "Admission control")+refused, "")
+	},
+}
+
+var deniedByRBAC = regexp.MustCompile(`User \\?"([^"\\]+)\\?" cannot (\w+) resource \\?"([^"\\]+)|attempting to grant RBAC permissions not currently held`)
+
+var rbacDenied = &Rule{
+	Cause: Cause{
+		Code: "rbac-denied", Family: "API", Stage: Starting,
+		Meaning: "The account that installs the release lacks a permission.",
+		Next:    "grant the account that permission, or install as another one",
+	},
+	find: func(a *Attempt) *Finding {
+		r, match := a.refusedWith(deniedByRBAC)
+		switch {
+		case match == nil:
+			return nil
+		case match[1] == "":
+			return r.finding("The chart grants permissions that the installing account does not hold.", "")
+		}
+		return r.finding("The account "+match[1]+" may not "+match[2]+" "+match[3]+".", "")
+	},
+}
+
+var webhookUnavailable = &Rule{
+	Cause: Cause{
+		Code: "webhook-unavailable", Family: "API", Stage: Starting,
+		Meaning: "The API server could not call an admission or conversion webhook.",
+		Next:    "make the release depend on the webhook's, or remove the webhook's configuration if its server is gone",
+	},
+	find: func(a *Attempt) *Finding {
+		for _, r := range a.refusals {
+			name, service, ok := message.Webhook(r.text)
+			if !ok {
+				continue
+			}
+			f := r.finding("The API server could not call the webhook "+name+a.webhookTrouble(bundle.Ref(service), r.text)+".", "")
+			f.Lacks = wantWebhook{name, r.text}
+			if strings.Contains(r.text, "x509: ") {
+				f.Next = "check the webhook's serving certificate against the caBundle in its configuration"
+			}
+			return f
+		}
+		return nil
+	},
+}
+
+func (a *Attempt) webhookTrouble(service bundle.Ref, text string) string {
+	switch {
+	case strings.Contains(text, "x509: "):
+		return ": its certificate is not trusted"
+	case service.Name == "":
+		return ""
+	case strings.Contains(text, `service "`+service.Name+`" not found`):
+		return ": its Service " + service.String() + " does not exist"
+	case strings.Contains(text, "no endpoints available"), a.isLatest && a.ix.LacksEndpoints(a.ix.Resolve(service)):
+		return ": its Service " + service.String() + " has no ready pod"
+	}
+	return " at Service " + service.String()
+}

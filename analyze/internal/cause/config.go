@@ -1,0 +1,124 @@
+package cause
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/message"
+)
+
+var (
+	missingForDeployer = regexp.MustCompile(`(?i)decryption secret|KubeConfig secret|substitute from|error looking up service account|(secret|configmap|serviceaccount)s? \\?"[^"]+" not found`)
+	missingMount       = regexp.MustCompile(`(?i)(secret|configmap)s? "[^"]+" not found|references non-existent (secret|config) key`)
+)
+
+var configMissing = &Rule{
+	Cause: Cause{
+		Code: "config-missing", Family: "Workload", Stage: Starting,
+		Meaning: "A Secret, ConfigMap or ServiceAccount that a pod or Flux needs is absent, or lacks a key.",
+		Next:    "create it before the release, or add a dependsOn on whatever does",
+	},
+	find: func(a *Attempt) *Finding {
+		for _, c := range a.containers {
+			if f := a.findMissingEnv(c); f != nil {
+				return f
+			}
+		}
+		lacksVolume := func(e *cluster.Event) bool { return e.Reason == "FailedMount" && missingMount.MatchString(e.Message) }
+		for _, p := range a.Pods {
+			if e := a.podObstacle(p, lacksVolume); e != nil {
+				return a.explainMissingConfig(e.Message, a.blamePod(p), "the pod", a.ix.CiteEvent(e))
+			}
+		}
+		r, match := a.refusedWith(missingForDeployer)
+		if match == nil || !r.ofPods && a.Failure.BeforeAttempt() {
+			return nil
+		}
+		who := a.Unit.Tool.Name
+		if r.ofPods || a.Unit.Controller() == nil {
+			who = r.about.Kind + " " + r.about.Name
+		}
+		return a.explainMissingConfig(r.text, Culprit{Key: r.about}, who, r.cite())
+	},
+}
+
+func (a *Attempt) findMissingEnv(c *cluster.Container) *Finding {
+	waiting := c.Waiting()
+	isHeld := waiting.Reason == "CreateContainerConfigError" && a.heldByConfig(c)
+	if isHeld && waiting.Message != "" {
+		return a.explainMissingConfig(waiting.Message, a.blameContainer(c), c.Title(), a.ix.CiteNow(c.Pod.Object, waiting.Message))
+	}
+	if e := a.configError(c); e != nil {
+		return a.explainMissingConfig(e.Message, a.blameContainer(c), c.Title(), a.ix.CiteEvent(e))
+	}
+	if isHeld {
+		return a.explainMissingConfig("", a.blameContainer(c), c.Title(), a.ix.CiteNow(c.Pod.Object, waiting.Reason))
+	}
+	return nil
+}
+
+// heldByConfig allows a moment for a Secret that an operator is about to create, if the moment can be measured.
+func (a *Attempt) heldByConfig(c *cluster.Container) bool {
+	unmeasurable := !a.ix.Dated() && a.Unit.State.Settled()
+	return a.isLatest && (a.persists(c.Pod.Born()) || unmeasurable)
+}
+
+// configError finds an env reference that held a container back, even if it has since been met.
+func (a *Attempt) configError(c *cluster.Container) *cluster.Event {
+	events := list.Where(cluster.WithReason(c.Events, "Failed"), func(e *cluster.Event) bool {
+		_, missing := message.MissingConfig(e.Message)
+		return missing
+	})
+	if len(events) == 0 {
+		return nil
+	}
+	obstacle := when.Interval{Start: events[0].Began(), End: c.FirstStart()}
+	if c.HasRun() {
+		obstacle.End = when.FirstKnown(obstacle.End, cluster.Newest(events).Last)
+	}
+	if !a.heldUpBy(obstacle) {
+		return nil
+	}
+	return cluster.Newest(events)
+}
+
+func (a *Attempt) explainMissingConfig(text string, culprit Culprit, who string, citation cluster.Citation) *Finding {
+	f := &Finding{Culprit: culprit, Evidence: cited(citation)}
+	if strings.Contains(text, "runAsNonRoot") {
+		f.Text = words.Capitalized(who) + " must run as non-root, and its image does not name a numeric, non-root user."
+		f.Next = "set runAsUser in the security context, or USER in the image"
+		return f
+	}
+	missing, ok := message.MissingConfig(text)
+	if !ok {
+		f.Text, f.Next = "The configuration that "+who+" needs is missing or unusable.", a.inspect(culprit.Key)
+		return f
+	}
+	missing.Namespace = cmp.Or(missing.Namespace, culprit.Namespace)
+	key := a.ix.Resolve(bundle.Ref(missing))
+	f.Lacks = wantObject{key}
+	if strings.Contains(text, "find key") {
+		f.Text, f.Next = words.Capitalized(who)+" needs a key that "+key.Title()+" does not have.", "add the key, or correct the reference to it"
+		return f
+	}
+	f.Text = words.Capitalized(who) + " needs " + key.Title() + ", which does not exist."
+	f.Next = "create " + key.Name + " before the release, or add a dependsOn on whatever creates it"
+	if a.units.OwnerOf(a.ix.Object(key)) == a.Unit && strings.HasPrefix(a.failedHook(), "pre-") {
+		f.Next = "the chart has " + key.Name + " itself, but its hooks run first; make it a hook too"
+	}
+	return f
+}
+
+// inspect suggests the command that shows an object, in the deployer's words if it is the unit.
+func (a *Attempt) inspect(key cluster.Key) string {
+	if key == a.Unit.Key {
+		return a.Unit.Inspect()
+	}
+	return key.Describe()
+}

@@ -1,0 +1,175 @@
+package cause
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube"
+)
+
+var crashLoop = &Rule{
+	Cause: Cause{
+		Code: "crash-loop", Family: "Workload", Stage: Running,
+		Meaning: "A container keeps exiting.",
+		Next:    "fix what the container logs before it exits",
+	},
+	find: func(a *Attempt) *Finding {
+		c := a.firstCrashed(func(c *cluster.Container) bool { return c.Pod.Ancestor(kinds.Job) == nil || a.Failure != nil })
+		if c == nil {
+			return a.findStartError()
+		}
+		f := a.explainExit(c, words.Capitalized(c.Title())+" "+exitWords(c)+".")
+		hasKillingProbe := c.Spec.LivenessProbe != nil || c.Spec.StartupProbe != nil
+		if hasKillingProbe && mayHaveBeenKilled(c.LastCrash()) && len(c.Pod.Events) == 0 {
+			f.Unsettled = "the pod's events would show whether its liveness or startup probe kills it"
+		}
+		return f
+	},
+}
+
+// findStartError catches a container that the runtime could not create, which never gets to exit.
+func (a *Attempt) findStartError() *Finding {
+	for _, c := range a.containers {
+		if waiting := c.Waiting(); waiting.Reason == "CreateContainerError" && a.standsSince(c.Pod.Born()) {
+			return &Finding{
+				Text: "The runtime cannot create " + c.Title() + ".", Culprit: a.blameContainer(c),
+				Evidence: cited(a.ix.CiteNow(c.Pod.Object, waiting.Reason+": "+waiting.Message)),
+				Next:     "correct the container's command, mounts or security context",
+			}
+		}
+	}
+	return nil
+}
+
+var oomKilled = &Rule{
+	Cause: Cause{
+		Code: "oom-killed", Family: "Workload", Stage: Running, OfCapacity: true,
+		Meaning: "The kernel killed a container for lack of memory. Exit status 137 alone is not taken as proof.",
+		Next:    "raise the container's memory limit, or find what uses the memory",
+	},
+	find: func(a *Attempt) *Finding {
+		c := a.firstCrashed((*cluster.Container).OOMKilled)
+		if c == nil {
+			return nil
+		}
+		// The log of a killed process says nothing of it.
+		f := &Finding{Text: words.Capitalized(c.Title()) + " ran out of memory", Culprit: a.blameContainer(c), Evidence: cited(a.citeExit(c))}
+		if limit := c.Spec.Resources.Limits.Memory(); !limit.IsZero() {
+			f.Text += " at its limit of " + limit.String()
+		} else if c.Pod.Whole() {
+			f.Text, f.Next = f.Text+", though it has no limit: the node did", "give the pod a memory request, or the node more memory"
+		}
+		if c.Restarts() > 0 {
+			f.Text += ", and has restarted " + words.Times(c.Restarts())
+		}
+		f.Text += "."
+		return f
+	},
+}
+
+// crashed reports whether a container's exits explain the attempt.
+func (a *Attempt) crashed(c *cluster.Container) bool {
+	p, exit := c.Pod, c.LastExit()
+	if a.completedInTime(p.Ancestor(kinds.Job)) {
+		return false
+	}
+	// Events outlast the crashes that they tell of.
+	ready, wanted := p.Top().Replicas()
+	if hasRecovered := wanted > 0 && ready >= wanted; hasRecovered && p.Meta == nil && a.Failure == nil {
+		return false
+	}
+	if a.ix.Crashing(c) {
+		isNoHiccup := c.Restarts() > 1 || p.Status.Phase == corev1.PodFailed || a.persists(p.Born())
+		return isNoHiccup && a.stalledBy(when.Interval{Start: c.FirstStart()})
+	}
+	if c.Restarts() == 0 || exit == nil {
+		return false
+	}
+	crashes := when.Interval{
+		Start: when.FirstKnown(c.FirstStart(), p.Born()), End: when.FirstKnown(c.RunningSince(), exit.StartedAt.Time, exit.FinishedAt.Time),
+	}
+	return !crashes.End.IsZero() && a.stalledBy(crashes)
+}
+
+func (a *Attempt) completedInTime(job *cluster.Object) bool {
+	if job == nil || !job.JobSucceeded() {
+		return false
+	}
+	done := job.Condition("Complete").LastTransitionTime.Time
+	return a.Failure == nil || !done.IsZero() && done.Before(a.Window.End.Add(-when.SameMoment))
+}
+
+// firstCrashed returns the first container that crashed and passes a test, or nil. One whose log survives comes first.
+func (a *Attempt) firstCrashed(test func(*cluster.Container) bool) *cluster.Container {
+	crashed := list.Where(a.containers, func(c *cluster.Container) bool { return test(c) && a.crashed(c) })
+	if len(crashed) == 0 {
+		return nil
+	}
+	logged := slices.IndexFunc(crashed, func(c *cluster.Container) bool { return a.ix.Log(c, true) != nil })
+	return crashed[max(logged, 0)]
+}
+
+// exitWords says how and how often a container ended: "exited with status 1 and has restarted 4 times".
+func exitWords(c *cluster.Container) string {
+	text, exit := "keeps crashing", c.LastCrash()
+	switch {
+	case exit == nil:
+	case exit.ExitCode != kube.UnknownExitCode && (exit.ExitCode != 0 || exit.Reason == "Completed"):
+		text = fmt.Sprintf("exited with status %d", exit.ExitCode)
+	case c.Restarts() == 0:
+		text = "failed"
+	}
+	if c.Restarts() > 0 {
+		text += " and has restarted " + words.Times(c.Restarts())
+	}
+	return text
+}
+
+// explainExit builds the finding for a container that ended badly, with the lines that say why.
+func (a *Attempt) explainExit(c *cluster.Container, text string) *Finding {
+	lines := a.ix.CiteLog(c, true, 2)
+	f := &Finding{Text: text, Culprit: a.blameContainer(c), Evidence: append(lines, a.citeExit(c))}
+	switch exit := c.LastCrash(); {
+	case exit != nil && (exit.Reason == "StartError" || exit.Reason == "ContainerCannotRun"):
+		f.Next = "the process never started; correct the container's command or mounts"
+	case len(lines) == 0 && a.ix.Log(c, true) == nil:
+		f.Unsettled, f.Next = "the container's log would say why", a.howToGetLog(c)
+	}
+	return f
+}
+
+func (a *Attempt) howToGetLog(c *cluster.Container) string {
+	if !a.ix.Present(c.Pod) {
+		return "the pod is gone; record the run with `inquest run` to keep its log"
+	}
+	command := words.Command("kubectl logs", c.Pod.Ref)
+	if c.Name != "" {
+		command += " -c " + words.ShellWord(c.Name)
+	}
+	if c.Restarts() > 0 {
+		command += " --previous"
+	}
+	return command
+}
+
+func (a *Attempt) citeExit(c *cluster.Container) cluster.Citation {
+	if exit := c.LastCrash(); exit != nil {
+		text := "last exit: " + exit.Reason
+		if exit.ExitCode != kube.UnknownExitCode {
+			text += fmt.Sprintf(", status %d", exit.ExitCode)
+		}
+		return a.ix.CiteAt(c.Pod.Object, exit.FinishedAt.Time, text)
+	}
+	if backOff := c.EventsLike("BackOff", "restarting"); len(backOff) > 0 {
+		return a.ix.CiteEvent(backOff[0])
+	}
+	return a.ix.CiteNow(c.Pod.Object, cmp.Or(c.Waiting().Reason, "not ready")+", with "+words.Counted(c.Restarts(), "restart"))
+}

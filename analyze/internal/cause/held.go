@@ -1,0 +1,117 @@
+package cause
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+// Suspended is a unit that its deployer has been told to leave alone.
+var Suspended = &Rule{
+	Cause: Cause{
+		Code: "suspended", Family: "Flux", Stage: Held,
+		Meaning: "The release is suspended and not Ready for its present spec, so Flux will never make it so.",
+		Next:    "resume it with `flux resume`",
+	},
+	find: func(a *Attempt) *Finding {
+		u := a.Unit
+		if !u.Suspended || u.State.Settled() || !a.isLatest {
+			return nil
+		}
+		f := &Finding{
+			Text:     "It is suspended, so " + u.Tool.Name + " will not make it Ready.",
+			Evidence: cited(a.citeUnit("spec.suspend is true")), Next: words.Command(u.Tool.ResumeCommand, u.Ref),
+		}
+		if u.ShowsReady {
+			f.Text = "It is suspended. It shows Ready, but for an older spec, which its dependents do not accept."
+		}
+		return f
+	},
+}
+
+var dependencyMissing = &Rule{
+	Cause: Cause{
+		Code: "dependency-missing", Family: "Flux", Stage: Held,
+		Meaning: "dependsOn names an object that does not exist, or that exists only under another kind or namespace.",
+		Next:    "create the dependency, or correct dependsOn",
+	},
+	find: func(a *Attempt) *Finding {
+		u := a.Unit
+		if len(u.Missing) == 0 || !a.isLatest {
+			return nil
+		}
+		missing := u.Missing[0]
+		f := &Finding{
+			Text: "It depends on " + missing.Title() + ", which does not exist.", Culprit: Culprit{Key: missing.Key},
+			Evidence: cited(a.citeUnit("dependsOn names " + missing.String() + ", and the complete list does not have it")),
+		}
+		if missing.Said {
+			f.Evidence = cited(u.Cite(a.ix, u.Status))
+		}
+		i := slices.IndexFunc(a.units.All(), func(other *deploy.Unit) bool { return other != u && other.Name == missing.Name && other.IsRelease() })
+		if i < 0 {
+			return f
+		}
+		namesake := a.units.All()[i]
+		f.Text += " There is a " + namesake.Title() + "."
+		f.Next = "set namespace: " + namesake.Namespace + " in that dependsOn entry"
+		if namesake.Tool != u.Tool {
+			f.Next = "a " + missing.Kind + " can depend only on another " + missing.Kind + "; order the two through their Kustomizations"
+		}
+		return f
+	},
+}
+
+// DependencyCycle has no rule, as no single unit shows it.
+var DependencyCycle = &Cause{
+	Code: "dependency-cycle", Family: "Flux", Stage: Held, Final: true,
+	Meaning: "Releases wait on each other, through dependsOn or a parent's wait for a nested release. Flux does not detect this.",
+	Next:    "remove one dependsOn entry of the cycle",
+}
+
+// longestLoopShown is how many names of a cycle are listed.
+const longestLoopShown = 8
+
+// InCycle returns what is found in place of f for a unit that waits on itself. loop leads from the unit back to it,
+// and first is the member by which the whole cycle is known.
+func InCycle(f *Finding, loop []string, first cluster.Key) *Finding {
+	u := f.Attempt.Unit
+	if len(loop) > longestLoopShown+1 {
+		loop = slices.Concat(loop[:longestLoopShown-1], []string{"…", u.Name})
+	}
+	return &Finding{
+		Cause: DependencyCycle, Attempt: f.Attempt, Culprit: Culprit{Key: u.Key}, Shared: "cycle through " + first.String(),
+		Text:     "It waits on itself, and so for ever: " + strings.Join(loop, " → ") + ".",
+		Evidence: cited(u.Cite(f.Attempt.ix, u.Status)),
+	}
+}
+
+// ControllerDown has no rule: a controller is judged once for the whole cluster, and not for each release.
+var ControllerDown = &Cause{
+	Code: "controller-down", Family: "Flux", Stage: Held,
+	Meaning: "A Flux controller has no ready pod. It is one root, and the releases that it has not finished are blocked.",
+	Next:    "get the controller running; until then the status of its objects is stale",
+}
+
+// OfController returns what is found in place of f for the workload of a controller that has no ready pod,
+// or nil if it is only starting.
+func OfController(f *Finding, workload *cluster.Object, controller *kinds.Controller) *Finding {
+	a, name := f.Attempt, controller.Tool+"'s "+controller.Name
+	down := &Finding{Cause: ControllerDown, Attempt: a, Text: name + " is not running.", Culprit: f.Culprit}
+	_, wanted := workload.Replicas()
+	switch pods := a.Unit.Pods; {
+	case f.NamesFault():
+		down.Text, down.Evidence, down.Next = down.Text+" "+f.Text, f.Evidence, f.NextStep()
+	case workload.Workload() != nil && wanted == 0:
+		down.Text, down.Evidence, down.Next = name+" is scaled to zero.", cited(a.ix.CiteNow(workload, "spec.replicas is 0")), "scale it up again"
+	case len(pods) > 0 && !a.persists(pods[0].Born()):
+		return nil
+	default:
+		down.Evidence = cited(a.ix.CiteNow(workload, "no pod is ready"))
+	}
+	return down
+}

@@ -1,0 +1,116 @@
+package cause
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/message"
+)
+
+// whatHoldsUp says in a clause what the attempt is or was waiting for, when no rule finds a fault in it.
+func (a *Attempt) whatHoldsUp() *Finding {
+	unready := list.Where(a.Pods, (*cluster.Pod).Unready)
+	if i := slices.IndexFunc(a.Objects, lacksAddress); i >= 0 && len(unready) == 0 {
+		service := a.Objects[i]
+		return &Finding{
+			Text: "the load balancer Service " + service.Name + " has no address", Culprit: Culprit{Key: service.Key},
+			Evidence: cited(a.ix.CiteNow(service, "status.loadBalancer is empty")),
+			Next:     "install a load balancer implementation first, or use another Service type",
+		}
+	}
+	for _, p := range unready {
+		if f := a.podHoldsUp(p); f != nil {
+			return f
+		}
+	}
+	for _, p := range a.Pods {
+		if late := when.Between(a.Window.End, p.FineSince()); a.Failure != nil && p.Fine() && late > 0 {
+			return a.explainLatePod(p, late)
+		}
+	}
+	for _, o := range a.Objects {
+		if unfinished := o.Unfinished(); unfinished != "" {
+			return &Finding{Text: o.Kind + " " + o.Name + " is not ready (" + unfinished + ")", Culprit: a.blame(o), Evidence: cited(a.ix.CiteNow(o, unfinished))}
+		}
+		if sign, troubled := o.Trouble(); troubled {
+			return &Finding{
+				Text: o.Kind + " " + o.Name + " is not ready", Culprit: Culprit{Key: o.Key},
+				Evidence: cited(a.ix.CiteAt(o, sign.Since, cmp.Or(sign.Message, sign.Field))),
+			}
+		}
+	}
+	return &Finding{}
+}
+
+func lacksAddress(o *cluster.Object) bool {
+	service := o.Service()
+	return service != nil && service.Spec.Type == corev1.ServiceTypeLoadBalancer && len(service.Status.LoadBalancer.Ingress) == 0
+}
+
+func (a *Attempt) explainLatePod(p *cluster.Pod, late time.Duration) *Finding {
+	f := &Finding{
+		Text: "the pod became Ready " + words.Span(late) + " too late", Culprit: a.blamePod(p),
+		Evidence: cited(a.ix.CiteAt(p.Object, p.FineSince(), "the pod became Ready")),
+		Next:     "raise the release's timeout, or shorten the pod's start-up",
+	}
+	for _, c := range p.Containers {
+		exit := c.LastExit()
+		if !c.Init || exit == nil {
+			continue
+		}
+		if took := when.Between(exit.StartedAt.Time, exit.FinishedAt.Time); a.IsHalf(took) {
+			f.Text, f.Culprit = fmt.Sprintf("%s, after %s in %s", f.Text, words.Span(took), c.Title()), a.blameContainer(c)
+		}
+	}
+	return f
+}
+
+func (a *Attempt) podHoldsUp(p *cluster.Pod) *Finding {
+	for _, c := range p.Containers {
+		if f := a.containerHoldsUp(c); f != nil {
+			return f
+		}
+	}
+	if !p.Living() {
+		return nil
+	}
+	state := string(p.Status.Phase)
+	if i := slices.IndexFunc(p.Containers, func(c *cluster.Container) bool { return c.Waiting().Reason != "" }); i >= 0 {
+		state = p.Containers[i].Waiting().Reason
+	}
+	return &Finding{
+		Text: "the pod has not started (" + state + ")", Culprit: a.blamePod(p), Next: p.Describe(),
+		Evidence: cited(a.ix.CiteNow(p.Object, "the pod is "+state)),
+	}
+}
+
+func (a *Attempt) containerHoldsUp(c *cluster.Container) *Finding {
+	f := &Finding{Culprit: a.blameContainer(c)}
+	if pull := c.Pull(); pull != nil && pull.Unfinished() && pull.Began != nil {
+		f.Text, f.Evidence = "the pod is pulling "+c.Image, cited(a.ix.CiteEvent(pull.Began))
+		if pull.Failing != nil {
+			f.Text = "the pod got to its image " + c.Image + " only afterwards, and cannot pull it"
+			f.Evidence = append(f.Evidence, a.ix.CiteAt(c.Pod.Object, pull.ErrorAt, message.PullDetail(pull.Error)))
+		}
+		return f
+	}
+	mustExit := c.Init && !c.IsSidecar()
+	if !c.Running() || c.Status.Ready && !mustExit {
+		return nil
+	}
+	f.Text = c.Title() + " runs but is not ready yet"
+	if c.Init || c.Pod.Ancestor(kinds.Job) != nil {
+		f.Text, f.Next = c.Title()+" is still running", "find what "+c.Title()+" waits for, or raise the release's timeout"
+	}
+	f.Evidence = append(a.ix.CiteLog(c, false, 1), a.ix.CiteAt(c.Pod.Object, c.RunningSince(), c.Title()+" started"))
+	return f
+}

@@ -1,0 +1,141 @@
+package cause
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+var testFailed = &Rule{
+	Cause: Cause{
+		Code: "test-failed", Family: "Helm", Stage: Running,
+		Meaning: "The release installed, and then one of its chart's tests failed.",
+		Next:    "fix what the test logs, or run it again with `helm test --logs`",
+	},
+	find: func(a *Attempt) *Finding {
+		if !a.failedIn(deploy.Testing) {
+			return nil
+		}
+		if c := a.firstCrashed(func(*cluster.Container) bool { return true }); c != nil {
+			return a.explainExit(c, "The release installed, but its test "+c.Pod.Top().Name+" "+exitWords(c)+".")
+		}
+		return a.explainHookWithoutCrash("The release installed, but its test")
+	},
+}
+
+var hookFailed = &Rule{
+	Cause: Cause{
+		Code: "hook-failed", Family: "Helm", Stage: Running,
+		Meaning: "A Helm hook ran and failed, or did not finish.",
+		Next:    "fix what the hook logs before it exits",
+	},
+	find: func(a *Attempt) *Finding {
+		hook := a.failedHook()
+		if c := a.firstCrashed(func(c *cluster.Container) bool { return hook != "" || a.hookPhases(c.Pod.Object) != "" }); c != nil {
+			hook, _, _ = strings.Cut(cmp.Or(hook, a.hookPhases(c.Pod.Object)), ",")
+			return a.explainExit(c, "The "+hook+" hook "+c.Pod.Top().Name+" failed: its "+c.Title()+" "+exitWords(c)+".")
+		}
+		if hook == "" {
+			return nil
+		}
+		if strings.Contains(a.Failure.Err, "already exists") {
+			f := a.byFailure("The " + hook + " hook could not be created, because its object exists already.")
+			f.Next = "delete that object, and give the hook the before-hook-creation delete policy"
+			return f
+		}
+		return a.explainHookWithoutCrash("The " + hook + " hook")
+	},
+}
+
+// explainHookWithoutCrash covers a hook or test that hung, or whose pod is gone.
+func (a *Attempt) explainHookWithoutCrash(subject string) *Finding {
+	hook := a.likeliestHook()
+	subject = strings.TrimSpace(subject + " " + hook.Name)
+	f := a.byFailure(subject + " failed.")
+	f.Culprit.Key = hook
+	if a.Failure.TimedOut {
+		f.Text, f.Next = subject+" did not finish before the timeout.", "find what it waits for, or raise the timeout"
+	}
+	for _, c := range a.containers {
+		if lines := a.ix.CiteLog(c, c.LastExit() != nil, 1); len(lines) > 0 {
+			f.Culprit, f.Evidence = a.blameContainer(c), append(lines, f.Evidence...)
+			return f
+		}
+	}
+	f.Unsettled = "its pod's events and log would say why"
+	f.Next = cmp.Or(f.Next, "read its pod's log; if a hook-delete-policy removes the pod, record the run with `inquest run`")
+	return f
+}
+
+func (a *Attempt) likeliestHook() cluster.Key {
+	if len(a.Named) > 0 {
+		return a.Named[0]
+	}
+	if len(a.Pods) > 0 {
+		return a.Pods[0].Top().Key
+	}
+	for _, hook := range slices.Backward(a.Unit.Hooks) {
+		if hook.Unfinished {
+			return hook.Key
+		}
+	}
+	return cluster.Key{}
+}
+
+var jobFailed = &Rule{
+	Cause: Cause{
+		Code: "job-failed", Family: "Workload", Stage: Running,
+		Meaning: "A Job that is not a hook failed, or its pods keep failing.",
+		Next:    "fix what the Job's pod logs before it exits",
+	},
+	find: func(a *Attempt) *Finding {
+		for _, o := range a.Objects {
+			if !o.Is(kinds.Job) || o.JobSucceeded() {
+				continue
+			}
+			if f := a.findFailedJob(o); f != nil {
+				return f
+			}
+		}
+		return nil
+	},
+}
+
+func (a *Attempt) findFailedJob(job *cluster.Object) *Finding {
+	gaveUp := a.citeGivingUp(job)
+	if c := a.firstCrashed(func(c *cluster.Container) bool { return c.Pod.Ancestor(kinds.Job) == job }); c != nil {
+		f := a.explainExit(c, "Job "+job.Name+" fails: its "+c.Title()+" "+exitWords(c)+".")
+		f.Evidence = append(f.Evidence, gaveUp...)
+		return f
+	}
+	if len(gaveUp) == 0 {
+		return nil
+	}
+	f := &Finding{Culprit: a.blame(job), Evidence: gaveUp}
+	if strings.Contains(strings.ToLower(gaveUp[0].Text), "deadline") {
+		f.Text, f.Next = "Job "+job.Name+" ran past its activeDeadlineSeconds.", "find what it waits for, or raise its deadline"
+		return f
+	}
+	f.Text, f.Unsettled, f.Next = "Job "+job.Name+" failed.", "the log of the Job's pod would say why", job.Describe()
+	return f
+}
+
+// citeGivingUp cites a Job's final failure, if it has had one.
+func (a *Attempt) citeGivingUp(job *cluster.Object) []cluster.Citation {
+	if failed, ok := job.JobFailure(); ok {
+		return cited(a.ix.CiteAt(job, failed.LastTransitionTime.Time, strings.TrimSuffix(failed.Reason+": "+failed.Message, ": ")))
+	}
+	if a.Failure == nil && a.ix.Lists(job.Key) {
+		return nil // its events may be of an earlier Job
+	}
+	for _, e := range cluster.WithReason(a.ix.Events(job.Key), "BackoffLimitExceeded", "DeadlineExceeded") {
+		if !e.Last.Before(a.Window.Start) {
+			return cited(a.ix.CiteEvent(e))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,138 @@
+package cause
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/internal/message"
+)
+
+var kindNotServed = regexp.MustCompile(`no matches for kind|ensure CRDs are installed first|the server could not find the requested resource \(|` +
+	`unable to get apiresource from unstructured: .*the server could not find`)
+
+// Other groups under k8s.io, such as the Gateway API's, do come from CRDs.
+var builtInGroup = regexp.MustCompile(`^([a-z0-9]+|(networking|rbac\.authorization|storage|scheduling|apiextensions|apiregistration|` +
+	`admissionregistration|certificates|coordination|discovery|node|flowcontrol\.apiserver)\.k8s\.io)$`)
+
+var crdMissing = &Rule{
+	Cause: Cause{
+		Code: "crd-missing", Family: "Helm", Stage: Starting,
+		Meaning: "The release holds an object of a kind that the cluster does not serve.",
+		Next:    "install the CRD first, with a dependsOn on the release that has it",
+	},
+	find: func(a *Attempt) *Finding {
+		r, match := a.refusedWith(kindNotServed)
+		if match == nil || strings.Contains(r.text, "namespace not specified") {
+			return nil
+		}
+		kind, group, ok := message.MissingKind(r.text)
+		if !ok {
+			return r.finding("The release holds an object of a kind that the cluster does not serve.", "")
+		}
+		verb := "holds"
+		if strings.Contains(r.text, "error calling lookup") {
+			verb = "looks up"
+		}
+		f := r.finding("The release "+verb+" a "+kind+", a kind that the cluster does not serve in "+group+".", "")
+		switch {
+		case !builtInGroup.MatchString(group):
+			f.Lacks = wantCRD{kind, group}
+		case strings.Contains(r.text, "current release manifest"):
+			f.Next = "the stored release uses an API version that Kubernetes has removed; rewrite it with `helm mapkubeapis`"
+		default:
+			f.Next = "this Kubernetes does not serve that built-in API version; move the chart to one that it does"
+		}
+		return f
+	},
+}
+
+var (
+	ownedElsewhere = regexp.MustCompile(`cannot be imported into the current release|invalid ownership metadata|resource that already exists|` +
+		`cannot re-?use a name that is still in use|Apply failed with \d+ conflict|conflict occurred while applying`)
+	otherOwner = regexp.MustCompile(`release-name\\?" must equal \S+ current value is \\?"([^"\\]+)`)
+)
+
+var ownershipConflict = &Rule{
+	Cause: Cause{
+		Code: "ownership-conflict", Family: "Helm", Stage: Starting, Final: true,
+		Meaning: "An object, a field or the release's name already belongs to someone else.",
+		Next:    "delete or rename the object, or let this release take ownership of it",
+	},
+	find: func(a *Attempt) *Finding {
+		r, match := a.refusedWith(ownedElsewhere)
+		if match == nil {
+			return nil
+		}
+		if owner := otherOwner.FindStringSubmatch(r.text); owner != nil {
+			return r.finding("One of the release's objects already belongs to the release "+owner[1]+".", "")
+		}
+		return r.finding("Something that the release installs already exists, and is not its own.", "")
+	},
+}
+
+var renderError = regexp.MustCompile(`(^|[ "])template: |execution error at|parse error (at|in|on)|YAML parse error|executing \\?"[^"]+" at <|` +
+	`values don't meet the specifications|error converting YAML to JSON|chart requires kubeVersion|error while running post render|` +
+	`found in Chart.yaml, but missing|kustomize (build|create) failed|kustomization path not found|post build failed|accumulating resources|` +
+	`failed to decode Kubernetes YAML`)
+
+// Any other template error may come from a lookup of something that does not exist yet.
+var alwaysFails = regexp.MustCompile(`parse error|at <\.Values|values don't meet|error converting YAML|kubeVersion|Chart\.yaml`)
+
+var renderFailed = &Rule{
+	Cause: Cause{
+		Code: "render-failed", Family: "Helm", Stage: Starting, Final: true,
+		Meaning: "The chart's templates or schema fail with these values, or the Kustomization does not build.",
+		Next:    "reproduce it with `helm template` and the same values",
+	},
+	find: func(a *Attempt) *Finding {
+		if a.Failure == nil || a.Failure.BeforeAttempt() {
+			return nil
+		}
+		err, tool := a.Failure.Err, a.Unit.Tool
+		if !a.failedIn(deploy.Rendering) && !renderError.MatchString(err) {
+			return nil
+		}
+		unanswered := message.IsUnanswered(err)
+		if unanswered && tool.RendersFromCluster {
+			return nil // the server is at fault, and not the template that asked it
+		}
+		f := a.byFailure(tool.RenderFailed)
+		f.Next, f.Mendable = tool.ReproduceRender, unanswered || tool.RendersFromCluster && !alwaysFails.MatchString(err)
+		return f
+	},
+}
+
+var rejectedManifest = regexp.MustCompile(`namespace not specified|is invalid[:.]|is immutable|error validating (data|")|unknown field|` +
+	`field not declared in schema|failed to create typed patch|cannot be handled as a|strict decoding error|` +
+	`cannot unmarshal \w+ into Go struct field|Request entity too large|Too long: (must have at most|may not be more)|dry-run failed \(Invalid\)|` +
+	`namespaces \\?"[^"]+" not found|unable to build kubernetes objects|duplicate entries for key|error decoding from json|dry-run failed, reason: Invalid`)
+
+var releaseTooLarge = regexp.MustCompile(`"sh\.helm\.release\.v1\.\S+ is invalid: \S+ Too long|create: failed to create: Request entity too large`)
+
+var manifestInvalid = &Rule{
+	Cause: Cause{
+		Code: "manifest-invalid", Family: "Helm", Stage: Starting, Final: true,
+		Meaning: "The API server refused an object as invalid, or refused a change to an immutable field.",
+		Next:    "correct that field in the chart or its values",
+	},
+	find: func(a *Attempt) *Finding {
+		r, match := a.refusedWith(rejectedManifest)
+		switch {
+		case match == nil, message.IsUnanswered(r.text):
+			return nil
+		case releaseTooLarge.MatchString(r.text):
+			return r.finding("The release is too large for the Secret in which Helm stores it.",
+				"shrink the chart: list stray files in .helmignore, or install its CRDs apart")
+		case strings.Contains(r.text, "immutable") || strings.Contains(r.text, "updates to statefulset spec"):
+			return r.finding("The release changes a field that cannot be changed.", "keep the old value, or delete the object so that it is created anew")
+		case strings.HasPrefix(match[0], "namespaces"):
+			f := r.finding("The release installs into a namespace that does not exist.", a.Unit.Tool.CreateNamespace)
+			f.Mendable = true
+			return f
+		case match[0] == "namespace not specified":
+			return r.finding("One of the release's objects has no namespace.", "give it one, or set targetNamespace")
+		}
+		return r.finding("The API server refused "+r.subject()+" as invalid.", "")
+	},
+}

@@ -1,0 +1,63 @@
+package cause
+
+import (
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+// OverSince returns when a failure ended, if that was long ago and nothing of the unit is failing now.
+// It is then left from an earlier run. A unit that a controller still reports as failed is never over.
+func (f *Finding) OverSince() (ended time.Time, over bool) {
+	a, u := f.Attempt, f.Attempt.Unit
+	if !u.State.Settled() && (u.Controller() != nil || u.State != deploy.Failed) {
+		return ended, false
+	}
+	if a.Failure != nil {
+		ended = when.Latest(append(slices.Clone(u.Starts), a.Failure.Last)...)
+	}
+	for _, p := range list.Where(u.Pods, (*cluster.Pod).Unready) {
+		if p.Living() && p.Status.Phase != corev1.PodFailed {
+			return ended, false
+		}
+		ended = when.Latest(ended, p.LastHeard())
+		if p.Living() {
+			ended = when.Latest(ended, p.EndedBy())
+		}
+	}
+	for _, o := range u.Objects {
+		if failure, failed := o.JobFailure(); failed && o.Is(kinds.Job) {
+			ended = when.Latest(ended, failure.LastTransitionTime.Time, o.Meta.CreationTimestamp.Time)
+		} else if o.Shortfall() != "" {
+			return ended, false
+		}
+	}
+	return ended, when.Between(ended, a.ix.Now()) > when.LongAgo
+}
+
+// DiagnosePods finds what ails some pods of one workload, whatever unit they belong to. It returns nil if none counts.
+func DiagnosePods(ix *cluster.Index, units *deploy.Set, pods []*cluster.Pod) *Finding {
+	top := pods[0].Top()
+	u := units.StandIn(top.Key, top.Origin, deploy.Unreported)
+	u.Pods = pods
+	a := &Attempt{ix: ix, units: units, Unit: u, Window: when.Interval{End: ix.Now()}, isLatest: true, Waiting: true}
+	a.Pods = list.Where(pods, func(p *cluster.Pod) bool { return !a.isLeftover(p) })
+	if len(a.Pods) == 0 {
+		return nil
+	}
+	for _, p := range a.Pods {
+		if job := p.Ancestor(kinds.Job); job != nil {
+			a.Objects = append(a.Objects, job)
+		}
+	}
+	u.Objects = a.Objects
+	a.prepare()
+	return a.judge()
+}

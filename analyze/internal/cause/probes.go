@@ -1,0 +1,109 @@
+package cause
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/kube"
+)
+
+// failureThreshold is how many probes fail, by default, before the kubelet kills a container.
+const failureThreshold = 3
+
+var probeFailing = &Rule{
+	Cause: Cause{
+		Code: "probe-failing", Family: "Workload", Stage: Running,
+		Meaning: "A container runs but never passes its readiness probe, or its liveness or startup probe keeps killing it.",
+		Next:    "check the probe's port and path against what the process serves",
+	},
+	find: func(a *Attempt) *Finding {
+		for _, c := range a.containers {
+			if f := a.findProbeKills(c); f != nil {
+				return f
+			}
+		}
+		// A server is often unready only because something beside it keeps crashing.
+		if a.firstCrashed(a.ix.Crashing) != nil {
+			return nil
+		}
+		for _, c := range a.containers {
+			if f := a.findNeverReady(c); f != nil {
+				return f
+			}
+		}
+		return nil
+	},
+}
+
+// killedStatuses are those of SIGKILL, SIGTERM, a process that handles SIGTERM and exits cleanly, and a row.
+var killedStatuses = []int32{137, 143, 0, kube.UnknownExitCode}
+
+func mayHaveBeenKilled(exit *corev1.ContainerStateTerminated) bool {
+	return exit != nil && slices.Contains(killedStatuses, exit.ExitCode)
+}
+
+func (a *Attempt) findProbeKills(c *cluster.Container) *Finding {
+	kills := c.EventsLike("Killing", "probe")
+	failed := slices.Concat(c.EventsLike("Unhealthy", "Liveness probe"), c.EventsLike("Unhealthy", "Startup probe"))
+	exit := c.LastCrash()
+	killsExplainRestarts := len(kills) > 0 && (exit == nil || mayHaveBeenKilled(exit) || 2*kills[0].Times >= c.Restarts())
+	// The Killing event can be rate-limited away.
+	mustHaveBeenKilled := len(failed) > 0 && mayHaveBeenKilled(exit) && cluster.Newest(failed).Times >= failureThreshold
+	if !killsExplainRestarts && !mustHaveBeenKilled {
+		return nil
+	}
+	first := slices.Concat(kills, failed)[0]
+	stillFails := c.Pod.Unready() || a.ix.KilledInALoop(c)
+	if stalled := stillFails && a.stalledBy(when.Interval{Start: first.Began()}); !stalled && !a.crashed(c) {
+		return nil
+	}
+	probe := "liveness"
+	if strings.Contains(strings.ToLower(first.Message), "startup probe") {
+		probe = "startup"
+	}
+	f := &Finding{
+		Text:    fmt.Sprintf("The %s probe keeps killing %s, which has restarted %s.", probe, c.Title(), words.Times(max(1, c.Restarts()))),
+		Culprit: a.blameContainer(c),
+		Next:    "give the process longer to start with a startupProbe, or correct the probe's port and path",
+	}
+	for _, events := range [][]*cluster.Event{failed, kills} {
+		if len(events) > 0 {
+			f.Evidence = append(f.Evidence, a.ix.CiteEvent(cluster.Newest(events)))
+		}
+	}
+	return f
+}
+
+func (a *Attempt) findNeverReady(c *cluster.Container) *Finding {
+	failed := slices.Concat(c.EventsLike("Unhealthy", "Readiness probe"), c.EventsLike("Unhealthy", "Startup probe"))
+	isProbed := len(failed) > 0 || c.Spec.ReadinessProbe != nil || c.Spec.StartupProbe != nil
+	// Of a pod that is gone, only its events tell that it ran.
+	ran := c.Running() || c.Pod.Meta == nil || !c.Pod.Living() && len(failed) > 0
+	if isReady := c.Status.Ready || c.Pod.Fine(); isReady || !isProbed || !ran {
+		return nil
+	}
+	since := c.RunningSince()
+	if len(failed) > 0 {
+		since = when.Earliest(since, failed[0].Began())
+	}
+	// Every container fails its probe for a moment. One that started just before the end was merely late.
+	isBrief := !since.IsZero() && a.Window.Length() > 0 && a.ix.Now().Sub(since) < min(when.Grace, a.Window.Length()/2)
+	if isBrief || !a.heldUpBy(when.Interval{Start: since}) {
+		return nil
+	}
+	f := &Finding{Text: words.Capitalized(c.Title()) + " runs but does not pass its readiness probe.", Culprit: a.blameContainer(c)}
+	if len(failed) > 0 {
+		f.Evidence = cited(a.ix.CiteEvent(cluster.Newest(failed)))
+	} else {
+		f.Evidence = cited(a.ix.CiteAt(c.Pod.Object, since, "running since then, with a probe, and not ready"))
+		f.Unsettled = "the pod's events would show the probe's output"
+	}
+	f.Evidence = append(f.Evidence, a.ix.CiteLog(c, false, 1)...)
+	return f
+}

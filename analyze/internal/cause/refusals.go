@@ -1,0 +1,91 @@
+package cause
+
+import (
+	"regexp"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/internal/message"
+)
+
+// refusal is an error that the API server or the deployer gave about the attempt or one of its workloads.
+type refusal struct {
+	text  string
+	about cluster.Key
+	// cite is put off, since most refusals are never shown.
+	cite func() cluster.Citation
+	// ofPods is set when a workload's controller was refused, and not the deployer.
+	ofPods bool
+}
+
+// findRefusals gathers the attempt's own error, then whatever kept its workloads from creating pods.
+func (a *Attempt) findRefusals() {
+	if a.Failure != nil {
+		a.refusals = []refusal{{a.Failure.Err, a.Unit.Key, a.citeFailure, false}}
+	}
+	for _, o := range a.Objects {
+		if !o.MakesPods() {
+			continue
+		}
+		if r, refused := a.podsRefused(o); refused {
+			a.refusals = append(a.refusals, r)
+		}
+	}
+}
+
+func (a *Attempt) podsRefused(o *cluster.Object) (refusal, bool) {
+	failed := cluster.WithReason(a.ix.Events(o.Key), "FailedCreate")
+	if len(failed) == 0 {
+		c := o.Condition("ReplicaFailure")
+		cite := func() cluster.Citation { return a.ix.CiteAt(o, c.LastTransitionTime.Time, c.Message) }
+		return refusal{c.Message, o.Top().Key, cite, true}, c.Status == metav1.ConditionTrue && a.standsSince(c.LastTransitionTime.Time)
+	}
+	newest := cluster.Newest(failed)
+	cite := func() cluster.Citation { return a.ix.CiteEvent(newest) }
+	obstacle := when.Interval{Start: failed[0].Began(), End: a.creationResumed(o, newest.Last)}
+	return refusal{message.Head(newest.Message), o.Top().Key, cite, true}, a.heldUpBy(obstacle)
+}
+
+// creationResumed returns when a workload next created a pod after being refused, or zero.
+func (a *Attempt) creationResumed(o *cluster.Object, refused time.Time) (at time.Time) {
+	if o.Condition("ReplicaFailure").Status == metav1.ConditionTrue {
+		return at
+	}
+	for _, e := range cluster.WithReason(a.ix.Events(o.Key), "SuccessfulCreate") {
+		if !e.Last.Before(refused) {
+			at = when.Earliest(at, e.Last)
+		}
+	}
+	for _, p := range a.Unit.Pods {
+		if p.Top() == o.Top() && !p.Born().Before(refused) {
+			at = when.Earliest(at, p.Born())
+		}
+	}
+	return at
+}
+
+// refusedWith returns the first refusal whose text matches.
+func (a *Attempt) refusedWith(pattern *regexp.Regexp) (refusal, []string) {
+	for _, r := range a.refusals {
+		if match := pattern.FindStringSubmatch(r.text); match != nil {
+			return r, match
+		}
+	}
+	return refusal{}, nil
+}
+
+// finding takes a next step, or "" for the usual one.
+func (r refusal) finding(text, next string) *Finding {
+	return &Finding{Text: text, Next: next, Culprit: Culprit{Key: r.about}, Evidence: cited(r.cite())}
+}
+
+// subject names what was refused, for use in a sentence.
+func (r refusal) subject() string {
+	if r.ofPods {
+		return "the pods of " + r.about.Kind + " " + r.about.Name
+	}
+	return "one of the release's objects"
+}

@@ -1,0 +1,58 @@
+package cause
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/message"
+)
+
+// SourceNotReady is a unit that has nothing to apply.
+var SourceNotReady = &Rule{
+	Cause: Cause{
+		Code: "source-not-ready", Family: "Flux", Stage: Preparing,
+		Meaning: "Flux has no chart or manifests to apply: the repository, chart or version cannot be fetched.",
+		Next:    "check the source's URL and credentials, and that the chart's version is published",
+	},
+	find: func(a *Attempt) *Finding {
+		if !a.failedIn(deploy.Fetching) {
+			return nil
+		}
+		source, lead := a.Failure.Source, a.Unit.Tool.Name+" has nothing to apply, because "
+		f := a.byFailure(lead + "the release's source is not ready.")
+		if source.Name != "" {
+			f.Culprit.Key, f.Text = source.Key, lead+source.Title()+" is not ready."
+		}
+		if why := source.Error; why != nil {
+			f.Text, f.Shared = lead+source.Title()+" fails.", source.Title()
+			f.Evidence = slices.Insert(f.Evidence, 0, a.ix.Cite(why.Origin, source.Key, why.At, why.Text))
+		} else if !source.Captured && !strings.Contains(a.Failure.Err, "not found") {
+			f.Unsettled = "the source's own status would say why"
+		}
+		return f
+	},
+}
+
+var valuesMissing = &Rule{
+	Cause: Cause{
+		Code: "values-missing", Family: "Helm", Stage: Preparing,
+		Meaning: "A Secret or ConfigMap in valuesFrom is absent, lacks the key, or cannot be read.",
+		Next:    "create it with that key before the release, or mark the reference optional",
+	},
+	find: func(a *Attempt) *Finding {
+		if !a.failedIn(deploy.Configuring) {
+			return nil
+		}
+		f := a.byFailure(a.Unit.Tool.Name + " cannot put the release's values together.")
+		if missing, ok := message.MissingConfig(a.Failure.Err); ok {
+			missing.Namespace = cmp.Or(missing.Namespace, a.Unit.Namespace)
+			key := a.ix.Resolve(bundle.Ref(missing))
+			f.Culprit.Key, f.Lacks = key, wantObject{key}
+			f.Text = a.Unit.Tool.Name + " cannot read the release's values from " + key.Title() + "."
+		}
+		return f
+	},
+}

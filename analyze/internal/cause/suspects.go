@@ -1,0 +1,166 @@
+package cause
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+// selectSuspects narrows the unit's objects and pods to those that the attempt was waiting for.
+func (a *Attempt) selectSuspects() {
+	a.Objects = list.Where(a.Unit.Objects, a.waitedFor)
+	a.Pods = list.Where(a.Unit.Pods, func(p *cluster.Pod) bool { return a.waitedFor(p.Object) })
+	if a.Unit.Tool.WaitsForOthers && len(a.Named) > 0 {
+		isOthers := func(p *cluster.Pod) bool { return a.isNamed(p.Object) && a.units.OwnerOf(p.Object) != a.Unit }
+		a.Pods = append(a.Pods, list.Where(a.ix.Pods(), isOthers)...)
+	}
+	a.Pods = list.Where(a.Pods, a.existed)
+	a.dropUnlikely()
+	a.dropReadyInTime()
+	// The living and the newest first: they are the ones the reader can still look at.
+	slices.SortStableFunc(a.Pods, func(p, q *cluster.Pod) int {
+		return cmp.Or(list.FalseFirst(q.Living(), p.Living()), q.Born().Compare(p.Born()))
+	})
+}
+
+func (a *Attempt) isNamed(o *cluster.Object) bool {
+	for link := range o.Lineage() {
+		if slices.Contains(a.Named, link.Key) {
+			return true
+		}
+	}
+	return false
+}
+
+func (a *Attempt) waitedFor(o *cluster.Object) bool {
+	if a.isNamed(o) {
+		return true
+	}
+	if o.Scheduled() || a.Failure != nil && a.Failure.NamesAll {
+		return false
+	}
+	phases := a.hookPhases(o)
+	if hook := a.failedHook(); hook != "" {
+		mayBeAHook := phases == "" && !o.Whole() && !o.Top().Is(kinds.Deployment)
+		return strings.Contains(phases, hook) || mayBeAHook
+	}
+	if a.failedIn(deploy.Testing) {
+		return strings.Contains(phases, "test") || !o.Whole() && strings.Contains(o.Name, "test")
+	}
+	// A hook that fails says so, and the leftovers of a finished release's hooks hold nothing up.
+	errorIsUnknown := a.Failure == nil || a.Failure.FollowUp
+	return phases == "" || a.Unit.State != deploy.Ready && errorIsUnknown
+}
+
+// hookPhases also knows the hooks that have been deleted, from the unit's record of them.
+func (a *Attempt) hookPhases(o *cluster.Object) string {
+	if phases := a.units.HookPhases(o); phases != "" {
+		return phases
+	}
+	for _, hook := range a.Unit.Hooks {
+		if hook.Key == o.Top().Key {
+			return hook.Phases
+		}
+	}
+	return ""
+}
+
+func (a *Attempt) bornAfter(p *cluster.Pod) bool {
+	return !a.Window.End.IsZero() && p.Born().After(a.Window.End)
+}
+
+// existed reports whether a pod was there during the attempt, or is there now if the present counts.
+func (a *Attempt) existed(p *cluster.Pod) bool {
+	switch {
+	case a.isLeftover(p) || p.StandsBy():
+		return false
+	case a.Failure == nil:
+		return a.ix.Present(p)
+	case a.isLatest && p.Living():
+		return !a.bornAfter(p) || p.Unready() // a ready pod made since, as by a rollback, explains nothing
+	}
+	goneBefore := !a.ix.Present(p) && p.LastHeard().Before(a.Window.Start)
+	return !goneBefore && (!a.bornAfter(p) || a.isLatest)
+}
+
+// isLeftover reports whether a pod's end belongs to the past: it was replaced before the attempt, or by one that is fine.
+func (a *Attempt) isLeftover(p *cluster.Pod) bool {
+	if !p.Ended() {
+		return false
+	}
+	start := when.FirstKnown(a.Window.Start, when.FirstKnown(a.Window.End, a.ix.Now()).Add(-when.LongestAttempt))
+	end := p.EndedBy()
+	endedBefore, top := !end.IsZero() && end.Before(start), p.Top()
+	if a.units.HookPhases(p.Object) != "" {
+		return endedBefore && a.Failure == nil && !a.Window.Start.IsZero()
+	}
+	if p.Successor == nil {
+		isNotMissed := top.Is(kinds.Deployment) && top.Whole() && top.Shortfall() == ""
+		return isNotMissed && (endedBefore || a.Failure == nil)
+	}
+	nothingFails := a.Failure == nil && top.Shortfall() == ""
+	// A row gives no time for an age of hours or days.
+	return endedBefore || p.Successor.Fine() && (end.IsZero() || nothingFails)
+}
+
+// dropUnlikely sets aside the pods that another failing pod makes unlikely to have held the attempt up.
+func (a *Attempt) dropUnlikely() {
+	awaited, newest := map[*cluster.Object]bool{}, map[*cluster.Object]*cluster.Object{}
+	anyKnown := false
+	for _, p := range a.Pods {
+		if p.Fine() || a.bornAfter(p) {
+			continue
+		}
+		if p.Living() {
+			awaited[p.Top()], anyKnown = true, anyKnown || !a.units.Guessed(p.Object)
+		}
+		if set := p.Ancestor(kinds.ReplicaSet); newest[p.Top()] == nil || supersedes(set, newest[p.Top()]) {
+			newest[p.Top()] = set
+		}
+	}
+	a.Pods = list.Where(a.Pods, func(p *cluster.Pod) bool {
+		isAGuess := anyKnown && a.units.Guessed(p.Object)
+		cameLater := a.Unit.Running == nil && len(awaited) > 0 && a.bornAfter(p) && !awaited[p.Top()]
+		if a.Failure != nil && (isAGuess || cameLater) {
+			return false
+		}
+		// A Deployment keeps the broken pod of the last revision until one of the next is ready.
+		return !supersedes(newest[p.Top()], p.Ancestor(kinds.ReplicaSet))
+	})
+}
+
+// supersedes compares two ReplicaSets of a Deployment. A rollback gives an older one the higher number, and then neither does.
+func supersedes(a, b *cluster.Object) bool {
+	if a == nil || b == nil {
+		return false
+	}
+	revision := func(o *cluster.Object) int {
+		number, _ := strconv.Atoi(o.Annotation("deployment.kubernetes.io/revision"))
+		return number
+	}
+	return a.Whole() && b.Whole() && revision(a) > revision(b) && b.Meta.CreationTimestamp.Before(&a.Meta.CreationTimestamp)
+}
+
+// dropReadyInTime sets aside the workloads that did not hold the attempt up, however long their own start took.
+func (a *Attempt) dropReadyInTime() {
+	late := map[*cluster.Object]bool{}
+	for _, p := range a.Pods {
+		readyTooLate := a.Failure != nil && !p.FineSince().Before(a.Window.End.Add(-when.SameMoment))
+		if p.Unready() || readyTooLate || slices.ContainsFunc(p.Containers, a.ix.KilledInALoop) {
+			late[p.Top()] = true
+		}
+	}
+	namesAPod := slices.ContainsFunc(a.Pods, func(p *cluster.Pod) bool { return a.isNamed(p.Object) })
+	// If a wait failed and no pod was late, their times are not known well enough to set any aside.
+	keepsAll := len(late) == 0 && a.Failure != nil && (len(a.Named) == 0 || namesAPod)
+	if !keepsAll {
+		a.Pods = list.Where(a.Pods, func(p *cluster.Pod) bool { return late[p.Top()] })
+	}
+}

@@ -1,0 +1,213 @@
+package cause
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/message"
+)
+
+const findFinalizers = "find the release's objects that are still terminating, and who should remove their finalizers"
+
+var releaseLocked = regexp.MustCompile(`another operation \(install/upgrade/rollback\) is in progress|unlocked from stale|Unlock(ed| of) Helm release`)
+
+// youngLock is how long a pending record is taken for that of an attempt which still runs.
+const youngLock = 30 * time.Second
+
+var operationInProgress = &Rule{
+	Cause: Cause{
+		Code: "operation-in-progress", Family: "Helm", Stage: Running,
+		Meaning: "The newest revision is pending, so Helm refuses to act. An earlier Helm or controller was probably killed half way.",
+		Next:    "if no Helm is running, roll the release back, or uninstall it if it never deployed",
+	},
+	find: func(a *Attempt) *Finding {
+		if r, match := a.refusedWith(releaseLocked); match != nil {
+			return r.finding("An earlier Helm operation never finished and left the release locked.", "")
+		}
+		u, running := a.Unit, a.Unit.Running
+		if running == nil || running.Lock == "" {
+			return nil
+		}
+		isYoung := a.ix.Dated() && !running.Since.IsZero() && when.Between(running.Since, a.ix.Now()) < youngLock
+		if isYoung && !a.ix.TestFailed() {
+			return nil
+		}
+		f := &Finding{
+			Text: fmt.Sprintf("%s is still pending. Unless a %s is still running, its %s was killed half way, and the next will be refused.",
+				running.Lock, u.Tool.Name, running.Name),
+			Evidence: cited(u.Cite(a.ix, u.Status)),
+		}
+		if holdUp := a.whatHoldsUp(); holdUp.Text != "" {
+			f.Text += " " + words.Capitalized(holdUp.Text) + "."
+		}
+		return f
+	},
+}
+
+var waitTimedOut = &Rule{
+	Cause: Cause{
+		Code: "helm-timeout", Family: "No deeper cause", Stage: NoFault,
+		Meaning: "The wait ran out and nothing that it waited for is visibly broken. The verdict says what that was.",
+		Next:    "find what it waits for, or raise the release's timeout",
+	},
+	find: func(a *Attempt) *Finding {
+		if a.Failure == nil || !a.Failure.TimedOut {
+			return nil
+		}
+		waiter := a.Unit.Tool.Waiter
+		if a.failedIn(deploy.Removing) {
+			f := a.byFailure(waiter + "'s wait for the uninstall ran out.")
+			f.Next = findFinalizers
+			return f
+		}
+		f := a.whatHoldsUp()
+		if f.Text == "" && len(a.Named) > 0 {
+			f.Text, f.Culprit.Key = "it was waiting for "+cluster.Titles(a.Named), a.Named[0]
+		}
+		ranOut := waiter + "'s wait ran out"
+		if a.Unit.Timeout > 0 {
+			ranOut = waiter + "'s " + words.Span(a.Unit.Timeout) + " timeout ran out"
+		}
+		f.Text, f.Evidence, f.Unsettled = sentence(ranOut, f.Text), append(f.Evidence, a.citeFailure()), a.missingEvidence()
+		if f.Unsettled != "" {
+			f.Next = "get that evidence before you raise the timeout"
+		}
+		return f
+	},
+}
+
+// sentence joins a statement to its explanation, if there is one.
+func sentence(statement, because string) string {
+	if because == "" {
+		return statement + "."
+	}
+	return statement + ": " + because + "."
+}
+
+// InProgress is a unit that has not failed, and has not finished.
+var InProgress = &Rule{
+	Cause: Cause{
+		Code: "in-progress", Family: "No deeper cause", Stage: NoFault,
+		Meaning: "Nothing has failed: the release was still installing, queued or catching up.",
+		Next:    "let the test wait at least as long as the release's timeout",
+	},
+	find: func(a *Attempt) *Finding {
+		u := a.Unit
+		if a.Failure != nil || u.State == deploy.Unseen || u.State == deploy.Failed {
+			return nil
+		}
+		f := a.whatHoldsUp()
+		doing := cmp.Or(u.Idle, deploy.Idle{Text: "It is still starting", Next: "wait longer"})
+		action := "not started yet"
+		switch {
+		case u.Deleting:
+			doing = deploy.Idle{Text: "It is being deleted, and had not gone yet", Next: findFinalizers, Queued: true}
+		case u.Running != nil:
+			doing, action = deploy.Idle{Text: a.runningWords()}, u.Running.Name
+		}
+		if doing.Queued {
+			f.Text = ""
+		}
+		f.Text, f.WaitingFor, f.Next = sentence(doing.Text, f.Text), cmp.Or(f.Text, action), cmp.Or(doing.Next, f.Next)
+		if u.Status.Text != "" {
+			f.Evidence = append(f.Evidence, u.Cite(a.ix, u.Status))
+		} else if len(f.Evidence) == 0 {
+			f.Evidence = cited(a.citeUnit("no Ready condition"))
+		}
+		switch {
+		case u.Running == nil:
+		case u.OnlyARow:
+			f.Next, f.Unsettled = u.Inspect(), "a row does not show whether this attempt retries a failure; the release's events would"
+		default:
+			f.Next, f.Unsettled = "", a.missingEvidence()
+		}
+		return f
+	},
+}
+
+func (a *Attempt) runningWords() string {
+	u, action := a.Unit, a.Unit.Running.Name
+	elapsed := when.Between(u.Running.Since, a.ix.Now())
+	switch {
+	case elapsed == 0 || u.Timeout == 0:
+		return "Its " + action + " was still running"
+	case elapsed < u.Timeout && a.ix.TestFailed():
+		return fmt.Sprintf("The test gave up %s into the %s %s timeout, so %s had recorded no failure yet",
+			words.Span(elapsed), words.Span(u.Timeout), action, u.Tool.Waiter)
+	}
+	return fmt.Sprintf("Its %s was still running, %s into the %s timeout", action, words.Span(elapsed), words.Span(u.Timeout))
+}
+
+var unknown = &Rule{
+	Cause: Cause{
+		Code: "unknown", Family: "No deeper cause", Stage: NoFault,
+		Meaning: "The release is not Ready, and no rule recognises why. The verdict quotes what there is.",
+		Next:    "read the release's conditions and events",
+	},
+	find: func(a *Attempt) *Finding {
+		f := a.describeUnknown()
+		f.Next = cmp.Or(f.Next, a.Unit.Inspect())
+		return f
+	},
+}
+
+func (a *Attempt) describeUnknown() *Finding {
+	u := a.Unit
+	if a.Failure == nil && u.NamedBy != nil {
+		return &Finding{
+			Text: "Others say that it is not ready, but it is not in the evidence itself.", Unsettled: "its own status would say why",
+			Evidence: cited(u.NamedBy.Cite(a.ix, u.NamedBy.Status)),
+		}
+	}
+	if a.Failure == nil {
+		return &Finding{Text: "It is not ready, and gives no reason."}
+	}
+	f := a.byFailure("It failed with an error that no rule recognises.")
+	switch {
+	case a.Waiting && len(a.Named) > 0:
+		f.Text, f.Unsettled = cluster.Titles(a.Named)+" failed while "+u.Tool.Waiter+" waited.", a.missingEvidence()
+		f.Culprit.Key, f.Next = a.Named[0], a.Named[0].Describe()
+	case a.Waiting:
+		f.Text, f.Unsettled = "It failed, and the error that says why is not in the evidence.", "its Released condition and its events would have the error"
+	case strings.Contains(a.Failure.Err, "has no deployed releases"):
+		f.Text = "Helm refuses to upgrade, because no revision in the release's history is deployed."
+		f.Unsettled, f.Next = "`helm history` would show how the earlier revisions ended", "roll back to a revision that worked, or uninstall the release and install it anew"
+	case message.IsUnanswered(a.Failure.Err):
+		f.Text, f.Next = "It failed because a server did not answer.", "check that server at that time: the API server's restarts, etcd and the network"
+	}
+	return f
+}
+
+// missingEvidence names the evidence whose absence may hide a deeper cause.
+func (a *Attempt) missingEvidence() string {
+	namespace := a.Unit.TargetNamespace()
+	switch {
+	case a.Unit.Remote:
+		return "the release deploys to another cluster; collect there to see its pods"
+	case len(a.Pods) == 0 && !a.ix.Complete(kinds.Pod.Plural, namespace):
+		return "the release's pods and events would show what held it up"
+	case !a.ix.Complete(kinds.Event.Plural, namespace) && !a.PullsMeasurable():
+		return "the pods' events would show whether an image pull, a mount or a probe held them up"
+	case len(a.Pods) == 0 && len(a.Named) == 0:
+		return "no pod of the release survives; record the run with `inquest run` to keep them"
+	}
+	return ""
+}
+
+// TimedOutOn returns what is found in place of f for a unit of which only a job's wait says that it was not ready.
+func TimedOutOn(f *Finding, w bundle.Waiter) *Finding {
+	awaited := *f
+	awaited.Text = "It was not ready when the job stopped waiting for it. The log does not show why, nor whether it was waiting on something else."
+	awaited.Unsettled = "its status at that time would say why; run the test under inquest run"
+	awaited.Evidence = cited(f.Attempt.ix.Cite(w.Origin, f.Attempt.Unit.Key, w.Origin.Seen, "timed out: "+w.Command))
+	return &awaited
+}

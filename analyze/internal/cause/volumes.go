@@ -1,0 +1,105 @@
+package cause
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+var volumeHoldsScheduling = regexp.MustCompile(`unbound (immediate )?PersistentVolumeClaims|persistentvolumeclaim "[^"]+" not found|didn't find available persistent volumes|"VolumeBinding"|did not have enough free storage`)
+
+var volumeUnbound = &Rule{
+	Cause: Cause{
+		Code: "volume-unbound", Family: "Capacity", Stage: Starting, OfCapacity: true,
+		Meaning: "A pod's claim has no volume, or its volume cannot be attached or mounted.",
+		Next:    "check that the storage class exists and that its provisioner runs",
+	},
+	find: func(a *Attempt) *Finding {
+		for _, p := range a.Pods {
+			if f := a.findPodsVolume(p); f != nil {
+				return f
+			}
+		}
+		for _, o := range list.Where(a.Objects, (*cluster.Object).IsPendingClaim) {
+			// A claim that only waits for its first consumer is a victim of whatever holds the pod.
+			isAtFault := a.claimTrouble(o) != nil || len(a.Pods) == 0 && a.isNamed(o)
+			if isAtFault && a.standsSince(o.Meta.CreationTimestamp.Time) {
+				return a.explainClaim(o)
+			}
+		}
+		return nil
+	},
+}
+
+func (a *Attempt) findPodsVolume(p *cluster.Pod) *Finding {
+	claim := a.pendingClaimOf(p)
+	if why, citation, ok := a.unscheduled(p); ok && volumeHoldsScheduling.MatchString(why) {
+		f := &Finding{Text: "The pod cannot be scheduled, because its volume claim is not bound.", Culprit: a.blamePod(p)}
+		if claim != nil {
+			f = a.explainClaim(claim)
+		}
+		f.Evidence = append(f.Evidence, citation)
+		return f
+	}
+	// While a volume is provisioned for its first consumer, the scheduler says nothing.
+	awaitsVolume := claim != nil && a.claimTrouble(claim) != nil && p.NodeName() == ""
+	if awaitsVolume && a.standsSince(p.Born()) {
+		return a.explainClaim(claim)
+	}
+	e := a.podObstacle(p, isStorageFailure)
+	if e == nil || slices.ContainsFunc(p.Events, func(e *cluster.Event) bool { return missingMount.MatchString(e.Message) }) {
+		return nil
+	}
+	return &Finding{
+		Text: "A volume could not be attached or mounted, so the pod never started.", Culprit: a.blamePod(p),
+		Evidence: cited(a.ix.CiteEvent(e)), Next: "check the volume and its storage driver on that node",
+	}
+}
+
+func isStorageFailure(e *cluster.Event) bool {
+	if e.Reason == "FailedMount" {
+		// These come from a kubelet whose cache is behind, and pass.
+		return !strings.Contains(e.Message, "failed to sync") && !strings.Contains(e.Message, "not registered")
+	}
+	return e.Reason == "FailedAttachVolume" || e.Reason == "FailedMapVolume"
+}
+
+func (a *Attempt) pendingClaimOf(p *cluster.Pod) *cluster.Object {
+	for _, volume := range p.Spec.Volumes {
+		if volume.PersistentVolumeClaim == nil {
+			continue
+		}
+		o := a.ix.Object(cluster.KeyOf(kinds.Claim, p.Namespace, volume.PersistentVolumeClaim.ClaimName))
+		if o != nil && (o.IsPendingClaim() || o.Claim() == nil && a.claimTrouble(o) != nil) {
+			return o
+		}
+	}
+	return nil
+}
+
+func (a *Attempt) claimTrouble(claim *cluster.Object) *cluster.Event {
+	events := list.Where(a.ix.Events(claim.Key), func(e *cluster.Event) bool {
+		return e.Type == corev1.EventTypeWarning || e.Reason == "FailedBinding" || e.Reason == "ExternalProvisioning"
+	})
+	if len(events) == 0 {
+		return nil
+	}
+	return cluster.Newest(events)
+}
+
+func (a *Attempt) explainClaim(o *cluster.Object) *Finding {
+	f := &Finding{Text: "The claim " + o.Name + " has no volume.", Culprit: a.blame(o), Evidence: cited(a.ix.CiteNow(o, "the claim is Pending"))}
+	if claim := o.Claim(); claim != nil && claim.Spec.StorageClassName != nil && *claim.Spec.StorageClassName != "" {
+		f.Text = "The claim " + o.Name + " has no volume from storage class " + *claim.Spec.StorageClassName + "."
+	}
+	if e := a.claimTrouble(o); e != nil {
+		f.Evidence = cited(a.ix.CiteEvent(e))
+	}
+	return f
+}

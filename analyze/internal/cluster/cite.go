@@ -1,0 +1,94 @@
+package cluster
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/redact"
+)
+
+const longestQuote = 1000
+
+// Citation is one piece of evidence for a claim.
+type Citation struct {
+	Source   string
+	Time     metav1.Time
+	Text     string
+	Inferred bool
+}
+
+func (ix *Index) learnSecrets() {
+	ix.redactor = redact.New()
+	ix.redactor.Learn(ix.evidence.Secrets...)
+	if len(ix.evidence.Secrets) == 0 {
+		return
+	}
+	for key := range ix.objects {
+		ix.redactor.Keep(key.Name, key.Namespace)
+	}
+	for _, p := range ix.pods {
+		for _, c := range p.Containers {
+			ix.redactor.Keep(c.Name, c.Image)
+		}
+	}
+}
+
+// Scrub masks the secrets in a text.
+func (ix *Index) Scrub(text string) string { return ix.redactor.Text(text) }
+
+// Quote makes cluster text fit to print. It scrubs before it cuts, as half a secret is no longer recognised.
+func (ix *Index) Quote(text string) string {
+	text = strings.Join(strings.Fields(ix.Scrub(text)), " ")
+	if len(text) > longestQuote {
+		return strings.ToValidUTF8(text[:longestQuote], "") + "…"
+	}
+	return text
+}
+
+// Stamp returns a time for the verdict. Ages in pasted text order events but date nothing, so they give none.
+func Stamp(t time.Time) metav1.Time {
+	if !t.After(bundle.Undated) {
+		return metav1.Time{}
+	}
+	return metav1.NewTime(t.UTC().Truncate(time.Second))
+}
+
+// Cite quotes what a record says of an object.
+func (ix *Index) Cite(origin bundle.Origin, about Key, at time.Time, text string) Citation {
+	source := about.Title()
+	if origin.Source != "" {
+		source += " in " + origin.Source
+	}
+	return Citation{Source: source, Time: Stamp(at), Text: ix.Quote(text)}
+}
+
+// CiteAt cites an object's own record.
+func (ix *Index) CiteAt(o *Object, at time.Time, text string) Citation {
+	return ix.Cite(o.Origin, o.Key, at, text)
+}
+
+// CiteNow cites an object's present state.
+func (ix *Index) CiteNow(o *Object, text string) Citation { return ix.CiteAt(o, ix.now, text) }
+
+// Infer marks a claim as concluded, not observed.
+func (ix *Index) Infer(about Key, text string) Citation {
+	return Citation{Source: about.Title(), Time: Stamp(ix.now), Text: ix.Quote(text), Inferred: true}
+}
+
+// CiteEvent quotes an event's own message.
+func (ix *Index) CiteEvent(e *Event) Citation { return ix.CiteEventAs(e, message.Head(e.Message)) }
+
+// CiteEventAs cites an event for a part of its message.
+func (ix *Index) CiteEventAs(e *Event, text string) Citation {
+	citation := ix.Cite(e.Origin, e.About, e.First, text)
+	citation.Source = e.Reason + " event of " + citation.Source
+	if e.Times > 1 {
+		citation.Text += fmt.Sprintf(" (x%d)", e.Times)
+	}
+	return citation
+}

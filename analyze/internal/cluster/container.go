@@ -1,0 +1,141 @@
+package cluster
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/internal/message"
+)
+
+// Container joins a container's spec, status and events. Its name is empty if the input does not give it.
+type Container struct {
+	Pod         *Pod
+	Name, Image string
+	Init        bool
+	Spec        corev1.Container
+	Status      corev1.ContainerStatus
+	Events      []*Event
+}
+
+func (p *Pod) container(name string) *Container {
+	for _, c := range p.Containers {
+		if c.Name == name {
+			return c
+		}
+	}
+	c := &Container{Pod: p, Name: name}
+	p.Containers = append(p.Containers, c)
+	return c
+}
+
+var containerReasons = []string{
+	"Pulling", "Pulled", "Failed", "BackOff", "InspectFailed", "ErrImageNeverPull", "Created", "Started", "Killing", "Unhealthy",
+}
+
+func (p *Pod) joinContainers() {
+	for i, spec := range slices.Concat(p.Spec.InitContainers, p.Spec.Containers) {
+		c := p.container(spec.Name)
+		c.Spec, c.Image, c.Init = spec, spec.Image, i < len(p.Spec.InitContainers)
+	}
+	for i, status := range slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses) {
+		c := p.container(status.Name)
+		c.Status, c.Image, c.Init = status, cmp.Or(c.Image, status.Image), i < len(p.Status.InitContainerStatuses)
+	}
+	for _, e := range WithReason(p.Events, containerReasons...) {
+		c := p.containerFor(e)
+		c.Events = append(c.Events, e)
+		c.Init = c.Init || strings.Contains(e.InvolvedObject.FieldPath, "initContainers")
+		if c.Image == "" {
+			c.Image = message.Image(e.Message)
+		}
+	}
+}
+
+// containerFor finds the container that an event is about. Tables do not say, so the image decides,
+// and failing that the container that is in trouble.
+func (p *Pod) containerFor(e *Event) *Container {
+	isRow := len(p.Containers) == 1 && p.Containers[0].Name == ""
+	if e.InvolvedObject.FieldPath != "" && e.container != "" && !isRow {
+		return p.container(e.container)
+	}
+	image := message.Image(e.Message)
+	for _, matches := range []func(*Container) bool{
+		func(c *Container) bool { return e.container != "" && c.Name == e.container },
+		func(c *Container) bool { return image != "" && c.Image == image },
+		func(c *Container) bool { return image == "" && !c.Status.Ready || c.Image == "" },
+		func(*Container) bool { return image == "" },
+	} {
+		if i := slices.IndexFunc(p.Containers, matches); i >= 0 {
+			return p.Containers[i]
+		}
+	}
+	p.Containers = append(p.Containers, &Container{Pod: p})
+	return p.Containers[len(p.Containers)-1]
+}
+
+// IsSidecar reports whether it is an init container that keeps running.
+func (c *Container) IsSidecar() bool { return c.Init && c.Spec.RestartPolicy != nil }
+
+// Title names the container in a sentence.
+func (c *Container) Title() string {
+	switch {
+	case c.Name == "" && c.Init:
+		return "an init container"
+	case c.Name == "":
+		return "a container"
+	case c.IsSidecar():
+		return "sidecar " + c.Name
+	case c.Init:
+		return "init container " + c.Name
+	}
+	return "container " + c.Name
+}
+
+// Waiting returns why the container waits, or an empty state.
+func (c *Container) Waiting() corev1.ContainerStateWaiting {
+	if c.Status.State.Waiting == nil {
+		return corev1.ContainerStateWaiting{}
+	}
+	return *c.Status.State.Waiting
+}
+
+// Running reports whether the container runs now.
+func (c *Container) Running() bool { return c.Status.State.Running != nil }
+
+// RunningSince returns when the running instance started, or zero.
+func (c *Container) RunningSince() time.Time {
+	if !c.Running() {
+		return time.Time{}
+	}
+	return c.Status.State.Running.StartedAt.Time
+}
+
+// Restarts is how often the container has restarted.
+func (c *Container) Restarts() int { return int(c.Status.RestartCount) }
+
+// HasRun reports whether the container ever started.
+func (c *Container) HasRun() bool { return c.Running() || c.LastExit() != nil || c.Restarts() > 0 }
+
+// FirstStart returns when the container first ran, or zero if restarts have hidden that.
+func (c *Container) FirstStart() time.Time {
+	if started := WithReason(c.Events, "Started", "Created"); len(started) > 0 {
+		return started[0].First
+	}
+	if c.Restarts() > 0 {
+		return time.Time{}
+	}
+	if exit := c.LastExit(); exit != nil {
+		return exit.StartedAt.Time
+	}
+	return c.RunningSince()
+}
+
+// EventsLike returns the container's events with a reason whose message contains a text.
+func (c *Container) EventsLike(reason, text string) []*Event {
+	return list.Where(c.Events, func(e *Event) bool { return e.Reason == reason && strings.Contains(e.Message, text) })
+}

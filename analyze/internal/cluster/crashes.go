@@ -1,0 +1,120 @@
+package cluster
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+const (
+	// signalled is the lowest exit status of a process that a signal ended.
+	signalled = 128
+	// restartSlack is added to twice a container's last run: one that has outlasted that has stopped crashing.
+	restartSlack = 5 * time.Second
+	// longestBackOff is the longest that the kubelet waits before a restart.
+	longestBackOff = 5 * time.Minute
+	// loopRestarts make a crash loop of a container that is Ready between its crashes, and manyRestarts make one likely.
+	loopRestarts, manyRestarts = 3, 5
+)
+
+// LastExit returns how the container's latest finished instance ended, or nil.
+func (c *Container) LastExit() *corev1.ContainerStateTerminated {
+	return cmp.Or(c.Status.State.Terminated, c.Status.LastTerminationState.Terminated)
+}
+
+// LastCrash returns the container's latest abnormal exit, or nil.
+func (c *Container) LastCrash() *corev1.ContainerStateTerminated {
+	now, before := c.Status.State.Terminated, c.Status.LastTerminationState.Terminated
+	if now != nil && now.ExitCode == 0 && before != nil {
+		return before
+	}
+	return c.LastExit()
+}
+
+// OOMKilled reports whether the kernel is known to have killed it. Exit status 137 alone is no proof.
+func (c *Container) OOMKilled() bool {
+	for _, exit := range []*corev1.ContainerStateTerminated{c.Status.State.Terminated, c.Status.LastTerminationState.Terminated} {
+		if exit != nil && (exit.Reason == "OOMKilled" || strings.Contains(exit.Message, "OOM-killed")) {
+			return true
+		}
+	}
+	return false
+}
+
+// Crashing reports whether a container is failing to stay up now, or was when its pod was last seen.
+func (ix *Index) Crashing(c *Container) bool {
+	switch reason := c.Waiting().Reason; {
+	case reason == "CrashLoopBackOff" || reason == "RunContainerError":
+		return true
+	case c.Status.State.Terminated != nil:
+		return c.exitedBadly()
+	case c.Running() && c.Restarts() > 0:
+		return ix.betweenCrashes(c)
+	}
+	return c.Pod.Meta == nil && len(c.EventsLike("BackOff", "restarting failed container")) > 0
+}
+
+var stoppedByKubelet = []string{"Evicted", "Terminated", "NodeShutdown", "Shutdown"}
+
+func (c *Container) exitedBadly() bool {
+	p, exit := c.Pod, c.LastExit()
+	if exit.Reason == "OOMKilled" {
+		return true
+	}
+	toldToStop := !p.Living() || p.Deleting() || slices.Contains(stoppedByKubelet, p.Status.Reason)
+	// A server may answer SIGTERM with any status.
+	isServer := p.Living() && p.Deleting() && p.Ancestor(kinds.ReplicaSet) != nil
+	obeyed := isServer || exit.ExitCode == 0 || exit.ExitCode >= signalled
+	if toldToStop && obeyed {
+		return c.Restarts() > 0
+	}
+	shouldRun := !c.Init && p.Status.Phase == corev1.PodRunning
+	return exit.ExitCode != 0 || shouldRun && c.Restarts() > 0
+}
+
+// betweenCrashes judges a container that runs again. Without a probe it is even Ready.
+func (ix *Index) betweenCrashes(c *Container) bool {
+	if c.LastExit() == nil || c.RunningSince().IsZero() {
+		return !c.Status.Ready && c.Restarts() > 1
+	}
+	young, lastRun := ix.justRestarted(c)
+	loops := c.Restarts() >= loopRestarts && lastRun < when.Grace && ix.Dated()
+	return young && (!c.Status.Ready || loops)
+}
+
+// justRestarted reports whether a running container has yet to outlast its last run, and how long that was.
+// A row does not show the last run, which the kubelet's back-off then stands in for.
+func (ix *Index) justRestarted(c *Container) (young bool, lastRun time.Duration) {
+	if c.RunningSince().IsZero() {
+		return false, 0
+	}
+	age, exit := ix.now.Sub(c.RunningSince()), c.LastExit()
+	if exit == nil {
+		return c.Restarts() > 0 && age < longestBackOff, 0
+	}
+	lastRun = when.Between(exit.StartedAt.Time, exit.FinishedAt.Time)
+	return age <= 2*lastRun+restartSlack, lastRun
+}
+
+// Flapping reports whether a container that looks fine may only have been caught between two crashes.
+func (ix *Index) Flapping(c *Container) bool {
+	young, lastRun := ix.justRestarted(c)
+	return young && lastRun < when.Grace && c.Restarts() >= manyRestarts
+}
+
+// KilledInALoop reports whether a probe has killed a container again and again, and has not yet let it live longer.
+func (ix *Index) KilledInALoop(c *Container) bool {
+	kills := c.EventsLike("Killing", "probe")
+	if len(kills) == 0 || kills[0].Times < 2 {
+		return false
+	}
+	young, _ := ix.justRestarted(c)
+	stillFails := slices.ContainsFunc(c.EventsLike("Unhealthy", "Liveness probe"), func(e *Event) bool { return e.Last.After(Newest(kills).Last) })
+	return young && stillFails
+}

@@ -1,0 +1,100 @@
+package cluster
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/message"
+)
+
+// Event is a Kubernetes event with the times and count of either recorder worked out.
+type Event struct {
+	*bundle.Event
+	About       Key
+	First, Last time.Time
+	// Times is how often it happened, at least once.
+	Times     int
+	container string
+}
+
+func newEvent(e *bundle.Event, about Key) *Event {
+	first := when.FirstKnown(e.FirstTimestamp.Time, e.EventTime.Time, e.LastTimestamp.Time, e.CreationTimestamp.Time)
+	last, count := when.Latest(first, e.LastTimestamp.Time), int(e.Count)
+	if e.Series != nil {
+		last, count = when.Latest(last, e.Series.LastObservedTime.Time), int(e.Series.Count)
+	}
+	indexed := &Event{Event: e, About: about, First: first, Last: last, Times: max(count, 1)}
+	if about.Is(kinds.Pod) {
+		indexed.container = message.Container(e.InvolvedObject.FieldPath, e.Message)
+	}
+	return indexed
+}
+
+// Began returns when a recurring event first happened, or zero: a table's row shows only the last time.
+func (e *Event) Began() time.Time {
+	if e.Origin.Partial && e.Count == 0 {
+		return time.Time{}
+	}
+	return e.First
+}
+
+// Newest returns the one of one or more events that happened last.
+func Newest(events []*Event) *Event {
+	return slices.MaxFunc(events, func(a, b *Event) int { return a.Last.Compare(b.Last) })
+}
+
+// WithReason returns the events that have one of the reasons.
+func WithReason(events []*Event, reasons ...string) []*Event {
+	return list.Where(events, func(e *Event) bool { return slices.Contains(reasons, e.Reason) })
+}
+
+func (ix *Index) indexEvents() {
+	for _, raw := range ix.evidence.Events {
+		about := raw.InvolvedObject
+		key := ix.ResolveIn(kinds.GroupOf(about.APIVersion), bundle.Ref{Kind: about.Kind, Namespace: about.Namespace, Name: about.Name})
+		if !ix.eventIsOver(key, raw.Origin) {
+			ix.events[key] = append(ix.events[key], newEvent(raw, key))
+		}
+	}
+	for key, events := range ix.events {
+		slices.SortFunc(events, func(a, b *Event) int {
+			return cmp.Or(a.First.Compare(b.First), strings.Compare(a.Reason, b.Reason), strings.Compare(a.Name, b.Name),
+				b.Times-a.Times, strings.Compare(a.Message, b.Message), strings.Compare(a.Origin.Source, b.Origin.Source))
+		})
+		ix.events[key] = slices.CompactFunc(events, sameEvent)
+	}
+}
+
+// sameEvent recognises an event that arrived twice: from both event APIs, or from the journal and the snapshot.
+func sameEvent(a, b *Event) bool {
+	if a.Name != b.Name || a.Reason != b.Reason || !a.First.Equal(b.First) {
+		return false
+	}
+	return a.Name != "" || a.Message == b.Message && a.container == b.container
+}
+
+// WithEvents returns the objects that have events, in order.
+func (ix *Index) WithEvents() []Key { return SortedKeys(ix.events) }
+
+// AllEvents returns the events of every object that has had a name, oldest first.
+func (ix *Index) AllEvents(key Key) []*Event { return ix.events[key] }
+
+// Events returns an object's events, oldest first, without those of an earlier object of the same name.
+// If no event has the object's UID all are kept: static pods and restored objects never match.
+func (ix *Index) Events(key Key) []*Event {
+	events, o := ix.events[key], ix.objects[key]
+	if o == nil || o.Meta == nil || o.Meta.UID == "" {
+		return events
+	}
+	isOwn := func(e *Event) bool { return e.InvolvedObject.UID == o.Meta.UID }
+	if !slices.ContainsFunc(events, isOwn) {
+		return events
+	}
+	return list.Where(events, func(e *Event) bool { return isOwn(e) || e.InvolvedObject.UID == "" })
+}

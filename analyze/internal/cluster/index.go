@@ -1,0 +1,248 @@
+// Package cluster is a read-only index of the evidence: objects, owners, pods, events and what was read.
+// It knows no deployer.
+package cluster
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/redact"
+)
+
+// Index answers questions about one run. None of its methods changes it.
+type Index struct {
+	evidence *bundle.Evidence
+	now      time.Time
+	redactor *redact.Redactor
+
+	objects map[Key]*Object
+	sorted  []*Object
+	// ofOtherKinds finds the objects whose kind is not in the table, for a reference that shows no group.
+	ofOtherKinds map[bundle.Ref][]Key
+	pods         []*Pod
+	nodes        []*Object
+	events       map[Key][]*Event
+	logs         map[Key][]*bundle.Log
+	// serves says of each Service whose endpoints were captured whether any is ready.
+	serves map[Key]bool
+	reads  map[string][]bundle.Read
+	waits  waits
+}
+
+// Draft is an index that the deployers may still name objects to.
+type Draft struct{ *Index }
+
+// New indexes the evidence, which it does not change.
+func New(evidence *bundle.Evidence) Draft {
+	ix := &Index{
+		evidence: evidence, objects: map[Key]*Object{}, ofOtherKinds: map[bundle.Ref][]Key{},
+		events: map[Key][]*Event{}, logs: map[Key][]*bundle.Log{}, serves: map[Key]bool{}, reads: map[string][]bundle.Read{},
+	}
+	for _, read := range evidence.Reads {
+		ix.reads[read.What] = append(ix.reads[read.What], read)
+	}
+	ix.indexWaits()
+	ix.indexObjects()
+	ix.indexEndpoints()
+	ix.indexEvents()
+	ix.indexPods()
+	ix.linkOwners()
+	ix.now = when.FirstKnown(evidence.Time, ix.lastTime())
+	ix.learnSecrets()
+	return Draft{ix}
+}
+
+// Finish adds the objects that were named but not captured, and ties pods to them by their generated names.
+func (d Draft) Finish(named []Key) *Index {
+	for _, key := range named {
+		d.obtain(key)
+	}
+	d.sorted = nil
+	for _, o := range d.Objects() {
+		d.linkByName(o)
+	}
+	d.sorted = d.Objects()
+	d.linkSuccessors()
+	return d.Index
+}
+
+func (ix *Index) obtain(key Key) *Object {
+	o := ix.objects[key]
+	if o == nil {
+		o = &Object{Key: key}
+		ix.objects[key] = o
+	}
+	return o
+}
+
+func (ix *Index) indexObjects() {
+	for record := range ix.evidence.All() {
+		key := Key{record.Group, record.Ref()}
+		if key.Is(kinds.Event) || ix.wasReplaced(key, record) {
+			continue
+		}
+		o := ix.obtain(key)
+		if o.Meta == nil && key.Row() == nil {
+			ix.ofOtherKinds[key.Ref] = append(ix.ofOtherKinds[key.Ref], key)
+		}
+		if o.Meta == nil || fresher(*record.Origin, o.Origin) {
+			o.Meta, o.Origin, o.Value = record.ObjectMeta, *record.Origin, record.Value
+			o.ReadyByWait = ix.becameReady(o)
+		}
+	}
+	for _, o := range ix.objects {
+		if o.Is(kinds.Node) && !o.Origin.Gone() {
+			ix.nodes = append(ix.nodes, o)
+		}
+	}
+	slices.SortFunc(ix.nodes, func(a, b *Object) int { return a.Compare(b.Key) })
+}
+
+// fresher reports whether a is the better record of an object than b: living, whole, then later.
+func fresher(a, b bundle.Origin) bool {
+	return cmp.Or(list.FalseFirst(b.Gone(), a.Gone()), list.FalseFirst(b.Partial, a.Partial),
+		a.Seen.Compare(b.Seen), strings.Compare(b.Source, a.Source), a.Line-b.Line) > 0
+}
+
+// lastTime returns the last time that the evidence mentions.
+func (ix *Index) lastTime() (last time.Time) {
+	for _, o := range ix.objects {
+		if o.Meta == nil {
+			continue
+		}
+		last = when.Latest(last, o.Origin.Seen, o.Meta.CreationTimestamp.Time)
+		if o.MakesPods() {
+			continue
+		}
+		for _, condition := range o.Conditions() {
+			last = when.Latest(last, condition.LastTransitionTime.Time)
+		}
+	}
+	for _, events := range ix.events {
+		last = when.Latest(last, Newest(events).Last)
+	}
+	for _, p := range ix.pods {
+		for _, c := range p.Containers {
+			last = when.Latest(last, c.RunningSince())
+		}
+	}
+	for _, usage := range ix.evidence.Usage {
+		last = when.Latest(last, usage.Time)
+	}
+	for _, revision := range ix.evidence.Revisions {
+		last = when.Latest(last, revision.Started, revision.Modified)
+	}
+	return last
+}
+
+// Evidence returns what was indexed.
+func (ix *Index) Evidence() *bundle.Evidence { return ix.evidence }
+
+// Now is when the evidence was captured, or else the last time that it mentions.
+func (ix *Index) Now() time.Time { return ix.now }
+
+// Dated reports whether the evidence says when it was captured. If not, an age is only a lower bound.
+func (ix *Index) Dated() bool { return !ix.evidence.Time.IsZero() }
+
+// TestPassed reports whether the test is known to have passed.
+func (ix *Index) TestPassed() bool {
+	return ix.evidence.TestStatus != nil && *ix.evidence.TestStatus == 0
+}
+
+// TestFailed reports whether the test is known to have failed.
+func (ix *Index) TestFailed() bool {
+	return ix.evidence.TestStatus != nil && *ix.evidence.TestStatus != 0
+}
+
+// Object returns an object that was captured or named, or nil.
+func (ix *Index) Object(key Key) *Object { return ix.objects[key] }
+
+// Living returns an object that was captured and still exists, or nil.
+func (ix *Index) Living(key Key) *Object {
+	if o := ix.objects[key]; o != nil && o.Living() {
+		return o
+	}
+	return nil
+}
+
+// Objects returns all that were captured or named, in order.
+func (ix *Index) Objects() []*Object {
+	if ix.sorted != nil {
+		return ix.sorted
+	}
+	return slices.SortedFunc(maps.Values(ix.objects), func(a, b *Object) int { return a.Compare(b.Key) })
+}
+
+// OfKind returns the living objects of a kind, in order.
+func (ix *Index) OfKind(kind *kinds.Kind) (objects []*Object) {
+	for _, o := range ix.objects {
+		if o.Is(kind) && o.Living() {
+			objects = append(objects, o)
+		}
+	}
+	slices.SortFunc(objects, func(a, b *Object) int { return a.Compare(b.Key) })
+	return objects
+}
+
+// Pods returns the pods, living or deleted, in order.
+func (ix *Index) Pods() []*Pod { return ix.pods }
+
+// Nodes returns the nodes, in order.
+func (ix *Index) Nodes() []*Object { return ix.nodes }
+
+// Node returns the node of a name, or nil.
+func (ix *Index) Node(name string) *Object { return ix.Living(KeyOf(kinds.Node, "", name)) }
+
+// Resolve finds the object that a reference with no group means. Of several namesakes it picks none.
+func (ix *Index) Resolve(ref bundle.Ref) Key { return ix.ResolveIn("", ref) }
+
+// ResolveIn is Resolve for a reference that may show its group. It drops the namespace of a cluster-scoped object.
+func (ix *Index) ResolveIn(group string, ref bundle.Ref) Key {
+	if kind := kinds.InGroup(group, ref.Kind); kind != nil {
+		if kind.ClusterScoped {
+			ref.Namespace = ""
+		}
+		return Key{kind.Group, ref}
+	}
+	for _, candidate := range []bundle.Ref{ref, {Kind: ref.Kind, Name: ref.Name}} {
+		namesakes := list.Where(ix.ofOtherKinds[candidate], func(key Key) bool { return group == "" || key.Group == group })
+		if len(namesakes) == 1 {
+			return namesakes[0]
+		}
+	}
+	return Key{group, ref}
+}
+
+// Complete reports whether every object of a kind in a namespace was read, so that absence means something.
+func (ix *Index) Complete(what, namespace string) bool {
+	return slices.ContainsFunc(ix.reads[what], func(read bundle.Read) bool {
+		covers := read.Namespace == "" || read.Namespace == namespace
+		return covers && (read.Outcome == bundle.OK || read.Outcome == bundle.NotServed)
+	})
+}
+
+// Lists reports whether an object would have been captured if it existed.
+func (ix *Index) Lists(key Key) bool { return ix.Complete(key.Read(), key.Namespace) }
+
+// Collected reports whether a kind was read at all.
+func (ix *Index) Collected(what string) bool {
+	return slices.ContainsFunc(ix.reads[what], func(read bundle.Read) bool { return read.Outcome == bundle.OK })
+}
+
+// Tried reports whether anyone tried to read a kind.
+func (ix *Index) Tried(what string) bool { return len(ix.reads[what]) > 0 }
+
+// FellShort reports whether a read failed, and no other made up for it.
+func (ix *Index) FellShort(read bundle.Read) bool {
+	return read.Outcome != bundle.OK && read.Outcome != bundle.NotServed && !ix.Complete(read.What, read.Namespace)
+}
+
+// ShowsPods reports whether the evidence has any pod, or says that there is none.
+func (ix *Index) ShowsPods() bool { return len(ix.evidence.Pods) > 0 || ix.Collected(kinds.Pod.Plural) }

@@ -1,0 +1,88 @@
+package cluster
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+// Key is an object's identity. Group is empty for the core group, and where the input does not show it.
+type Key struct {
+	Group string
+	bundle.Ref
+}
+
+// KeyOf names an object of a kind in the table.
+func KeyOf(kind *kinds.Kind, namespace, name string) Key {
+	return Key{kind.Group, bundle.Ref{Kind: kind.Name, Namespace: namespace, Name: name}}
+}
+
+// Whole stands for an aspect of the whole cluster, such as its nodes.
+func Whole(aspect string) Key { return Key{Ref: bundle.Ref{Kind: "Cluster", Name: aspect}} }
+
+// Is reports whether the object is of a kind in the table, and not of a namesake in another group.
+func (k Key) Is(kind *kinds.Kind) bool { return k.Kind == kind.Name && k.Group == kind.Group }
+
+// Row returns the object's kind in the table, or nil.
+func (k Key) Row() *kinds.Kind { return kinds.InGroup(k.Group, k.Kind) }
+
+// MakesPods reports whether it is a workload other than a pod.
+func (k Key) MakesPods() bool { return k.Row().Is(kinds.Workload) && !k.Is(kinds.Pod) }
+
+// Read names the read that lists its kind.
+func (k Key) Read() string { return kinds.ReadOf(k.Group, k.Kind) }
+
+// IsListedBy reports whether a read is of its kind. A plural may change the kind's last letter, and a chart gives no group.
+func (k Key) IsListedBy(read string) bool {
+	plural, group, _ := strings.Cut(read, ".")
+	stem := strings.TrimSuffix(strings.ToLower(k.Kind), "y")
+	return (k.Group == "" || k.Group == group) && strings.HasPrefix(plural, stem) && len(plural) <= len(stem+"ies")
+}
+
+// Title names it in a sentence.
+func (k Key) Title() string { return k.Kind + " " + k.String() }
+
+// Describe suggests the command that shows it.
+func (k Key) Describe() string {
+	resource := strings.ToLower(k.Kind)
+	if k.Row() == nil && k.Group != "" {
+		resource += "." + k.Group
+	}
+	return words.Command("kubectl describe "+words.ShellWord(resource), k.Ref)
+}
+
+// InAnyNamespace is the key of a table's row that has no namespace column.
+func (k Key) InAnyNamespace() Key {
+	k.Namespace = ""
+	return k
+}
+
+// Compare orders keys by namespace, name and kind.
+func (k Key) Compare(other Key) int {
+	if order := strings.Compare(k.Namespace, other.Namespace); order != 0 {
+		return order
+	}
+	if order := strings.Compare(k.Name, other.Name); order != 0 {
+		return order
+	}
+	return cmp.Or(strings.Compare(k.Kind, other.Kind), strings.Compare(k.Group, other.Group))
+}
+
+// SortedKeys returns the keys of a map in order.
+func SortedKeys[T any](byKey map[Key]T) []Key {
+	return slices.SortedFunc(maps.Keys(byKey), Key.Compare)
+}
+
+// Titles names up to three objects in a sentence.
+func Titles(keys []Key) string {
+	titles := make([]string, len(keys))
+	for i, key := range keys {
+		titles[i] = key.Kind + "/" + key.Name
+	}
+	return words.Listed(titles, 3)
+}

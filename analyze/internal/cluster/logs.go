@@ -1,0 +1,73 @@
+package cluster
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/message"
+)
+
+// logTail is how much of a log's end is searched.
+const logTail = 256 << 10
+
+func (ix *Index) indexLogs() {
+	for _, log := range ix.evidence.Logs {
+		key := KeyOf(kinds.Pod, log.Namespace, log.Pod)
+		ix.logs[key] = append(ix.logs[key], log)
+	}
+	for _, logs := range ix.logs {
+		slices.SortFunc(logs, func(a, b *bundle.Log) int {
+			return cmp.Or(b.Origin.Seen.Compare(a.Origin.Seen), strings.Compare(a.Origin.Source, b.Origin.Source))
+		})
+	}
+}
+
+// Logs returns the logs of a pod's containers, newest first.
+func (ix *Index) Logs(p *Pod) []*bundle.Log { return ix.logs[p.Key] }
+
+// Log returns the log of a container's latest finished instance, or else of the running one.
+func (ix *Index) Log(c *Container, finished bool) (best *bundle.Log) {
+	wantPrevious := finished && c.Status.State.Terminated == nil
+	for _, log := range ix.Logs(c.Pod) {
+		isAnothers := log.Container != c.Name && c.Name != "" && log.Container != ""
+		if isAnothers || strings.TrimSpace(log.Text) == "" {
+			continue
+		}
+		if best == nil || best.Previous != wantPrevious && log.Previous == wantPrevious {
+			best = log
+		}
+	}
+	return best
+}
+
+// CiteLog quotes the lines of a container's log, or its termination message, that best explain its end.
+func (ix *Index) CiteLog(c *Container, finished bool, limit int) (citations []Citation) {
+	if log := ix.Log(c, finished); log != nil {
+		for _, line := range message.TellingLines(ix.Tail(log), limit) {
+			citations = append(citations, ix.CiteLine(log, line))
+		}
+	}
+	exit := c.LastExit()
+	hasLastWords := finished && exit != nil && exit.Message != ""
+	if hasLastWords && len(citations) < limit {
+		citations = append(citations, ix.CiteAt(c.Pod.Object, exit.FinishedAt.Time, exit.Message))
+	}
+	return citations
+}
+
+// Tail returns the end of a log. It is scrubbed before any line is chosen, as multi-line secrets are recognised only whole.
+func (ix *Index) Tail(log *bundle.Log) string {
+	text := log.Text
+	if len(text) > logTail {
+		_, text, _ = strings.Cut(text[len(text)-logTail:], "\n")
+	}
+	return ix.Scrub(text)
+}
+
+// CiteLine quotes one line of a log.
+func (ix *Index) CiteLine(log *bundle.Log, line message.Line) Citation {
+	return Citation{Source: log.Origin.Source, Time: Stamp(line.Time), Text: "log: " + ix.Quote(line.Text)}
+}

@@ -1,0 +1,112 @@
+package cluster
+
+import (
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/message"
+)
+
+// longestLineage bounds a chain of owners, which can loop.
+const longestLineage = 8
+
+// Lineage yields the object and its owners, nearest first.
+func (o *Object) Lineage() iter.Seq[*Object] {
+	return func(yield func(*Object) bool) {
+		link := o
+		for range longestLineage {
+			if link == nil || !yield(link) {
+				return
+			}
+			link = link.Owner
+		}
+	}
+}
+
+// Ancestor returns the object or its nearest owner of a kind, or nil.
+func (o *Object) Ancestor(kind *kinds.Kind) *Object {
+	for link := range o.Lineage() {
+		if link.Is(kind) {
+			return link
+		}
+	}
+	return nil
+}
+
+// Top returns the outermost workload around an object, or the object itself.
+func (o *Object) Top() *Object {
+	top := o
+	for link := range o.Owner.Lineage() {
+		if link.MakesPods() {
+			top = link
+		}
+	}
+	return top
+}
+
+// Scheduled reports whether a CronJob made the object. Of a Job's row, only the name tells.
+func (o *Object) Scheduled() bool {
+	if o.Ancestor(kinds.CronJob) != nil {
+		return true
+	}
+	job := o.Ancestor(kinds.Job)
+	return job != nil && job.Origin.Partial && len(kube.OwnersByName(kinds.Job, job.Name)) > 0
+}
+
+// linkOwners ties objects to their owners: by ownerReferences, and for deleted ones by the events that created them.
+func (ix *Index) linkOwners() {
+	for _, o := range slices.Collect(maps.Values(ix.objects)) {
+		if o.Meta != nil {
+			ix.linkByReference(o)
+		}
+	}
+	for _, key := range SortedKeys(ix.events) {
+		if key.MakesPods() || key.Is(kinds.Claim) {
+			ix.linkCreated(ix.obtain(key))
+		}
+	}
+}
+
+func (ix *Index) linkByReference(o *Object) {
+	for _, owner := range o.Meta.OwnerReferences {
+		isController := owner.Controller != nil && *owner.Controller
+		key := ix.ResolveIn(kinds.GroupOf(owner.APIVersion), bundle.Ref{Kind: owner.Kind, Namespace: o.Namespace, Name: owner.Name})
+		// A node owns its static pods, but is no workload of theirs.
+		if !key.Is(kinds.Node) && (o.Owner == nil || isController) {
+			o.Owner = ix.obtain(key)
+		}
+	}
+	if subject := ix.Resolve(o.Origin.Subject); o.Owner == nil && subject.MakesPods() {
+		o.Owner = ix.obtain(subject)
+	}
+}
+
+func (ix *Index) linkCreated(creator *Object) {
+	for _, e := range ix.events[creator.Key] {
+		made, ok := message.Created(e.Message)
+		if !ok {
+			continue
+		}
+		child := ix.obtain(ix.Resolve(bundle.Ref{Kind: made.Kind, Namespace: creator.Namespace, Name: made.Name}))
+		if child.Owner == nil && child != creator {
+			child.Owner = creator
+		}
+	}
+}
+
+// linkByName gives an object whose metadata was not captured the known owner that its name was generated from.
+func (ix *Index) linkByName(o *Object) {
+	if o.Owner != nil || o.Whole() {
+		return
+	}
+	for _, owner := range kube.OwnersByName(o.Row(), o.Name) {
+		if known := ix.objects[KeyOf(owner.Kind, o.Namespace, owner.Name)]; known != nil {
+			o.Owner = known
+			return
+		}
+	}
+}

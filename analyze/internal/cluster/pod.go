@@ -1,0 +1,195 @@
+package cluster
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	resourcehelper "k8s.io/component-helpers/resource"
+
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube"
+)
+
+// Pod is a pod, living or deleted. One known only from its events has an empty spec and status.
+type Pod struct {
+	*Object
+	Spec       *corev1.PodSpec
+	Status     *corev1.PodStatus
+	Events     []*Event
+	Containers []*Container
+	// Successor is the pod that took this one's place, if it has ended.
+	Successor   *Pod
+	HasSiblings bool
+}
+
+func newPod(o *Object) *Pod {
+	p := &Pod{Object: o, Spec: &corev1.PodSpec{}, Status: &corev1.PodStatus{}}
+	if captured, ok := o.Value.(*bundle.Pod); ok {
+		p.Spec = &captured.Spec
+		if !o.ReadyByWait || kube.PodIsFine(&captured.Status) {
+			p.Status = &captured.Status
+		}
+	}
+	return p
+}
+
+func (ix *Index) indexPods() {
+	for key := range ix.events {
+		if key.Is(kinds.Pod) {
+			ix.obtain(key)
+		}
+	}
+	deleted := map[Key][]*bundle.Pod{}
+	for _, record := range ix.evidence.Pods {
+		if key := KeyOf(kinds.Pod, record.Namespace, record.Name); record.Origin.Gone() {
+			deleted[key] = append(deleted[key], record)
+		}
+	}
+	for _, o := range ix.Objects() {
+		if !o.Is(kinds.Pod) {
+			continue
+		}
+		p := newPod(o)
+		p.Events = ix.Events(o.Key)
+		ix.pods = append(append(ix.pods, p), ix.namesakes(p, deleted[o.Key])...)
+	}
+	for _, p := range ix.pods {
+		p.joinContainers()
+	}
+	ix.indexLogs()
+}
+
+// namesakes returns the deleted pods that had a pod's name before it, as a StatefulSet's or a hook's do.
+// Each is owned by the present one, and so shares its workload and release.
+func (ix *Index) namesakes(p *Pod, deleted []*bundle.Pod) (earlier []*Pod) {
+	all := ix.events[p.Key]
+	if p.Meta == nil || len(deleted) == 0 && len(all) == len(p.Events) {
+		return nil
+	}
+	objects, events := map[types.UID]*Object{}, map[types.UID][]*Event{}
+	for _, e := range all {
+		if uid := e.InvolvedObject.UID; !slices.Contains(p.Events, e) {
+			events[uid] = append(events[uid], e)
+			origin := bundle.Origin{Source: e.Origin.Source, Deleted: Newest(events[uid]).Last}
+			objects[uid] = &Object{Key: p.Key, Owner: p.Object, Origin: origin}
+		}
+	}
+	for _, record := range deleted {
+		if record.UID != p.Meta.UID {
+			objects[record.UID] = &Object{Key: p.Key, Owner: p.Object, Origin: record.Origin, Meta: &record.ObjectMeta, Value: record}
+		}
+	}
+	for _, uid := range slices.Sorted(maps.Keys(objects)) {
+		namesake := newPod(objects[uid])
+		namesake.Events = events[uid]
+		earlier = append(earlier, namesake)
+	}
+	return earlier
+}
+
+// Present reports whether a pod exists, or may: one known only from events, when pods were not listed.
+func (ix *Index) Present(p *Pod) bool {
+	if p.Meta != nil || p.Origin.Gone() {
+		return !p.Origin.Gone()
+	}
+	stopped := slices.ContainsFunc(p.Events, func(e *Event) bool { return strings.HasPrefix(e.Message, "Stopping container") })
+	return !stopped && !ix.Lists(p.Key)
+}
+
+// PodCondition returns the condition of a type, or an empty one.
+func (p *Pod) PodCondition(kind corev1.PodConditionType) corev1.PodCondition {
+	return kube.PodCondition(p.Status, kind)
+}
+
+// Ready reports whether the pod is Ready.
+func (p *Pod) Ready() bool {
+	return p.ReadyByWait || p.PodCondition(corev1.PodReady).Status == corev1.ConditionTrue
+}
+
+// Fine reports whether the pod is Ready or has run to completion.
+func (p *Pod) Fine() bool { return p.ReadyByWait || kube.PodIsFine(p.Status) }
+
+// Unready is the opposite of Fine.
+func (p *Pod) Unready() bool { return !p.Fine() }
+
+// FineSince returns when a fine pod became so, or zero if that is not known.
+func (p *Pod) FineSince() time.Time { return p.PodCondition(corev1.PodReady).LastTransitionTime.Time }
+
+// Finished reports whether the pod has run to its end, well or badly.
+func (p *Pod) Finished() bool {
+	return p.Status.Phase == corev1.PodSucceeded || p.Status.Phase == corev1.PodFailed
+}
+
+var assignedTo = regexp.MustCompile(`^Successfully assigned \S+ to (\S+)`)
+
+// NodeName returns the pod's node, or "".
+func (p *Pod) NodeName() string {
+	if p.Spec.NodeName != "" {
+		return p.Spec.NodeName
+	}
+	for _, e := range WithReason(p.Events, "Scheduled") {
+		if m := assignedTo.FindStringSubmatch(e.Message); m != nil {
+			return m[1]
+		}
+	}
+	return ""
+}
+
+// Born returns the first moment at which the pod is known to have existed.
+func (p *Pod) Born() (born time.Time) {
+	if p.Meta != nil {
+		born = p.Meta.CreationTimestamp.Time
+	}
+	if p.Status.StartTime != nil {
+		born = when.Earliest(born, p.Status.StartTime.Time)
+	}
+	if len(p.Events) > 0 {
+		born = when.Earliest(born, p.Events[0].First)
+	}
+	return born
+}
+
+// LastHeard returns the last moment at which a deleted pod is known to have existed.
+func (p *Pod) LastHeard() time.Time {
+	if len(p.Events) == 0 {
+		return p.Origin.Deleted
+	}
+	return when.Latest(p.Origin.Deleted, Newest(p.Events).Last)
+}
+
+// ProgressAfter returns the first sign after t that the kubelet got to the pod's containers.
+func (p *Pod) ProgressAfter(t time.Time) (at time.Time, found bool) {
+	for _, c := range p.Containers {
+		for _, e := range c.Events {
+			if !e.Last.Before(t) {
+				at, found = when.Earliest(at, when.Latest(e.First, t)), true
+			}
+		}
+		if c.HasRun() {
+			at, found = when.Earliest(at, when.Latest(c.RunningSince(), t)), true
+		}
+	}
+	return at, found || p.Fine()
+}
+
+// Requests returns what the scheduler counts for the pod.
+func (p *Pod) Requests() corev1.ResourceList {
+	return resourcehelper.PodRequests(&corev1.Pod{Spec: *p.Spec, Status: *p.Status}, resourcehelper.PodResourcesOptions{})
+}
+
+// Evicted reports whether the kubelet evicted the pod.
+func (p *Pod) Evicted() bool {
+	return p.Status.Reason == "Evicted" || len(WithReason(p.Events, "Evicted")) > 0
+}
+
+// Runs reports whether the pod is a controller's. Of a row, only the name tells.
+func (p *Pod) Runs(controller *kinds.Controller) bool {
+	return Runs(p.Spec, controller) || p.Origin.Partial && strings.HasPrefix(p.Name, controller.Name+"-")
+}

@@ -1,0 +1,131 @@
+package cluster
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/internal/message"
+)
+
+// Pull is the story of one container's image, from its events and its status.
+type Pull struct {
+	*Container
+	// Busy are the intervals spent pulling or failing to; the last has no end if it never finished.
+	Busy []when.Interval
+	// Failing is the part of that time lost to errors, if there were any.
+	Failing *when.Interval
+	Class   message.PullError
+	ErrorAt time.Time
+	Error   string
+	// ErrorEvent is nil if only the container's status shows the error.
+	ErrorEvent, Began, Finished *Event
+}
+
+// longSince stands for an end that has come, at a time that is not known.
+var longSince = time.Unix(1, 0)
+
+func isPullError(e *Event) bool {
+	switch e.Reason {
+	case "InspectFailed", "ErrImageNeverPull":
+		return true
+	case "BackOff":
+		return strings.Contains(e.Message, "pulling image")
+	case "Failed":
+		return strings.Contains(e.Message, "Failed to pull image") || message.IsPullFailure(strings.TrimPrefix(e.Message, "Error: "))
+	}
+	return false
+}
+
+// Pull returns nil for a container that never began to pull, such as one behind an init container.
+func (c *Container) Pull() *Pull {
+	p := &Pull{Container: c}
+	var start, lastError time.Time
+	for _, e := range c.Events {
+		failed := isPullError(e)
+		if failed {
+			lastError = when.Latest(lastError, e.Last)
+			p.addError(e, start)
+		}
+		if p.Began == nil && (failed || e.Reason == "Pulling") {
+			p.Began, start = e, e.First
+		}
+	}
+	if p.failingNow() {
+		p.Failing = cmp.Or(p.Failing, &when.Interval{Start: start})
+		p.consider(c.Waiting().Reason+": "+c.Waiting().Message, nil)
+	}
+	pulled := WithReason(c.Events, "Pulled")
+	if p.Began == nil && p.Failing == nil && len(pulled) == 0 {
+		return nil
+	}
+	p.measure(start, lastError, pulled)
+	return p
+}
+
+func (p *Pull) failingNow() bool { return message.IsPullFailure(p.Waiting().Reason) }
+
+func (p *Pull) addError(e *Event, start time.Time) {
+	if p.Failing == nil {
+		p.Failing = &when.Interval{}
+		if !e.Began().IsZero() {
+			p.Failing.Start = when.FirstKnown(start, e.First)
+		}
+	}
+	p.consider(message.Head(e.Message), e)
+}
+
+// consider keeps the error that says most, and among equals the newest event.
+func (p *Pull) consider(text string, e *Event) {
+	class := p.Class
+	if text != p.Error {
+		class = message.ClassifyPull(text)
+	}
+	explains, explained := class != message.PullUnexplained, p.Class != message.PullUnexplained
+	isNewer := e != nil && e.Last.After(p.ErrorAt)
+	saysMore := !explained && (explains || strings.Contains(text, "Failed to pull image"))
+	if p.Error == "" || saysMore || explains && isNewer {
+		p.Class, p.Error, p.ErrorEvent = class, text, e
+		if e != nil {
+			p.ErrorAt = e.Last
+		}
+	}
+}
+
+func (p *Pull) measure(start, lastError time.Time, pulled []*Event) {
+	var end, downloadStart time.Time
+	lastTry, failingNow := when.Latest(start, lastError), p.failingNow()
+	for _, e := range pulled {
+		took, timed := message.PullDuration(e.Message)
+		if timed && !e.First.IsZero() {
+			p.Busy = append(p.Busy, when.Interval{Start: e.First.Add(-took), End: e.First})
+		}
+		if p.Finished != nil || failingNow || e.Last.Before(lastTry) {
+			continue
+		}
+		end = e.First
+		if end.Before(lastTry) {
+			end = e.Last
+		}
+		p.Finished, downloadStart = e, end.Add(-took)
+	}
+	gotItsImage := !failingNow && (p.HasRun() || p.Pod.Fine())
+	if p.Finished == nil && gotItsImage {
+		// The Pulled event was dropped. The pull had ended by the time the container started.
+		end = when.FirstKnown(p.FirstStart(), lastError, start, longSince)
+		downloadStart = end
+	}
+	if p.Began != nil || failingNow {
+		p.Busy = append(p.Busy, when.Interval{Start: start, End: end})
+	}
+	if p.Failing != nil && (p.Finished != nil || !end.IsZero()) {
+		p.Failing.End = when.FirstKnown(downloadStart, longSince)
+	}
+}
+
+// Unfinished reports whether the image has yet to arrive.
+func (p *Pull) Unfinished() bool {
+	return slices.ContainsFunc(p.Busy, func(i when.Interval) bool { return i.End.IsZero() })
+}

@@ -1,0 +1,83 @@
+package cluster
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube"
+)
+
+// Workload returns the object as a workload, or nil.
+func (o *Object) Workload() *bundle.Workload {
+	workload, _ := o.Value.(*bundle.Workload)
+	return workload
+}
+
+// Replicas returns how many pods a long-running workload has ready and wants. A workload with no status wants none.
+func (o *Object) Replicas() (ready, wanted int32) {
+	w := o.Workload()
+	switch {
+	case w == nil || o.Origin.Gone():
+		return 0, 0
+	case o.Is(kinds.DaemonSet):
+		return w.Status.NumberReady, w.Status.DesiredNumberScheduled
+	case w.Spec.Replicas != nil:
+		return w.Status.ReadyReplicas, *w.Spec.Replicas
+	}
+	return 0, 0
+}
+
+// JobSucceeded reports whether a Job is done.
+func (o *Object) JobSucceeded() bool {
+	return o.ReadyByWait || o.Condition("Complete").Status == metav1.ConditionTrue || o.Condition("SuccessCriteriaMet").Status == metav1.ConditionTrue
+}
+
+// JobFailure returns the condition by which a Job gave up.
+func (o *Object) JobFailure() (metav1.Condition, bool) {
+	failed := cmp.Or(o.Condition("Failed"), o.Condition("FailureTarget"))
+	return failed, failed.Status == metav1.ConditionTrue
+}
+
+// Shortfall says how a top-level workload falls short now, or "" if it does not.
+func (o *Object) Shortfall() string {
+	if o.Workload() == nil || o.Top() != o || o.Origin.Gone() || o.ReadyByWait {
+		return ""
+	}
+	if o.Condition("ReplicaFailure").Status != metav1.ConditionTrue && o.hasStandby {
+		return ""
+	}
+	if ready, wanted := o.Replicas(); ready < wanted {
+		return fmt.Sprintf("%d of %d pods ready", ready, wanted)
+	}
+	// The old pods can all be ready while no new one starts.
+	if o.Condition("ReplicaFailure").Status == metav1.ConditionTrue || o.Condition("Progressing").Reason == "ProgressDeadlineExceeded" {
+		return "its rollout is stuck"
+	}
+	// kstatus calls a running Job current.
+	if o.Is(kinds.Job) && !o.JobSucceeded() {
+		return "not complete"
+	}
+	return ""
+}
+
+// Unfinished is Shortfall, or else what kstatus finds: a rollout that has not begun, or has not ended.
+func (o *Object) Unfinished() string {
+	if shortfall := o.Shortfall(); shortfall != "" {
+		return shortfall
+	}
+	if o.Workload() == nil || !o.Living() || o.hasStandby || o.ReadyByWait {
+		return ""
+	}
+	return kube.Unfinished(o.withFields(o.Workload().Fields))
+}
+
+// Runs reports whether a pod's spec runs a controller.
+func Runs(spec *corev1.PodSpec, controller *kinds.Controller) bool {
+	return slices.ContainsFunc(spec.Containers, func(c corev1.Container) bool { return controller.RunsAs(c.Name, c.Image) })
+}

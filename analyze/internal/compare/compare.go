@@ -1,0 +1,265 @@
+// Package compare sets a run against time, and against green runs of the same install.
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/inquest/inquest/analyze/internal/cause"
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/notes"
+	"github.com/inquest/inquest/analyze/internal/trace"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+// Run is one judged run.
+type Run struct {
+	*trace.Result
+	// Healthy is its outcome. RootNotes tell of its roots, in the order of Result.Roots.
+	Healthy          bool
+	RootNotes, Notes []cause.Note
+	Timeline         []*Timing
+	Load             Load
+}
+
+// Diff is what a run has that green runs do not. The root's findings come first.
+type Diff struct {
+	Summary   string
+	Warnings  []string
+	PartsWays *cause.Note
+
+	OnlyInFailure, InBoth, OnlyInPass, NotComparable []cause.Note
+	// Baselines says how each release fared in the green runs that have its times.
+	Baselines map[cluster.Key]Baseline
+	// Notes are the run's own, with those that green runs have too at the end.
+	Notes []cause.Note
+}
+
+// side is one run in a comparison.
+type side struct {
+	Run
+	incidents map[incidentKey]*incident
+	// workloads are those with a pod in the run.
+	workloads map[trace.StableName][]*cluster.Pod
+}
+
+// comparison is the working state of a diff.
+type comparison struct {
+	Diff
+	failure *side
+	passes  []*side
+}
+
+// Runs compares a run with one or more green ones.
+func Runs(failure Run, passes []Run) Diff {
+	c := &comparison{failure: newSide(failure)}
+	for _, pass := range passes {
+		c.passes = append(c.passes, newSide(pass))
+	}
+	c.compareRoots()
+	c.compareIncidents()
+	c.compareVersions()
+	c.compareReleaseSets()
+	c.compareTimes()
+	c.comparePulls()
+	c.compareNodes()
+	c.compareCoverage()
+	c.rank()
+	c.Warnings, c.Summary, c.Notes = c.warnings(), c.summary(), c.demotedNotes()
+	return c.Diff
+}
+
+// greenRuns reads "3 of 4 green runs", or "the green run".
+func greenRuns(some, all int) string {
+	switch {
+	case all == 1:
+		return "the green run"
+	case some == all:
+		return fmt.Sprintf("all %d green runs", all)
+	}
+	return fmt.Sprintf("%d of %d green runs", some, all)
+}
+
+func (c *comparison) countPasses(test func(*side) bool) int { return len(list.Where(c.passes, test)) }
+
+// inferred is a finding that follows from the failing run as a whole.
+func (c *comparison) inferred(about cluster.Key, code, text, from string) cause.Note {
+	return cause.Note{Key: about, Code: code, Text: text, Evidence: []cluster.Citation{c.failure.Index.Infer(about, from)}}
+}
+
+func (s *side) hasRoot(signature string) bool {
+	return slices.ContainsFunc(s.Nodes, func(n *trace.Node) bool { return n.IsRoot && n.Signature() == signature })
+}
+
+const codeBlocked = "blocked"
+
+func (c *comparison) compareRoots() {
+	roots := c.failure.Roots()
+	for i, root := range roots {
+		note := c.failure.RootNotes[i]
+		note.GreenRuns = c.countPasses(func(pass *side) bool { return pass.hasRoot(root.Signature()) })
+		if note.GreenRuns == 0 {
+			c.OnlyInFailure = append(c.OnlyInFailure, note)
+			continue
+		}
+		note.Text += " Also in " + greenRuns(note.GreenRuns, len(c.passes)) + "."
+		c.InBoth = append(c.InBoth, note)
+	}
+	blocked := len(list.Where(c.failure.Nodes, func(n *trace.Node) bool { return len(n.BlockedBy) > 0 }))
+	if blocked > 0 && len(c.OnlyInFailure) > 0 {
+		text := words.Counted(blocked, "release") + " never got past the root."
+		if len(roots) > 1 {
+			text = words.Counted(blocked, "release") + " never got past the roots."
+		}
+		c.OnlyInFailure = append(c.OnlyInFailure, c.inferred(c.OnlyInFailure[0].Key, codeBlocked, text, "from the dependency graph"))
+	}
+	told := map[string]bool{}
+	for _, pass := range c.passes {
+		for i, root := range pass.Roots() {
+			if signature := root.Signature(); !told[signature] && !c.failure.hasRoot(signature) {
+				told[signature] = true
+				c.OnlyInPass = append(c.OnlyInPass, pass.RootNotes[i])
+			}
+		}
+	}
+}
+
+// rank puts first the roots, then whatever else concerns them, then the cascade, then the rest.
+func (c *comparison) rank() {
+	ofRoot := map[trace.StableName]bool{}
+	for _, root := range c.failure.Roots() {
+		ofRoot[trace.Stable(root.Key)] = true
+		for _, p := range root.Pods {
+			ofRoot[c.failure.StableWorkload(p.Object)] = true
+		}
+	}
+	tier := func(note cause.Note) int {
+		switch n := c.failure.Node(note.Key); {
+		case n != nil && n.IsRoot && n.Finding.Cause.Code == note.Code:
+			return 0
+		case note.Code == codeBlocked:
+			return 2
+		case ofRoot[trace.Stable(note.Key)]:
+			return 1
+		}
+		return 3
+	}
+	for _, notes := range [][]cause.Note{c.OnlyInFailure, c.InBoth, c.NotComparable} {
+		slices.SortStableFunc(notes, func(a, b cause.Note) int { return cmp.Compare(tier(a), tier(b)) })
+	}
+}
+
+func (c *comparison) warnings() (warnings []string) {
+	failed := c.countPasses(func(pass *side) bool { return len(pass.RootNotes) > 0 || pass.Index.TestFailed() })
+	switch {
+	case failed > 0 && c.failure.Healthy:
+		warnings = append(warnings, "the arguments look swapped: a baseline failed and the last run is healthy; green runs go first")
+	case failed > 0:
+		warnings = append(warnings, fmt.Sprintf("%d of %s failed too", failed, words.Counted(len(c.passes), "baseline")))
+	}
+	ours := c.failure.names()
+	for i, pass := range c.passes {
+		theirs, common := pass.names(), 0
+		for name := range theirs {
+			if ours[name] {
+				common++
+			}
+		}
+		if smaller := min(len(ours), len(theirs)); 2*common < smaller {
+			warnings = append(warnings, fmt.Sprintf("baseline %d looks like a different install: the two have %d of %d names in common", i+1, common, smaller))
+		}
+	}
+	return warnings
+}
+
+// names returns what a run installs: its releases, or with none its workloads.
+func (s *side) names() map[trace.StableName]bool {
+	names := map[trace.StableName]bool{}
+	members, _ := s.Members()
+	for _, n := range members {
+		names[trace.Stable(n.Key)] = true
+	}
+	return names
+}
+
+func (c *comparison) summary() string {
+	against := greenRuns(len(c.passes), len(c.passes))
+	switch n := len(c.OnlyInFailure); {
+	case n > 0:
+		return words.Counted(n, "finding") + " only in this run, against " + against
+	case len(c.NotComparable) > 0:
+		return "nothing that could be compared sets this run apart from " + against
+	}
+	return "nothing that matters sets this run apart from " + against
+}
+
+func (c *comparison) demotedNotes() []cause.Note {
+	demoted := slices.Clone(c.failure.Notes)
+	for i, note := range demoted {
+		subject := c.failure.subjectOf(note)
+		if green := c.countPasses(func(pass *side) bool { return pass.tellsOf(note.Code, subject) }); green > 0 {
+			demoted[i].GreenRuns, demoted[i].Text = green, "Also in "+greenRuns(green, len(c.passes))+". "+note.Text
+		}
+	}
+	slices.SortStableFunc(demoted, func(a, b cause.Note) int { return list.FalseFirst(a.GreenRuns > 0, b.GreenRuns > 0) })
+	return demoted
+}
+
+// tellsOf reports whether a run has a note too. An unhealthy pod may be a root there.
+func (s *side) tellsOf(code string, subject trace.StableName) bool {
+	if slices.ContainsFunc(s.Notes, func(note cause.Note) bool { return note.Code == code && s.subjectOf(note) == subject }) {
+		return true
+	}
+	return code == notes.UnhealthyPod && slices.ContainsFunc(s.Nodes, func(n *trace.Node) bool { return n.IsRoot && s.BlamedWorkload(n) == subject })
+}
+
+func (s *side) subjectOf(note cause.Note) trace.StableName {
+	if n := s.Node(note.Key); n != nil && note.Code == notes.UnhealthyPod {
+		return s.BlamedWorkload(n)
+	}
+	if o := s.Index.Object(note.Key); o != nil {
+		return s.StableWorkload(o)
+	}
+	return trace.Stable(note.Key)
+}
+
+// compareCoverage names the kinds of evidence that only one side has, since a difference could hide there.
+func (c *comparison) compareCoverage() {
+	for _, topic := range []struct {
+		name string
+		has  func(*side) bool
+	}{
+		{"releases", (*side).showsReleases},
+		{"pods", func(s *side) bool { return s.Index.ShowsPods() }},
+		{"events", func(s *side) bool { return s.Index.Collected(kinds.Event.Plural) }},
+		{"logs", (*side).hasLogs},
+		{"nodes", func(s *side) bool { return s.Load.Nodes > 0 }},
+		{"usage", func(s *side) bool { return len(s.Index.Evidence().Usage) > 0 }},
+	} {
+		ours := topic.has(c.failure)
+		if ours == slices.ContainsFunc(c.passes, topic.has) {
+			continue
+		}
+		text := "This run did not collect " + topic.name + "."
+		if ours {
+			text = "No green run collected " + topic.name + "."
+		}
+		c.NotComparable = append(c.NotComparable, c.inferred(cluster.Whole(topic.name), "not-collected", text, text))
+	}
+}
+
+func (s *side) showsReleases() bool {
+	isCaptured := func(n *trace.Node) bool { return s.Index.Living(n.Key) != nil }
+	return len(s.Index.Evidence().Revisions) > 0 || slices.ContainsFunc(s.Releases(), isCaptured)
+}
+
+// hasLogs is also true of inquest's own snapshot of a cluster in which no log was worth taking.
+func (s *side) hasLogs() bool {
+	ix := s.Index
+	wantedNone := ix.Tried(bundle.ReadNodeUsage) && !ix.Tried(bundle.ReadLog) && !ix.Tried(bundle.ReadPreviousLog)
+	return len(ix.Evidence().Logs) > 0 || wantedNone
+}

@@ -1,0 +1,286 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/inquest/inquest/analyze/internal/cause"
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/notes"
+	"github.com/inquest/inquest/analyze/internal/trace"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/message"
+)
+
+// The kinds of incident, which are also their findings' codes. They are listed in this order, after any other.
+const (
+	retried   = "retried"
+	restarted = "restarted"
+	logged    = "log-error"
+	warned    = "warning-event"
+)
+
+// incidentKey identifies something that happened in a way that holds across runs.
+type incidentKey struct {
+	code      string
+	subject   trace.StableName
+	container string
+	detail    string
+}
+
+func (a incidentKey) compare(b incidentKey) int {
+	order := []string{retried, restarted, logged, warned}
+	return cmp.Or(slices.Index(order, a.code)-slices.Index(order, b.code), strings.Compare(a.code, b.code),
+		strings.Compare(a.subject.Namespace, b.subject.Namespace), strings.Compare(a.subject.Name, b.subject.Name),
+		strings.Compare(a.container, b.container), strings.Compare(a.detail, b.detail))
+}
+
+// incident is something that happened in a run.
+type incident struct {
+	cause.Note
+	count int
+	// reason is how a restarted container ended, if that is known.
+	reason string
+}
+
+func newIncident(about cluster.Key, text string, citation cluster.Citation) incident {
+	return incident{Note: cause.Note{Key: about, Text: text, Evidence: []cluster.Citation{citation}}}
+}
+
+func (s *side) add(key incidentKey, i incident) {
+	if known := s.incidents[key]; known != nil {
+		known.count = max(known.count, i.count)
+		return
+	}
+	i.Code = key.code
+	s.incidents[key] = &i
+}
+
+func newSide(run Run) *side {
+	s := &side{Run: run, incidents: map[incidentKey]*incident{}, workloads: map[trace.StableName][]*cluster.Pod{}}
+	for _, p := range s.Index.Pods() {
+		workload := s.StableWorkload(p.Object)
+		if p.Meta != nil {
+			s.workloads[workload] = append(s.workloads[workload], p)
+		}
+		for _, c := range p.Containers {
+			if c.Restarts() > 0 {
+				s.addRestart(workload, c)
+			}
+		}
+	}
+	for _, key := range s.Index.WithEvents() {
+		for _, e := range s.Index.AllEvents(key) {
+			s.addWarning(e)
+		}
+	}
+	for _, note := range s.Notes {
+		switch note.Code {
+		case cause.NodeNotReady.Code:
+			s.add(incidentKey{code: note.Code}, incident{Note: note})
+		case notes.UnhealthyPod, cause.ControllerDown.Code:
+			s.add(incidentKey{code: note.Code, subject: s.subjectOf(note)}, incident{Note: note})
+		}
+	}
+	for _, t := range s.Timeline {
+		s.addRetries(t)
+	}
+	return s
+}
+
+func (s *side) addRetries(t *Timing) {
+	failures := t.FailedAttempts()
+	if len(failures) == 0 {
+		return
+	}
+	first := failures[0]
+	citation := s.Index.Cite(first.Origin, t.Key, first.First, first.Text(s.Index))
+	i := newIncident(t.Key, fmt.Sprintf("It failed %s; first %s: %s", words.Times(t.FailureCount), first.Reason, citation.Text), citation)
+	i.count = t.FailureCount
+	s.add(incidentKey{code: retried, subject: trace.Stable(t.Key)}, i)
+}
+
+// linesCompared is how many telling lines of a crashed container's log are compared.
+const linesCompared = 5
+
+func (s *side) addRestart(workload trace.StableName, c *cluster.Container) {
+	ix, container := s.Index, words.Capitalized(c.Title())
+	text := container + " restarted " + words.Times(c.Restarts())
+	i := newIncident(c.Pod.Top().Key, text+".", ix.CiteAt(c.Pod.Object, c.RunningSince(), text))
+	i.count = c.Restarts()
+	if exit := c.LastCrash(); exit != nil && exit.ExitCode != kube.UnknownExitCode {
+		i.reason = fmt.Sprintf("%s, status %d", exit.Reason, exit.ExitCode)
+		i.Text = text + " (" + i.reason + ")."
+	}
+	s.add(incidentKey{code: restarted, subject: workload, container: c.Name}, i)
+	log := s.previousLog(c)
+	if log == nil {
+		return
+	}
+	for _, line := range message.TellingLines(ix.Tail(log), linesCompared) {
+		if line.Severity >= message.Problem {
+			citation := ix.CiteLine(log, line)
+			s.add(incidentKey{logged, workload, c.Name, message.Shape(citation.Text)}, newIncident(i.Key, container+"'s previous "+citation.Text, citation))
+		}
+	}
+}
+
+// previousLog returns the log of an instance that ended. While a container waits to restart, that is its current one too.
+func (s *side) previousLog(c *cluster.Container) *bundle.Log {
+	if log := s.Index.Log(c, true); log != nil && (log.Previous || !c.Running()) {
+		return log
+	}
+	return nil
+}
+
+// routineWarnings come and go by chance in any start-up, so they count only on what never became ready.
+var routineWarnings = []string{
+	"Unhealthy", "FailedMount", "FailedScheduling", "FailedCreate", "FailedCreatePodSandBox", "NetworkNotReady", "FailedKillPod", "FailedSync",
+	"FailedToUpdateEndpoint", "FailedToUpdateEndpointSlices", "FailedToCreateEndpoint", "FailedToRetrieveImagePullSecret", "InvalidDiskCapacity",
+	"CgroupV1", "PossibleMemoryBackedVolumesOnDisk",
+}
+
+func (s *side) addWarning(e *cluster.Event) {
+	if e.Type != corev1.EventTypeWarning {
+		return
+	}
+	text := message.Head(e.Message)
+	// A release's failures, a container's restarts and its pulls are told of apart.
+	if e.About.Row().Is(kinds.Release) || e.Reason == "BackOff" || message.IsPullFailure(strings.TrimPrefix(text, "Error: ")) {
+		return
+	}
+	o := cmp.Or(s.Index.Object(e.About), &cluster.Object{Key: e.About})
+	workload := s.StableWorkload(o)
+	isRoutine := slices.Contains(routineWarnings, e.Reason) && !strings.HasPrefix(text, "Liveness")
+	if isRoutine && !s.neverBecameReady(o, workload) {
+		return
+	}
+	if o.Is(kinds.Node) {
+		workload = trace.StableName{Name: "any node"}
+	}
+	citation := s.Index.CiteEvent(e)
+	key := incidentKey{code: warned, subject: workload, detail: e.Reason + " " + message.Shape(s.Index.Quote(text))}
+	s.add(key, newIncident(o.Top().Key, e.Reason+": "+citation.Text, citation))
+}
+
+func (s *side) neverBecameReady(o *cluster.Object, workload trace.StableName) bool {
+	if owner := s.OwnerOf(o); owner != nil && (owner.IsRoot || !owner.Settled()) {
+		return true
+	}
+	return o.Top().Shortfall() != "" || slices.ContainsFunc(s.workloads[workload], func(p *cluster.Pod) bool { return p.Living() && p.Unready() })
+}
+
+// find returns a run's incident for a key. A table names no container, and then any will do.
+func (s *side) find(key incidentKey) *incident {
+	if i := s.incidents[key]; i != nil || key.code != restarted {
+		return i
+	}
+	for _, p := range s.workloads[key.subject] {
+		for _, c := range p.Containers {
+			i := s.incidents[incidentKey{code: key.code, subject: key.subject, container: c.Name}]
+			if i != nil && (c.Name == "" || key.container == "") {
+				return i
+			}
+		}
+	}
+	return nil
+}
+
+// wouldShow reports whether a run collected what it takes to have an incident, so that its absence means something,
+// and names that evidence.
+func (s *side) wouldShow(key incidentKey, namespace string) (shows bool, evidence string) {
+	ix, pods := s.Index, s.workloads[key.subject]
+	hasEvents, hasPods := ix.Complete(kinds.Event.Plural, namespace), len(pods) > 0 || ix.Complete(kinds.Pod.Plural, namespace)
+	switch key.code {
+	case warned:
+		return hasEvents, "events"
+	case retried:
+		return hasEvents || ix.Complete(bundle.ReadHelmStorage, namespace), "events or Helm's history"
+	case cause.NodeNotReady.Code:
+		return len(ix.Nodes()) > 0, "nodes"
+	case cause.ControllerDown.Code:
+		return hasPods, "pods"
+	case restarted, notes.UnhealthyPod:
+		return hasPods, "that pod"
+	}
+	for _, p := range pods {
+		for _, c := range p.Containers {
+			if c.Restarts() > 0 && (c.Name == key.container || c.Name == "") {
+				return s.previousLog(c) != nil, "that log"
+			}
+		}
+	}
+	return s.hasLogs() && hasPods, "that log"
+}
+
+func (c *comparison) compareIncidents() {
+	for _, key := range slices.SortedFunc(maps.Keys(c.failure.incidents), incidentKey.compare) {
+		c.place(key, c.failure.incidents[key])
+	}
+	ofPasses := map[incidentKey]*incident{}
+	for _, pass := range slices.Backward(c.passes) {
+		maps.Copy(ofPasses, pass.incidents)
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(ofPasses), incidentKey.compare) {
+		if c.failure.find(key) != nil {
+			continue
+		}
+		note := ofPasses[key].Note
+		note.GreenRuns = c.countPasses(func(pass *side) bool { return pass.find(key) != nil })
+		note.Text = "In " + greenRuns(note.GreenRuns, len(c.passes)) + ": " + note.Text
+		if shows, evidence := c.failure.wouldShow(key, note.Namespace); !shows {
+			note.Text = "This run did not collect " + evidence + ". " + note.Text
+			c.NotComparable = append(c.NotComparable, note)
+			continue
+		}
+		c.OnlyInPass = append(c.OnlyInPass, note)
+	}
+}
+
+// isFarMore allows for small counts, which double by chance.
+func isFarMore(count, most int) bool { return count > 2*(most+1) }
+
+// place files an incident of the failing run.
+func (c *comparison) place(key incidentKey, ours *incident) {
+	note := ours.Note
+	compared, most, sameReason := 0, 0, false
+	var evidence string
+	for _, pass := range c.passes {
+		theirs, shows := pass.find(key), false
+		shows, evidence = pass.wouldShow(key, ours.Namespace)
+		if theirs != nil || shows {
+			compared++
+		}
+		if theirs != nil {
+			note.GreenRuns, most = note.GreenRuns+1, max(most, theirs.count)
+			sameReason = sameReason || ours.mayHaveReasonOf(theirs)
+		}
+	}
+	into, seen := &c.OnlyInFailure, greenRuns(note.GreenRuns, max(compared, min(len(c.passes), 2)))
+	switch {
+	case compared == 0:
+		into, note.Text = &c.NotComparable, "No green run collected "+evidence+". "+note.Text
+	case note.GreenRuns == 0:
+	case !sameReason:
+		note.Text = "For another reason than in " + seen + ": " + note.Text
+	case isFarMore(ours.count, most):
+		note.Text = fmt.Sprintf("Far more than the %d in %s: %s", most, seen, note.Text)
+	case len(c.passes) > 1:
+		into, note.Text = &c.InBoth, "In "+seen+" too: "+note.Text
+	default:
+		into = &c.InBoth
+	}
+	*into = append(*into, note)
+}
+
+func (i *incident) mayHaveReasonOf(other *incident) bool {
+	return i.reason == other.reason || i.reason == "" || other.reason == ""
+}

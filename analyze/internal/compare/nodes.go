@@ -1,0 +1,79 @@
+package compare
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/words"
+)
+
+// Load is a whole cluster's capacity, and its busiest node's shares in percent.
+type Load struct {
+	Nodes                 int
+	MilliCPU, MemoryBytes int64
+	// Requested and Used are NotMeasured if they were not collected.
+	Requested, Used int64
+	Pressure        []string
+	// Text is the verdict's line on resources.
+	Text string
+}
+
+const (
+	// NotMeasured is a share that was not collected.
+	NotMeasured = -1
+	// Saturated is the usage, in percent of allocatable, from which a node is short of a resource.
+	Saturated = 90
+	// shareMargin is by how many points a share must exceed that of every green run.
+	shareMargin = 20
+	// sizeTolerance is by how many percent two clusters of one size may differ.
+	sizeTolerance = 5
+)
+
+func (l Load) capacityWords() string {
+	return fmt.Sprintf("%s with %.3g CPUs and %.3g GiB", words.Counted(l.Nodes, "node"), float64(l.MilliCPU)/1000, float64(l.MemoryBytes)/(1<<30))
+}
+
+func (l Load) hasSizeOf(other Load) bool {
+	near := func(a, b int64) bool { return 100*max(a-b, b-a) <= sizeTolerance*max(a, b) }
+	return near(l.MilliCPU, other.MilliCPU) && near(l.MemoryBytes, other.MemoryBytes)
+}
+
+// compareNodes compares clusters as wholes, since node names differ between runs.
+func (c *comparison) compareNodes() {
+	ours, most := c.failure.Load, Load{Requested: NotMeasured, Used: NotMeasured}
+	var green []Load
+	for _, pass := range c.passes {
+		if l := pass.Load; l.Nodes > 0 {
+			green = append(green, l)
+			most.Requested, most.Used, most.Pressure = max(most.Requested, l.Requested), max(most.Used, l.Used), append(most.Pressure, l.Pressure...)
+		}
+	}
+	if ours.Nodes == 0 || len(green) == 0 {
+		return
+	}
+	report := func(code, text string) {
+		c.OnlyInFailure = append(c.OnlyInFailure, c.inferred(cluster.Whole("nodes"), code, text, ours.Text))
+	}
+	exceeds := func(share, most int64) bool { return most != NotMeasured && share > most+shareMargin }
+	if !slices.ContainsFunc(green, ours.hasSizeOf) {
+		report("allocatable", words.Capitalized(ours.capacityWords())+", against "+green[0].capacityWords()+" when green.")
+	}
+	if exceeds(ours.Requested, most.Requested) {
+		report("requests", fmt.Sprintf("Requests reach %d%% of a node's allocatable, against at most %d%% when green.", ours.Requested, most.Requested))
+	}
+	// Usage is a sample, and swings freely below saturation.
+	if exceeds(ours.Used, most.Used) && ours.Used >= Saturated && !c.failure.Healthy {
+		report("usage", fmt.Sprintf("Usage reaches %d%% of a node's allocatable, against at most %d%% when green.", ours.Used, most.Used))
+	}
+	if fresh := onlyIn(ours.Pressure, most.Pressure); len(fresh) > 0 {
+		report("pressure", "A node had "+words.Listed(distinct(fresh), 4)+".")
+	}
+}
+
+func onlyIn(ours, theirs []string) []string {
+	return list.Where(ours, func(item string) bool { return !slices.Contains(theirs, item) })
+}
+
+func distinct(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }

@@ -1,0 +1,93 @@
+package compare
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyze/internal/cause"
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/trace"
+	"github.com/inquest/inquest/analyze/internal/words"
+)
+
+// versioned is a chart or an image, keyed as an incident is.
+type versioned struct {
+	// what is "chart" or "image".
+	what     string
+	about    cluster.Key
+	versions []string
+	citation cluster.Citation
+}
+
+// versions returns each release's chart version and each container's image. Digests change with every build, and are left out.
+func (s *side) versions() map[incidentKey]*versioned {
+	ix, found := s.Index, map[incidentKey]*versioned{}
+	add := func(key incidentKey, v versioned, version string) {
+		key.code = v.what + "-version"
+		if found[key] == nil {
+			found[key] = &v
+		}
+		if !slices.Contains(found[key].versions, version) {
+			found[key].versions = append(found[key].versions, version)
+		}
+	}
+	for _, n := range s.Nodes {
+		if version, _, _ := strings.Cut(n.Version, "+"); version != "" {
+			citation := ix.Cite(n.Origin, n.Key, ix.Now(), "chart version "+version)
+			add(incidentKey{subject: trace.Stable(n.Key)}, versioned{what: "chart", about: n.Key, citation: citation}, version)
+		}
+	}
+	for _, p := range ix.Pods() {
+		for _, c := range p.Containers {
+			if image, _, _ := strings.Cut(c.Spec.Image, "@"); image != "" {
+				citation := ix.CiteAt(p.Object, p.Born(), "image "+c.Spec.Image)
+				add(incidentKey{subject: s.StableWorkload(p.Object), container: c.Name}, versioned{what: "image", about: p.Top().Key, citation: citation}, image)
+			}
+		}
+	}
+	return found
+}
+
+func (c *comparison) compareVersions() {
+	green := map[incidentKey][]string{}
+	for _, pass := range c.passes {
+		for key, v := range pass.versions() {
+			green[key] = append(green[key], v.versions...)
+		}
+	}
+	ours := c.failure.versions()
+	for _, key := range slices.SortedFunc(maps.Keys(ours), incidentKey.compare) {
+		v, theirs := ours[key], distinct(green[key])
+		if fresh := onlyIn(v.versions, theirs); len(theirs) > 0 && len(fresh) > 0 {
+			text := "The " + v.what + " is " + words.Listed(fresh, 2) + ", and was " + words.Listed(theirs, 2) + " when green."
+			c.OnlyInFailure = append(c.OnlyInFailure, cause.Note{Key: v.about, Code: key.code, Text: text, Evidence: []cluster.Citation{v.citation}})
+		}
+	}
+}
+
+func (c *comparison) compareReleaseSets() {
+	exists := func(s *side, n *trace.Node, text string) cause.Note {
+		return cause.Note{Key: n.Key, Code: "release", Text: text, Evidence: []cluster.Citation{s.Index.Cite(n.Origin, n.Key, n.Times.Created, "it exists")}}
+	}
+	names := map[*side]map[trace.StableName]bool{c.failure: c.failure.names()}
+	for _, pass := range c.passes {
+		names[pass] = pass.names()
+	}
+	lacks := func(s *side, n *trace.Node) bool { return !names[s][trace.Stable(n.Key)] && s.Index.Lists(n.Key) }
+	told := map[cluster.Key]bool{}
+	for _, pass := range c.passes {
+		for _, n := range pass.Releases() {
+			if !told[n.Key] && lacks(c.failure, n) {
+				told[n.Key] = true
+				c.OnlyInPass = append(c.OnlyInPass, exists(pass, n, "This run does not have the release."))
+			}
+		}
+	}
+	for _, n := range c.failure.Releases() {
+		if n.Standing != deploy.Unseen && c.countPasses(func(pass *side) bool { return lacks(pass, n) }) == len(c.passes) {
+			c.OnlyInFailure = append(c.OnlyInFailure, exists(c.failure, n, "No green run has the release."))
+		}
+	}
+}

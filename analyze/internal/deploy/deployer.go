@@ -1,0 +1,65 @@
+// Package deploy turns what was deployed into units, whichever tool deployed it. Each tool has a folder below
+// this one, which is the only part of the analysis that knows its kinds, reasons and wordings.
+package deploy
+
+import (
+	"slices"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+// Deployer reads one kind of unit. All are active at once.
+type Deployer interface {
+	// Tool describes the deployer to the rules.
+	Tool() *Tool
+	// Units reads its objects. earlier holds the units of the deployers before it.
+	Units(ix *cluster.Index, earlier *Set) []*Unit
+	// Owner returns the unit that an object's labels or annotations name, or the zero key.
+	Owner(o *cluster.Object) cluster.Key
+	// Needs returns the reads that it lacks to vouch for health.
+	Needs(ix *cluster.Index, units *Set) []Need
+}
+
+// Tool is what the rules may know of a deployer.
+type Tool struct {
+	// Kind is that of its units, or nil for the workloads that nothing deploys.
+	Kind *kinds.Kind
+	// Name is who acts on a unit, and Waiter who waits for its objects, for use in sentences.
+	Name, Waiter string
+	// Fetcher is the controller that gets its sources, if any.
+	Fetcher *kinds.Controller
+	// HookAnnotation marks the objects that run around an attempt, and says when.
+	HookAnnotation string
+	// WaitsForOthers is set if its wait can cover objects that it does not deploy.
+	WaitsForOthers bool
+	// NamesObjectsAfterUnit is set if a name or a namespace suggests which unit an object belongs to.
+	NamesObjectsAfterUnit bool
+	// RendersFromCluster is set if its templates can look objects up.
+	RendersFromCluster bool
+	Advice
+}
+
+// Advice is a tool's own words for what the rules find. A command is followed by the unit's name and namespace.
+type Advice struct {
+	InspectCommand, ResumeCommand string
+	// RenderFailed says that nothing could be built, and ReproduceRender how to see that locally.
+	RenderFailed, ReproduceRender string
+	CreateNamespace               string
+}
+
+// Need is a read that is missing.
+type Need struct {
+	Read string
+	// Why is a clause, and Settle says what to collect. With no Why the read is a gap, but health does not hang on it.
+	Why, Settle string
+}
+
+// NeedPods is the need of units whose own status says nothing of their pods.
+func NeedPods(ix *cluster.Index, units []*Unit) []Need {
+	reliesOnPods := func(u *Unit) bool { return !u.WaitsForObjects }
+	if ix.ShowsPods() || ix.TestPassed() || !slices.ContainsFunc(units, reliesOnPods) {
+		return nil
+	}
+	return []Need{{Read: kinds.Pod.Plural, Why: "the pods were not read", Settle: "add the output of `kubectl get pods -A`"}}
+}

@@ -1,0 +1,124 @@
+package flux
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	helmv2 "github.com/fluxcd/helm-controller/api/v2"
+	fluxmeta "github.com/fluxcd/pkg/apis/meta"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/deploy/helm"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/message"
+)
+
+func isFailureEvent(e *cluster.Event) bool {
+	if e.Type != corev1.EventTypeWarning && e.Reason != "error" {
+		return false
+	}
+	reason := eventReason(e)
+	return reason != fluxmeta.DependencyNotReadyReason && !strings.HasPrefix(reason, "Drift")
+}
+
+// failureConditions are in the order in which they count as the failure that stands: the last does.
+var failureConditions = []string{fluxmeta.StalledCondition, helmv2.ReleasedCondition, helmv2.TestSuccessCondition, fluxmeta.ReadyCondition}
+
+func isFailureCondition(condition metav1.Condition) bool {
+	bad := metav1.ConditionFalse
+	if condition.Type == fluxmeta.StalledCondition {
+		bad = metav1.ConditionTrue
+	}
+	if condition.Status != bad || !slices.Contains(failureConditions, condition.Type) {
+		return false
+	}
+	reason := reasonOf(condition)
+	return reason != fluxmeta.DependencyNotReadyReason && reason != fluxmeta.ProgressingReason
+}
+
+// attempts gathers what the events, the journal and the status say of an object's attempts.
+func (rd *reader) attempts(r *record) helm.Attempts {
+	a := helm.Attempts{Revisions: r.revisions, ReadyReason: reasonOf(r.ready())}
+	add := func(f deploy.Failure) {
+		failure := helm.ReadFailure(rd.ix, r.Unit, f)
+		if failure.Stage == deploy.Fetching {
+			failure.Source = rd.sourceOf(r, failure.Err)
+		}
+		a.Failures = append(a.Failures, failure)
+	}
+	for _, e := range r.events {
+		if isSuccess(eventReason(e)) {
+			a.Succeeded = when.Latest(a.Succeeded, e.Last)
+		}
+		if isFailureEvent(e) {
+			add(eventFailure(e))
+		}
+	}
+	for _, change := range r.changes {
+		c := change.Condition
+		if c.Status == metav1.ConditionTrue && isSuccess(c.Reason) {
+			a.Succeeded = when.Latest(a.Succeeded, c.LastTransitionTime.Time)
+		}
+		if _, _, running := message.RunningAction(c.Message); running && c.Type == fluxmeta.ReadyCondition {
+			r.Starts = append(r.Starts, c.LastTransitionTime.Time)
+		}
+		if isFailureCondition(c) {
+			add(journalFailure(change))
+		}
+	}
+	for _, kind := range failureConditions {
+		if c := r.condition(kind); isFailureCondition(c) && r.State != deploy.Ready {
+			at := c.LastTransitionTime.Time
+			add(deploy.Failure{Reason: reasonOf(c), Message: c.Message, First: at, Last: at, Record: deploy.InStatus, Origin: r.Origin})
+		}
+	}
+	if r.release != nil {
+		status := r.release.Status
+		a.Counters = map[string]int{helm.InstallFailed: int(status.InstallFailures), helm.UpgradeFailed: int(status.UpgradeFailures)}
+		r.readSnapshots()
+	}
+	return a
+}
+
+func eventFailure(e *cluster.Event) deploy.Failure {
+	f := deploy.Failure{Reason: eventReason(e), Message: e.Message, First: e.First, Last: e.Last, Count: e.Times, Record: deploy.InEvent, Origin: e.Origin}
+	// Old controllers report each failure twice, the second time with this prefix.
+	if strings.HasPrefix(e.Message, "reconciliation failed: ") {
+		f.Count = 0
+	}
+	return f
+}
+
+func journalFailure(change bundle.ConditionChange) deploy.Failure {
+	c := change.Condition
+	at := when.FirstKnown(c.LastTransitionTime.Time, change.Origin.Seen)
+	f := deploy.Failure{Reason: reasonOf(c), Message: c.Message, First: at, Last: at, Record: deploy.InJournal, Origin: change.Origin}
+	// Ready repeats the others, and changes once for each attempt.
+	if c.Type == fluxmeta.ReadyCondition {
+		f.Count = 1
+	}
+	return f
+}
+
+// snapshots returns a HelmRelease's own history, newest first.
+func (r *record) snapshots() []*helmv2.Snapshot {
+	if r.release == nil {
+		return nil
+	}
+	return list.Where(r.release.Status.History, func(snapshot *helmv2.Snapshot) bool { return snapshot != nil })
+}
+
+func (r *record) readSnapshots() {
+	for _, snapshot := range r.snapshots() {
+		r.Starts = append(r.Starts, snapshot.LastDeployed.Time)
+		if snapshot.Status == "failed" && r.Forgotten == nil {
+			r.Forgotten = &deploy.Statement{Origin: r.Origin, At: snapshot.LastDeployed.Time, Text: fmt.Sprintf("revision %d failed", snapshot.Version)}
+		}
+	}
+}

@@ -1,0 +1,198 @@
+package flux
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	helmv2 "github.com/fluxcd/helm-controller/api/v2"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/deploy/helm"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+// HelmReleases is the deployer of helm-controller's objects.
+type HelmReleases struct{}
+
+var helmReleaseTool = func() *deploy.Tool {
+	tool := &deploy.Tool{
+		Kind: kinds.HelmRelease, Name: "Flux", Waiter: "Helm", Fetcher: kinds.SourceController,
+		HookAnnotation: helm.HookAnnotation, NamesObjectsAfterUnit: true, RendersFromCluster: true, Advice: helm.Advice,
+	}
+	tool.ResumeCommand = "flux resume helmrelease"
+	return tool
+}()
+
+// Tool implements deploy.Deployer.
+func (HelmReleases) Tool() *deploy.Tool { return helmReleaseTool }
+
+// Owner implements deploy.Deployer.
+func (HelmReleases) Owner(o *cluster.Object) cluster.Key {
+	return labelled(o, kinds.HelmRelease, "helm.toolkit.fluxcd.io/namespace", "helm.toolkit.fluxcd.io/name")
+}
+
+// Units implements deploy.Deployer.
+func (d HelmReleases) Units(ix *cluster.Index, _ *deploy.Set) []*deploy.Unit {
+	rd := newReader(ix, helmReleaseTool)
+	for _, o := range ix.OfKind(kinds.HelmRelease) {
+		if release, ok := o.Value.(*bundle.HelmRelease); ok {
+			rd.addHelmRelease(o, release)
+		}
+	}
+	for _, r := range rd.addFromEvents() {
+		r.Installs = helm.Release(r.Namespace, r.Name)
+	}
+	for _, o := range ix.Objects() {
+		if owner := d.Owner(o); owner.Name != "" {
+			rd.addFromLabel(owner, o)
+		}
+	}
+	rd.readStates()
+	rd.takeRevisions()
+	return rd.units()
+}
+
+func (rd *reader) addHelmRelease(o *cluster.Object, hr *bundle.HelmRelease) {
+	r := rd.addCaptured(o, hr.Status.ObservedGeneration)
+	r.release, r.Suspended, r.Remote = hr, hr.Spec.Suspend, hr.Spec.KubeConfig != nil
+	r.Installs = helm.Release(hr.GetReleaseNamespace(), shortReleaseName(hr.GetReleaseName()))
+	r.Inventory, r.Sources, r.Version = rd.inventory(hr.Status.Inventory), rd.sourceChain(rd.chartSource(hr)), hr.Status.LastAttemptedRevision
+	for _, dependency := range hr.Spec.DependsOn {
+		r.declared = append(r.declared, cluster.KeyOf(kinds.HelmRelease, cmp.Or(dependency.Namespace, hr.Namespace), dependency.Name))
+	}
+	r.WaitsForObjects = !hr.GetInstall().DisableWait
+	if hr.Origin.Partial && hr.Spec.Timeout == nil {
+		return // a row does not show that the default holds
+	}
+	r.Timeout = hr.GetInstall().GetTimeout(hr.GetTimeout()).Duration
+	if hr.Status.LastAttemptedReleaseAction == helmv2.ReleaseActionUpgrade {
+		r.Timeout, r.WaitsForObjects = hr.GetUpgrade().GetTimeout(hr.GetTimeout()).Duration, !hr.GetUpgrade().DisableWait
+	}
+}
+
+// addFromLabel adds a HelmRelease that was not captured, but whose label is on an object.
+func (rd *reader) addFromLabel(owner cluster.Key, o *cluster.Object) {
+	if rd.isUncaptured(owner) {
+		rd.add(owner, bundle.Origin{Source: o.Origin.Source, Partial: true}, deploy.Unreported).Installs = helm.Mark(o)
+		return
+	}
+	r := rd.records[owner]
+	if r == nil || r.captured || !r.saysItWaits() {
+		return
+	}
+	if waitingSince := r.ready().LastTransitionTime; !o.Meta.CreationTimestamp.Before(&waitingSince) {
+		r.conditions = nil // it got past its dependencies, and the event that said so was dropped
+	}
+}
+
+// Helm's limit on a release's name, and how much of a longer one helm-controller keeps before its hash.
+const longestReleaseName, keptOfReleaseName = 53, 40
+
+func shortReleaseName(name string) string {
+	if len(name) <= longestReleaseName {
+		return name
+	}
+	return fmt.Sprintf("%s-%x", name[:keptOfReleaseName], sha256.Sum256([]byte(name)))[:longestReleaseName]
+}
+
+func (rd *reader) chartSource(hr *bundle.HelmRelease) cluster.Key {
+	if ref := hr.Spec.ChartRef; ref != nil {
+		return rd.ix.Resolve(bundle.Ref{Kind: ref.Kind, Namespace: cmp.Or(ref.Namespace, hr.Namespace), Name: ref.Name})
+	}
+	if chart := hr.Spec.Chart; chart != nil {
+		return cluster.KeyOf(kinds.HelmChart, cmp.Or(chart.Spec.SourceRef.Namespace, hr.Namespace), hr.GetHelmChartName())
+	}
+	return cluster.Key{}
+}
+
+// takeRevisions hands Helm's revisions to the HelmReleases that made them.
+func (rd *reader) takeRevisions() {
+	byRelease, byName := map[cluster.Key]*record{}, map[string][]*record{}
+	for _, r := range rd.sorted() {
+		byName[r.Name] = append(byName[r.Name], r)
+		if r.Installs.Name != "" && !r.Remote {
+			byRelease[r.Installs], r.StandsFor = r, []cluster.Key{r.Installs}
+		}
+	}
+	for _, revision := range helm.Stored(rd.ix) {
+		release := helm.ReleaseOf(revision)
+		r := byRelease[release]
+		if r == nil {
+			r = cmp.Or(rd.storedBy(release, revision.StorageNamespace), onlyNamesake(release, byName[release.Name]))
+		}
+		if r == nil {
+			continue
+		}
+		r.revisions = append(r.revisions, revision)
+		if !slices.Contains(r.StandsFor, release) {
+			r.StandsFor = append(r.StandsFor, release)
+		}
+	}
+	for _, r := range rd.records {
+		if r.State == deploy.Unreported && len(r.revisions) > 0 {
+			r.State = r.revisions.State(rd.ix)
+		}
+	}
+}
+
+// storedBy finds a release's HelmRelease by where it is stored, as a table's row does not show targetNamespace.
+func (rd *reader) storedBy(release cluster.Key, storageNamespace string) *record {
+	for _, name := range []string{release.Name, strings.TrimPrefix(release.Name, release.Namespace+"-")} {
+		r := rd.records[cluster.KeyOf(kinds.HelmRelease, storageNamespace, name)]
+		if r == nil || r.Remote {
+			continue
+		}
+		if r.Origin.Partial || release.Namespace == storageNamespace && r.Installs.Name == release.Name {
+			return r
+		}
+	}
+	return nil
+}
+
+// onlyNamesake serves pasted text, which leaves namespaces out.
+func onlyNamesake(release cluster.Key, namesakes []*record) *record {
+	if len(namesakes) == 1 && (release.Namespace == "" || namesakes[0].Namespace == "") {
+		return namesakes[0]
+	}
+	return nil
+}
+
+// Needs asks for the HelmReleases wherever Flux is at work, and for the pods of those that do not wait.
+func (HelmReleases) Needs(ix *cluster.Index, units *deploy.Set) []deploy.Need {
+	needs, plural := deploy.NeedPods(ix, units.Of(helmReleaseTool)), kinds.HelmRelease.Plural
+	switch {
+	case len(ix.Evidence().HelmReleases) > 0, ix.Collected(plural) && ix.Complete(plural, ""):
+		return needs
+	case ix.Complete(plural, ""):
+		return append(needs, deploy.Need{Read: plural}) // not served, which may be the news
+	case !isInstalled(ix, units):
+		return needs
+	}
+	need := deploy.Need{Read: plural}
+	// Kustomizations that are all Ready speak for themselves.
+	if kustomizations := len(units.Of(kustomizationTool)); kustomizations == 0 || kustomizations < len(units.Releases()) {
+		need.Why, need.Settle = "Flux's objects were not all read", "add the output of `kubectl get helmreleases -A`"
+	}
+	return append(needs, need)
+}
+
+// isInstalled reports whether anything in the evidence shows that Flux manages the cluster.
+func isInstalled(ix *cluster.Index, units *deploy.Set) bool {
+	if len(units.Of(helmReleaseTool))+len(units.Of(kustomizationTool)) > 0 {
+		return true
+	}
+	return slices.ContainsFunc(ix.Objects(), func(o *cluster.Object) bool {
+		switch value := o.Value.(type) {
+		case *bundle.Pod:
+			return cluster.Runs(&value.Spec, kinds.HelmController)
+		case *bundle.Workload:
+			return cluster.Runs(&value.Spec.Template.Spec, kinds.HelmController)
+		}
+		return o.Living() && (o.Is(kinds.HelmChart) || o.Is(kinds.HelmRepository))
+	})
+}

@@ -1,0 +1,63 @@
+package flux
+
+import (
+	"cmp"
+	"slices"
+
+	fluxmeta "github.com/fluxcd/pkg/apis/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/message"
+)
+
+// longestSourceChain is a chart, its repository, and one to spare.
+const longestSourceChain = 3
+
+// sourceChain follows a chart to its repository.
+func (rd *reader) sourceChain(key cluster.Key) (chain []cluster.Key) {
+	for key.Name != "" && len(chain) < longestSourceChain {
+		chain = append(chain, key)
+		source := rd.ix.Living(key).Resource()
+		if source == nil {
+			break
+		}
+		next := source.Spec.SourceRef
+		next.Namespace = cmp.Or(next.Namespace, source.Namespace)
+		key = rd.ix.Resolve(next)
+	}
+	return chain
+}
+
+// sourceOf returns the deepest source that reports a failure, or else the one that an error or the spec names.
+func (rd *reader) sourceOf(r *record, err string) deploy.Source {
+	chain := r.Sources
+	if named, ok := message.Source(err); ok {
+		chain = rd.sourceChain(rd.ix.Resolve(bundle.Ref(named)))
+	}
+	if len(chain) == 0 {
+		return deploy.Source{}
+	}
+	for _, key := range slices.Backward(chain) {
+		if why := sourceFailure(rd.ix.Living(key)); why != nil {
+			return deploy.Source{Key: key, Captured: true, Error: why}
+		}
+	}
+	return deploy.Source{Key: chain[0], Captured: rd.ix.Living(chain[0]) != nil}
+}
+
+func sourceFailure(source *cluster.Object) *deploy.Statement {
+	if source == nil || source.ReadyByWait {
+		return nil
+	}
+	why := source.Condition("FetchFailed")
+	if why.Status != metav1.ConditionTrue {
+		why = source.Condition(fluxmeta.ReadyCondition)
+		if why.Status != metav1.ConditionFalse {
+			return nil
+		}
+	}
+	return &deploy.Statement{Origin: source.Origin, At: why.LastTransitionTime.Time, Text: why.Message}
+}

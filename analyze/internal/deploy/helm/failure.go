@@ -1,0 +1,52 @@
+package helm
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/message"
+)
+
+// The reasons of a failed attempt, as Flux words them. Those of a plain release are given the same.
+const (
+	InstallFailed = "InstallFailed"
+	UpgradeFailed = "UpgradeFailed"
+	testFailed    = "TestFailed"
+)
+
+var stages = map[string]deploy.Stage{
+	"SourceNotReady": deploy.Fetching, "HelmChartNotReady": deploy.Fetching, "ArtifactFailed": deploy.Fetching,
+	"ValuesError": deploy.Configuring, "InitFailed": deploy.Preparing, "BuildFailed": deploy.Rendering,
+	testFailed: deploy.Testing, "UninstallFailed": deploy.Removing,
+}
+
+// ReadFailure completes a failure of which the reason, message, times and record are set.
+func ReadFailure(ix *cluster.Index, u *deploy.Unit, f deploy.Failure) *deploy.Failure {
+	whole := f.Message
+	f.Reason, f.Message, f.Err = cmp.Or(f.Reason, "Failed"), message.Head(whole), message.Error(whole)
+	f.Stage = stageOf(f.Reason, f.Err)
+	f.FollowUp = message.SaysNothing(f.Message) || f.Reason == "RollbackFailed" || f.Stage == deploy.Removing
+	f.TimedOut = message.IsTimeout(f.Err)
+	f.Waited = f.TimedOut || f.FollowUp || f.Stage == deploy.Testing || message.IsWait(f.Err)
+	f.Hook, _ = message.Hook(f.Err)
+	for _, named := range message.WaitingFor(whole) {
+		f.Named = append(f.Named, u.Locate(ix, bundle.Ref(named)))
+	}
+	f.NamesAll = len(f.Named) > 0 && message.ListsAllUnready(whole)
+	f.LoggedSince = message.FirstLogTime(whole)
+	f.LogIsWhole = !f.LoggedSince.IsZero() && strings.Contains(whole, "preparing upgrade")
+	return &f
+}
+
+// stageOf also asks the error, since old controllers give a missing source or missing values a general reason.
+func stageOf(reason, err string) deploy.Stage {
+	if reason != InstallFailed && reason != UpgradeFailed {
+		if stage := stages[message.Reason(err)]; stage == deploy.Fetching || stage == deploy.Configuring {
+			return stage
+		}
+	}
+	return stages[reason]
+}

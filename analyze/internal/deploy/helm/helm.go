@@ -1,0 +1,119 @@
+// Package helm reads plain Helm releases, and what Flux has in common with them: revisions and the wording of failures.
+package helm
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+// Deployer reads the releases in Helm's storage that no earlier deployer stands for.
+type Deployer struct{}
+
+// HookAnnotation marks a chart's hooks and tests.
+const HookAnnotation = "helm.sh/hook"
+
+// Advice holds for any tool that installs a chart.
+var Advice = deploy.Advice{
+	RenderFailed:    "The chart does not render with these values, so nothing was installed.",
+	ReproduceRender: "reproduce it with `helm template` and the same values",
+	CreateNamespace: "create the namespace first, or set createNamespace",
+}
+
+var tool = func() *deploy.Tool {
+	tool := &deploy.Tool{
+		Kind: kinds.PlainRelease, Name: "Helm", Waiter: "Helm", HookAnnotation: HookAnnotation,
+		NamesObjectsAfterUnit: true, RendersFromCluster: true, Advice: Advice,
+	}
+	tool.InspectCommand = "helm history"
+	return tool
+}()
+
+// Tool implements deploy.Deployer.
+func (Deployer) Tool() *deploy.Tool { return tool }
+
+// Owner implements deploy.Deployer.
+func (Deployer) Owner(o *cluster.Object) cluster.Key { return Mark(o) }
+
+// Mark returns the release that Helm has marked an object with. It has no name if there is no mark.
+func Mark(o *cluster.Object) cluster.Key {
+	return Release(o.Annotation("meta.helm.sh/release-namespace"), o.Annotation("meta.helm.sh/release-name"))
+}
+
+// Release names a Helm release.
+func Release(namespace, name string) cluster.Key {
+	return cluster.KeyOf(kinds.PlainRelease, namespace, name)
+}
+
+// Units returns the stored releases, and those known only from the marks on their objects.
+func (Deployer) Units(ix *cluster.Index, earlier *deploy.Set) (units []*deploy.Unit) {
+	stored := map[cluster.Key]Revisions{}
+	for _, revision := range Stored(ix) {
+		if key := ReleaseOf(revision); earlier.Get(key) == nil {
+			stored[key] = append(stored[key], revision)
+		}
+	}
+	for key, revisions := range stored {
+		units = append(units, storedUnit(ix, key, revisions))
+	}
+	marked := map[cluster.Key]bool{}
+	for _, o := range ix.Objects() {
+		key := Mark(o)
+		if subject := ix.Resolve(o.Origin.Subject); subject.Is(kinds.PlainRelease) {
+			key = subject
+		}
+		isNew := key.Name != "" && !marked[key] && stored[key] == nil
+		if isNew && o.Living() && earlier.Get(key) == nil && !earlier.Marks(o) {
+			marked[key] = true
+			units = append(units, &deploy.Unit{Key: key, Tool: tool, Installs: key, Origin: o.Origin, State: deploy.Unreported})
+		}
+	}
+	return units
+}
+
+func storedUnit(ix *cluster.Index, key cluster.Key, revisions Revisions) *deploy.Unit {
+	u := &deploy.Unit{Key: key, Tool: tool, Installs: key, Origin: revisions[0].Origin, State: revisions.State(ix), Running: revisions.Pending()}
+	u.ShowsReady, u.Times.Created = u.State == deploy.Ready, revisions[0].Started
+	if u.Running != nil {
+		u.Running.Lock = fmt.Sprintf("Revision %d", revisions.Last().Version)
+	}
+	revisions.Describe(ix, u)
+	Attempts{Revisions: revisions}.Describe(ix, u)
+	Timeline{Revisions: revisions}.Describe(u)
+	return u
+}
+
+// Needs asks for Helm's storage wherever a failed release could hide in it.
+func (Deployer) Needs(ix *cluster.Index, units *deploy.Set) []deploy.Need {
+	needs := deploy.NeedPods(ix, units.Of(tool))
+	if ix.TestPassed() || !storageMatters(ix, units) {
+		return needs
+	}
+	return append(needs, deploy.Need{
+		Read: bundle.ReadHelmStorage, Why: "Helm's own record of the releases was not read",
+		Settle: "add the output of `helm list -A --all`, or collect with the role inquest-helm-storage",
+	})
+}
+
+func storageMatters(ix *cluster.Index, units *deploy.Set) bool {
+	stored := map[cluster.Key]bool{}
+	for _, revision := range ix.Evidence().Revisions {
+		stored[ReleaseOf(revision)] = true
+	}
+	if slices.ContainsFunc(units.Of(tool), func(u *deploy.Unit) bool { return !stored[u.Key] }) {
+		return true
+	}
+	// A controller's own objects tell of the releases that it installs.
+	if slices.ContainsFunc(units.All(), func(u *deploy.Unit) bool { return u.Controller() != nil }) {
+		return false
+	}
+	refused := func(read bundle.Read) bool { return read.What == bundle.ReadHelmStorage && ix.FellShort(read) }
+	// Helm marks a workload, and not its pods.
+	marksUnseen := func(u *deploy.Unit) bool { return u.MakesPods() && ix.Object(u.Key).Meta == nil }
+	return slices.ContainsFunc(ix.Evidence().Reads, refused) ||
+		len(stored) == 0 && !ix.Collected(bundle.ReadHelmStorage) && slices.ContainsFunc(units.All(), marksUnseen)
+}

@@ -1,0 +1,130 @@
+package helm
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/message"
+)
+
+// Revisions are those of one release, oldest first.
+type Revisions []*bundle.Revision
+
+// Stored returns the revisions of all releases, oldest first within each.
+func Stored(ix *cluster.Index) Revisions {
+	return slices.SortedFunc(slices.Values(ix.Evidence().Revisions), func(a, b *bundle.Revision) int {
+		// Versions restart at 1 after an uninstall, so a deleted revision precedes every living one of its number.
+		return cmp.Or(list.FalseFirst(b.Origin.Gone(), a.Origin.Gone()), a.Origin.Deleted.Compare(b.Origin.Deleted), a.Version-b.Version,
+			a.Origin.Seen.Compare(b.Origin.Seen), strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Name, b.Name))
+	})
+}
+
+// ReleaseOf names the release that a revision is of.
+func ReleaseOf(revision *bundle.Revision) cluster.Key {
+	return Release(cmp.Or(revision.Namespace, revision.StorageNamespace), revision.Name)
+}
+
+// Last returns the newest, or nil.
+func (r Revisions) Last() *bundle.Revision {
+	if len(r) == 0 {
+		return nil
+	}
+	return r[len(r)-1]
+}
+
+// State is what one or more revisions say of their release.
+func (r Revisions) State(ix *cluster.Index) deploy.State {
+	switch last := r.Last(); {
+	case last.Origin.Gone() && ix.TestPassed():
+		return deploy.Unreported // the test meant to remove it, however it had fared
+	case last.Status == "failed":
+		return deploy.Failed
+	case last.Origin.Gone(), strings.HasPrefix(last.Status, "uninstall"):
+		return deploy.Unreported
+	case r.Pending() != nil:
+		return deploy.Working
+	case r.rolledBack() && !ix.TestPassed():
+		return deploy.Failed
+	}
+	return deploy.Ready
+}
+
+// Pending returns the action that the newest revision says is running, or nil.
+func (r Revisions) Pending() *deploy.Action {
+	if len(r) == 0 {
+		return nil
+	}
+	action, pending := strings.CutPrefix(r.Last().Status, "pending-")
+	if !pending {
+		return nil
+	}
+	return &deploy.Action{Name: action, Since: r.Last().Started}
+}
+
+// Describe gives a unit what only Helm's storage knows: its objects, hooks and version.
+func (r Revisions) Describe(ix *cluster.Index, u *deploy.Unit) {
+	last := r.Last()
+	if last == nil {
+		return
+	}
+	for _, revision := range r {
+		u.Starts = append(u.Starts, revision.Started)
+		for _, rendered := range revision.Objects {
+			u.Inventory = append(u.Inventory, u.Locate(ix, rendered.Ref))
+		}
+		for _, hook := range revision.Hooks {
+			unfinished := revision == last && (hook.Phase == "Failed" || hook.Phase == "Running")
+			u.Hooks = append(u.Hooks, deploy.Hook{Key: u.Locate(ix, hook.Ref), Phases: strings.Join(hook.Events, ","), Unfinished: unfinished})
+		}
+	}
+	u.Version = cmp.Or(u.Version, last.ChartVersion)
+	u.Uninstalling = last.Status == "uninstalling" && !last.Origin.Gone()
+	if u.Status.Text == "" {
+		u.Status = deploy.Statement{Origin: last.Origin, At: last.Started, Text: last.Status + ": " + last.Description}
+	}
+	if u.Remediation == nil && r.rolledBack() && !u.State.Settled() {
+		u.Remediation = &deploy.Statement{Origin: last.Origin, At: last.Started, Text: last.Description}
+	}
+}
+
+// rolledBack reports whether what is deployed is only the way back from a failed upgrade, as with --atomic.
+func (r Revisions) rolledBack() bool {
+	return len(r) > 1 && strings.HasPrefix(r.Last().Description, "Rollback to ") && hasFailed(r[len(r)-2])
+}
+
+// hasFailed also knows a revision that a later success relabelled as superseded, since its description stays.
+func hasFailed(revision *bundle.Revision) bool {
+	return revision.Status == "failed" || !succeeded(revision) && strings.HasSuffix(message.Reason(revision.Description), "Failed")
+}
+
+// succeeded is false for a rollback, which is no success.
+func succeeded(revision *bundle.Revision) bool {
+	completed := revision.Description == "Install complete" || revision.Description == "Upgrade complete"
+	return completed || revision.Status == "deployed" && !strings.HasPrefix(revision.Description, "Rollback")
+}
+
+// end returns when a failed revision failed, or zero. Its modification time can be too late,
+// if it was relabelled, or too early: a Helm 3 upgrade inherits its predecessor's.
+func (r Revisions) end(i int, timeout time.Duration) time.Time {
+	revision := r[i]
+	var end time.Time
+	switch {
+	case !revision.Modified.Before(revision.Started.Truncate(time.Second)):
+		end = revision.Modified
+	case !message.IsTimeout(message.Error(revision.Description)):
+		end = revision.Started
+	case timeout > 0:
+		end = revision.Started.Add(timeout)
+	}
+	if i+1 < len(r) {
+		return when.Earliest(end, r[i+1].Started)
+	}
+	return end
+}

@@ -1,0 +1,125 @@
+package deploy
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+// Set is the units of a cluster, and whose each object is.
+type Set struct {
+	deployers []Deployer
+	// read counts the deployers whose units are in.
+	read  int
+	units []*Unit
+	byKey map[cluster.Key]*Unit
+	// standsFor finds a unit by the key that another tool knows it by.
+	standsFor map[cluster.Key]*Unit
+	owners    map[*cluster.Object]ownership
+}
+
+// Read asks each deployer for its units, in order of their claim on an object. rest gets what none of them owns.
+func Read(draft cluster.Draft, deployers []Deployer, rest Deployer) (*cluster.Index, *Set) {
+	s := &Set{
+		deployers: append(slices.Clone(deployers), rest),
+		byKey:     map[cluster.Key]*Unit{}, standsFor: map[cluster.Key]*Unit{}, owners: map[*cluster.Object]ownership{},
+	}
+	for _, deployer := range deployers {
+		s.add(deployer.Units(draft.Index, s))
+		s.read++
+	}
+	s.addAwaited(draft.Index)
+	listings := s.listings()
+	ix := draft.Finish(slices.Collect(maps.Keys(listings)))
+	s.attribute(ix, listings)
+
+	unowned := rest.Units(ix, s)
+	s.add(unowned)
+	for _, u := range unowned {
+		s.owners[ix.Object(u.Key)] = ownership{unit: u}
+	}
+	s.distribute(ix)
+	return ix, s
+}
+
+func (s *Set) add(units []*Unit) {
+	s.units = append(s.units, units...)
+	slices.SortFunc(s.units, func(a, b *Unit) int { return a.Compare(b.Key) })
+	for _, u := range s.units {
+		s.byKey[u.Key] = u
+		// Two units can claim one Helm release. The sorted order decides, not the input's.
+		for _, key := range u.StandsFor {
+			s.standsFor[key] = u
+		}
+	}
+}
+
+// addAwaited adds the releases that a parent's failure names, and that the evidence does not show.
+func (s *Set) addAwaited(ix *cluster.Index) {
+	unseen := map[cluster.Key]*Unit{}
+	for _, parent := range s.units {
+		if parent.State != Failed || parent.Remote || parent.Latest == nil || !parent.Latest.Waited {
+			continue
+		}
+		for _, key := range parent.Latest.Named {
+			isNew := unseen[key] == nil && s.Find(key) == nil
+			if isNew && key.Row().Is(kinds.Release) && !ix.Lists(key) {
+				unseen[key] = s.StandIn(key, parent.Origin, Unseen)
+				unseen[key].NamedBy = parent
+			}
+		}
+	}
+	s.add(slices.Collect(maps.Values(unseen)))
+}
+
+// StandIn returns a new unit for something that no deployer has a record of. It is not added to the set.
+func (s *Set) StandIn(key cluster.Key, origin bundle.Origin, state State) *Unit {
+	i := slices.IndexFunc(s.deployers, func(d Deployer) bool { return d.Tool().Kind == nil || key.Is(d.Tool().Kind) })
+	return &Unit{Key: key, Tool: s.deployers[i].Tool(), Origin: origin, State: state}
+}
+
+// All returns the units in order.
+func (s *Set) All() []*Unit { return s.units }
+
+// Of returns the units of one tool.
+func (s *Set) Of(tool *Tool) []*Unit {
+	return list.Where(s.units, func(u *Unit) bool { return u.Tool == tool })
+}
+
+// Releases returns the units that a deployer has a record of.
+func (s *Set) Releases() []*Unit { return list.Where(s.units, (*Unit).IsRelease) }
+
+// Get returns the unit that has a key or stands for it, or nil.
+func (s *Set) Get(key cluster.Key) *Unit { return cmp.Or(s.byKey[key], s.standsFor[key]) }
+
+// Find is Get, but also matches a row of a table that has no namespace column.
+func (s *Set) Find(key cluster.Key) *Unit { return cmp.Or(s.Get(key), s.byKey[key.InAnyNamespace()]) }
+
+// Needs returns what all deployers lack, each read once.
+func (s *Set) Needs(ix *cluster.Index) (needs []Need) {
+	for _, deployer := range s.deployers {
+		for _, need := range deployer.Needs(ix, s) {
+			if !slices.Contains(needs, need) {
+				needs = append(needs, need)
+			}
+		}
+	}
+	return needs
+}
+
+// HookPhases returns when an object or its owner runs as a hook, by its annotation, or "" if it is none.
+func (s *Set) HookPhases(o *cluster.Object) string {
+	for link := range o.Lineage() {
+		for _, deployer := range s.deployers {
+			if phases := link.Annotation(deployer.Tool().HookAnnotation); phases != "" {
+				return phases
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,165 @@
+package deploy
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+// State is how a unit is doing.
+type State int
+
+const (
+	// Ready is known to be done.
+	Ready State = iota
+	// Waiting is held back by a dependency.
+	Waiting
+	// Working is installing, queued or catching up.
+	Working
+	// Failed has a failure on record.
+	Failed
+	// Unseen is known only because something else says that it is not ready.
+	Unseen
+	// Unreported has no status in the evidence, and is judged by its objects.
+	Unreported
+)
+
+// Settled reports whether nothing can be waiting on a unit in this state.
+func (s State) Settled() bool { return s == Ready || s == Unreported }
+
+// Unit is something that was deployed, as its own record tells it. Nothing changes it once Read has returned.
+type Unit struct {
+	cluster.Key
+	Tool   *Tool
+	Origin bundle.Origin
+	State  State
+	// Status is what its record says of it now.
+	Status Statement
+	// ShowsReady is set if its status says Ready, even if that is of an older spec.
+	ShowsReady bool
+	// Idle says why it is not ready while no attempt runs and none has failed.
+	Idle Idle
+	// Running is the attempt in flight, or nil.
+	Running *Action
+
+	Suspended bool
+	// Deleting is set if it has been asked to go, and Uninstalling if its objects are being removed.
+	Deleting, Uninstalling bool
+	// Respecified is set if the spec has changed since the last report, which may be the fix.
+	Respecified bool
+	// Remote is set if it deploys to another cluster.
+	Remote bool
+	// WaitsForObjects is false if Ready says nothing about its workloads.
+	WaitsForObjects bool
+	// OnlyARow is set if nothing but one line of a table tells of it.
+	OnlyARow bool
+	Timeout  time.Duration
+	// Version is that of its chart.
+	Version string
+
+	// Installs is the name and namespace under which its objects are installed, if it has others than its own.
+	Installs cluster.Key
+	// StandsFor are the records of other tools that are this unit, such as a HelmRelease's Helm release.
+	StandsFor []cluster.Key
+	// Sources are where its chart or manifests come from, nearest first. A row shows none.
+	Sources   []cluster.Key
+	DependsOn []*Unit
+	// Missing are the dependencies that do not exist.
+	Missing []Missing
+	// HealthChecks are objects that its spec tells it to wait for.
+	HealthChecks []cluster.Key
+	// NamedBy is the unit that says that an Unseen one is not ready.
+	NamedBy   *Unit
+	Inventory []cluster.Key
+	Hooks     []Hook
+
+	History
+	Times Times
+
+	// Objects and Pods are those that belong to it.
+	Objects []*cluster.Object
+	Pods    []*cluster.Pod
+}
+
+// Statement is something that a unit's record says.
+type Statement struct {
+	Origin bundle.Origin
+	At     time.Time
+	Text   string
+}
+
+// Idle is a sentence without its full stop, and a next step.
+type Idle struct {
+	Text, Next string
+	// Queued is set if the unit has not begun, so that its objects explain nothing.
+	Queued bool
+}
+
+// Action is an attempt in flight.
+type Action struct {
+	// Name is such as "install".
+	Name  string
+	Since time.Time
+	// Lock names the record that it holds, if the tool cannot tell a running attempt from one that was killed.
+	Lock string
+}
+
+// Missing is a dependency that does not exist.
+type Missing struct {
+	cluster.Key
+	// Said is set if the unit's status says so.
+	Said bool
+}
+
+// Hook is an object that runs around an attempt.
+type Hook struct {
+	cluster.Key
+	// Phases are when, such as "pre-install,pre-upgrade".
+	Phases string
+	// Unfinished is set if it failed, or still runs, in the latest attempt.
+	Unfinished bool
+}
+
+// Times are when a unit was created, begun and first Ready.
+type Times struct {
+	Created, Started, Ready time.Time
+	// From names the record that gave the first of them.
+	From string
+}
+
+// IsRelease reports whether a deployer has a record of the unit, as opposed to a bare workload or a node.
+func (u *Unit) IsRelease() bool { return u.Tool.Kind != nil }
+
+// Controller returns the controller that keeps the unit's status current, or nil.
+func (u *Unit) Controller() *kinds.Controller {
+	if !u.IsRelease() {
+		return nil
+	}
+	return u.Tool.Kind.Controller
+}
+
+// TargetNamespace is where its objects go unless they say otherwise.
+func (u *Unit) TargetNamespace() string { return cmp.Or(u.Installs.Namespace, u.Namespace) }
+
+// Locate finds an object that a chart or a message names, which may leave out its namespace.
+func (u *Unit) Locate(ix *cluster.Index, ref bundle.Ref) cluster.Key {
+	ref.Namespace = cmp.Or(ref.Namespace, u.TargetNamespace())
+	return ix.Resolve(ref)
+}
+
+// Cite quotes a statement of the unit's.
+func (u *Unit) Cite(ix *cluster.Index, s Statement) cluster.Citation {
+	return ix.Cite(s.Origin, u.Key, s.At, s.Text)
+}
+
+// Inspect suggests the command that shows the unit.
+func (u *Unit) Inspect() string {
+	if u.Tool.InspectCommand == "" {
+		return u.Describe()
+	}
+	return words.Command(u.Tool.InspectCommand, u.Ref)
+}

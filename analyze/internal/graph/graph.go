@@ -1,0 +1,92 @@
+// Package graph finds the roots, cycles and paths among things that wait on each other. It knows no Kubernetes.
+package graph
+
+import "slices"
+
+// Graph is given by the neighbours of each node. Their order decides between equally short paths.
+type Graph[N comparable] struct {
+	WaitsOn, AwaitedBy func(N) []N
+}
+
+// search returns the nodes that can be reached from the start, nearest first, and the node before each.
+// A start is among them only if it can be reached.
+func search[N comparable](start []N, neighbours func(N) []N) (reached []N, via map[N]N) {
+	via = map[N]N{}
+	for queue := slices.Clone(start); len(queue) > 0; queue = queue[1:] {
+		for _, next := range neighbours(queue[0]) {
+			if _, seen := via[next]; !seen {
+				via[next], reached, queue = queue[0], append(reached, next), append(queue, next)
+			}
+		}
+	}
+	return reached, via
+}
+
+// Behind returns the nodes that wait, directly or not, on any of the given ones.
+func (g Graph[N]) Behind(nodes ...N) []N {
+	behind, _ := search(nodes, g.AwaitedBy)
+	return behind
+}
+
+// Path returns the shortest way, of one step or more, to a node that is a goal. It has both ends, or is nil.
+func (g Graph[N]) Path(from N, isGoal func(N) bool) []N {
+	reached, via := search([]N{from}, g.WaitsOn)
+	i := slices.IndexFunc(reached, isGoal)
+	if i < 0 {
+		return nil
+	}
+	path := []N{reached[i]}
+	for at := via[reached[i]]; at != from; at = via[at] {
+		path = append(path, at)
+	}
+	path = append(path, from)
+	slices.Reverse(path)
+	return path
+}
+
+// Roots returns the candidates that wait on no other candidate, and those that stay whatever they wait on.
+func (g Graph[N]) Roots(candidates []N, stays func(N) bool) []N {
+	_, behind := search(candidates, g.AwaitedBy)
+	return slices.DeleteFunc(slices.Clone(candidates), func(n N) bool {
+		_, isBehind := behind[n]
+		return isBehind && !stays(n)
+	})
+}
+
+// Cycles returns the groups of nodes that all wait on each other, by Tarjan's algorithm.
+func (g Graph[N]) Cycles(nodes []N) (cycles [][]N) {
+	order, low, onStack := map[N]int{}, map[N]int{}, map[N]bool{}
+	var stack []N
+	var visit func(N)
+	visit = func(n N) {
+		order[n] = len(order) + 1
+		low[n], onStack[n] = order[n], true
+		base, targets := len(stack), g.WaitsOn(n)
+		stack = append(stack, n)
+		for _, target := range targets {
+			if order[target] == 0 {
+				visit(target)
+			}
+			if onStack[target] {
+				low[n] = min(low[n], low[target])
+			}
+		}
+		if low[n] != order[n] {
+			return
+		}
+		component := stack[base:]
+		stack = stack[:base]
+		for _, member := range component {
+			onStack[member] = false
+		}
+		if len(component) > 1 || slices.Contains(targets, n) {
+			cycles = append(cycles, slices.Clone(component))
+		}
+	}
+	for _, n := range nodes {
+		if order[n] == 0 {
+			visit(n)
+		}
+	}
+	return cycles
+}

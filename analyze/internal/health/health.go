@@ -1,0 +1,123 @@
+// Package health decides whether a run with no root has earned the word healthy. That takes two things:
+// the reads that matter succeeded, and everything in them is known to be ready.
+package health
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyze/internal/cause"
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/trace"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+// The codes of doubts. docs/verdict.md lists them.
+const (
+	NothingToJudge = "nothing-to-judge"
+	ReadIncomplete = "read-incomplete"
+	NotCollected   = "not-collected"
+	UnreadText     = "unread-text"
+
+	StatusUnknown = "status-unknown"
+	NotReady      = "not-ready"
+	Restarting    = "restarting"
+	OldFailure    = "old-failure"
+	WaitTimedOut  = "wait-timed-out"
+	TestFailed    = "test-failed"
+)
+
+// Doubt is one reason why a run is not known to be healthy. Its text ends with what would settle it.
+type Doubt struct {
+	cause.Note
+	// Headline serves as the verdict's summary.
+	Headline string
+}
+
+// Doubts returns every doubt, the most telling first.
+func Doubts(r *trace.Result) []Doubt {
+	doubts := slices.Concat(waitDoubts(r), emptiness(r), unitDoubts(r), readDoubts(r))
+	// A test that passed speaks for whatever else was going on.
+	if !r.Index.TestPassed() {
+		doubts = slices.Concat(doubts, objectDoubts(r), textDoubts(r.Index))
+	}
+	if r.Index.TestFailed() {
+		doubts = append(doubts, failedTest(r))
+	}
+	return doubts
+}
+
+// AllReady is the summary of a healthy run.
+func AllReady(r *trace.Result) string {
+	members, noun := r.Members()
+	members = list.Where(members, func(n *trace.Node) bool { return !n.IsOver() })
+	switch len(members) {
+	case 0:
+		return "nothing is failing now"
+	case 1:
+		return "the only " + noun + " is ready"
+	}
+	return fmt.Sprintf("all %d %ss are ready", len(members), noun)
+}
+
+// doubt takes a headline, a sentence on what the evidence shows, and a clause on what would settle it.
+func doubt(about cluster.Key, code, headline, shows, settle string, evidence ...cluster.Citation) Doubt {
+	text := strings.TrimSuffix(shows, ".") + ". To settle it, " + settle + "."
+	return Doubt{cause.Note{Key: about, Code: code, Text: text, Evidence: evidence}, headline}
+}
+
+const collectAgain = "run `inquest collect` on the cluster"
+
+func emptiness(r *trace.Result) []Doubt {
+	if members, _ := r.Members(); len(members) > 0 {
+		return nil
+	}
+	headline := "no release or pod could be read"
+	if r.Index.Collected(kinds.Pod.Plural) {
+		headline = "there is no release or workload to judge"
+	}
+	return []Doubt{doubt(cluster.Key{}, NothingToJudge, headline, "The evidence has no release or workload", collectAgain)}
+}
+
+func failedTest(r *trace.Result) Doubt {
+	exited := fmt.Sprintf("the test exited with status %d", *r.Index.Evidence().TestStatus)
+	return doubt(cluster.Key{}, TestFailed, exited+", but "+AllReady(r)+" and nothing is failing",
+		words.Capitalized(exited), "read the test's own output")
+}
+
+func waitDoubts(r *trace.Result) []Doubt {
+	ix := r.Index
+	waiters := ix.Evidence().Waiters
+	timedOut := list.Where(waiters, func(w bundle.Waiter) bool { return w.TimedOut })
+	const settle = "print its target's status after the wait, or run the test under `inquest run`"
+	if len(timedOut) == 0 {
+		// Waiters say the same, and also whether it mattered.
+		var doubts []Doubt
+		for _, w := range ix.UnansweredWaits() {
+			target := ix.Resolve(w.Target)
+			doubts = append(doubts, doubt(target, WaitTimedOut, "a wait timed out, and nothing after it shows what it waited for", "A wait timed out", settle))
+		}
+		return doubts
+	}
+	headline := "a wait timed out, but nothing that the evidence shows is failing"
+	switch members, _ := r.Members(); {
+	case len(members) > 0 && ix.Evidence().TestStatus != nil:
+		return nil
+	case len(members) > 0:
+		timedOut = list.Where(timedOut, func(w bundle.Waiter) bool { return w.OwnsExit == nil || *w.OwnsExit })
+	case slices.ContainsFunc(timedOut, func(w bundle.Waiter) bool { return w.Blamed > 1 }):
+		headline = "a wait timed out, but the names it lists are not the unready ones, and the log shows no release's status"
+	default:
+		headline = "a wait timed out, but the log shows the status of no release or pod"
+	}
+	var doubts []Doubt
+	for _, w := range timedOut {
+		target := ix.Resolve(w.Target)
+		doubts = append(doubts, doubt(target, WaitTimedOut, headline, "A wait timed out", settle, ix.Cite(w.Origin, target, w.Origin.Seen, w.Command)))
+	}
+	return doubts
+}

@@ -1,0 +1,188 @@
+package health
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/trace"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube"
+)
+
+// This file applies the second rule: everything that was read is known to be ready.
+
+func notReady(about cluster.Key, shows string, evidence ...cluster.Citation) Doubt {
+	return doubt(about, NotReady, "nothing is known to have failed, but "+about.Title()+" is not ready", shows, "add the output of `"+about.Describe()+"`", evidence...)
+}
+
+// unitDoubts hold even if the test passed.
+func unitDoubts(r *trace.Result) (doubts []Doubt) {
+	for _, n := range r.Releases() {
+		settle := "add the output of `" + n.Inspect() + "`"
+		switch {
+		case !n.Settled():
+			doubts = append(doubts, doubt(n.Key, NotReady, "nothing has failed and the test passed, but not every release is ready",
+				n.Finding.Text, "collect again when it has finished", n.Finding.Evidence...))
+		case n.Controller() == nil || n.IsOver():
+		case n.Name == bundle.Unnamed:
+			doubts = append(doubts, doubt(n.Key, StatusUnknown, noFailureBut+"an error names no object, and those shown after it have not failed",
+				"The text quotes an error without its object", "add the status of that object"))
+		case n.Standing == deploy.Unreported || r.Index.Living(n.Key) == nil:
+			doubts = append(doubts, doubt(n.Key, StatusUnknown, noFailureBut+"the status of some releases is not in the evidence",
+				"Its present status is not in the evidence", settle))
+		}
+	}
+	return doubts
+}
+
+// objectDoubts tells of each workload, or other object, once.
+func objectDoubts(r *trace.Result) []Doubt {
+	var doubts []Doubt
+	for _, n := range r.Nodes {
+		doubts = append(doubts, nodeDoubts(r, n)...)
+	}
+	for _, b := range r.Bystanders {
+		if top := b.Pod.Top(); !b.Pod.Scheduled() && !isHookLeftover(r, b.Pod) {
+			doubts = append(doubts, notReady(top.Key, b.Finding.Text, b.Finding.Evidence...))
+		}
+	}
+	for _, o := range r.Index.Objects() {
+		if d, doubted := objectDoubt(r, o); doubted {
+			doubts = append(doubts, d)
+		}
+	}
+	told := map[cluster.Key]bool{}
+	return list.Where(doubts, func(d Doubt) bool {
+		isNew := !told[d.Key]
+		told[d.Key] = true
+		return isNew
+	})
+}
+
+// isHookLeftover reports whether a pod is left from an attempt that its release has since made good.
+func isHookLeftover(r *trace.Result, p *cluster.Pod) bool {
+	owner := r.OwnerOf(p.Object)
+	if owner == nil || owner.State != deploy.Ready || r.Units.HookPhases(p.Object) == "" {
+		return false
+	}
+	return p.Ended() && p.Born().Before(owner.Times.Ready)
+}
+
+func nodeDoubts(r *trace.Result, n *trace.Node) (doubts []Doubt) {
+	ix, attempt := r.Index, n.Finding.Attempt
+	switch {
+	case !n.Settled():
+		return nil
+	case n.IsOver():
+		age := words.Age(when.Between(n.OverSince, ix.Now()))
+		return []Doubt{doubt(n.Key, OldFailure, "nothing is failing now, but "+n.Title()+" failed "+age+" ago", "It failed "+age+" ago",
+			"remove it if it is left from an earlier run, or give the test's status", n.Finding.Evidence...)}
+	case n.Deleting || n.Uninstalling:
+		return []Doubt{doubt(n.Key, NotReady, "nothing has failed, but a release is being uninstalled", "It is being uninstalled", "collect again when it has gone")}
+	case n.Fails():
+		return []Doubt{notReady(n.Key, n.Finding.Text, n.Finding.Evidence...)}
+	}
+	for _, p := range attempt.Pods {
+		if isStarting(n, p) {
+			doubts = append(doubts, unreadyPod(ix, n, p))
+		}
+	}
+	for _, o := range attempt.Objects {
+		if unfinished := o.Unfinished(); unfinished != "" {
+			doubts = append(doubts, notReady(o.Key, "It has not finished: "+unfinished, ix.CiteNow(o, unfinished)))
+		}
+	}
+	for _, p := range list.Where(n.Pods, (*cluster.Pod).Living) {
+		if i := slices.IndexFunc(p.Containers, ix.Flapping); i >= 0 {
+			doubts = append(doubts, restarting(ix, p.Containers[i]))
+		}
+	}
+	return doubts
+}
+
+// isStarting reports whether a pod is neither ready, nor visibly broken, nor on its way out.
+func isStarting(n *trace.Node, p *cluster.Pod) bool {
+	if p.Meta == nil {
+		return n.Standing == deploy.Unreported
+	}
+	// A Job's pods are judged through the Job.
+	if job := p.Ancestor(kinds.Job); p.Fine() || job != nil && job.Workload() != nil {
+		return false
+	}
+	// A lone row of a terminating pod shows nothing that takes its place.
+	isReplaced := p.Deleting() && (!p.Origin.Partial || p.HasSiblings)
+	return !isReplaced
+}
+
+func unreadyPod(ix *cluster.Index, n *trace.Node, p *cluster.Pod) Doubt {
+	shows, evidence := "The pod "+p.Name+" is not ready", []cluster.Citation{ix.CiteNow(p.Object, "not ready")}
+	if f := n.Finding; f.Culprit.Key == p.Key {
+		shows, evidence = shows+": "+f.WaitingFor, f.Evidence
+	}
+	d := notReady(p.Key, shows, evidence...)
+	d.Key, d.Headline = p.Top().Key, "nothing has failed, but not all pods of "+n.String()+" are ready"
+	return d
+}
+
+func restarting(ix *cluster.Index, c *cluster.Container) Doubt {
+	p, restarts := c.Pod, words.Counted(c.Restarts(), "restart")
+	return doubt(p.Top().Key, Restarting, "nothing is failing now, but "+p.Title()+" has only just restarted, after "+restarts,
+		"It may be between two crashes", "add the output of `"+words.Command("kubectl logs --previous", p.Ref)+"`, or collect again in a few minutes",
+		ix.CiteAt(p.Object, c.RunningSince(), restarts))
+}
+
+// objectDoubt judges what is neither a unit nor a pod, whether or not a unit owns it.
+func objectDoubt(r *trace.Result, o *cluster.Object) (Doubt, bool) {
+	ix := r.Index
+	if !o.Living() || o.Row().Is(kinds.Release) {
+		return Doubt{}, false
+	}
+	if sign, troubled := o.Trouble(); troubled && !isUnusedSource(r, o) {
+		citation := ix.CiteAt(o, sign.Since, sign.String())
+		return notReady(o.Key, "Its status says: "+citation.Text, citation), true
+	}
+	switch {
+	case o.Is(kinds.Node) && o.IsDown():
+		d := notReady(o.Key, "Its pods cannot run", ix.CiteNow(o, "Ready is "+string(o.NodeReady().Status)))
+		d.Headline = "no release reports a failure, but a node is not ready"
+		return d, true
+	case o.IsPendingClaim() && !awaitsConsumer(ix, o), o.Claim() != nil && o.Claim().Status.Phase == corev1.ClaimLost:
+		return notReady(o.Key, "It has no volume", ix.CiteNow(o, "the claim is "+string(o.Claim().Status.Phase))), true
+	case o.Is(kinds.Job) && o.Scheduled() && isLastFailedRun(ix, o):
+		return notReady(o.Key, "It is the latest run of a CronJob, and failed", ix.CiteNow(o, "Failed is True")), true
+	}
+	return Doubt{}, false
+}
+
+// isUnusedSource reports whether the sources of all releases are known, and an object is a source that is not among them.
+func isUnusedSource(r *trace.Result, o *cluster.Object) bool {
+	fetching := list.Where(r.Nodes, func(n *trace.Node) bool { return n.Tool.Fetcher != nil })
+	mayUse := func(n *trace.Node) bool { return len(n.Sources) == 0 || slices.Contains(n.Sources, o.Key) }
+	return o.Row().Is(kinds.Source) && len(fetching) > 0 && !slices.ContainsFunc(fetching, mayUse)
+}
+
+// awaitsConsumer reports whether a claim is Pending by design, until a pod uses it.
+func awaitsConsumer(ix *cluster.Index, claim *cluster.Object) bool {
+	events := ix.Events(claim.Key)
+	return len(events) > 0 && cluster.Newest(events).Reason == "WaitForFirstConsumer"
+}
+
+func isLastFailedRun(ix *cluster.Index, job *cluster.Object) bool {
+	if _, failed := job.JobFailure(); !failed {
+		return false
+	}
+	// A run is named after its CronJob and the minute for which it was scheduled.
+	schedule := kube.WithoutGeneratedSuffix(kinds.Job, job.Name)
+	return !slices.ContainsFunc(ix.OfKind(kinds.Job), func(other *cluster.Object) bool {
+		isLater := other.Namespace == job.Namespace && other.Name > job.Name && kube.WithoutGeneratedSuffix(kinds.Job, other.Name) == schedule
+		_, failed := other.JobFailure()
+		return isLater && (failed || other.JobSucceeded())
+	})
+}

@@ -1,0 +1,73 @@
+package health
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/trace"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+const noFailureBut = "no failure shows, but "
+
+// readDoubts applies the first rule: the reads that matter succeeded.
+func readDoubts(r *trace.Result) (doubts []Doubt) {
+	told := map[string]bool{}
+	for _, read := range r.Index.Evidence().Reads {
+		if !told[read.What] && r.Index.FellShort(read) && matters(r, read) {
+			told[read.What] = true
+			doubts = append(doubts, incomplete(r.Index, read))
+		}
+	}
+	for _, need := range r.Units.Needs(r.Index) {
+		if need.Why != "" && !told[need.Read] {
+			doubts = append(doubts, doubt(cluster.Key{}, NotCollected, noFailureBut+need.Why, words.Capitalized(need.Why), need.Settle))
+		}
+	}
+	return doubts
+}
+
+// matters reports whether a failure could hide in what a read missed.
+func matters(r *trace.Result, read bundle.Read) bool {
+	kind := kinds.OfRead(read.What)
+	switch {
+	case read.Opaque, read.What == bundle.ReadSnapshot:
+		return true
+	case kind == kinds.PlainRelease:
+		return false // the deployer says when it needs that
+	case kind.Is(kinds.Workload) && read.Excerpt:
+		// Releases, or the test's own result, speak for the pods that were not printed.
+		return len(r.Releases()) == 0 && r.Index.Evidence().TestStatus == nil && !r.Index.Collected(read.What)
+	case kind.Is(kinds.Release), kind.Is(kinds.Source), kind.Is(kinds.Workload):
+		return true
+	}
+	hasAStatus := kind == nil || kind == kinds.Claim
+	return hasAStatus && !r.Index.TestPassed() && slices.ContainsFunc(r.Nodes, func(n *trace.Node) bool {
+		return slices.ContainsFunc(n.Objects, func(o *cluster.Object) bool { return o.IsListedBy(read.What) })
+	})
+}
+
+var outcomeWords = map[bundle.Outcome]string{bundle.Forbidden: "was forbidden", bundle.Failed: "failed", bundle.CutOff: "was cut off"}
+
+func incomplete(ix *cluster.Index, read bundle.Read) Doubt {
+	what := ix.Quote(read.What)
+	headline, settle := noFailureBut+what+" could not be read in full", collectAgain
+	switch {
+	case read.What == bundle.ReadSnapshot:
+		headline = noFailureBut + "the evidence does not show all of the cluster as the run ended"
+	case read.Outcome == bundle.Forbidden:
+		settle = "allow the account to list " + what + ", and collect again"
+	case read.Excerpt:
+		headline, settle = noFailureBut+"only some of the "+what+" are shown", "add the whole output of `kubectl get "+what+" -A`"
+	case read.Opaque:
+		settle = "save it again, whole, or leave it out"
+	}
+	shows := "The read of " + what + " " + cmp.Or(outcomeWords[read.Outcome], "did not succeed")
+	if read.Detail != "" {
+		shows += ": " + ix.Quote(read.Detail)
+	}
+	return doubt(cluster.Key{}, ReadIncomplete, headline, shows, settle)
+}

@@ -1,0 +1,136 @@
+// Package notes finds what is worth knowing about a run, but is not its cause.
+package notes
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/inquest/inquest/analyze/internal/cause"
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/trace"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+// The codes that a diff goes by. docs/verdict.md lists all.
+const (
+	UnhealthyPod = "unhealthy-pod"
+	alsoFailing  = "also-failing"
+)
+
+const nobodyWaits = "No release waits for this. "
+
+// OfFailures tells of what fails or is unfinished, and is no root.
+func OfFailures(r *trace.Result) []cause.Note {
+	var ofReleases, ofWorkloads []cause.Note
+	for _, n := range r.Nodes {
+		note, worthIt := ofNode(r, n)
+		switch {
+		case !worthIt:
+		case n.IsRelease():
+			ofReleases = append(ofReleases, note)
+		default:
+			ofWorkloads = append(ofWorkloads, note)
+		}
+	}
+	for _, b := range r.Bystanders {
+		code, lead := UnhealthyPod, whoWaitsFor(b.Pod.Object)
+		if owner := r.OwnerOf(b.Pod.Object); owner != nil && slices.Contains(owner.Finding.Attempt.Pods, b.Pod) {
+			code, lead = alsoFailing, "Also failing in "+owner.Name+". "
+		}
+		ofWorkloads = append(ofWorkloads, b.Finding.Note(b.Pod.Top().Key, code, lead))
+	}
+	slices.SortStableFunc(ofWorkloads, func(a, b cause.Note) int { return a.Compare(b.Key) })
+	return append(ofReleases, ofWorkloads...)
+}
+
+// whoWaitsFor allows for a row, which shows no marks, and for what an operator made.
+func whoWaitsFor(o *cluster.Object) string {
+	if !o.Whole() || o.Top().Owner != nil {
+		return "No release is known to wait for this. "
+	}
+	return nobodyWaits
+}
+
+func ofNode(r *trace.Result, n *trace.Node) (cause.Note, bool) {
+	f, ix := n.Finding, r.Index
+	switch {
+	case n.IsRoot, r.IsCollateral(n):
+	case n.IsOver():
+		ago := words.Age(when.Between(n.OverSince, ix.Now()))
+		return f.Note(n.Key, "old-failure", "It failed "+ago+" ago, and nothing of it is failing now. "), true
+	case n.Settled() && n.Fails():
+		return f.Note(n.Key, UnhealthyPod, whoMayNeed(ix, n)), true
+	case len(n.BlockedBy) > 0 && n.Fails() && !blockedByInference(n):
+		return f.Note(n.Key, alsoFailing, "Blocked, and also failing by itself. "), true
+	case !n.Settled() && len(n.BlockedBy) == 0:
+		note := f.Note(n.Key, f.Cause.Code, "")
+		if i := slices.IndexFunc(n.WaitsOn, (*trace.Edge).Holds); i >= 0 {
+			note.Text = "It waits on " + n.WaitsOn[i].To.String() + ", which has not failed."
+		}
+		return note, true
+	case n.Suspended:
+		return note(n.Key, cause.Suspended.Code, "It is suspended, so its status is frozen.", ix.Cite(n.Origin, n.Key, ix.Now(), "spec.suspend is true")), true
+	}
+	return cause.Note{}, false
+}
+
+func whoMayNeed(ix *cluster.Index, n *trace.Node) string {
+	if i := slices.IndexFunc(n.AwaitedBy, func(e *trace.Edge) bool { return e.From.IsRoot }); i >= 0 {
+		return "It reports success, but " + n.AwaitedBy[i].From.Name + " depends on it and may fail for this reason. "
+	}
+	if n.IsRelease() {
+		return nobodyWaits
+	}
+	return whoWaitsFor(ix.Object(n.Key))
+}
+
+func blockedByInference(n *trace.Node) bool {
+	return slices.ContainsFunc(n.WaitsOn, func(e *trace.Edge) bool { return e.Inferred && e.Holds() })
+}
+
+func note(about cluster.Key, code, text string, evidence ...cluster.Citation) cause.Note {
+	return cause.Note{Key: about, Code: code, Text: text, Evidence: evidence}
+}
+
+// OfCluster tells of the nodes, controllers and custom resources that are unready and that no root tells of.
+// shortage says what the nodes were short of, if anything.
+func OfCluster(r *trace.Result, shortage string) (notes []cause.Note) {
+	ix, told := r.Index, map[cluster.Key]bool{}
+	for _, root := range r.Roots() {
+		told[root.Key], told[root.Finding.Culprit.Key] = true, true
+		if len(root.Sources) > 0 {
+			told[root.Sources[0]] = true
+		}
+		if root.Finding.Cause.OfCapacity {
+			shortage = ""
+		}
+	}
+	for _, node := range ix.Nodes() {
+		if node.IsDown() && !told[node.Key] {
+			f := cause.OfNode(ix, r.Units, r.Units.StandIn(node.Key, node.Origin, deploy.Failed))
+			notes = append(notes, f.Note(node.Key, f.Cause.Code, ""))
+		}
+	}
+	for _, controller := range kinds.Controllers() {
+		if o := r.ScaledToZero(controller); o != nil && !told[o.Key] {
+			text := controller.Tool + "'s " + controller.Name + " is scaled to zero, so the status of its objects may be stale."
+			notes = append(notes, note(o.Key, cause.ControllerDown.Code, text, ix.CiteNow(o, "no pod is wanted")))
+		}
+	}
+	if shortage != "" {
+		about := cluster.Whole("resources")
+		notes = append(notes, note(about, "resources-short", words.Capitalized(shortage)+".", ix.Infer(about, "from the nodes, their usage and the pods' states")))
+	}
+	for _, o := range ix.Objects() {
+		if told[o.Key] || o.Row().Is(kinds.Release) {
+			continue
+		}
+		if sign, troubled := o.Trouble(); troubled {
+			notes = append(notes, note(o.Key, "not-ready", ix.Quote(sign.Sentence()), ix.CiteAt(o, sign.Since, cmp.Or(sign.Message, sign.Field))))
+		}
+	}
+	return notes
+}

@@ -1,0 +1,122 @@
+package notes
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyze/internal/cause"
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/trace"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/message"
+)
+
+// OfThePast tells of failures that have passed, and of jobs that succeed at doing nothing.
+func OfThePast(r *trace.Result) []cause.Note {
+	return slices.Concat(repeatedWarnings(r.Index), recoveries(r), restarts(r))
+}
+
+func recoveries(r *trace.Result) (notes []cause.Note) {
+	ix := r.Index
+	for _, n := range r.Nodes {
+		if n.Standing != deploy.Ready {
+			continue
+		}
+		if failures := n.FailedAttempts(); len(failures) > 0 {
+			first, count := failures[0], deploy.Total(deploy.CountByReason(failures))
+			text := fmt.Sprintf("It failed %s and then recovered. First %s: %s", words.Times(count), first.Reason, first.Text(ix))
+			notes = append(notes, note(n.Key, "recovered", text, ix.Cite(first.Origin, n.Key, first.First, first.Text(ix))))
+		} else if n.Forgotten != nil {
+			notes = append(notes, note(n.Key, "recovered", "It failed and then recovered; the error is gone.", n.Cite(ix, *n.Forgotten)))
+		}
+	}
+	return notes
+}
+
+// restarts reports containers that restarted and are fine now, one note to a workload's container.
+func restarts(r *trace.Result) (notes []cause.Note) {
+	type container struct {
+		workload cluster.Key
+		name     string
+	}
+	told := map[container]bool{}
+	for _, p := range list.Where(r.Index.Pods(), (*cluster.Pod).Fine) {
+		for _, c := range p.Containers {
+			key := container{p.Top().Key, c.Name}
+			if c.Restarts() > 0 && !told[key] && !isCulprit(r, p) && !r.Index.Flapping(c) {
+				told[key] = true
+				notes = append(notes, restarted(r.Index, c))
+			}
+		}
+	}
+	return notes
+}
+
+func isCulprit(r *trace.Result, p *cluster.Pod) bool {
+	owner := r.OwnerOf(p.Object)
+	return owner != nil && owner.IsRoot && owner.Finding.Culprit.Key == p.Key
+}
+
+func restarted(ix *cluster.Index, c *cluster.Container) cause.Note {
+	text := words.Capitalized(c.Title()) + " restarted " + words.Times(c.Restarts())
+	if exit := c.LastCrash(); exit != nil {
+		text += fmt.Sprintf(" (%s, status %d)", exit.Reason, exit.ExitCode)
+	}
+	text += " and is fine now."
+	evidence := ix.CiteLog(c, true, 1)
+	if len(evidence) > 0 {
+		text += " " + words.Capitalized(strings.Replace(evidence[0].Text, "log: ", "it logged: ", 1))
+	}
+	evidence = append(evidence, ix.CiteAt(c.Pod.Object, c.RunningSince(), fmt.Sprint("restartCount is ", c.Restarts())))
+	return note(c.Pod.Top().Key, "restarted", text, evidence...)
+}
+
+// repeatedWarnings finds CronJobs whose runs all succeed while logging the same warning: green, and doing nothing.
+func repeatedWarnings(ix *cluster.Index) (notes []cause.Note) {
+	runs := map[cluster.Key][]*cluster.Pod{}
+	for _, p := range list.Where(ix.Pods(), (*cluster.Pod).Finished) {
+		if cron := p.Ancestor(kinds.CronJob); cron != nil {
+			runs[cron.Key] = append(runs[cron.Key], p)
+		}
+	}
+	for _, key := range cluster.SortedKeys(runs) {
+		if slices.ContainsFunc(runs[key], (*cluster.Pod).Unready) {
+			continue
+		}
+		logged := list.Where(runs[key], func(p *cluster.Pod) bool { return len(ix.Logs(p)) > 0 })
+		if evidence := commonWarning(ix, logged); len(evidence) > 1 {
+			text := fmt.Sprintf("Its last %d runs succeeded, and each logged: %s", len(evidence), evidence[len(evidence)-1].Text)
+			notes = append(notes, note(key, "repeats-warning", text, evidence...))
+		}
+	}
+	return notes
+}
+
+// linesOfARun is how many lines of each run's log are searched.
+const linesOfARun = 500
+
+// commonWarning cites, from each run, the first warning that all of them logged.
+func commonWarning(ix *cluster.Index, runs []*cluster.Pod) []cluster.Citation {
+	var shapes []string
+	byShape := map[string][]cluster.Citation{}
+	for i, p := range runs {
+		for _, log := range ix.Logs(p) {
+			for _, line := range message.Lines(ix.Tail(log), linesOfARun) {
+				if shape := message.Shape(line.Text); line.Severity >= message.Warning && len(byShape[shape]) == i {
+					shapes = append(shapes, shape)
+					byShape[shape] = append(byShape[shape], cluster.Citation{Source: log.Origin.Source, Time: cluster.Stamp(line.Time), Text: ix.Quote(line.Text)})
+				}
+			}
+		}
+	}
+	for _, shape := range shapes {
+		if len(byShape[shape]) == len(runs) {
+			return byShape[shape]
+		}
+	}
+	return nil
+}

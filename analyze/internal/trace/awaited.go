@@ -1,0 +1,98 @@
+package trace
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+
+	"github.com/inquest/inquest/analyze/internal/cause"
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/bundle"
+)
+
+// otherGoal matches a wait for something other than readiness, whose timeout says nothing about that.
+var otherGoal = regexp.MustCompile(`(?i)--for[= ]['"]?(delete|create|condition=(failed|stalled|\w+=false))`)
+
+// FoundUnready reports whether a wait in a job's log shows that one object was not ready.
+func FoundUnready(w bundle.Waiter) bool {
+	hasTarget := w.Target.Kind != "" && w.Target.Name != ""
+	return w.TimedOut && hasTarget && !otherGoal.MatchString(w.Command)
+}
+
+// OwnsExit reports whether a wait's failure is known to have ended the job.
+func OwnsExit(w bundle.Waiter) bool { return w.OwnsExit != nil && *w.OwnsExit }
+
+// Awaited finds the target of a wait, and the node that it is or belongs to, or nil.
+// A command need not name the namespace, so a unique name will do.
+func (r *Result) Awaited(w bundle.Waiter) (cluster.Key, *Node) {
+	target := r.Index.Resolve(w.Target)
+	if target.Name == "" {
+		return target, nil
+	}
+	if namesakes := r.namesakes(target); len(namesakes) == 1 {
+		target = namesakes[0]
+	}
+	return target, cmp.Or(r.Node(target), r.NodeOf(r.Units.Find(target)), r.OwnerOf(r.Index.Object(target)))
+}
+
+func (r *Result) namesakes(target cluster.Key) []cluster.Key {
+	if target.Namespace != "" {
+		return nil
+	}
+	var keys []cluster.Key
+	for _, o := range r.Index.Objects() {
+		keys = append(keys, o.Key)
+	}
+	for _, n := range r.Nodes {
+		keys = append(keys, n.Key)
+	}
+	return slices.Compact(list.Where(keys, func(key cluster.Key) bool { return key.InAnyNamespace() == target }))
+}
+
+// SeenBefore reports whether the record of a node is known to be older than the end of a wait.
+func (n *Node) SeenBefore(w bundle.Waiter) bool {
+	return n.Origin.Seen.After(bundle.Undated) && n.Origin.Seen.Before(w.Origin.Seen)
+}
+
+// addAwaitedRoots makes a root of what the exit's owner waited for, if the evidence shows neither it nor any other root.
+// The names that a wait for many objects blames never become roots.
+func (r *Result) addAwaitedRoots() {
+	if r.Index.TestPassed() || len(r.Roots()) > 0 {
+		return
+	}
+	for _, w := range r.Index.Evidence().Waiters {
+		if target, n := r.Awaited(w); OwnsExit(w) && FoundUnready(w) && r.mayHaveBeenUnready(target, n, w) {
+			r.addAwaitedRoot(target, n, w)
+		}
+	}
+}
+
+func (r *Result) mayHaveBeenUnready(target cluster.Key, n *Node, w bundle.Waiter) bool {
+	o := r.Index.Object(target)
+	fallsShort := o != nil && o.Shortfall() != ""
+	switch {
+	case n == nil:
+		return fallsShort || o == nil && !r.Index.Lists(target)
+	case n.IsRoot || n.Key != target:
+		return false
+	}
+	return fallsShort || n.SeenBefore(w) || n.IsRelease() && n.Standing == deploy.Unreported
+}
+
+func (r *Result) addAwaitedRoot(target cluster.Key, n *Node, w bundle.Waiter) {
+	u := r.Units.StandIn(target, w.Origin, deploy.Unseen)
+	if n != nil {
+		*u = *n.Unit
+		u.State = deploy.Unseen
+	}
+	f := cause.Diagnose(r.Index, r.Units, u)
+	if !f.NamesFault() {
+		f = cause.TimedOutOn(f, w)
+	}
+	if n == nil {
+		n = r.add(u, f)
+	}
+	n.Finding, n.Standing, n.IsRoot = f, deploy.Unseen, true
+}

@@ -1,0 +1,121 @@
+package trace
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/inquest/inquest/analyze/internal/cause"
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+func link(e Edge) {
+	if !slices.ContainsFunc(e.From.WaitsOn, func(known *Edge) bool { return known.To == e.To }) {
+		e.From.WaitsOn, e.To.AwaitedBy = append(e.From.WaitsOn, &e), append(e.To.AwaitedBy, &e)
+	}
+}
+
+func (r *Result) addDeclaredEdges() {
+	for _, n := range r.Nodes {
+		for _, dependency := range n.DependsOn {
+			link(Edge{From: n, To: r.NodeOf(dependency)})
+		}
+	}
+}
+
+// addNestedEdges makes a parent wait on the releases that its own wait covers.
+func (r *Result) addNestedEdges() {
+	for _, parent := range r.Nodes {
+		attempt := parent.Finding.Attempt
+		isWaitingForObjects := !parent.Settled() && attempt.Waiting && parent.State != deploy.Waiting
+		if !isWaitingForObjects || parent.Remote {
+			continue
+		}
+		for _, key := range slices.Concat(attempt.Named, parent.HealthChecks) {
+			child := cmp.Or(r.NodeOf(r.Units.Find(key)), r.OwnerOf(r.Index.Object(key)))
+			if child != nil && child != parent && child.IsRelease() {
+				link(Edge{From: parent, To: child, Why: "its wait covers " + key.Title()})
+			}
+		}
+		if len(attempt.Named) == 0 && parent.WaitsForObjects && !parent.Fails() {
+			r.linkApplied(parent)
+		}
+	}
+}
+
+func (r *Result) linkApplied(parent *Node) {
+	for _, o := range parent.Objects {
+		if child := r.Node(o.Key); child != nil && child != parent && !child.Settled() {
+			link(Edge{From: parent, To: child, Inferred: true, Why: "it applies " + o.Title() + " and waits for what it applies"})
+		}
+	}
+}
+
+// addInferredEdges ties nodes to what should have provided what they lack: another unit, a node or a controller.
+func (r *Result) addInferredEdges() {
+	releases := r.Releases()
+	r.infer(releases)
+	// Beside a release that has failed, a workload that nothing deploys is only a note.
+	if !r.Index.TestPassed() && !slices.ContainsFunc(releases, (*Node).hasFault) {
+		r.infer(list.Where(r.Nodes, func(n *Node) bool { return !n.IsRelease() && n.Settled() }))
+	}
+}
+
+func (r *Result) infer(nodes []*Node) {
+	for _, n := range nodes {
+		r.linkToProvider(n)
+	}
+	controllers := map[*kinds.Controller][]instance{}
+	for _, n := range nodes {
+		if n.Finding.Is(cause.NodeNotReady) {
+			r.linkToNode(n)
+		} else if controller := awaitedController(n); controller != nil {
+			if controllers[controller] == nil {
+				controllers[controller] = r.instancesOf(controller)
+			}
+			r.linkToController(n, controller, controllers[controller])
+		}
+	}
+}
+
+func (r *Result) linkToProvider(n *Node) {
+	want := n.Finding.Lacks
+	if want == nil || n.Remote || n.IsOver() {
+		return
+	}
+	provider := r.NodeOf(want.Provider(r.Index, r.Units))
+	if provider == nil || provider == n {
+		return
+	}
+	isFine := provider.Settled() && !provider.Fails()
+	waitsOnIt := holding.Path(provider, func(next *Node) bool { return next == n }) != nil
+	if isFine || waitsOnIt {
+		return
+	}
+	// A release that reports success is failing all the same if the pods behind its webhook are.
+	if provider.Settled() {
+		provider.Standing = deploy.Failed
+	}
+	link(Edge{From: n, To: provider, Inferred: true, Why: "it needs " + want.String() + ", which " + provider.Name + " should provide"})
+}
+
+// linkToNode puts one dead node behind all the units that it holds up.
+func (r *Result) linkToNode(n *Node) {
+	awaitsTheNetwork := n.Finding.Lacks != nil && slices.ContainsFunc(n.WaitsOn, func(e *Edge) bool { return e.Inferred })
+	if awaitsTheNetwork || n.Settled() && r.Index.TestPassed() {
+		return
+	}
+	node := n.Finding.Culprit.Key
+	link(Edge{From: n, To: r.deadNode(node), Inferred: true, Why: "its pods need node " + node.Name})
+	n.readyButForNode, n.Standing = n.Settled(), deploy.Failed
+}
+
+func (r *Result) deadNode(key cluster.Key) *Node {
+	if known := r.Node(key); known != nil {
+		return known
+	}
+	u := r.Units.StandIn(key, r.Index.Object(key).Origin, deploy.Failed)
+	return r.add(u, cause.OfNode(r.Index, r.Units, u))
+}

@@ -1,0 +1,91 @@
+// Package words puts numbers, lists and commands into a verdict's sentences.
+package words
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/inquest/inquest/bundle"
+)
+
+// Span writes a duration to the second, without zero parts: 10m, 9m58s.
+func Span(d time.Duration) string {
+	if d < time.Second {
+		return "under 1s"
+	}
+	text := d.Round(time.Second).String()
+	if strings.HasSuffix(text, "m0s") {
+		text = strings.TrimSuffix(text, "0s")
+	}
+	if strings.HasSuffix(text, "h0m") {
+		text = strings.TrimSuffix(text, "0m")
+	}
+	return text
+}
+
+// Age writes how long ago something was: in days from two of them on.
+func Age(d time.Duration) string {
+	const day = 24 * time.Hour
+	if d < 2*day {
+		return Counted(int(d/time.Hour), "hour")
+	}
+	return Counted(int(d/day), "day")
+}
+
+// Counted reads "1 pod" or "2 pods".
+func Counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Times reads "once", "twice" or "3 times".
+func Times(n int) string {
+	switch n {
+	case 1:
+		return "once"
+	case 2:
+		return "twice"
+	}
+	return fmt.Sprintf("%d times", n)
+}
+
+// Listed joins up to limit names and counts the rest.
+func Listed(names []string, limit int) string {
+	if len(names) > limit {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), len(names)-limit)
+	}
+	if n := len(names); n > 1 {
+		return strings.Join(names[:n-1], ", ") + " and " + names[n-1]
+	}
+	return strings.Join(names, "")
+}
+
+// Capitalized makes a clause the start of a sentence.
+func Capitalized(sentence string) string {
+	if sentence == "" || sentence[0] >= utf8.RuneSelf {
+		return sentence
+	}
+	return strings.ToUpper(sentence[:1]) + sentence[1:]
+}
+
+const shellSafe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./:@"
+
+// ShellWord quotes cluster text so that a suggested command stays one command.
+func ShellWord(text string) string {
+	if text != "" && strings.Trim(text, shellSafe) == "" {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// Command suggests a command that takes an object's name and namespace.
+func Command(prefix string, ref bundle.Ref) string {
+	if ref.Namespace == "" {
+		return prefix + " " + ShellWord(ref.Name)
+	}
+	return prefix + " " + ShellWord(ref.Name) + " -n " + ShellWord(ref.Namespace)
+}

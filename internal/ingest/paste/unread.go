@@ -1,0 +1,75 @@
+package paste
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+var (
+	// prompt is a shell's, with a command after it. A bare # is left out, as it is a heading or a comment as often.
+	prompt        = regexp.MustCompile(`^(\++|(\S*[@~]\S*( \S+){0,3}? ?|PS \S+|\S*\d)?[$%❯>]|\S+@\S+( \S+)?#) +\S`)
+	bareCommand   = regexp.MustCompile(`^[#➜ ]*(sudo )?(kubectl|k|oc|flux|helm) [-a-z]`)
+	eventsHeading = regexp.MustCompile(`^(Events:(\s+<none>)?|Type\s+Reason\s+Age\s.*)$`)
+)
+
+// isTyped tells a command, which is no output, from a line that only mentions one.
+func isTyped(text string) bool {
+	return prompt.MatchString(text) || bareCommand.MatchString(text) && !strings.Contains(text, ": ")
+}
+
+// isAboutLog reports whether a line is kubectl's, and only says which log it prints or that there is none.
+func isAboutLog(text string) bool {
+	return strings.HasPrefix(text, "Defaulted container ") || strings.HasPrefix(text, "Error from server (BadRequest): ") && strings.Contains(text, "container ")
+}
+
+// endLog ends a pod's log at a fence, unless the fence opens it.
+func (r *reader) endLog() {
+	if n := len(r.unread); n > 0 && r.unread[n-1].log == r.command.log {
+		r.command.log = nil
+	}
+}
+
+// passage is a run of lines that no recogniser took.
+type passage struct {
+	lines []Line
+	place bundle.Place
+	// log is the one that it is of, if it is a pod's.
+	log *bundle.Log
+}
+
+func (r *reader) leaveUnread(lines []Line, place bundle.Place) {
+	next := passage{lines: slices.Clone(lines), place: place}
+	if place == bundle.Loose && r.command.log != nil {
+		next.place, next.log = bundle.InPodLog, r.command.log
+	}
+	if n := len(r.unread); n > 0 && next.continues(r.unread[n-1]) {
+		r.unread[n-1].lines = append(r.unread[n-1].lines, lines...)
+		return
+	}
+	r.unread = append(r.unread, next)
+}
+
+func (p passage) continues(last passage) bool {
+	if p.place != last.place || p.log != last.log {
+		return false
+	}
+	return p.log != nil || last.lines[len(last.lines)-1].number+1 == p.lines[0].number
+}
+
+// fileUnread hands over the passages, and the pods' logs among them.
+func (r *reader) fileUnread() {
+	for _, p := range r.unread {
+		text, origin := joinLines(p.lines, 0), bundle.Origin{Source: r.source, Partial: true, Line: p.lines[0].number}
+		r.found.Unread = append(r.found.Unread, bundle.Passage{Text: strings.TrimSuffix(text, "\n"), Place: p.place, Origin: origin})
+		if p.log != nil && p.log.Pod != "" {
+			log := *p.log
+			log.Namespace, log.Text, log.Origin = cmp.Or(log.Namespace, r.found.pods.namespaceOf(kinds.Pod.Name, log.Pod)), text, origin
+			r.found.Logs = append(r.found.Logs, &log)
+		}
+	}
+}

@@ -1,0 +1,58 @@
+package kube
+
+import (
+	"regexp"
+
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+// suffixLetter is the alphabet of generated suffixes. It has no vowels, which tells them from words.
+const suffixLetter = `[bcdfghjklmnpqrstvwxz2456789]`
+
+var generatedNames = []struct {
+	child  *kinds.Kind
+	owners []*kinds.Kind
+	shape  *regexp.Regexp
+}{
+	{kinds.Pod, []*kinds.Kind{kinds.Job, kinds.DaemonSet, kinds.ReplicaSet}, regexp.MustCompile(`^(.+)-` + suffixLetter + `{5}$`)},
+	{kinds.Pod, []*kinds.Kind{kinds.Deployment}, regexp.MustCompile(`^(.+)-` + suffixLetter + `{5,10}-` + suffixLetter + `{5}$`)},
+	{kinds.Pod, []*kinds.Kind{kinds.StatefulSet}, regexp.MustCompile(`^(.+)-\d+$`)},
+	{kinds.ReplicaSet, []*kinds.Kind{kinds.Deployment}, regexp.MustCompile(`^(.+)-` + suffixLetter + `{5,10}$`)},
+	{kinds.Job, []*kinds.Kind{kinds.CronJob}, regexp.MustCompile(`^(.+)-\d{8}$`)},
+}
+
+// Owner is an object that a name may have been generated from.
+type Owner struct {
+	Kind *kinds.Kind
+	Name string
+}
+
+// OwnersByName returns the objects that a name may have been generated from, nearest first.
+func OwnersByName(child *kinds.Kind, name string) (owners []Owner) {
+	for _, generated := range generatedNames {
+		if generated.child != child {
+			continue
+		}
+		match := generated.shape.FindStringSubmatch(name)
+		if match == nil {
+			continue
+		}
+		for _, kind := range generated.owners {
+			owners = append(owners, Owner{kind, match[1]})
+		}
+	}
+	return owners
+}
+
+// WithoutGeneratedSuffix returns the name of the outermost workload that a name was generated from.
+func WithoutGeneratedSuffix(kind *kinds.Kind, name string) string {
+	owners := OwnersByName(kind, name)
+	if len(owners) == 0 {
+		return name
+	}
+	name = owners[0].Name
+	if kind == kinds.Pod {
+		return WithoutGeneratedSuffix(kinds.Job, WithoutGeneratedSuffix(kinds.ReplicaSet, name))
+	}
+	return name
+}

@@ -1,0 +1,192 @@
+package kube
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	kstatus "github.com/fluxcd/cli-utils/pkg/kstatus/status"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// Object is as much of an object as it takes to read its status.
+type Object struct {
+	schema.GroupKind
+	Meta *metav1.ObjectMeta
+	// Fields are its spec and status as decoded JSON.
+	Fields map[string]any
+	// Conditions serve where there are no Fields, as for a table's row.
+	Conditions []metav1.Condition
+}
+
+// Sign is a sign of trouble in an object's status.
+type Sign struct {
+	// Field is the sign in short, such as "Ready is False". Message is the object's own account, if it gives one.
+	Field, Message string
+	Since          time.Time
+}
+
+func (s Sign) String() string { return strings.TrimSuffix(s.Field+": "+s.Message, ": ") }
+
+// Sentence says of the object what the sign shows.
+func (s Sign) Sentence() string {
+	if condition, isFalse := strings.CutSuffix(s.Field, " is False"); isFalse {
+		s.Field = "It is not " + condition
+	} else {
+		s.Field = "Its status says that " + s.Field
+	}
+	return s.String()
+}
+
+// Trouble returns the most telling sign that an object of any kind is not ready. One with no status shows none.
+// kstatus comes last, as it calls current whatever has no Ready condition.
+func Trouble(o Object) (Sign, bool) {
+	status, _ := o.Fields["status"].(map[string]any)
+	conditions := conditionsIn(status, conditionDepth)
+	if len(conditions) == 0 {
+		conditions = o.Conditions
+	}
+	if sign, found := troubleInConditions(conditions); found {
+		return sign, true
+	}
+	if sign, found := troubleInStates(status); found {
+		return sign, true
+	}
+	// Flux's CRDs default the status to this, for an object that nothing need ever reconcile.
+	if observed, _ := status["observedGeneration"].(int64); observed < 0 && len(status) == 1 {
+		return Sign{}, false
+	}
+	text := Unfinished(o)
+	return Sign{Field: text}, text != ""
+}
+
+// Unfinished returns what kstatus finds unfinished about an object, or "". It needs the whole object,
+// which an API server gives with its generation.
+func Unfinished(o Object) string {
+	if o.Fields == nil || o.Meta.Generation == 0 {
+		return ""
+	}
+	whole := &unstructured.Unstructured{Object: maps.Clone(o.Fields)}
+	whole.SetGroupVersionKind(o.WithVersion("v1"))
+	whole.SetGeneration(o.Meta.Generation)
+	whole.SetDeletionTimestamp(o.Meta.DeletionTimestamp)
+	result, err := kstatus.Compute(whole)
+	if err != nil || result.Status == kstatus.CurrentStatus {
+		return "" // an error means a field of another type, such as Argo Rollouts' observedGeneration
+	}
+	return cmp.Or(result.Message, string(result.Status))
+}
+
+// A condition's polarity cannot be told from its status. A type that is in neither list is not judged.
+var (
+	goodWhenTrue = []string{
+		"Ready", "Available", "Synced", "Reconciled", "Healthy", "Succeeded", "Accepted", "Programmed", "ResolvedRefs", "Established",
+	}
+	badWhenTrue = regexp.MustCompile(`(Stalled|Degraded|Fail(ed|ure|ing)|Error(Occurred)?|NotReady|Denied|Invalid(Request)?|Conflicted|Unhealthy|Unavailable)$`)
+	negated     = regexp.MustCompile(`^Not?[A-Z]`)
+)
+
+func troubleInConditions(conditions []metav1.Condition) (Sign, bool) {
+	for _, kind := range goodWhenTrue {
+		for _, c := range conditions {
+			if c.Type == kind && c.Status != metav1.ConditionTrue && c.Status != "" {
+				return signOf(c), true
+			}
+		}
+	}
+	for _, c := range conditions {
+		isBad := c.Type == "NotReady" || badWhenTrue.MatchString(c.Type) && !negated.MatchString(c.Type)
+		holds := c.Status == metav1.ConditionTrue || c.Status == "" // Argo CD lists only those that hold
+		if isBad && holds {
+			return signOf(c), true
+		}
+	}
+	return Sign{}, false
+}
+
+func signOf(c metav1.Condition) Sign {
+	field := c.Type + " is " + string(cmp.Or(c.Status, metav1.ConditionTrue))
+	return Sign{Field: field, Message: cmp.Or(c.Message, c.Reason), Since: c.LastTransitionTime.Time}
+}
+
+// conditionDepth reaches the conditions of a Gateway's listeners and of a route's parents.
+const conditionDepth = 2
+
+// conditionsIn returns the conditions of a status, and then those of its parts.
+func conditionsIn(value any, depth int) (conditions []metav1.Condition) {
+	switch value := value.(type) {
+	case []any:
+		for _, part := range value {
+			conditions = append(conditions, conditionsIn(part, depth)...)
+		}
+	case map[string]any:
+		listed, _ := value["conditions"].([]any)
+		for _, item := range listed {
+			if fields, ok := item.(map[string]any); ok {
+				conditions = append(conditions, conditionOf(fields))
+			}
+		}
+		if depth == 1 {
+			break
+		}
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			conditions = append(conditions, conditionsIn(value[key], depth-1)...)
+		}
+	}
+	return conditions
+}
+
+func conditionOf(fields map[string]any) metav1.Condition {
+	since, _ := time.Parse(time.RFC3339, textAt(fields, "lastTransitionTime"))
+	status := metav1.ConditionStatus(textAt(fields, "status"))
+	// Unquoted in YAML, True is a boolean.
+	if strings.EqualFold(string(status), "true") {
+		status = metav1.ConditionTrue
+	}
+	return metav1.Condition{
+		Type: textAt(fields, "type"), Status: status, LastTransitionTime: metav1.NewTime(since),
+		Reason: textAt(fields, "reason"), Message: textAt(fields, "message"),
+	}
+}
+
+// stateFields are where operators say in a word how an object is doing.
+var stateFields = []string{
+	"health.status", "operationState.phase", "phase", "state", "status", "health", "updateStatus", "printableStatus", "sync.status",
+}
+
+var troubledState = regexp.MustCompile(`(?i)fail|err(or|image)|degrad|invalid|expired|unhealthy|missing|lost|crash|unable|cannot|back-?off|` +
+	`denied|reject|abort|timed? ?out|\bstall|stuck|broken|unavailable|unreachable|unschedulable|unrecoverable|not ?(ready|found|synced)|` +
+	`unknown|out ?of ?sync|^(red|down)$|pending|progress|waiting|creating|provisioning|initiali[sz]ing|installing|deploying|starting|terminating|deleting`)
+
+// IsTroubledState reports whether a phase or a table's cell says that something failed or has not finished.
+func IsTroubledState(state string) bool { return troubledState.MatchString(state) }
+
+func troubleInStates(status map[string]any) (Sign, bool) {
+	for _, field := range stateFields {
+		state := textAt(status, strings.Split(field, ".")...)
+		if state == "" || !IsTroubledState(state) {
+			continue
+		}
+		message := cmp.Or(textAt(status, "message"), textAt(status, "reason"), textAt(status, "phaseReason"), textAt(status, "error"))
+		if part, _, nested := strings.Cut(field, "."); nested {
+			message = textAt(status, part, "message")
+		}
+		return Sign{Field: field + " is " + state, Message: message}, true
+	}
+	return Sign{}, false
+}
+
+// textAt returns a string or a boolean as text, and anything else as "".
+func textAt(fields map[string]any, path ...string) string {
+	switch value, _, _ := unstructured.NestedFieldNoCopy(fields, path...); value.(type) {
+	case string, bool:
+		return fmt.Sprint(value)
+	}
+	return ""
+}
