@@ -44,20 +44,13 @@ func (f *Finding) OverSince() (ended time.Time, over bool) {
 
 // DiagnosePods finds what ails some pods of one workload, whatever unit they belong to. It returns nil if none counts.
 func DiagnosePods(ix *cluster.Index, units *deploy.Set, pods []*cluster.Pod) *Finding {
-	top := pods[0].Top()
-	u := units.StandIn(top.Key, top.Origin, deploy.Unreported)
-	u.Pods = pods
+	u := units.StandInFor(pods[0].Top(), pods, deploy.Unreported)
 	a := &Attempt{ix: ix, units: units, Unit: u, Window: when.Interval{End: ix.Now()}, isLatest: true, Waiting: true}
 	a.Pods = list.Where(pods, func(p *cluster.Pod) bool { return !a.isLeftover(p) })
 	if len(a.Pods) == 0 {
 		return nil
 	}
-	for _, p := range a.Pods {
-		if job := p.Ancestor(kinds.Job); job != nil {
-			a.Objects = append(a.Objects, job)
-		}
-	}
-	u.Objects = a.Objects
+	a.Objects = list.Where(u.Objects, func(o *cluster.Object) bool { return o.Is(kinds.Job) })
 	a.prepare()
 	return a.judge()
 }

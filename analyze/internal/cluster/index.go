@@ -166,7 +166,7 @@ func (ix *Index) Object(key Key) *Object { return ix.objects[key] }
 
 // Living returns an object that was captured and still exists, or nil.
 func (ix *Index) Living(key Key) *Object {
-	if o := ix.objects[key]; o != nil && o.Living() {
+	if o := ix.objects[key]; o.Living() {
 		return o
 	}
 	return nil

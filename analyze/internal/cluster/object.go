@@ -29,8 +29,8 @@ type Object struct {
 // Whole reports whether a field that the object lacks is really unset.
 func (o *Object) Whole() bool { return o.Meta != nil && !o.Origin.Partial }
 
-// Living reports whether it was captured and still exists.
-func (o *Object) Living() bool { return o.Meta != nil && !o.Origin.Gone() }
+// Living reports whether the object, which may be nil, was captured and still exists.
+func (o *Object) Living() bool { return o != nil && o.Meta != nil && !o.Origin.Gone() }
 
 // Deleting reports whether it has been asked to go.
 func (o *Object) Deleting() bool { return o.Meta != nil && o.Meta.DeletionTimestamp != nil }

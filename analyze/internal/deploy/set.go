@@ -83,6 +83,18 @@ func (s *Set) StandIn(key cluster.Key, origin bundle.Origin, state State) *Unit 
 	return &Unit{Key: key, Tool: s.deployers[i].Tool(), Origin: origin, State: state}
 }
 
+// StandInFor is StandIn for some pods of one workload, with the workload and their Jobs as its objects.
+func (s *Set) StandInFor(workload *cluster.Object, pods []*cluster.Pod, state State) *Unit {
+	u := s.StandIn(workload.Key, workload.Origin, state)
+	u.Objects, u.Pods = []*cluster.Object{workload}, pods
+	for _, p := range pods {
+		if job := p.Ancestor(kinds.Job); job != nil && !slices.Contains(u.Objects, job) {
+			u.Objects = append(u.Objects, job)
+		}
+	}
+	return u
+}
+
 // All returns the units in order.
 func (s *Set) All() []*Unit { return s.units }
 

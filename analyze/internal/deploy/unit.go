@@ -131,6 +131,12 @@ type Times struct {
 	From string
 }
 
+// In returns a copy of the unit in another state.
+func (u Unit) In(state State) *Unit {
+	u.State = state
+	return &u
+}
+
 // IsRelease reports whether a deployer has a record of the unit, as opposed to a bare workload or a node.
 func (u *Unit) IsRelease() bool { return u.Tool.Kind != nil }
 

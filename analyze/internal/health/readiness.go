@@ -49,8 +49,10 @@ func objectDoubts(r *trace.Result) []Doubt {
 		doubts = append(doubts, nodeDoubts(r, n)...)
 	}
 	for _, b := range r.Bystanders {
-		if top := b.Pod.Top(); !b.Pod.Scheduled() && !isHookLeftover(r, b.Pod) {
-			doubts = append(doubts, notReady(top.Key, b.Finding.Text, b.Finding.Evidence...))
+		// A CronJob's runs that have ended are judged by the latest.
+		isAPastRun := b.Pod.Scheduled() && b.Pod.Ended() && b.Pod.Ancestor(kinds.Job).Living()
+		if !isAPastRun && !isHookLeftover(r, b.Pod) {
+			doubts = append(doubts, notReady(b.Pod.Top().Key, b.Finding.Text, b.Finding.Evidence...))
 		}
 	}
 	for _, o := range r.Index.Objects() {

@@ -36,7 +36,7 @@ func matters(r *trace.Result, read bundle.Read) bool {
 	switch {
 	case read.Opaque, read.What == bundle.ReadSnapshot:
 		return true
-	case kind == kinds.PlainRelease:
+	case kind != nil && kind.Virtual:
 		return false // the deployer says when it needs that
 	case kind.Is(kinds.Workload) && read.Excerpt:
 		// Releases, or the test's own result, speak for the pods that were not printed.

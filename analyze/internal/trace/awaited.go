@@ -84,8 +84,7 @@ func (r *Result) mayHaveBeenUnready(target cluster.Key, n *Node, w bundle.Waiter
 func (r *Result) addAwaitedRoot(target cluster.Key, n *Node, w bundle.Waiter) {
 	u := r.Units.StandIn(target, w.Origin, deploy.Unseen)
 	if n != nil {
-		*u = *n.Unit
-		u.State = deploy.Unseen
+		u = n.In(deploy.Unseen)
 	}
 	f := cause.Diagnose(r.Index, r.Units, u)
 	if !f.NamesFault() {

@@ -100,9 +100,8 @@ func (r *Result) deadController(workload *cluster.Object, controller *kinds.Cont
 	if known != nil && known.Finding.Cause == cause.ControllerDown {
 		return known
 	}
-	u := r.Units.StandIn(workload.Key, workload.Origin, deploy.Failed)
-	u.Objects = []*cluster.Object{workload}
-	u.Pods = list.Where(r.Index.Pods(), func(p *cluster.Pod) bool { return p.Top() == workload })
+	pods := list.Where(r.Index.Pods(), func(p *cluster.Pod) bool { return p.Top() == workload })
+	u := r.Units.StandInFor(workload, pods, deploy.Failed)
 	own := cause.Diagnose(r.Index, r.Units, u)
 	if own.Is(cause.NodeNotReady) {
 		return r.deadNode(own.Culprit.Key)

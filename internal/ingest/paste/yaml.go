@@ -81,11 +81,13 @@ func (r *reader) addDocument(document []byte) {
 	_ = json.Unmarshal(document, &o) // a field of another type leaves the rest filled in
 	ref := bundle.Ref{Kind: o.Kind, Namespace: o.Metadata.Namespace, Name: o.Metadata.Name}
 	switch {
-	case o.Items != nil:
+	case len(o.Items) > 0 && o.Kind == "":
 		// kubectl prints a list's kind after its items.
-		if o.Kind == "" {
-			r.addGap(bundle.CutOff, "a list stops before its end")
-		}
+		r.addGap(bundle.CutOff, "a list stops before its end")
+		last := len(o.Items) - 1
+		r.addItems(o.Items[:last])
+		r.decode(o.Items[last], "", r.origin(), false)
+	case o.Items != nil:
 		r.addItems(o.Items)
 	case o.Kind != "" && ref.Name != "":
 		origin := r.origin()

@@ -99,6 +99,8 @@ func (rd *reader) readState(r *record) deploy.State {
 		r.condition(helmv2.ReleasedCondition).Status == metav1.ConditionFalse,
 		r.condition(fluxmeta.StalledCondition).Status == metav1.ConditionTrue:
 		return deploy.Failed
+	case r.Origin.Partial && ready.Status == "" && len(r.conditions) > 0:
+		return deploy.Unreported // it was cut off before its Ready condition
 	}
 	return deploy.Working
 }
