@@ -89,9 +89,14 @@ func TestWhatIsNotUnderstoodBelowReadyPodsIsADoubt(t *testing.T) {
 	for _, line := range []string{
 		"x509: certificate signed by unknown authority", "Segmentation fault (core dumped)", "Killed", "Verbindung fehlgeschlagen",
 		"expected 3 orders, got 0", "The checkout page is still broken.", "step `kubectl get orders` gave nothing", `{"error": "no route"}`,
+		"Finished: UNSTABLE", "Job finished with rc=2", "0/3 nodes are ready", "Gave up waiting for web to become ready", "The runner ran out of memory.",
+		"<h1>504 Gateway Time-out</h1>", "kubectl apply failed with exit code 1", "100% of requests failed", "+ exit 1",
 	} {
-		expectDoubt(t, pasted(t, greenPods+line+"\n"), "unread-text", line)
+		expectDoubt(t, pasted(t, greenPods+line+"\n"), "unread-text", "was not understood")
 	}
+	expectDoubt(t, pasted(t, greenPods+"curl: (7) Failed to connect to shop\n"+greenReleases), "unread-text", "Failed to connect")
+	expectDoubt(t, pasted(t, greenPods+"NAME  AGE  STATUS\npg  5m  CreateFailed\n"), "unread-text", "its STATUS is CreateFailed")
+	expectDoubt(t, pasted(t, greenPods+"NAME  READY  UP-TO-DATE  AVAILABLE  AGE\ncart  1/1  0  1  5m\n"), "unread-text", "its UP-TO-DATE is 0")
 	expectDoubt(t, pasted(t, "NAME  SYNC STATUS  HEALTH STATUS\ncart  Synced  Degraded\n"+greenPods), "unread-text", "Degraded")
 }
 
@@ -100,6 +105,9 @@ func TestAPlainGreenPasteIsHealthy(t *testing.T) {
 		greenPods, greenReleases, greenReleases + greenPods,
 		"Here is what I see:\n```\n" + greenPods + "```\nAll of it looks good to me.\n",
 		greenPods + "me@box:~/shop$ ./check.sh --timeout 5m\nPASS\nok  \texample.test/e2e\t3.1s\n12 passed, 0 failed\nme@box:~/shop$\n",
+		greenPods + "[Pipeline] }\n    cart_test.go:12: adding an item\nFinished: SUCCESS\n",
+		"➜  shop git:(main) ✗ kubectl get pods -A\n" + greenPods,
+		greenPods + "NAME  SCHEDULE  SUSPEND  ACTIVE  AGE\nsweep  */5 * * * *  False  0  5m\n",
 		greenPods + "$ kubectl get cm -n shop\nNAME  DATA  AGE\nerror-pages  1  5m\n",
 		greenPods + "$ kubectl logs db-0 -n shop\nERROR: connection refused, retrying\nserving\n",
 	} {
@@ -110,6 +118,10 @@ func TestAPlainGreenPasteIsHealthy(t *testing.T) {
 func TestASecretInAnUnreadLineIsNotQuoted(t *testing.T) {
 	v := pasted(t, greenPods+"login failed for postgres://app:plain-words-here@db/app\n")
 	if expectDoubt(t, v, "unread-text", "login failed"); strings.Contains(asJSON(v), "plain-words-here") {
+		t.Errorf("leaked: %+v", v.Doubts)
+	}
+	v = pasted(t, greenPods+"$ kubectl get secret db -o jsonpath={.data.key} | base64 -d\nplain-words-here\n")
+	if expectDoubt(t, v, "unread-text", "Line 5 of paste.txt"); strings.Contains(asJSON(v), "plain-words-here") {
 		t.Errorf("leaked: %+v", v.Doubts)
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"sync"
 	"testing"
 
-
 	"golang.org/x/tools/go/packages"
 )
 

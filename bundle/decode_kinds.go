@@ -122,8 +122,14 @@ func decodeResource(item []byte, kind *kinds.Kind, resource *Resource) (filing, 
 	}
 	resource.Fields = statusFields(item)
 	secrets := redact.EnvSecrets("", resource.Spec.URL)
-	if kind.Is(kinds.Release) {
+	switch {
+	case kind.Is(kinds.Release):
 		secrets = specSecrets(item)
+	case kind == nil:
+		// An operator's message may repeat what its spec holds.
+		var object struct{ Spec json.RawMessage }
+		_ = json.Unmarshal(item, &object) // it was just decoded
+		secrets = append(secrets, redact.ValueSecrets(object.Spec)...)
 	}
 	return func(e *Evidence) {
 		e.Resources = append(e.Resources, resource)

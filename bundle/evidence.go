@@ -179,8 +179,10 @@ type WaitResult struct {
 
 // Passage is a run of lines that no reader took. Origin.Line is that of the first.
 type Passage struct {
-	Text   string
-	Place  Place
+	Text  string
+	Place Place
+	// Header is that of the table, if the passage is in one that has any.
+	Header string
 	Origin Origin
 }
 

@@ -209,6 +209,7 @@ func readText(file looseFile, pasted bool) looseFile {
 	case errors.Is(file.problem, errFragment) && resourceOfFile(file.Path) == "":
 		file.problem = nil
 	case file.problem == nil && pasted:
+		file.evidence.Unread = evidence.Unread
 		file.why = reasonForNothing(evidence, file.Cut || shortened)
 	}
 	return file

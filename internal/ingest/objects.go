@@ -111,6 +111,9 @@ func yamlDocuments(data []byte) (documents []document, cut error) {
 			documents, cut = append(documents, kept...), errCutList
 			continue
 		}
+		if trailingError.Match(text[max(0, len(text)-longestLine):]) {
+			cut = errTrailingError
+		}
 		converted, err := boundedyaml.ToJSON(text)
 		switch {
 		case err != nil:
@@ -123,6 +126,13 @@ func yamlDocuments(data []byte) (documents []document, cut error) {
 	}
 	return documents, cut
 }
+
+// trailingError is a program's complaint after a document, which YAML takes for one more key.
+var trailingError = regexp.MustCompile(`(?i)\n(error|panic|fatal)[^:\n]*: .*\s*\z`)
+
+const longestLine = 4096
+
+var errTrailingError = errors.New("an error message follows the objects")
 
 var yamlLine = regexp.MustCompile(`line \d+`)
 

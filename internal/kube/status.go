@@ -10,6 +10,7 @@ import (
 	"time"
 
 	kstatus "github.com/fluxcd/cli-utils/pkg/kstatus/status"
+	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -58,6 +59,12 @@ func Trouble(o Object) (Sign, bool) {
 	if sign, found := troubleInStates(status); found {
 		return sign, true
 	}
+	// An object that calls itself ready has weighed its parts already.
+	if !apimeta.IsStatusConditionTrue(conditions, "Ready") {
+		if sign, found := troubleInParts(conditions, status); found {
+			return sign, true
+		}
+	}
 	// Flux's CRDs default the status to this, for an object that nothing need ever reconcile.
 	if observed, _ := status["observedGeneration"].(int64); observed < 0 && len(status) == 1 {
 		return Sign{}, false
@@ -88,7 +95,8 @@ var (
 	goodWhenTrue = []string{
 		"Ready", "Available", "Synced", "Reconciled", "Healthy", "Succeeded", "Accepted", "Programmed", "ResolvedRefs", "Established",
 	}
-	badWhenTrue = regexp.MustCompile(`(Stalled|Degraded|Fail(ed|ure|ing)|Error(Occurred)?|NotReady|Denied|Invalid(Request)?|Conflicted|Unhealthy|Unavailable)$`)
+	badWhenTrue = regexp.MustCompile(`(Stalled|Degraded|Fail(ed|ure|ing)|Error(Occurred)?|NotReady|Denied|Invalid(Request)?|Conflicted|Unhealthy|Unavailable|Terminal)$`)
+	goodPart    = regexp.MustCompile(`(Ready|Available|Synced|Success|Healthy)$`)
 	negated     = regexp.MustCompile(`^Not?[A-Z]`)
 )
 
@@ -160,12 +168,16 @@ var stateFields = []string{
 	"health.status", "operationState.phase", "phase", "state", "status", "health", "updateStatus", "printableStatus", "sync.status",
 }
 
-var troubledState = regexp.MustCompile(`(?i)fail|err(or|image)|degrad|invalid|expired|unhealthy|missing|lost|crash|unable|cannot|back-?off|` +
-	`denied|reject|abort|timed? ?out|\bstall|stuck|broken|unavailable|unreachable|unschedulable|unrecoverable|not ?(ready|found|synced)|` +
-	`unknown|out ?of ?sync|^(red|down)$|pending|progress|waiting|creating|provisioning|initiali[sz]ing|installing|deploying|starting|terminating|deleting`)
+var troubledState = regexp.MustCompile(`(?i)fail|err(or|image|$)|degrad|invalid|expired|unhealthy|missing|lost|crash|unable|cannot|back-?off|` +
+	`denied|reject|abort|timed? ?out|\bstall|stuck|broken|unavailable|unreachable|unschedulable|unrecoverable|not[ _]?(ready|found|synced)|` +
+	`unready|\bfault|unknown|out ?of ?sync|^(red|down)$|pending|progress|waiting|creating|provisioning|initiali[sz]ing|installing|deploying|starting|terminating|deleting`)
 
 // IsTroubledState reports whether a phase or a table's cell says that something failed or has not finished.
-func IsTroubledState(state string) bool { return troubledState.MatchString(state) }
+func IsTroubledState(state string) bool {
+	return troubledState.MatchString(deniedTrouble.ReplaceAllString(state, ""))
+}
+
+var deniedTrouble = regexp.MustCompile(`(?i)\b(not? ?(expired|errors?|failures?|degraded))`)
 
 func troubleInStates(status map[string]any) (Sign, bool) {
 	for _, field := range stateFields {
@@ -173,13 +185,60 @@ func troubleInStates(status map[string]any) (Sign, bool) {
 		if state == "" || !IsTroubledState(state) {
 			continue
 		}
-		message := cmp.Or(textAt(status, "message"), textAt(status, "reason"), textAt(status, "phaseReason"), textAt(status, "error"))
+		message := messageIn(status)
 		if part, _, nested := strings.Cut(field, "."); nested {
 			message = textAt(status, part, "message")
 		}
 		return Sign{Field: field + " is " + state, Message: message}, true
 	}
 	return Sign{}, false
+}
+
+var (
+	stateKey = regexp.MustCompile(`(?i)(phase|state|status|health)$`)
+	readyKey = regexp.MustCompile(`^(ready|readyToUse|healthy|available|operational|applied)$`)
+	errorKey = regexp.MustCompile(`^(error|errorMessage|failureMessage)$`)
+)
+
+// troubleInParts finds what operators report under names of their own, in a status or one level down.
+func troubleInParts(conditions []metav1.Condition, status map[string]any) (Sign, bool) {
+	for _, c := range conditions {
+		if goodPart.MatchString(c.Type) && !badWhenTrue.MatchString(c.Type) && c.Status == metav1.ConditionFalse {
+			return signOf(c), true
+		}
+	}
+	if sign, found := troubleInFields(status, ""); found {
+		return sign, true
+	}
+	for _, key := range slices.Sorted(maps.Keys(status)) {
+		part, _ := status[key].(map[string]any)
+		if sign, found := troubleInFields(part, key+"."); found {
+			return sign, true
+		}
+	}
+	return Sign{}, false
+}
+
+func troubleInFields(fields map[string]any, path string) (Sign, bool) {
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		switch value := textAt(fields, key); {
+		case value == "":
+		case stateKey.MatchString(key) && IsTroubledState(value), readyKey.MatchString(key) && value == "false":
+			return Sign{Field: path + key + " is " + value, Message: messageIn(fields)}, true
+		case errorKey.MatchString(key):
+			return Sign{Field: path + key + " is set", Message: value}, true
+		}
+	}
+	return Sign{}, false
+}
+
+func messageIn(fields map[string]any) string {
+	for _, path := range []string{"message", "failureMessage", "errorMessage", "error.message", "reason", "phaseReason", "error"} {
+		if message := textAt(fields, strings.Split(path, ".")...); message != "" {
+			return message
+		}
+	}
+	return ""
 }
 
 // textAt returns a string or a boolean as text, and anything else as "".

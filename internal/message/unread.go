@@ -2,7 +2,6 @@ package message
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -10,56 +9,55 @@ import (
 var (
 	// failureMark is how programs, shells, test runners and CI systems say that something failed.
 	failureMark = regexp.MustCompile(`(?i:(^|[\s\[#*:(])(error|fatal|panic|exception|failure|traceback)[:\]!(])|\b(ERROR|FATAL|FAIL|FAILED|FAILURE|ABORTED)\b|` +
-		`\bError (\d|from server)|(?i:exit(ed)?( with)?( exit)? (code|status):? '?[1-9]|non-zero|level=(error|fatal))|"level": ?"(error|fatal)"|(?i:status)"?: +["']?False|` +
-		`^[EF]\d{4} \d\d:|^not ok\b|[✗✘✖❌]|\b[1-9]\d* (?i:failed|failing|failures?|errors?)\b|(?i:was refused|unable to connect)`)
+		`\w(Error|Exception): |\bError (\d|from server)|(?i:exit(ed)?( with)?( exit)? (code|status):? '?[1-9]|non-zero|level=(error|fatal))|"level": ?"(error|fatal)"|` +
+		`(?i:status|phase)"?: +["']?(False|Failed|Degraded)|^[EF]\d{4} \d\d:|^not ok\b|[✗✘✖❌]|\b[1-9]\d* (?i:failed|failing|failures?|errors?)\b|(?i:was refused|unable to connect)`)
 
-	troubleWord = regexp.MustCompile(`(?i)\b(err(or|ors|ored)?|fail\w*|fatal|panic\w*|\w*exception|crash\w*|refus\w+|denied|forbidden|unauthori[sz]ed|` +
-		`unable|cannot|can't|couldn't|won't|doesn't|isn't|not|never|no such|invalid|unknown|unexpected\w*|missing|timed? ?out|deadline|exceeded|` +
-		`kill\w*|abort\w*|cancel\w*|terminated|fault|broken?|breaks|stuck|hangs?|wrong|bad|expired|rejected|lost|down|unreachable|unavailable|unhealthy|degraded)\b`)
-	// noneFailed is a count that reads like trouble and is the opposite.
+	// failureWord is seldom said of anything that went well. doubtWord often is, but never in a plain report of success.
+	failureWord = regexp.MustCompile(`(?i)\b(err(or|ors|ored)?|fail\w*|fatal|panic\w*|\w*exception|crash\w*|refus\w+|denied|forbidden|unauthori[sz]ed|` +
+		`unable|cannot|not found|no such|timed? ?out|deadline|killed|abort\w*|fault|back-?off)\b`)
+	doubtWord = regexp.MustCompile(`(?i)n't\b|\b(not?|never|but|only|until|waiting|gave up|invalid|\w*expected\w*|missing|exceeded|cancel\w*|terminated|` +
+		`broken?|breaks|stuck|hangs?|wrong|bad|expired|rejected|lost|down|un(known|reachable|available|healthy|success\w*)|degraded)\b|\b0(/| of )\d`)
+	// noneFailed is a count or a flag that reads like trouble and is not.
 	noneFailed = regexp.MustCompile(`(?i)\b(0|no|zero|without) (\w+\(s\) )?(failed|failures?|errors?)\b|\b(failed|failures|errors)[:=] ?0\b|` +
 		`--?[-\w]*(timeout|fail|error|not-found)[-\w]*`)
 
-	success = regexp.MustCompile(`(?i)\b(ok|pass(ed|ing)?|success\w*|succeeded|done|finished|completed?|ready|healthy|fine|good|green|deployed|installed|` +
-		`created|configured|unchanged|deleted|applied|patched|labell?ed|annotated|restarted|scaled|condition met|exit (code|status):? 0|happy helming)\b|[✔✓✅]`)
-	decoration = regexp.MustCompile(`^([^\pL\pN]*|#+ .*|</?\w+>.*|=== (RUN|PAUSE|CONT|NAME) .*|\d+\.\.\d+|No resources found.*|Warning: .*|.*[$#%>❯])$`)
-	// sentence is prose: it has several words, a capital and a full stop, and none of the colons that join an error's parts.
-	sentence = regexp.MustCompile(`^\p{Lu}[^:]*( [^:]+){2,}[.!?:]$|^(Thanks|Thank you|Cheers)\b`)
+	// success opens or closes with the good news, so that nothing can follow to take it back.
+	success = regexp.MustCompile(`(?i)^(--- PASS:|ok\s|success\w*|[✔✓✅])|\b(ok|pass(ed|ing)?|success\w*|succeeded|done|finished|completed?|ready|healthy|fine|good|green|` +
+		`deployed|installed|rolled out|created|configured|unchanged|deleted|applied|patched|labell?ed|annotated|restarted|scaled|condition met|` +
+		`exit (code|status):? 0|happy helming)( (in|after) [\d.]+ ?\w+)?\W*$`)
+	// routine is what shells, runners, kubectl and helm print whatever the outcome.
+	routine = regexp.MustCompile(`^([^\pL\pN]*|#+ .*|(</?\w+>)+|<summary>.*|=== (RUN|PAUSE|CONT|NAME) .*|\d+\.\.\d+|\[Pipeline\] .*|make.*: (Entering|Leaving) directory .*|` +
+		`No resources found.*|Warning: .* deprecated.*|(\w+ Version|NAME|NAMESPACE|LAST DEPLOYED|REVISION|TEST SUITE): .*|.* is running at https?://\S+|` +
+		`\S*[@~]\S*( \S+){0,3} ?[$#%>]|PS \S+>|Delet(ing cluster|ed nodes).*|\S+@\S+ MINGW.*|\S+ on .* via .*|logout|(Thanks|Thank you|Cheers)\b.*)$`)
 
-	troubledCell = regexp.MustCompile(`(?i)(^|\s)(false|unknown|pending|progressing|outofsync|notready|terminating|\w*backoff|err\w+|<pending>)(\s|$)`)
-	fraction     = regexp.MustCompile(`(?:^|\s)(\d+)/(\d+)(?:\s|$)`)
+	jobFailed = regexp.MustCompile(`\*\*\* .*Error \d|^\s*(--- )?FAIL(ED)?\b|^=+ .*\b[1-9]\d* failed|^panic: test timed out|^\++ exit [1-9]|^##\[error\]|` +
+		`^Finished: (FAILURE|ABORTED|UNSTABLE|NOT_BUILT)|marked build as failure|^Too long with no output|` +
+		`(?i:^(\S+ )?(error: )?(the )?(script|command|bash|step|job|build|exited)\b.*(code|status) '?[1-9])|` +
+		`^(The connection to|Unable to connect to) the server|^Error from server|^error: You must be logged in`)
+	jobPassed = regexp.MustCompile(`^(Finished: SUCCESS|Job succeeded|PASS|ok\s+\S+\s+(\(cached\)|[\d.]+s).*|Test Suite Passed|=+ \d+ passed.*|.* successfully rolled out)$`)
 )
 
-var jobEnd = regexp.MustCompile(`\*\*\* .*Error \d|^\s*(--- )?FAIL\b|^Finished: (FAILURE|ABORTED)|^##\[error\]|` +
-	`(?i:^(\S+ )?(error: )?(the )?(script|command|bash|step|job|build|exited)\b.*(code|status) '?[1-9])|^(The connection to|Unable to connect to) the server`)
+// FailsJob reports whether a line is that of make, a test runner, a CI system or kubectl giving up, and not a pod's own.
+func FailsJob(line string) bool { return jobFailed.MatchString(line) }
 
-// EndsJob reports whether a line is that of make, a test runner, a CI system or kubectl giving up, and not a pod's own.
-func EndsJob(line string) bool { return jobEnd.MatchString(line) }
+// PassesJob reports whether a line is the last that one of those prints when all went well.
+func PassesJob(line string) bool { return jobPassed.MatchString(strings.TrimSpace(line)) }
 
 // ReportsFailure reports whether a line says, in the way of programs, that something failed.
-func ReportsFailure(line string) bool {
-	return failureMark.MatchString(line) && failureMark.MatchString(noneFailed.ReplaceAllString(line, ""))
+func ReportsFailure(line string) bool { return FailsJob(line) || says(failureMark, line) }
+
+// MentionsFailure reports whether a line speaks of a failure in any way, prose included.
+func MentionsFailure(line string) bool { return ReportsFailure(line) || says(failureWord, line) }
+
+func says(words *regexp.Regexp, line string) bool {
+	return words.MatchString(line) && words.MatchString(noneFailed.ReplaceAllString(line, ""))
 }
 
-// IsHarmless reports whether a line is known not to tell of a failure: decoration, a success, or calm prose.
+// IsHarmless reports whether a line is known not to tell of a failure.
 func IsHarmless(line string) bool {
 	line = strings.TrimSpace(line)
-	if ReportsFailure(line) || troubleWord.MatchString(noneFailed.ReplaceAllString(line, "")) {
+	if MentionsFailure(line) {
 		return false
 	}
-	return decoration.MatchString(line) || success.MatchString(line) || sentence.MatchString(line)
-}
-
-// RowShowsTrouble reports whether a row of a table of any kind has a cell that says that it is not ready.
-func RowShowsTrouble(row string) bool {
-	// The first cell is a name, which may be any word.
-	cells := strings.Fields(row)
-	rest := strings.Join(cells[min(1, len(cells)):], " ")
-	for _, m := range fraction.FindAllStringSubmatch(rest, -1) {
-		if m[1] != m[2] {
-			return true
-		}
-	}
-	capitalized := strings.Join(slices.DeleteFunc(cells, func(cell string) bool { return cell[0] < 'A' || cell[0] > 'Z' }), " ")
-	return troubledCell.MatchString(rest) || troubleWord.MatchString(capitalized) || ReportsFailure(row)
+	return routine.MatchString(line) || success.MatchString(noneFailed.ReplaceAllString(line, "ok")) && !says(doubtWord, line)
 }

@@ -31,9 +31,10 @@ type Index struct {
 	events       map[Key][]*Event
 	logs         map[Key][]*bundle.Log
 	// serves says of each Service whose endpoints were captured whether any is ready.
-	serves map[Key]bool
-	reads  map[string][]bundle.Read
-	waits  waits
+	serves    map[Key]bool
+	workloads map[string]neighbourhood
+	reads     map[string][]bundle.Read
+	waits     waits
 }
 
 // Draft is an index that the deployers may still name objects to.
@@ -70,6 +71,7 @@ func (d Draft) Finish(named []Key) *Index {
 	}
 	d.sorted = d.Objects()
 	d.linkSuccessors()
+	d.indexWorkloads()
 	return d.Index
 }
 

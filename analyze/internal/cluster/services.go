@@ -1,11 +1,13 @@
 package cluster
 
 import (
+	"maps"
+	"regexp"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/inquest/inquest/analyze/internal/list"
@@ -32,35 +34,69 @@ func (ix *Index) LacksEndpoints(service Key) bool {
 	return captured && !serves
 }
 
-// InNamespace returns the living objects of a namespace, in order.
-func (ix *Index) InNamespace(namespace string) []*Object {
-	all := ix.Objects()
-	from, _ := slices.BinarySearchFunc(all, namespace, func(o *Object, namespace string) int { return strings.Compare(o.Namespace, namespace) })
-	to := from
-	for to < len(all) && all[to].Namespace == namespace {
-		to++
-	}
-	return list.Where(all[from:to], (*Object).Living)
-}
-
 // SelectsNothing reports whether an object is a Service that is known to have no pod behind it, nor a workload that would make one.
 func (ix *Index) SelectsNothing(o *Object) bool {
 	service := o.Service()
-	if service == nil || !o.Living() || ix.serves[o.Key] {
+	if service == nil || !o.Living() || ix.serves[o.Key] || o.mayBeIdle() || !ix.Complete(kinds.Pod.Plural, o.Namespace) {
 		return false
 	}
-	// An operator keeps Services for replicas that may not be wanted, and a monitoring chart headless ones for what may not run.
-	mayBeIdle := o.Owner != nil || service.Spec.ClusterIP == corev1.ClusterIPNone || service.Spec.Type == corev1.ServiceTypeExternalName
-	if mayBeIdle || !ix.Complete(kinds.Pod.Plural, o.Namespace) {
-		return false
-	}
-	neighbours := list.Where(ix.InNamespace(o.Namespace), func(other *Object) bool { return other.Row().Is(kinds.Workload) })
-	if slices.ContainsFunc(neighbours, func(other *Object) bool { return !other.Whole() }) {
+	neighbours := ix.workloads[o.Namespace]
+	if neighbours.hasRows {
 		// A row shows no labels. With no pod failing to explain the missing endpoints, the selector must.
-		return ix.LacksEndpoints(o.Key) && !slices.ContainsFunc(neighbours, (*Object).mayLackPods)
+		return ix.LacksEndpoints(o.Key) && !neighbours.mayLackPods
 	}
-	selector := labels.SelectorFromValidatedSet(service.Spec.Selector)
-	return !selector.Empty() && !slices.ContainsFunc(neighbours, func(other *Object) bool { return selector.Matches(other.podLabels()) })
+	return len(service.Spec.Selector) > 0 && len(ix.Selected(o)) == 0
+}
+
+// Selected returns the pods that a Service selects, and the workloads that would make such pods.
+func (ix *Index) Selected(service *Object) []*Object {
+	selector := service.Service().Spec.Selector
+	var fewest []*Object
+	for i, key := range slices.Sorted(maps.Keys(selector)) {
+		if labelled := ix.workloads[service.Namespace].byLabel[key+"="+selector[key]]; i == 0 || len(labelled) < len(fewest) {
+			fewest = labelled
+		}
+	}
+	return list.Where(fewest, func(o *Object) bool { return labels.SelectorFromValidatedSet(selector).Matches(o.podLabels()) })
+}
+
+// forReplicas matches the names that operators give a Service for standby replicas, of which there may be none.
+var forReplicas = regexp.MustCompile(`-(ro|repl|replicas?|read|secondary|standby|slave|canary|preview)$`)
+
+// mayBeIdle reports whether a Service may rightly have no pod: a monitoring chart keeps headless ones for what may not run.
+func (o *Object) mayBeIdle() bool {
+	spec := o.Service().Spec
+	if o.Namespace == metav1.NamespaceSystem && o.Name != "kube-dns" {
+		return true // a managed control plane hides its pods
+	}
+	return o.Owner != nil || spec.ClusterIP == corev1.ClusterIPNone || spec.Type == corev1.ServiceTypeExternalName || forReplicas.MatchString(o.Name)
+}
+
+// neighbourhood is the living pods and workloads of a namespace.
+type neighbourhood struct {
+	byLabel              map[string][]*Object
+	hasRows, mayLackPods bool
+}
+
+func (ix *Index) indexWorkloads() {
+	ix.workloads = map[string]neighbourhood{}
+	if len(ix.evidence.Services) == 0 {
+		return
+	}
+	for _, o := range ix.Objects() {
+		if !o.Living() || !o.Row().Is(kinds.Workload) {
+			continue
+		}
+		n := ix.workloads[o.Namespace]
+		if n.byLabel == nil {
+			n.byLabel = map[string][]*Object{}
+		}
+		for key, value := range o.podLabels() {
+			n.byLabel[key+"="+value] = append(n.byLabel[key+"="+value], o)
+		}
+		n.hasRows, n.mayLackPods = n.hasRows || !o.Whole(), n.mayLackPods || o.mayLackPods()
+		ix.workloads[o.Namespace] = n
+	}
 }
 
 // podLabels returns those of a pod, or those that a workload gives its pods. An old ReplicaSet makes none.

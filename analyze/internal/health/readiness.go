@@ -55,10 +55,15 @@ func objectDoubts(r *trace.Result) []Doubt {
 			doubts = append(doubts, notReady(b.Pod.Top().Key, b.Finding.Text, b.Finding.Evidence...))
 		}
 	}
+	used := usedSources(r)
 	for _, o := range r.Index.Objects() {
-		if d, doubted := objectDoubt(r, o); doubted {
+		isUnusedSource := o.Row().Is(kinds.Source) && used != nil && !used[o.Key]
+		if d, doubted := objectDoubt(r.Index, o); doubted && !isUnusedSource {
 			doubts = append(doubts, d)
 		}
+	}
+	for _, job := range lastFailedRuns(r.Index) {
+		doubts = append(doubts, notReady(job.Key, "It is the latest run of a CronJob, and failed", r.Index.CiteNow(job, "Failed is True")))
 	}
 	told := map[cluster.Key]bool{}
 	return list.Where(doubts, func(d Doubt) bool {
@@ -141,12 +146,11 @@ func restarting(ix *cluster.Index, c *cluster.Container) Doubt {
 }
 
 // objectDoubt judges what is neither a unit nor a pod, whether or not a unit owns it.
-func objectDoubt(r *trace.Result, o *cluster.Object) (Doubt, bool) {
-	ix := r.Index
+func objectDoubt(ix *cluster.Index, o *cluster.Object) (Doubt, bool) {
 	if !o.Living() || o.Row().Is(kinds.Release) {
 		return Doubt{}, false
 	}
-	if sign, troubled := o.Trouble(); troubled && !isUnusedSource(r, o) {
+	if sign, troubled := o.Trouble(); troubled {
 		citation := ix.CiteAt(o, sign.Since, sign.String())
 		return notReady(o.Key, "Its status says: "+citation.Text, citation), true
 	}
@@ -157,17 +161,27 @@ func objectDoubt(r *trace.Result, o *cluster.Object) (Doubt, bool) {
 		return d, true
 	case o.IsPendingClaim() && !awaitsConsumer(ix, o), o.Claim() != nil && o.Claim().Status.Phase == corev1.ClaimLost:
 		return notReady(o.Key, "It has no volume", ix.CiteNow(o, "the claim is "+string(o.Claim().Status.Phase))), true
-	case o.Is(kinds.Job) && o.Scheduled() && isLastFailedRun(ix, o):
-		return notReady(o.Key, "It is the latest run of a CronJob, and failed", ix.CiteNow(o, "Failed is True")), true
 	}
 	return Doubt{}, false
 }
 
-// isUnusedSource reports whether the sources of all releases are known, and an object is a source that is not among them.
-func isUnusedSource(r *trace.Result, o *cluster.Object) bool {
-	fetching := list.Where(r.Nodes, func(n *trace.Node) bool { return n.Tool.Fetcher != nil })
-	mayUse := func(n *trace.Node) bool { return len(n.Sources) == 0 || slices.Contains(n.Sources, o.Key) }
-	return o.Row().Is(kinds.Source) && len(fetching) > 0 && !slices.ContainsFunc(fetching, mayUse)
+// usedSources returns the sources that releases fetch from, or nil if they are not all known.
+func usedSources(r *trace.Result) (used map[cluster.Key]bool) {
+	for _, n := range r.Nodes {
+		if n.Tool.Fetcher == nil {
+			continue
+		}
+		if len(n.Sources) == 0 {
+			return nil
+		}
+		if used == nil {
+			used = map[cluster.Key]bool{}
+		}
+		for _, source := range n.Sources {
+			used[source] = true
+		}
+	}
+	return used
 }
 
 // awaitsConsumer reports whether a claim is Pending by design, until a pod uses it.
@@ -176,15 +190,20 @@ func awaitsConsumer(ix *cluster.Index, claim *cluster.Object) bool {
 	return len(events) > 0 && cluster.Newest(events).Reason == "WaitForFirstConsumer"
 }
 
-func isLastFailedRun(ix *cluster.Index, job *cluster.Object) bool {
-	if _, failed := job.JobFailure(); !failed {
-		return false
-	}
+// lastFailedRuns returns, of each CronJob, the latest run that has ended, if it failed.
+func lastFailedRuns(ix *cluster.Index) (failures []*cluster.Object) {
+	seen := map[string]bool{}
 	// A run is named after its CronJob and the minute for which it was scheduled.
-	schedule := kube.WithoutGeneratedSuffix(kinds.Job, job.Name)
-	return !slices.ContainsFunc(ix.OfKind(kinds.Job), func(other *cluster.Object) bool {
-		isLater := other.Namespace == job.Namespace && other.Name > job.Name && kube.WithoutGeneratedSuffix(kinds.Job, other.Name) == schedule
-		_, failed := other.JobFailure()
-		return isLater && (failed || other.JobSucceeded())
-	})
+	for _, job := range slices.Backward(ix.OfKind(kinds.Job)) {
+		schedule := job.Namespace + "/" + kube.WithoutGeneratedSuffix(kinds.Job, job.Name)
+		_, failed := job.JobFailure()
+		if !job.Living() || !job.Scheduled() || seen[schedule] || !failed && !job.JobSucceeded() {
+			continue
+		}
+		seen[schedule] = true
+		if failed {
+			failures = append(failures, job)
+		}
+	}
+	return failures
 }

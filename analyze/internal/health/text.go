@@ -1,6 +1,7 @@
 package health
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,53 +10,92 @@ import (
 	"github.com/inquest/inquest/internal/message"
 )
 
-// textDoubts cites, for each text, the first line that no reader took and that may tell of a failure.
+// outline is where in a text the cluster's state is shown.
+type outline struct {
+	firstState, lastState int
+	// passed is set if the text ends with a runner's word that all went well.
+	passed bool
+}
+
+func outlinesOf(e *bundle.Evidence) map[string]outline {
+	outlines := map[string]outline{}
+	add := func(origin bundle.Origin) {
+		o := outlines[origin.Source]
+		if origin.Line > 0 && (o.firstState == 0 || origin.Line < o.firstState) {
+			o.firstState = origin.Line
+		}
+		o.lastState = max(o.lastState, origin.Line)
+		outlines[origin.Source] = o
+	}
+	for o := range e.All() {
+		add(*o.Origin)
+	}
+	for _, revision := range e.Revisions {
+		add(revision.Origin)
+	}
+	for _, passage := range e.Unread {
+		o := outlines[passage.Origin.Source]
+		o.passed = passage.Origin.Line > o.lastState && message.PassesJob(lastLine(passage.Text))
+		outlines[passage.Origin.Source] = o
+	}
+	return outlines
+}
+
+func lastLine(text string) string { return text[strings.LastIndex(text, "\n")+1:] }
+
+// textDoubts points, for each text, at the first line that no reader took and that may tell of a failure.
 func textDoubts(ix *cluster.Index) (doubts []Doubt) {
-	lastState, told := map[string]int{}, map[string]bool{}
-	for o := range ix.Evidence().All() {
-		lastState[o.Origin.Source] = max(lastState[o.Origin.Source], o.Origin.Line)
+	if len(ix.Evidence().Unread) == 0 {
+		return nil
 	}
-	for _, revision := range ix.Evidence().Revisions {
-		lastState[revision.Origin.Source] = max(lastState[revision.Origin.Source], revision.Origin.Line)
-	}
+	outlines, told := outlinesOf(ix.Evidence()), map[string]bool{}
 	for _, passage := range ix.Evidence().Unread {
 		source := passage.Origin.Source
 		if told[source] {
 			continue
 		}
-		// Below the last state of the cluster that a text shows, nothing answers for a line but the line itself.
-		isBelow := lastState[source] > 0 && passage.Origin.Line > lastState[source]
-		line, found := suspectLine(ix, passage, isBelow)
-		if !found {
-			continue
+		if i := slices.IndexFunc(strings.Split(passage.Text, "\n"), suspicion(passage, outlines[source])); i >= 0 {
+			told[source] = true
+			doubts = append(doubts, unreadLine(ix, passage, i))
 		}
-		told[source] = true
-		citation := cluster.Citation{Source: source, Text: ix.Quote(line)}
-		doubts = append(doubts, doubt(cluster.Key{}, UnreadText, "what could be read is ready, but the text also has lines that may tell of a failure",
-			`This line was not understood: "`+citation.Text+`"`, "run the test under `inquest run`, or give only the output of kubectl, flux or helm", citation))
 	}
 	return doubts
 }
 
-func suspectLine(ix *cluster.Index, passage bundle.Passage, isBelow bool) (string, bool) {
-	isSuspect := message.ReportsFailure
-	switch {
+// suspicion returns the test for a passage's lines. The later a line, the less there is to answer for it.
+func suspicion(passage bundle.Passage, text outline) func(line string) bool {
+	switch line := passage.Origin.Line; {
 	case passage.Place == bundle.InTable:
-		isSuspect = message.RowShowsTrouble
+		return func(row string) bool { return troubleInRow(passage.Header, row) != "" || message.ReportsFailure(row) }
 	case passage.Place == bundle.InPodLog:
-		isSuspect = message.EndsJob // a pod that is ready has got over what it logged
-	case passage.Place == bundle.Loose && isBelow:
-		isSuspect = func(line string) bool { return !message.IsHarmless(line) }
+		// A pod that is ready has got over what it logged, but the last line may be the script's own.
+		last := lastLine(passage.Text)
+		return func(line string) bool { return message.FailsJob(line) || line == last && message.ReportsFailure(line) }
+	case passage.Place == bundle.InJob, text.passed, text.lastState == 0, line < text.firstState:
+		return message.ReportsFailure
+	case line < text.lastState:
+		return message.MentionsFailure
 	}
-	if !slices.ContainsFunc(strings.Split(passage.Text, "\n"), isSuspect) {
-		return "", false
-	}
+	return func(line string) bool { return !message.IsHarmless(line) }
+}
+
+// unreadLine quotes only a line that speaks of a failure. Any other line could be a password that somebody printed.
+func unreadLine(ix *cluster.Index, passage bundle.Passage, index int) Doubt {
+	const (
+		headline = "what could be read is ready, but the text also has lines that may tell of a failure"
+		settle   = "run the test under `inquest run`, or give only the tables and objects"
+	)
 	// A secret of several lines is recognised only whole, so the line to quote is picked after scrubbing.
 	lines := strings.Split(ix.Scrub(passage.Text), "\n")
-	for _, test := range []func(string) bool{message.EndsJob, isSuspect} {
-		if i := slices.IndexFunc(lines, test); i >= 0 {
-			return lines[i], true
+	for _, isQuotable := range []func(string) bool{message.FailsJob, message.ReportsFailure, message.MentionsFailure} {
+		if i := slices.IndexFunc(lines, isQuotable); i >= 0 {
+			citation := cluster.Citation{Source: passage.Origin.Source, Text: ix.Quote(lines[i])}
+			return doubt(cluster.Key{}, UnreadText, headline, `This line was not understood: "`+citation.Text+`"`, settle, citation)
 		}
 	}
-	return lines[0], true
+	shows := fmt.Sprintf("Line %d of %s was not understood", passage.Origin.Line+index, ix.Quote(passage.Origin.Source))
+	if passage.Place == bundle.InTable {
+		shows += ", but " + ix.Quote(troubleInRow(passage.Header, strings.Split(passage.Text, "\n")[index]))
+	}
+	return doubt(cluster.Key{}, UnreadText, headline, shows, settle)
 }

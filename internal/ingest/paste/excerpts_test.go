@@ -34,7 +34,7 @@ func TestEditedRowsHideNoFailure(t *testing.T) {
 		"inline code":      {"`kustomization/base  main/0a1b2c3  False  False  kustomize build failed: no resources`\n", "failed Kustomization:base=render-failed"},
 		"a masked pod":     {podHeader + "<customer>-0  0/1  Error  3  9m\n", "inconclusive"},
 		"a masked release": {fluxHeader + "shop  ****  1.0.0  False  False  it broke\n" + readyRow, "inconclusive"},
-		"a remark below":   {podHeader + "That is 1/1, so the alarm was false.\n", "healthy"},
+		"a remark below":   {podHeader + "That is 1/1, so all is fine.\n", "healthy"},
 		"a frame":          {"│ status:      │\n│   conditions:  │\n│   - type: Ready │\n│     status: \"False\" │\n│     message: 'Helm install failed: context deadline exceeded' │\n", "failed HelmRelease:(unnamed)=helm-timeout"},
 	})
 }

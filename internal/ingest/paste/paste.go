@@ -105,7 +105,7 @@ func (r *reader) readLine(text string) int {
 	before := r.found.sightings
 	if taken := r.firstOf(text, (*reader).readJSON, (*reader).readYAML, (*reader).readDescription); taken > 0 {
 		if r.found.sightings == before {
-			r.leaveUnread(r.lines[r.at:r.at+taken], bundle.Loose)
+			r.leaveUnread(r.lines[r.at : r.at+taken])
 		}
 		return taken
 	}
@@ -114,15 +114,15 @@ func (r *reader) readLine(text string) int {
 	if taken > 0 {
 		return taken
 	}
-	place := bundle.Loose
-	if r.continuesTable(text) {
-		place = bundle.InTable
-	}
 	// A line that only mentions a command stays unread too, as it may be an error about it.
-	if isTyped(text) {
+	switch {
+	case isTyped(text):
 		r.command.log = nil
-	} else if !eventsHeading.MatchString(text) && !isAboutLog(text) {
-		r.leaveUnread(r.lines[r.at:r.at+1], place)
+	case eventsHeading.MatchString(text), isAboutLog(text):
+	case r.continuesTable(text):
+		r.leaveRow(r.table, r.lines[r.at])
+	default:
+		r.leaveUnread(r.lines[r.at : r.at+1])
 	}
 	r.readCommand(text)
 	return 1

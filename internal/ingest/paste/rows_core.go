@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -33,6 +34,9 @@ func (r *reader) readPodRow(text string) bool {
 		return true // a description says more than a row
 	}
 	restarts, _ := strconv.ParseInt(m[5], 10, 32)
+	if m[4] == "Completed" {
+		m[4], restarts = undoCompleted(m[2], restarts, m[7])
+	}
 	pod.Status = statusFromRow(m[4], m[2] == m[3], int32(restarts))
 	for _, container := range pod.Status.ContainerStatuses {
 		if running := container.State.Running; running != nil {
@@ -47,6 +51,19 @@ func (r *reader) readPodRow(text string) bool {
 	}
 	r.setAge(&pod.CreationTimestamp, m[7])
 	return true
+}
+
+// undoCompleted tells apart the pods that kubectl calls Completed, and returns the status and restarts to go by.
+func undoCompleted(ready string, restarts int64, age string) (string, int64) {
+	// A crash loop has more restarts by this age, so these were a Job's retries.
+	const fewRestarts, longEnough = 2, 10 * time.Minute
+	if ready != "0" {
+		return "NotReady", restarts // one container has ended, and the others run
+	}
+	if lived, _ := parseAge(age); restarts <= fewRestarts && lived >= longEnough {
+		return "Completed", 0
+	}
+	return "Completed", restarts
 }
 
 // statusFromRow undoes kubectl's STATUS column. It yields one container with no name, the one that the column is about.

@@ -14,7 +14,7 @@ import (
 
 // workloadRows has the cells that follow each kind's name, as far as they tell its rows from those of other kinds.
 var workloadRows = map[string]*regexp.Regexp{
-	"Deployment":  workloadRow(`(?P<ready>\d+)/(?P<wanted>\d+)\s+\d+\s+\d+\s+` + agePattern),
+	"Deployment":  workloadRow(`(?P<ready>\d+)/(?P<wanted>\d+)\s+(?P<updated>\d+)\s+\d+\s+` + agePattern),
 	"StatefulSet": workloadRow(`(?P<ready>\d+)/(?P<wanted>\d+)\s+` + agePattern),
 	"ReplicaSet":  workloadRow(`(?P<wanted>\d+)\s+\d+\s+(?P<ready>\d+)\s+` + agePattern),
 	"DaemonSet":   workloadRow(`(?P<wanted>\d+)\s+\d+\s+(?P<ready>\d+)\s+\d+\s+\d+`),
@@ -66,6 +66,9 @@ func (r *reader) readWorkloadRow(text string) bool {
 	ready, _ := strconv.ParseInt(row["ready"], 10, 32)
 	wanted, _ := strconv.ParseInt(row["wanted"], 10, 32)
 	w := r.found.workload(ref, r.origin())
+	if row["updated"] == "0" && wanted > 0 {
+		r.leaveRow(r.table, r.lines[r.at]) // the counts below cannot say that its rollout has not begun
+	}
 	switch kind {
 	case "DaemonSet":
 		w.Status.NumberReady, w.Status.DesiredNumberScheduled = int32(ready), int32(wanted)

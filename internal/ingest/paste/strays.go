@@ -49,24 +49,20 @@ func (f *findings) placeStrayEvents(origin bundle.Origin) {
 // addRefusedWorkloads records the workloads that only a refusal to create their pods tells of, as no pod leads to them.
 // Where the text shows that workload or its pods, those say better whether the refusal still stands.
 func (f *findings) addRefusedWorkloads(origin bundle.Origin) {
-	shown := map[string]bool{}
+	var shown []string
 	for o := range f.evidence().All() {
 		if kinds.Named(o.Kind).Is(kinds.Workload) {
-			shown[nameStem(o.Name)] = true
+			shown = append(shown, o.Name)
 		}
 	}
 	for _, event := range f.Events {
 		about := event.InvolvedObject
-		if event.Reason == "FailedCreate" && kinds.Named(about.Kind).Is(kinds.Workload) && !shown[nameStem(about.Name)] {
+		stem := kube.WithoutGeneratedSuffix(kinds.Named(about.Kind), about.Name)
+		isOfIt := func(name string) bool { return strings.HasPrefix(name, stem) }
+		if event.Reason == "FailedCreate" && kinds.Named(about.Kind).Is(kinds.Workload) && !slices.ContainsFunc(shown, isOfIt) {
 			f.workload(bundle.Ref{Kind: about.Kind, Namespace: about.Namespace, Name: about.Name}, origin)
 		}
 	}
-}
-
-// nameStem is the first word of a name, which a workload shares with all that it makes.
-func nameStem(name string) string {
-	stem, _, _ := strings.Cut(name, "-")
-	return stem
 }
 
 func (f *findings) unreadyPods() []*bundle.Pod {

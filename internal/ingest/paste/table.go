@@ -8,11 +8,13 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/message"
 )
 
 // table is the run of rows being read. Rows are recognised by their shape, since tabs get turned into
 // spaces and columns cut; the header, if there is one, only settles what the shape leaves open.
 type table struct {
+	header     string
 	columns    []string
 	incomplete bool
 	// custom is set if the author chose the columns, so that READY may be any field.
@@ -43,7 +45,7 @@ func (r *reader) readHeader(text string) int {
 	r.closeTable()
 	r.clocks.startBlock()
 	r.command.log = nil
-	r.table = &table{columns: strings.Fields(text), incomplete: r.command.filtered, end: r.at + 1}
+	r.table = &table{header: text, columns: strings.Fields(text), incomplete: r.command.filtered, end: r.at + 1}
 	r.table.custom = r.command.hasCustomReady() || r.command.columns == "" && !r.table.hasUsualColumns()
 	return 1
 }
@@ -68,7 +70,7 @@ func (r *reader) readRow(text string) int {
 	return taken
 }
 
-var columnGap = regexp.MustCompile(`\S(\s{2,}|\t)\S`)
+var columnGap = regexp.MustCompile(`\s{2,}|\t`)
 
 // continuesTable takes in a row that no recogniser knows: one of another kind, or one that was edited or masked.
 func (r *reader) continuesTable(text string) bool {
@@ -182,7 +184,7 @@ func (r *reader) closeTable() {
 			listed[row.ref.Kind] = append(listed[row.ref.Kind], row.ref)
 			continue
 		}
-		r.leaveUnread([]Line{row.line}, bundle.InTable)
+		r.leaveRow(t, row.line)
 		if row.ref.Kind == "" && r.mayBeOfFlux(t) {
 			r.addGap(bundle.Failed, "the kind of a table's rows is ambiguous (include the command that printed it)")
 		}
@@ -198,7 +200,7 @@ func (r *reader) addFluxRow(t *table, row fluxRow) {
 	origin := r.origin()
 	origin.Line = row.line.number
 	// The first condition may as well be Stalled, whose True is the opposite of ready.
-	if t.custom && row.ready == "True" {
+	if row.ready == "True" && (t.custom || message.MentionsFailure(row.message)) {
 		row.ready = ""
 	}
 	r.found.setReady(row.ref, row.ready, row.message, row.suspended, origin)

@@ -8,23 +8,28 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/message"
 )
 
 var (
 	// prompt is a shell's, with a command after it. A bare # is left out, as it is a heading or a comment as often.
-	prompt        = regexp.MustCompile(`^(\++|(\S*[@~]\S*( \S+){0,3}? ?|PS \S+|\S*\d)?[$%❯>]|\S+@\S+( \S+)?#) +\S`)
+	prompt        = regexp.MustCompile(`^(\++|(\S*[@~]\S*( \S+){0,3}? ?|PS \S+|\pL\S*\d)?[$%❯>]|\S+@\S+( \S+)?#|➜ +\S+( git:\S+( ✗)?)?) +\S`)
 	bareCommand   = regexp.MustCompile(`^[#➜ ]*(sudo )?(kubectl|k|oc|flux|helm) [-a-z]`)
+	saysHowItWent = regexp.MustCompile(` (failed|timed out|exited|returned)\b`)
 	eventsHeading = regexp.MustCompile(`^(Events:(\s+<none>)?|Type\s+Reason\s+Age\s.*)$`)
 )
 
 // isTyped tells a command, which is no output, from a line that only mentions one.
 func isTyped(text string) bool {
-	return prompt.MatchString(text) || bareCommand.MatchString(text) && !strings.Contains(text, ": ")
+	if prompt.MatchString(text) {
+		return !message.FailsJob(text)
+	}
+	return bareCommand.MatchString(text) && !strings.Contains(text, ": ") && !saysHowItWent.MatchString(text)
 }
 
-// isAboutLog reports whether a line is kubectl's, and only says which log it prints or that there is none.
+// isAboutLog reports whether a line is kubectl's, and only says which log it prints or that there is no earlier one.
 func isAboutLog(text string) bool {
-	return strings.HasPrefix(text, "Defaulted container ") || strings.HasPrefix(text, "Error from server (BadRequest): ") && strings.Contains(text, "container ")
+	return strings.HasPrefix(text, "Defaulted container ") || strings.HasPrefix(text, "Error from server (BadRequest): ") && strings.Contains(text, "previous terminated")
 }
 
 // endLog ends a pod's log at a fence, unless the fence opens it.
@@ -36,19 +41,28 @@ func (r *reader) endLog() {
 
 // passage is a run of lines that no recogniser took.
 type passage struct {
-	lines []Line
-	place bundle.Place
+	lines  []Line
+	place  bundle.Place
+	header string
 	// log is the one that it is of, if it is a pod's.
 	log *bundle.Log
 }
 
-func (r *reader) leaveUnread(lines []Line, place bundle.Place) {
-	next := passage{lines: slices.Clone(lines), place: place}
-	if place == bundle.Loose && r.command.log != nil {
+func (r *reader) leaveRow(t *table, row Line) {
+	r.addPassage(passage{lines: []Line{row}, place: bundle.InTable, header: t.header})
+}
+
+func (r *reader) leaveUnread(lines []Line) {
+	next := passage{lines: slices.Clone(lines)}
+	if isKubectls := strings.HasPrefix(lines[0].Text, "Error from server"); r.command.log != nil && !isKubectls {
 		next.place, next.log = bundle.InPodLog, r.command.log
 	}
+	r.addPassage(next)
+}
+
+func (r *reader) addPassage(next passage) {
 	if n := len(r.unread); n > 0 && next.continues(r.unread[n-1]) {
-		r.unread[n-1].lines = append(r.unread[n-1].lines, lines...)
+		r.unread[n-1].lines = append(r.unread[n-1].lines, next.lines...)
 		return
 	}
 	r.unread = append(r.unread, next)
@@ -65,7 +79,7 @@ func (p passage) continues(last passage) bool {
 func (r *reader) fileUnread() {
 	for _, p := range r.unread {
 		text, origin := joinLines(p.lines, 0), bundle.Origin{Source: r.source, Partial: true, Line: p.lines[0].number}
-		r.found.Unread = append(r.found.Unread, bundle.Passage{Text: strings.TrimSuffix(text, "\n"), Place: p.place, Origin: origin})
+		r.found.Unread = append(r.found.Unread, bundle.Passage{Text: strings.TrimSuffix(text, "\n"), Place: p.place, Header: p.header, Origin: origin})
 		if p.log != nil && p.log.Pod != "" {
 			log := *p.log
 			log.Namespace, log.Text, log.Origin = cmp.Or(log.Namespace, r.found.pods.namespaceOf(kinds.Pod.Name, log.Pod)), text, origin

@@ -17,7 +17,9 @@ import (
 
 var (
 	yamlStart = regexp.MustCompile(`^(apiVersion: \S+|kind: [A-Z]\w+|(status|conditions|metadata|items):|- (apiVersion|lastTransitionTime|lastProbeTime): .*)$`)
-	yamlKey   = regexp.MustCompile(`^([a-z]\w*:( |$)|- |#)`)
+	// errorKey is a program's complaint, which only looks like a key.
+	errorKey = regexp.MustCompile(`^(error|panic|fatal|make|curl|bash|sh): `)
+	yamlKey  = regexp.MustCompile(`^([a-z]\w*:( |$)|- |#)`)
 )
 
 func (r *reader) readYAML(text string) int {
@@ -26,16 +28,22 @@ func (r *reader) readYAML(text string) int {
 	}
 	margin := indentOf(r.lines[r.at].Text)
 	var block []Line
-	end := r.at
+	end, isElided := r.at, false
 	for ; end < len(r.lines); end++ {
 		line := r.lines[end]
 		trimmed, indent := strings.TrimSpace(line.Text), indentOf(line.Text)
-		if trimmed != "" && !elision.MatchString(trimmed) && (isFence(trimmed) || indent < margin || indent == margin && !yamlKey.MatchString(trimmed)) {
+		if elision.MatchString(trimmed) {
+			isElided = true
+			continue
+		}
+		isKey := yamlKey.MatchString(trimmed) && !errorKey.MatchString(trimmed)
+		if trimmed != "" && (isFence(trimmed) || indent < margin || indent == margin && !isKey) {
 			break
 		}
-		if !elision.MatchString(trimmed) {
-			block = append(block, Line{Text: strings.Repeat("  ", strings.Count(line.Text[:indent], "\t")) + strings.TrimLeft(line.Text, "\t")})
+		if isElided && trimmed == "kind: List" {
+			r.addGap(bundle.CutOff, "a part of a list was left out")
 		}
+		block = append(block, Line{Text: strings.Repeat("  ", strings.Count(line.Text[:indent], "\t")) + strings.TrimLeft(line.Text, "\t")})
 	}
 	margin = indentOf(block[0].Text)
 	// The paste may stop in the middle of a quoted message.
@@ -86,7 +94,9 @@ func (r *reader) addDocument(document []byte) {
 		r.addGap(bundle.CutOff, "a list stops before its end")
 		last := len(o.Items) - 1
 		r.addItems(o.Items[:last])
-		r.decode(o.Items[last], "", r.origin(), false)
+		if isNamed := strings.Contains(string(o.Items[last]), `"name":`); isNamed {
+			r.decode(o.Items[last], "", r.origin(), false)
+		}
 	case o.Items != nil:
 		r.addItems(o.Items)
 	case o.Kind != "" && ref.Name != "":
