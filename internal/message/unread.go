@@ -24,7 +24,7 @@ var (
 	// success opens or closes with the good news, so that nothing can follow to take it back.
 	success = regexp.MustCompile(`(?i)^(--- PASS:|ok\s|success\w*|[✔✓✅])|\b(ok|pass(ed|ing)?|success\w*|succeeded|done|finished|completed?|ready|healthy|fine|good|green|` +
 		`deployed|installed|rolled out|created|configured|unchanged|deleted|applied|patched|labell?ed|annotated|restarted|scaled|condition met|` +
-		`exit (code|status):? 0|happy helming)( (in|after) [\d.]+ ?\w+)?\W*$`)
+		`exit (code|status):? 0|happy helming)( to me| now| (in|after) [\d.]+ ?\w+)?\W*$`)
 	// routine is what shells, runners, kubectl and helm print whatever the outcome.
 	routine = regexp.MustCompile(`^([^\pL\pN]*|#+ .*|(</?\w+>)+|<summary>.*|=== (RUN|PAUSE|CONT|NAME) .*|\d+\.\.\d+|\[Pipeline\] .*|make.*: (Entering|Leaving) directory .*|` +
 		`No resources found.*|Warning: .* deprecated.*|(\w+ Version|NAME|NAMESPACE|LAST DEPLOYED|REVISION|TEST SUITE): .*|.* is running at https?://\S+|` +
