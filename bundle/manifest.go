@@ -42,6 +42,8 @@ type Snapshot struct {
 	// Complete means that the collector ran to its end, not that every read succeeded.
 	Complete bool   `json:"complete"`
 	Reads    []Read `json:"reads"`
+	// Named holds the Read.What of each kind that the user asked for by name.
+	Named []string `json:"named,omitempty"`
 }
 
 // Cluster identifies a cluster. A field is empty if it could not be read.

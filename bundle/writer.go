@@ -84,6 +84,11 @@ func (w *Writer) SetCluster(cluster Cluster) {
 	w.update(func(s *Snapshot) { s.Cluster = cluster })
 }
 
+// SetNamed records which reads the user asked for by name.
+func (w *Writer) SetNamed(reads []string) {
+	w.update(func(s *Snapshot) { s.Named = reads })
+}
+
 // Record notes how reads ended. Write what they returned first.
 func (w *Writer) Record(reads ...Read) {
 	w.update(func(s *Snapshot) { s.Reads = append(s.Reads, reads...) })

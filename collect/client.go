@@ -23,6 +23,7 @@ const (
 	retriesWhenBroken = 2
 	retriesWhenBusy   = 5
 	maxRetryAfter     = 5 * time.Second
+	maxRetryAside     = time.Second
 )
 
 // client makes GET requests, and no other kind. It takes TLS and credentials from client-go but not its
@@ -32,6 +33,7 @@ type client struct {
 	base   *url.URL
 	limits limits
 	slots  chan struct{}
+	turns  turns
 	pulse  pulse
 }
 
@@ -43,6 +45,8 @@ type request struct {
 	// relayed marks what a kubelet or an aggregated API answers. Its failure is no passing fault of the
 	// API server, so it gets less patience and no second try.
 	relayed bool
+	// aside marks what must hold up no other request, and so takes no slot. It gets the least patience.
+	aside bool
 }
 
 func newClient(config *rest.Config, limits limits) (*client, error) {
@@ -62,6 +66,7 @@ func newClient(config *rest.Config, limits limits) (*client, error) {
 		base:   base,
 		limits: limits,
 		slots:  make(chan struct{}, limits.inFlight),
+		turns:  turns{places: make(chan struct{}, limits.inFlight), length: limits.customTurn},
 	}, nil
 }
 
@@ -111,16 +116,24 @@ func (c *client) stream(ctx context.Context, req request, consume func(io.Reader
 
 func (c *client) retryAfter(err error, req request, retries int) (time.Duration, bool) {
 	backoff := c.limits.backoff << retries
-	if status, ok := errors.AsType[*statusError](err); ok && status.code == http.StatusTooManyRequests {
-		return min(cmp.Or(status.retryAfter, backoff), maxRetryAfter), retries < retriesWhenBusy
+	busy := statusCode(err) == http.StatusTooManyRequests
+	if busy && req.aside {
+		// The server also says so for as long as a dead conversion webhook keeps it from filling its cache.
+		return min(cmp.Or(askedPause(err), backoff), maxRetryAside), retries < retriesWhenBroken
+	}
+	if busy {
+		return min(cmp.Or(askedPause(err), backoff), maxRetryAfter), retries < retriesWhenBusy
 	}
 	if isTimeout(err) {
-		return backoff, !req.relayed && retries == 0
+		return backoff, !req.relayed && !req.aside && retries == 0
 	}
 	return backoff, !req.relayed && isTransient(err) && retries < retriesWhenBroken
 }
 
 func (c *client) tryInTurn(ctx context.Context, req request, consume func(io.Reader) error) error {
+	if req.aside {
+		return c.try(ctx, req, consume)
+	}
 	select {
 	case c.slots <- struct{}{}:
 		defer func() { <-c.slots }()
@@ -132,8 +145,11 @@ func (c *client) tryInTurn(ctx context.Context, req request, consume func(io.Rea
 
 func (c *client) try(ctx context.Context, req request, consume func(io.Reader) error) error {
 	silence := c.limits.silence
-	if req.relayed {
+	switch {
+	case req.relayed:
 		silence = c.limits.relayedSilence
+	case req.aside:
+		silence = c.limits.customSilence
 	}
 	ctx, stop := context.WithTimeoutCause(ctx, c.limits.request, timeoutError("not finished in "+c.limits.request.String()))
 	defer stop()

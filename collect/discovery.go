@@ -17,27 +17,37 @@ const acceptAggregated = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGrou
 
 // discovery learns what is served without asking any group, since a broken aggregated API would hang that.
 type discovery struct {
-	groups  func() ([]metav1.APIGroup, error)
-	catalog func() ([]apidiscoveryv2.APIGroupDiscovery, error)
+	groups func() ([]metav1.APIGroup, error)
+	// catalog has the resources of every group, and groupCatalog those of all but the core group.
+	catalog, groupCatalog func() ([]apidiscoveryv2.APIGroupDiscovery, error)
+	aggregatedGroups      func() map[string]bool
 }
 
 func newDiscovery(ctx context.Context, c *client) discovery {
+	catalogAt := func(root string) func() ([]apidiscoveryv2.APIGroupDiscovery, error) {
+		return sync.OnceValues(func() ([]apidiscoveryv2.APIGroupDiscovery, error) {
+			var list apidiscoveryv2.APIGroupDiscoveryList
+			err := c.getJSON(ctx, request{path: root, accept: acceptAggregated}, &list)
+			return list.Items, err
+		})
+	}
+	coreCatalog, groupCatalog := catalogAt("/api"), catalogAt("/apis")
 	return discovery{
 		groups: sync.OnceValues(func() ([]metav1.APIGroup, error) {
 			var list metav1.APIGroupList
 			err := c.getJSON(ctx, request{path: "/apis"}, &list)
 			return list.Groups, err
 		}),
-		catalog: sync.OnceValues(func() (groups []apidiscoveryv2.APIGroupDiscovery, err error) {
-			for _, root := range []string{"/api", "/apis"} {
-				var list apidiscoveryv2.APIGroupDiscoveryList
-				if err := c.getJSON(ctx, request{path: root, accept: acceptAggregated}, &list); err != nil {
-					return nil, err
-				}
-				groups = append(groups, list.Items...)
+		catalog: func() ([]apidiscoveryv2.APIGroupDiscovery, error) {
+			core, err := coreCatalog()
+			if err != nil {
+				return nil, err
 			}
-			return groups, nil
-		}),
+			others, err := groupCatalog()
+			return slices.Concat(core, others), err
+		},
+		groupCatalog:     groupCatalog,
+		aggregatedGroups: sync.OnceValue(func() map[string]bool { return listAggregatedGroups(ctx, c) }),
 	}
 }
 
@@ -93,12 +103,20 @@ func findInGroup(group apidiscoveryv2.APIGroupDiscovery, name string) []resource
 			named := r.Resource == name || r.SingularResource == name || slices.Contains(r.ShortNames, name) ||
 				r.ResponseKind != nil && strings.EqualFold(r.ResponseKind.Kind, name)
 			if named && slices.Contains(r.Verbs, "list") {
-				return []resource{{
-					group: group.Name, plural: r.Resource, versions: []string{version.Version},
-					clusterScoped: r.Scope == apidiscoveryv2.ScopeCluster, extra: true,
-				}}
+				return []resource{extraResource(group.Name, version.Version, r)}
 			}
 		}
 	}
 	return nil
+}
+
+func extraResource(group, version string, served apidiscoveryv2.APIResourceDiscovery) resource {
+	r := resource{
+		group: group, plural: served.Resource, versions: []string{version},
+		clusterScoped: served.Scope == apidiscoveryv2.ScopeCluster, extra: true,
+	}
+	if served.ResponseKind != nil {
+		r.kind = served.ResponseKind.Kind
+	}
+	return r
 }

@@ -161,6 +161,7 @@ func stallAfter(start string) http.HandlerFunc {
 func patient() limits {
 	l := defaultLimits
 	l.plugin, l.silence, l.relayedSilence, l.request, l.quiet, l.probe = time.Hour, time.Hour, time.Hour, time.Hour, time.Hour, time.Hour
+	l.customSilence, l.customTurn, l.customTime = time.Hour, time.Hour, time.Hour
 	l.backoff = time.Millisecond
 	return l
 }

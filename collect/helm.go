@@ -133,6 +133,7 @@ func (h *helmHistory) add(record helmRecord, count func()) {
 	} else if h.revisions[key] == nil {
 		h.redactor.Keep(revision.Name, revision.Namespace, revision.Chart)
 		h.revisions[key] = revision
+		h.index.leads.addRevision(revision)
 		count()
 	}
 }

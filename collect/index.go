@@ -5,6 +5,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/inquest/inquest/internal/kinds"
 )
 
 // index remembers the little of the lists that logs, usage and node descriptions need, already redacted.
@@ -17,6 +19,8 @@ type index struct {
 	cronJobOf map[string]string
 	// allPods and allEvents say that the list covered every namespace and reached its end.
 	allPods, allEvents bool
+	// leads has a lock of its own, since several lists add to it.
+	leads leads
 }
 
 // pod is the part of a pod that is needed, which is about a tenth of it.
@@ -85,7 +89,10 @@ func (x *index) add(r resource, object *unstructured.Unstructured) {
 	case r.is(podsResource):
 		if p, ok := convert[pod](object); ok {
 			x.pods = append(x.pods, p)
+			x.leads.addPod(p)
 		}
+	case kinds.OfRead(r.what()).Is(kinds.Release):
+		x.leads.addRelease(object)
 	case r.is(nodesResource):
 		if node, ok := convert[corev1.Node](object); ok {
 			x.nodes = append(x.nodes, node)

@@ -4,7 +4,7 @@ import "time"
 
 // limits bounds what a snapshot may cost. docs/collect.md lists the defaults.
 type limits struct {
-	// inFlight is how many requests may be open at once.
+	// inFlight is how many requests may be open at once, and how many discovered kinds may have their turn.
 	inFlight int
 	// plugin is how long a credential plugin may run.
 	plugin time.Duration
@@ -12,6 +12,9 @@ type limits struct {
 	silence, request time.Duration
 	// relayedSilence replaces silence for what the API server only passes on: logs and usage.
 	relayedSilence time.Duration
+	// customSilence replaces it for a discovered kind. Its list keeps the next one waiting for at most
+	// customTurn, and all of a snapshot's have customTime.
+	customSilence, customTurn, customTime time.Duration
 	// When the server has sent nothing at all for quiet, it gets probe to state its version, or is dead.
 	quiet, probe time.Duration
 	// backoff is the pause before the first retry. It doubles with each one.
@@ -30,6 +33,9 @@ var defaultLimits = limits{
 	silence:        15 * time.Second,
 	request:        45 * time.Second,
 	relayedSilence: 8 * time.Second,
+	customSilence:  5 * time.Second,
+	customTurn:     time.Second,
+	customTime:     30 * time.Second,
 	quiet:          2 * time.Second,
 	probe:          6 * time.Second,
 	backoff:        250 * time.Millisecond,

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 
 	"github.com/inquest/inquest/bundle"
@@ -97,7 +98,7 @@ func (l listing) request(version, namespace, token string) request {
 	if token != "" {
 		query.Set("continue", token)
 	}
-	return request{path: l.resource.path(version, namespace), query: query, accept: l.accept, relayed: l.relayed}
+	return request{path: l.resource.path(version, namespace), query: query, accept: l.accept, relayed: l.relayed, aside: l.resource.discovered}
 }
 
 // readsOf turns the scopes of a list into the manifest's entries. If its file could not be written,
@@ -112,6 +113,11 @@ func readsOf(ctx context.Context, what string, scopes []scope, counts map[string
 		reads = append(reads, ended(ctx, read, scope.err))
 	}
 	return reads
+}
+
+// withoutVanished drops the news that a discovered kind is no longer served: nobody asked for it, so nothing is missing.
+func withoutVanished(r resource, reads []bundle.Read) []bundle.Read {
+	return slices.DeleteFunc(reads, func(read bundle.Read) bool { return r.discovered && read.Outcome == bundle.NotServed })
 }
 
 // ended fills in the outcome of a read.

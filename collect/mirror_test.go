@@ -15,8 +15,8 @@ func TestNamesakesOfAnyKindAreCollectedAndMirrored(t *testing.T) {
 	api.on("/apis", reply(`{"groups": []}`))
 	options := api.options(t)
 	for group, status := range map[string]string{
-		"a.example.test": `{"state": {"token": "planted"}, "health": {"status": "Degraded", "message": "planted"}, "sync": {"status": "Synced"}}`,
-		"b.example.test": `{"state": "Broken", "operationState": {"phase": "Failed", "message": "planted"}}`,
+		"a.example.test": `{"state": {"token": "planted"}, "health": {"status": "Degraded", "detail": "planted"}, "sync": {"status": "Synced"}}`,
+		"b.example.test": `{"state": "Broken", "operationState": {"phase": "Failed", "detail": "planted"}}`,
 	} {
 		options.Kinds = append(options.Kinds, "clusters."+group)
 		api.on("/apis/"+group+"/v1/clusters", func(w http.ResponseWriter, r *http.Request) {

@@ -3,10 +3,6 @@ package collect
 import (
 	"cmp"
 	"context"
-	"slices"
-	"strings"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/inquest/inquest/bundle"
 )
@@ -30,15 +26,15 @@ type objectSink struct {
 	writeErr  error
 }
 
-// collectObjects lists a resource into the bundle, and calls learned once its secrets are learnt.
-func (s *snapshot) collectObjects(ctx context.Context, r resource, learned func()) {
+// collectObjects lists a resource into the bundle, and calls listed once the list has ended and its secrets are learnt.
+func (s *snapshot) collectObjects(ctx context.Context, r resource, listed func()) {
 	sink := &objectSink{snapshot: s, resource: r, seen: map[string]bool{}, counts: map[string]int{}}
 	l := listing{resource: r, accept: r.accept, pageSize: s.limits.pageSize, page: sink.take}
 	if r.is(eventResource) {
 		l.pageSize = s.limits.eventPageSize
 	}
 	scopes := s.list(ctx, l)
-	learned()
+	listed()
 	<-s.allLearned
 	sink.flush()
 	if gotAnswer(scopes, sink.counts) || sink.file != nil {
@@ -46,7 +42,7 @@ func (s *snapshot) collectObjects(ctx context.Context, r resource, learned func(
 		sink.writeErr = cmp.Or(sink.writeErr, closeErr)
 	}
 	s.index.listed(r, scopes)
-	s.record(readsOf(ctx, r.what(), scopes, sink.counts, sink.writeErr)...)
+	s.record(withoutVanished(r, readsOf(ctx, r.what(), scopes, sink.counts, sink.writeErr))...)
 }
 
 // list starts to collect a resource from which no secrets are learnt.
@@ -110,13 +106,7 @@ func (k *objectSink) write(p page, item int) error {
 		return nil
 	}
 	k.seen[key] = true
-	if k.resource.extra {
-		object.Object = allowedFields(object.Object)
-	}
-	if k.resource.is(nodesResource) {
-		dropCloudIdentifiers(object)
-	}
-	k.redactor.Object(object.Object)
+	sanitize(k.resource, object, k.redactor)
 	k.index.add(k.resource, object)
 	k.counts[p.namespace]++
 	return k.open().Add(object.Object)
@@ -127,58 +117,4 @@ func (k *objectSink) open() *bundle.ListWriter {
 		k.file = k.writer.List(k.resource.what())
 	}
 	return k.file
-}
-
-// dropCloudIdentifiers removes what names a node's account and instance, and says nothing of its health.
-func dropCloudIdentifiers(node *unstructured.Unstructured) {
-	unstructured.RemoveNestedField(node.Object, "spec", "providerID")
-	unstructured.RemoveNestedField(node.Object, "status", "nodeInfo", "machineID")
-	unstructured.RemoveNestedField(node.Object, "status", "nodeInfo", "systemUUID")
-	unstructured.RemoveNestedField(node.Object, "metadata", "annotations", "csi.volume.kubernetes.io/nodeid")
-}
-
-// These are all that is kept of an extra kind: any other field might hold a secret.
-var (
-	wholeFields = [][]string{{"metadata"}, {"status", "conditions"}}
-	// scalarFields are left out where an operator has made one an object, which can hold anything.
-	scalarFields = [][]string{
-		{"apiVersion"}, {"kind"}, {"spec", "suspend"}, {"status", "observedGeneration"}, {"status", "phase"}, {"status", "state"},
-		{"status", "health", "status"}, {"status", "sync", "status"}, {"status", "operationState", "phase"},
-	}
-)
-
-func allowedFields(object map[string]any) map[string]any {
-	kept := map[string]any{}
-	// Setting fails only below a field that is not an object, and none of these paths has one.
-	for _, field := range wholeFields {
-		if value, found, _ := unstructured.NestedFieldNoCopy(object, field...); found {
-			_ = unstructured.SetNestedField(kept, value, field...)
-		}
-	}
-	for _, field := range scalarFields {
-		switch value, _, _ := unstructured.NestedFieldNoCopy(object, field...); value.(type) {
-		case string, bool, int64, float64:
-			_ = unstructured.SetNestedField(kept, value, field...)
-		}
-	}
-	return kept
-}
-
-// collectExtraKinds lists the kinds that the user asked for, less those that every snapshot has.
-func (s *snapshot) collectExtraKinds(ctx context.Context) {
-	tasks := s.newTasks()
-	defer tasks.wait()
-	known := slices.Clone(standardResources)
-	for _, kind := range s.options.Kinds {
-		resources, err := s.discovery.resolve(kind)
-		if err != nil {
-			s.record(ended(ctx, bundle.Read{What: strings.ToLower(kind)}, err))
-		}
-		for _, r := range resources {
-			if !slices.ContainsFunc(known, r.is) {
-				known = append(known, r)
-				tasks.list(ctx, r)
-			}
-		}
-	}
 }

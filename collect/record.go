@@ -54,7 +54,7 @@ func record(ctx context.Context, w *bundle.JournalWriter, options Options, limit
 	r := &recorder{journal: w, redactor: redactor, queue: make(chan queued, maxQueued)}
 	f := &follower{
 		options: options, limits: limits, redactor: redactor, observer: r, oneWay: true, started: sync.OnceFunc(started),
-		resources: append(slices.Clone(standardResources), helmSecrets, helmConfigMaps, namespaceResource),
+		resources: append(slices.Clone(standardResources), helmSecrets, helmConfigMaps), allCustom: true,
 	}
 	var helpers sync.WaitGroup
 	helpers.Go(r.write)

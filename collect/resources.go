@@ -18,8 +18,12 @@ type resource struct {
 	custom bool
 	// holdsSecrets marks a resource whose values or env must be learnt before any text is written.
 	holdsSecrets bool
-	// extra marks a kind that the user asked for. Nothing is known of its fields, so few are kept.
+	// extra marks a kind that is not in the table. Nothing is known of its fields, so few are kept.
 	extra bool
+	// discovered marks an extra kind that nobody asked for. There can be hundreds, so each gets little time.
+	discovered bool
+	// kind is set if the server's catalog gave it.
+	kind string
 	// accept is the encoding in which a snapshot lists it, if not JSON.
 	accept string
 }

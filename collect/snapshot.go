@@ -31,7 +31,8 @@ type Options struct {
 	Kubeconfig, Context string
 	// Namespaces narrows what is read. If it is empty, all are.
 	Namespaces []string
-	// Kinds are further kinds to list, named as for kubectl get. Their metadata and conditions are kept.
+	// Kinds are further kinds to list, named as for kubectl get. Like custom resources, which Snapshot and
+	// Record take unasked, they go through an allow-list.
 	Kinds []string
 	// Redact holds further regular expressions whose matches are scrubbed.
 	Redact []string
@@ -161,10 +162,12 @@ func (s *snapshot) run(ctx context.Context) {
 		}
 	}
 	others.start(readCluster, func() { s.identify(ctx) })
-	others.start("kinds", func() { s.collectExtraKinds(ctx) })
+	releasesRead := make(chan struct{})
+	others.start("kinds", func() { s.collectOtherKinds(ctx, releasesRead) })
 	learning.Wait()
 	s.finishLearning()
 	essential.wait()
+	close(releasesRead)
 
 	others.start(bundle.ReadLog, func() { s.collectLogs(ctx) })
 	others.start(bundle.ReadNodeUsage, func() { s.collectUsage(ctx) })

@@ -13,17 +13,14 @@ import (
 )
 
 var (
-	helmSecrets       = resource{plural: "secrets", versions: v1, holdsSecrets: true}
-	helmConfigMaps    = resource{plural: "configmaps", versions: v1, holdsSecrets: true}
-	namespaceResource = resource{plural: "namespaces", versions: v1, clusterScoped: true}
+	helmSecrets    = resource{plural: "secrets", versions: v1, holdsSecrets: true}
+	helmConfigMaps = resource{plural: "configmaps", versions: v1, holdsSecrets: true}
 )
 
 func isHelmStorage(r resource) bool { return !r.extra && (r.is(helmSecrets) || r.is(helmConfigMaps)) }
 
 // isAuxiliary marks what few accounts may read and no verdict needs, so that its failure is no gap.
-func isAuxiliary(r resource) bool {
-	return !r.extra && (r.is(helmConfigMaps) || r.is(namespaceResource))
-}
+func isAuxiliary(r resource) bool { return !r.extra && r.is(helmConfigMaps) }
 
 // watchedAs is the Read.What of a watched resource.
 func watchedAs(r resource) string {
@@ -105,12 +102,6 @@ func (c change) scrubbed(redactor *redact.Redactor) *unstructured.Unstructured {
 	if err != nil {
 		return nil
 	}
-	if c.resource.extra {
-		object.Object = allowedFields(object.Object)
-	}
-	if c.resource.is(nodesResource) {
-		dropCloudIdentifiers(object)
-	}
-	redactor.Object(object.Object)
+	sanitize(c.resource, object, redactor)
 	return object
 }

@@ -20,14 +20,6 @@ import (
 	"github.com/inquest/inquest/bundle"
 )
 
-const (
-	// watchPeriod is how long the server is asked to keep a watch open. One that outlasts it has stalled.
-	watchPeriod = time.Minute
-	// maxPause is the longest wait between two tries; maxRefusedPause, between two that were refused.
-	maxPause        = 3 * time.Second
-	maxRefusedPause = 15 * time.Second
-)
-
 // feed is the list and watch of one kind. Of each object it remembers only the name and version.
 type feed struct {
 	*session
@@ -61,7 +53,7 @@ func (f *feed) run(ctx context.Context) {
 			err = cmp.Or(f.confirm(ctx), err)
 		}
 		// The first watch of a new CRD is turned away while the server fills its cache, and misses nothing.
-		warming := statusCode(err) == http.StatusTooManyRequests && f.position != "" && !f.watched && busy < retriesWhenBroken
+		warming := statusCode(err) == http.StatusTooManyRequests && f.position != "" && !f.watched && busy < f.pace().warmUps
 		if warming {
 			busy++
 		} else if err != nil {
@@ -72,12 +64,18 @@ func (f *feed) run(ctx context.Context) {
 			// Until its group appears, a try costs only a share in one look at the index.
 			pause = f.limits.backoff
 			sleep(ctx, discoveryInterval/2)
-		case refused:
+		case absent:
+			pause = min(pause, maxRefusedPause)
 			sleep(ctx, pause)
-			pause = min(2*pause, maxRefusedPause)
+			pause *= 2
+		case refused:
+			pause = min(max(pause, f.pace().minForbiddenPause), f.pace().maxForbiddenPause)
+			sleep(ctx, pause)
+			pause *= 2
 		default:
-			sleep(ctx, max(min(pause, maxPause), askedPause(err)))
-			pause = min(2*pause, maxPause)
+			pause = min(pause, f.pace().maxPause)
+			sleep(ctx, max(pause, askedPause(err)))
+			pause *= 2
 		}
 		f.awaitCluster(ctx, !refused)
 	}
@@ -131,6 +129,7 @@ func (f *feed) tell(ctx context.Context, err error) {
 	if err == nil && f.refusal != nil {
 		reads = []bundle.Read{ended(ctx, reads[0], f.refusal), {What: reads[0].What, Namespace: f.scope, Outcome: bundle.OK}}
 	}
+	reads = withoutVanished(f.resource, reads)
 	if !slices.EqualFunc(reads, f.told, sameOutcome) && !isAuxiliary(f.resource) {
 		f.told = reads
 		f.report(f.resource.qualifiedName()+"/"+f.namespace, reads)
@@ -180,6 +179,10 @@ func (f *feed) relist(ctx context.Context) error {
 }
 
 func (f *feed) list(ctx context.Context) (changes []change, position string, err error) {
+	if f.resource.discovered {
+		endTurn := f.link().client.turns.take(ctx)
+		defer endTurn()
+	}
 	l := listing{resource: f.resource, labelSelector: f.selector(), pageSize: f.limits.pageSize}
 	if isHelmStorage(f.resource) {
 		l.pageSize = f.limits.helmPageSize
@@ -225,13 +228,13 @@ func (f *feed) stream(ctx context.Context) error {
 	defer stall.Stop()
 	query := url.Values{
 		"watch": {"true"}, "allowWatchBookmarks": {"true"}, "resourceVersion": {f.position},
-		"timeoutSeconds": {strconv.Itoa(int(watchPeriod.Seconds()))},
+		"timeoutSeconds": {strconv.Itoa(int(f.pace().watchPeriod.Seconds()))},
 	}
 	if selector := f.selector(); selector != "" {
 		query.Set("labelSelector", selector)
 	}
 	err := f.link().client.exchange(ctx, request{path: f.resource.path(f.version, f.scope), query: query}, func(body io.Reader) error {
-		stall.Reset(watchPeriod + f.limits.silence)
+		stall.Reset(f.pace().watchPeriod + f.limits.silence)
 		f.watched = true
 		f.tell(ctx, nil)
 		return f.consume(body)

@@ -44,6 +44,8 @@ type follower struct {
 	redactor  *redact.Redactor
 	resources []resource
 	observer  observer
+	// allCustom adds every kind of custom resource to resources.
+	allCustom bool
 	// oneWay keeps the follower on its cluster until the next one answers, and from ever going back.
 	oneWay bool
 	// started is called when the first lists are in or have failed, and may be called again.

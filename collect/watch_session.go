@@ -64,7 +64,7 @@ func startSession(ctx context.Context, f *follower, l *link) *session {
 		s.watch(r, &learning, &all)
 	}
 	s.workers.Go(func() { learning.Wait(); close(s.allLearned); all.Wait(); close(s.settled); f.started() })
-	s.workers.Go(func() { s.watchExtraKinds(f.resources) })
+	s.workers.Go(func() { s.watchOtherKinds(f.resources, f.allCustom) })
 	return s
 }
 
@@ -83,31 +83,6 @@ func (s *session) watch(r resource, learning, all *sync.WaitGroup) {
 		all.Add(1)
 		f.reported = sync.OnceFunc(all.Done)
 		s.workers.Go(func() { f.run(s.ctx) })
-	}
-}
-
-// watchExtraKinds starts the kinds that the user asked for, each as soon as the cluster knows its name.
-func (s *session) watchExtraKinds(standard []resource) {
-	known, missing := slices.Clone(standard), slices.Clone(s.options.Kinds)
-	for {
-		missing = slices.DeleteFunc(missing, func(kind string) bool {
-			resources, err := s.discover().resolve(kind)
-			var reads []bundle.Read
-			if err != nil {
-				reads = append(reads, ended(s.ctx, bundle.Read{What: strings.ToLower(kind)}, err))
-			}
-			s.report("kind "+kind, reads)
-			for _, r := range resources {
-				if !slices.ContainsFunc(known, r.is) {
-					known = append(known, r)
-					s.watch(r.asStandard(), new(sync.WaitGroup), new(sync.WaitGroup))
-				}
-			}
-			return err == nil
-		})
-		if len(missing) == 0 || !sleep(s.ctx, maxPause) {
-			return
-		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/internal/kinds"
 )
 
 // A fact is one labelled line about a root. Every format shows the same ones.
@@ -156,6 +158,7 @@ func plural(n int, noun string) string {
 var gapSubjects = map[string]string{
 	"helm-storage": "Helm's history", "node-usage": "node metrics", "pod-usage": "pod metrics",
 	"log": "logs", "previous-log": "previous logs", "helmreleases": "HelmReleases", "kustomizations": "Kustomizations",
+	kinds.CustomResourcesRead: "custom resources",
 }
 
 var gapHeadings = map[string]string{
@@ -169,20 +172,63 @@ func gapFacts(gaps []analyze.Gap) (facts []fact) {
 		for same < len(gaps) && gaps[same].Why == gaps[0].Why {
 			same++
 		}
-		var subjects []string
-		for i, gap := range gaps[:same] {
-			subject := gap.What
-			if known := gapSubjects[subject]; known != "" {
-				subject = known
-			}
-			if gap.Detail != "" && (i == same-1 || gap.Detail != gaps[i+1].Detail) {
-				subject += " (" + gap.Detail + ")"
-			}
-			subjects = append(subjects, subject)
+		heading := gapHeadings[gaps[0].Why]
+		others, optional := splitOptional(gaps[:same])
+		if len(others) > 0 {
+			facts = append(facts, fact{heading, gapsPhrase(others), 2})
 		}
-		facts, gaps = append(facts, fact{gapHeadings[gaps[0].Why], strings.Join(subjects, ", "), 2}), gaps[same:]
+		if len(optional) > 0 {
+			facts = append(facts, optionalGapsFact(heading, optional))
+		}
+		gaps = gaps[same:]
 	}
 	return facts
+}
+
+func gapsPhrase(gaps []analyze.Gap) string {
+	var subjects []string
+	for i, gap := range gaps {
+		subject := cmp.Or(gapSubjects[gap.What], gap.What)
+		if gap.Detail != "" && (i == len(gaps)-1 || gap.Detail != gaps[i+1].Detail) {
+			subject += " (" + gap.Detail + ")"
+		}
+		subjects = append(subjects, subject)
+	}
+	return strings.Join(subjects, ", ")
+}
+
+// splitOptional sets apart the optional kinds if there are several: a narrow role is refused hundreds,
+// and they would crowd out the gaps that matter.
+func splitOptional(gaps []analyze.Gap) (others, optional []analyze.Gap) {
+	for _, gap := range gaps {
+		if kinds.IsOptionalRead(gap.What) {
+			optional = append(optional, gap)
+		} else {
+			others = append(others, gap)
+		}
+	}
+	if len(optional) == 1 {
+		return gaps, nil
+	}
+	return others, optional
+}
+
+// optionalGapsFact counts the kinds of custom resource, and names the rest. The JSON has each with its error.
+func optionalGapsFact(heading string, gaps []analyze.Gap) fact {
+	var subjects []string
+	for _, gap := range gaps {
+		if !kinds.IsCustomRead(gap.What) {
+			subjects = append(subjects, cmp.Or(gapSubjects[gap.What], gap.What))
+		}
+	}
+	if custom := len(gaps) - len(subjects); custom > 0 {
+		subjects = slices.Insert(subjects, 0, plural(custom, "custom kind"))
+	}
+	text := strings.Join(subjects, ", ")
+	if gaps[0].Why == "forbidden" { // every refusal says the same
+		return fact{heading, text, 1}
+	}
+	return fact{heading, text + "; the first is " + gapsPhrase(gaps[:1]), 2}
 }
 
 // rootGroups puts together the roots that share a registry, a source or a cycle, so that it is told once.

@@ -24,6 +24,7 @@ const (
 	rolesPage   = "../../docs/rbac.md"
 	baseRole    = "inquest"
 	storageRole = "inquest-helm-storage"
+	customRole  = "inquest-custom-resources"
 	kubeletRole = "inquest-kubelet"
 )
 
@@ -31,6 +32,7 @@ const (
 var hallmarks = map[string]authorizationv1.ResourceAttributes{
 	baseRole:    {Verb: "list", Resource: "pods"},
 	storageRole: {Verb: "list", Resource: "secrets"},
+	customRole:  {Verb: "list", Group: "cert-manager.io", Resource: "certificates"},
 	kubeletRole: {Verb: "get", Resource: "nodes", Subresource: "proxy"},
 }
 

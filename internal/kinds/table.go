@@ -5,6 +5,7 @@ const (
 	batch     = "batch"
 	admission = "admissionregistration.k8s.io"
 	source    = "source.toolkit.fluxcd.io"
+	storage   = "storage.k8s.io"
 )
 
 var (
@@ -42,6 +43,14 @@ var (
 	MutatingWebhooks   = add(clusterWide(admission, "MutatingWebhookConfiguration", "mutatingwebhookconfigurations"))
 	APIService         = add(clusterWide("apiregistration.k8s.io", "APIService", "apiservices"))
 
+	Namespace        = add(clusterWide("", "Namespace", "namespaces", "ns"))
+	StorageClass     = add(clusterWide(storage, "StorageClass", "storageclasses", "sc"))
+	CSIDriver        = add(clusterWide(storage, "CSIDriver", "csidrivers"))
+	PersistentVolume = add(clusterWide("", "PersistentVolume", "persistentvolumes", "pv"))
+	NetworkPolicy    = add(Kind{
+		Group: "networking.k8s.io", Name: "NetworkPolicy", Plural: "networkpolicies", Aliases: []string{"netpol"}, Versions: v1,
+	})
+
 	HelmChart        = add(fluxSource("HelmChart", "helmcharts", fluxVersions, "hc"))
 	HelmRepository   = add(fluxSource("HelmRepository", "helmrepositories", fluxVersions, "helmrepo"))
 	GitRepository    = add(fluxSource("GitRepository", "gitrepositories", fluxVersions, "gitrepo"))
@@ -50,7 +59,6 @@ var (
 	ExternalArtifact = add(fluxSource("ExternalArtifact", "externalartifacts", v1))
 
 	// No snapshot lists these, but messages, commands and other tools' archives name them.
-	Namespace      = add(Kind{Name: "Namespace", Plural: "namespaces", Aliases: []string{"ns"}, ClusterScoped: true})
 	Secret         = add(Kind{Name: "Secret", Plural: "secrets"})
 	ConfigMap      = add(Kind{Name: "ConfigMap", Plural: "configmaps", Aliases: []string{"cm"}})
 	ServiceAccount = add(Kind{Name: "ServiceAccount", Plural: "serviceaccounts", Aliases: []string{"sa"}})
@@ -78,8 +86,8 @@ func workload(group, name, plural string, aliases ...string) Kind {
 	}
 }
 
-func clusterWide(group, name, plural string) Kind {
-	return Kind{Group: group, Name: name, Plural: plural, Versions: v1, ClusterScoped: true}
+func clusterWide(group, name, plural string, aliases ...string) Kind {
+	return Kind{Group: group, Name: name, Plural: plural, Aliases: aliases, Versions: v1, ClusterScoped: true}
 }
 
 func fluxSource(name, plural string, versions []string, aliases ...string) Kind {

@@ -8,12 +8,17 @@ import (
 	"unicode"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
 )
 
 // Summary says in one line what was collected, and where it is.
 func (c Collected) Summary() string {
 	var objects, logs int
+	unread := map[string]bool{}
 	for _, read := range c.Snapshot.Reads {
+		if fellShort(read) && c.isOptional(read) {
+			unread[read.What] = true
+		}
 		switch read.What {
 		case bundle.ReadLog, bundle.ReadPreviousLog:
 			if read.Outcome == bundle.OK || read.Count > 0 {
@@ -24,30 +29,44 @@ func (c Collected) Summary() string {
 			objects += read.Count
 		}
 	}
-	return fmt.Sprintf("collected %s and %s into %s", counted(objects, "object"), counted(logs, "log"), c.Location)
+	summary := fmt.Sprintf("collected %s and %s into %s", counted(objects, "object"), counted(logs, "log"), c.Location)
+	// Beside a shortfall, which may be that nothing answered, these are not worth a word.
+	if len(unread) == 0 || c.Shortfall() != "" {
+		return summary
+	}
+	return fmt.Sprintf("%s; %s could not be read", summary, counted(len(unread), "optional kind"))
+}
+
+func fellShort(read bundle.Read) bool {
+	return read.Outcome != bundle.OK && read.Outcome != bundle.NotServed
+}
+
+// isOptional reports whether a read is one that is only tried, and that the user did not ask for.
+func (c Collected) isOptional(read bundle.Read) bool {
+	return kinds.IsOptionalRead(read.What) && !slices.Contains(c.Snapshot.Named, read.What)
 }
 
 // Shortfall says in one line which reads fell short, or is empty if none did.
-// A kind that the cluster does not serve is not a shortfall.
+// A kind that the cluster does not serve is not a shortfall, and neither is an optional one.
 func (c Collected) Shortfall() string {
 	gaps := slices.DeleteFunc(slices.Clone(c.Snapshot.Reads), func(read bundle.Read) bool {
-		return read.Outcome == bundle.OK || read.Outcome == bundle.NotServed
+		return !fellShort(read) || c.isOptional(read)
 	})
 	if len(gaps) == 0 {
 		return ""
 	}
 	// A lost log is routine, so anything else makes the better example.
 	slices.SortStableFunc(gaps, func(a, b bundle.Read) int { return cmp.Compare(logRank(a), logRank(b)) })
-	var kinds []string
+	var subjects []string
 	for _, gap := range gaps {
-		if !slices.Contains(kinds, gap.What) {
-			kinds = append(kinds, gap.What)
+		if !slices.Contains(subjects, gap.What) {
+			subjects = append(subjects, gap.What)
 		}
 	}
 	const named = 3
-	list := strings.Join(kinds[:min(len(kinds), named)], ", ")
-	if len(kinds) > named {
-		list += fmt.Sprintf(" and %d more", len(kinds)-named)
+	list := strings.Join(subjects[:min(len(subjects), named)], ", ")
+	if len(subjects) > named {
+		list += fmt.Sprintf(" and %d more", len(subjects)-named)
 	}
 	return printable(fmt.Sprintf("%s fell short (%s); %s: %s", counted(len(gaps), "read"), list, gaps[0].Outcome, gaps[0].Detail))
 }

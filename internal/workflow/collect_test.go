@@ -135,6 +135,20 @@ func TestShortfallIsOneInertLine(t *testing.T) {
 	}
 }
 
+func TestAnOptionalKindFallsShortOnlyIfItWasNamed(t *testing.T) {
+	collected := Collected{Location: "out", Snapshot: bundle.Snapshot{Reads: []bundle.Read{
+		{What: "issuers.cert-manager.io", Outcome: bundle.Failed, Detail: "no"},
+		{What: "storageclasses", Outcome: bundle.Forbidden},
+	}}}
+	if got := collected.Summary(); !strings.HasSuffix(got, "out; 2 optional kinds could not be read") || collected.Shortfall() != "" {
+		t.Errorf("got %q and %q", got, collected.Shortfall())
+	}
+	collected.Snapshot.Named = []string{"issuers.cert-manager.io"}
+	if got, want := collected.Shortfall(), "1 read fell short (issuers.cert-manager.io); failed: no"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestTheBundleHoldsItsLatestVerdict(t *testing.T) {
 	request := sickCluster(t)
 	request.Out = t.TempDir()

@@ -1,0 +1,91 @@
+package collect
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	apidiscoveryv2 "k8s.io/api/apidiscovery/v2"
+
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+// builtInGroups are Kubernetes's own groups that have a dot, as that of every CRD does. The suffix
+// does not tell: the Gateway API's CRDs have it too. One that is missing here is read as custom, which is safe.
+var builtInGroups = []string{
+	"admissionregistration.k8s.io", "apiextensions.k8s.io", "apiregistration.k8s.io", "authentication.k8s.io",
+	"authorization.k8s.io", "certificates.k8s.io", "coordination.k8s.io", "discovery.k8s.io", "events.k8s.io",
+	"flowcontrol.apiserver.k8s.io", "internal.apiserver.k8s.io", "networking.k8s.io", "node.k8s.io",
+	"rbac.authorization.k8s.io", "resource.k8s.io", "scheduling.k8s.io", "storage.k8s.io", "storagemigration.k8s.io",
+}
+
+var errNoCatalog = fmt.Errorf("an index of kinds is %w before Kubernetes 1.27: name them with --kind", errNotServed)
+
+// customKinds returns the kinds outside Kubernetes's own groups, less the known ones, each in its best version.
+func (d discovery) customKinds(known []resource) (found []resource, err error) {
+	catalog, err := d.groupCatalog()
+	if err != nil {
+		return nil, err
+	}
+	if len(catalog) == 0 {
+		return nil, errNoCatalog
+	}
+	seen := map[string]bool{}
+	for _, r := range known {
+		seen[r.qualifiedName()] = true
+	}
+	for _, group := range catalog {
+		for _, r := range customKindsIn(group) {
+			if !seen[r.qualifiedName()] {
+				seen[r.qualifiedName()] = true
+				found = append(found, r)
+			}
+		}
+	}
+	return found, nil
+}
+
+func customKindsIn(group apidiscoveryv2.APIGroupDiscovery) (found []resource) {
+	if !strings.Contains(group.Name, ".") || slices.Contains(builtInGroups, group.Name) {
+		return nil
+	}
+	for _, version := range group.Versions {
+		for _, served := range version.Resources {
+			// What cannot be watched is computed on request, as metrics are, and has no state to judge.
+			if slices.Contains(served.Verbs, "list") && slices.Contains(served.Verbs, "watch") {
+				r := extraResource(group.Name, version.Version, served)
+				r.discovered = true
+				found = append(found, r)
+			}
+		}
+	}
+	return found
+}
+
+// isAggregated reports whether another server answers for a kind. Such kinds are mostly views of objects that
+// are read anyway, and would have each failure told twice.
+func (d discovery) isAggregated(r resource) bool { return d.aggregatedGroups()[r.group] }
+
+// listAggregatedGroups finds none if the APIServices cannot be read, so that no custom resource is lost.
+func listAggregatedGroups(ctx context.Context, c *client) map[string]bool {
+	var list struct {
+		Items []struct {
+			Spec struct {
+				Group   string
+				Service *struct{}
+			}
+		}
+	}
+	// The API server labels those that it makes for itself and for CRDs, which are nearly all.
+	query := url.Values{"labelSelector": {"!kube-aggregator.kubernetes.io/automanaged"}}
+	_ = c.getJSON(ctx, request{path: resourceOf(kinds.APIService).path("v1", ""), query: query, aside: true}, &list)
+	groups := map[string]bool{}
+	for _, item := range list.Items {
+		if item.Spec.Service != nil {
+			groups[item.Spec.Group] = true
+		}
+	}
+	return groups
+}

@@ -1,0 +1,110 @@
+package collect
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/inquest/inquest/bundle"
+)
+
+// leads gathers the kinds that failing releases name or own, and those that own unready pods.
+// It only orders reads, so any word will do for a kind, and a namesake in another group does no harm.
+type leads struct {
+	mu    sync.Mutex
+	words map[string]bool
+}
+
+// release is the part of a HelmRelease or a Kustomization that can name a kind.
+type release struct {
+	Spec struct {
+		HealthChecks []bundle.Ref `json:"healthChecks"`
+	} `json:"spec"`
+	Status struct {
+		Conditions []metav1.Condition `json:"conditions"`
+		Inventory  struct {
+			Entries []struct {
+				// ID is NAMESPACE_NAME_GROUP_KIND.
+				ID string `json:"id"`
+			} `json:"entries"`
+		} `json:"inventory"`
+	} `json:"status"`
+}
+
+func (l *leads) addRelease(object *unstructured.Unstructured) {
+	r, ok := convert[release](object)
+	if !ok || slices.ContainsFunc(r.Status.Conditions, saysReady) {
+		return
+	}
+	for _, condition := range r.Status.Conditions {
+		l.add(strings.FieldsFunc(condition.Message, endsWord)...)
+	}
+	for _, check := range r.Spec.HealthChecks {
+		l.add(check.Kind)
+	}
+	for _, entry := range r.Status.Inventory.Entries {
+		l.add(entry.ID[strings.LastIndexByte(entry.ID, '_')+1:])
+	}
+}
+
+func saysReady(c metav1.Condition) bool { return c.Type == "Ready" && c.Status == metav1.ConditionTrue }
+
+func endsWord(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
+func (l *leads) addRevision(revision *bundle.Revision) {
+	if revision.Status == "deployed" || revision.Status == "superseded" {
+		return
+	}
+	l.add(strings.FieldsFunc(revision.Description, endsWord)...)
+	for _, object := range revision.Objects {
+		l.add(object.Kind)
+	}
+	for _, hook := range revision.Hooks {
+		l.add(hook.Kind)
+	}
+}
+
+func (l *leads) addPod(p *pod) {
+	if !p.ready() {
+		kind, _ := p.owner()
+		l.add(kind)
+	}
+}
+
+func (l *leads) add(words ...string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.words == nil {
+		l.words = map[string]bool{}
+	}
+	for _, word := range words {
+		l.words[word] = true
+	}
+}
+
+// firstIn orders kinds: the leads, then the rest of their groups, where a trail goes on, then all others.
+func (l *leads) firstIn(resources []resource) []resource {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	var named, kin, others []resource
+	groups := map[string]bool{}
+	isLead := func(r resource) bool { return l.words[r.kind] || l.words[r.plural] }
+	for _, r := range resources {
+		groups[r.group] = groups[r.group] || isLead(r)
+	}
+	for _, r := range resources {
+		switch {
+		case isLead(r):
+			named = append(named, r)
+		case groups[r.group]:
+			kin = append(kin, r)
+		default:
+			others = append(others, r)
+		}
+	}
+	return slices.Concat(named, kin, others)
+}

@@ -1,0 +1,47 @@
+package collect
+
+import (
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/redact"
+)
+
+// storageFields puts two built-in kinds through the allow-list, with these further paths: a class's parameters
+// and a volume's attributes and mount options can hold a storage system's credentials, under any name.
+var storageFields = map[string][][]string{
+	kinds.StorageClass.Plural: {
+		{"provisioner"}, {"volumeBindingMode"}, {"reclaimPolicy"}, {"allowVolumeExpansion"},
+		{"allowedTopologies", "matchLabelExpressions", "*"},
+		{"metadata", "annotations", "storageclass.kubernetes.io/is-default-class"},
+		{"metadata", "annotations", "storageclass.beta.kubernetes.io/is-default-class"},
+	},
+	kinds.PersistentVolume.Plural: {
+		{"spec", "storageClassName"}, {"spec", "capacity", "*"}, {"spec", "accessModes"}, {"spec", "volumeMode"},
+		{"spec", "persistentVolumeReclaimPolicy"}, {"spec", "claimRef", "*"}, {"spec", "csi", "driver"},
+		{"spec", "nodeAffinity", "required", "nodeSelectorTerms", "*", "*"},
+		{"status", "lastPhaseTransitionTime"},
+		{"metadata", "annotations", "pv.kubernetes.io/provisioned-by"},
+	},
+}
+
+// sanitize makes an object fit to be written, to a snapshot and a journal alike.
+func sanitize(r resource, object *unstructured.Unstructured, redactor *redact.Redactor) {
+	switch storage, isStorage := storageFields[r.what()]; {
+	case isStorage:
+		object.Object = redact.AllowListed(object.Object, storage)
+	case r.extra:
+		object.Object = redact.AllowListed(object.Object, kinds.KeptFields(r.group, object.GetKind()))
+	case r.is(nodesResource):
+		dropCloudIdentifiers(object)
+	}
+	redactor.Object(object.Object)
+}
+
+// dropCloudIdentifiers removes what names a node's account and instance, and says nothing of its health.
+func dropCloudIdentifiers(node *unstructured.Unstructured) {
+	unstructured.RemoveNestedField(node.Object, "spec", "providerID")
+	unstructured.RemoveNestedField(node.Object, "status", "nodeInfo", "machineID")
+	unstructured.RemoveNestedField(node.Object, "status", "nodeInfo", "systemUUID")
+	unstructured.RemoveNestedField(node.Object, "metadata", "annotations", "csi.volume.kubernetes.io/nodeid")
+}

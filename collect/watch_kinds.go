@@ -1,0 +1,70 @@
+package collect
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+// kindFinder starts the feeds of the kinds that are not in the table, each as soon as the cluster serves it.
+// One goroutine does it all, so that a kind which is both named and discovered gets one feed.
+type kindFinder struct {
+	*session
+	known []resource
+	// missing holds the user's names that the cluster does not know yet.
+	missing []string
+	// told is how the last search for custom resources ended.
+	told bundle.Outcome
+}
+
+func (s *session) watchOtherKinds(standard []resource, allCustom bool) {
+	f := &kindFinder{session: s, known: slices.Clone(standard), missing: slices.Clone(s.options.Kinds), told: bundle.OK}
+	for {
+		d := s.discover()
+		f.missing = slices.DeleteFunc(f.missing, func(kind string) bool { return f.startNamed(d, kind) })
+		if allCustom && s.awaitLearning() {
+			f.startCustom(d)
+		}
+		finished := len(f.missing) == 0 && !allCustom
+		if finished || !sleep(s.ctx, maxPause) {
+			return
+		}
+	}
+}
+
+// startNamed reports whether the cluster knows the name.
+func (f *kindFinder) startNamed(d discovery, kind string) bool {
+	resources, err := d.resolve(kind)
+	var reads []bundle.Read
+	if err != nil {
+		reads = append(reads, ended(f.ctx, bundle.Read{What: strings.ToLower(kind)}, err))
+	}
+	f.report("kind "+kind, reads)
+	for _, r := range resources {
+		if !slices.ContainsFunc(f.known, r.is) {
+			f.known = append(f.known, r)
+			f.start(r.asStandard())
+		}
+	}
+	return err == nil
+}
+
+func (f *kindFinder) startCustom(d discovery) {
+	custom, err := d.customKinds(f.known)
+	if read := ended(f.ctx, bundle.Read{What: kinds.CustomResourcesRead}, err); read.Outcome != f.told {
+		f.told = read.Outcome
+		f.report(read.What, []bundle.Read{read})
+	}
+	f.known = append(f.known, custom...)
+	for _, r := range slices.DeleteFunc(custom, d.isAggregated) {
+		// An upgrade of its CRD may change the version while it is watched.
+		r.custom = true
+		f.start(r)
+	}
+}
+
+// start gives a kind its feeds, for which nothing waits.
+func (f *kindFinder) start(r resource) { f.watch(r, new(sync.WaitGroup), new(sync.WaitGroup)) }

@@ -1,0 +1,27 @@
+package kinds
+
+import (
+	"regexp"
+	"slices"
+)
+
+// CustomResourcesRead names the read that finds out which kinds of custom resource a cluster has.
+const CustomResourcesRead = "custom-resources"
+
+var (
+	optional = []*Kind{Namespace, StorageClass, CSIDriver, PersistentVolume, NetworkPolicy}
+	// pluralAndGroup relies on the API server, which takes no CRD whose group lacks a dot.
+	pluralAndGroup = regexp.MustCompile(`^[a-z][a-z0-9-]*(\.[a-z0-9-]+){2,}$`)
+	// fileName tells apart the read of a damaged file, which is named after it.
+	fileName = regexp.MustCompile(`\.(jsonl?|ya?ml|txt|log|xml|tar|t?gz|xz|zst|zip)$`)
+)
+
+// IsCustomRead reports whether a read is of a kind that has no row in the table.
+func IsCustomRead(what string) bool {
+	return pluralAndGroup.MatchString(what) && !fileName.MatchString(what)
+}
+
+// IsOptionalRead reports whether a read only adds depth to a verdict, so that an account need not be allowed it.
+func IsOptionalRead(what string) bool {
+	return what == CustomResourcesRead || IsCustomRead(what) || slices.Contains(optional, OfRead(what))
+}

@@ -1,0 +1,136 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+)
+
+// anyKey stands in a path for every key of a map.
+const anyKey = "*"
+
+const (
+	argoGroup            = "argoproj.io"
+	acmeGroup            = "acme.cert-manager.io"
+	helmAnnotationPrefix = "meta.helm.sh/"
+)
+
+var (
+	identityPaths = slices.Concat(
+		pathsUnder("", "apiVersion kind"),
+		pathsUnder("metadata", `name namespace uid resourceVersion generation labels.* finalizers
+			creationTimestamp deletionTimestamp deletionGracePeriodSeconds`),
+		pathsUnder("metadata.ownerReferences", "apiVersion kind name uid controller blockOwnerDeletion"),
+	)
+	statePaths = slices.Concat(
+		pathsUnder("spec", "suspend"),
+		pathsUnder("status", `observedGeneration phase state status health updateStatus printableStatus
+			health.status sync.status operationState.phase`),
+		conditionPaths("type status reason severity lastTransitionTime observedGeneration"),
+	)
+	messagePaths = slices.Concat(
+		pathsUnder("status", "message reason phaseReason error health.message sync.message operationState.message"),
+		conditionPaths("message"),
+	)
+	keptAnnotations = wordSet(`helm.sh/hook argocd.argoproj.io/tracking-id
+		cert-manager.io/certificate-name cert-manager.io/certificate-revision`)
+)
+
+// pathsUnder puts a parent before each of the fields. Both are written with dots.
+func pathsUnder(parent, fields string) (paths [][]string) {
+	for field := range strings.FieldsSeq(fields) {
+		paths = append(paths, strings.Split(strings.TrimPrefix(parent+"."+field, "."), "."))
+	}
+	return paths
+}
+
+// conditionPaths also reaches the conditions of a status's parts, such as a Gateway's listeners.
+func conditionPaths(fields string) [][]string {
+	return append(pathsUnder("status.conditions", fields), pathsUnder("status.*.conditions", fields)...)
+}
+
+// AllowListed returns a copy of an object of which any field might hold a secret, with only what says which
+// it is and how it is doing, and the further paths. A path passes through lists, "*" in it stands for every key
+// of a map, and only scalars at its end are kept. The copy still has to be scrubbed, by Object.
+func AllowListed(object map[string]any, further [][]string) map[string]any {
+	apiVersion, _ := object["apiVersion"].(string)
+	group, _, _ := strings.Cut(apiVersion, "/")
+	paths := slices.Concat(identityPaths, annotationPaths(object), statePaths, further)
+	// Argo CD's messages quote the command line of helm template, with its parameters.
+	if group != argoGroup {
+		paths = append(paths, messagePaths...)
+	}
+	kept := pickMembers(object, paths)
+	if status, ok := kept["status"].(map[string]any); ok {
+		maskOwnSecrets(status, object, group)
+	}
+	return kept
+}
+
+func annotationPaths(object map[string]any) (paths [][]string) {
+	metadata, _ := object["metadata"].(map[string]any)
+	annotations, _ := metadata["annotations"].(map[string]any)
+	for key := range annotations {
+		if keptAnnotations[key] || strings.HasPrefix(key, helmAnnotationPrefix) {
+			paths = append(paths, []string{"metadata", "annotations", key})
+		}
+	}
+	return paths
+}
+
+// pick returns what the paths reach of a value, and false if that is nothing.
+func pick(value any, paths [][]string) (any, bool) {
+	switch value := value.(type) {
+	case map[string]any:
+		members := pickMembers(value, paths)
+		return members, len(members) > 0
+	case []any:
+		var items []any
+		for _, item := range value {
+			if kept, ok := pick(item, paths); ok {
+				items = append(items, kept)
+			}
+		}
+		return items, len(items) > 0
+	case string, bool, int64, float64:
+		return value, slices.ContainsFunc(paths, func(path []string) bool { return len(path) == 0 })
+	}
+	return nil, false
+}
+
+func pickMembers(object map[string]any, paths [][]string) map[string]any {
+	members := map[string]any{}
+	var rests [][]string
+	for key, value := range object {
+		rests = rests[:0]
+		for _, path := range paths {
+			if len(path) > 0 && (path[0] == key || path[0] == anyKey) {
+				rests = append(rests, path[1:])
+			}
+		}
+		if len(rests) == 0 {
+			continue
+		}
+		if kept, ok := pick(value, rests); ok {
+			members[key] = kept
+		}
+	}
+	return members
+}
+
+// maskOwnSecrets masks what a status quotes of the secrets in its object's spec, which nothing else has learnt.
+func maskOwnSecrets(status, object map[string]any, group string) {
+	spec, _ := object["spec"].(map[string]any)
+	var secrets secretList
+	secrets.fromValues(spec, "spec", false)
+	if group == acmeGroup {
+		// A Challenge's self check quotes its key, and that name is not secret-like.
+		key, _ := spec["key"].(string)
+		secrets.fromString(key, true)
+	}
+	if len(secrets) == 0 {
+		return
+	}
+	own := New()
+	own.Learn(secrets...)
+	own.cleanMap(status, "status", false)
+}
