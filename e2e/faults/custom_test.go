@@ -30,7 +30,7 @@ const (
 const planted = `---
 apiVersion: cert-manager.io/v1
 kind: Certificate
-metadata: {namespace: green, name: web, annotations: {note: CANARY-1, meta.helm.sh/release-name: kept-annotation}}
+metadata: {namespace: green, name: web, annotations: {note: CANARY-1, cert-manager.io/certificate-name: kept-annotation}}
 spec: {anything: CANARY-2}
 status:
   output: CANARY-3
