@@ -50,7 +50,7 @@ func TestTheNextStepFitsTheError(t *testing.T) {
 		{`from current release manifest: no matches for kind "Ingress" in version "networking.k8s.io/v1beta1"`, "crd-missing", "mapkubeapis"},
 		{`no matches for kind "Gateway" in version "gateway.networking.k8s.io/v1"`, "crd-missing", "install the CRD"},
 		{`pods "x" is forbidden: failed quota: compute: must specify limits.cpu`, "quota-exceeded", "LimitRange"},
-		{`unable to create new content in namespace ns because it is being terminated`, "admission-denied", "finalizers"},
+		{`unable to create new content in namespace ns because it is being terminated`, "stuck-deleting", "being deleted"},
 		{`create: failed to create: Secret "sh.helm.release.v1.app.v2" is invalid: data: Too long: may not be more than 1048576 bytes`, "manifest-invalid", ".helmignore"},
 		{`"app" has no deployed releases`, "unknown", "roll back"},
 		{`pods "x" is forbidden: insufficient quota to match these scopes: [{PriorityClass In [a]}]`, "quota-exceeded", "for that scope"},

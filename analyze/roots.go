@@ -46,6 +46,11 @@ func describeRoot(ix *cluster.Index, n *trace.Node, resources Resources) Root {
 		Unsettled: f.Unsettled, Next: f.NextStep(), Command: imageCommand(ix, f), Shared: f.Shared, Blocks: branches(n),
 		Final: f.Cause.Final && !f.Mendable && !n.Respecified, WaitingFor: f.WaitingFor,
 	}
+	for _, step := range f.Steps() {
+		ref := step.Ref
+		ref.Name = ix.Scrub(ref.Name) // a log or a spec may have named it
+		root.Trail = append(root.Trail, Step{Ref: ref, Group: step.Group, Text: step.Text})
+	}
 	if root.Command != "" {
 		root.Next += "; " + root.Command
 	}
@@ -91,7 +96,7 @@ func rootEvidence(ix *cluster.Index, n *trace.Node) []cluster.Citation {
 		evidence = append(evidence, ix.Infer(culprit.Key, "a guess: only its name or namespace ties it to "+n.Name))
 	}
 	for _, e := range n.AwaitedBy {
-		if e.Inferred && e.Holds() && n.IsRelease() {
+		if e.Inferred && e.Holds() && (n.IsRelease() || e.From.Finding.Lacks != nil && !n.Is(kinds.Node)) {
 			evidence = append(evidence, ix.Infer(e.From.Key, e.From.Name+" is blocked because "+e.Why))
 		}
 	}

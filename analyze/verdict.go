@@ -67,9 +67,11 @@ type Root struct {
 	Ref
 	Cause Cause `json:"cause"`
 	// Signature is the root and its cause, without what varies from run to run.
-	Signature    string        `json:"signature"`
-	Text         string        `json:"text"`
-	Culprit      Culprit       `json:"culprit"`
+	Signature string  `json:"signature"`
+	Text      string  `json:"text"`
+	Culprit   Culprit `json:"culprit"`
+	// Trail is each step from the root to the culprit.
+	Trail        []Step        `json:"trail"`
 	FirstFailure *FirstFailure `json:"firstFailure" jsonschema:"nullable"`
 	Retries      []Retry       `json:"retries"`
 	Evidence     []Citation    `json:"evidence"`
@@ -98,6 +100,15 @@ type Culprit struct {
 	Node      string `json:"node"`
 	// Guessed is set when only a name or a namespace ties the culprit to the root.
 	Guessed bool `json:"guessed"`
+}
+
+// Step is an object on a trail.
+type Step struct {
+	Ref
+	// Group is its API group, which is empty for the core group.
+	Group string `json:"group"`
+	// Text says how it is doing, if the evidence does.
+	Text string `json:"text"`
 }
 
 // FirstFailure is the earliest failure that survives.

@@ -19,6 +19,19 @@ func statusFields(item []byte) Fields {
 	return Fields{"status": status}
 }
 
+// withSpec adds a custom resource's spec, which names the objects that it needs.
+func withSpec(fields Fields, document []byte) Fields {
+	spec := unstructuredOf(document)
+	if len(spec) == 0 {
+		return fields
+	}
+	if fields == nil {
+		fields = Fields{}
+	}
+	fields["spec"] = spec
+	return fields
+}
+
 // rolloutFields returns what kstatus reads of a workload.
 func rolloutFields(item []byte) Fields {
 	var object struct {

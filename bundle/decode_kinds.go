@@ -130,6 +130,7 @@ func decodeResource(item []byte, kind *kinds.Kind, resource *Resource) (filing, 
 		var object struct{ Spec json.RawMessage }
 		_ = json.Unmarshal(item, &object) // it was just decoded
 		secrets = append(secrets, redact.ValueSecrets(object.Spec)...)
+		resource.Fields = withSpec(resource.Fields, object.Spec)
 	}
 	return func(e *Evidence) {
 		e.Resources = append(e.Resources, resource)

@@ -48,6 +48,7 @@ func rootFacts(root analyze.Root, maxEvidence int) []fact {
 			facts = append(facts, fact{label, text, lines})
 		}
 	}
+	add("via", trailPhrase(root), 2)
 	add("culprit", culpritPhrase(root), 2)
 	label := "evidence"
 	for _, citation := range root.Evidence {
@@ -95,6 +96,20 @@ func failureFacts(root analyze.Root) (facts []fact) {
 		facts = append(facts, fact{"since then", strings.Join(retries, " and ") + suffix, 1})
 	}
 	return facts
+}
+
+// trailPhrase leaves out a trail that says no more than the culprit does: a pod and its workload.
+func trailPhrase(root analyze.Root) string {
+	var steps []string
+	isNews := false
+	for _, step := range root.Trail {
+		steps = append(steps, step.Kind+" "+step.Name)
+		isNews = isNews || !kinds.InGroup(step.Group, step.Kind).Is(kinds.Workload)
+	}
+	if !isNews || len(steps) < 2 {
+		return ""
+	}
+	return strings.Join(steps, " > ")
 }
 
 func culpritPhrase(root analyze.Root) string {

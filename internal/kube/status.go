@@ -31,7 +31,20 @@ type Sign struct {
 	// Field is the sign in short, such as "Ready is False". Message is the object's own account, if it gives one.
 	Field, Message string
 	Since          time.Time
+	Weight         Weight
 }
+
+// Weight is how much a sign shows.
+type Weight int
+
+const (
+	// Unclear is work in progress, or a field whose meaning is guessed from its name.
+	Unclear Weight = iota
+	// Unready is a plain statement that the object is not ready, as every object is for a moment.
+	Unready
+	// Failed says that something went wrong.
+	Failed
+)
 
 func (s Sign) String() string { return strings.TrimSuffix(s.Field+": "+s.Message, ": ") }
 
@@ -49,15 +62,37 @@ func (s Sign) Sentence() string {
 // kstatus comes last, as it calls current whatever has no Ready condition.
 func Trouble(o Object) (Sign, bool) {
 	status, _ := o.Fields["status"].(map[string]any)
+	row := o.Custom()
+	if _, isIdle := o.passes(row.Idle); isIdle {
+		return Sign{}, false
+	}
+	if field, failed := o.passes(row.Failed); failed {
+		return Sign{Field: field, Message: messageIn(status), Weight: Failed}, true
+	}
+	sign, troubled := troubleByConvention(o, status)
+	if messages := o.Texts(row.Message); troubled && len(messages) > 0 {
+		sign.Message, sign.Weight = messages[0], Failed
+	}
+	if field, isBusy := o.passes(row.Busy); isBusy && !troubled {
+		return Sign{Field: field, Message: messageIn(status)}, true
+	}
+	return sign, troubled
+}
+
+func troubleByConvention(o Object, status map[string]any) (Sign, bool) {
 	conditions := conditionsIn(status, conditionDepth)
 	if len(conditions) == 0 {
 		conditions = o.Conditions
 	}
-	if sign, found := troubleInConditions(conditions); found {
-		return sign, true
+	inConditions, hasCondition := troubleInConditions(conditions)
+	inStates, hasState := troubleInStates(status)
+	// Ready often says no more than "not ready", beside a phase that says why.
+	if hasState && (!hasCondition || inStates.Weight > inConditions.Weight) {
+		inStates.Message = cmp.Or(inStates.Message, inConditions.Message)
+		return inStates, true
 	}
-	if sign, found := troubleInStates(status); found {
-		return sign, true
+	if hasCondition {
+		return inConditions, true
 	}
 	// An object that calls itself ready has weighed its parts already.
 	if !apimeta.IsStatusConditionTrue(conditions, "Ready") {
@@ -100,27 +135,48 @@ var (
 	negated     = regexp.MustCompile(`^Not?[A-Z]`)
 )
 
+// troubleInConditions returns the weightiest sign, and of those the first.
 func troubleInConditions(conditions []metav1.Condition) (Sign, bool) {
+	var signs []Sign
 	for _, kind := range goodWhenTrue {
 		for _, c := range conditions {
 			if c.Type == kind && c.Status != metav1.ConditionTrue && c.Status != "" {
-				return signOf(c), true
+				signs = append(signs, signOf(c, weightOf(c)))
 			}
 		}
 	}
 	for _, c := range conditions {
 		isBad := c.Type == "NotReady" || badWhenTrue.MatchString(c.Type) && !negated.MatchString(c.Type)
 		holds := c.Status == metav1.ConditionTrue || c.Status == "" // Argo CD lists only those that hold
-		if isBad && holds {
-			return signOf(c), true
+		switch {
+		case !isBad || !holds:
+		case apimeta.IsStatusConditionTrue(conditions, "Ready"):
+			signs = append(signs, signOf(c, Unclear))
+		case c.Type == "NotReady":
+			signs = append(signs, signOf(c, weightOf(c)))
+		default:
+			signs = append(signs, signOf(c, Failed))
 		}
 	}
-	return Sign{}, false
+	if len(signs) == 0 {
+		return Sign{}, false
+	}
+	return slices.MaxFunc(signs, func(a, b Sign) int { return int(a.Weight - b.Weight) }), true
 }
 
-func signOf(c metav1.Condition) Sign {
+func weightOf(c metav1.Condition) Weight {
+	switch {
+	case c.Status == metav1.ConditionUnknown:
+		return Unclear
+	case failedState.MatchString(c.Reason) || failedMessage.MatchString(c.Message):
+		return Failed
+	}
+	return Unready
+}
+
+func signOf(c metav1.Condition, weight Weight) Sign {
 	field := c.Type + " is " + string(cmp.Or(c.Status, metav1.ConditionTrue))
-	return Sign{Field: field, Message: cmp.Or(c.Message, c.Reason), Since: c.LastTransitionTime.Time}
+	return Sign{Field: field, Message: cmp.Or(c.Message, c.Reason), Since: c.LastTransitionTime.Time, Weight: weight}
 }
 
 // conditionDepth reaches the conditions of a Gateway's listeners and of a route's parents.
@@ -168,13 +224,18 @@ var stateFields = []string{
 	"health.status", "operationState.phase", "phase", "state", "status", "health", "updateStatus", "printableStatus", "sync.status",
 }
 
-var troubledState = regexp.MustCompile(`(?i)fail|err(or|image|$)|degrad|invalid|expired|unhealthy|missing|lost|crash|unable|cannot|back-?off|` +
-	`denied|reject|abort|timed? ?out|\bstall|stuck|broken|unavailable|unreachable|unschedulable|unrecoverable|not[ _]?(ready|found|synced)|` +
-	`unready|\bfault|unknown|out ?of ?sync|^(red|down)$|pending|progress|waiting|creating|provisioning|initiali[sz]ing|installing|deploying|starting|terminating|deleting`)
+var (
+	failedState = regexp.MustCompile(`(?i)fail|err(or|image|get|$)|exception|invalid|expired|crash|unable|cannot|back-?off|denied|reject|abort|timed? ?out|` +
+		`\bstall|stuck|broken|unschedulable|unrecoverable|not[ _]?found|\bfault`)
+	failedMessage = regexp.MustCompile(`(?i)\b(fail(ed|ure)|error|cannot|unable|could not|denied|invalid|not found)\b`)
+	unsureState   = regexp.MustCompile(`(?i)degrad|unhealthy|missing|lost|unavailable|unreachable|not[ _]?(ready|synced)|unready|unknown|out ?of ?sync|` +
+		`^(red|down)$|pending|progress|waiting|creating|provisioning|initiali[sz]ing|installing|deploying|starting|terminating|deleting`)
+)
 
 // IsTroubledState reports whether a phase or a table's cell says that something failed or has not finished.
 func IsTroubledState(state string) bool {
-	return troubledState.MatchString(deniedTrouble.ReplaceAllString(state, ""))
+	state = deniedTrouble.ReplaceAllString(state, "")
+	return failedState.MatchString(state) || unsureState.MatchString(state)
 }
 
 var deniedTrouble = regexp.MustCompile(`(?i)\b(not? ?(expired|errors?|failures?|degraded))`)
@@ -189,7 +250,11 @@ func troubleInStates(status map[string]any) (Sign, bool) {
 		if part, _, nested := strings.Cut(field, "."); nested {
 			message = textAt(status, part, "message")
 		}
-		return Sign{Field: field + " is " + state, Message: message}, true
+		sign := Sign{Field: field + " is " + state, Message: message}
+		if failedState.MatchString(state) {
+			sign.Weight = Failed
+		}
+		return sign, true
 	}
 	return Sign{}, false
 }
@@ -204,7 +269,7 @@ var (
 func troubleInParts(conditions []metav1.Condition, status map[string]any) (Sign, bool) {
 	for _, c := range conditions {
 		if goodPart.MatchString(c.Type) && !badWhenTrue.MatchString(c.Type) && c.Status == metav1.ConditionFalse {
-			return signOf(c), true
+			return signOf(c, Unclear), true
 		}
 	}
 	if sign, found := troubleInFields(status, ""); found {

@@ -40,7 +40,7 @@ var quotaExceeded = &Rule{
 
 var deniedByPolicy = regexp.MustCompile(`admission webhook \\?"([^"\\]+)\\?" (?:denied|does not support dry run)|(ValidatingAdmissionPolicy '[^']+')|violates (PodSecurity)|` +
 	`(security context constraint|pod security policy|PodSecurityPolicy: unable to)|(?:maximum|minimum) \S+ usage per|limit to request ratio per|` +
-	`forbidden sysctl|no PriorityClass with name|RuntimeClass "[^"]+" not found|because it is being terminated`)
+	`forbidden sysctl|no PriorityClass with name|RuntimeClass "[^"]+" not found`)
 
 var admissionDenied = &Rule{
 	Cause: Cause{
@@ -55,8 +55,6 @@ var admissionDenied = &Rule{
 		}
 		webhook, policy, podSecurity, refused := match[1], match[2], match[3], " refused "+r.subject()+"."
 		switch {
-		case match[0] == "because it is being terminated":
-			return r.finding("The namespace is being deleted, so nothing can be created in it.", "wait until it is gone, or find whose finalizers hold it")
 		case strings.HasSuffix(match[0], "dry run"):
 			return r.finding("The webhook "+webhook+refused, "declare sideEffects: None or NoneOnDryRun on that webhook")
 		case webhook != "":

@@ -30,6 +30,8 @@ type Attempt struct {
 	containers []*cluster.Container
 	pulls      []*cluster.Pull
 	refusals   []refusal
+	// viaClients are the pods that were set aside for the server that they wait for, each with its Service.
+	viaClients []Step
 }
 
 func newAttempt(ix *cluster.Index, units *deploy.Set, u *deploy.Unit, f *deploy.Failure, end time.Time, isLatest bool) *Attempt {

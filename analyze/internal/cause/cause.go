@@ -12,15 +12,16 @@ import (
 // rules are in order of precedence: of those that match, the first tells the reader most. The last always matches.
 var rules = []*Rule{
 	Suspended, dependencyMissing,
-	SourceNotReady, valuesMissing,
+	apiUnreachable, SourceNotReady, valuesMissing,
 
 	NodeNotReady,
 	imageInvalidName, imageNotFound, ImagePlatformMismatch, imagePullFailed, imageRateLimited, imageUnreachable, imageUnauthorized,
-	volumeUnbound, unschedulable, quotaExceeded, evicted, configMissing, sandboxFailed, admissionDenied, webhookUnavailable, imagePullSlow,
+	volumeUnbound, unschedulable, quotaExceeded, evicted, containerStartFailed, configMissing, sandboxFailed,
+	stuckDeleting, admissionDenied, webhookUnavailable, imagePullSlow,
 
 	rbacDenied, crdMissing, ownershipConflict, renderFailed, manifestInvalid,
 
-	oomKilled, probeFailing, testFailed, hookFailed, jobFailed, crashLoop, operationInProgress, serviceUnavailable,
+	oomKilled, probeFailing, testFailed, hookFailed, jobFailed, crashLoop, resourceNotReady, operationInProgress, serviceUnavailable,
 
 	waitTimedOut, InProgress, unknown,
 }
@@ -89,6 +90,11 @@ type Finding struct {
 	WaitingFor string
 	// Lacks is what another unit may have been meant to provide, or nil.
 	Lacks Want
+	// Trail holds the links that were followed to the culprit. Steps adds its owners.
+	Trail []Step
+
+	// symptom is what the rule found, before the trail was followed.
+	symptom *Cause
 }
 
 // Culprit is the object that explains a finding.
@@ -151,7 +157,8 @@ func (f *Finding) FirstCause() *Cause {
 	then := newAttempt(a.ix, a.units, a.Unit, a.Unit.First, a.Unit.First.First, false).judge()
 	// With less to go on for the first attempt, finding nothing there is no sign of a different cause.
 	bothWaited := a.Waiting && a.Failure != nil && f.Cause.Stage >= Starting
-	if bothWaited && !then.NamesFault() {
+	// A trail is followed only through the cluster as it is now.
+	if bothWaited && !then.NamesFault() || then.Cause == f.symptom {
 		return f.Cause
 	}
 	return then.Cause
@@ -159,13 +166,17 @@ func (f *Finding) FirstCause() *Cause {
 
 func (a *Attempt) judge() *Finding {
 	for _, rule := range rules {
-		if f := rule.find(a); f != nil {
-			f.Cause, f.Attempt = &rule.Cause, a
-			if f.Culprit.Name == "" {
-				f.Culprit.Key = a.Unit.Key
-			}
-			return f
+		f := rule.find(a)
+		if f == nil {
+			continue
 		}
+		f.Cause = cmp.Or(f.Cause, &rule.Cause)
+		if f.Culprit.Name == "" {
+			f.Culprit.Key = a.Unit.Key
+		}
+		f = a.follow(f)
+		f.Attempt, f.symptom, f.Trail = a, &rule.Cause, slices.Concat(a.viaClients, f.Trail)
+		return f
 	}
 	panic("cause: no rule matched")
 }

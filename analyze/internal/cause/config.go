@@ -90,11 +90,6 @@ func (a *Attempt) configError(c *cluster.Container) *cluster.Event {
 
 func (a *Attempt) explainMissingConfig(text string, culprit Culprit, who string, citation cluster.Citation) *Finding {
 	f := &Finding{Culprit: culprit, Evidence: cited(citation)}
-	if strings.Contains(text, "runAsNonRoot") {
-		f.Text = words.Capitalized(who) + " must run as non-root, and its image does not name a numeric, non-root user."
-		f.Next = "set runAsUser in the security context, or USER in the image"
-		return f
-	}
 	missing, ok := message.MissingConfig(text)
 	if !ok {
 		f.Text, f.Next = "The configuration that "+who+" needs is missing or unusable.", a.inspect(culprit.Key)

@@ -24,7 +24,7 @@ var crashLoop = &Rule{
 	find: func(a *Attempt) *Finding {
 		c := a.firstCrashed(func(c *cluster.Container) bool { return c.Pod.Ancestor(kinds.Job) == nil || a.Failure != nil })
 		if c == nil {
-			return a.findStartError()
+			return nil
 		}
 		f := a.explainExit(c, words.Capitalized(c.Title())+" "+exitWords(c)+".")
 		hasKillingProbe := c.Spec.LivenessProbe != nil || c.Spec.StartupProbe != nil
@@ -33,20 +33,6 @@ var crashLoop = &Rule{
 		}
 		return f
 	},
-}
-
-// findStartError catches a container that the runtime could not create, which never gets to exit.
-func (a *Attempt) findStartError() *Finding {
-	for _, c := range a.containers {
-		if waiting := c.Waiting(); waiting.Reason == "CreateContainerError" && a.standsSince(c.Pod.Born()) {
-			return &Finding{
-				Text: "The runtime cannot create " + c.Title() + ".", Culprit: a.blameContainer(c),
-				Evidence: cited(a.ix.CiteNow(c.Pod.Object, waiting.Reason+": "+waiting.Message)),
-				Next:     "correct the container's command, mounts or security context",
-			}
-		}
-	}
-	return nil
 }
 
 var oomKilled = &Rule{
@@ -137,10 +123,7 @@ func exitWords(c *cluster.Container) string {
 func (a *Attempt) explainExit(c *cluster.Container, text string) *Finding {
 	lines := a.ix.CiteLog(c, true, 2)
 	f := &Finding{Text: text, Culprit: a.blameContainer(c), Evidence: append(lines, a.citeExit(c))}
-	switch exit := c.LastCrash(); {
-	case exit != nil && (exit.Reason == "StartError" || exit.Reason == "ContainerCannotRun"):
-		f.Next = "the process never started; correct the container's command or mounts"
-	case len(lines) == 0 && a.ix.Log(c, true) == nil:
+	if len(lines) == 0 && a.ix.Log(c, true) == nil {
 		f.Unsettled, f.Next = "the container's log would say why", a.howToGetLog(c)
 	}
 	return f

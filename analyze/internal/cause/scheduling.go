@@ -1,6 +1,8 @@
 package cause
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -20,17 +22,63 @@ var unschedulable = &Rule{
 	find: func(a *Attempt) *Finding {
 		for _, p := range a.Pods {
 			why, citation, ok := a.unscheduled(p)
+			if !ok && a.lacksScheduler(p) {
+				return &Finding{
+					Text: "The pod asks for the scheduler " + a.ix.Quote(p.Spec.SchedulerName) + ", which has not looked at it.", Culprit: a.blamePod(p),
+					Evidence: cited(a.ix.CiteNow(p.Object, "it has no node and no PodScheduled condition")), Next: "install that scheduler, or remove schedulerName",
+				}
+			}
 			if !ok {
 				continue
 			}
 			f := &Finding{Text: "No node can take the pod.", Culprit: a.blamePod(p), Evidence: cited(citation)}
-			if strings.Contains(why, "Insufficient") || strings.Contains(why, "Too many pods") {
-				f.Text, f.Next = "No node has room for the pod"+requestWords(p)+".", "lower the pod's requests, or give the cluster more capacity"
-			}
+			a.explainUnscheduled(f, p, why)
 			return f
 		}
 		return nil
 	},
+}
+
+func (a *Attempt) lacksScheduler(p *cluster.Pod) bool {
+	asksForAnother := p.Spec.SchedulerName != "" && p.Spec.SchedulerName != corev1.DefaultSchedulerName
+	isUntouched := p.Living() && p.NodeName() == "" && p.PodCondition(corev1.PodScheduled).Status == ""
+	return asksForAnother && isUntouched && a.standsSince(p.Born())
+}
+
+func (a *Attempt) explainUnscheduled(f *Finding, p *cluster.Pod, why string) {
+	switch {
+	case len(p.Spec.SchedulingGates) > 0:
+		f.Text, f.Next = "The scheduling gate "+a.ix.Quote(p.Spec.SchedulingGates[0].Name)+" holds the pod.", "check the controller that should remove the gate"
+	case strings.Contains(why, "Insufficient") || strings.Contains(why, "Too many pods"):
+		f.Text, f.Next = "No node has room for the pod"+requestWords(p)+".", "lower the pod's requests, or give the cluster more capacity"
+	case strings.Contains(why, "free ports"):
+		f.Next = "give one of the pods another hostPort, or add a node"
+		if holder, port := a.hostPortHolder(p); holder != nil {
+			f.Text = fmt.Sprintf("The pod needs host port %d, which %s holds.", port, holder.Title())
+		}
+	}
+}
+
+func (a *Attempt) hostPortHolder(p *cluster.Pod) (*cluster.Pod, int32) {
+	for _, port := range hostPorts(p) {
+		for _, other := range a.ix.Pods() {
+			if other.Living() && other.NodeName() != "" && !other.Ended() && slices.Contains(hostPorts(other), port) {
+				return other, port
+			}
+		}
+	}
+	return nil, 0
+}
+
+func hostPorts(p *cluster.Pod) (ports []int32) {
+	for _, c := range p.Spec.Containers {
+		for _, port := range c.Ports {
+			if port.HostPort != 0 {
+				ports = append(ports, port.HostPort)
+			}
+		}
+	}
+	return ports
 }
 
 // unscheduled returns the scheduler's reasons if the lack of a node stalled the attempt.

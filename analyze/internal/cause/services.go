@@ -1,15 +1,25 @@
 package cause
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/message"
 )
 
 var serviceUnavailable = &Rule{
 	Cause: Cause{
-		Code: "service-unavailable", Family: "Workload", Stage: Held,
-		Meaning: "A Service selects no pod.",
+		Code: "service-unavailable", Family: "Workload", Stage: Running,
+		Meaning: "A Service that a client needs does not exist; or one selects no pod, or targets a port that its pods do not serve.",
 		Next:    "make the Service's selector match the labels of the pods that it is for",
 	},
 	find: func(a *Attempt) *Finding {
@@ -18,12 +28,76 @@ var serviceUnavailable = &Rule{
 			return nil
 		}
 		for _, o := range a.Objects {
-			if a.ix.SelectsNothing(o) && a.persists(o.Meta.CreationTimestamp.Time) {
-				return a.explainSelector(o)
+			if a.ix.ServesNothing(o) && a.persists(o.Meta.CreationTimestamp.Time) {
+				return a.explainService(o, o.Service().Spec.Ports)
 			}
 		}
 		return nil
 	},
+}
+
+// findServiceFault returns what is wrong with the Service that a client could not reach, or nil if that lies with its pods.
+func (a *Attempt) findServiceFault(last call) *Finding {
+	service := a.ix.Living(last.service)
+	if service == nil {
+		if last.Outcome != message.NoSuchHost || !a.ix.Lists(last.service) {
+			return nil
+		}
+		return a.explainAbsentService(last)
+	}
+	ports := service.Service().Spec.Ports
+	asked := list.Where(ports, func(port corev1.ServicePort) bool { return last.Port == 0 || port.Port == last.Port })
+	isHeadless := service.Service().Spec.ClusterIP == corev1.ClusterIPNone
+	if len(asked) == 0 && len(ports) > 0 && !isHeadless {
+		return &Finding{
+			Text:    fmt.Sprintf("%s calls port %d of Service %s, which has only port %d.", words.Capitalized(last.client.Title()), last.Port, service.Name, ports[0].Port),
+			Culprit: a.blame(service), Next: "make the client and the Service agree on the port",
+		}
+	}
+	return a.explainService(service, asked)
+}
+
+func (a *Attempt) explainAbsentService(last call) *Finding {
+	f := &Finding{
+		Text:    words.Capitalized(last.client.Title()) + " needs " + a.ix.Quote(last.service.Title()) + ", which does not exist.",
+		Culprit: a.blameContainer(last.client), Next: "correct the name that the client uses, or create the Service",
+	}
+	for _, o := range a.ix.OfKind(kinds.Service) {
+		isAlike := strings.HasPrefix(last.service.Name, o.Name) || strings.HasPrefix(o.Name, last.service.Name)
+		if o.Name == last.service.Name || isAlike && o.Namespace == last.service.Namespace {
+			f.Text += " There is " + o.Title() + "."
+			break
+		}
+	}
+	return f
+}
+
+// explainService returns nil if the Service is in order as far as some of its ports go.
+func (a *Attempt) explainService(service *cluster.Object, ports []corev1.ServicePort) *Finding {
+	if workload := a.ix.ScaledToZero(service); workload != nil {
+		return &Finding{
+			Text: "Service " + service.Name + " has no pod, because " + workload.Kind + " " + workload.Name + " is scaled to zero.", Culprit: a.blame(workload),
+			Evidence: cited(a.ix.CiteNow(workload, "spec.replicas is 0")), Next: "scale it up", Trail: []Step{{service.Key, "it has no pod"}},
+		}
+	}
+	if a.ix.SelectsNothing(service) {
+		return a.explainSelector(service)
+	}
+	declared := a.ix.DeclaredPorts(service)
+	reaches := func(port corev1.ServicePort) bool { return cluster.Reaches(port, declared) }
+	podsAreUp := cluster.AnyReady(a.ix.Backends(service)) || a.ix.MissesItsPods(service) && a.Unit.State.Settled()
+	if len(ports) == 0 || len(declared) == 0 || !podsAreUp || slices.ContainsFunc(ports, reaches) {
+		return nil
+	}
+	var theirs []string
+	for _, port := range declared {
+		theirs = append(theirs, fmt.Sprintf("%d/%s", port.ContainerPort, port.Protocol))
+	}
+	target := a.ix.Quote(ports[0].TargetPort.String()) + "/" + string(cmp.Or(ports[0].Protocol, corev1.ProtocolTCP))
+	return &Finding{
+		Text:    fmt.Sprintf("Service %s sends port %d to %s, but its pods declare %s.", service.Name, ports[0].Port, target, words.Listed(slices.Compact(theirs), 3)),
+		Culprit: a.blame(service), Evidence: cited(a.ix.CiteNow(service, "targetPort "+target)), Next: "make the Service's targetPort and protocol match the container's",
+	}
 }
 
 func (a *Attempt) explainSelector(service *cluster.Object) *Finding {

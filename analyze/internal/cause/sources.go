@@ -2,6 +2,7 @@ package cause
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -54,5 +55,29 @@ var valuesMissing = &Rule{
 			f.Text = a.Unit.Tool.Name + " cannot read the release's values from " + key.Title() + "."
 		}
 		return f
+	},
+}
+
+var clusterUnreachable = regexp.MustCompile(`(?i)Kubernetes cluster unreachable`)
+
+var notLoggedIn = regexp.MustCompile(`Unauthorized|asked for the client to provide credentials|x509: |no such host`)
+
+var apiUnreachable = &Rule{
+	Cause: Cause{
+		Code: "api-unreachable", Family: "API", Stage: Preparing,
+		Meaning: "The deployer cannot reach or log in to the cluster that it deploys to.",
+		Next:    "check that cluster's API server, and the address and credentials in its kubeconfig",
+	},
+	find: func(a *Attempt) *Finding {
+		if a.Failure == nil || a.failedIn(deploy.Fetching) {
+			return nil
+		}
+		err := a.Failure.Err
+		_, _, isOfAWebhook := message.Webhook(err)
+		isOfTheOtherCluster := a.Unit.Remote && !isOfAWebhook && !a.Failure.TimedOut && (message.IsUnanswered(err) || notLoggedIn.MatchString(err))
+		if !isOfTheOtherCluster && !clusterUnreachable.MatchString(err) {
+			return nil
+		}
+		return a.byFailure(a.Unit.Tool.Name + " cannot reach the cluster that it deploys to, or cannot log in to it.")
 	},
 }

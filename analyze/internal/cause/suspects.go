@@ -24,6 +24,7 @@ func (a *Attempt) selectSuspects() {
 	a.Pods = list.Where(a.Pods, a.existed)
 	a.dropUnlikely()
 	a.dropReadyInTime()
+	a.dropClients()
 	// The living and the newest first: they are the ones the reader can still look at.
 	slices.SortStableFunc(a.Pods, func(p, q *cluster.Pod) int {
 		return cmp.Or(list.FalseFirst(q.Living(), p.Living()), q.Born().Compare(p.Born()))

@@ -101,5 +101,6 @@ func (a *Attempt) explainClaim(o *cluster.Object) *Finding {
 	if e := a.claimTrouble(o); e != nil {
 		f.Evidence = cited(a.ix.CiteEvent(e))
 	}
+	f.Lacks = wantProvisioner{o}
 	return f
 }

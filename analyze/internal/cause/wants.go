@@ -1,10 +1,13 @@
 package cause
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
@@ -25,16 +28,134 @@ type wantObject struct{ key cluster.Key }
 
 func (w wantObject) String() string { return w.key.Title() }
 
-// secretMakers usually make a Secret of their own name.
+// secretMakers usually make a Secret of their own name. That serves where only a chart's listing shows them.
 var secretMakers = []string{"Certificate", "ExternalSecret", "SealedSecret"}
 
 func (w wantObject) Provider(ix *cluster.Index, units *deploy.Set) *deploy.Unit {
-	if u := units.OwnerOf(ix.Object(w.key)); u != nil || !w.key.Is(kinds.Secret) {
+	o := cmp.Or(ix.Maker(w.key), ix.Object(w.key))
+	for _, child := range ix.Children(o) {
+		if made := units.Get(child.Key); made != nil && made.IsRelease() && !made.State.Settled() {
+			return made
+		}
+	}
+	if u := cmp.Or(units.Get(w.key), units.OwnerOf(o)); u != nil || !w.key.Is(kinds.Secret) {
 		return u
 	}
 	for _, o := range ix.Objects() {
 		if o.Name == w.key.Name && o.Namespace == w.key.Namespace && slices.Contains(secretMakers, o.Kind) && units.OwnerOf(o) != nil {
 			return units.OwnerOf(o)
+		}
+	}
+	return nil
+}
+
+type wantService struct{ key cluster.Key }
+
+func (w wantService) String() string { return w.key.Title() }
+
+// Provider returns the unit of the pods behind the Service if none is ready, and otherwise that of a Service which is itself at fault.
+func (w wantService) Provider(ix *cluster.Index, units *deploy.Set) *deploy.Unit {
+	service := ix.Living(w.key)
+	switch {
+	case service == nil:
+		return cmp.Or(units.OwnerOf(ix.Object(w.key)), unitNamedAfter(units, w.key))
+	case ix.ServesNothing(service):
+		return units.OwnerOf(service)
+	case ix.IsServed(service):
+		return nil
+	}
+	return cmp.Or(ownerOfAny(units, ix.Backends(service)), units.OwnerOf(service))
+}
+
+func ownerOfAny(units *deploy.Set, objects []*cluster.Object) *deploy.Unit {
+	for _, o := range objects {
+		if u := units.OwnerOf(o); u != nil {
+			return u
+		}
+	}
+	return nil
+}
+
+// unitNamedAfter returns the release that has not finished, and whose name an object's begins with.
+func unitNamedAfter(units *deploy.Set, key cluster.Key) (owner *deploy.Unit) {
+	for _, u := range units.All() {
+		namedAfter := u.Installs.Name != "" && strings.HasPrefix(key.Name+"-", u.Installs.Name+"-")
+		if namedAfter && u.Installs.Namespace == key.Namespace && !u.State.Settled() {
+			owner = u // sorted by name, so the longest match comes last
+		}
+	}
+	return owner
+}
+
+type wantDNS struct{}
+
+func (wantDNS) String() string { return "the cluster's DNS" }
+
+func (wantDNS) Provider(ix *cluster.Index, units *deploy.Set) *deploy.Unit {
+	if service := ix.Living(cluster.KeyOf(kinds.Service, metav1.NamespaceSystem, "kube-dns")); service != nil && ix.ServesNothing(service) {
+		return units.OwnerOf(service)
+	}
+	if servers := ix.ClusterDNS(); !cluster.AnyReady(servers) {
+		return ownerOfAny(units, servers)
+	}
+	return nil
+}
+
+type wantProvisioner struct{ claim *cluster.Object }
+
+func (w wantProvisioner) String() string { return "a volume for " + w.claim.Title() }
+
+var externalProvisioner = regexp.MustCompile(`external provisioner \\?['"]([^'"\\]+)`)
+
+// Provider returns the unit that installs the claim's driver or its storage class, if a pod of it is failing.
+func (w wantProvisioner) Provider(ix *cluster.Index, units *deploy.Set) *deploy.Unit {
+	driver := w.claim.Annotation("volume.kubernetes.io/storage-provisioner")
+	for _, e := range ix.Events(w.claim.Key) {
+		if m := externalProvisioner.FindStringSubmatch(e.Message); m != nil {
+			driver = m[1]
+		}
+	}
+	candidates := []*deploy.Unit{units.OwnerOf(ix.Object(cluster.KeyOf(kinds.CSIDriver, "", driver)))}
+	if claim := w.claim.Claim(); claim != nil && claim.Spec.StorageClassName != nil {
+		candidates = append(candidates, units.OwnerOf(ix.Object(cluster.KeyOf(kinds.StorageClass, "", *claim.Spec.StorageClassName))))
+	}
+	// Such as rancher.io/local-path, whose pod is local-path-provisioner.
+	if _, program, hasPath := strings.Cut(driver, "/"); hasPath {
+		candidates = append(candidates, unitRunning(ix, units, program))
+	}
+	return firstWithFailingPod(candidates)
+}
+
+type wantOperator struct{ resource *cluster.Object }
+
+func (w wantOperator) String() string { return "the operator of " + w.resource.Title() }
+
+// Provider returns the unit that runs the resource's operator or installs its CRD, if a pod of it is failing.
+func (w wantOperator) Provider(ix *cluster.Index, units *deploy.Set) *deploy.Unit {
+	return firstWithFailingPod([]*deploy.Unit{
+		unitRunning(ix, units, w.resource.Fields().Custom().Operator), wantCRD{w.resource.Kind, w.resource.Group}.Provider(ix, units),
+	})
+}
+
+// unitRunning returns the unit of a program that has pods and no ready one.
+func unitRunning(ix *cluster.Index, units *deploy.Set, program string) *deploy.Unit {
+	var pods []*cluster.Object
+	for _, p := range ix.Pods() {
+		runsIt := func(c *cluster.Container) bool { return strings.Contains(c.Image, program) }
+		if program != "" && p.Living() && (strings.Contains(p.Name, program) || slices.ContainsFunc(p.Containers, runsIt)) {
+			pods = append(pods, p.Object)
+		}
+	}
+	if cluster.AnyReady(pods) {
+		return nil
+	}
+	return ownerOfAny(units, pods)
+}
+
+func firstWithFailingPod(candidates []*deploy.Unit) *deploy.Unit {
+	for _, u := range candidates {
+		if u != nil && (slices.ContainsFunc(u.Pods, (*cluster.Pod).Unready) || len(u.Pods) == 0 && !u.State.Settled()) {
+			return u
 		}
 	}
 	return nil

@@ -31,10 +31,14 @@ type Index struct {
 	events       map[Key][]*Event
 	logs         map[Key][]*bundle.Log
 	// serves says of each Service whose endpoints were captured whether any is ready.
-	serves    map[Key]bool
-	workloads map[string]neighbourhood
-	reads     map[string][]bundle.Read
-	waits     waits
+	serves     map[Key]bool
+	workloads  map[string]neighbourhood
+	clusterIPs map[string]Key
+	// servicesOf counts the Services that select a pod or a workload.
+	servicesOf map[*Object]int
+	links      links
+	reads      map[string][]bundle.Read
+	waits      waits
 }
 
 // Draft is an index that the deployers may still name objects to.
@@ -72,6 +76,7 @@ func (d Draft) Finish(named []Key) *Index {
 	d.sorted = d.Objects()
 	d.linkSuccessors()
 	d.indexWorkloads()
+	d.indexLinks()
 	return d.Index
 }
 

@@ -74,12 +74,13 @@ func (o *Object) mayBeIdle() bool {
 
 // neighbourhood is the living pods and workloads of a namespace.
 type neighbourhood struct {
+	all                  []*Object
 	byLabel              map[string][]*Object
 	hasRows, mayLackPods bool
 }
 
 func (ix *Index) indexWorkloads() {
-	ix.workloads = map[string]neighbourhood{}
+	ix.workloads, ix.clusterIPs, ix.servicesOf = map[string]neighbourhood{}, map[string]Key{}, map[*Object]int{}
 	if len(ix.evidence.Services) == 0 {
 		return
 	}
@@ -95,8 +96,32 @@ func (ix *Index) indexWorkloads() {
 			n.byLabel[key+"="+value] = append(n.byLabel[key+"="+value], o)
 		}
 		n.hasRows, n.mayLackPods = n.hasRows || !o.Whole(), n.mayLackPods || o.mayLackPods()
+		n.all = append(n.all, o)
 		ix.workloads[o.Namespace] = n
 	}
+	for _, service := range ix.OfKind(kinds.Service) {
+		for _, address := range append([]string{service.Service().Spec.ClusterIP}, service.Service().Spec.ClusterIPs...) {
+			ix.clusterIPs[address] = service.Key
+		}
+		for _, o := range ix.Selected(service) {
+			ix.servicesOf[o]++
+		}
+	}
+}
+
+func (o *Object) isReadyPod() bool {
+	pod, isPod := o.Value.(*bundle.Pod)
+	return isPod && kube.PodIsFine(&pod.Status) && pod.Status.Phase != corev1.PodSucceeded
+}
+
+var ordinal = regexp.MustCompile(`-\d+$`)
+
+// WorkloadName is that of the object's workload, even if only a row of its pod was captured.
+func (o *Object) WorkloadName() string {
+	if top := o.Top(); top.Is(kinds.Pod) || top.Is(kinds.ReplicaSet) {
+		return ordinal.ReplaceAllString(kube.WithoutGeneratedSuffix(top.Row(), top.Name), "")
+	}
+	return o.Top().Name
 }
 
 // podLabels returns those of a pod, or those that a workload gives its pods. An old ReplicaSet makes none.

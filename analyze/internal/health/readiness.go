@@ -147,7 +147,8 @@ func restarting(ix *cluster.Index, c *cluster.Container) Doubt {
 
 // objectDoubt judges what is neither a unit nor a pod, whether or not a unit owns it.
 func objectDoubt(ix *cluster.Index, o *cluster.Object) (Doubt, bool) {
-	if !o.Living() || o.Row().Is(kinds.Release) {
+	// What a run has cleaned up takes a moment to go. If it takes too long, it is a unit.
+	if !o.Living() || o.Row().Is(kinds.Release) || o.Is(kinds.Namespace) && o.Deleting() {
 		return Doubt{}, false
 	}
 	if sign, troubled := o.Trouble(); troubled {

@@ -61,6 +61,7 @@ func ofNode(r *trace.Result, n *trace.Node) (cause.Note, bool) {
 	case n.IsOver():
 		ago := words.Age(when.Between(n.OverSince, ix.Now()))
 		return f.Note(n.Key, "old-failure", "It failed "+ago+" ago, and nothing of it is failing now. "), true
+	case n.Settled() && len(n.BlockedBy) > 0:
 	case n.Settled() && n.Fails():
 		return f.Note(n.Key, UnhealthyPod, whoMayNeed(ix, n)), true
 	case len(n.BlockedBy) > 0 && n.Fails() && !blockedByInference(n):
@@ -101,6 +102,9 @@ func OfCluster(r *trace.Result, shortage string) (notes []cause.Note) {
 	ix, told := r.Index, map[cluster.Key]bool{}
 	for _, root := range r.Roots() {
 		told[root.Key], told[root.Finding.Culprit.Key] = true, true
+		for _, step := range root.Finding.Steps() {
+			told[step.Key] = true
+		}
 		if len(root.Sources) > 0 {
 			told[root.Sources[0]] = true
 		}
@@ -125,7 +129,7 @@ func OfCluster(r *trace.Result, shortage string) (notes []cause.Note) {
 		notes = append(notes, note(about, "resources-short", words.Capitalized(shortage)+".", ix.Infer(about, "from the nodes, their usage and the pods' states")))
 	}
 	for _, o := range ix.Objects() {
-		if told[o.Key] || o.Row().Is(kinds.Release) {
+		if told[o.Key] || o.Row().Is(kinds.Release) || isToldWithItsUnit(r, o, told) {
 			continue
 		}
 		if sign, troubled := o.Trouble(); troubled {
@@ -133,4 +137,13 @@ func OfCluster(r *trace.Result, shortage string) (notes []cause.Note) {
 		}
 	}
 	return notes
+}
+
+// isToldWithItsUnit reports whether a resource has a note as a unit, is blocked with its unit, or belongs to one on a trail.
+func isToldWithItsUnit(r *trace.Result, o *cluster.Object, told map[cluster.Key]bool) bool {
+	if !o.IsCustom() {
+		return false
+	}
+	owner := r.OwnerOf(o)
+	return o.Owner.IsCustom() && told[o.Owner.Key] || owner != nil && (len(owner.BlockedBy) > 0 || !owner.IsRelease() && owner.Fails())
 }

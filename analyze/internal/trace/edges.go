@@ -60,6 +60,13 @@ func (r *Result) addInferredEdges() {
 	// Beside a release that has failed, a workload that nothing deploys is only a note.
 	if !r.Index.TestPassed() && !slices.ContainsFunc(releases, (*Node).hasFault) {
 		r.infer(list.Where(r.Nodes, func(n *Node) bool { return !n.IsRelease() && n.Settled() }))
+		return
+	}
+	// A resource that waits for a release explains why the next release does not exist yet.
+	for _, n := range r.Nodes {
+		if !n.IsRelease() && r.Index.Object(n.Key).IsCustom() {
+			r.linkToProvider(n)
+		}
 	}
 }
 
@@ -94,11 +101,15 @@ func (r *Result) linkToProvider(n *Node) {
 	if isFine || waitsOnIt {
 		return
 	}
-	// A release that reports success is failing all the same if the pods behind its webhook are.
-	if provider.Settled() {
-		provider.Standing = deploy.Failed
+	edge := Edge{From: n, To: provider, Inferred: true, Why: "it needs " + want.String() + ", which " + provider.Name + " should provide"}
+	switch {
+	case n.Settled():
+		edge.betweenFaults = n.Fails() && !r.Index.TestPassed()
+	case provider.Settled():
+		provider.Standing = deploy.Failed // it reports success, but a trail ends in it
+		defer r.linkToProvider(provider)
 	}
-	link(Edge{From: n, To: provider, Inferred: true, Why: "it needs " + want.String() + ", which " + provider.Name + " should provide"})
+	link(edge)
 }
 
 // linkToNode puts one dead node behind all the units that it holds up.

@@ -33,7 +33,9 @@ func (r *Result) findRoots(green []*Result) []*Node {
 	anyAtWork := slices.ContainsFunc(r.Nodes, func(n *Node) bool { return !n.Settled() })
 	groups := []func(*Node) bool{
 		(*Node).hasFault,
-		func(n *Node) bool { return n.IsRelease() && failsUnreported(n) },
+		func(n *Node) bool {
+			return failsUnreported(n) && slices.ContainsFunc(append(holding.Behind(n), n), (*Node).IsRelease)
+		},
 		// A row does not show that no release owns it, so a release that is still at work comes before it.
 		func(n *Node) bool { return failsUnreported(n) && (!anyAtWork || r.Index.Object(n.Key).Whole()) },
 		func(n *Node) bool { return !n.Settled() },

@@ -48,6 +48,9 @@ type Edge struct {
 	Inferred bool
 	// Why is empty for a declared dependency.
 	Why string
+
+	// betweenFaults marks an edge from a unit that reports no failure, and fails all the same for want of the other.
+	betweenFaults bool
 }
 
 // Follow builds the graph from the units' findings. What fails in the green runs too is no root by itself.
@@ -127,7 +130,7 @@ func (n *Node) Fails() bool { return n.Finding.NamesFault() && !n.IsOver() }
 func (e *Edge) Holds() bool {
 	// A deployer holds nobody back for a release that is Ready and has lost a pod with its node.
 	ranRegardless := e.To.readyButForNode && e.Why == "" && e.From.Standing != deploy.Waiting
-	return !e.From.Settled() && !e.To.Settled() && !ranRegardless
+	return e.betweenFaults || !e.From.Settled() && !e.To.Settled() && !ranRegardless
 }
 
 // holding is the graph of the edges that hold.

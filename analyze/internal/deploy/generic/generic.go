@@ -1,9 +1,10 @@
-// Package generic makes units of the workloads and bare pods that no deployer owns.
+// Package generic makes units of the workloads, bare pods and failing objects that no deployer owns.
 package generic
 
 import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/internal/kinds"
 )
 
 // Deployer stands for kubectl, an operator, or any tool that has no folder of its own.
@@ -17,11 +18,16 @@ func (Deployer) Tool() *deploy.Tool { return tool }
 // Owner implements deploy.Deployer. Only owner references tie objects to these units.
 func (Deployer) Owner(*cluster.Object) cluster.Key { return cluster.Key{} }
 
-// Units returns one for each outermost workload, and for each Service that can serve nothing.
+// Units returns one for each outermost workload or failing resource, and for whatever else is at fault by itself.
 func (Deployer) Units(ix *cluster.Index, earlier *deploy.Set) (units []*deploy.Unit) {
 	adopted := map[*cluster.Object]bool{}
 	adopt := func(o *cluster.Object) {
 		top := o.Top()
+		for owner := range o.Lineage() {
+			if ix.ReportsFailure(owner) {
+				top = owner
+			}
+		}
 		if adopted[top] || earlier.OwnerOf(o) != nil {
 			return
 		}
@@ -34,11 +40,18 @@ func (Deployer) Units(ix *cluster.Index, earlier *deploy.Set) (units []*deploy.U
 		}
 	}
 	for _, o := range ix.Objects() {
-		if o.Workload() != nil && o.Living() || ix.SelectsNothing(o) {
+		// A namespace speaks for what is stuck in it, and a release is a unit already.
+		isStuck := ix.IsStuckDeleting(o) && earlier.Get(o.Key) == nil && !isInDeletedNamespace(ix, o)
+		if o.Workload() != nil && o.Living() || ix.ServesNothing(o) || ix.ReportsFailure(o) || isStuck {
 			adopt(o)
 		}
 	}
 	return units
+}
+
+func isInDeletedNamespace(ix *cluster.Index, o *cluster.Object) bool {
+	namespace := ix.Living(cluster.KeyOf(kinds.Namespace, "", o.Namespace))
+	return namespace != nil && namespace.Deleting()
 }
 
 // Needs asks for the pods, unless releases speak for the cluster.

@@ -1,0 +1,131 @@
+package cause
+
+import (
+	"slices"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/message"
+)
+
+// call is a container's last failed attempt to reach a server.
+type call struct {
+	message.Connection
+	client   *cluster.Container
+	citation cluster.Citation
+	// service is zero if the server is outside the cluster, or not named. It need not exist.
+	service cluster.Key
+}
+
+// lastCall returns the connection that a failing container's log ends with, or what a silent init container waits for.
+func (a *Attempt) lastCall(c *cluster.Container) (call, bool) {
+	crashes := a.ix.Crashing(c) || !c.Running()
+	isWaitingInit := c.Init && c.Running() && !c.IsSidecar()
+	if c.Status.Ready && !crashes || c.Init && !isWaitingInit && !a.ix.Crashing(c) {
+		return call{}, false
+	}
+	last, found := call{client: c}, false
+	if log := a.ix.Log(c, crashes); log != nil {
+		last.Connection, found = message.LastConnection(a.ix.Tail(log))
+		last.citation = a.ix.CiteLine(log, last.Line)
+	}
+	last.service = a.serviceAmong(last.Connection, c.Pod.Namespace)
+	if isWaitingInit && last.service.Name == "" && (!found || last.Outcome == message.Awaited) {
+		last.Connection = message.Connection{Outcome: message.Awaited, Hosts: message.WordsOf(slices.Concat(c.Spec.Command, c.Spec.Args))}
+		last.service = a.serviceAmong(last.Connection, c.Pod.Namespace)
+		last.citation, found = a.ix.Infer(c.Pod.Key, "the command of "+c.Title()+" names "+last.service.Name), last.service.Name != ""
+	}
+	return last, found
+}
+
+// serviceAmong prefers a Service that exists. Only a resolver's answer shows that a word was meant to be one.
+func (a *Attempt) serviceAmong(connection message.Connection, namespace string) (absent cluster.Key) {
+	for _, host := range connection.Hosts {
+		key, isInCluster := a.ix.ServiceAt(host, namespace)
+		if isInCluster && a.ix.Living(key) != nil {
+			return key
+		}
+		if isInCluster && absent.Name == "" && connection.Outcome != message.Awaited {
+			absent = key
+		}
+	}
+	return absent
+}
+
+// followConnection goes on from a failing container to the Service that it could not reach.
+func (a *Attempt) followConnection(f *Finding) *Finding {
+	i := slices.IndexFunc(a.containers, func(c *cluster.Container) bool { return c.Pod.Key == f.Culprit.Key && c.Name == f.Culprit.Container })
+	if i < 0 || !a.isLatest {
+		return f
+	}
+	last, found := a.lastCall(a.containers[i])
+	if !found {
+		return f
+	}
+	if last.mayBeOfDNS() && (wantDNS{}).Provider(a.ix, a.units) != nil {
+		f.Lacks = wantDNS{}
+		return f
+	}
+	if last.service.Name == "" || last.Outcome == message.ResolverDown {
+		return f
+	}
+	deeper := a.findServiceFault(last)
+	if deeper == nil {
+		f.Lacks = wantService{last.service}
+		return f
+	}
+	deeper.Cause, deeper.Lacks = &serviceUnavailable.Cause, wantService{last.service}
+	deeper.Trail = append(a.stepsTo(f.Culprit.Key, cluster.Key{}), Step{last.service, deeper.Text})
+	deeper.Evidence = append(cited(last.citation), deeper.Evidence...)
+	return deeper
+}
+
+// mayBeOfDNS allows for the clients that word a silent resolver as they do an unknown name.
+func (c call) mayBeOfDNS() bool {
+	return c.Outcome == message.ResolverDown || c.Outcome == message.NoSuchHost
+}
+
+// dropClients sets aside the pods that fail only for want of another workload of the same attempt.
+func (a *Attempt) dropClients() {
+	unready := list.Where(a.Pods, (*cluster.Pod).Unready)
+	isAnother := func(p *cluster.Pod) bool { return p.Top() != unready[0].Top() }
+	if !a.isLatest || !slices.ContainsFunc(unready, isAnother) {
+		return
+	}
+	clients, judged := map[*cluster.Object]bool{}, map[*cluster.Object]bool{}
+	for _, p := range unready {
+		if judged[p.Top()] {
+			continue
+		}
+		judged[p.Top()] = true
+		last, server := a.serverAmong(p, unready)
+		if server != nil {
+			clients[p.Top()] = true
+			a.viaClients = append(a.viaClients, Step{p.Key, last.citation.Text}, Step{last.service, "it has no ready pod"})
+		}
+	}
+	if waitForEachOther := len(clients) == len(judged); waitForEachOther {
+		a.viaClients = nil
+		return
+	}
+	a.Pods = list.Where(a.Pods, func(p *cluster.Pod) bool { return !clients[p.Top()] })
+}
+
+// serverAmong returns the pod of another workload that a pod cannot reach, or nil.
+func (a *Attempt) serverAmong(client *cluster.Pod, pods []*cluster.Pod) (call, *cluster.Pod) {
+	for _, c := range client.Containers {
+		last, _ := a.lastCall(c)
+		service := a.ix.Living(last.service)
+		if service == nil || !service.Is(kinds.Service) || a.ix.IsServed(service) {
+			continue
+		}
+		backends := a.ix.Backends(service)
+		for _, p := range pods {
+			if slices.Contains(backends, p.Object) && !slices.Contains(backends, client.Object) {
+				return last, p
+			}
+		}
+	}
+	return call{}, nil
+}

@@ -1,0 +1,90 @@
+package cause
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube"
+)
+
+var inTerminatingNamespace = regexp.MustCompile(`namespace ([-a-z0-9]+) because it is being terminated|because it is being terminated`)
+
+var stuckDeleting = &Rule{
+	Cause: Cause{
+		Code: "stuck-deleting", Family: "API", Stage: Starting,
+		Meaning: "A finalizer or a terminating namespace is in the way.",
+		Next:    "bring back the controller that should remove the finalizer, or remove it by hand",
+	},
+	find: func(a *Attempt) *Finding {
+		if r, match := a.refusedWith(inTerminatingNamespace); match != nil {
+			f := a.explainNamespace(cluster.KeyOf(kinds.Namespace, "", cmp.Or(match[1], a.Unit.TargetNamespace())))
+			f.Evidence = append(f.Evidence, r.cite())
+			return f
+		}
+		// An uninstall that failed has waited long enough.
+		isInTheWay := func(o *cluster.Object) bool {
+			return a.ix.IsStuckDeleting(o) || len(o.Finalizers()) > 0 && (a.failedIn(deploy.Removing) || slices.Contains(a.Named, o.Key))
+		}
+		i := slices.IndexFunc(a.Unit.Objects, isInTheWay)
+		mayMatter := a.Waiting || a.failedIn(deploy.Removing)
+		switch {
+		case i < 0 || !a.isLatest || !mayMatter || len(a.Pods) > 0 && a.Failure != nil && !a.failedIn(deploy.Removing):
+			return nil
+		case a.Unit.Objects[i].Is(kinds.Namespace):
+			return a.explainNamespace(a.Unit.Objects[i].Key)
+		}
+		return a.explainFinalizers(a.Unit.Objects[i])
+	},
+}
+
+func (a *Attempt) explainFinalizers(o *cluster.Object) *Finding {
+	finalizer := o.Finalizers()[0]
+	f := &Finding{
+		Text:    o.Kind + " " + o.Name + " cannot go, because of the finalizer " + a.ix.Quote(words.Listed(o.Finalizers(), 2)) + ".",
+		Culprit: a.blame(o), Evidence: cited(a.ix.CiteAt(o, o.Meta.DeletionTimestamp.Time, "it was asked to go")),
+	}
+	if remover := kube.RemoverOf(finalizer); remover != "" {
+		f.Text += " That is removed " + remover + "."
+	}
+	if o.IsCustom() {
+		f.Lacks = wantOperator{o}
+	}
+	return f
+}
+
+// obstaclesToDeletion are a namespace's conditions, the most telling first.
+var obstaclesToDeletion = []string{
+	"NamespaceDeletionDiscoveryFailure", "NamespaceDeletionContentFailure", "NamespaceFinalizersRemaining", "NamespaceContentRemaining",
+}
+
+func (a *Attempt) explainNamespace(key cluster.Key) *Finding {
+	lead := "The namespace " + key.Name + " is being deleted."
+	f := &Finding{Text: lead, Culprit: Culprit{Key: key}, Next: "wait until it is gone, or find what holds it with " + key.Describe()}
+	for _, o := range a.ix.Objects() {
+		if o.Namespace == key.Name && len(o.Finalizers()) > 0 {
+			f = a.explainFinalizers(o)
+			f.Text, f.Trail = lead+" "+f.Text, []Step{{key, "Terminating"}}
+			break
+		}
+	}
+	namespace := a.ix.Living(key)
+	if namespace == nil {
+		f.Unsettled = "the namespace's conditions would show what holds it"
+		return f
+	}
+	for _, kind := range obstaclesToDeletion {
+		if c := namespace.Condition(kind); c.Status == metav1.ConditionTrue {
+			f.Evidence = slices.Insert(f.Evidence, 0, a.ix.CiteAt(namespace, c.LastTransitionTime.Time, strings.TrimSpace(c.Message)))
+			break
+		}
+	}
+	return f
+}

@@ -1,0 +1,163 @@
+package cause
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube"
+)
+
+var resourceNotReady = &Rule{
+	Cause: Cause{
+		Code: "resource-not-ready", Family: "API", Stage: Running,
+		Meaning: "A custom resource reports a failure, or waits for one that does not exist.",
+		Next:    "mend what the resource reports; its operator's log may say more",
+	},
+	find: func(a *Attempt) *Finding {
+		var deepest *Finding
+		for _, o := range a.Objects {
+			if !a.isHeldUpBy(o) {
+				continue
+			}
+			if f := a.explainResource(o); deepest == nil || len(f.Trail) > len(deepest.Trail) {
+				deepest = f
+			}
+		}
+		return deepest
+	},
+}
+
+// isHeldUpBy reports whether a resource explains the attempt. Every resource is unready for a moment.
+func (a *Attempt) isHeldUpBy(o *cluster.Object) bool {
+	if !a.isLatest || o.Resource() == nil {
+		return false
+	}
+	if isAwaited := o.IsCustom() && slices.Contains(a.Named, o.Key); isAwaited && (o.IsTroubled() || o.Fields().IsUnseen()) {
+		return true
+	}
+	if !a.ix.ReportsFailure(o) {
+		return false
+	}
+	sign, _ := o.Trouble()
+	isFinal := a.Unit.State.Settled() && (sign.Weight == kube.Failed || a.ix.TestFailed() || !a.ix.ShowsPods())
+	return isFinal || a.persists(sign.Since)
+}
+
+// longestTrail bounds a walk through resources, which can name each other.
+const longestTrail = 10
+
+// explainResource walks from a resource to the deepest that is troubled, and quotes that.
+func (a *Attempt) explainResource(start *cluster.Object) *Finding {
+	path := []*cluster.Object{start}
+	for len(path) < longestTrail {
+		next := a.nextResource(path)
+		if next == nil {
+			break
+		}
+		path = append(path, next)
+	}
+	end := path[len(path)-1]
+	f := &Finding{Culprit: a.blame(end), Next: "mend what it reports; see " + end.Describe()}
+	for _, o := range path {
+		f.Trail = append(f.Trail, Step{o.Key, a.citeResource(o).Text})
+	}
+	said := a.citeResource(end)
+	f.Text, f.Evidence = end.Kind+" "+end.Name+" is not ready: "+strings.TrimSuffix(said.Text, ".")+".", cited(a.citeStatus(end))
+	switch {
+	case a.units.OwnerOf(end) != a.Unit:
+		f.Lacks = wantObject{end.Key}
+	case end.Row().Is(kinds.Source):
+		f.Cause = &SourceNotReady.Cause
+	case end.IsCustom() && end.Fields().IsUnseen():
+		f.Text, f.Next = "No operator has reported on "+end.Kind+" "+end.Name+".", "check that its operator is installed, runs, and watches that namespace"
+		f.Lacks = wantOperator{end}
+	case end.IsCustom():
+		a.addWhatIsAwaited(f, end)
+	}
+	return f
+}
+
+// nextResource prefers what a resource names to what it owns: a request only repeats that its issuer is not ready.
+func (a *Attempt) nextResource(path []*cluster.Object) *cluster.Object {
+	last := path[len(path)-1]
+	if !last.IsCustom() {
+		return nil
+	}
+	var candidates []*cluster.Object
+	for _, need := range last.Fields().Needs() {
+		key := a.ix.Needed(last, need)
+		candidates = append(candidates, cmp.Or(a.ix.Maker(key), a.ix.Living(key)))
+	}
+	// Of the requests for a certificate, the newest counts.
+	children := slices.SortedStableFunc(slices.Values(a.ix.Children(last)), func(x, y *cluster.Object) int {
+		return y.Meta.CreationTimestamp.Compare(x.Meta.CreationTimestamp.Time)
+	})
+	for _, o := range append(candidates, children...) {
+		if o.IsTroubled() && !o.Row().Is(kinds.Release) && !slices.Contains(path, o) {
+			return o
+		}
+	}
+	return nil
+}
+
+// addWhatIsAwaited ties the last resource to what it names and says nothing itself, or to a release that it made.
+func (a *Attempt) addWhatIsAwaited(f *Finding, end *cluster.Object) {
+	for _, need := range end.Fields().Needs() {
+		key := a.ix.Needed(end, need)
+		isBlamed := need.Awaited || a.ix.Living(key) == nil && strings.Contains(f.Text, need.Name)
+		if !isBlamed {
+			continue
+		}
+		f.Lacks = wantObject{key}
+		if need.Awaited {
+			f.Text += " It waits for " + need.Kind + " " + a.ix.Quote(need.Name) + "."
+		}
+		return
+	}
+	f.Lacks = wantObject{end.Key}
+}
+
+// citeResource quotes a resource's most telling account of its trouble.
+func (a *Attempt) citeResource(o *cluster.Object) cluster.Citation {
+	sign, troubled := o.Trouble()
+	warnings := list.Where(a.ix.Events(o.Key), func(e *cluster.Event) bool { return e.Type == corev1.EventTypeWarning })
+	switch {
+	case len(warnings) > 0 && (sign.Message == "" || o.Fields().Custom().TellsInEvents):
+		return a.ix.CiteEvent(cluster.Newest(warnings))
+	case !troubled:
+		return a.ix.CiteNow(o, "it has no status")
+	}
+	return a.ix.CiteAt(o, sign.Since, cmp.Or(sign.Message, sign.Field))
+}
+
+func (a *Attempt) citeStatus(o *cluster.Object) cluster.Citation {
+	if sign, troubled := o.Trouble(); troubled {
+		return a.ix.CiteAt(o, sign.Since, sign.Field)
+	}
+	return a.ix.CiteNow(o, "it has no status")
+}
+
+// followMaker goes on from an object that is missing to the resource that should have made it.
+func (a *Attempt) followMaker(f *Finding, missing cluster.Key) *Finding {
+	maker := a.ix.Maker(missing)
+	if !a.isLatest || maker == nil || !maker.IsTroubled() && !maker.Fields().IsUnseen() {
+		return f
+	}
+	deeper := a.explainResource(maker)
+	if !maker.IsTroubled() && deeper.Lacks.Provider(a.ix, a.units) == nil {
+		return f // a resource with no status may only read the Secret
+	}
+	deeper.Cause = cmp.Or(deeper.Cause, &resourceNotReady.Cause)
+	if f.Is(SourceNotReady) {
+		deeper.Cause = f.Cause
+	}
+	deeper.Trail = slices.Concat(a.stepsTo(f.Culprit.Key, missing), []Step{{missing, "it does not exist"}}, deeper.Trail)
+	deeper.Evidence = append(deeper.Evidence, f.Evidence...)
+	return deeper
+}

@@ -1,0 +1,66 @@
+package cause
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/words"
+)
+
+var containerStartFailed = &Rule{
+	Cause: Cause{
+		Code: "container-start-failed", Family: "Workload", Stage: Starting,
+		Meaning: "The kubelet or the runtime refuses to start a container: no such command, runAsNonRoot, or a failed postStart hook.",
+		Next:    "correct the container's command, mounts or security context",
+	},
+	find: func(a *Attempt) *Finding {
+		for _, c := range a.containers {
+			if why, refused := a.refusedStart(c); refused && !c.OOMKilled() {
+				return a.explainStart(c, why)
+			}
+		}
+		return nil
+	},
+}
+
+var refusedByRuntime = regexp.MustCompile(`runAsNonRoot|OCI runtime (create|start) failed|failed to create containerd task|no command specified`)
+
+func (a *Attempt) refusedStart(c *cluster.Container) (cluster.Citation, bool) {
+	pod, waiting, exit := c.Pod.Object, c.Waiting(), c.LastCrash()
+	if exit != nil && (exit.Reason == "StartError" || exit.Reason == "ContainerCannotRun") {
+		return a.ix.CiteAt(pod, exit.FinishedAt.Time, cmp.Or(exit.Message, exit.Reason)), a.crashed(c)
+	}
+	if c.Status.Ready || !a.heldByConfig(c) {
+		return cluster.Citation{}, false
+	}
+	switch waiting.Reason {
+	case "CreateContainerError", "RunContainerError", "PostStartHookError":
+		return a.ix.CiteNow(pod, cmp.Or(waiting.Message, waiting.Reason)), true
+	}
+	if refusedByRuntime.MatchString(waiting.Message) {
+		return a.ix.CiteNow(pod, waiting.Message), true
+	}
+	if hooks := cluster.WithReason(c.Pod.Events, "FailedPostStartHook"); len(hooks) > 0 && a.crashed(c) && c.Pod.Unready() {
+		return a.ix.CiteEvent(cluster.Newest(hooks)), true
+	}
+	for _, e := range cluster.WithReason(c.Events, "Failed") {
+		if refusedByRuntime.MatchString(e.Message) && exit == nil && !c.Running() {
+			return a.ix.CiteEvent(e), true
+		}
+	}
+	return cluster.Citation{}, false
+}
+
+func (a *Attempt) explainStart(c *cluster.Container, why cluster.Citation) *Finding {
+	f := &Finding{Text: "The runtime cannot start " + c.Title() + ".", Culprit: a.blameContainer(c), Evidence: cited(why)}
+	switch {
+	case strings.Contains(why.Text, "runAsNonRoot"):
+		f.Text = words.Capitalized(c.Title()) + " must run as non-root, and its image does not name a numeric, non-root user."
+		f.Next = "set runAsUser in the security context, or USER in the image"
+	case strings.Contains(why.Source+why.Text, "PostStartHook"):
+		f.Text, f.Next = "The postStart hook of "+c.Title()+" fails, so the kubelet kills it.", "correct the hook's command"
+	}
+	return f
+}

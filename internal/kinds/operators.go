@@ -1,0 +1,148 @@
+package kinds
+
+import (
+	"slices"
+	"strings"
+)
+
+// Custom is what is known of one kind of custom resource, beyond what its status shows by convention.
+// A path is written with dots, and passes through lists.
+type Custom struct {
+	Group, Name string
+	// Operator is a word in the name or image of the pods that reconcile it.
+	Operator string
+	// Secrets are those that it makes: the name at a path, or a suffix after its own name.
+	Secrets []string
+	Needs   []Link
+	// Idle, Busy and Failed are tests of the form path=prefix. Idle is unready by design.
+	Idle, Busy, Failed []string
+	// Message is the path of its error, if that is in no usual place.
+	Message string
+	// TellsInEvents is set if its status has a fixed text, and only its Warning events have the error.
+	TellsInEvents bool
+	// Summarizes is set if its status only repeats that of other objects, so that it is a doubt and never a root.
+	Summarizes bool
+	// Makes and Scales are the paths that name the sources that it generates, and the workload that it scales on demand.
+	Makes, Scales string
+}
+
+// Link is a field that names another object. It holds a name, a reference with a name, or a map from names to readiness.
+type Link struct {
+	Path string
+	// Kind is the object's, unless the reference says otherwise.
+	Kind string
+}
+
+// OwnName is the path of a link to a namesake, and an empty suffix.
+const OwnName = "metadata.name"
+
+// anyCustom holds the conventions that many operators share.
+var anyCustom = Custom{
+	Secrets: []string{"spec.secretName", "spec.target.name", "spec.destination.name", "spec.writeConnectionSecretToRef.name"},
+	Needs:   []Link{{"spec.issuerRef", "Issuer"}, {"spec.providerConfigRef", "ProviderConfig"}, {"spec.resourceRef", ""}, {"spec.resourceRefs", ""}, {"spec.crossplane.resourceRefs", ""}},
+}
+
+var (
+	caSecret     = []Link{{"spec.ca.secretName", "Secret"}}
+	capiLinks    = []Link{{"spec.infrastructureRef", ""}, {"spec.controlPlaneRef", ""}, {"spec.bootstrap.configRef", ""}}
+	routeLinks   = []Link{{"spec.parentRefs", "Gateway"}}
+	awaitsAPod   = []string{"status.phase=WaitForFirstConsumer", "status.phase=PendingPopulation", "status.phase=UploadReady"}
+	pausedByHand = []string{"status.conditions.type=ReconciliationPaused"}
+)
+
+// customs is the table of operators. A row with no Name is for the rest of its group.
+var customs = []Custom{
+	{Group: "cert-manager.io", Name: "Issuer", Operator: "cert-manager", Needs: caSecret},
+	{Group: "cert-manager.io", Operator: "cert-manager"},
+	{Group: "acme.cert-manager.io", Operator: "cert-manager"},
+
+	{
+		Group: "external-secrets.io", Name: "ExternalSecret", Operator: "external-secrets", TellsInEvents: true,
+		Secrets: []string{OwnName}, Needs: []Link{{"spec.secretStoreRef", "SecretStore"}},
+	},
+	{Group: "external-secrets.io", Operator: "external-secrets", TellsInEvents: true},
+	{Group: "bitnami.com", Name: "SealedSecret", Operator: "sealed-secrets", Secrets: []string{OwnName}},
+
+	{
+		Group: "postgresql.cnpg.io", Name: "Cluster", Operator: "cloudnative-pg", Secrets: []string{"-app", "-superuser", "-ca", "-server", "-replication"},
+		Idle: []string{"status.conditions.reason=Hibernated"}, Busy: []string{"status.phase=Setting up", "status.phase=Failing over"},
+		Failed: []string{"status.phase=Cluster has incomplete", "status.phase=Waiting for user action"},
+	},
+	{Group: "postgresql.cnpg.io", Operator: "cloudnative-pg", Failed: []string{"status.applied=false"}},
+	{Group: "acid.zalan.do", Operator: "postgres-operator", Failed: []string{"status.PostgresClusterStatus=CreateFailed", "status.PostgresClusterStatus=Invalid"}},
+
+	{Group: "monitoring.coreos.com", Operator: "prometheus-operator"},
+	{
+		Group: "operator.victoriametrics.com", Operator: "victoria-metrics-operator",
+		Busy: []string{"status.updateStatus=expanding", "status.clusterStatus=expanding"}, Failed: []string{"status.clusterStatus=failed"},
+	},
+
+	{
+		Group: "kafka.strimzi.io", Name: "Kafka", Operator: "strimzi", Idle: pausedByHand,
+		Secrets: []string{"-cluster-ca-cert", "-cluster-ca", "-clients-ca-cert", "-clients-ca"},
+	},
+	{Group: "kafka.strimzi.io", Name: "KafkaUser", Operator: "strimzi", Idle: pausedByHand, Secrets: []string{OwnName}},
+	{Group: "kafka.strimzi.io", Operator: "strimzi", Idle: pausedByHand},
+
+	{Group: "cluster.x-k8s.io", Name: "Cluster", Operator: "capi", Needs: capiLinks, Secrets: []string{"-kubeconfig", "-ca", "-etcd", "-sa", "-proxy"}},
+	{Group: "cluster.x-k8s.io", Operator: "capi", Needs: capiLinks, Message: "status.failureMessage"},
+	{Group: "pkg.crossplane.io", Operator: "crossplane", Idle: []string{"spec.desiredState=Inactive"}},
+
+	{
+		Group: "operators.coreos.com", Name: "Subscription", Operator: "catalog-operator",
+		Needs: []Link{{"status.installPlanRef", "InstallPlan"}, {"status.currentCSV", "ClusterServiceVersion"}},
+	},
+	{
+		Group: "operators.coreos.com", Operator: "olm-operator", Busy: []string{"status.phase=RequiresApproval", "status.phase=InstallReady"},
+		Failed: []string{"status.connectionState.lastObservedState=TRANSIENT_FAILURE"},
+	},
+
+	{Group: "gateway.networking.k8s.io", Name: "Gateway", Needs: []Link{{"spec.gatewayClassName", "GatewayClass"}, {"spec.listeners.tls.certificateRefs", "Secret"}}},
+	{Group: "gateway.networking.k8s.io", Needs: routeLinks},
+
+	{
+		Group: "kubevirt.io", Name: "VirtualMachine", Operator: "virt-controller", Needs: []Link{{"spec.template.spec.volumes.dataVolume", "DataVolume"}},
+		Idle: []string{"status.printableStatus=Stopped", "status.printableStatus=Paused"},
+	},
+	{Group: "kubevirt.io", Name: "VirtualMachineInstance", Operator: "virt-controller", Idle: []string{"status.phase=Succeeded", "status.conditions.type=Paused"}},
+	{Group: "cdi.kubevirt.io", Name: "DataVolume", Operator: "cdi-deployment", Idle: awaitsAPod},
+
+	{Group: "fluxcd.controlplane.io", Operator: "flux-operator", Needs: []Link{{"spec.dependsOn", ""}}},
+	{Group: "source.extensions.fluxcd.io", Name: "ArtifactGenerator", Operator: "source-watcher", Needs: []Link{{"spec.sources", ""}}, Makes: "spec.artifacts.name"},
+	{Group: "cozystack.io", Name: "Package", Operator: "cozystack-operator", Needs: []Link{{OwnName, "PackageSource"}, {"status.dependencies", "Package"}}},
+	{Group: "cozystack.io", Name: "PackageSource", Operator: "cozystack-operator", Needs: []Link{{"spec.sourceRef", ""}, {OwnName, "ArtifactGenerator"}}},
+	{Group: "cozystack.io", Name: "WorkloadMonitor", Summarizes: true},
+
+	{Group: "argoproj.io", Name: "Application", Summarizes: true},
+	{Group: "keda.sh", Operator: "keda", Scales: "spec.scaleTargetRef.name"},
+	{Group: "autoscaling.internal.knative.dev", Idle: []string{"status.conditions.reason=NoTraffic"}},
+	{Group: "networking.internal.knative.dev", Name: "ServerlessService", Summarizes: true, Idle: []string{"spec.mode=Proxy"}},
+	{Group: "longhorn.io", Name: "BackupTarget", Idle: []string{"status.conditions.message=backup target URL is empty"}},
+}
+
+// CustomOf returns the row for a kind, with the shared conventions. A kind with no row gets only those.
+func CustomOf(group, name string) Custom {
+	var row Custom
+	if i := slices.IndexFunc(customs, func(c Custom) bool { return c.Group == group && (c.Name == name || c.Name == "") }); i >= 0 {
+		row = customs[i]
+	}
+	row.Secrets, row.Needs = slices.Concat(anyCustom.Secrets, row.Secrets), slices.Concat(anyCustom.Needs, row.Needs)
+	return row
+}
+
+// KeptFields returns the paths that a bundle keeps of a kind of custom resource, beyond those that it keeps of all.
+func KeptFields(group, name string) (kept [][]string) {
+	row := CustomOf(group, name)
+	paths := slices.Concat(row.Secrets, row.Idle, row.Busy, row.Failed, []string{row.Message, row.Makes, row.Scales})
+	for _, link := range row.Needs {
+		for _, field := range []string{"", ".name", ".namespace", ".kind", ".*.ready"} {
+			paths = append(paths, link.Path+field)
+		}
+	}
+	for _, path := range paths {
+		if path, _, _ = strings.Cut(path, "="); strings.Contains(path, ".") {
+			kept = append(kept, strings.Split(path, "."))
+		}
+	}
+	return kept
+}

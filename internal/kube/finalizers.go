@@ -1,0 +1,22 @@
+package kube
+
+// removers completes "That is removed ..." for the finalizers whose name does not say by whom.
+var removers = map[string]string{
+	"kubernetes.io/pvc-protection":                 "once no pod uses the claim",
+	"kubernetes.io/pv-protection":                  "once no claim is bound to the volume",
+	"foregroundDeletion":                           "once all that it owns has gone",
+	"customresourcecleanup.apiextensions.k8s.io":   "once all objects of that kind have gone",
+	"service.kubernetes.io/load-balancer-cleanup":  "by the load balancer's controller",
+	"finalizers.fluxcd.io":                         "by Flux's controller for that kind",
+	"fluxcd.controlplane.io/finalizer":             "by Flux Operator",
+	"resources-finalizer.argocd.argoproj.io":       "by Argo CD's application controller",
+	"cluster.cluster.x-k8s.io":                     "by Cluster API",
+	"machine.cluster.x-k8s.io":                     "by Cluster API",
+	"apps.victoriametrics.com/finalizer":           "by the VictoriaMetrics operator",
+	"kubevirt.io/virtualMachineControllerFinalize": "by KubeVirt's controller",
+	"finalizer.managedresource.crossplane.io":      "by its Crossplane provider",
+	"strimzi.io/topic-operator":                    "by Strimzi's topic operator",
+}
+
+// RemoverOf says by whom or when a finalizer is removed, or returns "".
+func RemoverOf(finalizer string) string { return removers[finalizer] }
