@@ -46,7 +46,7 @@ func describeRoot(ix *cluster.Index, n *trace.Node, resources Resources) Root {
 		Unsettled: f.Unsettled, Next: f.NextStep(), Command: imageCommand(ix, f), Shared: f.Shared, Blocks: branches(n),
 		Final: f.Cause.Final && !f.Mendable && !n.Respecified, WaitingFor: f.WaitingFor,
 	}
-	for _, step := range f.Steps() {
+	for _, step := range n.Trail() {
 		ref := step.Ref
 		ref.Name = ix.Scrub(ref.Name) // a log or a spec may have named it
 		root.Trail = append(root.Trail, Step{Ref: ref, Group: step.Group, Text: step.Text})

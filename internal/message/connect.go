@@ -108,7 +108,7 @@ func connectionIn(line Line) (Connection, bool) {
 }
 
 // notAHost matches the times, source files and plain words that stand where a host might.
-var notAHost = regexp.MustCompile(`^[\d-]*T?\d+$|\.(go|py|js|java|rb|rs|ts|c|cc)$|^(not|name|to|is|or|for|associated|resolved?|resolving|host|error|failed)$|[A-Z]`)
+var notAHost = regexp.MustCompile(`^[\d-]*T?\d+$|\.(go|py|js|java|rb|rs|ts|c|cc|conf|sh|php|cs|exs?|ya?ml)$|^(not|name|to|is|or|for|associated|resolved?|resolving|host|error|failed)$|[A-Z]`)
 
 func hostsIn(text string) (hosts []string, port int32) {
 	add := func(host string) bool {

@@ -49,6 +49,8 @@ func (a *Attempt) explainUnscheduled(f *Finding, p *cluster.Pod, why string) {
 	switch {
 	case len(p.Spec.SchedulingGates) > 0:
 		f.Text, f.Next = "The scheduling gate "+a.ix.Quote(p.Spec.SchedulingGates[0].Name)+" holds the pod.", "check the controller that should remove the gate"
+	case why == corev1.PodReasonSchedulingGated:
+		f.Text, f.Next = "A scheduling gate holds the pod.", "check the controller that should remove the gate"
 	case strings.Contains(why, "Insufficient") || strings.Contains(why, "Too many pods"):
 		f.Text, f.Next = "No node has room for the pod"+requestWords(p)+".", "lower the pod's requests, or give the cluster more capacity"
 	case strings.Contains(why, "free ports"):

@@ -24,6 +24,12 @@ type Want interface {
 	String() string
 }
 
+// ServiceOf returns the Service that a want, which may be nil, is for.
+func ServiceOf(want Want) (cluster.Key, bool) {
+	service, isService := want.(wantService)
+	return service.key, isService
+}
+
 type wantObject struct{ key cluster.Key }
 
 func (w wantObject) String() string { return w.key.Title() }

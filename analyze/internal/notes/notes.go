@@ -40,10 +40,17 @@ func OfFailures(r *trace.Result) []cause.Note {
 		if owner := r.OwnerOf(b.Pod.Object); owner != nil && slices.Contains(owner.Finding.Attempt.Pods, b.Pod) {
 			code, lead = alsoFailing, "Also failing in "+owner.Name+". "
 		}
+		if r.FailsWithRoot(b.Finding) {
+			code, lead = alsoFailing, needsTheRoot(b.Finding)
+		}
 		ofWorkloads = append(ofWorkloads, b.Finding.Note(b.Pod.Top().Key, code, lead))
 	}
 	slices.SortStableFunc(ofWorkloads, func(a, b cause.Note) int { return a.Compare(b.Key) })
 	return append(ofReleases, ofWorkloads...)
+}
+
+func needsTheRoot(f *cause.Finding) string {
+	return "It needs " + f.Lacks.String() + ", and so fails with the root. "
 }
 
 // whoWaitsFor allows for a row, which shows no marks, and for what an operator made.
@@ -62,6 +69,8 @@ func ofNode(r *trace.Result, n *trace.Node) (cause.Note, bool) {
 		ago := words.Age(when.Between(n.OverSince, ix.Now()))
 		return f.Note(n.Key, "old-failure", "It failed "+ago+" ago, and nothing of it is failing now. "), true
 	case n.Settled() && len(n.BlockedBy) > 0:
+	case n.Settled() && n.Fails() && r.FailsWithRoot(f):
+		return f.Note(n.Key, alsoFailing, needsTheRoot(f)), true
 	case n.Settled() && n.Fails():
 		return f.Note(n.Key, UnhealthyPod, whoMayNeed(ix, n)), true
 	case len(n.BlockedBy) > 0 && n.Fails() && !blockedByInference(n):

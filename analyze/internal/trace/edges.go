@@ -101,15 +101,17 @@ func (r *Result) linkToProvider(n *Node) {
 	if isFine || waitsOnIt {
 		return
 	}
-	edge := Edge{From: n, To: provider, Inferred: true, Why: "it needs " + want.String() + ", which " + provider.Name + " should provide"}
-	switch {
-	case n.Settled():
-		edge.betweenFaults = n.Fails() && !r.Index.TestPassed()
-	case provider.Settled():
-		provider.Standing = deploy.Failed // it reports success, but a trail ends in it
-		defer r.linkToProvider(provider)
+	edge := Edge{From: n, To: provider, Inferred: true, Why: "it needs " + want.String()}
+	if want.String() != provider.Title() {
+		edge.Why += ", which " + provider.Name + " should provide"
 	}
+	edge.betweenFaults = n.Settled() && n.Fails() && !r.Index.TestPassed()
 	link(edge)
+	// A unit that reports success is failing all the same if a trail leads into it, and the trail may go on.
+	if !n.Settled() && provider.Settled() {
+		provider.Standing = deploy.Failed
+		r.linkToProvider(provider)
+	}
 }
 
 // linkToNode puts one dead node behind all the units that it holds up.

@@ -136,3 +136,25 @@ func (r *Result) isToldOf(p *cluster.Pod) bool {
 	blamesAnother := blamesAPod && blamed.Top() != p.Top() && p.Whole()
 	return slices.Contains(n.Finding.Attempt.Pods, p) && !blamesAnother
 }
+
+// Trail returns the steps from a root to its culprit. It begins at the Service through which others wait for the root, if any does.
+func (n *Node) Trail() []cause.Step {
+	steps := n.Finding.Steps()
+	for _, e := range n.AwaitedBy {
+		service, isService := cause.ServiceOf(e.From.Finding.Lacks)
+		isNew := !slices.ContainsFunc(steps, func(step cause.Step) bool { return step.Key == service })
+		if isService && isNew && e.Inferred && e.Holds() {
+			return slices.Insert(steps, 0, cause.Step{Key: service, Text: e.From.Name + " cannot reach it"})
+		}
+	}
+	return steps
+}
+
+// FailsWithRoot reports whether a finding lacks what a root should provide.
+func (r *Result) FailsWithRoot(f *cause.Finding) bool {
+	if f.Lacks == nil {
+		return false
+	}
+	provider := r.NodeOf(f.Lacks.Provider(r.Index, r.Units))
+	return provider != nil && provider.IsRoot
+}

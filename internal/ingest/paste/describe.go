@@ -43,6 +43,14 @@ func (f *field) has(keys ...string) bool {
 	return slices.ContainsFunc(keys, func(key string) bool { return f.child(key).key != "" })
 }
 
+// lines returns what is indented under a field, such as a command.
+func (f *field) lines() (lines []string) {
+	for _, child := range f.children {
+		lines = append(append(lines, strings.TrimSpace(child.key+" "+child.value)), child.lines()...)
+	}
+	return lines
+}
+
 // pairs reads a list such as Labels, whose first entry shares the key's line.
 func (f *field) pairs(separator string) map[string]string {
 	pairs := map[string]string{}

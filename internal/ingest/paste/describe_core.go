@@ -36,12 +36,18 @@ func (r *reader) describePod(root *field, ref bundle.Ref) {
 	ref.Namespace = pod.Namespace
 	pod.ObjectMeta = describedMeta(root, ref)
 	pod.Spec.NodeName, _, _ = strings.Cut(root.get("Node"), "/")
+	fromRow := pod.Status.Conditions
 	pod.Status = corev1.PodStatus{Phase: corev1.PodPhase(root.get("Status")), Reason: root.get("Reason"), Message: root.get("Message")}
 	pod.CreationTimestamp = describedTime(root.get("Start Time"))
 	r.describeContainers(pod, root)
 	for _, row := range root.child("Conditions").children {
 		if cells := strings.Fields(row.value); len(cells) == 2 {
-			pod.Status.Conditions = append(pod.Status.Conditions, corev1.PodCondition{Type: corev1.PodConditionType(cells[0]), Status: corev1.ConditionStatus(cells[1])})
+			condition := corev1.PodCondition{Type: corev1.PodConditionType(cells[0]), Status: corev1.ConditionStatus(cells[1])}
+			// A description gives no reason, where a row may.
+			if len(fromRow) == 1 && fromRow[0].Type == condition.Type && fromRow[0].Status == condition.Status {
+				condition = fromRow[0]
+			}
+			pod.Status.Conditions = append(pod.Status.Conditions, condition)
 		}
 	}
 	for _, volume := range root.child("Volumes").children {
@@ -87,6 +93,7 @@ func (r *reader) describeContainers(pod *bundle.Pod, root *field) {
 	read := func(section string) (specs []corev1.Container, statuses []corev1.ContainerStatus) {
 		for _, described := range root.child(section).children {
 			spec := corev1.Container{Name: described.key, Image: described.get("Image")}
+			spec.Command = append(described.child("Command").lines(), described.child("Args").lines()...)
 			spec.Resources = corev1.ResourceRequirements{Limits: quantities(described.child("Limits")), Requests: quantities(described.child("Requests"))}
 			for key, probe := range map[string]**corev1.Probe{"Liveness": &spec.LivenessProbe, "Readiness": &spec.ReadinessProbe, "Startup": &spec.StartupProbe} {
 				if described.has(key) {

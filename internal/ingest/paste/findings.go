@@ -164,7 +164,7 @@ func (f *findings) absorb(part *bundle.Evidence, statusOnly bool) {
 			seen.Namespace = known.Namespace
 			known.ObjectMeta, known.Spec, known.Origin = seen.ObjectMeta, seen.Spec, seen.Origin
 		}
-		if len(seen.Status.Conditions) > 0 || seen.Fields != nil {
+		if len(seen.Status.Conditions) > 0 || seen.Fields["status"] != nil {
 			known.Status, known.Fields = seen.Status, seen.Fields
 		}
 	}

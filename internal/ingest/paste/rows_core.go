@@ -72,7 +72,10 @@ func statusFromRow(word string, allReady bool, restarts int32) corev1.PodStatus 
 	container := corev1.ContainerStatus{RestartCount: restarts}
 	word, inInit := strings.CutPrefix(word, "Init:")
 	switch {
-	case word == "Pending" || word == "SchedulingGated":
+	case word == "Pending":
+		return status
+	case word == corev1.PodReasonSchedulingGated:
+		status.Conditions = []corev1.PodCondition{{Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: word, Message: word}}
 		return status
 	case word == "Evicted":
 		return corev1.PodStatus{Phase: corev1.PodFailed, Reason: word}

@@ -27,6 +27,7 @@ func (r *reader) readServiceRow(text string) bool {
 	if !ok {
 		return false
 	}
+	r.table.services = append(r.table.services, ref)
 	service := &bundle.Service{Origin: r.origin()}
 	service.Namespace, service.Name, service.Spec.Type, service.Spec.ClusterIP = ref.Namespace, ref.Name, corev1.ServiceType(m[2]), m[3]
 	if address := m[4]; !strings.HasPrefix(address, "<") {

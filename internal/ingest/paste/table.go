@@ -20,8 +20,8 @@ type table struct {
 	// custom is set if the author chose the columns, so that READY may be any field.
 	custom bool
 	// flux holds the rows of Flux objects until the table ends, as any one of them may show their kind.
-	flux []fluxRow
-	pods []bundle.Ref
+	flux           []fluxRow
+	pods, services []bundle.Ref
 	// release is the one whose history the table is.
 	release string
 	// end is the index of the line after its last row.
@@ -172,10 +172,7 @@ func (r *reader) closeTable() {
 	if r.table = nil; t == nil {
 		return
 	}
-	listed := map[string][]bundle.Ref{}
-	if len(t.pods) > 0 {
-		listed["Pod"] = t.pods
-	}
+	listed := map[string][]bundle.Ref{kinds.Pod.Name: t.pods, kinds.Service.Name: t.services}
 	kind := r.fluxKind(t)
 	for _, row := range t.flux {
 		row.ref.Kind = cmp.Or(row.ref.Kind, kind)
@@ -189,7 +186,7 @@ func (r *reader) closeTable() {
 			r.addGap(bundle.Failed, "the kind of a table's rows is ambiguous (include the command that printed it)")
 		}
 	}
-	for _, kind := range []*kinds.Kind{kinds.HelmRelease, kinds.Kustomization, kinds.Pod} {
+	for _, kind := range []*kinds.Kind{kinds.HelmRelease, kinds.Kustomization, kinds.Pod, kinds.Service} {
 		if refs := listed[kind.Name]; len(refs) > 0 {
 			r.found.Reads = append(r.found.Reads, t.read(kind, refs[0].Namespace))
 		}
