@@ -27,7 +27,10 @@ func gaps(r *trace.Result) (gaps []Gap) {
 	}
 	needed := map[string]bool{}
 	for _, need := range r.Units.Needs(ix) {
-		needed[need.Read], held[need.Read] = true, held[need.Read]
+		needed[need.Read] = true
+		if _, isExpected := held[need.Read]; !isExpected {
+			held[need.Read] = false
+		}
 	}
 	for what, isHeld := range held {
 		if !isHeld && !ix.Tried(what) {

@@ -11,7 +11,7 @@ import (
 
 // object is a line of YAML. rest holds its spec and status, and meta further metadata.
 func object(apiVersion, kind, namespace, name, meta, rest string) string {
-	return fmt.Sprintf(`{"apiVersion":%q,"kind":%q,"metadata":{"namespace":%q,"name":%q,"uid":"u","creationTimestamp":%q%s},%s}`,
+	return fmt.Sprintf(`{"apiVersion":%q,"kind":%q,"metadata":{"namespace":%q,"name":%q,"uid":"u","creationTimestamp":%s%s},%s}`,
 		apiVersion, kind, namespace, name, at(0), meta, rest)
 }
 
@@ -89,7 +89,7 @@ func TestAFailingRepositoryBehindPackagesIsOneRoot(t *testing.T) {
 		object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "ns", "cni", "", `"spec":{"chartRef":{"kind":"ExternalArtifact","name":"net-default"}},"status":{"conditions":[`+
 			condition("Ready", "False", "ArtifactFailed", `could not get Source object: ExternalArtifact.source.toolkit.fluxcd.io "net-default" not found`, 0)+`]}`),
 	}
-	expectTrail(t, dumped(t, nil, objects...), "failed fleet=source-not-ready [dns] [net] [net] [cni] [net]", "", "authentication required")
+	expectTrail(t, dumped(t, nil, objects...), "failed fleet=source-not-ready [dns] [net] [net] [cni] [net]", "GitRepository", "authentication required")
 }
 
 func TestAPackageWaitsForTheReleaseOfAnother(t *testing.T) {
@@ -116,7 +116,7 @@ func TestOnlyAClearSignMakesAResourceARoot(t *testing.T) {
 
 func TestADeletionIsStuckOnlyAfterAWhile(t *testing.T) {
 	claim := func(asked int) *analyze.Verdict {
-		meta := fmt.Sprintf(`,"deletionTimestamp":%q,"finalizers":["kubernetes.io/pvc-protection"]`, at(asked))
+		meta := fmt.Sprintf(`,"deletionTimestamp":%s,"finalizers":["kubernetes.io/pvc-protection"]`, at(asked))
 		return dumped(t, nil, object("v1", "PersistentVolumeClaim", "ns", "data", meta, `"status":{"phase":"Bound"}`))
 	}
 	expectTrail(t, claim(60), "failed data=stuck-deleting", "", "once no pod uses the claim")

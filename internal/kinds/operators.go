@@ -36,6 +36,12 @@ type Link struct {
 // OwnName is the path of a link to a namesake, and an empty suffix.
 const OwnName = "metadata.name"
 
+// Paused are the tests by which any kind says that it was stopped on purpose.
+var Paused = []string{
+	"status.phase=Paused", "status.phase=Suspended", "spec.replicas=0",
+	"status.conditions.reason=Paused", "status.conditions.reason=ReconcilePaused", "status.conditions.reason=Suspended",
+}
+
 // anyCustom holds the conventions that many operators share.
 var anyCustom = Custom{
 	Secrets: []string{"spec.secretName", "spec.target.name", "spec.destination.name", "spec.writeConnectionSecretToRef.name"},
@@ -133,7 +139,7 @@ func CustomOf(group, name string) Custom {
 // KeptFields returns the paths that a bundle keeps of a kind of custom resource, beyond those that it keeps of all.
 func KeptFields(group, name string) (kept [][]string) {
 	row := CustomOf(group, name)
-	paths := slices.Concat(row.Secrets, row.Idle, row.Busy, row.Failed, []string{row.Message, row.Makes, row.Scales})
+	paths := slices.Concat(row.Secrets, Paused, row.Idle, row.Busy, row.Failed, []string{row.Message, row.Makes, row.Scales})
 	for _, link := range row.Needs {
 		for _, field := range []string{"", ".name", ".namespace", ".kind", ".*.ready"} {
 			paths = append(paths, link.Path+field)

@@ -14,6 +14,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/inquest/inquest/internal/kinds"
 )
 
 // Object is as much of an object as it takes to read its status.
@@ -70,6 +72,9 @@ func Trouble(o Object) (Sign, bool) {
 		return Sign{Field: field, Message: messageIn(status), Weight: Failed}, true
 	}
 	sign, troubled := troubleByConvention(o, status)
+	if _, isPaused := o.passes(kinds.Paused); isPaused && sign.Weight != Failed {
+		return Sign{}, false
+	}
 	if messages := o.Texts(row.Message); troubled && len(messages) > 0 {
 		sign.Message, sign.Weight = messages[0], Failed
 	}

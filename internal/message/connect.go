@@ -35,43 +35,57 @@ const hostName = `([a-zA-Z0-9][-a-zA-Z0-9.]*)`
 
 var (
 	resolverDown = regexp.MustCompile(`(?i)lookup \S+.*(i/o timeout|connection refused|server misbehaving|no route to host|operation not permitted)|` +
-		`EAI_AGAIN|temporary failure in name resolution|no servers could be reached|resolving timed out|: Try again`)
-	noSuchHost = regexp.MustCompile(`(?i)no such host|ENOTFOUND|UnknownHostException|name or service not known|name does not resolve|NXDOMAIN|bad address|` +
-		`(could not|can't|cannot|failed to|unable to) (resolve|translate host)|unknown (mysql )?(server )?host|host not found|no address associated`)
+		`\bEAI_AGAIN\b|temporary failure in name resolution|no servers could be reached|resolving timed out|: Try again`)
+	noSuchHost = regexp.MustCompile(`(?i)no such host|\bENOTFOUND\b|UnknownHostException|name or service not known|name does not resolve|NXDOMAIN|bad address '|` +
+		`(resolve|translate) (host|server)|(?-i:Failed to resolve '|: can't resolve ')|unknown (mysql )?(server )?host|host not found|no address associated`)
 	noAnswer = regexp.MustCompile(`(?i)refused|ETIMEDOUT|EHOSTUNREACH|i/o timeout|no route to host|connect: operation not permitted|- no response|` +
-		`connect\w*.*(timed out|timeout)|Client\.Timeout|(can't|cannot|could not|couldn't|unable to|failed to) (connect|reach)|connect call failed|` +
-		`error \d+ connecting|could not be established|connection attempt failed|communications link failure|connect\(\) failed|TCP/IP connections|server running on`)
+		`\bconnect(ion|ing)?\b[^-].*(timed out|timeout)|ConnectTimeout|://.*context deadline exceeded|` +
+		`(can't|cannot|could not|couldn't|unable to|failed to) (connect|reach)|connect call failed|error \d+ connecting|could not be established|` +
+		`connection attempt failed|communications link failure|connect\(\) failed|server running on host`)
 	awaiting = regexp.MustCompile(`(?i)\bwait(ing)? (for|on|until)\b|\b(not (yet )?(ready|up|available|reachable)|is unavailable)\b`)
 
-	// resolverAddress matches the addresses in a line that are not the server's.
-	resolverAddress = regexp.MustCompile(` on \S+:53\b|read udp \S+|(read|write) tcp \S+->|/<unresolved>`)
-	hostAndPort     = regexp.MustCompile(hostName + `(?:/[\d.]+)?(?::|['")]*,? (?:\([\d.]+\),? )?port[ =]|', )(\d{2,5})\b`)
-	namedHost       = regexp.MustCompile(`(?i)(?:lookup|ENOTFOUND|EAI_AGAIN|UnknownHostException:|resolve(?: host:?)?|host(?: name)?|server at|address|upstream|can't find|://(?:[^/@\s]*@)?)` +
-		`[ =]?\\?["']?` + hostName + `|\(([\d.]{7,})\)`)
-	anyWord = regexp.MustCompile(`[a-z0-9][-a-z0-9.]*[a-z0-9]`)
+	// notTheServer matches the addresses and source positions in a line that are not the server's.
+	notTheServer = regexp.MustCompile(` on \S+:53\b|read udp \S+|(read|write) tcp \S+->|/<unresolved>|\bnode:\S+|\bat [\w.$<>]+ \([^)]*:[^)]*\)|` + "`")
+	hostAndPort  = regexp.MustCompile(`(?:\[([0-9a-f]*:[0-9a-f:]+)\]|` + hostName + `)(?:/[\d.]+)?(?::|\\?['")]*,? (?:\([\d.]+\),? )?port[ =]|', )(\d{2,5})\b`)
+	namedHost    = regexp.MustCompile(`(?:lookup |ENOTFOUND |EAI_AGAIN |UnknownHostException: |resolve host: |can't find |://(?:[^/@\s]*@)?|` +
+		`(?:resolve|[Hh]ost|name|server (?:at|on)|address|upstream)[ =]\\?["'])` + hostName + `|\(([\d.]{7,})\)`)
+	// notAHost matches the times, source files and plain words that stand where a host might.
+	notAHost = regexp.MustCompile(`^[\d-]*T?\d+$|\.(go|py|js|java|rb|rs|ts|c|cc|conf|sh|php|cs|exs?|ya?ml)$|^(error|failed|for|of|timed)$|[A-Z]`)
+	anyWord  = regexp.MustCompile(`[a-z0-9][-a-z0-9.]*[a-z0-9]`)
 
-	// givesUp is what a client logs on its way out, after the error that counts.
-	givesUp = regexp.MustCompile(`(?i)giving up|gave up|exit|shut(ting )?down|retr(y|ies)|attempts|abort|startup failed|failed to (start|init)|run failed|` +
-		`connect|database|unavailable|unreachable|background on this error|above exception|^npm |throw |errno|crashed|health|read(y|iness)`)
-	survived = regexp.MustCompile(`(?i)\b(connected|connection (established|succe\w+)|ready to accept|is (up|ready)|listening|continuing|falling back)\b`)
+	// givesUp is what a client logs on its way out, after the error that counts, unless it names a fault of its own.
+	givesUp = regexp.MustCompile(`(?i)giving up|gave up|\bexit|shut(ting)? ?down|\bretr(y|ies)|attempts|abort|startup failed|failed to (start|init|boot)|run failed|` +
+		`connect|\bdatabase\b|jdbc|datasource|bootstrap|kafka|timed out|unavailable|unreachable|background on this error|above exception|^npm |throw |\berrno:|crashed|` +
+		`\bhealth|\bread(y|iness)`)
+	ownFault  = regexp.MustCompile(`(?i)\b(invalid|unknown|denied|already|missing|not (found|set|defined)|undefined|no such file)\b`)
+	survived  = regexp.MustCompile(`(?i)\b(connected|connection (established|succe\w+)|ready to accept|is (up|ready)|listening|continuing|falling back)\b`)
+	tolerated = regexp.MustCompile(`(?i)\bwarn(ing)?\b|skip|ignor|optional`)
 )
 
 // LastConnection returns the failed connection that a log ends with. One that the program got past is none.
 func LastConnection(log string) (last Connection, found bool) {
-	const searched = 150 // a Java stack trace is that long
+	const searched = 300 // a Java stack trace is that long
+	namesOwnFault := false
 	for _, line := range slices.Backward(Lines(log, searched)) {
 		next, isConnection := connectionIn(line)
-		if found && last.Outcome == Awaited && (!isConnection || len(next.Hosts) == 0) {
-			break // only the line just before a wait's can say why it goes on
-		}
 		switch {
-		case isConnection && (!found || last.Outcome == Awaited && next.Outcome != Awaited):
+		case found && last.Outcome == Awaited:
+			// Only the line just before a wait's can say why it goes on.
+			if next.Outcome != Awaited && len(next.Hosts) > 0 {
+				last = next
+			}
+			return last, true
+		case !isConnection && hasRecovered(line), !isConnection && !found && isAnotherError(line):
+			return last, found
+		case !isConnection:
+			namesOwnFault = namesOwnFault || !found && ownFault.MatchString(line.Text)
+		case !found && namesOwnFault && (line.Severity != Fatal || tolerated.MatchString(line.Text)):
+			return last, false
+		case !found:
 			last, found = next, true
-		case isConnection && len(last.Hosts) == 0:
+		case len(next.Hosts) > 0:
 			// The innermost exception has no address, and the one around it does.
 			last.Line, last.Hosts, last.Port = line, next.Hosts, next.Port
-		case !found && isPastConnecting(line):
-			return last, false
 		}
 		if len(last.Hosts) > 0 && last.Outcome != Awaited {
 			break
@@ -80,16 +94,19 @@ func LastConnection(log string) (last Connection, found bool) {
 	return last, found
 }
 
-func isPastConnecting(line Line) bool {
-	isAnotherError := line.Severity >= Problem && !givesUp.MatchString(line.Text)
-	return isAnotherError || line.Severity == Plain && survived.MatchString(line.Text) && !strings.Contains(line.Text, " not ")
+func isAnotherError(line Line) bool {
+	return line.Severity >= Problem && (!givesUp.MatchString(line.Text) || ownFault.MatchString(line.Text))
+}
+
+func hasRecovered(line Line) bool {
+	return line.Severity < Problem && survived.MatchString(line.Text) && !strings.Contains(line.Text, " not ")
 }
 
 func connectionIn(line Line) (Connection, bool) {
-	const longest = 2000
+	const longest = 16 << 10
 	c, text := Connection{Line: line}, line.Text[:min(len(line.Text), longest)]
 	switch {
-	case strings.HasPrefix(text, "at "): // a stack frame
+	case strings.HasPrefix(text, "at "), strings.HasPrefix(text, "--"): // a stack frame, or a flag's usage
 		return c, false
 	case resolverDown.MatchString(text):
 		c.Outcome = ResolverDown
@@ -103,16 +120,16 @@ func connectionIn(line Line) (Connection, bool) {
 	default:
 		return c, false
 	}
-	c.Hosts, c.Port = hostsIn(resolverAddress.ReplaceAllString(text, ""))
+	c.Hosts, c.Port = hostsIn(notTheServer.ReplaceAllString(text, ""))
 	return c, true
 }
 
-// notAHost matches the times, source files and plain words that stand where a host might.
-var notAHost = regexp.MustCompile(`^[\d-]*T?\d+$|\.(go|py|js|java|rb|rs|ts|c|cc|conf|sh|php|cs|exs?|ya?ml)$|^(not|name|to|is|or|for|associated|resolved?|resolving|host|error|failed)$|[A-Z]`)
-
 func hostsIn(text string) (hosts []string, port int32) {
 	add := func(host string) bool {
-		host = strings.TrimRight(host, ".")
+		// nslookup tries each search domain, and this is the last.
+		if host = strings.TrimRight(host, "."); !strings.Contains(host, ".svc.") {
+			host = strings.TrimSuffix(host, ".cluster.local")
+		}
 		isHost := !notAHost.MatchString(host)
 		if isHost && !slices.Contains(hosts, host) {
 			hosts = append(hosts, host)
@@ -120,7 +137,7 @@ func hostsIn(text string) (hosts []string, port int32) {
 		return isHost
 	}
 	for _, m := range hostAndPort.FindAllStringSubmatch(text, -1) {
-		if number, _ := strconv.ParseInt(m[2], 10, 32); add(m[1]) {
+		if number, _ := strconv.ParseInt(m[3], 10, 32); add(m[1] + m[2]) {
 			port = cmp.Or(port, int32(number))
 		}
 	}

@@ -27,6 +27,10 @@ func TestTheLastConnectionOfALog(t *testing.T) {
 		{"ERROR 2003 (HY000): Can't connect to MySQL server on 'db:3306' (111)", "db", 3306, message.Unanswered},
 		{"curl: (7) Failed to connect to api port 80 after 2 ms: Could not connect to server\nFATAL: giving up", "api", 80, message.Unanswered},
 		{`nginx: [emerg] host not found in upstream "api" in /etc/nginx/nginx.conf:12`, "api", 0, message.NoSuchHost},
+		{"connection to server at \"db\" (10.96.0.7), port 5432 failed: Connection refused\n\tIs the server running on that host and accepting TCP/IP connections?", "db", 5432, message.Unanswered},
+		{"OperationalError: (2003, \"Can't connect to MySQL server on 'db' ([Errno 111] Connection refused)\")\n[ERROR] Reason: Worker failed to boot.", "db", 0, message.Unanswered},
+		{`Get "http://api:8080/ready": context deadline exceeded`, "api", 8080, message.Unanswered},
+		{"dial tcp [fd00:10:96::a1]:5432: connect: connection refused", "fd00:10:96::a1", 5432, message.Unanswered},
 		{"waiting for db\nwaiting for db", "db", 0, message.Awaited},
 	} {
 		got, found := message.LastConnection("starting\n" + test.log + "\n")
@@ -37,7 +41,11 @@ func TestTheLastConnectionOfALog(t *testing.T) {
 }
 
 func TestAConnectionThatTheProgramGotPastIsNone(t *testing.T) {
-	for _, after := range []string{"panic: unknown driver", "connected to db", "KeyError: 'HOST'"} {
+	for _, after := range []string{
+		"panic: unknown driver", "connected to db", "KeyError: 'DATABASE_URL'", "WARNING: continuing without it",
+		"ModuleNotFoundError: No module named 'boto3'", "IllegalArgumentException: Could not resolve placeholder 'db.url'",
+		"FATAL: invalid license key, exiting", "flag provided but not defined: -foo", "level=fatal msg=\"bind: address already in use\"",
+	} {
 		if got, found := message.LastConnection("dial tcp 10.96.0.7:5432: connect: connection refused\n" + after + "\n"); found {
 			t.Errorf("before %q: %+v", after, got)
 		}

@@ -31,7 +31,10 @@ func (a *Attempt) lastCall(c *cluster.Container) (call, bool) {
 		last.citation = a.ix.CiteLine(log, last.Line)
 	}
 	last.service = a.serviceAmong(last.Connection, c.Pod.Namespace)
-	if isWaitingInit && last.service.Name == "" && (!found || last.Outcome == message.Awaited) {
+	if last.Outcome == message.Awaited && crashes && !c.Init {
+		return call{}, false // it got past the wait, or it would not have exited
+	}
+	if namesNoServer := len(last.Hosts) == 0 || last.Outcome == message.Awaited; isWaitingInit && last.service.Name == "" && namesNoServer {
 		last.Connection = message.Connection{Outcome: message.Awaited, Hosts: message.WordsOf(slices.Concat(c.Spec.Command, c.Spec.Args))}
 		last.service = a.serviceAmong(last.Connection, c.Pod.Namespace)
 		last.citation, found = a.ix.Infer(c.Pod.Key, "the command of "+c.Title()+" names "+last.service.Name), last.service.Name != ""
@@ -43,7 +46,10 @@ func (a *Attempt) lastCall(c *cluster.Container) (call, bool) {
 func (a *Attempt) serviceAmong(connection message.Connection, namespace string) (absent cluster.Key) {
 	for _, host := range connection.Hosts {
 		key, isInCluster := a.ix.ServiceAt(host, namespace)
-		if isInCluster && a.ix.Living(key) != nil {
+		if service := a.ix.Living(key); isInCluster && service != nil {
+			if target, isAlias := a.ix.ServiceAt(service.Service().Spec.ExternalName, namespace); isAlias && a.ix.Living(target) != nil {
+				return target
+			}
 			return key
 		}
 		if isInCluster && absent.Name == "" && connection.Outcome != message.Awaited {

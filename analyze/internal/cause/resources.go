@@ -110,7 +110,7 @@ func (a *Attempt) nextResource(path []*cluster.Object) *cluster.Object {
 func (a *Attempt) addWhatIsAwaited(f *Finding, end *cluster.Object) {
 	for _, need := range end.Fields().Needs() {
 		key := a.ix.Needed(end, need)
-		isBlamed := need.Awaited || a.ix.Living(key) == nil && strings.Contains(f.Text, need.Name)
+		isBlamed := need.Awaited || a.ix.Living(key) == nil && strings.Contains(a.citeResource(end).Text, need.Name)
 		if !isBlamed {
 			continue
 		}

@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -112,6 +113,8 @@ func Reaches(port corev1.ServicePort, declared []corev1.ContainerPort) bool {
 	})
 }
 
+var sidePort = regexp.MustCompile(`metric|prom|health|admin|debug`)
+
 // MissesItsPods reports whether no port of a Service leads to one that its pods declare. A pod need not declare
 // a port to serve it, so a number counts only for the pods' one Service: a second one is often for undeclared metrics.
 func (ix *Index) MissesItsPods(service *Object) bool {
@@ -120,7 +123,8 @@ func (ix *Index) MissesItsPods(service *Object) bool {
 		return false
 	}
 	isByNumber := slices.ContainsFunc(ports, func(port corev1.ServicePort) bool { return port.TargetPort.Type == intstr.Int })
-	return !isByNumber || ix.servicesOf[ix.Selected(service)[0]] == 1
+	declaresItsMainPort := slices.ContainsFunc(declared, func(port corev1.ContainerPort) bool { return !sidePort.MatchString(port.Name) })
+	return !isByNumber || declaresItsMainPort && ix.servicesOf[ix.Selected(service)[0]] == 1
 }
 
 // ServesNothing reports whether an object is a Service that no client could use, however well its pods do.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
@@ -95,7 +97,8 @@ func (ix *Index) ReportsFailure(o *Object) bool {
 		return false
 	}
 	sign, troubled := o.Trouble()
-	return troubled && sign.Weight >= kube.Unready && !o.Deleting() && !o.Fields().Custom().Summarizes
+	isSuperseded := o.Owner.IsCustom() && o.Owner.Condition("Ready").Status == metav1.ConditionTrue
+	return troubled && sign.Weight >= kube.Unready && !o.Deleting() && !isSuperseded && !o.Fields().Custom().Summarizes
 }
 
 // Finalizers returns those that keep an object which has been asked to go.

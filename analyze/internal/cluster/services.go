@@ -4,6 +4,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
@@ -60,8 +61,8 @@ func (ix *Index) Selected(service *Object) []*Object {
 	return list.Where(fewest, func(o *Object) bool { return labels.SelectorFromValidatedSet(selector).Matches(o.podLabels()) })
 }
 
-// forReplicas matches the names that operators give a Service for standby replicas, of which there may be none.
-var forReplicas = regexp.MustCompile(`-(ro|repl|replicas?|read|secondary|standby|slave|canary|preview)$`)
+// oftenIdle matches the names of Services for standby replicas or an exporter, of which there may be none.
+var oftenIdle = regexp.MustCompile(`-(ro|repl|replicas?|read|secondary|standby|slave|canary|preview|metrics)$`)
 
 // mayBeIdle reports whether a Service may rightly have no pod: a monitoring chart keeps headless ones for what may not run.
 func (o *Object) mayBeIdle() bool {
@@ -69,7 +70,10 @@ func (o *Object) mayBeIdle() bool {
 	if o.Namespace == metav1.NamespaceSystem && o.Name != "kube-dns" {
 		return true // a managed control plane hides its pods
 	}
-	return o.Owner != nil || spec.ClusterIP == corev1.ClusterIPNone || spec.Type == corev1.ServiceTypeExternalName || forReplicas.MatchString(o.Name)
+	if slices.ContainsFunc(slices.Collect(maps.Keys(spec.Selector)), func(key string) bool { return strings.Contains(key, "kubevirt.io/") }) {
+		return true // the machine may be stopped
+	}
+	return o.Owner != nil || spec.ClusterIP == corev1.ClusterIPNone || spec.Type == corev1.ServiceTypeExternalName || oftenIdle.MatchString(o.Name)
 }
 
 // neighbourhood is the living pods and workloads of a namespace.
@@ -98,6 +102,15 @@ func (ix *Index) indexWorkloads() {
 		n.hasRows, n.mayLackPods = n.hasRows || !o.Whole(), n.mayLackPods || o.mayLackPods()
 		n.all = append(n.all, o)
 		ix.workloads[o.Namespace] = n
+	}
+	for _, slice := range ix.evidence.EndpointSlices {
+		service := ix.Living(KeyOf(kinds.Service, slice.Namespace, slice.Labels[discoveryv1.LabelServiceName]))
+		for _, endpoint := range slice.Endpoints {
+			// Only a headless Service's clients see its pods' addresses.
+			if service != nil && service.Service().Spec.ClusterIP == corev1.ClusterIPNone && len(endpoint.Addresses) > 0 {
+				ix.clusterIPs[endpoint.Addresses[0]] = service.Key
+			}
+		}
 	}
 	for _, service := range ix.OfKind(kinds.Service) {
 		for _, address := range append([]string{service.Service().Spec.ClusterIP}, service.Service().Spec.ClusterIPs...) {

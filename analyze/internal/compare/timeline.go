@@ -38,7 +38,7 @@ func Timeline(r *trace.Result) []*Timing {
 	var timeline []*Timing
 	byNode := map[*trace.Node]*Timing{}
 	for _, n := range r.Releases() {
-		byNode[n] = &Timing{Node: n, Times: n.Unit.Times}
+		byNode[n] = &Timing{Node: n, Times: n.Times}
 		if n.Standing != n.State {
 			byNode[n].Ready = time.Time{} // it says so, but is not
 		}
