@@ -56,7 +56,8 @@ func patterns(expressions ...string) (compiled []*regexp.Regexp) {
 }
 
 var (
-	quotedImage = regexp.MustCompile(`[Ii]mage(?: tag| name| reference)? \\?"([^"\\]+)\\?"`)
+	// quotedImage leaves out the I, whose case varies: a fixed start makes the search many times faster.
+	quotedImage = regexp.MustCompile(`mage(?: tag| name| reference)? \\?"([^"\\]+)\\?"`)
 	pullTime    = regexp.MustCompile(`" in ([0-9.hmsµun]+)(?: \(([0-9.hmsµun]+) including waiting\))?`)
 	pullWrapper = regexp.MustCompile(`^(?:Back-off pulling image "[^"]*": |ErrImagePull: |Failed to (?:pull|inspect) image "[^"]*": |Failed to apply default image tag "[^"]*": |rpc error: code = \w+ desc = |failed to pull and unpack image "[^"]*": |failed to resolve (?:reference "[^"]*"|image): )+`)
 	fieldPath   = regexp.MustCompile(`\{([^}]+)\}`)

@@ -24,6 +24,8 @@ type Object struct {
 
 	// hasStandby marks a workload whose pods are unready by design, but for the leader.
 	hasStandby bool
+	// trouble is worked out once, as several phases ask.
+	trouble *kube.Sign
 }
 
 // Whole reports whether a field that the object lacks is really unset.
@@ -81,7 +83,11 @@ func (o *Object) Trouble() (kube.Sign, bool) {
 	if !isResource || !o.Living() || o.ReadyByWait {
 		return kube.Sign{}, false
 	}
-	return kube.Trouble(o.withFields(resource.Fields))
+	if o.trouble == nil {
+		sign, _ := kube.Trouble(o.withFields(resource.Fields))
+		o.trouble = &sign
+	}
+	return *o.trouble, o.trouble.Field != ""
 }
 
 func (o *Object) withFields(fields bundle.Fields) kube.Object {
