@@ -302,3 +302,9 @@ func TestAFailureThatIsOverIsANoteWithItsAge(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOldFailedRowOfHelmListIsNoRoot(t *testing.T) {
+	const listed = "$ helm list -A\nNAME  NAMESPACE  REVISION  UPDATED  STATUS  CHART  APP VERSION\n" +
+		"db  shop  1  2026-01-05 10:00:00 +0000 UTC  deployed  db-1.0.0  1\nold  legacy  1  2025-11-05 10:00:00 +0000 UTC  failed  old-1.0.0  1\n"
+	expectDoubt(t, pasted(t, listed+greenPods), "old-failure", "61 days")
+}

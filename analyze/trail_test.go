@@ -135,3 +135,10 @@ func TestAClientIsSetAsideForTheServerOfItsOwnRelease(t *testing.T) {
 	v := c.expect(t, "failed app=crash-loop", "no data directory", "so fails with the root")
 	expectTrail(t, v, "failed app=crash-loop", "Deployment Pod Service Pod", "exited")
 }
+
+func TestASecretLeadsToItsMakerWithoutEvents(t *testing.T) {
+	pod := object("v1", "Pod", "ns", "web", "",
+		`"spec":{"nodeName":"n1","containers":[{"name":"main"}],"volumes":[{"name":"tls","secret":{"secretName":"web-tls"}}]},"status":{"phase":"Pending"}`)
+	certificate := object("cert-manager.io/v1", "Certificate", "ns", "site", "", `"spec":{"secretName":"web-tls"},`+notReady("no issuer"))
+	expectTrail(t, dumped(t, []string{pod}, certificate), "failed site=resource-not-ready [web]", "Certificate", "no issuer")
+}

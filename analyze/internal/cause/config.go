@@ -3,6 +3,7 @@ package cause
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
@@ -10,6 +11,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/message"
 )
 
@@ -36,6 +38,9 @@ var configMissing = &Rule{
 				return a.explainMissingConfig(e.Message, a.blamePod(p), "the pod", a.ix.CiteEvent(e))
 			}
 		}
+		if f := a.findUnmadeSecret(); f != nil {
+			return f
+		}
 		r, match := a.refusedWith(missingForDeployer)
 		if match == nil || !r.ofPods && a.Failure.BeforeAttempt() {
 			return nil
@@ -46,6 +51,27 @@ var configMissing = &Rule{
 		}
 		return a.explainMissingConfig(r.text, Culprit{Key: r.about}, who, r.cite())
 	},
+}
+
+// findUnmadeSecret does without events: a pod that has not started mounts a Secret whose maker reports a failure.
+func (a *Attempt) findUnmadeSecret() *Finding {
+	for _, p := range a.Pods {
+		isHeld := p.NodeName() != "" && len(p.Events) == 0 && !slices.ContainsFunc(p.Containers, (*cluster.Container).HasRun)
+		if !isHeld || !a.standsSince(p.Born()) {
+			continue
+		}
+		for _, volume := range p.Spec.Volumes {
+			if volume.Secret == nil || volume.Secret.Optional != nil && *volume.Secret.Optional {
+				continue
+			}
+			secret := cluster.KeyOf(kinds.Secret, p.Namespace, volume.Secret.SecretName)
+			if a.ix.Maker(secret).IsTroubled() {
+				inferred := a.ix.Infer(p.Key, "the pod has not started, and mounts "+secret.Title())
+				return &Finding{Culprit: a.blamePod(p), Evidence: cited(inferred), Lacks: wantObject{secret}}
+			}
+		}
+	}
+	return nil
 }
 
 func (a *Attempt) findMissingEnv(c *cluster.Container) *Finding {

@@ -39,7 +39,7 @@ func (f *Finding) OverSince() (ended time.Time, over bool) {
 			return ended, false
 		}
 	}
-	return ended, when.Between(ended, a.ix.Now()) > when.LongAgo
+	return ended, !ended.IsZero() && when.Between(ended, a.ix.LatestKnown(ended)) > when.LongAgo
 }
 
 // DiagnosePods finds what ails some pods of one workload, whatever unit they belong to. It returns nil if none counts.

@@ -155,6 +155,17 @@ func (ix *Index) Evidence() *bundle.Evidence { return ix.evidence }
 // Now is when the evidence was captured, or else the last time that it mentions.
 func (ix *Index) Now() time.Time { return ix.now }
 
+// LatestKnown is Now, for measuring the age of a time. Ages in a text date nothing, but its Helm records may.
+func (ix *Index) LatestKnown(since time.Time) time.Time {
+	latest := ix.now
+	if since.After(bundle.Undated) && !latest.After(bundle.Undated) {
+		for _, revision := range ix.evidence.Revisions {
+			latest = when.Latest(latest, revision.Started)
+		}
+	}
+	return latest
+}
+
 // Dated reports whether the evidence says when it was captured. If not, an age is only a lower bound.
 func (ix *Index) Dated() bool { return !ix.evidence.Time.IsZero() }
 

@@ -74,7 +74,10 @@ func (o *Object) Unfinished() string {
 	if o.Workload() == nil || !o.Living() || o.hasStandby || o.ReadyByWait {
 		return ""
 	}
-	return kube.Unfinished(o.withFields(o.Workload().Fields))
+	if o.trouble == nil {
+		o.trouble = &kube.Sign{Field: kube.Unfinished(o.withFields(o.Workload().Fields))}
+	}
+	return o.trouble.Field
 }
 
 // Runs reports whether a pod's spec runs a controller.

@@ -88,7 +88,7 @@ func nodeDoubts(r *trace.Result, n *trace.Node) (doubts []Doubt) {
 	case !n.Settled():
 		return nil
 	case n.IsOver():
-		age := words.Age(when.Between(n.OverSince, ix.Now()))
+		age := words.Age(when.Between(n.OverSince, ix.LatestKnown(n.OverSince)))
 		return []Doubt{doubt(n.Key, OldFailure, "nothing is failing now, but "+n.Title()+" failed "+age+" ago", "It failed "+age+" ago",
 			"remove it if it is left from an earlier run, or give the test's status", n.Finding.Evidence...)}
 	case n.Deleting || n.Uninstalling:

@@ -66,7 +66,7 @@ func ofNode(r *trace.Result, n *trace.Node) (cause.Note, bool) {
 	switch {
 	case n.IsRoot, r.IsCollateral(n):
 	case n.IsOver():
-		ago := words.Age(when.Between(n.OverSince, ix.Now()))
+		ago := words.Age(when.Between(n.OverSince, ix.LatestKnown(n.OverSince)))
 		return f.Note(n.Key, "old-failure", "It failed "+ago+" ago, and nothing of it is failing now. "), true
 	case n.Settled() && len(n.BlockedBy) > 0:
 	case n.Settled() && n.Fails() && r.FailsWithRoot(f):
