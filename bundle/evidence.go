@@ -36,6 +36,9 @@ type Evidence struct {
 
 	// ConditionChanges are the states that releases passed through while a recorder watched.
 	ConditionChanges []ConditionChange
+	// EarlierStates are releases as a recorder saw them when an attempt had just failed, oldest first.
+	// They serve the kinds whose retry wipes the failure, and which tell of it in no condition.
+	EarlierStates []*Resource
 	// Waiters are the waits that a CI job's log shows, in order.
 	Waiters []Waiter
 	// WaitResults are the lines of a text that say how a wait ended, in order.

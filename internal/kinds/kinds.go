@@ -51,28 +51,26 @@ type Kind struct {
 // Controller is a program of a deployer that runs in the cluster.
 type Controller struct {
 	Name, Tool string
+	// Prefix stands before the name in the tool's own manifests, and not in every chart.
+	Prefix string
 	// StandsBy is set if its replicas are unready by design, but for the leader.
 	StandsBy bool
 }
 
 // RunsAs recognises the controller by its container's name or image, since distributions rename the Deployment.
 func (c *Controller) RunsAs(container, image string) bool {
-	return container == c.Name || strings.HasPrefix(path.Base(image), c.Name)
+	return container == c.Name || container == c.Prefix+c.Name || strings.HasPrefix(path.Base(image), c.Prefix+c.Name)
 }
 
 var (
-	all         []*Kind
-	controllers []*Controller
-	byName      = map[string]*Kind{}
-	bySpelling  = map[string]*Kind{}
+	all        []*Kind
+	byName     = map[string]*Kind{}
+	bySpelling = map[string]*Kind{}
 )
 
 func add(row Kind) *Kind {
 	kind := &row
 	all, byName[kind.Name] = append(all, kind), kind
-	if kind.Controller != nil && !slices.Contains(controllers, kind.Controller) {
-		controllers = append(controllers, kind.Controller)
-	}
 	if kind.Virtual {
 		return kind
 	}
@@ -91,7 +89,9 @@ func Listed() []*Kind {
 }
 
 // Controllers returns the controllers of all deployers.
-func Controllers() []*Controller { return slices.Clone(controllers) }
+func Controllers() []*Controller {
+	return []*Controller{HelmController, KustomizeController, SourceController, ApplicationController, ApplicationSetController, RepoServer}
+}
 
 // Named returns the row for a kind whose group is not shown, or nil.
 func Named(name string) *Kind { return byName[name] }

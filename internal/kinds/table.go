@@ -6,6 +6,7 @@ const (
 	admission = "admissionregistration.k8s.io"
 	source    = "source.toolkit.fluxcd.io"
 	storage   = "storage.k8s.io"
+	argo      = "argoproj.io"
 )
 
 var (
@@ -22,6 +23,14 @@ var (
 	Kustomization = add(Kind{
 		Group: "kustomize.toolkit.fluxcd.io", Name: "Kustomization", Plural: "kustomizations", Aliases: []string{"ks"}, Role: Release,
 		Versions: fluxVersions, Custom: true, HoldsSecrets: true, Controller: KustomizeController,
+	})
+	Application = add(Kind{
+		Group: argo, Name: "Application", Plural: "applications", Aliases: []string{"app", "apps"}, Role: Release,
+		Versions: []string{"v1alpha1"}, Custom: true, HoldsSecrets: true, Controller: ApplicationController,
+	})
+	ApplicationSet = add(Kind{
+		Group: argo, Name: "ApplicationSet", Plural: "applicationsets", Aliases: []string{"appset", "appsets"}, Role: Release,
+		Versions: []string{"v1alpha1"}, Custom: true, HoldsSecrets: true, Controller: ApplicationSetController,
 	})
 
 	Pod         = add(Kind{Name: "Pod", Plural: "pods", Aliases: []string{"po"}, Role: Workload, Versions: v1, HoldsSecrets: true})
@@ -77,6 +86,10 @@ var (
 	HelmController      = &Controller{Name: "helm-controller", Tool: "Flux"}
 	KustomizeController = &Controller{Name: "kustomize-controller", Tool: "Flux"}
 	SourceController    = &Controller{Name: "source-controller", Tool: "Flux", StandsBy: true}
+
+	ApplicationController    = &Controller{Name: "application-controller", Tool: "Argo CD", Prefix: "argocd-"}
+	ApplicationSetController = &Controller{Name: "applicationset-controller", Tool: "Argo CD", Prefix: "argocd-"}
+	RepoServer               = &Controller{Name: "repo-server", Tool: "Argo CD", Prefix: "argocd-"}
 )
 
 func workload(group, name, plural string, aliases ...string) Kind {
