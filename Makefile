@@ -43,7 +43,7 @@ lint:
 # One package at a time, as several boot an API server. The empty KUBECONFIG keeps
 # a test that forgets to name its own cluster away from the user's.
 e2e:
-	lab/install "$(TOOLS)" cluster viewers
+	lab/install "$(TOOLS)" cluster argocd viewers
 	$(WITH_TOOLS) KUBECONFIG=/dev/null go test -tags e2e -p 1 -count 1 -timeout 15m $(TESTFLAGS) ./...
 
 # Apart from e2e, because building metrics-server takes longer than all the other tests.
