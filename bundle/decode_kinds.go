@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -56,6 +57,8 @@ func decodeObject(item []byte, hint metav1.TypeMeta, origin Origin) (filing, err
 		return decodeStorage(item, meta, origin)
 	}
 	switch {
+	case kind != nil && kind.Kept != nil:
+		return decodeAllowListed(item, kind, &Resource{TypeMeta: meta, Origin: origin})
 	case kind.Is(kinds.Workload):
 		return decodeWorkload(item, kind, &Workload{TypeMeta: meta, Origin: origin})
 	case meta.Kind == "NodeMetrics", meta.Kind == "PodMetrics":
@@ -136,6 +139,34 @@ func decodeResource(item []byte, kind *kinds.Kind, resource *Resource) (filing, 
 		e.Resources = append(e.Resources, resource)
 		e.Secrets = append(e.Secrets, secrets...)
 	}, nil
+}
+
+// decodeAllowListed keeps of an object in a dump only what a snapshot would, so that no report can show more.
+func decodeAllowListed(item []byte, kind *kinds.Kind, resource *Resource) (filing, error) {
+	object := unstructuredOf(item)
+	if object == nil {
+		return nil, errNoObject
+	}
+	object["apiVersion"] = cmp.Or(resource.APIVersion, kind.Group+"/"+kind.Versions[0])
+	secrets := redact.SourceSecrets(object)
+	kept := redact.AllowListed(object, kind.Kept)
+	redactor := redact.New()
+	redactor.LearnObject(object)
+	redactor.Object(kept)
+	if err := unmarshal(encodeLine(kept), resource); err != nil {
+		return learning(secrets), err
+	}
+	if maps.DeleteFunc(kept, isHeader); len(kept) > 0 {
+		resource.Fields = kept
+	}
+	return func(e *Evidence) {
+		e.Resources = append(e.Resources, resource)
+		e.Secrets = append(e.Secrets, secrets...)
+	}, nil
+}
+
+func isHeader(field string, _ any) bool {
+	return field == "apiVersion" || field == "kind" || field == "metadata"
 }
 
 // learning files nothing but secrets.

@@ -32,6 +32,7 @@ func (e *Evidence) Merge(from *Evidence) {
 	e.Usage = append(e.Usage, from.Usage...)
 	e.Logs = append(e.Logs, from.Logs...)
 	e.ConditionChanges = append(e.ConditionChanges, from.ConditionChanges...)
+	e.EarlierStates = append(e.EarlierStates, from.EarlierStates...)
 	e.Waiters = append(e.Waiters, from.Waiters...)
 	e.WaitResults = append(e.WaitResults, from.WaitResults...)
 	e.Unread = append(e.Unread, from.Unread...)

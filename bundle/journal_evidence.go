@@ -157,6 +157,7 @@ func (r *recorded) addObjects(e *Evidence, cut *entry, top *overlay) {
 		}
 		if h.isReconciled() && !origin.Gone() {
 			e.ConditionChanges = append(e.ConditionChanges, h.conditionChanges(cut, r.source())...)
+			e.EarlierStates = append(e.EarlierStates, h.earlierStates(cut, r.source())...)
 		}
 		stale := top != nil && !top.fresh && !origin.Gone() && h.kind() != kinds.Event
 		if superseded || stale || origin.Gone() && !h.outlivesDeletion() {
@@ -168,6 +169,7 @@ func (r *recorded) addObjects(e *Evidence, cut *entry, top *overlay) {
 			e.Reads = append(e.Reads, Read{What: ReadJournal, Namespace: h.namespace, Name: h.name, Outcome: Failed, Detail: err.Error()})
 		}
 	}
+	slices.SortStableFunc(e.EarlierStates, func(a, b *Resource) int { return a.Origin.Seen.Compare(b.Origin.Seen) })
 }
 
 // identity tells an object from others that have had its name.

@@ -118,7 +118,8 @@ func (m *member) goesWith(removal *entry) bool {
 
 func isManaged(meta metav1.ObjectMeta) bool {
 	return len(meta.OwnerReferences) > 0 || meta.Annotations["meta.helm.sh/release-name"] != "" ||
-		meta.Annotations["helm.sh/hook"] != "" || meta.Labels["kustomize.toolkit.fluxcd.io/name"] != ""
+		meta.Annotations["helm.sh/hook"] != "" || meta.Labels["kustomize.toolkit.fluxcd.io/name"] != "" ||
+		meta.Annotations["argocd.argoproj.io/tracking-id"] != "" || meta.Annotations["argocd.argoproj.io/hook"] != ""
 }
 
 // firstListed returns the line at which each kind was first found to be in sync, or not to exist.
@@ -183,6 +184,10 @@ func (m *member) noteWork(h *history) {
 		m.work = append(m.work, h.states[0])
 		return
 	}
+	if h.kind() == kinds.Application {
+		m.noteSyncs(h)
+		return
+	}
 	for _, state := range h.states[1:] {
 		if state.Leaving {
 			return
@@ -193,6 +198,23 @@ func (m *member) noteWork(h *history) {
 		})
 		m.failed = m.failed || fails
 		if fails || outlineOf(state).Metadata.Generation != 0 {
+			m.work = append(m.work, state)
+		}
+	}
+}
+
+// noteSyncs is noteWork for an Application, whose generation rises with its status too.
+func (m *member) noteSyncs(h *history) {
+	for i, sync := range syncStates(h.states) {
+		state := h.states[i]
+		if state.Leaving {
+			return
+		}
+		var patch struct{ Spec json.RawMessage }
+		_ = json.Unmarshal(state.Object, &patch)
+		fails := !m.failed && sync.failedAttempt() != ""
+		m.failed = m.failed || fails
+		if i > 0 && (fails || patch.Spec != nil) {
 			m.work = append(m.work, state)
 		}
 	}

@@ -145,10 +145,15 @@ func (w *JournalWriter) Put(at time.Time, what, namespace, name string, value an
 		w.Delete(at, what, namespace, name)
 		known = false
 	}
-	w.last[e.id()] = e.Object
+	whole := e.Object
 	if known {
-		e.Op, e.Object = opPatch, encodeLine(mergePatch(before, object))
+		patch := mergePatch(before, object)
+		if isPulse(what, before, patch) {
+			return
+		}
+		e.Op, e.Object = opPatch, encodeLine(patch)
 	}
+	w.last[e.id()] = whole
 	w.append(e)
 }
 

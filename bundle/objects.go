@@ -102,7 +102,7 @@ type Resource struct {
 		Inventory          *helmv2.ResourceInventory `json:"inventory"`
 	} `json:"status"`
 	Origin Origin `json:"-"`
-	// Fields holds its status and, of a custom resource, its spec. It is nil if there is neither.
+	// Fields holds its status and, of a custom resource, its spec; of an Application also its operation. It is nil if there is none.
 	Fields Fields `json:"-"`
 }
 

@@ -3,6 +3,7 @@ package collect
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -62,6 +63,25 @@ func customKindsIn(group apidiscoveryv2.APIGroupDiscovery) (found []resource) {
 		}
 	}
 	return found
+}
+
+// unlessAbsent returns how a list ended, but for a refusal of a kind that the cluster does not have. The server
+// checks rights first, and a group proves little: Argo Rollouts brings that of Argo CD's Applications.
+func (d discovery) unlessAbsent(r resource, err error) error {
+	if !r.custom || r.extra || statusCode(err) != http.StatusForbidden {
+		return err
+	}
+	catalog, _ := d.groupCatalog() // without it the refusal stands
+	for _, group := range catalog {
+		if group.Name == r.group && !slices.ContainsFunc(group.Versions, isStale) && findInGroup(group, r.plural) == nil {
+			return fmt.Errorf("%s is %w", r.qualifiedName(), errNotServed)
+		}
+	}
+	return err
+}
+
+func isStale(version apidiscoveryv2.APIVersionDiscovery) bool {
+	return version.Freshness == apidiscoveryv2.DiscoveryFreshnessStale
 }
 
 // isAggregated reports whether another server answers for a kind. Such kinds are mostly views of objects that

@@ -19,7 +19,7 @@ type leads struct {
 	words map[string]bool
 }
 
-// release is the part of a HelmRelease or a Kustomization that can name a kind.
+// release is the part of a HelmRelease, a Kustomization or an Application that can name a kind.
 type release struct {
 	Spec struct {
 		HealthChecks []bundle.Ref `json:"healthChecks"`
@@ -32,19 +32,38 @@ type release struct {
 				ID string `json:"id"`
 			} `json:"entries"`
 		} `json:"inventory"`
+		Resources      []bundle.Ref `json:"resources"`
+		Sync           state        `json:"sync"`
+		Health         state        `json:"health"`
+		OperationState struct {
+			Phase      string `json:"phase"`
+			SyncResult struct {
+				Resources []bundle.Ref `json:"resources"`
+			} `json:"syncResult"`
+		} `json:"operationState"`
 	} `json:"status"`
+}
+
+type state struct {
+	Status string `json:"status"`
+}
+
+func (r *release) isWell() bool {
+	s := r.Status
+	isSettled := s.OperationState.Phase == "" || s.OperationState.Phase == "Succeeded"
+	return slices.ContainsFunc(s.Conditions, saysReady) || s.Sync.Status == "Synced" && s.Health.Status == "Healthy" && isSettled
 }
 
 func (l *leads) addRelease(object *unstructured.Unstructured) {
 	r, ok := convert[release](object)
-	if !ok || slices.ContainsFunc(r.Status.Conditions, saysReady) {
+	if !ok || r.isWell() {
 		return
 	}
 	for _, condition := range r.Status.Conditions {
 		l.add(strings.FieldsFunc(condition.Message, endsWord)...)
 	}
-	for _, check := range r.Spec.HealthChecks {
-		l.add(check.Kind)
+	for _, named := range slices.Concat(r.Spec.HealthChecks, r.Status.Resources, r.Status.OperationState.SyncResult.Resources) {
+		l.add(named.Kind)
 	}
 	for _, entry := range r.Status.Inventory.Entries {
 		l.add(entry.ID[strings.LastIndexByte(entry.ID, '_')+1:])

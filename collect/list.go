@@ -57,7 +57,7 @@ func (s *snapshot) list(ctx context.Context, l listing) []scope {
 func (s *snapshot) listIn(ctx context.Context, l listing, namespace string) error {
 	for _, version := range s.discovery.versionsOf(l.resource) {
 		if err := s.listPages(ctx, l, version, namespace); statusCode(err) != http.StatusNotFound {
-			return err
+			return s.discovery.unlessAbsent(l.resource, err)
 		}
 	}
 	return fmt.Errorf("%s is %w", l.resource.qualifiedName(), errNotServed)

@@ -18,6 +18,8 @@ type resource struct {
 	custom bool
 	// holdsSecrets marks a resource whose values or env must be learnt before any text is written.
 	holdsSecrets bool
+	// kept is set for a kind of the table that goes through the allow-list.
+	kept [][]string
 	// extra marks a kind that is not in the table. Nothing is known of its fields, so few are kept.
 	extra bool
 	// discovered marks an extra kind that nobody asked for. There can be hundreds, so each gets little time.
@@ -41,7 +43,7 @@ var (
 func resourceOf(kind *kinds.Kind) resource {
 	r := resource{
 		group: kind.Group, plural: kind.Plural, versions: kind.Versions,
-		clusterScoped: kind.ClusterScoped, custom: kind.Custom, holdsSecrets: kind.HoldsSecrets,
+		clusterScoped: kind.ClusterScoped, custom: kind.Custom, holdsSecrets: kind.HoldsSecrets, kept: kind.Kept,
 	}
 	// Protobuf spares the server most of its work, but drops the fields that are newer than this program.
 	// Events are most of a cluster's objects, and gain no fields.

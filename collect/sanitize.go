@@ -30,6 +30,8 @@ func sanitize(r resource, object *unstructured.Unstructured, redactor *redact.Re
 	switch storage, isStorage := storageFields[r.what()]; {
 	case isStorage:
 		object.Object = redact.AllowListed(object.Object, storage)
+	case r.kept != nil:
+		object.Object = redact.AllowListed(object.Object, r.kept)
 	case r.extra:
 		object.Object = redact.AllowListed(object.Object, kinds.KeptFields(r.group, object.GetKind()))
 	case r.is(nodesResource):

@@ -44,6 +44,8 @@ type Kind struct {
 	Virtual bool
 	// HoldsSecrets marks a kind whose values or env must be learnt before any text is written.
 	HoldsSecrets bool
+	// Kept puts a kind through the allow-list of custom resources, with these further paths.
+	Kept [][]string
 	// Controller reconciles it, if it is a deployer's kind.
 	Controller *Controller
 }

@@ -26,11 +26,11 @@ var (
 	})
 	Application = add(Kind{
 		Group: argo, Name: "Application", Plural: "applications", Aliases: []string{"app", "apps"}, Role: Release,
-		Versions: []string{"v1alpha1"}, Custom: true, HoldsSecrets: true, Controller: ApplicationController,
+		Versions: []string{"v1alpha1"}, Custom: true, HoldsSecrets: true, Controller: ApplicationController, Kept: applicationFields,
 	})
 	ApplicationSet = add(Kind{
 		Group: argo, Name: "ApplicationSet", Plural: "applicationsets", Aliases: []string{"appset", "appsets"}, Role: Release,
-		Versions: []string{"v1alpha1"}, Custom: true, HoldsSecrets: true, Controller: ApplicationSetController,
+		Versions: []string{"v1alpha1"}, Custom: true, HoldsSecrets: true, Controller: ApplicationSetController, Kept: applicationSetFields,
 	})
 
 	Pod         = add(Kind{Name: "Pod", Plural: "pods", Aliases: []string{"po"}, Role: Workload, Versions: v1, HoldsSecrets: true})

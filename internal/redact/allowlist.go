@@ -5,11 +5,14 @@ import (
 	"strings"
 )
 
-// anyKey stands in a path for every key of a map.
-const anyKey = "*"
+const (
+	// anyKey stands in a path for every key of a map.
+	anyKey = "*"
+	// evenIfEmpty ends the path of a map that says something by being there.
+	evenIfEmpty = "{}"
+)
 
 const (
-	argoGroup            = "argoproj.io"
 	acmeGroup            = "acme.cert-manager.io"
 	helmAnnotationPrefix = "meta.helm.sh/"
 )
@@ -31,7 +34,8 @@ var (
 		pathsUnder("status", "message reason phaseReason error health.message sync.message operationState.message"),
 		conditionPaths("message"),
 	)
-	keptAnnotations = wordSet(`helm.sh/hook argocd.argoproj.io/tracking-id
+	keptAnnotations = wordSet(`helm.sh/hook helm.sh/hook-weight
+		argocd.argoproj.io/tracking-id argocd.argoproj.io/hook argocd.argoproj.io/sync-wave argocd.argoproj.io/skip-reconcile
 		cert-manager.io/certificate-name cert-manager.io/certificate-revision`)
 )
 
@@ -50,16 +54,11 @@ func conditionPaths(fields string) [][]string {
 
 // AllowListed returns a copy of an object of which any field might hold a secret, with only what says which
 // it is and how it is doing, and the further paths. A path passes through lists, "*" in it stands for every key
-// of a map, and only scalars at its end are kept. The copy still has to be scrubbed, by Object.
+// of a map, and only scalars at its end are kept, or with "{}" an empty map. The copy still has to be scrubbed, by Object.
 func AllowListed(object map[string]any, further [][]string) map[string]any {
 	apiVersion, _ := object["apiVersion"].(string)
 	group, _, _ := strings.Cut(apiVersion, "/")
-	paths := slices.Concat(identityPaths, annotationPaths(object), statePaths, further)
-	// Argo CD's messages quote the command line of helm template, with its parameters.
-	if group != argoGroup {
-		paths = append(paths, messagePaths...)
-	}
-	kept := pickMembers(object, paths)
+	kept := pickMembers(object, slices.Concat(identityPaths, annotationPaths(object), statePaths, messagePaths, further))
 	if status, ok := kept["status"].(map[string]any); ok {
 		maskOwnSecrets(status, object, group)
 	}
@@ -82,7 +81,7 @@ func pick(value any, paths [][]string) (any, bool) {
 	switch value := value.(type) {
 	case map[string]any:
 		members := pickMembers(value, paths)
-		return members, len(members) > 0
+		return members, len(members) > 0 || slices.ContainsFunc(paths, func(path []string) bool { return slices.Equal(path, []string{evenIfEmpty}) })
 	case []any:
 		var items []any
 		for _, item := range value {
@@ -110,6 +109,9 @@ func pickMembers(object map[string]any, paths [][]string) map[string]any {
 		if len(rests) == 0 {
 			continue
 		}
+		if url, ok := value.(string); ok && key == "repoURL" {
+			value = withoutUser(url)
+		}
 		if kept, ok := pick(value, rests); ok {
 			members[key] = kept
 		}
@@ -131,6 +133,7 @@ func maskOwnSecrets(status, object map[string]any, group string) {
 		return
 	}
 	own := New()
+	own.LearnObject(object) // for its names, which a password may equal
 	own.Learn(secrets...)
 	own.cleanMap(status, "status", false)
 }

@@ -30,10 +30,10 @@ func TestAllowListed(t *testing.T) {
 				v1beta2: {conditions: [{type: Available}], deeper: {conditions: [{type: planted}]}}}}`,
 			want: `{status: {conditions: [{type: Ready, message: why}], parents: [{conditions: [{type: Accepted}]}], v1beta2: {conditions: [{type: Available}]}}}`,
 		},
-		"no message of Argo's": {
-			object: `{apiVersion: argoproj.io/v1alpha1, status: {message: planted, conditions: [{type: ComparisonError, message: planted}],
-				operationState: {phase: Failed, message: planted}, health: {status: Degraded, message: planted}}}`,
-			want: `{apiVersion: argoproj.io/v1alpha1, status: {conditions: [{type: ComparisonError}], operationState: {phase: Failed}, health: {status: Degraded}}}`,
+		"a map that says something by being there": {
+			further: [][]string{{"spec", "automated", "{}"}, {"spec", "absent", "{}"}, {"operation", "{}"}},
+			object:  `{spec: {automated: {}}, operation: {sync: planted}}`,
+			want:    `{spec: {automated: {}}, operation: {}}`,
 		},
 		"a Challenge's key and token": {
 			object: `{apiVersion: acme.cert-manager.io/v1, spec: {token: planted-Tq81xZ, key: planted-other-Kb27wY},

@@ -20,7 +20,7 @@ var (
 	identityKeys = wordSet(`name namespace generateName uid kind apiVersion resourceVersion image imageID containerID
 		type status reason phase digest configDigest revision fieldPath chart version chartVersion appVersion
 		time timestamp firstDeployed lastDeployed deleted lastStarted lastCompleted names`)
-	identitySuffixes = []string{"Name", "Namespace", "Time", "Timestamp", "At", "UID", "/name", "/namespace", "/release-name", "/release-namespace"}
+	identitySuffixes = []string{"Name", "Namespace", "Time", "Timestamp", "At", "UID", "/name", "/namespace", "/release-name", "/release-namespace", "/tracking-id"}
 	// freeMaps have keys that users choose and that say nothing about their values: a quota on
 	// "secrets" is a quantity.
 	freeMaps = wordSet(`labels matchLabels selector nodeSelector hard used limits requests capacity allocatable overhead usage`)
@@ -38,6 +38,7 @@ func (r *Redactor) LearnObject(obj map[string]any) {
 	}
 	r.Keep(l.names...)
 	r.Learn(l.secrets...)
+	r.Learn(SourceSecrets(obj)...)
 }
 
 type objectLearner struct {

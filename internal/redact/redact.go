@@ -88,6 +88,7 @@ func (r *Redactor) AddPattern(expr string) error {
 func (r *Redactor) Text(s string) string {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
+	s = maskSettings(s)
 	for range maxPasses {
 		masked := maskSpans(s, r.find(s))
 		if masked == s {

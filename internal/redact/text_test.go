@@ -53,7 +53,7 @@ var secretTexts = []string{
 	`core.EnvVar{Name:"DB_PASSWORD", Value:"«s3cr3t»", ValueFrom:(*core.EnvVarSource)(nil)}`,
 	`app --password «swordfish» --port 80`,
 	`app --api-key=«abc123» -token «def456»`,
-	`helm install --set auth.rootPassword=«s3cr3t»,auth.user=app`,
+	`options auth.rootPassword=«s3cr3t»,auth.user=app`,
 	`["app","--client-secret","«s3cr3t»","--v"]`,
 	"args:\n  - --token\n  - «s3cr3t»\n  - --v",
 	`curl -u admin:«swordfish» https://example.test`,
