@@ -68,6 +68,7 @@ func TestUTF16WithNoMarkIsNotSkipped(t *testing.T) {
 
 func TestOnlyGapsThatMayHideObjectsAreOpaque(t *testing.T) {
 	expect(t, gaps(supportTree.read(t, "")), gapLine, "events a failed opaque=true",
+		"applications not-served opaque=false", "applicationsets not-served opaque=false",
 		"kustomizations not-served opaque=false", "log a p/c failed opaque=false", "pods b forbidden opaque=false")
 	expect(t, gaps(cozyTree.read(t, "")), gapLine, "pods cut-off opaque=true", "kubernetes/pods/COLLECTION-TRUNCATED.txt cut-off opaque=true",
 		"nodes forbidden opaque=false", "ocirepositories not-served opaque=false", "previous-log a p/c cut-off opaque=false")

@@ -28,7 +28,7 @@ func TestSupportBundle(t *testing.T) {
 	expect(t, e.HelmReleases, releaseLine, "a/web")
 	expect(t, e.Logs, logLine, "a/p/c previous=true panic", "a/p/x-previous previous=false up")
 	expect(t, e.Reads, readLine, "helmreleases ok", "helmreleases a ok", "helmreleases b ok", "kustomizations not-served",
-		"customresourcedefinitions ok", "pods a ok", "pods b forbidden", "events a failed", "log a p/c failed")
+		"applications not-served", "applicationsets not-served", "customresourcedefinitions ok", "pods a ok", "pods b forbidden", "events a failed", "log a p/c failed")
 	expect(t, e.Revisions, func(r *bundle.Revision) string { return fmt.Sprint(r.Version, r.Status, r.Started.Minute()) }, "2failed41")
 	expect(t, e.Usage, func(u bundle.Usage) string { return fmt.Sprint(u.Node, *u.MilliCPU) }, "n250")
 	if !slices.Contains(e.Secrets, "hunter2hunter2") {
