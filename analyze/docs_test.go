@@ -25,7 +25,7 @@ A verdict's next step is more exact than the one here. No retry can mend a cause
 	causes := analyze.Causes()
 	slices.SortFunc(causes, func(a, b analyze.CauseInfo) int { return strings.Compare(string(a.Code), string(b.Code)) })
 	for _, family := range []string{"Image", "Workload", "Capacity", "Helm", "API", "Flux", "No deeper cause"} {
-		fmt.Fprintf(&page, "\n## %s\n\n| Code | Meaning | Next step |\n|---|---|---|\n", family)
+		fmt.Fprintf(&page, "\n## %s\n\n| Code | Meaning | Next step |\n|---|---|---|\n", strings.Replace(family, "Flux", "Flux and Argo CD", 1))
 		for _, cause := range causes {
 			if cause.Family == family {
 				fmt.Fprintf(&page, "| `%s`%s | %s | %s |\n", cause.Code, map[bool]string{true: " (*final*)"}[cause.Final], cause.Meaning, cause.Next)

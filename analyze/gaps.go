@@ -25,6 +25,10 @@ func gaps(r *trace.Result) (gaps []Gap) {
 		bundle.ReadNodeUsage:   len(evidence.Usage) > 0,
 		bundle.ReadLog:         len(evidence.Logs) > 0 || ix.Tried(bundle.ReadPreviousLog) || ix.Tried(bundle.ReadNodeUsage),
 	}
+	releases := r.Releases()
+	if len(releases) > 0 && !slices.ContainsFunc(releases, func(n *trace.Node) bool { return !n.Tool.OnlyRendersCharts }) {
+		delete(held, bundle.ReadHelmStorage)
+	}
 	needed := map[string]bool{}
 	for _, need := range r.Units.Needs(ix) {
 		needed[need.Read] = true
@@ -36,6 +40,9 @@ func gaps(r *trace.Result) (gaps []Gap) {
 		if !isHeld && !ix.Tried(what) {
 			gaps = append(gaps, Gap{What: what, Why: notCollected})
 		}
+	}
+	for _, destination := range destinations(releases) {
+		gaps = append(gaps, Gap{What: "workloads in " + ix.Quote(destination), Why: notCollected})
 	}
 	short := map[Gap][]bundle.Read{}
 	for _, read := range evidence.Reads {
@@ -66,4 +73,14 @@ func describeReads(reads []bundle.Read) string {
 		return fmt.Sprintf("%s; and %d more", details[0], len(details)-1)
 	}
 	return details[0]
+}
+
+// destinations returns the other clusters that releases deploy to.
+func destinations(releases []*trace.Node) (names []string) {
+	for _, n := range releases {
+		if n.Destination != "" && !slices.Contains(names, n.Destination) {
+			names = append(names, n.Destination)
+		}
+	}
+	return names
 }

@@ -97,7 +97,6 @@ func TestWhatIsNotUnderstoodBelowReadyPodsIsADoubt(t *testing.T) {
 	expectDoubt(t, pasted(t, greenPods+"curl: (7) Failed to connect to shop\n"+greenReleases), "unread-text", "Failed to connect")
 	expectDoubt(t, pasted(t, greenPods+"NAME  AGE  STATUS\npg  5m  CreateFailed\n"), "unread-text", "its STATUS is CreateFailed")
 	expectDoubt(t, pasted(t, greenPods+"NAME  READY  UP-TO-DATE  AVAILABLE  AGE\ncart  1/1  0  1  5m\n"), "unread-text", "its UP-TO-DATE is 0")
-	expectDoubt(t, pasted(t, "NAME  SYNC STATUS  HEALTH STATUS\ncart  Synced  Degraded\n"+greenPods), "unread-text", "Degraded")
 }
 
 func TestAPlainGreenPasteIsHealthy(t *testing.T) {

@@ -101,7 +101,8 @@ func sharedFieldOwner(pkg *packages.Package, target ast.Expr) string {
 }
 
 func TestOnlyDeployersKnowTheirKinds(t *testing.T) {
-	forbidden := []string{`"HelmRelease"`, `"Kustomization"`, `"Release"`, "kinds.HelmRelease", "kinds.Kustomization", "kinds.PlainRelease"}
+	forbidden := []string{`"HelmRelease"`, `"Kustomization"`, `"Release"`, "kinds.HelmRelease", "kinds.Kustomization", "kinds.PlainRelease",
+		`"Application"`, `"ApplicationSet"`, "kinds.Application", "kinds.ApplicationSet"}
 	forEachPackage(t, func(pkg *packages.Package, name string) {
 		if strings.HasPrefix(name, "deploy/") {
 			return

@@ -76,7 +76,7 @@ func describeRoot(ix *cluster.Index, n *trace.Node, resources Resources) Root {
 func rootText(ix *cluster.Index, n *trace.Node) string {
 	text := n.Finding.Text
 	if n.State == deploy.Ready && n.Standing != deploy.Unseen {
-		text += " The release itself reports success: " + n.Tool.Waiter + " did not wait for this, or it broke afterwards."
+		text += " The " + n.Noun() + " itself reports success: " + n.Tool.Waiter + " did not wait for this, or it broke afterwards."
 	}
 	if n.First == nil {
 		return text

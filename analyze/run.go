@@ -8,6 +8,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/compare"
 	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/deploy/argocd"
 	"github.com/inquest/inquest/analyze/internal/deploy/flux"
 	"github.com/inquest/inquest/analyze/internal/deploy/generic"
 	"github.com/inquest/inquest/analyze/internal/deploy/helm"
@@ -20,7 +21,7 @@ import (
 )
 
 // deployers are in order of their claim on an object that several have marked.
-var deployers = []deploy.Deployer{flux.HelmReleases{}, helm.Deployer{}, flux.Kustomizations{}}
+var deployers = []deploy.Deployer{flux.HelmReleases{}, argocd.Applications{}, argocd.ApplicationSets{}, helm.Deployer{}, flux.Kustomizations{}}
 
 // Run reaches a verdict on the evidence, which it does not change.
 func Run(evidence *bundle.Evidence) *Verdict {

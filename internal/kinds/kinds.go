@@ -64,6 +64,11 @@ func (c *Controller) RunsAs(container, image string) bool {
 	return container == c.Name || container == c.Prefix+c.Name || strings.HasPrefix(path.Base(image), c.Prefix+c.Name)
 }
 
+// NamesPod reports whether a pod is named after the controller. A chart puts its release's name before the prefix.
+func (c *Controller) NamesPod(name string) bool {
+	return strings.HasPrefix(name, c.Name+"-") && c.Prefix == "" || c.Prefix != "" && strings.Contains(name, c.Prefix+c.Name+"-")
+}
+
 var (
 	all        []*Kind
 	byName     = map[string]*Kind{}

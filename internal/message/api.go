@@ -10,6 +10,7 @@ var (
 	webhookService = regexp.MustCompile(`https://([-a-z0-9]+)\.([-a-z0-9]+)\.svc`)
 	unknownKind    = regexp.MustCompile(`no matches for kind \\?"(\w+)\\?" in (?:version|group) \\?"([^"\\/]*)`)
 	lookedUpKind   = regexp.MustCompile(`unable to get apiresource from unstructured: ([^/\s]+)/\w+, Kind=(\w+): the server could not find`)
+	unsyncedKind   = regexp.MustCompile(`The Kubernetes API could not find (?:version \S+ of )?(\S*)/(\w+) |^(\S+)/(\w+)/\S+ the server could not find the requested resource`)
 	absentConfig   = regexp.MustCompile(`(?i)\b(secret|configmap|serviceaccount)s? \\?"([^"\\]+)\\?" not found`)
 	absentKey      = regexp.MustCompile(`couldn't find key \S+ in (Secret|ConfigMap) ([-a-z0-9]+/[-a-z0-9.]*[a-z0-9])`)
 	absentValues   = regexp.MustCompile(`(Secret|ConfigMap) (?:chart values reference )?'([^'\s]+)'`)
@@ -36,6 +37,9 @@ func IsUnanswered(err string) bool { return unanswered.MatchString(err) }
 func MissingKind(text string) (kind, group string, ok bool) {
 	if m := lookedUpKind.FindStringSubmatch(text); m != nil {
 		return m[2], m[1], true
+	}
+	if m := unsyncedKind.FindStringSubmatch(text); m != nil {
+		return m[2] + m[4], m[1] + m[3], true
 	}
 	m := unknownKind.FindStringSubmatch(text)
 	if m == nil {

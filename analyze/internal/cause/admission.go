@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/message"
@@ -45,10 +46,13 @@ var deniedByPolicy = regexp.MustCompile(`admission webhook \\?"([^"\\]+)\\?" (?:
 var admissionDenied = &Rule{
 	Cause: Cause{
 		Code: "admission-denied", Family: "API", Stage: Starting,
-		Meaning: "A webhook, a policy, PodSecurity or a LimitRange refused an object or a workload's pods.",
+		Meaning: "A webhook, a policy, PodSecurity, a LimitRange or an Argo CD project refused an object or a workload's pods.",
 		Next:    "make the object satisfy the policy, or exempt it",
 	},
 	find: func(a *Attempt) *Finding {
+		if a.failedIn(deploy.Authorizing) {
+			return a.explainProject()
+		}
 		r, match := a.refusedWith(deniedByPolicy)
 		if match == nil {
 			return nil
@@ -66,6 +70,15 @@ var admissionDenied = &Rule{
 	},
 }
 
+func (a *Attempt) explainProject() *Finding {
+	f := a.byFailure("Its project does not allow what it deploys, from where, or to where.")
+	f.Next = "widen the project's sourceRepos, destinations or allowed kinds, or use another project"
+	if strings.Contains(a.Failure.Err, "does not exist") || strings.Contains(a.Failure.Err, "not found") {
+		f.Text, f.Next = "Its project does not exist, so it may deploy nothing.", "create the project first, or correct spec.project"
+	}
+	return f
+}
+
 var deniedByRBAC = regexp.MustCompile(`User \\?"([^"\\]+)\\?" cannot (\w+) resource \\?"([^"\\]+)|attempting to grant RBAC permissions not currently held`)
 
 var rbacDenied = &Rule{
@@ -80,7 +93,7 @@ var rbacDenied = &Rule{
 		case match == nil:
 			return nil
 		case match[1] == "":
-			return r.finding("The chart grants permissions that the installing account does not hold.", "")
+			return r.finding("It grants permissions that the installing account does not hold.", "")
 		}
 		return r.finding("The account "+match[1]+" may not "+match[2]+" "+match[3]+".", "")
 	},

@@ -41,7 +41,7 @@ func newAttempt(ix *cluster.Index, units *deploy.Set, u *deploy.Unit, f *deploy.
 		// A release that fails on its own webhook was waiting for the pods behind it.
 		a.Waiting = f.Waited || webhookOwner(ix, units, f.Err) == u
 	} else if u.Running != nil {
-		a.Window.Start = u.Running.Since
+		a.Window.Start, a.Named = u.Running.Since, u.Running.Awaits
 	}
 	if a.Waiting {
 		a.selectSuspects()
@@ -143,3 +143,17 @@ func (a *Attempt) citeUnit(text string) cluster.Citation {
 func (a *Attempt) byFailure(text string) *Finding {
 	return &Finding{Text: text, Evidence: cited(a.citeFailure())}
 }
+
+// itself names the unit in a sentence, in its tool's word: "the release".
+func (a *Attempt) itself() string { return "the " + a.Unit.Noun() }
+
+// orRaiseTimeout ends a next step, unless the tool waits for ever.
+func (a *Attempt) orRaiseTimeout() string {
+	if a.Unit.Tool.WaitsForEver {
+		return ""
+	}
+	return ", or raise " + a.itself() + "'s timeout"
+}
+
+// TestPassed reports whether the test is known to have passed.
+func (a *Attempt) TestPassed() bool { return a.ix.TestPassed() }

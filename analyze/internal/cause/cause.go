@@ -23,7 +23,7 @@ var rules = []*Rule{
 
 	oomKilled, probeFailing, testFailed, hookFailed, jobFailed, crashLoop, resourceNotReady, operationInProgress, serviceUnavailable,
 
-	waitTimedOut, InProgress, unknown,
+	NotSynced, waitTimedOut, InProgress, unknown,
 }
 
 // All returns every cause: those that only the graph shows, and then those of the rules.
@@ -120,8 +120,10 @@ func (f *Finding) Is(rule *Rule) bool { return f.Cause == &rule.Cause }
 // NamesFault reports whether the finding names a fault, as opposed to saying that none is visible.
 func (f *Finding) NamesFault() bool { return f.Cause.Stage != NoFault }
 
-// NextStep is the finding's own, or else its cause's.
-func (f *Finding) NextStep() string { return cmp.Or(f.Next, f.Cause.Next) }
+// NextStep is the finding's own, or else its tool's or its cause's.
+func (f *Finding) NextStep() string {
+	return cmp.Or(f.Next, f.Attempt.Unit.Tool.NextSteps[f.Cause.Code], f.Cause.Next)
+}
 
 // Note tells of the finding as something about an object.
 func (f *Finding) Note(about cluster.Key, code, lead string) Note {

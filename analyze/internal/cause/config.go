@@ -23,7 +23,7 @@ var (
 var configMissing = &Rule{
 	Cause: Cause{
 		Code: "config-missing", Family: "Workload", Stage: Starting,
-		Meaning: "A Secret, ConfigMap or ServiceAccount that a pod or Flux needs is absent, or lacks a key.",
+		Meaning: "A Secret, ConfigMap or ServiceAccount that a pod or the deployer needs is absent, or lacks a key.",
 		Next:    "create it before the release, or add a dependsOn on whatever does",
 	},
 	find: func(a *Attempt) *Finding {
@@ -129,9 +129,10 @@ func (a *Attempt) explainMissingConfig(text string, culprit Culprit, who string,
 		return f
 	}
 	f.Text = words.Capitalized(who) + " needs " + key.Title() + ", which does not exist."
-	f.Next = "create " + key.Name + " before the release, or add a dependsOn on whatever creates it"
-	if a.units.OwnerOf(a.ix.Object(key)) == a.Unit && strings.HasPrefix(a.failedHook(), "pre-") {
-		f.Next = "the chart has " + key.Name + " itself, but its hooks run first; make it a hook too"
+	f.Next = "create " + key.Name + " before " + a.itself() + ", or " + cmp.Or(a.Unit.Tool.OrderAfter, "add a dependsOn on") + " whatever creates it"
+	hook := cmp.Or(a.failedHook(), a.hookPhasesOf(culprit.Key))
+	if runsFirst := strings.HasPrefix(strings.ToLower(hook), "pre"); runsFirst && a.units.OwnerOf(a.ix.Object(key)) == a.Unit {
+		f.Next = strings.Replace(a.itself(), "release", "chart", 1) + " has " + key.Name + " itself, but its hooks run first; make it a hook too"
 	}
 	return f
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
-	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/internal/kinds"
 )
 
@@ -14,7 +13,7 @@ import (
 var Suspended = &Rule{
 	Cause: Cause{
 		Code: "suspended", Family: "Flux", Stage: Held,
-		Meaning: "The release is suspended and not Ready for its present spec, so Flux will never make it so.",
+		Meaning: "The release is suspended and not Ready for its present spec, so its deployer will never make it so.",
 		Next:    "resume it with `flux resume`",
 	},
 	find: func(a *Attempt) *Finding {
@@ -22,14 +21,30 @@ var Suspended = &Rule{
 		if !u.Suspended || u.State.Settled() || !a.isLatest {
 			return nil
 		}
-		f := &Finding{
-			Text:     "It is suspended, so " + u.Tool.Name + " will not make it Ready.",
-			Evidence: cited(a.citeUnit("spec.suspend is true")), Next: words.Command(u.Tool.ResumeCommand, u.Ref),
+		f := &Finding{Text: "It is suspended, so " + u.Tool.Name + " will not make it Ready.", Evidence: cited(u.CiteSuspension(a.ix))}
+		if u.Tool.ResumeCommand != "" {
+			f.Next = u.Command(u.Tool.ResumeCommand)
 		}
 		if u.ShowsReady {
 			f.Text = "It is suspended. It shows Ready, but for an older spec, which its dependents do not accept."
 		}
 		return f
+	},
+}
+
+// NotSynced is a unit that differs from its source, and will go on doing so.
+var NotSynced = &Rule{
+	Cause: Cause{
+		Code: "not-synced", Family: "Flux", Stage: Held,
+		Meaning: "An Application differs from its source, and nothing is going to sync it.",
+		Next:    "sync it with `argocd app sync`, or automate its sync",
+	},
+	find: func(a *Attempt) *Finding {
+		u := a.Unit
+		if !u.Idle.Abandoned || a.Failure != nil {
+			return nil
+		}
+		return &Finding{Text: u.Idle.Text + ".", Next: u.Idle.Next, Evidence: cited(u.Cite(a.ix, u.Status))}
 	},
 }
 
@@ -93,7 +108,7 @@ func InCycle(f *Finding, loop []string, first cluster.Key) *Finding {
 // ControllerDown has no rule: a controller is judged once for the whole cluster, and not for each release.
 var ControllerDown = &Cause{
 	Code: "controller-down", Family: "Flux", Stage: Held,
-	Meaning: "A Flux controller has no ready pod. It is one root, and the releases that it has not finished are blocked.",
+	Meaning: "A controller of Flux or Argo CD has no ready pod. It is one root, and the releases that it has not finished are blocked.",
 	Next:    "get the controller running; until then the status of its objects is stale",
 }
 

@@ -71,6 +71,9 @@ func (a *Attempt) explainLatePod(p *cluster.Pod, late time.Duration) *Finding {
 			f.Text, f.Culprit = fmt.Sprintf("%s, after %s in %s", f.Text, words.Span(took), c.Title()), a.blameContainer(c)
 		}
 	}
+	if a.Unit.Tool.WaitsForEver {
+		f.Next = "shorten the pod's start-up"
+	}
 	return f
 }
 
@@ -109,7 +112,7 @@ func (a *Attempt) containerHoldsUp(c *cluster.Container) *Finding {
 	}
 	f.Text = c.Title() + " runs but is not ready yet"
 	if c.Init || c.Pod.Ancestor(kinds.Job) != nil {
-		f.Text, f.Next = c.Title()+" is still running", "find what "+c.Title()+" waits for, or raise the release's timeout"
+		f.Text, f.Next = c.Title()+" is still running", "find what "+c.Title()+" waits for"+a.orRaiseTimeout()
 	}
 	f.Evidence = append(a.ix.CiteLog(c, false, 1), a.ix.CiteAt(c.Pod.Object, c.RunningSince(), c.Title()+" started"))
 	return f

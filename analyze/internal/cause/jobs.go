@@ -30,7 +30,7 @@ var testFailed = &Rule{
 var hookFailed = &Rule{
 	Cause: Cause{
 		Code: "hook-failed", Family: "Helm", Stage: Running,
-		Meaning: "A Helm hook ran and failed, or did not finish.",
+		Meaning: "A hook of Helm or Argo CD ran and failed, or did not finish.",
 		Next:    "fix what the hook logs before it exits",
 	},
 	find: func(a *Attempt) *Finding {

@@ -8,7 +8,7 @@ import (
 	"github.com/inquest/inquest/internal/message"
 )
 
-var kindNotServed = regexp.MustCompile(`no matches for kind|ensure CRDs are installed first|the server could not find the requested resource \(|` +
+var kindNotServed = regexp.MustCompile(`no matches for kind|ensure CRDs are installed first|the server could not find the requested resource( \(|$)|The Kubernetes API could not find |` +
 	`unable to get apiresource from unstructured: .*the server could not find`)
 
 // Other groups under k8s.io, such as the Gateway API's, do come from CRDs.
@@ -28,20 +28,20 @@ var crdMissing = &Rule{
 		}
 		kind, group, ok := message.MissingKind(r.text)
 		if !ok {
-			return r.finding("The release holds an object of a kind that the cluster does not serve.", "")
+			return r.finding("The "+a.Unit.Noun()+" holds an object of a kind that the cluster does not serve.", "")
 		}
 		verb := "holds"
 		if strings.Contains(r.text, "error calling lookup") {
 			verb = "looks up"
 		}
-		f := r.finding("The release "+verb+" a "+kind+", a kind that the cluster does not serve in "+group+".", "")
+		f := r.finding("The "+a.Unit.Noun()+" "+verb+" a "+kind+", a kind that the cluster does not serve in "+group+".", "")
 		switch {
 		case !builtInGroup.MatchString(group):
 			f.Lacks = wantCRD{kind, group}
 		case strings.Contains(r.text, "current release manifest"):
 			f.Next = "the stored release uses an API version that Kubernetes has removed; rewrite it with `helm mapkubeapis`"
 		default:
-			f.Next = "this Kubernetes does not serve that built-in API version; move the chart to one that it does"
+			f.Next = "this Kubernetes does not serve that built-in API version; move to one that it does"
 		}
 		return f
 	},
@@ -49,7 +49,7 @@ var crdMissing = &Rule{
 
 var (
 	ownedElsewhere = regexp.MustCompile(`cannot be imported into the current release|invalid ownership metadata|resource that already exists|` +
-		`cannot re-?use a name that is still in use|Apply failed with \d+ conflict|conflict occurred while applying`)
+		`cannot re-?use a name that is still in use|Apply failed with \d+ conflict|conflict occurred while applying|Shared resource found`)
 	otherOwner = regexp.MustCompile(`release-name\\?" must equal \S+ current value is \\?"([^"\\]+)`)
 )
 
@@ -67,7 +67,7 @@ var ownershipConflict = &Rule{
 		if owner := otherOwner.FindStringSubmatch(r.text); owner != nil {
 			return r.finding("One of the release's objects already belongs to the release "+owner[1]+".", "")
 		}
-		return r.finding("Something that the release installs already exists, and is not its own.", "")
+		return r.finding("Something that "+a.itself()+" installs already exists, and is not its own.", "")
 	},
 }
 
@@ -82,7 +82,7 @@ var alwaysFails = regexp.MustCompile(`parse error|at <\.Values|values don't meet
 var renderFailed = &Rule{
 	Cause: Cause{
 		Code: "render-failed", Family: "Helm", Stage: Starting, Final: true,
-		Meaning: "The chart's templates or schema fail with these values, or the Kustomization does not build.",
+		Meaning: "The chart's templates or schema fail with these values, or a Kustomization or an Application does not build.",
 		Next:    "reproduce it with `helm template` and the same values",
 	},
 	find: func(a *Attempt) *Finding {
@@ -119,15 +119,21 @@ var manifestInvalid = &Rule{
 	find: func(a *Attempt) *Finding {
 		r, match := a.refusedWith(rejectedManifest)
 		switch {
+		case a.failedIn(deploy.Validating):
+			f := a.byFailure(a.Unit.Tool.Name + " refuses " + a.itself() + "'s own spec.")
+			f.Next = "correct that in " + a.itself()
+			return f
 		case match == nil, message.IsUnanswered(r.text):
 			return nil
 		case releaseTooLarge.MatchString(r.text):
 			return r.finding("The release is too large for the Secret in which Helm stores it.",
 				"shrink the chart: list stray files in .helmignore, or install its CRDs apart")
+		case strings.Contains(r.text, "metadata.annotations: Too long") && a.Unit.Tool.ApplyLarge != "":
+			return r.finding("One of its objects is too large for a client-side apply, which copies it into an annotation.", a.Unit.Tool.ApplyLarge)
 		case strings.Contains(r.text, "immutable") || strings.Contains(r.text, "updates to statefulset spec"):
-			return r.finding("The release changes a field that cannot be changed.", "keep the old value, or delete the object so that it is created anew")
+			return r.finding("The "+a.Unit.Noun()+" changes a field that cannot be changed.", "keep the old value, or delete the object so that it is created anew")
 		case strings.HasPrefix(match[0], "namespaces"):
-			f := r.finding("The release installs into a namespace that does not exist.", a.Unit.Tool.CreateNamespace)
+			f := r.finding("The "+a.Unit.Noun()+" installs into a namespace that does not exist.", a.Unit.Tool.CreateNamespace)
 			f.Mendable = true
 			return f
 		case match[0] == "namespace not specified":

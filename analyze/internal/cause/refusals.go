@@ -19,12 +19,14 @@ type refusal struct {
 	cite func() cluster.Citation
 	// ofPods is set when a workload's controller was refused, and not the deployer.
 	ofPods bool
+	// unit names the unit in a sentence.
+	unit string
 }
 
 // findRefusals gathers the attempt's own error, then whatever kept its workloads from creating pods.
 func (a *Attempt) findRefusals() {
 	if a.Failure != nil {
-		a.refusals = []refusal{{a.Failure.Err, a.Unit.Key, a.citeFailure, false}}
+		a.refusals = []refusal{{a.Failure.Err, a.Unit.Key, a.citeFailure, false, a.itself()}}
 	}
 	for _, o := range a.Objects {
 		if !o.MakesPods() {
@@ -41,12 +43,12 @@ func (a *Attempt) podsRefused(o *cluster.Object) (refusal, bool) {
 	if len(failed) == 0 {
 		c := o.Condition("ReplicaFailure")
 		cite := func() cluster.Citation { return a.ix.CiteAt(o, c.LastTransitionTime.Time, c.Message) }
-		return refusal{c.Message, o.Top().Key, cite, true}, c.Status == metav1.ConditionTrue && a.standsSince(c.LastTransitionTime.Time)
+		return refusal{c.Message, o.Top().Key, cite, true, a.itself()}, c.Status == metav1.ConditionTrue && a.standsSince(c.LastTransitionTime.Time)
 	}
 	newest := cluster.Newest(failed)
 	cite := func() cluster.Citation { return a.ix.CiteEvent(newest) }
 	obstacle := when.Interval{Start: failed[0].Began(), End: a.creationResumed(o, newest.Last)}
-	return refusal{message.Head(newest.Message), o.Top().Key, cite, true}, a.heldUpBy(obstacle)
+	return refusal{message.Head(newest.Message), o.Top().Key, cite, true, a.itself()}, a.heldUpBy(obstacle)
 }
 
 // creationResumed returns when a workload next created a pod after being refused, or zero.
@@ -87,5 +89,5 @@ func (r refusal) subject() string {
 	if r.ofPods {
 		return "the pods of " + r.about.Kind + " " + r.about.Name
 	}
-	return "one of the release's objects"
+	return "one of " + r.unit + "'s objects"
 }

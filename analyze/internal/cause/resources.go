@@ -38,7 +38,7 @@ func (a *Attempt) isHeldUpBy(o *cluster.Object) bool {
 	if !a.isLatest || o.Resource() == nil {
 		return false
 	}
-	if isAwaited := o.IsCustom() && slices.Contains(a.Named, o.Key); isAwaited && (o.IsTroubled() || o.Fields().IsUnseen()) {
+	if isAwaited := o.IsCustom() && slices.Contains(a.Named, o.Key); isAwaited && (o.IsTroubled() || o.Fields().IsUnseen()) && a.persists(o.Meta.CreationTimestamp.Time) {
 		return true
 	}
 	if !a.ix.ReportsFailure(o) {

@@ -15,7 +15,7 @@ import (
 var SourceNotReady = &Rule{
 	Cause: Cause{
 		Code: "source-not-ready", Family: "Flux", Stage: Preparing,
-		Meaning: "Flux has no chart or manifests to apply: the repository, chart or version cannot be fetched.",
+		Meaning: "The deployer has no chart or manifests to apply: the repository, chart or version cannot be fetched.",
 		Next:    "check the source's URL and credentials, and that the chart's version is published",
 	},
 	find: func(a *Attempt) *Finding {
@@ -23,14 +23,25 @@ var SourceNotReady = &Rule{
 			return nil
 		}
 		source, lead := a.Failure.Source, a.Unit.Tool.Name+" has nothing to apply, because "
-		f := a.byFailure(lead + "the release's source is not ready.")
-		if source.Name != "" {
+		f := a.byFailure(lead + a.itself() + "'s source is not ready.")
+		switch {
+		case source.FetcherIsSilent:
+			fetcher := a.Unit.Tool.Fetcher.Name
+			f.Text, f.Shared, f.Next = lead+"its "+fetcher+" does not answer.", fetcher, "check the "+fetcher+"'s pod, its memory limit and its log"
+			return f
+		case source.URL != "":
+			f.Text = lead + "it cannot get its manifests from " + a.ix.Quote(source.URL) + "."
+			if source.IsShared {
+				f.Shared = "repository " + a.ix.Quote(source.URL)
+			}
+			return f
+		case source.Name != "":
 			f.Culprit.Key, f.Text = source.Key, lead+source.Title()+" is not ready."
 		}
 		if why := source.Error; why != nil {
 			f.Text, f.Shared = lead+source.Title()+" fails.", source.Title()
 			f.Evidence = slices.Insert(f.Evidence, 0, a.ix.Cite(why.Origin, source.Key, why.At, why.Text))
-		} else if !source.Captured && !strings.Contains(a.Failure.Err, "not found") {
+		} else if !source.Captured && !a.Unit.Tool.OnlyRendersCharts && !strings.Contains(a.Failure.Err, "not found") {
 			f.Unsettled = "the source's own status would say why"
 		}
 		return f
@@ -69,15 +80,19 @@ var apiUnreachable = &Rule{
 		Next:    "check that cluster's API server, and the address and credentials in its kubeconfig",
 	},
 	find: func(a *Attempt) *Finding {
-		if a.Failure == nil || a.failedIn(deploy.Fetching) {
+		if a.Failure == nil || a.failedIn(deploy.Fetching) || a.failedIn(deploy.Rendering) {
 			return nil
 		}
 		err := a.Failure.Err
 		_, _, isOfAWebhook := message.Webhook(err)
 		isOfTheOtherCluster := a.Unit.Remote && !isOfAWebhook && !a.Failure.TimedOut && (message.IsUnanswered(err) || notLoggedIn.MatchString(err))
-		if !isOfTheOtherCluster && !clusterUnreachable.MatchString(err) {
+		if !isOfTheOtherCluster && !a.failedIn(deploy.Connecting) && !clusterUnreachable.MatchString(err) {
 			return nil
 		}
-		return a.byFailure(a.Unit.Tool.Name + " cannot reach the cluster that it deploys to, or cannot log in to it.")
+		f := a.byFailure(a.Unit.Tool.Name + " cannot reach the cluster that it deploys to, or cannot log in to it.")
+		if a.Unit.Destination != "" {
+			f.Shared = "cluster " + a.ix.Quote(a.Unit.Destination)
+		}
+		return f
 	},
 }

@@ -60,15 +60,19 @@ func (a *Attempt) waitedFor(o *cluster.Object) bool {
 	return phases == "" || a.Unit.State != deploy.Ready && errorIsUnknown
 }
 
-// hookPhases also knows the hooks that have been deleted, from the unit's record of them.
+// hookPhases asks the unit's record first, which also has the hooks that were deleted.
 func (a *Attempt) hookPhases(o *cluster.Object) string {
-	if phases := a.units.HookPhases(o); phases != "" {
-		return phases
-	}
 	for _, hook := range a.Unit.Hooks {
 		if hook.Key == o.Top().Key {
 			return hook.Phases
 		}
+	}
+	return a.units.HookPhases(o)
+}
+
+func (a *Attempt) hookPhasesOf(key cluster.Key) string {
+	if o := a.ix.Object(key); o != nil {
+		return a.hookPhases(o)
 	}
 	return ""
 }

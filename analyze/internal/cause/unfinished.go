@@ -16,7 +16,9 @@ import (
 	"github.com/inquest/inquest/internal/message"
 )
 
-const findFinalizers = "find the release's objects that are still terminating, and who should remove their finalizers"
+func (a *Attempt) findFinalizers() string {
+	return "find " + a.itself() + "'s objects that are still terminating, and who should remove their finalizers"
+}
 
 var releaseLocked = regexp.MustCompile(`another operation \(install/upgrade/rollback\) is in progress|unlocked from stale|Unlock(ed| of) Helm release`)
 
@@ -66,7 +68,7 @@ var waitTimedOut = &Rule{
 		waiter := a.Unit.Tool.Waiter
 		if a.failedIn(deploy.Removing) {
 			f := a.byFailure(waiter + "'s wait for the uninstall ran out.")
-			f.Next = findFinalizers
+			f.Next = a.findFinalizers()
 			return f
 		}
 		f := a.whatHoldsUp()
@@ -110,9 +112,12 @@ var InProgress = &Rule{
 		action := "not started yet"
 		switch {
 		case u.Deleting:
-			doing = deploy.Idle{Text: "It is being deleted, and had not gone yet", Next: findFinalizers, Queued: true}
+			doing = deploy.Idle{Text: "It is being deleted, and had not gone yet", Next: a.findFinalizers(), Queued: true}
 		case u.Running != nil:
 			doing, action = deploy.Idle{Text: a.runningWords()}, u.Running.Name
+		}
+		if f.Text == "" && len(a.Named) > 0 {
+			f.Text, f.Culprit.Key = "it waits for "+cluster.Titles(a.Named), a.Named[0]
 		}
 		if doing.Queued {
 			f.Text = ""
@@ -124,9 +129,11 @@ var InProgress = &Rule{
 			f.Evidence = cited(a.citeUnit("no Ready condition"))
 		}
 		switch {
+		case u.Remote && u.Running == nil:
+			f.Unsettled = a.missingEvidence()
 		case u.Running == nil:
 		case u.OnlyARow:
-			f.Next, f.Unsettled = u.Inspect(), "a row does not show whether this attempt retries a failure; the release's events would"
+			f.Next, f.Unsettled = u.Inspect(), "a row does not show whether this attempt retries a failure; "+a.itself()+"'s events would"
 		default:
 			f.Next, f.Unsettled = "", a.missingEvidence()
 		}
@@ -177,7 +184,10 @@ func (a *Attempt) describeUnknown() *Finding {
 		f.Text, f.Unsettled = cluster.Titles(a.Named)+" failed while "+u.Tool.Waiter+" waited.", a.missingEvidence()
 		f.Culprit.Key, f.Next = a.Named[0], a.Named[0].Describe()
 	case a.Waiting:
-		f.Text, f.Unsettled = "It failed, and the error that says why is not in the evidence.", "its Released condition and its events would have the error"
+		f.Text, f.Unsettled = "It failed, and the error that says why is not in the evidence.", cmp.Or(u.Tool.WhereErrorIs, "its Released condition and its events would have the error")
+		if u.Remote {
+			f.Unsettled = a.missingEvidence()
+		}
 	case strings.Contains(a.Failure.Err, "has no deployed releases"):
 		f.Text = "Helm refuses to upgrade, because no revision in the release's history is deployed."
 		f.Unsettled, f.Next = "`helm history` would show how the earlier revisions ended", "roll back to a revision that worked, or uninstall the release and install it anew"
@@ -192,13 +202,13 @@ func (a *Attempt) missingEvidence() string {
 	namespace := a.Unit.TargetNamespace()
 	switch {
 	case a.Unit.Remote:
-		return "the release deploys to another cluster; collect there to see its pods"
+		return a.itself() + " deploys to another cluster, whose workloads were not read; collect there"
 	case len(a.Pods) == 0 && !a.ix.Complete(kinds.Pod.Plural, namespace):
-		return "the release's pods and events would show what held it up"
+		return a.itself() + "'s pods and events would show what held it up"
 	case !a.ix.Complete(kinds.Event.Plural, namespace) && !a.PullsMeasurable():
 		return "the pods' events would show whether an image pull, a mount or a probe held them up"
 	case len(a.Pods) == 0 && len(a.Named) == 0:
-		return "no pod of the release survives; record the run with `inquest run` to keep them"
+		return "no pod of " + a.itself() + " survives; record the run with `inquest run` to keep them"
 	}
 	return ""
 }

@@ -191,5 +191,5 @@ func (p *Pod) Evicted() bool {
 
 // Runs reports whether the pod is a controller's. Of a row, only the name tells.
 func (p *Pod) Runs(controller *kinds.Controller) bool {
-	return Runs(p.Spec, controller) || p.Origin.Partial && strings.HasPrefix(p.Name, controller.Name+"-")
+	return Runs(p.Spec, controller) || p.Origin.Partial && controller.NamesPod(p.Name)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
 )
 
@@ -37,15 +38,32 @@ type Tool struct {
 	NamesObjectsAfterUnit bool
 	// RendersFromCluster is set if its templates can look objects up.
 	RendersFromCluster bool
+	// WaitsForEver is set if a unit has no timeout to raise.
+	WaitsForEver bool
+	// OnlyRendersCharts is set if it leaves nothing in Helm's storage.
+	OnlyRendersCharts bool
 	Advice
 }
 
 // Advice is a tool's own words for what the rules find. A command is followed by the unit's name and namespace.
 type Advice struct {
+	// Noun is what its users call a unit, if not "release".
+	Noun string
+	// Address names a unit in a command, if not as kubectl does.
+	Address func(bundle.Ref) string
+
 	InspectCommand, ResumeCommand string
 	// RenderFailed says that nothing could be built, and ReproduceRender how to see that locally.
 	RenderFailed, ReproduceRender string
 	CreateNamespace               string
+	// ApplyLarge says how to apply an object that is too large for an annotation, and OrderAfter how to put a unit after something.
+	ApplyLarge, OrderAfter string
+	// Suspension is the field that suspends a unit, if not spec.suspend.
+	Suspension string
+	// WhereErrorIs says which records would have an error that the evidence lacks.
+	WhereErrorIs string
+	// NextSteps replace the usual ones, by the code of the cause.
+	NextSteps map[string]string
 }
 
 // Need is a read that is missing.

@@ -28,14 +28,21 @@ const (
 	Testing
 	// Removing is an uninstall.
 	Removing
+	// Validating is the check of the unit's own spec.
+	Validating
+	// Authorizing is the tool's own check of what the unit may deploy, and where.
+	Authorizing
+	// Connecting is the first contact with the cluster that it deploys to.
+	Connecting
 )
 
 // Record is where a failure was recorded. One failure can be in each.
 type Record int
 
-// The records, those that say most first.
+// The records. Of Flux and Helm, those that say most come first.
 const (
 	InEvent Record = iota
+	InLog
 	InJournal
 	InStatus
 	InStorage
@@ -78,6 +85,11 @@ type Source struct {
 	Captured bool
 	// Error is the source's own account of its failure, or nil.
 	Error *Statement
+	// URL stands in where the source is no object. IsShared is set if the fault is not of one path or revision in it.
+	URL      string
+	IsShared bool
+	// FetcherIsSilent is set if the tool's own controller for sources did not answer.
+	FetcherIsSilent bool
 }
 
 // BeforeAttempt reports whether a failure came before any attempt. Those are routine early in an install.

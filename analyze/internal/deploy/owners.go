@@ -58,7 +58,7 @@ func (u *Unit) listed() []cluster.Key {
 	for _, f := range slices.Concat(u.Recovered, u.Failures) {
 		keys = append(keys, f.Named...)
 	}
-	return keys
+	return append(keys, u.awaited()...)
 }
 
 func (u *Unit) hasInventory() bool { return len(u.Inventory)+len(u.Hooks) > 0 }

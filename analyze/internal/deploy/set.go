@@ -59,14 +59,14 @@ func (s *Set) add(units []*Unit) {
 	}
 }
 
-// addAwaited adds the releases that a parent's failure names, and that the evidence does not show.
+// addAwaited adds the releases that a parent's wait names, and that the evidence does not show.
 func (s *Set) addAwaited(ix *cluster.Index) {
 	unseen := map[cluster.Key]*Unit{}
 	for _, parent := range s.units {
-		if parent.State != Failed || parent.Remote || parent.Latest == nil || !parent.Latest.Waited {
+		if parent.Remote {
 			continue
 		}
-		for _, key := range parent.Latest.Named {
+		for _, key := range parent.awaited() {
 			isNew := unseen[key] == nil && s.Find(key) == nil
 			if isNew && key.Row().Is(kinds.Release) && !ix.Lists(key) {
 				unseen[key] = s.StandIn(key, parent.Origin, Unseen)

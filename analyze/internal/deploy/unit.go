@@ -53,6 +53,8 @@ type Unit struct {
 	Respecified bool
 	// Remote is set if it deploys to another cluster.
 	Remote bool
+	// Destination names that cluster, if the unit does.
+	Destination string
 	// WaitsForObjects is false if Ready says nothing about its workloads.
 	WaitsForObjects bool
 	// OnlyARow is set if nothing but one line of a table tells of it.
@@ -97,6 +99,8 @@ type Idle struct {
 	Text, Next string
 	// Queued is set if the unit has not begun, so that its objects explain nothing.
 	Queued bool
+	// Abandoned is set if nothing is going to act on it.
+	Abandoned bool
 }
 
 // Action is an attempt in flight.
@@ -106,6 +110,8 @@ type Action struct {
 	Since time.Time
 	// Lock names the record that it holds, if the tool cannot tell a running attempt from one that was killed.
 	Lock string
+	// Awaits are the objects that it says it is waiting for.
+	Awaits []cluster.Key
 }
 
 // Missing is a dependency that does not exist.
@@ -167,5 +173,32 @@ func (u *Unit) Inspect() string {
 	if u.Tool.InspectCommand == "" {
 		return u.Describe()
 	}
-	return words.Command(u.Tool.InspectCommand, u.Ref)
+	return u.Command(u.Tool.InspectCommand)
+}
+
+// Command suggests one of the tool's commands for the unit.
+func (u *Unit) Command(command string) string {
+	if u.Tool.Address != nil {
+		return command + " " + u.Tool.Address(u.Ref)
+	}
+	return words.Command(command, u.Ref)
+}
+
+// Noun is what the tool's users call the unit.
+func (u *Unit) Noun() string { return cmp.Or(u.Tool.Noun, "release") }
+
+// awaited returns the objects that a wait of the unit's has named, whether it has failed or still runs.
+func (u *Unit) awaited() []cluster.Key {
+	switch {
+	case u.State == Failed && u.Latest != nil && u.Latest.Waited:
+		return u.Latest.Named
+	case u.Running != nil:
+		return u.Running.Awaits
+	}
+	return nil
+}
+
+// CiteSuspension cites what tells the tool to leave the unit alone.
+func (u *Unit) CiteSuspension(ix *cluster.Index) cluster.Citation {
+	return ix.Cite(u.Origin, u.Key, ix.Now(), cmp.Or(u.Tool.Suspension, "spec.suspend is true"))
 }

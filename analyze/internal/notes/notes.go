@@ -82,7 +82,7 @@ func ofNode(r *trace.Result, n *trace.Node) (cause.Note, bool) {
 		}
 		return note, true
 	case n.Suspended:
-		return note(n.Key, cause.Suspended.Code, "It is suspended, so its status is frozen.", ix.Cite(n.Origin, n.Key, ix.Now(), "spec.suspend is true")), true
+		return note(n.Key, cause.Suspended.Code, "It is suspended, so its status is frozen.", n.CiteSuspension(ix)), true
 	}
 	return cause.Note{}, false
 }

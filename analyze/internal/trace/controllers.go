@@ -15,7 +15,7 @@ import (
 	"github.com/inquest/inquest/internal/kinds"
 )
 
-// instance is a pod or a Deployment of a controller.
+// instance is a pod or a workload of a controller.
 type instance struct {
 	workload *cluster.Object
 	up       bool
@@ -23,10 +23,10 @@ type instance struct {
 	watches labels.Selector
 }
 
-// instancesOf returns the controller's Deployments, by name, and then its pods. It is never nil.
+// instancesOf returns the controller's workloads, by name, and then its pods. It is never nil.
 func (r *Result) instancesOf(controller *kinds.Controller) []instance {
 	instances := []instance{}
-	for _, o := range r.Index.OfKind(kinds.Deployment) {
+	for _, o := range slices.Concat(r.Index.OfKind(kinds.Deployment), r.Index.OfKind(kinds.StatefulSet)) {
 		if spec := &o.Workload().Spec.Template.Spec; cluster.Runs(spec, controller) {
 			ready, _ := o.Replicas()
 			instances = append(instances, instance{o, ready > 0, shardOf(spec)})
@@ -63,7 +63,7 @@ func awaitedController(n *Node) *kinds.Controller {
 	switch {
 	case n.Settled():
 		return nil
-	case n.Finding.Is(cause.SourceNotReady) && n.Finding.Attempt.Failure.Source.Error == nil:
+	case n.Finding.Is(cause.SourceNotReady) && n.Finding.Attempt.Failure.Source.Error == nil && n.Finding.Attempt.Failure.Source.URL == "":
 		return n.Tool.Fetcher
 	case n.Finding.Is(cause.InProgress):
 		return n.Controller()

@@ -47,7 +47,7 @@ func (r *Result) addNestedEdges() {
 
 func (r *Result) linkApplied(parent *Node) {
 	for _, o := range parent.Objects {
-		if child := r.Node(o.Key); child != nil && child != parent && !child.Settled() {
+		if child := r.Node(o.Key); child != nil && child != parent && !child.Settled() && !slices.Contains(child.DependsOn, parent.Unit) {
 			link(Edge{From: parent, To: child, Inferred: true, Why: "it applies " + o.Title() + " and waits for what it applies"})
 		}
 	}

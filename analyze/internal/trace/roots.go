@@ -69,7 +69,7 @@ func (r *Result) markRoots(roots []*Node) {
 // hasFault reports whether a node has a fault of its own, so that waiting would not help it.
 func (n *Node) hasFault() bool {
 	switch {
-	case n.Settled():
+	case n.Settled(), n.Finding.Is(cause.NotSynced) && n.Finding.Attempt.TestPassed():
 		return false
 	case n.Standing == deploy.Failed:
 		return true

@@ -99,7 +99,11 @@ func (r *Result) Releases() []*Node { return list.Where(r.Nodes, (*Node).IsRelea
 // Members returns the nodes that a summary counts, and what to call one.
 func (r *Result) Members() ([]*Node, string) {
 	if releases := r.Releases(); len(releases) > 0 {
-		return releases, "release"
+		noun := releases[0].Noun()
+		if slices.ContainsFunc(releases, func(n *Node) bool { return n.Noun() != noun }) {
+			noun = "release"
+		}
+		return releases, noun
 	}
 	return list.Where(r.Nodes, func(n *Node) bool { return !n.Is(kinds.Node) }), "workload"
 }

@@ -88,7 +88,7 @@ func (r *reader) readDescription(text string) int {
 		}
 		document, _ := json.Marshal(status.tree())
 		r.addStatus(document, bundle.Ref{})
-	case isFluxKind(ref.Kind), root.has("API Version"):
+	case isFluxKind(ref.Kind), ref.Kind == "Application", root.has("API Version"):
 		r.describeCustomResource(root, ref)
 	default:
 		r.describeBuiltIn(root, ref)
@@ -116,6 +116,12 @@ func (r *reader) parseFields() (root *field, taken int) {
 			}
 			last.value += "\n" + text
 			taken = i - r.at + 1
+			continue
+		}
+		// So are those of an Application's Helm values, among which a key that begins with a capital is rare.
+		isField := m != nil && text[0] <= 'Z' && slices.ContainsFunc(stack, func(f *field) bool { return f.indent == indent })
+		if last.key == "Values" && last.value != "" && !isField {
+			last.value += "\n" + r.lines[i].Text
 			continue
 		}
 		if indent <= margin && (m == nil || text[0] > 'Z') {
@@ -172,6 +178,8 @@ func (r *reader) describedKind(root *field) string {
 		return "ReplicaSet"
 	case root.child("Spec").has("Chart", "Chart Ref"), root.child("Status").has("Helm Chart"):
 		return "HelmRelease"
+	case root.child("Status").has("Operation State", "Reconciled At"):
+		return "Application"
 	case root.has("Name"):
 		return r.command.target.Kind
 	}
@@ -202,17 +210,17 @@ func (f *field) tree() map[string]any {
 func (f *field) jsonValue() any {
 	number, err := strconv.Atoi(f.value)
 	switch {
-	case slices.Contains([]string{"Conditions", "History", "Depends On", "Entries", "Health Checks"}, f.key):
+	case slices.Contains([]string{"Conditions", "History", "Depends On", "Entries", "Health Checks", "Resources", "Sources", "Application Status"}, f.key):
 		return f.items()
-	case f.value == "" && len(f.children) > 0:
+	case f.value == "" && (len(f.children) > 0 || f.key == "Automated"):
 		return f.tree()
 	case f.value == "" || f.value == "<nil>":
 		return nil
 	case f.value == "true" || f.value == "false":
 		return f.value == "true"
-	case err == nil && (strings.HasSuffix(f.key, "Generation") || strings.HasSuffix(f.key, "Failures") || f.key == "Version"):
+	case err == nil && (strings.HasSuffix(f.key, "Generation") || strings.HasSuffix(f.key, "Failures") || f.key == "Version" || f.key == "Retry Count"):
 		return number
-	case strings.HasSuffix(f.key, " Time") || strings.HasSuffix(f.key, "Timestamp") || strings.HasSuffix(f.key, " Deployed") || f.key == "Deleted":
+	case strings.HasSuffix(f.key, " Time") || strings.HasSuffix(f.key, " At") || strings.HasSuffix(f.key, "Timestamp") || strings.HasSuffix(f.key, " Deployed") || f.key == "Deleted":
 		if at, ok := parseTime(f.value); ok {
 			return at
 		}

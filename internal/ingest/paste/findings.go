@@ -166,6 +166,8 @@ func (f *findings) absorb(part *bundle.Evidence, statusOnly bool) {
 		}
 		if len(seen.Status.Conditions) > 0 || seen.Fields["status"] != nil {
 			known.Status, known.Fields = seen.Status, seen.Fields
+		} else if spec := seen.Fields["spec"]; spec != nil && known.Kind == kinds.Application.Name {
+			application{known}.withFields().Fields["spec"] = spec
 		}
 	}
 	for _, seen := range part.Pods {

@@ -30,6 +30,8 @@ type reader struct {
 	listing bundle.Ref
 	// loggedSources are the sources whose state is known only from a log.
 	loggedSources map[bundle.Ref]bool
+	// argoNamespaces holds what the lines of Argo CD's log give. Not every line does.
+	argoNamespaces map[string]string
 }
 
 // Read returns the evidence in the lines, which may be none. That of further clusters is in OtherClusters.
@@ -72,6 +74,7 @@ func showsAnything(e *bundle.Evidence) bool {
 // readCluster reads lines that are all about one cluster.
 func readCluster(lines []Line, source string) *bundle.Evidence {
 	r := &reader{lines: lines, source: source, found: newFindings(), clocks: &clocks{}, gaps: map[bundle.Read]bool{}, loggedSources: map[bundle.Ref]bool{}}
+	r.argoNamespaces = map[string]string{}
 	for r.at < len(lines) {
 		r.at += r.readLine(strings.TrimSpace(lines[r.at].Text))
 	}
@@ -101,6 +104,9 @@ func (r *reader) readLine(text string) int {
 		r.endLog()
 		return 1
 	}
+	if taken := r.firstOf(text, (*reader).readArgoLog, (*reader).readAppOutput); taken > 0 {
+		return taken
+	}
 	// A block can be well-formed, and still be of nothing that is known here.
 	before := r.found.sightings
 	if taken := r.firstOf(text, (*reader).readJSON, (*reader).readYAML, (*reader).readDescription); taken > 0 {
@@ -110,7 +116,7 @@ func (r *reader) readLine(text string) int {
 		return taken
 	}
 	taken := r.firstOf(text, (*reader).readEvent, (*reader).readListedCondition, (*reader).readWaitResult,
-		(*reader).readHelmStatus, (*reader).readHeader, (*reader).readRow, (*reader).readMessage)
+		(*reader).readHelmStatus, (*reader).readHeader, (*reader).readApplicationRow, (*reader).readArgoMessage, (*reader).readRow, (*reader).readMessage)
 	if taken > 0 {
 		return taken
 	}

@@ -20,8 +20,8 @@ type table struct {
 	// custom is set if the author chose the columns, so that READY may be any field.
 	custom bool
 	// flux holds the rows of Flux objects until the table ends, as any one of them may show their kind.
-	flux           []fluxRow
-	pods, services []bundle.Ref
+	flux                         []fluxRow
+	pods, services, applications []bundle.Ref
 	// release is the one whose history the table is.
 	release string
 	// end is the index of the line after its last row.
@@ -52,14 +52,14 @@ func (r *reader) readHeader(text string) int {
 
 // hasUsualColumns reports whether kubectl or flux prints such a header unasked.
 func (t *table) hasUsualColumns() bool {
-	return t.has("AGE") || t.has("SUSPENDED") || t.has("MESSAGE") && t.has("REVISION")
+	return t.has("AGE") || t.has("HEALTH") || t.has("SUSPENDED") || t.has("MESSAGE") && t.has("REVISION")
 }
 
 // readyCondition is the path of a custom column that is sure to show the Ready condition.
 var readyCondition = regexp.MustCompile(`(?i)READY:[^,]*type ?== ?\W*Ready\b`)
 
 func (c command) hasCustomReady() bool {
-	return c.columns != "" && !readyCondition.MatchString(c.columns)
+	return c.columns != "" && c.target.Kind != kinds.Application.Name && !readyCondition.MatchString(c.columns)
 }
 
 func (r *reader) readRow(text string) int {
@@ -172,7 +172,7 @@ func (r *reader) closeTable() {
 	if r.table = nil; t == nil {
 		return
 	}
-	listed := map[string][]bundle.Ref{kinds.Pod.Name: t.pods, kinds.Service.Name: t.services}
+	listed := map[string][]bundle.Ref{kinds.Pod.Name: t.pods, kinds.Service.Name: t.services, kinds.Application.Name: t.applications}
 	kind := r.fluxKind(t)
 	for _, row := range t.flux {
 		row.ref.Kind = cmp.Or(row.ref.Kind, kind)
@@ -186,7 +186,7 @@ func (r *reader) closeTable() {
 			r.addGap(bundle.Failed, "the kind of a table's rows is ambiguous (include the command that printed it)")
 		}
 	}
-	for _, kind := range []*kinds.Kind{kinds.HelmRelease, kinds.Kustomization, kinds.Pod, kinds.Service} {
+	for _, kind := range []*kinds.Kind{kinds.HelmRelease, kinds.Kustomization, kinds.Application, kinds.Pod, kinds.Service} {
 		if refs := listed[kind.Name]; len(refs) > 0 {
 			r.found.Reads = append(r.found.Reads, t.read(kind, refs[0].Namespace))
 		}

@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	yamlStart = regexp.MustCompile(`^(apiVersion: \S+|kind: [A-Z]\w+|(status|conditions|metadata|items):|- (apiVersion|lastTransitionTime|lastProbeTime): .*)$`)
+	yamlStart = regexp.MustCompile(`^(apiVersion: \S+|kind: [A-Z]\w+|(status|conditions|metadata|items|operationState):|- (apiVersion|lastTransitionTime|lastProbeTime): .*)$`)
 	// errorKey is a program's complaint, which only looks like a key.
 	errorKey = regexp.MustCompile(`^(error|panic|fatal|make|curl|bash|sh): `)
 	yamlKey  = regexp.MustCompile(`^([a-z]\w*:( |$)|- |#)`)
@@ -103,12 +103,12 @@ func (r *reader) addDocument(document []byte) {
 		origin := r.origin()
 		origin.Partial = o.Metadata.UID == "" || o.Status == nil
 		r.decode(document, "", origin, false)
-		if isFluxKind(ref.Kind) || ref.Kind == "Pod" {
+		if isFluxKind(ref.Kind) || ref.Kind == "Pod" || ref.Kind == "Application" {
 			r.subject = ref
 		}
 	case o.Status != nil:
 		r.addStatus(o.Status, ref)
-	case o.Conditions != nil:
+	case o.Conditions != nil, isApplicationStatus(document):
 		r.addStatus(document, ref)
 	}
 }
@@ -131,6 +131,15 @@ func (r *reader) decode(document []byte, kind string, origin bundle.Origin, stat
 
 // addStatus gives a status that stands alone to the object that it must be of.
 func (r *reader) addStatus(status json.RawMessage, ref bundle.Ref) {
+	if isApplicationStatus(status) {
+		if ref.Name == "" {
+			ref, _ = r.applicationMeant("")
+		}
+		var fields map[string]any
+		_ = json.Unmarshal(status, &fields) // it has just been encoded
+		r.application(ref).Fields["status"] = fields
+		return
+	}
 	var seen struct {
 		Conditions        []struct{ Type, Message string }
 		HelmChart         string

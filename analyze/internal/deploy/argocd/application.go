@@ -1,0 +1,176 @@
+package argocd
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/message"
+)
+
+// app is an Application while it is being read, with all that tells of it.
+type app struct {
+	*deploy.Unit
+	ix     *cluster.Index
+	object *cluster.Object
+	spec   spec
+	status status
+	// isAskedToSync is set if it has an operation, which the controller may not have begun.
+	isAskedToSync bool
+	// ended are the failed attempts that other records than its status tell of.
+	ended []endedAttempt
+	// succeededAt and healthyAt are from its events and the controller's log.
+	succeededAt, healthyAt time.Time
+}
+
+func newApp(ix *cluster.Index, o *cluster.Object) *app {
+	fields := decode[application](o)
+	a := &app{ix: ix, object: o, spec: fields.Spec, status: fields.Status, isAskedToSync: fields.Operation != nil}
+	a.Unit = &deploy.Unit{Key: o.Key, Tool: applicationTool, Origin: o.Origin, Deleting: o.Deleting()}
+	a.Installs = cluster.KeyOf(kinds.Application, a.spec.Destination.Namespace, o.Name)
+	a.Suspended = o.Annotation("argocd.argoproj.io/skip-reconcile") == "true"
+	return a
+}
+
+func (a *app) operation() *operation { return &a.status.OperationState }
+
+func (a *app) keyOf(r resource) cluster.Key {
+	ref := bundle.Ref{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}
+	// A log gives no group, and a message no namespace.
+	for _, known := range a.status.Resources {
+		if (r.Group == "" || r.Namespace == "") && known.Kind == r.Kind && known.Name == r.Name && cmp.Or(r.Namespace, known.Namespace) == known.Namespace {
+			r.Group, ref.Namespace = cmp.Or(r.Group, known.Group), known.Namespace
+			return a.ix.ResolveIn(r.Group, ref)
+		}
+	}
+	ref.Namespace = cmp.Or(ref.Namespace, a.Installs.Namespace)
+	return a.ix.ResolveIn(r.Group, ref)
+}
+
+// describe fills in the unit. marked holds the instances that objects in this cluster are marked with.
+func (a *app) describe(marked map[cluster.Key]bool) {
+	if a.Namespace != "" && cmp.Or(a.status.ControllerNamespace, a.Namespace) == a.Namespace {
+		a.StandsFor = []cluster.Key{a.InAnyNamespace()}
+	}
+	for _, entry := range a.status.Resources {
+		a.Inventory = append(a.Inventory, a.ix.ResolveIn(entry.Group, bundle.Ref{Kind: entry.Kind, Namespace: entry.Namespace, Name: entry.Name}))
+	}
+	// A cluster can be registered to itself under another name.
+	isHere := func(key cluster.Key) bool { return a.ix.Living(key) != nil }
+	a.Remote = a.destination() != "" && !((marked[a.Key] || marked[a.InAnyNamespace()]) && slices.ContainsFunc(a.Inventory, isHere))
+	if a.Remote {
+		a.Destination = a.destination()
+	}
+	if a.spec.Source.Chart != "" {
+		a.Version = a.status.Sync.Revision
+	}
+	a.ShowsReady = a.status.Sync.Status == synced && a.status.Health.Status == healthy
+	a.WaitsForObjects = a.status.Health.Status != paused
+	a.OnlyARow = a.Origin.Partial && a.spec.Project == "" && a.operation().Phase == ""
+	a.Respecified = a.isStale()
+	a.Status = deploy.Statement{Origin: a.Origin, At: when.Latest(a.status.ReconciledAt.Time, a.operation().StartedAt.Time), Text: a.summary()}
+	a.describeHooks()
+	a.describeFailures()
+	a.describeState()
+	a.describeTimes()
+}
+
+// destination returns the other cluster that it deploys to, or "".
+func (a *app) destination() string {
+	to := a.spec.Destination
+	if to.Name == "in-cluster" || strings.HasPrefix(to.Server, "https://kubernetes.default.svc") {
+		return ""
+	}
+	return cmp.Or(to.Name, to.Server)
+}
+
+// isStale reports whether the status is of another source or namespace than the spec's. The generation cannot tell:
+// it rises with each status.
+func (a *app) isStale() bool {
+	compared := a.status.Sync.ComparedTo
+	if len(compared.sources()) == 0 || len(a.spec.sources()) == 0 {
+		return false
+	}
+	// Argo CD itself clears a path of "." before it compares.
+	isSame := func(x, y source) bool {
+		return x.RepoURL == y.RepoURL && x.TargetRevision == y.TargetRevision && strings.Trim(x.Path, ".") == strings.Trim(y.Path, ".")
+	}
+	return !slices.EqualFunc(compared.sources(), a.spec.sources(), isSame) || compared.Destination.Namespace != a.spec.Destination.Namespace
+}
+
+// summary is its status in Argo CD's own words.
+func (a *app) summary() string {
+	isSaid := func(text string) bool { return text != "" }
+	text := strings.Join(list.Where([]string{a.status.Sync.Status, a.status.Health.Status}, isSaid), ", ")
+	if a.isSyncing() {
+		return strings.Join(list.Where([]string{text, message.ArgoMessage(a.operation().Message)}, isSaid), ": ")
+	}
+	if unwell := a.unwell(); len(unwell) > 0 {
+		return text + ": " + describeHealth(unwell[0])
+	}
+	return text
+}
+
+// unwell returns the entries that say of themselves that they are not healthy, the Degraded ones if there are any.
+func (a *app) unwell() []entry {
+	if failed := list.Where(a.status.Resources, func(e entry) bool { return e.Health.Status == degraded }); len(failed) > 0 {
+		return failed
+	}
+	return list.Where(a.status.Resources, func(e entry) bool { return e.Health.Status == "Progressing" })
+}
+
+func describeHealth(e entry) string {
+	return strings.TrimSuffix(e.Kind+"/"+e.Name+" is "+e.Health.Status+": "+e.Health.Message, ": ")
+}
+
+func (a *app) describeHooks() {
+	add := func(results []result, isLatest bool) {
+		for _, r := range list.Where(results, func(r result) bool { return r.HookType != "" }) {
+			a.Hooks = append(a.Hooks, deploy.Hook{Key: a.keyOf(r.resource), Phases: r.HookType, Unfinished: isLatest && r.HookPhase != succeeded})
+		}
+	}
+	for _, attempt := range a.ended {
+		add(attempt.results, false)
+	}
+	add(a.operation().SyncResult.Resources, true)
+}
+
+// awaited returns what a running sync waits for. After it has ended, its last wave still shows as running.
+func (a *app) awaited() (keys []cluster.Key) {
+	if !a.isSyncing() {
+		return nil
+	}
+	for _, r := range a.operation().SyncResult.Resources {
+		if r.HookPhase == running {
+			keys = append(keys, a.keyOf(r.resource))
+		}
+	}
+	if group, named, ok := message.ArgoAwaited(a.operation().Message); ok && len(keys) == 0 {
+		keys = append(keys, a.keyOf(resource{Group: group, Kind: named.Kind, Name: named.Name}))
+	}
+	return keys
+}
+
+func (a *app) describeTimes() {
+	op := a.operation()
+	times := deploy.Times{Started: when.Earliest(a.Starts...), From: "conditions"}
+	if a.object.Meta != nil {
+		times.Created = a.object.Meta.CreationTimestamp.Time
+	}
+	// A sync days after the first has times of its own.
+	if when.Between(times.Created, op.StartedAt.Time) > when.LongestAttempt {
+		times.Created, times.Started = op.StartedAt.Time, op.StartedAt.Time
+	}
+	if a.State == deploy.Ready {
+		times.Ready = when.Latest(op.FinishedAt.Time, when.FirstKnown(a.status.Health.LastTransitionTime.Time, a.healthyAt))
+	}
+	times.Created = when.Earliest(times.Created, times.Started, times.Ready)
+	a.Times = times
+}

@@ -1,0 +1,145 @@
+// Package argocd reads Argo CD's Applications and ApplicationSets.
+package argocd
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+// Applications is the deployer of the application controller's objects.
+type Applications struct{}
+
+var advice = deploy.Advice{
+	Noun: "Application", Address: func(ref bundle.Ref) string { return words.ShellWord(ref.String()) },
+	InspectCommand:  "argocd app get --show-operation",
+	RenderFailed:    "Its manifests do not render, so Argo CD has nothing to sync, whatever health it shows.",
+	ReproduceRender: "mend the manifests at that revision; `argocd app manifests --local` renders a checkout",
+	CreateNamespace: "create the namespace first, or add the sync option CreateNamespace=true",
+	ApplyLarge:      "add the sync option ServerSideApply=true",
+	OrderAfter:      "sync the Application after",
+	Suspension:      "argocd.argoproj.io/skip-reconcile is true",
+	WhereErrorIs:    "its conditions, its operation and its pods would say why",
+	NextSteps: map[string]string{
+		"suspended":           "remove its annotation argocd.argoproj.io/skip-reconcile",
+		"source-not-ready":    "check the source's repoURL, targetRevision and path, and the credentials in `argocd repo list`",
+		"api-unreachable":     "check that cluster's API server, and its address and credentials in `argocd cluster list`",
+		"config-missing":      "create it in an earlier sync wave",
+		"crd-missing":         "install the CRD in an earlier wave, with SkipDryRunOnMissingResource=true on its objects, and sync again",
+		"webhook-unavailable": "sync the webhook's server in an earlier wave, or remove its configuration if it is gone; then sync again",
+		"rbac-denied":         "grant that permission to the account with which Argo CD syncs",
+		"ownership-conflict":  "take the object out of one of the two, or sync with Force=true",
+		"manifest-invalid":    "correct that field in the Application's source",
+		"image-invalid-name":  "correct the reference in the Application's source; an empty value or a capital letter is the usual slip",
+		"helm-timeout":        "find what it waits for, or raise controller.sync.timeout.seconds",
+		"in-progress":         "let the test wait longer, or find what it waits for: a sync has no timeout of its own",
+	},
+}
+
+var applicationTool = &deploy.Tool{
+	Kind: kinds.Application, Name: "Argo CD", Waiter: "Argo CD", Fetcher: kinds.RepoServer,
+	HookAnnotation: "argocd.argoproj.io/hook", NamesObjectsAfterUnit: true, OnlyRendersCharts: true, WaitsForEver: true, Advice: advice,
+}
+
+// Tool implements deploy.Deployer.
+func (Applications) Tool() *deploy.Tool { return applicationTool }
+
+// Owner reads both kinds of tracking. The default label, app.kubernetes.io/instance, is left to the guesses: charts set it too.
+func (Applications) Owner(o *cluster.Object) cluster.Key {
+	instance, tracked, _ := strings.Cut(o.Annotation("argocd.argoproj.io/tracking-id"), ":")
+	// Controllers copy annotations to what they make.
+	if strings.Contains(tracked, "/"+o.Kind+":") && strings.HasSuffix(tracked, "/"+o.Name) {
+		return instanceKey(instance)
+	}
+	return instanceKey(o.Label("argocd.argoproj.io/instance"))
+}
+
+// instanceKey reads a mark, which has a namespace only for an Application outside the controller's.
+func instanceKey(instance string) cluster.Key {
+	if namespace, name, qualified := strings.Cut(instance, "_"); qualified {
+		return cluster.KeyOf(kinds.Application, namespace, name)
+	}
+	return cluster.KeyOf(kinds.Application, "", instance)
+}
+
+// Units implements deploy.Deployer.
+func (d Applications) Units(ix *cluster.Index, _ *deploy.Set) (units []*deploy.Unit) {
+	apps := readApplications(ix)
+	if len(apps) == 0 {
+		return nil
+	}
+	marked := map[cluster.Key]bool{}
+	for _, o := range ix.Objects() {
+		marked[d.Owner(o)] = true
+	}
+	addNews(ix, apps)
+	for _, a := range apps {
+		a.describe(marked)
+	}
+	orderRollingSyncs(ix, apps)
+	for _, key := range cluster.SortedKeys(apps) {
+		units = append(units, apps[key].Unit)
+	}
+	return append(units, unbornChildren(apps)...)
+}
+
+// readApplications returns those that were captured, and those that only left events behind.
+func readApplications(ix *cluster.Index) map[cluster.Key]*app {
+	apps := map[cluster.Key]*app{}
+	for _, o := range ix.OfKind(kinds.Application) {
+		apps[o.Key] = newApp(ix, o)
+	}
+	for _, key := range ix.WithEvents() {
+		isKnown := apps[key] != nil || apps[key.InAnyNamespace()] != nil
+		if key.Is(kinds.Application) && !isKnown && !ix.Lists(key) && slices.ContainsFunc(ix.AllEvents(key), isNews) {
+			apps[key] = newApp(ix, &cluster.Object{Key: key, Origin: bundle.Origin{Source: ix.AllEvents(key)[0].Origin.Source, Partial: true}})
+		}
+	}
+	return apps
+}
+
+// unbornChildren returns the Applications that a parent has not got round to creating. They wait on it.
+func unbornChildren(apps map[cluster.Key]*app) []*deploy.Unit {
+	children := map[cluster.Key]*deploy.Unit{}
+	for _, parentKey := range cluster.SortedKeys(apps) {
+		parent := apps[parentKey]
+		for _, entry := range parent.status.Resources {
+			key := parent.keyOf(entry.resource)
+			isUnborn := key.Is(kinds.Application) && apps[key] == nil && entry.Status == outOfSync && !entry.RequiresPruning
+			if isUnborn && !parent.State.Settled() && !parent.Remote && !slices.Contains(parent.awaited(), key) {
+				children[key] = &deploy.Unit{
+					Key: key, Tool: applicationTool, Origin: parent.Origin, State: deploy.Waiting, DependsOn: []*deploy.Unit{parent.Unit},
+					Idle: deploy.Idle{Text: "Its parent " + parent.Name + " has not created it yet", Queued: true},
+				}
+			}
+		}
+	}
+	return slices.Collect(maps.Values(children))
+}
+
+// Needs asks for the Applications wherever Argo CD is at work.
+func (d Applications) Needs(ix *cluster.Index, units *deploy.Set) []deploy.Need {
+	own, plural := units.Of(applicationTool), kinds.Application.Plural
+	isManaged := func(o *cluster.Object) bool { return o.Living() && d.Owner(o).Name != "" }
+	runsController := func(p *cluster.Pod) bool { return p.Whole() && p.Runs(kinds.ApplicationController) }
+	if len(own) > 0 || ix.Complete(plural, "") || ix.Collected(plural) {
+		return deploy.NeedPods(ix, own)
+	}
+	if !slices.ContainsFunc(ix.Objects(), isManaged) && !slices.ContainsFunc(ix.Pods(), runsController) {
+		return nil
+	}
+	if ix.TestPassed() {
+		return []deploy.Need{{Read: plural}}
+	}
+	return []deploy.Need{needApplications}
+}
+
+var needApplications = deploy.Need{
+	Read: kinds.Application.Plural, Why: "Argo CD's Applications were not read", Settle: "add the output of `kubectl get applications.argoproj.io -A -o yaml`",
+}

@@ -1,0 +1,130 @@
+package argocd
+
+import (
+	"encoding/json"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+)
+
+// This file has the fields of an Application that are read. Argo CD's own module is too large to import.
+
+// Values of the sync status, the health and the phases.
+const (
+	synced    = "Synced"
+	outOfSync = "OutOfSync"
+	unknown   = "Unknown"
+
+	healthy  = "Healthy"
+	degraded = "Degraded"
+	paused   = "Suspended"
+
+	running     = "Running"
+	terminating = "Terminating"
+	succeeded   = "Succeeded"
+	syncFailed  = "SyncFailed"
+)
+
+func isFailedPhase(phase string) bool { return phase == "Failed" || phase == "Error" }
+
+type application struct {
+	Spec spec
+	// Operation is there while a sync is asked for or runs.
+	Operation *struct{}
+	Status    status
+}
+
+type spec struct {
+	target
+	Project    string
+	SyncPolicy struct {
+		Automated *struct {
+			Enabled                     *bool
+			Prune, SelfHeal, AllowEmpty bool
+		}
+	}
+}
+
+// target is what is to be deployed, and where.
+type target struct {
+	Source      source
+	Sources     []source
+	Destination struct{ Server, Name, Namespace string }
+}
+
+type source struct{ RepoURL, Path, Chart, TargetRevision string }
+
+func (t target) sources() []source {
+	if len(t.Sources) > 0 || t.Source == (source{}) {
+		return t.Sources
+	}
+	return []source{t.Source}
+}
+
+type status struct {
+	Sync struct {
+		revision
+		Status     string
+		ComparedTo target
+	}
+	Health              health
+	Conditions          []metav1.Condition
+	OperationState      operation
+	Resources           []entry
+	ReconciledAt        metav1.Time
+	ControllerNamespace string
+}
+
+// revision is a commit or a chart's version, or one for each source.
+type revision struct {
+	Revision  string
+	Revisions []string
+}
+
+// differsFrom is false if either is not known.
+func (r revision) differsFrom(other revision) bool {
+	isKnown := func(r revision) bool { return r.Revision != "" || len(r.Revisions) > 0 }
+	return isKnown(r) && isKnown(other) && (r.Revision != other.Revision || !slices.Equal(r.Revisions, other.Revisions))
+}
+
+type health struct {
+	Status, Message    string
+	LastTransitionTime metav1.Time
+}
+
+type operation struct {
+	Phase, Message        string
+	StartedAt, FinishedAt metav1.Time
+	RetryCount            int
+	SyncResult            struct {
+		revision
+		Resources []result
+	}
+}
+
+type resource struct{ Group, Kind, Namespace, Name string }
+
+// entry is an object that the Application declares or tracks. From 3.0 on it has no health, by default.
+type entry struct {
+	resource
+	Status          string
+	Health          health
+	RequiresPruning bool
+}
+
+// result is how one object fared in a sync. Status is that of the apply alone, and HookPhase is set for any object.
+type result struct {
+	resource
+	Status, Message, HookType, HookPhase string
+}
+
+// decode fills in what it can: a field of another type leaves the rest intact.
+func decode[T any](o *cluster.Object) (typed T) {
+	if resource := o.Resource(); resource != nil {
+		document, _ := json.Marshal(resource.Fields)
+		_ = json.Unmarshal(document, &typed)
+	}
+	return typed
+}

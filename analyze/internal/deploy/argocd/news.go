@@ -1,0 +1,149 @@
+package argocd
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/message"
+)
+
+// This file recovers what a retry wipes from the status: from the recorder, the controller's log and the events.
+
+// news is one event or one line of a log.
+type news struct {
+	message.ArgoNews
+	at     time.Time
+	origin bundle.Origin
+}
+
+func isNews(e *cluster.Event) bool {
+	_, ok := message.ReadArgoNews(e.Message)
+	return ok
+}
+
+func (a *app) conditionOf(kind string) metav1.Condition {
+	return cluster.FindCondition(a.status.Conditions, kind)
+}
+
+func addNews(ix *cluster.Index, apps map[cluster.Key]*app) {
+	for _, state := range ix.Evidence().EarlierStates {
+		a := apps[cluster.KeyOf(kinds.Application, state.Namespace, state.Name)]
+		op := decode[application](&cluster.Object{Value: state}).Status.OperationState
+		if a != nil && state.Kind == a.Kind && op.hasFailed() {
+			a.ended, a.Starts = append(a.ended, op.asEnded(deploy.InJournal, state.Origin)), append(a.Starts, op.StartedAt.Time)
+		}
+	}
+	logged := loggedNews(ix, apps)
+	for _, a := range apps {
+		var events []news
+		for _, e := range ix.Events(a.Key) {
+			if said, ok := message.ReadArgoNews(e.Message); ok {
+				events = append(events, news{said, e.First, e.Origin})
+			}
+		}
+		byLog, byEvents := a.replay(logged[a], deploy.InLog), a.replay(events, deploy.InEvent)
+		a.completeFrom(byLog)
+		a.completeFrom(byEvents)
+		a.dropRepeats()
+	}
+}
+
+// loggedNews reads the application controller's logs. Its oldest lines name no namespace.
+func loggedNews(ix *cluster.Index, apps map[cluster.Key]*app) map[*app][]news {
+	byName, logged := map[string][]*app{}, map[*app][]news{}
+	for _, a := range apps {
+		byName[a.Name] = append(byName[a.Name], a)
+	}
+	for _, log := range ix.Evidence().Logs {
+		if !strings.Contains(log.Pod+"/"+log.Container, kinds.ApplicationController.Name) {
+			continue
+		}
+		for text := range strings.Lines(log.Text) {
+			if !message.MayBeArgoNews(text) {
+				continue
+			}
+			line, _ := message.ReadArgoLine(text)
+			namesakes := list.Where(byName[line.Application.Name], func(a *app) bool {
+				return a.Namespace == "" || cmp.Or(line.Application.Namespace, a.Namespace) == a.Namespace
+			})
+			if said, ok := line.News(); ok && len(namesakes) == 1 && !namesakes[0].isYoungerThan(line.Time) {
+				logged[namesakes[0]] = append(logged[namesakes[0]], news{said, line.Time, log.Origin})
+			}
+		}
+	}
+	return logged
+}
+
+// isYoungerThan tells apart what was logged of an earlier Application of its name.
+func (a *app) isYoungerThan(at time.Time) bool {
+	return a.object.Meta != nil && !at.IsZero() && at.Before(a.object.Meta.CreationTimestamp.Time)
+}
+
+// replay notes the attempts that some news tell of, and returns the status that they end in.
+func (a *app) replay(all []news, record deploy.Record) (now status) {
+	slices.SortStableFunc(all, func(x, y news) int { return x.at.Compare(y.at) })
+	op := &now.OperationState
+	for _, n := range all {
+		now.Sync.Status, now.Health.Status = cmp.Or(n.Sync, now.Sync.Status), cmp.Or(n.Health, now.Health.Status)
+		hasEnded := isFailedPhase(op.Phase) || op.Phase == succeeded
+		switch {
+		case n.Health == healthy:
+			a.healthyAt = when.Latest(a.healthyAt, n.at)
+		case n.Started:
+			*op = operation{Phase: running, StartedAt: metav1.NewTime(n.at)}
+		case n.Result != nil && hasEnded:
+			*op = operation{Phase: running}
+			op.addResult(n.Result)
+		case n.Result != nil:
+			op.addResult(n.Result)
+		case n.Phase == running && hasEnded:
+			*op = operation{Phase: running, Message: n.Message}
+		case n.Phase == succeeded:
+			op.Phase, a.succeededAt = succeeded, when.Latest(a.succeededAt, n.at)
+		case isFailedPhase(n.Phase) && !(isFailedPhase(op.Phase) && record == deploy.InLog): // a log repeats the event
+			op.Phase, op.Message, op.FinishedAt = n.Phase, n.Message, metav1.NewTime(n.at)
+			a.ended = append(a.ended, op.asEnded(record, n.origin))
+		case n.Phase != "":
+			op.Phase, op.Message = n.Phase, n.Message
+		}
+	}
+	return now
+}
+
+func (o *operation) addResult(said *message.ArgoResult) {
+	r := result{resource: resource{Kind: said.Kind, Namespace: said.Namespace, Name: said.Name}, Status: said.Status, HookPhase: said.Phase, Message: said.Message}
+	// A hook of the Sync phase cannot be told from any other object.
+	if said.SyncPhase != "Sync" {
+		r.HookType = said.SyncPhase
+	}
+	others := list.Where(o.SyncResult.Resources, func(known result) bool { return known.resource != r.resource })
+	o.SyncResult.Resources = append(others, r)
+}
+
+// completeFrom fills in what a row or a fragment leaves out. A row of a ready Application overrules any older news.
+func (a *app) completeFrom(told status) {
+	if a.object.Whole() || a.status.Sync.Status == synced && a.status.Health.Status == healthy {
+		return
+	}
+	a.status.Sync.Status, a.status.Health.Status = cmp.Or(a.status.Sync.Status, told.Sync.Status), cmp.Or(a.status.Health.Status, told.Health.Status)
+	if op := a.operation(); op.Phase == "" && len(op.SyncResult.Resources) == 0 {
+		*op = told.OperationState
+	}
+}
+
+// dropRepeats drops the events that have only an age, where the status has the same sync with its date.
+func (a *app) dropRepeats() {
+	if a.operation().StartedAt.After(bundle.Undated) {
+		a.ended = list.Where(a.ended, func(attempt endedAttempt) bool { return attempt.at.After(bundle.Undated) })
+	}
+}

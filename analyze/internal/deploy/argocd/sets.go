@@ -1,0 +1,118 @@
+package argocd
+
+import (
+	"strconv"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+// ApplicationSets is the deployer of the objects that generate Applications.
+type ApplicationSets struct{}
+
+var setTool = func() *deploy.Tool {
+	tool := &deploy.Tool{Kind: kinds.ApplicationSet, Name: "Argo CD", Waiter: "Argo CD", Fetcher: kinds.RepoServer, OnlyRendersCharts: true, Advice: advice}
+	tool.InspectCommand = "argocd appset get"
+	tool.RenderFailed = "Its generators or its template fail, so it makes no Application."
+	tool.ReproduceRender = "mend the generator or the template; `argocd appset generate` tries them"
+	return tool
+}()
+
+type applicationSet struct {
+	Status struct {
+		// ApplicationStatus is kept for a RollingSync. It has no failed state: a broken Application stays Progressing.
+		ApplicationStatus []turn
+	}
+}
+
+// turn is an Application's place in a RollingSync.
+type turn struct{ Application, Status, Step string }
+
+// step counts from 1. It is negative if no step selects the Application.
+func (t turn) step() int {
+	step, _ := strconv.Atoi(t.Step)
+	return step
+}
+
+func (t turn) isUnderWay() bool { return t.Status != healthy && t.step() > 0 }
+
+// Tool implements deploy.Deployer.
+func (ApplicationSets) Tool() *deploy.Tool { return setTool }
+
+// Owner implements deploy.Deployer. Its Applications are units of their own.
+func (ApplicationSets) Owner(*cluster.Object) cluster.Key { return cluster.Key{} }
+
+// Needs asks for the Applications, of whose health a set says nothing.
+func (ApplicationSets) Needs(ix *cluster.Index, units *deploy.Set) []deploy.Need {
+	if len(units.Of(setTool)) == 0 || len(units.Of(applicationTool)) > 0 || ix.Collected(kinds.Application.Plural) {
+		return nil
+	}
+	return []deploy.Need{needApplications}
+}
+
+// Units implements deploy.Deployer.
+func (ApplicationSets) Units(ix *cluster.Index, _ *deploy.Set) (units []*deploy.Unit) {
+	for _, o := range ix.OfKind(kinds.ApplicationSet) {
+		units = append(units, readSet(o))
+	}
+	return units
+}
+
+func readSet(o *cluster.Object) *deploy.Unit {
+	u := &deploy.Unit{Key: o.Key, Tool: setTool, Origin: o.Origin, State: deploy.Working, Deleting: o.Deleting(), WaitsForObjects: true}
+	u.Times.Created = o.Meta.CreationTimestamp.Time
+	failed, upToDate, rollout := o.Condition("ErrorOccurred"), o.Condition("ResourcesUpToDate"), o.Condition("RolloutProgressing")
+	var awaited []cluster.Key
+	for _, t := range decode[applicationSet](o).Status.ApplicationStatus {
+		if t.isUnderWay() {
+			awaited = append(awaited, cluster.KeyOf(kinds.Application, o.Namespace, t.Application))
+		}
+	}
+	switch {
+	case failed.Status == metav1.ConditionTrue:
+		f := newFailure(failed.Reason, failed.Message, failed.LastTransitionTime.Time, o.Origin, nil)
+		if f.Stage == deploy.Applying {
+			f.Stage = setStages[failed.Reason]
+		}
+		u.State, u.Latest, u.First, u.Failures = deploy.Failed, f, f, []*deploy.Failure{f}
+	case len(awaited) > 0:
+		u.Running = &deploy.Action{Name: "rollout", Since: rollout.LastTransitionTime.Time, Awaits: awaited}
+		u.Status = deploy.Statement{Origin: o.Origin, At: rollout.LastTransitionTime.Time, Text: rollout.Message}
+	case upToDate.Status == metav1.ConditionTrue && !u.Deleting:
+		u.State, u.ShowsReady, u.Times.Ready, u.Times.From = deploy.Ready, true, upToDate.LastTransitionTime.Time, "conditions"
+	case !o.Whole() && len(o.Conditions()) == 0:
+		u.State = deploy.Unreported
+	default:
+		u.Idle = deploy.Idle{Text: "Argo CD had not generated its Applications yet", Next: "check that the ApplicationSet controller runs, and watches this namespace"}
+	}
+	return u
+}
+
+var setStages = map[string]deploy.Stage{
+	"ApplicationGenerationFromParamsError": deploy.Rendering, "RenderTemplateParamsError": deploy.Rendering, "ApplicationValidationError": deploy.Validating,
+}
+
+// orderRollingSyncs makes Applications wait for the earlier steps. Their set syncs them, so they only look manual.
+func orderRollingSyncs(ix *cluster.Index, apps map[cluster.Key]*app) {
+	for _, set := range ix.OfKind(kinds.ApplicationSet) {
+		turns := decode[applicationSet](set).Status.ApplicationStatus
+		for _, t := range turns {
+			a := apps[cluster.KeyOf(kinds.Application, set.Namespace, t.Application)]
+			if a == nil || !t.isUnderWay() || !a.Idle.Abandoned {
+				continue
+			}
+			a.Idle = deploy.Idle{Text: "It waits for its turn in step " + ix.Quote(t.Step) + " of the RollingSync of " + set.Name, Queued: true}
+			for _, earlier := range turns {
+				before := apps[cluster.KeyOf(kinds.Application, set.Namespace, earlier.Application)]
+				// Within a step, maxUpdate lets only some go at a time.
+				isAhead := earlier.step() < t.step() || earlier.step() == t.step() && earlier.Status != "Waiting"
+				if t.Status == "Waiting" && before != nil && earlier.isUnderWay() && isAhead {
+					a.State, a.DependsOn = deploy.Waiting, append(a.DependsOn, before.Unit)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,250 @@
+package paste
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/message"
+)
+
+// This file reads the rows, errors and log lines of Argo CD, and puts each where an Application has it.
+
+const (
+	syncCell   = `(Synced|OutOfSync|Unknown)`
+	healthCell = `(Healthy|Progressing|Degraded|Suspended|Missing|Unknown)`
+)
+
+var (
+	applicationRow = regexp.MustCompile(`^((?:\S+\s+){1,2}?)` + syncCell + `\s+` + healthCell + `(?:\s|$)`)
+	// halfRow is one with an empty cell, which only its header tells from any other line.
+	halfRow    = regexp.MustCompile(`^((?:[a-z0-9]\S*\s*){1,2}?)(?:\s(Synced|OutOfSync)|\s` + healthCell + `)?$`)
+	appListRow = regexp.MustCompile(`^(\S+)\s+(\S+)\s+(?:(\S+)\s+)?(\S+)\s+` + syncCell + `\s+` + healthCell + `\s+(Manual|Auto|Auto-Prune|<none>)\s+(\S+)`)
+
+	argoCommand = regexp.MustCompile(`\bargocd app (?:get|sync|wait|create)\s+(?:--?\S+\s+)*([a-z0-9][-a-z0-9./]*)`)
+	argoEnding  = regexp.MustCompile(`timed out \(\d+s\) waiting for app \\?"([^"\\]+)|application '(\S+)' health state has transitioned from \w+ to (\w+)|` +
+		`Operation has completed with phase: (\w+)`)
+	argoError = regexp.MustCompile(`\b(?:(ComparisonError|InvalidSpecError|SyncError|DeletionError):?\s+[^\s\d].*|(Failed to load (?:target|live) state: .*|` +
+		"failed to generate manifest for source .*|rpc error: code = \\w+ desc = (?:Manifest generation error|`(?:helm|kustomize) ).*)|" +
+		`(one or more (?:objects failed to apply|synchronization tasks (?:are not valid|completed unsuccessfully)).*|The Kubernetes API could not find .*)|` +
+		`(waiting for (?:healthy state of|completion of hook) \S*/\w+/.*))`)
+	invalidApplication = regexp.MustCompile(`application spec for (\S+) is invalid`)
+)
+
+// application is the fields of one, which a text fills in piece by piece.
+type application struct{ *bundle.Resource }
+
+func (r *reader) application(ref bundle.Ref) application {
+	ref.Kind = kinds.Application.Name
+	return application{r.found.resource(kinds.Application.Group+"/"+kinds.Application.Versions[0], ref, r.origin())}.withFields()
+}
+
+func (a application) withFields() application {
+	if a.Fields == nil {
+		a.Fields = bundle.Fields{}
+	}
+	return a
+}
+
+// applicationNamed takes a name as argocd prints it, with or without a namespace.
+func applicationNamed(name string) bundle.Ref {
+	if namespace, name, qualified := strings.Cut(name, "/"); qualified {
+		return bundle.Ref{Kind: kinds.Application.Name, Namespace: namespace, Name: name}
+	}
+	return bundle.Ref{Kind: kinds.Application.Name, Name: name}
+}
+
+func (a application) get(path string) string {
+	value, _, _ := unstructured.NestedString(a.Fields, strings.Split(path, ".")...)
+	return value
+}
+
+// set leaves out an empty text. The error is for a path through a value that is no map, which none of these is.
+func (a application) set(path string, value any) {
+	if value != "" {
+		_ = unstructured.SetNestedField(a.Fields, value, strings.Split(path, ".")...)
+	}
+}
+
+func (a application) add(path string, item map[string]any) {
+	items, _, _ := unstructured.NestedFieldNoCopy(a.Fields, strings.Split(path, ".")...)
+	known, _ := items.([]any)
+	a.set(path, append(known, item))
+}
+
+// setState drops an earlier status that the new one outdates.
+func (a application) setState(sync, health string) {
+	knownSync, knownHealth := a.get("status.sync.status"), a.get("status.health.status")
+	hasChanged := knownSync+knownHealth != "" && (knownSync != sync || knownHealth != health)
+	hasRecovered := knownSync+knownHealth == "" && sync == "Synced" && health == "Healthy"
+	if hasChanged || hasRecovered {
+		delete(a.Fields, "status")
+		delete(a.Fields, "operation")
+		a.Origin.Partial = true
+	}
+	a.set("status.sync.status", sync)
+	a.set("status.health.status", health)
+}
+
+func (r *reader) readApplicationRow(text string) int {
+	if m := submatchIfAny(appListRow, text, "Manual", "Auto", "<none>"); m != nil {
+		a := r.addApplicationRow(applicationNamed(m[1]), m[5], m[6])
+		a.setSpec(m[4], m[2], m[3], m[7])
+		for _, kind := range strings.FieldsFunc(m[8], func(c rune) bool { return c == ',' }) {
+			if kind, _, _ = strings.Cut(kind, "("); kind != "<none>" {
+				a.add("status.conditions", map[string]any{"type": kind})
+			}
+		}
+		return 1
+	}
+	m := submatchIfAny(applicationRow, text, "Synced", "OutOfSync", "Unknown")
+	if isHeaded := r.table != nil && r.table.has("SYNC") && r.at == r.table.end; m == nil && isHeaded {
+		m = halfRow.FindStringSubmatch(text)
+		if m != nil && len(strings.Fields(m[1])) != slices.Index(r.table.columns, "SYNC") {
+			return 0
+		}
+	}
+	if m == nil {
+		return 0
+	}
+	ref, ok := r.rowRef(kinds.Application.Name, strings.Fields(m[1]))
+	if !ok || ref.Kind != kinds.Application.Name {
+		return 0
+	}
+	r.addApplicationRow(ref, m[2], m[3])
+	return 1
+}
+
+func (r *reader) addApplicationRow(ref bundle.Ref, sync, health string) application {
+	if r.table == nil {
+		r.table = &table{incomplete: true}
+	}
+	r.table.applications, r.table.end = append(r.table.applications, ref), r.at+1
+	a := r.application(ref)
+	a.setState(sync, health)
+	return a
+}
+
+// setSpec takes the cells that argocd prints.
+func (a application) setSpec(project, cluster, namespace, policy string) {
+	a.set("spec.project", project)
+	a.set("spec.destination.namespace", namespace)
+	if strings.Contains(cluster, "://") {
+		a.set("spec.destination.server", cluster)
+	} else {
+		a.set("spec.destination.name", cluster)
+	}
+	if strings.HasPrefix(policy, "Auto") {
+		a.set("spec.syncPolicy.automated.prune", strings.Contains(policy, "Prune"))
+	}
+}
+
+// readArgoLog keeps the lines of the application controller's log as a log, wherever in the text they stand.
+func (r *reader) readArgoLog(text string) int {
+	line, ok := message.ReadArgoLine(text)
+	if !ok {
+		return 0
+	}
+	ref := bundle.Ref(line.Application)
+	if _, isNews := line.News(); isNews || r.found.resources.knows(ref) {
+		r.application(ref)
+	} else if ref.Namespace != "" {
+		r.argoNamespaces[ref.Name] = ref.Namespace
+	}
+	if namespace := r.argoNamespaces[ref.Name]; namespace != "" && r.found.resources.knows(ref) {
+		r.application(bundle.Ref{Namespace: namespace, Name: ref.Name})
+	}
+	r.found.Logs = append(r.found.Logs, &bundle.Log{Container: kinds.ApplicationController.Name, Text: text, Origin: r.origin()})
+	// A row above it may say that all is well, and cannot be told to be the later.
+	if message.MentionsFailure(line.Text) {
+		r.leaveUnread(r.lines[r.at : r.at+1])
+	}
+	return 1
+}
+
+// readArgoMessage takes the last words of argocd, and the errors that people copy out of its UI.
+func (r *reader) readArgoMessage(text string) int {
+	if m := submatchIfAny(argoCommand, text, "argocd app "); m != nil {
+		r.closeTable()
+		r.command, r.subject = command{target: applicationNamed(m[1]), number: r.command.number + 1}, bundle.Ref{}
+	}
+	if m := submatchIfAny(argoEnding, text, "waiting for app", "has transitioned", "with phase"); m != nil {
+		r.addArgoEnding(m[1]+m[2], m[3], m[4])
+		return 1
+	}
+	if submatchIfAny(argoError, text, "Error", "ailed to ", "rpc error", "one or more", "could not find", "waiting for") == nil {
+		return 0
+	}
+	whole, taken := r.paragraph()
+	m := argoError.FindStringSubmatch(strings.TrimRight(whole, "*"))
+	ref, isNew := r.applicationMeant(whole)
+	if m == nil || !isNew {
+		return 0
+	}
+	switch a := r.application(ref); {
+	case m[3] != "":
+		a.set("status.operationState.phase", "Failed")
+		a.set("status.operationState.message", m[3])
+	case m[4] != "":
+		a.set("status.operationState.phase", "Running")
+		a.set("status.operationState.message", m[4])
+	default:
+		a.add("status.conditions", map[string]any{"type": cmp.Or(m[1], "ComparisonError"), "message": strings.TrimLeft(strings.TrimPrefix(m[0], m[1]), ": \t")})
+	}
+	return taken
+}
+
+func (r *reader) addArgoEnding(name, health, phase string) {
+	ref := applicationNamed(name)
+	if name == "" {
+		ref, _ = r.applicationMeant("")
+	}
+	a := r.application(ref)
+	a.set("status.health.status", health)
+	a.set("status.operationState.phase", phase)
+	if health+phase == "" {
+		r.addWaitResult(bundle.WaitResult{Target: ref})
+	}
+}
+
+// applicationMeant returns the Application that an error without a name must be of,
+// and false if it may only repeat what the text has shown.
+func (r *reader) applicationMeant(text string) (bundle.Ref, bool) {
+	if m := invalidApplication.FindStringSubmatch(text); m != nil {
+		return applicationNamed(m[1]), true
+	}
+	var candidates []bundle.Ref
+	for _, ref := range []bundle.Ref{r.subject, r.command.target} {
+		if ref.Kind == kinds.Application.Name && ref.Name != "" {
+			candidates = []bundle.Ref{ref}
+		}
+	}
+	isNamed, saysMore := len(candidates) > 0, false
+	for _, known := range r.found.resources.all {
+		a, ref := application{known}, bundle.Ref{Kind: known.Kind, Namespace: known.Namespace, Name: known.Name}
+		isWell := a.get("status.sync.status") == "Synced" && a.get("status.health.status") == "Healthy"
+		if known.Kind != kinds.Application.Name || isWell || isNamed && ref.Name != candidates[0].Name {
+			continue
+		}
+		saysMore = saysMore || a.get("status.operationState.message") != "" && ref.Name != bundle.Unnamed
+		if !isNamed {
+			candidates = append(candidates, ref)
+		}
+	}
+	if len(candidates) == 0 {
+		return applicationNamed(bundle.Unnamed), true
+	}
+	return candidates[0], len(candidates) == 1 && !saysMore
+}
+
+// isApplicationStatus tells an Application's status from any other, where it stands alone.
+func isApplicationStatus(status []byte) bool {
+	text := string(status)
+	return strings.Contains(text, `"operationState":`) || strings.Contains(text, `"comparedTo":`) ||
+		strings.Contains(text, `"type":"ComparisonError"`) || strings.Contains(text, `"type":"InvalidSpecError"`) || strings.Contains(text, `"type":"SyncError"`)
+}
