@@ -47,7 +47,7 @@ func TestReadyIsNotEnoughBesideAFailureThatItMayHide(t *testing.T) {
 func TestWhatLooksReadyAndIsNot(t *testing.T) {
 	green := func() cluster { return newCluster(t).release("app", "", ready) }
 	green().add(`{kind: Deployment, metadata: {name: web, namespace: ns, %s}, spec: {replicas: 1}, status: {readyReplicas: 1, conditions: [%s]}}`,
-		ofApp, condition("Progressing", "False", "ProgressDeadlineExceeded", "", 500)).expect(t, "inconclusive")
+		ofApp, condition("Progressing", "False", "ProgressDeadlineExceeded", "", 500)).expect(t, "failed app=unknown", "Its rollout has failed")
 
 	for restarts, want := range map[int]string{2: "healthy", 6: "inconclusive"} {
 		undated := green().pod("app", "web-1", restarted(restarts, "Error"))

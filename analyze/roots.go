@@ -44,7 +44,7 @@ func describeRoot(ix *cluster.Index, n *trace.Node, resources Resources) Root {
 		Ref: n.Ref, Cause: Cause(f.Cause.Code), Signature: n.Signature(),
 		Culprit:   Culprit{Ref: f.Culprit.Ref, Container: f.Culprit.Container, Image: f.Culprit.Image, Node: f.Culprit.Node, Guessed: f.Culprit.Guessed},
 		Unsettled: f.Unsettled, Next: f.NextStep(), Command: imageCommand(ix, f), Shared: f.Shared, Blocks: branches(n),
-		Final: f.Cause.Final && !f.Mendable && !n.Respecified, WaitingFor: f.WaitingFor,
+		Final: f.IsFinal() && !n.Respecified, WaitingFor: f.WaitingFor,
 	}
 	for _, step := range n.Trail() {
 		ref := step.Ref
@@ -121,7 +121,7 @@ func (root *Root) ruleOut(f *cause.Finding, resources Resources) {
 
 // imageCommand is the gate that asks the registry about the culprit's image, or empty if the cause is no image.
 func imageCommand(ix *cluster.Index, f *cause.Finding) string {
-	if !f.Cause.OfImage || f.Culprit.Image == "" {
+	if !f.Cause.OfImage || f.OfNode || f.Culprit.Image == "" {
 		return ""
 	}
 	command := []string{"inquest images check"}

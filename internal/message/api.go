@@ -14,7 +14,7 @@ var (
 	absentConfig   = regexp.MustCompile(`(?i)\b(secret|configmap|serviceaccount)s? \\?"([^"\\]+)\\?" not found`)
 	absentKey      = regexp.MustCompile(`couldn't find key \S+ in (Secret|ConfigMap) ([-a-z0-9]+/[-a-z0-9.]*[a-z0-9])`)
 	absentValues   = regexp.MustCompile(`(Secret|ConfigMap) (?:chart values reference )?'([^'\s]+)'`)
-	unanswered     = regexp.MustCompile(`dial tcp|i/o timeout|TLS handshake timeout|connection reset by peer|http2: client connection lost|etcdserver: (request timed out|leader changed)|the server is currently unable|https?://[^"]+": (unexpected EOF|EOF|context deadline exceeded|net/http: )`)
+	unanswered     = regexp.MustCompile(`dial tcp|i/o timeout|TLS handshake timeout|connection reset by peer|http2: client connection lost|etcdserver: (request timed out|leader changed)|the server (is currently unable|was unable to return a response)|https?://[^"]+": (unexpected EOF|EOF|context deadline exceeded|net/http: )`)
 	createdObject  = regexp.MustCompile(`^(?:Created (pod|job):? |[Cc]reate (Pod) |Scaled up (replica set) )([-a-z0-9.]+)`)
 )
 
@@ -57,7 +57,7 @@ func MissingConfig(text string) (Object, bool) {
 		return objectAt(m[1], m[2]), true
 	}
 	m := absentConfig.FindStringSubmatch(text)
-	if m == nil {
+	if m == nil || RecordDeleted.MatchString(text) {
 		return Object{}, false
 	}
 	kinds := map[string]string{"secret": "Secret", "configmap": "ConfigMap", "serviceaccount": "ServiceAccount"}

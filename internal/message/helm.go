@@ -8,15 +8,23 @@ import (
 )
 
 var (
-	failurePrefix = regexp.MustCompile(`^(?:Error: )?(?:Helm \w+ failed(?:\s+for\s+release\s+\S+\s+with\s+chart\s+\S+)?: |(?:Release|Upgrade|Rollback) "[^"]+" failed: |(?:INSTALLATION|UPGRADE) FAILED: |[Hh]ealth check failed after \S+[:,] )`)
-	namedRelease  = regexp.MustCompile(`Helm \w+ (?:failed|succeeded)\s+for\s+release\s+([a-z0-9][-a-z0-9.]*/[-a-z0-9.]*?)(?:\.v\d+)?\s+with\s+chart`)
-	deadline      = regexp.MustCompile(`timed out waiting for the condition|context deadline exceeded|would exceed context deadline|timeout waiting for|not ready[,.] (?:name|status):|termination timeout`)
-	remoteCall    = regexp.MustCompile(`failed calling webhook|(?:Get|Post|Put|Patch|Delete) \\?"https?://|cluster unreachable`)
-	causeless     = regexp.MustCompile(`retries exhausted|^Failed to \w+ after \d+ attempt|^Helm (?:rollback|uninstall).* succeeded|failed early due to stalled resources|^$`)
-	hookFailure   = regexp.MustCompile(`failed ((?:pre|post)-(?:install|upgrade|rollback|delete))|((?:pre|post)-(?:install|upgrade|rollback|delete)) hooks? failed|Hook ((?:pre|post)-\w+) `)
+	failurePrefix = regexp.MustCompile(`^(?:Error: )?(?:Helm \w+ failed(?:\s+for\s+release\s+\S+\s+with\s+chart\s+\S+)?: |(?:Release|Upgrade|Rollback) "[^"]+" failed: |(?:INSTALLATION|UPGRADE) FAILED: |[Hh]ealth check failed after \S+[:,] |` +
+		`release \S+ failed, and has been (?:uninstalled|rolled back) due to [-a-z]+ being set: )`)
+	// failedRemedy is Helm's account of a failure that it then could not undo.
+	failedRemedy = regexp.MustCompile(`original (?:install|upgrade) error: `)
+	namedRelease = regexp.MustCompile(`Helm \w+ (?:failed|succeeded)\s+for\s+release\s+([a-z0-9][-a-z0-9.]*/[-a-z0-9.]*?)(?:\.v\d+)?\s+with\s+chart`)
+	deadline     = regexp.MustCompile(`timed out waiting for the condition|context deadline exceeded|would exceed context deadline|timeout waiting for|termination timeout|` +
+		`(?:not ready|still exists)(?:\.|, name: \S+ kind: \w+,) status: (?:InProgress|Terminating|NotFound|Unknown|Current)`)
+	remoteCall  = regexp.MustCompile(`failed calling webhook|(?:Get|Post|Put|Patch|Delete) \\?"https?://|cluster unreachable`)
+	causeless   = regexp.MustCompile(`retries exhausted|^Failed to \w+ after \d+ attempt|^Helm (?:rollback|uninstall).* succeeded|failed early due to stalled resources|^$`)
+	hookFailure = regexp.MustCompile(`failed ((?:pre|post)-(?:install|upgrade|rollback|delete))|((?:pre|post)-(?:install|upgrade|rollback|delete)) hooks? failed|Hook ((?:pre|post)-\w+) `)
 
-	fluxUnready  = regexp.MustCompile(`([A-Z][A-Za-z0-9]+)/([-a-z0-9.:]+(?:/[-a-z0-9.:]+)?) (?:status: '(\w+)'|not ready\.)`)
+	fluxUnready  = regexp.MustCompile(`([A-Z][A-Za-z0-9]+)//?([-a-z0-9.:]+(?:/[-a-z0-9.:]+)?) (?:status: '(\w+)'|not ready\.)`)
 	helm4Unready = regexp.MustCompile(`resource not ready, name: ([^,\s]+), kind: (\w+)`)
+	helm4Waited  = regexp.MustCompile(`resource (?:\S+ )?(?:not ready|still exists)[.,] (?:status|name): `)
+	helm4Status  = regexp.MustCompile(`not ready\. status: \w+, message: (.+)`)
+	lingering    = regexp.MustCompile(`([A-Z][A-Za-z0-9]+)//?([-a-z0-9.:/]+) (?:still exists\.|termination timeout)|resource still exists, name: ([^,\s]+), kind: (\w+)`)
+	failedJob    = regexp.MustCompile(`\bjob is failed: ([-a-z0-9]+/[-a-z0-9.]*[a-z0-9])`)
 	helm3Unready = regexp.MustCompile(`(Deployment|DaemonSet|StatefulSet|Pod|PersistentVolumeClaim|Job|Service) (?:is not (?:ready|bound|completed)|is failed|does not have load balancer ingress IP address): ([-a-z0-9]+/[-a-z0-9.]*[a-z0-9])`)
 	watchedHook  = regexp.MustCompile(`Watching for changes to (Job|Pod) ([-a-z0-9.]+)`)
 	failedHook   = regexp.MustCompile(`\b(job|pod) ([-a-z0-9.]+) failed`)
@@ -62,7 +70,28 @@ func IsTimeout(err string) bool {
 // IsWait reports whether an error leaves the cause to be found among the release's objects.
 func IsWait(err string) bool {
 	_, isHook := Hook(err)
-	return IsTimeout(err) || causeless.MatchString(err) || (isHook || failedHook.MatchString(err)) && !remoteCall.MatchString(err)
+	endedEarly := (isHook || failedHook.MatchString(err)) && !remoteCall.MatchString(err)
+	return IsTimeout(err) || causeless.MatchString(err) || helm4Waited.MatchString(err) || endedEarly
+}
+
+// Lingering returns the objects that an action waited in vain to be rid of.
+// Those that Helm could not remove after another failure are no part of that failure.
+func Lingering(err string) (objects []Object) {
+	if failedRemedy.MatchString(err) {
+		return nil
+	}
+	for _, m := range lingering.FindAllStringSubmatch(err, -1) {
+		objects = append(objects, objectAt(m[1]+m[4], m[2]+m[3]))
+	}
+	return objects
+}
+
+// AwaitedStatus returns what Helm 4 quotes from the first object that it was waiting for, or "".
+func AwaitedStatus(err string) string {
+	if m := helm4Status.FindStringSubmatch(err); m != nil {
+		return m[1]
+	}
+	return ""
 }
 
 // SaysNothing reports whether a message only announces that retries ended or a remediation ran.
@@ -81,8 +110,11 @@ func Hook(err string) (string, bool) {
 
 // WaitingFor returns the objects that a failure message says were unready, sorted.
 func WaitingFor(text string) []Object {
-	var objects []Object
 	head := Head(text)
+	if m := failedJob.FindStringSubmatch(head); m != nil {
+		return []Object{objectAt("Job", m[1])}
+	}
+	objects := Lingering(head)
 	for _, m := range fluxUnready.FindAllStringSubmatch(head, -1) {
 		if m[3] != "Current" {
 			objects = append(objects, objectAt(m[1], m[2]))

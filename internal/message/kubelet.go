@@ -20,6 +20,7 @@ const (
 	PullUnreachable
 	PullUnauthorized
 	PullNotFound
+	PullDiskFull
 )
 
 // The order matters: a platform error ends in "not found", and a token fetch can fail on the network.
@@ -30,6 +31,7 @@ var pullErrors = []struct {
 	phrases  string
 	patterns []*regexp.Regexp
 }{
+	{PullDiskFull, "no space left on device|disk quota exceeded|not enough space on the disk", nil},
 	{PullInvalidName, "invalid reference format|couldn't parse image|invalidimagename|must be lowercase|short name mode is enforcing|invalid checksum digest",
 		patterns(`short-name .* did not resolve`)},
 	{PullPlatform, "no match for platform|no image found in manifest list for architecture|no image found in image index for architecture|" +

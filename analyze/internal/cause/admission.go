@@ -11,8 +11,6 @@ import (
 	"github.com/inquest/inquest/internal/message"
 )
 
-var overQuota = regexp.MustCompile(`(?:exceeded|failed) quota: ([-a-z0-9.]+)|insufficient quota to (?:match these scopes|consume)`)
-
 var quotaExceeded = &Rule{
 	Cause: Cause{
 		Code: "quota-exceeded", Family: "Capacity", Stage: Starting, OfCapacity: true,
@@ -20,7 +18,7 @@ var quotaExceeded = &Rule{
 		Next:    "raise the quota, lower the requests, or remove what holds the quota",
 	},
 	find: func(a *Attempt) *Finding {
-		r, match := a.refusedWith(overQuota)
+		r, match := a.refusedWith(message.OverQuota)
 		if match == nil {
 			return nil
 		}
@@ -31,6 +29,8 @@ var quotaExceeded = &Rule{
 		f := r.finding("The quota "+match[1]+" refused "+r.subject()+".", "")
 		if strings.Contains(r.text, "must specify") {
 			f.Next = "set the requests and limits that the quota demands, or add a LimitRange with defaults"
+		} else if strings.HasPrefix(match[0], "status unknown") {
+			f.Next = "the quota's use has not been counted yet; check that kube-controller-manager runs and can list all that the quota covers"
 		} else if r.ofPods {
 			quota := a.Unit.Locate(a.ix, bundle.Ref{Kind: kinds.Quota.Name, Namespace: r.about.Namespace, Name: match[1]})
 			f.Next = "raise the quota or lower the requests; see what holds it with " + quota.Describe()
@@ -46,7 +46,7 @@ var deniedByPolicy = regexp.MustCompile(`admission webhook \\?"([^"\\]+)\\?" (?:
 var admissionDenied = &Rule{
 	Cause: Cause{
 		Code: "admission-denied", Family: "API", Stage: Starting,
-		Meaning: "A webhook, a policy, PodSecurity, a LimitRange or an Argo CD project refused an object or a workload's pods.",
+		Meaning: "A webhook, a policy, PodSecurity, a LimitRange, the kubelet or an Argo CD project refused an object or a workload's pods.",
 		Next:    "make the object satisfy the policy, or exempt it",
 	},
 	find: func(a *Attempt) *Finding {
@@ -55,7 +55,7 @@ var admissionDenied = &Rule{
 		}
 		r, match := a.refusedWith(deniedByPolicy)
 		if match == nil {
-			return nil
+			return a.findEnd(message.RejectedByPolicy)
 		}
 		webhook, policy, podSecurity, refused := match[1], match[2], match[3], " refused "+r.subject()+"."
 		switch {
@@ -81,13 +81,23 @@ func (a *Attempt) explainProject() *Finding {
 
 var deniedByRBAC = regexp.MustCompile(`User \\?"([^"\\]+)\\?" cannot (\w+) resource \\?"([^"\\]+)|attempting to grant RBAC permissions not currently held`)
 
+const enableTheGate = "enable that feature gate in the controller, or do without the feature"
+
 var rbacDenied = &Rule{
 	Cause: Cause{
 		Code: "rbac-denied", Family: "API", Stage: Starting,
-		Meaning: "The account that installs the release lacks a permission.",
+		Meaning: "The account that installs the release lacks a permission, or Flux blocks its reference to a source.",
 		Next:    "grant the account that permission, or install as another one",
 	},
 	find: func(a *Attempt) *Finding {
+		if a.failedIn(deploy.Referring) {
+			f := a.byFailure(a.Unit.Tool.Name + " does not allow it to use that source.")
+			f.Next, f.Final = "put the source in the same namespace, or allow cross-namespace references in the controller", true
+			if message.GateDisabled.MatchString(a.Failure.Err) {
+				f.Next = enableTheGate
+			}
+			return f
+		}
 		r, match := a.refusedWith(deniedByRBAC)
 		switch {
 		case match == nil:

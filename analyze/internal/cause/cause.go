@@ -7,6 +7,7 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/list"
 )
 
 // rules are in order of precedence: of those that match, the first tells the reader most. The last always matches.
@@ -85,8 +86,12 @@ type Finding struct {
 	Unsettled string
 	// Shared names what other units may fail on too.
 	Shared string
-	// Mendable marks an instance of a final cause that a retry could mend after all.
-	Mendable   bool
+	// Mendable marks an instance of a final cause that a retry could mend after all, and Final the reverse.
+	Mendable, Final bool
+	// OfNode marks a failed pull for which the node is to blame, and not the registry.
+	OfNode bool
+	// GaveUp marks a workload that reports a failure, where nothing shows why.
+	GaveUp     bool
 	WaitingFor string
 	// Lacks is what another unit may have been meant to provide, or nil.
 	Lacks Want
@@ -119,6 +124,9 @@ func (f *Finding) Is(rule *Rule) bool { return f.Cause == &rule.Cause }
 
 // NamesFault reports whether the finding names a fault, as opposed to saying that none is visible.
 func (f *Finding) NamesFault() bool { return f.Cause.Stage != NoFault }
+
+// IsFinal reports whether no retry can mend it.
+func (f *Finding) IsFinal() bool { return (f.Cause.Final || f.Final) && !f.Mendable }
 
 // NextStep is the finding's own, or else its tool's or its cause's.
 func (f *Finding) NextStep() string {
@@ -166,7 +174,22 @@ func (f *Finding) FirstCause() *Cause {
 	return then.Cause
 }
 
+// judge prefers the fault of any other pod to a spare replica that has no node, as is common on a small cluster.
 func (a *Attempt) judge() *Finding {
+	f := a.applyRules()
+	if !f.Is(unschedulable) || !a.isSpare(a.pod(f.Culprit.Key)) {
+		return f
+	}
+	rest := *a
+	rest.Pods = list.Where(a.Pods, func(p *cluster.Pod) bool { return !a.isSpare(p) })
+	if other := rest.applyRules(); other.NamesFault() {
+		other.Attempt = a
+		return other
+	}
+	return f
+}
+
+func (a *Attempt) applyRules() *Finding {
 	for _, rule := range rules {
 		f := rule.find(a)
 		if f == nil {

@@ -42,7 +42,10 @@ var configMissing = &Rule{
 			return f
 		}
 		r, match := a.refusedWith(missingForDeployer)
-		if match == nil || !r.ofPods && a.Failure.BeforeAttempt() {
+		if match == nil {
+			return a.findUndecrypted()
+		}
+		if !r.ofPods && a.Failure.BeforeAttempt() || message.RecordDeleted.MatchString(r.text) {
 			return nil
 		}
 		who := a.Unit.Tool.Name
@@ -51,6 +54,16 @@ var configMissing = &Rule{
 		}
 		return a.explainMissingConfig(r.text, Culprit{Key: r.about}, who, r.cite())
 	},
+}
+
+func (a *Attempt) findUndecrypted() *Finding {
+	if r, match := a.refusedWith(message.NotDecrypted); match != nil {
+		return r.finding("A Secret is encrypted with SOPS, and no decryption is set up.", "set spec.decryption, with the Secret that holds the key")
+	}
+	if r, match := a.refusedWith(message.Undecryptable); match != nil {
+		return r.finding(a.Unit.Tool.Name+" cannot decrypt a file with the keys that it has.", "check that the decryption key is one that the file was encrypted for")
+	}
+	return nil
 }
 
 // findUnmadeSecret does without events: a pod that has not started mounts a Secret whose maker reports a failure.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/list"
@@ -13,6 +14,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/message"
 )
 
 var crashLoop = &Rule{
@@ -47,12 +49,12 @@ var oomKilled = &Rule{
 			return nil
 		}
 		// The log of a killed process says nothing of it.
-		f := &Finding{Text: words.Capitalized(c.Title()) + " ran out of memory", Culprit: a.blameContainer(c), Evidence: cited(a.citeExit(c))}
-		if limit := c.Spec.Resources.Limits.Memory(); !limit.IsZero() {
-			f.Text += " at its limit of " + limit.String()
-		} else if c.Pod.Whole() {
-			f.Text, f.Next = f.Text+", though it has no limit: the node did", "give the pod a memory request, or the node more memory"
+		f := &Finding{Culprit: a.blameContainer(c), Evidence: cited(a.citeExit(c))}
+		if exit := c.LastCrash(); message.InitOOMKilled.MatchString(exit.Message) {
+			f.Evidence = cited(a.ix.CiteAt(c.Pod.Object, exit.FinishedAt.Time, exit.Message))
 		}
+		limit, next := memoryLimit(c)
+		f.Text, f.Next = words.Capitalized(c.Title())+" ran out of memory"+limit, next
 		if c.Restarts() > 0 {
 			f.Text += ", and has restarted " + words.Times(c.Restarts())
 		}
@@ -61,10 +63,39 @@ var oomKilled = &Rule{
 	},
 }
 
+// memoryLimit words the limit that was in force, and returns a next step if it is not the usual one.
+func memoryLimit(c *cluster.Container) (clause, next string) {
+	own, inForce, ofPod := c.Spec.Resources.Limits.Memory(), memoryIn(c.Status.Resources), memoryIn(c.Pod.Spec.Resources)
+	switch {
+	case !own.IsZero() && !inForce.IsZero() && !own.Equal(*inForce):
+		return " at its limit of " + inForce.String() + ", as a resize is still pending", "see the pod's PodResizePending condition, or recreate the pod with the new limit"
+	case !ofPod.IsZero() && (own.IsZero() || ofPod.Cmp(*own) < 0):
+		return " at the pod's limit of " + ofPod.String(), "raise the memory limit in the pod's spec.resources, or find what uses the memory"
+	case !own.IsZero():
+		return " at its limit of " + own.String(), ""
+	case !inForce.IsZero():
+		return " at its limit of " + inForce.String(), ""
+	case c.Pod.Whole():
+		return ", though it has no limit: the node did", "give the pod a memory request, or the node more memory"
+	}
+	return "", ""
+}
+
+func memoryIn(resources *corev1.ResourceRequirements) *resource.Quantity {
+	return cmp.Or(resources, &corev1.ResourceRequirements{}).Limits.Memory()
+}
+
+// tooLittleMemory turns a finding about a failed start into one about the limit that the runtime ran into.
+func tooLittleMemory(f *Finding, subject string) *Finding {
+	f.Cause, f.Text = &oomKilled.Cause, "The memory limit of "+subject+" is too low for it even to start."
+	f.Next = "raise the memory limit, and check its unit: 128m is a fraction of a byte, and 128Mi is meant"
+	return f
+}
+
 // crashed reports whether a container's exits explain the attempt.
 func (a *Attempt) crashed(c *cluster.Container) bool {
 	p, exit := c.Pod, c.LastExit()
-	if a.completedInTime(p.Ancestor(kinds.Job)) {
+	if a.completedInTime(p.Ancestor(kinds.Job)) || c.OutlivedItsPod() || p.Rejected() {
 		return false
 	}
 	// Events outlast the crashes that they tell of.
@@ -73,7 +104,8 @@ func (a *Attempt) crashed(c *cluster.Container) bool {
 		return false
 	}
 	if a.ix.Crashing(c) {
-		isNoHiccup := c.Restarts() > 1 || p.Status.Phase == corev1.PodFailed || a.persists(p.Born())
+		isNoHiccup := c.Restarts() > 1 || p.Status.Phase == corev1.PodFailed || a.persists(p.Born()) ||
+			a.isLastWord(p) && c.Waiting().Reason == "CrashLoopBackOff"
 		return isNoHiccup && a.stalledBy(when.Interval{Start: c.FirstStart()})
 	}
 	if c.Restarts() == 0 || exit == nil {
@@ -108,6 +140,8 @@ func exitWords(c *cluster.Container) string {
 	text, exit := "keeps crashing", c.LastCrash()
 	switch {
 	case exit == nil:
+	case wasStopped(c):
+		text = "was stopped"
 	case exit.ExitCode != kube.UnknownExitCode && (exit.ExitCode != 0 || exit.Reason == "Completed"):
 		text = fmt.Sprintf("exited with status %d", exit.ExitCode)
 	case c.Restarts() == 0:

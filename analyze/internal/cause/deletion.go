@@ -13,6 +13,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/message"
 )
 
 var inTerminatingNamespace = regexp.MustCompile(`namespace ([-a-z0-9]+) because it is being terminated|because it is being terminated`)
@@ -36,13 +37,30 @@ var stuckDeleting = &Rule{
 		i := slices.IndexFunc(a.Unit.Objects, isInTheWay)
 		mayMatter := a.Waiting || a.failedIn(deploy.Removing)
 		switch {
-		case i < 0 || !a.isLatest || !mayMatter || len(a.Pods) > 0 && a.Failure != nil && !a.failedIn(deploy.Removing):
+		case i < 0:
+			return a.findLingering()
+		case !a.isLatest || !mayMatter || len(a.Pods) > 0 && a.Failure != nil && !a.failedIn(deploy.Removing):
 			return nil
 		case a.Unit.Objects[i].Is(kinds.Namespace):
 			return a.explainNamespace(a.Unit.Objects[i].Key)
 		}
 		return a.explainFinalizers(a.Unit.Objects[i])
 	},
+}
+
+// findLingering goes by the error alone, where the object that would not go was not captured.
+func (a *Attempt) findLingering() *Finding {
+	if a.Failure == nil || len(a.Named) == 0 {
+		return nil
+	}
+	awaitedRemoval := a.failedIn(deploy.Removing) && a.failedHook() == "" && strings.Contains(a.Failure.Err, "Terminating")
+	if !awaitedRemoval && len(message.Lingering(a.Failure.Err)) == 0 {
+		return nil
+	}
+	key := a.Named[0]
+	f := a.byFailure(key.Kind + " " + key.Name + " was asked to go, and was still there when " + a.Unit.Tool.Waiter + " gave up.")
+	f.Culprit.Key, f.Unsettled, f.Next = key, "its finalizers would show what holds it", key.Describe()
+	return f
 }
 
 func (a *Attempt) explainFinalizers(o *cluster.Object) *Finding {

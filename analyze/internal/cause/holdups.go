@@ -18,6 +18,20 @@ import (
 
 // whatHoldsUp says in a clause what the attempt is or was waiting for, when no rule finds a fault in it.
 func (a *Attempt) whatHoldsUp() *Finding {
+	if i := slices.IndexFunc(a.refusals, func(r refusal) bool { return r.ofPods }); i >= 0 {
+		f := a.refusals[i].finding(a.refusals[i].subject()+" cannot be created", "mend what the API server reports")
+		f.GaveUp = true
+		return f
+	}
+	f := a.whatIsUnready()
+	if i := slices.IndexFunc(a.Objects, (*cluster.Object).PastProgressDeadline); i >= 0 && a.Failure == nil && a.Objects[i].Shortfall() != "" {
+		c := a.Objects[i].Condition("Progressing")
+		f.GaveUp, f.Evidence = true, append(f.Evidence, a.ix.CiteAt(a.Objects[i], c.LastTransitionTime.Time, cmp.Or(c.Message, c.Reason)))
+	}
+	return f
+}
+
+func (a *Attempt) whatIsUnready() *Finding {
 	unready := list.Where(a.Pods, (*cluster.Pod).Unready)
 	if i := slices.IndexFunc(a.Objects, lacksAddress); i >= 0 && len(unready) == 0 {
 		service := a.Objects[i]
@@ -90,8 +104,12 @@ func (a *Attempt) podHoldsUp(p *cluster.Pod) *Finding {
 	if i := slices.IndexFunc(p.Containers, func(c *cluster.Container) bool { return c.Waiting().Reason != "" }); i >= 0 {
 		state = p.Containers[i].Waiting().Reason
 	}
+	text := "the pod has not started (" + state + ")"
+	if slices.ContainsFunc(p.Containers, (*cluster.Container).HasRun) && state == string(p.Status.Phase) {
+		text = "the pod is not ready (" + state + ")"
+	}
 	return &Finding{
-		Text: "the pod has not started (" + state + ")", Culprit: a.blamePod(p), Next: p.Describe(),
+		Text: text, Culprit: a.blamePod(p), Next: p.Describe(),
 		Evidence: cited(a.ix.CiteNow(p.Object, "the pod is "+state)),
 	}
 }

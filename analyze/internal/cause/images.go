@@ -34,14 +34,16 @@ var (
 		Code: "image-invalid-name", Meaning: "The reference cannot be parsed.", Final: true,
 		Next: "correct the reference in the chart's values; an empty value or a capital letter is the usual slip"})
 	imagePullFailed = pullErrorRule(message.PullUnexplained, "The image %s could not be pulled.", Cause{
-		Code: "image-pull-failed", Meaning: "A pull failed and the evidence does not show why.",
+		Code: "image-pull-failed", Meaning: "A pull failed on the node's full disk, or the evidence does not show why.",
 		Next: "read the pod's \"Failed to pull image\" event"})
 )
+
+const freeTheDisk = "free space on the node, or give it a larger disk"
 
 func pullErrorRule(class message.PullError, sentence string, cause Cause) *Rule {
 	cause.Family, cause.Stage, cause.OfImage = "Image", Starting, true
 	return &Rule{Cause: cause, find: func(a *Attempt) *Finding {
-		if p := a.failedPull(); p != nil && p.Class == class {
+		if p := a.failedPull(); p != nil && (p.Class == class || p.Class == message.PullDiskFull && class == message.PullUnexplained) {
 			return a.explainFailedPull(p, sentence)
 		}
 		if class == message.PullPlatform {
@@ -89,6 +91,8 @@ func (a *Attempt) explainFailedPull(p *cluster.Pull, sentence string) *Finding {
 	case strings.Contains(p.Error, "pull policy of Never"):
 		f.Text = "The image " + culprit.Image + " is not on the node, and its pull policy is Never."
 		f.Next = "load the image onto the node before the install, or change the policy"
+	case p.Class == message.PullDiskFull:
+		f.Text, f.Next, f.OfNode = "The node's disk is full, so the image "+culprit.Image+" could not be pulled.", freeTheDisk, true
 	case p.Class == message.PullNotFound && p.Finished != nil:
 		f.Text = fmt.Sprintf("The image %s was published too late: it did not exist while %s waited.", culprit.Image, a.Unit.Tool.Waiter)
 		f.Next = "make the install wait until the image is published"

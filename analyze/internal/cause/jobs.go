@@ -8,6 +8,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/message"
 )
 
 var testFailed = &Rule{
@@ -101,7 +102,7 @@ var jobFailed = &Rule{
 				return f
 			}
 		}
-		return nil
+		return a.findLoneEnd(message.PastDeadline)
 	},
 }
 
@@ -111,6 +112,10 @@ func (a *Attempt) findFailedJob(job *cluster.Object) *Finding {
 		f := a.explainExit(c, "Job "+job.Name+" fails: its "+c.Title()+" "+exitWords(c)+".")
 		f.Evidence = append(f.Evidence, gaveUp...)
 		return f
+	}
+	// A wait ends early only for what has failed.
+	if len(gaveUp) == 0 && slices.Contains(a.Named, job.Key) && !a.Failure.TimedOut && !job.Living() {
+		gaveUp = cited(a.citeFailure())
 	}
 	if len(gaveUp) == 0 {
 		return nil

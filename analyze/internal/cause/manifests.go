@@ -71,13 +71,13 @@ var ownershipConflict = &Rule{
 	},
 }
 
-var renderError = regexp.MustCompile(`(^|[ "])template: |execution error at|parse error (at|in|on)|YAML parse error|executing \\?"[^"]+" at <|` +
-	`values don't meet the specifications|error converting YAML to JSON|chart requires kubeVersion|error while running post render|` +
-	`found in Chart.yaml, but missing|kustomize (build|create) failed|kustomization path not found|post build failed|accumulating resources|` +
+var renderError = regexp.MustCompile(`(^|[ "])template: |execution error at|parse error (at|in|on)|executing \\?"[^"]+" at <|` +
+	`values don't meet the specifications|chart requires kubeVersion|error while running post render|` +
+	`found in Chart.yaml, but missing|kustomize (build|create) failed|post build failed|accumulating resources|` +
 	`failed to decode Kubernetes YAML`)
 
 // Any other template error may come from a lookup of something that does not exist yet.
-var alwaysFails = regexp.MustCompile(`parse error|at <\.Values|values don't meet|error converting YAML|kubeVersion|Chart\.yaml`)
+var alwaysFails = regexp.MustCompile(`parse error|at <\.Values|values don't meet|kubeVersion|Chart\.yaml`)
 
 var renderFailed = &Rule{
 	Cause: Cause{
@@ -90,7 +90,8 @@ var renderFailed = &Rule{
 			return nil
 		}
 		err, tool := a.Failure.Err, a.Unit.Tool
-		if !a.failedIn(deploy.Rendering) && !renderError.MatchString(err) {
+		isBadYAML := message.BadYAML.MatchString(err)
+		if !a.failedIn(deploy.Rendering) && !isBadYAML && !renderError.MatchString(err) {
 			return nil
 		}
 		unanswered := message.IsUnanswered(err)
@@ -98,7 +99,10 @@ var renderFailed = &Rule{
 			return nil // the server is at fault, and not the template that asked it
 		}
 		f := a.byFailure(tool.RenderFailed)
-		f.Next, f.Mendable = tool.ReproduceRender, unanswered || tool.RendersFromCluster && !alwaysFails.MatchString(err)
+		f.Next, f.Mendable = tool.ReproduceRender, unanswered || tool.RendersFromCluster && !isBadYAML && !alwaysFails.MatchString(err)
+		if message.PathAbsent.MatchString(err) {
+			f.Text, f.Next = "Its spec.path does not exist in that revision of its source.", "correct the path, or check the source's branch and ignore rules"
+		}
 		return f
 	},
 }
@@ -113,16 +117,14 @@ var releaseTooLarge = regexp.MustCompile(`"sh\.helm\.release\.v1\.\S+ is invalid
 var manifestInvalid = &Rule{
 	Cause: Cause{
 		Code: "manifest-invalid", Family: "Helm", Stage: Starting, Final: true,
-		Meaning: "The API server refused an object as invalid, or refused a change to an immutable field.",
+		Meaning: "The API server refused an object as invalid, or a change to an immutable field. Or the deployer refused the release's own spec.",
 		Next:    "correct that field in the chart or its values",
 	},
 	find: func(a *Attempt) *Finding {
 		r, match := a.refusedWith(rejectedManifest)
 		switch {
 		case a.failedIn(deploy.Validating):
-			f := a.byFailure(a.Unit.Tool.Name + " refuses " + a.itself() + "'s own spec.")
-			f.Next = "correct that in " + a.itself()
-			return f
+			return a.explainInvalidSpec()
 		case match == nil, message.IsUnanswered(r.text):
 			return nil
 		case releaseTooLarge.MatchString(r.text):
@@ -130,7 +132,11 @@ var manifestInvalid = &Rule{
 				"shrink the chart: list stray files in .helmignore, or install its CRDs apart")
 		case strings.Contains(r.text, "metadata.annotations: Too long") && a.Unit.Tool.ApplyLarge != "":
 			return r.finding("One of its objects is too large for a client-side apply, which copies it into an annotation.", a.Unit.Tool.ApplyLarge)
-		case strings.Contains(r.text, "immutable") || strings.Contains(r.text, "updates to statefulset spec"):
+		case message.AddressTaken.MatchString(r.text):
+			f := r.finding("A Service asks for a node port or an address that is taken.", "pick another or let Kubernetes pick, or remove the Service that has it")
+			f.Mendable = true
+			return f
+		case message.Immutable.MatchString(r.text):
 			return r.finding("The "+a.Unit.Noun()+" changes a field that cannot be changed.", "keep the old value, or delete the object so that it is created anew")
 		case strings.HasPrefix(match[0], "namespaces"):
 			f := r.finding("The "+a.Unit.Noun()+" installs into a namespace that does not exist.", a.Unit.Tool.CreateNamespace)
@@ -141,4 +147,17 @@ var manifestInvalid = &Rule{
 		}
 		return r.finding("The API server refused "+r.subject()+" as invalid.", "")
 	},
+}
+
+func (a *Attempt) explainInvalidSpec() *Finding {
+	f := a.byFailure(a.Unit.Tool.Name + " refuses " + a.itself() + "'s own spec.")
+	switch {
+	case message.GateDisabled.MatchString(a.Failure.Err):
+		f.Next = enableTheGate
+	case message.BadExpression.MatchString(a.Failure.Err):
+		f.Next = "correct the CEL expression in its healthCheckExprs or readyExpr"
+	default:
+		f.Next = "correct that in " + a.itself()
+	}
+	return f
 }

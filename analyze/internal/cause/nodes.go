@@ -2,17 +2,19 @@ package cause
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	schedulinghelper "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+	"k8s.io/klog/v2"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/internal/message"
 )
 
 // NodeNotReady is a unit whose pods need a node that is down.
@@ -31,6 +33,13 @@ var NodeNotReady = &Rule{
 				return explainNode(a.ix, node)
 			}
 		}
+		// A row counts ready containers, as the kubelet last reported them.
+		for _, p := range a.Unit.Pods {
+			isStale := p.Origin.Partial && p.Living() && p.Ready() && p.Top().Shortfall() != ""
+			if node := a.ix.Node(p.NodeName()); isStale && node.IsDown() {
+				return explainNode(a.ix, node)
+			}
+		}
 		return nil
 	},
 }
@@ -44,7 +53,7 @@ func OfNode(ix *cluster.Index, units *deploy.Set, u *deploy.Unit) *Finding {
 
 // lacksNetwork reports whether a node only waits for a CNI, as all do at the start of some installs.
 func lacksNetwork(node *cluster.Object) bool {
-	return noPodNetwork.MatchString(node.NodeReady().Message)
+	return message.NoPodNetwork.MatchString(node.NodeReady().Message)
 }
 
 // nodeHolding returns the unready node that keeps a pod from running, or nil.
@@ -88,18 +97,28 @@ func (a *Attempt) nodeAwaitedBy(p *cluster.Pod) *cluster.Object {
 	}
 	down := list.Where(a.ix.Nodes(), (*cluster.Object).IsDown)
 	allDown := len(down) == len(a.ix.Nodes())
-	byTaint := strings.Contains(why, corev1.TaintNodeNotReady) || strings.Contains(why, corev1.TaintNodeUnreachable)
-	byMore := strings.Contains(why, "Insufficient") || volumeHoldsScheduling.MatchString(why)
-	if !allDown && (!byTaint || byMore) {
+	// Of a row or a description, the taints and the selectors are not known.
+	byAnyTaint := message.UnnamedTaint.MatchString(why) && (p.Whole() || !strings.Contains(why, "affinity/selector"))
+	byMore := message.NoRoom.MatchString(why) || volumeObstacleIn(why) != nil
+	if !allDown && (byMore || !byAnyTaint && !message.UnreadyTaint.MatchString(why)) {
 		return nil
 	}
-	placement := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: *p.Spec})
-	for _, node := range down {
-		if fits, _ := placement.Match(&node.Node().Node); fits || node.Origin.Partial || allDown {
-			return node
-		}
+	if i := slices.IndexFunc(down, func(node *cluster.Object) bool { return allDown || wouldFitIfUp(p, node) }); i >= 0 {
+		return down[i]
 	}
 	return nil
+}
+
+func wouldFitIfUp(p *cluster.Pod, node *cluster.Object) bool {
+	if node.Origin.Partial {
+		return true
+	}
+	isLasting := func(taint *corev1.Taint) bool {
+		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !strings.HasPrefix(taint.Key, "node.kubernetes.io/")
+	}
+	_, repelled := schedulinghelper.FindMatchingUntoleratedTaint(klog.Logger{}, node.Node().Spec.Taints, p.Spec.Tolerations, isLasting, false)
+	fits, _ := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: *p.Spec}).Match(&node.Node().Node)
+	return fits && !(repelled && p.Whole())
 }
 
 func explainNode(ix *cluster.Index, node *cluster.Object) *Finding {
@@ -116,72 +135,4 @@ func explainNode(ix *cluster.Index, node *cluster.Object) *Finding {
 		f.Text = "Node " + node.Name + " has stopped reporting, so its pods cannot run."
 	}
 	return f
-}
-
-var noPodNetwork = regexp.MustCompile(`(?i)network is not ready|NetworkPluginNotReady|cni plugin not initialized|failed to (setup|set up) network|no CNI configuration`)
-
-var sandboxFailed = &Rule{
-	Cause: Cause{
-		Code: "sandbox-failed", Family: "Workload", Stage: Starting,
-		Meaning: "The node could not create the pod's sandbox or give it a network.",
-		Next:    "check the CNI and the container runtime on that node",
-	},
-	find: func(a *Attempt) *Finding {
-		for _, p := range a.Pods {
-			e := a.podObstacle(p, func(e *cluster.Event) bool {
-				return e.Reason == "FailedCreatePodSandBox" || e.Reason == "NetworkNotReady"
-			})
-			if e == nil {
-				continue
-			}
-			f := &Finding{Culprit: a.blamePod(p), Evidence: cited(a.ix.CiteEvent(e))}
-			if noPodNetwork.MatchString(e.Message) {
-				f.Text, f.Lacks = "The node could not give the pod a network, so no container started.", wantNetwork{}
-				return f
-			}
-			f.Text = "The node could not create the pod's sandbox, so no container started."
-			f.Next = "check the pod's runtimeClassName, sysctls and security context against the node's runtime"
-			return f
-		}
-		return nil
-	},
-}
-
-var evicted = &Rule{
-	Cause: Cause{
-		Code: "evicted", Family: "Capacity", Stage: Starting, OfCapacity: true,
-		Meaning: "The kubelet evicted a pod, for pressure on the node or for the pod's own storage limit.",
-		Next:    "free that resource on the node, or give the pod a request for it",
-	},
-	find: func(a *Attempt) *Finding {
-		for _, p := range a.Pods {
-			if !p.Evicted() || a.gotOverEviction(p) {
-				continue
-			}
-			citation := a.ix.CiteAt(p.Object, p.FineSince(), strings.TrimSuffix("Evicted: "+p.Status.Message, ": "))
-			if events := cluster.WithReason(p.Events, "Evicted"); len(events) > 0 {
-				citation = a.ix.CiteEvent(events[0])
-			}
-			f := &Finding{Text: "The kubelet evicted the pod.", Culprit: a.blamePod(p), Evidence: cited(citation)}
-			if strings.Contains(citation.Text, "limit") {
-				f.Text, f.Next = "The kubelet evicted the pod for exceeding its own storage limit.", "raise the limit, or write less to local storage"
-			}
-			return f
-		}
-		return nil
-	},
-}
-
-// gotOverEviction reports whether a later pod of the workload stands, to be judged for itself.
-func (a *Attempt) gotOverEviction(victim *cluster.Pod) bool {
-	siblings := list.Where(a.Unit.Pods, func(p *cluster.Pod) bool { return p.Top() == victim.Top() })
-	onlyOnce := len(list.Where(siblings, (*cluster.Pod).Evicted)) == 1
-	fails := func(c *cluster.Container) bool { return a.ix.Crashing(c) || a.findNeverReady(c) != nil }
-	return slices.ContainsFunc(siblings, func(p *cluster.Pod) bool {
-		if p.Evicted() || !p.Living() || p.Born().Before(victim.Born()) {
-			return false
-		}
-		inTime := a.Failure == nil || onlyOnce && p.FineSince().Before(a.Window.End)
-		return p.Fine() && inTime || onlyOnce && slices.ContainsFunc(p.Containers, fails)
-	})
 }

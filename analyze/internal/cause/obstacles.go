@@ -38,6 +38,12 @@ func (a *Attempt) persists(since time.Time) bool {
 	return a.Failure != nil || since.IsZero() || a.ix.Now().Sub(since) >= patience
 }
 
+// isLastWord reports whether a young fault will get no more time: no deployer is at work on the unit,
+// and the test has failed, or someone chose this moment to copy what kubectl showed.
+func (a *Attempt) isLastWord(p *cluster.Pod) bool {
+	return a.Unit.State.Settled() && (a.ix.TestFailed() || !p.Whole() || !a.ix.Dated())
+}
+
 // heldUpBy reports whether an obstacle both stalled the attempt and lasted too long to be normal.
 func (a *Attempt) heldUpBy(obstacle when.Interval) bool {
 	return a.stalledBy(obstacle) && a.persists(obstacle.Start)

@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ const failureThreshold = 3
 var probeFailing = &Rule{
 	Cause: Cause{
 		Code: "probe-failing", Family: "Workload", Stage: Running,
-		Meaning: "A container runs but never passes its readiness probe, or its liveness or startup probe keeps killing it.",
+		Meaning: "A container runs but never passes its readiness probe or a readiness gate, or its liveness or startup probe keeps killing it.",
 		Next:    "check the probe's port and path against what the process serves",
 	},
 	find: func(a *Attempt) *Finding {
@@ -37,8 +38,34 @@ var probeFailing = &Rule{
 				return f
 			}
 		}
+		for _, p := range a.Pods {
+			if f := a.findClosedGate(p); f != nil {
+				return f
+			}
+		}
 		return nil
 	},
+}
+
+// findClosedGate explains a pod whose containers are all ready, and which a readiness gate keeps from being so.
+func (a *Attempt) findClosedGate(p *cluster.Pod) *Finding {
+	ready, containersReady := p.PodCondition(corev1.PodReady), p.PodCondition(corev1.ContainersReady)
+	var closed []string
+	for _, gate := range p.Spec.ReadinessGates {
+		if p.PodCondition(gate.ConditionType).Status != corev1.ConditionTrue {
+			closed = append(closed, string(gate.ConditionType))
+		}
+	}
+	isGated := ready.Reason == "ReadinessGatesNotReady" || len(closed) > 0 && containersReady.Status == corev1.ConditionTrue
+	if p.Fine() || !isGated || !a.heldUpBy(when.Interval{Start: containersReady.LastTransitionTime.Time}) {
+		return nil
+	}
+	gate := strings.TrimSpace("readiness gate " + a.ix.Quote(words.Listed(closed, 2)))
+	return &Finding{
+		Text: "The pod's containers are ready, but its " + gate + " keeps it unready.", Culprit: a.blamePod(p),
+		Evidence: cited(a.ix.CiteAt(p.Object, ready.LastTransitionTime.Time, cmp.Or(ready.Message, "Ready is False"))),
+		Next:     "check the controller that should set that condition, such as a load balancer's",
+	}
 }
 
 // killedStatuses are those of SIGKILL, SIGTERM, a process that handles SIGTERM and exits cleanly, and a row.

@@ -16,7 +16,7 @@ import (
 var unschedulable = &Rule{
 	Cause: Cause{
 		Code: "unschedulable", Family: "Capacity", Stage: Starting, OfCapacity: true,
-		Meaning: "No node can take a pod: too few resources, a taint, or a placement rule.",
+		Meaning: "No node can take a pod: too few resources, a taint, a placement rule or a gate. Or the kubelet found that it does not fit.",
 		Next:    "match the pod's selectors, affinity and tolerations to the nodes",
 	},
 	find: func(a *Attempt) *Finding {
@@ -35,8 +35,18 @@ var unschedulable = &Rule{
 			a.explainUnscheduled(f, p, why)
 			return f
 		}
-		return nil
+		return a.findEnd(message.RejectedForFit)
 	},
+}
+
+// isSpare reports whether a pod, which may be nil, has no node while another replica of it is ready.
+func (a *Attempt) isSpare(p *cluster.Pod) bool {
+	if p == nil || p.NodeName() != "" || p.Fine() {
+		return false
+	}
+	return slices.ContainsFunc(a.Unit.Pods, func(other *cluster.Pod) bool {
+		return other.Living() && other.Ready() && other.Owner == p.Owner && other.WorkloadName() == p.WorkloadName()
+	})
 }
 
 func (a *Attempt) lacksScheduler(p *cluster.Pod) bool {
@@ -49,10 +59,15 @@ func (a *Attempt) explainUnscheduled(f *Finding, p *cluster.Pod, why string) {
 	switch {
 	case len(p.Spec.SchedulingGates) > 0:
 		f.Text, f.Next = "The scheduling gate "+a.ix.Quote(p.Spec.SchedulingGates[0].Name)+" holds the pod.", "check the controller that should remove the gate"
-	case why == corev1.PodReasonSchedulingGated:
+	case p.PodCondition(corev1.PodScheduled).Reason == corev1.PodReasonSchedulingGated:
 		f.Text, f.Next = "A scheduling gate holds the pod.", "check the controller that should remove the gate"
-	case strings.Contains(why, "Insufficient") || strings.Contains(why, "Too many pods"):
-		f.Text, f.Next = "No node has room for the pod"+requestWords(p)+".", "lower the pod's requests, or give the cluster more capacity"
+	case message.NoRoom.MatchString(why):
+		f.Text, f.Next = "No node has room for the pod"+a.ix.Scrub(requestWords(p, why))+".", "lower the pod's requests, or give the cluster more capacity"
+		if slices.ContainsFunc(shortResources(why), func(name string) bool { return strings.Contains(name, "/") }) {
+			f.Next = "check that a node has that device free and that its device plugin runs, or drop the request"
+		}
+	case len(a.ix.Nodes()) == 0 && (message.UnreadyTaint.MatchString(why) || message.UnnamedTaint.MatchString(why)):
+		f.Unsettled, f.Next = "the nodes would show whether the taint is that of a node which is down", "kubectl describe nodes"
 	case strings.Contains(why, "free ports"):
 		f.Next = "give one of the pods another hostPort, or add a node"
 		if holder, port := a.hostPortHolder(p); holder != nil {
@@ -88,7 +103,7 @@ func (a *Attempt) unscheduled(p *cluster.Pod) (why string, citation cluster.Cita
 	scheduled := p.PodCondition(corev1.PodScheduled)
 	if since := scheduled.LastTransitionTime.Time; scheduled.Status == corev1.ConditionFalse && scheduled.Message != "" {
 		why = message.Scheduling(scheduled.Message)
-		return why, a.ix.CiteAt(p.Object, since, why), a.heldUpBy(when.Interval{Start: since})
+		return why, a.ix.CiteAt(p.Object, since, why), a.lackedNode(p, when.Interval{Start: since}, why)
 	}
 	refused := cluster.WithReason(p.Events, "FailedScheduling")
 	if len(refused) == 0 {
@@ -104,19 +119,35 @@ func (a *Attempt) unscheduled(p *cluster.Pod) (why string, citation cluster.Cita
 		}
 	}
 	why = message.Scheduling(newest.Message)
-	return why, a.ix.CiteEventAs(newest, why), a.heldUpBy(obstacle)
+	return why, a.ix.CiteEventAs(newest, why), a.lackedNode(p, obstacle, why)
 }
 
-func requestWords(p *cluster.Pod) string {
+// shortResources returns those that the scheduler found too little of.
+func shortResources(why string) (names []string) {
+	for _, m := range message.Insufficient.FindAllStringSubmatch(why, -1) {
+		names = append(names, m[1])
+	}
+	return names
+}
+
+func requestWords(p *cluster.Pod, why string) string {
 	var parts []string
 	requests := p.Requests()
-	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
-		if amount := requests[name]; !amount.IsZero() {
-			parts = append(parts, amount.String()+" "+string(name))
+	for _, name := range shortResources(why) {
+		if amount := requests[corev1.ResourceName(name)]; !amount.IsZero() {
+			name = amount.String() + " " + name
 		}
+		parts = append(parts, name)
 	}
 	if len(parts) == 0 {
 		return ""
 	}
-	return ", which requests " + words.Listed(parts, 2)
+	return ", which requests " + words.Listed(parts, 3)
+}
+
+// lackedNode reports whether the lack of a node explains the attempt. Every new claim holds its pod back for a moment.
+func (a *Attempt) lackedNode(p *cluster.Pod, obstacle when.Interval, why string) bool {
+	passes := message.ClaimUnbound.MatchString(why) || message.UnreadyTaint.MatchString(why)
+	hasNoAge := !a.ix.Now().After(obstacle.Start)
+	return a.heldUpBy(obstacle) || a.stalledBy(obstacle) && a.isLastWord(p) && (!passes || hasNoAge && !a.ix.Dated())
 }

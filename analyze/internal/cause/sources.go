@@ -38,14 +38,37 @@ var SourceNotReady = &Rule{
 		case source.Name != "":
 			f.Culprit.Key, f.Text = source.Key, lead+source.Title()+" is not ready."
 		}
-		if why := source.Error; why != nil {
+		switch why := source.Error; {
+		case why != nil:
 			f.Text, f.Shared = lead+source.Title()+" fails.", source.Title()
 			f.Evidence = slices.Insert(f.Evidence, 0, a.ix.Cite(why.Origin, source.Key, why.At, why.Text))
-		} else if !source.Captured && !a.Unit.Tool.OnlyRendersCharts && !strings.Contains(a.Failure.Err, "not found") {
+		case source.Ready || message.Reason(a.Failure.Err) != "SourceNotReady" && message.ArtifactUnreachable.MatchString(a.Failure.Err):
+			a.blameFetcher(f)
+		case !source.Captured && !a.Unit.Tool.OnlyRendersCharts && !strings.Contains(a.Failure.Err, "not found"):
 			f.Unsettled = "the source's own status would say why"
+		case !source.Captured && source.Name != "" && strings.Contains(a.Failure.Err, `"`+source.Name+`" not found`):
+			f.Text, f.Next = lead+source.Title()+" does not exist.", "create the source, or correct the reference to it"
 		}
 		return f
 	},
+}
+
+// blameFetcher explains a source that is in order, and whose artifact did not arrive all the same.
+func (a *Attempt) blameFetcher(f *Finding) {
+	tool, err := a.Unit.Tool, a.Failure.Err
+	if tool.Fetcher == nil || tool.OnlyRendersCharts {
+		return
+	}
+	fetcher := tool.Fetcher.Name
+	f.Text, f.Shared = tool.Name+" could not get the source's artifact from "+fetcher+".", fetcher
+	f.Next = "check that " + fetcher + " runs, and that DNS and network policies let the other controllers reach it"
+	switch {
+	case message.Reason(err) == "SourceNotReady" || !message.ArtifactUnreachable.MatchString(err) && !message.IsUnanswered(err):
+		f.Text, f.Shared = "Its source is Ready now, but had no artifact when "+tool.Name+" last tried.", ""
+		f.Next = "let the test wait longer, or reconcile it again"
+	case strings.Contains(err, "lookup "):
+		f.Lacks = wantDNS{}
+	}
 }
 
 var valuesMissing = &Rule{
@@ -69,8 +92,6 @@ var valuesMissing = &Rule{
 	},
 }
 
-var clusterUnreachable = regexp.MustCompile(`(?i)Kubernetes cluster unreachable`)
-
 var notLoggedIn = regexp.MustCompile(`Unauthorized|asked for the client to provide credentials|x509: |no such host`)
 
 var apiUnreachable = &Rule{
@@ -86,7 +107,7 @@ var apiUnreachable = &Rule{
 		err := a.Failure.Err
 		_, _, isOfAWebhook := message.Webhook(err)
 		isOfTheOtherCluster := a.Unit.Remote && !isOfAWebhook && !a.Failure.TimedOut && (message.IsUnanswered(err) || notLoggedIn.MatchString(err))
-		if !isOfTheOtherCluster && !a.failedIn(deploy.Connecting) && !clusterUnreachable.MatchString(err) {
+		if !isOfTheOtherCluster && !a.failedIn(deploy.Connecting) && !message.APIServerSilent.MatchString(err) {
 			return nil
 		}
 		f := a.byFailure(a.Unit.Tool.Name + " cannot reach the cluster that it deploys to, or cannot log in to it.")

@@ -2,11 +2,11 @@ package cause
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/message"
 )
 
 var containerStartFailed = &Rule{
@@ -25,7 +25,9 @@ var containerStartFailed = &Rule{
 	},
 }
 
-var refusedByRuntime = regexp.MustCompile(`runAsNonRoot|OCI runtime (create|start) failed|failed to create containerd task|no command specified`)
+func refusedByRuntime(text string) bool {
+	return message.RunsAsRoot.MatchString(text) || message.RuntimeRefuses.MatchString(text)
+}
 
 func (a *Attempt) refusedStart(c *cluster.Container) (cluster.Citation, bool) {
 	pod, waiting, exit := c.Pod.Object, c.Waiting(), c.LastCrash()
@@ -39,14 +41,14 @@ func (a *Attempt) refusedStart(c *cluster.Container) (cluster.Citation, bool) {
 	case "CreateContainerError", "RunContainerError", "PostStartHookError":
 		return a.ix.CiteNow(pod, cmp.Or(waiting.Message, waiting.Reason)), true
 	}
-	if refusedByRuntime.MatchString(waiting.Message) {
+	if refusedByRuntime(waiting.Message) {
 		return a.ix.CiteNow(pod, waiting.Message), true
 	}
 	if hooks := cluster.WithReason(c.Pod.Events, "FailedPostStartHook"); len(hooks) > 0 && a.crashed(c) && c.Pod.Unready() {
 		return a.ix.CiteEvent(cluster.Newest(hooks)), true
 	}
 	for _, e := range cluster.WithReason(c.Events, "Failed") {
-		if refusedByRuntime.MatchString(e.Message) && exit == nil && !c.Running() {
+		if refusedByRuntime(e.Message) && exit == nil && !c.Running() {
 			return a.ix.CiteEvent(e), true
 		}
 	}
@@ -56,7 +58,11 @@ func (a *Attempt) refusedStart(c *cluster.Container) (cluster.Citation, bool) {
 func (a *Attempt) explainStart(c *cluster.Container, why cluster.Citation) *Finding {
 	f := &Finding{Text: "The runtime cannot start " + c.Title() + ".", Culprit: a.blameContainer(c), Evidence: cited(why)}
 	switch {
-	case strings.Contains(why.Text, "runAsNonRoot"):
+	case message.InitOOMKilled.MatchString(why.Text):
+		return tooLittleMemory(f, c.Title())
+	case message.RunsAsRoot.MatchString(why.Text) && strings.Contains(why.Text, "runAsUser"):
+		f.Text, f.Next = words.Capitalized(c.Title())+" must run as non-root, and its runAsUser is root.", "set another runAsUser, or drop runAsNonRoot"
+	case message.RunsAsRoot.MatchString(why.Text):
 		f.Text = words.Capitalized(c.Title()) + " must run as non-root, and its image does not name a numeric, non-root user."
 		f.Next = "set runAsUser in the security context, or USER in the image"
 	case strings.Contains(why.Source+why.Text, "PostStartHook"):

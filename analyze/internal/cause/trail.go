@@ -18,10 +18,10 @@ func (a *Attempt) follow(f *Finding) *Finding {
 	if want, isObject := f.Lacks.(wantObject); isObject && len(f.Trail) == 0 {
 		return a.followMaker(f, want.key)
 	}
-	if f.Is(SourceNotReady) {
+	if f.Is(SourceNotReady) && f.Lacks == nil {
 		return a.followMaker(f, f.Culprit.Key)
 	}
-	if f.Lacks == nil && f.Cause.Stage >= Running && !f.Is(oomKilled) {
+	if f.Lacks == nil && f.Cause.Stage >= Running && !f.Is(oomKilled) && !a.addEnd(f) {
 		return a.followConnection(f)
 	}
 	return f

@@ -74,6 +74,9 @@ var waitTimedOut = &Rule{
 		f := a.whatHoldsUp()
 		if f.Text == "" && len(a.Named) > 0 {
 			f.Text, f.Culprit.Key = "it was waiting for "+cluster.Titles(a.Named), a.Named[0]
+			if status := message.AwaitedStatus(a.Failure.Err); status != "" && a.Named[0].Row() == nil {
+				f.Evidence = cited(a.ix.Cite(a.Failure.Origin, a.Unit.Key, a.Window.End, status))
+			}
 		}
 		ranOut := waiter + "'s wait ran out"
 		if a.Unit.Timeout > 0 {
@@ -108,6 +111,9 @@ var InProgress = &Rule{
 			return nil
 		}
 		f := a.whatHoldsUp()
+		if f.GaveUp && u.State.Settled() {
+			return nil
+		}
 		doing := cmp.Or(u.Idle, deploy.Idle{Text: "It is still starting", Next: "wait longer"})
 		action := "not started yet"
 		switch {
@@ -176,7 +182,12 @@ func (a *Attempt) describeUnknown() *Finding {
 		}
 	}
 	if a.Failure == nil {
-		return &Finding{Text: "It is not ready, and gives no reason."}
+		f := a.whatHoldsUp()
+		if !f.GaveUp {
+			return &Finding{Text: "It is not ready, and gives no reason."}
+		}
+		f.Text, f.Unsettled = sentence("Its rollout has failed", f.Text), a.missingEvidence()
+		return f
 	}
 	f := a.byFailure("It failed with an error that no rule recognises.")
 	switch {
@@ -191,6 +202,9 @@ func (a *Attempt) describeUnknown() *Finding {
 	case strings.Contains(a.Failure.Err, "has no deployed releases"):
 		f.Text = "Helm refuses to upgrade, because no revision in the release's history is deployed."
 		f.Unsettled, f.Next = "`helm history` would show how the earlier revisions ended", "roll back to a revision that worked, or uninstall the release and install it anew"
+	case message.RecordDeleted.MatchString(a.Failure.Err):
+		f.Text = "Helm's own record of the release was deleted in the middle of the action."
+		f.Next = "find what uninstalled the release or deleted its namespace meanwhile, such as another job or a clean-up"
 	case message.IsUnanswered(a.Failure.Err):
 		f.Text, f.Next = "It failed because a server did not answer.", "check that server at that time: the API server's restarts, etcd and the network"
 	}

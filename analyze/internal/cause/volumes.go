@@ -10,14 +10,36 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/message"
 )
 
-var volumeHoldsScheduling = regexp.MustCompile(`unbound (immediate )?PersistentVolumeClaims|persistentvolumeclaim "[^"]+" not found|didn't find available persistent volumes|"VolumeBinding"|did not have enough free storage`)
+// volumeObstacle is a way in which a volume keeps a pod from being scheduled.
+type volumeObstacle struct {
+	said          *regexp.Regexp
+	because, next string
+}
+
+var volumeObstacles = []*volumeObstacle{
+	{message.ClaimAbsent, "does not exist", "create the claim, or correct the pod's claimName"},
+	{message.ClaimLeaving, "is being deleted", "let the claim go, by removing the pods that still use it, and create it anew"},
+	{message.ClaimUnbound, "is not bound", ""},
+	{message.VolumeElsewhere, "has a volume that no suitable node can reach", "run a node where the volume is, or delete the claim to get a new volume"},
+	{message.VolumeTaken, "is in use by another pod", "remove the other pod first, as the Recreate strategy does, or give each its own claim"},
+	{message.TooManyVolumes, "would be one volume too many for the node", "add a node, or spread the pods that have volumes"},
+}
+
+// volumeObstacleIn returns the one that the scheduler's message tells of, or nil.
+func volumeObstacleIn(why string) *volumeObstacle {
+	if i := slices.IndexFunc(volumeObstacles, func(o *volumeObstacle) bool { return o.said.MatchString(why) }); i >= 0 {
+		return volumeObstacles[i]
+	}
+	return nil
+}
 
 var volumeUnbound = &Rule{
 	Cause: Cause{
 		Code: "volume-unbound", Family: "Capacity", Stage: Starting, OfCapacity: true,
-		Meaning: "A pod's claim has no volume, or its volume cannot be attached or mounted.",
+		Meaning: "A pod's claim is absent or has no volume, or its volume cannot be reached, attached or mounted.",
 		Next:    "check that the storage class exists and that its provisioner runs",
 	},
 	find: func(a *Attempt) *Finding {
@@ -39,9 +61,9 @@ var volumeUnbound = &Rule{
 
 func (a *Attempt) findPodsVolume(p *cluster.Pod) *Finding {
 	claim := a.pendingClaimOf(p)
-	if why, citation, ok := a.unscheduled(p); ok && volumeHoldsScheduling.MatchString(why) {
-		f := &Finding{Text: "The pod cannot be scheduled, because its volume claim is not bound.", Culprit: a.blamePod(p)}
-		if claim != nil {
+	if why, citation, ok := a.unscheduled(p); ok && volumeObstacleIn(why) != nil {
+		f := a.explainVolumeObstacle(p, why)
+		if claim != nil && volumeObstacleIn(why).said == message.ClaimUnbound {
 			f = a.explainClaim(claim)
 		}
 		f.Evidence = append(f.Evidence, citation)
@@ -60,6 +82,17 @@ func (a *Attempt) findPodsVolume(p *cluster.Pod) *Finding {
 		Text: "A volume could not be attached or mounted, so the pod never started.", Culprit: a.blamePod(p),
 		Evidence: cited(a.ix.CiteEvent(e)), Next: "check the volume and its storage driver on that node",
 	}
+}
+
+func (a *Attempt) explainVolumeObstacle(p *cluster.Pod, why string) *Finding {
+	obstacle, claim := volumeObstacleIn(why), "volume claim"
+	f := &Finding{Culprit: a.blamePod(p), Next: obstacle.next}
+	if obstacle.said == message.ClaimAbsent || obstacle.said == message.ClaimLeaving {
+		name := obstacle.said.FindStringSubmatch(why)[1]
+		claim, f.Lacks = "claim "+a.ix.Quote(name), wantObject{cluster.KeyOf(kinds.Claim, p.Namespace, name)}
+	}
+	f.Text = "The pod cannot be scheduled, because its " + claim + " " + obstacle.because + "."
+	return f
 }
 
 func isStorageFailure(e *cluster.Event) bool {

@@ -47,6 +47,9 @@ func (p *Pod) joinContainers() {
 		c.Status, c.Image, c.Init = status, cmp.Or(c.Image, status.Image), i < len(p.Status.InitContainerStatuses)
 	}
 	for _, e := range WithReason(p.Events, containerReasons...) {
+		if p.isOfDebugContainer(e) {
+			continue
+		}
 		c := p.containerFor(e)
 		c.Events = append(c.Events, e)
 		c.Init = c.Init || strings.Contains(e.InvolvedObject.FieldPath, "initContainers")
@@ -54,6 +57,17 @@ func (p *Pod) joinContainers() {
 			c.Image = message.Image(e.Message)
 		}
 	}
+}
+
+// isOfDebugContainer reports whether an event is about an ephemeral container, which has no bearing on the pod.
+// A description does not say, but the pod's own containers have other images, and have all got them.
+func (p *Pod) isOfDebugContainer(e *Event) bool {
+	if path := e.InvolvedObject.FieldPath; path != "" {
+		return strings.HasPrefix(path, "spec.ephemeralContainers")
+	}
+	image := message.Image(e.Message)
+	mayBeAbout := func(c *Container) bool { return c.Image == "" || c.Image == image || !c.HasRun() }
+	return image != "" && len(p.Containers) > 0 && !slices.ContainsFunc(p.Containers, mayBeAbout)
 }
 
 // containerFor finds the container that an event is about. Tables do not say, so the image decides,
@@ -79,7 +93,9 @@ func (p *Pod) containerFor(e *Event) *Container {
 }
 
 // IsSidecar reports whether it is an init container that keeps running.
-func (c *Container) IsSidecar() bool { return c.Init && c.Spec.RestartPolicy != nil }
+func (c *Container) IsSidecar() bool {
+	return c.Init && c.Spec.RestartPolicy != nil && *c.Spec.RestartPolicy == corev1.ContainerRestartPolicyAlways
+}
 
 // Title names the container in a sentence.
 func (c *Container) Title() string {

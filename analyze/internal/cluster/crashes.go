@@ -53,7 +53,7 @@ func (ix *Index) Crashing(c *Container) bool {
 	case reason == "CrashLoopBackOff" || reason == "RunContainerError":
 		return true
 	case c.Status.State.Terminated != nil:
-		return c.exitedBadly()
+		return c.exitedBadly() && !c.OutlivedItsPod()
 	case c.Running() && c.Restarts() > 0:
 		return ix.betweenCrashes(c)
 	}

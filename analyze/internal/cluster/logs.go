@@ -51,9 +51,12 @@ func (ix *Index) CiteLog(c *Container, finished bool, limit int) (citations []Ci
 		}
 	}
 	exit := c.LastExit()
-	hasLastWords := finished && exit != nil && exit.Message != ""
-	if hasLastWords && len(citations) < limit {
-		citations = append(citations, ix.CiteAt(c.Pod.Object, exit.FinishedAt.Time, exit.Message))
+	if !finished || exit == nil || len(citations) >= limit {
+		return citations
+	}
+	// With FallbackToLogsOnError, the termination message is the end of the log.
+	for _, line := range message.TellingLines(ix.Scrub(exit.Message), limit-len(citations)) {
+		citations = append(citations, ix.CiteAt(c.Pod.Object, exit.FinishedAt.Time, line.Text))
 	}
 	return citations
 }

@@ -44,6 +44,11 @@ func (o *Object) JobFailure() (metav1.Condition, bool) {
 	return failed, failed.Status == metav1.ConditionTrue
 }
 
+// PastProgressDeadline reports whether a Deployment has given up on its rollout.
+func (o *Object) PastProgressDeadline() bool {
+	return o.Condition("Progressing").Reason == "ProgressDeadlineExceeded"
+}
+
 // Shortfall says how a top-level workload falls short now, or "" if it does not.
 func (o *Object) Shortfall() string {
 	if o.Workload() == nil || o.Top() != o || o.Origin.Gone() || o.ReadyByWait {
@@ -56,7 +61,7 @@ func (o *Object) Shortfall() string {
 		return fmt.Sprintf("%d of %d pods ready", ready, wanted)
 	}
 	// The old pods can all be ready while no new one starts.
-	if o.Condition("ReplicaFailure").Status == metav1.ConditionTrue || o.Condition("Progressing").Reason == "ProgressDeadlineExceeded" {
+	if o.Condition("ReplicaFailure").Status == metav1.ConditionTrue || o.PastProgressDeadline() {
 		return "its rollout is stuck"
 	}
 	// kstatus calls a running Job current.

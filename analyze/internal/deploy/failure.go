@@ -34,6 +34,8 @@ const (
 	Authorizing
 	// Connecting is the first contact with the cluster that it deploys to.
 	Connecting
+	// Referring is the tool's check of whether the unit may use its source.
+	Referring
 )
 
 // Record is where a failure was recorded. One failure can be in each.
@@ -82,7 +84,7 @@ type Failure struct {
 // Source is what a unit could not get its chart or manifests from.
 type Source struct {
 	cluster.Key
-	Captured bool
+	Captured, Ready bool
 	// Error is the source's own account of its failure, or nil.
 	Error *Statement
 	// URL stands in where the source is no object. IsShared is set if the fault is not of one path or revision in it.

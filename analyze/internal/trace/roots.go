@@ -39,6 +39,7 @@ func (r *Result) findRoots(green []*Result) []*Node {
 		// A row does not show that no release owns it, so a release that is still at work comes before it.
 		func(n *Node) bool { return failsUnreported(n) && (!anyAtWork || r.Index.Object(n.Key).Whole()) },
 		func(n *Node) bool { return !n.Settled() },
+		func(n *Node) bool { return n.Finding.GaveUp && !r.failsWhenGreenToo(n, green) },
 	}
 	if r.Index.TestPassed() {
 		groups = groups[:1]

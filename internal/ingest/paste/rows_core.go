@@ -11,6 +11,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/message"
 )
 
 var (
@@ -77,7 +78,7 @@ func statusFromRow(word string, allReady bool, restarts int32) corev1.PodStatus 
 	case word == corev1.PodReasonSchedulingGated:
 		status.Conditions = []corev1.PodCondition{{Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: word, Message: word}}
 		return status
-	case word == "Evicted":
+	case word == "Evicted" || message.ClassifyEnd(word, "") != message.NotEnded:
 		return corev1.PodStatus{Phase: corev1.PodFailed, Reason: word}
 	case word == "Completed" && restarts == 0:
 		return corev1.PodStatus{Phase: corev1.PodSucceeded}

@@ -24,7 +24,7 @@ func isFailureEvent(e *cluster.Event) bool {
 		return false
 	}
 	reason := eventReason(e)
-	return reason != fluxmeta.DependencyNotReadyReason && !strings.HasPrefix(reason, "Drift")
+	return reason != fluxmeta.DependencyNotReadyReason && reason != fluxmeta.HealthCheckCanceledReason && !strings.HasPrefix(reason, "Drift")
 }
 
 // failureConditions are in the order in which they count as the failure that stands: the last does.
@@ -46,6 +46,9 @@ func isFailureCondition(condition metav1.Condition) bool {
 func (rd *reader) attempts(r *record) helm.Attempts {
 	a := helm.Attempts{Revisions: r.revisions, ReadyReason: reasonOf(r.ready())}
 	add := func(f deploy.Failure) {
+		if r.wasInterrupted() && strings.Contains(f.Message, "context canceled") {
+			return
+		}
 		failure := helm.ReadFailure(rd.ix, r.Unit, f)
 		if failure.Stage == deploy.Fetching {
 			failure.Source = rd.sourceOf(r, failure.Err)

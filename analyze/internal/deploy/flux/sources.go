@@ -45,7 +45,9 @@ func (rd *reader) sourceOf(r *record, err string) deploy.Source {
 			return deploy.Source{Key: key, Captured: true, Error: why}
 		}
 	}
-	return deploy.Source{Key: chain[0], Captured: rd.ix.Living(chain[0]) != nil}
+	nearest := rd.ix.Living(chain[0])
+	isReady := nearest != nil && nearest.Condition(fluxmeta.ReadyCondition).Status == metav1.ConditionTrue
+	return deploy.Source{Key: chain[0], Captured: nearest != nil, Ready: isReady}
 }
 
 func sourceFailure(source *cluster.Object) *deploy.Statement {

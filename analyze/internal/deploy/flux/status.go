@@ -26,16 +26,22 @@ func (r *record) isReady() bool { return r.ready().Status == metav1.ConditionTru
 
 func (r *record) saysItWaits() bool { return reasonOf(r.ready()) == fluxmeta.DependencyNotReadyReason }
 
+// wasInterrupted reports whether a new revision cut the last attempt short, which Helm records as a failure.
+func (r *record) wasInterrupted() bool { return r.ready().Reason == fluxmeta.HealthCheckCanceledReason }
+
 func (r *record) statement(condition metav1.Condition) deploy.Statement {
 	return deploy.Statement{Origin: r.Origin, At: condition.LastTransitionTime.Time, Text: message.Head(condition.Message)}
 }
 
-// reasonOf also serves a table's row, which shows no reason.
+// reasonOf also serves a table's row, which shows no reason. A health check that a new revision cancelled has not failed.
 func reasonOf(condition metav1.Condition) string {
-	if condition.Reason != "" {
-		return condition.Reason
+	switch condition.Reason {
+	case "":
+		return message.Reason(condition.Message)
+	case fluxmeta.HealthCheckCanceledReason:
+		return fluxmeta.ProgressingReason
 	}
-	return message.Reason(condition.Message)
+	return condition.Reason
 }
 
 // eventReason also serves old controllers, which gave their events only "info" and "error".
@@ -95,6 +101,8 @@ func (rd *reader) readState(r *record) deploy.State {
 		return deploy.Working
 	case r.saysItWaits():
 		return deploy.Waiting
+	case r.wasInterrupted():
+		return deploy.Working
 	case ready.Status == metav1.ConditionFalse && reasonOf(ready) != fluxmeta.ProgressingReason,
 		r.condition(helmv2.ReleasedCondition).Status == metav1.ConditionFalse,
 		r.condition(fluxmeta.StalledCondition).Status == metav1.ConditionTrue:
@@ -157,6 +165,8 @@ func (r *record) idle() deploy.Idle {
 			Text: "Its dependencies are Ready, and Flux had not acted on that yet; it checks every 30s by default",
 			Next: "let the test wait longer", Queued: true,
 		}
+	case r.wasInterrupted():
+		return deploy.Idle{Text: "A new revision cancelled its health checks, and Flux was starting over", Next: "let the test wait longer"}
 	case r.isReady():
 		return deploy.Idle{Text: "Its spec has changed, and Ready still describes the old one", Next: "wait for status.observedGeneration as well as Ready"}
 	case ready.Status == "":

@@ -21,6 +21,7 @@ var stages = map[string]deploy.Stage{
 	"SourceNotReady": deploy.Fetching, "HelmChartNotReady": deploy.Fetching, "ArtifactFailed": deploy.Fetching,
 	"ValuesError": deploy.Configuring, "InitFailed": deploy.Preparing, "BuildFailed": deploy.Rendering,
 	testFailed: deploy.Testing, "UninstallFailed": deploy.Removing,
+	"InvalidCELExpression": deploy.Validating, "FeatureGateDisabled": deploy.Validating, "AccessDenied": deploy.Referring,
 }
 
 // ReadFailure completes a failure of which the reason, message, times and record are set.
@@ -41,12 +42,16 @@ func ReadFailure(ix *cluster.Index, u *deploy.Unit, f deploy.Failure) *deploy.Fa
 	return &f
 }
 
-// stageOf also asks the error, since old controllers give a missing source or missing values a general reason.
+// stageOf also asks the error, since controllers give several steps one reason: a wrong path is an ArtifactFailed.
 func stageOf(reason, err string) deploy.Stage {
-	if reason != InstallFailed && reason != UpgradeFailed {
-		if stage := stages[message.Reason(err)]; stage == deploy.Fetching || stage == deploy.Configuring {
-			return stage
-		}
+	if reason == InstallFailed || reason == UpgradeFailed {
+		return deploy.Applying
+	}
+	switch stage := stages[message.Reason(err)]; {
+	case message.PathAbsent.MatchString(err):
+		return deploy.Rendering
+	case stage == deploy.Fetching, stage == deploy.Configuring, stage == deploy.Referring:
+		return stage
 	}
 	return stages[reason]
 }

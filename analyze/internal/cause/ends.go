@@ -1,0 +1,123 @@
+package cause
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/message"
+)
+
+// This file explains the pods that were evicted, rejected or stopped, through no fault of their containers.
+
+var evicted = &Rule{
+	Cause: Cause{
+		Code: "evicted", Family: "Capacity", Stage: Starting, OfCapacity: true,
+		Meaning: "A pod was evicted, for pressure on the node or for its own storage limit, or was preempted.",
+		Next:    "free that resource on the node, or give the pod a request for it",
+	},
+	find: func(a *Attempt) *Finding {
+		if p := a.firstVictim((*cluster.Pod).Evicted); p != nil {
+			return a.explainEviction(p)
+		}
+		return a.findLoneEnd(message.Preempted)
+	},
+}
+
+func (a *Attempt) explainEviction(p *cluster.Pod) *Finding {
+	citation := a.ix.CiteAt(p.Object, p.FineSince(), strings.TrimSuffix("Evicted: "+p.Status.Message, ": "))
+	if events := cluster.WithReason(p.Events, "Evicted"); len(events) > 0 {
+		citation = a.ix.CiteEvent(events[0])
+	}
+	f := &Finding{Text: "The kubelet evicted the pod.", Culprit: a.blamePod(p), Evidence: cited(citation)}
+	if low := message.NodeLowOn.FindStringSubmatch(citation.Text); low != nil {
+		f.Text = "The kubelet evicted the pod, because the node was low on " + low[1] + "."
+	} else if message.OverStorageLimit.MatchString(citation.Text) {
+		f.Text, f.Next = "The kubelet evicted the pod for exceeding its own storage limit.", "raise the limit, or write less to local storage"
+	}
+	return f
+}
+
+// firstVictim returns the first pod that met a fate which its workload has not got over, or nil.
+func (a *Attempt) firstVictim(metIt func(*cluster.Pod) bool) *cluster.Pod {
+	for _, p := range a.Pods {
+		if metIt(p) && !a.gotOver(p, metIt) {
+			return p
+		}
+	}
+	return nil
+}
+
+// gotOver reports whether a later pod of the workload stands, to be judged for itself.
+func (a *Attempt) gotOver(victim *cluster.Pod, metIt func(*cluster.Pod) bool) bool {
+	siblings := list.Where(a.Unit.Pods, func(p *cluster.Pod) bool { return p.Top() == victim.Top() })
+	onlyOnce := len(list.Where(siblings, metIt)) == 1
+	fails := func(c *cluster.Container) bool { return a.ix.Crashing(c) || a.findNeverReady(c) != nil }
+	return slices.ContainsFunc(siblings, func(p *cluster.Pod) bool {
+		if metIt(p) || !p.Living() || p.Born().Before(victim.Born()) {
+			return false
+		}
+		inTime := a.Failure == nil || onlyOnce && p.FineSince().Before(a.Window.End)
+		return p.Fine() && inTime || onlyOnce && slices.ContainsFunc(p.Containers, fails)
+	})
+}
+
+// ends has the words for each way in which a pod is ended.
+var ends = map[message.PodEnd]struct{ text, next string }{
+	message.RejectedForFit: {
+		"The kubelet rejected the pod: it does not fit the node that it was given.",
+		"give the node what the pod needs, such as room or a healthy device; if the pod sets nodeName, leave that to the scheduler",
+	},
+	message.RejectedByPolicy: {"The kubelet rejected the pod: it asks for something that the node does not allow.", "remove that from the pod, or allow it in the kubelet's configuration"},
+	message.PastDeadline:     {"The pod ran past its activeDeadlineSeconds.", "find what it waits for, or raise its deadline"},
+	message.Preempted:        {"The pod was preempted to make room for a more important one.", "give it a higher priority, or the cluster more capacity"},
+	message.Drained:          {"The pod was removed from its node.", "find what drained, tainted or shut down that node, and run it again"},
+}
+
+// findEnd explains a pod that was ended in one way.
+func (a *Attempt) findEnd(kind message.PodEnd) *Finding {
+	p := a.firstVictim(func(p *cluster.Pod) bool { return p.End().Kind == kind })
+	if p == nil {
+		return nil
+	}
+	return &Finding{Text: ends[kind].text, Next: ends[kind].next, Culprit: a.blamePod(p), Evidence: cited(a.ix.CiteEnd(p))}
+}
+
+// findLoneEnd is findEnd for a pod that is no hook, test or Job. Their own rules come first, and addEnd then says why.
+func (a *Attempt) findLoneEnd(kind message.PodEnd) *Finding {
+	f := a.findEnd(kind)
+	if f == nil || a.failedHook() != "" || a.failedIn(deploy.Testing) {
+		return nil
+	}
+	if p := a.pod(f.Culprit.Key); a.hookPhases(p.Object) != "" || p.Ancestor(kinds.Job) != nil || !a.ix.Present(p) {
+		return nil
+	}
+	return f
+}
+
+// addEnd tells who stopped the pod behind a finding, whose exit status and log then explain nothing. It reports whether anyone did.
+func (a *Attempt) addEnd(f *Finding) bool {
+	i := slices.IndexFunc(a.Pods, func(p *cluster.Pod) bool { return p.Key == f.Culprit.Key || p.Top().Key == f.Culprit.Key })
+	if i < 0 {
+		return false
+	}
+	p := a.Pods[i]
+	end := ends[p.End().Kind]
+	crashedAnyway := slices.ContainsFunc(p.Containers, func(c *cluster.Container) bool { return c.Name == f.Culprit.Container && !wasStopped(c) })
+	if end.text == "" || crashedAnyway && f.Culprit.Container != "" {
+		return false
+	}
+	if f.Text != end.text {
+		f.Text, f.Evidence = f.Text+" "+end.text, slices.Insert(f.Evidence, 0, a.ix.CiteEnd(p))
+	}
+	f.Next, f.Unsettled = end.next, ""
+	return true
+}
+
+// wasStopped reports whether a container's only exit came with the end of its pod.
+func wasStopped(c *cluster.Container) bool {
+	return c.Restarts() == 0 && c.Pod.End().Kind != message.NotEnded
+}
