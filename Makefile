@@ -60,7 +60,7 @@ fuzz:
 
 # Records the lab's fixtures again: all of them, or those in NAMES.
 fixtures:
-	lab/install "$(TOOLS)" cluster record
+	lab/install "$(TOOLS)" cluster argocd record
 	$(WITH_TOOLS) lab/record fixtures $(NAMES)
 
 clean:

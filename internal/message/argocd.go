@@ -3,6 +3,7 @@ package message
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // This file holds the wordings of Argo CD's conditions and operations, from 2.8 to 3.5.
@@ -14,10 +15,10 @@ var (
 		`one or more objects failed to apply(?: \(dry run\))?, reason: |one or more synchronization tasks (?:are not valid|completed unsuccessfully, reason): )+`)
 	argoRetry = regexp.MustCompile(`(?: due to application controller sync timeout)?\. Retrying attempt #\d+ at \S+$| \(retried \d+ times\)\.?$`)
 	// argoCommand has the tool and its verb. The rest is kilobytes of flags, with the values of Helm's parameters.
-	argoCommand  = regexp.MustCompile("(?s)`((?:\\S*/)?[\\w.-]+(?: [a-z]+){0,2})\\b.*?` failed (exit status \\d+|timeout after)")
-	argoTempFile = regexp.MustCompile(`error (?:when \w+|validating) "/(?:dev/shm|tmp)/\d+": `)
-	argoAwaited  = regexp.MustCompile(`waiting for (?:healthy state of|completion of hook|deletion of(?: hook)?|pruning confirmation of) (\S*)/(\w+)/(\S+)`)
-	argoApplied  = regexp.MustCompile(`^(\S+/\S+ (created|configured|unchanged|serverside-applied|replaced|reconciled)|pruned|ignored|Waiting for |Pending deletion)`)
+	argoCommand = regexp.MustCompile("(?s)`((?:\\S*/)?[\\w.-]+(?: [a-z]+){0,2})\\b.*?` failed (exit status \\d+|timeout after)")
+	argoNoise   = regexp.MustCompile(`error (?:when \w+|validating) "/(?:dev/shm|tmp)/\d+": |\s+Use --debug flag to render out invalid YAML`)
+	argoAwaited = regexp.MustCompile(`waiting for (?:healthy state of|completion of hook|deletion of(?: hook)?|pruning confirmation of) (\S*)/(\w+)/(\S+)`)
+	argoApplied = regexp.MustCompile(`^(\S+/\S+ (created|configured|unchanged|serverside-applied|replaced|reconciled)|pruned|ignored|Waiting for |Pending deletion)`)
 )
 
 // ArgoMessage returns a message of Argo CD's without the arguments of the commands that it quotes.
@@ -28,7 +29,7 @@ func ArgoMessage(text string) string {
 // ArgoError returns the error inside a condition's or an operation's message.
 func ArgoError(text string) string {
 	text = argoWrapper.ReplaceAllString(argoRetry.ReplaceAllString(ArgoMessage(text), ""), "")
-	return argoTempFile.ReplaceAllString(text, "")
+	return argoNoise.ReplaceAllString(text, "")
 }
 
 // ArgoWillRetry reports whether an operation's message says that it failed and is in back-off.
@@ -86,13 +87,20 @@ var argoFaults = []struct {
 	{ArgoWait, `synchronization tasks completed unsuccessfully|^Operation terminated`},
 }
 
+// Few runs have an error of Argo CD's, so no start-up should pay for these.
+var argoPatterns = sync.OnceValue(func() (patterns []*regexp.Regexp) {
+	for _, candidate := range argoFaults {
+		patterns = append(patterns, regexp.MustCompile(candidate.pattern))
+	}
+	return patterns
+})
+
 // ClassifyArgo says what a condition's or an operation's whole message is about.
 func ClassifyArgo(text string) ArgoFault {
 	text = ArgoMessage(text)
-	for _, candidate := range argoFaults {
-		// Few runs have an error of Argo CD's, so no start-up should pay for these.
-		if regexp.MustCompile(candidate.pattern).MatchString(text) {
-			return candidate.fault
+	for i, pattern := range argoPatterns() {
+		if pattern.MatchString(text) {
+			return argoFaults[i].fault
 		}
 	}
 	return ArgoOther

@@ -49,17 +49,19 @@ save_logs() {
 }
 
 # dump NAMESPACE...: writes the fixture, then removes the scenario's workloads.
-# $edit_storage is a jq filter for Helm's storage.
+# $edit_storage is a jq filter for Helm's storage, and $plurals are the deployer's kinds.
+# With $trim_logs as "NAMESPACE WORD", that namespace's logs keep only the lines with WORD.
 dump() {
   local folder plural ns
   folder=$(mktemp -d -p "$HOME")/dump
   mkdir -p "$folder" "$out/$scenario"
   for plural in nodes namespaces events pods deployments replicasets jobs \
-    helmreleases helmcharts helmrepositories kustomizations gitrepositories; do
+    ${plurals:-helmreleases helmcharts helmrepositories kustomizations gitrepositories}; do
     list "$folder/$plural.json" "$*" $plural
   done
   edit=${edit_storage:-.} list "$folder/helm-secrets.json" "$*" secrets -l owner=helm
   save_logs "$folder"
+  [[ -z ${trim_logs:-} ]] || find "$folder/logs/${trim_logs% *}" -type f -exec sed -i "/${trim_logs#* }/!d" {} +
   tar -C "$folder/.." --sort=name --owner=0 --group=0 -c dump | gzip -9n >"$out/$scenario/dump.tar.gz"
-  for ns; do [[ $ns == flux-system ]] || kubectl delete deployments --all -n "$ns" --wait=false; done
+  for ns; do [[ $ns == flux-system || $ns == argocd ]] || kubectl delete deployments --all -n "$ns" --wait=false; done
 }

@@ -114,7 +114,8 @@ func (a *Attempt) findFailedJob(job *cluster.Object) *Finding {
 		return f
 	}
 	// A wait ends early only for what has failed.
-	if len(gaveUp) == 0 && slices.Contains(a.Named, job.Key) && !a.Failure.TimedOut && !job.Living() {
+	endedEarly := a.Failure != nil && !a.Failure.TimedOut
+	if len(gaveUp) == 0 && endedEarly && slices.Contains(a.Named, job.Key) && !job.Living() {
 		gaveUp = cited(a.citeFailure())
 	}
 	if len(gaveUp) == 0 {

@@ -41,6 +41,9 @@ func (a *Attempt) persists(since time.Time) bool {
 // isLastWord reports whether a young fault will get no more time: no deployer is at work on the unit,
 // and the test has failed, or someone chose this moment to copy what kubectl showed.
 func (a *Attempt) isLastWord(p *cluster.Pod) bool {
+	if a.Unit.Tool.WaitsForEver && a.ix.TestFailed() {
+		return true // the test's timeout is the only one there is
+	}
 	return a.Unit.State.Settled() && (a.ix.TestFailed() || !p.Whole() || !a.ix.Dated())
 }
 

@@ -93,6 +93,9 @@ func (s *Set) markedUnit(o *cluster.Object) *Unit {
 		if u := s.Get(deployer.Owner(o)); u != nil && !u.Remote && u.Key != o.Key {
 			return u
 		}
+		if u := s.adopted[o.Top().Key]; u != nil && u.Tool == deployer.Tool() {
+			return u
+		}
 	}
 	return nil
 }
@@ -114,5 +117,5 @@ func (s *Set) distribute(ix *cluster.Index) {
 
 // Marks reports whether an object bears the mark of a deployer that has been read, even if the unit that it names is gone.
 func (s *Set) Marks(o *cluster.Object) bool {
-	return slices.ContainsFunc(s.deployers[:s.read], func(d Deployer) bool { return d.Owner(o).Name != "" })
+	return s.adopted[o.Top().Key] != nil || slices.ContainsFunc(s.deployers[:s.read], func(d Deployer) bool { return d.Owner(o).Name != "" })
 }

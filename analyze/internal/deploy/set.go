@@ -20,14 +20,16 @@ type Set struct {
 	byKey map[cluster.Key]*Unit
 	// standsFor finds a unit by the key that another tool knows it by.
 	standsFor map[cluster.Key]*Unit
-	owners    map[*cluster.Object]ownership
+	// adopted has the inventories of tools that only render charts. Helm's marks on those objects are left from an earlier install.
+	adopted map[cluster.Key]*Unit
+	owners  map[*cluster.Object]ownership
 }
 
 // Read asks each deployer for its units, in order of their claim on an object. rest gets what none of them owns.
 func Read(draft cluster.Draft, deployers []Deployer, rest Deployer) (*cluster.Index, *Set) {
 	s := &Set{
 		deployers: append(slices.Clone(deployers), rest),
-		byKey:     map[cluster.Key]*Unit{}, standsFor: map[cluster.Key]*Unit{}, owners: map[*cluster.Object]ownership{},
+		byKey:     map[cluster.Key]*Unit{}, standsFor: map[cluster.Key]*Unit{}, adopted: map[cluster.Key]*Unit{}, owners: map[*cluster.Object]ownership{},
 	}
 	for _, deployer := range deployers {
 		s.add(deployer.Units(draft.Index, s))
@@ -55,6 +57,11 @@ func (s *Set) add(units []*Unit) {
 		// Two units can claim one Helm release. The sorted order decides, not the input's.
 		for _, key := range u.StandsFor {
 			s.standsFor[key] = u
+		}
+		if u.Tool.OnlyRendersCharts && !u.Remote {
+			for _, key := range u.Inventory {
+				s.adopted[key] = u
+			}
 		}
 	}
 }

@@ -32,8 +32,10 @@ type appOutput struct {
 }
 
 func (r *reader) startsAppOutput(text string) bool {
-	if strings.HasPrefix(text, "Name:") && r.at+1 < len(r.lines) {
-		return strings.HasPrefix(strings.TrimSpace(r.lines[r.at+1].Text), "Project:")
+	if strings.HasPrefix(text, "Name:") {
+		below := r.lines[r.at+1:]
+		next := slices.IndexFunc(below, func(l Line) bool { return strings.TrimSpace(l.Text) != "" })
+		return next >= 0 && strings.HasPrefix(strings.TrimSpace(below[next].Text), "Project:")
 	}
 	isLoneOperation := strings.HasPrefix(text, "Operation:") && strings.HasSuffix(text, " Sync")
 	isLoneState := strings.HasPrefix(text, "Sync Status:") || strings.HasPrefix(text, "Sync Policy:  ")

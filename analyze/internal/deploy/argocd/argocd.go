@@ -19,8 +19,8 @@ type Applications struct{}
 var advice = deploy.Advice{
 	Noun: "Application", Address: func(ref bundle.Ref) string { return words.ShellWord(ref.String()) },
 	InspectCommand:  "argocd app get --show-operation",
-	RenderFailed:    "Its manifests do not render, so Argo CD has nothing to sync, whatever health it shows.",
-	ReproduceRender: "mend the manifests at that revision; `argocd app manifests --local` renders a checkout",
+	RenderFailed:    "Its source renders no manifests, so Argo CD has nothing to sync, whatever health it shows.",
+	ReproduceRender: "mend the manifests, or the path to them; `argocd app manifests --local` renders a checkout",
 	CreateNamespace: "create the namespace first, or add the sync option CreateNamespace=true",
 	ApplyLarge:      "add the sync option ServerSideApply=true",
 	OrderAfter:      "sync the Application after",

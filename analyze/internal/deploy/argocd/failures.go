@@ -45,7 +45,7 @@ func (r result) text() string {
 	if strings.Contains(text, r.Name) && strings.Contains(text, r.Kind) {
 		return text
 	}
-	return strings.TrimSuffix(strings.TrimPrefix(r.Group+"/"+r.Kind+"/"+r.Name, "/")+": "+text, ": ")
+	return strings.TrimSuffix(r.Kind+"/"+r.Name+": "+text, ": ")
 }
 
 var stages = map[message.ArgoFault]deploy.Stage{

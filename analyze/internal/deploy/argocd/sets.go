@@ -15,7 +15,7 @@ type ApplicationSets struct{}
 
 var setTool = func() *deploy.Tool {
 	tool := &deploy.Tool{Kind: kinds.ApplicationSet, Name: "Argo CD", Waiter: "Argo CD", Fetcher: kinds.RepoServer, OnlyRendersCharts: true, Advice: advice}
-	tool.InspectCommand = "argocd appset get"
+	tool.Noun, tool.InspectCommand = "ApplicationSet", "argocd appset get"
 	tool.RenderFailed = "Its generators or its template fail, so it makes no Application."
 	tool.ReproduceRender = "mend the generator or the template; `argocd appset generate` tries them"
 	return tool
