@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -237,12 +238,16 @@ func (w *Writer) path(file string) string { return filepath.Join(w.dir, filepath
 
 func writeJSON(file string, value any) error {
 	f := newAtomicFile(file)
-	encoder := json.NewEncoder(f)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(value); err != nil {
+	if err := encodeIndented(f, value); err != nil {
 		f.discard()
 		return err
 	}
 	return f.commit()
+}
+
+func encodeIndented(to io.Writer, value any) error {
+	encoder := json.NewEncoder(to)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
 }

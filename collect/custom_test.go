@@ -3,6 +3,7 @@ package collect
 import (
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -127,4 +128,30 @@ func TestASickCustomKindGetsFewTries(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestASecretOfASpecIsMaskedInWhatWasWrittenBefore(t *testing.T) {
+	t.Parallel()
+	const password = "plain-words-here"
+	api := newFakeAPI(t, redCluster(t)+`---
+{apiVersion: db.example.test/v1, kind: Database, metadata: {namespace: shop, name: orders}, spec: {password: `+password+`, secret: orders-login}}
+---
+{apiVersion: v1, kind: Event, metadata: {namespace: shop, name: refused}, involvedObject: {namespace: shop}, message: "`+password+` is weak, see orders-login"}
+`)
+	api.define("Database.db.example.test")
+	api.onLog(func(string) string { return "cannot log in with " + password + "\n" })
+	dir := t.TempDir()
+	api.on("/apis/db.example.test/", func(w http.ResponseWriter, r *http.Request) {
+		isWritten := func(pattern string) bool {
+			files, _ := filepath.Glob(filepath.Join(dir, "snapshots", "*", pattern))
+			return len(files) > 0
+		}
+		for (!isWritten("objects/events.json") || !isWritten("logs/*/*/*.log")) && sleep(r.Context(), time.Millisecond) {
+		}
+		api.serve(w, r)
+	})
+	c := captureInto(t.Context(), t, dir, api.options(t), patient())
+	c.expectNowhere(t, password)
+	c.expectInFile(t, "objects/events.json", "[redacted] is weak, see orders-login")
+	c.expect(t, "events", bundle.OK, "")
 }

@@ -106,6 +106,7 @@ func (k *objectSink) write(p page, item int) error {
 		return nil
 	}
 	k.seen[key] = true
+	k.learnedLate(learnSpec(k.resource, object, k.redactor))
 	sanitize(k.resource, object, k.redactor)
 	k.index.add(k.resource, object)
 	k.counts[p.namespace]++

@@ -25,6 +25,20 @@ var storageFields = map[string][][]string{
 	},
 }
 
+// learnSpec learns the secrets in a custom resource's spec, and returns them. Nothing waits for these: there
+// can be hundreds of kinds, and some hang. What was written before is scrubbed again at the end.
+func learnSpec(r resource, object *unstructured.Unstructured, redactor *redact.Redactor) []string {
+	if r.holdsSecrets || !r.extra && !r.custom {
+		return nil
+	}
+	secrets := redact.SpecSecrets(object.Object)
+	if len(secrets) > 0 {
+		redactor.Keep(object.GetName(), object.GetNamespace())
+		redactor.Learn(secrets...)
+	}
+	return secrets
+}
+
 // sanitize makes an object fit to be written, to a snapshot and a journal alike.
 func sanitize(r resource, object *unstructured.Unstructured, redactor *redact.Redactor) {
 	switch storage, isStorage := storageFields[r.what()]; {

@@ -88,6 +88,8 @@ type snapshot struct {
 	// early holds the reads that ended before that, as an error can quote a secret too.
 	mu    sync.Mutex
 	early []bundle.Read
+	// late holds the secrets of custom resources, which are read after that.
+	late []string
 }
 
 func takeSnapshot(ctx context.Context, w *bundle.Writer, options Options, limits limits) error {
@@ -174,6 +176,25 @@ func (s *snapshot) run(ctx context.Context) {
 	events.wait()
 	others.start(readNodeDescription, func() { s.describeNodes(ctx) })
 	others.wait()
+	s.guard(bundle.ReadSnapshot, s.scrubLate)
+}
+
+func (s *snapshot) learnedLate(secrets []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.late = append(s.late, secrets...)
+}
+
+// scrubLate masks the late secrets in what was written before they were learnt.
+func (s *snapshot) scrubLate() {
+	if len(s.late) == 0 {
+		return
+	}
+	late := redact.New()
+	late.Learn(s.late...)
+	if err := s.writer.Rescrub(s.redactor, late.Quotes); err != nil {
+		s.record(bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.Failed, Detail: err.Error()})
+	}
 }
 
 // identify records the cluster's version and UID. No verdict rests on them, so their absence is no gap.

@@ -102,6 +102,7 @@ func (c change) scrubbed(redactor *redact.Redactor) *unstructured.Unstructured {
 	if err != nil {
 		return nil
 	}
+	learnSpec(c.resource, object, redactor)
 	sanitize(c.resource, object, redactor)
 	return object
 }

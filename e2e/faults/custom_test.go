@@ -31,11 +31,14 @@ const planted = `---
 apiVersion: cert-manager.io/v1
 kind: Certificate
 metadata: {namespace: green, name: web, annotations: {note: CANARY-1, cert-manager.io/certificate-name: kept-annotation}}
-spec: {anything: CANARY-2}
+spec: {anything: CANARY-2, keystore: {password: CANARY-11}}
 status:
   output: CANARY-3
   state: {inner: CANARY-4}
   conditions: [{type: Ready, status: "True", message: kept-message, extra: CANARY-5}]
+---
+{apiVersion: v1, kind: Event, metadata: {namespace: green, name: quotes}, involvedObject: {namespace: green, kind: Certificate, name: web},
+ type: Warning, reason: Refused, message: kept-event quotes CANARY-11}
 ---
 {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: fast, annotations: {note: CANARY-6}},
  provisioner: kept-provisioner, volumeBindingMode: WaitForFirstConsumer, parameters: {login: CANARY-7}, mountOptions: [CANARY-8]}
@@ -48,7 +51,7 @@ status:
 {apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {namespace: green, name: deny}, spec: {podSelector: {matchLabels: {app: kept-selector}}}}
 `
 
-var kept = []string{"kept-annotation", "kept-message", "kept-provisioner", "WaitForFirstConsumer", "kept-driver", "kept-csidriver", "kept-selector"}
+var kept = []string{"kept-annotation", "kept-message", "kept-event", "kept-provisioner", "WaitForFirstConsumer", "kept-driver", "kept-csidriver", "kept-selector"}
 
 // TestCustomResources has a cluster of its own, which is green, and whose kinds change.
 func TestCustomResources(t *testing.T) {

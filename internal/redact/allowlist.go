@@ -56,11 +56,9 @@ func conditionPaths(fields string) [][]string {
 // it is and how it is doing, and the further paths. A path passes through lists, "*" in it stands for every key
 // of a map, and only scalars at its end are kept, or with "{}" an empty map. The copy still has to be scrubbed, by Object.
 func AllowListed(object map[string]any, further [][]string) map[string]any {
-	apiVersion, _ := object["apiVersion"].(string)
-	group, _, _ := strings.Cut(apiVersion, "/")
 	kept := pickMembers(object, slices.Concat(identityPaths, annotationPaths(object), statePaths, messagePaths, further))
 	if status, ok := kept["status"].(map[string]any); ok {
-		maskOwnSecrets(status, object, group)
+		maskOwnSecrets(status, object)
 	}
 	return kept
 }
@@ -119,16 +117,12 @@ func pickMembers(object map[string]any, paths [][]string) map[string]any {
 	return members
 }
 
-// maskOwnSecrets masks what a status quotes of the secrets in its object's spec, which nothing else has learnt.
-func maskOwnSecrets(status, object map[string]any, group string) {
+// maskOwnSecrets masks what a status quotes of the secrets in its object's spec, even those that look like names.
+func maskOwnSecrets(status, object map[string]any) {
 	spec, _ := object["spec"].(map[string]any)
 	var secrets secretList
 	secrets.fromValues(spec, "spec", false)
-	if group == acmeGroup {
-		// A Challenge's self check quotes its key, and that name is not secret-like.
-		key, _ := spec["key"].(string)
-		secrets.fromString(key, true)
-	}
+	secrets.add(challengeKey(object))
 	if len(secrets) == 0 {
 		return
 	}

@@ -65,6 +65,21 @@ func (set *charset) all(s string) bool {
 	return s != "" && set.skip(s, 0) == len(s)
 }
 
+// any reports whether s has a byte of the set.
+func (set *charset) any(s string) bool {
+	return strings.ContainsFunc(s, func(r rune) bool { return r < rune(len(set)) && set[r] })
+}
+
+// trigram packs three letters. The low five bits of a letter ignore its case.
+func trigram(s string) int { return int(s[0]&31)<<10 | int(s[1]&31)<<5 | int(s[2]&31) }
+
+func trigrams(words string) (table [1 << 15]bool) {
+	for word := range strings.FieldsSeq(words) {
+		table[trigram(word)] = true
+	}
+	return table
+}
+
 // window returns at most n bytes of s from i on.
 func window(s string, i, n int) string {
 	return s[i:min(len(s), i+n)]

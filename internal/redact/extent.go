@@ -32,13 +32,18 @@ func quotedAt(s string, i int) (start, end int, ok bool) {
 // unless it closes the value or opens the next pair.
 func bareEnd(s string, i int) int {
 	end := i
-	for end < len(s) && bareChars[s[end]] && !endsBareValue(s, end) {
+	for end < len(s) && (bareChars[s[end]] || isInnerQuote(s, i, end)) && !endsBareValue(s, end) {
 		end++
 	}
 	for end > i && strings.IndexByte(`,;)]}'\`, s[end-1]) >= 0 && !strings.HasSuffix(s[i:end], Mask) {
 		end--
 	}
 	return end
+}
+
+// isInnerQuote reports whether s[i] is a quote inside the value that begins at start: no word follows one that closes a string.
+func isInnerQuote(s string, start, i int) bool {
+	return s[i] == '"' && i > start && !strings.ContainsRune(`=:,{[(`, rune(s[i-1])) && i+1 < len(s) && (wordChars[s[i+1]] || symbols[s[i+1]])
 }
 
 func endsBareValue(s string, i int) bool {

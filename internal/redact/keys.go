@@ -22,12 +22,13 @@ var (
 	passwordSuffixes = []string{"password", "passwords", "passwd", "passphrase"}
 	tokenSuffixes    = []string{"secret", "token", "apikey", "accesskey", "secretkey", "privatekey", "credential", "credentials"}
 	// These words name a secret only at the end of a key: "basicAuth" does, "authMode" does not.
-	finalPasswordWords = wordSet(`pass pwd pw requirepass masterauth`)
+	finalPasswordWords = wordSet(`pass pwd pw requirepass masterauth storepass keypass rootpw bindpw`)
 	finalTokenWords    = wordSet(`auth authorization cookie creds secrets tokens apikeys jwt bearer psk salt
 		dockerconfigjson dockercfg connectionstring`)
 	// keyQualifiers turn the word "key", which mostly means a map key, into a credential.
 	keyQualifiers = wordSet(`api access secret private signing encryption encrypt license licence master client account
-		auth session hmac ssh tls app admin shared jwt unseal root deploy gossip crypto cipher aes service subscription`)
+		auth session hmac ssh tls app admin shared jwt unseal root deploy gossip crypto cipher aes service subscription
+		certificate recovery`)
 	// A key that ends in one of these words describes a secret or points to one.
 	referenceEndings = wordSet(`name names namespace ref refs reference file files filename path paths dir directory mount
 		url uri endpoint host server address addr port id ids type kind mode method provider source from env var header
@@ -38,6 +39,11 @@ var (
 	referenceStarts = wordSet(`existing use no skip enable disable allow require automount mount has is max min num`)
 	// A Secret object is meant by "pullSecret" or "tlsSecret", and a project by "external-secrets".
 	objectQualifiers = wordSet(`pull tls cert certificate ca external sealed from env extra config kubeconfig`)
+	// contentWords may follow the telling word: client-key-data.
+	contentWords = wordSet(`data value hash base`)
+	// lookupKeys are the keys that find something, or are public.
+	lookupKeys = wordSet(`public pub host gpg pgp cache partition primary foreign sort routing idempotency object row lock map`)
+	keyEndings = trigrams("key ypt")
 )
 
 // classifyKey judges a key in any spelling: DB_PASSWORD, adminPassword, --api-key, auth.token.
@@ -70,7 +76,20 @@ func classifyKey(key string) keyKind {
 // endsInSecretWord is the stricter test for keys in running text, where "token-refresher" is a name.
 func endsInSecretWord(key string) bool {
 	words := splitWords(key)
+	if len(words) > 1 && contentWords[words[len(words)-1]] {
+		words = words[:len(words)-1]
+	}
 	return len(words) > 0 && (words[len(words)-1] == "key" || classifyKey(words[len(words)-1]) != plainKey)
+}
+
+// mayNameSecret reports whether a key that is not secret-like gives a random value away: STRIPE_KEY, or Consul's encrypt.
+func mayNameSecret(key string) bool {
+	if len(key) <= len("key") || !keyEndings[trigram(key[len(key)-3:])] {
+		return false
+	}
+	words := splitWords(key)
+	last := len(words) - 1
+	return last >= 0 && words[last] == "encrypt" || last > 0 && words[last] == "key" && !lookupKeys[words[last-1]] && !isReference(words)
 }
 
 func isReference(words []string) bool {
@@ -93,14 +112,9 @@ func isReference(words []string) bool {
 }
 
 // hints holds the first three letters of every word that can make a key secret-like.
-var hints = func() (table [1 << 15]bool) {
-	for hint := range strings.FieldsSeq("pas pwd sec tok key cre aut coo jwt bea psk sal doc str") {
-		table[int(hint[0]&31)<<10|int(hint[1]&31)<<5|int(hint[2]&31)] = true
-	}
-	return table
-}()
+var hints = trigrams("pas pwd sec tok key cre aut coo jwt bea psk sal doc str")
 
-// hintsAtSecret rejects most keys without allocating. The low five bits of a letter ignore its case.
+// hintsAtSecret rejects most keys without allocating.
 func hintsAtSecret(key string) bool {
 	packed := 0
 	for i := range len(key) {

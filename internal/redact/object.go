@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"strings"
@@ -145,11 +146,11 @@ func (r *Redactor) clean(v any, key string, kind keyKind) any {
 	case []any:
 		// Backwards, so that a flag is still as it was when its argument is judged.
 		for i := len(v) - 1; i >= 0; i-- {
-			if followsSecretFlag(v, i) {
-				v[i] = r.clean(v[i], key, secretFlag(v[i-1].(string)))
-			} else {
-				v[i] = r.clean(v[i], key, kind)
+			if arg, _ := v[i].(string); hasJoinedPassword(arg, stringsBefore(v, i)) && !isPlaceholder(arg[len("-p"):]) {
+				v[i] = "-p" + Mask
+				continue
 			}
+			v[i] = r.clean(v[i], key, cmp.Or(argumentKind(v, i), kind))
 		}
 	}
 	return v

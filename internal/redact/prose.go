@@ -10,11 +10,11 @@ var (
 	errorWords = wordSet(`a an the no not none is was must cannot can't could couldn't unable failed failure error err eof
 		invalid unexpected unauthorized unauthenticated forbidden denied missing required empty expired unknown bad wrong
 		incorrect open read dial get post head put rpc context timeout timed connection permission access authentication
-		authorization too illegal request requested received response inappropriate`)
+		authorization too illegal request requested received response inappropriate i/o got`)
 	// errorNouns do so only if more follows: "secret" alone is somebody's password.
-	errorNouns = wordSet(`secret secrets key field value server status operation`)
+	errorNouns = wordSet(`secret secrets key field value server status operation input string`)
 	// flagProse follows a flag in a sentence about it.
-	flagProse = wordSet(`is was must cannot not required flag option argument and or to for in via with instead string`)
+	flagProse = wordSet(`is was must cannot not required flag option argument and or to for in via with instead string value`)
 	// placeholder matches what stands where a secret would: a switch, a variable, another tool's mask.
 	placeholder = regexp.MustCompile(`^(?i:true|false|yes|no|on|off|null|nil|none|<nil>|<none>|<set|<redacted>|redacted|\*+` +
 		`|\$\{[\w.]+\}?|\$\(\w+\)?|\{\{.*|\$\{\{.*)$|^\$[A-Z_]+$`)
@@ -36,7 +36,7 @@ func (sc *scanner) isSecret(key string, kind keyKind, value string) bool {
 	if kind == passwordKey {
 		return true
 	}
-	namesObject := strings.HasSuffix(strings.ToLower(key), "secret") && (sc.public[value] || objectPath.MatchString(window(value, 0, maxName)))
+	namesObject := strings.HasSuffix(strings.ToLower(key), "secret") && (sc.public[value] || isObjectPath(value))
 	return !namesObject && !isSmallNumber(value) && !IsImageReference(value)
 }
 
@@ -48,7 +48,7 @@ func (sc *scanner) isProse(a assignment, end int) bool {
 	case a.separator == '=':
 		return false
 	case a.separator == ' ':
-		return flagProse[word]
+		return flagProse[strings.TrimSuffix(word, ":")] || isUsagePlaceholder(a.key, word)
 	case strings.EqualFold(a.key, "pass") && !quoteChars[s[a.keyStart+len(a.key)]] && a.spaced:
 		return a.key != "pass" || !startsLine(s, a.keyStart) // a test result, unless it is YAML
 	case !a.spaced:
@@ -62,12 +62,24 @@ func (sc *scanner) isProse(a assignment, end int) bool {
 	if errorWords[lower] || strings.Contains(word, "://") || goesOn && (errorNouns[lower] || s[end-1] == ':') {
 		return true
 	}
-	if strings.Contains(a.key, "-") && !endsInSecretWord(a.key) {
+	if strings.Contains(a.key, "-") && !endsInSecretWord(a.key) || isComplaint(window(s, a.value, maxName)) {
+		return true
+	}
+	if !startsLine(s, a.keyStart) && namesSomething(a, strings.TrimRight(word, "."), s[lineChars.skipBack(s, a.keyStart, maxKey):a.keyStart]) {
+		return true
+	}
+	if strings.Contains(a.key, " ") && !looksChosen(word) { // "non-existent secret key: tls.crt"
 		return true
 	}
 	// A generated token is never a plain word, but a password may be.
 	inPath := a.keyStart > 0 && s[a.keyStart-1] == '/'
 	return (a.kind == tokenKey || inPath) && goesOn && len(word) <= 16 && letters[word[0]] && lowers.skip(word, 1) == len(word)
+}
+
+// isUsagePlaceholder recognises "--password PASSWORD" and "--token <token>".
+func isUsagePlaceholder(flag, word string) bool {
+	isBracketed := word[0] == '<' && word[len(word)-1] == '>' && !digits.any(word)
+	return isBracketed || word == strings.ToUpper(strings.ReplaceAll(strings.TrimLeft(flag, "-"), "-", "_"))
 }
 
 // isImageOrAddress tells "vault-token:8200" and "example/secret:v1" from "{Password:hunter2}".

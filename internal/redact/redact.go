@@ -99,6 +99,14 @@ func (r *Redactor) Text(s string) string {
 	return s
 }
 
+// Quotes reports whether s holds a learned literal. It is much faster than Text.
+func (r *Redactor) Quotes(s string) (found bool) {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	r.literals.find(s, func(int, int) { found = true })
+	return found
+}
+
 // Identifier masks only what is a credential by its very shape, in a name, a reason or an image. Keys and
 // literals are left alone there, since objects are joined by such words.
 func Identifier(s string) string {
@@ -144,6 +152,9 @@ type scanner struct {
 func (sc *scanner) findPatterns() {
 	sc.findAssignments()
 	sc.findFlags()
+	sc.findPhrases()
+	sc.each("LoginModule ", sc.maskJAASUsers)
+	sc.each("invalid ", sc.maskRefusedArgument)
 	sc.findURLCredentials()
 	sc.findPrivateKeys()
 	sc.findHeadlessKeys()

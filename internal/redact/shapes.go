@@ -38,6 +38,11 @@ var tokenShapes = []tokenShape{
 	shape("xapp-", `\d-[\w-]{10,}`),
 	shape("hooks.slack.com/", `(?:services|workflows|triggers)/([\w/]{16,})`),
 	shape("discord.com/api/webhooks/", `\d+/([\w-]{16,})`),
+	shape("bot", `\d{6,}:(AA[\w-]{30,})`),
+	shape("code=", `([\w%.~/+=-]{8,})`).when(looksGenerated),
+	shape("jdbc:oracle:", `\w+:\w+/([^\s@]+)@`),
+	shape("sqlplus ", `(?:-\w+ )*\w+/([^\s@]+)@`),
+	shape("echo ", `(?:-n )?["']?([^\s"'$]+)["']? \| [^|\n]{1,200} --password-stdin`),
 	shape("sk-", `[\w-]{20,}`).when(hasUppercase),
 	shape("sk_", `(?:live|test)_\w{16,}`),
 	shape("rk_", `(?:live|test)_\w{16,}`),
@@ -69,6 +74,16 @@ var anchorStarts = func() [1 << 16]bool {
 	return table
 }()
 
+// anchorTrigrams spares most words that share only two letters with an anchor the search through all shapes.
+var anchorTrigrams = func() (table [1 << 15]bool) {
+	for _, t := range tokenShapes {
+		for _, next := range lowercase { // an anchor may have only two
+			table[trigram(t.anchor+string(next))] = true
+		}
+	}
+	return table
+}()
+
 func (sc *scanner) findTokens() {
 	s := sc.text
 	for at := 0; at+1 < len(s); at++ {
@@ -76,7 +91,10 @@ func (sc *scanner) findTokens() {
 		if !anchorStarts[pair] || !startsWord(s, at) {
 			continue
 		}
-		end := sc.addTokenAt(at)
+		end := at
+		if at+3 <= len(s) && anchorTrigrams[trigram(s[at:])] {
+			end = sc.addTokenAt(at)
+		}
 		if encodedStarts[pair] {
 			end = max(end, sc.addBase64At(at))
 		}
@@ -183,8 +201,14 @@ func (sc *scanner) maskImageUserinfo(at int) int {
 	return at
 }
 
+// isToken tells a token from a user's name, where one stands alone before the @ of a URL.
+func isToken(userinfo string) bool {
+	const longerThanNames, shortest = 16, 8
+	return len(userinfo) >= longerThanNames || looksGenerated(userinfo) || len(userinfo) >= shortest && hasUppercase(userinfo[1:])
+}
+
 func (sc *scanner) maskUserinfo(start int, slashes string) int {
-	const maxUserinfo, shortestToken = 2048, 16
+	const maxUserinfo = 2048
 	rest := window(sc.text, start, maxUserinfo)
 	rest, _, _ = strings.Cut(rest, slashes)
 	rest = rest[:authorityChars.skip(rest, 0)]
@@ -192,7 +216,7 @@ func (sc *scanner) maskUserinfo(start int, slashes string) int {
 	password, hasPassword := strings.CutPrefix(rest[len(user):], ":")
 	at := strings.IndexByte(password, '@')
 	if !hasPassword || at < 0 || hostAndPort.MatchString(window(password, 0, 8)) || strings.HasPrefix(password[at:], "@sha256:") {
-		if token := strings.LastIndexByte(user, '@'); token >= shortestToken && !strings.HasPrefix(rest[token:], "@sha256:") {
+		if token := strings.LastIndexByte(user, '@'); token > 0 && isToken(user[:token]) && !strings.HasPrefix(rest[token:], "@sha256:") {
 			sc.add(start, start+token)
 		}
 		return start

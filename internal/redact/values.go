@@ -42,7 +42,11 @@ func EnvSecrets(name, value string) []string {
 func ArgumentSecrets(args []string) []string {
 	var found secretList
 	for i, arg := range args {
-		found.fromString(arg, i > 0 && secretFlag(args[i-1]) != plainKey && !strings.HasPrefix(arg, "--"))
+		followsFlag := i > 0 && flagAfter(args[i-1], func() []string { return args[:i-1] }) != plainKey
+		found.fromString(arg, followsFlag && !strings.HasPrefix(arg, "--"))
+		if hasJoinedPassword(arg, func() []string { return args[:i] }) {
+			found.fromString(arg[len("-p"):], true)
+		}
 	}
 	return found.sorted()
 }
@@ -97,7 +101,7 @@ func (l *secretList) fromValues(v any, key string, secret bool) {
 		l.fromString(v.String(), secret && classifyKey(key) == passwordKey)
 	case []any:
 		for i, item := range v {
-			l.fromValues(item, key, secret || followsSecretFlag(v, i))
+			l.fromValues(item, key, secret || argumentKind(v, i) != plainKey)
 		}
 	case map[string]any:
 		for child, value := range v {
@@ -139,14 +143,13 @@ func memberKind(m map[string]any, parent, key string, inSecret bool) keyKind {
 	return tokenKey
 }
 
-// followsSecretFlag reports whether list[i] is the argument of a flag such as --password.
-func followsSecretFlag(list []any, i int) bool {
-	if i == 0 {
-		return false
+// argumentKind judges list[i] as the argument of a flag such as --password.
+func argumentKind(list []any, i int) keyKind {
+	if arg, _ := list[i].(string); i == 0 || strings.HasPrefix(arg, "--") {
+		return plainKey
 	}
 	flag, _ := list[i-1].(string)
-	arg, _ := list[i].(string)
-	return secretFlag(flag) != plainKey && !strings.HasPrefix(arg, "--")
+	return flagAfter(flag, stringsBefore(list, i-1))
 }
 
 // isHarmless reports whether a value cannot be a credential: a switch, a small number, a duration or an image.
