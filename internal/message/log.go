@@ -62,37 +62,26 @@ func severity(text string) Severity {
 // Lines returns the last limit non-empty lines of a log, rated.
 func Lines(log string, limit int) []Line {
 	const ratedBytes = 400
+	lines := lastLines(log, limit)
+	for i, line := range lines {
+		lines[i].Text, lines[i].Severity = strings.TrimSpace(line.Text), severity(line.Text[:min(len(line.Text), ratedBytes)])
+	}
+	return lines
+}
+
+// lastLines returns the last limit non-empty lines of a log, with their indentation.
+func lastLines(log string, limit int) []Line {
 	var lines []Line
 	for log != "" && len(lines) < limit {
 		cut := strings.LastIndexByte(log, '\n')
 		at, text := SplitTimestamp(strings.TrimRight(log[cut+1:], "\r "))
 		log = log[:max(cut, 0)]
 		if strings.TrimSpace(text) != "" {
-			lines = append(lines, Line{at, strings.TrimSpace(text), severity(text[:min(len(text), ratedBytes)])})
+			lines = append(lines, Line{Time: at, Text: text})
 		}
 	}
 	slices.Reverse(lines)
 	return lines
-}
-
-// TellingLines picks up to limit lines that best explain why a process ended, best first.
-// The tail is often a stack trace or shutdown chatter, so it serves only when nothing stands out.
-func TellingLines(log string, limit int) []Line {
-	lines := Lines(log, 2000)
-	slices.Reverse(lines)
-	slices.SortStableFunc(lines, func(a, b Line) int { return int(b.Severity - a.Severity) })
-	var telling []Line
-	seen := map[string]bool{}
-	for _, line := range lines {
-		if len(telling) == limit || line.Severity < min(Problem, lines[0].Severity) {
-			break
-		}
-		if shape := Shape(line.Text); !seen[shape] {
-			seen[shape] = true
-			telling = append(telling, line)
-		}
-	}
-	return telling
 }
 
 // Shape returns text without what varies between runs: numbers, addresses, IDs and generated suffixes.
