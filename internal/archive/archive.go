@@ -1,5 +1,5 @@
 // Package archive reads a folder, a plain file or an archive into memory, within fixed limits.
-// It tells tar, gzip, zstd and zip by their content, never writes to disk and never follows a
+// It tells tar, gzip, zstd, xz, bzip2 and zip by their content, never writes to disk and never follows a
 // link inside its input.
 package archive
 
@@ -31,9 +31,14 @@ type File struct {
 var (
 	errEmptyFile   = errors.New("the file is empty")
 	errEmptyFolder = errors.New("the folder is empty")
-	errNoText      = errors.New("holds no text: expected text files or a tar, gzip, zstd or zip archive of them (UTF-16 needs a byte order mark)")
+	errNoText      = errors.New("holds no text: expected text files or a tar, gzip, zstd, xz, bzip2 or zip archive of them (UTF-16 needs a byte order mark)")
 	errBinary      = errors.New("the file is not text: if it is UTF-16 with no byte order mark, save it as UTF-8")
 )
+
+// IsEmpty reports whether an error says that an input could be read, and holds no text.
+func IsEmpty(err error) bool {
+	return errors.Is(err, errEmptyFile) || errors.Is(err, errEmptyFolder) || errors.Is(err, errNoText)
+}
 
 // Load returns the text files at path, sorted by Path.
 func Load(path string) ([]File, error) {

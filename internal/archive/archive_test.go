@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bytes"
+	"encoding/base64"
 	"fmt"
 	"io"
 	"os"
@@ -17,6 +18,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
 	"pgregory.net/rapid"
 )
 
@@ -73,6 +75,18 @@ func zstdOf(content string) string {
 	return string(must(zstd.NewWriter(nil)).EncodeAll([]byte(content), nil))
 }
 
+func xzOf(content string) string {
+	var out strings.Builder
+	w := must(xz.WriterConfig{DictCap: 1 << 12}.NewWriter(&out))
+	must(w.Write([]byte(content)))
+	check(w.Close())
+	return out.String()
+}
+
+// tarBzip2 holds a.log. Go has no writer of bzip2.
+var tarBzip2 = string(must(base64.StdEncoding.DecodeString(
+	"QlpoOTFBWSZTWUdANWQAAG17gMmAAADAAW0AAAhihZ4ACAggAFQ0ICaMCHqbUEkiBpptR6gB9FCSEEXIQivT5D1pigQwMbvMU2ERJBM3ogeb0GPvV8NWszNyREB+LuSKcKEgjoBqyA==")))
+
 func folderOf(t *testing.T, members ...string) string {
 	dir := t.TempDir()
 	for pair := range slices.Chunk(members, 2) {
@@ -119,6 +133,11 @@ func TestFormatsAreToldByContent(t *testing.T) {
 		{"tgz", gzipOf(tarOf(members...)), both},
 		{"padded.tgz", gzipOf(tarOf(members...)) + strings.Repeat("\x00", 100), both},
 		{"tzst", zstdOf(tarOf(members...)), both},
+		{"tar.xz", xzOf(tarOf(members...)), both},
+		{"tar.bz2", tarBzip2, []string{"a.log=one"}},
+		{"job.log.xz", xzOf("text"), []string{"job.log=text"}},
+		{"BZh", "BZh9 is text", []string{"BZh=BZh9 is text"}},
+		{"rotated", tarOf("ns/pods/p/c/c/logs/rotated/0.log.1.gz", gzipOf("old"), "logs/rotated/p/c.log", "1"), []string{"logs/rotated/p/c.log=1"}},
 		{"zip.gz", gzipOf(zipOf(members...)), both},
 		{"job.log", "text", []string{"job.log=text"}},
 		{"text.gz", "text", []string{"text.gz=text"}},
@@ -172,12 +191,18 @@ func TestEveryTruncationIsNoticed(t *testing.T) {
 	for name, c := range map[string]struct {
 		content string
 		magic   int
-	}{"tar": {plain, 265}, "gzip": {gzipOf(plain), 2}, "zstd": {zstdOf(plain), 4}, "zip": {zipOf(members...), 4}} {
+	}{"tar": {plain, 265}, "gzip": {gzipOf(plain), 2}, "zstd": {zstdOf(plain), 4}, "zip": {zipOf(members...), 4}, "bzip2": {tarBzip2, 10}} {
 		for n := c.magic; n < len(c.content) && !t.Failed(); n++ {
 			_, err := Read(name, strings.NewReader(c.content[:n]))
 			checkRefusal(t, err, name, "truncated")
 		}
 	}
+}
+
+func TestTruncatedXzIsNoticed(t *testing.T) {
+	packed := xzOf(tarOf("a", strings.Repeat("line\n", 200)))
+	_, err := Read("xz", strings.NewReader(packed[:len(packed)/2]))
+	checkRefusal(t, err, "xz", "truncated")
 }
 
 var smallLimits = limits{held: 2 * mebibyte, file: mebibyte, inflated: 8 * mebibyte, entries: 20, layers: 4, nestedLog: 100, topLog: 1000}

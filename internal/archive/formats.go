@@ -5,6 +5,7 @@ import (
 	"archive/zip"
 	"bufio"
 	"bytes"
+	"compress/bzip2"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
 )
 
 const (
@@ -53,6 +55,9 @@ func (p *bufferPool) get(layer int, r io.Reader) *bufio.Reader {
 
 // read adds the files in s, whatever its format.
 func (l *loader) read(s source) error {
+	if isRotatedLog(s.path) {
+		return nil
+	}
 	original := s.Reader
 	buffered := l.buffers.get(s.layers, original)
 	head, err := buffered.Peek(sniffLength)
@@ -73,12 +78,22 @@ func (l *loader) read(s source) error {
 		err = l.readGzip(s)
 	case "zstd":
 		err = l.readZstd(s)
+	case "xz":
+		err = l.readXz(s)
+	case "bzip2":
+		err = l.readInflated(s, bzip2.NewReader(s.Reader), ".bz2")
 	case "tar":
 		err = l.readTar(s)
 	case "zip":
 		err = l.readZip(s, original)
 	}
 	return damaged(format, err)
+}
+
+// isRotatedLog recognises the old logs in a must-gather. Nothing reads them, and they can be most of its size.
+func isRotatedLog(name string) bool {
+	container, _, rotated := strings.Cut(name, "/logs/rotated/")
+	return rotated && strings.Contains(container, "/pods/")
 }
 
 func formatOf(head []byte) string {
@@ -90,6 +105,10 @@ func formatOf(head []byte) string {
 		return "gzip"
 	case has(0, "\x28\xb5\x2f\xfd"), has(0, "\x50\x2a\x4d\x18"): // a frame, or the skippable one that pzstd starts with
 		return "zstd"
+	case has(0, "\xfd7zXZ\x00"):
+		return "xz"
+	case has(0, "BZh") && has(4, "1AY&SY"): // text may start with the first mark, so that of a block counts too
+		return "bzip2"
 	case has(0, "PK\x03\x04"), has(0, "PK\x05\x06"):
 		return "zip"
 	case has(257, "ustar\x00"), has(257, "ustar  \x00"):
@@ -146,6 +165,14 @@ func (l *loader) readZstd(s source) error {
 		return damageError{fmt.Errorf("zstd archive needs a window of more than %d MiB", maxZstdWindow/mebibyte)}
 	}
 	return err
+}
+
+func (l *loader) readXz(s source) error {
+	r, err := xz.ReaderConfig{DictCap: maxXzDictionary}.NewReader(s.Reader)
+	if err != nil {
+		return err
+	}
+	return l.readInflated(s, r, ".xz")
 }
 
 func (l *loader) readInflated(s source, r io.Reader, suffix string) error {

@@ -31,6 +31,7 @@ var defaultLimits = limits{
 
 const (
 	maxZstdWindow   = 32 * mebibyte
+	maxXzDictionary = 64 * mebibyte // that of xz -9
 	maxZipDirectory = 32 * mebibyte
 )
 

@@ -27,13 +27,19 @@ func TestSupportBundle(t *testing.T) {
 	e := supportTree.under("ci/any-name/").read(t, "")
 	expect(t, e.HelmReleases, releaseLine, "a/web")
 	expect(t, e.Logs, logLine, "a/p/c previous=true panic", "a/p/x-previous previous=false up")
-	expect(t, e.Reads, readLine, "helmreleases ok", "helmreleases a ok", "helmreleases b ok", "kustomizations not-served",
+	expect(t, e.Reads, readLine, "helmreleases a ok", "kustomizations not-served",
 		"applications not-served", "applicationsets not-served", "customresourcedefinitions ok", "pods a ok", "pods b forbidden", "events a failed", "log a p/c failed")
 	expect(t, e.Revisions, func(r *bundle.Revision) string { return fmt.Sprint(r.Version, r.Status, r.Started.Minute()) }, "2failed41")
 	expect(t, e.Usage, func(u bundle.Usage) string { return fmt.Sprint(u.Node, *u.MilliCPU) }, "n250")
 	if !slices.Contains(e.Secrets, "hunter2hunter2") {
 		t.Error("the secret in Helm's values was not learnt")
 	}
+}
+
+func TestSupportBundleVouchesForTheNamespacesThatItEntered(t *testing.T) {
+	e := supportTree.with(files{"cluster-resources/pods/b.json": list("Pod")}).read(t, "")
+	releases := slices.DeleteFunc(e.Reads, func(read bundle.Read) bool { return read.What != "helmreleases" })
+	expect(t, releases, readLine, "helmreleases ok", "helmreleases a ok", "helmreleases b ok")
 }
 
 var crustTree = files{

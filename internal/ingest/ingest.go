@@ -39,22 +39,61 @@ var errNoEvidence = errors.New("holds no evidence: expected an inquest bundle, a
 
 func load(paths []string, options Options) (*bundle.Evidence, error) {
 	var parts []*bundle.Evidence
+	var empty []error
 	for _, path := range paths {
-		files, name, err := open(path, options.Stdin)
-		if err != nil {
+		part, err := loadOne(path, options)
+		if part == nil {
 			return nil, err
-		}
-		part, err := read(files, name, options.Snapshot)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
+		} else if err != nil {
+			empty = append(empty, err)
 		}
 		parts = append(parts, part)
+	}
+	if len(empty) > 0 && len(empty) == len(paths) {
+		return nil, empty[0]
 	}
 	all := mergeRun(parts)
 	if err := checkPicked(all.Inputs, options.Snapshot); err != nil {
 		return nil, err
 	}
 	return all, nil
+}
+
+// loadOne reads one path. If that holds no evidence, it returns a gap together with the error.
+func loadOne(path string, options Options) (*bundle.Evidence, error) {
+	files, name, err := open(path, options.Stdin)
+	if archive.IsEmpty(err) {
+		return &bundle.Evidence{Reads: []bundle.Read{noEvidenceGap(name)}}, err
+	} else if err != nil {
+		return nil, err
+	}
+	part, err := read(files, name, options.Snapshot)
+	if err != nil {
+		err = fmt.Errorf("%s: %w", name, err)
+	}
+	return part, err
+}
+
+// noEvidenceGap stands for an input that is whole, and says nothing. One that is named as a list should have held objects.
+func noEvidenceGap(inputName string) bundle.Read {
+	name := filepath.Base(inputName)
+	return bundle.Read{What: name, Outcome: bundle.Failed, Detail: "it holds no evidence", Opaque: hasObjectExtension(name) && resourceOfFile(name) != ""}
+}
+
+// leftOver returns what the files of an input with no evidence still tell: their damage, and lines that speak of trouble.
+func leftOver(inputName string, files []looseFile) *bundle.Evidence {
+	left := &bundle.Evidence{}
+	for _, file := range files {
+		left.Unread = append(left.Unread, file.evidence.Unread...)
+		if file.problem != nil {
+			left.Reads = append(left.Reads, failedRead(file.File, file.problem))
+		}
+	}
+	if len(left.Reads) == 0 {
+		left.Reads = []bundle.Read{noEvidenceGap(inputName)}
+	}
+	left.Secrets = secretsOf(files)
+	return left
 }
 
 func open(path string, stdin io.Reader) (files []archive.File, name string, err error) {
@@ -67,6 +106,7 @@ func open(path string, stdin io.Reader) (files []archive.File, name string, err 
 }
 
 // read returns the evidence in one input. A snapshot that it does not have may be in another.
+// With errNoEvidence it returns what is left over.
 func read(files []archive.File, inputName, snapshot string) (*bundle.Evidence, error) {
 	input := tree{files: files}
 	var captures []*capture
@@ -77,15 +117,15 @@ func read(files []archive.File, inputName, snapshot string) (*bundle.Evidence, e
 			}
 		}
 	}
-	loose, secrets, problem := findLoose(input, captures)
+	loose, looseFiles := findLoose(input, captures)
 	captures = append(captures, loose...)
 	if len(captures) == 0 {
-		return nil, problem
+		return leftOver(inputName, looseFiles), whyNothing(looseFiles)
 	}
 	nameCaptures(captures, filepath.Base(inputName))
 	evidence, err := assemble(captures, snapshot)
 	if err == nil {
-		evidence.Secrets = append(evidence.Secrets, secrets...)
+		evidence.Secrets = append(evidence.Secrets, secretsOf(looseFiles)...)
 		noteBrokenArchives(evidence, files, captures)
 	}
 	return evidence, err

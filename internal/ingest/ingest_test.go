@@ -2,7 +2,9 @@ package ingest
 
 import (
 	"errors"
+	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -145,5 +147,26 @@ func TestAmbiguousTableAsksForItsCommand(t *testing.T) {
 	_, err := Load([]string{"-"}, Options{Stdin: strings.NewReader("NAME   AGE   READY   STATUS\ndb     4m    False   something odd\n")})
 	if err == nil || !strings.Contains(err.Error(), "ambiguous (include the command") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnInputWithNoEvidenceIsAGapBesideAnother(t *testing.T) {
+	dir := t.TempDir()
+	for name, text := range (files{"pods.json": list("Pod", pod("a", "p")), "job.log": "hello\n", "empty.log": "", "events.json": `{"items": [{"me`}) {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Chdir(dir)
+	e, err := Load([]string{"job.log", "pods.json", "empty.log", "events.json"}, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, e.Reads, func(r bundle.Read) string { return fmt.Sprint(r.What, " ", r.Outcome == bundle.OK, " ", r.Opaque) },
+		"pods true false", "job.log false false", "empty.log false false", "events false true")
+	for _, paths := range [][]string{{"job.log", "empty.log"}, {"pods.json", "misspelt.log"}} {
+		if _, err := Load(paths, Options{}); err == nil {
+			t.Errorf("%s: no error", paths)
+		}
 	}
 }

@@ -46,12 +46,11 @@ func (f looseFile) withGap() *bundle.Evidence {
 
 var dumpLog = regexp.MustCompile(`(?:^|/)logs/([^/]+)/([^/]+)/([^/]+?)(\.previous)?\.log$`)
 
-// findLoose returns the dumps, job logs and text among the files that the captures leave, and the error to give if there are none.
-// secrets are those of all the files: one that is not judged may still reveal what another quotes.
-func findLoose(input tree, captures []*capture) (found []*capture, secrets []string, _ error) {
+// findLoose returns the dumps, job logs and text among the files that the captures leave, and all those files.
+func findLoose(input tree, captures []*capture) (found []*capture, files []looseFile) {
 	collected := slices.ContainsFunc(captures, func(c *capture) bool { return c.rank > rankLogs })
 	alone := len(input.files) == 1
-	files := inParallel(unclaimed(input, captures), func(file archive.File) looseFile { return readObjects(file, alone) })
+	files = inParallel(unclaimed(input, captures), func(file archive.File) looseFile { return readObjects(file, alone) })
 	dumpFolders := map[string]bool{}
 	for _, file := range files {
 		if file.format == formatDump && size(file.evidence) > 0 {
@@ -65,7 +64,6 @@ func findLoose(input tree, captures []*capture) (found []*capture, secrets []str
 	})
 	var rest []looseFile
 	for _, file := range files {
-		secrets = append(secrets, file.evidence.Secrets...)
 		if file.format == formatJobLog {
 			found = append(found, jobLogCapture(file))
 		} else {
@@ -78,7 +76,15 @@ func findLoose(input tree, captures []*capture) (found []*capture, secrets []str
 			found = append(found, c)
 		}
 	}
-	return found, secrets, whyNothing(files)
+	return found, files
+}
+
+// secretsOf returns the secrets of all the files: one that is not judged may still reveal what another quotes.
+func secretsOf(files []looseFile) (secrets []string) {
+	for _, file := range files {
+		secrets = append(secrets, file.evidence.Secrets...)
+	}
+	return secrets
 }
 
 // unclaimed returns the files outside every capture, and those at the top of one that could be a job's log.
@@ -112,6 +118,7 @@ func readObjects(file archive.File, alone bool) looseFile {
 		loose.format = formatDump
 		return loose
 	}
+	file.Data = withoutTitle(file.Data)
 	if !looksLikeObjects(file, alone) {
 		return loose
 	}

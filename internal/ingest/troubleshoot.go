@@ -119,7 +119,10 @@ func vouchForSupportBundle(evidence *bundle.Evidence, t tree) {
 		switch defined := bytes.Contains(definitions, []byte(`"`+resource+`"`)); {
 		case t.has(folder+resource+"/") || defined && t.has(folder):
 			for _, namespace := range namespaces {
-				evidence.Reads = append(evidence.Reads, bundle.Read{What: what, Namespace: namespace, Outcome: bundle.OK})
+				// The collector passes over a namespace in which it may not get pods, after it has listed it.
+				if t.has("cluster-resources/pods/" + namespace + ".json") {
+					evidence.Reads = append(evidence.Reads, bundle.Read{What: what, Namespace: namespace, Outcome: bundle.OK})
+				}
 			}
 		case !defined && bytes.Contains(definitions, []byte("CustomResourceDefinitionList")) && json.Valid(definitions):
 			evidence.Reads = append(evidence.Reads, bundle.Read{What: what, Outcome: bundle.NotServed})

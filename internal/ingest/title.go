@@ -1,0 +1,37 @@
+package ingest
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+
+	"github.com/inquest/inquest/internal/ingest/paste"
+	"github.com/inquest/inquest/internal/message"
+)
+
+var (
+	// objectsStart matches the first line of what kubectl prints as JSON or YAML.
+	objectsStart = regexp.MustCompile(`(?m)^(?:\{\s*"|apiVersion:)`)
+	// noTitle matches a part of a document, and a command, whose flags say how much its output covers.
+	noTitle = regexp.MustCompile(`(?m)^(?:kind|items|metadata|spec|status|data):|^\s*[\[{]\s*["{\r\n]|\b(?:kubectl|oc|k|flux|helm) +[a-z-]`)
+	fence   = []byte("```")
+)
+
+// withoutTitle drops a heading, a comment or a Markdown fence above objects. Lines that are evidence or tell of trouble stay.
+func withoutTitle(data []byte) []byte {
+	const reach, mostLines = 1024, 5
+	start := objectsStart.FindIndex(data[:min(len(data), reach)])
+	if start == nil || start[0] == 0 {
+		return data
+	}
+	title, objects := data[:start[0]], data[start[0]:]
+	lines := message.Lines(string(title), mostLines+1)
+	tellsOfTrouble := slices.ContainsFunc(lines, func(line message.Line) bool { return line.Severity >= message.Problem })
+	if len(lines) > mostLines || tellsOfTrouble || noTitle.Match(title) || size(paste.Read(paste.Lines(title), "")) > 0 {
+		return data
+	}
+	if fenced, closed := bytes.CutSuffix(bytes.TrimSpace(objects), fence); closed && bytes.Contains(title, fence) {
+		return fenced
+	}
+	return objects
+}
