@@ -105,7 +105,10 @@ func (a *Attempt) findMissingEnv(c *cluster.Container) *Finding {
 // heldByConfig allows a moment for a Secret that an operator is about to create, if the moment can be measured.
 func (a *Attempt) heldByConfig(c *cluster.Container) bool {
 	unmeasurable := !a.ix.Dated() && a.Unit.State.Settled()
-	return a.isLatest && (a.persists(c.Pod.Born()) || unmeasurable)
+	missing, isNamed := message.MissingConfig(c.Waiting().Message)
+	missing.Namespace = c.Pod.Namespace
+	cannotCome := isNamed && a.comesAfterHook(a.ix.Resolve(bundle.Ref(missing)), c.Pod.Key)
+	return a.isLatest && (a.persists(c.Pod.Born()) || unmeasurable || cannotCome)
 }
 
 // configError finds an env reference that held a container back, even if it has since been met.
@@ -143,11 +146,16 @@ func (a *Attempt) explainMissingConfig(text string, culprit Culprit, who string,
 	}
 	f.Text = words.Capitalized(who) + " needs " + key.Title() + ", which does not exist."
 	f.Next = "create " + key.Name + " before " + a.itself() + ", or " + cmp.Or(a.Unit.Tool.OrderAfter, "add a dependsOn on") + " whatever creates it"
-	hook := cmp.Or(a.failedHook(), a.hookPhasesOf(culprit.Key))
-	if runsFirst := strings.HasPrefix(strings.ToLower(hook), "pre"); runsFirst && a.units.OwnerOf(a.ix.Object(key)) == a.Unit {
+	if a.comesAfterHook(key, culprit.Key) {
 		f.Next = strings.Replace(a.itself(), "release", "chart", 1) + " has " + key.Name + " itself, but its hooks run first; make it a hook too"
 	}
 	return f
+}
+
+// comesAfterHook reports whether the unit deploys an object itself, but only once a hook has finished.
+func (a *Attempt) comesAfterHook(object, hook cluster.Key) bool {
+	runsFirst := strings.HasPrefix(strings.ToLower(cmp.Or(a.failedHook(), a.hookPhasesOf(hook))), "pre")
+	return runsFirst && a.units.OwnerOf(a.ix.Object(object)) == a.Unit
 }
 
 // inspect suggests the command that shows an object, in the deployer's words if it is the unit.
