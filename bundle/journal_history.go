@@ -122,6 +122,10 @@ func (h *history) addTo(e *Evidence, states []*entry, origin Origin) error {
 	if err := json.Unmarshal(fold(states), revision); err != nil {
 		return err
 	}
+	// With --atomic, Helm uninstalls a failed install without ever storing the failure, or its error.
+	if later := h.states[len(states):]; revision.Status == "pending-install" && len(later) > 0 && later[0].Leaving {
+		revision.Status, revision.Description, revision.Modified = "failed", "", later[0].Time
+	}
 	e.Revisions = append(e.Revisions, revision)
 	return nil
 }

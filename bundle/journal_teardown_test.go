@@ -27,6 +27,8 @@ func (k *take) play(step string) {
 		k.Delete(k.tick(), "helmreleases", "shop", name)
 	case 'I':
 		revision("failed")
+	case 'P':
+		revision("pending-install")
 	case 'U':
 		revision("uninstalling")
 		k.Delete(k.tick(), ReadHelmStorage, "shop", name+".v1")
@@ -90,5 +92,23 @@ func TestTeardown(t *testing.T) {
 				t.Errorf("reads: %+v", e.Reads)
 			}
 		})
+	}
+}
+
+func TestAnInstallThatHelmUndoesHasFailed(t *testing.T) {
+	for script, want := range map[string]string{
+		"| Pa Ua":          "failed",
+		"| Ib Ic Pa Ua":    "failed",
+		"| Pa Ib Ic Ub Uc": "pending-install",
+	} {
+		k := newTake(t, t.TempDir(), Journal{})
+		for _, step := range strings.Fields(script) {
+			k.play(step)
+		}
+		k.end()
+		revisions := k.evidence().Revisions
+		if !slices.ContainsFunc(revisions, func(r *Revision) bool { return r.Name == "a" && r.Status == want }) {
+			t.Errorf("%s: no revision of a is %s", script, want)
+		}
 	}
 }

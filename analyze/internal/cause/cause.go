@@ -200,6 +200,7 @@ func (a *Attempt) applyRules() *Finding {
 			f.Culprit.Key = a.Unit.Key
 		}
 		f = a.follow(f)
+		f.Unsettled = cmp.Or(f.Unsettled, a.unreadBehind(f))
 		f.Attempt, f.symptom, f.Trail = a, &rule.Cause, slices.Concat(a.viaClients, f.Trail)
 		return f
 	}

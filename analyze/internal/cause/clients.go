@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
@@ -68,6 +69,9 @@ func (a *Attempt) followConnection(f *Finding) *Finding {
 	last, found := a.lastCall(a.containers[i])
 	if !found {
 		return f
+	}
+	if a.ix.Living(last.service) == nil && !a.ix.Complete(kinds.Service.Plural, f.Culprit.Namespace) {
+		f.Unsettled = cmp.Or(f.Unsettled, "the Services would show whether it needs one that is down")
 	}
 	if last.mayBeOfDNS() && (wantDNS{}).Provider(a.ix, a.units) != nil {
 		f.Lacks = wantDNS{}

@@ -12,7 +12,6 @@ import (
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/message"
 )
 
@@ -194,6 +193,8 @@ func (a *Attempt) describeUnknown() *Finding {
 	case a.Waiting && len(a.Named) > 0:
 		f.Text, f.Unsettled = cluster.Titles(a.Named)+" failed while "+u.Tool.Waiter+" waited.", a.missingEvidence()
 		f.Culprit.Key, f.Next = a.Named[0], a.Named[0].Describe()
+	case a.Waiting && u.Controller() == nil:
+		f.Text, f.Unsettled = "It failed, and the error that says why is not in the evidence.", u.Tool.Name+"'s own output would have the error"
 	case a.Waiting:
 		f.Text, f.Unsettled = "It failed, and the error that says why is not in the evidence.", cmp.Or(u.Tool.WhereErrorIs, "its Released condition and its events would have the error")
 		if u.Remote {
@@ -209,22 +210,6 @@ func (a *Attempt) describeUnknown() *Finding {
 		f.Text, f.Next = "It failed because a server did not answer.", "check that server at that time: the API server's restarts, etcd and the network"
 	}
 	return f
-}
-
-// missingEvidence names the evidence whose absence may hide a deeper cause.
-func (a *Attempt) missingEvidence() string {
-	namespace := a.Unit.TargetNamespace()
-	switch {
-	case a.Unit.Remote:
-		return a.itself() + " deploys to another cluster, whose workloads were not read; collect there"
-	case len(a.Pods) == 0 && !a.ix.Complete(kinds.Pod.Plural, namespace):
-		return a.itself() + "'s pods and events would show what held it up"
-	case !a.ix.Complete(kinds.Event.Plural, namespace) && !a.PullsMeasurable():
-		return "the pods' events would show whether an image pull, a mount or a probe held them up"
-	case len(a.Pods) == 0 && len(a.Named) == 0:
-		return "no pod of " + a.itself() + " survives; record the run with `inquest run` to keep them"
-	}
-	return ""
 }
 
 // TimedOutOn returns what is found in place of f for a unit of which only a job's wait says that it was not ready.

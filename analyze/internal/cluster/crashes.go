@@ -19,6 +19,8 @@ const (
 	restartSlack = 5 * time.Second
 	// longestBackOff is the longest that the kubelet waits before a restart.
 	longestBackOff = 5 * time.Minute
+	// eventBurst is how many events the kubelet sends of a pod before it begins to drop them.
+	eventBurst = 25
 	// loopRestarts make a crash loop of a container that is Ready between its crashes, and manyRestarts make one likely.
 	loopRestarts, manyRestarts = 3, 5
 )
@@ -57,7 +59,22 @@ func (ix *Index) Crashing(c *Container) bool {
 	case c.Running() && c.Restarts() > 0:
 		return ix.betweenCrashes(c)
 	}
-	return c.Pod.Meta == nil && len(c.EventsLike("BackOff", "restarting failed container")) > 0
+	return c.Pod.Meta == nil && ix.stillBacksOff(c)
+}
+
+// stillBacksOff judges a container by its events alone. It has recovered if it was started again, and nothing has been heard since.
+func (ix *Index) stillBacksOff(c *Container) bool {
+	backOffs, starts := c.EventsLike("BackOff", "restarting failed container"), WithReason(c.Events, "Started")
+	if len(backOffs) == 0 || len(starts) == 0 {
+		return len(backOffs) > 0
+	}
+	reported := 0
+	for _, e := range c.Pod.Events {
+		reported += e.Times
+	}
+	started := Newest(starts).Last
+	stayedUp := started.After(Newest(backOffs).Last) && ix.now.Sub(started) > when.Grace
+	return !stayedUp || reported >= eventBurst || !ix.Present(c.Pod)
 }
 
 var stoppedByKubelet = []string{"Evicted", "Terminated", "NodeShutdown", "Shutdown"}

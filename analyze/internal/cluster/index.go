@@ -20,6 +20,7 @@ import (
 type Index struct {
 	evidence *bundle.Evidence
 	now      time.Time
+	clocks   offsets
 	redactor *redact.Redactor
 
 	objects map[Key]*Object
@@ -46,8 +47,9 @@ type Draft struct{ *Index }
 
 // New indexes the evidence, which it does not change.
 func New(evidence *bundle.Evidence) Draft {
+	evidence, clocks := onOneClock(evidence)
 	ix := &Index{
-		evidence: evidence, objects: map[Key]*Object{}, ofOtherKinds: map[bundle.Ref][]Key{},
+		evidence: evidence, clocks: clocks, objects: map[Key]*Object{}, ofOtherKinds: map[bundle.Ref][]Key{},
 		events: map[Key][]*Event{}, logs: map[Key][]*bundle.Log{}, serves: map[Key]bool{}, reads: map[string][]bundle.Read{},
 	}
 	for _, read := range evidence.Reads {

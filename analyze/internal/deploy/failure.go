@@ -104,6 +104,9 @@ func (f *Failure) IsAttempt() bool { return !f.BeforeAttempt() && !f.FollowUp }
 
 // Text returns the error in few words, fit to print, with a bare deadline put plainly.
 func (f *Failure) Text(ix *cluster.Index) string {
+	if f.Err == "" {
+		return "its error is not on record"
+	}
 	if !f.TimedOut {
 		return ix.Quote(message.Condense(f.Err))
 	}

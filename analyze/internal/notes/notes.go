@@ -127,6 +127,7 @@ func OfCluster(r *trace.Result, shortage string) (notes []cause.Note) {
 			notes = append(notes, f.Note(node.Key, f.Cause.Code, ""))
 		}
 	}
+	notes = append(notes, ofClocks(ix)...)
 	for _, controller := range kinds.Controllers() {
 		if o := r.ScaledToZero(controller); o != nil && !told[o.Key] {
 			text := controller.Tool + "'s " + controller.Name + " is scaled to zero, so the status of its objects may be stale."

@@ -66,13 +66,16 @@ func (a *Attempts) readRevisions(ix *cluster.Index, u *deploy.Unit) {
 		if !hasFailed(revision) {
 			continue
 		}
-		reason := UpgradeFailed
-		if revision.Version == 1 {
-			reason = InstallFailed
+		reason := message.Reason(revision.Description)
+		switch {
+		case a.Revisions.undoesFailure(i):
+			reason = rollbackFailed
+		case revision.Version == 1:
+			reason = cmp.Or(reason, InstallFailed)
 		}
 		at := a.Revisions.end(i, u.Timeout)
 		f := ReadFailure(ix, u, deploy.Failure{
-			Reason: cmp.Or(message.Reason(revision.Description), reason), Message: revision.Description,
+			Reason: cmp.Or(reason, UpgradeFailed), Message: revision.Description,
 			First: at, Last: at, Count: 1, Record: deploy.InStorage, Origin: revision.Origin,
 		})
 		a.Failures, a.versions[f] = append(a.Failures, f), revision.Version

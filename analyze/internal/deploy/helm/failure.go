@@ -12,9 +12,10 @@ import (
 
 // The reasons of a failed attempt, as Flux words them. Those of a plain release are given the same.
 const (
-	InstallFailed = "InstallFailed"
-	UpgradeFailed = "UpgradeFailed"
-	testFailed    = "TestFailed"
+	InstallFailed  = "InstallFailed"
+	UpgradeFailed  = "UpgradeFailed"
+	testFailed     = "TestFailed"
+	rollbackFailed = "RollbackFailed"
 )
 
 var stages = map[string]deploy.Stage{
@@ -29,7 +30,7 @@ func ReadFailure(ix *cluster.Index, u *deploy.Unit, f deploy.Failure) *deploy.Fa
 	whole := f.Message
 	f.Reason, f.Message, f.Err = cmp.Or(f.Reason, "Failed"), message.Head(whole), message.Error(whole)
 	f.Stage = stageOf(f.Reason, f.Err)
-	f.FollowUp = message.SaysNothing(f.Message) || f.Reason == "RollbackFailed" || f.Stage == deploy.Removing
+	f.FollowUp = message.SaysNothing(f.Message) || f.Reason == rollbackFailed || f.Stage == deploy.Removing
 	f.TimedOut = message.IsTimeout(f.Err)
 	f.Waited = f.TimedOut || f.FollowUp || f.Stage == deploy.Testing || message.IsWait(f.Err)
 	f.Hook, _ = message.Hook(f.Err)

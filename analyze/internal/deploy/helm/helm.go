@@ -78,7 +78,7 @@ func (Deployer) Units(ix *cluster.Index, earlier *deploy.Set) (units []*deploy.U
 func storedUnit(ix *cluster.Index, key cluster.Key, revisions Revisions) *deploy.Unit {
 	u := &deploy.Unit{Key: key, Tool: tool, Installs: key, Origin: revisions[0].Origin, State: revisions.State(ix), Running: revisions.Pending()}
 	u.ShowsReady, u.Times.Created = u.State == deploy.Ready, revisions[0].Started
-	if u.Running != nil {
+	if u.Running != nil && !revisions.undoesFailure(len(revisions)-1) {
 		u.Running.Lock = fmt.Sprintf("Revision %d", revisions.Last().Version)
 	}
 	revisions.Describe(ix, u)

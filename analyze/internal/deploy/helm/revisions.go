@@ -99,6 +99,18 @@ func (r Revisions) rolledBack() bool {
 	return len(r) > 1 && strings.HasPrefix(r.Last().Description, "Rollback to ") && hasFailed(r[len(r)-2])
 }
 
+// undoesFailure reports whether a revision is the way back from a failed upgrade, as with --atomic, however far it got.
+// A rollback whose wait fails is described as an install's would be.
+func (r Revisions) undoesFailure(i int) bool {
+	if i < 1 || r[i].Version != r[i-1].Version+1 || !hasFailed(r[i-1]) {
+		return false
+	}
+	says := func(revision *bundle.Revision, start string) bool {
+		return strings.HasPrefix(revision.Description, start)
+	}
+	return r[i].Status == "pending-rollback" || says(r[i], "Rollback ") || says(r[i], `Release "`) && says(r[i-1], `Upgrade "`)
+}
+
 // hasFailed also knows a revision that a later success relabelled as superseded, since its description stays.
 func hasFailed(revision *bundle.Revision) bool {
 	return revision.Status == "failed" || !succeeded(revision) && strings.HasSuffix(message.Reason(revision.Description), "Failed")
