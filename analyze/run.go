@@ -36,13 +36,13 @@ type judged struct {
 }
 
 // judge runs the phases: index, units, findings, edges and roots, verdict. None changes what an earlier one made.
-func judge(evidence *bundle.Evidence, green []*trace.Result) judged {
+func judge(evidence *bundle.Evidence, green []*trace.Result, awaited ...cluster.Key) judged {
 	ix, units := deploy.Read(cluster.New(evidence), deployers, generic.Deployer{})
 	findings := map[*deploy.Unit]*cause.Finding{}
 	for _, u := range units.All() {
 		findings[u] = cause.Diagnose(ix, units, u)
 	}
-	return conclude(trace.Follow(ix, units, findings, green))
+	return conclude(trace.Follow(ix, units, findings, green, awaited))
 }
 
 func conclude(r *trace.Result) judged {

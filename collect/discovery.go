@@ -1,8 +1,10 @@
 package collect
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -71,23 +73,22 @@ func (d discovery) versionsOf(r resource) []string {
 	return versions
 }
 
-// resolve finds a kind named as for kubectl get: by plural, singular, kind or short name, with or without
-// its group. A name that several groups share resolves to all of them.
+// resolve finds a kind named as for kubectl get, TYPE[.VERSION][.GROUP]: by plural, singular, kind or short name, and
+// by its group or the start of that. A name that several groups share resolves to all of them.
 func (d discovery) resolve(kind string) ([]resource, error) {
-	name, group, _ := strings.Cut(strings.ToLower(kind), ".")
+	name, version, group := splitKind(kind)
 	catalog, err := d.catalog()
+	groups := groupsMeant(catalog, group)
 	var found []resource
-	for _, g := range catalog {
-		if group == "" || g.Name == group {
-			found = append(found, findInGroup(g, name)...)
-		}
+	for _, g := range groups {
+		found = append(found, findInGroup(g, name, version)...)
 	}
 	switch {
 	case len(found) > 0:
 		return found, nil
-	case group != "":
+	case group != "" && (len(catalog) == 0 || slices.ContainsFunc(groups, isDown)):
 		// The server is too old for the catalog, or the group is down: take the name as a plural.
-		return []resource{{group: group, plural: name, versions: v1, custom: true, extra: true}}, nil
+		return []resource{{group: group, plural: name, versions: []string{cmp.Or(version, "v1")}, custom: true, extra: true}}, nil
 	case err != nil:
 		return nil, err
 	case len(catalog) == 0:
@@ -97,8 +98,41 @@ func (d discovery) resolve(kind string) ([]resource, error) {
 	}
 }
 
-func findInGroup(group apidiscoveryv2.APIGroupDiscovery, name string) []resource {
+var apiVersionName = regexp.MustCompile(`^v\d+((alpha|beta)\d+)?$`)
+
+func splitKind(kind string) (name, version, group string) {
+	name, group, _ = strings.Cut(strings.ToLower(kind), ".")
+	if first, rest, _ := strings.Cut(group, "."); apiVersionName.MatchString(first) {
+		return name, first, rest
+	}
+	return name, "", group
+}
+
+// groupsMeant returns the group of that name, or else those that start with it.
+func groupsMeant(catalog []apidiscoveryv2.APIGroupDiscovery, name string) (groups []apidiscoveryv2.APIGroupDiscovery) {
+	for _, group := range catalog {
+		if name != "" && group.Name == name {
+			return []apidiscoveryv2.APIGroupDiscovery{group}
+		}
+		if strings.HasPrefix(group.Name, name) {
+			groups = append(groups, group)
+		}
+	}
+	return groups
+}
+
+// isDown reports whether the API server could not ask the group what it serves.
+func isDown(group apidiscoveryv2.APIGroupDiscovery) bool {
+	return slices.ContainsFunc(group.Versions, func(version apidiscoveryv2.APIVersionDiscovery) bool {
+		return version.Freshness == apidiscoveryv2.DiscoveryFreshnessStale
+	})
+}
+
+func findInGroup(group apidiscoveryv2.APIGroupDiscovery, name, onlyVersion string) []resource {
 	for _, version := range group.Versions {
+		if onlyVersion != "" && version.Version != onlyVersion {
+			continue
+		}
 		for _, r := range version.Resources {
 			named := r.Resource == name || r.SingularResource == name || slices.Contains(r.ShortNames, name) ||
 				r.ResponseKind != nil && strings.EqualFold(r.ResponseKind.Kind, name)

@@ -22,6 +22,10 @@ var builtInGroups = []string{
 	"rbac.authorization.k8s.io", "resource.k8s.io", "scheduling.k8s.io", "storage.k8s.io", "storagemigration.k8s.io",
 }
 
+func isBuiltIn(group string) bool {
+	return !strings.Contains(group, ".") || slices.Contains(builtInGroups, group)
+}
+
 var errNoCatalog = fmt.Errorf("an index of kinds is %w before Kubernetes 1.27: name them with --kind", errNotServed)
 
 // customKinds returns the kinds outside Kubernetes's own groups, less the known ones, each in its best version.
@@ -49,7 +53,7 @@ func (d discovery) customKinds(known []resource) (found []resource, err error) {
 }
 
 func customKindsIn(group apidiscoveryv2.APIGroupDiscovery) (found []resource) {
-	if !strings.Contains(group.Name, ".") || slices.Contains(builtInGroups, group.Name) {
+	if isBuiltIn(group.Name) {
 		return nil
 	}
 	for _, version := range group.Versions {
@@ -73,7 +77,7 @@ func (d discovery) unlessAbsent(r resource, err error) error {
 	}
 	catalog, _ := d.groupCatalog() // without it the refusal stands
 	for _, group := range catalog {
-		if group.Name == r.group && !slices.ContainsFunc(group.Versions, isStale) && findInGroup(group, r.plural) == nil {
+		if group.Name == r.group && !slices.ContainsFunc(group.Versions, isStale) && findInGroup(group, r.plural, "") == nil {
 			return fmt.Errorf("%s is %w", r.qualifiedName(), errNotServed)
 		}
 	}

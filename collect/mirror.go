@@ -34,16 +34,24 @@ type Mirror struct {
 // NewMirror starts to mirror the cluster, and keeps trying until ctx ends, also while there is no
 // kubeconfig, no API server or no CRD. It returns an error only for invalid options.
 func NewMirror(ctx context.Context, options Options) (*Mirror, error) {
+	return NewMirrorWith(ctx, options, nil)
+}
+
+// NewMirrorWith is NewMirror for a caller that waits for some kinds, named as for kubectl get. See Look.
+func NewMirrorWith(ctx context.Context, options Options, awaited []string) (*Mirror, error) {
 	redactor, err := options.newRedactor()
 	if err != nil {
 		return nil, err
 	}
+	if err := (Options{Kinds: awaited}).Validate(); err != nil {
+		return nil, err
+	}
 	m := &Mirror{changed: make(chan struct{}, 1)}
-	m.state = mirrorState{redactor: redactor, changed: m.changed, unreachable: errNotListed}
+	m.state = mirrorState{redactor: redactor, changed: m.changed, unreachable: errNotListed, awaited: awaited}
 	// Helm's storage is watched only to learn the secrets that messages may quote.
 	f := &follower{
 		options: options, limits: defaultLimits, redactor: redactor, resources: append(resourcesOf(mirroredKinds), helmSecrets),
-		observer: &m.state, started: func() {},
+		observer: &m.state, started: func() {}, awaited: awaited, onResolved: m.state.resolved,
 	}
 	go func() {
 		f.run(ctx)
@@ -57,12 +65,24 @@ func (m *Mirror) Changed() <-chan struct{} { return m.changed }
 
 // Evidence returns the cluster as it is now. A kind's Read is OK only while that kind is in sync;
 // otherwise its objects are the last that were seen. Objects are shared between calls: do not modify them.
-func (m *Mirror) Evidence() *bundle.Evidence { return m.state.evidence() }
+func (m *Mirror) Evidence() *bundle.Evidence {
+	evidence, _ := m.Look()
+	return evidence
+}
+
+// Look returns Evidence, and the part of it that each awaited name stands for.
+func (m *Mirror) Look() (*bundle.Evidence, map[string]Listing) {
+	m.state.mu.Lock()
+	defer m.state.mu.Unlock()
+	evidence := m.state.evidence()
+	return evidence, m.state.listings(evidence.Reads)
+}
 
 // mirrorState is the Mirror's observer.
 type mirrorState struct {
 	redactor *redact.Redactor
 	changed  chan struct{}
+	awaited  []string
 
 	mu          sync.Mutex
 	unreachable error
@@ -73,6 +93,8 @@ type mirrorState struct {
 	// sorted caches the objects in order, until one comes or goes.
 	sorted  []*mirrored
 	secrets map[string]bool
+	// meanings holds what the cluster has answered about each awaited name.
+	meanings map[string]meaning
 }
 
 type mirrorKey struct {
@@ -100,7 +122,7 @@ func (m *mirrorState) update(apply func()) {
 func (m *mirrorState) begin(s *session) {
 	m.update(func() {
 		m.namespaces = max(1, len(slices.Compact(slices.Sorted(slices.Values(s.options.Namespaces)))))
-		m.unreachable, m.sorted = nil, nil
+		m.unreachable, m.sorted, m.meanings = nil, nil, map[string]meaning{}
 		m.reads, m.objects, m.secrets = map[string][]bundle.Read{}, map[mirrorKey]*mirrored{}, map[string]bool{}
 	})
 }
@@ -131,8 +153,6 @@ func (m *mirrorState) see(c change) {
 }
 
 func (m *mirrorState) evidence() *bundle.Evidence {
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	if m.sorted == nil {
 		m.sorted = slices.SortedFunc(maps.Values(m.objects), func(a, b *mirrored) int {
 			return cmp.Or(cmp.Compare(a.key.what, b.key.what), cmp.Compare(a.key.namespace, b.key.namespace), cmp.Compare(a.key.name, b.key.name))
@@ -150,9 +170,9 @@ func (m *mirrorState) currentReads() (reads []bundle.Read) {
 		reads = append(reads, m.reads[feed]...)
 	}
 	reads = slices.DeleteFunc(reads, func(read bundle.Read) bool { return read.What == bundle.ReadHelmStorage })
-	for _, kind := range mirroredKinds {
-		what, missing := kind.Plural, m.namespaces
-		if kind.ClusterScoped || missing == 0 {
+	for _, r := range m.resources() {
+		what, missing := r.what(), m.namespaces
+		if r.clusterScoped || missing == 0 {
 			missing = 1
 		}
 		for _, read := range reads {

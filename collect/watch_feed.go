@@ -132,9 +132,17 @@ func (f *feed) tell(ctx context.Context, err error) {
 	reads = withoutVanished(f.resource, reads)
 	if !slices.EqualFunc(reads, f.told, sameOutcome) && !isAuxiliary(f.resource) {
 		f.told = reads
-		f.report(f.resource.qualifiedName()+"/"+f.namespace, reads)
+		f.report(f.name(), reads)
 	}
 	f.reported()
+}
+
+// name tells the feed from all others, also Helm's storage from a feed of all Secrets.
+func (f *feed) name() string {
+	if isHelmStorage(f.resource) {
+		return bundle.ReadHelmStorage + "/" + f.namespace
+	}
+	return f.resource.qualifiedName() + "/" + f.namespace
 }
 
 func sameOutcome(a, b bundle.Read) bool { return a.Outcome == b.Outcome }

@@ -46,6 +46,9 @@ type follower struct {
 	observer  observer
 	// allCustom adds every kind of custom resource to resources.
 	allCustom bool
+	// awaited adds the kinds that a wait names, and onResolved hears what the cluster means by each name.
+	awaited    []string
+	onResolved func(name string, resources []resource, err error)
 	// oneWay keeps the follower on its cluster until the next one answers, and from ever going back.
 	oneWay bool
 	// started is called when the first lists are in or have failed, and may be called again.

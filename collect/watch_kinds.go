@@ -14,21 +14,25 @@ import (
 type kindFinder struct {
 	*session
 	known []resource
-	// missing holds the user's names that the cluster does not know yet.
-	missing []string
+	// onResolved hears what each awaited name stands for, or why that is not known yet.
+	onResolved func(name string, resources []resource, err error)
 	// told is how the last search for custom resources ended.
 	told bundle.Outcome
 }
 
-func (s *session) watchOtherKinds(standard []resource, allCustom bool) {
-	f := &kindFinder{session: s, known: slices.Clone(standard), missing: slices.Clone(s.options.Kinds), told: bundle.OK}
+func (s *session) watchOtherKinds(wants *follower) {
+	// Helm's storage is only some of the Secrets, and so does not stand for their kind.
+	known := slices.DeleteFunc(slices.Clone(wants.resources), isHelmStorage)
+	f := &kindFinder{session: s, known: known, onResolved: wants.onResolved, told: bundle.OK}
+	named, awaited := slices.Clone(s.options.Kinds), slices.Clone(wants.awaited)
 	for {
 		d := s.discover()
-		f.missing = slices.DeleteFunc(f.missing, func(kind string) bool { return f.startNamed(d, kind) })
-		if allCustom && s.awaitLearning() {
+		named = slices.DeleteFunc(named, func(name string) bool { return f.startNamed(d, name) })
+		awaited = slices.DeleteFunc(awaited, func(name string) bool { return f.startAwaited(d, name) })
+		if wants.allCustom && s.awaitLearning() {
 			f.startCustom(d)
 		}
-		finished := len(f.missing) == 0 && !allCustom
+		finished := len(named)+len(awaited) == 0 && !wants.allCustom
 		if finished || !sleep(s.ctx, maxPause) {
 			return
 		}
@@ -43,13 +47,17 @@ func (f *kindFinder) startNamed(d discovery, kind string) bool {
 		reads = append(reads, ended(f.ctx, bundle.Read{What: strings.ToLower(kind)}, err))
 	}
 	f.report("kind "+kind, reads)
+	f.startNew(resources)
+	return err == nil
+}
+
+func (f *kindFinder) startNew(resources []resource) {
 	for _, r := range resources {
 		if !slices.ContainsFunc(f.known, r.is) {
 			f.known = append(f.known, r)
 			f.start(r.asStandard())
 		}
 	}
-	return err == nil
 }
 
 func (f *kindFinder) startCustom(d discovery) {

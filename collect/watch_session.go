@@ -64,7 +64,7 @@ func startSession(ctx context.Context, f *follower, l *link) *session {
 		s.watch(r, &learning, &all)
 	}
 	s.workers.Go(func() { learning.Wait(); close(s.allLearned); all.Wait(); close(s.settled); f.started() })
-	s.workers.Go(func() { s.watchOtherKinds(f.resources, f.allCustom) })
+	s.workers.Go(func() { s.watchOtherKinds(f) })
 	return s
 }
 

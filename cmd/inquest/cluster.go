@@ -20,10 +20,18 @@ func clusterFlags() []cli.Flag {
 		&cli.StringFlag{Name: "kubeconfig", Usage: "the kubeconfig `FILE`, as in kubectl"},
 		&cli.StringFlag{Name: "context", Usage: "the kubeconfig context `NAME`, as in kubectl"},
 		&cli.StringSliceFlag{Name: "namespace", Aliases: []string{"n"}, Usage: "read only the namespace `NAME`"},
+		&cli.BoolFlag{Name: "all-namespaces", Aliases: []string{"A"}, Usage: "read all namespaces, which is the default", Action: refuseBothScopes},
 		&cli.StringSliceFlag{Name: "kind", Usage: "also read the conditions of `KIND`, named as for kubectl get"},
 		redactFlag(),
 		&cli.DurationFlag{Name: "timeout", Value: 2 * time.Minute, Usage: "stop reading the cluster after `DURATION`"},
 	}
+}
+
+func refuseBothScopes(c *cli.Context, all bool) error {
+	if all && c.IsSet("namespace") {
+		return errors.New("give either -n or -A, not both")
+	}
+	return nil
 }
 
 func redactFlag() cli.Flag {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -224,4 +225,30 @@ func filesUnder(j *job, dir string) (files []string) {
 		return err
 	}))
 	return files
+}
+
+func TestOneVerdictForAWaitUnderRun(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("wait finds run through /proc")
+	}
+	const wait = "inquest wait --timeout 10ms"
+	for _, test := range []struct {
+		script, flags string
+		verdicts      int
+	}{
+		{"true; " + wait + "; exit 1", "", 1},
+		{"mkdir sub; cd sub; " + wait + " --kubeconfig ../other -n a", "--kubeconfig other -n a", 1},
+		{wait + " --kubeconfig other", "", 2},
+		{"KUBECONFIG=other " + wait, "", 2},
+		{wait + " -n b", "-n a", 2},
+		{wait + " >kept; cat kept; exit 1", "", 2},
+	} {
+		t.Run(test.script, func(t *testing.T) {
+			t.Parallel()
+			stdout := newRun(t, test.script, strings.Fields(test.flags)...).exits(1).read("stdout")
+			if verdicts := strings.Count(stdout, "INCONCLUSIVE"); verdicts != test.verdicts {
+				t.Errorf("want %d verdicts:\n%s", test.verdicts, stdout)
+			}
+		})
+	}
 }

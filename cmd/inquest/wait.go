@@ -11,6 +11,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/internal/message"
 	"github.com/inquest/inquest/internal/workflow"
 	"github.com/inquest/inquest/report"
@@ -20,18 +21,21 @@ func waitCommand() *cli.Command {
 	shared := slices.DeleteFunc(clusterFlags(), func(flag cli.Flag) bool { return flag.Names()[0] == "timeout" })
 	return &cli.Command{
 		Name:      "wait",
-		Usage:     "wait until HelmReleases are Ready, and say why if they are not",
-		ArgsUsage: "[NAMESPACE/NAME...]",
-		Description: `Exits 0 when the releases are Ready for their present spec, and 1 if not. With no names it
-waits for all of them, also those created later, and never passes on none.
+		Usage:     "wait until objects of any kind are ready, and say why if they are not",
+		ArgsUsage: "[KIND --all | KIND/NAME... | NAMESPACE/RELEASE...]",
+		Description: `Exits 0 when the objects are ready for their present spec, and 1 if not. With no kind it waits
+for HelmReleases, and with no names for all, also those created later. It never passes on none.
 
 Examples:
   inquest wait --timeout 15m --min-releases 90
-  inquest wait cozy-linstor/linstor --timeout 5m --fail-fast`,
+  inquest wait cozy-linstor/linstor --timeout 5m --fail-fast
+  inquest wait applications --all -A
+  inquest wait deploy/web -n shop`,
 		Flags: slices.Concat([]cli.Flag{
+			&cli.StringSliceFlag{Name: "resource", Usage: "wait for objects of `KIND`, named as for kubectl get"},
 			&cli.DurationFlag{Name: "timeout", Value: 5 * time.Minute, Usage: "give up after `DURATION`"},
-			&cli.DurationFlag{Name: "settle", Value: 5 * time.Second, Usage: "pass only when all have been Ready, with no new release, for `DURATION`"},
-			&cli.IntFlag{Name: "min-releases", Value: 1, Usage: "pass only when at least `N` releases exist"},
+			&cli.DurationFlag{Name: "settle", Value: 5 * time.Second, Usage: "pass only when all have been ready, with no new one, for `DURATION`"},
+			&cli.IntFlag{Name: "min-releases", Value: 1, Usage: "pass only when at least `N` objects exist"},
 			&cli.BoolFlag{Name: "fail-fast", Usage: "give up at once on a cause that no retry can mend"},
 			outputFlag(report.Formats()...),
 			annotationsFlag(),
@@ -56,7 +60,7 @@ func waitAction(c *cli.Context) error {
 	}
 	request.Progress(waited.Summary)
 	if waited.Verdict != nil {
-		if err := printVerdict(c, waited.Verdict); err != nil {
+		if err := printWaitVerdict(c, waited.Verdict); err != nil {
 			warn(c, "could not print the verdict: "+err.Error())
 		}
 	}
@@ -64,6 +68,15 @@ func waitAction(c *cli.Context) error {
 		return exitStatus(1)
 	}
 	return nil
+}
+
+// printWaitVerdict leaves the plain verdict to a run around it, whose recording also has the first failure.
+func printWaitVerdict(c *cli.Context, verdict *analyze.Verdict) error {
+	if c.String("output") != "text" || c.Bool("verbose") || !runWillJudge(c) {
+		return printVerdict(c, verdict)
+	}
+	warn(c, "the verdict is left to inquest run, which prints it if the test fails")
+	return annotate(c, verdict)
 }
 
 func waitRequest(c *cli.Context) (workflow.WaitRequest, error) {
@@ -79,7 +92,7 @@ func waitRequest(c *cli.Context) (workflow.WaitRequest, error) {
 		return request, errors.New("--settle cannot be negative")
 	}
 	if err == nil {
-		request.Targets, err = waitTargets(c)
+		err = readWaitTargets(c, &request)
 	}
 	return request, err
 }

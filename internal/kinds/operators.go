@@ -16,6 +16,8 @@ type Custom struct {
 	Needs   []Link
 	// Idle, Busy and Failed are tests of the form path=prefix. Idle is unready by design.
 	Idle, Busy, Failed []string
+	// Static are the tests by which it has nothing to reconcile, and so gets no status.
+	Static []string
 	// Message is the path of its error, if that is in no usual place.
 	Message string
 	// TellsInEvents is set if its status has a fixed text, and only its Warning events have the error.
@@ -113,6 +115,7 @@ var customs = []Custom{
 	{Group: "kubevirt.io", Name: "VirtualMachineInstance", Operator: "virt-controller", Idle: []string{"status.phase=Succeeded", "status.conditions.type=Paused"}},
 	{Group: "cdi.kubevirt.io", Name: "DataVolume", Operator: "cdi-deployment", Idle: awaitsAPod},
 
+	{Group: source, Name: "HelmRepository", Static: []string{"spec.type=oci"}},
 	{Group: "fluxcd.controlplane.io", Operator: "flux-operator", Needs: []Link{{"spec.dependsOn", ""}}},
 	{Group: "source.extensions.fluxcd.io", Name: "ArtifactGenerator", Operator: "source-watcher", Needs: []Link{{"spec.sources", ""}}, Makes: "spec.artifacts.name"},
 	{Group: "cozystack.io", Name: "Package", Operator: "cozystack-operator", Needs: []Link{{OwnName, "PackageSource"}, {"status.dependencies", "Package"}}},
@@ -135,10 +138,17 @@ func CustomOf(group, name string) Custom {
 	return row
 }
 
+// SpellsCustom reports whether a word is the name or the plural of a kind in the table of operators.
+func SpellsCustom(word string) bool {
+	return slices.ContainsFunc(customs, func(c Custom) bool {
+		return c.Name != "" && (strings.EqualFold(word, c.Name) || strings.EqualFold(word, c.Name+"s"))
+	})
+}
+
 // KeptFields returns the paths that a bundle keeps of a kind of custom resource, beyond those that it keeps of all.
 func KeptFields(group, name string) (kept [][]string) {
 	row := CustomOf(group, name)
-	paths := slices.Concat(row.Secrets, Paused, row.Idle, row.Busy, row.Failed, []string{row.Message, row.Makes, row.Scales})
+	paths := slices.Concat(row.Secrets, Paused, row.Idle, row.Busy, row.Failed, row.Static, []string{row.Message, row.Makes, row.Scales})
 	for _, link := range row.Needs {
 		for _, field := range []string{"", ".name", ".namespace", ".kind", ".*.ready"} {
 			paths = append(paths, link.Path+field)

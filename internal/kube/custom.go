@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/inquest/inquest/internal/kinds"
 )
 
@@ -114,4 +116,15 @@ func (o Object) IsUnseen() bool {
 	status, _ := o.Fields["status"].(map[string]any)
 	observed, isCounted := status["observedGeneration"].(int64)
 	return len(status) == 0 && len(o.Conditions) == 0 || isCounted && observed < max(o.Meta.Generation, 0)
+}
+
+// AwaitsReport reports whether a status is yet to come for the object's present spec. Some kinds tell that only in their conditions.
+func (o Object) AwaitsReport() bool {
+	if _, isStatic := o.passes(o.Custom().Static); isStatic {
+		return false
+	}
+	status, _ := o.Fields["status"].(map[string]any)
+	return o.IsUnseen() || slices.ContainsFunc(conditionsIn(status, conditionDepth), func(c metav1.Condition) bool {
+		return slices.Contains(goodWhenTrue, c.Type) && c.ObservedGeneration > 0 && c.ObservedGeneration < o.Meta.Generation
+	})
 }

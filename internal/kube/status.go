@@ -218,8 +218,9 @@ func conditionOf(fields map[string]any) metav1.Condition {
 	if strings.EqualFold(string(status), "true") {
 		status = metav1.ConditionTrue
 	}
+	observed, _ := fields["observedGeneration"].(int64)
 	return metav1.Condition{
-		Type: textAt(fields, "type"), Status: status, LastTransitionTime: metav1.NewTime(since),
+		Type: textAt(fields, "type"), Status: status, ObservedGeneration: observed, LastTransitionTime: metav1.NewTime(since),
 		Reason: textAt(fields, "reason"), Message: textAt(fields, "message"),
 	}
 }

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	apimeta "k8s.io/apimachinery/pkg/api/meta"
-
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/message"
@@ -28,8 +26,8 @@ type waiter struct {
 	// failure is how matters would stand if the wait ended now.
 	failure waitFailure
 
-	known map[bundle.Ref]bool
-	// grewAt is when a release last appeared after the first list, and readySince when all last became Ready.
+	known map[objectID]bool
+	// grewAt is when an object last appeared after the first list, and readySince when all last became ready.
 	grewAt, readySince time.Time
 }
 
@@ -37,21 +35,30 @@ func newWaiter(request WaitRequest, now time.Time) *waiter {
 	return &waiter{WaitRequest: request, began: now}
 }
 
-// tally is the state of the releases that are waited for.
-type tally struct {
-	ready           int
-	unready, absent []bundle.Ref
+// objectID tells apart the namesakes of different groups.
+type objectID struct {
+	group string
+	bundle.Ref
 }
 
-func (t tally) total() int { return t.ready + len(t.unready) + len(t.absent) }
+// tally is the state of what is waited for.
+type tally struct {
+	found []bundle.Object
+	// absent are the names that match nothing, and empty the kinds that have no object.
+	absent, empty []Target
+	// noun says what is counted.
+	noun string
+}
+
+func (t tally) total() int { return len(t.found) + len(t.absent) }
 
 // look takes in the cluster's state, and returns nil to go on waiting.
-func (w *waiter) look(evidence *bundle.Evidence, timeIsUp bool) *Waited {
-	now := evidence.Time
+func (w *waiter) look(s sight, timeIsUp bool) *Waited {
+	now, targets := s.evidence.Time, w.meant(s)
 	elapsed := now.Sub(w.began).Round(time.Second)
-	if problem := releasesUnread(evidence); problem != "" {
+	if problem := s.unread(targets); problem != "" {
 		w.standing, w.readySince, w.failure = problem, time.Time{}, waitFailure{reason: problem, lacking: true}
-	} else if ending := w.weigh(evidence, timeIsUp); ending != nil {
+	} else if ending := w.weigh(s, targets, timeIsUp); ending != nil {
 		ending.Summary += " after " + elapsed.String()
 		return ending
 	}
@@ -77,26 +84,28 @@ func (w *waiter) giveUp(how, predicate string) *Waited {
 	return &Waited{Summary: how + ": " + w.standing, failure: failure}
 }
 
-func (w *waiter) weigh(evidence *bundle.Evidence, timeIsUp bool) *Waited {
-	now := evidence.Time
-	t := w.count(evidence)
+func (w *waiter) weigh(s sight, targets []Target, timeIsUp bool) *Waited {
+	now, t := s.evidence.Time, w.count(s, targets)
+	verdict, unready := analyze.Await(s.evidence, t.found)
 	lack := w.lack(t)
-	w.standing = fmt.Sprintf("%d/%d ready", t.ready, t.total())
+	w.standing = fmt.Sprintf("%d/%d ready", len(t.found)-len(unready), t.total())
 	if t.total() == 0 {
 		w.standing = lack
 	} else if lack != "" {
 		w.standing += "; " + lack
 	}
-	w.failure = waitFailure{reason: w.standing, unready: t.unready, lacking: lack != ""}
+	w.failure = waitFailure{reason: w.standing, lacking: lack != ""}
+	for _, u := range unready {
+		w.failure.unready = append(w.failure.unready, u.Object)
+	}
 	switch {
-	case len(t.unready) > 0:
-		verdict := analyze.Run(evidence)
-		roots := rootsBehind(verdict, t.unready)
+	case len(unready) > 0:
+		roots := rootsBehind(verdict, unready)
 		if i := slices.IndexFunc(roots, func(r analyze.Root) bool { return r.Final }); w.FailFast && i >= 0 {
 			summary := fmt.Sprintf("no retry can mend %s (%s); gave up with %s", roots[i].Ref, roots[i].Cause, w.standing)
-			return &Waited{Summary: summary, failure: waitFailure{reason: summary, unready: t.unready}}
+			return &Waited{Summary: summary, failure: waitFailure{reason: summary, unready: w.failure.unready}}
 		}
-		w.standing += "; waiting on " + describeWait(verdict, roots, t.unready)
+		w.standing += "; waiting on " + describeWait(verdict, roots, unready)
 		if len(roots) == 0 {
 			w.failure.reason = w.standing
 		}
@@ -105,10 +114,11 @@ func (w *waiter) weigh(evidence *bundle.Evidence, timeIsUp bool) *Waited {
 			w.readySince = now
 		}
 		// At the deadline there is no time left to settle, and only a growing set is a reason to doubt.
-		if len(w.Targets) > 0 || now.Sub(w.readySince) >= w.Settle || timeIsUp && now.Sub(w.grewAt) >= w.Settle {
-			return &Waited{Ready: true, Summary: w.standing}
+		isSettled := now.Sub(w.readySince) >= w.Settle || timeIsUp && now.Sub(w.grewAt) >= w.Settle
+		if isSettled || !slices.ContainsFunc(targets, Target.isAll) {
+			return &Waited{Ready: true, Summary: w.standing, passed: t.found}
 		}
-		w.standing += fmt.Sprintf("; watching %s for new releases", w.Settle)
+		w.standing += fmt.Sprintf("; watching %s for new %s", w.Settle, t.noun)
 		w.failure.reason = w.standing
 		return nil
 	}
@@ -116,95 +126,57 @@ func (w *waiter) weigh(evidence *bundle.Evidence, timeIsUp bool) *Waited {
 	return nil
 }
 
-// lack says which releases have yet to be created, or is empty if none has.
+// lack says what has yet to be created, or is empty if nothing has.
 func (w *waiter) lack(t tally) string {
 	switch {
 	case len(t.absent) == 1:
 		return t.absent[0].String() + " does not exist yet"
 	case len(t.absent) > 1:
 		return fmt.Sprintf("%s and %d more do not exist yet", t.absent[0], len(t.absent)-1)
-	case t.total() == 0:
+	case len(t.empty) > 0 && t.empty[0].isRelease():
 		return "there is no HelmRelease yet"
-	case t.total() < w.MinReleases:
-		return fmt.Sprintf("waiting for at least %d releases to exist", w.MinReleases)
+	case len(t.empty) > 0:
+		return "there are no " + t.empty[0].noun() + " yet"
+	case t.total() < max(w.MinReleases, 1):
+		return fmt.Sprintf("waiting for at least %d %s to exist", w.MinReleases, t.noun)
 	}
 	return ""
 }
 
-func (r WaitRequest) awaits(release *bundle.HelmRelease) bool {
-	return !release.Origin.Gone() && (len(r.Targets) == 0 || slices.ContainsFunc(r.Targets, func(target bundle.Ref) bool {
-		return target.Name == release.Name && (target.Namespace == "" || target.Namespace == release.Namespace)
-	}))
-}
-
-func (w *waiter) count(evidence *bundle.Evidence) (t tally) {
+func (w *waiter) count(s sight, targets []Target) tally {
 	firstList := w.known == nil
 	if firstList {
-		w.known = map[bundle.Ref]bool{}
+		w.known = map[objectID]bool{}
 	}
-	found := map[bundle.Ref]bool{}
-	for _, release := range evidence.HelmReleases {
-		ref := bundle.Ref{Kind: "HelmRelease", Namespace: release.Namespace, Name: release.Name}
-		anywhere := bundle.Ref{Kind: ref.Kind, Name: ref.Name}
-		if !w.awaits(release) {
-			continue
+	t, counted := tally{noun: "releases"}, map[objectID]bool{}
+	for _, target := range targets {
+		if !target.isRelease() {
+			t.noun = "objects"
 		}
-		if !w.known[ref] && !firstList {
-			w.grewAt = evidence.Time
+		objects := s.find(target)
+		if len(objects) == 0 && target.isAll() {
+			t.empty = append(t.empty, target)
+		} else if len(objects) == 0 {
+			t.absent = append(t.absent, target)
 		}
-		w.known[ref], found[ref], found[anywhere] = true, true, true
-		if isReady(release) {
-			t.ready++
-		} else {
-			t.unready = append(t.unready, ref)
+		for _, object := range objects {
+			id := objectID{object.Group, object.Ref()}
+			if !w.known[id] && !firstList {
+				w.grewAt = s.evidence.Time
+			}
+			if !counted[id] {
+				t.found = append(t.found, object)
+			}
+			w.known[id], counted[id] = true, true
 		}
 	}
-	t.absent = slices.DeleteFunc(slices.Clone(w.Targets), func(target bundle.Ref) bool { return found[target] })
 	return t
 }
 
-// isReady is Flux's own test of a dependency: Ready, and for the present spec.
-func isReady(release *bundle.HelmRelease) bool {
-	ready := apimeta.FindStatusCondition(release.Status.Conditions, "Ready")
-	return ready != nil && ready.Status == "True" && release.DeletionTimestamp == nil &&
-		cmp.Or(release.Status.ObservedGeneration, ready.ObservedGeneration) == release.Generation
-}
-
-// releasesUnread says why the list of HelmReleases cannot be trusted, or "" if it can.
-func releasesUnread(evidence *bundle.Evidence) string {
-	problem := "the HelmReleases have not been read yet"
-	for _, read := range evidence.Reads {
-		switch {
-		case read.What != "helmreleases" && read.What != "cluster":
-		case read.Outcome == bundle.NotServed:
-			return "the cluster does not serve HelmReleases yet"
-		case read.Outcome != bundle.OK:
-			return "cannot read the HelmReleases: " + cmp.Or(read.Detail, string(read.Outcome))
-		case read.What == "helmreleases":
-			problem = ""
-		}
-	}
-	return problem
-}
-
-// rootsBehind returns the roots that hold up any of the releases.
-func rootsBehind(verdict *analyze.Verdict, releases []bundle.Ref) []analyze.Root {
-	relevant := map[bundle.Ref]bool{}
-	for _, ref := range releases {
-		relevant[ref] = true
-	}
-	for _, blocked := range verdict.Blocked {
-		for _, root := range blocked.Roots {
-			relevant[root] = relevant[root] || relevant[blocked.Ref]
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(verdict.Roots), func(root analyze.Root) bool { return !relevant[root.Ref] })
-}
-
 // describeWait reads like "kubeovn, 4m0s: the pod is pulling ... (and 2 more)".
-func describeWait(verdict *analyze.Verdict, roots []analyze.Root, unready []bundle.Ref) string {
+func describeWait(verdict *analyze.Verdict, roots []analyze.Root, unready []analyze.Unready) string {
 	if len(roots) == 0 {
-		return slices.MinFunc(unready, func(a, b bundle.Ref) int { return strings.Compare(a.String(), b.String()) }).Name
+		return unready[0].Name + ": " + unready[0].Text
 	}
 	root := roots[0]
 	text := root.Name

@@ -2,11 +2,13 @@ package workflow
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/collect"
 )
 
 var waitBegan = time.Date(2026, 3, 1, 10, 0, 0, 0, time.UTC)
@@ -22,8 +24,8 @@ func releaseFailing(name, err string) string {
 	return releaseJSON(name, 2, "False", "InstallFailed", "Helm install failed: "+err)
 }
 
-// sight is what the waiter sees at one second of the wait.
-type sight struct {
+// moment is what the waiter sees at one second of the wait.
+type moment struct {
 	second   int
 	releases []string
 	outcome  bundle.Outcome
@@ -32,37 +34,34 @@ type sight struct {
 func TestWaiter(t *testing.T) {
 	one, two := []string{readyRelease("a")}, []string{readyRelease("a"), readyRelease("b")}
 	broken := []string{readyRelease("a"), releaseFailing("b", "parse error at (x:1)")}
-	target := func(name string) []bundle.Ref {
-		return []bundle.Ref{{Kind: "HelmRelease", Namespace: "ns", Name: name}}
-	}
 	for name, test := range map[string]struct {
 		request WaitRequest
-		sights  []sight // the wait must end at the last one; second 60 is the deadline
+		sights  []moment // the wait must end at the last one; second 60 is the deadline
 		ready   bool
 		summary string
 	}{
-		"passes once settled":         {WaitRequest{}, []sight{{0, one, bundle.OK}, {4, one, bundle.OK}, {5, one, bundle.OK}}, true, "1/1 ready after 5s"},
-		"a new release starts over":   {WaitRequest{}, []sight{{0, one, bundle.OK}, {4, two, bundle.OK}, {8, two, bundle.OK}, {9, two, bundle.OK}}, true, "2/2"},
-		"so does an API error":        {WaitRequest{}, []sight{{0, one, bundle.OK}, {5, one, bundle.Failed}, {6, one, bundle.OK}, {11, one, bundle.OK}}, true, "1/1"},
-		"still growing at the end":    {WaitRequest{}, []sight{{57, one, bundle.OK}, {60, two, bundle.OK}}, false, "watching"},
-		"ready just in time":          {WaitRequest{}, []sight{{57, broken, bundle.OK}, {60, two, bundle.OK}}, true, "2/2"},
-		"zero releases":               {WaitRequest{}, []sight{{0, nil, bundle.OK}, {60, nil, bundle.OK}}, false, "no HelmRelease"},
-		"an API error":                {WaitRequest{}, []sight{{0, one, bundle.Forbidden}, {60, one, bundle.Forbidden}}, false, "cannot read"},
-		"too few":                     {WaitRequest{MinReleases: 3}, []sight{{0, two, bundle.OK}, {60, two, bundle.OK}}, false, "at least 3"},
-		"Ready for an older spec":     {WaitRequest{}, []sight{{60, []string{releaseJSON("a", 1, "True", "", "")}, bundle.OK}}, false, "0/1 ready; waiting on a"},
-		"a target ignores the others": {WaitRequest{Targets: target("a"), FailFast: true}, []sight{{0, broken, bundle.OK}}, true, "1/1"},
-		"a target that never appears": {WaitRequest{Targets: target("z")}, []sight{{0, one, bundle.OK}, {60, one, bundle.OK}}, false, "ns/z does not exist"},
-		"failing fast is opt-in":      {WaitRequest{}, []sight{{0, broken, bundle.OK}, {60, broken, bundle.OK}}, false, "timed out"},
-		"fails fast on a final cause": {WaitRequest{FailFast: true}, []sight{{0, broken, bundle.OK}}, false, "no retry can mend ns/b (render-failed)"},
+		"passes once settled":         {WaitRequest{}, []moment{{0, one, bundle.OK}, {4, one, bundle.OK}, {5, one, bundle.OK}}, true, "1/1 ready after 5s"},
+		"a new release starts over":   {WaitRequest{}, []moment{{0, one, bundle.OK}, {4, two, bundle.OK}, {8, two, bundle.OK}, {9, two, bundle.OK}}, true, "2/2"},
+		"so does an API error":        {WaitRequest{}, []moment{{0, one, bundle.OK}, {5, one, bundle.Failed}, {6, one, bundle.OK}, {11, one, bundle.OK}}, true, "1/1"},
+		"still growing at the end":    {WaitRequest{}, []moment{{57, one, bundle.OK}, {60, two, bundle.OK}}, false, "watching"},
+		"ready just in time":          {WaitRequest{}, []moment{{57, broken, bundle.OK}, {60, two, bundle.OK}}, true, "2/2"},
+		"zero releases":               {WaitRequest{}, []moment{{0, nil, bundle.OK}, {60, nil, bundle.OK}}, false, "no HelmRelease"},
+		"an API error":                {WaitRequest{}, []moment{{0, one, bundle.Forbidden}, {60, one, bundle.Forbidden}}, false, "cannot read"},
+		"too few":                     {WaitRequest{MinReleases: 3}, []moment{{0, two, bundle.OK}, {60, two, bundle.OK}}, false, "at least 3"},
+		"Ready for an older spec":     {WaitRequest{}, []moment{{60, []string{releaseJSON("a", 1, "True", "", "")}, bundle.OK}}, false, "0/1 ready; waiting on a"},
+		"a target ignores the others": {WaitRequest{Targets: named("a"), FailFast: true}, []moment{{0, broken, bundle.OK}}, true, "1/1"},
+		"a target that never appears": {WaitRequest{Targets: named("z")}, []moment{{0, one, bundle.OK}, {60, one, bundle.OK}}, false, "ns/z does not exist"},
+		"failing fast is opt-in":      {WaitRequest{}, []moment{{0, broken, bundle.OK}, {60, broken, bundle.OK}}, false, "timed out"},
+		"fails fast on a final cause": {WaitRequest{FailFast: true}, []moment{{0, broken, bundle.OK}}, false, "no retry can mend ns/b (render-failed)"},
 		"but not on a missing CRD": {
-			WaitRequest{FailFast: true}, []sight{{0, []string{releaseFailing("a", "no matches for kind")}, bundle.OK}, {60, one, bundle.OK}}, true, "1/1",
+			WaitRequest{FailFast: true}, []moment{{0, []string{releaseFailing("a", "no matches for kind")}, bundle.OK}, {60, one, bundle.OK}}, true, "1/1",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			test.request.Settle, test.request.Timeout = 5*time.Second, time.Minute
-			w := newWaiter(test.request, waitBegan)
+			w := newWaiter(orAllReleases(test.request), waitBegan)
 			for i, s := range test.sights {
-				ending := w.look(s.evidence(t), s.second == 60)
+				ending := w.look(s.sight(t), s.second == 60)
 				if last := i == len(test.sights)-1; last != (ending != nil) {
 					t.Fatalf("at %ds: %+v", s.second, ending)
 				} else if last && (ending.Ready != test.ready || !strings.Contains(ending.Summary, test.summary)) {
@@ -73,21 +72,28 @@ func TestWaiter(t *testing.T) {
 	}
 }
 
-func (s sight) evidence(t *testing.T) *bundle.Evidence {
+func orAllReleases(request WaitRequest) WaitRequest {
+	if request.Targets == nil {
+		request.Targets = named("")
+	}
+	return request
+}
+
+func (s moment) sight(t *testing.T) sight {
 	t.Helper()
 	evidence := &bundle.Evidence{Time: waitBegan.Add(time.Duration(s.second) * time.Second), Reads: []bundle.Read{{What: "helmreleases", Outcome: s.outcome}}}
 	if err := evidence.AddObjects([]byte("["+strings.Join(s.releases, ",")+"]"), "", bundle.Origin{}); err != nil {
 		t.Fatal(err)
 	}
-	return evidence
+	return sight{evidence, map[string]collect.Listing{"helmreleases": {Objects: slices.Collect(evidence.All()), Read: evidence.Reads[0]}}}
 }
 
 func TestProgressIsPrintedWhenItChanges(t *testing.T) {
 	var lines []string
-	w := newWaiter(WaitRequest{Progress: func(line string) { lines = append(lines, line) }}, waitBegan)
+	w := newWaiter(WaitRequest{Targets: named(""), Progress: func(line string) { lines = append(lines, line) }}, waitBegan)
 	stuck := []string{releaseFailing("a", "context deadline exceeded")}
-	for _, s := range []sight{{0, stuck, bundle.OK}, {1, stuck, bundle.OK}, {2, append(stuck, readyRelease("b")), bundle.OK}} {
-		w.look(s.evidence(t), false)
+	for _, s := range []moment{{0, stuck, bundle.OK}, {1, stuck, bundle.OK}, {2, append(stuck, readyRelease("b")), bundle.OK}} {
+		w.look(s.sight(t), false)
 	}
 	if len(lines) != 2 || !strings.HasPrefix(lines[1], "1/2 ready; waiting on a: helm-timeout") {
 		t.Errorf("got %q", lines)

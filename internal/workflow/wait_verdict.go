@@ -7,20 +7,11 @@ import (
 	"github.com/inquest/inquest/bundle"
 )
 
-// passingVerdict judges only the releases that were waited for, so that no other turns a test report red.
-func (r WaitRequest) passingVerdict(evidence *bundle.Evidence) *analyze.Verdict {
-	awaited := *evidence
-	awaited.TestStatus = new(0)
-	awaited.HelmReleases = slices.DeleteFunc(slices.Clone(evidence.HelmReleases), func(release *bundle.HelmRelease) bool { return !r.awaits(release) })
-	awaited.Resources, awaited.Revisions, awaited.Workloads, awaited.Pods = nil, nil, nil, nil
-	return analyze.Run(&awaited)
-}
-
-// verdict leads with why the wait failed: the roots behind its releases, or else what it lacked.
+// verdict leads with why the wait failed: the roots behind its objects, or else what it lacked.
 func (f waitFailure) verdict(evidence *bundle.Evidence) *analyze.Verdict {
 	evidence.TestStatus = new(1)
-	verdict := analyze.Run(evidence)
-	behind := rootsBehind(verdict, f.unready)
+	verdict, unready := analyze.Await(evidence, f.unready)
+	behind := rootsBehind(verdict, unready)
 	others := slices.DeleteFunc(verdict.Roots, func(root analyze.Root) bool {
 		return slices.ContainsFunc(behind, func(b analyze.Root) bool { return b.Ref == root.Ref })
 	})
@@ -34,4 +25,15 @@ func (f waitFailure) verdict(evidence *bundle.Evidence) *analyze.Verdict {
 		verdict.Summary = f.reason + ". Also: " + verdict.Summary
 	}
 	return verdict
+}
+
+// rootsBehind returns the roots that hold up any of the objects.
+func rootsBehind(verdict *analyze.Verdict, unready []analyze.Unready) []analyze.Root {
+	relevant := map[analyze.Ref]bool{}
+	for _, object := range unready {
+		for _, root := range object.Roots {
+			relevant[root] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(verdict.Roots), func(root analyze.Root) bool { return !relevant[root.Ref] })
 }

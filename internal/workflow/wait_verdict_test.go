@@ -1,19 +1,23 @@
 package workflow
 
 import (
+	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	apimeta "k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/ingest"
 )
 
-func named(names ...string) (targets []bundle.Ref) {
+func named(names ...string) (targets []Target) {
 	for _, name := range names {
-		targets = append(targets, bundle.Ref{Kind: "HelmRelease", Namespace: "ns", Name: name})
+		targets = append(targets, ReleaseTarget("ns", name))
 	}
 	return targets
 }
@@ -35,8 +39,8 @@ func TestAFailedWaitLeadsWithItsOwnReason(t *testing.T) {
 		"its own root first":      {WaitRequest{Targets: named("c")}, []string{b, c}, "2 root causes", "c"},
 	} {
 		test.request.Timeout = time.Minute
-		evidence := sight{60, test.releases, bundle.OK}.evidence(t)
-		verdict := newWaiter(test.request, waitBegan).look(evidence, true).failure.verdict(evidence)
+		last := moment{60, test.releases, bundle.OK}.sight(t)
+		verdict := newWaiter(orAllReleases(test.request), waitBegan).look(last, true).failure.verdict(last.evidence)
 		root := ""
 		if len(verdict.Roots) > 0 {
 			root = verdict.Roots[0].Name
@@ -48,13 +52,20 @@ func TestAFailedWaitLeadsWithItsOwnReason(t *testing.T) {
 }
 
 func TestAPassedWaitJudgesOnlyItsReleases(t *testing.T) {
-	evidence := sight{0, []string{readyRelease("a"), releaseFailing("b", "parse error at (x:1)")}, bundle.OK}.evidence(t)
-	if verdict := (WaitRequest{Targets: named("a")}).passingVerdict(evidence); verdict.Outcome != analyze.Healthy || len(verdict.Releases) != 1 {
+	last := moment{0, []string{readyRelease("a"), releaseFailing("b", "parse error at (x:1)")}, bundle.OK}.sight(t)
+	if verdict := analyze.Passed(last.evidence, last.find(named("a")[0])); verdict.Outcome != analyze.Healthy || len(verdict.Releases) != 1 {
 		t.Errorf("%+v", verdict)
 	}
 }
 
-func TestReadyReleasesOfAFailedRunPass(t *testing.T) {
+// isReadyToFlux is Flux's own test of a dependency: Ready, and for the present spec.
+func isReadyToFlux(release *bundle.HelmRelease) bool {
+	ready := apimeta.FindStatusCondition(release.Status.Conditions, "Ready")
+	return ready != nil && ready.Status == "True" && release.DeletionTimestamp == nil &&
+		cmp.Or(release.Status.ObservedGeneration, ready.ObservedGeneration) == release.Generation
+}
+
+func TestReadyObjectsOfAFailedRunPass(t *testing.T) {
 	dumps, _ := filepath.Glob("../../fixtures/*/dump.tar.gz")
 	if len(dumps) == 0 {
 		t.Fatal("no fixtures")
@@ -64,17 +75,22 @@ func TestReadyReleasesOfAFailedRunPass(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		var request WaitRequest
-		for _, release := range evidence.HelmReleases {
-			if isReady(release) {
-				request.Targets = append(request.Targets, bundle.Ref{Namespace: release.Namespace, Name: release.Name})
+		objects := slices.Collect(evidence.All())
+		_, unready := analyze.Await(evidence, objects)
+		ready := map[string][]bundle.Object{}
+		for _, object := range objects {
+			isReady := !slices.ContainsFunc(unready, func(u analyze.Unready) bool { return u.Value == object.Value })
+			if release, ok := object.Value.(*bundle.HelmRelease); ok && isReady != isReadyToFlux(release) {
+				t.Errorf("%s: %s is ready: %v, but not so to Flux", dump, object.Ref(), isReady)
+			}
+			if isReady {
+				ready[object.Kind] = append(ready[object.Kind], object)
 			}
 		}
-		if len(request.Targets) == 0 {
-			continue
-		}
-		if verdict := request.passingVerdict(evidence); verdict.Outcome != analyze.Healthy {
-			t.Errorf("%s: %s: %s", dump, verdict.Outcome, verdict.Summary)
+		for kind, objects := range ready {
+			if verdict := analyze.Passed(evidence, objects); verdict.Outcome != analyze.Healthy {
+				t.Errorf("%s, each ready %s: %s: %s", dump, kind, verdict.Outcome, verdict.Summary)
+			}
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
 )
 
 // otherGoal matches a wait for something other than readiness, whose timeout says nothing about that.
@@ -94,4 +95,39 @@ func (r *Result) addAwaitedRoot(target cluster.Key, n *Node, w bundle.Waiter) {
 		n = r.add(u, f)
 	}
 	n.Finding, n.Standing, n.IsRoot = f, deploy.Unseen, true
+}
+
+// NodeFor returns the node that an object is, or else its owner's if that one's finding leads to it, or nil.
+func (r *Result) NodeFor(key cluster.Key) *Node {
+	if n := r.Node(key); n != nil {
+		return n
+	}
+	owner := r.OwnerOf(r.Index.Object(key))
+	if owner != nil && slices.ContainsFunc(owner.Finding.Steps(), func(step cause.Step) bool { return step.Key == key }) {
+		return owner
+	}
+	return nil
+}
+
+// RootsBehind returns the roots that hold an object up.
+func (r *Result) RootsBehind(key cluster.Key) []*Node {
+	switch n := r.NodeFor(key); {
+	case n == nil:
+		return nil
+	case n.IsRoot:
+		return []*Node{n}
+	default:
+		return n.BlockedBy
+	}
+}
+
+// nodesFor returns the nodes that speak for awaited objects. A release speaks for itself, through its state.
+func (r *Result) nodesFor(awaited []cluster.Key) map[*Node]bool {
+	nodes := map[*Node]bool{}
+	for _, key := range awaited {
+		if n := r.NodeFor(key); n != nil && !key.Row().Is(kinds.Release) {
+			nodes[n] = true
+		}
+	}
+	return nodes
 }

@@ -28,11 +28,14 @@ func (r *Result) markCycles() {
 }
 
 // findRoots picks the roots from the first of these groups that has any.
-func (r *Result) findRoots(green []*Result) []*Node {
+func (r *Result) findRoots(green []*Result, awaited map[*Node]bool) []*Node {
 	failsUnreported := func(n *Node) bool { return n.Settled() && n.Fails() && !r.failsWhenGreenToo(n, green) }
 	anyAtWork := slices.ContainsFunc(r.Nodes, func(n *Node) bool { return !n.Settled() })
+	holdsUpAWait := func(n *Node) bool {
+		return len(awaited) > 0 && failsUnreported(n) && slices.ContainsFunc(append(holding.Behind(n), n), func(behind *Node) bool { return awaited[behind] })
+	}
 	groups := []func(*Node) bool{
-		(*Node).hasFault,
+		func(n *Node) bool { return n.hasFault() || holdsUpAWait(n) },
 		func(n *Node) bool {
 			return failsUnreported(n) && slices.ContainsFunc(append(holding.Behind(n), n), (*Node).IsRelease)
 		},

@@ -54,7 +54,7 @@ type Edge struct {
 }
 
 // Follow builds the graph from the units' findings. What fails in the green runs too is no root by itself.
-func Follow(ix *cluster.Index, units *deploy.Set, findings map[*deploy.Unit]*cause.Finding, green []*Result) *Result {
+func Follow(ix *cluster.Index, units *deploy.Set, findings map[*deploy.Unit]*cause.Finding, green []*Result, awaited []cluster.Key) *Result {
 	r := &Result{Index: ix, Units: units, byKey: map[cluster.Key]*Node{}}
 	for _, u := range units.All() {
 		r.add(u, findings[u])
@@ -63,7 +63,7 @@ func Follow(ix *cluster.Index, units *deploy.Set, findings map[*deploy.Unit]*cau
 	r.addNestedEdges()
 	r.addInferredEdges()
 	r.markCycles()
-	r.markRoots(r.findRoots(green))
+	r.markRoots(r.findRoots(green, r.nodesFor(awaited)))
 	r.addAwaitedRoots()
 	r.Bystanders = r.findBystanders()
 	return r

@@ -1,0 +1,61 @@
+package analyze
+
+import (
+	"slices"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/health"
+	"github.com/inquest/inquest/bundle"
+)
+
+// Unready is an awaited object that is not known to be ready.
+type Unready struct {
+	bundle.Object
+	// Text says in a clause what shows that.
+	Text string
+	// Roots are those of the verdict that hold it up. There may be none.
+	Roots []Ref
+}
+
+// Await is Run for a caller that waits for some of the evidence's objects. It also returns those that are not ready.
+// A fault that holds one of them up is a root, whatever else has failed.
+func Await(evidence *bundle.Evidence, objects []bundle.Object) (*Verdict, []Unready) {
+	keys := keysOf(objects)
+	run := judge(evidence, nil, keys...)
+	var unready []Unready
+	for i, key := range keys {
+		if text := health.Unready(run.Result, key); text != "" {
+			unready = append(unready, Unready{Object: objects[i], Text: run.Index.Quote(text), Roots: refs(run.RootsBehind(key))})
+		}
+	}
+	return run.finished(), unready
+}
+
+// Passed is the verdict on objects that Await found ready. It leaves all others out, so that none turns a test report red.
+func Passed(evidence *bundle.Evidence, objects []bundle.Object) *Verdict {
+	isAwaited := map[any]bool{}
+	for _, object := range objects {
+		isAwaited[object.Value] = true
+	}
+	alone := *evidence
+	alone.TestStatus, alone.Revisions = new(0), nil
+	alone.HelmReleases, alone.Resources = only(alone.HelmReleases, isAwaited), only(alone.Resources, isAwaited)
+	alone.Workloads, alone.Pods = only(alone.Workloads, isAwaited), only(alone.Pods, isAwaited)
+	verdict := Run(&alone)
+	// What is left to doubt is what the wait did not ask about: other kinds' reads, or that none of these is a release.
+	if verdict.Outcome == Inconclusive {
+		verdict.Outcome, verdict.Summary, verdict.Doubts = Healthy, "all that was waited for is ready", verdict.Doubts[:0]
+	}
+	return verdict
+}
+
+func only[T any](objects []*T, isKept map[any]bool) []*T {
+	return slices.DeleteFunc(slices.Clone(objects), func(object *T) bool { return !isKept[object] })
+}
+
+func keysOf(objects []bundle.Object) (keys []cluster.Key) {
+	for _, object := range objects {
+		keys = append(keys, cluster.Key{Group: object.Group, Ref: object.Ref()})
+	}
+	return keys
+}

@@ -1,0 +1,81 @@
+package health
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/trace"
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+// Unready says why an object that somebody waits for is not ready, or "" if it is. A release is taken at its word.
+// Anything else must raise no doubt, and must have been reported on: a verdict finds silence neutral, and a wait cannot.
+func Unready(r *trace.Result, key cluster.Key) string {
+	o, n := r.Index.Living(key), r.NodeFor(key)
+	switch {
+	case o == nil:
+		return "it does not exist"
+	case o.Deleting():
+		return "it is being deleted"
+	case key.Row().Is(kinds.Release):
+		return unreadyRelease(n)
+	case n != nil && n.Settled() && n.Fails():
+		return strings.TrimSuffix(n.Finding.Text, ".")
+	}
+	return cmp.Or(unreadyByStatus(r.Index, o), unreadyByPods(r.Index, o), unreported(o))
+}
+
+func unreadyRelease(n *trace.Node) string {
+	switch {
+	case n == nil:
+		return "its status is not known"
+	case n.State == deploy.Ready && !n.Respecified:
+		return ""
+	}
+	return cmp.Or(n.Idle.Text, n.Status.Text, "it is not ready")
+}
+
+func unreadyByStatus(ix *cluster.Index, o *cluster.Object) string {
+	if d, doubted := objectDoubt(ix, o); doubted {
+		return d.Evidence[0].Text
+	}
+	// Unfinished leaves a Job that has an owner to that owner.
+	if o.Is(kinds.Job) && !o.JobSucceeded() {
+		return "not complete"
+	}
+	return o.Unfinished()
+}
+
+// unreadyByPods judges a pod, and finds the workload that only looks ready because its pod is between two crashes.
+func unreadyByPods(ix *cluster.Index, o *cluster.Object) string {
+	if !o.Row().Is(kinds.Workload) {
+		return ""
+	}
+	for _, p := range ix.Pods() {
+		switch {
+		case !p.Living() || p.Object != o && p.Top() != o:
+		case p.Object == o && p.Unready() && !isMadeUpFor(p):
+			return "the pod is not Ready"
+		case slices.ContainsFunc(p.Containers, ix.Flapping):
+			return "the pod " + p.Name + " has only just restarted"
+		}
+	}
+	return ""
+}
+
+// isMadeUpFor reports whether another pod does, or did, the work of an unready one.
+func isMadeUpFor(p *cluster.Pod) bool {
+	job := p.Ancestor(kinds.Job)
+	return p.StandsBy() || p.Successor != nil && p.Successor.Fine() || job != nil && job.JobSucceeded()
+}
+
+func unreported(o *cluster.Object) string {
+	isReconciled := o.IsCustom() || o.Row().Is(kinds.Source) || o.Is(kinds.APIService) || o.Is(kinds.CRD)
+	if isReconciled && o.Fields().AwaitsReport() {
+		return "no controller has reported on its present spec"
+	}
+	return ""
+}
