@@ -16,7 +16,11 @@ func judgeWorstCluster(evidence *bundle.Evidence, green []*trace.Result) judged 
 	runs := []judged{judge(evidence, green)}
 	for _, other := range evidence.OtherClusters {
 		alone := *other
-		alone.TestStatus, alone.Waiters, alone.Inputs, alone.Secrets = evidence.TestStatus, evidence.Waiters, evidence.Inputs, evidence.Secrets
+		alone.Inputs, alone.Secrets = evidence.Inputs, evidence.Secrets
+		// Another job of a matrix has a status and waits of its own.
+		if alone.TestStatus == nil && alone.Waiters == nil {
+			alone.TestStatus, alone.Waiters = evidence.TestStatus, evidence.Waiters
+		}
 		runs = append(runs, judge(&alone, green))
 	}
 	if len(runs) == 1 {

@@ -43,6 +43,8 @@ type Evidence struct {
 	Waiters []Waiter
 	// WaitResults are the lines of a text that say how a wait ended, in order.
 	WaitResults []WaitResult
+	// ClientErrors are the errors about single objects that a text shows, less those that a later success follows.
+	ClientErrors []ClientError
 	// Unread are the passages of a text that no reader took.
 	Unread []Passage
 	// OtherClusters is what the same text shows of further clusters, each with its Label.
@@ -178,6 +180,16 @@ type WaitResult struct {
 	// Command numbers the commands of the text. It is 0 if none shows what was waited for.
 	Command int
 	Origin  Origin
+}
+
+// ClientError is an error that kubectl, a test or another client printed about an object.
+type ClientError struct {
+	// About is the object, or the Service of a webhook that could not be called.
+	About Ref
+	Text  string
+	// Waited is set if the object did not reach a state, and Deleting if that state was to be gone.
+	Waited, Deleting bool
+	Origin           Origin
 }
 
 // Passage is a run of lines that no reader took. Origin.Line is that of the first.

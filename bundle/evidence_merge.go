@@ -35,6 +35,7 @@ func (e *Evidence) Merge(from *Evidence) {
 	e.EarlierStates = append(e.EarlierStates, from.EarlierStates...)
 	e.Waiters = append(e.Waiters, from.Waiters...)
 	e.WaitResults = append(e.WaitResults, from.WaitResults...)
+	e.ClientErrors = append(e.ClientErrors, from.ClientErrors...)
 	e.Unread = append(e.Unread, from.Unread...)
 	e.OtherClusters = append(e.OtherClusters, from.OtherClusters...)
 	e.Inputs = append(e.Inputs, from.Inputs...)

@@ -61,7 +61,7 @@ func (s *scene) carry(name, carrier, text string) {
 "involvedObject":{"kind":"HelmRelease","namespace":"shop","name":%[1]q},"reason":"InstallFailed","message":%s,"count":1,
 "firstTimestamp":"2026-03-13T11:30:00Z","lastTimestamp":"2026-03-13T11:30:00Z"}`, name, inJSON(marker+" "+text)))
 	case byTermination:
-		s.addPod(name, "", crashed(marker+" "+text))
+		s.addPod(name, "", crashed("error: "+marker+" "+text))
 	default:
 		s.addPod(name, "", crashed(""))
 		var log strings.Builder

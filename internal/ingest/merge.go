@@ -82,7 +82,7 @@ func later(a, b time.Time) time.Time {
 // size counts the things in the evidence that a verdict can be about.
 func size(e *bundle.Evidence) int {
 	n := len(e.HelmReleases) + len(e.Revisions) + len(e.Workloads) + len(e.Pods) + len(e.Events) +
-		len(e.Nodes) + len(e.Claims) + len(e.Waiters) + len(e.ConditionChanges)
+		len(e.Nodes) + len(e.Claims) + len(e.Waiters) + len(e.ConditionChanges) + len(e.ClientErrors)
 	for _, resource := range e.Resources {
 		if canBeJudged(resource) {
 			n++

@@ -37,6 +37,10 @@ var stuckDeleting = &Rule{
 		i := slices.IndexFunc(a.Unit.Objects, isInTheWay)
 		mayMatter := a.Waiting || a.failedIn(deploy.Removing)
 		switch {
+		case i < 0 && a.failedIn(deploy.Removing) && !a.Unit.IsRelease():
+			f := a.byFailure("It was deleted, and had not gone when the wait for that ran out.")
+			f.Next, f.Unsettled = a.Unit.Describe(), "its finalizers would show what holds it"
+			return f
 		case i < 0:
 			return a.findLingering()
 		case !a.isLatest || !mayMatter || len(a.Pods) > 0 && a.Failure != nil && !a.failedIn(deploy.Removing):

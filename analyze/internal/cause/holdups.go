@@ -135,3 +135,24 @@ func (a *Attempt) containerHoldsUp(c *cluster.Container) *Finding {
 	f.Evidence = append(a.ix.CiteLog(c, false, 1), a.ix.CiteAt(c.Pod.Object, c.RunningSince(), c.Title()+" started"))
 	return f
 }
+
+// longestStart is how long a pod may take to start before that is a failure by itself.
+const longestStart = 15 * time.Minute
+
+// NeverStarted returns what is found in place of f if a row shows one of the unit's pods as still not started, or nil.
+func NeverStarted(f *Finding) *Finding {
+	a := f.Attempt
+	if !f.Is(InProgress) || a.Unit.IsRelease() {
+		return nil
+	}
+	for _, p := range a.Pods {
+		age, held := when.Between(p.Born(), a.ix.Now()), a.podHoldsUp(p)
+		if p.Whole() || p.Status.Phase != corev1.PodPending || age < longestStart || held == nil {
+			continue
+		}
+		held.Cause, held.Attempt, held.Unsettled = &unknown.Cause, a, "the pod's events would say why"
+		held.Text = "After " + words.Age(age) + ", " + held.Text + "."
+		return held
+	}
+	return nil
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -61,7 +62,9 @@ var waitTimedOut = &Rule{
 		Next:    "find what it waits for, or raise the release's timeout",
 	},
 	find: func(a *Attempt) *Finding {
-		if a.Failure == nil || !a.Failure.TimedOut {
+		// Whatever became of the error, a wait for a load balancer with no address can end in no other way.
+		mustHaveRunOut := a.Failure != nil && a.Failure.FollowUp && slices.ContainsFunc(a.Objects, lacksAddress)
+		if a.Failure == nil || !a.Failure.TimedOut && !mustHaveRunOut {
 			return nil
 		}
 		waiter := a.Unit.Tool.Waiter
@@ -190,6 +193,8 @@ func (a *Attempt) describeUnknown() *Finding {
 	}
 	f := a.byFailure("It failed with an error that no rule recognises.")
 	switch {
+	case a.Waiting && !u.IsRelease():
+		f.Text, f.Unsettled = "It did not reach the state that "+u.Tool.Waiter+" waited for.", "its pods and events would show why"
 	case a.Waiting && len(a.Named) > 0:
 		f.Text, f.Unsettled = cluster.Titles(a.Named)+" failed while "+u.Tool.Waiter+" waited.", a.missingEvidence()
 		f.Culprit.Key, f.Next = a.Named[0], a.Named[0].Describe()

@@ -36,9 +36,15 @@ func (a *Attempt) unreadBehind(f *Finding) string {
 		}
 	}
 	onlyEventsTell := len(a.Pods) > 0 && !slices.ContainsFunc(a.Pods, func(p *cluster.Pod) bool { return !isUnread(p.Object) })
+	namesNoFault := f.Cause.Stage == NoFault
+	waitsInInit := slices.ContainsFunc(a.containers, func(c *cluster.Container) bool { return c.Init && c.Running() && !c.IsSidecar() })
 	switch {
-	case f.Is(waitTimedOut) && onlyEventsTell:
+	case namesNoFault && a.Unit.Controller() != nil && !a.ix.Lists(a.Unit.Key) && a.ix.Living(a.Unit.Key) == nil:
+		return a.itself() + "'s own status would say more than its events"
+	case namesNoFault && onlyEventsTell:
 		return "the pods' status would show what held them up"
+	case namesNoFault && waitsInInit && !a.ix.Complete(kinds.Service.Plural, f.Culprit.Namespace):
+		return "the Services would show whether the init container waits for one that is down"
 	case !isUnread(culprit):
 	case f.Is(crashLoop):
 		return "the pod's status would show how it exits, as for lack of memory, and whether it still does"

@@ -60,7 +60,7 @@ func (n *Node) SeenBefore(w bundle.Waiter) bool {
 // addAwaitedRoots makes a root of what the exit's owner waited for, if the evidence shows neither it nor any other root.
 // The names that a wait for many objects blames never become roots.
 func (r *Result) addAwaitedRoots() {
-	if r.Index.TestPassed() || len(r.Roots()) > 0 {
+	if !r.lacksRoots() {
 		return
 	}
 	for _, w := range r.Index.Evidence().Waiters {

@@ -65,6 +65,8 @@ func Follow(ix *cluster.Index, units *deploy.Set, findings map[*deploy.Unit]*cau
 	r.markCycles()
 	r.markRoots(r.findRoots(green, r.nodesFor(awaited)))
 	r.addAwaitedRoots()
+	r.addErrorRoots()
+	r.addStuckRoots()
 	r.Bystanders = r.findBystanders()
 	return r
 }

@@ -2,6 +2,7 @@ package joblog
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -73,6 +74,10 @@ var (
 // unwrap takes off what a CI runner adds to a log, and reports whether there was any of that.
 func unwrap(lines []paste.Line) (entries []entry, marked bool) {
 	lines, marked = stripStamps(lines)
+	// A harness's own prefix says where its test begins and ends.
+	if !slices.ContainsFunc(lines, func(line paste.Line) bool { return isHarnessLine(line.Text) }) {
+		lines = paste.StripPrefixes(lines)
+	}
 	entries = make([]entry, 0, len(lines))
 	for i := 0; i < len(lines); i++ {
 		e := entry{Line: lines[i]}
@@ -193,7 +198,8 @@ func stripStamps(lines []paste.Line) (stripped []paste.Line, byRunner bool) {
 		if last := len(stripped) - 1; len(match) > 2 && match[2] == "+" && last >= 0 && continues(stripped[last].Text, text) {
 			stripped[last].Text += text
 		} else {
-			stripped = append(stripped, paste.Line{Text: text, Time: now})
+			line.Text, line.Time = text, now
+			stripped = append(stripped, line)
 		}
 	}
 	return stripped, runners > others

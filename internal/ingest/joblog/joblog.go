@@ -19,8 +19,7 @@ func Detect(lines []paste.Line) bool {
 	})
 }
 
-// Read returns the evidence in a job's log, which may be none.
-func Read(lines []paste.Line, source string) *bundle.Evidence {
+func readJob(lines []paste.Line, source string) *bundle.Evidence {
 	entries, byRunner := unwrap(lines)
 	entries = unwrapBats(unwrapCozytest(entries))
 	entries, logs := takePreviousLogs(entries, source)

@@ -7,12 +7,15 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/message"
 )
 
 // command is what a typed command says about the output that follows it.
 type command struct {
 	// target's kind is "" if the command names none or several.
 	target bundle.Ref
+	// resource is the kind as kubectl get was given it.
+	resource string
 	// filtered is set if the output may lack some objects.
 	filtered bool
 	// waits is set if it waits for its target, and goal is then kubectl wait's --for.
@@ -29,16 +32,16 @@ type command struct {
 }
 
 var (
-	typedCommand = regexp.MustCompile(`(?:^|[\s$#%>+*` + "`" + `/])(kubectl|k|oc|flux|helm)\s+([^` + "`" + `]*)`)
+	typedCommand = regexp.MustCompile(`(?:^|[\s$#%>+*\['"` + "`" + `/])(kubectl|k|oc|flux|helm)3?\s+([^` + "`" + `]*)`)
 	objectName   = regexp.MustCompile(`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`)
 	// The flux CLI announces the object that its later errors are about.
 	fluxAnnounces = regexp.MustCompile(`(?:waiting for|annotating) (HelmRelease|Kustomization) (?:"([^"/]+)/([^"]+)"|(\S+) in (\S+) namespace)`)
-	helmAnnounces = regexp.MustCompile(`^Release "([^"]+)" does not exist|\[debug\] (?:preparing upgrade for|getting history for release) (\S+)`)
 	podMention    = regexp.MustCompile(`\b[Pp]od(?:/|=\\?"| \\?"| ` + "`" + `)(?:([a-z0-9][-a-z0-9]*)/)?([a-z0-9][-a-z0-9.]*[a-z0-9])`)
 
 	flagsWithValue = []string{
 		"-n", "--namespace", "-o", "--output", "-l", "--selector", "--field-selector", "--kubeconfig", "--context", "--kube-context",
 		"-f", "--values", "--set", "--set-string", "--version", "--timeout", "--for", "--sort-by", "--repo", "-c", "--container", "--tail", "--max", "--status-selector",
+		"--history-max", "--set-file", "--set-json", "--description", "--post-renderer", "--username", "--password",
 	}
 )
 
@@ -59,11 +62,11 @@ func (r *reader) readCommand(text string) {
 	if m := submatchIfAny(podMention, text, "pod", "Pod"); m != nil {
 		r.found.mentioned["Pod"] = bundle.Ref{Kind: "Pod", Namespace: m[1], Name: m[2]}
 	}
-	if m := submatchIfAny(helmAnnounces, text, "Release ", "[debug] "); m != nil && r.found.helmTarget.Name != m[1]+m[2] {
-		r.found.helmTarget = bundle.Ref{Kind: "Release", Namespace: r.command.target.Namespace, Name: m[1] + m[2]}
+	if name := message.AnnouncedRelease(text); name != "" && r.found.helmTarget.Name != name {
+		r.found.helmTarget = bundle.Ref{Kind: "Release", Namespace: r.command.target.Namespace, Name: name}
 		r.command.target = r.found.helmTarget
 	}
-	for rest := text; ; {
+	for rest := withoutArgumentList(text); ; {
 		at := typedCommand.FindStringSubmatchIndex(rest)
 		if at == nil {
 			return
@@ -85,6 +88,28 @@ func (r *reader) readCommand(text string) {
 	}
 }
 
+// withoutArgumentList undoes Terratest's way of printing a command.
+func withoutArgumentList(text string) string { return strings.Replace(text, " with args [", " ", 1) }
+
+var listedArgument = regexp.MustCompile(`^\d+: (.*) \(\d+ bytes\)$`)
+
+// readArguments takes a command that helmfile lists with one argument to a line.
+func (r *reader) readArguments(text string) int {
+	if !strings.HasPrefix(text, "0: ") {
+		return 0
+	}
+	var arguments []string
+	for _, line := range r.lines[r.at:] {
+		m := listedArgument.FindStringSubmatch(strings.TrimSpace(line.Text))
+		if m == nil {
+			break
+		}
+		arguments = append(arguments, m[1])
+	}
+	r.readCommand(strings.Join(arguments, " "))
+	return len(arguments)
+}
+
 // submatchIfAny spares most lines of a long log a pattern that has no fixed start. Each match holds one of the words.
 func submatchIfAny(pattern *regexp.Regexp, text string, words ...string) []string {
 	if !slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) }) {
@@ -100,7 +125,7 @@ func parseCommand(tool, arguments string) (c command, ok bool) {
 	var log bundle.Log
 	fields := strings.Fields(arguments)
 	for i := 0; i < len(fields); i++ {
-		field := strings.Trim(fields[i], `*"':;`)
+		field := strings.Trim(fields[i], `*"':;]`)
 		flag, value, joined := strings.Cut(field, "=")
 		if !strings.HasPrefix(field, "-") {
 			words = append(words, field)
@@ -108,7 +133,7 @@ func parseCommand(tool, arguments string) (c command, ok bool) {
 		}
 		if !joined && slices.Contains(flagsWithValue, flag) && i+1 < len(fields) {
 			i++
-			value = strings.Trim(fields[i], `*"':;,.`)
+			value = strings.Trim(fields[i], `*"':;,.]`)
 		}
 		switch {
 		case (flag == "-n" || flag == "--namespace") && objectName.MatchString(value):
@@ -139,7 +164,11 @@ func parseCommand(tool, arguments string) (c command, ok bool) {
 			log.Pod = objectName.FindString(strings.TrimPrefix(words[1], "pod/"))
 		}
 	}
-	return c.ofKubectl(words)
+	c, ok = c.ofKubectl(words)
+	if tool == "flux" {
+		c.resource = ""
+	}
+	return c, ok
 }
 
 func (c command) ofHelm(words []string) (command, bool) {
@@ -162,6 +191,9 @@ func (c command) ofKubectl(words []string) (command, bool) {
 	} else if words[0] == "rollout" && len(words) > 1 && words[1] == "status" {
 		words = append([]string{"wait"}, words[2:]...)
 	}
+	if slices.Contains([]string{"apply", "create", "replace", "patch"}, words[0]) {
+		return c, true
+	}
 	if !slices.Contains([]string{"get", "describe", "events", "logs", "reconcile", "resume", "wait"}, words[0]) {
 		return c, false
 	}
@@ -176,6 +208,9 @@ func (c command) ofKubectl(words []string) (command, bool) {
 	resource, name, slashed := strings.Cut(words[0], "/")
 	if !slashed && len(words) > 1 {
 		name = words[1]
+	}
+	if !slices.Contains(proseWords, resource) {
+		c.resource = resource
 	}
 	// In a sentence, the word after the resource is seldom a name.
 	if c.target.Kind = kindOf(resource); objectName.MatchString(name) && !slices.Contains(proseWords, name) {

@@ -28,10 +28,12 @@ type findings struct {
 	helmTargets map[bundle.Ref]bool
 	// mentioned is the last object of each kind that a command or an error named, wherever in the text.
 	mentioned map[string]bundle.Ref
+	// customRows are the custom resources that only a row shows.
+	customRows map[*bundle.Resource]bool
 }
 
 func newFindings() *findings {
-	return &findings{helmTargets: map[bundle.Ref]bool{}, mentioned: map[string]bundle.Ref{}}
+	return &findings{helmTargets: map[bundle.Ref]bool{}, mentioned: map[string]bundle.Ref{}, customRows: map[*bundle.Resource]bool{}}
 }
 
 // registry finds an object by name. A missing namespace matches any, as pastes show it only now and then.
@@ -92,7 +94,7 @@ func (f *findings) release(ref bundle.Ref, origin bundle.Origin) *bundle.HelmRel
 func (f *findings) resource(apiVersion string, ref bundle.Ref, origin bundle.Origin) *bundle.Resource {
 	typ := metav1.TypeMeta{APIVersion: apiVersion, Kind: ref.Kind}
 	if kinds.Of(apiVersion, ref.Kind) == nil {
-		ref.Kind += "." + kinds.GroupOf(apiVersion)
+		ref.Kind += ".custom" // a row may not show the group
 	}
 	resource := f.resources.obtain(ref, func() *bundle.Resource { return &bundle.Resource{TypeMeta: typ, Origin: origin} })
 	f.sighted(&resource.Origin, origin)
@@ -166,6 +168,7 @@ func (f *findings) absorb(part *bundle.Evidence, statusOnly bool) {
 		}
 		if len(seen.Status.Conditions) > 0 || seen.Fields["status"] != nil {
 			known.Status, known.Fields = seen.Status, seen.Fields
+			delete(f.customRows, known)
 		} else if spec := seen.Fields["spec"]; spec != nil && known.Kind == kinds.Application.Name {
 			application{known}.withFields().Fields["spec"] = spec
 		}
@@ -188,7 +191,7 @@ func (f *findings) absorb(part *bundle.Evidence, statusOnly bool) {
 		}
 	}
 	part.HelmReleases, part.Resources, part.Pods, part.Workloads = nil, nil, nil, nil
-	if showsAnything(part) {
+	if ShowsAnything(part) {
 		f.sightings++
 	}
 	f.Merge(part)

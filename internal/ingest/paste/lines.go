@@ -12,19 +12,33 @@ type Line struct {
 	Time time.Time
 	// number is its place in the whole text, from 1.
 	number int
+	// trailing counts the spaces that were taken off its end.
+	trailing int
 }
 
 var (
-	terminalEscape = regexp.MustCompile(`\x1b(\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\))`)
+	terminalEscape = regexp.MustCompile(`\x1b(\[[0-9;?]*[ -/]*[@-~]|[\]_][^\x07\x1b]*(\x07|\x1b\\))`)
 	quoteMarks     = regexp.MustCompile(`^\s{0,3}(> ?)+`)
 	boldMarks      = regexp.MustCompile(`(^|\s)\*\*([^*\s](?:[^*]*[^*\s])?)\*\*(\s|$)`)
 	typography     = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u202f", " ", "\u200b", "", "\ufeff", "", "‘", "'", "’", "'", "“", `"`, "”", `"`)
 )
 
-// Lines splits text as people save it: in any line ending, with colour codes, or quoted and stressed in Markdown.
+// Lines splits text as people save it: in any line ending, with colour codes, quoted and stressed in Markdown, or in JSON strings.
 func Lines(data []byte) []Line {
 	var lines []Line
-	for text := range strings.SplitSeq(typography.Replace(string(data)), "\n") {
+	for _, line := range splitLines(string(data)) {
+		if inside := unfold(line.Text); inside != nil {
+			lines = append(lines, inside...)
+		} else {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+func splitLines(data string) []Line {
+	var lines []Line
+	for text := range strings.SplitSeq(typography.Replace(data), "\n") {
 		if strings.Contains(text, "\x1b") {
 			text = terminalEscape.ReplaceAllString(text, "")
 		}
@@ -34,13 +48,18 @@ func Lines(data []byte) []Line {
 		if strings.Contains(text, "**") {
 			text = boldMarks.ReplaceAllString(text, "$1$2$3")
 		}
-		// k9s draws a frame around what it shows, and Terraform a bar before it.
-		if inner, framed := strings.CutPrefix(text, "│"); framed {
-			text = " " + inner
-		}
-		lines = append(lines, Line{Text: strings.TrimRight(text, " \t│")})
+		trailing := len(text) - len(strings.TrimRight(text, " "))
+		lines = append(lines, Line{Text: strings.TrimRight(withoutBar(text), " \t│"), trailing: trailing})
 	}
 	return lines
+}
+
+// withoutBar takes off the frame that k9s draws around what it shows, and the bar that Terraform puts before it.
+func withoutBar(text string) string {
+	if inner, framed := strings.CutPrefix(text, "│"); framed {
+		return " " + inner
+	}
+	return text
 }
 
 func indentOf(text string) int { return len(text) - len(strings.TrimLeft(text, " \t")) }

@@ -15,10 +15,6 @@ import (
 )
 
 var (
-	helmError = regexp.MustCompile(`Error: ((?:INSTALLATION|UPGRADE) FAILED: .*)`)
-	bareError = regexp.MustCompile(`^Error: (timed out waiting|context deadline|failed (pre|post)-|release \S+ failed|unable to build|template: |parse error|Internal error|admission webhook|failed to (create|install CRD)|create: |\d+ errors? occurred|.* is (invalid|forbidden): )`)
-	// No other tool words an error like these, so they need no helm command above them.
-	helmsOwnError  = regexp.MustCompile(`^Error: (failed (pre|post)-(install|upgrade)|release \S+ failed|rendered manifests contain|[Uu]nable to continue with (install|update)|unable to build kubernetes objects|cannot re-?use a name|(execution|parse) error at \(|YAML parse error on|values don't meet|chart requires kubeVersion|template: \S+/templates/|create: failed to create: )`)
 	kustomizeError = regexp.MustCompile(`Kustomization reconciliation failed: \S|\b[A-Z]\w+/\S+ dry-run failed[ ,:]+\S|(kustomize (build|create) failed|kustomization path not found): \S|post build failed for '|[Hh]ealth check failed after \d\S*[:,] \S`)
 	helmSucceeded  = regexp.MustCompile(`^STATUS: deployed$|^Release "\S+" has been upgraded`)
 	fluxFailure    = regexp.MustCompile(`Helm (?:install|upgrade|test) failed|(?:install|upgrade) retries exhausted`)
@@ -37,15 +33,8 @@ func (r *reader) readMessage(text string) int {
 		at, _ := parseTime(m[1])
 		r.addControllerEntry(bundle.Ref{Kind: m[3], Namespace: m[5], Name: m[4]}, m[2], strings.TrimPrefix(m[6], "Reconciler error "), at)
 		return 1
-	case helmError.MatchString(text):
-		whole, taken := r.paragraph()
-		r.addHelmError(helmError.FindStringSubmatch(whole)[1])
-		return taken
-	case helmsOwnError.MatchString(text), r.command.target.Kind == "Release" && r.command.target.Name != "" && bareError.MatchString(text):
-		// Helm does not say which action failed before 3.7, nor when upgrade --install installs.
-		whole, taken := r.paragraph()
-		r.addHelmError("INSTALLATION FAILED: " + strings.TrimPrefix(whole, "Error: "))
-		return taken
+	case strings.Contains(text, " FAILED: ") && r.holdsHelmError(text):
+		return r.readHelmError()
 	case helmSucceeded.MatchString(text):
 		r.forgetHelmErrors()
 		return 1
@@ -60,6 +49,8 @@ func (r *reader) readMessage(text string) int {
 		return r.readFluxFailure()
 	case submatchIfAny(kustomizeError, text, " failed", "path not found") != nil:
 		return r.readKustomizeError()
+	case r.command.log == nil && r.holdsHelmError(text):
+		return r.readHelmError()
 	case submatchIfAny(podTrouble, text, "ailed", "Back-off", "nodes are") != nil:
 		r.readCommand(text) // the same line may name the pod
 		whole, taken := r.paragraph()
@@ -67,6 +58,30 @@ func (r *reader) readMessage(text string) int {
 		return taken
 	}
 	return 0
+}
+
+func (r *reader) holdsHelmError(text string) bool {
+	_, isHelms := message.HelmError(text)
+	return isHelms || r.command.target.Kind == "Release" && r.command.target.Name != "" && message.MayBeHelmError(text)
+}
+
+func (r *reader) readHelmError() int {
+	whole, taken := r.paragraph()
+	r.readCommand(beforeError(whole)) // a wrapper may name the command on the same line
+	err, isHelms := message.HelmError(whole)
+	if !isHelms {
+		err = message.AsHelmError(whole)
+	}
+	r.addHelmError(err)
+	return taken
+}
+
+func beforeError(text string) string {
+	before, _, found := strings.Cut(text, "Error: ")
+	if !found {
+		return ""
+	}
+	return before
 }
 
 // paragraph joins the current line with those that continue it: indented further, or items of Helm's error list.
@@ -90,7 +105,15 @@ const failedLast = math.MaxInt32
 func (r *reader) addHelmError(text string) {
 	r.closeTable()
 	release := r.found.helmTarget
-	release.Name = cmp.Or(releaseNamedIn(text), release.Name)
+	named := message.ReleaseNamedIn(text)
+	release.Namespace, release.Name = cmp.Or(named.Namespace, release.Namespace), cmp.Or(named.Name, release.Name)
+	// A wrapper prints an error again, and a new attempt comes with a new command.
+	if n := len(r.found.Revisions); n > 0 && r.lastFailed == r.command.number {
+		if last := r.found.Revisions[n-1]; last.Version == failedLast && last.Name == release.Name && message.SameError(last.Description, text) {
+			return
+		}
+	}
+	r.lastFailed = r.command.number
 	if release.Name == "" && r.found.showsUnreadyRelease() {
 		return // it cannot be told from a repetition of what is known
 	}

@@ -19,6 +19,8 @@ type reader struct {
 	at int
 	// command is the last one typed, which often holds the only mention of a name.
 	command command
+	// lastFailed is the number of the command that printed Helm's last error.
+	lastFailed int
 	// subject is the object last described, to which fragments belong.
 	subject bundle.Ref
 	table   *table
@@ -32,19 +34,21 @@ type reader struct {
 	loggedSources map[bundle.Ref]bool
 	// argoNamespaces holds what the lines of Argo CD's log give. Not every line does.
 	argoNamespaces map[string]string
+	// terraformReleases holds what the text says of each helm_release, by its label.
+	terraformReleases map[string]bundle.Ref
+	// kindInProse is the last kind that a sentence or a heading named.
+	kindInProse string
 }
 
 // Read returns the evidence in the lines, which may be none. That of further clusters is in OtherClusters.
 func Read(lines []Line, source string) *bundle.Evidence {
-	for i := range lines {
-		lines[i].number = i + 1
-	}
+	lines = rejoin(StripPrefixes(rejoin(numbered(lines))))
 	var shown []*bundle.Evidence
 	common := &bundle.Evidence{}
 	for _, part := range splitByCluster(lines) {
 		e := readCluster(part.lines, source)
 		common.Secrets, e.Secrets = append(common.Secrets, e.Secrets...), nil
-		if showsAnything(e) {
+		if ShowsAnything(e) {
 			e.Label, shown = part.cluster.String(), append(shown, e)
 			continue
 		}
@@ -64,22 +68,32 @@ func Read(lines []Line, source string) *bundle.Evidence {
 	return first
 }
 
-func showsAnything(e *bundle.Evidence) bool {
+func numbered(lines []Line) []Line {
+	for i := range lines {
+		lines[i].number = i + 1
+	}
+	return lines
+}
+
+// ShowsAnything reports whether a text gave an object, or an error about one.
+func ShowsAnything(e *bundle.Evidence) bool {
 	for range e.All() {
 		return true
 	}
-	return len(e.Revisions) > 0
+	return len(e.Revisions)+len(e.ClientErrors) > 0
 }
 
 // readCluster reads lines that are all about one cluster.
 func readCluster(lines []Line, source string) *bundle.Evidence {
 	r := &reader{lines: lines, source: source, found: newFindings(), clocks: &clocks{}, gaps: map[bundle.Read]bool{}, loggedSources: map[bundle.Ref]bool{}}
-	r.argoNamespaces = map[string]string{}
+	r.argoNamespaces, r.terraformReleases = map[string]string{}, map[string]bundle.Ref{}
 	for r.at < len(lines) {
 		r.at += r.readLine(strings.TrimSpace(lines[r.at].Text))
 	}
 	r.closeTable()
+	r.found.linkCustomRows()
 	r.found.nameHelmErrors()
+	r.found.dropRepeatedErrors()
 	r.found.placeStrayEvents(r.origin())
 	r.found.addRefusedWorkloads(r.origin())
 	r.clocks.settle(r.found)
@@ -116,7 +130,9 @@ func (r *reader) readLine(text string) int {
 		return taken
 	}
 	taken := r.firstOf(text, (*reader).readEvent, (*reader).readListedCondition, (*reader).readWaitResult,
-		(*reader).readHelmStatus, (*reader).readHeader, (*reader).readApplicationRow, (*reader).readArgoMessage, (*reader).readRow, (*reader).readMessage)
+		(*reader).readHelmStatus, (*reader).readHeader, (*reader).readApplicationRow, (*reader).readArgoMessage,
+		(*reader).readTreeRow, (*reader).readCustomRow, (*reader).readRow, (*reader).readBrokenRow,
+		(*reader).readDiagnostic, (*reader).readChainsawError, (*reader).readArguments, (*reader).readMessage)
 	if taken > 0 {
 		return taken
 	}
@@ -129,6 +145,8 @@ func (r *reader) readLine(text string) int {
 		r.leaveRow(r.table, r.lines[r.at])
 	default:
 		r.leaveUnread(r.lines[r.at : r.at+1])
+		r.noteClientError(text)
+		r.noteKindInProse(text)
 	}
 	r.readCommand(text)
 	return 1

@@ -87,7 +87,7 @@ func TestAgesAreNotShownAsDates(t *testing.T) {
 }
 
 func TestProseIsNoEvidence(t *testing.T) {
-	const prose = "Helm install failed again today.\nName: anyone\nStatus: annoyed\nit is True that 1/2 of us agree\nNAME READY SECRET AGE\ncert False tls 4m\n"
+	const prose = "Helm install failed again today.\nName: anyone\nStatus: annoyed\nit is True that 1/2 of us agree\nNAME ROLE AGE\nanyone admin 4m\n"
 	e := paste.Read(paste.Lines([]byte(prose)), "paste")
 	if n := len(e.HelmReleases) + len(e.Resources) + len(e.Pods) + len(e.Events) + len(e.Revisions); n > 0 {
 		t.Errorf("found %d objects", n)

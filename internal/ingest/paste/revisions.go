@@ -7,6 +7,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/message"
 )
 
 // mergeRevisions leaves one record of each attempt, which Helm's error, helm list and helm history may all tell of.
@@ -101,4 +102,30 @@ func (f *findings) nameHelmErrors() {
 			}
 		}
 	}
+}
+
+// dropRepeatedErrors drops the errors of no known release that the text also shows of one, as a report's title does.
+func (f *findings) dropRepeatedErrors() {
+	const mostCompared = 300
+	var named []string
+	for _, revision := range f.Revisions {
+		if revision.Name != bundle.Unnamed {
+			named = append(named, revision.Description)
+		}
+	}
+	for _, release := range f.releases.all {
+		for _, condition := range release.Status.Conditions {
+			named = append(named, condition.Message)
+		}
+	}
+	for _, event := range f.Events {
+		if event.InvolvedObject.Kind == kinds.HelmRelease.Name {
+			named = append(named, event.Message)
+		}
+	}
+	named = named[max(0, len(named)-mostCompared):]
+	f.Revisions = slices.DeleteFunc(f.Revisions, func(revision *bundle.Revision) bool {
+		isSame := func(text string) bool { return message.SameError(text, revision.Description) }
+		return revision.Name == bundle.Unnamed && slices.ContainsFunc(named, isSame)
+	})
 }

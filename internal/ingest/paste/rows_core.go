@@ -50,7 +50,11 @@ func (r *reader) readPodRow(text string) bool {
 	if m[4] == "Terminating" {
 		pod.DeletionTimestamp = &metav1.Time{}
 	}
-	r.setAge(&pod.CreationTimestamp, m[7])
+	if m[4] == "Pending" || m[4] == "ContainerCreating" {
+		r.setRoughAge(&pod.CreationTimestamp, m[7]) // however rough, it shows that the pod is stuck
+	} else {
+		r.setAge(&pod.CreationTimestamp, m[7])
+	}
 	return true
 }
 

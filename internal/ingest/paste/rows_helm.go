@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/message"
 )
 
 const helmStatus = `(?i:(deployed|failed|superseded|uninstalled|uninstalling|pending[-_](?:install|upgrade|rollback)))`
@@ -14,7 +15,6 @@ const helmStatus = `(?i:(deployed|failed|superseded|uninstalled|uninstalling|pen
 var (
 	helmListRow    = regexp.MustCompile(`^(\S+)\s+(\S+)\s+(\d+)\s+(\d{4}-\d\d-\d\d .*?)\s+` + helmStatus + `\s+(\S+)`)
 	helmHistoryRow = regexp.MustCompile(`^(\d+)\s+\w{3} \w{3} +\d+ [\d:]+ \d{4}\s+` + helmStatus + `\s+(\S+)\s*(?:(?:v?\d\S*|latest)\s+)?(.*)$`)
-	releaseInError = regexp.MustCompile(`(?:Release|Upgrade|Rollback) "([^"]+)" failed|release ([-a-z0-9.]+) failed(?:, and has been|: )|"([-a-z0-9.]+)" has no deployed releases|create: Secret "sh\.helm\.release\.v1\.([-a-z0-9.]+)\.v\d+"|missing key "meta\.helm\.sh/release-name": must be set to "([-a-z0-9.]+)"`)
 	chartVersion   = regexp.MustCompile(`-v?\d+\.\d+.*$`)
 )
 
@@ -47,17 +47,9 @@ func (r *reader) historyName() string {
 	}
 	r.table.release = r.found.helmTarget.Name
 	for i := r.at; i < len(r.lines) && i < r.at+300 && helmHistoryRow.MatchString(strings.TrimSpace(r.lines[i].Text)); i++ {
-		r.table.release = cmp.Or(releaseNamedIn(r.lines[i].Text), r.table.release)
+		r.table.release = cmp.Or(message.ReleaseNamedIn(r.lines[i].Text).Name, r.table.release)
 	}
 	return r.table.release
-}
-
-// releaseNamedIn returns the release that one of Helm's errors is about, or "".
-func releaseNamedIn(text string) string {
-	if m := releaseInError.FindStringSubmatch(text); m != nil {
-		return cmp.Or(m[1:]...)
-	}
-	return ""
 }
 
 // addRevision gives the records of one release the namespace that any of them shows.

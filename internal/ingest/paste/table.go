@@ -22,6 +22,9 @@ type table struct {
 	// flux holds the rows of Flux objects until the table ends, as any one of them may show their kind.
 	flux                         []fluxRow
 	pods, services, applications []bundle.Ref
+	// kind is set if it lists custom resources, and branches if it is a tree of them.
+	kind     kinds.Printed
+	branches []branch
 	// release is the one whose history the table is.
 	release string
 	// end is the index of the line after its last row.
@@ -46,6 +49,7 @@ func (r *reader) readHeader(text string) int {
 	r.clocks.startBlock()
 	r.command.log = nil
 	r.table = &table{header: text, columns: strings.Fields(text), incomplete: r.command.filtered, end: r.at + 1}
+	r.table.kind = r.customKind(r.table)
 	r.table.custom = r.command.hasCustomReady() || r.command.columns == "" && !r.table.hasUsualColumns()
 	return 1
 }
@@ -68,6 +72,20 @@ func (r *reader) readRow(text string) int {
 		r.table.end = r.at + taken
 	}
 	return taken
+}
+
+// readBrokenRow takes a row whose later cells were moved to the next line.
+func (r *reader) readBrokenRow(text string) int {
+	t := r.table
+	if t == nil || r.at > t.end+1 || r.at+1 == len(r.lines) || len(strings.Fields(text)) >= len(t.columns) {
+		return 0
+	}
+	rest := r.lines[r.at+1].Text
+	if indentOf(rest) <= indentOf(r.lines[r.at].Text) || r.takeRow(text+"  "+strings.TrimSpace(rest)) == 0 {
+		return 0
+	}
+	t.end = r.at + 2
+	return 2
 }
 
 var columnGap = regexp.MustCompile(`\s{2,}|\t`)

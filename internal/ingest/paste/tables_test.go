@@ -105,7 +105,7 @@ func TestTimedOutWaitIsNotHealthy(t *testing.T) {
 		"$ flux resume hr other -n shop\n✗ client rate limiter Wait returned an error: context deadline exceeded\n",
 		"$ flux reconcile source git main\n✗ context deadline exceeded\n",
 		"✗ context deadline exceeded\n",
-		"$ kubectl rollout status deploy/cart -n shop\nerror: deployment \"cart\" exceeded its progress deadline\n",
+		"$ kubectl rollout status deploy/cart -n shop\nerror: timed out waiting for the condition\n",
 	} {
 		if got := brief(verdictOn(ready + wait)); got != "inconclusive" {
 			t.Errorf("got %s after %q", got, wait)

@@ -18,6 +18,9 @@ var (
 )
 
 func (r *reader) readWaitResult(text string) int {
+	if strings.HasSuffix(text, "progress deadline") {
+		r.noteClientError(text)
+	}
 	if m := submatchIfAny(conditionMet, text, " condition met"); m != nil {
 		r.addNamedResult(kindOf(m[1]), m[2], true)
 	} else if m := rolledOut.FindStringSubmatch(text); m != nil {

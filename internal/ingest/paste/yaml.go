@@ -1,22 +1,20 @@
 package paste
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"regexp"
-	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/boundedyaml"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kinds"
 )
 
 var (
-	yamlStart = regexp.MustCompile(`^(apiVersion: \S+|kind: [A-Z]\w+|(status|conditions|metadata|items|operationState):|- (apiVersion|lastTransitionTime|lastProbeTime): .*)$`)
+	yamlStart = regexp.MustCompile(`^(apiVersion: \S+|kind: [A-Z]\w+|(status|conditions|metadata|items|operationState):|- (apiVersion|lastTransitionTime|lastProbeTime|lastUpdateTime|lastHeartbeatTime|message): .*)$`)
 	// errorKey is a program's complaint, which only looks like a key.
 	errorKey = regexp.MustCompile(`^(error|panic|fatal|make|curl|bash|sh): `)
 	yamlKey  = regexp.MustCompile(`^([a-z]\w*:( |$)|- |#)`)
@@ -38,6 +36,10 @@ func (r *reader) readYAML(text string) int {
 		}
 		isKey := yamlKey.MatchString(trimmed) && !errorKey.MatchString(trimmed)
 		if trimmed != "" && (isFence(trimmed) || indent < margin || indent == margin && !isKey) {
+			break
+		}
+		// A list that was copied from its first item on ends at the next key of its parent.
+		if isKey && indent == margin && text[0] == '-' && trimmed[0] != '-' {
 			break
 		}
 		if isElided && trimmed == "kind: List" {
@@ -103,7 +105,7 @@ func (r *reader) addDocument(document []byte) {
 		origin := r.origin()
 		origin.Partial = o.Metadata.UID == "" || o.Status == nil
 		r.decode(document, "", origin, false)
-		if isFluxKind(ref.Kind) || ref.Kind == "Pod" || ref.Kind == "Application" {
+		if isFluxKind(ref.Kind) || ref.Kind == "Pod" || ref.Kind == "Application" || kinds.Named(ref.Kind) == nil {
 			r.subject = ref
 		}
 	case o.Status != nil:
@@ -127,73 +129,4 @@ func (r *reader) decode(document []byte, kind string, origin bundle.Origin, stat
 		r.addGap(bundle.Failed, err.Error())
 	}
 	r.found.absorb(part, statusOnly)
-}
-
-// addStatus gives a status that stands alone to the object that it must be of.
-func (r *reader) addStatus(status json.RawMessage, ref bundle.Ref) {
-	if isApplicationStatus(status) {
-		if ref.Name == "" {
-			ref, _ = r.applicationMeant("")
-		}
-		var fields map[string]any
-		_ = json.Unmarshal(status, &fields) // it has just been encoded
-		r.application(ref).Fields["status"] = fields
-		return
-	}
-	var seen struct {
-		Conditions        []struct{ Type, Message string }
-		HelmChart         string
-		ContainerStatuses json.RawMessage
-	}
-	if json.Unmarshal(status, &seen) != nil || len(seen.Conditions) == 0 && seen.ContainerStatuses == nil {
-		return
-	}
-	shape := &table{}
-	for _, condition := range seen.Conditions {
-		shape.flux = append(shape.flux, fluxRow{message: condition.Message})
-		if release, ok := message.Release(condition.Message); ok && ref.Name == "" {
-			ref.Namespace, ref.Name = release.Namespace, release.Name
-		}
-	}
-	switch {
-	case ref.Kind != "":
-	case seen.ContainerStatuses != nil:
-		ref.Kind = "Pod"
-	case seen.HelmChart != "":
-		ref.Kind = "HelmRelease"
-	default:
-		ref.Kind = cmp.Or(r.fluxKind(shape), r.subject.Kind)
-	}
-	if ref.Kind == "" {
-		return
-	}
-	ref = r.ownerOfFragment(ref, seen.HelmChart)
-	document, _ := json.Marshal(struct {
-		Metadata bundle.Ref      `json:"metadata"`
-		Status   json.RawMessage `json:"status"`
-	}{ref, status})
-	r.decode(document, ref.Kind, r.origin(), true)
-	r.subject = ref
-}
-
-// ownerOfFragment prefers the object that the text spoke of last to what the fragment itself hints at,
-// which is the Helm release's name and not always the HelmRelease's.
-func (r *reader) ownerOfFragment(hinted bundle.Ref, helmChart string) bundle.Ref {
-	candidates := []bundle.Ref{r.subject, r.command.target}
-	if known := r.found.releases.all; len(known) == 1 && hinted.Name == "" {
-		candidates = append(candidates, bundle.Ref{Kind: "HelmRelease", Namespace: known[0].Namespace, Name: known[0].Name})
-	}
-	if i := slices.IndexFunc(candidates, func(ref bundle.Ref) bool {
-		return ref.Kind == hinted.Kind && ref.Name != "" && (hinted.Name == "" || ref == r.command.target || strings.HasSuffix(hinted.Name, ref.Name) || strings.HasSuffix(helmChart, ref.Name))
-	}); i >= 0 {
-		return candidates[i]
-	}
-	// A generated HelmChart is called <namespace>-<name>, and most often lives in that namespace.
-	if namespace, chart, ok := strings.Cut(helmChart, "/"); ok && hinted.Name == "" {
-		if name, generated := strings.CutPrefix(chart, namespace+"-"); generated {
-			hinted.Namespace, hinted.Name = namespace, name
-		}
-	}
-	hinted.Name = cmp.Or(hinted.Name, bundle.Unnamed)
-	return hinted
 }

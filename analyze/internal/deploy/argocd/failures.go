@@ -151,6 +151,7 @@ func (a *app) stateFailure() *deploy.Failure {
 		f.Last = a.ix.Now()
 	case a.status.Sync.Status == unknown:
 		f.Reason, f.Message = "ComparisonFailed", "its sync status is Unknown, so the comparison with its source failed"
+		f.Waited = true // so that the verdict says where the error is
 	case a.mayRenderNothing() && a.object.Whole():
 		f.Reason, f.Message, f.Stage = "NothingRendered", "status.resources is empty: its source yields no object", deploy.Rendering
 	default:

@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"slices"
 	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -45,12 +46,21 @@ func (ApplicationSets) Tool() *deploy.Tool { return setTool }
 // Owner implements deploy.Deployer. Its Applications are units of their own.
 func (ApplicationSets) Owner(*cluster.Object) cluster.Key { return cluster.Key{} }
 
-// Needs asks for the Applications, of whose health a set says nothing.
+// Needs asks for the Applications, of whose health a set says nothing, and for the sets where there is no Application.
 func (ApplicationSets) Needs(ix *cluster.Index, units *deploy.Set) []deploy.Need {
-	if len(units.Of(setTool)) == 0 || len(units.Of(applicationTool)) > 0 || ix.Collected(kinds.Application.Plural) {
-		return nil
+	hasSets, plural := len(units.Of(setTool)) > 0, kinds.ApplicationSet.Plural
+	runsController := func(p *cluster.Pod) bool { return p.Whole() && p.Runs(kinds.ApplicationSetController) }
+	switch {
+	case len(units.Of(applicationTool)) > 0:
+	case hasSets && !ix.Collected(kinds.Application.Plural):
+		return []deploy.Need{needApplications}
+	case !hasSets && !ix.TestPassed() && !ix.Collected(plural) && !ix.Complete(plural, "") && slices.ContainsFunc(ix.Pods(), runsController):
+		return []deploy.Need{{
+			Read: plural, Why: "there is no Application, and the ApplicationSets that make them were not read",
+			Settle: "add the output of `kubectl get applicationsets.argoproj.io -A -o yaml`",
+		}}
 	}
-	return []deploy.Need{needApplications}
+	return nil
 }
 
 // Units implements deploy.Deployer.

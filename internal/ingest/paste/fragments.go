@@ -1,0 +1,147 @@
+package paste
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/message"
+)
+
+type statedCondition struct{ Type, Message string }
+
+// addStatus gives a status that stands alone to the object that it must be of.
+func (r *reader) addStatus(status json.RawMessage, ref bundle.Ref) {
+	if isApplicationStatus(status) {
+		if ref.Name == "" {
+			ref, _ = r.applicationMeant("")
+		}
+		var fields map[string]any
+		_ = json.Unmarshal(status, &fields) // it has just been encoded
+		r.application(ref).Fields["status"] = fields
+		return
+	}
+	var seen struct {
+		Conditions        []statedCondition
+		HelmChart         string
+		ContainerStatuses json.RawMessage
+	}
+	if json.Unmarshal(status, &seen) != nil || len(seen.Conditions) == 0 && seen.ContainerStatuses == nil {
+		return
+	}
+	shape := &table{}
+	for _, condition := range seen.Conditions {
+		shape.flux = append(shape.flux, fluxRow{message: condition.Message})
+		if release, ok := message.Release(condition.Message); ok && ref.Name == "" {
+			ref.Namespace, ref.Name = release.Namespace, release.Name
+		}
+	}
+	switch {
+	case ref.Kind != "":
+	case seen.ContainerStatuses != nil:
+		ref.Kind = "Pod"
+	case seen.HelmChart != "":
+		ref.Kind = "HelmRelease"
+	default:
+		ref.Kind = cmp.Or(r.fluxKind(shape), r.kindOfConditions(seen.Conditions))
+	}
+	if ref.Kind == "" {
+		return
+	}
+	var apiVersion string
+	if kinds.Named(ref.Kind) == nil {
+		apiVersion, ref.Name = apiVersionOf(kinds.PrintedAs(ref.Kind)), cmp.Or(ref.Name, r.nameOfCustom(ref.Kind, seen.Conditions))
+		ref.Namespace = cmp.Or(ref.Namespace, r.command.target.Namespace)
+	}
+	ref = r.ownerOfFragment(ref, seen.HelmChart)
+	document, _ := json.Marshal(struct {
+		APIVersion string          `json:"apiVersion,omitempty"`
+		Metadata   bundle.Ref      `json:"metadata"`
+		Status     json.RawMessage `json:"status"`
+	}{apiVersion, ref, status})
+	r.decode(document, ref.Kind, r.origin(), true)
+	r.subject = ref
+}
+
+// ownerOfFragment prefers the object that the text spoke of last to what the fragment itself hints at,
+// which is the Helm release's name and not always the HelmRelease's.
+func (r *reader) ownerOfFragment(hinted bundle.Ref, helmChart string) bundle.Ref {
+	candidates := []bundle.Ref{r.subject, r.command.target}
+	if known := r.found.releases.all; len(known) == 1 && hinted.Name == "" {
+		candidates = append(candidates, bundle.Ref{Kind: "HelmRelease", Namespace: known[0].Namespace, Name: known[0].Name})
+	}
+	if i := slices.IndexFunc(candidates, func(ref bundle.Ref) bool {
+		return ref.Kind == hinted.Kind && ref.Name != "" && (hinted.Name == "" || ref == r.command.target || strings.HasSuffix(hinted.Name, ref.Name) || strings.HasSuffix(helmChart, ref.Name))
+	}); i >= 0 {
+		return candidates[i]
+	}
+	// A generated HelmChart is called <namespace>-<name>, and most often lives in that namespace.
+	if namespace, chart, ok := strings.Cut(helmChart, "/"); ok && hinted.Name == "" {
+		if name, generated := strings.CutPrefix(chart, namespace+"-"); generated {
+			hinted.Namespace, hinted.Name = namespace, name
+		}
+	}
+	hinted.Name = cmp.Or(hinted.Name, bundle.Unnamed)
+	return hinted
+}
+
+// kindOfConditions goes by a type that only one kind has, or else by what the text spoke of last.
+func (r *reader) kindOfConditions(conditions []statedCondition) string {
+	for _, condition := range conditions {
+		if strings.HasPrefix(condition.Type, kinds.Namespace.Name) {
+			return kinds.Namespace.Name
+		}
+		if kind := kinds.ReportingCondition(condition.Type); kind.Name != "" {
+			return kind.Name
+		}
+	}
+	if slices.ContainsFunc(conditions, func(c statedCondition) bool { return c.Type == "PodScheduled" }) {
+		return kinds.Pod.Name
+	}
+	kind := cmp.Or(r.subject.Kind, r.kindSpelled(r.command.resource).Name, r.kindInProse)
+	if kind == "" && r.found.sightings == 0 {
+		return anyKind
+	}
+	return kind
+}
+
+// nameOfCustom looks in the command, and then for a message that names the object after its kind.
+func (r *reader) nameOfCustom(kind string, conditions []statedCondition) string {
+	if r.subject.Kind == kind {
+		return r.subject.Name
+	}
+	if r.kindSpelled(r.command.target.Kind).Name == kind && r.command.target.Name != "" {
+		return r.command.target.Name
+	}
+	for _, condition := range conditions {
+		_, after, _ := strings.Cut(condition.Message, strings.ToLower(kind)+" ")
+		if name := hyphenatedName.FindString(after); name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+var (
+	// hyphenatedName cannot be taken for a word of the sentence.
+	hyphenatedName = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)+`)
+	capitalized    = regexp.MustCompile(`\b[A-Z][A-Za-z]+`)
+)
+
+// noteKindInProse looks only at the lines that lead up to a block.
+func (r *reader) noteKindInProse(text string) {
+	const reach = 3
+	startsBlock := func(line Line) bool { return isFence(line.Text) || strings.HasSuffix(line.Text, "tatus:") }
+	if !strings.HasSuffix(text, ":") && !slices.ContainsFunc(r.lines[r.at:min(len(r.lines), r.at+reach)], startsBlock) {
+		return
+	}
+	for _, word := range capitalized.FindAllString(text, -1) {
+		if isFluxKind(word) || kinds.IsPrinted(word) {
+			r.kindInProse = word
+		}
+	}
+}

@@ -1,0 +1,104 @@
+package paste
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/inquest/inquest/internal/message"
+)
+
+// This file rejoins the lines that a terminal broke at its right edge.
+
+const narrowestTerminal = 60
+
+var usualWidths = []int{80, 100, 120}
+
+// width counts the spaces too that the line ended with.
+func (l Line) width() int { return utf8.RuneCountInString(l.Text) + l.trailing }
+
+// rejoin returns the lines as they were before the terminal broke them.
+func rejoin(lines []Line) []Line {
+	width := terminalWidth(lines)
+	if width == 0 {
+		return lines
+	}
+	joined := make([]Line, 0, len(lines))
+	for i := 0; i < len(lines); i++ {
+		whole, pieces := lines[i], []string{lines[i].Text}
+		for ; i+1 < len(lines) && isBrokenAt(width, lines[i], whole, lines[i+1]); i++ {
+			pieces = append(pieces, strings.Repeat(" ", width-utf8.RuneCountInString(lines[i].Text)), lines[i+1].Text)
+		}
+		whole.Text = strings.Join(pieces, "")
+		joined = append(joined, whole)
+	}
+	return joined
+}
+
+// isBrokenAt allows for a space at the edge, which copying drops.
+func isBrokenAt(width int, piece, first, next Line) bool {
+	return (piece.width() == width || piece.width() == width-1) && mayContinue(first, next)
+}
+
+// mayContinue tells the rest of a line from the next row, which is often just as long.
+func mayContinue(first, next Line) bool {
+	const sameStart = 12
+	text := strings.TrimSpace(next.Text)
+	if headerRow.MatchString(first.Text) && text != strings.ToUpper(text) {
+		return false
+	}
+	if text == "" || isFence(text) || headerRow.MatchString(text) || isTyped(text) || message.FailsJob(text) || eventRow(text) != nil {
+		return false
+	}
+	if column := secondColumn(first.Text); column > 0 && column == secondColumn(next.Text) && indentOf(first.Text) == indentOf(next.Text) {
+		return false
+	}
+	isNextField := indentOf(next.Text) > 0 && fieldLine.MatchString(text)
+	return !isNextField && !strings.HasPrefix(next.Text, first.Text[:min(sameStart, len(first.Text))])
+}
+
+// secondColumn returns where a row's second cell starts, or 0 if the text is no row.
+func secondColumn(text string) int {
+	if gap := columnGap.FindStringIndex(strings.TrimLeft(text, " \t")); gap != nil {
+		return gap[1]
+	}
+	return 0
+}
+
+// terminalWidth returns the width at which rows break off and go on below, with no longer line near them, or 0.
+func terminalWidth(lines []Line) (width int) {
+	breaks := map[int]int{}
+	for len(lines) > 0 {
+		end := slices.IndexFunc(lines, func(line Line) bool { return line.Text == "" || isFence(line.Text) })
+		if end < 0 {
+			end = len(lines)
+		}
+		countBreaks(lines[:end], breaks)
+		lines = lines[min(end+1, len(lines)):]
+	}
+	for candidate, count := range breaks {
+		isSure := count > 1 || slices.Contains(usualWidths, candidate)
+		if isSure && (count > breaks[width] || count == breaks[width] && candidate > width) {
+			width = candidate
+		}
+	}
+	return width
+}
+
+func countBreaks(paragraph []Line, breaks map[int]int) {
+	widest := 0
+	for _, line := range paragraph {
+		widest = max(widest, line.width())
+	}
+	for i := 0; i+1 < len(paragraph) && widest >= narrowestTerminal; i++ {
+		first := paragraph[i]
+		// A copy that pads every line to the edge shows no breaks.
+		isPadded := first.trailing > 0 && paragraph[i+1].trailing > 0
+		if first.width() != widest || isPadded || secondColumn(first.Text) == 0 && !strings.Contains(first.Text, "rror") {
+			continue
+		}
+		if mayContinue(first, paragraph[i+1]) {
+			breaks[widest]++
+		}
+	}
+}
