@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -21,8 +22,7 @@ var shellRecipes = []struct {
 	traps               bool
 }{
 	{"Wrap the command", "artifacts/e2e", "", []string{"dash", "bash"}, true},
-	{"sh trap", "artifacts/e2e", "", []string{"dash", "bash"}, true},
-	{"bash trap", "artifacts/e2e", "", []string{"bash"}, true},
+	{"Trap", "artifacts/e2e", "", []string{"dash", "bash"}, true},
 	{"Record in one step, collect in another", "artifacts/e2e", "", []string{"dash", "bash"}, false},
 	{"A nested cluster", "artifacts/tenant", "tenant", []string{"dash", "bash"}, true},
 }
@@ -105,7 +105,7 @@ func TestShellRecipesCaptureATerminatedJob(t *testing.T) {
 				t.Parallel()
 				// The outer shell's trap makes it wait for a subshell or a wrapper, so that the test can too.
 				prefix := "trap : TERM\n"
-				if strings.HasSuffix(r.heading, "trap") {
+				if r.heading == "Trap" {
 					prefix = ""
 				}
 				j := newRecipeJob(t, 0, shell, "-eu", "-c", prefix+recipe(t, r.heading))
@@ -114,6 +114,26 @@ func TestShellRecipesCaptureATerminatedJob(t *testing.T) {
 				j.must(syscall.Kill(-j.Process.Pid, syscall.SIGTERM))
 				j.exits(143).captured(r.out, r.label+":143")
 			})
+		}
+	}
+}
+
+// The signal is aimed at the moment when bash has forked and its child still has the traps.
+func TestTrapRecipeRecordsOneStatusForAJobKilledAsItStarts(t *testing.T) {
+	t.Parallel()
+	script := strings.Replace(recipe(t, "Trap"), "./e2e.sh", "echo; sleep 0.5 2>&1 | cat", 1)
+	for range 40 {
+		shell := exec.Command(need(t, "bash"), "-euo", "pipefail", "-c", `inquest() { echo "$5"; }`+"\n"+script+"sleep 20")
+		shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+		stdout, err := shell.StdoutPipe()
+		if err != nil || shell.Start() != nil {
+			t.Fatal("bash did not start")
+		}
+		_, _ = stdout.Read(make([]byte, 1))
+		_ = syscall.Kill(-shell.Process.Pid, syscall.SIGTERM)
+		recorded, _ := io.ReadAll(stdout)
+		if _ = shell.Wait(); string(recorded) != "143\n" {
+			t.Fatalf("recorded the statuses %q", recorded)
 		}
 	}
 }
