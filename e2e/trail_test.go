@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 )
 
 const databaseValues = `
@@ -73,11 +74,14 @@ kubectl wait -n $ns queue/orders --for condition=Ready --timeout 3s || exit 7
 
 type ref struct{ Kind, Namespace, Name string }
 
+type citation struct{ Text string }
+
 type trailRoot struct {
 	ref
-	Cause, Text string
-	Evidence    []struct{ Text string }
-	Trail       []struct {
+	Cause, Text  string
+	FirstFailure struct{ Time time.Time }
+	Evidence     []citation
+	Trail        []struct {
 		ref
 		Group, Text string
 	}
@@ -145,7 +149,7 @@ func failingRun(t *testing.T, script string, args ...string) capture {
 	if run.status != 7 {
 		t.Fatalf("want status 7, got %d:\n%s%s", run.status, run.stdout, run.stderr)
 	}
-	c.files = readFiles(t, c.path)
+	c.output, c.files = run.stdout, readFiles(t, c.path)
 	for file, text := range c.files {
 		wantNoSecret(t, file, text)
 	}
