@@ -11,6 +11,8 @@ const (
 	journalFile = "journal.jsonl"
 	// recordingFile exists while a recorder is wanted. Removing it asks for a stop, also on a full disk.
 	recordingFile = tempPrefix + "recording"
+	// claimFile is locked by the collector that is about to complete the recording.
+	claimFile = tempPrefix + "claim"
 )
 
 // Values of Read.What that a journal gives rise to.
@@ -33,6 +35,8 @@ type Journal struct {
 	Archive string `json:"archive,omitempty"`
 	// Left holds digests of the clusters that were current before the recorded one, and must not be read.
 	Left []string `json:"left,omitempty"`
+	// Owner is a random name of the inquest run that started the recording, if one did.
+	Owner string `json:"owner,omitempty"`
 }
 
 // operation is what a line of a journal tells. docs/bundle.md describes each.

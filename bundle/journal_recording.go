@@ -1,8 +1,10 @@
 package bundle
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,27 +18,75 @@ type Recording struct {
 	place   place
 	journal Journal
 	target  string
+	// claimed is locked until the manifest says that a snapshot completes the recording.
+	claimed *os.File
 }
 
 // FindRecording returns the recording that a snapshot with this label and target completes, or nil.
 // Of several it takes the best match, then one that is running, then the newest. A labelled snapshot
 // of another target leaves a recording alone, as it is of a nested cluster.
 func FindRecording(location, label, target string) *Recording {
-	var best *Recording
-	bestRank := 0
+	if found := openRecordings(location, label, target); len(found) > 0 {
+		return found[0]
+	}
+	return nil
+}
+
+// ClaimRecording is FindRecording for one of several collectors: no other gets the same recording.
+// If owner is given, only a journal of that Owner will do.
+func ClaimRecording(location, label, target, owner string) *Recording {
+	for _, r := range openRecordings(location, label, target) {
+		if (owner == "" || r.journal.Owner == owner) && r.claim() {
+			return r
+		}
+	}
+	return nil
+}
+
+// openRecordings returns those that a snapshot could complete, the best first.
+func openRecordings(location, label, target string) (found []*Recording) {
+	ranks := map[*Recording]int{}
 	for _, place := range placesOf(location) {
 		manifest, _ := readManifest(place.dir)
 		for _, journal := range manifest.Journals {
-			if manifest.completed(journal) || !filepath.IsLocal(journal.Name) || label != "" && label != journal.Label && target != journal.Target {
+			isOfNestedCluster := label != "" && label != journal.Label && target != journal.Target
+			if manifest.completed(journal) || !filepath.IsLocal(journal.Name) || isOfNestedCluster {
 				continue
 			}
 			r := &Recording{place: place, journal: journal, target: target}
-			if rank := r.rank(label); best == nil || rank > bestRank || rank == bestRank && journal.Started.After(best.journal.Started) {
-				best, bestRank = r, rank
-			}
+			found, ranks[r] = append(found, r), r.rank(label)
 		}
 	}
-	return best
+	slices.SortStableFunc(found, func(a, b *Recording) int {
+		return cmp.Or(ranks[b]-ranks[a], b.journal.Started.Compare(a.journal.Started))
+	})
+	return found
+}
+
+// claim locks a file that the recorder neither replaces nor locks. The lock ends with this process.
+func (r *Recording) claim() bool {
+	file, err := os.OpenFile(filepath.Join(r.dir(), claimFile), os.O_RDONLY|os.O_CREATE, fileMode)
+	if err != nil {
+		return !errors.Is(err, fs.ErrNotExist) // gone, if another collector has packed it
+	}
+	isTaken := errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+	if manifest, err := readManifest(r.place.dir); isTaken || err != nil || manifest.completed(r.journal) {
+		_ = file.Close()
+		return false
+	}
+	r.claimed = file
+	return true
+}
+
+// FolderOf returns the folder of the bundle that holds an owner's journal, or "".
+func FolderOf(location, owner string) string {
+	for _, place := range placesOf(location) {
+		manifest, _ := readManifest(place.dir)
+		if slices.ContainsFunc(manifest.Journals, func(j Journal) bool { return j.Owner == owner }) {
+			return place.dir
+		}
+	}
+	return ""
 }
 
 // CountRecorders counts the running recorders with this label and target whose recording no snapshot has completed.
@@ -116,6 +166,9 @@ func (r *Recording) Stop(ctx context.Context) {
 
 // Create starts the snapshot that completes the recording, as the function Create starts one of its own.
 func (r *Recording) Create(toolVersion string, snapshot Snapshot) (*Writer, error) {
+	if r.claimed != nil {
+		defer func() { _, _ = os.Remove(r.claimed.Name()), r.claimed.Close() }()
+	}
 	snapshot.Journal = r.journal.Name
 	w := newWriter(r.place, toolVersion, snapshot)
 	// The recorder may have left a cluster since the recording was found.

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/go-json-experiment/json/jsontext"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
 
@@ -68,11 +69,36 @@ func scrubEntries(to io.Writer, from io.Reader, scrubber Scrubber) (changed bool
 	lines := bufio.NewScanner(from)
 	lines.Buffer(nil, maxFileSize)
 	for lines.Scan() {
-		line := scrubEntry(lines.Bytes(), scrubber)
+		line := lines.Bytes()
+		if mayQuote(line, scrubber) {
+			line = scrubEntry(line, scrubber)
+		}
 		changed = changed || !bytes.Equal(line, lines.Bytes())
-		_, _ = to.Write(append(line, '\n'))
+		_, _ = to.Write(line)
+		_, _ = io.WriteString(to, "\n")
 	}
 	return changed, lines.Err()
+}
+
+// quoteFinder is a Scrubber that can tell quickly whether a text holds a secret that it was taught.
+type quoteFinder interface{ Quotes(text string) bool }
+
+// mayQuote spares the entries that only the built-in patterns could change, which they went through before they were written.
+// Scrubbing all of a full journal takes longer than a recorder has to stop.
+func mayQuote(entry []byte, scrubber Scrubber) bool {
+	finder, canTell := scrubber.(quoteFinder)
+	if !canTell {
+		return true
+	}
+	for tokens := jsontext.NewDecoder(bytes.NewBuffer(entry)); ; {
+		token, err := tokens.ReadToken()
+		if err != nil {
+			return !errors.Is(err, io.EOF)
+		}
+		if token.Kind() == '"' && finder.Quotes(token.String()) {
+			return true
+		}
+	}
 }
 
 func scrubEntry(line []byte, scrubber Scrubber) []byte {

@@ -27,6 +27,7 @@ Examples:
 			&cli.IntFlag{Name: "status", Usage: "the test's exit status `N`", DefaultText: "not known"},
 			&cli.StringFlag{Name: "label", Usage: "a `NAME` for this snapshot or cluster"},
 			&cli.BoolFlag{Name: "strict", Usage: "exit 1 if a read fell short, and 2 if the bundle could not be written"},
+			&cli.StringFlag{Name: workflow.OwnerFlag, Hidden: true},
 			annotationsFlag(),
 		}, clusterFlags()...),
 		Action: runCollect,
@@ -62,7 +63,7 @@ func runCollect(c *cli.Context) error {
 
 func collectRequest(c *cli.Context) (workflow.CollectRequest, error) {
 	request, err := clusterRequest(c)
-	request.Out, request.Label = c.String("out"), c.String("label")
+	request.Out, request.Label, request.Owner = c.String("out"), c.String("label"), c.String(workflow.OwnerFlag)
 	if c.IsSet("status") {
 		request.TestStatus = new(c.Int("status"))
 	}

@@ -39,6 +39,7 @@ Examples:
 			&cli.BoolFlag{Name: "detach", Usage: "record in the background, and return once recording has started"},
 			&cli.DurationFlag{Name: "max-lifetime", Usage: "stop after `DURATION`", DefaultText: "6h with --detach, else none"},
 			&cli.StringFlag{Name: "label", Usage: "a `NAME` for this cluster"},
+			&cli.StringFlag{Name: workflow.OwnerFlag, Hidden: true},
 			&cli.IntFlag{Name: "ready-fd", Hidden: true, Usage: "write a byte to descriptor `N` and close it when recording has started"},
 			&cli.IntFlag{Name: "lifeline-fd", Hidden: true, Usage: "stop when descriptor `N` reaches its end"},
 		}, cluster...),
@@ -72,7 +73,7 @@ func runRecord(c *cli.Context) error {
 
 func recordRequest(c *cli.Context) (workflow.RecordRequest, error) {
 	request := workflow.RecordRequest{
-		Cluster: clusterOptions(c), ToolVersion: version,
+		Cluster: clusterOptions(c), ToolVersion: version, Owner: c.String(workflow.OwnerFlag),
 		Out: c.String("out"), Label: c.String("label"), MaxLifetime: c.Duration("max-lifetime"),
 	}
 	switch {

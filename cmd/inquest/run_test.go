@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -250,5 +251,27 @@ func TestOneVerdictForAWaitUnderRun(t *testing.T) {
 				t.Errorf("want %d verdicts:\n%s", test.verdicts, stdout)
 			}
 		})
+	}
+}
+
+func TestRunsAtOnceIntoOneArchiveKeepTheirOwnRecordings(t *testing.T) {
+	t.Parallel()
+	const runs = 4
+	// Each waits for all four recorders, so that every collector has a choice.
+	j := newJob(t, "sh", "-c", `for status in 1 2 3 4; do
+		inquest run --out c.tgz -- sh -c ': >began-$0; until [ $(ls began-* | wc -l) = 4 ] && { [ -e go ] || [ $(ls -d c*.partial/journal | wc -l) = 4 ]; }; do sleep 0.05; done; : >go; exit $0' $status &
+	done; wait`).exits(0)
+	archives, _ := filepath.Glob(j.path("c*"))
+	var statuses []int
+	for _, archive := range archives {
+		b, err := bundle.Open(archive)
+		j.must(err)
+		if m := b.Manifest; !strings.HasSuffix(archive, ".tgz") || len(m.Snapshots) != 1 || len(m.Journals) != 1 || m.Snapshots[0].Journal == "" {
+			t.Fatalf("%s has %+v, want an archive of one snapshot that completes one journal", archive, m)
+		}
+		statuses = append(statuses, *b.Manifest.Snapshots[0].TestStatus)
+	}
+	if slices.Sort(statuses); !slices.Equal(statuses, []int{1, 2, 3, runs}) {
+		t.Errorf("the archives have the statuses %v", statuses)
 	}
 }

@@ -99,12 +99,12 @@ func (r *Redactor) Text(s string) string {
 	return s
 }
 
-// Quotes reports whether s holds a learned literal. It is much faster than Text.
+// Quotes reports whether s holds a learned literal, or matches a user's pattern. It is much faster than Text.
 func (r *Redactor) Quotes(s string) (found bool) {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	r.literals.find(s, func(int, int) { found = true })
-	return found
+	return found || slices.ContainsFunc(r.patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(s) })
 }
 
 // Identifier masks only what is a credential by its very shape, in a name, a reason or an image. Keys and

@@ -20,6 +20,8 @@ type CollectRequest struct {
 	Out         string
 	ToolVersion string
 	Label       string
+	// Owner is set by inquest run, whose collector completes no recording but its own.
+	Owner string
 	// TestStatus is nil if it is not known.
 	TestStatus *int
 	// Timeout bounds the whole: reading stops early enough to leave time for writing.
@@ -71,7 +73,9 @@ func Collect(ctx context.Context, request CollectRequest) (Collected, error) {
 		}
 		result.Location, err = w.Close()
 		result.Snapshot = w.Snapshot()
-		result.StillRecording = RunningRecorders(request.Out, request.Label, request.Cluster)
+		if request.Owner == "" {
+			result.StillRecording = RunningRecorders(request.Out, request.Label, request.Cluster)
+		}
 		return result, errors.Join(readErr, err)
 	})
 }

@@ -15,6 +15,8 @@ type RecordRequest struct {
 	Cluster collect.Options
 	// Out is the folder, or the archive that a later Collect will pack.
 	Out, ToolVersion, Label string
+	// Owner is set by inquest run.
+	Owner string
 	// MaxLifetime ends the recording if nothing else does. Zero is no limit.
 	MaxLifetime time.Duration
 	// Started is called with the bundle's folder when the first lists are in or have failed.
@@ -48,7 +50,7 @@ func Record(ctx context.Context, request RecordRequest) error {
 
 func recordInto(ctx context.Context, request RecordRequest) (err error) {
 	defer recoverAs(&err)
-	journal := bundle.Journal{Label: request.Label, Started: time.Now().Truncate(time.Millisecond), Target: request.Cluster.Target()}
+	journal := bundle.Journal{Label: request.Label, Owner: request.Owner, Started: time.Now().Truncate(time.Millisecond), Target: request.Cluster.Target()}
 	w, err := bundle.CreateJournal(request.Out, request.ToolVersion, journal)
 	if err != nil {
 		return err
@@ -61,7 +63,7 @@ const maxRecorderWait = 15 * time.Second
 
 // takeOver stops the recorder that writes to the request's place, if there is one, and starts the snapshot.
 func (r CollectRequest) takeOver(ctx context.Context) (*bundle.Writer, error) {
-	recording := bundle.FindRecording(r.Out, r.Label, r.Cluster.Target())
+	recording := bundle.ClaimRecording(r.Out, r.Label, r.Cluster.Target(), r.Owner)
 	if recording == nil {
 		return r.create()
 	}

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"crypto/rand"
 	"os"
 	"os/signal"
 	"slices"
@@ -10,6 +11,9 @@ import (
 
 // AnnotationsFlag is the flag with which a command that prints a verdict also annotates it.
 const AnnotationsFlag = "github-annotations"
+
+// OwnerFlag is the hidden flag with which run tells its recorder and its collector that they belong together.
+const OwnerFlag = "owner"
 
 // RunRequest is a command to run while the cluster is recorded.
 type RunRequest struct {
@@ -58,8 +62,8 @@ type supervisor struct {
 	stops, passed chan os.Signal
 	// ignored are the stop signals that the caller ignores, as nohup does.
 	ignored []os.Signal
-	// earlier are the journals that Out held before this run.
-	earlier []string
+	// id ties this run's collector to its recorder, when several runs share Out.
+	id string
 
 	recorder *recorderChild
 	// early is the collector that a signal started, if one did.
@@ -70,7 +74,7 @@ type supervisor struct {
 }
 
 func newSupervisor(request RunRequest) *supervisor {
-	s := &supervisor{RunRequest: request, stops: make(chan os.Signal, 8), passed: make(chan os.Signal, 8)}
+	s := &supervisor{RunRequest: request, id: rand.Text(), stops: make(chan os.Signal, 8), passed: make(chan os.Signal, 8)}
 	// With a handler, a warning to a closed stderr is not the end of the process. Unlike SIG_IGN, it is not inherited.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	signal.Notify(s.passed, passedSignals...)
@@ -81,7 +85,6 @@ func newSupervisor(request RunRequest) *supervisor {
 			signal.Notify(s.stops, stop)
 		}
 	}
-	s.earlier = journalsFor(request.Out)
 	return s
 }
 

@@ -1,12 +1,15 @@
 package workflow
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"syscall"
 	"time"
+
+	"github.com/inquest/inquest/bundle"
 )
 
 const (
@@ -35,7 +38,7 @@ func (s *supervisor) finish(status int) {
 }
 
 func (s *supervisor) judgeRecording() {
-	folder := s.ownBundle()
+	folder, _ := within(context.Background(), time.Second, func() (string, error) { return bundle.FolderOf(s.Out, s.id), nil })
 	if folder == "" {
 		return
 	}
@@ -69,7 +72,7 @@ func (s *supervisor) completeBundle(status int) error {
 }
 
 func (s *supervisor) startCollector(status int, timeout time.Duration) *child {
-	args := slices.Concat([]string{"collect", "--out", s.Out, "--status", strconv.Itoa(status), "--timeout", timeout.String()}, s.Flags)
+	args := slices.Concat([]string{"collect", "--out", s.Out, "--" + OwnerFlag, s.id, "--status", strconv.Itoa(status), "--timeout", timeout.String()}, s.Flags)
 	s.recorder.expectExit()
 	collector := startChild(s.printingChild(args...))
 	collector.killAfter(timeout + killGrace)

@@ -24,16 +24,15 @@ func ArchiveStem(location string) (stem string, isArchive bool) {
 	return strings.CutSuffix(location, ".tgz")
 }
 
-// bundleFolders are where a bundle for the location may be while it is written.
-func bundleFolders(out string) []string {
-	stem, isArchive := ArchiveStem(filepath.Base(out))
-	if !isArchive {
-		return []string{out, filepath.Join(out, "inquest")}
+// stagingFolders are where an archive may be put together.
+func stagingFolders(archive, stem string) (folders []string) {
+	siblings, _ := os.ReadDir(filepath.Dir(archive))
+	for _, sibling := range siblings {
+		if name, isStaging := strings.CutSuffix(sibling.Name(), stagingSuffix); isStaging && isNumbered(name, stem) {
+			folders = append(folders, filepath.Join(filepath.Dir(archive), sibling.Name()))
+		}
 	}
-	return slices.DeleteFunc(pathsIn(filepath.Dir(out)), func(path string) bool {
-		name, isStaging := strings.CutSuffix(filepath.Base(path), stagingSuffix)
-		return !isStaging || !isNumbered(name, stem)
-	})
+	return folders
 }
 
 // manifestIn is empty if the folder has none that can be read.
@@ -64,8 +63,13 @@ func unpacked(archive string) []string {
 		return nil
 	}
 	// run-2.partial may as well belong to run-2.tar.gz.
-	return slices.DeleteFunc(bundleFolders(archive), func(folder string) bool {
+	return slices.DeleteFunc(stagingFolders(archive, stem), func(folder string) bool {
 		return filepath.Base(folder) != stem+stagingSuffix &&
 			!slices.ContainsFunc(manifestIn(folder).Journals, func(j bundle.Journal) bool { return j.Archive == stem })
 	})
+}
+
+// isNumbered reports whether name is stem, or stem-2 and so on.
+func isNumbered(name, stem string) bool {
+	return name == stem || strings.TrimRight(name, "0123456789") == stem+"-"
 }
