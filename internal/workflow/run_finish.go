@@ -72,7 +72,7 @@ func (s *supervisor) completeBundle(status int) error {
 }
 
 func (s *supervisor) startCollector(status int, timeout time.Duration) *child {
-	args := slices.Concat([]string{"collect", "--out", s.Out, "--" + OwnerFlag, s.id, "--status", strconv.Itoa(status), "--timeout", timeout.String()}, s.Flags)
+	args := slices.Concat([]string{"collect", "--" + OwnerFlag, s.id, "--out", s.Out, "--status", strconv.Itoa(status), "--timeout", timeout.String()}, s.Flags)
 	s.recorder.expectExit()
 	collector := startChild(s.printingChild(args...))
 	collector.killAfter(timeout + killGrace)

@@ -38,7 +38,7 @@ func (s *supervisor) startRecorder() {
 	}
 	var said firstWords
 	cmd := s.silentChild([]*os.File{readyOut, lifelineIn},
-		slices.Concat([]string{"record", "--out", s.Out, "--" + OwnerFlag, s.id}, s.Flags, []string{"--ready-fd", "3", "--lifeline-fd", "4"})...)
+		slices.Concat([]string{"record", "--" + OwnerFlag, s.id, "--out", s.Out}, s.Flags, []string{"--ready-fd", "3", "--lifeline-fd", "4"})...)
 	cmd.Stderr = &said
 	r.process, r.lifeline = startChild(cmd), lifelineOut
 	go func() {
