@@ -20,6 +20,10 @@ type Diff struct {
 	// PartsWays is the first release that went differently, or nil.
 	PartsWays *Finding `json:"partsWays" jsonschema:"nullable"`
 
+	// Changed is what was deployed differently, nearest to the failure first. Its codes are
+	// values, config, service, depends-on, workload, added and removed.
+	Changed []Finding `json:"changed"`
+
 	OnlyInFailure []Finding `json:"onlyInFailure"`
 	InBoth        []Finding `json:"inBoth"`
 	OnlyInPass    []Finding `json:"onlyInPass"`
@@ -27,6 +31,9 @@ type Diff struct {
 	NotComparable []Finding `json:"notComparable"`
 	Releases      []Release `json:"releases"`
 }
+
+// Differs reports whether anything sets the run apart from the green ones.
+func (d *Diff) Differs() bool { return len(d.Changed)+len(d.OnlyInFailure) > 0 }
 
 // Baseline is how a release fared in the green runs that have its times. Offsets count from the run's start.
 type Baseline struct {
@@ -73,7 +80,7 @@ func Compare(failure *bundle.Evidence, passes ...*bundle.Evidence) *Verdict {
 	v.Notes = findings(diff.Notes)
 	v.Comparison = &Diff{
 		Schema: "inquest.diff/v1", Summary: diff.Summary, Outcome: v.Outcome, Baselines: len(passes), Warnings: diff.Warnings,
-		OnlyInFailure: findings(diff.OnlyInFailure), InBoth: findings(diff.InBoth), OnlyInPass: findings(diff.OnlyInPass),
+		Changed: findings(diff.Changed), OnlyInFailure: findings(diff.OnlyInFailure), InBoth: findings(diff.InBoth), OnlyInPass: findings(diff.OnlyInPass),
 		NotComparable: findings(diff.NotComparable), Releases: v.Releases,
 	}
 	if diff.PartsWays != nil {

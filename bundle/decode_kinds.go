@@ -13,6 +13,7 @@ import (
 	eventsv1 "k8s.io/api/events/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/inquest/inquest/internal/digest"
 	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/redact"
 )
@@ -96,10 +97,12 @@ func decodeHelmRelease(item []byte, origin Origin) (filing, error) {
 	if err := unmarshal(item, release); err != nil {
 		return learning(specSecrets(item)), err
 	}
-	var secrets []string
+	var values []byte
 	if release.Spec.Values != nil {
-		secrets = redact.ValueSecrets(release.Spec.Values.Raw)
+		values = release.Spec.Values.Raw
 	}
+	secrets := redact.ValueSecrets(values)
+	release.Values = cmp.Or(release.Values, digest.Hold([]string{release.Namespace, release.Spec.TargetNamespace}, values))
 	release.Spec.Values, release.Spec.PostRenderers = nil, nil
 	return func(e *Evidence) {
 		e.HelmReleases = append(e.HelmReleases, release)
@@ -156,6 +159,11 @@ func decodeAllowListed(item []byte, kind *kinds.Kind, resource *Resource) (filin
 	if err := unmarshal(encodeLine(kept), resource); err != nil {
 		return learning(secrets), err
 	}
+	var stored struct {
+		Values *digest.Values `json:"inquestDigests"`
+	}
+	_ = json.Unmarshal(item, &stored) // damaged digests are none
+	resource.Values = cmp.Or(stored.Values, digest.OfObject(kind, object))
 	if maps.DeleteFunc(kept, isHeader); len(kept) > 0 {
 		resource.Fields = kept
 	}
@@ -220,37 +228,43 @@ func decodeEvent(item []byte, origin Origin) (filing, error) {
 }
 
 // decodeStorage keeps Helm's release records. Of any other Secret it keeps the name, and learns the values.
+// A ConfigMap's data is held for comparing.
 func decodeStorage(item []byte, meta metav1.TypeMeta, origin Origin) (filing, error) {
 	isSecret := meta.Kind == kinds.Secret.Name
 	var stored struct {
 		metav1.ObjectMeta `json:"metadata"`
-		Data              struct {
-			Release json.RawMessage `json:"release"`
-		} `json:"data"`
+		Data              json.RawMessage `json:"data"`
+		BinaryData        json.RawMessage `json:"binaryData"`
+		Values            *digest.Values  `json:"inquestDigests"`
 	}
 	if err := unmarshal(item, &stored); err != nil {
 		return nil, err
 	}
 	if stored.Labels["owner"] != "helm" || stored.Labels["name"] == "" {
 		var secrets []string
+		var values *digest.Values
 		if isSecret {
 			secrets = dataSecrets(item)
+		} else {
+			values = cmp.Or(stored.Values, digest.Hold([]string{stored.Namespace}, stored.Data, stored.BinaryData))
 		}
 		// Annotations can repeat the data.
 		named := metav1.ObjectMeta{Namespace: stored.Namespace, Name: stored.Name, UID: stored.UID, OwnerReferences: stored.OwnerReferences}
 		return func(e *Evidence) {
-			e.Resources = append(e.Resources, &Resource{TypeMeta: meta, ObjectMeta: named, Origin: origin})
+			e.Resources = append(e.Resources, &Resource{TypeMeta: meta, ObjectMeta: named, Origin: origin, Values: values})
 			e.Secrets = append(e.Secrets, secrets...)
 		}, nil
 	}
+	var data struct{ Release json.RawMessage }
+	_ = json.Unmarshal(stored.Data, &data) // a record with no release is reported below
 	var payload []byte
 	var err error
 	if isSecret {
-		err = json.Unmarshal(stored.Data.Release, &payload)
+		err = json.Unmarshal(data.Release, &payload)
 	} else {
-		payload = []byte(strings.Trim(string(stored.Data.Release), `"`))
+		payload = []byte(strings.Trim(string(data.Release), `"`))
 	}
-	revision, secrets, decodeErr := DecodeRevision(stored.ObjectMeta, payload)
+	revision, secrets, decodeErr := DecodeRevisionWithValues(stored.ObjectMeta, payload)
 	if revision == nil {
 		return nil, errors.Join(err, decodeErr)
 	}

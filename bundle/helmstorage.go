@@ -16,6 +16,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/inquest/inquest/internal/digest"
 	"github.com/inquest/inquest/internal/redact"
 )
 
@@ -87,12 +88,26 @@ func (t *helmTime) UnmarshalJSON(data []byte) error {
 // they must not be written anywhere. The Description can quote them and is not scrubbed.
 // If the record is unreadable, rev still has what its labels tell.
 func DecodeRevision(meta metav1.ObjectMeta, release []byte) (rev *Revision, secrets []string, err error) {
+	rev, secrets, err = DecodeRevisionWithValues(meta, release)
+	rev.Values = nil
+	return rev, secrets, err
+}
+
+// fluxLabel is on every object that helm-controller renders.
+const fluxLabel = "helm.toolkit.fluxcd.io/name:"
+
+// DecodeRevisionWithValues is DecodeRevision, but holds the values in memory so that runs can be compared.
+func DecodeRevisionWithValues(meta metav1.ObjectMeta, release []byte) (rev *Revision, secrets []string, err error) {
 	rev = revisionFromLabels(meta)
 	stored, err := unpackRelease(release)
 	if err != nil {
 		return rev, nil, fmt.Errorf("helm storage %s/%s: %w", meta.Namespace, meta.Name, err)
 	}
 	stored.describe(rev)
+	// Flux merges Secrets into the values, under any key. Its HelmRelease has the rest.
+	if !strings.Contains(stored.Manifest, fluxLabel) {
+		rev.Values = digest.Hold([]string{rev.Namespace}, stored.Config)
+	}
 
 	var rendered renderedObjects
 	for _, file := range stored.Chart.Files {

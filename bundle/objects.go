@@ -5,12 +5,16 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/internal/digest"
 )
 
 // HelmRelease is a Flux HelmRelease of any API version, without its values.
 type HelmRelease struct {
 	helmv2.HelmRelease
-	Origin Origin `json:"-"`
+	// Values serve to compare runs. They are nil if they are not known.
+	Values *digest.Values `json:"inquestDigests,omitzero"`
+	Origin Origin         `json:"-"`
 }
 
 // Pod is a Kubernetes pod.
@@ -104,6 +108,8 @@ type Resource struct {
 	Origin Origin `json:"-"`
 	// Fields holds its status and, of a custom resource, its spec; of an Application also its operation. It is nil if there is none.
 	Fields Fields `json:"-"`
+	// Values are a ConfigMap's data or an Application's Helm values, and serve to compare runs. They are nil if they are not known.
+	Values *digest.Values `json:"inquestDigests,omitzero"`
 }
 
 // WebhookConfiguration is a validating or mutating webhook configuration.

@@ -163,16 +163,31 @@ func (b *Bundle) Evidence(snapshotName string) (*Evidence, error) {
 		newest := !b.Manifest.completed(journal) &&
 			!slices.ContainsFunc(b.Manifest.Snapshots, func(s Snapshot) bool { return s.Time.After(journal.Started) })
 		if journal.Name == snapshotName || snapshotName == "" && newest {
-			return b.readJournal(journal).alone(""), nil
+			return b.readJournal(journal).alone("").withoutAbsentValues(), nil
 		}
 	}
 	for _, snapshot := range slices.Backward(b.Manifest.Snapshots) {
 		if snapshotName == "" || snapshot.Name == snapshotName {
-			return b.withJournal(snapshot, b.load(snapshot)), nil
+			return b.withJournal(snapshot, b.load(snapshot)).withoutAbsentValues(), nil
 		}
 	}
 	if snapshotName == "" {
 		return nil, errors.New("the bundle has no snapshot")
 	}
 	return nil, fmt.Errorf("the bundle has no snapshot named %q", snapshotName)
+}
+
+// withoutAbsentValues marks values as unknown where a bundle has no digest of them. In a dump, the same object has none.
+func (e *Evidence) withoutAbsentValues() *Evidence {
+	for _, release := range e.HelmReleases {
+		if release.Values.IsAbsent() {
+			release.Values = nil
+		}
+	}
+	for _, resource := range e.Resources {
+		if resource.Values.IsAbsent() {
+			resource.Values = nil
+		}
+	}
+	return e
 }

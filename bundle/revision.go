@@ -1,9 +1,13 @@
 package bundle
 
-import "time"
+import (
+	"time"
+
+	"github.com/inquest/inquest/internal/digest"
+)
 
 // Revision is one entry of Helm's release storage. Its fields are the whole allow-list:
-// values, manifests, notes and the chart's files are never kept.
+// values, manifests, notes and the chart's files are never written.
 type Revision struct {
 	Name string `json:"name"`
 	// Namespace is where the release installs; StorageNamespace is where Helm keeps its record.
@@ -21,7 +25,9 @@ type Revision struct {
 	FirstDeployed time.Time       `json:"firstDeployed,omitzero"`
 	Objects       []ReleaseObject `json:"objects,omitempty"`
 	Hooks         []Hook          `json:"hooks,omitempty"`
-	Origin        Origin          `json:"-"`
+	// Values serve to compare runs. They are nil if they are not known.
+	Values *digest.Values `json:"digests,omitzero"`
+	Origin Origin         `json:"-"`
 }
 
 // ReleaseObject is an object that a revision rendered. Its namespace is empty unless the chart set one.

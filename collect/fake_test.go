@@ -18,6 +18,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/yaml"
 )
 
@@ -121,7 +122,8 @@ func (a *fakeAPI) serveList(w http.ResponseWriter, r *http.Request) {
 	items := []map[string]any{}
 	for _, object := range a.objects {
 		inScope := !strings.Contains(r.URL.Path, "/namespaces/") || strings.Contains(r.URL.Path, "/"+object.GetNamespace()+"/")
-		selected := r.FormValue("labelSelector") == "" || object.GetLabels()["owner"] == "helm"
+		selector, _ := labels.Parse(r.FormValue("labelSelector"))
+		selected := selector.Matches(labels.Set(object.GetLabels()))
 		if strings.ToLower(object.GetKind())+"s" == plural && inScope && selected {
 			items = append(items, object.Object)
 		}

@@ -120,7 +120,7 @@ func decodeHelmPage(body []byte) (records []helmRecord, next string, err error) 
 
 // add calls count, under the lock, if the record is a revision not seen before.
 func (h *helmHistory) add(record helmRecord, count func()) {
-	revision, secrets, err := bundle.DecodeRevision(record.meta, record.release)
+	revision, secrets, err := bundle.DecodeRevisionWithValues(record.meta, record.release)
 	h.redactor.Learn(secrets...)
 	key := record.meta.Namespace + "/" + record.meta.Name
 	h.mu.Lock()
@@ -143,7 +143,7 @@ func (h *helmHistory) scrubbed() []*bundle.Revision {
 		return cmp.Or(cmp.Compare(a.StorageNamespace, b.StorageNamespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Version, b.Version))
 	})
 	for _, revision := range revisions {
-		revision.Description = h.redactor.Text(revision.Description)
+		sanitizeRevision(revision, h.redactor)
 	}
 	return revisions
 }

@@ -19,7 +19,7 @@ type limits struct {
 	quiet, probe time.Duration
 	// backoff is the pause before the first retry. It doubles with each one.
 	backoff time.Duration
-	// pageSize is in objects. Helm's records are up to a MiB each, so their pages are shorter.
+	// pageSize is in objects. Helm's records and ConfigMaps are up to a MiB each, so their pages are shorter.
 	pageSize, helmPageSize int
 	// Events are small and many, and etcd counts the rest of a list for every page.
 	eventPageSize int

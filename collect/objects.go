@@ -29,9 +29,12 @@ type objectSink struct {
 // collectObjects lists a resource into the bundle, and calls listed once the list has ended and its secrets are learnt.
 func (s *snapshot) collectObjects(ctx context.Context, r resource, listed func()) {
 	sink := &objectSink{snapshot: s, resource: r, seen: map[string]bool{}, counts: map[string]int{}}
-	l := listing{resource: r, accept: r.accept, pageSize: s.limits.pageSize, page: sink.take}
+	l := listing{resource: r, labelSelector: r.selector(), accept: r.accept, pageSize: s.limits.pageSize, page: sink.take}
 	if r.is(eventResource) {
 		l.pageSize = s.limits.eventPageSize
+	}
+	if r.is(configMapsResource) {
+		l.pageSize = s.limits.helmPageSize
 	}
 	scopes := s.list(ctx, l)
 	listed()

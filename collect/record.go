@@ -197,7 +197,7 @@ func (r *recorder) see(c change) {
 		case c.deleted:
 			r.journal.Delete(at, what, c.key.namespace, c.key.name)
 		case c.revision != nil:
-			c.revision.Description = r.redactor.Text(c.revision.Description)
+			sanitizeRevision(c.revision, r.redactor)
 			r.journal.Put(at, what, c.key.namespace, c.key.name, c.revision)
 		default:
 			if object := c.scrubbed(r.redactor); object != nil {

@@ -24,6 +24,8 @@ type resource struct {
 	extra bool
 	// discovered marks an extra kind that nobody asked for. There can be hundreds, so each gets little time.
 	discovered bool
+	// helmStorage marks the Secrets or ConfigMaps in which Helm keeps its releases, as opposed to the others.
+	helmStorage bool
 	// kind is set if the server's catalog gave it.
 	kind string
 	// accept is the encoding in which a snapshot lists it, if not JSON.
@@ -36,6 +38,8 @@ var (
 	nodesResource = resourceOf(kinds.Node)
 	jobsResource  = resourceOf(kinds.Job)
 	eventResource = resourceOf(kinds.Event)
+	// configMapsResource leaves out Helm's.
+	configMapsResource = resourceOf(kinds.ConfigMap)
 	// standardResources is what every snapshot lists.
 	standardResources = resourcesOf(kinds.Listed())
 )
@@ -79,6 +83,17 @@ func (r resource) what() string {
 func (r resource) qualifiedName() string { return strings.TrimSuffix(r.plural+"."+r.group, ".") }
 
 func (r resource) is(other resource) bool { return r.group == other.group && r.plural == other.plural }
+
+// selector keeps Helm's records apart from other Secrets and ConfigMaps.
+func (r resource) selector() string {
+	switch {
+	case r.helmStorage:
+		return "owner=helm"
+	case r.is(configMapsResource):
+		return "owner!=helm"
+	}
+	return ""
+}
 
 // path returns where the resource is listed, in one namespace or, if that is empty, in all.
 func (r resource) path(version, namespace string) string {

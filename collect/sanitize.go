@@ -3,6 +3,7 @@ package collect
 import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/inquest/inquest/internal/digest"
 	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/redact"
 )
@@ -41,17 +42,21 @@ func learnSpec(r resource, object *unstructured.Unstructured, redactor *redact.R
 
 // sanitize makes an object fit to be written, to a snapshot and a journal alike.
 func sanitize(r resource, object *unstructured.Unstructured, redactor *redact.Redactor) {
+	digests := digestsOf(r, object, redactor)
 	switch storage, isStorage := storageFields[r.what()]; {
 	case isStorage:
 		object.Object = redact.AllowListed(object.Object, storage)
 	case r.kept != nil:
 		object.Object = redact.AllowListed(object.Object, r.kept)
-	case r.extra:
+	case r.extra, r.is(configMapsResource):
 		object.Object = redact.AllowListed(object.Object, kinds.KeptFields(r.group, object.GetKind()))
 	case r.is(nodesResource):
 		dropCloudIdentifiers(object)
 	}
 	redactor.Object(object.Object)
+	if digests != nil {
+		object.Object[digest.Field] = digests
+	}
 }
 
 // dropCloudIdentifiers removes what names a node's account and instance, and says nothing of its health.

@@ -60,7 +60,11 @@ func (o Options) newRedactor() (*redact.Redactor, error) {
 			return nil, fmt.Errorf("%q is not the name of a kind", kind)
 		}
 	}
-	return redact.WithPatterns(o.Redact)
+	redactor, err := redact.WithPatterns(o.Redact)
+	if err == nil {
+		redactor.Learn(digestKey())
+	}
+	return redactor, err
 }
 
 // Snapshot reads the cluster into w until it is done or ctx ends, and leaves w open. It returns an error

@@ -13,14 +13,14 @@ import (
 )
 
 var (
-	helmSecrets    = resource{plural: "secrets", versions: v1, holdsSecrets: true}
-	helmConfigMaps = resource{plural: "configmaps", versions: v1, holdsSecrets: true}
+	helmSecrets    = resource{plural: "secrets", versions: v1, holdsSecrets: true, helmStorage: true}
+	helmConfigMaps = resource{plural: "configmaps", versions: v1, holdsSecrets: true, helmStorage: true}
 )
 
-func isHelmStorage(r resource) bool { return !r.extra && (r.is(helmSecrets) || r.is(helmConfigMaps)) }
+func isHelmStorage(r resource) bool { return r.helmStorage }
 
 // isAuxiliary marks what few accounts may read and no verdict needs, so that its failure is no gap.
-func isAuxiliary(r resource) bool { return !r.extra && r.is(helmConfigMaps) }
+func isAuxiliary(r resource) bool { return r.helmStorage && r.is(helmConfigMaps) }
 
 // watchedAs is the Read.What of a watched resource.
 func watchedAs(r resource) string {
@@ -90,7 +90,7 @@ func (f *feed) readRevision(raw json.RawMessage) (*bundle.Revision, []string) {
 	} else if text := ""; json.Unmarshal(record.Data.Release, &text) == nil {
 		release = []byte(text)
 	}
-	revision, secrets, _ := bundle.DecodeRevision(record.Metadata, release)
+	revision, secrets, _ := bundle.DecodeRevisionWithValues(record.Metadata, release)
 	f.redactor.Learn(secrets...)
 	f.redactor.Keep(revision.Name, revision.Namespace, revision.Chart)
 	return revision, secrets

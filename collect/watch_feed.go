@@ -118,7 +118,7 @@ func (f *feed) follow(ctx context.Context) (err error) {
 }
 
 func (f *feed) mayWiden(ctx context.Context) bool {
-	_, err := f.link().client.get(ctx, listing{resource: f.resource, pageSize: 1, labelSelector: f.selector()}.request(f.version, "", ""))
+	_, err := f.link().client.get(ctx, listing{resource: f.resource, pageSize: 1, labelSelector: f.resource.selector()}.request(f.version, "", ""))
 	return err == nil
 }
 
@@ -146,13 +146,6 @@ func (f *feed) name() string {
 }
 
 func sameOutcome(a, b bundle.Read) bool { return a.Outcome == b.Outcome }
-
-func (f *feed) selector() string {
-	if isHelmStorage(f.resource) {
-		return "owner=helm"
-	}
-	return ""
-}
 
 // relist brings the observer up to date with a list: it hears only of what differs from what it knows.
 func (f *feed) relist(ctx context.Context) error {
@@ -191,8 +184,8 @@ func (f *feed) list(ctx context.Context) (changes []change, position string, err
 		endTurn := f.link().client.turns.take(ctx)
 		defer endTurn()
 	}
-	l := listing{resource: f.resource, labelSelector: f.selector(), pageSize: f.limits.pageSize}
-	if isHelmStorage(f.resource) {
+	l := listing{resource: f.resource, labelSelector: f.resource.selector(), pageSize: f.limits.pageSize}
+	if isHelmStorage(f.resource) || f.resource.is(configMapsResource) {
 		l.pageSize = f.limits.helmPageSize
 	}
 	l.page = func(_ string, body []byte) (string, error) {
@@ -238,7 +231,7 @@ func (f *feed) stream(ctx context.Context) error {
 		"watch": {"true"}, "allowWatchBookmarks": {"true"}, "resourceVersion": {f.position},
 		"timeoutSeconds": {strconv.Itoa(int(f.pace().watchPeriod.Seconds()))},
 	}
-	if selector := f.selector(); selector != "" {
+	if selector := f.resource.selector(); selector != "" {
 		query.Set("labelSelector", selector)
 	}
 	err := f.link().client.exchange(ctx, request{path: f.resource.path(f.version, f.scope), query: query}, func(body io.Reader) error {

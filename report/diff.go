@@ -10,16 +10,26 @@ import (
 	"github.com/inquest/inquest/analyze"
 )
 
-// diffSection is one of a diff's four lists.
+// diffSection is one of a diff's lists.
 type diffSection struct {
 	title    string
 	findings []analyze.Finding
+	// isNews marks what sets the run apart.
+	isNews bool
 }
 
 func diffSections(d *analyze.Diff) []diffSection {
 	return []diffSection{
-		{"only in the failure", d.OnlyInFailure}, {"in both, so noise", d.InBoth}, {"only in the pass", d.OnlyInPass}, {"not comparable", d.NotComparable},
+		{"changed", d.Changed, true}, {"only in the failure", withoutChanges(d, d.OnlyInFailure), true},
+		{"in both, so noise", d.InBoth, false}, {"only in the pass", withoutChanges(d, d.OnlyInPass), false}, {"not comparable", d.NotComparable, false},
 	}
+}
+
+// withoutChanges drops the releases that one side lacks, where the changes already tell of them.
+func withoutChanges(d *analyze.Diff, findings []analyze.Finding) []analyze.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f analyze.Finding) bool {
+		return f.Code == "release" && slices.ContainsFunc(d.Changed, func(change analyze.Finding) bool { return change.Ref == f.Ref })
+	})
 }
 
 func findingPhrase(f analyze.Finding) string {
@@ -47,7 +57,7 @@ func diffText(w io.Writer, v *analyze.Verdict, style Style) error {
 }
 
 func (s *screen) diff(d *analyze.Diff, limit int) {
-	if len(d.OnlyInFailure) == 0 {
+	if !d.Differs() {
 		var rest []string
 		for _, section := range diffSections(d) {
 			if n := len(section.findings); n > 0 {
@@ -65,18 +75,20 @@ func (s *screen) diff(d *analyze.Diff, limit int) {
 	for _, warning := range d.Warnings {
 		s.paragraph("warning: ", yellow, warning, 2)
 	}
-	if len(d.OnlyInFailure) == 0 && !s.Verbose && len(d.Warnings) == 0 {
+	if !d.Differs() && !s.Verbose && len(d.Warnings) == 0 {
+		// A change may hide in these, so SAME does not stand alone.
+		s.findings(slices.DeleteFunc(slices.Clone(d.NotComparable), func(f analyze.Finding) bool { return f.Code != "not-compared" }), limit)
 		return
 	}
 	if d.PartsWays != nil {
 		s.paragraph("parts ways at: ", dim, findingPhrase(*d.PartsWays), 2)
 	}
-	for i, section := range diffSections(d) {
+	for _, section := range diffSections(d) {
 		if len(section.findings) == 0 {
 			continue
 		}
 		s.WriteString("\n" + s.paint(bold, section.title) + "\n")
-		if i > 0 && !s.Verbose {
+		if !section.isNews && !s.Verbose {
 			s.findings(section.findings, max(1, limit/3))
 		} else {
 			s.findings(section.findings, limit)
@@ -99,7 +111,7 @@ func (s *screen) comparison(v *analyze.Verdict, limit int) {
 	if d == nil {
 		return
 	}
-	news := slices.DeleteFunc(slices.Clone(d.OnlyInFailure), func(f analyze.Finding) bool {
+	news := slices.DeleteFunc(slices.Concat(d.Changed, withoutChanges(d, d.OnlyInFailure)), func(f analyze.Finding) bool {
 		return f.Code == "blocked" || slices.ContainsFunc(v.Roots, func(r analyze.Root) bool { return r.Ref == f.Ref && (f.Code == string(r.Cause) || f.Code == "retried") })
 	})
 	s.WriteString("\n")

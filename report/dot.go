@@ -120,7 +120,7 @@ func diffDOT(w io.Writer, v *analyze.Verdict, _ Style) error {
 	f := newDOTFile(append(firstFindings(title), arrowLegend)...)
 	remarks := map[analyze.Ref][]string{}
 	var elsewhere []string
-	for _, finding := range d.OnlyInFailure {
+	for _, finding := range slices.Concat(d.Changed, withoutChanges(d, d.OnlyInFailure)) {
 		switch n := g.byRef[finding.Ref]; {
 		case n == nil:
 			elsewhere = append(elsewhere, "• "+findingPhrase(finding))

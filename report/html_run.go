@@ -148,15 +148,15 @@ func newPageComparison(d *analyze.Diff, diffFirst bool) *pageComparison {
 		return nil
 	}
 	c := &pageComparison{Headline: pageHeadline{analyze.Failed, "different", d.Summary}, Warnings: d.Warnings}
-	if len(d.OnlyInFailure) == 0 {
+	if !d.Differs() {
 		c.Headline = pageHeadline{analyze.Healthy, "same", d.Summary}
 	}
 	if d.PartsWays != nil {
 		c.PartsWays = pageFindings(*d.PartsWays)
 	}
-	for i, section := range diffSections(d) {
+	for _, section := range diffSections(d) {
 		if len(section.findings) > 0 {
-			c.Lists = append(c.Lists, pageFindingList{section.title, i == 0 || diffFirst && len(section.findings) <= 5, pageFindings(section.findings...)})
+			c.Lists = append(c.Lists, pageFindingList{section.title, section.isNews || diffFirst && len(section.findings) <= 5, pageFindings(section.findings...)})
 		}
 	}
 	return c

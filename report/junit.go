@@ -161,9 +161,9 @@ func firstFew[T any](items []T, shown int, call func(T) string) string {
 func diffJUnit(w io.Writer, v *analyze.Verdict, _ Style) error {
 	suite := newJUnitSuite(v, "inquest diff")
 	suite.addOutcome(v)
-	for i, section := range diffSections(v.Comparison) {
+	for _, section := range diffSections(v.Comparison) {
 		element := "skipped"
-		if i == 0 && v.Outcome != analyze.Healthy {
+		if section.isNews && v.Outcome != analyze.Healthy {
 			element = "failure"
 		}
 		for _, f := range section.findings {

@@ -111,7 +111,7 @@ func diffRemarks(d *analyze.Diff) (facts []fact) {
 }
 
 func diffHeadline(d *analyze.Diff) string {
-	if len(d.OnlyInFailure) == 0 {
+	if !d.Differs() {
 		return "Same: " + d.Summary
 	}
 	return "Different: " + d.Summary
@@ -129,11 +129,11 @@ func diffMarkdown(w io.Writer, v *analyze.Verdict, _ Style) error {
 	return p.flush(w)
 }
 
-func (p *markdownPage) findings(d *analyze.Diff, openFirst bool) {
-	for i, section := range diffSections(d) {
+func (p *markdownPage) findings(d *analyze.Diff, openNews bool) {
+	for _, section := range diffSections(d) {
 		title := fmt.Sprintf("%s%s (%d)", strings.ToUpper(section.title[:1]), section.title[1:], len(section.findings))
 		frame := folded(title)
-		if i == 0 && openFirst {
+		if section.isNews && openNews {
 			frame = under(title)
 		}
 		p.list("finding", findingItems(section.findings), frame)

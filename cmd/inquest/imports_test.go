@@ -12,12 +12,13 @@ import (
 
 const module = "github.com/inquest/inquest/"
 
-var leaves = []string{"internal/kinds", "internal/kube", "internal/message", "internal/redact"}
+var leaves = []string{"internal/digest", "internal/kinds", "internal/kube", "internal/message", "internal/redact"}
 
 // mayImport holds the layers of docs/architecture.md. A folder stands for the packages below it too.
 var mayImport = map[string][]string{
 	"internal/kinds":       {},
 	"internal/kube":        {"internal/kinds"},
+	"internal/digest":      {"internal/boundedyaml", "internal/kinds", "internal/kube", "internal/redact"},
 	"internal/message":     {},
 	"internal/redact":      {},
 	"internal/archive":     {},

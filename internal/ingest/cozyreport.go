@@ -182,7 +182,7 @@ func cozyRevisions(report tree) *bundle.Evidence {
 		if m == nil || m[4] != "helm-release.json" || len(bytes.TrimSpace(file.Data)) == 0 {
 			return
 		}
-		revision, secrets, err := bundle.DecodeRevision(metav1.ObjectMeta{Namespace: m[2], Name: m[3]}, base64.StdEncoding.AppendEncode(nil, file.Data))
+		revision, secrets, err := bundle.DecodeRevisionWithValues(metav1.ObjectMeta{Namespace: m[2], Name: m[3]}, base64.StdEncoding.AppendEncode(nil, file.Data))
 		if err != nil {
 			into.Reads = append(into.Reads, bundle.Read{What: bundle.ReadHelmStorage, Namespace: m[2], Name: m[3], Outcome: bundle.Failed, Detail: file.Path + " is no Helm release"})
 			return

@@ -9,7 +9,7 @@ import (
 const CustomResourcesRead = "custom-resources"
 
 var (
-	optional = []*Kind{Namespace, StorageClass, CSIDriver, PersistentVolume, NetworkPolicy}
+	optional = []*Kind{Namespace, StorageClass, CSIDriver, PersistentVolume, NetworkPolicy, ConfigMap}
 	// pluralAndGroup relies on the API server, which takes no CRD whose group lacks a dot.
 	pluralAndGroup = regexp.MustCompile(`^[a-z][a-z0-9-]*(\.[a-z0-9-]+){2,}$`)
 	// fileName tells apart the read of a damaged file, which is named after it.

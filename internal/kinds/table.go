@@ -47,6 +47,7 @@ var (
 	EndpointSlice = add(Kind{Group: "discovery.k8s.io", Name: "EndpointSlice", Plural: "endpointslices", Versions: v1})
 	Claim         = add(Kind{Name: "PersistentVolumeClaim", Plural: "persistentvolumeclaims", Aliases: []string{"pvc", "pvcs"}, Versions: v1})
 	Quota         = add(Kind{Name: "ResourceQuota", Plural: "resourcequotas", Aliases: []string{"quota"}, Versions: v1})
+	ConfigMap     = add(Kind{Name: "ConfigMap", Plural: "configmaps", Aliases: []string{"cm"}, Versions: v1})
 
 	ValidatingWebhooks = add(clusterWide(admission, "ValidatingWebhookConfiguration", "validatingwebhookconfigurations"))
 	MutatingWebhooks   = add(clusterWide(admission, "MutatingWebhookConfiguration", "mutatingwebhookconfigurations"))
@@ -69,7 +70,6 @@ var (
 
 	// No snapshot lists these, but messages, commands and other tools' archives name them.
 	Secret         = add(Kind{Name: "Secret", Plural: "secrets"})
-	ConfigMap      = add(Kind{Name: "ConfigMap", Plural: "configmaps", Aliases: []string{"cm"}})
 	ServiceAccount = add(Kind{Name: "ServiceAccount", Plural: "serviceaccounts", Aliases: []string{"sa"}})
 	Endpoints      = add(Kind{Name: "Endpoints", Plural: "endpoints", Aliases: []string{"ep"}})
 	CRD            = add(Kind{

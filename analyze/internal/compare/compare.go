@@ -32,6 +32,9 @@ type Diff struct {
 	Warnings  []string
 	PartsWays *cause.Note
 
+	// Changed is what was deployed differently, nearest to the failure first.
+	Changed []cause.Note
+
 	OnlyInFailure, InBoth, OnlyInPass, NotComparable []cause.Note
 	// Baselines says how each release fared in the green runs that have its times.
 	Baselines map[cluster.Key]Baseline
@@ -45,6 +48,7 @@ type side struct {
 	incidents map[incidentKey]*incident
 	// workloads are those with a pod in the run.
 	workloads map[trace.StableName][]*cluster.Pod
+	deployment
 }
 
 // comparison is the working state of a diff.
@@ -68,7 +72,9 @@ func Runs(failure Run, passes []Run) Diff {
 	c.comparePulls()
 	c.compareNodes()
 	c.compareCoverage()
+	c.compareDeployments()
 	c.rank()
+	c.rankChanges()
 	c.Warnings, c.Summary, c.Notes = c.warnings(), c.summary(), c.demotedNotes()
 	return c.Diff
 }
@@ -189,6 +195,10 @@ func (s *side) names() map[trace.StableName]bool {
 func (c *comparison) summary() string {
 	against := greenRuns(len(c.passes), len(c.passes))
 	switch n := len(c.OnlyInFailure); {
+	case len(c.Changed) > 0 && n > 0:
+		return words.Counted(len(c.Changed), "change") + " and " + words.Counted(n, "finding") + " only in this run, against " + against
+	case len(c.Changed) > 0:
+		return words.Counted(len(c.Changed), "change") + " in what was deployed, against " + against
 	case n > 0:
 		return words.Counted(n, "finding") + " only in this run, against " + against
 	case len(c.NotComparable) > 0:

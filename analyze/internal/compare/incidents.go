@@ -65,7 +65,7 @@ func (s *side) add(key incidentKey, i incident) {
 }
 
 func newSide(run Run) *side {
-	s := &side{Run: run, incidents: map[incidentKey]*incident{}, workloads: map[trace.StableName][]*cluster.Pod{}}
+	s := &side{Run: run, incidents: map[incidentKey]*incident{}, workloads: map[trace.StableName][]*cluster.Pod{}, deployment: deploymentOf(run.Result)}
 	for _, p := range s.Index.Pods() {
 		workload := s.StableWorkload(p.Object)
 		if p.Meta != nil {

@@ -67,20 +67,22 @@ func (c *comparison) compareVersions() {
 	}
 }
 
+const codeRelease = "release"
+
 func (c *comparison) compareReleaseSets() {
 	exists := func(s *side, n *trace.Node, text string) cause.Note {
-		return cause.Note{Key: n.Key, Code: "release", Text: text, Evidence: []cluster.Citation{s.Index.Cite(n.Origin, n.Key, n.Times.Created, "it exists")}}
+		return cause.Note{Key: n.Key, Code: codeRelease, Text: text, Evidence: []cluster.Citation{s.Index.Cite(n.Origin, n.Key, n.Times.Created, "it exists")}}
 	}
 	names := map[*side]map[trace.StableName]bool{c.failure: c.failure.names()}
 	for _, pass := range c.passes {
 		names[pass] = pass.names()
 	}
 	lacks := func(s *side, n *trace.Node) bool { return !names[s][trace.Stable(n.Key)] && s.Index.Lists(n.Key) }
-	told := map[cluster.Key]bool{}
+	told := map[trace.StableName]bool{}
 	for _, pass := range c.passes {
 		for _, n := range pass.Releases() {
-			if !told[n.Key] && lacks(c.failure, n) {
-				told[n.Key] = true
+			if name := trace.Stable(n.Key); !told[name] && lacks(c.failure, n) {
+				told[name] = true
 				c.OnlyInPass = append(c.OnlyInPass, exists(pass, n, "This run does not have the release."))
 			}
 		}

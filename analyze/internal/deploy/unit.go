@@ -7,6 +7,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/digest"
 	"github.com/inquest/inquest/internal/kinds"
 )
 
@@ -79,12 +80,26 @@ type Unit struct {
 	Inventory []cluster.Key
 	Hooks     []Hook
 
+	// Given is what it was told to deploy, for comparing runs.
+	Given Given
+
 	History
 	Times Times
 
 	// Objects and Pods are those that belong to it.
 	Objects []*cluster.Object
 	Pods    []*cluster.Pod
+}
+
+// Given is what a unit's spec asks for.
+type Given struct {
+	// TakesValues is set if it installs a Helm chart, or may. Values is nil if the evidence does not show them.
+	TakesValues bool
+	Values      *digest.Values
+	// ValuesFrom are the objects that hold further values, in order.
+	ValuesFrom []cluster.Key
+	// DependsOn is as declared, whether or not those exist.
+	DependsOn []cluster.Key
 }
 
 // Statement is something that a unit's record says.

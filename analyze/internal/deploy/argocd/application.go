@@ -35,6 +35,9 @@ func newApp(ix *cluster.Index, o *cluster.Object) *app {
 	a := &app{ix: ix, object: o, spec: fields.Spec, status: fields.Status, isAskedToSync: fields.Operation != nil}
 	a.Unit = &deploy.Unit{Key: o.Key, Tool: applicationTool, Origin: o.Origin, Deleting: o.Deleting()}
 	a.Installs = cluster.KeyOf(kinds.Application, a.spec.Destination.Namespace, o.Name)
+	if application := o.Resource(); application != nil {
+		a.Given = deploy.Given{TakesValues: true, Values: application.Values}
+	}
 	a.Suspended = o.Annotation("argocd.argoproj.io/skip-reconcile") == "true"
 	return a
 }

@@ -18,7 +18,7 @@ func (r *record) dependencyIn(text string) (dependency cluster.Key, notFound, ok
 
 // dependencies follows dependsOn. Flux's messages name only the first unready entry, so they serve where there is no spec.
 func (rd *reader) dependencies(r *record) []cluster.Key {
-	keys := slices.Clone(r.declared)
+	keys := slices.Clone(r.Given.DependsOn)
 	lacksSpec := r.Origin.Partial || len(keys) == 0 && !r.stale
 	if blamed, _, blames := r.dependencyIn(r.ready().Message); blames && r.State == deploy.Waiting && lacksSpec {
 		keys = append(keys, blamed)

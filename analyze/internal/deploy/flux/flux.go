@@ -28,7 +28,6 @@ type record struct {
 	conditions []metav1.Condition
 	events     []*cluster.Event
 	changes    []bundle.ConditionChange
-	declared   []cluster.Key
 	// release and revisions are a HelmRelease's only.
 	release   *bundle.HelmRelease
 	revisions helm.Revisions

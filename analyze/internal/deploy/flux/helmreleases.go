@@ -63,7 +63,11 @@ func (rd *reader) addHelmRelease(o *cluster.Object, hr *bundle.HelmRelease) {
 	r.Installs = helm.Release(hr.GetReleaseNamespace(), shortReleaseName(hr.GetReleaseName()))
 	r.Inventory, r.Sources, r.Version = rd.inventory(hr.Status.Inventory), rd.sourceChain(rd.chartSource(hr)), hr.Status.LastAttemptedRevision
 	for _, dependency := range hr.Spec.DependsOn {
-		r.declared = append(r.declared, cluster.KeyOf(kinds.HelmRelease, cmp.Or(dependency.Namespace, hr.Namespace), dependency.Name))
+		r.Given.DependsOn = append(r.Given.DependsOn, cluster.KeyOf(kinds.HelmRelease, cmp.Or(dependency.Namespace, hr.Namespace), dependency.Name))
+	}
+	r.Given.TakesValues, r.Given.Values = true, hr.Values
+	for _, from := range hr.Spec.ValuesFrom {
+		r.Given.ValuesFrom = append(r.Given.ValuesFrom, cluster.Key{Ref: bundle.Ref{Kind: from.Kind, Namespace: hr.Namespace, Name: from.Name}})
 	}
 	r.WaitsForObjects = !hr.GetInstall().DisableWait
 	if hr.Origin.Partial && hr.Spec.Timeout == nil {

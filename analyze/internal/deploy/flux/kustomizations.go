@@ -54,7 +54,7 @@ func (rd *reader) addKustomization(o *cluster.Object, ks *bundle.Resource) {
 		r.Timeout = ks.Spec.Timeout.Duration
 	}
 	for _, dependency := range ks.Spec.DependsOn {
-		r.declared = append(r.declared, cluster.KeyOf(kinds.Kustomization, cmp.Or(dependency.Namespace, ks.Namespace), dependency.Name))
+		r.Given.DependsOn = append(r.Given.DependsOn, cluster.KeyOf(kinds.Kustomization, cmp.Or(dependency.Namespace, ks.Namespace), dependency.Name))
 	}
 	for _, check := range ks.Spec.HealthChecks {
 		r.HealthChecks = append(r.HealthChecks, r.Locate(rd.ix, check))

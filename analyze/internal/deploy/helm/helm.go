@@ -69,7 +69,7 @@ func (Deployer) Units(ix *cluster.Index, earlier *deploy.Set) (units []*deploy.U
 		isNew := key.Name != "" && !marked[key] && stored[key] == nil
 		if isNew && o.Living() && earlier.Get(key) == nil && !earlier.Marks(o) {
 			marked[key] = true
-			units = append(units, &deploy.Unit{Key: key, Tool: tool, Installs: key, Origin: o.Origin, State: deploy.Unreported})
+			units = append(units, &deploy.Unit{Key: key, Tool: tool, Installs: key, Origin: o.Origin, State: deploy.Unreported, Given: deploy.Given{TakesValues: true}})
 		}
 	}
 	return units
@@ -81,6 +81,7 @@ func storedUnit(ix *cluster.Index, key cluster.Key, revisions Revisions) *deploy
 	if u.Running != nil && !revisions.undoesFailure(len(revisions)-1) {
 		u.Running.Lock = fmt.Sprintf("Revision %d", revisions.Last().Version)
 	}
+	u.Given = deploy.Given{TakesValues: true, Values: revisions.attempted().Values}
 	revisions.Describe(ix, u)
 	Attempts{Revisions: revisions}.Describe(ix, u)
 	Timeline{Revisions: revisions}.Describe(u)

@@ -111,6 +111,14 @@ func (r Revisions) undoesFailure(i int) bool {
 	return r[i].Status == "pending-rollback" || says(r[i], "Rollback ") || says(r[i], `Release "`) && says(r[i-1], `Upgrade "`)
 }
 
+// attempted returns the revision that was last asked for, which a rollback was not.
+func (r Revisions) attempted() *bundle.Revision {
+	if r.undoesFailure(len(r) - 1) {
+		return r[len(r)-2]
+	}
+	return r.Last()
+}
+
 // hasFailed also knows a revision that a later success relabelled as superseded, since its description stays.
 func hasFailed(revision *bundle.Revision) bool {
 	return revision.Status == "failed" || !succeeded(revision) && strings.HasSuffix(message.Reason(revision.Description), "Failed")

@@ -1,0 +1,202 @@
+package compare
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyze/internal/cause"
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/trace"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+// The codes of a change.
+const (
+	codeService   = "service"
+	codeValues    = "values"
+	codeConfig    = "config"
+	codeWorkload  = "workload"
+	codeDependsOn = "depends-on"
+	codeRemoved   = "removed"
+	codeAdded     = "added"
+)
+
+// changeOrder puts a Service first, which shows old and new, and then values before what a chart makes of them.
+var changeOrder = []string{codeService, codeValues, codeConfig, codeWorkload, codeDependsOn, codeRemoved, codeAdded}
+
+// counterpart is what stands for one of the failing run's objects in a green run.
+type counterpart struct {
+	*deployed
+	pass *side
+}
+
+// uncompared gathers the objects of which something could not be compared, by the sentence that says so.
+type uncompared map[string][]cluster.Key
+
+func (c *comparison) compareDeployments() {
+	missed := uncompared{}
+	for _, ours := range c.failure.deployed {
+		var theirs []counterpart
+		for _, pass := range c.passes {
+			for _, other := range pass.counterparts(ours.Key) {
+				theirs = append(theirs, counterpart{other, pass})
+			}
+		}
+		if len(theirs) > 0 {
+			c.compareValues(ours, theirs, missed)
+			c.compareSpecs(ours, theirs, missed)
+		}
+	}
+	c.compareExistence()
+	c.tellUncompared(missed)
+}
+
+func (c *comparison) tellUncompared(missed uncompared) {
+	tell := func(text string) {
+		c.NotComparable = append(c.NotComparable, c.inferred(cluster.Whole("changes"), "not-compared", text, text))
+	}
+	for _, sentence := range slices.Sorted(maps.Keys(missed)) {
+		tell(sentence + ": " + cluster.Titles(missed[sentence]) + ".")
+	}
+	read := kinds.ConfigMap.Plural
+	readsThem := func(s *side) bool { return s.Index.Collected(read) || len(s.Index.OfKind(kinds.ConfigMap)) > 0 }
+	switch ours, theirs := readsThem(c.failure), slices.ContainsFunc(c.passes, readsThem); {
+	case ours && !theirs:
+		tell("ConfigMaps were not compared, since no green run read them.")
+	case !ours && (theirs || c.failure.Index.Tried(read)):
+		tell("ConfigMaps were not compared, since this run did not read them.")
+	}
+}
+
+// differences sorts the fields in which a run is like no green run into changes, and noise: those on which green runs differ too.
+// A run may have several counterparts, which need not be alike.
+func differences(ours fields, green map[*side][]fields) (changed, noise []string) {
+	all := slices.Concat(slices.Collect(maps.Values(green))...)
+	names := maps.Clone(ours)
+	for _, theirs := range all {
+		maps.Copy(names, theirs)
+	}
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		isLike := func(one fields, others []fields) bool {
+			return slices.ContainsFunc(others, func(other fields) bool { return one.agrees(other, name) })
+		}
+		isInEveryRun := func(one fields) bool {
+			return !slices.ContainsFunc(slices.Collect(maps.Values(green)), func(others []fields) bool { return !isLike(one, others) })
+		}
+		switch {
+		case isLike(ours, all):
+		case slices.ContainsFunc(all, isInEveryRun):
+			changed = append(changed, name)
+		default:
+			noise = append(noise, name)
+		}
+	}
+	return changed, noise
+}
+
+// mostCited bounds the evidence of one change.
+const mostCited = 50
+
+// change is a finding with one citation for each of its details.
+func (c *comparison) change(about *deployed, code, text string, details []string) cause.Note {
+	ix := c.failure.Index
+	note := cause.Note{Key: about.Key, Code: code, Text: text}
+	for _, detail := range details[:min(len(details), mostCited)] {
+		note.Evidence = append(note.Evidence, ix.Cite(about.origin, about.Key, ix.Now(), detail))
+	}
+	return note
+}
+
+// setAside files what differs between any two runs.
+func (c *comparison) setAside(about *deployed, code string, noise []string, greenRuns int) {
+	if len(noise) == 0 {
+		return
+	}
+	note := c.change(about, code, "The green runs differ among themselves too, in "+words.Listed(noise, 3)+".", noise)
+	note.GreenRuns = greenRuns
+	c.InBoth = append(c.InBoth, note)
+}
+
+// rankChanges puts first the changes to a root and to what its trail passes, then those to whatever else went wrong,
+// then those in the namespaces of either.
+func (c *comparison) rankChanges() {
+	const ofRoot, ofTrouble, nearby, elsewhere = 0, 1, 2, 3
+	tiers, namespaces := map[identity]int{}, map[string]bool{}
+	mark := func(key cluster.Key, tier int) {
+		keys := []cluster.Key{key}
+		if o := c.failure.Index.Object(key); o != nil {
+			keys = append(keys, o.Top().Key)
+			if owner := c.failure.OwnerOf(o); owner != nil {
+				keys = append(keys, owner.Key)
+			}
+		}
+		for _, key := range keys {
+			tiers[identityOf(key)], namespaces[trace.Stable(key).Namespace] = tier, true
+		}
+	}
+	for _, note := range list.Where(c.OnlyInFailure, func(note cause.Note) bool { return note.Code != codeRelease }) {
+		mark(note.Key, ofTrouble)
+	}
+	for _, root := range c.failure.Roots() {
+		for _, key := range involvedIn(root) {
+			mark(key, ofRoot)
+		}
+	}
+	tierOf := func(note cause.Note) int {
+		tier := elsewhere
+		if note.Namespace != "" && namespaces[trace.Stable(note.Key).Namespace] {
+			tier = nearby
+		}
+		for _, id := range c.withOwner(note.Key) {
+			if marked, isMarked := tiers[id]; isMarked {
+				tier = min(tier, marked)
+			}
+		}
+		return tier
+	}
+	ranks := map[cluster.Key]int{}
+	for _, note := range c.Changed {
+		ranks[note.Key] = tierOf(note)
+	}
+	slices.SortStableFunc(c.Changed, func(a, b cause.Note) int {
+		return cmp.Or(ranks[a.Key]-ranks[b.Key], slices.Index(changeOrder, a.Code)-slices.Index(changeOrder, b.Code))
+	})
+}
+
+func involvedIn(root *trace.Node) []cluster.Key {
+	keys := slices.Concat([]cluster.Key{root.Key, root.Finding.Culprit.Key}, root.Given.ValuesFrom)
+	for _, step := range root.Finding.Trail {
+		keys = append(keys, step.Key)
+	}
+	return keys
+}
+
+// withOwner returns an object's identity, and that of the release that deployed it in any of the runs.
+func (c *comparison) withOwner(key cluster.Key) []identity {
+	ids := []identity{identityOf(key)}
+	for _, run := range append([]*side{c.failure}, c.passes...) {
+		for _, item := range run.counterparts(key) {
+			if item.owner != nil {
+				ids = append(ids, identityOf(item.owner.Key))
+			}
+		}
+	}
+	return ids
+}
+
+// sentences joins the first few clauses, and counts the rest.
+func sentences(clauses []string) string {
+	const shown = 3
+	var text []string
+	for _, clause := range clauses[:min(shown, len(clauses))] {
+		text = append(text, words.Capitalized(clause)+".")
+	}
+	if hidden := len(clauses) - shown; hidden > 0 {
+		text = append(text, "And "+words.Counted(hidden, "more difference")+".")
+	}
+	return strings.Join(text, " ")
+}

@@ -1,0 +1,116 @@
+package compare
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyze/internal/cause"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/internal/redact"
+)
+
+// fields are the settings of an object, by their names in a sentence.
+type fields map[string]field
+
+type field struct {
+	// value is without what differs between any two runs.
+	value string
+	// shown is how a finding puts it. It is empty if the content is not for a report.
+	shown string
+	// partOf names the field that it is a detail of. When that comes or goes, its details are no news.
+	partOf string
+	// mayBeMasked marks a value of which a bundle may hide any part.
+	mayBeMasked bool
+}
+
+func (f fields) has(name string) bool {
+	_, has := f[name]
+	return has
+}
+
+// agrees reports whether nothing shows that two objects differ in a field.
+func (f fields) agrees(other fields, name string) bool {
+	a, b := f[name], other[name]
+	if whole := cmp.Or(a.partOf, b.partOf); whole != "" && f.has(whole) != other.has(whole) {
+		return true
+	}
+	if f.has(name) != other.has(name) {
+		return false
+	}
+	return a.value == b.value || a.mayBeMasked && (mayHide(a.value, b.value) || mayHide(b.value, a.value))
+}
+
+// mayHide reports whether a text with masks in it may have been another text.
+func mayHide(masked, text string) bool {
+	parts := strings.Split(masked, redact.Mask)
+	rest, matches := strings.CutPrefix(text, parts[0])
+	if len(parts) == 1 || !matches {
+		return false
+	}
+	for _, part := range parts[1 : len(parts)-1] {
+		if _, rest, matches = strings.Cut(rest, part); !matches {
+			return false
+		}
+	}
+	return strings.HasSuffix(rest, parts[len(parts)-1])
+}
+
+// specTopics are the parts of a spec that are compared. Each reader returns nil for an object of another kind.
+var specTopics = []struct {
+	code, noun string
+	read       func(*deployed) fields
+}{
+	{codeService, "Ports and selectors", serviceFields},
+	{codeWorkload, "Containers", workloadFields},
+	{codeDependsOn, "", dependencyFields},
+	{codeValues, "", valuesFromFields},
+}
+
+func (c *comparison) compareSpecs(about *deployed, theirs []counterpart, missed uncompared) {
+	whole := list.Where(theirs, func(other counterpart) bool { return !other.origin.Partial })
+	for _, topic := range specTopics {
+		ours := topic.read(about)
+		if ours == nil {
+			continue
+		}
+		if about.origin.Partial || len(whole) == 0 {
+			if topic.noun != "" {
+				sentence := topic.noun + " not compared, since a run does not show the whole spec"
+				missed[sentence] = append(missed[sentence], about.Key)
+			}
+			continue
+		}
+		green := map[*side][]fields{}
+		for _, other := range whole {
+			green[other.pass] = append(green[other.pass], topic.read(other.deployed))
+		}
+		changed, noise := differences(ours, green)
+		c.setAside(about, topic.code, noise, len(green))
+		if len(changed) > 0 {
+			c.Changed = append(c.Changed, c.changeOfFields(about, topic.code, changed, ours, green[whole[0].pass][0]))
+		}
+	}
+}
+
+func (c *comparison) changeOfFields(about *deployed, code string, changed []string, ours, green fields) cause.Note {
+	slices.SortStableFunc(changed, func(a, b string) int { return list.FalseFirst(ours[a].shown == "", ours[b].shown == "") })
+	var clauses []string
+	for _, name := range changed {
+		clauses = append(clauses, c.failure.Index.Quote(describeField(name, ours, green)))
+	}
+	return c.change(about, code, sentences(clauses), clauses)
+}
+
+func describeField(name string, ours, green fields) string {
+	now, was := ours[name].shown, green[name].shown
+	switch {
+	case !green.has(name) && now == "":
+		return name + " is new"
+	case !ours.has(name) && was == "":
+		return name + " is gone"
+	case now == "" && was == "":
+		return name + " differs"
+	}
+	return name + " is " + cmp.Or(now, "not set") + ", and was " + cmp.Or(was, "not set") + " when green"
+}

@@ -1,0 +1,106 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/digest"
+	"github.com/inquest/inquest/internal/kinds"
+)
+
+// valuesTopic is Helm values or a ConfigMap's data. Of either, only paths are ever shown.
+type valuesTopic struct{ code, noun, differ string }
+
+var (
+	helmValues    = valuesTopic{codeValues, "Helm values", "Its Helm values differ"}
+	configMapData = valuesTopic{codeConfig, "ConfigMap data", "Its data differs"}
+)
+
+const pathsShown = 6
+
+func (c *comparison) compareValues(ours *deployed, theirs []counterpart, missed uncompared) {
+	topic := helmValues
+	if ours.Is(kinds.ConfigMap) {
+		topic = configMapData
+	} else if ours.release == nil || !ours.release.Given.TakesValues {
+		return
+	}
+	values := ours.values()
+	at := func(detail digest.Detail) []counterpart {
+		return list.Where(theirs, func(other counterpart) bool { return values.DetailWith(other.values()) == detail })
+	}
+	byPath, asAWhole := at(digest.ByPath), at(digest.AsAWhole)
+	if len(byPath)+len(asAWhole) == 0 {
+		sentence := topic.noun + " not compared, since no green run has them or their digest"
+		if values.DetailWith(values) == digest.None {
+			sentence = topic.noun + " not compared, since this run has neither them nor their digest"
+		}
+		missed[sentence] = append(missed[sentence], ours.Key)
+		return
+	}
+	changed, noise := c.differencesAsAWhole(values, asAWhole)
+	isLikeAGreenRun := len(asAWhole) > 0 && len(changed)+len(noise) == 0
+	switch {
+	case isLikeAGreenRun:
+	case len(byPath) > 0:
+		c.comparePaths(ours, byPath, topic)
+	case len(noise) > 0:
+		c.setAside(ours, topic.code, []string{"its " + topic.noun}, len(c.passes))
+	default:
+		text := topic.differ + ". " + whyNoPaths(values, asAWhole)
+		c.Changed = append(c.Changed, c.change(ours, topic.code, text, []string{"the digest of its " + topic.noun + " is that of no green run"}))
+	}
+}
+
+func (c *comparison) differencesAsAWhole(values *digest.Values, theirs []counterpart) (changed, noise []string) {
+	if len(theirs) == 0 {
+		return nil, nil
+	}
+	whole := func(values *digest.Values, run *side) fields {
+		return fields{"": {value: values.Whole(run.Index.Scrub)}}
+	}
+	green := map[*side][]fields{}
+	for _, other := range theirs {
+		green[other.pass] = append(green[other.pass], whole(other.values(), other.pass))
+	}
+	return differences(whole(values, c.failure), green)
+}
+
+func whyNoPaths(values *digest.Values, theirs []counterpart) string {
+	if values.KeyID != "" && slices.ContainsFunc(theirs, func(other counterpart) bool { return other.values().KeyID != "" }) {
+		return "The runs had different digest keys, so the paths are not known."
+	}
+	return "To see where, collect both runs with INQUEST_DIGEST_KEY set."
+}
+
+func (c *comparison) comparePaths(about *deployed, theirs []counterpart, topic valuesTopic) {
+	fieldsOf := func(item *deployed) fields {
+		paths := fields{}
+		for path, value := range item.values().ByPath() {
+			paths[path] = field{value: value}
+		}
+		return paths
+	}
+	ours, green := fieldsOf(about), map[*side][]fields{}
+	for _, other := range theirs {
+		green[other.pass] = append(green[other.pass], fieldsOf(other.deployed))
+	}
+	changed, noise := differences(ours, green)
+	c.setAside(about, topic.code, noise, len(green))
+	if len(changed) == 0 {
+		return
+	}
+	for i, path := range changed {
+		if !ours.has(path) {
+			changed[i] += " (gone)"
+		} else if !green[theirs[0].pass][0].has(path) {
+			changed[i] += " (new)"
+		}
+	}
+	var details []string
+	for _, path := range changed {
+		details = append(details, "differs at "+path)
+	}
+	c.Changed = append(c.Changed, c.change(about, topic.code, c.failure.Index.Quote(topic.differ+" at "+words.Listed(changed, pathsShown)+"."), details))
+}

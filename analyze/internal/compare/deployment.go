@@ -1,0 +1,145 @@
+package compare
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/trace"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/digest"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube"
+)
+
+// deployment is what somebody put into a cluster, as opposed to what the cluster made of it.
+type deployment struct {
+	deployed []*deployed
+	// byIdentity has several where namespaces differ only in their generated parts.
+	byIdentity map[identity][]*deployed
+	// inhabited holds the stable names of the namespaces in which something still exists.
+	inhabited map[string]bool
+}
+
+// identity is what an object is in any run.
+type identity struct {
+	group, kind string
+	trace.StableName
+}
+
+// deployed is a release or another object.
+type deployed struct {
+	cluster.Key
+	origin bundle.Origin
+	// release is set for a release, and object for anything else.
+	release *trace.Node
+	object  *cluster.Object
+	// owner is the release that deployed it, or nil.
+	owner *trace.Node
+}
+
+func deploymentOf(r *trace.Result) deployment {
+	d := deployment{byIdentity: map[identity][]*deployed{}, inhabited: map[string]bool{}}
+	add := func(item *deployed) {
+		if owner := r.OwnerOf(r.Index.Object(item.Key)); owner != nil && owner.IsRelease() && owner.Key != item.Key {
+			item.owner = owner
+		}
+		if item.release == nil && !item.isDeliberate() {
+			return
+		}
+		id := identityOf(item.Key)
+		d.deployed, d.byIdentity[id] = append(d.deployed, item), append(d.byIdentity[id], item)
+		d.inhabited[id.Namespace] = d.inhabited[id.Namespace] || !item.origin.Gone()
+	}
+	for _, n := range r.Releases() {
+		add(&deployed{Key: n.Key, origin: n.Origin, release: n})
+	}
+	for _, o := range r.Index.Objects() {
+		if o.Meta != nil && !o.Row().Is(kinds.Release) {
+			add(&deployed{Key: o.Key, origin: o.Origin, object: o})
+		}
+	}
+	return d
+}
+
+// contentHash is the suffix that kustomize gives a ConfigMap or Secret that it generates.
+var contentHash = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`-[2456789bcdfghkmt]{10}$`) })
+
+func withoutContentHash(name string) string { return contentHash().ReplaceAllString(name, "") }
+
+func identityOf(key cluster.Key) identity {
+	if key.Is(kinds.ConfigMap) || key.Is(kinds.Secret) {
+		key.Name = withoutContentHash(key.Name)
+	}
+	return identity{key.Group, key.Kind, trace.Stable(key)}
+}
+
+// title names an object the same in any run.
+func (id identity) title() string {
+	return id.kind + " " + bundle.Ref{Namespace: id.Namespace, Name: id.Name}.String()
+}
+
+// writtenByPeople are the kinds that count even if no release owns them. Most others are also made by the cluster.
+var writtenByPeople = []*kinds.Kind{
+	kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet, kinds.CronJob, kinds.Job, kinds.Pod, kinds.Service, kinds.ConfigMap,
+	kinds.NetworkPolicy, kinds.Quota, kinds.ValidatingWebhooks, kinds.MutatingWebhooks,
+}
+
+// isDeliberate reports whether an object is one that somebody asked for by its name.
+func (d *deployed) isDeliberate() bool {
+	o := d.object
+	switch isStatic := o.Annotation("kubernetes.io/config.mirror") != ""; {
+	case o.Meta.GenerateName != "", isStatic, o.Is(kinds.Namespace), o.Is(kinds.Claim):
+		return false
+	case o.Is(kinds.Pod) || o.Is(kinds.Job):
+		return o.Owner == nil && o.Whole()
+	case o.Is(kinds.ConfigMap):
+		return d.owner != nil && o.Owner == nil || !isBookkeeping(o.Key)
+	case slices.Contains(writtenByPeople, o.Row()):
+		return true
+	}
+	return d.owner != nil && o.Owner == nil && !o.MakesPods()
+}
+
+var (
+	// clusterRecords are ConfigMaps in which Kubernetes or a distribution keeps certificates, addresses and state.
+	clusterRecords = []string{
+		"kube-root-ca.crt", "openshift-service-ca.crt", "istio-ca-root-cert", "kube-public/cluster-info",
+		"kube-system/extension-apiserver-authentication", "kube-system/kube-apiserver-legacy-service-account-token-tracking",
+		"kube-system/kubeadm-config", "kube-system/kube-proxy", "kube-system/cluster-autoscaler-status",
+	}
+	lockWords = []string{"leader", "election", "lock"}
+)
+
+func isBookkeeping(configMap cluster.Key) bool {
+	isLock := slices.ContainsFunc(strings.Split(configMap.Name, "-"), func(word string) bool { return slices.Contains(lockWords, word) })
+	return isLock || slices.Contains(clusterRecords, configMap.Name) || slices.Contains(clusterRecords, configMap.String())
+}
+
+// counterparts returns what stands for an object in this run: its namesake, or else all that differ from it in generated parts.
+func (d deployment) counterparts(key cluster.Key) []*deployed {
+	all := d.byIdentity[identityOf(key)]
+	if i := slices.IndexFunc(all, func(other *deployed) bool { return other.Key == key }); i >= 0 {
+		return all[i : i+1]
+	}
+	return all
+}
+
+// values returns a release's Helm values or a ConfigMap's data, or nil if the evidence does not show them.
+func (d *deployed) values() *digest.Values {
+	switch {
+	case d.origin.Partial:
+		return nil
+	case d.release != nil:
+		return d.release.Given.Values
+	case d.object.Resource() != nil:
+		return d.object.Resource().Values
+	}
+	return nil
+}
+
+func (d *deployed) isInGeneratedNamespace() bool {
+	return kube.StableNamespace(d.Namespace) != d.Namespace
+}

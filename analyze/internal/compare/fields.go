@@ -1,0 +1,204 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/digest"
+)
+
+// This file reads the fields that are compared. Defaults are filled in, since a manifest leaves out what a server adds.
+
+// fieldReader gathers the fields of one object.
+type fieldReader struct {
+	fields
+	steady func(string) string
+}
+
+func newFieldReader(d *deployed) fieldReader {
+	return fieldReader{fields{}, digest.Steady(d.Namespace)}
+}
+
+// show adds a field whose content a finding may quote, unless it is empty.
+func (r fieldReader) show(partOf, name, content string) {
+	if content != "" {
+		r.fields[r.steady(name)] = field{value: r.steady(content), shown: content, partOf: r.steady(partOf), mayBeMasked: true}
+	}
+}
+
+// hide adds a field of which a finding tells only the name.
+func (r fieldReader) hide(partOf, name, content string) {
+	r.fields[r.steady(name)] = field{value: r.steady(content), partOf: r.steady(partOf), mayBeMasked: true}
+}
+
+func serviceFields(d *deployed) fields {
+	if d.object == nil || d.object.Service() == nil {
+		return nil
+	}
+	r, spec := newFieldReader(d), d.object.Service().Spec
+	kind := string(cmp.Or(spec.Type, corev1.ServiceTypeClusterIP))
+	if spec.ClusterIP == corev1.ClusterIPNone {
+		kind = "headless"
+	}
+	r.show("", "the type", kind)
+	r.show("", "the externalName", spec.ExternalName)
+	r.show("", "the selector", selectorOf(spec.Selector))
+	for _, port := range spec.Ports {
+		// Only a Service's one port can lack a name.
+		name, target := "the port", "the targetPort"
+		if len(spec.Ports) > 1 {
+			name, target = "port "+port.Name, "the targetPort of port "+port.Name
+		}
+		r.show("", name, portWords(port.Port, port.Protocol))
+		r.show(name, target, new(cmp.Or(port.TargetPort, intstr.FromInt32(port.Port))).String())
+	}
+	return r.fields
+}
+
+// selectorOf leaves out the labels by which a controller points a Service at one revision of its pods.
+func selectorOf(selector map[string]string) string {
+	kept := labels.Set{}
+	for key, value := range selector {
+		if !strings.HasSuffix(key, "-hash") {
+			kept[key] = value
+		}
+	}
+	return kept.String()
+}
+
+func portWords(number int32, protocol corev1.Protocol) string {
+	return strings.TrimSuffix(fmt.Sprintf("%d/%s", number, cmp.Or(protocol, corev1.ProtocolTCP)), "/TCP")
+}
+
+func podSpecOf(o *cluster.Object) *corev1.PodSpec {
+	switch value := o.Value.(type) {
+	case *bundle.Workload:
+		return &value.Spec.Template.Spec
+	case *bundle.Pod:
+		return &value.Spec
+	}
+	return nil
+}
+
+func workloadFields(d *deployed) fields {
+	if d.object == nil || podSpecOf(d.object) == nil {
+		return nil
+	}
+	r, spec := newFieldReader(d), podSpecOf(d.object)
+	for _, container := range spec.InitContainers {
+		r.readContainer("init container "+container.Name, container)
+	}
+	for _, container := range spec.Containers {
+		r.readContainer("container "+container.Name, container)
+	}
+	return r.fields
+}
+
+func (r fieldReader) readContainer(title string, c corev1.Container) {
+	of := " of " + title
+	r.hide("", title, "")
+	// A chart can put any value on a command line. The count keeps a mask from standing for several arguments.
+	command := slices.Concat(c.Command, c.Args)
+	r.hide(title, "the command"+of, strconv.Itoa(len(command))+" "+strings.Join(command, " "))
+	for _, env := range c.Env {
+		r.hide(title, "env "+env.Name+of, envSource(env))
+	}
+	for _, from := range c.EnvFrom {
+		if from.ConfigMapRef != nil {
+			r.hide(title, "envFrom ConfigMap "+withoutContentHash(from.ConfigMapRef.Name)+of, from.Prefix)
+		}
+		if from.SecretRef != nil {
+			r.hide(title, "envFrom Secret "+withoutContentHash(from.SecretRef.Name)+of, from.Prefix)
+		}
+	}
+	for _, port := range c.Ports {
+		r.show(title, "port "+cmp.Or(port.Name, strconv.Itoa(int(port.ContainerPort)))+of, portWords(port.ContainerPort, port.Protocol))
+	}
+	for kind, quantities := range map[string]corev1.ResourceList{"request": c.Resources.Requests, "limit": c.Resources.Limits} {
+		for resource, quantity := range quantities {
+			r.show(title, fmt.Sprintf("the %s %s%s", resource, kind, of), quantity.String())
+		}
+	}
+	for kind, probe := range map[string]*corev1.Probe{"startup": c.StartupProbe, "readiness": c.ReadinessProbe, "liveness": c.LivenessProbe} {
+		if probe != nil {
+			r.readProbe(title, "the "+kind+" probe"+of, probe)
+		}
+	}
+}
+
+func envSource(env corev1.EnvVar) string {
+	switch from := env.ValueFrom; {
+	case from == nil:
+		return "value " + env.Value
+	case from.SecretKeyRef != nil:
+		return "Secret " + withoutContentHash(from.SecretKeyRef.Name) + " " + from.SecretKeyRef.Key
+	case from.ConfigMapKeyRef != nil:
+		return "ConfigMap " + withoutContentHash(from.ConfigMapKeyRef.Name) + " " + from.ConfigMapKeyRef.Key
+	case from.FieldRef != nil:
+		return "field " + from.FieldRef.FieldPath
+	case from.ResourceFieldRef != nil:
+		return "resource " + from.ResourceFieldRef.Resource
+	}
+	return ""
+}
+
+func (r fieldReader) readProbe(container, title string, probe *corev1.Probe) {
+	r.show(container, title, probeAction(probe.ProbeHandler))
+	for setting, value := range map[string]int32{
+		"initialDelaySeconds": probe.InitialDelaySeconds, "timeoutSeconds": cmp.Or(probe.TimeoutSeconds, 1), "periodSeconds": cmp.Or(probe.PeriodSeconds, 10),
+		"successThreshold": cmp.Or(probe.SuccessThreshold, 1), "failureThreshold": cmp.Or(probe.FailureThreshold, 3),
+	} {
+		r.show(title, "the "+setting+" of "+title, strconv.Itoa(int(value)))
+	}
+}
+
+// probeAction leaves out the host, which is a node's address where it is set.
+func probeAction(handler corev1.ProbeHandler) string {
+	switch {
+	case handler.HTTPGet != nil:
+		get := handler.HTTPGet
+		scheme := strings.ToLower(string(cmp.Or(get.Scheme, corev1.URISchemeHTTP)))
+		return "GET " + scheme + "://" + net.JoinHostPort("", get.Port.String()) + cmp.Or(get.Path, "/")
+	case handler.TCPSocket != nil:
+		return "TCP port " + handler.TCPSocket.Port.String()
+	case handler.GRPC != nil:
+		return fmt.Sprintf("gRPC port %d", handler.GRPC.Port)
+	case handler.Exec != nil:
+		return "`" + strings.Join(handler.Exec.Command, " ") + "`"
+	}
+	return "empty"
+}
+
+func dependencyFields(d *deployed) fields {
+	if d.release == nil {
+		return nil
+	}
+	r := newFieldReader(d)
+	for _, key := range d.release.Given.DependsOn {
+		r.hide("", "the dependency on "+identityOf(key).title(), "")
+	}
+	return r.fields
+}
+
+func valuesFromFields(d *deployed) fields {
+	if d.release == nil {
+		return nil
+	}
+	r := newFieldReader(d)
+	var sources []string
+	for _, key := range d.release.Given.ValuesFrom {
+		sources = append(sources, key.Kind+"/"+withoutContentHash(key.Name))
+	}
+	r.show("", "its valuesFrom", strings.Join(sources, " then "))
+	return r.fields
+}

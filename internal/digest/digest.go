@@ -1,0 +1,83 @@
+// Package digest tells whether Helm values or a ConfigMap's data differ between runs, without keeping them.
+package digest
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/inquest/inquest/internal/redact"
+)
+
+// Field is the member of an object in a bundle that holds its Values.
+const Field = "inquestDigests"
+
+// scheme starts every digest. It changes with what enters them, since digests of two schemes do not compare.
+const scheme = "v1:"
+
+// Values are a release's Helm values or a ConfigMap's data: as digests if they come from a bundle, and otherwise whole.
+// Only the digests are ever encoded.
+type Values struct {
+	// Digest covers all of them.
+	Digest string `json:"digest,omitempty"`
+	// KeyID is the same for all Paths that were made with one key.
+	KeyID string `json:"keyID,omitempty"`
+	Paths []Path `json:"paths,omitempty"`
+
+	held *held
+}
+
+// Path is the keyed digest of one value.
+type Path struct {
+	Path   string `json:"path"`
+	Digest string `json:"digest"`
+}
+
+// IsZero reports whether there is nothing to encode.
+func (v *Values) IsZero() bool { return v == nil || v.Digest == "" }
+
+// IsAbsent reports whether an object showed neither values nor digests.
+func (v *Values) IsAbsent() bool {
+	return v.IsZero() && (v == nil || v.held == nil || len(v.held.documents) == 0)
+}
+
+// Stored returns what a bundle may keep. A digest of one short value would give it away, so paths need a key.
+func (v *Values) Stored(redactor *redact.Redactor, key string) *Values {
+	if v == nil || v.held == nil {
+		return v
+	}
+	public := v.held.public(redactor.Text)
+	stored := &Values{Digest: digestOfAll(public)}
+	if key == "" {
+		return stored
+	}
+	stored.KeyID = keyed(key, "key")
+	for _, path := range slices.Sorted(maps.Keys(public)) {
+		stored.Paths = append(stored.Paths, Path{path, keyed(key, entry(path, public[path]))})
+	}
+	return stored
+}
+
+func entry(path, value string) string {
+	return strconv.Itoa(len(path)) + ":" + path + strconv.Itoa(len(value)) + ":" + value
+}
+
+// digestBytes is short, since nobody gains by a collision.
+const digestBytes = 12
+
+func digestOfAll(values map[string]string) string {
+	sum := sha256.New()
+	for _, path := range slices.Sorted(maps.Keys(values)) {
+		sum.Write([]byte(entry(path, values[path])))
+	}
+	return scheme + hex.EncodeToString(sum.Sum(nil)[:digestBytes])
+}
+
+func keyed(key, text string) string {
+	sum := hmac.New(sha256.New, []byte(key))
+	sum.Write([]byte(text))
+	return scheme + hex.EncodeToString(sum.Sum(nil)[:digestBytes])
+}
