@@ -16,7 +16,7 @@ func judgeWorstCluster(evidence *bundle.Evidence, green []*trace.Result) judged 
 	runs := []judged{judge(evidence, green)}
 	for _, other := range evidence.OtherClusters {
 		alone := *other
-		alone.Inputs, alone.Secrets = evidence.Inputs, evidence.Secrets
+		alone.Inputs, alone.Secrets, alone.Tests = evidence.Inputs, evidence.Secrets, evidence.Tests
 		// Another job of a matrix has a status and waits of its own.
 		if alone.TestStatus == nil && alone.Waiters == nil {
 			alone.TestStatus, alone.Waiters = evidence.TestStatus, evidence.Waiters

@@ -13,6 +13,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/compare"
 	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/meanwhile"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/redact"
@@ -38,6 +39,16 @@ func findings(notes []cause.Note) (converted []Finding) {
 		converted = append(converted, finding(note))
 	}
 	return converted
+}
+
+func tests(ix *cluster.Index, examined []meanwhile.Test) (tests []Test) {
+	for _, t := range examined {
+		tests = append(tests, Test{
+			Name: ix.Quote(t.Name), Status: t.Status, Message: ix.Quote(t.Message), Start: cluster.Stamp(t.Start), End: cluster.Stamp(t.End),
+			Meanwhile: findings(t.Leads), Remark: t.Remark,
+		})
+	}
+	return tests
 }
 
 func edges(r *trace.Result) (edges []Edge) {

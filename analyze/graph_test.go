@@ -113,7 +113,11 @@ func TestOutcome(t *testing.T) {
 		green(t).pod("app", "web-1", crashLooping).testExited(0).expect(t, "healthy", "unhealthy-pod")
 	})
 	t.Run("ready too late", func(t *testing.T) {
-		newCluster(t).testExited(1).release("app", "", condition("Ready", "True", "InstallSucceeded", "", 590)).expect(t, "inconclusive", "Ready only 10s before")
+		late := newCluster(t).release("app", "", condition("Ready", "True", "InstallSucceeded", "", 590))
+		late.testExited(124).expect(t, "inconclusive", "Ready only 10s before")
+		if v := late.testExited(1).expect(t, "inconclusive"); len(v.Notes) > 0 {
+			t.Errorf("a test that did not run out of time has the notes %+v", v.Notes)
+		}
 	})
 	t.Run("a recovery", func(t *testing.T) {
 		green(t).event("HelmRelease", "app", "InstallFailed", "Helm install failed: boom", 5, 5).expect(t, "healthy", "failed once and then recovered")

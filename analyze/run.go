@@ -14,6 +14,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/deploy/helm"
 	"github.com/inquest/inquest/analyze/internal/health"
 	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/meanwhile"
 	"github.com/inquest/inquest/analyze/internal/notes"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/analyze/internal/words"
@@ -42,16 +43,19 @@ func judge(evidence *bundle.Evidence, green []*trace.Result, awaited ...cluster.
 	for _, u := range units.All() {
 		findings[u] = cause.Diagnose(ix, units, u)
 	}
-	return conclude(trace.Follow(ix, units, findings, green, awaited))
+	return conclude(trace.Follow(ix, units, findings, green, awaited), green)
 }
 
-func conclude(r *trace.Result) judged {
+func conclude(r *trace.Result, green []*trace.Result) judged {
 	ix, evidence := r.Index, r.Index.Evidence()
-	run := compare.Run{Result: r, Timeline: compare.Timeline(r)}
+	run := compare.Run{Result: r, Timeline: compare.Timeline(r), Tests: meanwhile.Tests(r, green)}
 	v := &Verdict{
 		Schema: "inquest.verdict/v1", Time: cluster.Stamp(ix.Now()), Label: ix.Scrub(evidence.Label), TestStatus: evidence.TestStatus,
 		Inputs: slices.Clone(evidence.Inputs), Edges: edges(r), Blocked: blocked(r), Gaps: gaps(r), Resources: weighResources(ix),
-		Releases: releases(run.Timeline), Waiters: waiters(r),
+		Releases: releases(run.Timeline), Waiters: waiters(r), Tests: tests(ix, run.Tests),
+	}
+	if evidence.Run != nil {
+		v.Run = new(*evidence.Run)
 	}
 	run.Load = v.Resources.load()
 	v.Roots, run.RootNotes = describeRoots(r, v.Resources)

@@ -44,6 +44,8 @@ type Verdict struct {
 	Time       metav1.Time `json:"time"`
 	Label      string      `json:"label,omitempty"`
 	TestStatus *int        `json:"testStatus" jsonschema:"nullable"`
+	// Run is set if the evidence says which commit or CI job it is of.
+	Run *bundle.Run `json:"run,omitempty"`
 
 	Roots []Root `json:"roots"`
 	// Doubts are all the reasons why an inconclusive run is not known to be healthy. Any other run has none.
@@ -54,6 +56,8 @@ type Verdict struct {
 	Gaps      []Gap     `json:"gaps"`
 	Resources Resources `json:"resources"`
 	Releases  []Release `json:"releases"`
+	// Tests are the cases of the test reports. With none, a failed command that no root explains is one test.
+	Tests []Test `json:"tests"`
 	// Waiters are the waits in a job's log, in order.
 	Waiters []Waiter `json:"waiters"`
 	// Comparison is set when there were green runs to compare with.
@@ -91,6 +95,22 @@ type Root struct {
 	// Blocks are the releases that wait on this root first, largest cascade first.
 	Blocks []Branch `json:"blocks"`
 }
+
+// Test is one test. Times that are not known are null.
+type Test struct {
+	Name    string            `json:"name"`
+	Status  bundle.TestResult `json:"status"`
+	Message string            `json:"message"`
+	Start   metav1.Time       `json:"start"`
+	End     metav1.Time       `json:"end"`
+	// Meanwhile is what the cluster did during a failed test, the most telling first. These are leads, not causes.
+	Meanwhile []Finding `json:"meanwhile"`
+	// Remark says what to make of them, or of there being none.
+	Remark string `json:"remark,omitempty"`
+}
+
+// Failed reports whether the test failed.
+func (t Test) Failed() bool { return t.Status == bundle.TestFailed }
 
 // Culprit is the object that explains a root: a pod, a claim, a source, or the root itself.
 type Culprit struct {

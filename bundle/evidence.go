@@ -14,6 +14,12 @@ type Evidence struct {
 	Time time.Time
 	// TestStatus is the test's exit status, or nil if it is not known.
 	TestStatus *int
+	// Began is when the test began, if a recorder was started with it, and Run says which CI job it was. Run may be nil.
+	Began time.Time
+	Run   *Run
+	// Tests are the cases of its reports, and Output is what it printed, or nil.
+	Tests  []*Test
+	Output *Log
 	// Label names the cluster when a run has several.
 	Label string
 	// Reads says what was looked at. A kind with no entry here was not collected.
@@ -39,6 +45,8 @@ type Evidence struct {
 	// EarlierStates are releases as a recorder saw them when an attempt had just failed, oldest first.
 	// They serve the kinds whose retry wipes the failure, and which tell of it in no condition.
 	EarlierStates []*Resource
+	// Outages are those that a recorder saw, in order.
+	Outages []Outage
 	// Waiters are the waits that a CI job's log shows, in order.
 	Waiters []Waiter
 	// WaitResults are the lines of a text that say how a wait ended, in order.

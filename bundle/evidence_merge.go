@@ -14,7 +14,7 @@ func (e *Evidence) Merge(from *Evidence) {
 	if from.Time.After(e.Time) {
 		e.Time = from.Time
 	}
-	e.TestStatus = cmp.Or(e.TestStatus, from.TestStatus)
+	e.takeTestFrom(from)
 	e.Label = cmp.Or(e.Label, from.Label)
 	e.Reads = append(e.Reads, from.Reads...)
 	e.HelmReleases = append(e.HelmReleases, from.HelmReleases...)
@@ -33,6 +33,7 @@ func (e *Evidence) Merge(from *Evidence) {
 	e.Logs = append(e.Logs, from.Logs...)
 	e.ConditionChanges = append(e.ConditionChanges, from.ConditionChanges...)
 	e.EarlierStates = append(e.EarlierStates, from.EarlierStates...)
+	e.Outages = append(e.Outages, from.Outages...)
 	e.Waiters = append(e.Waiters, from.Waiters...)
 	e.WaitResults = append(e.WaitResults, from.WaitResults...)
 	e.ClientErrors = append(e.ClientErrors, from.ClientErrors...)

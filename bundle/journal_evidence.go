@@ -32,6 +32,7 @@ func (b *Bundle) withJournal(snapshot Snapshot, e *Evidence) *Evidence {
 // completedBy decides between the snapshot, with the recording under it, and the recording alone.
 func (r *recorded) completedBy(snapshot Snapshot, e *Evidence) *Evidence {
 	whole := r.after(time.Time{})
+	e.Began = r.Started
 	another := r.cluster != nil && r.cluster.UID != "" && snapshot.Cluster.UID != "" && r.cluster.UID != snapshot.Cluster.UID
 	blank := !slices.ContainsFunc(e.Reads, func(read Read) bool { return isWatched(read.What) && (read.Outcome == OK || read.Count > 0) })
 	switch {
@@ -41,7 +42,12 @@ func (r *recorded) completedBy(snapshot Snapshot, e *Evidence) *Evidence {
 		e.Reads = append(e.Reads, Read{What: ReadJournal, Outcome: CutOff, Detail: "the recording is of another cluster, and was not used"})
 	case another || blank || r.teardown() != nil:
 		alone := r.alone(whyUnused(e.Reads, another))
-		alone.TestStatus, alone.Label = e.TestStatus, cmp.Or(e.Label, r.Label)
+		alone.takeTestFrom(e)
+		alone.Label = cmp.Or(e.Label, r.Label)
+		alone.Reads = append(alone.Reads, slices.DeleteFunc(e.Reads, func(read Read) bool { return !isOfTheTest(read) })...)
+		if !another && !blank {
+			alone.Logs = append(alone.Logs, e.Logs...) // of the pods that outlived the teardown
+		}
 		return alone
 	default:
 		e.Label = cmp.Or(e.Label, r.Label)
@@ -53,12 +59,14 @@ func (r *recorded) completedBy(snapshot Snapshot, e *Evidence) *Evidence {
 	return e
 }
 
+func isOfTheTest(read Read) bool { return read.What == ReadTestReport || read.What == ReadTestOutput }
+
 func whyUnused(reads []Read, another bool) string {
 	if another {
 		return "the snapshot is of another cluster"
 	}
 	for _, read := range reads {
-		if read.Outcome != OK && read.Outcome != NotServed {
+		if read.Outcome != OK && read.Outcome != NotServed && !isOfTheTest(read) {
 			return "the snapshot read nothing (" + read.Detail + ")"
 		}
 	}
@@ -169,6 +177,7 @@ func (r *recorded) addObjects(e *Evidence, cut *entry, top *overlay) {
 			e.Reads = append(e.Reads, Read{What: ReadJournal, Namespace: h.namespace, Name: h.name, Outcome: Failed, Detail: err.Error()})
 		}
 	}
+	e.Outages = r.outages(cut)
 	slices.SortStableFunc(e.EarlierStates, func(a, b *Resource) int { return a.Origin.Seen.Compare(b.Origin.Seen) })
 }
 

@@ -156,6 +156,9 @@ func isRecording(dir string) bool {
 	return errors.Is(syscall.Flock(int(folder.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
 }
 
+// Started is when the recording began.
+func (r *Recording) Started() time.Time { return r.journal.Started }
+
 // Stop asks the recorder to stop, and waits until it has or ctx ends. It sends no signal.
 func (r *Recording) Stop(ctx context.Context) {
 	_ = os.Remove(filepath.Join(r.dir(), recordingFile))

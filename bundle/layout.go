@@ -18,6 +18,8 @@ const (
 	revisionsFile = "helm-revisions.json"
 	nodeUsageFile = "node-usage.json"
 	podUsageFile  = "pod-usage.json"
+	testsFile     = "tests.json"
+	outputFile    = "output.log"
 
 	logSuffix      = ".log"
 	previousSuffix = ".previous"

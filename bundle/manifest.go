@@ -39,9 +39,13 @@ type Snapshot struct {
 	Journal string `json:"journal,omitempty"`
 	// TestStatus is the test's exit status, or nil if it is not known.
 	TestStatus *int `json:"testStatus"`
+	// Run is nil if neither CI nor git told anything.
+	Run *Run `json:"run,omitempty"`
 	// Complete means that the collector ran to its end, not that every read succeeded.
 	Complete bool   `json:"complete"`
 	Reads    []Read `json:"reads"`
+	// LogsLeftOut counts the logs of Ready pods that the budget, the time or the role did not allow.
+	LogsLeftOut int `json:"logsLeftOut,omitempty"`
 	// Named holds the Read.What of each kind that the user asked for by name.
 	Named []string `json:"named,omitempty"`
 }

@@ -16,7 +16,7 @@ import (
 
 // load goes by the files, not by the reads: a killed collector may have written one without recording it.
 func (b *Bundle) load(snapshot Snapshot) *Evidence {
-	e := &Evidence{Time: snapshot.Time, TestStatus: snapshot.TestStatus, Label: snapshot.Label}
+	e := &Evidence{Time: snapshot.Time, TestStatus: snapshot.TestStatus, Run: snapshot.Run, Label: snapshot.Label}
 	dir := snapshotPath(snapshot.Name) + "/"
 	loaded := map[string]error{}
 	for _, source := range b.files {
@@ -82,6 +82,17 @@ func (b *Bundle) loadFile(e *Evidence, file string, origin Origin) error {
 			revisions[i].Origin = origin
 			e.Revisions = append(e.Revisions, &revisions[i])
 		}
+		return err
+	case file == testsFile:
+		tests, err := loadArray[Test](b, origin.Source)
+		for i := range tests {
+			tests[i].Origin = origin
+			e.Tests = append(e.Tests, &tests[i])
+		}
+		return err
+	case file == outputFile:
+		text, err := readAll(b.open, origin.Source)
+		e.Output = &Log{Text: string(text), Origin: origin}
 		return err
 	case file == nodeUsageFile || file == podUsageFile:
 		usage, err := loadArray[Usage](b, origin.Source)

@@ -90,6 +90,11 @@ func (w *Writer) SetNamed(reads []string) {
 	w.update(func(s *Snapshot) { s.Named = reads })
 }
 
+// SetLogsLeftOut records how many logs of Ready pods were not taken.
+func (w *Writer) SetLogsLeftOut(count int) {
+	w.update(func(s *Snapshot) { s.LogsLeftOut = count })
+}
+
 // Record notes how reads ended. Write what they returned first.
 func (w *Writer) Record(reads ...Read) {
 	w.update(func(s *Snapshot) { s.Reads = append(s.Reads, reads...) })

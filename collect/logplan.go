@@ -19,6 +19,8 @@ const (
 	deployerController
 	unready
 	jobRun
+	readyAndTouched
+	readyElsewhere
 )
 
 const (

@@ -49,6 +49,8 @@ type logBudget struct {
 	// skipped counts the logs that were not asked for, and why says what ran out.
 	skipped int
 	why     bundle.Read
+	// dropped counts the logs of Ready pods that were not kept.
+	dropped int
 	// forbidden holds the namespaces whose logs were refused: one refusal stands for all.
 	forbidden map[string]bool
 }
@@ -74,6 +76,9 @@ func (s *snapshot) collectLogs(ctx context.Context) {
 	if budget.skipped > 0 {
 		budget.why.Detail = fmt.Sprintf("%d of %d logs not read: %s", budget.skipped, len(logs), budget.why.Detail)
 		s.record(budget.why)
+	}
+	if s.options.Test != nil {
+		s.collectReadyLogs(ctx, s.index.readyLogs(logs, s.options.Test), budget)
 	}
 }
 
@@ -137,6 +142,8 @@ func (s *snapshot) fetchLog(ctx context.Context, want wantedLog) (*bundle.Log, b
 	keep := ordinaryTail
 	if isController(want.pod, want.container) {
 		keep = controllerTail
+	} else if want.reason >= readyAndTouched {
+		keep = readyTail
 	}
 	// The server's limitBytes keeps the start of a log, so the end is kept here.
 	end := &tailBuffer{size: keep.bytes + scrubMargin}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/redact"
 )
 
@@ -68,6 +69,9 @@ func record(ctx context.Context, w *bundle.JournalWriter, options Options, limit
 	r.finish(context.WithoutCancel(ctx), f)
 	close(r.queue)
 	helpers.Wait()
+	if options.Learnt != nil {
+		options.Learnt(redactor.Learnt())
+	}
 	return w.Close(context.Cause(ctx).Error(), redactor)
 }
 
@@ -189,6 +193,8 @@ func (r *recorder) status(source string, reads []bundle.Read) {
 func (r *recorder) see(c change) {
 	if c.resource.is(podsResource) {
 		r.deaths.see(c)
+	} else if c.resource.what() == kinds.Namespace.Plural {
+		r.deaths.seeNamespace(c)
 	}
 	c.secrets = nil
 	r.enqueue(func(at time.Time) {

@@ -24,7 +24,7 @@ const (
 
 var errLogBudget = errors.New("the recorder's budget for logs is spent")
 
-// deathWatch takes a container's log when it dies, or when its pod is deleted without being ready.
+// deathWatch takes a container's log when it dies, or when its pod or its namespace is deleted.
 type deathWatch struct {
 	session  *session
 	recorder *recorder
@@ -48,6 +48,8 @@ type podTrack struct {
 	uid, node string
 	// ready is whether it was ready when its deletion began.
 	ready, leaving bool
+	// running are the instances of its containers that run now.
+	running []instance
 	// numbers gives each instance of a container its file; asked holds the requests that were made.
 	numbers map[instance]int
 	asked   map[logAsk]bool
@@ -108,11 +110,42 @@ func (d *deathWatch) see(c change) {
 	if !track.leaving {
 		track.ready, track.leaving = p.ready() || p.Status.Phase == corev1.PodSucceeded, head.Metadata.DeletionTimestamp != ""
 	}
+	track.running = nil
 	for _, status := range slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses) {
+		if running := status.State.Running; running != nil {
+			track.running = append(track.running, instance{status.Name, running.StartedAt.Unix()})
+		}
 		for _, ask := range d.due(track, status) {
 			d.request(&p, track, ask)
 		}
 	}
+}
+
+// seeNamespace takes the logs of a namespace that is being deleted. Its pods have a few seconds left, but then perhaps no grace.
+func (d *deathWatch) seeNamespace(c change) {
+	var namespace struct {
+		Metadata struct{ DeletionTimestamp string }
+	}
+	if c.deleted || json.Unmarshal(c.raw, &namespace) != nil || namespace.Metadata.DeletionTimestamp == "" {
+		return
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for key, track := range d.pods {
+		if key.namespace != c.key.name {
+			continue
+		}
+		for _, running := range track.running {
+			d.request(track.placed(key), track, logAsk{running, false, false})
+		}
+	}
+}
+
+// placed returns the pod with no more than its name and node.
+func (t *podTrack) placed(key objectKey) *pod {
+	p := &pod{}
+	p.Metadata.Namespace, p.Metadata.Name, p.Spec.NodeName = key.namespace, key.name, t.node
+	return p
 }
 
 // due returns the logs that a container's status calls for. A dead instance is asked for twice, as the
@@ -122,8 +155,8 @@ func (d *deathWatch) due(track *podTrack, status containerStatus) (asks []logAsk
 		asks = append(asks, logAsk{instance{status.Name, last.StartedAt.Unix()}, true, true})
 	}
 	switch state := status.State; {
-	case track.leaving && track.ready || !hasRun(state):
-	case state.Terminated != nil && state.Terminated.ExitCode != 0:
+	case !hasRun(state):
+	case state.Terminated != nil && state.Terminated.ExitCode != 0 && (!track.leaving || !track.ready):
 		asks = append(asks, logAsk{instance{status.Name, state.Terminated.StartedAt.Unix()}, false, true})
 	case state.Running != nil && track.leaving:
 		asks = append(asks, logAsk{instance{status.Name, state.Running.StartedAt.Unix()}, false, false})
@@ -145,15 +178,24 @@ func (d *deathWatch) request(p *pod, track *podTrack, ask logAsk) {
 		track.numbers[ask.instance] = min(d.instances[file], logsPerContainer)
 	}
 	file.number = track.numbers[ask.instance]
-	if !d.affords(file) {
+	want := wantedLog{pod: p, container: ask.container, previous: ask.previous}
+	if track.ready && !ask.ended {
+		want.reason = readyAndTouched
+	}
+	if want.reason == readyAndTouched && d.isHalfSpent() || !d.affords(file) {
 		return
 	}
 	select {
-	case d.queue <- lastWords{wantedLog{pod: p, container: ask.container, previous: ask.previous}, file, ask.ended}:
+	case d.queue <- lastWords{want, file, ask.ended}:
 		d.pending.Add(1)
 	default:
 		d.tell(bundle.Read{What: bundle.ReadLog, Outcome: bundle.CutOff, Detail: "containers died faster than their logs could be read"})
 	}
+}
+
+// isHalfSpent keeps the logs of Ready pods from using up what a later crash will need.
+func (d *deathWatch) isHalfSpent() bool {
+	return 2*d.bytes >= d.session.limits.logBytes || 2*(len(d.sizes)+int(d.pending.Load())) >= d.session.limits.logs
 }
 
 func (d *deathWatch) affords(file logFile) bool {
@@ -189,6 +231,9 @@ func (d *deathWatch) fetch(want lastWords) {
 	log, read, err := reader.fetchLog(ctx, want.wantedLog)
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if log == nil && want.reason == readyAndTouched {
+		return // it was never owed
+	}
 	if log == nil {
 		read.What = bundle.ReadLog
 		if statusCode(err) == http.StatusForbidden {
@@ -221,9 +266,7 @@ func (d *deathWatch) placements() (pods []*pod) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for key, track := range d.pods {
-		p := &pod{}
-		p.Metadata.Namespace, p.Metadata.Name, p.Spec.NodeName = key.namespace, key.name, track.node
-		pods = append(pods, p)
+		pods = append(pods, track.placed(key))
 	}
 	return pods
 }

@@ -25,7 +25,7 @@ status: {conditions: [{type: Ready, status: %q}], containerStatuses: [{name: db,
 		},
 		"a crash loop keeps the first two and the latest": {[]string{crash(1), crash(2), crash(3), crash(4)}, []string{"1", "2", "3", "3"}},
 		"an unready pod is deleted":                       {[]string{state(false, false, running), state(true, false, running)}, []string{"1"}},
-		"a ready pod is deleted":                          {[]string{state(true, true, running), state(true, false, died("state", 1, 143))}, nil},
+		"a ready pod is deleted":                          {[]string{state(true, true, running), state(true, false, died("state", 1, 143))}, []string{"1"}},
 		"a container completes":                           {[]string{state(false, false, died("state", 1, 0))}, nil},
 		"a ready pod restarted long ago":                  {[]string{state(false, true, died("lastState", 1, 1))}, nil},
 	} {

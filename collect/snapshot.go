@@ -39,6 +39,10 @@ type Options struct {
 	// Suspects returns the objects whose logs come first, followed by those of their namespaces. If it is
 	// set, it is called once the objects are written, unless there are too few logs for order to matter.
 	Suspects func() []bundle.Ref
+	// Test, if set, goes into a snapshot, which then also takes the logs of Ready pods.
+	Test *TestRun
+	// Learnt, if set, is given the secrets that a recorder came to know, when it stops.
+	Learnt func(secrets []string)
 }
 
 var kindName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9.-]*$`)
@@ -108,7 +112,11 @@ func takeSnapshot(ctx context.Context, w *bundle.Writer, options Options, limits
 		index:      &index{cronJobOf: map[string]string{}},
 		allLearned: make(chan struct{}),
 	}
+	if options.Test != nil {
+		redactor.Learn(options.Test.Secrets...)
+	}
 	defer s.scrubJournal()
+	defer s.writeTestRun()
 	if err := s.connect(ctx); err != nil {
 		s.finishLearning()
 		s.record(ended(ctx, bundle.Read{What: readCluster}, err))

@@ -33,6 +33,9 @@ func Annotations(w io.Writer, v *analyze.Verdict) error {
 	}
 	if v.Outcome == analyze.Inconclusive {
 		facts := slices.Concat([]fact{{text: v.Summary}}, doubtFacts(v), waiterFacts(v.Waiters, false))
+		if failed := failedTests(v); len(failed) > 0 {
+			facts = slices.Concat(facts, []fact{{label: testName(failed[0]), text: failed[0].Message}}, testFacts(failed[0], 3))
+		}
 		annotate("warning", "inquest: inconclusive", append(facts, gapFacts(v.Gaps)...))
 	}
 	groups := rootGroups(v.Roots)

@@ -112,7 +112,10 @@ func (s *screen) comparison(v *analyze.Verdict, limit int) {
 		return
 	}
 	news := slices.DeleteFunc(slices.Concat(d.Changed, withoutChanges(d, d.OnlyInFailure)), func(f analyze.Finding) bool {
-		return f.Code == "blocked" || slices.ContainsFunc(v.Roots, func(r analyze.Root) bool { return r.Ref == f.Ref && (f.Code == string(r.Cause) || f.Code == "retried") })
+		isALead := slices.ContainsFunc(v.Tests, func(test analyze.Test) bool {
+			return slices.ContainsFunc(test.Meanwhile, func(lead analyze.Finding) bool { return lead.Ref == f.Ref && lead.Code == f.Code })
+		})
+		return f.Code == "blocked" || isALead && len(v.Roots) == 0 || slices.ContainsFunc(v.Roots, func(r analyze.Root) bool { return r.Ref == f.Ref && (f.Code == string(r.Cause) || f.Code == "retried") })
 	})
 	s.WriteString("\n")
 	for _, warning := range d.Warnings {

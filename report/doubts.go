@@ -8,7 +8,7 @@ import (
 
 // doubtsWorthShowing leaves out a failed test, which the summary tells of when it stands alone.
 func doubtsWorthShowing(v *analyze.Verdict) []analyze.Finding {
-	if len(v.Doubts) == 1 && v.TestStatus != nil && v.Doubts[0].Code == "test-failed" {
+	if len(v.Doubts) == 1 && (v.TestStatus != nil || len(v.Tests) > 0) && v.Doubts[0].Code == "test-failed" {
 		return nil
 	}
 	return v.Doubts

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -137,6 +138,9 @@ func verdictJUnit(w io.Writer, v *analyze.Verdict, _ Style) error {
 			result = newJUnitResult("skipped", "", "not known to be ready: its state is "+n.state, nil)
 		}
 		suite.add(n.Kind, n.String(), seconds[n.Ref], result)
+	}
+	for _, test := range failedTests(v) {
+		suite.add("test", test.Name, test.End.Sub(cmp.Or(test.Start, test.End).Time).Seconds(), newJUnitResult("failure", "test-failed", test.Message, testFacts(test, len(test.Meanwhile))))
 	}
 	return suite.write(w)
 }

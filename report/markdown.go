@@ -24,6 +24,7 @@ func verdictMarkdown(w io.Writer, v *analyze.Verdict, _ Style) error {
 	p := &markdownPage{}
 	p.block("## " + outcomeHeadings[v.Outcome] + ": " + markdownProse(labelled(v, v.Summary)))
 	p.roots(rootGroups(v.Roots))
+	p.tests(failedTests(v))
 	p.list("doubt", factItems(doubtFacts(v)), under("Doubts"))
 	p.list("wait", factItems(waiterFacts(v.Waiters, false)), under("Waits in the job log"))
 	if d := v.Comparison; d != nil {
@@ -50,6 +51,22 @@ func (p *markdownPage) roots(groups [][]analyze.Root) {
 		items = append(items, "- "+markdownRoot(root.Ref, root.Cause)+". "+markdownProse(root.Text))
 	}
 	p.list("root", items, under(plural(len(items), "more root")))
+}
+
+func (p *markdownPage) tests(failed []analyze.Test) {
+	const leads = 5
+	for shown := 0; len(failed) > 0 && shown < markdownFullRoots && p.Len() < maxMarkdownBytes/2; shown++ {
+		facts := strings.Join(factItems(testFacts(failed[0], leads)), "\n")
+		if !p.block("### Failed test: " + markdownCode(testName(failed[0])) + "\n\n" + markdownProse(failed[0].Message) + "\n\n" + facts) {
+			break
+		}
+		failed = failed[1:]
+	}
+	var items []string
+	for _, test := range failed {
+		items = append(items, "- "+markdownCode(testName(test)))
+	}
+	p.list("test", items, under(plural(len(items), "more failed test")))
 }
 
 func markdownRoot(ref analyze.Ref, cause analyze.Cause) string {

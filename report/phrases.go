@@ -173,7 +173,7 @@ func plural(n int, noun string) string {
 var gapSubjects = map[string]string{
 	"helm-storage": "Helm's history", "node-usage": "node metrics", "pod-usage": "pod metrics",
 	"log": "logs", "previous-log": "previous logs", "helmreleases": "HelmReleases", "kustomizations": "Kustomizations",
-	kinds.CustomResourcesRead: "custom resources",
+	kinds.CustomResourcesRead: "custom resources", "test-report": "a test report", "test-output": "the test's output",
 }
 
 var gapHeadings = map[string]string{

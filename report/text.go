@@ -15,13 +15,13 @@ var textFormat = format{name: "text", verdict: verdictText, diff: diffText, tria
 const screenLines = 25
 
 // detail is how much of a verdict is shown.
-type detail struct{ fullRoots, briefRoots, evidence, notes int }
+type detail struct{ fullRoots, briefRoots, evidence, notes, leads int }
 
 // verdictText writes a verdict for a person to read. It drops detail until the verdict fits one screen.
 func verdictText(w io.Writer, v *analyze.Verdict, style Style) error {
-	levels := []detail{{3, 6, 3, 8}, {3, 6, 2, 3}, {2, 6, 1, 1}, {1, 6, 2, 1}, {1, 3, 1, 0}}
+	levels := []detail{{3, 6, 3, 8, 6}, {3, 6, 2, 3, 3}, {2, 6, 1, 1, 2}, {1, 6, 2, 1, 3}, {1, 3, 1, 0, 2}}
 	if style.Verbose {
-		levels = []detail{{math.MaxInt, 0, math.MaxInt, math.MaxInt}}
+		levels = []detail{{math.MaxInt, 0, math.MaxInt, math.MaxInt, math.MaxInt}}
 	}
 	var s *screen
 	for _, level := range levels {
@@ -41,6 +41,7 @@ func (s *screen) verdict(v *analyze.Verdict, level detail) {
 	}
 	s.paragraph(strings.ToUpper(string(v.Outcome))+"  ", color, summary, 3)
 	s.roots(rootGroups(v.Roots), level)
+	s.tests(v, level)
 	s.doubts(doubtsWorthShowing(v), level.fullRoots)
 	s.waiters(v.Waiters)
 	s.comparison(v, level.notes)

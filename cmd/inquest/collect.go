@@ -27,11 +27,18 @@ Examples:
 			&cli.IntFlag{Name: "status", Usage: "the test's exit status `N`", DefaultText: "not known"},
 			&cli.StringFlag{Name: "label", Usage: "a `NAME` for this snapshot or cluster"},
 			&cli.BoolFlag{Name: "strict", Usage: "exit 1 if a read fell short, and 2 if the bundle could not be written"},
+			testReportFlag(),
 			&cli.StringFlag{Name: workflow.OwnerFlag, Hidden: true},
+			&cli.IntFlag{Name: workflow.SecretsFlag, Hidden: true},
+			&cli.IntFlag{Name: workflow.OutputFlag, Hidden: true},
 			annotationsFlag(),
 		}, clusterFlags()...),
 		Action: runCollect,
 	}
+}
+
+func testReportFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "test-report", Usage: "add the JUnit XML or go test -json in the files that `GLOB` matches"}
 }
 
 func runCollect(c *cli.Context) error {
@@ -64,6 +71,8 @@ func runCollect(c *cli.Context) error {
 func collectRequest(c *cli.Context) (workflow.CollectRequest, error) {
 	request, err := clusterRequest(c)
 	request.Out, request.Label, request.Owner = c.String("out"), c.String("label"), c.String(workflow.OwnerFlag)
+	request.TestReports = c.StringSlice("test-report")
+	request.Output, request.RecorderSecrets = inherited(c, workflow.OutputFlag), inherited(c, workflow.SecretsFlag)
 	if c.IsSet("status") {
 		request.TestStatus = new(c.Int("status"))
 	}

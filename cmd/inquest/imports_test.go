@@ -30,7 +30,7 @@ var mayImport = map[string][]string{
 	"report":               append([]string{"analyze"}, leaves...),
 	"internal/ingest":      append([]string{"bundle", "internal/archive", "internal/boundedyaml"}, leaves...),
 	"internal/images":      append([]string{"bundle"}, leaves...),
-	"internal/workflow":    append([]string{"bundle", "collect", "analyze", "report", "internal/ingest", "internal/images"}, leaves...),
+	"internal/workflow":    append([]string{"bundle", "collect", "analyze", "report", "internal/archive", "internal/ingest", "internal/images"}, leaves...),
 }
 
 // onlyFor names who may import what reaches outside the process.

@@ -40,6 +40,7 @@ Examples:
 			&cli.DurationFlag{Name: "max-lifetime", Usage: "stop after `DURATION`", DefaultText: "6h with --detach, else none"},
 			&cli.StringFlag{Name: "label", Usage: "a `NAME` for this cluster"},
 			&cli.StringFlag{Name: workflow.OwnerFlag, Hidden: true},
+			&cli.IntFlag{Name: workflow.SecretsFlag, Hidden: true},
 			&cli.IntFlag{Name: "ready-fd", Hidden: true, Usage: "write a byte to descriptor `N` and close it when recording has started"},
 			&cli.IntFlag{Name: "lifeline-fd", Hidden: true, Usage: "stop when descriptor `N` reaches its end"},
 		}, cluster...),
@@ -115,6 +116,9 @@ func recordHere(c *cli.Context, request workflow.RecordRequest) error {
 			_, _ = io.Copy(io.Discard, lifeline)
 			cancel(errors.New("its supervisor let go"))
 		}()
+	}
+	if collector := inherited(c, workflow.SecretsFlag); collector != nil {
+		request.Cluster.Learnt = func(secrets []string) { workflow.SendSecrets(collector, secrets) }
 	}
 	ready := inherited(c, "ready-fd")
 	var once sync.Once

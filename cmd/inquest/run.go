@@ -25,12 +25,16 @@ func runCommand() *cli.Command {
 Nothing limits CMD's time.
 
 Examples:
-  inquest run --out artifacts/cluster.tar.gz -- make e2e
+  inquest run --out artifacts/cluster.tar.gz --keep-output -- make e2e
+  inquest run --out artifacts/e2e --test-report e2e.xml -- ginkgo --junit-report e2e.xml
   inquest run --out artifacts/e2e --github-annotations -- timeout 30m bats tests/`,
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "out", Usage: "write the bundle to `PATH`, a folder or a .tar.gz"},
 			&cli.DurationFlag{Name: "collect-timeout", Value: 2 * time.Minute, Usage: "give the snapshot after CMD at most `DURATION`"},
+			&cli.BoolFlag{Name: "keep-output", Usage: "keep the end of CMD's output in the bundle, scrubbed"},
+			testReportFlag(),
 			annotationsFlag(),
+			&cli.BoolFlag{Name: workflow.RelayFlag, Hidden: true},
 			&cli.BoolFlag{Name: workflow.GuardFlag, Hidden: true},
 		}, forwardedFlags()...),
 		Action: runAction,
@@ -47,7 +51,13 @@ func runAction(c *cli.Context) error {
 	if c.Bool(workflow.GuardFlag) && !c.Args().Present() {
 		return workflow.Guard()
 	}
+	if c.Bool(workflow.RelayFlag) && !c.Args().Present() {
+		workflow.Relay()
+		return nil
+	}
 	request := workflow.RunRequest{
+		TestReports:    c.StringSlice("test-report"),
+		KeepOutput:     c.Bool("keep-output"),
 		Command:        c.Args().Slice(),
 		Out:            c.String("out"),
 		Flags:          forwardedArgs(c),

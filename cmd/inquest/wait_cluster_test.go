@@ -108,9 +108,8 @@ func TestWaitForAnyKind(t *testing.T) {
 	cluster.Load(t, readyAndBroken+otherKinds+deployment("web", 1)+deployment("slow", 0))
 	wait := func(t *testing.T, args string, wantStatus int, want string) {
 		stdout, stderr, status := inquest(append([]string{"wait", "--kubeconfig", cluster.Kubeconfig, "--settle", "1s"}, strings.Fields(args)...)...)
-		t.Logf("wait %s\n%s%s", args, stderr, stdout)
 		if status != wantStatus || !strings.Contains(stderr+stdout, want) {
-			t.Errorf("%s: status %d, want %d and %q", args, status, wantStatus, want)
+			t.Errorf("%s: status %d, want %d and %q:\n%s%s", args, status, wantStatus, want, stderr, stdout)
 		}
 	}
 

@@ -23,7 +23,7 @@ func runWillJudge(c *cli.Context) bool {
 		if len(args) < 2 || args[1] != "run" || !p.shares("exe") {
 			continue
 		}
-		if options, ok := runOptions(args[2:]); ok && p.shares("fd/1") && p.records(options, clusterOptions(c)) {
+		if options, ok := runOptions(args[2:]); ok && p.printsToOurStdout() && p.records(options, clusterOptions(c)) {
 			return true
 		}
 	}
@@ -65,6 +65,22 @@ func (p process) shares(link string) bool {
 	theirs, theirErr := os.Stat(p.path(link))
 	ours, ourErr := os.Stat("/proc/self/" + link)
 	return theirErr == nil && ourErr == nil && os.SameFile(theirs, ours)
+}
+
+// printsToOurStdout also knows a run with --keep-output, which holds the other end of our stdout.
+func (p process) printsToOurStdout() bool {
+	if p.shares("fd/1") {
+		return true
+	}
+	ours, _ := os.Readlink("/proc/self/fd/1")
+	if strings.HasPrefix(ours, "/dev/pts/") {
+		ours = "/dev/ptmx"
+	}
+	links, _ := filepath.Glob(p.path("fd/*"))
+	return slices.ContainsFunc(links, func(link string) bool {
+		theirs, err := os.Readlink(link)
+		return err == nil && theirs == ours
+	})
 }
 
 // records reports whether a run with its options sees all that this process sees with ours.

@@ -82,7 +82,7 @@ func allOfKinds(c *cli.Context, names []string) ([]workflow.Target, error) {
 
 // looksLikeKind reports whether a word names a kind that inquest knows, or could be no namespace.
 func looksLikeKind(word string) bool {
-	return kinds.Spelled(word) != nil || kinds.SpellsCustom(word) || strings.Contains(word, ".") || word != strings.ToLower(word)
+	return kinds.Spelled(word) != nil || kinds.SpellsCustom(word) || kinds.PrintedAs(word).Group != "" || strings.Contains(word, ".") || word != strings.ToLower(word)
 }
 
 // readBareNames reads arguments that come with no --resource. KIND/NAME and KIND NAME are kubectl's forms, but
@@ -111,7 +111,9 @@ func readBareNames(c *cli.Context, request *workflow.WaitRequest) (err error) {
 func kindsWithNames(c *cli.Context, args []string) (targets, namesakes []workflow.Target, err error) {
 	for _, arg := range args {
 		kind, name, isPair := strings.Cut(arg, "/")
-		if isPair && looksLikeKind(kind) && !strings.Contains(name, "/") {
+		// Only the cluster knows every kind. Where releases and kinds could be mixed, the word has to tell.
+		mayBeKind := looksLikeKind(kind) || len(args) == 1 && !c.IsSet("namespace") && !c.IsSet("min-releases") && kind != "" && name != ""
+		if isPair && mayBeKind && !strings.Contains(name, "/") {
 			namesakes = append(namesakes, workflow.ReleaseTarget(kind, name))
 		} else {
 			kind, name = kinds.HelmRelease.Plural, arg

@@ -35,7 +35,7 @@ type format interface {
 var formats = []format{inquestBundle{}, cozyreport{}, crustGather{}, troubleshoot{}, mustGather{}, clusterInfo{}, kindLogs{}}
 
 var errNoEvidence = errors.New("holds no evidence: expected an inquest bundle, a cozyreport, a support bundle, crust-gather, " +
-	"must-gather, a cluster-info dump, kind logs, output of kubectl, flux or helm, or a CI job log")
+	"must-gather, a cluster-info dump, kind logs, output of kubectl, flux or helm, a test report, or a CI job log")
 
 func load(paths []string, options Options) (*bundle.Evidence, error) {
 	var parts []*bundle.Evidence
@@ -120,12 +120,20 @@ func read(files []archive.File, inputName, snapshot string) (*bundle.Evidence, e
 	loose, looseFiles := findLoose(input, captures)
 	captures = append(captures, loose...)
 	if len(captures) == 0 {
+		reports := readTestReports(looseFiles, nil)
+		switch {
+		case len(reports.Tests) > 0:
+			return reports, nil
+		case len(reports.Reads) > 0:
+			return reports, errors.New(reports.Reads[0].Detail)
+		}
 		return leftOver(inputName, looseFiles), whyNothing(looseFiles)
 	}
 	nameCaptures(captures, filepath.Base(inputName))
 	evidence, err := assemble(captures, snapshot)
 	if err == nil {
 		evidence.Secrets = append(evidence.Secrets, secretsOf(looseFiles)...)
+		evidence.Merge(readTestReports(looseFiles, captures))
 		noteBrokenArchives(evidence, files, captures)
 	}
 	return evidence, err

@@ -15,6 +15,7 @@ import (
 	"github.com/inquest/inquest/internal/boundedyaml"
 	"github.com/inquest/inquest/internal/ingest/joblog"
 	"github.com/inquest/inquest/internal/ingest/paste"
+	"github.com/inquest/inquest/internal/ingest/testreport"
 )
 
 const (
@@ -179,7 +180,7 @@ func mayBePasted(name string) bool { return mayBeOutput(name) || path.Ext(name) 
 
 // readText reads a file that is not plain objects as a job's log or, if allowed, as pasted text.
 func readText(file looseFile, pasted bool) looseFile {
-	if file.format != "" || file.Err != nil || !pasted && !mayBeOutput(file.Path) {
+	if file.format != "" || file.Err != nil || !pasted && !mayBeOutput(file.Path) || testreport.IsJUnit(file.Data) {
 		return file
 	}
 	text, shortened := []byte(nil), false

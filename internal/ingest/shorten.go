@@ -17,13 +17,38 @@ const (
 // elided is a line that the readers know as a sign that rows are missing.
 const elided = "...\n"
 
-var errTooLong = errors.New("too long: only its start and its end were read")
+var errTooLong = errors.New("too long: of its middle, only what looks like a table or an error was read")
 
 func tooLong(path string) bundle.Read {
 	return bundle.Read{What: path, Outcome: bundle.CutOff, Detail: errTooLong.Error(), Opaque: true}
 }
 
-// shorten keeps the first quarter and the last three quarters of the lines allowed, and the start of an overlong line.
+// marks are words of which every table, description, object or error that a reader knows has one near its start.
+var marks = []string{"NAME", "Name:", "REVISION", "LAST SEEN", "apiVersion", "rror", "FAIL", "ailed", "Warning", "kubectl ", "helm ", "flux ", "argocd "}
+
+// passagesOfNote returns the lines that have a mark, each with those that follow it. Of too many it keeps the last.
+func passagesOfNote(text []byte) []byte {
+	const linesAfterMark = 300
+	kept, left := [][]byte{[]byte(elided)}, 0
+	for line := range bytes.Lines(text) {
+		if slices.ContainsFunc(marks, func(mark string) bool { return bytes.Contains(line, []byte(mark)) }) {
+			left = linesAfterMark
+		}
+		if left == 0 {
+			continue
+		}
+		if kept, left = append(kept, line), left-1; left == 0 {
+			kept = append(kept, []byte(elided))
+		}
+		if len(kept) > maxTextLines {
+			kept = slices.Delete(kept, 1, len(kept)-maxTextLines/2)
+		}
+	}
+	return bytes.Join(kept, nil)
+}
+
+// shorten keeps the first quarter and the last three quarters of the lines allowed, the passages of note between
+// them, and the start of an overlong line.
 func shorten(text []byte) (_ []byte, cut bool) {
 	if len(text) <= maxTextLines {
 		return text, false
@@ -40,7 +65,7 @@ func shorten(text []byte) (_ []byte, cut bool) {
 		for range maxTextLines - maxTextLines/4 {
 			tail = bytes.LastIndexByte(text[:tail], '\n')
 		}
-		text, cut = slices.Concat(text[:head], []byte(elided), text[tail+1:]), true
+		text, cut = slices.Concat(text[:head], passagesOfNote(text[head:tail+1]), text[tail+1:]), true
 	}
 	var kept []byte
 	from, at := 0, 0

@@ -16,7 +16,7 @@ type logWordings struct {
 	colour, stamped, level, frame, noise, caret, usage, announcement matcher
 	exception, rubyException, cause, traceback, raisedFromAbove      matcher
 	harmless, crash, failure, reason, tolerated, working, leaving    matcher
-	lastWords, decoration, word                                      matcher
+	lastWords, decoration, word, request, serverError                matcher
 }
 
 const (
@@ -51,6 +51,9 @@ var wordings = sync.OnceValue(func() *logWordings {
 		cause:           anyOf(`^\s*(?:Caused by:|\[cause\]: |---> )`),
 		traceback:       anyOf(`Traceback \(most recent call last\):$`),
 		raisedFromAbove: anyOf(`^\s*(?:\| )?(?:The above exception was|During handling of the above)`),
+		// A line of an access log is an error by its status, and not by the words in its path.
+		request:     anyOf(`HTTP/[\d.]+" \d{3} `),
+		serverError: anyOf(`HTTP/[\d.]+" 50\d `),
 
 		// These are tried on lower case.
 		harmless: anyOf(`\b(?:0|no|without) (?:errors?|failures?|failed)\b`, `\b(?:errors?|err|failed|failures?)"?[=:] ?(?:0|null|nil|<nil>|false|"")`,

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"regexp/syntax"
 	"slices"
@@ -51,6 +52,13 @@ func (r *Redactor) Learn(literals ...string) {
 	for _, literal := range literals {
 		r.literals.learn(literal)
 	}
+}
+
+// Learnt returns the literals that it knows, for another process of the same run.
+func (r *Redactor) Learnt() []string {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return slices.Sorted(maps.Keys(r.literals.learned))
 }
 
 // Keep declares object names and image references public, so that no learned literal is masked inside them.

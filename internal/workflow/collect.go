@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect"
+	"github.com/inquest/inquest/internal/redact"
 )
 
 // CollectRequest is one snapshot to take.
@@ -24,6 +25,10 @@ type CollectRequest struct {
 	Owner string
 	// TestStatus is nil if it is not known.
 	TestStatus *int
+	// TestReports are patterns of the files of JUnit XML or go test -json to add.
+	TestReports []string
+	// Output and RecorderSecrets are pipes from inquest run, or nil.
+	Output, RecorderSecrets *os.File
 	// Timeout bounds the whole: reading stops early enough to leave time for writing.
 	Timeout time.Duration
 	// spent is the part of Timeout that went on stopping a recorder.
@@ -47,7 +52,9 @@ func Collect(ctx context.Context, request CollectRequest) (Collected, error) {
 	return within(ctx, request.Timeout, func() (Collected, error) {
 		wantVerdict := request.TestStatus != nil && *request.TestStatus != 0
 		began := time.Now()
-		w, err := request.takeOver(ctx)
+		testRun := request.expectTestRun()
+		w, recordedSince, err := request.takeOver(ctx)
+		request.Cluster.Test = testRun(recordedSince)
 		request.spent = time.Since(began)
 		if err != nil {
 			var result Collected
@@ -90,7 +97,11 @@ func (r CollectRequest) create() (*bundle.Writer, error) {
 }
 
 func (r CollectRequest) snapshot() bundle.Snapshot {
-	return bundle.Snapshot{Time: time.Now().Truncate(time.Millisecond), Label: r.Label, TestStatus: r.TestStatus}
+	snapshot := bundle.Snapshot{Time: time.Now().Truncate(time.Millisecond), Label: r.Label, TestStatus: r.TestStatus}
+	if redactor, err := redact.WithPatterns(r.Cluster.Redact); err == nil {
+		snapshot.Run = thisRun(redactor.Text)
+	}
+	return snapshot
 }
 
 func snapshotInTemp(ctx context.Context, request CollectRequest) (_ *bundle.Evidence, err error) {

@@ -62,14 +62,16 @@ func recordInto(ctx context.Context, request RecordRequest) (err error) {
 const maxRecorderWait = 15 * time.Second
 
 // takeOver stops the recorder that writes to the request's place, if there is one, and starts the snapshot.
-func (r CollectRequest) takeOver(ctx context.Context) (*bundle.Writer, error) {
+func (r CollectRequest) takeOver(ctx context.Context) (w *bundle.Writer, recordedSince time.Time, err error) {
 	recording := bundle.ClaimRecording(r.Out, r.Label, r.Cluster.Target(), r.Owner)
 	if recording == nil {
-		return r.create()
+		w, err = r.create()
+		return w, time.Time{}, err
 	}
 	// A signal ends the reading, but the journal is then all the more worth waiting for.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(r.Timeout/3, maxRecorderWait))
 	defer cancel()
 	recording.Stop(ctx)
-	return recording.Create(r.ToolVersion, r.snapshot())
+	w, err = recording.Create(r.ToolVersion, r.snapshot())
+	return w, recording.Started(), err
 }

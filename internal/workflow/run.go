@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"crypto/rand"
+	"fmt"
 	"os"
 	"os/signal"
 	"slices"
@@ -25,6 +26,9 @@ type RunRequest struct {
 	// Flags are passed to record and collect as they are.
 	Flags          []string
 	CollectTimeout time.Duration
+	// TestReports are passed to collect. KeepOutput puts taps on the command's stdout and stderr.
+	TestReports []string
+	KeepOutput  bool
 	// Annotate has the verdict written as GitHub annotations too.
 	Annotate bool
 	// Warn must scrub what it prints: the error may quote the command or a child's output.
@@ -53,7 +57,11 @@ func Run(request RunRequest) int {
 	s := newSupervisor(request)
 	s.startRecorder()
 	status := s.runCommand()
+	s.awaitOutput(time.After(drainWait))
 	s.finish(status)
+	if s.interrupt == nil {
+		s.awaitOutput(nil)
+	}
 	return status
 }
 
@@ -66,6 +74,8 @@ type supervisor struct {
 	id string
 
 	recorder *recorderChild
+	// output is nil unless it is kept.
+	output *tappedOutput
 	// early is the collector that a signal started, if one did.
 	early *child
 	// interrupt is the first stop signal, and interruptedAt is when it came.
@@ -96,7 +106,7 @@ func (s *supervisor) runCommand() int {
 		s.noteStop(stop)
 		return signalStatus(stop)
 	}
-	command, err := startCommand(s.Command)
+	command, err := s.startCommand()
 	if err != nil {
 		s.warn(err)
 		return startFailureStatus(err)
@@ -107,6 +117,20 @@ func (s *supervisor) runCommand() int {
 		signal.Notify(s.passed, ignored)
 	}
 	return s.relaySignals(command)
+}
+
+func (s *supervisor) startCommand() (*userCommand, error) {
+	if s.KeepOutput {
+		output, err := tapOutput()
+		if err == nil {
+			s.output = output
+			defer s.passOutput()
+		} else {
+			s.warn(fmt.Errorf("the output is not kept: %w", err))
+		}
+	}
+	stdout, stderr := s.output.streams()
+	return startCommand(s.Command, stdout, stderr)
 }
 
 // relaySignals returns the command's status when it ends.

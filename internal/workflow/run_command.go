@@ -26,13 +26,13 @@ type userCommand struct {
 	status   chan int
 }
 
-func startCommand(argv []string) (*userCommand, error) {
+func startCommand(argv []string, stdout, stderr *os.File) (*userCommand, error) {
 	c := &userCommand{status: make(chan int, 1)}
 	c.terminal, _ = os.Open("/dev/tty")
 	path, err := findProgram(argv[0])
 	if err == nil {
 		c.process, err = startProgram(path, argv, &os.ProcAttr{
-			Files: []*os.File{os.Stdin, os.Stdout, os.Stderr},
+			Files: []*os.File{os.Stdin, stdout, stderr},
 			Sys:   &syscall.SysProcAttr{Setpgid: c.terminal == nil},
 		})
 	}

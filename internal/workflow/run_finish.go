@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"syscall"
@@ -73,10 +74,42 @@ func (s *supervisor) completeBundle(status int) error {
 
 func (s *supervisor) startCollector(status int, timeout time.Duration) *child {
 	args := slices.Concat([]string{"collect", "--" + OwnerFlag, s.id, "--out", s.Out, "--status", strconv.Itoa(status), "--timeout", timeout.String()}, s.Flags)
+	for _, pattern := range s.TestReports {
+		args = append(args, "--test-report="+pattern)
+	}
+	cmd := s.printingChild(args...)
+	handOver := func(flag string, pipe *os.File) {
+		cmd.Args, cmd.ExtraFiles = append(cmd.Args, fmt.Sprintf("--%s=%d", flag, 3+len(cmd.ExtraFiles))), append(cmd.ExtraFiles, pipe)
+	}
+	if s.recorder.secrets != nil {
+		handOver(SecretsFlag, s.recorder.secrets)
+	}
+	if output := s.outputPipe(); output != nil {
+		defer output.Close()
+		handOver(OutputFlag, output)
+	}
 	s.recorder.expectExit()
-	collector := startChild(s.printingChild(args...))
+	collector := startChild(cmd)
 	collector.killAfter(timeout + killGrace)
 	return collector
+}
+
+// outputPipe returns a pipe that delivers the output so far, or nil.
+func (s *supervisor) outputPipe() *os.File {
+	if s.output == nil {
+		return nil
+	}
+	in, out, err := os.Pipe()
+	if err != nil {
+		s.warn(fmt.Errorf("the output is not kept: %w", err))
+		return nil
+	}
+	text := s.output.transcript.text()
+	go func() {
+		defer out.Close()
+		_, _ = out.WriteString(text) // fails only if the collector has died
+	}()
+	return in
 }
 
 // await waits for a child. A first signal leaves it the time of a short snapshot, and a second asks it to stop now.

@@ -19,6 +19,8 @@ type recorderChild struct {
 	ready chan struct{}
 	// lifeline stops it by being closed, which also happens if the supervisor is killed.
 	lifeline *os.File
+	// secrets delivers those that it has learnt, when it stops.
+	secrets *os.File
 	// reported is closed once its end has been dealt with.
 	reported chan struct{}
 	expected atomic.Bool
@@ -29,18 +31,20 @@ func (s *supervisor) startRecorder() {
 	s.recorder = r
 	readyIn, readyOut, readyErr := os.Pipe()
 	lifelineIn, lifelineOut, lifelineErr := os.Pipe()
+	secretsIn, secretsOut, secretsErr := os.Pipe()
+	defer secretsOut.Close()
 	defer readyOut.Close()
 	defer lifelineIn.Close()
-	if err := cmp.Or(readyErr, lifelineErr); err != nil {
+	if err := cmp.Or(readyErr, lifelineErr, secretsErr); err != nil {
 		close(r.ready)
 		s.warn(fmt.Errorf("the recorder did not start: %w", err))
 		return
 	}
 	var said firstWords
-	cmd := s.silentChild([]*os.File{readyOut, lifelineIn},
-		slices.Concat([]string{"record", "--" + OwnerFlag, s.id, "--out", s.Out}, s.Flags, []string{"--ready-fd", "3", "--lifeline-fd", "4"})...)
+	cmd := s.silentChild([]*os.File{readyOut, lifelineIn, secretsOut},
+		slices.Concat([]string{"record", "--" + OwnerFlag, s.id, "--out", s.Out}, s.Flags, []string{"--ready-fd", "3", "--lifeline-fd", "4", "--" + SecretsFlag, "5"})...)
 	cmd.Stderr = &said
-	r.process, r.lifeline = startChild(cmd), lifelineOut
+	r.process, r.lifeline, r.secrets = startChild(cmd), lifelineOut, secretsIn
 	go func() {
 		defer close(r.ready)
 		defer readyIn.Close()

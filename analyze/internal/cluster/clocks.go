@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -18,6 +19,9 @@ import (
 
 // leastSkew is the smallest offset that is corrected, and how far two measurements of one may differ.
 const leastSkew = 10 * time.Second
+
+// mostSkew is the largest. Beyond it a node's certificates would hardly work, and the objects were more likely restored.
+const mostSkew = time.Hour
 
 // offsets holds how far each of some clocks is ahead of the API server's.
 type offsets map[string]time.Duration
@@ -63,6 +67,10 @@ func measureClocks(evidence *bundle.Evidence) (nodes, controllers offsets) {
 			ofControllers.raise(controller, firstStamp(e).Sub(e.CreationTimestamp.Time))
 		}
 	}
+	// Where even the scheduler seems behind, it is the creation that is late: the objects were restored or replayed.
+	if ofScheduler, known := ofControllers[corev1.DefaultSchedulerName]; known && ofScheduler <= -leastSkew {
+		return nil, nil
+	}
 	nodes, controllers = offsets{}, offsets{}
 	atMost := startDelays(evidence)
 	for node, most := range atMost {
@@ -76,6 +84,7 @@ func measureClocks(evidence *bundle.Evidence) (nodes, controllers offsets) {
 			nodes[node] = least
 		}
 	}
+	maps.DeleteFunc(nodes, func(_ string, offset time.Duration) bool { return offset.Abs() > mostSkew })
 	// A controller that is off the same way as a node runs on it. Flux may take a minute to send an event.
 	for controller, least := range ofControllers {
 		for _, offset := range nodes {

@@ -23,6 +23,9 @@ type Index struct {
 	clocks   offsets
 	redactor *redact.Redactor
 
+	tests          []*bundle.Test
+	reportsFailure bool
+
 	objects map[Key]*Object
 	sorted  []*Object
 	// ofOtherKinds finds the objects whose kind is not in the table, for a reference that shows no group.
@@ -55,6 +58,7 @@ func New(evidence *bundle.Evidence) Draft {
 	for _, read := range evidence.Reads {
 		ix.reads[read.What] = append(ix.reads[read.What], read)
 	}
+	ix.indexTests()
 	ix.indexWaits()
 	ix.indexObjects()
 	ix.indexEndpoints()
@@ -170,16 +174,6 @@ func (ix *Index) LatestKnown(since time.Time) time.Time {
 
 // Dated reports whether the evidence says when it was captured. If not, an age is only a lower bound.
 func (ix *Index) Dated() bool { return !ix.evidence.Time.IsZero() }
-
-// TestPassed reports whether the test is known to have passed.
-func (ix *Index) TestPassed() bool {
-	return ix.evidence.TestStatus != nil && *ix.evidence.TestStatus == 0
-}
-
-// TestFailed reports whether the test is known to have failed.
-func (ix *Index) TestFailed() bool {
-	return ix.evidence.TestStatus != nil && *ix.evidence.TestStatus != 0
-}
 
 // Object returns an object that was captured or named, or nil.
 func (ix *Index) Object(key Key) *Object { return ix.objects[key] }

@@ -9,6 +9,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cause"
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/meanwhile"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/internal/kinds"
@@ -140,6 +141,11 @@ func (c *comparison) rankChanges() {
 	}
 	for _, note := range list.Where(c.OnlyInFailure, func(note cause.Note) bool { return note.Code != codeRelease }) {
 		mark(note.Key, ofTrouble)
+	}
+	for _, o := range c.failure.Index.Objects() {
+		if slices.ContainsFunc(c.failure.Tests, func(test meanwhile.Test) bool { return test.Names(o) }) {
+			mark(o.Key, ofTrouble)
+		}
 	}
 	for _, root := range c.failure.Roots() {
 		for _, key := range involvedIn(root) {

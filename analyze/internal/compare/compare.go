@@ -9,6 +9,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cause"
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/meanwhile"
 	"github.com/inquest/inquest/analyze/internal/notes"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/analyze/internal/words"
@@ -23,6 +24,7 @@ type Run struct {
 	Healthy          bool
 	RootNotes, Notes []cause.Note
 	Timeline         []*Timing
+	Tests            []meanwhile.Test
 	Load             Load
 }
 
@@ -66,6 +68,7 @@ func Runs(failure Run, passes []Run) Diff {
 	}
 	c.compareRoots()
 	c.compareIncidents()
+	c.compareLeads()
 	c.compareVersions()
 	c.compareReleaseSets()
 	c.compareTimes()

@@ -141,13 +141,6 @@ func (s *side) previousLog(c *cluster.Container) *bundle.Log {
 	return nil
 }
 
-// routineWarnings come and go by chance in any start-up, so they count only on what never became ready.
-var routineWarnings = []string{
-	"Unhealthy", "FailedMount", "FailedScheduling", "FailedCreate", "FailedCreatePodSandBox", "NetworkNotReady", "FailedKillPod", "FailedSync",
-	"FailedToUpdateEndpoint", "FailedToUpdateEndpointSlices", "FailedToCreateEndpoint", "FailedToRetrieveImagePullSecret", "InvalidDiskCapacity",
-	"CgroupV1", "PossibleMemoryBackedVolumesOnDisk",
-}
-
 func (s *side) addWarning(e *cluster.Event) {
 	if e.Type != corev1.EventTypeWarning {
 		return
@@ -159,7 +152,7 @@ func (s *side) addWarning(e *cluster.Event) {
 	}
 	o := cmp.Or(s.Index.Object(e.About), &cluster.Object{Key: e.About})
 	workload := s.StableWorkload(o)
-	isRoutine := slices.Contains(routineWarnings, e.Reason) && !strings.HasPrefix(text, "Liveness")
+	isRoutine := message.IsRoutineWarning(e.Reason) && !strings.HasPrefix(text, "Liveness")
 	if isRoutine && !s.neverBecameReady(o, workload) {
 		return
 	}
@@ -283,4 +276,23 @@ func (c *comparison) place(key incidentKey, ours *incident) {
 
 func (i *incident) mayHaveReasonOf(other *incident) bool {
 	return i.reason == other.reason || i.reason == "" || other.reason == ""
+}
+
+// compareLeads adds what only a failed test's leads tell of: the logs of Ready pods, rollouts and lost endpoints.
+func (c *comparison) compareLeads() {
+	add := func(into *[]cause.Note, leads []cause.Note) {
+		for _, lead := range leads {
+			isTold := func(note cause.Note) bool {
+				return note.Key == lead.Key && len(note.Evidence) > 0 && note.Evidence[0].Text == lead.Evidence[0].Text
+			}
+			isIncident := lead.Code == restarted || lead.Code == warned || lead.Code == "oom-killed"
+			if !isIncident && !slices.ContainsFunc(*into, isTold) {
+				*into = append(*into, lead)
+			}
+		}
+	}
+	for _, test := range c.failure.Tests {
+		add(&c.OnlyInFailure, test.Leads)
+		add(&c.InBoth, test.SetAside)
+	}
 }

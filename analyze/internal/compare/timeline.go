@@ -15,6 +15,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/message"
 )
 
 // Timing is one release's place in time. Times that are not known are zero.
@@ -133,7 +134,7 @@ func Lateness(r *trace.Result, timeline []*Timing) (notes []cause.Note) {
 	ix, roots := r.Index, r.Roots()
 	somethingBroke := slices.ContainsFunc(roots, func(n *trace.Node) bool { return !n.Finding.Is(cause.InProgress) })
 	chain := list.Where(timeline, func(t *Timing) bool { return t.Critical && !dated(t.Created).IsZero() })
-	if somethingBroke || len(chain) == 0 || len(roots) == 0 && !ix.TestFailed() {
+	if somethingBroke || len(chain) == 0 || len(roots) == 0 && !gaveUpWaiting(ix) {
 		return nil
 	}
 	slices.SortStableFunc(chain, func(a, b *Timing) int { return dated(a.DependenciesReady).Compare(dated(b.DependenciesReady)) })
@@ -158,4 +159,19 @@ func Lateness(r *trace.Result, timeline []*Timing) (notes []cause.Note) {
 		Key: last.Key, Code: "slow-chain", Evidence: []cluster.Citation{ix.Infer(last.Key, "from the releases' start and Ready times")},
 		Text: fmt.Sprintf("It ends a chain of %d releases that took %s, one after another; the slowest: %s.", len(chain), words.Span(took), strings.Join(slowest, ", ")),
 	})
+}
+
+// gaveUpWaiting reports whether the test is known to have failed by running out of time. Lateness has no tie to any other failure.
+func gaveUpWaiting(ix *cluster.Index) bool {
+	const statusOfTimeout, lastWords = 124, 3
+	evidence := ix.Evidence()
+	saysSo := func(line message.Line) bool { return message.SpeaksOfTimeout(line.Text) }
+	switch {
+	case !ix.TestFailed():
+		return false
+	case evidence.TestStatus != nil && *evidence.TestStatus == statusOfTimeout, evidence.Output != nil && slices.ContainsFunc(message.Lines(evidence.Output.Text, lastWords), saysSo):
+		return true
+	}
+	return slices.ContainsFunc(evidence.Waiters, func(w bundle.Waiter) bool { return w.TimedOut }) ||
+		slices.ContainsFunc(ix.Tests(), func(test *bundle.Test) bool { return message.SpeaksOfTimeout(test.Message) })
 }

@@ -84,9 +84,14 @@ func emptiness(r *trace.Result) []Doubt {
 }
 
 func failedTest(r *trace.Result) Doubt {
-	exited := fmt.Sprintf("the test exited with status %d", *r.Index.Evidence().TestStatus)
-	return doubt(cluster.Key{}, TestFailed, exited+", but "+AllReady(r)+" and nothing is failing",
-		words.Capitalized(exited), "read the test's own output")
+	tests := r.Index.Tests()
+	failed := len(list.Where(tests, func(test *bundle.Test) bool { return test.Status == bundle.TestFailed }))
+	outcome := fmt.Sprintf("%d of %s failed", failed, words.Counted(len(tests), "test"))
+	if failed == 0 {
+		outcome = fmt.Sprintf("the test exited with status %d", *r.Index.Evidence().TestStatus)
+	}
+	return doubt(cluster.Key{}, TestFailed, outcome+", but "+AllReady(r)+" and nothing is failing",
+		words.Capitalized(outcome), "read the test's own output")
 }
 
 func waitDoubts(r *trace.Result) []Doubt {

@@ -1,0 +1,193 @@
+// Package meanwhile finds what a cluster did while a test failed. These are leads, and never causes.
+package meanwhile
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/analyze/internal/cause"
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/trace"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/message"
+)
+
+// WholeCommand is the name of the one test of a run with no report.
+const WholeCommand = "the command"
+
+const (
+	// mostLeads bounds those of one test, and mostExamined the failed tests that get any.
+	mostLeads, mostExamined = 10, 200
+	// assumedWindow is how far back a test with no known start is taken to reach.
+	assumedWindow = 10 * time.Minute
+)
+
+// Test is a test, and if it failed what happened meanwhile.
+type Test struct {
+	*bundle.Test
+	// Leads has the most telling first. SetAside are those that green runs have too.
+	Leads, SetAside []cause.Note
+	// Remark says what to make of them.
+	Remark string
+	said   map[string]bool
+}
+
+// Names reports whether a failed test speaks of an object.
+func (t Test) Names(o *cluster.Object) bool { return t.said[o.Name] && o.Namespace != "" }
+
+// Tests returns the tests of a run. A failure that no report and no root accounts for is one test, the whole command.
+func Tests(r *trace.Result, green []*trace.Result) (tests []Test) {
+	if !r.Index.TestFailed() {
+		for _, test := range r.Index.Tests() {
+			tests = append(tests, Test{Test: test})
+		}
+		return tests
+	}
+	e, examined := newExaminer(r, green), 0
+	for _, test := range r.Index.Tests() {
+		if test.Status != bundle.TestFailed || examined == mostExamined {
+			tests = append(tests, Test{Test: test})
+			continue
+		}
+		tests, examined = append(tests, e.examine(test)), examined+1
+	}
+	if members, _ := r.Members(); examined == 0 && len(r.Roots()) == 0 && (len(members) > 0 || r.Index.Evidence().Output != nil) {
+		tests = append(tests, e.examine(wholeCommand(r.Index)))
+	}
+	return tests
+}
+
+func wholeCommand(ix *cluster.Index) *bundle.Test {
+	evidence := ix.Evidence()
+	test := &bundle.Test{
+		Name: WholeCommand, Status: bundle.TestFailed, Message: fmt.Sprintf("it exited with status %d", *evidence.TestStatus),
+		Start: evidence.Began, End: ix.Now(),
+	}
+	if evidence.Output == nil {
+		return test
+	}
+	test.Detail = ix.Tail(evidence.Output)
+	if lines := message.TellingLines(test.Detail, 1); len(lines) > 0 {
+		test.Message, test.Origin = lines[0].Text, evidence.Output.Origin
+	}
+	return test
+}
+
+// examiner holds what is the same for every test of a run.
+type examiner struct {
+	*trace.Result
+	happenings []*happening
+	// inGreenRuns counts the green runs that have a happening.
+	inGreenRuns map[likeness]int
+}
+
+func newExaminer(r *trace.Result, green []*trace.Result) examiner {
+	e := examiner{Result: r, happenings: happeningsIn(r), inGreenRuns: map[likeness]int{}}
+	for _, run := range green {
+		seen := map[likeness]bool{}
+		for _, h := range happeningsIn(run) {
+			if !seen[h.likeness] {
+				seen[h.likeness] = true
+				e.inGreenRuns[h.likeness]++
+			}
+		}
+	}
+	return e
+}
+
+func (e examiner) examine(test *bundle.Test) Test {
+	window, isAssumed := e.windowOf(test)
+	subject := newSubject(e.Result, test, window)
+	var leads []lead
+	for _, h := range e.happenings {
+		if l, isTied := subject.leadFrom(h); isTied {
+			leads = append(leads, l)
+		}
+	}
+	slices.SortStableFunc(leads, func(a, b lead) int {
+		return cmp.Or(slices.Index(order, a.code)-slices.Index(order, b.code), list.FalseFirst(!a.isNamed, !b.isNamed), b.last.Compare(a.last))
+	})
+	examined := Test{Test: test, said: subject.said}
+	for _, l := range leads {
+		note := l.note(e.Index)
+		if note.GreenRuns = e.inGreenRuns[l.likeness]; note.GreenRuns > 0 {
+			examined.SetAside = append(examined.SetAside, note)
+		} else if len(examined.Leads) < mostLeads {
+			examined.Leads = append(examined.Leads, note)
+		}
+	}
+	examined.Remark = e.remark(examined, window, isAssumed)
+	return examined
+}
+
+// windowOf falls back on the whole run if a report gives no times, or times outside the run, as it does in another zone.
+func (e examiner) windowOf(test *bundle.Test) (_ when.Interval, isAssumed bool) {
+	began, now := e.Index.Evidence().Began, e.Index.Now()
+	isInRun := test.Start.Before(now.Add(when.Grace)) && test.End.After(cmp.Or(began, e.firstPod()).Add(-when.Grace))
+	switch {
+	case !test.Start.IsZero() && isInRun:
+		return when.Interval{Start: test.Start, End: test.End}, false
+	case !began.IsZero():
+		return when.Interval{Start: began, End: now}, false
+	}
+	return when.Interval{Start: now.Add(-assumedWindow), End: now}, true
+}
+
+func (e examiner) firstPod() (first time.Time) {
+	for _, p := range e.Index.Pods() {
+		first = when.Earliest(first, p.Born())
+	}
+	return first
+}
+
+func (e examiner) remark(test Test, window when.Interval, isAssumed bool) string {
+	var sentences []string
+	switch missing := e.missingEvidence(window); {
+	case len(e.Roots()) > 0:
+		return "The root may be why it failed."
+	case len(test.Leads) > 0:
+		sentences = append(sentences, "These happened while it ran. They are leads, not causes.")
+	case missing != "":
+		sentences = append(sentences, "Nothing shows in the cluster, but the evidence lacks "+missing+".")
+	default:
+		sentences = append(sentences, "The cluster was quiet meanwhile, so the test is the suspect.")
+	}
+	if n := len(test.SetAside); n > 0 {
+		sentences = append(sentences, "Set aside: "+words.Counted(n, "thing")+" that a green run has too.")
+	}
+	if isAssumed && e.Index.ShowsPods() {
+		sentences = append(sentences, "Its start is not known, so the last "+words.Span(assumedWindow)+" were searched.")
+	}
+	return strings.Join(sentences, " ")
+}
+
+// missingEvidence names what it would take to call the cluster quiet.
+func (e examiner) missingEvidence(window when.Interval) string {
+	// eventLifetime is the API server's default. A recorder keeps events for longer.
+	const eventLifetime = time.Hour
+	ix := e.Index
+	var missing []string
+	if !ix.Collected(kinds.Pod.Plural) {
+		missing = append(missing, "pods")
+	}
+	if haveExpired := ix.Evidence().Began.IsZero() && ix.Now().Sub(window.Start) > eventLifetime; haveExpired || !ix.Collected(kinds.Event.Plural) {
+		missing = append(missing, "events")
+	}
+	if unlogged := e.readyPodsWithNoLog(); unlogged > 0 {
+		missing = append(missing, "the logs of "+words.Counted(unlogged, "Ready pod"))
+	}
+	return words.Listed(missing, len(missing))
+}
+
+func (e examiner) readyPodsWithNoLog() int {
+	return len(list.Where(e.Index.Pods(), func(p *cluster.Pod) bool {
+		return p.Living() && p.Ready() && !isInfrastructure(p.Object) && len(e.Index.Logs(p)) == 0
+	}))
+}

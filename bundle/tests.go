@@ -1,0 +1,63 @@
+package bundle
+
+import (
+	"cmp"
+	"time"
+)
+
+// Values of Read.What for what a test says of itself. They are recorded only when something fell short.
+const (
+	ReadTestReport = "test-report"
+	ReadTestOutput = "test-output"
+)
+
+// TestResult is how a test ended.
+type TestResult string
+
+// The ways a test can end.
+const (
+	TestPassed  TestResult = "passed"
+	TestFailed  TestResult = "failed"
+	TestSkipped TestResult = "skipped"
+)
+
+// Test is one case of a test report.
+type Test struct {
+	Name   string     `json:"name"`
+	Status TestResult `json:"status"`
+	// Message says why it failed. Detail is what else the report has on that.
+	Message string `json:"message,omitempty"`
+	Detail  string `json:"detail,omitempty"`
+	// Start and End enclose the test as closely as the report allows. They are zero if it gives no time.
+	Start  time.Time `json:"start,omitzero"`
+	End    time.Time `json:"end,omitzero"`
+	Origin Origin    `json:"-"`
+}
+
+// Run places a capture in a project's history. A field is empty if it is not known.
+type Run struct {
+	Commit  string `json:"commit"`
+	Branch  string `json:"branch"`
+	Job     string `json:"job"`
+	Attempt int    `json:"attempt"`
+	URL     string `json:"url"`
+}
+
+// Outage is a time in which a Service that had ready endpoints had none. End is zero if they did not come back.
+type Outage struct {
+	Service    Ref
+	Start, End time.Time
+	Origin     Origin
+}
+
+// WriteTests stores the cases of the test reports.
+func (w *Writer) WriteTests(tests []*Test) error { return writeJSON(w.path(testsFile), tests) }
+
+// WriteOutput stores what the test printed. Each line starts with its time.
+func (w *Writer) WriteOutput(text string) error { return writeFile(w.path(outputFile), []byte(text)) }
+
+// takeTestFrom copies what another capture knows of the test, as opposed to the cluster.
+func (e *Evidence) takeTestFrom(other *Evidence) {
+	e.TestStatus, e.Run, e.Output = cmp.Or(e.TestStatus, other.TestStatus), cmp.Or(e.Run, other.Run), cmp.Or(e.Output, other.Output)
+	e.Tests, e.Began = append(e.Tests, other.Tests...), cmp.Or(e.Began, other.Began)
+}

@@ -1,0 +1,110 @@
+package workflow
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/bundle"
+)
+
+// ciSystem says where one system keeps what a bundle records of its run. Nothing else of the environment is read.
+type ciSystem struct {
+	// mark is set in all its jobs.
+	mark string
+	// These have alternatives, of which the first that is set counts.
+	commit, branch, job []string
+	// attempt counts from 1, and retries from 0.
+	attempt, retries string
+	link             string
+}
+
+var ciSystems = []ciSystem{
+	{
+		mark: "GITHUB_ACTIONS", commit: []string{"GITHUB_SHA"}, branch: []string{"GITHUB_HEAD_REF", "GITHUB_REF_NAME"}, job: []string{"GITHUB_JOB"},
+		attempt: "GITHUB_RUN_ATTEMPT", link: "${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}/actions/runs/${GITHUB_RUN_ID}",
+	},
+	{mark: "GITLAB_CI", commit: []string{"CI_COMMIT_SHA"}, branch: []string{"CI_COMMIT_REF_NAME"}, job: []string{"CI_JOB_NAME"}, link: "${CI_JOB_URL}"},
+	{
+		mark: "BUILDKITE", commit: []string{"BUILDKITE_COMMIT"}, branch: []string{"BUILDKITE_BRANCH"}, job: []string{"BUILDKITE_LABEL"},
+		retries: "BUILDKITE_RETRY_COUNT", link: "${BUILDKITE_BUILD_URL}",
+	},
+	{mark: "CIRCLECI", commit: []string{"CIRCLE_SHA1"}, branch: []string{"CIRCLE_BRANCH", "CIRCLE_TAG"}, job: []string{"CIRCLE_JOB"}, link: "${CIRCLE_BUILD_URL}"},
+	{
+		mark: "TF_BUILD", commit: []string{"BUILD_SOURCEVERSION"}, branch: []string{"SYSTEM_PULLREQUEST_SOURCEBRANCH", "BUILD_SOURCEBRANCH"},
+		job: []string{"SYSTEM_JOBDISPLAYNAME"}, attempt: "SYSTEM_JOBATTEMPT", link: "${SYSTEM_COLLECTIONURI}${SYSTEM_TEAMPROJECTID}/_build/results?buildId=${BUILD_BUILDID}",
+	},
+	{mark: "PROW_JOB_ID", commit: []string{"PULL_PULL_SHA", "PULL_BASE_SHA"}, branch: []string{"PULL_HEAD_REF", "PULL_BASE_REF"}, job: []string{"JOB_NAME"}},
+	{
+		mark: "JENKINS_URL", commit: []string{"GIT_COMMIT"}, branch: []string{"CHANGE_BRANCH", "BRANCH_NAME", "GIT_BRANCH"}, job: []string{"JOB_NAME"},
+		link: "${BUILD_URL}",
+	},
+}
+
+// thisRun returns what CI's variables, or else git, say of this process's run. It is nil if they say nothing.
+func thisRun(scrub func(string) string) *bundle.Run {
+	var run bundle.Run
+	if i := slices.IndexFunc(ciSystems, func(system ciSystem) bool { return os.Getenv(system.mark) != "" }); i >= 0 {
+		run = ciSystems[i].read()
+	}
+	// Buildkite has HEAD in a build that was started by hand.
+	if run.Commit == "" || run.Commit == "HEAD" {
+		run.Commit = askGit("rev-parse", "--verify", "HEAD")
+		run.Branch = cmp.Or(run.Branch, askGit("symbolic-ref", "--short", "HEAD"))
+	}
+	if run == (bundle.Run{}) {
+		return nil
+	}
+	run.Branch, run.Job, run.URL = scrub(run.Branch), scrub(run.Job), scrub(run.URL)
+	return &run
+}
+
+func (c ciSystem) read() bundle.Run {
+	run := bundle.Run{Commit: firstSet(c.commit), Branch: firstSet(c.branch), Job: firstSet(c.job), URL: c.readLink()}
+	run.Branch = strings.TrimPrefix(strings.TrimPrefix(run.Branch, "refs/heads/"), "origin/")
+	run.Attempt, _ = strconv.Atoi(os.Getenv(c.attempt)) // 0 if it is not known
+	if retries, err := strconv.Atoi(os.Getenv(c.retries)); err == nil {
+		run.Attempt = retries + 1
+	}
+	return run
+}
+
+// readLink is empty if a part of the link is.
+func (c ciSystem) readLink() string {
+	isWhole := true
+	link, err := url.Parse(os.Expand(c.link, func(name string) string {
+		isWhole = isWhole && os.Getenv(name) != ""
+		return os.Getenv(name)
+	}))
+	if err != nil || !isWhole {
+		return ""
+	}
+	link.User = nil
+	return link.String()
+}
+
+func firstSet(variables []string) (value string) {
+	for _, name := range variables {
+		value = cmp.Or(value, os.Getenv(name))
+	}
+	return value
+}
+
+// askGit is empty if there is no git or no repository.
+func askGit(args ...string) string {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	git := exec.CommandContext(ctx, "git", args...)
+	git.WaitDelay = time.Second
+	answer, err := git.Output()
+	if err != nil {
+		return ""
+	}
+	return strings.TrimSpace(string(answer))
+}
