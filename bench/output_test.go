@@ -16,7 +16,8 @@ import (
 // pacedWriter prints 1 GiB of lines at 20 MB/s, or slower if it is held up, and then its parent's peak memory.
 const pacedWriter = `
 use Time::HiRes qw(time sleep); $| = 1;
-my ($block, $due) = (("x" x 99 . "\n") x 200, time);
+my $block = ("x" x 99 . "\n") x 200;
+my $due = time;
 for (1 .. 2**30 / length $block) { print $block; $due += length($block) / 20e6; sleep $due - time if $due > time + 0.001 }
 open my $status, "<", "/proc/" . getppid . "/status"; open my $out, ">", $ARGV[0]; print $out grep /^VmHWM/, <$status>;
 `

@@ -39,6 +39,10 @@ func loadConfig(kubeconfig, contextName string) (config *rest.Config, namespace 
 	if err != nil {
 		return nil, "", fmt.Errorf("kubeconfig: %w", err)
 	}
+	// client-go's own provider would refresh the token, and write the new one into the kubeconfig.
+	if provider := config.AuthProvider; provider != nil && provider.Name == "oidc" {
+		config.AuthProvider, config.BearerToken = nil, provider.Config["id-token"]
+	}
 	return config, namespace, nil
 }
 

@@ -47,3 +47,9 @@ func TestHangingCredentialPluginIsKilledWithItsChildren(t *testing.T) {
 	_, err = io.ReadAll(reader)
 	must(t, err)
 }
+
+func TestTheStoredOIDCTokenIsUsed(t *testing.T) {
+	api := newFakeAPI(t, events(1))
+	user := "{auth-provider: {name: oidc, config: {id-token: " + fakeToken + "}}}"
+	capture(t.Context(), t, Options{Kubeconfig: writeKubeconfig(t, api.URL, user)}, patient()).expect(t, "events", bundle.OK, "")
+}

@@ -12,6 +12,8 @@ import (
 const (
 	analysisMemory = 768 << 20
 	recorderMemory = 64 << 20
+	// runMemory allows for the output that is kept.
+	runMemory = 24 << 20
 )
 
 // limitMemory leaves the choice to a user who has made one.

@@ -90,6 +90,7 @@ func runAction(c *cli.Context) error {
 	request.Warn = func(err error) {
 		fmt.Fprintln(c.App.ErrWriter, "inquest:", oneLine(errors.New(scrubber.Text(err.Error()))))
 	}
+	limitMemory(runMemory)
 	// Without its own path, run warns that its children did not start, and CMD still runs.
 	request.Self, _ = os.Executable()
 	return exitStatus(workflow.Run(request))

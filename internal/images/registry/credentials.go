@@ -30,6 +30,9 @@ func credentials(ctx context.Context, registry name.Registry) (authn.Authenticat
 	if key == name.DefaultRegistry {
 		key = authn.DefaultAuthKey
 	}
+	if auth := fromEnvironment(key); auth != nil {
+		return auth, nil
+	}
 	helper, named := file.CredentialHelpers[key]
 	if !named {
 		helper = file.CredentialsStore
@@ -42,6 +45,18 @@ func credentials(ctx context.Context, registry name.Registry) (authn.Authenticat
 		return nil, errDockerConfig
 	}
 	return auth, nil
+}
+
+// fromEnvironment reads the variable that GitLab's jobs have, which Docker prefers to its file. It is nil if that lacks the registry.
+func fromEnvironment(key string) authn.Authenticator {
+	var given struct{ Auths map[string]authn.AuthConfig }
+	if json.Unmarshal([]byte(os.Getenv("DOCKER_AUTH_CONFIG")), &given) != nil {
+		return nil
+	}
+	if auth, has := given.Auths[key]; has {
+		return authn.FromConfig(auth)
+	}
+	return nil
 }
 
 // askHelper runs the helper here because the library can neither stop one that hangs nor keep its output off stderr.

@@ -6,6 +6,9 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -97,4 +100,27 @@ func TestPrintableMasksALoginInAReference(t *testing.T) {
 			t.Errorf("%s", got)
 		}
 	}
+}
+
+func TestCredentialsFromTheEnvironment(t *testing.T) {
+	r := registrytest.Start(t)
+	r.RequireLogin("ci", password)
+	r.PushImage("app:1", "linux/amd64")
+	t.Setenv("DOCKER_AUTH_CONFIG", auths(r.Host, "ci:"+password))
+	expect(t, r.Ref("app:1"), Options{}, OK, "")
+}
+
+func TestAChallengeThatComesOnlyWithTheManifest(t *testing.T) {
+	r := registrytest.Start(t)
+	r.RequireToken("ci", password)
+	r.PushImage("app:1", "linux/amd64")
+	open := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if request.URL.Path != "/v2/" {
+			httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: r.Host}).ServeHTTP(w, request)
+		}
+	}))
+	defer open.Close()
+	host := strings.TrimPrefix(open.URL, "http://")
+	useDocker(t, auths(host, "ci:"+password), "")
+	expect(t, host+"/app:1", Options{}, OK, "")
 }

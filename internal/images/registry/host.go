@@ -75,6 +75,12 @@ func (h *host) resolve(ctx context.Context, ref Reference, options Options) Resu
 	ctx, cancel := context.WithTimeout(ctx, options.Timeout)
 	defer cancel()
 	result := h.ask(ctx, at, ref, challenge, auth, options)
+	// Some registries let anyone see /v2/, and name their token endpoint only when they refuse a manifest.
+	if result.Status == Denied && challenge.Scheme == "" {
+		if late, err := transport.Ping(ctx, h.registry, askingFor{ref, h.base}); err == nil && strings.EqualFold(late.Scheme, "bearer") {
+			result = h.ask(ctx, at, ref, late, auth, options)
+		}
+	}
 	if result.Status == Unreachable && ctx.Err() != nil {
 		h.silence.Store(new(result))
 		h.timeouts.Add(1)
@@ -90,6 +96,20 @@ func (h *host) resolve(ctx context.Context, ref Reference, options Options) Resu
 		result.Detail += "; the credentials for " + ref.Registry + " were refused, or the repository does not exist"
 	}
 	return result
+}
+
+// askingFor turns a greeting into a request for a manifest.
+type askingFor struct {
+	ref  Reference
+	next http.RoundTripper
+}
+
+func (a askingFor) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.URL.Path == "/v2/" {
+		request = request.Clone(request.Context())
+		request.URL.Path += a.ref.Path + "/manifests/" + cmp.Or(a.ref.Digest, a.ref.Tag, name.DefaultTag)
+	}
+	return a.next.RoundTrip(request)
 }
 
 func (h *host) url(plain bool) string {

@@ -39,9 +39,10 @@ func (p Platform) String() string {
 }
 
 // Runs reports whether a machine of this platform runs the image. A machine runs its own variant and
-// older ones. One that names no variant, as no node does, is taken to run them all.
+// older ones. One that names no variant, as no node does, is taken to run them all; but containerd detects none of amd64.
 func (p Platform) Runs(image Platform) bool {
-	return p.OS == image.OS && p.Architecture == image.Architecture && (p.Variant == "" || image.Variant <= p.Variant)
+	runsAll := p.Variant == "" && p.Architecture != "amd64"
+	return p.OS == image.OS && p.Architecture == image.Architecture && (runsAll || image.Variant <= p.Variant)
 }
 
 // SortPlatforms puts platforms in order, each once.

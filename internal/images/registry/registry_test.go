@@ -239,6 +239,7 @@ func TestPlatformsThatRun(t *testing.T) {
 	for pair, want := range map[[2]string]bool{
 		{"linux/arm64/v8", "linux/arm64"}: true, {"linux/x86_64", "linux/amd64"}: true, {"linux/arm/v7", "linux/arm/v6"}: true, {"linux/arm", "linux/arm/v7"}: true,
 		{"linux/arm/v6", "linux/arm/v7"}: false, {"linux/arm64", "linux/arm/v7"}: false, {"linux/amd64", "windows/amd64"}: false,
+		{"linux/amd64", "linux/amd64/v3"}: false, {"linux/amd64/v3", "linux/amd64"}: true,
 	} {
 		machine, _ := ParsePlatform(pair[0])
 		image, _ := ParsePlatform(pair[1])
