@@ -17,8 +17,20 @@ inputs:
   artifact:
     description: The name under which to upload the bundle of `run`, on a pass too. Empty uploads nothing.
     default: inquest-bundle
+  history:
+    description: Keep the verdicts of earlier runs in the Actions cache, to say whether a failure is new or flaky. 'false' turns that off.
+    default: 'true'
 
 outputs:
+  known:
+    description: "'true' if there is a root or a failed test, and .inquest.yaml knows every one."
+    value: ${{ steps.report.outputs.known }}
+  flaky:
+    description: "'true' if there is one, and every one is flaky by the history."
+    value: ${{ steps.report.outputs.flaky }}
+  known-or-flaky:
+    description: "'true' if there is one, and every one is known or flaky, so that a retry may help."
+    value: ${{ steps.report.outputs.known-or-flaky }}
   outcome:
     description: failed, healthy or inconclusive. Empty if there was nothing to read.
     value: ${{ steps.report.outputs.outcome }}
@@ -34,16 +46,28 @@ runs:
       run: |
         "$GITHUB_ACTION_PATH/action/install" || echo "::warning::inquest could not be installed, so there will be no verdict"
 
+    - name: Restore the history
+      if: ${{ inputs.history == 'true' }}
+      continue-on-error: true
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ runner.temp }}/inquest-history-${{ inputs.artifact }}
+        key: inquest/${{ github.workflow }}/${{ github.job }}/${{ inputs.artifact }}/${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: inquest/${{ github.workflow }}/${{ github.job }}/${{ inputs.artifact }}/
+
     - name: Run the test
       if: ${{ inputs.run != '' }}
       shell: bash
       env:
         INQUEST_RUN: ${{ inputs.run }}
+        INQUEST_KEEPS_HISTORY: ${{ inputs.history }}
+        INQUEST_HISTORY: ${{ runner.temp }}/inquest-history-${{ inputs.artifact }}
         INQUEST_PATH: ${{ inputs.path }}
       run: |
         script=(bash --noprofile --norc -eo pipefail -c "$INQUEST_RUN")
         command -v inquest >/dev/null || exec "${script[@]}"
-        exec inquest run --out "${INQUEST_PATH:-inquest-bundle}" --github-annotations -- "${script[@]}"
+        [[ $INQUEST_KEEPS_HISTORY == true && -d $INQUEST_HISTORY ]] || INQUEST_HISTORY=
+        exec inquest run --out "${INQUEST_PATH:-inquest-bundle}" --history "$INQUEST_HISTORY" --keep-output --github-annotations -- "${script[@]}"
 
     - name: Report
       id: report
@@ -51,15 +75,26 @@ runs:
       shell: bash
       env:
         INQUEST_PATH: ${{ inputs.path }}
+        INQUEST_KEEPS_HISTORY: ${{ inputs.history }}
+        INQUEST_HISTORY: ${{ runner.temp }}/inquest-history-${{ inputs.artifact }}
         INQUEST_BASELINE: ${{ inputs.baseline }}
         INQUEST_RAN: ${{ inputs.run != '' }}
       run: |
         "$GITHUB_ACTION_PATH/action/report" || echo "::warning::inquest has no verdict to report"
 
+    - name: Keep the history
+      if: ${{ always() && steps.report.outputs.stored == 'true' }}
+      continue-on-error: true
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ runner.temp }}/inquest-history-${{ inputs.artifact }}
+        key: inquest/${{ github.workflow }}/${{ github.job }}/${{ inputs.artifact }}/${{ github.run_id }}-${{ github.run_attempt }}
+
     - name: Upload the bundle
       if: ${{ always() && inputs.run != '' && inputs.artifact != '' }}
       continue-on-error: true
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v7
       with:
         name: ${{ inputs.artifact }}
         path: ${{ inputs.path || 'inquest-bundle' }}
+        include-hidden-files: true

@@ -118,33 +118,36 @@ func stateOf(n *trace.Node) string {
 
 // finished returns the verdict safe and regular: no secret in any text, and no nil list. It comes last, as it may change a name.
 func (j judged) finished() *Verdict {
-	tidy(j.Index, reflect.ValueOf(j.verdict))
+	tidy(j.Index.Scrub, reflect.ValueOf(j.verdict))
+	j.verdict.addFingerprints()
 	return j.verdict
 }
 
 // tidy walks by reflection, so that no field that is added later can be forgotten.
-func tidy(ix *cluster.Index, value reflect.Value) {
+func tidy(scrub func(string) string, value reflect.Value) {
 	switch value.Kind() {
 	case reflect.Pointer:
-		tidy(ix, value.Elem())
+		tidy(scrub, value.Elem())
 	case reflect.Slice:
 		if value.IsNil() {
 			value.Set(reflect.MakeSlice(value.Type(), 0, 0))
 		}
 		for i := range value.Len() {
-			tidy(ix, value.Index(i))
+			tidy(scrub, value.Index(i))
 		}
 	case reflect.Struct:
 		if value.Type() == reflect.TypeFor[metav1.Time]() {
 			return
 		}
 		for i := range value.NumField() {
-			tidy(ix, value.Field(i))
+			if value.Field(i).CanSet() {
+				tidy(scrub, value.Field(i))
+			}
 		}
 	case reflect.String:
 		// Codes, signatures and names are single words, and a password may happen to be one of them.
 		if text := value.String(); value.Type() == reflect.TypeFor[string]() && strings.ContainsAny(text, " @=") {
-			value.SetString(ix.Scrub(text))
+			value.SetString(scrub(text))
 		} else {
 			value.SetString(redact.Identifier(text))
 		}

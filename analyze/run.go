@@ -50,7 +50,7 @@ func conclude(r *trace.Result, green []*trace.Result) judged {
 	ix, evidence := r.Index, r.Index.Evidence()
 	run := compare.Run{Result: r, Timeline: compare.Timeline(r), Tests: meanwhile.Tests(r, green)}
 	v := &Verdict{
-		Schema: "inquest.verdict/v1", Time: cluster.Stamp(ix.Now()), Label: ix.Scrub(evidence.Label), TestStatus: evidence.TestStatus,
+		Schema: verdictSchema, Time: cluster.Stamp(ix.Now()), Label: ix.Scrub(evidence.Label), TestStatus: evidence.TestStatus,
 		Inputs: slices.Clone(evidence.Inputs), Edges: edges(r), Blocked: blocked(r), Gaps: gaps(r), Resources: weighResources(ix),
 		Releases: releases(run.Timeline), Waiters: waiters(r), Tests: tests(ix, run.Tests),
 	}

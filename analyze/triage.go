@@ -2,29 +2,63 @@ package analyze
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"strings"
 )
 
-// Triage is many runs grouped by the signatures of their roots. A run with several roots is in several groups.
+// Triage is many runs grouped by the signatures of their roots and failed tests. A run with several is in several groups.
 type Triage struct {
 	Schema string `json:"schema"`
 	Runs   int    `json:"runs"`
-	// Groups has the most frequent first.
+	// Groups has first those that cost the most of the latest runs.
 	Groups       []Group      `json:"groups"`
 	Healthy      []string     `json:"healthy"`
 	Inconclusive []string     `json:"inconclusive"`
 	Unreadable   []Unreadable `json:"unreadable"`
+	// Order has the runs that could be read, oldest first.
+	Order    []PastRun `json:"order"`
+	Creeping []Creep   `json:"creeping"`
+	// Stale are the entries of known failures that can go.
+	Stale []Stale `json:"stale"`
+
+	installs map[Ref][]install
+	known    []KnownFailure
+	isUsed   []bool
 }
 
-// Group is the runs that share a root and its cause.
+// Group is the runs that share a root and its cause, or a failed test. That has the kind Test and the cause test-failed.
 type Group struct {
 	Signature string `json:"signature"`
 	Root      Ref    `json:"root"`
 	Cause     Cause  `json:"cause"`
 	// Text is the root's sentence in the first of the runs.
-	Text string   `json:"text"`
-	Runs []string `json:"runs"`
+	Text    string   `json:"text"`
+	Runs    []string `json:"runs"`
+	History History  `json:"history"`
+	// Strip has a mark for each run of Triage.Order: x if it has the fault, . if not, and ? if it did not get that far.
+	Strip string `json:"strip"`
+	// Known is set if every variant is known.
+	Known    *Known    `json:"known,omitempty"`
+	Variants []Variant `json:"variants"`
+}
+
+// Variant is the runs of a group that share a fingerprint.
+type Variant struct {
+	Fingerprint string `json:"fingerprint"`
+	// Text is the error in the latest of them.
+	Text    string   `json:"text"`
+	Runs    []string `json:"runs"`
+	History History  `json:"history"`
+	Strip   string   `json:"strip"`
+	Known   *Known   `json:"known,omitempty"`
+}
+
+// Stale is an entry of known failures that has expired, or that matches no run.
+type Stale struct {
+	Known
+	// Why is "expired" or "unmatched".
+	Why string `json:"why"`
 }
 
 // Unreadable is a run that gave no verdict.
@@ -35,50 +69,125 @@ type Unreadable struct {
 
 // NewTriage returns a triage of no runs.
 func NewTriage() *Triage {
-	return &Triage{Schema: "inquest.triage/v1", Groups: []Group{}, Healthy: []string{}, Inconclusive: []string{}, Unreadable: []Unreadable{}}
+	return &Triage{
+		Schema: "inquest.triage/v1", Groups: []Group{}, Healthy: []string{}, Inconclusive: []string{}, Unreadable: []Unreadable{},
+		Order: []PastRun{}, Creeping: []Creep{}, Stale: []Stale{},
+	}
+}
+
+// SetKnown has the runs that are added from now on labelled.
+func (t *Triage) SetKnown(entries []KnownFailure) {
+	t.known, t.isUsed = entries, make([]bool, len(entries))
+}
+
+func inserted(runs []string, run string) []string {
+	at, _ := slices.BinarySearch(runs, run)
+	return slices.Insert(runs, at, run)
 }
 
 // Add files a run's verdict, or its error, keeping only what the triage shows. The order of the calls does not matter.
 func (t *Triage) Add(run string, v *Verdict, err error) {
 	t.Runs++
-	insert := func(runs []string) []string {
-		at, _ := slices.BinarySearch(runs, run)
-		return slices.Insert(runs, at, run)
-	}
 	switch {
 	case err != nil:
 		t.Unreadable = append(t.Unreadable, Unreadable{run, err.Error()})
 		slices.SortFunc(t.Unreadable, func(a, b Unreadable) int { return strings.Compare(a.Run, b.Run) })
 		return
 	case v.Outcome == Healthy:
-		t.Healthy = insert(t.Healthy)
+		t.Healthy = inserted(t.Healthy, run)
 	case v.Outcome == Inconclusive:
-		t.Inconclusive = insert(t.Inconclusive)
+		t.Inconclusive = inserted(t.Inconclusive, run)
 	}
-	filed := map[string]bool{}
-	for _, root := range v.Roots {
-		if filed[root.Signature] {
-			continue
-		}
-		filed[root.Signature] = true
-		i := slices.IndexFunc(t.Groups, func(g Group) bool { return g.Signature == root.Signature })
-		if i < 0 {
-			i, t.Groups = len(t.Groups), append(t.Groups, Group{Signature: root.Signature, Cause: root.Cause})
-		}
-		group := &t.Groups[i]
-		if group.Runs = insert(group.Runs); group.Runs[0] == run {
-			group.Root, group.Text = root.Ref, root.Text
+	for i, matches := range v.LabelKnown(t.known) {
+		t.isUsed[i] = t.isUsed[i] || matches
+	}
+	past := newPastRun(run, v)
+	at, _ := slices.BinarySearchFunc(t.Order, past, comparePastRuns)
+	t.Order = slices.Insert(t.Order, at, past)
+	t.addInstalls(v)
+	for i, fault := range past.Faults {
+		if !slices.ContainsFunc(past.Faults[:i], fault.hasSignatureOf) {
+			t.file(run, fault)
 		}
 	}
-	slices.SortFunc(t.Groups, func(a, b Group) int {
-		return cmp.Or(len(b.Runs)-len(a.Runs), strings.Compare(a.Signature, b.Signature))
+	slices.SortFunc(t.Groups, byFrequency)
+}
+
+func byFrequency(a, b Group) int {
+	return cmp.Or(len(b.Runs)-len(a.Runs), strings.Compare(a.Signature, b.Signature))
+}
+
+func (t *Triage) file(run string, fault Fault) {
+	i := slices.IndexFunc(t.Groups, func(g Group) bool { return g.Signature == fault.Signature })
+	if i < 0 {
+		i, t.Groups = len(t.Groups), append(t.Groups, Group{Signature: fault.Signature, Cause: fault.Cause, Variants: []Variant{}})
+	}
+	group := &t.Groups[i]
+	if group.Runs = inserted(group.Runs, run); group.Runs[0] == run {
+		group.Root, group.Text = fault.Ref, fault.Text
+	}
+}
+
+// Finish works out what needs all the runs: histories, variants, the rank, creeping releases and stale entries.
+// It passes every text through scrub, since a secret that one run reveals may be quoted in another.
+func (t *Triage) Finish(scrub func(string) string) {
+	for i := range t.Groups {
+		t.describe(&t.Groups[i])
+	}
+	slices.SortStableFunc(t.Groups, func(a, b Group) int {
+		return cmp.Or(costNow(b.History, b.Strip)-costNow(a.History, a.Strip), byFrequency(a, b))
 	})
+	t.Creeping, t.Stale = t.creeping(), nil
+	for i, entry := range t.known {
+		if len(t.Order) > 0 && entry.hasExpired(t.Order[len(t.Order)-1].Time.Time) {
+			t.Stale = append(t.Stale, Stale{entry.Known, "expired"})
+		} else if !t.isUsed[i] {
+			t.Stale = append(t.Stale, Stale{entry.Known, "unmatched"})
+		}
+	}
+	tidy(scrub, reflect.ValueOf(t))
+}
+
+// costNow counts the latest runs that a fault has spoilt. One that is gone costs none.
+func costNow(h History, strip string) int {
+	const latest = 10
+	if h.Status == Gone {
+		return -1
+	}
+	return strings.Count(strip[max(0, len(strip)-latest):], string(markHas))
+}
+
+func (t *Triage) describe(group *Group) {
+	own := Fault{Ref: group.Root, Cause: group.Cause, Signature: group.Signature}
+	group.Strip = stripOf(t.Order, own, own.hasSignatureOf)
+	group.History, group.Variants = historyOf(t.Order, group.Strip), nil
+	places := map[string]int{}
+	for _, run := range t.Order {
+		for _, fault := range run.Faults {
+			if !fault.hasSignatureOf(own) {
+				continue
+			}
+			if _, isKnown := places[fault.Fingerprint]; !isKnown {
+				strip := stripOf(t.Order, fault, fault.hasFingerprintOf)
+				places[fault.Fingerprint] = len(group.Variants)
+				group.Variants = append(group.Variants, Variant{Fingerprint: fault.Fingerprint, Strip: strip, History: historyOf(t.Order, strip)})
+			}
+			variant := &group.Variants[places[fault.Fingerprint]]
+			variant.Text, variant.Known, variant.Runs = cmp.Or(fault.Said, fault.Text), fault.Known, slices.Compact(append(variant.Runs, run.Path))
+		}
+	}
+	slices.SortStableFunc(group.Variants, func(a, b Variant) int {
+		return cmp.Or(costNow(b.History, b.Strip)-costNow(a.History, a.Strip), len(b.Runs)-len(a.Runs))
+	})
+	if !slices.ContainsFunc(group.Variants, func(v Variant) bool { return v.Known == nil }) {
+		group.Known = group.Variants[0].Known
+	}
 }
 
 // Outcome is the worst of the runs': a run that could not be read leaves the whole inconclusive.
 func (t *Triage) Outcome() Outcome {
 	switch {
-	case len(t.Groups) > 0:
+	case slices.ContainsFunc(t.Groups, func(g Group) bool { return g.Cause != testFailed }):
 		return Failed
 	case len(t.Inconclusive)+len(t.Unreadable) > 0:
 		return Inconclusive

@@ -71,9 +71,14 @@ type Root struct {
 	Ref
 	Cause Cause `json:"cause"`
 	// Signature is the root and its cause, without what varies from run to run.
-	Signature string  `json:"signature"`
-	Text      string  `json:"text"`
-	Culprit   Culprit `json:"culprit"`
+	Signature string `json:"signature"`
+	// Fingerprint is finer: it is the same only for the same fault.
+	Fingerprint string `json:"fingerprint"`
+	// History is set if earlier runs were given, and Known if the user's settings have a note on it.
+	History *History `json:"history,omitempty"`
+	Known   *Known   `json:"known,omitempty"`
+	Text    string   `json:"text"`
+	Culprit Culprit  `json:"culprit"`
 	// Trail is each step from the root to the culprit.
 	Trail        []Step        `json:"trail"`
 	FirstFailure *FirstFailure `json:"firstFailure" jsonschema:"nullable"`
@@ -107,6 +112,10 @@ type Test struct {
 	Meanwhile []Finding `json:"meanwhile"`
 	// Remark says what to make of them, or of there being none.
 	Remark string `json:"remark,omitempty"`
+	// These are as for a root, and only a failed test has them.
+	Fingerprint string   `json:"fingerprint,omitempty"`
+	History     *History `json:"history,omitempty"`
+	Known       *Known   `json:"known,omitempty"`
 }
 
 // Failed reports whether the test failed.

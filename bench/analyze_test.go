@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/inquest/inquest/internal/synthetic"
@@ -80,4 +81,20 @@ func BenchmarkGibibyteLog(b *testing.B) {
 	}
 	must(b, log.Close())
 	measure(b, 3, []string{binary(b), "analyze", dump})[0].report(b)
+}
+
+// BenchmarkTriageOfVerdicts reads 2,000 verdicts of 93 releases, a third of them green.
+func BenchmarkTriageOfVerdicts(b *testing.B) {
+	inquest, folder := binary(b), b.TempDir()
+	command := []string{inquest, "triage"}
+	for kind, name := range []string{"platform-pass", "platform-cni-slow-pull", "platform-retry-storm"} {
+		verdict, err := os.ReadFile("../fixtures/" + name + "/verdict.json")
+		must(b, err)
+		for run := kind; run < 2000; run += 3 {
+			path, year := filepath.Join(folder, fmt.Sprint(run, ".json")), fmt.Sprintf(`"time": "%d-`, 2100+run)
+			must(b, os.WriteFile(path, []byte(strings.Replace(string(verdict), `"time": "2026-`, year, 1)), 0o600))
+			command = append(command, path)
+		}
+	}
+	measure(b, 3, command)[0].report(b)
 }

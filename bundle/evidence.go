@@ -20,6 +20,8 @@ type Evidence struct {
 	// Tests are the cases of its reports, and Output is what it printed, or nil.
 	Tests  []*Test
 	Output *Log
+	// Health holds the user's rules. The first for a kind counts.
+	Health []HealthRule
 	// Label names the cluster when a run has several.
 	Label string
 	// Reads says what was looked at. A kind with no entry here was not collected.

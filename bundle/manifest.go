@@ -41,6 +41,8 @@ type Snapshot struct {
 	TestStatus *int `json:"testStatus"`
 	// Run is nil if neither CI nor git told anything.
 	Run *Run `json:"run,omitempty"`
+	// Health holds the user's rules, so that the snapshot is judged the same anywhere.
+	Health []HealthRule `json:"health,omitempty"`
 	// Complete means that the collector ran to its end, not that every read succeeded.
 	Complete bool   `json:"complete"`
 	Reads    []Read `json:"reads"`

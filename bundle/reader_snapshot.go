@@ -16,7 +16,7 @@ import (
 
 // load goes by the files, not by the reads: a killed collector may have written one without recording it.
 func (b *Bundle) load(snapshot Snapshot) *Evidence {
-	e := &Evidence{Time: snapshot.Time, TestStatus: snapshot.TestStatus, Run: snapshot.Run, Label: snapshot.Label}
+	e := &Evidence{Time: snapshot.Time, TestStatus: snapshot.TestStatus, Run: snapshot.Run, Health: snapshot.Health, Label: snapshot.Label}
 	dir := snapshotPath(snapshot.Name) + "/"
 	loaded := map[string]error{}
 	for _, source := range b.files {

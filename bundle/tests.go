@@ -43,6 +43,14 @@ type Run struct {
 	URL     string `json:"url"`
 }
 
+// HealthRule says how a kind of custom resource tells that it is ready. docs/history.md has the form.
+type HealthRule struct {
+	Kind    string `json:"kind"`
+	Ready   string `json:"ready,omitempty"`
+	Failed  string `json:"failed,omitempty"`
+	Message string `json:"message,omitempty"`
+}
+
 // Outage is a time in which a Service that had ready endpoints had none. End is zero if they did not come back.
 type Outage struct {
 	Service    Ref
@@ -60,4 +68,5 @@ func (w *Writer) WriteOutput(text string) error { return writeFile(w.path(output
 func (e *Evidence) takeTestFrom(other *Evidence) {
 	e.TestStatus, e.Run, e.Output = cmp.Or(e.TestStatus, other.TestStatus), cmp.Or(e.Run, other.Run), cmp.Or(e.Output, other.Output)
 	e.Tests, e.Began = append(e.Tests, other.Tests...), cmp.Or(e.Began, other.Began)
+	e.Health = append(e.Health, other.Health...)
 }

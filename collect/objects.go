@@ -28,6 +28,7 @@ type objectSink struct {
 
 // collectObjects lists a resource into the bundle, and calls listed once the list has ended and its secrets are learnt.
 func (s *snapshot) collectObjects(ctx context.Context, r resource, listed func()) {
+	r.health = s.options.Health
 	sink := &objectSink{snapshot: s, resource: r, seen: map[string]bool{}, counts: map[string]int{}}
 	l := listing{resource: r, labelSelector: r.selector(), accept: r.accept, pageSize: s.limits.pageSize, page: sink.take}
 	if r.is(eventResource) {

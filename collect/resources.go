@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
 )
 
@@ -24,6 +25,8 @@ type resource struct {
 	extra bool
 	// discovered marks an extra kind that nobody asked for. There can be hundreds, so each gets little time.
 	discovered bool
+	// health is set where its objects are read.
+	health []bundle.HealthRule
 	// helmStorage marks the Secrets or ConfigMaps in which Helm keeps its releases, as opposed to the others.
 	helmStorage bool
 	// kind is set if the server's catalog gave it.

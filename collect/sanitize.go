@@ -5,6 +5,7 @@ import (
 
 	"github.com/inquest/inquest/internal/digest"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/redact"
 )
 
@@ -49,7 +50,7 @@ func sanitize(r resource, object *unstructured.Unstructured, redactor *redact.Re
 	case r.kept != nil:
 		object.Object = redact.AllowListed(object.Object, r.kept)
 	case r.extra, r.is(configMapsResource):
-		object.Object = redact.AllowListed(object.Object, kinds.KeptFields(r.group, object.GetKind()))
+		object.Object = redact.AllowListed(object.Object, r.keptOf(object.GetKind()))
 	case r.is(nodesResource):
 		dropCloudIdentifiers(object)
 	}
@@ -65,4 +66,15 @@ func dropCloudIdentifiers(node *unstructured.Unstructured) {
 	unstructured.RemoveNestedField(node.Object, "status", "nodeInfo", "machineID")
 	unstructured.RemoveNestedField(node.Object, "status", "nodeInfo", "systemUUID")
 	unstructured.RemoveNestedField(node.Object, "metadata", "annotations", "csi.volume.kubernetes.io/nodeid")
+}
+
+func (r resource) keptOf(kind string) [][]string {
+	kept := kinds.KeptFields(r.group, kind)
+	for _, rule := range r.health {
+		if rule := kube.HealthRule(rule); !isBuiltIn(r.group) && rule.Covers(r.group, kind) {
+			fields, _ := rule.Fields() // a wrong rule reads none
+			kept = append(kept, fields...)
+		}
+	}
+	return kept
 }

@@ -39,6 +39,8 @@ type Options struct {
 	// Suspects returns the objects whose logs come first, followed by those of their namespaces. If it is
 	// set, it is called once the objects are written, unless there are too few logs for order to matter.
 	Suspects func() []bundle.Ref
+	// Health holds the user's rules, of whose kinds the fields that they read are kept too.
+	Health []bundle.HealthRule
 	// Test, if set, goes into a snapshot, which then also takes the logs of Ready pods.
 	Test *TestRun
 	// Learnt, if set, is given the secrets that a recorder came to know, when it stops.

@@ -74,6 +74,7 @@ func (s *session) watch(r resource, learning, all *sync.WaitGroup) {
 	if len(s.options.Namespaces) > 0 && !r.clusterScoped {
 		namespaces = slices.Compact(slices.Sorted(slices.Values(s.options.Namespaces)))
 	}
+	r.health = s.options.Health
 	for _, namespace := range namespaces {
 		f := &feed{session: s, resource: r, namespace: namespace, known: map[objectKey]string{}, learned: func() {}}
 		if r.holdsSecrets {

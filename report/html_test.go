@@ -104,6 +104,7 @@ func filledWith[T any](text string) *T {
 	var fill func(reflect.Value)
 	fill = func(value reflect.Value) {
 		switch {
+		case !value.CanSet():
 		case value.Type() == reflect.TypeFor[metav1.Time]():
 			value.Set(reflect.ValueOf(metav1.Unix(1_800_000_000, 0)))
 		case value.Kind() == reflect.String:

@@ -196,6 +196,11 @@ func triageJUnit(w io.Writer, t *analyze.Triage, _ Style) error {
 		for _, group := range groupsOf[run] {
 			signatures = append(signatures, group.Signature)
 			facts = append(facts, fact{label: "in " + plural(len(group.Runs), "run"), text: name(group.Root) + ", as in " + group.Runs[0] + ": " + group.Text})
+			for _, variant := range group.Variants {
+				if slices.Contains(variant.Runs, run) {
+					facts = append(facts, fact{label: "history", text: variantPhrase(variant)})
+				}
+			}
 		}
 		suite.add("triage", run, 0, newJUnitResult("failure", string(groupsOf[run][0].Cause), strings.Join(signatures, ", "), facts))
 	}
@@ -203,6 +208,9 @@ func triageJUnit(w io.Writer, t *analyze.Triage, _ Style) error {
 		suite.add("triage", run.Run, 0, newJUnitResult("error", "unreadable", run.Error, nil))
 	}
 	for _, run := range t.Inconclusive {
+		if groupsOf[run] != nil {
+			continue
+		}
 		suite.add("triage", run, 0, newJUnitResult("error", "inconclusive", "inconclusive; inquest analyze says why", nil))
 	}
 	for _, run := range t.Healthy {

@@ -162,9 +162,11 @@ func triageMarkdown(w io.Writer, t *analyze.Triage, _ Style) error {
 	p.block("## " + outcomeHeadings[t.Outcome()] + ": " + triageSummary(t))
 	var groups, unreadable []string
 	for _, group := range t.Groups {
-		groups = append(groups, fmt.Sprintf("- **%d×** %s. %s\n  - runs: %s", len(group.Runs), markdownRoot(group.Root, group.Cause), markdownProse(group.Text), someRuns(group.Runs)))
+		groups = append(groups, fmt.Sprintf("- **%d×** %s. %s\n%s  - runs: %s",
+			len(group.Runs), markdownRoot(group.Root, group.Cause), markdownProse(group.Text), variantItems(group.Variants), someRuns(group.Runs)))
 	}
 	p.list("signature", groups, under("Signatures"))
+	p.list("remark", factItems(triageRemarks(t)), under("Also"))
 	for _, run := range t.Unreadable {
 		unreadable = append(unreadable, "- "+markdownCode(run.Run)+": "+markdownProse(run.Error))
 	}
@@ -172,6 +174,15 @@ func triageMarkdown(w io.Writer, t *analyze.Triage, _ Style) error {
 	p.list("run", runItems(t.Inconclusive), under(fmt.Sprintf("Inconclusive (%d)", len(t.Inconclusive))))
 	p.list("run", runItems(t.Healthy), folded(fmt.Sprintf("Healthy (%d)", len(t.Healthy))))
 	return p.flush(w)
+}
+
+func variantItems(variants []analyze.Variant) string {
+	const shownVariants, shownRuns = 5, 40
+	var items strings.Builder
+	for _, variant := range variants[:min(shownVariants, len(variants))] {
+		fmt.Fprintf(&items, "  - %s %s\n", markdownCode(variant.Strip[max(0, len(variant.Strip)-shownRuns):]), markdownProse(variantPhrase(variant)))
+	}
+	return items.String()
 }
 
 func someRuns(runs []string) string {

@@ -42,7 +42,7 @@ func name(ref analyze.Ref) string {
 }
 
 func rootFacts(root analyze.Root, maxEvidence int) []fact {
-	facts := failureFacts(root)
+	facts := append(labelFacts(root.History, root.Known), failureFacts(root)...)
 	add := func(label, text string, lines int) {
 		if text != "" {
 			facts = append(facts, fact{label, text, lines})

@@ -15,7 +15,8 @@ func failedTests(v *analyze.Verdict) []analyze.Test {
 func testName(test analyze.Test) string { return elide(test.Name, 80) }
 
 // testFacts shows up to maxLeads of what happened meanwhile.
-func testFacts(test analyze.Test, maxLeads int) (facts []fact) {
+func testFacts(test analyze.Test, maxLeads int) []fact {
+	facts := labelFacts(test.History, test.Known)
 	if !test.Start.IsZero() && !test.End.IsZero() {
 		facts = append(facts, fact{"ran", clock(test.Start) + " to " + clock(test.End), 1})
 	}
@@ -33,6 +34,9 @@ func testFacts(test analyze.Test, maxLeads int) (facts []fact) {
 }
 
 func leadPhrase(lead analyze.Finding) string {
+	if len(lead.Evidence) == 0 {
+		return findingPhrase(lead)
+	}
 	return joinWords(clock(lead.Evidence[0].Time), findingPhrase(lead))
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -46,7 +47,7 @@ type actionRun struct {
 	log, summary, outputs string
 }
 
-var expression = regexp.MustCompile(`^\$\{\{ (.*) \}\}$`)
+var expression = regexp.MustCompile(`\$\{\{ (.*?) \}\}`)
 
 // playAction plays the action's shell steps as GitHub's runner does, for the few expressions that it uses.
 func playAction(t *testing.T, inputs map[string]string, env ...string) (result actionRun) {
@@ -64,13 +65,17 @@ func playAction(t *testing.T, inputs map[string]string, env ...string) (result a
 	}
 	values["inputs.run != ''"] = strconv.FormatBool(values["inputs.run"] != "")
 	evaluate := func(text string) string {
-		value, known := values[expression.ReplaceAllString(text, "$1")]
-		if !known {
-			t.Fatalf("this test cannot evaluate %s", text)
-		}
-		return value
+		return expression.ReplaceAllStringFunc(text, func(part string) string {
+			value, known := values[expression.ReplaceAllString(part, "$1")]
+			if !known {
+				t.Fatalf("this test cannot evaluate %s", text)
+			}
+			return value
+		})
 	}
 	dir := t.TempDir()
+	// A test that gives the same folder again stands in for the cache.
+	values["runner.temp"] = cmp.Or(inputs["runner.temp"], dir)
 	written := func(name string) string { data, _ := os.ReadFile(filepath.Join(dir, name)); return string(data) }
 	for _, step := range a.Runs.Steps {
 		if step.Run == "" || step.If != "" && evaluate(step.If) != "true" || result.status != 0 && !strings.Contains(step.If, "always()") {
@@ -78,7 +83,7 @@ func playAction(t *testing.T, inputs map[string]string, env ...string) (result a
 		}
 		cmd := exec.Command(need(t, "bash"), "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
 		cmd.Dir = dir
-		cmd.Env = append(os.Environ(), "KUBECONFIG="+dir+"/none", "GITHUB_ACTION_PATH="+fixture(t, ".."), "RUNNER_TEMP="+dir,
+		cmd.Env = append(os.Environ(), "KUBECONFIG="+dir+"/none", "GITHUB_ACTION_PATH="+fixture(t, ".."), "RUNNER_TEMP="+dir, "GITHUB_HEAD_REF=",
 			"GITHUB_PATH="+dir+"/path", "GITHUB_STEP_SUMMARY="+dir+"/summary", "GITHUB_OUTPUT="+dir+"/outputs")
 		cmd.Env = append(cmd.Env, env...)
 		for name, value := range step.Env {
@@ -98,7 +103,7 @@ func playAction(t *testing.T, inputs map[string]string, env ...string) (result a
 func TestActionKeepsTheTestsStatus(t *testing.T) {
 	for _, status := range []int{0, 7} {
 		got := playAction(t, map[string]string{"run": "echo 'a \"quoted\" $word'\n(exit " + strconv.Itoa(status) + ") | cat"})
-		if got.status != status || !strings.Contains(got.log, `a "quoted" $word`) || got.outputs != "outcome=inconclusive\n" || got.summary == "" {
+		if got.status != status || !strings.Contains(got.log, `a "quoted" $word`) || !strings.HasPrefix(got.outputs, "outcome=inconclusive\n") || got.summary == "" {
 			t.Errorf("for a test that exits %d with no cluster: %+v", status, got)
 		}
 	}
@@ -107,12 +112,34 @@ func TestActionKeepsTheTestsStatus(t *testing.T) {
 func TestActionReportsOnAnArtifact(t *testing.T) {
 	for _, baseline := range []string{"", "missing", fixture(t, "README.md"), fixture(t, "crash-loop/dump.tar.gz")} {
 		got := playAction(t, map[string]string{"path": fixture(t, "platform-cni-slow-pull/dump.tar.gz"), "baseline": baseline})
-		if got.status != 0 || got.outputs != "outcome=failed\n" || strings.Count(got.log, "::error ") != 1 || !strings.Contains(got.summary, "image-pull-slow") {
+		if got.status != 0 || !strings.HasPrefix(got.outputs, "outcome=failed\n") || strings.Count(got.log, "::error ") != 1 || !strings.Contains(got.summary, "image-pull-slow") {
 			t.Errorf("with baseline %q: %+v", baseline, got)
 		}
 	}
 	if got := playAction(t, nil); got.status != 0 || got.outputs != "" || !strings.Contains(got.log, "::warning::") {
 		t.Errorf("with nothing to read: %+v", got)
+	}
+}
+
+func TestActionKeepsAHistory(t *testing.T) {
+	need(t, "jq")
+	cache := t.TempDir()
+	play := func(name, history string, env ...string) actionRun {
+		return playAction(t, map[string]string{"path": fixture(t, name+"/dump.tar.gz"), "runner.temp": cache, "history": history}, env...)
+	}
+	play("platform-cni-slow-pull", "false")
+	play("platform-cni-slow-pull", "true", "GITHUB_HEAD_REF=topic")
+	play("platform-pass", "true")
+	if got := play("platform-cni-slow-pull", "true"); !strings.Contains(got.summary, "new: not in the last 1 run") || !strings.Contains(got.outputs, "known-or-flaky=false") {
+		t.Errorf("the first failure: %+v", got)
+	}
+	play("platform-retry-storm", "true")
+	if got := play("platform-retry-storm", "true"); !strings.Contains(got.summary, "persistent: 1 of the last 3") {
+		t.Errorf("a second failure: %+v", got)
+	}
+	play("crash-loop", "true")
+	if got := play("platform-cni-slow-pull", "true"); !strings.Contains(got.outputs, "known=false\nflaky=true\nknown-or-flaky=true\n") {
+		t.Errorf("a failure that is back: %+v", got)
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/inquest/inquest/analyze"
-	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/ingest"
 	"github.com/inquest/inquest/internal/workflow"
 )
@@ -32,6 +31,8 @@ Examples:
 			exitCodeFlag(),
 			annotationsFlag(),
 			&cli.StringSliceFlag{Name: "baseline", Usage: "compare with the green run at `PATH`, and demote what it has too"},
+			historyFlag(),
+			configFlag(),
 			&cli.BoolFlag{Name: "live", Usage: "judge the cluster of the current kubeconfig instead of a file"},
 			&cli.StringFlag{Name: "snapshot", Usage: "judge the snapshot called `NAME` instead of the last one"},
 		}, clusterFlags()),
@@ -58,6 +59,10 @@ func analyzeAction(c *cli.Context) error {
 }
 
 func reachVerdict(c *cli.Context) (*analyze.Verdict, error) {
+	settings, err := loadSettings(c)
+	if err != nil {
+		return nil, err
+	}
 	progress := startProgress(c.App.ErrWriter, "reading "+cmp.Or(strings.Join(c.Args().Slice(), ", "), "the cluster"))
 	defer progress.stop()
 	// The line would get in the way of someone who is pasting.
@@ -67,16 +72,19 @@ func reachVerdict(c *cli.Context) (*analyze.Verdict, error) {
 	if !c.Bool("live") {
 		defer guardMemory(c, 1+len(c.StringSlice("baseline")))()
 	}
-	evidence, err := evidenceToAnalyze(c)
+	run, err := runToAnalyze(c, settings)
 	if err != nil {
 		return nil, err
 	}
-	baselines, err := loadEach(c, c.StringSlice("baseline"), progress)
+	baselines, err := loadEach(c, c.StringSlice("baseline"), settings, progress)
 	if err != nil {
 		return nil, err
 	}
 	progress.update("analyzing")
-	return analyze.Compare(evidence, baselines...), nil
+	verdict := workflow.Judge(run, baselines...)
+	progress.stop()
+	labels(c, settings).Apply(verdict, historyPatience)
+	return verdict, nil
 }
 
 // checkSource wants either paths or --live, and refuses the flags of the other.
@@ -105,13 +113,14 @@ func checkSource(c *cli.Context, harmless ...string) error {
 	return nil
 }
 
-func evidenceToAnalyze(c *cli.Context) (*bundle.Evidence, error) {
+func runToAnalyze(c *cli.Context, settings workflow.Settings) (workflow.StoredRun, error) {
 	if c.Bool("live") {
-		return liveEvidence(c)
+		evidence, err := liveEvidence(c, settings.Health)
+		return workflow.StoredRun{Evidence: evidence}, err
 	}
 	options := inputOptions(c)
 	options.Snapshot = c.String("snapshot")
-	return workflow.Load(c.Args().Slice(), options)
+	return workflow.LoadRun(c.Args().Slice(), options, settings.Health)
 }
 
 func inputOptions(c *cli.Context) ingest.Options {

@@ -65,11 +65,12 @@ func clusterRequest(c *cli.Context) (workflow.CollectRequest, error) {
 var stopSignals = []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
 
 // liveEvidence reads the cluster that the flags name, and leaves no files behind.
-func liveEvidence(c *cli.Context) (*bundle.Evidence, error) {
+func liveEvidence(c *cli.Context, health []bundle.HealthRule) (*bundle.Evidence, error) {
 	request, err := clusterRequest(c)
 	if err != nil {
 		return nil, err
 	}
+	request.Cluster.Health = health
 	ctx, stop := signal.NotifyContext(c.Context, stopSignals...)
 	defer stop()
 	return workflow.LiveEvidence(ctx, request)

@@ -28,6 +28,8 @@ Examples:
 			&cli.StringFlag{Name: "label", Usage: "a `NAME` for this snapshot or cluster"},
 			&cli.BoolFlag{Name: "strict", Usage: "exit 1 if a read fell short, and 2 if the bundle could not be written"},
 			testReportFlag(),
+			historyFlag(),
+			configFlag(),
 			&cli.StringFlag{Name: workflow.OwnerFlag, Hidden: true},
 			&cli.IntFlag{Name: workflow.SecretsFlag, Hidden: true},
 			&cli.IntFlag{Name: workflow.OutputFlag, Hidden: true},
@@ -52,6 +54,8 @@ func runCollect(c *cli.Context) error {
 	ctx, stop := signal.NotifyContext(c.Context, stopSignals...)
 	defer stop()
 	warnOfFolder(c)
+	settings := settingsOrNone(c)
+	request.Cluster.Health, request.Labels = settings.Health, labels(c, settings)
 
 	progress := startProgress(c.App.ErrWriter, "reading the cluster")
 	collected, err := workflow.Collect(ctx, request)

@@ -6,8 +6,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/inquest/inquest/analyze"
-	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/workflow"
 	"github.com/inquest/inquest/report"
 )
@@ -22,7 +20,7 @@ func diffCommand() *cli.Command {
 Examples:
   inquest diff green.tar.gz red.tar.gz
   inquest diff nightly/*.tar.gz red.tar.gz -o json`,
-		Flags:  []cli.Flag{outputFlag(report.Formats()...), verboseFlag(), exitCodeFlag(), redactFlag()},
+		Flags:  []cli.Flag{outputFlag(report.Formats()...), verboseFlag(), exitCodeFlag(), redactFlag(), configFlag()},
 		Action: diffAction,
 	}
 }
@@ -31,15 +29,20 @@ func diffAction(c *cli.Context) error {
 	if c.NArg() < 2 {
 		return errors.New("diff needs one or more green runs and then the failing one")
 	}
+	settings, err := loadSettings(c)
+	if err != nil {
+		return err
+	}
 	defer guardMemory(c, c.NArg())()
 	progress := startProgress(c.App.ErrWriter, "reading")
 	defer progress.stop()
-	runs, err := loadEach(c, c.Args().Slice(), progress)
+	runs, err := loadEach(c, c.Args().Slice(), settings, progress)
 	if err != nil {
 		return err
 	}
 	progress.update("comparing")
-	verdict := analyze.Compare(runs[len(runs)-1], runs[:len(runs)-1]...)
+	verdict := workflow.Judge(runs[len(runs)-1], runs[:len(runs)-1]...)
+	verdict.LabelKnown(settings.Known)
 	progress.stop()
 	if err := report.Diff(c.App.Writer, c.String("output"), verdict, textStyle(c)); err != nil {
 		return err
@@ -48,17 +51,17 @@ func diffAction(c *cli.Context) error {
 }
 
 // loadEach reads each path as a run of its own.
-func loadEach(c *cli.Context, paths []string, progress *progress) (runs []*bundle.Evidence, err error) {
+func loadEach(c *cli.Context, paths []string, settings workflow.Settings, progress *progress) (runs []workflow.StoredRun, err error) {
 	if slices.Contains(paths, "") {
 		return nil, errors.New("a path is empty")
 	}
 	for _, path := range paths {
 		progress.update("reading " + path)
-		evidence, err := workflow.Load([]string{path}, inputOptions(c))
+		run, err := workflow.LoadRun([]string{path}, inputOptions(c), settings.Health)
 		if err != nil {
 			return nil, err
 		}
-		runs = append(runs, evidence)
+		runs = append(runs, run)
 	}
 	return runs, nil
 }

@@ -9,8 +9,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/images"
 	"github.com/inquest/inquest/internal/images/registry"
+	"github.com/inquest/inquest/internal/workflow"
 )
 
 func imagesDriftCommand() *cli.Command {
@@ -98,7 +100,7 @@ func findDrift(c *cli.Context, options images.DriftOptions) (*images.Report, err
 	if slices.Contains(c.Args().Slice(), "-") {
 		progress.stop()
 	}
-	evidence, err := evidenceToAnalyze(c)
+	evidence, err := evidenceToCheck(c)
 	if err != nil {
 		return nil, err
 	}
@@ -112,4 +114,13 @@ func findDrift(c *cli.Context, options images.DriftOptions) (*images.Report, err
 		return nil, uncheckedStatus
 	}
 	return result, err
+}
+
+func evidenceToCheck(c *cli.Context) (*bundle.Evidence, error) {
+	if c.Bool("live") {
+		return liveEvidence(c, nil)
+	}
+	options := inputOptions(c)
+	options.Snapshot = c.String("snapshot")
+	return workflow.Load(c.Args().Slice(), options)
 }

@@ -39,6 +39,7 @@ Examples:
 			&cli.BoolFlag{Name: "detach", Usage: "record in the background, and return once recording has started"},
 			&cli.DurationFlag{Name: "max-lifetime", Usage: "stop after `DURATION`", DefaultText: "6h with --detach, else none"},
 			&cli.StringFlag{Name: "label", Usage: "a `NAME` for this cluster"},
+			configFlag(),
 			&cli.StringFlag{Name: workflow.OwnerFlag, Hidden: true},
 			&cli.IntFlag{Name: workflow.SecretsFlag, Hidden: true},
 			&cli.IntFlag{Name: "ready-fd", Hidden: true, Usage: "write a byte to descriptor `N` and close it when recording has started"},
@@ -55,14 +56,19 @@ func runRecord(c *cli.Context) error {
 	}
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	// A child's first line would be taken for the reason why it failed, and its parent or the collector warns.
+	settings, err := loadSettings(c)
+	request.Cluster.Health = settings.Health
 	if !c.IsSet("ready-fd") {
+		if err != nil {
+			warn(c, "the settings are ignored: "+err.Error())
+		}
 		warnOfFolder(c)
 		if workflow.RunningRecorders(request.Out, request.Label, request.Cluster) > 0 {
 			warn(c, "another recorder of this cluster and label already writes to "+request.Out+"; each collect stops only one")
 		}
 	}
 	if c.Bool("detach") {
-		err = workflow.Detach(detachedArgs(request))
+		err = workflow.Detach(append(detachedArgs(request), "--config="+c.String("config")))
 	} else {
 		err = recordHere(c, request)
 	}

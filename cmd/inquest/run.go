@@ -33,6 +33,7 @@ Examples:
 			&cli.DurationFlag{Name: "collect-timeout", Value: 2 * time.Minute, Usage: "give the snapshot after CMD at most `DURATION`"},
 			&cli.BoolFlag{Name: "keep-output", Usage: "keep the end of CMD's output in the bundle, scrubbed"},
 			testReportFlag(),
+			historyFlag(),
 			annotationsFlag(),
 			&cli.BoolFlag{Name: workflow.RelayFlag, Hidden: true},
 			&cli.BoolFlag{Name: workflow.GuardFlag, Hidden: true},
@@ -44,7 +45,7 @@ Examples:
 // forwardedFlags go to record and collect. --timeout is left out, as it would seem to limit CMD.
 func forwardedFlags() []cli.Flag {
 	flags := slices.DeleteFunc(clusterFlags(), func(flag cli.Flag) bool { return flag.Names()[0] == "timeout" })
-	return append(flags, &cli.StringFlag{Name: "label", Usage: "a `NAME` for this cluster or stage"})
+	return append(flags, configFlag(), &cli.StringFlag{Name: "label", Usage: "a `NAME` for this cluster or stage"})
 }
 
 func runAction(c *cli.Context) error {
@@ -56,11 +57,11 @@ func runAction(c *cli.Context) error {
 		return nil
 	}
 	request := workflow.RunRequest{
-		TestReports:    c.StringSlice("test-report"),
+		CollectFlags:   forwardedArgs(c, []cli.Flag{testReportFlag(), historyFlag()}),
 		KeepOutput:     c.Bool("keep-output"),
 		Command:        c.Args().Slice(),
 		Out:            c.String("out"),
-		Flags:          forwardedArgs(c),
+		Flags:          forwardedArgs(c, forwardedFlags()),
 		CollectTimeout: c.Duration("collect-timeout"),
 		Annotate:       c.Bool(workflow.AnnotationsFlag),
 	}
@@ -108,8 +109,8 @@ func commandPatterns(command []string) (patterns []string) {
 	return patterns
 }
 
-func forwardedArgs(c *cli.Context) (args []string) {
-	for _, flag := range forwardedFlags() {
+func forwardedArgs(c *cli.Context, flags []cli.Flag) (args []string) {
+	for _, flag := range flags {
 		name := flag.Names()[0]
 		if !c.IsSet(name) {
 			continue

@@ -15,15 +15,15 @@ import (
 func triageCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "triage",
-		Usage:     "group many runs by how they failed",
+		Usage:     "group many runs by how they failed, and say what is new, flaky or gone",
 		ArgsUsage: "PATH...",
-		Description: `Each path is one run, in any form that analyze reads. One that cannot be read is listed;
-the exit status is 2 only if none can.
+		Description: `Each path is one run, in any form that analyze reads, or its verdict.json. One that cannot be
+read is listed; the exit status is 2 only if none can.
 
 Examples:
   inquest triage artifacts/*.zip
   inquest triage runs/* -o json | jq -r '.groups[0].runs[]'`,
-		Flags:  []cli.Flag{outputFlag(report.Formats()...), verboseFlag(), exitCodeFlag(), redactFlag()},
+		Flags:  []cli.Flag{outputFlag(report.Formats()...), verboseFlag(), exitCodeFlag(), redactFlag(), configFlag()},
 		Action: triageAction,
 	}
 }
@@ -39,19 +39,16 @@ func triageAction(c *cli.Context) error {
 		return err
 	}
 	options.Redactor = redactor
+	settings, err := loadSettings(c)
+	if err != nil {
+		return err
+	}
 	defer guardMemory(c, min(len(paths), workflow.TriageWorkers()))()
 	progress := startProgress(c.App.ErrWriter, fmt.Sprintf("read 0 of %d runs", len(paths)))
-	triage := workflow.Triage(paths, options, func(done int) {
+	triage := workflow.Triage(c.Context, paths, options, settings, func(done int) {
 		progress.update(fmt.Sprintf("read %d of %d runs", done, len(paths)))
 	})
 	progress.stop()
-	// A secret that one run reveals may be quoted in another.
-	for i, group := range triage.Groups {
-		triage.Groups[i].Text = redactor.Text(group.Text)
-	}
-	for i, run := range triage.Unreadable {
-		triage.Unreadable[i].Error = redactor.Text(run.Error)
-	}
 	switch err := report.Triage(c.App.Writer, c.String("output"), triage, textStyle(c)); {
 	case err != nil:
 		return err

@@ -39,6 +39,7 @@ Examples:
 			&cli.BoolFlag{Name: "fail-fast", Usage: "give up at once on a cause that no retry can mend"},
 			outputFlag(report.Formats()...),
 			annotationsFlag(),
+			configFlag(),
 			verboseFlag(),
 		}, shared, kubectlWaitFlags()),
 		Action: waitAction,
@@ -50,6 +51,11 @@ func waitAction(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	settings, err := loadSettings(c)
+	if err != nil {
+		return err
+	}
+	request.Cluster.Health = settings.Health
 	// With a handler, a closed stream is an error to ignore and not the end of the process.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(c.Context, stopSignals...)
@@ -60,6 +66,7 @@ func waitAction(c *cli.Context) error {
 	}
 	request.Progress(waited.Summary)
 	if waited.Verdict != nil {
+		waited.Verdict.LabelKnown(settings.Known)
 		if err := printWaitVerdict(c, waited.Verdict); err != nil {
 			warn(c, "could not print the verdict: "+err.Error())
 		}

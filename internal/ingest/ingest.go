@@ -108,6 +108,9 @@ func open(path string, stdin io.Reader) (files []archive.File, name string, err 
 // read returns the evidence in one input. A snapshot that it does not have may be in another.
 // With errNoEvidence it returns what is left over.
 func read(files []archive.File, inputName, snapshot string) (*bundle.Evidence, error) {
+	if verdict := loneVerdict(files); verdict != nil {
+		return nil, verdict
+	}
 	input := tree{files: files}
 	var captures []*capture
 	for _, format := range formats {

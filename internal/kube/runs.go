@@ -106,3 +106,10 @@ func marksOf(namespace string) (pairs []string) {
 	}
 	return pairs
 }
+
+var namespaceLike = lazy(`[a-z0-9]+(?:-[a-z0-9]+)+`)
+
+// WithoutAnyRun takes the generated parts out of every word of a text that could be a namespace.
+func WithoutAnyRun(text string) string {
+	return namespaceLike().ReplaceAllStringFunc(text, StableNamespace)
+}

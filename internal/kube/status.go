@@ -26,6 +26,8 @@ type Object struct {
 	Fields map[string]any
 	// Conditions serve where there are no Fields, as for a table's row.
 	Conditions []metav1.Condition
+	// Health is the user's rule for its kind, or zero. It comes before all others.
+	Health HealthRule
 }
 
 // Sign is a sign of trouble in an object's status.
@@ -64,6 +66,9 @@ func (s Sign) Sentence() string {
 // kstatus comes last, as it calls current whatever has no Ready condition.
 func Trouble(o Object) (Sign, bool) {
 	status, _ := o.Fields["status"].(map[string]any)
+	if sign, decided := o.troubleByRule(status); decided {
+		return sign, sign.Field != ""
+	}
 	row := o.Custom()
 	if _, isIdle := o.passes(row.Idle); isIdle {
 		return Sign{}, false

@@ -27,6 +27,7 @@ type CollectRequest struct {
 	TestStatus *int
 	// TestReports are patterns of the files of JUnit XML or go test -json to add.
 	TestReports []string
+	Labels      Labels
 	// Output and RecorderSecrets are pipes from inquest run, or nil.
 	Output, RecorderSecrets *os.File
 	// Timeout bounds the whole: reading stops early enough to leave time for writing.
@@ -62,6 +63,7 @@ func Collect(ctx context.Context, request CollectRequest) (Collected, error) {
 			if wantVerdict {
 				if evidence, err := snapshotInTemp(ctx, request); err == nil {
 					result.Verdict = analyze.Run(evidence)
+					request.label(result.Verdict, began)
 				}
 			}
 			return result, err
@@ -73,6 +75,7 @@ func Collect(ctx context.Context, request CollectRequest) (Collected, error) {
 			verdict, readErr = verdictOn(w)
 		}
 		if readErr == nil {
+			request.label(verdict, began)
 			readErr = writeVerdictFiles(w, verdict)
 		}
 		if wantVerdict {
@@ -87,6 +90,12 @@ func Collect(ctx context.Context, request CollectRequest) (Collected, error) {
 	})
 }
 
+// label leaves half of the time that is left for writing.
+func (r CollectRequest) label(verdict *analyze.Verdict, began time.Time) {
+	r.Labels.Own = []string{r.Out}
+	r.Labels.Apply(verdict, (r.Timeout-time.Since(began))/2)
+}
+
 // LiveEvidence reads the cluster as Collect does, but leaves no files. Request.Out is not used.
 func LiveEvidence(ctx context.Context, request CollectRequest) (*bundle.Evidence, error) {
 	return within(ctx, request.Timeout, func() (*bundle.Evidence, error) { return snapshotInTemp(ctx, request) })
@@ -97,7 +106,7 @@ func (r CollectRequest) create() (*bundle.Writer, error) {
 }
 
 func (r CollectRequest) snapshot() bundle.Snapshot {
-	snapshot := bundle.Snapshot{Time: time.Now().Truncate(time.Millisecond), Label: r.Label, TestStatus: r.TestStatus}
+	snapshot := bundle.Snapshot{Time: time.Now().Truncate(time.Millisecond), Label: r.Label, TestStatus: r.TestStatus, Health: r.Cluster.Health}
 	if redactor, err := redact.WithPatterns(r.Cluster.Redact); err == nil {
 		snapshot.Run = thisRun(redactor.Text)
 	}

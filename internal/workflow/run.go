@@ -26,9 +26,10 @@ type RunRequest struct {
 	// Flags are passed to record and collect as they are.
 	Flags          []string
 	CollectTimeout time.Duration
-	// TestReports are passed to collect. KeepOutput puts taps on the command's stdout and stderr.
-	TestReports []string
-	KeepOutput  bool
+	// CollectFlags are passed to collect alone.
+	CollectFlags []string
+	// KeepOutput puts taps on the command's stdout and stderr.
+	KeepOutput bool
 	// Annotate has the verdict written as GitHub annotations too.
 	Annotate bool
 	// Warn must scrub what it prints: the error may quote the command or a child's output.

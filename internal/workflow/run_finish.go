@@ -74,10 +74,7 @@ func (s *supervisor) completeBundle(status int) error {
 
 func (s *supervisor) startCollector(status int, timeout time.Duration) *child {
 	args := slices.Concat([]string{"collect", "--" + OwnerFlag, s.id, "--out", s.Out, "--status", strconv.Itoa(status), "--timeout", timeout.String()}, s.Flags)
-	for _, pattern := range s.TestReports {
-		args = append(args, "--test-report="+pattern)
-	}
-	cmd := s.printingChild(args...)
+	cmd := s.printingChild(append(args, s.CollectFlags...)...)
 	handOver := func(flag string, pipe *os.File) {
 		cmd.Args, cmd.ExtraFiles = append(cmd.Args, fmt.Sprintf("--%s=%d", flag, 3+len(cmd.ExtraFiles))), append(cmd.ExtraFiles, pipe)
 	}

@@ -1,7 +1,7 @@
 package workflow
 
 import (
-	"errors"
+	"context"
 	"runtime"
 	"sync"
 
@@ -9,24 +9,25 @@ import (
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/internal/ingest"
-	"github.com/inquest/inquest/internal/redact"
 )
 
 // TriageWorkers is how many runs Triage holds at a time.
 func TriageWorkers() int { return min(runtime.GOMAXPROCS(0), 4) }
 
 // Triage judges each path as a run of its own. Only a few are in memory at a time, however many there are.
-func Triage(paths []string, options ingest.Options, progress func(done int)) *analyze.Triage {
+// The options must have a Redactor, which learns from all of them.
+func Triage(ctx context.Context, paths []string, options ingest.Options, settings Settings, progress func(done int)) *analyze.Triage {
 	triage := analyze.NewTriage()
+	triage.SetKnown(settings.Known)
 	var mu sync.Mutex
 	var group errgroup.Group
 	group.SetLimit(TriageWorkers())
 	for _, path := range paths {
+		if ctx.Err() != nil {
+			break
+		}
 		group.Go(func() error {
-			verdict, err := verdictOnPath(path, options)
-			if err != nil {
-				err = errors.New(redact.New().Text(err.Error())) // it may quote the file
-			}
+			verdict, err := verdictOnPath(path, options, settings)
 			mu.Lock()
 			defer mu.Unlock()
 			triage.Add(path, verdict, err)
@@ -35,14 +36,15 @@ func Triage(paths []string, options ingest.Options, progress func(done int)) *an
 		})
 	}
 	_ = group.Wait() // a run's error is part of the triage
+	triage.Finish(options.Redactor.Text)
 	return triage
 }
 
-func verdictOnPath(path string, options ingest.Options) (_ *analyze.Verdict, err error) {
+func verdictOnPath(path string, options ingest.Options, settings Settings) (_ *analyze.Verdict, err error) {
 	defer recoverAs(&err)
-	evidence, err := Load([]string{path}, options)
+	run, err := LoadRun([]string{path}, options, settings.Health)
 	if err != nil {
 		return nil, err
 	}
-	return analyze.Run(evidence), nil
+	return Judge(run), nil
 }

@@ -68,6 +68,7 @@ func Wait(ctx context.Context, request WaitRequest) (Waited, error) {
 	for {
 		var now sight
 		now.evidence, now.listings = mirror.Look()
+		now.evidence.Health = request.Cluster.Health
 		over := watching.Err() != nil
 		if ending := w.look(now, over && ctx.Err() == nil); ending != nil {
 			return request.conclude(ctx, *ending, now), nil

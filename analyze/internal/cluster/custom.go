@@ -117,3 +117,13 @@ func (ix *Index) IsStuckDeleting(o *Object) bool {
 	isKept := len(o.Finalizers()) > 0 || o.Is(kinds.Namespace) && o.Living() && o.Deleting()
 	return isKept && !o.Meta.DeletionTimestamp.IsZero() && ix.now.Sub(o.Meta.DeletionTimestamp.Time) > longestDeletion
 }
+
+// healthRuleFor returns the user's rule for a custom resource, or zero. A row lacks the fields that it reads.
+func (ix *Index) healthRuleFor(o *Object) kube.HealthRule {
+	for _, rule := range ix.evidence.Health {
+		if rule := kube.HealthRule(rule); o.Row() == nil && o.Whole() && rule.Covers(o.Group, o.Kind) {
+			return rule
+		}
+	}
+	return kube.HealthRule{}
+}

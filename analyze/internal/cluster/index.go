@@ -107,7 +107,7 @@ func (ix *Index) indexObjects() {
 		}
 		if o.Meta == nil || fresher(*record.Origin, o.Origin) {
 			o.Meta, o.Origin, o.Value = record.ObjectMeta, *record.Origin, record.Value
-			o.ReadyByWait = ix.becameReady(o)
+			o.ReadyByWait, o.health = ix.becameReady(o), ix.healthRuleFor(o)
 		}
 	}
 	for _, o := range ix.objects {

@@ -26,6 +26,7 @@ type Object struct {
 	hasStandby bool
 	// trouble is worked out once, as several phases ask.
 	trouble *kube.Sign
+	health  kube.HealthRule
 }
 
 // Whole reports whether a field that the object lacks is really unset.
@@ -91,7 +92,7 @@ func (o *Object) Trouble() (kube.Sign, bool) {
 }
 
 func (o *Object) withFields(fields bundle.Fields) kube.Object {
-	return kube.Object{GroupKind: schema.GroupKind{Group: o.Group, Kind: o.Kind}, Meta: o.Meta, Fields: fields, Conditions: o.Conditions()}
+	return kube.Object{GroupKind: schema.GroupKind{Group: o.Group, Kind: o.Kind}, Meta: o.Meta, Fields: fields, Conditions: o.Conditions(), Health: o.health}
 }
 
 // Resource returns the object, which may be nil, as one of a kind with no type of its own, or nil.

@@ -1,44 +1,26 @@
 package pins
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/inquest/inquest/internal/settings"
 )
 
 // ConfigName is the file that is read from the repository's folder.
-const ConfigName = ".inquest.yaml"
+const ConfigName = settings.Name
 
 type config struct {
-	RootTargets  []string     `yaml:"rootTargets"`
-	ImageTargets []string     `yaml:"imageTargets"`
-	FirstParty   []string     `yaml:"firstParty"`
-	Pins         []pinRule    `yaml:"pins"`
-	Allow        []allowEntry `yaml:"allow"`
+	settings.File[pinRule, allowEntry]
 	// name is the file's path from the repository, or as it was given if it is elsewhere.
 	name string
 }
-
-var configKeys = strings.NewReplacer(
-	"in type pins.config", "(known: rootTargets, imageTargets, firstParty, pins, allow)",
-	"in type pins.pinRule", "(known: name, pattern, source, sourcePattern, exclude)",
-	"in type pins.allowEntry", "(known: check, path, image, reason)",
-)
-
-var (
-	unknownKey = regexp.MustCompile(`field (.*) not found`)
-	wrongType  = regexp.MustCompile("cannot unmarshal !!\\w+ (?:`.*` )?into (\\S+)")
-)
 
 func loadConfig(files *tree, dir, given string) (config, error) {
 	c, file := config{name: ConfigName}, filepath.Join(dir, ConfigName)
@@ -78,32 +60,9 @@ func nameFrom(dir, file string) string {
 }
 
 func (c *config) read(content []byte, files *tree) error {
-	decoder := yaml.NewDecoder(bytes.NewReader(content))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(c); errors.Is(err, io.EOF) {
-		return nil
-	} else if err != nil {
-		return plainly(err)
-	}
-	for {
-		var extra yaml.Node
-		if err := decoder.Decode(&extra); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return plainly(err)
-		} else if extra.Content[0].Tag != "!!null" {
-			return fmt.Errorf("line %d: a second YAML document; put everything in one", extra.Line)
-		}
-	}
-	// A second reading gives each entry its line.
-	var places struct{ Pins, Allow []yaml.Node }
-	if err := yaml.Unmarshal(content, &places); err != nil {
-		return plainly(err)
-	}
-	for _, entry := range slices.Concat(places.Pins, places.Allow) {
-		if entry.ShortTag() == "!!null" {
-			return fmt.Errorf("line %d: an empty entry", entry.Line)
-		}
+	places, err := c.Read(content)
+	if err != nil {
+		return err
 	}
 	for i := range c.Pins {
 		if err := c.Pins[i].prepare(files); err != nil {
@@ -116,24 +75,6 @@ func (c *config) read(content []byte, files *tree) error {
 		}
 	}
 	return nil
-}
-
-// plainly rids the decoder's complaint of Go's type names.
-func plainly(err error) error {
-	mistakes, isTypeError := errors.AsType[*yaml.TypeError](err)
-	if !isTypeError {
-		return errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
-	}
-	text := unknownKey.ReplaceAllString(configKeys.Replace(mistakes.Errors[0]), `unknown key "$1"`)
-	return errors.New(wrongType.ReplaceAllStringFunc(text, func(complaint string) string {
-		switch wanted := wrongType.FindStringSubmatch(complaint)[1]; {
-		case strings.HasPrefix(wanted, "[]"):
-			return "a list is needed here"
-		case wanted == "string" || wanted == "pins.Check":
-			return "a single value is needed here; quote it if it starts with [ or {"
-		}
-		return "keys with values are needed here"
-	}))
 }
 
 func validCheck(check Check) error {

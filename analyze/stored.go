@@ -1,0 +1,90 @@
+package analyze
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	jsonv2 "github.com/go-json-experiment/json"
+
+	"github.com/inquest/inquest/analyze/internal/words"
+)
+
+// This file works with verdicts whose evidence is no longer at hand.
+
+const verdictSchema = "inquest.verdict/v1"
+
+// ParseVerdict reads a verdict.json of this release or an earlier one. Every text passes through scrub, unless that is nil.
+func ParseVerdict(data []byte, scrub func(string) string) (*Verdict, error) {
+	v := &Verdict{}
+	if err := jsonv2.Unmarshal(data, v); err != nil {
+		return nil, fmt.Errorf("a damaged verdict: %w", err)
+	}
+	isConsistent := v.Outcome == Failed || len(v.Roots) == 0 && (v.Outcome == Healthy || v.Outcome == Inconclusive)
+	if v.Schema != verdictSchema || !isConsistent {
+		return nil, errors.New("not a verdict of the form " + verdictSchema)
+	}
+	// What was said of other runs is said again, if at all.
+	v.Comparison = nil
+	for i := range v.Roots {
+		v.Roots[i].History, v.Roots[i].Known = nil, nil
+	}
+	for i := range v.Tests {
+		v.Tests[i].History, v.Tests[i].Known = nil, nil
+	}
+	if scrub != nil {
+		tidy(scrub, reflect.ValueOf(v))
+	}
+	v.addFingerprints()
+	return v, nil
+}
+
+// CompareVerdicts is Compare for runs of which only the verdicts are left. It can compare roots, failed tests, notes and the set of releases.
+func CompareVerdicts(failure *Verdict, passes ...*Verdict) *Verdict {
+	v := *failure
+	d := &Diff{Schema: "inquest.diff/v1", Outcome: v.Outcome, Baselines: len(passes), Releases: v.Releases}
+	ours, inGreenRuns := v.marks(), map[string]int{}
+	for _, pass := range passes {
+		for _, theirs := range pass.marks() {
+			isAlike := func(c mark) bool { return c.key == theirs.key }
+			if inGreenRuns[theirs.key]++; inGreenRuns[theirs.key] == 1 && !slices.ContainsFunc(ours, isAlike) {
+				d.OnlyInPass = append(d.OnlyInPass, theirs.Finding)
+			}
+		}
+	}
+	for _, c := range ours {
+		if c.GreenRuns = min(inGreenRuns[c.key], len(passes)); c.GreenRuns == 0 {
+			d.OnlyInFailure = append(d.OnlyInFailure, c.Finding)
+		} else if c.Code != "release" {
+			d.InBoth = append(d.InBoth, c.Finding)
+		}
+	}
+	d.NotComparable = []Finding{{Code: "not-compared", Text: "A verdict holds no objects, events or logs, so those were not compared."}}
+	d.Summary = "nothing in the verdicts sets this run apart"
+	if n := len(d.OnlyInFailure); n > 0 {
+		d.Summary = words.Counted(n, "finding") + " only in this run's verdict"
+	}
+	v.Comparison = d
+	tidy(func(text string) string { return text }, reflect.ValueOf(d))
+	return &v
+}
+
+// mark is a finding, with what it has in common with its like in another run.
+type mark struct {
+	Finding
+	key string
+}
+
+func (v *Verdict) marks() (all []mark) {
+	for _, fault := range newPastRun("", v).Faults {
+		all = append(all, mark{Finding{Ref: fault.Ref, Code: string(fault.Cause), Text: fault.Text}, fault.Fingerprint})
+	}
+	for _, note := range v.Notes {
+		all = append(all, mark{note, note.Code + " " + stableRef(note.Ref).String()})
+	}
+	for _, release := range v.Releases {
+		all = append(all, mark{Finding{Ref: release.Ref, Code: "release", Text: "It is deployed."}, stableRef(release.Ref).String()})
+	}
+	return all
+}

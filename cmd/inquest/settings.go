@@ -1,0 +1,37 @@
+package main
+
+import (
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/inquest/inquest/internal/workflow"
+)
+
+// historyPatience is for the commands that have no timeout of their own.
+const historyPatience = time.Hour
+
+func configFlag() cli.Flag {
+	return &cli.StringFlag{Name: "config", Usage: "read known failures and rules of health from `FILE`", DefaultText: ".inquest.yaml"}
+}
+
+func historyFlag() cli.Flag {
+	return &cli.StringFlag{Name: "history", Usage: "say whether a failure is new, by the earlier bundles or verdicts in the folder `PATH`"}
+}
+
+func loadSettings(c *cli.Context) (workflow.Settings, error) {
+	return workflow.LoadSettings(c.String("config"))
+}
+
+// settingsOrNone is for the commands beside a test, whose status a mistake in the file must not change.
+func settingsOrNone(c *cli.Context) workflow.Settings {
+	settings, err := loadSettings(c)
+	if err != nil {
+		warn(c, "the settings are ignored: "+err.Error())
+	}
+	return settings
+}
+
+func labels(c *cli.Context, settings workflow.Settings) workflow.Labels {
+	return workflow.Labels{Known: settings.Known, History: c.String("history"), Own: c.Args().Slice(), Warn: func(err error) { warn(c, err.Error()) }}
+}

@@ -1,0 +1,115 @@
+package kube
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/client-go/util/jsonpath"
+)
+
+// HealthRule is a user's word on how a kind of custom resource says that it is ready.
+type HealthRule struct {
+	// Kind is KIND or KIND.GROUP. Ready and Failed are {PATH}=VALUE or {PATH}, as for kubectl wait, and Message is {PATH}.
+	Kind, Ready, Failed, Message string
+}
+
+// Covers reports whether the rule is about a kind, which it may name by its plural.
+func (h HealthRule) Covers(group, kind string) bool {
+	name, itsGroup, _ := strings.Cut(strings.ToLower(h.Kind), ".")
+	kind = strings.ToLower(kind)
+	isNamed := slices.Contains([]string{kind, kind + "s", kind + "es", strings.TrimSuffix(kind, "y") + "ies"}, name)
+	return isNamed && (itsGroup == "" || itsGroup == group)
+}
+
+// Fields returns the paths that the rule reads, or what is wrong with it.
+func (h HealthRule) Fields() (fields [][]string, err error) {
+	if h.Kind == "" || h.Ready+h.Failed == "" {
+		return nil, errors.New("a rule of health needs a kind, and ready or failed")
+	}
+	for _, test := range []string{h.Ready, h.Failed, h.Message} {
+		if test == "" {
+			continue
+		}
+		path, rest := splitTest(test)
+		parsed, err := jsonpath.Parse("", path)
+		if err != nil || !strings.HasPrefix(path, "{.status") && !strings.HasPrefix(path, "{.spec") || rest != "" && rest[0] != '=' || strings.Contains(path, "..") {
+			return nil, fmt.Errorf("%q is not of the form {.status.field}=value", test)
+		}
+		fields = append(fields, fieldsRead(parsed.Root, nil)...)
+	}
+	return fields, nil
+}
+
+func splitTest(test string) (path, rest string) {
+	end := strings.LastIndexByte(test, '}') + 1
+	return test[:end], test[end:]
+}
+
+// fieldsRead returns the field that a path ends at, and those that its filters compare.
+func fieldsRead(list *jsonpath.ListNode, from []string) (fields [][]string) {
+	path := slices.Clone(from)
+	for _, node := range list.Nodes {
+		switch node := node.(type) {
+		case *jsonpath.ListNode:
+			return fieldsRead(node, path)
+		case *jsonpath.FieldNode:
+			path = append(path, node.Value)
+		case *jsonpath.WildcardNode:
+			path = append(path, "*")
+		case *jsonpath.FilterNode:
+			fields = append(fields, fieldsRead(node.Left, path)...)
+		}
+	}
+	return append(fields, path)
+}
+
+// reading is what an object has at the path of a test.
+type reading struct {
+	field  string
+	values []string
+	// matches counts the values that pass.
+	matches int
+}
+
+func (o Object) read(test string) reading {
+	path, wanted := splitTest(test)
+	r, finder := reading{field: strings.TrimPrefix(strings.Trim(path, "{.}"), "status.")}, jsonpath.New("").AllowMissingKeys(true)
+	if test == "" || finder.Parse(path) != nil {
+		return r
+	}
+	results, _ := finder.FindResults(o.Fields) // a field of another type has no value
+	for _, result := range slices.Concat(results...) {
+		value := fmt.Sprint(result.Interface())
+		if r.values = append(r.values, value); wanted == "" && value != "" || wanted == "="+value {
+			r.matches++
+		}
+	}
+	return r
+}
+
+func (r reading) String() string {
+	return r.field + " is " + cmp.Or(strings.Join(r.values, ", "), "not set")
+}
+
+// troubleByRule reports in decided whether the user's rule has anything to say.
+func (o Object) troubleByRule(status map[string]any) (sign Sign, decided bool) {
+	if o.Health.Kind == "" {
+		return Sign{}, false
+	}
+	ready, failed := o.read(o.Health.Ready), o.read(o.Health.Failed)
+	message := cmp.Or(strings.Join(o.read(o.Health.Message).values, "; "), messageIn(status))
+	switch {
+	case failed.matches > 0:
+		return Sign{Field: failed.String(), Message: message, Weight: Failed}, true
+	case o.Health.Ready == "":
+		return Sign{}, false
+	case ready.matches > 0 && ready.matches == len(ready.values) && o.IsUnseen():
+		return Sign{Field: "its status is of an earlier spec"}, true
+	case ready.matches > 0 && ready.matches == len(ready.values):
+		return Sign{}, true
+	}
+	return Sign{Field: ready.String(), Message: message, Weight: Unready}, true
+}

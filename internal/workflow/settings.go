@@ -1,0 +1,68 @@
+package workflow
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"regexp"
+	"slices"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/settings"
+)
+
+// Settings is what .inquest.yaml says to the commands that judge.
+type Settings struct {
+	Known  []analyze.KnownFailure
+	Health []bundle.HealthRule
+}
+
+// LoadSettings reads the given file, or else .inquest.yaml if there is one.
+func LoadSettings(given string) (Settings, error) {
+	path := cmp.Or(given, settings.Name)
+	content, err := os.ReadFile(path)
+	if given == "" && errors.Is(err, fs.ErrNotExist) {
+		return Settings{}, nil
+	} else if err != nil {
+		return Settings{}, err
+	}
+	var file settings.File[yaml.Node, yaml.Node]
+	places, err := file.Read(content)
+	if err != nil {
+		return Settings{}, fmt.Errorf("%s: %w", path, err)
+	}
+	loaded := Settings{Health: file.Health}
+	for i, entry := range file.Known {
+		known := knownFailure(entry)
+		if !isCause(known.Cause) {
+			return Settings{}, fmt.Errorf("%s: line %d: there is no cause %q", path, places.Known[i].Line, known.Cause)
+		}
+		loaded.Known = append(loaded.Known, known)
+	}
+	return loaded, nil
+}
+
+func isCause(code analyze.Cause) bool {
+	return code == "" || code == "test-failed" || slices.ContainsFunc(analyze.Causes(), func(c analyze.CauseInfo) bool { return c.Code == code })
+}
+
+// knownFailure takes an entry that has been checked.
+func knownFailure(entry settings.Known) analyze.KnownFailure {
+	pattern := func(text string) *regexp.Regexp {
+		if text == "" {
+			return nil
+		}
+		return regexp.MustCompile(text)
+	}
+	until, _ := time.Parse(time.DateOnly, entry.Until) // zero if there is none
+	return analyze.KnownFailure{
+		Known: analyze.Known{Link: entry.Link, Note: entry.Note}, Until: until,
+		Root: entry.Match.Root, Cause: analyze.Cause(entry.Match.Cause), Test: pattern(entry.Match.Test), Text: pattern(entry.Match.Text),
+	}
+}
