@@ -16,6 +16,8 @@ linters:
     - unconvert
     - unparam
   settings:
+    misspell:
+      ignore-rules: [mosquitto]
     errcheck:
       exclude-functions:
         - fmt.Fprint

@@ -77,10 +77,10 @@ func blocked(r *trace.Result) (blocked []Blocked) {
 	return blocked
 }
 
-func releases(timeline []*compare.Timing) (releases []Release) {
+func releases(ix *cluster.Index, timeline []*compare.Timing) (releases []Release) {
 	for _, t := range timeline {
 		release := Release{
-			Ref: t.Ref, State: stateOf(t.Node), TimesFrom: t.From, Critical: t.Critical, Failures: t.FailureCount,
+			Ref: t.Ref, State: stateOf(t.Node), TimesFrom: t.From, Critical: t.Critical, Failures: t.FailureCount, Stalled: isStalled(ix, t.Node),
 			Created: cluster.Stamp(t.Created), DependenciesReady: cluster.Stamp(t.DependenciesReady), Started: cluster.Stamp(t.Started), Ready: cluster.Stamp(t.Ready),
 			BlockedSeconds: seconds(t.Blocked), WorkingSeconds: seconds(t.Working), TimeoutSeconds: t.Timeout.Seconds(),
 		}
@@ -98,6 +98,14 @@ func releases(timeline []*compare.Timing) (releases []Release) {
 		releases = append(releases, release)
 	}
 	return releases
+}
+
+func isStalled(ix *cluster.Index, n *trace.Node) bool {
+	if n.State != deploy.Failed || n.Running != nil {
+		return false
+	}
+	o := ix.Living(n.Key)
+	return n.Controller() == nil || n.Tool.WaitsForEver || o != nil && o.Condition("Stalled").Status == metav1.ConditionTrue
 }
 
 func seconds(d time.Duration) float64 { return d.Round(time.Second).Seconds() }

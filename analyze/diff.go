@@ -49,8 +49,12 @@ type Baseline struct {
 // Compare reaches a verdict as Run does, and sets its Comparison with one or more green runs.
 // What those have too is demoted: to the end of the notes, or from a root to a note.
 func Compare(failure *bundle.Evidence, passes ...*bundle.Evidence) *Verdict {
+	return compareAll(failure, passes).finished()
+}
+
+func compareAll(failure *bundle.Evidence, passes []*bundle.Evidence) judged {
 	if len(passes) == 0 {
-		return Run(failure)
+		return judgeWorstCluster(failure, nil)
 	}
 	// A secret that one run reveals may be quoted in another.
 	secrets := slices.Clone(failure.Secrets)
@@ -86,5 +90,5 @@ func Compare(failure *bundle.Evidence, passes ...*bundle.Evidence) *Verdict {
 	if diff.PartsWays != nil {
 		v.Comparison.PartsWays = new(finding(*diff.PartsWays))
 	}
-	return run.finished()
+	return run
 }

@@ -64,13 +64,22 @@ func describeRoot(ix *cluster.Index, n *trace.Node, resources Resources) Root {
 		}
 	}
 	for _, reason := range slices.Sorted(maps.Keys(n.Retries)) {
-		root.Retries = append(root.Retries, Retry{Reason: ix.Scrub(reason), Count: n.Retries[reason]})
+		root.Retries = append(root.Retries, Retry{Reason: ix.Scrub(reason), Count: n.Retries[reason], Text: lastError(ix, n, reason)})
 	}
 	// No pull or shortage holds up an uninstall.
 	if f.Attempt.Waiting && !n.Deleting {
 		root.ruleOut(f, resources)
 	}
 	return root
+}
+
+func lastError(ix *cluster.Index, n *trace.Node, reason string) string {
+	for _, failure := range slices.Backward(n.Failures) {
+		if failure.Reason == reason && failure.IsAttempt() {
+			return failure.Text(ix)
+		}
+	}
+	return ""
 }
 
 func rootText(ix *cluster.Index, n *trace.Node) string {

@@ -52,7 +52,7 @@ func conclude(r *trace.Result, green []*trace.Result) judged {
 	v := &Verdict{
 		Schema: verdictSchema, Time: cluster.Stamp(ix.Now()), Label: ix.Scrub(evidence.Label), TestStatus: evidence.TestStatus,
 		Inputs: slices.Clone(evidence.Inputs), Edges: edges(r), Blocked: blocked(r), Gaps: gaps(r), Resources: weighResources(ix),
-		Releases: releases(run.Timeline), Waiters: waiters(r), Tests: tests(ix, run.Tests),
+		Releases: releases(ix, run.Timeline), Waiters: waiters(r), Tests: tests(ix, run.Tests),
 	}
 	if evidence.Run != nil {
 		v.Run = new(*evidence.Run)

@@ -64,6 +64,8 @@ type Verdict struct {
 	Comparison *Diff `json:"comparison,omitempty"`
 	// Inputs lists the captures that were found, and which of them were judged.
 	Inputs []bundle.Input `json:"inputs"`
+	// Details is set by Inspect, for the HTML page.
+	Details *Details `json:"-"`
 }
 
 // Root is something unready that waits on nothing else that is unready.
@@ -157,6 +159,8 @@ type FirstFailure struct {
 type Retry struct {
 	Reason string `json:"reason"`
 	Count  int    `json:"count"`
+	// Text is the error of the last of them, if that survives.
+	Text string `json:"text,omitempty"`
 }
 
 // PullShare is how much of an action's time went on pulling images or failing to.
@@ -261,6 +265,8 @@ type Release struct {
 	Baseline       *Baseline `json:"baseline,omitempty"`
 	TimeoutSeconds float64   `json:"timeoutSeconds"`
 	Failures       int       `json:"failures"`
+	// Stalled is set if it has failed and nothing will try again.
+	Stalled bool `json:"stalled,omitempty"`
 	// Critical marks the chain of releases that decided how long the install took.
 	Critical bool `json:"critical"`
 	// TimesFrom is "journal", "helm", "events" or "conditions".

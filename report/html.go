@@ -46,13 +46,13 @@ type pageShell struct {
 // pageAssets is loaded on first use, so that commands which write no page do not pay for it.
 var pageAssets = sync.OnceValues(func() (*template.Template, pageShell) {
 	var parts strings.Builder
-	for line := range strings.Lines(readPageFiles("parts.html", "run.html", "graph.html", "timeline.html", "triage.html")) {
+	for line := range strings.Lines(readPageFiles("parts.html", "run.html", "evidence.html", "graph.html", "timeline.html", "triage.html")) {
 		parts.WriteString(strings.TrimSpace(line))
 	}
 	templates := template.Must(template.New("shell").Funcs(template.FuncMap{"dated": pageTime}).Parse(readPageFiles("shell.html")))
 	template.Must(templates.New("parts").Parse(parts.String()))
 
-	style, script := readPageFiles("page.css", "graph.css", "timeline.css"), readPageFiles("page.js")
+	style, script := readPageFiles("page.css", "evidence.css", "graph.css", "timeline.css"), readPageFiles("page.js", "folded.js", "graph.js", "timeline.js", "filter.js", "navigate.js")
 	// The one image is the empty icon, which keeps a browser from asking a server for its own.
 	policy := fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'", policyHash(style), policyHash(script))
 	return templates, pageShell{Policy: policy, Style: template.CSS(style), Script: template.JS(script)}

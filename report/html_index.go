@@ -1,8 +1,6 @@
 package report
 
 import (
-	"strconv"
-
 	"github.com/inquest/inquest/analyze"
 )
 
@@ -14,12 +12,16 @@ type pageIndex struct {
 	blockedBy     map[analyze.Ref][]analyze.Ref
 	// ambiguous has the names that more than one release goes by.
 	ambiguous map[string]bool
+	// test has the IDs of the failed tests.
+	test    map[string]string
+	anchors anchors
+	*pageObjects
 }
 
 func newPageIndex(v *analyze.Verdict) *pageIndex {
 	index := &pageIndex{
 		row: map[analyze.Ref]string{}, evidence: map[analyze.Ref]string{}, critical: map[analyze.Ref]bool{},
-		blockedBy: map[analyze.Ref][]analyze.Ref{}, ambiguous: map[string]bool{},
+		blockedBy: map[analyze.Ref][]analyze.Ref{}, ambiguous: map[string]bool{}, anchors: anchors{}, test: map[string]string{},
 	}
 	owners := map[string]analyze.Ref{}
 	claim := func(ref analyze.Ref) {
@@ -28,18 +30,19 @@ func newPageIndex(v *analyze.Verdict) *pageIndex {
 		}
 		owners[ref.Name] = ref
 	}
-	for i, root := range v.Roots {
-		index.evidence[root.Ref] = "root-" + strconv.Itoa(i+1)
+	for _, root := range v.Roots {
+		index.evidence[root.Ref] = index.anchors.of("root", root.Ref)
 		claim(root.Ref)
 	}
-	for i, release := range v.Releases {
-		index.row[release.Ref], index.critical[release.Ref] = "release-"+strconv.Itoa(i+1), release.Critical
+	for _, release := range v.Releases {
+		index.row[release.Ref], index.critical[release.Ref] = index.anchors.of("release", release.Ref), release.Critical
 		claim(release.Ref)
 	}
 	for _, blocked := range v.Blocked {
 		index.blockedBy[blocked.Ref] = blocked.Roots
 		claim(blocked.Ref)
 	}
+	index.pageObjects = newPageObjects(v.Details, index.anchors)
 	return index
 }
 

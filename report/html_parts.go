@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,7 +16,7 @@ type pageHeadline struct {
 	Word, Summary string
 }
 
-// pageLink leads to an element of the page, or nowhere if ID is empty. IDs are counted, never made of cluster text.
+// pageLink leads to an element of the page, or nowhere if ID is empty.
 type pageLink struct{ ID, Text, Remark string }
 
 type pageFact struct{ Label, Text string }
@@ -29,12 +30,14 @@ func pageFacts(facts []fact) (shown []pageFact) {
 
 type pageFinding struct {
 	Name, Code, Text string
-	Evidence         []analyze.Citation
+	// Target is the ID of the object's evidence, or empty.
+	Target   string
+	Evidence []pageCitation
 }
 
-func pageFindings(findings ...analyze.Finding) (shown []pageFinding) {
+func (index *pageIndex) findings(findings ...analyze.Finding) (shown []pageFinding) {
 	for _, f := range findings {
-		shown = append(shown, pageFinding{name(f.Ref), f.Code, findingPhrase(f), f.Evidence})
+		shown = append(shown, pageFinding{name(f.Ref), f.Code, findingPhrase(f), cmp.Or(index.idOf(f.Ref), index.row[f.Ref]), index.citations(f.Evidence)})
 	}
 	return shown
 }

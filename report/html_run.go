@@ -17,25 +17,20 @@ type runPage struct {
 	Tally     []pageShare
 	Roots     []pageRoot
 	Waiters   []pageFact
-	Waits     []analyze.Citation
+	Tests     []pageTest
+	Output    []*pageLine
+	Waits     []pageCitation
 	Inputs    []pageFact
 
 	Comparison *pageComparison
 	Graph      *pageGraph
 	Timeline   *pageTimeline
 	Resources  pageResources
+	Objects    []*pageObject
+	LeftOut    string
 	Doubts     []pageFinding
 	Notes      []pageFinding
 	Gaps       []pageFact
-}
-
-type pageRoot struct {
-	ID, Name, Text, Signature string
-	Cause                     analyze.Cause
-	Facts                     []pageFact
-	Evidence                  []analyze.Citation
-	// Brief folds the facts away with the evidence.
-	Brief bool
 }
 
 type pageComparison struct {
@@ -59,16 +54,21 @@ func newRunPage(v *analyze.Verdict, diffFirst bool) *runPage {
 		About:      aboutRun(v),
 		Tally:      releaseTally(v.Releases),
 		Roots:      pageRoots(v.Roots, index),
+		Tests:      pageTests(v, index),
 		Waiters:    pageFacts(waiterFacts(v.Waiters, false)),
 		Waits:      waitCitations(v.Waiters),
 		Inputs:     pageFacts(inputFacts(v)),
-		Comparison: newPageComparison(v.Comparison, diffFirst),
+		Comparison: newPageComparison(v.Comparison, diffFirst, index),
 		Graph:      newPageGraph(v, blocking, index),
 		Timeline:   newPageTimeline(v, blocking, index),
 		Resources:  newPageResources(v.Resources),
-		Doubts:     pageFindings(v.Doubts...),
-		Notes:      pageFindings(v.Notes...),
+		Doubts:     index.findings(v.Doubts...),
+		Notes:      index.findings(v.Notes...),
 		Gaps:       pageFacts(gapFacts(v.Gaps)),
+	}
+	page.Objects, page.LeftOut = index.rest(), leftOutPhrase(v.Details)
+	if v.Details != nil {
+		page.Output = pageLines(v.Details.Output)
 	}
 	section := func(present bool, id, title string) {
 		if present {
@@ -82,6 +82,7 @@ func newRunPage(v *analyze.Verdict, diffFirst bool) *runPage {
 	section(page.Graph != nil && len(v.Roots) > 0, "graph", "Graph")
 	section(page.Timeline != nil, "timeline", "Timeline")
 	section(page.Graph != nil && len(v.Roots) == 0, "graph", "Graph")
+	section(true, "objects", "Evidence")
 	section(true, "nodes", "Nodes")
 	section(len(page.Notes) > 0, "notes", fmt.Sprintf("Notes (%d)", len(page.Notes)))
 	section(len(page.Gaps) > 0, "gaps", fmt.Sprintf("Gaps (%d)", len(v.Gaps)))
@@ -90,6 +91,9 @@ func newRunPage(v *analyze.Verdict, diffFirst bool) *runPage {
 
 func aboutRun(v *analyze.Verdict) []string {
 	about := []string{v.Label, pageTime(v.Time)}
+	if v.Run != nil {
+		about = append(about, joinWords(v.Run.Job, v.Run.Branch, shortCommit(v.Run.Commit)))
+	}
 	if v.TestStatus != nil {
 		about = append(about, "the test exited with status "+strconv.Itoa(*v.TestStatus))
 	}
@@ -108,42 +112,14 @@ func releaseTally(releases []analyze.Release) []pageShare {
 	return pageTally(shares...)
 }
 
-func pageRoots(roots []analyze.Root, index *pageIndex) (shown []pageRoot) {
-	const fullRoots, quotes = 3, 2
-	for i, group := range rootGroups(roots) {
-		for j, root := range group {
-			card := pageRoot{
-				ID: index.evidence[root.Ref], Name: name(root.Ref), Text: root.Text, Signature: root.Signature, Cause: root.Cause,
-				Evidence: rootCitations(root), Brief: i >= fullRoots || j > 0,
-			}
-			if card.Brief {
-				card.Facts = pageFacts(rootFacts(root, 0))
-			} else {
-				card.Facts = pageFacts(groupFacts(group, quotes))
-			}
-			shown = append(shown, card)
-		}
-	}
-	return shown
-}
-
-// rootCitations adds the first failure's whole message, of which the facts have only the gist.
-func rootCitations(root analyze.Root) []analyze.Citation {
-	first := root.FirstFailure
-	if first == nil || first.Message == "" {
-		return root.Evidence
-	}
-	return append(slices.Clone(root.Evidence), analyze.Citation{Source: first.Source, Time: first.Time, Text: first.Reason + ": " + first.Message})
-}
-
-func waitCitations(waiters []analyze.Waiter) (citations []analyze.Citation) {
+func waitCitations(waiters []analyze.Waiter) (citations []pageCitation) {
 	for _, w := range waiters {
-		citations = append(citations, analyze.Citation{Source: clauses(w.Source, w.Text, w.Remark), Time: w.Time, Text: w.Command})
+		citations = append(citations, pageCitation{Citation: analyze.Citation{Source: clauses(w.Source, w.Text, w.Remark), Time: w.Time}, Words: w.Command})
 	}
 	return citations
 }
 
-func newPageComparison(d *analyze.Diff, diffFirst bool) *pageComparison {
+func newPageComparison(d *analyze.Diff, diffFirst bool, index *pageIndex) *pageComparison {
 	if d == nil {
 		return nil
 	}
@@ -152,12 +128,23 @@ func newPageComparison(d *analyze.Diff, diffFirst bool) *pageComparison {
 		c.Headline = pageHeadline{analyze.Healthy, "same", d.Summary}
 	}
 	if d.PartsWays != nil {
-		c.PartsWays = pageFindings(*d.PartsWays)
+		c.PartsWays = index.findings(*d.PartsWays)
 	}
 	for _, section := range diffSections(d) {
 		if len(section.findings) > 0 {
-			c.Lists = append(c.Lists, pageFindingList{section.title, section.isNews || diffFirst && len(section.findings) <= 5, pageFindings(section.findings...)})
+			c.Lists = append(c.Lists, pageFindingList{section.title, section.isNews || diffFirst && len(section.findings) <= 5, index.findings(section.findings...)})
 		}
 	}
 	return c
+}
+
+func leftOutPhrase(details *analyze.Details) string {
+	const limits = "Logs are cut to their ends, and long lists of events to their first and last."
+	switch {
+	case details == nil:
+		return "This page was made from a verdict alone, so it holds no conditions, events or logs."
+	case details.LeftOut > 0:
+		return limits + " For lack of room it leaves out " + plural(details.LeftOut, "object") + "; the input has them."
+	}
+	return limits
 }

@@ -36,7 +36,7 @@ func pageSource[T any](t testing.TB, render pageRenderer[T], value T) string {
 
 func parsePage(t testing.TB, source string) element {
 	t.Helper()
-	document, err := html.Parse(strings.NewReader(source))
+	document, err := html.ParseWithOptions(strings.NewReader(source), html.ParseOptionEnableScripting(false))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -139,7 +139,7 @@ func everyPageWith(t *testing.T, text string) map[string]string {
 
 func TestHTMLKeepsClusterTextAsText(t *testing.T) {
 	plain := everyPageWith(t, "plain")
-	for _, text := range []string{hostile, `"><img src=x>`, "' autofocus='", "</title></style><!--", "{{.}}", "\xe2\x80", "\n<details"} {
+	for _, text := range []string{hostile, `"><img src=x>`, "' autofocus='", "</title></style></noscript><!--", "{{.}}", "\xe2\x80", "\n<details"} {
 		for name, source := range everyPageWith(t, text) {
 			checkInert(t, source)
 			if !utf8.ValidString(source) {
@@ -203,7 +203,7 @@ func TestHTMLHasEvidenceOfEveryRoot(t *testing.T) {
 	}
 	v.Roots[0].FirstFailure = &analyze.FirstFailure{Reason: "InstallFailed", Text: "gist", Message: "all of it", Source: "events.json"}
 	page := pageOf(t, v)
-	page.want(t, "quote", "log: a", "InstallFailed: all of it", "log: b", "log: c", "log: d")
+	page.want(t, "quote", "a", "all of it", "b", "c", "d")
 	page.want(t, "source", "observed a.log", "observed events.json", "observed b.log", "observed c.log", "inferred d.log")
 }
 
@@ -239,5 +239,10 @@ func TestHTMLTriage(t *testing.T) {
 	triage.Add("torn", nil, errors.New("unexpected EOF"))
 	page := parsePage(t, pageSource(t, report.Triage, triage))
 	page.want(t, "count", "2× 50% of runs")
-	page.want(t, "runs", "one two", "torn unexpected EOF", "green")
+	page.want(t, "runs", "one , two")
+	page.all("list")[0].want(t, "summary", "healthy green verdict", "failed one verdict", "failed two verdict")
+	if findings := page.all("finding"); findings[len(findings)-1].text() != "unreadable torn unexpected EOF" {
+		t.Errorf("the last run reads %q", findings[len(findings)-1].text())
+	}
+	checkPageLinks(t, page)
 }

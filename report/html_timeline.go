@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -17,11 +16,10 @@ type pageTimeline struct {
 	Caption     string
 	Ticks       []pageTick
 	HasBaseline bool
+	Lanes       []pageLane
 	// Folded is the tail of a long cascade, whose bars all look the same.
 	Rows, Folded []pageRow
 }
-
-type pageTick struct{ X, Text string }
 
 type pageRow struct {
 	ID, Name, Label, State string
@@ -29,6 +27,10 @@ type pageRow struct {
 	Bars                   []pageBar
 	Failures               []string
 	Took, Green            string
+	// Share is of its timeout, in percent, or -1.
+	Share   int
+	Stalled bool
+	Objects []*pageObject
 	// Evidence is the ID of a root's evidence.
 	Evidence string
 	Facts    []pageFact
@@ -41,29 +43,28 @@ type pageBar struct {
 	Y, Height       int
 }
 
-// pageAxis places times, as seconds since the first release was created.
-type pageAxis struct {
-	began   time.Time
-	seconds float64
-}
-
 func newPageTimeline(v *analyze.Verdict, blocking *graph, index *pageIndex) *pageTimeline {
-	if len(v.Releases) == 0 {
+	began, ended := lastActivity(v)
+	if len(v.Releases) == 0 && began.IsZero() {
 		return nil
 	}
-	timeline := &pageTimeline{Caption: "The evidence has no times for any release."}
-	timed, began := inStartOrder(v)
-	axis := pageAxis{began: began}
-	if len(timed) > 0 {
-		var run, green float64
+	timeline, axis := &pageTimeline{Caption: "The evidence has no times for any release."}, pageAxis{began: began}
+	timed, _ := inStartOrder(v)
+	if !began.IsZero() {
+		run, green := ended.Sub(began).Seconds(), 0.0
 		for _, r := range timed {
-			run = max(run, axis.lastMoment(r))
 			if r.Baseline != nil {
 				green, timeline.HasBaseline = max(green, r.Baseline.ReadyOffsetSeconds), true
 			}
 		}
 		axis.seconds, timeline.Ticks = pageTicks(max(run, green))
-		timeline.Caption = fmt.Sprintf("%s from %s; times from %s. Open a row for its times and dependencies.", duration(run), pageTime(metav1.NewTime(began)), timeSources(timed))
+		timeline.Caption, timeline.Lanes = timelineCaption(run, began, timed), axis.lanes(v, index)
+	}
+	marks := map[analyze.Ref][]pageBar{}
+	for _, m := range momentsOf(v) {
+		if axis.holds(m.Time) && m.About != m.Unit {
+			marks[m.Unit] = append(marks[m.Unit], axis.bar(m.Kind, axis.offset(m.Time), axis.offset(m.Time), 18, 5)...)
+		}
 	}
 
 	whole := blocking
@@ -81,7 +82,9 @@ func newPageTimeline(v *analyze.Verdict, blocking *graph, index *pageIndex) *pag
 	}
 	slices.SortStableFunc(rest, func(a, b analyze.Release) int { return whole.byRef[a.Ref].depth - whole.byRef[b.Ref].depth })
 	for _, r := range slices.Concat(prominent, rest) {
-		timeline.Rows = append(timeline.Rows, newPageRow(r, whole.byRef[r.Ref], axis, index))
+		row := newPageRow(r, whole.byRef[r.Ref], axis, index)
+		row.Bars = append(row.Bars, marks[r.Ref]...)
+		timeline.Rows = append(timeline.Rows, row)
 	}
 	const restShown = 5
 	if len(rest) > 2*restShown {
@@ -91,43 +94,34 @@ func newPageTimeline(v *analyze.Verdict, blocking *graph, index *pageIndex) *pag
 	return timeline
 }
 
-// pageTicks returns the length of an axis that holds so many seconds, and marks at most six round steps on it.
-func pageTicks(seconds float64) (length float64, ticks []pageTick) {
-	const steps, minute, hour, day = 6, 60, 3600, 86400
-	step := day * math.Ceil(seconds/steps/day)
-	for _, round := range []float64{1, 2, 5, 10, 15, 30, minute, 2 * minute, 5 * minute, 10 * minute, 15 * minute, 30 * minute, hour, 2 * hour, 6 * hour, 12 * hour} {
-		if seconds <= steps*round {
-			step = round
-			break
-		}
+func timelineCaption(seconds float64, began time.Time, timed []analyze.Release) string {
+	caption := fmt.Sprintf("%s from %s.", duration(seconds), pageTime(metav1.NewTime(began)))
+	if len(timed) == 0 {
+		return caption
 	}
-	length = 1.03 * max(seconds, 1) // room for the last label
-	for i := 0.0; i*step <= seconds; i++ {
-		text := strings.Replace(duration(i*step), "h0m", "h", 1)
-		if step >= day {
-			text = fmt.Sprintf("%.0fd", i*step/day)
-		}
-		ticks = append(ticks, pageTick{svgLength(i * step / length), text})
+	caption += " Times from " + timeSources(timed) + "."
+	if nearest := slices.MaxFunc(timed, func(a, b analyze.Release) int { return shareOfTimeout(a) - shareOfTimeout(b) }); shareOfTimeout(nearest) > 0 {
+		caption += fmt.Sprintf(" Nearest to its timeout: %s, at %d%%.", nearest.Name, shareOfTimeout(nearest))
 	}
-	return length, ticks
+	return caption + " Open a row for its evidence."
 }
 
-func (a pageAxis) offset(t metav1.Time) float64 { return t.Sub(a.began).Seconds() }
-
-func (a pageAxis) lastMoment(r analyze.Release) float64 {
-	last := a.offset(r.Created) + r.BlockedSeconds + r.WorkingSeconds
-	for _, failed := range r.FailedAt {
-		last = max(last, a.offset(failed))
+// shareOfTimeout is in percent, and -1 if it is not known. A timeout bounds one attempt, and only the first has a known start.
+func shareOfTimeout(r analyze.Release) int {
+	isFirstEndKnown := r.Failures == 0 || len(r.FailedAt) > 0
+	if r.TimeoutSeconds <= 0 || r.Started.IsZero() || !isFirstEndKnown {
+		return -1
 	}
-	return last
+	if r.Failures == 0 {
+		return int(100 * r.WorkingSeconds / r.TimeoutSeconds)
+	}
+	return min(100, int(100*max(0, r.FailedAt[0].Sub(r.Started.Time).Seconds())/r.TimeoutSeconds))
 }
 
 // bars lists a release's bars from back to front. They differ in height and pattern as well as in colour.
 func (a pageAxis) bars(r analyze.Release) (bars []pageBar) {
 	add := func(class string, from, to float64, y, height int) {
-		const thinnest = 0.003 // so that a release that took no time still shows
-		width := max((to-from)/a.seconds, thinnest)
-		bars = append(bars, pageBar{class, svgLength(min(from/a.seconds, 1-thinnest)), svgLength(width), y, height})
+		bars = append(bars, a.bar(class, from, to, y, height)...)
 	}
 	created := a.offset(r.Created)
 	started := created + r.BlockedSeconds
@@ -137,8 +131,15 @@ func (a pageAxis) bars(r analyze.Release) (bars []pageBar) {
 	}
 	if !r.Started.IsZero() {
 		add("working", started, end, 4, 12)
-		if len(r.FailedAt) > 0 && a.offset(r.FailedAt[0]) < end {
-			add("retrying", max(started, a.offset(r.FailedAt[0])), end, 4, 12)
+		gaveUp := end
+		if r.Stalled && len(r.FailedAt) > 0 {
+			gaveUp = min(end, a.offset(r.FailedAt[len(r.FailedAt)-1]))
+		}
+		if len(r.FailedAt) > 0 && a.offset(r.FailedAt[0]) < gaveUp {
+			add("retrying", max(started, a.offset(r.FailedAt[0])), gaveUp, 4, 12)
+		}
+		if gaveUp < end {
+			add("stalled", gaveUp, end, 4, 12)
 		}
 	}
 	for _, pull := range r.Pulls {
@@ -153,12 +154,14 @@ func (a pageAxis) bars(r analyze.Release) (bars []pageBar) {
 func newPageRow(r analyze.Release, n *node, axis pageAxis, index *pageIndex) pageRow {
 	row := pageRow{
 		ID: index.row[r.Ref], Name: name(r.Ref), Label: index.label(r.Ref), State: r.State, Critical: r.Critical,
-		Evidence: index.evidence[r.Ref], Facts: releaseFacts(r),
+		Evidence: index.evidence[r.Ref], Facts: releaseFacts(r), Share: shareOfTimeout(r), Stalled: r.Stalled, Objects: index.take(r.Ref),
 	}
 	if !r.Created.IsZero() {
 		row.Bars = axis.bars(r)
 		for _, failed := range r.FailedAt {
-			row.Failures = append(row.Failures, svgLength(axis.offset(failed)/axis.seconds))
+			if axis.holds(failed) {
+				row.Failures = append(row.Failures, svgLength(axis.offset(failed)/axis.seconds))
+			}
 		}
 	}
 	var took []string
@@ -195,7 +198,7 @@ func releaseFacts(r analyze.Release) (facts []pageFact) {
 		if t.IsZero() {
 			return ""
 		}
-		return what + " " + clock(t)
+		return what + " " + pageTime(t)
 	}
 	lasted := func(what string, seconds float64) string {
 		if seconds <= 0 {
@@ -213,7 +216,7 @@ func releaseFacts(r analyze.Release) (facts []pageFact) {
 	if r.Failures > 0 {
 		var times []string
 		for _, failed := range r.FailedAt {
-			times = append(times, clock(failed))
+			times = append(times, pageTime(failed))
 		}
 		if len(times) > 0 {
 			times[0] = "on record: " + times[0]

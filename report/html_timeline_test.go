@@ -42,8 +42,8 @@ func TestHTMLBarsReadRightAgainstTheAxis(t *testing.T) {
 		t.Error(diff)
 	}
 	row.want(t, "took", "×3 · 1m20s / 20s")
-	row.want(t, "dd", "root; on the critical path", "created 08:00:00; started 08:00:10", "blocked 10s; working 1m20s",
-		"3 failures; on record: 08:00:40, 08:01:10", "working 18s to 20s in 2 runs; ready at +2m")
+	row.want(t, "dd", "root; on the critical path", "created 2027-01-15 08:00:00 UTC; started 2027-01-15 08:00:10 UTC", "blocked 10s; working 1m20s",
+		"3 failures; on record: 2027-01-15 08:00:40 UTC, 2027-01-15 08:01:10 UTC", "working 18s to 20s in 2 runs; ready at +2m")
 }
 
 func TestHTMLAxisFitsAnyLength(t *testing.T) {

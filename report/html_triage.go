@@ -12,52 +12,85 @@ type triagePage struct {
 	Headline pageHeadline
 	Tally    []pageShare
 	Groups   []pageGroup
-	Others   []pageRunList
+	Remarks  []pageFact
+	Runs     []pageRun
+	// Unreadable has each run with its error.
+	Unreadable []pageFact
 }
+
+type pageRun struct {
+	analyze.PastRun
+	ID, About, Command string
+}
+
+type pageVariant struct {
+	Course, Text, Known string
+	Strip               []pageCell
+	Runs                []pageLink
+}
+
+// pageCell is one run of a strip.
+type pageCell struct{ Class, Target, Title string }
 
 type pageGroup struct {
 	analyze.Group
 	Name, Share, Width string
-}
-
-// pageRunList is the runs with one outcome other than failure. An unreadable run has its error as its text.
-type pageRunList struct {
-	ID, Title string
-	Runs      []pageFact
+	Variants           []pageVariant
 }
 
 func newTriagePage(t *analyze.Triage) *triagePage {
 	page := &triagePage{Headline: pageHeadline{t.Outcome(), "triage", triageSummary(t)}}
+	ids, runIDs := anchors{}, map[string]string{}
+	for _, run := range t.Order {
+		runIDs[run.Path] = ids.make("run", run.Path)
+		about := clauses(pageTime(run.Time), joinWords(run.Run.Job, run.Run.Branch, shortCommit(run.Run.Commit)), run.Run.URL)
+		page.Runs = append(page.Runs, pageRun{run, runIDs[run.Path], about, "inquest analyze -o html -- '" + strings.ReplaceAll(run.Path, "'", `'\''`) + "'"})
+	}
 	for _, group := range t.Groups {
 		runs := len(group.Runs)
-		page.Groups = append(page.Groups, pageGroup{group, name(group.Root), pagePercent(int64(runs), int64(t.Runs)), svgLength(float64(runs) / float64(t.Runs))})
+		page.Groups = append(page.Groups, pageGroup{
+			group, name(group.Root), pagePercent(int64(runs), int64(t.Runs)), svgLength(float64(runs) / float64(t.Runs)), pageVariants(group, page.Runs, runIDs),
+		})
 	}
+	page.Remarks = pageFacts(triageRemarks(t))
 	if len(t.Groups) > 0 {
 		page.Sections = []pageLink{{ID: "signatures", Text: "Signatures"}}
 	}
-	labelled := func(names []string) (runs []pageFact) {
-		for _, run := range names {
-			runs = append(runs, pageFact{Label: run})
-		}
-		return runs
-	}
-	var unreadable []pageFact
+	page.Sections = append(page.Sections, pageLink{ID: "runs", Text: "Runs"})
 	for _, run := range t.Unreadable {
-		unreadable = append(unreadable, pageFact{run.Run, run.Error})
+		page.Unreadable = append(page.Unreadable, pageFact{run.Run, run.Error})
 	}
 	share := func(state string, count int) pageShare {
 		return pageShare{State: state, Text: fmt.Sprintf("%d %s", count, state), count: count}
 	}
-	shares := []pageShare{share("failed", t.Runs-len(t.Healthy)-len(t.Inconclusive)-len(t.Unreadable))}
-	for _, list := range []pageRunList{
-		{Title: "Inconclusive", Runs: labelled(t.Inconclusive)}, {Title: "Unreadable", Runs: unreadable}, {Title: "Healthy", Runs: labelled(t.Healthy)},
-	} {
-		if list.ID = strings.ToLower(list.Title); len(list.Runs) > 0 {
-			page.Others = append(page.Others, list)
-			page.Sections = append(page.Sections, pageLink{ID: list.ID, Text: list.Title})
-			shares = append(shares, share(list.ID, len(list.Runs)))
-		}
-	}
-	page.Tally = pageTally(shares...)
+	unexplained := len(unexplainedRuns(t))
+	page.Tally = pageTally(share("failed", t.Runs-len(t.Healthy)-unexplained-len(t.Unreadable)),
+		share("inconclusive", unexplained), share("unreadable", len(t.Unreadable)), share("healthy", len(t.Healthy)))
 	return page
+}
+
+func pageVariants(group analyze.Group, runs []pageRun, runIDs map[string]string) (shown []pageVariant) {
+	const latestRuns, mostVariants = 120, 20
+	variants := group.Variants[:min(mostVariants, len(group.Variants))]
+	if len(variants) == 0 {
+		variants = []analyze.Variant{{Runs: group.Runs}}
+	}
+	for _, variant := range variants {
+		card := pageVariant{Course: coursePhrase(variant.History), Text: variant.Text}
+		if card.Text == group.Text {
+			card.Text = ""
+		}
+		if variant.Known != nil {
+			card.Known = knownPhrase(*variant.Known)
+		}
+		for i := max(0, len(runs)-latestRuns); i < min(len(runs), len(variant.Strip)); i++ {
+			class := map[byte]string{'x': "failed", '.': "healthy", '?': "unknown"}[variant.Strip[i]]
+			card.Strip = append(card.Strip, pageCell{class, runs[i].ID, clauses(runs[i].Path, pageTime(runs[i].Time))})
+		}
+		for _, run := range variant.Runs {
+			card.Runs = append(card.Runs, pageLink{ID: runIDs[run], Text: run})
+		}
+		shown = append(shown, card)
+	}
+	return shown
 }

@@ -42,7 +42,10 @@ func name(ref analyze.Ref) string {
 }
 
 func rootFacts(root analyze.Root, maxEvidence int) []fact {
-	facts := append(labelFacts(root.History, root.Known), failureFacts(root)...)
+	return slices.Concat(labelFacts(root.History, root.Known), failureFacts(root), causeFacts(root, maxEvidence))
+}
+
+func causeFacts(root analyze.Root, maxEvidence int) (facts []fact) {
 	add := func(label, text string, lines int) {
 		if text != "" {
 			facts = append(facts, fact{label, text, lines})
@@ -148,7 +151,7 @@ func blocksPhrase(branches []analyze.Branch) string {
 	for _, branch := range branches[:min(shown, len(branches))] {
 		var remarks []string
 		if branch.Behind > 0 {
-			remarks = append(remarks, fmt.Sprintf("%d more", branch.Behind))
+			remarks = append(remarks, fmt.Sprintf("with %d behind it", branch.Behind))
 		}
 		if branch.Inferred {
 			remarks = append(remarks, "inferred")
@@ -261,7 +264,10 @@ func rootGroups(roots []analyze.Root) (groups [][]analyze.Root) {
 }
 
 func groupFacts(group []analyze.Root, maxEvidence int) []fact {
-	facts := rootFacts(group[0], maxEvidence)
+	return withOtherRoots(rootFacts(group[0], maxEvidence), group)
+}
+
+func withOtherRoots(facts []fact, group []analyze.Root) []fact {
 	if len(group) == 1 {
 		return facts
 	}

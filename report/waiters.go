@@ -47,7 +47,7 @@ func waiterFacts(waiters []analyze.Waiter, all bool) (facts []fact) {
 		facts = append(facts, fact{"exit not settled", clauses(waitPhrase(w), w.Text, w.Remark, blamePhrase(w)), 3})
 	}
 	for _, w := range loud {
-		facts = append(facts, fact{"only loud", clauses(waitPhrase(w), w.Text, blamePhrase(w)), 2})
+		facts = append(facts, fact{"also timed out", clauses(waitPhrase(w), w.Text, blamePhrase(w)), 2})
 	}
 	return facts
 }

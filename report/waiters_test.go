@@ -16,7 +16,7 @@ func TestWaitersTakeTwoLines(t *testing.T) {
 		{Command: "helm install --wait", Settled: true},
 		{Target: db, Chain: []analyze.Ref{db, cni}, Settled: true, OwnsExit: true, TimedOut: true},
 	}}
-	want := "\n\nexit: owned by the wait for data/db → cni\nonly loud: kubectl wait hr --all; ignored; its 88 \"timed out\" names are not the unready list\n"
+	want := "\n\nexit: owned by the wait for data/db → cni\nalso timed out: kubectl wait hr --all; ignored; its 88 \"timed out\" names are not the unready list\n"
 	if got := text(t, v, report.Style{}); !strings.HasSuffix(got, want) {
 		t.Errorf("got:\n%s", got)
 	}

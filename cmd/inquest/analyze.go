@@ -81,7 +81,7 @@ func reachVerdict(c *cli.Context) (*analyze.Verdict, error) {
 		return nil, err
 	}
 	progress.update("analyzing")
-	verdict := workflow.Judge(run, baselines...)
+	verdict := workflow.JudgeFor(c.String("output"), run, baselines...)
 	progress.stop()
 	labels(c, settings).Apply(verdict, historyPatience)
 	return verdict, nil

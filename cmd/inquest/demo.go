@@ -29,7 +29,7 @@ Examples:
 			if err != nil {
 				return err
 			}
-			return printVerdict(c, analyze.Run(evidence))
+			return printVerdict(c, analyze.Inspect(evidence))
 		},
 	}
 }

@@ -41,7 +41,7 @@ func diffAction(c *cli.Context) error {
 		return err
 	}
 	progress.update("comparing")
-	verdict := workflow.Judge(runs[len(runs)-1], runs[:len(runs)-1]...)
+	verdict := workflow.JudgeFor(c.String("output"), runs[len(runs)-1], runs[:len(runs)-1]...)
 	verdict.LabelKnown(settings.Known)
 	progress.stop()
 	if err := report.Diff(c.App.Writer, c.String("output"), verdict, textStyle(c)); err != nil {

@@ -72,7 +72,7 @@ var (
 
 // A tab fails its test if the page logs, throws, breaks its own policy or asks for anything but itself.
 type tab struct {
-	t       *testing.T
+	t       testing.TB
 	ctx     context.Context
 	address string
 
@@ -80,7 +80,7 @@ type tab struct {
 	complaints []string
 }
 
-func open(t *testing.T, html string, v view) *tab {
+func open(t testing.TB, html string, v view) *tab {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "report.html")
 	if err := os.WriteFile(path, []byte(html), 0o600); err != nil {
@@ -117,7 +117,7 @@ func (b *tab) listen(event any) {
 	case *log.EventEntryAdded:
 		b.complaints = append(b.complaints, "log: "+event.Entry.Text)
 	case *network.EventRequestWillBeSent:
-		if address := event.Request.URL; address != b.address && !strings.HasPrefix(address, "data:") {
+		if address := event.Request.URL; address != b.address && address != "about:blank" && !strings.HasPrefix(address, "data:") {
 			b.complaints = append(b.complaints, "request: "+address)
 		}
 	}
@@ -206,6 +206,13 @@ func (b *tab) wantShown(selector string, want ...string) {
 	b.t.Helper()
 	if got := b.shown(selector); !slices.Equal(got, want) {
 		b.t.Errorf("%s shows %q, want %q", selector, got, want)
+	}
+}
+
+func (b *tab) wantSome(selector, text string) {
+	b.t.Helper()
+	if got := b.shown(selector); !slices.ContainsFunc(got, func(shown string) bool { return strings.Contains(shown, text) }) {
+		b.t.Errorf("none of %d of %s shows %q", len(got), selector, text)
 	}
 }
 

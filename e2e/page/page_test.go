@@ -12,27 +12,6 @@ import (
 	"github.com/inquest/inquest/analyze"
 )
 
-const fatalLine = "schema version 41 is newer than this binary supports"
-
-func TestClickOnRootShowsItsEvidence(t *testing.T) {
-	html := verdictPage(t, "crash-loop")
-	withoutScript := desktop
-	withoutScript.name, withoutScript.noScript = "no script", true
-	for _, v := range []view{desktop, phone, withoutScript} {
-		t.Run(v.name, func(t *testing.T) {
-			b := open(t, html, v)
-			for _, root := range []string{".node.root", ".cause h2 a"} {
-				b.wantCount(".quote", 0)
-				b.click(root)
-				if !b.onScreen(".quote", fatalLine) || !b.onScreen(".source", "portal.previous.log") {
-					t.Errorf("a click on %s does not show the log line and its file", root)
-				}
-				b.click(".cause summary")
-			}
-		})
-	}
-}
-
 func TestReadableWithoutScript(t *testing.T) {
 	b := open(t, verdictPage(t, redRun), view{scheme: "light", width: 1280, height: 900, noScript: true})
 	b.wantCount("#filter", 0)
@@ -84,7 +63,7 @@ func TestKeyboard(t *testing.T) {
 		b.press(kb.Tab)
 	}
 	b.press(kb.Enter)
-	if !b.onScreen(".quote", fatalLine) {
+	if !b.onScreen(".log mark", fatalLine) {
 		t.Error("Enter on the root does not show its evidence")
 	}
 	b.press("/storage" + kb.Enter)
@@ -151,12 +130,17 @@ func TestThousandReleases(t *testing.T) {
 }
 
 func TestClusterTextStaysText(t *testing.T) {
-	const markup = `</script></title></style><script>console.log(1)</script><img src=missing.png onerror=console.log(2)>"' id=filter <!--`
+	const markup = `</noscript></script></title></style><script>console.log(1)</script><img src=missing.png onerror=console.log(2)>"' id=filter <!--`
 	pageWith := func(text string) *tab {
-		v := analyze.Run(fixture(t, "crash-loop"))
+		v := analyze.Inspect(fixture(t, "crash-loop"))
 		root, old := &v.Roots[0], v.Roots[0].Ref
 		v.Summary, v.Label, v.Resources.Nodes[0].Name = text, text, text
-		root.Name, root.Text, root.Evidence[0].Text, root.Evidence[0].Source = text, text, text, text
+		root.Name, root.Text, root.Evidence[0].Text, root.Evidence[0].Source = text, text, "log: "+text, text
+		for _, o := range v.Details.Objects {
+			for _, log := range o.Logs {
+				log.Lines[0].Text = text
+			}
+		}
 		for i := range v.Edges {
 			if v.Edges[i].To == old {
 				v.Edges[i].To = root.Ref
@@ -177,7 +161,7 @@ func TestClusterTextStaysText(t *testing.T) {
 	}
 	b.wantFit()
 	b.press("/<img")
-	b.wantCount(".row", 1)
+	b.wantCount(".row.root", 1)
 }
 
 // Every other test relies on the tab noticing these.

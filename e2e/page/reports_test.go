@@ -7,11 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	helm "github.com/fluxcd/helm-controller/api/v2"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/analyze"
@@ -22,26 +26,26 @@ import (
 
 const redRun, greenRun = "platform-cni-slow-pull", "platform-pass"
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func load(t *testing.T, path string) *bundle.Evidence {
+func load(t testing.TB, path string) *bundle.Evidence {
 	t.Helper()
 	evidence, err := ingest.Load([]string{path}, ingest.Options{})
 	must(t, err)
 	return evidence
 }
 
-func fixture(t *testing.T, name string) *bundle.Evidence {
+func fixture(t testing.TB, name string) *bundle.Evidence {
 	t.Helper()
 	return load(t, filepath.Join("../../fixtures", name, "dump.tar.gz"))
 }
 
-func render(t *testing.T, v *analyze.Verdict) string {
+func render(t testing.TB, v *analyze.Verdict) string {
 	t.Helper()
 	var out strings.Builder
 	must(t, report.Verdict(&out, "html", v, report.Style{}))
@@ -50,13 +54,30 @@ func render(t *testing.T, v *analyze.Verdict) string {
 
 func verdictPage(t *testing.T, name string) string {
 	t.Helper()
-	return render(t, analyze.Run(fixture(t, name)))
+	return render(t, analyze.Inspect(fixture(t, name)))
+}
+
+// failedTestPage is of a run whose releases are all ready, and in which a test failed while a probe did.
+func failedTestPage(t *testing.T) string {
+	t.Helper()
+	evidence := fixture(t, "healthy-after-restarts")
+	start := time.Date(2026, 12, 25, 8, 19, 40, 0, time.UTC)
+	evidence.Tests = []*bundle.Test{
+		{Name: "TestResolve", Status: bundle.TestFailed, Message: "GET http://dns-operator/zones: connection reset by peer", Start: start, End: start.Add(31 * time.Second)},
+		{Name: "TestLogin", Status: bundle.TestPassed, Start: start.Add(-3 * time.Second), End: start},
+	}
+	pod := evidence.Pods[slices.IndexFunc(evidence.Pods, func(p *bundle.Pod) bool { return strings.HasPrefix(p.Name, "dns-operator") })]
+	evidence.Events = append(evidence.Events, &bundle.Event{Origin: bundle.Origin{Source: "events.json"}, Event: corev1.Event{
+		InvolvedObject: corev1.ObjectReference{APIVersion: "v1", Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name},
+		Type:           "Warning", Reason: "Unhealthy", Message: "Liveness probe failed: EOF", LastTimestamp: metav1.NewTime(start.Add(30 * time.Second)),
+	}})
+	return render(t, analyze.Inspect(evidence))
 }
 
 func diffPage(t *testing.T) string {
 	t.Helper()
 	var out strings.Builder
-	must(t, report.Diff(&out, "html", analyze.Compare(fixture(t, redRun), fixture(t, greenRun)), report.Style{}))
+	must(t, report.Diff(&out, "html", analyze.Inspect(fixture(t, redRun), fixture(t, greenRun)), report.Style{}))
 	return out.String()
 }
 
@@ -67,6 +88,7 @@ func triagePage(t *testing.T) string {
 		triage.Add(fmt.Sprintf("runs/%d/e2e.tar.gz", 4100+i), analyze.Run(fixture(t, name)), nil)
 	}
 	triage.Add("runs/4107/e2e.tar.gz", nil, errors.New("unexpected EOF"))
+	triage.Finish(strings.Clone)
 	var out strings.Builder
 	must(t, report.Triage(&out, "html", triage, report.Style{}))
 	return out.String()
@@ -97,5 +119,14 @@ func cascadePage(t *testing.T, count int, dependencies func(i int) []int) string
 	must(t, err)
 	path := filepath.Join(t.TempDir(), "helmreleases.json")
 	must(t, os.WriteFile(path, data, 0o600))
-	return render(t, analyze.Run(load(t, path)))
+	return render(t, analyze.Inspect(load(t, path)))
+}
+
+// wordsOf returns all that a fixture's cluster said, with its JSON strings unquoted and its spaces made single.
+func wordsOf(t *testing.T, name string) string {
+	t.Helper()
+	dump, err := exec.CommandContext(t.Context(), "tar", "-xzOf", filepath.Join("../../fixtures", name, "dump.tar.gz")).Output()
+	must(t, err)
+	unquoted := strings.NewReplacer(`\"`, `"`, `\n`, " ", `\u003c`, "<", `\u003e`, ">").Replace(string(dump))
+	return strings.Join(strings.Fields(string(dump)+unquoted), " ")
 }

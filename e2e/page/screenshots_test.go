@@ -25,8 +25,8 @@ func (b *tab) save(path string, picture chromedp.Action[[]byte]) {
 }
 
 func TestEveryPageFitsEveryView(t *testing.T) {
-	pages := map[string]string{"red": verdictPage(t, redRun), "green": verdictPage(t, greenRun), "diff": diffPage(t), "triage": triagePage(t)}
-	for _, name := range []string{"platform-retry-storm", "two-roots", "dependency-cycle", "dependency-missing", "node-not-ready"} {
+	pages := map[string]string{"red": verdictPage(t, redRun), "green": verdictPage(t, greenRun), "diff": diffPage(t), "triage": triagePage(t), "test": failedTestPage(t)}
+	for _, name := range []string{"platform-retry-storm", "two-roots", "dependency-cycle", "dependency-missing", "node-not-ready", "crash-loop", "argocd-parent-waits-on-a-child"} {
 		pages[name] = verdictPage(t, name)
 	}
 	views := []view{desktop, phone}
@@ -41,6 +41,7 @@ func TestEveryPageFitsEveryView(t *testing.T) {
 					t.Error("the headline is not on the first screen")
 				}
 				if *screenshots != "" {
+					b.save(filepath.Join(*screenshots, name+"-"+v.name+"-top.png"), chromedp.CaptureScreenshot())
 					b.save(filepath.Join(*screenshots, name+"-"+v.name+".png"), chromedp.FullScreenshot(100))
 				}
 				eval[bool](b, `document.querySelectorAll("details").forEach(fold => fold.open = true), true`)

@@ -88,3 +88,9 @@ func lastLines(log string, limit int) []Line {
 func Shape(text string) string {
 	return variable.ReplaceAllString(text, "#")
 }
+
+// IsStartOf reports whether a quotation, whose spaces are squeezed and which may run over several lines, begins with a line.
+func IsStartOf(line, quote string) bool {
+	line = strings.Join(strings.Fields(withoutMargin(line)), " ")
+	return line != "" && (line == quote || strings.HasPrefix(quote, line+" ") || strings.HasSuffix(quote, "…") && strings.HasPrefix(line, strings.TrimSuffix(quote, "…")))
+}

@@ -150,7 +150,10 @@ func verdictOn(w *bundle.Writer, without ...string) (_ *analyze.Verdict, err err
 	if err != nil {
 		return nil, err
 	}
-	return analyze.Run(evidence), nil
+	if len(without) > 0 {
+		return analyze.Run(evidence), nil
+	}
+	return analyze.Inspect(evidence), nil
 }
 
 func suspectsIn(verdict *analyze.Verdict) (suspects []bundle.Ref) {

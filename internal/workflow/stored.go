@@ -43,13 +43,25 @@ func namePath(path string, err error) error {
 
 // Judge returns the verdict on a run, compared with any green ones.
 func Judge(run StoredRun, green ...StoredRun) *analyze.Verdict {
+	return judgeWith(analyze.Compare, run, green)
+}
+
+// JudgeFor is Judge, with the details too if the format shows them.
+func JudgeFor(format string, run StoredRun, green ...StoredRun) *analyze.Verdict {
+	if format == "html" {
+		return judgeWith(analyze.Inspect, run, green)
+	}
+	return Judge(run, green...)
+}
+
+func judgeWith(compare func(*bundle.Evidence, ...*bundle.Evidence) *analyze.Verdict, run StoredRun, green []StoredRun) *analyze.Verdict {
 	var evidence []*bundle.Evidence
 	for _, pass := range green {
 		evidence = append(evidence, pass.Evidence)
 	}
 	switch {
 	case run.Evidence != nil && !slices.Contains(evidence, nil):
-		return analyze.Compare(run.Evidence, evidence...)
+		return compare(run.Evidence, evidence...)
 	case len(green) == 0:
 		return run.verdict
 	}

@@ -118,7 +118,7 @@ func wouldFitIfUp(p *cluster.Pod, node *cluster.Object) bool {
 	}
 	_, repelled := schedulinghelper.FindMatchingUntoleratedTaint(klog.Logger{}, node.Node().Spec.Taints, p.Spec.Tolerations, isLasting, false)
 	fits, _ := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: *p.Spec}).Match(&node.Node().Node)
-	return fits && !(repelled && p.Whole())
+	return fits && (!repelled || !p.Whole())
 }
 
 func explainNode(ix *cluster.Index, node *cluster.Object) *Finding {

@@ -67,7 +67,8 @@ func (a *app) describe(marked map[cluster.Key]bool) {
 	}
 	// A cluster can be registered to itself under another name.
 	isHere := func(key cluster.Key) bool { return a.ix.Living(key) != nil }
-	a.Remote = a.destination() != "" && !((marked[a.Key] || marked[a.InAnyNamespace()]) && slices.ContainsFunc(a.Inventory, isHere))
+	hasObjectsHere := (marked[a.Key] || marked[a.InAnyNamespace()]) && slices.ContainsFunc(a.Inventory, isHere)
+	a.Remote = a.destination() != "" && !hasObjectsHere
 	if a.Remote {
 		a.Destination = a.destination()
 	}

@@ -110,7 +110,7 @@ func (a *app) replay(all []news, record deploy.Record) (now status) {
 			*op = operation{Phase: running, Message: n.Message}
 		case n.Phase == succeeded:
 			op.Phase, a.succeededAt = succeeded, when.Latest(a.succeededAt, n.at)
-		case isFailedPhase(n.Phase) && !(isFailedPhase(op.Phase) && record == deploy.InLog): // a log repeats the event
+		case isFailedPhase(n.Phase) && (!isFailedPhase(op.Phase) || record != deploy.InLog): // a log repeats the event
 			op.Phase, op.Message, op.FinishedAt = n.Phase, n.Message, metav1.NewTime(n.at)
 			a.ended = append(a.ended, op.asEnded(record, n.origin))
 		case n.Phase != "":

@@ -1,0 +1,226 @@
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/meanwhile"
+	"github.com/inquest/inquest/analyze/internal/trace"
+	"github.com/inquest/inquest/bundle"
+)
+
+// Details is the evidence behind a verdict, scrubbed and cut to a size that a page can hold.
+type Details struct {
+	// Objects has first those that the verdict speaks of.
+	Objects []Detail
+	// Output is the end of what the test printed.
+	Output []Line
+	// Moments are the restarts and the Warnings.
+	Moments []Moment
+	// LeftOut counts the objects for which there was no room.
+	LeftOut int
+}
+
+// Detail is what the cluster says of one object.
+type Detail struct {
+	Ref
+	// Unit is the release or root that it belongs to, if any.
+	Unit   Ref
+	Images []string
+	// Status holds its conditions, and the state of its containers.
+	Status, Events []Line
+	Logs           []LogEnd
+}
+
+// Line is one thing that the cluster said.
+type Line struct {
+	Time metav1.Time
+	// Label is a condition's type and status, an event's reason or a container's name. A log's line has none.
+	Label, Text string
+}
+
+// LogEnd is the end of a log, and the parts before it that the verdict quotes.
+type LogEnd struct {
+	Container, Source string
+	Previous          bool
+	Lines             []Line
+}
+
+// Moment is something that happened. Its Kind is "restart" or "warning".
+type Moment struct {
+	Time        metav1.Time
+	Kind, Text  string
+	About, Unit Ref
+}
+
+const (
+	// detailBytes bounds the text of all details, with lineCost added for each line.
+	detailBytes, lineCost = 1 << 20, 60
+	podsPerUnit           = 5
+	mostMoments           = 2000
+)
+
+// depth is how much of one object is shown.
+type depth struct{ events, logLines int }
+
+var ofCited, ofOthers = depth{30, 150}, depth{10, 20}
+
+// Inspect is Compare, and also sets the verdict's Details.
+func Inspect(failure *bundle.Evidence, passes ...*bundle.Evidence) *Verdict {
+	run := compareAll(failure, passes)
+	v := run.finished()
+	in := &inspector{Result: run.Result, Details: &Details{}, seen: map[cluster.Key]bool{}, pods: map[cluster.Key]*cluster.Pod{}, quotes: quotesIn(v)}
+	for _, p := range run.Index.Pods() {
+		in.pods[p.Key] = p
+	}
+	if output := run.Index.Evidence().Output; output != nil {
+		in.Output = in.logEnd(output, ofCited.logLines).Lines
+	}
+	in.addCited(run.Tests, v)
+	in.addUnits()
+	in.addMoments()
+	tidy(run.Index.Scrub, reflect.ValueOf(in.Details))
+	v.Details = in.Details
+	return v
+}
+
+type inspector struct {
+	*trace.Result
+	*Details
+	pods  map[cluster.Key]*cluster.Pod
+	seen  map[cluster.Key]bool
+	bytes int
+	// quotes holds the lines that the verdict quotes of each log.
+	quotes map[string][]string
+}
+
+func (v *Verdict) citations() (all []Citation) {
+	findings := slices.Concat(v.Doubts, v.Notes)
+	for _, test := range v.Tests {
+		findings = append(findings, test.Meanwhile...)
+	}
+	if d := v.Comparison; d != nil {
+		findings = slices.Concat(findings, d.OnlyInFailure, d.InBoth)
+	}
+	for _, root := range v.Roots {
+		all = append(all, root.Evidence...)
+	}
+	for _, finding := range findings {
+		all = append(all, finding.Evidence...)
+	}
+	return all
+}
+
+func quotesIn(v *Verdict) map[string][]string {
+	quotes := map[string][]string{}
+	for _, citation := range v.citations() {
+		if line, isLog := strings.CutPrefix(citation.Text, "log: "); isLog {
+			quotes[citation.Source] = append(quotes[citation.Source], line)
+		}
+	}
+	return quotes
+}
+
+func (in *inspector) addCited(tests []meanwhile.Test, v *Verdict) {
+	for _, root := range in.Roots() {
+		in.add(root.Finding.Culprit.Key, root.Ref, ofCited)
+		in.add(root.Key, root.Ref, ofCited)
+		for _, step := range root.Trail() {
+			in.add(step.Key, root.Ref, ofCited)
+		}
+	}
+	isCited := map[Ref]bool{}
+	for _, test := range tests {
+		for _, lead := range test.Leads {
+			isCited[lead.Ref] = true
+		}
+	}
+	for _, finding := range slices.Concat(v.Doubts, v.Notes) {
+		isCited[finding.Ref] = true
+	}
+	for _, o := range in.Index.Objects() {
+		hasQuotedLog := in.pods[o.Key] != nil && slices.ContainsFunc(in.Index.Logs(in.pods[o.Key]), func(log *bundle.Log) bool { return in.quotes[log.Origin.Source] != nil })
+		if isCited[o.Ref] || hasQuotedLog || o.Top() != o && isCited[o.Top().Ref] && in.pods[o.Key] != nil {
+			in.add(o.Key, in.unitOf(o), ofCited)
+		}
+	}
+}
+
+// addUnits adds the roots, then the units that are not ready, then the rest.
+func (in *inspector) addUnits() {
+	rank := func(n *trace.Node) int {
+		return slices.Index([]string{"root", "in-progress", "blocked", "unknown", "ready"}, stateOf(n))
+	}
+	nodes := slices.SortedStableFunc(slices.Values(in.Nodes), func(a, b *trace.Node) int { return rank(a) - rank(b) })
+	for _, n := range nodes {
+		in.add(n.Key, n.Ref, ofOthers)
+		pods := slices.Clone(n.Pods)
+		slices.SortStableFunc(pods, func(a, b *cluster.Pod) int { return list.FalseFirst(a.Fine(), b.Fine()) })
+		for i, p := range pods {
+			if i < podsPerUnit {
+				in.add(p.Key, n.Ref, ofOthers)
+			} else if !in.seen[p.Key] {
+				in.LeftOut++
+			}
+		}
+	}
+}
+
+func (in *inspector) unitOf(o *cluster.Object) Ref {
+	if owner := in.OwnerOf(o); owner != nil {
+		return owner.Ref
+	}
+	return Ref{}
+}
+
+func (in *inspector) add(key cluster.Key, unit Ref, d depth) {
+	if in.seen[key] {
+		return
+	}
+	if in.seen[key] = true; in.bytes > detailBytes {
+		in.LeftOut++
+		return
+	}
+	detail := Detail{Ref: key.Ref, Unit: unit, Events: in.events(key, d.events)}
+	if o := in.Index.Object(key); o != nil {
+		detail.Status = in.conditions(o)
+	}
+	if p := in.pods[key]; p != nil {
+		detail.Status, detail.Images = in.podStatus(p)
+		for _, log := range in.Index.Logs(p) {
+			detail.Logs = append(detail.Logs, in.logEnd(log, d.logLines))
+		}
+	}
+	if len(detail.Status)+len(detail.Events)+len(detail.Logs) > 0 {
+		in.Objects = append(in.Objects, detail)
+	}
+}
+
+func (in *inspector) addMoments() {
+	ix := in.Index
+	for _, p := range ix.Pods() {
+		for _, c := range p.Containers {
+			if exit := c.LastExit(); exit != nil && c.Restarts() > 0 {
+				text := fmt.Sprintf("%s: %s, exitCode %d", c.Name, exit.Reason, exit.ExitCode)
+				in.Moments = append(in.Moments, Moment{cluster.Stamp(exit.FinishedAt.Time), "restart", text, p.Ref, in.unitOf(p.Object)})
+			}
+		}
+	}
+	for _, key := range ix.WithEvents() {
+		for _, e := range ix.AllEvents(key) {
+			if e.Type == "Warning" {
+				in.Moments = append(in.Moments, Moment{cluster.Stamp(e.First), "warning", e.Reason, key.Ref, in.unitOf(ix.Object(key))})
+			}
+		}
+	}
+	in.Moments = slices.DeleteFunc(in.Moments, func(m Moment) bool { return m.Time.IsZero() })
+	slices.SortStableFunc(in.Moments, func(a, b Moment) int { return cmp.Compare(a.Time.Unix(), b.Time.Unix()) })
+	in.Moments = in.Moments[max(0, len(in.Moments)-mostMoments):]
+}
