@@ -61,8 +61,10 @@ func BenchmarkTenfold(b *testing.B) {
 				}
 				return append(command, dumpOf(b, test.install))
 			}
-			costs := measure(b, 3, command(100), command(1000))
+			large := command(1000)
+			costs := measure(b, 5, command(100), large, jqOf(large[len(large)-1]))
 			reportGrowth(b, costs[0], costs[1])
+			b.ReportMetric(costs[1].wall.Seconds()/costs[2].wall.Seconds(), "x-jq")
 		})
 	}
 }

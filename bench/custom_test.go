@@ -10,7 +10,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/testcluster"
 )
 
@@ -31,16 +30,9 @@ const customObject = `---
 func BenchmarkCollectCustomResources(b *testing.B) {
 	inquest, cluster := binary(b), clusterOf(b, 10)
 	resources := loadCustomKinds(b, cluster)
-	for _, kind := range kinds.Listed() {
-		if kind != kinds.ExternalArtifact { // the test cluster does not define it
-			resources = append(resources, strings.TrimSuffix(kind.Plural+"."+kind.Group, "."))
-		}
-	}
 	bundle := filepath.Join(b.TempDir(), "bundle.tar.gz")
 	collect := []string{inquest, "collect", "--status", "1", "--kubeconfig", cluster.Kubeconfig, "--out", bundle}
-	kubectl := []string{
-		"kubectl", "--kubeconfig", cluster.Kubeconfig, "--cache-dir", b.TempDir(), "get", strings.Join(resources, ","), "-A", "-o", "json",
-	}
+	kubectl := kubectlGet(b, cluster, resources...)
 	// This fills kubectl's cache of discovery, and the server's of each kind.
 	runOnce(b, kubectl)
 	before := readsServed(b, cluster)

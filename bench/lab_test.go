@@ -61,7 +61,7 @@ func raceKubectl(b *testing.B, inquest string) {
 	cluster := replayPlatform(b)
 	bundle := filepath.Join(scratch, "bundle.tar.gz")
 	collect := []string{inquest, "collect", "--status", "1", "--out", bundle}
-	get := []string{"kubectl", "get", "nodes,pods,events,deploy,rs,ds,sts,jobs,svc,pvc,helmreleases,helmcharts,secrets", "-A", "-o", "json"}
+	get := kubectlGet(b, cluster)
 	dump := []string{"kubectl", "cluster-info", "dump", "-A"}
 	requestsOf := func(command []string) (float64, cost) {
 		before := readsServed(b, cluster)
@@ -109,7 +109,7 @@ func replayPlatform(b *testing.B) *testcluster.Cluster {
 	config, err := clientcmd.BuildConfigFromFlags("", os.Getenv("KUBECONFIG"))
 	must(b, err)
 	config.QPS = -1
-	cluster := &testcluster.Cluster{Config: config, Client: kubernetes.NewForConfigOrDie(config)}
+	cluster := &testcluster.Cluster{Kubeconfig: os.Getenv("KUBECONFIG"), Config: config, Client: kubernetes.NewForConfigOrDie(config)}
 	cluster.InstallFlux(b, "v2")
 	output(b, "crane", "copy", "--insecure", "registry.example.test/lab/busybox:1", "registry.example.test/lab/helm-controller:1")
 	pods := 0

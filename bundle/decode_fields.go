@@ -3,7 +3,8 @@ package bundle
 import (
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/inquest/inquest/internal/fields"
 )
 
 // statusFields returns an object's status, or nil if it has none.
@@ -20,16 +21,16 @@ func statusFields(item []byte) Fields {
 }
 
 // withSpec adds a custom resource's spec, which names the objects that it needs.
-func withSpec(fields Fields, document []byte) Fields {
+func withSpec(known Fields, document []byte) Fields {
 	spec := unstructuredOf(document)
 	if len(spec) == 0 {
-		return fields
+		return known
 	}
-	if fields == nil {
-		fields = Fields{}
+	if known == nil {
+		known = Fields{}
 	}
-	fields["spec"] = spec
-	return fields
+	known["spec"] = spec
+	return known
 }
 
 // rolloutFields returns what kstatus reads of a workload.
@@ -49,7 +50,7 @@ func rolloutFields(item []byte) Fields {
 }
 
 // unstructuredOf decodes an object with whole numbers as int64, as Kubernetes's libraries expect. Anything else gives nil.
-func unstructuredOf(document []byte) (object map[string]any) {
-	_ = utiljson.Unmarshal(document, &object)
+func unstructuredOf(document []byte) map[string]any {
+	object, _ := fields.Decode(document)
 	return object
 }

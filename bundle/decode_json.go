@@ -133,18 +133,24 @@ func readString(d *jsontext.Decoder, into *string) error {
 }
 
 // typeOf reads kind and apiVersion, which usually come first, without decoding the rest.
-func typeOf(item []byte) (meta metav1.TypeMeta, err error) {
-	err = scan(item, func(d *jsontext.Decoder) error {
-		return members(d, func(name string) (more bool, err error) {
+func (d *decoder) typeOf(item []byte) (meta metav1.TypeMeta, err error) {
+	if len(d.lastStart) > 0 && bytes.HasPrefix(item, d.lastStart) {
+		return d.lastType, nil
+	}
+	err = scan(item, func(tokens *jsontext.Decoder) error {
+		return members(tokens, func(name string) (more bool, err error) {
 			switch name {
 			case "kind":
-				err = readString(d, &meta.Kind)
+				err = readString(tokens, &meta.Kind)
 			case "apiVersion":
-				err = readString(d, &meta.APIVersion)
+				err = readString(tokens, &meta.APIVersion)
 			default:
-				_, err = d.ReadValue()
+				_, err = tokens.ReadValue()
 			}
-			return meta.Kind == "" || meta.APIVersion == "", err
+			if more = meta.Kind == "" || meta.APIVersion == ""; !more && err == nil {
+				d.lastStart, d.lastType = item[:tokens.InputOffset()], meta
+			}
+			return more, err
 		})
 	})
 	return meta, err
@@ -152,8 +158,8 @@ func typeOf(item []byte) (meta metav1.TypeMeta, err error) {
 
 // unmarshal tolerates fields of an unexpected type, which API versions and custom resources are full of.
 // Only encoding/json carries on past one, so it gets the objects that the faster decoder refuses.
-func unmarshal(item []byte, into metav1.Object) error {
-	if jsonv2.Unmarshal(item, into, lenient) != nil {
+func (d *decoder) unmarshal(item []byte, into metav1.Object) error {
+	if jsonv2.Unmarshal(item, into, d.options) != nil {
 		var mismatch *json.UnmarshalTypeError
 		if err := json.Unmarshal(item, into); err != nil && !errors.As(err, &mismatch) {
 			return err

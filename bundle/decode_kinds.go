@@ -15,17 +15,18 @@ import (
 
 	"github.com/inquest/inquest/internal/digest"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/redact"
 )
 
 // A filing puts one decoded object in its place. Decoding runs in parallel and filing in order.
 type filing func(*Evidence)
 
-func decodeObject(item []byte, hint metav1.TypeMeta, origin Origin) (filing, error) {
+func (d *decoder) object(item []byte, hint metav1.TypeMeta, origin Origin) (filing, error) {
 	if err := checkObjectSize(item); err != nil {
 		return nil, err
 	}
-	meta, err := typeOf(item)
+	meta, err := d.typeOf(item)
 	if err != nil {
 		return nil, err
 	}
@@ -35,66 +36,78 @@ func decodeObject(item []byte, hint metav1.TypeMeta, origin Origin) (filing, err
 	kind := kinds.Of(meta.APIVersion, meta.Kind)
 	switch kind {
 	case kinds.HelmRelease:
-		return decodeHelmRelease(item, origin)
+		return d.helmRelease(item, origin)
 	case kinds.Pod:
-		pod := &Pod{Origin: origin}
-		return func(e *Evidence) { e.Pods = append(e.Pods, pod); e.learnPod(&pod.Spec) }, unmarshal(item, pod)
+		return d.pod(item, origin)
 	case kinds.Event:
-		return decodeEvent(item, origin)
+		return d.event(item, origin)
 	case kinds.Node:
-		return decodeInto(item, &Node{Origin: origin}, func(e *Evidence) *[]*Node { return &e.Nodes })
+		return decodeInto(d, item, &Node{Origin: origin}, func(e *Evidence) *[]*Node { return &e.Nodes })
 	case kinds.Service:
-		return decodeInto(item, &Service{Origin: origin}, func(e *Evidence) *[]*Service { return &e.Services })
+		return decodeInto(d, item, &Service{Origin: origin}, func(e *Evidence) *[]*Service { return &e.Services })
 	case kinds.EndpointSlice:
-		return decodeInto(item, &EndpointSlice{Origin: origin}, func(e *Evidence) *[]*EndpointSlice { return &e.EndpointSlices })
+		return decodeInto(d, item, &EndpointSlice{Origin: origin}, func(e *Evidence) *[]*EndpointSlice { return &e.EndpointSlices })
 	case kinds.Claim:
-		return decodeInto(item, &Claim{Origin: origin}, func(e *Evidence) *[]*Claim { return &e.Claims })
+		return decodeInto(d, item, &Claim{Origin: origin}, func(e *Evidence) *[]*Claim { return &e.Claims })
 	case kinds.Quota:
-		return decodeInto(item, &Quota{Origin: origin}, func(e *Evidence) *[]*Quota { return &e.Quotas })
+		return decodeInto(d, item, &Quota{Origin: origin}, func(e *Evidence) *[]*Quota { return &e.Quotas })
 	case kinds.ValidatingWebhooks, kinds.MutatingWebhooks:
-		return decodeInto(item, &WebhookConfiguration{TypeMeta: meta, Origin: origin},
+		return decodeInto(d, item, &WebhookConfiguration{TypeMeta: meta, Origin: origin},
 			func(e *Evidence) *[]*WebhookConfiguration { return &e.Webhooks })
 	case kinds.Secret, kinds.ConfigMap:
-		return decodeStorage(item, meta, origin)
+		return d.storage(item, meta, origin)
 	}
 	switch {
 	case kind != nil && kind.Kept != nil:
-		return decodeAllowListed(item, kind, &Resource{TypeMeta: meta, Origin: origin})
+		return d.allowListed(item, kind, &Resource{TypeMeta: meta, Origin: origin})
 	case kind.Is(kinds.Workload):
-		return decodeWorkload(item, kind, &Workload{TypeMeta: meta, Origin: origin})
+		return d.workload(item, kind, &Workload{TypeMeta: meta, Origin: origin})
 	case meta.Kind == "NodeMetrics", meta.Kind == "PodMetrics":
-		return decodeMetrics(item, meta.Kind)
+		return d.metrics(item, meta.Kind)
 	case meta.Kind == "":
 		return nil, nil
 	}
-	return decodeResource(item, kind, &Resource{TypeMeta: meta, Origin: origin})
+	return d.resource(item, kind, &Resource{TypeMeta: meta, Origin: origin})
 }
 
-func decodeWorkload(item []byte, kind *kinds.Kind, workload *Workload) (filing, error) {
+func (d *decoder) pod(item []byte, origin Origin) (filing, error) {
+	pod := &Pod{Origin: origin}
+	err := d.unmarshal(item, pod)
+	if !kube.PodIsFine(&pod.Status) {
+		// Its events may name the token's volume, so it cannot do with a sibling's.
+		pod = &Pod{Origin: origin}
+		err = (&decoder{options: lenient}).unmarshal(item, pod)
+	}
+	secrets := d.newSecrets(&pod.Spec)
+	return func(e *Evidence) { e.Pods, e.Secrets = append(e.Pods, pod), append(e.Secrets, secrets...) }, err
+}
+
+func (d *decoder) workload(item []byte, kind *kinds.Kind, workload *Workload) (filing, error) {
 	switch kind {
 	case kinds.CronJob:
 		var cron batchv1.CronJob
-		_ = unmarshal(item, &cron) // a fault shows when the workload is decoded
+		_ = d.unmarshal(item, &cron) // a fault shows when the workload is decoded
 		workload.Spec.Template = cron.Spec.JobTemplate.Spec.Template
 	case kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet:
 		workload.Fields = rolloutFields(item)
 	}
+	err := d.unmarshal(item, workload)
+	secrets := d.newSecrets(&workload.Spec.Template.Spec)
 	return func(e *Evidence) {
-		e.Workloads = append(e.Workloads, workload)
-		e.learnPod(&workload.Spec.Template.Spec)
-	}, unmarshal(item, workload)
+		e.Workloads, e.Secrets = append(e.Workloads, workload), append(e.Secrets, secrets...)
+	}, err
 }
 
-func decodeInto[T metav1.Object](item []byte, object T, list func(*Evidence) *[]T) (filing, error) {
-	if err := unmarshal(item, object); err != nil {
+func decodeInto[T metav1.Object](d *decoder, item []byte, object T, list func(*Evidence) *[]T) (filing, error) {
+	if err := d.unmarshal(item, object); err != nil {
 		return nil, err
 	}
 	return func(e *Evidence) { *list(e) = append(*list(e), object) }, nil
 }
 
-func decodeHelmRelease(item []byte, origin Origin) (filing, error) {
+func (d *decoder) helmRelease(item []byte, origin Origin) (filing, error) {
 	release := &HelmRelease{Origin: origin}
-	if err := unmarshal(item, release); err != nil {
+	if err := d.unmarshal(item, release); err != nil {
 		return learning(specSecrets(item)), err
 	}
 	var values []byte
@@ -110,15 +123,15 @@ func decodeHelmRelease(item []byte, origin Origin) (filing, error) {
 	}, nil
 }
 
-func decodeResource(item []byte, kind *kinds.Kind, resource *Resource) (filing, error) {
-	err := unmarshal(item, resource)
+func (d *decoder) resource(item []byte, kind *kinds.Kind, resource *Resource) (filing, error) {
+	err := d.unmarshal(item, resource)
 	if err != nil && kind != nil {
 		return nil, err
 	}
 	if err != nil {
 		// Another operator may give a field of the same name another type. Its status is in Fields all the same.
 		var outline metav1.PartialObjectMetadata
-		if err := unmarshal(item, &outline); err != nil {
+		if err := d.unmarshal(item, &outline); err != nil {
 			return nil, err
 		}
 		*resource = Resource{TypeMeta: resource.TypeMeta, ObjectMeta: outline.ObjectMeta, Origin: resource.Origin}
@@ -144,8 +157,8 @@ func decodeResource(item []byte, kind *kinds.Kind, resource *Resource) (filing, 
 	}, nil
 }
 
-// decodeAllowListed keeps of an object in a dump only what a snapshot would, so that no report can show more.
-func decodeAllowListed(item []byte, kind *kinds.Kind, resource *Resource) (filing, error) {
+// allowListed keeps of an object in a dump only what a snapshot would, so that no report can show more.
+func (d *decoder) allowListed(item []byte, kind *kinds.Kind, resource *Resource) (filing, error) {
 	object := unstructuredOf(item)
 	if object == nil {
 		return nil, errNoObject
@@ -156,7 +169,7 @@ func decodeAllowListed(item []byte, kind *kinds.Kind, resource *Resource) (filin
 	redactor := redact.New()
 	redactor.LearnObject(object)
 	redactor.Object(kept)
-	if err := unmarshal(encodeLine(kept), resource); err != nil {
+	if err := d.unmarshal(encodeLine(kept), resource); err != nil {
 		return learning(secrets), err
 	}
 	var stored struct {
@@ -211,14 +224,14 @@ func dataSecrets(item []byte) (secrets []string) {
 	return secrets
 }
 
-func decodeEvent(item []byte, origin Origin) (filing, error) {
+func (d *decoder) event(item []byte, origin Origin) (filing, error) {
 	event := &Event{Origin: origin}
-	if err := unmarshal(item, event); err != nil {
+	if err := d.unmarshal(item, event); err != nil {
 		return nil, err
 	}
 	if event.InvolvedObject.Name == "" {
 		var newer eventsv1.Event
-		if err := unmarshal(item, &newer); err != nil {
+		if err := d.unmarshal(item, &newer); err != nil {
 			return nil, err
 		}
 		event.InvolvedObject, event.Message, event.Count = newer.Regarding, newer.Note, newer.DeprecatedCount
@@ -227,9 +240,9 @@ func decodeEvent(item []byte, origin Origin) (filing, error) {
 	return func(e *Evidence) { e.Events = append(e.Events, event) }, nil
 }
 
-// decodeStorage keeps Helm's release records. Of any other Secret it keeps the name, and learns the values.
+// storage keeps Helm's release records. Of any other Secret it keeps the name, and learns the values.
 // A ConfigMap's data is held for comparing.
-func decodeStorage(item []byte, meta metav1.TypeMeta, origin Origin) (filing, error) {
+func (d *decoder) storage(item []byte, meta metav1.TypeMeta, origin Origin) (filing, error) {
 	isSecret := meta.Kind == kinds.Secret.Name
 	var stored struct {
 		metav1.ObjectMeta `json:"metadata"`
@@ -237,7 +250,7 @@ func decodeStorage(item []byte, meta metav1.TypeMeta, origin Origin) (filing, er
 		BinaryData        json.RawMessage `json:"binaryData"`
 		Values            *digest.Values  `json:"inquestDigests"`
 	}
-	if err := unmarshal(item, &stored); err != nil {
+	if err := d.unmarshal(item, &stored); err != nil {
 		return nil, err
 	}
 	if stored.Labels["owner"] != "helm" || stored.Labels["name"] == "" {
@@ -275,7 +288,7 @@ func decodeStorage(item []byte, meta metav1.TypeMeta, origin Origin) (filing, er
 	}, cmp.Or(err, decodeErr)
 }
 
-func decodeMetrics(item []byte, kind string) (filing, error) {
+func (d *decoder) metrics(item []byte, kind string) (filing, error) {
 	type measured struct {
 		Usage corev1.ResourceList `json:"usage"`
 	}
@@ -285,7 +298,7 @@ func decodeMetrics(item []byte, kind string) (filing, error) {
 		Timestamp  metav1.Time `json:"timestamp"`
 		Containers []measured  `json:"containers"`
 	}
-	if err := unmarshal(item, &metrics); err != nil {
+	if err := d.unmarshal(item, &metrics); err != nil {
 		return nil, err
 	}
 	var cpu, memory int64
@@ -302,21 +315,37 @@ func decodeMetrics(item []byte, kind string) (filing, error) {
 	return func(e *Evidence) { e.Usage = append(e.Usage, usage) }, nil
 }
 
-// learnPod learns the secrets among a pod's env values, arguments, probe headers and images.
-func (e *Evidence) learnPod(spec *corev1.PodSpec) {
+// newSecrets returns the secrets among a pod's env values, arguments, probe headers and images, unless it is a replica of the last.
+func (d *decoder) newSecrets(spec *corev1.PodSpec) (secrets []string) {
+	last := d.lastSpec
+	d.lastSpec = spec
+	if last != nil && slices.EqualFunc(last.Containers, spec.Containers, sameSettings) && slices.EqualFunc(last.InitContainers, spec.InitContainers, sameSettings) {
+		return nil
+	}
 	for _, container := range slices.Concat(spec.InitContainers, spec.Containers) {
 		for _, env := range container.Env {
 			if env.Value != "" {
-				e.Secrets = append(e.Secrets, redact.EnvSecrets(env.Name, env.Value)...)
+				secrets = append(secrets, redact.EnvSecrets(env.Name, env.Value)...)
 			}
 		}
-		e.Secrets = append(e.Secrets, redact.ArgumentSecrets(slices.Concat(container.Command, container.Args, []string{container.Image}))...)
-		for _, probe := range []*corev1.Probe{container.StartupProbe, container.ReadinessProbe, container.LivenessProbe} {
-			if probe != nil && probe.HTTPGet != nil {
-				for _, header := range probe.HTTPGet.HTTPHeaders {
-					e.Secrets = append(e.Secrets, redact.EnvSecrets(header.Name, header.Value)...)
-				}
-			}
+		secrets = append(secrets, redact.ArgumentSecrets(slices.Concat(container.Command, container.Args, []string{container.Image}))...)
+		for _, header := range probeHeaders(container) {
+			secrets = append(secrets, redact.EnvSecrets(header.Name, header.Value)...)
 		}
 	}
+	return secrets
+}
+
+func sameSettings(a, b corev1.Container) bool {
+	return a.Image == b.Image && slices.Equal(a.Env, b.Env) && slices.Equal(a.Command, b.Command) && slices.Equal(a.Args, b.Args) &&
+		slices.Equal(probeHeaders(a), probeHeaders(b))
+}
+
+func probeHeaders(container corev1.Container) (headers []corev1.HTTPHeader) {
+	for _, probe := range []*corev1.Probe{container.StartupProbe, container.ReadinessProbe, container.LivenessProbe} {
+		if probe != nil && probe.HTTPGet != nil {
+			headers = append(headers, probe.HTTPGet.HTTPHeaders...)
+		}
+	}
+	return headers
 }

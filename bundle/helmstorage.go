@@ -11,8 +11,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/klauspost/compress/gzip"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -171,7 +173,7 @@ func unpackRelease(release []byte) (*storedRelease, error) {
 	}
 	var stored storedRelease
 	// The decoder's own errors can quote the payload, so they are not passed on.
-	if json.Unmarshal(data, &stored) != nil || stored.Name == "" {
+	if jsonv2.Unmarshal(data, &stored, lenient) != nil || stored.Name == "" {
 		return nil, errors.New("release is not the JSON of a Helm release")
 	}
 	return &stored, stored.checkSize()
@@ -194,9 +196,13 @@ func (s *storedRelease) checkSize() error {
 	return nil
 }
 
+var inflaters = sync.Pool{New: func() any { return new(gzip.Reader) }}
+
 func inflateRelease(packed []byte) ([]byte, error) {
+	r := inflaters.Get().(*gzip.Reader)
+	defer inflaters.Put(r)
 	var data []byte
-	r, err := gzip.NewReader(bytes.NewReader(packed))
+	err := r.Reset(bytes.NewReader(packed))
 	if err == nil {
 		data, err = io.ReadAll(io.LimitReader(r, maxReleaseSize+1))
 	}

@@ -45,23 +45,26 @@ func Open(location string) (*Bundle, error) {
 // FromFiles opens a bundle whose files are in memory, keyed by slash-separated path.
 // The bundle may be in a subfolder; the manifest nearest the top is taken.
 func FromFiles(files map[string][]byte) (*Bundle, error) {
-	return newBundle(slices.Collect(maps.Keys(files)), func(file string) (io.ReadCloser, error) {
-		return io.NopCloser(bytes.NewReader(files[file])), nil
-	})
+	return FromReaders(slices.Collect(maps.Keys(files)), func(file string) io.Reader { return bytes.NewReader(files[file]) })
+}
+
+// FromReaders is FromFiles for files that are too large to hold. open may be called more than once for each.
+func FromReaders(files []string, open func(file string) io.Reader) (*Bundle, error) {
+	return newBundle(files, func(file string) (io.ReadCloser, error) { return io.NopCloser(open(file)), nil })
 }
 
 func openArchive(location string) (*Bundle, error) {
-	loaded, err := archive.Load(location)
+	loaded, err := archive.DefaultMemory.Load(location)
 	if err != nil {
 		return nil, err
 	}
-	files := make(map[string][]byte, len(loaded))
+	files := make(map[string]archive.File, len(loaded))
 	for _, file := range loaded {
 		if file.Err == nil {
-			files[file.Path] = file.Data
+			files[file.Path] = file
 		}
 	}
-	return FromFiles(files)
+	return FromReaders(slices.Collect(maps.Keys(files)), func(file string) io.Reader { return files[file].Open() })
 }
 
 func openFolder(dir string) (*Bundle, error) {

@@ -12,6 +12,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // load goes by the files, not by the reads: a killed collector may have written one without recording it.
@@ -138,7 +140,7 @@ func (b *Bundle) loadObjects(e *Evidence, origin Origin) error {
 }
 
 // batchSize is how many objects are decoded together, which lets them be decoded in parallel.
-const batchSize = 256
+const batchSize = 1024
 
 func loadLines(e *Evidence, r io.Reader, origin Origin) (damage error) {
 	lines := bufio.NewScanner(r)
@@ -151,24 +153,12 @@ func loadLines(e *Evidence, r io.Reader, origin Origin) (damage error) {
 			batch = append(batch, bytes.Clone(bytes.TrimSuffix(lines.Bytes(), []byte(","))))
 		}
 		if len(batch) == batchSize {
-			damage, batch = cmp.Or(damage, addBatch(e, batch, origin)), nil
+			damage, batch = cmp.Or(damage, e.AddItems(batch, metav1.TypeMeta{}, origin)), nil
 		}
 	}
-	damage = cmp.Or(lines.Err(), damage, addBatch(e, batch, origin))
+	damage = cmp.Or(lines.Err(), damage, e.AddItems(batch, metav1.TypeMeta{}, origin))
 	if !ended {
 		return cmp.Or(damage, io.ErrUnexpectedEOF)
 	}
 	return damage
-}
-
-func addBatch(e *Evidence, objects [][]byte, origin Origin) error {
-	array := slices.Concat([]byte("["), bytes.Join(objects, []byte(",")), []byte("]"))
-	err := e.AddObjects(array, "", origin)
-	if err != nil && !json.Valid(array) {
-		for _, object := range objects {
-			// The batch's error stands for those of its objects.
-			_ = e.AddObjects(object, "", origin)
-		}
-	}
-	return err
 }

@@ -12,6 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/inquest/inquest/internal/fields"
 )
 
 // protobufMagic starts every answer in protobuf.
@@ -43,7 +45,7 @@ func readPage(namespace string, body []byte) (page, error) {
 		return p, nil
 	}
 	// What the faster decoder refuses goes to encoding/json, whose errors do not quote the keys around a fault.
-	if jsonv2.Unmarshal(body, &p, lenientJSON) != nil {
+	if jsonv2.Unmarshal(body, &p, fields.Lenient) != nil {
 		if err := json.Unmarshal(body, &p); err != nil {
 			return p, fmt.Errorf("unreadable answer: %w", err)
 		}
@@ -65,20 +67,20 @@ func (p page) object(i int) (*unstructured.Unstructured, error) {
 		return p.decode(p.Items[i])
 	}
 	p.events[i].ManagedFields = nil
-	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&p.events[i])
-	return p.withKind(fields, err)
+	members, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&p.events[i])
+	return p.withKind(members, err)
 }
 
 func (p page) decode(item json.RawMessage) (*unstructured.Unstructured, error) {
-	return p.withKind(decodeFields(item))
+	return p.withKind(fields.Decode(item))
 }
 
 // withKind gives an item its kind, which the server leaves out of the items of built-in lists.
-func (p page) withKind(fields map[string]any, err error) (*unstructured.Unstructured, error) {
+func (p page) withKind(members map[string]any, err error) (*unstructured.Unstructured, error) {
 	if err != nil {
 		return nil, fmt.Errorf("unreadable item: %w", err)
 	}
-	object := &unstructured.Unstructured{Object: fields}
+	object := &unstructured.Unstructured{Object: members}
 	if object.GetKind() == "" {
 		object.SetAPIVersion(p.APIVersion)
 		object.SetKind(strings.TrimSuffix(p.Kind, "List"))

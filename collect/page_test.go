@@ -11,37 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
-
-func FuzzFieldsDecodeAsInApimachinery(f *testing.F) {
-	for _, seed := range []string{
-		`{"a":9007199254740993,"b":1.5,"c":1e3,"d":-0,"e":99999999999999999999,"f":[],"g":{},"h":[null,true,false]}`,
-		`{"a\u0062":"\ud83d\ude00\ud800<\n","ab":2,"` + "\xff" + `":"` + "\xfe" + `"}`, `null`, `[1]`, `{"a":1e999}`,
-	} {
-		f.Add([]byte(seed))
-	}
-	f.Fuzz(func(t *testing.T, item []byte) {
-		if !json.Valid(item) || bytes.Contains(item, []byte("managedFields")) {
-			return
-		}
-		var want map[string]any
-		wantErr := utiljson.Unmarshal(item, &want)
-		got, err := decodeFields(item)
-		if (err != nil) != (wantErr != nil) || err == nil && !cmp.Equal(got, want) {
-			t.Errorf("got %#v (%v), want %#v (%v)", got, err, want, wantErr)
-		}
-	})
-}
-
-func TestOnlyAnObjectsOwnManagedFieldsAreSkipped(t *testing.T) {
-	got, err := decodeFields([]byte(`{"metadata":{"managedFields":[{}],"name":"a"},"spec":{"values":{"managedFields":"to learn from"}}}`))
-	must(t, err)
-	want := map[string]any{"metadata": map[string]any{"name": "a"}, "spec": map[string]any{"values": map[string]any{"managedFields": "to learn from"}}}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
-	}
-}
 
 func TestEventsAreTheSameInEitherEncoding(t *testing.T) {
 	when := time.Date(2026, time.January, 2, 3, 4, 5, 0, time.UTC)

@@ -33,6 +33,7 @@ Examples:
 			&cli.StringSliceFlag{Name: "baseline", Usage: "compare with the green run at `PATH`, and demote what it has too"},
 			historyFlag(),
 			configFlag(),
+			maxMemoryFlag(),
 			&cli.BoolFlag{Name: "live", Usage: "judge the cluster of the current kubeconfig instead of a file"},
 			&cli.StringFlag{Name: "snapshot", Usage: "judge the snapshot called `NAME` instead of the last one"},
 		}, clusterFlags()),
@@ -124,7 +125,7 @@ func runToAnalyze(c *cli.Context, settings workflow.Settings) (workflow.StoredRu
 }
 
 func inputOptions(c *cli.Context) ingest.Options {
-	return ingest.Options{Stdin: c.App.Reader, Redact: c.StringSlice("redact")}
+	return ingest.Options{Stdin: c.App.Reader, Redact: c.StringSlice("redact"), Memory: maxMemory(c)}
 }
 
 func outcomeStatus(c *cli.Context, outcome analyze.Outcome) error {

@@ -20,7 +20,7 @@ func diffCommand() *cli.Command {
 Examples:
   inquest diff green.tar.gz red.tar.gz
   inquest diff nightly/*.tar.gz red.tar.gz -o json`,
-		Flags:  []cli.Flag{outputFlag(report.Formats()...), verboseFlag(), exitCodeFlag(), redactFlag(), configFlag()},
+		Flags:  []cli.Flag{outputFlag(report.Formats()...), verboseFlag(), exitCodeFlag(), redactFlag(), configFlag(), maxMemoryFlag()},
 		Action: diffAction,
 	}
 }

@@ -22,6 +22,7 @@ func imagesDriftCommand() *cli.Command {
 		&cli.StringSliceFlag{Name: "track", Usage: "compare pins that have only a digest with `REPOSITORY:TAG`"},
 		&cli.StringFlag{Name: "state", Usage: "count consecutive failures to resolve each image in `FILE`"},
 		&cli.IntFlag{Name: "threshold", Value: 3, Usage: "with --state, only warn until an image has not resolved `N` times in a row"},
+		maxMemoryFlag(),
 	)
 	for _, flag := range clusterFlags() {
 		if timeout, is := flag.(*cli.DurationFlag); is && timeout.Name == "timeout" {

@@ -8,19 +8,23 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 const module = "github.com/inquest/inquest/"
 
-var leaves = []string{"internal/digest", "internal/kinds", "internal/kube", "internal/message", "internal/redact"}
+var leaves = []string{"internal/digest", "internal/fields", "internal/kinds", "internal/kube", "internal/lazy", "internal/message", "internal/redact"}
 
 // mayImport holds the layers of docs/architecture.md. A folder stands for the packages below it too.
 var mayImport = map[string][]string{
 	"internal/kinds":       {},
-	"internal/kube":        {"internal/kinds"},
-	"internal/digest":      {"internal/boundedyaml", "internal/kinds", "internal/kube", "internal/redact"},
-	"internal/message":     {},
-	"internal/redact":      {},
+	"internal/kube":        {"internal/kinds", "internal/lazy"},
+	"internal/lazy":        {},
+	"internal/fields":      {},
+	"internal/digest":      {"internal/boundedyaml", "internal/kinds", "internal/kube", "internal/lazy", "internal/redact"},
+	"internal/message":     {"internal/lazy"},
+	"internal/redact":      {"internal/lazy"},
 	"internal/archive":     {},
 	"internal/boundedyaml": {},
 	"fixtures":             {},
@@ -110,3 +114,16 @@ func TestAnalysisAndReportsReadNoClock(t *testing.T) {
 }
 
 var clockCall = regexp.MustCompile(`\b(time|metav1)\.(Now|Since|Until)\b`)
+
+// The binary imports every package, so all of their patterns are declared here.
+func TestEveryLazyPatternCompiles(t *testing.T) {
+	expressions := lazy.Declared()
+	if len(expressions) < 300 {
+		t.Errorf("only %d are declared", len(expressions))
+	}
+	for _, expression := range expressions {
+		if _, err := regexp.Compile(expression); err != nil {
+			t.Error(err)
+		}
+	}
+}

@@ -1,20 +1,50 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"strings"
 	"sync"
+
+	"github.com/urfave/cli/v2"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/inquest/inquest/internal/archive"
 )
 
-// Soft limits, at which the garbage collector works harder instead of letting the heap double.
+// Soft limits, at which the garbage collector works harder instead of letting the heap grow.
 const (
-	analysisMemory = 768 << 20
+	analysisMemory = 800 << 20
 	recorderMemory = 64 << 20
 	// runMemory allows for the output that is kept.
 	runMemory = 24 << 20
 )
+
+const (
+	maxMemoryName = "max-memory"
+	leastMemory   = 256 << 20
+)
+
+func maxMemoryFlag() cli.Flag {
+	return &cli.StringFlag{
+		Name: maxMemoryName, Value: "1Gi", Usage: "take up to `SIZE` to read a run; every limit on an input's size is in proportion",
+		Action: func(c *cli.Context, _ string) error {
+			if maxMemory(c) < leastMemory {
+				return errors.New("--" + maxMemoryName + " needs a size of at least 256Mi, such as 4Gi")
+			}
+			return nil
+		},
+	}
+}
+
+// maxMemory is zero if the flag holds no size.
+func maxMemory(c *cli.Context) archive.Memory {
+	size, _ := resource.ParseQuantity(strings.TrimSuffix(c.String(maxMemoryName), "B"))
+	return archive.Memory(size.Value())
+}
 
 // limitMemory leaves the choice to a user who has made one.
 func limitMemory(bytes int64) {

@@ -23,7 +23,7 @@ read is listed; the exit status is 2 only if none can.
 Examples:
   inquest triage artifacts/*.zip
   inquest triage runs/* -o json | jq -r '.groups[0].runs[]'`,
-		Flags:  []cli.Flag{outputFlag(report.Formats()...), verboseFlag(), exitCodeFlag(), redactFlag(), configFlag()},
+		Flags:  []cli.Flag{outputFlag(report.Formats()...), verboseFlag(), exitCodeFlag(), redactFlag(), configFlag(), maxMemoryFlag()},
 		Action: triageAction,
 	}
 }

@@ -1,4 +1,4 @@
-// Package archive reads a folder, a plain file or an archive into memory, within fixed limits.
+// Package archive reads a folder, a plain file or an archive into memory, within limits.
 // It tells tar, gzip, zstd, xz, bzip2 and zip by their content, never writes to disk and never follows a
 // link inside its input.
 package archive
@@ -20,12 +20,14 @@ type File struct {
 	// Path is slash-separated, clean and relative to the input. The members of a nested archive
 	// are named "<archive path>/<member>".
 	Path string
-	// Data is UTF-8 with no byte order mark.
+	// Data is UTF-8 with no byte order mark. Of a long list it is only the start: see Open and Whole.
 	Data []byte
 	// Cut marks an oversized log of which only the first and the last lines were kept.
 	Cut bool
 	// Err says why a file or a nested archive could not be read.
 	Err error
+
+	long *packed
 }
 
 var (
@@ -41,13 +43,13 @@ func IsEmpty(err error) bool {
 }
 
 // Load returns the text files at path, sorted by Path.
-func Load(path string) ([]File, error) {
-	return newLoader(defaultLimits).load(path)
+func (m Memory) Load(path string) ([]File, error) {
+	return newLoader(m.limits()).load(path)
 }
 
 // Read returns the text files in a stream, sorted by Path. name is used for a plain file and in errors.
-func Read(name string, r io.Reader) ([]File, error) {
-	l := newLoader(defaultLimits)
+func (m Memory) Read(name string, r io.Reader) ([]File, error) {
+	l := newLoader(m.limits())
 	return l.result(name, l.readInput(name, r, unknownSize))
 }
 
@@ -57,9 +59,13 @@ type loader struct {
 	files   []File
 	entries int
 	held    int64
+	// logs are the indexes of the files that addLog may shorten.
+	logs       []int
+	heldOfLogs int64
 	// inflated counts what decompressors put out, and scanned what was read of text files.
-	inflated, scanned int64
-	buffers           bufferPool
+	inflated, scanned  int64
+	buffers            bufferPool
+	block, packedBlock []byte
 }
 
 func newLoader(limits limits) *loader { return &loader{limits: limits} }

@@ -152,16 +152,16 @@ func TestFormatsAreToldByContent(t *testing.T) {
 		{"bad-member", tarOf("a.tgz", nested[:20], "b", "fine"), []string{"a.tgz! truncated gzip archive: unexpected EOF", "b=fine"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			files, err := Load(filepath.Join(folderOf(t, c.name, c.content), c.name))
+			files, err := DefaultMemory.Load(filepath.Join(folderOf(t, c.name, c.content), c.name))
 			checkFiles(t, files, err, c.want...)
-			files, err = Read("dir/"+c.name, iotest.OneByteReader(strings.NewReader(c.content)))
+			files, err = DefaultMemory.Read("dir/"+c.name, iotest.OneByteReader(strings.NewReader(c.content)))
 			checkFiles(t, files, err, c.want...)
 		})
 	}
 }
 
 func TestFolder(t *testing.T) {
-	files, err := Load(folderOf(t, "z.json", "{}", "d/a.zip", zipOf("m", "1"), "d/b.log.gz", gzipOf("2"), "tool", binary, "bad.zip", "PK\x03\x04"))
+	files, err := DefaultMemory.Load(folderOf(t, "z.json", "{}", "d/a.zip", zipOf("m", "1"), "d/b.log.gz", gzipOf("2"), "tool", binary, "bad.zip", "PK\x03\x04"))
 	checkFiles(t, files, err, "bad.zip! truncated or corrupt zip archive: zip: not a valid zip file", "d/a.zip/m=1", "d/b.log=2", "z.json={}")
 }
 
@@ -180,7 +180,7 @@ func TestBadInputNamesTheFileAndTheCause(t *testing.T) {
 		"missing": "no such file", "empty": "file is empty", "folder": "folder is empty",
 		"tool": "holds no text", "none.zip": "holds no text", "sum.tgz": "invalid checksum",
 	} {
-		_, err := Load(filepath.Join(dir, name))
+		_, err := DefaultMemory.Load(filepath.Join(dir, name))
 		checkRefusal(t, err, filepath.Join(dir, name), cause)
 	}
 }
@@ -193,7 +193,7 @@ func TestEveryTruncationIsNoticed(t *testing.T) {
 		magic   int
 	}{"tar": {plain, 265}, "gzip": {gzipOf(plain), 2}, "zstd": {zstdOf(plain), 4}, "zip": {zipOf(members...), 4}, "bzip2": {tarBzip2, 10}} {
 		for n := c.magic; n < len(c.content) && !t.Failed(); n++ {
-			_, err := Read(name, strings.NewReader(c.content[:n]))
+			_, err := DefaultMemory.Read(name, strings.NewReader(c.content[:n]))
 			checkRefusal(t, err, name, "truncated")
 		}
 	}
@@ -201,7 +201,7 @@ func TestEveryTruncationIsNoticed(t *testing.T) {
 
 func TestTruncatedXzIsNoticed(t *testing.T) {
 	packed := xzOf(tarOf("a", strings.Repeat("line\n", 200)))
-	_, err := Read("xz", strings.NewReader(packed[:len(packed)/2]))
+	_, err := DefaultMemory.Read("xz", strings.NewReader(packed[:len(packed)/2]))
 	checkRefusal(t, err, "xz", "truncated")
 }
 
@@ -300,6 +300,6 @@ func BenchmarkReadLongLog(b *testing.B) {
 	b.SetBytes(size)
 	b.ReportAllocs()
 	for b.Loop() {
-		must(Read("job.log.gz", strings.NewReader(packed)))
+		must(DefaultMemory.Read("job.log.gz", strings.NewReader(packed)))
 	}
 }

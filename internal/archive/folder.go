@@ -7,6 +7,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 )
 
@@ -42,6 +44,8 @@ func (l *loader) listFolder(dir string) ([]fs.DirEntry, error) {
 	for {
 		batch, err := folder.ReadDir(1024)
 		if errors.Is(err, io.EOF) {
+			// How far logs are shortened must not depend on the file system's order.
+			slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 			return entries, nil
 		} else if err != nil {
 			return nil, err

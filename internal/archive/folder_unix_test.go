@@ -17,7 +17,7 @@ func TestFolderSkipsLinksAndPipes(t *testing.T) {
 	link := filepath.Join(t.TempDir(), "link")
 	check(os.Symlink(dir, link))
 
-	files, err := Load(link)
+	files, err := DefaultMemory.Load(link)
 	checkFiles(t, files, err, "a=1")
 }
 
@@ -26,6 +26,6 @@ func TestInputMayBeAPipe(t *testing.T) {
 	check(syscall.Mkfifo(pipe, 0o600))
 	go func() { check(os.WriteFile(pipe, []byte(zipOf("a", "1")), 0o600)) }()
 
-	files, err := Load(pipe)
+	files, err := DefaultMemory.Load(pipe)
 	checkFiles(t, files, err, "a=1")
 }

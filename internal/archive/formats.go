@@ -71,7 +71,7 @@ func (l *loader) read(s source) error {
 	}
 	s.layers++
 	if s.layers > l.limits.layers {
-		return exceeded("it nests more than %d layers of archives and compression", l.limits.layers)
+		return limitError(fmt.Sprintf("refused: it nests more than %d layers of archives and compression; unpack the outer ones", l.limits.layers))
 	}
 	switch format {
 	case "gzip":
@@ -235,7 +235,7 @@ func (l *loader) readZip(s source, original io.Reader) error {
 		defer func() { l.held -= int64(cap(data)) }()
 		content, s.size = bytes.NewReader(data), int64(len(data))
 	}
-	directory := &directoryGuard{ReaderAt: content, left: maxZipDirectory, refusal: l.tooManyEntries()}
+	directory := &directoryGuard{ReaderAt: content, left: l.limits.entries * zipEntrySize, refusal: l.tooManyEntries()}
 	archive, err := zip.NewReader(directory, s.size)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return err

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -8,31 +9,51 @@ import (
 
 const mebibyte = 1 << 20
 
-type limits struct {
-	held      int64 // bytes kept in memory
-	file      int64 // one file that is not a log
-	inflated  int64 // bytes that pass through, kept or not
-	entries   int   // files, folders and links
-	layers    int   // archives and compressions around one file; a .tar.gz is two
-	nestedLog int64 // kept of a log in a sub-folder
-	topLog    int64 // kept of a log at the top of the input
+// Memory is how many bytes the reading of one input may take. Every limit on its size is in proportion. Zero is the default.
+type Memory int64
+
+// DefaultMemory is enough for the 150,000 pods that Kubernetes supports.
+const DefaultMemory Memory = 1 << 30
+
+// Scale returns a limit that suits the default, for this much memory.
+func (m Memory) Scale(limit int64) int64 {
+	return int64(float64(limit) * float64(cmp.Or(m, DefaultMemory)) / float64(DefaultMemory))
 }
 
-// defaultLimits leave the garbage collector room to double what is held and stay under 1 GiB.
-var defaultLimits = limits{
-	held:      384 * mebibyte,
-	file:      256 * mebibyte,
-	inflated:  4096 * mebibyte,
-	entries:   100_000,
-	layers:    8,
-	nestedLog: 4 * mebibyte,
-	topLog:    64 * mebibyte,
+type limits struct {
+	held       int64 // bytes kept in memory
+	plainLists int64 // held before lists are packed
+	file       int64 // one file that must be read whole
+	list       int64 // one list, which is read in pieces
+	inflated   int64 // bytes that pass through, kept or not
+	entries    int   // files, folders and links
+	layers     int   // archives and compressions around one file; a .tar.gz is two
+	nestedLog  int64 // kept of a log in a sub-folder
+	nestedLogs int64 // kept of all those together
+	topLog     int64 // kept of a log at the top of the input
+}
+
+// limits leave room for the objects that the text is decoded to.
+func (m Memory) limits() limits {
+	return limits{
+		held:       m.Scale(384 * mebibyte),
+		plainLists: 16 * mebibyte,
+		file:       m.Scale(256 * mebibyte),
+		list:       m.Scale(4096 * mebibyte),
+		inflated:   m.Scale(16384 * mebibyte),
+		entries:    int(m.Scale(750_000)),
+		layers:     8,
+		nestedLog:  m.Scale(4 * mebibyte),
+		nestedLogs: m.Scale(128 * mebibyte),
+		topLog:     m.Scale(64 * mebibyte),
+	}
 }
 
 const (
 	maxZstdWindow   = 32 * mebibyte
 	maxXzDictionary = 64 * mebibyte // that of xz -9
-	maxZipDirectory = 32 * mebibyte
+	// zipEntrySize is what a file takes of a zip's directory, with a long path.
+	zipEntrySize = 160
 )
 
 // limitError refuses the whole input, wherever in it the limit was reached.
@@ -40,8 +61,11 @@ type limitError string
 
 func (e limitError) Error() string { return string(e) }
 
+// Raise ends the words of a refusal at a limit that Memory sets.
+const Raise = "--max-memory raises this limit"
+
 func exceeded(format string, args ...any) error {
-	return limitError("refused: " + fmt.Sprintf(format, args...))
+	return limitError("refused: " + fmt.Sprintf(format, args...) + "; " + Raise)
 }
 
 func isLimit(err error) bool {

@@ -2,6 +2,7 @@ package archive
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"path"
@@ -33,9 +34,15 @@ func (l *loader) readPlain(s source) error {
 	}
 	s.Reader = text
 	file := File{Path: s.path}
-	if limit := l.logLimit(s, head); limit > 0 {
-		file.Data, file.Cut, err = readLog(l.scanning(s.Reader), s.size, limit)
-	} else {
+	isNestedLog := isNamedAsLog(s.path) && strings.Contains(s.path, "/")
+	switch {
+	case isNestedLog:
+		file.Data, file.Cut, err = readLog(l.scanning(s.Reader), s.size, l.limits.nestedLog)
+	case isNamedAsLog(s.path), s.isInput && !isDocument(s.path, head): // a log on standard input has no telling name
+		file.Data, file.Cut, err = readLog(l.scanning(s.Reader), s.size, l.limits.topLog)
+	case StartsList(head):
+		file, err = l.readList(s)
+	default:
 		file.Data, err = l.readWhole(s)
 	}
 	if err != nil {
@@ -43,6 +50,9 @@ func (l *loader) readPlain(s source) error {
 	}
 	if s.padded {
 		file.Data = bytes.TrimRight(file.Data, "\x00")
+	}
+	if isNestedLog {
+		return l.addLog(file)
 	}
 	return l.add(file)
 }
@@ -70,43 +80,30 @@ func isBinary(head []byte) bool {
 	return odd*10 > len(text)
 }
 
-// logLimit returns how much of s to keep if it is a log, and 0 if it must be read whole.
-func (l *loader) logLimit(s source, head []byte) int64 {
-	name := strings.ToLower(path.Base(s.path))
-	isLog := strings.HasSuffix(name, ".log") || strings.HasSuffix(name, ".txt") || strings.Contains(name, ".log.")
-	switch {
-	case isLog && strings.Contains(s.path, "/"):
-		return l.limits.nestedLog
-	case isLog, s.isInput && !isDocument(name, head): // a log on standard input has no telling name
-		return l.limits.topLog
-	}
-	return 0
-}
-
 func isDocument(name string, head []byte) bool {
 	head = bytes.TrimSpace(head)
-	return slices.Contains([]string{".json", ".jsonl", ".yaml", ".yml"}, path.Ext(name)) ||
+	return slices.Contains([]string{".json", ".jsonl", ".yaml", ".yml"}, strings.ToLower(path.Ext(name))) ||
 		slices.ContainsFunc([]string{"{", "[\n", "[{", "---", "apiVersion:"}, func(start string) bool {
 			return bytes.HasPrefix(head, []byte(start))
 		})
 }
 
 func (l *loader) readWhole(s source) ([]byte, error) {
-	if err := l.checkFileSize(s.path, s.size); err != nil {
+	if err := cmp.Or(l.checkFileSize(s.path, s.size), l.checkRoom(s.size)); err != nil {
 		return nil, err
 	}
 	data, err := readUpTo(l.scanning(s.Reader), s.size, min(l.limits.file, l.limits.held-l.held)+1)
 	if err != nil {
 		return nil, err
 	}
-	return data, l.checkFileSize(s.path, int64(len(data)))
+	return data, cmp.Or(l.checkFileSize(s.path, int64(len(data))), l.checkRoom(int64(len(data))))
 }
 
 func (l *loader) checkFileSize(name string, size int64) error {
 	if size > l.limits.file {
 		return exceeded("%q is larger than %d MiB", name, l.limits.file/mebibyte)
 	}
-	return l.checkRoom(size)
+	return nil
 }
 
 // readUpTo reads at most limit bytes. If size is right it allocates once.
@@ -135,33 +132,4 @@ func fill(r io.Reader, p []byte) (n int, err error) {
 		err = nil
 	}
 	return n, err
-}
-
-// readLog keeps a log whole if it fits in limit bytes. Otherwise it keeps whole lines: a quarter
-// of the limit from the start, and the rest from the end.
-func readLog(r io.Reader, size, limit int64) (data []byte, cut bool, err error) {
-	data, err = readUpTo(r, size, limit+1)
-	if err != nil || int64(len(data)) <= limit {
-		return data, false, err
-	}
-	head, ring := data[:limit/4], data[limit/4:]
-	// The rest of the stream goes round the ring, which is then rotated so that its oldest byte is first.
-	n := len(ring)
-	for n == len(ring) {
-		n, err = fill(r, ring)
-		if err != nil {
-			return nil, false, err
-		}
-	}
-	slices.Reverse(ring[:n])
-	slices.Reverse(ring[n:])
-	slices.Reverse(ring)
-
-	_, tail, _ := bytes.Cut(ring, []byte("\n"))
-	if end := bytes.LastIndexByte(head, '\n'); end >= 0 {
-		head = head[:end+1]
-	} else {
-		head[len(head)-1] = '\n' // one endless line
-	}
-	return append(head, tail...), true, nil
 }

@@ -3,15 +3,14 @@ package digest
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/redact"
 )
 
@@ -33,10 +32,8 @@ func Hold(namespaces []string, documents ...[]byte) *Values {
 }
 
 // generated matches what is new in every run: certificates, hashes, UUIDs and times.
-var generated = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`-----BEGIN [A-Z ]+-----[^-]+-----END [A-Z ]+-----|LS0tLS1CRUdJTi[A-Za-z0-9+/]+=*|` +
-		`[0-9a-f]{32,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?`)
-})
+var generated = lazy.Regexp(`-----BEGIN [A-Z ]+-----[^-]+-----END [A-Z ]+-----|LS0tLS1CRUdJTi[A-Za-z0-9+/]+=*|` +
+	`[0-9a-f]{32,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?`)
 
 // Steady returns a function that takes out of a value what differs between any two runs.
 func Steady(namespaces ...string) func(string) string {
@@ -44,12 +41,12 @@ func Steady(namespaces ...string) func(string) string {
 	return func(value string) string {
 		// Word by word, the slow expression sees little of a large file. A certificate has spaces.
 		if strings.Contains(value, "-----BEGIN ") {
-			return withoutRun(generated().ReplaceAllString(value, "*"))
+			return withoutRun(generated.ReplaceAllString(value, "*"))
 		}
 		var steady strings.Builder
 		for word := range strings.SplitAfterSeq(value, " ") {
 			if len(word) >= len("2006-01-02T15:04:05") {
-				word = generated().ReplaceAllString(word, "*")
+				word = generated.ReplaceAllString(word, "*")
 			}
 			steady.WriteString(word)
 		}

@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"errors"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // clusterInfo finds the output of kubectl cluster-info dump, as a folder or as one stream.
@@ -29,7 +29,7 @@ func (clusterInfo) find(input tree) (captures []*capture) {
 	}
 	for _, file := range input.files {
 		if isClusterInfoStream(file) {
-			captures = append(captures, newCapture(formatClusterInfo, file.Path, rankWorkloads, func() *bundle.Evidence { return readClusterInfoStream(file) }))
+			captures = append(captures, newCapture(formatClusterInfo, file.Path, rankWorkloads, func() *bundle.Evidence { return readClusterInfoStream(file.Whole()) }))
 		}
 	}
 	return captures
@@ -51,26 +51,27 @@ func readClusterInfo(t tree) *bundle.Evidence {
 	})
 }
 
-var nodeListStart = regexp.MustCompile(`\A\s*(?:\{\s*"kind": "NodeList"|apiVersion: v1\r?\nitems:)`)
+var nodeListStart = lazy.Regexp(`\A\s*(?:\{\s*"kind": "NodeList"|apiVersion: v1\r?\nitems:)`)
 
 func isClusterInfoStream(file archive.File) bool {
-	return nodeListStart.Match(file.Data[:min(len(file.Data), 200)]) &&
-		bytes.Contains(file.Data, []byte("NodeList")) && bytes.Contains(file.Data, []byte("ReplicationControllerList"))
+	if !nodeListStart.Match(file.Data[:min(len(file.Data), 200)]) {
+		return false
+	}
+	text := file.Whole().Data
+	return bytes.Contains(text, []byte("NodeList")) && bytes.Contains(text, []byte("ReplicationControllerList"))
 }
 
 func readClusterInfoStream(file archive.File) *bundle.Evidence {
 	evidence := &bundle.Evidence{}
 	outside, whole := takeLogBlocks(evidence, file)
 	lists, _, _ := bytes.Cut(outside, []byte("Cluster info dumped to "))
-	documents, err := jsonDocuments(lists)
+	documents, err := decodeFile(archive.File{Path: file.Path, Data: lists}, "")
 	for _, document := range documents {
-		part := &bundle.Evidence{}
-		if problem := document.addTo(part, file, ""); problem != nil {
-			err = problem
-		} else if !document.cut {
-			part.Reads = listReads(document.json, part, "")
+		if !document.cut {
+			document.Reads = listReads(document, "")
 		}
-		evidence.Merge(part)
+		evidence.Merge(document.Evidence)
+		err = cmp.Or(document.problem, err)
 	}
 	if file.Cut {
 		err = cmp.Or(err, errTooLong)
@@ -84,7 +85,7 @@ func readClusterInfoStream(file archive.File) *bundle.Evidence {
 	return evidence
 }
 
-var logBlockStart = regexp.MustCompile(`==== START logs for container (\S+) of pod ([^/\s]+)/(\S+) ====\r?\n?`)
+var logBlockStart = lazy.Regexp(`==== START logs for container (\S+) of pod ([^/\s]+)/(\S+) ====\r?\n?`)
 
 // takeLogBlocks files the logs between kubectl's markers and returns what is outside them, and whether the last was closed.
 // A log can hold anything, so only its own end marker closes it, and that need not start a line.

@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"path"
-	"regexp"
 	"strings"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/archive"
 	"github.com/inquest/inquest/internal/ingest/paste"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // cozyreport finds Cozystack's reports: tables of everything, details of what is unhealthy,
@@ -23,10 +23,10 @@ type cozyreport struct{}
 const formatCozyreport = "cozyreport"
 
 var (
-	cozyGenerated   = regexp.MustCompile(`(?m)^Generated: (\S+)`)
-	cozyTable       = regexp.MustCompile(`^kubernetes/(helmreleases|pods|nodes|pvcs)\.txt$`)
-	cozyDetail      = regexp.MustCompile(`^kubernetes/(helmreleases|pods|nodes|services|pvc)/(?:([^/]+)/)?([^/]+)/([^/]+)$`)
-	cozyPreviousLog = regexp.MustCompile(`(?:^|/)previous-logs/([^/_]+)_([^/_]+)_([^/_]+)\.log$`)
+	cozyGenerated   = lazy.Regexp(`(?m)^Generated: (\S+)`)
+	cozyTable       = lazy.Regexp(`^kubernetes/(helmreleases|pods|nodes|pvcs)\.txt$`)
+	cozyDetail      = lazy.Regexp(`^kubernetes/(helmreleases|pods|nodes|services|pvc)/(?:([^/]+)/)?([^/]+)/([^/]+)$`)
+	cozyPreviousLog = lazy.Regexp(`(?:^|/)previous-logs/([^/_]+)_([^/_]+)_([^/_]+)\.log$`)
 )
 
 func (cozyreport) find(input tree) (captures []*capture) {
@@ -97,9 +97,12 @@ func readCozyreport(t tree) *bundle.Evidence {
 
 // addCozyFile reads what does not depend on the time of the report.
 func addCozyFile(evidence *bundle.Evidence, name string, file archive.File) {
+	if strings.HasPrefix(name, "snapshots/") {
+		return
+	}
+	file = file.Whole() // the mark of a cut can be anywhere in it
 	m := cozyDetail.FindStringSubmatch(name)
 	switch {
-	case strings.HasPrefix(name, "snapshots/"):
 	case addCozySidecar(evidence, name, file):
 	case strings.HasPrefix(name, "flux/") && path.Ext(name) == ".yaml" && resourceOfFile(name) != "":
 		if read := cozyRead(file, resourceOfFile(name)); read.Outcome == bundle.OK {

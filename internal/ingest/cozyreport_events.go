@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // addCozyEvents joins three views of the same events, so that none counts twice. Descriptions, which are in
@@ -44,7 +44,7 @@ func addCozyEvents(evidence *bundle.Evidence, t tree, now time.Time) {
 	})
 }
 
-var warningRecord = regexp.MustCompile(`^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ|<nil>|null|)\t([^/\t]*)/([A-Za-z0-9]+)/([^\t]+)\t([^\t]*)\t(.*)$`)
+var warningRecord = lazy.Regexp(`^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ|<nil>|null|)\t([^/\t]*)/([A-Za-z0-9]+)/([^\t]+)\t([^\t]*)\t(.*)$`)
 
 // readWarnings reads tab-separated records whose messages go on over further lines.
 func readWarnings(file archive.File) (events []*bundle.Event) {

@@ -3,16 +3,16 @@ package ingest
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 var (
-	cozyMarker    = regexp.MustCompile(`(?m)^(?:# )?\[(?:cozyreport|capture-previous-logs)\] .*\n?`)
-	cozyTruncated = regexp.MustCompile(`\[(?:cozyreport|capture-previous-logs)\] (TRUNCATED.*)`)
+	cozyMarker    = lazy.Regexp(`(?m)^(?:# )?\[(?:cozyreport|capture-previous-logs)\] .*\n?`)
+	cozyTruncated = lazy.Regexp(`\[(?:cozyreport|capture-previous-logs)\] (TRUNCATED.*)`)
 )
 
 // cozyRead says how the read that wrote a file ended. Any file may hold kubectl's error instead of data.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/archive"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // crustGather finds the trees of crust-gather, which hold one file per object.
@@ -23,8 +23,8 @@ type crustGather struct{}
 const formatCrustGather = "crust-gather"
 
 var (
-	crustObject = regexp.MustCompile(`^(?:cluster|namespaces/([^/]+))/([^/]+)/([^/]+)/[^/]+\.yaml$`)
-	crustLog    = regexp.MustCompile(`^namespaces/([^/]+)/v1/pod/([^/]+)/([^/]+)/(current|previous)\.log$`)
+	crustObject = lazy.Regexp(`^(?:cluster|namespaces/([^/]+))/([^/]+)/([^/]+)/[^/]+\.yaml$`)
+	crustLog    = lazy.Regexp(`^namespaces/([^/]+)/v1/pod/([^/]+)/([^/]+)/(current|previous)\.log$`)
 )
 
 func (crustGather) find(input tree) (captures []*capture) {

@@ -24,6 +24,8 @@ type Options struct {
 	Redact []string
 	// Redactor, if set, learns the secrets and the public names of what is read.
 	Redactor *redact.Redactor
+	// Memory sets the limits on the size of each input.
+	Memory archive.Memory
 }
 
 // A format finds the captures of one tool, at any depth of an input.
@@ -61,7 +63,7 @@ func load(paths []string, options Options) (*bundle.Evidence, error) {
 
 // loadOne reads one path. If that holds no evidence, it returns a gap together with the error.
 func loadOne(path string, options Options) (*bundle.Evidence, error) {
-	files, name, err := open(path, options.Stdin)
+	files, name, err := open(path, options)
 	if archive.IsEmpty(err) {
 		return &bundle.Evidence{Reads: []bundle.Read{noEvidenceGap(name)}}, err
 	} else if err != nil {
@@ -96,12 +98,12 @@ func leftOver(inputName string, files []looseFile) *bundle.Evidence {
 	return left
 }
 
-func open(path string, stdin io.Reader) (files []archive.File, name string, err error) {
+func open(path string, options Options) (files []archive.File, name string, err error) {
 	if path == "-" {
-		files, err = archive.Read("stdin", stdin)
+		files, err = options.Memory.Read("stdin", options.Stdin)
 		return files, "stdin", err
 	}
-	files, err = archive.Load(path)
+	files, err = options.Memory.Load(path)
 	return files, path, err
 }
 

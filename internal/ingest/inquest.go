@@ -2,9 +2,12 @@ package ingest
 
 import (
 	"errors"
+	"io"
+	"maps"
 	"slices"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/archive"
 )
 
 // inquestBundle finds our own bundles. Each snapshot is a capture, and so is a journal that none completes.
@@ -24,19 +27,19 @@ func (inquestBundle) find(input tree) (captures []*capture) {
 	return append(captures, salvageBundles(input)...)
 }
 
-func contentsOf(t tree) map[string][]byte {
-	files := map[string][]byte{}
+func contentsOf(t tree) map[string]archive.File {
+	files := map[string]archive.File{}
 	for _, file := range t.files {
 		if file.Err == nil {
-			files[t.name(file)] = file.Data
+			files[t.name(file)] = file
 		}
 	}
 	return files
 }
 
 // openBundle returns a bundle's captures, or one that fails with the reason why it has none.
-func openBundle(files map[string][]byte, root string) []*capture {
-	opened, err := bundle.FromFiles(files)
+func openBundle(files map[string]archive.File, root string) []*capture {
+	opened, err := bundle.FromReaders(slices.Collect(maps.Keys(files)), func(name string) io.Reader { return files[name].Open() })
 	if err == nil && len(opened.Manifest.Snapshots)+len(opened.Manifest.Journals) == 0 {
 		err = errors.New("the bundle has no snapshot")
 	}

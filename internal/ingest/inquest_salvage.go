@@ -4,17 +4,18 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 var (
-	snapshotObjects = regexp.MustCompile(`^(.*/)?snapshots/([^/]+)/objects/[^/]+\.json$`)
-	journalLines    = regexp.MustCompile(`^(.*/)?(journal(?:-\d+)?)/journal\.jsonl$`)
+	snapshotObjects = lazy.Regexp(`^(.*/)?snapshots/([^/]+)/objects/[^/]+\.json$`)
+	journalLines    = lazy.Regexp(`^(.*/)?(journal(?:-\d+)?)/journal\.jsonl$`)
 )
 
 // salvageBundles finds the bundles whose manifest is damaged or missing. Only the manifest says
@@ -30,7 +31,8 @@ func salvageBundles(input tree) (captures []*capture) {
 			gap.Detail = t.root + manifestFile + " is damaged"
 		}
 		files := contentsOf(t)
-		files[manifestFile], _ = json.Marshal(manifests[t.root]) // its times were parsed, so they encode
+		manifest, _ := json.Marshal(manifests[t.root]) // its times were parsed, so they encode
+		files[manifestFile] = archive.File{Data: manifest}
 		for _, c := range openBundle(files, t.root) {
 			read := c.read
 			c.read = func() (*bundle.Evidence, error) {

@@ -2,11 +2,11 @@ package ingest
 
 import (
 	"bytes"
-	"regexp"
 	"strconv"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // kindLogs finds the output of kind export logs, which has container logs but no objects.
@@ -25,7 +25,7 @@ func (kindLogs) find(input tree) (captures []*capture) {
 	return captures
 }
 
-var kubeletLog = regexp.MustCompile(`^[^/]+/pods/([^/_]+)_([^/_]+)_[^/]+/([^/]+)/(\d{1,9})\.log$`)
+var kubeletLog = lazy.Regexp(`^[^/]+/pods/([^/_]+)_([^/_]+)_[^/]+/([^/]+)/(\d{1,9})\.log$`)
 
 // readKindLogs keeps the last two instances of each container, which the kubelet numbers by restart count.
 func readKindLogs(t tree) *bundle.Evidence {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/inquest/inquest/internal/ingest/joblog"
 	"github.com/inquest/inquest/internal/ingest/paste"
 	"github.com/inquest/inquest/internal/ingest/testreport"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 const (
@@ -45,7 +45,7 @@ func (f looseFile) withGap() *bundle.Evidence {
 	return f.evidence
 }
 
-var dumpLog = regexp.MustCompile(`(?:^|/)logs/([^/]+)/([^/]+)/([^/]+?)(\.previous)?\.log$`)
+var dumpLog = lazy.Regexp(`(?:^|/)logs/([^/]+)/([^/]+)/([^/]+?)(\.previous)?\.log$`)
 
 // findLoose returns the dumps, job logs and text among the files that the captures leave, and all those files.
 func findLoose(input tree, captures []*capture) (found []*capture, files []looseFile) {
@@ -123,21 +123,17 @@ func readObjects(file archive.File, alone bool) looseFile {
 	if !looksLikeObjects(file, alone) {
 		return loose
 	}
-	documents, syntax := jsonDocuments(file.Data)
+	documents, syntax := decodeFile(file, "")
 	if file.Cut {
 		syntax = cmp.Or(syntax, errTooLong)
 	}
 	for _, document := range documents {
-		part := &bundle.Evidence{}
-		err := document.addTo(part, file, "")
-		if err == nil {
-			part.Reads = listReads(document.json, part, file.Path)
-		}
-		if size(part) == 0 && !bytes.Contains(document.json, []byte(`"kind"`)) {
+		document.Reads = listReads(document, file.Path)
+		if !document.namesKind && size(document.Evidence) == 0 {
 			syntax = cmp.Or(syntax, errFragment)
 		}
-		loose.problem = cmp.Or(loose.problem, err)
-		loose.evidence.Merge(part)
+		loose.problem = cmp.Or(loose.problem, document.problem)
+		loose.evidence.Merge(document.Evidence)
 	}
 	if syntax != nil {
 		loose.problem = cmp.Or(loose.problem, syntax)
@@ -163,7 +159,7 @@ func looksLikeObjects(file archive.File, alone bool) bool {
 	switch {
 	case !hasObjectExtension(file.Path) && !slices.ContainsFunc(objectStarts, startsWith):
 		return false
-	case alone:
+	case alone, file.IsLong():
 		return true
 	case contains("kind"):
 		return slices.ContainsFunc(liveMarks, contains)
@@ -185,7 +181,7 @@ func readText(file looseFile, pasted bool) looseFile {
 	}
 	text, shortened := []byte(nil), false
 	if !errors.Is(file.problem, boundedyaml.ErrTooLarge) {
-		text, shortened = shorten(file.Data)
+		text, shortened = shorten(file.Whole().Data)
 	}
 	cutList := errors.Is(file.problem, errCutList)
 	if cutList {

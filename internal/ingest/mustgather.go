@@ -2,24 +2,24 @@ package ingest
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/archive"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // mustGather finds the output of oc adm inspect, and of oc adm must-gather, which wraps one such tree per image.
 type mustGather struct{}
 
 var (
-	inspectRoot = regexp.MustCompile(`^(.*?/)??(?:cluster-scoped-resources/|namespaces/[^/]+/core/)`)
+	inspectRoot = lazy.Regexp(`^(.*?/)??(?:cluster-scoped-resources/|namespaces/[^/]+/core/)`)
 	// inspectObjects matches <group>/<plural>.yaml, a list, and <group>/<plural>/<name>.yaml.
-	inspectObjects   = regexp.MustCompile(`(?:^|/)(?:cluster-scoped-resources|namespaces/([^/]+))/([^/]+)/([^/]+?)(/[^/]+)?\.(?:yaml|json)$`)
-	inspectNamespace = regexp.MustCompile(`(?:^|/)namespaces/([^/]+)/([^/]+)\.yaml$`)
-	inspectLog       = regexp.MustCompile(`(?:^|/)namespaces/([^/]+)/pods/([^/]+)/([^/]+)/[^/]+/logs/(current|previous)(?:\.insecure)?\.log$`)
+	inspectObjects   = lazy.Regexp(`(?:^|/)(?:cluster-scoped-resources|namespaces/([^/]+))/([^/]+)/([^/]+?)(/[^/]+)?\.(?:yaml|json)$`)
+	inspectNamespace = lazy.Regexp(`(?:^|/)namespaces/([^/]+)/([^/]+)\.yaml$`)
+	inspectLog       = lazy.Regexp(`(?:^|/)namespaces/([^/]+)/pods/([^/]+)/([^/]+)/[^/]+/logs/(current|previous)(?:\.insecure)?\.log$`)
 )
 
 func (mustGather) find(input tree) (captures []*capture) {
@@ -91,15 +91,13 @@ func readInspect(t tree) *bundle.Evidence {
 
 // addMaskedSecrets keeps the names. oc has masked the data, so a record of Helm's that does not decode is no damage.
 func addMaskedSecrets(evidence *bundle.Evidence, file archive.File) {
-	documents, err := jsonDocuments(file.Data)
+	documents, err := decodeFile(file, kinds.Secret.Name)
 	if err != nil {
 		evidence.Reads = append(evidence.Reads, failedRead(file, err))
 	}
-	masked := &bundle.Evidence{}
 	for _, document := range documents {
-		_ = document.addTo(masked, file, kinds.Secret.Name)
+		evidence.Resources = append(evidence.Resources, document.Resources...)
 	}
-	evidence.Resources = append(evidence.Resources, masked.Resources...)
 }
 
 // parseTime reads RFC 3339 and the forms in which Go and Rust print a time. It returns zero for anything else.

@@ -9,7 +9,6 @@ import (
 	"io"
 	"iter"
 	"path"
-	"regexp"
 	"strings"
 	"unicode"
 
@@ -19,6 +18,7 @@ import (
 	"github.com/inquest/inquest/internal/archive"
 	"github.com/inquest/inquest/internal/boundedyaml"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 const maxDocuments = 200_000
@@ -27,10 +27,10 @@ var (
 	errTooManyDocuments = fmt.Errorf("%w: more than %d documents", boundedyaml.ErrTooLarge, maxDocuments)
 	errEmpty            = errors.New("the file is empty")
 	// kubectlNoise is what kubectl prints on stderr beside its output, and kubectlError instead of it.
-	kubectlNoise = regexp.MustCompile(`\A(?:(?:Warning: |[IWE]\d{4} \d\d:)[^\n]*\n)+`)
-	kubectlError = regexp.MustCompile(`\A(?:Error from server|error: |The connection to the server|Unable to connect|E\d{4} \d\d:)`)
-	flowYAML     = regexp.MustCompile(`\A\{\s*(?:apiVersion|kind):`)
-	topLevelKey  = regexp.MustCompile(`\A(?:apiVersion|kind|metadata):`)
+	kubectlNoise = lazy.Regexp(`\A(?:(?:Warning: |[IWE]\d{4} \d\d:)[^\n]*\n)+`)
+	kubectlError = lazy.Regexp(`\A(?:Error from server|error: |The connection to the server|Unable to connect|E\d{4} \d\d:)`)
+	flowYAML     = lazy.Regexp(`\A\{\s*(?:apiVersion|kind):`)
+	topLevelKey  = lazy.Regexp(`\A(?:apiVersion|kind|metadata):`)
 )
 
 // document is an object or a list, as JSON.
@@ -40,15 +40,49 @@ type document struct {
 	cut, partial bool
 }
 
-func (d document) addTo(evidence *bundle.Evidence, file archive.File, kindHint string) error {
-	return evidence.AddObjects(d.json, kindHint, bundle.Origin{Source: file.Path, Partial: d.partial})
+// decoded is what one document held.
+type decoded struct {
+	*bundle.Evidence
+	// problem is that of its first unreadable item.
+	problem error
+	// start and end are its outermost bytes, where a list has its own fields in either key order.
+	start, end     string
+	cut, namesKind bool
 }
 
-// addObjects reads a file of JSON or YAML. What comes before a fault is kept.
-func addObjects(evidence *bundle.Evidence, file archive.File, kindHint string) error {
-	documents, err := jsonDocuments(file.Data)
+func (d document) decode(file archive.File, kindHint string) decoded {
+	const reach = 300
+	result := decoded{
+		Evidence: &bundle.Evidence{}, cut: d.cut, namesKind: bytes.Contains(d.json, []byte(`"kind"`)),
+		start: string(d.json[:min(reach, len(d.json))]), end: string(d.json[max(0, len(d.json)-reach):]),
+	}
+	result.problem = result.AddObjects(d.json, kindHint, bundle.Origin{Source: file.Path, Partial: d.partial})
+	return result
+}
+
+// join adds the next piece of the same list.
+func (d *decoded) join(next decoded) {
+	d.Merge(next.Evidence)
+	d.problem, d.end, d.cut, d.namesKind = cmp.Or(d.problem, next.problem), next.end, next.cut, d.namesKind || next.namesKind
+}
+
+// decodeFile reads a file of JSON or YAML. With a fault of syntax it returns the documents before it.
+func decodeFile(file archive.File, kindHint string) (all []decoded, syntax error) {
+	if file.IsLong() {
+		return decodeLong(file, kindHint)
+	}
+	documents, syntax := jsonDocuments(file.Data)
 	for _, document := range documents {
-		err = cmp.Or(err, document.addTo(evidence, file, kindHint))
+		all = append(all, document.decode(file, kindHint))
+	}
+	return all, syntax
+}
+
+func addObjects(evidence *bundle.Evidence, file archive.File, kindHint string) error {
+	documents, err := decodeFile(file, kindHint)
+	for _, document := range documents {
+		evidence.Merge(document.Evidence)
+		err = cmp.Or(err, document.problem)
 	}
 	return err
 }
@@ -128,13 +162,13 @@ func yamlDocuments(data []byte) (documents []document, cut error) {
 }
 
 // trailingError is a program's complaint after a document, which YAML takes for one more key.
-var trailingError = regexp.MustCompile(`(?i)\n(error|panic|fatal)[^:\n]*: .*\s*\z`)
+var trailingError = lazy.Regexp(`(?i)\n(error|panic|fatal)[^:\n]*: .*\s*\z`)
 
 const longestLine = 4096
 
 var errTrailingError = errors.New("an error message follows the objects")
 
-var yamlLine = regexp.MustCompile(`line \d+`)
+var yamlLine = lazy.Regexp(`line \d+`)
 
 // yamlProblem keeps the place of a fault and drops the rest, which can quote a value.
 func yamlProblem(err error) error {

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"regexp"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/internal/boundedyaml"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 var errCutList = errors.New(`the list was cut short: no "kind: List" follows its items`)
@@ -19,9 +19,9 @@ func isCut(problem error) bool {
 
 var (
 	// listOpening is all that kubectl prints before the items.
-	listOpening = regexp.MustCompile(`\A(?:---\s+)?apiVersion: \S+\s*\z`)
-	listKind    = regexp.MustCompile(`\Akind: *["']?\w*List\b`)
-	firstItem   = regexp.MustCompile(`\Aitems:(?:\s|#[^\n]*)*?(\n *- )`)
+	listOpening = lazy.Regexp(`\A(?:---\s+)?apiVersion: \S+\s*\z`)
+	listKind    = lazy.Regexp(`\Akind: *["']?\w*List\b`)
+	firstItem   = lazy.Regexp(`\Aitems:(?:\s|#[^\n]*)*?(\n *- )`)
 )
 
 // isCutList reports whether a YAML document is a list that ends before its kind. Unlike JSON, it may parse all the same.

@@ -1,16 +1,15 @@
 package ingest
 
 import (
-	"bytes"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/archive"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // listedKind returns the kind that another tool's name for a resource stands for, if it is one that a snapshot lists.
@@ -44,9 +43,9 @@ func resourceOfFile(name string) string {
 }
 
 var (
-	apiGroup = regexp.MustCompile(`^[a-z][a-z0-9.-]*\.[a-z]+$`)
+	apiGroup = lazy.Regexp(`^[a-z][a-z0-9.-]*\.[a-z]+$`)
 	// holdsNoObjects matches where the formats keep the logs of containers and nodes, and measurements, and pictures.
-	holdsNoObjects = regexp.MustCompile(`(?:^|/)(?:` + strings.Join([]string{
+	holdsNoObjects = lazy.Regexp(`(?:^|/)(?:` + strings.Join([]string{
 		`(?:pods?|logs)/[^/]+/[^/]+/.+\.log`, `(?:previous-logs|containers)/[^/]+\.log`, `[^/]+/[^/]+/logs(?:-[^/]+)?\.txt`,
 		`(?:kubelet|containerd|journal|serial)\.log`, `snapshots/[^/]+/nodes/[^/]+\.txt`,
 		`(?:node|pod)-usage\.json`, `node-metrics/[^/]+`, `[^/]+\.(?:png|jpe?g|gif|svg|mp4|webm)`,
@@ -89,26 +88,24 @@ func outcomeOf(problem string) bundle.Outcome {
 }
 
 var (
-	listMark = regexp.MustCompile(`"kind": ?"(\w*)List"|"items": ?\[`)
-	nextPage = regexp.MustCompile(`"continue": ?"[^"]`)
+	listMark = lazy.Regexp(`"kind": ?"(\w*)List"|"items": ?\[`)
+	nextPage = lazy.Regexp(`"continue": ?"[^"]`)
 )
 
-// listReads says what a document of unknown origin covers, given the objects in it. Only a list covers anything.
+// listReads says what a document of unknown origin covers. Only a list covers anything.
 // One whose items share a namespace may have been asked for with -n, so it vouches for that namespace only.
-func listReads(document []byte, list *bundle.Evidence, source string) (reads []bundle.Read) {
-	// A list's own fields are at its ends, in either key order.
-	const reach = 300
-	ends := bytes.Join([][]byte{document[:min(reach, len(document))], document[max(0, len(document)-reach):]}, nil)
-	if !listMark.Match(ends) {
+func listReads(list decoded, source string) (reads []bundle.Read) {
+	ends := list.start + list.end
+	if list.problem != nil || !listMark.MatchString(ends) {
 		return nil
 	}
-	covered := namespacesByResource(list)
+	covered := namespacesByResource(list.Evidence)
 	for _, what := range slices.Sorted(maps.Keys(covered)) {
 		read := bundle.Read{What: what, Outcome: bundle.OK}
 		if namespaces := slices.Collect(maps.Keys(covered[what])); len(namespaces) == 1 {
 			read.Namespace = namespaces[0]
 		}
-		if nextPage.Match(ends) {
+		if nextPage.MatchString(ends) {
 			read.Outcome, read.Detail, read.Opaque = bundle.CutOff, source+" is one page of a longer list", true
 		}
 		reads = append(reads, read)

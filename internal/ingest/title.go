@@ -2,18 +2,18 @@ package ingest
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 
 	"github.com/inquest/inquest/internal/ingest/paste"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
 var (
 	// objectsStart matches the first line of what kubectl prints as JSON or YAML.
-	objectsStart = regexp.MustCompile(`(?m)^(?:\{\s*"|apiVersion:)`)
+	objectsStart = lazy.Regexp(`(?m)^(?:\{\s*"|apiVersion:)`)
 	// noTitle matches a part of a document, and a command, whose flags say how much its output covers.
-	noTitle = regexp.MustCompile(`(?m)^(?:kind|items|metadata|spec|status|data):|^\s*[\[{]\s*["{\r\n]|\b(?:kubectl|oc|k|flux|helm) +[a-z-]`)
+	noTitle = lazy.Regexp(`(?m)^(?:kind|items|metadata|spec|status|data):|^\s*[\[{]\s*["{\r\n]|\b(?:kubectl|oc|k|flux|helm) +[a-z-]`)
 	fence   = []byte("```")
 )
 

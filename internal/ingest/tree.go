@@ -24,7 +24,7 @@ func (t tree) search(name string) (int, bool) {
 
 func (t tree) file(name string) (archive.File, bool) {
 	if i, found := t.search(name); found {
-		return t.files[i], true
+		return t.files[i].Whole(), true
 	}
 	return archive.File{}, false
 }

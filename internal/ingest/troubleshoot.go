@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/archive"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // troubleshoot finds the support bundles of troubleshoot.sh.
@@ -20,8 +20,8 @@ type troubleshoot struct{}
 
 var (
 	// supportList matches <resource>.json and <resource>/<namespace>.json.
-	supportList = regexp.MustCompile(`^cluster-resources/(custom-resources/)?([^/]+?)(?:/([^/]+))?\.(json|yaml)$`)
-	supportLog  = regexp.MustCompile(`^cluster-resources/pods/logs/([^/]+)/([^/]+)/([^/]+)\.log$`)
+	supportList = lazy.Regexp(`^cluster-resources/(custom-resources/)?([^/]+?)(?:/([^/]+))?\.(json|yaml)$`)
+	supportLog  = lazy.Regexp(`^cluster-resources/pods/logs/([^/]+)/([^/]+)/([^/]+)\.log$`)
 )
 
 func (troubleshoot) find(input tree) (captures []*capture) {
@@ -70,7 +70,7 @@ func addSupportList(evidence *bundle.Evidence, file archive.File, custom bool, r
 		addObjectsOrGap(evidence, file, kinds.Namespace.Name)
 	case custom, listedKind(plural, group) != nil:
 		addList(evidence, file, resourceOf(plural, group), namespace)
-	case bytes.Contains(file.Data, []byte(`"metadata"`)):
+	case file.IsLong(), bytes.Contains(file.Data, []byte(`"metadata"`)):
 		// The names of these files are the tool's own. Others beside them hold permissions and API discovery.
 		addList(evidence, file, "", namespace)
 	}

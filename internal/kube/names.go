@@ -1,9 +1,8 @@
 package kube
 
 import (
-	"regexp"
-
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // suffixLetter is the alphabet of generated suffixes. It has no vowels, which tells them from words.
@@ -12,13 +11,13 @@ const suffixLetter = `[bcdfghjklmnpqrstvwxz2456789]`
 var generatedNames = []struct {
 	child  *kinds.Kind
 	owners []*kinds.Kind
-	shape  *regexp.Regexp
+	shape  *lazy.Pattern
 }{
-	{kinds.Pod, []*kinds.Kind{kinds.Job, kinds.DaemonSet, kinds.ReplicaSet}, regexp.MustCompile(`^(.+)-` + suffixLetter + `{5}$`)},
-	{kinds.Pod, []*kinds.Kind{kinds.Deployment}, regexp.MustCompile(`^(.+)-` + suffixLetter + `{5,10}-` + suffixLetter + `{5}$`)},
-	{kinds.Pod, []*kinds.Kind{kinds.StatefulSet}, regexp.MustCompile(`^(.+)-\d+$`)},
-	{kinds.ReplicaSet, []*kinds.Kind{kinds.Deployment}, regexp.MustCompile(`^(.+)-` + suffixLetter + `{5,10}$`)},
-	{kinds.Job, []*kinds.Kind{kinds.CronJob}, regexp.MustCompile(`^(.+)-\d{8}$`)},
+	{kinds.Pod, []*kinds.Kind{kinds.Job, kinds.DaemonSet, kinds.ReplicaSet}, lazy.Regexp(`^(.+)-` + suffixLetter + `{5}$`)},
+	{kinds.Pod, []*kinds.Kind{kinds.Deployment}, lazy.Regexp(`^(.+)-` + suffixLetter + `{5,10}-` + suffixLetter + `{5}$`)},
+	{kinds.Pod, []*kinds.Kind{kinds.StatefulSet}, lazy.Regexp(`^(.+)-\d+$`)},
+	{kinds.ReplicaSet, []*kinds.Kind{kinds.Deployment}, lazy.Regexp(`^(.+)-` + suffixLetter + `{5,10}$`)},
+	{kinds.Job, []*kinds.Kind{kinds.CronJob}, lazy.Regexp(`^(.+)-\d{8}$`)},
 }
 
 // Owner is an object that a name may have been generated from.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // Object is as much of an object as it takes to read its status.
@@ -140,9 +140,9 @@ var (
 	goodWhenTrue = []string{
 		"Ready", "Available", "Synced", "Reconciled", "Healthy", "Succeeded", "Accepted", "Programmed", "ResolvedRefs", "Established",
 	}
-	badWhenTrue = regexp.MustCompile(`(Stalled|Degraded|Fail(ed|ure|ing)|Error(Occurred)?|NotReady|Denied|Invalid(Request)?|Conflicted|Unhealthy|Unavailable|Terminal)$`)
-	goodPart    = regexp.MustCompile(`(Ready|Available|Synced|Success|Healthy)$`)
-	negated     = regexp.MustCompile(`^Not?[A-Z]`)
+	badWhenTrue = lazy.Regexp(`(Stalled|Degraded|Fail(ed|ure|ing)|Error(Occurred)?|NotReady|Denied|Invalid(Request)?|Conflicted|Unhealthy|Unavailable|Terminal)$`)
+	goodPart    = lazy.Regexp(`(Ready|Available|Synced|Success|Healthy)$`)
+	negated     = lazy.Regexp(`^Not?[A-Z]`)
 )
 
 // troubleInConditions returns the weightiest sign, and of those the first.
@@ -236,10 +236,10 @@ var stateFields = []string{
 }
 
 var (
-	failedState = regexp.MustCompile(`(?i)fail|err(or|image|get|$)|exception|invalid|expired|crash|unable|cannot|back-?off|denied|reject|abort|timed? ?out|` +
+	failedState = lazy.Regexp(`(?i)fail|err(or|image|get|$)|exception|invalid|expired|crash|unable|cannot|back-?off|denied|reject|abort|timed? ?out|` +
 		`\bstall|stuck|broken|unschedulable|unrecoverable|not[ _]?found|\bfault`)
-	failedMessage = regexp.MustCompile(`(?i)\b(fail(ed|ure)|error|cannot|unable|could not|denied|invalid|not found)\b`)
-	unsureState   = regexp.MustCompile(`(?i)degrad|unhealthy|missing|lost|unavailable|unreachable|not[ _]?(ready|synced)|unready|unknown|out ?of ?sync|` +
+	failedMessage = lazy.Regexp(`(?i)\b(fail(ed|ure)|error|cannot|unable|could not|denied|invalid|not found)\b`)
+	unsureState   = lazy.Regexp(`(?i)degrad|unhealthy|missing|lost|unavailable|unreachable|not[ _]?(ready|synced)|unready|unknown|out ?of ?sync|` +
 		`^(red|down)$|pending|progress|waiting|creating|provisioning|initiali[sz]ing|installing|deploying|starting|terminating|deleting`)
 )
 
@@ -249,7 +249,7 @@ func IsTroubledState(state string) bool {
 	return failedState.MatchString(state) || unsureState.MatchString(state)
 }
 
-var deniedTrouble = regexp.MustCompile(`(?i)\b(not? ?(expired|errors?|failures?|degraded))`)
+var deniedTrouble = lazy.Regexp(`(?i)\b(not? ?(expired|errors?|failures?|degraded))`)
 
 func troubleInStates(status map[string]any) (Sign, bool) {
 	for _, field := range stateFields {
@@ -271,9 +271,9 @@ func troubleInStates(status map[string]any) (Sign, bool) {
 }
 
 var (
-	stateKey = regexp.MustCompile(`(?i)(phase|state|status|health)$`)
-	readyKey = regexp.MustCompile(`^(ready|readyToUse|healthy|available|operational|applied)$`)
-	errorKey = regexp.MustCompile(`^(error|errorMessage|failureMessage)$`)
+	stateKey = lazy.Regexp(`(?i)(phase|state|status|health)$`)
+	readyKey = lazy.Regexp(`^(ready|readyToUse|healthy|available|operational|applied)$`)
+	errorKey = lazy.Regexp(`^(error|errorMessage|failureMessage)$`)
 )
 
 // troubleInParts finds what operators report under names of their own, in a status or one level down.

@@ -1,21 +1,22 @@
 package message
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 var (
-	failedWebhook  = regexp.MustCompile(`failed calling (?:admission )?webhook \\?"([^"\\]+)|conversion webhook for (\S+), Kind=\w+ failed`)
-	webhookService = regexp.MustCompile(`https://([-a-z0-9]+)\.([-a-z0-9]+)\.svc`)
-	unknownKind    = regexp.MustCompile(`no matches for kind \\?"(\w+)\\?" in (?:version|group) \\?"([^"\\/]*)`)
-	lookedUpKind   = regexp.MustCompile(`unable to get apiresource from unstructured: ([^/\s]+)/\w+, Kind=(\w+): the server could not find`)
-	unsyncedKind   = regexp.MustCompile(`The Kubernetes API could not find (?:version \S+ of )?(\S*)/(\w+) |^(\S+)/(\w+)/\S+ the server could not find the requested resource`)
-	absentConfig   = regexp.MustCompile(`(?i)\b(secret|configmap|serviceaccount)s? \\?"([^"\\]+)\\?" not found`)
-	absentKey      = regexp.MustCompile(`couldn't find key \S+ in (Secret|ConfigMap) ([-a-z0-9]+/[-a-z0-9.]*[a-z0-9])`)
-	absentValues   = regexp.MustCompile(`(Secret|ConfigMap) (?:chart values reference )?'([^'\s]+)'`)
-	unanswered     = regexp.MustCompile(`dial tcp|i/o timeout|TLS handshake timeout|connection reset by peer|http2: client connection lost|etcdserver: (request timed out|leader changed)|the server (is currently unable|was unable to return a response)|https?://[^"]+": (unexpected EOF|EOF|context deadline exceeded|net/http: )`)
-	createdObject  = regexp.MustCompile(`^(?:Created (pod|job):? |[Cc]reate (Pod) |Scaled up (replica set) )([-a-z0-9.]+)`)
+	failedWebhook  = lazy.Regexp(`failed calling (?:admission )?webhook \\?"([^"\\]+)|conversion webhook for (\S+), Kind=\w+ failed`)
+	webhookService = lazy.Regexp(`https://([-a-z0-9]+)\.([-a-z0-9]+)\.svc`)
+	unknownKind    = lazy.Regexp(`no matches for kind \\?"(\w+)\\?" in (?:version|group) \\?"([^"\\/]*)`)
+	lookedUpKind   = lazy.Regexp(`unable to get apiresource from unstructured: ([^/\s]+)/\w+, Kind=(\w+): the server could not find`)
+	unsyncedKind   = lazy.Regexp(`The Kubernetes API could not find (?:version \S+ of )?(\S*)/(\w+) |^(\S+)/(\w+)/\S+ the server could not find the requested resource`)
+	absentConfig   = lazy.Regexp(`(?i)\b(secret|configmap|serviceaccount)s? \\?"([^"\\]+)\\?" not found`)
+	absentKey      = lazy.Regexp(`couldn't find key \S+ in (Secret|ConfigMap) ([-a-z0-9]+/[-a-z0-9.]*[a-z0-9])`)
+	absentValues   = lazy.Regexp(`(Secret|ConfigMap) (?:chart values reference )?'([^'\s]+)'`)
+	unanswered     = lazy.Regexp(`dial tcp|i/o timeout|TLS handshake timeout|connection reset by peer|http2: client connection lost|etcdserver: (request timed out|leader changed)|the server (is currently unable|was unable to return a response)|https?://[^"]+": (unexpected EOF|EOF|context deadline exceeded|net/http: )`)
+	createdObject  = lazy.Regexp(`^(?:Created (pod|job):? |[Cc]reate (Pod) |Scaled up (replica set) )([-a-z0-9.]+)`)
 )
 
 // Webhook returns the webhook that could not be called, and its Service if the message shows it.

@@ -1,24 +1,24 @@
 package message
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // This file holds the wordings of Argo CD's conditions and operations, from 2.8 to 3.5.
 
 var (
-	argoWrapper = regexp.MustCompile(`^(?:(?:ComparisonError|InvalidSpecError|SyncError):? |Failed (?:last )?sync attempt to (?:\[[^\]]*\]|\S*): |` +
+	argoWrapper = lazy.Regexp(`^(?:(?:ComparisonError|InvalidSpecError|SyncError):? |Failed (?:last )?sync attempt to (?:\[[^\]]*\]|\S*): |` +
 		`Failed to load target state: |failed to generate manifests? for source \d+ of \d+: |rpc error: code = \w+ desc = |` +
 		`Manifest generation error \(cached\): |failed to execute helm template command: |failed running helm: |failed to get command args to log: |` +
 		`one or more objects failed to apply(?: \(dry run\))?, reason: |one or more synchronization tasks (?:are not valid|completed unsuccessfully, reason): )+`)
-	argoRetry = regexp.MustCompile(`(?: due to application controller sync timeout)?\. Retrying attempt #\d+ at \S+$| \(retried \d+ times\)\.?$`)
+	argoRetry = lazy.Regexp(`(?: due to application controller sync timeout)?\. Retrying attempt #\d+ at \S+$| \(retried \d+ times\)\.?$`)
 	// argoCommand has the tool and its verb. The rest is kilobytes of flags, with the values of Helm's parameters.
-	argoCommand = regexp.MustCompile("(?s)`((?:\\S*/)?[\\w.-]+(?: [a-z]+){0,2})\\b.*?` failed (exit status \\d+|timeout after)")
-	argoNoise   = regexp.MustCompile(`error (?:when \w+|validating) "/(?:dev/shm|tmp)/\d+": |\s+Use --debug flag to render out invalid YAML`)
-	argoAwaited = regexp.MustCompile(`waiting for (?:healthy state of|completion of hook|deletion of(?: hook)?|pruning confirmation of) (\S*)/(\w+)/(\S+)`)
-	argoApplied = regexp.MustCompile(`^(\S+/\S+ (created|configured|unchanged|serverside-applied|replaced|reconciled)|pruned|ignored|Waiting for |Pending deletion)`)
+	argoCommand = lazy.Regexp("(?s)`((?:\\S*/)?[\\w.-]+(?: [a-z]+){0,2})\\b.*?` failed (exit status \\d+|timeout after)")
+	argoNoise   = lazy.Regexp(`error (?:when \w+|validating) "/(?:dev/shm|tmp)/\d+": |\s+Use --debug flag to render out invalid YAML`)
+	argoAwaited = lazy.Regexp(`waiting for (?:healthy state of|completion of hook|deletion of(?: hook)?|pruning confirmation of) (\S*)/(\w+)/(\S+)`)
+	argoApplied = lazy.Regexp(`^(\S+/\S+ (created|configured|unchanged|serverside-applied|replaced|reconciled)|pruned|ignored|Waiting for |Pending deletion)`)
 )
 
 // ArgoMessage returns a message of Argo CD's without the arguments of the commands that it quotes.
@@ -87,18 +87,17 @@ var argoFaults = []struct {
 	{ArgoWait, `synchronization tasks completed unsuccessfully|^Operation terminated`},
 }
 
-// Few runs have an error of Argo CD's, so no start-up should pay for these.
-var argoPatterns = sync.OnceValue(func() (patterns []*regexp.Regexp) {
+var argoPatterns = func() (patterns []*lazy.Pattern) {
 	for _, candidate := range argoFaults {
-		patterns = append(patterns, regexp.MustCompile(candidate.pattern))
+		patterns = append(patterns, lazy.Regexp(candidate.pattern))
 	}
 	return patterns
-})
+}()
 
 // ClassifyArgo says what a condition's or an operation's whole message is about.
 func ClassifyArgo(text string) ArgoFault {
 	text = ArgoMessage(text)
-	for i, pattern := range argoPatterns() {
+	for i, pattern := range argoPatterns {
 		if pattern.MatchString(text) {
 			return argoFaults[i].fault
 		}

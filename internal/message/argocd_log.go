@@ -3,10 +3,11 @@ package message
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // ArgoNews is what an event, or a line of the application controller's log, says has changed about an Application.
@@ -29,11 +30,11 @@ type ArgoResult struct {
 }
 
 var (
-	argoStatusChange = regexp.MustCompile(`^Updated (sync|health) status: +(?:\w+ )?-> (\w+)`)
-	argoSyncStart    = regexp.MustCompile(`^(?:\S+ )?[Ii]nitiated (?:automated |partial )?sync `)
-	argoSyncEnd      = regexp.MustCompile(`(?s)^(?:Partial s|S)ync operation(?: to (?:\[[^\]]*\]|\S*))? +(?:succeeded|failed: (.*))$`)
-	argoPhaseChange  = regexp.MustCompile(`(?s)^Updating operation state\. phase: \w* -> (\w+), message: '.*?' -> '(.*)'$`)
-	argoResultChange = regexp.MustCompile(`(?s)^(?:Adding resource result, status: '(\w*)', phase: '(\w*)', message: '(.*)'|` +
+	argoStatusChange = lazy.Regexp(`^Updated (sync|health) status: +(?:\w+ )?-> (\w+)`)
+	argoSyncStart    = lazy.Regexp(`^(?:\S+ )?[Ii]nitiated (?:automated |partial )?sync `)
+	argoSyncEnd      = lazy.Regexp(`(?s)^(?:Partial s|S)ync operation(?: to (?:\[[^\]]*\]|\S*))? +(?:succeeded|failed: (.*))$`)
+	argoPhaseChange  = lazy.Regexp(`(?s)^Updating operation state\. phase: \w* -> (\w+), message: '.*?' -> '(.*)'$`)
+	argoResultChange = lazy.Regexp(`(?s)^(?:Adding resource result, status: '(\w*)', phase: '(\w*)', message: '(.*)'|` +
 		`Updating resource result, status: '\w*' -> '(\w*)', phase '\w*' -> '(\w*)', message '.*?' -> '(.*)')$`)
 )
 
@@ -70,7 +71,7 @@ type ArgoLine struct {
 	fields      map[string]string
 }
 
-var logfmtField = regexp.MustCompile(`([\w-]+)=("(?:[^"\\]|\\.)*"|\S*)`)
+var logfmtField = lazy.Regexp(`([\w-]+)=("(?:[^"\\]|\\.)*"|\S*)`)
 
 // ReadArgoLine reads a line in logfmt, as up to 2.14, or in JSON. Anything may stand before it.
 func ReadArgoLine(text string) (ArgoLine, bool) {

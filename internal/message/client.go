@@ -2,8 +2,9 @@ package message
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // This file finds the API server's refusals, and the failed checks of test tools, in what a client printed.
@@ -21,25 +22,25 @@ type ClientError struct {
 const dnsName = `[a-z0-9][-a-z0-9.]*`
 
 var (
-	refusal = regexp.MustCompile(`(?:Internal error occurred: )?failed calling (?:admission )?webhook "|conversion webhook for \S+ Kind=\w+ failed|` +
+	refusal = lazy.Regexp(`(?:Internal error occurred: )?failed calling (?:admission )?webhook "|conversion webhook for \S+ Kind=\w+ failed|` +
 		`(?:[\w.]+ "[^"]*" is forbidden: )?admission webhook "[^"]+" denied|(?:The )?[\w.]+(?: "[^"]*")? is (?:forbidden: |invalid: (?:\[|\* )?(?:spec|metadata|data|[\w.\[\]]+: (?:Invalid|Required|Forbidden|Too)))|` +
 		`(?:resource mapping not found for .*)?no matches for kind "|error validating data: |\w+ in version "\w+" cannot be handled as a`)
-	refusedObject = regexp.MustCompile(`([\w.]+) "([^"]*)" is (?:forbidden|invalid)`)
-	patchedObject = regexp.MustCompile(`Kind=(\w+)" Name: "([^"]+)", Namespace: "([^"]*)"`)
-	unmapped      = regexp.MustCompile(`for name: "([^"]+)" namespace: "([^"]*)"`)
-	blockedByRule = regexp.MustCompile(`(?:resource|policy) (\w+)/([-a-z0-9]*)/(` + dnsName + `) (?:was blocked|for resource violation)`)
-	inNamespace   = regexp.MustCompile(`in (?:the )?namespace "?([-a-z0-9]+)`)
-	objectURL     = regexp.MustCompile(`https?://[^/"]+/apis?/(?:([^/"]+)/)?v\w+/(?:namespaces/([^/"]+)/)?([a-z0-9]+)/([^/"?]+)`)
+	refusedObject = lazy.Regexp(`([\w.]+) "([^"]*)" is (?:forbidden|invalid)`)
+	patchedObject = lazy.Regexp(`Kind=(\w+)" Name: "([^"]+)", Namespace: "([^"]*)"`)
+	unmapped      = lazy.Regexp(`for name: "([^"]+)" namespace: "([^"]*)"`)
+	blockedByRule = lazy.Regexp(`(?:resource|policy) (\w+)/([-a-z0-9]*)/(` + dnsName + `) (?:was blocked|for resource violation)`)
+	inNamespace   = lazy.Regexp(`in (?:the )?namespace "?([-a-z0-9]+)`)
+	objectURL     = lazy.Regexp(`https?://[^/"]+/apis?/(?:([^/"]+)/)?v\w+/(?:namespaces/([^/"]+)/)?([a-z0-9]+)/([^/"?]+)`)
 
-	kuttlMismatch  = regexp.MustCompile(`resource (\w+):([-a-z0-9]*)/(` + dnsName + `)?: (\..+)`)
-	stalledRollout = regexp.MustCompile(`error: ((deployment) "(` + dnsName + `)" exceeded its progress deadline)`)
-	providerWait   = regexp.MustCompile(`Waiting for rollout|is not finished rolling out|is in failed state|exceeded its progress deadline|timeout while waiting for state|is not in complete state`)
+	kuttlMismatch  = lazy.Regexp(`resource (\w+):([-a-z0-9]*)/(` + dnsName + `)?: (\..+)`)
+	stalledRollout = lazy.Regexp(`error: ((deployment) "(` + dnsName + `)" exceeded its progress deadline)`)
+	providerWait   = lazy.Regexp(`Waiting for rollout|is not finished rolling out|is in failed state|exceeded its progress deadline|timeout while waiting for state|is not in complete state`)
 
-	chainsawOperation = regexp.MustCompile(`\| ([A-Z]+) +\| ERROR +\|(?: \S*?(\w+) @ (\S+))?`)
-	chainsawObject    = regexp.MustCompile(`^(?:[a-z0-9.]+/)?v\w+/([A-Z]\w+)/(\S+)$`)
+	chainsawOperation = lazy.Regexp(`\| ([A-Z]+) +\| ERROR +\|(?: \S*?(\w+) @ (\S+))?`)
+	chainsawObject    = lazy.Regexp(`^(?:[a-z0-9.]+/)?v\w+/([A-Z]\w+)/(\S+)$`)
 
-	applied = regexp.MustCompile(`^[a-z][a-z0-9.]*/\S+ (created|configured|unchanged|serverside-applied|patched|replaced)$`)
-	ofKube  = regexp.MustCompile(`(?i)\b(kube\w*|k8s|helm\w*|pods?|namespaces?|deployments?|statefulsets?|daemonsets?|webhooks?|crds?|reconcil\w+|argo\w*|flux\w*|from server|the server)\b`)
+	applied = lazy.Regexp(`^[a-z][a-z0-9.]*/\S+ (created|configured|unchanged|serverside-applied|patched|replaced)$`)
+	ofKube  = lazy.Regexp(`(?i)\b(kube\w*|k8s|helm\w*|pods?|namespaces?|deployments?|statefulsets?|daemonsets?|webhooks?|crds?|reconcil\w+|argo\w*|flux\w*|from server|the server)\b`)
 
 	clientHints = []string{"webhook", " is forbidden", " is invalid", "no matches for", "error validating", "cannot be handled", ": .", "progress deadline"}
 )

@@ -2,10 +2,11 @@ package message
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // Outcome is how an attempt to connect ended.
@@ -34,32 +35,32 @@ type Connection struct {
 const hostName = `([a-zA-Z0-9][-a-zA-Z0-9.]*)`
 
 var (
-	resolverDown = regexp.MustCompile(`(?i)lookup \S+.*(i/o timeout|connection refused|server misbehaving|no route to host|operation not permitted)|` +
+	resolverDown = lazy.Regexp(`(?i)lookup \S+.*(i/o timeout|connection refused|server misbehaving|no route to host|operation not permitted)|` +
 		`\bEAI_AGAIN\b|temporary failure in name resolution|no servers could be reached|resolving timed out|: Try again`)
-	noSuchHost = regexp.MustCompile(`(?i)no such host|\bENOTFOUND\b|UnknownHostException|name or service not known|name does not resolve|NXDOMAIN|bad address '|` +
+	noSuchHost = lazy.Regexp(`(?i)no such host|\bENOTFOUND\b|UnknownHostException|name or service not known|name does not resolve|NXDOMAIN|bad address '|` +
 		`(resolve|translate) (host|server)|(?-i:Failed to resolve '|: can't resolve ')|unknown (mysql )?(server )?host|host not found|no address associated`)
-	noAnswer = regexp.MustCompile(`(?i)refused|ETIMEDOUT|EHOSTUNREACH|i/o timeout|no route to host|connect: operation not permitted|- no response|` +
+	noAnswer = lazy.Regexp(`(?i)refused|ETIMEDOUT|EHOSTUNREACH|i/o timeout|no route to host|connect: operation not permitted|- no response|` +
 		`\bconnect(ion|ing)?\b[^-].*(timed out|timeout)|ConnectTimeout|://.*context deadline exceeded|` +
 		`(can't|cannot|could not|couldn't|unable to|failed to) (connect|reach)|connect call failed|error \d+ connecting|could not be established|` +
 		`connection attempt failed|communications link failure|connect\(\) failed|server running on host`)
-	awaiting = regexp.MustCompile(`(?i)\bwait(ing)? (for|on|until)\b|\b(not (yet )?(ready|up|available|reachable)|is unavailable)\b`)
+	awaiting = lazy.Regexp(`(?i)\bwait(ing)? (for|on|until)\b|\b(not (yet )?(ready|up|available|reachable)|is unavailable)\b`)
 
 	// notTheServer matches the addresses and source positions in a line that are not the server's.
-	notTheServer = regexp.MustCompile(` on \S+:53\b|read udp \S+|(read|write) tcp \S+->|/<unresolved>|\bnode:\S+|\bat [\w.$<>]+ \([^)]*:[^)]*\)|` + "`")
-	hostAndPort  = regexp.MustCompile(`(?:\[([0-9a-f]*:[0-9a-f:]+)\]|` + hostName + `)(?:/[\d.]+)?(?::|\\?['")]*,? (?:\([\d.]+\),? )?port[ =]|', )(\d{2,5})\b`)
-	namedHost    = regexp.MustCompile(`(?:lookup |ENOTFOUND |EAI_AGAIN |UnknownHostException: |resolve host: |can't find |://(?:[^/@\s]*@)?|` +
+	notTheServer = lazy.Regexp(` on \S+:53\b|read udp \S+|(read|write) tcp \S+->|/<unresolved>|\bnode:\S+|\bat [\w.$<>]+ \([^)]*:[^)]*\)|` + "`")
+	hostAndPort  = lazy.Regexp(`(?:\[([0-9a-f]*:[0-9a-f:]+)\]|` + hostName + `)(?:/[\d.]+)?(?::|\\?['")]*,? (?:\([\d.]+\),? )?port[ =]|', )(\d{2,5})\b`)
+	namedHost    = lazy.Regexp(`(?:lookup |ENOTFOUND |EAI_AGAIN |UnknownHostException: |resolve host: |can't find |://(?:[^/@\s]*@)?|` +
 		`(?:resolve|[Hh]ost|name|server (?:at|on)|address|upstream)[ =]\\?["'])` + hostName + `|\(([\d.]{7,})\)`)
 	// notAHost matches the times, source files and plain words that stand where a host might.
-	notAHost = regexp.MustCompile(`^[\d-]*T?\d+$|\.(go|py|js|java|rb|rs|ts|c|cc|conf|sh|php|cs|exs?|ya?ml)$|^(error|failed|for|of|timed)$|[A-Z]`)
-	anyWord  = regexp.MustCompile(`[a-z0-9][-a-z0-9.]*[a-z0-9]`)
+	notAHost = lazy.Regexp(`^[\d-]*T?\d+$|\.(go|py|js|java|rb|rs|ts|c|cc|conf|sh|php|cs|exs?|ya?ml)$|^(error|failed|for|of|timed)$|[A-Z]`)
+	anyWord  = lazy.Regexp(`[a-z0-9][-a-z0-9.]*[a-z0-9]`)
 
 	// givesUp is what a client logs on its way out, after the error that counts, unless it names a fault of its own.
-	givesUp = regexp.MustCompile(`(?i)giving up|gave up|\bexit|shut(ting)? ?down|\bretr(y|ies)|attempts|abort|startup failed|failed to (start|init|boot)|run failed|` +
+	givesUp = lazy.Regexp(`(?i)giving up|gave up|\bexit|shut(ting)? ?down|\bretr(y|ies)|attempts|abort|startup failed|failed to (start|init|boot)|run failed|` +
 		`connect|\bdatabase\b|jdbc|datasource|bootstrap|kafka|timed out|unavailable|unreachable|background on this error|above exception|^npm |throw |\berrno:|crashed|` +
 		`\bhealth|\bread(y|iness)`)
-	ownFault  = regexp.MustCompile(`(?i)\b(invalid|unknown|denied|already|missing|not (found|set|defined)|undefined|no such file)\b`)
-	survived  = regexp.MustCompile(`(?i)\b(connected|connection (established|succe\w+)|ready to accept|is (up|ready)|listening|continuing|falling back)\b`)
-	tolerated = regexp.MustCompile(`(?i)\bwarn(ing)?\b|skip|ignor|optional`)
+	ownFault  = lazy.Regexp(`(?i)\b(invalid|unknown|denied|already|missing|not (found|set|defined)|undefined|no such file)\b`)
+	survived  = lazy.Regexp(`(?i)\b(connected|connection (established|succe\w+)|ready to accept|is (up|ready)|listening|continuing|falling back)\b`)
+	tolerated = lazy.Regexp(`(?i)\bwarn(ing)?\b|skip|ignor|optional`)
 )
 
 // LastConnection returns the failed connection that a log ends with. One that the program got past is none.

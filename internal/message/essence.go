@@ -1,24 +1,22 @@
 package message
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
-var essenceForms = sync.OnceValue(func() (forms struct{ status, varying, gaps *regexp.Regexp }) {
-	forms.status = regexp.MustCompile(`(?i)\b(?:status|code|got|http|http/[\d.]+"?|error|returned)[ :=]+([45]\d\d)\b`)
-	forms.varying = regexp.MustCompile(`\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|[AP]M)\b|` +
+var (
+	httpStatus   = lazy.Regexp(`(?i)\b(?:status|code|got|http|http/[\d.]+"?|error|returned)[ :=]+([45]\d\d)\b`)
+	varyingParts = lazy.Regexp(`\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|[AP]M)\b|` +
 		`\[[0-9a-f]*:[0-9a-f:]+\]|\b0x[0-9a-f]+|/tmp/[^\s:"']+|\b[A-Za-z]+\d+[A-Za-z]+\d\w*|\b\d+[A-Za-z]+\d+[A-Za-z]\w*|\(x\d+\)`)
-	forms.gaps = regexp.MustCompile(`[^\pL]*#(?:[^\pL]|[TZ]\b)*|\s+`)
-	return forms
-})
+	gapsInShape = lazy.Regexp(`[^\pL]*#(?:[^\pL]|[TZ]\b)*|\s+`)
+)
 
 // Essence is Shape for telling faults apart. It also drops dates, temporary files and random words, and keeps an HTTP status.
 func Essence(text string) string {
-	forms := essenceForms()
-	words := strings.Fields(forms.gaps.ReplaceAllString(Shape(forms.varying.ReplaceAllString(text, "#")), " "))
-	if status := forms.status.FindStringSubmatch(text); status != nil {
+	words := strings.Fields(gapsInShape.ReplaceAllString(Shape(varyingParts.ReplaceAllString(text, "#")), " "))
+	if status := httpStatus.FindStringSubmatch(text); status != nil {
 		words = append([]string{status[1]}, words...)
 	}
 	return strings.Join(words, " ")

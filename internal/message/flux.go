@@ -3,9 +3,10 @@
 package message
 
 import (
-	"regexp"
 	"strings"
 	"time"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // Object is an object named in a message. Any field but Name may be empty.
@@ -28,10 +29,10 @@ func Head(text string) string {
 }
 
 var (
-	unreadyDependency = regexp.MustCompile(`dependency '([^'\s]+)' (is not ready|revision is not up to date|not found)`)
-	unreadDependency  = regexp.MustCompile(`unable to get '([^'\s]+)' dependency`)
-	unreadySource     = regexp.MustCompile(`(HelmChart|OCIRepository|GitRepository|HelmRepository|Bucket|ExternalArtifact) '([^'\s]+)' is not ready`)
-	runningAction     = regexp.MustCompile(`Running (?:'([a-z -]+)' action|health checks.*) with (?:a )?timeout of ([0-9hms.]+)`)
+	unreadyDependency = lazy.Regexp(`dependency '([^'\s]+)' (is not ready|revision is not up to date|not found)`)
+	unreadDependency  = lazy.Regexp(`unable to get '([^'\s]+)' dependency`)
+	unreadySource     = lazy.Regexp(`(HelmChart|OCIRepository|GitRepository|HelmRepository|Bucket|ExternalArtifact) '([^'\s]+)' is not ready`)
+	runningAction     = lazy.Regexp(`Running (?:'([a-z -]+)' action|health checks.*) with (?:a )?timeout of ([0-9hms.]+)`)
 )
 
 // Dependency returns the dependency that a message blames, and whether it was not found.
@@ -72,30 +73,30 @@ func RunningAction(text string) (action string, timeout time.Duration, ok bool) 
 
 var reasons = []struct {
 	reason  string
-	pattern *regexp.Regexp
+	pattern *lazy.Pattern
 }{
-	{"InstallFailed", regexp.MustCompile(`Helm install failed|^install retries exhausted|^Failed to install after|INSTALLATION FAILED|^Release "[^"]+" failed`)},
-	{"UpgradeFailed", regexp.MustCompile(`Helm upgrade failed|^upgrade retries exhausted|^Failed to upgrade after|UPGRADE FAILED|^Upgrade "[^"]+" failed`)},
-	{"TestFailed", regexp.MustCompile(`Helm test failed`)},
-	{"RollbackFailed", regexp.MustCompile(`^Helm rollback.* failed|^Rollback "[^"]+" failed`)},
-	{"RollbackSucceeded", regexp.MustCompile(`^Helm rollback.* succeeded`)},
-	{"UninstallFailed", regexp.MustCompile(`^Helm uninstall.* failed|^(Error: )?uninstallation completed with \d+ error`)},
-	{"UninstallSucceeded", regexp.MustCompile(`^Helm uninstall.* succeeded`)},
-	{"InstallSucceeded", regexp.MustCompile(`^Helm install succeeded`)},
-	{"UpgradeSucceeded", regexp.MustCompile(`^Helm upgrade succeeded`)},
-	{"TestSucceeded", regexp.MustCompile(`^Helm test succeeded`)},
-	{"ReconciliationSucceeded", regexp.MustCompile(`^Release reconciliation succeeded|^Applied revision|^Reconciliation finished`)},
-	{"DependencyNotReady", regexp.MustCompile(`(?i)dependency '\S+' (is not ready|not found|revision is not)|unable to get '\S+' dependency|dependencies do not meet`)},
-	{"AccessDenied", regexp.MustCompile(`can't access '[^']+', |can't be accessed due to`)},
-	{"InvalidCELExpression", regexp.MustCompile(`^Reconciliation failed terminally due to configuration error`)},
+	{"InstallFailed", lazy.Regexp(`Helm install failed|^install retries exhausted|^Failed to install after|INSTALLATION FAILED|^Release "[^"]+" failed`)},
+	{"UpgradeFailed", lazy.Regexp(`Helm upgrade failed|^upgrade retries exhausted|^Failed to upgrade after|UPGRADE FAILED|^Upgrade "[^"]+" failed`)},
+	{"TestFailed", lazy.Regexp(`Helm test failed`)},
+	{"RollbackFailed", lazy.Regexp(`^Helm rollback.* failed|^Rollback "[^"]+" failed`)},
+	{"RollbackSucceeded", lazy.Regexp(`^Helm rollback.* succeeded`)},
+	{"UninstallFailed", lazy.Regexp(`^Helm uninstall.* failed|^(Error: )?uninstallation completed with \d+ error`)},
+	{"UninstallSucceeded", lazy.Regexp(`^Helm uninstall.* succeeded`)},
+	{"InstallSucceeded", lazy.Regexp(`^Helm install succeeded`)},
+	{"UpgradeSucceeded", lazy.Regexp(`^Helm upgrade succeeded`)},
+	{"TestSucceeded", lazy.Regexp(`^Helm test succeeded`)},
+	{"ReconciliationSucceeded", lazy.Regexp(`^Release reconciliation succeeded|^Applied revision|^Reconciliation finished`)},
+	{"DependencyNotReady", lazy.Regexp(`(?i)dependency '\S+' (is not ready|not found|revision is not)|unable to get '\S+' dependency|dependencies do not meet`)},
+	{"AccessDenied", lazy.Regexp(`can't access '[^']+', |can't be accessed due to`)},
+	{"InvalidCELExpression", lazy.Regexp(`^Reconciliation failed terminally due to configuration error`)},
 	{"FeatureGateDisabled", GateDisabled},
-	{"ValuesError", regexp.MustCompile(`chart values reference|^could not find (Secret|ConfigMap) '|^missing key '`)},
+	{"ValuesError", lazy.Regexp(`chart values reference|^could not find (Secret|ConfigMap) '|^missing key '`)},
 	{"SourceNotReady", unreadySource},
-	{"ArtifactFailed", regexp.MustCompile(`(?i)^(could not (get (Source|HelmChart) object|load chart)|source (is )?not ready|source artifact not found|failed to download (artifact|archive)|chart reconciliation failed)|Repository(\.source\.toolkit\.fluxcd\.io)? "[^"]+" not found`)},
-	{"HealthCheckFailed", regexp.MustCompile(`(?i)^health check failed`)},
-	{"BuildFailed", regexp.MustCompile(`kustomize (build|create) failed|kustomization path not found|post build failed|^decryption failed for|^error decrypting (env )?sources`)},
-	{"StateError", regexp.MustCompile(`^Could not determine release state`)},
-	{"Progressing", regexp.MustCompile(`(?i)^(reconciliation in progress|running '|running health|fulfilling prerequisites|fetching manifests|building manifests|detecting drift|helm \w+ has started|waiting to be reconciled|new reconciliation triggered by|health checks canceled)|is awaiting tests`)},
+	{"ArtifactFailed", lazy.Regexp(`(?i)^(could not (get (Source|HelmChart) object|load chart)|source (is )?not ready|source artifact not found|failed to download (artifact|archive)|chart reconciliation failed)|Repository(\.source\.toolkit\.fluxcd\.io)? "[^"]+" not found`)},
+	{"HealthCheckFailed", lazy.Regexp(`(?i)^health check failed`)},
+	{"BuildFailed", lazy.Regexp(`kustomize (build|create) failed|kustomization path not found|post build failed|^decryption failed for|^error decrypting (env )?sources`)},
+	{"StateError", lazy.Regexp(`^Could not determine release state`)},
+	{"Progressing", lazy.Regexp(`(?i)^(reconciliation in progress|running '|running health|fulfilling prerequisites|fetching manifests|building manifests|detecting drift|helm \w+ has started|waiting to be reconciled|new reconciliation triggered by|health checks canceled)|is awaiting tests`)},
 }
 
 // Reason returns the condition reason that goes with a message, or "" if it cannot tell.

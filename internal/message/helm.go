@@ -1,33 +1,34 @@
 package message
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 var (
-	failurePrefix = regexp.MustCompile(`^(?:Error: )?(?:Helm \w+ failed(?:\s+for\s+release\s+\S+\s+with\s+chart\s+\S+)?: |(?:Release|Upgrade|Rollback) "[^"]+" failed: |(?:INSTALLATION|UPGRADE) FAILED: |[Hh]ealth check failed after \S+[:,] |` +
+	failurePrefix = lazy.Regexp(`^(?:Error: )?(?:Helm \w+ failed(?:\s+for\s+release\s+\S+\s+with\s+chart\s+\S+)?: |(?:Release|Upgrade|Rollback) "[^"]+" failed: |(?:INSTALLATION|UPGRADE) FAILED: |[Hh]ealth check failed after \S+[:,] |` +
 		`release \S+ failed, and has been (?:uninstalled|rolled back) due to [-a-z]+ being set: )`)
 	// failedRemedy is Helm's account of a failure that it then could not undo.
-	failedRemedy = regexp.MustCompile(`original (?:install|upgrade) error: `)
-	namedRelease = regexp.MustCompile(`Helm \w+ (?:failed|succeeded)\s+for\s+release\s+([a-z0-9][-a-z0-9.]*/[-a-z0-9.]*?)(?:\.v\d+)?\s+with\s+chart`)
-	deadline     = regexp.MustCompile(`timed out waiting for the condition|context deadline exceeded|would exceed context deadline|timeout waiting for|termination timeout|` +
+	failedRemedy = lazy.Regexp(`original (?:install|upgrade) error: `)
+	namedRelease = lazy.Regexp(`Helm \w+ (?:failed|succeeded)\s+for\s+release\s+([a-z0-9][-a-z0-9.]*/[-a-z0-9.]*?)(?:\.v\d+)?\s+with\s+chart`)
+	deadline     = lazy.Regexp(`timed out waiting for the condition|context deadline exceeded|would exceed context deadline|timeout waiting for|termination timeout|` +
 		`(?:not ready|still exists)(?:\.|, name: \S+ kind: \w+,) status: (?:InProgress|Terminating|NotFound|Unknown|Current)`)
-	remoteCall  = regexp.MustCompile(`failed calling webhook|(?:Get|Post|Put|Patch|Delete) \\?"https?://|cluster unreachable`)
-	causeless   = regexp.MustCompile(`retries exhausted|^Failed to \w+ after \d+ attempt|^Helm (?:rollback|uninstall).* succeeded|failed early due to stalled resources|^$`)
-	hookFailure = regexp.MustCompile(`failed ((?:pre|post)-(?:install|upgrade|rollback|delete))|((?:pre|post)-(?:install|upgrade|rollback|delete)) hooks? failed|Hook ((?:pre|post)-\w+) `)
+	remoteCall  = lazy.Regexp(`failed calling webhook|(?:Get|Post|Put|Patch|Delete) \\?"https?://|cluster unreachable`)
+	causeless   = lazy.Regexp(`retries exhausted|^Failed to \w+ after \d+ attempt|^Helm (?:rollback|uninstall).* succeeded|failed early due to stalled resources|^$`)
+	hookFailure = lazy.Regexp(`failed ((?:pre|post)-(?:install|upgrade|rollback|delete))|((?:pre|post)-(?:install|upgrade|rollback|delete)) hooks? failed|Hook ((?:pre|post)-\w+) `)
 
-	fluxUnready  = regexp.MustCompile(`([A-Z][A-Za-z0-9]+)//?([-a-z0-9.:]+(?:/[-a-z0-9.:]+)?) (?:status: '(\w+)'|not ready\.)`)
-	helm4Unready = regexp.MustCompile(`resource not ready, name: ([^,\s]+), kind: (\w+)`)
-	helm4Waited  = regexp.MustCompile(`resource (?:\S+ )?(?:not ready|still exists)[.,] (?:status|name): `)
-	helm4Status  = regexp.MustCompile(`not ready\. status: \w+, message: (.+)`)
-	lingering    = regexp.MustCompile(`([A-Z][A-Za-z0-9]+)//?([-a-z0-9.:/]+) (?:still exists\.|termination timeout)|resource still exists, name: ([^,\s]+), kind: (\w+)`)
-	failedJob    = regexp.MustCompile(`\bjob is failed: ([-a-z0-9]+/[-a-z0-9.]*[a-z0-9])`)
-	helm3Unready = regexp.MustCompile(`(Deployment|DaemonSet|StatefulSet|Pod|PersistentVolumeClaim|Job|Service) (?:is not (?:ready|bound|completed)|is failed|does not have load balancer ingress IP address): ([-a-z0-9]+/[-a-z0-9.]*[a-z0-9])`)
-	watchedHook  = regexp.MustCompile(`Watching for changes to (Job|Pod) ([-a-z0-9.]+)`)
-	failedHook   = regexp.MustCompile(`\b(job|pod) ([-a-z0-9.]+) failed`)
+	fluxUnready  = lazy.Regexp(`([A-Z][A-Za-z0-9]+)//?([-a-z0-9.:]+(?:/[-a-z0-9.:]+)?) (?:status: '(\w+)'|not ready\.)`)
+	helm4Unready = lazy.Regexp(`resource not ready, name: ([^,\s]+), kind: (\w+)`)
+	helm4Waited  = lazy.Regexp(`resource (?:\S+ )?(?:not ready|still exists)[.,] (?:status|name): `)
+	helm4Status  = lazy.Regexp(`not ready\. status: \w+, message: (.+)`)
+	lingering    = lazy.Regexp(`([A-Z][A-Za-z0-9]+)//?([-a-z0-9.:/]+) (?:still exists\.|termination timeout)|resource still exists, name: ([^,\s]+), kind: (\w+)`)
+	failedJob    = lazy.Regexp(`\bjob is failed: ([-a-z0-9]+/[-a-z0-9.]*[a-z0-9])`)
+	helm3Unready = lazy.Regexp(`(Deployment|DaemonSet|StatefulSet|Pod|PersistentVolumeClaim|Job|Service) (?:is not (?:ready|bound|completed)|is failed|does not have load balancer ingress IP address): ([-a-z0-9]+/[-a-z0-9.]*[a-z0-9])`)
+	watchedHook  = lazy.Regexp(`Watching for changes to (Job|Pod) ([-a-z0-9.]+)`)
+	failedHook   = lazy.Regexp(`\b(job|pod) ([-a-z0-9.]+) failed`)
 )
 
 // Error returns the error inside a failure message, without the release and chart around it.
@@ -156,7 +157,7 @@ func FirstLogTime(text string) time.Time {
 	return at
 }
 
-var boilerplate = regexp.MustCompile(`failed to create resource: |server-side apply failed for object \S+ \S+, Kind=\w+: |Internal error occurred: |failed to call webhook: (Post "[^"]*": )?|\d+ errors? occurred:\s+\* |[Uu]nable to continue with (install|update): |rendered manifests contain a resource that already exists\. |unable to build kubernetes objects from release manifest: |Could not determine release state: (failed to retrieve last release from storage: query: failed to query with labels: )?|: invalid ownership metadata;.* missing key "meta.helm.sh/release-name".*`)
+var boilerplate = lazy.Regexp(`failed to create resource: |server-side apply failed for object \S+ \S+, Kind=\w+: |Internal error occurred: |failed to call webhook: (Post "[^"]*": )?|\d+ errors? occurred:\s+\* |[Uu]nable to continue with (install|update): |rendered manifests contain a resource that already exists\. |unable to build kubernetes objects from release manifest: |Could not determine release state: (failed to retrieve last release from storage: query: failed to query with labels: )?|: invalid ownership metadata;.* missing key "meta.helm.sh/release-name".*`)
 
 // Condense drops the layers of an error that every error of its kind has.
 func Condense(err string) string { return boilerplate.ReplaceAllString(err, "") }

@@ -2,10 +2,11 @@ package message
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // PullError is why an image could not be pulled.
@@ -29,7 +30,7 @@ const (
 var pullErrors = []struct {
 	class    PullError
 	phrases  string
-	patterns []*regexp.Regexp
+	patterns []*lazy.Pattern
 }{
 	{PullDiskFull, "no space left on device|disk quota exceeded|not enough space on the disk", nil},
 	{PullInvalidName, "invalid reference format|couldn't parse image|invalidimagename|must be lowercase|short name mode is enforcing|invalid checksum digest",
@@ -50,20 +51,19 @@ var pullErrors = []struct {
 	{PullUnreachable, "failed to do request|pinging container registry|pinging docker registry|dial tcp", nil},
 }
 
-func patterns(expressions ...string) (compiled []*regexp.Regexp) {
+func patterns(expressions ...string) (compiled []*lazy.Pattern) {
 	for _, expression := range expressions {
-		compiled = append(compiled, regexp.MustCompile(expression))
+		compiled = append(compiled, lazy.Regexp(expression))
 	}
 	return compiled
 }
 
 var (
 	// quotedImage leaves out the I, whose case varies: a fixed start makes the search many times faster.
-	quotedImage = regexp.MustCompile(`mage(?: tag| name| reference)? \\?"([^"\\]+)\\?"`)
-	pullTime    = regexp.MustCompile(`" in ([0-9.hmsµun]+)(?: \(([0-9.hmsµun]+) including waiting\))?`)
-	pullWrapper = regexp.MustCompile(`^(?:Back-off pulling image "[^"]*": |ErrImagePull: |Failed to (?:pull|inspect) image "[^"]*": |Failed to apply default image tag "[^"]*": |rpc error: code = \w+ desc = |failed to pull and unpack image "[^"]*": |failed to resolve (?:reference "[^"]*"|image): )+`)
-	fieldPath   = regexp.MustCompile(`\{([^}]+)\}`)
-	byContainer = regexp.MustCompile(`^(?:Created container:?|Started container|Back-off restarting failed container|Init container|Container) ([-a-z0-9]+)(?:$| in pod| failed \w+ probe)`)
+	quotedImage = lazy.Regexp(`mage(?: tag| name| reference)? \\?"([^"\\]+)\\?"`)
+	pullTime    = lazy.Regexp(`" in ([0-9.hmsµun]+)(?: \(([0-9.hmsµun]+) including waiting\))?`)
+	pullWrapper = lazy.Regexp(`^(?:Back-off pulling image "[^"]*": |ErrImagePull: |Failed to (?:pull|inspect) image "[^"]*": |Failed to apply default image tag "[^"]*": |rpc error: code = \w+ desc = |failed to pull and unpack image "[^"]*": |failed to resolve (?:reference "[^"]*"|image): )+`)
+	byContainer = lazy.Regexp(`^(?:Created container:?|Started container|Back-off restarting failed container|Init container|Container) ([-a-z0-9]+)(?:$| in pod| failed \w+ probe)`)
 )
 
 // ClassifyPull says why a pull failed, in the wording of containerd, CRI-O or Docker.
@@ -79,7 +79,7 @@ func ClassifyPull(text string) PullError {
 				return candidate.class
 			}
 		}
-		if slices.ContainsFunc(candidate.patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(text) }) {
+		if slices.ContainsFunc(candidate.patterns, func(pattern *lazy.Pattern) bool { return pattern.MatchString(text) }) {
 			return candidate.class
 		}
 	}
@@ -121,8 +121,8 @@ func PullDuration(text string) (time.Duration, bool) {
 
 // Container returns the container that a pod's event is about, or "".
 func Container(eventFieldPath, text string) string {
-	if m := fieldPath.FindStringSubmatch(eventFieldPath); m != nil {
-		return m[1]
+	if _, name, _ := strings.Cut(strings.TrimSuffix(eventFieldPath, "}"), "{"); name != "" {
+		return name
 	}
 	if m := byContainer.FindStringSubmatch(text); m != nil {
 		return m[1]

@@ -1,10 +1,11 @@
 package message
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // Severity is how alarming a log line is.
@@ -26,12 +27,12 @@ type Line struct {
 }
 
 var (
-	fatalLine   = regexp.MustCompile(`(?i)\b(fatal|panic|panicked|emerg|segmentation fault|exec format error|out of memory)\b|(?-i:^F\d{4} |^[\w.]*(Error|Exception): |^Exception in thread|^Caused by: )`)
-	problemLine = regexp.MustCompile(`(?i)\b(error|err|failed|failure|cannot|can't|could not|couldn't|unable to|denied|refused|not found|no such|invalid|exception)\b|(?-i:^E\d{4} )`)
-	warningLine = regexp.MustCompile(`(?i)\b(warn|warning)\b|(?-i:^W\d{4} )`)
-	calmLine    = regexp.MustCompile(`(?i)level"?[=:] ?"?(info|debug|trace)\b|(?-i:^I\d{4} |^(\S+\s+){0,2}\[?(INFO|DEBUG|TRACE)\b)|\b(0|no|without) (errors?|failures?|failed)\b|\b(errors?|err|failed|failures?)"?[=:] ?(0|null|nil|<nil>|false)\b`)
-	stackFrame  = regexp.MustCompile(`^(\s+(at |File "|/|\.\.\. )|goroutine \d+ |[\w./*()-]+\(.*\)$|Traceback )`)
-	variable    = regexp.MustCompile(`(?i)[0-9a-f]{8}-[0-9a-f-]{27}|\b[0-9a-f]{7,}\b|-[bcdfghjklmnpqrstvwxz2-9]{5,10}\b|\d+(\.\d+)*([nµum]?s|[mh])?`)
+	fatalLine   = lazy.Regexp(`(?i)\b(fatal|panic|panicked|emerg|segmentation fault|exec format error|out of memory)\b|(?-i:^F\d{4} |^[\w.]*(Error|Exception): |^Exception in thread|^Caused by: )`)
+	problemLine = lazy.Regexp(`(?i)\b(error|err|failed|failure|cannot|can't|could not|couldn't|unable to|denied|refused|not found|no such|invalid|exception)\b|(?-i:^E\d{4} )`)
+	warningLine = lazy.Regexp(`(?i)\b(warn|warning)\b|(?-i:^W\d{4} )`)
+	calmLine    = lazy.Regexp(`(?i)level"?[=:] ?"?(info|debug|trace)\b|(?-i:^I\d{4} |^(\S+\s+){0,2}\[?(INFO|DEBUG|TRACE)\b)|\b(0|no|without) (errors?|failures?|failed)\b|\b(errors?|err|failed|failures?)"?[=:] ?(0|null|nil|<nil>|false)\b`)
+	stackFrame  = lazy.Regexp(`^(\s+(at |File "|/|\.\.\. )|goroutine \d+ |[\w./*()-]+\(.*\)$|Traceback )`)
+	variable    = lazy.Regexp(`(?i)[0-9a-f]{8}-[0-9a-f-]{27}|\b[0-9a-f]{7,}\b|-[bcdfghjklmnpqrstvwxz2-9]{5,10}\b|\d+(\.\d+)*([nµum]?s|[mh])?`)
 )
 
 // SplitTimestamp separates the kubelet's timestamp from a log line.

@@ -1,15 +1,16 @@
 package message
 
 import (
-	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // longestRated is how much of a line is looked at.
 const longestRated = 800
 
-type matcher = *regexp.Regexp
+type matcher = *lazy.Pattern
 
 // logWordings are the forms and words that programs share, whatever their language.
 type logWordings struct {
@@ -25,7 +26,7 @@ const (
 )
 
 var wordings = sync.OnceValue(func() *logWordings {
-	anyOf := func(patterns ...string) matcher { return regexp.MustCompile(strings.Join(patterns, "|")) }
+	anyOf := func(patterns ...string) matcher { return lazy.Regexp(strings.Join(patterns, "|")) }
 	words := func(patterns ...string) matcher { return anyOf(`\b(?:` + strings.Join(patterns, "|") + `)\b`) }
 	return &logWordings{
 		colour:  anyOf(`\x1b\[[\d;]*m`),

@@ -1,14 +1,15 @@
 package message
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // This file is one table: a meaning, and each way in which a program or one of its versions words it.
 // wordings_test.go has a message for each, and names the version.
 
-func anyOf(wordings ...string) *regexp.Regexp { return regexp.MustCompile(strings.Join(wordings, "|")) }
+func anyOf(wordings ...string) *lazy.Pattern { return lazy.Regexp(strings.Join(wordings, "|")) }
 
 // What the scheduler says.
 var (

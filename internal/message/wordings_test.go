@@ -1,9 +1,10 @@
 package message
 
 import (
-	"regexp"
 	"slices"
 	"testing"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // The versions in which the wordings were read, in the source or in the released program.
@@ -19,7 +20,7 @@ const (
 
 type wording struct{ version, text string }
 
-var corpus = map[*regexp.Regexp][]wording{
+var corpus = map[*lazy.Pattern][]wording{
 	ClaimAbsent:  {{kubernetes, `0/2 nodes are available: persistentvolumeclaim "data" not found.`}},
 	ClaimLeaving: {{kubernetes, `0/2 nodes are available: persistentvolumeclaim "data" is being deleted.`}},
 	ClaimUnbound: {

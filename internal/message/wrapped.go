@@ -2,9 +2,10 @@ package message
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // This file finds Helm's errors in the output of whatever ran it or links it in.
@@ -16,19 +17,19 @@ const helmWordings = `failed (?:pre|post)-(?:install|upgrade)|(?:pre|post)-(?:in
 	`Helm [Rr]elease \\?"?[-a-z0-9./]+\\?"?(?: was created, but|: )|failed to (?:install|upgrade) (?:release|chart)\b.*: `
 
 var (
-	helmFailed = regexp.MustCompile(`(?:INSTALLATION|UPGRADE) FAILED: .+`)
+	helmFailed = lazy.Regexp(`(?:INSTALLATION|UPGRADE) FAILED: .+`)
 	// No other tool words an error like these. In the middle of a sentence they are only talk of one.
-	helmsOwn = regexp.MustCompile(`(?:^|(?i:error|err|failed|failure|fatal)\b.*?[:=\]] ?"?|^\* )((?:` + helmWordings + `).*)`)
+	helmsOwn = lazy.Regexp(`(?:^|(?i:error|err|failed|failure|fatal)\b.*?[:=\]] ?"?|^\* )((?:` + helmWordings + `).*)`)
 	// afterHelm is what only a helm command above it shows to be Helm's.
-	afterHelm = regexp.MustCompile(`^Error: (timed out waiting|context deadline|unable to build|template: |parse error|Internal error|admission webhook|` +
+	afterHelm = lazy.Regexp(`^Error: (timed out waiting|context deadline|unable to build|template: |parse error|Internal error|admission webhook|` +
 		`failed to (create|download)|create: |\d+ errors? occurred|.* is (invalid|forbidden): |.*no matches for kind|cannot patch)`)
 
 	helmHints = []string{"ailed", "rendered", "nable to", "cannot re", "error", "values don", "kubeVersion", "template: ", "unreachable", "another op", "no deployed", "not ready,", "Helm "}
 
-	releaseInError = regexp.MustCompile(`(?:Release|Upgrade|Rollback) "([^"]+)" failed|release ([-a-z0-9.]+) failed(?:, and has been|: )|"([-a-z0-9.]+)" has no deployed releases|` +
+	releaseInError = lazy.Regexp(`(?:Release|Upgrade|Rollback) "([^"]+)" failed|release ([-a-z0-9.]+) failed(?:, and has been|: )|"([-a-z0-9.]+)" has no deployed releases|` +
 		`Secret "sh\.helm\.release\.v1\.([-a-z0-9.]+)\.v\d+"|key "meta\.helm\.sh/release-name"(?:: must be set to| must equal) "([-a-z0-9.]+)"|` +
 		`Helm [Rr]elease "?([-a-z0-9./]+)"?(?: was created|: )`)
-	announcedRelease = regexp.MustCompile(`^Release "([^"]+)" does not exist|\[debug\] (?:preparing upgrade for|getting history for release) (\S+)|` +
+	announcedRelease = lazy.Regexp(`^Release "([^"]+)" does not exist|\[debug\] (?:preparing upgrade for|getting history for release) (\S+)|` +
 		`failed processing release ([-a-z0-9.]+):|Upgrading release=([-a-z0-9.]+),|^Helm release (\S+) not installed\. Installing`)
 )
 

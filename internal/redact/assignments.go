@@ -1,13 +1,14 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 var (
 	authSchemes  = wordSet(`bearer basic token digest negotiate ntlm apikey oauth aws4-hmac-sha256`)
-	userPassword = regexp.MustCompile(`^[ =]\\*["']?[\w.@-]+:([^\s"'\\]+)`)
+	userPassword = lazy.Regexp(`^[ =]\\*["']?[\w.@-]+:([^\s"'\\]+)`)
 	pairGlue     = charsOf(" \t\r\n\"'\\,:=")
 	flagGlue     = charsOf(" \t\"'\\,")
 )
@@ -98,7 +99,7 @@ func beforeIndex(s string, i int) int {
 var (
 	nameLabels = []string{"name", "Name", "key", "Key"}
 	// nameAfter is the rest of an env entry whose value comes first.
-	nameAfter = regexp.MustCompile(`^: ?\\*"[^"]*",\s*\\*"(?:name|key)\\*": ?\\*"([\w.-]+)`)
+	nameAfter = lazy.Regexp(`^: ?\\*"[^"]*",\s*\\*"(?:name|key)\\*": ?\\*"([\w.-]+)`)
 )
 
 // nameOfValue returns the name that goes with the key "value" at offset start: that of an env entry, or the
@@ -128,7 +129,7 @@ func nameOfValue(s, key string, start, separator int) string {
 }
 
 // loneScalar is a line with one word or string, which is no key and no item of a list.
-var loneScalar = regexp.MustCompile(`^(?:"[^"\n]*",?|'[^'\n]*'|[^\s"'#{\[-]\S*[^\s:])[ \t]*(?:\r?\n|$)`)
+var loneScalar = lazy.Regexp(`^(?:"[^"\n]*",?|'[^'\n]*'|[^\s"'#{\[-]\S*[^\s:])[ \t]*(?:\r?\n|$)`)
 
 // valueBelow returns the start of a value that stands alone on the line after its key, or else lineEnd.
 func valueBelow(s string, keyStart, lineEnd int) int {

@@ -1,9 +1,10 @@
 package redact
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // An error about a secret has the form of an assignment too: "auth.password: must be longer".
@@ -17,13 +18,13 @@ var (
 	// predicates say something of the word before them, which may then be the secret: "swordfish is too short".
 	predicates = wordSet(`is was does did has must should cannot not failed denied refused invalid for and but or with in on at
 		to from user username host`)
-	plainWords = regexp.MustCompile(`^[A-Za-z][a-z]*(?:,? [A-Za-z][a-z']*\b)+`)
+	plainWords = lazy.Regexp(`^[A-Za-z][a-z]*(?:,? [A-Za-z][a-z']*\b)+`)
 	// lacking is said of a Secret object, while "invalid" or "using" may be said of a secret's value.
 	lacking = wordSet(`missing waiting find get fetch read create created creating update delete no such`)
 	// valueTypes stand where the API server would quote a value, if its type is wrong.
 	valueTypes   = wordSet(`string integer number boolean object array`)
-	variableName = regexp.MustCompile(`^[A-Z]+(?:_[A-Z]+)+$`)
-	errorName    = regexp.MustCompile(`^(?:[A-Z][a-z]+){2,}$|^[a-z]+(?:_[a-z]+)+$|^[A-Z]+(?:_[A-Z]+)+$`)
+	variableName = lazy.Regexp(`^[A-Z]+(?:_[A-Z]+)+$`)
+	errorName    = lazy.Regexp(`^(?:[A-Z][a-z]+){2,}$|^[a-z]+(?:_[a-z]+)+$|^[A-Z]+(?:_[A-Z]+)+$`)
 )
 
 // isComplaint reports whether the text after "key: " is a sentence that says what is wrong.

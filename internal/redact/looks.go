@@ -1,16 +1,17 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // Where a telling word is only near a value, the look of the value decides.
 
 var (
-	uuid = regexp.MustCompile(`^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+	uuid = lazy.Regexp(`^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 	// technicalWord matches what has letters and digits but is no password: an algorithm, an address, a time, a setting.
-	technicalWord = regexp.MustCompile(`^(?i:(?:scram-)?(?:sha|md|aes|utf|base|pkcs|pbkdf|argon|oauth|x)-?\d+\w{0,2}$|\d{4}-\d\d-\d\d|[\d.]+[a-z]{1,3}$` +
+	technicalWord = lazy.Regexp(`^(?i:(?:scram-)?(?:sha|md|aes|utf|base|pkcs|pbkdf|argon|oauth|x)-?\d+\w{0,2}$|\d{4}-\d\d-\d\d|[\d.]+[a-z]{1,3}$` +
 		`|[\w.-]+:\d+$|[a-z_.-]+[=:].|[(\[<$/]|\w+://)`)
 	symbols = charsOf("!#%&*+?@^~")
 )

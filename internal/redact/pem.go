@@ -1,16 +1,17 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 var (
-	privateKeyStart = regexp.MustCompile(`^-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----`)
-	privateKeyEnd   = regexp.MustCompile(`^-----END [A-Z0-9 ]*PRIVATE KEY`)
+	privateKeyStart = lazy.Regexp(`^-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----`)
+	privateKeyEnd   = lazy.Regexp(`^-----END [A-Z0-9 ]*PRIVATE KEY`)
 	lineGlue        = charsOf(" \t\r\n")
 	// keyLine is a line of a PEM body after its line break and whatever prefix a logger gave it.
-	keyLine = regexp.MustCompile(`^(?:\r?\n(?:[^\n]{0,80}?[ \t])??|(?:\\+[rn]|[ \t])+)([A-Za-z0-9+/]{16,}=*)`)
+	keyLine = lazy.Regexp(`^(?:\r?\n(?:[^\n]{0,80}?[ \t])??|(?:\\+[rn]|[ \t])+)([A-Za-z0-9+/]{16,}=*)`)
 )
 
 // findPrivateKeys masks the body of PEM private keys. Certificates are public and stay.

@@ -1,8 +1,9 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 var (
@@ -10,14 +11,14 @@ var (
 	wordEndings = trigrams("ord swd ase ass pwd tpw uth ken key ret als ied")
 	afterWord   = charsOf(" \t<>(,\"'\\")
 	// link is what may stand between a telling word and its value.
-	link = regexp.MustCompile(`^[ \t]+(?:(?i:(?:(?:is|was|has been) )?(?:set|reset|changed) to|is|was|->|\||\([^)\n]*\):):?[ \t]+)?(?:[EN]\b|\[)?`)
+	link = lazy.Regexp(`^[ \t]+(?:(?i:(?:(?:is|was|has been) )?(?:set|reset|changed) to|is|was|->|\||\([^)\n]*\):):?[ \t]+)?(?:[EN]\b|\[)?`)
 	// longLink says whose password it is, or what it is for.
-	longLink = regexp.MustCompile(`^ (?:for|of|to) [^\n:]{1,100}?(?::| is)(?:\s+\d{4}-\d\d-\d\dT\S+)*\s+`)
+	longLink = lazy.Regexp(`^ (?:for|of|to) [^\n:]{1,100}?(?::| is)(?:\s+\d{4}-\d\d-\d\dT\S+)*\s+`)
 	// identifiedBy is SQL's other way to say password.
-	identifiedBy = regexp.MustCompile(`^(?i) (?:with \S+ )?(?:by|as) +`)
-	netrcLogin   = regexp.MustCompile(`\blogin \S+ $`)
-	lastWord     = regexp.MustCompile(`^[ \t]+[^\s=:]+(?:;|\r?\n|$)`)
-	firstWord    = regexp.MustCompile(`^ \S+ `)
+	identifiedBy = lazy.Regexp(`^(?i) (?:with \S+ )?(?:by|as) +`)
+	netrcLogin   = lazy.Regexp(`\blogin \S+ $`)
+	lastWord     = lazy.Regexp(`^[ \t]+[^\s=:]+(?:;|\r?\n|$)`)
+	firstWord    = lazy.Regexp(`^ \S+ `)
 	// directives take a password and are no word of any sentence.
 	directives = wordSet(`requirepass masterauth rootpw`)
 )
@@ -73,7 +74,7 @@ func isNoProse(word string) bool {
 }
 
 // maskLinked is maskWord for what follows a match of link at offset at.
-func (sc *scanner) maskLinked(at int, link *regexp.Regexp, ifQuoted, ifBare func(string) bool) int {
+func (sc *scanner) maskLinked(at int, link *lazy.Pattern, ifQuoted, ifBare func(string) bool) int {
 	between := link.FindString(window(sc.text, at, maxName))
 	if between == "" {
 		return at
@@ -117,9 +118,9 @@ func (sc *scanner) maskElement(key string, kind keyKind, name int) {
 
 var (
 	// secondOfPair is the rest of ("password", "x") and of Erlang's {password, <<"x">>}.
-	secondOfPair = regexp.MustCompile(`^\\*["']?, ?(?:<<)?`)
+	secondOfPair = lazy.Regexp(`^\\*["']?, ?(?:<<)?`)
 	// namedText is the rest of <entry key="password">x</entry> and of <name>password</name><value>x</value>.
-	namedText = regexp.MustCompile(`^(?:">|</name>\s*<value>)([^<\s][^<\n]*)</`)
+	namedText = lazy.Regexp(`^(?:">|</name>\s*<value>)([^<\s][^<\n]*)</`)
 )
 
 // maskPaired masks the value that goes with the key at s[start:end], where both are data of a call or of XML.

@@ -2,9 +2,10 @@ package redact
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // passwordFlags has the programs, or subcommands, that take a password after a flag that does not say so.
@@ -71,8 +72,8 @@ func stringsBefore(list []any, i int) func() []string {
 
 var (
 	// refusedArgument is how Go's flag packages quote a value, before they name its flag.
-	refusedArgument = regexp.MustCompile(`^invalid (?:argument|value) \\*"(.*?)\\*" for (?:flag |\\*"(?:-\w, )?)(-[\w.-]+)`)
-	jaasUser        = regexp.MustCompile(`\buser_[\w.-]+=\\*"([^"\\]+)`)
+	refusedArgument = lazy.Regexp(`^invalid (?:argument|value) \\*"(.*?)\\*" for (?:flag |\\*"(?:-\w, )?)(-[\w.-]+)`)
+	jaasUser        = lazy.Regexp(`\buser_[\w.-]+=\\*"([^"\\]+)`)
 )
 
 func (sc *scanner) maskRefusedArgument(at int) int {

@@ -1,8 +1,9 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 var (
@@ -16,11 +17,11 @@ var (
 	// flagProse follows a flag in a sentence about it.
 	flagProse = wordSet(`is was must cannot not required flag option argument and or to for in via with instead string value`)
 	// placeholder matches what stands where a secret would: a switch, a variable, another tool's mask.
-	placeholder = regexp.MustCompile(`^(?i:true|false|yes|no|on|off|null|nil|none|<nil>|<none>|<set|<redacted>|redacted|\*+` +
+	placeholder = lazy.Regexp(`^(?i:true|false|yes|no|on|off|null|nil|none|<nil>|<none>|<set|<redacted>|redacted|\*+` +
 		`|\$\{[\w.]+\}?|\$\(\w+\)?|\{\{.*|\$\{\{.*)$|^\$[A-Z_]+$`)
-	imageTag   = regexp.MustCompile(`^(?:latest|stable|main|v?\d+(?:\.\d+)+[\w.-]*|v?\d{1,5})(?:$|[/@:])`)
-	objectPath = regexp.MustCompile(`^[a-z0-9-]+/[a-z0-9.-]+$`)
-	linePrefix = regexp.MustCompile(`^(?:\d{4}-\d\d-\d\dT\S+)?[ \t]*(?:- +)?(?:[a-z0-9.-]+/)?$`)
+	imageTag   = lazy.Regexp(`^(?:latest|stable|main|v?\d+(?:\.\d+)+[\w.-]*|v?\d{1,5})(?:$|[/@:])`)
+	objectPath = lazy.Regexp(`^[a-z0-9-]+/[a-z0-9.-]+$`)
+	linePrefix = lazy.Regexp(`^(?:\d{4}-\d\d-\d\dT\S+)?[ \t]*(?:- +)?(?:[a-z0-9.-]+/)?$`)
 )
 
 func isPlaceholder(s string) bool {

@@ -1,8 +1,9 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // maxName is longer than any object name or image reference in practice.
@@ -16,9 +17,9 @@ const (
 )
 
 var (
-	imageReference = regexp.MustCompile(`^(?:` + hostPattern + `/` + pathPattern + tagPattern +
+	imageReference = lazy.Regexp(`^(?:` + hostPattern + `/` + pathPattern + tagPattern +
 		`|(?:` + hostPattern + `/)?` + pathPattern + `(?:` + tagPattern + `)?@` + digestPattern + `)$`)
-	digest          = regexp.MustCompile(`^` + digestPattern + `$`)
+	digest          = lazy.Regexp(`^` + digestPattern + `$`)
 	objectNameChars = charsOf(lowercase + decimal + "-.")
 	separators      = charsOf("/:@_.")
 )

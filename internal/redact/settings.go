@@ -2,9 +2,10 @@ package redact
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // maskSettings masks the Helm values and similar settings that a text quotes, whatever their keys and however
@@ -21,21 +22,21 @@ func maskSettings(s string) string {
 type quotation struct {
 	// mark is by what it is found. The settings follow it, or else the first match of start after it.
 	mark       string
-	start, end *regexp.Regexp
+	start, end *lazy.Pattern
 }
 
 var (
-	commandFailed  = regexp.MustCompile("`\\s+failed\\s")
-	templateFailed = regexp.MustCompile(`:\s+template:\s`)
-	patchFailed    = regexp.MustCompile(`":\s+(?:error|json|yaml|invalid|cannot|unable|failed|map)\b`)
+	commandFailed  = lazy.Regexp("`\\s+failed\\s")
+	templateFailed = lazy.Regexp(`:\s+template:\s`)
+	patchFailed    = lazy.Regexp(`":\s+(?:error|json|yaml|invalid|cannot|unable|failed|map)\b`)
 )
 
 var quotations = []quotation{
 	// The order of the parameters is random, so masking them as one also makes two such messages equal.
-	{mark: "--name-template", start: regexp.MustCompile(`\s--set(?:-[a-z]+)?\s+`), end: commandFailed},
+	{mark: "--name-template", start: lazy.Regexp(`\s--set(?:-[a-z]+)?\s+`), end: commandFailed},
 	{mark: "kustomize edit add annotation ", end: commandFailed},
 	// The repo server logs the whole source at each look in its cache.
-	{mark: "ApplicationSource{RepoURL:", start: regexp.MustCompile(`,Helm:`), end: regexp.MustCompile(`,Chart:[\w./-]*,(?:Ref:|\})`)},
+	{mark: "ApplicationSource{RepoURL:", start: lazy.Regexp(`,Helm:`), end: lazy.Regexp(`,Chart:[\w./-]*,(?:Ref:|\})`)},
 	{mark: "Initialized new operation: "},
 	{mark: "Normalized app spec: "},
 	{mark: "failed to execute go template ", end: templateFailed},
@@ -114,7 +115,7 @@ func nextQuote(s string) int {
 
 var (
 	// generatorField opens the fields in which the ApplicationSet controller logs a generator, its output or a patch.
-	generatorField = regexp.MustCompile(`"(?:generator|params|genParams|patch)":| (?:generator|params|genParams|patch)=`)
+	generatorField = lazy.Regexp(`"(?:generator|params|genParams|patch)":| (?:generator|params|genParams|patch)=`)
 	generatorLines = []string{"applicationset", "application from params", "error interpolating params", "patching application"}
 )
 
@@ -159,7 +160,7 @@ func fieldValueLength(s string) int {
 }
 
 // setFlag reaches to the value of a parameter on the command line of helm, or of argocd app.
-var setFlag = regexp.MustCompile(`^--(?:helm-)?set(?:-string|-literal|-json)?(?:=|\s+|\\*",\s*)(\\*["'])?[\w./\[\]\\-]+=`)
+var setFlag = lazy.Regexp(`^--(?:helm-)?set(?:-string|-literal|-json)?(?:=|\s+|\\*",\s*)(\\*["'])?[\w./\[\]\\-]+=`)
 
 // maskSetFlags is for a command line as a shell takes it, which a script or a plugin may print.
 func maskSetFlags(s string) string {

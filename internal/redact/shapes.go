@@ -4,18 +4,20 @@ import (
 	"encoding/base64"
 	"regexp"
 	"strings"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // tokenShape is a secret that is known by its look. The pattern is tried only where the anchor occurs.
 type tokenShape struct {
 	anchor  string
-	pattern *regexp.Regexp
+	pattern *lazy.Pattern
 	// accept, if set, has the last word on a match.
 	accept func(secret string) bool
 }
 
 func shape(anchor, rest string) tokenShape {
-	return tokenShape{anchor: anchor, pattern: regexp.MustCompile(`^` + regexp.QuoteMeta(anchor) + rest)}
+	return tokenShape{anchor: anchor, pattern: lazy.Regexp(`^` + regexp.QuoteMeta(anchor) + rest)}
 }
 
 func (t tokenShape) when(accept func(string) bool) tokenShape {
@@ -63,7 +65,7 @@ var tokenShapes = []tokenShape{
 
 // signedParameter matches the query parameters that make a URL a credential. Those with a
 // secret-like name, such as access_token, are found as assignments.
-var signedParameter = regexp.MustCompile(`^(?:[?&]|\\u0026)(?i:sig|signature|x-amz-signature|x-goog-signature|hmac|verify|key)=([^\s"'&\\]{8,}[^\s"'&\\:,.)])`)
+var signedParameter = lazy.Regexp(`^(?:[?&]|\\u0026)(?i:sig|signature|x-amz-signature|x-goog-signature|hmac|verify|key)=([^\s"'&\\]{8,}[^\s"'&\\:,.)])`)
 
 // anchorStarts marks the first two bytes of every anchor, so that one pass serves all shapes.
 var anchorStarts = func() [1 << 16]bool {
@@ -117,7 +119,7 @@ func (sc *scanner) addTokenAt(at int) int {
 }
 
 // addMatchAt adds the match of an anchored pattern at offset at, and returns its end.
-func (sc *scanner) addMatchAt(at int, pattern *regexp.Regexp, accept func(string) bool) int {
+func (sc *scanner) addMatchAt(at int, pattern *lazy.Pattern, accept func(string) bool) int {
 	text := window(sc.text, at, maxLiteral)
 	match := pattern.FindStringSubmatchIndex(text)
 	if match == nil {
@@ -160,7 +162,7 @@ var (
 	authorityChars = charsExcept(" \t\r\n\"<>\\")
 	userChars      = charsOf(alphanumeric + "_-.%+@~$")
 	dsnChars       = charsExcept(" \t\r\n\"")
-	hostAndPort    = regexp.MustCompile(`^\d{1,5}(?:$|[/?#,;'])`)
+	hostAndPort    = lazy.Regexp(`^\d{1,5}(?:$|[/?#,;'])`)
 )
 
 // findURLCredentials finds the password in scheme://user:password@host, a token that stands alone
@@ -185,7 +187,7 @@ func (sc *scanner) findURLCredentials() {
 }
 
 var (
-	registryPath  = regexp.MustCompile(`^@(?:[\w.-]+\.[a-z]{2,}(?::\d+)?|[\w.-]+:\d{2,5})/[a-z0-9]`)
+	registryPath  = lazy.Regexp(`^@(?:[\w.-]+\.[a-z]{2,}(?::\d+)?|[\w.-]+:\d{2,5})/[a-z0-9]`)
 	userinfoChars = charsExcept(" \t\r\n\"'\\/@=")
 )
 
@@ -236,7 +238,7 @@ func (sc *scanner) maskUserinfo(start int, slashes string) int {
 }
 
 // quotedKubeconfig matches the errors in which the YAML parser quotes a value of a kubeconfig, without its key.
-var quotedKubeconfig = regexp.MustCompile(`^error loading config file .*?(?:invalid map key:|unsupported map key|unknown anchor|cannot decode) (.+)`)
+var quotedKubeconfig = lazy.Regexp(`^error loading config file .*?(?:invalid map key:|unsupported map key|unknown anchor|cannot decode) (.+)`)
 
 func (sc *scanner) findQuotedKubeconfig() {
 	sc.each("error loading config file ", func(at int) int {

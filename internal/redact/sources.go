@@ -1,10 +1,11 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 const argoGroup = "argoproj.io/"
@@ -14,7 +15,7 @@ var (
 	settingKeys = wordSet(`helm plugin jsonnet kustomize elements values info`)
 	// yamlKeys hold more of them, as YAML in a string.
 	yamlKeys = wordSet(`values patch templatePatch elementsYaml manifests`)
-	urlUser  = regexp.MustCompile(`^([a-z+]+://)([^/]*)@`)
+	urlUser  = lazy.Regexp(`^([a-z+]+://)([^/]*)@`)
 )
 
 // SourceSecrets returns the secrets in the sources of an Argo CD Application or ApplicationSet, wherever it

@@ -1,13 +1,14 @@
 package redact
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // nameLike matches the name of an object, a key or a variable.
-var nameLike = regexp.MustCompile(`^(?:[a-z0-9./_-]+|[A-Z0-9_]+|[a-z]+(?:[A-Z][a-z]+)+)$`)
+var nameLike = lazy.Regexp(`^(?:[a-z0-9./_-]+|[A-Z0-9_]+|[a-z]+(?:[A-Z][a-z]+)+)$`)
 
 // SpecSecrets returns the secrets in the spec of a custom resource. Operators also use keys such as "secret"
 // and "secretKey" to point to one, and their errors quote those names, so only a password may look like a name.

@@ -31,6 +31,7 @@ type Cluster struct {
 	Client     kubernetes.Interface
 
 	server *process
+	etcd   string
 }
 
 // Start boots a cluster that ends with the test. It never reads the user's kubeconfig.
@@ -64,7 +65,7 @@ func Start(t testing.TB) *Cluster {
 		"--disable-admission-plugins=ServiceAccount,Priority,ResourceQuota,TaintNodesByCondition,"+
 			"MutatingAdmissionWebhook,ValidatingAdmissionWebhook")
 
-	c := &Cluster{server: server, Config: &rest.Config{
+	c := &Cluster{server: server, etcd: etcd, Config: &rest.Config{
 		Host: "https://127.0.0.1:" + ports[2], BearerToken: token, TLSClientConfig: rest.TLSClientConfig{CAData: certificate},
 		QPS: -1, Timeout: time.Minute, WarningHandler: rest.NoWarnings{},
 	}}

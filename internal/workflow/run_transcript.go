@@ -3,11 +3,12 @@ package workflow
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 const (
@@ -71,7 +72,7 @@ func (t *transcript) lines() (lines []*transcriptLine, dropped int) {
 	return lines, dropped
 }
 
-var terminalCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;?]*[ -/]*[@-~]`) })
+var terminalCodes = lazy.Regexp(`\x1b\[[0-9;?]*[ -/]*[@-~]`)
 
 // text gives each line the time of its first byte, as the kubelet does. A line that lost its start is left out: half a secret is not recognised.
 func (t *transcript) text() string {
@@ -84,7 +85,7 @@ func (t *transcript) text() string {
 	for _, line := range lines {
 		// A colour in the middle of a secret would hide it.
 		if slices.Contains(line.text, '\x1b') {
-			line.text = terminalCodes().ReplaceAll(line.text, nil)
+			line.text = terminalCodes.ReplaceAll(line.text, nil)
 		}
 		text.WriteString(line.at.UTC().Format(layout) + strings.ToValidUTF8(strings.TrimRight(string(line.text), "\r\n"), "\ufffd") + "\n")
 	}

@@ -2,12 +2,12 @@ package cause
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
@@ -39,7 +39,7 @@ var quotaExceeded = &Rule{
 	},
 }
 
-var deniedByPolicy = regexp.MustCompile(`admission webhook \\?"([^"\\]+)\\?" (?:denied|does not support dry run)|(ValidatingAdmissionPolicy '[^']+')|violates (PodSecurity)|` +
+var deniedByPolicy = lazy.Regexp(`admission webhook \\?"([^"\\]+)\\?" (?:denied|does not support dry run)|(ValidatingAdmissionPolicy '[^']+')|violates (PodSecurity)|` +
 	`(security context constraint|pod security policy|PodSecurityPolicy: unable to)|(?:maximum|minimum) \S+ usage per|limit to request ratio per|` +
 	`forbidden sysctl|no PriorityClass with name|RuntimeClass "[^"]+" not found`)
 
@@ -79,7 +79,7 @@ func (a *Attempt) explainProject() *Finding {
 	return f
 }
 
-var deniedByRBAC = regexp.MustCompile(`User \\?"([^"\\]+)\\?" cannot (\w+) resource \\?"([^"\\]+)|attempting to grant RBAC permissions not currently held`)
+var deniedByRBAC = lazy.Regexp(`User \\?"([^"\\]+)\\?" cannot (\w+) resource \\?"([^"\\]+)|attempting to grant RBAC permissions not currently held`)
 
 const enableTheGate = "enable that feature gate in the controller, or do without the feature"
 

@@ -2,7 +2,6 @@ package cause
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,12 +11,13 @@ import (
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
 var (
-	missingForDeployer = regexp.MustCompile(`(?i)decryption secret|KubeConfig secret|substitute from|error looking up service account|(secret|configmap|serviceaccount)s? \\?"[^"]+" not found`)
-	missingMount       = regexp.MustCompile(`(?i)(secret|configmap)s? "[^"]+" not found|references non-existent (secret|config) key`)
+	missingForDeployer = lazy.Regexp(`(?i)decryption secret|KubeConfig secret|substitute from|error looking up service account|(secret|configmap|serviceaccount)s? \\?"[^"]+" not found`)
+	missingMount       = lazy.Regexp(`(?i)(secret|configmap)s? "[^"]+" not found|references non-existent (secret|config) key`)
 )
 
 var configMissing = &Rule{

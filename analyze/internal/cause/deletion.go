@@ -2,7 +2,6 @@ package cause
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,10 +12,11 @@ import (
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
-var inTerminatingNamespace = regexp.MustCompile(`namespace ([-a-z0-9]+) because it is being terminated|because it is being terminated`)
+var inTerminatingNamespace = lazy.Regexp(`namespace ([-a-z0-9]+) because it is being terminated|because it is being terminated`)
 
 var stuckDeleting = &Rule{
 	Cause: Cause{

@@ -1,18 +1,18 @@
 package cause
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
-var kindNotServed = regexp.MustCompile(`no matches for kind|ensure CRDs are installed first|the server could not find the requested resource( \(|$)|The Kubernetes API could not find |` +
+var kindNotServed = lazy.Regexp(`no matches for kind|ensure CRDs are installed first|the server could not find the requested resource( \(|$)|The Kubernetes API could not find |` +
 	`unable to get apiresource from unstructured: .*the server could not find`)
 
 // Other groups under k8s.io, such as the Gateway API's, do come from CRDs.
-var builtInGroup = regexp.MustCompile(`^([a-z0-9]+|(networking|rbac\.authorization|storage|scheduling|apiextensions|apiregistration|` +
+var builtInGroup = lazy.Regexp(`^([a-z0-9]+|(networking|rbac\.authorization|storage|scheduling|apiextensions|apiregistration|` +
 	`admissionregistration|certificates|coordination|discovery|node|flowcontrol\.apiserver)\.k8s\.io)$`)
 
 var crdMissing = &Rule{
@@ -48,9 +48,9 @@ var crdMissing = &Rule{
 }
 
 var (
-	ownedElsewhere = regexp.MustCompile(`cannot be imported into the current release|invalid ownership metadata|resource that already exists|` +
+	ownedElsewhere = lazy.Regexp(`cannot be imported into the current release|invalid ownership metadata|resource that already exists|` +
 		`cannot re-?use a name that is still in use|Apply failed with \d+ conflict|conflict occurred while applying|Shared resource found`)
-	otherOwner = regexp.MustCompile(`release-name\\?" must equal \S+ current value is \\?"([^"\\]+)`)
+	otherOwner = lazy.Regexp(`release-name\\?" must equal \S+ current value is \\?"([^"\\]+)`)
 )
 
 var ownershipConflict = &Rule{
@@ -71,13 +71,13 @@ var ownershipConflict = &Rule{
 	},
 }
 
-var renderError = regexp.MustCompile(`(^|[ "])template: |execution error at|parse error (at|in|on)|executing \\?"[^"]+" at <|` +
+var renderError = lazy.Regexp(`(^|[ "])template: |execution error at|parse error (at|in|on)|executing \\?"[^"]+" at <|` +
 	`values don't meet the specifications|chart requires kubeVersion|error while running post render|` +
 	`found in Chart.yaml, but missing|kustomize (build|create) failed|post build failed|accumulating resources|` +
 	`failed to decode Kubernetes YAML`)
 
 // Any other template error may come from a lookup of something that does not exist yet.
-var alwaysFails = regexp.MustCompile(`parse error|at <\.Values|values don't meet|kubeVersion|Chart\.yaml`)
+var alwaysFails = lazy.Regexp(`parse error|at <\.Values|values don't meet|kubeVersion|Chart\.yaml`)
 
 var renderFailed = &Rule{
 	Cause: Cause{
@@ -107,12 +107,12 @@ var renderFailed = &Rule{
 	},
 }
 
-var rejectedManifest = regexp.MustCompile(`namespace not specified|is invalid[:.]|is immutable|error validating (data|")|unknown field|` +
+var rejectedManifest = lazy.Regexp(`namespace not specified|is invalid[:.]|is immutable|error validating (data|")|unknown field|` +
 	`field not declared in schema|failed to create typed patch|cannot be handled as a|strict decoding error|` +
 	`cannot unmarshal \w+ into Go struct field|Request entity too large|Too long: (must have at most|may not be more)|dry-run failed \(Invalid\)|` +
 	`namespaces \\?"[^"]+" not found|unable to build kubernetes objects|duplicate entries for key|error decoding from json|dry-run failed, reason: Invalid`)
 
-var releaseTooLarge = regexp.MustCompile(`"sh\.helm\.release\.v1\.\S+ is invalid: \S+ Too long|create: failed to create: Request entity too large`)
+var releaseTooLarge = lazy.Regexp(`"sh\.helm\.release\.v1\.\S+ is invalid: \S+ Too long|create: failed to create: Request entity too large`)
 
 var manifestInvalid = &Rule{
 	Cause: Cause{

@@ -1,13 +1,13 @@
 package cause
 
 import (
-	"regexp"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
@@ -70,7 +70,7 @@ func (a *Attempt) creationResumed(o *cluster.Object, refused time.Time) (at time
 }
 
 // refusedWith returns the first refusal whose text matches.
-func (a *Attempt) refusedWith(pattern *regexp.Regexp) (refusal, []string) {
+func (a *Attempt) refusedWith(pattern *lazy.Pattern) (refusal, []string) {
 	for _, r := range a.refusals {
 		if match := pattern.FindStringSubmatch(r.text); match != nil {
 			return r, match

@@ -2,12 +2,12 @@ package cause
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
@@ -92,7 +92,7 @@ var valuesMissing = &Rule{
 	},
 }
 
-var notLoggedIn = regexp.MustCompile(`Unauthorized|asked for the client to provide credentials|x509: |no such host`)
+var notLoggedIn = lazy.Regexp(`Unauthorized|asked for the client to provide credentials|x509: |no such host`)
 
 var apiUnreachable = &Rule{
 	Cause: Cause{

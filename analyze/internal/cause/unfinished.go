@@ -3,7 +3,6 @@ package cause
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
@@ -20,7 +20,7 @@ func (a *Attempt) findFinalizers() string {
 	return "find " + a.itself() + "'s objects that are still terminating, and who should remove their finalizers"
 }
 
-var releaseLocked = regexp.MustCompile(`another operation \(install/upgrade/rollback\) is in progress|unlocked from stale|Unlock(ed| of) Helm release`)
+var releaseLocked = lazy.Regexp(`another operation \(install/upgrade/rollback\) is in progress|unlocked from stale|Unlock(ed| of) Helm release`)
 
 // youngLock is how long a pending record is taken for that of an attempt which still runs.
 const youngLock = 30 * time.Second

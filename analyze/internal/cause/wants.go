@@ -2,7 +2,6 @@ package cause
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
@@ -111,7 +111,7 @@ type wantProvisioner struct{ claim *cluster.Object }
 
 func (w wantProvisioner) String() string { return "a volume for " + w.claim.Title() }
 
-var externalProvisioner = regexp.MustCompile(`external provisioner \\?['"]([^'"\\]+)`)
+var externalProvisioner = lazy.Regexp(`external provisioner \\?['"]([^'"\\]+)`)
 
 // Provider returns the unit that installs the claim's driver or its storage class, if a pod of it is failing.
 func (w wantProvisioner) Provider(ix *cluster.Index, units *deploy.Set) *deploy.Unit {

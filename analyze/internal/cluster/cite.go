@@ -85,7 +85,7 @@ func (ix *Index) CiteEvent(e *Event) Citation { return ix.CiteEventAs(e, message
 
 // CiteEventAs cites an event for a part of its message.
 func (ix *Index) CiteEventAs(e *Event, text string) Citation {
-	citation := ix.Cite(e.Origin, e.About, e.First, text)
+	citation := ix.Cite(e.Origin, *e.About, e.First, text)
 	citation.Source = e.Reason + " event of " + citation.Source
 	if e.Times > 1 {
 		citation.Text += fmt.Sprintf(" (x%d)", e.Times)

@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/inquest/inquest/analyze/internal/list"
-	"github.com/inquest/inquest/internal/message"
 )
 
 // Container joins a container's spec, status and events. Its name is empty if the input does not give it.
@@ -17,9 +16,21 @@ type Container struct {
 	Pod         *Pod
 	Name, Image string
 	Init        bool
-	Spec        corev1.Container
-	Status      corev1.ContainerStatus
-	Events      []*Event
+	// Spec and Status are empty if the input lacks them.
+	Spec   *corev1.Container
+	Status *corev1.ContainerStatus
+	Events []*Event
+}
+
+var (
+	noSpec   corev1.Container
+	noStatus corev1.ContainerStatus
+)
+
+func (p *Pod) addContainer(name string) *Container {
+	c := &Container{Pod: p, Name: name, Spec: &noSpec, Status: &noStatus}
+	p.Containers = append(p.Containers, c)
+	return c
 }
 
 func (p *Pod) container(name string) *Container {
@@ -28,9 +39,7 @@ func (p *Pod) container(name string) *Container {
 			return c
 		}
 	}
-	c := &Container{Pod: p, Name: name}
-	p.Containers = append(p.Containers, c)
-	return c
+	return p.addContainer(name)
 }
 
 var containerReasons = []string{
@@ -38,14 +47,10 @@ var containerReasons = []string{
 }
 
 func (p *Pod) joinContainers() {
-	for i, spec := range slices.Concat(p.Spec.InitContainers, p.Spec.Containers) {
-		c := p.container(spec.Name)
-		c.Spec, c.Image, c.Init = spec, spec.Image, i < len(p.Spec.InitContainers)
-	}
-	for i, status := range slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses) {
-		c := p.container(status.Name)
-		c.Status, c.Image, c.Init = status, cmp.Or(c.Image, status.Image), i < len(p.Status.InitContainerStatuses)
-	}
+	p.joinSpecs(p.Spec.InitContainers, true)
+	p.joinSpecs(p.Spec.Containers, false)
+	p.joinStatuses(p.Status.InitContainerStatuses, true)
+	p.joinStatuses(p.Status.ContainerStatuses, false)
 	for _, e := range WithReason(p.Events, containerReasons...) {
 		if p.isOfDebugContainer(e) {
 			continue
@@ -54,8 +59,22 @@ func (p *Pod) joinContainers() {
 		c.Events = append(c.Events, e)
 		c.Init = c.Init || strings.Contains(e.InvolvedObject.FieldPath, "initContainers")
 		if c.Image == "" {
-			c.Image = message.Image(e.Message)
+			c.Image = e.image
 		}
+	}
+}
+
+func (p *Pod) joinSpecs(specs []corev1.Container, init bool) {
+	for i := range specs {
+		c := p.container(specs[i].Name)
+		c.Spec, c.Image, c.Init = &specs[i], specs[i].Image, init
+	}
+}
+
+func (p *Pod) joinStatuses(statuses []corev1.ContainerStatus, init bool) {
+	for i := range statuses {
+		c := p.container(statuses[i].Name)
+		c.Status, c.Image, c.Init = &statuses[i], cmp.Or(c.Image, statuses[i].Image), init
 	}
 }
 
@@ -65,7 +84,7 @@ func (p *Pod) isOfDebugContainer(e *Event) bool {
 	if path := e.InvolvedObject.FieldPath; path != "" {
 		return strings.HasPrefix(path, "spec.ephemeralContainers")
 	}
-	image := message.Image(e.Message)
+	image := e.image
 	mayBeAbout := func(c *Container) bool { return c.Image == "" || c.Image == image || !c.HasRun() }
 	return image != "" && len(p.Containers) > 0 && !slices.ContainsFunc(p.Containers, mayBeAbout)
 }
@@ -77,7 +96,7 @@ func (p *Pod) containerFor(e *Event) *Container {
 	if e.InvolvedObject.FieldPath != "" && e.container != "" && !isRow {
 		return p.container(e.container)
 	}
-	image := message.Image(e.Message)
+	image := e.image
 	for _, matches := range []func(*Container) bool{
 		func(c *Container) bool { return e.container != "" && c.Name == e.container },
 		func(c *Container) bool { return image != "" && c.Image == image },
@@ -88,8 +107,7 @@ func (p *Pod) containerFor(e *Event) *Container {
 			return p.Containers[i]
 		}
 	}
-	p.Containers = append(p.Containers, &Container{Pod: p})
-	return p.Containers[len(p.Containers)-1]
+	return p.addContainer("")
 }
 
 // IsSidecar reports whether it is an init container that keeps running.

@@ -16,24 +16,36 @@ import (
 // Event is a Kubernetes event with the times and count of either recorder worked out.
 type Event struct {
 	*bundle.Event
-	About       Key
+	// About is shared by all events of the object.
+	About       *Key
 	First, Last time.Time
 	// Times is how often it happened, at least once.
-	Times     int
-	container string
+	Times int
+	// container and image are those that an event of a pod names.
+	container, image string
 }
 
-func newEvent(e *bundle.Event, about Key) *Event {
+func newEvent(e *bundle.Event, about *Key) *Event {
 	first := when.FirstKnown(e.FirstTimestamp.Time, e.EventTime.Time, e.LastTimestamp.Time, e.CreationTimestamp.Time)
 	last, count := when.Latest(first, e.LastTimestamp.Time), int(e.Count)
 	if e.Series != nil {
 		last, count = when.Latest(last, e.Series.LastObservedTime.Time), int(e.Series.Count)
 	}
-	indexed := &Event{Event: e, About: about, First: first, Last: last, Times: max(count, 1)}
-	if about.Is(kinds.Pod) {
-		indexed.container = message.Container(e.InvolvedObject.FieldPath, e.Message)
+	return &Event{Event: e, About: about, First: first, Last: last, Times: max(count, 1)}
+}
+
+// readPodEvents finds the container and the image of each event, once for each wording.
+func readPodEvents(events []*Event) {
+	type wording struct{ fieldPath, message string }
+	read := map[wording]*Event{}
+	for _, e := range events {
+		said := wording{e.InvolvedObject.FieldPath, e.Message}
+		if same := read[said]; same != nil {
+			e.container, e.image = same.container, same.image
+			continue
+		}
+		read[said], e.container, e.image = e, message.Container(said.fieldPath, e.Message), message.Image(e.Message)
 	}
-	return indexed
 }
 
 // Began returns when a recurring event first happened, or zero: a table's row shows only the last time.
@@ -58,14 +70,24 @@ func (ix *Index) indexEvents() {
 	for _, raw := range ix.evidence.Events {
 		about := raw.InvolvedObject
 		key := ix.ResolveIn(kinds.GroupOf(about.APIVersion), bundle.Ref{Kind: about.Kind, Namespace: about.Namespace, Name: about.Name})
-		if !ix.eventIsOver(key, raw.Origin) {
-			ix.events[key] = append(ix.events[key], newEvent(raw, key))
+		if ix.eventIsOver(key, raw.Origin) {
+			continue
+		}
+		if earlier := ix.events[key]; len(earlier) > 0 {
+			ix.events[key] = append(earlier, newEvent(raw, earlier[0].About))
+		} else {
+			ix.events[key] = []*Event{newEvent(raw, new(key))}
 		}
 	}
 	for key, events := range ix.events {
+		if key.Is(kinds.Pod) {
+			readPodEvents(events)
+		}
 		slices.SortFunc(events, func(a, b *Event) int {
-			return cmp.Or(a.First.Compare(b.First), strings.Compare(a.Reason, b.Reason), strings.Compare(a.Name, b.Name),
-				b.Times-a.Times, strings.Compare(a.Message, b.Message), strings.Compare(a.Origin.Source, b.Origin.Source))
+			if order := cmp.Or(a.First.Compare(b.First), strings.Compare(a.Reason, b.Reason), strings.Compare(a.Name, b.Name)); order != 0 {
+				return order
+			}
+			return cmp.Or(b.Times-a.Times, strings.Compare(a.Message, b.Message), strings.Compare(a.Origin.Source, b.Origin.Source))
 		})
 		ix.events[key] = slices.CompactFunc(events, sameEvent)
 	}

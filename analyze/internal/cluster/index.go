@@ -4,10 +4,11 @@ package cluster
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/when"
@@ -27,11 +28,12 @@ type Index struct {
 	reportsFailure bool
 
 	objects map[Key]*Object
-	sorted  []*Object
+	// sorted holds them in order, but for those in unsorted. Both settle with Finish.
+	sorted, unsorted []*Object
+	byKind           map[schema.GroupKind][]*Object
 	// ofOtherKinds finds the objects whose kind is not in the table, for a reference that shows no group.
 	ofOtherKinds map[bundle.Ref][]Key
 	pods         []*Pod
-	nodes        []*Object
 	events       map[Key][]*Event
 	logs         map[Key][]*bundle.Log
 	// serves says of each Service whose endpoints were captured whether any is ready.
@@ -52,7 +54,7 @@ type Draft struct{ *Index }
 func New(evidence *bundle.Evidence) Draft {
 	evidence, clocks := onOneClock(evidence)
 	ix := &Index{
-		evidence: evidence, clocks: clocks, objects: map[Key]*Object{}, ofOtherKinds: map[bundle.Ref][]Key{},
+		evidence: evidence, clocks: clocks, objects: make(map[Key]*Object, len(evidence.Pods)+len(evidence.Workloads)), ofOtherKinds: map[bundle.Ref][]Key{},
 		events: map[Key][]*Event{}, logs: map[Key][]*bundle.Log{}, serves: map[Key]bool{}, reads: map[string][]bundle.Read{},
 	}
 	for _, read := range evidence.Reads {
@@ -75,11 +77,9 @@ func (d Draft) Finish(named []Key) *Index {
 	for _, key := range named {
 		d.obtain(key)
 	}
-	d.sorted = nil
 	for _, o := range d.Objects() {
 		d.linkByName(o)
 	}
-	d.sorted = d.Objects()
 	d.linkSuccessors()
 	d.indexWorkloads()
 	d.indexLinks()
@@ -90,7 +90,7 @@ func (ix *Index) obtain(key Key) *Object {
 	o := ix.objects[key]
 	if o == nil {
 		o = &Object{Key: key}
-		ix.objects[key] = o
+		ix.objects[key], ix.unsorted = o, append(ix.unsorted, o)
 	}
 	return o
 }
@@ -110,12 +110,12 @@ func (ix *Index) indexObjects() {
 			o.ReadyByWait, o.health = ix.becameReady(o), ix.healthRuleFor(o)
 		}
 	}
-	for _, o := range ix.objects {
-		if o.Is(kinds.Node) && !o.Origin.Gone() {
-			ix.nodes = append(ix.nodes, o)
+	ix.byKind = map[schema.GroupKind][]*Object{}
+	for _, o := range ix.Objects() {
+		if kind := (schema.GroupKind{Group: o.Group, Kind: o.Kind}); o.Living() {
+			ix.byKind[kind] = append(ix.byKind[kind], o)
 		}
 	}
-	slices.SortFunc(ix.nodes, func(a, b *Object) int { return a.Compare(b.Key) })
 }
 
 // fresher reports whether a is the better record of an object than b: living, whole, then later.
@@ -188,28 +188,25 @@ func (ix *Index) Living(key Key) *Object {
 
 // Objects returns all that were captured or named, in order.
 func (ix *Index) Objects() []*Object {
-	if ix.sorted != nil {
-		return ix.sorted
+	if len(ix.unsorted) > 0 {
+		ix.sorted, ix.unsorted = slices.Concat(ix.sorted, ix.unsorted), nil
+		slices.SortFunc(ix.sorted, compareObjects)
 	}
-	return slices.SortedFunc(maps.Values(ix.objects), func(a, b *Object) int { return a.Compare(b.Key) })
+	return ix.sorted
 }
 
+func compareObjects(a, b *Object) int { return a.Compare(b.Key) }
+
 // OfKind returns the living objects of a kind, in order.
-func (ix *Index) OfKind(kind *kinds.Kind) (objects []*Object) {
-	for _, o := range ix.objects {
-		if o.Is(kind) && o.Living() {
-			objects = append(objects, o)
-		}
-	}
-	slices.SortFunc(objects, func(a, b *Object) int { return a.Compare(b.Key) })
-	return objects
+func (ix *Index) OfKind(kind *kinds.Kind) []*Object {
+	return slices.Clip(ix.byKind[schema.GroupKind{Group: kind.Group, Kind: kind.Name}])
 }
 
 // Pods returns the pods, living or deleted, in order.
 func (ix *Index) Pods() []*Pod { return ix.pods }
 
 // Nodes returns the nodes, in order.
-func (ix *Index) Nodes() []*Object { return ix.nodes }
+func (ix *Index) Nodes() []*Object { return ix.OfKind(kinds.Node) }
 
 // Node returns the node of a name, or nil.
 func (ix *Index) Node(name string) *Object { return ix.Living(KeyOf(kinds.Node, "", name)) }

@@ -2,8 +2,6 @@ package cluster
 
 import (
 	"iter"
-	"maps"
-	"slices"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
@@ -59,7 +57,7 @@ func (o *Object) Scheduled() bool {
 
 // linkOwners ties objects to their owners: by ownerReferences, and for deleted ones by the events that created them.
 func (ix *Index) linkOwners() {
-	for _, o := range slices.Collect(maps.Values(ix.objects)) {
+	for _, o := range ix.Objects() {
 		if o.Meta != nil {
 			ix.linkByReference(o)
 		}

@@ -29,8 +29,10 @@ type Pod struct {
 	HasSiblings bool
 }
 
+var notCaptured corev1.Pod
+
 func newPod(o *Object) *Pod {
-	p := &Pod{Object: o, Spec: &corev1.PodSpec{}, Status: &corev1.PodStatus{}}
+	p := &Pod{Object: o, Spec: &notCaptured.Spec, Status: &notCaptured.Status}
 	if captured, ok := o.Value.(*bundle.Pod); ok {
 		p.Spec = &captured.Spec
 		if !o.ReadyByWait || kube.PodIsFine(&captured.Status) {

@@ -1,10 +1,8 @@
 package compare
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/trace"
@@ -12,6 +10,7 @@ import (
 	"github.com/inquest/inquest/internal/digest"
 	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // deployment is what somebody put into a cluster, as opposed to what the cluster made of it.
@@ -65,9 +64,9 @@ func deploymentOf(r *trace.Result) deployment {
 }
 
 // contentHash is the suffix that kustomize gives a ConfigMap or Secret that it generates.
-var contentHash = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`-[2456789bcdfghkmt]{10}$`) })
+var contentHash = lazy.Regexp(`-[2456789bcdfghkmt]{10}$`)
 
-func withoutContentHash(name string) string { return contentHash().ReplaceAllString(name, "") }
+func withoutContentHash(name string) string { return contentHash.ReplaceAllString(name, "") }
 
 func identityOf(key cluster.Key) identity {
 	if key.Is(kinds.ConfigMap) || key.Is(kinds.Secret) {

@@ -150,7 +150,7 @@ func (s *side) addWarning(e *cluster.Event) {
 	if e.About.Row().Is(kinds.Release) || e.Reason == "BackOff" || message.IsPullFailure(strings.TrimPrefix(text, "Error: ")) {
 		return
 	}
-	o := cmp.Or(s.Index.Object(e.About), &cluster.Object{Key: e.About})
+	o := cmp.Or(s.Index.Object(*e.About), &cluster.Object{Key: *e.About})
 	workload := s.StableWorkload(o)
 	isRoutine := message.IsRoutineWarning(e.Reason) && !strings.HasPrefix(text, "Liveness")
 	if isRoutine && !s.neverBecameReady(o, workload) {

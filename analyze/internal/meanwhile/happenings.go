@@ -191,14 +191,14 @@ func (g *gatherer) addNewReplicaSets() {
 }
 
 func (g *gatherer) addEvent(e *cluster.Event) {
-	about, said := g.object(e.About), message.Head(e.Message)
+	about, said := g.object(*e.About), message.Head(e.Message)
 	o := occurrence{Interval: when.Interval{Start: e.First, End: e.Last}, cite: func() cluster.Citation { return g.Index.CiteEvent(e) }}
 	switch {
 	case e.Reason == "SuccessfulDelete" && (about.Is(kinds.StatefulSet) || about.Is(kinds.DaemonSet)):
 		o.text = "It took a pod away, as in a rollout: " + said
 		g.add(codeRollout, about, "", o)
 	case e.Type == corev1.EventTypeWarning && e.Reason != "BackOff": // a restart is told of apart
-		p := g.pods[e.About]
+		p := g.pods[*e.About]
 		o.text = e.Reason + ": " + said
 		o.isOfStartUp = g.isBeforeInstalled(about, e.Last) || p != nil && isBeforeReady(p, e.Last.Add(-when.SameMoment)) || message.IsRoutineWarning(e.Reason) && p == nil
 		g.add(codeWarning, about, e.Reason+" "+message.Shape(kube.WithoutRun(about.Namespace)(said)), o)

@@ -3,13 +3,13 @@ package joblog
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // tool is a way of waiting. Each words its failure differently.
@@ -37,14 +37,14 @@ type waitCommand struct {
 }
 
 var (
-	shellWord  = regexp.MustCompile(`(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\;|&])+|[;|&]+`)
+	shellWord  = lazy.Regexp(`(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\;|&])+|[;|&]+`)
 	unquote    = strings.NewReplacer(`'`, "", `"`, "", `\`, "")
-	objectName = regexp.MustCompile(`^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$`)
-	kindName   = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]{0,62}$`)
-	loopWord   = regexp.MustCompile(`\b(until|while)\b`)
-	timeLimit  = regexp.MustCompile(`\btimeout (?:-\S+ (?:\S+ )??)*(\d+(?:\.\d+)?[smh]?) \D`)
+	objectName = lazy.Regexp(`^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$`)
+	kindName   = lazy.Regexp(`^[A-Za-z][A-Za-z0-9]{0,62}$`)
+	loopWord   = lazy.Regexp(`\b(until|while)\b`)
+	timeLimit  = lazy.Regexp(`\btimeout (?:-\S+ (?:\S+ )??)*(\d+(?:\.\d+)?[smh]?) \D`)
 	// mentionOnly matches a line that may hold a command's words without running it.
-	mentionOnly = regexp.MustCompile(`^(#|(echo|printf|trap|local|export|log|grep|\[\[?|test) |\w+=('[^']*'|"[^"]*")$)`)
+	mentionOnly = lazy.Regexp(`^(#|(echo|printf|trap|local|export|log|grep|\[\[?|test) |\w+=('[^']*'|"[^"]*")$)`)
 )
 
 func set(words string) map[string]bool {

@@ -1,13 +1,13 @@
 package joblog
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/inquest/inquest/internal/ingest/paste"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // kind is what a line of the log is.
@@ -57,18 +57,18 @@ func (e entry) ending(status string) entry {
 
 var (
 	// GitHub writes seven digits of a second, and GitLab six and a stream. Containers' own timestamps do neither.
-	githubStamp = regexp.MustCompile(`^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z)(?: |$)`)
-	gitlabStamp = regexp.MustCompile(`^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z) [0-9a-f]{2}[OE]([+ ]|$)`)
+	githubStamp = lazy.Regexp(`^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z)(?: |$)`)
+	gitlabStamp = lazy.Regexp(`^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z) [0-9a-f]{2}[OE]([+ ]|$)`)
 	// ghColumns are the job and step that gh run view --log puts first.
-	ghColumns  = regexp.MustCompile(`^([^\t]+\t[^\t]*\t|\S.*?  +\S.*?  +)\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z`)
-	otherStamp = regexp.MustCompile(`^\[?(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d))\]?(?: |$)`)
+	ghColumns  = lazy.Regexp(`^([^\t]+\t[^\t]*\t|\S.*?  +\S.*?  +)\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z`)
+	otherStamp = lazy.Regexp(`^\[?(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d))\]?(?: |$)`)
 
-	tracePrefix   = regexp.MustCompile(`^\++ `)
-	githubCommand = regexp.MustCompile(`^(?:##\[(\w+)\]|::(group|endgroup)::)`)
-	stepSettings  = regexp.MustCompile(`^\s*(shell: \S|with:$)`)
-	gitlabSection = regexp.MustCompile(`^section_(start|end):\d+:([\w.-]+)`)
-	exitLine      = regexp.MustCompile(`^(?:(?:##\[error\]|Error: )Process completed with|ERROR: Job failed.*) exit (?:code|status) (\d{1,3})\.?$`)
-	killLine      = regexp.MustCompile(`^(?:(?:##\[error\]|Error: )The (?:operation was canceled|(?:job|action) .*(?:exceeded the maximum execution time|has timed out))|ERROR: Job failed)`)
+	tracePrefix   = lazy.Regexp(`^\++ `)
+	githubCommand = lazy.Regexp(`^(?:##\[(\w+)\]|::(group|endgroup)::)`)
+	stepSettings  = lazy.Regexp(`^\s*(shell: \S|with:$)`)
+	gitlabSection = lazy.Regexp(`^section_(start|end):\d+:([\w.-]+)`)
+	exitLine      = lazy.Regexp(`^(?:(?:##\[error\]|Error: )Process completed with|ERROR: Job failed.*) exit (?:code|status) (\d{1,3})\.?$`)
+	killLine      = lazy.Regexp(`^(?:(?:##\[error\]|Error: )The (?:operation was canceled|(?:job|action) .*(?:exceeded the maximum execution time|has timed out))|ERROR: Job failed)`)
 )
 
 // unwrap takes off what a CI runner adds to a log, and reports whether there was any of that.

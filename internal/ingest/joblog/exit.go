@@ -1,11 +1,11 @@
 package joblog
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // decision says whether a wait owned the exit, and why. owns is nil if the log cannot settle it.
@@ -19,17 +19,17 @@ func bystander(why string) decision { return decision{new(false), why} }
 func unsettled(why string) decision { return decision{nil, why} }
 
 var (
-	forgiven = regexp.MustCompile(`\|\|\s*(true|:)\s*(;|#|$)`)
+	forgiven = lazy.Regexp(`\|\|\s*(true|:)\s*(;|#|$)`)
 	// guarded matches a line of script whose failure would not end the script by itself.
-	guarded     = regexp.MustCompile(`\||&\s*$|&&|^(if|elif|until|while|run|!) `)
-	errexitOff  = regexp.MustCompile(`^set \+(\w*e|o errexit)`)
-	savedStatus = regexp.MustCompile(`^(local )?\w+=([1-9]\d{0,2}|true)$`)
-	failingExit = regexp.MustCompile(`^exit [1-9]`)
+	guarded     = lazy.Regexp(`\||&\s*$|&&|^(if|elif|until|while|run|!) `)
+	errexitOff  = lazy.Regexp(`^set \+(\w*e|o errexit)`)
+	savedStatus = lazy.Regexp(`^(local )?\w+=([1-9]\d{0,2}|true)$`)
+	failingExit = lazy.Regexp(`^exit [1-9]`)
 	// aftermath matches what scripts do on their way out: report, collect and tear down.
-	aftermath = regexp.MustCompile(`^(\w+=|\[\[? |:$|for |case |(echo|printf|cat|tail|head|tee|grep|awk|sed|sort|cut|tr|wc|jq|yq|xargs|read|date|ls|mkdir|cp|mv|tar|rm|kill|wait|` +
+	aftermath = lazy.Regexp(`^(\w+=|\[\[? |:$|for |case |(echo|printf|cat|tail|head|tee|grep|awk|sed|sort|cut|tr|wc|jq|yq|xargs|read|date|ls|mkdir|cp|mv|tar|rm|kill|wait|` +
 		`true|false|test|set|local|trap|return|exit|kind (delete|export)|docker (logs|ps|rm|cp))( |$)|\S*(clean|dump|diag|debug|collect|report|teardown|fail|die|on_e))`)
-	deletion = regexp.MustCompile(`--for[= ]delete`)
-	check    = regexp.MustCompile(`^(\[\[?|test|grep|jq) `)
+	deletion = lazy.Regexp(`--for[= ]delete`)
+	check    = lazy.Regexp(`^(\[\[?|test|grep|jq) `)
 
 	aftermathVerbs = set("get describe logs top events cluster-info version delete list ls status history uninstall tree stats check collect analyze")
 	workVerbs      = set("apply create patch scale label annotate install upgrade test bootstrap")
@@ -183,7 +183,7 @@ func (c *exitAnalysis) decideOnQuiet(w *wait, then remainder) decision {
 	return unsettled("the log ends while it is waiting")
 }
 
-var successLine = regexp.MustCompile(` condition met$|successfully rolled out$|roll out complete|^✔ applied revision`)
+var successLine = lazy.Regexp(` condition met$|successfully rolled out$|roll out complete|^✔ applied revision`)
 
 func (w *wait) succeeded(lastLine string) bool { return w.spoke && successLine.MatchString(lastLine) }
 

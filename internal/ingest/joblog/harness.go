@@ -1,23 +1,24 @@
 package joblog
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 var (
-	cozyBegin  = regexp.MustCompile(`^╭ » Run test: (.*)$`)
-	cozyLive   = regexp.MustCompile(`^┊\[\d{2,}:\d\d\] ?`)
-	cozyEnd    = regexp.MustCompile(`^╰\[\d{2,}:\d\d\] .*?Test (?:OK: .*|failed: .* \(exit (\d{1,3})\))$`)
-	cozyReplay = regexp.MustCompile(`^----- captured output -+$`)
+	cozyBegin  = lazy.Regexp(`^╭ » Run test: (.*)$`)
+	cozyLive   = lazy.Regexp(`^┊\[\d{2,}:\d\d\] ?`)
+	cozyEnd    = lazy.Regexp(`^╰\[\d{2,}:\d\d\] .*?Test (?:OK: .*|failed: .* \(exit (\d{1,3})\))$`)
+	cozyReplay = lazy.Regexp(`^----- captured output -+$`)
 	// likelyCommand recognises commands in cozytest's live copy, which drops the "+ " of the trace.
-	likelyCommand = regexp.MustCompile(`^((kubectl|helm|flux|inquest|echo|cat) |(timeout|wait|exit|sleep) \d|(true|wait)$)`)
+	likelyCommand = lazy.Regexp(`^((kubectl|helm|flux|inquest|echo|cat) |(timeout|wait|exit|sleep) \d|(true|wait)$)`)
 
-	tapResult    = regexp.MustCompile(`^(not )?ok \d+ (.*)$`)
-	prettyResult = regexp.MustCompile(`^ ?(?:✓|(✗)) (.*)$`)
-	batsPlace    = regexp.MustCompile(`^(#|  ) +\(?(in test file|from function) .*, line \d+`)
-	batsFailed   = regexp.MustCompile("^\\s*`(.*)' failed(?: with status (\\d{1,3}))?")
+	tapResult    = lazy.Regexp(`^(not )?ok \d+ (.*)$`)
+	prettyResult = lazy.Regexp(`^ ?(?:✓|(✗)) (.*)$`)
+	batsPlace    = lazy.Regexp(`^(#|  ) +\(?(in test file|from function) .*, line \d+`)
+	batsFailed   = lazy.Regexp("^\\s*`(.*)' failed(?: with status (\\d{1,3}))?")
 )
 
 func isHarnessLine(text string) bool {

@@ -1,18 +1,18 @@
 package joblog
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 const namespacedName = `([a-z0-9-]+)/([a-z0-9.-]+)`
 
 var (
-	previousLogHeading = regexp.MustCompile(`^-{5} previous logs: ` + namespacedName + ` \[(?:container|init) ([a-z0-9-]+)\]`)
+	previousLogHeading = lazy.Regexp(`^-{5} previous logs: ` + namespacedName + ` \[(?:container|init) ([a-z0-9-]+)\]`)
 	// describeHeading precedes the tail of a release's description, which has lost the name.
-	describeHeading = regexp.MustCompile(`^--- ` + namespacedName + ` ---$`)
+	describeHeading = lazy.Regexp(`^--- ` + namespacedName + ` ---$`)
 )
 
 // takePreviousLogs removes the logs of restarted containers, so that nothing in them passes for the job's own output.

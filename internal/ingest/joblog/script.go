@@ -1,9 +1,10 @@
 package joblog
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // result is how a script ended, as far as the log says.
@@ -32,7 +33,7 @@ type script struct {
 	enclosing bool
 }
 
-var exitCommand = regexp.MustCompile(`^exit (\d{1,3})$`)
+var exitCommand = lazy.Regexp(`^exit (\d{1,3})$`)
 
 func splitScripts(entries []entry) []*script {
 	current := &script{}

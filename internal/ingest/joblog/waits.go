@@ -2,13 +2,13 @@ package joblog
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // wait is one run of a waiting command.
@@ -26,21 +26,21 @@ type wait struct {
 }
 
 var (
-	blameLine = regexp.MustCompile(`^(?:error: )?(?:timed out waiting for the condition|client rate limiter Wait returned an error: .*) on ([\w.-]+)/(\S+)$`)
+	blameLine = lazy.Regexp(`^(?:error: )?(?:timed out waiting for the condition|client rate limiter Wait returned an error: .*) on ([\w.-]+)/(\S+)$`)
 	// ownReport is a script's "[prep] timed out after 900s waiting for linstor HelmRelease to be Ready".
-	ownReport   = regexp.MustCompile(`^\[([\w.-]+)\] timed out(?: after (\w+))? waiting for (.+)$`)
-	ownTarget   = regexp.MustCompile(`^(?:([a-z0-9-]+)/)?(\S+) (HelmRelease|Kustomization|Deployment|DaemonSet|StatefulSet)\b`)
-	deadline    = regexp.MustCompile(`timed out|timeout waiting|context deadline exceeded|exceeded its progress deadline`)
-	kubectlFail = regexp.MustCompile(`^(error: |Error from server|The connection to the server|Unable to connect)`)
-	failureOf   = map[tool]*regexp.Regexp{
+	ownReport   = lazy.Regexp(`^\[([\w.-]+)\] timed out(?: after (\w+))? waiting for (.+)$`)
+	ownTarget   = lazy.Regexp(`^(?:([a-z0-9-]+)/)?(\S+) (HelmRelease|Kustomization|Deployment|DaemonSet|StatefulSet)\b`)
+	deadline    = lazy.Regexp(`timed out|timeout waiting|context deadline exceeded|exceeded its progress deadline`)
+	kubectlFail = lazy.Regexp(`^(error: |Error from server|The connection to the server|Unable to connect)`)
+	failureOf   = map[tool]*lazy.Pattern{
 		kubectlWait: kubectlFail,
 		rollout:     kubectlFail,
-		helm:        regexp.MustCompile(`^Error: `),
-		flux:        regexp.MustCompile(`^✗ `),
-		inquestWait: regexp.MustCompile(`^inquest: (timed out after|no retry can mend|interrupted)`),
+		helm:        lazy.Regexp(`^Error: `),
+		flux:        lazy.Regexp(`^✗ `),
+		inquestWait: lazy.Regexp(`^inquest: (timed out after|no retry can mend|interrupted)`),
 	}
 	// pipeMember is traced between a command and its output when that is piped.
-	pipeMember = regexp.MustCompile(`^(tee|grep|sed|awk|tail|head|ts)\b`)
+	pipeMember = lazy.Regexp(`^(tee|grep|sed|awk|tail|head|ts)\b`)
 )
 
 // waitFinder goes through a script and hands each line of output to the wait that printed it.

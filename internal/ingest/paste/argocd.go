@@ -2,7 +2,6 @@ package paste
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
@@ -21,19 +21,19 @@ const (
 )
 
 var (
-	applicationRow = regexp.MustCompile(`^((?:\S+\s+){1,2}?)` + syncCell + `\s+` + healthCell + `(?:\s|$)`)
+	applicationRow = lazy.Regexp(`^((?:\S+\s+){1,2}?)` + syncCell + `\s+` + healthCell + `(?:\s|$)`)
 	// halfRow is one with an empty cell, which only its header tells from any other line.
-	halfRow    = regexp.MustCompile(`^((?:[a-z0-9]\S*\s*){1,2}?)(?:\s(Synced|OutOfSync)|\s` + healthCell + `)?$`)
-	appListRow = regexp.MustCompile(`^(\S+)\s+(\S+)\s+(?:(\S+)\s+)?(\S+)\s+` + syncCell + `\s+` + healthCell + `\s+(Manual|Auto|Auto-Prune|<none>)\s+(\S+)`)
+	halfRow    = lazy.Regexp(`^((?:[a-z0-9]\S*\s*){1,2}?)(?:\s(Synced|OutOfSync)|\s` + healthCell + `)?$`)
+	appListRow = lazy.Regexp(`^(\S+)\s+(\S+)\s+(?:(\S+)\s+)?(\S+)\s+` + syncCell + `\s+` + healthCell + `\s+(Manual|Auto|Auto-Prune|<none>)\s+(\S+)`)
 
-	argoCommand = regexp.MustCompile(`\bargocd app (?:get|sync|wait|create)\s+(?:--?\S+\s+)*([a-z0-9][-a-z0-9./]*)`)
-	argoEnding  = regexp.MustCompile(`timed out \(\d+s\) waiting for app \\?"([^"\\]+)|application '(\S+)' health state has transitioned from \w+ to (\w+)|` +
+	argoCommand = lazy.Regexp(`\bargocd app (?:get|sync|wait|create)\s+(?:--?\S+\s+)*([a-z0-9][-a-z0-9./]*)`)
+	argoEnding  = lazy.Regexp(`timed out \(\d+s\) waiting for app \\?"([^"\\]+)|application '(\S+)' health state has transitioned from \w+ to (\w+)|` +
 		`Operation has completed with phase: (\w+)`)
-	argoError = regexp.MustCompile(`\b(?:(ComparisonError|InvalidSpecError|SyncError|DeletionError):?\s+[^\s\d].*|(Failed to load (?:target|live) state: .*|` +
+	argoError = lazy.Regexp(`\b(?:(ComparisonError|InvalidSpecError|SyncError|DeletionError):?\s+[^\s\d].*|(Failed to load (?:target|live) state: .*|` +
 		"failed to generate manifest for source .*|rpc error: code = \\w+ desc = (?:Manifest generation error|`(?:helm|kustomize) ).*)|" +
 		`(one or more (?:objects failed to apply|synchronization tasks (?:are not valid|completed unsuccessfully)).*|The Kubernetes API could not find .*)|` +
 		`(waiting for (?:healthy state of|completion of hook) \S*/\w+/.*))`)
-	invalidApplication = regexp.MustCompile(`application spec for (\S+) is invalid`)
+	invalidApplication = lazy.Regexp(`application spec for (\S+) is invalid`)
 )
 
 // application is the fields of one, which a text fills in piece by piece.

@@ -2,24 +2,24 @@ package paste
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // This file reads what argocd app get, sync and wait print of one Application.
 
 var (
-	appLabel = regexp.MustCompile(`^(?:- )?(Name|Project|Server|Namespace|URL|Sources?|Repo|Target|Path|Ref|Helm Values|Name Prefix|SyncWindow|Assigned Windows|` +
+	appLabel = lazy.Regexp(`^(?:- )?(Name|Project|Server|Namespace|URL|Sources?|Repo|Target|Path|Ref|Helm Values|Name Prefix|SyncWindow|Assigned Windows|` +
 		`Sync Policy|Sync Status|Health Status|Operation|Sync Revision|Phase|Start|Finished|Duration|Message):(?:\s+(.*))?$`)
-	appHeader    = regexp.MustCompile(`^((TIMESTAMP\s+)?GROUP\s+KIND\s+NAMESPACE\s+NAME\s+STATUS\s+HEALTH\b|CONDITION\s+MESSAGE\s+LAST TRANSITION$)`)
-	appCondition = regexp.MustCompile(`^(\w+(?:Error|Warning))\s+(.*?)(?:\s+(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d [-+]\d{4} \S+))?$`)
+	appHeader    = lazy.Regexp(`^((TIMESTAMP\s+)?GROUP\s+KIND\s+NAMESPACE\s+NAME\s+STATUS\s+HEALTH\b|CONDITION\s+MESSAGE\s+LAST TRANSITION$)`)
+	appCondition = lazy.Regexp(`^(\w+(?:Error|Warning))\s+(.*?)(?:\s+(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d [-+]\d{4} \S+))?$`)
 	// appResource goes by the shape of each cell, as any may be empty and the alignment drifts.
-	appResource = regexp.MustCompile(`^(?:\d{4}-\d\d-\d\dT\S+\s+)?(?:([a-z][-a-z0-9.]*)\s+)?([A-Z]\w+)\s+(?:([a-z0-9][-a-z0-9]*)\s+)?([a-z0-9][-\w.:]*)` +
+	appResource = lazy.Regexp(`^(?:\d{4}-\d\d-\d\dT\S+\s+)?(?:([a-z][-a-z0-9.]*)\s+)?([A-Z]\w+)\s+(?:([a-z0-9][-a-z0-9]*)\s+)?([a-z0-9][-\w.:]*)` +
 		`(?:\s+(Synced|OutOfSync|Unknown|Running|Succeeded|Failed|Error|Terminating)\b)?(?:\s+(?:` + healthCell + `|(Synced|SyncFailed|Pruned|PruneSkipped))\b)?` +
 		`(?:\s+(PreSync|Sync|PostSync|SyncFail)\b)?(?:\s+(.*))?$`)
 )

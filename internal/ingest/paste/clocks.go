@@ -1,7 +1,6 @@
 package paste
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -9,14 +8,15 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
 const agePattern = `(?:(?:\d+(?:\.\d+)?(?:ms|[ydhms]))+|<unknown>|<invalid>)`
 
 var (
-	wholeAge = regexp.MustCompile(`^` + agePattern + `$`)
-	agePart  = regexp.MustCompile(`(\d+(?:\.\d+)?)(ms|[ydhms])`)
+	wholeAge = lazy.Regexp(`^` + agePattern + `$`)
+	agePart  = lazy.Regexp(`(\d+(?:\.\d+)?)(ms|[ydhms])`)
 	ageUnits = map[string]time.Duration{"ms": time.Millisecond, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour, "y": 365 * 24 * time.Hour}
 )
 

@@ -1,9 +1,10 @@
 package paste
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // cluster is how commands chose the one they talked to. The zero value is whichever was current when the text began.
@@ -24,12 +25,12 @@ const (
 
 var (
 	// promptedCommand is stricter than typedCommand: a mention in a message must not move the rest of its table to another cluster.
-	promptedCommand = regexp.MustCompile(promptPattern + `(?:\w+=\S* |sudo |env |timeout \S+ )*(?:\S*/)?(?:kubectl|k|oc|flux|helm) ` +
+	promptedCommand = lazy.Regexp(promptPattern + `(?:\w+=\S* |sudo |env |timeout \S+ )*(?:\S*/)?(?:kubectl|k|oc|flux|helm) ` +
 		`(?:-|(?:get|describe|events|logs|wait|rollout|reconcile|resume|bootstrap|install|upgrade|history|list|ls|status)\b)`)
-	contextFlag      = regexp.MustCompile(` --(?:kube-)?context[= ]+` + valuePattern)
-	kubeconfigFlag   = regexp.MustCompile(`(?: --kubeconfig[= ]+|\bKUBECONFIG=)` + valuePattern)
-	contextSwitch    = regexp.MustCompile(`(?:\bconfig use-context |` + promptPattern + `kubectx |^Switched to context )` + valuePattern)
-	kubeconfigSwitch = regexp.MustCompile(promptPattern + `(?:(export )?KUBECONFIG=` + valuePattern + `["']?|unset KUBECONFIG)$`)
+	contextFlag      = lazy.Regexp(` --(?:kube-)?context[= ]+` + valuePattern)
+	kubeconfigFlag   = lazy.Regexp(`(?: --kubeconfig[= ]+|\bKUBECONFIG=)` + valuePattern)
+	contextSwitch    = lazy.Regexp(`(?:\bconfig use-context |` + promptPattern + `kubectx |^Switched to context )` + valuePattern)
+	kubeconfigSwitch = lazy.Regexp(promptPattern + `(?:(export )?KUBECONFIG=` + valuePattern + `["']?|unset KUBECONFIG)$`)
 )
 
 func mayChooseCluster(line Line) bool {

@@ -1,12 +1,12 @@
 package paste
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
@@ -32,11 +32,11 @@ type command struct {
 }
 
 var (
-	typedCommand = regexp.MustCompile(`(?:^|[\s$#%>+*\['"` + "`" + `/])(kubectl|k|oc|flux|helm)3?\s+([^` + "`" + `]*)`)
-	objectName   = regexp.MustCompile(`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`)
+	typedCommand = lazy.Regexp(`(?:^|[\s$#%>+*\['"` + "`" + `/])(kubectl|k|oc|flux|helm)3?\s+([^` + "`" + `]*)`)
+	objectName   = lazy.Regexp(`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`)
 	// The flux CLI announces the object that its later errors are about.
-	fluxAnnounces = regexp.MustCompile(`(?:waiting for|annotating) (HelmRelease|Kustomization) (?:"([^"/]+)/([^"]+)"|(\S+) in (\S+) namespace)`)
-	podMention    = regexp.MustCompile(`\b[Pp]od(?:/|=\\?"| \\?"| ` + "`" + `)(?:([a-z0-9][-a-z0-9]*)/)?([a-z0-9][-a-z0-9.]*[a-z0-9])`)
+	fluxAnnounces = lazy.Regexp(`(?:waiting for|annotating) (HelmRelease|Kustomization) (?:"([^"/]+)/([^"]+)"|(\S+) in (\S+) namespace)`)
+	podMention    = lazy.Regexp(`\b[Pp]od(?:/|=\\?"| \\?"| ` + "`" + `)(?:([a-z0-9][-a-z0-9]*)/)?([a-z0-9][-a-z0-9.]*[a-z0-9])`)
 
 	flagsWithValue = []string{
 		"-n", "--namespace", "-o", "--output", "-l", "--selector", "--field-selector", "--kubeconfig", "--context", "--kube-context",
@@ -91,7 +91,7 @@ func (r *reader) readCommand(text string) {
 // withoutArgumentList undoes Terratest's way of printing a command.
 func withoutArgumentList(text string) string { return strings.Replace(text, " with args [", " ", 1) }
 
-var listedArgument = regexp.MustCompile(`^\d+: (.*) \(\d+ bytes\)$`)
+var listedArgument = lazy.Regexp(`^\d+: (.*) \(\d+ bytes\)$`)
 
 // readArguments takes a command that helmfile lists with one argument to a line.
 func (r *reader) readArguments(text string) int {
@@ -111,7 +111,7 @@ func (r *reader) readArguments(text string) int {
 }
 
 // submatchIfAny spares most lines of a long log a pattern that has no fixed start. Each match holds one of the words.
-func submatchIfAny(pattern *regexp.Regexp, text string, words ...string) []string {
+func submatchIfAny(pattern *lazy.Pattern, text string, words ...string) []string {
 	if !slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) }) {
 		return nil
 	}

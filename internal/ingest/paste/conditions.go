@@ -1,17 +1,16 @@
 package paste
 
 import (
-	"regexp"
-
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 var (
-	conditionsHeading = regexp.MustCompile(`^--- Non-ready HelmRelease: ([a-z0-9-]+)/([a-z0-9.-]+)$`)
-	conditionLine     = regexp.MustCompile(`^(\w+)=(True|False|Unknown) reason=(\w*): ?(.*)$`)
+	conditionsHeading = lazy.Regexp(`^--- Non-ready HelmRelease: ([a-z0-9-]+)/([a-z0-9.-]+)$`)
+	conditionLine     = lazy.Regexp(`^(\w+)=(True|False|Unknown) reason=(\w*): ?(.*)$`)
 )
 
 // readListedCondition reads the conditions that Cozystack's gate lists under each unready release.

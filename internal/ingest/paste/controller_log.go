@@ -3,7 +3,6 @@ package paste
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"strings"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
@@ -35,8 +35,8 @@ type logEntry struct {
 }
 
 var (
-	bareReason    = regexp.MustCompile(`^[A-Z][A-Za-z]+$`)
-	sourceFetched = regexp.MustCompile(`(?i)^(reconciliation finished|stored artifact|artifact up-to-date|no changes since last|pulled '|packaged '|fetched revision)`)
+	bareReason    = lazy.Regexp(`^[A-Z][A-Za-z]+$`)
+	sourceFetched = lazy.Regexp(`(?i)^(reconciliation finished|stored artifact|artifact up-to-date|no changes since last|pulled '|packaged '|fetched revision)`)
 )
 
 // unwrapLogLine joins the pieces of a line that a terminal wrapped, if they make a whole.

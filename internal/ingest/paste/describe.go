@@ -3,12 +3,12 @@ package paste
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // field is one "Key: value" of kubectl describe, with those indented under it.
@@ -19,8 +19,8 @@ type field struct {
 }
 
 var (
-	descriptionStart = regexp.MustCompile(`^(Name:\s+\S+|(Status|Conditions|Spec|Containers|Init Containers):|(Last )?State:\s+(Waiting|Terminated|Running)|Last Transition Time:\s+\S+|Message:\s+\S.*)$`)
-	fieldLine        = regexp.MustCompile(`^([\w./-]+(?: [\w()/-]+){0,6}):(?:\s+(.*))?$`)
+	descriptionStart = lazy.Regexp(`^(Name:\s+\S+|(Status|Conditions|Spec|Containers|Init Containers):|(Last )?State:\s+(Waiting|Terminated|Running)|Last Transition Time:\s+\S+|Message:\s+\S.*)$`)
+	fieldLine        = lazy.Regexp(`^([\w./-]+(?: [\w()/-]+){0,6}):(?:\s+(.*))?$`)
 )
 
 func (f *field) child(key string) *field {

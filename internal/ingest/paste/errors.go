@@ -2,12 +2,12 @@ package paste
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
@@ -48,7 +48,7 @@ func (r *reader) addClientError(failure message.ClientError) {
 	}
 }
 
-var chainsawRow = regexp.MustCompile(`\| \d\d:\d\d:\d\d \|`)
+var chainsawRow = lazy.Regexp(`\| \d\d:\d\d:\d\d \|`)
 
 // readChainsawError takes an operation that failed, with the error and the diff below it.
 func (r *reader) readChainsawError(text string) int {

@@ -2,17 +2,18 @@ package paste
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // This file unfolds the output that a tool has put in a JSON string, as go test -json, Ansible and Docker do.
 
 var (
-	outputField = regexp.MustCompile(`"(?i:(cmd|command)|output|stdout|stderr|log|msg|message)": ?("(?:[^"\\]|\\.)*"|\[(?:"(?:[^"\\]|\\.)*",? ?)+\])`)
+	outputField = lazy.Regexp(`"(?i:(cmd|command)|output|stdout|stderr|log|msg|message)": ?("(?:[^"\\]|\\.)*"|\[(?:"(?:[^"\\]|\\.)*",? ?)+\])`)
 	// loneField is a line of indented JSON. An object's own message and command are not output.
-	loneField = regexp.MustCompile(`^\s*"(Output|stdout|stderr|msg|cmd|command)": "`)
+	loneField = lazy.Regexp(`^\s*"(Output|stdout|stderr|msg|cmd|command)": "`)
 	// ownFields mark the objects and log entries that have readers of their own.
 	ownFields = []string{`"apiVersion":`, `"kind":`, `"level":`, `"lastTransitionTime":`, `"conditions":`}
 )

@@ -2,13 +2,13 @@ package paste
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
@@ -20,19 +20,19 @@ const (
 )
 
 // The rows of kubectl describe, and of kubectl get events, kubectl events and flux events.
-var eventRows = []*regexp.Regexp{
-	regexp.MustCompile(`^(?:(?P<namespace>[a-z0-9][-a-z0-9]*)\s+)?` + seenPattern + `\s+` + typePattern + `\s+(?P<object>[A-Za-z.]+/\S+)\s+(?P<message>.*)$`),
-	regexp.MustCompile(`^` + typePattern + `\s+` + seenPattern + `\s+` + fromPattern + `(?P<message>.*)$`),
+var eventRows = []*lazy.Pattern{
+	lazy.Regexp(`^(?:(?P<namespace>[a-z0-9][-a-z0-9]*)\s+)?` + seenPattern + `\s+` + typePattern + `\s+(?P<object>[A-Za-z.]+/\S+)\s+(?P<message>.*)$`),
+	lazy.Regexp(`^` + typePattern + `\s+` + seenPattern + `\s+` + fromPattern + `(?P<message>.*)$`),
 }
 
 var (
 	// wideColumns are what -o wide puts around the message: the subobject and source before, and more after.
-	wideColumns = regexp.MustCompile(`^(?:(spec\.\w+\{[^}]+\})\s+)?(?:[a-z][-a-z0-9./_]*(?:, \S+)?\s{2,})?(.*?)\s{2,}(` + agePattern + `)\s+(\d+)\s+\S+\.[0-9a-f]+$`)
-	namedPod    = regexp.MustCompile(`Successfully assigned ([^/\s]+)/(\S+) to| in pod ([^_\s]+)_([^(\s]+)\(`)
-	helmLogLine = regexp.MustCompile(`^\d{4}-\d\d-\d\dT[\d:.]+Z: `)
+	wideColumns = lazy.Regexp(`^(?:(spec\.\w+\{[^}]+\})\s+)?(?:[a-z][-a-z0-9./_]*(?:, \S+)?\s{2,})?(.*?)\s{2,}(` + agePattern + `)\s+(\d+)\s+\S+\.[0-9a-f]+$`)
+	namedPod    = lazy.Regexp(`Successfully assigned ([^/\s]+)/(\S+) to| in pod ([^_\s]+)_([^(\s]+)\(`)
+	helmLogLine = lazy.Regexp(`^\d{4}-\d\d-\d\dT[\d:.]+Z: `)
 )
 
-func groups(pattern *regexp.Regexp, text string) map[string]string {
+func groups(pattern *lazy.Pattern, text string) map[string]string {
 	match := pattern.FindStringSubmatch(text)
 	if match == nil {
 		return nil

@@ -3,12 +3,12 @@ package paste
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
@@ -128,8 +128,8 @@ func (r *reader) nameOfCustom(kind string, conditions []statedCondition) string 
 
 var (
 	// hyphenatedName cannot be taken for a word of the sentence.
-	hyphenatedName = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)+`)
-	capitalized    = regexp.MustCompile(`\b[A-Z][A-Za-z]+`)
+	hyphenatedName = lazy.Regexp(`^[a-z0-9]+(-[a-z0-9]+)+`)
+	capitalized    = lazy.Regexp(`\b[A-Z][A-Za-z]+`)
 )
 
 // noteKindInProse looks only at the lines that lead up to a block.

@@ -1,14 +1,14 @@
 package paste
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
-var helmStatusField = regexp.MustCompile(`^(NAME|LAST DEPLOYED|NAMESPACE|STATUS|REVISION|DESCRIPTION): (.+)$`)
+var helmStatusField = lazy.Regexp(`^(NAME|LAST DEPLOYED|NAMESPACE|STATUS|REVISION|DESCRIPTION): (.+)$`)
 
 // readHelmStatus takes the head of helm status for a release that failed or is pending.
 // "deployed" is no evidence: every install prints it, whatever becomes of the pods.

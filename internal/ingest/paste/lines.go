@@ -1,9 +1,10 @@
 package paste
 
 import (
-	"regexp"
 	"strings"
 	"time"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // Line is one line of text. Time is when it was printed, if that is known; ages in it count back from then.
@@ -17,9 +18,9 @@ type Line struct {
 }
 
 var (
-	terminalEscape = regexp.MustCompile(`\x1b(\[[0-9;?]*[ -/]*[@-~]|[\]_][^\x07\x1b]*(\x07|\x1b\\))`)
-	quoteMarks     = regexp.MustCompile(`^\s{0,3}(> ?)+`)
-	boldMarks      = regexp.MustCompile(`(^|\s)\*\*([^*\s](?:[^*]*[^*\s])?)\*\*(\s|$)`)
+	terminalEscape = lazy.Regexp(`\x1b(\[[0-9;?]*[ -/]*[@-~]|[\]_][^\x07\x1b]*(\x07|\x1b\\))`)
+	quoteMarks     = lazy.Regexp(`^\s{0,3}(> ?)+`)
+	boldMarks      = lazy.Regexp(`(^|\s)\*\*([^*\s](?:[^*]*[^*\s])?)\*\*(\s|$)`)
 	typography     = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u202f", " ", "\u200b", "", "\ufeff", "", "‘", "'", "’", "'", "“", `"`, "”", `"`)
 )
 
@@ -64,7 +65,7 @@ func withoutBar(text string) string {
 
 func indentOf(text string) int { return len(text) - len(strings.TrimLeft(text, " \t")) }
 
-var elision = regexp.MustCompile(`^\s*(\.{3,}|…+|[\[(<]\s*(\.{3,}|…|snip\w*|truncated|omitted)\s*[\])>])`)
+var elision = lazy.Regexp(`^\s*(\.{3,}|…+|[\[(<]\s*(\.{3,}|…|snip\w*|truncated|omitted)\s*[\])>])`)
 
 func isFence(text string) bool {
 	text = strings.TrimSpace(text)

@@ -3,7 +3,6 @@ package paste
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,17 +10,18 @@ import (
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
 var (
-	kustomizeError = regexp.MustCompile(`Kustomization reconciliation failed: \S|\b[A-Z]\w+/\S+ dry-run failed[ ,:]+\S|(kustomize (build|create) failed|kustomization path not found): \S|post build failed for '|[Hh]ealth check failed after \d\S*[:,] \S`)
-	helmSucceeded  = regexp.MustCompile(`^STATUS: deployed$|^Release "\S+" has been upgraded`)
-	fluxFailure    = regexp.MustCompile(`Helm (?:install|upgrade|test) failed|(?:install|upgrade) retries exhausted`)
-	fluxSubject    = regexp.MustCompile(`(HelmRelease|Kustomization)[ /]"?([-a-z0-9]+)[/.]([-a-z0-9.]*[a-z0-9])`)
-	fluxCLIError   = regexp.MustCompile(`^✗ (?:(?:HelmRelease|Kustomization) reconciliation failed: '?(.*?)'?|(.*))$`)
-	fluxLogLine    = regexp.MustCompile(`^(\d{4}-\S+) (error|info) (HelmRelease|Kustomization)/(\S+)\.([-a-z0-9]+) - (.*)$`)
-	podTrouble     = regexp.MustCompile(`[Ff]ailed to pull (?:and unpack )?image \\*".*|Back-off pulling image \\*".*|Back-off restarting failed container.*|0/\d+ nodes are available.*|Failed to create pod sandbox.*|MountVolume\.SetUp failed.*`)
+	kustomizeError = lazy.Regexp(`Kustomization reconciliation failed: \S|\b[A-Z]\w+/\S+ dry-run failed[ ,:]+\S|(kustomize (build|create) failed|kustomization path not found): \S|post build failed for '|[Hh]ealth check failed after \d\S*[:,] \S`)
+	helmSucceeded  = lazy.Regexp(`^STATUS: deployed$|^Release "\S+" has been upgraded`)
+	fluxFailure    = lazy.Regexp(`Helm (?:install|upgrade|test) failed|(?:install|upgrade) retries exhausted`)
+	fluxSubject    = lazy.Regexp(`(HelmRelease|Kustomization)[ /]"?([-a-z0-9]+)[/.]([-a-z0-9.]*[a-z0-9])`)
+	fluxCLIError   = lazy.Regexp(`^✗ (?:(?:HelmRelease|Kustomization) reconciliation failed: '?(.*?)'?|(.*))$`)
+	fluxLogLine    = lazy.Regexp(`^(\d{4}-\S+) (error|info) (HelmRelease|Kustomization)/(\S+)\.([-a-z0-9]+) - (.*)$`)
+	podTrouble     = lazy.Regexp(`[Ff]ailed to pull (?:and unpack )?image \\*".*|Back-off pulling image \\*".*|Back-off restarting failed container.*|0/\d+ nodes are available.*|Failed to create pod sandbox.*|MountVolume\.SetUp failed.*`)
 	unescape       = strings.NewReplacer(`\"`, `"`, `\n`, " ", `\t`, " ")
 )
 

@@ -1,10 +1,10 @@
 package paste
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
@@ -13,14 +13,14 @@ import (
 
 var (
 	// blockStart begins a table or a description.
-	blockStart = regexp.MustCompile(`(?:^|\s)((?:NAMESPACE|NAME|REVISION|LAST SEEN)(?:\s+[A-Z][-A-Z()/_]*){2,}$|Name:\s{2,}[a-z0-9]\S*$|Type\s+Reason\s+Age\s)`)
+	blockStart = lazy.Regexp(`(?:^|\s)((?:NAMESPACE|NAME|REVISION|LAST SEEN)(?:\s+[A-Z][-A-Z()/_]*){2,}$|Name:\s{2,}[a-z0-9]\S*$|Type\s+Reason\s+Age\s)`)
 	// lineStart is less sure to begin a line, so it shows only a prefix that ends as those of loggers do.
-	lineStart = regexp.MustCompile(`^(.{0,200}?(?:[\]|:>)]|\d:\d\d[.,\d]*Z?))\s+(?:apiVersion: \S+$|(?:\++|\$) (?:kubectl|helm|flux) |Error: |error: |Error from server|` +
+	lineStart = lazy.Regexp(`^(.{0,200}?(?:[\]|:>)]|\d:\d\d[.,\d]*Z?))\s+(?:apiVersion: \S+$|(?:\++|\$) (?:kubectl|helm|flux) |Error: |error: |Error from server|` +
 		`(?:Normal|Warning)\s+\w+\s+\d|(?:[a-z0-9][-a-z0-9.]*\s+){1,2}\d+/\d+\s+[A-Z]\w+\s+\d|\S+ condition met$)`)
 	// otherColumn starts a header whose NAME is not its first column.
-	otherColumn = regexp.MustCompile(`^[A-Z][-A-Z ]+$`)
-	gluedRow    = regexp.MustCompile(`^(\s*NAME(?:SPACE)?(?:\s+[A-Z][-A-Z()/_]*)+)([a-z]\S*\s{2}.*)$`)
-	gluedFence  = regexp.MustCompile("^\\s*(```)(\\S+\\s+[^`]*)$")
+	otherColumn = lazy.Regexp(`^[A-Z][-A-Z ]+$`)
+	gluedRow    = lazy.Regexp(`^(\s*NAME(?:SPACE)?(?:\s+[A-Z][-A-Z()/_]*)+)([a-z]\S*\s{2}.*)$`)
+	gluedFence  = lazy.Regexp("^\\s*(```)(\\S+\\s+[^`]*)$")
 )
 
 // StripPrefixes returns the lines without the prefixes that they repeat. One that stands on a lone line gets a line of its own.
@@ -119,7 +119,7 @@ func beforeLine(text string) string {
 	return strings.TrimSpace(m[1])
 }
 
-var wrapsOrNames = regexp.MustCompile(`\pL:$|^\d{4}-\S+ (error|info) `)
+var wrapsOrNames = lazy.Regexp(`\pL:$|^\d{4}-\S+ (error|info) `)
 
 // cutLike cuts a prefix and one space off a line. Any number stands for any other, and any gap for any other.
 func cutLike(text, prefix string) (rest string, found bool) {

@@ -1,7 +1,6 @@
 package paste
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -11,13 +10,14 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
 var (
-	podRow   = regexp.MustCompile(`^((?:\S+\s+){1,2}?)(\d+)/(\d+)\s+([A-Z][\w:/]+)(?:\s+(\d+)(?:\s+\((\S+) ago\))?(?:\s+(` + agePattern + `)(?:\s+\S+\s+(\S+))?)?)?(?:\s|$)`)
-	nodeRow  = regexp.MustCompile(`^([a-z0-9][-a-z0-9.]*)\s+(Ready|NotReady)(?:,SchedulingDisabled)?\s+\S+\s+` + agePattern + `\s+v\d`)
-	claimRow = regexp.MustCompile(`^((?:\S+\s+){1,2}?)(Pending|Bound)\s`)
+	podRow   = lazy.Regexp(`^((?:\S+\s+){1,2}?)(\d+)/(\d+)\s+([A-Z][\w:/]+)(?:\s+(\d+)(?:\s+\((\S+) ago\))?(?:\s+(` + agePattern + `)(?:\s+\S+\s+(\S+))?)?)?(?:\s|$)`)
+	nodeRow  = lazy.Regexp(`^([a-z0-9][-a-z0-9.]*)\s+(Ready|NotReady)(?:,SchedulingDisabled)?\s+\S+\s+` + agePattern + `\s+v\d`)
+	claimRow = lazy.Regexp(`^((?:\S+\s+){1,2}?)(Pending|Bound)\s`)
 )
 
 func (r *reader) readPodRow(text string) bool {

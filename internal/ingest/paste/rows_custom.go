@@ -2,7 +2,6 @@ package paste
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // This file reads the rows of custom resources, and puts each cell where the resource has that field.
@@ -24,8 +24,8 @@ var (
 	// linkColumns name another object.
 	linkColumns = map[string]string{"SECRET": "spec.secretName", "ISSUER": "spec.issuerRef.name", "STORE": "spec.secretStoreRef.name", "STORETYPE": "spec.secretStoreRef.kind"}
 
-	spacedWords = regexp.MustCompile(`\S+( \S+)*`)
-	word        = regexp.MustCompile(`\S+`)
+	spacedWords = lazy.Regexp(`\S+( \S+)*`)
+	word        = lazy.Regexp(`\S+`)
 )
 
 // kindSpelled resolves a resource's name, whether or not it is a custom one.

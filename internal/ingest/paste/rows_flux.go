@@ -1,12 +1,12 @@
 package paste
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
@@ -22,15 +22,15 @@ type fluxRow struct {
 
 var (
 	// Since Flux 0.28, SUSPENDED and READY stand side by side before the message.
-	fluxRowShape = regexp.MustCompile(`^((?:\S+\s+){1,7}?)(?:(True|False)\s+)?(True|False|Unknown)(?:\s+(.*))?$`)
+	fluxRowShape = lazy.Regexp(`^((?:\S+\s+){1,7}?)(?:(True|False)\s+)?(True|False|Unknown)(?:\s+(.*))?$`)
 	// Before that, REVISION and SUSPENDED followed it.
-	oldFluxTail = regexp.MustCompile(`^(.*?)(?:(?:\t| {2})\s*\S+)?(?:\t| {2})\s*(True|False)$`)
-	sourceSays  = regexp.MustCompile(`(?i)^(stored artifact|pulled '|packaged '|fetched revision|unable to clone|failed to (checkout|fetch Helm|pull artifact|determine artifact)|invalid chart reference|chart pull error|no artifact available|helm repository is ready)`)
+	oldFluxTail = lazy.Regexp(`^(.*?)(?:(?:\t| {2})\s*\S+)?(?:\t| {2})\s*(True|False)$`)
+	sourceSays  = lazy.Regexp(`(?i)^(stored artifact|pulled '|packaged '|fetched revision|unable to clone|failed to (checkout|fetch Helm|pull artifact|determine artifact)|invalid chart reference|chart pull error|no artifact available|helm repository is ready)`)
 	// Where the two controllers fail at the same thing, they word it differently.
-	helmControllerSays      = regexp.MustCompile(`^(could not get KubeConfig secret|Could not (load chart|determine release state))`)
-	kustomizeControllerSays = regexp.MustCompile(`(?i)^(running health checks|(fetching|building) manifests for|detecting drift for revision|source is not ready, artifact)|^(?-i:[A-Z])\w+/\S+ (validation error|apply failed|namespace not specified|is SOPS encrypted)`)
-	commitCell              = regexp.MustCompile(`sha(1|256):|^[\w./-]+/\S+$`)
-	revisionOf              = regexp.MustCompile(`^v?\d+\.\d|[@:/+]`)
+	helmControllerSays      = lazy.Regexp(`^(could not get KubeConfig secret|Could not (load chart|determine release state))`)
+	kustomizeControllerSays = lazy.Regexp(`(?i)^(running health checks|(fetching|building) manifests for|detecting drift for revision|source is not ready, artifact)|^(?-i:[A-Z])\w+/\S+ (validation error|apply failed|namespace not specified|is SOPS encrypted)`)
+	commitCell              = lazy.Regexp(`sha(1|256):|^[\w./-]+/\S+$`)
+	revisionOf              = lazy.Regexp(`^v?\d+\.\d|[@:/+]`)
 )
 
 // isFluxKind reports whether a kind's rows have Flux's columns.

@@ -2,20 +2,20 @@ package paste
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
 const helmStatus = `(?i:(deployed|failed|superseded|uninstalled|uninstalling|pending[-_](?:install|upgrade|rollback)))`
 
 var (
-	helmListRow    = regexp.MustCompile(`^(\S+)\s+(\S+)\s+(\d+)\s+(\d{4}-\d\d-\d\d .*?)\s+` + helmStatus + `\s+(\S+)`)
-	helmHistoryRow = regexp.MustCompile(`^(\d+)\s+\w{3} \w{3} +\d+ [\d:]+ \d{4}\s+` + helmStatus + `\s+(\S+)\s*(?:(?:v?\d\S*|latest)\s+)?(.*)$`)
-	chartVersion   = regexp.MustCompile(`-v?\d+\.\d+.*$`)
+	helmListRow    = lazy.Regexp(`^(\S+)\s+(\S+)\s+(\d+)\s+(\d{4}-\d\d-\d\d .*?)\s+` + helmStatus + `\s+(\S+)`)
+	helmHistoryRow = lazy.Regexp(`^(\d+)\s+\w{3} \w{3} +\d+ [\d:]+ \d{4}\s+` + helmStatus + `\s+(\S+)\s*(?:(?:v?\d\S*|latest)\s+)?(.*)$`)
+	chartVersion   = lazy.Regexp(`-v?\d+\.\d+.*$`)
 )
 
 func (r *reader) readHelmRow(text string) bool {

@@ -1,7 +1,6 @@
 package paste
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,11 +10,12 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 var (
-	serviceRow   = regexp.MustCompile(`^((?:\S+\s+){1,2}?)(ClusterIP|NodePort|LoadBalancer|ExternalName)\s+(\S+)\s+(\S+)\s+\S+\s+(` + agePattern + `)(?:\s+(\S+))?$`)
-	endpointsRow = regexp.MustCompile(`^((?:\S+\s+){1,2}?)(<none>|\S*\d[.:]\S*(?: \+ \d+ more\.\.\.)?)?\s+` + agePattern + `$`)
+	serviceRow   = lazy.Regexp(`^((?:\S+\s+){1,2}?)(ClusterIP|NodePort|LoadBalancer|ExternalName)\s+(\S+)\s+(\S+)\s+\S+\s+(` + agePattern + `)(?:\s+(\S+))?$`)
+	endpointsRow = lazy.Regexp(`^((?:\S+\s+){1,2}?)(<none>|\S*\d[.:]\S*(?: \+ \d+ more\.\.\.)?)?\s+` + agePattern + `$`)
 )
 
 func (r *reader) readServiceRow(text string) bool {

@@ -2,7 +2,6 @@ package paste
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -10,16 +9,17 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // This file reads the trees of clusterctl describe, crossplane trace and kubectl tree.
 
 var (
-	treeRow   = regexp.MustCompile(`^(?:([a-z0-9][-a-z0-9]*)\s+)?([│├└─\s]*)(?:\w+ - )?([A-Z]\w+)/([a-z0-9][-a-z0-9.]*)(?: \(([-a-z0-9]+)\))?(?:\s+(.*))?$`)
-	treeGroup = regexp.MustCompile(`^[│\s]*[├└]─|^│`)
+	treeRow   = lazy.Regexp(`^(?:([a-z0-9][-a-z0-9]*)\s+)?([│├└─\s]*)(?:\w+ - )?([A-Z]\w+)/([a-z0-9][-a-z0-9.]*)(?: \(([-a-z0-9]+)\))?(?:\s+(.*))?$`)
+	treeGroup = lazy.Regexp(`^[│\s]*[├└]─|^│`)
 	// treeCells are SYNCED, READY, SEVERITY, REASON and SINCE, as far as the tool prints them, and then the message.
-	treeCells  = regexp.MustCompile(`(?:^|\s)(?:(True|False|Unknown|-)\s+)?(True|False|Unknown|-)(?:\s+(?:Info|Warning|Error)\b)?(?:\s+([A-Z]\w+)(?::|\s+` + agePattern + `\b|$))?\s*(.*)$`)
-	onlyAwaits = regexp.MustCompile(`^(Waiting|Creating|ScalingUp)`)
+	treeCells  = lazy.Regexp(`(?:^|\s)(?:(True|False|Unknown|-)\s+)?(True|False|Unknown|-)(?:\s+(?:Info|Warning|Error)\b)?(?:\s+([A-Z]\w+)(?::|\s+` + agePattern + `\b|$))?\s*(.*)$`)
+	onlyAwaits = lazy.Regexp(`^(Waiting|Creating|ScalingUp)`)
 )
 
 // branch is a row of a tree, above the current one.

@@ -1,7 +1,6 @@
 package paste
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -10,10 +9,11 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 // workloadRows has the cells that follow each kind's name, as far as they tell its rows from those of other kinds.
-var workloadRows = map[string]*regexp.Regexp{
+var workloadRows = map[string]*lazy.Pattern{
 	"Deployment":  workloadRow(`(?P<ready>\d+)/(?P<wanted>\d+)\s+(?P<updated>\d+)\s+\d+\s+` + agePattern),
 	"StatefulSet": workloadRow(`(?P<ready>\d+)/(?P<wanted>\d+)\s+` + agePattern),
 	"ReplicaSet":  workloadRow(`(?P<wanted>\d+)\s+\d+\s+(?P<ready>\d+)\s+` + agePattern),
@@ -22,11 +22,11 @@ var workloadRows = map[string]*regexp.Regexp{
 	"Job": workloadRow(`(?:(?P<status>[A-Z]\w+)\s+)?(?P<ready>\d+)/(?P<wanted>\d+)(?: of \d+)?\s+(?:` + agePattern + `\s+)?(?P<age>` + agePattern + `)`),
 }
 
-func workloadRow(cells string) *regexp.Regexp {
-	return regexp.MustCompile(`^(?P<names>(?:\S+\s+){1,2}?)` + cells + `(?:\s|$)`)
+func workloadRow(cells string) *lazy.Pattern {
+	return lazy.Regexp(`^(?P<names>(?:\S+\s+){1,2}?)` + cells + `(?:\s|$)`)
 }
 
-var workloadPrefix = regexp.MustCompile(`^(?:\S+\s+)?((?:deployment|statefulset|replicaset|daemonset|job)s?(?:\.(?:apps|batch|extensions))?)/`)
+var workloadPrefix = lazy.Regexp(`^(?:\S+\s+)?((?:deployment|statefulset|replicaset|daemonset|job)s?(?:\.(?:apps|batch|extensions))?)/`)
 
 // workloadKind settles the kind of a row: by its prefix, else by the columns, else by the command.
 func (r *reader) workloadKind(text string) string {

@@ -2,7 +2,6 @@ package paste
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -13,11 +12,12 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
 // refusedPod holds the name of the workload that made the pod.
-var refusedPod = regexp.MustCompile(`^Error creating: pods "([-a-z0-9.]+)-(?:[a-z0-9]{5})?" is forbidden`)
+var refusedPod = lazy.Regexp(`^Error creating: pods "([-a-z0-9.]+)-(?:[a-z0-9]{5})?" is forbidden`)
 
 // placeStrayEvents finds an owner for the events of a pod that the text does not name.
 func (f *findings) placeStrayEvents(origin bundle.Origin) {

@@ -2,12 +2,12 @@ package paste
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
@@ -31,7 +31,7 @@ type table struct {
 	end int
 }
 
-var headerRow = regexp.MustCompile(`^(NAMESPACE|NAME|REVISION|LAST SEEN)(\s+[A-Z][-A-Z()/_]*)+$`)
+var headerRow = lazy.Regexp(`^(NAMESPACE|NAME|REVISION|LAST SEEN)(\s+[A-Z][-A-Z()/_]*)+$`)
 
 func (t *table) markIncomplete() {
 	if t != nil {
@@ -60,7 +60,7 @@ func (t *table) hasUsualColumns() bool {
 }
 
 // readyCondition is the path of a custom column that is sure to show the Ready condition.
-var readyCondition = regexp.MustCompile(`(?i)READY:[^,]*type ?== ?\W*Ready\b`)
+var readyCondition = lazy.Regexp(`(?i)READY:[^,]*type ?== ?\W*Ready\b`)
 
 func (c command) hasCustomReady() bool {
 	return c.columns != "" && c.target.Kind != kinds.Application.Name && !readyCondition.MatchString(c.columns)
@@ -88,7 +88,7 @@ func (r *reader) readBrokenRow(text string) int {
 	return 2
 }
 
-var columnGap = regexp.MustCompile(`\s{2,}|\t`)
+var columnGap = lazy.Regexp(`\s{2,}|\t`)
 
 // continuesTable takes in a row that no recogniser knows: one of another kind, or one that was edited or masked.
 func (r *reader) continuesTable(text string) bool {
@@ -163,7 +163,7 @@ func (r *reader) continueCell(cell *string) (taken int) {
 	return taken
 }
 
-var spacedCell = regexp.MustCompile(`^[a-z0-9]\S*( {2}| ?\t)`)
+var spacedCell = lazy.Regexp(`^[a-z0-9]\S*( {2}| ?\t)`)
 
 // startsSomethingElse tells a row, a header or a command that happens to be indented from the rest of a message.
 func startsSomethingElse(text string) bool {

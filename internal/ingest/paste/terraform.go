@@ -2,25 +2,25 @@ package paste
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
 // This file reads Terraform's diagnostics, which name the resource below the error and may hold more of it below that.
 
 var (
-	diagnosticStart = regexp.MustCompile(`^(Error|Warning): (.+)`)
-	resourceAddress = regexp.MustCompile(`^with (?:module\.([\w-]+)(?:\[\S*\])?\.)*(\w+)\.([\w-]+)(?:\["(.*)"\]|\[\d+\])?,$`)
-	resourceSource  = regexp.MustCompile(`^on \S+ line \d+, in resource "(\w+)" "([\w-]+)":$`)
-	sourceLine      = regexp.MustCompile(`^\d+: `)
-	resourceBlock   = regexp.MustCompile(`^resource "helm_release" "([\w-]+)" \{$`)
-	literalSetting  = regexp.MustCompile(`^(name|namespace)\s*= "([-a-z0-9.]+)"$`)
+	diagnosticStart = lazy.Regexp(`^(Error|Warning): (.+)`)
+	resourceAddress = lazy.Regexp(`^with (?:module\.([\w-]+)(?:\[\S*\])?\.)*(\w+)\.([\w-]+)(?:\["(.*)"\]|\[\d+\])?,$`)
+	resourceSource  = lazy.Regexp(`^on \S+ line \d+, in resource "(\w+)" "([\w-]+)":$`)
+	sourceLine      = lazy.Regexp(`^\d+: `)
+	resourceBlock   = lazy.Regexp(`^resource "helm_release" "([\w-]+)" \{$`)
+	literalSetting  = lazy.Regexp(`^(name|namespace)\s*= "([-a-z0-9.]+)"$`)
 	// stockLabel says nothing of what the resource is.
-	stockLabel = regexp.MustCompile(`^(this|main|default|release|chart|helm|helm_release|addon|application)$`)
+	stockLabel = lazy.Regexp(`^(this|main|default|release|chart|helm|helm_release|addon|application)$`)
 )
 
 // diagnostic is one error or warning of Terraform's.

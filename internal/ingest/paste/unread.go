@@ -2,21 +2,21 @@ package paste
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
 var (
 	// prompt is a shell's, with a command after it. A bare # is left out, as it is a heading or a comment as often.
-	prompt        = regexp.MustCompile(`^(\++|(\S*[@~]\S*( \S+){0,3}? ?|PS \S+|\pL\S*\d)?[$%❯>]|\S+@\S+( \S+)?#|➜ +\S+( git:\S+( ✗)?)?) +\S`)
-	bareCommand   = regexp.MustCompile(`^[#➜ ]*(sudo )?(kubectl|k|oc|flux|helm) [-a-z]`)
-	saysHowItWent = regexp.MustCompile(` (failed|timed out|exited|returned)\b`)
-	eventsHeading = regexp.MustCompile(`^(Events:(\s+<none>)?|Type\s+Reason\s+Age\s.*)$`)
+	prompt        = lazy.Regexp(`^(\++|(\S*[@~]\S*( \S+){0,3}? ?|PS \S+|\pL\S*\d)?[$%❯>]|\S+@\S+( \S+)?#|➜ +\S+( git:\S+( ✗)?)?) +\S`)
+	bareCommand   = lazy.Regexp(`^[#➜ ]*(sudo )?(kubectl|k|oc|flux|helm) [-a-z]`)
+	saysHowItWent = lazy.Regexp(` (failed|timed out|exited|returned)\b`)
+	eventsHeading = lazy.Regexp(`^(Events:(\s+<none>)?|Type\s+Reason\s+Age\s.*)$`)
 )
 
 // isTyped tells a command, which is no output, from a line that only mentions one.

@@ -1,20 +1,20 @@
 package paste
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
 
 var (
-	conditionMet  = regexp.MustCompile(`^([\w.-]+)/(\S+) condition met$`)
-	rolledOut     = regexp.MustCompile(`^(deployment|daemon set) "(\S+)" successfully rolled out$`)
-	targetIsDone  = regexp.MustCompile(`^(statefulset rolling update complete|partitioned roll out complete|✔ (applied|fetched) revision )`)
-	namedTimeout  = regexp.MustCompile(`^error: timed out waiting for the condition on ([\w.-]+)/(\S+)$`)
-	targetTimeout = regexp.MustCompile(`^error: (timed out waiting for the condition|deployment "\S+" exceeded its progress deadline)$`)
-	readinessGoal = regexp.MustCompile(`(?i)^(|condition=(ready|containersready|available|complete)(=true)?|jsonpath=.*phase.*=['"]?(bound|succeeded))$`)
+	conditionMet  = lazy.Regexp(`^([\w.-]+)/(\S+) condition met$`)
+	rolledOut     = lazy.Regexp(`^(deployment|daemon set) "(\S+)" successfully rolled out$`)
+	targetIsDone  = lazy.Regexp(`^(statefulset rolling update complete|partitioned roll out complete|✔ (applied|fetched) revision )`)
+	namedTimeout  = lazy.Regexp(`^error: timed out waiting for the condition on ([\w.-]+)/(\S+)$`)
+	targetTimeout = lazy.Regexp(`^error: (timed out waiting for the condition|deployment "\S+" exceeded its progress deadline)$`)
+	readinessGoal = lazy.Regexp(`(?i)^(|condition=(ready|containersready|available|complete)(=true)?|jsonpath=.*phase.*=['"]?(bound|succeeded))$`)
 )
 
 func (r *reader) readWaitResult(text string) int {

@@ -3,7 +3,6 @@ package paste
 import (
 	"encoding/json"
 	"errors"
-	"regexp"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -11,13 +10,14 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/boundedyaml"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 var (
-	yamlStart = regexp.MustCompile(`^(apiVersion: \S+|kind: [A-Z]\w+|(status|conditions|metadata|items|operationState):|- (apiVersion|lastTransitionTime|lastProbeTime|lastUpdateTime|lastHeartbeatTime|message): .*)$`)
+	yamlStart = lazy.Regexp(`^(apiVersion: \S+|kind: [A-Z]\w+|(status|conditions|metadata|items|operationState):|- (apiVersion|lastTransitionTime|lastProbeTime|lastUpdateTime|lastHeartbeatTime|message): .*)$`)
 	// errorKey is a program's complaint, which only looks like a key.
-	errorKey = regexp.MustCompile(`^(error|panic|fatal|make|curl|bash|sh): `)
-	yamlKey  = regexp.MustCompile(`^([a-z]\w*:( |$)|- |#)`)
+	errorKey = lazy.Regexp(`^(error|panic|fatal|make|curl|bash|sh): `)
+	yamlKey  = lazy.Regexp(`^([a-z]\w*:( |$)|- |#)`)
 )
 
 func (r *reader) readYAML(text string) int {

@@ -1,4 +1,5 @@
-package collect
+// Package fields decodes JSON into the maps of an unstructured object.
+package fields
 
 import (
 	"bytes"
@@ -11,8 +12,8 @@ import (
 )
 
 var (
-	// lenientJSON accepts what encoding/json does.
-	lenientJSON = jsonv2.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	// Lenient accepts what encoding/json does.
+	Lenient = jsonv2.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	// errNotAnObject stands in for the decoder's errors, which quote the keys around a fault.
 	errNotAnObject = errors.New("not a JSON object")
 	fieldDecoders  = sync.Pool{New: func() any { return &fieldDecoder{names: map[string]string{}} }}
@@ -31,9 +32,10 @@ type fieldDecoder struct {
 	names  map[string]string
 }
 
-func decodeFields(item []byte) (map[string]any, error) {
+// Decode returns an object's fields, less its managedFields. null gives nil.
+func Decode(item []byte) (map[string]any, error) {
 	d := fieldDecoders.Get().(*fieldDecoder)
-	d.tokens.Reset(bytes.NewBuffer(item), lenientJSON)
+	d.tokens.Reset(bytes.NewBuffer(item), Lenient)
 	defer func() {
 		d.tokens.Reset(new(bytes.Buffer)) // or the pool would keep item alive
 		fieldDecoders.Put(d)

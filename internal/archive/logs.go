@@ -1,0 +1,72 @@
+package archive
+
+import (
+	"bytes"
+	"io"
+	"path"
+	"slices"
+	"strings"
+)
+
+func isNamedAsLog(name string) bool {
+	name = strings.ToLower(path.Base(name))
+	return strings.HasSuffix(name, ".log") || strings.HasSuffix(name, ".txt") || strings.Contains(name, ".log.")
+}
+
+// shortestLog is where shortening stops, and the input is refused if it still does not fit.
+const shortestLog = 512
+
+// addLog adds a log from a sub-folder. When those outgrow their share of memory, the longest are shortened alike.
+func (l *loader) addLog(file File) error {
+	l.logs, l.heldOfLogs = append(l.logs, len(l.files)), l.heldOfLogs+int64(cap(file.Data))
+	if err := l.add(file); err != nil {
+		return err
+	}
+	for l.heldOfLogs > l.limits.nestedLogs && l.limits.nestedLog > shortestLog {
+		l.limits.nestedLog = l.limits.nestedLog * 3 / 4
+		for _, i := range l.logs {
+			l.shorten(&l.files[i])
+		}
+	}
+	return nil
+}
+
+func (l *loader) shorten(log *File) {
+	before := int64(cap(log.Data))
+	if before <= l.limits.nestedLog {
+		return
+	}
+	data, cut, _ := readLog(bytes.NewReader(log.Data), int64(len(log.Data)), l.limits.nestedLog) // memory reads without fail
+	log.Data, log.Cut = data, log.Cut || cut
+	freed := before - int64(cap(data))
+	l.held, l.heldOfLogs = l.held-freed, l.heldOfLogs-freed
+}
+
+// readLog keeps a log whole if it fits in limit bytes. Otherwise it keeps whole lines: a quarter
+// of the limit from the start, and the rest from the end.
+func readLog(r io.Reader, size, limit int64) (data []byte, cut bool, err error) {
+	data, err = readUpTo(r, size, limit+1)
+	if err != nil || int64(len(data)) <= limit {
+		return data, false, err
+	}
+	head, ring := data[:limit/4], data[limit/4:]
+	// The rest of the stream goes round the ring, which is then rotated so that its oldest byte is first.
+	n := len(ring)
+	for n == len(ring) {
+		n, err = fill(r, ring)
+		if err != nil {
+			return nil, false, err
+		}
+	}
+	slices.Reverse(ring[:n])
+	slices.Reverse(ring[n:])
+	slices.Reverse(ring)
+
+	_, tail, _ := bytes.Cut(ring, []byte("\n"))
+	if end := bytes.LastIndexByte(head, '\n'); end >= 0 {
+		head = head[:end+1]
+	} else {
+		head[len(head)-1] = '\n' // one endless line
+	}
+	return append(head, tail...), true, nil
+}
