@@ -40,8 +40,13 @@ func weighResources(ix *cluster.Index) (r Resources) {
 			byName[node.Name] = weighNode(ix, node, podsComplete)
 		}
 	}
+	var last *cluster.Pod
+	var requests Amount
 	for _, p := range ix.Pods() {
-		r.addPod(ix, p, cmp.Or(byName[p.NodeName()], &NodeResources{}))
+		if last == nil || !p.AsksLike(last) {
+			last, requests = p, amountOf(p.Requests())
+		}
+		r.addPod(ix, p, requests, cmp.Or(byName[p.NodeName()], &NodeResources{}))
 	}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		r.Nodes = append(r.Nodes, *byName[name])
@@ -50,9 +55,8 @@ func weighResources(ix *cluster.Index) (r Resources) {
 	return r
 }
 
-func (r *Resources) addPod(ix *cluster.Index, p *cluster.Pod, node *NodeResources) {
+func (r *Resources) addPod(ix *cluster.Index, p *cluster.Pod, requests Amount, node *NodeResources) {
 	if node.Requests != nil && p.Living() && !p.Finished() {
-		requests := amountOf(p.Requests())
 		node.Requests.MilliCPU += requests.MilliCPU
 		node.Requests.MemoryBytes += requests.MemoryBytes
 	}

@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"sync"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/internal/parallel"
 )
 
 // These are far above what an API server stores. They keep a few bytes of "{}," from becoming a kilobyte of struct without end.
@@ -53,34 +55,36 @@ func (e *Evidence) AddObjects(jsonDoc []byte, kindHint string, origin Origin) er
 
 // AddItems is AddObjects for a list that is split already. itemType serves items that do not name their own.
 func (e *Evidence) AddItems(items [][]byte, itemType metav1.TypeMeta, origin Origin) error {
-	filings := make([]filing, len(items))
-	problems := make([]error, len(items))
-	var workers sync.WaitGroup
 	// Each worker takes a run of neighbours, as those have most in common.
-	each := 1 + len(items)/runtime.GOMAXPROCS(0)
-	for first := 0; first < len(items); first += each {
-		workers.Go(func() {
-			d := decoders.Get().(*decoder)
-			defer decoders.Put(d)
-			defer d.reset()
-			for i := first; i < min(first+each, len(items)); i++ {
-				filings[i], problems[i] = d.object(items[i], itemType, origin)
-				if len(items) < longList {
-					d.reset()
-				}
-			}
-		})
-	}
-	workers.Wait()
-	for i, file := range filings {
-		if _, garbled := errors.AsType[*json.SyntaxError](problems[i]); file != nil && !garbled {
-			file(e)
+	runs := slices.Collect(slices.Chunk(items, 1+len(items)/runtime.GOMAXPROCS(0)))
+	results := parallel.Map(runs, func(run [][]byte) []decodedItem { return decodeRun(run, itemType, origin, len(items) >= longList) })
+	var first error
+	for i, item := range slices.Concat(results...) {
+		if _, garbled := errors.AsType[*json.SyntaxError](item.problem); item.file != nil && !garbled {
+			item.file(e)
+		}
+		if item.problem != nil && first == nil {
+			first = fmt.Errorf("item %d: %w", i+1, item.problem)
 		}
 	}
-	for i, problem := range problems {
-		if problem != nil {
-			return fmt.Errorf("item %d: %w", i+1, problem)
+	return first
+}
+
+type decodedItem struct {
+	file    filing
+	problem error
+}
+
+func decodeRun(items [][]byte, itemType metav1.TypeMeta, origin Origin, share bool) []decodedItem {
+	d := decoders.Get().(*decoder)
+	decoded := make([]decodedItem, len(items))
+	for i, item := range items {
+		decoded[i].file, decoded[i].problem = d.object(item, itemType, origin)
+		if !share {
+			d.reset()
 		}
 	}
-	return nil
+	d.reset()
+	decoders.Put(d)
+	return decoded
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -26,6 +27,8 @@ type Writer struct {
 	dir string
 	// left holds the digests of the clusters that the recording has left.
 	left []string
+
+	listed atomic.Int64
 
 	mu       sync.Mutex
 	snapshot Snapshot

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/parallel"
 )
 
 // readNodeDescription is the Read.What of a description that could not be written.
@@ -30,17 +31,31 @@ func (s *snapshot) describeNodes(ctx context.Context) {
 	var leases coordinationv1.LeaseList
 	leasesPath := resource{group: coordinationv1.GroupName, plural: "leases"}.path("v1", corev1.NamespaceNodeLease)
 	leasesErr := s.client.getJSON(ctx, request{path: leasesPath}, &leases)
-	for _, node := range s.index.nodes {
+	leasesOf := byNode(leases.Items, func(lease coordinationv1.Lease) string { return lease.Name })
+	podsOf := byNode(s.index.pods, func(p *pod) string { return p.Spec.NodeName })
+	eventsOf := byNode(s.index.nodeEvents, func(e corev1.Event) string { return e.InvolvedObject.Name })
+	problems := parallel.Map(s.index.nodes, func(node *corev1.Node) error {
 		d := &description{node: node, now: time.Now()}
 		d.identity()
-		d.lease(leases.Items, leasesErr)
+		d.lease(leasesOf[node.Name], leasesErr)
 		d.status()
-		d.pods(s.index)
-		d.events(s.index)
-		if err := s.writer.WriteNodeDescription(node.Name, s.redactor.Text(d.aligned())); err != nil {
-			s.record(ended(ctx, bundle.Read{What: readNodeDescription, Name: node.Name}, err))
+		d.pods(podsOf[node.Name], s.index.allPods)
+		d.events(eventsOf[node.Name], s.index.allEvents)
+		return s.writer.WriteNodeDescription(node.Name, s.redactor.Text(d.aligned()))
+	})
+	for i, err := range problems {
+		if err != nil {
+			s.record(ended(ctx, bundle.Read{What: readNodeDescription, Name: s.index.nodes[i].Name}, err))
 		}
 	}
+}
+
+func byNode[T any](items []T, nodeOf func(T) string) map[string][]T {
+	groups := map[string][]T{}
+	for _, item := range items {
+		groups[nodeOf(item)] = append(groups[nodeOf(item)], item)
+	}
+	return groups
 }
 
 // description is the text about one node, with tabs between its cells.
@@ -134,12 +149,11 @@ func (d *description) identity() {
 }
 
 func (d *description) lease(leases []coordinationv1.Lease, err error) {
-	i := slices.IndexFunc(leases, func(lease coordinationv1.Lease) bool { return lease.Name == d.node.Name })
-	if i < 0 {
+	if len(leases) == 0 {
 		d.row("Lease:", "Failed to get lease: "+cmp.Or(err, fmt.Errorf("%s has none", d.node.Name)).Error())
 		return
 	}
-	spec := leases[i].Spec
+	spec := leases[0].Spec
 	holder, acquired, renewed := "<unset>", "<unset>", "<unset>"
 	if spec.HolderIdentity != nil {
 		holder = *spec.HolderIdentity
@@ -196,15 +210,15 @@ func (d *description) quantities(title string, list corev1.ResourceList) {
 	}
 }
 
-func (d *description) events(x *index) {
-	if !x.allEvents {
+func (d *description) events(events []corev1.Event, whole bool) {
+	if !whole {
 		d.row("Events:", "not collected in full")
 		return
 	}
-	events := slices.DeleteFunc(slices.Clone(x.nodeEvents), func(e corev1.Event) bool {
+	events = slices.DeleteFunc(events, func(e corev1.Event) bool {
 		// The kubelet puts the node's name where its UID belongs. Any other UID is an earlier node's.
 		about := e.InvolvedObject
-		return about.Name != d.node.Name || about.UID != "" && about.UID != d.node.UID && string(about.UID) != d.node.Name
+		return about.UID != "" && about.UID != d.node.UID && string(about.UID) != d.node.Name
 	})
 	if len(events) == 0 {
 		d.row("Events:", "<none>")

@@ -12,12 +12,12 @@ import (
 )
 
 // pods lists the node's pods and sums what they ask for.
-func (d *description) pods(x *index) {
-	if !x.allPods {
+func (d *description) pods(pods []*pod, whole bool) {
+	if !whole {
 		d.row("Pods:", "not collected in full") // totals over some of them would mislead
 		return
 	}
-	pods := slices.DeleteFunc(slices.Clone(x.pods), func(p *pod) bool { return p.Spec.NodeName != d.node.Name || p.finished() })
+	pods = slices.DeleteFunc(pods, (*pod).finished)
 	d.row("Non-terminated Pods:", fmt.Sprintf("(%d in total)", len(pods)))
 	d.header("Namespace", "Name", "CPU Requests", "CPU Limits", "Memory Requests", "Memory Limits", "Age")
 	allRequests, allLimits := corev1.ResourceList{}, corev1.ResourceList{}

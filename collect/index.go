@@ -1,6 +1,8 @@
 package collect
 
 import (
+	"reflect"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -84,13 +86,29 @@ func (p *pod) owner() (kind, name string) {
 	return "Pod", p.Metadata.Name
 }
 
+// entry returns what adds an object. It does the slow part itself, and may be called in parallel.
+func (x *index) entry(r resource, object *unstructured.Unstructured) (add func()) {
+	if !r.is(podsResource) {
+		return func() { x.add(r, object) }
+	}
+	p, ok := convert[pod](object)
+	return func() {
+		if ok {
+			x.addPod(p)
+		}
+	}
+}
+
+func (x *index) addPod(p *pod) {
+	if n := len(x.pods); n > 0 && reflect.DeepEqual(x.pods[n-1].Spec.Containers, p.Spec.Containers) {
+		p.Spec.Containers = x.pods[n-1].Spec.Containers // a replica's take half of its room
+	}
+	x.pods = append(x.pods, p)
+	x.leads.addPod(p)
+}
+
 func (x *index) add(r resource, object *unstructured.Unstructured) {
 	switch {
-	case r.is(podsResource):
-		if p, ok := convert[pod](object); ok {
-			x.pods = append(x.pods, p)
-			x.leads.addPod(p)
-		}
 	case kinds.OfRead(r.what()).Is(kinds.Release):
 		x.leads.addRelease(object)
 	case r.is(nodesResource):

@@ -23,8 +23,13 @@ type limits struct {
 	pageSize, helmPageSize int
 	// Events are small and many, and etcd counts the rest of a list for every page.
 	eventPageSize int
+	// heldBytes is how much of a list is read ahead while secrets are still being learnt. Of one that
+	// teaches secrets itself the rest is held compressed, since nothing may reach the disk before then.
+	heldBytes int
 	// logs and logBytes are the budget for all logs together.
 	logs, logBytes int
+	// kubelets is how many are asked for usage, and podsToJudge the most for which the logs wait for an analysis.
+	kubelets, podsToJudge int
 }
 
 var defaultLimits = limits{
@@ -42,6 +47,9 @@ var defaultLimits = limits{
 	pageSize:       500,
 	helmPageSize:   50,
 	eventPageSize:  2500,
+	heldBytes:      16 << 20,
 	logs:           300,
 	logBytes:       32 << 20,
+	kubelets:       200,
+	podsToJudge:    30_000,
 }

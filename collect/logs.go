@@ -59,7 +59,8 @@ func (s *snapshot) collectLogs(ctx context.Context) {
 	logs := s.index.wantedLogs()
 	var suspects []bundle.Ref
 	// Finding the suspects takes an analysis, which a few logs are not worth: they all come at once.
-	if s.options.Suspects != nil && len(logs) > 2*s.limits.inFlight && ctx.Err() == nil {
+	isWorthIt := len(logs) > 2*s.limits.inFlight && len(s.index.pods) <= s.limits.podsToJudge
+	if s.options.Suspects != nil && isWorthIt && ctx.Err() == nil {
 		s.guard("log-order", func() { suspects = s.options.Suspects() })
 	}
 	s.index.orderLogs(logs, suspects)

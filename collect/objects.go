@@ -1,18 +1,19 @@
 package collect
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 
+	"github.com/klauspost/compress/s2"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/parallel"
 )
 
-const (
-	// maxHeldBytes is how much of a list is read ahead while secrets are still being learnt.
-	maxHeldBytes = 16 << 20
-	// maxDecodedBytes is how much of a list stays decoded between being learnt from and being written.
-	maxDecodedBytes = 2 << 20
-)
+// maxDecodedBytes is how much of a list stays decoded between being learnt from and being written.
+const maxDecodedBytes = 2 << 20
 
 // objectSink takes the pages of one resource to the bundle, holding them back until it is safe to write.
 type objectSink struct {
@@ -40,7 +41,11 @@ func (s *snapshot) collectObjects(ctx context.Context, r resource, listed func()
 	scopes := s.list(ctx, l)
 	listed()
 	<-s.allLearned
-	sink.flush()
+	if !sink.flushUntil(ctx.Done()) {
+		for i := range scopes {
+			scopes[i].err = cmp.Or(scopes[i].err, context.Cause(ctx))
+		}
+	}
 	if gotAnswer(scopes, sink.counts) || sink.file != nil {
 		closeErr := sink.open().Close()
 		sink.writeErr = cmp.Or(sink.writeErr, closeErr)
@@ -61,60 +66,105 @@ func (k *objectSink) take(namespace string, body []byte) (next string, err error
 	}
 	k.held, k.heldBytes = append(k.held, p), k.heldBytes+len(body)
 	if k.resource.holdsSecrets {
-		return p.Metadata.Continue, k.learn(&k.held[len(k.held)-1])
+		return p.Metadata.Continue, k.learn(&k.held[len(k.held)-1], body)
 	}
-	if k.heldBytes > maxHeldBytes {
+	if k.heldBytes > k.limits.heldBytes {
 		<-k.allLearned
 	}
-	select {
-	case <-k.allLearned:
-		k.flush()
-	default:
+	if isClosed(k.allLearned) {
+		k.flushUntil(nil)
 	}
 	return p.Metadata.Continue, k.writeErr
 }
 
-func (k *objectSink) learn(p *page) error {
-	for i := range p.size() {
+// learn learns a page's secrets. The page has to wait for those of all others, in a form that suits the size of the list.
+func (k *objectSink) learn(p *page, body []byte) error {
+	keepDecoded := k.heldBytes <= maxDecodedBytes
+	decoded := make([]*unstructured.Unstructured, p.size())
+	problems := parallel.Times(p.size(), func(i int) error {
 		object, err := p.object(i)
-		if err != nil {
-			return err
+		if err == nil {
+			k.redactor.LearnObject(object.Object)
 		}
-		k.redactor.LearnObject(object.Object)
-		if k.heldBytes <= maxDecodedBytes {
-			p.decoded = append(p.decoded, object)
+		if keepDecoded {
+			decoded[i] = object
 		}
+		return err
+	})
+	if err := cmp.Or(problems...); err != nil {
+		return err
+	}
+	if keepDecoded {
+		p.decoded = decoded
+	} else if k.heldBytes > k.limits.heldBytes {
+		*p = page{namespace: p.namespace, packed: bytes.Clone(s2.Encode(nil, body))}
 	}
 	return nil
 }
 
-func (k *objectSink) flush() {
-	for i, p := range k.held {
-		for item := range p.size() {
-			if k.writeErr == nil {
-				k.writeErr = k.write(p, item)
-			}
-		}
-		k.held[i] = page{}
-	}
+// flushUntil writes what is held, and reports whether that was all. After stop, the packed part of a long list is dropped.
+func (k *objectSink) flushUntil(stop <-chan struct{}) (whole bool) {
+	held := k.held
 	k.held, k.heldBytes = nil, 0
+	for i, p := range held {
+		if p.packed != nil && isClosed(stop) {
+			return false
+		}
+		if k.writeErr == nil {
+			k.writeErr = k.write(p)
+		}
+		held[i] = page{}
+	}
+	return true
 }
 
-func (k *objectSink) write(p page, item int) error {
-	object, err := p.object(item)
-	if err != nil {
+func isClosed(signal <-chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
+	}
+}
+
+// cleanObject is an object that is fit to be written, or the reason why there is none.
+type cleanObject struct {
+	*unstructured.Unstructured
+	key        string
+	addToIndex func()
+	err        error
+}
+
+func (k *objectSink) write(p page) (err error) {
+	if p, err = p.unpacked(); err != nil {
 		return err
 	}
-	key := object.GetNamespace() + "/" + object.GetName()
-	if k.seen[key] {
+	var objects []any
+	for _, object := range parallel.Times(p.size(), func(i int) cleanObject { return k.clean(p, i) }) {
+		if object.err != nil {
+			return object.err
+		}
+		if !k.seen[object.key] {
+			k.seen[object.key], objects = true, append(objects, object.Object)
+			object.addToIndex()
+		}
+	}
+	if len(objects) == 0 {
 		return nil
 	}
-	k.seen[key] = true
+	k.counts[p.namespace] += len(objects)
+	return k.open().AddAll(objects)
+}
+
+func (k *objectSink) clean(p page, item int) cleanObject {
+	object, err := p.object(item)
+	if err != nil {
+		return cleanObject{err: err}
+	}
+	key := object.GetNamespace() + "/" + object.GetName()
 	k.learnedLate(learnSpec(k.resource, object, k.redactor))
 	sanitize(k.resource, object, k.redactor)
-	k.index.add(k.resource, object)
-	k.counts[p.namespace]++
-	return k.open().Add(object.Object)
+	return cleanObject{Unstructured: object, key: key, addToIndex: k.index.entry(k.resource, object)}
 }
 
 func (k *objectSink) open() *bundle.ListWriter {

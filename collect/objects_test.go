@@ -16,7 +16,8 @@ func TestAListTooLargeToStayDecodedIsWholeAndScrubbed(t *testing.T) {
 `, i, strings.Repeat("x ", maxDecodedBytes/pods), pods-1-i)
 	}
 	limits := patient()
-	limits.pageSize, limits.eventPageSize = 1, 1
+	// The first pages stay decoded, the next as text, and the last compressed.
+	limits.pageSize, limits.eventPageSize, limits.heldBytes = 1, 1, maxDecodedBytes*3/2
 	c := capture(t.Context(), t, newFakeAPI(t, documents.String()).options(t), limits)
 	for i := range pods {
 		c.expectInFile(t, "objects/pods.json", fmt.Sprintf(`"name":"p%d"`, i))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/klauspost/compress/s2"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -28,6 +29,8 @@ type page struct {
 	events []corev1.Event
 	// decoded holds the items of a page that is small enough to be spared a second decoding.
 	decoded []*unstructured.Unstructured
+	// packed is the compressed body of a page that has none of the above.
+	packed []byte
 	// namespace is the scope of the request.
 	namespace string
 }
@@ -54,6 +57,17 @@ func readPage(namespace string, body []byte) (page, error) {
 		return p, errors.New("unreadable answer: not a list")
 	}
 	return p, nil
+}
+
+func (p page) unpacked() (page, error) {
+	if p.packed == nil {
+		return p, nil
+	}
+	body, err := s2.Decode(nil, p.packed)
+	if err != nil {
+		return p, err
+	}
+	return readPage(p.namespace, body)
 }
 
 func (p page) size() int { return len(p.Items) + len(p.events) }

@@ -70,13 +70,29 @@ func (s *snapshot) measureUsage(ctx context.Context) (nodes, pods measurements, 
 			unmeasured = append(unmeasured, node.Name)
 		}
 	}
-	summaries = s.readSummaries(ctx, unmeasured)
+	asked := s.index.troubledFirst(unmeasured)[:min(len(unmeasured), s.limits.kubelets)]
+	summaries = s.readSummaries(ctx, asked)
+	if left := len(unmeasured) - len(asked); left > 0 {
+		summaries = append(summaries, summary{node: fmt.Sprintf("%d further nodes", left), err: fmt.Errorf("only %d are asked", len(asked))})
+	}
 	for _, summary := range summaries {
 		if summary.err == nil {
 			s.addSummary(summary, &nodes, &pods)
 		}
 	}
 	return nodes, pods, summaries
+}
+
+// troubledFirst sorts nodes, in place: those with an unready pod come first.
+func (x *index) troubledFirst(nodes []string) []string {
+	rank := map[string]int{}
+	for _, p := range x.pods {
+		if !p.ready() && p.Status.Phase != corev1.PodSucceeded {
+			rank[p.Spec.NodeName] = -1
+		}
+	}
+	slices.SortStableFunc(nodes, func(a, b string) int { return rank[a] - rank[b] })
+	return nodes
 }
 
 func (m *measurements) add(usage bundle.Usage) {

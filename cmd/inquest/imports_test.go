@@ -14,12 +14,13 @@ import (
 
 const module = "github.com/inquest/inquest/"
 
-var leaves = []string{"internal/digest", "internal/fields", "internal/kinds", "internal/kube", "internal/lazy", "internal/message", "internal/redact"}
+var leaves = []string{"internal/digest", "internal/fields", "internal/kinds", "internal/kube", "internal/lazy", "internal/message", "internal/parallel", "internal/redact"}
 
 // mayImport holds the layers of docs/architecture.md. A folder stands for the packages below it too.
 var mayImport = map[string][]string{
 	"internal/kinds":       {},
 	"internal/kube":        {"internal/kinds", "internal/lazy"},
+	"internal/parallel":    {},
 	"internal/lazy":        {},
 	"internal/fields":      {},
 	"internal/digest":      {"internal/boundedyaml", "internal/kinds", "internal/kube", "internal/lazy", "internal/redact"},

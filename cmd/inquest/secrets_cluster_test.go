@@ -36,14 +36,14 @@ func auditedProcess(t *testing.T, status int, args ...string) string {
 // auditedBundle checks every file of a bundle, and returns those whose path has part in it.
 func auditedBundle(t *testing.T, path, part string) string {
 	t.Helper()
-	files, err := archive.Load(path)
+	files, err := archive.DefaultMemory.Load(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var chosen strings.Builder
 	for _, file := range files {
-		if expectNoSecret(t, file.Path, file.Path+"\n"+string(file.Data)); strings.Contains(file.Path, part) {
-			chosen.Write(file.Data)
+		if expectNoSecret(t, file.Path, file.Path+"\n"+string(file.Whole().Data)); strings.Contains(file.Path, part) {
+			chosen.Write(file.Whole().Data)
 		}
 	}
 	return chosen.String()
@@ -127,8 +127,8 @@ func TestNoSecretLeavesACluster(t *testing.T) {
 
 func awaitJournal(t *testing.T, bundle, marker string) {
 	testcluster.Eventually(t, "the journal has "+marker, func() error {
-		files, err := archive.Load(bundle)
-		if !slices.ContainsFunc(files, func(file archive.File) bool { return strings.Contains(string(file.Data), marker) }) {
+		files, err := archive.DefaultMemory.Load(bundle)
+		if !slices.ContainsFunc(files, func(file archive.File) bool { return strings.Contains(string(file.Whole().Data), marker) }) {
 			return errors.Join(err, os.ErrNotExist)
 		}
 		return nil

@@ -88,10 +88,10 @@ func (s *suite) testLateKind(tt *testing.T) {
 
 // holds reports whether each text is in some file of the bundle whose path has part in it.
 func (t *trial) holds(part string, texts ...string) bool {
-	files, _ := archive.Load(t.out)
+	files, _ := archive.DefaultMemory.Load(t.out)
 	return !slices.ContainsFunc(texts, func(text string) bool {
 		return !slices.ContainsFunc(files, func(file archive.File) bool {
-			return strings.Contains(file.Path, part) && bytes.Contains(file.Data, []byte(text))
+			return strings.Contains(file.Path, part) && bytes.Contains(file.Whole().Data, []byte(text))
 		})
 	})
 }

@@ -41,11 +41,11 @@ const brokenMetrics = `---
  spec: {group: metrics.k8s.io, version: v1beta1, groupPriorityMinimum: 100, versionPriority: 100, service: {namespace: default, name: absent}}}`
 
 func loadFixture(t *testing.T, cluster *testcluster.Cluster) {
-	files, err := archive.Load(fixture)
+	files, err := archive.DefaultMemory.Load(fixture)
 	must(t, err)
 	dump := map[string]string{}
 	for _, file := range files {
-		dump[strings.TrimPrefix(file.Path, "dump/")] = string(file.Data)
+		dump[strings.TrimPrefix(file.Path, "dump/")] = string(file.Whole().Data)
 	}
 	cluster.InstallFlux(t, "v2")
 	documents := onLoopback(t, dump["nodes.json"], startKubelet(t, dump))

@@ -34,7 +34,7 @@ func (t *trial) analyze() *verdict {
 			t.Errorf("the fault used up the whole timeout: %v", gap)
 		}
 	}
-	files, err := archive.Load(t.out)
+	files, err := archive.DefaultMemory.Load(t.out)
 	must(t.T, err)
 	for _, file := range files {
 		if bytes.Contains(file.Data, []byte(canary)) || bytes.Contains(file.Data, []byte(t.cluster.Config.BearerToken)) {

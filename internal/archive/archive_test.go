@@ -205,7 +205,10 @@ func TestTruncatedXzIsNoticed(t *testing.T) {
 	checkRefusal(t, err, "xz", "truncated")
 }
 
-var smallLimits = limits{held: 2 * mebibyte, file: mebibyte, inflated: 8 * mebibyte, entries: 20, layers: 4, nestedLog: 100, topLog: 1000}
+var smallLimits = limits{
+	held: 2 * mebibyte, file: mebibyte, inflated: 8 * mebibyte, entries: 20, layers: 4,
+	nestedLog: 100, nestedLogs: mebibyte, topLog: 1000, plainLists: 1000, list: 3 * mebibyte,
+}
 
 func TestLimits(t *testing.T) {
 	text := strings.Repeat("a", mebibyte)
@@ -217,6 +220,7 @@ func TestLimits(t *testing.T) {
 		"held":     {tarOf("a", text, "b", text, "c", text), "more than 2 MiB of text"},
 		"file":     {tarOf("a.json", text+"a"), `"a.json" is larger than 1 MiB`},
 		"unsized":  {tarOf("a.json.gz", gzipOf(text+"a")), `"a.json" is larger than 1 MiB`},
+		"list":     {tarOf("a.json", `{"kind":"PodList","items":["`+text+text+text), `"a.json" is larger than 3 MiB; --max-memory raises`},
 		"log":      {gzipOf(strings.Repeat(text, 9)), "expands to more than 8 MiB"},
 		"binary":   {zstdOf(tarOf("zeros", strings.Repeat("\x00", 9*mebibyte))), "expands to more than 8 MiB"},
 		"tar":      {tarOf(many...), "more than 20 files"},
@@ -230,6 +234,42 @@ func TestLimits(t *testing.T) {
 	dir := folderOf(t, many...)
 	_, err := newLoader(smallLimits).load(dir)
 	checkRefusal(t, err, dir, "more than 20 files")
+}
+
+func TestLogsAreShortenedBeforeAnInputIsRefused(t *testing.T) {
+	limits := smallLimits
+	limits.nestedLog, limits.nestedLogs = mebibyte, mebibyte/2
+	long := "first\n" + strings.Repeat("a line\n", 50_000) + "last\n"
+	members := []string{"d/short.log", "whole\n"}
+	for i := range 18 {
+		members = append(members, fmt.Sprintf("d/%d.log", i), long)
+	}
+	total := 0
+	for _, file := range must(newLoader(limits).load(filepath.Join(folderOf(t, "a.tar", tarOf(members...)), "a.tar"))) {
+		text := string(file.Data)
+		total += len(text)
+		hasBothEnds := strings.HasPrefix(text, "first\n") && strings.HasSuffix(text, "a line\nlast\n")
+		if isShort := text == "whole\n"; isShort == file.Cut || !isShort && !hasBothEnds {
+			t.Errorf("%s has %d bytes, and is cut: %t", file.Path, len(text), file.Cut)
+		}
+	}
+	if total > mebibyte/2 || total < mebibyte/4 {
+		t.Errorf("%d bytes are kept", total)
+	}
+}
+
+func TestALongListIsHeldPacked(t *testing.T) {
+	list := func(items int) string {
+		return `{"kind":"PodList","items":[` + strings.Repeat(`{"a":1},`, items) + `{}]}`
+	}
+	fits, exceeds := list(100_000), list(300_000)
+	files := must(newLoader(smallLimits).load(folderOf(t, "a.json", fits, "b.json.gz", gzipOf(exceeds))))
+	if got := string(files[0].Whole().Data); !files[0].IsLong() || got != fits {
+		t.Errorf("the first has %d of %d bytes", len(got), len(fits))
+	}
+	if got := string(must(io.ReadAll(files[1].Open()))); got != exceeds || files[1].Whole().Err == nil {
+		t.Errorf("the second has %d of %d bytes, and as a whole: %v", len(got), len(exceeds), files[1].Whole().Err)
+	}
 }
 
 func TestOnlyLogsAreCut(t *testing.T) {

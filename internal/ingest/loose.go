@@ -16,6 +16,7 @@ import (
 	"github.com/inquest/inquest/internal/ingest/paste"
 	"github.com/inquest/inquest/internal/ingest/testreport"
 	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/parallel"
 )
 
 const (
@@ -51,14 +52,14 @@ var dumpLog = lazy.Regexp(`(?:^|/)logs/([^/]+)/([^/]+)/([^/]+?)(\.previous)?\.lo
 func findLoose(input tree, captures []*capture) (found []*capture, files []looseFile) {
 	collected := slices.ContainsFunc(captures, func(c *capture) bool { return c.rank > rankLogs })
 	alone := len(input.files) == 1
-	files = inParallel(unclaimed(input, captures), func(file archive.File) looseFile { return readObjects(file, alone) })
+	files = parallel.Map(unclaimed(input, captures), func(file archive.File) looseFile { return readObjects(file, alone) })
 	dumpFolders := map[string]bool{}
 	for _, file := range files {
 		if file.format == formatDump && size(file.evidence) > 0 {
 			dumpFolders[folderOf(file.Path)] = true
 		}
 	}
-	files = inParallel(files, func(file looseFile) looseFile {
+	files = parallel.Map(files, func(file looseFile) looseFile {
 		// Beside real objects, only what was saved as kubectl's output is worth reading as such.
 		saved := dumpFolders[folderOf(file.Path)] && path.Ext(file.Path) == ".txt" || file.problem != nil
 		return readText(file, alone || !collected && (saved || len(dumpFolders) == 0 && mayBePasted(file.Path)))

@@ -1,14 +1,12 @@
 package ingest
 
 import (
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/parallel"
 )
 
 // tree is the files under one folder of an input, sorted by path. They keep their full paths, which evidence cites.
@@ -81,7 +79,7 @@ func (t tree) subs(folders []string) (trees []tree) {
 // A file that the archive could not give is a gap.
 func (t tree) readEach(read func(into *bundle.Evidence, file archive.File)) *bundle.Evidence {
 	all := &bundle.Evidence{}
-	for _, part := range inParallel(t.files, func(file archive.File) *bundle.Evidence {
+	for _, part := range parallel.Map(t.files, func(file archive.File) *bundle.Evidence {
 		part := &bundle.Evidence{}
 		if file.Err != nil {
 			part.Reads = []bundle.Read{failedRead(file, file.Err)}
@@ -93,22 +91,6 @@ func (t tree) readEach(read func(into *bundle.Evidence, file archive.File)) *bun
 		all.Merge(part)
 	}
 	return all
-}
-
-func inParallel[In, Out any](items []In, convert func(In) Out) []Out {
-	results := make([]Out, len(items))
-	var group errgroup.Group
-	workers := min(runtime.GOMAXPROCS(0), len(items))
-	for worker := range workers {
-		group.Go(func() error {
-			for i := worker; i < len(items); i += workers {
-				results[i] = convert(items[i])
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // no worker fails
-	return results
 }
 
 // folderOf returns the folder that a file or a folder is in.

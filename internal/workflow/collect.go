@@ -131,8 +131,7 @@ func snapshotInTemp(ctx context.Context, request CollectRequest) (_ *bundle.Evid
 }
 
 func snapshotInto(ctx context.Context, w *bundle.Writer, request CollectRequest) error {
-	reserve := min(request.Timeout/10, 10*time.Second)
-	ctx, cancel := context.WithTimeoutCause(ctx, request.Timeout-request.spent-reserve, fmt.Errorf("the timeout of %s ran out", request.Timeout))
+	ctx, cancel := request.whileTimeIsLeft(ctx, w)
 	defer cancel()
 	request.Cluster.Suspects = func() []bundle.Ref {
 		// Events are most of a bundle, and tell why a release failed more than which one did.
@@ -141,6 +140,28 @@ func snapshotInto(ctx context.Context, w *bundle.Writer, request CollectRequest)
 		return suspectsIn(verdict)
 	}
 	return collect.Snapshot(ctx, w, request.Cluster)
+}
+
+// judgedPerSecond is how many bytes of objects a busy machine judges and packs.
+const judgedPerSecond = 16 << 20
+
+// whileTimeIsLeft ends the reading early enough for the verdict, which takes the longer the more was read.
+func (r CollectRequest) whileTimeIsLeft(ctx context.Context, w *bundle.Writer) (context.Context, context.CancelFunc) {
+	ranOut, reserve := fmt.Errorf("the timeout of %s ran out", r.Timeout), min(r.Timeout/10, 10*time.Second)
+	deadline := time.Now().Add(r.Timeout - r.spent - reserve)
+	ctx, stop := context.WithDeadlineCause(ctx, deadline, ranOut)
+	ctx, cancel := context.WithCancelCause(ctx)
+	go func() {
+		for time.Until(deadline) > time.Duration(w.ListedBytes()/judgedPerSecond)*time.Second {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(time.Second):
+			}
+		}
+		cancel(ranOut)
+	}()
+	return ctx, stop
 }
 
 // verdictOn survives a panic in the analysis, which must not cost the bundle too.

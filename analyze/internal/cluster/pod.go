@@ -186,6 +186,14 @@ func (p *Pod) Requests() corev1.ResourceList {
 	return resourcehelper.PodRequests(&corev1.Pod{Spec: *p.Spec, Status: *p.Status}, resourcehelper.PodResourcesOptions{})
 }
 
+// AsksLike reports, at no cost, whether two pods are known to have the same requests: replicas share their containers.
+func (p *Pod) AsksLike(other *Pod) bool {
+	a, b := p.Spec, other.Spec
+	isShared := func(a, b []corev1.Container) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
+	onlyContainersAsk := a.Resources == nil && b.Resources == nil && len(a.Overhead)+len(b.Overhead) == 0
+	return onlyContainersAsk && isShared(a.Containers, b.Containers) && isShared(a.InitContainers, b.InitContainers)
+}
+
 // Evicted reports whether the kubelet evicted the pod.
 func (p *Pod) Evicted() bool {
 	return p.Status.Reason == "Evicted" || len(WithReason(p.Events, "Evicted")) > 0
