@@ -1,7 +1,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 BIN ?= bin/inquest
 DIST ?= dist
-PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 DISTFLAGS ?= -trimpath
 # Which benchmarks to run, as a regular expression.
 BENCH ?= .
@@ -35,6 +35,7 @@ test:
 vet:
 	go vet ./...
 	go vet -tags e2e,metrics ./...
+	GOOS=windows go build . ./analyze ./bundle ./collect ./report ./schemas ./cmd/inquest
 
 lint:
 	lab/install "$(TOOLS)" lint

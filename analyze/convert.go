@@ -113,15 +113,15 @@ func seconds(d time.Duration) float64 { return d.Round(time.Second).Seconds() }
 func stateOf(n *trace.Node) string {
 	switch {
 	case n.IsRoot:
-		return "root"
+		return StateRoot
 	case len(n.BlockedBy) > 0:
-		return "blocked"
+		return StateBlocked
 	case n.Standing == deploy.Ready:
-		return "ready"
+		return StateReady
 	case n.Standing == deploy.Unreported:
-		return "unknown"
+		return StateUnknown
 	}
-	return "in-progress"
+	return StateInProgress
 }
 
 // finished returns the verdict safe and regular: no secret in any text, and no nil list. It comes last, as it may change a name.

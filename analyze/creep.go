@@ -30,7 +30,7 @@ type install struct {
 
 func (t *Triage) addInstalls(v *Verdict) {
 	for _, release := range v.Releases {
-		if release.State != "ready" || release.TimeoutSeconds == 0 || release.WorkingSeconds == 0 {
+		if release.State != StateReady || release.TimeoutSeconds == 0 || release.WorkingSeconds == 0 {
 			continue
 		}
 		if t.installs == nil {

@@ -156,7 +156,7 @@ func (in *inspector) addCited(tests []meanwhile.Test, v *Verdict) {
 // addUnits adds the roots, then the units that are not ready, then the rest.
 func (in *inspector) addUnits() {
 	rank := func(n *trace.Node) int {
-		return slices.Index([]string{"root", "in-progress", "blocked", "unknown", "ready"}, stateOf(n))
+		return slices.Index([]string{StateRoot, StateInProgress, StateBlocked, StateUnknown, StateReady}, stateOf(n))
 	}
 	nodes := slices.SortedStableFunc(slices.Values(in.Nodes), func(a, b *trace.Node) int { return rank(a) - rank(b) })
 	for _, n := range nodes {

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 )
 
@@ -69,7 +68,7 @@ func (r *Recording) claim() bool {
 	if err != nil {
 		return !errors.Is(err, fs.ErrNotExist) // gone, if another collector has packed it
 	}
-	isTaken := errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+	isTaken := !tryLock(file, exclusiveLock)
 	if manifest, err := readManifest(r.place.dir); isTaken || err != nil || manifest.completed(r.journal) {
 		_ = file.Close()
 		return false
@@ -153,7 +152,7 @@ func isRecording(dir string) bool {
 		return false
 	}
 	defer func() { _ = folder.Close() }()
-	return errors.Is(syscall.Flock(int(folder.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+	return !tryLock(folder, sharedLock)
 }
 
 // Started is when the recording began.

@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -70,7 +69,7 @@ func (w *JournalWriter) start() (err error) {
 		return err
 	}
 	// Where there are no locks, a collector still stops the recorder but cannot wait for it.
-	_ = syscall.Flock(int(w.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+	tryLock(w.lock, exclusiveLock)
 	if err := os.WriteFile(filepath.Join(w.dir, recordingFile), nil, fileMode); err != nil {
 		return err
 	}

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 	"time"
 )
 
@@ -97,6 +96,8 @@ func makeNewDir(stem, suffix string) (string, error) {
 	return claimName(stem, suffix, func(name string) error { return os.Mkdir(name, dirMode) })
 }
 
+const sharedLock, exclusiveLock = true, false
+
 // lockPatience is how long to wait for another writer, which holds the lock for milliseconds.
 const lockPatience = 3 * time.Second
 
@@ -108,9 +109,7 @@ func lockFolder(dir string) (unlock func(), err error) {
 	}
 	unlock = func() { _ = folder.Close() }
 	for start := time.Now(); time.Since(start) < lockPatience; time.Sleep(2 * time.Millisecond) {
-		err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
-		// A file system that has no locks is still worth writing to.
-		if !errors.Is(err, syscall.EWOULDBLOCK) && !errors.Is(err, syscall.EINTR) {
+		if tryLock(folder, exclusiveLock) {
 			return unlock, nil
 		}
 	}

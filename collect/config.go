@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"strings"
-	"syscall"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -22,12 +21,15 @@ import (
 )
 
 // loadConfig finds the cluster as kubectl does, and returns the namespace of its context.
-func loadConfig(kubeconfig, contextName string) (config *rest.Config, namespace string, err error) {
+func (o Options) loadConfig() (config *rest.Config, namespace string, err error) {
+	if o.Config != nil {
+		return rest.CopyConfig(o.Config), metav1.NamespaceDefault, nil
+	}
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath = kubeconfig
+	rules.ExplicitPath = o.Kubeconfig
 	// The defaults would move old files about in the user's home, and warn on stderr.
 	rules.MigrationRules, rules.WarnIfAllMissing = nil, false
-	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: contextName})
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: o.Context})
 	config, err = loader.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, "", errors.New("no cluster is configured: set KUBECONFIG or pass --kubeconfig")
@@ -93,8 +95,7 @@ func askPlugin(ctx context.Context, config *rest.Config) (*clientauthv1.ExecCred
 	// Its stderr is dropped: it may hold credentials that nothing could recognise.
 	var stdout bytes.Buffer
 	cmd.Stdout = &stdout
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cancelWithChildren(cmd)
 	cmd.WaitDelay = 200 * time.Millisecond
 	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return nil, err

@@ -28,6 +28,9 @@ const (
 
 // Target returns a digest of how the options name a cluster, for bundle.Journal.
 func (o Options) Target() string {
+	if o.Config != nil {
+		return addressMark(o.Config)
+	}
 	files := filepath.SplitList(os.Getenv("KUBECONFIG"))
 	if o.Kubeconfig != "" {
 		files = []string{o.Kubeconfig}

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/client-go/rest"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/redact"
@@ -29,6 +30,8 @@ const (
 type Options struct {
 	// Kubeconfig and Context are as kubectl's flags.
 	Kubeconfig, Context string
+	// Config, if set, takes their place.
+	Config *rest.Config
 	// Namespaces narrows what is read. If it is empty, all are.
 	Namespaces []string
 	// Kinds are further kinds to list, named as for kubectl get. Like custom resources, which Snapshot and
@@ -133,7 +136,7 @@ func takeSnapshot(ctx context.Context, w *bundle.Writer, options Options, limits
 }
 
 func (s *snapshot) connect(ctx context.Context) error {
-	config, namespace, err := loadConfig(s.options.Kubeconfig, s.options.Context)
+	config, namespace, err := s.options.loadConfig()
 	if err != nil {
 		return err
 	}

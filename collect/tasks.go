@@ -2,6 +2,7 @@ package collect
 
 import (
 	"fmt"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -36,4 +37,14 @@ func (s *snapshot) guard(what string, task func()) {
 		}
 	}()
 	task()
+}
+
+// workers are the goroutines of a session, which may run inside the user's test. A panic ends only its own.
+type workers struct{ sync.WaitGroup }
+
+func (w *workers) Go(work func()) {
+	w.WaitGroup.Go(func() {
+		defer func() { _ = recover() }()
+		work()
+	})
 }

@@ -72,7 +72,7 @@ func (f *follower) run(ctx context.Context) {
 }
 
 func (f *follower) check(ctx context.Context) {
-	config, namespace, err := loadConfig(f.options.Kubeconfig, f.options.Context)
+	config, namespace, err := f.options.loadConfig()
 	if err != nil {
 		f.fail(err)
 		return

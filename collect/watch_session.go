@@ -37,7 +37,7 @@ type session struct {
 
 	ctx     context.Context
 	cancel  context.CancelFunc
-	workers sync.WaitGroup
+	workers workers
 	// allLearned is closed when each kind that can reveal a secret has been listed once, well or badly.
 	allLearned chan struct{}
 	// settled is closed when every feed has reported for the first time.

@@ -75,7 +75,7 @@ func (f *dotFile) graph(g *graph, remarks map[analyze.Ref][]string) {
 		paragraphs := strings.SplitAfterN(name(n.Ref), "/", 2)
 		if n.root != nil {
 			paragraphs = []string{name(n.Ref), "root: " + n.status(), n.root.Text}
-		} else if n.state != "blocked" && n.state != "ready" {
+		} else if n.state != analyze.StateBlocked && n.state != analyze.StateReady {
 			paragraphs = append(paragraphs, n.state)
 		}
 		f.box(fmt.Sprint("n", n.index), n.state, append(paragraphs, firstFindings(remarks[n.Ref])...)...)

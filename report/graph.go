@@ -40,7 +40,9 @@ func blockingGraph(v *analyze.Verdict) *graph {
 	if len(v.Roots) == 0 {
 		return wholeGraph(v)
 	}
-	return newGraph(v, func(n *node) bool { return n.state == "root" || n.state == "blocked" || n.state == "missing" })
+	return newGraph(v, func(n *node) bool {
+		return n.state == analyze.StateRoot || n.state == analyze.StateBlocked || n.state == "missing"
+	})
 }
 
 func wholeGraph(v *analyze.Verdict) *graph {
@@ -57,10 +59,10 @@ func newGraph(v *analyze.Verdict, keep func(*node) bool) *graph {
 		known[n.Ref] = true
 	}
 	for i := range v.Roots {
-		add(&node{Ref: v.Roots[i].Ref, state: "root", root: &v.Roots[i]})
+		add(&node{Ref: v.Roots[i].Ref, state: analyze.StateRoot, root: &v.Roots[i]})
 	}
 	for _, blocked := range v.Blocked {
-		add(&node{Ref: blocked.Ref, state: "blocked"})
+		add(&node{Ref: blocked.Ref, state: analyze.StateBlocked})
 	}
 	for _, release := range v.Releases {
 		add(&node{Ref: release.Ref, state: release.State})

@@ -74,7 +74,7 @@ func newPageTimeline(v *analyze.Verdict, blocking *graph, index *pageIndex) *pag
 	untimed := slices.DeleteFunc(slices.Clone(v.Releases), func(r analyze.Release) bool { return !r.Created.IsZero() })
 	var prominent, rest []analyze.Release
 	for _, r := range slices.Concat(timed, untimed) {
-		if !r.Started.IsZero() || r.State == "root" {
+		if !r.Started.IsZero() || r.State == analyze.StateRoot {
 			prominent = append(prominent, r)
 		} else {
 			rest = append(rest, r)

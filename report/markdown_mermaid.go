@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/internal/message"
 )
 
@@ -99,7 +100,7 @@ func (d *mermaidDiagram) boxes(siblings []*limb, foldID string) {
 
 func mermaidNode(id string, n *node) []string {
 	label := mermaidText(name(n.Ref))
-	if n.state != "blocked" && n.state != "ready" {
+	if n.state != analyze.StateBlocked && n.state != analyze.StateReady {
 		label += "<br>" + mermaidText(n.status())
 	}
 	if n.root != nil {

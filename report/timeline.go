@@ -113,7 +113,7 @@ func telling(releases []analyze.Release) []analyze.Release {
 	})
 	return slices.DeleteFunc(slices.Clone(releases), func(r analyze.Release) bool {
 		near := slices.ContainsFunc(byShare[:closest], func(other analyze.Release) bool { return other.Ref == r.Ref && r.WorkingSeconds > 0 })
-		return !r.Critical && r.State != "root" && r.Failures == 0 && !near
+		return !r.Critical && r.State != analyze.StateRoot && r.Failures == 0 && !near
 	})
 }
 

@@ -100,7 +100,7 @@ func startsChain(l *limb) bool {
 
 func (t *treeWriter) line(l *limb, lead, continued string) {
 	title, status := message.Inert(name(l.Ref)), ""
-	if l.state != "blocked" && l.state != "ready" {
+	if l.state != analyze.StateBlocked && l.state != analyze.StateReady {
 		status = "  " + message.Inert(l.status())
 	}
 	var inferred, below string

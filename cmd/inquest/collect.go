@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/inquest/inquest/internal/supervise"
 	"github.com/inquest/inquest/internal/workflow"
 )
 
@@ -30,7 +31,7 @@ Examples:
 			testReportFlag(),
 			historyFlag(),
 			configFlag(),
-			&cli.StringFlag{Name: workflow.OwnerFlag, Hidden: true},
+			&cli.StringFlag{Name: supervise.OwnerFlag, Hidden: true},
 			&cli.IntFlag{Name: workflow.SecretsFlag, Hidden: true},
 			&cli.IntFlag{Name: workflow.OutputFlag, Hidden: true},
 			annotationsFlag(),
@@ -74,7 +75,7 @@ func runCollect(c *cli.Context) error {
 
 func collectRequest(c *cli.Context) (workflow.CollectRequest, error) {
 	request, err := clusterRequest(c)
-	request.Out, request.Label, request.Owner = c.String("out"), c.String("label"), c.String(workflow.OwnerFlag)
+	request.Out, request.Label, request.Owner = c.String("out"), c.String("label"), c.String(supervise.OwnerFlag)
 	request.TestReports = c.StringSlice("test-report")
 	request.Output, request.RecorderSecrets = inherited(c, workflow.OutputFlag), inherited(c, workflow.SecretsFlag)
 	if c.IsSet("status") {

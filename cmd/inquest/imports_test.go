@@ -36,6 +36,7 @@ var mayImport = map[string][]string{
 	"internal/ingest":      append([]string{"bundle", "internal/archive", "internal/boundedyaml"}, leaves...),
 	"internal/settings":    append([]string{"bundle"}, leaves...),
 	"internal/images":      append([]string{"bundle", "internal/settings"}, leaves...),
+	"internal/supervise":   {"internal/message", "internal/lazy", "internal/workflow"},
 	"internal/workflow":    append([]string{"bundle", "collect", "analyze", "report", "internal/archive", "internal/ingest", "internal/images", "internal/settings"}, leaves...),
 }
 
@@ -44,7 +45,7 @@ var onlyFor = map[string][]string{
 	"k8s.io/client-go":                       {"collect"},
 	"github.com/google/go-containerregistry": {"internal/images"},
 	"net/http":                               {"collect", "internal/images"},
-	"os":                                     {"bundle", "collect", "internal/archive", "internal/images", "internal/workflow"},
+	"os":                                     {"bundle", "collect", "internal/archive", "internal/images", "internal/supervise", "internal/workflow"},
 	"github.com/urfave/cli":                  {},
 }
 

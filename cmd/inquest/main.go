@@ -66,7 +66,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 
 // calledAs is the command that the user typed: kubectl runs its plugins by a file name of this form.
 func calledAs(program string) string {
-	if filepath.Base(program) == "kubectl-inquest" {
+	if strings.TrimSuffix(filepath.Base(program), ".exe") == "kubectl-inquest" {
 		return "kubectl inquest"
 	}
 	return "inquest"

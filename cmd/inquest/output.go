@@ -13,7 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/inquest/inquest/analyze"
-	"github.com/inquest/inquest/internal/workflow"
+	"github.com/inquest/inquest/internal/supervise"
 	"github.com/inquest/inquest/report"
 )
 
@@ -46,12 +46,12 @@ func viewFlags() []cli.Flag {
 }
 
 func annotationsFlag() cli.Flag {
-	return &cli.BoolFlag{Name: workflow.AnnotationsFlag, Usage: "also write each root to stderr as a GitHub Actions annotation"}
+	return &cli.BoolFlag{Name: supervise.AnnotationsFlag, Usage: "also write each root to stderr as a GitHub Actions annotation"}
 }
 
 // annotate uses stderr, which GitHub reads too, so that stdout can go to a file.
 func annotate(c *cli.Context, verdict *analyze.Verdict) error {
-	if !c.Bool(workflow.AnnotationsFlag) {
+	if !c.Bool(supervise.AnnotationsFlag) {
 		return nil
 	}
 	return report.Annotations(c.App.ErrWriter, verdict)

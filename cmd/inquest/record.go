@@ -16,6 +16,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/inquest/inquest/internal/supervise"
 	"github.com/inquest/inquest/internal/workflow"
 )
 
@@ -40,7 +41,7 @@ Examples:
 			&cli.DurationFlag{Name: "max-lifetime", Usage: "stop after `DURATION`", DefaultText: "6h with --detach, else none"},
 			&cli.StringFlag{Name: "label", Usage: "a `NAME` for this cluster"},
 			configFlag(),
-			&cli.StringFlag{Name: workflow.OwnerFlag, Hidden: true},
+			&cli.StringFlag{Name: supervise.OwnerFlag, Hidden: true},
 			&cli.IntFlag{Name: workflow.SecretsFlag, Hidden: true},
 			&cli.IntFlag{Name: "ready-fd", Hidden: true, Usage: "write a byte to descriptor `N` and close it when recording has started"},
 			&cli.IntFlag{Name: "lifeline-fd", Hidden: true, Usage: "stop when descriptor `N` reaches its end"},
@@ -68,7 +69,7 @@ func runRecord(c *cli.Context) error {
 		}
 	}
 	if c.Bool("detach") {
-		err = workflow.Detach(append(detachedArgs(request), "--config="+c.String("config")))
+		err = supervise.Detach(append(detachedArgs(request), "--config="+c.String("config")))
 	} else {
 		err = recordHere(c, request)
 	}
@@ -80,7 +81,7 @@ func runRecord(c *cli.Context) error {
 
 func recordRequest(c *cli.Context) (workflow.RecordRequest, error) {
 	request := workflow.RecordRequest{
-		Cluster: clusterOptions(c), ToolVersion: version, Owner: c.String(workflow.OwnerFlag),
+		Cluster: clusterOptions(c), ToolVersion: version, Owner: c.String(supervise.OwnerFlag),
 		Out: c.String("out"), Label: c.String("label"), MaxLifetime: c.Duration("max-lifetime"),
 	}
 	switch {
@@ -96,7 +97,7 @@ func recordRequest(c *cli.Context) (workflow.RecordRequest, error) {
 
 func detachedArgs(request workflow.RecordRequest) []string {
 	args := []string{
-		"record", "--ready-fd=" + strconv.Itoa(workflow.DetachedReadyFD), "--max-lifetime=" + request.MaxLifetime.String(),
+		"record", "--ready-fd=" + strconv.Itoa(supervise.DetachedReadyFD), "--max-lifetime=" + request.MaxLifetime.String(),
 		"--out=" + request.Out, "--label=" + request.Label,
 		"--kubeconfig=" + request.Cluster.Kubeconfig, "--context=" + request.Cluster.Context,
 	}
@@ -132,7 +133,7 @@ func recordHere(c *cli.Context, request workflow.RecordRequest) error {
 		once.Do(func() { _, _ = ready.WriteString(news); _ = ready.Close() })
 	}
 	request.Started = func(location string) {
-		if announce(workflow.Ready); ready == nil {
+		if announce(supervise.Ready); ready == nil {
 			_, _ = fmt.Fprintln(c.App.ErrWriter, "inquest: recording into", location)
 		}
 	}
@@ -143,11 +144,10 @@ func recordHere(c *cli.Context, request workflow.RecordRequest) error {
 	return err
 }
 
-// inherited returns the descriptor that a flag names, kept from credential plugins, or nil if it is not set.
+// inherited returns the descriptor that a flag names, or nil if it is not set.
 func inherited(c *cli.Context, flag string) *os.File {
 	if !c.IsSet(flag) {
 		return nil
 	}
-	syscall.CloseOnExec(c.Int(flag))
-	return os.NewFile(uintptr(c.Int(flag)), flag)
+	return supervise.Inherited(c.Int(flag), flag)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/inquest/inquest/internal/redact"
-	"github.com/inquest/inquest/internal/workflow"
+	"github.com/inquest/inquest/internal/supervise"
 )
 
 func runCommand() *cli.Command {
@@ -35,8 +35,8 @@ Examples:
 			testReportFlag(),
 			historyFlag(),
 			annotationsFlag(),
-			&cli.BoolFlag{Name: workflow.RelayFlag, Hidden: true},
-			&cli.BoolFlag{Name: workflow.GuardFlag, Hidden: true},
+			&cli.BoolFlag{Name: supervise.RelayFlag, Hidden: true},
+			&cli.BoolFlag{Name: supervise.GuardFlag, Hidden: true},
 		}, forwardedFlags()...),
 		Action: runAction,
 	}
@@ -49,21 +49,21 @@ func forwardedFlags() []cli.Flag {
 }
 
 func runAction(c *cli.Context) error {
-	if c.Bool(workflow.GuardFlag) && !c.Args().Present() {
-		return workflow.Guard()
+	if c.Bool(supervise.GuardFlag) && !c.Args().Present() {
+		return supervise.Guard()
 	}
-	if c.Bool(workflow.RelayFlag) && !c.Args().Present() {
-		workflow.Relay()
+	if c.Bool(supervise.RelayFlag) && !c.Args().Present() {
+		supervise.Relay()
 		return nil
 	}
-	request := workflow.RunRequest{
+	request := supervise.RunRequest{
 		CollectFlags:   forwardedArgs(c, []cli.Flag{testReportFlag(), historyFlag()}),
 		KeepOutput:     c.Bool("keep-output"),
 		Command:        c.Args().Slice(),
 		Out:            c.String("out"),
 		Flags:          forwardedArgs(c, forwardedFlags()),
 		CollectTimeout: c.Duration("collect-timeout"),
-		Annotate:       c.Bool(workflow.AnnotationsFlag),
+		Annotate:       c.Bool(supervise.AnnotationsFlag),
 	}
 	// Left to the children, a wrong flag would be only a warning, and CMD would run unrecorded.
 	cluster := clusterOptions(c)
@@ -94,7 +94,7 @@ func runAction(c *cli.Context) error {
 	limitMemory(runMemory)
 	// Without its own path, run warns that its children did not start, and CMD still runs.
 	request.Self, _ = os.Executable()
-	return exitStatus(workflow.Run(request))
+	return exitStatus(supervise.Run(request))
 }
 
 // commandPatterns match the secrets on CMD's command line, which the test may well hand to the cluster.

@@ -28,6 +28,9 @@ type CollectRequest struct {
 	// TestReports are patterns of the files of JUnit XML or go test -json to add.
 	TestReports []string
 	Labels      Labels
+	// Tests and Secrets come from a test and a recorder in this process.
+	Tests   []*bundle.Test
+	Secrets []string
 	// Output and RecorderSecrets are pipes from inquest run, or nil.
 	Output, RecorderSecrets *os.File
 	// Timeout bounds the whole: reading stops early enough to leave time for writing.
@@ -43,6 +46,8 @@ type Collected struct {
 	Snapshot bundle.Snapshot
 	// Verdict is set when the test failed, even if the bundle could not be written.
 	Verdict *analyze.Verdict
+	// Stored is the verdict in the bundle, on a pass too.
+	Stored *analyze.Verdict
 	// StillRecording counts the other recorders of the same label and cluster, which go on.
 	StillRecording int
 }
@@ -78,7 +83,7 @@ func Collect(ctx context.Context, request CollectRequest) (Collected, error) {
 			request.label(verdict, began)
 			readErr = writeVerdictFiles(w, verdict)
 		}
-		if wantVerdict {
+		if result.Stored = verdict; wantVerdict {
 			result.Verdict = verdict
 		}
 		result.Location, err = w.Close()
@@ -189,8 +194,8 @@ func suspectsIn(verdict *analyze.Verdict) (suspects []bundle.Ref) {
 	return suspects
 }
 
-// overrun is how long past its timeout, or a signal, a snapshot may go on writing before it is left behind.
-const overrun = 5 * time.Second
+// Overrun is how long past its timeout, or a signal, a snapshot may go on writing before it is left behind.
+const Overrun = 5 * time.Second
 
 // within guards against what no context can stop: a panic, a hung disk, a kubeconfig that is a pipe.
 func within[T any](ctx context.Context, timeout time.Duration, work func() (T, error)) (T, error) {
@@ -211,8 +216,8 @@ func within[T any](ctx context.Context, timeout time.Duration, work func() (T, e
 	select {
 	case err := <-done:
 		return result, err
-	case <-time.After(overrun):
-		return none, fmt.Errorf("gave up %s after being due to stop, still busy with the kubeconfig, the disk or the verdict", overrun)
+	case <-time.After(Overrun):
+		return none, fmt.Errorf("gave up %s after being due to stop, still busy with the kubeconfig, the disk or the verdict", Overrun)
 	}
 }
 

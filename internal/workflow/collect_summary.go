@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/message"
 )
 
 // Summary says in one line what was collected, and where it is.
@@ -68,7 +68,7 @@ func (c Collected) Shortfall() string {
 	if len(subjects) > named {
 		list += fmt.Sprintf(" and %d more", len(subjects)-named)
 	}
-	return printable(fmt.Sprintf("%s fell short (%s); %s: %s", counted(len(gaps), "read"), list, gaps[0].Outcome, gaps[0].Detail))
+	return message.Inert(fmt.Sprintf("%s fell short (%s); %s: %s", counted(len(gaps), "read"), list, gaps[0].Outcome, gaps[0].Detail))
 }
 
 func logRank(read bundle.Read) int {
@@ -83,14 +83,4 @@ func counted(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// printable keeps a server's words from steering a terminal or a CI runner.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
-			return r
-		}
-		return ' '
-	}, strings.ReplaceAll(text, "##[", "## ["))
 }

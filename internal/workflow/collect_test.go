@@ -130,7 +130,7 @@ func TestShortfallIsOneInertLine(t *testing.T) {
 	collected.Snapshot.Reads = append(collected.Snapshot.Reads,
 		bundle.Read{What: bundle.ReadLog, Outcome: bundle.Failed, Detail: "gone"},
 		bundle.Read{What: "nodes", Outcome: bundle.Forbidden, Detail: "no\x1b[2J\n##[error]"})
-	if got, want := collected.Shortfall(), "2 reads fell short (nodes, log); forbidden: no [2J ## [error]"; got != want {
+	if got, want := collected.Shortfall(), `2 reads fell short (nodes, log); forbidden: no\x1b[2J ## [error]`; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -67,6 +67,7 @@ func (r CollectRequest) expectTestRun() func(began time.Time) *collect.TestRun {
 		run.Tests, run.Gaps = readTestReports(r.TestReports, began)
 		list, _ := secrets()
 		_ = json.Unmarshal(list, &run.Secrets) // a recorder that died has told none
+		run.Tests, run.Secrets = append(run.Tests, r.Tests...), append(run.Secrets, r.Secrets...)
 		text, arrived := output()
 		if run.Output = string(text); !arrived {
 			run.Gaps = append(run.Gaps, bundle.Read{What: bundle.ReadTestOutput, Outcome: bundle.Failed, Detail: "it did not arrive in time"})

@@ -14,3 +14,9 @@ func RunningRecorders(out, label string, cluster collect.Options) int {
 	running, _ := within(context.Background(), time.Second, func() (int, error) { return bundle.CountRecorders(out, label, cluster.Target()), nil })
 	return running
 }
+
+// FolderOf returns the folder that holds an owner's recording. It is "" if there is none, or the disk hangs.
+func FolderOf(out, owner string) string {
+	folder, _ := within(context.Background(), time.Second, func() (string, error) { return bundle.FolderOf(out, owner), nil })
+	return folder
+}

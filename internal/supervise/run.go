@@ -1,4 +1,6 @@
-package workflow
+//go:build unix
+
+package supervise
 
 import (
 	"crypto/rand"
@@ -9,32 +11,6 @@ import (
 	"syscall"
 	"time"
 )
-
-// AnnotationsFlag is the flag with which a command that prints a verdict also annotates it.
-const AnnotationsFlag = "github-annotations"
-
-// OwnerFlag is the hidden flag with which run tells its recorder and its collector that they belong together.
-const OwnerFlag = "owner"
-
-// RunRequest is a command to run while the cluster is recorded.
-type RunRequest struct {
-	// Command is the user's program and its arguments. It inherits this process's descriptors and environment.
-	Command []string
-	// Self is the inquest binary. All work on the cluster and the bundle is done in its child processes.
-	Self string
-	Out  string
-	// Flags are passed to record and collect as they are.
-	Flags          []string
-	CollectTimeout time.Duration
-	// CollectFlags are passed to collect alone.
-	CollectFlags []string
-	// KeepOutput puts taps on the command's stdout and stderr.
-	KeepOutput bool
-	// Annotate has the verdict written as GitHub annotations too.
-	Annotate bool
-	// Warn must scrub what it prints: the error may quote the command or a child's output.
-	Warn func(error)
-}
 
 const (
 	// readyWait is how long the command's start may be put off for the recorder's first lists.

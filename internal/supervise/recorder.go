@@ -1,4 +1,6 @@
-package workflow
+//go:build unix
+
+package supervise
 
 import (
 	"cmp"
@@ -9,6 +11,9 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/workflow"
 )
 
 // recorderChild is the process of inquest record.
@@ -42,7 +47,7 @@ func (s *supervisor) startRecorder() {
 	}
 	var said firstWords
 	cmd := s.silentChild([]*os.File{readyOut, lifelineIn, secretsOut},
-		slices.Concat([]string{"record", "--" + OwnerFlag, s.id, "--out", s.Out}, s.Flags, []string{"--ready-fd", "3", "--lifeline-fd", "4", "--" + SecretsFlag, "5"})...)
+		slices.Concat([]string{"record", "--" + OwnerFlag, s.id, "--out", s.Out}, s.Flags, []string{"--ready-fd", "3", "--lifeline-fd", "4", "--" + workflow.SecretsFlag, "5"})...)
 	cmd.Stderr = &said
 	r.process, r.lifeline, r.secrets = startChild(cmd), lifelineOut, secretsIn
 	go func() {
@@ -92,5 +97,5 @@ func (w *firstWords) quoted() string {
 	if !whole || line == "" {
 		return ""
 	}
-	return " (" + printable(strings.TrimPrefix(line, "inquest: ")) + ")"
+	return " (" + message.Inert(strings.TrimPrefix(line, "inquest: ")) + ")"
 }

@@ -1,4 +1,6 @@
-package workflow
+//go:build unix
+
+package supervise
 
 import (
 	"bytes"

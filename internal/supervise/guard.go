@@ -1,4 +1,6 @@
-package workflow
+//go:build unix
+
+package supervise
 
 import (
 	"errors"
@@ -8,9 +10,6 @@ import (
 	"strconv"
 	"syscall"
 )
-
-// GuardFlag is the hidden flag of inquest run that makes the process a guard.
-const GuardFlag = "guard"
 
 // guard forwards the one signal that cannot be caught: a child kills the command if this process is killed.
 func (s *supervisor) guard(command *userCommand) (dismiss func()) {

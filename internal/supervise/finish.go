@@ -1,7 +1,8 @@
-package workflow
+//go:build unix
+
+package supervise
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -10,12 +11,12 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/workflow"
 )
 
 const (
 	// killGrace is how long after its timeout the collector is killed. It gives up by itself a little earlier.
-	killGrace = overrun + time.Second
+	killGrace = workflow.Overrun + time.Second
 	// verdictTimeout bounds the attempt at a verdict after the collector died.
 	verdictTimeout = 20 * time.Second
 )
@@ -39,7 +40,7 @@ func (s *supervisor) finish(status int) {
 }
 
 func (s *supervisor) judgeRecording() {
-	folder, _ := within(context.Background(), time.Second, func() (string, error) { return bundle.FolderOf(s.Out, s.id), nil })
+	folder := workflow.FolderOf(s.Out, s.id)
 	if folder == "" {
 		return
 	}
@@ -79,11 +80,11 @@ func (s *supervisor) startCollector(status int, timeout time.Duration) *child {
 		cmd.Args, cmd.ExtraFiles = append(cmd.Args, fmt.Sprintf("--%s=%d", flag, 3+len(cmd.ExtraFiles))), append(cmd.ExtraFiles, pipe)
 	}
 	if s.recorder.secrets != nil {
-		handOver(SecretsFlag, s.recorder.secrets)
+		handOver(workflow.SecretsFlag, s.recorder.secrets)
 	}
 	if output := s.outputPipe(); output != nil {
 		defer output.Close()
-		handOver(OutputFlag, output)
+		handOver(workflow.OutputFlag, output)
 	}
 	s.recorder.expectExit()
 	collector := startChild(cmd)

@@ -1,4 +1,6 @@
-package workflow
+//go:build unix
+
+package supervise
 
 import (
 	"fmt"
@@ -13,13 +15,6 @@ import (
 
 // detachPatience is how long a recorder that has neither started nor failed keeps its caller waiting.
 const detachPatience = 10 * time.Second
-
-// DetachedReadyFD is the descriptor on which a detached recorder tells that it has started, with one
-// byte of Ready, or else why it has not.
-const DetachedReadyFD = 3
-
-// Ready is what a recorder writes when it has started.
-const Ready = "\n"
 
 // Detach runs this program with the arguments given, in a session of its own and with none of this
 // process's descriptors. It returns when the recorder has started.
@@ -65,4 +60,10 @@ func keepDescriptorsFromChildren() {
 			syscall.CloseOnExec(fd)
 		}
 	}
+}
+
+// Inherited returns a descriptor that this process was given, and keeps it from credential plugins.
+func Inherited(fd int, name string) *os.File {
+	syscall.CloseOnExec(fd)
+	return os.NewFile(uintptr(fd), name)
 }

@@ -1,4 +1,6 @@
-package workflow
+//go:build unix
+
+package supervise
 
 import (
 	"errors"
@@ -14,9 +16,6 @@ import (
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 )
-
-// RelayFlag is the hidden flag of inquest run that makes the process a relay.
-const RelayFlag = "relay"
 
 const (
 	// largestPipe is the most that a command can have written and nobody has read.

@@ -1,0 +1,115 @@
+// Package inquest says why an install or a test on Kubernetes failed, from Go.
+//
+// In a test, [Record] is all that it takes. [Wait] takes the place of a polling loop, [Snapshot] judges
+// a cluster at any moment, and [Load] reads what a run left behind. None of them changes the cluster.
+//
+// A verdict is an [analyze.Verdict], which package report writes as text, JSON, HTML and more.
+// As for the command, .inquest.yaml in the working folder gives known failures and rules of health.
+package inquest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/collect"
+	"github.com/inquest/inquest/internal/ingest"
+	"github.com/inquest/inquest/internal/workflow"
+	"github.com/inquest/inquest/report"
+)
+
+// Cluster says which cluster to read. The zero value is all of the one that kubectl would use.
+type Cluster struct {
+	// Config, if set, takes the place of Kubeconfig and Context, which are as kubectl's flags.
+	Config              *rest.Config
+	Kubeconfig, Context string
+	// Namespaces narrows what is read.
+	Namespaces []string
+	// Redact holds regular expressions whose matches are scrubbed, besides the secrets that inquest finds itself.
+	Redact []string
+}
+
+func (c Cluster) options(settings workflow.Settings) collect.Options {
+	return collect.Options{
+		Config: c.Config, Kubeconfig: c.Kubeconfig, Context: c.Context, Namespaces: c.Namespaces, Redact: c.Redact, Health: settings.Health,
+	}
+}
+
+// Load reads the inputs of one run: anything that inquest analyze takes, but a verdict.
+// Pass the result to [analyze.Run], or to [analyze.Compare] with a green run's. Unlike a verdict, it is not scrubbed.
+func Load(paths ...string) (*bundle.Evidence, error) {
+	if len(paths) == 0 {
+		return nil, errors.New("there is no path to load")
+	}
+	settings, err := workflow.LoadSettings("")
+	if err != nil {
+		return nil, err
+	}
+	evidence, err := workflow.Load(paths, ingest.Options{Stdin: os.Stdin})
+	if err != nil {
+		return nil, err
+	}
+	evidence.Health = append(settings.Health, evidence.Health...)
+	return evidence, nil
+}
+
+// snapshotTimeout is that of inquest collect.
+const snapshotTimeout = 2 * time.Minute
+
+// Snapshot reads the cluster and returns its verdict. Unless out is empty it also writes a bundle there, as a folder or a .tar.gz.
+// It takes two minutes at most. A cluster that does not answer is no error: the verdict is then inconclusive, and says why.
+func Snapshot(ctx context.Context, cluster Cluster, out string) (*analyze.Verdict, error) {
+	settings, err := workflow.LoadSettings("")
+	if err != nil {
+		return nil, err
+	}
+	request := collectRequest(cluster, settings, out)
+	if err := request.Cluster.Validate(); err != nil {
+		return nil, err
+	}
+	if out != "" {
+		collected, err := workflow.Collect(ctx, request)
+		return collected.Stored, err
+	}
+	evidence, err := workflow.LiveEvidence(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	verdict := analyze.Inspect(evidence)
+	verdict.LabelKnown(settings.Known)
+	return verdict, nil
+}
+
+func collectRequest(cluster Cluster, settings workflow.Settings, out string) workflow.CollectRequest {
+	return workflow.CollectRequest{
+		Cluster: cluster.options(settings), Out: out, ToolVersion: version(), Timeout: snapshotTimeout, Labels: workflow.Labels{Known: settings.Known},
+	}
+}
+
+// version is that of this module in the program that imports it.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range info.Deps {
+			if module.Path == "github.com/inquest/inquest" {
+				return module.Version
+			}
+		}
+	}
+	return "dev"
+}
+
+func asText(verdict *analyze.Verdict) string {
+	var text strings.Builder
+	if err := report.Verdict(&text, "text", verdict, report.Style{}); err != nil {
+		fmt.Fprintln(&text, err)
+	}
+	return strings.TrimRight(text.String(), "\n")
+}

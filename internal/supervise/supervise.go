@@ -1,0 +1,44 @@
+// Package supervise runs a test between a recorder and a snapshot. Those are processes of their own,
+// so that nothing which goes wrong in them can change the test's status.
+package supervise
+
+import "time"
+
+// AnnotationsFlag is the flag with which a command that prints a verdict also annotates it.
+const AnnotationsFlag = "github-annotations"
+
+// OwnerFlag is the hidden flag with which run tells its recorder and its collector that they belong together.
+const OwnerFlag = "owner"
+
+// RunRequest is a command to run while the cluster is recorded.
+type RunRequest struct {
+	// Command is the user's program and its arguments. It inherits this process's descriptors and environment.
+	Command []string
+	// Self is the inquest binary. All work on the cluster and the bundle is done in its child processes.
+	Self string
+	Out  string
+	// Flags are passed to record and collect as they are.
+	Flags          []string
+	CollectTimeout time.Duration
+	// CollectFlags are passed to collect alone.
+	CollectFlags []string
+	// KeepOutput puts taps on the command's stdout and stderr.
+	KeepOutput bool
+	// Annotate has the verdict written as GitHub annotations too.
+	Annotate bool
+	// Warn must scrub what it prints: the error may quote the command or a child's output.
+	Warn func(error)
+}
+
+// Hidden flags of inquest run, which make the process a guard or a relay.
+const (
+	GuardFlag = "guard"
+	RelayFlag = "relay"
+)
+
+// DetachedReadyFD is the descriptor on which a detached recorder tells that it has started, with one
+// byte of Ready, or else why it has not.
+const DetachedReadyFD = 3
+
+// Ready is what a recorder writes when it has started.
+const Ready = "\n"

@@ -1,0 +1,27 @@
+package supervise
+
+import (
+	"errors"
+	"os"
+)
+
+var errNeedsUnix = errors.New("this needs Linux or macOS; on Windows, use inquest collect after the test")
+
+// Run does not start the command, so no test's status is hidden behind this one.
+func Run(request RunRequest) int {
+	const usageStatus = 2
+	request.Warn(errNeedsUnix)
+	return usageStatus
+}
+
+// Detach needs sessions.
+func Detach([]string) error { return errNeedsUnix }
+
+// Guard is started only by Run.
+func Guard() error { return errNeedsUnix }
+
+// Relay is started only by Run.
+func Relay() {}
+
+// Inherited is nil, as only Run and Detach pass descriptors.
+func Inherited(int, string) *os.File { return nil }
