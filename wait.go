@@ -29,8 +29,8 @@ const (
 	settleTime  = 5 * time.Second
 )
 
-// Wait returns nil once the objects exist and have been ready for five seconds. If they are not, the error is
-// a [*NotReadyError], whose verdict takes up to 20 seconds past the timeout. Ending ctx gives a poorer one at once.
+// Wait returns nil once the objects exist and are ready; with no names, once all have been for five seconds. Otherwise the
+// error is a [*NotReadyError], whose verdict takes up to 15 seconds past the timeout. Ending ctx gives a poorer one at once.
 func Wait(ctx context.Context, cluster Cluster, objects WaitFor) error {
 	settings, err := workflow.LoadSettings("")
 	if err != nil {

@@ -44,10 +44,11 @@ func gaps(r *trace.Result) (gaps []Gap) {
 	for _, destination := range destinations(releases) {
 		gaps = append(gaps, Gap{What: "workloads in " + ix.Quote(destination), Why: notCollected})
 	}
-	short := map[Gap][]bundle.Read{}
+	short, hasRoot := map[Gap][]bundle.Read{}, len(r.Roots()) > 0
 	for _, read := range evidence.Reads {
 		// A kind that is not served has no objects, so nothing is missing. One that the user named may be a typo.
-		isNews := needed[read.What] || kinds.OfRead(read.What) == nil
+		// That there is no Flux is worth a word only while nothing else explains the run.
+		isNews := needed[read.What] && !hasRoot || kinds.OfRead(read.What) == nil
 		if read.Outcome == bundle.OK || read.Outcome == bundle.NotServed && (!isNews || ix.Collected(read.What)) {
 			continue
 		}

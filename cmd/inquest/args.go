@@ -1,6 +1,8 @@
 package main
 
 import (
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -55,4 +57,19 @@ func takesValue(command *cli.Command, name string) bool {
 		_, isSwitch := flag.(*cli.BoolFlag)
 		return !isSwitch && slices.Contains(flag.Names(), name)
 	})
+}
+
+// runPaths returns the arguments, each of which is one run. Windows leaves patterns such as runs\* to the program.
+func runPaths(c *cli.Context) (paths []string) {
+	if runtime.GOOS != "windows" {
+		return c.Args().Slice()
+	}
+	for _, path := range c.Args().Slice() {
+		matches, _ := filepath.Glob(path)
+		if len(matches) == 0 {
+			matches = []string{path}
+		}
+		paths = append(paths, matches...)
+	}
+	return paths
 }

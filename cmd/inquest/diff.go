@@ -26,17 +26,18 @@ Examples:
 }
 
 func diffAction(c *cli.Context) error {
-	if c.NArg() < 2 {
+	paths := runPaths(c)
+	if len(paths) < 2 {
 		return errors.New("diff needs one or more green runs and then the failing one")
 	}
 	settings, err := loadSettings(c)
 	if err != nil {
 		return err
 	}
-	defer guardMemory(c, c.NArg())()
+	defer guardMemory(c, len(paths))()
 	progress := startProgress(c.App.ErrWriter, "reading")
 	defer progress.stop()
-	runs, err := loadEach(c, c.Args().Slice(), settings, progress)
+	runs, err := loadEach(c, paths, settings, progress)
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ Examples:
 }
 
 func triageAction(c *cli.Context) error {
-	paths := slices.Compact(slices.Sorted(slices.Values(c.Args().Slice())))
+	paths := slices.Compact(slices.Sorted(slices.Values(runPaths(c))))
 	if len(paths) == 0 || paths[0] == "" {
 		return errors.New("triage needs a PATH for each run")
 	}

@@ -105,7 +105,9 @@ func (r *Result) linkToProvider(n *Node) {
 	if want.String() != provider.Title() {
 		edge.Why += ", which " + provider.Name + " should provide"
 	}
-	edge.betweenFaults = n.Settled() && n.Fails() && !r.Index.TestPassed()
+	// A workload whose init container waits for a failing server has no fault, and is held up all the same.
+	isHeldUp := n.Fails() || !n.IsRelease() && provider.Fails()
+	edge.betweenFaults = n.Settled() && isHeldUp && !r.Index.TestPassed()
 	link(edge)
 	// A unit that reports success is failing all the same if a trail leads into it, and the trail may go on.
 	if !n.Settled() && provider.Settled() {
