@@ -19,8 +19,8 @@ func causesPage() string {
 	var page strings.Builder
 	page.WriteString(`# Causes
 
-Generated from the rules by ` + "`go test ./analyze -update`" + `. [How a verdict is reached](verdict.md) says how one is chosen.
-A verdict's next step is more exact than the one here. No retry can mend a cause marked *final*; [wait](wait.md) has the exceptions.
+Of several that match, the [deepest](concepts.md#first-failure-and-cause) wins. A verdict's next step is more exact than the one here.
+No retry can mend a cause marked *final*; [wait](capture.md#wait) has the exceptions.
 `)
 	causes := analyze.Causes()
 	slices.SortFunc(causes, func(a, b analyze.CauseInfo) int { return strings.Compare(string(a.Code), string(b.Code)) })

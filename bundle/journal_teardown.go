@@ -18,7 +18,6 @@ const (
 )
 
 // teardown returns the entry with which the final removal of what the test installed began, or nil.
-// docs/record.md states the rules.
 func (r *recorded) teardown() *entry {
 	end := cmp.Or(r.lost, r.after(time.Time{}))
 	releases, workloads := r.members()

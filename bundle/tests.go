@@ -43,7 +43,7 @@ type Run struct {
 	URL     string `json:"url"`
 }
 
-// HealthRule says how a kind of custom resource tells that it is ready. docs/history.md has the form.
+// HealthRule says how a kind of custom resource tells that it is ready. docs/compare.md has the form.
 type HealthRule struct {
 	Kind    string `json:"kind"`
 	Ready   string `json:"ready,omitempty"`

@@ -2,7 +2,7 @@ package collect
 
 import "time"
 
-// limits bounds what a snapshot may cost. docs/collect.md lists the defaults.
+// limits bounds what a snapshot may cost. docs/capture.md lists the defaults.
 type limits struct {
 	// inFlight is how many requests may be open at once, and how many discovered kinds may have their turn.
 	inFlight int

@@ -12,7 +12,7 @@ import (
 
 // The schema of .inquest.yaml is written by hand, so each key is tried on both it and the strictest reader.
 func TestTheSettingsSchemaAgreesWithTheReader(t *testing.T) {
-	page, _ := os.ReadFile("../docs/history.md")
+	page, _ := os.ReadFile("../docs/compare.md")
 	_, example, _ := strings.Cut(string(page), "```yaml\n")
 	example, _, _ = strings.Cut(example, "```")
 	schema := compile(t, "settings")

@@ -16,7 +16,7 @@ const module = "github.com/inquest/inquest/"
 
 var leaves = []string{"internal/digest", "internal/fields", "internal/kinds", "internal/kube", "internal/lazy", "internal/message", "internal/parallel", "internal/redact"}
 
-// mayImport holds the layers of docs/architecture.md. A folder stands for the packages below it too.
+// mayImport holds the layers of docs/contributing/architecture.md. A folder stands for the packages below it too.
 var mayImport = map[string][]string{
 	"internal/kinds":       {},
 	"internal/kube":        {"internal/kinds", "internal/lazy"},

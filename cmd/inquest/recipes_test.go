@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// shellRecipes are the headings in docs/recipes.md, with the bundle and label that each one writes.
+// shellRecipes are the headings in docs/ci.md, with the bundle and label that each one writes.
 var shellRecipes = []struct {
 	heading, out, label string
 	shells              []string
@@ -31,7 +31,7 @@ var testStatuses = []int{0, 1, 7, 124}
 
 func recipesPage(t *testing.T) string {
 	t.Helper()
-	return readFile(t, "../../docs/recipes.md")
+	return readFile(t, "../../docs/ci.md")
 }
 
 func recipe(t *testing.T, heading string) string {
@@ -53,7 +53,7 @@ func codeUnder(t *testing.T, page, heading string) string {
 }
 
 func TestEveryRecipeIsTested(t *testing.T) {
-	const others = 4 // Makefile, bats, Chainsaw and TestMain
+	const others = 5 // GitHub, GitLab, Makefile, bats and Chainsaw
 	if blocks := strings.Count(recipesPage(t), "```") / 2; blocks != len(shellRecipes)+others {
 		t.Errorf("the page has %d recipes, and %d are tested", blocks, len(shellRecipes)+others)
 	}
@@ -210,23 +210,4 @@ func TestChainsawRecipesScript(t *testing.T) {
 	}
 	newStep().exits(0).captured("artifacts/e2e", "chainsaw-fox:1")
 	newStep().uninstalled().exits(0)
-}
-
-func TestGoRecipe(t *testing.T) {
-	t.Parallel()
-	source := newJob(t, "true")
-	source.write("go.mod", "module e2e\n", 0o600)
-	source.write("main_test.go", recipe(t, "Go TestMain"), 0o600)
-	source.write("e2e_test.go", `package e2e
-		import ("os/exec"; "testing")
-		func TestInstall(t *testing.T) { if err := exec.Command("./e2e.sh").Run(); err != nil { t.Fatal(err) } }`, 0o600)
-	build := exec.Command("go", "test", "-c", "-o", "e2e.test")
-	build.Dir, build.Env = source.Dir, append(os.Environ(), "GOWORK=off", "GOFLAGS=")
-	if output, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
-	for _, status := range []int{0, 1} {
-		newRecipeJob(t, status, source.path("e2e.test")).exits(status).captured("artifacts/e2e", fmt.Sprint(":", status))
-		newRecipeJob(t, status, source.path("e2e.test")).uninstalled().exits(status).has("stderr", "no snapshot")
-	}
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/inquest/inquest/internal/kinds"
 )
 
-// The codes of doubts. docs/verdict.md lists them.
+// The codes of doubts. docs/concepts.md lists them.
 const (
 	NothingToJudge = "nothing-to-judge"
 	ReadIncomplete = "read-incomplete"

@@ -18,7 +18,7 @@ import (
 	"github.com/inquest/inquest/internal/message"
 )
 
-// The codes of leads. docs/tests.md lists them.
+// The codes of leads. docs/compare.md lists them.
 const (
 	codeOOMKilled = "oom-killed"
 	codeRestarted = "restarted"

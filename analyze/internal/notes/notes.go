@@ -14,7 +14,7 @@ import (
 	"github.com/inquest/inquest/internal/kinds"
 )
 
-// The codes that a diff goes by. docs/verdict.md lists all.
+// The codes that a diff goes by. docs/reports.md lists all.
 const (
 	UnhealthyPod = "unhealthy-pod"
 	alsoFailing  = "also-failing"
