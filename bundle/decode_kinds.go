@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -73,7 +74,7 @@ func (d *decoder) object(item []byte, hint metav1.TypeMeta, origin Origin) (fili
 func (d *decoder) pod(item []byte, origin Origin) (filing, error) {
 	pod := &Pod{Origin: origin}
 	err := d.unmarshal(item, pod)
-	if !kube.PodIsFine(&pod.Status) {
+	if !kube.PodIsFine(&pod.Status) && bytes.Contains(item, tokenVolume) {
 		// Its events may name the token's volume, so it cannot do with a sibling's.
 		pod = &Pod{Origin: origin}
 		err = (&decoder{options: lenient}).unmarshal(item, pod)

@@ -246,6 +246,9 @@ func optionalGapsFact(heading string, gaps []analyze.Gap) fact {
 	if gaps[0].Why == "forbidden" { // every refusal says the same
 		return fact{heading, text, 1}
 	}
+	if !slices.ContainsFunc(gaps, func(gap analyze.Gap) bool { return gap.Detail != gaps[0].Detail }) && gaps[0].Detail != "" {
+		return fact{heading, text + " (" + gaps[0].Detail + ")", 2}
+	}
 	return fact{heading, text + "; the first is " + gapsPhrase(gaps[:1]), 2}
 }
 

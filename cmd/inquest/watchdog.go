@@ -6,6 +6,7 @@ import (
 	"os"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -19,6 +20,8 @@ const (
 	// firstLimit holds 1,000 releases. Below it the garbage collector is all but idle.
 	firstLimit    = 178 << 20
 	idleGCPercent = 300
+	// firstGCPercent puts off the first collection until 40 MiB, which a small cluster never reaches.
+	firstGCPercent = 1000
 )
 
 // guardMemory ends a command that reads files before the kernel does. It is the last defence against input that
@@ -48,8 +51,12 @@ func stepUpTo(allowance int64) (follow func(live, goal int64), restore func()) {
 		return func(_, _ int64) {}, func() {}
 	}
 	limit := min(firstLimit, allowance)
-	percent, before := debug.SetGCPercent(idleGCPercent), debug.SetMemoryLimit(limit)
+	percent, before := debug.SetGCPercent(firstGCPercent), debug.SetMemoryLimit(limit)
+	afterFirst := sync.OnceFunc(func() { debug.SetGCPercent(idleGCPercent) })
 	follow = func(live, goal int64) {
+		if live > 0 {
+			afterFirst()
+		}
 		if winsLittle := goal-live < live/20; winsLittle && limit < allowance {
 			limit = min(max(limit, live*2), allowance)
 			debug.SetMemoryLimit(limit)

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/parallel"
 )
 
 // Event is a Kubernetes event with the times and count of either recorder worked out.
@@ -79,18 +81,23 @@ func (ix *Index) indexEvents() {
 			ix.events[key] = []*Event{newEvent(raw, new(key))}
 		}
 	}
-	for key, events := range ix.events {
-		if key.Is(kinds.Pod) {
-			readPodEvents(events)
-		}
-		slices.SortFunc(events, func(a, b *Event) int {
-			if order := cmp.Or(a.First.Compare(b.First), strings.Compare(a.Reason, b.Reason), strings.Compare(a.Name, b.Name)); order != 0 {
-				return order
-			}
-			return cmp.Or(b.Times-a.Times, strings.Compare(a.Message, b.Message), strings.Compare(a.Origin.Source, b.Origin.Source))
-		})
-		ix.events[key] = slices.CompactFunc(events, sameEvent)
+	for _, events := range parallel.Map(slices.Collect(maps.Values(ix.events)), inOrderAndOnce) {
+		ix.events[*events[0].About] = events
 	}
+}
+
+// inOrderAndOnce takes the events of one object.
+func inOrderAndOnce(events []*Event) []*Event {
+	if events[0].About.Is(kinds.Pod) {
+		readPodEvents(events)
+	}
+	slices.SortFunc(events, func(a, b *Event) int {
+		if order := cmp.Or(a.First.Compare(b.First), strings.Compare(a.Reason, b.Reason), strings.Compare(a.Name, b.Name)); order != 0 {
+			return order
+		}
+		return cmp.Or(b.Times-a.Times, strings.Compare(a.Message, b.Message), strings.Compare(a.Origin.Source, b.Origin.Source))
+	})
+	return slices.CompactFunc(events, sameEvent)
 }
 
 // sameEvent recognises an event that arrived twice: from both event APIs, or from the journal and the snapshot.

@@ -14,6 +14,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/parallel"
 	"github.com/inquest/inquest/internal/redact"
 )
 
@@ -63,6 +64,8 @@ func New(evidence *bundle.Evidence) Draft {
 	ix.indexTests()
 	ix.indexWaits()
 	ix.indexObjects()
+	// Each object remembers its trouble, which is quicker to work out for all at once.
+	parallel.Map(ix.Objects(), func(o *Object) bool { _, found := o.Trouble(); return found })
 	ix.indexEndpoints()
 	ix.indexEvents()
 	ix.indexPods()

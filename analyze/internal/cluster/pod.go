@@ -15,6 +15,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/message"
 )
 
 // Pod is a pod, living or deleted. One known only from its events has an empty spec and status.
@@ -27,6 +28,9 @@ type Pod struct {
 	// Successor is the pod that took this one's place, if it has ended.
 	Successor   *Pod
 	HasSiblings bool
+
+	// pullErrors is shared by all pods, and spares a repeated error its second reading.
+	pullErrors map[string]message.PullError
 }
 
 var notCaptured corev1.Pod
@@ -62,7 +66,9 @@ func (ix *Index) indexPods() {
 		p.Events = ix.Events(o.Key)
 		ix.pods = append(append(ix.pods, p), ix.namesakes(p, deleted[o.Key])...)
 	}
+	pullErrors := map[string]message.PullError{}
 	for _, p := range ix.pods {
+		p.pullErrors = pullErrors
 		p.joinContainers()
 	}
 	ix.indexLogs()

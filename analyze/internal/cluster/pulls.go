@@ -22,9 +22,6 @@ type Pull struct {
 	Error   string
 	// ErrorEvent is nil if only the container's status shows the error.
 	ErrorEvent, Began, Finished *Event
-
-	// classes spares a repeated error its second reading.
-	classes map[string]message.PullError
 }
 
 // longSince stands for an end that has come, at a time that is not known.
@@ -82,13 +79,10 @@ func (p *Pull) addError(e *Event, start time.Time) {
 
 // consider keeps the error that says most, and among equals the newest event.
 func (p *Pull) consider(text string, e *Event) {
-	class, known := p.classes[text]
+	class, known := p.Pod.pullErrors[text]
 	if !known {
-		if p.classes == nil {
-			p.classes = map[string]message.PullError{}
-		}
 		class = message.ClassifyPull(text)
-		p.classes[text] = class
+		p.Pod.pullErrors[text] = class
 	}
 	explains, explained := class != message.PullUnexplained, p.Class != message.PullUnexplained
 	isNewer := e != nil && e.Last.After(p.ErrorAt)

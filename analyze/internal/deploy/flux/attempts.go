@@ -45,15 +45,18 @@ func isFailureCondition(condition metav1.Condition) bool {
 // attempts gathers what the events, the journal and the status say of an object's attempts.
 func (rd *reader) attempts(r *record) helm.Attempts {
 	a := helm.Attempts{Revisions: r.revisions, ReadyReason: reasonOf(r.ready())}
+	read := map[[2]string]*deploy.Failure{} // retries repeat their words
 	add := func(f deploy.Failure) {
 		if r.wasInterrupted() && strings.Contains(f.Message, "context canceled") {
 			return
 		}
-		failure := helm.ReadFailure(rd.ix, r.Unit, f)
-		if failure.Stage == deploy.Fetching {
-			failure.Source = rd.sourceOf(r, failure.Err)
+		said := [2]string{f.Reason, f.Message}
+		if read[said] == nil {
+			read[said] = rd.readFailure(r, f)
 		}
-		a.Failures = append(a.Failures, failure)
+		failure := *read[said]
+		failure.First, failure.Last, failure.Count, failure.Record, failure.Origin = f.First, f.Last, f.Count, f.Record, f.Origin
+		a.Failures = append(a.Failures, &failure)
 	}
 	for _, e := range r.events {
 		if isSuccess(eventReason(e)) {
@@ -87,6 +90,15 @@ func (rd *reader) attempts(r *record) helm.Attempts {
 		r.readSnapshots()
 	}
 	return a
+}
+
+func (rd *reader) readFailure(r *record, f deploy.Failure) *deploy.Failure {
+	failure := helm.ReadFailure(rd.ix, r.Unit, f)
+	if failure.Stage == deploy.Fetching {
+		failure.Source = rd.sourceOf(r, failure.Err)
+	}
+	failure.Named = slices.Clip(failure.Named)
+	return failure
 }
 
 func eventFailure(e *cluster.Event) deploy.Failure {
