@@ -18,6 +18,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/inquest/inquest/internal/testcluster"
@@ -108,7 +109,7 @@ func readsServed(b *testing.B, cluster *testcluster.Cluster) (total float64) {
 func replayPlatform(b *testing.B) *testcluster.Cluster {
 	config, err := clientcmd.BuildConfigFromFlags("", os.Getenv("KUBECONFIG"))
 	must(b, err)
-	config.QPS = -1
+	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
 	cluster := &testcluster.Cluster{Kubeconfig: os.Getenv("KUBECONFIG"), Config: config, Client: kubernetes.NewForConfigOrDie(config)}
 	cluster.InstallFlux(b, "v2")
 	output(b, "crane", "copy", "--insecure", "registry.example.test/lab/busybox:1", "registry.example.test/lab/helm-controller:1")

@@ -51,6 +51,8 @@ type logBudget struct {
 	why     bundle.Read
 	// dropped counts the logs of Ready pods that were not kept.
 	dropped int
+	// awaitOwed returns when the logs that explain a failure have had their share. Others are fetched meanwhile, but not kept.
+	awaitOwed func()
 	// forbidden holds the namespaces whose logs were refused: one refusal stands for all.
 	forbidden map[string]bool
 }
@@ -73,11 +75,12 @@ func (s *snapshot) collectLogs(ctx context.Context) {
 			tasks.start(bundle.ReadLog, func() { s.collectLog(ctx, log, budget) })
 		}
 	}
-	tasks.wait()
 	if budget.skipped > 0 {
 		budget.why.Detail = fmt.Sprintf("%d of %d logs not read: %s", budget.skipped, len(logs), budget.why.Detail)
 		s.record(budget.why)
 	}
+	budget.awaitOwed = sync.OnceFunc(tasks.wait)
+	defer budget.awaitOwed()
 	if s.options.Test != nil {
 		s.collectReadyLogs(ctx, s.index.readyLogs(logs, s.options.Test), budget)
 	}

@@ -126,7 +126,7 @@ func (s *snapshot) collectReadyLog(ctx context.Context, want wantedLog, budget *
 }
 
 func (s *snapshot) keepIfAfforded(log fetchedLog, budget *logBudget) {
-	if !budget.spend(len(log.Text)) {
+	if budget.awaitOwed(); !budget.spend(len(log.Text)) {
 		return
 	}
 	if err := s.writer.WriteLog(log.Log); err != nil {

@@ -62,12 +62,15 @@ func (ix *Index) CiteLog(c *Container, finished bool, limit int) (citations []Ci
 }
 
 // Tail returns the end of a log. It is scrubbed before any line is chosen, as multi-line secrets are recognised only whole.
-func (ix *Index) Tail(log *bundle.Log) string {
+func (ix *Index) Tail(log *bundle.Log) string { return ix.Scrub(RawTail(log)) }
+
+// RawTail is Tail before it is scrubbed. It must not be quoted.
+func RawTail(log *bundle.Log) string {
 	text := log.Text
 	if len(text) > logTail {
 		_, text, _ = strings.Cut(text[len(text)-logTail:], "\n")
 	}
-	return ix.Scrub(text)
+	return text
 }
 
 // CiteLine quotes one line of a log.

@@ -141,7 +141,7 @@ func (g *gatherer) addRestart(c *cluster.Container) {
 }
 
 func (g *gatherer) addErrors(p *cluster.Pod, log *bundle.Log) {
-	if !message.HasErrorLine(log.Text) {
+	if !message.HasErrorLine(cluster.RawTail(log)) {
 		return // which spares it the scrubbing
 	}
 	steady := kube.WithoutRun(p.Namespace)
