@@ -35,7 +35,7 @@ test:
 vet:
 	go vet ./...
 	go vet -tags e2e,metrics ./...
-	GOOS=windows go build . ./analyze ./bundle ./collect ./report ./schemas ./cmd/inquest
+	GOOS=windows go build . ./analyze ./bundle ./collect ./report ./cmd/inquest
 
 lint:
 	lab/install "$(TOOLS)" lint
