@@ -17,7 +17,7 @@ export CGO_ENABLED = $(if $(findstring -race,$(TESTFLAGS)),1,0)
 
 WITH_TOOLS = PATH="$(TOOLS)/bin:$$PATH"
 
-.PHONY: build demo dist test vet lint e2e e2e-metrics bench fuzz fixtures clean
+.PHONY: build demo dist test race vet lint e2e e2e-metrics bench fuzz fixtures clean
 
 build: CGO_ENABLED = 0
 build:
@@ -32,6 +32,11 @@ dist:
 test:
 	go test $(TESTFLAGS) ./...
 
+# The packages that start goroutines. The race detector makes the others take ten minutes.
+race: CGO_ENABLED = 1
+race:
+	go test -race $(TESTFLAGS) . ./bundle ./collect ./internal/parallel ./internal/workflow
+
 vet:
 	go vet ./...
 	go vet -tags e2e,metrics ./...
@@ -41,11 +46,13 @@ lint:
 	lab/install "$(TOOLS)" lint
 	$(WITH_TOOLS) golangci-lint run
 
+E2E_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build.*e2e' .)))
+
 # One package at a time, as several boot an API server. The empty KUBECONFIG keeps
 # a test that forgets to name its own cluster away from the user's.
 e2e:
 	lab/install "$(TOOLS)" cluster argocd viewers
-	$(WITH_TOOLS) KUBECONFIG=/dev/null go test -tags e2e -p 1 -count 1 -timeout 15m $(TESTFLAGS) ./...
+	$(WITH_TOOLS) KUBECONFIG=/dev/null go test -tags e2e -p 1 -count 1 -timeout 15m $(TESTFLAGS) $(E2E_PACKAGES)
 
 # Apart from e2e, because building metrics-server takes longer than all the other tests.
 e2e-metrics:

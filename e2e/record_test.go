@@ -58,7 +58,5 @@ func TestDeletedPodKeepsItsLog(t *testing.T) {
 	}
 	wantText(t, "the crashed pod's log", logs["crashing"], "schema 41 is too new", "loaded [redacted]", "db.example.test:5432")
 	wantText(t, "the unready pod's log", logs["unready"], "waiting for seed data")
-	if log, taken := logs["bystander"]; taken {
-		t.Errorf("the log of a ready pod was taken: %q", log)
-	}
+	wantText(t, "the ready pod's log", logs["bystander"], "db.example.test:5432")
 }

@@ -39,7 +39,7 @@ func TestTheTutorial(t *testing.T) {
 	if shown != 2 {
 		t.Errorf("the tutorial shows %d outputs, want the verdict and the diff", shown)
 	}
-	wantText(t, "the page", readFiles(t, folder)["red.html"], "schema 42 is too new")
+	wantText(t, "the page", readFiles(t, folder)[filepath.Join(folder, "red.html")], "schema 42 is too new")
 }
 
 func steady(text string) string {

@@ -22,7 +22,7 @@ jobs:
           "$CONDA/bin/conda" create -y -q -p "$RUNNER_TEMP/mamba" --override-channels -c conda-forge micromamba
           echo "$RUNNER_TEMP/mamba/bin" >>"$GITHUB_PATH"
       - run: make lint vet
-      - run: make test TESTFLAGS=-race
+      - run: make test race
 
   post-mortem:
     strategy:

@@ -130,7 +130,7 @@ func TestWaitForAnyKind(t *testing.T) {
 		{"deploy web -n shop --for condition=Available -o json", 0, `"outcome": "healthy"`},
 		{"--resource deploy shop/web", 0, "1/1 ready"},
 		{"--resource ks --resource kustomizations.v1.kustomize.toolkit.fluxcd.io", 0, "1/1 ready"},
-		{"certificate/a hr/good ns/good -o junit", 0, `failures="0" errors="0"`},
+		{"certificate/a hr/good good -o junit", 0, `failures="0" errors="0"`},
 		{"crd/certificates.cert-manager.io --for condition=Established", 0, "1/1 ready"},
 		{"deploy --all --timeout 5s", 1, "1/2 ready; waiting on slow"},
 		{"deployment/web --timeout 5s", 1, "0/1 ready"}, // the release of that namespace comes first

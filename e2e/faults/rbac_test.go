@@ -46,7 +46,7 @@ func (s *suite) testRoles(t *testing.T) {
 		s.forEach(t, []capture{collectOnly, runFailing}, func(t *trial, c capture) {
 			t.logIn(base).take(c)
 			t.analyze().expectRoot().expectGap(bundle.ReadHelmStorage, bundle.Forbidden, "secrets is forbidden").
-				expectGapsOnlyIn(bundle.ReadHelmStorage, bundle.ReadNodeUsage, bundle.ReadPodUsage, journal)
+				expectGapsOnlyIn(bundle.ReadHelmStorage, "configmaps", bundle.ReadNodeUsage, bundle.ReadPodUsage, journal)
 			t.expectRefused("configmaps", "secrets", "summary")
 		})
 	})
@@ -79,7 +79,7 @@ func (s *suite) testRoles(t *testing.T) {
 	parallel(t, "the kubelet role adds usage", func(tt *testing.T) {
 		t := s.newTrial(tt).logIn(withKubelet)
 		t.take(collectOnly)
-		t.analyze().expectRoot().expectGapsOnlyIn(bundle.ReadHelmStorage)
+		t.analyze().expectRoot().expectGapsOnlyIn(bundle.ReadHelmStorage, "configmaps")
 		t.expectRefused("configmaps", "secrets")
 		if len(t.peek().Usage) == 0 {
 			t.Error("the bundle has no usage")
