@@ -20,7 +20,7 @@ func causesPage() string {
 	page.WriteString(`# Causes
 
 Of several that match, the [deepest](concepts.md#first-failure-and-cause) wins. A verdict's next step is more exact than the one here.
-No retry can mend a cause marked *final*; [wait](capture.md#wait) has the exceptions.
+No retry can mend a cause marked *final*; [wait](wait.md) has the exceptions.
 `)
 	causes := analyze.Causes()
 	slices.SortFunc(causes, func(a, b analyze.CauseInfo) int { return strings.Compare(string(a.Code), string(b.Code)) })
