@@ -7,13 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 // child is a process of inquest's own binary.
@@ -34,7 +31,7 @@ func (s *supervisor) printingChild(args ...string) *exec.Cmd {
 		args = slices.Insert(args, 1, "--"+AnnotationsFlag)
 	}
 	cmd := exec.Command(s.Self, args...)
-	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	cmd.Stdout, cmd.Stderr = s.output.verdictStreams()
 	return cmd
 }
 
@@ -42,21 +39,10 @@ func (s *supervisor) printingChild(args ...string) *exec.Cmd {
 func (s *supervisor) silentChild(files []*os.File, args ...string) *exec.Cmd {
 	cmd := exec.Command(s.Self, args...)
 	// A nil entry closes its descriptor in the child.
-	cmd.ExtraFiles = make([]*os.File, max(len(files), highestInherited()-2))
+	highest := slices.Max(append(inheritedDescriptors(), 0))
+	cmd.ExtraFiles = make([]*os.File, max(len(files), highest-2))
 	copy(cmd.ExtraFiles, files)
 	return cmd
-}
-
-// highestInherited is the highest descriptor that would survive an exec.
-func highestInherited() (highest int) {
-	entries, _ := os.ReadDir("/dev/fd")
-	for _, entry := range entries {
-		fd, _ := strconv.Atoi(entry.Name())
-		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); err == nil && flags&unix.FD_CLOEXEC == 0 {
-			highest = max(highest, fd)
-		}
-	}
-	return highest
 }
 
 // startChild gives the child a session of its own, out of reach of the terminal and of signals to the job.

@@ -3,6 +3,7 @@
 package supervise
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -11,41 +12,33 @@ import (
 	"sync"
 	"syscall"
 	"time"
-
-	"github.com/creack/pty"
-	"golang.org/x/sys/unix"
-	"golang.org/x/term"
 )
 
 const (
-	// largestPipe is the most that a command can have written and nobody has read.
-	largestPipe = 1 << 20
 	// drainWait is how long the snapshot is put off for a reader that does not take the last output.
 	drainWait = 2 * time.Second
+	// lateSignalWait is how long a slow reader still has when a stop signal comes after the command has ended.
+	lateSignalWait = 10 * time.Second
 )
-
-// tap lies between the command and one of the caller's streams. It is a pseudo-terminal if that is a terminal, and else a pipe.
-type tap struct {
-	// The command writes to input, and what comes out of source goes to sink.
-	input, source, sink *os.File
-	isTerminal          bool
-}
 
 // tappedOutput passes the command's output on, and keeps its end.
 type tappedOutput struct {
 	taps       []*tap
 	transcript transcript
-	// Closing endOut tells the taps that the command has ended, and drained is closed once they have passed on what it wrote.
+	// Closing endOut tells the taps that the command has ended.
 	endIn, endOut *os.File
-	drained       chan struct{}
+	hasEnded      bool
+	// drained is closed once the taps have passed on all that the command wrote.
+	drained chan struct{}
+	// heldStdout and heldStderr take the verdict while a slow reader is still reading the command's output.
+	heldStdout, heldStderr heldText
 }
 
 // tapOutput gives stdout and stderr one tap if they lead to one place, which keeps their order there.
 func tapOutput() (o *tappedOutput, err error) {
 	o = &tappedOutput{drained: make(chan struct{}), transcript: transcript{dropped: map[*tap]int{}}}
 	sinks := []*os.File{os.Stdout, os.Stderr}
-	stdout, stdoutErr := os.Stdout.Stat()
-	if stderr, err := os.Stderr.Stat(); err == nil && stdoutErr == nil && os.SameFile(stdout, stderr) {
+	if sameFile(descriptorOf(os.Stdout), descriptorOf(os.Stderr)) {
 		sinks = sinks[:1]
 	}
 	for _, sink := range sinks {
@@ -59,41 +52,12 @@ func tapOutput() (o *tappedOutput, err error) {
 	return o, err
 }
 
-func newTap(sink *os.File) (t *tap, err error) {
-	t = &tap{sink: sink}
-	// Fd would make the caller's descriptor blocking, for all who share it.
-	if t.isTerminal = term.IsTerminal(descriptorOf(sink)); !t.isTerminal {
-		t.source, t.input, err = os.Pipe()
-		return t, err
-	}
-	if t.source, t.input, err = pty.Open(); err != nil {
-		return nil, err
-	}
-	t.copySize()
-	// The real terminal turns \n into \r\n. Done here too, it would be done twice.
-	_, err = term.MakeRaw(descriptorOf(t.input))
-	return t, err
-}
-
-func descriptorOf(file *os.File) (descriptor int) {
-	if raw, err := file.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) { descriptor = int(fd) })
-	}
-	return descriptor
-}
-
-func (t *tap) copySize() {
-	if size, err := unix.IoctlGetWinsize(descriptorOf(t.sink), unix.TIOCGWINSZ); err == nil && t.isTerminal {
-		_ = unix.IoctlSetWinsize(descriptorOf(t.source), unix.TIOCSWINSZ, size)
-	}
-}
-
 // streams returns the command's stdout and stderr.
 func (o *tappedOutput) streams() (stdout, stderr *os.File) {
 	if o == nil {
 		return os.Stdout, os.Stderr
 	}
-	return o.taps[0].input, o.taps[len(o.taps)-1].input
+	return o.taps[0].commandStream(os.Stdout), o.taps[len(o.taps)-1].commandStream(os.Stderr)
 }
 
 // passOutput starts the copying. The command has its descriptors by now, or never will.
@@ -110,14 +74,8 @@ func (s *supervisor) passOutput() {
 	}()
 	var copying sync.WaitGroup
 	for _, t := range o.taps {
-		_ = t.input.Close()
-		copying.Go(func() {
-			// A command whose reader has gone gets SIGPIPE, as it would with no tap.
-			defer t.source.Close()
-			if isStillHeld := o.copy(t); isStillHeld {
-				s.startRelay(t)
-			}
-		})
+		t.releaseInput()
+		copying.Go(func() { s.readTap(t) })
 	}
 	go func() {
 		copying.Wait()
@@ -125,33 +83,22 @@ func (s *supervisor) passOutput() {
 	}()
 }
 
-// copy goes on until the command has ended and what it wrote is through. It reports whether another process may write more.
-func (o *tappedOutput) copy(t *tap) bool {
-	buffer := make([]byte, 64<<10)
-	for sinceEnd := 0; sinceEnd < largestPipe; {
-		watched := []unix.PollFd{{Fd: int32(descriptorOf(t.source)), Events: unix.POLLIN}, {Fd: int32(descriptorOf(o.endIn)), Events: unix.POLLIN}}
-		if _, err := unix.Poll(watched, -1); errors.Is(err, syscall.EINTR) {
-			continue
-		}
-		// The command may have written its last between the looks at the two.
-		hasEnded := watched[1].Revents != 0
-		if ready, err := unix.Poll(watched[:1], 0); hasEnded && ready == 0 && err == nil {
-			return true
-		}
-		n, err := t.source.Read(buffer)
-		if err != nil {
-			return false
-		}
-		o.transcript.add(t, buffer[:n])
-		// After any other error, such as a full disk, the command goes on.
-		if _, err := t.sink.Write(buffer[:n]); errors.Is(err, syscall.EPIPE) {
-			return false
-		}
-		if hasEnded {
-			sinceEnd += n
-		}
+// readTap returns when the command has ended and its output is through.
+func (s *supervisor) readTap(t *tap) {
+	if t.kind == untapped {
+		s.warn(fmt.Errorf("the output is not kept: %s is a device that cannot be read back", t.name()))
+		return
 	}
-	return true
+	// A command whose reader has gone gets SIGPIPE from this, as it would with no tap.
+	defer t.source.Close()
+	keep := func(data []byte) { s.output.transcript.add(t, data) }
+	if t.kind == followedFile {
+		t.follow(s.output.endIn, keep)
+		return
+	}
+	if isStillHeld := t.copy(s.output.endIn, keep); isStillHeld {
+		s.startRelay(t)
+	}
 }
 
 // startRelay leaves a process behind for as long as one that the command left behind holds the stream.
@@ -166,16 +113,96 @@ func (s *supervisor) startRelay(t *tap) {
 // Relay copies stdin to stdout. A pseudo-terminal ends with an error, so none is reported.
 func Relay() { _, _ = io.Copy(os.Stdout, os.Stdin) }
 
-// awaitOutput returns when the command's output is through, at the deadline if there is one, or at a signal.
-func (s *supervisor) awaitOutput(deadline <-chan time.Time) {
+// endOutput tells the taps that the command has ended, and gives them a moment, so that the snapshot has its last lines.
+func (s *supervisor) endOutput() {
 	if s.output == nil {
 		return
 	}
+	s.output.hasEnded = true
 	_ = s.output.endOut.Close()
 	select {
 	case <-s.output.drained:
-	case <-deadline:
+	case <-time.After(drainWait):
 	case stop := <-s.stops:
 		s.noteStop(stop)
 	}
+}
+
+// verdictStreams returns where inquest's own children print. That is a buffer while the command's last output
+// is still on its way, or the verdict would land in the middle of one of its lines.
+func (o *tappedOutput) verdictStreams() (stdout, stderr io.Writer) {
+	if o == nil || !o.hasEnded {
+		return os.Stdout, os.Stderr
+	}
+	select {
+	case <-o.drained:
+		return os.Stdout, os.Stderr
+	default:
+		return &o.heldStdout, &o.heldStderr
+	}
+}
+
+// deliverOutput returns when the reader has taken the command's output and the verdict.
+//
+// With no tap, a slow reader would have held up the command itself, so there is no time limit.
+// A stop signal that the command did not live to see would have ended that wait, so it sets one.
+func (s *supervisor) deliverOutput(status int, commandEnd time.Time) {
+	if s.output == nil {
+		return
+	}
+	delivered := make(chan struct{})
+	go func() {
+		defer close(delivered)
+		<-s.output.drained
+		s.output.heldStdout.flushTo(os.Stdout)
+		s.output.heldStderr.flushTo(os.Stderr)
+	}()
+	var deadline <-chan time.Time
+	if s.interruptedAt.After(commandEnd) {
+		deadline = time.After(time.Until(s.interruptedAt.Add(lateSignalWait)))
+	}
+	for {
+		select {
+		case <-delivered:
+			s.reportWriteErrors(status)
+			return
+		case stop := <-s.stops:
+			if s.noteStop(stop) && deadline == nil {
+				deadline = time.After(lateSignalWait)
+			}
+		case <-deadline:
+			s.warn(errors.New("stopped by a signal before the reader had taken all of the command's output"))
+			return
+		}
+	}
+}
+
+// reportWriteErrors tells the user of output that the command wrote without an error, but that never arrived.
+func (s *supervisor) reportWriteErrors(status int) {
+	if status == signalStatus(syscall.SIGPIPE) {
+		return // The command did notice.
+	}
+	for _, t := range s.output.taps {
+		if t.writeErr != nil {
+			s.warn(fmt.Errorf("some of the command's %s was lost (%w); with --keep-output the command may not have seen that error", t.name(), t.writeErr))
+		}
+	}
+}
+
+// heldText is a buffer that a child's output can be copied to while it is being flushed.
+type heldText struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (h *heldText) Write(data []byte) (int, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.text.Write(data)
+}
+
+func (h *heldText) flushTo(stream *os.File) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	_, _ = h.text.WriteTo(stream)
 }

@@ -34,11 +34,10 @@ func Run(request RunRequest) int {
 	s := newSupervisor(request)
 	s.startRecorder()
 	status := s.runCommand()
-	s.awaitOutput(time.After(drainWait))
+	commandEnd := time.Now()
+	s.endOutput()
 	s.finish(status)
-	if s.interrupt == nil {
-		s.awaitOutput(nil)
-	}
+	s.deliverOutput(status, commandEnd)
 	return status
 }
 
