@@ -23,8 +23,10 @@ const (
 
 // Test is one case of a test report.
 type Test struct {
-	Name   string     `json:"name"`
-	Status TestResult `json:"status"`
+	Name string `json:"name"`
+	// FullName also has the package or the suite. A verdict uses it for tests that share a Name.
+	FullName string     `json:"fullName,omitempty"`
+	Status   TestResult `json:"status"`
 	// Message says why it failed. Detail is what else the report has on that.
 	Message string `json:"message,omitempty"`
 	Detail  string `json:"detail,omitempty"`

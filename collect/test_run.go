@@ -52,6 +52,7 @@ func (s *snapshot) writeTestRun() {
 	for _, test := range run.Tests {
 		scrubbed := *test
 		scrubbed.Name, scrubbed.Message, scrubbed.Detail = s.redactor.Text(test.Name), s.redactor.Text(test.Message), s.redactor.Text(test.Detail)
+		scrubbed.FullName = s.redactor.Text(test.FullName)
 		tests = append(tests, &scrubbed)
 	}
 	if len(tests) > 0 {

@@ -10,7 +10,7 @@ import (
 
 // listStart matches a list of objects that can be read in pieces, because its kind or its items' own come first.
 var listStart = regexp.MustCompile(`\A\s*(?:` +
-	`\{\s*(?:"apiVersion": ?"[^"]*",\s*)?(?:"items": ?\[\s*\{\s*"(?:apiVersion|kind)"|"kind": ?"\w*List")|` +
+	`\{\s*(?:"apiVersion"\s*:\s*"[^"]*"\s*,\s*)?(?:"items"\s*:\s*\[\s*\{\s*"(?:apiVersion|kind)"|"kind"\s*:\s*"\w*List")|` +
 	`(?:---\s+)?apiVersion: \S+\s+items:\s+- apiVersion: )`)
 
 // StartsList reports whether text starts as a list whose items can be told apart without its end.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -62,7 +63,7 @@ func isNamedAsText(name string) bool {
 	if strings.HasPrefix(path.Base(name), "._") {
 		return false
 	}
-	return slices.Contains([]string{".json", ".yaml", ".yml", ".txt", ".log"}, strings.ToLower(path.Ext(name)))
+	return slices.Contains([]string{".json", ".jsonl", ".xml", ".yaml", ".yml", ".txt", ".log"}, strings.ToLower(path.Ext(name)))
 }
 
 // isBinary tolerates the odd control byte or bad encoding, which logs have, and NULs that pad the end.
@@ -70,6 +71,9 @@ func isBinary(head []byte) bool {
 	text := bytes.TrimRight(head, "\x00")
 	if len(text) == 0 {
 		return len(head) > 0
+	}
+	if bytes.HasPrefix(text, []byte("<?xml ")) { // it may declare another encoding
+		return false
 	}
 	odd := 0
 	for _, r := range string(text) {
@@ -82,11 +86,10 @@ func isBinary(head []byte) bool {
 
 func isDocument(name string, head []byte) bool {
 	head = bytes.TrimSpace(head)
-	return slices.Contains([]string{".json", ".jsonl", ".yaml", ".yml"}, strings.ToLower(path.Ext(name))) ||
-		slices.ContainsFunc([]string{"{", "[\n", "[{", "---", "apiVersion:"}, func(start string) bool {
-			return bytes.HasPrefix(head, []byte(start))
-		})
+	return slices.Contains([]string{".json", ".jsonl", ".xml", ".yaml", ".yml"}, strings.ToLower(path.Ext(name))) || documentStart.Match(head)
 }
+
+var documentStart = regexp.MustCompile(`\A(?:\{|\[\s*\{|---|apiVersion:|<\?xml |<testsuite)`)
 
 func (l *loader) readWhole(s source) ([]byte, error) {
 	if err := cmp.Or(l.checkFileSize(s.path, s.size), l.checkRoom(s.size)); err != nil {

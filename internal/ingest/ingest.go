@@ -76,23 +76,19 @@ func loadOne(path string, options Options) (*bundle.Evidence, error) {
 	return part, err
 }
 
-// noEvidenceGap stands for an input that is whole, and says nothing. One that is named as a list should have held objects.
+// noEvidenceGap stands for an input that is empty, or in no format that we know. The user named it, so it may tell of a failure.
 func noEvidenceGap(inputName string) bundle.Read {
-	name := filepath.Base(inputName)
-	return bundle.Read{What: name, Outcome: bundle.Failed, Detail: "it holds no evidence", Opaque: hasObjectExtension(name) && resourceOfFile(name) != ""}
+	return bundle.Read{What: filepath.Base(inputName), Outcome: bundle.Failed, Detail: "it holds no evidence", Opaque: true}
 }
 
 // leftOver returns what the files of an input with no evidence still tell: their damage, and lines that speak of trouble.
-func leftOver(inputName string, files []looseFile) *bundle.Evidence {
+func leftOver(files []looseFile) *bundle.Evidence {
 	left := &bundle.Evidence{}
 	for _, file := range files {
 		left.Unread = append(left.Unread, file.evidence.Unread...)
 		if file.problem != nil {
 			left.Reads = append(left.Reads, failedRead(file.File, file.problem))
 		}
-	}
-	if len(left.Reads) == 0 {
-		left.Reads = []bundle.Read{noEvidenceGap(inputName)}
 	}
 	left.Secrets = secretsOf(files)
 	return left
@@ -125,20 +121,14 @@ func read(files []archive.File, inputName, snapshot string) (*bundle.Evidence, e
 	loose, looseFiles := findLoose(input, captures)
 	captures = append(captures, loose...)
 	if len(captures) == 0 {
-		reports := readTestReports(looseFiles, nil)
-		switch {
-		case len(reports.Tests) > 0:
-			return reports, nil
-		case len(reports.Reads) > 0:
-			return reports, errors.New(reports.Reads[0].Detail)
-		}
-		return leftOver(inputName, looseFiles), whyNothing(looseFiles)
+		return readReportsAlone(inputName, looseFiles)
 	}
 	nameCaptures(captures, filepath.Base(inputName))
 	evidence, err := assemble(captures, snapshot)
 	if err == nil {
 		evidence.Secrets = append(evidence.Secrets, secretsOf(looseFiles)...)
-		evidence.Merge(readTestReports(looseFiles, captures))
+		reports, _ := readTestReports(looseFiles, captures)
+		evidence.Merge(reports)
 		noteBrokenArchives(evidence, files, captures)
 	}
 	return evidence, err

@@ -163,7 +163,7 @@ func TestAnInputWithNoEvidenceIsAGapBesideAnother(t *testing.T) {
 		t.Fatal(err)
 	}
 	expect(t, e.Reads, func(r bundle.Read) string { return fmt.Sprint(r.What, " ", r.Outcome == bundle.OK, " ", r.Opaque) },
-		"pods true false", "job.log false false", "empty.log false false", "events false true")
+		"pods true false", "job.log false true", "empty.log false true", "events false true")
 	for _, paths := range [][]string{{"job.log", "empty.log"}, {"pods.json", "misspelt.log"}} {
 		if _, err := Load(paths, Options{}); err == nil {
 			t.Errorf("%s: no error", paths)

@@ -1,9 +1,11 @@
 package ingest
 
 import (
+	"bytes"
 	"errors"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/inquest/inquest/bundle"
@@ -11,23 +13,60 @@ import (
 	"github.com/inquest/inquest/internal/ingest/testreport"
 )
 
-var reportExtensions = []string{".xml", ".json", ".jsonl", ".log", ".txt", ".out", ""}
+var reportExtensions = []string{".xml", ".junit", ".json", ".jsonl", ".ndjson", ".log", ".txt", ".out", ""}
 
 // readTestReports returns the tests of the reports among the files, less those that lie with a capture which was not used.
-func readTestReports(files []looseFile, captures []*capture) *bundle.Evidence {
-	found := &bundle.Evidence{}
+// It also returns the files that are no report.
+func readTestReports(files []looseFile, captures []*capture) (found *bundle.Evidence, others []looseFile) {
+	found = &bundle.Evidence{}
 	for _, file := range files {
-		mayBeReport := len(files) == 1 || slices.Contains(reportExtensions, path.Ext(file.Path))
+		mayBeReport := len(files) == 1 || slices.Contains(reportExtensions, strings.ToLower(path.Ext(file.Path)))
 		if !mayBeReport || file.Err != nil || isOfAnotherRun(file.File, captures) {
+			others = append(others, file)
 			continue
 		}
-		tests, err := testreport.Read(file.Data, file.Path, time.UTC)
-		if err != nil && !errors.Is(err, testreport.ErrNoReport) {
+		tests, err := readTestReport(file.File)
+		if errors.Is(err, testreport.ErrNoReport) {
+			others = append(others, file)
+		} else if err != nil {
 			found.Reads = append(found.Reads, bundle.Read{What: bundle.ReadTestReport, Name: file.Path, Outcome: bundle.Failed, Detail: err.Error()})
 		}
 		found.Tests = append(found.Tests, tests...)
 	}
-	return found
+	return found, others
+}
+
+func readTestReport(file archive.File) ([]*bundle.Test, error) {
+	// A job that is killed leaves a report that was opened and never written.
+	if strings.EqualFold(path.Ext(file.Path), ".xml") && len(bytes.TrimSpace(file.Data)) == 0 {
+		return nil, errEmpty
+	}
+	if !testreport.MayBeReport(file.Data) {
+		return nil, testreport.ErrNoReport
+	}
+	return testreport.Read(file.Open(), testreport.Source{Name: file.Path, Zone: time.UTC, Shortened: file.Cut})
+}
+
+// readReportsAlone reads an input in which no capture was found. With an error it returns what is left over.
+func readReportsAlone(inputName string, files []looseFile) (*bundle.Evidence, error) {
+	reports, others := readTestReports(files, nil)
+	if len(others) == len(files) {
+		left := leftOver(files)
+		if len(left.Reads) == 0 {
+			left.Reads = []bundle.Read{noEvidenceGap(inputName)}
+		}
+		return left, whyNothing(files)
+	}
+	var err error
+	switch {
+	case len(reports.Tests) > 0:
+	case len(reports.Reads) > 0:
+		err = errors.New(reports.Reads[0].Detail)
+	default:
+		err = errors.New("the test report lists no test")
+	}
+	reports.Merge(leftOver(others))
+	return reports, err
 }
 
 func isOfAnotherRun(file archive.File, captures []*capture) bool {

@@ -2,7 +2,6 @@ package workflow
 
 import (
 	"errors"
-	"io"
 	"os"
 	"time"
 
@@ -12,8 +11,6 @@ import (
 	"github.com/inquest/inquest/internal/archive"
 	"github.com/inquest/inquest/internal/ingest/testreport"
 )
-
-const largestReport = 64 << 20
 
 // readTestReports reads the files that the patterns match, but not those that an earlier run left behind.
 func readTestReports(patterns []string, began time.Time) (tests []*bundle.Test, gaps []bundle.Read) {
@@ -45,7 +42,8 @@ func filesSince(pattern string, began time.Time) (fresh []string, _ error) {
 	const coarseness = 2 * time.Second
 	files, err := doublestar.FilepathGlob(pattern, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
 	for _, file := range files {
-		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.ModTime().After(began.Add(-coarseness)) {
+		// A file that cannot be examined is kept, so that reading it tells why.
+		if info, err := os.Stat(file); err != nil || info.ModTime().After(began.Add(-coarseness)) {
 			fresh = append(fresh, file)
 		}
 	}
@@ -61,14 +59,14 @@ func filesSince(pattern string, began time.Time) (fresh []string, _ error) {
 }
 
 func readTestReport(path string) ([]*bundle.Test, error) {
+	// Opening a named pipe would wait for a writer.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("not a regular file")
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(archive.Text(file), largestReport))
-	if err != nil {
-		return nil, err
-	}
-	return testreport.Read(text, path, time.Local)
+	return testreport.Read(archive.Text(file), testreport.Source{Name: path, Zone: time.Local})
 }

@@ -1,15 +1,29 @@
 package cluster
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/inquest/inquest/bundle"
 )
 
-// indexTests keeps one result for each name. Of two reports, the one in which a test failed counts.
+// indexTests keeps one result for each test. Of two reports, the one in which a test failed counts.
+// Tests of different packages or suites that share a name get their full names.
 func (ix *Index) indexTests() {
+	firstFullName, hasNamesake := map[string]string{}, map[string]bool{}
+	for _, test := range ix.evidence.Tests {
+		firstFullName[test.Name] = cmp.Or(firstFullName[test.Name], test.FullName)
+		if test.FullName != "" && test.FullName != firstFullName[test.Name] {
+			hasNamesake[test.Name] = true
+		}
+	}
 	places := map[string]int{}
 	for _, test := range ix.evidence.Tests {
+		if hasNamesake[test.Name] && test.FullName != "" {
+			renamed := *test
+			renamed.Name = test.FullName
+			test = &renamed
+		}
 		i, isKnown := places[test.Name]
 		switch {
 		case !isKnown:

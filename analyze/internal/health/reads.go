@@ -3,6 +3,7 @@ package health
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/trace"
@@ -34,7 +35,7 @@ func readDoubts(r *trace.Result) (doubts []Doubt) {
 func matters(r *trace.Result, read bundle.Read) bool {
 	kind := kinds.OfRead(read.What)
 	switch {
-	case read.Opaque, read.What == bundle.ReadSnapshot:
+	case read.Opaque, read.What == bundle.ReadSnapshot, read.What == bundle.ReadTestReport:
 		return true
 	case kind != nil && kind.Virtual:
 		return false // the deployer says when it needs that
@@ -58,6 +59,12 @@ func incomplete(ix *cluster.Index, read bundle.Read) Doubt {
 	switch {
 	case read.What == bundle.ReadSnapshot:
 		headline = noFailureBut + "the evidence does not show all of the cluster as the run ended"
+	case read.What == bundle.ReadTestReport:
+		what = strings.TrimSpace("the test report " + ix.Quote(read.Name))
+		headline, settle = noFailureBut+what+" could not be read in full", "give the whole report of this run, or leave it out"
+		if ix.TestFailed() {
+			headline = "a test failed, and " + what + " could not be read in full"
+		}
 	case read.Outcome == bundle.Forbidden:
 		settle = "allow the account to list " + what + ", and collect again"
 	case read.Excerpt:

@@ -1,11 +1,10 @@
 package testreport
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
-	"path"
-	"regexp"
+	"errors"
+	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -13,101 +12,178 @@ import (
 	"github.com/inquest/inquest/bundle"
 )
 
-// goEvent is a line of go test -json, as in go doc test2json.
-type goEvent struct {
-	Time                          time.Time
-	Action, Package, Test, Output string
+// goLog is the output of go test -json, as far as it has been read.
+type goLog struct {
+	Source
+	runs []*goRun
+	// current has the latest run of each package, and builds what the compiler said of each import path.
+	current map[string]*goRun
+	builds  map[string]*boundedText
+}
+
+// goRun is one run of a package's test binary. gotestsum --rerun-fails adds a run for each test that it repeats.
+type goRun struct {
+	pkg   string
+	tests []*goTest
+	// whole takes the events that are of no test. current has the latest test of each name, as -count repeats them.
+	whole   goTest
+	current map[string]*goTest
+	last    time.Time
 }
 
 type goTest struct {
-	bundle.Test
-	pkg    string
-	output strings.Builder
+	name             string
+	status           bundle.TestResult
+	start, end       time.Time
+	output           boundedText
+	isSeen, isPaused bool
 }
 
-var goResults = map[string]bundle.TestResult{"pass": bundle.TestPassed, "fail": bundle.TestFailed, "skip": bundle.TestSkipped}
+var goResults = map[string]bundle.TestResult{
+	"pass": bundle.TestPassed, "bench": bundle.TestPassed, "fail": bundle.TestFailed, "skip": bundle.TestSkipped,
+}
 
-func readGoTest(text []byte) (tests []*bundle.Test) {
-	var all []*goTest
-	current, last := map[[2]string]*goTest{}, time.Time{}
-	for line := range bytes.Lines(text) {
-		var e goEvent
-		// The compiler's words, and a runner's prefix, may stand between the events.
-		if start := bytes.IndexByte(line, '{'); start < 0 || json.Unmarshal(line[start:], &e) != nil || e.Package+e.Test == "" {
-			continue
-		}
-		key := [2]string{e.Package, e.Test}
-		if current[key] == nil || e.Action == "run" {
-			current[key] = &goTest{Test: bundle.Test{Name: e.Test, Start: e.Time}, pkg: e.Package}
-			all = append(all, current[key])
-		}
-		current[key].take(e)
-		last = e.Time
+func readGoTest(text io.Reader, source Source) ([]*bundle.Test, error) {
+	log := goLog{Source: source, current: map[string]*goRun{}, builds: map[string]*boundedText{}}
+	err := eachGoEvent(text, log.take)
+	if len(log.runs)+len(log.builds) == 0 {
+		return nil, ErrNoReport
 	}
-	for _, test := range all {
-		whole := current[[2]string{test.pkg, ""}]
-		if test.Status == "" { // a panic, a timeout or the end of the log came first
-			test.Status, test.End = bundle.TestFailed, last
-			if whole != nil && whole != test {
-				test.End = cmp.Or(whole.End, last)
+	if i := slices.IndexFunc(log.runs, (*goRun).isCutShort); i >= 0 {
+		err = fmt.Errorf("the report ends before the tests of %s do", cmp.Or(log.runs[i].pkg, "the package"))
+	} else if len(log.runs) == 0 {
+		err = errors.New("the report ends before any test has started")
+	}
+	return log.results(), err
+}
+
+func (l *goLog) take(e goEvent) {
+	if e.ImportPath != "" {
+		if l.builds[e.ImportPath] == nil {
+			l.builds[e.ImportPath] = &boundedText{}
+		}
+		l.builds[e.ImportPath].add(e.Output)
+		return
+	}
+	run := l.current[e.Package]
+	// Before Go 1.20 there was no start event, and a run began with its first test.
+	if run == nil || e.Action == "start" || e.Action == "run" && run.whole.status != "" {
+		run = &goRun{pkg: e.Package, current: map[string]*goTest{}}
+		l.current[e.Package], l.runs = run, append(l.runs, run)
+	}
+	if build := l.builds[e.FailedBuild]; build != nil {
+		run.whole.output.add(build.String())
+	}
+	at := parseTime(e.Time, l.Zone)
+	run.testOf(e).take(e, at)
+	run.last = at
+}
+
+func (r *goRun) testOf(e goEvent) *goTest {
+	if e.Test == "" {
+		return &r.whole
+	}
+	if r.current[e.Test] == nil || e.Action == "run" {
+		test := &goTest{name: e.Test}
+		r.current[e.Test], r.tests = test, append(r.tests, test)
+	}
+	return r.current[e.Test]
+}
+
+func (t *goTest) take(e goEvent, at time.Time) {
+	// A parallel test begins when it is let go, unless it has logged something before.
+	if !t.isSeen || e.Action == "cont" && !strings.Contains(t.output.String(), ".go:") {
+		t.start, t.isSeen = at, true
+	}
+	t.output.add(e.Output)
+	if e.Action == "pause" || e.Action == "cont" {
+		t.isPaused = e.Action == "pause"
+	}
+	result, ends := goResults[e.Action]
+	if !ends || t.status == bundle.TestFailed {
+		return
+	}
+	t.status, t.end = result, at
+	if result != bundle.TestFailed {
+		t.output = boundedText{}
+	}
+}
+
+func (r *goRun) isCutShort() bool {
+	if r.whole.status != "" {
+		return false
+	}
+	return r.whole.isSeen || slices.ContainsFunc(r.tests, func(test *goTest) bool { return test.status == "" })
+}
+
+// results returns each test once. A failure stands until the test passes in a later run of its package.
+func (l *goLog) results() []*bundle.Test {
+	var tests []*bundle.Test
+	places := map[string]int{}
+	for _, run := range l.runs {
+		if i, isKnown := places[goFullName(run.pkg, goMain)]; isKnown && run.whole.status == bundle.TestPassed {
+			tests[i] = nil
+		}
+		for _, test := range run.results(l.Shortened) {
+			i, isKnown := places[test.FullName]
+			switch {
+			case !isKnown:
+				places[test.FullName], tests = len(tests), append(tests, test)
+			case tests[i] == nil || test.Status != bundle.TestSkipped:
+				tests[i] = test
 			}
 		}
-		if test.Name != "" || test.failedByItself(all) {
-			tests = append(tests, test.finished())
+	}
+	return slices.DeleteFunc(tests, func(test *bundle.Test) bool { return test == nil })
+}
+
+func (r *goRun) results(isShortened bool) []*bundle.Test {
+	var cases []goCase
+	for _, test := range r.tests {
+		c := r.caseOf(test, test.name)
+		switch {
+		case test.status != "":
+		case test.isPaused, isShortened: // it never ran, or its result may be in the part that is missing
+			continue
+		case r.whole.status == bundle.TestPassed: // a benchmark has no result of its own
+			c.Status = bundle.TestPassed
+		default: // a panic, a timeout or the end of the report came first
+			c.Status, c.isUnfinished = bundle.TestFailed, true
 		}
+		cases = append(cases, c)
 	}
-	return lastRuns(tests)
+	if r.whole.status == bundle.TestFailed && !slices.ContainsFunc(cases, goCase.hasFailed) {
+		cases = append(cases, r.caseOf(&r.whole, goMain))
+	}
+	return goTests(cases, r.whole.output.String())
 }
 
-func (t *goTest) take(e goEvent) {
-	if e.Action == "cont" && !strings.Contains(t.output.String(), ".go:") {
-		t.Start = e.Time // a parallel test begins when it is let go
-	}
-	t.output.WriteString(e.Output)
-	if result, ends := goResults[e.Action]; ends {
-		t.Status, t.End = result, e.Time
-	}
+func (r *goRun) caseOf(test *goTest, name string) goCase {
+	return goCase{name: name, output: test.output.String(), Test: &bundle.Test{
+		Name: goName(r.pkg, name), FullName: goFullName(r.pkg, name),
+		Status: test.status, Start: test.start, End: cmp.Or(test.end, r.whole.end, r.last),
+	}}
 }
 
-// failedByItself reports whether a package failed outside its tests: in TestMain, or to build.
-func (t *goTest) failedByItself(all []*goTest) bool {
-	return t.Status == bundle.TestFailed && !slices.ContainsFunc(all, func(other *goTest) bool {
-		return other.pkg == t.pkg && other.Name != "" && (other.Status == bundle.TestFailed || other.Status == "")
-	})
+// boundedText keeps both ends of a test's output, and enough that the panic above a dump of all goroutines stays.
+type boundedText struct {
+	text []byte
+	// limit is the length at which the middle is dropped next.
+	limit int
 }
 
-func (t *goTest) finished() *bundle.Test {
-	test := t.Test
-	test.Name = goName(t.pkg, cmp.Or(t.Name, "TestMain"))
-	if test.Status == bundle.TestFailed {
-		test.Detail = t.output.String()
-		test.Message = goFailure(test.Detail)
+func (b *boundedText) add(text string) {
+	const kept = 1 << 20
+	b.text = append(b.text, text...)
+	if len(b.text) <= max(b.limit, 2*kept) {
+		return
 	}
-	return &test
+	whole := b.String()
+	short := bothEnds(whole, kept)
+	if panicked := goPanic.FindString(whole); !strings.Contains(short, panicked) {
+		short = panicked + "\n" + short
+	}
+	b.text, b.limit = []byte(short), 2*len(short)
 }
 
-func goName(pkg, test string) string {
-	if pkg == "" {
-		return test
-	}
-	return path.Base(pkg) + "." + test
-}
-
-var (
-	goFrame = regexp.MustCompile(`(?m)^\s*(?:=== [A-Z]+ |--- [A-Z]+: |(?:FAIL|PASS|ok)(?:$|\s)|exit status \d+$).*\n?`)
-	goPanic = regexp.MustCompile(`(?m)^panic: .*`)
-	goEntry = regexp.MustCompile(`(?m)^\s+\S+\.go:\d+: `)
-	testify = regexp.MustCompile(`(?s)Error Trace:.*?\n\s*Error:\s*`)
-)
-
-// goFailure picks the failure from a test's output. An error looks like any line of t.Log, but is most often the last.
-func goFailure(output string) string {
-	if panicked := goPanic.FindString(output); panicked != "" {
-		return panicked
-	}
-	output = goFrame.ReplaceAllString(output, "")
-	if entries := goEntry.FindAllStringIndex(output, -1); entries != nil {
-		output = output[entries[len(entries)-1][0]:]
-	}
-	return testify.ReplaceAllString(output, "")
-}
+func (b *boundedText) String() string { return string(b.text) }

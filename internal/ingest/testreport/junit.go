@@ -1,12 +1,11 @@
 package testreport
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/xml"
+	"errors"
 	"fmt"
 	"io"
-	"regexp"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,192 +14,261 @@ import (
 	"github.com/inquest/inquest/bundle"
 )
 
-// junitSuite is a testsuite, or the testsuites around them. kuttl nests them further.
-type junitSuite struct {
-	Name       string          `xml:"name,attr"`
-	Timestamp  string          `xml:"timestamp,attr"`
-	Seconds    string          `xml:"time,attr"`
-	Properties []junitProperty `xml:"properties>property"`
-	Suites     []junitSuite    `xml:"testsuite"`
-	Cases      []junitCase     `xml:"testcase"`
-	// Failure is kuttl's, when it could not run its tests.
-	Failure *junitResult `xml:"failure"`
-}
+// largestXML bounds a report, which is held in memory.
+const largestXML = 256 << 20
 
-type junitProperty struct {
-	Name  string `xml:"name,attr"`
-	Value string `xml:"value,attr"`
-}
+var errUnlistedFailure = errors.New("it counts a failure or an error, but lists none")
 
-type junitCase struct {
-	Name      string       `xml:"name,attr"`
-	Class     string       `xml:"classname,attr"`
-	Timestamp string       `xml:"timestamp,attr"`
-	Seconds   string       `xml:"time,attr"`
-	Failure   *junitResult `xml:"failure"`
-	Error     *junitResult `xml:"error"`
-	Skipped   *junitResult `xml:"skipped"`
-	Out       string       `xml:"system-out"`
-	Err       string       `xml:"system-err"`
-}
-
-type junitResult struct {
-	Message string `xml:"message,attr"`
-	Text    string `xml:",chardata"`
-}
-
-// controls are colour codes and other characters that XML forbids, and that bats copies from a test's output.
-var controls = regexp.MustCompile(`(?:\x1b|&#27;|&#x1[bB];)(?:\[[\d;]*[A-Za-z])?|[\x00-\x08\x0b\x0c\x0e-\x1f]`)
-
-func readJUnit(text []byte, zone *time.Location) ([]*bundle.Test, error) {
-	decoder := xml.NewDecoder(bytes.NewReader(controls.ReplaceAll(text, nil)))
-	// Whatever it declares, it was made text when it was read.
-	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
-	var root junitSuite
-	err := decoder.Decode(&root)
-	if err != nil {
-		err = fmt.Errorf("damaged JUnit XML: %w", err)
+// readJUnit reads one report, or several that were joined as by cat.
+func readJUnit(report io.Reader, zone *time.Location) (tests []*bundle.Test, err error) {
+	text, err := io.ReadAll(io.LimitReader(report, largestXML+1))
+	if len(text) > largestXML {
+		err = fmt.Errorf("only its first %d MiB were read", largestXML>>20)
 	}
-	return junitReader{zone, duration(root.Seconds)}.tests(root), err
-}
-
-type junitReader struct {
-	zone *time.Location
-	// total is how long all suites took.
-	total time.Duration
-}
-
-func (r junitReader) tests(suite junitSuite) (tests []*bundle.Test) {
-	if suite.Failure != nil {
-		suite.Cases = append(suite.Cases, junitCase{Name: cmp.Or(suite.Name, "the suite"), Failure: suite.Failure})
+	top, damage := parseXML(cleanXML(text))
+	if damage != nil {
+		err = cmp.Or(err, fmt.Errorf("damaged JUnit XML: %w", damage))
 	}
-	for i, span := range r.spans(suite) {
-		// inquest's own report is no test's.
-		if c := suite.Cases[i]; !strings.HasPrefix(c.Class, "inquest.") {
-			test := suite.test(c)
-			test.Start, test.End = span.start, span.end
-			tests = append(tests, test)
+	for _, root := range top.all("testsuites", "testsuite") {
+		document := &junitDocument{root: root, zone: zone, labels: map[string]int{}, ranOnce: hasGoTestThatRanOnce(root)}
+		tests = append(tests, document.tests(root, "")...)
+		if hidesFailure(root) {
+			err = cmp.Or(err, errUnlistedFailure)
 		}
 	}
-	if suite.isOfGo() {
-		tests = lastRuns(tests)
+	if len(top.all("testcase")) > 0 {
+		err = cmp.Or(err, errors.New("damaged JUnit XML: a testcase is outside any testsuite"))
 	}
-	for _, inner := range suite.Suites {
-		tests = append(tests, r.tests(inner)...)
+	return tests, err
+}
+
+// hidesFailure reports whether a suite counts a failure that nothing in it describes.
+func hidesFailure(e *element) bool {
+	counts := func(attribute string) bool {
+		n, _ := strconv.Atoi(e.attribute(attribute))
+		return n > 0
+	}
+	if (counts("failures") || counts("errors")) && !describesFailure(e) {
+		return true
+	}
+	return slices.ContainsFunc(e.all("testsuite", "testsuites"), hidesFailure)
+}
+
+// describesFailure also knows Surefire's elements for a test that failed and then passed.
+func describesFailure(e *element) bool {
+	return slices.Contains([]string{"failure", "error", "flakyFailure", "flakyError"}, e.name) || hasFailedStatus(e) ||
+		slices.ContainsFunc(e.children, describesFailure)
+}
+
+func hasFailedStatus(c *element) bool {
+	return slices.Contains([]string{"failed", "fail", "failure", "error"}, strings.ToLower(c.attribute("status")))
+}
+
+type junitDocument struct {
+	root *element
+	zone *time.Location
+	// labels counts the suites that have each label.
+	labels map[string]int
+	// ranOnce says that some Go test ran only once, so go test had no -count.
+	ranOnce bool
+}
+
+// junitSuite is a testsuite, or the testsuites around them. kuttl nests them further.
+type junitSuite struct {
+	*element
+	document   *junitDocument
+	writer     writer
+	properties map[string]string
+	cases      []*element
+	// label tells the suite from the others in the document.
+	label string
+}
+
+// writer is the tool that wrote a suite, where its habits matter.
+type writer int
+
+const (
+	anyWriter writer = iota
+	gotestsum
+	goJUnitReport
+	ginkgo
+	chainsaw // a suite stands for one test, with a case for each step
+	bats
+)
+
+func (d *junitDocument) tests(e *element, outerLabel string) (tests []*bundle.Test) {
+	suite := d.suite(e, outerLabel)
+	if suite.isOfGo() {
+		tests = suite.goTests()
+	} else {
+		tests = suite.tests()
+	}
+	for _, inner := range e.all("testsuite", "testsuites") {
+		tests = append(tests, d.tests(inner, suite.label)...)
+	}
+	if own := suite.ownFailure(slices.ContainsFunc(tests, hasFailed)); own != nil {
+		tests = append(tests, own)
 	}
 	return tests
 }
 
-func (s junitSuite) property(name string) string {
-	if i := slices.IndexFunc(s.Properties, func(p junitProperty) bool { return p.Name == name }); i >= 0 {
-		return s.Properties[i].Value
-	}
-	return ""
-}
-
-func (s junitSuite) isOfGo() bool     { return s.property("go.version") != "" }
-func (s junitSuite) isOfGinkgo() bool { return s.property("RandomSeed") != "" }
-
-// isOfChainsaw is true of a suite that stands for one test, with a case for each step.
-func (s junitSuite) isOfChainsaw() bool { return s.property("namespace") != "" }
-
-func (s junitSuite) nameOf(c junitCase) string {
-	switch {
-	case s.isOfGo():
-		return goName(s.Name, c.Name)
-	case s.isOfGinkgo():
-		return strings.TrimPrefix(c.Name, "[It] ")
-	case s.isOfChainsaw():
-		return s.Name + ": " + c.Name
-	case c.Class == "":
-		return c.Name
-	}
-	return c.Class + ": " + c.Name
-}
-
-func (s junitSuite) test(c junitCase) *bundle.Test {
-	test, failure := &bundle.Test{Name: s.nameOf(c), Status: bundle.TestPassed}, cmp.Or(c.Failure, c.Error)
-	if failure == nil {
-		if c.Skipped != nil {
-			test.Status = bundle.TestSkipped
+func (d *junitDocument) suite(e *element, outerLabel string) junitSuite {
+	s := junitSuite{element: e, document: d, properties: map[string]string{}, label: outerLabel}
+	for _, list := range e.all("properties") {
+		for _, property := range list.all("property") {
+			s.properties[property.attribute("name")] = property.attribute("value")
 		}
-		return test
 	}
-	test.Status, test.Message = bundle.TestFailed, cmp.Or(failure.Message, failure.Text)
-	if s.isOfGo() {
-		test.Message = goFailure(failure.Text)
-	} else if strings.HasPrefix(failure.Message, "failed in step ") { // all that kuttl says there
-		test.Message += ": " + failure.Text
+	for _, c := range e.all("testcase") {
+		// Of a case that was cut, only a failure is certain. inquest's own report is no test's.
+		if (c.isClosed || failureOf(c) != nil) && !strings.HasPrefix(c.attribute("classname"), "inquest.") {
+			s.cases = append(s.cases, c)
+		}
 	}
-	test.Detail = strings.Join([]string{c.Out, c.Err, failure.Text, s.property("namespace")}, "\n")
+	s.writer = s.findWriter()
+	if e.name == "testsuite" {
+		s.label = d.unique(joinNames(outerLabel, s.title()))
+	}
+	return s
+}
+
+// unique numbers a label from its second use on. Jest gives two files the same one if their describe blocks share a title.
+func (d *junitDocument) unique(label string) string {
+	d.labels[label]++
+	return numbered(label, d.labels[label])
+}
+
+func numbered(name string, n int) string {
+	if n == 1 {
+		return name
+	}
+	return fmt.Sprintf("%s (%d)", name, n)
+}
+
+func joinNames(outer, inner string) string {
+	if outer == "" || inner == "" {
+		return outer + inner
+	}
+	return outer + ": " + inner
+}
+
+func (s junitSuite) findWriter() writer {
+	switch {
+	case s.isOfGoJUnitReport():
+		return goJUnitReport
+	case s.properties["go.version"] != "":
+		return gotestsum
+	case s.properties["RandomSeed"] != "", s.properties["SuiteSucceeded"] != "":
+		return ginkgo
+	case s.properties["namespace"] != "":
+		return chainsaw
+	case strings.HasSuffix(s.attribute("name"), ".bats"):
+		return bats
+	}
+	return anyWriter
+}
+
+// title names the suite. Ginkgo's packages often share a description, so theirs is the end of the folder, such as cart/e2e.
+func (s junitSuite) title() string {
+	if folder := s.attribute("package"); s.writer == ginkgo && folder != "" {
+		return path.Join(path.Base(path.Dir(folder)), path.Base(folder))
+	}
+	return cmp.Or(s.attribute("file"), s.attribute("name"))
+}
+
+// tests returns each case once. A name that is repeated is a retry, unless it fails again with another message.
+func (s junitSuite) tests() (tests []*bundle.Test) {
+	places, failures, isTold := map[string]int{}, map[string]int{}, map[[2]string]bool{}
+	for i, span := range s.spans() {
+		test := s.test(s.cases[i], span)
+		place, isKnown := places[test.FullName]
+		if failure := [2]string{test.FullName, test.Message}; hasFailed(test) && !isTold[failure] {
+			isTold[failure] = true
+			failures[test.FullName]++
+		} else if isKnown {
+			continue
+		}
+		switch n := failures[test.FullName]; {
+		case !isKnown:
+			places[test.FullName], tests = len(tests), append(tests, test)
+		case n == 1:
+			tests[place] = test
+		default:
+			test.Name, test.FullName = numbered(test.Name, n), numbered(test.FullName, n)
+			tests = append(tests, test)
+		}
+	}
+	return tests
+}
+
+func (s junitSuite) nameOf(c *element) (name, fullName string) {
+	name, class := c.attribute("name"), c.attribute("classname")
+	switch s.writer {
+	case ginkgo:
+		name, class = strings.TrimPrefix(name, "[It] "), ""
+	case chainsaw:
+		class = s.attribute("name")
+	}
+	label := joinNames(s.label, c.attribute("file"))
+	if strings.HasSuffix(label, class) {
+		return joinNames(class, name), joinNames(label, name)
+	}
+	return joinNames(class, name), joinNames(label, joinNames(class, name))
+}
+
+// failureOf returns the first failure or error of a case or a suite, or nil.
+func failureOf(e *element) *element {
+	if found := e.all("failure", "error"); len(found) > 0 {
+		return found[0]
+	}
+	return nil
+}
+
+func statusOf(c *element) bundle.TestResult {
+	switch {
+	case failureOf(c) != nil, hasFailedStatus(c):
+		return bundle.TestFailed
+	case len(c.all("skipped")) > 0:
+		return bundle.TestSkipped
+	}
+	return bundle.TestPassed
+}
+
+func (s junitSuite) test(c *element, ran span) *bundle.Test {
+	test := &bundle.Test{Status: statusOf(c), Start: ran.start, End: ran.end}
+	test.Name, test.FullName = s.nameOf(c)
+	if hasFailed(test) {
+		test.Message = messageOf(c)
+		test.Detail = c.textOf("system-out", "system-err", "failure", "error") + "\n" + s.properties["namespace"]
+	}
 	return test
 }
 
-type span struct{ start, end time.Time }
-
-// spans returns when each case ran, as closely as the report says.
-func (r junitReader) spans(suite junitSuite) []span {
-	whole, inTurn := r.spanOf(suite)
-	spans, next := make([]span, len(suite.Cases)), whole.start
-	for i, c := range suite.Cases {
-		took := duration(c.Seconds)
-		switch start, failed := r.time(c.Timestamp), r.ginkgoFailure(c); {
-		case !start.IsZero():
-			spans[i] = span{start, start.Add(took)}
-		case !failed.IsZero():
-			spans[i] = span{failed.Add(-took), failed}
-		case inTurn:
-			spans[i] = span{next, next.Add(took)}
-		default:
-			spans[i] = whole
-		}
-		next = next.Add(took)
+func messageOf(e *element) string {
+	failure := failureOf(e)
+	if failure == nil {
+		return ""
 	}
-	return spans
+	message := failure.attribute("message")
+	if strings.HasPrefix(message, "failed in step ") { // all that kuttl says there
+		return message + ": " + failure.wholeText()
+	}
+	return cmp.Or(message, failure.wholeText())
 }
 
-// spanOf returns when a suite ran, and whether its cases ran one after another in the order of the report.
-func (r junitReader) spanOf(suite junitSuite) (_ span, inTurn bool) {
-	start, took := r.time(suite.Timestamp), duration(suite.Seconds)
+// ownFailure returns a failure of the suite that is of none of its cases, or nil. kuttl writes one when it cannot
+// run its tests. Ginkgo only sets properties when a suite does not compile, or has no time left.
+func (s junitSuite) ownFailure(hasFailedTest bool) *bundle.Test {
+	whole, _ := s.span()
+	name := cmp.Or(s.attribute("name"), s.title(), "the suite")
+	test := &bundle.Test{Name: name, FullName: cmp.Or(s.label, name), Status: bundle.TestFailed, Start: whole.start, End: whole.end}
 	switch {
-	case start.IsZero():
-		return span{}, false
-	case suite.isOfChainsaw(): // every suite has the start of the first
-		return span{start, start.Add(max(took, r.total))}, false
-	case strings.HasSuffix(suite.Name, ".bats"): // stamped in UTC when the file is done
-		start = junitReader{zone: time.UTC}.time(suite.Timestamp).Add(-took)
+	case failureOf(s.element) != nil:
+		test.Message, test.Detail = messageOf(s.element), s.textOf("failure", "error")
+	case s.properties["SuiteSucceeded"] == "false" && !hasFailedTest:
+		test.Message = cmp.Or(s.properties["SpecialSuiteFailureReason"], "the suite failed")
+	default:
+		return nil
 	}
-	var sum time.Duration
-	for _, c := range suite.Cases {
-		sum += duration(c.Seconds)
-	}
-	const unaccounted = 2 * time.Second
-	// gotestsum lists the failures first.
-	return span{start, start.Add(cmp.Or(took, sum))}, (took-sum).Abs() <= unaccounted && !suite.isOfGo()
-}
-
-var ginkgoStamp = regexp.MustCompile(`@ (\d\d/\d\d/\d\d \d\d:\d\d:\d\d(?:\.\d+)?)`)
-
-func (r junitReader) ginkgoFailure(c junitCase) (at time.Time) {
-	if m := ginkgoStamp.FindStringSubmatch(cmp.Or(c.Failure, c.Error, &junitResult{}).Text); m != nil {
-		at, _ = time.ParseInLocation("01/02/06 15:04:05", m[1], r.zone) // zero if it is no date
-	}
-	return at
-}
-
-// time is zero for a text that is no time.
-func (r junitReader) time(text string) time.Time {
-	if at, err := time.Parse(time.RFC3339, text); err == nil {
-		return at
-	}
-	at, _ := time.ParseInLocation("2006-01-02T15:04:05", text, r.zone)
-	return at
-}
-
-func duration(seconds string) time.Duration {
-	const longest = 1e7
-	if value, err := strconv.ParseFloat(seconds, 64); err == nil && value > 0 && value < longest {
-		return time.Duration(value * float64(time.Second))
-	}
-	return 0
+	return test
 }

@@ -58,7 +58,7 @@ var reports = map[string]struct {
 }
 
 func read(text string) (lines []string, err error) {
-	tests, err := testreport.Read([]byte(text), "report", time.FixedZone("", 3600))
+	tests, err := testreport.Read(strings.NewReader(text), testreport.Source{Name: "report", Zone: time.FixedZone("", 3600)})
 	for _, test := range tests {
 		line := fmt.Sprintf("%s %s %s-%s %s", test.Name, test.Status, test.Start.UTC().Format(time.TimeOnly), test.End.UTC().Format(time.TimeOnly), test.Message)
 		lines = append(lines, strings.Join(strings.Fields(line), " "))
@@ -92,7 +92,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(report.text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		tests, _ := testreport.Read([]byte(text), "report", time.UTC)
+		tests, _ := testreport.Read(strings.NewReader(text), testreport.Source{Zone: time.UTC})
 		for _, test := range tests {
 			if test.Status == "" {
 				t.Errorf("%q has no status", test.Name)
