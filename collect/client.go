@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"k8s.io/client-go/rest"
+
+	"github.com/inquest/inquest/internal/redact"
 )
 
 const (
@@ -49,13 +51,15 @@ type request struct {
 	aside bool
 }
 
-func newClient(config *rest.Config, limits limits) (*client, error) {
+// newClient teaches the redactor the credentials. ctx bounds every run of a credential plugin, also the later ones.
+func newClient(ctx context.Context, config *rest.Config, limits limits, redactor *redact.Redactor) (*client, error) {
 	config.UserAgent = "inquest"
+	redactor.Learn(credentialsOf(config)...)
 	base, _, err := rest.DefaultServerUrlFor(config)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("kubeconfig: %w", err)
 	}
-	transport, err := rest.TransportFor(config)
+	transport, err := newTransport(ctx, config, limits, redactor)
 	if err != nil {
 		return nil, err
 	}
@@ -68,6 +72,27 @@ func newClient(config *rest.Config, limits limits) (*client, error) {
 		slots:  make(chan struct{}, limits.inFlight),
 		turns:  turns{places: make(chan struct{}, limits.inFlight), length: limits.customTurn},
 	}, nil
+}
+
+func newTransport(ctx context.Context, config *rest.Config, limits limits, redactor *redact.Redactor) (http.RoundTripper, error) {
+	if usesPlugin(config) {
+		transport := &pluginTransport{lifetime: ctx, config: config, patience: limits.plugin, redactor: redactor}
+		return transport, transport.current().err
+	}
+	config.ExecProvider = nil
+	transport, err := rest.TransportFor(config)
+	if err != nil {
+		return nil, fmt.Errorf("kubeconfig: %w", err)
+	}
+	return transport, nil
+}
+
+// renewCredentials runs the credential plugin if that is due. Call it before starting a request's clock,
+// so that a slow plugin is not taken for a silent server. If it fails, the request will say so.
+func (c *client) renewCredentials() {
+	if transport, ok := c.http.Transport.(*pluginTransport); ok {
+		transport.current()
+	}
 }
 
 // get returns the body of a response.
@@ -144,6 +169,7 @@ func (c *client) tryInTurn(ctx context.Context, req request, consume func(io.Rea
 }
 
 func (c *client) try(ctx context.Context, req request, consume func(io.Reader) error) error {
+	c.renewCredentials()
 	silence := c.limits.silence
 	switch {
 	case req.relayed:

@@ -59,27 +59,30 @@ func credentialsOf(config *rest.Config) []string {
 	return secrets
 }
 
-// runCredentialPlugin replaces the configuration's plugin by the credentials that it prints. Left to
-// client-go, a plugin has no deadline, and one that hangs outlives us with our stderr held open,
-// which hangs whoever reads that pipe.
-func runCredentialPlugin(ctx context.Context, config *rest.Config, patience time.Duration) error {
-	plugin := config.ExecProvider
-	hasCredentials := config.BearerToken != "" || config.BearerTokenFile != "" || config.Username != "" ||
-		config.CertFile != "" || len(config.CertData) > 0
-	if plugin == nil || hasCredentials {
-		config.ExecProvider = nil
-		return nil
-	}
+// usesPlugin reports whether a credential plugin has to be run. As in kubectl, other credentials come first.
+func usesPlugin(config *rest.Config) bool {
+	hasToken := config.BearerToken != "" || config.BearerTokenFile != ""
+	hasCertificate := config.CertFile != "" || len(config.CertData) > 0
+	hasCredentials := hasToken || hasCertificate || config.Username != ""
+	return config.ExecProvider != nil && !hasCredentials
+}
+
+// runCredentialPlugin replaces the configuration's plugin by the credentials that it prints.
+// It returns when they expire, or zero if the plugin does not say.
+func runCredentialPlugin(ctx context.Context, config *rest.Config, patience time.Duration) (expires time.Time, err error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("no answer in %s", patience))
 	defer cancel()
 	status, err := askPlugin(ctx, config)
 	if err != nil {
-		return fmt.Errorf("credential plugin %s: %w", plugin.Command, cmp.Or(context.Cause(ctx), err))
+		return expires, fmt.Errorf("%w %s: %w", errPlugin, config.ExecProvider.Command, cmp.Or(context.Cause(ctx), err))
 	}
 	config.ExecProvider = nil
 	config.BearerToken = status.Token
 	config.CertData, config.KeyData = []byte(status.ClientCertificateData), []byte(status.ClientKeyData)
-	return nil
+	if status.ExpirationTimestamp != nil {
+		expires = status.ExpirationTimestamp.Time
+	}
+	return expires, nil
 }
 
 func askPlugin(ctx context.Context, config *rest.Config) (*clientauthv1.ExecCredentialStatus, error) {

@@ -21,6 +21,7 @@ import (
 var (
 	errDead      = errors.New("the API server did not answer")
 	errNotServed = errors.New("not served")
+	errPlugin    = errors.New("credential plugin")
 	errTooLarge  = errors.New("the answer is too large")
 )
 
@@ -79,7 +80,7 @@ func isTransient(err error) bool {
 		return code >= http.StatusInternalServerError
 	}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	return !untrusted && !errors.Is(err, errTooLarge)
+	return !untrusted && !errors.Is(err, errTooLarge) && !errors.Is(err, errPlugin)
 }
 
 // outcomeOf classifies the end of a read that had returned count things by then.

@@ -18,6 +18,7 @@ func (p *pulse) beat() { p.beats.Add(1) }
 func (c *client) whileAlive(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
+		defer onPanic(cancel)
 		for {
 			before := c.pulse.beats.Load()
 			if !sleep(ctx, c.limits.quiet) {
@@ -35,6 +36,7 @@ func (c *client) whileAlive(ctx context.Context) (context.Context, context.Cance
 
 // probeHangs ignores quick failures: the reads meet those themselves, and a restarting server gives them.
 func (c *client) probeHangs(ctx context.Context) bool {
+	c.renewCredentials()
 	ctx, cancel := context.WithTimeout(ctx, c.limits.probe)
 	defer cancel()
 	err := c.exchange(ctx, request{path: versionPath}, func(body io.Reader) error {

@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/redact"
 )
 
@@ -143,14 +144,10 @@ func (s *snapshot) connect(ctx context.Context) error {
 	if slices.Contains(s.writer.Left(), addressMark(config)) {
 		return errLeft
 	}
-	if err := runCredentialPlugin(ctx, config, s.limits.plugin); err != nil {
-		return err
-	}
-	s.redactor.Learn(credentialsOf(config)...)
 	s.homeNamespace = namespace
-	s.client, err = newClient(config, s.limits)
+	s.client, err = newClient(ctx, config, s.limits, s.redactor)
 	if err != nil {
-		return fmt.Errorf("kubeconfig: %w", err)
+		return err
 	}
 	if s.returnsToLeft(ctx) {
 		return errLeft
@@ -182,7 +179,7 @@ func (s *snapshot) run(ctx context.Context) {
 	}
 	others.start(readCluster, func() { s.identify(ctx) })
 	releasesRead := make(chan struct{})
-	others.start("kinds", func() { s.collectOtherKinds(ctx, releasesRead) })
+	others.start(kinds.CustomResourcesRead, func() { s.collectOtherKinds(ctx, releasesRead) })
 	learning.Wait()
 	s.finishLearning()
 	essential.wait()

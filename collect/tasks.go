@@ -31,20 +31,31 @@ func (t *tasks) wait() { _ = t.group.Wait() }
 
 // guard turns a panic into a failed read: a crash would change the exit status of the user's test.
 func (s *snapshot) guard(what string, task func()) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			s.record(bundle.Read{What: what, Outcome: bundle.Failed, Detail: fmt.Sprintf("internal error: %v", cause)})
-		}
-	}()
+	defer onPanic(func(err error) { s.record(bundle.Read{What: what, Outcome: bundle.Failed, Detail: err.Error()}) })
 	task()
 }
 
+// onPanic must be deferred. It stops a panic and hands it to report as an error.
+func onPanic(report func(error)) {
+	cause := recover()
+	if cause == nil {
+		return
+	}
+	// If the report panics too, there is nobody left to tell, and the user's test must still not crash.
+	defer func() { _ = recover() }()
+	report(fmt.Errorf("internal error: %v", cause))
+}
+
 // workers are the goroutines of a session, which may run inside the user's test. A panic ends only its own.
-type workers struct{ sync.WaitGroup }
+type workers struct {
+	sync.WaitGroup
+	// panicked is told of each panic.
+	panicked func(error)
+}
 
 func (w *workers) Go(work func()) {
 	w.WaitGroup.Go(func() {
-		defer func() { _ = recover() }()
+		defer onPanic(w.panicked)
 		work()
 	})
 }

@@ -97,11 +97,7 @@ func (f *feed) awaitCluster(ctx context.Context, doubt bool) {
 
 // follow lists if it must, and then watches until the server or a fault ends that.
 func (f *feed) follow(ctx context.Context) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			f.position, err = "", fmt.Errorf("internal error: %v", cause)
-		}
-	}()
+	defer onPanic(func(cause error) { f.position, err = "", cause })
 	if f.position != "" && f.refusal != nil && f.mayWiden(ctx) {
 		f.position = ""
 	}

@@ -72,6 +72,12 @@ func (f *follower) run(ctx context.Context) {
 }
 
 func (f *follower) check(ctx context.Context) {
+	defer onPanic(func(err error) {
+		if f.session != nil {
+			f.session.reportPanic(err)
+		}
+		f.fail(err)
+	})
 	config, namespace, err := f.options.loadConfig()
 	if err != nil {
 		f.fail(err)
@@ -170,22 +176,18 @@ func (l *link) sameCluster(other *link) bool {
 }
 
 func (f *follower) dial(ctx context.Context, config *rest.Config, namespace string) (*link, error) {
-	l := &link{homeNamespace: namespace, address: addressMark(config)}
-	err := runCredentialPlugin(ctx, config, f.limits.plugin)
+	client, err := newClient(ctx, config, f.limits, f.redactor)
 	if err != nil {
 		return nil, err
 	}
-	f.redactor.Learn(credentialsOf(config)...)
-	l.client, err = newClient(config, f.limits)
-	if err != nil {
-		return nil, fmt.Errorf("kubeconfig: %w", err)
-	}
+	l := &link{client: client, homeNamespace: namespace, address: addressMark(config)}
 	l.uid, err = l.client.clusterUID(ctx)
 	return l, err
 }
 
 // clusterUID asks once, and past the queue of other requests. A refusal is an answer, and gives no UID.
 func (c *client) clusterUID(ctx context.Context) (string, error) {
+	c.renewCredentials()
 	ctx, cancel := context.WithTimeoutCause(ctx, c.limits.probe, fmt.Errorf("%w for %s", errDead, c.limits.probe))
 	defer cancel()
 	var namespace metav1.PartialObjectMetadata

@@ -57,6 +57,7 @@ func startSession(ctx context.Context, f *follower, l *link) *session {
 		allLearned: make(chan struct{}), settled: make(chan struct{}),
 	}
 	s.ctx, s.cancel = context.WithCancel(ctx)
+	s.workers.panicked = s.reportPanic
 	s.current.Store(l)
 	s.observer.begin(s)
 	var learning, all sync.WaitGroup
@@ -83,7 +84,11 @@ func (s *session) watch(r resource, learning, all *sync.WaitGroup) {
 		}
 		all.Add(1)
 		f.reported = sync.OnceFunc(all.Done)
-		s.workers.Go(func() { f.run(s.ctx) })
+		s.workers.Go(func() {
+			// A feed that has died must not go on vouching for its kind.
+			defer onPanic(func(err error) { f.tell(s.ctx, err) })
+			f.run(s.ctx)
+		})
 	}
 }
 
@@ -159,6 +164,12 @@ func (s *session) report(feed string, reads []bundle.Read) {
 	if s.awaitLearning() {
 		s.observer.status(feed, reads)
 	}
+}
+
+// reportPanic leaves a gap for whatever a worker would have gone on to record. It does not wait for the secrets
+// to be learnt, since the worker that died may be the one that was to announce that.
+func (s *session) reportPanic(err error) {
+	s.observer.status("panic", []bundle.Read{{What: bundle.ReadJournal, Outcome: bundle.Failed, Detail: err.Error()}})
 }
 
 // reader lends the snapshot's ways of reading lists, logs and usage. It has nowhere to write.
