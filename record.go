@@ -36,7 +36,7 @@ func Record(t TB, cluster Cluster) {
 	t.Helper()
 	settings, err := workflow.LoadSettings("")
 	if err != nil {
-		say(t, "the settings are ignored: "+err.Error())
+		say(t, "some of the settings are ignored: "+err.Error())
 	}
 	r := &recording{request: collectRequest(cluster, settings, ""), test: bundle.Test{Name: t.Name(), Status: bundle.TestFailed}}
 	if err := r.start(); err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/inquest/inquest/analyze/internal/health"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
@@ -43,6 +44,9 @@ func gaps(r *trace.Result) (gaps []Gap) {
 	}
 	for _, destination := range destinations(releases) {
 		gaps = append(gaps, Gap{What: "workloads in " + ix.Quote(destination), Why: notCollected})
+	}
+	for _, rule := range health.UnmatchedRules(ix) {
+		gaps = append(gaps, Gap{What: ix.Quote(rule.Kind), Why: notCollected, Detail: "a health rule names it, but it matches no kind in the evidence"})
 	}
 	short, hasRoot := map[Gap][]bundle.Read{}, len(r.Roots()) > 0
 	for _, read := range evidence.Reads {

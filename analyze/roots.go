@@ -43,7 +43,7 @@ func describeRoot(ix *cluster.Index, n *trace.Node, resources Resources) Root {
 	root := Root{
 		Ref: n.Ref, Cause: Cause(f.Cause.Code), Signature: n.Signature(),
 		Culprit:   Culprit{Ref: f.Culprit.Ref, Container: f.Culprit.Container, Image: f.Culprit.Image, Node: f.Culprit.Node, Guessed: f.Culprit.Guessed},
-		Unsettled: f.Unsettled, Next: f.NextStep(), Command: imageCommand(ix, f), Shared: f.Shared, Blocks: branches(n),
+		Unsettled: withStaleness(ix, f.Unsettled), Next: f.NextStep(), Command: imageCommand(ix, f), Shared: f.Shared, Blocks: branches(n),
 		Final: f.IsFinal() && !n.Respecified, WaitingFor: f.WaitingFor,
 	}
 	for _, step := range n.Trail() {

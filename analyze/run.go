@@ -69,18 +69,27 @@ func conclude(r *trace.Result, green []*trace.Result) judged {
 // decide sets the outcome, the summary and the doubts.
 func (v *Verdict) decide(r *trace.Result) {
 	if len(v.Roots) > 0 {
-		v.Outcome, v.Summary = Failed, summarizeRoots(r)
+		v.Outcome, v.Summary = Failed, withStaleness(r.Index, summarizeRoots(r))
 		return
 	}
 	doubts := health.Doubts(r)
 	if len(doubts) == 0 {
-		v.Outcome, v.Summary = Healthy, health.AllReady(r)
+		v.Outcome, v.Summary = Healthy, withStaleness(r.Index, health.AllReady(r))
 		return
 	}
 	v.Outcome, v.Summary = Inconclusive, doubts[0].Headline
 	for _, doubt := range doubts {
 		v.Doubts = append(v.Doubts, finding(doubt.Note))
 	}
+}
+
+// withStaleness adds to a statement, which may be empty, that it rests on an old state, if it does.
+func withStaleness(ix *cluster.Index, statement string) string {
+	staleness := health.Staleness(ix)
+	if staleness == "" || statement == "" {
+		return statement + staleness
+	}
+	return statement + "; " + staleness
 }
 
 func summarizeRoots(r *trace.Result) string {

@@ -21,6 +21,14 @@ const (
 	ReadJournal = "journal"
 	// ReadAfterTeardown says that the evidence is the recording up to a teardown, not the snapshot after it.
 	ReadAfterTeardown = "snapshot-after-teardown"
+	// ReadUninstall says that an uninstall failed in that teardown.
+	ReadUninstall = "uninstall"
+	// ReadClusterGone says that the evidence is the recording up to the moment at which the cluster vanished,
+	// as it does when a test deletes it.
+	ReadClusterGone = "cluster-gone"
+	// ReadConnectionLost says that the evidence is the recording up to the moment at which the API server stopped
+	// answering, or began to refuse. The cluster may have gone on without a witness.
+	ReadConnectionLost = "connection-lost"
 )
 
 // Journal describes one recording.

@@ -35,13 +35,17 @@ func (r *recorded) completedBy(snapshot Snapshot, e *Evidence) *Evidence {
 	e.Began = r.Started
 	another := r.cluster != nil && r.cluster.UID != "" && snapshot.Cluster.UID != "" && r.cluster.UID != snapshot.Cluster.UID
 	blank := !slices.ContainsFunc(e.Reads, func(read Read) bool { return isWatched(read.What) && (read.Outcome == OK || read.Count > 0) })
+	unused := unusedSnapshot{time: snapshot.Time, ofAnotherCluster: another}
+	if blank {
+		unused.failures = failuresIn(e.Reads)
+	}
 	switch {
 	case r.cluster == nil:
 		e.Reads = append(e.Reads, r.gaps(whole)...)
 	case another && r.lost == nil:
 		e.Reads = append(e.Reads, Read{What: ReadJournal, Outcome: CutOff, Detail: "the recording is of another cluster, and was not used"})
 	case another || blank || r.teardown() != nil:
-		alone := r.alone(whyUnused(e.Reads, another))
+		alone := r.alone(unused)
 		alone.takeTestFrom(e)
 		alone.Label = cmp.Or(e.Label, r.Label)
 		alone.Reads = append(alone.Reads, slices.DeleteFunc(e.Reads, func(read Read) bool { return !isOfTheTest(read) })...)
@@ -59,28 +63,30 @@ func (r *recorded) completedBy(snapshot Snapshot, e *Evidence) *Evidence {
 	return e
 }
 
-func isOfTheTest(read Read) bool { return read.What == ReadTestReport || read.What == ReadTestOutput }
+// ReadSettings is the Read.What that says the settings file had a mistake when the snapshot was taken.
+const ReadSettings = "settings"
 
-func whyUnused(reads []Read, another bool) string {
-	if another {
-		return "the snapshot is of another cluster"
-	}
-	for _, read := range reads {
-		if read.Outcome != OK && read.Outcome != NotServed && !isOfTheTest(read) {
-			return "the snapshot read nothing (" + read.Detail + ")"
-		}
-	}
-	return "the snapshot read nothing"
+// isOfTheTest reports whether a read is of something other than the cluster.
+func isOfTheTest(read Read) bool {
+	return read.What == ReadTestReport || read.What == ReadTestOutput || read.What == ReadSettings
 }
 
-// alone returns the recorded cluster as it last was in one piece. unused says why no snapshot serves,
-// and is empty if none was taken.
-func (r *recorded) alone(unused string) *Evidence {
-	cut, why := r.after(time.Time{}), unused
-	if start := r.teardown(); start != nil {
-		cut, why = start, "the releases or their namespaces were then deleted"
-	} else if r.lost != nil && r.cluster != nil {
-		cut, why = r.lost, "the cluster then stopped answering ("+r.lost.Detail+")"
+// failuresIn returns the reads of a cluster that fell short. It is for a snapshot that read nothing, and is never empty.
+func failuresIn(reads []Read) []Read {
+	failures := slices.DeleteFunc(slices.Clone(reads), func(read Read) bool {
+		return read.Outcome == OK || read.Outcome == NotServed || isOfTheTest(read)
+	})
+	if len(failures) == 0 {
+		return []Read{{What: ReadSnapshot, Outcome: CutOff}}
+	}
+	return failures
+}
+
+// alone returns the cluster as the recording shows it: just before the teardown if there was one, or else as it was last seen.
+func (r *recorded) alone(snapshot unusedSnapshot) *Evidence {
+	teardown, cut := r.teardown(), r.after(time.Time{})
+	if r.cluster != nil {
+		cut = cmp.Or(teardown, r.lastContact())
 	}
 	e := &Evidence{Time: cut.Time, Label: r.Label}
 	r.addObjects(e, cut, nil)
@@ -90,8 +96,14 @@ func (r *recorded) alone(unused string) *Evidence {
 		// A lost line may have added any object or changed any state, so no list is known to be whole.
 		e.Reads = append(slices.DeleteFunc(e.Reads, vouchesForList), Read{What: ReadSnapshot, Outcome: CutOff, Detail: "only a damaged journal shows the cluster"})
 	}
-	if why != "" {
-		e.Reads = append(e.Reads, Read{What: ReadAfterTeardown, Outcome: CutOff, Detail: fmt.Sprintf("this is the recorded state at %s: %s", clock(cut.Time), why)})
+	if teardown != nil {
+		detail := fmt.Sprintf("this is the recorded state at %s: the releases or their namespaces were then deleted", clock(cut.Time))
+		e.Reads = append(e.Reads, Read{What: ReadAfterTeardown, Outcome: CutOff, Detail: detail})
+		e.Reads = append(e.Reads, r.uninstallGaps(teardown)...)
+	}
+	// A cluster that vanishes after a teardown hides nothing. After any other loss, the test may have installed more.
+	if loss := r.loss(snapshot); loss != nil && (teardown == nil || loss.What == ReadConnectionLost) {
+		e.Reads = append(e.Reads, *loss)
 	}
 	if r.end == nil && r.lost == nil {
 		// Whatever happened after the last entry is unknown, so this is no evidence of health.
@@ -112,10 +124,11 @@ func (r *recorded) addUnder(e *Evidence, cut *entry) {
 	top := &overlay{reads: slices.Clone(e.Reads), has: identitiesIn(e), time: e.Time, fresh: fresh}
 	r.addObjects(e, cut, top)
 	r.addMeasurements(e, cut)
-	intact := r.damage == nil && !slices.ContainsFunc(e.Reads, isJournalDamage)
-	for _, read := range withoutLogsHeld(r.readsAt(cut), e) {
+	reads := withoutLogsHeld(r.readsAt(cut), e)
+	intact := r.damage == nil && !slices.ContainsFunc(slices.Concat(e.Reads, reads), isJournalDamage)
+	for _, read := range reads {
 		switch {
-		case read.What == ReadLog && read.Outcome != OK:
+		case isJournalDamage(read), read.What == ReadLog && read.Outcome != OK:
 			e.Reads = append(e.Reads, read)
 		case !isWatched(read.What):
 		case read.Outcome == OK && fresh && intact && !top.covers(read.What, read.Namespace):

@@ -12,12 +12,14 @@ import (
 	"github.com/inquest/inquest/internal/kinds"
 )
 
-// member is something that a test installs and a teardown removes. It spans every object that had its name.
+// member is a release or a bare workload: something that a test installs and a teardown removes.
+// An object that is deleted and created again under the same name is still one member.
 type member struct {
 	created *entry
-	// own marks a member that was not there when its kind was first listed.
+	// own is set if the test created it, that is, if it was not in the first list of its kind.
 	own bool
-	// removal is where it, or its namespace, began to go for good, and gone the last that was heard of that.
+	// removal is the entry at which its final deletion, or that of its namespace, began. It is nil if it stays.
+	// gone is when that deletion finished, or when it began if it never finished.
 	removal *entry
 	gone    time.Time
 	// work holds the signs of a test in progress: a new spec, a new revision, the first failure.
@@ -27,7 +29,7 @@ type member struct {
 	namespaces []string
 }
 
-// outline is what a teardown is recognised by, in an object or a revision.
+// outline holds the few fields of an object or a Helm revision that are needed to recognise a teardown.
 type outline struct {
 	Metadata metav1.ObjectMeta
 	Spec     struct{ ReleaseName, TargetNamespace, StorageNamespace string }
@@ -47,7 +49,8 @@ func releaseID(storageNamespace, name string) objectID {
 	return objectID{ReadHelmStorage, storageNamespace, name[:min(len(name), maxReleasePrefix)]}
 }
 
-// fluxReleases returns the Helm releases that Flux manages, whose uninstalls are remediation.
+// fluxReleases returns the Helm releases that Flux manages. Flux uninstalls one to retry a failed install,
+// so the deletion of its revisions is no sign of a teardown.
 func (r *recorded) fluxReleases() map[objectID]bool {
 	managed := map[objectID]bool{}
 	for _, h := range r.histories {
@@ -105,7 +108,8 @@ func (r *recorded) members() (releases, workloads []*member) {
 	return releases, workloads
 }
 
-// sameStep is how long after a member its namespace may be seen to go, if one command removed both.
+// sameStep allows for the order of watch events: `kubectl delete namespace` can show the deletion of a member
+// this much earlier than that of its namespace.
 const sameStep = time.Second
 
 // goesWith reports whether a namespace's removal, which may be nil, is what took the member away.
@@ -135,7 +139,7 @@ func (r *recorded) firstListed() map[string]int {
 	return listed
 }
 
-// doomedNamespaces returns where each namespace that is gone or going at the end began to go.
+// doomedNamespaces returns, for each namespace, the entry at which its deletion began, or nil.
 func (r *recorded) doomedNamespaces() map[string]*entry {
 	doomed := map[string]*entry{}
 	for _, h := range r.histories {
@@ -146,7 +150,8 @@ func (r *recorded) doomedNamespaces() map[string]*entry {
 	return doomed
 }
 
-// removal returns where the object began to go, or nil if it stays or was going when it was first seen.
+// removal returns the entry at which the object's deletion began. It is nil if the object was not deleted,
+// or was already being deleted when it was first seen.
 func (h *history) removal() *entry {
 	switch i := slices.IndexFunc(h.states, func(state *entry) bool { return state.Leaving }); {
 	case i == 0:
@@ -158,7 +163,8 @@ func (h *history) removal() *entry {
 	}
 }
 
-// noteRemoval goes by the last of a member's objects: earlier ones were replaced, or pruned by Helm.
+// noteRemoval sets removal and gone from the last object that had the member's name. The deletion of an earlier
+// one means only that it was replaced, or that Helm pruned its history.
 func (m *member) noteRemoval(lives []*history) {
 	last := lives[len(lives)-1]
 	if last.what == ReadHelmStorage {

@@ -1,25 +1,42 @@
 package bundle
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
 	"github.com/inquest/inquest/internal/kinds"
 )
 
+// This file recognises the clean-up at the end of a test, such as `helm uninstall` or `kubectl delete namespace`
+// in a trap. A snapshot taken after it shows an empty cluster, so the moment before it is judged instead.
+
 const (
-	// teardownPause is the longest silence between two steps of one teardown.
+	// teardownPause is the longest time between two deletions that belong to the same teardown.
 	teardownPause = time.Minute
-	// teardownAge is how long before the end a teardown that left something standing may have finished.
+	// teardownAge applies when some releases were left installed. If the recording goes on for longer than this
+	// after the last deletion, the deletions were a step of the test.
 	teardownAge = 2 * time.Minute
-	// preludePause is the longest silence between the removal of a controller and the teardown that it opens.
+	// preludePause is how long before the first release a workload, such as Flux's controller, may be deleted
+	// and still count as the start of the teardown.
 	preludePause = 10 * time.Second
 )
 
-// teardown returns the entry with which the final removal of what the test installed began, or nil.
+// teardown returns the entry at which the test began its clean-up, or nil if there was none.
+//
+// A clean-up in which an uninstall failed is no teardown, because that failure is what the verdict must show.
+// The exception is a run in which a release was in trouble already: the earlier failure is the one to explain.
 func (r *recorded) teardown() *entry {
-	end := cmp.Or(r.lost, r.after(time.Time{}))
+	start := r.finalRemovals()
+	if start != nil && len(r.failedUninstalls(start)) > 0 && !r.hadFailureBefore(start) {
+		return nil
+	}
+	return start
+}
+
+// finalRemovals returns the first of the deletions that removed most of what the test had installed, or nil.
+// It goes by releases, or by bare workloads if the test installed no release.
+func (r *recorded) finalRemovals() *entry {
+	end := r.lastContact()
 	releases, workloads := r.members()
 	start := teardownOf(releases, end)
 	if start == nil && !slices.ContainsFunc(releases, func(m *member) bool { return m.own }) {
@@ -28,7 +45,7 @@ func (r *recorded) teardown() *entry {
 	if start == nil {
 		return nil
 	}
-	// Removing Flux first must not read as a controller that was down.
+	// If the clean-up deletes Flux first, start there. Otherwise the verdict would blame a missing controller.
 	for _, m := range removedLatestFirst(workloads) {
 		if m.removal.line < start.line && start.Time.Sub(m.removal.Time) < preludePause {
 			start = m.removal
@@ -43,8 +60,11 @@ func removedLatestFirst(members []*member) []*member {
 	return removed
 }
 
-// teardownOf walks back through the removals. It stops at the last creation, and at a sign that the test
-// was still at work if what was removed after that sign is the greater part, and a teardown by itself.
+// teardownOf finds the first deletion of the teardown, by walking back from the last deletion.
+//
+// The walk ends where something was created, since the test was still installing then. It also ends at a long pause
+// or other activity, provided that most deletions come after that and are a teardown by themselves. For example, in
+// "delete c, wait five minutes, delete a, delete b" the teardown starts with a.
 func teardownOf(members []*member, end *entry) *entry {
 	removed := removedLatestFirst(members)
 	if len(removed) == 0 {
@@ -81,14 +101,15 @@ func createdBetween(members []*member, from, to *entry) bool {
 	return slices.ContainsFunc(members, func(m *member) bool { return m.created.line > from.line && m.created.line < to.line })
 }
 
+// workBetween reports whether the test created or changed a member between two places, or one first failed.
 func workBetween(members []*member, from, to *entry) bool {
 	return createdBetween(members, from, to) || slices.ContainsFunc(members, func(m *member) bool {
 		return slices.ContainsFunc(m.work, func(e *entry) bool { return e.line > from.line && e.line < to.line })
 	})
 }
 
-// isMass reports whether the removals from start on took a namespace with members in it, or most of
-// the members that stood then: of all, or of those that were created during the recording.
+// isMass reports whether the deletions from start on are enough to be a teardown. They are if they include
+// a namespace with members in it, more than half of all members, or more than half of those that the test created.
 func isMass(members []*member, start *entry) bool {
 	var all, own struct{ stood, went int }
 	for _, m := range members {

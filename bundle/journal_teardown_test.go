@@ -25,6 +25,24 @@ func (k *take) play(step string) {
 		k.helmRelease(name, "Uninstalling", deleting)
 	case '-':
 		k.Delete(k.tick(), "helmreleases", "shop", name)
+	case 'R':
+		k.put("helmreleases", name, `{kind: HelmRelease, metadata: {namespace: shop, name: `+name+`}, status: {conditions: [{type: Ready, status: "True"}]}}`)
+	case '?':
+		k.helmRelease(name, "UninstallFailed", deleting)
+	case 'A':
+		k.put("applications", name, `{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {namespace: shop, name: `+name+`}}`)
+	case 'E':
+		k.put("applications", name, `{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {namespace: shop, name: `+name+`, `+deleting+`},
+status: {conditions: [{type: DeletionError, message: forbidden}]}}`)
+	case 'G':
+		k.Delete(k.tick(), "applications", "shop", name)
+	case 'J':
+		k.put("jobs", name, `{kind: Job, metadata: {namespace: shop, name: `+name+`, annotations: {helm.sh/hook: post-delete}},
+status: {conditions: [{type: Failed, status: "True"}]}}`)
+	case 'D':
+		revision("deployed")
+	case 'H':
+		revision("uninstalling")
 	case 'I':
 		revision("failed")
 	case 'P':
@@ -62,7 +80,16 @@ func TestTeardown(t *testing.T) {
 		"Flux goes first":                           "Wcontroller | +a . > Xcontroller -a",
 		"plain Helm":                                "| Ia Ib > Ua Ub",
 		"bare workloads":                            "Ix | Wa Wb > Xa Xb",
-		"the cluster is gone":                       "| +a !a > L",
+		"the connection is lost":                    "| +a !a L",
+		"Flux fails to uninstall":                   "| Ra ~a ?a",
+		"and succeeds on a retry":                   "| Ra > ~a ?a -a",
+		"it fails after an install has failed":      "| Ra +b !b > -b ~a ?a",
+		"an uninstall never ends":                   "| Ra ~a . Wx",
+		"Helm fails to uninstall":                   "| Da Ha",
+		"Helm fails to uninstall a failed release":  "| Ia > Ha",
+		"a post-delete hook fails":                  "| Da Ua Ja",
+		"Argo CD fails to delete":                   "| Aa Ea",
+		"Argo CD deletes on a retry":                "| Aa > Ea Ga",
 		"releases, then the cluster":                "| +a > -a L",
 		"one release in mid-test":                   "| +a +b +c -a",
 		"one of two":                                "| +a +b -a",
@@ -87,6 +114,9 @@ func TestTeardown(t *testing.T) {
 			e := k.evidence()
 			if torn := gapIn(e, ReadAfterTeardown, ""); torn == want.IsZero() || torn && !e.Time.Equal(want) {
 				t.Errorf("teardown %t at %s, want %s", torn, e.Time, want)
+			}
+			if hidesFailure := !want.IsZero() && (strings.HasSuffix(script, "?a") || strings.HasSuffix(script, "Ha")); gapIn(e, ReadUninstall, "") != hidesFailure {
+				t.Errorf("want a gap for a failed uninstall: %t; reads: %+v", hidesFailure, e.Reads)
 			}
 			if !slices.Contains(e.Reads, Read{What: "helmreleases", Outcome: OK}) {
 				t.Errorf("reads: %+v", e.Reads)

@@ -184,7 +184,7 @@ func TestJournalOfAnotherCluster(t *testing.T) {
 		}
 		k.end()
 		k.snapshot("two", "helmreleases")
-		if e := k.evidence(); (len(e.HelmReleases) == 1) != lost || gapIn(e, ReadAfterTeardown, "refused") != lost || *e.TestStatus != 1 {
+		if e := k.evidence(); (len(e.HelmReleases) == 1) != lost || gapIn(e, ReadClusterGone, "refused") != lost || *e.TestStatus != 1 {
 			t.Errorf("lost %t: %+v", lost, e)
 		}
 	}

@@ -159,14 +159,14 @@ func readAll(open func(string) (io.ReadCloser, error), file string) ([]byte, err
 // Evidence loads the snapshot with the given name, or the last one if the name is empty.
 // A file that is missing or damaged does not fail the load: the read that wrote it becomes Failed.
 //
-// The cluster's journal is merged under the snapshot, or takes its place after a teardown. A journal
+// The cluster's journal is merged under the snapshot, or takes its place after a teardown or a lost connection. A journal
 // can also be loaded by its name, and is the default if it began after the last snapshot.
 func (b *Bundle) Evidence(snapshotName string) (*Evidence, error) {
 	for _, journal := range slices.Backward(b.Manifest.Journals) {
 		newest := !b.Manifest.completed(journal) &&
 			!slices.ContainsFunc(b.Manifest.Snapshots, func(s Snapshot) bool { return s.Time.After(journal.Started) })
 		if journal.Name == snapshotName || snapshotName == "" && newest {
-			return b.readJournal(journal).alone("").withoutAbsentValues(), nil
+			return b.readJournal(journal).alone(unusedSnapshot{}).withoutAbsentValues(), nil
 		}
 	}
 	for _, snapshot := range slices.Backward(b.Manifest.Snapshots) {

@@ -114,7 +114,8 @@ func hasRead(e *bundle.Evidence, what string, outcome bundle.Outcome) bool {
 
 func expectReleases(t *testing.T, e *bundle.Evidence, fromJournal bool, names ...string) {
 	t.Helper()
-	if !slices.Equal(releasesOf(e), names) || hasRead(e, bundle.ReadAfterTeardown, bundle.CutOff) != fromJournal || !hasRead(e, "helmreleases", bundle.OK) {
+	isJournalAlone := hasRead(e, bundle.ReadAfterTeardown, bundle.CutOff) || hasRead(e, bundle.ReadClusterGone, bundle.CutOff)
+	if !slices.Equal(releasesOf(e), names) || isJournalAlone != fromJournal || !hasRead(e, "helmreleases", bundle.OK) {
 		t.Errorf("releases %v, want %v (from the journal alone: %t); reads: %+v", releasesOf(e), names, fromJournal, e.Reads)
 	}
 }

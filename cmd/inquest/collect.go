@@ -55,7 +55,9 @@ func runCollect(c *cli.Context) error {
 	ctx, stop := signal.NotifyContext(c.Context, stopSignals...)
 	defer stop()
 	warnOfFolder(c)
-	settings := settingsOrNone(c)
+	settings, err := loadSettings(c)
+	warnOfSettings(c, err)
+	request.SettingsError = err
 	request.Cluster.Health, request.Labels = settings.Health, labels(c, settings)
 
 	progress := startProgress(c.App.ErrWriter, "reading the cluster")

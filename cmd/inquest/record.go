@@ -60,9 +60,7 @@ func runRecord(c *cli.Context) error {
 	settings, err := loadSettings(c)
 	request.Cluster.Health = settings.Health
 	if !c.IsSet("ready-fd") {
-		if err != nil {
-			warn(c, "the settings are ignored: "+err.Error())
-		}
+		warnOfSettings(c, err)
 		warnOfFolder(c)
 		if workflow.RunningRecorders(request.Out, request.Label, request.Cluster) > 0 {
 			warn(c, "another recorder of this cluster and label already writes to "+request.Out+"; each collect stops only one")

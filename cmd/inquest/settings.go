@@ -23,13 +23,11 @@ func loadSettings(c *cli.Context) (workflow.Settings, error) {
 	return workflow.LoadSettings(c.String("config"))
 }
 
-// settingsOrNone is for the commands beside a test, whose status a mistake in the file must not change.
-func settingsOrNone(c *cli.Context) workflow.Settings {
-	settings, err := loadSettings(c)
+// warnOfSettings is for the commands beside a test, whose status a mistake in the file must not change.
+func warnOfSettings(c *cli.Context, err error) {
 	if err != nil {
-		warn(c, "the settings are ignored: "+err.Error())
+		warn(c, "some of the settings are ignored: "+err.Error())
 	}
-	return settings
 }
 
 func labels(c *cli.Context, settings workflow.Settings) workflow.Labels {

@@ -180,7 +180,7 @@ func (s *suite) testDeadConversion(tt *testing.T) {
 	})
 	t := s.newTrial(tt)
 	t.take(strict(0))
-	t.expectHealthy().expectGap("widgets.dead.example.test", bundle.Failed, "")
+	t.analyze().expectGap("widgets.dead.example.test", bundle.Failed, "")
 	if t.lacks(certificates) {
 		t.Error("the other kinds were not read")
 	}

@@ -54,7 +54,7 @@ func (s *suite) testRecorder(t *testing.T) {
 		t.failAndAwaitJournal("gone", "before the server went")
 		t.proxy.Refuse(t)
 		p.release().expectStatus(7)
-		t.analyze().expectRoot().expectGap(bundle.ReadAfterTeardown, bundle.CutOff, "connection refused")
+		t.analyze().expectRoot().expectGap(bundle.ReadClusterGone, bundle.CutOff, "connection refused")
 		t.expectInJournal("before the server went")
 	})
 }

@@ -112,7 +112,7 @@ func driftNeeds(what string, needsNodes bool) bool {
 	if kind == kinds.Node {
 		return needsNodes
 	}
-	return kind.Is(kinds.Workload) || what == "cluster" || what == bundle.ReadSnapshot
+	return kind.Is(kinds.Workload) || slices.Contains([]string{"cluster", bundle.ReadSnapshot, bundle.ReadConnectionLost}, what)
 }
 
 // gapsIn tells reads that failed for one reason together.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,12 +17,38 @@ type HealthRule struct {
 	Kind, Ready, Failed, Message string
 }
 
-// Covers reports whether the rule is about a kind, which it may name by its plural.
+// Covers reports whether the rule is about a kind. As for kubectl, it may name that by its plural, and add
+// the group, the start of the group, or a version and the group: queues, Queue.example or Queue.v1.example.test.
 func (h HealthRule) Covers(group, kind string) bool {
-	name, itsGroup, _ := strings.Cut(strings.ToLower(h.Kind), ".")
-	kind = strings.ToLower(kind)
-	isNamed := slices.Contains([]string{kind, kind + "s", kind + "es", strings.TrimSuffix(kind, "y") + "ies"}, name)
-	return isNamed && (itsGroup == "" || itsGroup == group)
+	name, qualifier, _ := strings.Cut(strings.ToLower(h.Kind), ".")
+	return isSpelling(name, strings.ToLower(kind)) && namesGroup(qualifier, group)
+}
+
+// CoversResource is Covers for a kind that is known only as PLURAL.GROUP.
+func (h HealthRule) CoversResource(resource string) bool {
+	name, qualifier, _ := strings.Cut(strings.ToLower(h.Kind), ".")
+	plural, group, _ := strings.Cut(resource, ".")
+	return isSpelling(plural, name) && namesGroup(qualifier, group)
+}
+
+// isSpelling reports whether a word is a kind's name or its plural. Both are in lower case.
+func isSpelling(word, kind string) bool {
+	stem, endsInY := strings.CutSuffix(kind, "y")
+	if word == kind || word == kind+"s" {
+		return true
+	}
+	return endsInY && word == stem+"ies" || pluralTakesES.MatchString(kind) && word == kind+"es"
+}
+
+// pluralTakesES matches Ingress and Mesh. Without it, the typo Queu would have the plural queues.
+var pluralTakesES = regexp.MustCompile(`([sxzo]|[cs]h)$`)
+
+var leadingVersion = regexp.MustCompile(`^v\d+((alpha|beta)\d+)?(\.|$)`)
+
+// namesGroup ignores a version, since the objects of a kind are the same in all of its versions.
+func namesGroup(qualifier, group string) bool {
+	start := leadingVersion.ReplaceAllString(qualifier, "")
+	return qualifier == group || start == "" || strings.HasPrefix(group+".", start+".")
 }
 
 // Fields returns the paths that the rule reads, or what is wrong with it.

@@ -87,6 +87,22 @@ func (f *File[Pin, Allow]) Read(content []byte) (places Places, err error) {
 	return places, nil
 }
 
+// UsableHealthRules returns the health rules that can be applied, from a file that has a mistake somewhere.
+func UsableHealthRules(content []byte) (rules []bundle.HealthRule) {
+	var file struct{ Health []yaml.Node }
+	_ = yaml.Unmarshal(content, &file) // Read reports the mistake
+	for _, entry := range file.Health {
+		var rule bundle.HealthRule
+		if entry.Decode(&rule) != nil {
+			continue
+		}
+		if _, err := kube.HealthRule(rule).Fields(); err == nil {
+			rules = append(rules, rule)
+		}
+	}
+	return rules
+}
+
 func expectEnd(decoder *yaml.Decoder) error {
 	for {
 		var extra yaml.Node

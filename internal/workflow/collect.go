@@ -28,6 +28,8 @@ type CollectRequest struct {
 	// TestReports are patterns of the files of JUnit XML or go test -json to add.
 	TestReports []string
 	Labels      Labels
+	// SettingsError is the mistake in the settings file, if any. It is stored as a gap, and rules out healthy.
+	SettingsError error
 	// Tests and Secrets come from a test and a recorder in this process.
 	Tests   []*bundle.Test
 	Secrets []string
@@ -138,6 +140,7 @@ func snapshotInTemp(ctx context.Context, request CollectRequest) (_ *bundle.Evid
 func snapshotInto(ctx context.Context, w *bundle.Writer, request CollectRequest) error {
 	ctx, cancel := request.whileTimeIsLeft(ctx, w)
 	defer cancel()
+	request.recordSettingsError(w)
 	request.Cluster.Suspects = func() []bundle.Ref {
 		// Events are most of a bundle, and tell why a release failed more than which one did.
 		// Without a verdict the logs are still taken, in their default order.
@@ -145,6 +148,13 @@ func snapshotInto(ctx context.Context, w *bundle.Writer, request CollectRequest)
 		return suspectsIn(verdict)
 	}
 	return collect.Snapshot(ctx, w, request.Cluster)
+}
+
+func (r CollectRequest) recordSettingsError(w *bundle.Writer) {
+	redactor, err := redact.WithPatterns(r.Cluster.Redact)
+	if r.SettingsError != nil && err == nil {
+		w.Record(bundle.Read{What: bundle.ReadSettings, Outcome: bundle.Failed, Detail: redactor.Text(r.SettingsError.Error())})
+	}
 }
 
 // judgedPerSecond is how many bytes of objects a busy machine judges and packs.

@@ -37,8 +37,9 @@ func (c Collected) Summary() string {
 	return fmt.Sprintf("%s; %s could not be read", summary, counted(len(unread), "optional kind"))
 }
 
+// fellShort leaves out a mistake in the settings, which has had its own warning and must not fail --strict.
 func fellShort(read bundle.Read) bool {
-	return read.Outcome != bundle.OK && read.Outcome != bundle.NotServed
+	return read.Outcome != bundle.OK && read.Outcome != bundle.NotServed && read.What != bundle.ReadSettings
 }
 
 // isOptional reports whether a read is one that is only tried, and that the user did not ask for.

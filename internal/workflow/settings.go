@@ -24,6 +24,7 @@ type Settings struct {
 }
 
 // LoadSettings reads the given file, or else .inquest.yaml if there is one.
+// With an error it still returns the health rules that are usable, for the commands that must go on.
 func LoadSettings(given string) (Settings, error) {
 	path := cmp.Or(given, settings.Name)
 	content, err := os.ReadFile(path)
@@ -35,13 +36,13 @@ func LoadSettings(given string) (Settings, error) {
 	var file settings.File[yaml.Node, yaml.Node]
 	places, err := file.Read(content)
 	if err != nil {
-		return Settings{}, fmt.Errorf("%s: %w", path, err)
+		return Settings{Health: settings.UsableHealthRules(content)}, fmt.Errorf("%s: %w", path, err)
 	}
 	loaded := Settings{Health: file.Health}
 	for i, entry := range file.Known {
 		known := knownFailure(entry)
 		if !isCause(known.Cause) {
-			return Settings{}, fmt.Errorf("%s: line %d: there is no cause %q", path, places.Known[i].Line, known.Cause)
+			return Settings{Health: file.Health}, fmt.Errorf("%s: line %d: there is no cause %q", path, places.Known[i].Line, known.Cause)
 		}
 		loaded.Known = append(loaded.Known, known)
 	}

@@ -40,7 +40,7 @@ type Doubt struct {
 
 // Doubts returns every doubt, the most telling first.
 func Doubts(r *trace.Result) []Doubt {
-	doubts := slices.Concat(waitDoubts(r), emptiness(r), unitDoubts(r), readDoubts(r))
+	doubts := slices.Concat(connectionDoubts(r.Index), waitDoubts(r), emptiness(r), unitDoubts(r), readDoubts(r))
 	// A test that passed speaks for whatever else was going on.
 	if !r.Index.TestPassed() {
 		doubts = slices.Concat(doubts, objectDoubts(r), textDoubts(r.Index))
@@ -48,7 +48,7 @@ func Doubts(r *trace.Result) []Doubt {
 	if r.Index.TestFailed() {
 		doubts = append(doubts, failedTest(r))
 	}
-	return doubts
+	return append(doubts, settingsDoubts(r.Index)...)
 }
 
 // AllReady is the summary of a healthy run.

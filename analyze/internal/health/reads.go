@@ -37,6 +37,8 @@ func matters(r *trace.Result, read bundle.Read) bool {
 	switch {
 	case read.Opaque, read.What == bundle.ReadSnapshot, read.What == bundle.ReadTestReport:
 		return true
+	case read.What == bundle.ReadUninstall, isBrokenList(read):
+		return true
 	case kind != nil && kind.Virtual:
 		return false // the deployer says when it needs that
 	case kind.Is(kinds.Workload) && read.Excerpt:
@@ -51,10 +53,21 @@ func matters(r *trace.Result, read bundle.Read) bool {
 	})
 }
 
+// isBrokenList reports whether a list of objects met a fault, such as a 500, a 401 or a timeout.
+// Unlike a list that the role forbids, nobody chose to leave it out, and it may hold the failure.
+func isBrokenList(read bundle.Read) bool {
+	isList := kinds.OfRead(read.What) != nil || kinds.IsCustomRead(read.What) || read.What == kinds.CustomResourcesRead
+	return isList && read.Outcome != bundle.Forbidden && !read.Excerpt
+}
+
 var outcomeWords = map[bundle.Outcome]string{bundle.Forbidden: "was forbidden", bundle.Failed: "failed", bundle.CutOff: "was cut off"}
 
 func incomplete(ix *cluster.Index, read bundle.Read) Doubt {
 	what := ix.Quote(read.What)
+	if read.What == bundle.ReadUninstall {
+		return doubt(cluster.Key{}, ReadIncomplete, "an uninstall failed during the teardown",
+			"The uninstall of "+ix.Quote(read.Namespace+"/"+read.Name)+" failed or did not finish", "run `inquest analyze --live` on the cluster")
+	}
 	headline, settle := noFailureBut+what+" could not be read in full", collectAgain
 	switch {
 	case read.What == bundle.ReadSnapshot:

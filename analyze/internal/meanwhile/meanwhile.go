@@ -152,6 +152,8 @@ func (e examiner) remark(test Test, window when.Interval, isAssumed bool) string
 	switch missing := e.missingEvidence(window); {
 	case len(e.Roots()) > 0:
 		return "The root may be why it failed."
+	case e.lostContact():
+		sentences = append(sentences, "The API server stopped answering, which may be why it failed. What the cluster did after that is not known.")
 	case len(test.Leads) > 0:
 		sentences = append(sentences, "These happened while it ran. They are leads, not causes.")
 	case missing != "":
@@ -168,6 +170,11 @@ func (e examiner) remark(test Test, window when.Interval, isAssumed bool) string
 	return strings.Join(sentences, " ")
 }
 
+// lostContact reports whether the evidence ends where a recorder lost its connection.
+func (e examiner) lostContact() bool {
+	return e.Index.Tried(bundle.ReadConnectionLost) || e.Index.Tried(bundle.ReadClusterGone)
+}
+
 // missingEvidence names what it would take to call the cluster quiet.
 func (e examiner) missingEvidence(window when.Interval) string {
 	// eventLifetime is the API server's default. A recorder keeps events for longer.
@@ -179,6 +186,9 @@ func (e examiner) missingEvidence(window when.Interval) string {
 	}
 	if haveExpired := ix.Evidence().Began.IsZero() && ix.Now().Sub(window.Start) > eventLifetime; haveExpired || !ix.Collected(kinds.Event.Plural) {
 		missing = append(missing, "events")
+	}
+	if ix.Tried(bundle.ReadJournal) {
+		missing = append(missing, "a part of the recording")
 	}
 	if unlogged := e.readyPodsWithNoLog(); unlogged > 0 {
 		missing = append(missing, "the logs of "+words.Counted(unlogged, "Ready pod"))
