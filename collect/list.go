@@ -95,6 +95,9 @@ func (l listing) request(version, namespace, token string) request {
 	if l.labelSelector != "" {
 		query.Set("labelSelector", l.labelSelector)
 	}
+	if l.resource.fieldSelector != "" {
+		query.Set("fieldSelector", l.resource.fieldSelector)
+	}
 	if token != "" {
 		query.Set("continue", token)
 	}

@@ -33,6 +33,10 @@ type resource struct {
 	kind string
 	// accept is the encoding in which a snapshot lists it, if not JSON.
 	accept string
+	// fieldSelector is set for a feed that only tells which objects a wait is for.
+	fieldSelector string
+	// withHelmStorage includes Helm's ConfigMaps, which a wait may name like any other.
+	withHelmStorage bool
 }
 
 var (
@@ -78,10 +82,20 @@ func (r resource) asStandard() resource {
 // what names the resource in the manifest. An extra kind keeps its group, as its plural may be taken.
 func (r resource) what() string {
 	if r.extra {
-		return r.qualifiedName()
+		return r.qualifiedName() + r.selection()
 	}
-	return r.plural
+	return r.plural + r.selection()
 }
+
+// selection ends the name of a feed that has a field selector, to keep it apart from the feed of the whole kind.
+func (r resource) selection() string {
+	if r.fieldSelector == "" {
+		return ""
+	}
+	return selectionSuffix
+}
+
+const selectionSuffix = " (selected)"
 
 func (r resource) qualifiedName() string { return strings.TrimSuffix(r.plural+"."+r.group, ".") }
 
@@ -92,7 +106,7 @@ func (r resource) selector() string {
 	switch {
 	case r.helmStorage:
 		return "owner=helm"
-	case r.is(configMapsResource):
+	case r.is(configMapsResource) && !r.withHelmStorage:
 		return "owner!=helm"
 	}
 	return ""

@@ -138,7 +138,7 @@ func (f *feed) name() string {
 	if isHelmStorage(f.resource) {
 		return bundle.ReadHelmStorage + "/" + f.namespace
 	}
-	return f.resource.qualifiedName() + "/" + f.namespace
+	return f.resource.qualifiedName() + f.resource.selection() + "/" + f.namespace
 }
 
 func sameOutcome(a, b bundle.Read) bool { return a.Outcome == b.Outcome }
@@ -229,6 +229,9 @@ func (f *feed) stream(ctx context.Context) error {
 	}
 	if selector := f.resource.selector(); selector != "" {
 		query.Set("labelSelector", selector)
+	}
+	if f.resource.fieldSelector != "" {
+		query.Set("fieldSelector", f.resource.fieldSelector)
 	}
 	err := f.link().client.exchange(ctx, request{path: f.resource.path(f.version, f.scope), query: query}, func(body io.Reader) error {
 		stall.Reset(f.pace().watchPeriod + f.limits.silence)
