@@ -166,6 +166,7 @@ func (d *decoder) allowListed(item []byte, kind *kinds.Kind, resource *Resource)
 	}
 	object["apiVersion"] = cmp.Or(resource.APIVersion, kind.Group+"/"+kind.Versions[0])
 	secrets := redact.SourceSecrets(object)
+	kube.MarkStaleApplication(object)
 	kept := redact.AllowListed(object, kind.Kept)
 	redactor := redact.New()
 	redactor.LearnObject(object)

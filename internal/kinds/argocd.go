@@ -5,6 +5,10 @@ import (
 	"strings"
 )
 
+// SpecChangedField is added to an Application's status.sync if that status was compared to another spec.
+// It stands in for the settings that differ, which are not kept.
+const SpecChangedField = "inquestSpecChanged"
+
 // What is kept of Argo CD's kinds, beyond what is kept of any custom resource. An Application repeats its
 // sources in six places, and each can hold Helm values and plugin variables, so only a source's address is kept.
 var (
@@ -17,6 +21,7 @@ var (
 		paths("status", `reconciledAt controllerNamespace resourceHealthSource sourceType sourceTypes health.* resources.* resources.health.*
 			sourceHydrator.currentOperation.phase sourceHydrator.currentOperation.message`),
 		paths("status.sync", "status revision revisions comparedTo.destination.server comparedTo.destination.name comparedTo.destination.namespace"),
+		paths("status.sync", SpecChangedField),
 		sourcesUnder("status.sync.comparedTo"),
 		paths("status.history", "id revision revisions deployStartedAt deployedAt"),
 		paths("status.operationState", "phase message startedAt finishedAt retryCount syncResult.revision syncResult.revisions syncResult.resources.*"),

@@ -95,9 +95,12 @@ func (a *app) destination() string {
 	return cmp.Or(to.Name, to.Server)
 }
 
-// isStale reports whether the status is of another source or namespace than the spec's. The generation cannot tell:
-// it rises with each status.
+// isStale reports whether the status is of another spec. A whole Application was compared before its settings were dropped.
+// Of one in pasted text, only the sources' addresses and the namespace are known.
 func (a *app) isStale() bool {
+	if a.status.Sync.SpecChanged {
+		return true
+	}
 	compared := a.status.Sync.ComparedTo
 	if len(compared.sources()) == 0 || len(a.spec.sources()) == 0 {
 		return false

@@ -68,6 +68,8 @@ type status struct {
 		revision
 		Status     string
 		ComparedTo target
+		// SpecChanged is kinds.SpecChangedField.
+		SpecChanged bool `json:"inquestSpecChanged"`
 	}
 	Health              health
 	Conditions          []metav1.Condition
