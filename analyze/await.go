@@ -31,7 +31,8 @@ func Await(evidence *bundle.Evidence, objects []bundle.Object) (*Verdict, []Unre
 	return run.finished(), unready
 }
 
-// Passed is the verdict on objects that Await found ready. It leaves all others out, so that none turns a test report red.
+// Passed is the verdict on the objects of a wait that passed. It leaves all others out, so that none turns a test report red.
+// A wait for a condition can pass on objects that are not ready, and their verdict is not healthy.
 func Passed(evidence *bundle.Evidence, objects []bundle.Object) *Verdict {
 	isAwaited := map[any]bool{}
 	for _, object := range objects {
@@ -41,7 +42,18 @@ func Passed(evidence *bundle.Evidence, objects []bundle.Object) *Verdict {
 	alone.TestStatus, alone.Revisions = new(0), nil
 	alone.HelmReleases, alone.Resources = only(alone.HelmReleases, isAwaited), only(alone.Resources, isAwaited)
 	alone.Workloads, alone.Pods = only(alone.Workloads, isAwaited), only(alone.Pods, isAwaited)
+	alone.Claims, alone.Services = only(alone.Claims, isAwaited), only(alone.Services, isAwaited)
+	_, unready := Await(evidence, objects)
+	if len(unready) == 0 {
+		alone.Services = nil // without their pods, they would seem to select nothing
+	}
 	verdict := Run(&alone)
+	if len(unready) > 0 {
+		if verdict.Outcome == Healthy {
+			verdict.Outcome, verdict.Summary = Inconclusive, "the wait passed, but "+unready[0].Name+" is not ready: "+unready[0].Text
+		}
+		return verdict
+	}
 	// What is left to doubt is what the wait did not ask about: other kinds' reads, or that none of these is a release.
 	if verdict.Outcome == Inconclusive {
 		verdict.Outcome, verdict.Summary, verdict.Doubts = Healthy, "all that was waited for is ready", verdict.Doubts[:0]

@@ -10,6 +10,9 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/redact"
@@ -34,16 +37,16 @@ type Mirror struct {
 // NewMirror starts to mirror the cluster, and keeps trying until ctx ends, also while there is no
 // kubeconfig, no API server or no CRD. It returns an error only for invalid options.
 func NewMirror(ctx context.Context, options Options) (*Mirror, error) {
-	return NewMirrorWith(ctx, options, nil)
+	return NewMirrorWith(ctx, options, Awaited{})
 }
 
-// NewMirrorWith is NewMirror for a caller that waits for some kinds, named as for kubectl get. See Look.
-func NewMirrorWith(ctx context.Context, options Options, awaited []string) (*Mirror, error) {
+// NewMirrorWith is NewMirror for a caller that waits for objects. See Look.
+func NewMirrorWith(ctx context.Context, options Options, awaited Awaited) (*Mirror, error) {
 	redactor, err := options.newRedactor()
 	if err != nil {
 		return nil, err
 	}
-	if err := (Options{Kinds: awaited}).Validate(); err != nil {
+	if err := (Options{Kinds: awaited.Kinds}).Validate(); err != nil {
 		return nil, err
 	}
 	m := &Mirror{changed: make(chan struct{}, 1)}
@@ -65,26 +68,23 @@ func (m *Mirror) Changed() <-chan struct{} { return m.changed }
 
 // Evidence returns the cluster as it is now. A kind's Read is OK only while that kind is in sync;
 // otherwise its objects are the last that were seen. Objects are shared between calls: do not modify them.
-func (m *Mirror) Evidence() *bundle.Evidence {
-	evidence, _ := m.Look()
-	return evidence
-}
+func (m *Mirror) Evidence() *bundle.Evidence { return m.Look().Evidence }
 
 // Look returns Evidence, and the part of it that each awaited name stands for.
-func (m *Mirror) Look() (*bundle.Evidence, map[string]Listing) {
+func (m *Mirror) Look() View {
 	m.state.mu.Lock()
 	defer m.state.mu.Unlock()
-	evidence := m.state.evidence()
-	return evidence, m.state.listings(evidence.Reads)
+	return m.state.view()
 }
 
 // mirrorState is the Mirror's observer.
 type mirrorState struct {
 	redactor *redact.Redactor
 	changed  chan struct{}
-	awaited  []string
+	awaited  Awaited
 
 	mu          sync.Mutex
+	session     *session
 	unreachable error
 	// namespaces is how many feeds a namespaced kind has.
 	namespaces int
@@ -95,6 +95,8 @@ type mirrorState struct {
 	secrets map[string]bool
 	// meanings holds what the cluster has answered about each awaited name.
 	meanings map[string]meaning
+	// selectedByFields holds the objects that the field selector has matched.
+	selectedByFields map[types.UID]bool
 }
 
 type mirrorKey struct {
@@ -104,9 +106,10 @@ type mirrorKey struct {
 
 // mirrored is one object. It is scrubbed and decoded when it is asked for, not each time that it changes.
 type mirrored struct {
-	key     mirrorKey
-	latest  change
-	decoded *bundle.Evidence
+	key      mirrorKey
+	latest   change
+	decoded  *bundle.Evidence
+	progress progress
 }
 
 func (m *mirrorState) update(apply func()) {
@@ -122,6 +125,7 @@ func (m *mirrorState) update(apply func()) {
 func (m *mirrorState) begin(s *session) {
 	m.update(func() {
 		m.namespaces = max(1, len(slices.Compact(slices.Sorted(slices.Values(s.options.Namespaces)))))
+		m.session, m.selectedByFields = s, map[types.UID]bool{}
 		m.unreachable, m.sorted, m.meanings = nil, nil, map[string]meaning{}
 		m.reads, m.objects, m.secrets = map[string][]bundle.Read{}, map[mirrorKey]*mirrored{}, map[string]bool{}
 	})
@@ -135,12 +139,21 @@ func (m *mirrorState) status(feed string, reads []bundle.Read) {
 
 func (m *mirrorState) see(c change) {
 	key := mirrorKey{c.resource.what(), c.key}
+	var whole *unstructured.Unstructured
+	if c.raw != nil && !c.deleted && m.awaited.mayInclude(c.resource) {
+		whole, _ = page{TypeMeta: c.listType}.decode(c.raw) // the feed has found it to be an object
+	}
 	m.update(func() {
 		switch known := m.objects[key]; {
 		case isHelmStorage(c.resource):
 			for _, secret := range c.secrets {
 				m.secrets[secret] = true
 			}
+		case c.resource.fieldSelector != "":
+			if whole != nil {
+				m.selectedByFields[whole.GetUID()] = true
+			}
+			return
 		case c.deleted:
 			delete(m.objects, key)
 			m.sorted = nil
@@ -148,6 +161,9 @@ func (m *mirrorState) see(c change) {
 			known.latest, known.decoded = c, nil
 		default:
 			m.objects[key], m.sorted = &mirrored{key: key, latest: c}, nil
+		}
+		if whole != nil {
+			m.objects[key].progress.advance(whole, m.awaited)
 		}
 	})
 }

@@ -4,17 +4,57 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/inquest/inquest/bundle"
 )
 
+// View is what a Mirror holds at one moment.
+type View struct {
+	Evidence *bundle.Evidence
+	// Listings has the objects of each awaited kind, under the name that the wait gave it.
+	Listings map[string]Listing
+	// ContextNamespace is the namespace of the kubeconfig's context.
+	ContextNamespace string
+	// Starting is set while a first list has neither arrived nor failed.
+	Starting bool
+}
+
 // Listing is what a Mirror holds of a kind that is awaited.
 type Listing struct {
-	Objects []bundle.Object
+	Items []Item
 	// Reads are the names under which a snapshot lists them, and Unlisted what to add to Options.Kinds for that.
 	Reads, Unlisted []string
-	// Read is OK only if Objects are all there are. Otherwise it says why not.
-	Read bundle.Read
+	// Feeds are the states of the kind's watches. If the kind is not known, there is one that says why.
+	Feeds []bundle.Read
+	// Unknown is set if the cluster was asked what the name stands for, and could not say.
+	Unknown bool
+	// ClusterScoped is set if the kind has no namespace.
+	ClusterScoped bool
+}
+
+// Item is an object of an awaited kind that the selectors match.
+type Item struct {
+	bundle.Object
+	// Key has the namespace and the name as they were before redaction.
+	Key bundle.Ref
+	// Unmet says which check the object has yet to pass, or is empty if it has passed them all.
+	Unmet string
+}
+
+// ReadIn is OK only if Items has all the objects of a namespace or, if that is empty, of all. Otherwise it says why not.
+func (l Listing) ReadIn(namespace string) bundle.Read {
+	for _, read := range l.Feeds {
+		// An account that may not list the whole cluster has a second feed, for the namespace of its context.
+		makesUpForIt := func(other bundle.Read) bool {
+			return other.What == read.What && other.Namespace == namespace && other.Outcome == bundle.OK
+		}
+		isMadeUpFor := namespace != "" && slices.ContainsFunc(l.Feeds, makesUpForIt)
+		if read.Outcome != bundle.OK && !isMadeUpFor {
+			return read
+		}
+	}
+	return bundle.Read{Outcome: bundle.OK}
 }
 
 // meaning is the cluster's answer about a name.
@@ -30,9 +70,9 @@ func (m *mirrorState) resolved(name string, resources []resource, err error) {
 // resources returns all that the mirror should have listed by now.
 func (m *mirrorState) resources() []resource {
 	all := resourcesOf(mirroredKinds)
-	for _, name := range m.awaited {
-		for _, r := range m.meanings[name].resources {
-			if !slices.ContainsFunc(all, r.is) {
+	for _, name := range m.awaited.Kinds {
+		for _, r := range m.awaited.feedsFor(m.meanings[name].resources) {
+			if !slices.ContainsFunc(all, func(other resource) bool { return other.what() == r.what() }) {
 				all = append(all, r)
 			}
 		}
@@ -40,43 +80,64 @@ func (m *mirrorState) resources() []resource {
 	return all
 }
 
-func (m *mirrorState) listings(reads []bundle.Read) map[string]Listing {
-	listings := map[string]Listing{}
-	for _, name := range m.awaited {
-		listings[name] = m.listing(name, reads)
+func (m *mirrorState) view() View {
+	v := View{Evidence: m.evidence(), Listings: map[string]Listing{}}
+	if m.session != nil {
+		v.ContextNamespace = m.session.link().homeNamespace
 	}
-	return listings
+	reads := v.Evidence.Reads
+	v.Starting = slices.ContainsFunc(reads, isNotListed)
+	for _, name := range m.awaited.Kinds {
+		v.Listings[name] = m.listing(name, reads)
+		v.Starting = v.Starting || slices.ContainsFunc(v.Listings[name].Feeds, isNotListed)
+	}
+	v.Evidence.Reads = slices.DeleteFunc(reads, func(read bundle.Read) bool { return strings.HasSuffix(read.What, selectionSuffix) })
+	for _, object := range m.objects {
+		object.progress.passedSinceLook = false
+	}
+	return v
 }
+
+func isNotListed(read bundle.Read) bool { return read.Detail == errNotListed.Error() }
 
 func (m *mirrorState) listing(name string, reads []bundle.Read) (l Listing) {
 	meant, answered := m.meanings[name]
 	if !answered || meant.err != nil {
-		err := cmp.Or(m.unreachable, meant.err, errNotListed)
-		l.Read = ended(context.Background(), bundle.Read{What: name}, err)
-		l.Read.Detail = scrubDetail(m.redactor, l.Read.Detail)
-		return l
+		read := ended(context.Background(), bundle.Read{What: name}, cmp.Or(m.unreachable, meant.err, errNotListed))
+		read.Detail = scrubDetail(m.redactor, read.Detail)
+		return Listing{Feeds: []bundle.Read{read}, Unknown: answered}
 	}
-	l.Read = bundle.Read{What: name, Outcome: bundle.OK}
+	l.ClusterScoped = true
 	for _, r := range meant.resources {
-		l.Reads = append(l.Reads, r.what())
+		l.Reads, l.ClusterScoped = append(l.Reads, r.what()), l.ClusterScoped && r.clusterScoped
 		if r.extra {
 			l.Unlisted = append(l.Unlisted, r.qualifiedName())
 		}
-		if i := slices.IndexFunc(reads, func(read bundle.Read) bool { return read.What == r.what() && read.Outcome != bundle.OK }); i >= 0 {
-			l.Read = reads[i]
+		for _, read := range reads {
+			if strings.TrimSuffix(read.What, selectionSuffix) == r.what() {
+				l.Feeds = append(l.Feeds, read)
+			}
 		}
-		l.Objects = append(l.Objects, m.objectsOf(r.what())...)
+		l.Items = append(l.Items, m.itemsOf(r)...)
 	}
 	return l
 }
 
-func (m *mirrorState) objectsOf(what string) (objects []bundle.Object) {
+func (m *mirrorState) itemsOf(r resource) (items []Item) {
+	what := r.what()
 	for _, object := range m.sorted {
-		if object.key.what != what {
+		if object.key.what != what || !m.isSelected(object) {
 			continue
 		}
-		decoded := object.decode(m.redactor)
-		objects = slices.AppendSeq(objects, decoded.All())
+		item := Item{Key: bundle.Ref{Namespace: object.key.namespace, Name: object.key.name}}
+		if !object.progress.passedSinceLook && object.progress.unmet != "" {
+			item.Unmet = scrubDetail(m.redactor, object.progress.unmet)
+		}
+		item.Object = object.asObject(m.redactor)
+		if item.Value == nil {
+			item.Unmet = cmp.Or(item.Unmet, "it could not be decoded")
+		}
+		items = append(items, item)
 	}
-	return objects
+	return items
 }

@@ -1,7 +1,11 @@
 package collect
 
 import (
+	"errors"
 	"slices"
+	"strings"
+
+	apidiscoveryv2 "k8s.io/api/apidiscovery/v2"
 
 	"github.com/inquest/inquest/internal/kinds"
 )
@@ -12,7 +16,7 @@ import (
 func (d discovery) resolveAwaited(name string) ([]resource, error) {
 	row := kinds.Spelled(name)
 	if row.IsListed() && !row.Custom || row == kinds.HelmRelease {
-		return []resource{resourceOf(row)}, nil
+		return []resource{asAwaited(resourceOf(row))}, nil
 	}
 	found, err := d.resolve(name)
 	if err != nil && row.IsListed() {
@@ -22,17 +26,81 @@ func (d discovery) resolveAwaited(name string) ([]resource, error) {
 	if i := slices.IndexFunc(found, func(r resource) bool { return isBuiltIn(r.group) }); i >= 0 {
 		found = found[i : i+1]
 	}
-	for i, r := range found {
-		r.custom = !isBuiltIn(r.group) // an upgrade of its CRD may change the version while it is watched
-		found[i] = r.asStandard()
+	if errors.Is(err, errNotServed) {
+		catalog, _ := d.catalog() // resolve has read it
+		found = slices.Concat(inCategory(catalog, name), inUnusualVersion(catalog, name))
 	}
-	return found, err
+	if len(found) == 0 {
+		return nil, err
+	}
+	_, version, _ := splitKind(name)
+	for i, r := range found {
+		// Unless the user chose a version, an upgrade of its CRD may change it while it is watched.
+		r.custom = !isBuiltIn(r.group) && version == ""
+		found[i] = asAwaited(r)
+	}
+	return found, nil
+}
+
+func asAwaited(r resource) resource {
+	r = r.asStandard()
+	r.withHelmStorage = r.is(configMapsResource)
+	return r
+}
+
+// inCategory returns the kinds that a word such as "all" stands for.
+func inCategory(catalog []apidiscoveryv2.APIGroupDiscovery, category string) (found []resource) {
+	for _, group := range catalog {
+		for _, version := range group.Versions {
+			for _, served := range version.Resources {
+				r := extraResource(group.Name, version.Version, served)
+				if slices.Contains(served.Categories, category) && !slices.ContainsFunc(found, r.is) {
+					found = append(found, r)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// inUnusualVersion finds TYPE.VERSION.GROUP where the version does not look like one, such as v1api20200601.
+func inUnusualVersion(catalog []apidiscoveryv2.APIGroupDiscovery, kind string) (found []resource) {
+	name, rest, _ := strings.Cut(strings.ToLower(kind), ".")
+	version, groupName, hasGroup := strings.Cut(rest, ".")
+	for _, group := range catalog {
+		if hasGroup && group.Name == groupName {
+			found = append(found, findInGroup(group, name, version)...)
+		}
+	}
+	return found
+}
+
+// feedsFor returns what must be watched to wait for some kinds.
+func (a Awaited) feedsFor(resources []resource) []resource {
+	feeds := slices.Clone(resources)
+	for _, r := range resources {
+		if r.is(resourceOf(kinds.Service)) {
+			feeds = append(feeds, resourceOf(kinds.EndpointSlice))
+		}
+		// Only the API server knows what a field selector matches.
+		if a.Fields != "" {
+			r.fieldSelector = a.Fields
+			feeds = append(feeds, r)
+		}
+	}
+	return feeds
 }
 
 // startAwaited reports whether the cluster knows the name.
 func (f *kindFinder) startAwaited(d discovery, name string) bool {
 	resources, err := d.resolveAwaited(name)
 	f.onResolved(name, resources, err)
-	f.startNew(resources)
+	for _, r := range f.awaited.feedsFor(resources) {
+		isStarted := func(other resource) bool { return r.is(other) && r.fieldSelector == other.fieldSelector }
+		if !slices.ContainsFunc(f.known, isStarted) {
+			f.known = append(f.known, r)
+			f.start(r)
+		}
+	}
 	return err == nil
 }

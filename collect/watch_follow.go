@@ -47,7 +47,7 @@ type follower struct {
 	// allCustom adds every kind of custom resource to resources.
 	allCustom bool
 	// awaited adds the kinds that a wait names, and onResolved hears what the cluster means by each name.
-	awaited    []string
+	awaited    Awaited
 	onResolved func(name string, resources []resource, err error)
 	// oneWay keeps the follower on its cluster until the next one answers, and from ever going back.
 	oneWay bool

@@ -13,7 +13,8 @@ import (
 // One goroutine does it all, so that a kind which is both named and discovered gets one feed.
 type kindFinder struct {
 	*session
-	known []resource
+	known   []resource
+	awaited Awaited
 	// onResolved hears what each awaited name stands for, or why that is not known yet.
 	onResolved func(name string, resources []resource, err error)
 	// told is how the last search for custom resources ended.
@@ -23,8 +24,8 @@ type kindFinder struct {
 func (s *session) watchOtherKinds(wants *follower) {
 	// Helm's storage is only some of the Secrets, and so does not stand for their kind.
 	known := slices.DeleteFunc(slices.Clone(wants.resources), isHelmStorage)
-	f := &kindFinder{session: s, known: known, onResolved: wants.onResolved, told: bundle.OK}
-	named, awaited := slices.Clone(s.options.Kinds), slices.Clone(wants.awaited)
+	f := &kindFinder{session: s, known: known, awaited: wants.awaited, onResolved: wants.onResolved, told: bundle.OK}
+	named, awaited := slices.Clone(s.options.Kinds), slices.Clone(wants.awaited.Kinds)
 	for {
 		d := s.discover()
 		named = slices.DeleteFunc(named, func(name string) bool { return f.startNamed(d, name) })

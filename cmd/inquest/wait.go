@@ -18,22 +18,26 @@ import (
 )
 
 func waitCommand() *cli.Command {
-	shared := slices.DeleteFunc(clusterFlags(), func(flag cli.Flag) bool { return flag.Names()[0] == "timeout" })
+	shared := slices.DeleteFunc(clusterFlags(), func(flag cli.Flag) bool {
+		return slices.Contains([]string{"timeout", "all-namespaces"}, flag.Names()[0])
+	})
 	return &cli.Command{
 		Name:      "wait",
 		Usage:     "wait until objects of any kind are ready, and say why if they are not",
-		ArgsUsage: "[KIND --all | KIND/NAME... | NAMESPACE/RELEASE...]",
-		Description: `Exits 0 when the objects are ready for their present spec, and 1 if not. With no kind it waits
-for HelmReleases, and with no names for all, also those created later. It never passes on none.
+		ArgsUsage: "[TYPE/NAME... | TYPE NAME... | TYPE --all | NAMESPACE/RELEASE...]",
+		Description: `Exits 0 when the objects are ready for their present spec, or meet --for, and 1 if not. It takes
+the arguments of kubectl wait. With none it waits for all HelmReleases, also those created later.
 
 Examples:
   inquest wait --timeout 15m --min-releases 90
   inquest wait cozy-linstor/linstor --timeout 5m --fail-fast
   inquest wait applications --all -A
-  inquest wait deploy/web -n shop`,
+  inquest wait deploy/web ingress/web -n shop
+  inquest wait pods -l app=web --for condition=Ready
+  inquest wait -f manifests --for delete`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringSliceFlag{Name: "resource", Usage: "wait for objects of `KIND`, named as for kubectl get"},
-			&cli.DurationFlag{Name: "timeout", Value: 5 * time.Minute, Usage: "give up after `DURATION`"},
+			&cli.DurationFlag{Name: "timeout", Value: 5 * time.Minute, Usage: "give up after `DURATION`; 0 looks once"},
 			&cli.DurationFlag{Name: "settle", Value: 5 * time.Second, Usage: "pass only when all have been ready, with no new one, for `DURATION`"},
 			&cli.IntFlag{Name: "min-releases", Value: 1, Usage: "pass only when at least `N` objects exist"},
 			&cli.BoolFlag{Name: "fail-fast", Usage: "give up at once on a cause that no retry can mend"},
@@ -86,20 +90,32 @@ func printWaitVerdict(c *cli.Context, verdict *analyze.Verdict) error {
 	return annotate(c, verdict)
 }
 
-func waitRequest(c *cli.Context) (workflow.WaitRequest, error) {
-	cluster, err := clusterRequest(c)
-	request := workflow.WaitRequest{
-		Cluster: cluster.Cluster, Timeout: cluster.Timeout,
+// endlessWait is what kubectl makes of a negative timeout.
+const endlessWait = 7 * 24 * time.Hour
+
+func waitRequest(c *cli.Context) (request workflow.WaitRequest, err error) {
+	request = workflow.WaitRequest{
+		Cluster: clusterOptions(c), Timeout: c.Duration("timeout"),
 		Settle: c.Duration("settle"), MinReleases: c.Int("min-releases"), FailFast: c.Bool("fail-fast"),
 		// A file that a program will read must not be empty.
 		JudgePass: c.String("output") != "text",
 		Progress:  func(line string) { fmt.Fprintln(c.App.ErrWriter, "inquest:", message.Inert(line)) },
 	}
+	if request.Timeout < 0 {
+		request.Timeout = endlessWait
+	}
 	if request.Settle < 0 {
 		return request, errors.New("--settle cannot be negative")
 	}
-	if err == nil {
-		err = readWaitTargets(c, &request)
+	if err := request.Cluster.Validate(); err != nil {
+		return request, err
 	}
+	if request.Goal, err = readWaitGoal(c); err != nil {
+		return request, err
+	}
+	if err := readWaitSelectors(c, &request); err != nil {
+		return request, err
+	}
+	err = readWaitTargets(c, &request)
 	return request, err
 }

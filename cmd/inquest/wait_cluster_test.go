@@ -126,19 +126,19 @@ func TestWaitForAnyKind(t *testing.T) {
 		want   string
 	}{
 		{"ks --all -A", 0, "1/1 ready"},
-		{"deploy/web", 0, "1/1 ready"},
+		{"deploy/web -A", 0, "1/1 ready"},
 		{"deploy web -n shop --for condition=Available -o json", 0, `"outcome": "healthy"`},
 		{"--resource deploy shop/web", 0, "1/1 ready"},
 		{"--resource ks --resource kustomizations.v1.kustomize.toolkit.fluxcd.io", 0, "1/1 ready"},
-		{"certificate/a hr/good good -o junit", 0, `failures="0" errors="0"`},
+		{"certificate/a hr/good good -A -o junit", 0, `failures="0" errors="0"`},
 		{"crd/certificates.cert-manager.io --for condition=Established", 0, "1/1 ready"},
-		{"deploy --all --timeout 5s", 1, "1/2 ready; waiting on slow"},
-		{"deployment/web --timeout 5s", 1, "0/1 ready"}, // the release of that namespace comes first
-		{"deploy/none --timeout 5s", 1, "deploy/none does not exist yet"},
-		{"ks,sts --all --timeout 5s", 1, "there are no statefulsets yet"},
+		{"deploy --all -A --timeout 5s", 1, "1/2 ready; waiting on slow"},
+		{"deployment/web --timeout 5s", 1, "0/1 ready"}, // the release in the namespace "deployment"
+		{"deploy/none --timeout 5s", 1, "deploy/none in the namespace default does not exist yet"},
+		{"sts,ds --all -A --timeout 5s", 1, "there are no statefulsets yet"},
 		{"certificates.v1.cert-manager.io --all -n bad --timeout 5s", 1, "the issuer refused"},
-		{"certificate/c --timeout 5s", 1, "no controller has reported"},
-		{"pods --all --fail-fast", 1, "no retry can mend shop/typo (image-invalid-name)"},
+		{"certificate/c -n new --timeout 5s", 1, "no controller has reported"},
+		{"pods --all -A --fail-fast", 1, "no retry can mend shop/typo (image-invalid-name)"},
 	} {
 		waits.Go(func() { wait(t, test.args, test.status, test.want) })
 	}

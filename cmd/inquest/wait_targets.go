@@ -7,168 +7,224 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
+	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/inquest/inquest/collect"
 	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/workflow"
 )
 
-// kubectlWaitFlags are accepted out of habit. Each asks for what wait does anyway.
-func kubectlWaitFlags() []cli.Flag {
-	return []cli.Flag{
-		&cli.BoolFlag{Name: "all", Usage: "wait for all objects of the kinds given as arguments"},
-		&cli.StringFlag{Name: "for", Usage: "`condition=Ready`, or the kind's own word for it, which is the default"},
-	}
-}
-
-// readyConditions are what some kinds say for Ready, as kubectl's --for has it in lower case.
-var readyConditions = map[string][]*kinds.Kind{
-	"condition=available":                      {kinds.Deployment, kinds.APIService},
-	"condition=complete":                       {kinds.Job},
-	"condition=established":                    {kinds.CRD},
-	"jsonpath={.status.health.status}=healthy": {kinds.Application},
+// waitArgs turns the arguments of wait into targets.
+type waitArgs struct {
+	c       *cli.Context
+	targets []workflow.Target
+	choices []workflow.Choice
 }
 
 // readWaitTargets fills in what to wait for, and refuses what could only time out.
-func readWaitTargets(c *cli.Context, request *workflow.WaitRequest) (err error) {
-	args, resources := c.Args().Slice(), kindsIn(c.StringSlice("resource"))
-	switch {
-	case c.Bool("all"):
-		request.Targets, err = allOfKinds(c, append(resources, kindsIn(args)...))
-	case len(args) == 0:
-		request.Targets = allOf(resources)
-	case len(resources) > 1:
-		err = errors.New("names go with one --resource; for several kinds write KIND/NAME")
-	case len(resources) == 1:
-		request.Targets, err = namedTargets(c, resources[0], args)
-	default:
-		err = readBareNames(c, request)
-	}
-	if err != nil {
+func readWaitTargets(c *cli.Context, request *workflow.WaitRequest) error {
+	a := &waitArgs{c: c}
+	if err := a.read(request); err != nil {
 		return err
 	}
-	return checkTargets(c, request.Targets)
+	request.Targets, request.Choices = a.targets, a.choices
+	return a.checkMinimum()
+}
+
+func (a *waitArgs) read(request *workflow.WaitRequest) error {
+	args, resources := a.c.Args().Slice(), kindsIn(a.c.StringSlice("resource")...)
+	switch {
+	case a.c.IsSet("filename"):
+		if len(args)+len(resources) > 0 {
+			return errors.New("give either -f or the objects' names, not both")
+		}
+		return a.addManifests(request)
+	case len(args) == 0:
+		a.addAllOf(resources)
+		return nil
+	case a.c.Bool("all"), request.Labels != nil, request.Fields != "":
+		return a.addSelected(resources, args)
+	case len(resources) > 1:
+		return errors.New("names go with one --resource; for several kinds write TYPE/NAME")
+	case len(resources) == 1:
+		return a.addNamed(resources, args)
+	case strings.Contains(args[0], "/"):
+		return a.addEach(args)
+	}
+	return a.addWords(args)
 }
 
 // kindsIn splits kubectl's "deploy,sts".
-func kindsIn(words []string) (names []string) {
+func kindsIn(words ...string) (names []string) {
 	for _, word := range words {
 		names = append(names, strings.Split(word, ",")...)
 	}
 	return names
 }
 
-func allOf(names []string) (targets []workflow.Target) {
-	if len(names) == 0 {
-		return []workflow.Target{workflow.ReleaseTarget("", "")}
-	}
-	for _, name := range names {
-		targets = append(targets, workflow.Target{Kind: name})
-	}
-	return targets
-}
-
-// allOfKinds takes one argument at most, as kubectl does. An unknown word that is no plural is most likely a name.
-func allOfKinds(c *cli.Context, names []string) ([]workflow.Target, error) {
-	if c.NArg() > 1 || strings.Contains(c.Args().First(), "/") {
-		return nil, errors.New("give either names or --all, not both; several kinds are written as deploy,sts")
-	}
-	for _, name := range kindsIn(c.Args().Slice()) {
-		if !looksLikeKind(name) && !strings.HasSuffix(name, "s") {
-			return nil, fmt.Errorf("give either names or --all, not both; if %s is a kind, write its plural or --resource %[1]s", name)
+func (a *waitArgs) add(targets ...workflow.Target) {
+	for _, target := range targets {
+		if !slices.Contains(a.targets, target) {
+			a.targets = append(a.targets, target)
 		}
 	}
-	return allOf(names), nil
 }
 
-// looksLikeKind reports whether a word names a kind that inquest knows, or could be no namespace.
-func looksLikeKind(word string) bool {
-	return kinds.Spelled(word) != nil || kinds.SpellsCustom(word) || kinds.PrintedAs(word).Group != "" || strings.Contains(word, ".") || word != strings.ToLower(word)
+// target is in the context's namespace unless -n or -A says otherwise, as for kubectl.
+func (a *waitArgs) target(kind, name string) workflow.Target {
+	return workflow.Target{Kind: kind, Name: name, InContext: !a.c.IsSet("namespace") && !a.c.Bool("all-namespaces")}
 }
 
-// readBareNames reads arguments that come with no --resource. KIND/NAME and KIND NAME are kubectl's forms, but
-// apps/web is also a release in the namespace apps. Both readings are kept, and the cluster decides.
-func readBareNames(c *cli.Context, request *workflow.WaitRequest) (err error) {
-	args := c.Args().Slice()
-	releases, releasesErr := namedTargets(c, kinds.HelmRelease.Plural, args)
-	if first := args[0]; looksLikeKind(first) && !strings.Contains(first, "/") {
-		if len(args) == 1 {
-			warn(c, first+" is taken for the name of a release; for the kind, add --all")
-			request.Targets = releases
-			return releasesErr
-		}
-		request.Namesakes = []workflow.Target{workflow.ReleaseTarget("", first)}
-		request.Targets, err = namedTargets(c, first, args[1:])
-	} else {
-		request.Targets, request.Namesakes, err = kindsWithNames(c, args)
+// addAllOf is for a wait with no argument, which covers every namespace.
+func (a *waitArgs) addAllOf(resources []string) {
+	if len(resources) == 0 {
+		a.add(workflow.ReleaseTarget("", ""))
 	}
-	if releasesErr == nil && len(request.Namesakes) > 0 {
-		request.AsReleases = releases
+	for _, kind := range resources {
+		a.add(workflow.Target{Kind: kind})
 	}
+}
+
+// addSelected reads the one argument that goes with --all or a selector.
+func (a *waitArgs) addSelected(resources, args []string) error {
+	if len(args) > 1 || strings.Contains(args[0], "/") {
+		return errors.New("give either names or --all, -l or --field-selector, not both; several kinds are written as deploy,sts")
+	}
+	for _, kind := range slices.Concat(resources, kindsIn(args[0])) {
+		a.add(a.target(kind, ""))
+	}
+	return nil
+}
+
+func (a *waitArgs) addNamed(kindNames, args []string) error {
+	targets, err := a.named(kindNames, args)
+	a.add(targets...)
 	return err
 }
 
-// kindsWithNames reads KIND/NAME, and takes any other argument for a release.
-func kindsWithNames(c *cli.Context, args []string) (targets, namesakes []workflow.Target, err error) {
-	for _, arg := range args {
-		kind, name, isPair := strings.Cut(arg, "/")
-		// Only the cluster knows every kind. Where releases and kinds could be mixed, the word has to tell.
-		mayBeKind := looksLikeKind(kind) || len(args) == 1 && !c.IsSet("namespace") && !c.IsSet("min-releases") && kind != "" && name != ""
-		if isPair && mayBeKind && !strings.Contains(name, "/") {
-			namesakes = append(namesakes, workflow.ReleaseTarget(kind, name))
-		} else {
-			kind, name = kinds.HelmRelease.Plural, arg
+// named returns the objects of each kind that are named NAME or NAMESPACE/NAME.
+func (a *waitArgs) named(kindNames, args []string) (targets []workflow.Target, err error) {
+	for _, kind := range kindNames {
+		for _, arg := range args {
+			target, err := a.inNamespace(a.target(kind, arg))
+			if err != nil {
+				return nil, err
+			}
+			targets = append(targets, target)
 		}
-		target, err := namedTarget(c, kind, name)
-		if err != nil {
-			return nil, nil, err
-		}
-		targets = appendNew(targets, target)
-	}
-	return targets, namesakes, nil
-}
-
-func namedTargets(c *cli.Context, kind string, args []string) (targets []workflow.Target, err error) {
-	for _, arg := range args {
-		target, err := namedTarget(c, kind, arg)
-		if err != nil {
-			return nil, err
-		}
-		targets = appendNew(targets, target)
 	}
 	return targets, nil
 }
 
-func appendNew(targets []workflow.Target, target workflow.Target) []workflow.Target {
-	if slices.Contains(targets, target) {
-		return targets
-	}
-	return append(targets, target)
-}
-
-func namedTarget(c *cli.Context, kind, arg string) (workflow.Target, error) {
-	parts := append([]string{""}, strings.Split(arg, "/")...)
-	target := workflow.Target{Kind: kind, Namespace: parts[len(parts)-2], Name: parts[len(parts)-1]}
-	watched := c.StringSlice("namespace")
+// inNamespace splits a target's name if it is NAMESPACE/NAME.
+func (a *waitArgs) inNamespace(target workflow.Target) (workflow.Target, error) {
+	arg := target.Name
+	namespace, name, isPair := strings.Cut(arg, "/")
 	switch {
-	case len(parts) > 3 || slices.Contains(parts[1:], "") || strings.Contains(target.Namespace, ".") || arg != strings.ToLower(arg):
-		return target, fmt.Errorf("%q is not NAME or NAMESPACE/NAME", arg)
-	case target.Namespace != "" && len(watched) > 0 && !slices.Contains(watched, target.Namespace):
-		return target, fmt.Errorf("%s can never match, since -n reads only %s; if %s is a kind, add its group or use --resource",
-			arg, strings.Join(watched, ", "), target.Namespace)
+	case !isPair && arg != "":
+		return target, nil
+	case name == "" || strings.Contains(name, "/") || len(validation.IsDNS1123Label(namespace)) > 0:
+		return target, errNotAName(arg)
+	case !a.reads(namespace):
+		return target, a.errOutOfReach(arg)
 	}
-	return target, nil
+	return workflow.Target{Kind: target.Kind, Namespace: namespace, Name: name}, nil
 }
 
-func checkTargets(c *cli.Context, targets []workflow.Target) error {
-	condition := strings.TrimSuffix(strings.ToLower(c.String("for")), "=true")
-	meansAnother := func(t workflow.Target) bool {
-		return !slices.Contains(readyConditions[condition], kinds.Spelled(t.Kind))
+func errNotAName(arg string) error {
+	return fmt.Errorf("%q is not NAME or NAMESPACE/NAME, nor TYPE/NAME", arg)
+}
+
+func (a *waitArgs) reads(namespace string) bool {
+	return !a.c.IsSet("namespace") || slices.Contains(a.c.StringSlice("namespace"), namespace)
+}
+
+func (a *waitArgs) errOutOfReach(what string) error {
+	return fmt.Errorf("%s can never match, since -n reads only %s", what, strings.Join(a.c.StringSlice("namespace"), ", "))
+}
+
+// releases reads each argument as a HelmRelease. One with no namespace may be in any.
+func (a *waitArgs) releases(args ...string) (targets []workflow.Target, err error) {
+	for _, arg := range args {
+		target, err := a.inNamespace(workflow.ReleaseTarget("", arg))
+		if err != nil {
+			return nil, err
+		}
+		if len(validation.IsDNS1123Subdomain(target.Name)) > 0 {
+			return nil, errNotAName(arg)
+		}
+		targets = append(targets, target)
 	}
-	if c.IsSet("for") && condition != "condition=ready" && slices.ContainsFunc(targets, meansAnother) {
-		return errors.New("--for can only be condition=Ready, or the kind's own word for it, such as a Deployment's Available")
+	return targets, nil
+}
+
+// addEach reads each argument by itself, as TYPE/NAME, NAMESPACE/RELEASE or the name of a release.
+func (a *waitArgs) addEach(args []string) error {
+	for _, arg := range args {
+		releases, err := a.releases(arg)
+		kind, name, _ := strings.Cut(arg, "/")
+		asKind := []workflow.Target{a.target(kind, name)}
+		switch {
+		case name == "" || strings.Contains(name, "/") || !isKindName(kind):
+			if err != nil {
+				return err
+			}
+			a.add(releases...)
+		case err == nil:
+			a.choices = append(a.choices, workflow.Choice{AsKind: asKind, AsReleases: releases})
+		case looksLikeKind(kind) || a.reads(kind):
+			a.add(asKind...)
+		default:
+			a.choices = append(a.choices, workflow.Choice{AsKind: asKind, Refusal: err})
+		}
 	}
-	exact := !slices.ContainsFunc(targets, func(t workflow.Target) bool { return t.Namespace == "" })
-	if least := c.Int("min-releases"); exact && least > len(targets) {
+	return nil
+}
+
+// addWords reads arguments of which the first has no slash: TYPE NAME..., or the names of releases.
+func (a *waitArgs) addWords(args []string) error {
+	first, names := args[0], args[1:]
+	hasPairs := slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, "/") })
+	if len(names) == 0 && strings.Contains(first, ",") {
+		return fmt.Errorf("%s needs names, --all or a selector", first)
+	}
+	if len(names) == 0 && looksLikeKind(first) {
+		warn(a.c, first+" is taken for the name of a release; for the kind, add --all")
+	}
+	if len(names) == 0 || hasPairs && !looksLikeKind(first) {
+		return a.addEach(args)
+	}
+	asKind, err := a.named(kindsIn(first), names)
+	if err != nil {
+		return err
+	}
+	if releases, err := a.releases(args...); err == nil {
+		a.choices = append(a.choices, workflow.Choice{AsKind: asKind, AsReleases: releases})
+	} else {
+		a.add(asKind...)
+	}
+	return nil
+}
+
+func isKindName(word string) bool { return collect.Options{Kinds: []string{word}}.Validate() == nil }
+
+// looksLikeKind reports whether a word names a kind that inquest knows, or could be no namespace.
+func looksLikeKind(word string) bool {
+	isKnown := kinds.Spelled(word) != nil || kinds.SpellsCustom(word) || kinds.PrintedAs(word).Group != ""
+	return isKnown || len(validation.IsDNS1123Label(word)) > 0
+}
+
+// checkMinimum refuses a --min-releases that is more than the arguments can match.
+func (a *waitArgs) checkMinimum() error {
+	most := slices.Clone(a.targets)
+	for _, choice := range a.choices {
+		if len(choice.AsReleases) == 0 {
+			return nil
+		}
+		most = append(most, choice.AsReleases...)
+	}
+	mayMatchMany := func(t workflow.Target) bool { return t.Name == "" || t.Namespace == "" && !t.InContext }
+	if least := a.c.Int("min-releases"); least > max(len(most), 1) && !slices.ContainsFunc(most, mayMatchMany) {
 		return fmt.Errorf("--min-releases %d can never be met, since only the named objects count", least)
 	}
 	return nil

@@ -1,9 +1,12 @@
 package workflow
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
@@ -14,9 +17,13 @@ import (
 type WaitRequest struct {
 	Cluster collect.Options
 	Targets []Target
-	// AsReleases is set if the user's words may all be names of HelmReleases too. They are if one of Namesakes exists.
-	AsReleases, Namesakes []Target
-	Timeout               time.Duration
+	Choices []Choice
+	// Labels and Fields narrow the targets, as kubectl's selectors do. Labels may be nil.
+	Labels labels.Selector
+	Fields string
+	Goal   Goal
+	// With a Timeout of zero the objects are looked at once.
+	Timeout time.Duration
 	// Settle is how long all objects must stay ready with no new one appearing.
 	Settle      time.Duration
 	MinReleases int
@@ -35,50 +42,61 @@ type Waited struct {
 	// Verdict is nil if the objects are ready, unless the request has JudgePass.
 	Verdict *analyze.Verdict
 	failure waitFailure
-	// passed are the objects that were found ready.
-	passed []bundle.Object
+	// passed are the objects that reached the goal, and targets what the request turned out to mean.
+	passed  []bundle.Object
+	targets []Target
 }
 
 // waitFailure is what a verdict on the cluster does not know about a wait that failed.
 type waitFailure struct {
 	reason  string
 	unready []bundle.Object
-	// lacking is set if objects were missing, which no root explains.
+	// lacking is set if the wait failed for a reason that no root explains, such as a missing object.
 	lacking bool
 }
 
 const (
 	lookEvery = time.Second
+	// lookSoon is the pause while the first lists are on their way, and the least between any two looks.
+	lookSoon = 100 * time.Millisecond
+	// firstLists is how long a wait with no timeout gives the cluster to answer.
+	firstLists = 30 * time.Second
 	// lastLook bounds the snapshot that gives the closing verdict its logs and Helm history.
 	lastLook = 15 * time.Second
 )
 
 // Wait watches the targets until they are ready, the time is up, or ctx ends.
 func Wait(ctx context.Context, request WaitRequest) (Waited, error) {
-	watching, stop := context.WithTimeout(ctx, request.Timeout)
+	watching, stop := context.WithTimeout(ctx, cmp.Or(request.Timeout, firstLists))
 	defer stop()
 	// The mirror outlives the deadline, so that its last state is still in sync when it is judged.
 	mirroring, stopMirror := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopMirror()
-	mirror, err := collect.NewMirrorWith(mirroring, request.Cluster, request.kinds())
+	mirror, err := collect.NewMirrorWith(mirroring, request.Cluster, request.awaited())
 	if err != nil {
 		return Waited{}, err
 	}
 	w := newWaiter(request, time.Now())
 	for {
-		var now sight
-		now.evidence, now.listings = mirror.Look()
-		now.evidence.Health = request.Cluster.Health
-		over := watching.Err() != nil
+		now := sight{mirror.Look()}
+		now.Evidence.Health = request.Cluster.Health
+		if err := request.refusal(now); err != nil {
+			return Waited{}, err
+		}
+		over := watching.Err() != nil || request.Timeout == 0 && !now.Starting
 		if ending := w.look(now, over && ctx.Err() == nil); ending != nil {
 			return request.conclude(ctx, *ending, now), nil
 		}
 		if over {
 			return request.conclude(ctx, *w.giveUp("interrupted", "was interrupted"), now), nil
 		}
+		pause := min(lookEvery, max(request.Timeout/10, lookSoon))
+		if now.Starting && time.Since(w.began) < lookEvery {
+			pause = lookSoon
+		}
 		select {
 		case <-watching.Done():
-		case <-time.After(min(lookEvery, max(request.Timeout/10, 10*time.Millisecond))):
+		case <-time.After(pause):
 		}
 	}
 }
@@ -87,12 +105,15 @@ func Wait(ctx context.Context, request WaitRequest) (Waited, error) {
 func (r WaitRequest) conclude(ctx context.Context, ending Waited, last sight) Waited {
 	if ending.Ready {
 		if r.JudgePass {
-			ending.Verdict = analyze.Passed(last.evidence, ending.passed)
+			ending.Verdict = analyze.Passed(last.Evidence, ending.passed)
+			if r.Goal.Deleted {
+				ending.Verdict.Summary = "all that was waited for is gone"
+			}
 		}
 		return ending
 	}
-	evidence := last.evidence
-	if whole := r.closingSnapshot(ctx, last); whole != nil {
+	evidence := last.Evidence
+	if whole := r.closingSnapshot(ctx, last, ending.targets); whole != nil {
 		evidence = whole
 	}
 	ending.Verdict = ending.failure.verdict(evidence)
@@ -100,15 +121,15 @@ func (r WaitRequest) conclude(ctx context.Context, ending Waited, last sight) Wa
 }
 
 // closingSnapshot is nil if the cluster could not be read as well as the mirror has it.
-func (r WaitRequest) closingSnapshot(ctx context.Context, last sight) *bundle.Evidence {
-	options, targets := r.Cluster, r.meant(last)
+func (r WaitRequest) closingSnapshot(ctx context.Context, last sight, targets []Target) *bundle.Evidence {
+	options := r.Cluster
 	var reads []string
 	for _, target := range targets {
-		if listing := last.listings[target.Kind]; len(listing.Objects) > 0 {
+		if listing := last.Listings[target.Kind]; len(listing.Items) > 0 {
 			options.Kinds, reads = slices.Concat(options.Kinds, listing.Unlisted), append(reads, listing.Reads...)
 		}
 	}
-	if ctx.Err() != nil || len(reads) == 0 || last.unread(targets) != "" {
+	if ctx.Err() != nil || len(reads) == 0 || last.unread(targets, false) != "" {
 		return nil
 	}
 	whole, err := LiveEvidence(ctx, CollectRequest{Cluster: options, Timeout: lastLook})

@@ -7,8 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/collect"
 	"github.com/inquest/inquest/internal/message"
 )
 
@@ -26,13 +29,21 @@ type waiter struct {
 	// failure is how matters would stand if the wait ended now.
 	failure waitFailure
 
+	// found has an entry for each of Choices, and targets is what the request meant at the latest look.
+	found   []found
+	targets []Target
+	// deleting is set once only the objects' deletion is left to wait for. doomed are those objects.
+	deleting bool
+	doomed   map[types.UID]bool
+
 	known map[objectID]bool
 	// grewAt is when an object last appeared after the first list, and readySince when all last became ready.
 	grewAt, readySince time.Time
 }
 
 func newWaiter(request WaitRequest, now time.Time) *waiter {
-	return &waiter{WaitRequest: request, began: now}
+	onlyDeletion := request.Goal.Deleted && !request.Goal.needsObjects()
+	return &waiter{WaitRequest: request, began: now, found: make([]found, len(request.Choices)), deleting: onlyDeletion}
 }
 
 // objectID tells apart the namesakes of different groups.
@@ -41,9 +52,11 @@ type objectID struct {
 	bundle.Ref
 }
 
+func idOf(object bundle.Object) objectID { return objectID{object.Group, object.Ref()} }
+
 // tally is the state of what is waited for.
 type tally struct {
-	found []bundle.Object
+	found []collect.Item
 	// absent are the names that match nothing, and empty the kinds that have no object.
 	absent, empty []Target
 	// noun says what is counted.
@@ -54,12 +67,15 @@ func (t tally) total() int { return len(t.found) + len(t.absent) }
 
 // look takes in the cluster's state, and returns nil to go on waiting.
 func (w *waiter) look(s sight, timeIsUp bool) *Waited {
-	now, targets := s.evidence.Time, w.meant(s)
+	now := s.Evidence.Time
 	elapsed := now.Sub(w.began).Round(time.Second)
-	if problem := s.unread(targets); problem != "" {
+	targets, problem := w.meant(s)
+	w.targets = targets
+	if problem != "" {
 		w.standing, w.readySince, w.failure = problem, time.Time{}, waitFailure{reason: problem, lacking: true}
 	} else if ending := w.weigh(s, targets, timeIsUp); ending != nil {
 		ending.Summary += " after " + elapsed.String()
+		ending.targets = targets
 		return ending
 	}
 	if timeIsUp {
@@ -81,14 +97,26 @@ func (w *waiter) look(s sight, timeIsUp bool) *Waited {
 func (w *waiter) giveUp(how, predicate string) *Waited {
 	failure := w.failure
 	failure.reason = "the wait " + predicate + ": " + failure.reason
-	return &Waited{Summary: how + ": " + w.standing, failure: failure}
+	return &Waited{Summary: how + ": " + w.standing, failure: failure, targets: w.targets}
 }
 
 func (w *waiter) weigh(s sight, targets []Target, timeIsUp bool) *Waited {
-	now, t := s.evidence.Time, w.count(s, targets)
-	verdict, unready := analyze.Await(s.evidence, t.found)
+	if !w.deleting {
+		ending := w.weighPresent(s, targets, timeIsUp)
+		if ending == nil || !ending.Ready || !w.Goal.Deleted {
+			return ending
+		}
+		w.deleting = true
+	}
+	return w.weighDeletion(s, targets)
+}
+
+// weighPresent passes once the objects exist and have reached the goal.
+func (w *waiter) weighPresent(s sight, targets []Target, timeIsUp bool) *Waited {
+	now, t := s.Evidence.Time, w.count(s, targets)
+	verdict, unready := w.Goal.shortOf(s.Evidence, t.found)
 	lack := w.lack(t)
-	w.standing = fmt.Sprintf("%d/%d ready", len(t.found)-len(unready), t.total())
+	w.standing = fmt.Sprintf("%d/%d %s", len(t.found)-len(unready), t.total(), w.Goal.word())
 	if t.total() == 0 {
 		w.standing = lack
 	} else if lack != "" {
@@ -105,6 +133,10 @@ func (w *waiter) weigh(s sight, targets []Target, timeIsUp bool) *Waited {
 			summary := fmt.Sprintf("no retry can mend %s (%s); gave up with %s", roots[i].Ref, roots[i].Cause, w.standing)
 			return &Waited{Summary: summary, failure: waitFailure{reason: summary, unready: w.failure.unready}}
 		}
+		if w.Goal.isSet() {
+			// The roots say why an object is not ready, which is not the question.
+			roots, w.failure.lacking = nil, true
+		}
 		w.standing += "; waiting on " + describeWait(verdict, roots, unready)
 		if len(roots) == 0 {
 			w.failure.reason = w.standing
@@ -115,8 +147,8 @@ func (w *waiter) weigh(s sight, targets []Target, timeIsUp bool) *Waited {
 		}
 		// At the deadline there is no time left to settle, and only a growing set is a reason to doubt.
 		isSettled := now.Sub(w.readySince) >= w.Settle || timeIsUp && now.Sub(w.grewAt) >= w.Settle
-		if isSettled || !slices.ContainsFunc(targets, Target.isAll) {
-			return &Waited{Ready: true, Summary: w.standing, passed: t.found}
+		if isSettled || w.Goal.Deleted || !slices.ContainsFunc(targets, Target.isAll) {
+			return &Waited{Ready: true, Summary: w.standing, passed: objectsOf(t.found)}
 		}
 		w.standing += fmt.Sprintf("; watching %s for new %s", w.Settle, t.noun)
 		w.failure.reason = w.standing
@@ -133,10 +165,12 @@ func (w *waiter) lack(t tally) string {
 		return t.absent[0].String() + " does not exist yet"
 	case len(t.absent) > 1:
 		return fmt.Sprintf("%s and %d more do not exist yet", t.absent[0], len(t.absent)-1)
-	case len(t.empty) > 0 && t.empty[0].isRelease():
-		return "there is no HelmRelease yet"
-	case len(t.empty) > 0:
-		return "there are no " + t.empty[0].noun() + " yet"
+	case t.total() == 0 && (w.Labels != nil || w.Fields != ""):
+		return "the selector matches no " + t.empty[0].noun() + t.empty[0].place() + " yet"
+	case t.total() == 0 && t.empty[0].isRelease():
+		return "there is no HelmRelease" + t.empty[0].place() + " yet"
+	case t.total() == 0:
+		return "there are no " + t.empty[0].noun() + t.empty[0].place() + " yet"
 	case t.total() < max(w.MinReleases, 1):
 		return fmt.Sprintf("waiting for at least %d %s to exist", w.MinReleases, t.noun)
 	}
@@ -160,9 +194,9 @@ func (w *waiter) count(s sight, targets []Target) tally {
 			t.absent = append(t.absent, target)
 		}
 		for _, object := range objects {
-			id := objectID{object.Group, object.Ref()}
+			id := idOf(object.Object)
 			if !w.known[id] && !firstList {
-				w.grewAt = s.evidence.Time
+				w.grewAt = s.Evidence.Time
 			}
 			if !counted[id] {
 				t.found = append(t.found, object)

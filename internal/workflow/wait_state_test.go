@@ -2,7 +2,6 @@ package workflow
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -85,7 +84,11 @@ func (s moment) sight(t *testing.T) sight {
 	if err := evidence.AddObjects([]byte("["+strings.Join(s.releases, ",")+"]"), "", bundle.Origin{}); err != nil {
 		t.Fatal(err)
 	}
-	return sight{evidence, map[string]collect.Listing{"helmreleases": {Objects: slices.Collect(evidence.All()), Read: evidence.Reads[0]}}}
+	listing := collect.Listing{Feeds: evidence.Reads}
+	for object := range evidence.All() {
+		listing.Items = append(listing.Items, collect.Item{Object: object, Key: object.Ref()})
+	}
+	return sight{collect.View{Evidence: evidence, Listings: map[string]collect.Listing{"helmreleases": listing}}}
 }
 
 func TestProgressIsPrintedWhenItChanges(t *testing.T) {

@@ -13,6 +13,8 @@ import (
 type Target struct {
 	// Kind is named as for kubectl get.
 	Kind, Namespace, Name string
+	// InContext stands for the namespace of the kubeconfig's context, which is known only once there is a kubeconfig.
+	InContext bool
 }
 
 // ReleaseTarget returns the target for HelmReleases.
@@ -24,19 +26,24 @@ func (t Target) isAll() bool { return t.Name == "" }
 
 func (t Target) isRelease() bool { return kinds.Spelled(t.Kind) == kinds.HelmRelease }
 
-func (t Target) matches(o bundle.Object) bool {
-	return (t.isAll() || t.Name == o.Name) && (t.Namespace == "" || t.Namespace == o.Namespace)
+func (t Target) matches(key bundle.Ref) bool {
+	inNamespace := t.Namespace == "" || key.Namespace == "" || t.Namespace == key.Namespace
+	return inNamespace && (t.isAll() || t.Name == key.Name)
 }
 
 func (t Target) String() string {
-	ref := bundle.Ref{Namespace: t.Namespace, Name: t.Name}.String()
-	switch {
-	case t.isRelease():
-		return ref
-	case t.Namespace == "":
-		return t.Kind + "/" + ref
+	if t.isRelease() {
+		return bundle.Ref{Namespace: t.Namespace, Name: t.Name}.String()
 	}
-	return t.Kind + " " + ref
+	return t.Kind + "/" + t.Name + t.place()
+}
+
+// place ends a phrase about the target with its namespace, if it has one.
+func (t Target) place() string {
+	if t.Namespace == "" {
+		return ""
+	}
+	return " in the namespace " + t.Namespace
 }
 
 // noun names several of the target's kind.
@@ -51,56 +58,50 @@ func (t Target) noun() string {
 }
 
 // sight is the cluster at one moment of a wait.
-type sight struct {
-	evidence *bundle.Evidence
-	// listings holds the objects of each target's kind.
-	listings map[string]collect.Listing
+type sight struct{ collect.View }
+
+// placed returns the targets with the namespace that each is in.
+func (s sight) placed(targets []Target) []Target {
+	targets = slices.Clone(targets)
+	for i, target := range targets {
+		switch {
+		case s.Listings[target.Kind].ClusterScoped:
+			targets[i].Namespace = ""
+		case target.InContext:
+			targets[i].Namespace = s.ContextNamespace
+		}
+	}
+	return targets
 }
 
-func (s sight) find(target Target) []bundle.Object {
-	return slices.DeleteFunc(slices.Clone(s.listings[target.Kind].Objects), func(o bundle.Object) bool { return !target.matches(o) })
+func (s sight) find(target Target) (items []collect.Item) {
+	for _, item := range s.Listings[target.Kind].Items {
+		if target.matches(item.Key) {
+			items = append(items, item)
+		}
+	}
+	return items
 }
 
 func (s sight) has(target Target) bool { return len(s.find(target)) > 0 }
 
+func (s sight) read(target Target) bundle.Read {
+	return s.Listings[target.Kind].ReadIn(target.Namespace)
+}
+
 // unread says why the targets' lists cannot be trusted, or "" if they can.
-func (s sight) unread(targets []Target) string {
+// A kind whose CRD has been removed has no objects left, which is what a wait for their deletion needs to know.
+func (s sight) unread(targets []Target, forDeletion bool) string {
 	for _, target := range targets {
-		switch read := s.listings[target.Kind].Read; read.Outcome {
+		switch read := s.read(target); read.Outcome {
 		case bundle.OK:
 		case bundle.NotServed:
-			return "the cluster does not serve " + target.noun() + " yet"
+			if !forDeletion || s.Listings[target.Kind].Unknown {
+				return "the cluster does not serve " + target.noun() + " yet"
+			}
 		default:
 			return "cannot read the " + target.noun() + ": " + cmp.Or(read.Detail, string(read.Outcome))
 		}
 	}
 	return ""
-}
-
-// kinds returns the names that a mirror must look up for the request.
-func (r WaitRequest) kinds() (names []string) {
-	for _, target := range slices.Concat(r.Targets, r.AsReleases) {
-		if !slices.Contains(names, target.Kind) {
-			names = append(names, target.Kind)
-		}
-	}
-	return names
-}
-
-// meant returns Targets or AsReleases, whichever the cluster shows that the user meant.
-func (r WaitRequest) meant(s sight) []Target {
-	if len(r.AsReleases) == 0 {
-		return r.Targets
-	}
-	switch s.listings[kinds.HelmRelease.Plural].Read.Outcome {
-	case bundle.NotServed, bundle.Forbidden:
-		if s.unread(r.Targets) == "" {
-			return r.Targets
-		}
-	case bundle.OK:
-		if s.unread(r.Targets) == "" && !slices.ContainsFunc(r.Namesakes, s.has) {
-			return r.Targets
-		}
-	}
-	return r.AsReleases
 }

@@ -35,12 +35,12 @@ func TestAFailedWaitLeadsWithItsOwnReason(t *testing.T) {
 		"absent alone":            {WaitRequest{Targets: named("z")}, []string{ready}, timedOut + "0/1 ready; ns/z does not exist yet", ""},
 		"too few and failing":     {WaitRequest{MinReleases: 5}, []string{ready, b}, timedOut + "1/2 ready; waiting for at least 5 releases to exist. Also: ", "b"},
 		"too few alone":           {WaitRequest{MinReleases: 5}, []string{ready}, timedOut + "1/1 ready; waiting for at least 5", ""},
-		"none":                    {WaitRequest{MinReleases: 1}, nil, timedOut + "there is no HelmRelease yet", ""},
+		"none":                    {WaitRequest{MinReleases: 1}, nil, timedOut + "there is no HelmRelease in the namespace ns yet", ""},
 		"its own root first":      {WaitRequest{Targets: named("c")}, []string{b, c}, "2 root causes", "c"},
 	} {
 		test.request.Timeout = time.Minute
 		last := moment{60, test.releases, bundle.OK}.sight(t)
-		verdict := newWaiter(orAllReleases(test.request), waitBegan).look(last, true).failure.verdict(last.evidence)
+		verdict := newWaiter(orAllReleases(test.request), waitBegan).look(last, true).failure.verdict(last.Evidence)
 		root := ""
 		if len(verdict.Roots) > 0 {
 			root = verdict.Roots[0].Name
@@ -53,7 +53,7 @@ func TestAFailedWaitLeadsWithItsOwnReason(t *testing.T) {
 
 func TestAPassedWaitJudgesOnlyItsReleases(t *testing.T) {
 	last := moment{0, []string{readyRelease("a"), releaseFailing("b", "parse error at (x:1)")}, bundle.OK}.sight(t)
-	if verdict := analyze.Passed(last.evidence, last.find(named("a")[0])); verdict.Outcome != analyze.Healthy || len(verdict.Releases) != 1 {
+	if verdict := analyze.Passed(last.Evidence, objectsOf(last.find(named("a")[0]))); verdict.Outcome != analyze.Healthy || len(verdict.Releases) != 1 {
 		t.Errorf("%+v", verdict)
 	}
 }

@@ -5,14 +5,19 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/trace"
+	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube"
 )
 
 // Unready says why an object that somebody waits for is not ready, or "" if it is. A release is taken at its word.
-// Anything else must raise no doubt, and must have been reported on: a verdict finds silence neutral, and a wait cannot.
+// Anything else must raise no doubt. Whether it also says that it is ready is for kube.Readiness, which sees the whole object.
 func Unready(r *trace.Result, key cluster.Key) string {
 	o, n := r.Index.Living(key), r.NodeFor(key)
 	switch {
@@ -25,7 +30,7 @@ func Unready(r *trace.Result, key cluster.Key) string {
 	case n != nil && n.Settled() && n.Fails():
 		return strings.TrimSuffix(n.Finding.Text, ".")
 	}
-	return cmp.Or(unreadyByStatus(r.Index, o), unreadyByPods(r.Index, o), unreported(o))
+	return cmp.Or(unreadyByStatus(r.Index, o), unreadyByPods(r.Index, o), unreadyService(r.Index, o))
 }
 
 func unreadyRelease(n *trace.Node) string {
@@ -72,10 +77,31 @@ func isMadeUpFor(p *cluster.Pod) bool {
 	return p.StandsBy() || p.Successor != nil && p.Successor.Fine() || job != nil && job.JobSucceeded()
 }
 
-func unreported(o *cluster.Object) string {
-	isReconciled := o.IsCustom() || o.Row().Is(kinds.Source) || o.Is(kinds.APIService) || o.Is(kinds.CRD)
-	if isReconciled && o.Fields().AwaitsReport() {
-		return "no controller has reported on its present spec"
+// unreadyService requires a load balancer's address, and a ready pod behind a selector.
+func unreadyService(ix *cluster.Index, o *cluster.Object) string {
+	service := o.Service()
+	if service == nil || service.Spec.Type == corev1.ServiceTypeExternalName {
+		return ""
+	}
+	hasAddress := len(service.Status.LoadBalancer.Ingress)+len(service.Spec.ExternalIPs) > 0
+	switch {
+	case service.Spec.Type == corev1.ServiceTypeLoadBalancer && !hasAddress:
+		return "its load balancer has no address"
+	case ix.LacksEndpoints(o.Key):
+		return "it has no ready endpoint"
+	case len(service.Spec.Selector) > 0 && !hasEndpointSlice(ix, o) && !slices.ContainsFunc(ix.Selected(o), isReadyPod):
+		return "it selects no ready pod"
 	}
 	return ""
+}
+
+func hasEndpointSlice(ix *cluster.Index, service *cluster.Object) bool {
+	return slices.ContainsFunc(ix.Evidence().EndpointSlices, func(slice *bundle.EndpointSlice) bool {
+		return slice.Namespace == service.Namespace && slice.Labels[discoveryv1.LabelServiceName] == service.Name
+	})
+}
+
+func isReadyPod(o *cluster.Object) bool {
+	pod, isPod := o.Value.(*bundle.Pod)
+	return isPod && !o.Deleting() && pod.Status.Phase == corev1.PodRunning && kube.PodIsFine(&pod.Status)
 }
