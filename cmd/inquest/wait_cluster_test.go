@@ -131,7 +131,7 @@ func TestWaitForAnyKind(t *testing.T) {
 		{"--resource deploy shop/web", 0, "1/1 ready"},
 		{"--resource ks --resource kustomizations.v1.kustomize.toolkit.fluxcd.io", 0, "1/1 ready"},
 		{"certificate/a hr/good good -A -o junit", 0, `failures="0" errors="0"`},
-		{"crd/certificates.cert-manager.io --for condition=Established", 0, "1/1 ready"},
+		{"crd/certificates.cert-manager.io --for condition=Established", 0, "1/1 met the condition"},
 		{"deploy --all -A --timeout 5s", 1, "1/2 ready; waiting on slow"},
 		{"deployment/web --timeout 5s", 1, "0/1 ready"}, // the release in the namespace "deployment"
 		{"deploy/none --timeout 5s", 1, "deploy/none in the namespace default does not exist yet"},

@@ -136,7 +136,7 @@ func TestWaitOnAnUnchangingCluster(t *testing.T) {
 			{"queue/orders --for jsonpath={.status.conditions[*].status}=True", 1, "more than one value"},
 			{"ing/web --for jsonpath={.status.loadBalancer.ingress}", 0, "1/1"},
 			{"ingress/cart --for jsonpath={.status.loadBalancer.ingress}", 1, "is not set"},
-			{"hpa.v1.autoscaling/web --for jsonpath={.apiVersion}=autoscaling/v1", 0, "1/1"},
+			{"horizontalpodautoscalers.v1.autoscaling/web --for jsonpath={.apiVersion}=autoscaling/v1", 0, "1/1"},
 			{"secret/login --for jsonpath={.data.password}=x", 1, "has another value"},
 			{"ns/shop clusterrole/system:node secret/login --for create", 0, "3/3 created"},
 			{"queue/none --for delete", 0, "no such object exists"},
@@ -160,6 +160,7 @@ func TestWaitOnAnUnchangingCluster(t *testing.T) {
 	t.Run("passes only on what is known to be ready", func(t *testing.T) {
 		s.lookOnce(t, []waitCase{
 			{"svc/web ingress/web hpa/web pdb/web queues/orders secret/login shop/cart -o json", 0, `"outcome": "healthy"`},
+			{"hpa.v1.autoscaling/web", 0, "1/1 ready"},
 			{"svc/lb", 1, "its load balancer has no address"},
 			{"svc/cart", 1, "it selects no ready pod"},
 			{"ingress/cart -n shop", 1, "it has no address"},

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -102,6 +103,11 @@ func needsPods(readyPath, wantedPath string) func(map[string]any) string {
 }
 
 func autoscalerReadiness(object map[string]any) string {
+	// autoscaling/v1 has no field for the conditions, and keeps them in an annotation.
+	var conditions []any
+	if json.Unmarshal([]byte(textAt(object, "metadata", "annotations", "autoscaling.alpha.kubernetes.io/conditions")), &conditions) == nil {
+		object = map[string]any{"status": map[string]any{"conditions": conditions}}
+	}
 	if unmet := (conditionCheck{"AbleToScale", "True"}).Unmet(object); unmet != "" {
 		return unmet
 	}
