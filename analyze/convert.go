@@ -45,10 +45,24 @@ func tests(ix *cluster.Index, examined []meanwhile.Test) (tests []Test) {
 	for _, t := range examined {
 		tests = append(tests, Test{
 			Name: ix.Quote(t.Name), Status: t.Status, Message: ix.Quote(t.Message), Start: cluster.Stamp(t.Start), End: cluster.Stamp(t.End),
-			Meanwhile: findings(t.Leads), Remark: t.Remark,
+			Detail: testDetail(ix, t), Meanwhile: findings(t.Leads), Remark: t.Remark,
 		})
 	}
 	return tests
+}
+
+// testDetail is given only for the tests that were examined, which bounds the size of a verdict.
+// It scrubs before it cuts, as half a secret is not recognised.
+func testDetail(ix *cluster.Index, t meanwhile.Test) string {
+	const longest = 20 << 10
+	if t.Remark == "" || t.Name == meanwhile.WholeCommand || t.Detail == t.Message {
+		return ""
+	}
+	detail := ix.Scrub(t.Detail)
+	if len(detail) > longest {
+		return strings.ToValidUTF8(detail[:longest], "") + "…"
+	}
+	return detail
 }
 
 func edges(r *trace.Result) (edges []Edge) {

@@ -108,8 +108,10 @@ type Test struct {
 	Name    string            `json:"name"`
 	Status  bundle.TestResult `json:"status"`
 	Message string            `json:"message"`
-	Start   metav1.Time       `json:"start"`
-	End     metav1.Time       `json:"end"`
+	// Detail is what else the report has on a failure, such as a traceback and the test's output, up to about 16 KiB.
+	Detail string      `json:"detail,omitempty"`
+	Start  metav1.Time `json:"start"`
+	End    metav1.Time `json:"end"`
 	// Meanwhile is what the cluster did during a failed test, the most telling first. These are leads, not causes.
 	Meanwhile []Finding `json:"meanwhile"`
 	// Remark says what to make of them, or of there being none.

@@ -83,9 +83,9 @@ func newPageFailure(root analyze.Root, index *pageIndex) *pageFailure {
 }
 
 type pageTest struct {
-	ID, Name, Message, Remark string
-	Facts                     []pageFact
-	Leads                     []pageFinding
+	ID, Name, Message, Detail, Remark string
+	Facts                             []pageFact
+	Leads                             []pageFinding
 }
 
 func pageTests(v *analyze.Verdict, index *pageIndex) (shown []pageTest) {
@@ -97,7 +97,7 @@ func pageTests(v *analyze.Verdict, index *pageIndex) (shown []pageTest) {
 			facts = append(facts, fact{label: "ran", text: pageTime(test.Start) + " to " + pageTime(test.End)})
 		}
 		index.test[test.Name] = index.anchors.make("test", test.Name)
-		shown = append(shown, pageTest{index.test[test.Name], test.Name, test.Message, test.Remark, pageFacts(facts), index.findings(test.Meanwhile...)})
+		shown = append(shown, pageTest{index.test[test.Name], test.Name, test.Message, test.Detail, test.Remark, pageFacts(facts), index.findings(test.Meanwhile...)})
 	}
 	return shown
 }

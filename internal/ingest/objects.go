@@ -48,12 +48,14 @@ type decoded struct {
 	// start and end are its outermost bytes, where a list has its own fields in either key order.
 	start, end     string
 	cut, namesKind bool
+	// hasNextPage marks a list of which the API server has more.
+	hasNextPage bool
 }
 
 func (d document) decode(file archive.File, kindHint string) decoded {
 	const reach = 300
 	result := decoded{
-		Evidence: &bundle.Evidence{}, cut: d.cut, namesKind: bytes.Contains(d.json, []byte(`"kind"`)),
+		Evidence: &bundle.Evidence{}, cut: d.cut, namesKind: bytes.Contains(d.json, []byte(`"kind"`)), hasNextPage: hasNextPage(d.json),
 		start: string(d.json[:min(reach, len(d.json))]), end: string(d.json[max(0, len(d.json)-reach):]),
 	}
 	result.problem = result.AddObjects(d.json, kindHint, bundle.Origin{Source: file.Path, Partial: d.partial})
@@ -63,6 +65,7 @@ func (d document) decode(file archive.File, kindHint string) decoded {
 // join adds the next piece of the same list.
 func (d *decoded) join(next decoded) {
 	d.Merge(next.Evidence)
+	d.hasNextPage = d.hasNextPage || next.hasNextPage
 	d.problem, d.end, d.cut, d.namesKind = cmp.Or(d.problem, next.problem), next.end, next.cut, d.namesKind || next.namesKind
 }
 

@@ -1,6 +1,8 @@
 package ingest
 
 import (
+	"bytes"
+	"encoding/json"
 	"maps"
 	"path"
 	"slices"
@@ -87,16 +89,20 @@ func outcomeOf(problem string) bundle.Outcome {
 	return bundle.Failed
 }
 
-var (
-	listMark = lazy.Regexp(`"kind": ?"(\w*)List"|"items": ?\[`)
-	nextPage = lazy.Regexp(`"continue": ?"[^"]`)
-)
+var listMark = lazy.Regexp(`"kind"\s*:\s*"\w*List"|"items"\s*:\s*\[`)
+
+func hasNextPage(document []byte) bool {
+	var list struct {
+		Metadata struct{ Continue string }
+	}
+	return bytes.Contains(document, []byte(`"continue"`)) && json.Unmarshal(document, &list) == nil && list.Metadata.Continue != ""
+}
 
 // listReads says what a document of unknown origin covers. Only a list covers anything.
 // One whose items share a namespace may have been asked for with -n, so it vouches for that namespace only.
 func listReads(list decoded, source string) (reads []bundle.Read) {
-	ends := list.start + list.end
-	if list.problem != nil || !listMark.MatchString(ends) {
+	isList := list.hasNextPage || listMark.MatchString(list.start+list.end)
+	if list.problem != nil || !isList {
 		return nil
 	}
 	covered := namespacesByResource(list.Evidence)
@@ -105,7 +111,7 @@ func listReads(list decoded, source string) (reads []bundle.Read) {
 		if namespaces := slices.Collect(maps.Keys(covered[what])); len(namespaces) == 1 {
 			read.Namespace = namespaces[0]
 		}
-		if nextPage.MatchString(ends) {
+		if list.hasNextPage {
 			read.Outcome, read.Detail, read.Opaque = bundle.CutOff, source+" is one page of a longer list", true
 		}
 		reads = append(reads, read)

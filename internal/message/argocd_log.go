@@ -73,14 +73,16 @@ type ArgoLine struct {
 
 var logfmtField = lazy.Regexp(`([\w-]+)=("(?:[^"\\]|\\.)*"|\S*)`)
 
+var jsonStart = lazy.Regexp(`\{\s*"`)
+
 // ReadArgoLine reads a line in logfmt, as up to 2.14, or in JSON. Anything may stand before it.
 func ReadArgoLine(text string) (ArgoLine, bool) {
-	if !strings.Contains(text, "application=") && !strings.Contains(text, `"application":`) {
+	if !strings.Contains(text, "application=") && !strings.Contains(text, `"application"`) {
 		return ArgoLine{}, false
 	}
 	fields := map[string]string{}
-	if at := strings.Index(text, `{"`); at >= 0 && !strings.Contains(text[:at], "msg=") {
-		_ = json.Unmarshal([]byte(text[at:]), &fields) // a field of another type leaves the rest filled in
+	if at := jsonStart.FindStringIndex(text); at != nil && !strings.Contains(text[:at[0]], "msg=") {
+		_ = json.Unmarshal([]byte(text[at[0]:]), &fields) // a field of another type leaves the rest filled in
 	} else {
 		for _, m := range logfmtField.FindAllStringSubmatch(text, -1) {
 			unquoted, _ := strconv.Unquote(m[2])

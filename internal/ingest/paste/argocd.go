@@ -242,9 +242,7 @@ func (r *reader) applicationMeant(text string) (bundle.Ref, bool) {
 	return candidates[0], len(candidates) == 1 && !saysMore
 }
 
+var applicationField = lazy.Regexp(`"(?:operationState|comparedTo)"\s*:|"type"\s*:\s*"(?:Comparison|InvalidSpec|Sync)Error"`)
+
 // isApplicationStatus tells an Application's status from any other, where it stands alone.
-func isApplicationStatus(status []byte) bool {
-	text := string(status)
-	return strings.Contains(text, `"operationState":`) || strings.Contains(text, `"comparedTo":`) ||
-		strings.Contains(text, `"type":"ComparisonError"`) || strings.Contains(text, `"type":"InvalidSpecError"`) || strings.Contains(text, `"type":"SyncError"`)
-}
+func isApplicationStatus(status []byte) bool { return applicationField.Match(status) }

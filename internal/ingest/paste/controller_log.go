@@ -45,7 +45,7 @@ func (r *reader) unwrapLogLine(first string) (whole string, lines int) {
 	whole = first
 	for i := r.at + 1; i < min(len(r.lines), r.at+mostPieces) && !strings.HasSuffix(first, "}"); i++ {
 		piece := strings.TrimSpace(r.lines[i].Text)
-		if isFence(piece) || strings.Contains(piece, `{"level":`) {
+		if isFence(piece) || logEntryAt(piece) >= 0 {
 			break
 		}
 		if whole += piece; strings.HasSuffix(piece, "}") && json.Valid([]byte(whole)) {

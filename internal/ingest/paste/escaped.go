@@ -11,17 +11,22 @@ import (
 // This file unfolds the output that a tool has put in a JSON string, as go test -json, Ansible and Docker do.
 
 var (
-	outputField = lazy.Regexp(`"(?i:(cmd|command)|output|stdout|stderr|log|msg|message)": ?("(?:[^"\\]|\\.)*"|\[(?:"(?:[^"\\]|\\.)*",? ?)+\])`)
+	outputField = lazy.Regexp(`"(?i:(cmd|command)|output|stdout|stderr|log|msg|message)"\s*:\s*("(?:[^"\\]|\\.)*"|\[\s*(?:"(?:[^"\\]|\\.)*"\s*,?\s*)+\])`)
 	// loneField is a line of indented JSON. An object's own message and command are not output.
-	loneField = lazy.Regexp(`^\s*"(Output|stdout|stderr|msg|cmd|command)": "`)
+	loneField = lazy.Regexp(`^\s*"(Output|stdout|stderr|msg|cmd|command)"\s*:\s*"`)
 	// ownFields mark the objects and log entries that have readers of their own.
-	ownFields = []string{`"apiVersion":`, `"kind":`, `"level":`, `"lastTransitionTime":`, `"conditions":`}
+	ownFields = []string{`"apiVersion"`, `"kind"`, `"level"`, `"lastTransitionTime"`, `"conditions"`}
 )
+
+func hasField(text, quotedName string) bool {
+	_, rest, found := strings.Cut(text, quotedName)
+	return found && strings.HasPrefix(strings.TrimSpace(rest), ":")
+}
 
 // unfold returns the command and the output that a line holds in JSON, or nil.
 func unfold(text string) (lines []Line) {
-	isRecord := strings.Contains(text, `{"`) && (strings.Contains(text, `\n`) || strings.Contains(text, `"stderr"`))
-	if !isRecord && submatchIfAny(loneField, text, `": "`) == nil || slices.ContainsFunc(ownFields, func(field string) bool { return strings.Contains(text, field) }) {
+	isRecord := (strings.Contains(text, `\n`) || strings.Contains(text, `"stderr"`)) && objectStart.MatchString(text)
+	if !isRecord && submatchIfAny(loneField, text, `"`) == nil || slices.ContainsFunc(ownFields, func(field string) bool { return hasField(text, field) }) {
 		return nil
 	}
 	fields := outputField.FindAllStringSubmatch(text, -1)
@@ -29,8 +34,8 @@ func unfold(text string) (lines []Line) {
 		return nil
 	}
 	// What stands before the record says how it went.
-	if lead, _, _ := strings.Cut(text, `{"`); isRecord && strings.Trim(lead, "[ ") != "" {
-		lines = []Line{{Text: lead}}
+	if at := objectStart.FindStringIndex(text); isRecord && strings.Trim(text[:at[0]], "[ ") != "" {
+		lines = []Line{{Text: text[:at[0]]}}
 	}
 	for _, field := range fields {
 		var words []string

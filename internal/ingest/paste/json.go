@@ -5,10 +5,11 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 func (r *reader) readJSON(text string) int {
-	if at := strings.Index(text, `{"level":`); at >= 0 { // kubectl logs may prefix a time or a pod
+	if at := logEntryAt(text); at >= 0 { // kubectl logs may prefix a time or a pod
 		whole, taken := r.unwrapLogLine(text[at:])
 		r.addLogLine(whole)
 		return taken
@@ -34,12 +35,40 @@ func (r *reader) readJSON(text string) int {
 		}
 		return 0
 	}
-	if strings.HasPrefix(strings.TrimLeft(document, "{ \t\n"), `"level":`) { // a log line put through jq
+	if isLogEntry(document) { // a log line put through jq
 		r.addLogLine(document)
 	} else {
 		r.addDocument([]byte(document))
 	}
 	return end - r.at + 1
+}
+
+var (
+	objectStart = lazy.Regexp(`\{\s*"`)
+	levelFirst  = lazy.Regexp(`\{\s*"level"\s*:`)
+)
+
+// logEntryAt returns where an entry of a controller's log starts in a line, or -1.
+// An entry that was cut or wrapped is known only if its level comes first, as controllers write it.
+func logEntryAt(text string) int {
+	if !strings.Contains(text, `"level"`) {
+		return -1
+	}
+	if at := objectStart.FindStringIndex(text); at != nil && isLogEntry(text[at[0]:]) {
+		return at[0]
+	}
+	if at := levelFirst.FindStringIndex(text); at != nil {
+		return at[0]
+	}
+	return -1
+}
+
+func isLogEntry(document string) bool {
+	var entry struct {
+		Level      json.RawMessage `json:"level"`
+		APIVersion string          `json:"apiVersion"`
+	}
+	return strings.Contains(document, `"level"`) && json.Unmarshal([]byte(document), &entry) == nil && entry.Level != nil && entry.APIVersion == ""
 }
 
 func joinLines(lines []Line, margin int) string {
