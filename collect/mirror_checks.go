@@ -19,6 +19,8 @@ import (
 type Awaited struct {
 	// Kinds are named as for kubectl get.
 	Kinds []string
+	// Categories lets a word such as "all" stand for several kinds. Many, such as cert-manager, also name a namespace.
+	Categories bool
 	// Labels may be nil, and Fields empty. An object that has matched once stays selected until it is deleted,
 	// so a pod that was chosen by status.phase=Pending is still waited for when it runs.
 	Labels labels.Selector

@@ -13,7 +13,7 @@ import (
 // resolveAwaited is resolve for a kind to wait for. As for kubectl, one of Kubernetes's own hides its namesakes:
 // pods are not also the metrics of pods. Of custom namesakes all count, since the wrong one could pass the wait.
 // A HelmRelease is always Flux's.
-func (d discovery) resolveAwaited(name string) ([]resource, error) {
+func (d discovery) resolveAwaited(name string, mayBeCategory bool) ([]resource, error) {
 	row := kinds.Spelled(name)
 	if row.IsListed() && !row.Custom || row == kinds.HelmRelease {
 		return []resource{asAwaited(resourceOf(row))}, nil
@@ -28,7 +28,10 @@ func (d discovery) resolveAwaited(name string) ([]resource, error) {
 	}
 	if errors.Is(err, errNotServed) {
 		catalog, _ := d.catalog() // resolve has read it
-		found = slices.Concat(inCategory(catalog, name), inUnusualVersion(catalog, name))
+		found = inUnusualVersion(catalog, name)
+		if mayBeCategory {
+			found = append(found, inCategory(catalog, name)...)
+		}
 	}
 	if len(found) == 0 {
 		return nil, err
@@ -93,7 +96,7 @@ func (a Awaited) feedsFor(resources []resource) []resource {
 
 // startAwaited reports whether the cluster knows the name.
 func (f *kindFinder) startAwaited(d discovery, name string) bool {
-	resources, err := d.resolveAwaited(name)
+	resources, err := d.resolveAwaited(name, f.awaited.Categories)
 	f.onResolved(name, resources, err)
 	for _, r := range f.awaited.feedsFor(resources) {
 		isStarted := func(other resource) bool { return r.is(other) && r.fieldSelector == other.fieldSelector }

@@ -130,7 +130,7 @@ func TestWaitOnAnUnchangingCluster(t *testing.T) {
 			{"all --all --for jsonpath={.metadata.uid}", 0, "met the condition"},
 			{"pods --field-selector status.phase=Running" + ready, 0, "1/1"},
 			{"pods --field-selector status.phase=Pending" + ready, 1, "0/1"},
-			{"pods --field-selector no.such=field" + ready, 1, "field label not supported"},
+			{"pods --field-selector no.such=field" + ready, 2, "field label not supported"},
 			{"queue/orders --for jsonpath=spec.size=3", 0, "1/1"},
 			{`queue/orders --for jsonpath={.status.conditions[?(@.type=="Full")].status}=False`, 0, "1/1"},
 			{"queue/orders --for jsonpath={.status.conditions[*].status}=True", 1, "more than one value"},
@@ -173,6 +173,28 @@ func TestWaitOnAnUnchangingCluster(t *testing.T) {
 		}, func(waitCase) {})
 	})
 
+	t.Run("needs rights only in the context's namespace", func(t *testing.T) {
+		for _, args := range []string{
+			"create role reader --verb get,list,watch --resource pods,deployments,queues,helmreleases",
+			"create rolebinding reader --role reader --user reader",
+		} {
+			if output, err := s.kubectl(args); err != nil {
+				t.Fatalf("%v: %s", err, output)
+			}
+		}
+		reader := waitScene{kubeconfig: s.KubeconfigAs(t, "reader", "shop"), cache: s.cache}
+		testcluster.Eventually(t, "the role is in force", func() error {
+			_, err := reader.kubectl("get pods")
+			return err
+		})
+		reader.lookOnce(t, []waitCase{
+			{"deploy/web queue/orders shop/cart", 0, "3/3 ready"},
+			{"pods --field-selector status.phase=Running --for condition=Ready", 0, "1/1"},
+			{"pods --all -A --for create", 1, "cannot read the pods"},
+			{"secret/login --for delete", 1, "cannot read the secrets"},
+		}, func(waitCase) {})
+	})
+
 	t.Run("tells releases from kinds", func(t *testing.T) {
 		s.lookOnce(t, []waitCase{
 			{"shop/cart queues/issuing", 1, "1/2 ready; waiting on issuing"},
@@ -180,6 +202,7 @@ func TestWaitOnAnUnchangingCluster(t *testing.T) {
 			{"cart", 0, "2/2 ready"},
 			{"deploy/cart", 1, "1/2 ready"}, // both the Deployment and the release
 			{"deploy/cart -n deploy", 0, "1/1 ready"},
+			{"all/web", 1, "all/web does not exist"}, // a category is no TYPE here
 			{"shop/none --for delete", 0, "no such object exists"},
 			{"shop/cart --for delete", 1, "0/1 deleted"},
 			{"shop/cart -n other", 2, "shop/cart can never match, since -n reads only other"},

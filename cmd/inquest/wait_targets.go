@@ -171,7 +171,7 @@ func (a *waitArgs) addEach(args []string) error {
 			}
 			a.add(releases...)
 		case err == nil:
-			a.choices = append(a.choices, workflow.Choice{AsKind: asKind, AsReleases: releases})
+			a.choices = append(a.choices, workflow.Choice{AsKind: asKind, AsReleases: releases, LooksLikeKind: looksLikeKind(kind)})
 		case looksLikeKind(kind) || a.reads(kind):
 			a.add(asKind...)
 		default:
@@ -199,7 +199,7 @@ func (a *waitArgs) addWords(args []string) error {
 		return err
 	}
 	if releases, err := a.releases(args...); err == nil {
-		a.choices = append(a.choices, workflow.Choice{AsKind: asKind, AsReleases: releases})
+		a.choices = append(a.choices, workflow.Choice{AsKind: asKind, AsReleases: releases, LooksLikeKind: looksLikeKind(first)})
 	} else {
 		a.add(asKind...)
 	}

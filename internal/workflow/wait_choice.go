@@ -3,6 +3,7 @@ package workflow
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
@@ -13,6 +14,8 @@ import (
 type Choice struct {
 	// AsKind has targets of one kind. The first of AsReleases is the release that the kind's word would name.
 	AsKind, AsReleases []Target
+	// LooksLikeKind is set if the word is known as a kind without asking the cluster.
+	LooksLikeKind bool
 	// Refusal is set if the releases are out of reach. It is the error if the word turns out to be a namespace and no kind.
 	Refusal error
 }
@@ -46,6 +49,11 @@ func (r WaitRequest) refusal(s sight) error {
 			return choice.Refusal
 		}
 	}
+	for _, target := range r.Targets {
+		if detail := s.read(target).Detail; strings.Contains(detail, "field label not supported") {
+			return fmt.Errorf("--field-selector does not fit %s: %s", target.noun(), detail)
+		}
+	}
 	return nil
 }
 
@@ -62,7 +70,7 @@ func (w *waiter) meant(s sight) (targets []Target, problem string) {
 		seen.asRelease = seen.asRelease || choice.Refusal == nil && s.has(choice.AsReleases[0])
 		targets = append(targets, w.choose(s, choice, *seen)...)
 		if w.deleting && s.mayBeMisspelt(choice, *seen) {
-			problem = fmt.Sprintf("%s is not known as a kind, a namespace or a release; if it is one that is gone, add --resource hr", choice.AsKind[0].Kind)
+			problem = choice.AsKind[0].Kind + " is not known as a kind, a namespace or a release; for a release, add --resource hr"
 		}
 	}
 	if unread := s.unread(targets, w.deleting); unread != "" {
@@ -81,15 +89,22 @@ func (w *waiter) choose(s sight, choice Choice, seen found) []Target {
 	isNoKind := kind == bundle.NotServed || s.Listings[choice.AsKind[0].Kind].Unknown
 	mayBeKind := seen.asKind || kind == bundle.Failed && !isNoKind
 	mayBeRelease := seen.asRelease || release == bundle.Failed
+	// While there is no object, the likelier reading comes first, because a progress line is about it.
+	likelier, other := choice.AsKind, choice.AsReleases
+	if kind != bundle.OK && !choice.LooksLikeKind {
+		likelier, other = other, likelier
+	}
 	switch {
 	case mayBeKind && mayBeRelease:
-		return slices.Concat(choice.AsKind, choice.AsReleases)
-	case seen.asRelease, isNoKind && release != bundle.NotServed && !seen.asKind:
+		return slices.Concat(likelier, other)
+	case mayBeKind:
+		return choice.AsKind
+	case mayBeRelease, isNoKind && release == bundle.OK:
 		return choice.AsReleases
-	case mayBeRelease:
-		return slices.Concat(choice.AsKind, choice.AsReleases)
+	case kind == bundle.Forbidden:
+		return choice.AsKind
 	}
-	return choice.AsKind
+	return likelier
 }
 
 // mayBeMisspelt keeps "deplyo/web --for delete" from passing as a release that does not exist.

@@ -38,6 +38,7 @@ func (g Goal) word() string {
 // awaited tells the mirror what the request is for.
 func (r WaitRequest) awaited() collect.Awaited {
 	awaited := collect.Awaited{Kinds: r.awaitedKinds(), Labels: r.Labels, Fields: r.Fields, Checks: r.Goal.Checks, KeepBrief: r.Goal.isSet()}
+	awaited.Categories = len(r.Choices) == 0
 	if !r.Goal.isSet() {
 		awaited.Checks = []kube.Check{r.Cluster.ReadinessCheck()}
 	}

@@ -184,11 +184,8 @@ func (c invocation) wait() *waitCommand {
 			w.aim(c.args[1:], cmp.Or(c.namespace(), "flux-system"))
 		}
 	case c.is("inquest", "wait"):
-		w.tool, w.target.Kind = inquestWait, "HelmRelease"
-		if len(c.args) == 2 {
-			namespace, name := path.Split(c.args[1])
-			w.aim([]string{"hr", name}, cmp.Or(literal(path.Clean(namespace)), c.namespace()))
-		}
+		w.tool = inquestWait
+		w.aimAsInquest(c)
 	default:
 		return nil
 	}
@@ -196,6 +193,34 @@ func (c invocation) wait() *waitCommand {
 		w.timeout = parseDuration(c.flags["--timeout"])
 	}
 	return w
+}
+
+// aimAsInquest reads the arguments of inquest wait. Only the cluster could tell TYPE/NAME from NAMESPACE/RELEASE
+// for certain, so a word counts as a kind if it is a familiar one, or if the flags leave no other reading.
+func (w *waitCommand) aimAsInquest(c invocation) {
+	args, kind := c.args[1:], cmp.Or(c.flags["--resource"], "hr")
+	if len(args) == 0 {
+		if !c.has("-f", "--filename") {
+			w.target.Kind = kindOf(kind)
+		}
+		return
+	}
+	word, _, isPair := strings.Cut(args[0], "/")
+	isFamiliar := kinds.Spelled(word) != nil || kinds.SpellsCustom(word) || strings.Contains(word, ".")
+	isNoNamespace := isPair && c.namespace() != "" && c.namespace() != word
+	selects := c.has("--all", "-l", "--selector", "--field-selector")
+	hasName := isPair || len(args) > 1
+	isTypeAndName := isFamiliar && hasName
+	isKind := selects || isNoNamespace || isTypeAndName
+	switch {
+	case isKind && !c.has("--resource"):
+		w.aim(args, c.namespace())
+	case len(args) == 1:
+		namespace, name := path.Split(args[0])
+		w.aim([]string{kind, name}, cmp.Or(literal(path.Clean(namespace)), c.namespace()))
+	default:
+		w.target.Kind = kindOf(kind)
+	}
 }
 
 // aim reads kubectl's "KIND NAME..." or "KIND/NAME...".

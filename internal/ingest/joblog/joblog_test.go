@@ -88,6 +88,8 @@ func TestWhoOwnsTheExit(t *testing.T) {
 		{"helm without a wait", "+ helm install api ./chart\nError: no\n" + exit1, ""},
 		{"flux", "$ flux reconcile ks apps\n✗ context deadline exceeded\nERROR: Job failed: exit code 1", "Kustomization:flux-system/apps owns late"},
 		{"inquest", "+ inquest wait data/db --timeout 1m\ninquest: timed out after 1m0s: 0 of 1\n" + exit1, "HelmRelease:data/db owns late"},
+		{"inquest, a kind", "+ inquest wait deploy/api -n web\ninquest: timed out after 5m0s: 0/1 ready\n" + exit1, "Deployment:web/api owns late"},
+		{"inquest, a kind and a name", "+ inquest wait sts db -n data\ninquest: timed out after 5m0s: 0/1 ready\n" + exit1, "StatefulSet:data/db owns late"},
 		{"loop, by status", "+ " + poll + "\n##[error]Process completed with exit code 124.", "HelmRelease:data/db owns late"},
 		{"loop, by the clock", stamped(github, "+ "+poll+"\n\n\n"+exit1), "HelmRelease:data/db owns late"},
 		{"loop that passed", stamped(github, "+ "+poll+"\n+ false\n"+exit1), "HelmRelease:data/db no"},
