@@ -31,9 +31,9 @@ func (v *Values) DetailWith(other *Values) Detail {
 // Whole returns the digest of all the values. scrub masks secrets, as a collector would have.
 func (v *Values) Whole(scrub func(string) string) string {
 	if v.held == nil {
-		return v.Digest
+		return shortened(v.Digest) // a stored bundle may have all of its digits
 	}
-	return digestOfAll(v.held.public(scrub))
+	return shortened(digestOfAll(v.held.public(scrub)))
 }
 
 // IsEmpty reports whether there is known to be no value.

@@ -21,7 +21,7 @@ const scheme = "v1:"
 // Values are a release's Helm values or a ConfigMap's data: as digests if they come from a bundle, and otherwise whole.
 // Only the digests are ever encoded.
 type Values struct {
-	// Digest covers all of them.
+	// Digest covers all of them, in so few bits that it gives none away.
 	Digest string `json:"digest,omitempty"`
 	// KeyID is the same for all Paths that were made with one key.
 	KeyID string `json:"keyID,omitempty"`
@@ -49,14 +49,14 @@ func (v *Values) Stored(redactor *redact.Redactor, key string) *Values {
 	if v == nil || v.held == nil {
 		return v
 	}
-	public := v.held.public(redactor.Text)
-	stored := &Values{Digest: digestOfAll(public)}
+	public := v.held.public(redactor.ForDigest)
+	stored := &Values{Digest: shortened(digestOfAll(public))}
 	if key == "" {
 		return stored
 	}
 	stored.KeyID = keyed(key, "key")
 	for _, path := range slices.Sorted(maps.Keys(public)) {
-		stored.Paths = append(stored.Paths, Path{path, keyed(key, entry(path, public[path]))})
+		stored.Paths = append(stored.Paths, Path{redactor.Text(path), keyed(key, entry(path, public[path]))})
 	}
 	return stored
 }
@@ -67,6 +67,18 @@ func entry(path, value string) string {
 
 // digestBytes is short, since nobody gains by a collision.
 const digestBytes = 12
+
+// unkeyedDigits is how many hex digits are kept of a digest that has no key. With two, a guess at a six-digit
+// code leaves some 4,000 candidates, and one change in 256 goes unnoticed.
+const unkeyedDigits = 2
+
+// shortened cuts a digest to what may be stored. That of no values at all hides nothing, and stays whole to be told from the others.
+func shortened(digest string) string {
+	if digest == digestOfAll(nil) {
+		return digest
+	}
+	return digest[:min(len(digest), len(scheme)+unkeyedDigits)]
+}
 
 func digestOfAll(values map[string]string) string {
 	sum := sha256.New()

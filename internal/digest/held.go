@@ -104,7 +104,7 @@ func (f flattener) walk(path, key string, value any, isSecret bool) {
 	switch value := value.(type) {
 	case map[string]any:
 		for _, child := range slices.Sorted(maps.Keys(value)) {
-			if !isChecksum(child) {
+			if !redact.IsChecksum(child) {
 				f.walk(below(path, "."+f.steady(child)), child, value[child], redact.IsSecretMember(value, key, child, isSecret))
 			}
 		}
@@ -130,9 +130,4 @@ func (f flattener) add(path, value string) { f.leaves[path] = append(f.leaves[pa
 func isSecretFlag(item any) bool {
 	flag, _ := item.(string)
 	return strings.HasPrefix(flag, "-") && !strings.Contains(flag, "=") && redact.IsSecretMember(nil, "", flag, false)
-}
-
-// isChecksum knows the annotations by which charts restart their pods, such as checksum/config.
-func isChecksum(key string) bool {
-	return strings.HasPrefix(key, "checksum/") || strings.HasSuffix(key, "/checksum")
 }

@@ -84,6 +84,9 @@ func endsInSecretWord(key string) bool {
 
 // mayNameSecret reports whether a key that is not secret-like gives a random value away: STRIPE_KEY, or Consul's encrypt.
 func mayNameSecret(key string) bool {
+	if strings.HasSuffix(key, "_PAT") || key == "SSHPASS" {
+		return true
+	}
 	if len(key) <= len("key") || !keyEndings[trigram(key[len(key)-3:])] {
 		return false
 	}

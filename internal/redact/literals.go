@@ -1,20 +1,19 @@
 package redact
 
 import (
-	"encoding/base64"
-	"encoding/json"
+	"hash/maphash"
 	"net/netip"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 )
 
 const (
-	// minLiteral is the shortest secret worth learning: shorter ones occur in any text by chance.
+	// minLiteral is the shortest secret that is masked wherever it occurs. A shorter one is masked only as a whole word.
 	minLiteral = 8
 	// maxLiteral is the longest one matched whole. Of a longer one, the lines and the start are learned.
 	maxLiteral = 16 << 10
+	// tokenEnd is how much of either end of a random token identifies it, when a log cuts it short or wraps it.
+	tokenEnd   = 12
 	filterBits = 20
 )
 
@@ -22,44 +21,95 @@ const (
 // everywhere would hide the messages a verdict is built on.
 var ordinaryWords = wordSet(`password username disabled required optional external internal existing generate
 	generated kubernetes localhost database application namespace anonymous unauthorized forbidden
-	registry manifest container deployment scheduler controller redacted ` + Mask)
+	registry manifest container deployment scheduler controller redacted secret example default service cluster
+	system server client enabled ` + Mask)
+
+// use says where a literal is masked: in text that is written, in the values that enter a digest, or in both.
+type use uint8
+
+const (
+	inTexts use = 1 << iota
+	inDigests
+)
 
 // literalIndex finds any of many literals in one pass. A bit filter over their first eight bytes
 // rejects nearly every position, so the cost barely depends on how many there are.
+// Of each encoded form it keeps only a hash, so that a cluster's thousands of keys take little memory.
 type literalIndex struct {
+	seed    maphash.Seed
 	filter  []uint64
-	lengths map[string][]int // by first eight bytes
-	forms   map[string]bool
+	lengths map[uint64][]int // by first eight bytes
+	forms   map[uint64]use
+	// tokenEnds holds the first and the last characters of each random token.
+	tokenEnds map[string]bool
 	// plain holds the literals as they were given, by their first eight bytes.
-	plain   map[string][]string
-	learned map[string]bool
+	plain   map[uint64][]string
+	short   shortLiterals
+	learned map[string]use
 }
 
-func (x *literalIndex) learn(literal string) {
+func (x *literalIndex) learn(literal string, uses use) {
 	trimmed := strings.TrimSpace(literal)
-	if x.learned[literal] || !worthLearning(trimmed) {
+	known := x.learned[literal]
+	if known&uses == uses || !worthLearning(trimmed) {
 		return
 	}
 	if x.learned == nil {
-		*x = literalIndex{make([]uint64, 1<<filterBits/64), map[string][]int{}, map[string]bool{}, map[string][]string{}, map[string]bool{}}
+		*x = literalIndex{
+			seed: maphash.MakeSeed(), filter: make([]uint64, 1<<filterBits/64), lengths: map[uint64][]int{}, forms: map[uint64]use{},
+			tokenEnds: map[string]bool{}, plain: map[uint64][]string{}, learned: map[string]use{},
+		}
 	}
-	x.learned[strings.Clone(literal)] = true
-	x.addForms(window(trimmed, 0, maxLiteral))
-	start := strings.Clone(window(trimmed, 0, maxName))
-	x.plain[start[:minLiteral]] = append(x.plain[start[:minLiteral]], start)
-	if !strings.Contains(trimmed, "\n") {
+	x.learned[strings.Clone(literal)] = known | uses
+	if len(trimmed) < minLiteral {
+		x.short.add(trimmed)
+		x.add(inBase64(trimmed), inTexts)
 		return
 	}
-	for line := range strings.Lines(trimmed) {
-		if line = strings.TrimSpace(line); worthLearning(line) && !isStructure(line) {
-			x.add(window(line, 0, maxLiteral))
-			x.add(jsonEscaped(window(line, 0, maxLiteral)))
+	for _, form := range formsOf(window(trimmed, 0, maxLiteral)) {
+		x.add(form, uses)
+	}
+	if known == 0 {
+		x.addEnds(trimmed)
+	}
+	if strings.Contains(trimmed, "\n") {
+		x.addLines(trimmed, uses)
+	}
+}
+
+func (x *literalIndex) addLines(text string, uses use) {
+	for line := range strings.Lines(text) {
+		line = window(strings.TrimSpace(line), 0, maxLiteral)
+		if len(line) < minLiteral || !worthLearning(line) || isStructure(line) {
+			continue
+		}
+		lineUses := uses
+		if isPublicSetting(line) {
+			lineUses &^= inTexts
+		}
+		x.add(line, lineUses)
+		x.add(jsonEscaped(line), lineUses)
+	}
+}
+
+func (x *literalIndex) addEnds(literal string) {
+	x.plain[pack(literal)] = append(x.plain[pack(literal)], strings.Clone(window(literal, 0, maxName)))
+	if len(literal) <= tokenEnd || !tokenChars.all(literal) {
+		return
+	}
+	for _, end := range []string{literal[:tokenEnd], literal[len(literal)-tokenEnd:]} {
+		if looksGenerated(end) {
+			x.tokenEnds[strings.Clone(end)] = true
+			x.addToFilter(pack(end))
 		}
 	}
 }
 
 func worthLearning(s string) bool {
-	if len(s) < minLiteral || ordinaryWords[strings.ToLower(s)] {
+	if len(s) < minLiteral && !isTellingWord(s) {
+		return false
+	}
+	if word := strings.ToLower(window(s, 0, maxKey)); ordinaryWords[word] || errorWords[word] || complaintWords[word] {
 		return false
 	}
 	_, notAddress := netip.ParseAddr(s)
@@ -73,58 +123,42 @@ func isStructure(line string) bool {
 		strings.HasPrefix(line, "kind:") || strings.ContainsAny(line[len(line)-1:], ":{[")
 }
 
-func (x *literalIndex) addForms(s string) {
-	query, escaped, quoted := url.QueryEscape(s), jsonEscaped(s), strconv.Quote(s)
-	for _, form := range []string{
-		s, query, strings.ReplaceAll(query, "+", "%20"), url.PathEscape(s), url.User(s).String(),
-		escaped, jsonEscaped(escaped), strings.ReplaceAll(escaped, "/", `\/`), quoted[1 : len(quoted)-1],
-	} {
-		x.add(form)
-	}
-	for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding} {
-		whole := encoding.EncodeToString([]byte(s))
-		x.add(whole)
-		x.add(strings.TrimRight(whole, "="))
-		// Inside a longer base64 text the secret may start at any of three alignments.
-		// The characters at both ends depend on its neighbours and are left out.
-		for shift := range 3 {
-			shifted := encoding.EncodeToString(append(make([]byte, shift), s...))
-			x.add(shifted[(shift*8+5)/6 : (shift+len(s))*8/6])
-		}
-	}
-}
-
-func jsonEscaped(s string) string {
-	quoted, _ := json.Marshal(s) // a string always marshals
-	return string(quoted[1 : len(quoted)-1])
-}
-
-func (x *literalIndex) add(form string) {
-	if x.forms[form] {
+func (x *literalIndex) add(form string, uses use) {
+	if len(form) < minLiteral || uses == 0 {
 		return
 	}
-	form = strings.Clone(form) // it may be a slice of a whole manifest
-	x.forms[form] = true
-	head := form[:minLiteral]
+	x.forms[maphash.String(x.seed, form)] |= uses
+	head := pack(form)
 	if !slices.Contains(x.lengths[head], len(form)) {
 		x.lengths[head] = append(x.lengths[head], len(form))
 	}
-	var packed uint64
-	for i := range minLiteral {
-		packed = packed<<8 | uint64(head[i])
-	}
-	slot := filterSlot(packed)
+	x.addToFilter(head)
+}
+
+func (x *literalIndex) addToFilter(head uint64) {
+	slot := filterSlot(head)
 	x.filter[slot/64] |= 1 << (slot % 64)
+}
+
+// pack returns the first eight bytes of s as a number.
+func pack(s string) (packed uint64) {
+	for i := range minLiteral {
+		packed = packed<<8 | uint64(s[i])
+	}
+	return packed
 }
 
 func filterSlot(packed uint64) uint64 {
 	return packed * 0x9E3779B97F4A7C15 >> (64 - filterBits)
 }
 
-// find reports every occurrence of a literal in s.
-func (x *literalIndex) find(s string, found func(start, end int)) {
+// find reports every occurrence in s of a literal that has the given use.
+func (x *literalIndex) find(s string, wanted use, found func(start, end int)) {
 	if x.filter == nil {
 		return
+	}
+	if wanted == inTexts {
+		x.short.find(s, found)
 	}
 	var packed uint64
 	for i := range len(s) {
@@ -133,27 +167,30 @@ func (x *literalIndex) find(s string, found func(start, end int)) {
 		if x.filter[slot/64]&(1<<(slot%64)) == 0 || start < 0 {
 			continue
 		}
-		for _, length := range x.lengths[s[start:i+1]] {
-			if end := start + length; end <= len(s) && x.forms[s[start:end]] {
+		isWhole := false
+		for _, length := range x.lengths[packed] {
+			if end := start + length; end <= len(s) && x.forms[maphash.String(x.seed, s[start:end])]&wanted != 0 {
+				isWhole = true
 				found(start, end)
 			}
 		}
-		if n := x.elided(s[start:]); n > 0 {
+		if n := elided(s[start:], x.plain[packed]); n > 0 {
 			found(start, start+n)
+		}
+		if !isWhole && wanted == inTexts && x.tokenEnds[window(s, start, tokenEnd)] {
+			found(wordChars.skipBack(s, start, maxName), start+tokenEnd+wordChars.skip(window(s, start+tokenEnd, maxName), 0))
 		}
 	}
 }
 
 // elided returns the length of the start of a literal with which s begins, if another tool cut it off with an ellipsis.
-func (x *literalIndex) elided(s string) int {
-	const shortest = 12
-	literals := x.plain[s[:minLiteral]]
+func elided(s string, literals []string) int {
 	if len(literals) == 0 {
 		return 0
 	}
 	for _, ellipsis := range []string{"...", "…"} {
 		kept, _, cut := strings.Cut(window(s, 0, maxName), ellipsis)
-		if cut && len(kept) >= shortest && slices.ContainsFunc(literals, func(l string) bool { return strings.HasPrefix(l, kept) }) {
+		if cut && len(kept) >= tokenEnd && slices.ContainsFunc(literals, func(l string) bool { return strings.HasPrefix(l, kept) }) {
 			return len(kept)
 		}
 	}

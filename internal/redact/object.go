@@ -8,8 +8,8 @@ import (
 )
 
 var (
-	// droppedAnywhere are fields that hold manifests, patches or key material.
-	droppedAnywhere = wordSet(`managedFields caBundle postRenderers`)
+	// droppedAnywhere are fields that hold manifests, patches or key material, or Flux's plain hash of a release's values.
+	droppedAnywhere = wordSet(`managedFields caBundle postRenderers configDigest lastAttemptedConfigDigest lastAttemptedValuesChecksum`)
 	// droppedUnder lists such fields by their parent. A whole object has the parent "".
 	droppedUnder = map[string]map[string]bool{
 		"":          wordSet(`data stringData binaryData`),
@@ -19,12 +19,13 @@ var (
 	}
 	// identityKeys hold names, enums and times. Objects are joined by them, so only Identifier scrubs them.
 	identityKeys = wordSet(`name namespace generateName uid kind apiVersion resourceVersion image imageID containerID
-		type status reason phase digest configDigest revision fieldPath chart version chartVersion appVersion
+		type status reason phase digest revision fieldPath chart version chartVersion appVersion
 		time timestamp firstDeployed lastDeployed deleted lastStarted lastCompleted names`)
 	identitySuffixes = []string{"Name", "Namespace", "Time", "Timestamp", "At", "UID", "/name", "/namespace", "/release-name", "/release-namespace", "/tracking-id"}
 	// freeMaps have keys that users choose and that say nothing about their values: a quota on
 	// "secrets" is a quantity.
-	freeMaps = wordSet(`labels matchLabels selector nodeSelector hard used limits requests capacity allocatable overhead usage`)
+	freeMaps  = wordSet(`labels matchLabels selector nodeSelector hard used limits requests capacity allocatable overhead usage`)
+	labelMaps = wordSet(`labels matchLabels selector nodeSelector`)
 	// quantityMaps are left alone, as a masked quantity would not decode.
 	quantityMaps = wordSet(`hard used limits requests capacity allocatable allocatedResources overhead usage`)
 )
@@ -34,10 +35,15 @@ var (
 func (r *Redactor) LearnObject(obj map[string]any) {
 	var l objectLearner
 	l.walk(obj, "")
-	if obj["kind"] == "Secret" {
+	switch obj["kind"] {
+	case "Secret":
 		l.fromSecret(obj)
+	case "ConfigMap":
+		l.fromSettings(obj["data"])
 	}
 	r.Keep(l.names...)
+	r.show(l.labels)
+	r.LearnData(l.data...)
 	r.Learn(l.secrets...)
 	r.Learn(SourceSecrets(obj)...)
 }
@@ -45,6 +51,42 @@ func (r *Redactor) LearnObject(obj map[string]any) {
 type objectLearner struct {
 	secrets secretList
 	names   []string
+	// data are the secrets of ConfigMaps, annotations, labels and the like. labels are the other values of labels.
+	data, labels []string
+}
+
+func (l *objectLearner) fromSettings(settings any) {
+	entries, _ := settings.(map[string]any)
+	for key, value := range entries {
+		if text, _ := value.(string); len(text) >= minShort && !embedsManifest(key, text) {
+			l.data = append(l.data, ConfigSecrets(key, text)...)
+		}
+	}
+}
+
+// fromLabels makes labels public, since a selector with a masked value would match nothing.
+func (l *objectLearner) fromLabels(labels map[string]any) {
+	for key, value := range labels {
+		if text, _ := value.(string); isSecretLabel(key, text) {
+			l.data = append(l.data, text)
+		} else if !isRandomWord(text) {
+			l.labels = append(l.labels, text)
+		}
+	}
+}
+
+// isSecretLabel is true of "api-token: Zx81kQ0p3", but not of "secret: db-login" or a hash in "secret-hash".
+func isSecretLabel(key, value string) bool {
+	return classifyKey(key) != plainKey && endsInSecretWord(key) && !strings.HasSuffix(key, "hash") && looksLikeCredential(value)
+}
+
+// fromVariable learns the value of an env entry whose name only hints at a secret, such as GH_PAT.
+func (l *objectLearner) fromVariable(entry any) {
+	variable, _ := entry.(map[string]any)
+	name, _ := variable["name"].(string)
+	if value, _ := variable["value"].(string); value != "" && classifyKey(name) == plainKey && namesSecret(name) {
+		l.data = append(l.data, ConfigSecrets(name, value)...)
+	}
 }
 
 func (l *objectLearner) walk(v any, key string) {
@@ -61,9 +103,22 @@ func (l *objectLearner) walk(v any, key string) {
 			l.walk(item, key)
 		}
 	case map[string]any:
+		if labelMaps[key] {
+			l.fromLabels(v)
+		}
+		l.data = append(l.data, commandSecrets(v)...)
 		for child, value := range v {
+			if variables, ok := value.([]any); ok && child == "env" {
+				for _, variable := range variables {
+					l.fromVariable(variable)
+				}
+			}
 			switch {
 			case child == "managedFields":
+			case child == "annotations":
+				l.fromSettings(value)
+				l.walk(value, child)
+			case key == "" && (child == "data" || child == "binaryData"): // its keys are no fields
 			case child == "env", child == "args", child == "command", child == "httpHeaders",
 				key != "" && droppedUnder[key][child]:
 				l.secrets.fromValues(value, child, false)
@@ -85,12 +140,12 @@ func (l *objectLearner) fromSecret(secret map[string]any) {
 	}
 	for _, field := range []string{"data", "stringData"} {
 		values, _ := secret[field].(map[string]any)
-		for _, value := range values {
+		for key, value := range values {
 			text, _ := value.(string)
 			if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && field == "data" {
 				text = string(decoded)
 			}
-			l.secrets.fromString(text, true)
+			l.data = append(l.data, DataSecrets(key, text)...)
 		}
 	}
 }
@@ -104,6 +159,7 @@ func (r *Redactor) cleanMap(m map[string]any, parent string, inSecret bool) {
 	if _, embedded := m["apiVersion"]; embedded && m["kind"] != nil {
 		parent = ""
 	}
+	maskCommand(m)
 	for key, value := range m {
 		if droppedAnywhere[key] || droppedUnder[parent][key] || parent == "annotations" && embedsManifest(key, value) {
 			delete(m, key)
@@ -112,11 +168,15 @@ func (r *Redactor) cleanMap(m map[string]any, parent string, inSecret bool) {
 		if text, ok := value.(string); ok && quantityMaps[parent] && isQuantity(text) {
 			continue
 		}
+		if text, ok := value.(string); ok && labelMaps[parent] && isSecretLabel(key, text) {
+			m[key] = maskedLabel
+			continue
+		}
 		kind := plainKey
 		if !freeMaps[parent] {
 			kind = memberKind(m, parent, key, inSecret)
 		}
-		if text, ok := value.(string); ok && hidesValue(parent, key, text, kind) {
+		if text, ok := value.(string); ok && (hidesValue(parent, key, text, kind) || isPIN(m, key)) {
 			m[key] = Mask
 			continue
 		}
@@ -124,11 +184,32 @@ func (r *Redactor) cleanMap(m map[string]any, parent string, inSecret bool) {
 	}
 }
 
-// hidesValue reports whether text is an env or header value, which go unless they are plainly harmless.
+// maskedLabel stands in for the value of a label, which may have no brackets.
+const maskedLabel = "redacted"
+
+// isPIN reports whether a member is the value of a variable such as ADMIN_PIN, which hidesValue takes for a harmless number.
+func isPIN(m map[string]any, key string) bool {
+	if key != "value" {
+		return false
+	}
+	name, _ := m["name"].(string)
+	value, _ := m[key].(string)
+	return len(value) >= minShort && digits.all(value) && namesSecret(name)
+}
+
+// IsChecksum knows the annotations by which charts restart their pods, such as checksum/secret.
+func IsChecksum(key string) bool {
+	return strings.HasPrefix(key, "checksum/") || strings.HasSuffix(key, "/checksum")
+}
+
+// hidesValue reports whether text is an env or header value, which go unless they are plainly harmless,
+// or the checksum of a Secret or a ConfigMap, against which a short value could be guessed.
 func hidesValue(parent, key, text string, kind keyKind) bool {
 	switch {
 	case text == "":
 		return false
+	case parent == "annotations":
+		return IsChecksum(key)
 	case parent == "httpHeaders":
 		return key == "value"
 	case parent == "env", parent == "extraEnv", parent == "extraEnvVars":
@@ -163,7 +244,7 @@ func (r *Redactor) cleanString(s, key string, kind keyKind) string {
 	case isIdentity(key, s):
 		return Identifier(s)
 	}
-	return r.Text(s)
+	return r.Text(withoutHookToken(key, s))
 }
 
 func (r *Redactor) isSecret(key string, kind keyKind, value string) bool {

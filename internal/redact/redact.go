@@ -25,12 +25,14 @@ type Redactor struct {
 	mu       sync.RWMutex
 	literals literalIndex
 	public   publicNames
+	// shown are public too, but like the data of Secrets they have no bearing on digests.
+	shown    publicNames
 	patterns []*regexp.Regexp
 }
 
 // New returns a Redactor that knows the built-in patterns and no literals.
 func New() *Redactor {
-	return &Redactor{public: publicNames{}}
+	return &Redactor{public: publicNames{}, shown: publicNames{}}
 }
 
 // WithPatterns returns a Redactor that also knows a user's patterns.
@@ -44,13 +46,31 @@ func WithPatterns(patterns []string) (*Redactor, error) {
 	return r, nil
 }
 
-// Learn adds secrets to mask wherever they appear: plain, in base64, URL-encoded or JSON-escaped,
-// and line by line. Literals of fewer than eight characters are ignored.
-func (r *Redactor) Learn(literals ...string) {
+// Learn adds secrets to mask wherever they appear: plain, encoded or escaped, and line by line.
+// One of fewer than eight characters is masked only as a whole word.
+func (r *Redactor) Learn(literals ...string) { r.learn(literals, inTexts|inDigests) }
+
+// LearnData is Learn for secrets that are not among the settings of a release or a pod. ForDigest does not mask them.
+func (r *Redactor) LearnData(literals ...string) { r.learn(literals, inTexts) }
+
+func (r *Redactor) learn(literals []string, uses use) {
+	if len(literals) == 0 {
+		return
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, literal := range literals {
-		r.literals.learn(literal)
+		r.literals.learn(literal, uses)
+	}
+}
+
+func (r *Redactor) show(names []string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, name := range names {
+		if !r.shown[name] && nameChars.all(name) && !strings.Contains(name, "@") {
+			r.shown[strings.Clone(name)] = true
+		}
 	}
 }
 
@@ -86,19 +106,25 @@ func (r *Redactor) AddPattern(expr string) error {
 		return fmt.Errorf("redaction pattern %d matches the empty string", number)
 	}
 	if literal, whole := pattern.LiteralPrefix(); whole && pattern.NumSubexp() == 0 {
-		r.literals.learn(literal)
+		r.literals.learn(literal, inTexts|inDigests)
 	}
 	r.patterns = append(r.patterns, pattern)
 	return nil
 }
 
 // Text returns s with its secrets masked. Scrubbing the result again changes nothing.
-func (r *Redactor) Text(s string) string {
+func (r *Redactor) Text(s string) string { return r.mask(s, inTexts) }
+
+// ForDigest masks a value that is about to enter a digest, and must not be written. It ignores what LearnData and
+// LearnSecret taught, so that equal values have equal digests whether or not a run could read the cluster's Secrets.
+func (r *Redactor) ForDigest(s string) string { return r.mask(s, inDigests) }
+
+func (r *Redactor) mask(s string, wanted use) string {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	s = maskSettings(s)
 	for range maxPasses {
-		masked := maskSpans(s, r.find(s))
+		masked := maskSpans(s, r.find(s, wanted))
 		if masked == s {
 			break
 		}
@@ -111,7 +137,7 @@ func (r *Redactor) Text(s string) string {
 func (r *Redactor) Quotes(s string) (found bool) {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	r.literals.find(s, func(int, int) { found = true })
+	r.literals.find(s, inTexts, func(int, int) { found = true })
 	return found || slices.ContainsFunc(r.patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(s) })
 }
 
@@ -127,11 +153,12 @@ func Identifier(s string) string {
 	return maskSpans(s, sc.spans)
 }
 
-func (r *Redactor) find(s string) []span {
+func (r *Redactor) find(s string, wanted use) []span {
 	sc := scanner{text: s, public: r.public}
 	sc.findPatterns()
-	r.literals.find(s, func(start, end int) {
-		if !r.public.covers(s, start, end) {
+	r.literals.find(s, wanted, func(start, end int) {
+		isShown := wanted == inTexts && (isPartOfAWord(s, start, end) || r.shown.covers(s, start, end))
+		if !isShown && !r.public.covers(s, start, end) {
 			sc.add(start, end)
 		}
 	})
@@ -169,6 +196,9 @@ func (sc *scanner) findPatterns() {
 	sc.findTokens()
 	sc.findURLEncoded()
 	sc.findQuotedKubeconfig()
+	sc.findMaskCommands()
+	sc.findPrintedSecrets()
+	sc.findWebhooks()
 }
 
 func (sc *scanner) add(start, end int) {

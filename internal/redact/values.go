@@ -35,6 +35,7 @@ func ValueSecrets(jsonDoc []byte) []string {
 func EnvSecrets(name, value string) []string {
 	var found secretList
 	found.fromString(value, classifyKey(name) != plainKey)
+	found.fromShortPassword(classifyKey(name), value)
 	return found.sorted()
 }
 
@@ -51,13 +52,6 @@ func ArgumentSecrets(args []string) []string {
 	return found.sorted()
 }
 
-// DataSecrets returns the secrets in one entry of a Secret. Its user, host, database and the like are none.
-func DataSecrets(key, value string) []string {
-	var found secretList
-	found.fromString(value, !strings.HasSuffix(key, ".crt") && memberKind(nil, "secrets", key, true) != plainKey)
-	return found.sorted()
-}
-
 type secretList []string
 
 func (l secretList) sorted() []string {
@@ -68,6 +62,20 @@ func (l secretList) sorted() []string {
 func (l *secretList) add(secret string) {
 	if len(secret) >= minLiteral && !isPlaceholder(secret) && secret != Mask {
 		*l = append(*l, secret)
+	}
+}
+
+// addShort adds a value that is too short for add, and is known to be a secret.
+func (l *secretList) addShort(secret string) {
+	if len(secret) < minLiteral && isTellingWord(secret) && !isPlaceholder(secret) && (digits.all(secret) || !isHarmless(secret)) {
+		*l = append(*l, secret)
+	}
+}
+
+// fromShortPassword leaves out plain words and numbers, since "pass: backend" and "passwordDays: 3650" have such keys too.
+func (l *secretList) fromShortPassword(kind keyKind, value string) {
+	if kind == passwordKey && len(value) < minLiteral && looksLikeCredential(value) {
+		l.addShort(value)
 	}
 }
 
@@ -105,7 +113,11 @@ func (l *secretList) fromValues(v any, key string, secret bool) {
 		}
 	case map[string]any:
 		for child, value := range v {
-			isSecret := memberKind(v, key, child, secret) != plainKey
+			kind := memberKind(v, key, child, secret)
+			if text, ok := value.(string); ok {
+				l.fromShortPassword(kind, text)
+			}
+			isSecret := kind != plainKey
 			if isSecret && (child == "data" || child == "stringData") {
 				child = "secrets"
 			}

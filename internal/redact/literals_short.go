@@ -1,0 +1,72 @@
+package redact
+
+import "strings"
+
+const (
+	// minShort is the length of a PIN.
+	minShort = 4
+	// minPlainWord leaves out passwords such as "admin" and "test", which a log cannot do without.
+	minPlainWord = 6
+)
+
+// nameGlue joins the words of a name, an address, a path or a version.
+var nameGlue = charsOf(".-_/")
+
+// shortLiterals are the secrets of fewer than minLiteral characters. They occur inside other words by chance,
+// so they are masked only where they stand alone.
+type shortLiterals struct {
+	// starts marks their first two bytes.
+	starts []bool
+	words  map[string]bool
+}
+
+// isTellingWord reports whether a short secret can be told from the words around it.
+func isTellingWord(s string) bool {
+	return len(s) >= minPlainWord || len(s) >= minShort && !letters.all(s)
+}
+
+func (x *shortLiterals) add(word string) {
+	if x.words == nil {
+		x.starts, x.words = make([]bool, 1<<16), map[string]bool{}
+	}
+	x.starts[int(word[0])<<8|int(word[1])], x.words[strings.Clone(word)] = true, true
+}
+
+func (x *shortLiterals) find(s string, found func(start, end int)) {
+	if x.words == nil {
+		return
+	}
+	for start := 0; start+minShort <= len(s); start++ {
+		if !x.starts[int(s[start])<<8|int(s[start+1])] || !startsWord(s, start) {
+			continue
+		}
+		for end := start + minShort; end < start+minLiteral && end <= len(s); end++ {
+			if x.words[s[start:end]] && standsAlone(s, start, end) {
+				found(start, end)
+			}
+		}
+	}
+}
+
+// standsAlone is false for the 4821 in "db:4821", "10.0.4821" and "job-4821".
+func standsAlone(s string, start, end int) bool {
+	isNumber := digits.all(s[start:end])
+	joins := func(glue, next int) bool {
+		if next < 0 || next >= len(s) || !wordChars[s[next]] {
+			return false
+		}
+		return nameGlue[s[glue]] || isNumber && s[glue] == ':'
+	}
+	endsWord := end == len(s) || !wordChars[s[end]]
+	return endsWord && !joins(start-1, start-2) && !joins(end, end+1) && !strings.HasPrefix(s[end:], "://")
+}
+
+// isPartOfAWord reports whether a password that is a plain word only starts another word or a URL,
+// as "postgres" does in "postgresql" and "postgres://db".
+func isPartOfAWord(s string, start, end int) bool {
+	const longestWord = 12
+	if end-start > longestWord || end == len(s) || !lowers.all(s[start:end]) {
+		return false
+	}
+	return lowers[s[end]] && startsWord(s, start) || strings.HasPrefix(s[end:], "://")
+}
