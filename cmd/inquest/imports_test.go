@@ -36,7 +36,7 @@ var mayImport = map[string][]string{
 	"internal/ingest":      append([]string{"bundle", "internal/archive", "internal/boundedyaml"}, leaves...),
 	"internal/settings":    append([]string{"bundle"}, leaves...),
 	"internal/images":      append([]string{"bundle", "internal/settings"}, leaves...),
-	"internal/supervise":   {"internal/message", "internal/lazy", "internal/workflow"},
+	"internal/supervise":   {"internal/message", "internal/lazy", "internal/redact", "internal/workflow"},
 	"internal/workflow":    append([]string{"bundle", "collect", "analyze", "report", "internal/archive", "internal/ingest", "internal/images", "internal/settings"}, leaves...),
 }
 

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/redact"
 )
 
 const (
@@ -18,6 +19,9 @@ const (
 	keptOutput = 4 << 20
 	// chunkCost is about what a chunk takes beside its bytes.
 	chunkCost = 64
+	// longestSecret is how much more is left out of a line that lost its start, since half a secret is not recognised.
+	longestSecret = 16 << 10
+	maxMasks      = 1000
 )
 
 // transcript holds the end of what the command printed, in memory only.
@@ -27,6 +31,10 @@ type transcript struct {
 	size   int
 	// dropped counts the bytes of each stream that made room. Its first line is then only a part.
 	dropped map[*tap]int
+	// masks are the commands such as ::add-mask:: among those bytes, whose values a later line may quote.
+	masks []string
+	// unfinished holds, for each stream, the end of the last line among those bytes.
+	unfinished map[*tap][]byte
 }
 
 type chunk struct {
@@ -44,25 +52,57 @@ func (t *transcript) add(from *tap, data []byte) {
 		t.chunks[0], t.chunks = chunk{}, t.chunks[1:]
 		t.size -= len(oldest.data) + chunkCost
 		t.dropped[oldest.from] += len(oldest.data)
+		t.keepMasks(oldest)
 	}
+}
+
+// keepMasks saves the mask commands of a chunk that is being dropped.
+func (t *transcript) keepMasks(c chunk) {
+	if t.unfinished == nil {
+		t.unfinished = map[*tap][]byte{}
+	}
+	data := append(t.unfinished[c.from], c.data...)
+	whole := bytes.LastIndexByte(data, '\n') + 1
+	for _, command := range masksIn(data[:whole]) {
+		if len(t.masks) < maxMasks && !slices.Contains(t.masks, command) {
+			t.masks = append(t.masks, command)
+		}
+	}
+	t.unfinished[c.from] = append(data[:0], data[max(whole, len(data)-longestSecret):]...)
+}
+
+// masksIn returns each mask command with the rest of its line.
+func masksIn(lines []byte) (commands []string) {
+	for _, command := range redact.MaskCommands {
+		for _, after := range bytes.Split(lines, []byte(command))[1:] {
+			value, _, _ := bytes.Cut(after[:min(len(after), longestSecret)], []byte("\n"))
+			commands = append(commands, command+string(value))
+		}
+	}
+	return commands
 }
 
 type transcriptLine struct {
 	at   time.Time
 	text []byte
+	// from is set if the line has lost its start.
+	from *tap
 }
 
 func (t *transcript) lines() (lines []*transcriptLine, dropped int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	open := map[*tap]*transcriptLine{}
+	open, isCut := map[*tap]*transcriptLine{}, map[*tap]bool{}
 	for from, count := range t.dropped {
-		open[from], dropped = &transcriptLine{}, dropped+count // it takes the rest of the cut line, and is not listed
+		isCut[from], dropped = len(t.unfinished[from]) > 0, dropped+count
 	}
 	for _, c := range t.chunks {
 		for piece := range bytes.Lines(c.data) {
 			if open[c.from] == nil {
 				open[c.from] = &transcriptLine{at: c.at}
+				if isCut[c.from] {
+					open[c.from].from, isCut[c.from] = c.from, false
+				}
 				lines = append(lines, open[c.from])
 			}
 			open[c.from].text = append(open[c.from].text, piece...)
@@ -71,12 +111,36 @@ func (t *transcript) lines() (lines []*transcriptLine, dropped int) {
 			}
 		}
 	}
-	return lines, dropped
+	return t.withoutCutStarts(lines), dropped
+}
+
+// withoutCutStarts keeps only the far end of a line that lost its start, and puts the mask commands that were dropped first.
+func (t *transcript) withoutCutStarts(lines []*transcriptLine) (kept []*transcriptLine) {
+	masks := slices.Clone(t.masks)
+	for _, line := range lines {
+		if line.from != nil {
+			lost := min(len(line.text), longestSecret)
+			masks = append(masks, masksIn(slices.Concat(t.unfinished[line.from], line.text[:lost]))...)
+			line.text = line.text[lost:]
+			// The word at the cut may be the end of a secret.
+			if end := bytes.IndexAny(line.text[:min(len(line.text), longestSecret)], " \t,"); end >= 0 {
+				line.text = line.text[end:]
+			}
+		}
+		if len(line.text) > 0 {
+			kept = append(kept, line)
+		}
+	}
+	var commands []*transcriptLine
+	for _, command := range masks {
+		commands = append(commands, &transcriptLine{at: t.chunks[0].at, text: []byte(command)})
+	}
+	return append(commands, kept...)
 }
 
 var terminalCodes = lazy.Regexp(`\x1b\[[0-9;?]*[ -/]*[@-~]`)
 
-// text gives each line the time of its first byte, as the kubelet does. A line that lost its start is left out: half a secret is not recognised.
+// text gives each line the time of its first byte, as the kubelet does.
 func (t *transcript) text() string {
 	const layout = "2006-01-02T15:04:05.000Z "
 	var text strings.Builder
