@@ -48,6 +48,8 @@ type Snapshot struct {
 	Reads    []Read `json:"reads"`
 	// LogsLeftOut counts the logs of Ready pods that the budget, the time or the role did not allow.
 	LogsLeftOut int `json:"logsLeftOut,omitempty"`
+	// SecretsUnread says why not all Secrets could be read, whose values would have been masked in the logs.
+	SecretsUnread string `json:"secretsUnread,omitempty"`
 	// Named holds the Read.What of each kind that the user asked for by name.
 	Named []string `json:"named,omitempty"`
 }

@@ -98,6 +98,11 @@ func (w *Writer) SetLogsLeftOut(count int) {
 	w.update(func(s *Snapshot) { s.LogsLeftOut = count })
 }
 
+// SetSecretsUnread records why not all Secrets could be read. That is no gap, as no verdict rests on them.
+func (w *Writer) SetSecretsUnread(why string) {
+	w.update(func(s *Snapshot) { s.SecretsUnread = why })
+}
+
 // Record notes how reads ended. Write what they returned first.
 func (w *Writer) Record(reads ...Read) {
 	w.update(func(s *Snapshot) { s.Reads = append(s.Reads, reads...) })

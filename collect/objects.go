@@ -85,6 +85,7 @@ func (k *objectSink) learn(p *page, body []byte) error {
 		object, err := p.object(i)
 		if err == nil {
 			k.redactor.LearnObject(object.Object)
+			k.namedSecrets.add(object.GetNamespace(), object.Object)
 		}
 		if keepDecoded {
 			decoded[i] = object

@@ -29,6 +29,8 @@ type resource struct {
 	health []bundle.HealthRule
 	// helmStorage marks the Secrets or ConfigMaps in which Helm keeps its releases, as opposed to the others.
 	helmStorage bool
+	// onlyLearnt marks the Secrets that are read for their values alone. Nothing of them is kept or reported.
+	onlyLearnt bool
 	// kind is set if the server's catalog gave it.
 	kind string
 	// accept is the encoding in which a snapshot lists it, if not JSON.
@@ -106,7 +108,7 @@ func (r resource) selector() string {
 	switch {
 	case r.helmStorage:
 		return "owner=helm"
-	case r.is(configMapsResource) && !r.withHelmStorage:
+	case r.is(configMapsResource) && !r.withHelmStorage, r.onlyLearnt:
 		return "owner!=helm"
 	}
 	return ""

@@ -95,6 +95,7 @@ type snapshot struct {
 	discovery     discovery
 	kubelets      *kubelets
 	index         *index
+	namedSecrets  secretNames
 
 	// allLearned is closed when every read that can reveal a secret has ended, well or badly.
 	// Until then nothing that the cluster said is written.
@@ -118,9 +119,7 @@ func takeSnapshot(ctx context.Context, w *bundle.Writer, options Options, limits
 		index:      &index{cronJobOf: map[string]string{}},
 		allLearned: make(chan struct{}),
 	}
-	if options.Test != nil {
-		redactor.Learn(options.Test.Secrets...)
-	}
+	s.learnFromTest()
 	defer s.scrubJournal()
 	defer s.writeTestRun()
 	if err := s.connect(ctx); err != nil {
@@ -165,6 +164,8 @@ func (s *snapshot) run(ctx context.Context) {
 		essential.start(what, func() { defer learned(); read(learned) })
 	}
 	learnFrom(bundle.ReadHelmStorage, func(learned func()) { s.collectHelmHistory(ctx, learned) })
+	var secretsErr error
+	learnFrom(readSecretValues, func(func()) { secretsErr = s.listSecrets(ctx) })
 	for _, r := range standardResources {
 		switch {
 		case r.holdsSecrets:
@@ -181,6 +182,7 @@ func (s *snapshot) run(ctx context.Context) {
 	releasesRead := make(chan struct{})
 	others.start(kinds.CustomResourcesRead, func() { s.collectOtherKinds(ctx, releasesRead) })
 	learning.Wait()
+	s.makeUpForSecrets(ctx, secretsErr)
 	s.finishLearning()
 	essential.wait()
 	close(releasesRead)

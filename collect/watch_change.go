@@ -20,7 +20,7 @@ var (
 func isHelmStorage(r resource) bool { return r.helmStorage }
 
 // isAuxiliary marks what few accounts may read and no verdict needs, so that its failure is no gap.
-func isAuxiliary(r resource) bool { return r.helmStorage && r.is(helmConfigMaps) }
+func isAuxiliary(r resource) bool { return r.onlyLearnt || r.helmStorage && r.is(helmConfigMaps) }
 
 // watchedAs is the Read.What of a watched resource.
 func watchedAs(r resource) string {
@@ -65,12 +65,16 @@ func (f *feed) read(listType metav1.TypeMeta, raw json.RawMessage, deleted bool)
 		if !deleted && c.key.name != "" {
 			c.revision, c.secrets = f.readRevision(raw)
 		}
+	case f.resource.onlyLearnt:
+		c.raw = nil
+		f.learnSecret(c.key.name, raw)
 	case f.resource.holdsSecrets:
 		object, err := page{TypeMeta: listType}.decode(raw)
 		if err != nil {
 			return c, err
 		}
 		f.redactor.LearnObject(object.Object)
+		f.namedSecrets.add(c.key.namespace, object.Object)
 	}
 	return c, nil
 }

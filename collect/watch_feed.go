@@ -36,6 +36,8 @@ type feed struct {
 	told    []bundle.Read
 	// watched says that a watch has been open at some time.
 	watched bool
+	// secretBytes is how much a feed of Secrets has learnt from.
+	secretBytes int
 }
 
 func (f *feed) run(ctx context.Context) {
@@ -120,6 +122,9 @@ func (f *feed) mayWiden(ctx context.Context) bool {
 
 // tell reports the feed's state if it has changed: in sync, or the reason why not.
 func (f *feed) tell(ctx context.Context, err error) {
+	if f.resource.onlyLearnt && (err != nil || f.refusal != nil) {
+		f.secretsRefused.Store(true)
+	}
 	f.learned()
 	reads := []bundle.Read{ended(ctx, bundle.Read{What: watchedAs(f.resource), Namespace: f.namespace}, err)}
 	if err == nil && f.refusal != nil {
@@ -184,6 +189,9 @@ func (f *feed) list(ctx context.Context) (changes []change, position string, err
 	if isHelmStorage(f.resource) || f.resource.is(configMapsResource) {
 		l.pageSize = f.limits.helmPageSize
 	}
+	if f.resource.onlyLearnt {
+		l.pageSize = secretPageSize
+	}
 	l.page = func(_ string, body []byte) (string, error) {
 		var p page
 		if json.Unmarshal(body, &p) != nil || !strings.HasSuffix(p.Kind, "List") {
@@ -207,6 +215,8 @@ func (f *feed) list(ctx context.Context) (changes []change, position string, err
 
 func (f *feed) pass(c change) {
 	switch {
+	case f.resource.onlyLearnt:
+		return
 	case c.deleted:
 		delete(f.known, c.key)
 	case c.version != "" && f.known[c.key] == c.version:

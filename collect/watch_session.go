@@ -43,6 +43,10 @@ type session struct {
 	// settled is closed when every feed has reported for the first time.
 	settled chan struct{}
 
+	// secretsRefused is set once the watch of Secrets has fallen short. Those in namedSecrets are then read one by one.
+	secretsRefused atomic.Bool
+	namedSecrets   secretNames
+
 	confirming  sync.Mutex
 	confirmedAt time.Time
 
@@ -64,6 +68,7 @@ func startSession(ctx context.Context, f *follower, l *link) *session {
 	for _, r := range f.resources {
 		s.watch(r, &learning, &all)
 	}
+	s.watchSecrets(&learning, &all)
 	s.workers.Go(func() { learning.Wait(); close(s.allLearned); all.Wait(); close(s.settled); f.started() })
 	s.workers.Go(func() { s.watchOtherKinds(f) })
 	return s

@@ -47,7 +47,7 @@ var (
 	EndpointSlice = add(Kind{Group: "discovery.k8s.io", Name: "EndpointSlice", Plural: "endpointslices", Versions: v1})
 	Claim         = add(Kind{Name: "PersistentVolumeClaim", Plural: "persistentvolumeclaims", Aliases: []string{"pvc", "pvcs"}, Versions: v1})
 	Quota         = add(Kind{Name: "ResourceQuota", Plural: "resourcequotas", Aliases: []string{"quota"}, Versions: v1})
-	ConfigMap     = add(Kind{Name: "ConfigMap", Plural: "configmaps", Aliases: []string{"cm"}, Versions: v1})
+	ConfigMap     = add(Kind{Name: "ConfigMap", Plural: "configmaps", Aliases: []string{"cm"}, Versions: v1, HoldsSecrets: true})
 
 	ValidatingWebhooks = add(clusterWide(admission, "ValidatingWebhookConfiguration", "validatingwebhookconfigurations"))
 	MutatingWebhooks   = add(clusterWide(admission, "MutatingWebhookConfiguration", "mutatingwebhookconfigurations"))

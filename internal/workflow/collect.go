@@ -61,8 +61,9 @@ func Collect(ctx context.Context, request CollectRequest) (Collected, error) {
 		wantVerdict := request.TestStatus != nil && *request.TestStatus != 0
 		began := time.Now()
 		testRun := request.expectTestRun()
-		w, recordedSince, err := request.takeOver(ctx)
-		request.Cluster.Test = testRun(recordedSince)
+		w, recorded, err := request.takeOver(ctx)
+		request.Cluster.Test = testRun(recorded.since)
+		request.Cluster.Test.Secrets = append(request.Cluster.Test.Secrets, recorded.secrets...)
 		request.spent = time.Since(began)
 		if err != nil {
 			var result Collected

@@ -30,6 +30,9 @@ func (c Collected) Summary() string {
 		}
 	}
 	summary := fmt.Sprintf("collected %s and %s into %s", counted(objects, "object"), counted(logs, "log"), c.Location)
+	if why := c.Snapshot.SecretsUnread; why != "" && objects > 0 {
+		summary += fmt.Sprintf("; Secrets could not be read (%s), so a value that a log quotes may not be masked", message.Inert(why))
+	}
 	// Beside a shortfall, which may be that nothing answered, these are not worth a word.
 	if len(unread) == 0 || c.Shortfall() != "" {
 		return summary

@@ -4,12 +4,10 @@ import (
 	"encoding/json"
 	"io"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect"
-	"github.com/inquest/inquest/internal/redact"
 )
 
 // This file passes to the collector of a run what must not be on disk before it is scrubbed.
@@ -72,18 +70,6 @@ func (r CollectRequest) expectTestRun() func(began time.Time) *collect.TestRun {
 		if run.Output = string(text); !arrived {
 			run.Gaps = append(run.Gaps, bundle.Read{What: bundle.ReadTestOutput, Outcome: bundle.Failed, Detail: "it did not arrive in time"})
 		}
-		if run.Output != "" || len(run.Tests) > 0 {
-			run.Secrets = append(run.Secrets, environmentSecrets()...)
-		}
 		return run
 	}
-}
-
-// environmentSecrets are what CI gave the test, which may well print them.
-func environmentSecrets() (secrets []string) {
-	for _, variable := range os.Environ() {
-		name, value, _ := strings.Cut(variable, "=")
-		secrets = append(secrets, redact.EnvSecrets(name, value)...)
-	}
-	return secrets
 }

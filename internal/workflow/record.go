@@ -55,23 +55,34 @@ func recordInto(ctx context.Context, request RecordRequest) (err error) {
 	if err != nil {
 		return err
 	}
+	if request.Cluster.Learnt == nil {
+		request.Cluster.Learnt = w.HandOver
+	}
 	return collect.Record(ctx, w, request.Cluster, func() { request.Started(w.Location()) })
 }
 
 // maxRecorderWait is how long a collector waits for a recorder to stop, which normally takes under a second.
 const maxRecorderWait = 15 * time.Second
 
+// fromRecorder is what a collector learns by stopping a recorder.
+type fromRecorder struct {
+	since   time.Time
+	secrets []string
+}
+
 // takeOver stops the recorder that writes to the request's place, if there is one, and starts the snapshot.
-func (r CollectRequest) takeOver(ctx context.Context) (w *bundle.Writer, recordedSince time.Time, err error) {
+func (r CollectRequest) takeOver(ctx context.Context) (w *bundle.Writer, recorded fromRecorder, err error) {
 	recording := bundle.ClaimRecording(r.Out, r.Label, r.Cluster.Target(), r.Owner)
 	if recording == nil {
 		w, err = r.create()
-		return w, time.Time{}, err
+		return w, recorded, err
 	}
 	// A signal ends the reading, but the journal is then all the more worth waiting for.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(r.Timeout/3, maxRecorderWait))
 	defer cancel()
+	handedOver := recording.ExpectSecrets()
 	recording.Stop(ctx)
+	recorded.since, recorded.secrets = recording.Started(), handedOver()
 	w, err = recording.Create(r.ToolVersion, r.snapshot())
-	return w, recording.Started(), err
+	return w, recorded, err
 }

@@ -1,0 +1,42 @@
+package collect
+
+import (
+	"encoding/json"
+	"maps"
+	"sync"
+	"time"
+)
+
+const (
+	// namedSecretInterval is well below writeDelay, so that a Secret is known before a quote of it is written.
+	namedSecretInterval = 100 * time.Millisecond
+	// smallEntry is the largest entry of a Secret that a feed still learns once it has learnt maxSecretBytes.
+	smallEntry = 1 << 10
+)
+
+// watchSecrets learns every version of every Secret, so that one which is rotated or deleted is still masked.
+// While the watch is refused, it gets the Secrets that other objects name.
+func (s *session) watchSecrets(learning, all *sync.WaitGroup) {
+	s.watch(secretValues, learning, all)
+	s.workers.Go(func() {
+		for sleep(s.ctx, namedSecretInterval) {
+			if !s.secretsRefused.Load() {
+				continue
+			}
+			if names := s.namedSecrets.take(); len(names) > 0 {
+				s.reader().getSecrets(s.ctx, names)
+			}
+		}
+	})
+}
+
+func (f *feed) learnSecret(name string, raw json.RawMessage) {
+	var secret struct{ Data map[string][]byte }
+	if json.Unmarshal(raw, &secret) != nil {
+		return
+	}
+	if f.secretBytes += len(raw); f.secretBytes > maxSecretBytes {
+		maps.DeleteFunc(secret.Data, func(_ string, value []byte) bool { return len(value) > smallEntry })
+	}
+	f.redactor.LearnSecret(name, secret.Data)
+}
