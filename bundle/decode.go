@@ -58,8 +58,13 @@ func (e *Evidence) AddItems(items [][]byte, itemType metav1.TypeMeta, origin Ori
 	// Each worker takes a run of neighbours, as those have most in common.
 	runs := slices.Collect(slices.Chunk(items, 1+len(items)/runtime.GOMAXPROCS(0)))
 	results := parallel.Map(runs, func(run [][]byte) []decodedItem { return decodeRun(run, itemType, origin, len(items) >= longList) })
+	decoded := slices.Concat(results...)
+	holdsObjects := slices.ContainsFunc(decoded, func(item decodedItem) bool { return item.file != nil })
 	var first error
-	for i, item := range slices.Concat(results...) {
+	for i, item := range decoded {
+		if drop, ok := errors.AsType[droppedError](item.problem); ok && !drop.isObject && !holdsObjects {
+			continue // another program's data, such as a kubeconfig
+		}
 		if _, garbled := errors.AsType[*json.SyntaxError](item.problem); item.file != nil && !garbled {
 			item.file(e)
 		}

@@ -139,10 +139,10 @@ func (d *decoder) typeOf(item []byte) (meta metav1.TypeMeta, err error) {
 	}
 	err = scan(item, func(tokens *jsontext.Decoder) error {
 		return members(tokens, func(name string) (more bool, err error) {
-			switch name {
-			case "kind":
+			switch {
+			case strings.EqualFold(name, "kind"):
 				err = readString(tokens, &meta.Kind)
-			case "apiVersion":
+			case strings.EqualFold(name, "apiVersion"):
 				err = readString(tokens, &meta.APIVersion)
 			default:
 				_, err = tokens.ReadValue()

@@ -66,7 +66,7 @@ func (d *decoder) object(item []byte, hint metav1.TypeMeta, origin Origin) (fili
 	case meta.Kind == "NodeMetrics", meta.Kind == "PodMetrics":
 		return d.metrics(item, meta.Kind)
 	case meta.Kind == "":
-		return nil, nil
+		return nil, dropped(item, "it has no kind")
 	}
 	return d.resource(item, kind, &Resource{TypeMeta: meta, Origin: origin})
 }
@@ -138,7 +138,7 @@ func (d *decoder) resource(item []byte, kind *kinds.Kind, resource *Resource) (f
 		*resource = Resource{TypeMeta: resource.TypeMeta, ObjectMeta: outline.ObjectMeta, Origin: resource.Origin}
 	}
 	if resource.Name == "" && kind == nil {
-		return nil, nil // a configuration file, such as a kubeconfig
+		return nil, dropped(item, "it has no name")
 	}
 	resource.Fields = statusFields(item)
 	secrets := redact.EnvSecrets("", resource.Spec.URL)

@@ -22,6 +22,8 @@ type Evidence struct {
 	Output *Log
 	// Health holds the user's rules. The first for a kind counts.
 	Health []HealthRule
+	// KeptFor holds the rules that the collector had. A bundle may lack the fields that any other reads.
+	KeptFor []HealthRule
 	// Label names the cluster when a run has several.
 	Label string
 	// Reads says what was looked at. A kind with no entry here was not collected.
@@ -88,6 +90,8 @@ type Origin struct {
 	Seen time.Time
 	// Partial marks a table row or a fragment, in which a missing field proves nothing.
 	Partial bool
+	// AllowListed marks an object from a bundle, where a custom resource has only some of its fields.
+	AllowListed bool
 	// Deleted is when a recorder saw the object go, or zero if it still exists.
 	Deleted time.Time
 	// Line is the last line of a text that shows it, from 1. Within one Source it gives the order.

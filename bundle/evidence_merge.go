@@ -16,6 +16,7 @@ func (e *Evidence) Merge(from *Evidence) {
 	}
 	e.takeTestFrom(from)
 	e.Label = cmp.Or(e.Label, from.Label)
+	e.KeptFor = append(e.KeptFor, from.KeptFor...)
 	e.Reads = append(e.Reads, from.Reads...)
 	e.HelmReleases = append(e.HelmReleases, from.HelmReleases...)
 	e.Resources = append(e.Resources, from.Resources...)

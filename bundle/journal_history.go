@@ -116,6 +116,7 @@ func (h *history) identity() identity {
 // addTo files the object as it was after the given states.
 func (h *history) addTo(e *Evidence, states []*entry, origin Origin) error {
 	if h.what != ReadHelmStorage {
+		origin.AllowListed = true
 		return e.AddObjects(fold(states), "", origin)
 	}
 	revision := &Revision{Origin: origin}

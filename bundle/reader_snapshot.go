@@ -19,6 +19,7 @@ import (
 // load goes by the files, not by the reads: a killed collector may have written one without recording it.
 func (b *Bundle) load(snapshot Snapshot) *Evidence {
 	e := &Evidence{Time: snapshot.Time, TestStatus: snapshot.TestStatus, Run: snapshot.Run, Health: snapshot.Health, Label: snapshot.Label}
+	e.KeptFor = slices.Clone(snapshot.Health)
 	dir := snapshotPath(snapshot.Name) + "/"
 	loaded := map[string]error{}
 	for _, source := range b.files {
@@ -77,6 +78,7 @@ func (b *Bundle) loadFile(e *Evidence, file string, origin Origin) error {
 	}
 	switch {
 	case path.Dir(file) == objectsDir && path.Ext(file) == ".json":
+		origin.AllowListed = true
 		return b.loadObjects(e, origin)
 	case file == revisionsFile:
 		revisions, err := loadArray[Revision](b, origin.Source)

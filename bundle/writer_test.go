@@ -94,6 +94,7 @@ func expectSample(t *testing.T, e *Evidence) {
 	}
 	for _, name := range []string{"db-0", "db-1"} {
 		pod := &Pod{Origin: origin("objects/pods.json")}
+		pod.Origin.AllowListed = true
 		pod.APIVersion, pod.Kind, pod.Namespace, pod.Name = "v1", "Pod", "shop", name
 		want.Pods = append(want.Pods, pod)
 	}

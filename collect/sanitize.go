@@ -50,7 +50,7 @@ func sanitize(r resource, object *unstructured.Unstructured, redactor *redact.Re
 	case r.kept != nil:
 		object.Object = redact.AllowListed(object.Object, r.kept)
 	case r.extra, r.is(configMapsResource):
-		object.Object = redact.AllowListed(object.Object, r.keptOf(object.GetKind()))
+		object.Object = redact.AllowListed(object.Object, r.keptOf(object))
 	case r.is(nodesResource):
 		dropCloudIdentifiers(object)
 	}
@@ -68,13 +68,13 @@ func dropCloudIdentifiers(node *unstructured.Unstructured) {
 	unstructured.RemoveNestedField(node.Object, "metadata", "annotations", "csi.volume.kubernetes.io/nodeid")
 }
 
-func (r resource) keptOf(kind string) [][]string {
-	kept := kinds.KeptFields(r.group, kind)
-	for _, rule := range r.health {
-		if rule := kube.HealthRule(rule); !isBuiltIn(r.group) && rule.Covers(r.group, kind) {
-			fields, _ := rule.Fields() // a wrong rule reads none
-			kept = append(kept, fields...)
+// keptOf returns the paths that the analysis reads of an object, beyond those that every allow-list has.
+func (r resource) keptOf(object *unstructured.Unstructured) [][]string {
+	var rules []kube.HealthRule
+	if !isBuiltIn(r.group) {
+		for _, rule := range r.health {
+			rules = append(rules, kube.HealthRule(rule))
 		}
 	}
-	return kept
+	return append(kube.KeptFields(r.group, object.GetKind(), rules), kube.TroubleFields(object.Object)...)
 }

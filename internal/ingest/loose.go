@@ -162,7 +162,7 @@ func looksLikeObjects(file archive.File, alone bool) bool {
 		return false
 	case alone, file.IsLong():
 		return true
-	case contains("kind"):
+	case contains("kind"), contains("metadata") && (contains("apiVersion") || contains("creationTimestamp")):
 		return slices.ContainsFunc(liveMarks, contains)
 	}
 	// It names no kind, but may be what is left of a list.

@@ -18,8 +18,8 @@ var (
 		paths("spec.sourceHydrator", "drySource.repoURL drySource.path drySource.targetRevision syncSource.path syncSource.targetBranch"),
 		paths("spec.syncPolicy", "automated.{} automated.enabled automated.prune automated.selfHeal automated.allowEmpty retry.limit syncOptions"),
 		paths("operation", "{} initiatedBy.automated"),
-		paths("status", `reconciledAt controllerNamespace resourceHealthSource sourceType sourceTypes health.* resources.* resources.health.*
-			sourceHydrator.currentOperation.phase sourceHydrator.currentOperation.message`),
+		paths("status", `reconciledAt controllerNamespace resourceHealthSource sourceType sourceTypes health.* resources.* resources.health.*`),
+		paths("status.sourceHydrator.currentOperation", "phase message finishedAt"),
 		paths("status.sync", "status revision revisions comparedTo.destination.server comparedTo.destination.name comparedTo.destination.namespace"),
 		paths("status.sync", SpecChangedField),
 		sourcesUnder("status.sync.comparedTo"),

@@ -122,6 +122,8 @@ var customs = []Custom{
 	{Group: "cozystack.io", Name: "PackageSource", Operator: "cozystack-operator", Needs: []Link{{"spec.sourceRef", ""}, {OwnName, "ArtifactGenerator"}}},
 	{Group: "cozystack.io", Name: "WorkloadMonitor", Summarizes: true},
 
+	// An autoscaler that cannot read its metrics leaves its workload running.
+	{Group: "autoscaling", Name: "HorizontalPodAutoscaler", Summarizes: true},
 	{Group: "keda.sh", Operator: "keda", Scales: "spec.scaleTargetRef.name"},
 	{Group: "autoscaling.internal.knative.dev", Idle: []string{"status.conditions.reason=NoTraffic"}},
 	{Group: "networking.internal.knative.dev", Name: "ServerlessService", Summarizes: true, Idle: []string{"spec.mode=Proxy"}},

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/inquest/inquest/internal/kinds"
 )
 
@@ -124,7 +122,7 @@ func (o Object) AwaitsReport() bool {
 		return false
 	}
 	status, _ := o.Fields["status"].(map[string]any)
-	return o.IsUnseen() || slices.ContainsFunc(conditionsIn(status, conditionDepth), func(c metav1.Condition) bool {
-		return slices.Contains(goodWhenTrue, c.Type) && c.ObservedGeneration > 0 && c.ObservedGeneration < o.Meta.Generation
+	return o.IsUnseen() || slices.ContainsFunc(conditionsIn(status, conditionDepth), func(c condition) bool {
+		return slices.Contains(goodWhenTrue, c.name) && c.isOlderThan(o.Meta.Generation)
 	})
 }

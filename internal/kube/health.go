@@ -121,6 +121,32 @@ func (r reading) String() string {
 	return r.field + " is " + cmp.Or(strings.Join(r.values, ", "), "not set")
 }
 
+// TestsReading returns those of the rule's tests, ready and failed, that read a field which isDropped accepts.
+func (h HealthRule) TestsReading(isDropped func(field []string) bool) (tests []string) {
+	for _, test := range []string{h.Ready, h.Failed} {
+		fields, _ := HealthRule{Kind: h.Kind, Ready: test}.Fields() // an empty or wrong test reads none
+		if slices.ContainsFunc(fields, isDropped) {
+			tests = append(tests, test)
+		}
+	}
+	return tests
+}
+
+// lacks reports whether a test finds no value because its field was not collected.
+func (o Object) lacks(test string) bool {
+	return slices.Contains(o.NotCollected, test) && len(o.read(test).values) == 0
+}
+
+// LackedField returns a field that the user's rule needs and that was not collected, or "".
+func (o Object) LackedField() string {
+	i := slices.IndexFunc(o.NotCollected, o.lacks)
+	if i < 0 {
+		return ""
+	}
+	path, _ := splitTest(o.NotCollected[i])
+	return strings.Trim(path, "{.}")
+}
+
 // troubleByRule reports in decided whether the user's rule has anything to say.
 func (o Object) troubleByRule(status map[string]any) (sign Sign, decided bool) {
 	if o.Health.Kind == "" {
@@ -131,7 +157,7 @@ func (o Object) troubleByRule(status map[string]any) (sign Sign, decided bool) {
 	switch {
 	case failed.matches > 0:
 		return Sign{Field: failed.String(), Message: message, Weight: Failed}, true
-	case o.Health.Ready == "":
+	case o.Health.Ready == "", o.lacks(o.Health.Ready):
 		return Sign{}, false
 	case ready.matches > 0 && ready.matches == len(ready.values) && o.IsUnseen():
 		return Sign{Field: "its status is of an earlier spec"}, true

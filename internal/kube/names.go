@@ -20,6 +20,17 @@ var generatedNames = []struct {
 	{kinds.Job, []*kinds.Kind{kinds.CronJob}, lazy.Regexp(`^(.+)-\d{8}$`)},
 }
 
+// A Deployment's pod has a hash in the middle of its name, where a CronJob's pod has a number.
+var (
+	deploymentPod = lazy.Regexp(`-` + suffixLetter + `{8,10}-` + suffixLetter + `{5}$`)
+	cronJobPod    = lazy.Regexp(`-\d{8}-\w{5}$`)
+)
+
+// IsNamedLikeAReplica reports whether a pod's name is of the form that a Deployment gives, such as cart-7fc9cd9f87-b8fjz.
+func IsNamedLikeAReplica(pod string) bool {
+	return deploymentPod.MatchString(pod) && !cronJobPod.MatchString(pod)
+}
+
 // Owner is an object that a name may have been generated from.
 type Owner struct {
 	Kind *kinds.Kind

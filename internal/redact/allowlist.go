@@ -3,6 +3,8 @@ package redact
 import (
 	"slices"
 	"strings"
+
+	"github.com/inquest/inquest/internal/lazy"
 )
 
 const (
@@ -10,6 +12,8 @@ const (
 	anyKey = "*"
 	// evenIfEmpty ends the path of a map that says something by being there.
 	evenIfEmpty = "{}"
+	// omittedMark stands in a status of which nothing is kept. With no status, it would seem that no operator had reported.
+	omittedMark = "inquestOmitted"
 )
 
 const (
@@ -59,8 +63,17 @@ func AllowListed(object map[string]any, further [][]string) map[string]any {
 	kept := pickMembers(object, slices.Concat(identityPaths, annotationPaths(object), statePaths, messagePaths, further))
 	if status, ok := kept["status"].(map[string]any); ok {
 		maskOwnSecrets(status, object)
+	} else if status, _ := object["status"].(map[string]any); len(status) > 0 {
+		kept["status"] = map[string]any{omittedMark: true}
 	}
 	return kept
+}
+
+// IsAllowListed reports whether AllowListed keeps a field of the spec or status, given the further paths.
+func IsAllowListed(field []string, further [][]string) bool {
+	return slices.ContainsFunc(slices.Concat(statePaths, messagePaths, further), func(path []string) bool {
+		return slices.EqualFunc(path, field, func(kept, key string) bool { return kept == key || kept == anyKey })
+	})
 }
 
 func annotationPaths(object map[string]any) (paths [][]string) {
@@ -117,11 +130,12 @@ func pickMembers(object map[string]any, paths [][]string) map[string]any {
 	return members
 }
 
-// maskOwnSecrets masks what a status quotes of the secrets in its object's spec, even those that look like names.
+// maskOwnSecrets masks what a status quotes of the secrets in its object's spec and status, even those that look like names.
 func maskOwnSecrets(status, object map[string]any) {
 	spec, _ := object["spec"].(map[string]any)
 	var secrets secretList
 	secrets.fromValues(spec, "spec", false)
+	secrets = append(secrets, statusSecrets(object["status"])...)
 	secrets.add(challengeKey(object))
 	if len(secrets) == 0 {
 		return
@@ -130,4 +144,12 @@ func maskOwnSecrets(status, object map[string]any) {
 	own.LearnObject(object) // for its names, which a password may equal
 	own.Learn(secrets...)
 	own.cleanMap(status, "status", false)
+}
+
+// stateOrSentence is a state or a sentence, which a status may well have under a secret-like key: credentials.phase is Expired.
+var stateOrSentence = lazy.Regexp(`^(([A-Z][a-z]{2,})+|[A-Z]{1,12}|.* .*)$`)
+
+func statusSecrets(status any) (secrets secretList) {
+	secrets.fromValues(status, "status", false)
+	return slices.DeleteFunc(secrets, stateOrSentence.MatchString)
 }

@@ -44,6 +44,14 @@ func TestAllowListed(t *testing.T) {
 			object: `{spec: {users: [{password: planted-Pw55}]}, status: {conditions: [{message: the server refused planted-Pw55}]}}`,
 			want:   `{status: {conditions: [{message: "the server refused [redacted]"}]}}`,
 		},
+		"a message that quotes the status's password": {
+			object: `{status: {password: planted-Pw55, credentials: {phase: Expired}, message: planted-Pw55 is Expired}}`,
+			want:   `{status: {message: "[redacted] is Expired"}}`,
+		},
+		"a status of which nothing is kept is still there": {
+			object: `{status: {output: planted}}`,
+			want:   `{status: {inquestOmitted: true}}`,
+		},
 		"further paths": {
 			further: [][]string{{"spec", "ref"}, {"spec", "variants", "dependsOn"}, {"spec", "variants", "name"}, {"status", "needs", "*", "ready"}},
 			object: `{spec: {ref: {inner: planted}, variants: [{name: a, dependsOn: [b, {inner: planted}], values: planted}]},

@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/redact"
 )
 
 // links is what custom resources say of other objects.
@@ -126,4 +127,17 @@ func (ix *Index) healthRuleFor(o *Object) kube.HealthRule {
 		}
 	}
 	return kube.HealthRule{}
+}
+
+// testsNotCollected returns the tests of an object's health rule whose fields the collector had no reason to keep.
+func (ix *Index) testsNotCollected(o *Object) []string {
+	if o.health.Kind == "" || !o.Origin.AllowListed {
+		return nil
+	}
+	var rules []kube.HealthRule
+	for _, rule := range ix.evidence.KeptFor {
+		rules = append(rules, kube.HealthRule(rule))
+	}
+	kept := kube.KeptFields(o.Group, o.Kind, rules)
+	return o.health.TestsReading(func(field []string) bool { return !redact.IsAllowListed(field, kept) })
 }

@@ -111,6 +111,7 @@ func (ix *Index) indexObjects() {
 		if o.Meta == nil || fresher(*record.Origin, o.Origin) {
 			o.Meta, o.Origin, o.Value = record.ObjectMeta, *record.Origin, record.Value
 			o.ReadyByWait, o.health = ix.becameReady(o), ix.healthRuleFor(o)
+			o.notCollected = ix.testsNotCollected(o)
 		}
 	}
 	ix.byKind = map[schema.GroupKind][]*Object{}

@@ -26,7 +26,9 @@ type Object struct {
 	hasStandby bool
 	// trouble is worked out once, as several phases ask.
 	trouble *kube.Sign
-	health  kube.HealthRule
+	// health is the user's rule for its kind, and notCollected the tests of that rule whose fields its bundle did not keep.
+	health       kube.HealthRule
+	notCollected []string
 }
 
 // Whole reports whether a field that the object lacks is really unset.
@@ -92,7 +94,10 @@ func (o *Object) Trouble() (kube.Sign, bool) {
 }
 
 func (o *Object) withFields(fields bundle.Fields) kube.Object {
-	return kube.Object{GroupKind: schema.GroupKind{Group: o.Group, Kind: o.Kind}, Meta: o.Meta, Fields: fields, Conditions: o.Conditions(), Health: o.health}
+	return kube.Object{
+		GroupKind: schema.GroupKind{Group: o.Group, Kind: o.Kind}, Meta: o.Meta, Fields: fields, Conditions: o.Conditions(),
+		Health: o.health, NotCollected: o.notCollected,
+	}
 }
 
 // Resource returns the object, which may be nil, as one of a kind with no type of its own, or nil.

@@ -35,6 +35,32 @@ func (ix *Index) LacksEndpoints(service Key) bool {
 	return captured && !serves
 }
 
+// AwaitsAddress reports whether an object is a LoadBalancer Service that has no external address. A manifest has no cluster IP either.
+func (o *Object) AwaitsAddress() bool {
+	service := o.Service()
+	if service == nil || service.Spec.Type != corev1.ServiceTypeLoadBalancer || service.Spec.ClusterIP == "" {
+		return false
+	}
+	return len(service.Status.LoadBalancer.Ingress)+len(service.Spec.ExternalIPs) == 0 && !o.ReadyByWait && !o.Deleting()
+}
+
+// ShowsNoEndpoints reports whether an object is a row of `kubectl get endpoints` with none, for a Service that should have some.
+func (ix *Index) ShowsNoEndpoints(row *Object) bool {
+	key := KeyOf(kinds.Service, row.Namespace, row.Label(discoveryv1.LabelServiceName))
+	if !row.Is(kinds.EndpointSlice) || !row.Origin.Partial || !ix.LacksEndpoints(key) {
+		return false
+	}
+	if service := ix.Living(key); service != nil && service.mayBeIdle() {
+		return false
+	}
+	// No Service has a dot in its name. Such Endpoints are a lock for leader election.
+	if strings.Contains(key.Name, ".") || isOftenIdle(key) {
+		return false
+	}
+	// A workload that is shown speaks for itself, and may be scaled to zero.
+	return ix.Living(KeyOf(kinds.Deployment, key.Namespace, key.Name)) == nil && ix.Living(KeyOf(kinds.StatefulSet, key.Namespace, key.Name)) == nil
+}
+
 // SelectsNothing reports whether an object is a Service that is known to have no pod behind it, nor a workload that would make one.
 func (ix *Index) SelectsNothing(o *Object) bool {
 	service := o.Service()
@@ -64,16 +90,18 @@ func (ix *Index) Selected(service *Object) []*Object {
 // oftenIdle matches the names of Services for standby replicas or an exporter, of which there may be none.
 var oftenIdle = regexp.MustCompile(`-(ro|repl|replicas?|read|secondary|standby|slave|canary|preview|metrics)$`)
 
+// isOftenIdle goes by a Service's name alone. In kube-system, a managed control plane hides its pods.
+func isOftenIdle(service Key) bool {
+	return service.Namespace == metav1.NamespaceSystem && service.Name != "kube-dns" || oftenIdle.MatchString(service.Name)
+}
+
 // mayBeIdle reports whether a Service may rightly have no pod: a monitoring chart keeps headless ones for what may not run.
 func (o *Object) mayBeIdle() bool {
 	spec := o.Service().Spec
-	if o.Namespace == metav1.NamespaceSystem && o.Name != "kube-dns" {
-		return true // a managed control plane hides its pods
-	}
 	if slices.ContainsFunc(slices.Collect(maps.Keys(spec.Selector)), func(key string) bool { return strings.Contains(key, "kubevirt.io/") }) {
 		return true // the machine may be stopped
 	}
-	return o.Owner != nil || spec.ClusterIP == corev1.ClusterIPNone || spec.Type == corev1.ServiceTypeExternalName || oftenIdle.MatchString(o.Name)
+	return o.Owner != nil || spec.ClusterIP == corev1.ClusterIPNone || spec.Type == corev1.ServiceTypeExternalName || isOftenIdle(o.Key)
 }
 
 // neighbourhood is the living pods and workloads of a namespace.

@@ -42,6 +42,8 @@ type Unit struct {
 	Status Statement
 	// ShowsReady is set if its status says Ready, even if that is of an older spec.
 	ShowsReady bool
+	// Dissent is a condition that reports a failure although the unit is Ready, or zero.
+	Dissent Statement
 	// Idle says why it is not ready while no attempt runs and none has failed.
 	Idle Idle
 	// Running is the attempt in flight, or nil.

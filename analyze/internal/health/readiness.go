@@ -31,6 +31,10 @@ func unitDoubts(r *trace.Result) (doubts []Doubt) {
 			doubts = append(doubts, doubt(n.Key, NotReady, "nothing has failed and the test passed, but not every release is ready",
 				n.Finding.Text, "collect again when it has finished", n.Finding.Evidence...))
 		case n.Controller() == nil || n.IsOver():
+		case n.Dissent.Text != "":
+			citation := r.Index.Cite(n.Dissent.Origin, n.Key, n.Dissent.At, n.Dissent.Text)
+			doubts = append(doubts, doubt(n.Key, NotReady, n.Title()+" says that it is Ready, but also reports a failure",
+				"It is Ready, but its status also says: "+citation.Text, settle, citation))
 		case n.Name == bundle.Unnamed:
 			doubts = append(doubts, doubt(n.Key, StatusUnknown, noFailureBut+"an error names no object, and those shown after it have not failed",
 				"The text quotes an error without its object", "add the status of that object"))
@@ -62,6 +66,7 @@ func objectDoubts(r *trace.Result) []Doubt {
 			doubts = append(doubts, d)
 		}
 	}
+	doubts = slices.Concat(doubts, servicesWithoutEndpoints(r.Index), endedReplicas(r.Index))
 	for _, job := range lastFailedRuns(r.Index) {
 		doubts = append(doubts, notReady(job.Key, "It is the latest run of a CronJob, and failed", r.Index.CiteNow(job, "Failed is True")))
 	}
@@ -156,6 +161,10 @@ func objectDoubt(ix *cluster.Index, o *cluster.Object) (Doubt, bool) {
 		return notReady(o.Key, "Its status says: "+citation.Text, citation), true
 	}
 	switch {
+	case o.IsCustom() && o.Fields().LackedField() != "":
+		return lackedField(ix, o), true
+	case o.AwaitsAddress():
+		return notReady(o.Key, "Its load balancer has no address", ix.CiteNow(o, "the external address is pending")), true
 	case o.Is(kinds.Node) && o.IsDown():
 		d := notReady(o.Key, "Its pods cannot run", ix.CiteNow(o, "Ready is "+string(o.NodeReady().Status)))
 		d.Headline = "no release reports a failure, but a node is not ready"
@@ -164,6 +173,13 @@ func objectDoubt(ix *cluster.Index, o *cluster.Object) (Doubt, bool) {
 		return notReady(o.Key, "It has no volume", ix.CiteNow(o, "the claim is "+string(o.Claim().Status.Phase))), true
 	}
 	return Doubt{}, false
+}
+
+func lackedField(ix *cluster.Index, o *cluster.Object) Doubt {
+	field := ix.Quote(o.Fields().LackedField())
+	return doubt(o.Key, NotCollected, noFailureBut+"the bundle lacks a field that a health rule reads",
+		"The health rule for "+o.Kind+" reads "+field+", which was not collected", "collect again with that rule in the settings",
+		ix.CiteNow(o, field+" was not collected"))
 }
 
 // usedSources returns the sources that releases fetch from, or nil if they are not all known.

@@ -1,8 +1,10 @@
 package health
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/inquest/inquest/internal/kube"
@@ -14,6 +16,7 @@ var (
 	fraction = regexp.MustCompile(`^(\d+)/(\d+)$`)
 
 	goodWhenTrueColumn = regexp.MustCompile(`READY|AVAILABLE|SYNCED|HEALTHY|RECONCILED|SUCCEEDED|ACCEPTED|PROGRAMMED|UP-TO-DATE`)
+	countColumn        = regexp.MustCompile(`^(READY|AVAILABLE|UP-TO-DATE)$`)
 	badWhenTrueColumn  = regexp.MustCompile(`DEGRADED|FAILED|STALLED`)
 	stateColumn        = regexp.MustCompile(`STATUS|STATE|PHASE|HEALTH|SYNC|REASON|MESSAGE`)
 )
@@ -24,9 +27,13 @@ const anyColumn = "READY STATUS"
 // troubleInRow tells of the cell by which a row of a table of any kind says that it is not ready, or returns "".
 func troubleInRow(header, row string) string {
 	cells := cellsByColumn(header, row)
-	wantsNone := slices.Contains(cells, tableCell{"DESIRED", "0"})
+	wanted, isCounted := wantedIn(cells)
+	wantsNone := isCounted && wanted == 0
 	for _, c := range cells {
+		count, err := strconv.Atoi(c.text)
 		switch {
+		case err == nil && count < wanted && countColumn.MatchString(c.column):
+			return fmt.Sprintf("its %s is %d of %d", c.column, count, wanted)
 		case !c.showsTrouble(), c.text == "0" && wantsNone:
 		case c.column == anyColumn:
 			return "it says " + c.text
@@ -34,16 +41,59 @@ func troubleInRow(header, row string) string {
 			return "its " + c.column + " is " + c.text
 		}
 	}
+	if column := emptyColumn(header, row); column != "" && !wantsNone && !slices.ContainsFunc(cells, tableCell.excusesEmptyCell) {
+		return "its " + column + " is empty"
+	}
+	return ""
+}
+
+// wantedIn returns how many replicas a row asks for: its DESIRED or REPLICAS, or the 3 of READY 2/3.
+func wantedIn(cells []tableCell) (wanted int, found bool) {
+	for _, c := range cells {
+		if _, total, isFraction := strings.Cut(c.text, "/"); isFraction && c.column == "READY" {
+			c = tableCell{"DESIRED", total}
+		}
+		if wanted, err := strconv.Atoi(c.text); err == nil && (c.column == "DESIRED" || c.column == "REPLICAS") {
+			return wanted, true
+		}
+	}
+	return 0, false
+}
+
+// emptyColumn returns READY or AVAILABLE if a row has nothing under it. Strimzi, for one, leaves READY empty until it is True.
+// A row whose cells do not line up with the header tells nothing.
+func emptyColumn(header, row string) string {
+	header, row = strings.TrimSpace(header), strings.TrimSpace(row)
+	columns, spans := cell.FindAllStringIndex(header, -1), cell.FindAllStringIndex(row, -1)
+	for _, span := range spans {
+		at := slices.IndexFunc(columns, func(column []int) bool { return column[0] == span[0] })
+		if at < 0 {
+			return ""
+		}
+		columns = slices.Delete(columns, at, at+1)
+	}
+	for _, column := range columns {
+		if name := header[column[0]:column[1]]; len(spans) > 1 && (name == "READY" || name == "AVAILABLE") {
+			return name
+		}
+	}
 	return ""
 }
 
 type tableCell struct{ column, text string }
 
+// excusesEmptyCell reports whether a cell says that the object is ready after all, or is one that never reports.
+func (c tableCell) excusesEmptyCell() bool {
+	isReady := (c.column == "READY" || c.column == "AVAILABLE") && strings.EqualFold(c.text, "true")
+	return isReady || strings.HasPrefix(c.text, "oci://") // Flux gives an OCI HelmRepository no status
+}
+
 func (c tableCell) showsTrouble() bool {
 	if m := fraction.FindStringSubmatch(c.text); m != nil {
 		return m[1] != m[2]
 	}
-	switch strings.ToLower(c.text) {
+	// A reason may follow, as in an APIService's "False (MissingEndpoints)".
+	switch value, _, _ := strings.Cut(c.text, " ("); strings.ToLower(value) {
 	case "false", "unknown":
 		return goodWhenTrueColumn.MatchString(c.column) || stateColumn.MatchString(c.column)
 	case "0":

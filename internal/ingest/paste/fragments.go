@@ -6,8 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/lazy"
 	"github.com/inquest/inquest/internal/message"
 )
@@ -31,6 +34,7 @@ func (r *reader) addStatus(status json.RawMessage, ref bundle.Ref) {
 		ContainerStatuses json.RawMessage
 	}
 	if json.Unmarshal(status, &seen) != nil || len(seen.Conditions) == 0 && seen.ContainerStatuses == nil {
+		r.dropStatus(status)
 		return
 	}
 	shape := &table{}
@@ -50,6 +54,7 @@ func (r *reader) addStatus(status json.RawMessage, ref bundle.Ref) {
 		ref.Kind = cmp.Or(r.fluxKind(shape), r.kindOfConditions(seen.Conditions))
 	}
 	if ref.Kind == "" {
+		r.dropStatus(status)
 		return
 	}
 	var apiVersion string
@@ -65,6 +70,16 @@ func (r *reader) addStatus(status json.RawMessage, ref bundle.Ref) {
 	}{apiVersion, ref, status})
 	r.decode(document, ref.Kind, r.origin(), true)
 	r.subject = ref
+}
+
+// dropStatus leaves a gap for a status that shows trouble and whose object is not known. In a pod's log it is the pod's own data.
+func (r *reader) dropStatus(status json.RawMessage) {
+	var decoded map[string]any
+	_ = json.Unmarshal(status, &decoded) // anything but a map shows no trouble
+	_, troubled := kube.Trouble(kube.Object{Meta: &metav1.ObjectMeta{}, Fields: map[string]any{"status": decoded}})
+	if troubled && r.command.log == nil {
+		r.addGap(bundle.Failed, "a status shows trouble, but not the kind of its object")
+	}
 }
 
 // ownerOfFragment prefers the object that the text spoke of last to what the fragment itself hints at,

@@ -41,6 +41,9 @@ func isFluxKind(name string) bool {
 
 func (r *reader) readFluxRow(text string) bool {
 	t := r.table
+	if t.has("AVAILABLE") && !t.has("READY") && r.at == t.end {
+		return false // an APIService's row has the same shape
+	}
 	row := fluxRow{line: r.lines[r.at]}
 	cells := strings.Fields(text)
 	if m := fluxRowShape.FindStringSubmatch(text); m != nil {

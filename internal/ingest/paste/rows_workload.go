@@ -17,7 +17,7 @@ var workloadRows = map[string]*lazy.Pattern{
 	"Deployment":  workloadRow(`(?P<ready>\d+)/(?P<wanted>\d+)\s+(?P<updated>\d+)\s+\d+\s+` + agePattern),
 	"StatefulSet": workloadRow(`(?P<ready>\d+)/(?P<wanted>\d+)\s+` + agePattern),
 	"ReplicaSet":  workloadRow(`(?P<wanted>\d+)\s+\d+\s+(?P<ready>\d+)\s+` + agePattern),
-	"DaemonSet":   workloadRow(`(?P<wanted>\d+)\s+\d+\s+(?P<ready>\d+)\s+\d+\s+\d+`),
+	"DaemonSet":   workloadRow(`(?P<wanted>\d+)\s+\d+\s+(?P<ready>\d+)\s+(?P<updated>\d+)\s+\d+`),
 	// STATUS is there since Kubernetes 1.30.
 	"Job": workloadRow(`(?:(?P<status>[A-Z]\w+)\s+)?(?P<ready>\d+)/(?P<wanted>\d+)(?: of \d+)?\s+(?:` + agePattern + `\s+)?(?P<age>` + agePattern + `)`),
 }
@@ -66,8 +66,8 @@ func (r *reader) readWorkloadRow(text string) bool {
 	ready, _ := strconv.ParseInt(row["ready"], 10, 32)
 	wanted, _ := strconv.ParseInt(row["wanted"], 10, 32)
 	w := r.found.workload(ref, r.origin())
-	if row["updated"] == "0" && wanted > 0 {
-		r.leaveRow(r.table, r.lines[r.at]) // the counts below cannot say that its rollout has not begun
+	if updated, err := strconv.ParseInt(row["updated"], 10, 32); err == nil && updated < wanted {
+		r.leaveRow(r.table, r.lines[r.at]) // the counts below cannot say that its rollout has not ended
 	}
 	switch kind {
 	case "DaemonSet":

@@ -117,9 +117,16 @@ func (r *reader) addDocument(document []byte) {
 
 func (r *reader) addItems(items []json.RawMessage) {
 	for _, item := range items {
-		if strings.HasPrefix(string(item), "{") {
-			r.addDocument(item)
+		if !strings.HasPrefix(string(item), "{") {
+			continue
 		}
+		// The kind of such an item can at best be guessed from its status.
+		var o outline
+		_ = json.Unmarshal(item, &o) // a field of another type leaves the rest filled in
+		if hasKind, hasName := o.Kind != "", o.Metadata.Name != ""; hasKind != hasName && o.Items == nil {
+			r.addGap(bundle.Failed, "an item of a list has no kind or no name")
+		}
+		r.addDocument(item)
 	}
 }
 

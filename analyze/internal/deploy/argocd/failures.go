@@ -197,7 +197,7 @@ func (a *app) chooseLatest(ofSync *deploy.Failure) {
 		return
 	}
 	isRetrying := a.isSyncing() && a.operation().RetryCount > 0
-	switch ofCondition := a.conditionFailure(); {
+	switch ofCondition := cmp.Or(a.hydrationFailure(), a.conditionFailure()); {
 	case ofCondition != nil:
 		a.Latest, a.Failures = ofCondition, append(a.Failures, ofCondition)
 	case slices.Contains(a.Failures, ofSync):

@@ -13,6 +13,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/deploy/helm"
+	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/message"
 )
 
@@ -136,6 +137,26 @@ func (r *record) describeStatus() {
 	if remediated := r.condition(helmv2.RemediatedCondition); remediated.Status == metav1.ConditionTrue {
 		r.Remediation = new(r.statement(remediated))
 	}
+	if r.State == deploy.Ready {
+		r.Dissent = r.dissent()
+	}
+}
+
+// dissent returns the condition that contradicts Ready, such as Stalled=True, or zero.
+func (r *record) dissent() deploy.Statement {
+	ignoresTests := r.release != nil && r.release.GetTest().IgnoreFailures
+	for _, c := range r.conditions {
+		if c.Status == metav1.ConditionUnknown || c.Type == helmv2.TestSuccessCondition && ignoresTests {
+			continue
+		}
+		_, troubled := kube.Trouble(kube.Object{Meta: &metav1.ObjectMeta{}, Conditions: []metav1.Condition{r.ready(), c}})
+		if troubled || c.Type == helmv2.ReleasedCondition && c.Status == metav1.ConditionFalse {
+			said := r.statement(c)
+			said.Text = kube.Sign{Field: c.Type + " is " + string(c.Status), Message: said.Text}.String()
+			return said
+		}
+	}
+	return deploy.Statement{}
 }
 
 func (r *record) running() *deploy.Action {

@@ -1,0 +1,40 @@
+package health
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube"
+)
+
+// This file has the signs in a table that the other objects of a whole cluster would explain.
+
+func servicesWithoutEndpoints(ix *cluster.Index) (doubts []Doubt) {
+	for _, row := range list.Where(ix.OfKind(kinds.EndpointSlice), ix.ShowsNoEndpoints) {
+		service := cluster.KeyOf(kinds.Service, row.Namespace, row.Name)
+		doubts = append(doubts, notReady(service, "It has no endpoints", ix.Cite(row.Origin, service, ix.Now(), "its ENDPOINTS is <none>")))
+	}
+	return doubts
+}
+
+// endedReplicas finds the rows of a Deployment's pods that are Completed, where nothing shows that another took their place.
+func endedReplicas(ix *cluster.Index) (doubts []Doubt) {
+	workloadOf := func(p *cluster.Pod) cluster.Key {
+		return cluster.KeyOf(kinds.Deployment, p.Namespace, p.WorkloadName())
+	}
+	rows := list.Where(ix.Pods(), func(p *cluster.Pod) bool { return p.Living() && p.Origin.Partial && kube.IsNamedLikeAReplica(p.Name) })
+	replaced := map[cluster.Key]bool{}
+	for _, p := range list.Where(rows, func(p *cluster.Pod) bool { return !p.Finished() }) {
+		replaced[workloadOf(p)] = true
+	}
+	for _, p := range rows {
+		// A Deployment or a Job that is shown speaks for its pods.
+		isExplained := replaced[workloadOf(p)] || p.Top().Workload() != nil || p.Ancestor(kinds.Job) != nil
+		if p.Status.Phase == corev1.PodSucceeded && !isExplained {
+			doubts = append(doubts, notReady(p.Key, "By its name it is a Deployment's pod. It has ended, and no other is shown", ix.CiteNow(p.Object, "Completed")))
+		}
+	}
+	return doubts
+}

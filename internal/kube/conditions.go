@@ -1,0 +1,202 @@
+package kube
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/internal/lazy"
+)
+
+// condition is one of an object's conditions, with its status spelt True, False or Unknown.
+type condition struct {
+	metav1.Condition
+	// name is its type in CamelCase, however the operator spells it.
+	name string
+	// severity is set by Cluster API and Knative.
+	severity string
+}
+
+type conditions []condition
+
+func newCondition(c metav1.Condition, severity string) condition {
+	c.Status = metav1.ConditionStatus(camelCase(string(c.Status))) // unquoted in YAML, True is a boolean
+	return condition{Condition: c, name: camelCase(c.Type), severity: severity}
+}
+
+// conditions returns those in the status or, for a table's row, those that came without one.
+func (o Object) conditions(status map[string]any) conditions {
+	found := conditionsIn(status, conditionDepth)
+	if len(found) > 0 {
+		return found
+	}
+	for _, c := range o.Conditions {
+		found = append(found, newCondition(c, ""))
+	}
+	return found
+}
+
+// conditionDepth reaches the conditions of a Gateway's listeners and of a route's parents.
+const conditionDepth = 2
+
+// conditionsIn returns the conditions of a status, and then those of its parts.
+func conditionsIn(value any, depth int) (found conditions) {
+	switch value := value.(type) {
+	case []any:
+		for _, part := range value {
+			found = append(found, conditionsIn(part, depth)...)
+		}
+	case map[string]any:
+		for _, item := range valuesAt(value, []string{"conditions"}) {
+			if fields, ok := item.(map[string]any); ok {
+				found = append(found, conditionOf(fields))
+			}
+		}
+		if depth == 1 {
+			break
+		}
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			found = append(found, conditionsIn(value[key], depth-1)...)
+		}
+	}
+	return found
+}
+
+func conditionOf(fields map[string]any) condition {
+	since, _ := time.Parse(time.RFC3339, textAt(fields, "lastTransitionTime"))
+	observed, _ := fields["observedGeneration"].(int64)
+	return newCondition(metav1.Condition{
+		Type: textAt(fields, "type"), Status: metav1.ConditionStatus(textAt(fields, "status")),
+		ObservedGeneration: observed, LastTransitionTime: metav1.NewTime(since),
+		Reason: textAt(fields, "reason"), Message: textAt(fields, "message"),
+	}, textAt(fields, "severity"))
+}
+
+// isTrue goes by the first condition of a name, since the object's own come before those of its parts.
+func (all conditions) isTrue(name string) bool {
+	i := slices.IndexFunc(all, func(c condition) bool { return c.name == name })
+	return i >= 0 && all[i].Status == metav1.ConditionTrue
+}
+
+// sayItWorks reports whether a condition says that the object as a whole is in order.
+func (all conditions) sayItWorks() bool {
+	return slices.ContainsFunc([]string{"Ready", "Available", "Healthy", "Succeeded"}, all.isTrue)
+}
+
+// A condition's polarity cannot be told from its status, so these go by its name.
+var (
+	goodWhenTrue = []string{
+		"Ready", "Available", "Synced", "Reconciled", "Healthy", "Succeeded", "Accepted", "Programmed", "ResolvedRefs", "Established",
+	}
+	badWhenTrue = lazy.Regexp(`(Stalled|Degraded|Fail(ed|ure|ing)|Error(s|Occurred)?|NotReady|Denied|Invalid|Conflicted|Unhealthy|Unavailable|Terminal)$|` +
+		`^Invalid[A-Z]|InvalidRequest$|^Failed(To|Create)`)
+	goodPart = lazy.Regexp(`(Ready|Available|Synced|Success|Healthy)$`)
+	negated  = lazy.Regexp(`^Not?[A-Z]`)
+	// capability says what could be done with the object, as LiveMigratable and Upgradeable do.
+	capability = lazy.Regexp(`[ai]ble$`)
+	reachable  = lazy.Regexp(`(Available|Reachable|Accessible)$`)
+)
+
+func (c condition) isBadWhenTrue() bool {
+	return c.name == "NotReady" || badWhenTrue.MatchString(c.name) && !negated.MatchString(c.name)
+}
+
+// holds is also true without a status: Argo CD lists only the conditions that hold.
+func (c condition) holds() bool { return c.Status == metav1.ConditionTrue || c.Status == "" }
+
+// isOlderThan reports whether it describes an earlier spec than that of a generation.
+func (c condition) isOlderThan(generation int64) bool {
+	return c.ObservedGeneration > 0 && c.ObservedGeneration < generation
+}
+
+// carriesError reports whether the reason, message or severity tells of an error.
+func (c condition) carriesError() bool {
+	reason := strings.NewReplacer("-", " ", "Timeout", "TimedOut").Replace(c.Reason)
+	if camelCase(c.Reason) == c.name {
+		reason = "" // some operators fill in the type as the reason, whatever the status
+	}
+	text := spaced(reason) + ": " + c.Message
+	// "cannot migrate" is all that LiveMigratable=False means, and the machine runs well.
+	isCapability := capability.MatchString(c.name) && !reachable.MatchString(c.name)
+	return c.severity == "Error" || tellsOfError(text) || !isCapability && inability.MatchString(text)
+}
+
+func (c condition) weight() Weight {
+	switch {
+	case c.Status == metav1.ConditionUnknown:
+		return Unclear
+	case failedState.MatchString(c.Reason) || failedMessage.MatchString(c.Message):
+		return Failed
+	}
+	return Unready
+}
+
+func (c condition) sign(weight Weight) Sign {
+	field := c.Type + " is " + string(cmp.Or(c.Status, metav1.ConditionTrue))
+	return Sign{Field: field, Message: cmp.Or(c.Message, c.Reason), Since: c.LastTransitionTime.Time, Weight: weight}
+}
+
+// weightiest returns the sign that shows most, and of those the first.
+func weightiest(signs []Sign) (Sign, bool) {
+	if len(signs) == 0 {
+		return Sign{}, false
+	}
+	return slices.MaxFunc(signs, func(a, b Sign) int { return int(a.Weight - b.Weight) }), true
+}
+
+// troubleInConditions reads the conditions whose names say what they mean.
+func troubleInConditions(all conditions) (Sign, bool) {
+	var signs []Sign
+	for _, name := range goodWhenTrue {
+		for _, c := range all {
+			if c.name == name && !c.holds() {
+				signs = append(signs, c.sign(c.weight()))
+			}
+		}
+	}
+	for _, c := range all {
+		switch {
+		case !c.isBadWhenTrue() || !c.holds():
+		case all.isTrue("Ready"):
+			signs = append(signs, c.sign(Unclear))
+		case c.name == "NotReady":
+			signs = append(signs, c.sign(c.weight()))
+		default:
+			signs = append(signs, c.sign(Failed))
+		}
+	}
+	return weightiest(signs)
+}
+
+// troubleInSideConditions reads conditions of any name. One that is false and carries an error, as in
+// Installed=False "cannot unpack package", is a failure, or only a doubt if the object says that it works.
+func troubleInSideConditions(all conditions, works bool, generation int64) (Sign, bool) {
+	var withError, without []Sign
+	isServing := all.isTrue("Ready") || all.isTrue("Available")
+	for _, c := range all {
+		isGoodPart := goodPart.MatchString(c.name) && !badWhenTrue.MatchString(c.name)
+		switch {
+		case c.holds() && (works || slices.Contains(goodWhenTrue, c.name)):
+		case c.carriesError() && (works || c.isOlderThan(generation)):
+			withError = append(withError, c.sign(Unclear))
+		case c.carriesError():
+			withError = append(withError, c.sign(c.weightOfError()))
+		case !isGoodPart, c.holds():
+		case !works, c.Status == metav1.ConditionFalse && !isServing:
+			without = append(without, c.sign(Unclear))
+		}
+	}
+	return weightiest(append(withError, without...))
+}
+
+// weightOfError is Unclear for Degraded=False with an error, whose words may be left from an earlier failure.
+func (c condition) weightOfError() Weight {
+	if c.Status != metav1.ConditionFalse || c.isBadWhenTrue() {
+		return Unclear
+	}
+	return Failed
+}

@@ -1,0 +1,144 @@
+package kube
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/internal/lazy"
+)
+
+// This file reads the fields of a status other than its conditions.
+
+// stateFields are where operators say in a word how an object is doing.
+var stateFields = []string{
+	"health.status", "operationState.phase", "phase", "state", "status", "health", "updateStatus", "printableStatus", "sync.status",
+}
+
+var workingState = lazy.Regexp(`(?i)^(ready|running|healthy|active|available|succeeded|completed?|bound|deployed|operational|green|ok)$`)
+
+func stateSaysItWorks(status map[string]any) bool {
+	return slices.ContainsFunc(stateFields, func(field string) bool {
+		return workingState.MatchString(textAt(status, strings.Split(field, ".")...))
+	})
+}
+
+func troubleInStates(status map[string]any) (Sign, bool) {
+	for _, field := range stateFields {
+		state := textAt(status, strings.Split(field, ".")...)
+		if state == "" || !IsTroubledState(state) {
+			continue
+		}
+		message := messageIn(status)
+		if part, _, nested := strings.Cut(field, "."); nested {
+			message = textAt(status, part, "message")
+		}
+		sign := Sign{Field: field + " is " + state, Message: message}
+		if isFailedState(state) {
+			sign.Weight = Failed
+		}
+		return sign, true
+	}
+	return Sign{}, false
+}
+
+var (
+	stateKey = lazy.Regexp(`(?i)(phase|state|status|health)$`)
+	readyKey = lazy.Regexp(`^(ready|readyToUse|healthy|available|operational|applied)$`)
+	errorKey = lazy.Regexp(`^(errors?|(err|error|failure)(Message|Msg|Reason|Description))$`)
+	// pastKey names what is over, as lastBackup and history do.
+	pastKey = lazy.Regexp(`(?i)^(last|prev|past|recent|old)|history`)
+	// stateText is a word or a line of prose. That rules out a token in oauthState and a document in terraformState.
+	stateText = lazy.Regexp(`^([A-Za-z_:/-]{1,64}|[^\n{ ]{1,64} [^\n{]{1,500})$`)
+)
+
+// maskedState is what a bundle has of a state under a secret-like key, such as credentials.phase. The collector keeps
+// such a field only if it shows trouble, so the mask is a sign too.
+const maskedState = "[redacted]"
+
+// partDepth reaches a field as deep as status.connectorStatus.tasks[].state.
+const partDepth = 3
+
+// partSign is what an operator reports under a name of its own, such as clusterPhase: Failed or ready: false.
+type partSign struct {
+	Sign
+	// isFailure is false for a part that is only unready, or whose failure is past.
+	isFailure bool
+	// fields are the paths in the status from which the sign was read.
+	fields [][]string
+}
+
+// troubleInParts returns the signs among a status's fields. An object that calls itself ready has weighed its unready
+// parts already, so there only a failure counts: a KafkaConnector can be Ready while its connector is FAILED.
+func troubleInParts(status map[string]any, all conditions) []partSign {
+	return partSigns(status, nil, all.isTrue("Ready"))
+}
+
+// partSigns returns the signs in a map's own fields, and then those in its parts. Far down or in a list there is
+// always something unready or idle, so there onlyFailures is set.
+func partSigns(fields map[string]any, path []string, onlyFailures bool) (signs []partSign) {
+	keys := slices.Sorted(maps.Keys(fields))
+	for _, key := range keys {
+		if sign, found := signInField(fields, path, key); found && (sign.isFailure || !onlyFailures) {
+			signs = append(signs, sign)
+		}
+	}
+	if len(path)+1 == partDepth {
+		return signs
+	}
+	for _, key := range keys {
+		_, isList := fields[key].([]any)
+		for _, value := range valuesAt(fields[key], nil) {
+			if part, isMap := value.(map[string]any); isMap && key != "conditions" {
+				signs = append(signs, partSigns(part, slices.Concat(path, []string{key}), onlyFailures || isList || len(path) > 0)...)
+			}
+		}
+	}
+	return signs
+}
+
+func signInField(fields map[string]any, parent []string, key string) (sign partSign, found bool) {
+	var says string
+	var messagePath []string
+	switch value := textAt(fields, key); {
+	case errorKey.MatchString(key):
+		sign.Message, messagePath = errorIn(fields, key)
+		says, sign.isFailure, found = "set", true, sign.Message != ""
+	case readyKey.MatchString(key):
+		sign.Message, messagePath = findMessage(fields)
+		says, found = value, strings.EqualFold(value, "false")
+	case stateKey.MatchString(key) && value == maskedState:
+		says, sign.isFailure, found = value, true, true
+	case stateKey.MatchString(key):
+		sign.Message, messagePath = findMessage(fields)
+		says, sign.isFailure, found = value, isFailedState(value), IsTroubledState(value) && stateText.MatchString(value)
+	}
+	if !found {
+		return partSign{}, false
+	}
+	path := slices.Concat(parent, []string{key})
+	sign.Field = strings.Join(path, ".") + " is " + says
+	sign.isFailure = sign.isFailure && !slices.ContainsFunc(path, pastKey.MatchString)
+	sign.fields = [][]string{path}
+	if messagePath != nil {
+		sign.fields = append(sign.fields, slices.Concat(parent, messagePath))
+	}
+	return sign, true
+}
+
+var noError = lazy.Regexp(`(?i)^(|false|0|none|null|<nil>|no errors?)$`)
+
+// errorIn returns the error under a key, which holds a text, a map with a message, or a list of either.
+func errorIn(fields map[string]any, key string) (message string, path []string) {
+	for _, path := range [][]string{{key}, {key, "message"}} {
+		for _, value := range valuesAt(fields, path) {
+			if value == true {
+				return "true", path
+			}
+			if text, _ := value.(string); !noError.MatchString(text) {
+				return text, path
+			}
+		}
+	}
+	return "", nil
+}

@@ -1,0 +1,64 @@
+package kube
+
+import (
+	"strings"
+
+	"github.com/inquest/inquest/internal/lazy"
+)
+
+// This file tells, from its words, whether a state, a reason or a message speaks of trouble.
+
+var (
+	failedState = lazy.Regexp(`(?i)fail|err(or|image|get|$)|exception|invalid|expired|crash|unable|cannot|back-?off|denied|reject|abort|timed? ?out|` +
+		`\bstall|stuck|broken|unschedulable|unrecoverable|not[ _]?found|\bfault`)
+	failedMessage = lazy.Regexp(`(?i)\b(fail(ed|ure)|error|cannot|unable|could not|denied|invalid|not found)\b`)
+	unsureState   = lazy.Regexp(`(?i)degrad|unhealthy|missing|lost|unavailable|unreachable|not[ _]?(ready|synced)|unready|unknown|out ?of ?sync|` +
+		`^(red|down)$|pending|progress|waiting|creating|provisioning|initiali[sz]ing|installing|deploying|starting|terminating|deleting`)
+	// harmlessInState only looks like trouble, as in NoErrors, "12 synced, 0 failed" and FailoverReady.
+	harmlessInState = lazy.Regexp(`(?i)\b(not?|0) ?(expired|errors?|failures?|failed|degraded)|fail(ed)?[ -]?over`)
+)
+
+// IsTroubledState reports whether a phase or a table's cell says that something failed or has not finished.
+func IsTroubledState(state string) bool {
+	return isFailedState(state) || unsureState.MatchString(harmlessInState.ReplaceAllString(state, ""))
+}
+
+func isFailedState(state string) bool {
+	return failedState.MatchString(harmlessInState.ReplaceAllString(state, ""))
+}
+
+const errorWords = `fail(s|ed|ing|ures?)?|err|errors?|errored|exceptions?|invalid|malformed|expired|crash(ed|ing)?|back ?off|` +
+	`denied|forbidden|unauthori[sz]ed|rejected|refused|aborted|timed out|i/o timeout|exceeded|stalled|stuck|broken|corrupt(ed)?|` +
+	`unschedulable|unrecoverable|unreachable|fatal|panic|not found|no such|does not exist|could not|couldn't|x509`
+
+var (
+	// errorWord does not match inside a name, such as error-pages.
+	errorWord = lazy.Regexp(`(?i)(^|[^\w/-])(` + errorWords + `)($|[^\w/-])`)
+	// deniedError says that there is none: "no errors", "0 pods failed", "has not failed", "failed: 0".
+	deniedError = lazy.Regexp(`(?i)\b((no|0|zero|without) (\w+ )?|(not|never) (yet |been )?)(` + errorWords + `)\b|\b(errors?|failed|failures)[:=] ?(0|none)($|[ ,;])`)
+	inability   = lazy.Regexp(`(?i)\b(cannot|can not|can't|unable)\b`)
+
+	camelCaseWord = lazy.Regexp(`\b[A-Z]\w+`)
+	wordStart     = lazy.Regexp(`([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z])|_`)
+)
+
+// spaced turns an identifier into words: "TLSHandshakeError" becomes "TLS Handshake Error".
+func spaced(identifier string) string { return wordStart.ReplaceAllString(identifier, "$1$3 $2$4") }
+
+// tellsOfError reports whether a sentence has a word for an error, also inside a code such as AccessDenied.
+func tellsOfError(text string) bool {
+	text = camelCaseWord.ReplaceAllStringFunc(text, spaced)
+	return errorWord.MatchString(deniedError.ReplaceAllString(text, ""))
+}
+
+// camelCase gives a condition's type the usual spelling: "ready", "READY" and "app-ready" become Ready, Ready and AppReady.
+func camelCase(name string) string {
+	var joined strings.Builder
+	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return strings.ContainsRune(" -_./", r) }) {
+		if word == strings.ToUpper(word) {
+			word = strings.ToLower(word)
+		}
+		joined.WriteString(strings.ToUpper(word[:1]) + word[1:])
+	}
+	return joined.String()
+}
