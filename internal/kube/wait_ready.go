@@ -170,12 +170,12 @@ func customReadiness(status map[string]any) string {
 	return "its status does not say that it is ready; name what to wait for with --for, or add a health rule"
 }
 
-func isTrueAnd(isNamed func(string) bool) func(metav1.Condition) bool {
-	return func(c metav1.Condition) bool { return c.Status == metav1.ConditionTrue && isNamed(c.Type) }
+func isTrueAnd(isNamed func(string) bool) func(condition) bool {
+	return func(c condition) bool { return c.Status == metav1.ConditionTrue && isNamed(c.Type) }
 }
 
 // firstUntrue describes the first of the named conditions that is not True, or returns "".
-func firstUntrue(conditions []metav1.Condition, isNamed func(string) bool) string {
+func firstUntrue(conditions conditions, isNamed func(string) bool) string {
 	for _, c := range conditions {
 		if isNamed(c.Type) && c.Status != metav1.ConditionTrue {
 			return "its condition " + c.Type + " is " + string(c.Status)
