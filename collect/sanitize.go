@@ -43,6 +43,7 @@ func learnSpec(r resource, object *unstructured.Unstructured, redactor *redact.R
 
 // sanitize makes an object fit to be written, to a snapshot and a journal alike.
 func sanitize(r resource, object *unstructured.Unstructured, redactor *redact.Redactor) {
+	kube.MarkStaleApplication(object.Object)
 	digests := digestsOf(r, object, redactor)
 	switch storage, isStorage := storageFields[r.what()]; {
 	case isStorage:
