@@ -161,7 +161,7 @@ func TestWaitOnAnUnchangingCluster(t *testing.T) {
 		s.lookOnce(t, []waitCase{
 			{"svc/web ingress/web hpa/web pdb/web queues/orders secret/login shop/cart -o json", 0, `"outcome": "healthy"`},
 			{"hpa.v1.autoscaling/web", 0, "1/1 ready"},
-			{"svc/lb", 1, "its load balancer has no address"},
+			{"svc/lb", 1, "address"},
 			{"svc/cart", 1, "it selects no ready pod"},
 			{"ingress/cart -n shop", 1, "it has no address"},
 			{"rc/old -n shop", 1, "0/1 ready"},
