@@ -32,3 +32,15 @@ func TestAReportThatIsNotReadWholeRulesOutHealthy(t *testing.T) {
 		}
 	}
 }
+
+func TestAReportThatIsSavedInABundleIsRead(t *testing.T) {
+	cluster, out := testcluster.Start(t), filepath.Join(t.TempDir(), "bundle")
+	inquest("collect", "--kubeconfig", cluster.Kubeconfig, "--out", out, "--status", "0")
+	const report = `<testsuite><testcase name="pays"><failure message="got 500"/></testcase></testsuite>`
+	if err := os.WriteFile(filepath.Join(out, "junit.xml"), []byte(report), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if verdict, stderr, _ := inquest("analyze", out); !strings.Contains(verdict, "Test: pays") {
+		t.Errorf("the verdict is\n%s%s", verdict, stderr)
+	}
+}

@@ -89,7 +89,7 @@ func secretsOf(files []looseFile) (secrets []string) {
 	return secrets
 }
 
-// unclaimed returns the files outside every capture, and those at the top of one that could be a job's log.
+// unclaimed returns the files outside every capture, and those at the top of one that could be a job's log or a test report.
 func unclaimed(input tree, captures []*capture) []archive.File {
 	claimed, closed := map[string]bool{}, map[string]bool{}
 	for _, c := range captures {
@@ -100,12 +100,13 @@ func unclaimed(input tree, captures []*capture) []archive.File {
 	}
 	return slices.DeleteFunc(slices.Clone(input.files), func(file archive.File) bool {
 		folder := folderOf(file.Path)
-		mayBeJobLog := claimed[folder] && !closed[folder] && slices.Contains([]string{".log", ".txt"}, path.Ext(file.Path)) &&
-			path.Base(file.Path) != "verdict.txt" // a bundle's own report quotes evidence, but is none
+		isAtTheTop := claimed[folder] && !closed[folder]
+		isVerdict := strings.HasPrefix(path.Base(file.Path), "verdict.") // a bundle's own report quotes evidence, but is none
+		mayBeOfTheJob := isAtTheTop && !isVerdict && slices.Contains([]string{".log", ".txt", ".xml"}, path.Ext(file.Path))
 		for folder != "" && !claimed[folder] {
 			folder = folderOf(folder)
 		}
-		return claimed[file.Path] || claimed[folder] && !mayBeJobLog
+		return claimed[file.Path] || claimed[folder] && !mayBeOfTheJob
 	})
 }
 
