@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -106,7 +107,8 @@ func (s *snapshot) getSecrets(ctx context.Context, names []objectKey) {
 	ctx, cancel := withSecretTime(ctx)
 	defer cancel()
 	var refused sync.Map
-	var getters workers
+	var panicked atomic.Pointer[error]
+	getters := workers{panicked: func(err error) { panicked.Store(&err) }}
 	queue := make(chan objectKey, len(names))
 	for _, name := range names {
 		queue <- name
@@ -122,6 +124,9 @@ func (s *snapshot) getSecrets(ctx context.Context, names []objectKey) {
 		})
 	}
 	getters.Wait()
+	if err := panicked.Load(); err != nil {
+		panic(*err) // on the caller's goroutine, which turns it into a gap
+	}
 }
 
 func (s *snapshot) getSecret(ctx context.Context, name objectKey) error {

@@ -182,7 +182,7 @@ func (s *snapshot) run(ctx context.Context) {
 	releasesRead := make(chan struct{})
 	others.start(kinds.CustomResourcesRead, func() { s.collectOtherKinds(ctx, releasesRead) })
 	learning.Wait()
-	s.makeUpForSecrets(ctx, secretsErr)
+	s.guard(readSecretValues, func() { s.makeUpForSecrets(ctx, secretsErr) })
 	s.finishLearning()
 	essential.wait()
 	close(releasesRead)
