@@ -46,7 +46,7 @@ func (m statusMaker) status(depth int) map[string]any {
 			status["conditions"] = []any{m.condition(), m.condition()}[:1+m.IntN(2)]
 		case choice == 1:
 			key := pickOne(m, "phase", "state", "health", "clusterPhase", "syncStatus", "lastRunState", "tokenStatus", "secretState")
-			status[key] = pickOne(m, "Running", "Ready", "Pending", "FAILED", "Expired", "Degraded", "failed to sync")
+			status[key] = pickOne(m, "Running", "Succeeded", "Pending", "FAILED", "Expired", "Degraded", "failed to sync")
 		case choice == 2:
 			status[pickOne(m, "ready", "readyToUse", "healthy", "applied")] = pickOne[any](m, true, false, "False", 2)
 		case choice == 3:

@@ -177,10 +177,12 @@ func troubleInConditions(all conditions) (Sign, bool) {
 func troubleInSideConditions(all conditions, works bool, generation int64) (Sign, bool) {
 	var withError, without []Sign
 	isServing := all.isTrue("Ready") || all.isTrue("Available")
+	// Beside a good condition, one that is true is a remark, as is NonStructuralSchema on a CRD that is Established.
+	isAccepted := slices.ContainsFunc(goodWhenTrue, all.isTrue)
 	for _, c := range all {
 		isGoodPart := goodPart.MatchString(c.name) && !badWhenTrue.MatchString(c.name)
 		switch {
-		case c.holds() && (works || slices.Contains(goodWhenTrue, c.name)):
+		case c.holds() && (works || isAccepted):
 		case c.carriesError() && (works || c.isOlderThan(generation)):
 			withError = append(withError, c.sign(Unclear))
 		case c.carriesError():

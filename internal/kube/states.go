@@ -17,6 +17,8 @@ var stateFields = []string{
 
 var workingState = lazy.Regexp(`(?i)^(ready|running|healthy|active|available|succeeded|completed?|bound|deployed|operational|green|ok)$`)
 
+var finishedState = lazy.Regexp(`(?i)^(succeeded|completed?)$`)
+
 func stateSaysItWorks(status map[string]any) bool {
 	return slices.ContainsFunc(stateFields, func(field string) bool {
 		return workingState.MatchString(textAt(status, strings.Split(field, ".")...))
@@ -62,6 +64,8 @@ const partDepth = 3
 // partSign is what an operator reports under a name of its own, such as clusterPhase: Failed or ready: false.
 type partSign struct {
 	Sign
+	// name is the field's path in the status, with dots.
+	name string
 	// isFailure is false for a part that is only unready, or whose failure is past.
 	isFailure bool
 	// fields are the paths in the status from which the sign was read.
@@ -71,7 +75,12 @@ type partSign struct {
 // troubleInParts returns the signs among a status's fields. An object that calls itself ready has weighed its unready
 // parts already, so there only a failure counts: a KafkaConnector can be Ready while its connector is FAILED.
 func troubleInParts(status map[string]any, all conditions) []partSign {
-	return partSigns(status, nil, all.isTrue("Ready"))
+	signs := partSigns(status, nil, all.isTrue("Ready"))
+	if all.isTrue("Succeeded") || finishedState.MatchString(textAt(status, "phase")) {
+		// A workflow that has succeeded still lists the steps that failed and were retried.
+		return slices.DeleteFunc(signs, func(sign partSign) bool { return strings.Contains(sign.name, ".") })
+	}
+	return signs
 }
 
 // partSigns returns the signs in a map's own fields, and then those in its parts. Far down or in a list there is
@@ -117,7 +126,8 @@ func signInField(fields map[string]any, parent []string, key string) (sign partS
 		return partSign{}, false
 	}
 	path := slices.Concat(parent, []string{key})
-	sign.Field = strings.Join(path, ".") + " is " + says
+	sign.name = strings.Join(path, ".")
+	sign.Field = sign.name + " is " + says
 	sign.isFailure = sign.isFailure && !slices.ContainsFunc(path, pastKey.MatchString)
 	sign.fields = [][]string{path}
 	if messagePath != nil {
