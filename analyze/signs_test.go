@@ -3,6 +3,7 @@ package analyze_test
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -39,6 +40,11 @@ func TestAReadyReleaseThatAlsoReportsAFailure(t *testing.T) {
 	with("", failedTest).expect(t, "inconclusive", "the smoke test failed")
 	with("test: {enable: true, ignoreFailures: true}", failedTest).expect(t, "healthy")
 	with("", condition("Drifted", "False", "NoDriftDetected", "No drift detected", 30)).expect(t, "healthy")
+
+	stalled := with("", condition("Stalled", "True", "RetriesExceeded", "gave up", 30))
+	if _, unready := analyze.Await(stalled.Evidence, slices.Collect(stalled.All())); len(unready) != 1 {
+		t.Errorf("a wait finds %d unready, want the release", len(unready))
+	}
 }
 
 func TestAFailedHydration(t *testing.T) {

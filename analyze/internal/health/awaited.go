@@ -16,7 +16,7 @@ import (
 	"github.com/inquest/inquest/internal/kube"
 )
 
-// Unready says why an object that somebody waits for is not ready, or "" if it is. A release is taken at its word.
+// Unready says why an object that somebody waits for is not ready, or "" if it is. A release goes by its conditions.
 // Anything else must raise no doubt. Whether it also says that it is ready is for kube.Readiness, which sees the whole object.
 func Unready(r *trace.Result, key cluster.Key) string {
 	o, n := r.Index.Living(key), r.NodeFor(key)
@@ -37,6 +37,8 @@ func unreadyRelease(n *trace.Node) string {
 	switch {
 	case n == nil:
 		return "its status is not known"
+	case n.Dissent.Text != "" && !n.Respecified:
+		return "it is Ready, but " + n.Dissent.Text
 	case n.State == deploy.Ready && !n.Respecified:
 		return ""
 	}
