@@ -226,6 +226,17 @@ func dataSecrets(item []byte) (secrets []string) {
 	return secrets
 }
 
+// configSecrets returns the secrets in the data of a ConfigMap.
+func configSecrets(data json.RawMessage) (secrets []string) {
+	var entries map[string]string
+	_ = json.Unmarshal(data, &entries) // a bundle has none
+	for key, value := range entries {
+		secrets = append(secrets, redact.ConfigSecrets(key, value)...)
+	}
+	slices.Sort(secrets)
+	return secrets
+}
+
 func (d *decoder) event(item []byte, origin Origin) (filing, error) {
 	event := &Event{Origin: origin}
 	if err := d.unmarshal(item, event); err != nil {
@@ -262,6 +273,7 @@ func (d *decoder) storage(item []byte, meta metav1.TypeMeta, origin Origin) (fil
 			secrets = dataSecrets(item)
 		} else {
 			values = cmp.Or(stored.Values, digest.Hold([]string{stored.Namespace}, stored.Data, stored.BinaryData))
+			secrets = configSecrets(stored.Data)
 		}
 		// Annotations can repeat the data.
 		named := metav1.ObjectMeta{Namespace: stored.Namespace, Name: stored.Name, UID: stored.UID, OwnerReferences: stored.OwnerReferences}

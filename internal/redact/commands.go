@@ -27,7 +27,7 @@ var positionalPasswords = []tokenShape{
 }
 
 // commandSecrets returns the passwords that a container's command and arguments give by position.
-func commandSecrets(container map[string]any) (secrets []string) {
+func commandSecrets(container map[string]any) []string {
 	command, _ := container["command"].([]any)
 	args, _ := container["args"].([]any)
 	if len(command)+len(args) == 0 {
@@ -38,6 +38,10 @@ func commandSecrets(container map[string]any) (secrets []string) {
 		word, _ := item.(string)
 		words = append(words, window(word, 0, maxName))
 	}
+	return positionalSecrets(words)
+}
+
+func positionalSecrets(words []string) (secrets []string) {
 	sc := scanner{text: strings.Join(words, " ")}
 	for _, shape := range positionalPasswords {
 		sc.each(shape.anchor, func(at int) int { return sc.addMatchAt(at, shape.pattern, shape.accept) })

@@ -19,6 +19,10 @@ var (
 	// settingEndings end the keys of what an error has to name, also without a separator, as in PGHOST and dbname.
 	settingEndings = strings.Fields(`host hosts user name port database schema level environment domain brokers servers
 		topic queue zone project org organization groups description expiration`)
+	// contentEndings point to a secret in Helm values, but in a Secret "password-file" is the password itself.
+	contentEndings = strings.Fields(`file files keys store header .env`)
+	// measure matches a version, a network or a time.
+	measure     = lazy.Regexp(`^(?:v?\d+(?:\.\d+)+(?:/\d+)?|\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+))$`)
 	certificate = lazy.Regexp(`-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----`)
 	// address matches a URL, or a list of hosts that each have a dot or a port.
 	address = lazy.Regexp(`^(?:[a-z][a-z0-9+.:-]*://\S+|(?:[a-z0-9-]+(?:(?:\.[a-z0-9-]+)*\.[a-z]+\.?(?::\d{2,5})?|(?:\.[a-z0-9-]+)*:\d{2,5}),?)+)$`)
@@ -95,6 +99,7 @@ func looksLikeCredential(s string) bool {
 func (l *secretList) fromEntry(key, value string) {
 	isCode := len(value) >= minPlainWord && digits.all(value)
 	switch {
+	case measure.MatchString(window(value, 0, maxKey)): // such as Argo CD's admin.passwordMtime
 	case len(value) >= minLiteral && !isHarmless(value) && !isFilePath(value):
 		l.add(value)
 	case namesSecret(key), looksChosen(value), isCode:
@@ -157,11 +162,17 @@ func isPublicEntry(key, value string) bool {
 }
 
 func namesSetting(key string) bool {
-	return memberKind(nil, "secrets", key, true) == plainKey || hasAnySuffix(strings.ToLower(key), settingEndings)
+	lower := strings.ToLower(key)
+	isReference := memberKind(nil, "secrets", key, true) == plainKey && !hasAnySuffix(lower, contentEndings)
+	return isReference || hasAnySuffix(lower, settingEndings)
 }
 
 func isHarmlessSetting(value string) bool {
-	return len(value) <= maxParsed && (isHarmless(value) || isFilePath(value) || address.MatchString(value))
+	if len(value) > maxLiteral {
+		return false
+	}
+	isPlace := isFilePath(value) || address.MatchString(value)
+	return isPlace || isHarmless(value) || measure.MatchString(value)
 }
 
 func isErrorText(value string) bool {

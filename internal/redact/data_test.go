@@ -20,6 +20,7 @@ func TestSecretDataIsMasked(t *testing.T) {
 	for _, c := range []struct{ key, value, log string }{
 		{"password", "Zq101xK7mPw2\n", "login failed for app with «Zq101xK7mPw2»"},
 		{"anything", "correcthorsebattery", "got «correcthorsebattery»."},
+		{"password-file", "open-sesame", "read «open-sesame»"},
 		{"client-id", "Zq102xK7mPw2", "client «Zq102xK7mPw2» is unknown"},
 		{"DATABASE_URL", "postgres://app:p%40ss-word@db.shop:5432/app", "cannot use «p@ss-word» at db.shop:5432/app"},
 		{"conninfo", "host=db user=app password=swordfish", "host=db user=app password=«swordfish» and «swordfish»"},
@@ -45,11 +46,12 @@ func TestSettingsInASecretStayReadable(t *testing.T) {
 		"username": "postgres", "password": "postgres", "host": "orders-db", "port": "5432", "PGDATABASE": "inventory", "dbname": "warehouse",
 		"cache": "redis.shop.svc:6379", "upstream": "https://api.example.test/v1", "runner": "ghcr.io/example/runner:3f9a1c2b7",
 		"LOG_LEVEL": "information", "reply": "connection refused", "admin-password": "admin", "debug": "true", "namespace": "payments",
+		"admin.passwordMtime": "2026-01-02T03:04:05Z", "app": "v1.2.3", "pods": "10.244.0.0/16",
 	})
 	// Helm's storage reveals every value of a Secret that it renders.
 	r.Learn("orders-db", "inventory")
 	checkText(t, r, `user "postgres" of inventory and warehouse at orders-db:5432 in payments: connection refused by redis.shop.svc:6379, `+
-		`https://api.example.test/v1 and ghcr.io/example/runner:3f9a1c2b7 for admin, information true`)
+		`https://api.example.test/v1 and ghcr.io/example/runner:3f9a1c2b7 for admin, information true 2026-01-02T03:04:05Z v1.2.3 10.244.0.0/16`)
 }
 
 func TestSecretDataHasNoBearingOnDigests(t *testing.T) {

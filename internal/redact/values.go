@@ -49,6 +49,9 @@ func ArgumentSecrets(args []string) []string {
 			found.fromString(arg[len("-p"):], true)
 		}
 	}
+	for _, secret := range positionalSecrets(args) {
+		found.add(secret)
+	}
 	return found.sorted()
 }
 

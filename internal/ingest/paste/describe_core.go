@@ -106,6 +106,7 @@ func (r *reader) describeContainers(pod *bundle.Pod, root *field) {
 				}
 			}
 			r.found.Secrets = append(r.found.Secrets, redact.EnvSecrets("", spec.Image)...)
+			r.found.Secrets = append(r.found.Secrets, redact.ArgumentSecrets(spec.Command)...)
 			status := corev1.ContainerStatus{Name: spec.Name}
 			describeStates(&status, described)
 			specs, statuses = append(specs, spec), append(statuses, status)

@@ -44,7 +44,7 @@ type reader struct {
 func Read(lines []Line, source string) *bundle.Evidence {
 	lines = rejoin(StripPrefixes(rejoin(numbered(lines))))
 	var shown []*bundle.Evidence
-	common := &bundle.Evidence{}
+	common := &bundle.Evidence{Secrets: printedSecrets(lines)}
 	for _, part := range splitByCluster(lines) {
 		e := readCluster(part.lines, source)
 		common.Secrets, e.Secrets = append(common.Secrets, e.Secrets...), nil
@@ -66,6 +66,16 @@ func Read(lines []Line, source string) *bundle.Evidence {
 		first.Label = ""
 	}
 	return first
+}
+
+// printedSecrets returns the values that the text tells CI to hide, and the data of the Secrets that it prints.
+func printedSecrets(lines []Line) []string {
+	var text strings.Builder
+	for _, line := range lines {
+		text.WriteString(line.Text)
+		text.WriteByte('\n')
+	}
+	return redact.PrintedSecrets(text.String())
 }
 
 func numbered(lines []Line) []Line {
