@@ -16,8 +16,18 @@ const (
 
 // watchSecrets learns every version of every Secret, so that one which is rotated or deleted is still masked.
 // While the watch is refused, it gets the Secrets that other objects name.
-func (s *session) watchSecrets(learning, all *sync.WaitGroup) {
-	s.watch(secretValues, learning, all)
+func (s *session) watchSecrets(learning *sync.WaitGroup) {
+	var listed sync.WaitGroup
+	s.watch(secretValues, &listed, new(sync.WaitGroup))
+	// A slow list must not hold up the recording. What it reveals later is masked when the recording ends.
+	learning.Add(1)
+	learned := sync.OnceFunc(learning.Done)
+	patience := time.AfterFunc(maxSecretTime, learned)
+	go func() {
+		listed.Wait()
+		patience.Stop()
+		learned()
+	}()
 	s.workers.Go(func() {
 		for sleep(s.ctx, namedSecretInterval) {
 			if !s.secretsRefused.Load() {

@@ -68,7 +68,7 @@ func startSession(ctx context.Context, f *follower, l *link) *session {
 	for _, r := range f.resources {
 		s.watch(r, &learning, &all)
 	}
-	s.watchSecrets(&learning, &all)
+	s.watchSecrets(&learning)
 	s.workers.Go(func() { learning.Wait(); close(s.allLearned); all.Wait(); close(s.settled); f.started() })
 	s.workers.Go(func() { s.watchOtherKinds(f) })
 	return s

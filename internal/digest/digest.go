@@ -27,7 +27,7 @@ type Values struct {
 	KeyID string `json:"keyID,omitempty"`
 	Paths []Path `json:"paths,omitempty"`
 
-	held *held
+	held *held `json:"-"`
 }
 
 // Path is the keyed digest of one value.

@@ -17,10 +17,12 @@ func knowing(data map[string]string) *Redactor {
 }
 
 func TestSecretDataIsMasked(t *testing.T) {
+	const privateKey = "-----BEGIN PRIVATE" + " KEY-----\nMIIEvQIBADANBgkqhkiG9w0BAQEFAASC\n-----END PRIVATE" + " KEY-----\n"
 	for _, c := range []struct{ key, value, log string }{
 		{"password", "Zq101xK7mPw2\n", "login failed for app with «Zq101xK7mPw2»"},
 		{"anything", "correcthorsebattery", "got «correcthorsebattery»."},
 		{"password-file", "open-sesame", "read «open-sesame»"},
+		{"tls.key", privateKey, "line «MIIEvQIBADANBgkqhkiG9w0BAQEFAASC» of «" + inBase64(privateKey) + "»"},
 		{"client-id", "Zq102xK7mPw2", "client «Zq102xK7mPw2» is unknown"},
 		{"DATABASE_URL", "postgres://app:p%40ss-word@db.shop:5432/app", "cannot use «p@ss-word» at db.shop:5432/app"},
 		{"conninfo", "host=db user=app password=swordfish", "host=db user=app password=«swordfish» and «swordfish»"},

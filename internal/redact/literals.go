@@ -66,8 +66,11 @@ func (x *literalIndex) learn(literal string, uses use) {
 		x.add(inBase64(trimmed), inTexts)
 		return
 	}
-	for _, form := range formsOf(window(trimmed, 0, maxLiteral)) {
-		x.add(form, uses)
+	// A cluster can have thousands of private keys. The patterns find them whole, also in base64, so their lines are enough.
+	if isKey := privateKeyStart.MatchString(window(trimmed, 0, maxKey)); !isKey || uses&inDigests != 0 {
+		for _, form := range formsOf(window(trimmed, 0, maxLiteral)) {
+			x.add(form, uses)
+		}
 	}
 	if known == 0 {
 		x.addEnds(trimmed)
@@ -88,7 +91,9 @@ func (x *literalIndex) addLines(text string, uses use) {
 			lineUses &^= inTexts
 		}
 		x.add(line, lineUses)
-		x.add(jsonEscaped(line), lineUses)
+		if !base64Chars.all(line) {
+			x.add(jsonEscaped(line), lineUses)
+		}
 	}
 }
 
