@@ -10,8 +10,10 @@ import (
 const (
 	// namedSecretInterval is well below writeDelay, so that a Secret is known before a quote of it is written.
 	namedSecretInterval = 100 * time.Millisecond
-	// smallEntry is the largest entry of a Secret that a feed still learns once it has learnt maxSecretBytes.
-	smallEntry = 1 << 10
+	// A recorder runs beside the test, in little memory. After maxWatchedSecretBytes it learns only small entries,
+	// such as passwords, and leaves keys and files to the snapshot.
+	maxWatchedSecretBytes = 16 << 20
+	smallEntry            = 1 << 10
 )
 
 // watchSecrets learns every version of every Secret, so that one which is rotated or deleted is still masked.
@@ -45,7 +47,7 @@ func (f *feed) learnSecret(name string, raw json.RawMessage) {
 	if json.Unmarshal(raw, &secret) != nil {
 		return
 	}
-	if f.secretBytes += len(raw); f.secretBytes > maxSecretBytes {
+	if f.secretBytes += len(raw); f.secretBytes > maxWatchedSecretBytes {
 		maps.DeleteFunc(secret.Data, func(_ string, value []byte) bool { return len(value) > smallEntry })
 	}
 	f.redactor.LearnSecret(name, secret.Data)
