@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -71,6 +72,7 @@ func liveEvidence(c *cli.Context, health []bundle.HealthRule) (*bundle.Evidence,
 		return nil, err
 	}
 	request.Cluster.Health = health
+	request.Remark = func(line string) { _, _ = fmt.Fprintln(c.App.ErrWriter, "inquest:", line) }
 	ctx, stop := signal.NotifyContext(c.Context, stopSignals...)
 	defer stop()
 	return workflow.LiveEvidence(ctx, request)

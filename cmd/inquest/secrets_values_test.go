@@ -166,8 +166,11 @@ func TestTheValuesOfSecretsAreMasked(t *testing.T) {
 	})
 	t.Run("a role that may not read Secrets", func(t *testing.T) {
 		c.logs()
-		out := newBundle()
-		said := auditedProcess(t, 0, "collect", "--kubeconfig", c.grant(t, "blind", "create"), "--out", out, "--status", "0", "--redact", hidden("by-env"))
+		out, kubeconfig := newBundle(), c.grant(t, "blind", "create")
+		if said := auditedProcess(t, 0, "analyze", "--live", "--kubeconfig", kubeconfig, "--redact", hidden("by-env")); strings.Count(said, unread) != 1 {
+			t.Errorf("analyze said: %s", said)
+		}
+		said := auditedProcess(t, 0, "collect", "--kubeconfig", kubeconfig, "--out", out, "--status", "0", "--redact", hidden("by-env"))
 		if strings.Count(said, unread) != 1 || strings.Contains(auditedBundle(t, out, "verdict.json"), "secret-values") {
 			t.Errorf("collect said: %s", said)
 		}

@@ -35,6 +35,8 @@ type CollectRequest struct {
 	Secrets []string
 	// Output and RecorderSecrets are pipes from inquest run, or nil.
 	Output, RecorderSecrets *os.File
+	// Remark, if set, is told what the user should know of a snapshot that leaves no bundle.
+	Remark func(line string)
 	// Timeout bounds the whole: reading stops early enough to leave time for writing.
 	Timeout time.Duration
 	// spent is the part of Timeout that went on stopping a recorder.
@@ -134,6 +136,9 @@ func snapshotInTemp(ctx context.Context, request CollectRequest) (_ *bundle.Evid
 	defer func() { _, _ = w.Close() }()
 	if err := snapshotInto(ctx, w, request); err != nil {
 		return nil, err
+	}
+	if remark := secretsRemark(w.Snapshot()); remark != "" && request.Remark != nil {
+		request.Remark(remark)
 	}
 	return w.Evidence()
 }

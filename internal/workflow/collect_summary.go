@@ -30,8 +30,8 @@ func (c Collected) Summary() string {
 		}
 	}
 	summary := fmt.Sprintf("collected %s and %s into %s", counted(objects, "object"), counted(logs, "log"), c.Location)
-	if why := c.Snapshot.SecretsUnread; why != "" && objects > 0 {
-		summary += fmt.Sprintf("; Secrets could not be read (%s), so a value that a log quotes may not be masked", message.Inert(why))
+	if remark := secretsRemark(c.Snapshot); remark != "" {
+		summary += "; " + remark
 	}
 	// Beside a shortfall, which may be that nothing answered, these are not worth a word.
 	if len(unread) == 0 || c.Shortfall() != "" {
@@ -41,6 +41,14 @@ func (c Collected) Summary() string {
 }
 
 // fellShort leaves out a mistake in the settings, which has had its own warning and must not fail --strict.
+// secretsRemark says that Secrets could not be read. It is empty if they could, or if nothing else was read either.
+func secretsRemark(snapshot bundle.Snapshot) string {
+	if snapshot.SecretsUnread == "" || !slices.ContainsFunc(snapshot.Reads, func(read bundle.Read) bool { return read.Count > 0 }) {
+		return ""
+	}
+	return fmt.Sprintf("Secrets could not be read (%s), so a value that a log quotes may not be masked", message.Inert(snapshot.SecretsUnread))
+}
+
 func fellShort(read bundle.Read) bool {
 	return read.Outcome != bundle.OK && read.Outcome != bundle.NotServed && read.What != bundle.ReadSettings
 }
