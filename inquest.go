@@ -21,8 +21,8 @@ import (
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect"
+	"github.com/inquest/inquest/internal/app/workflow"
 	"github.com/inquest/inquest/internal/ingest"
-	"github.com/inquest/inquest/internal/workflow"
 	"github.com/inquest/inquest/report"
 )
 

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/message"
-	"github.com/inquest/inquest/internal/workflow"
+	"github.com/inquest/inquest/internal/app/workflow"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // TB is the part of testing.TB that Record needs. Ginkgo's GinkgoT() has it too.

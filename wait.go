@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/analyze"
-	"github.com/inquest/inquest/internal/message"
-	"github.com/inquest/inquest/internal/workflow"
+	"github.com/inquest/inquest/internal/app/workflow"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // WaitFor says what to wait for. The zero value is all HelmReleases, for five minutes.

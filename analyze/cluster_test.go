@@ -11,6 +11,7 @@ import (
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/store/codec"
 )
 
 var epoch = time.Date(2026, 3, 1, 10, 0, 0, 0, time.UTC)
@@ -42,7 +43,7 @@ func newCluster(t interface{ Fatalf(string, ...any) }) cluster {
 func (c cluster) add(format string, args ...any) cluster {
 	document, err := yaml.YAMLToJSON(fmt.Appendf(nil, format, args...))
 	if err == nil {
-		err = c.AddObjects(document, "", bundle.Origin{Source: "test"})
+		err = codec.AddObjects(c.Evidence, document, "", bundle.Origin{Source: "test"})
 	}
 	if err != nil {
 		c.t.Fatalf("%v in %s", err, fmt.Sprintf(format, args...))

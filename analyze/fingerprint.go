@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/kube"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // This file tells one fault from another by a verdict's own fields, so that it can also do so for a verdict of an earlier release.

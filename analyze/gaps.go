@@ -9,7 +9,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/health"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 const notCollected = "not-collected"

@@ -14,7 +14,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/analyze/internal/words"
-	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 const (

@@ -11,6 +11,8 @@ import (
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/store"
+	"github.com/inquest/inquest/internal/store/journal"
 )
 
 func (c cluster) custom(apiVersion, kind, status string) cluster {
@@ -141,7 +143,7 @@ func TestAFieldThatWasNotCollectedIsNotUnset(t *testing.T) {
 // storedQueue reads back a bundle with a Queue of whose status nothing was kept.
 func storedQueue(t *testing.T, keptFor []bundle.HealthRule) *bundle.Evidence {
 	t.Helper()
-	manifest := bundle.Manifest{FormatVersion: 1, Snapshots: []bundle.Snapshot{{Name: "s", Time: epoch.Add(10 * time.Minute), Complete: true, Health: keptFor}}}
+	manifest := store.Manifest{FormatVersion: 1, Snapshots: []store.Snapshot{{Name: "s", Time: epoch.Add(10 * time.Minute), Complete: true, Health: keptFor}}}
 	folder := t.TempDir()
 	queue := fmt.Sprintf(`{"apiVersion": "example.test/v1", "kind": "Queue", "metadata": {"name": "thing", "namespace": "ns", "creationTimestamp": %s}}`, at(0))
 	if err := os.CopyFS(folder, fstest.MapFS{
@@ -150,11 +152,11 @@ func storedQueue(t *testing.T, keptFor []bundle.HealthRule) *bundle.Evidence {
 	}); err != nil {
 		t.Fatal(err)
 	}
-	b, err := bundle.Open(folder)
+	b, err := store.Open(folder)
 	if err != nil {
 		t.Fatal(err)
 	}
-	evidence, err := b.Evidence("")
+	evidence, err := journal.Load(b, "")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/inquest/inquest/internal/synthetic"
+	"github.com/inquest/inquest/internal/testing/synthetic"
 )
 
 func BenchmarkStartUp(b *testing.B) {

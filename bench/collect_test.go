@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/inquest/inquest/internal/synthetic"
-	"github.com/inquest/inquest/internal/testcluster"
+	"github.com/inquest/inquest/internal/testing/synthetic"
+	"github.com/inquest/inquest/internal/testing/testcluster"
 )
 
 // BenchmarkCollectTenfold reads installs of 100 and 1,000 releases from real API servers. Loading them takes minutes.

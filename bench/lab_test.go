@@ -21,7 +21,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/inquest/inquest/internal/testcluster"
+	"github.com/inquest/inquest/internal/testing/testcluster"
 )
 
 // inLabVariable holds the binary's path in the copy of this benchmark that runs inside the lab.

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/inquest/inquest/internal/kinds"
-	"github.com/inquest/inquest/internal/synthetic"
-	"github.com/inquest/inquest/internal/testcluster"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/testing/synthetic"
+	"github.com/inquest/inquest/internal/testing/testcluster"
 )
 
 // mostPods is what Kubernetes supports in one cluster.

@@ -1,4 +1,4 @@
-// Package bundle holds what is known about one run of a cluster, in memory and on disk.
+// Package bundle is the model of what is known about one run, whatever it was read from.
 package bundle
 
 import (
@@ -243,3 +243,22 @@ type Input struct {
 // Undated stands for the moment of capture when an input gives only ages. Times up to it
 // order what happened but are not dates.
 var Undated = time.Date(1990, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+// Values of Read.What that a journal gives rise to.
+const (
+	// ReadJournal says that a stretch of the recording is missing.
+	ReadJournal = "journal"
+	// ReadAfterTeardown says that the evidence is the recording up to a teardown, not the snapshot after it.
+	ReadAfterTeardown = "snapshot-after-teardown"
+	// ReadUninstall says that an uninstall failed in that teardown.
+	ReadUninstall = "uninstall"
+	// ReadClusterGone says that the evidence is the recording up to the moment at which the cluster vanished,
+	// as it does when a test deletes it.
+	ReadClusterGone = "cluster-gone"
+	// ReadConnectionLost says that the evidence is the recording up to the moment at which the API server stopped
+	// answering, or began to refuse. The cluster may have gone on without a witness.
+	ReadConnectionLost = "connection-lost"
+)
+
+// ReadSnapshot is the Read.What that says a snapshot was never finished.
+const ReadSnapshot = "snapshot"

@@ -6,7 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // Merge adds more evidence of the same run. Analysis picks the better of two records of one object.
@@ -14,7 +14,7 @@ func (e *Evidence) Merge(from *Evidence) {
 	if from.Time.After(e.Time) {
 		e.Time = from.Time
 	}
-	e.takeTestFrom(from)
+	e.TakeTestFrom(from)
 	e.Label = cmp.Or(e.Label, from.Label)
 	e.KeptFor = append(e.KeptFor, from.KeptFor...)
 	e.Reads = append(e.Reads, from.Reads...)
@@ -66,9 +66,9 @@ func (e *Evidence) All() iter.Seq[Object] {
 	}
 }
 
-func each[T interface{ object() Object }](objects []T, yield func(Object) bool) bool {
+func each[T interface{ Object() Object }](objects []T, yield func(Object) bool) bool {
 	for _, object := range objects {
-		if !yield(object.object()) {
+		if !yield(object.Object()) {
 			return false
 		}
 	}
@@ -86,20 +86,21 @@ func ofType(typ metav1.TypeMeta, meta *metav1.ObjectMeta, origin *Origin, value 
 	return Object{Group: kinds.GroupOf(typ.APIVersion), Kind: typ.Kind, ObjectMeta: meta, Origin: origin, Value: value}
 }
 
-func (o *HelmRelease) object() Object { return ofKind(kinds.HelmRelease, &o.ObjectMeta, &o.Origin, o) }
-func (o *Pod) object() Object         { return ofKind(kinds.Pod, &o.ObjectMeta, &o.Origin, o) }
-func (o *Event) object() Object       { return ofKind(kinds.Event, &o.ObjectMeta, &o.Origin, o) }
-func (o *Node) object() Object        { return ofKind(kinds.Node, &o.ObjectMeta, &o.Origin, o) }
-func (o *Service) object() Object     { return ofKind(kinds.Service, &o.ObjectMeta, &o.Origin, o) }
-func (o *Claim) object() Object       { return ofKind(kinds.Claim, &o.ObjectMeta, &o.Origin, o) }
-func (o *Quota) object() Object       { return ofKind(kinds.Quota, &o.ObjectMeta, &o.Origin, o) }
-func (o *Resource) object() Object    { return ofType(o.TypeMeta, &o.ObjectMeta, &o.Origin, o) }
-func (o *Workload) object() Object    { return ofType(o.TypeMeta, &o.ObjectMeta, &o.Origin, o) }
+// Object returns the kind-independent view of an object. Every type of object has this method.
+func (o *HelmRelease) Object() Object { return ofKind(kinds.HelmRelease, &o.ObjectMeta, &o.Origin, o) }
+func (o *Pod) Object() Object         { return ofKind(kinds.Pod, &o.ObjectMeta, &o.Origin, o) }
+func (o *Event) Object() Object       { return ofKind(kinds.Event, &o.ObjectMeta, &o.Origin, o) }
+func (o *Node) Object() Object        { return ofKind(kinds.Node, &o.ObjectMeta, &o.Origin, o) }
+func (o *Service) Object() Object     { return ofKind(kinds.Service, &o.ObjectMeta, &o.Origin, o) }
+func (o *Claim) Object() Object       { return ofKind(kinds.Claim, &o.ObjectMeta, &o.Origin, o) }
+func (o *Quota) Object() Object       { return ofKind(kinds.Quota, &o.ObjectMeta, &o.Origin, o) }
+func (o *Resource) Object() Object    { return ofType(o.TypeMeta, &o.ObjectMeta, &o.Origin, o) }
+func (o *Workload) Object() Object    { return ofType(o.TypeMeta, &o.ObjectMeta, &o.Origin, o) }
 
-func (o *EndpointSlice) object() Object {
+func (o *EndpointSlice) Object() Object {
 	return ofKind(kinds.EndpointSlice, &o.ObjectMeta, &o.Origin, o)
 }
 
-func (o *WebhookConfiguration) object() Object {
+func (o *WebhookConfiguration) Object() Object {
 	return ofType(o.TypeMeta, &o.ObjectMeta, &o.Origin, o)
 }

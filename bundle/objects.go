@@ -6,7 +6,7 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/inquest/inquest/internal/digest"
+	"github.com/inquest/inquest/internal/secret/digest"
 )
 
 // HelmRelease is a Flux HelmRelease of any API version, without its values.

@@ -3,7 +3,7 @@ package bundle
 import (
 	"time"
 
-	"github.com/inquest/inquest/internal/digest"
+	"github.com/inquest/inquest/internal/secret/digest"
 )
 
 // Revision is one entry of Helm's release storage. Its fields are the whole allow-list:

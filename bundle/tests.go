@@ -60,14 +60,8 @@ type Outage struct {
 	Origin     Origin
 }
 
-// WriteTests stores the cases of the test reports.
-func (w *Writer) WriteTests(tests []*Test) error { return writeJSON(w.path(testsFile), tests) }
-
-// WriteOutput stores what the test printed. Each line starts with its time.
-func (w *Writer) WriteOutput(text string) error { return writeFile(w.path(outputFile), []byte(text)) }
-
-// takeTestFrom copies what another capture knows of the test, as opposed to the cluster.
-func (e *Evidence) takeTestFrom(other *Evidence) {
+// TakeTestFrom copies what another capture knows of the test, as opposed to the cluster.
+func (e *Evidence) TakeTestFrom(other *Evidence) {
 	e.TestStatus, e.Run, e.Output = cmp.Or(e.TestStatus, other.TestStatus), cmp.Or(e.Run, other.Run), cmp.Or(e.Output, other.Output)
 	e.Tests, e.Began = append(e.Tests, other.Tests...), cmp.Or(e.Began, other.Began)
 	e.Health = append(e.Health, other.Health...)

@@ -13,7 +13,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/secret/redact"
+	"github.com/inquest/inquest/internal/store/codec"
 )
 
 const (
@@ -107,7 +108,7 @@ func TestADumpOfArgoCDGivesWhatASnapshotDoes(t *testing.T) {
 	dump, err := json.Marshal(argoCluster(t).objects)
 	must(t, err)
 	var e bundle.Evidence
-	must(t, e.AddObjects(dump, "", bundle.Origin{}))
+	must(t, codec.AddObjects(&e, dump, "", bundle.Origin{}))
 	expectArgoFields(t, &e)
 	if !slices.Contains(e.Secrets, "planted-password") {
 		t.Errorf("learnt only %q", e.Secrets)

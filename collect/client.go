@@ -14,7 +14,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
-	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/secret/redact"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // collectOtherKinds lists the kinds that the user named, and then every other kind of custom resource.

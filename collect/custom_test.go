@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // define puts kinds, each given as KIND.GROUP, into the server's catalog.

@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/parallel"
+	"github.com/inquest/inquest/internal/base/parallel"
 )
 
 // readNodeDescription is the Read.What of a description that could not be written.

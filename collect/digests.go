@@ -8,9 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/digest"
-	"github.com/inquest/inquest/internal/kinds"
-	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/secret/digest"
+	"github.com/inquest/inquest/internal/secret/redact"
 )
 
 // digestKey comes from the environment, like KUBECONFIG, so that it is on no command line.

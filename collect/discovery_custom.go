@@ -10,7 +10,7 @@ import (
 
 	apidiscoveryv2 "k8s.io/api/apidiscovery/v2"
 
-	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // builtInGroups are Kubernetes's own groups that have a dot, as that of every CRD does. The suffix

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/store"
 )
 
 func TestFaultsOnOneList(t *testing.T) {
@@ -191,7 +192,7 @@ func TestRequestsInFlightAreBounded(t *testing.T) {
 
 func TestFileThatCannotBeWrittenIsAGap(t *testing.T) {
 	dir := t.TempDir()
-	w, err := bundle.Create(dir, "test", bundle.Snapshot{})
+	w, err := store.Create(dir, "test", store.Snapshot{})
 	must(t, err)
 	must(t, os.WriteFile(filepath.Join(dir, "snapshots", w.Snapshot().Name, "objects"), nil, 0o600))
 	api := newFakeAPI(t, redCluster(t))

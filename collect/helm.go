@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/store/codec"
 )
 
 const (
@@ -120,7 +121,7 @@ func decodeHelmPage(body []byte) (records []helmRecord, next string, err error) 
 
 // add calls count, under the lock, if the record is a revision not seen before.
 func (h *helmHistory) add(record helmRecord, count func()) {
-	revision, secrets, err := bundle.DecodeRevisionWithValues(record.meta, record.release)
+	revision, secrets, err := codec.DecodeRevisionWithValues(record.meta, record.release)
 	h.redactor.Learn(secrets...)
 	key := record.meta.Namespace + "/" + record.meta.Name
 	h.mu.Lock()

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/store"
+	"github.com/inquest/inquest/internal/store/journal"
 )
 
 // leakyLog quotes a secret from each place that one is learnt from.
@@ -24,7 +26,7 @@ const leakyLog = "2026-01-02T03:04:05Z refused planted-in-env planted-in-spec-va
 type captured struct {
 	*bundle.Evidence
 	dir      string
-	snapshot bundle.Snapshot
+	snapshot store.Snapshot
 }
 
 func capture(ctx context.Context, t testing.TB, options Options, limits limits) captured {
@@ -34,7 +36,7 @@ func capture(ctx context.Context, t testing.TB, options Options, limits limits) 
 
 func captureInto(ctx context.Context, t testing.TB, dir string, options Options, limits limits) captured {
 	t.Helper()
-	w, err := bundle.Create(dir, "test", bundle.Snapshot{Time: time.Now()})
+	w, err := store.Create(dir, "test", store.Snapshot{Time: time.Now()})
 	must(t, err)
 	must(t, takeSnapshot(ctx, w, options, limits))
 	_, err = w.Close()
@@ -45,11 +47,11 @@ func captureInto(ctx context.Context, t testing.TB, dir string, options Options,
 }
 
 func reopen(dir string) (captured, error) {
-	b, err := bundle.Open(dir)
+	b, err := store.Open(dir)
 	if err != nil {
 		return captured{}, err
 	}
-	evidence, err := b.Evidence("")
+	evidence, err := journal.Load(b, "")
 	return captured{evidence, dir, b.Manifest.Snapshots[0]}, err
 }
 

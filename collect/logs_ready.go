@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // This file takes the logs of Ready pods, with what the logs that explain a failure have left of the budget.

@@ -14,8 +14,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kinds"
-	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/secret/redact"
+	"github.com/inquest/inquest/internal/store/codec"
 )
 
 // mirroredKinds are what a Mirror holds unasked.
@@ -216,7 +217,7 @@ func (o *mirrored) decode(redactor *redact.Redactor) *bundle.Evidence {
 	o.decoded = &bundle.Evidence{}
 	text, err := json.Marshal(o.latest.scrubbed(redactor))
 	if err == nil {
-		err = o.decoded.AddObjects(text, "", bundle.Origin{Source: "watch/" + o.key.what, Seen: o.latest.at.UTC()})
+		err = codec.AddObjects(o.decoded, text, "", bundle.Origin{Source: "watch/" + o.key.what, Seen: o.latest.at.UTC()})
 	}
 	if err != nil {
 		o.decoded.Reads = []bundle.Read{{

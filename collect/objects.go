@@ -8,8 +8,8 @@ import (
 	"github.com/klauspost/compress/s2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/parallel"
+	"github.com/inquest/inquest/internal/base/parallel"
+	"github.com/inquest/inquest/internal/store"
 )
 
 // maxDecodedBytes is how much of a list stays decoded between being learnt from and being written.
@@ -21,7 +21,7 @@ type objectSink struct {
 	resource  resource
 	held      []page
 	heldBytes int
-	file      *bundle.ListWriter
+	file      *store.ListWriter
 	seen      map[string]bool
 	counts    map[string]int
 	writeErr  error
@@ -168,7 +168,7 @@ func (k *objectSink) clean(p page, item int) cleanObject {
 	return cleanObject{Unstructured: object, key: key, addToIndex: k.index.entry(k.resource, object)}
 }
 
-func (k *objectSink) open() *bundle.ListWriter {
+func (k *objectSink) open() *store.ListWriter {
 	if k.file == nil {
 		k.file = k.writer.List(k.resource.what())
 	}

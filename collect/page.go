@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/inquest/inquest/internal/fields"
+	"github.com/inquest/inquest/internal/base/fields"
 )
 
 // protobufMagic starts every answer in protobuf.

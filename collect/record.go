@@ -11,8 +11,10 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kinds"
-	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/secret/redact"
+	"github.com/inquest/inquest/internal/store"
+	"github.com/inquest/inquest/internal/store/journal"
 )
 
 const (
@@ -44,11 +46,11 @@ func (o Options) Target() string {
 // Record writes the changes in the cluster to w until ctx ends or w is no longer wanted, and closes w.
 // It waits for a cluster that is not there yet, and starts over if the kubeconfig moves on to another.
 // started is called once, when the first lists are in or have failed. What the cluster does is never an error.
-func Record(ctx context.Context, w *bundle.JournalWriter, options Options, started func()) error {
+func Record(ctx context.Context, w *journal.Writer, options Options, started func()) error {
 	return record(ctx, w, options, defaultLimits, started)
 }
 
-func record(ctx context.Context, w *bundle.JournalWriter, options Options, limits limits, started func()) error {
+func record(ctx context.Context, w *journal.Writer, options Options, limits limits, started func()) error {
 	redactor, err := options.newRedactor()
 	if err != nil {
 		return errors.Join(err, w.Close(err.Error(), redact.New()))
@@ -80,7 +82,7 @@ func record(ctx context.Context, w *bundle.JournalWriter, options Options, limit
 
 // recorder is the observer that writes a journal.
 type recorder struct {
-	journal  *bundle.JournalWriter
+	journal  *journal.Writer
 	redactor *redact.Redactor
 	queue    chan queued
 	// deaths belongs to the present session.
@@ -155,7 +157,7 @@ func (r *recorder) begin(s *session) {
 	r.mu.Lock()
 	r.lost = false
 	r.mu.Unlock()
-	cluster := bundle.Cluster{UID: s.link().uid}
+	cluster := store.Cluster{UID: s.link().uid}
 	r.enqueue(func(at time.Time) {
 		r.journal.Discard(s.left)
 		r.journal.Cluster(at, cluster)
@@ -230,7 +232,7 @@ func (s *snapshot) returnsToLeft(ctx context.Context) bool {
 // scrubJournal gives the journal the benefit of what the snapshot has learnt, which matters most if the
 // recorder died before its own last pass.
 func (s *snapshot) scrubJournal() {
-	if err := s.writer.ScrubJournal(s.redactor); err != nil {
+	if err := journal.Scrub(s.writer, s.redactor); err != nil {
 		s.record(bundle.Read{What: bundle.ReadJournal, Outcome: bundle.Failed, Detail: err.Error()})
 	}
 }

@@ -16,7 +16,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/testcluster"
+	"github.com/inquest/inquest/internal/store"
+	"github.com/inquest/inquest/internal/store/journal"
+	"github.com/inquest/inquest/internal/testing/testcluster"
 )
 
 // recording is a recorder running in the test's process.
@@ -29,7 +31,7 @@ type recording struct {
 func startRecording(t *testing.T, options Options) *recording {
 	t.Helper()
 	r := &recording{dir: t.TempDir(), options: options, done: make(chan error, 1)}
-	w, err := bundle.CreateJournal(r.dir, "test", bundle.Journal{Started: time.Now(), Target: options.Target()})
+	w, err := journal.Create(r.dir, "test", store.Journal{Started: time.Now(), Target: options.Target()})
 	must(t, err)
 	started := make(chan struct{})
 	go func() { r.done <- Record(t.Context(), w, options, func() { close(started) }) }()
@@ -63,17 +65,17 @@ func unless(holds bool, state any) error {
 // complete does what inquest collect does.
 func (r *recording) complete(t *testing.T) *bundle.Evidence {
 	t.Helper()
-	found := bundle.FindRecording(r.dir, "", r.options.Target())
+	found := store.FindRecording(r.dir, "", r.options.Target())
 	found.Stop(t.Context())
 	must(t, <-r.done)
-	w, err := found.Create("test", bundle.Snapshot{Time: time.Now(), TestStatus: new(1)})
+	w, err := found.Create("test", store.Snapshot{Time: time.Now(), TestStatus: new(1)})
 	must(t, err)
 	must(t, Snapshot(t.Context(), w, r.options))
 	_, err = w.Close()
 	must(t, err)
-	b, err := bundle.Open(r.dir)
+	b, err := store.Open(r.dir)
 	must(t, err)
-	e, err := b.Evidence("")
+	e, err := journal.Load(b, "")
 	must(t, err)
 	return e
 }

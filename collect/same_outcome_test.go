@@ -9,6 +9,7 @@ import (
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/store/codec"
 )
 
 const (
@@ -85,7 +86,7 @@ func randomQueues(t *testing.T, seed uint64, count int) string {
 func expectSameOutcomes(t *testing.T, c captured, list []byte) {
 	t.Helper()
 	dump := &bundle.Evidence{}
-	must(t, dump.AddObjects(list, "", bundle.Origin{Source: "dump.json"}))
+	must(t, codec.AddObjects(dump, list, "", bundle.Origin{Source: "dump.json"}))
 	collected := map[string]*bundle.Resource{}
 	for _, resource := range c.Resources {
 		collected[resource.Kind+"/"+resource.Name] = resource

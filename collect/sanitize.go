@@ -3,10 +3,10 @@ package collect
 import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/inquest/inquest/internal/digest"
-	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/kube"
-	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/secret/digest"
+	"github.com/inquest/inquest/internal/secret/redact"
 )
 
 // storageFields puts two built-in kinds through the allow-list, with these further paths: a class's parameters

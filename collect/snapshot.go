@@ -15,8 +15,9 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kinds"
-	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/secret/redact"
+	"github.com/inquest/inquest/internal/store"
 )
 
 const (
@@ -79,7 +80,7 @@ func (o Options) newRedactor() (*redact.Redactor, error) {
 
 // Snapshot reads the cluster into w until it is done or ctx ends, and leaves w open. It returns an error
 // only for invalid options: how each read ended is recorded in w, with the cause of ctx if that ended it.
-func Snapshot(ctx context.Context, w *bundle.Writer, options Options) error {
+func Snapshot(ctx context.Context, w *store.Writer, options Options) error {
 	return takeSnapshot(ctx, w, options, defaultLimits)
 }
 
@@ -87,7 +88,7 @@ func Snapshot(ctx context.Context, w *bundle.Writer, options Options) error {
 type snapshot struct {
 	options  Options
 	limits   limits
-	writer   *bundle.Writer
+	writer   *store.Writer
 	redactor *redact.Redactor
 
 	client        *client
@@ -107,7 +108,7 @@ type snapshot struct {
 	late []string
 }
 
-func takeSnapshot(ctx context.Context, w *bundle.Writer, options Options, limits limits) error {
+func takeSnapshot(ctx context.Context, w *store.Writer, options Options, limits limits) error {
 	redactor, err := options.newRedactor()
 	if err != nil {
 		return err
@@ -219,7 +220,7 @@ func (s *snapshot) identify(ctx context.Context) {
 	var namespace metav1.PartialObjectMetadata
 	_ = s.client.getJSON(ctx, request{path: versionPath}, &info)
 	_ = s.client.getJSON(ctx, request{path: "/api/v1/namespaces/" + metav1.NamespaceSystem}, &namespace)
-	s.writer.SetCluster(bundle.Cluster{Version: info.GitVersion, UID: string(namespace.UID)})
+	s.writer.SetCluster(store.Cluster{Version: info.GitVersion, UID: string(namespace.UID)})
 }
 
 func (s *snapshot) finishLearning() {

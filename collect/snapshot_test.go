@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/store"
 )
 
 func TestSnapshotOfAFailedInstall(t *testing.T) {
@@ -23,7 +24,7 @@ func TestSnapshotOfAFailedInstall(t *testing.T) {
 	c.expectNowhere(t, "ticket-8842")
 	c.expect(t, "jobs", bundle.OK, "")
 	c.expect(t, "kustomizations", bundle.NotServed, "kustomizations.kustomize.toolkit.fluxcd.io is not served")
-	if want := (bundle.Cluster{Version: "v1.34.3", UID: "cluster-uid"}); c.snapshot.Cluster != want || !c.snapshot.Complete {
+	if want := (store.Cluster{Version: "v1.34.3", UID: "cluster-uid"}); c.snapshot.Cluster != want || !c.snapshot.Complete {
 		t.Errorf("snapshot: %+v", c.snapshot)
 	}
 }

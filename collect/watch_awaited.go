@@ -7,7 +7,7 @@ import (
 
 	apidiscoveryv2 "k8s.io/api/apidiscovery/v2"
 
-	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // resolveAwaited is resolve for a kind to wait for. As for kubectl, one of Kubernetes's own hides its namesakes:

@@ -9,7 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/secret/redact"
+	"github.com/inquest/inquest/internal/store/codec"
 )
 
 var (
@@ -94,7 +95,7 @@ func (f *feed) readRevision(raw json.RawMessage) (*bundle.Revision, []string) {
 	} else if text := ""; json.Unmarshal(record.Data.Release, &text) == nil {
 		release = []byte(text)
 	}
-	revision, secrets, _ := bundle.DecodeRevisionWithValues(record.Metadata, release)
+	revision, secrets, _ := codec.DecodeRevisionWithValues(record.Metadata, release)
 	f.redactor.Learn(secrets...)
 	f.redactor.Keep(revision.Name, revision.Namespace, revision.Chart)
 	return revision, secrets

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // kindFinder starts the feeds of the kinds that are not in the table, each as soon as the cluster serves it.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/secret/redact"
 )
 
 func TestAPanicInAWorkerIsAGap(t *testing.T) {

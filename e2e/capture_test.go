@@ -16,6 +16,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/store"
 )
 
 // Each planted secret can be learnt in one way only, so a leak names the guard that failed.
@@ -66,7 +67,7 @@ func wantNoSecret(t *testing.T, where, text string) {
 type capture struct {
 	path     string
 	output   string
-	snapshot bundle.Snapshot
+	snapshot store.Snapshot
 	files    map[string]string
 }
 
@@ -88,7 +89,7 @@ func collect(t *testing.T, name string, status int) capture {
 	for file, text := range c.files {
 		wantNoSecret(t, file, text)
 	}
-	snapshots := decode[bundle.Manifest](t, c.file(t, "manifest.json")).Snapshots
+	snapshots := decode[store.Manifest](t, c.file(t, "manifest.json")).Snapshots
 	if len(snapshots) != 1 {
 		t.Fatalf("the manifest lists %d snapshots, want 1", len(snapshots))
 	}

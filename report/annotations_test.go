@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/inquest/inquest/analyze"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/report"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/analyze"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 var dotFormat = format{name: "dot", verdict: verdictDOT, diff: diffDOT, triage: triageDOT}

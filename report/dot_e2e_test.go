@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // drawing is what Graphviz made of a file.

@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"github.com/inquest/inquest/analyze"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 var htmlFormat = format{name: "html", verdict: verdictHTML, diff: diffHTML, triage: triageHTML}

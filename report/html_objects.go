@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/analyze"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // This file holds the evidence in the page, and leads each citation to its spot there.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/analyze"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 var junitFormat = format{name: "junit", verdict: verdictJUnit, diff: diffJUnit, triage: triageJUnit}

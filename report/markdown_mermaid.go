@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/inquest/inquest/analyze"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // These keep a diagram legible in a comment, and far below Mermaid's 500 edges and 50,000 characters.

@@ -14,7 +14,7 @@ import (
 	goldtext "github.com/yuin/goldmark/text"
 
 	"github.com/inquest/inquest/analyze"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // parsedMarkdown is a document as a GFM parser sees it.

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // maxMarkdownPhrase also keeps a code span's delimiter below the 80 backticks that GitHub's parser accepts.

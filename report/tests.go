@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/inquest/inquest/analyze"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 func failedTests(v *analyze.Verdict) []analyze.Test {

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/analyze"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 func duration(seconds float64) string {

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/inquest/inquest/analyze"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // A chain of this many releases, each with only the next behind it, is written as a column instead of a staircase.

@@ -8,6 +8,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/images"
 	"github.com/inquest/inquest/internal/images/registrytest"
+	"github.com/inquest/inquest/internal/store/codec"
 )
 
 func TestImageReportsAreValid(t *testing.T) {
@@ -22,7 +23,7 @@ func TestImageReportsAreValid(t *testing.T) {
 
 	var evidence bundle.Evidence
 	mentions, readErr := images.Read("pod.json", pod)
-	addErr := evidence.AddObjects(pod, "", bundle.Origin{})
+	addErr := codec.AddObjects(&evidence, pod, "", bundle.Origin{})
 	checked, checkErr := images.Check(t.Context(), append(mentions, images.Mention{Ref: r.Ref("app:1")}), images.CheckOptions{})
 	drifted, driftErr := images.Drift(t.Context(), &evidence, images.DriftOptions{State: &images.State{}, Threshold: 3})
 	schema := compile(t, "images")

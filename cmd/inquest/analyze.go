@@ -10,8 +10,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/internal/app/workflow"
 	"github.com/inquest/inquest/internal/ingest"
-	"github.com/inquest/inquest/internal/workflow"
 )
 
 func analyzeCommand() *cli.Command {

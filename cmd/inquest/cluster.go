@@ -12,7 +12,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect"
-	"github.com/inquest/inquest/internal/workflow"
+	"github.com/inquest/inquest/internal/app/workflow"
 )
 
 // clusterFlags are the flags of every command that reads a cluster.

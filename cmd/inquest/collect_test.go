@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/store"
 )
 
 // kubeconfigFor starts a server that answers every request with one status, and returns its kubeconfig.
@@ -68,7 +68,7 @@ func TestCollectSurvivesAClosedStdout(t *testing.T) {
 	if status := run(args, nil, stdout, &stderr); status != 0 || !strings.Contains(stderr.String(), "could not print the verdict") {
 		t.Errorf("exit %d: %s", status, &stderr)
 	}
-	b, err := bundle.Open(out)
+	b, err := store.Open(out)
 	if err != nil {
 		t.Fatal(err)
 	}

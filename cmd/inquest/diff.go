@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/inquest/inquest/internal/workflow"
+	"github.com/inquest/inquest/internal/app/workflow"
 	"github.com/inquest/inquest/report"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/inquest/inquest/internal/images"
 	"github.com/inquest/inquest/internal/images/registry"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // waitLogEvery is how often a log is told of a wait in which nothing has changed.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/base/archive"
 	"github.com/inquest/inquest/internal/images"
 	"github.com/inquest/inquest/internal/images/registry"
 )

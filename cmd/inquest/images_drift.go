@@ -10,9 +10,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/app/workflow"
 	"github.com/inquest/inquest/internal/images"
 	"github.com/inquest/inquest/internal/images/registry"
-	"github.com/inquest/inquest/internal/workflow"
 )
 
 func imagesDriftCommand() *cli.Command {

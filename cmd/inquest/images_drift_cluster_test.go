@@ -9,7 +9,7 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 
 	"github.com/inquest/inquest/internal/images/registrytest"
-	"github.com/inquest/inquest/internal/testcluster"
+	"github.com/inquest/inquest/internal/testing/testcluster"
 )
 
 func TestDriftOnAClusterWithTheDocumentedRole(t *testing.T) {

@@ -9,35 +9,27 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 const module = "github.com/inquest/inquest/"
 
-var leaves = []string{"internal/digest", "internal/fields", "internal/kinds", "internal/kube", "internal/lazy", "internal/message", "internal/parallel", "internal/redact"}
+// layerRow matches a row of the table of layers in the manual: a folder, its job, and what it must not import.
+var layerRow = regexp.MustCompile("(?m)^\\| `([\\w/]+)` \\|[^|]*\\|([^|]*)\\|$")
 
-// mayImport holds the layers of docs/contributing/architecture.md. A folder stands for the packages below it too.
-var mayImport = map[string][]string{
-	"internal/kinds":       {},
-	"internal/kube":        {"internal/kinds", "internal/lazy"},
-	"internal/parallel":    {},
-	"internal/lazy":        {},
-	"internal/fields":      {},
-	"internal/digest":      {"internal/boundedyaml", "internal/kinds", "internal/kube", "internal/lazy", "internal/redact"},
-	"internal/message":     {"internal/lazy"},
-	"internal/redact":      {"internal/lazy"},
-	"internal/archive":     {},
-	"internal/boundedyaml": {},
-	"fixtures":             {},
-	"bundle":               append([]string{"internal/archive"}, leaves...),
-	"collect":              append([]string{"bundle"}, leaves...),
-	"analyze":              append([]string{"bundle"}, leaves...),
-	"report":               append([]string{"analyze"}, leaves...),
-	"internal/ingest":      append([]string{"bundle", "internal/archive", "internal/boundedyaml"}, leaves...),
-	"internal/settings":    append([]string{"bundle"}, leaves...),
-	"internal/images":      append([]string{"bundle", "internal/settings"}, leaves...),
-	"internal/supervise":   {"internal/message", "internal/lazy", "internal/redact", "internal/workflow"},
-	"internal/workflow":    append([]string{"bundle", "collect", "analyze", "report", "internal/archive", "internal/ingest", "internal/images", "internal/settings"}, leaves...),
+// layer is a folder that may import only the layers below it.
+type layer struct {
+	folder string
+	// avoids holds the lower layers that it must not import either, each in backquotes.
+	avoids string
+}
+
+// documentedLayers returns the layers of docs/contributing/architecture.md, from the top.
+func documentedLayers(t *testing.T) (layers []layer) {
+	for _, row := range layerRow.FindAllStringSubmatch(readFile(t, "../../docs/contributing/architecture.md"), -1) {
+		layers = append(layers, layer{folder: row[1], avoids: row[2]})
+	}
+	return layers
 }
 
 // onlyFor names who may import what reaches outside the process.
@@ -45,21 +37,13 @@ var onlyFor = map[string][]string{
 	"k8s.io/client-go":                       {"collect"},
 	"github.com/google/go-containerregistry": {"internal/images"},
 	"net/http":                               {"collect", "internal/images"},
-	"os":                                     {"bundle", "collect", "internal/archive", "internal/images", "internal/supervise", "internal/workflow"},
-	"github.com/urfave/cli":                  {},
+	"os":                                     {"cmd", "collect", "internal/app", "internal/base/archive", "internal/images", "internal/store"},
+	"github.com/urfave/cli":                  {"cmd"},
+	"testing":                                {},
 }
 
 func below(path string, folders ...string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return path == folder || strings.HasPrefix(path, folder+"/") })
-}
-
-func layerOf(pkg string) string {
-	for layer := range mayImport {
-		if below(pkg, layer) {
-			return layer
-		}
-	}
-	return ""
 }
 
 // Going by the binary's own dependencies also keeps the packages for tests out of it.
@@ -68,34 +52,51 @@ func TestImportRules(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	seen := map[string]bool{}
+	layers := documentedLayers(t)
+	seen := map[int]bool{}
 	for line := range strings.Lines(string(out)) {
-		pkg, ours := strings.CutPrefix(line, module)
-		if !ours || below(strings.Fields(pkg)[0], "cmd") {
+		line, isOurs := strings.CutPrefix(line, module)
+		if !isOurs {
 			continue
 		}
-		words := strings.Fields(pkg)
+		words := strings.Fields(line)
 		pkg, imports := words[0], words[1:]
-		layer := layerOf(pkg)
-		if seen[layer] = true; layer == "" {
-			t.Errorf("%s is in the binary, but in no layer", pkg)
+		own := layerOf(layers, pkg)
+		if seen[own] = true; own < 0 {
+			t.Fatalf("%s is in the binary, but in no layer", pkg)
 		}
 		for _, imported := range imports {
-			if other, ours := strings.CutPrefix(imported, module); ours && !below(other, layer) && !below(other, mayImport[layer]...) || imported == "testing" {
+			if !mayImport(layers, pkg, imported) {
 				t.Errorf("%s may not import %s", pkg, imported)
 			}
-			for restricted, layers := range onlyFor {
-				if below(imported, restricted) && imported != "k8s.io/client-go/util/jsonpath" && !slices.Contains(layers, layer) {
-					t.Errorf("%s may not import %s", pkg, imported)
-				}
-			}
 		}
 	}
-	for layer := range mayImport {
-		if !seen[layer] {
-			t.Errorf("the layer %s is not in the binary", layer)
+	for i, layer := range layers {
+		if !seen[i] {
+			t.Errorf("the layer %s is not in the binary", layer.folder)
 		}
 	}
+}
+
+func layerOf(layers []layer, pkg string) int {
+	return slices.IndexFunc(layers, func(l layer) bool { return below(pkg, l.folder) })
+}
+
+func mayImport(layers []layer, pkg, imported string) bool {
+	if ours, isOurs := strings.CutPrefix(imported, module); isOurs {
+		own, other := layerOf(layers, pkg), layerOf(layers, ours)
+		return other >= own && !strings.Contains(layers[own].avoids, "`"+layers[other].folder+"`")
+	}
+	// JSONPath is the one part of client-go that reaches no server.
+	if imported == "k8s.io/client-go/util/jsonpath" {
+		return true
+	}
+	for restricted, allowed := range onlyFor {
+		if below(imported, restricted) && !below(pkg, allowed...) {
+			return false
+		}
+	}
+	return true
 }
 
 func TestAnalysisAndReportsReadNoClock(t *testing.T) {

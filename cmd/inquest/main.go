@@ -11,8 +11,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/inquest/inquest/internal/message"
-	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/secret/redact"
 )
 
 const usageStatus = 2

@@ -12,7 +12,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/base/archive"
 )
 
 // Soft limits, at which the garbage collector works harder instead of letting the heap grow.

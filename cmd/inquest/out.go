@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/inquest/inquest/internal/workflow"
+	"github.com/inquest/inquest/internal/app/workflow"
 )
 
 // checkOut refuses an --out that can hold no bundle.

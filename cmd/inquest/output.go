@@ -13,7 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/inquest/inquest/analyze"
-	"github.com/inquest/inquest/internal/supervise"
+	"github.com/inquest/inquest/internal/app/supervise"
 	"github.com/inquest/inquest/report"
 )
 

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // progressEvery is also how long work may take without showing any progress.

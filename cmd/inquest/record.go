@@ -16,8 +16,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/inquest/inquest/internal/supervise"
-	"github.com/inquest/inquest/internal/workflow"
+	"github.com/inquest/inquest/internal/app/supervise"
+	"github.com/inquest/inquest/internal/app/workflow"
 )
 
 // detachedLifetime is the longest that a job runs on GitHub's own runners.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/inquest/inquest/internal/testcluster"
+	"github.com/inquest/inquest/internal/testing/testcluster"
 )
 
 func TestAReportThatIsNotReadWholeRulesOutHealthy(t *testing.T) {

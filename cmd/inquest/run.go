@@ -12,8 +12,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/inquest/inquest/internal/redact"
-	"github.com/inquest/inquest/internal/supervise"
+	"github.com/inquest/inquest/internal/app/supervise"
+	"github.com/inquest/inquest/internal/secret/redact"
 )
 
 func runCommand() *cli.Command {

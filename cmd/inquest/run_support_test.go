@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/store"
 )
 
 // init lets a test make one of run's children misbehave, with FAULT_record or FAULT_collect.
@@ -169,7 +169,7 @@ func (j *job) lacks(name, text string) *job {
 // captured checks the snapshots of a bundle, each written as LABEL:STATUS.
 func (j *job) captured(out string, want ...string) *job {
 	j.t.Helper()
-	b, err := bundle.Open(j.path(out))
+	b, err := store.Open(j.path(out))
 	if err != nil {
 		j.t.Fatalf("%v\nstderr: %s", err, j.read("stderr"))
 	}

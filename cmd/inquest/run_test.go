@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/store"
 )
 
 func TestRunKeepsTheStatus(t *testing.T) {
@@ -165,7 +165,7 @@ func TestRunCompletesItsRecording(t *testing.T) {
 	t.Parallel()
 	j := newRun(t, "until ls out.partial/journal/*; do sleep 0.05; done 2>/dev/null; sleep 0.2", "--out", "out.tgz", "--label", "host",
 		"--kubeconfig", kubeconfigFor(t, http.StatusNotFound)).exits(0)
-	b, err := bundle.Open(j.path("out.tgz"))
+	b, err := store.Open(j.path("out.tgz"))
 	j.must(err)
 	if m := b.Manifest; len(m.Journals) != 1 || m.Journals[0].Label != "host" || m.Snapshots[0].Journal != m.Journals[0].Name {
 		t.Errorf("manifest: %+v", m)
@@ -264,7 +264,7 @@ func TestRunsAtOnceIntoOneArchiveKeepTheirOwnRecordings(t *testing.T) {
 	archives, _ := filepath.Glob(j.path("c*"))
 	var statuses []int
 	for _, archive := range archives {
-		b, err := bundle.Open(archive)
+		b, err := store.Open(archive)
 		j.must(err)
 		if m := b.Manifest; !strings.HasSuffix(archive, ".tgz") || len(m.Snapshots) != 1 || len(m.Journals) != 1 || m.Snapshots[0].Journal == "" {
 			t.Fatalf("%s has %+v, want an archive of one snapshot that completes one journal", archive, m)

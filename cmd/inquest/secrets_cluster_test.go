@@ -17,8 +17,8 @@ import (
 
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/inquest/inquest/internal/archive"
-	"github.com/inquest/inquest/internal/testcluster"
+	"github.com/inquest/inquest/internal/base/archive"
+	"github.com/inquest/inquest/internal/testing/testcluster"
 )
 
 // auditedProcess runs the program, checks its status and all that it prints, and returns that.

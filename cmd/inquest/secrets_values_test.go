@@ -17,7 +17,7 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/inquest/inquest/internal/testcluster"
+	"github.com/inquest/inquest/internal/testing/testcluster"
 )
 
 // loggingCluster has one crashing pod, shop/api, which logs what a test tells it to.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/inquest/inquest/internal/redact"
-	"github.com/inquest/inquest/internal/workflow"
+	"github.com/inquest/inquest/internal/app/workflow"
+	"github.com/inquest/inquest/internal/secret/redact"
 	"github.com/inquest/inquest/report"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/inquest/inquest/internal/testcluster"
+	"github.com/inquest/inquest/internal/testing/testcluster"
 )
 
 const readyAndBroken = `apiVersion: helm.toolkit.fluxcd.io/v2

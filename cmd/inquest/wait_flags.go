@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	k8slabels "k8s.io/apimachinery/pkg/labels"
 
+	"github.com/inquest/inquest/internal/app/workflow"
 	"github.com/inquest/inquest/internal/kube"
-	"github.com/inquest/inquest/internal/workflow"
 )
 
 // kubectlWaitFlags are the flags that wait shares with kubectl wait.

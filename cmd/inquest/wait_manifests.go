@@ -17,8 +17,8 @@ import (
 	k8slabels "k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
-	"github.com/inquest/inquest/internal/archive"
-	"github.com/inquest/inquest/internal/workflow"
+	"github.com/inquest/inquest/internal/app/workflow"
+	"github.com/inquest/inquest/internal/base/archive"
 )
 
 const downloadTimeout = 30 * time.Second

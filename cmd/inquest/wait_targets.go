@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/inquest/inquest/collect"
-	"github.com/inquest/inquest/internal/kinds"
-	"github.com/inquest/inquest/internal/workflow"
+	"github.com/inquest/inquest/internal/app/workflow"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // waitArgs turns the arguments of wait into targets.

@@ -11,7 +11,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/inquest/inquest/bundle"
-	tc "github.com/inquest/inquest/internal/testcluster"
+	tc "github.com/inquest/inquest/internal/testing/testcluster"
 )
 
 // apiFault is one way for the API server to misbehave, and what the verdict must then say.

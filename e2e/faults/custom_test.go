@@ -17,8 +17,8 @@ import (
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/archive"
-	tc "github.com/inquest/inquest/internal/testcluster"
+	"github.com/inquest/inquest/internal/base/archive"
+	tc "github.com/inquest/inquest/internal/testing/testcluster"
 )
 
 const (

@@ -16,8 +16,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/inquest/inquest/internal/archive"
-	"github.com/inquest/inquest/internal/testcluster"
+	"github.com/inquest/inquest/internal/base/archive"
+	"github.com/inquest/inquest/internal/testing/testcluster"
 )
 
 // The fixture, and what is true of it.

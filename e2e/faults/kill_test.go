@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/inquest/inquest/bundle"
-	tc "github.com/inquest/inquest/internal/testcluster"
+	tc "github.com/inquest/inquest/internal/testing/testcluster"
 )
 
 func (s *suite) testKills(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/inquest/inquest/internal/testcluster"
+	"github.com/inquest/inquest/internal/testing/testcluster"
 )
 
 func TestMain(m *testing.M) {

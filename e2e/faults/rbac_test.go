@@ -17,7 +17,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/inquest/inquest/bundle"
-	tc "github.com/inquest/inquest/internal/testcluster"
+	tc "github.com/inquest/inquest/internal/testing/testcluster"
 )
 
 const (

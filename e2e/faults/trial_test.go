@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/inquest/inquest/internal/testcluster"
+	"github.com/inquest/inquest/internal/testing/testcluster"
 )
 
 // hangGuard is longer than any default timeout of inquest. It catches a hang, and says nothing of speed.

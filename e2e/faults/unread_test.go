@@ -20,7 +20,7 @@ import (
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
-	tc "github.com/inquest/inquest/internal/testcluster"
+	tc "github.com/inquest/inquest/internal/testing/testcluster"
 )
 
 const (

@@ -10,7 +10,9 @@ import (
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/base/archive"
+	"github.com/inquest/inquest/internal/store"
+	"github.com/inquest/inquest/internal/store/journal"
 )
 
 // verdict is what analyze says of a trial's bundle.
@@ -78,8 +80,8 @@ func (v *verdict) expectGapsOnlyIn(what ...string) {
 
 // peek returns what the bundle holds at this moment, or nothing if it cannot be read yet.
 func (t *trial) peek() *bundle.Evidence {
-	if b, err := bundle.Open(t.out); err == nil {
-		if evidence, err := b.Evidence(""); err == nil {
+	if b, err := store.Open(t.out); err == nil {
+		if evidence, err := journal.Load(b, ""); err == nil {
 			return evidence
 		}
 	}
@@ -88,8 +90,8 @@ func (t *trial) peek() *bundle.Evidence {
 
 // lacks reports whether no snapshot has a kind yet, whatever the journal has.
 func (t *trial) lacks(what string) bool {
-	b, err := bundle.Open(t.out)
-	return err != nil || !slices.ContainsFunc(b.Manifest.Snapshots, func(snapshot bundle.Snapshot) bool {
+	b, err := store.Open(t.out)
+	return err != nil || !slices.ContainsFunc(b.Manifest.Snapshots, func(snapshot store.Snapshot) bool {
 		return slices.ContainsFunc(snapshot.Reads, func(read bundle.Read) bool { return read.What == what && read.Outcome == bundle.OK })
 	})
 }

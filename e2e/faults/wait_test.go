@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"testing"
 
-	tc "github.com/inquest/inquest/internal/testcluster"
+	tc "github.com/inquest/inquest/internal/testing/testcluster"
 )
 
 func (s *suite) testWait(t *testing.T) {

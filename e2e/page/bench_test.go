@@ -8,7 +8,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/inquest/inquest/analyze"
-	"github.com/inquest/inquest/internal/synthetic"
+	"github.com/inquest/inquest/internal/testing/synthetic"
 )
 
 // BenchmarkOpenPage times the page of 1,000 releases from the request until it is laid out and its scripts have run.

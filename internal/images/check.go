@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/internal/images/registry"
-	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/secret/redact"
 )
 
 const (

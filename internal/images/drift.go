@@ -10,8 +10,8 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/images/registry"
-	"github.com/inquest/inquest/internal/kinds"
-	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/secret/redact"
 )
 
 // DriftOptions are the flags of images drift.

@@ -14,6 +14,7 @@ import (
 	"github.com/inquest/inquest/internal/images/registry"
 	"github.com/inquest/inquest/internal/images/registrytest"
 	"github.com/inquest/inquest/internal/images/screen"
+	"github.com/inquest/inquest/internal/store/codec"
 )
 
 // clusterWith has an amd64 node and an arm64 node.
@@ -26,7 +27,7 @@ func clusterWith(t *testing.T, objects ...string) *bundle.Evidence {
 	for _, object := range objects {
 		text, err := yaml.YAMLToJSON([]byte(object))
 		if err == nil {
-			err = evidence.AddObjects(text, "", bundle.Origin{})
+			err = codec.AddObjects(&evidence, text, "", bundle.Origin{})
 		}
 		if err != nil {
 			t.Fatal(err)

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/internal/images/registry"
-	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/secret/redact"
 )
 
 // Mention is one occurrence of a reference.

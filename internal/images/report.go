@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/internal/images/registry"
-	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/secret/redact"
 )
 
 const schema = "inquest.images/v1"

@@ -11,9 +11,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/base/archive"
+	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/ingest/paste"
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/store/codec"
 )
 
 // cozyreport finds Cozystack's reports: tables of everything, details of what is unhealthy,
@@ -185,7 +186,7 @@ func cozyRevisions(report tree) *bundle.Evidence {
 		if m == nil || m[4] != "helm-release.json" || len(bytes.TrimSpace(file.Data)) == 0 {
 			return
 		}
-		revision, secrets, err := bundle.DecodeRevisionWithValues(metav1.ObjectMeta{Namespace: m[2], Name: m[3]}, base64.StdEncoding.AppendEncode(nil, file.Data))
+		revision, secrets, err := codec.DecodeRevisionWithValues(metav1.ObjectMeta{Namespace: m[2], Name: m[3]}, base64.StdEncoding.AppendEncode(nil, file.Data))
 		if err != nil {
 			into.Reads = append(into.Reads, bundle.Read{What: bundle.ReadHelmStorage, Namespace: m[2], Name: m[3], Outcome: bundle.Failed, Detail: file.Path + " is no Helm release"})
 			return

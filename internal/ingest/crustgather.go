@@ -12,9 +12,10 @@ import (
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/archive"
-	"github.com/inquest/inquest/internal/kinds"
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/archive"
+	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/store/codec"
 )
 
 // crustGather finds the trees of crust-gather, which hold one file per object.
@@ -126,7 +127,7 @@ func addRecordedObject(evidence *bundle.Evidence, file archive.File, patches []b
 		origin.Seen, origin.Deleted = later(parseTime(at("added")), parseTime(at("updated"))), parseTime(at("deleted"))
 		evidence.Time = later(origin.Seen, origin.Deleted)
 	}
-	if problem := evidence.AddObjects(object, "", origin); problem != nil {
+	if problem := codec.AddObjects(evidence, object, "", origin); problem != nil {
 		return problem
 	}
 	return err

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/archive"
-	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/base/archive"
+	"github.com/inquest/inquest/internal/secret/redact"
 )
 
 // Options adjust how inputs are read.

@@ -12,7 +12,8 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/base/archive"
+	"github.com/inquest/inquest/internal/store"
 )
 
 func TestPlainObjects(t *testing.T) {
@@ -69,7 +70,7 @@ func TestBundles(t *testing.T) {
 		folder, label string
 		status        int
 	}{{"red", "first", 0}, {"red", "second", 1}, {"green", "other", 0}} {
-		w, err := bundle.Create(filepath.Join(dir, s.folder), "test", bundle.Snapshot{Time: time.Date(2026, 1, 1, i, 0, 0, 0, time.UTC), Label: s.label, TestStatus: &s.status})
+		w, err := store.Create(filepath.Join(dir, s.folder), "test", store.Snapshot{Time: time.Date(2026, 1, 1, i, 0, 0, 0, time.UTC), Label: s.label, TestStatus: &s.status})
 		if err == nil {
 			_, err = w.Close()
 		}
@@ -86,7 +87,7 @@ func TestBundles(t *testing.T) {
 		t.Errorf("an unknown name gave %v, want the known ones", err)
 	}
 	newer := files{"x/manifest.json": `{"formatVersion":99,"toolVersion":"9","snapshots":[]}`}
-	if _, err := read(newer.list(), "input", ""); !errors.Is(err, bundle.ErrNewerFormat) {
+	if _, err := read(newer.list(), "input", ""); !errors.Is(err, store.ErrNewerFormat) {
 		t.Errorf("a newer bundle gave %v", err)
 	}
 }

@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/base/archive"
+	"github.com/inquest/inquest/internal/store"
+	"github.com/inquest/inquest/internal/store/journal"
 )
 
 // inquestBundle finds our own bundles. Each snapshot is a capture, and so is a journal that none completes.
@@ -20,7 +22,7 @@ const (
 
 func (inquestBundle) find(input tree) (captures []*capture) {
 	for _, t := range input.holding(manifestFile) {
-		if bundle.IsManifest(t.data(manifestFile)) {
+		if store.IsManifest(t.data(manifestFile)) {
 			captures = append(captures, openBundle(contentsOf(t), t.root)...)
 		}
 	}
@@ -39,7 +41,7 @@ func contentsOf(t tree) map[string]archive.File {
 
 // openBundle returns a bundle's captures, or one that fails with the reason why it has none.
 func openBundle(files map[string]archive.File, root string) []*capture {
-	opened, err := bundle.FromReaders(slices.Collect(maps.Keys(files)), func(name string) io.Reader { return files[name].Open() })
+	opened, err := store.FromReaders(slices.Collect(maps.Keys(files)), func(name string) io.Reader { return files[name].Open() })
 	if err == nil && len(opened.Manifest.Snapshots)+len(opened.Manifest.Journals) == 0 {
 		err = errors.New("the bundle has no snapshot")
 	}
@@ -50,10 +52,10 @@ func openBundle(files map[string]archive.File, root string) []*capture {
 }
 
 // bundleCaptures puts forward the one that the bundle itself would: the last to be started.
-func bundleCaptures(opened *bundle.Bundle, root string) (captures []*capture) {
+func bundleCaptures(opened *store.Bundle, root string) (captures []*capture) {
 	add := func(name string) *capture {
 		c := &capture{format: formatBundle, place: root, snapshot: name, rank: rankEarlier}
-		c.read = func() (*bundle.Evidence, error) { return opened.Evidence(name) }
+		c.read = func() (*bundle.Evidence, error) { return journal.Load(opened, name) }
 		captures = append(captures, c)
 		return c
 	}
@@ -64,12 +66,12 @@ func bundleCaptures(opened *bundle.Bundle, root string) (captures []*capture) {
 		last.taken, last.failed = snapshot.Time, snapshot.TestStatus != nil && *snapshot.TestStatus != 0
 	}
 	for _, journal := range opened.Manifest.Journals {
-		if slices.ContainsFunc(snapshots, func(s bundle.Snapshot) bool { return s.Journal == journal.Name }) {
+		if slices.ContainsFunc(snapshots, func(s store.Snapshot) bool { return s.Journal == journal.Name }) {
 			continue
 		}
 		c := add(journal.Name)
 		c.taken = journal.Started
-		if !slices.ContainsFunc(snapshots, func(s bundle.Snapshot) bool { return s.Time.After(journal.Started) }) {
+		if !slices.ContainsFunc(snapshots, func(s store.Snapshot) bool { return s.Time.After(journal.Started) }) {
 			last = c
 		}
 	}

@@ -9,8 +9,9 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/archive"
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/archive"
+	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/store"
 )
 
 var (
@@ -23,7 +24,7 @@ var (
 func salvageBundles(input tree) (captures []*capture) {
 	manifests := manifestsByLayout(input)
 	for _, t := range input.subs(slices.Collect(maps.Keys(manifests))) {
-		if bundle.IsManifest(t.data(manifestFile)) {
+		if store.IsManifest(t.data(manifestFile)) {
 			continue
 		}
 		gap := bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.Failed, Detail: t.root + manifestFile + " is missing", Opaque: true}
@@ -49,11 +50,11 @@ func salvageBundles(input tree) (captures []*capture) {
 }
 
 // manifestsByLayout returns, for each folder laid out as a bundle, as much of a manifest as its files tell.
-func manifestsByLayout(input tree) map[string]*bundle.Manifest {
-	manifests := map[string]*bundle.Manifest{}
-	at := func(root string) *bundle.Manifest {
+func manifestsByLayout(input tree) map[string]*store.Manifest {
+	manifests := map[string]*store.Manifest{}
+	at := func(root string) *store.Manifest {
 		if manifests[root] == nil {
-			manifests[root] = &bundle.Manifest{FormatVersion: 1}
+			manifests[root] = &store.Manifest{FormatVersion: 1}
 		}
 		return manifests[root]
 	}
@@ -63,17 +64,17 @@ func manifestsByLayout(input tree) map[string]*bundle.Manifest {
 			if n := len(manifest.Snapshots); n == 0 || manifest.Snapshots[n-1].Name != name {
 				stamp, _, _ := strings.Cut(name, "-")
 				taken, _ := time.Parse("20060102T150405Z", stamp)
-				manifest.Snapshots = append(manifest.Snapshots, bundle.Snapshot{Name: name, Time: taken, Complete: true})
+				manifest.Snapshots = append(manifest.Snapshots, store.Snapshot{Name: name, Time: taken, Complete: true})
 			}
 		} else if m := journalLines.FindStringSubmatch(input.name(file)); m != nil {
 			if started, ours := journalStart(file.Data); ours {
 				manifest := at(m[1])
-				manifest.Journals = append(manifest.Journals, bundle.Journal{Name: m[2], Started: started})
+				manifest.Journals = append(manifest.Journals, store.Journal{Name: m[2], Started: started})
 			}
 		}
 	}
 	for _, manifest := range manifests {
-		slices.SortStableFunc(manifest.Journals, func(a, b bundle.Journal) int { return a.Started.Compare(b.Started) })
+		slices.SortStableFunc(manifest.Journals, func(a, b store.Journal) int { return a.Started.Compare(b.Started) })
 	}
 	return manifests
 }

@@ -5,8 +5,8 @@ import (
 	"strconv"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/archive"
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/archive"
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // kindLogs finds the output of kind export logs, which has container logs but no objects.

@@ -12,7 +12,9 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/secret/redact"
+	"github.com/inquest/inquest/internal/store"
+	"github.com/inquest/inquest/internal/store/journal"
 )
 
 func must(t *testing.T, err error) {
@@ -55,9 +57,9 @@ func recordClusters(t *testing.T, recorded, listed []string) *bundle.Evidence {
 		must(t, json.Unmarshal([]byte(cluster(group)), &object))
 		return object
 	}
-	journal, err := bundle.CreateJournal(dir, "test", bundle.Journal{Started: now})
+	journal, err := journal.Create(dir, "test", store.Journal{Started: now})
 	must(t, err)
-	journal.Cluster(now, bundle.Cluster{UID: "one"})
+	journal.Cluster(now, store.Cluster{UID: "one"})
 	for _, group := range recorded {
 		journal.Put(now, "clusters."+group, "a", "main", decoded(group))
 		journal.Reads(now, group, []bundle.Read{{What: "clusters." + group, Outcome: bundle.OK}})
@@ -66,7 +68,7 @@ func recordClusters(t *testing.T, recorded, listed []string) *bundle.Evidence {
 	if len(listed) == 0 {
 		return loadPaths(t, dir)
 	}
-	w, err := bundle.FindRecording(dir, "", "").Create("test", bundle.Snapshot{Time: now})
+	w, err := store.FindRecording(dir, "", "").Create("test", store.Snapshot{Time: now})
 	must(t, err)
 	for _, group := range listed {
 		file := w.List("clusters." + group)

@@ -10,13 +10,13 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/archive"
-	"github.com/inquest/inquest/internal/boundedyaml"
+	"github.com/inquest/inquest/internal/base/archive"
+	"github.com/inquest/inquest/internal/base/boundedyaml"
+	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/base/parallel"
 	"github.com/inquest/inquest/internal/ingest/joblog"
 	"github.com/inquest/inquest/internal/ingest/paste"
 	"github.com/inquest/inquest/internal/ingest/testreport"
-	"github.com/inquest/inquest/internal/lazy"
-	"github.com/inquest/inquest/internal/parallel"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // mergeRun merges captures. The time of the result is that of the cluster's objects, which neither

@@ -15,10 +15,11 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/archive"
-	"github.com/inquest/inquest/internal/boundedyaml"
-	"github.com/inquest/inquest/internal/kinds"
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/archive"
+	"github.com/inquest/inquest/internal/base/boundedyaml"
+	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/store/codec"
 )
 
 const maxDocuments = 200_000
@@ -58,7 +59,7 @@ func (d document) decode(file archive.File, kindHint string) decoded {
 		Evidence: &bundle.Evidence{}, cut: d.cut, namesKind: bytes.Contains(d.json, []byte(`"kind"`)), hasNextPage: hasNextPage(d.json),
 		start: string(d.json[:min(reach, len(d.json))]), end: string(d.json[max(0, len(d.json)-reach):]),
 	}
-	result.problem = result.AddObjects(d.json, kindHint, bundle.Origin{Source: file.Path, Partial: d.partial})
+	result.problem = codec.AddObjects(result.Evidence, d.json, kindHint, bundle.Origin{Source: file.Path, Partial: d.partial})
 	return result
 }
 

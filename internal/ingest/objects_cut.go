@@ -7,8 +7,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/inquest/inquest/internal/boundedyaml"
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/boundedyaml"
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 var errCutList = errors.New(`the list was cut short: no "kind: List" follows its items`)

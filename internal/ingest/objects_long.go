@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/inquest/inquest/internal/archive"
-	"github.com/inquest/inquest/internal/boundedyaml"
+	"github.com/inquest/inquest/internal/base/archive"
+	"github.com/inquest/inquest/internal/base/boundedyaml"
 )
 
 // A long list is cut between its items into short lists, so that it is never in memory as a whole.

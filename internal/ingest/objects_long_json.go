@@ -13,8 +13,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/archive"
-	"github.com/inquest/inquest/internal/boundedyaml"
+	"github.com/inquest/inquest/internal/base/archive"
+	"github.com/inquest/inquest/internal/base/boundedyaml"
+	"github.com/inquest/inquest/internal/store/codec"
 )
 
 // jsonCutter cuts JSON documents into pieces.
@@ -142,7 +143,7 @@ func (c *jsonCutter) sendItems(continued bool) {
 		if kind := strings.TrimSuffix(list.Kind, "List"); kind != "" {
 			itemType = metav1.TypeMeta{APIVersion: list.APIVersion, Kind: kind}
 		}
-		result.problem = cmp.Or(result.problem, result.AddItems(items, itemType, bundle.Origin{Source: c.file.Path}))
+		result.problem = cmp.Or(result.problem, codec.AddItems(result.Evidence, items, itemType, bundle.Origin{Source: c.file.Path}))
 		return []decoded{result}, nil
 	})
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/base/archive"
 )
 
 // longPods are enough for three pieces.

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/archive"
-	"github.com/inquest/inquest/internal/kinds"
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/archive"
+	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // listedKind returns the kind that another tool's name for a resource stands for, if it is one that a snapshot lists.

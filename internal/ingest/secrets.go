@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kinds"
-	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/secret/redact"
 )
 
 // freeText names the fields of the evidence, at any depth, that a verdict can quote and that no object is joined by.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/base/archive"
 	"github.com/inquest/inquest/internal/ingest/testreport"
 )
 

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/ingest/paste"
-	"github.com/inquest/inquest/internal/lazy"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 var (

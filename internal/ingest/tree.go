@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/archive"
-	"github.com/inquest/inquest/internal/parallel"
+	"github.com/inquest/inquest/internal/base/archive"
+	"github.com/inquest/inquest/internal/base/parallel"
 )
 
 // tree is the files under one folder of an input, sorted by path. They keep their full paths, which evidence cites.

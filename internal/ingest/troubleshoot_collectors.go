@@ -7,8 +7,8 @@ import (
 	stats "k8s.io/kubelet/pkg/apis/stats/v1alpha1"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/archive"
-	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/base/archive"
+	"github.com/inquest/inquest/internal/secret/redact"
 )
 
 // addHelmHistory reads the helm collector's file. It leaves out pending releases, so it is no complete read of Helm's storage.

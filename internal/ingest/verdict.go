@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inquest/inquest/internal/archive"
+	"github.com/inquest/inquest/internal/base/archive"
 )
 
 // VerdictError is the error for an input that is an earlier verdict, and so holds no evidence to judge again.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // This file reads a custom resource by its row in the table of operators.

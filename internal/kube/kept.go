@@ -3,7 +3,7 @@ package kube
 import (
 	"slices"
 
-	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // KeptFields returns the paths that a bundle must keep of every object of a kind, beyond its conditions, states and

@@ -1,8 +1,8 @@
 package kube
 
 import (
-	"github.com/inquest/inquest/internal/kinds"
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // suffixLetter is the alphabet of generated suffixes. It has no vowels, which tells them from words.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // This file reads the fields of a status other than its conditions.

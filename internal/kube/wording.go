@@ -3,7 +3,7 @@ package kube
 import (
 	"strings"
 
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // This file tells, from its words, whether a state, a reason or a message speaks of trouble.

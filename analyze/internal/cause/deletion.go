@@ -10,10 +10,10 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/words"
-	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube"
-	"github.com/inquest/inquest/internal/lazy"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 var inTerminatingNamespace = lazy.Regexp(`namespace ([-a-z0-9]+) because it is being terminated|because it is being terminated`)

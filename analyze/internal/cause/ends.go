@@ -7,8 +7,8 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/list"
-	"github.com/inquest/inquest/internal/kinds"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // This file explains the pods that were evicted, rejected or stopped, through no fault of their containers.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/list"
-	"github.com/inquest/inquest/internal/message"
-	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/secret/redact"
 )
 
 // The pull errors differ only in their words, so they share one finder.

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/analyze/internal/deploy"
-	"github.com/inquest/inquest/internal/lazy"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 var kindNotServed = lazy.Regexp(`no matches for kind|ensure CRDs are installed first|the server could not find the requested resource( \(|$)|The Kubernetes API could not find |` +

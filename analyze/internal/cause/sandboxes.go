@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 var sandboxFailed = &Rule{

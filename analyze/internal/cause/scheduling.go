@@ -10,7 +10,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/analyze/internal/words"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 var unschedulable = &Rule{

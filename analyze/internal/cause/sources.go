@@ -7,8 +7,8 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/lazy"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // SourceNotReady is a unit that has nothing to apply.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
-	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // Step is an object on the way from a unit to its culprit, and how it is doing.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
-	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // This file says which evidence is missing, so that a cause which rests on less does not sound as sure.

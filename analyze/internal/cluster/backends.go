@@ -12,7 +12,7 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // ServiceAt returns the Service that a host stands for in a namespace, whether or not it exists.

@@ -8,8 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/message"
-	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/secret/redact"
 )
 
 const longestQuote = 1000

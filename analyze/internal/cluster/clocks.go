@@ -12,7 +12,7 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // This file puts the times that a node stamped on the API server's clock, which stamps every creationTimestamp.

@@ -7,7 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // End tells why a pod was rejected or stopped, whatever its containers did. Its kind is NotEnded if it was neither.

@@ -10,9 +10,9 @@ import (
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kinds"
-	"github.com/inquest/inquest/internal/message"
-	"github.com/inquest/inquest/internal/parallel"
+	"github.com/inquest/inquest/internal/base/parallel"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // Event is a Kubernetes event with the times and count of either recorder worked out.

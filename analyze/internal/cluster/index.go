@@ -13,9 +13,9 @@ import (
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kinds"
-	"github.com/inquest/inquest/internal/parallel"
-	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/base/parallel"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/secret/redact"
 )
 
 // Index answers questions about one run. None of its methods changes it.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // Key is an object's identity. Group is empty for the core group, and where the input does not show it.

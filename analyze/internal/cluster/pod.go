@@ -13,9 +13,9 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/kube"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // Pod is a pod, living or deleted. One known only from its events has an empty spec and status.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/analyze/internal/when"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // Pull is the story of one container's image, from its events and its status.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 func (ix *Index) indexEndpoints() {

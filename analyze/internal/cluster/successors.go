@@ -10,8 +10,8 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/when"
-	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // Ended reports whether a pod will never run again. Nothing removes an evicted pod, or a terminating one on a dead node.

@@ -6,7 +6,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/trace"
-	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // compareExistence finds what this run has and every green run lacks, and the reverse.

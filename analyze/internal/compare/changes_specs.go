@@ -7,7 +7,7 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/cause"
 	"github.com/inquest/inquest/analyze/internal/list"
-	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/secret/redact"
 )
 
 // fields are the settings of an object, by their names in a sentence.

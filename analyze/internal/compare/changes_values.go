@@ -5,8 +5,8 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/words"
-	"github.com/inquest/inquest/internal/digest"
-	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/secret/digest"
 )
 
 // valuesTopic is Helm values or a ConfigMap's data. Of either, only paths are ever shown.

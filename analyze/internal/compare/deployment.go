@@ -7,10 +7,10 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/digest"
-	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube"
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/secret/digest"
 )
 
 // deployment is what somebody put into a cluster, as opposed to what the cluster made of it.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/digest"
+	"github.com/inquest/inquest/internal/secret/digest"
 )
 
 // This file reads the fields that are compared. Defaults are filled in, since a manifest leaves out what a server adds.

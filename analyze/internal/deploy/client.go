@@ -3,7 +3,7 @@ package deploy
 import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // client stands for kubectl, a test, or whatever else printed an error about an object.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
-	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // ownership is the unit that an object belongs to. It is guessed if only a name or a namespace ties the two.

@@ -12,8 +12,8 @@ import (
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // Unready says why an object that somebody waits for is not ready, or "" if it is. A release goes by its conditions.

@@ -12,8 +12,8 @@ import (
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kinds"
 	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // This file applies the second rule: everything that was read is known to be ready.

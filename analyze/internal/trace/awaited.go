@@ -10,7 +10,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // otherGoal matches a wait for something other than readiness, whose timeout says nothing about that.

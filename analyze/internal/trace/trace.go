@@ -10,7 +10,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/graph"
 	"github.com/inquest/inquest/analyze/internal/list"
-	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // Result is the graph of one run. Nothing changes it once Follow has returned.

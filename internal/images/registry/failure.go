@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 
-	"github.com/inquest/inquest/internal/redact"
+	"github.com/inquest/inquest/internal/secret/redact"
 )
 
 // step is who was being asked when something went wrong.

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kinds"
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // tool is a way of waiting. Each words its failure differently.

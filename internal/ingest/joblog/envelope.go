@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/ingest/paste"
-	"github.com/inquest/inquest/internal/lazy"
 )
 
 // kind is what a line of the log is.

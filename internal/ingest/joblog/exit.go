@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // decision says whether a wait owned the exit, and why. owns is nil if the log cannot settle it.

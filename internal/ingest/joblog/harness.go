@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 var (

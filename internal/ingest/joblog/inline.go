@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 const namespacedName = `([a-z0-9-]+)/([a-z0-9.-]+)`

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // result is how a script ended, as far as the log says.

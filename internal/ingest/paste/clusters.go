@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // cluster is how commands chose the one they talked to. The zero value is whichever was current when the text began.

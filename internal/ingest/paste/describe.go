@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // field is one "Key: value" of kubectl describe, with those indented under it.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // This file unfolds the output that a tool has put in a JSON string, as go test -json, Ansible and Docker do.

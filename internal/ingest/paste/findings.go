@@ -9,8 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kinds"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // findings is the evidence so far, with one record for each object however often the text shows it.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 var helmStatusField = lazy.Regexp(`^(NAME|LAST DEPLOYED|NAMESPACE|STATUS|REVISION|DESCRIPTION): (.+)$`)

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 func (r *reader) readJSON(text string) int {

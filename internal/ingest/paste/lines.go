@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // Line is one line of text. Time is when it was printed, if that is known; ages in it count back from then.

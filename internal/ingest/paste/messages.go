@@ -10,8 +10,8 @@ import (
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/lazy"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 var (

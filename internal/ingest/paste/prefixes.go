@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inquest/inquest/internal/lazy"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // This file takes off what a logger or a runner puts before each line. No tool is known by name: whatever stands

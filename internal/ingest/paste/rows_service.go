@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kinds"
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 var (

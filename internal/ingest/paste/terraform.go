@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kinds"
-	"github.com/inquest/inquest/internal/lazy"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // This file reads Terraform's diagnostics, which name the resource below the error and may hold more of it below that.

@@ -8,9 +8,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/boundedyaml"
-	"github.com/inquest/inquest/internal/kinds"
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/boundedyaml"
+	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/store/codec"
 )
 
 var (
@@ -132,7 +133,7 @@ func (r *reader) addItems(items []json.RawMessage) {
 
 func (r *reader) decode(document []byte, kind string, origin bundle.Origin, statusOnly bool) {
 	part := &bundle.Evidence{}
-	if err := part.AddObjects(document, kind, origin); err != nil {
+	if err := codec.AddObjects(part, document, kind, origin); err != nil {
 		r.addGap(bundle.Failed, err.Error())
 	}
 	r.found.absorb(part, statusOnly)

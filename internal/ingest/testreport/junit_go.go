@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 var goTestName = lazy.Regexp(`^(?:Test|Example|Fuzz|Benchmark)[\pL\d_]*(?:/\S*)?$`)

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 type span struct{ start, end time.Time }

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/net/html/charset"
 
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // element is an element of XML. Unlike xml.Unmarshal, parseXML keeps those of a file that is cut or damaged.

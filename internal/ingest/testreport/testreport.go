@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/lazy"
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // ErrNoReport is returned for a file of any other kind.

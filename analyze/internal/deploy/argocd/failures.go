@@ -10,7 +10,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // endedAttempt is one failed attempt of a sync, as one record has it.

@@ -14,7 +14,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/deploy/helm"
 	"github.com/inquest/inquest/internal/kube"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 func (r *record) condition(kind string) metav1.Condition {

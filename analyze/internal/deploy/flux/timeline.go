@@ -7,7 +7,7 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/deploy/helm"
-	"github.com/inquest/inquest/internal/message"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // timeline prefers the journal, then Helm's own times. Ready's transition time comes last, as reconciles move it.

@@ -4,7 +4,7 @@ package generic
 import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
-	"github.com/inquest/inquest/internal/kinds"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // Deployer stands for kubectl, an operator, or any tool that has no folder of its own.

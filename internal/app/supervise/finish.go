@@ -1,0 +1,134 @@
+//go:build unix
+
+package supervise
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"syscall"
+	"time"
+
+	"github.com/inquest/inquest/internal/app/workflow"
+)
+
+const (
+	// killGrace is how long after its timeout the collector is killed. It gives up by itself a little earlier.
+	killGrace = workflow.Overrun + time.Second
+	// verdictTimeout bounds the attempt at a verdict after the collector died.
+	verdictTimeout = 20 * time.Second
+)
+
+// finish completes the bundle and has the verdict printed. Nothing in it may cost the status, not even a panic.
+func (s *supervisor) finish(status int) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.warn(fmt.Errorf("internal error: %v", cause))
+		}
+	}()
+	err := s.completeBundle(status)
+	s.recorder.stop()
+	if err == nil {
+		return
+	}
+	s.warn(fmt.Errorf("the collector failed: %w", err))
+	if status != 0 {
+		s.judgeRecording()
+	}
+}
+
+func (s *supervisor) judgeRecording() {
+	folder := workflow.FolderOf(s.Out, s.id)
+	if folder == "" {
+		return
+	}
+	s.warn(fmt.Errorf("judging what was recorded in %s", folder))
+	analyzer := startChild(s.printingChild("analyze", "--", folder))
+	analyzer.killAfter(min(verdictTimeout, s.CollectTimeout+killGrace))
+	if s.interrupt != nil {
+		analyzer.killAfter(shortTimeout)
+	}
+	if err := s.await(analyzer); err != nil {
+		s.warn(fmt.Errorf("no verdict from the recording: %w", err))
+	}
+}
+
+func (s *supervisor) completeBundle(status int) error {
+	// A command that went on for so long took the signal in its stride.
+	if s.interrupt != nil && time.Since(s.interruptedAt) > max(s.CollectTimeout, time.Minute) {
+		s.interrupt = nil
+	}
+	if s.early != nil {
+		// A later snapshot would show the teardown, and be the one that is judged.
+		err := s.await(s.early)
+		if s.interrupt != nil && (status != 0 || err != nil) {
+			return err
+		}
+	}
+	if s.interrupt != nil {
+		return s.await(s.startCollector(status, s.shortTimeout()))
+	}
+	return s.await(s.startCollector(status, s.CollectTimeout))
+}
+
+func (s *supervisor) startCollector(status int, timeout time.Duration) *child {
+	args := slices.Concat([]string{"collect", "--" + OwnerFlag, s.id, "--out", s.Out, "--status", strconv.Itoa(status), "--timeout", timeout.String()}, s.Flags)
+	cmd := s.printingChild(append(args, s.CollectFlags...)...)
+	handOver := func(flag string, pipe *os.File) {
+		cmd.Args, cmd.ExtraFiles = append(cmd.Args, fmt.Sprintf("--%s=%d", flag, 3+len(cmd.ExtraFiles))), append(cmd.ExtraFiles, pipe)
+	}
+	if s.recorder.secrets != nil {
+		handOver(workflow.SecretsFlag, s.recorder.secrets)
+	}
+	if output := s.outputPipe(); output != nil {
+		defer output.Close()
+		handOver(workflow.OutputFlag, output)
+	}
+	s.recorder.expectExit()
+	collector := startChild(cmd)
+	collector.killAfter(timeout + killGrace)
+	return collector
+}
+
+// outputPipe returns a pipe that delivers the output so far, or nil.
+func (s *supervisor) outputPipe() *os.File {
+	if s.output == nil {
+		return nil
+	}
+	in, out, err := os.Pipe()
+	if err != nil {
+		s.warn(fmt.Errorf("the output is not kept: %w", err))
+		return nil
+	}
+	text := s.output.transcript.text()
+	go func() {
+		defer out.Close()
+		_, _ = out.WriteString(text) // fails only if the collector has died
+	}()
+	return in
+}
+
+// await waits for a child. A first signal leaves it the time of a short snapshot, and a second asks it to stop now.
+func (s *supervisor) await(c *child) error {
+	for {
+		select {
+		case <-c.done:
+			return c.err
+		case stop := <-s.stops:
+			first := s.interrupt == nil
+			switch {
+			case !s.noteStop(stop):
+			case first:
+				c.signalAfter(shortTimeout, syscall.SIGTERM)
+				c.killAfter(shortTimeout + killGrace)
+			default:
+				c.signalAfter(0, syscall.SIGTERM)
+				c.killAfter(2 * time.Second)
+			}
+		case <-c.abandoned:
+			return errors.New("it did not end when it was killed")
+		}
+	}
+}

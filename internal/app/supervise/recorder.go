@@ -1,0 +1,101 @@
+//go:build unix
+
+package supervise
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/inquest/inquest/internal/app/workflow"
+	"github.com/inquest/inquest/internal/kube/message"
+)
+
+// recorderChild is the process of inquest record.
+type recorderChild struct {
+	// process is nil if it could not be set up.
+	process *child
+	// ready is closed when its first lists are in, or it has ended.
+	ready chan struct{}
+	// lifeline stops it by being closed, which also happens if the supervisor is killed.
+	lifeline *os.File
+	// secrets delivers those that it has learnt, when it stops.
+	secrets *os.File
+	// reported is closed once its end has been dealt with.
+	reported chan struct{}
+	expected atomic.Bool
+}
+
+func (s *supervisor) startRecorder() {
+	r := &recorderChild{ready: make(chan struct{}), reported: make(chan struct{})}
+	s.recorder = r
+	readyIn, readyOut, readyErr := os.Pipe()
+	lifelineIn, lifelineOut, lifelineErr := os.Pipe()
+	secretsIn, secretsOut, secretsErr := os.Pipe()
+	defer secretsOut.Close()
+	defer readyOut.Close()
+	defer lifelineIn.Close()
+	if err := cmp.Or(readyErr, lifelineErr, secretsErr); err != nil {
+		close(r.ready)
+		s.warn(fmt.Errorf("the recorder did not start: %w", err))
+		return
+	}
+	var said firstWords
+	cmd := s.silentChild([]*os.File{readyOut, lifelineIn, secretsOut},
+		slices.Concat([]string{"record", "--" + OwnerFlag, s.id, "--out", s.Out}, s.Flags, []string{"--ready-fd", "3", "--lifeline-fd", "4", "--" + workflow.SecretsFlag, "5"})...)
+	cmd.Stderr = &said
+	r.process, r.lifeline, r.secrets = startChild(cmd), lifelineOut, secretsIn
+	go func() {
+		defer close(r.ready)
+		defer readyIn.Close()
+		_, _ = readyIn.Read(make([]byte, 1))
+	}()
+	go func() {
+		defer close(r.reported)
+		<-r.process.done
+		if err := r.process.err; err != nil {
+			s.warn(fmt.Errorf("the recorder failed: %w%s", err, said.quoted()))
+		} else if !r.expected.Load() {
+			s.warn(errors.New("the recorder stopped early" + said.quoted()))
+		}
+	}()
+}
+
+// expectExit says that a collector is about to stop the recorder, which is then no news.
+func (r *recorderChild) expectExit() { r.expected.Store(true) }
+
+// stop leaves no recorder behind. Normally the collector has stopped it already.
+func (r *recorderChild) stop() {
+	if r.process == nil {
+		return
+	}
+	_ = r.lifeline.Close()
+	r.process.endWithin(3 * time.Second)
+	select {
+	case <-r.reported:
+	case <-r.process.abandoned:
+	}
+}
+
+// firstWords keeps the start of a child's stderr, and drops the rest.
+type firstWords struct{ text []byte }
+
+func (w *firstWords) Write(p []byte) (int, error) {
+	const kept = 4096
+	w.text = append(w.text, p[:min(len(p), kept-len(w.text))]...)
+	return len(p), nil
+}
+
+// quoted is the first whole line, in brackets. Half a line could end in half a secret, which no pattern finds.
+func (w *firstWords) quoted() string {
+	line, _, whole := strings.Cut(string(w.text), "\n")
+	if !whole || line == "" {
+		return ""
+	}
+	return " (" + message.Inert(strings.TrimPrefix(line, "inquest: ")) + ")"
+}

@@ -1,0 +1,246 @@
+// Package workflow joins the stages: it takes a cluster to a bundle, and a bundle to a verdict.
+package workflow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/collect"
+	"github.com/inquest/inquest/internal/secret/redact"
+	"github.com/inquest/inquest/internal/store"
+	"github.com/inquest/inquest/internal/store/journal"
+)
+
+// CollectRequest is one snapshot to take.
+type CollectRequest struct {
+	Cluster collect.Options
+	// Out is the folder or archive to write.
+	Out         string
+	ToolVersion string
+	Label       string
+	// Owner is set by inquest run, whose collector completes no recording but its own.
+	Owner string
+	// TestStatus is nil if it is not known.
+	TestStatus *int
+	// TestReports are patterns of the files of JUnit XML or go test -json to add.
+	TestReports []string
+	Labels      Labels
+	// SettingsError is the mistake in the settings file, if any. It is stored as a gap, and rules out healthy.
+	SettingsError error
+	// Tests and Secrets come from a test and a recorder in this process.
+	Tests   []*bundle.Test
+	Secrets []string
+	// Output and RecorderSecrets are pipes from inquest run, or nil.
+	Output, RecorderSecrets *os.File
+	// Remark, if set, is told what the user should know of a snapshot that leaves no bundle.
+	Remark func(line string)
+	// Timeout bounds the whole: reading stops early enough to leave time for writing.
+	Timeout time.Duration
+	// spent is the part of Timeout that went on stopping a recorder.
+	spent time.Duration
+}
+
+// Collected is what came of a snapshot.
+type Collected struct {
+	// Location is where the bundle is, or empty if none could be made.
+	Location string
+	Snapshot store.Snapshot
+	// Verdict is set when the test failed, even if the bundle could not be written.
+	Verdict *analyze.Verdict
+	// Stored is the verdict in the bundle, on a pass too.
+	Stored *analyze.Verdict
+	// StillRecording counts the other recorders of the same label and cluster, which go on.
+	StillRecording int
+}
+
+// Collect adds a snapshot to a bundle, with its verdict. What the cluster does is
+// never an error, and a result that comes with an error still holds what could be done.
+func Collect(ctx context.Context, request CollectRequest) (Collected, error) {
+	return within(ctx, request.Timeout, func() (Collected, error) {
+		wantVerdict := request.TestStatus != nil && *request.TestStatus != 0
+		began := time.Now()
+		testRun := request.expectTestRun()
+		w, recorded, err := request.takeOver(ctx)
+		request.Cluster.Test = testRun(recorded.since)
+		request.Cluster.Test.Secrets = append(request.Cluster.Test.Secrets, recorded.secrets...)
+		request.spent = time.Since(began)
+		if err != nil {
+			var result Collected
+			// The job's log can have its verdict although its artifacts cannot.
+			if wantVerdict {
+				if evidence, err := snapshotInTemp(ctx, request); err == nil {
+					result.Verdict = analyze.Run(evidence)
+					request.label(result.Verdict, began)
+				}
+			}
+			return result, err
+		}
+		readErr := snapshotInto(ctx, w, request)
+		var result Collected
+		var verdict *analyze.Verdict
+		if readErr == nil {
+			verdict, readErr = verdictOn(w)
+		}
+		if readErr == nil {
+			request.label(verdict, began)
+			readErr = writeVerdictFiles(w, verdict)
+		}
+		if result.Stored = verdict; wantVerdict {
+			result.Verdict = verdict
+		}
+		result.Location, err = w.Close()
+		result.Snapshot = w.Snapshot()
+		if request.Owner == "" {
+			result.StillRecording = RunningRecorders(request.Out, request.Label, request.Cluster)
+		}
+		return result, errors.Join(readErr, err)
+	})
+}
+
+// label leaves half of the time that is left for writing.
+func (r CollectRequest) label(verdict *analyze.Verdict, began time.Time) {
+	r.Labels.Own = []string{r.Out}
+	r.Labels.Apply(verdict, (r.Timeout-time.Since(began))/2)
+}
+
+// LiveEvidence reads the cluster as Collect does, but leaves no files. Request.Out is not used.
+func LiveEvidence(ctx context.Context, request CollectRequest) (*bundle.Evidence, error) {
+	return within(ctx, request.Timeout, func() (*bundle.Evidence, error) { return snapshotInTemp(ctx, request) })
+}
+
+func (r CollectRequest) create() (*store.Writer, error) {
+	return store.Create(r.Out, r.ToolVersion, r.snapshot())
+}
+
+func (r CollectRequest) snapshot() store.Snapshot {
+	snapshot := store.Snapshot{Time: time.Now().Truncate(time.Millisecond), Label: r.Label, TestStatus: r.TestStatus, Health: r.Cluster.Health}
+	if redactor, err := redact.WithPatterns(r.Cluster.Redact); err == nil {
+		snapshot.Run = thisRun(redactor.Text)
+	}
+	return snapshot
+}
+
+func snapshotInTemp(ctx context.Context, request CollectRequest) (_ *bundle.Evidence, err error) {
+	if request.Out, err = os.MkdirTemp("", "inquest-"); err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(request.Out) }()
+	w, err := request.create()
+	if err != nil {
+		return nil, err
+	}
+	// Closing stops the writer from saving its manifest while the folder is being removed.
+	defer func() { _, _ = w.Close() }()
+	if err := snapshotInto(ctx, w, request); err != nil {
+		return nil, err
+	}
+	if remark := secretsRemark(w.Snapshot()); remark != "" && request.Remark != nil {
+		request.Remark(remark)
+	}
+	return journal.LoadUnfinished(w)
+}
+
+func snapshotInto(ctx context.Context, w *store.Writer, request CollectRequest) error {
+	ctx, cancel := request.whileTimeIsLeft(ctx, w)
+	defer cancel()
+	request.recordSettingsError(w)
+	request.Cluster.Suspects = func() []bundle.Ref {
+		// Events are most of a bundle, and tell why a release failed more than which one did.
+		// Without a verdict the logs are still taken, in their default order.
+		verdict, _ := verdictOn(w, "events")
+		return suspectsIn(verdict)
+	}
+	return collect.Snapshot(ctx, w, request.Cluster)
+}
+
+func (r CollectRequest) recordSettingsError(w *store.Writer) {
+	redactor, err := redact.WithPatterns(r.Cluster.Redact)
+	if r.SettingsError != nil && err == nil {
+		w.Record(bundle.Read{What: journal.ReadSettings, Outcome: bundle.Failed, Detail: redactor.Text(r.SettingsError.Error())})
+	}
+}
+
+// judgedPerSecond is how many bytes of objects a busy machine judges and packs.
+const judgedPerSecond = 16 << 20
+
+// whileTimeIsLeft ends the reading early enough for the verdict, which takes the longer the more was read.
+func (r CollectRequest) whileTimeIsLeft(ctx context.Context, w *store.Writer) (context.Context, context.CancelFunc) {
+	ranOut, reserve := fmt.Errorf("the timeout of %s ran out", r.Timeout), min(r.Timeout/10, 10*time.Second)
+	deadline := time.Now().Add(r.Timeout - r.spent - reserve)
+	ctx, stop := context.WithDeadlineCause(ctx, deadline, ranOut)
+	ctx, cancel := context.WithCancelCause(ctx)
+	go func() {
+		for time.Until(deadline) > time.Duration(w.ListedBytes()/judgedPerSecond)*time.Second {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(time.Second):
+			}
+		}
+		cancel(ranOut)
+	}()
+	return ctx, stop
+}
+
+// verdictOn survives a panic in the analysis, which must not cost the bundle too.
+func verdictOn(w *store.Writer, without ...string) (_ *analyze.Verdict, err error) {
+	defer recoverAs(&err)
+	evidence, err := journal.LoadUnfinished(w, without...)
+	if err != nil {
+		return nil, err
+	}
+	if len(without) > 0 {
+		return analyze.Run(evidence), nil
+	}
+	return analyze.Inspect(evidence), nil
+}
+
+func suspectsIn(verdict *analyze.Verdict) (suspects []bundle.Ref) {
+	if verdict == nil {
+		return nil
+	}
+	for _, root := range verdict.Roots {
+		suspects = append(suspects,
+			bundle.Ref{Kind: root.Culprit.Kind, Namespace: root.Culprit.Namespace, Name: root.Culprit.Name},
+			bundle.Ref{Kind: root.Kind, Namespace: root.Namespace, Name: root.Name})
+	}
+	return suspects
+}
+
+// Overrun is how long past its timeout, or a signal, a snapshot may go on writing before it is left behind.
+const Overrun = 5 * time.Second
+
+// within guards against what no context can stop: a panic, a hung disk, a kubeconfig that is a pipe.
+func within[T any](ctx context.Context, timeout time.Duration, work func() (T, error)) (T, error) {
+	var result, none T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		defer func() { done <- err }()
+		defer recoverAs(&err)
+		result, err = work()
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+	case <-time.After(timeout):
+	}
+	select {
+	case err := <-done:
+		return result, err
+	case <-time.After(Overrun):
+		return none, fmt.Errorf("gave up %s after being due to stop, still busy with the kubeconfig, the disk or the verdict", Overrun)
+	}
+}
+
+func recoverAs(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("internal error: %v", cause)
+	}
+}

@@ -1,0 +1,100 @@
+package workflow
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/store"
+	"github.com/inquest/inquest/internal/store/journal"
+)
+
+// Summary says in one line what was collected, and where it is.
+func (c Collected) Summary() string {
+	var objects, logs int
+	unread := map[string]bool{}
+	for _, read := range c.Snapshot.Reads {
+		if fellShort(read) && c.isOptional(read) {
+			unread[read.What] = true
+		}
+		switch read.What {
+		case bundle.ReadLog, bundle.ReadPreviousLog:
+			if read.Outcome == bundle.OK || read.Count > 0 {
+				logs++
+			}
+		case bundle.ReadNodeUsage, bundle.ReadPodUsage:
+		default:
+			objects += read.Count
+		}
+	}
+	summary := fmt.Sprintf("collected %s and %s into %s", counted(objects, "object"), counted(logs, "log"), c.Location)
+	if remark := secretsRemark(c.Snapshot); remark != "" {
+		summary += "; " + remark
+	}
+	// Beside a shortfall, which may be that nothing answered, these are not worth a word.
+	if len(unread) == 0 || c.Shortfall() != "" {
+		return summary
+	}
+	return fmt.Sprintf("%s; %s could not be read", summary, counted(len(unread), "optional kind"))
+}
+
+// fellShort leaves out a mistake in the settings, which has had its own warning and must not fail --strict.
+// secretsRemark says that Secrets could not be read. It is empty if they could, or if nothing else was read either.
+func secretsRemark(snapshot store.Snapshot) string {
+	if snapshot.SecretsUnread == "" || !slices.ContainsFunc(snapshot.Reads, func(read bundle.Read) bool { return read.Count > 0 }) {
+		return ""
+	}
+	return fmt.Sprintf("Secrets could not be read (%s), so a value that a log quotes may not be masked", message.Inert(snapshot.SecretsUnread))
+}
+
+func fellShort(read bundle.Read) bool {
+	return read.Outcome != bundle.OK && read.Outcome != bundle.NotServed && read.What != journal.ReadSettings
+}
+
+// isOptional reports whether a read is one that is only tried, and that the user did not ask for.
+func (c Collected) isOptional(read bundle.Read) bool {
+	return kinds.IsOptionalRead(read.What) && !slices.Contains(c.Snapshot.Named, read.What)
+}
+
+// Shortfall says in one line which reads fell short, or is empty if none did.
+// A kind that the cluster does not serve is not a shortfall, and neither is an optional one.
+func (c Collected) Shortfall() string {
+	gaps := slices.DeleteFunc(slices.Clone(c.Snapshot.Reads), func(read bundle.Read) bool {
+		return !fellShort(read) || c.isOptional(read)
+	})
+	if len(gaps) == 0 {
+		return ""
+	}
+	// A lost log is routine, so anything else makes the better example.
+	slices.SortStableFunc(gaps, func(a, b bundle.Read) int { return cmp.Compare(logRank(a), logRank(b)) })
+	var subjects []string
+	for _, gap := range gaps {
+		if !slices.Contains(subjects, gap.What) {
+			subjects = append(subjects, gap.What)
+		}
+	}
+	const named = 3
+	list := strings.Join(subjects[:min(len(subjects), named)], ", ")
+	if len(subjects) > named {
+		list += fmt.Sprintf(" and %d more", len(subjects)-named)
+	}
+	return message.Inert(fmt.Sprintf("%s fell short (%s); %s: %s", counted(len(gaps), "read"), list, gaps[0].Outcome, gaps[0].Detail))
+}
+
+func logRank(read bundle.Read) int {
+	if read.What == bundle.ReadLog || read.What == bundle.ReadPreviousLog {
+		return 1
+	}
+	return 0
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,73 @@
+package workflow
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/ingest"
+	"github.com/inquest/inquest/internal/secret/redact"
+)
+
+// StoredRun is a run's evidence or, if only that was kept, its verdict.
+type StoredRun struct {
+	Evidence *bundle.Evidence
+	verdict  *analyze.Verdict
+}
+
+// LoadRun reads the inputs of one run. The rules of health come before those that a bundle has itself.
+func LoadRun(paths []string, options ingest.Options, health []bundle.HealthRule) (StoredRun, error) {
+	evidence, err := Load(paths, options)
+	if stored, isVerdict := errors.AsType[*ingest.VerdictError](err); isVerdict && len(paths) == 1 {
+		// A triage scrubs the little that it keeps.
+		var scrub func(string) string
+		if redactor, err := redact.WithPatterns(options.Redact); err == nil && options.Redactor == nil {
+			scrub = redactor.Text
+		}
+		verdict, err := analyze.ParseVerdict(stored.JSON, scrub)
+		return StoredRun{verdict: verdict}, namePath(paths[0], err)
+	} else if err != nil {
+		return StoredRun{}, err
+	}
+	evidence.Health = slices.Concat(health, evidence.Health)
+	return StoredRun{Evidence: evidence}, nil
+}
+
+func namePath(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return errors.New(path + ": " + err.Error())
+}
+
+// Judge returns the verdict on a run, compared with any green ones.
+func Judge(run StoredRun, green ...StoredRun) *analyze.Verdict {
+	return judgeWith(analyze.Compare, run, green)
+}
+
+// JudgeFor is Judge, with the details too if the format shows them.
+func JudgeFor(format string, run StoredRun, green ...StoredRun) *analyze.Verdict {
+	if format == "html" {
+		return judgeWith(analyze.Inspect, run, green)
+	}
+	return Judge(run, green...)
+}
+
+func judgeWith(compare func(*bundle.Evidence, ...*bundle.Evidence) *analyze.Verdict, run StoredRun, green []StoredRun) *analyze.Verdict {
+	var evidence []*bundle.Evidence
+	for _, pass := range green {
+		evidence = append(evidence, pass.Evidence)
+	}
+	switch {
+	case run.Evidence != nil && !slices.Contains(evidence, nil):
+		return compare(run.Evidence, evidence...)
+	case len(green) == 0:
+		return run.verdict
+	}
+	var verdicts []*analyze.Verdict
+	for _, pass := range green {
+		verdicts = append(verdicts, Judge(pass))
+	}
+	return analyze.CompareVerdicts(Judge(run), verdicts...)
+}

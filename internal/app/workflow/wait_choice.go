@@ -1,0 +1,115 @@
+package workflow
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube/kinds"
+)
+
+// Choice holds the two readings of words that only the cluster can tell apart: apps/web is TYPE/NAME and NAMESPACE/RELEASE,
+// and "queue orders" is TYPE NAME and the names of two releases.
+type Choice struct {
+	// AsKind has targets of one kind. The first of AsReleases is the release that the kind's word would name.
+	AsKind, AsReleases []Target
+	// LooksLikeKind is set if the word is known as a kind without asking the cluster.
+	LooksLikeKind bool
+	// Refusal is set if the releases are out of reach. It is the error if the word turns out to be a namespace and no kind.
+	Refusal error
+}
+
+// namespaceOf returns the target for the namespace that the choice's first word would be.
+func (c Choice) namespaceOf() Target {
+	return Target{Kind: kinds.Namespace.Plural, Name: c.AsKind[0].Kind}
+}
+
+// awaitedKinds returns the names that a mirror must look up for the request.
+func (r WaitRequest) awaitedKinds() (names []string) {
+	targets := slices.Clone(r.Targets)
+	for _, choice := range r.Choices {
+		targets = slices.Concat(targets, choice.AsKind, choice.AsReleases)
+		if choice.Refusal != nil || r.Goal.Deleted {
+			targets = append(targets, choice.namespaceOf())
+		}
+	}
+	for _, target := range targets {
+		if !slices.Contains(names, target.Kind) {
+			names = append(names, target.Kind)
+		}
+	}
+	return names
+}
+
+// refusal returns the error of an argument that can never match, once the cluster has shown that.
+func (r WaitRequest) refusal(s sight) error {
+	for _, choice := range r.Choices {
+		if choice.Refusal != nil && s.read(choice.AsKind[0]).Outcome == bundle.NotServed && s.has(choice.namespaceOf()) {
+			return choice.Refusal
+		}
+	}
+	for _, target := range r.Targets {
+		if detail := s.read(target).Detail; strings.Contains(detail, "field label not supported") {
+			return fmt.Errorf("--field-selector does not fit %s: %s", target.noun(), detail)
+		}
+	}
+	return nil
+}
+
+// found says which readings of a choice have matched an object at some time during the wait.
+type found struct{ asKind, asRelease bool }
+
+// meant returns what to wait for, with each choice read as the cluster shows it. A problem says why that is not known yet.
+func (w *waiter) meant(s sight) (targets []Target, problem string) {
+	targets = s.placed(w.Targets)
+	for i, choice := range w.Choices {
+		choice.AsKind = s.placed(choice.AsKind)
+		seen := &w.found[i]
+		seen.asKind = seen.asKind || slices.ContainsFunc(choice.AsKind, s.has)
+		seen.asRelease = seen.asRelease || choice.Refusal == nil && s.has(choice.AsReleases[0])
+		targets = append(targets, w.choose(s, choice, *seen)...)
+		if w.deleting && s.mayBeMisspelt(choice, *seen) {
+			problem = choice.AsKind[0].Kind + " is not known as a kind, a namespace or a release; for a release, add --resource hr"
+		}
+	}
+	if unread := s.unread(targets, w.deleting); unread != "" {
+		return targets, unread
+	}
+	return targets, problem
+}
+
+// choose returns the reading that has an object. If both have one, a wait with --for is kubectl's, and any other is for both.
+// A reading that has not been listed yet is included, so that the wait cannot pass before it is known.
+func (w *waiter) choose(s sight, choice Choice, seen found) []Target {
+	if choice.Refusal != nil || seen.asKind && w.Goal.isSet() {
+		return choice.AsKind
+	}
+	kind, release := s.read(choice.AsKind[0]).Outcome, s.read(choice.AsReleases[0]).Outcome
+	isNoKind := kind == bundle.NotServed || s.Listings[choice.AsKind[0].Kind].Unknown
+	mayBeKind := seen.asKind || kind == bundle.Failed && !isNoKind
+	mayBeRelease := seen.asRelease || release == bundle.Failed
+	// While there is no object, the likelier reading comes first, because a progress line is about it.
+	likelier, other := choice.AsKind, choice.AsReleases
+	if kind != bundle.OK && !choice.LooksLikeKind {
+		likelier, other = other, likelier
+	}
+	switch {
+	case mayBeKind && mayBeRelease:
+		return slices.Concat(likelier, other)
+	case mayBeKind:
+		return choice.AsKind
+	case mayBeRelease, isNoKind && release == bundle.OK:
+		return choice.AsReleases
+	case kind == bundle.Forbidden:
+		return choice.AsKind
+	}
+	return likelier
+}
+
+// mayBeMisspelt keeps "deplyo/web --for delete" from passing as a release that does not exist.
+func (s sight) mayBeMisspelt(choice Choice, seen found) bool {
+	kind := choice.AsKind[0]
+	isNoKind := s.Listings[kind.Kind].Unknown || s.read(kind).Outcome == bundle.NotServed && !seen.asKind
+	return isNoKind && !seen.asRelease && !s.has(choice.namespaceOf())
+}

@@ -1,0 +1,227 @@
+package workflow
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/collect"
+	"github.com/inquest/inquest/internal/kube/message"
+)
+
+// heartbeat is how often an unchanged line is repeated, since some CI systems kill a silent job.
+const heartbeat = time.Minute
+
+// waiter decides when a wait is over. Its only clock is the evidence's.
+type waiter struct {
+	WaitRequest
+	began time.Time
+	// standing is the latest progress line.
+	standing string
+	said     string
+	saidAt   time.Time
+	// failure is how matters would stand if the wait ended now.
+	failure waitFailure
+
+	// found has an entry for each of Choices, and targets is what the request meant at the latest look.
+	found   []found
+	targets []Target
+	// deleting is set once only the objects' deletion is left to wait for. doomed are those objects.
+	deleting bool
+	doomed   map[types.UID]bool
+
+	known map[objectID]bool
+	// grewAt is when an object last appeared after the first list, and readySince when all last became ready.
+	grewAt, readySince time.Time
+}
+
+func newWaiter(request WaitRequest, now time.Time) *waiter {
+	onlyDeletion := request.Goal.Deleted && !request.Goal.needsObjects()
+	return &waiter{WaitRequest: request, began: now, found: make([]found, len(request.Choices)), deleting: onlyDeletion}
+}
+
+// objectID tells apart the namesakes of different groups.
+type objectID struct {
+	group string
+	bundle.Ref
+}
+
+func idOf(object bundle.Object) objectID { return objectID{object.Group, object.Ref()} }
+
+// tally is the state of what is waited for.
+type tally struct {
+	found []collect.Item
+	// absent are the names that match nothing, and empty the kinds that have no object.
+	absent, empty []Target
+	// noun says what is counted.
+	noun string
+}
+
+func (t tally) total() int { return len(t.found) + len(t.absent) }
+
+// look takes in the cluster's state, and returns nil to go on waiting.
+func (w *waiter) look(s sight, timeIsUp bool) *Waited {
+	now := s.Evidence.Time
+	elapsed := now.Sub(w.began).Round(time.Second)
+	targets, problem := w.meant(s)
+	w.targets = targets
+	if problem != "" {
+		w.standing, w.readySince, w.failure = problem, time.Time{}, waitFailure{reason: problem, lacking: true}
+	} else if ending := w.weigh(s, targets, timeIsUp); ending != nil {
+		ending.Summary += " after " + elapsed.String()
+		ending.targets = targets
+		return ending
+	}
+	if timeIsUp {
+		timedOut := "timed out after " + w.Timeout.String()
+		return w.giveUp(timedOut, timedOut)
+	}
+	// The first lists take a moment, and that is no news.
+	if starting := w.known == nil && elapsed < 2*time.Second; !starting && w.Progress != nil {
+		count, rest, _ := strings.Cut(w.standing, ";")
+		if gist := count + message.Shape(rest); gist != w.said || now.Sub(w.saidAt) >= heartbeat {
+			w.said, w.saidAt = gist, now
+			w.Progress(w.standing)
+		}
+	}
+	return nil
+}
+
+// giveUp ends the wait, in the words for a progress line and in those for a sentence about the wait.
+func (w *waiter) giveUp(how, predicate string) *Waited {
+	failure := w.failure
+	failure.reason = "the wait " + predicate + ": " + failure.reason
+	return &Waited{Summary: how + ": " + w.standing, failure: failure, targets: w.targets}
+}
+
+func (w *waiter) weigh(s sight, targets []Target, timeIsUp bool) *Waited {
+	if !w.deleting {
+		ending := w.weighPresent(s, targets, timeIsUp)
+		if ending == nil || !ending.Ready || !w.Goal.Deleted {
+			return ending
+		}
+		w.deleting = true
+	}
+	return w.weighDeletion(s, targets)
+}
+
+// weighPresent passes once the objects exist and have reached the goal.
+func (w *waiter) weighPresent(s sight, targets []Target, timeIsUp bool) *Waited {
+	now, t := s.Evidence.Time, w.count(s, targets)
+	verdict, unready := w.Goal.shortOf(s.Evidence, t.found)
+	lack := w.lack(t)
+	w.standing = fmt.Sprintf("%d/%d %s", len(t.found)-len(unready), t.total(), w.Goal.word())
+	if t.total() == 0 {
+		w.standing = lack
+	} else if lack != "" {
+		w.standing += "; " + lack
+	}
+	w.failure = waitFailure{reason: w.standing, lacking: lack != ""}
+	for _, u := range unready {
+		w.failure.unready = append(w.failure.unready, u.Object)
+	}
+	switch {
+	case len(unready) > 0:
+		roots := rootsBehind(verdict, unready)
+		if i := slices.IndexFunc(roots, func(r analyze.Root) bool { return r.Final }); w.FailFast && i >= 0 {
+			summary := fmt.Sprintf("no retry can mend %s (%s); gave up with %s", roots[i].Ref, roots[i].Cause, w.standing)
+			return &Waited{Summary: summary, failure: waitFailure{reason: summary, unready: w.failure.unready}}
+		}
+		if w.Goal.isSet() {
+			// The roots say why an object is not ready, which is not the question.
+			roots, w.failure.lacking = nil, true
+		}
+		w.standing += "; waiting on " + describeWait(verdict, roots, unready)
+		if len(roots) == 0 {
+			w.failure.reason = w.standing
+		}
+	case lack == "":
+		if w.readySince.IsZero() || w.grewAt.Equal(now) {
+			w.readySince = now
+		}
+		// At the deadline there is no time left to settle, and only a growing set is a reason to doubt.
+		isSettled := now.Sub(w.readySince) >= w.Settle || timeIsUp && now.Sub(w.grewAt) >= w.Settle
+		if isSettled || w.Goal.Deleted || !slices.ContainsFunc(targets, Target.isAll) {
+			return &Waited{Ready: true, Summary: w.standing, passed: objectsOf(t.found)}
+		}
+		w.standing += fmt.Sprintf("; watching %s for new %s", w.Settle, t.noun)
+		w.failure.reason = w.standing
+		return nil
+	}
+	w.readySince = time.Time{}
+	return nil
+}
+
+// lack says what has yet to be created, or is empty if nothing has.
+func (w *waiter) lack(t tally) string {
+	switch {
+	case len(t.absent) == 1:
+		return t.absent[0].String() + " does not exist yet"
+	case len(t.absent) > 1:
+		return fmt.Sprintf("%s and %d more do not exist yet", t.absent[0], len(t.absent)-1)
+	case t.total() == 0 && (w.Labels != nil || w.Fields != ""):
+		return "the selector matches no " + t.empty[0].noun() + t.empty[0].place() + " yet"
+	case t.total() == 0 && t.empty[0].isRelease():
+		return "there is no HelmRelease" + t.empty[0].place() + " yet"
+	case t.total() == 0:
+		return "there are no " + t.empty[0].noun() + t.empty[0].place() + " yet"
+	case t.total() < max(w.MinReleases, 1):
+		return fmt.Sprintf("waiting for at least %d %s to exist", w.MinReleases, t.noun)
+	}
+	return ""
+}
+
+func (w *waiter) count(s sight, targets []Target) tally {
+	firstList := w.known == nil
+	if firstList {
+		w.known = map[objectID]bool{}
+	}
+	t, counted := tally{noun: "releases"}, map[objectID]bool{}
+	for _, target := range targets {
+		if !target.isRelease() {
+			t.noun = "objects"
+		}
+		objects := s.find(target)
+		if len(objects) == 0 && target.isAll() {
+			t.empty = append(t.empty, target)
+		} else if len(objects) == 0 {
+			t.absent = append(t.absent, target)
+		}
+		for _, object := range objects {
+			id := idOf(object.Object)
+			if !w.known[id] && !firstList {
+				w.grewAt = s.Evidence.Time
+			}
+			if !counted[id] {
+				t.found = append(t.found, object)
+			}
+			w.known[id], counted[id] = true, true
+		}
+	}
+	return t
+}
+
+// describeWait reads like "kubeovn, 4m0s: the pod is pulling ... (and 2 more)".
+func describeWait(verdict *analyze.Verdict, roots []analyze.Root, unready []analyze.Unready) string {
+	if len(roots) == 0 {
+		return unready[0].Name + ": " + unready[0].Text
+	}
+	root := roots[0]
+	text := root.Name
+	for _, release := range verdict.Releases {
+		if release.Ref == root.Ref && release.WorkingSeconds > 0 {
+			text += ", " + (time.Duration(release.WorkingSeconds) * time.Second).String()
+		}
+	}
+	text += ": " + cmp.Or(root.WaitingFor, string(root.Cause)+". "+root.Text)
+	if len(roots) > 1 {
+		text += fmt.Sprintf(" (and %d more)", len(roots)-1)
+	}
+	return text
+}

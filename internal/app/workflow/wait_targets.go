@@ -1,0 +1,107 @@
+package workflow
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/collect"
+	"github.com/inquest/inquest/internal/kube/kinds"
+)
+
+// Target is one object to wait for, or with no name all of a kind. With no namespace it matches in any.
+type Target struct {
+	// Kind is named as for kubectl get.
+	Kind, Namespace, Name string
+	// InContext stands for the namespace of the kubeconfig's context, which is known only once there is a kubeconfig.
+	InContext bool
+}
+
+// ReleaseTarget returns the target for HelmReleases.
+func ReleaseTarget(namespace, name string) Target {
+	return Target{Kind: kinds.HelmRelease.Plural, Namespace: namespace, Name: name}
+}
+
+func (t Target) isAll() bool { return t.Name == "" }
+
+func (t Target) isRelease() bool { return kinds.Spelled(t.Kind) == kinds.HelmRelease }
+
+func (t Target) matches(key bundle.Ref) bool {
+	inNamespace := t.Namespace == "" || key.Namespace == "" || t.Namespace == key.Namespace
+	return inNamespace && (t.isAll() || t.Name == key.Name)
+}
+
+func (t Target) String() string {
+	if t.isRelease() {
+		return bundle.Ref{Namespace: t.Namespace, Name: t.Name}.String()
+	}
+	return t.Kind + "/" + t.Name + t.place()
+}
+
+// place ends a phrase about the target with its namespace, if it has one.
+func (t Target) place() string {
+	if t.Namespace == "" {
+		return ""
+	}
+	return " in the namespace " + t.Namespace
+}
+
+// noun names several of the target's kind.
+func (t Target) noun() string {
+	if t.isRelease() {
+		return "HelmReleases"
+	}
+	if row := kinds.Spelled(t.Kind); row != nil {
+		return row.Plural
+	}
+	return t.Kind
+}
+
+// sight is the cluster at one moment of a wait.
+type sight struct{ collect.View }
+
+// placed returns the targets with the namespace that each is in.
+func (s sight) placed(targets []Target) []Target {
+	targets = slices.Clone(targets)
+	for i, target := range targets {
+		switch {
+		case s.Listings[target.Kind].ClusterScoped:
+			targets[i].Namespace = ""
+		case target.InContext:
+			targets[i].Namespace = s.ContextNamespace
+		}
+	}
+	return targets
+}
+
+func (s sight) find(target Target) (items []collect.Item) {
+	for _, item := range s.Listings[target.Kind].Items {
+		if target.matches(item.Key) {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+func (s sight) has(target Target) bool { return len(s.find(target)) > 0 }
+
+func (s sight) read(target Target) bundle.Read {
+	return s.Listings[target.Kind].ReadIn(target.Namespace)
+}
+
+// unread says why the targets' lists cannot be trusted, or "" if they can.
+// A kind whose CRD has been removed has no objects left, which is what a wait for their deletion needs to know.
+func (s sight) unread(targets []Target, forDeletion bool) string {
+	for _, target := range targets {
+		switch read := s.read(target); read.Outcome {
+		case bundle.OK:
+		case bundle.NotServed:
+			if !forDeletion || s.Listings[target.Kind].Unknown {
+				return "the cluster does not serve " + target.noun() + " yet"
+			}
+		default:
+			return "cannot read the " + target.noun() + ": " + cmp.Or(read.Detail, string(read.Outcome))
+		}
+	}
+	return ""
+}

@@ -1,0 +1,155 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/internal/base/lazy"
+)
+
+const (
+	// anyKey stands in a path for every key of a map.
+	anyKey = "*"
+	// evenIfEmpty ends the path of a map that says something by being there.
+	evenIfEmpty = "{}"
+	// omittedMark stands in a status of which nothing is kept. With no status, it would seem that no operator had reported.
+	omittedMark = "inquestOmitted"
+)
+
+const (
+	acmeGroup            = "acme.cert-manager.io"
+	helmAnnotationPrefix = "meta.helm.sh/"
+)
+
+var (
+	identityPaths = slices.Concat(
+		pathsUnder("", "apiVersion kind"),
+		pathsUnder("metadata", `name namespace uid resourceVersion generation labels.* finalizers
+			creationTimestamp deletionTimestamp deletionGracePeriodSeconds`),
+		pathsUnder("metadata.ownerReferences", "apiVersion kind name uid controller blockOwnerDeletion"),
+	)
+	statePaths = slices.Concat(
+		pathsUnder("spec", "suspend"),
+		pathsUnder("status", `observedGeneration phase state status health updateStatus printableStatus
+			health.status sync.status operationState.phase`),
+		conditionPaths("type status reason severity lastTransitionTime observedGeneration"),
+	)
+	messagePaths = slices.Concat(
+		pathsUnder("status", "message reason phaseReason error health.message sync.message operationState.message"),
+		conditionPaths("message"),
+	)
+	keptAnnotations = wordSet(`helm.sh/hook helm.sh/hook-weight
+		argocd.argoproj.io/tracking-id argocd.argoproj.io/hook argocd.argoproj.io/sync-wave argocd.argoproj.io/skip-reconcile
+		cert-manager.io/certificate-name cert-manager.io/certificate-revision`)
+)
+
+// pathsUnder puts a parent before each of the fields. Both are written with dots.
+func pathsUnder(parent, fields string) (paths [][]string) {
+	for field := range strings.FieldsSeq(fields) {
+		paths = append(paths, strings.Split(strings.TrimPrefix(parent+"."+field, "."), "."))
+	}
+	return paths
+}
+
+// conditionPaths also reaches the conditions of a status's parts, such as a Gateway's listeners.
+func conditionPaths(fields string) [][]string {
+	return append(pathsUnder("status.conditions", fields), pathsUnder("status.*.conditions", fields)...)
+}
+
+// AllowListed returns a copy of an object of which any field might hold a secret, with only what says which
+// it is and how it is doing, and the further paths. A path passes through lists, "*" in it stands for every key
+// of a map, and only scalars at its end are kept, or with "{}" an empty map. The copy still has to be scrubbed, by Object.
+func AllowListed(object map[string]any, further [][]string) map[string]any {
+	kept := pickMembers(object, slices.Concat(identityPaths, annotationPaths(object), statePaths, messagePaths, further))
+	if status, ok := kept["status"].(map[string]any); ok {
+		maskOwnSecrets(status, object)
+	} else if status, _ := object["status"].(map[string]any); len(status) > 0 {
+		kept["status"] = map[string]any{omittedMark: true}
+	}
+	return kept
+}
+
+// IsAllowListed reports whether AllowListed keeps a field of the spec or status, given the further paths.
+func IsAllowListed(field []string, further [][]string) bool {
+	return slices.ContainsFunc(slices.Concat(statePaths, messagePaths, further), func(path []string) bool {
+		return slices.EqualFunc(path, field, func(kept, key string) bool { return kept == key || kept == anyKey })
+	})
+}
+
+func annotationPaths(object map[string]any) (paths [][]string) {
+	metadata, _ := object["metadata"].(map[string]any)
+	annotations, _ := metadata["annotations"].(map[string]any)
+	for key := range annotations {
+		if keptAnnotations[key] || strings.HasPrefix(key, helmAnnotationPrefix) {
+			paths = append(paths, []string{"metadata", "annotations", key})
+		}
+	}
+	return paths
+}
+
+// pick returns what the paths reach of a value, and false if that is nothing.
+func pick(value any, paths [][]string) (any, bool) {
+	switch value := value.(type) {
+	case map[string]any:
+		members := pickMembers(value, paths)
+		return members, len(members) > 0 || slices.ContainsFunc(paths, func(path []string) bool { return slices.Equal(path, []string{evenIfEmpty}) })
+	case []any:
+		var items []any
+		for _, item := range value {
+			if kept, ok := pick(item, paths); ok {
+				items = append(items, kept)
+			}
+		}
+		return items, len(items) > 0
+	case string, bool, int64, float64:
+		return value, slices.ContainsFunc(paths, func(path []string) bool { return len(path) == 0 })
+	}
+	return nil, false
+}
+
+func pickMembers(object map[string]any, paths [][]string) map[string]any {
+	members := map[string]any{}
+	var rests [][]string
+	for key, value := range object {
+		rests = rests[:0]
+		for _, path := range paths {
+			if len(path) > 0 && (path[0] == key || path[0] == anyKey) {
+				rests = append(rests, path[1:])
+			}
+		}
+		if len(rests) == 0 {
+			continue
+		}
+		if url, ok := value.(string); ok && key == "repoURL" {
+			value = withoutUser(url)
+		}
+		if kept, ok := pick(value, rests); ok {
+			members[key] = kept
+		}
+	}
+	return members
+}
+
+// maskOwnSecrets masks what a status quotes of the secrets in its object's spec and status, even those that look like names.
+func maskOwnSecrets(status, object map[string]any) {
+	spec, _ := object["spec"].(map[string]any)
+	var secrets secretList
+	secrets.fromValues(spec, "spec", false)
+	secrets = append(secrets, statusSecrets(object["status"])...)
+	secrets.add(challengeKey(object))
+	if len(secrets) == 0 {
+		return
+	}
+	own := New()
+	own.LearnObject(object) // for its names, which a password may equal
+	own.Learn(secrets...)
+	own.cleanMap(status, "status", false)
+}
+
+// stateOrSentence is a state or a sentence, which a status may well have under a secret-like key: credentials.phase is Expired.
+var stateOrSentence = lazy.Regexp(`^(([A-Z][a-z]{2,})+|[A-Z]{1,12}|.* .*)$`)
+
+func statusSecrets(status any) (secrets secretList) {
+	secrets.fromValues(status, "status", false)
+	return slices.DeleteFunc(secrets, stateOrSentence.MatchString)
+}

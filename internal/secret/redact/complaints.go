@@ -1,0 +1,66 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/internal/base/lazy"
+)
+
+// An error about a secret has the form of an assignment too: "auth.password: must be longer".
+
+var (
+	// complaintWords make a run of plain words an error message.
+	complaintWords = wordSet(`must should not cannot can't required expected want invalid missing allowed unbound unset
+		least exceeds exceeded failed denied refused malformed unable set empty`)
+	// openers start such a message, and are nobody's password if more words follow.
+	openers = wordSet(`got expected want should does may this please set only user parameter unbound length size`)
+	// predicates say something of the word before them, which may then be the secret: "swordfish is too short".
+	predicates = wordSet(`is was does did has must should cannot not failed denied refused invalid for and but or with in on at
+		to from user username host`)
+	plainWords = lazy.Regexp(`^[A-Za-z][a-z]*(?:,? [A-Za-z][a-z']*\b)+`)
+	// lacking is said of a Secret object, while "invalid" or "using" may be said of a secret's value.
+	lacking = wordSet(`missing waiting find get fetch read create created creating update delete no such`)
+	// valueTypes stand where the API server would quote a value, if its type is wrong.
+	valueTypes   = wordSet(`string integer number boolean object array`)
+	variableName = lazy.Regexp(`^[A-Z]+(?:_[A-Z]+)+$`)
+	errorName    = lazy.Regexp(`^(?:[A-Z][a-z]+){2,}$|^[a-z]+(?:_[a-z]+)+$|^[A-Z]+(?:_[A-Z]+)+$`)
+)
+
+// isComplaint reports whether the text after "key: " is a sentence that says what is wrong.
+func isComplaint(text string) bool {
+	words := strings.Fields(strings.ToLower(strings.ReplaceAll(plainWords.FindString(text), ",", "")))
+	if len(words) < 2 {
+		return false
+	}
+	if openers[words[0]] {
+		return true
+	}
+	isSubject := errorNouns[words[0]]
+	return (isSubject || !predicates[words[1]]) && slices.ContainsFunc(words[1:], func(word string) bool { return complaintWords[word] })
+}
+
+// namesSomething reports whether a word after "key: " in mid-sentence names an error, a variable, a file or a Secret.
+func namesSomething(a assignment, word, before string) bool {
+	switch {
+	case isFilePath(word), variableName.MatchString(word) && classifyKey(word) != plainKey:
+		return true
+	case errorName.MatchString(word) && a.kind == passwordKey:
+		return hasAnySuffix(word, []string{"Error", "Exception"})
+	case errorName.MatchString(word):
+		return slices.ContainsFunc(splitWords(word), func(part string) bool { return errorWords[part] })
+	case a.kind == tokenKey && !wordChars.any(word): // a parser's token
+		return true
+	}
+	return namesSecretObject(a.key, word, strings.Fields(strings.ToLower(before)))
+}
+
+func namesSecretObject(key, word string, before []string) bool {
+	const reach = 3
+	if key = strings.ToLower(key); key != "secret" && key != "secrets" || len(before) == 0 {
+		return false
+	}
+	isName := objectNameChars.all(word) && !looksGenerated(word)
+	isCredential := keyQualifiers[before[len(before)-1]]
+	return isName && !isCredential && slices.ContainsFunc(before[max(0, len(before)-reach):], func(word string) bool { return lacking[word] })
+}

@@ -1,0 +1,191 @@
+package redact
+
+import (
+	"encoding/base64"
+	"encoding/hex"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/inquest/inquest/internal/base/lazy"
+)
+
+// This file tells the secrets in a Secret or a ConfigMap from the settings that are stored beside them.
+
+// maxParsed is the size of the largest file in a Secret that is parsed as YAML or JSON.
+const maxParsed = 256 << 10
+
+var (
+	// settingEndings end the keys of what an error has to name, also without a separator, as in PGHOST and dbname.
+	settingEndings = strings.Fields(`host hosts user name port database schema level environment domain brokers servers
+		topic queue zone project org organization groups description expiration`)
+	// contentEndings point to a secret in Helm values, but in a Secret "password-file" is the password itself.
+	contentEndings = strings.Fields(`file files keys store header .env`)
+	// measure matches a version, a network or a time.
+	measure     = lazy.Regexp(`^(?:v?\d+(?:\.\d+)+(?:/\d+)?|\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+))$`)
+	certificate = lazy.Regexp(`-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----`)
+	// address matches a URL, or a list of hosts that each have a dot or a port.
+	address = lazy.Regexp(`^(?:[a-z][a-z0-9+.:-]*://\S+|(?:[a-z0-9-]+(?:(?:\.[a-z0-9-]+)*\.[a-z]+\.?(?::\d{2,5})?|(?:\.[a-z0-9-]+)*:\d{2,5}),?)+)$`)
+	setting = lazy.Regexp(`^(?:- |export )?"?([\w.-]+)"?(?:\s*=\s*|:\s+)["']?(.*?)["']?,?$`)
+	// tokenChars are those of a random token in base64, hex or any vendor's format.
+	tokenChars = charsOf(alphanumeric + "+/=_-")
+)
+
+// LearnSecret learns the data of a Secret. Its settings, such as a user's name and a host, become public.
+func (r *Redactor) LearnSecret(name string, data map[string][]byte) {
+	shown := []string{name}
+	for key, value := range data {
+		text := strings.TrimSpace(string(value))
+		if secrets := DataSecrets(key, string(value)); len(secrets) > 0 {
+			r.LearnData(secrets...)
+		} else if len(text) <= maxName && isPublicEntry(key, text) {
+			shown = append(shown, text)
+		}
+		shown = append(shown, key)
+	}
+	r.show(shown)
+}
+
+// DataSecrets returns the secrets in one entry of a Secret. Its user, host, database and the like are none.
+func DataSecrets(key, value string) []string {
+	if !utf8.ValidString(value) {
+		raw := window(value, 0, maxLiteral)
+		return []string{inBase64(raw), hex.EncodeToString([]byte(raw))}
+	}
+	if strings.Contains(value, "CERTIFICATE-----") {
+		value = certificate.ReplaceAllString(value, "")
+	}
+	value = strings.TrimSpace(value)
+	var found secretList
+	if strings.HasPrefix(value, "-----BEGIN ") {
+		found.add(value) // a key has no parts but its lines
+		return found
+	}
+	found.fromDocument(value)
+	isFile := strings.Contains(value, "\n")
+	// Of a DSN, only the password goes.
+	isOnlyAWrapper := len(found) > 0 && !namesSecret(key) && strings.Contains(value, "=") && !tokenChars.all(value)
+	found.fromRandomWords(value)
+	if isFile || !isPublicEntry(key, value) && !isOnlyAWrapper {
+		found.fromEntry(key, value)
+	}
+	for _, secret := range found {
+		found.fromLogin(secret)
+	}
+	return found.sorted()
+}
+
+// ConfigSecrets returns the secrets in one entry of a ConfigMap or in an annotation. These are full of scripts and
+// of the names of Secrets, so a value counts only if it is under a password's key or looks like a credential.
+func ConfigSecrets(key, value string) []string {
+	var found secretList
+	found.fromString(value, false)
+	isScalar := !strings.ContainsAny(strings.TrimSpace(value), " \n")
+	if isScalar && namesSecret(key) && !isHarmlessSetting(value) {
+		found.fromEntry(key, strings.TrimSpace(value))
+	}
+	return slices.DeleteFunc(found, func(secret string) bool {
+		isPassword := classifyKey(key) == passwordKey && secret == strings.TrimSpace(value)
+		isCode := strings.ContainsAny(secret, "([{$")
+		return !isPassword && (isCode || !looksLikeCredential(secret))
+	}).sorted()
+}
+
+func looksLikeCredential(s string) bool {
+	return looksGenerated(s) || looksChosen(s) && !isDashedName(s)
+}
+
+// fromEntry adds a whole value.
+func (l *secretList) fromEntry(key, value string) {
+	isCode := len(value) >= minPlainWord && digits.all(value)
+	switch {
+	case measure.MatchString(window(value, 0, maxKey)): // such as Argo CD's admin.passwordMtime
+	case len(value) >= minLiteral && !isHarmless(value) && !isFilePath(value):
+		l.add(value)
+	case namesSecret(key), looksChosen(value), isCode:
+		l.addShort(value)
+	}
+}
+
+// fromDocument adds what a configuration file, a URL or a DSN holds under secret-like keys.
+func (l *secretList) fromDocument(text string) {
+	if len(text) <= maxParsed && strings.Contains(text, ":") {
+		l.fromYAML(text)
+		return
+	}
+	l.fromString(text, false)
+}
+
+// fromRandomWords adds the tokens that no key points to, such as the path of a webhook's URL.
+func (l *secretList) fromRandomWords(text string) {
+	for field := range strings.FieldsSeq(text) {
+		if IsImageReference(strings.Trim(field, `"',`)) {
+			continue
+		}
+		for word := range strings.FieldsFuncSeq(field, func(r rune) bool { return r >= utf8.RuneSelf || !keyChars[r] }) {
+			if isRandomWord(word) {
+				l.add(word)
+			}
+		}
+	}
+}
+
+// isRandomWord is stricter than looksGenerated, which also holds for a short commit and for a cloud's host name.
+func isRandomWord(word string) bool {
+	const longerThanNames = 20
+	isMixed := uppers.any(word) && lowers.any(word)
+	return (isMixed || len(word) >= longerThanNames) && !strings.Contains(word, ".") && looksGenerated(word)
+}
+
+// fromLogin adds the password of "user:password", also in base64 as in a registry's "auth".
+func (l *secretList) fromLogin(login string) {
+	if len(login) > maxName {
+		return
+	}
+	if decoded, err := base64.StdEncoding.DecodeString(login); err == nil && utf8.Valid(decoded) {
+		login = string(decoded)
+	}
+	if user, password, ok := strings.Cut(login, ":"); ok && userChars.all(user) && bareChars.all(password) && !strings.HasPrefix(password, "//") {
+		l.add(password)
+	}
+}
+
+// isPublicEntry reports whether a value is a setting that errors need to show, such as "host: db" or "username: postgres".
+func isPublicEntry(key, value string) bool {
+	switch {
+	case namesSecret(key), isRandomWord(value):
+		return false
+	case isHarmlessSetting(value), isErrorText(value):
+		return true
+	}
+	return namesSetting(key)
+}
+
+func namesSetting(key string) bool {
+	lower := strings.ToLower(key)
+	isReference := memberKind(nil, "secrets", key, true) == plainKey && !hasAnySuffix(lower, contentEndings)
+	return isReference || hasAnySuffix(lower, settingEndings)
+}
+
+func isHarmlessSetting(value string) bool {
+	if len(value) > maxLiteral {
+		return false
+	}
+	isPlace := isFilePath(value) || address.MatchString(value)
+	return isPlace || isHarmless(value) || measure.MatchString(value)
+}
+
+func isErrorText(value string) bool {
+	return strings.Contains(value, " ") && slices.ContainsFunc(strings.Fields(window(value, 0, maxName)), func(word string) bool {
+		return complaintWords[word]
+	})
+}
+
+// isPublicSetting is isPublicEntry for a line of a file, such as "port: 5432".
+func isPublicSetting(line string) bool {
+	if len(line) > maxName || !strings.ContainsAny(line, ":=") || base64Chars.all(line) && strings.HasSuffix(line, "=") {
+		return false
+	}
+	match := setting.FindStringSubmatch(line)
+	return match != nil && isPublicEntry(match[1], match[2])
+}

@@ -1,0 +1,49 @@
+package redact
+
+import (
+	"strings"
+
+	"github.com/inquest/inquest/internal/base/lazy"
+)
+
+// Where a telling word is only near a value, the look of the value decides.
+
+var (
+	uuid = lazy.Regexp(`^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+	// technicalWord matches what has letters and digits but is no password: an algorithm, an address, a time, a setting.
+	technicalWord = lazy.Regexp(`^(?i:(?:scram-)?(?:sha|md|aes|utf|base|pkcs|pbkdf|argon|oauth|x)-?\d+\w{0,2}$|\d{4}-\d\d-\d\d|[\d.]+[a-z]{1,3}$` +
+		`|[\w.-]+:\d+$|[a-z_.-]+[=:].|[(\[<$/]|\w+://)`)
+	symbols = charsOf("!#%&*+?@^~")
+)
+
+// looksChosen reports whether a word may be a person's password, and is no word of a sentence.
+func looksChosen(word string) bool {
+	const shortest = 6
+	if len(word) < shortest || technicalWord.MatchString(word) || isObjectPath(word) {
+		return false
+	}
+	inner := word[:len(word)-1]
+	return letters.any(word) && (digits.any(word) || symbols.any(inner))
+}
+
+// looksGenerated reports whether a word is random, as a token is and a name is not.
+func looksGenerated(word string) bool {
+	const shortest, fewestChanges = 8, 3
+	if uuid.MatchString(word) {
+		return true
+	}
+	if len(word) < shortest || technicalWord.MatchString(word) || isDashedName(word) || isObjectPath(word) {
+		return false
+	}
+	changes := 0
+	for i := 1; i < len(word); i++ {
+		if wordChars[word[i-1]] && wordChars[word[i]] && digits[word[i-1]] != digits[word[i]] {
+			changes++
+		}
+	}
+	return changes >= fewestChanges
+}
+
+func isDashedName(word string) bool { return objectNameChars.all(word) && strings.Contains(word, "-") }
+
+func isObjectPath(word string) bool { return objectPath.MatchString(window(word, 0, maxName)) }

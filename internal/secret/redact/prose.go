@@ -1,0 +1,103 @@
+package redact
+
+import (
+	"strings"
+
+	"github.com/inquest/inquest/internal/base/lazy"
+)
+
+var (
+	// errorWords open the next link of an error chain, as in "reading password: permission denied".
+	errorWords = wordSet(`a an the no not none is was must cannot can't could couldn't unable failed failure error err eof
+		invalid unexpected unauthorized unauthenticated forbidden denied missing required empty expired unknown bad wrong
+		incorrect open read dial get post head put rpc context timeout timed connection permission access authentication
+		authorization too illegal request requested received response inappropriate i/o got`)
+	// errorNouns do so only if more follows: "secret" alone is somebody's password.
+	errorNouns = wordSet(`secret secrets key field value server status operation input string`)
+	// flagProse follows a flag in a sentence about it.
+	flagProse = wordSet(`is was must cannot not required flag option argument and or to for in via with instead string value`)
+	// placeholder matches what stands where a secret would: a switch, a variable, another tool's mask.
+	placeholder = lazy.Regexp(`^(?i:true|false|yes|no|on|off|null|nil|none|<nil>|<none>|<set|<redacted>|redacted|\*+` +
+		`|\$\{[\w.]+\}?|\$\(\w+\)?|\{\{.*|\$\{\{.*)$|^\$[A-Z_]+$`)
+	imageTag   = lazy.Regexp(`^(?:latest|stable|main|v?\d+(?:\.\d+)+[\w.-]*|v?\d{1,5})(?:$|[/@:])`)
+	objectPath = lazy.Regexp(`^[a-z0-9-]+/[a-z0-9.-]+$`)
+	linePrefix = lazy.Regexp(`^(?:\d{4}-\d\d-\d\dT\S+)?[ \t]*(?:- +)?(?:[a-z0-9.-]+/)?$`)
+)
+
+func isPlaceholder(s string) bool {
+	const longestWord = len("<redacted>")
+	return s != "" && len(s) <= maxName && (len(s) <= longestWord || !wordChars[s[0]]) && placeholder.MatchString(s)
+}
+
+// isSecret reports whether a value under a secret-like key needs masking.
+func (sc *scanner) isSecret(key string, kind keyKind, value string) bool {
+	if value == "" || isPlaceholder(value) || strings.HasPrefix(value, "sha") && digest.MatchString(value) {
+		return false
+	}
+	if kind == passwordKey {
+		return true
+	}
+	namesObject := strings.HasSuffix(strings.ToLower(key), "secret") && (sc.public[value] || isObjectPath(value))
+	return !namesObject && !isSmallNumber(value) && !IsImageReference(value)
+}
+
+// isProse reports whether an unquoted value that ends at end is the rest of a sentence or of a name.
+func (sc *scanner) isProse(a assignment, end int) bool {
+	s := sc.text
+	word := s[a.value:end]
+	switch {
+	case a.separator == '=':
+		return false
+	case a.separator == ' ':
+		return flagProse[strings.TrimSuffix(word, ":")] || isUsagePlaceholder(a.key, word)
+	case strings.EqualFold(a.key, "pass") && !quoteChars[s[a.keyStart+len(a.key)]] && a.spaced:
+		return a.key != "pass" || !startsLine(s, a.keyStart) // a test result, unless it is YAML
+	case !a.spaced:
+		return sc.isImageOrAddress(a, end)
+	}
+	goesOn := end+1 < len(s) && blanks[s[end]] && lineChars[s[end+1]]
+	if startsLine(s, a.keyStart) && !goesOn {
+		return false
+	}
+	lower := strings.ToLower(strings.TrimRight(word, ":."))
+	if errorWords[lower] || strings.Contains(word, "://") || goesOn && (errorNouns[lower] || s[end-1] == ':') {
+		return true
+	}
+	if strings.Contains(a.key, "-") && !endsInSecretWord(a.key) || isComplaint(window(s, a.value, maxName)) {
+		return true
+	}
+	if !startsLine(s, a.keyStart) && namesSomething(a, strings.TrimRight(word, "."), s[lineChars.skipBack(s, a.keyStart, maxKey):a.keyStart]) {
+		return true
+	}
+	if strings.Contains(a.key, " ") && !looksChosen(word) { // "non-existent secret key: tls.crt"
+		return true
+	}
+	// A generated token is never a plain word, but a password may be.
+	inPath := a.keyStart > 0 && s[a.keyStart-1] == '/'
+	return (a.kind == tokenKey || inPath) && goesOn && len(word) <= 16 && letters[word[0]] && lowers.skip(word, 1) == len(word)
+}
+
+// isUsagePlaceholder recognises "--password PASSWORD" and "--token <token>".
+func isUsagePlaceholder(flag, word string) bool {
+	isBracketed := word[0] == '<' && word[len(word)-1] == '>' && !digits.any(word)
+	return isBracketed || word == strings.ToUpper(strings.ReplaceAll(strings.TrimLeft(flag, "-"), "-", "_"))
+}
+
+// isImageOrAddress tells "vault-token:8200" and "example/secret:v1" from "{Password:hunter2}".
+func (sc *scanner) isImageOrAddress(a assignment, end int) bool {
+	s := sc.text
+	if a.keyStart > 0 && strings.IndexByte("/:@", s[a.keyStart-1]) >= 0 || sc.public[s[a.keyStart:end]] {
+		return true
+	}
+	if quoteChars[s[a.value-2]] {
+		return false
+	}
+	named := a.kind == tokenKey || strings.ContainsAny(a.key, "-.")
+	return named && (!endsInSecretWord(a.key) || imageTag.MatchString(window(s[:end], a.value, maxName)))
+}
+
+func startsLine(s string, i int) bool {
+	const maxPrefix = 80
+	start := lineChars.skipBack(s, i, maxPrefix)
+	return i-start < maxPrefix && linePrefix.MatchString(s[start:i])
+}

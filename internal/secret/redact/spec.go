@@ -1,0 +1,49 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/internal/base/lazy"
+)
+
+// nameLike matches the name of an object, a key or a variable.
+var nameLike = lazy.Regexp(`^(?:[a-z0-9./_-]+|[A-Z0-9_]+|[a-z]+(?:[A-Z][a-z]+)+)$`)
+
+// SpecSecrets returns the secrets in the spec of a custom resource. Operators also use keys such as "secret"
+// and "secretKey" to point to one, and their errors quote those names, so only a password may look like a name.
+func SpecSecrets(object map[string]any) []string {
+	var found secretList
+	found.fromValues(object["spec"], "spec", false)
+	found.add(challengeKey(object))
+	return slices.DeleteFunc(found, func(value string) bool {
+		return nameLike.MatchString(value) && !looksGenerated(value) && !hasPassword(object["spec"], plainKey, value)
+	}).sorted()
+}
+
+// hasPassword reports whether v, which sits under a key of that kind, holds a password: under its key, or inside a string.
+func hasPassword(v any, kind keyKind, password string) bool {
+	switch v := v.(type) {
+	case string:
+		return v == password && kind == passwordKey || v != password && strings.Contains(v, password) && !nameChars.all(strings.ReplaceAll(v, "@", " "))
+	case []any:
+		return slices.ContainsFunc(v, func(item any) bool { return hasPassword(item, kind, password) })
+	case map[string]any:
+		for key, member := range v {
+			if hasPassword(member, memberKind(v, "", key, false), password) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// challengeKey returns the key of a cert-manager Challenge. Its self check quotes it, and that name is not secret-like.
+func challengeKey(object map[string]any) string {
+	if apiVersion, _ := object["apiVersion"].(string); !strings.HasPrefix(apiVersion, acmeGroup+"/") {
+		return ""
+	}
+	spec, _ := object["spec"].(map[string]any)
+	key, _ := spec["key"].(string)
+	return key
+}

@@ -1,0 +1,97 @@
+// Package codec turns Kubernetes objects and Helm release records into evidence.
+package codec
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/parallel"
+)
+
+// These are far above what an API server stores. They keep a few bytes of "{}," from becoming a kilobyte of struct without end.
+const (
+	maxListItems  = 500_000
+	maxObjectSize = 16 << 20
+	maxBraces     = 500_000
+)
+
+// longList is the number of items from which they share their equal parts.
+const longList = 32
+
+var errTooManyItems = fmt.Errorf("too large: a list of more than %d items", maxListItems)
+
+func checkObjectSize(object []byte) error {
+	if len(object) > maxObjectSize {
+		return fmt.Errorf("too large: one object of more than %d MiB", maxObjectSize>>20)
+	}
+	return checkBraces(object)
+}
+
+func checkBraces(object []byte) error {
+	if len(object) > maxBraces && bytes.Count(object, []byte("{")) > maxBraces {
+		return fmt.Errorf("too large: one object of more than %d parts", maxBraces)
+	}
+	return nil
+}
+
+// AddObjects decodes one Kubernetes object, a list or an array of them, and files each by its kind.
+// kindHint serves items that do not name their own. Of a Secret or ConfigMap only the name is
+// kept. If some items are unreadable the rest are kept, and the error describes the first.
+// Items of a long list share their equal parts, such as labels and containers, so copy one before changing it.
+func AddObjects(e *bundle.Evidence, jsonDoc []byte, kindHint string, origin bundle.Origin) error {
+	items, itemType, err := splitItems(jsonDoc)
+	if err != nil {
+		return err
+	}
+	itemType.Kind = cmp.Or(itemType.Kind, kindHint)
+	return AddItems(e, items, itemType, origin)
+}
+
+// AddItems is AddObjects for a list that is split already. itemType serves items that do not name their own.
+func AddItems(e *bundle.Evidence, items [][]byte, itemType metav1.TypeMeta, origin bundle.Origin) error {
+	// Each worker takes a run of neighbours, as those have most in common.
+	runs := slices.Collect(slices.Chunk(items, 1+len(items)/runtime.GOMAXPROCS(0)))
+	results := parallel.Map(runs, func(run [][]byte) []decodedItem { return decodeRun(run, itemType, origin, len(items) >= longList) })
+	decoded := slices.Concat(results...)
+	holdsObjects := slices.ContainsFunc(decoded, func(item decodedItem) bool { return item.file != nil })
+	var first error
+	for i, item := range decoded {
+		if drop, ok := errors.AsType[droppedError](item.problem); ok && !drop.isObject && !holdsObjects {
+			continue // another program's data, such as a kubeconfig
+		}
+		if _, garbled := errors.AsType[*json.SyntaxError](item.problem); item.file != nil && !garbled {
+			item.file(e)
+		}
+		if item.problem != nil && first == nil {
+			first = fmt.Errorf("item %d: %w", i+1, item.problem)
+		}
+	}
+	return first
+}
+
+type decodedItem struct {
+	file    filing
+	problem error
+}
+
+func decodeRun(items [][]byte, itemType metav1.TypeMeta, origin bundle.Origin, share bool) []decodedItem {
+	d := decoders.Get().(*decoder)
+	decoded := make([]decodedItem, len(items))
+	for i, item := range items {
+		decoded[i].file, decoded[i].problem = d.object(item, itemType, origin)
+		if !share {
+			d.reset()
+		}
+	}
+	d.reset()
+	decoders.Put(d)
+	return decoded
+}

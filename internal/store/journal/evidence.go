@@ -1,0 +1,226 @@
+package journal
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/store"
+)
+
+// freshness is how long after its end a journal still tells the present state of what a snapshot missed.
+const freshness = time.Minute
+
+// withJournal joins a snapshot to the recording that it completes or, failing that, to one of its cluster.
+func withJournal(b *store.Bundle, snapshot store.Snapshot, e *bundle.Evidence) *bundle.Evidence {
+	for _, journal := range slices.Backward(b.Manifest.Journals) {
+		if journal.Name == snapshot.Journal {
+			return readJournal(b, journal).completedBy(snapshot, e)
+		}
+		if snapshot.Journal != "" || snapshot.Cluster.UID == "" || journal.Started.After(snapshot.Time) {
+			continue
+		}
+		if r := readJournal(b, journal); r.cluster != nil && r.cluster.UID == snapshot.Cluster.UID {
+			r.addUnder(e, r.after(snapshot.Time))
+			break
+		}
+	}
+	return e
+}
+
+// completedBy decides between the snapshot, with the recording under it, and the recording alone.
+func (r *recorded) completedBy(snapshot store.Snapshot, e *bundle.Evidence) *bundle.Evidence {
+	whole := r.after(time.Time{})
+	e.Began = r.Started
+	another := r.cluster != nil && r.cluster.UID != "" && snapshot.Cluster.UID != "" && r.cluster.UID != snapshot.Cluster.UID
+	blank := !slices.ContainsFunc(e.Reads, func(read bundle.Read) bool {
+		return isWatched(read.What) && (read.Outcome == bundle.OK || read.Count > 0)
+	})
+	unused := unusedSnapshot{time: snapshot.Time, ofAnotherCluster: another}
+	if blank {
+		unused.failures = failuresIn(e.Reads)
+	}
+	switch {
+	case r.cluster == nil:
+		e.Reads = append(e.Reads, r.gaps(whole)...)
+	case another && r.lost == nil:
+		e.Reads = append(e.Reads, bundle.Read{What: bundle.ReadJournal, Outcome: bundle.CutOff, Detail: "the recording is of another cluster, and was not used"})
+	case another || blank || r.teardown() != nil:
+		alone := r.alone(unused)
+		alone.TakeTestFrom(e)
+		alone.Label = cmp.Or(e.Label, r.Label)
+		alone.Reads = append(alone.Reads, slices.DeleteFunc(e.Reads, func(read bundle.Read) bool { return !isOfTheTest(read) })...)
+		if !another && !blank {
+			alone.Logs = append(alone.Logs, e.Logs...) // of the pods that outlived the teardown
+		}
+		return alone
+	default:
+		e.Label = cmp.Or(e.Label, r.Label)
+		r.addUnder(e, whole)
+		if r.end != nil && e.Time.Sub(r.end.Time) > freshness {
+			e.Reads = append(e.Reads, bundle.Read{What: bundle.ReadJournal, Outcome: bundle.CutOff, Detail: fmt.Sprintf("the recorder stopped at %s: %s", clock(r.end.Time), r.end.Detail)})
+		}
+	}
+	return e
+}
+
+// ReadSettings is the Read.What that says the settings file had a mistake when the snapshot was taken.
+const ReadSettings = "settings"
+
+// isOfTheTest reports whether a read is of something other than the cluster.
+func isOfTheTest(read bundle.Read) bool {
+	return read.What == bundle.ReadTestReport || read.What == bundle.ReadTestOutput || read.What == ReadSettings
+}
+
+// failuresIn returns the reads of a cluster that fell short. It is for a snapshot that read nothing, and is never empty.
+func failuresIn(reads []bundle.Read) []bundle.Read {
+	failures := slices.DeleteFunc(slices.Clone(reads), func(read bundle.Read) bool {
+		return read.Outcome == bundle.OK || read.Outcome == bundle.NotServed || isOfTheTest(read)
+	})
+	if len(failures) == 0 {
+		return []bundle.Read{{What: bundle.ReadSnapshot, Outcome: bundle.CutOff}}
+	}
+	return failures
+}
+
+// alone returns the cluster as the recording shows it: just before the teardown if there was one, or else as it was last seen.
+func (r *recorded) alone(snapshot unusedSnapshot) *bundle.Evidence {
+	teardown, cut := r.teardown(), r.after(time.Time{})
+	if r.cluster != nil {
+		cut = cmp.Or(teardown, r.lastContact())
+	}
+	e := &bundle.Evidence{Time: cut.Time, Label: r.Label}
+	r.addObjects(e, cut, nil)
+	r.addMeasurements(e, cut)
+	e.Reads = slices.Concat(e.Reads, withoutLogsHeld(r.readsAt(cut), e), r.gaps(cut))
+	if slices.ContainsFunc(e.Reads, isJournalDamage) {
+		// A lost line may have added any object or changed any state, so no list is known to be whole.
+		e.Reads = append(slices.DeleteFunc(e.Reads, vouchesForList), bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.CutOff, Detail: "only a damaged journal shows the cluster"})
+	}
+	if teardown != nil {
+		detail := fmt.Sprintf("this is the recorded state at %s: the releases or their namespaces were then deleted", clock(cut.Time))
+		e.Reads = append(e.Reads, bundle.Read{What: bundle.ReadAfterTeardown, Outcome: bundle.CutOff, Detail: detail})
+		e.Reads = append(e.Reads, r.uninstallGaps(teardown)...)
+	}
+	// A cluster that vanishes after a teardown hides nothing. After any other loss, the test may have installed more.
+	if loss := r.loss(snapshot); loss != nil && (teardown == nil || loss.What == bundle.ReadConnectionLost) {
+		e.Reads = append(e.Reads, *loss)
+	}
+	if r.end == nil && r.lost == nil {
+		// Whatever happened after the last entry is unknown, so this is no evidence of health.
+		e.Reads = append(e.Reads, bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.CutOff, Detail: "no snapshot shows how the run ended"})
+	}
+	return e
+}
+
+func isJournalDamage(read bundle.Read) bool {
+	return read.What == bundle.ReadJournal && read.Outcome == bundle.Failed
+}
+
+func vouchesForList(read bundle.Read) bool {
+	return isWatched(read.What) && (read.Outcome == bundle.OK || read.Outcome == bundle.NotServed)
+}
+
+// addUnder adds to a snapshot what only the recording has.
+func (r *recorded) addUnder(e *bundle.Evidence, cut *entry) {
+	fresh := r.end != nil && r.lost == nil && e.Time.Sub(r.end.Time).Abs() <= freshness
+	top := &overlay{reads: slices.Clone(e.Reads), has: identitiesIn(e), time: e.Time, fresh: fresh}
+	r.addObjects(e, cut, top)
+	r.addMeasurements(e, cut)
+	reads := withoutLogsHeld(r.readsAt(cut), e)
+	intact := r.damage == nil && !slices.ContainsFunc(slices.Concat(e.Reads, reads), isJournalDamage)
+	for _, read := range reads {
+		switch {
+		case isJournalDamage(read), read.What == bundle.ReadLog && read.Outcome != bundle.OK:
+			e.Reads = append(e.Reads, read)
+		case !isWatched(read.What):
+		case read.Outcome == bundle.OK && fresh && intact && !top.covers(read.What, read.Namespace):
+			e.Reads = append(e.Reads, read)
+		case read.Outcome != bundle.OK && read.Outcome != bundle.NotServed && top.covers(read.What, read.Namespace):
+			e.Reads = append(e.Reads, bundle.Read{What: bundle.ReadJournal, Outcome: bundle.CutOff, Detail: read.What + " were not being watched at the end: " + read.Detail})
+		}
+	}
+	e.Reads = append(e.Reads, r.gaps(cut)...)
+}
+
+// withoutLogsHeld drops the failures to read a log of a container whose log was got in another way.
+func withoutLogsHeld(reads []bundle.Read, e *bundle.Evidence) []bundle.Read {
+	return slices.DeleteFunc(reads, func(read bundle.Read) bool {
+		return read.What == bundle.ReadLog && slices.ContainsFunc(e.Logs, func(log *bundle.Log) bool {
+			return log.Namespace == read.Namespace && log.Pod+"/"+log.Container == read.Name
+		})
+	})
+}
+
+// overlay is the snapshot that lies over a recording.
+type overlay struct {
+	reads []bundle.Read
+	has   map[identity]bool
+	time  time.Time
+	fresh bool
+}
+
+// covers reports whether the snapshot would hold an object if it still existed.
+func (o *overlay) covers(what, namespace string) bool {
+	return slices.ContainsFunc(o.reads, func(read bundle.Read) bool {
+		return read.What == what && read.Name == "" && (read.Namespace == "" || read.Namespace == namespace) &&
+			(read.Outcome == bundle.OK || read.Outcome == bundle.NotServed)
+	})
+}
+
+// addObjects adds the objects as they were at a place, less those that the overlay, if any, knows better.
+func (r *recorded) addObjects(e *bundle.Evidence, cut *entry, top *overlay) {
+	for _, h := range r.histories {
+		if h.states[0].line >= cut.line {
+			continue
+		}
+		origin := bundle.Origin{Source: r.source(), Deleted: h.goneAt(cut)}
+		superseded := top != nil && top.has[h.identity()]
+		if top != nil && !superseded && !origin.Gone() && top.covers(h.what, h.namespace) {
+			origin.Deleted = top.time
+		}
+		if h.isReconciled() && !origin.Gone() {
+			e.ConditionChanges = append(e.ConditionChanges, h.conditionChanges(cut, r.source())...)
+			e.EarlierStates = append(e.EarlierStates, h.earlierStates(cut, r.source())...)
+		}
+		stale := top != nil && !top.fresh && !origin.Gone() && h.kind() != kinds.Event
+		if superseded || stale || origin.Gone() && !h.outlivesDeletion() {
+			continue
+		}
+		states := h.statesBefore(cut, origin.Gone())
+		origin.Seen = states[len(states)-1].Time
+		if err := h.addTo(e, states, origin); err != nil {
+			e.Reads = append(e.Reads, bundle.Read{What: bundle.ReadJournal, Namespace: h.namespace, Name: h.name, Outcome: bundle.Failed, Detail: err.Error()})
+		}
+	}
+	e.Outages = r.outages(cut)
+	slices.SortStableFunc(e.EarlierStates, func(a, b *bundle.Resource) int { return a.Origin.Seen.Compare(b.Origin.Seen) })
+}
+
+// identity tells an object from others that have had its name.
+type identity struct {
+	bundle.Ref
+	group, instance string
+}
+
+func identityOf(o bundle.Object) identity {
+	return identity{Ref: o.Ref(), group: o.Group, instance: string(o.UID)}
+}
+
+func revisionIdentity(r *bundle.Revision) identity {
+	return identity{Ref: bundle.Ref{Namespace: r.StorageNamespace, Name: r.Name}, instance: fmt.Sprint(r.Version, r.Started.UnixNano())}
+}
+
+func identitiesIn(e *bundle.Evidence) map[identity]bool {
+	has := map[identity]bool{}
+	for _, revision := range e.Revisions {
+		has[revisionIdentity(revision)] = true
+	}
+	for object := range e.All() {
+		has[identityOf(object)] = true
+	}
+	return has
+}

@@ -1,0 +1,135 @@
+package journal
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/store/codec"
+)
+
+// history is the life of one object. Another object of the same name has its own.
+type history struct {
+	objectID
+	// states holds the add and then the patches.
+	states  []*entry
+	deleted *entry
+}
+
+// kind is nil for a kind that is not in the table.
+func (h *history) kind() *kinds.Kind { return kinds.OfRead(h.what) }
+
+// isReconciled reports whether the object is a release that a controller installs, unlike one of Helm alone.
+func (h *history) isReconciled() bool { return h.kind().Is(kinds.Release) && !h.kind().Virtual }
+
+// outlivesDeletion reports whether the object is still evidence when it is gone.
+func (h *history) outlivesDeletion() bool {
+	kind := h.kind()
+	return kind.Is(kinds.Workload) || kind == kinds.Event || kind == kinds.PlainRelease
+}
+
+// statesBefore returns the states up to a place. With telling, it leaves out those of the object's removal,
+// in which the kubelet kills containers and Helm overwrites a failure with "Deletion in progress".
+func (h *history) statesBefore(cut *entry, telling bool) []*entry {
+	for i, state := range h.states {
+		if state.line >= cut.line || telling && state.Leaving && i > 0 {
+			return h.states[:i]
+		}
+	}
+	return h.states
+}
+
+// goneAt returns when the object was deleted, or zero if it existed at that place.
+func (h *history) goneAt(cut *entry) time.Time {
+	if h.deleted == nil || h.deleted.line >= cut.line {
+		return time.Time{}
+	}
+	return h.deleted.Time
+}
+
+// fold applies an object's patches in order.
+func fold(states []*entry) []byte {
+	if len(states) == 1 {
+		return states[0].Object
+	}
+	object := map[string]any{}
+	for _, state := range states {
+		var patch map[string]any
+		if utiljson.Unmarshal(state.Object, &patch) == nil {
+			applyPatch(object, patch)
+		}
+	}
+	return codec.EncodeLine(object)
+}
+
+// conditionsIn returns the conditions that a state sets, and false if it leaves them as they were.
+// A merge patch replaces a list as a whole.
+func conditionsIn(state *entry) ([]metav1.Condition, bool) {
+	var object struct {
+		Status struct{ Conditions json.RawMessage }
+	}
+	var conditions []metav1.Condition
+	ok := json.Unmarshal(state.Object, &object) == nil && json.Unmarshal(object.Status.Conditions, &conditions) == nil
+	return conditions, ok
+}
+
+func (h *history) conditionChanges(cut *entry, source string) (changes []bundle.ConditionChange) {
+	ref := bundle.Ref{Kind: h.kind().Name, Namespace: h.namespace, Name: h.name}
+	var before []metav1.Condition
+	for _, state := range h.statesBefore(cut, false) {
+		conditions, set := conditionsIn(state)
+		if !set {
+			continue
+		}
+		for _, c := range conditions {
+			if !slices.ContainsFunc(before, func(old metav1.Condition) bool {
+				return old.Type == c.Type && old.Status == c.Status && old.Reason == c.Reason && old.Message == c.Message &&
+					old.LastTransitionTime.Equal(&c.LastTransitionTime)
+			}) {
+				changes = append(changes, bundle.ConditionChange{Object: ref, Condition: c, Origin: bundle.Origin{Source: source, Seen: state.Time}})
+			}
+		}
+		before = conditions
+	}
+	return changes
+}
+
+// identity tells the object from others of its name, in the journal and in a snapshot alike.
+func (h *history) identity() identity {
+	if h.what == bundle.ReadHelmStorage {
+		var revision bundle.Revision
+		_ = json.Unmarshal(fold(h.states), &revision)
+		return revisionIdentity(&revision)
+	}
+	var object struct {
+		metav1.TypeMeta
+		Metadata struct{ UID types.UID }
+	}
+	_ = json.Unmarshal(h.states[0].Object, &object)
+	resource := bundle.Resource{TypeMeta: object.TypeMeta, ObjectMeta: metav1.ObjectMeta{Namespace: h.namespace, Name: h.name, UID: object.Metadata.UID}}
+	return identityOf(resource.Object())
+}
+
+// addTo files the object as it was after the given states.
+func (h *history) addTo(e *bundle.Evidence, states []*entry, origin bundle.Origin) error {
+	if h.what != bundle.ReadHelmStorage {
+		origin.AllowListed = true
+		return codec.AddObjects(e, fold(states), "", origin)
+	}
+	revision := &bundle.Revision{Origin: origin}
+	if err := json.Unmarshal(fold(states), revision); err != nil {
+		return err
+	}
+	// With --atomic, Helm uninstalls a failed install without ever storing the failure, or its error.
+	if later := h.states[len(states):]; revision.Status == "pending-install" && len(later) > 0 && later[0].Leaving {
+		revision.Status, revision.Description, revision.Modified = "failed", "", later[0].Time
+	}
+	e.Revisions = append(e.Revisions, revision)
+	return nil
+}

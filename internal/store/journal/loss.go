@@ -1,0 +1,85 @@
+package journal
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/inquest/inquest/bundle"
+)
+
+// This file decides what it means that a recording is all there is, because the connection to the cluster was lost.
+
+// maxTimeSinceVanishing is how long before the snapshot a cluster may have vanished and still count as removed
+// at the end of the test. A run that went on for longer did much that nobody saw.
+const maxTimeSinceVanishing = 10 * time.Minute
+
+// A bundle stores only the words of an error, so these patterns go by them.
+var (
+	// refusal matches an answer such as "HTTP 401: Unauthorized", and a failure to log in. The cluster may well be running.
+	refusal = regexp.MustCompile(`^HTTP \d+|^credential plugin |remote error: tls`)
+	// absence matches what `kind delete cluster` and its like leave behind: nothing at the address, or no address.
+	absence = regexp.MustCompile(`connection refused|actively refused|connection reset|no such host|no route to host|EOF$|` +
+		`^kubeconfig: |^no cluster is configured|^the context is back at`)
+)
+
+// unusedSnapshot says why the snapshot that completes a recording is not judged. It is zero if there is no
+// snapshot, or if that was only taken too late, after a teardown.
+type unusedSnapshot struct {
+	time time.Time
+	// ofAnotherCluster is set if the kubeconfig led elsewhere by then.
+	ofAnotherCluster bool
+	// failures are the reads of a snapshot that read nothing.
+	failures []bundle.Read
+}
+
+func (u unusedSnapshot) why() string {
+	if u.ofAnotherCluster {
+		return "the snapshot is of another cluster"
+	}
+	if len(u.failures) == 0 {
+		return ""
+	}
+	return cmp.Or(u.failures[0].Detail, "the snapshot read nothing")
+}
+
+// foundClusterGone reports whether the snapshot found that the recorded cluster does not exist any more.
+func (u unusedSnapshot) foundClusterGone() bool {
+	if u.ofAnotherCluster {
+		return true
+	}
+	saysGone := func(read bundle.Read) bool { return absence.MatchString(read.Detail) }
+	saysAlive := func(read bundle.Read) bool { return refusal.MatchString(read.Detail) }
+	return slices.ContainsFunc(u.failures, saysGone) && !slices.ContainsFunc(u.failures, saysAlive)
+}
+
+// wasInterrupted reports whether a signal or the timeout ended the snapshot before any read had an answer.
+func (u unusedSnapshot) wasInterrupted() bool {
+	return len(u.failures) > 0 && !slices.ContainsFunc(u.failures, func(read bundle.Read) bool { return read.Outcome != bundle.CutOff })
+}
+
+// lastContact returns the place from which the recording knows nothing more of the cluster.
+func (r *recorded) lastContact() *entry { return cmp.Or(r.lost, r.after(time.Time{})) }
+
+// loss returns the gap which says that the recording may not show how the run ended, or nil if it does show that.
+func (r *recorded) loss(snapshot unusedSnapshot) *bundle.Read {
+	why := snapshot.why()
+	if r.lost != nil {
+		why = r.lost.Detail
+	}
+	if why == "" || r.cluster == nil {
+		return nil
+	}
+	if r.lost == nil && snapshot.wasInterrupted() {
+		return &bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.CutOff, Detail: "it read nothing: " + why}
+	}
+	at := r.lastContact().Time
+	gap := &bundle.Read{What: bundle.ReadConnectionLost, Outcome: bundle.CutOff, Detail: fmt.Sprintf("this is the recorded state at %s: %s", clock(at), why)}
+	isRecent := snapshot.time.Sub(at) <= maxTimeSinceVanishing
+	if snapshot.foundClusterGone() && isRecent && !refusal.MatchString(why) {
+		gap.What = bundle.ReadClusterGone
+	}
+	return gap
+}

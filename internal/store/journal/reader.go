@@ -1,0 +1,175 @@
+package journal
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/store"
+)
+
+// lossWindow is how long before the cluster was found to be gone a watch may have failed of the same cause.
+const lossWindow = 10 * time.Second
+
+// recorded is a journal as it was read.
+type recorded struct {
+	store.Journal
+	bundle  *store.Bundle
+	cluster *store.Cluster
+	entries []*entry
+	// histories are in the order in which their objects were first seen.
+	histories []*history
+	// lost is where the cluster stopped answering for good, and end where the recorder finished. Either may be nil.
+	lost, end *entry
+	damage    error
+}
+
+func (r *recorded) source() string { return path.Join(r.Name, store.JournalFile) }
+
+func readJournal(b *store.Bundle, journal store.Journal) *recorded {
+	r := &recorded{Journal: journal, bundle: b}
+	file, err := b.OpenFile(r.source())
+	if err != nil {
+		r.damage = err
+		return r
+	}
+	defer func() { _ = file.Close() }()
+	lines := bufio.NewScanner(file)
+	lines.Buffer(nil, store.MaxFileSize)
+	living := map[objectID]*history{}
+	var torn error
+	for line := 1; lines.Scan(); line++ {
+		// Only the last line can be torn by a recorder that is killed, or is still writing.
+		r.damage, torn = cmp.Or(r.damage, torn), nil
+		if e := (&entry{line: line}); json.Unmarshal(lines.Bytes(), e) == nil && e.Op != "" {
+			r.add(e, living)
+		} else {
+			torn = fmt.Errorf("line %d of %s is damaged", line, r.source())
+		}
+	}
+	r.damage = cmp.Or(r.damage, lines.Err())
+	return r
+}
+
+func (r *recorded) add(e *entry, living map[objectID]*history) {
+	r.entries = append(r.entries, e)
+	switch h := living[e.id()]; {
+	case e.Op == opCluster:
+		r.cluster, r.lost = e.Cluster, nil
+	case e.Op == opLost:
+		r.lost = cmp.Or(r.lost, e)
+	case e.Op == opFound:
+		r.lost = nil
+	case e.Op == opEnd:
+		r.end = e
+	case e.Op == opAdd:
+		h = &history{objectID: e.id(), states: []*entry{e}}
+		living[e.id()], r.histories = h, append(r.histories, h)
+	case e.Op == opPatch && h != nil:
+		h.states = append(h.states, e)
+	case e.Op == opDelete && h != nil:
+		h.deleted = e
+		delete(living, e.id())
+	}
+}
+
+// after returns a place that follows every entry up to a time, or every entry if the time is zero.
+func (r *recorded) after(t time.Time) *entry {
+	place := &entry{Time: r.Started}
+	for _, e := range r.entries {
+		if !t.IsZero() && e.Time.After(t) {
+			break
+		}
+		place.Time, place.line = e.Time, e.line+1
+	}
+	return place
+}
+
+func (r *recorded) before(cut *entry) []*entry {
+	n, _ := slices.BinarySearchFunc(r.entries, cut.line, func(e *entry, line int) int { return e.line - line })
+	return r.entries[:n]
+}
+
+// readsAt returns the state of every source at a place.
+func (r *recorded) readsAt(cut *entry) (reads []bundle.Read) {
+	latest := map[string][]bundle.Read{}
+	for _, e := range r.before(cut) {
+		dying := r.lost != nil && r.lost.Time.Sub(e.Time) < lossWindow && len(e.Reads) == 1 && e.Reads[0].Outcome == bundle.Failed
+		if _, known := latest[e.Name]; e.Op == opRead && (!dying || !known) {
+			latest[e.Name] = e.Reads
+		}
+	}
+	for _, source := range slices.Sorted(maps.Keys(latest)) {
+		reads = append(reads, latest[source]...)
+	}
+	return reads
+}
+
+// gaps names what is missing from the recording before a place.
+func (r *recorded) gaps(cut *entry) (reads []bundle.Read) {
+	gap := func(format string, args ...any) {
+		reads = append(reads, bundle.Read{What: bundle.ReadJournal, Outcome: bundle.CutOff, Detail: fmt.Sprintf(format, args...)})
+	}
+	if r.damage != nil {
+		reads = append(reads, bundle.Read{What: bundle.ReadJournal, Outcome: bundle.Failed, Detail: r.damage.Error()})
+	}
+	if last := r.after(time.Time{}); r.end == nil {
+		gap("the recorder did not finish: it crashed, was killed, could not write or is still running; its last entry is of %s", clock(last.Time))
+	} else if r.cluster == nil && r.lost != nil {
+		gap("the recorder reached no cluster: %s", r.lost.Detail)
+	}
+	broken := map[string]*entry{}
+	for _, e := range r.before(cut) {
+		switch since := broken[e.Name]; {
+		case e.Op == opGap:
+			gap("at %s: %s", clock(e.Time), e.Detail)
+		case e.Op != opRead || len(e.Reads) == 0 || !isWatched(e.Reads[0].What):
+		case e.Reads[0].Outcome == bundle.Failed:
+			broken[e.Name] = cmp.Or(since, e)
+		case since != nil:
+			gap("%s were not watched from %s to %s: %s", e.Reads[0].What, clock(since.Time), clock(e.Time), since.Reads[0].Detail)
+			delete(broken, e.Name)
+		}
+	}
+	return reads
+}
+
+func isWatched(what string) bool {
+	return what != bundle.ReadLog && what != bundle.ReadPreviousLog && what != bundle.ReadNodeUsage && what != bundle.ReadPodUsage
+}
+
+func clock(t time.Time) string { return t.UTC().Format(time.TimeOnly) }
+
+// addMeasurements adds the usage up to a place, and every log: one taken during a teardown tells of the time before.
+func (r *recorded) addMeasurements(e *bundle.Evidence, cut *entry) {
+	var usage []bundle.Usage
+	logs := map[string]*entry{}
+	for _, line := range r.entries {
+		if line.Op == opUsage && line.line < cut.line {
+			usage = append(usage, line.Usage...)
+		} else if line.Op == opLog {
+			logs[path.Join(r.Name, line.File)] = line
+		}
+	}
+	e.Usage = append(usage, e.Usage...)
+	for _, source := range slices.Sorted(maps.Keys(logs)) {
+		line := logs[source]
+		pod, container, _ := strings.Cut(line.Name, "/")
+		text, err := r.bundle.ReadFile(source)
+		if err != nil {
+			e.Reads = append(e.Reads, bundle.Read{What: bundle.ReadLog, Namespace: line.Namespace, Name: line.Name, Outcome: bundle.Failed, Detail: err.Error()})
+			continue
+		}
+		e.Logs = append(e.Logs, &bundle.Log{
+			Namespace: line.Namespace, Pod: pod, Container: container, Previous: line.Previous,
+			Text: string(text), Origin: bundle.Origin{Source: source, Seen: line.Time},
+		})
+	}
+}

@@ -1,0 +1,180 @@
+package journal
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/store"
+	"github.com/inquest/inquest/internal/store/codec"
+)
+
+// maxJournalSize is where a journal ends. From three quarters of it on, it takes only what a verdict needs most.
+const maxJournalSize = 64 << 20
+
+// Writer appends to one journal. It writes what it is given: redact first. After a write has
+// failed it writes no more, and Close tells why. It is for one goroutine, except for Wanted.
+type Writer struct {
+	*store.JournalFolder
+	file *os.File
+
+	size, limit int
+	thinned     bool
+	err         error
+	// last holds each living object as it was last written, encoded, which takes a tenth of the room.
+	last map[objectID][]byte
+}
+
+// Create starts a journal with the label, start and target of the one given.
+func Create(location, toolVersion string, described store.Journal) (*Writer, error) {
+	folder, file, err := store.CreateJournalFolder(location, toolVersion, described)
+	if err != nil {
+		return nil, err
+	}
+	return &Writer{JournalFolder: folder, file: file, limit: maxJournalSize, last: map[objectID][]byte{}}, nil
+}
+
+// Discard removes all that has been recorded, and notes the clusters that are not to be read again.
+func (w *Writer) Discard(left []string) {
+	w.size, w.thinned, w.last = 0, false, map[objectID][]byte{}
+	w.err = cmp.Or(w.file.Truncate(0), w.RemoveLogs(), w.SetLeft(left))
+}
+
+// Cluster says which cluster the following entries are of.
+func (w *Writer) Cluster(at time.Time, cluster store.Cluster) {
+	w.append(entry{Time: at, Op: opCluster, Cluster: &cluster})
+}
+
+// Reachable notes why the cluster does not answer or, if why is empty, that it answers again.
+func (w *Writer) Reachable(at time.Time, why string) {
+	if why == "" {
+		w.append(entry{Time: at, Op: opFound})
+	} else {
+		w.append(entry{Time: at, Op: opLost, Detail: why})
+	}
+}
+
+// Reads replaces what is known of the source with that name. An OK read of a kind means that it is in sync.
+func (w *Writer) Reads(at time.Time, source string, reads []bundle.Read) {
+	w.append(entry{Time: at, Op: opRead, Name: source, Reads: reads})
+}
+
+// Put records the state of an object, or of a *Revision, by what has changed. what is as in Read.What.
+func (w *Writer) Put(at time.Time, what, namespace, name string, value any) {
+	var object, before map[string]any
+	if err := recode(value, &object); err != nil || w.err != nil || what == "events" && object["type"] == "Normal" && w.thin(at) {
+		return
+	}
+	dropNoise(object)
+	e := entry{Time: at, Op: opAdd, What: what, Namespace: namespace, Name: name, Leaving: isLeaving(object), Object: codec.EncodeLine(object)}
+	previous, known := w.last[e.id()]
+	if bytes.Equal(previous, e.Object) {
+		return
+	}
+	if known && utiljson.Unmarshal(previous, &before) == nil && uidOf(before) != uidOf(object) {
+		w.Delete(at, what, namespace, name)
+		known = false
+	}
+	whole := e.Object
+	if known {
+		patch := mergePatch(before, object)
+		if isPulse(what, before, patch) {
+			return
+		}
+		e.Op, e.Object = opPatch, codec.EncodeLine(patch)
+	}
+	w.last[e.id()] = whole
+	w.append(e)
+}
+
+func recode(value any, into *map[string]any) error {
+	if object, ok := value.(map[string]any); ok {
+		*into = object
+		return nil
+	}
+	return utiljson.Unmarshal(codec.EncodeLine(value), into)
+}
+
+func uidOf(object map[string]any) string {
+	uid, _, _ := unstructured.NestedString(object, "metadata", "uid")
+	return uid
+}
+
+func isLeaving(object map[string]any) bool {
+	_, deleting, _ := unstructured.NestedFieldNoCopy(object, "metadata", "deletionTimestamp")
+	status, _ := object["status"].(string)
+	return deleting || strings.HasPrefix(status, "uninstall")
+}
+
+// Delete records that an object is gone.
+func (w *Writer) Delete(at time.Time, what, namespace, name string) {
+	e := entry{Time: at, Op: opDelete, What: what, Namespace: namespace, Name: name}
+	if _, known := w.last[e.id()]; known {
+		delete(w.last, e.id())
+		w.append(e)
+	}
+}
+
+// Usage records one round of measurements.
+func (w *Writer) Usage(at time.Time, usage []bundle.Usage) {
+	if len(usage) > 0 && !w.thin(at) {
+		w.append(entry{Time: at, Op: opUsage, Usage: usage})
+	}
+}
+
+// Log stores a container's output under a number, replacing what that container had under it.
+func (w *Writer) Log(at time.Time, log *bundle.Log, number int) {
+	if w.err != nil {
+		return
+	}
+	file, err := w.WriteLog(log, number)
+	if err != nil {
+		w.append(entry{Time: at, Op: opGap, Detail: err.Error()})
+		return
+	}
+	w.append(entry{Time: at, Op: opLog, Namespace: log.Namespace, Name: log.Pod + "/" + log.Container, File: file, Previous: log.Previous})
+}
+
+// thin reports whether room is short, and says so in the journal the first time.
+func (w *Writer) thin(at time.Time) bool {
+	if !w.thinned && w.size > w.limit/4*3 {
+		w.thinned = true
+		w.append(entry{Time: at, Op: opGap, Detail: "usage and Normal events were left out from here on, as the journal was nearly full"})
+	}
+	return w.thinned
+}
+
+func (w *Writer) append(e entry) {
+	if w.err != nil {
+		return
+	}
+	e.Time = e.Time.UTC().Truncate(time.Millisecond)
+	line := append(codec.EncodeLine(e), '\n')
+	w.size += len(line)
+	if w.size > w.limit {
+		w.err = fmt.Errorf("the journal reached its limit of %d MiB", w.limit>>20)
+		_, _ = w.file.Write(append(codec.EncodeLine(entry{Time: e.Time, Op: opGap, Detail: w.err.Error()}), '\n'))
+		return
+	}
+	_, w.err = w.file.Write(line)
+}
+
+// Close ends the journal with the reason given, and scrubs all of it again with what is known by now.
+func (w *Writer) Close(why string, scrubber store.Scrubber) error {
+	defer w.release()
+	w.append(entry{Time: time.Now(), Op: opEnd, Detail: why})
+	return errors.Join(w.err, scrubJournal(w.Dir(), scrubber))
+}
+
+func (w *Writer) release() {
+	_ = w.file.Close()
+	w.Release()
+}

@@ -1,0 +1,142 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/inquest/inquest/bundle"
+)
+
+const (
+	journalDir  = "journal"
+	JournalFile = "journal.jsonl"
+	// recordingFile exists while a recorder is wanted. Removing it asks for a stop, also on a full disk.
+	recordingFile = tempPrefix + "recording"
+	// claimFile is locked by the collector that is about to complete the recording.
+	claimFile = tempPrefix + "claim"
+)
+
+// Journal describes one recording.
+type Journal struct {
+	// Name is the recording's folder: journal, then journal-2 and so on.
+	Name    string    `json:"name"`
+	Label   string    `json:"label,omitempty"`
+	Started time.Time `json:"started"`
+	// Target is a digest of how the cluster was named. It pairs a recorder with its collector.
+	Target string `json:"target,omitempty"`
+	// Archive is the name, less its extension, of the archive that the recording is to be packed into.
+	Archive string `json:"archive,omitempty"`
+	// Left holds digests of the clusters that were current before the recorded one, and must not be read.
+	Left []string `json:"left,omitempty"`
+	// Owner is a random name of the inquest run that started the recording, if one did.
+	Owner string `json:"owner,omitempty"`
+}
+
+// JournalFolder is the folder of a journal that this process is recording.
+type JournalFolder struct {
+	place       place
+	toolVersion string
+	journal     Journal
+	dir         string
+	// lock is the folder itself, locked for as long as this process records.
+	lock *os.File
+}
+
+// CreateJournalFolder adds a journal to the bundle in the location that Create would use, and opens its file for appending.
+// For an archive, the journal waits in a folder beside it for FindRecording.
+func CreateJournalFolder(location, toolVersion string, journal Journal) (*JournalFolder, *os.File, error) {
+	place, err := choosePlace(location)
+	if err != nil {
+		return nil, nil, err
+	}
+	journal.Started = journal.Started.UTC()
+	if place.extension != "" {
+		_, journal.Archive = filepath.Split(place.stem)
+	}
+	f := &JournalFolder{place: place, toolVersion: toolVersion, journal: journal}
+	file, err := f.start()
+	if err != nil {
+		_ = file.Close()
+		f.Release()
+		place.abandon()
+		return nil, nil, err
+	}
+	return f, file, nil
+}
+
+func (f *JournalFolder) start() (file *os.File, err error) {
+	f.dir, err = makeNewDir(filepath.Join(f.place.dir, journalDir), "")
+	if err != nil {
+		return nil, err
+	}
+	f.journal.Name = filepath.Base(f.dir)
+	f.lock, err = os.Open(f.dir)
+	if err != nil {
+		return nil, err
+	}
+	// Where there are no locks, a collector still stops the recorder but cannot wait for it.
+	tryLock(f.lock, exclusiveLock)
+	if err := os.WriteFile(filepath.Join(f.dir, recordingFile), nil, fileMode); err != nil {
+		return nil, err
+	}
+	file, err = os.OpenFile(filepath.Join(f.dir, JournalFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, fileMode)
+	if err != nil {
+		return nil, err
+	}
+	return file, f.save()
+}
+
+func (f *JournalFolder) save() error {
+	return updateManifest(f.place.dir, f.toolVersion, func(m *Manifest) {
+		if i := slices.IndexFunc(m.Journals, func(j Journal) bool { return j.Name == f.journal.Name }); i >= 0 {
+			m.Journals[i] = f.journal
+		} else {
+			m.Journals = append(m.Journals, f.journal)
+		}
+	})
+}
+
+// Dir is the journal's own folder.
+func (f *JournalFolder) Dir() string { return f.dir }
+
+// Location is the folder of the bundle.
+func (f *JournalFolder) Location() string { return f.place.dir }
+
+// Wanted is false once a collector has asked the recorder to stop, or the journal has been removed.
+func (f *JournalFolder) Wanted() bool {
+	_, err := os.Lstat(filepath.Join(f.dir, recordingFile))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// SetLeft notes in the manifest which clusters the recorder has left, and which must not be read again.
+func (f *JournalFolder) SetLeft(left []string) error {
+	if slices.Equal(left, f.journal.Left) {
+		return nil
+	}
+	f.journal.Left = left
+	return f.save()
+}
+
+// WriteLog stores a container's output under a number, and returns the file's path within the folder.
+func (f *JournalFolder) WriteLog(log *bundle.Log, number int) (file string, err error) {
+	suffix := fmt.Sprintf(".%d%s", number, logSuffix)
+	file = path.Join(logsDir, fileName(log.Namespace, ""), fileName(log.Pod, ""), fileName(log.Container, suffix))
+	return file, writeFile(filepath.Join(f.dir, filepath.FromSlash(file)), []byte(log.Text))
+}
+
+// RemoveLogs deletes all that WriteLog has stored.
+func (f *JournalFolder) RemoveLogs() error { return os.RemoveAll(filepath.Join(f.dir, logsDir)) }
+
+// Release tells collectors that the recorder has stopped.
+func (f *JournalFolder) Release() {
+	if f.lock != nil {
+		_ = os.Remove(filepath.Join(f.dir, recordingFile))
+	}
+	_ = f.lock.Close()
+}

@@ -1,0 +1,200 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Recording is a journal that no snapshot has completed yet. Its recorder may still be running.
+type Recording struct {
+	place   place
+	journal Journal
+	target  string
+	// claimed is locked until the manifest says that a snapshot completes the recording.
+	claimed *os.File
+}
+
+// FindRecording returns the recording that a snapshot with this label and target completes, or nil.
+// Of several it takes the best match, then one that is running, then the newest. A labelled snapshot
+// of another target leaves a recording alone, as it is of a nested cluster.
+func FindRecording(location, label, target string) *Recording {
+	if found := openRecordings(location, label, target); len(found) > 0 {
+		return found[0]
+	}
+	return nil
+}
+
+// ClaimRecording is FindRecording for one of several collectors: no other gets the same recording.
+// If owner is given, only a journal of that Owner will do.
+func ClaimRecording(location, label, target, owner string) *Recording {
+	for _, r := range openRecordings(location, label, target) {
+		if (owner == "" || r.journal.Owner == owner) && r.claim() {
+			return r
+		}
+	}
+	return nil
+}
+
+// openRecordings returns those that a snapshot could complete, the best first.
+func openRecordings(location, label, target string) (found []*Recording) {
+	ranks := map[*Recording]int{}
+	for _, place := range placesOf(location) {
+		manifest, _ := readManifest(place.dir)
+		for _, journal := range manifest.Journals {
+			isOfNestedCluster := label != "" && label != journal.Label && target != journal.Target
+			if manifest.Completed(journal) || !filepath.IsLocal(journal.Name) || isOfNestedCluster {
+				continue
+			}
+			r := &Recording{place: place, journal: journal, target: target}
+			found, ranks[r] = append(found, r), r.rank(label)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b *Recording) int {
+		return cmp.Or(ranks[b]-ranks[a], b.journal.Started.Compare(a.journal.Started))
+	})
+	return found
+}
+
+// claim locks a file that the recorder neither replaces nor locks. The lock ends with this process.
+func (r *Recording) claim() bool {
+	file, err := os.OpenFile(filepath.Join(r.dir(), claimFile), os.O_RDONLY|os.O_CREATE, fileMode)
+	if err != nil {
+		return !errors.Is(err, fs.ErrNotExist) // gone, if another collector has packed it
+	}
+	isTaken := !tryLock(file, exclusiveLock)
+	if manifest, err := readManifest(r.place.dir); isTaken || err != nil || manifest.Completed(r.journal) {
+		_ = file.Close()
+		return false
+	}
+	r.claimed = file
+	return true
+}
+
+// FolderOf returns the folder of the bundle that holds an owner's journal, or "".
+func FolderOf(location, owner string) string {
+	for _, place := range placesOf(location) {
+		manifest, _ := readManifest(place.dir)
+		if slices.ContainsFunc(manifest.Journals, func(j Journal) bool { return j.Owner == owner }) {
+			return place.dir
+		}
+	}
+	return ""
+}
+
+// CountRecorders counts the running recorders with this label and target whose recording no snapshot has completed.
+func CountRecorders(location, label, target string) (running int) {
+	for _, place := range placesOf(location) {
+		manifest, _ := readManifest(place.dir)
+		for _, journal := range manifest.Journals {
+			if journal.Label == label && journal.Target == target && !manifest.Completed(journal) && isRecording(filepath.Join(place.dir, journal.Name)) {
+				running++
+			}
+		}
+	}
+	return running
+}
+
+func (m Manifest) Completed(journal Journal) bool {
+	return slices.ContainsFunc(m.Snapshots, func(s Snapshot) bool { return s.Journal == journal.Name })
+}
+
+func (r *Recording) rank(label string) (rank int) {
+	for _, matches := range []bool{r.journal.Label == label, r.journal.Target == r.target, isRecording(r.dir())} {
+		rank *= 2
+		if matches {
+			rank++
+		}
+	}
+	return rank
+}
+
+// placesOf returns the places that choosePlace may have chosen for a location.
+func placesOf(location string) (places []place) {
+	for _, extension := range archiveExtensions {
+		stem, ok := strings.CutSuffix(location, extension)
+		if !ok {
+			continue
+		}
+		parent, base := filepath.Split(stem)
+		siblings, _ := os.ReadDir(filepath.Clean(parent))
+		for _, sibling := range siblings {
+			name, staging := strings.CutSuffix(sibling.Name(), stagingSuffix)
+			number, isNumbered := strings.CutPrefix(name, base+"-")
+			// Nothing tells run-2.partial, the second of run.tar.gz, from the first of run-2.tar.gz but its manifest.
+			if p := (place{dir: parent + sibling.Name(), stem: stem, extension: extension}); staging &&
+				(name == base || isNumbered && strings.Trim(number, "0123456789") == "") && p.isStagedFor(base) {
+				places = append(places, p)
+			}
+		}
+		return places
+	}
+	return []place{{dir: filepath.Clean(location)}, {dir: filepath.Join(location, sideFolder)}}
+}
+
+func (p place) isStagedFor(archive string) bool {
+	manifest, _ := readManifest(p.dir)
+	return slices.ContainsFunc(manifest.Journals, func(j Journal) bool { return j.Archive == archive })
+}
+
+func (r *Recording) dir() string { return filepath.Join(r.place.dir, r.journal.Name) }
+
+// isRecording goes by the lock, which ends with its process. A process ID could be another's by now.
+func isRecording(dir string) bool {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = folder.Close() }()
+	return !tryLock(folder, sharedLock)
+}
+
+// Journal is the recording's entry in the manifest.
+func (r *Recording) Journal() Journal { return r.journal }
+
+// Stop asks the recorder to stop, and waits until it has or ctx ends. It sends no signal.
+func (r *Recording) Stop(ctx context.Context) {
+	_ = os.Remove(filepath.Join(r.dir(), recordingFile))
+	for isRecording(r.dir()) && ctx.Err() == nil {
+		time.Sleep(20 * time.Millisecond)
+	}
+}
+
+// Create starts the snapshot that completes the recording, as the function Create starts one of its own.
+func (r *Recording) Create(toolVersion string, snapshot Snapshot) (*Writer, error) {
+	if r.claimed != nil {
+		defer func() { _, _ = os.Remove(r.claimed.Name()), r.claimed.Close() }()
+	}
+	snapshot.Journal = r.journal.Name
+	w := newWriter(r.place, toolVersion, snapshot)
+	// The recorder may have left a cluster since the recording was found.
+	manifest, _ := readManifest(r.place.dir)
+	for _, journal := range manifest.Journals {
+		if journal.Name == r.journal.Name && journal.Target == r.target {
+			w.left = journal.Left
+		}
+	}
+	if err := w.start(); err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+// Left returns the digests of the clusters that the snapshot must not read, as its recording has left them.
+func (w *Writer) Left() []string { return slices.Clone(w.left) }
+
+// StoppedJournalDir returns the folder of the recording that the snapshot completes.
+// It is empty if there is none, or if its recorder is still running.
+func (w *Writer) StoppedJournalDir() string {
+	name := w.Snapshot().Journal
+	if dir := filepath.Join(w.place.dir, name); name != "" && !isRecording(dir) {
+		return dir
+	}
+	return ""
+}
