@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -90,7 +91,7 @@ func BenchmarkTriageOfVerdicts(b *testing.B) {
 	inquest, folder := binary(b), b.TempDir()
 	command := []string{inquest, "triage"}
 	for kind, name := range []string{"platform-pass", "platform-cni-slow-pull", "platform-retry-storm"} {
-		verdict, err := os.ReadFile("../fixtures/" + name + "/verdict.json")
+		verdict, err := exec.Command(inquest, "analyze", "-o", "json", "../fixtures/"+name+"/dump.tar.gz").Output()
 		must(b, err)
 		for run := kind; run < 2000; run += 3 {
 			path, year := filepath.Join(folder, fmt.Sprint(run, ".json")), fmt.Sprintf(`"time": "%d-`, 2100+run)
