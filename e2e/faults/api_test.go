@@ -75,10 +75,10 @@ func atFirst(tries int, match tc.Match, fault tc.Fault) func(*trial) {
 }
 
 // lostNothing lets a recorder say that it was interrupted.
-func lostNothing(v *verdict) { v.expectRoot().expectGapsOnlyIn(journal) }
+func lostNothing(v *verdict) { v.expectRoot().expectGapsOnlyIn(journalGap) }
 
 func lostEvents(why bundle.Outcome, detail string) func(*verdict) {
-	return func(v *verdict) { v.expectRoot().expectGap("events", why, detail).expectGapsOnlyIn("events", journal) }
+	return func(v *verdict) { v.expectRoot().expectGap("events", why, detail).expectGapsOnlyIn("events", journalGap) }
 }
 
 func lostAll(why bundle.Outcome, detail string) func(*verdict) {
@@ -158,5 +158,5 @@ func breakUsage(t *trial) {
 
 func lostUsage(v *verdict) {
 	v.expectRoot().expectGap(bundle.ReadNodeUsage, bundle.Failed, "metrics.k8s.io: HTTP 503").
-		expectGapsOnlyIn(bundle.ReadNodeUsage, bundle.ReadPodUsage, journal)
+		expectGapsOnlyIn(bundle.ReadNodeUsage, bundle.ReadPodUsage, journalGap)
 }

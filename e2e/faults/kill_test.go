@@ -48,7 +48,7 @@ func (s *suite) testKills(t *testing.T) {
 			t.awaitEnd("the recorder", recorder)
 			s.readyRelease(tt, namespace)
 			p.release().expectStatus(7).expectVerdictOnStdout()
-			t.analyze().expectRoot().expectGap(journal, bundle.CutOff, "").expectGapsOnlyIn(journal)
+			t.analyze().expectRoot().expectGap(journalGap, bundle.CutOff, "").expectGapsOnlyIn(journalGap)
 			t.expectInJournal("before the recorder " + name)
 		})
 	}
@@ -70,11 +70,11 @@ func (s *suite) testKills(t *testing.T) {
 		t.failAndAwaitJournal("record-killed", "before record was killed")
 		must(tt, p.cmd.Process.Kill())
 		p.expectStatus(killed)
-		t.analyze().expectRoot().expectGap(journal, bundle.CutOff, "")
+		t.analyze().expectRoot().expectGap(journalGap, bundle.CutOff, "")
 
 		s.readyRelease(tt, "record-killed")
 		t.take(collectOnly)
-		t.analyze().expectRoot().expectGap(journal, bundle.CutOff, "").expectGapsOnlyIn(journal)
+		t.analyze().expectRoot().expectGap(journalGap, bundle.CutOff, "").expectGapsOnlyIn(journalGap)
 		t.expectInJournal("before record was killed")
 	})
 }

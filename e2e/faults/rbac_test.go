@@ -46,7 +46,7 @@ func (s *suite) testRoles(t *testing.T) {
 		s.forEach(t, []capture{collectOnly, runFailing}, func(t *trial, c capture) {
 			t.logIn(base).take(c)
 			t.analyze().expectRoot().expectGap(bundle.ReadHelmStorage, bundle.Forbidden, "secrets is forbidden").
-				expectGapsOnlyIn(bundle.ReadHelmStorage, "configmaps", bundle.ReadNodeUsage, bundle.ReadPodUsage, journal)
+				expectGapsOnlyIn(bundle.ReadHelmStorage, "configmaps", bundle.ReadNodeUsage, bundle.ReadPodUsage, journalGap)
 			t.expectRefused("configmaps", "secrets", "summary")
 		})
 	})

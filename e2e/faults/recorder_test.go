@@ -13,8 +13,8 @@ import (
 	tc "github.com/inquest/inquest/internal/testing/testcluster"
 )
 
-// journal is the gap that says the recording is incomplete.
-const journalFile = bundle.ReadJournal
+// journalGap is the gap that says the recording is incomplete.
+const journalGap = bundle.ReadJournal
 
 // runHeld goes on until its stdin is closed.
 var runHeld = capture{"run", []string{"--", "sh", "-c", "read line; exit 7"}, 7}
@@ -30,7 +30,7 @@ func (s *suite) testRecorder(t *testing.T) {
 		t.failAndAwaitJournal(namespace, "after the expiry")
 		s.readyRelease(tt, namespace)
 		p.release().expectStatus(7)
-		t.analyze().expectRoot().expectGapsOnlyIn(journalFile)
+		t.analyze().expectRoot().expectGapsOnlyIn(journalGap)
 		t.expectInJournal("before the expiry", "during the expiry", "after the expiry")
 	})
 	parallel(t, "a watch is cut in mid-event", func(tt *testing.T) {
@@ -46,7 +46,7 @@ func (s *suite) testRecorder(t *testing.T) {
 		cut.Lift()
 		t.awaitJournal("while the watch was cut")
 		p.release().expectStatus(7)
-		t.analyze().expectRoot().expectGap(journalFile, bundle.CutOff, "were not watched").expectGapsOnlyIn(journalFile)
+		t.analyze().expectRoot().expectGap(journalGap, bundle.CutOff, "were not watched").expectGapsOnlyIn(journalGap)
 	})
 	parallel(t, "the server goes for good", func(tt *testing.T) {
 		t := s.newTrial(tt)
@@ -82,7 +82,7 @@ func (s *suite) testRestart(t *testing.T) {
 	s.readyRelease(t, namespace)
 	wait.expectStatus(0)
 	run.release().expectStatus(7)
-	recorder.analyze().expectRoot().expectGap(journalFile, bundle.CutOff, "were not watched").expectGapsOnlyIn(journalFile)
+	recorder.analyze().expectRoot().expectGap(journalGap, bundle.CutOff, "were not watched").expectGapsOnlyIn(journalGap)
 	recorder.expectInJournal("before the restart", "after the restart")
 }
 

@@ -148,7 +148,7 @@ func (s *suite) testExpiringToken(tt *testing.T) {
 	t.await("a later token is used", func() bool { return latestExpiry.Load() > first })
 	p.release().expectStatus(0)
 	for _, gap := range t.expectOutcome(analyze.Healthy, "").Gaps {
-		if gap.What == journal || strings.Contains(gap.Detail, "401") {
+		if gap.What == journalGap || strings.Contains(gap.Detail, "401") {
 			t.Errorf("unexpected gap: %v", gap)
 		}
 	}
