@@ -262,3 +262,6 @@ const (
 
 // ReadSnapshot is the Read.What that says a snapshot was never finished.
 const ReadSnapshot = "snapshot"
+
+// ReadSettings is the Read.What that says the settings file had a mistake when the snapshot was taken.
+const ReadSettings = "settings"

@@ -36,7 +36,7 @@ func documentedLayers(t *testing.T) (layers []layer) {
 var onlyFor = map[string][]string{
 	"k8s.io/client-go":                       {"collect"},
 	"github.com/google/go-containerregistry": {"internal/images"},
-	"net/http":                               {"collect", "internal/images"},
+	"net/http":                               {"cmd", "collect", "internal/images"},
 	"os":                                     {"cmd", "collect", "internal/app", "internal/base/archive", "internal/images", "internal/store"},
 	"github.com/urfave/cli":                  {"cmd"},
 	"testing":                                {},

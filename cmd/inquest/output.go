@@ -76,7 +76,7 @@ func warn(c *cli.Context, text string) {
 }
 
 func verboseFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "verbose", Aliases: []string{"v"}, Usage: "list every root, note and piece of evidence instead of fitting one screen"}
+	return &cli.BoolFlag{Name: "verbose", Aliases: []string{"v"}, Usage: "list every root, note and piece of evidence, however long"}
 }
 
 // terminalWidth returns 0 if w is not a terminal.

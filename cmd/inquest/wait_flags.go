@@ -22,8 +22,8 @@ func kubectlWaitFlags() []cli.Flag {
 		},
 		&cli.BoolFlag{Name: "all", Usage: "wait for all objects of the kinds given as the argument"},
 		&cli.BoolFlag{Name: "all-namespaces", Aliases: []string{"A"}, Usage: "look in all namespaces, not only the context's", Action: refuseBothScopes},
-		&cli.StringFlag{Name: "selector", Aliases: []string{"l"}, Usage: "wait for the objects whose labels match `SELECTOR`"},
-		&cli.StringFlag{Name: "field-selector", Usage: "wait for the objects whose fields match `SELECTOR`"},
+		&cli.StringFlag{Name: "selector", Aliases: []string{"l"}, Usage: "wait for the objects whose labels match `QUERY`"},
+		&cli.StringFlag{Name: "field-selector", Usage: "wait for the objects whose fields match `QUERY`"},
 		&cli.StringSliceFlag{Name: "filename", Aliases: []string{"f"}, Usage: "wait for the objects in `FILE`, a folder, a URL, or - for stdin"},
 		&cli.BoolFlag{Name: "recursive", Aliases: []string{"R"}, Value: true, Usage: "read the subfolders of a folder given with -f"},
 	}

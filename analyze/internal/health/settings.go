@@ -10,7 +10,6 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
-	"github.com/inquest/inquest/internal/store/journal"
 )
 
 // SettingsMistake is the code of the doubt that the user's health rules were not all applied.
@@ -37,7 +36,7 @@ func UnmatchedRules(ix *cluster.Index) (unmatched []kube.HealthRule) {
 // A rule for an operator that this cluster does not have is no doubt: one file often serves several jobs.
 func settingsDoubts(ix *cluster.Index) (doubts []Doubt) {
 	for _, read := range ix.Evidence().Reads {
-		if read.What == journal.ReadSettings {
+		if read.What == bundle.ReadSettings {
 			doubts = append(doubts, doubt(cluster.Key{}, SettingsMistake, noFailureBut+"the settings have a mistake",
 				"Some of the settings were ignored: "+ix.Quote(read.Detail), "correct the file, and collect again"))
 		}

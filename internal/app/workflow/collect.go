@@ -161,7 +161,7 @@ func snapshotInto(ctx context.Context, w *store.Writer, request CollectRequest) 
 func (r CollectRequest) recordSettingsError(w *store.Writer) {
 	redactor, err := redact.WithPatterns(r.Cluster.Redact)
 	if r.SettingsError != nil && err == nil {
-		w.Record(bundle.Read{What: journal.ReadSettings, Outcome: bundle.Failed, Detail: redactor.Text(r.SettingsError.Error())})
+		w.Record(bundle.Read{What: bundle.ReadSettings, Outcome: bundle.Failed, Detail: redactor.Text(r.SettingsError.Error())})
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/store"
-	"github.com/inquest/inquest/internal/store/journal"
 )
 
 // Summary says in one line what was collected, and where it is.
@@ -52,7 +51,7 @@ func secretsRemark(snapshot store.Snapshot) string {
 }
 
 func fellShort(read bundle.Read) bool {
-	return read.Outcome != bundle.OK && read.Outcome != bundle.NotServed && read.What != journal.ReadSettings
+	return read.Outcome != bundle.OK && read.Outcome != bundle.NotServed && read.What != bundle.ReadSettings
 }
 
 // isOptional reports whether a read is one that is only tried, and that the user did not ask for.

@@ -67,12 +67,9 @@ func (r *recorded) completedBy(snapshot store.Snapshot, e *bundle.Evidence) *bun
 	return e
 }
 
-// ReadSettings is the Read.What that says the settings file had a mistake when the snapshot was taken.
-const ReadSettings = "settings"
-
 // isOfTheTest reports whether a read is of something other than the cluster.
 func isOfTheTest(read bundle.Read) bool {
-	return read.What == bundle.ReadTestReport || read.What == bundle.ReadTestOutput || read.What == ReadSettings
+	return read.What == bundle.ReadTestReport || read.What == bundle.ReadTestOutput || read.What == bundle.ReadSettings
 }
 
 // failuresIn returns the reads of a cluster that fell short. It is for a snapshot that read nothing, and is never empty.
