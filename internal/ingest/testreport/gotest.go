@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // goLog is the output of go test -json, as far as it has been read.
@@ -45,10 +46,12 @@ var goResults = map[string]bundle.TestResult{
 
 func readGoTest(text io.Reader, source Source) ([]*bundle.Test, error) {
 	log := goLog{Source: source, current: map[string]*goRun{}, builds: map[string]*boundedText{}}
-	err := eachGoEvent(text, log.take)
+	var plainText boundedText
+	err := eachGoEvent(text, log.take, plainText.add)
 	if len(log.runs)+len(log.builds) == 0 {
 		return nil, ErrNoReport
 	}
+	log.takeFailedBuilds(plainText.String())
 	if i := slices.IndexFunc(log.runs, (*goRun).isCutShort); i >= 0 {
 		err = fmt.Errorf("the report ends before the tests of %s do", cmp.Or(log.runs[i].pkg, "the package"))
 	} else if len(log.runs) == 0 {
@@ -77,6 +80,33 @@ func (l *goLog) take(e goEvent) {
 	at := parseTime(e.Time, l.Zone)
 	run.testOf(e).take(e, at)
 	run.last = at
+}
+
+var goFailedBuild = lazy.Regexp(`FAIL\s+(\S+) \[(?:build|setup) failed\]`)
+
+// takeFailedBuilds adds the packages that did not compile and have no event. Older versions of Go
+// report those in plain text between the events, as in "FAIL example.test/cart [build failed]".
+func (l *goLog) takeFailedBuilds(plainText string) {
+	for _, match := range goFailedBuild.FindAllStringSubmatch(plainText, -1) {
+		line, pkg := match[0], match[1]
+		if l.current[pkg] == nil {
+			l.take(goEvent{Action: "fail", Package: pkg, Output: compilerErrors(plainText, pkg) + line + "\n"})
+		}
+	}
+}
+
+// compilerErrors returns the lines under the heading "# PACKAGE", or "" if stderr was not saved with the report.
+func compilerErrors(plainText, pkg string) string {
+	var said strings.Builder
+	isUnderHeading := false
+	for line := range strings.Lines(plainText) {
+		if words := strings.Fields(line); len(words) > 1 && (words[0] == "#" || words[0] == "FAIL") {
+			isUnderHeading = words[0] == "#" && words[1] == pkg
+		} else if isUnderHeading {
+			said.WriteString(line)
+		}
+	}
+	return said.String()
 }
 
 func (r *goRun) testOf(e goEvent) *goTest {

@@ -28,8 +28,8 @@ func (e goEvent) isOfGo() bool {
 }
 
 // eachGoEvent passes on the events in a text of any length, however the JSON is spaced.
-// Other text, such as a CI runner's prefix, may stand between them.
-func eachGoEvent(text io.Reader, take func(goEvent)) error {
+// Other text, such as a CI runner's prefix, may stand between them. It goes to takeText.
+func eachGoEvent(text io.Reader, take func(goEvent), takeText func(string)) error {
 	const longestEvent = 64 << 20
 	isDamaged := false
 	scanner := bufio.NewScanner(fullReader{text})
@@ -43,6 +43,8 @@ func eachGoEvent(text io.Reader, take func(goEvent)) error {
 			take(*event)
 		case event == nil && bytes.Contains(data[:length], actionKey):
 			isDamaged = true
+		case event == nil:
+			takeText(string(data[:length]))
 		}
 		return length, data[:length], nil
 	})

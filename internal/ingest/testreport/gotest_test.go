@@ -152,3 +152,13 @@ func BenchmarkManyFailedPackages(b *testing.B) {
 		results(strings.NewReader(report), testreport.Source{})
 	}
 }
+
+func TestAPackageThatFailsToBuildInPlainTextIsAFailedTest(t *testing.T) {
+	passes := events("run e2e.TestA\npass e2e.TestA\npass e2e")
+	for _, stage := range []string{"build", "setup"} {
+		report := "# pay\npay/a_test.go:3:2: undefined: refund\nFAIL\tpay [" + stage + " failed]\n" + passes
+		expect(t, stage, report, "e2e.TestA passed", "pay.TestMain failed pay/a_test.go:3:2: undefined: refund")
+	}
+	quoted := events("run e2e.TestA\noutput e2e.TestA FAIL pay [build failed]|\npass e2e.TestA\npass e2e")
+	expect(t, "a test prints those words", quoted, "e2e.TestA passed")
+}
