@@ -35,7 +35,7 @@ func (r *reader) readMessage(text string) int {
 		return 1
 	case strings.Contains(text, " FAILED: ") && r.holdsHelmError(text):
 		return r.readHelmError()
-	case helmSucceeded.MatchString(text):
+	case submatchIfAny(helmSucceeded, text, "STATUS: ", "Release ") != nil:
 		r.forgetHelmErrors()
 		return 1
 	case strings.HasPrefix(text, "✗ ") && isFluxKind(r.command.target.Kind) && r.command.target.Name != "":
@@ -45,7 +45,7 @@ func (r *reader) readMessage(text string) int {
 			r.found.setReady(r.command.target, "False", said, false, r.origin())
 		}
 		return 1
-	case fluxFailure.MatchString(text):
+	case submatchIfAny(fluxFailure, text, " failed", "retries exhausted") != nil:
 		return r.readFluxFailure()
 	case submatchIfAny(kustomizeError, text, " failed", "path not found") != nil:
 		return r.readKustomizeError()

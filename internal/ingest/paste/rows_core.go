@@ -21,7 +21,7 @@ var (
 )
 
 func (r *reader) readPodRow(text string) bool {
-	m := podRow.FindStringSubmatch(text)
+	m := submatchIfAny(podRow, text, "/")
 	if m == nil || r.table.has("COMPLETIONS") || r.table.has("UP-TO-DATE") {
 		return false
 	}
@@ -128,7 +128,7 @@ func (r *reader) readNodeRow(text string) bool {
 }
 
 func (r *reader) readClaimRow(text string) bool {
-	m := claimRow.FindStringSubmatch(text)
+	m := submatchIfAny(claimRow, text, "Pending", "Bound")
 	if m == nil || !r.table.has("VOLUME") {
 		return false
 	}

@@ -46,7 +46,7 @@ func (r *reader) readFluxRow(text string) bool {
 	}
 	row := fluxRow{line: r.lines[r.at]}
 	cells := strings.Fields(text)
-	if m := fluxRowShape.FindStringSubmatch(text); m != nil {
+	if m := submatchIfAny(fluxRowShape, text, "True", "False", "Unknown"); m != nil {
 		cells, row.suspended, row.ready, row.message = strings.Fields(m[1]), m[2] == "True", m[3], m[4]
 		if tail := oldFluxTail.FindStringSubmatch(row.message); tail != nil && m[2] == "" {
 			row.message, row.suspended = strings.TrimSpace(tail[1]), tail[2] == "True"

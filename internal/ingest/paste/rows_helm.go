@@ -21,7 +21,7 @@ var (
 func (r *reader) readHelmRow(text string) bool {
 	revision := &bundle.Revision{Origin: r.origin()}
 	var version, chart string
-	if m := helmListRow.FindStringSubmatch(text); m != nil {
+	if m := submatchIfAny(helmListRow, text, "-"); m != nil {
 		revision.Name, revision.Namespace, version, revision.Status, chart = m[1], m[2], m[3], m[5], m[6]
 		revision.Started, _ = parseTime(m[4])
 	} else if m := helmHistoryRow.FindStringSubmatch(text); m != nil {

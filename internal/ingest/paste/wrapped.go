@@ -59,6 +59,9 @@ func mayContinue(first, next Line) bool {
 
 // secondColumn returns where a row's second cell starts, or 0 if the text is no row.
 func secondColumn(text string) int {
+	if !strings.Contains(text, "  ") && !strings.Contains(text, "\t") {
+		return 0 // far quicker than the pattern
+	}
 	if gap := columnGap.FindStringIndex(strings.TrimLeft(text, " \t")); gap != nil {
 		return gap[1]
 	}
