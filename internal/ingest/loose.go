@@ -35,6 +35,9 @@ type looseFile struct {
 	problem error
 	// why is what may have kept a text from giving evidence.
 	why error
+	// understood is what a file says that is in a known format but is too little to be judged alone,
+	// such as an empty list or a green job's log. It is nil for any other file.
+	understood *bundle.Evidence
 }
 
 // withGap returns the file's evidence. A file with a problem vouches for no list.
@@ -143,6 +146,8 @@ func readObjects(file archive.File, alone bool) looseFile {
 	}
 	if size(loose.evidence) > 0 || loose.problem == nil && !alone {
 		loose.format = formatDump
+	} else if loose.problem == nil && slices.ContainsFunc(documents, decoded.isList) {
+		loose.understood = new(*loose.evidence)
 	}
 	return loose
 }
@@ -217,6 +222,9 @@ func readText(file looseFile, pasted bool) looseFile {
 	case file.problem == nil && pasted:
 		file.evidence.Unread = evidence.Unread
 		file.why = reasonForNothing(evidence, file.Cut || shortened)
+		if file.understood == nil && file.why == nil && isKnownText(format, evidence) {
+			file.understood = withoutGoodNews(evidence)
+		}
 	}
 	return file
 }

@@ -17,6 +17,9 @@ func mergeRun(parts []*bundle.Evidence) *bundle.Evidence {
 	hasObjects := false
 	for _, part := range parts {
 		all.Merge(part)
+		if hasFailedStatus(part) && !hasFailedStatus(all) {
+			all.TestStatus = part.TestStatus // a failure counts in whichever order the paths are given
+		}
 		if hasLiveObjects(part) {
 			hasObjects, captured = true, later(captured, part.Time)
 		}
@@ -26,6 +29,8 @@ func mergeRun(parts []*bundle.Evidence) *bundle.Evidence {
 	}
 	return all
 }
+
+func hasFailedStatus(e *bundle.Evidence) bool { return e.TestStatus != nil && *e.TestStatus != 0 }
 
 // isLive reports whether an object came whole from an API server. An event does not show a state.
 func isLive(object bundle.Object) bool {

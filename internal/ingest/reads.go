@@ -101,8 +101,7 @@ func hasNextPage(document []byte) bool {
 // listReads says what a document of unknown origin covers. Only a list covers anything.
 // One whose items share a namespace may have been asked for with -n, so it vouches for that namespace only.
 func listReads(list decoded, source string) (reads []bundle.Read) {
-	isList := list.hasNextPage || listMark.MatchString(list.start+list.end)
-	if list.problem != nil || !isList {
+	if list.problem != nil || !list.isList() {
 		return nil
 	}
 	covered := namespacesByResource(list.Evidence)
@@ -121,6 +120,8 @@ func listReads(list decoded, source string) (reads []bundle.Read) {
 	}
 	return reads
 }
+
+func (d decoded) isList() bool { return d.hasNextPage || listMark.MatchString(d.start+d.end) }
 
 func namespacesByResource(e *bundle.Evidence) map[string]map[string]bool {
 	covered := map[string]map[string]bool{}

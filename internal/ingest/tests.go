@@ -50,6 +50,10 @@ func readTestReport(file archive.File) ([]*bundle.Test, error) {
 // readReportsAlone reads an input in which no capture was found. With an error it returns what is left over.
 func readReportsAlone(inputName string, files []looseFile) (*bundle.Evidence, error) {
 	reports, others := readTestReports(files, nil)
+	if len(files) == 1 && len(others) == 1 && files[0].understood != nil {
+		files[0].understood.Secrets = secretsOf(files)
+		return files[0].understood, errNoEvidence
+	}
 	if len(others) == len(files) {
 		left := leftOver(files)
 		if len(left.Reads) == 0 {
@@ -66,6 +70,9 @@ func readReportsAlone(inputName string, files []looseFile) (*bundle.Evidence, er
 		err = errors.New("the test report lists no test")
 	}
 	reports.Merge(leftOver(others))
+	if !slices.ContainsFunc(reports.Tests, func(test *bundle.Test) bool { return test.Status == bundle.TestFailed }) {
+		reports.Merge(aroundGoEvents(files, others))
+	}
 	return reports, err
 }
 

@@ -1,0 +1,82 @@
+package ingest
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/archive"
+	"github.com/inquest/inquest/internal/ingest/paste"
+	"github.com/inquest/inquest/internal/ingest/testreport"
+	"github.com/inquest/inquest/internal/kube/message"
+)
+
+// This file reads the text that gives nothing to judge by itself, but counts beside other inputs.
+
+// closingLines is how near the end of a log a test runner's "PASS" must be to speak for the whole log.
+const closingLines = 20
+
+// isKnownText recognises a job's log, kubectl's tables, and a test runner's output that ends with a pass.
+// Any other text may tell of a failure in a way that we cannot read.
+func isKnownText(format string, evidence *bundle.Evidence) bool {
+	return format == formatJobLog || isOnlyTables(evidence) || endsWithPass(evidence)
+}
+
+func isOnlyTables(evidence *bundle.Evidence) bool {
+	isOther := func(passage bundle.Passage) bool {
+		isEmptyTable := strings.HasPrefix(passage.Text, "No resources found") && !strings.Contains(passage.Text, "\n")
+		return passage.Place != bundle.InTable && !isEmptyTable
+	}
+	isBlank := len(evidence.Unread)+len(evidence.Reads) == 0 && !paste.ShowsAnything(evidence)
+	return !isBlank && !slices.ContainsFunc(evidence.Unread, isOther)
+}
+
+func endsWithPass(evidence *bundle.Evidence) bool {
+	var lines []string
+	for _, passage := range evidence.Unread {
+		lines = append(lines, strings.Split(passage.Text, "\n")...)
+	}
+	return slices.ContainsFunc(lines[max(0, len(lines)-closingLines):], message.PassesJob)
+}
+
+// withoutGoodNews keeps a text that shows no workload from vouching for the inputs beside it, which may be of a later moment.
+func withoutGoodNews(evidence *bundle.Evidence) *bundle.Evidence {
+	if !hasFailedStatus(evidence) {
+		evidence.TestStatus = nil
+	}
+	evidence.WaitResults = slices.DeleteFunc(evidence.WaitResults, func(result bundle.WaitResult) bool { return result.Met })
+	return evidence
+}
+
+// aroundGoEvents returns what the reports among the files hold besides the events of go test -json.
+// In a job's log every test may pass, and a later step still end with "make: *** [e2e] Error 1".
+func aroundGoEvents(files, noReports []looseFile) *bundle.Evidence {
+	around := &bundle.Evidence{}
+	isNoReport := map[string]bool{}
+	for _, file := range noReports {
+		isNoReport[file.Path] = true
+	}
+	for _, file := range files {
+		if isNoReport[file.Path] || testreport.IsJUnit(file.Data) {
+			continue
+		}
+		rest := archive.File{Path: file.Path, Data: withoutGoEvents(file.Whole().Data)}
+		text := readText(looseFile{File: rest, evidence: &bundle.Evidence{}}, true)
+		around.Merge(cmp.Or(text.understood, text.evidence))
+	}
+	return around
+}
+
+// withoutGoEvents empties the lines of the events, so that the other lines keep their numbers.
+func withoutGoEvents(text []byte) (rest []byte) {
+	for line := range bytes.Lines(text) {
+		isIndentedField := bytes.HasPrefix(bytes.TrimSpace(line), []byte(`"`))
+		if isIndentedField || bytes.Contains(line, []byte(`"Action"`)) {
+			line = []byte("\n")
+		}
+		rest = append(rest, line...)
+	}
+	return rest
+}
