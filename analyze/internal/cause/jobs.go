@@ -41,7 +41,7 @@ var hookFailed = &Rule{
 			return a.explainExit(c, "The "+hook+" hook "+c.Pod.Top().Name+" failed: its "+c.Title()+" "+exitWords(c)+".")
 		}
 		if hook == "" {
-			return nil
+			return a.findFailedHookJob()
 		}
 		if strings.Contains(a.Failure.Err, "already exists") {
 			f := a.byFailure("The " + hook + " hook could not be created, because its object exists already.")
@@ -50,6 +50,24 @@ var hookFailed = &Rule{
 		}
 		return a.explainHookWithoutCrash("The " + hook + " hook")
 	},
+}
+
+// findFailedHookJob covers a hook that no error names. Helm stores none when a pre-delete hook fails, for example.
+func (a *Attempt) findFailedHookJob() *Finding {
+	for _, o := range a.Objects {
+		if !o.Is(kinds.Job) || o.JobSucceeded() {
+			continue
+		}
+		phase, _, _ := strings.Cut(a.hookPhases(o), ",")
+		if phase == "" {
+			continue
+		}
+		if f := a.findFailedJob(o); f != nil {
+			f.Text = "The " + phase + " hook " + strings.TrimPrefix(f.Text, "Job ")
+			return f
+		}
+	}
+	return nil
 }
 
 // explainHookWithoutCrash covers a hook or test that hung, or whose pod is gone.
