@@ -26,6 +26,9 @@ func (r Readiness) Unmet(object map[string]any) string {
 	whole := unstructured.Unstructured{Object: object}
 	o := Object{GroupKind: whole.GroupVersionKind().GroupKind(), Fields: object}
 	o.Meta = &metav1.ObjectMeta{Name: whole.GetName(), Generation: whole.GetGeneration()}
+	if whole.GetDeletionTimestamp() != nil {
+		return "it is being deleted"
+	}
 	if check, isKnown := builtInReadiness[o.GroupKind.String()]; isKnown {
 		return check(object)
 	}

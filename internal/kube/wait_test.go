@@ -57,3 +57,9 @@ func TestMalformedChecksAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAnObjectThatIsBeingDeletedIsNotReady(t *testing.T) {
+	readiness := Readiness{IsBuiltIn: func(string) bool { return true }}
+	expectUnmet(t, readiness, `{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}`, "")
+	expectUnmet(t, readiness, `{apiVersion: v1, kind: ConfigMap, metadata: {name: a, deletionTimestamp: "2026-03-01T10:00:00Z"}}`, "being deleted")
+}

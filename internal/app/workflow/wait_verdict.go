@@ -11,6 +11,7 @@ import (
 func (f waitFailure) verdict(evidence *bundle.Evidence) *analyze.Verdict {
 	evidence.TestStatus = new(1)
 	verdict, unready := analyze.Await(evidence, f.unready)
+	f.replaceTest(verdict)
 	behind := rootsBehind(verdict, unready)
 	others := slices.DeleteFunc(verdict.Roots, func(root analyze.Root) bool {
 		return slices.ContainsFunc(behind, func(b analyze.Root) bool { return b.Ref == root.Ref })
@@ -25,6 +26,16 @@ func (f waitFailure) verdict(evidence *bundle.Evidence) *analyze.Verdict {
 		verdict.Summary = f.reason + ". Also: " + verdict.Summary
 	}
 	return verdict
+}
+
+// replaceTest corrects what the analysis makes of the wait's exit status. It takes that for a test's, but no test has run.
+func (f waitFailure) replaceTest(verdict *analyze.Verdict) {
+	verdict.Tests = verdict.Tests[:0]
+	for i, doubt := range verdict.Doubts {
+		if doubt.Code == string(analyze.CauseTestFailed) {
+			verdict.Doubts[i].Text = "The wait did not pass: " + f.reason + "."
+		}
+	}
 }
 
 // rootsBehind returns the roots that hold up any of the objects.

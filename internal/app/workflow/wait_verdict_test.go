@@ -48,6 +48,9 @@ func TestAFailedWaitLeadsWithItsOwnReason(t *testing.T) {
 		if !strings.HasPrefix(verdict.Summary, test.summary) || root != test.root || verdict.Outcome == analyze.Healthy || verdict.Roots == nil {
 			t.Errorf("%s: %s, %q, first root %q", name, verdict.Outcome, verdict.Summary, root)
 		}
+		if len(verdict.Tests) > 0 {
+			t.Errorf("%s: no test ran, but the verdict has %+v", name, verdict.Tests)
+		}
 	}
 }
 

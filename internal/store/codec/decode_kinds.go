@@ -278,6 +278,7 @@ func (d *decoder) storage(item []byte, meta metav1.TypeMeta, origin bundle.Origi
 		}
 		// Annotations can repeat the data.
 		named := metav1.ObjectMeta{Namespace: stored.Namespace, Name: stored.Name, UID: stored.UID, OwnerReferences: stored.OwnerReferences}
+		named.DeletionTimestamp, named.Finalizers = stored.DeletionTimestamp, stored.Finalizers
 		return func(e *bundle.Evidence) {
 			e.Resources = append(e.Resources, &bundle.Resource{TypeMeta: meta, ObjectMeta: named, Origin: origin, Values: values})
 			e.Secrets = append(e.Secrets, secrets...)
