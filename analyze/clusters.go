@@ -13,15 +13,9 @@ import (
 // judgeWorstCluster judges each cluster that a text shows by itself, so that one's health cannot hide another's failure.
 // It returns the one that fares worst, with a gap that names the others.
 func judgeWorstCluster(evidence *bundle.Evidence, green []*trace.Result) judged {
-	runs := []judged{judge(evidence, green)}
-	for _, other := range evidence.OtherClusters {
-		alone := *other
-		alone.Inputs, alone.Secrets, alone.Tests = evidence.Inputs, evidence.Secrets, evidence.Tests
-		// Another job of a matrix has a status and waits of its own.
-		if alone.TestStatus == nil && alone.Waiters == nil {
-			alone.TestStatus, alone.Waiters = evidence.TestStatus, evidence.Waiters
-		}
-		runs = append(runs, judge(&alone, green))
+	var runs []judged
+	for _, cluster := range evidence.PerCluster() {
+		runs = append(runs, judge(cluster, green))
 	}
 	if len(runs) == 1 {
 		return runs[0]

@@ -24,8 +24,11 @@ type Evidence struct {
 	Health []HealthRule
 	// KeptFor holds the rules that the collector had. A bundle may lack the fields that any other reads.
 	KeptFor []HealthRule
-	// Label names the cluster when a run has several.
+	// Label is the name that the user gave the cluster. Each of Clusters has one.
 	Label string
+	// Clusters is set if the run has several. Each holds the objects, logs and reads of one cluster, and has no Clusters of its own.
+	// The run then holds no objects itself, only what is known of the test. PerCluster puts the two together.
+	Clusters []*Evidence
 	// Reads says what was looked at. A kind with no entry here was not collected.
 	Reads []Read
 
@@ -59,8 +62,6 @@ type Evidence struct {
 	ClientErrors []ClientError
 	// Unread are the passages of a text that no reader took.
 	Unread []Passage
-	// OtherClusters is what the same text shows of further clusters, each with its Label.
-	OtherClusters []*Evidence
 	// Inputs are the captures that were found in what the user gave, used or not.
 	Inputs []Input
 	// Secrets are literals found in values, env and rendered Secrets. They are never stored.
@@ -238,6 +239,8 @@ type Input struct {
 	Name   string `json:"name"`
 	Format string `json:"format"`
 	Used   bool   `json:"used"`
+	// Cluster names the cluster that it shows, in a run that has several.
+	Cluster string `json:"cluster,omitempty"`
 }
 
 // Undated stands for the moment of capture when an input gives only ages. Times up to it

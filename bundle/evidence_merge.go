@@ -39,7 +39,7 @@ func (e *Evidence) Merge(from *Evidence) {
 	e.WaitResults = append(e.WaitResults, from.WaitResults...)
 	e.ClientErrors = append(e.ClientErrors, from.ClientErrors...)
 	e.Unread = append(e.Unread, from.Unread...)
-	e.OtherClusters = append(e.OtherClusters, from.OtherClusters...)
+	e.Clusters = append(e.Clusters, from.Clusters...)
 	e.Inputs = append(e.Inputs, from.Inputs...)
 	e.Secrets = append(e.Secrets, from.Secrets...)
 }

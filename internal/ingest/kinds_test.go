@@ -143,7 +143,7 @@ func TestAChartsSourcesAreNoEvidence(t *testing.T) {
 	if e, err := read(sources.list(), "input", ""); err == nil {
 		t.Errorf("got %v", e.Inputs)
 	}
-	if size(&bundle.Evidence{OtherClusters: []*bundle.Evidence{{Pods: []*bundle.Pod{{}}}}}) != 1 {
+	if size(&bundle.Evidence{Clusters: []*bundle.Evidence{{Pods: []*bundle.Pod{{}}}}}) != 1 {
 		t.Error("the pod of another cluster does not count")
 	}
 }
@@ -160,7 +160,7 @@ func TestPatternsReachAllText(t *testing.T) {
 	inner.Unread = []bundle.Passage{{Text: "see ticket-4711"}}
 	redactor, err := redact.WithPatterns([]string{`ticket-\d+`})
 	must(t, err)
-	scrubFreeText(reflect.ValueOf(&bundle.Evidence{OtherClusters: []*bundle.Evidence{inner}}), redactor)
+	scrubFreeText(reflect.ValueOf(&bundle.Evidence{Clusters: []*bundle.Evidence{inner}}), redactor)
 	if got := fmt.Sprint(inner.Resources[0].Fields, inner.Unread); strings.Contains(got, "4711") || !strings.Contains(got, "expired") {
 		t.Errorf("got %s", got)
 	}

@@ -93,7 +93,7 @@ func size(e *bundle.Evidence) int {
 			n++
 		}
 	}
-	for _, other := range e.OtherClusters {
+	for _, other := range e.Clusters {
 		n += size(other)
 	}
 	return n

@@ -40,7 +40,7 @@ func Load(paths []string, options Options) (*bundle.Evidence, error) {
 
 func learn(redactor *redact.Redactor, evidence *bundle.Evidence) {
 	redactor.Learn(evidence.Secrets...)
-	for _, other := range evidence.OtherClusters {
+	for _, other := range evidence.Clusters {
 		learn(redactor, other)
 	}
 	for object := range evidence.All() {

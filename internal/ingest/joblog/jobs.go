@@ -45,7 +45,7 @@ func jobOf(text string) string {
 	return name
 }
 
-// Read returns the evidence in a log, which may be none. Each job had a cluster of its own, and the further ones are in OtherClusters.
+// Read returns the evidence in a log, which may be none. Each job had a cluster of its own, and several are returned in Clusters.
 // Where some failed, what the others went through is of no interest.
 func Read(lines []paste.Line, source string) *bundle.Evidence {
 	jobs := splitJobs(lines)
@@ -55,12 +55,13 @@ func Read(lines []paste.Line, source string) *bundle.Evidence {
 	var shown []*bundle.Evidence
 	rest := &bundle.Evidence{}
 	for _, j := range jobs {
-		e := readJob(j.lines, source)
-		rest.Secrets, e.Secrets = append(rest.Secrets, e.Secrets...), nil
-		if paste.ShowsAnything(e) || len(e.Waiters) > 0 {
-			e.Label, shown = strings.TrimSpace(j.name+" "+e.Label), append(shown, e)
-		} else {
-			rest.Merge(e)
+		for _, e := range readJob(j.lines, source).PerCluster() {
+			rest.Secrets, e.Secrets = append(rest.Secrets, e.Secrets...), nil
+			if paste.ShowsAnything(e) || len(e.Waiters) > 0 {
+				e.Label, shown = strings.TrimSpace(j.name+" "+e.Label), append(shown, e)
+			} else {
+				rest.Merge(e)
+			}
 		}
 	}
 	if slices.ContainsFunc(shown, hasFailed) {
@@ -70,13 +71,11 @@ func Read(lines []paste.Line, source string) *bundle.Evidence {
 	if len(shown) == 0 {
 		return rest
 	}
-	first := shown[0]
-	first.Merge(rest)
-	for _, other := range shown[1:] {
-		first.OtherClusters = append(append(first.OtherClusters, other), other.OtherClusters...)
-		other.OtherClusters = nil
+	shown[0].Merge(rest)
+	if len(shown) == 1 {
+		return shown[0]
 	}
-	return first
+	return &bundle.Evidence{Clusters: shown}
 }
 
 func hasFailed(e *bundle.Evidence) bool { return e.TestStatus != nil && *e.TestStatus != 0 }

@@ -40,7 +40,7 @@ type reader struct {
 	kindInProse string
 }
 
-// Read returns the evidence in the lines, which may be none. That of further clusters is in OtherClusters.
+// Read returns the evidence in the lines, which may be none. If they show several clusters, those are in Clusters.
 func Read(lines []Line, source string) *bundle.Evidence {
 	lines = rejoin(StripPrefixes(rejoin(numbered(lines))))
 	var shown []*bundle.Evidence
@@ -59,13 +59,14 @@ func Read(lines []Line, source string) *bundle.Evidence {
 	if len(shown) == 0 {
 		return common
 	}
-	first := shown[0]
-	first.Merge(common)
-	first.OtherClusters = shown[1:]
-	if len(shown) == 1 {
-		first.Label = ""
+	if len(shown) > 1 {
+		common.Clusters = shown
+		return common
 	}
-	return first
+	only := shown[0]
+	only.Merge(common)
+	only.Label = ""
+	return only
 }
 
 // printedSecrets returns the values that the text tells CI to hide, and the data of the Secrets that it prints.

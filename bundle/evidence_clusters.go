@@ -1,0 +1,59 @@
+package bundle
+
+import "slices"
+
+// ReadCluster is the Read.What that says a cluster of the run could not be judged. Read.Name is the cluster's name.
+const ReadCluster = "cluster"
+
+// PerCluster returns the evidence of each cluster of the run, with what is known of the test added to it.
+// Of a run with one cluster it returns the evidence itself.
+func (e *Evidence) PerCluster() []*Evidence {
+	if len(e.Clusters) == 0 {
+		return []*Evidence{e}
+	}
+	// A secret that one cluster reveals may be quoted in another.
+	secrets := e.AllSecrets()
+	var clusters []*Evidence
+	for i, own := range e.Clusters {
+		shared := *e
+		shared.Clusters = nil
+		shared.Waiters = slices.DeleteFunc(slices.Clone(e.Waiters), func(w Waiter) bool { return !e.mayBeIn(i, w.Target) })
+		shared.WaitResults = slices.DeleteFunc(slices.Clone(e.WaitResults), func(w WaitResult) bool { return !e.mayBeIn(i, w.Target) })
+		// A list that succeeded in an unknown cluster vouches for none.
+		shared.Reads = slices.DeleteFunc(slices.Clone(e.Reads), func(read Read) bool { return read.Outcome == OK })
+
+		cluster := &Evidence{}
+		cluster.Merge(own)
+		cluster.Merge(&shared)
+		cluster.Label, cluster.Secrets = own.Label, secrets
+		clusters = append(clusters, cluster)
+	}
+	return clusters
+}
+
+// AllSecrets returns the Secrets of the run and of each of its clusters.
+func (e *Evidence) AllSecrets() []string {
+	secrets := slices.Clone(e.Secrets)
+	for _, cluster := range e.Clusters {
+		secrets = append(secrets, cluster.Secrets...)
+	}
+	return secrets
+}
+
+// mayBeIn reports whether a wait that names no cluster can have been for the i-th one.
+// A wait for an object that no cluster has goes to the first, so that it is reported once.
+func (e *Evidence) mayBeIn(i int, target Ref) bool {
+	hasTarget := func(cluster *Evidence) bool { return cluster.has(target) }
+	return hasTarget(e.Clusters[i]) || i == 0 && !slices.ContainsFunc(e.Clusters, hasTarget)
+}
+
+// has reports whether any object fits a reference, in which an empty name or namespace fits all.
+func (e *Evidence) has(ref Ref) bool {
+	fits := func(wanted, actual string) bool { return wanted == "" || wanted == actual }
+	for object := range e.All() {
+		if object.Kind == ref.Kind && fits(ref.Name, object.Name) && fits(ref.Namespace, object.Namespace) {
+			return true
+		}
+	}
+	return false
+}
