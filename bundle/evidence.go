@@ -60,6 +60,8 @@ type Evidence struct {
 	WaitResults []WaitResult
 	// ClientErrors are the errors about single objects that a text shows, less those that a later success follows.
 	ClientErrors []ClientError
+	// Mentions are the lines of a text that only name an object, in order.
+	Mentions []Mention
 	// Unread are the passages of a text that no reader took.
 	Unread []Passage
 	// Inputs are the captures that were found in what the user gave, used or not.
@@ -99,6 +101,8 @@ type Origin struct {
 	Line int
 	// Subject is what the text was speaking of where it showed a record whose owner it does not name.
 	Subject Ref
+	// Guess explains why analysis gave the record an owner or a state that the text does not state. No importer sets it.
+	Guess string
 }
 
 // Gone reports whether the object had been deleted by the time of the capture.
@@ -177,7 +181,9 @@ type Waiter struct {
 	Target   Ref
 	Timeout  time.Duration
 	TimedOut bool
-	// OwnsExit says whether its failure ended the job. It is nil if the log cannot settle that.
+	// Context is what the log shows around it, or nil.
+	Context *WaitContext
+	// OwnsExit says whether its failure ended the job. Analysis works it out from Context, and leaves it nil if that cannot settle it.
 	OwnsExit *bool
 	// Why gives the reason for OwnsExit in a clause.
 	Why string

@@ -38,6 +38,7 @@ func (e *Evidence) Merge(from *Evidence) {
 	e.Waiters = append(e.Waiters, from.Waiters...)
 	e.WaitResults = append(e.WaitResults, from.WaitResults...)
 	e.ClientErrors = append(e.ClientErrors, from.ClientErrors...)
+	e.Mentions = append(e.Mentions, from.Mentions...)
 	e.Unread = append(e.Unread, from.Unread...)
 	e.Clusters = append(e.Clusters, from.Clusters...)
 	e.Inputs = append(e.Inputs, from.Inputs...)

@@ -20,12 +20,16 @@ type HelmRelease struct {
 // Pod is a Kubernetes pod.
 type Pod struct {
 	corev1.Pod
-	Origin Origin `json:"-"`
+	// Row is set if a table shows the pod with a status that leaves its phase open.
+	Row    *PodRow `json:"-"`
+	Origin Origin  `json:"-"`
 }
 
 // Event is a Kubernetes event, from either of its two APIs.
 type Event struct {
 	corev1.Event
+	// Prose is set if this is no row of events, but an error quoted in a text. It holds the error's line and the sentence that leads up to it.
+	Prose  string `json:"-"`
 	Origin Origin `json:"-"`
 }
 
