@@ -35,7 +35,7 @@ test:
 # The packages that start goroutines. The race detector makes the others take ten minutes.
 race: CGO_ENABLED = 1
 race:
-	go test -race $(TESTFLAGS) . ./bundle ./collect ./internal/base/parallel ./internal/app/workflow
+	go test -race $(TESTFLAGS) . ./bundle ./collect/... ./internal/base/parallel ./internal/app/workflow
 
 vet:
 	go vet ./...

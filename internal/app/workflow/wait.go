@@ -72,7 +72,7 @@ func Wait(ctx context.Context, request WaitRequest) (Waited, error) {
 	// The mirror outlives the deadline, so that its last state is still in sync when it is judged.
 	mirroring, stopMirror := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopMirror()
-	mirror, err := collect.NewMirrorWith(mirroring, request.Cluster, request.awaited())
+	mirror, err := collect.NewMirror(mirroring, request.Cluster, request.awaited())
 	if err != nil {
 		return Waited{}, err
 	}

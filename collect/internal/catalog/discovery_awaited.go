@@ -1,0 +1,80 @@
+package catalog
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	apidiscoveryv2 "k8s.io/api/apidiscovery/v2"
+
+	"github.com/inquest/inquest/collect/internal/client"
+	"github.com/inquest/inquest/internal/kube/kinds"
+)
+
+// ResolveAwaited is resolve for a kind to wait for. As for kubectl, one of Kubernetes's own hides its namesakes:
+// pods are not also the metrics of pods. Of custom namesakes all count, since the wrong one could pass the wait.
+// A HelmRelease is always Flux's.
+func (d Discovery) ResolveAwaited(name string, mayBeCategory bool) ([]Resource, error) {
+	row := kinds.Spelled(name)
+	if row.IsListed() && !row.Custom || row == kinds.HelmRelease {
+		return []Resource{asAwaited(ResourceOf(row))}, nil
+	}
+	found, err := d.Resolve(name)
+	if err != nil && row.IsListed() {
+		// The feed will say why it cannot be had.
+		return []Resource{ResourceOf(row)}, nil
+	}
+	if i := slices.IndexFunc(found, func(r Resource) bool { return IsBuiltIn(r.Group) }); i >= 0 {
+		found = found[i : i+1]
+	}
+	if errors.Is(err, client.ErrNotServed) {
+		catalog, _ := d.catalog() // resolve has read it
+		found = inUnusualVersion(catalog, name)
+		if mayBeCategory {
+			found = append(found, inCategory(catalog, name)...)
+		}
+	}
+	if len(found) == 0 {
+		return nil, err
+	}
+	_, version, _ := splitKind(name)
+	for i, r := range found {
+		// Unless the user chose a version, an upgrade of its CRD may change it while it is watched.
+		r.Custom = !IsBuiltIn(r.Group) && version == ""
+		found[i] = asAwaited(r)
+	}
+	return found, nil
+}
+
+func asAwaited(r Resource) Resource {
+	r = r.AsStandard()
+	r.withHelmStorage = r.Is(ConfigMaps)
+	return r
+}
+
+// inCategory returns the kinds that a word such as "all" stands for.
+func inCategory(catalog []apidiscoveryv2.APIGroupDiscovery, category string) (found []Resource) {
+	for _, group := range catalog {
+		for _, version := range group.Versions {
+			for _, served := range version.Resources {
+				r := extraResource(group.Name, version.Version, served)
+				if slices.Contains(served.Categories, category) && !slices.ContainsFunc(found, r.Is) {
+					found = append(found, r)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// inUnusualVersion finds TYPE.VERSION.GROUP where the version does not look like one, such as v1api20200601.
+func inUnusualVersion(catalog []apidiscoveryv2.APIGroupDiscovery, kind string) (found []Resource) {
+	name, rest, _ := strings.Cut(strings.ToLower(kind), ".")
+	version, groupName, hasGroup := strings.Cut(rest, ".")
+	for _, group := range catalog {
+		if hasGroup && group.Name == groupName {
+			found = append(found, findInGroup(group, name, version)...)
+		}
+	}
+	return found
+}

@@ -1,0 +1,116 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	apidiscoveryv2 "k8s.io/api/apidiscovery/v2"
+
+	"github.com/inquest/inquest/collect/internal/client"
+	"github.com/inquest/inquest/internal/kube/kinds"
+)
+
+// builtInGroups are Kubernetes's own groups that have a dot, as that of every CRD does. The suffix
+// does not tell: the Gateway API's CRDs have it too. One that is missing here is read as custom, which is safe.
+var builtInGroups = []string{
+	"admissionregistration.k8s.io", "apiextensions.k8s.io", "apiregistration.k8s.io", "authentication.k8s.io",
+	"authorization.k8s.io", "certificates.k8s.io", "coordination.k8s.io", "discovery.k8s.io", "events.k8s.io",
+	"flowcontrol.apiserver.k8s.io", "internal.apiserver.k8s.io", "networking.k8s.io", "node.k8s.io",
+	"rbac.authorization.k8s.io", "resource.k8s.io", "scheduling.k8s.io", "storage.k8s.io", "storagemigration.k8s.io",
+}
+
+func IsBuiltIn(group string) bool {
+	return !strings.Contains(group, ".") || slices.Contains(builtInGroups, group)
+}
+
+var errNoCatalog = fmt.Errorf("an index of kinds is %w before Kubernetes 1.27: name them with --kind", client.ErrNotServed)
+
+// CustomKinds returns the kinds outside Kubernetes's own groups, less the known ones, each in its best version.
+func (d Discovery) CustomKinds(known []Resource) (found []Resource, err error) {
+	catalog, err := d.groupCatalog()
+	if err != nil {
+		return nil, err
+	}
+	if len(catalog) == 0 {
+		return nil, errNoCatalog
+	}
+	seen := map[string]bool{}
+	for _, r := range known {
+		seen[r.QualifiedName()] = true
+	}
+	for _, group := range catalog {
+		for _, r := range customKindsIn(group) {
+			if !seen[r.QualifiedName()] {
+				seen[r.QualifiedName()] = true
+				found = append(found, r)
+			}
+		}
+	}
+	return found, nil
+}
+
+func customKindsIn(group apidiscoveryv2.APIGroupDiscovery) (found []Resource) {
+	if IsBuiltIn(group.Name) {
+		return nil
+	}
+	for _, version := range group.Versions {
+		for _, served := range version.Resources {
+			// What cannot be watched is computed on request, as metrics are, and has no state to judge.
+			if slices.Contains(served.Verbs, "list") && slices.Contains(served.Verbs, "watch") {
+				r := extraResource(group.Name, version.Version, served)
+				r.Discovered = true
+				found = append(found, r)
+			}
+		}
+	}
+	return found
+}
+
+// UnlessAbsent returns how a list ended, but for a refusal of a kind that the cluster does not have. The server
+// checks rights first, and a group proves little: Argo Rollouts brings that of Argo CD's Applications.
+func (d Discovery) UnlessAbsent(r Resource, err error) error {
+	if !r.Custom || r.Extra || client.StatusCode(err) != http.StatusForbidden {
+		return err
+	}
+	catalog, _ := d.groupCatalog() // without it the refusal stands
+	for _, group := range catalog {
+		if group.Name == r.Group && !slices.ContainsFunc(group.Versions, isStale) && findInGroup(group, r.Plural, "") == nil {
+			return fmt.Errorf("%s is %w", r.QualifiedName(), client.ErrNotServed)
+		}
+	}
+	return err
+}
+
+func isStale(version apidiscoveryv2.APIVersionDiscovery) bool {
+	return version.Freshness == apidiscoveryv2.DiscoveryFreshnessStale
+}
+
+// IsAggregated reports whether another server answers for a kind. Such kinds are mostly views of objects that
+// are read anyway, and would have each failure told twice.
+func (d Discovery) IsAggregated(r Resource) bool { return d.aggregatedGroups()[r.Group] }
+
+// listAggregatedGroups finds none if the APIServices cannot be read, so that no custom resource is lost.
+func listAggregatedGroups(ctx context.Context, c *client.Client) map[string]bool {
+	var list struct {
+		Items []struct {
+			Spec struct {
+				Group   string
+				Service *struct{}
+			}
+		}
+	}
+	// The API server labels those that it makes for itself and for CRDs, which are nearly all.
+	query := url.Values{"labelSelector": {"!kube-aggregator.kubernetes.io/automanaged"}}
+	_ = c.GetJSON(ctx, client.Request{Path: ResourceOf(kinds.APIService).Path("v1", ""), Query: query, Aside: true}, &list)
+	groups := map[string]bool{}
+	for _, item := range list.Items {
+		if item.Spec.Service != nil {
+			groups[item.Spec.Group] = true
+		}
+	}
+	return groups
+}

@@ -1,0 +1,132 @@
+// Package catalog describes the resources to list, and looks up which of them a cluster serves.
+package catalog
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/collect/internal/client"
+	"github.com/inquest/inquest/internal/kube/kinds"
+)
+
+// Resource is a kind of object to list.
+type Resource struct {
+	Group, Plural string
+	// Versions are tried in order until one is served.
+	Versions      []string
+	ClusterScoped bool
+	// Custom marks a resource that a cluster may lack, or serve in a version not known here.
+	Custom bool
+	// HoldsSecrets marks a resource whose values or env must be learnt before any text is written.
+	HoldsSecrets bool
+	// Kept is set for a kind of the table that goes through the allow-list.
+	Kept [][]string
+	// Extra marks a kind that is not in the table. Nothing is known of its fields, so few are kept.
+	Extra bool
+	// Discovered marks an extra kind that nobody asked for. There can be hundreds, so each gets little time.
+	Discovered bool
+	// Health is set where its objects are read.
+	Health []bundle.HealthRule
+	// HelmStorage marks the Secrets or ConfigMaps in which Helm keeps its releases, as opposed to the others.
+	HelmStorage bool
+	// OnlyLearnt marks the Secrets that are read for their values alone. Nothing of them is kept or reported.
+	OnlyLearnt bool
+	// Kind is set if the server's catalog gave it.
+	Kind string
+	// Accept is the encoding in which a snapshot lists it, if not JSON.
+	Accept string
+	// FieldSelector is set for a feed that only tells which objects a wait is for.
+	FieldSelector string
+	// withHelmStorage includes Helm's ConfigMaps, which a wait may name like any other.
+	withHelmStorage bool
+}
+
+var (
+	V1     = []string{"v1"}
+	Pods   = ResourceOf(kinds.Pod)
+	Nodes  = ResourceOf(kinds.Node)
+	Jobs   = ResourceOf(kinds.Job)
+	Events = ResourceOf(kinds.Event)
+	// ConfigMaps leaves out Helm's.
+	ConfigMaps = ResourceOf(kinds.ConfigMap)
+	// Standard is what every snapshot lists.
+	Standard = ResourcesOf(kinds.Listed())
+)
+
+func ResourceOf(kind *kinds.Kind) Resource {
+	r := Resource{
+		Group: kind.Group, Plural: kind.Plural, Versions: kind.Versions,
+		ClusterScoped: kind.ClusterScoped, Custom: kind.Custom, HoldsSecrets: kind.HoldsSecrets, Kept: kind.Kept,
+	}
+	// Protobuf spares the server most of its work, but drops the fields that are newer than this program.
+	// Events are most of a cluster's objects, and gain no fields.
+	if kind == kinds.Event {
+		r.Accept = client.AcceptProtobufOrJSON
+	}
+	return r
+}
+
+func ResourcesOf(rows []*kinds.Kind) (resources []Resource) {
+	for _, kind := range rows {
+		resources = append(resources, ResourceOf(kind))
+	}
+	return resources
+}
+
+// AsStandard returns the resource as every snapshot lists it, if they do, so that it has one name and all its fields.
+func (r Resource) AsStandard() Resource {
+	if i := slices.IndexFunc(Standard, r.Is); i >= 0 {
+		return Standard[i]
+	}
+	return r
+}
+
+// What names the resource in the manifest. An extra kind keeps its group, as its plural may be taken.
+func (r Resource) What() string {
+	if r.Extra {
+		return r.QualifiedName() + r.Selection()
+	}
+	return r.Plural + r.Selection()
+}
+
+// Selection ends the name of a feed that has a field selector, to keep it apart from the feed of the whole kind.
+func (r Resource) Selection() string {
+	if r.FieldSelector == "" {
+		return ""
+	}
+	return SelectionSuffix
+}
+
+const SelectionSuffix = " (selected)"
+
+func (r Resource) QualifiedName() string { return strings.TrimSuffix(r.Plural+"."+r.Group, ".") }
+
+func (r Resource) Is(other Resource) bool { return r.Group == other.Group && r.Plural == other.Plural }
+
+// Selector keeps Helm's records apart from other Secrets and ConfigMaps.
+func (r Resource) Selector() string {
+	switch {
+	case r.HelmStorage:
+		return "owner=helm"
+	case r.Is(ConfigMaps) && !r.withHelmStorage, r.OnlyLearnt:
+		return "owner!=helm"
+	}
+	return ""
+}
+
+// Path returns where the resource is listed, in one namespace or, if that is empty, in all.
+func (r Resource) Path(version, namespace string) string {
+	root := path.Join("/apis", r.Group, version)
+	if r.Group == "" {
+		root = path.Join("/api", version)
+	}
+	if namespace == "" {
+		return path.Join(root, r.Plural)
+	}
+	return path.Join(root, "namespaces", namespace, r.Plural)
+}
+
+// SecretValues are the Secrets that are not Helm's storage.
+var SecretValues = Resource{Plural: "secrets", Versions: V1, HoldsSecrets: true, OnlyLearnt: true}

@@ -1,0 +1,59 @@
+package client
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+)
+
+// VersionPath is where the API server states its version.
+const VersionPath = "/version"
+
+// ClusterUID asks once, and past the queue of other requests. A refusal is an answer, and gives no UID.
+func (c *Client) ClusterUID(ctx context.Context) (string, error) {
+	c.renewCredentials()
+	ctx, cancel := context.WithTimeoutCause(ctx, c.limits.Probe, fmt.Errorf("%w for %s", ErrDead, c.limits.Probe))
+	defer cancel()
+	var namespace metav1.PartialObjectMetadata
+	err := c.try(ctx, Request{Path: "/api/v1/namespaces/" + metav1.NamespaceSystem}, decodeInto(&namespace))
+	if StatusCode(err) == http.StatusForbidden {
+		return "", nil
+	}
+	return string(namespace.UID), err
+}
+
+// AddressMark and uidMark recognise a cluster without naming it, so they can be kept when its data is not.
+func AddressMark(config *rest.Config) string {
+	return Mark("address", config.Host, string(config.CAData))
+}
+
+func UidMark(uid string) string { return Mark("uid", uid) }
+
+func Mark(parts ...string) string {
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
+	return fmt.Sprintf("%x", digest[:8])
+}
+
+// ConfigDigest changes when anything does that a connection depends on, the files of credentials included.
+func ConfigDigest(config *rest.Config, namespace string) string {
+	settings, _ := json.Marshal([]any{config.Host, config.TLSClientConfig, config.Username, config.Impersonate, config.ExecProvider})
+	parts := append(credentialsOf(config), string(settings), namespace)
+	for _, file := range []string{config.CAFile, config.CertFile, config.KeyFile} {
+		content, _ := os.ReadFile(file)
+		parts = append(parts, string(content))
+	}
+	return Mark(parts...)
+}
+
+func decodeInto(value any) func(io.Reader) error {
+	return func(body io.Reader) error {
+		return json.NewDecoder(io.LimitReader(body, MaxResponseSize)).Decode(value)
+	}
+}

@@ -1,0 +1,138 @@
+package fetch
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/collect/internal/catalog"
+	"github.com/inquest/inquest/collect/internal/client"
+	"github.com/inquest/inquest/collect/internal/scrub"
+	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/secret/redact"
+)
+
+// Options says which cluster to read, and how much of it. The zero value reads all of kubectl's cluster.
+type Options struct {
+	// Kubeconfig and Context are as kubectl's flags.
+	Kubeconfig, Context string
+	// Config, if set, takes their place.
+	Config *rest.Config
+	// Namespaces narrows what is read. If it is empty, all are.
+	Namespaces []string
+	// Kinds are further kinds to list, named as for kubectl get. Like custom resources, which Snapshot and
+	// Record take unasked, they go through an allow-list.
+	Kinds []string
+	// Redact holds further regular expressions whose matches are scrubbed.
+	Redact []string
+	// Suspects returns the objects whose logs come first, followed by those of their namespaces. If it is
+	// set, it is called once the objects are written, unless there are too few logs for order to matter.
+	Suspects func() []bundle.Ref
+	// Health holds the user's rules, of whose kinds the fields that they read are kept too.
+	Health []bundle.HealthRule
+	// Test, if set, goes into a snapshot, which then also takes the logs of Ready pods.
+	Test *TestRun
+	// Learnt, if set, is given the secrets that a recorder came to know, when it stops.
+	Learnt func(secrets []string)
+}
+
+var kindName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9.-]*$`)
+
+// Validate returns the error that Snapshot would, so that a mistake can be told before a bundle is made.
+func (o Options) Validate() error {
+	_, err := NewRedactor(o)
+	return err
+}
+
+// NewRedactor checks the options, and returns a redactor with their patterns.
+func NewRedactor(o Options) (*redact.Redactor, error) {
+	for _, namespace := range o.Namespaces {
+		if len(validation.IsDNS1123Label(namespace)) > 0 {
+			return nil, fmt.Errorf("%q is not the name of a namespace", namespace)
+		}
+	}
+	for _, kind := range o.Kinds {
+		if !kindName.MatchString(kind) {
+			return nil, fmt.Errorf("%q is not the name of a kind", kind)
+		}
+	}
+	redactor, err := redact.WithPatterns(o.Redact)
+	if err == nil {
+		redactor.Learn(scrub.DigestKey())
+	}
+	return redactor, err
+}
+
+// LoadConfig finds the cluster as kubectl does, and returns the namespace of its context.
+func LoadConfig(o Options) (config *rest.Config, namespace string, err error) {
+	if o.Config != nil {
+		return rest.CopyConfig(o.Config), metav1.NamespaceDefault, nil
+	}
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = o.Kubeconfig
+	// The defaults would move old files about in the user's home, and warn on stderr.
+	rules.MigrationRules, rules.WarnIfAllMissing = nil, false
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: o.Context})
+	config, err = loader.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, "", errors.New("no cluster is configured: set KUBECONFIG or pass --kubeconfig")
+	}
+	if err != nil {
+		return nil, "", fmt.Errorf("kubeconfig: %w", err)
+	}
+	namespace, _, err = loader.Namespace()
+	if err != nil {
+		return nil, "", fmt.Errorf("kubeconfig: %w", err)
+	}
+	// client-go's own provider would refresh the token, and write the new one into the kubeconfig.
+	if provider := config.AuthProvider; provider != nil && provider.Name == "oidc" {
+		config.AuthProvider, config.BearerToken = nil, provider.Config["id-token"]
+	}
+	return config, namespace, nil
+}
+
+// Target returns a digest of how the options name a cluster, for bundle.Journal.
+func (o Options) Target() string {
+	if o.Config != nil {
+		return client.AddressMark(o.Config)
+	}
+	files := filepath.SplitList(os.Getenv("KUBECONFIG"))
+	if o.Kubeconfig != "" {
+		files = []string{o.Kubeconfig}
+	}
+	for i, file := range files {
+		files[i], _ = filepath.Abs(file)
+	}
+	return client.Mark(append(files, o.Context)...)
+}
+
+// ReadinessCheck returns the check of a wait that names no condition.
+func (o Options) ReadinessCheck() kube.Check {
+	check := kube.Readiness{IsBuiltIn: catalog.IsBuiltIn}
+	for _, rule := range o.Health {
+		check.Rules = append(check.Rules, kube.HealthRule(rule))
+	}
+	return check
+}
+
+// TestRun is what is known of the test that a snapshot follows. Its texts are scrubbed before they are written.
+type TestRun struct {
+	// Began is zero if it is not known.
+	Began time.Time
+	// Tests are the cases of its reports. Output is what it printed, with a time at the start of each line.
+	Tests  []*bundle.Test
+	Output string
+	// Secrets are further literals to mask, such as those of releases that the test has removed.
+	Secrets []string
+	// Gaps says which of its reports or its output could not be had.
+	Gaps []bundle.Read
+}

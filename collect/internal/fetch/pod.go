@@ -1,0 +1,93 @@
+package fetch
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/internal/kube/kinds"
+)
+
+// Pod is the part of a pod that is needed, which is about a tenth of it.
+type Pod struct {
+	Metadata struct {
+		Namespace         string                  `json:"namespace"`
+		Name              string                  `json:"name"`
+		CreationTimestamp metav1.Time             `json:"creationTimestamp"`
+		OwnerReferences   []metav1.OwnerReference `json:"ownerReferences"`
+	} `json:"metadata"`
+	Spec struct {
+		NodeName       string                       `json:"nodeName"`
+		InitContainers []Container                  `json:"initContainers"`
+		Containers     []Container                  `json:"containers"`
+		Resources      *corev1.ResourceRequirements `json:"resources"`
+		Overhead       corev1.ResourceList          `json:"overhead"`
+	} `json:"spec"`
+	Status struct {
+		Phase      corev1.PodPhase `json:"phase"`
+		Conditions []struct {
+			Type   corev1.PodConditionType `json:"type"`
+			Status corev1.ConditionStatus  `json:"status"`
+		} `json:"conditions"`
+		InitContainerStatuses []ContainerStatus `json:"initContainerStatuses"`
+		ContainerStatuses     []ContainerStatus `json:"containerStatuses"`
+	} `json:"status"`
+}
+
+type Container struct {
+	Name          string                         `json:"name"`
+	Image         string                         `json:"image"`
+	Resources     corev1.ResourceRequirements    `json:"resources"`
+	RestartPolicy *corev1.ContainerRestartPolicy `json:"restartPolicy"`
+}
+
+type ContainerStatus struct {
+	Name         string                `json:"name"`
+	RestartCount int32                 `json:"restartCount"`
+	State        corev1.ContainerState `json:"state"`
+	LastState    corev1.ContainerState `json:"lastState"`
+}
+
+func (p *Pod) Ready() bool {
+	for _, condition := range p.Status.Conditions {
+		if condition.Type == corev1.PodReady {
+			return condition.Status == corev1.ConditionTrue
+		}
+	}
+	return false
+}
+
+func (p *Pod) Finished() bool {
+	return p.Status.Phase == corev1.PodSucceeded || p.Status.Phase == corev1.PodFailed
+}
+
+// Owner returns the pod's first owner, or the pod itself.
+func (p *Pod) Owner() (kind, name string) {
+	for _, owner := range p.Metadata.OwnerReferences {
+		return owner.Kind, owner.Name
+	}
+	return "Pod", p.Metadata.Name
+}
+
+func (p *Pod) RunningContainers() (names []string) {
+	for _, status := range slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses) {
+		if status.State.Running != nil && p.Spec.NodeName != "" {
+			names = append(names, status.Name)
+		}
+	}
+	return names
+}
+
+// HasRun is false for a container that never started, or that the kubelet lost, as after an eviction.
+func HasRun(state corev1.ContainerState) bool {
+	return state.Running != nil || state.Terminated != nil && state.Terminated.Reason != "ContainerStatusUnknown"
+}
+
+func IsController(p *Pod, name string) bool {
+	i := slices.IndexFunc(p.Spec.Containers, func(c Container) bool { return c.Name == name })
+	if i < 0 {
+		return false
+	}
+	return slices.ContainsFunc(kinds.Controllers(), func(c *kinds.Controller) bool { return c.RunsAs(name, p.Spec.Containers[i].Image) })
+}

@@ -1,0 +1,104 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"path"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/inquest/inquest/collect/internal/catalog"
+	"github.com/inquest/inquest/collect/internal/client"
+)
+
+// This file learns the values of Secrets, so that they are masked in whatever quotes them. None is ever written.
+// All Secrets are read, not only those that pods name, because an operator can log any that it gets from the API.
+
+const (
+	// SecretPageSize keeps a page of large Secrets well below maxResponseSize.
+	SecretPageSize = 200
+	// maxSecretBytes and maxSecretTime bound the list. After that, only the Secrets that objects name are read.
+	maxSecretBytes = 64 << 20
+	MaxSecretTime  = 10 * time.Second
+)
+
+var errTooManySecrets = errors.New("there are too many to read")
+
+// ListSecrets learns every Secret in scope, and returns why it could not.
+func (r *Reader) ListSecrets(ctx context.Context) error {
+	ctx, cancel := withSecretTime(ctx)
+	defer cancel()
+	size := 0
+	scopes := r.List(ctx, Listing{
+		Resource: catalog.SecretValues, LabelSelector: catalog.SecretValues.Selector(), Accept: client.AcceptProtobufOrJSON, PageSize: SecretPageSize,
+		Page: func(_ string, body []byte) (string, error) {
+			// The decoder's error is dropped because it may quote the body.
+			decoded, _, _ := client.WireDecoder.Decode(body, nil, nil)
+			list, ok := decoded.(*corev1.SecretList)
+			if !ok {
+				return "", fmt.Errorf("unreadable answer of %d bytes", len(body))
+			}
+			for _, secret := range list.Items {
+				r.Redactor.LearnSecret(secret.Name, secret.Data)
+			}
+			if size += len(body); size > maxSecretBytes && list.Continue != "" {
+				return "", errTooManySecrets
+			}
+			return list.Continue, nil
+		},
+	})
+	for _, scope := range scopes {
+		if scope.Err != nil && !errors.Is(scope.Err, client.ErrNotServed) {
+			return scope.Err
+		}
+	}
+	return nil
+}
+
+// withSecretTime leaves most of a short timeout to the evidence, none of which is written before the Secrets are learnt.
+func withSecretTime(ctx context.Context) (context.Context, context.CancelFunc) {
+	allowed := MaxSecretTime
+	if deadline, ok := ctx.Deadline(); ok {
+		allowed = min(allowed, time.Until(deadline)/2)
+	}
+	return context.WithTimeoutCause(ctx, allowed, client.TimeoutError("it took too long"))
+}
+
+// GetSecrets learns Secrets one by one. One refusal stands for its whole namespace.
+func (r *Reader) GetSecrets(ctx context.Context, names []ObjectKey) {
+	ctx, cancel := withSecretTime(ctx)
+	defer cancel()
+	var refused sync.Map
+	var panicked atomic.Pointer[error]
+	getters := client.Workers{Panicked: func(err error) { panicked.Store(&err) }}
+	queue := make(chan ObjectKey, len(names))
+	for _, name := range names {
+		queue <- name
+	}
+	close(queue)
+	for range min(len(names), r.Limits.InFlight) {
+		getters.Go(func() {
+			for name := range queue {
+				if _, skip := refused.Load(name.Namespace); !skip && client.StatusCode(r.getSecret(ctx, name)) == http.StatusForbidden {
+					refused.Store(name.Namespace, true)
+				}
+			}
+		})
+	}
+	getters.Wait()
+	if err := panicked.Load(); err != nil {
+		panic(*err) // on the caller's goroutine, which turns it into a gap
+	}
+}
+
+func (r *Reader) getSecret(ctx context.Context, name ObjectKey) error {
+	var secret struct{ Data map[string][]byte }
+	err := r.Client.GetJSON(ctx, client.Request{Path: path.Join(catalog.SecretValues.Path("v1", name.Namespace), name.Name)}, &secret)
+	r.Redactor.LearnSecret(name.Name, secret.Data)
+	return err
+}

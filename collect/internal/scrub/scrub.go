@@ -1,0 +1,97 @@
+// Package scrub makes what a cluster returned fit to be stored: it drops fields and masks secrets.
+package scrub
+
+import (
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/inquest/inquest/collect/internal/catalog"
+	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/secret/digest"
+	"github.com/inquest/inquest/internal/secret/redact"
+)
+
+// storageFields puts two built-in kinds through the allow-list, with these further paths: a class's parameters
+// and a volume's attributes and mount options can hold a storage system's credentials, under any name.
+var storageFields = map[string][][]string{
+	kinds.StorageClass.Plural: {
+		{"provisioner"}, {"volumeBindingMode"}, {"reclaimPolicy"}, {"allowVolumeExpansion"},
+		{"allowedTopologies", "matchLabelExpressions", "*"},
+		{"metadata", "annotations", "storageclass.kubernetes.io/is-default-class"},
+		{"metadata", "annotations", "storageclass.beta.kubernetes.io/is-default-class"},
+	},
+	kinds.PersistentVolume.Plural: {
+		{"spec", "storageClassName"}, {"spec", "capacity", "*"}, {"spec", "accessModes"}, {"spec", "volumeMode"},
+		{"spec", "persistentVolumeReclaimPolicy"}, {"spec", "claimRef", "*"}, {"spec", "csi", "driver"},
+		{"spec", "nodeAffinity", "required", "nodeSelectorTerms", "*", "*"},
+		{"status", "lastPhaseTransitionTime"},
+		{"metadata", "annotations", "pv.kubernetes.io/provisioned-by"},
+	},
+}
+
+// LearnSpec learns the secrets in a custom resource's spec, and returns them. Nothing waits for these: there
+// can be hundreds of kinds, and some hang. What was written before is scrubbed again at the end.
+func LearnSpec(r catalog.Resource, object *unstructured.Unstructured, redactor *redact.Redactor) []string {
+	if r.HoldsSecrets || !r.Extra && !r.Custom {
+		return nil
+	}
+	secrets := redact.SpecSecrets(object.Object)
+	if len(secrets) > 0 {
+		redactor.Keep(object.GetName(), object.GetNamespace())
+		redactor.Learn(secrets...)
+	}
+	return secrets
+}
+
+// Object makes an object fit to be written, to a snapshot and a journal alike.
+func Object(r catalog.Resource, object *unstructured.Unstructured, redactor *redact.Redactor) {
+	kube.MarkStaleApplication(object.Object)
+	digests := digestsOf(r, object, redactor)
+	switch storage, isStorage := storageFields[r.What()]; {
+	case isStorage:
+		object.Object = redact.AllowListed(object.Object, storage)
+	case r.Kept != nil:
+		object.Object = redact.AllowListed(object.Object, r.Kept)
+	case r.Extra, r.Is(catalog.ConfigMaps):
+		object.Object = redact.AllowListed(object.Object, keptOf(r, object))
+	case r.Is(catalog.Nodes):
+		dropCloudIdentifiers(object)
+	}
+	redactor.Object(object.Object)
+	if digests != nil {
+		object.Object[digest.Field] = digests
+	}
+}
+
+// dropCloudIdentifiers removes what names a node's account and instance, and says nothing of its health.
+func dropCloudIdentifiers(node *unstructured.Unstructured) {
+	unstructured.RemoveNestedField(node.Object, "spec", "providerID")
+	unstructured.RemoveNestedField(node.Object, "status", "nodeInfo", "machineID")
+	unstructured.RemoveNestedField(node.Object, "status", "nodeInfo", "systemUUID")
+	unstructured.RemoveNestedField(node.Object, "metadata", "annotations", "csi.volume.kubernetes.io/nodeid")
+}
+
+// keptOf returns the paths that the analysis reads of an object, beyond those that every allow-list has.
+func keptOf(r catalog.Resource, object *unstructured.Unstructured) [][]string {
+	var rules []kube.HealthRule
+	if !catalog.IsBuiltIn(r.Group) {
+		for _, rule := range r.Health {
+			rules = append(rules, kube.HealthRule(rule))
+		}
+	}
+	return append(kube.KeptFields(r.Group, object.GetKind(), rules), kube.TroubleFields(object.Object)...)
+}
+
+// maxDetail bounds the text kept of an error, which may be a proxy's whole web page.
+const maxDetail = 400
+
+// Detail makes the words of an error fit to keep: scrubbed, short and on one line.
+func Detail(redactor *redact.Redactor, detail string) string {
+	detail = strings.Join(strings.Fields(redactor.Text(detail)), " ")
+	if len(detail) > maxDetail {
+		return strings.ToValidUTF8(detail[:maxDetail], "") + "..."
+	}
+	return detail
+}

@@ -1,0 +1,96 @@
+package snapshot
+
+import (
+	"reflect"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/inquest/inquest/collect/internal/catalog"
+	"github.com/inquest/inquest/collect/internal/fetch"
+	"github.com/inquest/inquest/internal/kube/kinds"
+)
+
+// index remembers the little of the lists that logs, usage and node descriptions need, already redacted.
+// Each field is filled by the one goroutine that lists its resource, and read after that ends.
+type index struct {
+	nodes      []*corev1.Node
+	pods       []*fetch.Pod
+	nodeEvents []corev1.Event
+	// cronJobOf maps "namespace/job" to the CronJob that made the Job.
+	cronJobOf map[string]string
+	// allPods and allEvents say that the list covered every namespace and reached its end.
+	allPods, allEvents bool
+	// leads has a lock of its own, since several lists add to it.
+	leads leads
+}
+
+// entry returns what adds an object. It does the slow part itself, and may be called in parallel.
+func (x *index) entry(r catalog.Resource, object *unstructured.Unstructured) (add func()) {
+	if !r.Is(catalog.Pods) {
+		return func() { x.add(r, object) }
+	}
+	p, ok := convert[fetch.Pod](object)
+	return func() {
+		if ok {
+			x.addPod(p)
+		}
+	}
+}
+
+func (x *index) addPod(p *fetch.Pod) {
+	if n := len(x.pods); n > 0 && reflect.DeepEqual(x.pods[n-1].Spec.Containers, p.Spec.Containers) {
+		p.Spec.Containers = x.pods[n-1].Spec.Containers // a replica's take half of its room
+	}
+	x.pods = append(x.pods, p)
+	x.leads.addPod(p)
+}
+
+func (x *index) add(r catalog.Resource, object *unstructured.Unstructured) {
+	switch {
+	case kinds.OfRead(r.What()).Is(kinds.Release):
+		x.leads.addRelease(object)
+	case r.Is(catalog.Nodes):
+		if node, ok := convert[corev1.Node](object); ok {
+			x.nodes = append(x.nodes, node)
+		}
+	case r.Is(catalog.Events):
+		if kind, _, _ := unstructured.NestedString(object.Object, "involvedObject", "kind"); kind != "Node" {
+			return
+		}
+		if event, ok := convert[corev1.Event](object); ok {
+			x.nodeEvents = append(x.nodeEvents, *event)
+		}
+	case r.Is(catalog.Jobs):
+		for _, owner := range object.GetOwnerReferences() {
+			if owner.Kind == "CronJob" {
+				x.cronJobOf[object.GetNamespace()+"/"+object.GetName()] = owner.Name
+			}
+		}
+	}
+}
+
+func (x *index) listed(r catalog.Resource, scopes []fetch.Scope) {
+	whole := scopes[0].Namespace == "" && scopes[0].Err == nil
+	switch {
+	case r.Is(catalog.Pods):
+		x.allPods = whole
+	case r.Is(catalog.Events):
+		x.allEvents = whole
+	}
+}
+
+func convert[T any](object *unstructured.Unstructured) (*T, bool) {
+	typed := new(T)
+	return typed, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, typed) == nil
+}
+
+func nodeReady(node *corev1.Node) bool {
+	for _, condition := range node.Status.Conditions {
+		if condition.Type == corev1.NodeReady {
+			return condition.Status == corev1.ConditionTrue
+		}
+	}
+	return false
+}

@@ -1,0 +1,105 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/collect/internal/client"
+	"github.com/inquest/inquest/collect/internal/fetch"
+)
+
+// logBudget is what is left to spend on logs.
+type logBudget struct {
+	mu          sync.Mutex
+	logs, bytes int
+	// skipped counts the logs that were not asked for, and why says what ran out.
+	skipped int
+	why     bundle.Read
+	// dropped counts the logs of Ready pods that were not kept.
+	dropped int
+	// awaitOwed returns when the logs that explain a failure have had their share. Others are fetched meanwhile, but not kept.
+	awaitOwed func()
+	// forbidden holds the namespaces whose logs were refused: one refusal stands for all.
+	forbidden map[string]bool
+}
+
+func (s *snapshot) collectLogs(ctx context.Context) {
+	logs := s.index.wantedLogs()
+	var suspects []bundle.Ref
+	// Finding the suspects takes an analysis, which a few logs are not worth: they all come at once.
+	isWorthIt := len(logs) > 2*s.Limits.InFlight && len(s.index.pods) <= s.Limits.PodsToJudge
+	if s.Options.Suspects != nil && isWorthIt && ctx.Err() == nil {
+		s.Guard("log-order", func() { suspects = s.Options.Suspects() })
+	}
+	s.index.orderLogs(logs, suspects)
+
+	budget := &logBudget{logs: s.Limits.Logs, bytes: s.Limits.LogBytes, forbidden: map[string]bool{}}
+	tasks := s.NewTasks()
+	tasks.Limit(s.Limits.InFlight)
+	for _, log := range logs {
+		if budget.admit(ctx, log) {
+			tasks.Start(bundle.ReadLog, func() { s.collectLog(ctx, log, budget) })
+		}
+	}
+	if budget.skipped > 0 {
+		budget.why.Detail = fmt.Sprintf("%d of %d logs not read: %s", budget.skipped, len(logs), budget.why.Detail)
+		s.record(budget.why)
+	}
+	budget.awaitOwed = sync.OnceFunc(tasks.Wait)
+	defer budget.awaitOwed()
+	if s.Options.Test != nil {
+		s.collectReadyLogs(ctx, s.index.readyLogs(logs, s.Options.Test), budget)
+	}
+}
+
+func (b *logBudget) admit(ctx context.Context, log wantedLog) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	switch {
+	case b.forbidden[log.pod.Metadata.Namespace]:
+		return false
+	case ctx.Err() != nil:
+		b.why = client.Ended(ctx, bundle.Read{What: bundle.ReadLog}, context.Cause(ctx))
+	case b.logs <= 0 || b.bytes <= 0:
+		b.why = bundle.Read{What: bundle.ReadLog, Outcome: bundle.CutOff, Detail: "the budget for logs is spent"}
+	default:
+		b.logs--
+		return true
+	}
+	b.skipped++
+	return false
+}
+
+func (s *snapshot) collectLog(ctx context.Context, want wantedLog, budget *logBudget) {
+	log, read, err := s.Log(ctx, want.source())
+	if want.orCurrent && log == nil && (errors.Is(err, fetch.ErrLogGone) || client.StatusCode(err) == http.StatusBadRequest) {
+		want.previous = false
+		if current, currentRead, currentErr := s.Log(ctx, want.source()); current != nil {
+			log, read, err = current, currentRead, currentErr
+		}
+	}
+	if log != nil {
+		if writeErr := s.writer.WriteLog(log); writeErr != nil {
+			read.Count, err = 0, writeErr
+		}
+	}
+	read = client.Ended(ctx, read, err)
+
+	budget.mu.Lock()
+	defer budget.mu.Unlock()
+	if log != nil {
+		budget.bytes -= len(log.Text)
+	}
+	if read.Outcome == bundle.Forbidden {
+		if budget.forbidden[read.Namespace] {
+			return
+		}
+		budget.forbidden[read.Namespace] = true
+		read.What, read.Name = bundle.ReadLog, ""
+	}
+	s.record(read)
+}

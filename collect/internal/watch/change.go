@@ -1,0 +1,116 @@
+package watch
+
+import (
+	"encoding/json"
+	"errors"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/collect/internal/catalog"
+	"github.com/inquest/inquest/collect/internal/fetch"
+	"github.com/inquest/inquest/collect/internal/scrub"
+	"github.com/inquest/inquest/internal/secret/redact"
+	"github.com/inquest/inquest/internal/store/codec"
+)
+
+var (
+	helmSecrets    = catalog.Resource{Plural: "secrets", Versions: catalog.V1, HoldsSecrets: true, HelmStorage: true}
+	helmConfigMaps = catalog.Resource{Plural: "configmaps", Versions: catalog.V1, HoldsSecrets: true, HelmStorage: true}
+)
+
+func isHelmStorage(r catalog.Resource) bool { return r.HelmStorage }
+
+// isAuxiliary marks what few accounts may read and no verdict needs, so that its failure is no gap.
+func isAuxiliary(r catalog.Resource) bool {
+	return r.OnlyLearnt || r.HelmStorage && r.Is(helmConfigMaps)
+}
+
+// watchedAs is the Read.What of a watched resource.
+func watchedAs(r catalog.Resource) string {
+	if isHelmStorage(r) {
+		return bundle.ReadHelmStorage
+	}
+	return r.What()
+}
+
+// change is an object as a list or a watch gave it. Its secrets have been learnt, but not removed.
+type change struct {
+	at       time.Time
+	resource catalog.Resource
+	key      fetch.ObjectKey
+	version  string
+	deleted  bool
+	// raw is the object, which lacks its kind if it came in a list of the type listType. It stays encoded
+	// while it waits. It is nil for Helm's storage, and for a deletion that only a list showed.
+	raw      json.RawMessage
+	listType metav1.TypeMeta
+	// revision and secrets are what a record of Helm's storage held.
+	revision *bundle.Revision
+	secrets  []string
+}
+
+func (f *feed) read(listType metav1.TypeMeta, raw json.RawMessage, deleted bool) (change, error) {
+	var head struct {
+		Metadata struct{ Namespace, Name, ResourceVersion string }
+	}
+	if json.Unmarshal(raw, &head) != nil {
+		return change{}, errors.New("unreadable answer: not an object")
+	}
+	c := change{
+		at: time.Now(), resource: f.resource, key: fetch.ObjectKey{Namespace: head.Metadata.Namespace, Name: head.Metadata.Name},
+		version: head.Metadata.ResourceVersion, deleted: deleted, raw: raw, listType: listType,
+	}
+	switch {
+	case isHelmStorage(f.resource):
+		c.raw = nil
+		if !deleted && c.key.Name != "" {
+			c.revision, c.secrets = f.readRevision(raw)
+		}
+	case f.resource.OnlyLearnt:
+		c.raw = nil
+		f.learnSecret(c.key.Name, raw)
+	case f.resource.HoldsSecrets:
+		object, err := fetch.Page{TypeMeta: listType}.Decode(raw)
+		if err != nil {
+			return c, err
+		}
+		f.redactor.LearnObject(object.Object)
+		f.namedSecrets.Add(c.key.Namespace, object.Object)
+	}
+	return c, nil
+}
+
+// readRevision returns what the labels tell if the record is unreadable, and nil if it is not Helm's.
+func (f *feed) readRevision(raw json.RawMessage) (*bundle.Revision, []string) {
+	var record struct {
+		Metadata metav1.ObjectMeta
+		Data     struct{ Release json.RawMessage }
+	}
+	if json.Unmarshal(raw, &record) != nil || len(record.Data.Release) == 0 {
+		return nil, nil
+	}
+	var release []byte
+	if f.resource.Is(helmSecrets) {
+		_ = json.Unmarshal(record.Data.Release, &release)
+	} else if text := ""; json.Unmarshal(record.Data.Release, &text) == nil {
+		release = []byte(text)
+	}
+	revision, secrets, _ := codec.DecodeRevisionWithValues(record.Metadata, release)
+	f.redactor.Learn(secrets...)
+	f.redactor.Keep(revision.Name, revision.Namespace, revision.Chart)
+	return revision, secrets
+}
+
+// scrubbed returns the object as a snapshot would keep it, or nil if the change has none.
+func (c change) scrubbed(redactor *redact.Redactor) *unstructured.Unstructured {
+	object, err := fetch.Page{TypeMeta: c.listType}.Decode(c.raw)
+	if err != nil {
+		return nil
+	}
+	scrub.LearnSpec(c.resource, object, redactor)
+	scrub.Object(c.resource, object, redactor)
+	return object
+}

@@ -1,0 +1,187 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/collect/internal/catalog"
+	"github.com/inquest/inquest/collect/internal/client"
+	"github.com/inquest/inquest/collect/internal/fetch"
+	"github.com/inquest/inquest/internal/secret/redact"
+)
+
+const (
+	// confirmInterval lets the feeds that one fault has hit share one question to the server.
+	confirmInterval = 200 * time.Millisecond
+	// discoveryInterval is how often the index of API groups is read while a kind is missing.
+	discoveryInterval = time.Second
+)
+
+var errReplaced = errors.New("another cluster now answers at its address")
+
+// session watches one cluster, with a feed for each kind.
+type session struct {
+	options  fetch.Options
+	limits   client.Limits
+	redactor *redact.Redactor
+	observer observer
+	// left marks the clusters that were followed before this one.
+	left    []string
+	current atomic.Pointer[link]
+	fault   atomic.Pointer[error]
+
+	ctx     context.Context
+	cancel  context.CancelFunc
+	workers client.Workers
+	// allLearned is closed when each kind that can reveal a secret has been listed once, well or badly.
+	allLearned chan struct{}
+	// settled is closed when every feed has reported for the first time.
+	settled chan struct{}
+
+	// secretsRefused is set once the watch of Secrets has fallen short. Those in namedSecrets are then read one by one.
+	secretsRefused atomic.Bool
+	namedSecrets   fetch.SecretNames
+
+	confirming  sync.Mutex
+	confirmedAt time.Time
+
+	discovering  sync.Mutex
+	discovery    catalog.Discovery
+	discoveredAt time.Time
+}
+
+func startSession(ctx context.Context, f *follower, l *link) *session {
+	s := &session{
+		options: f.options, limits: f.limits, redactor: f.redactor, observer: f.observer, left: slices.Clone(f.left),
+		allLearned: make(chan struct{}), settled: make(chan struct{}),
+	}
+	s.ctx, s.cancel = context.WithCancel(ctx)
+	s.workers.Panicked = s.reportPanic
+	s.current.Store(l)
+	s.observer.begin(s)
+	var learning, all sync.WaitGroup
+	for _, r := range f.resources {
+		s.watch(r, &learning, &all)
+	}
+	s.watchSecrets(&learning)
+	s.workers.Go(func() { learning.Wait(); close(s.allLearned); all.Wait(); close(s.settled); f.started() })
+	s.workers.Go(func() { s.watchOtherKinds(f) })
+	return s
+}
+
+// watch starts the feeds of a resource: one, or one for each namespace that the user chose.
+func (s *session) watch(r catalog.Resource, learning, all *sync.WaitGroup) {
+	namespaces := []string{""}
+	if len(s.options.Namespaces) > 0 && !r.ClusterScoped {
+		namespaces = slices.Compact(slices.Sorted(slices.Values(s.options.Namespaces)))
+	}
+	r.Health = s.options.Health
+	for _, namespace := range namespaces {
+		f := &feed{session: s, resource: r, namespace: namespace, known: map[fetch.ObjectKey]string{}, learned: func() {}}
+		if r.HoldsSecrets {
+			learning.Add(1)
+			f.learned = sync.OnceFunc(learning.Done)
+		}
+		all.Add(1)
+		f.reported = sync.OnceFunc(all.Done)
+		s.workers.Go(func() {
+			// A feed that has died must not go on vouching for its kind.
+			defer client.OnPanic(func(err error) { f.tell(s.ctx, err) })
+			f.run(s.ctx)
+		})
+	}
+}
+
+func (s *session) stop() {
+	s.cancel()
+	s.workers.Wait()
+	s.link().client.Close()
+}
+
+func (s *session) link() *link { return s.current.Load() }
+
+// relink takes new credentials, or a new address, for the same cluster. Open watches go on.
+func (s *session) relink(l *link) {
+	s.current.Store(l)
+	s.confirming.Lock()
+	defer s.confirming.Unlock()
+	s.setTrouble(nil)
+}
+
+// trouble says why the cluster was not to be had when it was last asked for.
+func (s *session) trouble() error {
+	if err := s.fault.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+func (s *session) setTrouble(err error) {
+	before := s.trouble()
+	s.fault.Store(&err)
+	if (before == nil) != (err == nil) && s.ctx.Err() == nil {
+		s.observer.reachable(err)
+	}
+}
+
+// confirm checks that the cluster answers and is still the same one, as a watch resumed on another
+// would mix the two.
+func (s *session) confirm(ctx context.Context) error {
+	s.confirming.Lock()
+	defer s.confirming.Unlock()
+	if time.Since(s.confirmedAt) > confirmInterval {
+		l := s.link()
+		uid, err := l.client.ClusterUID(ctx)
+		if err == nil && !l.sameCluster(&link{address: l.address, uid: uid}) {
+			err = errReplaced
+		}
+		s.setTrouble(err)
+		s.confirmedAt = time.Now()
+	}
+	return s.trouble()
+}
+
+// discover returns what the cluster served a moment ago.
+func (s *session) discover() catalog.Discovery {
+	s.discovering.Lock()
+	defer s.discovering.Unlock()
+	if time.Since(s.discoveredAt) > discoveryInterval {
+		s.discovery, s.discoveredAt = catalog.NewDiscovery(s.ctx, s.link().client), time.Now()
+	}
+	return s.discovery
+}
+
+// awaitLearning reports whether it has become safe to pass on what the cluster said.
+func (s *session) awaitLearning() bool {
+	select {
+	case <-s.allLearned:
+	case <-s.ctx.Done():
+	}
+	return s.ctx.Err() == nil
+}
+
+func (s *session) report(feed string, reads []bundle.Read) {
+	if s.awaitLearning() {
+		s.observer.status(feed, reads)
+	}
+}
+
+// reportPanic leaves a gap for whatever a worker would have gone on to record. It does not wait for the secrets
+// to be learnt, since the worker that died may be the one that was to announce that.
+func (s *session) reportPanic(err error) {
+	s.observer.status("panic", []bundle.Read{{What: bundle.ReadJournal, Outcome: bundle.Failed, Detail: err.Error()}})
+}
+
+// reader returns a Reader that uses the present connection.
+func (s *session) reader() *fetch.Reader {
+	l := s.link()
+	return &fetch.Reader{
+		Options: s.options, Limits: s.limits, Redactor: s.redactor, Client: l.client, HomeNamespace: l.homeNamespace,
+		Discovery: s.discover(),
+	}
+}
