@@ -1,0 +1,75 @@
+package cascade
+
+import (
+	"cmp"
+	"slices"
+)
+
+const ArrowLegend = "Arrows lead from a release to what waits on it."
+
+// A limb is a node in a forest that holds each node of a graph once.
+type Limb struct {
+	*Node
+	// Via is the edge to the parent, or nil at the top.
+	Via *Edge
+	// Children have the smallest cascade first, which keeps leaves next to their parent.
+	Children []*Limb
+	// Size counts the limb and all below it.
+	Size int
+}
+
+// Forest puts the roots at the top, and every other node below the dependency that ends its longest chain.
+func (g *Graph) Forest() (tops []*Limb) {
+	limbs := make([]*Limb, len(g.Nodes))
+	for i, n := range g.Nodes {
+		limbs[i] = &Limb{Node: n, Size: 1}
+	}
+	for _, l := range limbs {
+		for _, e := range l.WaitsOn {
+			if l.Root == nil && !e.ClosesCycle && (l.Via == nil || e.To.Depth > l.Via.To.Depth) {
+				l.Via = e
+			}
+		}
+		if l.Via == nil {
+			tops = append(tops, l)
+		} else {
+			parent := limbs[l.Via.To.Index]
+			parent.Children = append(parent.Children, l)
+		}
+	}
+	for _, top := range tops {
+		top.weigh()
+	}
+	return tops
+}
+
+func (l *Limb) weigh() {
+	for _, child := range l.Children {
+		child.weigh()
+		l.Size += child.Size
+	}
+	slices.SortStableFunc(l.Children, func(a, b *Limb) int { return cmp.Compare(a.Size, b.Size) })
+}
+
+// Status is a root's cause, or else the node's state.
+func (n *Node) Status() string {
+	if n.Root != nil {
+		return string(n.Root.Cause)
+	}
+	return n.State
+}
+
+// Remark is "cycle", "inferred", both or neither.
+func (e *Edge) Remark() string {
+	from, to := e.From.Root, e.To.Root
+	cycle := e.ClosesCycle || from != nil && to != nil && from.Cause == "dependency-cycle" && to.Cause == from.Cause && to.Shared == from.Shared
+	switch {
+	case cycle && e.Inferred:
+		return "cycle, inferred"
+	case cycle:
+		return "cycle"
+	case e.Inferred:
+		return "inferred"
+	}
+	return ""
+}

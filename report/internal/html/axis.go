@@ -1,0 +1,141 @@
+package html
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/report/internal/phrase"
+)
+
+// pageAxis places times, as seconds since it began.
+type pageAxis struct {
+	began   time.Time
+	seconds float64
+}
+
+type pageTick struct{ X, Text string }
+
+// longestLull is the silence after which what came before is another day's business.
+const longestLull = time.Hour
+
+// lastActivity returns the stretch of time in which releases worked, tests ran and things happened, up to the end.
+func lastActivity(v *analyze.Verdict) (began, ended time.Time) {
+	var spans []analyze.Span
+	for _, r := range v.Releases {
+		end := r.Created.Add(time.Duration((r.BlockedSeconds + r.WorkingSeconds) * float64(time.Second)))
+		for _, failed := range r.FailedAt {
+			if failed.After(end) {
+				end = failed.Time
+			}
+		}
+		spans = append(spans, analyze.Span{Start: r.Created, End: metav1.NewTime(end)})
+	}
+	for _, test := range v.Tests {
+		spans = append(spans, analyze.Span{Start: test.Start, End: test.End})
+	}
+	spans = slices.DeleteFunc(spans, func(span analyze.Span) bool { return span.Start.IsZero() })
+	slices.SortFunc(spans, func(a, b analyze.Span) int { return a.Start.Compare(b.Start.Time) })
+	for _, span := range spans {
+		if began.IsZero() || span.Start.Sub(ended) > longestLull {
+			began = span.Start.Time
+		}
+		if span.End.After(ended) {
+			ended = span.End.Time
+		}
+	}
+	for _, moment := range momentsOf(v) {
+		if began.IsZero() {
+			began, ended = moment.Time.Time, moment.Time.Time
+		}
+		if moment.Time.After(ended) && moment.Time.Sub(ended) < longestLull {
+			ended = moment.Time.Time
+		}
+	}
+	return began, ended
+}
+
+func momentsOf(v *analyze.Verdict) []analyze.Moment {
+	if v.Details == nil {
+		return nil
+	}
+	return v.Details.Moments
+}
+
+// pageTicks returns the length of an axis that holds so many seconds, and marks at most six round steps on it.
+func pageTicks(seconds float64) (length float64, ticks []pageTick) {
+	const steps, minute, hour, day = 6, 60, 3600, 86400
+	step := day * math.Ceil(seconds/steps/day)
+	for _, round := range []float64{1, 2, 5, 10, 15, 30, minute, 2 * minute, 5 * minute, 10 * minute, 15 * minute, 30 * minute, hour, 2 * hour, 6 * hour, 12 * hour} {
+		if seconds <= steps*round {
+			step = round
+			break
+		}
+	}
+	length = 1.03 * max(seconds, 1) // room for the last label
+	for i := 0.0; i*step <= seconds; i++ {
+		text := strings.Replace(phrase.Duration(i*step), "h0m", "h", 1)
+		if step >= day {
+			text = fmt.Sprintf("%.0fd", i*step/day)
+		}
+		ticks = append(ticks, pageTick{svgLength(i * step / length), text})
+	}
+	return length, ticks
+}
+
+func (a pageAxis) offset(t metav1.Time) float64 { return t.Sub(a.began).Seconds() }
+
+func (a pageAxis) holds(t metav1.Time) bool {
+	return !t.IsZero() && a.seconds > 0 && a.offset(t) >= 0 && a.offset(t) <= a.seconds
+}
+
+// bar is empty for what ended before the axis began.
+func (a pageAxis) bar(class string, from, to float64, y, height int) []pageBar {
+	const thinnest = 0.003 // so that what took no time still shows
+	if to < 0 {
+		return nil
+	}
+	from = max(from, 0)
+	return []pageBar{{class, svgLength(min(from/a.seconds, 1-thinnest)), svgLength(max((to-from)/a.seconds, thinnest)), y, height}}
+}
+
+// pageMark is a moment on the axis, or a test. It leads to Target, if that is set.
+type pageMark struct {
+	pageBar
+	Title, Target string
+}
+
+type pageLane struct {
+	Name  string
+	Marks []pageMark
+}
+
+func (a pageAxis) mark(m analyze.Moment, index *pageIndex) pageMark {
+	at := a.offset(m.Time)
+	return pageMark{a.bar(m.Kind, at, at, 2, 20)[0], pageTime(m.Time) + " " + titleOf(m.About) + ": " + m.Text, index.idOf(m.About)}
+}
+
+// lanes holds what happened in the whole cluster.
+func (a pageAxis) lanes(v *analyze.Verdict, index *pageIndex) []pageLane {
+	const mostTests = 500
+	tests, restarts, warnings := pageLane{Name: "tests"}, pageLane{Name: "restarts"}, pageLane{Name: "Warnings"}
+	// The failed ones come last, to be drawn on top.
+	shown := slices.Concat(v.Tests[:min(mostTests, len(v.Tests))], phrase.FailedTests(v))
+	for _, test := range shown[:min(2*mostTests, len(shown))] {
+		if a.holds(test.Start) {
+			bar := a.bar("test "+string(test.Status), a.offset(test.Start), a.offset(test.End), 4, 16)
+			tests.Marks = append(tests.Marks, pageMark{bar[0], test.Name + ": " + string(test.Status), index.test[test.Name]})
+		}
+	}
+	for _, m := range momentsOf(v) {
+		if lane := map[string]*pageLane{"restart": &restarts, "warning": &warnings}[m.Kind]; lane != nil && a.holds(m.Time) {
+			lane.Marks = append(lane.Marks, a.mark(m, index))
+		}
+	}
+	return slices.DeleteFunc([]pageLane{tests, restarts, warnings}, func(lane pageLane) bool { return len(lane.Marks) == 0 })
+}

@@ -1,0 +1,30 @@
+package phrase
+
+import (
+	"slices"
+
+	"github.com/inquest/inquest/analyze"
+)
+
+// DoubtsWorthShowing leaves out a failed test, which the summary tells of when it stands alone.
+func DoubtsWorthShowing(v *analyze.Verdict) []analyze.Finding {
+	if len(v.Doubts) == 1 && (v.TestStatus != nil || len(v.Tests) > 0) && v.Doubts[0].Code == "test-failed" {
+		return nil
+	}
+	return v.Doubts
+}
+
+// NotesBesideDoubts leaves out the notes that a doubt repeats.
+func NotesBesideDoubts(v *analyze.Verdict) []analyze.Finding {
+	return slices.DeleteFunc(slices.Clone(v.Notes), func(note analyze.Finding) bool {
+		repeats := func(doubt analyze.Finding) bool { return doubt.Ref == note.Ref && doubt.Code == "not-ready" }
+		return note.Code == "not-ready" && slices.ContainsFunc(v.Doubts, repeats)
+	})
+}
+
+func DoubtFacts(v *analyze.Verdict) (facts []Fact) {
+	for _, doubt := range DoubtsWorthShowing(v) {
+		facts = append(facts, Fact{Label: "doubt", Text: Finding(doubt)})
+	}
+	return facts
+}

@@ -1,0 +1,176 @@
+package phrase
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/internal/kube/kinds"
+)
+
+func RootFacts(root analyze.Root, maxEvidence int) []Fact {
+	return slices.Concat(LabelFacts(root.History, root.Known), failureFacts(root), CauseFacts(root, maxEvidence))
+}
+
+func CauseFacts(root analyze.Root, maxEvidence int) (facts []Fact) {
+	add := func(label, text string, lines int) {
+		if text != "" {
+			facts = append(facts, Fact{label, text, lines})
+		}
+	}
+	add("via", trailPhrase(root), 2)
+	add("culprit", culpritPhrase(root), 2)
+	label := "evidence"
+	for _, citation := range root.Evidence {
+		repeats := root.FirstFailure != nil && (strings.Contains(root.FirstFailure.Message, citation.Text) || citation.Text == root.FirstFailure.Text)
+		if !repeats && maxEvidence > 0 {
+			add(label, Citation(citation), 3)
+			label, maxEvidence = "", maxEvidence-1
+		}
+	}
+	label = "ruled out"
+	for _, ruledOut := range root.RuledOut {
+		add(label, ruledOut, 2)
+		label = ""
+	}
+	add("not settled", root.Unsettled, 2)
+	add("blocks", blocksPhrase(root.Blocks), 2)
+	add("next", strings.TrimSuffix(root.Next, "; "+root.Command), 3)
+	add(CommandLabel, root.Command, 1)
+	return facts
+}
+
+func failureFacts(root analyze.Root) (facts []Fact) {
+	first := root.FirstFailure
+	if first == nil {
+		return nil
+	}
+	text := JoinWords(clock(first.Time), first.Reason+":", first.Text)
+	switch {
+	case first.Lost:
+		facts = append(facts, Fact{"first failure", "lost; no record of it survives", 1}, Fact{"earliest left", text, 3})
+	case first.Cause != root.Cause:
+		facts = append(facts, Fact{"first failure", text, 3}, Fact{"first cause", string(first.Cause) + ", not what stalls it now", 1})
+	default:
+		facts = append(facts, Fact{"first failure", text, 4})
+	}
+	var retries []string
+	for _, retry := range root.Retries {
+		retries = append(retries, fmt.Sprintf("%d %s", retry.Count, retry.Reason))
+	}
+	if len(retries) > 0 {
+		suffix := ", all retries"
+		if len(retries) == 1 && root.Retries[0].Count == 1 {
+			suffix = ", a retry"
+		}
+		facts = append(facts, Fact{"since then", strings.Join(retries, " and ") + suffix, 1})
+	}
+	return facts
+}
+
+// trailPhrase leaves out a trail that says no more than the culprit does: a pod and its workload.
+func trailPhrase(root analyze.Root) string {
+	var steps []string
+	isNews := false
+	for _, step := range root.Trail {
+		steps = append(steps, step.Kind+" "+step.Name)
+		isNews = isNews || !kinds.InGroup(step.Group, step.Kind).Is(kinds.Workload)
+	}
+	if !isNews || len(steps) < 2 {
+		return ""
+	}
+	return strings.Join(steps, " > ")
+}
+
+func culpritPhrase(root analyze.Root) string {
+	culprit := root.Culprit
+	if culprit.Ref == root.Ref && culprit.Container == "" {
+		return ""
+	}
+	text := culprit.Kind + " " + culprit.Name
+	if culprit.Namespace != root.Namespace {
+		text = culprit.Kind + " " + culprit.String()
+	}
+	if culprit.Node != "" && culprit.Kind != "Node" {
+		text += " on " + culprit.Node
+	}
+	if culprit.Image != "" && strings.HasPrefix(string(root.Cause), "image-") && !strings.Contains(root.Text, culprit.Image) {
+		text += ", pulling " + culprit.Image
+	} else if culprit.Container != "" {
+		text += ", container " + culprit.Container
+	}
+	if culprit.Guessed {
+		text += " (a guess, by name or namespace)"
+	}
+	return text
+}
+
+func Citation(citation analyze.Citation) string {
+	if citation.Inferred {
+		return "inferred: " + citation.Text
+	}
+	return JoinWords(clock(citation.Time), citation.Text)
+}
+
+func blocksPhrase(branches []analyze.Branch) string {
+	const shown = 3
+	var parts []string
+	for _, branch := range branches[:min(shown, len(branches))] {
+		var remarks []string
+		if branch.Behind > 0 {
+			remarks = append(remarks, fmt.Sprintf("with %d behind it", branch.Behind))
+		}
+		if branch.Inferred {
+			remarks = append(remarks, "inferred")
+		}
+		if parts = append(parts, branch.Name); len(remarks) > 0 {
+			parts[len(parts)-1] += " (" + strings.Join(remarks, ", ") + ")"
+		}
+	}
+	if others := len(branches) - shown; others > 0 {
+		parts = append(parts, "and "+Plural(others, "other"))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// RootGroups puts together the roots that share a registry, a source or a cycle, so that it is told once.
+func RootGroups(roots []analyze.Root) (groups [][]analyze.Root) {
+	position := map[string]int{}
+	for _, root := range roots {
+		key := string(root.Cause) + " " + root.Shared
+		if i, seen := position[key]; seen && root.Shared != "" {
+			groups[i] = append(groups[i], root)
+		} else {
+			position[key], groups = len(groups), append(groups, []analyze.Root{root})
+		}
+	}
+	return groups
+}
+
+func GroupFacts(group []analyze.Root, maxEvidence int) []Fact {
+	return WithOtherRoots(RootFacts(group[0], maxEvidence), group)
+}
+
+func WithOtherRoots(facts []Fact, group []analyze.Root) []Fact {
+	if len(group) == 1 {
+		return facts
+	}
+	var others []string
+	for _, root := range group[1:] {
+		others = append(others, Name(root.Ref))
+	}
+	shared, _, _ := strings.Cut(group[0].Shared, " through ")
+	advice := slices.IndexFunc(facts, func(f Fact) bool { return f.Label == "next" })
+	if advice < 0 {
+		advice = len(facts)
+	}
+	return slices.Insert(facts, advice, Fact{"also roots", fmt.Sprintf("%d more with the same %s: %s", len(others), shared, strings.Join(others, ", ")), 2})
+}
+
+func CountRoots(groups [][]analyze.Root) (n int) {
+	for _, group := range groups {
+		n += len(group)
+	}
+	return n
+}

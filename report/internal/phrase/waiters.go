@@ -1,0 +1,61 @@
+package phrase
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/inquest/inquest/analyze"
+)
+
+// WaiterFacts names the wait that owned the exit, or says that none is known to have, and the loudest one that did not.
+// With all, it leaves out only the waits that passed.
+func WaiterFacts(waiters []analyze.Waiter, all bool) (facts []Fact) {
+	var owners, open, loud []analyze.Waiter
+	for _, w := range waiters {
+		switch {
+		case w.OwnsExit:
+			owners = append(owners, w)
+		case !w.Settled:
+			open = append(open, w)
+		case w.TimedOut:
+			loud = append(loud, w)
+		}
+	}
+	slices.SortStableFunc(loud, func(a, b analyze.Waiter) int { return b.Blamed - a.Blamed })
+	slices.Reverse(open) // the last is nearest to the exit
+	if !all {
+		if len(owners) > 0 {
+			open = nil
+		}
+		owners, open, loud = owners[:min(1, len(owners))], open[:min(1, len(open))], loud[:min(1, len(loud))]
+	}
+	for _, w := range owners {
+		facts = append(facts, Fact{"exit", Clauses("owned by "+waitPhrase(w), w.Remark, blamePhrase(w)), 3})
+	}
+	for _, w := range open {
+		facts = append(facts, Fact{"exit not settled", Clauses(waitPhrase(w), w.Text, w.Remark, blamePhrase(w)), 3})
+	}
+	for _, w := range loud {
+		facts = append(facts, Fact{"also timed out", Clauses(waitPhrase(w), w.Text, blamePhrase(w)), 2})
+	}
+	return facts
+}
+
+// waitPhrase calls a wait by its target and the chain from there to the root, or else by its command.
+func waitPhrase(w analyze.Waiter) string {
+	if w.Target.Name == "" {
+		return w.Command
+	}
+	text := "the wait for " + Name(w.Target)
+	for _, ref := range w.Chain[min(1, len(w.Chain)):] {
+		text += " → " + ref.Name
+	}
+	return text
+}
+
+func blamePhrase(w analyze.Waiter) string {
+	if w.Blamed < 2 {
+		return ""
+	}
+	return fmt.Sprintf(`its %d "timed out" names are not the unready list`, w.Blamed)
+}

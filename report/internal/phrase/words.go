@@ -1,0 +1,124 @@
+// Package phrase words the parts of a result, so that every format says the same thing.
+package phrase
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/analyze"
+)
+
+// A fact is one labelled line about a root. Every format shows the same ones.
+type Fact struct {
+	Label, Text string
+	// Lines is how many lines it may take on a screen.
+	Lines int
+}
+
+// CommandLabel marks a fact that is to be copied, and so is never wrapped or cut on a screen.
+const CommandLabel = "check with"
+
+// Name returns how an object is called in a heading. HelmReleases are the common case and go without their kind.
+func Name(ref analyze.Ref) string {
+	if ref.Kind == "HelmRelease" {
+		return ref.String()
+	}
+	return ref.Kind + " " + ref.String()
+}
+
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func JoinWords(words ...string) string {
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
+}
+
+func clock(t metav1.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format("15:04:05")
+}
+
+func Clauses(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
+}
+
+// FirstFew calls the first items by name and counts the others.
+func FirstFew[T any](items []T, shown int, call func(T) string) string {
+	var parts []string
+	for _, item := range items[:min(shown, len(items))] {
+		parts = append(parts, call(item))
+	}
+	if len(items) > shown {
+		parts = append(parts, "and "+Plural(len(items)-shown, "other"))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func Duration(seconds float64) string {
+	text := (time.Duration(seconds) * time.Second).String()
+	if strings.HasSuffix(text, "m0s") {
+		return strings.TrimSuffix(text, "0s")
+	}
+	return text
+}
+
+// Elide shortens text to about limit characters by dropping whole words from its middle.
+func Elide(text string, limit int) string {
+	runes := []rune(text)
+	if len(runes) <= limit {
+		return text
+	}
+	head, tail := string(runes[:limit*3/5]), string(runes[len(runes)-limit*2/5:])
+	if cut := strings.LastIndexByte(head, ' '); cut > len(head)/2 {
+		head = head[:cut]
+	}
+	if cut := strings.IndexByte(tail, ' '); cut >= 0 && cut < len(tail)/2 {
+		tail = tail[cut+1:]
+	}
+	return head + " … " + tail
+}
+
+// Wrap breaks text between words. A long word overflows instead, so that an image or a URL can be copied.
+func Wrap(text string, width int) []string {
+	lines := []string{""}
+	for _, word := range strings.Fields(text) {
+		last := &lines[len(lines)-1]
+		switch {
+		case *last == "":
+			*last = word
+		case utf8.RuneCountInString(*last)+1+utf8.RuneCountInString(word) <= width:
+			*last += " " + word
+		default:
+			lines = append(lines, word)
+		}
+	}
+	return lines
+}
+
+// Labelled tells the runs of a matrix apart.
+func Labelled(v *analyze.Verdict, text string) string {
+	if v.Label == "" {
+		return text
+	}
+	return "[" + v.Label + "] " + text
+}
+
+func Finding(f analyze.Finding) string {
+	// Cluster is also a kind of several operators, whose objects have a namespace.
+	isOfTheWhole := f.Name == "" || f.Kind == "Cluster" && f.Namespace == ""
+	if isOfTheWhole || f.Code == "blocked" {
+		return f.Text
+	}
+	return Name(f.Ref) + ": " + f.Text
+}

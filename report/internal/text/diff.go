@@ -1,0 +1,100 @@
+package text
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/report/internal/phrase"
+)
+
+// Diff writes a comparison on one screen, or in one line if it found nothing.
+func Diff(w io.Writer, v *analyze.Verdict, style Layout) error {
+	var s *screen
+	for _, limit := range []int{12, 8, 6, 4, 3, 2} {
+		if style.Verbose {
+			limit = math.MaxInt
+		}
+		s = newScreen(style)
+		if s.diff(v.Comparison, limit); style.Verbose || strings.Count(s.String(), "\n") <= screenLines {
+			break
+		}
+	}
+	return s.flush(w)
+}
+
+func (s *screen) diff(d *analyze.Diff, limit int) {
+	if !d.Differs() {
+		var rest []string
+		for _, section := range phrase.DiffSections(d) {
+			if n := len(section.Findings); n > 0 {
+				rest = append(rest, fmt.Sprintf("%d %s", n, strings.TrimSuffix(section.Title, ", so noise")))
+			}
+		}
+		line := d.Summary
+		if len(rest) > 0 {
+			line += " (" + strings.Join(rest, ", ") + ")"
+		}
+		s.WriteString(s.paint(green, "SAME  ") + line + "\n")
+	} else {
+		s.paragraph("DIFFERENT  ", red, d.Summary, 2)
+	}
+	for _, warning := range d.Warnings {
+		s.paragraph("warning: ", yellow, warning, 2)
+	}
+	if !d.Differs() && !s.Verbose && len(d.Warnings) == 0 {
+		// A change may hide in these, so SAME does not stand alone.
+		s.findings(slices.DeleteFunc(slices.Clone(d.NotComparable), func(f analyze.Finding) bool { return f.Code != "not-compared" }), limit)
+		return
+	}
+	if d.PartsWays != nil {
+		s.paragraph("parts ways at: ", dim, phrase.Finding(*d.PartsWays), 2)
+	}
+	for _, section := range phrase.DiffSections(d) {
+		if len(section.Findings) == 0 {
+			continue
+		}
+		s.WriteString("\n" + s.paint(bold, section.Title) + "\n")
+		if !section.IsNews && !s.Verbose {
+			s.findings(section.Findings, max(1, limit/3))
+		} else {
+			s.findings(section.Findings, limit)
+		}
+	}
+}
+
+func (s *screen) findings(findings []analyze.Finding, limit int) {
+	for _, f := range findings[:min(limit, len(findings))] {
+		s.paragraph(fmt.Sprintf("  %-16s ", f.Code), dim, phrase.Finding(f), 3)
+	}
+	if hidden := len(findings) - limit; hidden > 0 {
+		s.WriteString(s.paint(dim, fmt.Sprintf("  and %d more; --verbose lists them", hidden)) + "\n")
+	}
+}
+
+// comparison adds to a verdict what else only this run has.
+func (s *screen) comparison(v *analyze.Verdict, limit int) {
+	d := v.Comparison
+	if d == nil {
+		return
+	}
+	news := slices.DeleteFunc(slices.Concat(d.Changed, phrase.WithoutChanges(d, d.OnlyInFailure)), func(f analyze.Finding) bool {
+		isALead := slices.ContainsFunc(v.Tests, func(test analyze.Test) bool {
+			return slices.ContainsFunc(test.Meanwhile, func(lead analyze.Finding) bool { return lead.Ref == f.Ref && lead.Code == f.Code })
+		})
+		return f.Code == "blocked" || isALead && len(v.Roots) == 0 || slices.ContainsFunc(v.Roots, func(r analyze.Root) bool { return r.Ref == f.Ref && (f.Code == string(r.Cause) || f.Code == "retried") })
+	})
+	s.WriteString("\n")
+	for _, warning := range d.Warnings {
+		s.paragraph("warning: ", yellow, warning, 2)
+	}
+	heading := "Only in this run:"
+	if len(news) == 0 {
+		heading = "Nothing else is only in this run."
+	}
+	s.paragraph("baseline: ", bold, fmt.Sprintf("%d in both, %d not comparable. %s", len(d.InBoth), len(d.NotComparable), heading), 1)
+	s.findings(news, max(limit, 2))
+}

@@ -1,0 +1,104 @@
+package text
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"strings"
+
+	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/report/internal/phrase"
+)
+
+// triageDetail is how much of a triage is shown.
+type triageDetail struct {
+	groups, variants, remarks int
+	paths, spaced             bool
+}
+
+// Triage writes the groups of a triage, the costliest first. It drops detail until they fit one screen.
+func Triage(w io.Writer, t *analyze.Triage, style Layout) error {
+	levels := []triageDetail{
+		{8, 4, 5, true, true}, {8, 4, 5, false, true}, {8, 4, 4, false, false}, {6, 3, 3, false, false}, {4, 2, 2, false, false}, {2, 2, 1, false, false},
+	}
+	if style.Verbose {
+		levels = []triageDetail{{math.MaxInt, math.MaxInt, math.MaxInt, true, true}}
+	}
+	var s *screen
+	for _, level := range levels {
+		s = newScreen(style)
+		if s.triage(t, level); strings.Count(s.String(), "\n") <= screenLines {
+			break
+		}
+	}
+	return s.flush(w)
+}
+
+func (s *screen) triage(t *analyze.Triage, level triageDetail) {
+	s.WriteString(s.paint(bold, phrase.TriageSummary(t)+phrase.TriagePeriod(t)) + "\n")
+	for _, group := range t.Groups[:min(level.groups, len(t.Groups))] {
+		s.group(group, level)
+	}
+	s.WriteString("\n")
+	s.more(len(t.Groups)-level.groups, "signature")
+	remarks := phrase.TriageRemarks(t)
+	for _, remark := range remarks[:min(level.remarks, len(remarks))] {
+		s.paragraph(remark.Label+": ", yellow, remark.Text, remark.Lines)
+	}
+	s.more(len(remarks)-level.remarks, "remark")
+	if len(t.Healthy) > 0 && level.paths {
+		s.paragraph("healthy: ", green, strings.Join(t.Healthy, ", "), 2)
+	}
+	if unexplained := phrase.UnexplainedRuns(t); len(unexplained) > 0 {
+		s.paragraph("inconclusive: ", yellow, strings.Join(unexplained, ", "), 2)
+	}
+	for _, run := range t.Unreadable[:min(level.remarks, len(t.Unreadable))] {
+		s.paragraph("unreadable: ", red, run.Error, 2)
+	}
+	s.more(len(t.Unreadable)-level.remarks, "unreadable run")
+}
+
+func (s *screen) more(hidden int, noun string) {
+	if hidden > 0 {
+		s.WriteString(s.paint(dim, phrase.Plural(hidden, "more "+noun)+"; --verbose lists them") + "\n")
+	}
+}
+
+func (s *screen) group(group analyze.Group, level triageDetail) {
+	const indent = "     "
+	if level.spaced {
+		s.WriteString("\n")
+	}
+	fmt.Fprintf(s, "%3d× ", len(group.Runs))
+	s.heading(group.Root, string(group.Cause))
+	if len(group.Variants) == 0 {
+		s.paragraph(indent, "", group.Text, 2)
+	}
+	for _, variant := range group.Variants[:min(level.variants, len(group.Variants))] {
+		s.course(indent, variant.Strip, variant.History)
+		s.paragraph(indent+"  ", "", variant.Text, 1)
+		if variant.Known != nil {
+			s.paragraph(indent+"  known: ", dim, phrase.Known(*variant.Known), 1)
+		}
+	}
+	if hidden := len(group.Variants) - level.variants; hidden > 0 {
+		s.WriteString(indent)
+		s.more(hidden, "variant")
+	}
+	if level.paths {
+		s.paragraph(indent+"runs: ", dim, strings.Join(group.Runs, ", "), 3)
+	}
+}
+
+// course writes the strip of the latest runs, and what it amounts to.
+func (s *screen) course(indent, strip string, h analyze.History) {
+	const shownRuns = 31
+	if strip == "" {
+		return
+	}
+	if len(strip) > shownRuns && !s.Verbose {
+		strip = "…" + strip[len(strip)-shownRuns+1:]
+	}
+	s.paragraph(indent+message.Inert(strip)+"  ", dim, phrase.Course(h), 2)
+}

@@ -1,0 +1,175 @@
+// Package text writes results for a terminal, on one screen unless asked for more.
+package text
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"strings"
+
+	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/report/internal/phrase"
+)
+
+const screenLines = 25
+
+// detail is how much of a verdict is shown.
+type detail struct{ fullRoots, briefRoots, evidence, notes, leads int }
+
+// Verdict writes a verdict for a person to read. It drops detail until the verdict fits one screen.
+func Verdict(w io.Writer, v *analyze.Verdict, style Layout) error {
+	levels := []detail{{3, 6, 3, 8, 6}, {3, 6, 2, 3, 3}, {2, 6, 1, 1, 2}, {1, 6, 2, 1, 3}, {1, 3, 1, 0, 2}}
+	if style.Verbose {
+		levels = []detail{{math.MaxInt, 0, math.MaxInt, math.MaxInt, math.MaxInt}}
+	}
+	var s *screen
+	for _, level := range levels {
+		s = newScreen(style)
+		if s.verdict(v, level); strings.Count(s.String(), "\n") <= screenLines {
+			break
+		}
+	}
+	return s.flush(w)
+}
+
+func (s *screen) verdict(v *analyze.Verdict, level detail) {
+	color := map[analyze.Outcome]string{analyze.Failed: red, analyze.Healthy: green, analyze.Inconclusive: yellow}[v.Outcome]
+	summary := v.Summary
+	if v.Label != "" {
+		summary = "[" + v.Label + "] " + summary
+	}
+	s.paragraph(strings.ToUpper(string(v.Outcome))+"  ", color, summary, 3)
+	s.roots(phrase.RootGroups(v.Roots), level)
+	s.tests(v, level)
+	s.doubts(phrase.DoubtsWorthShowing(v), level.fullRoots)
+	s.waiters(v.Waiters)
+	s.comparison(v, level.notes)
+	s.notes(phrase.NotesBesideDoubts(v), level.notes)
+	if facts := append(phrase.InputFacts(v), phrase.GapFacts(v.Gaps)...); len(facts) > 0 {
+		s.WriteString("\n")
+		for _, gap := range facts {
+			s.paragraph(gap.Label+": ", dim, gap.Text, gap.Lines)
+		}
+	}
+}
+
+func (s *screen) heading(ref analyze.Ref, code string) {
+	s.WriteString(s.paint(bold, strings.TrimLeft(message.Inert(phrase.Name(ref)), ": ")) + "  " + s.paint(red, code) + "\n")
+}
+
+func (s *screen) facts(facts []phrase.Fact) {
+	for _, f := range facts {
+		if label := fmt.Sprintf("  %-14s ", f.Label); f.Label == phrase.CommandLabel {
+			s.WriteString(s.paint(dim, label) + message.Inert(f.Text) + "\n")
+		} else {
+			s.paragraph(label, dim, f.Text, f.Lines)
+		}
+	}
+}
+
+func (s *screen) roots(groups [][]analyze.Root, level detail) {
+	for i, group := range groups {
+		root := group[0]
+		switch {
+		case i < level.fullRoots:
+			s.WriteString("\n")
+			s.heading(root.Ref, string(root.Cause))
+			s.paragraph("  ", "", root.Text, 3)
+			s.facts(phrase.GroupFacts(group, level.evidence))
+			s.sources(root.Evidence)
+		case i-level.fullRoots < level.briefRoots:
+			if i == level.fullRoots {
+				s.WriteString("\n")
+			}
+			s.heading(root.Ref, string(root.Cause))
+			s.paragraph("  ", "", root.Text, 1)
+		default:
+			fmt.Fprintf(s, "and %s; --verbose lists them\n", phrase.Plural(phrase.CountRoots(groups[i:]), "more root"))
+			return
+		}
+	}
+}
+
+func (s *screen) sources(evidence []analyze.Citation) {
+	seen := map[string]bool{}
+	for _, citation := range evidence {
+		if s.Verbose && !citation.Inferred && !seen[citation.Source] {
+			seen[citation.Source] = true
+			s.facts([]phrase.Fact{{Label: "source", Text: citation.Source, Lines: 2}})
+		}
+	}
+}
+
+func (s *screen) notes(notes []analyze.Finding, limit int) {
+	if len(notes) == 0 {
+		return
+	}
+	s.WriteString("\n")
+	for _, note := range notes[:min(limit, len(notes))] {
+		s.paragraph("note: ", yellow, phrase.Name(note.Ref)+": "+note.Text, 2)
+	}
+	if hidden := len(notes) - limit; hidden > 0 {
+		noun := "more note"
+		if limit == 0 {
+			noun = "note"
+		}
+		s.WriteString(s.paint(dim, phrase.Plural(hidden, noun)+"; --verbose lists them") + "\n")
+	}
+}
+
+func (s *screen) doubts(doubts []analyze.Finding, limit int) {
+	if len(doubts) == 0 {
+		return
+	}
+	s.WriteString("\n")
+	for _, doubt := range doubts[:min(limit, len(doubts))] {
+		s.paragraph("doubt: ", yellow, phrase.Finding(doubt), 4)
+	}
+	if hidden := len(doubts) - limit; hidden > 0 {
+		s.WriteString(s.paint(dim, phrase.Plural(hidden, "more doubt")+"; --verbose lists them") + "\n")
+	}
+}
+
+// tests gives a root the room, if there is one.
+func (s *screen) tests(v *analyze.Verdict, level detail) {
+	failed := phrase.FailedTests(v)
+	if len(failed) == 0 {
+		return
+	}
+	if len(v.Roots) > 0 && !s.Verbose {
+		s.WriteString("\n")
+		s.paragraph(phrase.Plural(len(failed), "failed test")+": ", yellow, phrase.FirstFew(failed, 3, phrase.TestName), 2)
+		return
+	}
+	shown := min(level.fullRoots, len(failed))
+	for _, test := range failed[:shown] {
+		fmt.Fprintf(s, "\n%s  %s\n", s.paint(bold, "Test: "+message.Inert(phrase.TestName(test))), s.paint(red, "failed"))
+		if test.Message != "" {
+			s.paragraph("  ", "", test.Message, 3)
+		}
+		s.facts(phrase.TestFacts(test, level.leads))
+	}
+	if rest := failed[shown:]; len(rest) > 0 {
+		s.WriteString("\n")
+		s.paragraph(phrase.Plural(len(rest), "more failed test")+": ", yellow, phrase.FirstFew(rest, level.briefRoots, phrase.TestName), 2)
+	}
+}
+
+func (s *screen) waiters(waiters []analyze.Waiter) {
+	facts := phrase.WaiterFacts(waiters, s.Verbose)
+	if len(facts) > 0 {
+		s.WriteString("\n")
+	}
+	for _, f := range facts {
+		s.paragraph(f.Label+": ", yellow, f.Text, f.Lines)
+	}
+}
+
+// WithFacts returns a paragraph and its facts, wrapped but uncut and without colour, for use inside another format.
+func WithFacts(paragraph string, facts []phrase.Fact) string {
+	s := newScreen(Layout{Verbose: true})
+	s.paragraph("", "", paragraph, 0)
+	s.facts(facts)
+	return strings.TrimSpace(s.String())
+}
