@@ -26,16 +26,17 @@ const (
 	codeAdded     = "added"
 )
 
-// changeOrder puts a Service first, which shows old and new, and then values before what a chart makes of them.
+// changeOrder ranks the changes to one object. A Service's change comes first because it shows the old and new
+// setting. Helm values come before the objects that a chart renders from them.
 var changeOrder = []string{codeService, codeValues, codeConfig, codeWorkload, codeDependsOn, codeRemoved, codeAdded}
 
-// counterpart is what stands for one of the failing run's objects in a green run.
+// counterpart is a green run's version of an object in the failing run.
 type counterpart struct {
 	*deployed
 	pass *side
 }
 
-// uncompared gathers the objects of which something could not be compared, by the sentence that says so.
+// uncompared holds the objects that could not be fully compared, grouped by the sentence that gives the reason.
 type uncompared map[string][]cluster.Key
 
 func (c *comparison) compareDeployments() {
@@ -53,28 +54,29 @@ func (c *comparison) compareDeployments() {
 		}
 	}
 	c.compareExistence()
-	c.tellUncompared(missed)
+	c.reportUncompared(missed)
 }
 
-func (c *comparison) tellUncompared(missed uncompared) {
-	tell := func(text string) {
+func (c *comparison) reportUncompared(missed uncompared) {
+	report := func(text string) {
 		c.NotComparable = append(c.NotComparable, c.inferred(cluster.Whole("changes"), "not-compared", text, text))
 	}
 	for _, sentence := range slices.Sorted(maps.Keys(missed)) {
-		tell(sentence + ": " + cluster.Titles(missed[sentence]) + ".")
+		report(sentence + ": " + cluster.Titles(missed[sentence]) + ".")
 	}
 	read := kinds.ConfigMap.Plural
 	readsThem := func(s *side) bool { return s.Index.Collected(read) || len(s.Index.OfKind(kinds.ConfigMap)) > 0 }
 	switch ours, theirs := readsThem(c.failure), slices.ContainsFunc(c.passes, readsThem); {
 	case ours && !theirs:
-		tell("ConfigMaps were not compared, since no green run read them.")
+		report("ConfigMaps were not compared, since no green run read them.")
 	case !ours && (theirs || c.failure.Index.Tried(read)):
-		tell("ConfigMaps were not compared, since this run did not read them.")
+		report("ConfigMaps were not compared, since this run did not read them.")
 	}
 }
 
-// differences sorts the fields in which a run is like no green run into changes, and noise: those on which green runs differ too.
-// A run may have several counterparts, which need not be alike.
+// differences returns the fields in which the failing run differs from every green run. A field is a change if the
+// green runs agree on it, and noise if they differ among themselves.
+// A green run may have several counterparts of the object, and any one of them may match.
 func differences(ours fields, green map[*side][]fields) (changed, noise []string) {
 	all := slices.Concat(slices.Collect(maps.Values(green))...)
 	names := maps.Clone(ours)
@@ -99,20 +101,20 @@ func differences(ours fields, green map[*side][]fields) (changed, noise []string
 	return changed, noise
 }
 
-// mostCited bounds the evidence of one change.
-const mostCited = 50
+// maxCitations limits the citations of one change.
+const maxCitations = 50
 
-// change is a finding with one citation for each of its details.
+// change builds the finding for a changed object, with one citation for each detail.
 func (c *comparison) change(about *deployed, code, text string, details []string) cause.Note {
 	ix := c.failure.Index
 	note := cause.Note{Key: about.Key, Code: code, Text: text}
-	for _, detail := range details[:min(len(details), mostCited)] {
+	for _, detail := range details[:min(len(details), maxCitations)] {
 		note.Evidence = append(note.Evidence, ix.Cite(about.origin, about.Key, ix.Now(), detail))
 	}
 	return note
 }
 
-// setAside files what differs between any two runs.
+// setAside reports the fields that also differ among the green runs, and so are unlikely to explain the failure.
 func (c *comparison) setAside(about *deployed, code string, noise []string, greenRuns int) {
 	if len(noise) == 0 {
 		return
@@ -122,8 +124,8 @@ func (c *comparison) setAside(about *deployed, code string, noise []string, gree
 	c.InBoth = append(c.InBoth, note)
 }
 
-// rankChanges puts first the changes to a root and to what its trail passes, then those to whatever else went wrong,
-// then those in the namespaces of either.
+// rankChanges sorts the changes by how close they are to the failure: first a root and the objects on its trail, then
+// other objects with a finding, then objects in the same namespaces, then the rest.
 func (c *comparison) rankChanges() {
 	const ofRoot, ofTrouble, nearby, elsewhere = 0, 1, 2, 3
 	tiers, namespaces := map[identity]int{}, map[string]bool{}
@@ -194,7 +196,7 @@ func (c *comparison) withOwner(key cluster.Key) []identity {
 	return ids
 }
 
-// sentences joins the first few clauses, and counts the rest.
+// sentences turns the first few clauses into sentences, and says how many more there are.
 func sentences(clauses []string) string {
 	const shown = 3
 	var text []string

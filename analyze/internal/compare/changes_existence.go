@@ -9,22 +9,22 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// compareExistence finds what this run has and every green run lacks, and the reverse.
+// compareExistence finds the objects that were added or removed, compared with every green run.
 func (c *comparison) compareExistence() {
 	for _, ours := range c.failure.deployed {
 		anyHas := slices.ContainsFunc(c.passes, func(pass *side) bool { return pass.has(ours) })
-		if ours.isLasting() && !anyHas && slices.ContainsFunc(c.passes, func(pass *side) bool { return pass.lacks(ours) }) {
+		if ours.isPermanent() && !anyHas && slices.ContainsFunc(c.passes, func(pass *side) bool { return pass.lacks(ours) }) {
 			c.Changed = append(c.Changed, c.change(ours, codeAdded, "No green run has it.", []string{"it exists"}))
 		}
 	}
-	told := map[identity]bool{}
+	reported := map[identity]bool{}
 	for _, pass := range c.passes {
 		for _, theirs := range pass.deployed {
 			id := identityOf(theirs.Key)
-			if told[id] || !theirs.isLasting() || !c.failure.lacks(theirs) {
+			if reported[id] || !theirs.isPermanent() || !c.failure.lacks(theirs) {
 				continue
 			}
-			told[id] = true
+			reported[id] = true
 			if !slices.ContainsFunc(c.passes, func(other *side) bool { return other.lacks(theirs) }) {
 				having := c.countPasses(func(other *side) bool { return other.has(theirs) })
 				text := "This run does not have it, unlike " + greenRuns(having, len(c.passes)) + "."
@@ -34,18 +34,22 @@ func (c *comparison) compareExistence() {
 	}
 }
 
-// isLasting is false for what comes and goes in the course of any run, and for what an operator made.
-func (d *deployed) isLasting() bool {
+// isPermanent reports whether an object is expected in every run. Pods, Jobs, hooks and objects that an operator creates
+// come and go, so their presence or absence is not a change.
+func (d *deployed) isPermanent() bool {
 	if d.release != nil {
 		return d.release.Standing != deploy.Unseen && !d.origin.Gone()
 	}
 	o := d.object
-	isEmpty := o.Is(kinds.ConfigMap) && d.owner == nil && d.values().IsEmpty() // as a lock is
+	isEmpty := o.Is(kinds.ConfigMap) && d.owner == nil && d.values().IsEmpty() // probably a leader election lock
 	isHook := d.owner != nil && slices.ContainsFunc(d.owner.Hooks, func(hook deploy.Hook) bool { return hook.Key == d.Key })
-	return o.Living() && !o.Deleting() && o.Owner == nil && !o.Is(kinds.Pod) && !o.Is(kinds.Job) && !isHook && !isEmpty
+	exists := o.Living() && !o.Deleting()
+	isTemporary := o.Is(kinds.Pod) || o.Is(kinds.Job) || isHook
+	isGenerated := o.Owner != nil || isEmpty
+	return exists && !isTemporary && !isGenerated
 }
 
-// has also counts an object that this run does not take for deliberate.
+// has reports whether a run has another run's object. It also counts an object that isDeliberate rejects in this run.
 func (s *side) has(item *deployed) bool {
 	if o := s.Index.Object(item.Key); o != nil && o.Meta != nil {
 		return true
@@ -53,23 +57,25 @@ func (s *side) has(item *deployed) bool {
 	return len(s.counterparts(item.Key)) > 0
 }
 
-// lacks reports whether a run does not have another run's object, for no other reason than that it was not asked for.
+// lacks reports whether another run's object is missing from this run because nobody deployed it. An object that was
+// not collected, was cleaned up, or is still to be installed does not count.
 func (s *side) lacks(item *deployed) bool {
 	if s.has(item) || !s.wouldList(item) {
 		return false
 	}
-	// A harness deletes the namespace of a test that is over.
-	if item.isInGeneratedNamespace() && !s.inhabited[trace.Stable(item.Key).Namespace] {
+	// Test frameworks delete a test's namespace when the test ends.
+	if item.isInGeneratedNamespace() && !s.usedNamespaces[trace.Stable(item.Key).Namespace] {
 		return false
 	}
 	if item.owner == nil {
 		return item.release != nil || !s.isStillDeployingTo(item.Key)
 	}
-	// If the whole release is missing, that is the one change.
-	return slices.ContainsFunc(s.counterparts(item.owner.Key), func(owner *deployed) bool { return leftOut(owner.release, item.Key) })
+	// If the whole release is missing, only the release is reported, and not each of its objects.
+	return slices.ContainsFunc(s.counterparts(item.owner.Key), func(owner *deployed) bool { return omits(owner.release, item.Key) })
 }
 
-// wouldList allows for a read of one namespace, which is named differently in each run.
+// wouldList reports whether this run would have collected an object if it existed. A generated namespace has a
+// different name in each run, so a full read of its equivalent counts.
 func (s *side) wouldList(item *deployed) bool {
 	if s.Index.Lists(item.Key) {
 		return true
@@ -93,8 +99,9 @@ func isInstalled(release *trace.Node) bool {
 	return release.State.Settled() && !release.Origin.Gone() && !release.Uninstalling && !release.Deleting
 }
 
-// leftOut reports whether a release would have made an object by now, or does not mean to.
-func leftOut(release *trace.Node, key cluster.Key) bool {
+// omits reports whether a release omits an object on purpose: it has finished installing, or its inventory does not
+// list the object.
+func omits(release *trace.Node, key cluster.Key) bool {
 	id := identityOf(key)
 	isListed := slices.ContainsFunc(release.Inventory, func(listed cluster.Key) bool {
 		return listed.Kind == key.Kind && identityOf(listed).StableName == id.StableName

@@ -10,17 +10,18 @@ import (
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
-// fields are the settings of an object, by their names in a sentence.
+// fields holds the settings of an object. A key is the name that a finding uses, such as "the selector".
 type fields map[string]field
 
 type field struct {
-	// value is without what differs between any two runs.
+	// value is what is compared. Parts that vary in every run, such as a generated namespace, are removed.
 	value string
-	// shown is how a finding puts it. It is empty if the content is not for a report.
+	// shown is the value as a finding prints it. It is empty if the value may be secret.
 	shown string
-	// partOf names the field that it is a detail of. When that comes or goes, its details are no news.
+	// partOf names the parent field, such as the container of an env variable. If the parent was added or removed, its
+	// details are not reported too.
 	partOf string
-	// mayBeMasked marks a value of which a bundle may hide any part.
+	// mayBeMasked is set if redaction may have replaced any part of the value.
 	mayBeMasked bool
 }
 
@@ -29,7 +30,7 @@ func (f fields) has(name string) bool {
 	return has
 }
 
-// agrees reports whether nothing shows that two objects differ in a field.
+// agrees reports whether two objects may have the same value in a field. A redacted part matches anything.
 func (f fields) agrees(other fields, name string) bool {
 	a, b := f[name], other[name]
 	if whole := cmp.Or(a.partOf, b.partOf); whole != "" && f.has(whole) != other.has(whole) {
@@ -41,7 +42,7 @@ func (f fields) agrees(other fields, name string) bool {
 	return a.value == b.value || a.mayBeMasked && (mayHide(a.value, b.value) || mayHide(b.value, a.value))
 }
 
-// mayHide reports whether a text with masks in it may have been another text.
+// mayHide reports whether a redacted text could be the redacted form of another text.
 func mayHide(masked, text string) bool {
 	parts := strings.Split(masked, redact.Mask)
 	rest, matches := strings.CutPrefix(text, parts[0])

@@ -1,4 +1,5 @@
-// Package compare sets a run against time, and against green runs of the same install.
+// Package compare builds the timeline of a run, and compares a run with green runs, which are passing runs of the same
+// install.
 package compare
 
 import (
@@ -20,7 +21,7 @@ import (
 // Run is one judged run.
 type Run struct {
 	*trace.Result
-	// Healthy is its outcome. RootNotes tell of its roots, in the order of Result.Roots.
+	// Healthy is set if the outcome is healthy. RootNotes has one note for each root, in the order of Result.Roots.
 	Healthy          bool
 	RootNotes, Notes []cause.Note
 	Timeline         []*Timing
@@ -28,7 +29,7 @@ type Run struct {
 	Load             Load
 }
 
-// Diff is what a run has that green runs do not. The root's findings come first.
+// Diff holds the differences between a run and the green runs. In each list, findings about a root come first.
 type Diff struct {
 	Summary   string
 	Warnings  []string
@@ -38,7 +39,7 @@ type Diff struct {
 	Changed []cause.Note
 
 	OnlyInFailure, InBoth, OnlyInPass, NotComparable []cause.Note
-	// Baselines says how each release fared in the green runs that have its times.
+	// Baselines holds how long each release took in the green runs.
 	Baselines map[cluster.Key]Baseline
 	// Notes are the run's own, with those that green runs have too at the end.
 	Notes []cause.Note
@@ -48,7 +49,7 @@ type Diff struct {
 type side struct {
 	Run
 	incidents map[incidentKey]*incident
-	// workloads are those with a pod in the run.
+	// workloads holds the run's pods, by workload.
 	workloads map[trace.StableName][]*cluster.Pod
 	deployment
 }
@@ -95,7 +96,7 @@ func greenRuns(some, all int) string {
 
 func (c *comparison) countPasses(test func(*side) bool) int { return len(list.Where(c.passes, test)) }
 
-// inferred is a finding that follows from the failing run as a whole.
+// inferred builds a finding that is concluded from the failing run as a whole, and so cites no single record.
 func (c *comparison) inferred(about cluster.Key, code, text, from string) cause.Note {
 	return cause.Note{Key: about, Code: code, Text: text, Evidence: []cluster.Citation{c.failure.Index.Infer(about, from)}}
 }
@@ -126,18 +127,19 @@ func (c *comparison) compareRoots() {
 		}
 		c.OnlyInFailure = append(c.OnlyInFailure, c.inferred(c.OnlyInFailure[0].Key, codeBlocked, text, "from the dependency graph"))
 	}
-	told := map[string]bool{}
+	reported := map[string]bool{}
 	for _, pass := range c.passes {
 		for i, root := range pass.Roots() {
-			if signature := root.Signature(); !told[signature] && !c.failure.hasRoot(signature) {
-				told[signature] = true
+			if signature := root.Signature(); !reported[signature] && !c.failure.hasRoot(signature) {
+				reported[signature] = true
 				c.OnlyInPass = append(c.OnlyInPass, pass.RootNotes[i])
 			}
 		}
 	}
 }
 
-// rank puts first the roots, then whatever else concerns them, then the cascade, then the rest.
+// rank sorts each list of findings: the roots, other findings about the roots, the count of blocked releases, and then
+// the rest.
 func (c *comparison) rank() {
 	ofRoot := map[trace.StableName]bool{}
 	for _, root := range c.failure.Roots() {
@@ -146,16 +148,17 @@ func (c *comparison) rank() {
 			ofRoot[c.failure.StableWorkload(p.Object)] = true
 		}
 	}
+	const isRoot, aboutRoot, blockedReleases, other = 0, 1, 2, 3
 	tier := func(note cause.Note) int {
 		switch n := c.failure.Node(note.Key); {
 		case n != nil && n.IsRoot && n.Finding.Cause.Code == note.Code:
-			return 0
+			return isRoot
 		case note.Code == codeBlocked:
-			return 2
+			return blockedReleases
 		case ofRoot[trace.Stable(note.Key)]:
-			return 1
+			return aboutRoot
 		}
-		return 3
+		return other
 	}
 	for _, notes := range [][]cause.Note{c.OnlyInFailure, c.InBoth, c.NotComparable} {
 		slices.SortStableFunc(notes, func(a, b cause.Note) int { return cmp.Compare(tier(a), tier(b)) })
@@ -178,14 +181,15 @@ func (c *comparison) warnings() (warnings []string) {
 				common++
 			}
 		}
-		if smaller := min(len(ours), len(theirs)); 2*common < smaller {
+		smaller := min(len(ours), len(theirs))
+		if sharesUnderHalf := 2*common < smaller; sharesUnderHalf {
 			warnings = append(warnings, fmt.Sprintf("baseline %d looks like a different install: the two have %d of %d names in common", i+1, common, smaller))
 		}
 	}
 	return warnings
 }
 
-// names returns what a run installs: its releases, or with none its workloads.
+// names returns the names of a run's releases, or of its workloads if it has no release.
 func (s *side) names() map[trace.StableName]bool {
 	names := map[trace.StableName]bool{}
 	members, _ := s.Members()
@@ -210,11 +214,12 @@ func (c *comparison) summary() string {
 	return "nothing that matters sets this run apart from " + against
 }
 
+// demotedNotes returns the failing run's notes. Those that a green run has too are marked, and moved to the end.
 func (c *comparison) demotedNotes() []cause.Note {
 	demoted := slices.Clone(c.failure.Notes)
 	for i, note := range demoted {
 		subject := c.failure.subjectOf(note)
-		if green := c.countPasses(func(pass *side) bool { return pass.tellsOf(note.Code, subject) }); green > 0 {
+		if green := c.countPasses(func(pass *side) bool { return pass.hasNote(note.Code, subject) }); green > 0 {
 			demoted[i].GreenRuns, demoted[i].Text = green, "Also in "+greenRuns(green, len(c.passes))+". "+note.Text
 		}
 	}
@@ -222,8 +227,9 @@ func (c *comparison) demotedNotes() []cause.Note {
 	return demoted
 }
 
-// tellsOf reports whether a run has a note too. An unhealthy pod may be a root there.
-func (s *side) tellsOf(code string, subject trace.StableName) bool {
+// hasNote reports whether a run has a note with this code and subject. A note about an unhealthy pod also matches a
+// root that blames the same workload.
+func (s *side) hasNote(code string, subject trace.StableName) bool {
 	if slices.ContainsFunc(s.Notes, func(note cause.Note) bool { return note.Code == code && s.subjectOf(note) == subject }) {
 		return true
 	}
@@ -240,7 +246,8 @@ func (s *side) subjectOf(note cause.Note) trace.StableName {
 	return trace.Stable(note.Key)
 }
 
-// compareCoverage names the kinds of evidence that only one side has, since a difference could hide there.
+// compareCoverage reports the kinds of evidence that only one side collected, since a difference in them would go
+// unnoticed.
 func (c *comparison) compareCoverage() {
 	for _, topic := range []struct {
 		name string
@@ -270,7 +277,8 @@ func (s *side) showsReleases() bool {
 	return len(s.Index.Evidence().Revisions) > 0 || slices.ContainsFunc(s.Releases(), isCaptured)
 }
 
-// hasLogs is also true of inquest's own snapshot of a cluster in which no log was worth taking.
+// hasLogs reports whether logs were collected. That includes a snapshot by inquest that found no log worth fetching,
+// which is recognised by its read of node usage.
 func (s *side) hasLogs() bool {
 	ix := s.Index
 	wantedNone := ix.Tried(bundle.ReadNodeUsage) && !ix.Tried(bundle.ReadLog) && !ix.Tried(bundle.ReadPreviousLog)

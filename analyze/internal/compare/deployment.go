@@ -13,16 +13,17 @@ import (
 	"github.com/inquest/inquest/internal/secret/digest"
 )
 
-// deployment is what somebody put into a cluster, as opposed to what the cluster made of it.
+// deployment holds the objects that a person or a release created, as opposed to those that controllers derived from
+// them.
 type deployment struct {
 	deployed []*deployed
-	// byIdentity has several where namespaces differ only in their generated parts.
+	// byIdentity may have several objects for one identity, if their namespaces differ only in a generated suffix.
 	byIdentity map[identity][]*deployed
-	// inhabited holds the stable names of the namespaces in which something still exists.
-	inhabited map[string]bool
+	// usedNamespaces holds the stable names of the namespaces in which something still exists.
+	usedNamespaces map[string]bool
 }
 
-// identity is what an object is in any run.
+// identity identifies an object across runs. It leaves out the generated parts of the namespace and name.
 type identity struct {
 	group, kind string
 	trace.StableName
@@ -40,7 +41,7 @@ type deployed struct {
 }
 
 func deploymentOf(r *trace.Result) deployment {
-	d := deployment{byIdentity: map[identity][]*deployed{}, inhabited: map[string]bool{}}
+	d := deployment{byIdentity: map[identity][]*deployed{}, usedNamespaces: map[string]bool{}}
 	add := func(item *deployed) {
 		if owner := r.OwnerOf(r.Index.Object(item.Key)); owner != nil && owner.IsRelease() && owner.Key != item.Key {
 			item.owner = owner
@@ -50,7 +51,7 @@ func deploymentOf(r *trace.Result) deployment {
 		}
 		id := identityOf(item.Key)
 		d.deployed, d.byIdentity[id] = append(d.deployed, item), append(d.byIdentity[id], item)
-		d.inhabited[id.Namespace] = d.inhabited[id.Namespace] || !item.origin.Gone()
+		d.usedNamespaces[id.Namespace] = d.usedNamespaces[id.Namespace] || !item.origin.Gone()
 	}
 	for _, n := range r.Releases() {
 		add(&deployed{Key: n.Key, origin: n.Origin, release: n})
@@ -75,18 +76,20 @@ func identityOf(key cluster.Key) identity {
 	return identity{key.Group, key.Kind, trace.Stable(key)}
 }
 
-// title names an object the same in any run.
+// title returns a name for the object that is the same in every run.
 func (id identity) title() string {
 	return id.kind + " " + bundle.Ref{Namespace: id.Namespace, Name: id.Name}.String()
 }
 
-// writtenByPeople are the kinds that count even if no release owns them. Most others are also made by the cluster.
+// writtenByPeople lists the kinds that are compared even if no release owns them. Objects of other kinds are often
+// created by the cluster.
 var writtenByPeople = []*kinds.Kind{
 	kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet, kinds.CronJob, kinds.Job, kinds.Pod, kinds.Service, kinds.ConfigMap,
 	kinds.NetworkPolicy, kinds.Quota, kinds.ValidatingWebhooks, kinds.MutatingWebhooks,
 }
 
-// isDeliberate reports whether an object is one that somebody asked for by its name.
+// isDeliberate reports whether a person or a release created an object under a name that they chose. A Deployment is
+// deliberate, and its ReplicaSets and pods are not.
 func (d *deployed) isDeliberate() bool {
 	o := d.object
 	switch isStatic := o.Annotation("kubernetes.io/config.mirror") != ""; {
@@ -117,7 +120,8 @@ func isBookkeeping(configMap cluster.Key) bool {
 	return isLock || slices.Contains(clusterRecords, configMap.Name) || slices.Contains(clusterRecords, configMap.String())
 }
 
-// counterparts returns what stands for an object in this run: its namesake, or else all that differ from it in generated parts.
+// counterparts returns this run's version of an object: the object with the same key, or else all those with the same
+// identity.
 func (d deployment) counterparts(key cluster.Key) []*deployed {
 	all := d.byIdentity[identityOf(key)]
 	if i := slices.IndexFunc(all, func(other *deployed) bool { return other.Key == key }); i >= 0 {

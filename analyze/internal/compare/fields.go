@@ -17,12 +17,13 @@ import (
 	"github.com/inquest/inquest/internal/secret/digest"
 )
 
-// This file reads the fields that are compared. Defaults are filled in, since a manifest leaves out what a server adds.
+// This file reads the fields that are compared. It fills in defaults, so that a manifest compares equal to the same
+// object from an API server.
 
 // fieldReader gathers the fields of one object.
 type fieldReader struct {
 	fields
-	steady func(string) string
+	withoutRunID func(string) string
 }
 
 func newFieldReader(d *deployed) fieldReader {
@@ -32,13 +33,13 @@ func newFieldReader(d *deployed) fieldReader {
 // show adds a field whose content a finding may quote, unless it is empty.
 func (r fieldReader) show(partOf, name, content string) {
 	if content != "" {
-		r.fields[r.steady(name)] = field{value: r.steady(content), shown: content, partOf: r.steady(partOf), mayBeMasked: true}
+		r.fields[r.withoutRunID(name)] = field{value: r.withoutRunID(content), shown: content, partOf: r.withoutRunID(partOf), mayBeMasked: true}
 	}
 }
 
-// hide adds a field of which a finding tells only the name.
+// hide adds a field that is compared, but whose content a finding never prints.
 func (r fieldReader) hide(partOf, name, content string) {
-	r.fields[r.steady(name)] = field{value: r.steady(content), partOf: r.steady(partOf), mayBeMasked: true}
+	r.fields[r.withoutRunID(name)] = field{value: r.withoutRunID(content), partOf: r.withoutRunID(partOf), mayBeMasked: true}
 }
 
 func serviceFields(d *deployed) fields {
@@ -54,7 +55,7 @@ func serviceFields(d *deployed) fields {
 	r.show("", "the externalName", spec.ExternalName)
 	r.show("", "the selector", selectorOf(spec.Selector))
 	for _, port := range spec.Ports {
-		// Only a Service's one port can lack a name.
+		// A port may be unnamed only if the Service has no other port.
 		name, target := "the port", "the targetPort"
 		if len(spec.Ports) > 1 {
 			name, target = "port "+port.Name, "the targetPort of port "+port.Name
@@ -65,7 +66,7 @@ func serviceFields(d *deployed) fields {
 	return r.fields
 }
 
-// selectorOf leaves out the labels by which a controller points a Service at one revision of its pods.
+// selectorOf formats a selector without labels such as pod-template-hash, which change with every revision.
 func selectorOf(selector map[string]string) string {
 	kept := labels.Set{}
 	for key, value := range selector {
@@ -107,7 +108,8 @@ func workloadFields(d *deployed) fields {
 func (r fieldReader) readContainer(title string, c corev1.Container) {
 	of := " of " + title
 	r.hide("", title, "")
-	// A chart can put any value on a command line. The count keeps a mask from standing for several arguments.
+	// A command line may hold a secret, so it is hidden. The argument count is compared too, so that one redacted
+	// argument cannot match several.
 	command := slices.Concat(c.Command, c.Args)
 	r.hide(title, "the command"+of, strconv.Itoa(len(command))+" "+strings.Join(command, " "))
 	for _, env := range c.Env {
@@ -162,7 +164,8 @@ func (r fieldReader) readProbe(container, title string, probe *corev1.Probe) {
 	}
 }
 
-// probeAction leaves out the host, which is a node's address where it is set.
+// probeAction describes what a probe does. It leaves out the host, which is usually a node's address and varies
+// between runs.
 func probeAction(handler corev1.ProbeHandler) string {
 	switch {
 	case handler.HTTPGet != nil:

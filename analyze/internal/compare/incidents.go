@@ -7,10 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/inquest/inquest/analyze/internal/cause"
 	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/meanwhile"
 	"github.com/inquest/inquest/analyze/internal/notes"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/analyze/internal/words"
@@ -20,15 +19,17 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// The kinds of incident, which are also their findings' codes. They are listed in this order, after any other.
+// The kinds of incident, which are also the codes of their findings. A diff lists them in this order, after all other
+// codes.
 const (
 	retried   = "retried"
-	restarted = "restarted"
-	logged    = "log-error"
-	warned    = "warning-event"
+	restarted = meanwhile.CodeRestarted
+	logged    = meanwhile.CodeLogError
+	warned    = meanwhile.CodeWarning
 )
 
-// incidentKey identifies something that happened in a way that holds across runs.
+// incidentKey identifies an incident across runs. It leaves out what varies, such as pod names and numbers in a
+// message.
 type incidentKey struct {
 	code      string
 	subject   trace.StableName
@@ -43,7 +44,7 @@ func (a incidentKey) compare(b incidentKey) int {
 		strings.Compare(a.container, b.container), strings.Compare(a.detail, b.detail))
 }
 
-// incident is something that happened in a run.
+// incident is something that went wrong in a run, such as a retry, a restart or a Warning event.
 type incident struct {
 	cause.Note
 	count int
@@ -67,20 +68,18 @@ func (s *side) add(key incidentKey, i incident) {
 func newSide(run Run) *side {
 	s := &side{Run: run, incidents: map[incidentKey]*incident{}, workloads: map[trace.StableName][]*cluster.Pod{}, deployment: deploymentOf(run.Result)}
 	for _, p := range s.Index.Pods() {
-		workload := s.StableWorkload(p.Object)
 		if p.Meta != nil {
+			workload := s.StableWorkload(p.Object)
 			s.workloads[workload] = append(s.workloads[workload], p)
 		}
-		for _, c := range p.Containers {
-			if c.Restarts() > 0 {
-				s.addRestart(workload, c)
-			}
+	}
+	for c := range meanwhile.Restarts(s.Index) {
+		if c.Restarts() > 0 {
+			s.addRestart(s.StableWorkload(c.Pod.Object), c)
 		}
 	}
-	for _, key := range s.Index.WithEvents() {
-		for _, e := range s.Index.AllEvents(key) {
-			s.addWarning(e)
-		}
+	for w := range meanwhile.Warnings(s.Index) {
+		s.addWarning(w)
 	}
 	for _, note := range s.Notes {
 		switch note.Code {
@@ -108,9 +107,6 @@ func (s *side) addRetries(t *Timing) {
 	s.add(incidentKey{code: retried, subject: trace.Stable(t.Key)}, i)
 }
 
-// linesCompared is how many telling lines of a crashed container's log are compared.
-const linesCompared = 5
-
 func (s *side) addRestart(workload trace.StableName, c *cluster.Container) {
 	ix, container := s.Index, words.Capitalized(c.Title())
 	text := container + " restarted " + words.Times(c.Restarts())
@@ -125,15 +121,14 @@ func (s *side) addRestart(workload trace.StableName, c *cluster.Container) {
 	if log == nil {
 		return
 	}
-	for _, line := range message.TellingLines(ix.Tail(log), linesCompared) {
-		if line.Severity >= message.Problem {
-			citation := ix.CiteLine(log, line)
-			s.add(incidentKey{logged, workload, c.Name, message.Shape(citation.Text)}, newIncident(i.Key, container+"'s previous "+citation.Text, citation))
-		}
+	for _, line := range meanwhile.CrashLines(ix, log) {
+		citation := ix.CiteLine(log, line)
+		s.add(incidentKey{logged, workload, c.Name, message.Shape(citation.Text)}, newIncident(i.Key, container+"'s previous "+citation.Text, citation))
 	}
 }
 
-// previousLog returns the log of an instance that ended. While a container waits to restart, that is its current one too.
+// previousLog returns the log of a container's last ended instance, or nil. While a container waits to restart, its
+// current log is that log.
 func (s *side) previousLog(c *cluster.Container) *bundle.Log {
 	if log := s.Index.Log(c, true); log != nil && (log.Previous || !c.Running()) {
 		return log
@@ -141,16 +136,12 @@ func (s *side) previousLog(c *cluster.Container) *bundle.Log {
 	return nil
 }
 
-func (s *side) addWarning(e *cluster.Event) {
-	if e.Type != corev1.EventTypeWarning {
+func (s *side) addWarning(w meanwhile.Warning) {
+	e, o, text := w.Event, w.Object, w.Headline
+	// Failed releases and failed image pulls have findings of their own.
+	if o.Row().Is(kinds.Release) || message.IsPullFailure(strings.TrimPrefix(text, "Error: ")) {
 		return
 	}
-	text := message.Head(e.Message)
-	// A release's failures, a container's restarts and its pulls are told of apart.
-	if e.About.Row().Is(kinds.Release) || e.Reason == "BackOff" || message.IsPullFailure(strings.TrimPrefix(text, "Error: ")) {
-		return
-	}
-	o := cmp.Or(s.Index.Object(*e.About), &cluster.Object{Key: *e.About})
 	workload := s.StableWorkload(o)
 	isRoutine := message.IsRoutineWarning(e.Reason) && !strings.HasPrefix(text, "Liveness")
 	if isRoutine && !s.neverBecameReady(o, workload) {
@@ -171,7 +162,8 @@ func (s *side) neverBecameReady(o *cluster.Object, workload trace.StableName) bo
 	return o.Top().Shortfall() != "" || slices.ContainsFunc(s.workloads[workload], func(p *cluster.Pod) bool { return p.Living() && p.Unready() })
 }
 
-// find returns a run's incident for a key. A table names no container, and then any will do.
+// find returns a run's incident for a key, or nil. A kubectl table does not say which container restarted, so a
+// restart from a table matches any container of the workload.
 func (s *side) find(key incidentKey) *incident {
 	if i := s.incidents[key]; i != nil || key.code != restarted {
 		return i
@@ -187,8 +179,8 @@ func (s *side) find(key incidentKey) *incident {
 	return nil
 }
 
-// wouldShow reports whether a run collected what it takes to have an incident, so that its absence means something,
-// and names that evidence.
+// wouldShow reports whether a run collected the evidence in which an incident would appear, and names that evidence.
+// If it did not, the incident's absence proves nothing.
 func (s *side) wouldShow(key incidentKey, namespace string) (shows bool, evidence string) {
 	ix, pods := s.Index, s.workloads[key.subject]
 	hasEvents, hasPods := ix.Complete(kinds.Event.Plural, namespace), len(pods) > 0 || ix.Complete(kinds.Pod.Plural, namespace)
@@ -238,10 +230,12 @@ func (c *comparison) compareIncidents() {
 	}
 }
 
-// isFarMore allows for small counts, which double by chance.
+// isFarMore reports whether a count is well above the highest of the green runs. It adds a margin, because 1 becomes 2
+// or 3 by chance.
 func isFarMore(count, most int) bool { return count > 2*(most+1) }
 
-// place files an incident of the failing run.
+// place adds an incident of the failing run to the right list of the diff: only in this run, in both, or not
+// comparable.
 func (c *comparison) place(key incidentKey, ours *incident) {
 	note := ours.Note
 	compared, most, sameReason := 0, 0, false
@@ -278,15 +272,16 @@ func (i *incident) mayHaveReasonOf(other *incident) bool {
 	return i.reason == other.reason || i.reason == "" || other.reason == ""
 }
 
-// compareLeads adds what only a failed test's leads tell of: the logs of Ready pods, rollouts and lost endpoints.
+// compareLeads adds the leads of failed tests that are not incidents: errors in the logs of Ready pods, rollouts and
+// lost endpoints.
 func (c *comparison) compareLeads() {
 	add := func(into *[]cause.Note, leads []cause.Note) {
 		for _, lead := range leads {
-			isTold := func(note cause.Note) bool {
+			isReported := func(note cause.Note) bool {
 				return note.Key == lead.Key && len(note.Evidence) > 0 && note.Evidence[0].Text == lead.Evidence[0].Text
 			}
-			isIncident := lead.Code == restarted || lead.Code == warned || lead.Code == "oom-killed"
-			if !isIncident && !slices.ContainsFunc(*into, isTold) {
+			isIncident := lead.Code == restarted || lead.Code == warned || lead.Code == meanwhile.CodeOOMKilled
+			if !isIncident && !slices.ContainsFunc(*into, isReported) {
 				*into = append(*into, lead)
 			}
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/words"
 )
 
-// Load is a whole cluster's capacity, and its busiest node's shares in percent.
+// Load holds the capacity of a whole cluster, and the percentage that is requested and used on its busiest node.
 type Load struct {
 	Nodes                 int
 	MilliCPU, MemoryBytes int64
@@ -25,9 +25,9 @@ const (
 	NotMeasured = -1
 	// Saturated is the usage, in percent of allocatable, from which a node is short of a resource.
 	Saturated = 90
-	// shareMargin is by how many points a share must exceed that of every green run.
+	// shareMargin is how many percentage points above every green run a node's load must be before it is reported.
 	shareMargin = 20
-	// sizeTolerance is by how many percent two clusters of one size may differ.
+	// sizeTolerance is the difference in capacity, in percent, up to which two clusters count as the same size.
 	sizeTolerance = 5
 )
 
@@ -63,7 +63,7 @@ func (c *comparison) compareNodes() {
 	if exceeds(ours.Requested, most.Requested) {
 		report("requests", fmt.Sprintf("Requests reach %d%% of a node's allocatable, against at most %d%% when green.", ours.Requested, most.Requested))
 	}
-	// Usage is a sample, and swings freely below saturation.
+	// Usage is a single sample and varies widely, so it is reported only if the node is saturated.
 	if exceeds(ours.Used, most.Used) && ours.Used >= Saturated && !c.failure.Healthy {
 		report("usage", fmt.Sprintf("Usage reaches %d%% of a node's allocatable, against at most %d%% when green.", ours.Used, most.Used))
 	}

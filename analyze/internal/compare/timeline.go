@@ -18,7 +18,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// Timing is one release's place in time. Times that are not known are zero.
+// Timing holds when one release started, waited and became ready. Times that are not known are zero.
 type Timing struct {
 	*trace.Node
 	deploy.Times
@@ -27,7 +27,7 @@ type Timing struct {
 	Blocked, Working time.Duration
 	// Pulls are the parts of the working time in which one of its pods was pulling an image.
 	Pulls []when.Interval
-	// FailedAt are the failures that left a record, and FailureCount counts all that are known.
+	// FailedAt holds the times of the failed attempts that have one. FailureCount also counts those that do not.
 	FailedAt     []time.Time
 	FailureCount int
 	// Critical marks the chain of releases that decided how long the install took.
@@ -41,7 +41,7 @@ func Timeline(r *trace.Result) []*Timing {
 	for _, n := range r.Releases() {
 		byNode[n] = &Timing{Node: n, Times: n.Times}
 		if n.Standing != n.State {
-			byNode[n].Ready = time.Time{} // it says so, but is not
+			byNode[n].Ready = time.Time{} // the release reports Ready, but the analysis found it failing
 		}
 		timeline = append(timeline, byNode[n])
 	}
@@ -106,7 +106,7 @@ func lastToFinish(timeline []*Timing) (last *Timing) {
 	if i := slices.IndexFunc(timeline, func(t *Timing) bool { return t.IsRoot }); i >= 0 {
 		return timeline[i]
 	}
-	// Without a start, a Ready time may only be that of the last reconcile.
+	// Releases with a known start are preferred. For the others, the Ready time may be that of a later reconcile.
 	if started := list.Where(timeline, func(t *Timing) bool { return !t.Started.IsZero() }); len(started) > 0 {
 		timeline = started
 	}
@@ -119,12 +119,12 @@ func lastToFinish(timeline []*Timing) (last *Timing) {
 	return last
 }
 
-// dated returns a time to the second, or zero if it only gives an order.
+// dated rounds a time to the second. It returns zero for a time that was derived from an age, and so is no real date.
 func dated(t time.Time) time.Time { return cluster.Stamp(t).Time }
 
 const (
-	// justNow is how long before the capture a release may have become Ready too late for the test.
-	justNow = 2 * time.Minute
+	// readyLateWindow is the time before the capture in which becoming Ready may have been too late for the test.
+	readyLateWindow = 2 * time.Minute
 	// slowestShown is how many releases of a chain are named.
 	slowestShown = 3
 )
@@ -134,13 +134,14 @@ func Lateness(r *trace.Result, timeline []*Timing) (notes []cause.Note) {
 	ix, roots := r.Index, r.Roots()
 	somethingBroke := slices.ContainsFunc(roots, func(n *trace.Node) bool { return !n.Finding.Is(cause.InProgress) })
 	chain := list.Where(timeline, func(t *Timing) bool { return t.Critical && !dated(t.Created).IsZero() })
-	if somethingBroke || len(chain) == 0 || len(roots) == 0 && !gaveUpWaiting(ix) {
+	ranOutOfTime := len(roots) > 0 || gaveUpWaiting(ix)
+	if somethingBroke || len(chain) == 0 || !ranOutOfTime {
 		return nil
 	}
 	slices.SortStableFunc(chain, func(a, b *Timing) int { return dated(a.DependenciesReady).Compare(dated(b.DependenciesReady)) })
 	last := chain[len(chain)-1]
 	ready := dated(last.Ready)
-	if ago := when.Between(ready, ix.Now()); !ready.IsZero() && ago <= justNow {
+	if ago := when.Between(ready, ix.Now()); !ready.IsZero() && ago <= readyLateWindow {
 		notes = append(notes, cause.Note{
 			Key: last.Key, Code: "ready-late", Text: "It became Ready only " + words.Span(ago) + " before the capture, perhaps after the test's deadline.",
 			Evidence: []cluster.Citation{ix.Cite(last.Origin, last.Key, ready, "became Ready")},
@@ -161,15 +162,19 @@ func Lateness(r *trace.Result, timeline []*Timing) (notes []cause.Note) {
 	})
 }
 
-// gaveUpWaiting reports whether the test is known to have failed by running out of time. Lateness has no tie to any other failure.
+// gaveUpWaiting reports whether the test is known to have timed out. Slow releases do not explain any other kind of
+// failure.
 func gaveUpWaiting(ix *cluster.Index) bool {
-	const statusOfTimeout, lastWords = 124, 3
+	const (
+		statusOfTimeout = 124 // the exit status of timeout(1)
+		lastLinesRead   = 3
+	)
 	evidence := ix.Evidence()
-	saysSo := func(line message.Line) bool { return message.SpeaksOfTimeout(line.Text) }
+	mentionsTimeout := func(line message.Line) bool { return message.SpeaksOfTimeout(line.Text) }
 	switch {
 	case !ix.TestFailed():
 		return false
-	case evidence.TestStatus != nil && *evidence.TestStatus == statusOfTimeout, evidence.Output != nil && slices.ContainsFunc(message.Lines(evidence.Output.Text, lastWords), saysSo):
+	case evidence.TestStatus != nil && *evidence.TestStatus == statusOfTimeout, evidence.Output != nil && slices.ContainsFunc(message.Lines(evidence.Output.Text, lastLinesRead), mentionsTimeout):
 		return true
 	}
 	return slices.ContainsFunc(evidence.Waiters, func(w bundle.Waiter) bool { return w.TimedOut }) ||

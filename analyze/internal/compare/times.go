@@ -16,7 +16,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// Baseline is how a release fared in the green runs that have its times. Offsets count from the run's start.
+// Baseline holds a release's times in the green runs. Offsets are measured from the start of the run.
 type Baseline struct {
 	Runs int
 	// These three are medians.
@@ -27,8 +27,9 @@ type Baseline struct {
 // The least by which a duration must exceed that of several green runs, and of one.
 const marginOverSeveral, marginOverOne = 10 * time.Second, 30 * time.Second
 
-// isSlow reports whether a duration lies beyond the green runs by more than their own spread.
-// One run has no spread, so it takes twice as long.
+// isSlow reports whether a duration exceeds the longest green one by more than normal variation.
+// With one green run, it must be twice as long. With several, the margin is their range, and at least a quarter of the
+// longest: after 40s and 60s, anything over 80s is slow.
 func isSlow(took time.Duration, green []time.Duration) bool {
 	if len(green) == 0 {
 		return false
@@ -81,7 +82,7 @@ func (c *comparison) compareTimes() {
 		if len(g.working) > 0 {
 			c.Baselines[t.Key] = Baseline{len(g.working), median(g.started), median(g.ready), median(g.working), slices.Min(g.working), slices.Max(g.working)}
 		}
-		// Between two green runs, slowness matters only when it nears the timeout.
+		// In a healthy run, a slow release is reported only if it used half of its timeout.
 		nearsTimeout := t.Timeout > 0 && 2*t.Working >= t.Timeout
 		slow := isSlow(t.Working, g.working) && (!c.failure.Healthy || nearsTimeout)
 		if !slow && !t.IsRoot {
@@ -127,7 +128,7 @@ func (s *side) longestPulls() map[string]timedPull {
 			if pull == nil || pull.Failing != nil {
 				continue
 			}
-			// A mirror changes an image's host and path, but not its workload.
+			// A pull is also keyed by workload, so that it still matches when one run uses a registry mirror.
 			took, workload := s.durationOf(pull), s.StableWorkload(p.Object)
 			for _, key := range []string{repositoryOf(c.Image), path.Join(workload.Namespace, workload.Name) + " " + c.Name} {
 				if took > longest[key].took {
@@ -166,13 +167,13 @@ func (c *comparison) comparePulls() {
 			green[key] = append(green[key], p.took)
 		}
 	}
-	ours, told := c.failure.longestPulls(), map[*cluster.Container]bool{}
+	ours, reported := c.failure.longestPulls(), map[*cluster.Container]bool{}
 	for _, key := range slices.Sorted(maps.Keys(ours)) {
 		p := ours[key]
-		if told[p.Container] || !isSlow(p.took, green[key]) {
+		if reported[p.Container] || !isSlow(p.took, green[key]) {
 			continue
 		}
-		told[p.Container] = true
+		reported[p.Container] = true
 		verb, cited := "had taken", p.Began
 		if p.Finished != nil {
 			verb, cited = "took", p.Finished

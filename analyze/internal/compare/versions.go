@@ -12,7 +12,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/words"
 )
 
-// versioned is a chart or an image, keyed as an incident is.
+// versioned holds the versions of one chart or image in a run.
 type versioned struct {
 	// what is "chart" or "image".
 	what     string
@@ -78,11 +78,11 @@ func (c *comparison) compareReleaseSets() {
 		names[pass] = pass.names()
 	}
 	lacks := func(s *side, n *trace.Node) bool { return !names[s][trace.Stable(n.Key)] && s.Index.Lists(n.Key) }
-	told := map[trace.StableName]bool{}
+	reported := map[trace.StableName]bool{}
 	for _, pass := range c.passes {
 		for _, n := range pass.Releases() {
-			if name := trace.Stable(n.Key); !told[name] && lacks(c.failure, n) {
-				told[name] = true
+			if name := trace.Stable(n.Key); !reported[name] && lacks(c.failure, n) {
+				reported[name] = true
 				c.OnlyInPass = append(c.OnlyInPass, exists(pass, n, "This run does not have the release."))
 			}
 		}

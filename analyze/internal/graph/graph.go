@@ -3,13 +3,13 @@ package graph
 
 import "slices"
 
-// Graph is given by the neighbours of each node. Their order decides between equally short paths.
+// Graph is defined by two functions that return a node's neighbours. Their order decides between equally short paths.
 type Graph[N comparable] struct {
 	WaitsOn, AwaitedBy func(N) []N
 }
 
-// search returns the nodes that can be reached from the start, nearest first, and the node before each.
-// A start is among them only if it can be reached.
+// search does a breadth-first search. It returns the nodes reached, nearest first, and the predecessor of each. A
+// start node is included only if an edge leads back to it.
 func search[N comparable](start []N, neighbours func(N) []N) (reached []N, via map[N]N) {
 	via = map[N]N{}
 	for queue := slices.Clone(start); len(queue) > 0; queue = queue[1:] {
@@ -28,7 +28,8 @@ func (g Graph[N]) Behind(nodes ...N) []N {
 	return behind
 }
 
-// Path returns the shortest way, of one step or more, to a node that is a goal. It has both ends, or is nil.
+// Path returns the shortest path of at least one step from a node to a goal, including both ends. It is nil if there
+// is none.
 func (g Graph[N]) Path(from N, isGoal func(N) bool) []N {
 	reached, via := search([]N{from}, g.WaitsOn)
 	i := slices.IndexFunc(reached, isGoal)
@@ -44,7 +45,8 @@ func (g Graph[N]) Path(from N, isGoal func(N) bool) []N {
 	return path
 }
 
-// Roots returns the candidates that wait on no other candidate, and those that stay whatever they wait on.
+// Roots returns the candidates that do not wait on another candidate, directly or not. A candidate for which stays is
+// true is always kept.
 func (g Graph[N]) Roots(candidates []N, stays func(N) bool) []N {
 	_, behind := search(candidates, g.AwaitedBy)
 	return slices.DeleteFunc(slices.Clone(candidates), func(n N) bool {

@@ -16,8 +16,9 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// Unready says why an object that somebody waits for is not ready, or "" if it is. A release goes by its conditions.
-// Anything else must raise no doubt. Whether it also says that it is ready is for kube.Readiness, which sees the whole object.
+// Unready says why an awaited object is not ready, or returns "" if it is. A release is judged by its conditions, and
+// any other object is ready if it raises no doubt.
+// The caller must also ask kube.Readiness whether the object itself reports that it is ready.
 func Unready(r *trace.Result, key cluster.Key) string {
 	o, n := r.Index.Living(key), r.NodeFor(key)
 	switch {
@@ -49,7 +50,7 @@ func unreadyByStatus(ix *cluster.Index, o *cluster.Object) string {
 	if d, doubted := objectDoubt(ix, o); doubted {
 		return d.Evidence[0].Text
 	}
-	// Unfinished leaves a Job that has an owner to that owner.
+	// Unfinished ignores a Job that has an owner, so Jobs are checked here.
 	if o.Is(kinds.Job) && !o.JobSucceeded() {
 		return "not complete"
 	}
@@ -64,7 +65,8 @@ func unreadyByPods(ix *cluster.Index, o *cluster.Object) string {
 	for _, p := range ix.Pods() {
 		switch {
 		case !p.Living() || p.Object != o && p.Top() != o:
-		case p.Object == o && p.Unready() && !isMadeUpFor(p):
+			// The pod is gone, or belongs to another workload.
+		case p.Object == o && p.Unready() && !isReplaced(p):
 			return "the pod is not Ready"
 		case slices.ContainsFunc(p.Containers, ix.Flapping):
 			return "the pod " + p.Name + " has only just restarted"
@@ -73,8 +75,8 @@ func unreadyByPods(ix *cluster.Index, o *cluster.Object) string {
 	return ""
 }
 
-// isMadeUpFor reports whether another pod does, or did, the work of an unready one.
-func isMadeUpFor(p *cluster.Pod) bool {
+// isReplaced reports whether another pod does, or did, the work of an unready one.
+func isReplaced(p *cluster.Pod) bool {
 	job := p.Ancestor(kinds.Job)
 	return p.StandsBy() || p.Successor != nil && p.Successor.Fine() || job != nil && job.JobSucceeded()
 }

@@ -11,7 +11,7 @@ import (
 // ConnectionLost is the code of the doubt that the evidence ends before the run did.
 const ConnectionLost = "connection-lost"
 
-// lossOfContact returns the gap which says that the evidence is only the last state that a recorder saw.
+// lossOfContact returns the read which records that the recorder lost the API server, if there is one.
 func lossOfContact(ix *cluster.Index) (bundle.Read, bool) {
 	reads := ix.Evidence().Reads
 	for _, what := range []string{bundle.ReadConnectionLost, bundle.ReadClusterGone} {
@@ -22,7 +22,8 @@ func lossOfContact(ix *cluster.Index) (bundle.Read, bool) {
 	return bundle.Read{}, false
 }
 
-// Staleness says in a clause why the evidence may not be the final state of the cluster. It is empty if it is.
+// Staleness returns a clause that says why the evidence may not be the cluster's final state, or "" if it is the final
+// state.
 func Staleness(ix *cluster.Index) string {
 	switch loss, isLost := lossOfContact(ix); {
 	case !isLost:
@@ -33,7 +34,7 @@ func Staleness(ix *cluster.Index) string {
 	return "the API server stopped answering, so the final state is not known"
 }
 
-// isCleanUp reports whether the cluster is best explained as deleted by a test that had finished with it.
+// isCleanUp reports whether the cluster vanished in a run that passed. The test then most likely deleted it.
 func isCleanUp(ix *cluster.Index, loss bundle.Read) bool {
 	return loss.What == bundle.ReadClusterGone && ix.TestPassed()
 }

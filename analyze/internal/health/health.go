@@ -1,5 +1,5 @@
-// Package health decides whether a run with no root has earned the word healthy. That takes two things:
-// the reads that matter succeeded, and everything in them is known to be ready.
+// Package health decides whether a run with no root cause may be called healthy. Two rules must hold: the important
+// reads succeeded, and everything that was read is known to be ready. Each violation is a doubt.
 package health
 
 import (
@@ -38,10 +38,10 @@ type Doubt struct {
 	Headline string
 }
 
-// Doubts returns every doubt, the most telling first.
+// Doubts returns every doubt, the most important first.
 func Doubts(r *trace.Result) []Doubt {
-	doubts := slices.Concat(connectionDoubts(r.Index), waitDoubts(r), emptiness(r), unitDoubts(r), readDoubts(r))
-	// A test that passed speaks for whatever else was going on.
+	doubts := slices.Concat(connectionDoubts(r.Index), waitDoubts(r), nothingToJudgeDoubts(r), unitDoubts(r), readDoubts(r))
+	// If the test passed, unready objects outside releases and unrecognised text raise no doubt.
 	if !r.Index.TestPassed() {
 		doubts = slices.Concat(doubts, objectDoubts(r), textDoubts(r.Index))
 	}
@@ -64,7 +64,8 @@ func AllReady(r *trace.Result) string {
 	return fmt.Sprintf("all %d %ss are ready", len(members), noun)
 }
 
-// doubt takes a headline, a sentence on what the evidence shows, and a clause on what would settle it.
+// doubt builds a Doubt from a headline, a sentence on what the evidence shows, and a clause on how to resolve the
+// doubt.
 func doubt(about cluster.Key, code, headline, shows, settle string, evidence ...cluster.Citation) Doubt {
 	text := strings.TrimSuffix(shows, ".") + ". To settle it, " + settle + "."
 	return Doubt{cause.Note{Key: about, Code: code, Text: text, Evidence: evidence}, headline}
@@ -72,7 +73,7 @@ func doubt(about cluster.Key, code, headline, shows, settle string, evidence ...
 
 const collectAgain = "run `inquest collect` on the cluster"
 
-func emptiness(r *trace.Result) []Doubt {
+func nothingToJudgeDoubts(r *trace.Result) []Doubt {
 	if members, _ := r.Members(); len(members) > 0 {
 		return nil
 	}
@@ -100,7 +101,8 @@ func waitDoubts(r *trace.Result) []Doubt {
 	timedOut := list.Where(waiters, func(w bundle.Waiter) bool { return w.TimedOut })
 	const settle = "print its target's status after the wait, or run the test under `inquest run`"
 	if len(timedOut) == 0 {
-		// Waiters say the same, and also whether it mattered.
+		// Single lines that report a timeout are used only when no waiter timed out, since a waiter also says whether
+		// it ended the job.
 		var doubts []Doubt
 		for _, w := range ix.UnansweredWaits() {
 			target := ix.Resolve(w.Target)

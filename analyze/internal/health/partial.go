@@ -9,7 +9,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// This file has the signs in a table that the other objects of a whole cluster would explain.
+// This file finds doubts in kubectl tables, where the objects that would explain a row may not be shown.
 
 func servicesWithoutEndpoints(ix *cluster.Index) (doubts []Doubt) {
 	for _, row := range list.Where(ix.OfKind(kinds.EndpointSlice), ix.ShowsNoEndpoints) {
@@ -30,7 +30,7 @@ func endedReplicas(ix *cluster.Index) (doubts []Doubt) {
 		replaced[workloadOf(p)] = true
 	}
 	for _, p := range rows {
-		// A Deployment or a Job that is shown speaks for its pods.
+		// If the pod's Deployment or Job is shown, that object is judged in its place.
 		isExplained := replaced[workloadOf(p)] || p.Top().Workload() != nil || p.Ancestor(kinds.Job) != nil
 		if p.Status.Phase == corev1.PodSucceeded && !isExplained {
 			doubts = append(doubts, notReady(p.Key, "By its name it is a Deployment's pod. It has ended, and no other is shown", ix.CiteNow(p.Object, "Completed")))

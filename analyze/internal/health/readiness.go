@@ -22,7 +22,7 @@ func notReady(about cluster.Key, shows string, evidence ...cluster.Citation) Dou
 	return doubt(about, NotReady, "nothing is known to have failed, but "+about.Title()+" is not ready", shows, "add the output of `"+about.Describe()+"`", evidence...)
 }
 
-// unitDoubts hold even if the test passed.
+// unitDoubts returns the doubts about releases. They apply even if the test passed.
 func unitDoubts(r *trace.Result) (doubts []Doubt) {
 	for _, n := range r.Releases() {
 		settle := "add the output of `" + n.Inspect() + "`"
@@ -46,14 +46,14 @@ func unitDoubts(r *trace.Result) (doubts []Doubt) {
 	return doubts
 }
 
-// objectDoubts tells of each workload, or other object, once.
+// objectDoubts returns at most one doubt for each workload or other object.
 func objectDoubts(r *trace.Result) []Doubt {
 	var doubts []Doubt
 	for _, n := range r.Nodes {
 		doubts = append(doubts, nodeDoubts(r, n)...)
 	}
 	for _, b := range r.Bystanders {
-		// A CronJob's runs that have ended are judged by the latest.
+		// Of a CronJob's finished runs only the latest counts, and lastFailedRuns checks that one.
 		isAPastRun := b.Pod.Scheduled() && b.Pod.Ended() && b.Pod.Ancestor(kinds.Job).Living()
 		if !isAPastRun && !isHookLeftover(r, b.Pod) {
 			doubts = append(doubts, notReady(b.Pod.Top().Key, b.Finding.Text, b.Finding.Evidence...))
@@ -70,15 +70,16 @@ func objectDoubts(r *trace.Result) []Doubt {
 	for _, job := range lastFailedRuns(r.Index) {
 		doubts = append(doubts, notReady(job.Key, "It is the latest run of a CronJob, and failed", r.Index.CiteNow(job, "Failed is True")))
 	}
-	told := map[cluster.Key]bool{}
+	reported := map[cluster.Key]bool{}
 	return list.Where(doubts, func(d Doubt) bool {
-		isNew := !told[d.Key]
-		told[d.Key] = true
+		isNew := !reported[d.Key]
+		reported[d.Key] = true
 		return isNew
 	})
 }
 
-// isHookLeftover reports whether a pod is left from an attempt that its release has since made good.
+// isHookLeftover reports whether a hook's pod is left over from a failed attempt of a release that has since become
+// Ready.
 func isHookLeftover(r *trace.Result, p *cluster.Pod) bool {
 	owner := r.OwnerOf(p.Object)
 	if owner == nil || owner.State != deploy.Ready || r.Units.HookPhases(p.Object) == "" {
@@ -128,7 +129,8 @@ func isStarting(n *trace.Node, p *cluster.Pod) bool {
 	if job := p.Ancestor(kinds.Job); p.Fine() || job != nil && job.Workload() != nil {
 		return false
 	}
-	// A lone row of a terminating pod shows nothing that takes its place.
+	// A terminating pod is normally being replaced. In a kubectl table, that counts only if another pod of the
+	// workload is shown.
 	isReplaced := p.Deleting() && (!p.Origin.Partial || p.HasSiblings)
 	return !isReplaced
 }
@@ -152,8 +154,9 @@ func restarting(ix *cluster.Index, c *cluster.Container) Doubt {
 
 // objectDoubt judges what is neither a unit nor a pod, whether or not a unit owns it.
 func objectDoubt(ix *cluster.Index, o *cluster.Object) (Doubt, bool) {
-	// What a run has cleaned up takes a moment to go. If it takes too long, it is a unit.
-	if !o.Living() || o.Row().Is(kinds.Release) || o.Is(kinds.Namespace) && o.Deleting() {
+	// A namespace takes a moment to delete. One that is stuck becomes a unit, and is reported there.
+	isCleanedUp := o.Is(kinds.Namespace) && o.Deleting()
+	if !o.Living() || o.Row().Is(kinds.Release) || isCleanedUp {
 		return Doubt{}, false
 	}
 	if sign, troubled := o.Trouble(); troubled {
@@ -214,7 +217,9 @@ func lastFailedRuns(ix *cluster.Index) (failures []*cluster.Object) {
 	for _, job := range slices.Backward(ix.OfKind(kinds.Job)) {
 		schedule := job.Namespace + "/" + kube.WithoutGeneratedSuffix(kinds.Job, job.Name)
 		_, failed := job.JobFailure()
-		if !job.Living() || !job.Scheduled() || seen[schedule] || !failed && !job.JobSucceeded() {
+		isCronRun := job.Living() && job.Scheduled()
+		hasEnded := failed || job.JobSucceeded()
+		if !isCronRun || !hasEnded || seen[schedule] {
 			continue
 		}
 		seen[schedule] = true

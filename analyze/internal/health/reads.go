@@ -16,15 +16,15 @@ const noFailureBut = "no failure shows, but "
 
 // readDoubts applies the first rule: the reads that matter succeeded.
 func readDoubts(r *trace.Result) (doubts []Doubt) {
-	told := map[string]bool{}
+	reported := map[string]bool{}
 	for _, read := range r.Index.Evidence().Reads {
-		if !told[read.What] && r.Index.FellShort(read) && matters(r, read) {
-			told[read.What] = true
+		if !reported[read.What] && r.Index.FellShort(read) && matters(r, read) {
+			reported[read.What] = true
 			doubts = append(doubts, incomplete(r.Index, read))
 		}
 	}
 	for _, need := range r.Units.Needs(r.Index) {
-		if need.Why != "" && !told[need.Read] {
+		if need.Why != "" && !reported[need.Read] {
 			doubts = append(doubts, doubt(cluster.Key{}, NotCollected, noFailureBut+need.Why, words.Capitalized(need.Why), need.Settle))
 		}
 	}
@@ -40,9 +40,9 @@ func matters(r *trace.Result, read bundle.Read) bool {
 	case read.What == bundle.ReadUninstall, isBrokenList(read):
 		return true
 	case kind != nil && kind.Virtual:
-		return false // the deployer says when it needs that
+		return false // such as Helm's storage, which a deployer asks for through Needs
 	case kind.Is(kinds.Workload) && read.Excerpt:
-		// Releases, or the test's own result, speak for the pods that were not printed.
+		// A partial list of pods is acceptable if a release or the test's exit status shows the outcome.
 		return len(r.Releases()) == 0 && r.Index.Evidence().TestStatus == nil && !r.Index.Collected(read.What)
 	case kind.Is(kinds.Release), kind.Is(kinds.Source), kind.Is(kinds.Workload):
 		return true
@@ -53,8 +53,8 @@ func matters(r *trace.Result, read bundle.Read) bool {
 	})
 }
 
-// isBrokenList reports whether a list of objects met a fault, such as a 500, a 401 or a timeout.
-// Unlike a list that the role forbids, nobody chose to leave it out, and it may hold the failure.
+// isBrokenList reports whether listing a kind failed unexpectedly, as with a 500, a 401 or a timeout. A list that RBAC
+// forbids was left out on purpose, and does not count.
 func isBrokenList(read bundle.Read) bool {
 	isList := kinds.OfRead(read.What) != nil || kinds.IsCustomRead(read.What) || read.What == kinds.CustomResourcesRead
 	return isList && read.Outcome != bundle.Forbidden && !read.Excerpt

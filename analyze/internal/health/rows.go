@@ -24,7 +24,8 @@ var (
 // anyColumn stands in where the header is unknown, so that a cell is read in every way.
 const anyColumn = "READY STATUS"
 
-// troubleInRow tells of the cell by which a row of a table of any kind says that it is not ready, or returns "".
+// troubleInRow describes the cell that shows a table row to be unready, as in "its READY is False". It returns "" if
+// there is none.
 func troubleInRow(header, row string) string {
 	cells := cellsByColumn(header, row)
 	wanted, isCounted := wantedIn(cells)
@@ -61,7 +62,7 @@ func wantedIn(cells []tableCell) (wanted int, found bool) {
 }
 
 // emptyColumn returns READY or AVAILABLE if a row has nothing under it. Strimzi, for one, leaves READY empty until it is True.
-// A row whose cells do not line up with the header tells nothing.
+// A row whose cells do not line up with the header gives "".
 func emptyColumn(header, row string) string {
 	header, row = strings.TrimSpace(header), strings.TrimSpace(row)
 	columns, spans := cell.FindAllStringIndex(header, -1), cell.FindAllStringIndex(row, -1)

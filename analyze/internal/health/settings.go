@@ -32,8 +32,8 @@ func UnmatchedRules(ix *cluster.Index) (unmatched []kube.HealthRule) {
 	return unmatched
 }
 
-// settingsDoubts are about a settings file with a mistake, and about rules whose kind seems misspelt.
-// A rule for an operator that this cluster does not have is no doubt: one file often serves several jobs.
+// settingsDoubts reports mistakes in the settings file, and health rules whose kind seems misspelt. A rule for an
+// operator that is not installed raises no doubt, because one file often serves several jobs.
 func settingsDoubts(ix *cluster.Index) (doubts []Doubt) {
 	for _, read := range ix.Evidence().Reads {
 		if read.What == bundle.ReadSettings {

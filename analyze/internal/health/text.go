@@ -10,10 +10,10 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// outline is where in a text the cluster's state is shown.
+// outline holds the first and last line of a text that show a cluster object.
 type outline struct {
 	firstState, lastState int
-	// passed is set if the text ends with a runner's word that all went well.
+	// passed is set if the text ends with a CI runner's report of success.
 	passed bool
 }
 
@@ -43,32 +43,34 @@ func outlinesOf(e *bundle.Evidence) map[string]outline {
 
 func lastLine(text string) string { return text[strings.LastIndex(text, "\n")+1:] }
 
-// textDoubts points, for each text, at the first line that no reader took and that may tell of a failure.
+// textDoubts reports, for each text, the first line that was not understood and that may describe a failure.
 func textDoubts(ix *cluster.Index) (doubts []Doubt) {
 	if len(ix.Evidence().Unread) == 0 {
 		return nil
 	}
-	outlines, told := outlinesOf(ix.Evidence()), map[string]bool{}
+	outlines, reported := outlinesOf(ix.Evidence()), map[string]bool{}
 	for _, passage := range ix.Evidence().Unread {
 		source := passage.Origin.Source
-		if told[source] {
+		if reported[source] {
 			continue
 		}
-		if i := slices.IndexFunc(strings.Split(passage.Text, "\n"), suspicion(passage, outlines[source])); i >= 0 {
-			told[source] = true
+		if i := slices.IndexFunc(strings.Split(passage.Text, "\n"), suspiciousLineCheck(passage, outlines[source])); i >= 0 {
+			reported[source] = true
 			doubts = append(doubts, unreadLine(ix, passage, i))
 		}
 	}
 	return doubts
 }
 
-// suspicion returns the test for a passage's lines. The later a line, the less there is to answer for it.
-func suspicion(passage bundle.Passage, text outline) func(line string) bool {
+// suspiciousLineCheck returns the check for whether a line of a passage is suspicious. The check is stricter for later lines: an
+// early error may have been fixed before the objects were printed, but an error after them may be the final state.
+func suspiciousLineCheck(passage bundle.Passage, text outline) func(line string) bool {
 	switch line := passage.Origin.Line; {
 	case passage.Place == bundle.InTable:
 		return func(row string) bool { return troubleInRow(passage.Header, row) != "" || message.ReportsFailure(row) }
 	case passage.Place == bundle.InPodLog:
-		// A pod that is ready has got over what it logged, but the last line may be the script's own.
+		// Errors in a ready pod's log are ignored. The last line is checked, because it may come from the script and
+		// not from the pod.
 		last := lastLine(passage.Text)
 		return func(line string) bool { return message.FailsJob(line) || line == last && message.ReportsFailure(line) }
 	case passage.Place == bundle.InJob, text.passed, text.lastState == 0, line < text.firstState:

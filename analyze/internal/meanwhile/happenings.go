@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/analyze/internal/when"
@@ -18,29 +16,26 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// The codes of leads. docs/compare.md lists them.
+// The codes that only leads have. docs/compare.md lists them.
 const (
-	codeOOMKilled = "oom-killed"
-	codeRestarted = "restarted"
-	codeOutage    = "no-endpoints"
-	codeRollout   = "rollout"
-	codeWarning   = "warning-event"
-	codeLogError  = "log-error"
+	codeOutage  = "no-endpoints"
+	codeRollout = "rollout"
 )
 
-// order has the most telling first.
-var order = []string{codeOOMKilled, codeRestarted, codeOutage, codeRollout, codeWarning, codeLogError}
+// order lists the codes of leads, from the one most likely to explain a failed test to the least.
+var order = []string{CodeOOMKilled, CodeRestarted, codeOutage, codeRollout, CodeWarning, CodeLogError}
 
-// likeness is what a happening has in common with its like in another run.
-type likeness struct {
+// happeningKey identifies a happening across runs. It leaves out what varies, such as pod names and numbers in a message.
+type happeningKey struct {
 	code    string
 	subject trace.StableName
 	detail  string
 }
 
-// happening is something that a cluster did, once or again and again.
+// happening is one thing that occurred in the cluster, such as the restart of a container, with each time that it
+// occurred.
 type happening struct {
-	likeness
+	happeningKey
 	about *cluster.Object
 	times []occurrence
 }
@@ -48,31 +43,34 @@ type happening struct {
 type occurrence struct {
 	when.Interval
 	text string
-	// cite is put off, since most occurrences are never shown.
+	// cite builds the citation on demand, since most occurrences are never shown.
 	cite func() cluster.Citation
-	// isOfStartUp marks what came before its pod or release was ready.
-	isOfStartUp bool
+	// isDuringStartUp is set if the pod or its release was not ready yet. Errors are normal at that stage.
+	isDuringStartUp bool
 }
 
 func at(moment time.Time) when.Interval { return when.Interval{Start: moment, End: moment} }
 
 type gatherer struct {
 	*trace.Result
-	all    []*happening
-	byLike map[likeness]*happening
-	pods   map[cluster.Key]*cluster.Pod
+	all   []*happening
+	byKey map[happeningKey]*happening
+	pods  map[cluster.Key]*cluster.Pod
 }
 
 func happeningsIn(r *trace.Result) []*happening {
-	g := &gatherer{Result: r, byLike: map[likeness]*happening{}, pods: map[cluster.Key]*cluster.Pod{}}
+	g := &gatherer{Result: r, byKey: map[happeningKey]*happening{}, pods: map[cluster.Key]*cluster.Pod{}}
 	for _, p := range r.Index.Pods() {
 		g.pods[p.Key] = p
-		for _, c := range p.Containers {
-			g.addRestart(c)
-		}
 		for _, log := range r.Index.Logs(p) {
 			g.addErrors(p, log)
 		}
+	}
+	for c := range Restarts(r.Index) {
+		g.addRestart(c)
+	}
+	for w := range Warnings(r.Index) {
+		g.addWarning(w)
 	}
 	for _, outage := range r.Index.Evidence().Outages {
 		g.addOutage(outage)
@@ -80,7 +78,7 @@ func happeningsIn(r *trace.Result) []*happening {
 	g.addNewReplicaSets()
 	for _, key := range r.Index.WithEvents() {
 		for _, e := range r.Index.AllEvents(key) {
-			g.addEvent(e)
+			g.addPodReplacement(e)
 		}
 	}
 	return g.all
@@ -90,18 +88,15 @@ func (g *gatherer) add(code string, about *cluster.Object, detail string, o occu
 	if o.Start.IsZero() {
 		return
 	}
-	like := likeness{code, g.StableWorkload(about), detail}
-	// Tests in namespaces of their own are alike, but each has its own happenings.
-	own := likeness{code, trace.StableName{Namespace: about.Namespace, Name: like.subject.Name}, detail}
-	if g.byLike[own] == nil {
-		g.byLike[own] = &happening{likeness: like, about: about}
-		g.all = append(g.all, g.byLike[own])
+	like := happeningKey{code, g.StableWorkload(about), detail}
+	// Tests often run one workload in several generated namespaces. These match across runs, but within a run each
+	// namespace keeps its own happenings.
+	own := happeningKey{code, trace.StableName{Namespace: about.Namespace, Name: like.subject.Name}, detail}
+	if g.byKey[own] == nil {
+		g.byKey[own] = &happening{happeningKey: like, about: about}
+		g.all = append(g.all, g.byKey[own])
 	}
-	g.byLike[own].times = append(g.byLike[own].times, o)
-}
-
-func (g *gatherer) object(key cluster.Key) *cluster.Object {
-	return cmp.Or(g.Index.Object(key), &cluster.Object{Key: key})
+	g.byKey[own].times = append(g.byKey[own].times, o)
 }
 
 // isBeforeInstalled reports whether an object's release was still being installed for the first time.
@@ -110,10 +105,15 @@ func (g *gatherer) isBeforeInstalled(o *cluster.Object, moment time.Time) bool {
 	return owner != nil && owner.IsRelease() && moment.Before(owner.Times.Ready)
 }
 
-// isBeforeReady cannot go by a pod that has been unready since, as its condition then has a later time.
+// isBeforeReady reports whether a pod was still starting at a moment. A pod that restarted or later failed a probe
+// gives false, because its Ready condition then shows the recovery and not the start.
 func isBeforeReady(p *cluster.Pod, moment time.Time) bool {
 	hasRestarted := slices.ContainsFunc(p.Containers, func(c *cluster.Container) bool { return c.Restarts() > 0 })
-	return !hasRestarted && p.Ready() && moment.Before(p.FineSince()) && p.FineSince().Sub(p.Born()) < when.LongestAttempt && !hasLostReadiness(p)
+	if hasRestarted || !p.Ready() || hasLostReadiness(p) {
+		return false
+	}
+	startUp := p.FineSince().Sub(p.Born())
+	return moment.Before(p.FineSince()) && startUp < when.LongestAttempt
 }
 
 func hasLostReadiness(p *cluster.Pod) bool {
@@ -122,18 +122,18 @@ func hasLostReadiness(p *cluster.Pod) bool {
 
 func (g *gatherer) addRestart(c *cluster.Container) {
 	exit := c.LastExit()
-	if exit == nil || c.Restarts() == 0 && !c.OOMKilled() {
+	if exit == nil {
 		return
 	}
-	code, text := codeRestarted, words.Capitalized(c.Title())+" restarted"
+	code, text := CodeRestarted, words.Capitalized(c.Title())+" restarted"
 	if exit.Reason == "OOMKilled" {
-		code, text = codeOOMKilled, words.Capitalized(c.Title())+" was killed for lack of memory"
+		code, text = CodeOOMKilled, words.Capitalized(c.Title())+" was killed for lack of memory"
 	} else if exit.ExitCode != kube.UnknownExitCode {
 		text += fmt.Sprintf(", after it exited with status %d", exit.ExitCode)
 	}
 	ended := exit.FinishedAt.Time
 	g.add(code, c.Pod.Object, c.Name, occurrence{
-		Interval: when.Interval{Start: ended, End: when.Latest(ended, c.RunningSince())}, text: text + ".", isOfStartUp: g.isBeforeInstalled(c.Pod.Object, ended),
+		Interval: when.Interval{Start: ended, End: when.Latest(ended, c.RunningSince())}, text: text + ".", isDuringStartUp: g.isBeforeInstalled(c.Pod.Object, ended),
 		cite: func() cluster.Citation {
 			return g.Index.CiteAt(c.Pod.Object, ended, fmt.Sprintf("reason: %s, exitCode: %d, restartCount: %d", exit.Reason, exit.ExitCode, c.Restarts()))
 		},
@@ -141,21 +141,19 @@ func (g *gatherer) addRestart(c *cluster.Container) {
 }
 
 func (g *gatherer) addErrors(p *cluster.Pod, log *bundle.Log) {
-	if !message.HasErrorLine(cluster.RawTail(log)) {
-		return // which spares it the scrubbing
-	}
-	steady := kube.WithoutRun(p.Namespace)
-	for line := range message.ErrorLines(g.Index.Tail(log)) {
-		g.add(codeLogError, p.Object, log.Container+" "+message.Shape(steady(line.Text)), occurrence{
+
+	withoutRunID := kube.WithoutRun(p.Namespace)
+	for line := range errorLines(g.Index, log) {
+		g.add(CodeLogError, p.Object, log.Container+" "+message.Shape(withoutRunID(line.Text)), occurrence{
 			Interval: at(line.Time), text: "Container " + log.Container + " logged: " + line.Text,
-			isOfStartUp: isBeforeReady(p, line.Time) || g.isBeforeInstalled(p.Object, line.Time),
-			cite:        func() cluster.Citation { return g.Index.CiteLine(log, line) },
+			isDuringStartUp: isBeforeReady(p, line.Time) || g.isBeforeInstalled(p.Object, line.Time),
+			cite:            func() cluster.Citation { return g.Index.CiteLine(log, line) },
 		})
 	}
 }
 
 func (g *gatherer) addOutage(outage bundle.Outage) {
-	service, end := g.object(g.Index.Resolve(outage.Service)), cmp.Or(outage.End, g.Index.Now())
+	service, end := objectOrKey(g.Index, g.Index.Resolve(outage.Service)), cmp.Or(outage.End, g.Index.Now())
 	text := "It had no ready endpoint for " + words.Span(end.Sub(outage.Start)) + "."
 	if outage.End.IsZero() {
 		text = "It lost its last ready endpoint."
@@ -168,7 +166,8 @@ func (g *gatherer) addOutage(outage bundle.Outage) {
 	})
 }
 
-// addNewReplicaSets finds the rollouts of Deployments. A first ReplicaSet is an install.
+// addNewReplicaSets finds the rollouts of Deployments. The oldest ReplicaSet of a Deployment is its install, and is
+// skipped.
 func (g *gatherer) addNewReplicaSets() {
 	sets, first := g.Index.OfKind(kinds.ReplicaSet), map[*cluster.Object]time.Time{}
 	for _, set := range sets {
@@ -190,17 +189,25 @@ func (g *gatherer) addNewReplicaSets() {
 	}
 }
 
-func (g *gatherer) addEvent(e *cluster.Event) {
-	about, said := g.object(*e.About), message.Head(e.Message)
-	o := occurrence{Interval: when.Interval{Start: e.First, End: e.Last}, cite: func() cluster.Citation { return g.Index.CiteEvent(e) }}
-	switch {
-	case e.Reason == "SuccessfulDelete" && (about.Is(kinds.StatefulSet) || about.Is(kinds.DaemonSet)):
-		o.text = "It took a pod away, as in a rollout: " + said
-		g.add(codeRollout, about, "", o)
-	case e.Type == corev1.EventTypeWarning && e.Reason != "BackOff": // a restart is told of apart
-		p := g.pods[*e.About]
-		o.text = e.Reason + ": " + said
-		o.isOfStartUp = g.isBeforeInstalled(about, e.Last) || p != nil && isBeforeReady(p, e.Last.Add(-when.SameMoment)) || message.IsRoutineWarning(e.Reason) && p == nil
-		g.add(codeWarning, about, e.Reason+" "+message.Shape(kube.WithoutRun(about.Namespace)(said)), o)
+// addPodReplacement finds the rollouts of StatefulSets and DaemonSets, which have no ReplicaSet and delete their pods themselves.
+func (g *gatherer) addPodReplacement(e *cluster.Event) {
+	replacesPods := e.About.Is(kinds.StatefulSet) || e.About.Is(kinds.DaemonSet)
+	if e.Reason == "SuccessfulDelete" && replacesPods {
+		g.add(codeRollout, objectOrKey(g.Index, *e.About), "", g.occurrenceOf(e, "It took a pod away, as in a rollout: "+message.Head(e.Message)))
+	}
+}
+
+func (g *gatherer) addWarning(w Warning) {
+	o, p := g.occurrenceOf(w.Event, w.Reason+": "+w.Headline), g.pods[*w.About]
+	podWasStarting := p != nil && isBeforeReady(p, w.Last.Add(-when.SameMoment))
+	isRoutine := p == nil && message.IsRoutineWarning(w.Reason)
+	o.isDuringStartUp = g.isBeforeInstalled(w.Object, w.Last) || podWasStarting || isRoutine
+	g.add(CodeWarning, w.Object, w.Reason+" "+message.Shape(kube.WithoutRun(w.Object.Namespace)(w.Headline)), o)
+}
+
+func (g *gatherer) occurrenceOf(e *cluster.Event, text string) occurrence {
+	return occurrence{
+		Interval: when.Interval{Start: e.First, End: e.Last}, text: text,
+		cite: func() cluster.Citation { return g.Index.CiteEvent(e) },
 	}
 }

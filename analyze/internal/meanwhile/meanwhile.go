@@ -1,4 +1,5 @@
-// Package meanwhile finds what a cluster did while a test failed. These are leads, and never causes.
+// Package meanwhile finds what happened in the cluster while a test failed, such as a restart or a rollout. These are
+// reported as leads, and never as root causes.
 package meanwhile
 
 import (
@@ -19,30 +20,31 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// WholeCommand is the name of the one test of a run with no report.
+// WholeCommand is the name given to the test command when no test report lists its tests.
 const WholeCommand = "the command"
 
 const (
-	// mostLeads bounds those of one test, and mostExamined the failed tests that get any.
-	mostLeads, mostExamined = 10, 200
-	// assumedWindow is how far back a test with no known start is taken to reach.
+	// maxLeads limits the leads of one test. maxExamined limits how many failed tests are searched for leads.
+	maxLeads, maxExamined = 10, 200
+	// assumedWindow is how far back to search when a test's start time is not known.
 	assumedWindow = 10 * time.Minute
 )
 
-// Test is a test, and if it failed what happened meanwhile.
+// Test is one test of a run. For a failed test, it also holds what happened in the cluster while the test ran.
 type Test struct {
 	*bundle.Test
-	// Leads has the most telling first. SetAside are those that green runs have too.
+	// Leads has the most likely explanation first. SetAside holds the leads that green runs have too.
 	Leads, SetAside []cause.Note
-	// Remark says what to make of them.
-	Remark string
-	said   map[string]bool
+	// Remark tells the reader how to interpret the leads.
+	Remark    string
+	mentioned map[string]bool
 }
 
-// Names reports whether a failed test speaks of an object.
-func (t Test) Names(o *cluster.Object) bool { return t.said[o.Name] && o.Namespace != "" }
+// Names reports whether a failed test's name or output mentions a namespaced object.
+func (t Test) Names(o *cluster.Object) bool { return t.mentioned[o.Name] && o.Namespace != "" }
 
-// Tests returns the tests of a run. A failure that no report and no root accounts for is one test, the whole command.
+// Tests returns the tests of a run, with leads for those that failed. If the command failed, but there is no failed
+// test and no root cause, the whole command is treated as one failed test.
 func Tests(r *trace.Result, green []*trace.Result) (tests []Test) {
 	if !r.Index.TestFailed() {
 		for _, test := range r.Index.Tests() {
@@ -52,13 +54,16 @@ func Tests(r *trace.Result, green []*trace.Result) (tests []Test) {
 	}
 	e, examined := newExaminer(r, green), 0
 	for _, test := range r.Index.Tests() {
-		if test.Status != bundle.TestFailed || examined == mostExamined {
+		if test.Status != bundle.TestFailed || examined == maxExamined {
 			tests = append(tests, Test{Test: test})
 			continue
 		}
 		tests, examined = append(tests, e.examine(test)), examined+1
 	}
-	if members, _ := r.Members(); examined == 0 && len(r.Roots()) == 0 && (len(members) > 0 || r.Index.Evidence().Output != nil) {
+	members, _ := r.Members()
+	isUnexplained := examined == 0 && len(r.Roots()) == 0
+	hasEvidence := len(members) > 0 || r.Index.Evidence().Output != nil
+	if isUnexplained && hasEvidence {
 		tests = append(tests, e.examine(wholeCommand(r.Index)))
 	}
 	return tests
@@ -80,22 +85,22 @@ func wholeCommand(ix *cluster.Index) *bundle.Test {
 	return test
 }
 
-// examiner holds what is the same for every test of a run.
+// examiner finds the leads of failed tests. It gathers the run's happenings once for all of them.
 type examiner struct {
 	*trace.Result
 	happenings []*happening
 	// inGreenRuns counts the green runs that have a happening.
-	inGreenRuns map[likeness]int
+	inGreenRuns map[happeningKey]int
 }
 
 func newExaminer(r *trace.Result, green []*trace.Result) examiner {
-	e := examiner{Result: r, happenings: happeningsIn(r), inGreenRuns: map[likeness]int{}}
+	e := examiner{Result: r, happenings: happeningsIn(r), inGreenRuns: map[happeningKey]int{}}
 	for _, run := range green {
-		seen := map[likeness]bool{}
+		seen := map[happeningKey]bool{}
 		for _, h := range happeningsIn(run) {
-			if !seen[h.likeness] {
-				seen[h.likeness] = true
-				e.inGreenRuns[h.likeness]++
+			if !seen[h.happeningKey] {
+				seen[h.happeningKey] = true
+				e.inGreenRuns[h.happeningKey]++
 			}
 		}
 	}
@@ -107,19 +112,19 @@ func (e examiner) examine(test *bundle.Test) Test {
 	subject := newSubject(e.Result, test, window)
 	var leads []lead
 	for _, h := range e.happenings {
-		if l, isTied := subject.leadFrom(h); isTied {
+		if l, isRelevant := subject.leadFrom(h); isRelevant {
 			leads = append(leads, l)
 		}
 	}
 	slices.SortStableFunc(leads, func(a, b lead) int {
 		return cmp.Or(slices.Index(order, a.code)-slices.Index(order, b.code), list.FalseFirst(!a.isNamed, !b.isNamed), b.last.Compare(a.last))
 	})
-	examined := Test{Test: test, said: subject.said}
+	examined := Test{Test: test, mentioned: subject.mentioned}
 	for _, l := range leads {
 		note := l.note(e.Index)
-		if note.GreenRuns = e.inGreenRuns[l.likeness]; note.GreenRuns > 0 {
+		if note.GreenRuns = e.inGreenRuns[l.happeningKey]; note.GreenRuns > 0 {
 			examined.SetAside = append(examined.SetAside, note)
-		} else if len(examined.Leads) < mostLeads {
+		} else if len(examined.Leads) < maxLeads {
 			examined.Leads = append(examined.Leads, note)
 		}
 	}
@@ -127,7 +132,8 @@ func (e examiner) examine(test *bundle.Test) Test {
 	return examined
 }
 
-// windowOf falls back on the whole run if a report gives no times, or times outside the run, as it does in another zone.
+// windowOf returns the time in which a test ran. It returns the whole run if the report has no times, or if they lie
+// outside the run, as happens when the report uses another time zone.
 func (e examiner) windowOf(test *bundle.Test) (_ when.Interval, isAssumed bool) {
 	began, now := e.Index.Evidence().Began, e.Index.Now()
 	isInRun := test.Start.Before(now.Add(when.Grace)) && test.End.After(cmp.Or(began, e.firstPod()).Add(-when.Grace))
@@ -175,9 +181,9 @@ func (e examiner) lostContact() bool {
 	return e.Index.Tried(bundle.ReadConnectionLost) || e.Index.Tried(bundle.ReadClusterGone)
 }
 
-// missingEvidence names what it would take to call the cluster quiet.
+// missingEvidence lists the evidence that is missing, and without which the verdict cannot say that nothing happened.
 func (e examiner) missingEvidence(window when.Interval) string {
-	// eventLifetime is the API server's default. A recorder keeps events for longer.
+	// By default the API server deletes an event after an hour. A recorder keeps events for the whole run.
 	const eventLifetime = time.Hour
 	ix := e.Index
 	var missing []string

@@ -16,37 +16,39 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// This file decides whether a happening has a tie to a failed test.
+// This file decides which happenings are relevant to a failed test.
 
-// subject is a failed test.
+// subject is the failed test for which leads are sought.
 type subject struct {
 	*trace.Result
 	window when.Interval
-	// said holds the words of its name and its failure, and ownNamespace whether one is a namespace that was made for a test.
-	said         map[string]bool
+	// mentioned holds the words of the test's name and failure output. ownNamespace is set if one of them is a
+	// generated namespace, such as e2e-x7k2p.
+	mentioned    map[string]bool
 	ownNamespace bool
 }
 
 func newSubject(r *trace.Result, test *bundle.Test, window when.Interval) subject {
-	// Reports and events round to the second.
-	s := subject{Result: r, window: when.Interval{Start: window.Start.Add(-time.Second), End: window.End.Add(time.Second)}, said: map[string]bool{}}
+	// Test reports and events round times to the second, so the window is widened by that much.
+	s := subject{Result: r, window: when.Interval{Start: window.Start.Add(-time.Second), End: window.End.Add(time.Second)}, mentioned: map[string]bool{}}
 	isSeparator := func(r rune) bool { return r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	for word := range strings.FieldsFuncSeq(strings.ToLower(test.Name+" "+test.Message+" "+test.Detail), isSeparator) {
-		s.said[word] = true
+		s.mentioned[word] = true
 	}
-	s.ownNamespace = slices.ContainsFunc(r.Index.Pods(), func(p *cluster.Pod) bool { return s.said[p.Namespace] && isMadeForATest(p.Namespace) })
+	s.ownNamespace = slices.ContainsFunc(r.Index.Pods(), func(p *cluster.Pod) bool { return s.mentioned[p.Namespace] && isGeneratedNamespace(p.Namespace) })
 	return s
 }
 
-func isMadeForATest(namespace string) bool { return kube.StableNamespace(namespace) != namespace }
+func isGeneratedNamespace(namespace string) bool { return kube.StableNamespace(namespace) != namespace }
 
-// isInfrastructure reports whether an object runs the cluster or deploys to it. These have errors of their own in any run.
+// isInfrastructure reports whether an object is part of the cluster itself or of a deployer. These log errors even in
+// green runs.
 func isInfrastructure(o *cluster.Object) bool {
 	return o.Is(kinds.Node) || strings.HasPrefix(o.Namespace, "kube-") || strings.HasPrefix(o.Namespace, "openshift-") ||
 		slices.Contains([]string{"local-path-storage", "flux-system", "argocd"}, o.Namespace)
 }
 
-// lead is a happening as one test saw it.
+// lead is a happening with only those occurrences that fall within one test.
 type lead struct {
 	*happening
 	first   occurrence
@@ -55,12 +57,13 @@ type lead struct {
 	isNamed bool
 }
 
+// leadFrom turns a happening into a lead, and reports whether it is relevant to the test.
 func (s subject) leadFrom(h *happening) (lead, bool) {
 	l := lead{happening: h, isNamed: s.names(h.about)}
-	wasUsual := false
+	predatesTest := false
 	for _, o := range h.times {
-		wasUsual = wasUsual || o.Start.Before(s.window.Start) && !o.isOfStartUp
-		if o.isOfStartUp || o.End.Before(s.window.Start) || o.Start.After(s.window.End) {
+		predatesTest = predatesTest || o.Start.Before(s.window.Start) && !o.isDuringStartUp
+		if o.isDuringStartUp || o.End.Before(s.window.Start) || o.Start.After(s.window.End) {
 			continue
 		}
 		if l.count == 0 || o.Start.Before(l.first.Start) {
@@ -68,27 +71,27 @@ func (s subject) leadFrom(h *happening) (lead, bool) {
 		}
 		l.last, l.count = when.Latest(l.last, o.End), l.count+1
 	}
-	switch isMere := h.code == codeWarning || h.code == codeLogError; {
+	switch isOnlyAMessage := h.code == CodeWarning || h.code == CodeLogError; {
 	case l.count == 0:
 		return l, false
-	case s.ownNamespace && isMadeForATest(h.about.Namespace) && !s.said[h.about.Namespace]:
-		return l, false // it is another test's
-	case isMere && wasUsual:
-		return l, false // it went on before the test began
-	case isMere && isInfrastructure(h.about):
-		return l, s.said[h.subject.Name] || h.about.Is(kinds.Node) || s.isSpokenOfIn(l.first.text)
+	case s.ownNamespace && isGeneratedNamespace(h.about.Namespace) && !s.mentioned[h.about.Namespace]:
+		return l, false // the namespace belongs to another test
+	case isOnlyAMessage && predatesTest:
+		return l, false // it was already occurring before the test began
+	case isOnlyAMessage && isInfrastructure(h.about):
+		return l, s.mentioned[h.subject.Name] || h.about.Is(kinds.Node) || s.sharesNamespaceWith(l.first.text)
 	}
 	return l, true
 }
 
 func (s subject) names(o *cluster.Object) bool {
-	return s.said[o.Name] || s.said[o.Top().Name] || s.said[o.Namespace]
+	return s.mentioned[o.Name] || s.mentioned[o.Top().Name] || s.mentioned[o.Namespace]
 }
 
-// isSpokenOfIn reports whether a text names a namespace of the test's.
-func (s subject) isSpokenOfIn(text string) bool {
+// sharesNamespaceWith reports whether a text names a namespace that the test mentions too.
+func (s subject) sharesNamespaceWith(text string) bool {
 	return slices.ContainsFunc(s.Index.Pods(), func(p *cluster.Pod) bool {
-		return s.said[p.Namespace] && !isInfrastructure(p.Object) && strings.Contains(text, p.Namespace)
+		return s.mentioned[p.Namespace] && !isInfrastructure(p.Object) && strings.Contains(text, p.Namespace)
 	})
 }
 

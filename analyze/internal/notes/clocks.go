@@ -11,7 +11,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// ofClocks tells why the verdict's times differ from those in the evidence.
+// ofClocks reports nodes whose clocks are off. This explains why the verdict's times differ from those in the
+// evidence.
 func ofClocks(ix *cluster.Index) (notes []cause.Note) {
 	offsets := ix.ClockOffsets()
 	for _, name := range slices.Sorted(maps.Keys(offsets)) {

@@ -15,7 +15,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// OfThePast tells of failures that have passed, and of jobs that succeed at doing nothing.
+// OfThePast returns notes on failures that have recovered, and on CronJobs that log the same warning in every run.
 func OfThePast(r *trace.Result) []cause.Note {
 	return slices.Concat(repeatedWarnings(r.Index), recoveries(r), restarts(r))
 }
@@ -37,7 +37,7 @@ func recoveries(r *trace.Result) (notes []cause.Note) {
 	return notes
 }
 
-// restarts reports containers that restarted and are fine now, one note to a workload's container.
+// restarts reports containers that restarted and are healthy now. The replicas of a workload share one note.
 func restarts(r *trace.Result) (notes []cause.Note) {
 	type container struct {
 		workload cluster.Key
@@ -47,7 +47,8 @@ func restarts(r *trace.Result) (notes []cause.Note) {
 	for _, p := range list.Where(r.Index.Pods(), (*cluster.Pod).Fine) {
 		for _, c := range p.Containers {
 			key := container{p.Top().Key, c.Name}
-			if c.Restarts() > 0 && !told[key] && !isCulprit(r, p) && !r.Index.Flapping(c) {
+			isUnreportedRestart := c.Restarts() > 0 && !told[key]
+			if isUnreportedRestart && !isCulprit(r, p) && !r.Index.Flapping(c) {
 				told[key] = true
 				notes = append(notes, restarted(r.Index, c))
 			}
@@ -75,7 +76,8 @@ func restarted(ix *cluster.Index, c *cluster.Container) cause.Note {
 	return note(c.Pod.Top().Key, "restarted", text, evidence...)
 }
 
-// repeatedWarnings finds CronJobs whose runs all succeed while logging the same warning: green, and doing nothing.
+// repeatedWarnings finds CronJobs whose runs all succeed but log the same warning, such as a backup that finds no
+// database.
 func repeatedWarnings(ix *cluster.Index) (notes []cause.Note) {
 	runs := map[cluster.Key][]*cluster.Pod{}
 	for _, p := range list.Where(ix.Pods(), (*cluster.Pod).Finished) {
@@ -96,8 +98,8 @@ func repeatedWarnings(ix *cluster.Index) (notes []cause.Note) {
 	return notes
 }
 
-// linesOfARun is how many lines of each run's log are searched.
-const linesOfARun = 500
+// maxLinesPerRun is how many lines of each run's log are searched.
+const maxLinesPerRun = 500
 
 // commonWarning cites, from each run, the first warning that all of them logged.
 func commonWarning(ix *cluster.Index, runs []*cluster.Pod) []cluster.Citation {
@@ -105,7 +107,7 @@ func commonWarning(ix *cluster.Index, runs []*cluster.Pod) []cluster.Citation {
 	byShape := map[string][]cluster.Citation{}
 	for i, p := range runs {
 		for _, log := range ix.Logs(p) {
-			for _, line := range message.Lines(ix.Tail(log), linesOfARun) {
+			for _, line := range message.Lines(ix.Tail(log), maxLinesPerRun) {
 				if shape := message.Shape(line.Text); line.Severity >= message.Warning && len(byShape[shape]) == i {
 					shapes = append(shapes, shape)
 					byShape[shape] = append(byShape[shape], cluster.Citation{Source: log.Origin.Source, Time: cluster.Stamp(line.Time), Text: ix.Quote(line.Text)})

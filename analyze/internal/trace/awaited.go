@@ -13,7 +13,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// otherGoal matches a wait for something other than readiness, whose timeout says nothing about that.
+// otherGoal matches a wait for something other than readiness, such as --for=delete. Its timeout does not show that
+// the object is unready.
 var otherGoal = regexp.MustCompile(`(?i)--for[= ]['"]?(delete|create|condition=(failed|stalled|\w+=false))`)
 
 // FoundUnready reports whether a wait in a job's log shows that one object was not ready.
@@ -25,20 +26,20 @@ func FoundUnready(w bundle.Waiter) bool {
 // OwnsExit reports whether a wait's failure is known to have ended the job.
 func OwnsExit(w bundle.Waiter) bool { return w.OwnsExit != nil && *w.OwnsExit }
 
-// Awaited finds the target of a wait, and the node that it is or belongs to, or nil.
-// A command need not name the namespace, so a unique name will do.
+// Awaited returns the target of a wait, and its node or its owner's node, which may be nil. If the command names no
+// namespace, the target matches an object whose name is unique.
 func (r *Result) Awaited(w bundle.Waiter) (cluster.Key, *Node) {
 	target := r.Index.Resolve(w.Target)
 	if target.Name == "" {
 		return target, nil
 	}
-	if namesakes := r.namesakes(target); len(namesakes) == 1 {
-		target = namesakes[0]
+	if withSameName := r.withSameName(target); len(withSameName) == 1 {
+		target = withSameName[0]
 	}
 	return target, cmp.Or(r.Node(target), r.NodeOf(r.Units.Find(target)), r.OwnerOf(r.Index.Object(target)))
 }
 
-func (r *Result) namesakes(target cluster.Key) []cluster.Key {
+func (r *Result) withSameName(target cluster.Key) []cluster.Key {
 	if target.Namespace != "" {
 		return nil
 	}
@@ -57,8 +58,9 @@ func (n *Node) SeenBefore(w bundle.Waiter) bool {
 	return n.Origin.Seen.After(bundle.Undated) && n.Origin.Seen.Before(w.Origin.Seen)
 }
 
-// addAwaitedRoots makes a root of what the exit's owner waited for, if the evidence shows neither it nor any other root.
-// The names that a wait for many objects blames never become roots.
+// addAwaitedRoots handles a job that ended because a wait timed out, when no other root was found. The object that it
+// waited for becomes the root.
+// A wait for many objects gives no root, because kubectl then also lists objects that were ready.
 func (r *Result) addAwaitedRoots() {
 	if !r.lacksRoots() {
 		return
@@ -97,7 +99,8 @@ func (r *Result) addAwaitedRoot(target cluster.Key, n *Node, w bundle.Waiter) {
 	n.Finding, n.Standing, n.IsRoot = f, deploy.Unseen, true
 }
 
-// NodeFor returns the node that an object is, or else its owner's if that one's finding leads to it, or nil.
+// NodeFor returns an object's own node, or its owner's node if the owner's finding leads to the object. Otherwise it
+// returns nil.
 func (r *Result) NodeFor(key cluster.Key) *Node {
 	if n := r.Node(key); n != nil {
 		return n
@@ -121,7 +124,7 @@ func (r *Result) RootsBehind(key cluster.Key) []*Node {
 	}
 }
 
-// nodesFor returns the nodes that speak for awaited objects. A release speaks for itself, through its state.
+// nodesFor returns the nodes of the awaited objects. It skips releases, which are judged by their own status.
 func (r *Result) nodesFor(awaited []cluster.Key) map[*Node]bool {
 	nodes := map[*Node]bool{}
 	for _, key := range awaited {

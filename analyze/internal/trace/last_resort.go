@@ -7,7 +7,8 @@ import (
 	"github.com/inquest/inquest/bundle"
 )
 
-// This file finds roots where no object reports a failure. An error may be a symptom of any root that does.
+// This file finds roots when no object reports a failure. These signs are used last, because each may be only a
+// symptom of another root.
 
 func (r *Result) lacksRoots() bool { return !r.Index.TestPassed() && len(r.Roots()) == 0 }
 
@@ -30,7 +31,7 @@ func (r *Result) addErrorRoots() {
 	}
 }
 
-// hasRecovered reports whether the text goes on to show the object, or the release behind it, with nothing amiss.
+// hasRecovered reports whether the input shows, after a client's error, that the object became healthy.
 func (r *Result) hasRecovered(key cluster.Key, err bundle.ClientError) bool {
 	if _, met := r.Index.MetAfter(key, err.Origin); met {
 		return true

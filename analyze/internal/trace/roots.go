@@ -29,25 +29,30 @@ func (r *Result) markCycles() {
 
 // findRoots picks the roots from the first of these groups that has any.
 func (r *Result) findRoots(green []*Result, awaited map[*Node]bool) []*Node {
-	failsUnreported := func(n *Node) bool { return n.Settled() && n.Fails() && !r.failsWhenGreenToo(n, green) }
-	anyAtWork := slices.ContainsFunc(r.Nodes, func(n *Node) bool { return !n.Settled() })
+	failsSilently := func(n *Node) bool { return n.Settled() && n.Fails() && !r.failsWhenGreenToo(n, green) }
+	anyUnfinished := slices.ContainsFunc(r.Nodes, func(n *Node) bool { return !n.Settled() })
 	holdsUpAWait := func(n *Node) bool {
-		return len(awaited) > 0 && failsUnreported(n) && slices.ContainsFunc(append(holding.Behind(n), n), func(behind *Node) bool { return awaited[behind] })
+		return len(awaited) > 0 && failsSilently(n) && slices.ContainsFunc(append(holding.Behind(n), n), func(behind *Node) bool { return awaited[behind] })
 	}
 	groups := []func(*Node) bool{
+		// Units with a fault of their own.
 		func(n *Node) bool { return n.hasFault() || holdsUpAWait(n) },
+		// Releases that report success but have failing pods, and failing workloads that a release needs.
 		func(n *Node) bool {
-			return failsUnreported(n) && slices.ContainsFunc(append(holding.Behind(n), n), (*Node).IsRelease)
+			return failsSilently(n) && slices.ContainsFunc(append(holding.Behind(n), n), (*Node).IsRelease)
 		},
-		// A row does not show that no release owns it, so a release that is still at work comes before it.
-		func(n *Node) bool { return failsUnreported(n) && (!anyAtWork || r.Index.Object(n.Key).Whole()) },
+		// Other failing workloads. One seen only in a kubectl table may belong to an unfinished release, which then
+		// takes precedence.
+		func(n *Node) bool { return failsSilently(n) && (!anyUnfinished || r.Index.Object(n.Key).Whole()) },
+		// Units that have not finished.
 		func(n *Node) bool { return !n.Settled() },
+		// Workloads that report a failure with no visible cause.
 		func(n *Node) bool { return n.Finding.GaveUp && !r.failsWhenGreenToo(n, green) },
 	}
 	if r.Index.TestPassed() {
 		groups = groups[:1]
 	}
-	// No other root's mending would help a member of a cycle, or a unit with a missing dependency.
+	// A member of a cycle, or a unit with a missing dependency, stays a root: fixing another root would not help it.
 	stays := func(n *Node) bool { return n.inCycle || len(n.Missing) > 0 }
 	for _, group := range groups {
 		if roots := holding.Roots(list.Where(r.Nodes, group), stays); len(roots) > 0 {
@@ -102,8 +107,9 @@ func (r *Result) findBystanders() (bystanders []Bystander) {
 	byWorkload := map[cluster.Key][]*cluster.Pod{}
 	for _, p := range r.Index.Pods() {
 		wasReplaced := p.Successor != nil && p.Successor.Fine()
-		isTroubled := p.Unready() && r.Index.Present(p) && !p.StandsBy() && !wasReplaced
-		if isTroubled && !r.isToldOf(p) {
+		isNeeded := !p.StandsBy() && !wasReplaced
+		isTroubled := p.Unready() && r.Index.Present(p) && isNeeded
+		if isTroubled && !r.isCoveredByOwner(p) {
 			byWorkload[p.Top().Key] = append(byWorkload[p.Top().Key], p)
 		}
 	}
@@ -121,13 +127,15 @@ func (r *Result) blamesKnownNode(f *cause.Finding) bool {
 	return f.Is(cause.NodeNotReady) && r.Node(f.Culprit.Key) != nil
 }
 
-// IsCollateral reports whether a workload that nothing deploys fails only because of a node that is in the graph.
+// IsCollateral reports whether a workload outside any release fails only because a Kubernetes node, already in the
+// graph, is down.
 func (r *Result) IsCollateral(n *Node) bool {
 	return !n.IsRelease() && n.Settled() && r.blamesKnownNode(n.Finding)
 }
 
-// isToldOf reports whether a node was judged by a pod. A finding that blames one workload leaves the others to be told.
-func (r *Result) isToldOf(p *cluster.Pod) bool {
+// isCoveredByOwner reports whether the finding of a pod's owner already covers the pod. A finding that blames one workload
+// does not cover the owner's other workloads.
+func (r *Result) isCoveredByOwner(p *cluster.Pod) bool {
 	n := r.OwnerOf(p.Object)
 	if n == nil {
 		return false
@@ -147,7 +155,8 @@ func (n *Node) Trail() []cause.Step {
 	for _, e := range n.AwaitedBy {
 		service, isService := cause.ServiceOf(e.From.Finding.Lacks)
 		isNew := !slices.ContainsFunc(steps, func(step cause.Step) bool { return step.Key == service })
-		if isService && isNew && e.Inferred && e.Holds() {
+		isInferredBlock := e.Inferred && e.Holds()
+		if isService && isNew && isInferredBlock {
 			return slices.Insert(steps, 0, cause.Step{Key: service, Text: e.From.Name + " cannot reach it"})
 		}
 	}

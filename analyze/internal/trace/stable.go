@@ -9,7 +9,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// Signature is made of the node and its cause alone, so nothing that varies between runs is in it.
+// Signature identifies a root across runs, as in "v1:shop/db:crash-loop". It has only the node's stable name and its
+// cause.
 func (n *Node) Signature() string {
 	stable := stableName(n.Namespace, kube.WithoutGeneratedSuffix(n.Row(), n.Name))
 	if n.Is(kinds.Node) {
@@ -18,17 +19,18 @@ func (n *Node) Signature() string {
 	return strings.Join([]string{"v1", bundle.Ref{Namespace: stable.Namespace, Name: stable.Name}.String(), n.Finding.Cause.Code}, ":")
 }
 
-// StableName is what an object is called in any run.
+// StableName is an object's namespace and name without their generated parts, so it is the same in every run.
 type StableName struct{ Namespace, Name string }
 
-// Stable drops the kind, which some inputs do not show, and what marks one run in the namespace and the name.
+// Stable returns the stable name of a key. It drops the kind too, because some inputs do not show it.
 func Stable(key cluster.Key) StableName { return stableName(key.Namespace, key.Name) }
 
 func stableName(namespace, name string) StableName {
 	return StableName{kube.StableNamespace(namespace), kube.WithoutRun(namespace)(name)}
 }
 
-// StableWorkload names an object by its workload, whatever its pods are called and whichever node they are on.
+// StableWorkload returns the stable name of an object's workload. For a static pod it drops the node's name:
+// etcd-node1 becomes etcd.
 func (r *Result) StableWorkload(o *cluster.Object) StableName {
 	top := o.Top()
 	stable := StableName{top.Namespace, top.Name}

@@ -1,4 +1,4 @@
-// Package trace draws the edges between units, and follows them to the roots.
+// Package trace builds the graph of which units wait on which, and follows it to the root causes.
 package trace
 
 import (
@@ -19,25 +19,26 @@ type Result struct {
 	Units *deploy.Set
 	// Nodes are in order of their keys.
 	Nodes []*Node
-	// Bystanders are the failing workloads that no node's finding tells of.
+	// Bystanders are the failing workloads that no node's finding mentions.
 	Bystanders []Bystander
 
 	byKey map[cluster.Key]*Node
 }
 
-// Node is a unit with its finding and its place in the graph. A dead node or controller joins as one too.
+// Node is a vertex of the graph: a unit with its finding and its edges. A Kubernetes node or a controller that is down
+// also becomes one.
 type Node struct {
 	*deploy.Unit
 	Finding *cause.Finding
-	// Standing is the unit's own State, unless the graph shows that it is worse off than it says.
+	// Standing is the unit's State, corrected if the graph shows that the unit is failing although it reports success.
 	Standing           deploy.State
 	WaitsOn, AwaitedBy []*Edge
 	IsRoot             bool
 	BlockedBy          []*Node
-	// OverSince is when its failure ended, if that is left from an earlier run.
+	// OverSince is set if the unit's failure is left over from an earlier run. It is the time when that failure ended.
 	OverSince time.Time
 
-	// readyButForNode marks a unit that reports success, and has lost pods with their node.
+	// readyButForNode is set if the unit reports success, but has lost pods because their Kubernetes node is down.
 	readyButForNode bool
 	inCycle         bool
 }
@@ -49,11 +50,12 @@ type Edge struct {
 	// Why is empty for a declared dependency.
 	Why string
 
-	// betweenFaults marks an edge from a unit that reports no failure, and fails all the same for want of the other.
+	// betweenFaults is set if From reports no failure, but is failing because it needs To.
 	betweenFaults bool
 }
 
-// Follow builds the graph from the units' findings. What fails in the green runs too is no root by itself.
+// Follow builds the graph from the units' findings, and marks its roots. A workload that fails in a green run too does
+// not become a root on that ground alone.
 func Follow(ix *cluster.Index, units *deploy.Set, findings map[*deploy.Unit]*cause.Finding, green []*Result, awaited []cluster.Key) *Result {
 	r := &Result{Index: ix, Units: units, byKey: map[cluster.Key]*Node{}}
 	for _, u := range units.All() {
@@ -84,7 +86,7 @@ func (r *Result) add(u *deploy.Unit, finding *cause.Finding) *Node {
 // Node returns the node of a key, or nil.
 func (r *Result) Node(key cluster.Key) *Node { return r.byKey[key] }
 
-// NodeOf returns the node of a unit, which may be nil, or nil.
+// NodeOf returns the node of a unit. It returns nil if the unit is nil or has no node.
 func (r *Result) NodeOf(u *deploy.Unit) *Node {
 	if u == nil {
 		return nil
@@ -92,13 +94,13 @@ func (r *Result) NodeOf(u *deploy.Unit) *Node {
 	return r.byKey[u.Key]
 }
 
-// OwnerOf returns the node that an object, which may be nil, belongs to, or nil.
+// OwnerOf returns the node that an object belongs to. It returns nil if the object is nil or has no owner.
 func (r *Result) OwnerOf(o *cluster.Object) *Node { return r.NodeOf(r.Units.OwnerOf(o)) }
 
 // Releases returns the nodes that a deployer has a record of.
 func (r *Result) Releases() []*Node { return list.Where(r.Nodes, (*Node).IsRelease) }
 
-// Members returns the nodes that a summary counts, and what to call one.
+// Members returns what a summary counts, and the noun for it: the releases, or the workloads if there is no release.
 func (r *Result) Members() ([]*Node, string) {
 	if releases := r.Releases(); len(releases) > 0 {
 		noun := releases[0].Noun()
@@ -123,23 +125,24 @@ func (r *Result) Roots() []*Node {
 	return roots
 }
 
-// Settled reports whether nothing can be waiting on the node.
+// Settled reports whether the node has finished, so that it blocks no other node.
 func (n *Node) Settled() bool { return n.Standing.Settled() }
 
 // IsOver reports whether its failure is left from an earlier run.
 func (n *Node) IsOver() bool { return !n.OverSince.IsZero() }
 
-// Fails reports whether its finding names a fault that still stands.
+// Fails reports whether the node's finding names a fault that is still present.
 func (n *Node) Fails() bool { return n.Finding.NamesFault() && !n.IsOver() }
 
-// Holds reports whether an edge holds its source back.
+// Holds reports whether From is currently blocked by To.
 func (e *Edge) Holds() bool {
-	// A deployer holds nobody back for a release that is Ready and has lost a pod with its node.
+	// A deployer sees only that To is Ready, so it starts From even though To has lost pods with a Kubernetes node.
 	ranRegardless := e.To.readyButForNode && e.Why == "" && e.From.Standing != deploy.Waiting
-	return e.betweenFaults || !e.From.Settled() && !e.To.Settled() && !ranRegardless
+	bothUnfinished := !e.From.Settled() && !e.To.Settled()
+	return e.betweenFaults || bothUnfinished && !ranRegardless
 }
 
-// holding is the graph of the edges that hold.
+// holding is the graph of only those edges that currently block.
 var holding = graph.Graph[*Node]{
 	WaitsOn:   func(n *Node) []*Node { return ends(n.WaitsOn, func(e *Edge) *Node { return e.To }) },
 	AwaitedBy: func(n *Node) []*Node { return ends(n.AwaitedBy, func(e *Edge) *Node { return e.From }) },

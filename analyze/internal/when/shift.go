@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// Shifted returns a copy of a value in which every known time, however deep, is later by a duration.
-// In decoded JSON, a time is a string in the form of RFC 3339.
+// Shifted returns a copy of a value with a duration added to every non-zero time in it, at any depth. That includes
+// RFC 3339 strings in decoded JSON.
 func Shifted[T any](value T, by time.Duration) T {
 	if by != 0 {
 		shift(reflect.ValueOf(&value).Elem(), by)
@@ -14,7 +14,7 @@ func Shifted[T any](value T, by time.Duration) T {
 	return value
 }
 
-// shift replaces whatever v shares with the original before it changes it.
+// shift adds a duration to the times in v. It copies pointers, slices and maps first, so the original is not changed.
 func shift(v reflect.Value, by time.Duration) {
 	if !v.CanSet() || v.IsZero() {
 		return

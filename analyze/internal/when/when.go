@@ -1,4 +1,4 @@
-// Package when reckons with times of which some are not known. The zero time stands for those.
+// Package when does arithmetic on times that may be unknown. The zero time means unknown.
 package when
 
 import (
@@ -7,13 +7,13 @@ import (
 )
 
 const (
-	// SameMoment is how far apart two records may date one event.
+	// SameMoment is how far two timestamps of the same event may differ.
 	SameMoment = 2 * time.Second
-	// Grace is how long something that happens in any normal start-up may last before it counts as a symptom.
+	// Grace is how long a normal start-up state, such as ContainerCreating, may last before it counts as a symptom.
 	Grace = time.Minute
-	// LongestAttempt stands in for the length of an attempt whose start is not known.
+	// LongestAttempt is the assumed length of an install attempt whose start is not known.
 	LongestAttempt = time.Hour
-	// LongAgo is the age from which a failure that is over belongs to an earlier run.
+	// LongAgo is the age after which a finished failure is attributed to an earlier run.
 	LongAgo = 24 * time.Hour
 )
 

@@ -25,7 +25,7 @@ func Span(d time.Duration) string {
 	return text
 }
 
-// Age writes how long ago something was: in days from two of them on.
+// Age formats an age in hours, or in days if it is two days or more.
 func Age(d time.Duration) string {
 	const day = 24 * time.Hour
 	if d < 2*day {
@@ -34,7 +34,7 @@ func Age(d time.Duration) string {
 	return Counted(int(d/day), "day")
 }
 
-// Counted reads "1 pod" or "2 pods".
+// Counted formats a count with its noun, such as "1 pod" or "2 pods".
 func Counted(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
@@ -42,7 +42,7 @@ func Counted(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// Times reads "once", "twice" or "3 times".
+// Times formats a count as "once", "twice" or "3 times".
 func Times(n int) string {
 	switch n {
 	case 1:
@@ -53,7 +53,7 @@ func Times(n int) string {
 	return fmt.Sprintf("%d times", n)
 }
 
-// Listed joins up to limit names and counts the rest.
+// Listed joins up to limit names and counts the rest, as in "a, b and 3 more".
 func Listed(names []string, limit int) string {
 	if len(names) > limit {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), len(names)-limit)
@@ -64,7 +64,7 @@ func Listed(names []string, limit int) string {
 	return strings.Join(names, "")
 }
 
-// Capitalized makes a clause the start of a sentence.
+// Capitalized puts the first letter in upper case.
 func Capitalized(sentence string) string {
 	if sentence == "" || sentence[0] >= utf8.RuneSelf {
 		return sentence
