@@ -28,7 +28,7 @@ func newCondition(c metav1.Condition, severity string) condition {
 	return condition{Condition: c, name: camelCase(c.Type), severity: severity}
 }
 
-// conditions returns those in the status or, for a table's row, those that came without one.
+// conditions returns the conditions in the status. A row of a kubectl table has no status, and brings its own.
 func (o Object) conditions(status map[string]any) conditions {
 	found := conditionsIn(status, conditionDepth)
 	if len(found) > 0 {
@@ -76,7 +76,7 @@ func conditionOf(fields map[string]any) condition {
 	}, textAt(fields, "severity"))
 }
 
-// isTrue goes by the first condition of a name, since the object's own come before those of its parts.
+// isTrue looks only at the first condition of that name, since the object's own come before those of its parts.
 func (all conditions) isTrue(name string) bool {
 	i := slices.IndexFunc(all, func(c condition) bool { return c.name == name })
 	return i >= 0 && all[i].Status == metav1.ConditionTrue
@@ -87,17 +87,24 @@ func (all conditions) sayItWorks() bool {
 	return slices.ContainsFunc([]string{"Ready", "Available", "Healthy", "Succeeded"}, all.isTrue)
 }
 
-// A condition's polarity cannot be told from its status, so these go by its name.
+// Whether True is good or bad depends on the condition, so these lists and patterns decide by its name.
 var (
 	goodWhenTrue = []string{
 		"Ready", "Available", "Synced", "Reconciled", "Healthy", "Succeeded", "Accepted", "Programmed", "ResolvedRefs", "Established",
 	}
 	badWhenTrue = lazy.Regexp(`(Stalled|Degraded|Fail(ed|ure|ing)|Error(s|Occurred)?|NotReady|Denied|Invalid|Conflicted|Unhealthy|Unavailable|Terminal)$|` +
 		`^Invalid[A-Z]|InvalidRequest$|^Failed(To|Create)`)
+	// goodPart matches the readiness of a part of the object, such as DiskReady.
 	goodPart = lazy.Regexp(`(Ready|Available|Synced|Success|Healthy)$`)
-	negated  = lazy.Regexp(`^Not?[A-Z]`)
-	// capability says what could be done with the object, as LiveMigratable and Upgradeable do.
-	capability = lazy.Regexp(`[ai]ble$`)
+	// setupStep matches a step that an object must get through before it can work.
+	setupStep = lazy.Regexp(`^(Installed|Deployed|Released|Applied|Valid|Validated|Verified|Admitted|Provisioned|Created|` +
+		`Initialized|Configured|Registered|Connected|Reachable|Resolved|Bound)$`)
+	// skippedStep matches the reason for a step that this object does not need.
+	skippedStep = lazy.Regexp(`Disabled|Skip|Not(Required|Needed|Enabled|Applicable)|Paused|Suspended`)
+	negated     = lazy.Regexp(`^Not?[A-Z]`)
+	// capability says what could be done with the object, as LiveMigratable and Upgradeable do. Elasticsearch's
+	// ResourcesAwareManagement is one too: it is false, with "cannot compute resources", unless requests equal limits.
+	capability = lazy.Regexp(`[ai]ble$|^ResourcesAwareManagement$`)
 	reachable  = lazy.Regexp(`(Available|Reachable|Accessible)$`)
 )
 
@@ -105,24 +112,41 @@ func (c condition) isBadWhenTrue() bool {
 	return c.name == "NotReady" || badWhenTrue.MatchString(c.name) && !negated.MatchString(c.name)
 }
 
+// isNamedAfterAProblem reports whether False is the good status, as it is for Degraded and QuotaExceeded.
+func (c condition) isNamedAfterAProblem() bool {
+	return c.isBadWhenTrue() || mentionsError(c.name)
+}
+
+// isUnfinishedStep is true of Deployed=False, whatever its message says.
+func (c condition) isUnfinishedStep() bool {
+	return c.Status == metav1.ConditionFalse && setupStep.MatchString(c.name) && !skippedStep.MatchString(c.Reason)
+}
+
 // holds is also true without a status: Argo CD lists only the conditions that hold.
 func (c condition) holds() bool { return c.Status == metav1.ConditionTrue || c.Status == "" }
 
-// isOlderThan reports whether it describes an earlier spec than that of a generation.
+// isOlderThan reports whether the condition was set for an earlier generation of the spec.
 func (c condition) isOlderThan(generation int64) bool {
 	return c.ObservedGeneration > 0 && c.ObservedGeneration < generation
 }
 
-// carriesError reports whether the reason, message or severity tells of an error.
+// carriesError reports whether the reason, message or severity describes an error.
 func (c condition) carriesError() bool {
-	reason := strings.NewReplacer("-", " ", "Timeout", "TimedOut").Replace(c.Reason)
-	if camelCase(c.Reason) == c.name {
-		reason = "" // some operators fill in the type as the reason, whatever the status
-	}
-	text := spaced(reason) + ": " + c.Message
+	text := c.reasonInWords() + ": " + c.Message
 	// "cannot migrate" is all that LiveMigratable=False means, and the machine runs well.
 	isCapability := capability.MatchString(c.name) && !reachable.MatchString(c.name)
-	return c.severity == "Error" || tellsOfError(text) || !isCapability && inability.MatchString(text)
+	return c.severity == "Error" || mentionsError(text) || !isCapability && inability.MatchString(text)
+}
+
+// reasonInWords returns "Connect Timed Out" for ConnectTimeout. Some operators repeat the type in the reason whatever
+// the status is, as in Failed=False with the reason JobFailed. Such a reason says nothing, so the result is empty.
+func (c condition) reasonInWords() string {
+	reason := strings.NewReplacer("-", " ", "Timeout", "TimedOut").Replace(c.Reason)
+	repeatsType := camelCase(c.Reason) == c.name || !c.holds() && c.isNamedAfterAProblem() && strings.Contains(reason, c.name)
+	if repeatsType {
+		return ""
+	}
+	return spaced(joinedErrorWord.ReplaceAllString(reason, "$1 $2"))
 }
 
 func (c condition) weight() Weight {
@@ -140,8 +164,8 @@ func (c condition) sign(weight Weight) Sign {
 	return Sign{Field: field, Message: cmp.Or(c.Message, c.Reason), Since: c.LastTransitionTime.Time, Weight: weight}
 }
 
-// weightiest returns the sign that shows most, and of those the first.
-func weightiest(signs []Sign) (Sign, bool) {
+// mostSerious returns the sign with the highest weight. Of several, it returns the first.
+func mostSerious(signs []Sign) (Sign, bool) {
 	if len(signs) == 0 {
 		return Sign{}, false
 	}
@@ -169,13 +193,13 @@ func troubleInConditions(all conditions) (Sign, bool) {
 			signs = append(signs, c.sign(Failed))
 		}
 	}
-	return weightiest(signs)
+	return mostSerious(signs)
 }
 
 // troubleInSideConditions reads conditions of any name. One that is false and carries an error, as in
 // Installed=False "cannot unpack package", is a failure, or only a doubt if the object says that it works.
 func troubleInSideConditions(all conditions, works bool, generation int64) (Sign, bool) {
-	var withError, without []Sign
+	var withError, withoutError []Sign
 	isServing := all.isTrue("Ready") || all.isTrue("Available")
 	// Beside a good condition, one that is true is a remark, as is NonStructuralSchema on a CRD that is Established.
 	isAccepted := slices.ContainsFunc(goodWhenTrue, all.isTrue)
@@ -183,21 +207,24 @@ func troubleInSideConditions(all conditions, works bool, generation int64) (Sign
 		isGoodPart := goodPart.MatchString(c.name) && !badWhenTrue.MatchString(c.name)
 		switch {
 		case c.holds() && (works || isAccepted):
+		case works && c.severity == "Info": // Knative and Cluster API mark so what has no bearing on readiness
 		case c.carriesError() && (works || c.isOlderThan(generation)):
 			withError = append(withError, c.sign(Unclear))
 		case c.carriesError():
 			withError = append(withError, c.sign(c.weightOfError()))
+		case !works && c.isUnfinishedStep():
+			withoutError = append(withoutError, c.sign(Unclear))
 		case !isGoodPart, c.holds():
 		case !works, c.Status == metav1.ConditionFalse && !isServing:
-			without = append(without, c.sign(Unclear))
+			withoutError = append(withoutError, c.sign(Unclear))
 		}
 	}
-	return weightiest(append(withError, without...))
+	return mostSerious(append(withError, withoutError...))
 }
 
 // weightOfError is Unclear for Degraded=False with an error, whose words may be left from an earlier failure.
 func (c condition) weightOfError() Weight {
-	if c.Status != metav1.ConditionFalse || c.isBadWhenTrue() {
+	if c.Status != metav1.ConditionFalse || c.isNamedAfterAProblem() {
 		return Unclear
 	}
 	return Failed

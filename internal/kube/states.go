@@ -17,12 +17,27 @@ var stateFields = []string{
 
 var workingState = lazy.Regexp(`(?i)^(ready|running|healthy|active|available|succeeded|completed?|bound|deployed|operational|green|ok)$`)
 
+// failedResult is narrow, since a result may also be a program's output, which a bundle must not keep.
+var failedResult = lazy.Regexp(`(?i)^(fail(ed|ure)?|error)$`)
+
 var finishedState = lazy.Regexp(`(?i)^(succeeded|completed?)$`)
 
 func stateSaysItWorks(status map[string]any) bool {
 	return slices.ContainsFunc(stateFields, func(field string) bool {
 		return workingState.MatchString(textAt(status, strings.Split(field, ".")...))
 	})
+}
+
+// troubleInMessage reads a status that has no state at all, only a message such as "failed to connect".
+func troubleInMessage(status map[string]any) (Sign, bool) {
+	message := textAt(status, "message")
+	hasState := slices.ContainsFunc(stateFields, func(field string) bool {
+		return textAt(status, strings.Split(field, ".")...) != ""
+	})
+	if hasState || !mentionsError(message) {
+		return Sign{}, false
+	}
+	return Sign{Field: "message is set", Message: message}, true
 }
 
 func troubleInStates(status map[string]any) (Sign, bool) {
@@ -46,9 +61,11 @@ func troubleInStates(status map[string]any) (Sign, bool) {
 
 var (
 	stateKey = lazy.Regexp(`(?i)(phase|state|status|health)$`)
-	readyKey = lazy.Regexp(`^(ready|readyToUse|healthy|available|operational|applied)$`)
+	readyKey = lazy.Regexp(`^((is)?([Rr]eady|[Hh]ealthy|[Aa]vailable|[Vv]alid|[Ss]ynced)|readyToUse|operational|applied|success)$`)
 	errorKey = lazy.Regexp(`^(errors?|(err|error|failure)(Message|Msg|Reason|Description))$`)
-	// pastKey names what is over, as lastBackup and history do.
+	// namedErrorKey matches syncError and lastErrorMessage. It also matches settings such as onError, so the value decides.
+	namedErrorKey = lazy.Regexp(`[a-z]Error(Message)?$`)
+	// pastKey matches a field about the past, such as lastBackup or history.
 	pastKey = lazy.Regexp(`(?i)^(last|prev|past|recent|old)|history`)
 	// stateText is a word or a line of prose. That rules out a token in oauthState and a document in terraformState.
 	stateText = lazy.Regexp(`^([A-Za-z_:/-]{1,64}|[^\n{ ]{1,64} [^\n{]{1,500})$`)
@@ -72,8 +89,8 @@ type partSign struct {
 	fields [][]string
 }
 
-// troubleInParts returns the signs among a status's fields. An object that calls itself ready has weighed its unready
-// parts already, so there only a failure counts: a KafkaConnector can be Ready while its connector is FAILED.
+// troubleInParts returns the signs among a status's fields. If an object is Ready, its operator has already judged the
+// parts that are merely unready, so only a failure counts: a KafkaConnector can be Ready while its connector is FAILED.
 func troubleInParts(status map[string]any, all conditions) []partSign {
 	signs := partSigns(status, nil, all.isTrue("Ready"))
 	if all.isTrue("Succeeded") || finishedState.MatchString(textAt(status, "phase")) {
@@ -83,8 +100,8 @@ func troubleInParts(status map[string]any, all conditions) []partSign {
 	return signs
 }
 
-// partSigns returns the signs in a map's own fields, and then those in its parts. Far down or in a list there is
-// always something unready or idle, so there onlyFailures is set.
+// partSigns returns the signs in a map's own fields, and then those in its parts. Lists and deeply nested maps
+// nearly always have an item that is unready or idle, so in those only failures are returned.
 func partSigns(fields map[string]any, path []string, onlyFailures bool) (signs []partSign) {
 	keys := slices.Sorted(maps.Keys(fields))
 	for _, key := range keys {
@@ -97,8 +114,9 @@ func partSigns(fields map[string]any, path []string, onlyFailures bool) (signs [
 	}
 	for _, key := range keys {
 		_, isList := fields[key].([]any)
+		isConditionList := isList && key == "conditions"
 		for _, value := range valuesAt(fields[key], nil) {
-			if part, isMap := value.(map[string]any); isMap && key != "conditions" {
+			if part, isMap := value.(map[string]any); isMap && !isConditionList {
 				signs = append(signs, partSigns(part, slices.Concat(path, []string{key}), onlyFailures || isList || len(path) > 0)...)
 			}
 		}
@@ -113,6 +131,18 @@ func signInField(fields map[string]any, parent []string, key string) (sign partS
 	case errorKey.MatchString(key):
 		sign.Message, messagePath = errorIn(fields, key)
 		says, sign.isFailure, found = "set", true, sign.Message != ""
+	case namedErrorKey.MatchString(key):
+		sign.Message, messagePath = errorIn(fields, key)
+		isOver := pastKey.MatchString(key) && stateSaysItWorks(fields)
+		says, sign.isFailure, found = "set", true, !isOver && mentionsError(sign.Message)
+	case key == "status" && strings.EqualFold(value, "false"): // a condition that is not in a list
+		sign.Message, messagePath = findMessage(fields)
+		says, sign.isFailure, found = value, true, mentionsError(sign.Message)
+	case key == "failed":
+		sign.Message, messagePath = findMessage(fields)
+		says, sign.isFailure, found = value, true, value == "true"
+	case key == "result":
+		says, sign.isFailure, found = value, true, failedResult.MatchString(value)
 	case readyKey.MatchString(key):
 		sign.Message, messagePath = findMessage(fields)
 		says, found = value, strings.EqualFold(value, "false")
@@ -136,7 +166,7 @@ func signInField(fields map[string]any, parent []string, key string) (sign partS
 	return sign, true
 }
 
-var noError = lazy.Regexp(`(?i)^(|false|0|none|null|<nil>|no errors?)$`)
+var noError = lazy.Regexp(`(?i)^(|false|0|none|null|n/a|<nil>|no errors?)$`)
 
 // errorIn returns the error under a key, which holds a text, a map with a message, or a list of either.
 func errorIn(fields map[string]any, key string) (message string, path []string) {

@@ -21,7 +21,7 @@ type Object struct {
 	Meta *metav1.ObjectMeta
 	// Fields are its spec and status as decoded JSON.
 	Fields map[string]any
-	// Conditions serve where there are no Fields, as for a table's row.
+	// Conditions are used if there are no Fields, as for a row of a kubectl table.
 	Conditions []metav1.Condition
 	// Health is the user's rule for its kind, or zero. It comes before all others.
 	Health HealthRule
@@ -31,13 +31,13 @@ type Object struct {
 
 // Sign is a sign of trouble in an object's status.
 type Sign struct {
-	// Field is the sign in short, such as "Ready is False". Message is the object's own account, if it gives one.
+	// Field is the sign in short, such as "Ready is False". Message is the object's own explanation, if any.
 	Field, Message string
 	Since          time.Time
 	Weight         Weight
 }
 
-// Weight is how much a sign shows.
+// Weight says how serious a sign of trouble is.
 type Weight int
 
 const (
@@ -51,7 +51,7 @@ const (
 
 func (s Sign) String() string { return strings.TrimSuffix(s.Field+": "+s.Message, ": ") }
 
-// Sentence says of the object what the sign shows.
+// Sentence returns the sign as a sentence about the object, such as "It is not Ready: no disk".
 func (s Sign) Sentence() string {
 	if condition, isFalse := strings.CutSuffix(s.Field, " is False"); isFalse {
 		s.Field = "It is not " + condition
@@ -61,8 +61,8 @@ func (s Sign) Sentence() string {
 	return s.String()
 }
 
-// Trouble returns the most telling sign that an object of any kind is not ready. One with no status shows none.
-// kstatus comes last, as it calls current whatever has no Ready condition.
+// Trouble returns the clearest sign that an object of any kind is not ready. An object without a status has none.
+// The kstatus library is asked last, because it considers every object without a Ready condition to be ready.
 func Trouble(o Object) (Sign, bool) {
 	status, _ := o.Fields["status"].(map[string]any)
 	if sign, decided := o.troubleByRule(status); decided {
@@ -99,6 +99,9 @@ func troubleByConvention(o Object, status map[string]any) (Sign, bool) {
 	}
 	if signs := troubleInParts(status, conditions); len(signs) > 0 {
 		return signs[0].Sign, true
+	}
+	if sign, found := troubleInMessage(status); found && len(conditions) == 0 {
+		return sign, true
 	}
 	// Flux's CRDs default the status to this, for an object that nothing need ever reconcile.
 	if observed, _ := status["observedGeneration"].(int64); observed < 0 && len(conditions) == 0 {

@@ -169,3 +169,39 @@ func TestIsNamedLikeAReplica(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailureIsSeenWhateverItsWording(t *testing.T) {
+	for _, status := range []string{
+		`conditions: [{type: Deployed, status: "False", message: the chart needs a newer Kubernetes}]`,
+		`conditions: [{type: Valid, status: "False", reason: BadSpec, message: port must be a number}]`,
+		`conditions: [{type: Linked, status: "False", message: "connect: no route to host"}]`,
+		`conditions: [{type: Running, status: "False", reason: OOMKilled}]`,
+		`conditions: [{type: Built, status: "False", message: exit status 2}]`,
+		`conditions: [{type: built, status: "false", reason: buildfailed}]`,
+		`conditions: {ready: {status: "False", message: failed to connect}}`,
+		`condition: {type: Ready, status: "False", message: failed to connect}`,
+		`isReady: false`, `success: false`, `synced: false`, `valid: false`, `failed: true`, `result: Failed`,
+		`lastError: failed to connect`, `syncError: {message: access denied}`, `message: failed to connect`,
+	} {
+		if judged(withStatus(t, status)) == "" {
+			t.Errorf("{%s} shows no trouble", status)
+		}
+	}
+}
+
+func TestWordsOfErrorInAWorkingStatusAreNothing(t *testing.T) {
+	for _, status := range []string{
+		`conditions: [{type: Configured, status: "False", reason: NotRequired}]`,
+		`conditions: [` + isReady + `, {type: Configured, status: "False"}]`,
+		`conditions: [{type: Complete, status: "True"}, {type: Failed, status: "False", reason: JobFailed}]`,
+		`conditions: [{type: TimedOut, status: "False", reason: WithinTimeout}]`,
+		`conditions: [{type: HasErrors, status: "False", reason: noerror}]`,
+		`conditions: [` + isReady + `, {type: Active, status: "False", reason: TimedOut, severity: Info}]`,
+		`phase: Ready, conditions: [{type: ResourcesAwareManagement, status: "False", message: cannot compute resources}]`,
+		`onError: Continue`, `phase: Ready, lastError: failed to connect`, `error: N/A`, `failed: 0`, `failed: false`,
+		`result: "printed error twice"`, `message: 0 errors`, `phase: Created, message: failed once`,
+	} {
+		expectSign(t, status, "")
+	}
+	expectSign(t, `conditions: [{type: ErrorBudgetSpent, status: "False", message: the error rate is low}]`, "unclear")
+}

@@ -6,7 +6,7 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
-// This file tells, from its words, whether a state, a reason or a message speaks of trouble.
+// This file decides from the words of a state, a reason or a message whether it describes a problem.
 
 var (
 	failedState = lazy.Regexp(`(?i)fail|err(or|image|get|$)|exception|invalid|expired|crash|unable|cannot|back-?off|denied|reject|abort|timed? ?out|` +
@@ -29,14 +29,17 @@ func isFailedState(state string) bool {
 
 const errorWords = `fail(s|ed|ing|ures?)?|err|errors?|errored|exceptions?|invalid|malformed|expired|crash(ed|ing)?|back ?off|` +
 	`denied|forbidden|unauthori[sz]ed|rejected|refused|aborted|timed out|i/o timeout|exceeded|stalled|stuck|broken|corrupt(ed)?|` +
-	`unschedulable|unrecoverable|unreachable|fatal|panic|not found|no such|does not exist|could not|couldn't|x509`
+	`unschedulable|unrecoverable|unreachable|fatal|panic|not found|no such|does not exist|could not|couldn't|x509|` +
+	`timeout waiting|no route to host|connection reset|service unavailable|insufficient|oom ?killed|exit (status|code) [1-9]\d*`
 
 var (
 	// errorWord does not match inside a name, such as error-pages.
 	errorWord = lazy.Regexp(`(?i)(^|[^\w/-])(` + errorWords + `)($|[^\w/-])`)
-	// deniedError says that there is none: "no errors", "0 pods failed", "has not failed", "failed: 0".
-	deniedError = lazy.Regexp(`(?i)\b((no|0|zero|without) (\w+ )?|(not|never) (yet |been )?)(` + errorWords + `)\b|\b(errors?|failed|failures)[:=] ?(0|none)($|[ ,;])`)
-	inability   = lazy.Regexp(`(?i)\b(cannot|can not|can't|unable)\b`)
+	// negatedError matches words that say that there is no error: "no errors", "0 pods failed", "has not failed", "failed: 0".
+	negatedError = lazy.Regexp(`(?i)\b((no|0|zero|without) (\w+ )?|(not|never) (yet |been )?)(` + errorWords + `)\b|\b(errors?|failed|failures)[:=] ?(0|none)($|[ ,;])`)
+	inability    = lazy.Regexp(`(?i)\b(cannot|can not|can't|unable)\b`)
+	// joinedErrorWord splits a reason that is all in lower case, such as installfailed.
+	joinedErrorWord = lazy.Regexp(`^([a-z]+)(failed|failure|error)$`)
 
 	camelCaseWord = lazy.Regexp(`\b[A-Z]\w+`)
 	wordStart     = lazy.Regexp(`([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z])|_`)
@@ -45,10 +48,10 @@ var (
 // spaced turns an identifier into words: "TLSHandshakeError" becomes "TLS Handshake Error".
 func spaced(identifier string) string { return wordStart.ReplaceAllString(identifier, "$1$3 $2$4") }
 
-// tellsOfError reports whether a sentence has a word for an error, also inside a code such as AccessDenied.
-func tellsOfError(text string) bool {
+// mentionsError reports whether a sentence has a word for an error, also inside a code such as AccessDenied.
+func mentionsError(text string) bool {
 	text = camelCaseWord.ReplaceAllStringFunc(text, spaced)
-	return errorWord.MatchString(deniedError.ReplaceAllString(text, ""))
+	return errorWord.MatchString(negatedError.ReplaceAllString(text, ""))
 }
 
 // camelCase gives a condition's type the usual spelling: "ready", "READY" and "app-ready" become Ready, Ready and AppReady.
