@@ -41,6 +41,9 @@ func (ix *Index) learnSecrets() {
 // Scrub masks the secrets in a text.
 func (ix *Index) Scrub(text string) string { return ix.redactor.Text(text) }
 
+// ScrubForDigest masks a value as a collector does before it takes a digest. The result must not be printed.
+func (ix *Index) ScrubForDigest(value string) string { return ix.redactor.ForDigest(value) }
+
 // Quote makes cluster text fit to print. It scrubs before it cuts, as half a secret is no longer recognised.
 func (ix *Index) Quote(text string) string {
 	text = strings.Join(strings.Fields(ix.Scrub(text)), " ")

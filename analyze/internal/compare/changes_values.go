@@ -58,7 +58,7 @@ func (c *comparison) differencesAsAWhole(values *digest.Values, theirs []counter
 		return nil, nil
 	}
 	whole := func(values *digest.Values, run *side) fields {
-		return fields{"": {value: values.Whole(run.Index.Scrub)}}
+		return fields{"": {value: values.Whole(run.Index.ScrubForDigest)}}
 	}
 	green := map[*side][]fields{}
 	for _, other := range theirs {

@@ -44,3 +44,19 @@ func TestNoValuesAreKnownAsSuch(t *testing.T) {
 		t.Errorf("%s is not empty", stored.Digest)
 	}
 }
+
+// The digests are those that the released binary stored for a ConfigMap with this data.
+func TestNewPatternsDoNotChangeStoredDigests(t *testing.T) {
+	for data, stored := range map[string]string{
+		`{"url":"https://chat.example.test/hooks/Zq110xK7mPw2"}`:                                           "v1:67d75a6f8fe6b82d469fed11",
+		`{"a":"echo ::add-mask::abcdefgh"}`:                                                                "v1:b6a6cf8ed2a1ab59a780bfb3",
+		`{"s":"mc alias set s3 http://minio:9000 admin swordfish1\nrabbitmqctl add_user app foobar123\n"}`: "v1:8aa188339faadb120240056e",
+		`{"s":"apiVersion: v1\nkind: Secret\nstringData:\n  a: bcdefghij\n"}`:                              "v1:d050619a872d972d5dd6da90",
+	} {
+		redactor := redact.New()
+		redactor.Learn(redact.ValueSecrets([]byte(data))...) // as if they were a release's values
+		if got := Hold(nil, []byte(data)).Stored(redactor, "").Digest; got != shortened(stored) {
+			t.Errorf("%s has the digest %s, want the start of %s", data, got, stored)
+		}
+	}
+}

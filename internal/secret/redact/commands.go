@@ -41,11 +41,20 @@ func commandSecrets(container map[string]any) []string {
 	return positionalSecrets(words)
 }
 
+func (sc *scanner) findPositionalPasswords() {
+	for _, command := range positionalPasswords {
+		sc.each(command.anchor, func(at int) int {
+			if !startsWord(sc.text, at) {
+				return at
+			}
+			return sc.addMatchAt(at, command.pattern, command.accept)
+		})
+	}
+}
+
 func positionalSecrets(words []string) (secrets []string) {
 	sc := scanner{text: strings.Join(words, " ")}
-	for _, shape := range positionalPasswords {
-		sc.each(shape.anchor, func(at int) int { return sc.addMatchAt(at, shape.pattern, shape.accept) })
-	}
+	sc.findPositionalPasswords()
 	for _, found := range sc.spans {
 		secrets = append(secrets, sc.text[found.start:found.end])
 	}

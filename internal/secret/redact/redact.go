@@ -25,7 +25,7 @@ type Redactor struct {
 	mu       sync.RWMutex
 	literals literalIndex
 	public   publicNames
-	// shown are public too, but like the data of Secrets they have no bearing on digests.
+	// shown are the labels, and the settings in Secrets, that stay readable in text. Unlike public, they do not affect digests.
 	shown    publicNames
 	patterns []*regexp.Regexp
 }
@@ -74,7 +74,7 @@ func (r *Redactor) show(names []string) {
 	}
 }
 
-// Learnt returns the literals that it knows, for another process of the same run.
+// Learnt returns the literals learnt so far, so that a recorder can hand them to the collect that stops it.
 func (r *Redactor) Learnt() []string {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
@@ -115,7 +115,7 @@ func (r *Redactor) AddPattern(expr string) error {
 // Text returns s with its secrets masked. Scrubbing the result again changes nothing.
 func (r *Redactor) Text(s string) string { return r.mask(s, inTexts) }
 
-// ForDigest masks a value that is about to enter a digest, and must not be written. It ignores what LearnData and
+// ForDigest masks a value that is about to enter a digest, and the result must not be written. It ignores what LearnData and
 // LearnSecret taught, so that equal values have equal digests whether or not a run could read the cluster's Secrets.
 func (r *Redactor) ForDigest(s string) string { return r.mask(s, inDigests) }
 
@@ -155,10 +155,17 @@ func Identifier(s string) string {
 
 func (r *Redactor) find(s string, wanted use) []span {
 	sc := scanner{text: s, public: r.public}
-	sc.findPatterns()
+	sc.findDigestPatterns()
+	textOnly := scanner{text: s, public: r.public}
+	textOnly.findTextOnlyPatterns()
+	if wanted == inTexts {
+		sc.spans = append(sc.spans, textOnly.spans...)
+	}
 	r.literals.find(s, wanted, func(start, end int) {
+		// A text-only pattern must not reach a digest by way of the literal that was learnt from it.
+		isLeftInDigest := wanted == inDigests && slices.Contains(textOnly.spans, span{start, end})
 		isShown := wanted == inTexts && (isPartOfAWord(s, start, end) || r.shown.covers(s, start, end))
-		if !isShown && !r.public.covers(s, start, end) {
+		if !isLeftInDigest && !isShown && !r.public.covers(s, start, end) {
 			sc.add(start, end)
 		}
 	})
@@ -185,6 +192,13 @@ type scanner struct {
 }
 
 func (sc *scanner) findPatterns() {
+	sc.findDigestPatterns()
+	sc.findTextOnlyPatterns()
+}
+
+// findDigestPatterns finds the secrets that are also masked in a value before its digest is taken. Add new patterns to
+// findTextOnlyPatterns: one more here would make unchanged values differ from their digests in stored bundles.
+func (sc *scanner) findDigestPatterns() {
 	sc.findAssignments()
 	sc.findFlags()
 	sc.findPhrases()
@@ -196,6 +210,12 @@ func (sc *scanner) findPatterns() {
 	sc.findTokens()
 	sc.findURLEncoded()
 	sc.findQuotedKubeconfig()
+}
+
+// findTextOnlyPatterns finds the secrets that are masked in written text, but left in the values that enter a digest.
+// A stored digest is too short, or keyed, to give them away.
+func (sc *scanner) findTextOnlyPatterns() {
+	sc.findPositionalPasswords()
 	sc.findMaskCommands()
 	sc.findPrintedSecrets()
 	sc.findWebhooks()

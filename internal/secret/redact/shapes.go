@@ -25,7 +25,7 @@ func (t tokenShape) when(accept func(string) bool) tokenShape {
 	return t
 }
 
-var tokenShapes = append([]tokenShape{
+var tokenShapes = []tokenShape{
 	shape("eyJ", `[\w-]{8}[\w.-]*[\w-]`).when(isJWT),
 	shape("gh", `[pousr]_[A-Za-z0-9]{20,}`),
 	shape("github_pat_", `\w{20,}`),
@@ -61,7 +61,7 @@ var tokenShapes = append([]tokenShape{
 	shape("Bearer ", `([\w.~+/-]{8,}=*)`).when(isOpaque),
 	shape("bearer ", `([\w.~+/-]{8,}=*)`).when(isOpaque),
 	shape("Basic ", `([A-Za-z0-9+/]{8,}=*)`).when(encodesUserPassword),
-}, positionalPasswords...)
+}
 
 // signedParameter matches the query parameters that make a URL a credential. Those with a
 // secret-like name, such as access_token, are found as assignments.
