@@ -170,6 +170,9 @@ func TestTheValuesOfSecretsAreMasked(t *testing.T) {
 		if said := auditedProcess(t, 0, "analyze", "--live", "--kubeconfig", kubeconfig, "--redact", hidden("by-env")); strings.Count(said, unread) != 1 {
 			t.Errorf("analyze said: %s", said)
 		}
+		if said := auditedProcess(t, 1, "wait", "--kubeconfig", kubeconfig, "--timeout", "1s", "--redact", hidden("by-env")); strings.Count(said, unread) != 1 {
+			t.Errorf("wait said: %s", said)
+		}
 		said := auditedProcess(t, 0, "collect", "--kubeconfig", kubeconfig, "--out", out, "--status", "0", "--redact", hidden("by-env"))
 		if strings.Count(said, unread) != 1 || strings.Contains(auditedBundle(t, out, "verdict.json"), "secret-values") {
 			t.Errorf("collect said: %s", said)

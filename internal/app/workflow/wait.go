@@ -132,7 +132,7 @@ func (r WaitRequest) closingSnapshot(ctx context.Context, last sight, targets []
 	if ctx.Err() != nil || len(reads) == 0 || last.unread(targets, false) != "" {
 		return nil
 	}
-	whole, err := LiveEvidence(ctx, CollectRequest{Cluster: options, Timeout: lastLook})
+	whole, err := LiveEvidence(ctx, CollectRequest{Cluster: options, Timeout: lastLook, Remark: r.Progress})
 	if err != nil || slices.ContainsFunc(reads, func(what string) bool { return !wasRead(whole, what) }) {
 		return nil
 	}
