@@ -5,30 +5,37 @@ import (
 	"encoding/hex"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
-// This file tells the secrets in a Secret or a ConfigMap from the settings that are stored beside them.
+// This file decides which values of a Secret or a ConfigMap are secrets, and which are settings such as a host name.
 
 // maxParsed is the size of the largest file in a Secret that is parsed as YAML or JSON.
 const maxParsed = 256 << 10
 
 var (
-	// settingEndings end the keys of what an error has to name, also without a separator, as in PGHOST and dbname.
+	// settingEndings are the endings of keys whose values must stay readable in errors, such as PGHOST and dbname.
 	settingEndings = strings.Fields(`host hosts user name port database schema level environment domain brokers servers
-		topic queue zone project org organization groups description expiration`)
-	// contentEndings point to a secret in Helm values, but in a Secret "password-file" is the password itself.
+		topic queue zone project org organization groups description expiration sslmode mechanism protocol scheme driver
+		tenant locale tz opts`)
+	// contentEndings mark a reference to a secret in Helm values. In a Secret, "password-file" holds the password itself.
 	contentEndings = strings.Fields(`file files keys store header .env`)
 	// measure matches a version, a network or a time.
 	measure     = lazy.Regexp(`^(?:v?\d+(?:\.\d+)+(?:/\d+)?|\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+))$`)
 	certificate = lazy.Regexp(`-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----`)
 	// address matches a URL, or a list of hosts that each have a dot or a port.
-	address = lazy.Regexp(`^(?:[a-z][a-z0-9+.:-]*://\S+|(?:[a-z0-9-]+(?:(?:\.[a-z0-9-]+)*\.[a-z]+\.?(?::\d{2,5})?|(?:\.[a-z0-9-]+)*:\d{2,5}),?)+)$`)
-	setting = lazy.Regexp(`^(?:- |export )?"?([\w.-]+)"?(?:\s*=\s*|:\s+)["']?(.*?)["']?,?$`)
+	address    = lazy.Regexp(`^(?:[a-z][a-z0-9+.:-]*://\S+|(?:[a-z0-9-]+(?:(?:\.[a-z0-9-]+)*\.[a-z]+\.?(?::\d{2,5})?|(?:\.[a-z0-9-]+)*:\d{2,5}),?)+)$`)
+	setting    = lazy.Regexp(`^(?:- |export )?"?([\w.-]+)"?(?:\s*=\s*|:\s+)["']?(.*?)["']?,?$`)
+	licenseKey = lazy.Regexp(`(?i)licen[cs]e$`)
 	// tokenChars are those of a random token in base64, hex or any vendor's format.
-	tokenChars = charsOf(alphanumeric + "+/=_-")
+	tokenChars    = charsOf(alphanumeric + "+/=_-")
+	passwordChars = charsOf(alphanumeric + "!#%&*+?@^~")
+	alphanumerics = charsOf(alphanumeric)
 )
 
 // LearnSecret learns the data of a Secret. Its settings, such as a user's name and a host, become public.
@@ -62,11 +69,18 @@ func DataSecrets(key, value string) []string {
 		return found
 	}
 	found.fromDocument(value)
+	found.fromShortURLPasswords(value)
 	isFile := strings.Contains(value, "\n")
-	// Of a DSN, only the password goes.
-	isOnlyAWrapper := len(found) > 0 && !namesSecret(key) && strings.Contains(value, "=") && !tokenChars.all(value)
+	// In a DSN such as "host=db password=x", only the password is secret.
+	hasPairs := strings.Contains(value, "=") && !tokenChars.all(value)
+	isDSN := hasPairs && len(found) > 0 && !namesSecret(key)
+	// One line may be a whole .pgpass, or a list of tokens.
+	isUnexplainedLine := len(found) == 0 && !isPublicEntry(key, value)
+	if isFile || isUnexplainedLine {
+		found.fromPasswordLikeWords(value)
+	}
 	found.fromRandomWords(value)
-	if isFile || !isPublicEntry(key, value) && !isOnlyAWrapper {
+	if isFile || !isPublicEntry(key, value) && !isDSN {
 		found.fromEntry(key, value)
 	}
 	for _, secret := range found {
@@ -99,6 +113,8 @@ func looksLikeCredential(s string) bool {
 func (l *secretList) fromEntry(key, value string) {
 	isCode := len(value) >= minPlainWord && digits.all(value)
 	switch {
+	case len(value) >= minLiteral && namesPassword(key): // even if it looks like a path or a version
+		l.add(value)
 	case measure.MatchString(window(value, 0, maxKey)): // such as Argo CD's admin.passwordMtime
 	case len(value) >= minLiteral && !isHarmless(value) && !isFilePath(value):
 		l.add(value)
@@ -107,13 +123,64 @@ func (l *secretList) fromEntry(key, value string) {
 	}
 }
 
+// namesPassword is true of "db-password", but not of "admin.passwordMtime".
+func namesPassword(key string) bool { return classifyKey(key) == passwordKey && endsInSecretWord(key) }
+
+// fromShortURLPasswords adds the "s3cr3t" of postgres://app:s3cr3t@db, which is too short for fromString.
+func (l *secretList) fromShortURLPasswords(text string) {
+	sc := scanner{text: text}
+	sc.findURLCredentials()
+	for _, found := range sc.spans {
+		l.addShort(text[found.start:found.end])
+	}
+}
+
+// fromPasswordLikeWords adds words such as "lanternfish42" from a file that has no keys, as .pgpass and PgBouncer's
+// userlist.txt have none. A word with a dot, a dash, a slash or an underscore is taken for a name.
+func (l *secretList) fromPasswordLikeWords(text string) {
+	isSeparator := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`"':,;=>`, r) }
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if isPublicSetting(line) {
+			continue
+		}
+		for word := range strings.FieldsFuncSeq(line, isSeparator) {
+			if passwordChars.all(word) && digits.any(word) && looksChosen(word) {
+				l.add(word)
+			}
+		}
+	}
+}
+
+// fromHintedKeys adds the values in a document whose keys only hint at a secret, such as license and STRIPE_KEY.
+func (l *secretList) fromHintedKeys(value any, key string) {
+	switch value := value.(type) {
+	case string:
+		isHinted := licenseKey.MatchString(key) || classifyKey(key) == plainKey && namesSecret(key)
+		if isHinted && !isHarmlessSetting(value) && !isDashedName(value) {
+			l.add(value)
+		}
+	case []any:
+		for _, item := range value {
+			l.fromHintedKeys(item, key)
+		}
+	case map[string]any:
+		for child, member := range value {
+			l.fromHintedKeys(member, child)
+		}
+	}
+}
+
 // fromDocument adds what a configuration file, a URL or a DSN holds under secret-like keys.
 func (l *secretList) fromDocument(text string) {
-	if len(text) <= maxParsed && strings.Contains(text, ":") {
-		l.fromYAML(text)
+	l.fromString(text, false)
+	var node yaml.Node
+	if len(text) > maxParsed || !strings.Contains(text, ":") || yaml.Unmarshal([]byte(text), &node) != nil {
 		return
 	}
-	l.fromString(text, false)
+	document := stringsOf(&node)
+	l.fromValues(document, "", false)
+	l.fromHintedKeys(document, "")
 }
 
 // fromRandomWords adds the tokens that no key points to, such as the path of a webhook's URL.
@@ -134,7 +201,26 @@ func (l *secretList) fromRandomWords(text string) {
 func isRandomWord(word string) bool {
 	const longerThanNames = 20
 	isMixed := uppers.any(word) && lowers.any(word)
-	return (isMixed || len(word) >= longerThanNames) && !strings.Contains(word, ".") && looksGenerated(word)
+	if strings.Contains(word, ".") {
+		return false
+	}
+	return (isMixed || len(word) >= longerThanNames) && looksGenerated(word) || hasRandomCase(word)
+}
+
+// hasRandomCase recognises a token with few digits or none, such as "qXzLpRtaBWmkYcNdEfGhuJvo". Its letters change
+// case about every other character, and those of a CamelCase name far less often.
+func hasRandomCase(word string) bool {
+	const shortest, percentOfChanges = 20, 40
+	if len(word) < shortest || !alphanumerics.all(word) {
+		return false
+	}
+	changes := 0
+	for i := 1; i < len(word); i++ {
+		if lowers[word[i-1]] != lowers[word[i]] {
+			changes++
+		}
+	}
+	return changes*100 >= (len(word)-1)*percentOfChanges
 }
 
 // fromLogin adds the password of "user:password", also in base64 as in a registry's "auth".
@@ -145,7 +231,9 @@ func (l *secretList) fromLogin(login string) {
 	if decoded, err := base64.StdEncoding.DecodeString(login); err == nil && utf8.Valid(decoded) {
 		login = string(decoded)
 	}
-	if user, password, ok := strings.Cut(login, ":"); ok && userChars.all(user) && bareChars.all(password) && !strings.HasPrefix(password, "//") {
+	user, password, _ := strings.Cut(login, ":")
+	isURL := strings.HasPrefix(password, "//")
+	if userChars.all(user) && bareChars.all(password) && !isURL {
 		l.add(password)
 	}
 }
@@ -153,7 +241,7 @@ func (l *secretList) fromLogin(login string) {
 // isPublicEntry reports whether a value is a setting that errors need to show, such as "host: db" or "username: postgres".
 func isPublicEntry(key, value string) bool {
 	switch {
-	case namesSecret(key), isRandomWord(value):
+	case namesSecret(key), isRandomWord(value), key == "key":
 		return false
 	case isHarmlessSetting(value), isErrorText(value):
 		return true
@@ -183,7 +271,8 @@ func isErrorText(value string) bool {
 
 // isPublicSetting is isPublicEntry for a line of a file, such as "port: 5432".
 func isPublicSetting(line string) bool {
-	if len(line) > maxName || !strings.ContainsAny(line, ":=") || base64Chars.all(line) && strings.HasSuffix(line, "=") {
+	isPaddedBase64 := strings.HasSuffix(line, "=") && base64Chars.all(line)
+	if len(line) > maxName || !strings.ContainsAny(line, ":=") || isPaddedBase64 {
 		return false
 	}
 	match := setting.FindStringSubmatch(line)

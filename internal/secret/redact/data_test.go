@@ -31,6 +31,19 @@ func TestSecretDataIsMasked(t *testing.T) {
 			"host: db.shop.svc\nport: 5432\nsent «two words here» and «Zq104xK7mPw2»"},
 		{"app.ini", "[db]\nuser = postgres\npassword = open-sesame\n", "user = postgres sent «open-sesame»"},
 		{".dockerconfigjson", `{"auths":{"ghcr.io":{"auth":"` + inBase64("builder:open-sesame") + `"}}}`, "ghcr.io refused builder with «open-sesame»"},
+		{"DATABASE_URL", "postgres://app:s3cr3t@db/app", "dial db with «s3cr3t»"},
+		{"pgpass", "db:5432:app:app:lanternfish42\n*:*:*:ro:numbatdig345", "db refused «lanternfish42»"},
+		{"users.acl", "user default on >ocelotspots8 ~*", "AUTH default «ocelotspots8»"},
+		{"app.yaml", "host: replica01\nimage: r.test/app:1\ncharset: utf8mb4_bin\n", "replica01 has no utf8mb4_bin"},
+		{"tokens", "alphaalpha111,betabeta222", "sent «betabeta222»"},
+		{"config.json", `{"host":"db","license":"ABCD-EFGH-IJKL-MNOP"}`, "«ABCD-EFGH-IJKL-MNOP» has expired"},
+		{"address", "https://chat.example.test/in/qXzLpRtaBWmkYcNdEfGhuJvo", "POST /in/«qXzLpRtaBWmkYcNdEfGhuJvo»"},
+		{"name", "CreateContainerConfigError", "CreateContainerConfigError"},
+		{"key", "hunter2.hunter", "tried «hunter2.hunter»"},
+		{"password", "/abc/def123ghi", "tried «/abc/def123ghi»"},
+		{"password", "20240101.5", "tried «20240101.5»"},
+		{"password", "pässw<ö>rd-1", `{"sent": "«p\u00e4ssw<\u00f6>rd-1»"}`},
+		{"password", "it's-mine-99", "near '«it''s-mine-99»'"},
 		{"pin", "4821", "code «4821» from db:4821, job-4821 and 148210"},
 		{"password", "hunter2", "tried «hunter2», «" + inBase64("hunter2") + "» and hunter22"},
 		{"password", "postgres", "dial postgres://db: postgresql refused «postgres»"},
@@ -50,6 +63,9 @@ func TestSettingsInASecretStayReadable(t *testing.T) {
 		"LOG_LEVEL": "information", "reply": "connection refused", "admin-password": "admin", "debug": "true", "namespace": "payments",
 		"admin.passwordMtime": "2026-01-02T03:04:05Z", "app": "v1.2.3", "pods": "10.244.0.0/16",
 	})
+	checkText(t, knowing(map[string]string{
+		"sslmode": "verify-full", "SASL_MECHANISM": "SCRAM-SHA-512", "TZ": "Europe/Berlin", "JAVA_OPTS": "-Xmx512m", "tenant": "acme-corp",
+	}), "verify-full SCRAM-SHA-512 Europe/Berlin -Xmx512m acme-corp")
 	// Helm's storage reveals every value of a Secret that it renders.
 	r.Learn("orders-db", "inventory")
 	checkText(t, r, `user "postgres" of inventory and warehouse at orders-db:5432 in payments: connection refused by redis.shop.svc:6379, `+

@@ -50,10 +50,12 @@ func variableSecrets(name, value string) []string {
 
 // isBareToken is false for a commit, a run's ID and a path, which CI's own variables are full of.
 func isBareToken(value string) bool {
-	return tokenChars.all(value) && !strings.Contains(value, "/") && uppers.any(value) && lowers.any(value) && looksGenerated(value)
+	isOneWord := tokenChars.all(value) && !strings.Contains(value, "/")
+	isMixedCase := uppers.any(value) && lowers.any(value)
+	return isOneWord && isMixedCase && isRandomWord(value)
 }
 
-// namesRevision knows the variables that hold a branch or a tag, such as "Fix-3a-in-v2b1".
+// namesRevision recognises the variables that hold a branch or a tag, such as "Fix-3a-in-v2b1".
 func namesRevision(words []string) bool {
 	return words[len(words)-1] == "branch" || words[len(words)-1] == "revision"
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
 )
 
 // formsOf returns the ways in which a program may print a secret.
@@ -35,12 +37,14 @@ func formsOf(s string) []string {
 	return append(forms, wrappedBase64(s)...)
 }
 
-// rareFormsOf are worth their memory for a password or a token, but not for a whole file.
+// rareFormsOf returns the less common encodings. To save memory, they are not learnt for whole files.
 func rareFormsOf(s string) []string {
 	inHex := hex.EncodeToString([]byte(s))
 	return []string{
 		inHex, strings.ToUpper(inHex), inBase64(inBase64(s)), url.QueryEscape(url.QueryEscape(s)), html.EscapeString(s),
-		strings.ReplaceAll(s, "'", `'\''`),        // as sh -x prints it
+		strings.ReplaceAll(s, "'", `'\''`), // as sh -x prints it
+		strings.ReplaceAll(s, "'", "''"),   // as SQL and YAML quote it
+		asciiJSON(s),
 		strings.Trim(fmt.Sprint([]byte(s)), "[]"), // as Go prints a Secret's data
 	}
 }
@@ -55,6 +59,22 @@ func wrappedBase64(s string) (lines []string) {
 		lines = append(lines, base64.StdEncoding.EncodeToString(piece))
 	}
 	return lines
+}
+
+// asciiJSON escapes a string as Python's json.dumps does, which writes ä as \u00e4 and leaves < and & alone.
+func asciiJSON(s string) string {
+	var escaped strings.Builder
+	for _, unit := range utf16.Encode([]rune(s)) {
+		switch {
+		case unit >= utf8.RuneSelf:
+			fmt.Fprintf(&escaped, `\u%04x`, unit)
+		case unit == '"', unit == '\\':
+			escaped.Write([]byte{'\\', byte(unit)})
+		default:
+			escaped.WriteByte(byte(unit))
+		}
+	}
+	return escaped.String()
 }
 
 func inBase64(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }
