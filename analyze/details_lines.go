@@ -12,6 +12,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // This file puts an object's fields into lines, in the API's own words.
@@ -38,7 +39,8 @@ func (in *inspector) conditions(o *cluster.Object) (lines []Line) {
 		}
 	}
 	if o.Resource() != nil {
-		for _, path := range []string{"phase", "state", "message", "sync.status", "health.status", "health.message", "operationState.phase", "operationState.message"} {
+		common := []string{"phase", "state", "message", "sync.status", "health.status", "health.message"}
+		for _, path := range slices.Concat(common, tools.StatusFields("phase"), tools.StatusFields("message")) {
 			for _, text := range o.Fields().Texts("status." + path) {
 				lines = append(lines, in.line(time.Time{}, path, text))
 			}

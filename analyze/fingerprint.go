@@ -1,26 +1,21 @@
 package analyze
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/inquest/inquest/analyze/internal/cause"
+	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// This file tells one fault from another by a verdict's own fields, so that it can also do so for a verdict of an earlier release.
-
-var (
-	// toldByLog are the causes in which the program's own words are the fault.
-	toldByLog = []Cause{"crash-loop", "job-failed", "hook-failed"}
-	// toldByCulprit are those whose sentence is about time or luck, and differs from run to run.
-	toldByCulprit = []Cause{
-		"helm-timeout", "in-progress", "image-pull-slow", "oom-killed", "evicted", "probe-failing", "node-not-ready", "controller-down", "operation-in-progress",
-	}
-)
+// This file makes fingerprints, which tell one fault from another across runs.
 
 // logLine returns the line of a log that is quoted first, or "".
 func (r Root) logLine() string {
@@ -32,50 +27,81 @@ func (r Root) logLine() string {
 	return ""
 }
 
-// error returns the deployer's own error, if that is what the cause was read from.
-func (r Root) error() string {
-	if first := r.FirstFailure; first != nil && first.Cause == r.Cause && !kinds.Named(r.Culprit.Kind).Is(kinds.Workload) && !message.SpeaksOfTimeout(first.Text) {
-		return first.Text
+// deployerError returns the deployer's own error if the cause was read from it, and otherwise "".
+func (r Root) deployerError() string {
+	first := r.FirstFailure
+	if first == nil || first.Cause != r.Cause {
+		return ""
 	}
-	return ""
+	if kinds.Named(r.Culprit.Kind).Is(kinds.Workload) || message.SpeaksOfTimeout(first.Text) {
+		return ""
+	}
+	return first.Text
 }
+
+func (r Root) identity() cause.Identity { return cause.IdentityOf(string(r.Cause)) }
 
 // said returns the error in the cluster's own words, or "".
 func (r Root) said() string {
-	if slices.Contains(toldByLog, r.Cause) {
+	if r.identity() == cause.ByLog {
 		return r.logLine()
 	}
-	return r.error()
+	return r.deployerError()
 }
 
-// gist returns the words that set a root apart from others of its signature.
-func (r Root) gist() string {
-	sentence, _, _ := strings.Cut(r.Text, " It has been failing since ")
-	switch {
-	case slices.Contains(toldByLog, r.Cause):
-		return r.logLine()
-	case slices.Contains(toldByCulprit, r.Cause):
-		return ""
-	case strings.HasPrefix(string(r.Cause), "image-"):
-		return r.Culprit.Image
-	case r.error() != "":
-		return r.error()
+// fingerprintOf returns the fingerprint of a node that root describes. It ignores root.Text, which is free to change.
+func fingerprintOf(root Root, n *trace.Node, scrub func(string) string) string {
+	gist := n.Finding.FingerprintText()
+	if reportsSuccess(n) {
+		gist += " The " + n.Noun() // stored fingerprints include these words
 	}
-	sentence, _, _ = strings.Cut(sentence, " itself reports success")
-	return sentence
+	// No secret may go into the hash. The verdict is scrubbed later, so this works on a copy.
+	inputs := Root{Ref: root.Ref, Cause: root.Cause, Signature: root.Signature, Culprit: root.Culprit, Text: gist, Evidence: slices.Clone(root.Evidence)}
+	if root.FirstFailure != nil {
+		inputs.FirstFailure = new(*root.FirstFailure)
+	}
+	tidy(scrub, reflect.ValueOf(&inputs))
+	return inputs.hash(inputs.Text)
 }
 
+// fingerprint returns the root's own. The first release stored none, so for its verdicts the rule's text is cut
+// out of the stored sentence, by the words which that release put after it.
 func (r Root) fingerprint() string {
-	gist := r.gist()
-	for _, generated := range []string{r.Culprit.Name, r.Culprit.Node} {
-		if generated != "" && (generated == r.Culprit.Node || r.Culprit.Kind == kinds.Pod.Name) {
-			gist = strings.ReplaceAll(gist, generated, "#")
-		}
+	if r.Fingerprint != "" {
+		return r.Fingerprint
 	}
-	if strings.HasPrefix(string(r.Cause), "image-") {
-		gist = message.Repository(gist) // a tag is often the commit's
+	gist, _, _ := strings.Cut(r.Text, " It has been failing since ")
+	gist, _, _ = strings.Cut(gist, " itself reports success")
+	return r.hash(gist)
+}
+
+// hash makes a fingerprint from the signature and the words that set the root apart. gist is the rule's text.
+func (r Root) hash(gist string) string {
+	var text string
+	switch r.identity() {
+	case cause.ByError:
+		text = r.withoutGeneratedNames(cmp.Or(r.deployerError(), gist))
+	case cause.ByLog:
+		text = r.withoutGeneratedNames(r.logLine())
+	case cause.ByImage:
+		text = message.Repository(r.withoutGeneratedNames(r.Culprit.Image)) // a tag is often the commit's
+	case cause.ByCulprit:
 	}
-	return digest(r.Signature, message.Essence(kube.WithoutRun(r.Namespace, r.Culprit.Namespace)(r.Culprit.Container+" "+gist)))
+	withoutRun := kube.WithoutRun(r.Namespace, r.Culprit.Namespace)
+	return digest(r.Signature, message.Essence(withoutRun(r.Culprit.Container+" "+text)))
+}
+
+// withoutGeneratedNames masks the culprit's pod and node, which have other names in another run.
+func (r Root) withoutGeneratedNames(text string) string {
+	culprit := r.Culprit
+	isGenerated := culprit.Kind == kinds.Pod.Name || culprit.Name == culprit.Node
+	if culprit.Name != "" && isGenerated {
+		text = strings.ReplaceAll(text, culprit.Name, "#")
+	}
+	if culprit.Node != "" {
+		text = strings.ReplaceAll(text, culprit.Node, "#")
+	}
+	return text
 }
 
 func (t Test) signature() string {
@@ -94,6 +120,7 @@ func digest(signature, essence string) string {
 	return hex.EncodeToString(sum[:8])
 }
 
+// addFingerprints fills in those of failed tests, and of stored roots that have none.
 func (v *Verdict) addFingerprints() {
 	for i, root := range v.Roots {
 		v.Roots[i].Fingerprint = root.fingerprint()

@@ -27,6 +27,7 @@ func describeRoots(r *trace.Result, resources Resources) (roots []Root, asNotes 
 		note := cause.Note{Key: n.Key, Code: n.Finding.Cause.Code, Text: rootText(r.Index, n), Evidence: rootEvidence(r.Index, n)}
 		root := describeRoot(r.Index, n, resources)
 		root.Text, root.Evidence = note.Text, citations(note.Evidence)
+		root.Fingerprint = fingerprintOf(root, n, r.Index.Scrub)
 		roots, asNotes = append(roots, root), append(asNotes, note)
 		shares[root.Shared]++
 	}
@@ -82,9 +83,14 @@ func lastError(ix *cluster.Index, n *trace.Node, reason string) string {
 	return ""
 }
 
+// reportsSuccess reports whether a root's own status says Ready, although something of it is broken.
+func reportsSuccess(n *trace.Node) bool {
+	return n.State == deploy.Ready && n.Standing != deploy.Unseen
+}
+
 func rootText(ix *cluster.Index, n *trace.Node) string {
 	text := n.Finding.Text
-	if n.State == deploy.Ready && n.Standing != deploy.Unseen {
+	if reportsSuccess(n) {
 		text += " The " + n.Noun() + " itself reports success: " + n.Tool.Waiter + " did not wait for this, or it broke afterwards."
 	}
 	if n.First == nil {

@@ -1,5 +1,11 @@
 package kube
 
+import (
+	"cmp"
+
+	"github.com/inquest/inquest/internal/kube/tools"
+)
+
 // removers completes "That is removed ..." for the finalizers whose name does not say by whom.
 var removers = map[string]string{
 	"kubernetes.io/pvc-protection":                 "once no pod uses the claim",
@@ -7,9 +13,6 @@ var removers = map[string]string{
 	"foregroundDeletion":                           "once all that it owns has gone",
 	"customresourcecleanup.apiextensions.k8s.io":   "once all objects of that kind have gone",
 	"service.kubernetes.io/load-balancer-cleanup":  "by the load balancer's controller",
-	"finalizers.fluxcd.io":                         "by Flux's controller for that kind",
-	"fluxcd.controlplane.io/finalizer":             "by Flux Operator",
-	"resources-finalizer.argocd.argoproj.io":       "by Argo CD's application controller",
 	"cluster.cluster.x-k8s.io":                     "by Cluster API",
 	"machine.cluster.x-k8s.io":                     "by Cluster API",
 	"apps.victoriametrics.com/finalizer":           "by the VictoriaMetrics operator",
@@ -19,4 +22,6 @@ var removers = map[string]string{
 }
 
 // RemoverOf says by whom or when a finalizer is removed, or returns "".
-func RemoverOf(finalizer string) string { return removers[finalizer] }
+func RemoverOf(finalizer string) string {
+	return cmp.Or(removers[finalizer], tools.RemoverOf(finalizer))
+}

@@ -9,6 +9,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/util/jsonpath"
+
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // Check is something that a wait asks of an object.
@@ -114,7 +116,8 @@ func cutAtValue(text string) (path, value string, hasValue bool) {
 
 // Unmet quotes no value, since the path may lead into a Secret's data or a release's values.
 func (c pathCheck) Unmet(object map[string]any) string {
-	if strings.HasPrefix(c.path, ".status") && isStaleApplication(object) {
+	kind := kinds.Of(textAt(object, "apiVersion"), textAt(object, "kind")).Described()
+	if strings.HasPrefix(c.path, ".status") && kind.HasStaleStatus(object) {
 		return "its status is of an earlier spec"
 	}
 	results, err := c.finder.FindResults(object)
@@ -136,4 +139,10 @@ func (c pathCheck) Unmet(object map[string]any) string {
 		}
 		return ""
 	}
+}
+
+func mapAt(fields map[string]any, path ...string) map[string]any {
+	value, _, _ := unstructured.NestedFieldNoCopy(fields, path...)
+	members, _ := value.(map[string]any)
+	return members
 }

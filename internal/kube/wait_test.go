@@ -3,6 +3,8 @@ package kube
 import (
 	"strings"
 	"testing"
+
+	"k8s.io/apimachinery/pkg/util/yaml"
 )
 
 func expectUnmet(t *testing.T, check Check, object, want string) {
@@ -62,4 +64,12 @@ func TestAnObjectThatIsBeingDeletedIsNotReady(t *testing.T) {
 	readiness := Readiness{IsBuiltIn: func(string) bool { return true }}
 	expectUnmet(t, readiness, `{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}`, "")
 	expectUnmet(t, readiness, `{apiVersion: v1, kind: ConfigMap, metadata: {name: a, deletionTimestamp: "2026-03-01T10:00:00Z"}}`, "being deleted")
+}
+
+func objectFromYAML(t *testing.T, text string) (object map[string]any) {
+	t.Helper()
+	if err := yaml.Unmarshal([]byte(text), &object); err != nil {
+		t.Fatal(err)
+	}
+	return object
 }

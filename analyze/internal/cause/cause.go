@@ -64,6 +64,8 @@ type Cause struct {
 	Stage Stage
 	// OfImage and OfCapacity keep a verdict from ruling out a pull, or a shortage, beside it.
 	OfImage, OfCapacity bool
+	// Identity says what its fingerprints are made from.
+	Identity Identity
 }
 
 // Rule recognises one cause.
@@ -75,9 +77,13 @@ type Rule struct {
 
 // Finding is what a rule found.
 type Finding struct {
-	Cause    *Cause
-	Attempt  *Attempt
-	Text     string
+	Cause   *Cause
+	Attempt *Attempt
+	// Text is the sentence that a person reads.
+	Text string
+	// Gist is the text that the fingerprint is made from, if that is not Text. Stored verdicts hold fingerprints, so it must
+	// never change: a rule that rewords its Text passes the earlier words here. TestReleasedFingerprintTextsRemain checks that.
+	Gist     string
 	Culprit  Culprit
 	Evidence []cluster.Citation
 	// Next overrides the cause's next step.

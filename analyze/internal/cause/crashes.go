@@ -19,7 +19,7 @@ import (
 
 var crashLoop = &Rule{
 	Cause: Cause{
-		Code: "crash-loop", Family: "Workload", Stage: Running,
+		Code: "crash-loop", Family: "Workload", Stage: Running, Identity: ByLog,
 		Meaning: "A container keeps exiting.",
 		Next:    "fix what the container logs before it exits",
 	},
@@ -39,7 +39,7 @@ var crashLoop = &Rule{
 
 var oomKilled = &Rule{
 	Cause: Cause{
-		Code: "oom-killed", Family: "Workload", Stage: Running, OfCapacity: true,
+		Code: "oom-killed", Family: "Workload", Stage: Running, OfCapacity: true, Identity: ByCulprit,
 		Meaning: "The kernel killed a container for lack of memory. Exit status 137 alone is not taken as proof.",
 		Next:    "raise the container's memory limit, or find what uses the memory",
 	},

@@ -15,7 +15,7 @@ import (
 
 var evicted = &Rule{
 	Cause: Cause{
-		Code: "evicted", Family: "Capacity", Stage: Starting, OfCapacity: true,
+		Code: "evicted", Family: "Capacity", Stage: Starting, OfCapacity: true, Identity: ByCulprit,
 		Meaning: "A pod was evicted, for pressure on the node or for its own storage limit, or was preempted.",
 		Next:    "free that resource on the node, or give the pod a request for it",
 	},

@@ -6,7 +6,7 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
-	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // Suspended is a unit that its deployer has been told to leave alone.
@@ -75,7 +75,7 @@ var dependencyMissing = &Rule{
 		f.Text += " There is a " + namesake.Title() + "."
 		f.Next = "set namespace: " + namesake.Namespace + " in that dependsOn entry"
 		if namesake.Tool != u.Tool {
-			f.Next = "a " + missing.Kind + " can depend only on another " + missing.Kind + "; order the two through their Kustomizations"
+			f.Next = "a " + missing.Kind + " can depend only on another " + missing.Kind + "; " + u.Tool.OrderAcrossKinds
 		}
 		return f
 	},
@@ -107,14 +107,14 @@ func InCycle(f *Finding, loop []string, first cluster.Key) *Finding {
 
 // ControllerDown has no rule: a controller is judged once for the whole cluster, and not for each release.
 var ControllerDown = &Cause{
-	Code: "controller-down", Family: "Flux", Stage: Held,
+	Code: "controller-down", Family: "Flux", Stage: Held, Identity: ByCulprit,
 	Meaning: "A controller of Flux or Argo CD has no ready pod. It is one root, and the releases that it has not finished are blocked.",
 	Next:    "get the controller running; until then the status of its objects is stale",
 }
 
 // OfController returns what is found in place of f for the workload of a controller that has no ready pod,
 // or nil if it is only starting.
-func OfController(f *Finding, workload *cluster.Object, controller *kinds.Controller) *Finding {
+func OfController(f *Finding, workload *cluster.Object, controller *tools.Controller) *Finding {
 	a, name := f.Attempt, controller.Tool+"'s "+controller.Name
 	down := &Finding{Cause: ControllerDown, Attempt: a, Text: name + " is not running.", Culprit: f.Culprit}
 	_, wanted := workload.Replicas()

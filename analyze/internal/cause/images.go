@@ -41,7 +41,7 @@ var (
 const freeTheDisk = "free space on the node, or give it a larger disk"
 
 func pullErrorRule(class message.PullError, sentence string, cause Cause) *Rule {
-	cause.Family, cause.Stage, cause.OfImage = "Image", Starting, true
+	cause.Family, cause.Stage, cause.OfImage, cause.Identity = "Image", Starting, true, ByImage
 	return &Rule{Cause: cause, find: func(a *Attempt) *Finding {
 		if p := a.failedPull(); p != nil && (p.Class == class || p.Class == message.PullDiskFull && class == message.PullUnexplained) {
 			return a.explainFailedPull(p, sentence)

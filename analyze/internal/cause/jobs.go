@@ -30,7 +30,7 @@ var testFailed = &Rule{
 
 var hookFailed = &Rule{
 	Cause: Cause{
-		Code: "hook-failed", Family: "Helm", Stage: Running,
+		Code: "hook-failed", Family: "Helm", Stage: Running, Identity: ByLog,
 		Meaning: "A hook of Helm or Argo CD ran and failed, or did not finish.",
 		Next:    "fix what the hook logs before it exits",
 	},
@@ -107,7 +107,7 @@ func (a *Attempt) likeliestHook() cluster.Key {
 
 var jobFailed = &Rule{
 	Cause: Cause{
-		Code: "job-failed", Family: "Workload", Stage: Running,
+		Code: "job-failed", Family: "Workload", Stage: Running, Identity: ByLog,
 		Meaning: "A Job that is not a hook failed, or its pods keep failing.",
 		Next:    "fix what the Job's pod logs before it exits",
 	},

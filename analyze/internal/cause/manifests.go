@@ -6,10 +6,10 @@ import (
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
-var kindNotServed = lazy.Regexp(`no matches for kind|ensure CRDs are installed first|the server could not find the requested resource( \(|$)|The Kubernetes API could not find |` +
-	`unable to get apiresource from unstructured: .*the server could not find`)
+var kindNotServed = lazy.Regexp(`no matches for kind|the server could not find the requested resource( \(|$)`)
 
 // Other groups under k8s.io, such as the Gateway API's, do come from CRDs.
 var builtInGroup = lazy.Regexp(`^([a-z0-9]+|(networking|rbac\.authorization|storage|scheduling|apiextensions|apiregistration|` +
@@ -22,8 +22,8 @@ var crdMissing = &Rule{
 		Next:    "install the CRD first, with a dependsOn on the release that has it",
 	},
 	find: func(a *Attempt) *Finding {
-		r, match := a.refusedWith(kindNotServed)
-		if match == nil || strings.Contains(r.text, "namespace not specified") {
+		r, refused := a.refusedFor(tools.KindNotServed, kindNotServed)
+		if !refused || strings.Contains(r.text, "namespace not specified") {
 			return nil
 		}
 		kind, group, ok := message.MissingKind(r.text)
@@ -35,11 +35,11 @@ var crdMissing = &Rule{
 			verb = "looks up"
 		}
 		f := r.finding("The "+a.Unit.Noun()+" "+verb+" a "+kind+", a kind that the cluster does not serve in "+group+".", "")
-		switch {
+		switch stored := tools.Recognise(tools.StoredKindRemoved, r.text); {
 		case !builtInGroup.MatchString(group):
 			f.Lacks = wantCRD{kind, group}
-		case strings.Contains(r.text, "current release manifest"):
-			f.Next = "the stored release uses an API version that Kubernetes has removed; rewrite it with `helm mapkubeapis`"
+		case stored != nil:
+			f.Next = stored.Next
 		default:
 			f.Next = "this Kubernetes does not serve that built-in API version; move to one that it does"
 		}
@@ -48,9 +48,8 @@ var crdMissing = &Rule{
 }
 
 var (
-	ownedElsewhere = lazy.Regexp(`cannot be imported into the current release|invalid ownership metadata|resource that already exists|` +
-		`cannot re-?use a name that is still in use|Apply failed with \d+ conflict|conflict occurred while applying|Shared resource found`)
-	otherOwner = lazy.Regexp(`release-name\\?" must equal \S+ current value is \\?"([^"\\]+)`)
+	fieldConflict = lazy.Regexp(`Apply failed with \d+ conflict|conflict occurred while applying`)
+	otherOwner    = lazy.Regexp(`release-name\\?" must equal \S+ current value is \\?"([^"\\]+)`)
 )
 
 var ownershipConflict = &Rule{
@@ -60,8 +59,8 @@ var ownershipConflict = &Rule{
 		Next:    "delete or rename the object, or let this release take ownership of it",
 	},
 	find: func(a *Attempt) *Finding {
-		r, match := a.refusedWith(ownedElsewhere)
-		if match == nil {
+		r, refused := a.refusedFor(tools.OwnedElsewhere, fieldConflict)
+		if !refused {
 			return nil
 		}
 		if owner := otherOwner.FindStringSubmatch(r.text); owner != nil {
@@ -70,14 +69,6 @@ var ownershipConflict = &Rule{
 		return r.finding("Something that "+a.itself()+" installs already exists, and is not its own.", "")
 	},
 }
-
-var renderError = lazy.Regexp(`(^|[ "])template: |execution error at|parse error (at|in|on)|executing \\?"[^"]+" at <|` +
-	`values don't meet the specifications|chart requires kubeVersion|error while running post render|` +
-	`found in Chart.yaml, but missing|kustomize (build|create) failed|post build failed|accumulating resources|` +
-	`failed to decode Kubernetes YAML`)
-
-// Any other template error may come from a lookup of something that does not exist yet.
-var alwaysFails = lazy.Regexp(`parse error|at <\.Values|values don't meet|kubeVersion|Chart\.yaml`)
 
 var renderFailed = &Rule{
 	Cause: Cause{
@@ -91,7 +82,7 @@ var renderFailed = &Rule{
 		}
 		err, tool := a.Failure.Err, a.Unit.Tool
 		isBadYAML := message.BadYAML.MatchString(err)
-		if !a.failedIn(deploy.Rendering) && !isBadYAML && !renderError.MatchString(err) {
+		if !a.failedIn(deploy.Rendering) && !isBadYAML && !tools.Shows(tools.DoesNotRender, err) {
 			return nil
 		}
 		unanswered := message.IsUnanswered(err)
@@ -99,7 +90,8 @@ var renderFailed = &Rule{
 			return nil // the server is at fault, and not the template that asked it
 		}
 		f := a.byFailure(tool.RenderFailed)
-		f.Next, f.Mendable = tool.ReproduceRender, unanswered || tool.RendersFromCluster && !isBadYAML && !alwaysFails.MatchString(err)
+		mayLackObject := tool.RendersFromCluster && !isBadYAML && !tools.Shows(tools.NeverRenders, err)
+		f.Next, f.Mendable = tool.ReproduceRender, unanswered || mayLackObject
 		if message.PathAbsent.MatchString(err) {
 			f.Text, f.Next = "Its spec.path does not exist in that revision of its source.", "correct the path, or check the source's branch and ignore rules"
 		}
@@ -112,8 +104,6 @@ var rejectedManifest = lazy.Regexp(`namespace not specified|is invalid[:.]|is im
 	`cannot unmarshal \w+ into Go struct field|Request entity too large|Too long: (must have at most|may not be more)|dry-run failed \(Invalid\)|` +
 	`namespaces \\?"[^"]+" not found|unable to build kubernetes objects|duplicate entries for key|error decoding from json|dry-run failed, reason: Invalid`)
 
-var releaseTooLarge = lazy.Regexp(`"sh\.helm\.release\.v1\.\S+ is invalid: \S+ Too long|create: failed to create: Request entity too large`)
-
 var manifestInvalid = &Rule{
 	Cause: Cause{
 		Code: "manifest-invalid", Family: "Helm", Stage: Starting, Final: true,
@@ -122,14 +112,13 @@ var manifestInvalid = &Rule{
 	},
 	find: func(a *Attempt) *Finding {
 		r, match := a.refusedWith(rejectedManifest)
-		switch {
+		switch tooLarge := tools.Recognise(tools.TooLarge, r.text); {
 		case a.failedIn(deploy.Validating):
 			return a.explainInvalidSpec()
 		case match == nil, message.IsUnanswered(r.text):
 			return nil
-		case releaseTooLarge.MatchString(r.text):
-			return r.finding("The release is too large for the Secret in which Helm stores it.",
-				"shrink the chart: list stray files in .helmignore, or install its CRDs apart")
+		case tooLarge != nil:
+			return r.finding(tooLarge.Text, tooLarge.Next)
 		case strings.Contains(r.text, "metadata.annotations: Too long") && a.Unit.Tool.ApplyLarge != "":
 			return r.finding("One of its objects is too large for a client-side apply, which copies it into an annotation.", a.Unit.Tool.ApplyLarge)
 		case message.AddressTaken.MatchString(r.text):

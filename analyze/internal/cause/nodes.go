@@ -20,7 +20,7 @@ import (
 // NodeNotReady is a unit whose pods need a node that is down.
 var NodeNotReady = &Rule{
 	Cause: Cause{
-		Code: "node-not-ready", Family: "Capacity", Stage: Starting, OfCapacity: true,
+		Code: "node-not-ready", Family: "Capacity", Stage: Starting, OfCapacity: true, Identity: ByCulprit,
 		Meaning: "A node is down or not ready. It is one root, and the releases with pods on it are blocked.",
 		Next:    "check the machine, its kubelet and its container runtime",
 	},

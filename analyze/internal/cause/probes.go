@@ -19,7 +19,7 @@ const failureThreshold = 3
 
 var probeFailing = &Rule{
 	Cause: Cause{
-		Code: "probe-failing", Family: "Workload", Stage: Running,
+		Code: "probe-failing", Family: "Workload", Stage: Running, Identity: ByCulprit,
 		Meaning: "A container runs but never passes its readiness probe or a readiness gate, or its liveness or startup probe keeps killing it.",
 		Next:    "check the probe's port and path against what the process serves",
 	},

@@ -16,7 +16,7 @@ const longPull = 2 * time.Minute
 
 var imagePullSlow = &Rule{
 	Cause: Cause{
-		Code: "image-pull-slow", Family: "Image", Stage: Starting, OfImage: true,
+		Code: "image-pull-slow", Family: "Image", Stage: Starting, OfImage: true, Identity: ByCulprit,
 		Meaning: "Pulling images took half or more of the attempt's time, even if the pod is healthy now.",
 		Next:    "pre-pull the image, or check the registry's throughput from the nodes",
 	},

@@ -9,6 +9,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // refusal is an error that the API server or the deployer gave about the attempt or one of its workloads.
@@ -77,6 +78,16 @@ func (a *Attempt) refusedWith(pattern *lazy.Pattern) (refusal, []string) {
 		}
 	}
 	return refusal{}, nil
+}
+
+// refusedFor returns the first refusal that shows a fault, in a deployer's words or in those of the API server.
+func (a *Attempt) refusedFor(fault tools.Fault, fromServer *lazy.Pattern) (refusal, bool) {
+	for _, r := range a.refusals {
+		if fromServer.MatchString(r.text) || tools.Shows(fault, r.text) {
+			return r, true
+		}
+	}
+	return refusal{}, false
 }
 
 // finding takes a next step, or "" for the usual one.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
@@ -12,28 +11,28 @@ import (
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 func (a *Attempt) findFinalizers() string {
 	return "find " + a.itself() + "'s objects that are still terminating, and who should remove their finalizers"
 }
 
-var releaseLocked = lazy.Regexp(`another operation \(install/upgrade/rollback\) is in progress|unlocked from stale|Unlock(ed| of) Helm release`)
-
 // youngLock is how long a pending record is taken for that of an attempt which still runs.
 const youngLock = 30 * time.Second
 
 var operationInProgress = &Rule{
 	Cause: Cause{
-		Code: "operation-in-progress", Family: "Helm", Stage: Running,
+		Code: "operation-in-progress", Family: "Helm", Stage: Running, Identity: ByCulprit,
 		Meaning: "The newest revision is pending, so Helm refuses to act. An earlier Helm or controller was probably killed half way.",
 		Next:    "if no Helm is running, roll the release back, or uninstall it if it never deployed",
 	},
 	find: func(a *Attempt) *Finding {
-		if r, match := a.refusedWith(releaseLocked); match != nil {
-			return r.finding("An earlier Helm operation never finished and left the release locked.", "")
+		for _, r := range a.refusals {
+			if locked := tools.Recognise(tools.Locked, r.text); locked != nil {
+				return r.finding(locked.Text, locked.Next)
+			}
 		}
 		u, running := a.Unit, a.Unit.Running
 		if running == nil || running.Lock == "" {
@@ -57,7 +56,7 @@ var operationInProgress = &Rule{
 
 var waitTimedOut = &Rule{
 	Cause: Cause{
-		Code: "helm-timeout", Family: "No deeper cause", Stage: NoFault,
+		Code: "helm-timeout", Family: "No deeper cause", Stage: NoFault, Identity: ByCulprit,
 		Meaning: "The wait ran out and nothing that it waited for is visibly broken. The verdict says what that was.",
 		Next:    "find what it waits for, or raise the release's timeout",
 	},
@@ -103,7 +102,7 @@ func sentence(statement, because string) string {
 // InProgress is a unit that has not failed, and has not finished.
 var InProgress = &Rule{
 	Cause: Cause{
-		Code: "in-progress", Family: "No deeper cause", Stage: NoFault,
+		Code: "in-progress", Family: "No deeper cause", Stage: NoFault, Identity: ByCulprit,
 		Meaning: "Nothing has failed: the release was still installing, queued or catching up.",
 		Next:    "let the test wait at least as long as the release's timeout",
 	},
@@ -192,7 +191,7 @@ func (a *Attempt) describeUnknown() *Finding {
 		return f
 	}
 	f := a.byFailure("It failed with an error that no rule recognises.")
-	switch {
+	switch badRecord := tools.Recognise(tools.BadRecord, a.Failure.Err); {
 	case a.Waiting && !u.IsRelease():
 		f.Text, f.Unsettled = "It did not reach the state that "+u.Tool.Waiter+" waited for.", "its pods and events would show why"
 	case a.Waiting && len(a.Named) > 0:
@@ -205,12 +204,8 @@ func (a *Attempt) describeUnknown() *Finding {
 		if u.Remote {
 			f.Unsettled = a.missingEvidence()
 		}
-	case strings.Contains(a.Failure.Err, "has no deployed releases"):
-		f.Text = "Helm refuses to upgrade, because no revision in the release's history is deployed."
-		f.Unsettled, f.Next = "`helm history` would show how the earlier revisions ended", "roll back to a revision that worked, or uninstall the release and install it anew"
-	case message.RecordDeleted.MatchString(a.Failure.Err):
-		f.Text = "Helm's own record of the release was deleted in the middle of the action."
-		f.Next = "find what uninstalled the release or deleted its namespace meanwhile, such as another job or a clean-up"
+	case badRecord != nil:
+		f.Text, f.Next, f.Unsettled = badRecord.Text, badRecord.Next, badRecord.Unsettled
 	case message.IsUnanswered(a.Failure.Err):
 		f.Text, f.Next = "It failed because a server did not answer.", "check that server at that time: the API server's restarts, etcd and the network"
 	}
@@ -220,6 +215,7 @@ func (a *Attempt) describeUnknown() *Finding {
 // TimedOutOn returns what is found in place of f for a unit of which only a job's wait says that it was not ready.
 func TimedOutOn(f *Finding, w bundle.Waiter) *Finding {
 	awaited := *f
+	awaited.Gist = ""
 	awaited.Text = "It was not ready when the job stopped waiting for it. The log does not show why, nor whether it was waiting on something else."
 	awaited.Unsettled = "its status at that time would say why; run the test under inquest run"
 	awaited.Evidence = cited(f.Attempt.ix.Cite(w.Origin, f.Attempt.Unit.Key, w.Origin.Seen, "timed out: "+w.Command))

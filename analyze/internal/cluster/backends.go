@@ -13,6 +13,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // ServiceAt returns the Service that a host stands for in a namespace, whether or not it exists.
@@ -137,7 +138,7 @@ func (ix *Index) ServesNothing(o *Object) bool {
 
 // isController reports whether a workload is a deployer's controller, which has a cause of its own.
 func (o *Object) isController() bool {
-	return slices.ContainsFunc(kinds.Controllers(), func(c *kinds.Controller) bool { return Runs(&o.Workload().Spec.Template.Spec, c) })
+	return slices.ContainsFunc(tools.Controllers(), func(c *tools.Controller) bool { return Runs(&o.Workload().Spec.Template.Spec, c) })
 }
 
 // ClusterDNS returns the pods and workloads of the cluster's DNS.

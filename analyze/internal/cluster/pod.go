@@ -16,6 +16,7 @@ import (
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // Pod is a pod, living or deleted. One known only from its events has an empty spec and status.
@@ -206,6 +207,6 @@ func (p *Pod) Evicted() bool {
 }
 
 // Runs reports whether the pod is a controller's. Of a row, only the name tells.
-func (p *Pod) Runs(controller *kinds.Controller) bool {
+func (p *Pod) Runs(controller *tools.Controller) bool {
 	return Runs(p.Spec, controller) || p.Origin.Partial && controller.NamesPod(p.Name)
 }

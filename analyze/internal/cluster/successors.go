@@ -12,6 +12,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // Ended reports whether a pod will never run again. Nothing removes an evicted pod, or a terminating one on a dead node.
@@ -27,7 +28,7 @@ func (ix *Index) linkSuccessors() {
 		}
 		families[family] = append(families[family], p)
 	}
-	standbys := list.Where(kinds.Controllers(), func(c *kinds.Controller) bool { return c.StandsBy })
+	standbys := list.Where(tools.Controllers(), func(c *tools.Controller) bool { return c.StandsBy })
 	leads := func(p *Pod) bool { return p.Ready() && slices.ContainsFunc(standbys, p.Runs) }
 	for family, pods := range families {
 		slices.SortStableFunc(pods, func(a, b *Pod) int { return cmp.Or(a.Born().Compare(b.Born()), list.FalseFirst(b.Ended(), a.Ended())) })

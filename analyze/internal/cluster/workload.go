@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // Workload returns the object as a workload, or nil.
@@ -86,6 +87,6 @@ func (o *Object) Unfinished() string {
 }
 
 // Runs reports whether a pod's spec runs a controller.
-func Runs(spec *corev1.PodSpec, controller *kinds.Controller) bool {
+func Runs(spec *corev1.PodSpec, controller *tools.Controller) bool {
 	return slices.ContainsFunc(spec.Containers, func(c corev1.Container) bool { return controller.RunsAs(c.Name, c.Image) })
 }

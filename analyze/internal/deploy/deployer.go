@@ -8,6 +8,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // Deployer reads one kind of unit. All are active at once.
@@ -29,9 +30,7 @@ type Tool struct {
 	// Name is who acts on a unit, and Waiter who waits for its objects, for use in sentences.
 	Name, Waiter string
 	// Fetcher is the controller that gets its sources, if any.
-	Fetcher *kinds.Controller
-	// HookAnnotation marks the objects that run around an attempt, and says when.
-	HookAnnotation string
+	Fetcher *tools.Controller
 	// WaitsForOthers is set if its wait can cover objects that it does not deploy.
 	WaitsForOthers bool
 	// NamesObjectsAfterUnit is set if a name or a namespace suggests which unit an object belongs to.
@@ -58,6 +57,8 @@ type Advice struct {
 	CreateNamespace               string
 	// ApplyLarge says how to apply an object that is too large for an annotation, and OrderAfter how to put a unit after something.
 	ApplyLarge, OrderAfter string
+	// OrderAcrossKinds says how to order two units that cannot depend on each other, being of different kinds.
+	OrderAcrossKinds string
 	// Suspension is the field that suspends a unit, if not spec.suspend.
 	Suspension string
 	// WhereErrorIs says which records would have an error that the evidence lacks.

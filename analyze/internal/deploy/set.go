@@ -9,6 +9,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // Set is the units of a cluster, and whose each object is.
@@ -134,10 +135,11 @@ func (s *Set) Needs(ix *cluster.Index) (needs []Need) {
 // HookPhases returns when an object or its owner runs as a hook, by its annotation, or "" if it is none.
 func (s *Set) HookPhases(o *cluster.Object) string {
 	for link := range o.Lineage() {
-		for _, deployer := range s.deployers {
-			if phases := link.Annotation(deployer.Tool().HookAnnotation); phases != "" {
-				return phases
-			}
+		if link.Meta == nil {
+			continue
+		}
+		if phases := tools.HookPhases(link.Meta.Annotations); phases != "" {
+			return phases
 		}
 	}
 	return ""

@@ -7,7 +7,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/tools"
 	"github.com/inquest/inquest/internal/secret/digest"
 )
 
@@ -164,7 +164,7 @@ func (u Unit) In(state State) *Unit {
 func (u *Unit) IsRelease() bool { return u.Tool.Kind != nil }
 
 // Controller returns the controller that keeps the unit's status current, or nil.
-func (u *Unit) Controller() *kinds.Controller {
+func (u *Unit) Controller() *tools.Controller {
 	if !u.IsRelease() {
 		return nil
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // The codes that a diff goes by. docs/reports.md lists all.
@@ -128,7 +129,7 @@ func OfCluster(r *trace.Result, shortage string) (notes []cause.Note) {
 		}
 	}
 	notes = append(notes, ofClocks(ix)...)
-	for _, controller := range kinds.Controllers() {
+	for _, controller := range tools.Controllers() {
 		if o := r.ScaledToZero(controller); o != nil && !told[o.Key] {
 			text := controller.Tool + "'s " + controller.Name + " is scaled to zero, so the status of its objects may be stale."
 			notes = append(notes, note(o.Key, cause.ControllerDown.Code, text, ix.CiteNow(o, "no pod is wanted")))

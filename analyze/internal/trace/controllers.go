@@ -13,6 +13,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // instance is a pod or a workload of a controller.
@@ -24,7 +25,7 @@ type instance struct {
 }
 
 // instancesOf returns the controller's workloads, by name, and then its pods. It is never nil.
-func (r *Result) instancesOf(controller *kinds.Controller) []instance {
+func (r *Result) instancesOf(controller *tools.Controller) []instance {
 	instances := []instance{}
 	for _, o := range slices.Concat(r.Index.OfKind(kinds.Deployment), r.Index.OfKind(kinds.StatefulSet)) {
 		if spec := &o.Workload().Spec.Template.Spec; cluster.Runs(spec, controller) {
@@ -59,7 +60,7 @@ func shardOf(spec *corev1.PodSpec) labels.Selector {
 }
 
 // awaitedController returns the controller whose turn it is, or nil. A unit with a fault of its own awaits none.
-func awaitedController(n *Node) *kinds.Controller {
+func awaitedController(n *Node) *tools.Controller {
 	switch {
 	case n.Settled():
 		return nil
@@ -72,7 +73,7 @@ func awaitedController(n *Node) *kinds.Controller {
 }
 
 // linkToController puts one dead controller behind all the units that it holds up.
-func (r *Result) linkToController(n *Node, controller *kinds.Controller, instances []instance) {
+func (r *Result) linkToController(n *Node, controller *tools.Controller, instances []instance) {
 	if o := r.Index.Object(n.Key); o != nil && o.Whole() {
 		instances = list.Where(instances, func(i instance) bool { return i.watches.Matches(labels.Set(o.Meta.Labels)) })
 	}
@@ -95,7 +96,7 @@ func (r *Result) linkToController(n *Node, controller *kinds.Controller, instanc
 }
 
 // deadController returns the node that stands for a controller with no ready pod, or nil if it is only starting.
-func (r *Result) deadController(workload *cluster.Object, controller *kinds.Controller) *Node {
+func (r *Result) deadController(workload *cluster.Object, controller *tools.Controller) *Node {
 	known := r.Node(workload.Key)
 	if known != nil && known.Finding.Cause == cause.ControllerDown {
 		return known
@@ -118,7 +119,7 @@ func (r *Result) deadController(workload *cluster.Object, controller *kinds.Cont
 }
 
 // ScaledToZero returns the Deployment of a controller that is not running because no pod is wanted, or nil.
-func (r *Result) ScaledToZero(controller *kinds.Controller) *cluster.Object {
+func (r *Result) ScaledToZero(controller *tools.Controller) *cluster.Object {
 	instances := r.instancesOf(controller)
 	if len(instances) == 0 || slices.ContainsFunc(instances, func(i instance) bool { return i.up }) {
 		return nil

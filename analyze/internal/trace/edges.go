@@ -8,7 +8,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/list"
-	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 func link(e Edge) {
@@ -74,7 +74,7 @@ func (r *Result) infer(nodes []*Node) {
 	for _, n := range nodes {
 		r.linkToProvider(n)
 	}
-	controllers := map[*kinds.Controller][]instance{}
+	controllers := map[*tools.Controller][]instance{}
 	for _, n := range nodes {
 		if n.Finding.Is(cause.NodeNotReady) {
 			r.linkToNode(n)

@@ -9,6 +9,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect/internal/client"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // Resource is a kind of object to list.
@@ -51,9 +52,10 @@ var (
 	Events = ResourceOf(kinds.Event)
 	// ConfigMaps leaves out Helm's.
 	ConfigMaps = ResourceOf(kinds.ConfigMap)
-	// Standard is what every snapshot lists.
-	Standard = ResourcesOf(kinds.Listed())
 )
+
+// Standard returns what every snapshot lists.
+func Standard() []Resource { return ResourcesOf(kinds.Listed()) }
 
 func ResourceOf(kind *kinds.Kind) Resource {
 	r := Resource{
@@ -77,8 +79,9 @@ func ResourcesOf(rows []*kinds.Kind) (resources []Resource) {
 
 // AsStandard returns the resource as every snapshot lists it, if they do, so that it has one name and all its fields.
 func (r Resource) AsStandard() Resource {
-	if i := slices.IndexFunc(Standard, r.Is); i >= 0 {
-		return Standard[i]
+	standard := Standard()
+	if i := slices.IndexFunc(standard, r.Is); i >= 0 {
+		return standard[i]
 	}
 	return r
 }
@@ -109,9 +112,9 @@ func (r Resource) Is(other Resource) bool { return r.Group == other.Group && r.P
 func (r Resource) Selector() string {
 	switch {
 	case r.HelmStorage:
-		return "owner=helm"
+		return tools.HelmStorageSelector
 	case r.Is(ConfigMaps) && !r.withHelmStorage, r.OnlyLearnt:
-		return "owner!=helm"
+		return tools.NotHelmStorageSelector
 	}
 	return ""
 }

@@ -6,7 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // Pod is the part of a pod that is needed, which is about a tenth of it.
@@ -89,5 +89,5 @@ func IsController(p *Pod, name string) bool {
 	if i < 0 {
 		return false
 	}
-	return slices.ContainsFunc(kinds.Controllers(), func(c *kinds.Controller) bool { return c.RunsAs(name, p.Spec.Containers[i].Image) })
+	return slices.ContainsFunc(tools.Controllers(), func(c *tools.Controller) bool { return c.RunsAs(name, p.Spec.Containers[i].Image) })
 }

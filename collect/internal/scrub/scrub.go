@@ -47,7 +47,7 @@ func LearnSpec(r catalog.Resource, object *unstructured.Unstructured, redactor *
 
 // Object makes an object fit to be written, to a snapshot and a journal alike.
 func Object(r catalog.Resource, object *unstructured.Unstructured, redactor *redact.Redactor) {
-	kube.MarkStaleApplication(object.Object)
+	kinds.Of(object.GetAPIVersion(), object.GetKind()).Described().MarkIfStale(object.Object)
 	digests := digestsOf(r, object, redactor)
 	switch storage, isStorage := storageFields[r.What()]; {
 	case isStorage:

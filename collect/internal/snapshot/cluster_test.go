@@ -41,7 +41,7 @@ func TestRealServer(t *testing.T) {
 
 	t.Run("green without Flux", func(t *testing.T) {
 		c := capture(t.Context(), t, admin, client.DefaultLimits)
-		for _, r := range catalog.Standard {
+		for _, r := range catalog.Standard() {
 			c.expect(t, r.What(), map[bool]bundle.Outcome{false: bundle.OK, true: bundle.NotServed}[r.Custom], "")
 		}
 		c.expect(t, bundle.ReadHelmStorage, bundle.OK, "")

@@ -17,7 +17,7 @@ import (
 func (s *snapshot) collectOtherKinds(ctx context.Context, releasesRead <-chan struct{}) {
 	tasks := s.NewTasks()
 	defer tasks.Wait()
-	known := slices.Clone(catalog.Standard)
+	known := catalog.Standard()
 	for _, r := range s.namedKinds(ctx) {
 		if !slices.ContainsFunc(known, r.Is) {
 			known = append(known, r)

@@ -17,6 +17,7 @@ import (
 	"github.com/inquest/inquest/collect/internal/client"
 	"github.com/inquest/inquest/collect/internal/fetch"
 	"github.com/inquest/inquest/collect/internal/scrub"
+	"github.com/inquest/inquest/internal/kube/tools"
 	"github.com/inquest/inquest/internal/store/codec"
 )
 
@@ -68,7 +69,7 @@ func (s *snapshot) collectHelmHistory(ctx context.Context, learned func()) {
 func (h *helmHistory) read(ctx context.Context, driver string, counts map[string]int) []fetch.Scope {
 	return h.List(ctx, fetch.Listing{
 		Resource:      catalog.Resource{Plural: driver, Versions: catalog.V1},
-		LabelSelector: "owner=helm",
+		LabelSelector: tools.HelmStorageSelector,
 		// These are the largest objects in a cluster, and JSON would add a second layer of base64.
 		Accept:   client.AcceptProtobufOrJSON,
 		PageSize: h.Limits.HelmPageSize,

@@ -48,9 +48,9 @@ func (x *index) addPod(p *fetch.Pod) {
 }
 
 func (x *index) add(r catalog.Resource, object *unstructured.Unstructured) {
-	switch {
-	case kinds.OfRead(r.What()).Is(kinds.Release):
-		x.leads.addRelease(object)
+	switch kind := kinds.OfRead(r.What()); {
+	case kind.Is(kinds.Release):
+		x.leads.addRelease(kind.Described(), object)
 	case r.Is(catalog.Nodes):
 		if node, ok := convert[corev1.Node](object); ok {
 			x.nodes = append(x.nodes, node)

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect/internal/catalog"
 	"github.com/inquest/inquest/collect/internal/fetch"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // leads gathers the kinds that failing releases name or own, and those that own unready pods.
@@ -21,63 +23,27 @@ type leads struct {
 	words map[string]bool
 }
 
-// release is the part of a HelmRelease, a Kustomization or an Application that can name a kind.
-type release struct {
-	Spec struct {
-		HealthChecks []bundle.Ref `json:"healthChecks"`
-	} `json:"spec"`
-	Status struct {
-		Conditions []metav1.Condition `json:"conditions"`
-		Inventory  struct {
-			Entries []struct {
-				// ID is NAMESPACE_NAME_GROUP_KIND.
-				ID string `json:"id"`
-			} `json:"entries"`
-		} `json:"inventory"`
-		Resources      []bundle.Ref `json:"resources"`
-		Sync           state        `json:"sync"`
-		Health         state        `json:"health"`
-		OperationState struct {
-			Phase      string `json:"phase"`
-			SyncResult struct {
-				Resources []bundle.Ref `json:"resources"`
-			} `json:"syncResult"`
-		} `json:"operationState"`
-	} `json:"status"`
-}
-
-type state struct {
-	Status string `json:"status"`
-}
-
-func (r *release) isWell() bool {
-	s := r.Status
-	isSettled := s.OperationState.Phase == "" || s.OperationState.Phase == "Succeeded"
-	return slices.ContainsFunc(s.Conditions, saysReady) || s.Sync.Status == "Synced" && s.Health.Status == "Healthy" && isSettled
-}
-
-func (l *leads) addRelease(object *unstructured.Unstructured) {
-	r, ok := convert[release](object)
-	if !ok || r.isWell() {
+func (l *leads) addRelease(kind *tools.Kind, object *unstructured.Unstructured) {
+	document, err := json.Marshal(object.Object)
+	if err != nil || kind.Assess(document).Ready {
 		return
 	}
-	for _, condition := range r.Status.Conditions {
+	var release struct {
+		Status struct{ Conditions []metav1.Condition }
+	}
+	_ = json.Unmarshal(document, &release) // a field of another type names no kind
+	for _, condition := range release.Status.Conditions {
 		l.add(strings.FieldsFunc(condition.Message, endsWord)...)
 	}
-	for _, named := range slices.Concat(r.Spec.HealthChecks, r.Status.Resources, r.Status.OperationState.SyncResult.Resources) {
-		l.add(named.Kind)
-	}
-	for _, entry := range r.Status.Inventory.Entries {
-		l.add(entry.ID[strings.LastIndexByte(entry.ID, '_')+1:])
+	if kind.Contents != nil {
+		l.add(kind.Contents(document)...)
 	}
 }
-
-func saysReady(c metav1.Condition) bool { return c.Type == "Ready" && c.Status == metav1.ConditionTrue }
 
 func endsWord(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 func (l *leads) addRevision(revision *bundle.Revision) {
-	if revision.Status == "deployed" || revision.Status == "superseded" {
+	if tools.AssessRevision(revision.Status).Ready {
 		return
 	}
 	l.add(strings.FieldsFunc(revision.Description, endsWord)...)

@@ -102,7 +102,7 @@ func (s *snapshot) run(ctx context.Context) {
 	learnFrom(bundle.ReadHelmStorage, func(learned func()) { s.collectHelmHistory(ctx, learned) })
 	var secretsErr error
 	learnFrom(readSecretValues, func(func()) { secretsErr = s.ListSecrets(ctx) })
-	for _, r := range catalog.Standard {
+	for _, r := range catalog.Standard() {
 		switch {
 		case r.HoldsSecrets:
 			learnFrom(r.What(), func(learned func()) { s.collectObjects(ctx, r, learned) })

@@ -71,7 +71,7 @@ func TestResultsAreOnDiskWhileAReadHangs(t *testing.T) {
 	api := fakeapi.Start(t, redCluster(t))
 	var midway captured
 	api.On(fakeapi.LogPattern, func(w http.ResponseWriter, r *http.Request) {
-		for r.FormValue("previous") != "" && (midway.Evidence == nil || len(midway.snapshot.Reads) < len(catalog.Standard)) {
+		for r.FormValue("previous") != "" && (midway.Evidence == nil || len(midway.snapshot.Reads) < len(catalog.Standard())) {
 			time.Sleep(10 * time.Millisecond)
 			midway, _ = reopen(dir)
 		}

@@ -23,8 +23,10 @@ import (
 	"github.com/inquest/inquest/internal/store/codec"
 )
 
-// mirroredKinds are what a Mirror holds unasked.
-var mirroredKinds = slices.DeleteFunc(kinds.Listed(), func(kind *kinds.Kind) bool { return !isMirrored(kind) })
+// mirroredKinds returns what a Mirror holds unasked.
+func mirroredKinds() []*kinds.Kind {
+	return slices.DeleteFunc(kinds.Listed(), func(kind *kinds.Kind) bool { return !isMirrored(kind) })
+}
 
 func isMirrored(kind *kinds.Kind) bool {
 	return kind.Is(kinds.Release) || kind.Is(kinds.Workload) || kind == kinds.Node || kind == kinds.Event
@@ -50,7 +52,7 @@ func NewMirror(ctx context.Context, options fetch.Options, awaited Awaited) (*Mi
 	m := &Mirror{state: mirrorState{redactor: redactor, unreachable: errNotListed, awaited: awaited}}
 	// Helm's storage is watched only to learn the secrets that messages may quote.
 	f := &follower{
-		options: options, limits: client.DefaultLimits, redactor: redactor, resources: append(catalog.ResourcesOf(mirroredKinds), helmSecrets),
+		options: options, limits: client.DefaultLimits, redactor: redactor, resources: append(catalog.ResourcesOf(mirroredKinds()), helmSecrets),
 		observer: &m.state, started: func() {}, awaited: awaited, onResolved: m.state.resolved,
 	}
 	go func() {

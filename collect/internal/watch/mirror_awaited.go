@@ -72,7 +72,7 @@ func (m *mirrorState) resolved(name string, resources []catalog.Resource, err er
 
 // resources returns all that the mirror should have listed by now.
 func (m *mirrorState) resources() []catalog.Resource {
-	all := catalog.ResourcesOf(mirroredKinds)
+	all := catalog.ResourcesOf(mirroredKinds())
 	for _, name := range m.awaited.Kinds {
 		for _, r := range m.awaited.feedsFor(m.meanings[name].resources) {
 			if !slices.ContainsFunc(all, func(other catalog.Resource) bool { return other.What() == r.What() }) {

@@ -41,7 +41,7 @@ func Record(ctx context.Context, w *journal.Writer, options fetch.Options, limit
 	r := &recorder{journal: w, redactor: redactor, queue: make(chan queued, maxQueued)}
 	f := &follower{
 		options: options, limits: limits, redactor: redactor, observer: r, oneWay: true, started: sync.OnceFunc(started),
-		resources: append(slices.Clone(catalog.Standard), helmSecrets, helmConfigMaps), allCustom: true,
+		resources: append(catalog.Standard(), helmSecrets, helmConfigMaps), allCustom: true,
 	}
 	var helpers sync.WaitGroup
 	helpers.Go(r.write)

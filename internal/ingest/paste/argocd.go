@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // This file reads the rows, errors and log lines of Argo CD, and puts each where an Application has it.
@@ -159,7 +160,7 @@ func (r *reader) readArgoLog(text string) int {
 	if namespace := r.argoNamespaces[ref.Name]; namespace != "" && r.found.resources.knows(ref) {
 		r.application(bundle.Ref{Namespace: namespace, Name: ref.Name})
 	}
-	r.found.Logs = append(r.found.Logs, &bundle.Log{Container: kinds.ApplicationController.Name, Text: text, Origin: r.origin()})
+	r.found.Logs = append(r.found.Logs, &bundle.Log{Container: tools.ApplicationController.Name, Text: text, Origin: r.origin()})
 	// A row above it may say that all is well, and cannot be told to be the later.
 	if message.MentionsFailure(line.Text) {
 		r.leaveUnread(r.lines[r.at : r.at+1])

@@ -8,6 +8,7 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // fluxRow is a row of kubectl get or flux get for a Flux object. Its kind may not be known yet.
@@ -36,7 +37,7 @@ var (
 // isFluxKind reports whether a kind's rows have Flux's columns.
 func isFluxKind(name string) bool {
 	kind := kinds.Named(name)
-	return kind != nil && kind.Controller != nil && kind.Controller.Tool == kinds.HelmController.Tool
+	return kind != nil && kind.Controller != nil && kind.Controller.Tool == tools.HelmController.Tool
 }
 
 func (r *reader) readFluxRow(text string) bool {

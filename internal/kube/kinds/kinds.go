@@ -3,12 +3,13 @@
 package kinds
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // Role is the part that a kind plays in an install.
@@ -47,26 +48,9 @@ type Kind struct {
 	// Kept puts a kind through the allow-list of custom resources, with these further paths.
 	Kept [][]string
 	// Controller reconciles it, if it is a deployer's kind.
-	Controller *Controller
-}
+	Controller *tools.Controller
 
-// Controller is a program of a deployer that runs in the cluster.
-type Controller struct {
-	Name, Tool string
-	// Prefix stands before the name in the tool's own manifests, and not in every chart.
-	Prefix string
-	// StandsBy is set if its replicas are unready by design, but for the leader.
-	StandsBy bool
-}
-
-// RunsAs recognises the controller by its container's name or image, since distributions rename the Deployment.
-func (c *Controller) RunsAs(container, image string) bool {
-	return container == c.Name || container == c.Prefix+c.Name || strings.HasPrefix(path.Base(image), c.Prefix+c.Name)
-}
-
-// NamesPod reports whether a pod is named after the controller. A chart puts its release's name before the prefix.
-func (c *Controller) NamesPod(name string) bool {
-	return strings.HasPrefix(name, c.Name+"-") && c.Prefix == "" || c.Prefix != "" && strings.Contains(name, c.Prefix+c.Name+"-")
+	description *tools.Kind
 }
 
 var (
@@ -93,11 +77,6 @@ func All() []*Kind { return slices.Clone(all) }
 // Listed returns the rows that every snapshot lists.
 func Listed() []*Kind {
 	return slices.DeleteFunc(All(), func(kind *Kind) bool { return !kind.IsListed() })
-}
-
-// Controllers returns the controllers of all deployers.
-func Controllers() []*Controller {
-	return []*Controller{HelmController, KustomizeController, SourceController, ApplicationController, ApplicationSetController, RepoServer}
 }
 
 // Named returns the row for a kind whose group is not shown, or nil.

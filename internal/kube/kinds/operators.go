@@ -3,6 +3,8 @@ package kinds
 import (
 	"slices"
 	"strings"
+
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // Custom is what is known of one kind of custom resource, beyond what its status shows by convention.
@@ -115,7 +117,7 @@ var customs = []Custom{
 	{Group: "kubevirt.io", Name: "VirtualMachineInstance", Operator: "virt-controller", Idle: []string{"status.phase=Succeeded", "status.conditions.type=Paused"}},
 	{Group: "cdi.kubevirt.io", Name: "DataVolume", Operator: "cdi-deployment", Idle: awaitsAPod},
 
-	{Group: source, Name: "HelmRepository", Static: []string{"spec.type=oci"}},
+	{Group: tools.HelmRepository.Group, Name: tools.HelmRepository.Name, Static: []string{"spec.type=oci"}},
 	{Group: "fluxcd.controlplane.io", Operator: "flux-operator", Needs: []Link{{"spec.dependsOn", ""}}},
 	{Group: "source.extensions.fluxcd.io", Name: "ArtifactGenerator", Operator: "source-watcher", Needs: []Link{{"spec.sources", ""}}, Makes: "spec.artifacts.name"},
 	{Group: "cozystack.io", Name: "Package", Operator: "cozystack-operator", Needs: []Link{{OwnName, "PackageSource"}, {"status.dependencies", "Package"}}},

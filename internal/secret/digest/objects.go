@@ -2,99 +2,27 @@ package digest
 
 import (
 	"encoding/json"
-	"fmt"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/inquest/inquest/internal/base/boundedyaml"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// OfObject holds the values of a HelmRelease or an Application, or the data of a ConfigMap. It is nil for any other kind.
+// OfObject holds the values of a release or the data of a ConfigMap. It is nil for a kind that has neither.
 func OfObject(kind *kinds.Kind, object map[string]any) *Values {
-	text := func(path ...string) string {
-		value, _ := member(object, path...).(string)
-		return value
-	}
-	namespace := text("metadata", "namespace")
-	switch kind {
-	case kinds.HelmRelease:
-		return Hold([]string{namespace, text("spec", "targetNamespace")}, encode(member(object, "spec", "values")))
-	case kinds.Application:
-		return Hold([]string{namespace, text("spec", "destination", "namespace")}, applicationValues(object)...)
-	case kinds.ConfigMap:
+	namespace, _, _ := unstructured.NestedString(object, "metadata", "namespace")
+	if kind == kinds.ConfigMap {
 		return Hold([]string{namespace}, encode(object["data"]), encode(object["binaryData"]))
 	}
-	return nil
-}
-
-func member(value any, path ...string) any {
-	object, _ := value.(map[string]any)
-	found, _, _ := unstructured.NestedFieldNoCopy(object, path...)
-	return found
+	described := kind.Described()
+	if described == nil || described.Values == nil {
+		return nil
+	}
+	values := described.Values(object)
+	return Hold([]string{namespace, values.Namespace}, values.Documents...)
 }
 
 func encode(value any) []byte {
 	document, _ := json.Marshal(value) // it was decoded from JSON
 	return document
-}
-
-// applicationValues names the source in the path only if there are several.
-func applicationValues(application map[string]any) (documents [][]byte) {
-	sources, _ := member(application, "spec", "sources").([]any)
-	if len(sources) == 0 {
-		sources = []any{member(application, "spec", "source")}
-	}
-	for i, source := range sources {
-		for _, values := range helmValues(member(source, "helm")) {
-			if len(sources) > 1 {
-				values = map[string]any{fmt.Sprintf("sources[%d]", i): values}
-			}
-			documents = append(documents, encode(values))
-		}
-	}
-	return documents
-}
-
-func helmValues(helm any) (values []any) {
-	// Argo CD ignores values where there is a valuesObject.
-	if object := member(helm, "valuesObject"); object != nil {
-		values = append(values, object)
-	} else if text, _ := member(helm, "values").(string); text != "" {
-		values = append(values, parseValues(text))
-	}
-	parameters, _ := member(helm, "parameters").([]any)
-	for _, parameter := range parameters {
-		name, _ := member(parameter, "name").(string)
-		values = append(values, nested(name, member(parameter, "value")))
-	}
-	if files := member(helm, "valueFiles"); files != nil {
-		values = append(values, map[string]any{"valueFiles": files})
-	}
-	return values
-}
-
-func parseValues(text string) any {
-	document, err := boundedyaml.ToJSON([]byte(text))
-	if err != nil {
-		// Which parts of it are secret cannot be told.
-		return map[string]any{"values": "not YAML"}
-	}
-	return json.RawMessage(document)
-}
-
-// deepestParameter bounds the nesting that a parameter's name can ask for.
-const deepestParameter = 32
-
-// nested turns --set's a.b=value into the maps that it stands for, so that each key is judged as in values.
-func nested(name string, value any) any {
-	keys := strings.SplitN(name, ".", deepestParameter)
-	for i := len(keys) - 1; i >= 0; i-- {
-		if keys[i] == "value" && i > 0 && strings.HasSuffix(keys[i-1], "]") {
-			value = "" // as in env[0].value: the name that would tell whether it is secret is in another parameter
-		}
-		value = map[string]any{keys[i]: value}
-	}
-	return value
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 const (
@@ -16,10 +17,7 @@ const (
 	omittedMark = "inquestOmitted"
 )
 
-const (
-	acmeGroup            = "acme.cert-manager.io"
-	helmAnnotationPrefix = "meta.helm.sh/"
-)
+const acmeGroup = "acme.cert-manager.io"
 
 var (
 	identityPaths = slices.Concat(
@@ -31,16 +29,16 @@ var (
 	statePaths = slices.Concat(
 		pathsUnder("spec", "suspend"),
 		pathsUnder("status", `observedGeneration phase state status health updateStatus printableStatus
-			health.status sync.status operationState.phase`),
+			health.status sync.status`),
+		pathsUnder("status", strings.Join(tools.StatusFields("phase"), " ")),
 		conditionPaths("type status reason severity lastTransitionTime observedGeneration"),
 	)
 	messagePaths = slices.Concat(
-		pathsUnder("status", "message reason phaseReason error health.message sync.message operationState.message"),
+		pathsUnder("status", "message reason phaseReason error health.message sync.message"),
+		pathsUnder("status", strings.Join(tools.StatusFields("message"), " ")),
 		conditionPaths("message"),
 	)
-	keptAnnotations = wordSet(`helm.sh/hook helm.sh/hook-weight
-		argocd.argoproj.io/tracking-id argocd.argoproj.io/hook argocd.argoproj.io/sync-wave argocd.argoproj.io/skip-reconcile
-		cert-manager.io/certificate-name cert-manager.io/certificate-revision`)
+	keptAnnotations = wordSet(`cert-manager.io/certificate-name cert-manager.io/certificate-revision`)
 )
 
 // pathsUnder puts a parent before each of the fields. Both are written with dots.
@@ -80,7 +78,7 @@ func annotationPaths(object map[string]any) (paths [][]string) {
 	metadata, _ := object["metadata"].(map[string]any)
 	annotations, _ := metadata["annotations"].(map[string]any)
 	for key := range annotations {
-		if keptAnnotations[key] || strings.HasPrefix(key, helmAnnotationPrefix) {
+		if keptAnnotations[key] || tools.KeepsAnnotation(key) {
 			paths = append(paths, []string{"metadata", "annotations", key})
 		}
 	}

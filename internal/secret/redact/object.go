@@ -5,17 +5,17 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"strings"
+
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 var (
-	// droppedAnywhere are fields that hold manifests, patches or key material, or Flux's plain hash of a release's values.
-	droppedAnywhere = wordSet(`managedFields caBundle postRenderers configDigest lastAttemptedConfigDigest lastAttemptedValuesChecksum`)
+	// droppedAnywhere are fields that hold manifests or key material. Package tools adds the deployers' own.
+	droppedAnywhere = wordSet(`managedFields caBundle`)
 	// droppedUnder lists such fields by their parent. A whole object has the parent "".
 	droppedUnder = map[string]map[string]bool{
-		"":          wordSet(`data stringData binaryData`),
-		"spec":      wordSet(`values valuesContent patches patchesStrategicMerge patchesJson6902`),
-		"helm":      wordSet(`values valuesObject parameters`),
-		"postBuild": wordSet(`substitute`),
+		"":     wordSet(`data stringData binaryData`),
+		"spec": wordSet(`valuesContent`),
 	}
 	// identityKeys hold names, enums and times. Objects are joined by them, so only Identifier scrubs them.
 	identityKeys = wordSet(`name namespace generateName uid kind apiVersion resourceVersion image imageID containerID
@@ -29,6 +29,15 @@ var (
 	// quantityMaps are left alone, as a masked quantity would not decode.
 	quantityMaps = wordSet(`hard used limits requests capacity allocatable allocatedResources overhead usage`)
 )
+
+func isDroppedUnder(parent, key string) bool {
+	return droppedUnder[parent][key] || tools.DropsUnder(parent, key)
+}
+
+// isDropped reports whether a field must not be written at all.
+func isDropped(parent, key string) bool {
+	return droppedAnywhere[key] || tools.DropsAnywhere(key) || isDroppedUnder(parent, key)
+}
 
 // LearnObject learns the secrets in a decoded Kubernetes object, and keeps the names and images
 // in it. Call it on every object before Object removes what it learns from.
@@ -120,7 +129,7 @@ func (l *objectLearner) walk(v any, key string) {
 				l.walk(value, child)
 			case key == "" && (child == "data" || child == "binaryData"): // its keys are no fields
 			case child == "env", child == "args", child == "command", child == "httpHeaders",
-				key != "" && droppedUnder[key][child]:
+				key != "" && isDroppedUnder(key, child):
 				l.secrets.fromValues(value, child, false)
 			default:
 				l.walk(value, child)
@@ -135,7 +144,7 @@ func isPublicName(key string) bool {
 }
 
 func (l *objectLearner) fromSecret(secret map[string]any) {
-	if secret["type"] == "helm.sh/release.v1" {
+	if secret["type"] == tools.HelmStorageType {
 		return // a packed release, whose secrets come from decoding it
 	}
 	for _, field := range []string{"data", "stringData"} {
@@ -161,7 +170,7 @@ func (r *Redactor) cleanMap(m map[string]any, parent string, inSecret bool) {
 	}
 	maskCommand(m)
 	for key, value := range m {
-		if droppedAnywhere[key] || droppedUnder[parent][key] || parent == "annotations" && embedsManifest(key, value) {
+		if isDropped(parent, key) || parent == "annotations" && embedsManifest(key, value) {
 			delete(m, key)
 			continue
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/tools"
 	"github.com/inquest/inquest/internal/secret/digest"
 	"github.com/inquest/inquest/internal/secret/redact"
 )
@@ -110,7 +111,7 @@ func decodeInto[T metav1.Object](d *decoder, item []byte, object T, list func(*b
 func (d *decoder) helmRelease(item []byte, origin bundle.Origin) (filing, error) {
 	release := &bundle.HelmRelease{Origin: origin}
 	if err := d.unmarshal(item, release); err != nil {
-		return learning(specSecrets(item)), err
+		return learning(specSecrets(kinds.HelmRelease, item)), err
 	}
 	var values []byte
 	if release.Spec.Values != nil {
@@ -145,7 +146,7 @@ func (d *decoder) resource(item []byte, kind *kinds.Kind, resource *bundle.Resou
 	secrets := redact.EnvSecrets("", resource.Spec.URL)
 	switch {
 	case kind.Is(kinds.Release):
-		secrets = specSecrets(item)
+		secrets = specSecrets(kind, item)
 	case kind == nil:
 		// An operator's message may repeat what its spec holds.
 		var object struct{ Spec json.RawMessage }
@@ -167,7 +168,7 @@ func (d *decoder) allowListed(item []byte, kind *kinds.Kind, resource *bundle.Re
 	}
 	object["apiVersion"] = cmp.Or(resource.APIVersion, kind.Group+"/"+kind.Versions[0])
 	secrets := redact.SourceSecrets(object)
-	kube.MarkStaleApplication(object)
+	kind.Described().MarkIfStale(object)
 	kept := redact.AllowListed(object, kind.Kept)
 	redactor := redact.New()
 	redactor.LearnObject(object)
@@ -198,16 +199,20 @@ func learning(secrets []string) filing {
 	return func(e *bundle.Evidence) { e.Secrets = append(e.Secrets, secrets...) }
 }
 
-// specSecrets returns the secrets in an object's values and substitutions, even if the rest of it is damaged.
-func specSecrets(item []byte) []string {
-	var object struct {
-		Spec struct {
-			Values    json.RawMessage
-			PostBuild struct{ Substitute json.RawMessage }
-		}
-	}
+// specSecrets returns the secrets in the fields that a deployer's description names, even if the rest of the release is damaged.
+func specSecrets(kind *kinds.Kind, item []byte) (secrets []string) {
+	var object struct{ Spec json.RawMessage }
 	_ = json.Unmarshal(item, &object)
-	return append(redact.ValueSecrets(object.Spec.Values), redact.ValueSecrets(object.Spec.PostBuild.Substitute)...)
+	for _, path := range kind.Described().SecretFields {
+		value := object.Spec
+		for _, field := range path {
+			var members map[string]json.RawMessage
+			_ = json.Unmarshal(value, &members) // anything but a map has no such field
+			value = members[field]
+		}
+		secrets = append(secrets, redact.ValueSecrets(value)...)
+	}
+	return secrets
 }
 
 // dataSecrets returns the secrets in a Secret that is not Helm's.
@@ -267,7 +272,7 @@ func (d *decoder) storage(item []byte, meta metav1.TypeMeta, origin bundle.Origi
 	if err := d.unmarshal(item, &stored); err != nil {
 		return nil, err
 	}
-	if stored.Labels["owner"] != "helm" || stored.Labels["name"] == "" {
+	if !tools.IsHelmStorage(stored.Labels) {
 		var secrets []string
 		var values *digest.Values
 		if isSecret {

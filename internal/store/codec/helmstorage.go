@@ -19,6 +19,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube/tools"
 	"github.com/inquest/inquest/internal/secret/digest"
 	"github.com/inquest/inquest/internal/secret/redact"
 )
@@ -97,7 +98,7 @@ func DecodeRevision(meta metav1.ObjectMeta, release []byte) (rev *bundle.Revisio
 }
 
 // fluxLabel is on every object that helm-controller renders.
-const fluxLabel = "helm.toolkit.fluxcd.io/name:"
+const fluxLabel = tools.HelmReleaseNameLabel + ":"
 
 // DecodeRevisionWithValues is DecodeRevision, but holds the values in memory so that runs can be compared.
 func DecodeRevisionWithValues(meta metav1.ObjectMeta, release []byte) (rev *bundle.Revision, secrets []string, err error) {
@@ -137,7 +138,7 @@ func revisionFromLabels(meta metav1.ObjectMeta) *bundle.Revision {
 		Started:          meta.CreationTimestamp.UTC(),
 	}
 	version := meta.Labels["version"]
-	if key, ok := strings.CutPrefix(meta.Name, "sh.helm.release.v1."); ok {
+	if key, ok := strings.CutPrefix(meta.Name, tools.HelmStoragePrefix); ok {
 		if i := strings.LastIndex(key, ".v"); i > 0 {
 			rev.Name, version = cmp.Or(rev.Name, key[:i]), cmp.Or(version, key[i+len(".v"):])
 		}

@@ -31,7 +31,7 @@ func (h *history) isReconciled() bool { return h.kind().Is(kinds.Release) && !h.
 // outlivesDeletion reports whether the object is still evidence when it is gone.
 func (h *history) outlivesDeletion() bool {
 	kind := h.kind()
-	return kind.Is(kinds.Workload) || kind == kinds.Event || kind == kinds.PlainRelease
+	return kind.Is(kinds.Workload) || kind == kinds.Event || h.what == bundle.ReadHelmStorage
 }
 
 // statesBefore returns the states up to a place. With telling, it leaves out those of the object's removal,

@@ -11,6 +11,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // member is a release or a bare workload: something that a test installs and a teardown removes.
@@ -33,7 +34,6 @@ type member struct {
 // outline holds the few fields of an object or a Helm revision that are needed to recognise a teardown.
 type outline struct {
 	Metadata metav1.ObjectMeta
-	Spec     struct{ ReleaseName, TargetNamespace, StorageNamespace string }
 	// Name and Namespace are those of a revision's release.
 	Name, Namespace string
 }
@@ -50,15 +50,22 @@ func releaseID(storageNamespace, name string) objectID {
 	return objectID{bundle.ReadHelmStorage, storageNamespace, name[:min(len(name), maxReleasePrefix)]}
 }
 
-// fluxReleases returns the Helm releases that Flux manages. Flux uninstalls one to retry a failed install,
+// target returns where a release installs, as it was first seen. It is zero if its deployer does not say.
+func (h *history) target() tools.Target {
+	kind := h.kind().Described()
+	if kind == nil || kind.Target == nil {
+		return tools.Target{}
+	}
+	return kind.Target(h.namespace, h.name, h.states[0].Object)
+}
+
+// managedReleases returns the Helm releases that a controller manages. Flux uninstalls one to retry a failed install,
 // so the deletion of its revisions is no sign of a teardown.
-func (r *recorded) fluxReleases() map[objectID]bool {
+func (r *recorded) managedReleases() map[objectID]bool {
 	managed := map[objectID]bool{}
 	for _, h := range r.histories {
-		if h.kind() == kinds.HelmRelease {
-			spec := outlineOf(h.states[0]).Spec
-			name := cmp.Or(spec.ReleaseName, strings.TrimPrefix(spec.TargetNamespace+"-"+h.name, "-"))
-			managed[releaseID(cmp.Or(spec.StorageNamespace, h.namespace), name)] = true
+		if target := h.target(); target.HelmRelease != "" {
+			managed[releaseID(target.HelmNamespace, target.HelmRelease)] = true
 		}
 	}
 	return managed
@@ -67,7 +74,7 @@ func (r *recorded) fluxReleases() map[objectID]bool {
 // members returns the releases of every deployer, and apart from them the workloads and pods
 // that nothing else manages.
 func (r *recorded) members() (releases, workloads []*member) {
-	managed, listed, doomed := r.fluxReleases(), r.firstListed(), r.doomedNamespaces()
+	managed, listed, doomed := r.managedReleases(), r.firstListed(), r.doomedNamespaces()
 	byID, lives := map[objectID]*member{}, map[*member][]*history{}
 	for _, h := range r.histories {
 		if !h.kind().Is(kinds.Release) && !h.kind().Is(kinds.Workload) {
@@ -90,7 +97,7 @@ func (r *recorded) members() (releases, workloads []*member) {
 		if m == nil {
 			m = &member{
 				created: h.states[0], own: listed[h.what] != 0 && listed[h.what] < h.states[0].line,
-				namespaces: []string{h.namespace, o.Spec.TargetNamespace, o.Namespace},
+				namespaces: []string{h.namespace, h.target().Namespace, o.Namespace},
 			}
 			byID[id], *list = m, append(*list, m)
 		}
@@ -122,9 +129,7 @@ func (m *member) goesWith(removal *entry) bool {
 }
 
 func isManaged(meta metav1.ObjectMeta) bool {
-	return len(meta.OwnerReferences) > 0 || meta.Annotations["meta.helm.sh/release-name"] != "" ||
-		meta.Annotations["helm.sh/hook"] != "" || meta.Labels["kustomize.toolkit.fluxcd.io/name"] != "" ||
-		meta.Annotations["argocd.argoproj.io/tracking-id"] != "" || meta.Annotations["argocd.argoproj.io/hook"] != ""
+	return len(meta.OwnerReferences) > 0 || tools.IsDeployed(meta.Labels, meta.Annotations)
 }
 
 // firstListed returns the line at which each kind was first found to be in sync, or not to exist.
@@ -191,18 +196,15 @@ func (m *member) noteWork(h *history) {
 		m.work = append(m.work, h.states[0])
 		return
 	}
-	if h.kind() == kinds.Application {
-		m.noteSyncs(h)
+	if h.keepsAttempts() {
+		m.noteAttempts(h)
 		return
 	}
 	for _, state := range h.states[1:] {
 		if state.Leaving {
 			return
 		}
-		conditions, _ := conditionsIn(state)
-		fails := !m.failed && slices.ContainsFunc(conditions, func(c metav1.Condition) bool {
-			return c.Type == "Ready" && c.Status == metav1.ConditionFalse && strings.HasSuffix(c.Reason, "Failed")
-		})
+		fails := !m.failed && h.showsFailure(state)
 		m.failed = m.failed || fails
 		if fails || outlineOf(state).Metadata.Generation != 0 {
 			m.work = append(m.work, state)
@@ -210,16 +212,27 @@ func (m *member) noteWork(h *history) {
 	}
 }
 
-// noteSyncs is noteWork for an Application, whose generation rises with its status too.
-func (m *member) noteSyncs(h *history) {
-	for i, sync := range syncStates(h.states) {
+// showsFailure reports whether one entry of a release or a workload reports a failure, such as Ready=False with the reason PodFailed.
+func (h *history) showsFailure(state *entry) bool {
+	if h.isReconciled() {
+		return h.assess(state.Object).FailedAttempt != ""
+	}
+	conditions, _ := conditionsIn(state)
+	return slices.ContainsFunc(conditions, func(c metav1.Condition) bool {
+		return c.Type == "Ready" && c.Status == metav1.ConditionFalse && strings.HasSuffix(c.Reason, "Failed")
+	})
+}
+
+// noteAttempts is noteWork for a release that keeps attempts. Its generation may rise with its status, so only a new spec counts.
+func (m *member) noteAttempts(h *history) {
+	for i, health := range h.attemptsAfter(h.states) {
 		state := h.states[i]
 		if state.Leaving {
 			return
 		}
 		var patch struct{ Spec json.RawMessage }
 		_ = json.Unmarshal(state.Object, &patch)
-		fails := !m.failed && sync.failedAttempt() != ""
+		fails := !m.failed && health.FailedAttempt != ""
 		m.failed = m.failed || fails
 		if i > 0 && (fails || patch.Spec != nil) {
 			m.work = append(m.work, state)

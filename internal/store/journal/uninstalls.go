@@ -10,6 +10,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // This file finds the uninstalls that failed, which must not be passed over as a teardown.
@@ -34,28 +35,23 @@ func (r *recorded) showsFailedUninstall(h *history) bool {
 	case h.kind() == kinds.Job:
 		return isFailedDeleteHook(h)
 	case h.what == bundle.ReadHelmStorage:
-		// Helm stores no error: after a failed pre-delete hook, the revision just stays "uninstalling".
-		return r.lost == nil && revisionAfter(h.states).Status == "uninstalling"
+		return r.lost == nil && tools.AssessRevision(revisionAfter(h.states).Status).UninstallFailed
 	case h.isReconciled() && h.removal() != nil:
 		isStuck := r.lastContact().Time.Sub(h.removal().Time) > longestUninstall
-		return isStuck || slices.ContainsFunc(h.states, reportsFailedRemoval)
+		return isStuck || slices.ContainsFunc(h.states, h.reportsFailedRemoval)
 	}
 	return false
 }
 
-// reportsFailedRemoval knows the words of a HelmRelease, a Kustomization and an Argo CD Application.
-func reportsFailedRemoval(state *entry) bool {
-	conditions, _ := conditionsIn(state)
-	return state.Leaving && slices.ContainsFunc(conditions, func(c metav1.Condition) bool {
-		return c.Reason == "UninstallFailed" || c.Reason == "PruneFailed" || c.Type == "DeletionError"
-	})
+func (h *history) reportsFailedRemoval(state *entry) bool {
+	return state.Leaving && h.assess(state.Object).UninstallFailed
 }
 
 // isFailedDeleteHook reports whether a Job has failed that Helm ran as pre-delete or post-delete, or Argo CD as PostDelete.
 func isFailedDeleteHook(job *history) bool {
 	annotations := outlineOf(job.states[0]).Metadata.Annotations
-	phases := strings.ToLower(annotations["helm.sh/hook"] + annotations["argocd.argoproj.io/hook"])
-	return strings.Contains(phases, "delete") && statusAfter(job.states).has("Failed", metav1.ConditionTrue)
+	phases := strings.ToLower(tools.HookPhases(annotations))
+	return strings.Contains(phases, "delete") && hasJobFailed(job)
 }
 
 // hadFailureBefore reports whether some release was already in trouble at a place.
@@ -66,7 +62,7 @@ func (r *recorded) hadFailureBefore(cut *entry) bool {
 		if len(states) == 0 || !h.goneAt(cut).IsZero() {
 			continue
 		}
-		if h.isReconciled() && statusAfter(states).isUnready() {
+		if h.isReconciled() && h.assess(fold(states)).Troubled {
 			return true
 		}
 		if h.what == bundle.ReadHelmStorage {
@@ -77,42 +73,26 @@ func (r *recorded) hadFailureBefore(cut *entry) bool {
 		}
 	}
 	for _, revision := range newest {
-		if revision.Status == "failed" || strings.HasPrefix(revision.Status, "pending-") {
+		if tools.AssessRevision(revision.Status).Troubled {
 			return true
 		}
 	}
 	return false
 }
 
-// briefStatus is the part of a status that says whether a release or a Job is well.
-type briefStatus struct {
-	Conditions []metav1.Condition
-	// Health and OperationState are Argo CD's.
-	Health         struct{ Status string }
-	OperationState struct{ Phase string }
-}
-
-func statusAfter(states []*entry) briefStatus {
-	var object struct{ Status briefStatus }
-	_ = json.Unmarshal(fold(states), &object) // a field of another type tells of no failure
-	return object.Status
+func hasJobFailed(job *history) bool {
+	var object struct {
+		Status struct{ Conditions []metav1.Condition }
+	}
+	_ = json.Unmarshal(fold(job.states), &object) // a field of another type shows no failure
+	return slices.ContainsFunc(object.Status.Conditions, func(c metav1.Condition) bool {
+		return c.Type == "Failed" && c.Status == metav1.ConditionTrue
+	})
 }
 
 func revisionAfter(states []*entry) (revision bundle.Revision) {
 	_ = json.Unmarshal(fold(states), &revision) // damage is reported when the revision is loaded
 	return revision
-}
-
-func (s briefStatus) has(conditionType string, status metav1.ConditionStatus) bool {
-	return slices.ContainsFunc(s.Conditions, func(c metav1.Condition) bool { return c.Type == conditionType && c.Status == status })
-}
-
-func (s briefStatus) isUnready() bool {
-	fluxIsUnready := s.has("Ready", metav1.ConditionFalse) || s.has("Ready", metav1.ConditionUnknown)
-	hasArgoError := slices.ContainsFunc(s.Conditions, func(c metav1.Condition) bool { return strings.HasSuffix(c.Type, "Error") })
-	argoIsUnready := slices.Contains([]string{"Degraded", "Progressing", "Missing"}, s.Health.Status) ||
-		slices.Contains([]string{"Failed", "Error", "Running"}, s.OperationState.Phase)
-	return fluxIsUnready || hasArgoError || argoIsUnready
 }
 
 // uninstallGaps names the failed uninstalls of a teardown, which a verdict on the moment before it cannot show.

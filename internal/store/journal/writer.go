@@ -86,7 +86,7 @@ func (w *Writer) Put(at time.Time, what, namespace, name string, value any) {
 	whole := e.Object
 	if known {
 		patch := mergePatch(before, object)
-		if isPulse(what, before, patch) {
+		if isHeartbeat(what, before, patch) {
 			return
 		}
 		e.Op, e.Object = opPatch, codec.EncodeLine(patch)

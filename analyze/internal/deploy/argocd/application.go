@@ -13,6 +13,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // app is an Application while it is being read, with all that tells of it.
@@ -38,7 +39,7 @@ func newApp(ix *cluster.Index, o *cluster.Object) *app {
 	if application := o.Resource(); application != nil {
 		a.Given = deploy.Given{TakesValues: true, Values: application.Values}
 	}
-	a.Suspended = o.Annotation("argocd.argoproj.io/skip-reconcile") == "true"
+	a.Suspended = o.Annotation(tools.ArgoSkipAnnotation) == "true"
 	return a
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // Applications is the deployer of the application controller's objects.
@@ -43,8 +44,8 @@ var advice = deploy.Advice{
 }
 
 var applicationTool = &deploy.Tool{
-	Kind: kinds.Application, Name: "Argo CD", Waiter: "Argo CD", Fetcher: kinds.RepoServer,
-	HookAnnotation: "argocd.argoproj.io/hook", NamesObjectsAfterUnit: true, OnlyRendersCharts: true, WaitsForEver: true, Advice: advice,
+	Kind: kinds.Application, Name: "Argo CD", Waiter: "Argo CD", Fetcher: tools.RepoServer,
+	NamesObjectsAfterUnit: true, OnlyRendersCharts: true, WaitsForEver: true, Advice: advice,
 }
 
 // Tool implements deploy.Deployer.
@@ -52,12 +53,12 @@ func (Applications) Tool() *deploy.Tool { return applicationTool }
 
 // Owner reads both kinds of tracking. The default label, app.kubernetes.io/instance, is left to the guesses: charts set it too.
 func (Applications) Owner(o *cluster.Object) cluster.Key {
-	instance, tracked, _ := strings.Cut(o.Annotation("argocd.argoproj.io/tracking-id"), ":")
+	instance, tracked, _ := strings.Cut(o.Annotation(tools.ArgoTrackingAnnotation), ":")
 	// Controllers copy annotations to what they make.
 	if strings.Contains(tracked, "/"+o.Kind+":") && strings.HasSuffix(tracked, "/"+o.Name) {
 		return instanceKey(instance)
 	}
-	return instanceKey(o.Label("argocd.argoproj.io/instance"))
+	return instanceKey(o.Label(tools.ArgoInstanceLabel))
 }
 
 // instanceKey reads a mark, which has a namespace only for an Application outside the controller's.
@@ -127,7 +128,7 @@ func unbornChildren(apps map[cluster.Key]*app) []*deploy.Unit {
 func (d Applications) Needs(ix *cluster.Index, units *deploy.Set) []deploy.Need {
 	own, plural := units.Of(applicationTool), kinds.Application.Plural
 	isManaged := func(o *cluster.Object) bool { return o.Living() && d.Owner(o).Name != "" }
-	runsController := func(p *cluster.Pod) bool { return p.Whole() && p.Runs(kinds.ApplicationController) }
+	runsController := func(p *cluster.Pod) bool { return p.Whole() && p.Runs(tools.ApplicationController) }
 	if len(own) > 0 || ix.Complete(plural, "") || ix.Collected(plural) {
 		return deploy.NeedPods(ix, own)
 	}

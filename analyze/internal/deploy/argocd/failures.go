@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // endedAttempt is one failed attempt of a sync, as one record has it.
@@ -25,19 +26,20 @@ type endedAttempt struct {
 func (o *operation) hasFailed() bool {
 	// The table that argocd prints may come without the operation.
 	showsOnlyResults := o.Phase == "" && slices.ContainsFunc(o.SyncResult.Resources, result.hasFailed)
-	return isFailedPhase(o.Phase) || o.isInBackOff() || showsOnlyResults
+	return o.sync().HasFailed() || showsOnlyResults
 }
 
 func (o *operation) asEnded(record deploy.Record, origin bundle.Origin) endedAttempt {
 	return endedAttempt{o.FinishedAt.Time, o.Message, o.SyncResult.Resources, record, origin}
 }
 
-// wasRefused also serves a table's row, which has only the message.
+// wasRefused reports whether the object could not be applied. In a pasted table only the message shows that.
 func (r result) wasRefused() bool {
-	return r.Status == syncFailed || r.Status == "" && r.HookPhase == "" && !message.ArgoApplied(r.Message)
+	hasOnlyMessage := r.Status == "" && r.HookPhase == ""
+	return r.WasRefused() || hasOnlyMessage && !message.ArgoApplied(r.Message)
 }
 
-func (r result) hasFailed() bool { return r.wasRefused() || isFailedPhase(r.HookPhase) }
+func (r result) hasFailed() bool { return r.wasRefused() || r.HasFailed() }
 
 // text is its message, with the object's name where that leaves it out.
 func (r result) text() string {
@@ -127,7 +129,7 @@ func (a *app) conditionFailure() *deploy.Failure {
 // syncIsMended reports whether a failed operation is only history. A failed hook leaves an Application Synced and Healthy too.
 func (a *app) syncIsMended() bool {
 	op := a.operation()
-	if a.status.Sync.Status != synced || op.isInBackOff() {
+	if a.status.Sync.Status != synced || op.sync().WaitsToRetry() {
 		return false
 	}
 	failed := list.Where(op.SyncResult.Resources, result.hasFailed)
@@ -224,7 +226,7 @@ func (a *app) countAttempts() {
 		}
 	}
 	op, counts := a.operation(), deploy.CountByReason(a.Failures)
-	if a.Counted = op.RetryCount; isFailedPhase(op.Phase) {
+	if a.Counted = op.RetryCount; tools.IsFailedPhase(op.Phase) {
 		a.Counted++
 	}
 	if counts[syncFailed] > 0 {

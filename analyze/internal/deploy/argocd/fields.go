@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // This file has the fields of an Application that are read. Argo CD's own module is too large to import.
@@ -21,13 +22,10 @@ const (
 	degraded = "Degraded"
 	paused   = "Suspended"
 
-	running     = "Running"
-	terminating = "Terminating"
-	succeeded   = "Succeeded"
-	syncFailed  = "SyncFailed"
+	running    = "Running"
+	succeeded  = "Succeeded"
+	syncFailed = "SyncFailed"
 )
-
-func isFailedPhase(phase string) bool { return phase == "Failed" || phase == "Error" }
 
 type application struct {
 	Spec spec
@@ -68,7 +66,7 @@ type status struct {
 		revision
 		Status     string
 		ComparedTo target
-		// SpecChanged is kinds.SpecChangedField.
+		// SpecChanged is the StaleMark of tools.Application.
 		SpecChanged bool `json:"inquestSpecChanged"`
 	}
 	Health              health
@@ -119,7 +117,8 @@ type entry struct {
 // result is how one object fared in a sync. Status is that of the apply alone, and HookPhase is set for any object.
 type result struct {
 	resource
-	Status, Message, HookType, HookPhase string
+	tools.SyncResult
+	Message, HookType string
 }
 
 // decode fills in what it can: a field of another type leaves the rest intact.

@@ -6,6 +6,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // hydrated is an Application whose manifests Argo CD renders and commits to a branch, from which it then syncs.
@@ -29,7 +30,7 @@ func (a *app) hydrationFailure() *deploy.Failure {
 	}
 	fields := decode[hydrated](a.object)
 	op := fields.Status.SourceHydrator.CurrentOperation
-	if !isFailedPhase(op.Phase) {
+	if !tools.IsFailedPhase(op.Phase) {
 		return nil
 	}
 	f := newFailure("HydrationFailed", cmp.Or(op.Message, "the source hydrator failed"), op.FinishedAt.Time, a.Origin, []source{fields.Spec.SourceHydrator.DrySource})

@@ -15,6 +15,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // This file recovers what a retry wipes from the status: from the recorder, the controller's log and the events.
@@ -65,7 +66,7 @@ func loggedNews(ix *cluster.Index, apps map[cluster.Key]*app) map[*app][]news {
 		byName[a.Name] = append(byName[a.Name], a)
 	}
 	for _, log := range ix.Evidence().Logs {
-		if !strings.Contains(log.Pod+"/"+log.Container, kinds.ApplicationController.Name) {
+		if !strings.Contains(log.Pod+"/"+log.Container, tools.ApplicationController.Name) {
 			continue
 		}
 		for text := range strings.Lines(log.Text) {
@@ -95,7 +96,7 @@ func (a *app) replay(all []news, record deploy.Record) (now status) {
 	op := &now.OperationState
 	for _, n := range all {
 		now.Sync.Status, now.Health.Status = cmp.Or(n.Sync, now.Sync.Status), cmp.Or(n.Health, now.Health.Status)
-		hasEnded := isFailedPhase(op.Phase) || op.Phase == succeeded
+		hasEnded := tools.IsFailedPhase(op.Phase) || op.Phase == succeeded
 		switch {
 		case n.Health == healthy:
 			a.healthyAt = when.Latest(a.healthyAt, n.at)
@@ -110,7 +111,7 @@ func (a *app) replay(all []news, record deploy.Record) (now status) {
 			*op = operation{Phase: running, Message: n.Message}
 		case n.Phase == succeeded:
 			op.Phase, a.succeededAt = succeeded, when.Latest(a.succeededAt, n.at)
-		case isFailedPhase(n.Phase) && (!isFailedPhase(op.Phase) || record != deploy.InLog): // a log repeats the event
+		case tools.IsFailedPhase(n.Phase) && (!tools.IsFailedPhase(op.Phase) || record != deploy.InLog): // a log repeats the event
 			op.Phase, op.Message, op.FinishedAt = n.Phase, n.Message, metav1.NewTime(n.at)
 			a.ended = append(a.ended, op.asEnded(record, n.origin))
 		case n.Phase != "":
@@ -121,7 +122,10 @@ func (a *app) replay(all []news, record deploy.Record) (now status) {
 }
 
 func (o *operation) addResult(said *message.ArgoResult) {
-	r := result{resource: resource{Kind: said.Kind, Namespace: said.Namespace, Name: said.Name}, Status: said.Status, HookPhase: said.Phase, Message: said.Message}
+	r := result{
+		resource:   resource{Kind: said.Kind, Namespace: said.Namespace, Name: said.Name},
+		SyncResult: tools.SyncResult{Status: said.Status, HookPhase: said.Phase}, Message: said.Message,
+	}
 	// A hook of the Sync phase cannot be told from any other object.
 	if said.SyncPhase != "Sync" {
 		r.HookType = said.SyncPhase

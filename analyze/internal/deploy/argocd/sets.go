@@ -9,13 +9,14 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // ApplicationSets is the deployer of the objects that generate Applications.
 type ApplicationSets struct{}
 
 var setTool = func() *deploy.Tool {
-	tool := &deploy.Tool{Kind: kinds.ApplicationSet, Name: "Argo CD", Waiter: "Argo CD", Fetcher: kinds.RepoServer, OnlyRendersCharts: true, Advice: advice}
+	tool := &deploy.Tool{Kind: kinds.ApplicationSet, Name: "Argo CD", Waiter: "Argo CD", Fetcher: tools.RepoServer, OnlyRendersCharts: true, Advice: advice}
 	tool.Noun, tool.InspectCommand = "ApplicationSet", "argocd appset get"
 	tool.RenderFailed = "Its generators or its template fail, so it makes no Application."
 	tool.ReproduceRender = "mend the generator or the template; `argocd appset generate` tries them"
@@ -49,7 +50,7 @@ func (ApplicationSets) Owner(*cluster.Object) cluster.Key { return cluster.Key{}
 // Needs asks for the Applications, of whose health a set says nothing, and for the sets where there is no Application.
 func (ApplicationSets) Needs(ix *cluster.Index, units *deploy.Set) []deploy.Need {
 	hasSets, plural := len(units.Of(setTool)) > 0, kinds.ApplicationSet.Plural
-	runsController := func(p *cluster.Pod) bool { return p.Whole() && p.Runs(kinds.ApplicationSetController) }
+	runsController := func(p *cluster.Pod) bool { return p.Whole() && p.Runs(tools.ApplicationSetController) }
 	switch {
 	case len(units.Of(applicationTool)) > 0:
 	case hasSets && !ix.Collected(kinds.Application.Plural):

@@ -8,19 +8,17 @@ import (
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // An Application has no Ready condition. Its sync status, health, conditions and operation are read together.
 
-// isInBackOff reports whether a sync has failed and will be tried again. Its phase says Running all the while.
-func (o *operation) isInBackOff() bool {
-	return o.Phase == running && (!o.FinishedAt.IsZero() || message.ArgoWillRetry(o.Message))
+// sync puts the operation in the form that package tools judges. Pasted text may show a retry only in the message.
+func (o *operation) sync() tools.Sync {
+	return tools.Sync{Phase: o.Phase, AttemptEnded: !o.FinishedAt.IsZero() || message.ArgoWillRetry(o.Message)}
 }
 
-func (a *app) isSyncing() bool {
-	op := a.operation()
-	return (op.Phase == running || op.Phase == terminating) && !op.isInBackOff()
-}
+func (a *app) isSyncing() bool { return a.operation().sync().IsRunning() }
 
 func (a *app) describeState() {
 	if a.isSyncing() {

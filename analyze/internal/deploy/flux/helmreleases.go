@@ -14,6 +14,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/deploy/helm"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // HelmReleases is the deployer of helm-controller's objects.
@@ -21,10 +22,11 @@ type HelmReleases struct{}
 
 var helmReleaseTool = func() *deploy.Tool {
 	tool := &deploy.Tool{
-		Kind: kinds.HelmRelease, Name: "Flux", Waiter: "Helm", Fetcher: kinds.SourceController,
-		HookAnnotation: helm.HookAnnotation, NamesObjectsAfterUnit: true, RendersFromCluster: true, Advice: helm.Advice,
+		Kind: kinds.HelmRelease, Name: "Flux", Waiter: "Helm", Fetcher: tools.SourceController,
+		NamesObjectsAfterUnit: true, RendersFromCluster: true, Advice: helm.Advice,
 	}
 	tool.ResumeCommand = "flux resume helmrelease"
+	tool.OrderAcrossKinds = orderAcrossKinds
 	return tool
 }()
 
@@ -33,7 +35,7 @@ func (HelmReleases) Tool() *deploy.Tool { return helmReleaseTool }
 
 // Owner implements deploy.Deployer.
 func (HelmReleases) Owner(o *cluster.Object) cluster.Key {
-	return labelled(o, kinds.HelmRelease, "helm.toolkit.fluxcd.io/namespace", "helm.toolkit.fluxcd.io/name")
+	return labelled(o, kinds.HelmRelease, tools.HelmReleaseNamespaceLabel, tools.HelmReleaseNameLabel)
 }
 
 // Units implements deploy.Deployer.
@@ -193,9 +195,9 @@ func isInstalled(ix *cluster.Index, units *deploy.Set) bool {
 	return slices.ContainsFunc(ix.Objects(), func(o *cluster.Object) bool {
 		switch value := o.Value.(type) {
 		case *bundle.Pod:
-			return cluster.Runs(&value.Spec, kinds.HelmController)
+			return cluster.Runs(&value.Spec, tools.HelmController)
 		case *bundle.Workload:
-			return cluster.Runs(&value.Spec.Template.Spec, kinds.HelmController)
+			return cluster.Runs(&value.Spec.Template.Spec, tools.HelmController)
 		}
 		return o.Living() && (o.Is(kinds.HelmChart) || o.Is(kinds.HelmRepository))
 	})

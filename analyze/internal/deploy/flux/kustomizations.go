@@ -7,18 +7,22 @@ import (
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // Kustomizations is the deployer of kustomize-controller's objects.
 type Kustomizations struct{}
 
+const orderAcrossKinds = "order the two through their Kustomizations"
+
 var kustomizationTool = &deploy.Tool{
-	Kind: kinds.Kustomization, Name: "Flux", Waiter: "Flux", Fetcher: kinds.SourceController, WaitsForOthers: true,
+	Kind: kinds.Kustomization, Name: "Flux", Waiter: "Flux", Fetcher: tools.SourceController, WaitsForOthers: true,
 	Advice: deploy.Advice{
-		ResumeCommand:   "flux resume kustomization",
-		RenderFailed:    "The Kustomization does not build.",
-		ReproduceRender: "reproduce it with `flux build kustomization` on the same revision",
-		CreateNamespace: "create the namespace first",
+		ResumeCommand:    "flux resume kustomization",
+		RenderFailed:     "The Kustomization does not build.",
+		ReproduceRender:  "reproduce it with `flux build kustomization` on the same revision",
+		OrderAcrossKinds: orderAcrossKinds,
+		CreateNamespace:  "create the namespace first",
 	},
 }
 
@@ -27,7 +31,7 @@ func (Kustomizations) Tool() *deploy.Tool { return kustomizationTool }
 
 // Owner implements deploy.Deployer.
 func (Kustomizations) Owner(o *cluster.Object) cluster.Key {
-	return labelled(o, kinds.Kustomization, "kustomize.toolkit.fluxcd.io/namespace", "kustomize.toolkit.fluxcd.io/name")
+	return labelled(o, kinds.Kustomization, tools.KustomizationNamespaceLabel, tools.KustomizationNameLabel)
 }
 
 // Needs implements deploy.Deployer. A Kustomization's status is all that it has to say.

@@ -9,13 +9,11 @@ import (
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // Deployer reads the releases in Helm's storage that no earlier deployer stands for.
 type Deployer struct{}
-
-// HookAnnotation marks a chart's hooks and tests.
-const HookAnnotation = "helm.sh/hook"
 
 // Advice holds for any tool that installs a chart.
 var Advice = deploy.Advice{
@@ -26,7 +24,7 @@ var Advice = deploy.Advice{
 
 var tool = func() *deploy.Tool {
 	tool := &deploy.Tool{
-		Kind: kinds.PlainRelease, Name: "Helm", Waiter: "Helm", HookAnnotation: HookAnnotation,
+		Kind: kinds.PlainRelease, Name: "Helm", Waiter: "Helm",
 		NamesObjectsAfterUnit: true, RendersFromCluster: true, Advice: Advice,
 	}
 	tool.InspectCommand = "helm history"
@@ -41,7 +39,7 @@ func (Deployer) Owner(o *cluster.Object) cluster.Key { return Mark(o) }
 
 // Mark returns the release that Helm has marked an object with. It has no name if there is no mark.
 func Mark(o *cluster.Object) cluster.Key {
-	return Release(o.Annotation("meta.helm.sh/release-namespace"), o.Annotation("meta.helm.sh/release-name"))
+	return Release(o.Annotation(tools.HelmNamespaceAnnotation), o.Annotation(tools.HelmNameAnnotation))
 }
 
 // Release names a Helm release.

@@ -1,29 +1,16 @@
-package kube
+package tools
 
 import (
 	"maps"
 	"reflect"
 	"slices"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
-	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// MarkStaleApplication notes in the status of an Argo CD Application that it was compared to another spec.
-// Call it before the allow-list, which drops the Helm values and other settings in which the two may differ.
-func MarkStaleApplication(object map[string]any) {
-	if isStaleApplication(object) {
-		mapAt(object, "status", "sync")[kinds.SpecChangedField] = true
-	}
-}
+// This file finds an Application whose status describes an earlier spec.
 
 // isStaleApplication compares as Argo CD's controller does when it decides on a refresh.
 // The generation cannot tell, because it rises with each change of the status.
 func isStaleApplication(object map[string]any) bool {
-	if kinds.Of(textAt(object, "apiVersion"), textAt(object, "kind")) != kinds.Application {
-		return false
-	}
 	// In YAML the sync status follows comparedTo, so without it the text may have been cut short.
 	if textAt(object, "status", "sync", "status") == "" {
 		return false
@@ -125,11 +112,5 @@ func setMembers(members map[string]any) any {
 	if len(members) == 0 {
 		return nil
 	}
-	return members
-}
-
-func mapAt(fields map[string]any, path ...string) map[string]any {
-	value, _, _ := unstructured.NestedFieldNoCopy(fields, path...)
-	members, _ := value.(map[string]any)
 	return members
 }
