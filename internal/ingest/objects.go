@@ -3,7 +3,6 @@ package ingest
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,11 +11,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/archive"
 	"github.com/inquest/inquest/internal/base/boundedyaml"
+	"github.com/inquest/inquest/internal/base/jsonlist"
 	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/store/codec"
@@ -184,24 +182,22 @@ func yamlProblem(err error) error {
 
 func splitJSON(data []byte) (documents []document, err error) {
 	// Most files are one indented document, which need not be scanned to find its end.
-	if end := bytes.Index(data, []byte("\n}")); end == len(data)-2 && end > 0 && bytes.IndexByte(data, '\n') <= 2 {
+	closingBrace := bytes.Index(data, []byte("\n}"))
+	closesAtEnd := closingBrace > 0 && closingBrace == len(data)-len("\n}")
+	if closesAtEnd && bytes.IndexByte(data, '\n') <= len("{\r") {
 		return []document{{json: data}}, nil
 	}
-	// On a Buffer this decoder makes no copy.
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	for end := 0; ; {
-		value, err := decoder.ReadValue()
+	for stream := jsonlist.StreamOf(data); ; {
+		text, err := stream.Whole()
 		switch {
 		case errors.Is(err, io.EOF):
 			return documents, nil
 		case err != nil:
-			// The wording of encoding/json does not quote the keys around the fault.
-			return documents, cmp.Or(json.NewDecoder(bytes.NewReader(data[end:])).Decode(new(json.RawMessage)), errors.New("not valid JSON"))
+			return documents, err
 		case len(documents) == maxDocuments:
 			return documents, errTooManyDocuments
 		}
-		end = int(decoder.InputOffset())
-		documents = append(documents, document{json: data[end-len(value) : end : end]})
+		documents = append(documents, document{json: text})
 	}
 }
 

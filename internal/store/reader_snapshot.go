@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -138,9 +137,6 @@ func (b *Bundle) loadObjects(e *bundle.Evidence, origin bundle.Origin) error {
 	data, err := readAll(b.open, origin.Source)
 	if err != nil {
 		return err
-	}
-	if !json.Valid(data) {
-		return errors.New("not valid JSON")
 	}
 	return codec.AddObjects(e, data, "", origin)
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 
 	jsonv2 "github.com/go-json-experiment/json"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/inquest/inquest/collect/internal/client"
 	"github.com/inquest/inquest/internal/base/fields"
+	"github.com/inquest/inquest/internal/base/jsonlist"
 )
 
 // protobufMagic starts every answer in protobuf.
@@ -36,6 +38,7 @@ type Page struct {
 	Namespace string `json:"-"`
 }
 
+// ReadPage splits the answer to a list request, in JSON or, for events, in protobuf.
 func ReadPage(namespace string, body []byte) (Page, error) {
 	p := Page{Namespace: namespace}
 	if bytes.HasPrefix(body, protobufMagic) {
@@ -48,18 +51,24 @@ func ReadPage(namespace string, body []byte) (Page, error) {
 		p.TypeMeta, p.Metadata, p.events = list.TypeMeta, list.ListMeta, list.Items
 		return p, nil
 	}
-	// What the faster decoder refuses goes to encoding/json, whose errors do not quote the keys around a fault.
-	if jsonv2.Unmarshal(body, &p, fields.Lenient) != nil {
-		if err := json.Unmarshal(body, &p); err != nil {
-			return p, fmt.Errorf("unreadable answer: %w", err)
-		}
+	list, err := jsonlist.Split(body, math.MaxInt) // the client bounds the size of an answer
+	if err != nil {
+		return p, fmt.Errorf("unreadable answer: %w", err)
 	}
-	if !strings.HasSuffix(p.Kind, "List") {
+	header := list.Header
+	if !list.HasItems {
+		header = body
+	}
+	if jsonv2.Unmarshal(header, &p, jsonlist.Lenient) != nil || !strings.HasSuffix(p.Kind, "List") {
 		return p, errors.New("unreadable answer: not a list")
+	}
+	for _, item := range list.Items {
+		p.Items = append(p.Items, bytes.Clone(item)) // the next page overwrites body
 	}
 	return p, nil
 }
 
+// Unpacked returns the page with its items, if they were compressed.
 func (p Page) Unpacked() (Page, error) {
 	if p.Packed == nil {
 		return p, nil

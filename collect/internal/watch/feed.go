@@ -189,9 +189,9 @@ func (f *feed) list(ctx context.Context) (changes []change, position string, err
 		l.PageSize = fetch.SecretPageSize
 	}
 	l.Page = func(_ string, body []byte) (string, error) {
-		var p fetch.Page
-		if json.Unmarshal(body, &p) != nil || !strings.HasSuffix(p.Kind, "List") {
-			return "", errors.New("unreadable answer: not a list")
+		p, err := fetch.ReadPage("", body)
+		if err != nil {
+			return "", err
 		}
 		// If an expired token made the list start over, the watch makes up for it from the first page on.
 		position = cmp.Or(position, p.Metadata.ResourceVersion, "0")

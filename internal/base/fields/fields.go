@@ -7,13 +7,12 @@ import (
 	"strconv"
 	"sync"
 
-	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/inquest/inquest/internal/base/jsonlist"
 )
 
 var (
-	// Lenient accepts what encoding/json does.
-	Lenient = jsonv2.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	// errNotAnObject stands in for the decoder's errors, which quote the keys around a fault.
 	errNotAnObject = errors.New("not a JSON object")
 	fieldDecoders  = sync.Pool{New: func() any { return &fieldDecoder{names: map[string]string{}} }}
@@ -35,7 +34,7 @@ type fieldDecoder struct {
 // Decode returns an object's fields, less its managedFields. null gives nil.
 func Decode(item []byte) (map[string]any, error) {
 	d := fieldDecoders.Get().(*fieldDecoder)
-	d.tokens.Reset(bytes.NewBuffer(item), Lenient)
+	d.tokens.Reset(bytes.NewBuffer(item), jsonlist.Lenient)
 	defer func() {
 		d.tokens.Reset(new(bytes.Buffer)) // or the pool would keep item alive
 		fieldDecoders.Put(d)

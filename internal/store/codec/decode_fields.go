@@ -6,6 +6,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/fields"
+	"github.com/inquest/inquest/internal/base/jsonlist"
 )
 
 // statusFields returns an object's status, or nil if it has none.
@@ -13,7 +14,7 @@ func statusFields(item []byte) bundle.Fields {
 	var object struct {
 		Status jsontext.Value `json:"status"`
 	}
-	_ = jsonv2.Unmarshal(item, &object, lenient) // the typed decoder reports a fault
+	_ = jsonv2.Unmarshal(item, &object, jsonlist.Lenient) // the typed decoder reports a fault
 	status := unstructuredOf(object.Status)
 	if len(status) == 0 {
 		return nil
@@ -45,8 +46,8 @@ func rolloutFields(item []byte) bundle.Fields {
 		} `json:"spec"`
 		Status jsontext.Value `json:"status,omitzero"`
 	}
-	_ = jsonv2.Unmarshal(item, &object, lenient) // the typed decoder reports a fault
-	pruned, _ := jsonv2.Marshal(object, lenient) // it was just decoded
+	_ = jsonv2.Unmarshal(item, &object, jsonlist.Lenient) // the typed decoder reports a fault
+	pruned, _ := jsonv2.Marshal(object, jsonlist.Lenient) // it was just decoded
 	return unstructuredOf(pruned)
 }
 

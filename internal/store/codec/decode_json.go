@@ -10,101 +10,54 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-)
 
-// Decoding is most of the time that an analysis takes, so it uses the faster successor of encoding/json.
-// These options make it accept what encoding/json does.
-var lenient = jsonv2.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), jsonv2.MatchCaseInsensitiveNames(true))
+	"github.com/inquest/inquest/internal/base/jsonlist"
+)
 
 var (
 	errNoObject = errors.New("not a Kubernetes object")
 	scanners    = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
 )
 
+var lenient = jsonlist.Lenient
+
 // scan gives read a decoder whose values are parts of doc, not copies.
 func scan(doc []byte, read func(*jsontext.Decoder) error) error {
 	decoder := scanners.Get().(*jsontext.Decoder)
-	decoder.Reset(bytes.NewBuffer(doc), lenient)
+	decoder.Reset(bytes.NewBuffer(doc), jsonlist.Lenient)
 	defer func() {
 		decoder.Reset(new(bytes.Buffer)) // or the pool would keep doc alive
 		scanners.Put(decoder)
 	}()
-	return read(decoder)
+	return jsonlist.WithoutInput(read(decoder))
 }
 
 // splitItems returns the objects in a document, and the type that a typed list gives its items.
 func splitItems(doc []byte) (items [][]byte, itemType metav1.TypeMeta, err error) {
 	doc = bytes.TrimSpace(doc)
-	var own metav1.TypeMeta
-	isList := false
-	err = scan(doc, func(d *jsontext.Decoder) (err error) {
-		if d.PeekKind() == '[' {
-			isList = true
-			items, err = elements(d, doc)
-		} else {
-			err = members(d, func(name string) (more bool, err error) {
-				switch {
-				case strings.EqualFold(name, "kind") && d.PeekKind() == '"':
-					err = readString(d, &own.Kind)
-				case name == "apiVersion" && d.PeekKind() == '"':
-					err = readString(d, &own.APIVersion)
-				case strings.EqualFold(name, "items") && d.PeekKind() == '[':
-					isList = true
-					items, err = elements(d, doc)
-				default:
-					_, err = d.ReadValue()
-				}
-				return true, err
-			})
-		}
-		if err == nil && d.InputOffset() < int64(len(doc)) {
-			return errors.New("text after the end of the document")
-		}
-		return err
-	})
-	if err != nil {
-		return nil, itemType, plainJSONError(doc, err)
+	list, err := jsonlist.Split(doc, maxListItems)
+	switch {
+	case errors.Is(err, jsonlist.ErrTooManyItems):
+		return nil, itemType, errTooManyItems
+	case err != nil:
+		return nil, itemType, err
+	case list.HasItems || strings.HasSuffix(list.Kind, "List"):
+		return list.Items, ItemType(list.Outline), nil
+	case doc[0] != '{':
+		return nil, itemType, errNoObject
 	}
-	kind, typed := strings.CutSuffix(own.Kind, "List")
-	if !typed && !isList {
-		return [][]byte{doc}, itemType, nil
-	}
-	if kind != "" {
-		itemType = metav1.TypeMeta{APIVersion: own.APIVersion, Kind: kind}
-	}
-	return items, itemType, nil
+	return [][]byte{doc}, itemType, nil
 }
 
-// plainJSONError prefers the wording of encoding/json, which does not quote the keys around the fault.
-func plainJSONError(doc []byte, err error) error {
-	if plain := json.Unmarshal(doc, new(struct{})); plain != nil {
-		if _, syntax := errors.AsType[*json.SyntaxError](plain); syntax {
-			return plain
-		}
+// ItemType returns the type of a list's items, such as Pod for a PodList. It is empty for a plain List.
+func ItemType(list jsonlist.Outline) metav1.TypeMeta {
+	if kind := strings.TrimSuffix(list.Kind, "List"); kind != "" {
+		return metav1.TypeMeta{APIVersion: list.APIVersion, Kind: kind}
 	}
-	return err
+	return metav1.TypeMeta{}
 }
 
-func elements(d *jsontext.Decoder, doc []byte) (items [][]byte, err error) {
-	if _, err := d.ReadToken(); err != nil {
-		return nil, err
-	}
-	for d.PeekKind() != ']' {
-		value, err := d.ReadValue()
-		if err != nil {
-			return nil, err
-		}
-		if len(items) == maxListItems {
-			return nil, errTooManyItems
-		}
-		end := int(d.InputOffset())
-		items = append(items, doc[end-len(value):end:end])
-	}
-	_, err = d.ReadToken()
-	return items, err
-}
-
-// members has read consume the value of each of an object's members, for as long as it wants more.
+// members calls read for each member of an object, until it wants no more. read must consume the member's value.
 func members(d *jsontext.Decoder, read func(name string) (more bool, err error)) error {
 	if token, err := d.ReadToken(); err != nil || token.Kind() != '{' {
 		return errNoObject

@@ -9,6 +9,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/internal/base/jsonlist"
 )
 
 // A decoder decodes neighbours in one list. Replicas repeat most of each other, so it decodes a repeated
@@ -25,7 +27,7 @@ type decoder struct {
 
 var decoders = sync.Pool{New: func() any {
 	d := &decoder{}
-	d.options = jsonv2.JoinOptions(lenient, jsonv2.WithUnmarshalers(jsonv2.JoinUnmarshalers(
+	d.options = jsonv2.JoinOptions(jsonlist.Lenient, jsonv2.WithUnmarshalers(jsonv2.JoinUnmarshalers(
 		jsonv2.UnmarshalFromFunc(decodeTime), skipped[[]metav1.ManagedFieldsEntry](),
 		shared[map[string]string](d), shared[[]metav1.OwnerReference](d), shared[[]corev1.Container](d), shared[[]corev1.Volume](d),
 		shared[[]corev1.Toleration](d), shared[corev1.Affinity](d), shared[corev1.ResourceList](d), shared[[]corev1.VolumeMountStatus](d),
@@ -51,7 +53,7 @@ func shared[T any](d *decoder) *jsonv2.Unmarshalers {
 		key = withoutTokenSuffix(append(key[:0], text...))
 		value, found := known[string(key)]
 		if !found && err == nil {
-			if err = jsonv2.Unmarshal(text, &value, lenient); err == nil {
+			if err = jsonv2.Unmarshal(text, &value, jsonlist.Lenient); err == nil {
 				known[string(key)] = value
 			}
 		}
