@@ -205,8 +205,9 @@ func troubleInSideConditions(all conditions, works bool, generation int64) (Sign
 	isAccepted := slices.ContainsFunc(goodWhenTrue, all.isTrue)
 	for _, c := range all {
 		isGoodPart := goodPart.MatchString(c.name) && !badWhenTrue.MatchString(c.name)
+		isRemark := c.holds() && (works || isAccepted)
 		switch {
-		case c.holds() && (works || isAccepted):
+		case isRemark:
 		case works && c.severity == "Info": // Knative and Cluster API mark so what has no bearing on readiness
 		case c.carriesError() && (works || c.isOlderThan(generation)):
 			withError = append(withError, c.sign(Unclear))

@@ -10,9 +10,9 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// This file reads a custom resource by its row in the table of operators.
+// This file reads a custom resource with the help of its entry in kinds/operators.go.
 
-// Custom returns the object's row.
+// Custom returns what is known about the object's kind from the table of operators.
 func (o Object) Custom() kinds.Custom { return kinds.CustomOf(o.Group, o.Kind) }
 
 // valuesAt returns what a path reaches, through any lists on the way.
@@ -50,7 +50,7 @@ func (o Object) Texts(path string) (texts []string) {
 	return texts
 }
 
-// passes returns, in words, the first of a row's tests that holds.
+// passes describes the first test that the object passes. A test has the form "status.phase=Fail", and matches by prefix.
 func (o Object) passes(tests []string) (field string, ok bool) {
 	for _, test := range tests {
 		path, prefix, _ := strings.Cut(test, "=")
@@ -63,7 +63,8 @@ func (o Object) passes(tests []string) (field string, ok bool) {
 	return "", false
 }
 
-// Secrets returns the names of the Secrets that the object makes. A name in its spec overrules its own.
+// Secrets returns the names of the Secrets that the object's operator creates. The object's own name is the default,
+// used only if the spec names none.
 func (o Object) Secrets() (names []string) {
 	for _, source := range o.Custom().Secrets {
 		switch {
@@ -113,10 +114,13 @@ func needsIn(value any, kind string) (needs []Need) {
 func (o Object) IsUnseen() bool {
 	status, _ := o.Fields["status"].(map[string]any)
 	observed, isCounted := status["observedGeneration"].(int64)
-	return len(status) == 0 && len(o.Conditions) == 0 || isCounted && observed < max(o.Meta.Generation, 0)
+	hasNoStatus := len(status) == 0 && len(o.Conditions) == 0
+	isStale := isCounted && observed < max(o.Meta.Generation, 0)
+	return hasNoStatus || isStale
 }
 
-// AwaitsReport reports whether a status is yet to come for the object's present spec. Some kinds tell that only in their conditions.
+// AwaitsReport reports whether the operator has yet to write a status for the current spec.
+// Unlike IsUnseen, it also reads the observedGeneration of conditions, which is the only one that some kinds have.
 func (o Object) AwaitsReport() bool {
 	if _, isStatic := o.passes(o.Custom().Static); isStatic {
 		return false

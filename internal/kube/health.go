@@ -11,7 +11,7 @@ import (
 	"k8s.io/client-go/util/jsonpath"
 )
 
-// HealthRule is a user's word on how a kind of custom resource says that it is ready.
+// HealthRule is a rule from the user's settings that says when a kind of custom resource is ready or has failed.
 type HealthRule struct {
 	// Kind is KIND or KIND.GROUP. Ready and Failed are {PATH}=VALUE or {PATH}, as for kubectl wait, and Message is {PATH}.
 	Kind, Ready, Failed, Message string
@@ -37,7 +37,10 @@ func isSpelling(word, kind string) bool {
 	if word == kind || word == kind+"s" {
 		return true
 	}
-	return endsInY && word == stem+"ies" || pluralTakesES.MatchString(kind) && word == kind+"es"
+	if endsInY {
+		return word == stem+"ies"
+	}
+	return pluralTakesES.MatchString(kind) && word == kind+"es"
 }
 
 // pluralTakesES matches Ingress and Mesh. Without it, the typo Queu would have the plural queues.
@@ -62,7 +65,10 @@ func (h HealthRule) Fields() (fields [][]string, err error) {
 		}
 		path, rest := splitTest(test)
 		parsed, err := jsonpath.Parse("", path)
-		if err != nil || !strings.HasPrefix(path, "{.status") && !strings.HasPrefix(path, "{.spec") || rest != "" && rest[0] != '=' || strings.Contains(path, "..") {
+		isInSpecOrStatus := strings.HasPrefix(path, "{.status") || strings.HasPrefix(path, "{.spec")
+		isValidPath := err == nil && isInSpecOrStatus && !strings.Contains(path, "..")
+		isValidValue := rest == "" || rest[0] == '='
+		if !isValidPath || !isValidValue {
 			return nil, fmt.Errorf("%q is not of the form {.status.field}=value", test)
 		}
 		fields = append(fields, fieldsRead(parsed.Root, nil)...)
@@ -93,7 +99,7 @@ func fieldsRead(list *jsonpath.ListNode, from []string) (fields [][]string) {
 	return append(fields, path)
 }
 
-// reading is what an object has at the path of a test.
+// reading holds the values that an object has at the path of one of a rule's tests.
 type reading struct {
 	field  string
 	values []string
@@ -110,7 +116,9 @@ func (o Object) read(test string) reading {
 	results, _ := finder.FindResults(o.Fields) // a field of another type has no value
 	for _, result := range slices.Concat(results...) {
 		value := fmt.Sprint(result.Interface())
-		if r.values = append(r.values, value); wanted == "" && value != "" || wanted == "="+value {
+		r.values = append(r.values, value)
+		isAnyValue := wanted == "" && value != ""
+		if isAnyValue || wanted == "="+value {
 			r.matches++
 		}
 	}
@@ -147,21 +155,22 @@ func (o Object) LackedField() string {
 	return strings.Trim(path, "{.}")
 }
 
-// troubleByRule reports in decided whether the user's rule has anything to say.
+// troubleByRule applies the user's rule. If decided is false, the built-in rules must judge the object.
 func (o Object) troubleByRule(status map[string]any) (sign Sign, decided bool) {
 	if o.Health.Kind == "" {
 		return Sign{}, false
 	}
 	ready, failed := o.read(o.Health.Ready), o.read(o.Health.Failed)
 	message := cmp.Or(strings.Join(o.read(o.Health.Message).values, "; "), messageIn(status))
+	isReady := ready.matches > 0 && ready.matches == len(ready.values)
 	switch {
 	case failed.matches > 0:
 		return Sign{Field: failed.String(), Message: message, Weight: Failed}, true
 	case o.Health.Ready == "", o.lacks(o.Health.Ready):
 		return Sign{}, false
-	case ready.matches > 0 && ready.matches == len(ready.values) && o.IsUnseen():
+	case isReady && o.IsUnseen():
 		return Sign{Field: "its status is of an earlier spec"}, true
-	case ready.matches > 0 && ready.matches == len(ready.values):
+	case isReady:
 		return Sign{}, true
 	}
 	return Sign{Field: ready.String(), Message: message, Weight: Unready}, true

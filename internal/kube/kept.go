@@ -7,7 +7,7 @@ import (
 )
 
 // KeptFields returns the paths that a bundle must keep of every object of a kind, beyond its conditions, states and
-// messages: those that its operator's row and the user's rules read.
+// messages: those that the table of operators and the user's health rules read.
 func KeptFields(group, kind string, rules []HealthRule) [][]string {
 	kept := kinds.KeptFields(group, kind)
 	for _, rule := range rules {
@@ -19,7 +19,7 @@ func KeptFields(group, kind string, rules []HealthRule) [][]string {
 	return kept
 }
 
-// TroubleFields returns the paths at which an object reports trouble under names of its operator's own.
+// TroubleFields returns the paths at which an object reports trouble in fields of any name, such as clusterPhase.
 // They come from the search that Trouble makes, so a bundle that keeps them is judged as the whole object is.
 // A field that shows no trouble is not among them, and may hold anything.
 func TroubleFields(object map[string]any) (paths [][]string) {

@@ -14,19 +14,20 @@ var (
 	// petName is what Chainsaw and KUTTL call a test's namespace: a prefix, an adjective and an animal.
 	petName = lazy.Regexp(`^(?:chainsaw|kuttl-test)-([a-z]+-[a-z]+)$`)
 	uuid    = lazy.Regexp(`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
-	// review is the number of a pull or merge request, which means the same wherever it stands.
-	review = lazy.Regexp(`\b([pm]r-?)\d{2,}\b|\b([pm]r-)\d\b`)
-	hash   = lazy.Regexp(`^[0-9a-f]{6,}$`)
-	// random has no vowels, like the suffixes that Kubernetes makes. So have some names, which abbreviation knows.
+	// reviewNumber matches the number of a pull or merge request, such as pr-4312, anywhere in a text.
+	reviewNumber = lazy.Regexp(`\b([pm]r-?)\d{2,}\b|\b([pm]r-)\d\b`)
+	hash         = lazy.Regexp(`^[0-9a-f]{6,}$`)
+	// random matches a word without vowels, like the suffixes that Kubernetes generates. Some real names have
+	// none either, such as "mssql" and "smtp2", and abbreviation matches those.
 	random       = lazy.Regexp(`^[bcdfghjklmnpqrstvwxz0-9]{5,}$`)
 	abbreviation = lazy.Regexp(`sql|http|smtp|grpc|mqtt|xmpp|ftp|nfs|dns|tls|ssl|ssh|vpn|cdn|tcp|dhcp|snmp|rtmp|rtsp|sctp|k8s|k3s|gcp|rds|sqs|cnpg|` +
 		`mgmt|mngmt|mgr|srv|svc|ctrl|prd|stg|tst|cfg|crm|cms|dwh|rmq|pxc|hdfs|zfs|lvm|drbd|db\d*$|mq\d*$`)
-	// jumble goes back and forth between letters and digits more often than a word with a version does.
+	// jumble matches a word such as "a1b2c3d4", which changes between letters and digits more often than "postgres16" does.
 	jumble = lazy.Regexp(`^[a-z0-9]*(?:\d[a-z]+\d+[a-z]|[a-z]\d+[a-z]+\d)[a-z0-9]*$`)
 )
 
 var (
-	// counters are followed by the number of a run, however short it is, and ciWords by one of four digits or more.
+	// After one of counters, any number identifies a run, as in build-7. After one of ciWords it needs four digits, as in e2e-4312.
 	counters = []string{"pr", "mr", "run", "build"}
 	ciWords  = []string{"ci", "e2e", "test", "job", "pull", "pipeline", "preview", "review"}
 )
@@ -50,23 +51,26 @@ func StableNamespace(namespace string) string {
 	return strings.Join(parts, "-")
 }
 
-// isGenerated judges one part of a namespace's name. More counts as generated at the end, where generators put it.
+// isGenerated reports whether one part of a namespace's name differs from run to run.
+// The test is looser for the last part, because that is where tools append their suffix.
 func isGenerated(part, previous string, isLast bool) bool {
 	hasDigit := strings.ContainsAny(part, "0123456789")
 	switch isNumber := hasDigit && strings.Trim(part, "0123456789") == ""; {
 	case hasDigit && hash.MatchString(part), len(part) >= shortestJumble && jumble.MatchString(part):
 		return true
 	case isNumber:
-		return slices.Contains(counters, previous) || len(part) >= shortestRunNumber && (isLast || slices.Contains(ciWords, previous))
+		isLongRunNumber := len(part) >= shortestRunNumber && (isLast || slices.Contains(ciWords, previous))
+		return isLongRunNumber || slices.Contains(counters, previous)
 	}
-	return (isLast || hasDigit) && random.MatchString(part) && !abbreviation.MatchString(part)
+	mayBeSuffix := isLast || hasDigit
+	return mayBeSuffix && random.MatchString(part) && !abbreviation.MatchString(part)
 }
 
 func withoutReview(text string) string {
 	if !strings.Contains(text, "pr") && !strings.Contains(text, "mr") {
 		return text
 	}
-	return review.ReplaceAllString(text, "$1$2"+anyRun)
+	return reviewNumber.ReplaceAllString(text, "$1$2"+anyRun)
 }
 
 // WithoutRun returns a function that takes out of a name or a value what marks the run: the generated parts of
@@ -74,7 +78,7 @@ func withoutReview(text string) string {
 func WithoutRun(namespaces ...string) func(string) string {
 	var pairs []string
 	for _, namespace := range namespaces {
-		pairs = append(pairs, marksOf(namespace)...)
+		pairs = append(pairs, runReplacements(namespace)...)
 	}
 	if len(pairs) == 0 {
 		return withoutReview
@@ -83,8 +87,8 @@ func WithoutRun(namespaces ...string) func(string) string {
 	return func(text string) string { return withoutReview(replacer.Replace(text)) }
 }
 
-// marksOf returns pairs of a text that stands for the run, and what to put in its place.
-func marksOf(namespace string) (pairs []string) {
+// runReplacements returns pairs for strings.NewReplacer: a text that identifies the run, and what replaces it.
+func runReplacements(namespace string) (pairs []string) {
 	stable := StableNamespace(namespace)
 	if stable == namespace {
 		return nil

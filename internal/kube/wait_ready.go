@@ -16,7 +16,7 @@ import (
 // Readiness is the check of a wait that names no condition: the object must say that it is ready.
 // A verdict looks for signs of trouble, and an object that no controller has finished with shows none.
 type Readiness struct {
-	// IsBuiltIn tells Kubernetes's own API groups from those of custom resources.
+	// IsBuiltIn reports whether an API group is one of Kubernetes's own.
 	IsBuiltIn func(group string) bool
 	Rules     []HealthRule
 }
@@ -127,10 +127,10 @@ func attachmentReadiness(object map[string]any) string {
 var (
 	// readyCondition matches a condition that speaks for the whole object.
 	readyCondition = lazy.Regexp(`(?i)^(ready|available|healthy|succeeded|completed?)$`)
-	// stepCondition matches one that is all that some kinds ever report, such as a route's Accepted, and for others only a step.
+	// stepCondition matches a condition such as Accepted. For a route it is the last word, and for other kinds only a step.
 	stepCondition = lazy.Regexp(`(?i)^(synced|reconciled|reconcile(succeeded|success|complete)|successful|accepted|admitted|programmed|established|` +
 		`deployed|installed|provisioned|applied|bound|active|running|valid)$`)
-	// partCondition matches one about a part, such as DatabaseReady. It can hold the object back, but not speak for it.
+	// partCondition matches one about a part, such as DatabaseReady. It must be true, but alone it does not make the object ready.
 	partCondition = lazy.Regexp(`[a-z](Ready|Available|Healthy|Synced|Provisioned|Installed|Deployed)$|^(Initialized|ResolvedRefs)$`)
 	negatedPart   = lazy.Regexp(`Not[A-Z]|^No[A-Z]|(Update|Upgrade)s?Available$`)
 	busyCondition = lazy.Regexp(`(?i)^(progressing|reconciling)$`)

@@ -6,7 +6,7 @@ import "strings"
 type Detail int
 
 const (
-	// None is for values of which one side knows nothing.
+	// None means that one of the two sets was not collected.
 	None Detail = iota
 	// AsAWhole tells whether they differ, and ByPath where.
 	AsAWhole

@@ -21,7 +21,7 @@ const scheme = "v1:"
 // Values are a release's Helm values or a ConfigMap's data: as digests if they come from a bundle, and otherwise whole.
 // Only the digests are ever encoded.
 type Values struct {
-	// Digest covers all of them, in so few bits that it gives none away.
+	// Digest covers all the values. It is too short for any of them to be guessed from it.
 	Digest string `json:"digest,omitempty"`
 	// KeyID is the same for all Paths that were made with one key.
 	KeyID string `json:"keyID,omitempty"`
@@ -65,14 +65,15 @@ func entry(path, value string) string {
 	return strconv.Itoa(len(path)) + ":" + path + strconv.Itoa(len(value)) + ":" + value
 }
 
-// digestBytes is short, since nobody gains by a collision.
+// digestBytes can be small, because an attacker gains nothing from a collision.
 const digestBytes = 12
 
 // unkeyedDigits is how many hex digits are kept of a digest that has no key. With two, a guess at a six-digit
 // code leaves some 4,000 candidates, and one change in 256 goes unnoticed.
 const unkeyedDigits = 2
 
-// shortened cuts a digest to what may be stored. That of no values at all hides nothing, and stays whole to be told from the others.
+// shortened cuts a digest to the length that may be stored. The digest of no values has no secret to give away.
+// It stays whole, so that IsEmpty cannot mistake another digest for it.
 func shortened(digest string) string {
 	if digest == digestOfAll(nil) {
 		return digest

@@ -20,7 +20,8 @@ type held struct {
 	namespaces []string
 }
 
-// Hold keeps JSON objects of values in memory. The namespaces are those that the values may name their run by.
+// Hold keeps JSON objects of values in memory. Where the values mention one of the namespaces, its generated part
+// is ignored, such as the number in pr-4312-shop.
 func Hold(namespaces []string, documents ...[]byte) *Values {
 	h := &held{namespaces: namespaces}
 	for _, document := range documents {
@@ -39,7 +40,8 @@ var generated = lazy.Regexp(`-----BEGIN [A-Z ]+-----[^-]+-----END [A-Z ]+-----|L
 func Steady(namespaces ...string) func(string) string {
 	withoutRun := kube.WithoutRun(namespaces...)
 	return func(value string) string {
-		// Word by word, the slow expression sees little of a large file. A certificate has spaces.
+		// The regular expression is slow, so it runs only on long words. A certificate spans several words,
+		// so a value that has one is searched whole.
 		if strings.Contains(value, "-----BEGIN ") {
 			return withoutRun(generated.ReplaceAllString(value, "*"))
 		}
@@ -69,7 +71,7 @@ func (h *held) public(scrub func(string) string) map[string]string {
 	return public
 }
 
-// flatten returns each value by its path, after filter has had its text.
+// flatten returns each value by its path, with filter applied to its text.
 func (h *held) flatten(filter func(value string, isSecret bool) string) map[string]string {
 	f := flattener{filter: filter, steady: Steady(h.namespaces...), leaves: map[string][]string{}}
 	for _, document := range h.documents {
@@ -90,7 +92,7 @@ type flattener struct {
 	leaves map[string][]string
 }
 
-// longestPath is where a path stops growing. All that lies below counts as its value.
+// longestPath limits the length of a path. Anything nested deeper counts as part of the value at that path.
 const longestPath = 200
 
 func below(path, step string) string {
@@ -126,7 +128,7 @@ func (f flattener) walk(path, key string, value any, isSecret bool) {
 
 func (f flattener) add(path, value string) { f.leaves[path] = append(f.leaves[path], value) }
 
-// isSecretFlag knows an argument such as --password, whose value is the next one.
+// isSecretFlag recognises an argument such as --password, whose value is the next one.
 func isSecretFlag(item any) bool {
 	flag, _ := item.(string)
 	return strings.HasPrefix(flag, "-") && !strings.Contains(flag, "=") && redact.IsSecretMember(nil, "", flag, false)

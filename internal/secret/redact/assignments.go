@@ -9,8 +9,10 @@ import (
 var (
 	authSchemes  = wordSet(`bearer basic token digest negotiate ntlm apikey oauth aws4-hmac-sha256`)
 	userPassword = lazy.Regexp(`^[ =]\\*["']?[\w.@-]+:([^\s"'\\]+)`)
-	pairGlue     = charsOf(" \t\r\n\"'\\,:=")
-	flagGlue     = charsOf(" \t\"'\\,")
+	// pairGlue has the characters that may stand between a key and its value.
+	pairGlue = charsOf(" \t\r\n\"'\\,:=")
+	// beforeFlag has the characters after which a dash starts a flag.
+	beforeFlag = charsOf(" \t\n\"'\\,[")
 )
 
 // assignment is a secret-like key in a text, with what is needed to find the end of its value.
@@ -67,13 +69,15 @@ func (sc *scanner) assignmentAt(at int) (assignment, bool) {
 // keyBefore returns the key that ends at offset end, and its start. Of "API key" it returns both words.
 func keyBefore(s string, end int) (key string, start int) {
 	start = keyChars.skipBack(s, end, maxKey)
-	if start > 0 && start < end && s[start-1] == '\\' && strings.IndexByte("nrt", s[start]) >= 0 {
-		start++
+	followsBackslash := start > 0 && start < end && s[start-1] == '\\'
+	if followsBackslash && strings.IndexByte("nrt", s[start]) >= 0 {
+		start++ // the n of an escaped line break is no part of the key
 	}
 	if code := colourChars.skip(s[:end], start); code < end && beforeColour(s, code+1) < start {
 		start = code + 1
 	}
-	if end-start == len("key") && start > 1 && s[start-1] == ' ' && strings.EqualFold(s[start:end], "key") {
+	followsWord := start > 1 && s[start-1] == ' '
+	if followsWord && end-start == len("key") && strings.EqualFold(s[start:end], "key") {
 		if first := letters.skipBack(s, start-1, maxKey); keyQualifiers[strings.ToLower(s[first:start-1])] {
 			start = first
 		}
@@ -155,7 +159,7 @@ func indentAt(s string, i int) int {
 func (sc *scanner) findFlags() {
 	s := sc.text
 	sc.each("-", func(at int) int {
-		if at > 0 && !flagGlue[s[at-1]] && s[at-1] != '[' && s[at-1] != '\n' {
+		if at > 0 && !beforeFlag[s[at-1]] {
 			return at
 		}
 		end := keyChars.skip(s, at)
@@ -168,7 +172,9 @@ func (sc *scanner) findFlags() {
 			return max(end, sc.maskWord(at+len("-p"), isAnything, isAnything))
 		}
 		kind := flagAfter(flag, before)
-		if value := argumentAfter(s, end); kind != plainKey && value > end && value < len(s) && s[value] != '-' {
+		value := argumentAfter(s, end)
+		hasArgument := value > end && value < len(s) && s[value] != '-'
+		if kind != plainKey && hasArgument {
 			return sc.maskValue(assignment{flag, kind, at, ' ', true, value})
 		}
 		return end
@@ -215,10 +221,11 @@ func (sc *scanner) maskValue(a assignment) int {
 	// A value is judged by its start, so that one endless line of keys is not read once per key.
 	end := bareEnd(s[:min(len(s), a.value+maxName)], a.value)
 	word := s[a.value:end]
+	isYAMLValue := a.separator == ':' && a.spaced
 	switch key := strings.ToLower(a.key); {
 	case word == "" || opensStructure(a, word):
 		return a.value
-	case a.separator == ':' && len(word) <= 2 && (word[0] == '|' || word[0] == '>'):
+	case a.separator == ':' && opensBlockScalar(word):
 		return sc.maskBlock(a.keyStart, end)
 	case strings.HasSuffix(key, "authorization") && authSchemes[strings.ToLower(word)]:
 		return sc.maskCredentials(word, blanks.skip(s, end))
@@ -226,13 +233,18 @@ func (sc *scanner) maskValue(a assignment) int {
 		end = phraseEnd(s, a.value)
 	case sc.isProse(a, end) || !sc.isSecret(a.key, a.kind, word):
 		return a.value
-	case a.separator == ':' && a.spaced && a.kind == passwordKey && startsLine(s, a.keyStart):
+	case isYAMLValue && a.kind == passwordKey && startsLine(s, a.keyStart):
 		end = lineChars.skip(s, end) // a YAML scalar may contain spaces
 	default:
 		end = bareEnd(s, a.value)
 	}
 	sc.add(a.value, end)
 	return end
+}
+
+// opensBlockScalar is true of YAML's "|", ">" and "|-".
+func opensBlockScalar(word string) bool {
+	return len(word) <= 2 && (word[0] == '|' || word[0] == '>')
 }
 
 // opensStructure reports whether word starts a nested object, whose own keys are judged in turn.

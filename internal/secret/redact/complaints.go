@@ -13,14 +13,15 @@ var (
 	// complaintWords make a run of plain words an error message.
 	complaintWords = wordSet(`must should not cannot can't required expected want invalid missing allowed unbound unset
 		least exceeds exceeded failed denied refused malformed unable set empty`)
-	// openers start such a message, and are nobody's password if more words follow.
+	// openers start such a message. If more words follow one, it is not a password.
 	openers = wordSet(`got expected want should does may this please set only user parameter unbound length size`)
-	// predicates say something of the word before them, which may then be the secret: "swordfish is too short".
+	// predicates follow the subject of a sentence, which may be the secret itself: "swordfish is too short".
 	predicates = wordSet(`is was does did has must should cannot not failed denied refused invalid for and but or with in on at
 		to from user username host`)
 	plainWords = lazy.Regexp(`^[A-Za-z][a-z]*(?:,? [A-Za-z][a-z']*\b)+`)
-	// lacking is said of a Secret object, while "invalid" or "using" may be said of a secret's value.
-	lacking = wordSet(`missing waiting find get fetch read create created creating update delete no such`)
+	// objectVerbs come before the name of a Secret, as in "failed to get secret: db-login". After "invalid" or "using",
+	// the word may be a secret value instead.
+	objectVerbs = wordSet(`missing waiting find get fetch read create created creating update delete no such`)
 	// valueTypes stand where the API server would quote a value, if its type is wrong.
 	valueTypes   = wordSet(`string integer number boolean object array`)
 	variableName = lazy.Regexp(`^[A-Z]+(?:_[A-Z]+)+$`)
@@ -62,5 +63,5 @@ func namesSecretObject(key, word string, before []string) bool {
 	}
 	isName := objectNameChars.all(word) && !looksGenerated(word)
 	isCredential := keyQualifiers[before[len(before)-1]]
-	return isName && !isCredential && slices.ContainsFunc(before[max(0, len(before)-reach):], func(word string) bool { return lacking[word] })
+	return isName && !isCredential && slices.ContainsFunc(before[max(0, len(before)-reach):], func(word string) bool { return objectVerbs[word] })
 }

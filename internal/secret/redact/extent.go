@@ -41,17 +41,28 @@ func bareEnd(s string, i int) int {
 	return end
 }
 
-// isInnerQuote reports whether s[i] is a quote inside the value that begins at start: no word follows one that closes a string.
+// isInnerQuote reports whether s[i] is a quote inside the value that begins at start, as in pa"ss.
+// A quote that closes a string is not followed by a word.
 func isInnerQuote(s string, start, i int) bool {
-	return s[i] == '"' && i > start && !strings.ContainsRune(`=:,{[(`, rune(s[i-1])) && i+1 < len(s) && (wordChars[s[i+1]] || symbols[s[i+1]])
+	if s[i] != '"' || i <= start || i+1 == len(s) {
+		return false
+	}
+	opensString := strings.ContainsRune(`=:,{[(`, rune(s[i-1]))
+	valueContinues := wordChars[s[i+1]] || symbols[s[i+1]]
+	return !opensString && valueContinues
 }
 
+// endsBareValue reports whether an escaped line break or the next pair, as in "&user=app", starts at offset i.
 func endsBareValue(s string, i int) bool {
 	switch s[i] {
 	case '&', ';', ',':
 		pair := window(s, i+1, maxKey)
 		n := keyChars.skip(pair, 0)
-		return n > 0 && n+1 < len(pair) && (pair[n] == '=' || pair[n] == ':') && pair[n+1] != '='
+		if n == 0 || n+1 >= len(pair) {
+			return false
+		}
+		isBase64Padding := pair[n+1] == '='
+		return (pair[n] == '=' || pair[n] == ':') && !isBase64Padding
 	case '\\':
 		return strings.HasPrefix(s[i:], `\n`) || strings.HasPrefix(s[i:], `\u0026`)
 	}

@@ -39,9 +39,9 @@ var (
 	referenceStarts = wordSet(`existing use no skip enable disable allow require automount mount has is max min num`)
 	// A Secret object is meant by "pullSecret" or "tlsSecret", and a project by "external-secrets".
 	objectQualifiers = wordSet(`pull tls cert certificate ca external sealed from env extra config kubeconfig`)
-	// contentWords may follow the telling word: client-key-data.
+	// contentWords may follow the secret-like word: client-key-data.
 	contentWords = wordSet(`data value hash base`)
-	// lookupKeys are the keys that find something, or are public.
+	// lookupKeys are the words before "key" that show it to be no secret, as in "cache key" and "public key".
 	lookupKeys = wordSet(`public pub host gpg pgp cache partition primary foreign sort routing idempotency object row lock map`)
 	keyEndings = trigrams("key ypt")
 )
@@ -82,7 +82,8 @@ func endsInSecretWord(key string) bool {
 	return len(words) > 0 && (words[len(words)-1] == "key" || classifyKey(words[len(words)-1]) != plainKey)
 }
 
-// mayNameSecret reports whether a key that is not secret-like gives a random value away: STRIPE_KEY, or Consul's encrypt.
+// mayNameSecret is true of keys such as STRIPE_KEY and Consul's "encrypt". They are not secret-like, but a random
+// value under one is a secret.
 func mayNameSecret(key string) bool {
 	if strings.HasSuffix(key, "_PAT") || key == "SSHPASS" {
 		return true
@@ -92,7 +93,11 @@ func mayNameSecret(key string) bool {
 	}
 	words := splitWords(key)
 	last := len(words) - 1
-	return last >= 0 && words[last] == "encrypt" || last > 0 && words[last] == "key" && !lookupKeys[words[last-1]] && !isReference(words)
+	if last >= 0 && words[last] == "encrypt" {
+		return true
+	}
+	isQualifiedKey := last > 0 && words[last] == "key"
+	return isQualifiedKey && !lookupKeys[words[last-1]] && !isReference(words)
 }
 
 func isReference(words []string) bool {

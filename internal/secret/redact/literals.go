@@ -111,7 +111,7 @@ func (x *literalIndex) addEnds(literal string) {
 }
 
 func worthLearning(s string) bool {
-	if len(s) < minLiteral && !isTellingWord(s) {
+	if len(s) < minLiteral && !isDistinctive(s) {
 		return false
 	}
 	if word := strings.ToLower(window(s, 0, maxKey)); ordinaryWords[word] || errorWords[word] || complaintWords[word] {
@@ -124,8 +124,9 @@ func worthLearning(s string) bool {
 
 // isStructure reports whether a line of a multi-line secret is only the syntax of its file format.
 func isStructure(line string) bool {
-	return strings.HasPrefix(line, "-----") || strings.HasPrefix(line, "apiVersion:") ||
-		strings.HasPrefix(line, "kind:") || strings.ContainsAny(line[len(line)-1:], ":{[")
+	isManifestHeader := strings.HasPrefix(line, "apiVersion:") || strings.HasPrefix(line, "kind:")
+	opensBlock := strings.ContainsAny(line[len(line)-1:], ":{[")
+	return isManifestHeader || opensBlock || strings.HasPrefix(line, "-----")
 }
 
 func (x *literalIndex) add(form string, uses use) {
@@ -179,7 +180,7 @@ func (x *literalIndex) find(s string, wanted use, found func(start, end int)) {
 				found(start, end)
 			}
 		}
-		if n := elided(s[start:], x.plain[packed]); n > 0 {
+		if n := truncatedLength(s[start:], x.plain[packed]); n > 0 {
 			found(start, start+n)
 		}
 		if !isWhole && wanted == inTexts && x.tokenEnds[window(s, start, tokenEnd)] {
@@ -188,8 +189,9 @@ func (x *literalIndex) find(s string, wanted use, found func(start, end int)) {
 	}
 }
 
-// elided returns the length of the start of a literal with which s begins, if another tool cut it off with an ellipsis.
-func elided(s string, literals []string) int {
+// truncatedLength is for a secret that another tool has cut off with an ellipsis, as in "Zq105xK7mPw2Ab...".
+// If s begins with such a secret, it returns the length of what is left of it, and otherwise 0.
+func truncatedLength(s string, literals []string) int {
 	if len(literals) == 0 {
 		return 0
 	}

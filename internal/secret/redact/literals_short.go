@@ -9,7 +9,7 @@ const (
 	minPlainWord = 6
 )
 
-// nameGlue joins the words of a name, an address, a path or a version.
+// nameGlue has the characters that join the words of a name, an address, a path or a version.
 var nameGlue = charsOf(".-_/")
 
 // shortLiterals are the secrets of fewer than minLiteral characters. They occur inside other words by chance,
@@ -20,8 +20,8 @@ type shortLiterals struct {
 	words  map[string]bool
 }
 
-// isTellingWord reports whether a short secret can be told from the words around it.
-func isTellingWord(s string) bool {
+// isDistinctive reports whether a short secret is unlikely to be an ordinary word: "x9k2" is, and "admin" is not.
+func isDistinctive(s string) bool {
 	return len(s) >= minPlainWord || len(s) >= minShort && !letters.all(s)
 }
 

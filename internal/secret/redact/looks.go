@@ -6,7 +6,7 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
-// Where a telling word is only near a value, the look of the value decides.
+// This file judges a value by its characters. That is needed where a word such as "password" is only near the value.
 
 var (
 	uuid = lazy.Regexp(`^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
@@ -16,7 +16,7 @@ var (
 	symbols = charsOf("!#%&*+?@^~")
 )
 
-// looksChosen reports whether a word may be a person's password, and is no word of a sentence.
+// looksChosen reports whether a word looks like a password that a person chose, such as "hunter22" or "p@ssword".
 func looksChosen(word string) bool {
 	const shortest = 6
 	if len(word) < shortest || technicalWord.MatchString(word) || isObjectPath(word) {
@@ -26,13 +26,16 @@ func looksChosen(word string) bool {
 	return letters.any(word) && (digits.any(word) || symbols.any(inner))
 }
 
-// looksGenerated reports whether a word is random, as a token is and a name is not.
+// looksGenerated reports whether a word looks random: it is a UUID, or often changes between letters and digits.
 func looksGenerated(word string) bool {
 	const shortest, fewestChanges = 8, 3
 	if uuid.MatchString(word) {
 		return true
 	}
-	if len(word) < shortest || technicalWord.MatchString(word) || isDashedName(word) || isObjectPath(word) {
+	if len(word) < shortest || technicalWord.MatchString(word) {
+		return false
+	}
+	if isDashedName(word) || isObjectPath(word) {
 		return false
 	}
 	changes := 0

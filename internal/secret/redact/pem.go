@@ -37,8 +37,8 @@ func (sc *scanner) findPrivateKeys() {
 	})
 }
 
-// findHeadlessKeys masks the body of a key whose first lines are gone, as at the start of the tail of a log.
-func (sc *scanner) findHeadlessKeys() {
+// findKeysWithoutHeader masks the body of a key whose first lines are gone, as at the start of the tail of a log.
+func (sc *scanner) findKeysWithoutHeader() {
 	s, floor := sc.text, 0
 	sc.each("-----END ", func(at int) int {
 		before := s[max(floor, at-maxLiteral):at]
@@ -63,7 +63,10 @@ func (sc *scanner) addKeyLines(from, to int) {
 			start++
 		}
 		// Only the last line of a body is short, and what is left of the first.
-		if start == end || end-start < shortestLine && !last && (start > 0 || !isOpaque(s[:end])) {
+		isShort := end-start < shortestLine
+		isCutFirstLine := isShort && start == 0 && end > 0 && isOpaque(s[:end])
+		mayBeShort := last || isCutFirstLine
+		if start == end || isShort && !mayBeShort {
 			return
 		}
 		sc.add(from+start, from+end)

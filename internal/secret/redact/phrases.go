@@ -10,20 +10,20 @@ var (
 	// wordEndings holds the last three letters of every word that findPhrases starts from.
 	wordEndings = trigrams("ord swd ase ass pwd tpw uth ken key ret als ied")
 	afterWord   = charsOf(" \t<>(,\"'\\")
-	// link is what may stand between a telling word and its value.
+	// link matches what may stand between a secret-like word and its value, such as " is " or " was set to ".
 	link = lazy.Regexp(`^[ \t]+(?:(?i:(?:(?:is|was|has been) )?(?:set|reset|changed) to|is|was|->|\||\([^)\n]*\):):?[ \t]+)?(?:[EN]\b|\[)?`)
-	// longLink says whose password it is, or what it is for.
+	// longLink matches the middle of "password for user admin: x".
 	longLink = lazy.Regexp(`^ (?:for|of|to) [^\n:]{1,100}?(?::| is)(?:\s+\d{4}-\d\d-\d\dT\S+)*\s+`)
 	// identifiedBy is SQL's other way to say password.
 	identifiedBy = lazy.Regexp(`^(?i) (?:with \S+ )?(?:by|as) +`)
 	netrcLogin   = lazy.Regexp(`\blogin \S+ $`)
 	lastWord     = lazy.Regexp(`^[ \t]+[^\s=:]+(?:;|\r?\n|$)`)
 	firstWord    = lazy.Regexp(`^ \S+ `)
-	// directives take a password and are no word of any sentence.
+	// directives are configuration keywords that take a password. They never occur in a sentence.
 	directives = wordSet(`requirepass masterauth rootpw`)
 )
 
-// findPhrases finds a secret that follows a telling word with no = or colon: in SQL, XML, a configuration file or a sentence.
+// findPhrases finds a secret that follows a secret-like word with no = or colon: in SQL, XML, a configuration file or a sentence.
 func (sc *scanner) findPhrases() {
 	s := sc.text
 	for at := 3; at < len(s); at++ {
@@ -70,7 +70,8 @@ func isNothing(string) bool { return false }
 func isNoProse(word string) bool {
 	word = strings.ToLower(word)
 	isParticiple := lowers.all(word) && hasAnySuffix(word, []string{"ed", "ing"})
-	return !flagProse[word] && !errorWords[word] && !complaintWords[word] && !isParticiple && classifyKey(word) == plainKey
+	isCommonWord := flagProse[word] || errorWords[word] || complaintWords[word]
+	return !isCommonWord && !isParticiple && classifyKey(word) == plainKey
 }
 
 // maskLinked is maskWord for what follows a match of link at offset at.
@@ -91,7 +92,9 @@ func (sc *scanner) maskWord(at int, ifQuoted, ifBare func(string) bool) int {
 		start, end, isSecret = at, bareEnd(s, at), ifBare
 		end = start + len(strings.TrimRight(s[start:end], ".:"))
 	}
-	if value := s[start:end]; value == "" || isPlaceholder(value) || sc.public[value] || !isSecret(value) {
+	value := s[start:end]
+	isPublic := value == "" || isPlaceholder(value) || sc.public[value]
+	if isPublic || !isSecret(value) {
 		return 0
 	}
 	sc.add(start, end)
@@ -123,7 +126,7 @@ var (
 	namedText = lazy.Regexp(`^(?:">|</name>\s*<value>)([^<\s][^<\n]*)</`)
 )
 
-// maskPaired masks the value that goes with the key at s[start:end], where both are data of a call or of XML.
+// maskPaired masks the value that goes with the key at s[start:end], as in set("password", "x") or <entry key="password">x</entry>.
 func (sc *scanner) maskPaired(start, end int) int {
 	if opening := quoteChars.skipBack(sc.text, start, 4); opening > 0 && strings.IndexByte("({", sc.text[opening-1]) >= 0 {
 		return sc.maskLinked(end, secondOfPair, func(value string) bool { return classifyKey(value) == plainKey }, isNothing)

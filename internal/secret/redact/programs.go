@@ -22,7 +22,7 @@ var joinsPassword = wordSet(`mysql mysqladmin mysqldump mysqlsh mariadb mariadb-
 // endsCommand has the words after which flags are another program's.
 var endsCommand = wordSet(`| || && ssh scp sftp rsync`)
 
-// runs reports whether the last command in words is of one of the programs.
+// runs reports whether the last command in words runs one of the programs.
 func runs(words []string, programs map[string]bool) bool {
 	for _, word := range slices.Backward(words) {
 		if endsCommand[word] || strings.HasSuffix(word, ";") {
@@ -55,7 +55,11 @@ func flagAfter(flag string, before func() []string) keyKind {
 
 // hasJoinedPassword reports whether an argument is -pSECRET.
 func hasJoinedPassword(arg string, before func() []string) bool {
-	return len(arg) > len("-p") && strings.HasPrefix(arg, "-p") && !blanks[arg[2]] && runs(before(), joinsPassword)
+	password, hasFlag := strings.CutPrefix(arg, "-p")
+	if !hasFlag || password == "" || blanks[password[0]] {
+		return false
+	}
+	return runs(before(), joinsPassword)
 }
 
 // stringsBefore returns a function that gives the arguments before list[i].

@@ -7,16 +7,16 @@ import (
 )
 
 var (
-	// errorWords open the next link of an error chain, as in "reading password: permission denied".
+	// errorWords start the next part of a wrapped error, as in "reading password: permission denied".
 	errorWords = wordSet(`a an the no not none is was must cannot can't could couldn't unable failed failure error err eof
 		invalid unexpected unauthorized unauthenticated forbidden denied missing required empty expired unknown bad wrong
 		incorrect open read dial get post head put rpc context timeout timed connection permission access authentication
 		authorization too illegal request requested received response inappropriate i/o got`)
-	// errorNouns do so only if more follows: "secret" alone is somebody's password.
+	// errorNouns start one only if more words follow. Alone, "secret" may be a password.
 	errorNouns = wordSet(`secret secrets key field value server status operation input string`)
-	// flagProse follows a flag in a sentence about it.
+	// flagProse has the words that follow a flag in a sentence, as in "--password is required".
 	flagProse = wordSet(`is was must cannot not required flag option argument and or to for in via with instead string value`)
-	// placeholder matches what stands where a secret would: a switch, a variable, another tool's mask.
+	// placeholder matches what stands in for a secret: a boolean, a variable such as $TOKEN, or another tool's mask.
 	placeholder = lazy.Regexp(`^(?i:true|false|yes|no|on|off|null|nil|none|<nil>|<none>|<set|<redacted>|redacted|\*+` +
 		`|\$\{[\w.]+\}?|\$\(\w+\)?|\{\{.*|\$\{\{.*)$|^\$[A-Z_]+$`)
 	imageTag   = lazy.Regexp(`^(?:latest|stable|main|v?\d+(?:\.\d+)+[\w.-]*|v?\d{1,5})(?:$|[/@:])`)
@@ -26,12 +26,17 @@ var (
 
 func isPlaceholder(s string) bool {
 	const longestWord = len("<redacted>")
-	return s != "" && len(s) <= maxName && (len(s) <= longestWord || !wordChars[s[0]]) && placeholder.MatchString(s)
+	if s == "" || len(s) > maxName {
+		return false
+	}
+	isLongWord := len(s) > longestWord && wordChars[s[0]] // spares most values the regular expression
+	return !isLongWord && placeholder.MatchString(s)
 }
 
 // isSecret reports whether a value under a secret-like key needs masking.
 func (sc *scanner) isSecret(key string, kind keyKind, value string) bool {
-	if value == "" || isPlaceholder(value) || strings.HasPrefix(value, "sha") && digest.MatchString(value) {
+	isDigest := strings.HasPrefix(value, "sha") && digest.MatchString(value)
+	if value == "" || isPlaceholder(value) || isDigest {
 		return false
 	}
 	if kind == passwordKey {
@@ -55,15 +60,17 @@ func (sc *scanner) isProse(a assignment, end int) bool {
 	case !a.spaced:
 		return sc.isImageOrAddress(a, end)
 	}
-	goesOn := end+1 < len(s) && blanks[s[end]] && lineChars[s[end+1]]
-	if startsLine(s, a.keyStart) && !goesOn {
+	hasMoreWords := end+1 < len(s) && blanks[s[end]] && lineChars[s[end+1]]
+	if startsLine(s, a.keyStart) && !hasMoreWords {
 		return false
 	}
 	lower := strings.ToLower(strings.TrimRight(word, ":."))
-	if errorWords[lower] || strings.Contains(word, "://") || goesOn && (errorNouns[lower] || s[end-1] == ':') {
+	continuesError := errorWords[lower] || hasMoreWords && (errorNouns[lower] || s[end-1] == ':')
+	if continuesError || strings.Contains(word, "://") {
 		return true
 	}
-	if strings.Contains(a.key, "-") && !endsInSecretWord(a.key) || isComplaint(window(s, a.value, maxName)) {
+	keyIsAName := strings.Contains(a.key, "-") && !endsInSecretWord(a.key) // such as "token-refresher"
+	if keyIsAName || isComplaint(window(s, a.value, maxName)) {
 		return true
 	}
 	if !startsLine(s, a.keyStart) && namesSomething(a, strings.TrimRight(word, "."), s[lineChars.skipBack(s, a.keyStart, maxKey):a.keyStart]) {
@@ -74,7 +81,13 @@ func (sc *scanner) isProse(a assignment, end int) bool {
 	}
 	// A generated token is never a plain word, but a password may be.
 	inPath := a.keyStart > 0 && s[a.keyStart-1] == '/'
-	return (a.kind == tokenKey || inPath) && goesOn && len(word) <= 16 && letters[word[0]] && lowers.skip(word, 1) == len(word)
+	return (a.kind == tokenKey || inPath) && hasMoreWords && isPlainWord(word)
+}
+
+// isPlainWord is true of "refreshed" and "Refreshed", but not of a word with a digit or a second capital.
+func isPlainWord(word string) bool {
+	const longest = 16
+	return len(word) <= longest && letters[word[0]] && lowers.skip(word, 1) == len(word)
 }
 
 // isUsagePlaceholder recognises "--password PASSWORD" and "--token <token>".
@@ -83,7 +96,7 @@ func isUsagePlaceholder(flag, word string) bool {
 	return isBracketed || word == strings.ToUpper(strings.ReplaceAll(strings.TrimLeft(flag, "-"), "-", "_"))
 }
 
-// isImageOrAddress tells "vault-token:8200" and "example/secret:v1" from "{Password:hunter2}".
+// isImageOrAddress is true of "vault-token:8200" and "example/secret:v1", but not of "{Password:hunter2}".
 func (sc *scanner) isImageOrAddress(a assignment, end int) bool {
 	s := sc.text
 	if a.keyStart > 0 && strings.IndexByte("/:@", s[a.keyStart-1]) >= 0 || sc.public[s[a.keyStart:end]] {

@@ -141,8 +141,8 @@ func (r *Redactor) Quotes(s string) (found bool) {
 	return found || slices.ContainsFunc(r.patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(s) })
 }
 
-// Identifier masks only what is a credential by its very shape, in a name, a reason or an image. Keys and
-// literals are left alone there, since objects are joined by such words.
+// Identifier scrubs a name, a reason or an image. It masks only tokens of a known format and passwords in URLs.
+// Learned literals stay, because the analysis matches objects with each other by these fields.
 func Identifier(s string) string {
 	if objectNameChars.all(s) {
 		return s
@@ -206,7 +206,7 @@ func (sc *scanner) findDigestPatterns() {
 	sc.each("invalid ", sc.maskRefusedArgument)
 	sc.findURLCredentials()
 	sc.findPrivateKeys()
-	sc.findHeadlessKeys()
+	sc.findKeysWithoutHeader()
 	sc.findTokens()
 	sc.findURLEncoded()
 	sc.findQuotedKubeconfig()

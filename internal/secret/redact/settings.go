@@ -20,7 +20,7 @@ func maskSettings(s string) string {
 // quotation is a place where Argo CD prints settings without escaping them, so that only what follows them
 // shows where they end. Without that they end with the line, or with the quoted string that they are in.
 type quotation struct {
-	// mark is by what it is found. The settings follow it, or else the first match of start after it.
+	// mark is the text to search for. The settings begin after it or, if start is set, after the next match of start.
 	mark       string
 	start, end *lazy.Pattern
 }
@@ -35,7 +35,7 @@ var quotations = []quotation{
 	// The order of the parameters is random, so masking them as one also makes two such messages equal.
 	{mark: "--name-template", start: lazy.Regexp(`\s--set(?:-[a-z]+)?\s+`), end: commandFailed},
 	{mark: "kustomize edit add annotation ", end: commandFailed},
-	// The repo server logs the whole source at each look in its cache.
+	// The repo server logs the whole source whenever it checks its cache.
 	{mark: "ApplicationSource{RepoURL:", start: lazy.Regexp(`,Helm:`), end: lazy.Regexp(`,Chart:[\w./-]*,(?:Ref:|\})`)},
 	{mark: "Initialized new operation: "},
 	{mark: "Normalized app spec: "},
@@ -120,12 +120,12 @@ var (
 )
 
 func maskGeneratorFields(s string) string {
-	if !isOfAGenerator(s) {
+	if !mentionsGenerator(s) {
 		return s
 	}
 	var out strings.Builder
 	for line := range strings.Lines(s) {
-		if isOfAGenerator(line) {
+		if mentionsGenerator(line) {
 			line = maskFieldsIn(line)
 		}
 		out.WriteString(line)
@@ -133,7 +133,7 @@ func maskGeneratorFields(s string) string {
 	return out.String()
 }
 
-func isOfAGenerator(s string) bool {
+func mentionsGenerator(s string) bool {
 	return slices.ContainsFunc(generatorLines, func(words string) bool { return strings.Contains(s, words) })
 }
 
@@ -159,10 +159,10 @@ func fieldValueLength(s string) int {
 	return lineChars.skip(s, 0)
 }
 
-// setFlag reaches to the value of a parameter on the command line of helm, or of argocd app.
+// setFlag matches "--set key=" up to the value, on the command line of helm or of argocd app.
 var setFlag = lazy.Regexp(`^--(?:helm-)?set(?:-string|-literal|-json)?(?:=|\s+|\\*",\s*)(\\*["'])?[\w./\[\]\\-]+=`)
 
-// maskSetFlags is for a command line as a shell takes it, which a script or a plugin may print.
+// maskSetFlags masks the values of --set flags in a shell command that a script or a plugin has printed.
 func maskSetFlags(s string) string {
 	sc := scanner{text: s}
 	sc.each("--", func(at int) int {

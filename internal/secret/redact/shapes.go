@@ -76,7 +76,7 @@ var anchorStarts = func() [1 << 16]bool {
 	return table
 }()
 
-// anchorTrigrams spares most words that share only two letters with an anchor the search through all shapes.
+// anchorTrigrams marks the first three letters of every anchor. Only a word that has them is tried against the shapes.
 var anchorTrigrams = func() (table [1 << 15]bool) {
 	for _, t := range tokenShapes {
 		for _, next := range lowercase { // an anchor may have only two
@@ -133,17 +133,25 @@ func (sc *scanner) addMatchAt(at int, pattern *lazy.Pattern, accept func(string)
 
 // startsWord reports whether offset i follows a boundary, counting escapes such as \n and %20, and colour codes, as one.
 func startsWord(s string, i int) bool {
-	return i == 0 || !wordChars[s[i-1]] || i >= 2 && s[i-2] == '\\' || i >= 3 && s[i-3] == '%' ||
-		i >= 6 && s[i-6:i-4] == `\u` || beforeColour(s, i) < i
+	if i == 0 || !wordChars[s[i-1]] {
+		return true
+	}
+	afterBackslashEscape := i >= 2 && s[i-2] == '\\'
+	afterPercentEscape := i >= 3 && s[i-3] == '%'
+	afterUnicodeEscape := i >= 6 && s[i-6:i-4] == `\u`
+	afterEscape := afterBackslashEscape || afterPercentEscape || afterUnicodeEscape
+	return afterEscape || beforeColour(s, i) < i
 }
 
 func isJWT(s string) bool { return strings.Count(s, ".") >= 2 }
 
 func hasUppercase(s string) bool { return strings.ContainsAny(s, uppercase) }
 
-// isOpaque tells a token from the word in "Bearer authentication failed".
+// isOpaque is true of a token, but not of the word "authentication" in "Bearer authentication failed".
 func isOpaque(s string) bool {
-	return !strings.HasSuffix(s, "=") && len(s) >= 20 || strings.ContainsAny(s, decimal) || hasUppercase(s[1:])
+	const longerThanWords = 20
+	isLong := len(s) >= longerThanWords && !strings.HasSuffix(s, "=")
+	return isLong || strings.ContainsAny(s, decimal) || hasUppercase(s[1:])
 }
 
 func decodeStart(s string) string {
@@ -197,16 +205,21 @@ func (sc *scanner) maskImageUserinfo(at int) int {
 	start := userinfoChars.skipBack(s, at, maxName)
 	user, password, found := strings.Cut(s[start:at], ":")
 	inURL := start > 0 && s[start-1] == '/'
-	if found && !inURL && !strings.HasPrefix(s[at:], "@sha256:") && !isPlaceholder(password) && registryPath.MatchString(window(s, at, maxName)) {
+	isDigest := strings.HasPrefix(s[at:], "@sha256:")
+	if !found || inURL || isDigest {
+		return at
+	}
+	if !isPlaceholder(password) && registryPath.MatchString(window(s, at, maxName)) {
 		sc.add(start+len(user)+1, at)
 	}
 	return at
 }
 
-// isToken tells a token from a user's name, where one stands alone before the @ of a URL.
+// isToken reports whether the text before the @ of a URL that has no password is a token, and not a user name.
 func isToken(userinfo string) bool {
 	const longerThanNames, shortest = 16, 8
-	return len(userinfo) >= longerThanNames || looksGenerated(userinfo) || len(userinfo) >= shortest && hasUppercase(userinfo[1:])
+	hasInnerCapital := len(userinfo) >= shortest && hasUppercase(userinfo[1:])
+	return len(userinfo) >= longerThanNames || looksGenerated(userinfo) || hasInnerCapital
 }
 
 func (sc *scanner) maskUserinfo(start int, slashes string) int {
@@ -217,7 +230,9 @@ func (sc *scanner) maskUserinfo(start int, slashes string) int {
 	user := rest[:userChars.skip(rest, 0)]
 	password, hasPassword := strings.CutPrefix(rest[len(user):], ":")
 	at := strings.IndexByte(password, '@')
-	if !hasPassword || at < 0 || hostAndPort.MatchString(window(password, 0, 8)) || strings.HasPrefix(password[at:], "@sha256:") {
+	// In host:5000/app@sha256:… the text between the colon and the @ is no password.
+	isPortOrTag := at >= 0 && (hostAndPort.MatchString(window(password, 0, 8)) || strings.HasPrefix(password[at:], "@sha256:"))
+	if !hasPassword || at < 0 || isPortOrTag {
 		if token := strings.LastIndexByte(user, '@'); token > 0 && isToken(user[:token]) && !strings.HasPrefix(rest[token:], "@sha256:") {
 			sc.add(start, start+token)
 		}

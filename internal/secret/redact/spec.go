@@ -25,7 +25,11 @@ func SpecSecrets(object map[string]any) []string {
 func hasPassword(v any, kind keyKind, password string) bool {
 	switch v := v.(type) {
 	case string:
-		return v == password && kind == passwordKey || v != password && strings.Contains(v, password) && !nameChars.all(strings.ReplaceAll(v, "@", " "))
+		if v == password {
+			return kind == passwordKey
+		}
+		isName := nameChars.all(v) && !strings.Contains(v, "@")
+		return !isName && strings.Contains(v, password)
 	case []any:
 		return slices.ContainsFunc(v, func(item any) bool { return hasPassword(item, kind, password) })
 	case map[string]any:

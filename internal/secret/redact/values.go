@@ -70,7 +70,10 @@ func (l *secretList) add(secret string) {
 
 // addShort adds a value that is too short for add, and is known to be a secret.
 func (l *secretList) addShort(secret string) {
-	if len(secret) < minLiteral && isTellingWord(secret) && !isPlaceholder(secret) && (digits.all(secret) || !isHarmless(secret)) {
+	if len(secret) >= minLiteral || !isDistinctive(secret) || isPlaceholder(secret) {
+		return
+	}
+	if mayBePIN := digits.all(secret); mayBePIN || !isHarmless(secret) {
 		*l = append(*l, secret)
 	}
 }
@@ -169,7 +172,8 @@ func argumentKind(list []any, i int) keyKind {
 
 // isHarmless reports whether a value cannot be a credential: a switch, a small number, a duration or an image.
 func isHarmless(s string) bool {
-	if s == "" || switches[strings.ToLower(window(s, 0, 16))] || isSmallNumber(s) || IsImageReference(s) {
+	isSwitch := s == "" || switches[strings.ToLower(window(s, 0, 16))]
+	if isSwitch || isSmallNumber(s) || IsImageReference(s) {
 		return true
 	}
 	_, err := time.ParseDuration(s)
