@@ -70,11 +70,12 @@ type recording struct {
 	request workflow.CollectRequest
 	test    bundle.Test
 	stop    func() error
-	// secrets has what the recorder learnt, once it has stopped.
+	// secrets delivers the secret values that the recorder saw, once it has stopped.
 	secrets chan []string
 }
 
-// startPatience is how long the test may be put off for the recorder's first lists, as by inquest run.
+// startPatience is the longest that the test is delayed while the recorder first lists the cluster. inquest run waits
+// as long.
 const startPatience = 2 * time.Second
 
 func (r *recording) start() (err error) {
@@ -151,7 +152,7 @@ func newFolder(testName string) (string, error) {
 		if err := os.MkdirAll(parent, 0o777); err != nil {
 			return "", err
 		}
-		// The parent is gone if a parallel test has just passed.
+		// A parallel test that passes removes the parent folder if it is empty, so it may be gone again.
 		if err := os.Mkdir(folder, 0o777); !errors.Is(err, fs.ErrExist) && !errors.Is(err, fs.ErrNotExist) || repeat > 10_000 {
 			return folder, err
 		}

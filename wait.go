@@ -19,18 +19,19 @@ type WaitFor struct {
 	// Names are the objects. With none it waits for all of the kind, also those that are created later.
 	Names   []string
 	Timeout time.Duration
-	// FailFast gives up at once on a cause that no retry can mend.
+	// FailFast gives up at once on a cause that no retry can fix.
 	FailFast bool
 }
 
-// As for inquest wait.
+// These are the defaults of inquest wait.
 const (
 	waitTimeout = 5 * time.Minute
 	settleTime  = 5 * time.Second
 )
 
-// Wait returns nil once the objects exist and are ready; with no names, once all have been for five seconds. Otherwise the
-// error is a [*NotReadyError], whose verdict takes up to 15 seconds past the timeout. Ending ctx gives a poorer one at once.
+// Wait returns nil once the objects exist and are ready. With no names, all objects of the kind must have been ready
+// for five seconds. If they are not ready in time the error is a [*NotReadyError], whose verdict takes up to 15
+// seconds past the timeout. If ctx ends, Wait returns at once with a less detailed verdict.
 func Wait(ctx context.Context, cluster Cluster, objects WaitFor) error {
 	settings, err := workflow.LoadSettings("")
 	if err != nil {

@@ -17,8 +17,8 @@ type Unready struct {
 	Roots []Ref
 }
 
-// Await is Run for a caller that waits for some of the evidence's objects. It also returns those that are not ready.
-// A fault that holds one of them up is a root, whatever else has failed.
+// Await is Run for a caller that waits for some of the evidence's objects. It also returns those that are not ready. A
+// fault that blocks one of them is reported as a root, whatever else has failed.
 func Await(evidence *bundle.Evidence, objects []bundle.Object) (*Verdict, []Unready) {
 	keys := keysOf(objects)
 	run := judge(evidence, nil, keys...)
@@ -31,8 +31,9 @@ func Await(evidence *bundle.Evidence, objects []bundle.Object) (*Verdict, []Unre
 	return run.finished(), unready
 }
 
-// Passed is the verdict on the objects of a wait that passed. It leaves all others out, so that none turns a test report red.
-// A wait for a condition can pass on objects that are not ready, and their verdict is not healthy.
+// Passed returns the verdict for a wait that passed. It covers only the awaited objects, so that an unrelated failure
+// does not turn a test report red. A wait with --for can pass on objects that are not ready, and then the verdict is
+// not healthy.
 func Passed(evidence *bundle.Evidence, objects []bundle.Object) *Verdict {
 	isAwaited := map[any]bool{}
 	for _, object := range objects {
@@ -54,7 +55,8 @@ func Passed(evidence *bundle.Evidence, objects []bundle.Object) *Verdict {
 		}
 		return verdict
 	}
-	// What is left to doubt is what the wait did not ask about: other kinds' reads, or that none of these is a release.
+	// Every awaited object is ready, so the remaining doubts are about things that the wait did not ask for: a failed read
+	// of another kind, or that none of the objects is a release.
 	if verdict.Outcome == Inconclusive {
 		verdict.Outcome, verdict.Summary, verdict.Doubts = Healthy, "all that was waited for is ready", verdict.Doubts[:0]
 	}

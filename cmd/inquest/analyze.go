@@ -66,7 +66,7 @@ func reachVerdict(c *cli.Context) (*analyze.Verdict, error) {
 	}
 	progress := startProgress(c.App.ErrWriter, "reading "+cmp.Or(strings.Join(c.Args().Slice(), ", "), "the cluster"))
 	defer progress.stop()
-	// The line would get in the way of someone who is pasting.
+	// A progress line would get in the way of someone who is pasting into stdin.
 	if slices.Contains(c.Args().Slice(), "-") {
 		progress.stop()
 	}
@@ -88,8 +88,8 @@ func reachVerdict(c *cli.Context) (*analyze.Verdict, error) {
 	return verdict, nil
 }
 
-// checkSource wants either paths or --live, and refuses the flags of the other.
-// The harmless ones, which an alias or a wrapper may add to every call, only get a warning.
+// checkSource requires either paths or --live, and refuses flags that apply only to the other. Harmless flags, which
+// an alias or a wrapper may add to every call, only get a warning.
 func checkSource(c *cli.Context, harmless ...string) error {
 	switch live := c.Bool("live"); {
 	case live && c.Args().Present():

@@ -35,7 +35,7 @@ func flagsFirst(commands []*cli.Command, args []string) []string {
 				return append(flags, arg) // the parser reports the missing value
 			}
 			flags, rest = append(flags, arg, rest[1]), rest[1:]
-		case len(arg) > 2 && arg[1] != '-' && arg[2] != '=' && takesValue(commands[i], arg[1:2]) && !isFlag(commands[i], arg[1:]):
+		case hasAttachedValue(commands[i], arg):
 			flags = append(flags, arg[:2], arg[2:]) // -ojson, as in kubectl
 		default:
 			flags = append(flags, arg)
@@ -57,6 +57,14 @@ func takesValue(command *cli.Command, name string) bool {
 		_, isSwitch := flag.(*cli.BoolFlag)
 		return !isSwitch && slices.Contains(flag.Names(), name)
 	})
+}
+
+// hasAttachedValue reports whether an argument is a one-letter flag that is joined to its value, such as -ojson.
+func hasAttachedValue(command *cli.Command, arg string) bool {
+	if len(arg) <= 2 || arg[1] == '-' || arg[2] == '=' {
+		return false
+	}
+	return takesValue(command, arg[1:2]) && !isFlag(command, arg[1:])
 }
 
 // runPaths returns the arguments, each of which is one run. Windows leaves patterns such as runs\* to the program.

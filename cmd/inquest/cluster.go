@@ -62,7 +62,7 @@ func clusterRequest(c *cli.Context) (workflow.CollectRequest, error) {
 	return request, request.Cluster.Validate()
 }
 
-// stopSignals end the reading early, so that what was read is still put in order.
+// stopSignals end the reading of the cluster early. What was read until then is still used.
 var stopSignals = []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
 
 // liveEvidence reads the cluster that the flags name, and leaves no files behind.

@@ -56,7 +56,8 @@ func runRecord(c *cli.Context) error {
 		return err
 	}
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	// A child's first line would be taken for the reason why it failed, and its parent or the collector warns.
+	// A child process does not warn of a mistake in the settings, because its parent would report the first line of its
+	// stderr as the reason for a failure. The parent or the collector warns instead.
 	settings, err := loadSettings(c)
 	request.Cluster.Health = settings.Health
 	if !c.IsSet("ready-fd") {

@@ -65,7 +65,7 @@ func runAction(c *cli.Context) error {
 		CollectTimeout: c.Duration("collect-timeout"),
 		Annotate:       c.Bool(supervise.AnnotationsFlag),
 	}
-	// Left to the children, a wrong flag would be only a warning, and CMD would run unrecorded.
+	// The flags are checked here. In a child process a wrong flag would be only a warning, and CMD would run unrecorded.
 	cluster := clusterOptions(c)
 	if err := cluster.Validate(); err != nil {
 		return err

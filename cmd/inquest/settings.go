@@ -8,7 +8,7 @@ import (
 	"github.com/inquest/inquest/internal/app/workflow"
 )
 
-// historyPatience is for the commands that have no timeout of their own.
+// historyPatience is how long a command that has no timeout of its own may spend reading --history.
 const historyPatience = time.Hour
 
 func configFlag() cli.Flag {
@@ -23,7 +23,8 @@ func loadSettings(c *cli.Context) (workflow.Settings, error) {
 	return workflow.LoadSettings(c.String("config"))
 }
 
-// warnOfSettings is for the commands beside a test, whose status a mistake in the file must not change.
+// warnOfSettings reports a mistake in the settings as a warning. Commands that run beside a test use it, since such a
+// mistake must not change the test's status.
 func warnOfSettings(c *cli.Context, err error) {
 	if err != nil {
 		warn(c, "some of the settings are ignored: "+err.Error())

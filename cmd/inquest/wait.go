@@ -81,7 +81,8 @@ func waitAction(c *cli.Context) error {
 	return nil
 }
 
-// printWaitVerdict leaves the plain verdict to a run around it, whose recording also has the first failure.
+// printWaitVerdict prints the verdict, unless it is plain text and an enclosing inquest run will print one. That one
+// is better, since its recording also has the first failure.
 func printWaitVerdict(c *cli.Context, verdict *analyze.Verdict) error {
 	if c.String("output") != "text" || c.Bool("verbose") || !runWillJudge(c) {
 		return printVerdict(c, verdict)
@@ -90,7 +91,7 @@ func printWaitVerdict(c *cli.Context, verdict *analyze.Verdict) error {
 	return annotate(c, verdict)
 }
 
-// endlessWait is what kubectl makes of a negative timeout.
+// endlessWait is the timeout that a negative --timeout stands for, as in kubectl.
 const endlessWait = 7 * 24 * time.Hour
 
 func waitRequest(c *cli.Context) (request workflow.WaitRequest, err error) {

@@ -67,7 +67,8 @@ func (p process) shares(link string) bool {
 	return theirErr == nil && ourErr == nil && os.SameFile(theirs, ours)
 }
 
-// printsToOurStdout also knows a run with --keep-output, which holds the other end of our stdout.
+// printsToOurStdout reports whether the process prints where this one does. That includes a run with --keep-output,
+// which holds the other end of this process's stdout.
 func (p process) printsToOurStdout() bool {
 	if p.shares("fd/1") {
 		return true
@@ -83,7 +84,7 @@ func (p process) printsToOurStdout() bool {
 	})
 }
 
-// records reports whether a run with its options sees all that this process sees with ours.
+// records reports whether the enclosing run, going by its flags, records everything that this wait can see.
 func (p process) records(its, ours collect.Options) bool {
 	isLeftOut := func(namespace string) bool { return !slices.Contains(its.Namespaces, namespace) }
 	if len(its.Namespaces) > 0 && (len(ours.Namespaces) == 0 || slices.ContainsFunc(ours.Namespaces, isLeftOut)) {

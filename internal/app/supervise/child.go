@@ -68,7 +68,7 @@ func startChild(cmd *exec.Cmd) *child {
 	return c
 }
 
-// after calls do unless the child ends first.
+// after calls do once the time has passed, unless the child ends first.
 func (c *child) after(delay time.Duration, do func()) {
 	if c.pid == 0 {
 		return

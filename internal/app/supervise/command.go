@@ -108,7 +108,8 @@ func shellStatus(state *os.ProcessState, err error) int {
 	return state.ExitCode()
 }
 
-// job is the argument of kill(2) that reaches as much of the command as can be told apart from the caller.
+// job returns the argument of kill(2) that reaches as many of the command's processes as it can without reaching the
+// caller's.
 func (c *userCommand) job() int {
 	if c.terminal == nil {
 		return -c.process.Pid

@@ -13,7 +13,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// descriptorOf is File.Fd without its side effect, which is to make the descriptor blocking for all who share it.
+// descriptorOf returns a file's descriptor. File.Fd would also switch it to blocking mode, for every process that
+// shares it.
 func descriptorOf(file *os.File) (descriptor int) {
 	if raw, err := file.SyscallConn(); err == nil {
 		_ = raw.Control(func(fd uintptr) { descriptor = int(fd) })

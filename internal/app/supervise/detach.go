@@ -47,8 +47,8 @@ func Detach(args []string) error {
 	}
 }
 
-// keepDescriptorsFromChildren covers what this process inherited, such as the descriptor 3 that bats
-// waits on. Go marks only those that it opens itself.
+// keepDescriptorsFromChildren marks inherited descriptors close-on-exec, such as the descriptor 3 that bats waits on.
+// Go marks only those that it opens itself.
 func keepDescriptorsFromChildren() {
 	const firstInherited, usualLimit = 3, 1024
 	for fd := firstInherited; fd < usualLimit; fd++ {

@@ -21,7 +21,8 @@ const (
 	verdictTimeout = 20 * time.Second
 )
 
-// finish completes the bundle and has the verdict printed. Nothing in it may cost the status, not even a panic.
+// finish completes the bundle and has the verdict printed. Nothing in it, not even a panic, may change the command's
+// exit status.
 func (s *supervisor) finish(status int) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -56,7 +57,7 @@ func (s *supervisor) judgeRecording() {
 }
 
 func (s *supervisor) completeBundle(status int) error {
-	// A command that went on for so long took the signal in its stride.
+	// A command that kept running this long after the signal was not stopped by it.
 	if s.interrupt != nil && time.Since(s.interruptedAt) > max(s.CollectTimeout, time.Minute) {
 		s.interrupt = nil
 	}

@@ -11,7 +11,8 @@ import (
 	"syscall"
 )
 
-// guard forwards the one signal that cannot be caught: a child kills the command if this process is killed.
+// guard stands in for forwarding SIGKILL, which cannot be caught: it starts a child that kills the command if this
+// process is killed.
 func (s *supervisor) guard(command *userCommand) (dismiss func()) {
 	in, out, err := os.Pipe()
 	if err != nil {
@@ -21,7 +22,7 @@ func (s *supervisor) guard(command *userCommand) (dismiss func()) {
 	guard := startChild(s.silentChild([]*os.File{in}, "run", "--"+GuardFlag))
 	_, _ = fmt.Fprint(out, command.job())
 	return func() {
-		// What the command leaves running is its own business.
+		// Processes that the command leaves running after a normal exit are not killed.
 		_, _ = fmt.Fprint(out, " dismissed")
 		guard.endWithin(0)
 		_ = out.Close()

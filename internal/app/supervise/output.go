@@ -34,7 +34,8 @@ type tappedOutput struct {
 	heldStdout, heldStderr heldText
 }
 
-// tapOutput gives stdout and stderr one tap if they lead to one place, which keeps their order there.
+// tapOutput sets up the copying of stdout and stderr. If both go to the same place they share one tap, which keeps
+// their lines in order.
 func tapOutput() (o *tappedOutput, err error) {
 	o = &tappedOutput{drained: make(chan struct{}), transcript: transcript{dropped: map[*tap]int{}}}
 	sinks := []*os.File{os.Stdout, os.Stderr}
@@ -60,7 +61,7 @@ func (o *tappedOutput) streams() (stdout, stderr *os.File) {
 	return o.taps[0].commandStream(os.Stdout), o.taps[len(o.taps)-1].commandStream(os.Stderr)
 }
 
-// passOutput starts the copying. The command has its descriptors by now, or never will.
+// passOutput starts the copying. Call it after the command has started or failed to start.
 func (s *supervisor) passOutput() {
 	o := s.output
 	resized := make(chan os.Signal, 1)
@@ -101,7 +102,8 @@ func (s *supervisor) readTap(t *tap) {
 	}
 }
 
-// startRelay leaves a process behind for as long as one that the command left behind holds the stream.
+// startRelay starts a process that goes on copying after inquest exits, for as long as a background process of the
+// command keeps the stream open.
 func (s *supervisor) startRelay(t *tap) {
 	cmd := s.silentChild(nil, "run", "--"+RelayFlag)
 	cmd.Stdin, cmd.Stdout = t.source, t.sink

@@ -20,11 +20,11 @@ import (
 type recorderChild struct {
 	// process is nil if it could not be set up.
 	process *child
-	// ready is closed when its first lists are in, or it has ended.
+	// ready is closed when the recorder has listed the cluster once, or has ended.
 	ready chan struct{}
 	// lifeline stops it by being closed, which also happens if the supervisor is killed.
 	lifeline *os.File
-	// secrets delivers those that it has learnt, when it stops.
+	// secrets is a pipe on which the recorder, when it stops, sends the secret values that it has seen.
 	secrets *os.File
 	// reported is closed once its end has been dealt with.
 	reported chan struct{}
@@ -66,10 +66,10 @@ func (s *supervisor) startRecorder() {
 	}()
 }
 
-// expectExit says that a collector is about to stop the recorder, which is then no news.
+// expectExit notes that a collector is about to stop the recorder, so that its exit causes no warning.
 func (r *recorderChild) expectExit() { r.expected.Store(true) }
 
-// stop leaves no recorder behind. Normally the collector has stopped it already.
+// stop ends the recorder if it is still running. Normally the collector has stopped it already.
 func (r *recorderChild) stop() {
 	if r.process == nil {
 		return

@@ -17,7 +17,7 @@ const (
 	readyWait = 2 * time.Second
 	// shortTimeout bounds a snapshot after a signal. CI runners follow theirs with SIGKILL in about ten seconds.
 	shortTimeout = 4 * time.Second
-	// echoWindow makes one signal of two: timeout(1) signals its child and then its whole group.
+	// Two signals within echoWindow count as one, because timeout(1) signals its child and then its whole group.
 	echoWindow = 100 * time.Millisecond
 )
 
@@ -88,7 +88,8 @@ func (s *supervisor) runCommand() int {
 		return startFailureStatus(err)
 	}
 	defer s.guard(command)()
-	// Only now, so that the command inherits them as ignored. It may still have a handler of its own.
+	// These signals are ignored just before the command starts, so that it inherits them as ignored. It may still install
+	// a handler of its own.
 	for _, ignored := range s.ignored {
 		signal.Notify(s.passed, ignored)
 	}
@@ -153,7 +154,7 @@ func (s *supervisor) relaySignals(command *userCommand) int {
 	}
 }
 
-// noteStop reports whether the signal is a new one, and not the echo of the first.
+// noteStop records a stop signal. It returns false if the signal only repeats the first one within echoWindow.
 func (s *supervisor) noteStop(stop os.Signal) bool {
 	if s.interrupt == nil {
 		s.interrupt, s.interruptedAt = stop, time.Now()

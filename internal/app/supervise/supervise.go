@@ -22,7 +22,7 @@ type RunRequest struct {
 	CollectTimeout time.Duration
 	// CollectFlags are passed to collect alone.
 	CollectFlags []string
-	// KeepOutput puts taps on the command's stdout and stderr.
+	// KeepOutput copies the command's stdout and stderr into the bundle.
 	KeepOutput bool
 	// Annotate has the verdict written as GitHub annotations too.
 	Annotate bool

@@ -7,14 +7,15 @@ import (
 
 var errNeedsUnix = errors.New("this needs Linux or macOS; on Windows, use inquest collect after the test")
 
-// Run does not start the command, so no test's status is hidden behind this one.
+// Run is not supported on Windows. It fails without starting the command, so its status cannot be mistaken for a
+// test's.
 func Run(request RunRequest) int {
 	const usageStatus = 2
 	request.Warn(errNeedsUnix)
 	return usageStatus
 }
 
-// Detach needs sessions.
+// Detach is not supported on Windows, which has no Unix sessions.
 func Detach([]string) error { return errNeedsUnix }
 
 // Guard is started only by Run.

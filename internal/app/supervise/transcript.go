@@ -29,7 +29,8 @@ type transcript struct {
 	mu     sync.Mutex
 	chunks []chunk
 	size   int
-	// dropped counts the bytes of each stream that made room. Its first line is then only a part.
+	// dropped counts, for each stream, the bytes that were discarded to make room. If there are any, the stream's first
+	// kept line is incomplete.
 	dropped map[*tap]int
 	// masks are the commands such as ::add-mask:: among those bytes, whose values a later line may quote.
 	masks []string

@@ -14,11 +14,11 @@ import (
 	"github.com/inquest/inquest/bundle"
 )
 
-// ciSystem says where one system keeps what a bundle records of its run. Nothing else of the environment is read.
+// ciSystem names the environment variables in which one CI system describes its job. No other variable is read.
 type ciSystem struct {
-	// mark is set in all its jobs.
+	// mark is a variable that is set in every job of this system.
 	mark string
-	// These have alternatives, of which the first that is set counts.
+	// Each of these lists several variables, and the first that is set is used.
 	commit, branch, job []string
 	// attempt counts from 1, and retries from 0.
 	attempt, retries string
@@ -75,7 +75,7 @@ func (c ciSystem) read() bundle.Run {
 	return run
 }
 
-// readLink is empty if a part of the link is.
+// readLink returns the link to the job, or "" if any part of it is missing.
 func (c ciSystem) readLink() string {
 	isWhole := true
 	link, err := url.Parse(os.Expand(c.link, func(name string) string {
@@ -96,7 +96,7 @@ func firstSet(variables []string) (value string) {
 	return value
 }
 
-// askGit is empty if there is no git or no repository.
+// askGit returns git's output, or "" if git is not installed or this is no repository.
 func askGit(args ...string) string {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()

@@ -45,7 +45,7 @@ type CollectRequest struct {
 	spent time.Duration
 }
 
-// Collected is what came of a snapshot.
+// Collected is the result of a snapshot.
 type Collected struct {
 	// Location is where the bundle is, or empty if none could be made.
 	Location string
@@ -58,8 +58,8 @@ type Collected struct {
 	StillRecording int
 }
 
-// Collect adds a snapshot to a bundle, with its verdict. What the cluster does is
-// never an error, and a result that comes with an error still holds what could be done.
+// Collect adds a snapshot and its verdict to a bundle. A failure of the cluster is recorded as a gap and is not an
+// error. With an error, the result still holds whatever could be done.
 func Collect(ctx context.Context, request CollectRequest) (Collected, error) {
 	return within(ctx, request.Timeout, func() (Collected, error) {
 		wantVerdict := request.TestStatus != nil && *request.TestStatus != 0
@@ -71,7 +71,7 @@ func Collect(ctx context.Context, request CollectRequest) (Collected, error) {
 		request.spent = time.Since(began)
 		if err != nil {
 			var result Collected
-			// The job's log can have its verdict although its artifacts cannot.
+			// The bundle cannot be written, but the verdict can still be printed.
 			if wantVerdict {
 				if evidence, err := snapshotInTemp(ctx, request); err == nil {
 					result.Verdict = analyze.Run(evidence)
@@ -102,7 +102,8 @@ func Collect(ctx context.Context, request CollectRequest) (Collected, error) {
 	})
 }
 
-// label leaves half of the time that is left for writing.
+// label adds known failures and history to the verdict. It uses at most half of the remaining time, so that the bundle
+// can still be written.
 func (r CollectRequest) label(verdict *analyze.Verdict, began time.Time) {
 	r.Labels.Own = []string{r.Out}
 	r.Labels.Apply(verdict, (r.Timeout-time.Since(began))/2)
@@ -150,8 +151,8 @@ func snapshotInto(ctx context.Context, w *store.Writer, request CollectRequest) 
 	defer cancel()
 	request.recordSettingsError(w)
 	request.Cluster.Suspects = func() []bundle.Ref {
-		// Events are most of a bundle, and tell why a release failed more than which one did.
-		// Without a verdict the logs are still taken, in their default order.
+		// This first verdict only decides whose logs to take first. It skips events, which are most of a bundle and rarely
+		// change which release failed. If it fails, logs are taken in their default order.
 		verdict, _ := verdictOn(w, "events")
 		return suspectsIn(verdict)
 	}
@@ -165,10 +166,11 @@ func (r CollectRequest) recordSettingsError(w *store.Writer) {
 	}
 }
 
-// judgedPerSecond is how many bytes of objects a busy machine judges and packs.
+// judgedPerSecond estimates how many bytes of objects a busy machine can analyze and pack in a second.
 const judgedPerSecond = 16 << 20
 
-// whileTimeIsLeft ends the reading early enough for the verdict, which takes the longer the more was read.
+// whileTimeIsLeft stops the reading early enough to reach a verdict. The more has been read, the more time it
+// reserves.
 func (r CollectRequest) whileTimeIsLeft(ctx context.Context, w *store.Writer) (context.Context, context.CancelFunc) {
 	ranOut, reserve := fmt.Errorf("the timeout of %s ran out", r.Timeout), min(r.Timeout/10, 10*time.Second)
 	deadline := time.Now().Add(r.Timeout - r.spent - reserve)
@@ -187,7 +189,7 @@ func (r CollectRequest) whileTimeIsLeft(ctx context.Context, w *store.Writer) (c
 	return ctx, stop
 }
 
-// verdictOn survives a panic in the analysis, which must not cost the bundle too.
+// verdictOn analyzes the bundle that is being written. It turns a panic into an error, so that the bundle is kept.
 func verdictOn(w *store.Writer, without ...string) (_ *analyze.Verdict, err error) {
 	defer recoverAs(&err)
 	evidence, err := journal.LoadUnfinished(w, without...)

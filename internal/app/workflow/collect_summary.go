@@ -34,7 +34,7 @@ func (c Collected) Summary() string {
 	if remark := secretsRemark(c.Snapshot); remark != "" {
 		summary += "; " + remark
 	}
-	// Beside a shortfall, which may be that nothing answered, these are not worth a word.
+	// Unread optional kinds are not mentioned if a required read failed, since the cluster may not have answered at all.
 	if len(unread) == 0 || c.Shortfall() != "" {
 		return summary
 	}
@@ -68,7 +68,7 @@ func (c Collected) Shortfall() string {
 	if len(gaps) == 0 {
 		return ""
 	}
-	// A lost log is routine, so anything else makes the better example.
+	// A missing log is common, so any other failed read is shown as the example first.
 	slices.SortStableFunc(gaps, func(a, b bundle.Read) int { return cmp.Compare(logRank(a), logRank(b)) })
 	var subjects []string
 	for _, gap := range gaps {

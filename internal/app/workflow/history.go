@@ -14,7 +14,8 @@ import (
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
-// Labels is what a verdict is set against once it is reached. Neither changes its outcome.
+// Labels holds the known failures and the earlier runs with which a finished verdict is labelled. Neither changes its
+// outcome.
 type Labels struct {
 	Known []analyze.KnownFailure
 	// History is a folder of earlier runs, or empty. Own are the paths of this run, which may lie in it.
@@ -23,7 +24,7 @@ type Labels struct {
 	Warn    func(error)
 }
 
-// Apply gives up on the history, with a warning, after a time.
+// Apply labels the verdict. If reading the history takes longer than patience, it warns and leaves the history out.
 func (l Labels) Apply(v *analyze.Verdict, patience time.Duration) {
 	v.LabelKnown(l.Known)
 	if l.History == "" || v.Outcome == analyze.Healthy {
@@ -54,7 +55,7 @@ func (l Labels) readHistory(ctx context.Context) (*analyze.Triage, error) {
 		return nil, fmt.Errorf("%s holds no earlier run", l.History)
 	}
 	for i, path := range paths {
-		// A bundle has been judged already.
+		// A bundle holds its verdict, which is faster to read than to work out again.
 		if stored := filepath.Join(path, "verdict.json"); exists(stored) {
 			paths[i] = stored
 		}

@@ -78,7 +78,8 @@ func (r CollectRequest) takeOver(ctx context.Context) (w *store.Writer, recorded
 		w, err = r.create()
 		return w, recorded, err
 	}
-	// A signal ends the reading, but the journal is then all the more worth waiting for.
+	// A signal cancels the snapshot, which leaves the journal as the only evidence. So the wait for the recorder is not
+	// cancelled.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(r.Timeout/3, maxRecorderWait))
 	defer cancel()
 	handedOver := recording.ExpectSecrets()

@@ -36,14 +36,15 @@ func stagingFolders(archive, stem string) (folders []string) {
 	return folders
 }
 
-// manifestIn is empty if the folder has none that can be read.
+// manifestIn returns a folder's manifest, or an empty one if it cannot be read.
 func manifestIn(folder string) (manifest store.Manifest) {
 	text, _ := os.ReadFile(filepath.Join(folder, "manifest.json"))
 	_ = json.Unmarshal(text, &manifest)
 	return manifest
 }
 
-// Load is ingest.Load, but of an archive that was never packed it says where its contents are.
+// Load calls ingest.Load. If an archive is missing because it was never packed, the error names the folder that has
+// its contents.
 func Load(paths []string, options ingest.Options) (*bundle.Evidence, error) {
 	evidence, err := ingest.Load(paths, options)
 	if err == nil {

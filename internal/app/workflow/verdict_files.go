@@ -9,7 +9,7 @@ import (
 	"github.com/inquest/inquest/report"
 )
 
-// writeVerdictFiles lets someone without the tool read the verdict.
+// writeVerdictFiles stores the verdict in the bundle, so that it can be read without inquest.
 func writeVerdictFiles(w *store.Writer, verdict *analyze.Verdict) (err error) {
 	defer recoverAs(&err)
 	for _, file := range []struct{ name, format string }{{"verdict.txt", "text"}, {"verdict.json", "json"}, {"verdict.html", "html"}} {

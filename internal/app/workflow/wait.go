@@ -78,7 +78,7 @@ func Wait(ctx context.Context, request WaitRequest) (Waited, error) {
 	}
 	w := newWaiter(request, time.Now())
 	for {
-		now := sight{mirror.Look()}
+		now := clusterState{mirror.Look()}
 		now.Evidence.Health = request.Cluster.Health
 		if err := request.refusal(now); err != nil {
 			return Waited{}, err
@@ -102,7 +102,7 @@ func Wait(ctx context.Context, request WaitRequest) (Waited, error) {
 }
 
 // conclude adds the verdict.
-func (r WaitRequest) conclude(ctx context.Context, ending Waited, last sight) Waited {
+func (r WaitRequest) conclude(ctx context.Context, ending Waited, last clusterState) Waited {
 	if ending.Ready {
 		if r.JudgePass {
 			ending.Verdict = analyze.Passed(last.Evidence, ending.passed)
@@ -121,7 +121,7 @@ func (r WaitRequest) conclude(ctx context.Context, ending Waited, last sight) Wa
 }
 
 // closingSnapshot is nil if the cluster could not be read as well as the mirror has it.
-func (r WaitRequest) closingSnapshot(ctx context.Context, last sight, targets []Target) *bundle.Evidence {
+func (r WaitRequest) closingSnapshot(ctx context.Context, last clusterState, targets []Target) *bundle.Evidence {
 	options := r.Cluster
 	var reads []string
 	for _, target := range targets {

@@ -9,8 +9,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// Choice holds the two readings of words that only the cluster can tell apart: apps/web is TYPE/NAME and NAMESPACE/RELEASE,
-// and "queue orders" is TYPE NAME and the names of two releases.
+// Choice holds both meanings of ambiguous arguments until the cluster shows which is meant. "apps/web" may be
+// TYPE/NAME or NAMESPACE/RELEASE, and "queue orders" may be TYPE NAME or the names of two releases.
 type Choice struct {
 	// AsKind has targets of one kind. The first of AsReleases is the release that the kind's word would name.
 	AsKind, AsReleases []Target
@@ -43,7 +43,7 @@ func (r WaitRequest) awaitedKinds() (names []string) {
 }
 
 // refusal returns the error of an argument that can never match, once the cluster has shown that.
-func (r WaitRequest) refusal(s sight) error {
+func (r WaitRequest) refusal(s clusterState) error {
 	for _, choice := range r.Choices {
 		if choice.Refusal != nil && s.read(choice.AsKind[0]).Outcome == bundle.NotServed && s.has(choice.namespaceOf()) {
 			return choice.Refusal
@@ -61,7 +61,7 @@ func (r WaitRequest) refusal(s sight) error {
 type found struct{ asKind, asRelease bool }
 
 // meant returns what to wait for, with each choice read as the cluster shows it. A problem says why that is not known yet.
-func (w *waiter) meant(s sight) (targets []Target, problem string) {
+func (w *waiter) meant(s clusterState) (targets []Target, problem string) {
 	targets = s.placed(w.Targets)
 	for i, choice := range w.Choices {
 		choice.AsKind = s.placed(choice.AsKind)
@@ -81,7 +81,7 @@ func (w *waiter) meant(s sight) (targets []Target, problem string) {
 
 // choose returns the reading that has an object. If both have one, a wait with --for is kubectl's, and any other is for both.
 // A reading that has not been listed yet is included, so that the wait cannot pass before it is known.
-func (w *waiter) choose(s sight, choice Choice, seen found) []Target {
+func (w *waiter) choose(s clusterState, choice Choice, seen found) []Target {
 	if choice.Refusal != nil || seen.asKind && w.Goal.isSet() {
 		return choice.AsKind
 	}
@@ -108,7 +108,7 @@ func (w *waiter) choose(s sight, choice Choice, seen found) []Target {
 }
 
 // mayBeMisspelt keeps "deplyo/web --for delete" from passing as a release that does not exist.
-func (s sight) mayBeMisspelt(choice Choice, seen found) bool {
+func (s clusterState) mayBeMisspelt(choice Choice, seen found) bool {
 	kind := choice.AsKind[0]
 	isNoKind := s.Listings[kind.Kind].Unknown || s.read(kind).Outcome == bundle.NotServed && !seen.asKind
 	return isNoKind && !seen.asRelease && !s.has(choice.namespaceOf())

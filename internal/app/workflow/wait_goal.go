@@ -77,7 +77,7 @@ func objectsOf(items []collect.Item) (objects []bundle.Object) {
 
 // weighDeletion passes once the objects that were there at first are gone. As for kubectl, one that takes
 // the same name does not count, such as the next pod of a StatefulSet.
-func (w *waiter) weighDeletion(s sight, targets []Target) *Waited {
+func (w *waiter) weighDeletion(s clusterState, targets []Target) *Waited {
 	objects := objectsOf(w.count(s, targets).found)
 	if w.doomed == nil {
 		w.doomed = map[types.UID]bool{}

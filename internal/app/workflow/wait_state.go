@@ -18,7 +18,7 @@ import (
 // heartbeat is how often an unchanged line is repeated, since some CI systems kill a silent job.
 const heartbeat = time.Minute
 
-// waiter decides when a wait is over. Its only clock is the evidence's.
+// waiter decides when a wait is over. It takes the time from the evidence, and reads no clock.
 type waiter struct {
 	WaitRequest
 	began time.Time
@@ -26,7 +26,7 @@ type waiter struct {
 	standing string
 	said     string
 	saidAt   time.Time
-	// failure is how matters would stand if the wait ended now.
+	// failure is what would be reported if the wait ended at this moment.
 	failure waitFailure
 
 	// found has an entry for each of Choices, and targets is what the request meant at the latest look.
@@ -46,7 +46,7 @@ func newWaiter(request WaitRequest, now time.Time) *waiter {
 	return &waiter{WaitRequest: request, began: now, found: make([]found, len(request.Choices)), deleting: onlyDeletion}
 }
 
-// objectID tells apart the namesakes of different groups.
+// objectID includes the API group, since two groups may have a kind of the same name.
 type objectID struct {
 	group string
 	bundle.Ref
@@ -66,7 +66,7 @@ type tally struct {
 func (t tally) total() int { return len(t.found) + len(t.absent) }
 
 // look takes in the cluster's state, and returns nil to go on waiting.
-func (w *waiter) look(s sight, timeIsUp bool) *Waited {
+func (w *waiter) look(s clusterState, timeIsUp bool) *Waited {
 	now := s.Evidence.Time
 	elapsed := now.Sub(w.began).Round(time.Second)
 	targets, problem := w.meant(s)
@@ -82,7 +82,7 @@ func (w *waiter) look(s sight, timeIsUp bool) *Waited {
 		timedOut := "timed out after " + w.Timeout.String()
 		return w.giveUp(timedOut, timedOut)
 	}
-	// The first lists take a moment, and that is no news.
+	// Listing the cluster takes a moment, so no progress is printed at the very start.
 	if starting := w.known == nil && elapsed < 2*time.Second; !starting && w.Progress != nil {
 		count, rest, _ := strings.Cut(w.standing, ";")
 		if gist := count + message.Shape(rest); gist != w.said || now.Sub(w.saidAt) >= heartbeat {
@@ -93,14 +93,14 @@ func (w *waiter) look(s sight, timeIsUp bool) *Waited {
 	return nil
 }
 
-// giveUp ends the wait, in the words for a progress line and in those for a sentence about the wait.
+// giveUp ends the wait as a failure. It takes the reason twice: worded for the progress line, and for the summary.
 func (w *waiter) giveUp(how, predicate string) *Waited {
 	failure := w.failure
 	failure.reason = "the wait " + predicate + ": " + failure.reason
 	return &Waited{Summary: how + ": " + w.standing, failure: failure, targets: w.targets}
 }
 
-func (w *waiter) weigh(s sight, targets []Target, timeIsUp bool) *Waited {
+func (w *waiter) weigh(s clusterState, targets []Target, timeIsUp bool) *Waited {
 	if !w.deleting {
 		ending := w.weighPresent(s, targets, timeIsUp)
 		if ending == nil || !ending.Ready || !w.Goal.Deleted {
@@ -112,7 +112,7 @@ func (w *waiter) weigh(s sight, targets []Target, timeIsUp bool) *Waited {
 }
 
 // weighPresent passes once the objects exist and have reached the goal.
-func (w *waiter) weighPresent(s sight, targets []Target, timeIsUp bool) *Waited {
+func (w *waiter) weighPresent(s clusterState, targets []Target, timeIsUp bool) *Waited {
 	now, t := s.Evidence.Time, w.count(s, targets)
 	verdict, unready := w.Goal.shortOf(s.Evidence, t.found)
 	lack := w.lack(t)
@@ -177,7 +177,7 @@ func (w *waiter) lack(t tally) string {
 	return ""
 }
 
-func (w *waiter) count(s sight, targets []Target) tally {
+func (w *waiter) count(s clusterState, targets []Target) tally {
 	firstList := w.known == nil
 	if firstList {
 		w.known = map[objectID]bool{}

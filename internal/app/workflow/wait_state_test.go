@@ -61,7 +61,7 @@ func TestWaiter(t *testing.T) {
 			test.request.Settle, test.request.Timeout = 5*time.Second, time.Minute
 			w := newWaiter(orAllReleases(test.request), waitBegan)
 			for i, s := range test.sights {
-				ending := w.look(s.sight(t), s.second == 60)
+				ending := w.look(s.clusterState(t), s.second == 60)
 				if last := i == len(test.sights)-1; last != (ending != nil) {
 					t.Fatalf("at %ds: %+v", s.second, ending)
 				} else if last && (ending.Ready != test.ready || !strings.Contains(ending.Summary, test.summary)) {
@@ -79,7 +79,7 @@ func orAllReleases(request WaitRequest) WaitRequest {
 	return request
 }
 
-func (s moment) sight(t *testing.T) sight {
+func (s moment) clusterState(t *testing.T) clusterState {
 	t.Helper()
 	evidence := &bundle.Evidence{Time: waitBegan.Add(time.Duration(s.second) * time.Second), Reads: []bundle.Read{{What: "helmreleases", Outcome: s.outcome}}}
 	if err := codec.AddObjects(evidence, []byte("["+strings.Join(s.releases, ",")+"]"), "", bundle.Origin{}); err != nil {
@@ -89,7 +89,7 @@ func (s moment) sight(t *testing.T) sight {
 	for object := range evidence.All() {
 		listing.Items = append(listing.Items, collect.Item{Object: object, Key: object.Ref()})
 	}
-	return sight{collect.View{Evidence: evidence, Listings: map[string]collect.Listing{"helmreleases": listing}}}
+	return clusterState{collect.View{Evidence: evidence, Listings: map[string]collect.Listing{"helmreleases": listing}}}
 }
 
 func TestProgressIsPrintedWhenItChanges(t *testing.T) {
@@ -97,7 +97,7 @@ func TestProgressIsPrintedWhenItChanges(t *testing.T) {
 	w := newWaiter(WaitRequest{Targets: named(""), Progress: func(line string) { lines = append(lines, line) }}, waitBegan)
 	stuck := []string{releaseFailing("a", "context deadline exceeded")}
 	for _, s := range []moment{{0, stuck, bundle.OK}, {1, stuck, bundle.OK}, {2, append(stuck, readyRelease("b")), bundle.OK}} {
-		w.look(s.sight(t), false)
+		w.look(s.clusterState(t), false)
 	}
 	if len(lines) != 2 || !strings.HasPrefix(lines[1], "1/2 ready; waiting on a: helm-timeout") {
 		t.Errorf("got %q", lines)

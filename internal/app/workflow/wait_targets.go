@@ -57,11 +57,11 @@ func (t Target) noun() string {
 	return t.Kind
 }
 
-// sight is the cluster at one moment of a wait.
-type sight struct{ collect.View }
+// clusterState is the cluster at one moment of a wait.
+type clusterState struct{ collect.View }
 
 // placed returns the targets with the namespace that each is in.
-func (s sight) placed(targets []Target) []Target {
+func (s clusterState) placed(targets []Target) []Target {
 	targets = slices.Clone(targets)
 	for i, target := range targets {
 		switch {
@@ -74,7 +74,7 @@ func (s sight) placed(targets []Target) []Target {
 	return targets
 }
 
-func (s sight) find(target Target) (items []collect.Item) {
+func (s clusterState) find(target Target) (items []collect.Item) {
 	for _, item := range s.Listings[target.Kind].Items {
 		if target.matches(item.Key) {
 			items = append(items, item)
@@ -83,15 +83,15 @@ func (s sight) find(target Target) (items []collect.Item) {
 	return items
 }
 
-func (s sight) has(target Target) bool { return len(s.find(target)) > 0 }
+func (s clusterState) has(target Target) bool { return len(s.find(target)) > 0 }
 
-func (s sight) read(target Target) bundle.Read {
+func (s clusterState) read(target Target) bundle.Read {
 	return s.Listings[target.Kind].ReadIn(target.Namespace)
 }
 
 // unread says why the targets' lists cannot be trusted, or "" if they can.
 // A kind whose CRD has been removed has no objects left, which is what a wait for their deletion needs to know.
-func (s sight) unread(targets []Target, forDeletion bool) string {
+func (s clusterState) unread(targets []Target, forDeletion bool) string {
 	for _, target := range targets {
 		switch read := s.read(target); read.Outcome {
 		case bundle.OK:

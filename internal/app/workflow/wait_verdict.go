@@ -7,7 +7,8 @@ import (
 	"github.com/inquest/inquest/bundle"
 )
 
-// verdict leads with why the wait failed: the roots behind its objects, or else what it lacked.
+// verdict returns a verdict that begins with why the wait failed: the roots that block its objects, or else what was
+// missing.
 func (f waitFailure) verdict(evidence *bundle.Evidence) *analyze.Verdict {
 	evidence.TestStatus = new(1)
 	verdict, unready := analyze.Await(evidence, f.unready)
@@ -28,7 +29,8 @@ func (f waitFailure) verdict(evidence *bundle.Evidence) *analyze.Verdict {
 	return verdict
 }
 
-// replaceTest corrects what the analysis makes of the wait's exit status. It takes that for a test's, but no test has run.
+// replaceTest rewords a verdict that speaks of a failed test. The analysis takes the wait's exit status for a test's,
+// but no test has run.
 func (f waitFailure) replaceTest(verdict *analyze.Verdict) {
 	verdict.Tests = verdict.Tests[:0]
 	for i, doubt := range verdict.Doubts {

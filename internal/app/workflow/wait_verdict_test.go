@@ -39,7 +39,7 @@ func TestAFailedWaitLeadsWithItsOwnReason(t *testing.T) {
 		"its own root first":      {WaitRequest{Targets: named("c")}, []string{b, c}, "2 root causes", "c"},
 	} {
 		test.request.Timeout = time.Minute
-		last := moment{60, test.releases, bundle.OK}.sight(t)
+		last := moment{60, test.releases, bundle.OK}.clusterState(t)
 		verdict := newWaiter(orAllReleases(test.request), waitBegan).look(last, true).failure.verdict(last.Evidence)
 		root := ""
 		if len(verdict.Roots) > 0 {
@@ -55,7 +55,7 @@ func TestAFailedWaitLeadsWithItsOwnReason(t *testing.T) {
 }
 
 func TestAPassedWaitJudgesOnlyItsReleases(t *testing.T) {
-	last := moment{0, []string{readyRelease("a"), releaseFailing("b", "parse error at (x:1)")}, bundle.OK}.sight(t)
+	last := moment{0, []string{readyRelease("a"), releaseFailing("b", "parse error at (x:1)")}, bundle.OK}.clusterState(t)
 	if verdict := analyze.Passed(last.Evidence, objectsOf(last.find(named("a")[0]))); verdict.Outcome != analyze.Healthy || len(verdict.Releases) != 1 {
 		t.Errorf("%+v", verdict)
 	}

@@ -3,6 +3,8 @@ package cascade
 import (
 	"cmp"
 	"slices"
+
+	"github.com/inquest/inquest/analyze"
 )
 
 const ArrowLegend = "Arrows lead from a release to what waits on it."
@@ -26,7 +28,8 @@ func (g *Graph) Forest() (tops []*Limb) {
 	}
 	for _, l := range limbs {
 		for _, e := range l.WaitsOn {
-			if l.Root == nil && !e.ClosesCycle && (l.Via == nil || e.To.Depth > l.Via.To.Depth) {
+			isDeepest := l.Via == nil || e.To.Depth > l.Via.To.Depth
+			if l.Root == nil && !e.ClosesCycle && isDeepest {
 				l.Via = e
 			}
 		}
@@ -59,10 +62,18 @@ func (n *Node) Status() string {
 	return n.State
 }
 
+// inSameCycle reports whether two roots, of which either may be nil, are part of one dependency cycle.
+func inSameCycle(a, b *analyze.Root) bool {
+	if a == nil || b == nil {
+		return false
+	}
+	return a.Cause == analyze.CauseDependencyCycle && b.Cause == a.Cause && b.Shared == a.Shared
+}
+
 // Remark is "cycle", "inferred", both or neither.
 func (e *Edge) Remark() string {
 	from, to := e.From.Root, e.To.Root
-	cycle := e.ClosesCycle || from != nil && to != nil && from.Cause == "dependency-cycle" && to.Cause == from.Cause && to.Shared == from.Shared
+	cycle := e.ClosesCycle || inSameCycle(from, to)
 	switch {
 	case cycle && e.Inferred:
 		return "cycle, inferred"

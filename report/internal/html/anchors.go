@@ -9,7 +9,8 @@ import (
 	"github.com/inquest/inquest/internal/kube"
 )
 
-// anchors makes IDs that are the same in the page of any run, and each unique in its own.
+// anchors makes the IDs of a page's elements. Each is unique in its page, and an object has the same ID in every run,
+// so that links to it can be shared.
 type anchors map[string]int
 
 var notInAnchor = regexp.MustCompile(`[^a-z0-9.-]+`)

@@ -13,7 +13,7 @@ import (
 	"github.com/inquest/inquest/report/internal/phrase"
 )
 
-// pageAxis places times, as seconds since it began.
+// pageAxis is the timeline's axis. It gives a time its position, in seconds since the axis began.
 type pageAxis struct {
 	began   time.Time
 	seconds float64
@@ -21,7 +21,8 @@ type pageAxis struct {
 
 type pageTick struct{ X, Text string }
 
-// longestLull is the silence after which what came before is another day's business.
+// longestLull is the longest quiet period that the timeline spans. What happened before a longer one is left off the
+// axis.
 const longestLull = time.Hour
 
 // lastActivity returns the stretch of time in which releases worked, tests ran and things happened, up to the end.
@@ -91,10 +92,13 @@ func pageTicks(seconds float64) (length float64, ticks []pageTick) {
 func (a pageAxis) offset(t metav1.Time) float64 { return t.Sub(a.began).Seconds() }
 
 func (a pageAxis) holds(t metav1.Time) bool {
-	return !t.IsZero() && a.seconds > 0 && a.offset(t) >= 0 && a.offset(t) <= a.seconds
+	if t.IsZero() || a.seconds <= 0 {
+		return false
+	}
+	return a.offset(t) >= 0 && a.offset(t) <= a.seconds
 }
 
-// bar is empty for what ended before the axis began.
+// bar returns the bar for a period. It is empty if the period ended before the axis began.
 func (a pageAxis) bar(class string, from, to float64, y, height int) []pageBar {
 	const thinnest = 0.003 // so that what took no time still shows
 	if to < 0 {

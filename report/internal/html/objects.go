@@ -10,7 +10,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// This file holds the evidence in the page, and leads each citation to its spot there.
+// This file builds the page's list of objects, events and logs, and links each citation to the line that it quotes.
 
 type pageObject struct {
 	ID, Title      string
@@ -25,7 +25,7 @@ type pageLog struct {
 	Lines         []*pageLine
 }
 
-// pageLine has an ID once a citation leads to it.
+// pageLine is a line of evidence. It gets an ID only if a citation links to it.
 type pageLine struct {
 	analyze.Line
 	ID       string
@@ -99,7 +99,7 @@ func (p *pageObjects) idOf(ref analyze.Ref) string {
 
 type pageCitation struct {
 	analyze.Citation
-	// Words are the cluster's own, and Ours is what inquest made of them or of other fields. Either may be empty.
+	// Words is text quoted from the cluster, and Ours is text that inquest wrote. Either may be empty.
 	Words, Ours string
 	// Target is the ID of its spot in the evidence, or empty.
 	Target string

@@ -29,7 +29,7 @@ type pageRow struct {
 	Bars                   []pageBar
 	Failures               []string
 	Took, Green            string
-	// Share is of its timeout, in percent, or -1.
+	// Share is the percentage of its timeout that the release used, or -1 if that is not known.
 	Share   int
 	Stalled bool
 	Objects []*pageObject

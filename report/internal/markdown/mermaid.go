@@ -43,7 +43,8 @@ func mermaidBlock(g *cascade.Graph) string {
 			from, to := d.box[e.To], d.box[n]
 			arrow := from + " " + mermaidArrow(e) + " " + to
 			// A box of folded nodes hangs on its ancestor, and on any root that blocks part of it.
-			if d.named[e.To] && (d.named[n] || e.To.Root != nil || to == from+"more") && !drawn[arrow] {
+			isWanted := d.named[n] || e.To.Root != nil || to == from+"more"
+			if d.named[e.To] && isWanted && !drawn[arrow] {
 				drawn[arrow], d.lines = true, append(d.lines, arrow)
 			}
 		}

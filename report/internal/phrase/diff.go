@@ -10,7 +10,7 @@ import (
 type diffSection struct {
 	Title    string
 	Findings []analyze.Finding
-	// IsNews marks what sets the run apart.
+	// IsNews is set if the section lists how the run differs from the green ones.
 	IsNews bool
 }
 
@@ -21,7 +21,8 @@ func DiffSections(d *analyze.Diff) []diffSection {
 	}
 }
 
-// WithoutChanges drops the releases that one side lacks, where the changes already tell of them.
+// WithoutChanges drops the findings about a release that only one side has, if Diff.Changed already lists that
+// release.
 func WithoutChanges(d *analyze.Diff, findings []analyze.Finding) []analyze.Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f analyze.Finding) bool {
 		return f.Code == "release" && slices.ContainsFunc(d.Changed, func(change analyze.Finding) bool { return change.Ref == f.Ref })

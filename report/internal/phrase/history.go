@@ -10,7 +10,7 @@ import (
 
 func day(t metav1.Time) string { return t.UTC().Format("2 January") }
 
-// dated is the words and the day, or empty if that is not known.
+// dated returns the words followed by the day, or "" if the day is not known.
 func dated(words string, t metav1.Time) string {
 	if t.IsZero() {
 		return ""
@@ -30,7 +30,8 @@ func commitsPhrase(h analyze.History) string {
 	return ", last good " + ShortCommit(h.LastGood) + ", first bad " + ShortCommit(h.FirstBad)
 }
 
-// historyPhrase is for a verdict, whose own run is not counted.
+// historyPhrase describes a fault's history in a verdict, such as "flaky: 3 of the last 30". The verdict's own run is
+// not counted.
 func historyPhrase(h analyze.History) string {
 	often := fmt.Sprintf("%s: %d of the last %d", h.Status, h.Count, h.Of)
 	switch {

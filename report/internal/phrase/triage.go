@@ -37,7 +37,7 @@ func UnexplainedRuns(t *analyze.Triage) (paths []string) {
 	return paths
 }
 
-// Course is for a triage.
+// Course describes a fault's history in a triage, such as "flaky, seen 3 March to 24 March".
 func Course(h analyze.History) string {
 	if h.Status == analyze.New || h.Status == analyze.Persistent {
 		return string(h.Status) + dated(" since ", h.FirstSeen) + commitsPhrase(h)

@@ -7,8 +7,9 @@ import (
 	"github.com/inquest/inquest/analyze"
 )
 
-// WaiterFacts names the wait that owned the exit, or says that none is known to have, and the loudest one that did not.
-// With all, it leaves out only the waits that passed.
+// WaiterFacts describes the waits in a job log: the one whose failure ended the job (or the likeliest, if that is not
+// settled), and of the others that timed out the one that named the most objects. With all, it lists every wait that
+// did not pass.
 func WaiterFacts(waiters []analyze.Waiter, all bool) (facts []Fact) {
 	var owners, open, loud []analyze.Waiter
 	for _, w := range waiters {

@@ -75,17 +75,28 @@ func (s *screen) findings(findings []analyze.Finding, limit int) {
 	}
 }
 
-// comparison adds to a verdict what else only this run has.
+// isShownAbove reports whether a finding of the comparison repeats what the verdict's roots or failed tests already show.
+func isShownAbove(v *analyze.Verdict, f analyze.Finding) bool {
+	if f.Code == "blocked" {
+		return true
+	}
+	if len(v.Roots) > 0 {
+		return slices.ContainsFunc(v.Roots, func(r analyze.Root) bool {
+			return r.Ref == f.Ref && (f.Code == string(r.Cause) || f.Code == "retried")
+		})
+	}
+	isSame := func(lead analyze.Finding) bool { return lead.Ref == f.Ref && lead.Code == f.Code }
+	return slices.ContainsFunc(v.Tests, func(test analyze.Test) bool { return slices.ContainsFunc(test.Meanwhile, isSame) })
+}
+
+// comparison ends a verdict with the other findings that the green runs do not have.
 func (s *screen) comparison(v *analyze.Verdict, limit int) {
 	d := v.Comparison
 	if d == nil {
 		return
 	}
 	news := slices.DeleteFunc(slices.Concat(d.Changed, phrase.WithoutChanges(d, d.OnlyInFailure)), func(f analyze.Finding) bool {
-		isALead := slices.ContainsFunc(v.Tests, func(test analyze.Test) bool {
-			return slices.ContainsFunc(test.Meanwhile, func(lead analyze.Finding) bool { return lead.Ref == f.Ref && lead.Code == f.Code })
-		})
-		return f.Code == "blocked" || isALead && len(v.Roots) == 0 || slices.ContainsFunc(v.Roots, func(r analyze.Root) bool { return r.Ref == f.Ref && (f.Code == string(r.Cause) || f.Code == "retried") })
+		return isShownAbove(v, f)
 	})
 	s.WriteString("\n")
 	for _, warning := range d.Warnings {

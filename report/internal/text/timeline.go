@@ -30,7 +30,7 @@ func Timeline(w io.Writer, v *analyze.Verdict, style Layout) error {
 	}
 	shown := releases
 	if !s.Verbose {
-		shown = telling(releases)
+		shown = worthShowing(releases)
 	}
 	s.WriteString("\n")
 	s.paragraph("TIMELINE  ", bold, fmt.Sprintf("%s from %s; times from %s", phrase.Duration(end.Sub(began).Seconds()), began.UTC().Format("15:04:05"), phrase.TimeSources(releases)), 2)
@@ -64,7 +64,9 @@ func Timeline(w io.Writer, v *analyze.Verdict, style Layout) error {
 	return s.flush(w)
 }
 
-func telling(releases []analyze.Release) []analyze.Release {
+// worthShowing shortens a list that does not fit on a screen. It keeps the critical path, the releases that failed,
+// and the five that came closest to their timeouts.
+func worthShowing(releases []analyze.Release) []analyze.Release {
 	const closest = 5
 	if len(releases) <= screenLines {
 		return releases

@@ -91,7 +91,7 @@ func (s *screen) group(group analyze.Group, level triageDetail) {
 	}
 }
 
-// course writes the strip of the latest runs, and what it amounts to.
+// course writes a mark for each of the latest runs, such as "..x.x", followed by the fault's history in words.
 func (s *screen) course(indent, strip string, h analyze.History) {
 	const shownRuns = 31
 	if strip == "" {
