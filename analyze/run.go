@@ -13,6 +13,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/deploy/generic"
 	"github.com/inquest/inquest/analyze/internal/deploy/helm"
 	"github.com/inquest/inquest/analyze/internal/health"
+	"github.com/inquest/inquest/analyze/internal/infer"
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/meanwhile"
 	"github.com/inquest/inquest/analyze/internal/notes"
@@ -36,9 +37,9 @@ type judged struct {
 	verdict *Verdict
 }
 
-// judge runs the phases: index, units, findings, edges and roots, verdict. None changes what an earlier one made.
+// judge runs the phases: infer, index, units, findings, edges and roots, verdict. None changes what an earlier one made.
 func judge(evidence *bundle.Evidence, green []*trace.Result, awaited ...cluster.Key) judged {
-	ix, units := deploy.Read(cluster.New(evidence), deployers, generic.Deployer{})
+	ix, units := deploy.Read(cluster.New(infer.Resolve(evidence)), deployers, generic.Deployer{})
 	findings := map[*deploy.Unit]*cause.Finding{}
 	for _, u := range units.All() {
 		findings[u] = cause.Diagnose(ix, units, u)
@@ -59,6 +60,7 @@ func conclude(r *trace.Result, green []*trace.Result) judged {
 	}
 	run.Load = v.Resources.load()
 	v.Roots, run.RootNotes = describeRoots(r, v.Resources)
+	labelGuesses(r, v.Roots)
 	run.Notes = slices.Concat(notes.OfFailures(r), notes.OfCluster(r, v.Resources.shortage()), compare.Lateness(r, run.Timeline), notes.OfThePast(r))
 	v.Notes = findings(run.Notes)
 	v.decide(r)

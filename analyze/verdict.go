@@ -131,7 +131,7 @@ type Culprit struct {
 	Container string `json:"container"`
 	Image     string `json:"image"`
 	Node      string `json:"node"`
-	// Guessed is set when only a name or a namespace ties the culprit to the root.
+	// Guessed is set when only a name or a namespace ties the culprit to the root, or when a text does not say whose error it shows.
 	Guessed bool `json:"guessed"`
 }
 

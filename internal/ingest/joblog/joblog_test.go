@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/ingest/paste"
 )
@@ -16,10 +17,11 @@ func read(log string) *bundle.Evidence { return Read(paste.Lines([]byte(log)), "
 // rulings puts each waiter as "target decision", with "late" added if it timed out.
 func rulings(evidence *bundle.Evidence) string {
 	var all []string
-	for _, w := range evidence.Waiters {
+	decided := analyze.Run(evidence).Waiters
+	for i, w := range evidence.Waiters {
 		text := "unsettled"
-		if w.OwnsExit != nil {
-			text = map[bool]string{true: "owns", false: "no"}[*w.OwnsExit]
+		if decided[i].Settled {
+			text = map[bool]string{true: "owns", false: "no"}[decided[i].OwnsExit]
 		}
 		if w.TimedOut {
 			text += " late"
@@ -167,7 +169,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, log string) {
 		Detect(paste.Lines([]byte(log)))
 		if waiters := read(log).Waiters; slices.ContainsFunc(waiters, func(w bundle.Waiter) bool {
-			return w.Command == "" || w.Why == "" || w.Timeout < 0 || w.Target.Name != literal(w.Target.Name)
+			return w.Command == "" || w.Context == nil || w.Timeout < 0 || w.Target.Name != literal(w.Target.Name)
 		}) {
 			t.Errorf("malformed waiter in %+v", waiters)
 		}

@@ -4,32 +4,19 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/lazy"
-)
-
-// result is how a script ended, as far as the log says.
-type result int
-
-const (
-	unstated result = iota
-	passed
-	failed
-	stopped
-	// retried failed, and was then run again.
-	retried
-	// cleanup ran after the job's result was decided.
-	cleanup
 )
 
 // script is a stretch of the log with one exit status: a step, a job's script, or a test.
 type script struct {
 	title   string
 	entries []entry
-	result  result
+	result  bundle.ScriptEnd
 	status  int
 	// end is the line that closed it.
 	end entry
-	// enclosing is set on a step whose failure a test inside it accounts for.
+	// enclosing is set on a step that failed because a test inside it did.
 	enclosing bool
 }
 
@@ -39,15 +26,15 @@ func splitScripts(entries []entry) []*script {
 	current := &script{}
 	scripts := []*script{current}
 	begin := func(next *script) { current, scripts = next, append(scripts, next) }
-	// awaiting is the script whose status the runner reports only after its afterword.
+	// awaiting is the script whose status the runner reports only after it has run the cleanup, such as GitLab's after_script.
 	var awaiting *script
 	testFailed := false
 	for _, e := range entries {
 		switch e.kind {
 		case stepBegan:
 			// GitHub reports only the steps that fail.
-			if current.result == unstated && len(current.entries) > 0 && current.entries[0].kind == quoted {
-				current.result, current.end = passed, e
+			if current.result == bundle.EndNotShown && len(current.entries) > 0 && current.entries[0].kind == quoted {
+				current.result, current.end = bundle.ScriptPassed, e
 			}
 			awaiting, testFailed = nil, false
 			begin(&script{})
@@ -56,7 +43,7 @@ func splitScripts(entries []entry) []*script {
 		case afterword:
 			if awaiting == nil {
 				awaiting, current.end = current, e
-				begin(&script{result: cleanup})
+				begin(&script{result: bundle.ScriptAfterResult})
 			}
 		case ended, killed:
 			closed := current
@@ -65,13 +52,13 @@ func splitScripts(entries []entry) []*script {
 			}
 			closed.close(e)
 			closed.enclosing = closed.title == "" && testFailed
-			testFailed = testFailed || closed.title != "" && closed.result == failed
+			testFailed = testFailed || closed.title != "" && closed.result == bundle.ScriptFailed
 			begin(&script{})
 		default:
 			current.entries = append(current.entries, e)
 		}
 	}
-	settleFates(scripts)
+	markRetriesAndFinalExit(scripts)
 	return scripts
 }
 
@@ -81,20 +68,20 @@ func (s *script) close(e entry) {
 	}
 	switch s.status = e.status; {
 	case e.kind == killed:
-		s.result = stopped
+		s.result = bundle.ScriptStopped
 	case e.status != 0:
-		s.result = failed
+		s.result = bundle.ScriptFailed
 	default:
-		s.result = passed
+		s.result = bundle.ScriptPassed
 	}
 }
 
-// settleFates marks the tests that ran again, and takes a final traced exit as the status where no runner gives one.
-func settleFates(scripts []*script) {
+// markRetriesAndFinalExit marks the tests that ran again, and takes a final traced exit as the status where no runner gives one.
+func markRetriesAndFinalExit(scripts []*script) {
 	ranLater := map[string]bool{}
 	for _, s := range slices.Backward(scripts) {
-		if s.title != "" && s.result == failed && ranLater[s.title] {
-			s.result = retried
+		if s.title != "" && s.result == bundle.ScriptFailed && ranLater[s.title] {
+			s.result = bundle.ScriptRetried
 		}
 		ranLater[s.title] = true
 	}
@@ -103,7 +90,9 @@ func settleFates(scripts []*script) {
 		if !e.isCommand() {
 			continue
 		}
-		if match := exitCommand.FindStringSubmatch(e.Text); match != nil && last.result == unstated && e.kind == traced && match[1] != "0" {
+		match := exitCommand.FindStringSubmatch(e.Text)
+		isFailingExit := e.kind == traced && match != nil && match[1] != "0"
+		if isFailingExit && last.result == bundle.EndNotShown {
 			e.status, _ = strconv.Atoi(match[1])
 			last.close(e)
 		}
@@ -114,9 +103,11 @@ func settleFates(scripts []*script) {
 // statedStatus returns the first failure's status, a step's before a test's, or 0 if the runner says that the job passed.
 func statedStatus(scripts []*script) *int {
 	for _, states := range []func(*script) bool{
-		func(s *script) bool { return s.result == failed && s.title == "" },
-		func(s *script) bool { return s.result == passed && s.title == "" && s.end.kind != stepBegan },
-		func(s *script) bool { return s.result == failed },
+		func(s *script) bool { return s.result == bundle.ScriptFailed && s.title == "" },
+		func(s *script) bool {
+			return s.result == bundle.ScriptPassed && s.title == "" && s.end.kind != stepBegan
+		},
+		func(s *script) bool { return s.result == bundle.ScriptFailed },
 	} {
 		if i := slices.IndexFunc(scripts, states); i >= 0 {
 			return &scripts[i].status

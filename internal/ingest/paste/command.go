@@ -60,10 +60,10 @@ func (r *reader) readCommand(text string) {
 		return
 	}
 	if m := submatchIfAny(podMention, text, "pod", "Pod"); m != nil {
-		r.found.mentioned["Pod"] = bundle.Ref{Kind: "Pod", Namespace: m[1], Name: m[2]}
+		r.mention(bundle.Ref{Kind: "Pod", Namespace: m[1], Name: m[2]})
 	}
 	if name := message.AnnouncedRelease(text); name != "" && r.found.helmTarget.Name != name {
-		r.found.helmTarget = bundle.Ref{Kind: "Release", Namespace: r.command.target.Namespace, Name: name}
+		r.setHelmTarget(bundle.Ref{Kind: "Release", Namespace: r.command.target.Namespace, Name: name})
 		r.command.target = r.found.helmTarget
 	}
 	for rest := withoutArgumentList(text); ; {
@@ -76,10 +76,9 @@ func (r *reader) readCommand(text string) {
 			parsed.number = r.command.number + 1
 			r.command, r.subject = parsed, bundle.Ref{}
 			if parsed.target.Kind == "Release" && parsed.target.Name != "" {
-				r.found.helmTarget, r.found.helmTargets[parsed.target] = parsed.target, true
-			}
-			if parsed.target.Name != "" {
-				r.found.mentioned[parsed.target.Kind] = parsed.target
+				r.setHelmTarget(parsed.target)
+			} else if parsed.target.Name != "" {
+				r.mention(parsed.target)
 			}
 			r.clocks.startBlock()
 			return

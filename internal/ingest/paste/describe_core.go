@@ -62,17 +62,14 @@ func mountClaim(pod *bundle.Pod, claim string) {
 	pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{VolumeSource: source})
 }
 
-// describePodFragment gives containers or a lone state to the pod that the text must mean, if it is clear which.
+// describePodFragment reads containers or a lone state. They belong to the pod that the description or command above names, or else to an unnamed one.
 func (r *reader) describePodFragment(root *field) {
 	ref := r.subject
 	if ref.Kind != "Pod" {
 		ref = r.command.target
 	}
 	if ref.Kind != "Pod" || ref.Name == "" {
-		if unready := r.found.unreadyPods(); len(unready) > 1 {
-			return
-		}
-		ref = r.found.likeliestPod(r.origin())
+		ref = bundle.Ref{Kind: "Pod", Name: bundle.Unnamed}
 	}
 	pod := r.found.pod(ref, r.origin())
 	if r.subject = ref; root.has("Containers", "Init Containers") {

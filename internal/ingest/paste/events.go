@@ -2,6 +2,7 @@ package paste
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -113,13 +114,18 @@ var kindsByReporter = map[string]string{
 	"daemonset-controller": "DaemonSet", "statefulset-controller": "StatefulSet", "job-controller": "Job",
 }
 
-// setSubject works out what an event is about: from its row, its message, the description above it or the command.
+// setSubject records what an event is about, if its row, its message, the description above it or the command names that.
+// row is nil for an error that was quoted alone. The object above such an error need not be its owner, so it is only noted in Origin.Subject.
 func (r *reader) setSubject(event *bundle.Event, row map[string]string) {
-	about := bundle.Ref{Kind: cmp.Or(kindsByReporter[row["from"]+row["from2"]], "Pod")}
-	aboutPod := row == nil || strings.HasPrefix(row["from"]+row["from2"], "kubelet") || strings.HasSuffix(row["from"]+row["from2"], "scheduler") || podTrouble.MatchString(event.Message)
-	fits := func(ref bundle.Ref) bool {
-		return ref.Name != "" && (ref.Kind == about.Kind || about.Kind == "HelmChart" && strings.HasSuffix(ref.Kind, "Repository") ||
-			about.Kind == "Pod" && ref.Kind != "Release" && (!aboutPod || ref.Kind == "Node"))
+	reporter := row["from"] + row["from2"]
+	about := bundle.Ref{Kind: cmp.Or(kindsByReporter[reporter], "Pod")}
+	fromNodeOrScheduler := strings.HasPrefix(reporter, "kubelet") || strings.HasSuffix(reporter, "scheduler")
+	aboutPod := row == nil || fromNodeOrScheduler || podTrouble.MatchString(event.Message)
+	var above bundle.Ref
+	for _, candidate := range []bundle.Ref{r.command.target, r.subject} {
+		if canHaveEvent(candidate, about.Kind, aboutPod) {
+			above = candidate
+		}
 	}
 	pod := namedPod.FindStringSubmatch(event.Message)
 	release, namesRelease := message.Release(event.Message)
@@ -129,10 +135,10 @@ func (r *reader) setSubject(event *bundle.Event, row map[string]string) {
 	case pod != nil:
 		about = bundle.Ref{Kind: "Pod", Namespace: pod[1] + pod[4], Name: pod[2] + pod[3]}
 		r.subject = about
-	case fits(r.subject):
-		about = r.subject
-	case fits(r.command.target):
-		about = r.command.target
+	case row == nil:
+		event.Origin.Subject = above
+	case above.Name != "":
+		about = above
 	case namesRelease:
 		about = r.found.releaseOf(release)
 		r.subject = about
@@ -141,12 +147,38 @@ func (r *reader) setSubject(event *bundle.Event, row map[string]string) {
 		about.Namespace = ""
 	}
 	event.InvolvedObject = corev1.ObjectReference{Kind: about.Kind, Namespace: about.Namespace, Name: about.Name, FieldPath: event.InvolvedObject.FieldPath}
-	// Earlier rows of the same description could not know whom they were about.
-	for i := len(r.found.Events) - 1; row["object"] == "" && about.Name != "" && i >= 0; i-- {
-		earlier := &r.found.Events[i].InvolvedObject
-		if earlier.Name != "" || earlier.Kind != about.Kind {
-			break
+	if row["object"] == "" && about.Name != "" {
+		r.nameEarlierRows(about)
+	}
+}
+
+// canHaveEvent reports whether an event can be about an object. kind is what its reporter suggests, which is Pod for an unknown reporter.
+// aboutPod is set if the reporter or the message really is one of a pod.
+func canHaveEvent(object bundle.Ref, kind string, aboutPod bool) bool {
+	switch {
+	case object.Name == "":
+		return false
+	case object.Kind == kind:
+		return true
+	case kind == "HelmChart":
+		return strings.HasSuffix(object.Kind, "Repository") // source-controller reports on these too
+	case kind != "Pod" || object.Kind == "Release":
+		return false
+	}
+	return !aboutPod || object.Kind == "Node" // the kubelet reports on its node too
+}
+
+// nameEarlierRows passes a name on to the rows above in the same list of events, which were read before any row gave it.
+func (r *reader) nameEarlierRows(about bundle.Ref) {
+	for _, event := range slices.Backward(r.found.Events) {
+		earlier := &event.InvolvedObject
+		if earlier.Name != "" || earlier.Kind != about.Kind || event.Origin.Subject.Name != "" {
+			return
 		}
-		earlier.Namespace, earlier.Name = about.Namespace, about.Name
+		if isQuotedAlone := event.Prose != ""; isQuotedAlone {
+			event.Origin.Subject = about
+		} else {
+			earlier.Namespace, earlier.Name = about.Namespace, about.Name
+		}
 	}
 }

@@ -24,16 +24,12 @@ type findings struct {
 	sightings int
 	// helmTarget is the release that the last helm command named.
 	helmTarget bundle.Ref
-	// helmTargets are all that any did, less those that were then deployed.
-	helmTargets map[bundle.Ref]bool
-	// mentioned is the last object of each kind that a command or an error named, wherever in the text.
-	mentioned map[string]bundle.Ref
 	// customRows are the custom resources that only a row shows.
 	customRows map[*bundle.Resource]bool
 }
 
 func newFindings() *findings {
-	return &findings{helmTargets: map[bundle.Ref]bool{}, mentioned: map[string]bundle.Ref{}, customRows: map[*bundle.Resource]bool{}}
+	return &findings{customRows: map[*bundle.Resource]bool{}}
 }
 
 // registry finds an object by name. A missing namespace matches any, as pastes show it only now and then.

@@ -86,11 +86,15 @@ func (r *reader) dropStatus(status json.RawMessage) {
 // which is the Helm release's name and not always the HelmRelease's.
 func (r *reader) ownerOfFragment(hinted bundle.Ref, helmChart string) bundle.Ref {
 	candidates := []bundle.Ref{r.subject, r.command.target}
-	if known := r.found.releases.all; len(known) == 1 && hinted.Name == "" {
+	if known := r.found.releases.all; len(known) == 1 && strings.HasSuffix(helmChart, known[0].Name) {
 		candidates = append(candidates, bundle.Ref{Kind: "HelmRelease", Namespace: known[0].Namespace, Name: known[0].Name})
 	}
 	if i := slices.IndexFunc(candidates, func(ref bundle.Ref) bool {
-		return ref.Kind == hinted.Kind && ref.Name != "" && (hinted.Name == "" || ref == r.command.target || strings.HasSuffix(hinted.Name, ref.Name) || strings.HasSuffix(helmChart, ref.Name))
+		if ref.Kind != hinted.Kind || ref.Name == "" {
+			return false
+		}
+		hintAgrees := hinted.Name == "" || strings.HasSuffix(hinted.Name, ref.Name) || strings.HasSuffix(helmChart, ref.Name)
+		return hintAgrees || ref == r.command.target
 	}); i >= 0 {
 		return candidates[i]
 	}

@@ -2,7 +2,6 @@ package paste
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
@@ -36,7 +35,7 @@ func (r *reader) readMessage(text string) int {
 	case strings.Contains(text, " FAILED: ") && r.holdsHelmError(text):
 		return r.readHelmError()
 	case submatchIfAny(helmSucceeded, text, "STATUS: ", "Release ") != nil:
-		r.forgetHelmErrors()
+		r.noteDeployed()
 		return 1
 	case strings.HasPrefix(text, "✗ ") && isFluxKind(r.command.target.Kind) && r.command.target.Name != "":
 		m := fluxCLIError.FindStringSubmatch(text)
@@ -99,9 +98,6 @@ func (r *reader) paragraph() (text string, lines int) {
 	return unescape.Replace(text), lines
 }
 
-// failedLast sorts an error after every numbered revision: the text does not say which revision it was.
-const failedLast = math.MaxInt32
-
 func (r *reader) addHelmError(text string) {
 	r.closeTable()
 	release := r.found.helmTarget
@@ -109,7 +105,7 @@ func (r *reader) addHelmError(text string) {
 	release.Namespace, release.Name = cmp.Or(named.Namespace, release.Namespace), cmp.Or(named.Name, release.Name)
 	// A wrapper prints an error again, and a new attempt comes with a new command.
 	if n := len(r.found.Revisions); n > 0 && r.lastFailed == r.command.number {
-		if last := r.found.Revisions[n-1]; last.Version == failedLast && last.Name == release.Name && message.SameError(last.Description, text) {
+		if last := r.found.Revisions[n-1]; last.Version == bundle.UnnumberedAttempt && last.Name == release.Name && message.SameError(last.Description, text) {
 			return
 		}
 	}
@@ -119,7 +115,7 @@ func (r *reader) addHelmError(text string) {
 	}
 	r.found.addRevision(&bundle.Revision{
 		Name: cmp.Or(release.Name, bundle.Unnamed), Namespace: release.Namespace, StorageNamespace: release.Namespace,
-		Version: failedLast, Status: "failed", Description: text, Modified: r.lines[r.at].Time, Origin: r.origin(),
+		Version: bundle.UnnumberedAttempt, Status: "failed", Description: text, Modified: r.lines[r.at].Time, Origin: r.origin(),
 	})
 }
 
@@ -135,14 +131,12 @@ func isUnsuccessful(revision *bundle.Revision) bool {
 	return revision.Status != "deployed" && revision.Status != "superseded"
 }
 
-// forgetHelmErrors drops the errors of a release that a later command has deployed.
-func (r *reader) forgetHelmErrors() {
-	delete(r.found.helmTargets, r.found.helmTarget)
-	for _, revision := range r.found.Revisions {
-		if revision.Version == failedLast && revision.Name == r.found.helmTarget.Name {
-			revision.Version, revision.Status = 1, "superseded"
-		}
+// noteDeployed records Helm's report that it deployed the release of the last command.
+func (r *reader) noteDeployed() {
+	if release := r.found.helmTarget; release.Name != "" {
+		r.found.Mentions = append(r.found.Mentions, bundle.Mention{Ref: release, Deployed: true, Origin: r.origin()})
 	}
+	r.lastFailed = -1 // the same error after this line is a new failure
 }
 
 func (r *reader) readFluxFailure() int {
@@ -167,9 +161,7 @@ func (r *reader) readFluxFailure() int {
 	case namesRelease:
 		ref = r.found.releaseOf(release)
 	default:
-		if ref = r.found.likeliestRelease("HelmRelease"); ref.Name == bundle.Unnamed && slices.ContainsFunc(r.found.releases.all, isUnready) {
-			return taken // most likely a repetition of what a table showed
-		}
+		ref = bundle.Ref{Kind: "HelmRelease", Name: bundle.Unnamed}
 	}
 	r.found.setReady(ref, "False", said, false, r.origin())
 	return taken
@@ -195,7 +187,7 @@ func (r *reader) readKustomizeError() int {
 }
 
 func (r *reader) addPodTrouble(text string) {
-	event := &bundle.Event{Origin: r.origin()}
+	event := &bundle.Event{Origin: r.origin(), Prose: r.leadIn() + "\n" + strings.TrimSpace(r.lines[r.at].Text)}
 	if at := strings.Index(text, "image "); strings.HasPrefix(strings.ToLower(text), "failed to pull") {
 		text = "Failed to pull " + text[at:] // the runtime's own wording, from a node's log
 	}
@@ -207,4 +199,17 @@ func (r *reader) addPodTrouble(text string) {
 	}
 	r.setSubject(event, nil)
 	r.found.addEvent(event)
+}
+
+// leadIn returns the sentence that introduces the current line, such as "Last week we saw:", or "".
+func (r *reader) leadIn() string {
+	const reach = 3 // a blank line and a fence may stand between the two
+	if len(r.unread) == 0 {
+		return ""
+	}
+	lines := r.unread[len(r.unread)-1].lines
+	if last := lines[len(lines)-1]; r.lines[r.at].number-last.number <= reach {
+		return strings.TrimSpace(last.Text)
+	}
+	return ""
 }

@@ -1,5 +1,6 @@
 // Package paste reads what kubectl, flux and helm print, mixed with prompts and prose.
-// It reports what the text says, in order, and judges nothing.
+// It reports what the text says, in order. An error or a fragment whose object the text does not name is left
+// without an owner, for the infer phase of analysis to join.
 // All that it yields is marked partial, but for whole objects in JSON or YAML.
 package paste
 
@@ -103,14 +104,14 @@ func readCluster(lines []Line, source string) *bundle.Evidence {
 	}
 	r.closeTable()
 	r.found.linkCustomRows()
-	r.found.nameHelmErrors()
-	r.found.dropRepeatedErrors()
-	r.found.placeStrayEvents(r.origin())
-	r.found.addRefusedWorkloads(r.origin())
+	r.found.completeEventNames(r.origin())
 	r.clocks.settle(r.found)
-	r.found.mergeRevisions()
 	r.fileUnread()
-	return r.found.evidence()
+	evidence := r.found.evidence()
+	if !ShowsAnything(evidence) {
+		evidence.Mentions = nil // they must not attract the errors of another cluster in the same text
+	}
+	return evidence
 }
 
 // readLine returns how many lines it took, one at least.

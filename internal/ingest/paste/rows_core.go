@@ -1,9 +1,9 @@
 package paste
 
 import (
+	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -35,10 +35,14 @@ func (r *reader) readPodRow(text string) bool {
 		return true // a description says more than a row
 	}
 	restarts, _ := strconv.ParseInt(m[5], 10, 32)
-	if m[4] == "Completed" {
-		m[4], restarts = undoCompleted(m[2], restarts, m[7])
+	pod.Status, pod.Row = statusFromRow(m[4], m[2] == m[3], int32(restarts)), nil
+	if mayStillRun := m[2] != "0" || restarts > 0; m[4] == "Completed" && mayStillRun {
+		pod.Status.Phase, pod.Row = "", &bundle.PodRow{Restarts: int32(restarts)}
+		pod.Row.Ready, _ = strconv.Atoi(m[2])
+		pod.Row.Containers, _ = strconv.Atoi(m[3])
+		pod.Row.Age, _ = parseAge(m[7])
+		r.setAge(&pod.Row.LastRestart, m[6])
 	}
-	pod.Status = statusFromRow(m[4], m[2] == m[3], int32(restarts))
 	for _, container := range pod.Status.ContainerStatuses {
 		if running := container.State.Running; running != nil {
 			r.setAge(&running.StartedAt, m[6])
@@ -58,20 +62,11 @@ func (r *reader) readPodRow(text string) bool {
 	return true
 }
 
-// undoCompleted tells apart the pods that kubectl calls Completed, and returns the status and restarts to go by.
-func undoCompleted(ready string, restarts int64, age string) (string, int64) {
-	// A crash loop has more restarts by this age, so these were a Job's retries.
-	const fewRestarts, longEnough = 2, 10 * time.Minute
-	if ready != "0" {
-		return "NotReady", restarts // one container has ended, and the others run
-	}
-	if lived, _ := parseAge(age); restarts <= fewRestarts && lived >= longEnough {
-		return "Completed", 0
-	}
-	return "Completed", restarts
-}
+// exitReasons are the words of the STATUS column that say how a container exited.
+var exitReasons = []string{"Error", "OOMKilled", "StartError", "Completed"}
 
-// statusFromRow undoes kubectl's STATUS column. It yields one container with no name, the one that the column is about.
+// statusFromRow returns the status for which kubectl prints a word in its STATUS column.
+// The status has one container with no name, which is the one that the word is about.
 func statusFromRow(word string, allReady bool, restarts int32) corev1.PodStatus {
 	status := corev1.PodStatus{Phase: corev1.PodPending}
 	container := corev1.ContainerStatus{RestartCount: restarts}
@@ -93,7 +88,7 @@ func statusFromRow(word string, allReady bool, restarts int32) corev1.PodStatus 
 		if allReady {
 			status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
 		}
-	case word == "Error" || word == "OOMKilled" || word == "StartError" || word == "Completed" || strings.HasPrefix(word, "ExitCode:"):
+	case slices.Contains(exitReasons, word), strings.HasPrefix(word, "ExitCode:"):
 		if status.Phase = corev1.PodRunning; restarts == 0 {
 			status.Phase = corev1.PodFailed
 		}

@@ -134,7 +134,7 @@ func TestMessagesOfSeveralLines(t *testing.T) {
 	}
 }
 
-func TestHelmErrorAndItsRowAreOneFailure(t *testing.T) {
+func TestAHelmErrorStandsUntilANewerAttempt(t *testing.T) {
 	const (
 		failure = "$ helm upgrade cart . -n shop --atomic\nError: UPGRADE FAILED: release cart failed, and has been rolled back due to atomic being set: context deadline exceeded\n"
 		history = "$ helm history cart -n shop\n4  Mon Jun  2 09:00:00 2025  failed  cart-2.0.0  2.0.0  Upgrade \"cart\" failed: context deadline exceeded\n"
@@ -142,25 +142,18 @@ func TestHelmErrorAndItsRowAreOneFailure(t *testing.T) {
 		later   = "5  Mon Jun  2 09:05:00 2025  deployed  cart-1.0.0  1.0.0  "
 	)
 	for _, c := range []struct {
-		text     string
-		failures int
-		stands   bool
+		text   string
+		stands bool
 	}{
-		{failure + history + later + "Rollback to 3", 1, true},
-		{failure + list, 1, true},
-		{failure + list + history, 1, true},
-		{failure + history + later + "Upgrade complete", 1, false},
-		{failure + strings.Replace(history, "context deadline exceeded", "no such kind", 1), 2, true},
-		{history + failure, 2, true},
+		{failure + history + later + "Rollback to 3", true},
+		{failure + list, true},
+		{failure + list + history, true},
+		{failure + history + later + "Upgrade complete", false},
+		{failure + strings.Replace(history, "context deadline exceeded", "no such kind", 1), true},
+		{history + failure, true},
 	} {
-		failures := 0
-		for _, revision := range evidenceIn(c.text).Revisions {
-			if revision.Status == "failed" {
-				failures++
-			}
-		}
-		if v := verdictOn(c.text); failures != c.failures || (v.Outcome == analyze.Failed) != c.stands {
-			t.Errorf("%d failures and %s for\n%s", failures, brief(v), c.text)
+		if v := verdictOn(c.text); (v.Outcome == analyze.Failed) != c.stands {
+			t.Errorf("%s for\n%s", brief(v), c.text)
 		}
 	}
 }

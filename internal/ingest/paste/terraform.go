@@ -49,7 +49,7 @@ func (r *reader) readDiagnostic(text string) int {
 		return 0
 	case d.resourceType == "helm_release":
 		named := r.terraformReleases[d.label]
-		r.found.helmTarget = bundle.Ref{Kind: kinds.PlainRelease.Name, Namespace: named.Namespace, Name: cmp.Or(named.Name, d.name)}
+		r.setHelmTarget(bundle.Ref{Kind: kinds.PlainRelease.Name, Namespace: named.Namespace, Name: cmp.Or(named.Name, d.name)})
 		r.addHelmError(message.AsHelmError(d.text))
 		return d.lines
 	case start[1] == "Error" && strings.HasPrefix(d.resourceType, "kube"):

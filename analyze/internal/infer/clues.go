@@ -1,0 +1,89 @@
+package infer
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/message"
+)
+
+// clues are what an error's own words, and the prose around it, say about its owner.
+// The choice of an owner looks only at clues, so it serves any kind of record that can supply them.
+type clues struct {
+	// pod is the pod that the error names, or the zero Ref.
+	pod bundle.Ref
+	// images are the images that could not be pulled.
+	images []string
+	// latest is the latest time at which the error can have happened, or zero if that is not known.
+	latest time.Time
+	// elsewhere is set if the prose says that the error is from another pod or time, as in "last week we saw".
+	elsewhere bool
+}
+
+var (
+	// podName matches pod/web-0, pod "shop/web-0", pod="shop/web-0" and pod web-0. An unquoted name needs a hyphen, unlike the word in "pod sandbox".
+	podName = lazy.Regexp(`\b[Pp]od(?:(?:/|[= ]\\?["'` + "`" + `])(?:([a-z0-9][-a-z0-9]*)/)?([a-z0-9][-a-z0-9.]*[a-z0-9])|` +
+		` (?:([a-z0-9][-a-z0-9]*)/)?([a-z0-9]+(?:-[a-z0-9]+)+))`)
+	uid        = lazy.Regexp(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+	otherPlace = lazy.Regexp(`(?i)\b(another|other|different|unrelated) (pod|cluster|namespace)\b`)
+	otherTime  = lazy.Regexp(`(?i)\b(yesterday|last (week|month|year)|(days?|weeks?|months?|years?) ago|(earlier|previous) (run|incident))\b`)
+	// stillGoingOn tells "it has failed since last week" from "it failed last week".
+	stillGoingOn = lazy.Regexp(`(?i)\b(since|still|now|today|again|started|began|until|worked)\b`)
+	date         = lazy.Regexp(`\b\d{4}-\d\d-\d\d`)
+)
+
+func cluesOf(event *bundle.Event) clues {
+	c := clues{pod: podNamedIn(event.Message + "\n" + lastLine(event.Prose)), latest: event.LastTimestamp.Time}
+	if image := message.Image(event.Message); image != "" {
+		c.images = []string{image}
+	}
+	c.elsewhere = otherPlace.MatchString(event.Prose) || otherTime.MatchString(event.Prose) && !stillGoingOn.MatchString(event.Prose)
+	if day, err := time.Parse(time.DateOnly, date.FindString(lastLine(event.Prose))); err == nil && c.latest.IsZero() {
+		const endOfDayInAnyZone = 36 * time.Hour
+		c.latest = day.Add(endOfDayInAnyZone)
+	}
+	return c
+}
+
+func lastLine(text string) string { return text[strings.LastIndexByte(text, '\n')+1:] }
+
+func podNamedIn(text string) bundle.Ref {
+	for _, m := range podName.FindAllStringSubmatch(text, -1) {
+		if name := m[2] + m[4]; !uid.MatchString(name) {
+			return bundle.Ref{Kind: kinds.Pod.Name, Namespace: m[1] + m[3], Name: name}
+		}
+	}
+	return bundle.Ref{}
+}
+
+// ruleOut reports whether the clues show that an error is not this pod's.
+func (c clues) ruleOut(pod *bundle.Pod) bool { return c.namesOtherImage(pod) || c.predates(pod) }
+
+// namesOtherImage needs the pod's containers, which a table row does not show.
+func (c clues) namesOtherImage(pod *bundle.Pod) bool {
+	var own []string
+	for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+		if container.Image != "" {
+			own = append(own, imageName(container.Image))
+		}
+	}
+	isOwn := func(image string) bool { return slices.Contains(own, imageName(image)) }
+	return len(own) > 0 && len(c.images) > 0 && !slices.ContainsFunc(c.images, isOwn)
+}
+
+// imageName returns "nginx" for docker.io/library/nginx:1.27. A runtime or a mirror may rewrite the rest.
+func imageName(image string) string {
+	repository := message.Repository(image)
+	return repository[strings.LastIndexByte(repository, '/')+1:]
+}
+
+// predates reports whether the error was over before the pod was created.
+func (c clues) predates(pod *bundle.Pod) bool {
+	// The commands of one text were run at different moments, so their ages agree only roughly.
+	const tolerance = time.Hour
+	return !c.latest.IsZero() && pod.CreationTimestamp.Sub(c.latest) > tolerance
+}

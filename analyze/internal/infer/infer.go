@@ -1,0 +1,160 @@
+// Package infer draws the conclusions that pasted text and job logs leave open, before the evidence is indexed.
+//
+// Importers record only what a text states, so an error or a fragment may have no owner. This phase joins such a
+// record to the object that it is most likely about, and explains each join in the record's Origin.Guess.
+// It also decides which wait ended a job.
+package infer
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/inquest/inquest/bundle"
+)
+
+// Resolve returns the evidence of one cluster with the conclusions added. It does not change its argument.
+func Resolve(evidence *bundle.Evidence) *bundle.Evidence {
+	resolved := *evidence
+	resolved.Waiters = decideExits(evidence.Waiters)
+	texts := takeTexts(&resolved)
+	for _, source := range slices.Sorted(maps.Keys(texts)) {
+		t := texts[source]
+		t.settleCompletedRows()
+		t.joinPodFragments()
+		t.joinReleaseStatus()
+		t.joinHelmErrors()
+		t.joinEvents()
+		t.addRefusedWorkloads()
+		t.returnTo(&resolved)
+	}
+	return &resolved
+}
+
+// text holds the records of one file. A record is only ever joined to an object of the same file.
+type text struct {
+	source string
+	// These are shallow copies. A step may set their fields, but must clone a slice before it changes an element.
+	pods      []*bundle.Pod
+	events    []*bundle.Event
+	releases  []*bundle.HelmRelease
+	revisions []*bundle.Revision
+	workloads []*bundle.Workload
+
+	mentions []bundle.Mention
+	// setAside holds the errors that the text itself says are about something else.
+	setAside []bundle.Passage
+}
+
+// takeTexts moves the records of each file that leaves something open out of the evidence, as copies.
+func takeTexts(e *bundle.Evidence) map[string]*text {
+	texts := map[string]*text{}
+	for _, source := range openSources(e) {
+		texts[source] = &text{source: source}
+	}
+	if len(texts) == 0 {
+		return nil
+	}
+	e.Pods = take(e.Pods, texts, func(p *bundle.Pod) string { return p.Origin.Source }, func(t *text) *[]*bundle.Pod { return &t.pods })
+	e.Events = take(e.Events, texts, func(e *bundle.Event) string { return e.Origin.Source }, func(t *text) *[]*bundle.Event { return &t.events })
+	e.HelmReleases = take(e.HelmReleases, texts,
+		func(r *bundle.HelmRelease) string { return r.Origin.Source }, func(t *text) *[]*bundle.HelmRelease { return &t.releases })
+	e.Revisions = take(e.Revisions, texts,
+		func(r *bundle.Revision) string { return r.Origin.Source }, func(t *text) *[]*bundle.Revision { return &t.revisions })
+	e.Workloads = take(e.Workloads, texts,
+		func(w *bundle.Workload) string { return w.Origin.Source }, func(t *text) *[]*bundle.Workload { return &t.workloads })
+	e.Unread = slices.Clip(e.Unread)
+	for _, mention := range e.Mentions {
+		if t := texts[mention.Origin.Source]; t != nil {
+			t.mentions = append(t.mentions, mention)
+		}
+	}
+	return texts
+}
+
+// openSources lists the files that hold a record for which some step has work. A file may be listed twice.
+func openSources(e *bundle.Evidence) (sources []string) {
+	for _, pod := range e.Pods {
+		if pod.Row != nil || pod.Name == bundle.Unnamed {
+			sources = append(sources, pod.Origin.Source)
+		}
+	}
+	for _, event := range e.Events {
+		if event.Origin.Partial && (hasNoOwner(event) || event.Reason == failedCreate) {
+			sources = append(sources, event.Origin.Source)
+		}
+	}
+	for _, release := range e.HelmReleases {
+		if release.Name == bundle.Unnamed {
+			sources = append(sources, release.Origin.Source)
+		}
+	}
+	for _, revision := range e.Revisions {
+		if revision.Origin.Partial {
+			sources = append(sources, revision.Origin.Source)
+		}
+	}
+	return sources
+}
+
+// take gives each text a copy of its records, and returns the records of all other files in a new slice.
+func take[T any](records []*T, texts map[string]*text, sourceOf func(*T) string, listIn func(*text) *[]*T) (others []*T) {
+	for _, record := range records {
+		t := texts[sourceOf(record)]
+		if t == nil {
+			others = append(others, record)
+			continue
+		}
+		copies := listIn(t)
+		*copies = append(*copies, new(*record))
+	}
+	return others
+}
+
+func (t *text) returnTo(e *bundle.Evidence) {
+	e.Pods = append(e.Pods, t.pods...)
+	e.Events = append(e.Events, t.events...)
+	e.HelmReleases = append(e.HelmReleases, t.releases...)
+	e.Revisions = append(e.Revisions, t.revisions...)
+	e.Workloads = append(e.Workloads, t.workloads...)
+	e.Unread = append(e.Unread, t.setAside...)
+}
+
+// lastMention returns the last object of a kind that the text names, or the zero Ref.
+func (t *text) lastMention(kind string) bundle.Ref {
+	for _, mention := range slices.Backward(t.mentions) {
+		if mention.Ref.Kind == kind {
+			return mention.Ref
+		}
+	}
+	return bundle.Ref{}
+}
+
+// origin is the origin of an object that no single line of the text shows.
+func (t *text) origin() bundle.Origin { return bundle.Origin{Source: t.source, Partial: true} }
+
+// owner is the object that a record is taken to be about.
+type owner struct {
+	bundle.Ref
+	// because completes the sentence "it is taken to be about this object, which ...". It is empty if the record names the object.
+	because string
+}
+
+// guess words the join for the verdict. what is the record, such as "error" or "status".
+func (o owner) guess(what string) string {
+	if o.because == "" {
+		return ""
+	}
+	return "the text does not say what this " + what + " is about; it is taken to be about " + o.Kind + " " + o.String() + ", which " + o.because
+}
+
+// The reasons for a join that several steps share.
+const (
+	isNamedNearby    = "is named next to it"
+	isNamedElsewhere = "is named elsewhere in the text"
+)
+
+// sameObject compares two references, of which either may lack its namespace.
+func sameObject(a, b bundle.Ref) bool {
+	sameNamespace := a.Namespace == b.Namespace || a.Namespace == "" || b.Namespace == ""
+	return a.Kind == b.Kind && a.Name == b.Name && sameNamespace
+}

@@ -1,0 +1,63 @@
+package paste
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/message"
+)
+
+// refusedPod captures the name of the workload that tried to create the pod.
+var refusedPod = lazy.Regexp(`^Error creating: pods "([-a-z0-9.]+)-(?:[a-z0-9]{5})?" is forbidden`)
+
+// mention records that the current line names an object.
+func (r *reader) mention(ref bundle.Ref) {
+	r.found.Mentions = append(r.found.Mentions, bundle.Mention{Ref: ref, Origin: r.origin()})
+}
+
+// setHelmTarget records that the output which follows is about a release.
+func (r *reader) setHelmTarget(release bundle.Ref) {
+	r.found.helmTarget = release
+	if release.Name != "" {
+		r.mention(release)
+	}
+}
+
+// completeEventNames shares a namespace between an event and its object, where the text gives it for only one of them.
+// An event whose object the text does not name keeps an empty name.
+func (f *findings) completeEventNames(origin bundle.Origin) {
+	for _, event := range f.Events {
+		about := &event.InvolvedObject
+		if about.Name == "" && about.Kind != "StatefulSet" && about.Kind != "Pod" {
+			if m := refusedPod.FindStringSubmatch(event.Message); m != nil {
+				about.Name = m[1]
+			}
+		}
+		about.Namespace = cmp.Or(about.Namespace, f.pods.namespaceOf(about.Kind, about.Name),
+			f.releases.namespaceOf(about.Kind, about.Name), f.resources.namespaceOf(about.Kind, about.Name))
+		switch ref := (bundle.Ref{Kind: about.Kind, Namespace: about.Namespace, Name: about.Name}); {
+		case f.pods.lacksNamespace(ref):
+			f.pod(ref, origin)
+		case f.releases.lacksNamespace(ref):
+			f.release(ref, origin)
+		}
+	}
+}
+
+// lacksNamespace reports whether the text shows exactly one object of this name, and not its namespace.
+func (r *registry[T]) lacksNamespace(ref bundle.Ref) bool {
+	known := r.byName[ref.Kind+"/"+ref.Name]
+	return len(known) == 1 && known[0].GetNamespace() == ""
+}
+
+// releaseOf returns the HelmRelease that installs a Helm release. With targetNamespace set, Flux calls the Helm release <namespace>-<name>.
+func (f *findings) releaseOf(helm message.Object) bundle.Ref {
+	for _, name := range []string{helm.Name, strings.TrimPrefix(helm.Name, helm.Namespace+"-")} {
+		if known := f.releases.byName["HelmRelease/"+name]; len(known) == 1 {
+			return bundle.Ref{Kind: "HelmRelease", Namespace: known[0].Namespace, Name: name}
+		}
+	}
+	return bundle.Ref{Kind: "HelmRelease", Namespace: helm.Namespace, Name: helm.Name}
+}
