@@ -9,8 +9,8 @@ import (
 func TestWatchdogSeesWhatIsHeld(t *testing.T) {
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	held, ignore := make([]byte, 64<<20), func(_, _ int64) {}
-	if !outgrows(ended, uint64(len(held)), ignore) || outgrows(ended, 1<<40, ignore) {
+	held := make([]byte, 64<<20)
+	if !outgrows(ended, uint64(len(held))) || outgrows(ended, 1<<40) {
 		t.Error("64 MiB are held, which is over the first limit and under the second")
 	}
 	runtime.KeepAlive(held)
