@@ -16,8 +16,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
-// ServiceAt returns the Service that a host stands for in a namespace, whether or not it exists.
-// It returns false for a host outside the cluster, and for an address that no Service has.
+// ServiceAt returns the Service that a host name or address refers to from a namespace, as in "db" or "db.shop.svc".
+// The Service need not exist. It returns false for a host outside the cluster, and for an address that no Service has.
 func (ix *Index) ServiceAt(host, namespace string) (Key, bool) {
 	if _, err := netip.ParseAddr(host); err == nil {
 		service, known := ix.clusterIPs[host]
@@ -41,7 +41,8 @@ func (ix *Index) ServiceAt(host, namespace string) (Key, bool) {
 	return inOther, last == 1 && isNamespace
 }
 
-// Backends returns the pods and workloads behind a Service. A row shows no selector, so there their names must do.
+// Backends returns the pods and workloads behind a Service. A kubectl table shows no selectors or labels, so objects
+// from a table are matched by name.
 func (ix *Index) Backends(service *Object) []*Object {
 	neighbours := ix.workloads[service.Namespace]
 	if selected := ix.Selected(service); len(selected) > 0 || service.Whole() && !neighbours.hasRows {
@@ -64,7 +65,8 @@ func (ix *Index) ScaledToZero(service *Object) *Object {
 	mayRun := func(o *Object) bool {
 		_, wanted := o.Replicas()
 		isScalable := (o.Is(kinds.Deployment) || o.Is(kinds.StatefulSet)) && o.Workload().Spec.Replicas != nil
-		return !isScalable || wanted > 0 || o.Owner != nil || ix.links.scaled[bundle.Ref{Namespace: o.Namespace, Name: o.Name}]
+		mayBeScaledUp := o.Owner != nil || ix.links.scaled[bundle.Ref{Namespace: o.Namespace, Name: o.Name}]
+		return !isScalable || wanted > 0 || mayBeScaledUp
 	}
 	if len(backends) == 0 || ix.serves[service.Key] || slices.ContainsFunc(backends, mayRun) {
 		return nil
@@ -114,26 +116,32 @@ func Reaches(port corev1.ServicePort, declared []corev1.ContainerPort) bool {
 	})
 }
 
-var sidePort = regexp.MustCompile(`metric|prom|health|admin|debug`)
+var auxiliaryPortName = regexp.MustCompile(`metric|prom|health|admin|debug`)
 
-// MissesItsPods reports whether no port of a Service leads to one that its pods declare. A pod need not declare
-// a port to serve it, so a number counts only for the pods' one Service: a second one is often for undeclared metrics.
+// MissesItsPods reports whether no port of a Service targets a port that its pods declare.
+// A pod can serve a port without declaring it. So a numeric targetPort counts as wrong only if this is the pods' only
+// Service: a second Service is often for an undeclared metrics port.
 func (ix *Index) MissesItsPods(service *Object) bool {
 	ports, declared := service.Service().Spec.Ports, ix.DeclaredPorts(service)
 	if len(ports) == 0 || len(declared) == 0 || slices.ContainsFunc(ports, func(port corev1.ServicePort) bool { return Reaches(port, declared) }) {
 		return false
 	}
 	isByNumber := slices.ContainsFunc(ports, func(port corev1.ServicePort) bool { return port.TargetPort.Type == intstr.Int })
-	declaresItsMainPort := slices.ContainsFunc(declared, func(port corev1.ContainerPort) bool { return !sidePort.MatchString(port.Name) })
+	declaresItsMainPort := slices.ContainsFunc(declared, func(port corev1.ContainerPort) bool { return !auxiliaryPortName.MatchString(port.Name) })
 	return !isByNumber || declaresItsMainPort && ix.servicesOf[ix.Selected(service)[0]] == 1
 }
 
-// ServesNothing reports whether an object is a Service that no client could use, however well its pods do.
+// ServesNothing reports whether an object is a Service that no client can use, even if every pod is healthy.
 func (ix *Index) ServesNothing(o *Object) bool {
 	if o.Service() == nil || !o.Living() || o.mayBeIdle() {
 		return false
 	}
-	return ix.SelectsNothing(o) || ix.ScaledToZero(o) != nil && !ix.ScaledToZero(o).isController() || ix.MissesItsPods(o)
+	if ix.SelectsNothing(o) {
+		return true
+	}
+	backend := ix.ScaledToZero(o)
+	isScaledToZero := backend != nil && !backend.isController()
+	return isScaledToZero || ix.MissesItsPods(o)
 }
 
 // isController reports whether a workload is a deployer's controller, which has a cause of its own.
@@ -144,7 +152,10 @@ func (o *Object) isController() bool {
 // ClusterDNS returns the pods and workloads of the cluster's DNS.
 func (ix *Index) ClusterDNS() []*Object {
 	return list.Where(ix.Objects(), func(o *Object) bool {
-		isDNS := o.Living() && o.Row().Is(kinds.Workload) && (o.podLabels()["k8s-app"] == "kube-dns" || o.WorkloadName() == "coredns")
+		if !o.Living() || !o.Row().Is(kinds.Workload) {
+			return false
+		}
+		isDNS := o.podLabels()["k8s-app"] == "kube-dns" || o.WorkloadName() == "coredns"
 		return isDNS && (o.Is(kinds.Pod) || o.Top() == o)
 	})
 }

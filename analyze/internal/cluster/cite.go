@@ -44,7 +44,8 @@ func (ix *Index) Scrub(text string) string { return ix.redactor.Text(text) }
 // ScrubForDigest masks a value as a collector does before it takes a digest. The result must not be printed.
 func (ix *Index) ScrubForDigest(value string) string { return ix.redactor.ForDigest(value) }
 
-// Quote makes cluster text fit to print. It scrubs before it cuts, as half a secret is no longer recognised.
+// Quote redacts cluster text, puts it on one line and shortens it. Redaction comes first, because a truncated secret
+// would not be recognised.
 func (ix *Index) Quote(text string) string {
 	text = strings.Join(strings.Fields(ix.Scrub(text)), " ")
 	if len(text) > longestQuote {
@@ -53,7 +54,8 @@ func (ix *Index) Quote(text string) string {
 	return text
 }
 
-// Stamp returns a time for the verdict. Ages in pasted text order events but date nothing, so they give none.
+// Stamp converts a time for the verdict. A time derived from an age in pasted text is no real date, and gives the zero
+// time.
 func Stamp(t time.Time) metav1.Time {
 	if !t.After(bundle.Undated) {
 		return metav1.Time{}

@@ -15,13 +15,15 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// This file puts the times that a node stamped on the API server's clock, which stamps every creationTimestamp.
+// This file corrects clock skew. It converts the times that nodes wrote to the API server's clock, which sets every
+// creationTimestamp.
 
-// leastSkew is the smallest offset that is corrected, and how far two measurements of one may differ.
-const leastSkew = 10 * time.Second
+// minSkew is the smallest offset that is corrected. Two measurements of one offset may also differ by this much.
+const minSkew = 10 * time.Second
 
-// mostSkew is the largest. Beyond it a node's certificates would hardly work, and the objects were more likely restored.
-const mostSkew = time.Hour
+// maxSkew is the largest offset that is corrected. A larger one more likely means that the objects were restored from
+// a backup.
+const maxSkew = time.Hour
 
 // offsets holds how far each of some clocks is ahead of the API server's.
 type offsets map[string]time.Duration
@@ -38,7 +40,7 @@ func (o offsets) lower(name string, to time.Duration) {
 	}
 }
 
-// ClockOffsets says, of each node whose clock is off, how far it is ahead.
+// ClockOffsets returns how far ahead each skewed node's clock is. The offset is negative for a clock that is behind.
 func (ix *Index) ClockOffsets() map[string]time.Duration { return ix.clocks }
 
 // source returns the node whose kubelet reported an event, or else the controller that did.
@@ -53,8 +55,9 @@ func firstStamp(e *bundle.Event) time.Time {
 	return when.FirstKnown(e.FirstTimestamp.Time, e.EventTime.Time)
 }
 
-// measureClocks goes only by what cannot be, since any delay looks like an offset: an event that is stored
-// before it happens shows a clock that is ahead, and a pod that starts before it exists one that is behind.
+// measureClocks finds skewed clocks from impossible orders of events, since an ordinary delay would also look like an
+// offset. An event that is stored before it happened shows a clock that is ahead. A pod that starts before it was
+// created shows one that is behind.
 func measureClocks(evidence *bundle.Evidence) (nodes, controllers offsets) {
 	atLeast, ofControllers := offsets{}, offsets{}
 	for _, e := range evidence.Events {
@@ -67,28 +70,29 @@ func measureClocks(evidence *bundle.Evidence) (nodes, controllers offsets) {
 			ofControllers.raise(controller, firstStamp(e).Sub(e.CreationTimestamp.Time))
 		}
 	}
-	// Where even the scheduler seems behind, it is the creation that is late: the objects were restored or replayed.
-	if ofScheduler, known := ofControllers[corev1.DefaultSchedulerName]; known && ofScheduler <= -leastSkew {
+	// If even the scheduler seems behind, the creation times are wrong: the objects were restored or replayed.
+	if ofScheduler, known := ofControllers[corev1.DefaultSchedulerName]; known && ofScheduler <= -minSkew {
 		return nil, nil
 	}
 	nodes, controllers = offsets{}, offsets{}
 	atMost := startDelays(evidence)
 	for node, most := range atMost {
-		// Bounds that contradict each other are of a clock that was set meanwhile.
-		if least, known := atLeast[node]; most <= -leastSkew && (!known || least < most+leastSkew) {
+		// If the two bounds contradict each other, the clock was reset during the run, and no offset applies.
+		if least, known := atLeast[node]; most <= -minSkew && (!known || least < most+minSkew) {
 			nodes[node] = most
 		}
 	}
 	for node, least := range atLeast {
-		if most, known := atMost[node]; least >= leastSkew && (!known || least < most+leastSkew) {
+		if most, known := atMost[node]; least >= minSkew && (!known || least < most+minSkew) {
 			nodes[node] = least
 		}
 	}
-	maps.DeleteFunc(nodes, func(_ string, offset time.Duration) bool { return offset.Abs() > mostSkew })
-	// A controller that is off the same way as a node runs on it. Flux may take a minute to send an event.
+	maps.DeleteFunc(nodes, func(_ string, offset time.Duration) bool { return offset.Abs() > maxSkew })
+	// A controller with the same skew as a node is assumed to run on it. Only an upper bound is checked, because Flux
+	// may take a minute to send an event.
 	for controller, least := range ofControllers {
 		for _, offset := range nodes {
-			if least <= offset+when.SameMoment && (offset < 0 || least >= leastSkew) {
+			if least <= offset+when.SameMoment && (offset < 0 || least >= minSkew) {
 				controllers.lower(controller, offset)
 			}
 		}
@@ -103,7 +107,8 @@ func startDelays(evidence *bundle.Evidence) offsets {
 	for _, p := range evidence.Pods {
 		// A static pod runs before the API server hears of it.
 		isStatic := p.Annotations[corev1.MirrorPodAnnotationKey] != "" || slices.ContainsFunc(p.OwnerReferences, isNode)
-		if !isStatic && !p.Origin.Partial && p.Spec.NodeName != "" && !p.Status.StartTime.IsZero() && !p.CreationTimestamp.IsZero() {
+		hasTimes := !p.Origin.Partial && !p.Status.StartTime.IsZero() && !p.CreationTimestamp.IsZero()
+		if !isStatic && hasTimes && p.Spec.NodeName != "" {
 			delays.lower(p.Spec.NodeName, p.Status.StartTime.Sub(p.CreationTimestamp.Time))
 		}
 	}
@@ -121,7 +126,7 @@ func startDelays(evidence *bundle.Evidence) offsets {
 	return delays
 }
 
-// onOneClock returns the evidence with the offsets taken out, and those of the nodes. It changes only a copy.
+// onOneClock returns a copy of the evidence with clock skew removed, and the offset of each skewed node.
 func onOneClock(original *bundle.Evidence) (*bundle.Evidence, offsets) {
 	nodes, controllers := measureClocks(original)
 	if len(nodes) == 0 {
@@ -160,7 +165,7 @@ func correctPod(p *bundle.Pod, offset time.Duration) {
 	}
 }
 
-// correctStatuses corrects what controllers wrote of the objects that they report on.
+// correctStatuses removes clock skew from the status of objects whose controller runs on a skewed node.
 func correctStatuses(evidence *bundle.Evidence, ofObjects map[bundle.Ref]time.Duration) {
 	ofStorage := map[bundle.Ref]time.Duration{}
 	evidence.HelmReleases = edited(evidence.HelmReleases, func(r *bundle.HelmRelease) {

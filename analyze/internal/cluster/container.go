@@ -78,8 +78,9 @@ func (p *Pod) joinStatuses(statuses []corev1.ContainerStatus, init bool) {
 	}
 }
 
-// isOfDebugContainer reports whether an event is about an ephemeral container, which has no bearing on the pod.
-// A description does not say, but the pod's own containers have other images, and have all got them.
+// isOfDebugContainer reports whether an event is about an ephemeral container, which does not affect the pod.
+// kubectl describe does not name an event's container. There, an event counts if it names an image that none of the
+// pod's containers uses, and all of those have started.
 func (p *Pod) isOfDebugContainer(e *Event) bool {
 	if path := e.InvolvedObject.FieldPath; path != "" {
 		return strings.HasPrefix(path, "spec.ephemeralContainers")
@@ -89,8 +90,8 @@ func (p *Pod) isOfDebugContainer(e *Event) bool {
 	return image != "" && len(p.Containers) > 0 && !slices.ContainsFunc(p.Containers, mayBeAbout)
 }
 
-// containerFor finds the container that an event is about. Tables do not say, so the image decides,
-// and failing that the container that is in trouble.
+// containerFor finds the container that an event is about. If the event names none, as in a kubectl table, it picks
+// the container with the event's image, or else an unready one.
 func (p *Pod) containerFor(e *Event) *Container {
 	isRow := len(p.Containers) == 1 && p.Containers[0].Name == ""
 	if e.InvolvedObject.FieldPath != "" && e.container != "" && !isRow {

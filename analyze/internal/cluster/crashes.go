@@ -13,15 +13,16 @@ import (
 )
 
 const (
-	// signalled is the lowest exit status of a process that a signal ended.
-	signalled = 128
-	// restartSlack is added to twice a container's last run: one that has outlasted that has stopped crashing.
+	// minSignalExitCode is the lowest exit status of a process that a signal ended.
+	minSignalExitCode = 128
+	// A container has stopped crashing once it has run for twice as long as its last instance, plus restartSlack.
 	restartSlack = 5 * time.Second
 	// longestBackOff is the longest that the kubelet waits before a restart.
 	longestBackOff = 5 * time.Minute
 	// eventBurst is how many events the kubelet sends of a pod before it begins to drop them.
 	eventBurst = 25
-	// loopRestarts make a crash loop of a container that is Ready between its crashes, and manyRestarts make one likely.
+	// A container that is Ready between crashes is in a crash loop after loopRestarts restarts. If only the count is
+	// known, manyRestarts raises a doubt.
 	loopRestarts, manyRestarts = 3, 5
 )
 
@@ -62,7 +63,8 @@ func (ix *Index) Crashing(c *Container) bool {
 	return c.Pod.Meta == nil && ix.stillBacksOff(c)
 }
 
-// stillBacksOff judges a container by its events alone. It has recovered if it was started again, and nothing has been heard since.
+// stillBacksOff reports whether a container known only from events is still in back-off. It has recovered if it
+// started after the last back-off and stayed up, unless the kubelet may have dropped later events.
 func (ix *Index) stillBacksOff(c *Container) bool {
 	backOffs, starts := c.EventsLike("BackOff", "restarting failed container"), WithReason(c.Events, "Started")
 	if len(backOffs) == 0 || len(starts) == 0 {
@@ -87,7 +89,7 @@ func (c *Container) exitedBadly() bool {
 	toldToStop := !p.Living() || p.Deleting() || slices.Contains(stoppedByKubelet, p.Status.Reason)
 	// A server may answer SIGTERM with any status.
 	isServer := p.Living() && p.Deleting() && p.Ancestor(kinds.ReplicaSet) != nil
-	obeyed := isServer || exit.ExitCode == 0 || exit.ExitCode >= signalled
+	obeyed := isServer || exit.ExitCode == 0 || exit.ExitCode >= minSignalExitCode
 	if toldToStop && obeyed {
 		return c.Restarts() > 0
 	}
@@ -95,7 +97,8 @@ func (c *Container) exitedBadly() bool {
 	return exit.ExitCode != 0 || shouldRun && c.Restarts() > 0
 }
 
-// betweenCrashes judges a container that runs again. Without a probe it is even Ready.
+// betweenCrashes reports whether a running container is in a crash loop. Without a readiness probe, such a container
+// is even Ready.
 func (ix *Index) betweenCrashes(c *Container) bool {
 	if c.LastExit() == nil || c.RunningSince().IsZero() {
 		return !c.Status.Ready && c.Restarts() > 1
@@ -105,8 +108,8 @@ func (ix *Index) betweenCrashes(c *Container) bool {
 	return young && (!c.Status.Ready || loops)
 }
 
-// justRestarted reports whether a running container has yet to outlast its last run, and how long that was.
-// A row does not show the last run, which the kubelet's back-off then stands in for.
+// justRestarted reports whether a container has not yet run clearly longer than its last instance, and returns how
+// long that instance ran. A kubectl table does not show the last instance, so the kubelet's longest back-off is used.
 func (ix *Index) justRestarted(c *Container) (young bool, lastRun time.Duration) {
 	if c.RunningSince().IsZero() {
 		return false, 0
@@ -125,7 +128,7 @@ func (ix *Index) Flapping(c *Container) bool {
 	return young && lastRun < when.Grace && c.Restarts() >= manyRestarts
 }
 
-// KilledInALoop reports whether a probe has killed a container again and again, and has not yet let it live longer.
+// KilledInALoop reports whether a liveness probe has killed a container repeatedly, and is still failing.
 func (ix *Index) KilledInALoop(c *Container) bool {
 	kills := c.EventsLike("Killing", "probe")
 	if len(kills) == 0 || kills[0].Times < 2 {

@@ -14,21 +14,23 @@ import (
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
-// links is what custom resources say of other objects.
+// links indexes the references from custom resources to other objects.
 type links struct {
-	// makers holds the resource that makes a Secret or a source, and children what a resource owns.
+	// makers maps a Secret or a source to the resource that creates it. children maps a resource to the objects that
+	// it owns.
 	makers   map[Key]*Object
 	children map[*Object][]*Object
-	// awaited are the objects that a troubled resource names, and scaled the workloads that one scales on demand.
+	// awaited holds the objects that an unready resource refers to. scaled holds the workloads that an autoscaler
+	// scales on demand.
 	awaited map[*Object]bool
 	scaled  map[bundle.Ref]bool
 	byName  map[bundle.Ref][]*Object
 }
 
-// IsCustom reports whether it is a living custom resource of a kind that is not in the table.
+// IsCustom reports whether the object is an existing custom resource whose kind is not in package kinds.
 func (o *Object) IsCustom() bool { return o.Living() && o.Resource() != nil && o.Row() == nil }
 
-// Fields returns a resource for reading by its operator's row.
+// Fields returns the resource in the form that the rules in package kube read.
 func (o *Object) Fields() kube.Object { return o.withFields(o.Resource().Fields) }
 
 func (ix *Index) indexLinks() {
@@ -59,7 +61,8 @@ func (ix *Index) indexLinks() {
 	}
 }
 
-// addMaker prefers a troubled resource, since secretName as often names a Secret that one only reads.
+// addMaker records which resource creates an object. An unready resource wins, because a secretName field often names
+// a Secret that the resource only reads.
 func (ix *Index) addMaker(made Key, o *Object) {
 	if known := ix.links.makers[made]; known == nil || !known.IsTroubled() && o.IsTroubled() {
 		ix.links.makers[made] = o
@@ -72,7 +75,8 @@ func (ix *Index) Maker(made Key) *Object { return ix.links.makers[made] }
 // Children returns the living objects that a custom resource owns.
 func (ix *Index) Children(o *Object) []*Object { return ix.links.children[o] }
 
-// Needed finds the object that a resource names. One with no namespace of its own may name a namesake in any.
+// Needed finds the object that a resource refers to. A cluster-scoped resource may refer to an object in any
+// namespace, if the name is unique.
 func (ix *Index) Needed(by *Object, need kube.Need) Key {
 	key := ix.Resolve(bundle.Ref{Kind: need.Kind, Namespace: cmp.Or(need.Namespace, by.Namespace), Name: need.Name})
 	namesakes := ix.links.byName[bundle.Ref{Kind: need.Kind, Name: need.Name}]
@@ -91,18 +95,20 @@ func (o *Object) IsTroubled() bool {
 	return troubled
 }
 
-// ReportsFailure reports whether a resource says clearly, and for itself, that it is not ready.
-// A source counts only if a custom resource waits for it: a release judges its own.
+// ReportsFailure reports whether a resource clearly says that it is itself not ready. A Flux source counts only if a
+// custom resource waits for it, since a release checks its own source.
 func (ix *Index) ReportsFailure(o *Object) bool {
 	if !o.IsCustom() && (!o.Row().Is(kinds.Source) || !ix.links.awaited[o]) {
 		return false
 	}
 	sign, troubled := o.Trouble()
 	isSuperseded := o.Owner.IsCustom() && o.Owner.Condition("Ready").Status == metav1.ConditionTrue
-	return troubled && sign.Weight >= kube.Unready && !o.Deleting() && !isSuperseded && !o.Fields().Custom().Summarizes
+	isUnready := troubled && sign.Weight >= kube.Unready
+	isObsolete := o.Deleting() || isSuperseded
+	return isUnready && !isObsolete && !o.Fields().Custom().Summarizes
 }
 
-// Finalizers returns those that keep an object which has been asked to go.
+// Finalizers returns the finalizers that block the object's deletion. It is nil if the object is not being deleted.
 func (o *Object) Finalizers() []string {
 	if !o.Living() || !o.Deleting() {
 		return nil
@@ -110,16 +116,18 @@ func (o *Object) Finalizers() []string {
 	return slices.Clone(o.Meta.Finalizers)
 }
 
-// longestDeletion is how long a namespace or a volume may take to go.
+// longestDeletion is how long the deletion of a namespace or a volume may normally take.
 const longestDeletion = 5 * time.Minute
 
 // IsStuckDeleting reports whether a finalizer, or a namespace's content, has kept an object for too long.
 func (ix *Index) IsStuckDeleting(o *Object) bool {
-	isKept := len(o.Finalizers()) > 0 || o.Is(kinds.Namespace) && o.Living() && o.Deleting()
+	isTerminatingNamespace := o.Is(kinds.Namespace) && o.Living() && o.Deleting()
+	isKept := len(o.Finalizers()) > 0 || isTerminatingNamespace
 	return isKept && !o.Meta.DeletionTimestamp.IsZero() && ix.now.Sub(o.Meta.DeletionTimestamp.Time) > longestDeletion
 }
 
-// healthRuleFor returns the user's rule for a custom resource, or zero. A row lacks the fields that it reads.
+// healthRuleFor returns the user's health rule for a custom resource, or the zero rule. An object from a kubectl table
+// gets none, since it lacks the fields that a rule reads.
 func (ix *Index) healthRuleFor(o *Object) kube.HealthRule {
 	for _, rule := range ix.evidence.Health {
 		if rule := kube.HealthRule(rule); o.Row() == nil && o.Whole() && rule.Covers(o.Group, o.Kind) {
@@ -129,7 +137,7 @@ func (ix *Index) healthRuleFor(o *Object) kube.HealthRule {
 	return kube.HealthRule{}
 }
 
-// testsNotCollected returns the tests of an object's health rule whose fields the collector had no reason to keep.
+// testsNotCollected returns the checks of an object's health rule that read fields which the bundle did not keep.
 func (ix *Index) testsNotCollected(o *Object) []string {
 	if o.health.Kind == "" || !o.Origin.AllowListed {
 		return nil

@@ -10,21 +10,23 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// End tells why a pod was rejected or stopped, whatever its containers did. Its kind is NotEnded if it was neither.
+// End says why a pod was rejected or stopped from outside, as by preemption. Its Kind is NotEnded if neither happened.
 type End struct {
 	Kind            message.PodEnd
 	Reason, Message string
-	// Event is nil if the pod's status tells it.
+	// Event is nil if the reason comes from the pod's status.
 	Event *Event
 }
 
-// End asks the pod's status, then its events, and last its DisruptionTarget condition, whose reasons are the least exact.
+// End returns why the pod was rejected or stopped. It checks the status, then the events, and last the
+// DisruptionTarget condition, whose reasons are the least specific.
 func (p *Pod) End() End {
 	if p.Fine() || p.Evicted() {
 		return End{}
 	}
 	accounts := []End{{Reason: p.Status.Reason, Message: p.Status.Message}}
-	mayHaveEnded := !p.Living() || p.Ended() || p.Origin.Partial && len(p.Status.ContainerStatuses) == 0
+	hasUnknownState := p.Origin.Partial && len(p.Status.ContainerStatuses) == 0
+	mayHaveEnded := !p.Living() || p.Ended() || hasUnknownState
 	for _, e := range slices.Backward(p.Events) {
 		if mayHaveEnded {
 			accounts = append(accounts, End{Reason: e.Reason, Message: e.Message, Event: e})
@@ -60,8 +62,8 @@ func (ix *Index) CiteEnd(p *Pod) Citation {
 	return ix.CiteAt(p.Object, p.EndedBy(), text)
 }
 
-// OutlivedItsPod reports whether a container is a sidecar that the kubelet stopped because the pod's work was over.
-// A description does not mark sidecars, but no other init container ends after a main one.
+// OutlivedItsPod reports whether a container is a sidecar that the kubelet stopped after the main containers ended.
+// kubectl describe does not mark sidecars, but only a sidecar is an init container that ends after a main one.
 func (c *Container) OutlivedItsPod() bool {
 	exit := c.Status.State.Terminated
 	if !c.Init || exit == nil || c.OOMKilled() {
@@ -69,10 +71,14 @@ func (c *Container) OutlivedItsPod() bool {
 	}
 	return slices.ContainsFunc(c.Pod.Containers, func(other *Container) bool {
 		theirs := other.Status.State.Terminated
-		if theirs == nil || other.Init && (other.IsSidecar() || theirs.ExitCode == 0) {
+		if theirs == nil {
+			return false
+		}
+		if cannotEndPod := other.Init && (other.IsSidecar() || theirs.ExitCode == 0); cannotEndPod {
 			return false
 		}
 		ranBeside := !other.Init && !theirs.StartedAt.IsZero() && exit.StartedAt.Before(&theirs.FinishedAt)
-		return (ranBeside || c.IsSidecar() && c.Pod.Finished()) && !exit.FinishedAt.Before(&theirs.FinishedAt)
+		isSidecar := ranBeside || c.IsSidecar() && c.Pod.Finished()
+		return isSidecar && !exit.FinishedAt.Before(&theirs.FinishedAt)
 	})
 }

@@ -15,7 +15,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// Event is a Kubernetes event with the times and count of either recorder worked out.
+// Event is a Kubernetes event with its times and count normalised, since the two event APIs keep them in different
+// fields.
 type Event struct {
 	*bundle.Event
 	// About is shared by all events of the object.
@@ -36,7 +37,7 @@ func newEvent(e *bundle.Event, about *Key) *Event {
 	return &Event{Event: e, About: about, First: first, Last: last, Times: max(count, 1)}
 }
 
-// readPodEvents finds the container and the image of each event, once for each wording.
+// readPodEvents sets the container and image of each event. Each distinct message is parsed once.
 func readPodEvents(events []*Event) {
 	type wording struct{ fieldPath, message string }
 	read := map[wording]*Event{}
@@ -50,7 +51,8 @@ func readPodEvents(events []*Event) {
 	}
 }
 
-// Began returns when a recurring event first happened, or zero: a table's row shows only the last time.
+// Began returns when a recurring event first happened. It is zero for an event from a kubectl table, which shows only
+// the last time.
 func (e *Event) Began() time.Time {
 	if e.Origin.Partial && e.Count == 0 {
 		return time.Time{}
@@ -81,13 +83,13 @@ func (ix *Index) indexEvents() {
 			ix.events[key] = []*Event{newEvent(raw, new(key))}
 		}
 	}
-	for _, events := range parallel.Map(slices.Collect(maps.Values(ix.events)), inOrderAndOnce) {
+	for _, events := range parallel.Map(slices.Collect(maps.Values(ix.events)), sortAndDeduplicate) {
 		ix.events[*events[0].About] = events
 	}
 }
 
-// inOrderAndOnce takes the events of one object.
-func inOrderAndOnce(events []*Event) []*Event {
+// sortAndDeduplicate sorts the events of one object by time, and removes duplicates.
+func sortAndDeduplicate(events []*Event) []*Event {
 	if events[0].About.Is(kinds.Pod) {
 		readPodEvents(events)
 	}
@@ -111,7 +113,7 @@ func sameEvent(a, b *Event) bool {
 // WithEvents returns the objects that have events, in order.
 func (ix *Index) WithEvents() []Key { return SortedKeys(ix.events) }
 
-// AllEvents returns the events of every object that has had a name, oldest first.
+// AllEvents returns the events for a key, oldest first. It includes those of earlier objects with the same name.
 func (ix *Index) AllEvents(key Key) []*Event { return ix.events[key] }
 
 // Events returns an object's events, oldest first, without those of an earlier object of the same name.

@@ -29,17 +29,17 @@ type Index struct {
 	reportsFailure bool
 
 	objects map[Key]*Object
-	// sorted holds them in order, but for those in unsorted. Both settle with Finish.
+	// sorted holds the objects in key order. New ones wait in unsorted until Objects is next called.
 	sorted, unsorted []*Object
 	byKind           map[schema.GroupKind][]*Object
-	// ofOtherKinds finds the objects whose kind is not in the table, for a reference that shows no group.
+	// ofOtherKinds resolves a reference without an API group to objects whose kind is not in package kinds.
 	ofOtherKinds map[bundle.Ref][]Key
 	pods         []*Pod
 	events       map[Key][]*Event
 	logs         map[Key][]*bundle.Log
 	// serves says of each Service whose endpoints were captured whether any is ready.
 	serves     map[Key]bool
-	workloads  map[string]neighbourhood
+	workloads  map[string]namespaceWorkloads
 	clusterIPs map[string]Key
 	// servicesOf counts the Services that select a pod or a workload.
 	servicesOf map[*Object]int
@@ -48,7 +48,7 @@ type Index struct {
 	waits      waits
 }
 
-// Draft is an index that the deployers may still name objects to.
+// Draft is an index that is still being built. Finish adds the objects that deployers refer to, and completes it.
 type Draft struct{ *Index }
 
 // New indexes the evidence, which it does not change.
@@ -64,7 +64,7 @@ func New(evidence *bundle.Evidence) Draft {
 	ix.indexTests()
 	ix.indexWaits()
 	ix.indexObjects()
-	// Each object remembers its trouble, which is quicker to work out for all at once.
+	// Trouble caches its result, so it is computed here for all objects in parallel.
 	parallel.Map(ix.Objects(), func(o *Object) bool { _, found := o.Trouble(); return found })
 	ix.indexEndpoints()
 	ix.indexEvents()
@@ -122,7 +122,8 @@ func (ix *Index) indexObjects() {
 	}
 }
 
-// fresher reports whether a is the better record of an object than b: living, whole, then later.
+// fresher reports whether a is a better record of an object than b. It prefers an existing object to a deleted one,
+// then a full record to a partial one, then the later one.
 func fresher(a, b bundle.Origin) bool {
 	return cmp.Or(list.FalseFirst(b.Gone(), a.Gone()), list.FalseFirst(b.Partial, a.Partial),
 		a.Seen.Compare(b.Seen), strings.Compare(b.Source, a.Source), a.Line-b.Line) > 0
@@ -165,7 +166,8 @@ func (ix *Index) Evidence() *bundle.Evidence { return ix.evidence }
 // Now is when the evidence was captured, or else the last time that it mentions.
 func (ix *Index) Now() time.Time { return ix.now }
 
-// LatestKnown is Now, for measuring the age of a time. Ages in a text date nothing, but its Helm records may.
+// LatestKnown returns the time against which to measure the age of since. That is Now, unless the input is undated
+// text: then the start of its newest Helm revision is used.
 func (ix *Index) LatestKnown(since time.Time) time.Time {
 	latest := ix.now
 	if since.After(bundle.Undated) && !latest.After(bundle.Undated) {
@@ -215,7 +217,8 @@ func (ix *Index) Nodes() []*Object { return ix.OfKind(kinds.Node) }
 // Node returns the node of a name, or nil.
 func (ix *Index) Node(name string) *Object { return ix.Living(KeyOf(kinds.Node, "", name)) }
 
-// Resolve finds the object that a reference with no group means. Of several namesakes it picks none.
+// Resolve finds the object for a reference that has no API group. If several groups have such an object, it picks
+// none.
 func (ix *Index) Resolve(ref bundle.Ref) Key { return ix.ResolveIn("", ref) }
 
 // ResolveIn is Resolve for a reference that may show its group. It drops the namespace of a cluster-scoped object.
@@ -254,7 +257,7 @@ func (ix *Index) Collected(what string) bool {
 // Tried reports whether anyone tried to read a kind.
 func (ix *Index) Tried(what string) bool { return len(ix.reads[what]) > 0 }
 
-// FellShort reports whether a read failed, and no other made up for it.
+// FellShort reports whether a read failed, and no other read covered the same objects.
 func (ix *Index) FellShort(read bundle.Read) bool {
 	return read.Outcome != bundle.OK && read.Outcome != bundle.NotServed && !ix.Complete(read.What, read.Namespace)
 }

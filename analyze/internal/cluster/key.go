@@ -17,18 +17,18 @@ type Key struct {
 	bundle.Ref
 }
 
-// KeyOf names an object of a kind in the table.
+// KeyOf returns the key of an object of a known kind.
 func KeyOf(kind *kinds.Kind, namespace, name string) Key {
 	return Key{kind.Group, bundle.Ref{Kind: kind.Name, Namespace: namespace, Name: name}}
 }
 
-// Whole stands for an aspect of the whole cluster, such as its nodes.
+// Whole returns a key for an aspect of the whole cluster, such as "nodes", for findings that concern no single object.
 func Whole(aspect string) Key { return Key{Ref: bundle.Ref{Kind: "Cluster", Name: aspect}} }
 
-// Is reports whether the object is of a kind in the table, and not of a namesake in another group.
+// Is reports whether the object is of a known kind. Both the kind's name and its API group must match.
 func (k Key) Is(kind *kinds.Kind) bool { return k.Kind == kind.Name && k.Group == kind.Group }
 
-// Row returns the object's kind in the table, or nil.
+// Row returns the entry for the object's kind in package kinds, or nil if it has none.
 func (k Key) Row() *kinds.Kind { return kinds.InGroup(k.Group, k.Kind) }
 
 // MakesPods reports whether it is a workload other than a pod.
@@ -37,7 +37,8 @@ func (k Key) MakesPods() bool { return k.Row().Is(kinds.Workload) && !k.Is(kinds
 // Read names the read that lists its kind.
 func (k Key) Read() string { return kinds.ReadOf(k.Group, k.Kind) }
 
-// IsListedBy reports whether a read is of its kind. A plural may change the kind's last letter, and a chart gives no group.
+// IsListedBy reports whether a read, such as "policies.example.test", lists the object's kind. It guesses the plural,
+// and accepts any group if the key has none.
 func (k Key) IsListedBy(read string) bool {
 	plural, group, _ := strings.Cut(read, ".")
 	stem := strings.TrimSuffix(strings.ToLower(k.Kind), "y")
@@ -56,7 +57,7 @@ func (k Key) Describe() string {
 	return words.Command("kubectl describe "+words.ShellWord(resource), k.Ref)
 }
 
-// InAnyNamespace is the key of a table's row that has no namespace column.
+// InAnyNamespace returns the key without its namespace, as a kubectl table without a NAMESPACE column gives it.
 func (k Key) InAnyNamespace() Key {
 	k.Namespace = ""
 	return k

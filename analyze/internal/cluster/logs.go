@@ -61,7 +61,8 @@ func (ix *Index) CiteLog(c *Container, finished bool, limit int) (citations []Ci
 	return citations
 }
 
-// Tail returns the end of a log. It is scrubbed before any line is chosen, as multi-line secrets are recognised only whole.
+// Tail returns the end of a log, redacted. It is redacted as a whole, because a multi-line secret is not recognised
+// line by line.
 func (ix *Index) Tail(log *bundle.Log) string { return ix.Scrub(RawTail(log)) }
 
 // RawTail is Tail before it is scrubbed. It must not be quoted.

@@ -22,22 +22,23 @@ type Object struct {
 	// ReadyByWait is set if a wait found it ready after it was last shown, which overrules its status.
 	ReadyByWait bool
 
-	// hasStandby marks a workload whose pods are unready by design, but for the leader.
+	// hasStandby is set for a workload in which only the leader's pod is Ready, by design.
 	hasStandby bool
-	// trouble is worked out once, as several phases ask.
+	// trouble caches the result of Trouble or Unfinished.
 	trouble *kube.Sign
 	// health is the user's rule for its kind, and notCollected the tests of that rule whose fields its bundle did not keep.
 	health       kube.HealthRule
 	notCollected []string
 }
 
-// Whole reports whether a field that the object lacks is really unset.
+// Whole reports whether the full object was captured, as opposed to a table row or a fragment. Only then is a missing
+// field known to be unset.
 func (o *Object) Whole() bool { return o.Meta != nil && !o.Origin.Partial }
 
 // Living reports whether the object, which may be nil, was captured and still exists.
 func (o *Object) Living() bool { return o != nil && o.Meta != nil && !o.Origin.Gone() }
 
-// Deleting reports whether it has been asked to go.
+// Deleting reports whether the object has a deletionTimestamp.
 func (o *Object) Deleting() bool { return o.Meta != nil && o.Meta.DeletionTimestamp != nil }
 
 // Label returns the value of a label, or "".
@@ -80,7 +81,7 @@ func FindCondition(conditions []metav1.Condition, kind string) metav1.Condition 
 	return metav1.Condition{}
 }
 
-// Trouble returns the sign by which a living custom resource says that it is not ready.
+// Trouble returns the condition or field with which an existing custom resource reports that it is not ready.
 func (o *Object) Trouble() (kube.Sign, bool) {
 	resource, isResource := o.Value.(*bundle.Resource)
 	if !isResource || !o.Living() || o.ReadyByWait {
@@ -100,7 +101,8 @@ func (o *Object) withFields(fields bundle.Fields) kube.Object {
 	}
 }
 
-// Resource returns the object, which may be nil, as one of a kind with no type of its own, or nil.
+// Resource returns the object as a generic resource, the form used for kinds without a Go type. It returns nil for
+// other kinds and for a nil object.
 func (o *Object) Resource() *bundle.Resource {
 	if o == nil {
 		return nil

@@ -35,7 +35,8 @@ func (o *Object) Ancestor(kind *kinds.Kind) *Object {
 	return nil
 }
 
-// Top returns the outermost workload around an object, or the object itself.
+// Top returns the outermost workload that owns an object, such as a pod's Deployment. It returns the object itself if
+// there is none.
 func (o *Object) Top() *Object {
 	top := o
 	for link := range o.Owner.Lineage() {
@@ -46,7 +47,8 @@ func (o *Object) Top() *Object {
 	return top
 }
 
-// Scheduled reports whether a CronJob made the object. Of a Job's row, only the name tells.
+// Scheduled reports whether a CronJob created the object. For a Job from a kubectl table, this is guessed from its
+// name.
 func (o *Object) Scheduled() bool {
 	if o.Ancestor(kinds.CronJob) != nil {
 		return true
@@ -73,7 +75,7 @@ func (ix *Index) linkByReference(o *Object) {
 	for _, owner := range o.Meta.OwnerReferences {
 		isController := owner.Controller != nil && *owner.Controller
 		key := ix.ResolveIn(kinds.GroupOf(owner.APIVersion), bundle.Ref{Kind: owner.Kind, Namespace: o.Namespace, Name: owner.Name})
-		// A node owns its static pods, but is no workload of theirs.
+		// A node owns its static pods, but is not their workload.
 		if !key.Is(kinds.Node) && (o.Owner == nil || isController) {
 			o.Owner = ix.obtain(key)
 		}
@@ -96,7 +98,8 @@ func (ix *Index) linkCreated(creator *Object) {
 	}
 }
 
-// linkByName gives an object whose metadata was not captured the known owner that its name was generated from.
+// linkByName finds the owner of an object that has no ownerReferences in the evidence. It goes by the generated name:
+// the pod web-5d9c7b6f4-x2k8p belongs to the Deployment web.
 func (ix *Index) linkByName(o *Object) {
 	if o.Owner != nil || o.Whole() {
 		return

@@ -30,7 +30,7 @@ type Pod struct {
 	Successor   *Pod
 	HasSiblings bool
 
-	// pullErrors is shared by all pods, and spares a repeated error its second reading.
+	// pullErrors caches the class of each pull error. All pods share it.
 	pullErrors map[string]message.PullError
 }
 
@@ -75,8 +75,8 @@ func (ix *Index) indexPods() {
 	ix.indexLogs()
 }
 
-// namesakes returns the deleted pods that had a pod's name before it, as a StatefulSet's or a hook's do.
-// Each is owned by the present one, and so shares its workload and release.
+// namesakes returns the deleted pods that had the same name as a pod, as happens with StatefulSets and hooks. Each
+// gets the current pod as its owner, so that it has the same workload and release.
 func (ix *Index) namesakes(p *Pod, deleted []*bundle.Pod) (earlier []*Pod) {
 	all := ix.events[p.Key]
 	if p.Meta == nil || len(deleted) == 0 && len(all) == len(p.Events) {
@@ -103,7 +103,7 @@ func (ix *Index) namesakes(p *Pod, deleted []*bundle.Pod) (earlier []*Pod) {
 	return earlier
 }
 
-// Present reports whether a pod exists, or may: one known only from events, when pods were not listed.
+// Present reports whether a pod exists or may exist. A pod known only from events may exist if pods were not listed.
 func (ix *Index) Present(p *Pod) bool {
 	if p.Meta != nil || p.Origin.Gone() {
 		return !p.Origin.Gone()
@@ -193,7 +193,8 @@ func (p *Pod) Requests() corev1.ResourceList {
 	return resourcehelper.PodRequests(&corev1.Pod{Spec: *p.Spec, Status: *p.Status}, resourcehelper.PodResourcesOptions{})
 }
 
-// AsksLike reports, at no cost, whether two pods are known to have the same requests: replicas share their containers.
+// AsksLike is a cheap check that two pods have the same resource requests. It relies on the decoder sharing one
+// container list among replicas, so false means unknown.
 func (p *Pod) AsksLike(other *Pod) bool {
 	a, b := p.Spec, other.Spec
 	isShared := func(a, b []corev1.Container) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
@@ -206,7 +207,7 @@ func (p *Pod) Evicted() bool {
 	return p.Status.Reason == "Evicted" || len(WithReason(p.Events, "Evicted")) > 0
 }
 
-// Runs reports whether the pod is a controller's. Of a row, only the name tells.
+// Runs reports whether the pod runs a controller. For a pod from a kubectl table, this is guessed from its name.
 func (p *Pod) Runs(controller *tools.Controller) bool {
 	return Runs(p.Spec, controller) || p.Origin.Partial && controller.NamesPod(p.Name)
 }

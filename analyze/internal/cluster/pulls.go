@@ -10,7 +10,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// Pull is the story of one container's image, from its events and its status.
+// Pull describes the pull of one container's image, from the container's events and status.
 type Pull struct {
 	*Container
 	// Busy are the intervals spent pulling or failing to; the last has no end if it never finished.
@@ -24,8 +24,8 @@ type Pull struct {
 	ErrorEvent, Began, Finished *Event
 }
 
-// longSince stands for an end that has come, at a time that is not known.
-var longSince = time.Unix(1, 0)
+// unknownPastTime is the end time of a pull that is known to have ended, when the real time is unknown.
+var unknownPastTime = time.Unix(1, 0)
 
 func isPullError(e *Event) bool {
 	switch e.Reason {
@@ -77,7 +77,7 @@ func (p *Pull) addError(e *Event, start time.Time) {
 	p.consider(message.Head(e.Message), e)
 }
 
-// consider keeps the error that says most, and among equals the newest event.
+// consider records a pull error if it is more specific than the current one, or as specific and newer.
 func (p *Pull) consider(text string, e *Event) {
 	class, known := p.Pod.pullErrors[text]
 	if !known {
@@ -115,14 +115,14 @@ func (p *Pull) measure(start, lastError time.Time, pulled []*Event) {
 	gotItsImage := !failingNow && (p.HasRun() || p.Pod.Fine())
 	if p.Finished == nil && gotItsImage {
 		// The Pulled event was dropped. The pull had ended by the time the container started.
-		end = when.FirstKnown(p.FirstStart(), lastError, start, longSince)
+		end = when.FirstKnown(p.FirstStart(), lastError, start, unknownPastTime)
 		downloadStart = end
 	}
 	if p.Began != nil || failingNow {
 		p.Busy = append(p.Busy, when.Interval{Start: start, End: end})
 	}
 	if p.Failing != nil && (p.Finished != nil || !end.IsZero()) {
-		p.Failing.End = when.FirstKnown(downloadStart, longSince)
+		p.Failing.End = when.FirstKnown(downloadStart, unknownPastTime)
 	}
 }
 

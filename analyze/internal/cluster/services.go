@@ -35,7 +35,8 @@ func (ix *Index) LacksEndpoints(service Key) bool {
 	return captured && !serves
 }
 
-// AwaitsAddress reports whether an object is a LoadBalancer Service that has no external address. A manifest has no cluster IP either.
+// AwaitsAddress reports whether an object is a LoadBalancer Service without an external address. A Service without a
+// cluster IP is an unapplied manifest, and does not count.
 func (o *Object) AwaitsAddress() bool {
 	service := o.Service()
 	if service == nil || service.Spec.Type != corev1.ServiceTypeLoadBalancer || service.Spec.ClusterIP == "" {
@@ -57,19 +58,24 @@ func (ix *Index) ShowsNoEndpoints(row *Object) bool {
 	if strings.Contains(key.Name, ".") || isOftenIdle(key) {
 		return false
 	}
-	// A workload that is shown speaks for itself, and may be scaled to zero.
+	// If a workload of the same name is shown, it is judged in the Service's place. It may be scaled to zero on
+	// purpose.
 	return ix.Living(KeyOf(kinds.Deployment, key.Namespace, key.Name)) == nil && ix.Living(KeyOf(kinds.StatefulSet, key.Namespace, key.Name)) == nil
 }
 
 // SelectsNothing reports whether an object is a Service that is known to have no pod behind it, nor a workload that would make one.
 func (ix *Index) SelectsNothing(o *Object) bool {
 	service := o.Service()
-	if service == nil || !o.Living() || ix.serves[o.Key] || o.mayBeIdle() || !ix.Complete(kinds.Pod.Plural, o.Namespace) {
+	if service == nil || !o.Living() {
+		return false
+	}
+	if ix.serves[o.Key] || o.mayBeIdle() || !ix.Complete(kinds.Pod.Plural, o.Namespace) {
 		return false
 	}
 	neighbours := ix.workloads[o.Namespace]
 	if neighbours.hasRows {
-		// A row shows no labels. With no pod failing to explain the missing endpoints, the selector must.
+		// A kubectl table shows no labels. If endpoints are missing although no pod is failing, the selector must be
+		// wrong.
 		return ix.LacksEndpoints(o.Key) && !neighbours.mayLackPods
 	}
 	return len(service.Spec.Selector) > 0 && len(ix.Selected(o)) == 0
@@ -90,29 +96,32 @@ func (ix *Index) Selected(service *Object) []*Object {
 // oftenIdle matches the names of Services for standby replicas or an exporter, of which there may be none.
 var oftenIdle = regexp.MustCompile(`-(ro|repl|replicas?|read|secondary|standby|slave|canary|preview|metrics)$`)
 
-// isOftenIdle goes by a Service's name alone. In kube-system, a managed control plane hides its pods.
+// isOftenIdle guesses from a Service's name that it may have no pods. That includes most of kube-system, where a
+// managed control plane hides its pods.
 func isOftenIdle(service Key) bool {
 	return service.Namespace == metav1.NamespaceSystem && service.Name != "kube-dns" || oftenIdle.MatchString(service.Name)
 }
 
-// mayBeIdle reports whether a Service may rightly have no pod: a monitoring chart keeps headless ones for what may not run.
+// mayBeIdle reports whether it is normal for a Service to have no pod. For example, monitoring charts create headless
+// Services for components that may not run.
 func (o *Object) mayBeIdle() bool {
 	spec := o.Service().Spec
 	if slices.ContainsFunc(slices.Collect(maps.Keys(spec.Selector)), func(key string) bool { return strings.Contains(key, "kubevirt.io/") }) {
 		return true // the machine may be stopped
 	}
-	return o.Owner != nil || spec.ClusterIP == corev1.ClusterIPNone || spec.Type == corev1.ServiceTypeExternalName || isOftenIdle(o.Key)
+	hasNoClusterIP := spec.ClusterIP == corev1.ClusterIPNone || spec.Type == corev1.ServiceTypeExternalName
+	return o.Owner != nil || hasNoClusterIP || isOftenIdle(o.Key)
 }
 
-// neighbourhood is the living pods and workloads of a namespace.
-type neighbourhood struct {
+// namespaceWorkloads holds the existing pods and workloads of one namespace.
+type namespaceWorkloads struct {
 	all                  []*Object
 	byLabel              map[string][]*Object
 	hasRows, mayLackPods bool
 }
 
 func (ix *Index) indexWorkloads() {
-	ix.workloads, ix.clusterIPs, ix.servicesOf = map[string]neighbourhood{}, map[string]Key{}, map[*Object]int{}
+	ix.workloads, ix.clusterIPs, ix.servicesOf = map[string]namespaceWorkloads{}, map[string]Key{}, map[*Object]int{}
 	if len(ix.evidence.Services) == 0 {
 		return
 	}
@@ -157,7 +166,8 @@ func (o *Object) isReadyPod() bool {
 
 var ordinal = regexp.MustCompile(`-\d+$`)
 
-// WorkloadName is that of the object's workload, even if only a row of its pod was captured.
+// WorkloadName returns the name of the object's workload. If the workload was not captured, the name is derived from
+// the pod's.
 func (o *Object) WorkloadName() string {
 	if top := o.Top(); top.Is(kinds.Pod) || top.Is(kinds.ReplicaSet) {
 		return ordinal.ReplaceAllString(kube.WithoutGeneratedSuffix(top.Row(), top.Name), "")

@@ -45,12 +45,14 @@ func (ix *Index) linkSuccessors() {
 	}
 }
 
-// replaces reports whether a later pod stands in for an earlier one. A DaemonSet's or a StatefulSet's pods each have their own place.
+// replaces reports whether a later pod replaces an earlier one of the same workload. Pods of a DaemonSet or a
+// StatefulSet are not interchangeable, so they do not.
 func replaces(later *Pod, family Key) bool {
 	if !family.Is(kinds.Pod) {
 		return family.Is(kinds.Deployment) || family.Is(kinds.ReplicaSet)
 	}
-	// A row shows no owner. A name with two generated parts is a Deployment's, and a pod that completed is a Job's.
+	// A kubectl table shows no owner. A name with two generated suffixes suggests a Deployment, and a completed pod
+	// suggests a Job.
 	return strings.Count(later.Name[len(family.Name):], "-") == 2 || later.Status.Phase == corev1.PodSucceeded
 }
 
@@ -60,7 +62,7 @@ func (p *Pod) StandsBy() bool {
 	return runs && !p.Ready() && p.Top().hasStandby
 }
 
-// EndedBy returns when a pod ended. A row does not say, but it was before the successor came.
+// EndedBy returns when a pod ended. A kubectl table does not show that, so the creation of its successor is used.
 func (p *Pod) EndedBy() time.Time {
 	if !p.Whole() && p.Successor != nil {
 		return p.Successor.Born()

@@ -38,7 +38,8 @@ func (ix *Index) indexTests() {
 // Tests returns the cases of the test reports.
 func (ix *Index) Tests() []*bundle.Test { return ix.tests }
 
-// TestPassed reports whether the test is known to have passed. A report of a failure overrules its status.
+// TestPassed reports whether the test is known to have passed. A failure in a test report overrides an exit status of
+// 0.
 func (ix *Index) TestPassed() bool {
 	return ix.evidence.TestStatus != nil && !ix.TestFailed()
 }

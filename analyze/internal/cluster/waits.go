@@ -11,17 +11,18 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// waits holds the results of the waits in texts. A result overrules what its text showed before it.
+// waits indexes the results of commands such as kubectl wait in pasted text. A result overrides the state that the
+// same text showed earlier.
 type waits struct {
 	// last holds the last result for each object, and lastMet the last that was met.
 	last, lastMet map[shown]bundle.WaitResult
-	// namespaces has those in which a text shows each kind and name.
+	// namespaces holds, for each kind and name, the namespaces in which the text shows such an object.
 	namespaces map[shown]map[string]bool
 	// lastLine is where a text last shows each kind and name. With no name, it is where it last shows anything.
 	lastLine map[shown]int
 }
 
-// shown is an object in one text.
+// shown identifies an object within one input text.
 type shown struct {
 	source string
 	bundle.Ref
@@ -32,7 +33,7 @@ func (s shown) inAnyNamespace() shown {
 	return s
 }
 
-// Follows reports whether a text shows one thing no earlier than another.
+// Follows reports whether two records come from the same text, and later is on or after the line of earlier.
 func Follows(later, earlier bundle.Origin) bool {
 	return later.Source == earlier.Source && later.Line >= earlier.Line
 }
@@ -57,8 +58,8 @@ func (ix *Index) indexWaits() {
 	ix.waits = w
 }
 
-// assign gives each result to the objects that it can mean. kubectl prints no namespace,
-// so of several namesakes none counts as met until one command has printed a line for each.
+// assign matches each wait result to an object. kubectl prints no namespace, so if several objects share a name, they
+// count as ready only once one command has printed a success for each.
 func (w waits) assign(results []bundle.WaitResult) {
 	type round struct {
 		target  shown
@@ -115,7 +116,8 @@ func (ix *Index) becameReady(o *Object) bool {
 	return met && (result.Command > 0 || !failed) // scripts also wait for a Job to fail
 }
 
-// wasReplaced reports whether an unready pod or workload is older than a success of what it belongs to.
+// wasReplaced reports whether the record of an unready pod or workload is outdated, because a later wait for its owner
+// succeeded.
 func (ix *Index) wasReplaced(key Key, record bundle.Object) bool {
 	if len(ix.waits.lastMet) == 0 || !key.Row().Is(kinds.Workload) {
 		return false
@@ -130,7 +132,8 @@ func (ix *Index) wasReplaced(key Key, record bundle.Object) bool {
 	return unready && ix.ownerMetAfter(key, *record.Origin)
 }
 
-// eventIsOver reports whether a later success has ended the state that an event tells of.
+// eventIsOver reports whether an event is outdated, because a later wait for its object or that object's owner
+// succeeded.
 func (ix *Index) eventIsOver(about Key, origin bundle.Origin) bool {
 	if len(ix.waits.lastMet) == 0 {
 		return false
@@ -142,7 +145,8 @@ func (ix *Index) eventIsOver(about Key, origin bundle.Origin) bool {
 	return !ownedByNone && ix.ownerMetAfter(about, origin)
 }
 
-// ownerMetAfter finds a later success of the workload or release that an object is named after.
+// ownerMetAfter reports whether a later wait succeeded for an object's workload or release. The owner is guessed from
+// the object's name.
 func (ix *Index) ownerMetAfter(key Key, origin bundle.Origin) bool {
 	for _, owner := range kube.OwnersByName(key.Row(), key.Name) {
 		if _, met := ix.MetAfter(KeyOf(owner.Kind, key.Namespace, owner.Name), origin); met {

@@ -50,9 +50,11 @@ func (o *Object) PastProgressDeadline() bool {
 	return o.Condition("Progressing").Reason == "ProgressDeadlineExceeded"
 }
 
-// Shortfall says how a top-level workload falls short now, or "" if it does not.
+// Shortfall says why a top-level workload is not ready, as in "1 of 3 pods ready". It returns "" if the workload is
+// ready.
 func (o *Object) Shortfall() string {
-	if o.Workload() == nil || o.Top() != o || o.Origin.Gone() || o.ReadyByWait {
+	isTopWorkload := o.Workload() != nil && o.Top() == o
+	if !isTopWorkload || o.Origin.Gone() || o.ReadyByWait {
 		return ""
 	}
 	if o.Condition("ReplicaFailure").Status != metav1.ConditionTrue && o.hasStandby {
@@ -65,19 +67,20 @@ func (o *Object) Shortfall() string {
 	if o.Condition("ReplicaFailure").Status == metav1.ConditionTrue || o.PastProgressDeadline() {
 		return "its rollout is stuck"
 	}
-	// kstatus calls a running Job current.
+	// The kstatus library treats a running Job as ready, so Jobs are checked here.
 	if o.Is(kinds.Job) && !o.JobSucceeded() {
 		return "not complete"
 	}
 	return ""
 }
 
-// Unfinished is Shortfall, or else what kstatus finds: a rollout that has not begun, or has not ended.
+// Unfinished returns Shortfall, or else the reason why kstatus finds the workload's rollout incomplete.
 func (o *Object) Unfinished() string {
 	if shortfall := o.Shortfall(); shortfall != "" {
 		return shortfall
 	}
-	if o.Workload() == nil || !o.Living() || o.hasStandby || o.ReadyByWait {
+	isWorkload := o.Workload() != nil && o.Living()
+	if !isWorkload || o.hasStandby || o.ReadyByWait {
 		return ""
 	}
 	if o.trouble == nil {

@@ -114,8 +114,8 @@ func (c *comparison) change(about *deployed, code, text string, details []string
 	return note
 }
 
-// setAside reports the fields that also differ among the green runs, and so are unlikely to explain the failure.
-func (c *comparison) setAside(about *deployed, code string, noise []string, greenRuns int) {
+// reportNoise reports the fields that also differ among the green runs, and so are unlikely to explain the failure.
+func (c *comparison) reportNoise(about *deployed, code string, noise []string, greenRuns int) {
 	if len(noise) == 0 {
 		return
 	}

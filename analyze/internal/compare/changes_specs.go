@@ -87,7 +87,7 @@ func (c *comparison) compareSpecs(about *deployed, theirs []counterpart, missed 
 			green[other.pass] = append(green[other.pass], topic.read(other.deployed))
 		}
 		changed, noise := differences(ours, green)
-		c.setAside(about, topic.code, noise, len(green))
+		c.reportNoise(about, topic.code, noise, len(green))
 		if len(changed) > 0 {
 			c.Changed = append(c.Changed, c.changeOfFields(about, topic.code, changed, ours, green[whole[0].pass][0]))
 		}

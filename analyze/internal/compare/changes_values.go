@@ -9,7 +9,8 @@ import (
 	"github.com/inquest/inquest/internal/secret/digest"
 )
 
-// valuesTopic is Helm values or a ConfigMap's data. Of either, only paths are ever shown.
+// valuesTopic holds the wording for Helm values or for a ConfigMap's data. Both may hold secrets, so findings show
+// only paths.
 type valuesTopic struct{ code, noun, differ string }
 
 var (
@@ -46,7 +47,7 @@ func (c *comparison) compareValues(ours *deployed, theirs []counterpart, missed 
 	case len(byPath) > 0:
 		c.comparePaths(ours, byPath, topic)
 	case len(noise) > 0:
-		c.setAside(ours, topic.code, []string{"its " + topic.noun}, len(c.passes))
+		c.reportNoise(ours, topic.code, []string{"its " + topic.noun}, len(c.passes))
 	default:
 		text := topic.differ + ". " + whyNoPaths(values, asAWhole)
 		c.Changed = append(c.Changed, c.change(ours, topic.code, text, []string{"the digest of its " + topic.noun + " is that of no green run"}))
@@ -87,7 +88,7 @@ func (c *comparison) comparePaths(about *deployed, theirs []counterpart, topic v
 		green[other.pass] = append(green[other.pass], fieldsOf(other.deployed))
 	}
 	changed, noise := differences(ours, green)
-	c.setAside(about, topic.code, noise, len(green))
+	c.reportNoise(about, topic.code, noise, len(green))
 	if len(changed) == 0 {
 		return
 	}

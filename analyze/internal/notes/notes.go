@@ -1,4 +1,5 @@
-// Package notes finds what is worth knowing about a run, but is not its cause.
+// Package notes finds what is worth knowing about a run but is not its root cause, such as a restart or an unrelated
+// failing pod.
 package notes
 
 import (
@@ -15,7 +16,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
-// The codes that a diff goes by. docs/reports.md lists all.
+// The codes that are used in more than one place. docs/reports.md lists all codes.
 const (
 	UnhealthyPod = "unhealthy-pod"
 	alsoFailing  = "also-failing"
@@ -23,13 +24,13 @@ const (
 
 const nobodyWaits = "No release waits for this. "
 
-// OfFailures tells of what fails or is unfinished, and is no root.
+// OfFailures returns notes on the releases and workloads that are failing or unfinished, but are not roots.
 func OfFailures(r *trace.Result) []cause.Note {
 	var ofReleases, ofWorkloads []cause.Note
 	for _, n := range r.Nodes {
-		note, worthIt := ofNode(r, n)
+		note, hasNote := ofNode(r, n)
 		switch {
-		case !worthIt:
+		case !hasNote:
 		case n.IsRelease():
 			ofReleases = append(ofReleases, note)
 		default:
@@ -54,7 +55,8 @@ func needsTheRoot(f *cause.Finding) string {
 	return "It needs " + f.Lacks.String() + ", and so fails with the root. "
 }
 
-// whoWaitsFor allows for a row, which shows no marks, and for what an operator made.
+// whoWaitsFor returns the sentence which says that no release waits for an object. The sentence is less certain for a
+// kubectl table row, which shows no labels, and for an object that an operator created.
 func whoWaitsFor(o *cluster.Object) string {
 	if !o.Whole() || o.Top().Owner != nil {
 		return "No release is known to wait for this. "
@@ -62,6 +64,7 @@ func whoWaitsFor(o *cluster.Object) string {
 	return nobodyWaits
 }
 
+// ofNode returns the note on a node of the graph, and false if it needs none.
 func ofNode(r *trace.Result, n *trace.Node) (cause.Note, bool) {
 	f, ix := n.Finding, r.Index
 	switch {
@@ -106,31 +109,31 @@ func note(about cluster.Key, code, text string, evidence ...cluster.Citation) ca
 	return cause.Note{Key: about, Code: code, Text: text, Evidence: evidence}
 }
 
-// OfCluster tells of the nodes, controllers and custom resources that are unready and that no root tells of.
-// shortage says what the nodes were short of, if anything.
+// OfCluster returns notes on the unready nodes, controllers and custom resources that no root already mentions.
+// shortage says which resource the nodes were short of, and may be empty.
 func OfCluster(r *trace.Result, shortage string) (notes []cause.Note) {
-	ix, told := r.Index, map[cluster.Key]bool{}
+	ix, reported := r.Index, map[cluster.Key]bool{}
 	for _, root := range r.Roots() {
-		told[root.Key], told[root.Finding.Culprit.Key] = true, true
+		reported[root.Key], reported[root.Finding.Culprit.Key] = true, true
 		for _, step := range root.Finding.Steps() {
-			told[step.Key] = true
+			reported[step.Key] = true
 		}
 		if len(root.Sources) > 0 {
-			told[root.Sources[0]] = true
+			reported[root.Sources[0]] = true
 		}
 		if root.Finding.Cause.OfCapacity {
 			shortage = ""
 		}
 	}
 	for _, node := range ix.Nodes() {
-		if node.IsDown() && !told[node.Key] {
+		if node.IsDown() && !reported[node.Key] {
 			f := cause.OfNode(ix, r.Units, r.Units.StandIn(node.Key, node.Origin, deploy.Failed))
 			notes = append(notes, f.Note(node.Key, f.Cause.Code, ""))
 		}
 	}
 	notes = append(notes, ofClocks(ix)...)
 	for _, controller := range tools.Controllers() {
-		if o := r.ScaledToZero(controller); o != nil && !told[o.Key] {
+		if o := r.ScaledToZero(controller); o != nil && !reported[o.Key] {
 			text := controller.Tool + "'s " + controller.Name + " is scaled to zero, so the status of its objects may be stale."
 			notes = append(notes, note(o.Key, cause.ControllerDown.Code, text, ix.CiteNow(o, "no pod is wanted")))
 		}
@@ -140,7 +143,7 @@ func OfCluster(r *trace.Result, shortage string) (notes []cause.Note) {
 		notes = append(notes, note(about, "resources-short", words.Capitalized(shortage)+".", ix.Infer(about, "from the nodes, their usage and the pods' states")))
 	}
 	for _, o := range ix.Objects() {
-		if told[o.Key] || o.Row().Is(kinds.Release) || isToldWithItsUnit(r, o, told) {
+		if reported[o.Key] || o.Row().Is(kinds.Release) || isCoveredByOwner(r, o, reported) {
 			continue
 		}
 		if sign, troubled := o.Trouble(); troubled {
@@ -150,11 +153,18 @@ func OfCluster(r *trace.Result, shortage string) (notes []cause.Note) {
 	return notes
 }
 
-// isToldWithItsUnit reports whether a resource has a note as a unit, is blocked with its unit, or belongs to one on a trail.
-func isToldWithItsUnit(r *trace.Result, o *cluster.Object, told map[cluster.Key]bool) bool {
+// isCoveredByOwner reports whether the verdict already covers a custom resource through its owner.
+func isCoveredByOwner(r *trace.Result, o *cluster.Object, reported map[cluster.Key]bool) bool {
 	if !o.IsCustom() {
 		return false
 	}
 	owner := r.OwnerOf(o)
-	return o.Owner.IsCustom() && told[o.Owner.Key] || owner != nil && (len(owner.BlockedBy) > 0 || !owner.IsRelease() && owner.Fails())
+	if o.Owner.IsCustom() && reported[o.Owner.Key] {
+		return true
+	}
+	if owner == nil {
+		return false
+	}
+	hasOwnNote := !owner.IsRelease() && owner.Fails()
+	return len(owner.BlockedBy) > 0 || hasOwnNote
 }

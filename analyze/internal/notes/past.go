@@ -43,13 +43,13 @@ func restarts(r *trace.Result) (notes []cause.Note) {
 		workload cluster.Key
 		name     string
 	}
-	told := map[container]bool{}
+	reported := map[container]bool{}
 	for _, p := range list.Where(r.Index.Pods(), (*cluster.Pod).Fine) {
 		for _, c := range p.Containers {
 			key := container{p.Top().Key, c.Name}
-			isUnreportedRestart := c.Restarts() > 0 && !told[key]
+			isUnreportedRestart := c.Restarts() > 0 && !reported[key]
 			if isUnreportedRestart && !isCulprit(r, p) && !r.Index.Flapping(c) {
-				told[key] = true
+				reported[key] = true
 				notes = append(notes, restarted(r.Index, c))
 			}
 		}

@@ -20,7 +20,7 @@ import (
 type instance struct {
 	workload *cluster.Object
 	up       bool
-	// watches picks the objects of its shard.
+	// watches selects the objects that this instance reconciles, if the controller is sharded.
 	watches labels.Selector
 }
 
@@ -59,7 +59,8 @@ func shardOf(spec *corev1.PodSpec) labels.Selector {
 	return labels.Everything()
 }
 
-// awaitedController returns the controller whose turn it is, or nil. A unit with a fault of its own awaits none.
+// awaitedController returns the controller that must act next for a unit to make progress. It returns nil if the unit
+// has finished, or has a fault of its own.
 func awaitedController(n *Node) *tools.Controller {
 	switch {
 	case n.Settled():
@@ -72,7 +73,7 @@ func awaitedController(n *Node) *tools.Controller {
 	return nil
 }
 
-// linkToController puts one dead controller behind all the units that it holds up.
+// linkToController makes a unit wait on its controller, if no instance of that controller is ready.
 func (r *Result) linkToController(n *Node, controller *tools.Controller, instances []instance) {
 	if o := r.Index.Object(n.Key); o != nil && o.Whole() {
 		instances = list.Where(instances, func(i instance) bool { return i.watches.Matches(labels.Set(o.Meta.Labels)) })

@@ -25,7 +25,8 @@ func (r *Result) addDeclaredEdges() {
 	}
 }
 
-// addNestedEdges makes a parent wait on the releases that its own wait covers.
+// addNestedEdges makes a parent wait on the releases that it health-checks, such as a Kustomization on the
+// HelmReleases that it applies.
 func (r *Result) addNestedEdges() {
 	for _, parent := range r.Nodes {
 		attempt := parent.Finding.Attempt
@@ -47,22 +48,26 @@ func (r *Result) addNestedEdges() {
 
 func (r *Result) linkApplied(parent *Node) {
 	for _, o := range parent.Objects {
-		if child := r.Node(o.Key); child != nil && child != parent && !child.Settled() && !slices.Contains(child.DependsOn, parent.Unit) {
+		child := r.Node(o.Key)
+		isUnfinishedChild := child != nil && child != parent && !child.Settled()
+		if isUnfinishedChild && !slices.Contains(child.DependsOn, parent.Unit) {
 			link(Edge{From: parent, To: child, Inferred: true, Why: "it applies " + o.Title() + " and waits for what it applies"})
 		}
 	}
 }
 
-// addInferredEdges ties nodes to what should have provided what they lack: another unit, a node or a controller.
+// addInferredEdges adds the dependencies that nobody declared: on the unit that provides something missing, on a
+// Kubernetes node, or on a controller.
 func (r *Result) addInferredEdges() {
 	releases := r.Releases()
 	r.infer(releases)
-	// Beside a release that has failed, a workload that nothing deploys is only a note.
+	// Workloads outside any release are linked only if no release has failed. Otherwise they are reported as notes.
 	if !r.Index.TestPassed() && !slices.ContainsFunc(releases, (*Node).hasFault) {
 		r.infer(list.Where(r.Nodes, func(n *Node) bool { return !n.IsRelease() && n.Settled() }))
 		return
 	}
-	// A resource that waits for a release explains why the next release does not exist yet.
+	// An operator's resource may wait for one release before it creates the next, so custom resources are still
+	// linked.
 	for _, n := range r.Nodes {
 		if !n.IsRelease() && r.Index.Object(n.Key).IsCustom() {
 			r.linkToProvider(n)
@@ -87,6 +92,8 @@ func (r *Result) infer(nodes []*Node) {
 	}
 }
 
+// linkToProvider makes a node wait on the unit that should provide what it lacks, such as a CRD, a Secret or a
+// Service.
 func (r *Result) linkToProvider(n *Node) {
 	want := n.Finding.Lacks
 	if want == nil || n.Remote || n.IsOver() {
@@ -109,14 +116,16 @@ func (r *Result) linkToProvider(n *Node) {
 	isHeldUp := n.Fails() || !n.IsRelease() && provider.Fails()
 	edge.betweenFaults = n.Settled() && isHeldUp && !r.Index.TestPassed()
 	link(edge)
-	// A unit that reports success is failing all the same if a trail leads into it, and the trail may go on.
+	// The provider reports success but blocks an unfinished unit, so it counts as failed. It may in turn lack
+	// something.
 	if !n.Settled() && provider.Settled() {
 		provider.Standing = deploy.Failed
 		r.linkToProvider(provider)
 	}
 }
 
-// linkToNode puts one dead node behind all the units that it holds up.
+// linkToNode makes a unit wait on the Kubernetes node that is down, so that the node is the one root of all units with
+// pods on it.
 func (r *Result) linkToNode(n *Node) {
 	awaitsTheNetwork := n.Finding.Lacks != nil && slices.ContainsFunc(n.WaitsOn, func(e *Edge) bool { return e.Inferred })
 	if awaitsTheNetwork || n.Settled() && r.Index.TestPassed() {
