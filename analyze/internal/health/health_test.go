@@ -1,0 +1,41 @@
+package health_test
+
+import (
+	"testing"
+
+	rt "github.com/inquest/inquest/analyze/internal/ruletest"
+	"github.com/inquest/inquest/bundle"
+)
+
+// healthy is a ready release with a ready pod, and any further parts.
+func healthy(parts ...rt.Part) rt.Cluster {
+	return append(rt.Cluster{rt.Release("app", "", rt.Installed(20)), rt.Pod("app", "web-1", rt.Ready)}, parts...)
+}
+
+func read(what string, outcome bundle.Outcome) rt.Part {
+	return rt.Edit(func(e *bundle.Evidence) { e.Reads = append(e.Reads, bundle.Read{What: what, Outcome: outcome}) })
+}
+
+func unreadText(text string) rt.Part {
+	return rt.Edit(func(e *bundle.Evidence) { e.Unread = []bundle.Passage{{Text: text}} })
+}
+
+func unreadRow(row string) rt.Part {
+	return rt.Edit(func(e *bundle.Evidence) {
+		e.Unread = []bundle.Passage{{Text: row, Place: bundle.InTable, Header: "NAME   READY"}}
+	})
+}
+
+func TestDoubts(t *testing.T) {
+	rt.Check(t, []rt.Rule{
+		{Code: "doubts:nothing-to-judge", Match: rt.Cluster{}, NoMatch: healthy()},
+		{Code: "doubts:test-failed", Match: healthy(rt.TestExited(1)), NoMatch: healthy(rt.TestExited(0))},
+		{Code: "doubts:read-incomplete", Match: healthy(read("deployments", bundle.Failed)), NoMatch: healthy(read("nodes", bundle.Forbidden))},
+		{Code: "doubts:connection-lost", Match: healthy(read(bundle.ReadClusterGone, bundle.Failed)),
+			NoMatch: healthy(read(bundle.ReadClusterGone, bundle.Failed), rt.TestExited(0))},
+		{Code: "doubts:settings-mistake", Match: healthy(read(bundle.ReadSettings, bundle.Failed)), NoMatch: healthy()},
+		{Code: "doubts:not-ready", Match: healthy(rt.Pod("app", "db-1", rt.Unready)), NoMatch: healthy(rt.Pod("app", "db-1", rt.Ready))},
+		{Code: "doubts:unread-text", Match: healthy(unreadText("Error: the install failed")), NoMatch: healthy(unreadText("all done"))},
+		{Code: "doubts:unread-text", Match: healthy(unreadRow("jobs   False")), NoMatch: healthy(unreadRow("jobs   True"))},
+	})
+}
