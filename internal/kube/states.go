@@ -6,14 +6,17 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
 // This file reads the fields of a status other than its conditions.
 
 // stateFields are where operators say in a word how an object is doing.
-var stateFields = []string{
-	"health.status", "operationState.phase", "phase", "state", "status", "health", "updateStatus", "printableStatus", "sync.status",
-}
+var stateFields = slices.Concat(
+	[]string{"health.status"},
+	tools.StatusFields("phase"),
+	[]string{"phase", "state", "status", "health", "updateStatus", "printableStatus", "sync.status"},
+)
 
 var workingState = lazy.Regexp(`(?i)^(ready|running|healthy|active|available|succeeded|completed?|bound|deployed|operational|green|ok)$`)
 

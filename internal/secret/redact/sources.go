@@ -1,43 +1,40 @@
 package redact
 
 import (
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/tools"
 )
 
-const argoGroup = "argoproj.io/"
+var urlUser = lazy.Regexp(`^([a-z+]+://)([^/]*)@`)
 
-var (
-	// settingKeys hold the settings of an Application's sources, and what an ApplicationSet makes them from.
-	settingKeys = wordSet(`helm plugin jsonnet kustomize elements values info`)
-	// yamlKeys hold more of them, as YAML in a string.
-	yamlKeys = wordSet(`values patch templatePatch elementsYaml manifests`)
-	urlUser  = lazy.Regexp(`^([a-z+]+://)([^/]*)@`)
-)
-
-// SourceSecrets returns the secrets in the sources of an Argo CD Application or ApplicationSet, wherever it
-// repeats them. Any other object has none.
+// SourceSecrets returns the secrets under the keys that a deployer's description names, wherever one of its objects
+// repeats them. An Argo CD Application, for example, has its Helm values in the spec and again in the status.
 func SourceSecrets(object map[string]any) []string {
-	if apiVersion, _ := object["apiVersion"].(string); !strings.HasPrefix(apiVersion, argoGroup) {
+	apiVersion, _ := object["apiVersion"].(string)
+	tool := tools.OfGroup(kinds.GroupOf(apiVersion))
+	if tool == nil || len(tool.Secrets.SettingKeys)+len(tool.Secrets.YAMLKeys) == 0 {
 		return nil
 	}
 	var found secretList
 	for _, part := range []string{"spec", "operation", "status"} {
-		found.fromSources(object[part], part)
+		found.fromSources(&tool.Secrets, object[part], part)
 	}
 	return found.sorted()
 }
 
-func (l *secretList) fromSources(v any, key string) {
-	if settingKeys[key] {
+func (l *secretList) fromSources(where *tools.Secrets, v any, key string) {
+	if slices.Contains(where.SettingKeys, key) {
 		l.fromValues(v, key, false)
 	}
 	switch v := v.(type) {
 	case string:
-		if yamlKeys[key] {
+		if slices.Contains(where.YAMLKeys, key) {
 			l.fromYAML(v)
 		}
 		if user := urlUser.FindStringSubmatch(v); user != nil {
@@ -47,11 +44,11 @@ func (l *secretList) fromSources(v any, key string) {
 		}
 	case []any:
 		for _, item := range v {
-			l.fromSources(item, key)
+			l.fromSources(where, item, key)
 		}
 	case map[string]any:
 		for child, value := range v {
-			l.fromSources(value, child)
+			l.fromSources(where, value, child)
 		}
 		// A plugin's parameter has its value under the name of its type.
 		if name, _ := v["name"].(string); key == "parameters" {
