@@ -45,7 +45,7 @@ func readClusterInfo(t tree) *bundle.Evidence {
 		case depth(name) == 1:
 			addList(into, file, resourceOfFile(name), path.Dir(name))
 		case depth(name) == 0:
-			// People add what the dump lacks, such as their HelmReleases.
+			// Users often add files with what the dump lacks, such as their HelmReleases.
 			into.Merge(readObjects(file, false).withGap())
 		}
 	})
@@ -87,7 +87,7 @@ func readClusterInfoStream(file archive.File) *bundle.Evidence {
 
 var logBlockStart = lazy.Regexp(`==== START logs for container (\S+) of pod ([^/\s]+)/(\S+) ====\r?\n?`)
 
-// takeLogBlocks files the logs between kubectl's markers and returns what is outside them, and whether the last was closed.
+// takeLogBlocks adds the logs between kubectl's markers and returns what is outside them, and whether the last was closed.
 // A log can hold anything, so only its own end marker closes it, and that need not start a line.
 func takeLogBlocks(evidence *bundle.Evidence, file archive.File) (outside []byte, whole bool) {
 	for rest := file.Data; ; {

@@ -103,8 +103,10 @@ func joinEvents(known, more []*bundle.Event, improve func(known, other *bundle.E
 func alignClock(aged, exact []*bundle.Event) {
 	exactByKey, delays := byKey(exact), map[string]time.Duration{}
 	for key, events := range byKey(aged) {
-		// An event that repeats may have come again between the two reads.
-		if partners := exactByKey[key]; len(events) == 1 && len(partners) == 1 && events[0].Count <= 1 && !partners[0].LastTimestamp.IsZero() {
+		// A repeating event is of no use here: it may have happened again between the two reads.
+		partners := exactByKey[key]
+		isOnePair := len(events) == 1 && len(partners) == 1
+		if isOnePair && events[0].Count <= 1 && !partners[0].LastTimestamp.IsZero() {
 			source, delay := events[0].Origin.Source, events[0].LastTimestamp.Sub(partners[0].LastTimestamp.Time)
 			if least, known := delays[source]; delay.Abs() < time.Hour && (!known || delay < least) {
 				delays[source] = delay

@@ -75,7 +75,7 @@ func crustResource(groupVersion, kind string) string {
 	return kinds.ReadOf(group, kind)
 }
 
-// isRedundant reports whether a file holds a pod that was made up, or an event that another file has too.
+// isRedundant reports whether a file holds crust-gather's stand-in pod for a node, or an event that another file has too.
 func isRedundant(t tree, name, namespace, groupVersion, kind string) bool {
 	switch {
 	case groupVersion == "v1" && kind == "pod":
@@ -86,7 +86,7 @@ func isRedundant(t tree, name, namespace, groupVersion, kind string) bool {
 	return false
 }
 
-// withoutSpec spares the parser the schema of a CRD. Schemas are most of a tree's YAML, and none is kept.
+// withoutSpec cuts the schema out of a CRD before it is parsed. Schemas are most of a tree's YAML, and none is kept.
 func withoutSpec(object []byte) []byte {
 	spec, status := keyAt(object, "spec:"), keyAt(object, "status:")
 	if spec < 0 || status < spec || keyAt(object[:spec], "metadata:") < 0 {
@@ -101,7 +101,7 @@ func isNodePod(t tree, namespace, pod string) bool {
 	return (t.has("cluster/v1/node/"+pod+".yaml") || t.has(folder+"/kubelet/")) && !bytes.Contains(t.data(folder+".yaml"), []byte("\n  phase:"))
 }
 
-// addRecordedObject files an object's last state. In record mode the file has its first, and each line of patches is a change.
+// addRecordedObject adds an object's last state. In record mode the file has its first, and each line of patches is a change.
 func addRecordedObject(evidence *bundle.Evidence, file archive.File, patches []byte) error {
 	documents, err := jsonDocuments(file.Data)
 	if len(documents) == 0 {
@@ -141,7 +141,7 @@ func applyPatch(object, line []byte) (patched []byte, err error) {
 		}
 	}()
 	patch, err := jsonpatch.DecodePatch(line)
-	// A recorded difference has no copies, with which a short patch could double an object again and again.
+	// crust-gather never writes a "copy" operation. It is refused, since a short patch of copies could double an object again and again.
 	if err != nil || slices.ContainsFunc(patch, func(op jsonpatch.Operation) bool { return op.Kind() == "copy" }) {
 		return nil, errBadPatch
 	}
@@ -154,7 +154,7 @@ func applyPatch(object, line []byte) (patched []byte, err error) {
 
 var errBadPatch = errors.New("a recorded change does not apply, so this is an earlier state")
 
-// crustReads vouches for the kinds that have a file, in the namespaces that have one. Nothing in
+// crustReads records a kind as fully read in each namespace where it has a file. Nothing in
 // the tree says whether other kinds and namespaces were empty, filtered out or never reached.
 func crustReads(t tree) (reads []bundle.Read) {
 	namespaces, namespaced := map[string]bool{}, map[string]bool{}

@@ -14,7 +14,7 @@ type kindLogs struct{}
 
 func (kindLogs) find(input tree) (captures []*capture) {
 	for _, t := range input.holding("kind-version.txt") {
-		// Only the nodes' folders are kind's own: jobs save their dumps beside them.
+		// kind writes only the nodes' folders. CI jobs often save other dumps beside them.
 		c := newCapture("kind", t.root, rankLogs, func() *bundle.Evidence { return readKindLogs(t) })
 		c.owns = []string{}
 		for _, node := range t.holding("kubelet.log", "serial.log", "inspect.json") {

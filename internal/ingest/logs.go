@@ -11,13 +11,13 @@ import (
 	"github.com/inquest/inquest/internal/base/archive"
 )
 
-// notLogs are how the kubelet, kubectl and collectors say that there is no log, in the place where it would be.
+// notLogs are the messages that the kubelet, kubectl and collectors write in place of a log that they could not get.
 var notLogs = []string{
 	"unable to retrieve container logs for ", "failed to try resolving symlinks in path ", "failed to open log file ",
 	"Error from server", "Request log error: ", "Create log request error: ", "failed to get log stream: ",
 }
 
-// addLog files a container's log, or a gap if the text only says that it could not be read.
+// addLog adds a container's log, or a gap if the text only says that it could not be read.
 func addLog(evidence *bundle.Evidence, file archive.File, log bundle.Log) {
 	log.Text, log.Origin = string(file.Data), bundle.Origin{Source: file.Path, Partial: file.Cut}
 	if slices.ContainsFunc(notLogs, func(prefix string) bool { return strings.HasPrefix(log.Text, prefix) }) {

@@ -33,7 +33,7 @@ func isCutList(text []byte) bool {
 	case kind >= 0:
 		return kind > items && !listKind.Match(text[kind:])
 	}
-	// Other programs' settings have items too.
+	// An "items" key alone proves nothing: other programs' settings have one too.
 	return bytes.Contains(text, []byte("apiVersion:"))
 }
 
@@ -48,7 +48,7 @@ func keyAt(text []byte, key string) int {
 	return -1
 }
 
-// wholeLines drops a line that does not end, as half a value can be valid and wrong.
+// wholeLines drops a last line that has no line break. A value that was cut in half may still parse, and be wrong.
 func wholeLines(text []byte) []byte { return text[:bytes.LastIndexByte(text, '\n')+1] }
 
 // salvageList returns the whole items of a list that was cut short, and what can be trusted of the last.

@@ -59,7 +59,7 @@ func failedRead(file archive.File, problem error) bundle.Read {
 	return failedList(file, resourceOfFile(file.Path), "", problem)
 }
 
-// failedList is failedRead for a file that lists what, if that is not empty.
+// failedList is failedRead for a file that should list the resource named by what, which may be empty.
 func failedList(file archive.File, what, namespace string, problem error) bundle.Read {
 	detail := firstLine(problem.Error())
 	read := bundle.Read{What: file.Path, Outcome: bundle.Failed, Detail: detail}
@@ -98,8 +98,8 @@ func hasNextPage(document []byte) bool {
 	return bytes.Contains(document, []byte(`"continue"`)) && json.Unmarshal(document, &list) == nil && list.Metadata.Continue != ""
 }
 
-// listReads says what a document of unknown origin covers. Only a list covers anything.
-// One whose items share a namespace may have been asked for with -n, so it vouches for that namespace only.
+// listReads works out which kinds a document of unknown origin lists in full. A single object proves nothing about its kind.
+// One whose items share a namespace may have been asked for with -n, so it counts as complete for that namespace only.
 func listReads(list decoded, source string) (reads []bundle.Read) {
 	if list.problem != nil || !list.isList() {
 		return nil
@@ -140,7 +140,7 @@ func namespacesByResource(e *bundle.Evidence) map[string]map[string]bool {
 	return covered
 }
 
-// withdrawDoubted drops the claim to have listed a resource wherever another read of it fell short.
+// withdrawDoubted stops counting a resource as fully listed wherever another read of it failed or was cut off.
 func withdrawDoubted(evidence *bundle.Evidence) {
 	doubted := map[string][]string{}
 	for _, read := range evidence.Reads {

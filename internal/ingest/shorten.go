@@ -8,7 +8,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 )
 
-// What is read of a text. Each line costs a struct and a pass of every recogniser, however short it is.
+// These limit how much of a text is read. Each line costs a struct and a pass of every recogniser, however short it is.
 const (
 	maxTextLines = 200_000
 	maxLineSize  = 1 << 20
@@ -23,10 +23,10 @@ func tooLong(path string) bundle.Read {
 	return bundle.Read{What: path, Outcome: bundle.CutOff, Detail: errTooLong.Error(), Opaque: true}
 }
 
-// marks are words of which every table, description, object or error that a reader knows has one near its start.
+// marks are the words that make a passage worth keeping. Every table, description, object and error that paste reads has one near its start.
 var marks = []string{"NAME", "Name:", "REVISION", "LAST SEEN", "apiVersion", "rror", "FAIL", "ailed", "Warning", "kubectl ", "helm ", "flux ", "argocd "}
 
-// passagesOfNote returns the lines that have a mark, each with those that follow it. Of too many it keeps the last.
+// passagesOfNote returns the lines that have a mark, each with those that follow it. If there are too many, it keeps the last ones.
 func passagesOfNote(text []byte) []byte {
 	const linesAfterMark = 300
 	kept, left := [][]byte{[]byte(elided)}, 0
@@ -53,7 +53,7 @@ func shorten(text []byte) (_ []byte, cut bool) {
 	if len(text) <= maxTextLines {
 		return text, false
 	}
-	// Every line ending becomes one, or a file of carriage returns would pass as a single line.
+	// All line endings become "\n". Otherwise a file that uses carriage returns would count as a single line.
 	if bytes.IndexByte(text, '\r') >= 0 {
 		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	}

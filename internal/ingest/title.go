@@ -17,7 +17,7 @@ var (
 	fence   = []byte("```")
 )
 
-// withoutTitle drops a heading, a comment or a Markdown fence above objects. Lines that are evidence or tell of trouble stay.
+// withoutTitle drops a heading, a comment or a Markdown fence above objects. It keeps lines that hold evidence or mention a failure.
 func withoutTitle(data []byte) []byte {
 	const reach, mostLines = 1024, 5
 	start := objectsStart.FindIndex(data[:min(len(data), reach)])
@@ -26,8 +26,9 @@ func withoutTitle(data []byte) []byte {
 	}
 	title, objects := data[:start[0]], data[start[0]:]
 	lines := message.Lines(string(title), mostLines+1)
-	tellsOfTrouble := slices.ContainsFunc(lines, func(line message.Line) bool { return line.Severity >= message.Problem })
-	if len(lines) > mostLines || tellsOfTrouble || noTitle.Match(title) || size(paste.Read(paste.Lines(title), "")) > 0 {
+	mentionsFailure := slices.ContainsFunc(lines, func(line message.Line) bool { return line.Severity >= message.Problem })
+	isMoreThanATitle := len(lines) > mostLines || mentionsFailure || noTitle.Match(title)
+	if isMoreThanATitle || size(paste.Read(paste.Lines(title), "")) > 0 {
 		return data
 	}
 	if fenced, closed := bytes.CutSuffix(bytes.TrimSpace(objects), fence); closed && bytes.Contains(title, fence) {

@@ -37,7 +37,8 @@ func (t tree) data(name string) []byte {
 func (t tree) has(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
 		i, found := t.search(name)
-		return found || strings.HasSuffix(name, "/") && i < len(t.files) && strings.HasPrefix(t.files[i].Path, t.root+name)
+		hasFileBelow := i < len(t.files) && strings.HasPrefix(t.files[i].Path, t.root+name)
+		return found || strings.HasSuffix(name, "/") && hasFileBelow
 	})
 }
 
@@ -76,7 +77,7 @@ func (t tree) subs(folders []string) (trees []tree) {
 }
 
 // readEach reads every file in parallel, and merges the results in the order of their paths.
-// A file that the archive could not give is a gap.
+// A file that could not be extracted is recorded as a gap.
 func (t tree) readEach(read func(into *bundle.Evidence, file archive.File)) *bundle.Evidence {
 	all := &bundle.Evidence{}
 	for _, part := range parallel.Map(t.files, func(file archive.File) *bundle.Evidence {
@@ -98,7 +99,7 @@ func folderOf(path string) string {
 	return path[:strings.LastIndex(strings.TrimSuffix(path, "/"), "/")+1]
 }
 
-// readable leaves out the files that the archive could not give, for a second pass that must not report them again.
+// readable leaves out the files that could not be extracted, for a second pass that must not report them again.
 func (t tree) readable() tree {
 	return tree{t.root, slices.DeleteFunc(slices.Clone(t.files), func(file archive.File) bool { return file.Err != nil })}
 }

@@ -44,7 +44,7 @@ func readSupportBundle(t tree) *bundle.Evidence {
 				addLog(into, file, suffixedLog(m[1], m[2], m[3]))
 			}
 		} else if m := supportList.FindStringSubmatch(name); m != nil {
-			// A custom resource's YAML is a twin of its JSON.
+			// A custom resource is saved as both YAML and JSON, with the same content.
 			if m[4] == "json" || !t.has(strings.TrimSuffix(name, "yaml")+"json") {
 				addSupportList(into, file, m[1] != "", m[2], m[3])
 			}

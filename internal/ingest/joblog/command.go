@@ -12,7 +12,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// tool is a way of waiting. Each words its failure differently.
+// tool is a command that waits. Each reports its failure in different words.
 type tool string
 
 const (
@@ -22,8 +22,8 @@ const (
 	flux        tool = "flux reconcile"
 	inquestWait tool = "inquest wait"
 	loop        tool = "timeout"
-	// ownWords is a script that reports its wait itself.
-	ownWords tool = "script"
+	// scriptLoop is a wait written in the script, which prints its own message when it times out.
+	scriptLoop tool = "script"
 )
 
 // waitCommand is a command line that waits.
@@ -73,7 +73,7 @@ func kindOf(resource string) string {
 	return kindName.FindString(resource)
 }
 
-// literal returns a name, or "" for a variable, a mask or anything else that cannot be one.
+// literal returns its argument if that is a valid object name. It returns "" for a variable such as $name, or a masked value.
 func literal(name string) string { return objectName.FindString(name) }
 
 // invocation is one call of a program that talks to the cluster.
@@ -95,7 +95,7 @@ func invoked(line string) (call invocation, ok bool) {
 	}
 	call = invocation{program: path.Base(words[start]), flags: map[string]string{}}
 	call.shown = []string{call.program}
-	for i := start + 1; i < len(words) && !strings.ContainsAny(words[i][:1], ";|&<>#") && !strings.HasPrefix(words[i], "2>"); i++ {
+	for i := start + 1; i < len(words) && !endsCommand(words[i]); i++ {
 		from, word := i, unquote.Replace(words[i])
 		flag, value, joined := strings.Cut(word, "=")
 		if !strings.HasPrefix(word, "-") {
@@ -105,7 +105,8 @@ func invoked(line string) (call invocation, ok bool) {
 			}
 			continue
 		}
-		if !joined && !switches[flag] && i+1 < len(words) && !strings.HasPrefix(words[i+1], "-") {
+		needsValue := !joined && !switches[flag]
+		if needsValue && i+1 < len(words) && !strings.HasPrefix(words[i+1], "-") {
 			i++
 			value = unquote.Replace(words[i])
 		}
@@ -114,6 +115,11 @@ func invoked(line string) (call invocation, ok bool) {
 		}
 	}
 	return call, true
+}
+
+// endsCommand reports whether a word of a command line is an operator, a redirection or a comment.
+func endsCommand(word string) bool {
+	return strings.ContainsAny(word[:1], ";|&<>#") || strings.HasPrefix(word, "2>")
 }
 
 func (c invocation) is(program string, verbs ...string) bool {
@@ -156,7 +162,7 @@ func parseLoop(line string, timeout time.Duration) *waitCommand {
 	if inner := call.wait(); inner != nil {
 		w.target, w.names = inner.target, inner.names
 	} else if call.is("kubectl", "get") && strings.Contains(strings.ToLower(line), "ready") {
-		w.aim(call.args[1:], call.namespace())
+		w.setTarget(call.args[1:], call.namespace())
 	}
 	return w
 }
@@ -168,24 +174,24 @@ func (c invocation) wait() *waitCommand {
 	switch {
 	case c.is("kubectl", "wait"):
 		w.tool, w.timeout = kubectlWait, 30*time.Second
-		w.aim(c.args[1:], c.namespace())
+		w.setTarget(c.args[1:], c.namespace())
 	case c.is("kubectl", "rollout", "status"):
 		w.tool, w.timeout = rollout, 0
-		w.aim(c.args[2:], c.namespace())
+		w.setTarget(c.args[2:], c.namespace())
 	case (c.is("helm", "install") || c.is("helm", "upgrade")) && c.has("--wait", "--atomic", "--rollback-on-failure"):
 		w.tool = helm
-		w.aim(append([]string{"Release"}, c.args[1:min(2, len(c.args))]...), c.namespace())
+		w.setTarget(append([]string{"Release"}, c.args[1:min(2, len(c.args))]...), c.namespace())
 		if c.has("-g", "--generate-name") {
 			w.target.Name, w.names = "", nil
 		}
 	case c.is("flux", "reconcile"):
 		w.tool = flux
 		if !c.is("flux", "reconcile", "source") && !c.is("flux", "reconcile", "image") {
-			w.aim(c.args[1:], cmp.Or(c.namespace(), "flux-system"))
+			w.setTarget(c.args[1:], cmp.Or(c.namespace(), "flux-system"))
 		}
 	case c.is("inquest", "wait"):
 		w.tool = inquestWait
-		w.aimAsInquest(c)
+		w.setInquestTarget(c)
 	default:
 		return nil
 	}
@@ -195,9 +201,9 @@ func (c invocation) wait() *waitCommand {
 	return w
 }
 
-// aimAsInquest reads the arguments of inquest wait. Only the cluster could tell TYPE/NAME from NAMESPACE/RELEASE
+// setInquestTarget reads the arguments of inquest wait. Only the cluster could tell TYPE/NAME from NAMESPACE/RELEASE
 // for certain, so a word counts as a kind if it is a familiar one, or if the flags leave no other reading.
-func (w *waitCommand) aimAsInquest(c invocation) {
+func (w *waitCommand) setInquestTarget(c invocation) {
 	args, kind := c.args[1:], cmp.Or(c.flags["--resource"], "hr")
 	if len(args) == 0 {
 		if !c.has("-f", "--filename") {
@@ -214,17 +220,17 @@ func (w *waitCommand) aimAsInquest(c invocation) {
 	isKind := selects || isNoNamespace || isTypeAndName
 	switch {
 	case isKind && !c.has("--resource"):
-		w.aim(args, c.namespace())
+		w.setTarget(args, c.namespace())
 	case len(args) == 1:
 		namespace, name := path.Split(args[0])
-		w.aim([]string{kind, name}, cmp.Or(literal(path.Clean(namespace)), c.namespace()))
+		w.setTarget([]string{kind, name}, cmp.Or(literal(path.Clean(namespace)), c.namespace()))
 	default:
 		w.target.Kind = kindOf(kind)
 	}
 }
 
-// aim reads kubectl's "KIND NAME..." or "KIND/NAME...".
-func (w *waitCommand) aim(args []string, namespace string) {
+// setTarget reads kubectl's "KIND NAME..." or "KIND/NAME...".
+func (w *waitCommand) setTarget(args []string, namespace string) {
 	w.target.Namespace = namespace
 	for i, arg := range args {
 		resource, name, both := strings.Cut(arg, "/")

@@ -70,8 +70,8 @@ func (s *script) contextOf(w *wait, then remainder) *bundle.WaitContext {
 	after.NextIsTrue, after.NextIsColon = then.next == "true", then.next == ":"
 	after.LastIsFailingExit, after.LastIsCheck = failingExit.MatchString(then.last), check.MatchString(then.last)
 	return &bundle.WaitContext{
-		Failed:         w.fail,
-		Succeeded:      w.spoke && successLine.MatchString(s.entries[w.last].Text),
+		Failed:         w.failed,
+		Succeeded:      w.printed && successLine.MatchString(s.entries[w.last].Text),
 		Traced:         w.line.isCommand(),
 		InSource:       w.line.kind == quoted,
 		Guarded:        guarded.MatchString(w.line.Text),
@@ -79,7 +79,7 @@ func (s *script) contextOf(w *wait, then remainder) *bundle.WaitContext {
 		Concurrent:     w.concurrent,
 		Background:     w.background,
 		NamedByHarness: w.line.kind == fatal,
-		StatusKept:     w.fail && (w.concurrent || savedStatus.MatchString(then.next)),
+		StatusKept:     w.failed && (w.concurrent || savedStatus.MatchString(then.next)),
 		After:          after,
 	}
 }
@@ -112,7 +112,7 @@ func (r remainder) precededBy(e entry, started *wait) remainder {
 	}
 	tearsDown := started != nil && deletion.MatchString(started.text)
 	if started != nil && !tearsDown {
-		r.Work, r.FailedWait = true, r.FailedWait || started.fail
+		r.Work, r.FailedWait = true, r.FailedWait || started.failed
 	}
 	if !e.isCommand() {
 		isOutput := e.Text != "" && !strings.HasPrefix(e.Text, "make") // make only repeats that the script failed

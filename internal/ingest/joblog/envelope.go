@@ -26,15 +26,15 @@ const (
 	// stepBegan and testBegan start a script; the text of testBegan is the title.
 	stepBegan
 	testBegan
-	// afterword starts what a runner does between a script's end and its report of that end.
-	afterword
+	// cleanupBegan starts what a runner does between a script's end and its report of that end, such as GitLab's after_script.
+	cleanupBegan
 	// ended closes a script with a status.
 	ended
 	// killed closes a script that the runner stopped.
 	killed
 )
 
-// entry is a line without its envelope. The text of a command has no prompt.
+// entry is a line without the timestamp and prefixes that the runner added. The text of a command has no prompt.
 type entry struct {
 	paste.Line
 	kind   kind
@@ -59,7 +59,7 @@ var (
 	// GitHub writes seven digits of a second, and GitLab six and a stream. Containers' own timestamps do neither.
 	githubStamp = lazy.Regexp(`^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z)(?: |$)`)
 	gitlabStamp = lazy.Regexp(`^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z) [0-9a-f]{2}[OE]([+ ]|$)`)
-	// ghColumns are the job and step that gh run view --log puts first.
+	// ghColumns matches the job and the step that `gh run view --log` prints before each line.
 	ghColumns  = lazy.Regexp(`^([^\t]+\t[^\t]*\t|\S.*?  +\S.*?  +)\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z`)
 	otherStamp = lazy.Regexp(`^\[?(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d))\]?(?: |$)`)
 
@@ -117,7 +117,7 @@ func runnerMark(e entry) (entry, bool) {
 	case e.Text == "Job succeeded":
 		return e.ending("0"), true
 	case e.Text == "Running after_script", section != nil && section[1] == "end" && section[2] == "step_script":
-		return e.as(afterword, ""), true
+		return e.as(cleanupBegan, ""), true
 	case command != nil && (command[1] == "error" || command[1] == "warning"):
 		e.flagged = command[1] == "error"
 		return e.as(output, e.Text[len(command[0]):]), true
@@ -137,7 +137,8 @@ func stepHeader(lines []paste.Line) int {
 	length, isStep := 1, false
 	for ; length < len(lines); length++ {
 		text := lines[length].Text
-		if strings.HasPrefix(text, "##[") || !grouped && text != "" && text[0] != ' ' {
+		isUnindented := text != "" && text[0] != ' '
+		if strings.HasPrefix(text, "##[") || !grouped && isUnindented {
 			break
 		}
 		isStep = isStep || stepSettings.MatchString(text)
@@ -168,7 +169,7 @@ func stripStamps(lines []paste.Line) (stripped []paste.Line, byRunner bool) {
 	stripped = make([]paste.Line, 0, len(lines))
 	stampedThroughout := mostlyStamped(lines)
 	var now time.Time
-	// A log that trims trailing zeros has seven digits now and then, so the runner's must outnumber the rest.
+	// A program that trims trailing zeros sometimes prints seven digits too. The log is a runner's only if most timestamps have its form.
 	var runners, others int
 	for _, line := range lines {
 		text := line.Text
@@ -195,7 +196,8 @@ func stripStamps(lines []paste.Line) (stripped []paste.Line, byRunner bool) {
 			}
 			text = text[len(match[0]):]
 		}
-		if last := len(stripped) - 1; len(match) > 2 && match[2] == "+" && last >= 0 && continues(stripped[last].Text, text) {
+		isGitLabContinuation := len(match) > 2 && match[2] == "+"
+		if last := len(stripped) - 1; isGitLabContinuation && last >= 0 && continues(stripped[last].Text, text) {
 			stripped[last].Text += text
 		} else {
 			line.Text, line.Time = text, now

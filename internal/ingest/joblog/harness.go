@@ -25,8 +25,8 @@ func isHarnessLine(text string) bool {
 	return cozyBegin.MatchString(text) || cozyLive.MatchString(text) || batsPlace.MatchString(text)
 }
 
-// unwrapCozytest undecorates the tests that Cozystack's cozytest.sh ran. It prints a failed test twice,
-// and only one copy is kept.
+// unwrapCozytest removes the frames that Cozystack's cozytest.sh draws around each test. That script prints a failed test twice,
+// live and then as a replay, and only one copy is kept.
 func unwrapCozytest(entries []entry) []entry {
 	plain := make([]entry, 0, len(entries))
 	liveFrom := 0
@@ -67,7 +67,8 @@ func replayAt(entries []entry) (replay []entry, length int) {
 	return entries[1:end], end + 1
 }
 
-// retimed gives the replay, which is whole and marks its commands, the times of the live copy, whose lines may be cut short.
+// retimed copies the times of the live lines to the replay. The replay is the better copy, since its lines are whole and
+// its commands are marked, but it was printed all at once.
 func retimed(replay, live []entry) []entry {
 	const lookahead = 20
 	replay = slices.Clone(replay)
@@ -88,7 +89,7 @@ func retimed(replay, live []entry) []entry {
 	return replay
 }
 
-// unwrapBats undecorates bats' report, in which a test's output follows its result.
+// unwrapBats turns each failed test in bats' report into a script. bats prints a test's output after its result.
 func unwrapBats(entries []entry) []entry {
 	plain := make([]entry, 0, len(entries))
 	for i := 0; i < len(entries); i++ {
@@ -98,7 +99,9 @@ func unwrapBats(entries []entry) []entry {
 			match, margin = prettyResult.FindStringSubmatch(result.Text), "  "
 		}
 		// Flux, kind and others print ticks and crosses too; only bats goes on to say where the test failed.
-		if match == nil || match[1] == "" || i+1 == len(entries) || !batsPlace.MatchString(entries[i+1].Text) {
+		isFailure := match != nil && match[1] != ""
+		placeFollows := isFailure && i+1 < len(entries) && batsPlace.MatchString(entries[i+1].Text)
+		if !placeFollows {
 			plain = append(plain, result)
 			continue
 		}

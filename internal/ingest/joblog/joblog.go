@@ -15,7 +15,8 @@ import (
 func Detect(lines []paste.Line) bool {
 	entries, marked := unwrap(lines)
 	return marked || slices.ContainsFunc(entries, func(e entry) bool {
-		return e.kind == traced && parseWait(e.Text) != nil || blameLine.MatchString(e.Text) || isHarnessLine(e.Text)
+		isTracedWait := e.kind == traced && parseWait(e.Text) != nil
+		return isTracedWait || timeoutLine.MatchString(e.Text) || isHarnessLine(e.Text)
 	})
 }
 
@@ -47,15 +48,15 @@ func readJob(lines []paste.Line, source string) *bundle.Evidence {
 	return evidence
 }
 
-// plainLines returns the log as a terminal would have shown it, less the names that kubectl wait lists
-// when it blames several: only a lone one is sure to have been unready.
+// plainLines returns the log as a terminal would have shown it. It leaves out the list of objects that kubectl wait prints
+// when it times out on several: that list includes ready objects which kubectl had not yet looked at.
 func plainLines(entries []entry) []paste.Line {
 	lines := make([]paste.Line, 0, len(entries))
 	for _, e := range entries {
 		switch {
 		case e.isCommand():
 			e.Text = "+ " + e.Text
-		case e.kind != output, blameLine.MatchString(e.Text) && !strings.HasPrefix(e.Text, "error: "):
+		case e.kind != output, timeoutLine.MatchString(e.Text) && !strings.HasPrefix(e.Text, "error: "):
 			e.Text = ""
 		default:
 			e.Text = describeHeading.ReplaceAllString(e.Text, "+ kubectl describe hr $2 -n $1")

@@ -40,7 +40,7 @@ func splitScripts(entries []entry) []*script {
 			begin(&script{})
 		case testBegan:
 			begin(&script{title: e.Text})
-		case afterword:
+		case cleanupBegan:
 			if awaiting == nil {
 				awaiting, current.end = current, e
 				begin(&script{result: bundle.ScriptAfterResult})
@@ -63,7 +63,7 @@ func splitScripts(entries []entry) []*script {
 }
 
 func (s *script) close(e entry) {
-	if s.end.kind != afterword {
+	if s.end.kind != cleanupBegan {
 		s.end = e
 	}
 	switch s.status = e.status; {

@@ -17,16 +17,18 @@ type wait struct {
 	// line is where the log shows the command. Its kind is output if the wait is known only by what it printed.
 	line entry
 	// first and last are the positions in the script of the command and of the last line that it printed.
-	first, last           int
-	spoke, fail, timedOut bool
-	blamed                int
-	ended                 time.Time
+	first, last int
+	// printed is set once the wait has printed a line.
+	printed, failed, timedOut bool
+	// blamed counts the objects that it listed as timed out.
+	blamed int
+	ended  time.Time
 	// background is set if its lines were printed from a file, and concurrent if other commands ran meanwhile.
 	background, concurrent bool
 }
 
 var (
-	blameLine = lazy.Regexp(`^(?:error: )?(?:timed out waiting for the condition|client rate limiter Wait returned an error: .*) on ([\w.-]+)/(\S+)$`)
+	timeoutLine = lazy.Regexp(`^(?:error: )?(?:timed out waiting for the condition|client rate limiter Wait returned an error: .*) on ([\w.-]+)/(\S+)$`)
 	// ownReport is a script's "[prep] timed out after 900s waiting for linstor HelmRelease to be Ready".
 	ownReport   = lazy.Regexp(`^\[([\w.-]+)\] timed out(?: after (\w+))? waiting for (.+)$`)
 	ownTarget   = lazy.Regexp(`^(?:([a-z0-9-]+)/)?(\S+) (HelmRelease|Kustomization|Deployment|DaemonSet|StatefulSet)\b`)
@@ -77,11 +79,12 @@ func (s *script) findWaits() []*wait {
 }
 
 func (f *waitFinder) command(i int, e entry) {
-	if f.running != nil && !f.running.spoke && pipeMember.MatchString(e.Text) {
+	if f.running != nil && !f.running.printed && pipeMember.MatchString(e.Text) {
 		return
 	}
 	command := parseWait(e.Text)
-	if w := f.running; command != nil && w != nil && !w.spoke && w.text == command.text {
+	justStarted := f.running != nil && !f.running.printed
+	if justStarted && command != nil && f.running.text == command.text {
 		return // a wrapper and the command in it, or a prompt and its trace
 	}
 	f.finish(e.Time)
@@ -104,20 +107,22 @@ func (f *waitFinder) start(i int, w *wait) *wait {
 	return w
 }
 
-// finish ends the running wait. A loop under timeout(1) dies without a word, so only the clock tells.
+// finish ends the running wait. A loop under timeout(1) prints nothing when it is killed, so only its duration shows that it timed out.
 func (f *waitFinder) finish(now time.Time) {
 	w := f.running
-	if f.running = nil; w == nil || w.fail {
+	if f.running = nil; w == nil || w.failed {
 		return
 	}
 	w.ended = now
-	if began := w.line.Time; w.tool == loop && w.timeout > 0 && !began.IsZero() && now.Sub(began) >= w.timeout-w.timeout/100 {
-		w.fail, w.timedOut = true, true
+	began, nearlyTimeout := w.line.Time, w.timeout-w.timeout/100
+	usedAllItsTime := w.timeout > 0 && !began.IsZero() && now.Sub(began) >= nearlyTimeout
+	if w.tool == loop && usedAllItsTime {
+		w.failed, w.timedOut = true, true
 	}
 }
 
 func (f *waitFinder) output(i int, e entry) {
-	if match := blameLine.FindStringSubmatch(e.Text); match != nil {
+	if match := timeoutLine.FindStringSubmatch(e.Text); match != nil {
 		f.blame(i, e, kindOf(match[1]), literal(match[2]))
 		return
 	}
@@ -132,30 +137,31 @@ func (f *waitFinder) output(i int, e entry) {
 	if w == nil || e.Text == "" {
 		return
 	}
-	if w.spoke = true; !w.fail {
+	if w.printed = true; !w.failed {
 		w.last = i
 	}
 	if failure := failureOf[w.tool]; failure != nil && failure.MatchString(e.Text) {
 		w.failAt(i, e, deadline.MatchString(e.Text))
-	} else if w.tool == helm && w.fail && deadline.MatchString(e.Text) {
+	} else if w.tool == helm && w.failed && deadline.MatchString(e.Text) {
 		w.failAt(i, e, true) // Helm lists what was not ready before it names the deadline
 	}
 }
 
 func (w *wait) failAt(i int, e entry, timedOut bool) {
-	w.spoke, w.fail, w.timedOut, w.last, w.ended = true, true, w.timedOut || timedOut, i, e.Time
+	w.printed, w.failed, w.timedOut, w.last, w.ended = true, true, w.timedOut || timedOut, i, e.Time
 }
 
-// covers reports whether a wait can be the one that printed an object's name.
+// covers reports whether an object can be among those that a kubectl wait was waiting for.
 func (w *wait) covers(kind, name string) bool {
-	familiar := kinds.Spelled(w.target.Kind) != nil
-	return w.tool == kubectlWait && (len(w.names) == 0 || slices.Contains(w.names, name)) && (!familiar || w.target.Kind == kind)
+	nameFits := len(w.names) == 0 || slices.Contains(w.names, name)
+	kindFits := w.target.Kind == kind || kinds.Spelled(w.target.Kind) == nil // an unknown kind may be spelt in any way
+	return w.tool == kubectlWait && nameFits && kindFits
 }
 
 // namesVariable reports whether the command is a line of script with a variable for its one name.
 func (w *wait) namesVariable() bool { return strings.Contains(unquote.Replace(w.text), "/$") }
 
-// blame handles a name that kubectl wait printed at its deadline.
+// blame handles an object that kubectl wait listed as timed out.
 func (f *waitFinder) blame(i int, e entry, kind, name string) {
 	w := f.running
 	if w != nil && w.tool == loop {
@@ -163,15 +169,18 @@ func (f *waitFinder) blame(i int, e entry, kind, name string) {
 	}
 	// kubectl puts "error: " before a lone failure only, so such a line never continues a list.
 	alone := strings.HasPrefix(e.Text, "error: ")
-	if w == nil || !w.covers(kind, name) || w.blamed > 0 && (alone || w.last < i-1 && w.line.kind != traced) {
-		if w = f.byName[name]; w != nil && w.covers(kind, name) && !w.spoke {
+	if w == nil || !w.covers(kind, name) || w.listEndedBefore(i, alone) {
+		if w = f.byName[name]; w != nil && w.covers(kind, name) && !w.printed {
 			w.concurrent = true
 		} else {
 			w = f.untraced(i, kind, name, alone)
 		}
 	}
 	// Of the names given to one wait, the first that it blames is the one that it was still waiting for.
-	if w.blamed++; w.blamed == 1 && (len(w.names) > 0 || alone && (w.line.kind == output || w.namesVariable())) {
+	w.blamed++
+	commandHidesName := w.line.kind == output || w.namesVariable()
+	waitsByName := len(w.names) > 0 || alone && commandHidesName
+	if w.blamed == 1 && waitsByName {
 		w.target.Name = name
 		if known := kinds.Spelled(kind); known != nil {
 			w.target.Kind = known.Name
@@ -180,12 +189,21 @@ func (f *waitFinder) blame(i int, e entry, kind, name string) {
 	w.failAt(i, e, true)
 }
 
+// listEndedBefore reports whether the wait has printed its list of timed-out objects, and line i cannot continue that list.
+func (w *wait) listEndedBefore(i int, alone bool) bool {
+	interrupted := w.last < i-1 && w.line.kind != traced
+	return w.blamed > 0 && (alone || interrupted)
+}
+
 // untraced starts a kubectl wait that is known by its output, with the command from the script's source if that is clear.
 func (f *waitFinder) untraced(i int, kind, name string, alone bool) *wait {
 	f.finish(f.entries[i].Time)
 	w := f.takeDeclared(func(w *wait) bool { return w.covers(kind, name) && alone && len(w.names) > 0 })
 	if w == nil {
-		w = f.takeDeclared(func(w *wait) bool { return w.covers(kind, name) && (alone || len(w.names) != 1 && !w.namesVariable()) })
+		w = f.takeDeclared(func(w *wait) bool {
+			waitsForSeveral := len(w.names) != 1 && !w.namesVariable()
+			return w.covers(kind, name) && (alone || waitsForSeveral)
+		})
 	}
 	if w == nil {
 		w = &wait{waitCommand: waitCommand{tool: kubectlWait, text: string(kubectlWait), target: bundle.Ref{Kind: kind}}}
@@ -217,38 +235,52 @@ func (f *waitFinder) takeDeclared(fits func(*wait) bool) *wait {
 	return w
 }
 
+// mayHaveTimedOut reports whether a traced command failed, or is a loop, whose failure prints nothing.
+func (w *wait) mayHaveTimedOut() bool { return w.tool == loop || w.failed && w.tool != scriptLoop }
+
+// ownReport handles a line in which a script reports that its own wait timed out.
 func (f *waitFinder) ownReport(i int, e entry, script, after, what string) {
-	if w := f.running; w != nil && (w.fail || w.tool == loop) && w.tool != ownWords && w.background {
+	if w := f.running; w != nil && w.background && w.mayHaveTimedOut() {
 		w.failAt(i, e, true) // the script's comment on a wait that it traced
 		return
 	}
 	f.finish(e.Time)
-	w := &wait{waitCommand: waitCommand{tool: ownWords, text: script + ": waiting for " + what, timeout: parseDuration(after)}}
+	w := &wait{waitCommand: waitCommand{tool: scriptLoop, text: script + ": waiting for " + what, timeout: parseDuration(after)}}
 	if match := ownTarget.FindStringSubmatch(what); match != nil {
 		w.target = bundle.Ref{Kind: match[3], Namespace: match[1], Name: literal(match[2])}
 	}
 	f.start(i, w).failAt(i, e, true)
 }
 
-// addSilentFailure accounts for a wait that printed no error, but at which the harness or the status 124 of timeout(1) points.
+// timeoutStatus is the exit status of timeout(1) when it has killed its command.
+const timeoutStatus = 124
+
+// addSilentFailure records the failure of a wait that printed no error. The harness may name its command,
+// or the script may have ended with the status of timeout(1).
 func (f *waitFinder) addSilentFailure() {
-	const timeoutStatus = 124
+	var last *wait
+	if len(f.waits) > 0 {
+		last = f.waits[len(f.waits)-1]
+	}
 	w := f.takeDeclared(func(w *wait) bool { return w.line.kind == fatal })
-	if w == nil && f.status == timeoutStatus && len(f.waits) == 0 {
+	if w == nil && f.status == timeoutStatus && last == nil {
 		w = f.takeDeclared(func(w *wait) bool { return w.tool == loop })
 	}
-	if w != nil {
-		if last := len(f.waits) - 1; last >= 0 && f.waits[last].tool == w.tool && w.line.kind == fatal && f.waits[last].line.isCommand() {
-			f.waits[last].line = w.line // the trace showed it as well
-			w = f.waits[last]
-		} else {
-			f.start(len(f.entries)-1, w)
+	if w == nil {
+		endedQuietly := last != nil && !last.failed && f.isLastCommand(last)
+		if endedQuietly && f.status == timeoutStatus {
+			last.failed, last.timedOut = true, true
 		}
-		w.fail, w.ended = true, cmp.Or(w.ended, f.end.Time)
-		w.timedOut = w.timedOut || cmp.Or(w.line.status, f.status) == timeoutStatus
-	} else if last := len(f.waits) - 1; last >= 0 && f.status == timeoutStatus && !f.waits[last].fail && f.isLastCommand(f.waits[last]) {
-		f.waits[last].fail, f.waits[last].timedOut = true, true
+		return
 	}
+	wasTracedToo := last != nil && last.tool == w.tool && last.line.isCommand()
+	if wasTracedToo && w.line.kind == fatal {
+		last.line, w = w.line, last
+	} else {
+		f.start(len(f.entries)-1, w)
+	}
+	w.failed, w.ended = true, cmp.Or(w.ended, f.end.Time)
+	w.timedOut = w.timedOut || cmp.Or(w.line.status, f.status) == timeoutStatus
 }
 
 func (s *script) isLastCommand(w *wait) bool {
