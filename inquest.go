@@ -43,8 +43,9 @@ func (c Cluster) options(settings workflow.Settings) collect.Options {
 	}
 }
 
-// Load reads the inputs of one run: anything that inquest analyze takes, but a verdict.
-// Pass the result to [analyze.Run], or to [analyze.Compare] with a green run's. Unlike a verdict, it is not scrubbed.
+// Load reads the inputs of one run: anything that inquest analyze takes, except a stored verdict. Pass the result to
+// [analyze.Run], or to [analyze.Compare] with the evidence of a green run. Unlike a verdict, the evidence may contain
+// secrets.
 func Load(paths ...string) (*bundle.Evidence, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("there is no path to load")

@@ -46,8 +46,8 @@ type Baseline struct {
 	MaxWorkingSeconds float64 `json:"maxWorkingSeconds"`
 }
 
-// Compare reaches a verdict as Run does, and sets its Comparison with one or more green runs.
-// What those have too is demoted: to the end of the notes, or from a root to a note.
+// Compare reaches a verdict as Run does, and sets its Comparison with one or more green runs. A finding that the green
+// runs have too counts for less: a note moves to the end, and a root becomes a note.
 func Compare(failure *bundle.Evidence, passes ...*bundle.Evidence) *Verdict {
 	return compareAll(failure, passes).finished()
 }

@@ -41,7 +41,6 @@ func (c Collected) Summary() string {
 	return fmt.Sprintf("%s; %s could not be read", summary, counted(len(unread), "optional kind"))
 }
 
-// fellShort leaves out a mistake in the settings, which has had its own warning and must not fail --strict.
 // secretsRemark says that Secrets could not be read. It is empty if they could, or if nothing else was read either.
 func secretsRemark(snapshot store.Snapshot) string {
 	if snapshot.SecretsUnread == "" || !slices.ContainsFunc(snapshot.Reads, func(read bundle.Read) bool { return read.Count > 0 }) {
@@ -50,6 +49,8 @@ func secretsRemark(snapshot store.Snapshot) string {
 	return fmt.Sprintf("Secrets could not be read (%s), so a value that a log quotes may not be masked", message.Inert(snapshot.SecretsUnread))
 }
 
+// fellShort reports whether a read failed or is incomplete. A mistake in the settings does not count:
+// it has had its own warning, and must not fail --strict.
 func fellShort(read bundle.Read) bool {
 	return read.Outcome != bundle.OK && read.Outcome != bundle.NotServed && read.What != bundle.ReadSettings
 }

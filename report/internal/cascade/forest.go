@@ -9,7 +9,7 @@ import (
 
 const ArrowLegend = "Arrows lead from a release to what waits on it."
 
-// A limb is a node in a forest that holds each node of a graph once.
+// A Limb is a node's place in the trees that Forest builds.
 type Limb struct {
 	*Node
 	// Via is the edge to the parent, or nil at the top.

@@ -6,7 +6,8 @@ import (
 	"github.com/inquest/inquest/analyze"
 )
 
-// DoubtsWorthShowing leaves out a failed test, which the summary tells of when it stands alone.
+// DoubtsWorthShowing returns the verdict's doubts. If the only one is that the test failed it returns none, since the
+// summary already says so.
 func DoubtsWorthShowing(v *analyze.Verdict) []analyze.Finding {
 	if len(v.Doubts) == 1 && (v.TestStatus != nil || len(v.Tests) > 0) && v.Doubts[0].Code == "test-failed" {
 		return nil

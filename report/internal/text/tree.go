@@ -15,8 +15,7 @@ import (
 // A chain of this many releases, each with only the next behind it, is written as a column instead of a staircase.
 const treeChainLength = 8
 
-// Tree writes each root with what it blocks, or without a root the dependencies of all releases.
-// It starts with an empty line, as it follows the text verdict.
+// Tree does the work of report.Tree.
 func Tree(w io.Writer, v *analyze.Verdict, style Layout) error {
 	s := newScreen(style)
 	s.WriteString("\n")
