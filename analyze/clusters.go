@@ -2,43 +2,271 @@ package analyze
 
 import (
 	"cmp"
+	"fmt"
+	"reflect"
 	"slices"
+	"strings"
 
+	"github.com/inquest/inquest/analyze/internal/health"
 	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/meanwhile"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube"
 )
 
-// judgeWorstCluster judges each cluster that a text shows by itself, so that one's health cannot hide another's failure.
-// It returns the one that fares worst, with a gap that names the others.
-func judgeWorstCluster(evidence *bundle.Evidence, green []*trace.Result) judged {
-	var runs []judged
-	for _, cluster := range evidence.PerCluster() {
-		runs = append(runs, judge(cluster, green))
+// This file judges each cluster of a run with an index of its own, and makes one verdict of the results.
+
+// clusterNotJudged is the code of the doubt about a cluster whose capture could not be read.
+const clusterNotJudged = "cluster-not-judged"
+
+// judgedRun has the clusters of one run, in order of their names.
+type judgedRun struct {
+	clusters []judged
+	// inputs are the run's own, and remotes its releases that deploy to another of its clusters.
+	inputs  []bundle.Input
+	remotes []remoteRelease
+}
+
+// judgeRun judges every cluster. What fails in the same cluster of a green run too is no root by itself.
+func judgeRun(evidence *bundle.Evidence, green []judgedRun) judgedRun {
+	run := judgedRun{inputs: evidence.Inputs}
+	perCluster := evidence.PerCluster()
+	greenGraphs := make([][]*trace.Result, len(perCluster))
+	for i, own := range perCluster {
+		for _, counterpart := range counterparts(own, len(perCluster), green) {
+			greenGraphs[i] = append(greenGraphs[i], counterpart.Result)
+		}
+		run.clusters = append(run.clusters, judge(own, greenGraphs[i]))
 	}
-	if len(runs) == 1 {
-		return runs[0]
+	run.remotes = findRemoteReleases(run.clusters)
+	for i, own := range perCluster {
+		// A release in another cluster waits for these objects, so a fault among them is a root whatever else has failed.
+		if awaited := run.awaitedIn(i); len(awaited) > 0 {
+			run.clusters[i] = judge(own, greenGraphs[i], awaited...)
+		}
 	}
-	worst := slices.MaxFunc(runs, func(a, b judged) int { return a.severity() - b.severity() })
-	var outcomes []string
-	for _, run := range runs {
-		outcomes = append(outcomes, cmp.Or(run.verdict.Label, "the default")+" is "+string(run.verdict.Outcome))
+	return run
+}
+
+// finished returns the verdict on the run. See judged.finished.
+func (run judgedRun) finished() *Verdict {
+	for _, c := range run.clusters {
+		c.finished()
 	}
-	worst.verdict.Gaps = append(worst.verdict.Gaps, Gap{
-		What: "clusters", Why: string(bundle.CutOff), Detail: "the text is of several clusters, and only the worst is told: " + words.Listed(outcomes, 4),
-	})
-	return worst
+	return run.combined()
+}
+
+// combined returns the one verdict that covers the finished verdicts of all clusters.
+func (run judgedRun) combined() *Verdict {
+	if len(run.clusters) == 1 {
+		return run.clusters[0].verdict
+	}
+	for _, c := range run.clusters {
+		setCluster(reflect.ValueOf(c.verdict), c.verdict.Label)
+		for i, b := range c.verdict.Blocked {
+			c.verdict.Blocked[i].RootClusters = slices.Repeat([]string{b.Cluster}, len(b.Roots))
+		}
+		c.doubtIfUnread()
+	}
+	for _, remote := range run.remotes {
+		run.follow(remote)
+	}
+	worstFirst := slices.Clone(run.clusters)
+	slices.SortStableFunc(worstFirst, func(a, b judged) int { return b.severity() - a.severity() })
+
+	v := &Verdict{Schema: verdictSchema, Outcome: worstFirst[0].verdict.Outcome, Inputs: slices.Clone(run.inputs)}
+	for _, c := range worstFirst {
+		v.add(c.verdict)
+	}
+	for _, c := range run.clusters {
+		v.Clusters = append(v.Clusters, c.ownOutcome())
+	}
+	if v.Outcome != Inconclusive {
+		v.Doubts = list.Where(v.Doubts, func(doubt Finding) bool { return doubt.Code == clusterNotJudged })
+	}
+	if len(v.Roots) > 0 {
+		v.Tests = slices.DeleteFunc(v.Tests, func(test Test) bool { return test.Name == meanwhile.WholeCommand })
+	}
+	slices.SortStableFunc(v.Gaps, func(a, b Gap) int { return strings.Compare(a.Why, b.Why) })
+	v.Summary = v.summarizeClusters(worstFirst[0].verdict)
+	v.Comparison = combineDiffs(v, worstFirst)
+	tidy(worstFirst[0].Index.Scrub, reflect.ValueOf(v))
+	return v
+}
+
+// setCluster fills in every field called Cluster, at any depth.
+func setCluster(value reflect.Value, name string) {
+	switch value.Kind() {
+	case reflect.Pointer:
+		setCluster(value.Elem(), name)
+	case reflect.Slice:
+		for i := range value.Len() {
+			setCluster(value.Index(i), name)
+		}
+	case reflect.Struct:
+		for i := range value.NumField() {
+			if field := value.Field(i); value.Type().Field(i).Name == "Cluster" {
+				field.SetString(name)
+			} else if field.CanSet() {
+				setCluster(field, name)
+			}
+		}
+	default:
+	}
+}
+
+// doubtIfUnread replaces the verdict on a cluster whose capture could not be opened by one doubt.
+func (j judged) doubtIfUnread() {
+	v := j.verdict
+	i := slices.IndexFunc(v.Gaps, func(gap Gap) bool { return gap.What == bundle.ReadCluster })
+	if i < 0 {
+		return
+	}
+	text := "This cluster was not judged: " + v.Gaps[i].Detail + ". To settle it, capture it again, or leave it out."
+	v.Summary, v.Gaps = "it could not be read", v.Gaps[i:i+1]
+	v.Doubts = []Finding{{Cluster: v.Label, Code: clusterNotJudged, Text: text}}
 }
 
 // severity rises from healthy to a failure with a cause.
 func (j judged) severity() int {
-	roots := j.Roots()
-	tests := []bool{
-		!j.Healthy,
-		len(roots) > 0,
-		slices.ContainsFunc(roots, func(n *trace.Node) bool { return n.Finding.Attempt.Failure != nil || n.Fails() }),
-		slices.ContainsFunc(roots, (*trace.Node).Fails),
+	const healthy, onlyTheTestFailed, inDoubt, blocked, unfinished, failing = 0, 1, 2, 3, 4, 5
+	v := j.verdict
+	switch {
+	case len(v.Roots) > 0 && slices.ContainsFunc(j.Roots(), (*trace.Node).Fails):
+		return failing
+	case len(v.Roots) > 0:
+		return unfinished
+	case v.Outcome == Failed:
+		return blocked
+	case v.Outcome == Healthy:
+		return healthy
+	case j.ownOutcome().Outcome == Healthy:
+		return onlyTheTestFailed
 	}
-	return len(list.Where(tests, func(holds bool) bool { return holds }))
+	return inDoubt
+}
+
+// ownOutcome is the state of the cluster itself. A failed test puts the run in doubt, but not each of its clusters.
+func (j judged) ownOutcome() Cluster {
+	v := j.verdict
+	if len(v.Doubts) == 1 && v.Doubts[0].Code == health.TestFailed {
+		return Cluster{Name: v.Label, Outcome: Healthy, Summary: health.AllReady(j.Result)}
+	}
+	return Cluster{Name: v.Label, Outcome: v.Outcome, Summary: v.Summary}
+}
+
+// add takes in the verdict on one cluster. The cluster that is worst off comes first.
+func (v *Verdict) add(own *Verdict) {
+	if v.Time.Before(&own.Time) {
+		v.Time = own.Time
+	}
+	if v.TestStatus == nil || *v.TestStatus == 0 {
+		v.TestStatus = cmp.Or(own.TestStatus, v.TestStatus)
+	}
+	v.Run = cmp.Or(v.Run, own.Run)
+	v.Roots, v.Blocked, v.Edges = append(v.Roots, own.Roots...), append(v.Blocked, own.Blocked...), append(v.Edges, own.Edges...)
+	v.Notes, v.Gaps, v.Releases = append(v.Notes, own.Notes...), append(v.Gaps, own.Gaps...), append(v.Releases, own.Releases...)
+	for _, doubt := range own.Doubts {
+		isRepeat := func(other Finding) bool { return other.Code == health.TestFailed && other.Text == doubt.Text }
+		if !slices.ContainsFunc(v.Doubts, isRepeat) {
+			v.Doubts = append(v.Doubts, doubt)
+		}
+	}
+	v.addTests(own.Tests)
+	v.addWaiters(own.Waiters)
+	v.Resources.add(own.Label, own.Resources)
+	if own.Details != nil {
+		v.Details = cmp.Or(v.Details, &Details{})
+		v.Details.add(own.Details)
+	}
+}
+
+// addTests lists a test of the whole run once, with what happened meanwhile in each cluster.
+func (v *Verdict) addTests(tests []Test) {
+	type identity struct {
+		name, message string
+		status        bundle.TestResult
+	}
+	places := map[identity]int{}
+	for i, test := range v.Tests {
+		places[identity{test.Name, test.Message, test.Status}] = i
+	}
+	for _, test := range tests {
+		i, isListed := places[identity{test.Name, test.Message, test.Status}]
+		if !isListed {
+			v.Tests = append(v.Tests, test)
+			continue
+		}
+		listed := &v.Tests[i]
+		// That one cluster was quiet says nothing while another has leads.
+		if len(v.Roots) == 0 && len(listed.Meanwhile) == 0 && len(test.Meanwhile) > 0 {
+			listed.Remark = test.Remark
+		}
+		listed.Meanwhile = append(listed.Meanwhile, test.Meanwhile...)
+	}
+}
+
+// addWaiters lists a wait once, in the cluster where it leads to a root.
+func (v *Verdict) addWaiters(waiters []Waiter) {
+	earlier := v.Waiters
+	for _, w := range waiters {
+		i := slices.IndexFunc(earlier, func(other Waiter) bool {
+			return other.Command == w.Command && other.Source == w.Source && other.Time.Equal(&w.Time)
+		})
+		if i < 0 {
+			v.Waiters = append(v.Waiters, w)
+		} else if len(v.Waiters[i].Chain) == 0 && len(w.Chain) > 0 {
+			v.Waiters[i] = w
+		}
+	}
+	slices.SortStableFunc(v.Waiters, func(a, b Waiter) int { return a.Time.Compare(b.Time.Time) })
+}
+
+func (r *Resources) add(cluster string, own Resources) {
+	// A shortage anywhere is confirmed, and it is ruled out only if it is everywhere.
+	isConfirmed := r.Status == resourcesConfirmed
+	if r.Status == "" || !isConfirmed && own.Status != resourcesRuledOut {
+		r.Status = own.Status
+	}
+	r.Text = strings.TrimPrefix(r.Text+"; in "+cluster+": "+own.Text, "; ")
+	r.Nodes = append(r.Nodes, own.Nodes...)
+	r.OOMKills += own.OOMKills
+	r.Evictions += own.Evictions
+	r.SchedulingFailures += own.SchedulingFailures
+}
+
+func (d *Details) add(own *Details) {
+	d.Objects, d.Moments = append(d.Objects, own.Objects...), append(d.Moments, own.Moments...)
+	d.LeftOut += own.LeftOut
+	if len(d.Output) == 0 {
+		d.Output = own.Output
+	}
+}
+
+// summarizeClusters says where the trouble is, as in "in workload: 1 root cause".
+func (v *Verdict) summarizeClusters(worst *Verdict) string {
+	const mostNamed = 3
+	if v.Outcome == Healthy {
+		return fmt.Sprintf("all %d clusters are healthy", len(v.Clusters))
+	}
+	var withRoots []string
+	for _, root := range v.Roots {
+		if !slices.Contains(withRoots, root.Cluster) {
+			withRoots = append(withRoots, root.Cluster)
+		}
+	}
+	if len(withRoots) > 1 {
+		return words.Counted(len(v.Roots), "root cause") + ", in " + words.Listed(withRoots, mostNamed)
+	}
+	return "in " + worst.Label + ": " + worst.Summary
+}
+
+// stableCluster is what a cluster is called in any run: its name without a generated part.
+func stableCluster(name string) string { return kube.WithoutAnyRun(name) }
+
+// isSameCluster compares the names of clusters in two runs. A run of one cluster names none, and that cluster stands for any.
+func isSameCluster(a, b string) bool {
+	return a == "" || b == "" || stableCluster(a) == stableCluster(b)
 }

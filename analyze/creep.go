@@ -10,6 +10,7 @@ import (
 // Creep is a release whose install time is growing towards its timeout.
 type Creep struct {
 	Ref
+	Cluster string `json:"cluster,omitempty"`
 	// EarlySeconds and LateSeconds are the medians of the first and the last third of the runs in which it became ready.
 	EarlySeconds   float64 `json:"earlySeconds"`
 	LateSeconds    float64 `json:"lateSeconds"`
@@ -21,6 +22,12 @@ const (
 	// A release creeps if its time has grown by a quarter, to half of its timeout.
 	leastGrowth, leastShare = 1.25, 0.5
 )
+
+// clusterRef names an object in a run that may have several clusters.
+type clusterRef struct {
+	cluster string
+	Ref
+}
 
 // install is kept small, since there is one for each release of each run.
 type install struct {
@@ -34,9 +41,9 @@ func (t *Triage) addInstalls(v *Verdict) {
 			continue
 		}
 		if t.installs == nil {
-			t.installs = map[Ref][]install{}
+			t.installs = map[clusterRef][]install{}
 		}
-		ref := stableRef(release.Ref)
+		ref := clusterRef{stableCluster(release.Cluster), stableRef(release.Ref)}
 		t.installs[ref] = append(t.installs[ref], install{v.Time.Unix(), float32(release.WorkingSeconds), float32(release.TimeoutSeconds)})
 	}
 }
@@ -51,13 +58,13 @@ func (t *Triage) creeping() []Creep {
 			return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.seconds, b.seconds), cmp.Compare(a.timeout, b.timeout))
 		})
 		third := len(installs) / 3
-		c := Creep{ref, medianTime(installs[:third]), medianTime(installs[len(installs)-third:]), float64(installs[len(installs)-1].timeout)}
+		c := Creep{ref.Ref, ref.cluster, medianTime(installs[:third]), medianTime(installs[len(installs)-third:]), float64(installs[len(installs)-1].timeout)}
 		if c.LateSeconds >= leastGrowth*c.EarlySeconds && c.LateSeconds >= leastShare*c.TimeoutSeconds {
 			creeping = append(creeping, c)
 		}
 	}
 	slices.SortFunc(creeping, func(a, b Creep) int {
-		return cmp.Or(cmp.Compare(b.LateSeconds/b.TimeoutSeconds, a.LateSeconds/a.TimeoutSeconds), compareRefs(a.Ref, b.Ref))
+		return cmp.Or(cmp.Compare(b.LateSeconds/b.TimeoutSeconds, a.LateSeconds/a.TimeoutSeconds), compareRefs(a.Ref, b.Ref), cmp.Compare(a.Cluster, b.Cluster))
 	})
 	return creeping
 }

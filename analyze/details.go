@@ -31,6 +31,7 @@ type Details struct {
 // Detail is what the cluster says of one object.
 type Detail struct {
 	Ref
+	Cluster string
 	// Unit is the release or root that it belongs to, if any.
 	Unit   Ref
 	Images []string
@@ -58,6 +59,7 @@ type Moment struct {
 	Time        metav1.Time
 	Kind, Text  string
 	About, Unit Ref
+	Cluster     string
 }
 
 const (
@@ -75,6 +77,14 @@ var ofCited, ofOthers = depth{30, 150}, depth{10, 20}
 // Inspect is Compare, and also sets the verdict's Details.
 func Inspect(failure *bundle.Evidence, passes ...*bundle.Evidence) *Verdict {
 	run := compareAll(failure, passes)
+	for _, c := range run.clusters {
+		inspect(c)
+	}
+	return run.combined()
+}
+
+// inspect finishes the verdict on one cluster, and sets its Details.
+func inspect(run judged) {
 	v := run.finished()
 	in := &inspector{Result: run.Result, Details: &Details{}, seen: map[cluster.Key]bool{}, pods: map[cluster.Key]*cluster.Pod{}, quotes: quotesIn(v)}
 	for _, p := range run.Index.Pods() {
@@ -88,7 +98,6 @@ func Inspect(failure *bundle.Evidence, passes ...*bundle.Evidence) *Verdict {
 	in.addMoments()
 	tidy(run.Index.Scrub, reflect.ValueOf(in.Details))
 	v.Details = in.Details
-	return v
 }
 
 type inspector struct {
@@ -209,14 +218,14 @@ func (in *inspector) addMoments() {
 		for _, c := range p.Containers {
 			if exit := c.LastExit(); exit != nil && c.Restarts() > 0 {
 				text := fmt.Sprintf("%s: %s, exitCode %d", c.Name, exit.Reason, exit.ExitCode)
-				in.Moments = append(in.Moments, Moment{cluster.Stamp(exit.FinishedAt.Time), "restart", text, p.Ref, in.unitOf(p.Object)})
+				in.Moments = append(in.Moments, Moment{Time: cluster.Stamp(exit.FinishedAt.Time), Kind: "restart", Text: text, About: p.Ref, Unit: in.unitOf(p.Object)})
 			}
 		}
 	}
 	for _, key := range ix.WithEvents() {
 		for _, e := range ix.AllEvents(key) {
 			if e.Type == "Warning" {
-				in.Moments = append(in.Moments, Moment{cluster.Stamp(e.First), "warning", e.Reason, key.Ref, in.unitOf(ix.Object(key))})
+				in.Moments = append(in.Moments, Moment{Time: cluster.Stamp(e.First), Kind: "warning", Text: e.Reason, About: key.Ref, Unit: in.unitOf(ix.Object(key))})
 			}
 		}
 	}

@@ -1,10 +1,7 @@
 package analyze
 
 import (
-	"slices"
-
 	"github.com/inquest/inquest/analyze/internal/compare"
-	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/bundle"
 )
 
@@ -52,28 +49,44 @@ func Compare(failure *bundle.Evidence, passes ...*bundle.Evidence) *Verdict {
 	return compareAll(failure, passes).finished()
 }
 
-func compareAll(failure *bundle.Evidence, passes []*bundle.Evidence) judged {
+const diffSchema = "inquest.diff/v1"
+
+func compareAll(failure *bundle.Evidence, passes []*bundle.Evidence) judgedRun {
 	if len(passes) == 0 {
-		return judgeWorstCluster(failure, nil)
+		return judgeRun(failure, nil)
 	}
 	// A secret that one run reveals may be quoted in another.
-	secrets := slices.Clone(failure.Secrets)
+	secrets := failure.AllSecrets()
 	for _, pass := range passes {
-		secrets = append(secrets, pass.Secrets...)
+		secrets = append(secrets, pass.AllSecrets()...)
 	}
 	withSecrets := func(evidence bundle.Evidence) *bundle.Evidence {
 		evidence.Secrets = secrets
 		return &evidence
 	}
-	var greenRuns []compare.Run
-	var greenGraphs []*trace.Result
+	var green []judgedRun
 	for _, pass := range passes {
-		run := judgeWorstCluster(withSecrets(*pass), nil)
-		greenRuns, greenGraphs = append(greenRuns, run.Run), append(greenGraphs, run.Result)
+		green = append(green, judgeRun(withSecrets(*pass), nil))
 	}
-	run := judgeWorstCluster(withSecrets(*failure), greenGraphs)
-	diff, v := compare.Runs(run.Run, greenRuns), run.verdict
-	for i, t := range run.Timeline {
+	run := judgeRun(withSecrets(*failure), green)
+	for _, c := range run.clusters {
+		if same := counterparts(c.Index.Evidence(), len(run.clusters), green); len(same) > 0 {
+			c.compareWith(same)
+		} else {
+			c.verdict.Comparison = withoutCounterpart(c, len(passes))
+		}
+	}
+	return run
+}
+
+// compareWith sets the Comparison of one cluster with the same cluster in green runs.
+func (j judged) compareWith(passes []judged) {
+	var greenRuns []compare.Run
+	for _, pass := range passes {
+		greenRuns = append(greenRuns, pass.Run)
+	}
+	diff, v := compare.Runs(j.Run, greenRuns), j.verdict
+	for i, t := range j.Timeline {
 		if b, known := diff.Baselines[t.Key]; known {
 			v.Releases[i].Baseline = &Baseline{
 				Runs: b.Runs, StartedOffsetSeconds: b.StartedOffset.Seconds(), ReadyOffsetSeconds: b.ReadyOffset.Seconds(),
@@ -83,12 +96,11 @@ func compareAll(failure *bundle.Evidence, passes []*bundle.Evidence) judged {
 	}
 	v.Notes = findings(diff.Notes)
 	v.Comparison = &Diff{
-		Schema: "inquest.diff/v1", Summary: diff.Summary, Outcome: v.Outcome, Baselines: len(passes), Warnings: diff.Warnings,
+		Schema: diffSchema, Summary: diff.Summary, Outcome: v.Outcome, Baselines: len(passes), Warnings: diff.Warnings,
 		Changed: findings(diff.Changed), OnlyInFailure: findings(diff.OnlyInFailure), InBoth: findings(diff.InBoth), OnlyInPass: findings(diff.OnlyInPass),
 		NotComparable: findings(diff.NotComparable), Releases: v.Releases,
 	}
 	if diff.PartsWays != nil {
 		v.Comparison.PartsWays = new(finding(*diff.PartsWays))
 	}
-	return run
 }

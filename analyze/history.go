@@ -47,7 +47,7 @@ type PastRun struct {
 	Faults []Fault `json:"faults"`
 
 	// blocked holds the releases that never got their turn, and untried says that of the tests.
-	blocked []Ref
+	blocked []Blocked
 	untried bool
 	skipped []string
 	// isBlind is set if it shows no release at all.
@@ -57,6 +57,7 @@ type PastRun struct {
 // Fault is a root or a failed test, in short.
 type Fault struct {
 	Ref
+	Cluster     string `json:"cluster,omitempty"`
 	Cause       Cause  `json:"cause"`
 	Signature   string `json:"signature"`
 	Fingerprint string `json:"fingerprint"`
@@ -76,7 +77,7 @@ func newPastRun(path string, v *Verdict) PastRun {
 	}
 	run.isBlind = slices.ContainsFunc(v.Doubts, func(doubt Finding) bool { return doubt.Code == health.NothingToJudge })
 	for _, blocked := range v.Blocked {
-		run.blocked = append(run.blocked, blocked.Ref)
+		run.blocked = append(run.blocked, Blocked{Ref: blocked.Ref, Cluster: blocked.Cluster})
 	}
 	for _, root := range v.Roots {
 		run.Faults = append(run.Faults, root.fault())
@@ -92,11 +93,11 @@ func newPastRun(path string, v *Verdict) PastRun {
 }
 
 func (r Root) fault() Fault {
-	return Fault{r.Ref, r.Cause, r.Signature, r.fingerprint(), r.Text, r.said(), r.Next, r.Known}
+	return Fault{r.Ref, r.Cluster, r.Cause, r.Signature, r.fingerprint(), r.Text, r.said(), r.Next, r.Known}
 }
 
 func (t Test) fault() Fault {
-	return Fault{Ref{Kind: kindTest, Name: t.Name}, testFailed, t.signature(), t.fingerprint(), t.Message, "", t.Remark, t.Known}
+	return Fault{Ref{Kind: kindTest, Name: t.Name}, "", testFailed, t.signature(), t.fingerprint(), t.Message, "", t.Remark, t.Known}
 }
 
 func comparePastRuns(a, b PastRun) int {
@@ -117,7 +118,7 @@ func stripOf(runs []PastRun, fault Fault, isSame func(Fault) bool) string {
 		switch isTest := fault.Cause == testFailed; {
 		case slices.ContainsFunc(run.Faults, isSame):
 			strip[i] = markHas
-		case isTest && (run.untried || slices.Contains(run.skipped, fault.Name)), !isTest && (run.isBlind || slices.Contains(run.blocked, fault.Ref)):
+		case isTest && (run.untried || slices.Contains(run.skipped, fault.Name)), !isTest && (run.isBlind || slices.ContainsFunc(run.blocked, fault.isAbout)):
 			strip[i] = markUnknown
 		default:
 			strip[i] = markLacks
@@ -126,8 +127,16 @@ func stripOf(runs []PastRun, fault Fault, isSame func(Fault) bool) string {
 	return string(strip)
 }
 
-func (f Fault) hasSignatureOf(other Fault) bool   { return f.Signature == other.Signature }
-func (f Fault) hasFingerprintOf(other Fault) bool { return f.Fingerprint == other.Fingerprint }
+func (f Fault) isAbout(b Blocked) bool { return f.Ref == b.Ref && isSameCluster(f.Cluster, b.Cluster) }
+
+// hasSignatureOf reports whether two faults are in one group of a triage. A signature does not name the cluster.
+func (f Fault) hasSignatureOf(other Fault) bool {
+	return f.Signature == other.Signature && stableCluster(f.Cluster) == stableCluster(other.Cluster)
+}
+
+func (f Fault) hasFingerprintOf(other Fault) bool {
+	return f.Fingerprint == other.Fingerprint && isSameCluster(f.Cluster, other.Cluster)
+}
 
 // historyOf reads a strip, passing over the runs that could not tell.
 func historyOf(runs []PastRun, strip string) History {

@@ -27,8 +27,7 @@ var deployers = []deploy.Deployer{flux.HelmReleases{}, argocd.Applications{}, ar
 
 // Run reaches a verdict on the evidence, which it does not change.
 func Run(evidence *bundle.Evidence) *Verdict {
-	run := judgeWorstCluster(evidence, nil)
-	return run.finished()
+	return judgeRun(evidence, nil).finished()
 }
 
 // judged is one cluster's run, after the last phase.

@@ -22,7 +22,7 @@ type Triage struct {
 	// Stale are the entries of known failures that can go.
 	Stale []Stale `json:"stale"`
 
-	installs map[Ref][]install
+	installs map[clusterRef][]install
 	known    []KnownFailure
 	isUsed   []bool
 }
@@ -31,7 +31,9 @@ type Triage struct {
 type Group struct {
 	Signature string `json:"signature"`
 	Root      Ref    `json:"root"`
-	Cause     Cause  `json:"cause"`
+	// Cluster is that of the root, in runs that have several. Namesakes in two clusters are two groups.
+	Cluster string `json:"cluster,omitempty"`
+	Cause   Cause  `json:"cause"`
 	// Text is the root's sentence in the first of the runs.
 	Text    string   `json:"text"`
 	Runs    []string `json:"runs"`
@@ -114,17 +116,17 @@ func (t *Triage) Add(run string, v *Verdict, err error) {
 }
 
 func byFrequency(a, b Group) int {
-	return cmp.Or(len(b.Runs)-len(a.Runs), strings.Compare(a.Signature, b.Signature))
+	return cmp.Or(len(b.Runs)-len(a.Runs), strings.Compare(a.Signature, b.Signature), strings.Compare(a.Cluster, b.Cluster))
 }
 
 func (t *Triage) file(run string, fault Fault) {
-	i := slices.IndexFunc(t.Groups, func(g Group) bool { return g.Signature == fault.Signature })
+	i := slices.IndexFunc(t.Groups, func(g Group) bool { return fault.hasSignatureOf(Fault{Signature: g.Signature, Cluster: g.Cluster}) })
 	if i < 0 {
 		i, t.Groups = len(t.Groups), append(t.Groups, Group{Signature: fault.Signature, Cause: fault.Cause, Variants: []Variant{}})
 	}
 	group := &t.Groups[i]
 	if group.Runs = inserted(group.Runs, run); group.Runs[0] == run {
-		group.Root, group.Text = fault.Ref, fault.Text
+		group.Root, group.Cluster, group.Text = fault.Ref, fault.Cluster, fault.Text
 	}
 }
 
@@ -158,7 +160,7 @@ func costNow(h History, strip string) int {
 }
 
 func (t *Triage) describe(group *Group) {
-	own := Fault{Ref: group.Root, Cause: group.Cause, Signature: group.Signature}
+	own := Fault{Ref: group.Root, Cluster: group.Cluster, Cause: group.Cause, Signature: group.Signature}
 	group.Strip = stripOf(t.Order, own, own.hasSignatureOf)
 	group.History, group.Variants = historyOf(t.Order, group.Strip), nil
 	places := map[string]int{}

@@ -47,8 +47,12 @@ type Verdict struct {
 	// Run is set if the evidence says which commit or CI job it is of.
 	Run *bundle.Run `json:"run,omitempty"`
 
+	// Clusters is set if the run has several. Each root, release, finding and gap then names its own in a field called Cluster.
+	Clusters []Cluster `json:"clusters,omitempty"`
+
 	Roots []Root `json:"roots"`
-	// Doubts are all the reasons why an inconclusive run is not known to be healthy. Any other run has none.
+	// Doubts are all the reasons why an inconclusive run is not known to be healthy. Any other run has none,
+	// unless one of its clusters could not be judged.
 	Doubts    []Finding `json:"doubts"`
 	Blocked   []Blocked `json:"blocked"`
 	Edges     []Edge    `json:"edges"`
@@ -68,10 +72,19 @@ type Verdict struct {
 	Details *Details `json:"-"`
 }
 
+// Cluster is one of the clusters of a run that has several.
+type Cluster struct {
+	// Name is its label, its context, or its folder in the input.
+	Name    string  `json:"name"`
+	Outcome Outcome `json:"outcome"`
+	Summary string  `json:"summary"`
+}
+
 // Root is something unready that waits on nothing else that is unready.
 type Root struct {
 	Ref
-	Cause Cause `json:"cause"`
+	Cluster string `json:"cluster,omitempty"`
+	Cause   Cause  `json:"cause"`
 	// Signature is the root and its cause, without what varies from run to run.
 	Signature string `json:"signature"`
 	// Fingerprint is finer: it is the same only for the same fault.
@@ -174,8 +187,9 @@ type PullShare struct {
 // Branch is a release that waits directly on a root, and how many more wait behind it.
 type Branch struct {
 	Ref
-	Behind   int  `json:"behind"`
-	Inferred bool `json:"inferred"`
+	Cluster  string `json:"cluster,omitempty"`
+	Behind   int    `json:"behind"`
+	Inferred bool   `json:"inferred"`
 }
 
 // Citation is one piece of evidence for a claim.
@@ -189,7 +203,10 @@ type Citation struct {
 // Blocked is a release that waits, directly or not, on one or more roots.
 type Blocked struct {
 	Ref
-	Roots []Ref `json:"roots"`
+	Cluster string `json:"cluster,omitempty"`
+	Roots   []Ref  `json:"roots"`
+	// RootClusters has the cluster of each of the Roots, in a run that has several.
+	RootClusters []string `json:"rootClusters,omitempty"`
 }
 
 // Edge says that From waits on To.
@@ -197,6 +214,9 @@ type Edge struct {
 	From     Ref  `json:"from"`
 	To       Ref  `json:"to"`
 	Inferred bool `json:"inferred"`
+	// Cluster is that of From. ToCluster is set if To is in another.
+	Cluster   string `json:"cluster,omitempty"`
+	ToCluster string `json:"toCluster,omitempty"`
 	// Why is set for every edge that does not come from dependsOn.
 	Why string `json:"why,omitempty"`
 }
@@ -204,6 +224,7 @@ type Edge struct {
 // Finding is something worth knowing about an object that is not the cause.
 type Finding struct {
 	Ref
+	Cluster  string     `json:"cluster,omitempty"`
 	Code     string     `json:"code"`
 	Text     string     `json:"text"`
 	Evidence []Citation `json:"evidence"`
@@ -213,9 +234,10 @@ type Finding struct {
 
 // Gap is evidence that is missing. Why is not-collected, not-served, forbidden, failed or cut-off.
 type Gap struct {
-	What   string `json:"what"`
-	Why    string `json:"why"`
-	Detail string `json:"detail"`
+	Cluster string `json:"cluster,omitempty"`
+	What    string `json:"what"`
+	Why     string `json:"why"`
+	Detail  string `json:"detail"`
 }
 
 // Resources says whether the nodes were short of anything.
@@ -231,6 +253,7 @@ type Resources struct {
 
 // NodeResources is one node's capacity and load. Requests and Usage are nil if not collected.
 type NodeResources struct {
+	Cluster     string   `json:"cluster,omitempty"`
 	Name        string   `json:"name"`
 	Ready       bool     `json:"ready"`
 	Allocatable Amount   `json:"allocatable"`
@@ -250,6 +273,7 @@ type Amount struct {
 // Release is one node of the graph and its timeline. Times that are not known are null.
 type Release struct {
 	Ref
+	Cluster string `json:"cluster,omitempty"`
 	// State is "ready", "root", "blocked", "in-progress" or "unknown".
 	State             string      `json:"state"`
 	Created           metav1.Time `json:"created"`

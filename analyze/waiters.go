@@ -17,7 +17,8 @@ import (
 type Waiter struct {
 	Command string `json:"command"`
 	// Target has no name if the command waited for many objects, and no kind either if the log does not say for what.
-	Target Ref `json:"target"`
+	Target  Ref    `json:"target"`
+	Cluster string `json:"cluster,omitempty"`
 	// OwnsExit says that its failure ended the job. It is false, and so is Settled, if the log cannot tell.
 	OwnsExit bool `json:"ownsExit"`
 	Settled  bool `json:"settled"`

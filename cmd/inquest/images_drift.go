@@ -123,5 +123,14 @@ func evidenceToCheck(c *cli.Context) (*bundle.Evidence, error) {
 	}
 	options := inputOptions(c)
 	options.Snapshot = c.String("snapshot")
-	return workflow.Load(c.Args().Slice(), options)
+	run, err := workflow.Load(c.Args().Slice(), options)
+	if err != nil {
+		return nil, err
+	}
+	// The images of every cluster are checked.
+	all := &bundle.Evidence{}
+	for _, cluster := range run.PerCluster() {
+		all.Merge(cluster)
+	}
+	return all, nil
 }

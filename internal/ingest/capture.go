@@ -25,10 +25,13 @@ type capture struct {
 	failed bool
 	// taken is when, if that is known without reading it.
 	taken time.Time
-	read  func() (*bundle.Evidence, error)
+	// clusterUID is that of the kube-system namespace, and clusterName what the tool calls the cluster. Either may be empty.
+	clusterUID, clusterName string
+	read                    func() (*bundle.Evidence, error)
 
 	name string
-	used bool
+	// picked means that --snapshot names it.
+	picked, used bool
 }
 
 // rank orders captures by how good a default they make, worst first.
@@ -37,7 +40,7 @@ type rank int
 const (
 	rankLogs      rank = iota // adds container logs to another capture
 	rankSideline              // a nested cluster
-	rankEarlier               // a snapshot that another of the same tool is preferred to
+	rankEarlier               // another moment of a cluster that a better capture shows
 	rankProse                 // output quoted in a document
 	rankJobLog                // adds waiters to another capture
 	rankText                  // output saved as text
@@ -75,42 +78,6 @@ func nameCaptures(captures []*capture, inputName string) {
 	}
 }
 
-// assemble reads the named capture or the best one, and adds the others that are part of the same story.
-func assemble(captures []*capture, snapshot string) (*bundle.Evidence, error) {
-	main := slices.MaxFunc(captures, compareCaptures)
-	if i := slices.IndexFunc(captures, func(c *capture) bool { return c.name == snapshot }); i >= 0 {
-		main = captures[i]
-	}
-	first, err := main.read()
-	if err != nil {
-		return nil, err
-	}
-	main.used = true
-	parts := []*bundle.Evidence{first}
-	for _, c := range captures {
-		if !c.used && main.name != snapshot && mayJoin(main, c) {
-			if part, err := c.read(); err == nil && sameClusterAndMoment(first, part) {
-				c.used, parts = true, append(parts, part)
-			} else if err == nil {
-				parts = append(parts, &bundle.Evidence{Secrets: part.Secrets})
-			}
-		}
-	}
-	if log := jobLogOf(main, captures); log != nil {
-		part, _ := log.read() // it was read when it was found
-		log.used, parts = true, append(parts, part)
-	}
-	evidence := mergeRun(parts)
-	for _, c := range captures {
-		if !c.used && c.rank == rankLogs {
-			part, _ := c.read() // logs always read
-			c.used = addLogsOfKnownPods(evidence, part.Logs)
-		}
-		evidence.Inputs = append(evidence.Inputs, bundle.Input{Name: c.name, Format: c.format, Used: c.used})
-	}
-	return evidence, nil
-}
-
 // compareCaptures prefers the richer capture, then one of a failed test, then the later, then the one nearer the top.
 func compareCaptures(a, b *capture) int {
 	return cmp.Or(cmp.Compare(a.rank, b.rank), compareBools(a.failed, b.failed), a.taken.Compare(b.taken), depth(b.place)-depth(a.place))
@@ -127,31 +94,6 @@ func compareBools(a, b bool) int {
 }
 
 func depth(place string) int { return strings.Count(place, "/") }
-
-// mayJoin rules out what is surely another moment or cluster: a second capture by the same tool,
-// and a snapshot inside a cozyreport, which is written long after it.
-func mayJoin(main, other *capture) bool {
-	return other.rank >= rankWorkloads && other.format != main.format &&
-		(other.format != formatCozyreport || !strings.HasPrefix(main.place, other.place))
-}
-
-// momentLength is how far apart two captures can be and still show one state.
-const momentLength = 2 * time.Minute
-
-// sameClusterAndMoment wants proof of both: an object with the same UID, and clocks that agree.
-func sameClusterAndMoment(a, b *bundle.Evidence) bool {
-	uidsA, lastA := fingerprint(a)
-	uidsB, lastB := fingerprint(b)
-	if !a.Time.IsZero() && !b.Time.IsZero() {
-		lastA, lastB = a.Time, b.Time
-	}
-	for uid := range uidsA {
-		if uid != "" && uidsB[uid] {
-			return lastA.Sub(lastB).Abs() <= momentLength
-		}
-	}
-	return false
-}
 
 // jobLogOf returns the log of the job that made a capture: the nearest, or of several the only one that failed.
 func jobLogOf(main *capture, captures []*capture) *capture {
@@ -177,9 +119,5 @@ func jobLogOf(main *capture, captures []*capture) *capture {
 
 // sharedDepth counts the folders that two places are both in.
 func sharedDepth(a, b string) int {
-	n := 0
-	for n < min(len(a), len(b)) && a[n] == b[n] {
-		n++
-	}
-	return depth(a[:n])
+	return depth(a[:sharedPrefix(a, b)])
 }

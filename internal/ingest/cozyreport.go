@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,7 +22,11 @@ import (
 // and crust-gather snapshots from the moments at which tests failed.
 type cozyreport struct{}
 
-const formatCozyreport = "cozyreport"
+const (
+	formatCozyreport = "cozyreport"
+	// cozyHost is the folder of a snapshot of the host. That of a nested cluster is named after its kubeconfig.
+	cozyHost = "host"
+)
 
 var (
 	cozyGenerated   = lazy.Regexp(`(?m)^Generated: (\S+)`)
@@ -33,20 +38,28 @@ var (
 func (cozyreport) find(input tree) (captures []*capture) {
 	for _, t := range input.holding("kubernetes/helmreleases.txt") {
 		report := newCapture(formatCozyreport, t.root, rankReport, func() *bundle.Evidence { return readCozyreport(t) })
-		report.taken = generated(t)
-		captures = append(append(captures, report), cozySnapshots(t)...)
+		report.taken, report.clusterName = generated(t), cozyHost
+		snapshots := cozySnapshots(t)
+		if slices.ContainsFunc(snapshots, func(c *capture) bool { return c.rank == rankSnapshot }) {
+			report.rank = rankEarlier
+		}
+		captures = append(append(captures, report), snapshots...)
 	}
 	return captures
 }
 
-// cozySnapshots puts forward the host at the first failure. The report is later, when the root may have healed.
+// cozySnapshots puts forward each cluster at its first failure. The report is later, when the root may have healed.
 func cozySnapshots(report tree) []*capture {
 	snapshots := crustGather{}.find(report.sub("snapshots/"))
 	var first *capture
+	nested := map[string]*capture{}
 	for _, c := range snapshots {
 		t := report.sub(c.place[len(report.root):])
-		c.rank = rankSideline
-		if path.Base(c.place) != "host" {
+		c.rank, c.clusterName = rankEarlier, path.Base(c.place)
+		if c.clusterName != cozyHost {
+			if other := nested[c.clusterName]; other == nil || c.taken.Before(other.taken) {
+				nested[c.clusterName] = c
+			}
 			continue
 		}
 		read := c.read
@@ -58,13 +71,15 @@ func cozySnapshots(report tree) []*capture {
 			return evidence, err
 		}
 		usable := len(t.holding("helmrelease/")) > 0 && len(t.holding("v1/pod/")) > 0
-		c.rank = rankEarlier
 		if usable && (first == nil || c.taken.Before(first.taken)) {
 			first = c
 		}
 	}
 	if first != nil {
 		first.rank, first.failed = rankSnapshot, true
+	}
+	for _, c := range nested {
+		c.rank = rankSideline
 	}
 	return snapshots
 }
@@ -85,7 +100,7 @@ func readCozyreport(t tree) *bundle.Evidence {
 	// The old layout does not say when it was written, and the newest time in it is the best guess.
 	now := generated(t)
 	if now.IsZero() {
-		_, now = fingerprint(evidence)
+		now = lastActivity(evidence)
 	}
 	evidence.Merge(t.sub("kubernetes/").readable().readEach(func(into *bundle.Evidence, file archive.File) { addCozyText(into, t.name(file), file, now) }))
 	addCozyEvents(evidence, t, now)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/inquest/inquest/bundle"
 )
 
@@ -38,9 +40,69 @@ func splitRuns(files []looseFile) [][]looseFile {
 	}
 	var groups [][]looseFile
 	for _, root := range slices.Sorted(maps.Keys(byRoot)) {
-		groups = append(groups, byRoot[root])
+		groups = append(groups, splitNamesakes(byRoot[root])...)
 	}
 	return groups
+}
+
+// splitNamesakes returns each file as a group of its own if two of them list different clusters, as management.json
+// and workload.json do. The parts of each cluster are joined again later. Logs and gaps go with the nearest file.
+func splitNamesakes(files []looseFile) [][]looseFile {
+	if !listTwoClusters(files) {
+		return [][]looseFile{files}
+	}
+	var groups [][]looseFile
+	for _, file := range files {
+		if size(file.evidence) > 0 {
+			groups = append(groups, []looseFile{file})
+		}
+	}
+	for _, file := range files {
+		if size(file.evidence) > 0 {
+			continue
+		}
+		nearest := 0
+		for i, group := range groups {
+			if sharedPrefix(group[0].Path, file.Path) > sharedPrefix(groups[nearest][0].Path, file.Path) {
+				nearest = i
+			}
+		}
+		groups[nearest] = append(groups[nearest], file)
+	}
+	return groups
+}
+
+// listTwoClusters reports whether two files hold objects of one name and different UIDs, and no object in common.
+func listTwoClusters(files []looseFile) bool {
+	type holder struct {
+		file int
+		uid  types.UID
+	}
+	first, compared := map[objectName]holder{}, map[[2]int]bool{}
+	for i, file := range files {
+		if len(file.evidence.Reads) == 0 {
+			continue // a single object may have been deleted and made again
+		}
+		for object := range file.evidence.All() {
+			if !isLive(object) {
+				continue
+			}
+			name := objectName{object.Group, object.Ref()}
+			other, seen := first[name]
+			if !seen {
+				first[name] = holder{i, object.UID}
+			}
+			pair := [2]int{other.file, i}
+			if !seen || other.uid == object.UID || compared[pair] {
+				continue
+			}
+			compared[pair] = true
+			if !pointsInto(newContents(files[other.file].evidence), newContents(file.evidence)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // whereTheyPart drops the ending that two folders share: a/dump/ and b/dump/ part at a/ and b/.
@@ -79,7 +141,7 @@ func dumpCapture(files []looseFile) *capture {
 	}
 	evidence := mergeRun(parts)
 	c := newCapture(format, place, rank, func() *bundle.Evidence { return evidence })
-	_, c.taken = fingerprint(evidence)
+	c.taken = lastActivity(evidence)
 	return c
 }
 

@@ -87,3 +87,23 @@ func readLine(r bundle.Read) string {
 func logLine(l *bundle.Log) string {
 	return fmt.Sprintf("%s/%s/%s previous=%t %s", l.Namespace, l.Pod, l.Container, l.Previous, strings.TrimSpace(l.Text))
 }
+
+// read returns the run in one input.
+func read(files []archive.File, inputName, snapshot string) (*bundle.Evidence, error) {
+	in, err := readInput(files, inputName, snapshot)
+	if in == nil {
+		return nil, err
+	}
+	return joinInputs([]*loadedInput{in}), err
+}
+
+func clusterLine(e *bundle.Evidence) string {
+	line := e.Label + ":"
+	for _, release := range e.HelmReleases {
+		line += " hr/" + release.Name
+	}
+	for _, p := range e.Pods {
+		line += " " + p.Name
+	}
+	return line
+}

@@ -40,41 +40,50 @@ var errNoEvidence = errors.New("holds no evidence: expected an inquest bundle, a
 	"must-gather, a cluster-info dump, kind logs, output of kubectl, flux or helm, a test report, or a CI job log")
 
 func load(paths []string, options Options) (*bundle.Evidence, error) {
-	var parts []*bundle.Evidence
+	// The paths are sorted, so that the order in which they were given changes nothing.
+	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
+	var inputs []*loadedInput
 	var empty []error
 	for _, path := range paths {
-		part, err := loadOne(path, options)
-		if part == nil {
+		in, err := loadOne(path, options)
+		if in == nil {
 			return nil, err
 		} else if err != nil {
 			empty = append(empty, err)
 		}
-		parts = append(parts, part)
+		inputs = append(inputs, in)
 	}
-	if len(empty) > 0 && len(empty) == len(paths) {
+	if len(paths) == 0 {
+		return &bundle.Evidence{}, nil
+	}
+	if len(empty) == len(paths) {
 		return nil, empty[0]
 	}
-	all := mergeRun(parts)
-	if err := checkPicked(all.Inputs, options.Snapshot); err != nil {
+	run := joinInputs(inputs)
+	if err := checkPicked(inputs, run.Inputs, options.Snapshot); err != nil {
 		return nil, err
 	}
-	return all, nil
+	return run, nil
 }
 
 // loadOne reads one path. If that holds no evidence, it returns a gap together with the error.
-func loadOne(path string, options Options) (*bundle.Evidence, error) {
+func loadOne(path string, options Options) (*loadedInput, error) {
 	files, name, err := open(path, options)
 	if archive.IsEmpty(err) {
-		return &bundle.Evidence{Reads: []bundle.Read{noEvidenceGap(name)}}, err
+		in := &loadedInput{path: cleanPath(name)}
+		in.addShared(&bundle.Evidence{Reads: []bundle.Read{noEvidenceGap(name)}})
+		return in, err
 	} else if err != nil {
 		return nil, err
 	}
-	part, err := read(files, name, options.Snapshot)
+	in, err := readInput(files, name, options.Snapshot)
 	if err != nil {
 		err = fmt.Errorf("%s: %w", name, err)
 	}
-	return part, err
+	return in, err
 }
+
+func cleanPath(name string) string { return filepath.ToSlash(filepath.Clean(name)) }
 
 // noEvidenceGap stands for an input that is empty, or in no format that we know. The user named it, so it may tell of a failure.
 func noEvidenceGap(inputName string) bundle.Read {
@@ -103,49 +112,61 @@ func open(path string, options Options) (files []archive.File, name string, err 
 	return files, path, err
 }
 
-// read returns the evidence in one input. A snapshot that it does not have may be in another.
+// readInput reads the files of one input. A snapshot that it does not have may be in another.
 // With errNoEvidence it returns what is left over.
-func read(files []archive.File, inputName, snapshot string) (*bundle.Evidence, error) {
+func readInput(files []archive.File, inputName, snapshot string) (*loadedInput, error) {
 	if verdict := loneVerdict(files); verdict != nil {
 		return nil, verdict
 	}
-	input := tree{files: files}
+	all := tree{files: files}
 	var captures []*capture
 	for _, format := range formats {
-		for _, found := range format.find(input) {
+		for _, found := range format.find(all) {
 			if !slices.ContainsFunc(captures, found.isSame) {
 				captures = append(captures, found)
 			}
 		}
 	}
-	loose, looseFiles := findLoose(input, captures)
+	loose, looseFiles := findLoose(all, captures)
 	captures = append(captures, loose...)
+	in := &loadedInput{path: cleanPath(inputName), captures: captures}
 	if len(captures) == 0 {
-		return readReportsAlone(inputName, looseFiles)
+		left, err := readReportsAlone(inputName, looseFiles)
+		in.addShared(left)
+		return in, err
 	}
 	nameCaptures(captures, filepath.Base(inputName))
-	evidence, err := assemble(captures, snapshot)
-	if err == nil {
-		evidence.Secrets = append(evidence.Secrets, secretsOf(looseFiles)...)
-		reports, _ := readTestReports(looseFiles, captures)
-		evidence.Merge(reports)
-		noteBrokenArchives(evidence, files, captures)
+	if err := in.assemble(snapshot); err != nil {
+		return nil, err
 	}
-	return evidence, err
+	reports, _ := readTestReports(looseFiles, captures)
+	reports.Secrets = append(reports.Secrets, secretsOf(looseFiles)...)
+	in.addShared(reports)
+	for _, cluster := range in.clusters {
+		noteBrokenArchives(cluster, files, captures)
+	}
+	for _, c := range captures {
+		c.read = nil // it holds on to the input's files
+	}
+	return in, nil
 }
 
 // noteBrokenArchives adds a gap for each unreadable member that no importer came across.
 // A capture that was read from the intact part of one can vouch for nothing.
-func noteBrokenArchives(evidence *bundle.Evidence, files []archive.File, captures []*capture) {
+func noteBrokenArchives(cluster *part, files []archive.File, captures []*capture) {
+	evidence := cluster.Evidence
 	for _, file := range files {
 		if file.Err == nil {
 			continue
 		}
 		gap := failedRead(file, file.Err)
-		if slices.ContainsFunc(captures, func(c *capture) bool { return c.used && strings.HasPrefix(c.place, file.Path+"/") }) {
+		isInAnother := func(c *capture) bool {
+			return !slices.Contains(cluster.captures, c) && c.place != "" && strings.HasPrefix(file.Path, c.place)
+		}
+		if slices.ContainsFunc(cluster.captures, func(c *capture) bool { return strings.HasPrefix(c.place, file.Path+"/") }) {
 			evidence.Reads = slices.DeleteFunc(evidence.Reads, func(read bundle.Read) bool { return read.Outcome == bundle.OK || read == gap })
 			gap = bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.CutOff, Detail: file.Path + ": " + gap.Detail, Opaque: true}
-		} else if slices.ContainsFunc(captures, func(c *capture) bool { return !c.used && c.place != "" && strings.HasPrefix(file.Path, c.place) }) {
+		} else if slices.ContainsFunc(captures, isInAnother) {
 			continue
 		}
 		if !slices.Contains(evidence.Reads, gap) {
@@ -154,13 +175,16 @@ func noteBrokenArchives(evidence *bundle.Evidence, files []archive.File, capture
 	}
 }
 
-func checkPicked(inputs []bundle.Input, snapshot string) error {
-	var names []string
-	for _, input := range inputs {
-		names = append(names, input.Name)
+func checkPicked(inputs []*loadedInput, listed []bundle.Input, snapshot string) error {
+	hasPicked := func(in *loadedInput) bool {
+		return slices.ContainsFunc(in.captures, func(c *capture) bool { return c.picked })
 	}
-	if snapshot == "" || slices.Contains(names, snapshot) {
+	if snapshot == "" || slices.ContainsFunc(inputs, hasPicked) {
 		return nil
+	}
+	var names []string
+	for _, entry := range listed {
+		names = append(names, entry.Name)
 	}
 	return fmt.Errorf("no snapshot named %q: the input has %s", snapshot, strings.Join(names, ", "))
 }

@@ -33,7 +33,8 @@ func TestPlainObjects(t *testing.T) {
 
 func TestDumpsOfTwoClustersNeverMerge(t *testing.T) {
 	input := files{"host/pods.json": list("Pod", pod("a", "p")), "tenant/pods.json": list("Pod", pod("a", "q"))}
-	expect(t, input.read(t, "").Inputs, inputLine, "host/pods.json dump true", "tenant/pods.json dump false")
+	expect(t, input.read(t, "").Inputs, inputLine, "host/pods.json dump true", "tenant/pods.json dump true")
+	expect(t, input.read(t, "").Clusters, clusterLine, "host: p", "tenant: q")
 	expect(t, input.read(t, "tenant/pods.json").Pods, podLine, "a/q")
 
 	perNamespace := files{"a/pods.json": list("Pod", pod("a", "p")), "b/pods.json": list("Pod", pod("b", "q")), "b/events.json": "{"}
@@ -43,8 +44,16 @@ func TestDumpsOfTwoClustersNeverMerge(t *testing.T) {
 func TestCapturesMergeOnlyOnProof(t *testing.T) {
 	same := crustTree.under("c/").with(files{"d/pods.json": list("Pod", pod("a", "p"))})
 	expect(t, same.read(t, "").Inputs, inputLine, "c crust-gather true", "d/pods.json dump true")
-	for _, other := range []string{pod("a", "stranger"), strings.Replace(pod("a", "p"), `"uid"`, `"creationTimestamp":"2026-08-08T00:00:00Z","uid"`, 1)} {
-		expect(t, same.with(files{"d/pods.json": list("Pod", other)}).read(t, "").Inputs, inputLine, "c crust-gather true", "d/pods.json dump false")
+	expect(t, same.read(t, "").Clusters, clusterLine)
+
+	stranger := same.with(files{"d/pods.json": list("Pod", pod("a", "stranger"))})
+	expect(t, stranger.read(t, "").Clusters, clusterLine, "c: hr/web p", "d: stranger")
+
+	nextDay := strings.Replace(pod("a", "p"), `"uid"`, `"creationTimestamp":"2026-08-08T00:00:00Z","uid"`, 1)
+	later := same.with(files{"d/pods.json": list("Pod", nextDay)}).read(t, "")
+	expect(t, later.Inputs, inputLine, "c crust-gather true", "d/pods.json dump false")
+	if !slices.ContainsFunc(later.Reads, func(read bundle.Read) bool { return read.Opaque }) {
+		t.Error("a later moment was left out, and no gap says so")
 	}
 }
 
@@ -70,7 +79,7 @@ func TestBundles(t *testing.T) {
 		folder, label string
 		status        int
 	}{{"red", "first", 0}, {"red", "second", 1}, {"green", "other", 0}} {
-		w, err := store.Create(filepath.Join(dir, s.folder), "test", store.Snapshot{Time: time.Date(2026, 1, 1, i, 0, 0, 0, time.UTC), Label: s.label, TestStatus: &s.status})
+		w, err := store.Create(filepath.Join(dir, s.folder), "test", store.Snapshot{Time: time.Date(2026, 1, 1, i, 0, 0, 0, time.UTC), Label: s.label, TestStatus: &s.status, Cluster: store.Cluster{UID: "one"}})
 		if err == nil {
 			_, err = w.Close()
 		}

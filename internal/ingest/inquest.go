@@ -5,6 +5,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/archive"
@@ -51,30 +52,48 @@ func openBundle(files map[string]archive.File, root string) []*capture {
 	return bundleCaptures(opened, root)
 }
 
-// bundleCaptures puts forward the one that the bundle itself would: the last to be started.
+// bundleCaptures puts forward the last capture to be started of each cluster in the bundle.
 func bundleCaptures(opened *store.Bundle, root string) (captures []*capture) {
-	add := func(name string) *capture {
-		c := &capture{format: formatBundle, place: root, snapshot: name, rank: rankEarlier}
+	var entries []bundleEntry
+	add := func(name, label string, taken time.Time) *capture {
+		c := &capture{format: formatBundle, place: root, snapshot: name, rank: rankEarlier, taken: taken}
 		c.read = func() (*bundle.Evidence, error) { return journal.Load(opened, name) }
-		captures = append(captures, c)
+		captures, entries = append(captures, c), append(entries, bundleEntry{capture: c, label: label})
 		return c
 	}
-	var last *capture
 	snapshots := opened.Manifest.Snapshots
 	for _, snapshot := range snapshots {
-		last = add(snapshot.Name)
-		last.taken, last.failed = snapshot.Time, snapshot.TestStatus != nil && *snapshot.TestStatus != 0
+		c := add(snapshot.Name, snapshot.Label, snapshot.Time)
+		c.clusterUID, c.failed = snapshot.Cluster.UID, snapshot.TestStatus != nil && *snapshot.TestStatus != 0
+		entries[len(entries)-1].endsARun = snapshot.TestStatus != nil
 	}
 	for _, journal := range opened.Manifest.Journals {
-		if slices.ContainsFunc(snapshots, func(s store.Snapshot) bool { return s.Journal == journal.Name }) {
-			continue
-		}
-		c := add(journal.Name)
-		c.taken = journal.Started
-		if !slices.ContainsFunc(snapshots, func(s store.Snapshot) bool { return s.Time.After(journal.Started) }) {
-			last = c
+		if !slices.ContainsFunc(snapshots, func(s store.Snapshot) bool { return s.Journal == journal.Name }) {
+			add(journal.Name, journal.Label, journal.Started)
 		}
 	}
-	last.rank = rankBundle
+	slices.SortStableFunc(entries, func(a, b bundleEntry) int { return a.taken.Compare(b.taken) })
+	for i, entry := range entries {
+		if !slices.ContainsFunc(entries[i+1:], entry.isReplacedBy) {
+			entry.rank = rankBundle
+		}
+	}
 	return captures
+}
+
+// A bundleEntry is a snapshot, or a journal that no snapshot completes.
+type bundleEntry struct {
+	*capture
+	label string
+	// endsARun is set if it has a test's exit status.
+	endsARun bool
+}
+
+// isReplacedBy reports whether a later entry shows the same cluster, or a later run of the same test on a new cluster.
+func (e bundleEntry) isReplacedBy(later bundleEntry) bool {
+	if e.clusterUID == "" || later.clusterUID == "" {
+		return e.label == later.label
+	}
+	isRerun := e.label == later.label && e.endsARun && later.endsARun
+	return e.clusterUID == later.clusterUID || isRerun
 }

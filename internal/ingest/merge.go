@@ -47,14 +47,10 @@ func hasLiveObjects(e *bundle.Evidence) bool {
 	return false
 }
 
-// fingerprint returns the UIDs of the live objects, and the last time at which anything happened.
-func fingerprint(e *bundle.Evidence) (uids map[string]bool, last time.Time) {
-	uids = map[string]bool{}
+// lastActivity returns the last time at which anything happened.
+func lastActivity(e *bundle.Evidence) (last time.Time) {
 	for object := range e.All() {
 		last = later(last, object.CreationTimestamp.Time)
-		if isLive(object) {
-			uids[string(object.UID)] = true
-		}
 	}
 	for _, release := range e.HelmReleases {
 		for _, condition := range release.Status.Conditions {
@@ -74,7 +70,7 @@ func fingerprint(e *bundle.Evidence) (uids map[string]bool, last time.Time) {
 	for _, event := range e.Events {
 		last = later(last, later(event.LastTimestamp.Time, event.EventTime.Time))
 	}
-	return uids, last
+	return last
 }
 
 func later(a, b time.Time) time.Time {
