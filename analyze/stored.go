@@ -43,18 +43,25 @@ func ParseVerdict(data []byte, scrub func(string) string) (*Verdict, error) {
 // CompareVerdicts is Compare for runs of which only the verdicts are left. It can compare roots, failed tests, notes and the set of releases.
 func CompareVerdicts(failure *Verdict, passes ...*Verdict) *Verdict {
 	v := *failure
-	d := &Diff{Schema: "inquest.diff/v1", Outcome: v.Outcome, Baselines: len(passes), Releases: v.Releases}
-	ours, inGreenRuns := v.marks(), map[string]int{}
+	d := &Diff{Schema: diffSchema, Outcome: v.Outcome, Baselines: len(passes), Releases: v.Releases}
+	ours := v.marks()
+	greenRuns := make([]int, len(ours))
+	var onlyInPass []mark
 	for _, pass := range passes {
-		for _, theirs := range pass.marks() {
-			isAlike := func(c mark) bool { return c.key == theirs.key }
-			if inGreenRuns[theirs.key]++; inGreenRuns[theirs.key] == 1 && !slices.ContainsFunc(ours, isAlike) {
-				d.OnlyInPass = append(d.OnlyInPass, theirs.Finding)
+		theirs := pass.marks()
+		for i, own := range ours {
+			if slices.ContainsFunc(theirs, own.isLike) {
+				greenRuns[i]++
+			}
+		}
+		for _, other := range theirs {
+			if !slices.ContainsFunc(ours, other.isLike) && !slices.ContainsFunc(onlyInPass, other.isLike) {
+				onlyInPass, d.OnlyInPass = append(onlyInPass, other), append(d.OnlyInPass, other.Finding)
 			}
 		}
 	}
-	for _, c := range ours {
-		if c.GreenRuns = min(inGreenRuns[c.key], len(passes)); c.GreenRuns == 0 {
+	for i, c := range ours {
+		if c.GreenRuns = greenRuns[i]; c.GreenRuns == 0 {
 			d.OnlyInFailure = append(d.OnlyInFailure, c.Finding)
 		} else if c.Code != "release" {
 			d.InBoth = append(d.InBoth, c.Finding)
@@ -76,15 +83,19 @@ type mark struct {
 	key string
 }
 
+func (m mark) isLike(other mark) bool {
+	return m.key == other.key && isSameCluster(m.Cluster, other.Cluster)
+}
+
 func (v *Verdict) marks() (all []mark) {
 	for _, fault := range newPastRun("", v).Faults {
-		all = append(all, mark{Finding{Ref: fault.Ref, Code: string(fault.Cause), Text: fault.Text}, fault.Fingerprint})
+		all = append(all, mark{Finding{Ref: fault.Ref, Cluster: fault.Cluster, Code: string(fault.Cause), Text: fault.Text}, fault.Fingerprint})
 	}
 	for _, note := range v.Notes {
 		all = append(all, mark{note, note.Code + " " + stableRef(note.Ref).String()})
 	}
 	for _, release := range v.Releases {
-		all = append(all, mark{Finding{Ref: release.Ref, Code: "release", Text: "It is deployed."}, stableRef(release.Ref).String()})
+		all = append(all, mark{Finding{Ref: release.Ref, Cluster: release.Cluster, Code: "release", Text: "It is deployed."}, stableRef(release.Ref).String()})
 	}
 	return all
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/report/internal/annotations"
@@ -13,6 +14,7 @@ import (
 	"github.com/inquest/inquest/report/internal/html"
 	"github.com/inquest/inquest/report/internal/junit"
 	"github.com/inquest/inquest/report/internal/markdown"
+	"github.com/inquest/inquest/report/internal/phrase"
 	"github.com/inquest/inquest/report/internal/text"
 )
 
@@ -42,11 +44,22 @@ var formats = []format{
 }
 
 func styled[T any](write func(io.Writer, T, text.Layout) error) func(io.Writer, T, Style) error {
-	return func(w io.Writer, result T, style Style) error { return write(w, result, text.Layout(style)) }
+	return func(w io.Writer, result T, style Style) error { return write(w, tagged(result), text.Layout(style)) }
 }
 
 func unstyled[T any](write func(io.Writer, T) error) func(io.Writer, T, Style) error {
-	return func(w io.Writer, result T, _ Style) error { return write(w, result) }
+	return func(w io.Writer, result T, _ Style) error { return write(w, tagged(result)) }
+}
+
+// tagged adds to each name its cluster, for every format but JSON, which has a field for that.
+func tagged[T any](result T) T {
+	switch result := any(&result).(type) {
+	case **analyze.Verdict:
+		*result = phrase.TagVerdict(*result)
+	case **analyze.Triage:
+		*result = phrase.TagTriage(*result)
+	}
+	return result
 }
 
 func asJSON[T any](w io.Writer, result T, _ Style) error { return JSON(w, result) }
@@ -111,17 +124,31 @@ func JSON(w io.Writer, result any) error {
 // Tree writes each root with the releases that it blocks. If there is no root, it writes the dependencies of all releases.
 // It starts with an empty line, as it follows the text verdict.
 func Tree(w io.Writer, v *analyze.Verdict, style Style) error {
-	return text.Tree(w, v, text.Layout(style))
+	return text.Tree(w, tagged(v), text.Layout(style))
 }
 
 // Timeline writes when each release was blocked and when it was working. Unless the style is verbose, a long list
 // keeps the critical path, whatever failed, and the releases that came closest to their timeouts.
 func Timeline(w io.Writer, v *analyze.Verdict, style Style) error {
-	return text.Timeline(w, v, text.Layout(style))
+	if len(v.Clusters) == 0 {
+		return text.Timeline(w, v, text.Layout(style))
+	}
+	// Each cluster has its own start and its own critical path.
+	for _, cluster := range v.Clusters {
+		own := *v
+		own.Releases = slices.DeleteFunc(slices.Clone(v.Releases), func(r analyze.Release) bool { return r.Cluster != cluster.Name })
+		if len(own.Releases) == 0 {
+			continue
+		}
+		if err := text.Timeline(w, &own, text.Layout(style)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Annotations writes GitHub workflow commands: an error for each root, or for roots that share their cause;
 // a warning if the verdict is inconclusive; and nothing if it is healthy.
 func Annotations(w io.Writer, v *analyze.Verdict) error {
-	return annotations.Write(w, v)
+	return annotations.Write(w, tagged(v))
 }

@@ -154,7 +154,7 @@ func oneMoment(parts []*part) *part {
 		}
 		best.Secrets = append(best.Secrets, p.Secrets...)
 		// What broke after the judged moment would show only in the later capture.
-		isLater := p.moment().Sub(best.moment()) > momentLength
+		isLater := timeAfter(p, best) > momentLength
 		if isLater && !best.hasFailedTest() && !best.main.picked {
 			best.Reads = append(best.Reads, bundle.Read{
 				What: bundle.ReadSnapshot, Outcome: bundle.CutOff, Detail: p.main.name + " shows a later moment, and was not judged", Opaque: true,
@@ -171,7 +171,7 @@ func compareParts(a, b *part) int {
 		cmp.Compare(a.main.rank, b.main.rank),
 		compareBools(a.hasFailedTest(), b.hasFailedTest()),
 		compareBools(len(a.contents().listed) > 0, len(b.contents().listed) > 0),
-		a.moment().Compare(b.moment()),
+		cmp.Compare(timeAfter(a, b), 0),
 		cmp.Compare(newestVersion(a.contents()), newestVersion(b.contents())),
 		depth(b.path)-depth(a.path),
 	)
@@ -192,12 +192,11 @@ const momentLength = 2 * time.Minute
 
 // isAnotherMoment compares a part with a better one of the same cluster.
 func isAnotherMoment(p, better *part) bool {
-	areApart := p.moment().Sub(better.moment()).Abs() > momentLength
-	bothAreDated := p.Time.After(bundle.Undated) && better.Time.After(bundle.Undated)
+	areApart := timeAfter(p, better).Abs() > momentLength
 	switch {
 	case p.main.format == better.main.format && !p.isDump():
 		return true // a collector's output is whole, so a second one adds nothing
-	case bothAreDated:
+	case p.isDated() && better.isDated():
 		return areApart
 	case !areRivals(p, better), nothingChanged(p.contents(), better.contents()):
 		return false

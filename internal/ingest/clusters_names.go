@@ -3,6 +3,7 @@ package ingest
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -21,7 +22,7 @@ func nameClusters(clusters []*part) {
 		}
 		cluster.Label = cmp.Or(cluster.Label, cluster.main.clusterName)
 		labels[cluster.Label]++
-		paths = append(paths, cluster.path)
+		paths = append(paths, namingPath(cluster))
 	}
 	isTaken := map[string]bool{}
 	for i, folder := range distinctParts(paths) {
@@ -38,14 +39,28 @@ func nameClusters(clusters []*part) {
 	}
 }
 
+// namingPath is the path that a cluster is named after. Of x/host-pods.json and x/host-events.json, it is x/host.
+func namingPath(cluster *part) string {
+	start := cluster.path
+	for _, other := range cluster.paths {
+		if isOneFile(cluster) && path.Dir(other) == path.Dir(cluster.path) {
+			start = start[:sharedPrefix(start, other)]
+		}
+	}
+	if start == cluster.path {
+		return start
+	}
+	return start[:max(0, strings.LastIndexAny(start, "/-_."))]
+}
+
 // distinctParts returns for each path the first folder or file name that no other path has.
 // Of x/management/dump and x/workload/dump.tar.gz, those are management and workload.
 // A path with no such name is given without the start that all share.
 func distinctParts(paths []string) (names []string) {
 	var split [][]string
-	for _, path := range paths {
+	for _, whole := range paths {
 		var segments []string
-		for segment := range strings.SplitSeq(path, "/") {
+		for segment := range strings.SplitSeq(whole, "/") {
 			if segment != "" && segment != "." && segment != ".." {
 				segments = append(segments, withoutExtensions(segment))
 			}
@@ -74,4 +89,6 @@ func distinctParts(paths []string) (names []string) {
 var extensions = lazy.Regexp(`(?i)(\.(tar|tgz|gz|zst|xz|bz2|zip|json|ya?ml|txt|log))+$`)
 
 // withoutExtensions returns a file's name without the extensions of archives and dumps.
-func withoutExtensions(name string) string { return cmp.Or(extensions.ReplaceAllString(name, ""), name) }
+func withoutExtensions(name string) string {
+	return cmp.Or(extensions.ReplaceAllString(name, ""), name)
+}

@@ -20,6 +20,8 @@ type part struct {
 	captures []*capture
 	// path is the input's path, followed by the place of main in it.
 	path string
+	// paths are those of all that is merged into it.
+	paths []string
 	// isContext marks one of several clusters that one text shows.
 	isContext bool
 	// isUnreadable marks a capture that could not be opened, whose evidence is only a gap.
@@ -51,7 +53,7 @@ type scope struct{ what, namespace string }
 
 func newPart(evidence *bundle.Evidence, main *capture, path string) *part {
 	return &part{
-		Evidence: evidence, main: main, captures: []*capture{main}, path: path,
+		Evidence: evidence, main: main, captures: []*capture{main}, path: path, paths: []string{path},
 		contents: sync.OnceValue(func() *contents { return newContents(evidence) }),
 	}
 }
@@ -115,12 +117,14 @@ func (p *part) hasFailedTest() bool {
 	return p.main.failed || hasFailedStatus(p.Evidence) || slices.ContainsFunc(p.Tests, isFailed)
 }
 
-// moment is when the part was captured or, if it does not say, the last time that it mentions.
-func (p *part) moment() time.Time {
-	if p.Time.After(bundle.Undated) {
-		return p.Time
+func (p *part) isDated() bool { return p.Time.After(bundle.Undated) }
+
+// timeAfter returns how long after b the part a was captured. Unless both say when that was, it compares the last times that they mention.
+func timeAfter(a, b *part) time.Duration {
+	if a.isDated() && b.isDated() {
+		return a.Time.Sub(b.Time)
 	}
-	return p.contents().lastActivity
+	return a.contents().lastActivity.Sub(b.contents().lastActivity)
 }
 
 // mergeParts merges parts of one cluster. The first is the main one.
@@ -130,12 +134,15 @@ func mergeParts(parts []*part) *part {
 	}
 	var evidence []*bundle.Evidence
 	var captures []*capture
+	var paths []string
 	for _, p := range parts {
 		evidence, captures = append(evidence, p.Evidence), append(captures, p.captures...)
+		paths = append(paths, p.paths...)
 	}
 	first := parts[0]
 	merged := newPart(mergeRun(evidence), first.main, first.path)
 	merged.captures, merged.isContext, merged.isUnreadable = captures, first.isContext, first.isUnreadable
+	merged.paths = paths
 	return merged
 }
 

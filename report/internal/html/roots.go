@@ -56,7 +56,7 @@ func newPageRoot(root analyze.Root, index *pageIndex) pageRoot {
 	evidence := index.citations(root.Evidence)
 	card.Shown, card.Evidence = evidence[:min(quotes, len(evidence))], evidence[min(quotes, len(evidence)):]
 	for _, step := range root.Trail {
-		card.Trail = append(card.Trail, pageLink{ID: index.idOf(step.Ref), Text: step.Kind + " " + step.Name})
+		card.Trail = append(card.Trail, pageLink{ID: index.idOf(step.Ref), Text: step.Kind + " " + phrase.Untagged(step.Name, root)})
 	}
 	return card
 }

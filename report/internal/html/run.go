@@ -16,6 +16,7 @@ type runPage struct {
 	Sections  []pageLink
 	Headline  pageHeadline
 	About     []string
+	Clusters  []analyze.Cluster
 	Tally     []pageShare
 	Roots     []pageRoot
 	Waiters   []pageFact
@@ -54,6 +55,7 @@ func newRunPage(v *analyze.Verdict, diffFirst bool) *runPage {
 		DiffFirst:  diffFirst,
 		Headline:   pageHeadline{v.Outcome, string(v.Outcome), v.Summary},
 		About:      aboutRun(v),
+		Clusters:   v.Clusters,
 		Tally:      releaseTally(v.Releases),
 		Roots:      pageRoots(v.Roots, index),
 		Tests:      pageTests(v, index),

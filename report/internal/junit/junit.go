@@ -78,7 +78,7 @@ func (s *junitSuite) addOutcome(v *analyze.Verdict) {
 }
 
 func junitContext(v *analyze.Verdict) []phrase.Fact {
-	facts := slices.Concat(phrase.DoubtFacts(v), phrase.WaiterFacts(v.Waiters, false), phrase.InputFacts(v), phrase.GapFacts(v.Gaps))
+	facts := slices.Concat(phrase.ClusterFacts(v), phrase.DoubtFacts(v), phrase.WaiterFacts(v.Waiters, false), phrase.InputFacts(v), phrase.GapFacts(v.Gaps))
 	if v.Comparison != nil {
 		facts = slices.Concat(facts, []phrase.Fact{{Label: "baseline", Text: v.Comparison.Summary}}, phrase.DiffRemarks(v.Comparison))
 	}

@@ -25,6 +25,7 @@ var outcomeHeadings = map[analyze.Outcome]string{analyze.Failed: "❌ Failed", a
 func Verdict(w io.Writer, v *analyze.Verdict) error {
 	p := &markdownPage{}
 	p.block("## " + outcomeHeadings[v.Outcome] + ": " + markdownProse(phrase.Labelled(v, v.Summary)))
+	p.list("cluster", factItems(phrase.ClusterFacts(v)), under("Clusters"))
 	p.roots(phrase.RootGroups(v.Roots))
 	p.tests(phrase.FailedTests(v))
 	p.list("doubt", factItems(phrase.DoubtFacts(v)), under("Doubts"))

@@ -24,16 +24,22 @@ var gapHeadings = map[string]string{
 func GapFacts(gaps []analyze.Gap) (facts []Fact) {
 	for len(gaps) > 0 {
 		same := 1
-		for same < len(gaps) && gaps[same].Why == gaps[0].Why {
+		for same < len(gaps) && gaps[same].Why == gaps[0].Why && gaps[same].Cluster == gaps[0].Cluster {
 			same++
 		}
 		heading := gapHeadings[gaps[0].Why]
+		first := len(facts)
 		others, optional := splitOptional(gaps[:same])
 		if len(others) > 0 {
 			facts = append(facts, Fact{heading, gapsPhrase(others), 2})
 		}
 		if len(optional) > 0 {
 			facts = append(facts, optionalGapsFact(heading, optional))
+		}
+		if cluster := gaps[0].Cluster; cluster != "" {
+			for i := first; i < len(facts); i++ {
+				facts[i].Text = "[" + cluster + "] " + facts[i].Text
+			}
 		}
 		gaps = gaps[same:]
 	}

@@ -35,7 +35,7 @@ func CauseFacts(root analyze.Root, maxEvidence int) (facts []Fact) {
 		label = ""
 	}
 	add("not settled", root.Unsettled, 2)
-	add("blocks", blocksPhrase(root.Blocks), 2)
+	add("blocks", blocksPhrase(root), 2)
 	add("next", strings.TrimSuffix(root.Next, "; "+root.Command), 3)
 	add(CommandLabel, root.Command, 1)
 	return facts
@@ -74,7 +74,7 @@ func trailPhrase(root analyze.Root) string {
 	var steps []string
 	isNews := false
 	for _, step := range root.Trail {
-		steps = append(steps, step.Kind+" "+step.Name)
+		steps = append(steps, step.Kind+" "+Untagged(step.Name, root))
 		isNews = isNews || !kinds.InGroup(step.Group, step.Kind).Is(kinds.Workload)
 	}
 	if !isNews || len(steps) < 2 {
@@ -92,6 +92,7 @@ func culpritPhrase(root analyze.Root) string {
 	if culprit.Namespace != root.Namespace {
 		text = culprit.Kind + " " + culprit.String()
 	}
+	text = Untagged(text, root)
 	if culprit.Node != "" && culprit.Kind != "Node" {
 		text += " on " + culprit.Node
 	}
@@ -113,8 +114,9 @@ func Citation(citation analyze.Citation) string {
 	return JoinWords(clock(citation.Time), citation.Text)
 }
 
-func blocksPhrase(branches []analyze.Branch) string {
+func blocksPhrase(root analyze.Root) string {
 	const shown = 3
+	branches := root.Blocks
 	var parts []string
 	for _, branch := range branches[:min(shown, len(branches))] {
 		var remarks []string
@@ -124,7 +126,7 @@ func blocksPhrase(branches []analyze.Branch) string {
 		if branch.Inferred {
 			remarks = append(remarks, "inferred")
 		}
-		if parts = append(parts, branch.Name); len(remarks) > 0 {
+		if parts = append(parts, Untagged(branch.Name, root)); len(remarks) > 0 {
 			parts[len(parts)-1] += " (" + strings.Join(remarks, ", ") + ")"
 		}
 	}
@@ -138,7 +140,7 @@ func blocksPhrase(branches []analyze.Branch) string {
 func RootGroups(roots []analyze.Root) (groups [][]analyze.Root) {
 	position := map[string]int{}
 	for _, root := range roots {
-		key := string(root.Cause) + " " + root.Shared
+		key := string(root.Cause) + " " + root.Shared + ClusterTag(root.Cluster)
 		if i, seen := position[key]; seen && root.Shared != "" {
 			groups[i] = append(groups[i], root)
 		} else {

@@ -115,10 +115,14 @@ func Labelled(v *analyze.Verdict, text string) string {
 }
 
 func Finding(f analyze.Finding) string {
-	// Cluster is also a kind of several operators, whose objects have a namespace.
-	isOfTheWhole := f.Name == "" || f.Kind == "Cluster" && f.Namespace == ""
-	if isOfTheWhole || f.Code == "blocked" {
+	if isShownWithoutName(f) {
 		return f.Text
 	}
 	return Name(f.Ref) + ": " + f.Text
+}
+
+func isShownWithoutName(f analyze.Finding) bool {
+	// Cluster is also a kind of several operators, whose objects have a namespace.
+	isOfTheWhole := f.Name == "" || f.Kind == "Cluster" && f.Namespace == ""
+	return isOfTheWhole || f.Code == "blocked"
 }

@@ -33,7 +33,7 @@ func Timeline(w io.Writer, v *analyze.Verdict, style Layout) error {
 		shown = worthShowing(releases)
 	}
 	s.WriteString("\n")
-	s.paragraph("TIMELINE  ", bold, fmt.Sprintf("%s from %s; times from %s", phrase.Duration(end.Sub(began).Seconds()), began.UTC().Format("15:04:05"), phrase.TimeSources(releases)), 2)
+	s.paragraph("TIMELINE"+message.Inert(phrase.ClusterTag(releases[0].Cluster))+"  ", bold, fmt.Sprintf("%s from %s; times from %s", phrase.Duration(end.Sub(began).Seconds()), began.UTC().Format("15:04:05"), phrase.TimeSources(releases)), 2)
 	nameWidth := len("RELEASE")
 	for _, r := range shown {
 		nameWidth = min(max(nameWidth, len(r.Name)), 30)

@@ -40,6 +40,7 @@ func (s *screen) verdict(v *analyze.Verdict, level detail) {
 		summary = "[" + v.Label + "] " + summary
 	}
 	s.paragraph(strings.ToUpper(string(v.Outcome))+"  ", color, summary, 3)
+	s.clusters(v, level.fullRoots+level.briefRoots)
 	s.roots(phrase.RootGroups(v.Roots), level)
 	s.tests(v, level)
 	s.doubts(phrase.DoubtsWorthShowing(v), level.fullRoots)
@@ -51,6 +52,17 @@ func (s *screen) verdict(v *analyze.Verdict, level detail) {
 		for _, gap := range facts {
 			s.paragraph(gap.Label+": ", dim, gap.Text, gap.Lines)
 		}
+	}
+}
+
+// clusters lists those of a run that has several.
+func (s *screen) clusters(v *analyze.Verdict, limit int) {
+	facts := phrase.ClusterFacts(v)
+	for _, f := range facts[:min(limit, len(facts))] {
+		s.paragraph("  "+f.Label+" ", dim, f.Text, f.Lines)
+	}
+	if hidden := len(facts) - limit; hidden > 0 {
+		s.WriteString(s.paint(dim, "  "+phrase.Plural(hidden, "more cluster")+"; --verbose lists them") + "\n")
 	}
 }
 
