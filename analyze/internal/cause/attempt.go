@@ -16,7 +16,7 @@ type Attempt struct {
 	Unit *deploy.Unit
 	// Failure is nil while the attempt is running, and for a unit that reports none.
 	Failure *deploy.Failure
-	// Window is the attempt's time. Either end is zero if it is not known.
+	// Window is when the attempt ran. Either end is zero if it is not known.
 	Window when.Interval
 	// Waiting is false if the attempt failed before it could wait for anything.
 	Waiting bool
@@ -25,12 +25,14 @@ type Attempt struct {
 	Objects []*cluster.Object
 	Pods    []*cluster.Pod
 
-	// isLatest is set for the attempt that the cluster's present state may explain.
+	// isLatest is set for the unit's most recent attempt. Only that one can be explained by the cluster's current
+	// state.
 	isLatest   bool
 	containers []*cluster.Container
 	pulls      []*cluster.Pull
 	refusals   []refusal
-	// viaClients are the pods that were set aside for the server that they wait for, each with its Service.
+	// viaClients holds the trail through pods that were skipped because they only wait for a failing server: each pod,
+	// then the Service that it calls.
 	viaClients []Step
 }
 
@@ -50,7 +52,7 @@ func newAttempt(ix *cluster.Index, units *deploy.Set, u *deploy.Unit, f *deploy.
 	return a
 }
 
-// prepare works out once what several rules ask for.
+// prepare computes the containers, pulls and API errors once, since several rules use them.
 func (a *Attempt) prepare() {
 	for _, p := range a.Pods {
 		a.containers = append(a.containers, p.Containers...)
@@ -64,7 +66,8 @@ func attemptStart(u *deploy.Unit, f *deploy.Failure, end time.Time) (start time.
 	if end.IsZero() {
 		return end
 	}
-	// A wait that ran out took its whole timeout, so a later start belongs to the next attempt.
+	// An attempt that timed out ran for most of its timeout, so a start shortly before the end belongs to the next
+	// attempt.
 	var shortest time.Duration
 	if f.TimedOut {
 		shortest = max(u.Timeout/2, time.Second)
@@ -93,7 +96,8 @@ func attemptStart(u *deploy.Unit, f *deploy.Failure, end time.Time) (start time.
 	return when.Latest(start, failureBefore(u, end))
 }
 
-// failureBefore returns when the attempt before the one that ended at end failed, or zero. Only events date each one.
+// failureBefore returns when the previous attempt failed, or zero. It uses events, since only they give a time for
+// each attempt.
 func failureBefore(u *deploy.Unit, end time.Time) (at time.Time) {
 	for _, other := range u.Failures {
 		if other.Record != deploy.InEvent || other.Count == 0 || other.FollowUp {
@@ -139,15 +143,16 @@ func (a *Attempt) citeUnit(text string) cluster.Citation {
 	return a.ix.Cite(a.Unit.Origin, a.Unit.Key, a.ix.Now(), text)
 }
 
-// byFailure is a finding that rests on the attempt's own error.
+// byFailure builds a finding whose evidence is the attempt's own error.
 func (a *Attempt) byFailure(text string) *Finding {
 	return &Finding{Text: text, Evidence: cited(a.citeFailure())}
 }
 
-// itself names the unit in a sentence, in its tool's word: "the release".
+// itself returns the noun for the unit in a sentence, such as "the release".
 func (a *Attempt) itself() string { return "the " + a.Unit.Noun() }
 
-// orRaiseTimeout ends a next step, unless the tool waits for ever.
+// orRaiseTimeout returns the advice to raise the timeout, to append to a next step. It is empty for a deployer that
+// has no timeout.
 func (a *Attempt) orRaiseTimeout() string {
 	if a.Unit.Tool.WaitsForEver {
 		return ""

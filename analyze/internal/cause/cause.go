@@ -1,4 +1,5 @@
-// Package cause holds the rules. Each gets one attempt of one unit, and returns a finding or nil.
+// Package cause holds the rules that recognise why a release or workload failed. Each rule examines one install
+// attempt of one unit, and returns a finding or nil.
 package cause
 
 import (
@@ -10,7 +11,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/list"
 )
 
-// rules are in order of precedence: of those that match, the first tells the reader most. The last always matches.
+// rules is in order of precedence: the first rule that matches gives the cause. The last rule always matches.
 var rules = []*Rule{
 	Suspended, dependencyMissing,
 	apiUnreachable, SourceNotReady, valuesMissing,
@@ -42,7 +43,7 @@ type Stage int
 const (
 	// Held means that the deployer did not act at all.
 	Held Stage = iota
-	// Preparing means that it lacked what it takes to begin.
+	// Preparing means that the deployer lacked its source, its values or access to the cluster.
 	Preparing
 	// Starting means that objects were refused, or pods could not start.
 	Starting
@@ -52,17 +53,18 @@ const (
 	NoFault
 )
 
-// Cause is what a verdict and the page of causes say of a kind of fault.
+// Cause describes one kind of fault, for verdicts and for the documentation.
 type Cause struct {
 	Code string
 	// Family is its heading in the docs.
 	Family, Meaning string
 	// Next is the usual next step.
 	Next string
-	// Final is set if, as a rule, no retry can mend it.
+	// Final is set if a retry normally cannot fix the fault.
 	Final bool
 	Stage Stage
-	// OfImage and OfCapacity keep a verdict from ruling out a pull, or a shortage, beside it.
+	// OfImage and OfCapacity mark causes that involve an image pull or a lack of resources. The verdict then does not
+	// claim that pulls or resources were fine.
 	OfImage, OfCapacity bool
 	// Identity says what its fingerprints are made from.
 	Identity Identity
@@ -90,9 +92,10 @@ type Finding struct {
 	Next string
 	// Unsettled names the missing evidence that would make the cause more exact.
 	Unsettled string
-	// Shared names what other units may fail on too.
+	// Shared names a dependency, such as a registry, on which other units may fail too.
 	Shared string
-	// Mendable marks an instance of a final cause that a retry could mend after all, and Final the reverse.
+	// Mendable and Final override Cause.Final for this finding: Mendable if a retry could fix it, and Final if it
+	// could not.
 	Mendable, Final bool
 	// OfNode marks a failed pull for which the node is to blame, and not the registry.
 	OfNode bool
@@ -112,7 +115,7 @@ type Finding struct {
 type Culprit struct {
 	cluster.Key
 	Container, Image, Node string
-	// Guessed is set when only a name or a namespace ties it to the unit.
+	// Guessed is set if the culprit was matched to the unit only by its name or namespace.
 	Guessed bool
 }
 
@@ -131,20 +134,22 @@ func (f *Finding) Is(rule *Rule) bool { return f.Cause == &rule.Cause }
 // NamesFault reports whether the finding names a fault, as opposed to saying that none is visible.
 func (f *Finding) NamesFault() bool { return f.Cause.Stage != NoFault }
 
-// IsFinal reports whether no retry can mend it.
+// IsFinal reports whether no retry can fix the fault.
 func (f *Finding) IsFinal() bool { return (f.Cause.Final || f.Final) && !f.Mendable }
 
-// NextStep is the finding's own, or else its tool's or its cause's.
+// NextStep returns the advice for the user: the finding's own, or else the deployer's for this cause, or else the
+// cause's default.
 func (f *Finding) NextStep() string {
 	return cmp.Or(f.Next, f.Attempt.Unit.Tool.NextSteps[f.Cause.Code], f.Cause.Next)
 }
 
-// Note tells of the finding as something about an object.
+// Note turns the finding into a note about an object. lead is put before the finding's text.
 func (f *Finding) Note(about cluster.Key, code, lead string) Note {
 	return Note{Key: about, Code: code, Text: lead + f.Text, Evidence: slices.Clone(f.Evidence)}
 }
 
-// Diagnose finds what stalled a unit's latest attempt, or what ails the objects of one that reports no failure.
+// Diagnose finds why a unit's latest attempt failed or stalled. For a unit that reports no failure, it looks for
+// faults in the unit's objects.
 func Diagnose(ix *cluster.Index, units *deploy.Set, u *deploy.Unit) *Finding {
 	present := func() *Finding { return newAttempt(ix, units, u, nil, ix.Now(), true).judge() }
 	if u.Latest == nil || u.State == deploy.Working || u.State.Settled() {
@@ -154,7 +159,7 @@ func Diagnose(ix *cluster.Index, units *deploy.Set, u *deploy.Unit) *Finding {
 	if u.Running == nil || failed.Attempt.Waiting {
 		return failed
 	}
-	// The retry has got further than the failure did. What holds it now is the news.
+	// A retry is running and has got further than the failed attempt, so a fault in the retry takes precedence.
 	if retry := present(); retry.NamesFault() {
 		return retry
 	}
@@ -171,16 +176,19 @@ func (f *Finding) FirstCause() *Cause {
 		return f.Cause
 	}
 	then := newAttempt(a.ix, a.units, a.Unit, a.Unit.First, a.Unit.First.First, false).judge()
-	// With less to go on for the first attempt, finding nothing there is no sign of a different cause.
+	// The first attempt left less evidence, so finding no fault in it does not mean that it had a different cause.
 	bothWaited := a.Waiting && a.Failure != nil && f.Cause.Stage >= Starting
-	// A trail is followed only through the cluster as it is now.
-	if bothWaited && !then.NamesFault() || then.Cause == f.symptom {
+	// Trails are followed only for the latest attempt, so the first attempt's cause is compared with the symptom at
+	// the start of the trail.
+	showsNothingElse := bothWaited && !then.NamesFault()
+	if showsNothingElse || then.Cause == f.symptom {
 		return f.Cause
 	}
 	return then.Cause
 }
 
-// judge prefers the fault of any other pod to a spare replica that has no node, as is common on a small cluster.
+// judge applies the rules. An extra replica that cannot be scheduled is common on a small cluster, so a fault in any
+// other pod takes precedence over it.
 func (a *Attempt) judge() *Finding {
 	f := a.applyRules()
 	if !f.Is(unschedulable) || !a.isSpare(a.pod(f.Culprit.Key)) {

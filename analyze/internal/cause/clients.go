@@ -19,11 +19,14 @@ type call struct {
 	service cluster.Key
 }
 
-// lastCall returns the connection that a failing container's log ends with, or what a silent init container waits for.
+// lastCall returns the failed connection at the end of a failing container's log. For a running init container whose
+// log names no server, it looks for a Service in the container's command.
 func (a *Attempt) lastCall(c *cluster.Container) (call, bool) {
 	crashes := a.ix.Crashing(c) || !c.Running()
 	isWaitingInit := c.Init && c.Running() && !c.IsSidecar()
-	if c.Status.Ready && !crashes || c.Init && !isWaitingInit && !a.ix.Crashing(c) {
+	isHealthy := c.Status.Ready && !crashes
+	isIdleInit := c.Init && !isWaitingInit && !a.ix.Crashing(c)
+	if isHealthy || isIdleInit {
 		return call{}, false
 	}
 	last, found := call{client: c}, false
@@ -43,7 +46,8 @@ func (a *Attempt) lastCall(c *cluster.Container) (call, bool) {
 	return last, found
 }
 
-// serviceAmong prefers a Service that exists. Only a resolver's answer shows that a word was meant to be one.
+// serviceAmong returns the Service among a connection's hosts, preferring one that exists. A missing Service counts
+// only if a connection to it failed: in a line such as "waiting for db", any word could be the host.
 func (a *Attempt) serviceAmong(connection message.Connection, namespace string) (absent cluster.Key) {
 	for _, host := range connection.Hosts {
 		key, isInCluster := a.ix.ServiceAt(host, namespace)
@@ -60,7 +64,7 @@ func (a *Attempt) serviceAmong(connection message.Connection, namespace string) 
 	return absent
 }
 
-// followConnection goes on from a failing container to the Service that it could not reach.
+// followConnection extends a finding from a failing container to the Service that it could not reach.
 func (a *Attempt) followConnection(f *Finding) *Finding {
 	i := slices.IndexFunc(a.containers, func(c *cluster.Container) bool { return c.Pod.Key == f.Culprit.Key && c.Name == f.Culprit.Container })
 	if i < 0 || !a.isLatest {
@@ -91,12 +95,14 @@ func (a *Attempt) followConnection(f *Finding) *Finding {
 	return deeper
 }
 
-// mayBeOfDNS allows for the clients that word a silent resolver as they do an unknown name.
+// mayBeOfDNS reports whether the cluster's DNS may be down. "No such host" counts, because some clients print it when
+// the resolver does not answer.
 func (c call) mayBeOfDNS() bool {
 	return c.Outcome == message.ResolverDown || c.Outcome == message.NoSuchHost
 }
 
-// dropClients sets aside the pods that fail only for want of another workload of the same attempt.
+// dropClients removes the pods that fail only because another workload of the same attempt is down, such as a web
+// server without its database.
 func (a *Attempt) dropClients() {
 	unready := list.Where(a.Pods, (*cluster.Pod).Unready)
 	isAnother := func(p *cluster.Pod) bool { return p.Top() != unready[0].Top() }

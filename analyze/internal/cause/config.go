@@ -66,7 +66,8 @@ func (a *Attempt) findUndecrypted() *Finding {
 	return nil
 }
 
-// findUnmadeSecret does without events: a pod that has not started mounts a Secret whose maker reports a failure.
+// findUnmadeSecret finds a missing Secret when there are no events. It looks for a pod that has not started and mounts
+// a Secret whose creator, such as a Certificate, reports a failure.
 func (a *Attempt) findUnmadeSecret() *Finding {
 	for _, p := range a.Pods {
 		isHeld := p.NodeName() != "" && len(p.Events) == 0 && !slices.ContainsFunc(p.Containers, (*cluster.Container).HasRun)
@@ -89,7 +90,7 @@ func (a *Attempt) findUnmadeSecret() *Finding {
 
 func (a *Attempt) findMissingEnv(c *cluster.Container) *Finding {
 	waiting := c.Waiting()
-	isHeld := waiting.Reason == "CreateContainerConfigError" && a.heldByConfig(c)
+	isHeld := waiting.Reason == "CreateContainerConfigError" && a.isBlockedByConfig(c)
 	if isHeld && waiting.Message != "" {
 		return a.explainMissingConfig(waiting.Message, a.blameContainer(c), c.Title(), a.ix.CiteNow(c.Pod.Object, waiting.Message))
 	}
@@ -102,16 +103,19 @@ func (a *Attempt) findMissingEnv(c *cluster.Container) *Finding {
 	return nil
 }
 
-// heldByConfig allows a moment for a Secret that an operator is about to create, if the moment can be measured.
-func (a *Attempt) heldByConfig(c *cluster.Container) bool {
+// isBlockedByConfig reports whether a container has waited for its configuration for too long. An operator may be about to
+// create the Secret, so a short wait is allowed if the evidence has times.
+func (a *Attempt) isBlockedByConfig(c *cluster.Container) bool {
 	unmeasurable := !a.ix.Dated() && a.Unit.State.Settled()
 	missing, isNamed := message.MissingConfig(c.Waiting().Message)
 	missing.Namespace = c.Pod.Namespace
 	cannotCome := isNamed && a.comesAfterHook(a.ix.Resolve(bundle.Ref(missing)), c.Pod.Key)
-	return a.isLatest && (a.persists(c.Pod.Born()) || unmeasurable || cannotCome)
+	waitedLongEnough := a.persists(c.Pod.Born()) || unmeasurable || cannotCome
+	return a.isLatest && waitedLongEnough
 }
 
-// configError finds an env reference that held a container back, even if it has since been met.
+// configError returns the event about a missing Secret or ConfigMap that delayed a container, even if the object has
+// been created since.
 func (a *Attempt) configError(c *cluster.Container) *cluster.Event {
 	events := list.Where(cluster.WithReason(c.Events, "Failed"), func(e *cluster.Event) bool {
 		_, missing := message.MissingConfig(e.Message)

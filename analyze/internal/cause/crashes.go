@@ -48,7 +48,7 @@ var oomKilled = &Rule{
 		if c == nil {
 			return nil
 		}
-		// The log of a killed process says nothing of it.
+		// The log is not quoted, because a killed process cannot log why it was killed.
 		f := &Finding{Culprit: a.blameContainer(c), Evidence: cited(a.citeExit(c))}
 		if exit := c.LastCrash(); message.InitOOMKilled.MatchString(exit.Message) {
 			f.Evidence = cited(a.ix.CiteAt(c.Pod.Object, exit.FinishedAt.Time, exit.Message))
@@ -63,7 +63,7 @@ var oomKilled = &Rule{
 	},
 }
 
-// memoryLimit words the limit that was in force, and returns a next step if it is not the usual one.
+// memoryLimit returns a clause about the memory limit that applied, and a next step if the default one does not fit.
 func memoryLimit(c *cluster.Container) (clause, next string) {
 	own, inForce, ofPod := c.Spec.Resources.Limits.Memory(), memoryIn(c.Status.Resources), memoryIn(c.Pod.Spec.Resources)
 	switch {
@@ -98,15 +98,17 @@ func (a *Attempt) crashed(c *cluster.Container) bool {
 	if a.completedInTime(p.Ancestor(kinds.Job)) || c.OutlivedItsPod() || p.Rejected() {
 		return false
 	}
-	// Events outlast the crashes that they tell of.
+	// Events remain after a workload has recovered, so a pod known only from events does not count then.
 	ready, wanted := p.Top().Replicas()
-	if hasRecovered := wanted > 0 && ready >= wanted; hasRecovered && p.Meta == nil && a.Failure == nil {
+	hasRecovered := wanted > 0 && ready >= wanted
+	if hasRecovered && p.Meta == nil && a.Failure == nil {
 		return false
 	}
 	if a.ix.Crashing(c) {
-		isNoHiccup := c.Restarts() > 1 || p.Status.Phase == corev1.PodFailed || a.persists(p.Born()) ||
-			a.isLastWord(p) && c.Waiting().Reason == "CrashLoopBackOff"
-		return isNoHiccup && a.stalledBy(when.Interval{Start: c.FirstStart()})
+		failsForGood := c.Restarts() > 1 || p.Status.Phase == corev1.PodFailed
+		hasNoTimeLeft := a.getsNoMoreTime(p) && c.Waiting().Reason == "CrashLoopBackOff"
+		isLasting := failsForGood || a.persists(p.Born()) || hasNoTimeLeft
+		return isLasting && a.stalledBy(when.Interval{Start: c.FirstStart()})
 	}
 	if c.Restarts() == 0 || exit == nil {
 		return false
@@ -125,7 +127,8 @@ func (a *Attempt) completedInTime(job *cluster.Object) bool {
 	return a.Failure == nil || !done.IsZero() && done.Before(a.Window.End.Add(-when.SameMoment))
 }
 
-// firstCrashed returns the first container that crashed and passes a test, or nil. One whose log survives comes first.
+// firstCrashed returns the first crashed container for which test is true, or nil. It prefers one whose log was
+// collected.
 func (a *Attempt) firstCrashed(test func(*cluster.Container) bool) *cluster.Container {
 	crashed := list.Where(a.containers, func(c *cluster.Container) bool { return test(c) && a.crashed(c) })
 	if len(crashed) == 0 {

@@ -30,12 +30,14 @@ var stuckDeleting = &Rule{
 			f.Evidence = append(f.Evidence, r.cite())
 			return f
 		}
-		// An uninstall that failed has waited long enough.
+		// After a failed uninstall or wait, any remaining finalizer counts, however recent the deletion is.
 		isInTheWay := func(o *cluster.Object) bool {
-			return a.ix.IsStuckDeleting(o) || len(o.Finalizers()) > 0 && (a.failedIn(deploy.Removing) || slices.Contains(a.Named, o.Key))
+			wasAwaited := a.failedIn(deploy.Removing) || slices.Contains(a.Named, o.Key)
+			return a.ix.IsStuckDeleting(o) || len(o.Finalizers()) > 0 && wasAwaited
 		}
 		i := slices.IndexFunc(a.Unit.Objects, isInTheWay)
 		mayMatter := a.Waiting || a.failedIn(deploy.Removing)
+		podsExplainIt := len(a.Pods) > 0 && a.Failure != nil && !a.failedIn(deploy.Removing)
 		switch {
 		case i < 0 && a.failedIn(deploy.Removing) && !a.Unit.IsRelease():
 			f := a.byFailure("It was deleted, and had not gone when the wait for that ran out.")
@@ -43,7 +45,7 @@ var stuckDeleting = &Rule{
 			return f
 		case i < 0:
 			return a.findLingering()
-		case !a.isLatest || !mayMatter || len(a.Pods) > 0 && a.Failure != nil && !a.failedIn(deploy.Removing):
+		case !a.isLatest || !mayMatter || podsExplainIt:
 			return nil
 		case a.Unit.Objects[i].Is(kinds.Namespace):
 			return a.explainNamespace(a.Unit.Objects[i].Key)
@@ -52,7 +54,7 @@ var stuckDeleting = &Rule{
 	},
 }
 
-// findLingering goes by the error alone, where the object that would not go was not captured.
+// findLingering recognises a stuck deletion from the deployer's error alone, when the object itself was not captured.
 func (a *Attempt) findLingering() *Finding {
 	if a.Failure == nil || len(a.Named) == 0 {
 		return nil
@@ -82,7 +84,7 @@ func (a *Attempt) explainFinalizers(o *cluster.Object) *Finding {
 	return f
 }
 
-// obstaclesToDeletion are a namespace's conditions, the most telling first.
+// obstaclesToDeletion lists the conditions that say why a namespace is still terminating, the most specific first.
 var obstaclesToDeletion = []string{
 	"NamespaceDeletionDiscoveryFailure", "NamespaceDeletionContentFailure", "NamespaceFinalizersRemaining", "NamespaceContentRemaining",
 }

@@ -23,7 +23,7 @@ var evicted = &Rule{
 		if p := a.firstVictim((*cluster.Pod).Evicted); p != nil {
 			return a.explainEviction(p)
 		}
-		return a.findLoneEnd(message.Preempted)
+		return a.findEndOutsideJobs(message.Preempted)
 	},
 }
 
@@ -41,32 +41,35 @@ func (a *Attempt) explainEviction(p *cluster.Pod) *Finding {
 	return f
 }
 
-// firstVictim returns the first pod that met a fate which its workload has not got over, or nil.
-func (a *Attempt) firstVictim(metIt func(*cluster.Pod) bool) *cluster.Pod {
+// firstVictim returns the first pod for which metIt is true, such as an evicted one, and whose workload has not
+// recovered. It may return nil.
+func (a *Attempt) firstVictim(isAffected func(*cluster.Pod) bool) *cluster.Pod {
 	for _, p := range a.Pods {
-		if metIt(p) && !a.gotOver(p, metIt) {
+		if isAffected(p) && !a.hasRecoveredFrom(p, isAffected) {
 			return p
 		}
 	}
 	return nil
 }
 
-// gotOver reports whether a later pod of the workload stands, to be judged for itself.
-func (a *Attempt) gotOver(victim *cluster.Pod, metIt func(*cluster.Pod) bool) bool {
+// hasRecoveredFrom reports whether a newer pod of the workload makes the victim irrelevant: it became ready in time, or it
+// fails for a reason of its own.
+func (a *Attempt) hasRecoveredFrom(victim *cluster.Pod, isAffected func(*cluster.Pod) bool) bool {
 	siblings := list.Where(a.Unit.Pods, func(p *cluster.Pod) bool { return p.Top() == victim.Top() })
-	onlyOnce := len(list.Where(siblings, metIt)) == 1
+	onlyOnce := len(list.Where(siblings, isAffected)) == 1
 	fails := func(c *cluster.Container) bool { return a.ix.Crashing(c) || a.findNeverReady(c) != nil }
 	return slices.ContainsFunc(siblings, func(p *cluster.Pod) bool {
-		if metIt(p) || !p.Living() || p.Born().Before(victim.Born()) {
+		if isAffected(p) || !p.Living() || p.Born().Before(victim.Born()) {
 			return false
 		}
 		inTime := a.Failure == nil || onlyOnce && p.FineSince().Before(a.Window.End)
-		return p.Fine() && inTime || onlyOnce && slices.ContainsFunc(p.Containers, fails)
+		failsByItself := onlyOnce && slices.ContainsFunc(p.Containers, fails)
+		return p.Fine() && inTime || failsByItself
 	})
 }
 
-// ends has the words for each way in which a pod is ended.
-var ends = map[message.PodEnd]struct{ text, next string }{
+// podEndWording has the words for each way in which a pod is ended.
+var podEndWording = map[message.PodEnd]struct{ text, next string }{
 	message.RejectedForFit: {
 		"The kubelet rejected the pod: it does not fit the node that it was given.",
 		"give the node what the pod needs, such as room or a healthy device; if the pod sets nodeName, leave that to the scheduler",
@@ -83,11 +86,12 @@ func (a *Attempt) findEnd(kind message.PodEnd) *Finding {
 	if p == nil {
 		return nil
 	}
-	return &Finding{Text: ends[kind].text, Next: ends[kind].next, Culprit: a.blamePod(p), Evidence: cited(a.ix.CiteEnd(p))}
+	return &Finding{Text: podEndWording[kind].text, Next: podEndWording[kind].next, Culprit: a.blamePod(p), Evidence: cited(a.ix.CiteEnd(p))}
 }
 
-// findLoneEnd is findEnd for a pod that is no hook, test or Job. Their own rules come first, and addEnd then says why.
-func (a *Attempt) findLoneEnd(kind message.PodEnd) *Finding {
+// findEndOutsideJobs is findEnd for a pod that does not belong to a hook, a test or a Job. Those have rules of their own, to
+// whose findings addEnd adds the reason.
+func (a *Attempt) findEndOutsideJobs(kind message.PodEnd) *Finding {
 	f := a.findEnd(kind)
 	if f == nil || a.failedHook() != "" || a.failedIn(deploy.Testing) {
 		return nil
@@ -98,14 +102,15 @@ func (a *Attempt) findLoneEnd(kind message.PodEnd) *Finding {
 	return f
 }
 
-// addEnd tells who stopped the pod behind a finding, whose exit status and log then explain nothing. It reports whether anyone did.
+// addEnd adds to a finding that its pod was stopped from outside, as by preemption, and reports whether it was. The
+// container's exit status and log then say nothing about the cause.
 func (a *Attempt) addEnd(f *Finding) bool {
 	i := slices.IndexFunc(a.Pods, func(p *cluster.Pod) bool { return p.Key == f.Culprit.Key || p.Top().Key == f.Culprit.Key })
 	if i < 0 {
 		return false
 	}
 	p := a.Pods[i]
-	end := ends[p.End().Kind]
+	end := podEndWording[p.End().Kind]
 	crashedAnyway := slices.ContainsFunc(p.Containers, func(c *cluster.Container) bool { return c.Name == f.Culprit.Container && !wasStopped(c) })
 	if end.text == "" || crashedAnyway && f.Culprit.Container != "" {
 		return false

@@ -32,7 +32,7 @@ var Suspended = &Rule{
 	},
 }
 
-// NotSynced is a unit that differs from its source, and will go on doing so.
+// NotSynced matches a unit that differs from its source, and that nothing is going to sync.
 var NotSynced = &Rule{
 	Cause: Cause{
 		Code: "not-synced", Family: "Flux", Stage: Held,
@@ -91,8 +91,8 @@ var DependencyCycle = &Cause{
 // longestLoopShown is how many names of a cycle are listed.
 const longestLoopShown = 8
 
-// InCycle returns what is found in place of f for a unit that waits on itself. loop leads from the unit back to it,
-// and first is the member by which the whole cycle is known.
+// InCycle builds the finding that replaces f for a unit in a dependency cycle. loop lists the names from the unit back
+// to itself, and first is the member that identifies the cycle.
 func InCycle(f *Finding, loop []string, first cluster.Key) *Finding {
 	u := f.Attempt.Unit
 	if len(loop) > longestLoopShown+1 {
@@ -112,8 +112,8 @@ var ControllerDown = &Cause{
 	Next:    "get the controller running; until then the status of its objects is stale",
 }
 
-// OfController returns what is found in place of f for the workload of a controller that has no ready pod,
-// or nil if it is only starting.
+// OfController builds the finding that replaces f for a controller's workload with no ready pod. It returns nil if the
+// controller is only starting.
 func OfController(f *Finding, workload *cluster.Object, controller *tools.Controller) *Finding {
 	a, name := f.Attempt, controller.Tool+"'s "+controller.Name
 	down := &Finding{Cause: ControllerDown, Attempt: a, Text: name + " is not running.", Culprit: f.Culprit}

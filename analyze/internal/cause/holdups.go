@@ -16,10 +16,11 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// whatHoldsUp says in a clause what the attempt is or was waiting for, when no rule finds a fault in it.
+// whatHoldsUp describes what the attempt is or was waiting for, when no rule finds a fault. The finding's text is a
+// clause, which the caller puts into a sentence.
 func (a *Attempt) whatHoldsUp() *Finding {
 	if i := slices.IndexFunc(a.refusals, func(r refusal) bool { return r.ofPods }); i >= 0 {
-		f := a.refusals[i].finding(a.refusals[i].subject()+" cannot be created", "mend what the API server reports")
+		f := a.refusals[i].finding(a.refusals[i].subject()+" cannot be created", "fix the error that the API server reports")
 		f.GaveUp = true
 		return f
 	}
@@ -139,7 +140,8 @@ func (a *Attempt) containerHoldsUp(c *cluster.Container) *Finding {
 // longestStart is how long a pod may take to start before that is a failure by itself.
 const longestStart = 15 * time.Minute
 
-// NeverStarted returns what is found in place of f if a row shows one of the unit's pods as still not started, or nil.
+// NeverStarted builds the finding that replaces f if a kubectl table shows one of the unit's pods as Pending for
+// longer than longestStart. Otherwise it returns nil.
 func NeverStarted(f *Finding) *Finding {
 	a := f.Attempt
 	if !f.Is(InProgress) || a.Unit.IsRelease() {
@@ -147,7 +149,8 @@ func NeverStarted(f *Finding) *Finding {
 	}
 	for _, p := range a.Pods {
 		age, held := when.Between(p.Born(), a.ix.Now()), a.podHoldsUp(p)
-		if p.Whole() || p.Status.Phase != corev1.PodPending || age < longestStart || held == nil {
+		isPendingRow := !p.Whole() && p.Status.Phase == corev1.PodPending
+		if !isPendingRow || age < longestStart || held == nil {
 			continue
 		}
 		held.Cause, held.Attempt, held.Unsettled = &unknown.Cause, a, "the pod's events would say why"

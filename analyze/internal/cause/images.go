@@ -12,7 +12,7 @@ import (
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
-// The pull errors differ only in their words, so they share one finder.
+// The rules for pull errors differ only in the error's class and their wording, so pullErrorRule builds them all.
 var (
 	imageNotFound = pullErrorRule(message.PullNotFound, "The image %s does not exist in its registry.", Cause{
 		Code: "image-not-found", Meaning: "The registry has no such tag or digest.",
@@ -43,7 +43,12 @@ const freeTheDisk = "free space on the node, or give it a larger disk"
 func pullErrorRule(class message.PullError, sentence string, cause Cause) *Rule {
 	cause.Family, cause.Stage, cause.OfImage, cause.Identity = "Image", Starting, true, ByImage
 	return &Rule{Cause: cause, find: func(a *Attempt) *Finding {
-		if p := a.failedPull(); p != nil && (p.Class == class || p.Class == message.PullDiskFull && class == message.PullUnexplained) {
+		// A full disk has no cause of its own, and is reported as image-pull-failed.
+		coversFullDisk := class == message.PullUnexplained
+		matches := func(p *cluster.Pull) bool {
+			return p.Class == class || coversFullDisk && p.Class == message.PullDiskFull
+		}
+		if p := a.failedPull(); p != nil && matches(p) {
 			return a.explainFailedPull(p, sentence)
 		}
 		if class == message.PullPlatform {
@@ -63,12 +68,15 @@ func (a *Attempt) failedPull() *cluster.Pull {
 		explained := slices.IndexFunc(stalling, func(p *cluster.Pull) bool { return p.Class != message.PullUnexplained })
 		return stalling[max(explained, 0)]
 	}
-	if busy, lost := a.PullTime(); a.Failure != nil && 2*lost > busy && a.pullsAteTheBudget() {
+	busy, lost := a.PullTime()
+	if mostlyFailed := 2*lost > busy; a.Failure != nil && mostlyFailed && a.pullsTookHalf() {
 		return failing[0]
 	}
 	return nil
 }
 
+// stalledByErrors reports whether a pull was failing when the attempt ended, or is failing now and the attempt is the
+// latest.
 func (a *Attempt) stalledByErrors(p *cluster.Pull) bool {
 	stands, hasEnded := p.Failing.End.IsZero(), a.Failure != nil && !a.Window.End.IsZero()
 	coversTheEnd := !p.Failing.Start.After(a.Window.End) && (stands || !p.Failing.End.Before(a.Window.End))
@@ -76,7 +84,8 @@ func (a *Attempt) stalledByErrors(p *cluster.Pull) bool {
 		return true
 	}
 	isUndated := !hasEnded || p.Failing.Start.IsZero()
-	return stands && a.isLatest && (isUndated || a.Unit.Running != nil)
+	presentCounts := a.isLatest && (isUndated || a.Unit.Running != nil)
+	return stands && presentCounts
 }
 
 func (a *Attempt) explainFailedPull(p *cluster.Pull, sentence string) *Finding {
@@ -114,7 +123,8 @@ func (a *Attempt) citePullError(p *cluster.Pull) cluster.Citation {
 	return a.ix.CiteNow(p.Pod.Object, cmp.Or(message.PullDetail(strings.TrimPrefix(p.Error, reason+": ")), reason))
 }
 
-// findExecFormatError catches a single-platform image, which pulls fine and then cannot start.
+// findExecFormatError recognises an image built for another architecture. Its pull succeeds, and the container then
+// exits with "exec format error".
 func (a *Attempt) findExecFormatError(sentence string) *Finding {
 	for _, c := range list.Where(a.containers, a.crashed) {
 		for _, line := range a.ix.CiteLog(c, true, 1) {

@@ -120,7 +120,7 @@ var jobFailed = &Rule{
 				return f
 			}
 		}
-		return a.findLoneEnd(message.PastDeadline)
+		return a.findEndOutsideJobs(message.PastDeadline)
 	},
 }
 
@@ -131,9 +131,11 @@ func (a *Attempt) findFailedJob(job *cluster.Object) *Finding {
 		f.Evidence = append(f.Evidence, gaveUp...)
 		return f
 	}
-	// A wait ends early only for what has failed.
+	// A wait ends before its timeout only if what it waited for has failed, so the named Job failed even though it is
+	// gone.
 	endedEarly := a.Failure != nil && !a.Failure.TimedOut
-	if len(gaveUp) == 0 && endedEarly && slices.Contains(a.Named, job.Key) && !job.Living() {
+	isNamedButGone := slices.Contains(a.Named, job.Key) && !job.Living()
+	if len(gaveUp) == 0 && endedEarly && isNamedButGone {
 		gaveUp = cited(a.citeFailure())
 	}
 	if len(gaveUp) == 0 {

@@ -11,7 +11,8 @@ import (
 
 var kindNotServed = lazy.Regexp(`no matches for kind|the server could not find the requested resource( \(|$)`)
 
-// Other groups under k8s.io, such as the Gateway API's, do come from CRDs.
+// builtInGroup matches the API groups that Kubernetes itself serves. Other groups under k8s.io, such as the Gateway
+// API's, come from CRDs.
 var builtInGroup = lazy.Regexp(`^([a-z0-9]+|(networking|rbac\.authorization|storage|scheduling|apiextensions|apiregistration|` +
 	`admissionregistration|certificates|coordination|discovery|node|flowcontrol\.apiserver)\.k8s\.io)$`)
 

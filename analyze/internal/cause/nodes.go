@@ -33,9 +33,11 @@ var NodeNotReady = &Rule{
 				return explainNode(a.ix, node)
 			}
 		}
-		// A row counts ready containers, as the kubelet last reported them.
+		// A kubectl table shows the readiness that the kubelet last reported, so a pod on a dead node can still look
+		// ready.
 		for _, p := range a.Unit.Pods {
-			isStale := p.Origin.Partial && p.Living() && p.Ready() && p.Top().Shortfall() != ""
+			isReadyRow := p.Origin.Partial && p.Living() && p.Ready()
+			isStale := isReadyRow && p.Top().Shortfall() != ""
 			if node := a.ix.Node(p.NodeName()); isStale && node.IsDown() {
 				return explainNode(a.ix, node)
 			}
@@ -44,7 +46,7 @@ var NodeNotReady = &Rule{
 	},
 }
 
-// OfNode returns the finding for a node that is down, which u stands in for.
+// OfNode returns the finding for a node that is down. u is the placeholder unit for that node.
 func OfNode(ix *cluster.Index, units *deploy.Set, u *deploy.Unit) *Finding {
 	f := explainNode(ix, ix.Object(u.Key))
 	f.Cause, f.Attempt = &NodeNotReady.Cause, &Attempt{ix: ix, units: units, Unit: u}
@@ -66,18 +68,20 @@ func (a *Attempt) nodeHolding(p *cluster.Pod) *cluster.Object {
 	if !node.IsDown() {
 		return a.nodeAwaitedBy(p)
 	}
-	if a.failsWhateverItsNode(p, node) {
+	if a.failsForOtherReason(p, node) {
 		return nil
 	}
 	return node
 }
 
-func (a *Attempt) failsWhateverItsNode(p *cluster.Pod, node *cluster.Object) bool {
+// failsForOtherReason reports whether a pod on an unready node is failing for a reason other than that node.
+func (a *Attempt) failsForOtherReason(p *cluster.Pod, node *cluster.Object) bool {
 	ready, noNetwork := node.NodeReady(), lacksNetwork(node)
 	if noNetwork && (p.Spec.HostNetwork || !a.persists(p.Born())) {
 		return true
 	}
-	// A node is marked within a minute of its death, so this one outlived the attempt.
+	// A node is marked NotReady within a minute of failing. One that was marked later than that was still up during
+	// the attempt.
 	diedLater := a.Failure != nil && when.Between(a.Window.End, ready.LastTransitionTime.Time) > when.Grace
 	if diedLater && !noNetwork {
 		return true
@@ -97,10 +101,12 @@ func (a *Attempt) nodeAwaitedBy(p *cluster.Pod) *cluster.Object {
 	}
 	down := list.Where(a.ix.Nodes(), (*cluster.Object).IsDown)
 	allDown := len(down) == len(a.ix.Nodes())
-	// Of a row or a description, the taints and the selectors are not known.
+	// kubectl get and describe do not show all of a pod's tolerations and selectors, so a selector mismatch cannot be
+	// ruled out there.
 	byAnyTaint := message.UnnamedTaint.MatchString(why) && (p.Whole() || !strings.Contains(why, "affinity/selector"))
-	byMore := message.NoRoom.MatchString(why) || volumeObstacleIn(why) != nil
-	if !allDown && (byMore || !byAnyTaint && !message.UnreadyTaint.MatchString(why)) {
+	hasOtherObstacle := message.NoRoom.MatchString(why) || volumeObstacleIn(why) != nil
+	byNodeTaint := byAnyTaint || message.UnreadyTaint.MatchString(why)
+	if !allDown && (hasOtherObstacle || !byNodeTaint) {
 		return nil
 	}
 	if i := slices.IndexFunc(down, func(node *cluster.Object) bool { return allDown || wouldFitIfUp(p, node) }); i >= 0 {

@@ -8,8 +8,8 @@ import (
 	"github.com/inquest/inquest/analyze/internal/when"
 )
 
-// stalledBy reports whether an obstacle that lasted for an interval explains the attempt:
-// it stood at the end, or took half the time. An interval with no end still stands.
+// stalledBy reports whether an obstacle explains the attempt: it was present when the attempt ended, or it lasted for
+// half of the attempt. An obstacle with no end time is still present.
 func (a *Attempt) stalledBy(obstacle when.Interval) bool {
 	stands := obstacle.End.IsZero()
 	switch {
@@ -28,8 +28,8 @@ func (a *Attempt) IsHalf(part time.Duration) bool {
 	return a.Window.Length() > 0 && 2*part >= a.Window.Length()
 }
 
-// persists reports whether something that is normal for a moment has lasted too long to be.
-// After a failure it has, by definition.
+// persists reports whether a state that is normal for a short time, such as Pending, has lasted too long. It is always
+// true once the attempt has failed.
 func (a *Attempt) persists(since time.Time) bool {
 	patience := when.Grace
 	if a.Unit.Timeout > 0 {
@@ -38,13 +38,14 @@ func (a *Attempt) persists(since time.Time) bool {
 	return a.Failure != nil || since.IsZero() || a.ix.Now().Sub(since) >= patience
 }
 
-// isLastWord reports whether a young fault will get no more time: no deployer is at work on the unit,
-// and the test has failed, or someone chose this moment to copy what kubectl showed.
-func (a *Attempt) isLastWord(p *cluster.Pod) bool {
+// getsNoMoreTime reports whether a recent fault should count although it might still clear. That is so if no deployer is
+// working on the unit, and the test has failed or the input is pasted kubectl output.
+func (a *Attempt) getsNoMoreTime(p *cluster.Pod) bool {
 	if a.Unit.Tool.WaitsForEver && a.ix.TestFailed() {
 		return true // the test's timeout is the only one there is
 	}
-	return a.Unit.State.Settled() && (a.ix.TestFailed() || !p.Whole() || !a.ix.Dated())
+	isPasted := !p.Whole() || !a.ix.Dated()
+	return a.Unit.State.Settled() && (a.ix.TestFailed() || isPasted)
 }
 
 // heldUpBy reports whether an obstacle both stalled the attempt and lasted too long to be normal.
@@ -55,7 +56,8 @@ func (a *Attempt) heldUpBy(obstacle when.Interval) bool {
 // standsSince reports whether the cluster's present state, which began at a time, explains the attempt.
 func (a *Attempt) standsSince(since time.Time) bool { return a.isLatest && a.persists(since) }
 
-// podObstacle returns the newest of a pod's matching events, if what they tell of kept the pod from starting in time.
+// podObstacle returns the newest of a pod's matching events, if the problem that they report kept the pod from
+// starting in time.
 func (a *Attempt) podObstacle(p *cluster.Pod, matches func(*cluster.Event) bool) *cluster.Event {
 	events := list.Where(p.Events, matches)
 	if len(events) == 0 {

@@ -13,8 +13,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// OverSince returns when a failure ended, if that was long ago and nothing of the unit is failing now.
-// It is then left from an earlier run. A unit that a controller still reports as failed is never over.
+// OverSince reports whether a failure is left over from an earlier run, and when it ended. It must have ended long
+// ago, with nothing of the unit failing now. A unit that a controller still reports as failed is never over.
 func (f *Finding) OverSince() (ended time.Time, over bool) {
 	a, u := f.Attempt, f.Attempt.Unit
 	if !u.State.Settled() && (u.Controller() != nil || u.State != deploy.Failed) {
@@ -42,7 +42,8 @@ func (f *Finding) OverSince() (ended time.Time, over bool) {
 	return ended, !ended.IsZero() && when.Between(ended, a.ix.LatestKnown(ended)) > when.LongAgo
 }
 
-// DiagnosePods finds what ails some pods of one workload, whatever unit they belong to. It returns nil if none counts.
+// DiagnosePods finds the fault in some pods of one workload, whichever unit they belong to. It returns nil if all of
+// them are leftovers.
 func DiagnosePods(ix *cluster.Index, units *deploy.Set, pods []*cluster.Pod) *Finding {
 	u := units.StandInFor(pods[0].Top(), pods, deploy.Unreported)
 	a := &Attempt{ix: ix, units: units, Unit: u, Window: when.Interval{End: ix.Now()}, isLatest: true, Waiting: true}

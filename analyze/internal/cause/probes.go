@@ -68,7 +68,8 @@ func (a *Attempt) findClosedGate(p *cluster.Pod) *Finding {
 	}
 }
 
-// killedStatuses are those of SIGKILL, SIGTERM, a process that handles SIGTERM and exits cleanly, and a row.
+// killedStatuses lists the exit statuses that a kill by a probe can leave: SIGKILL, SIGTERM, a clean exit on SIGTERM,
+// and the unknown status of a kubectl table.
 var killedStatuses = []int32{137, 143, 0, kube.UnknownExitCode}
 
 func mayHaveBeenKilled(exit *corev1.ContainerStateTerminated) bool {
@@ -79,7 +80,9 @@ func (a *Attempt) findProbeKills(c *cluster.Container) *Finding {
 	kills := c.EventsLike("Killing", "probe")
 	failed := slices.Concat(c.EventsLike("Unhealthy", "Liveness probe"), c.EventsLike("Unhealthy", "Startup probe"))
 	exit := c.LastCrash()
-	killsExplainRestarts := len(kills) > 0 && (exit == nil || mayHaveBeenKilled(exit) || 2*kills[0].Times >= c.Restarts())
+	exitFitsAKill := exit == nil || mayHaveBeenKilled(exit)
+	// With any other exit status, the kills must account for half of the restarts.
+	killsExplainRestarts := len(kills) > 0 && (exitFitsAKill || 2*kills[0].Times >= c.Restarts())
 	// The Killing event can be rate-limited away.
 	mustHaveBeenKilled := len(failed) > 0 && mayHaveBeenKilled(exit) && cluster.Newest(failed).Times >= failureThreshold
 	if !killsExplainRestarts && !mustHaveBeenKilled {
@@ -110,8 +113,9 @@ func (a *Attempt) findProbeKills(c *cluster.Container) *Finding {
 func (a *Attempt) findNeverReady(c *cluster.Container) *Finding {
 	failed := slices.Concat(c.EventsLike("Unhealthy", "Readiness probe"), c.EventsLike("Unhealthy", "Startup probe"))
 	isProbed := len(failed) > 0 || c.Spec.ReadinessProbe != nil || c.Spec.StartupProbe != nil
-	// Of a pod that is gone, only its events tell that it ran.
-	ran := c.Running() || c.Pod.Meta == nil || !c.Pod.Living() && len(failed) > 0
+	// For a pod that is gone, only its events show that it ran.
+	ranBeforeDeletion := c.Pod.Meta == nil || !c.Pod.Living() && len(failed) > 0
+	ran := c.Running() || ranBeforeDeletion
 	if isReady := c.Status.Ready || c.Pod.Fine(); isReady || !isProbed || !ran {
 		return nil
 	}

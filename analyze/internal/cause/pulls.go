@@ -21,7 +21,7 @@ var imagePullSlow = &Rule{
 		Next:    "pre-pull the image, or check the registry's throughput from the nodes",
 	},
 	find: func(a *Attempt) *Finding {
-		if !a.pullsAteTheBudget() {
+		if !a.pullsTookHalf() {
 			return nil
 		}
 		p := a.pulls[0]
@@ -83,8 +83,8 @@ func (a *Attempt) PullShare() string {
 	return fmt.Sprintf("%s of the attempt's %s", words.Span(busy), words.Span(a.Window.Length()))
 }
 
-// pullsAteTheBudget reports whether pulls took half of the attempt, and so are its cause.
-func (a *Attempt) pullsAteTheBudget() bool {
+// pullsTookHalf reports whether image pulls took at least half of the attempt, and nothing explains it better.
+func (a *Attempt) pullsTookHalf() bool {
 	busy, _ := a.PullTime()
 	if !a.IsHalf(busy) {
 		return false
@@ -94,7 +94,7 @@ func (a *Attempt) pullsAteTheBudget() bool {
 		halfTheTimeout := a.Unit.Timeout > 0 && 2*busy >= a.Unit.Timeout
 		return unfinished && (busy >= longPull || halfTheTimeout)
 	}
-	// A crash after the pull tells the reader more.
+	// If a container crashed after its pull had finished, the crash is the better explanation.
 	ranOutOfTime := a.Failure.TimedOut || a.Failure.FollowUp
 	return unfinished || ranOutOfTime && !slices.ContainsFunc(a.containers, a.crashed)
 }

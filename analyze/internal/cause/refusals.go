@@ -16,9 +16,9 @@ import (
 type refusal struct {
 	text  string
 	about cluster.Key
-	// cite is put off, since most refusals are never shown.
+	// cite builds the citation on demand, since most refusals are never shown.
 	cite func() cluster.Citation
-	// ofPods is set when a workload's controller was refused, and not the deployer.
+	// ofPods is set if the API server refused a workload's pods, as opposed to an object that the deployer applied.
 	ofPods bool
 	// unit names the unit in a sentence.
 	unit string
@@ -90,7 +90,7 @@ func (a *Attempt) refusedFor(fault tools.Fault, fromServer *lazy.Pattern) (refus
 	return refusal{}, false
 }
 
-// finding takes a next step, or "" for the usual one.
+// finding builds a finding that cites the refusal. An empty next selects the cause's default next step.
 func (r refusal) finding(text, next string) *Finding {
 	return &Finding{Text: text, Next: next, Culprit: Culprit{Key: r.about}, Evidence: cited(r.cite())}
 }

@@ -17,7 +17,7 @@ var resourceNotReady = &Rule{
 	Cause: Cause{
 		Code: "resource-not-ready", Family: "API", Stage: Running,
 		Meaning: "A custom resource reports a failure, or waits for one that does not exist.",
-		Next:    "mend what the resource reports; its operator's log may say more",
+		Next:    "fix the error that the resource reports; its operator's log may say more",
 	},
 	find: func(a *Attempt) *Finding {
 		var deepest *Finding
@@ -33,26 +33,31 @@ var resourceNotReady = &Rule{
 	},
 }
 
-// isHeldUpBy reports whether a resource explains the attempt. Every resource is unready for a moment.
+// isHeldUpBy reports whether an unready resource explains the attempt. Every resource is unready just after it is
+// created, so that alone does not count.
 func (a *Attempt) isHeldUpBy(o *cluster.Object) bool {
 	if !a.isLatest || o.Resource() == nil {
 		return false
 	}
-	if isAwaited := o.IsCustom() && slices.Contains(a.Named, o.Key); isAwaited && (o.IsTroubled() || o.Fields().IsUnseen()) && a.persists(o.Meta.CreationTimestamp.Time) {
+	isAwaited := o.IsCustom() && slices.Contains(a.Named, o.Key)
+	isAwaitedInVain := isAwaited && (o.IsTroubled() || o.Fields().IsUnseen())
+	if isAwaitedInVain && a.persists(o.Meta.CreationTimestamp.Time) {
 		return true
 	}
 	if !a.ix.ReportsFailure(o) {
 		return false
 	}
 	sign, _ := o.Trouble()
-	isFinal := a.Unit.State.Settled() && (sign.Weight == kube.Failed || a.ix.TestFailed() || !a.ix.ShowsPods())
+	needsNoGrace := sign.Weight == kube.Failed || a.ix.TestFailed() || !a.ix.ShowsPods()
+	isFinal := a.Unit.State.Settled() && needsNoGrace
 	return isFinal || a.persists(sign.Since)
 }
 
 // longestTrail bounds a walk through resources, which can name each other.
 const longestTrail = 10
 
-// explainResource walks from a resource to the deepest that is troubled, and quotes that.
+// explainResource follows the references from a resource to the last unready one, and quotes that one's error. For
+// example, it goes from a Certificate to its Issuer.
 func (a *Attempt) explainResource(start *cluster.Object) *Finding {
 	path := []*cluster.Object{start}
 	for len(path) < longestTrail {
@@ -63,7 +68,7 @@ func (a *Attempt) explainResource(start *cluster.Object) *Finding {
 		path = append(path, next)
 	}
 	end := path[len(path)-1]
-	f := &Finding{Culprit: a.blame(end), Next: "mend what it reports; see " + end.Describe()}
+	f := &Finding{Culprit: a.blame(end), Next: "fix the error that it reports; see " + end.Describe()}
 	for _, o := range path {
 		f.Trail = append(f.Trail, Step{o.Key, a.citeResource(o).Text})
 	}
@@ -83,7 +88,8 @@ func (a *Attempt) explainResource(start *cluster.Object) *Finding {
 	return f
 }
 
-// nextResource prefers what a resource names to what it owns: a request only repeats that its issuer is not ready.
+// nextResource returns the next unready resource on a trail, or nil. A referenced resource comes before an owned one:
+// a CertificateRequest only repeats that its Issuer is not ready.
 func (a *Attempt) nextResource(path []*cluster.Object) *cluster.Object {
 	last := path[len(path)-1]
 	if !last.IsCustom() {
@@ -106,7 +112,8 @@ func (a *Attempt) nextResource(path []*cluster.Object) *cluster.Object {
 	return nil
 }
 
-// addWhatIsAwaited ties the last resource to what it names and says nothing itself, or to a release that it made.
+// addWhatIsAwaited records what the last resource on a trail lacks: an object that it refers to and waits for, or else
+// a release that it created.
 func (a *Attempt) addWhatIsAwaited(f *Finding, end *cluster.Object) {
 	for _, need := range end.Fields().Needs() {
 		key := a.ix.Needed(end, need)
@@ -123,7 +130,8 @@ func (a *Attempt) addWhatIsAwaited(f *Finding, end *cluster.Object) {
 	f.Lacks = wantObject{end.Key}
 }
 
-// citeResource quotes a resource's most telling account of its trouble.
+// citeResource quotes the best explanation of why a resource is unready: its status message, or else its latest
+// Warning event.
 func (a *Attempt) citeResource(o *cluster.Object) cluster.Citation {
 	sign, troubled := o.Trouble()
 	warnings := list.Where(a.ix.Events(o.Key), func(e *cluster.Event) bool { return e.Type == corev1.EventTypeWarning })
@@ -143,10 +151,12 @@ func (a *Attempt) citeStatus(o *cluster.Object) cluster.Citation {
 	return a.ix.CiteNow(o, "it has no status")
 }
 
-// followMaker goes on from an object that is missing to the resource that should have made it.
+// followMaker extends a finding from a missing object to the resource that should have created it, such as from a
+// Secret to its Certificate.
 func (a *Attempt) followMaker(f *Finding, missing cluster.Key) *Finding {
 	maker := a.ix.Maker(missing)
-	if !a.isLatest || maker == nil || !maker.IsTroubled() && !maker.Fields().IsUnseen() {
+	makerMayFail := maker != nil && (maker.IsTroubled() || maker.Fields().IsUnseen())
+	if !a.isLatest || !makerMayFail {
 		return f
 	}
 	deeper := a.explainResource(maker)

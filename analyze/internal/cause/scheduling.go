@@ -45,8 +45,12 @@ func (a *Attempt) isSpare(p *cluster.Pod) bool {
 		return false
 	}
 	return slices.ContainsFunc(a.Unit.Pods, func(other *cluster.Pod) bool {
-		return other.Living() && other.Ready() && other.Owner == p.Owner && other.WorkloadName() == p.WorkloadName()
+		return other.Living() && other.Ready() && isReplicaOf(other, p)
 	})
+}
+
+func isReplicaOf(a, b *cluster.Pod) bool {
+	return a.Owner == b.Owner && a.WorkloadName() == b.WorkloadName()
 }
 
 func (a *Attempt) lacksScheduler(p *cluster.Pod) bool {
@@ -79,7 +83,8 @@ func (a *Attempt) explainUnscheduled(f *Finding, p *cluster.Pod, why string) {
 func (a *Attempt) hostPortHolder(p *cluster.Pod) (*cluster.Pod, int32) {
 	for _, port := range hostPorts(p) {
 		for _, other := range a.ix.Pods() {
-			if other.Living() && other.NodeName() != "" && !other.Ended() && slices.Contains(hostPorts(other), port) {
+			isOnANode := other.Living() && other.NodeName() != "" && !other.Ended()
+			if isOnANode && slices.Contains(hostPorts(other), port) {
 				return other, port
 			}
 		}
@@ -145,9 +150,11 @@ func requestWords(p *cluster.Pod, why string) string {
 	return ", which requests " + words.Listed(parts, 3)
 }
 
-// lackedNode reports whether the lack of a node explains the attempt. Every new claim holds its pod back for a moment.
+// lackedNode reports whether the pod went unscheduled for long enough to explain the attempt. An unbound claim or an
+// unready node is normal for a short time, and so gets a grace period if the evidence has times.
 func (a *Attempt) lackedNode(p *cluster.Pod, obstacle when.Interval, why string) bool {
-	passes := message.ClaimUnbound.MatchString(why) || message.UnreadyTaint.MatchString(why)
-	hasNoAge := !a.ix.Now().After(obstacle.Start)
-	return a.heldUpBy(obstacle) || a.stalledBy(obstacle) && a.isLastWord(p) && (!passes || hasNoAge && !a.ix.Dated())
+	isOftenBrief := message.ClaimUnbound.MatchString(why) || message.UnreadyTaint.MatchString(why)
+	hasUnknownAge := !a.ix.Now().After(obstacle.Start) && !a.ix.Dated()
+	needsNoGrace := a.getsNoMoreTime(p) && (!isOftenBrief || hasUnknownAge)
+	return a.heldUpBy(obstacle) || a.stalledBy(obstacle) && needsNoGrace
 }

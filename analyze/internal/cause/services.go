@@ -23,7 +23,7 @@ var serviceUnavailable = &Rule{
 		Next:    "make the Service's selector match the labels of the pods that it is for",
 	},
 	find: func(a *Attempt) *Finding {
-		// No wait covers a Service's endpoints, so they never explain one that failed.
+		// Deployers do not wait for a Service's endpoints, so missing endpoints never explain a failed install.
 		if !a.Unit.State.Settled() {
 			return nil
 		}
@@ -36,7 +36,8 @@ var serviceUnavailable = &Rule{
 	},
 }
 
-// findServiceFault returns what is wrong with the Service that a client could not reach, or nil if that lies with its pods.
+// findServiceFault returns what is wrong with the Service that a client could not reach. It returns nil if the Service
+// is correct, and the fault lies with its pods.
 func (a *Attempt) findServiceFault(last call) *Finding {
 	service := a.ix.Living(last.service)
 	if service == nil {
@@ -72,7 +73,8 @@ func (a *Attempt) explainAbsentService(last call) *Finding {
 	return f
 }
 
-// explainService returns nil if the Service is in order as far as some of its ports go.
+// explainService finds why the given ports of a Service lead nowhere: no replicas, a wrong selector or a wrong
+// targetPort. It returns nil if none applies.
 func (a *Attempt) explainService(service *cluster.Object, ports []corev1.ServicePort) *Finding {
 	if workload := a.ix.ScaledToZero(service); workload != nil {
 		return &Finding{
@@ -86,7 +88,8 @@ func (a *Attempt) explainService(service *cluster.Object, ports []corev1.Service
 	declared := a.ix.DeclaredPorts(service)
 	reaches := func(port corev1.ServicePort) bool { return cluster.Reaches(port, declared) }
 	podsAreUp := cluster.AnyReady(a.ix.Backends(service)) || a.ix.MissesItsPods(service) && a.Unit.State.Settled()
-	if len(ports) == 0 || len(declared) == 0 || !podsAreUp || slices.ContainsFunc(ports, reaches) {
+	portsAreKnown := len(ports) > 0 && len(declared) > 0
+	if !portsAreKnown || !podsAreUp || slices.ContainsFunc(ports, reaches) {
 		return nil
 	}
 	var theirs []string
@@ -119,7 +122,8 @@ func (a *Attempt) explainSelector(service *cluster.Object) *Finding {
 	return f
 }
 
-// nearestLabels returns the pod that comes closest to a selector, and what it has under the selector's keys.
+// nearestLabels returns the pod whose labels come closest to a selector, and its values for the selector's keys. A pod
+// scores for each key that it has, each value that matches, and belonging to the unit.
 func (a *Attempt) nearestLabels(namespace string, selector labels.Set) (nearest *cluster.Pod, has labels.Set) {
 	best := 0
 	for _, p := range a.ix.Pods() {

@@ -53,7 +53,7 @@ var SourceNotReady = &Rule{
 	},
 }
 
-// blameFetcher explains a source that is in order, and whose artifact did not arrive all the same.
+// blameFetcher explains a source that is Ready, but whose artifact the deployer could not download.
 func (a *Attempt) blameFetcher(f *Finding) {
 	tool, err := a.Unit.Tool, a.Failure.Err
 	if tool.Fetcher == nil || tool.OnlyRendersCharts {
@@ -106,7 +106,9 @@ var apiUnreachable = &Rule{
 		}
 		err := a.Failure.Err
 		_, _, isOfAWebhook := message.Webhook(err)
-		isOfTheOtherCluster := a.Unit.Remote && !isOfAWebhook && !a.Failure.TimedOut && (message.IsUnanswered(err) || notLoggedIn.MatchString(err))
+		couldNotConnect := message.IsUnanswered(err) || notLoggedIn.MatchString(err)
+		hasOtherReason := isOfAWebhook || a.Failure.TimedOut
+		isOfTheOtherCluster := a.Unit.Remote && couldNotConnect && !hasOtherReason
 		if !isOfTheOtherCluster && !a.failedIn(deploy.Connecting) && !message.APIServerSilent.MatchString(err) {
 			return nil
 		}

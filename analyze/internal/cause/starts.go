@@ -29,12 +29,13 @@ func refusedByRuntime(text string) bool {
 	return message.RunsAsRoot.MatchString(text) || message.RuntimeRefuses.MatchString(text)
 }
 
+// refusedStart reports whether the kubelet or the runtime refused to start a container, and cites the error.
 func (a *Attempt) refusedStart(c *cluster.Container) (cluster.Citation, bool) {
 	pod, waiting, exit := c.Pod.Object, c.Waiting(), c.LastCrash()
 	if exit != nil && (exit.Reason == "StartError" || exit.Reason == "ContainerCannotRun") {
 		return a.ix.CiteAt(pod, exit.FinishedAt.Time, cmp.Or(exit.Message, exit.Reason)), a.crashed(c)
 	}
-	if c.Status.Ready || !a.heldByConfig(c) {
+	if c.Status.Ready || !a.isBlockedByConfig(c) {
 		return cluster.Citation{}, false
 	}
 	switch waiting.Reason {

@@ -25,7 +25,7 @@ func (a *Attempt) selectSuspects() {
 	a.dropUnlikely()
 	a.dropReadyInTime()
 	a.dropClients()
-	// The living and the newest first: they are the ones the reader can still look at.
+	// Existing and newer pods come first, since the user can still inspect those.
 	slices.SortStableFunc(a.Pods, func(p, q *cluster.Pod) int {
 		return cmp.Or(list.FalseFirst(q.Living(), p.Living()), q.Born().Compare(p.Born()))
 	})
@@ -40,6 +40,8 @@ func (a *Attempt) isNamed(o *cluster.Object) bool {
 	return false
 }
 
+// waitedFor reports whether the attempt was waiting for an object. An attempt that failed in a hook or a test waited
+// only for that.
 func (a *Attempt) waitedFor(o *cluster.Object) bool {
 	if a.isNamed(o) {
 		return true
@@ -55,7 +57,8 @@ func (a *Attempt) waitedFor(o *cluster.Object) bool {
 	if a.failedIn(deploy.Testing) {
 		return strings.Contains(phases, "test") || !o.Whole() && strings.Contains(o.Name, "test")
 	}
-	// A hook that fails says so, and the leftovers of a finished release's hooks hold nothing up.
+	// A failed hook would be named in the error, so hooks count only if the error is unknown and the release is not
+	// Ready.
 	errorIsUnknown := a.Failure == nil || a.Failure.FollowUp
 	return phases == "" || a.Unit.State != deploy.Ready && errorIsUnknown
 }
@@ -81,7 +84,8 @@ func (a *Attempt) bornAfter(p *cluster.Pod) bool {
 	return !a.Window.End.IsZero() && p.Born().After(a.Window.End)
 }
 
-// existed reports whether a pod was there during the attempt, or is there now if the present counts.
+// existed reports whether a pod existed during the attempt. For the latest attempt, an unready pod that was created
+// afterwards counts too.
 func (a *Attempt) existed(p *cluster.Pod) bool {
 	switch {
 	case a.isLeftover(p) || p.StandsBy():
@@ -111,11 +115,13 @@ func (a *Attempt) isLeftover(p *cluster.Pod) bool {
 		return isNotMissed && (endedBefore || a.Failure == nil)
 	}
 	nothingFails := a.Failure == nil && top.Shortfall() == ""
-	// A row gives no time for an age of hours or days.
-	return endedBefore || p.Successor.Fine() && (end.IsZero() || nothingFails)
+	// end is zero for a pod from a kubectl table whose age is hours or days.
+	wasReplaced := p.Successor.Fine() && (end.IsZero() || nothingFails)
+	return endedBefore || wasReplaced
 }
 
-// dropUnlikely sets aside the pods that another failing pod makes unlikely to have held the attempt up.
+// dropUnlikely removes pods when another failing pod is a better suspect. It drops those that only a guess ties to the
+// unit, those created after the attempt, and those of an older ReplicaSet.
 func (a *Attempt) dropUnlikely() {
 	awaited, newest := map[*cluster.Object]bool{}, map[*cluster.Object]*cluster.Object{}
 	anyKnown := false
@@ -132,7 +138,8 @@ func (a *Attempt) dropUnlikely() {
 	}
 	a.Pods = list.Where(a.Pods, func(p *cluster.Pod) bool {
 		isAGuess := anyKnown && a.units.Guessed(p.Object)
-		cameLater := a.Unit.Running == nil && len(awaited) > 0 && a.bornAfter(p) && !awaited[p.Top()]
+		onlyOthersFailed := len(awaited) > 0 && !awaited[p.Top()]
+		cameLater := a.Unit.Running == nil && onlyOthersFailed && a.bornAfter(p)
 		if a.Failure != nil && (isAGuess || cameLater) {
 			return false
 		}
@@ -141,7 +148,8 @@ func (a *Attempt) dropUnlikely() {
 	})
 }
 
-// supersedes compares two ReplicaSets of a Deployment. A rollback gives an older one the higher number, and then neither does.
+// supersedes reports whether ReplicaSet a is newer than b, by both revision and creation time. After a rollback the
+// two disagree, and neither supersedes the other.
 func supersedes(a, b *cluster.Object) bool {
 	if a == nil || b == nil {
 		return false
@@ -150,10 +158,13 @@ func supersedes(a, b *cluster.Object) bool {
 		number, _ := strconv.Atoi(o.Annotation("deployment.kubernetes.io/revision"))
 		return number
 	}
-	return a.Whole() && b.Whole() && revision(a) > revision(b) && b.Meta.CreationTimestamp.Before(&a.Meta.CreationTimestamp)
+	if !a.Whole() || !b.Whole() {
+		return false
+	}
+	return revision(a) > revision(b) && b.Meta.CreationTimestamp.Before(&a.Meta.CreationTimestamp)
 }
 
-// dropReadyInTime sets aside the workloads that did not hold the attempt up, however long their own start took.
+// dropReadyInTime removes the workloads that were ready before the attempt ended, however long they took to start.
 func (a *Attempt) dropReadyInTime() {
 	late := map[*cluster.Object]bool{}
 	for _, p := range a.Pods {
@@ -164,7 +175,8 @@ func (a *Attempt) dropReadyInTime() {
 	}
 	namesAPod := slices.ContainsFunc(a.Pods, func(p *cluster.Pod) bool { return a.isNamed(p.Object) })
 	// If a wait failed and no pod was late, their times are not known well enough to set any aside.
-	keepsAll := len(late) == 0 && a.Failure != nil && (len(a.Named) == 0 || namesAPod)
+	mayHaveAwaitedPods := len(a.Named) == 0 || namesAPod
+	keepsAll := len(late) == 0 && a.Failure != nil && mayHaveAwaitedPods
 	if !keepsAll {
 		a.Pods = list.Where(a.Pods, func(p *cluster.Pod) bool { return late[p.Top()] })
 	}

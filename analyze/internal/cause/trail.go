@@ -13,7 +13,8 @@ type Step struct {
 	Text string
 }
 
-// follow goes on from what a rule found, for as long as the evidence leads anywhere.
+// follow extends a rule's finding to a deeper cause if the evidence shows one: the creator of a missing object, or a
+// Service that a container cannot reach.
 func (a *Attempt) follow(f *Finding) *Finding {
 	if want, isObject := f.Lacks.(wantObject); isObject && len(f.Trail) == 0 {
 		return a.followMaker(f, want.key)
@@ -21,7 +22,8 @@ func (a *Attempt) follow(f *Finding) *Finding {
 	if f.Is(SourceNotReady) && f.Lacks == nil {
 		return a.followMaker(f, f.Culprit.Key)
 	}
-	if f.Lacks == nil && f.Cause.Stage >= Running && !f.Is(oomKilled) && !a.addEnd(f) {
+	mayNeedAServer := f.Lacks == nil && f.Cause.Stage >= Running && !f.Is(oomKilled)
+	if mayNeedAServer && !a.addEnd(f) {
 		return a.followConnection(f)
 	}
 	return f
@@ -42,7 +44,8 @@ func (f *Finding) Steps() []Step {
 	return steps
 }
 
-// stepsTo returns an object's owners and the object, outermost first, but for one.
+// stepsTo returns the steps from an object's outermost owner down to the object. It skips except, ReplicaSets and the
+// unit itself.
 func (a *Attempt) stepsTo(key, except cluster.Key) (steps []Step) {
 	for o := range a.ix.Object(key).Lineage() {
 		isUnit := o.Key == a.Unit.Key && !o.IsCustom()

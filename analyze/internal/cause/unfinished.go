@@ -19,8 +19,8 @@ func (a *Attempt) findFinalizers() string {
 	return "find " + a.itself() + "'s objects that are still terminating, and who should remove their finalizers"
 }
 
-// youngLock is how long a pending record is taken for that of an attempt which still runs.
-const youngLock = 30 * time.Second
+// lockGracePeriod is how long a pending Helm revision is assumed to belong to an attempt that is still running.
+const lockGracePeriod = 30 * time.Second
 
 var operationInProgress = &Rule{
 	Cause: Cause{
@@ -38,7 +38,7 @@ var operationInProgress = &Rule{
 		if running == nil || running.Lock == "" {
 			return nil
 		}
-		isYoung := a.ix.Dated() && !running.Since.IsZero() && when.Between(running.Since, a.ix.Now()) < youngLock
+		isYoung := a.ix.Dated() && !running.Since.IsZero() && when.Between(running.Since, a.ix.Now()) < lockGracePeriod
 		if isYoung && !a.ix.TestFailed() {
 			return nil
 		}
@@ -61,7 +61,7 @@ var waitTimedOut = &Rule{
 		Next:    "find what it waits for, or raise the release's timeout",
 	},
 	find: func(a *Attempt) *Finding {
-		// Whatever became of the error, a wait for a load balancer with no address can end in no other way.
+		// Even if the original error is lost, a wait for a load balancer without an address can only have timed out.
 		mustHaveRunOut := a.Failure != nil && a.Failure.FollowUp && slices.ContainsFunc(a.Objects, lacksAddress)
 		if a.Failure == nil || !a.Failure.TimedOut && !mustHaveRunOut {
 			return nil
@@ -140,7 +140,7 @@ var InProgress = &Rule{
 			f.Unsettled = a.missingEvidence()
 		case u.Running == nil:
 		case u.OnlyARow:
-			f.Next, f.Unsettled = u.Inspect(), "a row does not show whether this attempt retries a failure; "+a.itself()+"'s events would"
+			f.Next, f.Unsettled = u.Inspect(), "a kubectl table does not show whether this attempt retries a failure; "+a.itself()+"'s events would"
 		default:
 			f.Next, f.Unsettled = "", a.missingEvidence()
 		}
@@ -212,7 +212,7 @@ func (a *Attempt) describeUnknown() *Finding {
 	return f
 }
 
-// TimedOutOn returns what is found in place of f for a unit of which only a job's wait says that it was not ready.
+// TimedOutOn builds the finding that replaces f when the only sign of failure is a wait that timed out in a job's log.
 func TimedOutOn(f *Finding, w bundle.Waiter) *Finding {
 	awaited := *f
 	awaited.Gist = ""

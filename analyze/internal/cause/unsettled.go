@@ -7,7 +7,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// This file says which evidence is missing, so that a cause which rests on less does not sound as sure.
+// This file names the evidence that is missing, so that a verdict based on partial input does not sound more certain
+// than it is.
 
 // missingEvidence names the evidence whose absence may hide a deeper cause.
 func (a *Attempt) missingEvidence() string {
@@ -25,7 +26,7 @@ func (a *Attempt) missingEvidence() string {
 	return ""
 }
 
-// unreadBehind names what was not collected, and may hold the cause behind a finding.
+// unreadBehind names an object or status that was not collected, and that could reveal a deeper cause of a finding.
 func (a *Attempt) unreadBehind(f *Finding) string {
 	culprit := a.ix.Object(f.Culprit.Key)
 	isUnread := func(o *cluster.Object) bool { return o != nil && o.Meta == nil && !a.ix.Lists(o.Key) }
@@ -38,8 +39,9 @@ func (a *Attempt) unreadBehind(f *Finding) string {
 	onlyEventsTell := len(a.Pods) > 0 && !slices.ContainsFunc(a.Pods, func(p *cluster.Pod) bool { return !isUnread(p.Object) })
 	namesNoFault := f.Cause.Stage == NoFault
 	waitsInInit := slices.ContainsFunc(a.containers, func(c *cluster.Container) bool { return c.Init && c.Running() && !c.IsSidecar() })
+	unitIsUnread := !a.ix.Lists(a.Unit.Key) && a.ix.Living(a.Unit.Key) == nil
 	switch {
-	case namesNoFault && a.Unit.Controller() != nil && !a.ix.Lists(a.Unit.Key) && a.ix.Living(a.Unit.Key) == nil:
+	case namesNoFault && a.Unit.Controller() != nil && unitIsUnread:
 		return a.itself() + "'s own status would say more than its events"
 	case namesNoFault && onlyEventsTell:
 		return "the pods' status would show what held them up"

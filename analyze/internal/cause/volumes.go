@@ -28,7 +28,7 @@ var volumeObstacles = []*volumeObstacle{
 	{message.TooManyVolumes, "would be one volume too many for the node", "add a node, or spread the pods that have volumes"},
 }
 
-// volumeObstacleIn returns the one that the scheduler's message tells of, or nil.
+// volumeObstacleIn returns the obstacle that a scheduler's message describes, or nil.
 func volumeObstacleIn(why string) *volumeObstacle {
 	if i := slices.IndexFunc(volumeObstacles, func(o *volumeObstacle) bool { return o.said.MatchString(why) }); i >= 0 {
 		return volumeObstacles[i]
@@ -49,7 +49,7 @@ var volumeUnbound = &Rule{
 			}
 		}
 		for _, o := range list.Where(a.Objects, (*cluster.Object).IsPendingClaim) {
-			// A claim that only waits for its first consumer is a victim of whatever holds the pod.
+			// A claim that only waits for its first consumer is not at fault: something else is keeping its pod back.
 			isAtFault := a.claimTrouble(o) != nil || len(a.Pods) == 0 && a.isNamed(o)
 			if isAtFault && a.standsSince(o.Meta.CreationTimestamp.Time) {
 				return a.explainClaim(o)
@@ -97,7 +97,7 @@ func (a *Attempt) explainVolumeObstacle(p *cluster.Pod, why string) *Finding {
 
 func isStorageFailure(e *cluster.Event) bool {
 	if e.Reason == "FailedMount" {
-		// These come from a kubelet whose cache is behind, and pass.
+		// These two errors come from a kubelet whose cache is behind, and clear by themselves.
 		return !strings.Contains(e.Message, "failed to sync") && !strings.Contains(e.Message, "not registered")
 	}
 	return e.Reason == "FailedAttachVolume" || e.Reason == "FailedMapVolume"
@@ -109,7 +109,10 @@ func (a *Attempt) pendingClaimOf(p *cluster.Pod) *cluster.Object {
 			continue
 		}
 		o := a.ix.Object(cluster.KeyOf(kinds.Claim, p.Namespace, volume.PersistentVolumeClaim.ClaimName))
-		if o != nil && (o.IsPendingClaim() || o.Claim() == nil && a.claimTrouble(o) != nil) {
+		if o == nil {
+			continue
+		}
+		if failsByEvents := o.Claim() == nil && a.claimTrouble(o) != nil; failsByEvents || o.IsPendingClaim() {
 			return o
 		}
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// Want is something that a unit lacks, and that another may have been meant to provide.
+// Want is something that a unit lacks and that another unit should provide, such as a Secret, a CRD or a webhook.
 type Want interface {
 	// Provider returns that unit, or nil.
 	Provider(*cluster.Index, *deploy.Set) *deploy.Unit
@@ -34,7 +34,8 @@ type wantObject struct{ key cluster.Key }
 
 func (w wantObject) String() string { return w.key.Title() }
 
-// secretMakers usually make a Secret of their own name. That serves where only a chart's listing shows them.
+// secretMakers lists the kinds that usually create a Secret with their own name. This is used when only a chart's
+// manifest lists them, so their spec is unknown.
 var secretMakers = []string{"Certificate", "ExternalSecret", "SealedSecret"}
 
 func (w wantObject) Provider(ix *cluster.Index, units *deploy.Set) *deploy.Unit {
@@ -48,7 +49,8 @@ func (w wantObject) Provider(ix *cluster.Index, units *deploy.Set) *deploy.Unit 
 		return u
 	}
 	for _, o := range ix.Objects() {
-		if o.Name == w.key.Name && o.Namespace == w.key.Namespace && slices.Contains(secretMakers, o.Kind) && units.OwnerOf(o) != nil {
+		hasSameName := o.Name == w.key.Name && o.Namespace == w.key.Namespace
+		if hasSameName && slices.Contains(secretMakers, o.Kind) && units.OwnerOf(o) != nil {
 			return units.OwnerOf(o)
 		}
 	}
@@ -82,7 +84,8 @@ func ownerOfAny(units *deploy.Set, objects []*cluster.Object) *deploy.Unit {
 	return nil
 }
 
-// unitNamedAfter returns the release that has not finished, and whose name an object's begins with.
+// unitNamedAfter guesses which unfinished release will create an object, by name: the release "db" for the Service
+// "db-primary".
 func unitNamedAfter(units *deploy.Set, key cluster.Key) (owner *deploy.Unit) {
 	for _, u := range units.All() {
 		namedAfter := u.Installs.Name != "" && strings.HasPrefix(key.Name+"-", u.Installs.Name+"-")
@@ -125,7 +128,7 @@ func (w wantProvisioner) Provider(ix *cluster.Index, units *deploy.Set) *deploy.
 	if claim := w.claim.Claim(); claim != nil && claim.Spec.StorageClassName != nil {
 		candidates = append(candidates, units.OwnerOf(ix.Object(cluster.KeyOf(kinds.StorageClass, "", *claim.Spec.StorageClassName))))
 	}
-	// Such as rancher.io/local-path, whose pod is local-path-provisioner.
+	// A driver's name often includes its program: rancher.io/local-path runs as local-path-provisioner.
 	if _, program, hasPath := strings.Cut(driver, "/"); hasPath {
 		candidates = append(candidates, unitRunning(ix, units, program))
 	}
@@ -148,7 +151,8 @@ func unitRunning(ix *cluster.Index, units *deploy.Set, program string) *deploy.U
 	var pods []*cluster.Object
 	for _, p := range ix.Pods() {
 		runsIt := func(c *cluster.Container) bool { return strings.Contains(c.Image, program) }
-		if program != "" && p.Living() && (strings.Contains(p.Name, program) || slices.ContainsFunc(p.Containers, runsIt)) {
+		isOfProgram := strings.Contains(p.Name, program) || slices.ContainsFunc(p.Containers, runsIt)
+		if program != "" && p.Living() && isOfProgram {
 			pods = append(pods, p.Object)
 		}
 	}
@@ -160,7 +164,10 @@ func unitRunning(ix *cluster.Index, units *deploy.Set, program string) *deploy.U
 
 func firstWithFailingPod(candidates []*deploy.Unit) *deploy.Unit {
 	for _, u := range candidates {
-		if u != nil && (slices.ContainsFunc(u.Pods, (*cluster.Pod).Unready) || len(u.Pods) == 0 && !u.State.Settled()) {
+		if u == nil {
+			continue
+		}
+		if hasNoPodYet := len(u.Pods) == 0 && !u.State.Settled(); hasNoPodYet || slices.ContainsFunc(u.Pods, (*cluster.Pod).Unready) {
 			return u
 		}
 	}
@@ -221,7 +228,8 @@ func webhookOwner(ix *cluster.Index, units *deploy.Set, err string) (owner *depl
 			}
 		}
 	}
-	// A Service has a namespace, and so sorts after its configuration, which says less.
+	// The reverse order puts a Service, which has a namespace, before the webhook configuration. The Service's owner
+	// is the more likely server.
 	slices.SortFunc(configured, func(a, b cluster.Key) int { return b.Compare(a) })
 	for _, key := range append([]cluster.Key{ix.Resolve(bundle.Ref(service))}, configured...) {
 		if u := units.OwnerOf(ix.Object(key)); u != nil {

@@ -42,7 +42,8 @@ func (k Key) Read() string { return kinds.ReadOf(k.Group, k.Kind) }
 func (k Key) IsListedBy(read string) bool {
 	plural, group, _ := strings.Cut(read, ".")
 	stem := strings.TrimSuffix(strings.ToLower(k.Kind), "y")
-	return (k.Group == "" || k.Group == group) && strings.HasPrefix(plural, stem) && len(plural) <= len(stem+"ies")
+	isItsPlural := strings.HasPrefix(plural, stem) && len(plural) <= len(stem+"ies")
+	return (k.Group == "" || k.Group == group) && isItsPlural
 }
 
 // Title names it in a sentence.

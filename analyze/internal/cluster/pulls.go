@@ -87,7 +87,8 @@ func (p *Pull) consider(text string, e *Event) {
 	explains, explained := class != message.PullUnexplained, p.Class != message.PullUnexplained
 	isNewer := e != nil && e.Last.After(p.ErrorAt)
 	saysMore := !explained && (explains || strings.Contains(text, "Failed to pull image"))
-	if p.Error == "" || saysMore || explains && isNewer {
+	isBetter := saysMore || explains && isNewer
+	if p.Error == "" || isBetter {
 		p.Class, p.Error, p.ErrorEvent = class, text, e
 		if e != nil {
 			p.ErrorAt = e.Last

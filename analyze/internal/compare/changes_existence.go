@@ -96,7 +96,8 @@ func (s *side) isStillDeployingTo(key cluster.Key) bool {
 }
 
 func isInstalled(release *trace.Node) bool {
-	return release.State.Settled() && !release.Origin.Gone() && !release.Uninstalling && !release.Deleting
+	isRemoved := release.Origin.Gone() || release.Uninstalling || release.Deleting
+	return release.State.Settled() && !isRemoved
 }
 
 // omits reports whether a release omits an object on purpose: it has finished installing, or its inventory does not

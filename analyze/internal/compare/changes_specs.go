@@ -39,7 +39,10 @@ func (f fields) agrees(other fields, name string) bool {
 	if f.has(name) != other.has(name) {
 		return false
 	}
-	return a.value == b.value || a.mayBeMasked && (mayHide(a.value, b.value) || mayHide(b.value, a.value))
+	if a.value == b.value {
+		return true
+	}
+	return a.mayBeMasked && (mayHide(a.value, b.value) || mayHide(b.value, a.value))
 }
 
 // mayHide reports whether a redacted text could be the redacted form of another text.

@@ -78,7 +78,9 @@ func unreadyByPods(ix *cluster.Index, o *cluster.Object) string {
 // isReplaced reports whether another pod does, or did, the work of an unready one.
 func isReplaced(p *cluster.Pod) bool {
 	job := p.Ancestor(kinds.Job)
-	return p.StandsBy() || p.Successor != nil && p.Successor.Fine() || job != nil && job.JobSucceeded()
+	hasFineSuccessor := p.Successor != nil && p.Successor.Fine()
+	jobSucceeded := job != nil && job.JobSucceeded()
+	return p.StandsBy() || hasFineSuccessor || jobSucceeded
 }
 
 // unreadyService requires a load balancer's address, and a ready pod behind a selector.
@@ -107,5 +109,6 @@ func hasEndpointSlice(ix *cluster.Index, service *cluster.Object) bool {
 
 func isReadyPod(o *cluster.Object) bool {
 	pod, isPod := o.Value.(*bundle.Pod)
-	return isPod && !o.Deleting() && pod.Status.Phase == corev1.PodRunning && kube.PodIsFine(&pod.Status)
+	isRunning := isPod && !o.Deleting() && pod.Status.Phase == corev1.PodRunning
+	return isRunning && kube.PodIsFine(&pod.Status)
 }

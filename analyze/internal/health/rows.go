@@ -21,7 +21,8 @@ var (
 	stateColumn        = regexp.MustCompile(`STATUS|STATE|PHASE|HEALTH|SYNC|REASON|MESSAGE`)
 )
 
-// anyColumn stands in where the header is unknown, so that a cell is read in every way.
+// anyColumn is the column name for a cell whose header is unknown. It matches the patterns for both readiness and
+// state columns.
 const anyColumn = "READY STATUS"
 
 // troubleInRow describes the cell that shows a table row to be unready, as in "its READY is False". It returns "" if

@@ -81,10 +81,11 @@ func suspiciousLineCheck(passage bundle.Passage, text outline) func(line string)
 	return func(line string) bool { return !message.IsHarmless(line) }
 }
 
-// unreadLine quotes only a line that speaks of a failure. Any other line could be a password that somebody printed.
+// unreadLine builds the doubt about a line that was not understood. It quotes the line only if that mentions a
+// failure, since any other line could be a printed password.
 func unreadLine(ix *cluster.Index, passage bundle.Passage, index int) Doubt {
 	const (
-		headline = "what could be read is ready, but the text also has lines that may tell of a failure"
+		headline = "what could be read is ready, but the text also has lines that may report a failure"
 		settle   = "run the test under `inquest run`, or give only the tables and objects"
 	)
 	// A secret of several lines is recognised only whole, so the line to quote is picked after scrubbing.

@@ -204,6 +204,7 @@ func (e examiner) missingEvidence(window when.Interval) string {
 
 func (e examiner) readyPodsWithNoLog() int {
 	return len(list.Where(e.Index.Pods(), func(p *cluster.Pod) bool {
-		return p.Living() && p.Ready() && !isInfrastructure(p.Object) && len(e.Index.Logs(p)) == 0
+		isReadyWorkload := p.Living() && p.Ready() && !isInfrastructure(p.Object)
+		return isReadyWorkload && len(e.Index.Logs(p)) == 0
 	}))
 }

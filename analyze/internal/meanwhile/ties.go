@@ -44,7 +44,8 @@ func isGeneratedNamespace(namespace string) bool { return kube.StableNamespace(n
 // isInfrastructure reports whether an object is part of the cluster itself or of a deployer. These log errors even in
 // green runs.
 func isInfrastructure(o *cluster.Object) bool {
-	return o.Is(kinds.Node) || strings.HasPrefix(o.Namespace, "kube-") || strings.HasPrefix(o.Namespace, "openshift-") ||
+	isSystem := strings.HasPrefix(o.Namespace, "kube-") || strings.HasPrefix(o.Namespace, "openshift-")
+	return o.Is(kinds.Node) || isSystem ||
 		slices.Contains([]string{"local-path-storage", "flux-system", "argocd"}, o.Namespace)
 }
 

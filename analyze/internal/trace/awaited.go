@@ -81,7 +81,8 @@ func (r *Result) mayHaveBeenUnready(target cluster.Key, n *Node, w bundle.Waiter
 	case n.IsRoot || n.Key != target:
 		return false
 	}
-	return fallsShort || n.SeenBefore(w) || n.IsRelease() && n.Standing == deploy.Unreported
+	hasUnknownStatus := n.IsRelease() && n.Standing == deploy.Unreported
+	return fallsShort || n.SeenBefore(w) || hasUnknownStatus
 }
 
 func (r *Result) addAwaitedRoot(target cluster.Key, n *Node, w bundle.Waiter) {
