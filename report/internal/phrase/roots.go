@@ -102,7 +102,7 @@ func culpritPhrase(root analyze.Root) string {
 		text += ", container " + culprit.Container
 	}
 	if culprit.Guessed {
-		text += " (a guess, by name or namespace)"
+		text += " (a guess)"
 	}
 	return text
 }
