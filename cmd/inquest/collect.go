@@ -49,7 +49,6 @@ func runCollect(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	paceHeap()
 	// With a handler, writing to a closed stdout is an error and not the end of the process.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(c.Context, stopSignals...)

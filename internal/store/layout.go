@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"strings"
+	"unicode"
 
 	"github.com/inquest/inquest/bundle"
 )
@@ -77,7 +78,8 @@ func fileOf(read bundle.Read) string {
 // fileName turns a name into one path element that artifact stores accept and that cannot leave its folder.
 func fileName(name, suffix string) string {
 	safe := strings.Map(func(r rune) rune {
-		if r == '-' || r == '.' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' {
+		isAlphanumeric := r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
+		if isAlphanumeric || r == '-' || r == '.' {
 			return r
 		}
 		return '_'

@@ -40,7 +40,7 @@ type Snapshot struct {
 	Journal string `json:"journal,omitempty"`
 	// TestStatus is the test's exit status, or nil if it is not known.
 	TestStatus *int `json:"testStatus"`
-	// Run is nil if neither CI nor git told anything.
+	// Run describes the CI job and the commit. It is nil if neither is known.
 	Run *bundle.Run `json:"run,omitempty"`
 	// Health holds the user's rules, so that the snapshot is judged the same anywhere.
 	Health []bundle.HealthRule `json:"health,omitempty"`
@@ -49,7 +49,7 @@ type Snapshot struct {
 	Reads    []bundle.Read `json:"reads"`
 	// LogsLeftOut counts the logs of Ready pods that the budget, the time or the role did not allow.
 	LogsLeftOut int `json:"logsLeftOut,omitempty"`
-	// SecretsUnread says why not all Secrets could be read, whose values would have been masked in the logs.
+	// SecretsUnread says why some Secrets could not be read. Their values may then be unmasked in the logs.
 	SecretsUnread string `json:"secretsUnread,omitempty"`
 	// Named holds the Read.What of each kind that the user asked for by name.
 	Named []string `json:"named,omitempty"`

@@ -27,7 +27,8 @@ func makePipe(file string) (read, write *os.File) {
 	return nil, nil
 }
 
-// openPipe opens a named pipe for writing. It returns nil if nobody reads it, or if it is no pipe of this user's or root's.
+// openPipe opens a named pipe for writing. It returns nil if nobody is reading, or if the file is not a pipe owned by
+// this user or root.
 func openPipe(file string) *os.File {
 	pipe, err := os.OpenFile(file, os.O_WRONLY|syscall.O_NONBLOCK|syscall.O_NOFOLLOW, 0)
 	if err != nil {

@@ -37,7 +37,7 @@ func (b *Bundle) ReadSnapshot(snapshot Snapshot) *bundle.Evidence {
 	return e
 }
 
-// checkReads corrects the manifest's account by what became of each file.
+// checkReads returns the manifest's reads, with those marked as failed whose file is missing or damaged.
 func checkReads(recorded []bundle.Read, dir string, loaded map[string]error) []bundle.Read {
 	reads := slices.Clone(recorded)
 	unclaimed := maps.Clone(loaded)

@@ -62,7 +62,8 @@ func openRecordings(location, label, target string) (found []*Recording) {
 	return found
 }
 
-// claim locks a file that the recorder neither replaces nor locks. The lock ends with this process.
+// claim reserves the recording for this collector until the process ends. It locks a file that the recorder neither
+// replaces nor locks.
 func (r *Recording) claim() bool {
 	file, err := os.OpenFile(filepath.Join(r.dir(), claimFile), os.O_RDONLY|os.O_CREATE, fileMode)
 	if err != nil {
@@ -93,7 +94,8 @@ func CountRecorders(location, label, target string) (running int) {
 	for _, place := range placesOf(location) {
 		manifest, _ := readManifest(place.dir)
 		for _, journal := range manifest.Journals {
-			if journal.Label == label && journal.Target == target && !manifest.Completed(journal) && isRecording(filepath.Join(place.dir, journal.Name)) {
+			matches := journal.Label == label && journal.Target == target
+			if matches && !manifest.Completed(journal) && isRecording(filepath.Join(place.dir, journal.Name)) {
 				running++
 			}
 		}
@@ -101,6 +103,7 @@ func CountRecorders(location, label, target string) (running int) {
 	return running
 }
 
+// Completed reports whether a snapshot has been taken to end the recording.
 func (m Manifest) Completed(journal Journal) bool {
 	return slices.ContainsFunc(m.Snapshots, func(s Snapshot) bool { return s.Journal == journal.Name })
 }
@@ -127,9 +130,10 @@ func placesOf(location string) (places []place) {
 		for _, sibling := range siblings {
 			name, staging := strings.CutSuffix(sibling.Name(), stagingSuffix)
 			number, isNumbered := strings.CutPrefix(name, base+"-")
-			// Nothing tells run-2.partial, the second of run.tar.gz, from the first of run-2.tar.gz but its manifest.
-			if p := (place{dir: parent + sibling.Name(), stem: stem, extension: extension}); staging &&
-				(name == base || isNumbered && strings.Trim(number, "0123456789") == "") && p.isStagedFor(base) {
+			nameFits := name == base || isNumbered && strings.Trim(number, "0123456789") == ""
+			p := place{dir: parent + sibling.Name(), stem: stem, extension: extension}
+			// run-2.partial may be the second folder for run.tar.gz or the first for run-2.tar.gz. Only its manifest says which.
+			if staging && nameFits && p.isStagedFor(base) {
 				places = append(places, p)
 			}
 		}
@@ -145,7 +149,8 @@ func (p place) isStagedFor(archive string) bool {
 
 func (r *Recording) dir() string { return filepath.Join(r.place.dir, r.journal.Name) }
 
-// isRecording goes by the lock, which ends with its process. A process ID could be another's by now.
+// isRecording reports whether a recorder holds the folder's lock. A lock ends with its process, whereas a process ID
+// can be reused.
 func isRecording(dir string) bool {
 	folder, err := os.Open(dir)
 	if err != nil {
@@ -186,7 +191,8 @@ func (r *Recording) Create(toolVersion string, snapshot Snapshot) (*Writer, erro
 	return w, nil
 }
 
-// Left returns the digests of the clusters that the snapshot must not read, as its recording has left them.
+// Left returns the digests of the clusters that the kubeconfig named before the recorded one. The snapshot must not
+// read them.
 func (w *Writer) Left() []string { return slices.Clone(w.left) }
 
 // StoppedJournalDir returns the folder of the recording that the snapshot completes.

@@ -34,7 +34,8 @@ func (f *JournalFolder) HandOver(secrets []string) {
 	}
 }
 
-// ExpectSecrets must be called before Stop, and its result after that. The result returns what the recorder handed over.
+// ExpectSecrets opens the pipe, and must be called before Stop. Call the returned function after Stop to get the
+// recorder's secrets.
 func (r *Recording) ExpectSecrets() func() []string {
 	file := filepath.Join(r.dir(), handoverPipe)
 	read, write := makePipe(file)

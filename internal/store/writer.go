@@ -100,7 +100,8 @@ func (w *Writer) SetLogsLeftOut(count int) {
 	w.update(func(s *Snapshot) { s.LogsLeftOut = count })
 }
 
-// SetSecretsUnread records why not all Secrets could be read. That is no gap, as no verdict rests on them.
+// SetSecretsUnread records why some Secrets could not be read. It is not a failed read, since no verdict depends on
+// them.
 func (w *Writer) SetSecretsUnread(why string) {
 	w.update(func(s *Snapshot) { s.SecretsUnread = why })
 }

@@ -54,7 +54,8 @@ func scrubRevisions(to io.Writer, data []byte, scrubber Scrubber) error {
 	return encodeIndented(to, revisions)
 }
 
-// scrubList scrubs what a ListWriter wrote. It leaves errors in writing to the file, which remembers them.
+// scrubList scrubs a file that a ListWriter wrote. It ignores write errors, which the atomicFile reports when it is
+// closed.
 func scrubList(to io.Writer, data []byte, scrubber Scrubber, quotes func(string) bool) error {
 	for line := range bytes.Lines(data) {
 		item := bytes.TrimRight(line, ",\n")
@@ -97,7 +98,8 @@ func Rewrite(file string, scrubber Scrubber, scrub func(io.Writer, io.Reader, Sc
 	return nil
 }
 
-// ScrubLog leaves errors in writing to the file, which remembers them.
+// ScrubLog copies a log with its secrets masked, and reports whether that changed it. It ignores write errors, which
+// Rewrite reports.
 func ScrubLog(to io.Writer, from io.Reader, scrubber Scrubber) (bool, error) {
 	text, err := io.ReadAll(io.LimitReader(from, MaxFileSize))
 	scrubbed := scrubber.Text(string(text))

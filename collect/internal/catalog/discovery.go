@@ -19,7 +19,8 @@ import (
 const acceptAggregated = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList," +
 	"application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList," + client.AcceptJSON
 
-// Discovery learns what is served without asking any group, since a broken aggregated API would hang that.
+// Discovery looks up what a cluster serves. It reads only the API server's own index, since a request to a broken
+// aggregated API would hang.
 type Discovery struct {
 	groups func() ([]metav1.APIGroup, error)
 	// catalog has the resources of every group, and groupCatalog those of all but the core group.
@@ -27,6 +28,7 @@ type Discovery struct {
 	aggregatedGroups      func() map[string]bool
 }
 
+// NewDiscovery returns a Discovery that makes each of its requests once, when it is first needed.
 func NewDiscovery(ctx context.Context, c *client.Client) Discovery {
 	catalogAt := func(root string) func() ([]apidiscoveryv2.APIGroupDiscovery, error) {
 		return sync.OnceValues(func() ([]apidiscoveryv2.APIGroupDiscovery, error) {
@@ -136,9 +138,9 @@ func findInGroup(group apidiscoveryv2.APIGroupDiscovery, name, onlyVersion strin
 			continue
 		}
 		for _, r := range version.Resources {
-			named := r.Resource == name || r.SingularResource == name || slices.Contains(r.ShortNames, name) ||
-				r.ResponseKind != nil && strings.EqualFold(r.ResponseKind.Kind, name)
-			if named && slices.Contains(r.Verbs, "list") {
+			isResourceName := r.Resource == name || r.SingularResource == name || slices.Contains(r.ShortNames, name)
+			isKindName := r.ResponseKind != nil && strings.EqualFold(r.ResponseKind.Kind, name)
+			if (isResourceName || isKindName) && slices.Contains(r.Verbs, "list") {
 				return []Resource{extraResource(group.Name, version.Version, r)}
 			}
 		}

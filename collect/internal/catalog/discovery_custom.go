@@ -14,8 +14,9 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// builtInGroups are Kubernetes's own groups that have a dot, as that of every CRD does. The suffix
-// does not tell: the Gateway API's CRDs have it too. One that is missing here is read as custom, which is safe.
+// builtInGroups are Kubernetes's own API groups that have a dot in their name, as every CRD's group does. The suffix
+// k8s.io is no sign of one, since the Gateway API's CRDs have it too. A group that is missing here is read as custom,
+// which is safe.
 var builtInGroups = []string{
 	"admissionregistration.k8s.io", "apiextensions.k8s.io", "apiregistration.k8s.io", "authentication.k8s.io",
 	"authorization.k8s.io", "certificates.k8s.io", "coordination.k8s.io", "discovery.k8s.io", "events.k8s.io",
@@ -23,6 +24,7 @@ var builtInGroups = []string{
 	"rbac.authorization.k8s.io", "resource.k8s.io", "scheduling.k8s.io", "storage.k8s.io", "storagemigration.k8s.io",
 }
 
+// IsBuiltIn reports whether an API group is one of Kubernetes's own.
 func IsBuiltIn(group string) bool {
 	return !strings.Contains(group, ".") || slices.Contains(builtInGroups, group)
 }
@@ -70,8 +72,8 @@ func customKindsIn(group apidiscoveryv2.APIGroupDiscovery) (found []Resource) {
 	return found
 }
 
-// UnlessAbsent returns how a list ended, but for a refusal of a kind that the cluster does not have. The server
-// checks rights first, and a group proves little: Argo Rollouts brings that of Argo CD's Applications.
+// UnlessAbsent returns err, but turns a 403 for a kind that the cluster does not have into ErrNotServed. The server
+// checks rights before existence, and the group alone proves little: Argo Rollouts and Argo CD share argoproj.io.
 func (d Discovery) UnlessAbsent(r Resource, err error) error {
 	if !r.Custom || r.Extra || client.StatusCode(err) != http.StatusForbidden {
 		return err
@@ -89,8 +91,8 @@ func isStale(version apidiscoveryv2.APIVersionDiscovery) bool {
 	return version.Freshness == apidiscoveryv2.DiscoveryFreshnessStale
 }
 
-// IsAggregated reports whether another server answers for a kind. Such kinds are mostly views of objects that
-// are read anyway, and would have each failure told twice.
+// IsAggregated reports whether an aggregated API server answers for a kind. Such kinds are mostly views of objects
+// that are read anyway, so each failure would be reported twice.
 func (d Discovery) IsAggregated(r Resource) bool { return d.aggregatedGroups()[r.Group] }
 
 // listAggregatedGroups finds none if the APIServices cannot be read, so that no custom resource is lost.

@@ -35,7 +35,7 @@ type StatusError struct {
 	Code       int
 	Message    string
 	retryAfter time.Duration
-	// Resume is the token with which a list whose own has expired can go on.
+	// Resume is the continue token that the server offers in place of an expired one.
 	Resume string
 }
 
@@ -69,6 +69,7 @@ func StatusCode(err error) int {
 	return 0
 }
 
+// IsTimeout reports whether err is a TimeoutError.
 func IsTimeout(err error) bool {
 	_, ok := errors.AsType[TimeoutError](err)
 	return ok

@@ -16,7 +16,8 @@ import (
 // VersionPath is where the API server states its version.
 const VersionPath = "/version"
 
-// ClusterUID asks once, and past the queue of other requests. A refusal is an answer, and gives no UID.
+// ClusterUID returns the UID of the kube-system namespace, or "" if reading it is forbidden. It tries once, and does
+// not wait behind other requests.
 func (c *Client) ClusterUID(ctx context.Context) (string, error) {
 	c.renewCredentials()
 	ctx, cancel := context.WithTimeoutCause(ctx, c.limits.Probe, fmt.Errorf("%w for %s", ErrDead, c.limits.Probe))
@@ -31,12 +32,13 @@ func (c *Client) ClusterUID(ctx context.Context) (string, error) {
 
 // AddressMark and uidMark recognise a cluster without naming it, so they can be kept when its data is not.
 func AddressMark(config *rest.Config) string {
-	return Mark("address", config.Host, string(config.CAData))
+	return Digest("address", config.Host, string(config.CAData))
 }
 
-func UidMark(uid string) string { return Mark("uid", uid) }
+func UidMark(uid string) string { return Digest("uid", uid) }
 
-func Mark(parts ...string) string {
+// Digest returns a short hash of the parts.
+func Digest(parts ...string) string {
 	digest := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
 	return fmt.Sprintf("%x", digest[:8])
 }
@@ -49,7 +51,7 @@ func ConfigDigest(config *rest.Config, namespace string) string {
 		content, _ := os.ReadFile(file)
 		parts = append(parts, string(content))
 	}
-	return Mark(parts...)
+	return Digest(parts...)
 }
 
 func decodeInto(value any) func(io.Reader) error {

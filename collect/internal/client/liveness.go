@@ -8,24 +8,26 @@ import (
 )
 
 // pulse counts signs of life from the API server.
-type pulse struct{ beats atomic.Int64 }
+type pulse struct{ count atomic.Int64 }
 
-func (p *pulse) beat() { p.beats.Add(1) }
+func (p *pulse) beat() { p.count.Add(1) }
 
-// WhileAlive returns a context that ends when the API server stops answering altogether, so that a dead
-// server costs one timeout and not one for each read. It is no gate: reads start at once, and the server
-// is probed only after they have all gone quiet, as they also do when they wait for a dead kubelet.
+// WhileAlive returns a context that ends when the API server stops answering altogether, so that a dead server costs
+// one timeout and not one for each read. Reads start at once. The server is probed only after all of them have gone
+// silent, which also happens when they wait for a dead kubelet.
 func (c *Client) WhileAlive(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
 		defer OnPanic(cancel)
 		for {
-			before := c.pulse.beats.Load()
+			before := c.pulse.count.Load()
 			if !Sleep(ctx, c.limits.Quiet) {
 				return
 			}
-			quiet := func() bool { return c.pulse.beats.Load() == before }
-			if quiet() && len(c.slots) > 0 && c.probeHangs(ctx) && quiet() {
+			quiet := func() bool { return c.pulse.count.Load() == before }
+			requestsHang := quiet() && len(c.slots) > 0
+			// An answer may have arrived during the probe.
+			if requestsHang && c.probeHangs(ctx) && quiet() {
 				cancel(fmt.Errorf("%w for %s", ErrDead, c.limits.Quiet+c.limits.Probe))
 				return
 			}
@@ -34,7 +36,8 @@ func (c *Client) WhileAlive(ctx context.Context) (context.Context, context.Cance
 	return ctx, func() { cancel(nil) }
 }
 
-// probeHangs ignores quick failures: the reads meet those themselves, and a restarting server gives them.
+// probeHangs reports whether a request for the version times out. A quick error does not count: a restarting server
+// gives those, and the reads report them.
 func (c *Client) probeHangs(ctx context.Context) bool {
 	c.renewCredentials()
 	ctx, cancel := context.WithTimeout(ctx, c.limits.Probe)

@@ -13,7 +13,7 @@ type turns struct {
 	length time.Duration
 }
 
-// take waits for a turn or the end of ctx, and returns what ends the turn early.
+// take waits for a slot or the end of ctx, and returns a function that frees the slot early.
 func (t turns) take(ctx context.Context) (end func()) {
 	select {
 	case t.places <- struct{}{}:

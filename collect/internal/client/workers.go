@@ -11,18 +11,19 @@ func OnPanic(report func(error)) {
 	if cause == nil {
 		return
 	}
-	// If the report panics too, there is nobody left to tell, and the user's test must still not crash.
+	// If the report panics too, the panic is dropped: the user's test must not crash.
 	defer func() { _ = recover() }()
 	report(fmt.Errorf("internal error: %v", cause))
 }
 
-// Workers are the goroutines of a session, which may run inside the user's test. A panic ends only its own.
+// Workers is a group of goroutines that may run inside the user's test. A panic ends only the goroutine that has it.
 type Workers struct {
 	sync.WaitGroup
-	// Panicked is told of each panic.
+	// Panicked is called with each panic.
 	Panicked func(error)
 }
 
+// Go runs work in a new goroutine.
 func (w *Workers) Go(work func()) {
 	w.WaitGroup.Go(func() {
 		defer OnPanic(w.Panicked)

@@ -26,9 +26,10 @@ import (
 	"github.com/inquest/inquest/collect/internal/fetch"
 )
 
-const FakeToken = "planted-in-kubeconfig"
+// Token is the only bearer token that the server accepts.
+const Token = "planted-in-kubeconfig"
 
-// Server serves paged lists of a set of objects. A test puts its faults and kubelets in front with on.
+// Server serves paged lists of a set of objects. A test adds faults and kubelets with On.
 type Server struct {
 	*httptest.Server
 	Objects  []*unstructured.Unstructured
@@ -38,6 +39,7 @@ type Server struct {
 	requests []string
 }
 
+// Start serves the objects of a YAML stream until the test ends.
 func Start(t testing.TB, documents string) *Server {
 	t.Helper()
 	api := &Server{handlers: http.NewServeMux()}
@@ -55,10 +57,12 @@ func Start(t testing.TB, documents string) *Server {
 	return api
 }
 
+// On overrides the answer for a pattern of http.ServeMux.
 func (a *Server) On(pattern string, handler http.HandlerFunc) {
 	a.handlers.HandleFunc(pattern, handler)
 }
 
+// LogPattern matches every request for a log.
 const LogPattern = "/api/v1/namespaces/{namespace}/pods/{pod}/log"
 
 // OnLog answers every log request with what the function returns for its logKey.
@@ -68,10 +72,12 @@ func (a *Server) OnLog(body func(key string) string) {
 	})
 }
 
+// Options returns options that point at the server.
 func (a *Server) Options(t testing.TB) fetch.Options {
-	return fetch.Options{Kubeconfig: WriteKubeconfig(t, a.URL, "{token: "+FakeToken+"}")}
+	return fetch.Options{Kubeconfig: WriteKubeconfig(t, a.URL, "{token: "+Token+"}")}
 }
 
+// WriteKubeconfig returns a file whose context has the namespace "shop". user is the YAML of its credentials.
 func WriteKubeconfig(t testing.TB, server, user string) string {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "kubeconfig")
@@ -95,7 +101,7 @@ func (a *Server) route(w http.ResponseWriter, r *http.Request) {
 	a.mu.Lock()
 	a.requests = append(a.requests, r.URL.Path)
 	a.mu.Unlock()
-	if r.Method != http.MethodGet || r.Header.Get("Authorization") != "Bearer "+FakeToken {
+	if r.Method != http.MethodGet || r.Header.Get("Authorization") != "Bearer "+Token {
 		Refuse(http.StatusUnauthorized, "Unauthorized")(w, r)
 	} else if _, pattern := a.handlers.Handler(r); pattern != "" {
 		a.handlers.ServeHTTP(w, r)
@@ -141,6 +147,7 @@ func (a *Server) serveList(w http.ResponseWriter, r *http.Request) {
 	_ = json.NewEncoder(w).Encode(map[string]any{"apiVersion": "v1", "kind": kind, "metadata": list, "items": items[start:]})
 }
 
+// Refuse answers with an HTTP error.
 func Refuse(code int, message string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(code)
@@ -148,10 +155,12 @@ func Refuse(code int, message string) http.HandlerFunc {
 	}
 }
 
+// Reply answers with a fixed body.
 func Reply(body string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, body) }
 }
 
+// Hang never answers.
 func Hang(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
 
 // StallAfter sends the start of a body and no more.
@@ -196,6 +205,7 @@ func must(t testing.TB, err error) {
 	}
 }
 
+// LogKey names a log, as "web-0/app" or "web-0/app.previous".
 func LogKey(pod, container string, previous bool) string {
 	if previous {
 		return pod + "/" + container + ".previous"

@@ -41,7 +41,7 @@ type Options struct {
 	Health []bundle.HealthRule
 	// Test, if set, goes into a snapshot, which then also takes the logs of Ready pods.
 	Test *TestRun
-	// Learnt, if set, is given the secrets that a recorder came to know, when it stops.
+	// Learnt, if set, is called when a recorder stops, with the secrets that it found.
 	Learnt func(secrets []string)
 }
 
@@ -112,7 +112,7 @@ func (o Options) Target() string {
 	for i, file := range files {
 		files[i], _ = filepath.Abs(file)
 	}
-	return client.Mark(append(files, o.Context)...)
+	return client.Digest(append(files, o.Context)...)
 }
 
 // ReadinessCheck returns the check of a wait that names no condition.

@@ -80,6 +80,7 @@ func (p Page) Unpacked() (Page, error) {
 	return ReadPage(p.Namespace, body)
 }
 
+// Size is the number of items.
 func (p Page) Size() int { return len(p.Items) + len(p.events) }
 
 // Object returns the item at an index.
@@ -95,6 +96,7 @@ func (p Page) Object(i int) (*unstructured.Unstructured, error) {
 	return p.withKind(members, err)
 }
 
+// Decode decodes one item in JSON.
 func (p Page) Decode(item json.RawMessage) (*unstructured.Unstructured, error) {
 	return p.withKind(fields.Decode(item))
 }

@@ -26,6 +26,7 @@ type namedSecret struct {
 // maxSecretGets bounds the names that are taken at one time.
 const maxSecretGets = 500
 
+// Add notes the Secrets that an object's spec refers to.
 func (n *SecretNames) Add(namespace string, object map[string]any) {
 	names := secretsNamedIn(object["spec"], "")
 	if len(names) == 0 {
@@ -47,6 +48,7 @@ func (n *SecretNames) Add(namespace string, object map[string]any) {
 	}
 }
 
+// Take returns up to maxSecretGets of the names added since the last call, those from unready objects first.
 func (n *SecretNames) Take() (names []ObjectKey) {
 	n.mu.Lock()
 	defer n.mu.Unlock()

@@ -13,11 +13,13 @@ type Tasks struct {
 	group  errgroup.Group
 }
 
+// NewTasks returns an empty group of tasks.
 func (r *Reader) NewTasks() *Tasks { return &Tasks{reader: r} }
 
 // Limit makes start wait while n tasks are running.
 func (t *Tasks) Limit(n int) { t.group.SetLimit(n) }
 
+// Start runs a task in a new goroutine. what is the Read.What under which a panic is reported.
 func (t *Tasks) Start(what string, task func()) {
 	t.group.Go(func() error {
 		t.reader.Guard(what, task)
@@ -25,6 +27,7 @@ func (t *Tasks) Start(what string, task func()) {
 	})
 }
 
+// Wait returns when all tasks have ended.
 func (t *Tasks) Wait() { _ = t.group.Wait() }
 
 // Guard turns a panic into a failed read: a crash would change the exit status of the user's test.

@@ -52,8 +52,8 @@ type Summary struct {
 	Err   error
 }
 
-// MeasureUsage asks metrics.k8s.io, and then the kubelets of the nodes that it left out: metrics-server
-// sits behind the pod network, so it tends to be missing just when an install has failed.
+// MeasureUsage asks metrics.k8s.io, and then the kubelets of the nodes that it left out: metrics-server depends on
+// the pod network, so it is often missing when an install has failed. known says which pod is on which node.
 func (r *Reader) MeasureUsage(ctx context.Context, nodeNames []string, known []*Pod) (nodes, pods Measurements, summaries []Summary) {
 	tasks := r.NewTasks()
 	tasks.Start(bundle.ReadNodeUsage, func() { nodes = r.readMetrics(ctx, "nodes", decodeNodeMetrics) })

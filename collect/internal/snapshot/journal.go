@@ -21,8 +21,8 @@ func (s *snapshot) returnsToLeft(ctx context.Context) bool {
 	return slices.Contains(s.writer.Left(), client.UidMark(uid))
 }
 
-// scrubJournal gives the journal the benefit of what the snapshot has learnt, which matters most if the
-// recorder died before its own last pass.
+// scrubJournal masks in the journal the secrets that the snapshot has found. That matters most if the recorder died
+// before its own last pass.
 func (s *snapshot) scrubJournal() {
 	if err := journal.Scrub(s.writer, s.Redactor); err != nil {
 		s.record(bundle.Read{What: bundle.ReadJournal, Outcome: bundle.Failed, Detail: err.Error()})

@@ -16,8 +16,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
-// leads gathers the kinds that failing releases name or own, and those that own unready pods.
-// It only orders reads, so any word will do for a kind, and a namesake in another group does no harm.
+// leads gathers the kinds that failing releases mention or own, and those that own unready pods. It only decides
+// which custom kinds are listed first, so a word that is no kind, or a kind of another group, does no harm.
 type leads struct {
 	mu    sync.Mutex
 	words map[string]bool
@@ -73,7 +73,8 @@ func (l *leads) add(words ...string) {
 	}
 }
 
-// firstIn orders kinds: the leads, then the rest of their groups, where a trail goes on, then all others.
+// firstIn orders kinds: the leads, then the other kinds of their groups (a Certificate's cause is often its Issuer),
+// then the rest.
 func (l *leads) firstIn(resources []catalog.Resource) []catalog.Resource {
 	l.mu.Lock()
 	defer l.mu.Unlock()

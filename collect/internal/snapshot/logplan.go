@@ -46,7 +46,7 @@ func (w wantedLog) source() fetch.LogSource {
 	return fetch.LogSource{Pod: w.pod, Container: w.container, Previous: w.previous, Optional: w.reason >= readyAndTouched}
 }
 
-// wantedLogs chooses the logs that can explain a failure, or show that a green run was lucky.
+// wantedLogs chooses the logs that can explain a failure, or show trouble in a run that passed, such as a restart.
 func (x *index) wantedLogs() []wantedLog {
 	newestFirst := slices.Clone(x.pods)
 	slices.SortStableFunc(newestFirst, func(a, b *fetch.Pod) int {

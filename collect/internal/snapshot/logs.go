@@ -21,9 +21,10 @@ type logBudget struct {
 	why     bundle.Read
 	// dropped counts the logs of Ready pods that were not kept.
 	dropped int
-	// awaitOwed returns when the logs that explain a failure have had their share. Others are fetched meanwhile, but not kept.
-	awaitOwed func()
-	// forbidden holds the namespaces whose logs were refused: one refusal stands for all.
+	// awaitRequired returns when the logs that can explain a failure are written. Logs of Ready pods are fetched
+	// meanwhile, but wait for it before they use the budget.
+	awaitRequired func()
+	// forbidden holds the namespaces that answered a request for a log with 403. They are not asked again.
 	forbidden map[string]bool
 }
 
@@ -49,8 +50,8 @@ func (s *snapshot) collectLogs(ctx context.Context) {
 		budget.why.Detail = fmt.Sprintf("%d of %d logs not read: %s", budget.skipped, len(logs), budget.why.Detail)
 		s.record(budget.why)
 	}
-	budget.awaitOwed = sync.OnceFunc(tasks.Wait)
-	defer budget.awaitOwed()
+	budget.awaitRequired = sync.OnceFunc(tasks.Wait)
+	defer budget.awaitRequired()
 	if s.Options.Test != nil {
 		s.collectReadyLogs(ctx, s.index.readyLogs(logs, s.Options.Test), budget)
 	}
@@ -76,7 +77,8 @@ func (b *logBudget) admit(ctx context.Context, log wantedLog) bool {
 
 func (s *snapshot) collectLog(ctx context.Context, want wantedLog, budget *logBudget) {
 	log, read, err := s.Log(ctx, want.source())
-	if want.orCurrent && log == nil && (errors.Is(err, fetch.ErrLogGone) || client.StatusCode(err) == http.StatusBadRequest) {
+	isGone := errors.Is(err, fetch.ErrLogGone) || client.StatusCode(err) == http.StatusBadRequest
+	if want.orCurrent && log == nil && isGone {
 		want.previous = false
 		if current, currentRead, currentErr := s.Log(ctx, want.source()); current != nil {
 			log, read, err = current, currentRead, currentErr

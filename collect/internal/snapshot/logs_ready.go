@@ -14,7 +14,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// This file takes the logs of Ready pods, with what the logs that explain a failure have left of the budget.
+// This file takes the logs of Ready pods, with the budget that is left after the logs that can explain a failure.
 
 // readyLogs returns the logs of running containers that wanted does not have. Those of touched namespaces come first,
 // and a fair share of each owner's pods before the rest.
@@ -43,7 +43,8 @@ func (x *index) readyLogs(wanted []wantedLog, run *fetch.TestRun) (logs []wanted
 	return logs
 }
 
-// touchedBy returns the namespaces that got a pod during a test, or that it spoke of.
+// touchedBy returns the namespaces in which a pod was created during the test, or that its output or failures
+// mention.
 func (x *index) touchedBy(run *fetch.TestRun) map[string]bool {
 	touched, said := map[string]bool{}, failureText(run)
 	for _, p := range x.pods {
@@ -70,7 +71,7 @@ type fetchedLog struct {
 	read bundle.Read
 }
 
-// collectReadyLogs looks at more logs than it keeps, since only a look shows which have errors.
+// collectReadyLogs fetches more logs than it keeps, since it cannot know beforehand which have errors.
 func (s *snapshot) collectReadyLogs(ctx context.Context, logs []wantedLog, budget *logBudget) {
 	const looksPerLog = 2
 	var quiet quietLogs
@@ -87,9 +88,9 @@ func (s *snapshot) collectReadyLogs(ctx context.Context, logs []wantedLog, budge
 	}
 	tasks.Wait()
 	for _, log := range quiet.logs {
-		s.keepIfAfforded(log, budget)
+		s.keepIfInBudget(log, budget)
 	}
-	// These were never owed, so their loss is a remark and no gap.
+	// No verdict needs these logs, so they are counted and not recorded as failed reads.
 	if left := len(logs) - looked + budget.dropped; left > 0 {
 		s.writer.SetLogsLeftOut(left)
 	}
@@ -103,7 +104,7 @@ func (s *snapshot) collectReadyLog(ctx context.Context, want wantedLog, budget *
 	}
 	read.Outcome = bundle.OK
 	if want.reason == readyAndTouched || message.HasErrorLine(log.Text) {
-		s.keepIfAfforded(fetchedLog{log, read}, budget)
+		s.keepIfInBudget(fetchedLog{log, read}, budget)
 		return
 	}
 	quiet.mu.Lock()
@@ -115,8 +116,8 @@ func (s *snapshot) collectReadyLog(ctx context.Context, want wantedLog, budget *
 	quiet.logs = append(quiet.logs, fetchedLog{log, read})
 }
 
-func (s *snapshot) keepIfAfforded(log fetchedLog, budget *logBudget) {
-	if budget.awaitOwed(); !budget.spend(len(log.Text)) {
+func (s *snapshot) keepIfInBudget(log fetchedLog, budget *logBudget) {
+	if budget.awaitRequired(); !budget.spend(len(log.Text)) {
 		return
 	}
 	if err := s.writer.WriteLog(log.Log); err != nil {

@@ -97,7 +97,7 @@ func TestLongLogKeepsItsEnd(t *testing.T) {
 	const last = "2026-01-02T03:04:06Z the end\n"
 	bodies := map[string]string{
 		"lines/c":    strings.Repeat(logLine, 100_000) + last,
-		"one-line/c": strings.Repeat(fakeapi.FakeToken+" ", 100_000) + last,
+		"one-line/c": strings.Repeat(fakeapi.Token+" ", 100_000) + last,
 	}
 	api := fakeapi.Start(t, podYAML("lines", plainSpec, running)+podYAML("one-line", plainSpec, running))
 	api.OnLog(func(key string) string { return bodies[key] })
@@ -117,7 +117,7 @@ func TestLongLogKeepsItsEnd(t *testing.T) {
 func TestStalledLogKeepsItsWholeLines(t *testing.T) {
 	t.Parallel()
 	api := fakeapi.Start(t, podYAML("p", plainSpec, running))
-	api.On(fakeapi.LogPattern, fakeapi.StallAfter(logLine+"2026-01-02T03:04:06Z "+fakeapi.FakeToken[:12]))
+	api.On(fakeapi.LogPattern, fakeapi.StallAfter(logLine+"2026-01-02T03:04:06Z "+fakeapi.Token[:12]))
 	limits := fakeapi.Patient()
 	limits.RelayedSilence = short
 	c := capture(t.Context(), t, api.Options(t), limits)

@@ -15,22 +15,22 @@ import (
 
 func withPlugin(t *testing.T, api *fakeapi.Server, script string) fetch.Options {
 	return fetch.Options{Kubeconfig: fakeapi.WriteKubeconfig(t, api.URL, fmt.Sprintf(`{exec: {apiVersion: client.authentication.k8s.io/v1,
-  interactiveMode: IfAvailable, provideClusterInfo: true, command: sh, args: [-c, %q], env: [{name: TOKEN, value: %s}]}}`, script, fakeapi.FakeToken))}
+  interactiveMode: IfAvailable, provideClusterInfo: true, command: sh, args: [-c, %q], env: [{name: TOKEN, value: %s}]}}`, script, fakeapi.Token))}
 }
 
 func TestCredentialPluginIsAskedAndItsTokenScrubbed(t *testing.T) {
-	api := fakeapi.Start(t, events(1)+"---\n{apiVersion: v1, kind: Event, metadata: {name: x}, message: saw "+fakeapi.FakeToken+"}")
+	api := fakeapi.Start(t, events(1)+"---\n{apiVersion: v1, kind: Event, metadata: {name: x}, message: saw "+fakeapi.Token+"}")
 	script := `case $KUBERNETES_EXEC_INFO in *` + api.URL + `*) echo "{\"status\": {\"token\": \"$TOKEN\"}}";; esac`
 	c := capture(t.Context(), t, withPlugin(t, api, script), fakeapi.Patient())
 	c.expect(t, "events", bundle.OK, "")
-	c.expectNowhere(t, fakeapi.FakeToken)
+	c.expectNowhere(t, fakeapi.Token)
 }
 
 func TestFailingCredentialPluginIsAGap(t *testing.T) {
 	for script, want := range map[string]string{"echo $TOKEN >&2; exit 3": "exit status 3", "echo $TOKEN": "no ExecCredential"} {
 		c := capture(t.Context(), t, withPlugin(t, fakeapi.Start(t, ""), script), fakeapi.Patient())
 		c.expect(t, readCluster, bundle.Failed, want)
-		c.expectNowhere(t, fakeapi.FakeToken)
+		c.expectNowhere(t, fakeapi.Token)
 	}
 }
 
@@ -52,6 +52,6 @@ func TestHangingCredentialPluginIsKilledWithItsChildren(t *testing.T) {
 
 func TestTheStoredOIDCTokenIsUsed(t *testing.T) {
 	api := fakeapi.Start(t, events(1))
-	user := "{auth-provider: {name: oidc, config: {id-token: " + fakeapi.FakeToken + "}}}"
+	user := "{auth-provider: {name: oidc, config: {id-token: " + fakeapi.Token + "}}}"
 	capture(t.Context(), t, fetch.Options{Kubeconfig: fakeapi.WriteKubeconfig(t, api.URL, user)}, fakeapi.Patient()).expect(t, "events", bundle.OK, "")
 }

@@ -22,7 +22,7 @@ func readsOf(ctx context.Context, what string, scopes []fetch.Scope, counts map[
 	return reads
 }
 
-// gotAnswer reports whether any part of a list arrived, if only to say that there is nothing.
+// gotAnswer reports whether any part of a list arrived, even an empty one.
 func gotAnswer(scopes []fetch.Scope, counts map[string]int) bool {
 	for _, scope := range scopes {
 		if scope.Err == nil || counts[scope.Namespace] > 0 {

@@ -18,7 +18,7 @@ import (
 
 func TestSnapshotOfAFailedInstall(t *testing.T) {
 	api := fakeapi.Start(t, redCluster(t))
-	api.OnLog(func(string) string { return leakyLog + "2026-01-02T03:04:06Z " + fakeapi.FakeToken + " ticket-8842\n" })
+	api.OnLog(func(string) string { return leakyLog + "2026-01-02T03:04:06Z " + fakeapi.Token + " ticket-8842\n" })
 	options := api.Options(t)
 	options.Redact = []string{`ticket-\d{4,}`}
 	c := capture(t.Context(), t, options, fakeapi.Patient())

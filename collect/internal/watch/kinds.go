@@ -17,7 +17,7 @@ type kindFinder struct {
 	*session
 	known   []catalog.Resource
 	awaited Awaited
-	// onResolved hears what each awaited name stands for, or why that is not known yet.
+	// onResolved is called with the resources that an awaited name stands for, or with why they are not known yet.
 	onResolved func(name string, resources []catalog.Resource, err error)
 	// told is how the last search for custom resources ended.
 	told bundle.Outcome

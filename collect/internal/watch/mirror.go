@@ -29,7 +29,8 @@ func mirroredKinds() []*kinds.Kind {
 }
 
 func isMirrored(kind *kinds.Kind) bool {
-	return kind.Is(kinds.Release) || kind.Is(kinds.Workload) || kind == kinds.Node || kind == kinds.Event
+	isDeployed := kind.Is(kinds.Release) || kind.Is(kinds.Workload)
+	return isDeployed || kind == kinds.Node || kind == kinds.Event
 }
 
 var errNotListed = errors.New("not listed yet")
@@ -85,8 +86,8 @@ type mirrorState struct {
 	// sorted caches the objects in order, until one comes or goes.
 	sorted  []*mirrored
 	secrets map[string]bool
-	// meanings holds what the cluster has answered about each awaited name.
-	meanings map[string]meaning
+	// resolutions holds what the cluster has answered about each awaited name.
+	resolutions map[string]resolution
 	// selectedByFields holds the objects that the field selector has matched.
 	selectedByFields map[types.UID]bool
 }
@@ -114,7 +115,7 @@ func (m *mirrorState) begin(s *session) {
 	m.update(func() {
 		m.namespaces = max(1, len(slices.Compact(slices.Sorted(slices.Values(s.options.Namespaces)))))
 		m.session, m.selectedByFields = s, map[types.UID]bool{}
-		m.unreachable, m.sorted, m.meanings = nil, nil, map[string]meaning{}
+		m.unreachable, m.sorted, m.resolutions = nil, nil, map[string]resolution{}
 		m.reads, m.objects, m.secrets = map[string][]bundle.Read{}, map[mirrorKey]*mirrored{}, map[string]bool{}
 	})
 }
@@ -211,7 +212,7 @@ func (o *mirrored) decode(redactor *redact.Redactor) *bundle.Evidence {
 			What: o.key.what, Namespace: o.key.Namespace, Name: o.key.Name, Outcome: bundle.Failed, Detail: scrub.Detail(redactor, err.Error()),
 		}}
 	}
-	// What is found in a scrubbed object is only the mask.
+	// The only secret that decoding can find in a scrubbed object is the mask itself.
 	o.decoded.Secrets, o.latest.raw = nil, nil
 	return o.decoded
 }

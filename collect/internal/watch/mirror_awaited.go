@@ -60,21 +60,21 @@ func (l Listing) ReadIn(namespace string) bundle.Read {
 	return bundle.Read{Outcome: bundle.OK}
 }
 
-// meaning is the cluster's answer about a name.
-type meaning struct {
+// resolution is what an awaited name, such as "deploy", stands for in the cluster.
+type resolution struct {
 	resources []catalog.Resource
 	err       error
 }
 
 func (m *mirrorState) resolved(name string, resources []catalog.Resource, err error) {
-	m.update(func() { m.meanings[name] = meaning{resources, err} })
+	m.update(func() { m.resolutions[name] = resolution{resources, err} })
 }
 
 // resources returns all that the mirror should have listed by now.
 func (m *mirrorState) resources() []catalog.Resource {
 	all := catalog.ResourcesOf(mirroredKinds())
 	for _, name := range m.awaited.Kinds {
-		for _, r := range m.awaited.feedsFor(m.meanings[name].resources) {
+		for _, r := range m.awaited.feedsFor(m.resolutions[name].resources) {
 			if !slices.ContainsFunc(all, func(other catalog.Resource) bool { return other.What() == r.What() }) {
 				all = append(all, r)
 			}
@@ -104,14 +104,14 @@ func (m *mirrorState) view() View {
 func isNotListed(read bundle.Read) bool { return read.Detail == errNotListed.Error() }
 
 func (m *mirrorState) listing(name string, reads []bundle.Read) (l Listing) {
-	meant, answered := m.meanings[name]
-	if !answered || meant.err != nil {
-		read := client.Ended(context.Background(), bundle.Read{What: name}, cmp.Or(m.unreachable, meant.err, errNotListed))
+	resolved, answered := m.resolutions[name]
+	if !answered || resolved.err != nil {
+		read := client.Ended(context.Background(), bundle.Read{What: name}, cmp.Or(m.unreachable, resolved.err, errNotListed))
 		read.Detail = scrub.Detail(m.redactor, read.Detail)
 		return Listing{Feeds: []bundle.Read{read}, Unknown: answered}
 	}
 	l.ClusterScoped = true
-	for _, r := range meant.resources {
+	for _, r := range resolved.resources {
 		l.Reads, l.ClusterScoped = append(l.Reads, r.What()), l.ClusterScoped && r.ClusterScoped
 		if r.Extra {
 			l.Unlisted = append(l.Unlisted, r.QualifiedName())

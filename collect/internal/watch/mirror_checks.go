@@ -32,7 +32,8 @@ type Awaited struct {
 	KeepBrief bool
 }
 
-// mayInclude spares the mirror from decoding each event twice. Any other kind may turn out to be one that a name stands for.
+// mayInclude reports whether objects of r may be awaited. Events are many, so they count only if named. Any other
+// kind may turn out to be what a name stands for.
 func (a Awaited) mayInclude(r catalog.Resource) bool {
 	if r.Plural == kinds.Event.Plural {
 		return slices.ContainsFunc(a.Kinds, func(name string) bool { return kinds.Spelled(name) == kinds.Event })

@@ -12,7 +12,7 @@ const (
 	maxRefusedPause = 15 * time.Second
 )
 
-// pace is how often a feed turns to the server.
+// pace holds the intervals at which a feed retries and renews its watch.
 type pace struct {
 	// watchPeriod is how long the server is asked to keep a watch open. One that outlasts it has stalled.
 	watchPeriod time.Duration

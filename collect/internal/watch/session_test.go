@@ -20,7 +20,7 @@ func TestAPanicInAWorkerIsAGap(t *testing.T) {
 			return
 		}
 	}
-	t.Errorf("no gap tells of the panic: %+v", state.evidence().Reads)
+	t.Errorf("no gap reports the panic: %+v", state.evidence().Reads)
 }
 
 func must(t testing.TB, err error) {

@@ -123,8 +123,8 @@ func withoutPath(err error) error {
 	return err
 }
 
-// settle records the failure to read one member. Only an exceeded limit ends the whole input.
-func (l *loader) settle(path string, err error) error {
+// recordFailure notes that one member could not be read, and lets the rest go on. It returns only an exceeded limit.
+func (l *loader) recordFailure(path string, err error) error {
 	if err == nil || isLimit(err) {
 		return err
 	}

@@ -22,9 +22,9 @@ func (l *loader) readFolder(dir, prefix string) error {
 		location, name := dir+string(filepath.Separator)+entry.Name(), path.Join(prefix, entry.Name())
 		switch {
 		case entry.IsDir():
-			err = l.settle(name, l.readFolder(location, name))
+			err = l.recordFailure(name, l.readFolder(location, name))
 		case entry.Type().IsRegular():
-			err = l.settle(name, l.readFile(location, name))
+			err = l.recordFailure(name, l.readFile(location, name))
 		}
 		if err != nil {
 			return err

@@ -183,7 +183,7 @@ func (l *loader) readInflated(s source, r io.Reader, suffix string) error {
 	return l.read(s)
 }
 
-// endWatcher notes whether its reader ran dry.
+// endWatcher notes whether its reader reached the end of its input.
 type endWatcher struct {
 	r     io.Reader
 	ended bool
@@ -217,7 +217,7 @@ func (l *loader) readTar(s source) error {
 		}
 		member := s.member(header.Name, archive, header.Size)
 		member.padded = true
-		if err := l.settle(member.path, l.read(member)); err != nil {
+		if err := l.recordFailure(member.path, l.read(member)); err != nil {
 			return err
 		}
 	}
@@ -250,7 +250,7 @@ func (l *loader) readZip(s source, original io.Reader) error {
 			continue
 		}
 		member := s.member(strings.ReplaceAll(file.Name, `\`, "/"), nil, int64(file.UncompressedSize64))
-		if err := l.settle(member.path, l.readZipMember(member, file)); err != nil {
+		if err := l.recordFailure(member.path, l.readZipMember(member, file)); err != nil {
 			return err
 		}
 	}
@@ -267,8 +267,8 @@ func (l *loader) readZipMember(member source, file *zip.File) error {
 	return l.read(member)
 }
 
-// directoryGuard bounds what archive/zip reads while refusal is set: it loads the whole
-// directory before anyone can count the entries.
+// directoryGuard limits how much archive/zip may read while refusal is set. That package loads a zip's whole
+// directory before its entries can be counted.
 type directoryGuard struct {
 	io.ReaderAt
 	left    int

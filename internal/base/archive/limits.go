@@ -33,7 +33,7 @@ type limits struct {
 	topLog     int64 // kept of a log at the top of the input
 }
 
-// limits leave room for the objects that the text is decoded to.
+// limits returns the bounds on an input's text. They leave memory for the objects that the text is decoded to.
 func (m Memory) limits() limits {
 	return limits{
 		held:       m.Scale(384 * mebibyte),
@@ -61,7 +61,7 @@ type limitError string
 
 func (e limitError) Error() string { return string(e) }
 
-// Raise ends the words of a refusal at a limit that Memory sets.
+// Raise is the advice at the end of an error about a limit that Memory sets.
 const Raise = "--max-memory raises this limit"
 
 func exceeded(format string, args ...any) error {

@@ -13,7 +13,7 @@ func isNamedAsLog(name string) bool {
 	return strings.HasSuffix(name, ".log") || strings.HasSuffix(name, ".txt") || strings.Contains(name, ".log.")
 }
 
-// shortestLog is where shortening stops, and the input is refused if it still does not fit.
+// shortestLog is the least that is kept of a log, in bytes. An input that still does not fit is refused.
 const shortestLog = 512
 
 // addLog adds a log from a sub-folder. When those outgrow their share of memory, the longest are shortened alike.

@@ -8,12 +8,13 @@ import (
 	"github.com/klauspost/compress/s2"
 )
 
-// listStart matches a list of objects that can be read in pieces, because its kind or its items' own come first.
+// listStart matches the start of a list that can be decoded in pieces: either the list's kind comes before its items,
+// or the items name their own.
 var listStart = regexp.MustCompile(`\A\s*(?:` +
 	`\{\s*(?:"apiVersion"\s*:\s*"[^"]*"\s*,\s*)?(?:"items"\s*:\s*\[\s*\{\s*"(?:apiVersion|kind)"|"kind"\s*:\s*"\w*List")|` +
 	`(?:---\s+)?apiVersion: \S+\s+items:\s+- apiVersion: )`)
 
-// StartsList reports whether text starts as a list whose items can be told apart without its end.
+// StartsList reports whether text starts a list whose items can be decoded before its end has been read.
 func StartsList(text []byte) bool { return listStart.Match(text[:min(len(text), sniffLength)]) }
 
 // packed is a long list, held in compressed blocks. That takes about a tenth of the room.

@@ -124,7 +124,7 @@ func readUpTo(r io.Reader, size, limit int64) ([]byte, error) {
 	return append(data, rest...), err
 }
 
-// fill is io.ReadFull, except that it tells the end of the stream from a truncated archive.
+// fill is like io.ReadFull, but the end of the stream is no error, whereas a truncated archive is one.
 func fill(r io.Reader, p []byte) (n int, err error) {
 	for n < len(p) && err == nil {
 		var read int

@@ -29,8 +29,10 @@ func ToJSON(document []byte) ([]byte, error) {
 		return convert(document)
 	}
 	converted, err := convertItems(document)
-	// Items that share an anchor parse only together, and a fault's line counts from the top.
-	if converted == nil && !errors.Is(err, ErrTooLarge) && (err == nil || len(document) <= maxPiece) {
+	isNoList := converted == nil && err == nil
+	// Items that share an anchor parse only together. Parsing the whole also gives an error the right line number.
+	mayParseWhole := converted == nil && !errors.Is(err, ErrTooLarge) && len(document) <= maxPiece
+	if isNoList || mayParseWhole {
 		return convert(document)
 	}
 	return converted, err

@@ -23,7 +23,7 @@ const (
 	maxBraces     = 500_000
 )
 
-// longList is the number of items from which they share their equal parts.
+// longList is the length from which the items of a list share their equal parts in memory.
 const longList = 32
 
 var errTooManyItems = fmt.Errorf("too large: a list of more than %d items", maxListItems)
@@ -42,7 +42,7 @@ func checkBraces(object []byte) error {
 	return nil
 }
 
-// AddObjects decodes one Kubernetes object, a list or an array of them, and files each by its kind.
+// AddObjects decodes one Kubernetes object, a list or an array of them, and adds each to e by its kind.
 // kindHint serves items that do not name their own. Of a Secret or ConfigMap only the name is
 // kept. If some items are unreadable the rest are kept, and the error describes the first.
 // Items of a long list share their equal parts, such as labels and containers, so copy one before changing it.
@@ -57,18 +57,19 @@ func AddObjects(e *bundle.Evidence, jsonDoc []byte, kindHint string, origin bund
 
 // AddItems is AddObjects for a list that is split already. itemType serves items that do not name their own.
 func AddItems(e *bundle.Evidence, items [][]byte, itemType metav1.TypeMeta, origin bundle.Origin) error {
-	// Each worker takes a run of neighbours, as those have most in common.
+	// Each worker decodes consecutive items, since neighbours, such as the replicas of a Deployment, have most in
+	// common.
 	runs := slices.Collect(slices.Chunk(items, 1+len(items)/runtime.GOMAXPROCS(0)))
 	results := parallel.Map(runs, func(run [][]byte) []decodedItem { return decodeRun(run, itemType, origin, len(items) >= longList) })
 	decoded := slices.Concat(results...)
-	holdsObjects := slices.ContainsFunc(decoded, func(item decodedItem) bool { return item.file != nil })
+	holdsObjects := slices.ContainsFunc(decoded, func(item decodedItem) bool { return item.add != nil })
 	var first error
 	for i, item := range decoded {
 		if drop, ok := errors.AsType[droppedError](item.problem); ok && !drop.isObject && !holdsObjects {
 			continue // another program's data, such as a kubeconfig
 		}
-		if _, garbled := errors.AsType[*json.SyntaxError](item.problem); item.file != nil && !garbled {
-			item.file(e)
+		if _, garbled := errors.AsType[*json.SyntaxError](item.problem); item.add != nil && !garbled {
+			item.add(e)
 		}
 		if item.problem != nil && first == nil {
 			first = fmt.Errorf("item %d: %w", i+1, item.problem)
@@ -78,7 +79,7 @@ func AddItems(e *bundle.Evidence, items [][]byte, itemType metav1.TypeMeta, orig
 }
 
 type decodedItem struct {
-	file    filing
+	add     filing
 	problem error
 }
 
@@ -86,7 +87,7 @@ func decodeRun(items [][]byte, itemType metav1.TypeMeta, origin bundle.Origin, s
 	d := decoders.Get().(*decoder)
 	decoded := make([]decodedItem, len(items))
 	for i, item := range items {
-		decoded[i].file, decoded[i].problem = d.object(item, itemType, origin)
+		decoded[i].add, decoded[i].problem = d.object(item, itemType, origin)
 		if !share {
 			d.reset()
 		}

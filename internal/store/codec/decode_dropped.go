@@ -2,10 +2,11 @@ package codec
 
 import "encoding/json"
 
-// droppedError says why an item could not be filed. Among other objects that is always damage, as it may be the one that failed.
+// droppedError says why an item is no usable object. In a list that has other objects this is always reported, since
+// the item may be the one that failed.
 type droppedError struct {
 	why string
-	// isObject is set if the item has the form of a Kubernetes object, which makes it damage by itself.
+	// isObject is set if the item looks like a Kubernetes object. It is then reported even if it stands alone.
 	isObject bool
 }
 

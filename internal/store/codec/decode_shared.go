@@ -20,7 +20,7 @@ type decoder struct {
 	forget  []func()
 	// lastSpec is that of the last pod or template.
 	lastSpec *corev1.PodSpec
-	// lastStart is the text of the last item, as far as it tells lastType.
+	// lastStart is the text of the last item up to its kind and apiVersion. An item that starts alike has lastType.
 	lastStart []byte
 	lastType  metav1.TypeMeta
 }
@@ -31,7 +31,8 @@ var decoders = sync.Pool{New: func() any {
 		jsonv2.UnmarshalFromFunc(decodeTime), skipped[[]metav1.ManagedFieldsEntry](),
 		shared[map[string]string](d), shared[[]metav1.OwnerReference](d), shared[[]corev1.Container](d), shared[[]corev1.Volume](d),
 		shared[[]corev1.Toleration](d), shared[corev1.Affinity](d), shared[corev1.ResourceList](d), shared[[]corev1.VolumeMountStatus](d),
-		fitted[corev1.PodCondition](), fitted[corev1.ContainerStatus](),
+		// exactLength decodes a list of large structs into a slice that has no spare capacity.
+		exactLength[corev1.PodCondition](), exactLength[corev1.ContainerStatus](),
 	)))
 	return d
 }}
@@ -64,7 +65,7 @@ func shared[T any](d *decoder) *jsonv2.Unmarshalers {
 
 var tokenVolume = []byte(`"kube-api-access-`)
 
-// withoutTokenSuffix blanks, in place, the random end of that name.
+// withoutTokenSuffix blanks, in place, the random end of a volume name such as kube-api-access-x7k2p.
 func withoutTokenSuffix(text []byte) []byte {
 	const suffix = len("x7k2p")
 	for rest := text; ; {
@@ -78,8 +79,8 @@ func withoutTokenSuffix(text []byte) []byte {
 	}
 }
 
-// fitted decodes a list of large structs with no room to spare, and without growing it on the way.
-func fitted[T any]() *jsonv2.Unmarshalers {
+// exactLength decodes a list of large structs with no room to spare, and without growing it on the way.
+func exactLength[T any]() *jsonv2.Unmarshalers {
 	type scratchList []T // of another type, or this would call itself
 	var scratch scratchList
 	return jsonv2.UnmarshalFromFunc(func(tokens *jsontext.Decoder, into *[]T) error {

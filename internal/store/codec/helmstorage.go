@@ -19,6 +19,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/jsonlist"
 	"github.com/inquest/inquest/internal/kube/tools"
 	"github.com/inquest/inquest/internal/secret/digest"
 	"github.com/inquest/inquest/internal/secret/redact"
@@ -85,22 +86,16 @@ func (t *helmTime) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// DecodeRevision reads one record of Helm's storage. release is the value of the "release" key
+// fluxLabel is on every object that helm-controller renders.
+const fluxLabel = tools.HelmReleaseNameLabel + ":"
+
+// DecodeRevisionWithValues reads one record of Helm's storage. release is the value of the "release" key
 // of its Secret or ConfigMap, as a typed client returns it.
 //
 // secrets are the credentials in the release's values and manifests, for a redactor to learn;
 // they must not be written anywhere. The Description can quote them and is not scrubbed.
 // If the record is unreadable, rev still has what its labels tell.
-func DecodeRevision(meta metav1.ObjectMeta, release []byte) (rev *bundle.Revision, secrets []string, err error) {
-	rev, secrets, err = DecodeRevisionWithValues(meta, release)
-	rev.Values = nil
-	return rev, secrets, err
-}
-
-// fluxLabel is on every object that helm-controller renders.
-const fluxLabel = tools.HelmReleaseNameLabel + ":"
-
-// DecodeRevisionWithValues is DecodeRevision, but holds the values in memory so that runs can be compared.
+// rev holds the values in memory, so that runs can be compared.
 func DecodeRevisionWithValues(meta metav1.ObjectMeta, release []byte) (rev *bundle.Revision, secrets []string, err error) {
 	rev = revisionFromLabels(meta)
 	stored, err := unpackRelease(release)
@@ -175,7 +170,7 @@ func unpackRelease(release []byte) (*storedRelease, error) {
 	}
 	var stored storedRelease
 	// The decoder's own errors can quote the payload, so they are not passed on.
-	if jsonv2.Unmarshal(data, &stored, lenient) != nil || stored.Name == "" {
+	if jsonv2.Unmarshal(data, &stored, jsonlist.Lenient) != nil || stored.Name == "" {
 		return nil, errors.New("release is not the JSON of a Helm release")
 	}
 	return &stored, stored.checkSize()

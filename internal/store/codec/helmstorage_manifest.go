@@ -40,7 +40,8 @@ func manifestDocuments(stream string) iter.Seq[string] {
 	return strings.SplitSeq(strings.TrimPrefix(stream, "---"), "\n---")
 }
 
-// needsParsing spares the YAML parser the bulk of a chart: CRDs, dashboards and RBAC.
+// needsParsing is false for documents that hold no images or secrets, such as CRDs and RBAC, which are most of a
+// chart.
 func needsParsing(ref bundle.Ref, doc string) bool {
 	switch {
 	case len(doc) > maxParsedDocument:
@@ -62,7 +63,8 @@ func skimRef(doc string) bundle.Ref {
 	for line := range strings.Lines(doc) {
 		text := strings.TrimLeft(line, " ")
 		depth := len(line) - len(text)
-		if text == "" || strings.IndexByte("#\r\n", text[0]) >= 0 || depth > 0 && !inMetadata {
+		isBlankOrComment := text == "" || strings.IndexByte("#\r\n", text[0]) >= 0
+		if isBlankOrComment || depth > 0 && !inMetadata {
 			continue
 		}
 		key, value, _ := strings.Cut(text, ":")

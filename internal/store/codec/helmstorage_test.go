@@ -120,7 +120,11 @@ func TestDecodeRevision(t *testing.T) {
 		"postgres://app:hidden-in-url@db/app"}
 	doc := storedJSON(storedManifest)
 	for name, release := range map[string][]byte{"gzipped": packRelease(doc), "plain": base64.StdEncoding.AppendEncode(nil, []byte(doc))} {
-		rev, secrets, err := DecodeRevision(storageMeta, release)
+		rev, secrets, err := DecodeRevisionWithValues(storageMeta, release)
+		if rev.Values == nil {
+			t.Errorf("%s: the values are not held", name)
+		}
+		rev.Values = nil
 		if diff := cmp.Diff(want, rev) + cmp.Diff(wantSecrets, secrets); diff != "" || err != nil {
 			t.Errorf("%s: %v\n%s", name, err, diff)
 		}
@@ -128,7 +132,7 @@ func TestDecodeRevision(t *testing.T) {
 }
 
 func TestDecodeRevisionStartsAtCreationWithoutATime(t *testing.T) {
-	rev, _, err := DecodeRevision(storageMeta, packRelease(`{"name":"app","info":{"last_deployed":""}}`))
+	rev, _, err := DecodeRevisionWithValues(storageMeta, packRelease(`{"name":"app","info":{"last_deployed":""}}`))
 	if err != nil || !rev.Started.Equal(storageMeta.CreationTimestamp.Time) {
 		t.Errorf("started %v, error %v", rev.Started, err)
 	}
@@ -149,7 +153,7 @@ func TestUnreadableRevisionKeepsItsLabels(t *testing.T) {
 		"documents":          packRelease(storedJSON(strings.Repeat("\n---", maxReleaseDocuments+1))),
 		"larger than 32 MiB": packRelease(strings.Repeat(" ", maxReleaseSize+1)),
 	} {
-		rev, _, err := DecodeRevision(storageMeta, release)
+		rev, _, err := DecodeRevisionWithValues(storageMeta, release)
 		if err == nil || !strings.Contains(err.Error(), cause) || !strings.Contains(err.Error(), storageMeta.Name) {
 			t.Errorf("got %v, want the record's name and %q", err, cause)
 		}
@@ -157,7 +161,7 @@ func TestUnreadableRevisionKeepsItsLabels(t *testing.T) {
 			t.Errorf("%s: %s", cause, diff)
 		}
 	}
-	rev, _, _ := DecodeRevision(metav1.ObjectMeta{Name: "sh.helm.release.v1.my.vault.v12"}, nil)
+	rev, _, _ := DecodeRevisionWithValues(metav1.ObjectMeta{Name: "sh.helm.release.v1.my.vault.v12"}, nil)
 	if rev.Name != "my.vault" || rev.Version != 12 {
 		t.Errorf("without labels: got %s, version %d", rev.Name, rev.Version)
 	}
@@ -191,7 +195,7 @@ func BenchmarkDecodeRevision(b *testing.B) {
 		release := packRelease(storedJSON(manifest))
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				if _, _, err := DecodeRevision(storageMeta, release); err != nil {
+				if _, _, err := DecodeRevisionWithValues(storageMeta, release); err != nil {
 					b.Fatal(err)
 				}
 			}
