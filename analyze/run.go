@@ -8,10 +8,8 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/compare"
 	"github.com/inquest/inquest/analyze/internal/deploy"
-	"github.com/inquest/inquest/analyze/internal/deploy/argocd"
-	"github.com/inquest/inquest/analyze/internal/deploy/flux"
+	"github.com/inquest/inquest/analyze/internal/deploy/deployers"
 	"github.com/inquest/inquest/analyze/internal/deploy/generic"
-	"github.com/inquest/inquest/analyze/internal/deploy/helm"
 	"github.com/inquest/inquest/analyze/internal/health"
 	"github.com/inquest/inquest/analyze/internal/infer"
 	"github.com/inquest/inquest/analyze/internal/list"
@@ -21,9 +19,6 @@ import (
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
 )
-
-// deployers are in order of their claim on an object that several have marked.
-var deployers = []deploy.Deployer{flux.HelmReleases{}, argocd.Applications{}, argocd.ApplicationSets{}, helm.Deployer{}, flux.Kustomizations{}}
 
 // Run reaches a verdict on the evidence, which it does not change.
 func Run(evidence *bundle.Evidence) *Verdict {
@@ -38,7 +33,7 @@ type judged struct {
 
 // judge runs the phases: infer, index, units, findings, edges and roots, verdict. None changes what an earlier one made.
 func judge(evidence *bundle.Evidence, green []*trace.Result, awaited ...cluster.Key) judged {
-	ix, units := deploy.Read(cluster.New(infer.Resolve(evidence)), deployers, generic.Deployer{})
+	ix, units := deploy.Read(cluster.New(infer.Resolve(evidence)), deployers.All, generic.Deployer{})
 	findings := map[*deploy.Unit]*cause.Finding{}
 	for _, u := range units.All() {
 		findings[u] = cause.Diagnose(ix, units, u)
