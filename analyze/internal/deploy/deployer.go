@@ -1,5 +1,5 @@
-// Package deploy turns what was deployed into units, whichever tool deployed it. Each tool has a folder below
-// this one, which is the only part of the analysis that knows its kinds, reasons and wordings.
+// Package deploy turns what was deployed into units: releases of any tool, and workloads that no tool owns.
+// Each tool has a folder below this one, which reads its statuses. Package tools describes its kinds and marks.
 package deploy
 
 import (
@@ -19,7 +19,7 @@ type Deployer interface {
 	Units(ix *cluster.Index, earlier *Set) []*Unit
 	// Owner returns the unit that an object's labels or annotations name, or the zero key.
 	Owner(o *cluster.Object) cluster.Key
-	// Needs returns the reads that it lacks to vouch for health.
+	// Needs returns the reads that are missing, and without which its units cannot be called healthy.
 	Needs(ix *cluster.Index, units *Set) []Need
 }
 
@@ -70,11 +70,12 @@ type Advice struct {
 // Need is a read that is missing.
 type Need struct {
 	Read string
-	// Why is a clause, and Settle says what to collect. With no Why the read is a gap, but health does not hang on it.
+	// Why explains the doubt, as in "the pods were not read", and Settle says what to collect.
+	// If Why is empty, the missing read is reported but does not keep the verdict from being healthy.
 	Why, Settle string
 }
 
-// NeedPods is the need of units whose own status says nothing of their pods.
+// NeedPods asks for the pods if they were not read and some unit can be Ready while its pods are not.
 func NeedPods(ix *cluster.Index, units []*Unit) []Need {
 	reliesOnPods := func(u *Unit) bool { return !u.WaitsForObjects }
 	if ix.ShowsPods() || ix.TestPassed() || !slices.ContainsFunc(units, reliesOnPods) {

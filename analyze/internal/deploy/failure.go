@@ -38,10 +38,10 @@ const (
 	Referring
 )
 
-// Record is where a failure was recorded. One failure can be in each.
+// Record is where a failure was recorded. The same failure can appear in several records.
 type Record int
 
-// The records. Of Flux and Helm, those that say most come first.
+// The records. For Flux and Helm, an earlier one in this list has more detail.
 const (
 	InEvent Record = iota
 	InLog
@@ -63,7 +63,7 @@ type Failure struct {
 	Record Record
 	Origin bundle.Origin
 
-	// FollowUp is set if it only tells of what came after a failure, such as a rollback.
+	// FollowUp is set if the record only reports what came after a failure, such as a rollback.
 	FollowUp bool
 	// TimedOut is set if the error only says that a wait ran out.
 	TimedOut bool
@@ -124,7 +124,7 @@ func (f *Failure) Text(ix *cluster.Index) string {
 type History struct {
 	// Failures are those since the last success, oldest first. Recovered are those before it.
 	Failures, Recovered []*Failure
-	// Latest is the failure that stands now, and First the earliest that survives. Both are nil if none stands.
+	// Latest is the current failure, and First the earliest that is still on record. Both are nil if the unit is not failing.
 	Latest, First *Failure
 	// FirstLost is set if an earlier failure is known to have happened and left no record.
 	FirstLost bool
@@ -138,7 +138,7 @@ type History struct {
 	Starts []time.Time
 	// Remediation is the rollback or uninstall that followed the latest failure, or nil.
 	Remediation *Statement
-	// Forgotten tells of a failure whose error is gone, or is nil.
+	// Forgotten shows that a failure happened whose error message is no longer stored. It is nil if there is none.
 	Forgotten *Statement
 }
 

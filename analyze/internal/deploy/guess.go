@@ -8,12 +8,13 @@ import (
 	"github.com/inquest/inquest/analyze/internal/list"
 )
 
-// guesser gives a workload that nothing marks or lists to the release that its labels, name or namespace suggest.
+// guesser finds the likely release of a workload that has no deployer's mark and is in no inventory.
+// For example, the Deployment web-api probably belongs to the release web in the same namespace.
 type guesser struct {
 	ix          *cluster.Index
 	set         *Set
 	inNamespace map[string][]*Unit
-	// hasWorkloads holds the units that are known to own one.
+	// hasWorkloads holds the units that are known to own a workload.
 	hasWorkloads map[*Unit]bool
 }
 
@@ -32,7 +33,7 @@ func newGuesser(ix *cluster.Index, s *Set) guesser {
 	return g
 }
 
-// candidates allows for pasted text, which leaves namespaces out.
+// candidates returns the units that install into an object's namespace. Pasted text may leave out either namespace.
 func (g guesser) candidates(o *cluster.Object) []*Unit {
 	if o.Namespace == "" && len(g.set.units) == 1 {
 		return g.set.units
@@ -51,7 +52,7 @@ func (g guesser) guess(o *cluster.Object) ownership {
 	candidates := g.candidates(o)
 	for _, u := range candidates {
 		if name := u.Installs.Name; name != "" && (o.Label("app.kubernetes.io/instance") == name || o.Label("release") == name) {
-			// An operator copies the labels of its resource.
+			// An operator copies labels from its custom resource to the workloads that it creates, so there the match is only a guess.
 			return ownership{u, u.hasInventory() && o.Whole() && o.Owner != nil}
 		}
 	}
@@ -59,8 +60,11 @@ func (g guesser) guess(o *cluster.Object) ownership {
 		return ownership{u, true}
 	}
 	active := list.Where(candidates, func(u *Unit) bool { return u.State == Failed || u.State == Working })
-	if len(active) == 1 && g.plausible(o, active[0]) && (g.isHook(o) || g.ownsNothing(active[0])) {
-		return ownership{active[0], true}
+	if len(active) != 1 {
+		return ownership{}
+	}
+	if only := active[0]; g.plausible(o, only) && (g.isHook(o) || g.ownsNothing(only)) {
+		return ownership{only, true}
 	}
 	return ownership{}
 }
@@ -77,10 +81,11 @@ func (g guesser) byName(o *cluster.Object, candidates []*Unit) (owner *Unit) {
 	return owner
 }
 
-// plausible rests on deployers marking all that they install but hooks:
-// a whole, unmarked object is not from a release whose objects are known.
+// plausible reports whether an unmarked object could belong to a unit. Deployers mark everything but hooks,
+// so an object that was read in full can belong only to a failed release of which no other object is known.
 func (g guesser) plausible(o *cluster.Object, u *Unit) bool {
-	return !o.Whole() || g.isHook(o) || g.ownsNothing(u) && u.State == Failed
+	failedWithNoObjects := g.ownsNothing(u) && u.State == Failed
+	return !o.Whole() || g.isHook(o) || failedWithNoObjects
 }
 
 func (g guesser) isHook(o *cluster.Object) bool { return g.set.HookPhases(o) != "" }

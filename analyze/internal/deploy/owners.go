@@ -63,10 +63,10 @@ func (u *Unit) listed() []cluster.Key {
 
 func (u *Unit) hasInventory() bool { return len(u.Inventory)+len(u.Hooks) > 0 }
 
-// attribute gives objects their units: by marks and inventories first, by guesses last.
+// attribute assigns each object to a unit: by labels, annotations and inventories first, and by guesses last.
 func (s *Set) attribute(ix *cluster.Index, listings map[cluster.Key]*Unit) {
 	for _, o := range ix.Objects() {
-		// Marks beat lists: a release that failed on an ownership conflict lists what another owns.
+		// A label or an annotation outranks an inventory: a release that failed on an ownership conflict lists another's object.
 		if u := cmp.Or(s.markedUnit(o), listings[o.Key]); u != nil {
 			s.owners[o] = ownership{unit: u}
 		}

@@ -12,10 +12,10 @@ import (
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
-// Set is the units of a cluster, and whose each object is.
+// Set holds the units of a cluster, and knows which unit each object belongs to.
 type Set struct {
 	deployers []Deployer
-	// read counts the deployers whose units are in.
+	// read counts the deployers whose units have been added so far.
 	read  int
 	units []*Unit
 	byKey map[cluster.Key]*Unit
@@ -26,7 +26,8 @@ type Set struct {
 	owners  map[*cluster.Object]ownership
 }
 
-// Read asks each deployer for its units, in order of their claim on an object. rest gets what none of them owns.
+// Read asks each deployer for its units. If several have marked an object, it belongs to the earliest.
+// rest makes units of the objects that none of them owns.
 func Read(draft cluster.Draft, deployers []Deployer, rest Deployer) (*cluster.Index, *Set) {
 	s := &Set{
 		deployers: append(slices.Clone(deployers), rest),

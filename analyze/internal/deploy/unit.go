@@ -32,7 +32,7 @@ const (
 // Settled reports whether nothing can be waiting on a unit in this state.
 func (s State) Settled() bool { return s == Ready || s == Unreported }
 
-// Unit is something that was deployed, as its own record tells it. Nothing changes it once Read has returned.
+// Unit is something that was deployed, as its own status describes it. Nothing changes it once Read has returned.
 type Unit struct {
 	cluster.Key
 	Tool   *Tool
@@ -60,7 +60,7 @@ type Unit struct {
 	Destination string
 	// WaitsForObjects is false if Ready says nothing about its workloads.
 	WaitsForObjects bool
-	// OnlyARow is set if nothing but one line of a table tells of it.
+	// OnlyARow is set if the unit appears only as one line of a table, such as that of flux get.
 	OnlyARow bool
 	Timeout  time.Duration
 	// Version is that of its chart.
@@ -70,7 +70,7 @@ type Unit struct {
 	Installs cluster.Key
 	// StandsFor are the records of other tools that are this unit, such as a HelmRelease's Helm release.
 	StandsFor []cluster.Key
-	// Sources are where its chart or manifests come from, nearest first. A row shows none.
+	// Sources are where its chart or manifests come from, nearest first. A table's row does not show them.
 	Sources   []cluster.Key
 	DependsOn []*Unit
 	// Missing are the dependencies that do not exist.
@@ -111,7 +111,7 @@ type Statement struct {
 	Text   string
 }
 
-// Idle is a sentence without its full stop, and a next step.
+// Idle explains why a unit is not ready although nothing runs or has failed. Text is a sentence without its full stop.
 type Idle struct {
 	Text, Next string
 	// Queued is set if the unit has not begun, so that its objects explain nothing.

@@ -16,15 +16,16 @@ type Custom struct {
 	// Secrets are those that it makes: the name at a path, or a suffix after its own name.
 	Secrets []string
 	Needs   []Link
-	// Idle, Busy and Failed are tests of the form path=prefix. Idle is unready by design.
+	// Idle, Busy and Failed are tests of the form path=prefix, which hold if the field at the path begins with the prefix.
+	// An idle object is unready on purpose.
 	Idle, Busy, Failed []string
-	// Static are the tests by which it has nothing to reconcile, and so gets no status.
+	// Static are tests that show an object with nothing to reconcile, which never gets a status. An OCI HelmRepository is one.
 	Static []string
 	// Message is the path of its error, if that is in no usual place.
 	Message string
 	// TellsInEvents is set if its status has a fixed text, and only its Warning events have the error.
 	TellsInEvents bool
-	// Summarizes is set if its status only repeats that of other objects, so that it is a doubt and never a root.
+	// Summarizes is set if its status only repeats that of other objects. It can then raise a doubt, but is never a root cause.
 	Summarizes bool
 	// Makes and Scales are the paths that name the sources that it generates, and the workload that it scales on demand.
 	Makes, Scales string
@@ -37,10 +38,10 @@ type Link struct {
 	Kind string
 }
 
-// OwnName is the path of a link to a namesake, and an empty suffix.
+// OwnName, as a link's path or a Secret's suffix, means that the other object has the same name as this one.
 const OwnName = "metadata.name"
 
-// Paused are the tests by which any kind says that it was stopped on purpose.
+// Paused are tests, valid for any kind, which show that an object was stopped on purpose.
 var Paused = []string{
 	"status.phase=Paused", "status.phase=Suspended", "spec.replicas=0",
 	"status.conditions.reason=Paused", "status.conditions.reason=ReconcilePaused", "status.conditions.reason=Suspended",

@@ -5,12 +5,12 @@ import (
 	"strings"
 )
 
-// Printed tells a custom resource in a text that does not spell out its kind.
+// Printed recognises a custom resource in pasted text that does not spell out its kind.
 type Printed struct {
 	Group, Name string
 	// Short are its short names.
 	Short []string
-	// Columns are a run of those in kubectl's header that no other kind has.
+	// Columns are adjacent headings in kubectl's table that no other kind has.
 	Columns string
 	// Conditions are types that no other kind has.
 	Conditions []string
@@ -74,12 +74,12 @@ func PrintedAs(resource string) Printed {
 	return Printed{Group: group, Name: name}
 }
 
-// PrintedWith returns the kind that a header, with single spaces, is of. It has no name if none is known.
+// PrintedWith returns the kind whose table has this header, given with single spaces. The result has no name if none is known.
 func PrintedWith(header string) Printed {
 	return firstPrinted(func(p Printed) bool { return p.Columns != "" && strings.Contains(header, p.Columns) })
 }
 
-// ReportingCondition returns the kind that a type of condition is of. It has no name if none is known.
+// ReportingCondition returns the only kind that reports a type of condition. The result has no name if none is known.
 func ReportingCondition(condition string) Printed {
 	return firstPrinted(func(p Printed) bool { return slices.Contains(p.Conditions, condition) })
 }

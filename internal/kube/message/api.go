@@ -31,7 +31,7 @@ func Webhook(text string) (name string, service Object, ok bool) {
 	return m[1] + m[2], service, true
 }
 
-// IsUnanswered reports whether an error is of the network or of a sick server, whatever step it is wrapped in.
+// IsUnanswered reports whether an error comes from the network or an unhealthy server, at whatever step it occurred.
 func IsUnanswered(err string) bool { return unanswered.MatchString(err) }
 
 // MissingKind returns the kind that the API server does not serve, and its group.

@@ -14,7 +14,7 @@ var (
 		`Manifest generation error \(cached\): |failed to execute helm template command: |failed running helm: |failed to get command args to log: |` +
 		`one or more objects failed to apply(?: \(dry run\))?, reason: |one or more synchronization tasks (?:are not valid|completed unsuccessfully, reason): )+`)
 	argoRetry = lazy.Regexp(`(?: due to application controller sync timeout)?\. Retrying attempt #\d+ at \S+$| \(retried \d+ times\)\.?$`)
-	// argoCommand has the tool and its verb. The rest is kilobytes of flags, with the values of Helm's parameters.
+	// argoCommand captures a quoted command and its verb, such as "helm template". Its flags follow, and may hold Helm's parameters.
 	argoCommand = lazy.Regexp("(?s)`((?:\\S*/)?[\\w.-]+(?: [a-z]+){0,2})\\b.*?` failed (exit status \\d+|timeout after)")
 	argoNoise   = lazy.Regexp(`error (?:when \w+|validating) "/(?:dev/shm|tmp)/\d+": |\s+Use --debug flag to render out invalid YAML`)
 	argoAwaited = lazy.Regexp(`waiting for (?:healthy state of|completion of hook|deletion of(?: hook)?|pruning confirmation of) (\S*)/(\w+)/(\S+)`)

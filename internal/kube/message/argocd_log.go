@@ -3,6 +3,7 @@ package message
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -10,14 +11,14 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
-// ArgoNews is what an event, or a line of the application controller's log, says has changed about an Application.
-// Fields that it does not tell of are empty.
+// ArgoNews is a change to an Application, as an event or a line of the application controller's log reports it.
+// Fields that did not change are empty.
 type ArgoNews struct {
 	Sync, Health string
 	// Started is set when a sync begins. Phase and Message are those of the operation.
 	Started        bool
 	Phase, Message string
-	// Result is set if it tells of one object of the sync.
+	// Result is set if the change is about one object of the sync.
 	Result *ArgoResult
 }
 
@@ -104,8 +105,9 @@ func (l ArgoLine) News() (ArgoNews, bool) {
 	return news, ok
 }
 
-// MayBeArgoNews spares most lines of a log their decoding.
+// MayBeArgoNews is a quick check that rules out most lines of a log before ReadArgoLine decodes them.
 func MayBeArgoNews(line string) bool {
-	return strings.Contains(line, "resource result, ") || strings.Contains(line, "operation state. ") || strings.Contains(line, " status: ") ||
-		strings.Contains(line, "ync operation ") || strings.Contains(line, "nitiated ")
+	// Two of these lack their first letter, whose case varies.
+	phrases := []string{"resource result, ", "operation state. ", " status: ", "ync operation ", "nitiated "}
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(line, phrase) })
 }

@@ -45,7 +45,7 @@ var (
 	clientHints = []string{"webhook", " is forbidden", " is invalid", "no matches for", "error validating", "cannot be handled", ": .", "progress deadline"}
 )
 
-// MayHoldClientError spares most lines of a long log the patterns of ReadClientError.
+// MayHoldClientError is a quick check that rules out most lines before the slower patterns of ReadClientError.
 func MayHoldClientError(line string) bool { return containsAny(line, clientHints) }
 
 // ReadClientError finds a known error in a text, whatever stands before it.
@@ -90,7 +90,7 @@ func refusedIn(text string) (o Object) {
 	return o
 }
 
-// ReadChainsawError reads the row of an operation that failed, and the lines below it. A script's failure is of no object.
+// ReadChainsawError reads the row of a failed Chainsaw operation, and the lines below it. A failed script names no object.
 func ReadChainsawError(row string, below []string) (ClientError, bool) {
 	m := chainsawOperation.FindStringSubmatch(row)
 	if m == nil || m[1] == "SCRIPT" || m[1] == "CMD" {
@@ -131,8 +131,8 @@ func named(o Object) Object {
 // IsProviderWait reports whether an error of Terraform's Kubernetes provider says that an object did not become ready.
 func IsProviderWait(err string) bool { return providerWait.MatchString(err) }
 
-// IsApplied reports whether a line is kubectl's word that the API server took an object.
+// IsApplied reports whether a line is kubectl's confirmation, such as "deployment.apps/web created".
 func IsApplied(line string) bool { return strings.Contains(line, "/") && applied.MatchString(line) }
 
-// SpeaksOfKubernetes reports whether a text has a word that only talk of a cluster would.
+// SpeaksOfKubernetes reports whether a text has a word that is specific to Kubernetes.
 func SpeaksOfKubernetes(text string) bool { return ofKube.MatchString(text) }

@@ -19,7 +19,7 @@ const (
 	NoSuchHost
 	// ResolverDown means that the resolver gave no answer.
 	ResolverDown
-	// Awaited only says what a script waits for.
+	// Awaited means that a script only says which server it waits for, and gives no error.
 	Awaited
 )
 
@@ -54,7 +54,7 @@ var (
 	notAHost = lazy.Regexp(`^[\d-]*T?\d+$|\.(go|py|js|java|rb|rs|ts|c|cc|conf|sh|php|cs|exs?|ya?ml)$|^(error|failed|for|of|timed)$|[A-Z]`)
 	anyWord  = lazy.Regexp(`[a-z0-9][-a-z0-9.]*[a-z0-9]`)
 
-	// givesUp is what a client logs on its way out, after the error that counts, unless it names a fault of its own.
+	// givesUp matches what a client logs as it exits. The real error comes before that line, unless it names a fault of its own.
 	givesUp = lazy.Regexp(`(?i)giving up|gave up|\bexit|shut(ting)? ?down|\bretr(y|ies)|attempts|abort|startup failed|failed to (start|init|boot)|run failed|` +
 		`connect|\bdatabase\b|jdbc|datasource|bootstrap|kafka|timed out|unavailable|unreachable|background on this error|above exception|^npm |throw |\berrno:|crashed|` +
 		`\bhealth|\bread(y|iness)`)
@@ -63,7 +63,7 @@ var (
 	tolerated = lazy.Regexp(`(?i)\bwarn(ing)?\b|skip|ignor|optional`)
 )
 
-// LastConnection returns the failed connection that a log ends with. One that the program got past is none.
+// LastConnection returns the failed connection that a log ends with. It ignores one from which the program recovered.
 func LastConnection(log string) (last Connection, found bool) {
 	const searched = 300 // a Java stack trace is that long
 	namesOwnFault := false
@@ -71,7 +71,7 @@ func LastConnection(log string) (last Connection, found bool) {
 		next, isConnection := connectionIn(line)
 		switch {
 		case found && last.Outcome == Awaited:
-			// Only the line just before a wait's can say why it goes on.
+			// If a script says that it is waiting, only the line just before can say why.
 			if next.Outcome != Awaited && len(next.Hosts) > 0 {
 				last = next
 			}

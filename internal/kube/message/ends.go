@@ -30,7 +30,7 @@ var podEnds = map[string]PodEnd{
 	"EvictionByEvictionAPI": Drained, "DeletionByTaintManager": Drained, "DeletionByPodGC": Drained, "TerminationByKubelet": Drained,
 }
 
-// ClassifyEnd says what a reason, and the message that goes with it, tell of a pod's end.
+// ClassifyEnd says why a pod ended, from a reason and the message that goes with it.
 func ClassifyEnd(reason, text string) PodEnd {
 	if end, known := podEnds[reason]; known {
 		return end

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// errorStems spare most lines of a running program's log the slow patterns. They are tried on lower case.
+// errorStems are a quick check, on lower case, that rules out most lines before the slower patterns.
 var errorStems = []string{"err", "fail", "fatal", "panic", "exception", "crit", "emerg", "severe", "refused", "denied", "cannot", "unable", "could not", "timed out", `":50`, `":60`, `"s":"e"`}
 
 // ErrorLines yields the lines in which a running program reports an error, oldest first.

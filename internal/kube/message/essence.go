@@ -13,7 +13,8 @@ var (
 	gapsInShape = lazy.Regexp(`[^\pL]*#(?:[^\pL]|[TZ]\b)*|\s+`)
 )
 
-// Essence is Shape for telling faults apart. It also drops dates, temporary files and random words, and keeps an HTTP status.
+// Essence reduces a text to the words that a fingerprint is made from. Like Shape it drops numbers and IDs, and also dates,
+// temporary files and random words. It keeps an HTTP status, since a 403 and a 500 are different faults.
 func Essence(text string) string {
 	words := strings.Fields(gapsInShape.ReplaceAllString(Shape(varyingParts.ReplaceAllString(text, "#")), " "))
 	if status := httpStatus.FindStringSubmatch(text); status != nil {

@@ -11,7 +11,7 @@ import (
 var (
 	failurePrefix = lazy.Regexp(`^(?:Error: )?(?:Helm \w+ failed(?:\s+for\s+release\s+\S+\s+with\s+chart\s+\S+)?: |(?:Release|Upgrade|Rollback) "[^"]+" failed: |(?:INSTALLATION|UPGRADE) FAILED: |[Hh]ealth check failed after \S+[:,] |` +
 		`release \S+ failed, and has been (?:uninstalled|rolled back) due to [-a-z]+ being set: )`)
-	// failedRemedy is Helm's account of a failure that it then could not undo.
+	// failedRemedy matches Helm's report of a failure whose rollback or uninstall failed too.
 	failedRemedy = lazy.Regexp(`original (?:install|upgrade) error: `)
 	namedRelease = lazy.Regexp(`Helm \w+ (?:failed|succeeded)\s+for\s+release\s+([a-z0-9][-a-z0-9.]*/[-a-z0-9.]*?)(?:\.v\d+)?\s+with\s+chart`)
 	deadline     = lazy.Regexp(`timed out waiting for the condition|context deadline exceeded|would exceed context deadline|timeout waiting for|termination timeout|` +
@@ -49,7 +49,10 @@ func SameError(a, b string) bool {
 		return strings.TrimRight(strings.Join(strings.Fields(Error(text)), " "), ".…")
 	}
 	a, b = bare(a), bare(b)
-	return a != "" && b != "" && (strings.Contains(a, b) || strings.Contains(b, a))
+	if a == "" || b == "" {
+		return false
+	}
+	return strings.Contains(a, b) || strings.Contains(b, a)
 }
 
 // Release returns the Helm release that an action's message is about.
@@ -75,8 +78,8 @@ func IsWait(err string) bool {
 	return IsTimeout(err) || causeless.MatchString(err) || helm4Waited.MatchString(err) || endedEarly
 }
 
-// Lingering returns the objects that an action waited in vain to be rid of.
-// Those that Helm could not remove after another failure are no part of that failure.
+// Lingering returns the objects whose deletion an action timed out on.
+// It leaves out those that Helm could not remove while it cleaned up after another failure.
 func Lingering(err string) (objects []Object) {
 	if failedRemedy.MatchString(err) {
 		return nil

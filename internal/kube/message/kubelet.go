@@ -59,7 +59,7 @@ func patterns(expressions ...string) (compiled []*lazy.Pattern) {
 }
 
 var (
-	// quotedImage leaves out the I, whose case varies: a fixed start makes the search many times faster.
+	// quotedImage matches both "Image" and "image" by leaving out the first letter. A literal start makes the search much faster.
 	quotedImage = lazy.Regexp(`mage(?: tag| name| reference)? \\?"([^"\\]+)\\?"`)
 	pullTime    = lazy.Regexp(`" in ([0-9.hmsµun]+)(?: \(([0-9.hmsµun]+) including waiting\))?`)
 	pullWrapper = lazy.Regexp(`^(?:Back-off pulling image "[^"]*": |ErrImagePull: |Failed to (?:pull|inspect) image "[^"]*": |Failed to apply default image tag "[^"]*": |rpc error: code = \w+ desc = |failed to pull and unpack image "[^"]*": |failed to resolve (?:reference "[^"]*"|image): )+`)

@@ -93,5 +93,8 @@ func Shape(text string) string {
 // IsStartOf reports whether a quotation, whose spaces are squeezed and which may run over several lines, begins with a line.
 func IsStartOf(line, quote string) bool {
 	line = strings.Join(strings.Fields(withoutMargin(line)), " ")
-	return line != "" && (line == quote || strings.HasPrefix(quote, line+" ") || strings.HasSuffix(quote, "…") && strings.HasPrefix(line, strings.TrimSuffix(quote, "…")))
+	holdsLine := line == quote || strings.HasPrefix(quote, line+" ")
+	start, isCut := strings.CutSuffix(quote, "…")
+	holdsStart := isCut && strings.HasPrefix(line, start)
+	return line != "" && (holdsLine || holdsStart)
 }

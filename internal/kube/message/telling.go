@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// A statement's score starts from what it is.
+// The score that a statement starts with, by its kind. The highest score is quoted first.
 const (
 	scoreRoutine = 0
 	scorePlain   = 10
@@ -22,17 +22,17 @@ const (
 	bonusCrash     = 10
 	bonusInnermost = 8
 	bonusReason    = 6
-	// bonusEdge is for the first and the last error after the program last worked. A cascade has its cause at one end.
+	// bonusEdge is for the first and the last error since the program last worked. A series of errors has its cause at one end.
 	bonusEdge = 1
-	// malusAside is for what is indented, or part of a usage text.
-	malusAside = 12
-	// malusOutlived is for an error after which the program went on. Each further line adds 1, up to malusOld.
-	malusOutlived = 15
-	malusOld      = 25
+	// penaltyAside is for what is indented, or part of a usage text.
+	penaltyAside = 12
+	// penaltySurvived is for an error after which the program went on. Each further line adds 1, up to maxAgePenalty.
+	penaltySurvived = 15
+	maxAgePenalty   = 25
 )
 
-// TellingLines picks up to limit lines that best explain why a process ended, best first: the innermost
-// cause before what wraps it, a reason before "exiting", and an error that ended it before one that it outlived.
+// TellingLines picks up to limit lines that best explain why a process ended, best first. It prefers the innermost cause to
+// the error that wraps it, a reason to a bare "exiting", and a final error to one that the program survived.
 // A line that only announces an error comes with the lines that complete it.
 func TellingLines(log string, limit int) []Line {
 	statements := statementsOf(log)
@@ -68,15 +68,16 @@ func (s *statement) addsTo(best *statement) bool {
 	return leavesDoubt && s.score >= scoreWarning
 }
 
-// score goes from the end of the log, since what follows an error tells whether it was the end.
+// score rates the statements from the end of the log, because what follows an error shows whether the program survived it.
 func score(statements []*statement) {
 	var closing []*statement
 	age, crashed := 0, false
 	for i, s := range slices.Backward(statements) {
 		s.score = s.baseScore()
-		switch isSpecific := s.score >= scoreError-malusAside; {
+		isLastWord := i == len(statements)-1 && !s.working && !s.leaving
+		switch isSpecific := s.score >= scoreError-penaltyAside; {
 		case isSpecific:
-			s.score -= min(age, malusOld)
+			s.score -= min(age, maxAgePenalty)
 			if wasCaught := age > 0 && s.crash && s.Severity < Fatal; wasCaught || crashed {
 				s.score -= bonusCrash // something later ended it
 			}
@@ -88,11 +89,11 @@ func score(statements []*statement) {
 			s.score -= min(age, scoreVague-scoreWarning-1)
 		case s.score == scoreWarning:
 			s.score -= min(age, 1)
-		case s.score == scorePlain && i == len(statements)-1 && !s.working && !s.leaving:
+		case s.score == scorePlain && isLastWord:
 			s.score = scoreLastWords
 		}
 		if s.working {
-			age = max(age+1, malusOutlived)
+			age = max(age+1, penaltySurvived)
 		}
 	}
 	if len(closing) > 2 {
@@ -123,7 +124,7 @@ func (s *statement) baseScore() int {
 		score += bonusReason
 	}
 	if s.aside {
-		score -= malusAside
+		score -= penaltyAside
 	}
 	return score
 }

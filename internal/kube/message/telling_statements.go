@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// statement is one thing that a program said: a line, with those that complete it.
+// statement is one message of a program: a line, with the lines that continue it.
 type statement struct {
 	Line
 	tone
@@ -81,12 +81,15 @@ func (r *logReader) add(text string) {
 	s.Severity, s.tone = rate(text)
 	r.inUsage = r.inUsage && !s.levelled
 	isCause := wordings().cause.MatchString(text)
-	s.aside = !isCause && (isIndented(text) && !s.levelled || r.inUsage && r.at < len(r.lines)-1)
+	isDetail := isIndented(text) && !s.levelled
+	isUsage := r.inUsage && r.at < len(r.lines)-1
+	s.aside = !isCause && (isDetail || isUsage)
 	if wordings().usage.MatchString(text) {
 		s.Severity, s.tone, s.aside = Plain, tone{}, r.inUsage
 		r.inUsage = true
 	}
-	isThrown := isCause || r.inTraceback && !s.levelled || wordings().exception.MatchString(text)
+	endsTraceback := r.inTraceback && !s.levelled
+	isThrown := isCause || endsTraceback || wordings().exception.MatchString(text)
 	if isThrown {
 		s.Severity = max(s.Severity, Problem)
 	}
@@ -106,7 +109,8 @@ func (r *logReader) complete(s *statement) {
 	announces := wordings().announcement.MatchString(s.Text)
 	for range longestDetail {
 		next := r.text(r.at + 1)
-		isDetail := next != "" && (announces || isIndented(next) && !s.aside)
+		isNested := isIndented(next) && !s.aside
+		isDetail := next != "" && (announces || isNested)
 		if !isDetail || r.isNoise(r.at+1) || startsStatement(next) {
 			return
 		}

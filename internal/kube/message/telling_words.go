@@ -81,12 +81,12 @@ var wordings = sync.OnceValue(func() *logWordings {
 	}
 })
 
-// tone is what a line's level and words tell, besides its severity.
+// tone is what a line's level and words show, besides its severity.
 type tone struct {
 	levelled, crash bool
 	// hasReason marks an error that says why, and vague one that says only that something failed.
 	hasReason, vague bool
-	// working shows that the program went on, and leaving that it was on its way out.
+	// working means that the program kept running, and leaving that it was shutting down.
 	working, leaving bool
 }
 

@@ -6,14 +6,14 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
-// These classify a line that no reader understood. They lean towards suspicion: at worst a verdict is inconclusive.
+// These classify a line that no parser understood. When in doubt they assume a failure, which at worst makes a verdict inconclusive.
 var (
 	// failureMark is how programs, shells, test runners and CI systems say that something failed.
 	failureMark = lazy.Regexp(`(?i:(^|[\s\[#*:(])(error|fatal|panic|exception|failure|traceback)[:\]!(])|\b(ERROR|FATAL|FAIL|FAILED|FAILURE|ABORTED)\b|` +
 		`\w(Error|Exception): |\bError (\d|from server)|(?i:exit(ed)?( with)?( exit)? (code|status):? '?[1-9]|non-zero|level=(error|fatal))|"level": ?"(error|fatal)"|` +
 		`(?i:status|phase)"?: +["']?(False|Failed|Degraded)|^[EF]\d{4} \d\d:|^not ok\b|[✗✘✖❌]|\b[1-9]\d* (?i:failed|failing|failures?|errors?)\b|(?i:was refused|unable to connect)`)
 
-	// failureWord is seldom said of anything that went well. doubtWord often is, but never in a plain report of success.
+	// failureWord matches words that almost always mean a failure. doubtWord matches weaker ones, which a plain report of success lacks.
 	failureWord = lazy.Regexp(`(?i)\b(err(or|ors|ored)?|fail\w*|fatal|panic\w*|\w*exception|crash\w*|refus\w+|denied|forbidden|unauthori[sz]ed|` +
 		`unable|cannot|not found|no such|timed? ?out|deadline|killed|abort\w*|fault|back-?off)\b`)
 	doubtWord = lazy.Regexp(`(?i)n't\b|\b(not?|never|but|only|until|waiting|gave up|invalid|\w*expected\w*|missing|exceeded|cancel\w*|terminated|` +
@@ -22,7 +22,7 @@ var (
 	noneFailed = lazy.Regexp(`(?i)\b(0|no|zero|without) (\w+\(s\) )?(failed|failures?|errors?)\b|\b(failed|failures|errors)[:=] ?0\b|` +
 		`--?[-\w]*(timeout|fail|error|not-found)[-\w]*`)
 
-	// success opens or closes with the good news, so that nothing can follow to take it back.
+	// success matches a report of success that is anchored to the start or the end of the line.
 	success = lazy.Regexp(`(?i)^(--- PASS:|ok\s|success\w*|[✔✓✅])|\b(ok|pass(ed|ing)?|success\w*|succeeded|done|finished|completed?|ready|healthy|fine|good|green|` +
 		`deployed|installed|rolled out|created|configured|unchanged|deleted|applied|patched|labell?ed|annotated|restarted|scaled|condition met|` +
 		`exit (code|status):? 0|happy helming)( to me| now| (in|after) [\d.]+ ?\w+)?\W*$`)
@@ -38,13 +38,13 @@ var (
 	jobPassed = lazy.Regexp(`^(Finished: SUCCESS|Job succeeded|PASS|ok\s+\S+\s+(\(cached\)|[\d.]+s).*|Test Suite Passed|=+ \d+ passed.*|.* successfully rolled out)$`)
 )
 
-// FailsJob reports whether a line is that of make, a test runner, a CI system or kubectl giving up, and not a pod's own.
+// FailsJob reports whether a line shows that make, a test runner, a CI system or kubectl gave up. A pod's own errors do not count.
 func FailsJob(line string) bool { return jobFailed.MatchString(line) }
 
-// PassesJob reports whether a line is the last that one of those prints when all went well.
+// PassesJob reports whether a line is the one with which such a tool ends a successful run.
 func PassesJob(line string) bool { return jobPassed.MatchString(strings.TrimSpace(line)) }
 
-// ReportsFailure reports whether a line says, in the way of programs, that something failed.
+// ReportsFailure reports whether a line is a program's report of a failure, as opposed to prose about one.
 func ReportsFailure(line string) bool { return FailsJob(line) || says(failureMark, line) }
 
 // MentionsFailure reports whether a line speaks of a failure in any way, prose included.
@@ -54,7 +54,7 @@ func says(words *lazy.Pattern, line string) bool {
 	return words.MatchString(line) && words.MatchString(noneFailed.ReplaceAllString(line, ""))
 }
 
-// IsHarmless reports whether a line is known not to tell of a failure.
+// IsHarmless reports whether a line is known not to report a failure.
 func IsHarmless(line string) bool {
 	line = strings.TrimSpace(line)
 	if MentionsFailure(line) {

@@ -18,9 +18,9 @@ const helmWordings = `failed (?:pre|post)-(?:install|upgrade)|(?:pre|post)-(?:in
 
 var (
 	helmFailed = lazy.Regexp(`(?:INSTALLATION|UPGRADE) FAILED: .+`)
-	// No other tool words an error like these. In the middle of a sentence they are only talk of one.
+	// No other tool words an error like these. In the middle of a sentence, they are only someone's mention of an error.
 	helmsOwn = lazy.Regexp(`(?:^|(?i:error|err|failed|failure|fatal)\b.*?[:=\]] ?"?|^\* )((?:` + helmWordings + `).*)`)
-	// afterHelm is what only a helm command above it shows to be Helm's.
+	// afterHelm matches errors that count as Helm's only if a helm command comes before them.
 	afterHelm = lazy.Regexp(`^Error: (timed out waiting|context deadline|unable to build|template: |parse error|Internal error|admission webhook|` +
 		`failed to (create|download)|create: |\d+ errors? occurred|.* is (invalid|forbidden): |.*no matches for kind|cannot patch)`)
 
@@ -62,7 +62,7 @@ func AsHelmError(err string) string {
 	return cmp.Or(helmFailed.FindString(err), "INSTALLATION FAILED: "+strings.TrimPrefix(err, "Error: "))
 }
 
-// closed drops the end of the quotation that an error stood in.
+// closed removes the closing quote, and what follows it, from an error that was quoted in another message.
 func closed(err string) string {
 	err = strings.TrimRight(err, "`* ")
 	if bare := strings.TrimRight(err, ",}"); strings.Count(bare, `"`)%2 == 1 && strings.HasSuffix(bare, `"`) {

@@ -16,7 +16,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
-// app is an Application while it is being read, with all that tells of it.
+// app is an Application while it is being read, with all the evidence about it.
 type app struct {
 	*deploy.Unit
 	ix     *cluster.Index
@@ -25,7 +25,7 @@ type app struct {
 	status status
 	// isAskedToSync is set if it has an operation, which the controller may not have begun.
 	isAskedToSync bool
-	// ended are the failed attempts that other records than its status tell of.
+	// ended are the failed attempts found outside its status: in the journal, the events or the controller's log.
 	ended []endedAttempt
 	// succeededAt and healthyAt are from its events and the controller's log.
 	succeededAt, healthyAt time.Time
@@ -47,9 +47,11 @@ func (a *app) operation() *operation { return &a.status.OperationState }
 
 func (a *app) keyOf(r resource) cluster.Key {
 	ref := bundle.Ref{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}
-	// A log gives no group, and a message no namespace.
+	isIncomplete := r.Group == "" || r.Namespace == ""
+	// A log leaves out the API group and a message the namespace, so they are looked up in status.resources.
 	for _, known := range a.status.Resources {
-		if (r.Group == "" || r.Namespace == "") && known.Kind == r.Kind && known.Name == r.Name && cmp.Or(r.Namespace, known.Namespace) == known.Namespace {
+		isSame := known.Kind == r.Kind && known.Name == r.Name && cmp.Or(r.Namespace, known.Namespace) == known.Namespace
+		if isIncomplete && isSame {
 			r.Group, ref.Namespace = cmp.Or(r.Group, known.Group), known.Namespace
 			return a.ix.ResolveIn(r.Group, ref)
 		}
@@ -120,14 +122,14 @@ func (a *app) summary() string {
 	if a.isSyncing() {
 		return strings.Join(list.Where([]string{text, message.ArgoMessage(a.operation().Message)}, isSaid), ": ")
 	}
-	if unwell := a.unwell(); len(unwell) > 0 {
-		return text + ": " + describeHealth(unwell[0])
+	if unhealthyEntries := a.unhealthyEntries(); len(unhealthyEntries) > 0 {
+		return text + ": " + describeHealth(unhealthyEntries[0])
 	}
 	return text
 }
 
-// unwell returns the entries that say of themselves that they are not healthy, the Degraded ones if there are any.
-func (a *app) unwell() []entry {
+// unhealthyEntries returns the Degraded entries of status.resources, or if there are none, the others that are not healthy.
+func (a *app) unhealthyEntries() []entry {
 	if failed := list.Where(a.status.Resources, func(e entry) bool { return e.Health.Status == degraded }); len(failed) > 0 {
 		return failed
 	}
@@ -172,7 +174,7 @@ func (a *app) describeTimes() {
 	if a.object.Meta != nil {
 		times.Created = a.object.Meta.CreationTimestamp.Time
 	}
-	// A sync days after the first has times of its own.
+	// A sync that runs days after the first is timed by itself, and not from the Application's creation.
 	if when.Between(times.Created, op.StartedAt.Time) > when.LongestAttempt {
 		times.Created, times.Started = op.StartedAt.Time, op.StartedAt.Time
 	}

@@ -51,17 +51,18 @@ var applicationTool = &deploy.Tool{
 // Tool implements deploy.Deployer.
 func (Applications) Tool() *deploy.Tool { return applicationTool }
 
-// Owner reads both kinds of tracking. The default label, app.kubernetes.io/instance, is left to the guesses: charts set it too.
+// Owner reads Argo CD's tracking annotation, or else its instance label.
+// The default label, app.kubernetes.io/instance, counts only as a guess, because charts set it too.
 func (Applications) Owner(o *cluster.Object) cluster.Key {
 	instance, tracked, _ := strings.Cut(o.Annotation(tools.ArgoTrackingAnnotation), ":")
-	// Controllers copy annotations to what they make.
+	// Controllers copy annotations to the objects that they create, so the annotation must name this very object.
 	if strings.Contains(tracked, "/"+o.Kind+":") && strings.HasSuffix(tracked, "/"+o.Name) {
 		return instanceKey(instance)
 	}
 	return instanceKey(o.Label(tools.ArgoInstanceLabel))
 }
 
-// instanceKey reads a mark, which has a namespace only for an Application outside the controller's.
+// instanceKey reads NAME, or NAMESPACE_NAME for an Application outside the controller's namespace.
 func instanceKey(instance string) cluster.Key {
 	if namespace, name, qualified := strings.Cut(instance, "_"); qualified {
 		return cluster.KeyOf(kinds.Application, namespace, name)
@@ -87,10 +88,10 @@ func (d Applications) Units(ix *cluster.Index, _ *deploy.Set) (units []*deploy.U
 	for _, key := range cluster.SortedKeys(apps) {
 		units = append(units, apps[key].Unit)
 	}
-	return append(units, unbornChildren(apps)...)
+	return append(units, pendingChildren(apps)...)
 }
 
-// readApplications returns those that were captured, and those that only left events behind.
+// readApplications returns the Applications that were captured, and those that are known only from their events.
 func readApplications(ix *cluster.Index) map[cluster.Key]*app {
 	apps := map[cluster.Key]*app{}
 	for _, o := range ix.OfKind(kinds.Application) {
@@ -98,22 +99,27 @@ func readApplications(ix *cluster.Index) map[cluster.Key]*app {
 	}
 	for _, key := range ix.WithEvents() {
 		isKnown := apps[key] != nil || apps[key.InAnyNamespace()] != nil
-		if key.Is(kinds.Application) && !isKnown && !ix.Lists(key) && slices.ContainsFunc(ix.AllEvents(key), isNews) {
+		isUncaptured := key.Is(kinds.Application) && !isKnown && !ix.Lists(key)
+		if isUncaptured && slices.ContainsFunc(ix.AllEvents(key), isNews) {
 			apps[key] = newApp(ix, &cluster.Object{Key: key, Origin: bundle.Origin{Source: ix.AllEvents(key)[0].Origin.Source, Partial: true}})
 		}
 	}
 	return apps
 }
 
-// unbornChildren returns the Applications that a parent has not got round to creating. They wait on it.
-func unbornChildren(apps map[cluster.Key]*app) []*deploy.Unit {
+// pendingChildren returns the Applications that a parent has not created yet. They wait on it.
+func pendingChildren(apps map[cluster.Key]*app) []*deploy.Unit {
 	children := map[cluster.Key]*deploy.Unit{}
 	for _, parentKey := range cluster.SortedKeys(apps) {
 		parent := apps[parentKey]
+		if parent.State.Settled() || parent.Remote {
+			continue
+		}
 		for _, entry := range parent.status.Resources {
 			key := parent.keyOf(entry.resource)
-			isUnborn := key.Is(kinds.Application) && apps[key] == nil && entry.Status == outOfSync && !entry.RequiresPruning
-			if isUnborn && !parent.State.Settled() && !parent.Remote && !slices.Contains(parent.awaited(), key) {
+			isAbsentChild := key.Is(kinds.Application) && apps[key] == nil
+			isToBeCreated := entry.Status == outOfSync && !entry.RequiresPruning
+			if isAbsentChild && isToBeCreated && !slices.Contains(parent.awaited(), key) {
 				children[key] = &deploy.Unit{
 					Key: key, Tool: applicationTool, Origin: parent.Origin, State: deploy.Waiting, DependsOn: []*deploy.Unit{parent.Unit},
 					Idle: deploy.Idle{Text: "Its parent " + parent.Name + " has not created it yet", Queued: true},

@@ -103,12 +103,14 @@ func (a *app) failureOf(attempt endedAttempt) *deploy.Failure {
 	return f
 }
 
-// conditionFailure returns the error that keeps Argo CD from comparing or deleting it, or nil. A condition holds by being there.
+// conditionFailure returns the error that keeps Argo CD from comparing or deleting the Application, or nil.
+// These conditions have no status: each holds for as long as it is listed.
 func (a *app) conditionFailure() *deploy.Failure {
 	for _, kind := range []string{"InvalidSpecError", "ComparisonError", "DeletionError", "UnknownError", "SyncError"} {
 		c := a.conditionOf(kind)
 		// SyncError repeats the operation, and can outlast it.
-		repeats := kind == "SyncError" && (a.operation().hasFailed() || a.isSyncing() || a.status.Sync.Status == synced)
+		isOutdated := a.isSyncing() || a.status.Sync.Status == synced
+		repeats := kind == "SyncError" && (a.operation().hasFailed() || isOutdated)
 		if c.Type == "" || repeats {
 			continue
 		}
@@ -126,8 +128,9 @@ func (a *app) conditionFailure() *deploy.Failure {
 	return nil
 }
 
-// syncIsMended reports whether a failed operation is only history. A failed hook leaves an Application Synced and Healthy too.
-func (a *app) syncIsMended() bool {
+// hasRecoveredFromSync reports whether the Application has recovered from its failed sync. Synced and Healthy do not prove that,
+// because an Application shows both after a failed hook too.
+func (a *app) hasRecoveredFromSync() bool {
 	op := a.operation()
 	if a.status.Sync.Status != synced || op.sync().WaitsToRetry() {
 		return false
@@ -146,7 +149,7 @@ func (a *app) stateFailure() *deploy.Failure {
 		return nil
 	case a.status.Health.Status == degraded:
 		f.Reason, f.Message, f.Waited, f.First = degraded, a.summary(), true, a.status.Health.LastTransitionTime.Time
-		for _, e := range list.Where(a.unwell(), func(e entry) bool { return e.Health.Status == degraded }) {
+		for _, e := range list.Where(a.unhealthyEntries(), func(e entry) bool { return e.Health.Status == degraded }) {
 			f.Named = append(f.Named, a.keyOf(e.resource))
 		}
 		// The health says what is so now, and no attempt has ended.
@@ -180,7 +183,9 @@ func (a *app) describeFailures() {
 	slices.SortStableFunc(syncs, func(f, g *deploy.Failure) int {
 		return cmp.Or(list.FalseFirst(f.First.IsZero(), g.First.IsZero()), f.First.Compare(g.First))
 	})
-	isOver := op.Phase == succeeded || ofSync != nil && a.syncIsMended() || op.Phase == "" && a.ShowsReady
+	hasRecovered := ofSync != nil && a.hasRecoveredFromSync()
+	isReadyWithoutSync := op.Phase == "" && a.ShowsReady
+	isOver := op.Phase == succeeded || hasRecovered || isReadyWithoutSync
 	for _, f := range syncs {
 		if isOver || f != ofSync && f.Last.Before(a.succeededAt) {
 			a.Recovered = append(a.Recovered, f)

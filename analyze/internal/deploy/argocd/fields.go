@@ -86,7 +86,8 @@ type revision struct {
 // differsFrom is false if either is not known.
 func (r revision) differsFrom(other revision) bool {
 	isKnown := func(r revision) bool { return r.Revision != "" || len(r.Revisions) > 0 }
-	return isKnown(r) && isKnown(other) && (r.Revision != other.Revision || !slices.Equal(r.Revisions, other.Revisions))
+	isSame := r.Revision == other.Revision && slices.Equal(r.Revisions, other.Revisions)
+	return isKnown(r) && isKnown(other) && !isSame
 }
 
 type health struct {

@@ -20,7 +20,7 @@ import (
 
 // This file recovers what a retry wipes from the status: from the recorder, the controller's log and the events.
 
-// news is one event or one line of a log.
+// news is a change to an Application, as one event or one line of the controller's log reports it.
 type news struct {
 	message.ArgoNews
 	at     time.Time
@@ -85,12 +85,12 @@ func loggedNews(ix *cluster.Index, apps map[cluster.Key]*app) map[*app][]news {
 	return logged
 }
 
-// isYoungerThan tells apart what was logged of an earlier Application of its name.
+// isYoungerThan detects a log line that is about an earlier Application of the same name.
 func (a *app) isYoungerThan(at time.Time) bool {
 	return a.object.Meta != nil && !at.IsZero() && at.Before(a.object.Meta.CreationTimestamp.Time)
 }
 
-// replay notes the attempts that some news tell of, and returns the status that they end in.
+// replay records the attempts that a series of changes shows, and returns the status after the last.
 func (a *app) replay(all []news, record deploy.Record) (now status) {
 	slices.SortStableFunc(all, func(x, y news) int { return x.at.Compare(y.at) })
 	op := &now.OperationState
@@ -134,7 +134,7 @@ func (o *operation) addResult(said *message.ArgoResult) {
 	o.SyncResult.Resources = append(others, r)
 }
 
-// completeFrom fills in what a row or a fragment leaves out. A row of a ready Application overrules any older news.
+// completeFrom fills in what a table's row or a fragment leaves out. A row that shows the Application ready overrules older changes.
 func (a *app) completeFrom(told status) {
 	if a.object.Whole() || a.status.Sync.Status == synced && a.status.Health.Status == healthy {
 		return

@@ -47,15 +47,17 @@ func (ApplicationSets) Tool() *deploy.Tool { return setTool }
 // Owner implements deploy.Deployer. Its Applications are units of their own.
 func (ApplicationSets) Owner(*cluster.Object) cluster.Key { return cluster.Key{} }
 
-// Needs asks for the Applications, of whose health a set says nothing, and for the sets where there is no Application.
+// Needs asks for the Applications, because a set's status does not show their health.
+// If there is no Application, it asks for the sets, which may have failed to generate any.
 func (ApplicationSets) Needs(ix *cluster.Index, units *deploy.Set) []deploy.Need {
 	hasSets, plural := len(units.Of(setTool)) > 0, kinds.ApplicationSet.Plural
 	runsController := func(p *cluster.Pod) bool { return p.Whole() && p.Runs(tools.ApplicationSetController) }
+	setsAreUnread := !hasSets && !ix.Collected(plural) && !ix.Complete(plural, "")
 	switch {
 	case len(units.Of(applicationTool)) > 0:
 	case hasSets && !ix.Collected(kinds.Application.Plural):
 		return []deploy.Need{needApplications}
-	case !hasSets && !ix.TestPassed() && !ix.Collected(plural) && !ix.Complete(plural, "") && slices.ContainsFunc(ix.Pods(), runsController):
+	case setsAreUnread && !ix.TestPassed() && slices.ContainsFunc(ix.Pods(), runsController):
 		return []deploy.Need{{
 			Read: plural, Why: "there is no Application, and the ApplicationSets that make them were not read",
 			Settle: "add the output of `kubectl get applicationsets.argoproj.io -A -o yaml`",
@@ -106,7 +108,8 @@ var setStages = map[string]deploy.Stage{
 	"ApplicationGenerationFromParamsError": deploy.Rendering, "RenderTemplateParamsError": deploy.Rendering, "ApplicationValidationError": deploy.Validating,
 }
 
-// orderRollingSyncs makes Applications wait for the earlier steps. Their set syncs them, so they only look manual.
+// orderRollingSyncs makes each Application of a RollingSync wait for those of earlier steps.
+// Their sync policy looks manual, but their ApplicationSet starts the syncs.
 func orderRollingSyncs(ix *cluster.Index, apps map[cluster.Key]*app) {
 	for _, set := range ix.OfKind(kinds.ApplicationSet) {
 		turns := decode[applicationSet](set).Status.ApplicationStatus
@@ -120,7 +123,8 @@ func orderRollingSyncs(ix *cluster.Index, apps map[cluster.Key]*app) {
 				before := apps[cluster.KeyOf(kinds.Application, set.Namespace, earlier.Application)]
 				// Within a step, maxUpdate lets only some go at a time.
 				isAhead := earlier.step() < t.step() || earlier.step() == t.step() && earlier.Status != "Waiting"
-				if t.Status == "Waiting" && before != nil && earlier.isUnderWay() && isAhead {
+				holdsItUp := before != nil && earlier.isUnderWay() && isAhead
+				if t.Status == "Waiting" && holdsItUp {
 					a.State, a.DependsOn = deploy.Waiting, append(a.DependsOn, before.Unit)
 				}
 			}

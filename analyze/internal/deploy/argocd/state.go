@@ -42,8 +42,10 @@ func (a *app) describeState() {
 // stateAtRest judges an Application that has no failure on record and no sync running.
 func (a *app) stateAtRest() (deploy.State, deploy.Idle) {
 	sync, health := a.status.Sync.Status, a.status.Health.Status
+	hasNoStatus := sync == "" && health == ""
+	wasNeverCompared := a.ix.Lists(a.Key) && a.status.ReconciledAt.IsZero()
 	switch {
-	case sync == "" && health == "" && (a.ix.Lists(a.Key) && a.status.ReconciledAt.IsZero() || a.Suspended):
+	case hasNoStatus && (wasNeverCompared || a.Suspended):
 		return deploy.Working, deploy.Idle{
 			Text: "Argo CD had not picked it up yet: it has no status", Next: "check that the application controller runs, and watches this namespace",
 		}
@@ -67,7 +69,8 @@ func (a *app) stateAtRest() (deploy.State, deploy.Idle) {
 func (a *app) mayRenderNothing() bool {
 	automated := a.spec.SyncPolicy.Automated
 	isAllowed := automated != nil && automated.AllowEmpty
-	return a.status.Sync.Status == synced && !a.status.ReconciledAt.IsZero() && len(a.status.Resources) == 0 && !isAllowed
+	wasCompared := a.status.Sync.Status == synced && !a.status.ReconciledAt.IsZero()
+	return wasCompared && len(a.status.Resources) == 0 && !isAllowed
 }
 
 // whyOutOfSync says whether anything is going to sync it.

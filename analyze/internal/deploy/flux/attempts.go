@@ -27,7 +27,7 @@ func isFailureEvent(e *cluster.Event) bool {
 	return reason != fluxmeta.DependencyNotReadyReason && reason != fluxmeta.HealthCheckCanceledReason && !strings.HasPrefix(reason, "Drift")
 }
 
-// failureConditions are in the order in which they count as the failure that stands: the last does.
+// failureConditions are in rising order of precedence: if several report a failure, the last is the current one.
 var failureConditions = []string{fluxmeta.StalledCondition, helmv2.ReleasedCondition, helmv2.TestSuccessCondition, fluxmeta.ReadyCondition}
 
 func isFailureCondition(condition metav1.Condition) bool {

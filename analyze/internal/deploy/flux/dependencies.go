@@ -16,7 +16,7 @@ func (r *record) dependencyIn(text string) (dependency cluster.Key, notFound, ok
 	return cluster.KeyOf(r.Tool.Kind, cmp.Or(named.Namespace, r.Namespace), named.Name), notFound, ok
 }
 
-// dependencies follows dependsOn. Flux's messages name only the first unready entry, so they serve where there is no spec.
+// dependencies follows dependsOn. Flux's message names only the first unready dependency, so it is used only if the spec is missing.
 func (rd *reader) dependencies(r *record) []cluster.Key {
 	keys := slices.Clone(r.Given.DependsOn)
 	lacksSpec := r.Origin.Partial || len(keys) == 0 && !r.stale
@@ -41,7 +41,8 @@ func (rd *reader) linkDependencies(r *record) {
 		if target == r && key != r.Key {
 			target = nil // a namesake in another namespace is likelier than a release that waits on itself
 		}
-		isMissing := isBlamed && notFound || !isBlamed && rd.ix.Lists(key)
+		isAbsentFromList := !isBlamed && rd.ix.Lists(key)
+		isMissing := isBlamed && notFound || isAbsentFromList
 		switch {
 		case target != nil:
 			r.dependOn(target, isBlamed && target.hidesState())
@@ -57,7 +58,8 @@ func (rd *reader) linkDependencies(r *record) {
 // hidesState reports whether the record would not show that the object is unready.
 // A row that shows Ready hides that a suspended release is behind its spec, and a spec shows no state at all.
 func (r *record) hidesState() bool {
-	return r.Origin.Partial && (r.State == deploy.Unreported || r.Suspended && r.State == deploy.Ready)
+	mayBeBehindSpec := r.Suspended && r.State == deploy.Ready
+	return r.Origin.Partial && (r.State == deploy.Unreported || mayBeBehindSpec)
 }
 
 func (r *record) dependOn(target *record, onlyByItsWord bool) {

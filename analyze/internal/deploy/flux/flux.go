@@ -17,10 +17,10 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// record is a Flux object while it is being read, with all that tells of it.
+// record is a Flux object while it is being read, with all the evidence about it.
 type record struct {
 	*deploy.Unit
-	// captured is false for one that only events, labels or its dependents tell of.
+	// captured is false for an object that is known only from events, labels or the objects that depend on it.
 	captured   bool
 	generation int64
 	// stale is set when the status describes an older spec.
@@ -33,7 +33,7 @@ type record struct {
 	revisions helm.Revisions
 }
 
-// reader holds the records of one kind. dependsOn never names another.
+// reader holds the records of one kind, since dependsOn can name only objects of the same kind.
 type reader struct {
 	ix      *cluster.Index
 	tool    *deploy.Tool
@@ -97,7 +97,7 @@ func (rd *reader) readStates() {
 			r.changes = append(r.changes, change)
 		}
 	}
-	rd.foldUnnamed()
+	rd.mergeUnnamedError()
 	rd.applyWaitResults()
 	for _, r := range rd.records {
 		slices.SortStableFunc(r.changes, func(a, b bundle.ConditionChange) int {

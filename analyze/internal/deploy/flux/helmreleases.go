@@ -160,7 +160,7 @@ func (rd *reader) storedBy(release cluster.Key, storageNamespace string) *record
 	return nil
 }
 
-// onlyNamesake serves pasted text, which leaves namespaces out.
+// onlyNamesake matches by name alone, for pasted text that leaves namespaces out.
 func onlyNamesake(release cluster.Key, namesakes []*record) *record {
 	if len(namesakes) == 1 && (release.Namespace == "" || namesakes[0].Namespace == "") {
 		return namesakes[0]
@@ -180,7 +180,7 @@ func (HelmReleases) Needs(ix *cluster.Index, units *deploy.Set) []deploy.Need {
 		return needs
 	}
 	need := deploy.Need{Read: plural}
-	// Kustomizations that are all Ready speak for themselves.
+	// If there are Kustomizations and all are Ready, the HelmReleases are not needed.
 	if kustomizations := len(units.Of(kustomizationTool)); kustomizations == 0 || kustomizations < len(units.Releases()) {
 		need.Why, need.Settle = "Flux's objects were not all read", "add the output of `kubectl get helmreleases -A`"
 	}

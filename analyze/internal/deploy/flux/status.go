@@ -34,7 +34,8 @@ func (r *record) statement(condition metav1.Condition) deploy.Statement {
 	return deploy.Statement{Origin: r.Origin, At: condition.LastTransitionTime.Time, Text: message.Head(condition.Message)}
 }
 
-// reasonOf also serves a table's row, which shows no reason. A health check that a new revision cancelled has not failed.
+// reasonOf returns a condition's reason, or derives it from the message for a table's row, which shows none.
+// A health check that a new revision cancelled does not count as failed.
 func reasonOf(condition metav1.Condition) string {
 	switch condition.Reason {
 	case "":
@@ -45,7 +46,7 @@ func reasonOf(condition metav1.Condition) string {
 	return condition.Reason
 }
 
-// eventReason also serves old controllers, which gave their events only "info" and "error".
+// eventReason returns an event's reason. Old controllers wrote only "info" and "error", so then it is derived from the message.
 func eventReason(e *cluster.Event) string {
 	if e.Reason == "info" || e.Reason == "error" || e.Reason == "" {
 		return cmp.Or(message.Reason(e.Message), e.Reason)
@@ -89,8 +90,8 @@ func (rd *reader) readState(r *record) deploy.State {
 		r.conditions = conditionsFromEvents(r.events)
 	}
 	// A spec alone says nothing of how a release fared, and nor does a column that is only headed READY.
-	saysNothing := len(r.conditions) == 0 && mayBeAManifest && !r.Suspended && !rd.ix.Lists(r.Key)
-	if saysNothing || r.State == deploy.Unreported && len(r.conditions) == 0 {
+	isOnlyASpec := mayBeAManifest && !r.Suspended && !rd.ix.Lists(r.Key)
+	if len(r.conditions) == 0 && (isOnlyASpec || r.State == deploy.Unreported) {
 		return deploy.Unreported
 	}
 	r.readMessages()

@@ -12,11 +12,11 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// This file weighs what only a text has: an order among its records, and errors that name no object.
+// This file handles what only pasted text and job logs have: records in an order, and errors that name no object.
 
-// applyWaitResults lets a wait overrule what its text showed before it. One that was met makes its object ready,
-// and outdates the rows of what that was waiting for and of what was queued behind either.
-// One that timed out outdates an earlier Ready.
+// applyWaitResults lets the result of a wait, such as kubectl wait, overrule what the text showed before it.
+// A wait that succeeded makes its object ready. It also outdates the earlier rows of that object's dependencies and dependents.
+// A wait that timed out outdates an earlier Ready.
 func (rd *reader) applyWaitResults() {
 	if len(rd.ix.Evidence().WaitResults) == 0 {
 		return
@@ -50,7 +50,7 @@ func (rd *reader) awaitedIn(r *record, text string) (cluster.Key, bool) {
 	return rd.ix.Resolve(bundle.Ref(source)), ok
 }
 
-// movedOn returns, for each object, the last success which shows that it has moved on.
+// movedOn returns, for each object, the line of the last successful wait that outdates its earlier state.
 func (rd *reader) movedOn() map[cluster.Key]bundle.Origin {
 	type success struct {
 		key    cluster.Key
@@ -93,7 +93,7 @@ func (rd *reader) movedOn() map[cluster.Key]bundle.Origin {
 	return moved
 }
 
-// isOutdated reports whether an object, or what an event of its blames, has moved on since the event.
+// isOutdated reports whether a later successful wait outdates an event, for its object or for the dependency that it blames.
 func (rd *reader) isOutdated(r *record, e *cluster.Event, moved map[cluster.Key]bundle.Origin) bool {
 	since := func(key cluster.Key) bool {
 		_, met := rd.ix.MetAfter(key, e.Origin)
@@ -107,9 +107,9 @@ func (r *record) saysItFailed() bool {
 	return r.ready().Status == metav1.ConditionFalse && !r.saysItWaits()
 }
 
-// foldUnnamed settles an error that was quoted without its object. A report tends to open with its error
-// and show the object further down, which makes one failure and not two.
-func (rd *reader) foldUnnamed() {
+// mergeUnnamedError merges an error that was quoted without its object into the release that it is about.
+// A bug report often opens with the error and shows the release further down, which is one failure and not two.
+func (rd *reader) mergeUnnamedError() {
 	all := rd.sorted()
 	at := slices.IndexFunc(all, func(r *record) bool { return r.Name == bundle.Unnamed && r.captured && r.saysItFailed() })
 	if at < 0 {
@@ -120,12 +120,12 @@ func (rd *reader) foldUnnamed() {
 	failed := list.Where(named, func(r *record) bool { return r.captured && r.saysItFailed() })
 	isBare := len(quoted.conditions) == 1
 	switch {
-	case slices.ContainsFunc(named, func(r *record) bool { return r.tellsOf(quoted.ready().Message) }):
+	case slices.ContainsFunc(named, func(r *record) bool { return r.hasError(quoted.ready().Message) }):
 	case len(failed) == 1 && len(failed[0].conditions) == 1 && message.SaysNothing(failed[0].ready().Message):
 		failed[0].conditions = quoted.conditions
 	case len(failed) > 0 && isBare: // most likely another attempt of one of them
 	case slices.ContainsFunc(named, func(r *record) bool { return r.isReady() && cluster.Follows(r.Origin, quoted.Origin) }):
-		// It may have been mended since, or be of an object that the text does not show.
+		// The error may have been fixed since, or be about an object that the text does not show.
 		quoted.conditions, quoted.events, quoted.State = nil, nil, deploy.Unreported
 		return
 	default:
@@ -134,8 +134,8 @@ func (rd *reader) foldUnnamed() {
 	delete(rd.records, quoted.Key)
 }
 
-// tellsOf reports whether an object that has not recovered has an error on record.
-func (r *record) tellsOf(err string) bool {
+// hasError reports whether an object that has not recovered has this error in its conditions or events.
+func (r *record) hasError(err string) bool {
 	if r.captured && r.isReady() {
 		return false
 	}

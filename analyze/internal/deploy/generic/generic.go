@@ -40,9 +40,10 @@ func (Deployer) Units(ix *cluster.Index, earlier *deploy.Set) (units []*deploy.U
 		}
 	}
 	for _, o := range ix.Objects() {
-		// A namespace speaks for what is stuck in it, and a release is a unit already.
+		// An object that is stuck in a deleted namespace is reported with that namespace, and a release is a unit already.
 		isStuck := ix.IsStuckDeleting(o) && earlier.Get(o.Key) == nil && !isInDeletedNamespace(ix, o)
-		if o.Workload() != nil && o.Living() || ix.ServesNothing(o) || ix.ReportsFailure(o) || isStuck {
+		isAtFault := ix.ServesNothing(o) || ix.ReportsFailure(o) || isStuck
+		if o.Workload() != nil && o.Living() || isAtFault {
 			adopt(o)
 		}
 	}

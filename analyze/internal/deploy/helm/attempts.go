@@ -26,7 +26,7 @@ type Attempts struct {
 	// Counters are the controller's own counts of failures by reason, or nil if it keeps none.
 	Counters map[string]int
 
-	// versions holds the revision that each stored failure is of, and succeededAs the last that succeeded.
+	// versions maps each stored failure to its revision's number. succeededAs is the number of the last that succeeded.
 	versions    map[*deploy.Failure]int
 	succeededAs int
 }
@@ -90,7 +90,7 @@ func (a *Attempts) precedesSuccess(f *deploy.Failure) bool {
 	return isOlderRevision || !f.Last.IsZero() && f.Last.Before(a.Succeeded)
 }
 
-// latest returns the failure that stands now: by the conditions if they give a cause, else the last on record.
+// latest returns the current failure: that of the conditions if they give a cause, and otherwise the last on record.
 func (a *Attempts) latest(u *deploy.Unit) *deploy.Failure {
 	var standing, newest *deploy.Failure
 	for _, f := range u.Failures {
@@ -113,7 +113,8 @@ func (a *Attempts) latest(u *deploy.Unit) *deploy.Failure {
 	return newest
 }
 
-// withRepeats completes a condition: its time stands still while its message repeats, and only the event has Helm's log tail.
+// withRepeats adds to a condition's failure what the events know. The condition's time does not move while its message
+// repeats, and only the event has the end of Helm's log.
 func withRepeats(standing *deploy.Failure, failures []*deploy.Failure) *deploy.Failure {
 	merged, last := *standing, standing.Last
 	for _, f := range failures {
@@ -129,7 +130,7 @@ func withRepeats(standing *deploy.Failure, failures []*deploy.Failure) *deploy.F
 	return &merged
 }
 
-// first returns the earliest surviving failure of the kind that still stands.
+// first returns the earliest failure on record that is of the same kind as the current one.
 func first(u *deploy.Unit) *deploy.Failure {
 	candidates := list.Where(u.Failures, (*deploy.Failure).IsAttempt)
 	if len(candidates) == 0 {
@@ -140,7 +141,7 @@ func first(u *deploy.Unit) *deploy.Failure {
 	}
 	first := candidates[0]
 	for _, f := range candidates {
-		if isUndatedInstall(f, first) || retellsRevision(f, first, u.Timeout) {
+		if isUndatedInstall(f, first) || repeatsRevision(f, first, u.Timeout) {
 			first = f
 		}
 	}
@@ -149,14 +150,15 @@ func first(u *deploy.Unit) *deploy.Failure {
 
 // isUndatedInstall reports whether f sorts after an upgrade only for lack of a time. An install precedes every upgrade.
 func isUndatedInstall(f, upgrade *deploy.Failure) bool {
-	return f.Reason == InstallFailed && upgrade.Reason == UpgradeFailed && (f.First.IsZero() || f.First.Equal(upgrade.First))
+	isOrderUnknown := f.First.IsZero() || f.First.Equal(upgrade.First)
+	return f.Reason == InstallFailed && upgrade.Reason == UpgradeFailed && isOrderUnknown
 }
 
 // reportingDelay is how long a controller may take to report a failure that Helm has stored.
 const reportingDelay = 10 * time.Second
 
-// retellsRevision reports whether f is the controller's record of a stored failure, which says more than Helm's.
-func retellsRevision(f, stored *deploy.Failure, timeout time.Duration) bool {
+// repeatsRevision reports whether f is the controller's record of a failure that Helm stored too. The controller's has more detail.
+func repeatsRevision(f, stored *deploy.Failure, timeout time.Duration) bool {
 	if stored.Record != deploy.InStorage || f.Record == deploy.InStorage {
 		return false
 	}

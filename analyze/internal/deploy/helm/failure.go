@@ -32,7 +32,8 @@ func ReadFailure(ix *cluster.Index, u *deploy.Unit, f deploy.Failure) *deploy.Fa
 	f.Stage = stageOf(f.Reason, f.Err)
 	f.FollowUp = message.SaysNothing(f.Message) || f.Reason == rollbackFailed || f.Stage == deploy.Removing
 	f.TimedOut = message.IsTimeout(f.Err)
-	f.Waited = f.TimedOut || f.FollowUp || f.Stage == deploy.Testing || message.IsWait(f.Err)
+	endedAWait := f.TimedOut || message.IsWait(f.Err)
+	f.Waited = endedAWait || f.FollowUp || f.Stage == deploy.Testing
 	f.Hook, _ = message.Hook(f.Err)
 	for _, named := range message.WaitingFor(whole) {
 		f.Named = append(f.Named, u.Locate(ix, bundle.Ref(named)))
@@ -43,7 +44,8 @@ func ReadFailure(ix *cluster.Index, u *deploy.Unit, f deploy.Failure) *deploy.Fa
 	return &f
 }
 
-// stageOf also asks the error, since controllers give several steps one reason: a wrong path is an ArtifactFailed.
+// stageOf looks at the error as well as the reason, because controllers use one reason for several steps.
+// For example, a Kustomization with a wrong path reports ArtifactFailed.
 func stageOf(reason, err string) deploy.Stage {
 	if reason == InstallFailed || reason == UpgradeFailed {
 		return deploy.Applying

@@ -65,7 +65,8 @@ func (Deployer) Units(ix *cluster.Index, earlier *deploy.Set) (units []*deploy.U
 			key = subject
 		}
 		isNew := key.Name != "" && !marked[key] && stored[key] == nil
-		if isNew && o.Living() && earlier.Get(key) == nil && !earlier.Marks(o) {
+		isAnotherTools := earlier.Get(key) != nil || earlier.Marks(o)
+		if isNew && o.Living() && !isAnotherTools {
 			marked[key] = true
 			units = append(units, &deploy.Unit{Key: key, Tool: tool, Installs: key, Origin: o.Origin, State: deploy.Unreported, Given: deploy.Given{TakesValues: true}})
 		}
@@ -106,13 +107,13 @@ func storageMatters(ix *cluster.Index, units *deploy.Set) bool {
 	if slices.ContainsFunc(units.Of(tool), func(u *deploy.Unit) bool { return !stored[u.Key] }) {
 		return true
 	}
-	// A controller's own objects tell of the releases that it installs.
+	// Where a controller installs the releases, its own objects show their state.
 	if slices.ContainsFunc(units.All(), func(u *deploy.Unit) bool { return u.Controller() != nil }) {
 		return false
 	}
 	refused := func(read bundle.Read) bool { return read.What == bundle.ReadHelmStorage && ix.FellShort(read) }
 	// Helm marks a workload, and not its pods.
 	marksUnseen := func(u *deploy.Unit) bool { return u.MakesPods() && ix.Object(u.Key).Meta == nil }
-	return slices.ContainsFunc(ix.Evidence().Reads, refused) ||
-		len(stored) == 0 && !ix.Collected(bundle.ReadHelmStorage) && slices.ContainsFunc(units.All(), marksUnseen)
+	isUnread := len(stored) == 0 && !ix.Collected(bundle.ReadHelmStorage)
+	return slices.ContainsFunc(ix.Evidence().Reads, refused) || isUnread && slices.ContainsFunc(units.All(), marksUnseen)
 }

@@ -94,13 +94,13 @@ func (r Revisions) Describe(ix *cluster.Index, u *deploy.Unit) {
 	}
 }
 
-// rolledBack reports whether what is deployed is only the way back from a failed upgrade, as with --atomic.
+// rolledBack reports whether the newest revision only rolls back a failed upgrade, as --atomic does.
 func (r Revisions) rolledBack() bool {
 	return len(r) > 1 && strings.HasPrefix(r.Last().Description, "Rollback to ") && hasFailed(r[len(r)-2])
 }
 
-// undoesFailure reports whether a revision is the way back from a failed upgrade, as with --atomic, however far it got.
-// A rollback whose wait fails is described as an install's would be.
+// undoesFailure reports whether a revision is the rollback of a failed upgrade, finished or not.
+// If the rollback's own wait fails, Helm describes it in the words of a failed install.
 func (r Revisions) undoesFailure(i int) bool {
 	if i < 1 || r[i].Version != r[i-1].Version+1 || !hasFailed(r[i-1]) {
 		return false
@@ -108,10 +108,11 @@ func (r Revisions) undoesFailure(i int) bool {
 	says := func(revision *bundle.Revision, start string) bool {
 		return strings.HasPrefix(revision.Description, start)
 	}
-	return r[i].Status == "pending-rollback" || says(r[i], "Rollback ") || says(r[i], `Release "`) && says(r[i-1], `Upgrade "`)
+	isFailedRollback := says(r[i], `Release "`) && says(r[i-1], `Upgrade "`)
+	return r[i].Status == "pending-rollback" || says(r[i], "Rollback ") || isFailedRollback
 }
 
-// attempted returns the revision that was last asked for, which a rollback was not.
+// attempted returns the last revision that the user asked for, which skips an automatic rollback.
 func (r Revisions) attempted() *bundle.Revision {
 	if r.undoesFailure(len(r) - 1) {
 		return r[len(r)-2]
@@ -119,12 +120,12 @@ func (r Revisions) attempted() *bundle.Revision {
 	return r.Last()
 }
 
-// hasFailed also knows a revision that a later success relabelled as superseded, since its description stays.
+// hasFailed reports whether a revision failed. A later success relabels it as superseded, but leaves its description.
 func hasFailed(revision *bundle.Revision) bool {
 	return revision.Status == "failed" || !succeeded(revision) && strings.HasSuffix(message.Reason(revision.Description), "Failed")
 }
 
-// succeeded is false for a rollback, which is no success.
+// succeeded reports whether a revision was installed or upgraded. A rollback does not count.
 func succeeded(revision *bundle.Revision) bool {
 	completed := revision.Description == "Install complete" || revision.Description == "Upgrade complete"
 	return completed || revision.Status == "deployed" && !strings.HasPrefix(revision.Description, "Rollback")

@@ -19,7 +19,7 @@ type Moment struct {
 // Timeline is what the records say of when a release began and became ready. A plain release has only revisions.
 type Timeline struct {
 	Revisions Revisions
-	// Started and Ready are better sources than Helm's storage. StartedAtWorst and ReadyAtWorst serve where it has nothing.
+	// Started and Ready are preferred to the times in Helm's storage. StartedAtWorst and ReadyAtWorst are used if that has none.
 	Started, Ready               []Moment
 	StartedAtWorst, ReadyAtWorst []Moment
 }
@@ -60,8 +60,8 @@ func firstKnown(moments ...[]Moment) Moment {
 	return Moment{}
 }
 
-// resumedAt returns when the last action began that followed a long rest, or zero.
-// An upgrade days after the install has times of its own.
+// resumedAt returns the start of the last action that followed a long pause, or zero.
+// An upgrade that runs days after the install is timed by itself.
 func resumedAt(times deploy.Times, starts []time.Time) (resumed time.Time) {
 	previous := times.Started
 	for _, start := range slices.SortedFunc(slices.Values(starts), time.Time.Compare) {
