@@ -5,6 +5,7 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/deploy/deployers"
 	"github.com/inquest/inquest/analyze/internal/health"
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/trace"
@@ -62,7 +63,7 @@ func findRemoteReleases(clusters []judged) (remotes []remoteRelease) {
 func (j judged) objectsOf(u *deploy.Unit) (objects []cluster.Key, strongest tie) {
 	add := func(key cluster.Key, by tie) { objects, strongest = append(objects, key), max(strongest, by) }
 	isMarked := func(o *cluster.Object) bool {
-		return o.Meta != nil && slices.ContainsFunc(deployers, func(d deploy.Deployer) bool {
+		return o.Meta != nil && slices.ContainsFunc(deployers.All, func(d deploy.Deployer) bool {
 			owner := d.Owner(o)
 			return owner == u.Key || owner == u.InAnyNamespace()
 		})

@@ -200,7 +200,7 @@ func (a *Attempt) describeUnknown() *Finding {
 	case a.Waiting && u.Controller() == nil:
 		f.Text, f.Unsettled = "It failed, and the error that says why is not in the evidence.", u.Tool.Name+"'s own output would have the error"
 	case a.Waiting:
-		f.Text, f.Unsettled = "It failed, and the error that says why is not in the evidence.", cmp.Or(u.Tool.WhereErrorIs, "its Released condition and its events would have the error")
+		f.Text, f.Unsettled = "It failed, and the error that says why is not in the evidence.", u.Tool.WhereErrorIs
 		if u.Remote {
 			f.Unsettled = a.missingEvidence()
 		}

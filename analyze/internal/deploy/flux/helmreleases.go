@@ -26,7 +26,7 @@ var helmReleaseTool = func() *deploy.Tool {
 		NamesObjectsAfterUnit: true, RendersFromCluster: true, Advice: helm.Advice,
 	}
 	tool.ResumeCommand = "flux resume helmrelease"
-	tool.OrderAcrossKinds = orderAcrossKinds
+	tool.OrderAcrossKinds, tool.WhereErrorIs = orderAcrossKinds, whereErrorIs
 	return tool
 }()
 

@@ -13,7 +13,11 @@ import (
 // Kustomizations is the deployer of kustomize-controller's objects.
 type Kustomizations struct{}
 
-const orderAcrossKinds = "order the two through their Kustomizations"
+// Advice that holds for both of Flux's kinds.
+const (
+	orderAcrossKinds = "order the two through their Kustomizations"
+	whereErrorIs     = "its Released condition and its events would have the error"
+)
 
 var kustomizationTool = &deploy.Tool{
 	Kind: kinds.Kustomization, Name: "Flux", Waiter: "Flux", Fetcher: tools.SourceController, WaitsForOthers: true,
@@ -22,6 +26,7 @@ var kustomizationTool = &deploy.Tool{
 		RenderFailed:     "The Kustomization does not build.",
 		ReproduceRender:  "reproduce it with `flux build kustomization` on the same revision",
 		OrderAcrossKinds: orderAcrossKinds,
+		WhereErrorIs:     whereErrorIs,
 		CreateNamespace:  "create the namespace first",
 	},
 }
