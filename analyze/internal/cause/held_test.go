@@ -22,3 +22,11 @@ func TestHeldReleases(t *testing.T) {
 		},
 	})
 }
+
+func TestAnApplicationThatNothingSyncs(t *testing.T) {
+	outOfSync := func(syncPolicy string) rt.Cluster {
+		return rt.Cluster{rt.Object(`{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: app, namespace: ns},
+  spec: {project: default, syncPolicy: {%s}}, status: {sync: {status: OutOfSync}, health: {status: Missing}}}`, syncPolicy)}
+	}
+	rt.Check(t, []rt.Rule{{Code: "roots:not-synced", Match: outOfSync(""), NoMatch: outOfSync("automated: {prune: true}")}})
+}
