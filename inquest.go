@@ -23,6 +23,7 @@ import (
 	"github.com/inquest/inquest/collect"
 	"github.com/inquest/inquest/internal/app/workflow"
 	"github.com/inquest/inquest/internal/ingest"
+	"github.com/inquest/inquest/internal/model/analysis"
 	"github.com/inquest/inquest/report"
 )
 
@@ -54,15 +55,10 @@ func Load(paths ...string) (*bundle.Evidence, error) {
 	if err != nil {
 		return nil, err
 	}
-	evidence, err := workflow.Load(paths, ingest.Options{Stdin: os.Stdin})
-	if err != nil {
-		return nil, err
-	}
-	evidence.Health = append(settings.Health, evidence.Health...)
-	return evidence, nil
+	return workflow.LoadEvidence(paths, ingest.Options{Stdin: os.Stdin}, settings.Health)
 }
 
-// snapshotTimeout is that of inquest collect.
+// snapshotTimeout is the default of inquest collect.
 const snapshotTimeout = 2 * time.Minute
 
 // Snapshot reads the cluster and returns its verdict. Unless out is empty it also writes a bundle there, as a folder or a .tar.gz.
@@ -84,8 +80,8 @@ func Snapshot(ctx context.Context, cluster Cluster, out string) (*analyze.Verdic
 	if err != nil {
 		return nil, err
 	}
-	verdict := analyze.Inspect(evidence)
-	verdict.LabelKnown(settings.Known)
+	verdict := analyze.Internal(analysis.Key).Inspect(evidence)
+	analyze.Internal(analysis.Key).LabelKnown(verdict, settings.Known)
 	return verdict, nil
 }
 

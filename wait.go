@@ -8,6 +8,7 @@ import (
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/internal/app/workflow"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/model/analysis"
 )
 
 // WaitFor says what to wait for. The zero value is all HelmReleases, for five minutes.
@@ -44,7 +45,7 @@ func Wait(ctx context.Context, cluster Cluster, objects WaitFor) error {
 	if err != nil || waited.Ready {
 		return err
 	}
-	waited.Verdict.LabelKnown(settings.Known)
+	analyze.Internal(analysis.Key).LabelKnown(waited.Verdict, settings.Known)
 	return &NotReadyError{Verdict: waited.Verdict, ending: message.Inert(waited.Summary)}
 }
 

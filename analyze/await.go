@@ -6,26 +6,18 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/health"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/analysis"
 )
-
-// Unready is an awaited object that is not known to be ready.
-type Unready struct {
-	bundle.Object
-	// Text says in a clause what shows that.
-	Text string
-	// Roots are those of the verdict that hold it up. There may be none.
-	Roots []Ref
-}
 
 // Await is Run for a caller that waits for some of the evidence's objects. It also returns those that are not ready. A
 // fault that blocks one of them is reported as a root, whatever else has failed.
-func Await(evidence *bundle.Evidence, objects []bundle.Object) (*Verdict, []Unready) {
+func (internalAPI) Await(evidence *bundle.Evidence, objects []bundle.Object) (*Verdict, []analysis.Unready) {
 	keys := keysOf(objects)
 	run := judge(evidence, nil, keys...)
-	var unready []Unready
+	var unready []analysis.Unready
 	for i, key := range keys {
 		if text := health.Unready(run.Result, key); text != "" {
-			unready = append(unready, Unready{Object: objects[i], Text: run.Index.Quote(text), Roots: refs(run.RootsBehind(key))})
+			unready = append(unready, analysis.Unready{Object: objects[i], Text: run.Index.Quote(text), Roots: refs(run.RootsBehind(key))})
 		}
 	}
 	return run.finished(), unready
@@ -34,7 +26,7 @@ func Await(evidence *bundle.Evidence, objects []bundle.Object) (*Verdict, []Unre
 // Passed returns the verdict for a wait that passed. It covers only the awaited objects, so that an unrelated failure
 // does not turn a test report red. A wait with --for can pass on objects that are not ready, and then the verdict is
 // not healthy.
-func Passed(evidence *bundle.Evidence, objects []bundle.Object) *Verdict {
+func (api internalAPI) Passed(evidence *bundle.Evidence, objects []bundle.Object) *Verdict {
 	isAwaited := map[any]bool{}
 	for _, object := range objects {
 		isAwaited[object.Value] = true
@@ -44,7 +36,7 @@ func Passed(evidence *bundle.Evidence, objects []bundle.Object) *Verdict {
 	alone.HelmReleases, alone.Resources = only(alone.HelmReleases, isAwaited), only(alone.Resources, isAwaited)
 	alone.Workloads, alone.Pods = only(alone.Workloads, isAwaited), only(alone.Pods, isAwaited)
 	alone.Claims, alone.Services = only(alone.Claims, isAwaited), only(alone.Services, isAwaited)
-	_, unready := Await(evidence, objects)
+	_, unready := api.Await(evidence, objects)
 	if len(unready) == 0 {
 		alone.Services = nil // without their pods, they would seem to select nothing
 	}

@@ -1,6 +1,6 @@
 package analyze
 
-// The causes of a root. Causes says what each means, and later releases may add more.
+// The causes of a root. docs/causes.md says what each means, and later releases may add more.
 const (
 	CauseAdmissionDenied          Cause = "admission-denied"
 	CauseAPIUnreachable           Cause = "api-unreachable"

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"testing"
+
+	"github.com/inquest/inquest/internal/model/analysis"
 )
 
 func TestEachCauseHasAConstant(t *testing.T) {
@@ -16,7 +18,7 @@ func TestEachCauseHasAConstant(t *testing.T) {
 	for _, m := range regexp.MustCompile(`Cause = "(.+)"`).FindAllSubmatch(source, -1) {
 		constants = append(constants, string(m[1]))
 	}
-	for _, cause := range Causes() {
+	for _, cause := range Internal(analysis.Key).Causes() {
 		causes = append(causes, string(cause.Code))
 	}
 	if slices.Sort(causes); !slices.Equal(constants, causes) {

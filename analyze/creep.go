@@ -35,7 +35,7 @@ type install struct {
 	seconds, timeout float32
 }
 
-func (t *Triage) addInstalls(v *Verdict) {
+func (t *triageBuilder) addInstalls(v *Verdict) {
 	for _, release := range v.Releases {
 		if release.State != StateReady || release.TimeoutSeconds == 0 || release.WorkingSeconds == 0 {
 			continue
@@ -48,7 +48,7 @@ func (t *Triage) addInstalls(v *Verdict) {
 	}
 }
 
-func (t *Triage) creeping() []Creep {
+func (t *triageBuilder) creeping() []Creep {
 	creeping := []Creep{}
 	for ref, installs := range t.installs {
 		if len(installs) < fewestInstalls {

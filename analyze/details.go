@@ -75,7 +75,7 @@ type depth struct{ events, logLines int }
 var ofCited, ofOthers = depth{30, 150}, depth{10, 20}
 
 // Inspect is Compare, and also sets the verdict's Details.
-func Inspect(failure *bundle.Evidence, passes ...*bundle.Evidence) *Verdict {
+func (internalAPI) Inspect(failure *bundle.Evidence, passes ...*bundle.Evidence) *Verdict {
 	run := compareAll(failure, passes)
 	for _, c := range run.clusters {
 		inspect(c)

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/internal/model/analysis"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/causes.md from the rules")
@@ -22,8 +23,8 @@ func causesPage() string {
 Of several that match, the [deepest](concepts.md#first-failure-and-cause) wins. A verdict's next step is more exact than the one here.
 No retry can mend a cause marked *final*; [wait](wait.md) has the exceptions.
 `)
-	causes := analyze.Causes()
-	slices.SortFunc(causes, func(a, b analyze.CauseInfo) int { return strings.Compare(string(a.Code), string(b.Code)) })
+	causes := analyze.Internal(analysis.Key).Causes()
+	slices.SortFunc(causes, func(a, b analysis.CauseInfo) int { return strings.Compare(a.Code, b.Code) })
 	for _, family := range []string{"Image", "Workload", "Capacity", "Helm", "API", "Flux", "No deeper cause"} {
 		fmt.Fprintf(&page, "\n## %s\n\n| Code | Meaning | Next step |\n|---|---|---|\n", strings.Replace(family, "Flux", "Flux and Argo CD", 1))
 		for _, cause := range causes {
@@ -38,8 +39,8 @@ No retry can mend a cause marked *final*; [wait](wait.md) has the exceptions.
 func TestCausesPageIsCurrent(t *testing.T) {
 	const path = "../docs/causes.md"
 	want := causesPage()
-	if rows := strings.Count(want, "\n| `"); rows != len(analyze.Causes()) {
-		t.Fatalf("%d of %d causes are in a known family", rows, len(analyze.Causes()))
+	if rows := strings.Count(want, "\n| `"); rows != len(analyze.Internal(analysis.Key).Causes()) {
+		t.Fatalf("%d of %d causes are in a known family", rows, len(analyze.Internal(analysis.Key).Causes()))
 	}
 	if *update {
 		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {

@@ -177,10 +177,10 @@ func differsOnOneCommit(runs []PastRun, strip string) bool {
 }
 
 // AddHistory sets the History of a verdict's roots and failed tests, by their fingerprints in the triage's runs.
-func (t *Triage) AddHistory(v *Verdict) {
+func (internalAPI) AddHistory(v *Verdict, past *Triage) {
 	today := newPastRun("", v)
 	// Its own verdict may have been stored already.
-	earlier := slices.DeleteFunc(slices.Clone(t.Order), func(run PastRun) bool {
+	earlier := slices.DeleteFunc(slices.Clone(past.Order), func(run PastRun) bool {
 		return run.Run == today.Run && run.Run != bundle.Run{} && run.Time.Equal(&today.Time)
 	})
 	if len(earlier) == 0 {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/analysis"
 	"github.com/inquest/inquest/report"
 )
 
@@ -43,18 +44,21 @@ func nightly(t *testing.T, day int) *analyze.Verdict {
 	return v
 }
 
-func month(t *testing.T, days []int) *analyze.Triage {
-	triage := analyze.NewTriage()
+func month(t *testing.T, days []int, reruns ...*analyze.Verdict) *analyze.Triage {
+	triage := analyze.Internal(analysis.Key).NewTriage()
 	for _, day := range days {
 		triage.Add(fmt.Sprint("night-", day+1), nightly(t, day+1), nil)
 	}
-	return triage
+	for _, rerun := range reruns {
+		triage.Add("rerun", rerun, nil)
+	}
+	triage.Finish(unchanged)
+	return triage.Triage
 }
 
 func unchanged(text string) string { return text }
 
 func coursesOf(triage *analyze.Triage) (courses []string) {
-	triage.Finish(unchanged)
 	for _, group := range triage.Groups {
 		for _, variant := range group.Variants {
 			h := variant.History
@@ -82,10 +86,9 @@ func TestAMonthOfNightlies(t *testing.T) {
 }
 
 func TestARerunThatPassesMakesAFaultFlaky(t *testing.T) {
-	triage, rerun := month(t, []int{3, 8}), nightly(t, 10)
+	rerun := nightly(t, 10)
 	rerun.Run.Commit, rerun.Run.Attempt = "c9", 2
-	triage.Add("rerun", rerun, nil)
-	if got := coursesOf(triage); !cmp.Equal(got, []string{"twice flaky 1/3"}) {
+	if got := coursesOf(month(t, []int{3, 8}, rerun)); !cmp.Equal(got, []string{"twice flaky 1/3"}) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -104,7 +107,7 @@ func TestHistoryInAVerdict(t *testing.T) {
 	} {
 		today := nightly(t, c.day)
 		today.Run = &bundle.Run{Commit: "today", Branch: c.branch}
-		past.AddHistory(today)
+		analyze.Internal(analysis.Key).AddHistory(today, past)
 		var got []string
 		for _, root := range today.Roots {
 			got = append(got, fmt.Sprint(root.Name, " ", root.History.Status, " ", root.History.Count))
@@ -116,12 +119,11 @@ func TestHistoryInAVerdict(t *testing.T) {
 }
 
 func TestKnownFailures(t *testing.T) {
-	triage := analyze.NewTriage()
-	triage.SetKnown([]analyze.KnownFailure{
-		{Known: analyze.Known{Note: "lock"}, Root: "ns/flake", Cause: "crash-loop", Text: regexp.MustCompile(`lock held`), Until: epoch.AddDate(0, 0, 10)},
-		{Known: analyze.Known{Note: "other"}, Root: "flake", Text: regexp.MustCompile(`disk`)},
-		{Known: analyze.Known{Note: "slow"}, Test: regexp.MustCompile(`^check`)},
-	})
+	triage := analyze.Internal(analysis.Key).NewTriage([]analysis.KnownFailure{
+		{Note: "lock", Root: "ns/flake", Cause: "crash-loop", Text: regexp.MustCompile(`lock held`), Until: epoch.AddDate(0, 0, 10)},
+		{Note: "other", Root: "flake", Text: regexp.MustCompile(`disk`)},
+		{Note: "slow", Test: regexp.MustCompile(`^check`)},
+	}...)
 	lastDay, later, test := nightly(t, 11), nightly(t, 24), nightly(t, 13)
 	for i, v := range []*analyze.Verdict{lastDay, later, test} {
 		triage.Add(fmt.Sprint(i), v, nil)

@@ -1,11 +1,11 @@
 package analyze
 
 import (
-	"regexp"
 	"slices"
 	"time"
 
 	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/model/analysis"
 )
 
 // Known is what a user has noted of a failure.
@@ -14,29 +14,20 @@ type Known struct {
 	Note string `json:"note"`
 }
 
-// KnownFailure labels the failures that match all of its conditions which are set.
-type KnownFailure struct {
-	Known
-	// Root is NAMESPACE/NAME, or NAME in any namespace.
-	Root       string
-	Cause      Cause
-	Test, Text *regexp.Regexp
-	// Until is the last day on which it counts, or zero.
-	Until time.Time
-}
-
 // testFailed stands in for the cause of a failed test.
 const testFailed Cause = "test-failed"
 
-func (k KnownFailure) hasExpired(now time.Time) bool {
+func hasExpired(k analysis.KnownFailure, now time.Time) bool {
 	return !k.Until.IsZero() && !now.Before(k.Until.AddDate(0, 0, 1))
 }
 
-func (k KnownFailure) matches(cause Cause, texts []string) bool {
-	return (k.Cause == "" || k.Cause == cause) && (k.Text == nil || slices.ContainsFunc(texts, k.Text.MatchString))
+func matchesCauseAndText(k analysis.KnownFailure, cause Cause, texts []string) bool {
+	hasCause := k.Cause == "" || k.Cause == string(cause)
+	hasText := k.Text == nil || slices.ContainsFunc(texts, k.Text.MatchString)
+	return hasCause && hasText
 }
 
-func (k KnownFailure) matchesRoot(root Root) bool {
+func matchesRoot(k analysis.KnownFailure, root Root) bool {
 	texts := []string{root.Text}
 	if first := root.FirstFailure; first != nil {
 		texts = append(texts, first.Text, first.Message)
@@ -44,34 +35,44 @@ func (k KnownFailure) matchesRoot(root Root) bool {
 	for _, citation := range root.Evidence {
 		texts = append(texts, citation.Text)
 	}
-	isNamed := k.Root == "" || k.Root == root.Name || k.Root == root.String() || kube.WithoutAnyRun(k.Root) == kube.StableNamespace(root.Namespace)+"/"+root.Name
-	return k.Test == nil && isNamed && k.matches(root.Cause, texts)
+	isNamed := slices.Contains([]string{"", root.Name, root.String()}, k.Root)
+	// A namespace may have a suffix that differs in each run.
+	isNamedInAnotherRun := kube.WithoutAnyRun(k.Root) == kube.StableNamespace(root.Namespace)+"/"+root.Name
+	if k.Test != nil {
+		return false
+	}
+	return (isNamed || isNamedInAnotherRun) && matchesCauseAndText(k, root.Cause, texts)
 }
 
-func (k KnownFailure) matchesTest(test Test) bool {
-	return test.Failed() && k.Root == "" && (k.Test == nil || k.Test.MatchString(test.Name)) && k.matches(testFailed, []string{test.Message})
+func matchesTest(k analysis.KnownFailure, test Test) bool {
+	isNamed := k.Root == "" && (k.Test == nil || k.Test.MatchString(test.Name))
+	return test.Failed() && isNamed && matchesCauseAndText(k, testFailed, []string{test.Message})
 }
 
 // LabelKnown gives each root and failed test the first entry that matches it and has not expired at the run's own time.
-// It returns, for each entry, whether it matches anything.
-func (v *Verdict) LabelKnown(entries []KnownFailure) (used []bool) {
+func (internalAPI) LabelKnown(v *Verdict, entries []analysis.KnownFailure) { labelKnown(v, entries) }
+
+// labelKnown returns, for each entry, whether it matches anything.
+func labelKnown(v *Verdict, entries []analysis.KnownFailure) (used []bool) {
 	used = make([]bool, len(entries))
 	for i, entry := range slices.Backward(entries) {
 		label := func(known **Known) {
-			if used[i] = true; !entry.hasExpired(v.Time.Time) {
-				*known = &entry.Known
+			if used[i] = true; !hasExpired(entry, v.Time.Time) {
+				*known = new(knownOf(entry))
 			}
 		}
 		for j := range v.Roots {
-			if entry.matchesRoot(v.Roots[j]) {
+			if matchesRoot(entry, v.Roots[j]) {
 				label(&v.Roots[j].Known)
 			}
 		}
 		for j := range v.Tests {
-			if entry.matchesTest(v.Tests[j]) {
+			if matchesTest(entry, v.Tests[j]) {
 				label(&v.Tests[j].Known)
 			}
 		}
 	}
 	return used
 }
+
+func knownOf(entry analysis.KnownFailure) Known { return Known{Link: entry.Link, Note: entry.Note} }

@@ -18,6 +18,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/analysis"
 )
 
 // Run reaches a verdict on the evidence, which it does not change.
@@ -112,10 +113,10 @@ func summarizeRoots(r *trace.Result) string {
 }
 
 // Causes lists every cause, those that tell the reader most first.
-func Causes() []CauseInfo {
-	var causes []CauseInfo
+func (internalAPI) Causes() []analysis.CauseInfo {
+	var causes []analysis.CauseInfo
 	for _, c := range cause.All() {
-		causes = append(causes, CauseInfo{Code: Cause(c.Code), Family: c.Family, Meaning: c.Meaning, Next: c.Next, Final: c.Final})
+		causes = append(causes, analysis.CauseInfo{Code: string(c.Code), Family: c.Family, Meaning: c.Meaning, Next: c.Next, Final: c.Final})
 	}
 	return causes
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/analysis"
 	"github.com/inquest/inquest/internal/store"
 	"github.com/inquest/inquest/internal/store/journal"
 )
@@ -44,7 +45,7 @@ func TestAReadyReleaseThatAlsoReportsAFailure(t *testing.T) {
 	with("", condition("Drifted", "False", "NoDriftDetected", "No drift detected", 30)).expect(t, "healthy")
 
 	stalled := with("", condition("Stalled", "True", "RetriesExceeded", "gave up", 30))
-	if _, unready := analyze.Await(stalled.Evidence, slices.Collect(stalled.All())); len(unready) != 1 {
+	if _, unready := analyze.Internal(analysis.Key).Await(stalled.Evidence, slices.Collect(stalled.All())); len(unready) != 1 {
 		t.Errorf("a wait finds %d unready, want the release", len(unready))
 	}
 }

@@ -16,7 +16,7 @@ import (
 const verdictSchema = "inquest.verdict/v1"
 
 // ParseVerdict reads a verdict.json of this release or an earlier one. Every text passes through scrub, unless that is nil.
-func ParseVerdict(data []byte, scrub func(string) string) (*Verdict, error) {
+func (internalAPI) ParseVerdict(data []byte, scrub func(string) string) (*Verdict, error) {
 	v := &Verdict{}
 	if err := jsonv2.Unmarshal(data, v); err != nil {
 		return nil, fmt.Errorf("a damaged verdict: %w", err)
@@ -41,7 +41,7 @@ func ParseVerdict(data []byte, scrub func(string) string) (*Verdict, error) {
 }
 
 // CompareVerdicts is Compare for runs of which only the verdicts are left. It can compare roots, failed tests, notes and the set of releases.
-func CompareVerdicts(failure *Verdict, passes ...*Verdict) *Verdict {
+func (internalAPI) CompareVerdicts(failure *Verdict, passes ...*Verdict) *Verdict {
 	v := *failure
 	d := &Diff{Schema: diffSchema, Outcome: v.Outcome, Baselines: len(passes), Releases: v.Releases}
 	ours := v.marks()

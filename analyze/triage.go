@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/inquest/inquest/internal/model/analysis"
 )
 
 // Triage is many runs grouped by the signatures of their roots and failed tests. A run with several is in several groups.
@@ -21,10 +23,6 @@ type Triage struct {
 	Creeping []Creep   `json:"creeping"`
 	// Stale are the entries of known failures that can go.
 	Stale []Stale `json:"stale"`
-
-	installs map[clusterRef][]install
-	known    []KnownFailure
-	isUsed   []bool
 }
 
 // Group is the runs that share a root and its cause, or a failed test. That has the kind Test and the cause test-failed.
@@ -69,17 +67,22 @@ type Unreadable struct {
 	Error string `json:"error"`
 }
 
-// NewTriage returns a triage of no runs.
-func NewTriage() *Triage {
-	return &Triage{
+// triageBuilder fills in a Triage: call Add for each run, and then Finish.
+type triageBuilder struct {
+	*Triage
+	installs map[clusterRef][]install
+	known    []analysis.KnownFailure
+	// isUsed says, for each entry of known, whether it has matched a failure.
+	isUsed []bool
+}
+
+// NewTriage starts a triage. The known failures label the runs that are added to it.
+func (internalAPI) NewTriage(known ...analysis.KnownFailure) *triageBuilder {
+	empty := &Triage{
 		Schema: "inquest.triage/v1", Groups: []Group{}, Healthy: []string{}, Inconclusive: []string{}, Unreadable: []Unreadable{},
 		Order: []PastRun{}, Creeping: []Creep{}, Stale: []Stale{},
 	}
-}
-
-// SetKnown has the runs that are added from now on labelled.
-func (t *Triage) SetKnown(entries []KnownFailure) {
-	t.known, t.isUsed = entries, make([]bool, len(entries))
+	return &triageBuilder{Triage: empty, known: known, isUsed: make([]bool, len(known))}
 }
 
 func inserted(runs []string, run string) []string {
@@ -88,7 +91,7 @@ func inserted(runs []string, run string) []string {
 }
 
 // Add files a run's verdict, or its error, keeping only what the triage shows. The order of the calls does not matter.
-func (t *Triage) Add(run string, v *Verdict, err error) {
+func (t *triageBuilder) Add(run string, v *Verdict, err error) {
 	t.Runs++
 	switch {
 	case err != nil:
@@ -100,7 +103,7 @@ func (t *Triage) Add(run string, v *Verdict, err error) {
 	case v.Outcome == Inconclusive:
 		t.Inconclusive = inserted(t.Inconclusive, run)
 	}
-	for i, matches := range v.LabelKnown(t.known) {
+	for i, matches := range labelKnown(v, t.known) {
 		t.isUsed[i] = t.isUsed[i] || matches
 	}
 	past := newPastRun(run, v)
@@ -119,7 +122,7 @@ func byFrequency(a, b Group) int {
 	return cmp.Or(len(b.Runs)-len(a.Runs), strings.Compare(a.Signature, b.Signature), strings.Compare(a.Cluster, b.Cluster))
 }
 
-func (t *Triage) file(run string, fault Fault) {
+func (t *triageBuilder) file(run string, fault Fault) {
 	i := slices.IndexFunc(t.Groups, func(g Group) bool { return fault.hasSignatureOf(Fault{Signature: g.Signature, Cluster: g.Cluster}) })
 	if i < 0 {
 		i, t.Groups = len(t.Groups), append(t.Groups, Group{Signature: fault.Signature, Cause: fault.Cause, Variants: []Variant{}})
@@ -132,7 +135,7 @@ func (t *Triage) file(run string, fault Fault) {
 
 // Finish works out what needs all the runs: histories, variants, the rank, creeping releases and stale entries.
 // It passes every text through scrub, since a secret that one run reveals may be quoted in another.
-func (t *Triage) Finish(scrub func(string) string) {
+func (t *triageBuilder) Finish(scrub func(string) string) {
 	for i := range t.Groups {
 		t.describe(&t.Groups[i])
 	}
@@ -141,13 +144,13 @@ func (t *Triage) Finish(scrub func(string) string) {
 	})
 	t.Creeping, t.Stale = t.creeping(), nil
 	for i, entry := range t.known {
-		if len(t.Order) > 0 && entry.hasExpired(t.Order[len(t.Order)-1].Time.Time) {
-			t.Stale = append(t.Stale, Stale{entry.Known, "expired"})
+		if len(t.Order) > 0 && hasExpired(entry, t.Order[len(t.Order)-1].Time.Time) {
+			t.Stale = append(t.Stale, Stale{knownOf(entry), "expired"})
 		} else if !t.isUsed[i] {
-			t.Stale = append(t.Stale, Stale{entry.Known, "unmatched"})
+			t.Stale = append(t.Stale, Stale{knownOf(entry), "unmatched"})
 		}
 	}
-	tidy(scrub, reflect.ValueOf(t))
+	tidy(scrub, reflect.ValueOf(t.Triage))
 }
 
 // costNow counts the latest runs that a fault has spoilt. One that is gone costs none.
@@ -159,7 +162,7 @@ func costNow(h History, strip string) int {
 	return strings.Count(strip[max(0, len(strip)-latest):], string(markHas))
 }
 
-func (t *Triage) describe(group *Group) {
+func (t *triageBuilder) describe(group *Group) {
 	own := Fault{Ref: group.Root, Cluster: group.Cluster, Cause: group.Cause, Signature: group.Signature}
 	group.Strip = stripOf(t.Order, own, own.hasSignatureOf)
 	group.History, group.Variants = historyOf(t.Order, group.Strip), nil

@@ -24,17 +24,6 @@ const (
 // Cause is the code of a rule, such as "image-not-found". Causes lists them.
 type Cause string
 
-// CauseInfo documents one cause.
-type CauseInfo struct {
-	Code    Cause
-	Family  string
-	Meaning string
-	// Next is the usual next step; a verdict gives one that fits its evidence.
-	Next string
-	// Final is set if, as a rule, no retry can mend the cause. Root.Final says so of one instance.
-	Final bool
-}
-
 // Verdict is what went wrong in one run. Its lists are never nil and their order is fixed.
 type Verdict struct {
 	Schema  string  `json:"schema"`

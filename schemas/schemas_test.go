@@ -21,6 +21,7 @@ import (
 	"github.com/inquest/inquest/internal/images"
 	"github.com/inquest/inquest/internal/images/pins"
 	"github.com/inquest/inquest/internal/ingest"
+	"github.com/inquest/inquest/internal/model/analysis"
 	"github.com/inquest/inquest/report"
 )
 
@@ -119,7 +120,7 @@ func TestTheOutputForEveryFixtureIsValid(t *testing.T) {
 	if len(paths) < 50 {
 		t.Fatalf("found only %d fixtures", len(paths))
 	}
-	triage, previous := analyze.NewTriage(), &bundle.Evidence{}
+	triage, previous := analyze.Internal(analysis.Key).NewTriage(), &bundle.Evidence{}
 	triage.Add("broken", nil, errors.New("unreadable"))
 	for _, path := range paths {
 		evidence := load(t, path)
@@ -131,7 +132,7 @@ func TestTheOutputForEveryFixtureIsValid(t *testing.T) {
 		triage.Add(path, alone, nil)
 		previous = evidence
 	}
-	if err := errors.Join(validate(compile(t, "triage"), encode(t, triage)), validate(verdicts, encode(t, analyze.Run(&bundle.Evidence{})))); err != nil {
+	if err := errors.Join(validate(compile(t, "triage"), encode(t, triage.Triage)), validate(verdicts, encode(t, analyze.Run(&bundle.Evidence{})))); err != nil {
 		t.Error(err)
 	}
 }

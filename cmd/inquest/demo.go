@@ -9,6 +9,7 @@ import (
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/fixtures"
 	"github.com/inquest/inquest/internal/ingest"
+	"github.com/inquest/inquest/internal/model/analysis"
 )
 
 func demoCommand() *cli.Command {
@@ -29,7 +30,7 @@ Examples:
 			if err != nil {
 				return err
 			}
-			return printVerdict(c, analyze.Inspect(evidence))
+			return printVerdict(c, analyze.Internal(analysis.Key).Inspect(evidence))
 		},
 	}
 }

@@ -4,9 +4,12 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/inquest/inquest/analyze"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/inquest/inquest/internal/app/workflow"
+	"github.com/inquest/inquest/internal/model/analysis"
 	"github.com/inquest/inquest/report"
 )
 
@@ -43,7 +46,7 @@ func diffAction(c *cli.Context) error {
 	}
 	progress.update("comparing")
 	verdict := workflow.JudgeFor(c.String("output"), runs[len(runs)-1], runs[:len(runs)-1]...)
-	verdict.LabelKnown(settings.Known)
+	analyze.Internal(analysis.Key).LabelKnown(verdict, settings.Known)
 	progress.stop()
 	if err := report.Diff(c.App.Writer, c.String("output"), verdict, textStyle(c)); err != nil {
 		return err

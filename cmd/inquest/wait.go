@@ -14,6 +14,7 @@ import (
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/internal/app/workflow"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/model/analysis"
 	"github.com/inquest/inquest/report"
 )
 
@@ -70,7 +71,7 @@ func waitAction(c *cli.Context) error {
 	}
 	request.Progress(waited.Summary)
 	if waited.Verdict != nil {
-		waited.Verdict.LabelKnown(settings.Known)
+		analyze.Internal(analysis.Key).LabelKnown(waited.Verdict, settings.Known)
 		if err := printWaitVerdict(c, waited.Verdict); err != nil {
 			warn(c, "could not print the verdict: "+err.Error())
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/internal/model/analysis"
 	"github.com/inquest/inquest/internal/testing/synthetic"
 )
 
@@ -17,7 +18,7 @@ func BenchmarkOpenPage(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			dump := b.TempDir()
 			must(b, synthetic.Install{Releases: 1000, Fault: fault}.WriteDump(dump))
-			html, total := render(b, analyze.Inspect(load(b, dump))), 0.0
+			html, total := render(b, analyze.Internal(analysis.Key).Inspect(load(b, dump))), 0.0
 			tab := open(b, html, desktop)
 			for b.Loop() {
 				tab.do(chromedp.Navigate("about:blank"), chromedp.Navigate(tab.address))

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/internal/model/analysis"
 )
 
 const fatalLine = "schema version 41 is newer than this binary supports"
@@ -70,7 +71,7 @@ func TestWhatIsMarkedObservedIsTheClustersOwnWords(t *testing.T) {
 	repeats := regexp.MustCompile(`(…| \(x\d+\))$`)
 	for _, name := range []string{"crash-loop", redRun, "platform-retry-storm", "unschedulable", "argocd-repository-missing"} {
 		evidence := fixture(t, name)
-		b, said := open(t, render(t, analyze.Inspect(evidence)), desktop), wordsOf(t, name)
+		b, said := open(t, render(t, analyze.Internal(analysis.Key).Inspect(evidence)), desktop), wordsOf(t, name)
 		quotes := eval[[]string](b, `[...document.querySelectorAll(".cause .quote")].map(e => e.textContent)`)
 		if len(quotes) == 0 {
 			t.Errorf("%s: nothing is quoted", name)

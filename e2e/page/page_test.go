@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/internal/model/analysis"
 )
 
 func TestReadableWithoutScript(t *testing.T) {
@@ -132,7 +133,7 @@ func TestThousandReleases(t *testing.T) {
 func TestClusterTextStaysText(t *testing.T) {
 	const markup = `</noscript></script></title></style><script>console.log(1)</script><img src=missing.png onerror=console.log(2)>"' id=filter <!--`
 	pageWith := func(text string) *tab {
-		v := analyze.Inspect(fixture(t, "crash-loop"))
+		v := analyze.Internal(analysis.Key).Inspect(fixture(t, "crash-loop"))
 		root, old := &v.Roots[0], v.Roots[0].Ref
 		v.Summary, v.Label, v.Resources.Nodes[0].Name = text, text, text
 		root.Name, root.Text, root.Evidence[0].Text, root.Evidence[0].Source = text, text, "log: "+text, text

@@ -21,6 +21,7 @@ import (
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/ingest"
+	"github.com/inquest/inquest/internal/model/analysis"
 	"github.com/inquest/inquest/report"
 )
 
@@ -54,7 +55,7 @@ func render(t testing.TB, v *analyze.Verdict) string {
 
 func verdictPage(t *testing.T, name string) string {
 	t.Helper()
-	return render(t, analyze.Inspect(fixture(t, name)))
+	return render(t, analyze.Internal(analysis.Key).Inspect(fixture(t, name)))
 }
 
 // failedTestPage is of a run whose releases are all ready, and in which a test failed while a probe did.
@@ -71,26 +72,26 @@ func failedTestPage(t *testing.T) string {
 		InvolvedObject: corev1.ObjectReference{APIVersion: "v1", Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name},
 		Type:           "Warning", Reason: "Unhealthy", Message: "Liveness probe failed: EOF", LastTimestamp: metav1.NewTime(start.Add(30 * time.Second)),
 	}})
-	return render(t, analyze.Inspect(evidence))
+	return render(t, analyze.Internal(analysis.Key).Inspect(evidence))
 }
 
 func diffPage(t *testing.T) string {
 	t.Helper()
 	var out strings.Builder
-	must(t, report.Diff(&out, "html", analyze.Inspect(fixture(t, redRun), fixture(t, greenRun)), report.Style{}))
+	must(t, report.Diff(&out, "html", analyze.Internal(analysis.Key).Inspect(fixture(t, redRun), fixture(t, greenRun)), report.Style{}))
 	return out.String()
 }
 
 func triagePage(t *testing.T) string {
 	t.Helper()
-	triage := analyze.NewTriage()
+	triage := analyze.Internal(analysis.Key).NewTriage()
 	for i, name := range []string{"crash-loop", "healthy", "crash-loop", "image-tag-missing", "crash-loop", "out-of-memory", "healthy"} {
 		triage.Add(fmt.Sprintf("runs/%d/e2e.tar.gz", 4100+i), analyze.Run(fixture(t, name)), nil)
 	}
 	triage.Add("runs/4107/e2e.tar.gz", nil, errors.New("unexpected EOF"))
 	triage.Finish(strings.Clone)
 	var out strings.Builder
-	must(t, report.Triage(&out, "html", triage, report.Style{}))
+	must(t, report.Triage(&out, "html", triage.Triage, report.Style{}))
 	return out.String()
 }
 
@@ -119,7 +120,7 @@ func cascadePage(t *testing.T, count int, dependencies func(i int) []int) string
 	must(t, err)
 	path := filepath.Join(t.TempDir(), "helmreleases.json")
 	must(t, os.WriteFile(path, data, 0o600))
-	return render(t, analyze.Inspect(load(t, path)))
+	return render(t, analyze.Internal(analysis.Key).Inspect(load(t, path)))
 }
 
 // wordsOf returns all that a fixture's cluster said, with its JSON strings unquoted and its spaces made single.

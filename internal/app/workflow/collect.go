@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect"
+	"github.com/inquest/inquest/internal/model/analysis"
 	"github.com/inquest/inquest/internal/secret/redact"
 	"github.com/inquest/inquest/internal/store"
 	"github.com/inquest/inquest/internal/store/journal"
@@ -199,7 +200,7 @@ func verdictOn(w *store.Writer, without ...string) (_ *analyze.Verdict, err erro
 	if len(without) > 0 {
 		return analyze.Run(evidence), nil
 	}
-	return analyze.Inspect(evidence), nil
+	return analyze.Internal(analysis.Key).Inspect(evidence), nil
 }
 
 func suspectsIn(verdict *analyze.Verdict) (suspects []bundle.Ref) {

@@ -11,13 +11,14 @@ import (
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/internal/ingest"
+	"github.com/inquest/inquest/internal/model/analysis"
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
 // Labels holds the known failures and the earlier runs with which a finished verdict is labelled. Neither changes its
 // outcome.
 type Labels struct {
-	Known []analyze.KnownFailure
+	Known []analysis.KnownFailure
 	// History is a folder of earlier runs, or empty. Own are the paths of this run, which may lie in it.
 	History string
 	Own     []string
@@ -26,7 +27,7 @@ type Labels struct {
 
 // Apply labels the verdict. If reading the history takes longer than patience, it warns and leaves the history out.
 func (l Labels) Apply(v *analyze.Verdict, patience time.Duration) {
-	v.LabelKnown(l.Known)
+	analyze.Internal(analysis.Key).LabelKnown(v, l.Known)
 	if l.History == "" || v.Outcome == analyze.Healthy {
 		return
 	}
@@ -40,7 +41,7 @@ func (l Labels) Apply(v *analyze.Verdict, patience time.Duration) {
 	if n := len(past.Unreadable); n > 0 {
 		l.Warn(fmt.Errorf("the history lacks %s, such as %s", counted(n, "run"), past.Unreadable[0].Error))
 	}
-	past.AddHistory(v)
+	analyze.Internal(analysis.Key).AddHistory(v, past)
 }
 
 func (l Labels) readHistory(ctx context.Context) (*analyze.Triage, error) {

@@ -14,12 +14,13 @@ import (
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/analysis"
 	"github.com/inquest/inquest/internal/settings"
 )
 
 // Settings is what .inquest.yaml says to the commands that judge.
 type Settings struct {
-	Known  []analyze.KnownFailure
+	Known  []analysis.KnownFailure
 	Health []bundle.HealthRule
 }
 
@@ -49,12 +50,12 @@ func LoadSettings(given string) (Settings, error) {
 	return loaded, nil
 }
 
-func isCause(code analyze.Cause) bool {
-	return code == "" || code == "test-failed" || slices.ContainsFunc(analyze.Causes(), func(c analyze.CauseInfo) bool { return c.Code == code })
+func isCause(code string) bool {
+	return code == "" || code == "test-failed" || slices.ContainsFunc(analyze.Internal(analysis.Key).Causes(), func(c analysis.CauseInfo) bool { return c.Code == code })
 }
 
-// knownFailure takes an entry that has been checked.
-func knownFailure(entry settings.Known) analyze.KnownFailure {
+// knownFailure compiles an entry whose patterns and date File.Read has checked.
+func knownFailure(entry settings.Known) analysis.KnownFailure {
 	pattern := func(text string) *regexp.Regexp {
 		if text == "" {
 			return nil
@@ -62,8 +63,8 @@ func knownFailure(entry settings.Known) analyze.KnownFailure {
 		return regexp.MustCompile(text)
 	}
 	until, _ := time.Parse(time.DateOnly, entry.Until) // zero if there is none
-	return analyze.KnownFailure{
-		Known: analyze.Known{Link: entry.Link, Note: entry.Note}, Until: until,
-		Root: entry.Match.Root, Cause: analyze.Cause(entry.Match.Cause), Test: pattern(entry.Match.Test), Text: pattern(entry.Match.Text),
+	return analysis.KnownFailure{
+		Link: entry.Link, Note: entry.Note, Until: until,
+		Root: entry.Match.Root, Cause: entry.Match.Cause, Test: pattern(entry.Match.Test), Text: pattern(entry.Match.Text),
 	}
 }

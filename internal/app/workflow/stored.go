@@ -7,6 +7,7 @@ import (
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/ingest"
+	"github.com/inquest/inquest/internal/model/analysis"
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
@@ -16,22 +17,29 @@ type StoredRun struct {
 	verdict  *analyze.Verdict
 }
 
-// LoadRun reads the inputs of one run. The rules of health come before those that a bundle has itself.
-func LoadRun(paths []string, options ingest.Options, health []bundle.HealthRule) (StoredRun, error) {
+// LoadEvidence reads the inputs of one run. The given health rules take precedence over those that a bundle has itself.
+func LoadEvidence(paths []string, options ingest.Options, health []bundle.HealthRule) (*bundle.Evidence, error) {
 	evidence, err := Load(paths, options)
+	if err != nil {
+		return nil, err
+	}
+	evidence.Health = slices.Concat(health, evidence.Health)
+	return evidence, nil
+}
+
+// LoadRun is LoadEvidence, but also takes a single path that is a stored verdict.
+func LoadRun(paths []string, options ingest.Options, health []bundle.HealthRule) (StoredRun, error) {
+	evidence, err := LoadEvidence(paths, options, health)
 	if stored, isVerdict := errors.AsType[*ingest.VerdictError](err); isVerdict && len(paths) == 1 {
-		// A triage scrubs the little that it keeps.
+		// A caller that gives a Redactor is a triage, which scrubs its own result at the end.
 		var scrub func(string) string
 		if redactor, err := redact.WithPatterns(options.Redact); err == nil && options.Redactor == nil {
 			scrub = redactor.Text
 		}
-		verdict, err := analyze.ParseVerdict(stored.JSON, scrub)
+		verdict, err := analyze.Internal(analysis.Key).ParseVerdict(stored.JSON, scrub)
 		return StoredRun{verdict: verdict}, namePath(paths[0], err)
-	} else if err != nil {
-		return StoredRun{}, err
 	}
-	evidence.Health = slices.Concat(health, evidence.Health)
-	return StoredRun{Evidence: evidence}, nil
+	return StoredRun{Evidence: evidence}, err
 }
 
 func namePath(path string, err error) error {
@@ -49,7 +57,7 @@ func Judge(run StoredRun, green ...StoredRun) *analyze.Verdict {
 // JudgeFor is Judge, with the details too if the format shows them.
 func JudgeFor(format string, run StoredRun, green ...StoredRun) *analyze.Verdict {
 	if format == "html" {
-		return judgeWith(analyze.Inspect, run, green)
+		return judgeWith(analyze.Internal(analysis.Key).Inspect, run, green)
 	}
 	return Judge(run, green...)
 }
@@ -69,5 +77,5 @@ func judgeWith(compare func(*bundle.Evidence, ...*bundle.Evidence) *analyze.Verd
 	for _, pass := range green {
 		verdicts = append(verdicts, Judge(pass))
 	}
-	return analyze.CompareVerdicts(Judge(run), verdicts...)
+	return analyze.Internal(analysis.Key).CompareVerdicts(Judge(run), verdicts...)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/internal/ingest"
+	"github.com/inquest/inquest/internal/model/analysis"
 )
 
 // TriageWorkers is how many runs Triage holds at a time.
@@ -17,8 +18,7 @@ func TriageWorkers() int { return min(runtime.GOMAXPROCS(0), 4) }
 // Triage judges each path as a run of its own. Only a few are in memory at a time, however many there are.
 // The options must have a Redactor, which learns from all of them.
 func Triage(ctx context.Context, paths []string, options ingest.Options, settings Settings, progress func(done int)) *analyze.Triage {
-	triage := analyze.NewTriage()
-	triage.SetKnown(settings.Known)
+	triage := analyze.Internal(analysis.Key).NewTriage(settings.Known...)
 	var mu sync.Mutex
 	var group errgroup.Group
 	group.SetLimit(TriageWorkers())
@@ -37,7 +37,7 @@ func Triage(ctx context.Context, paths []string, options ingest.Options, setting
 	}
 	_ = group.Wait() // a run's error is part of the triage
 	triage.Finish(options.Redactor.Text)
-	return triage
+	return triage.Triage
 }
 
 func verdictOnPath(path string, options ingest.Options, settings Settings) (_ *analyze.Verdict, err error) {

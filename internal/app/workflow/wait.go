@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect"
+	"github.com/inquest/inquest/internal/model/analysis"
 )
 
 // WaitRequest says which objects to wait for, and how long.
@@ -105,7 +106,7 @@ func Wait(ctx context.Context, request WaitRequest) (Waited, error) {
 func (r WaitRequest) conclude(ctx context.Context, ending Waited, last clusterState) Waited {
 	if ending.Ready {
 		if r.JudgePass {
-			ending.Verdict = analyze.Passed(last.Evidence, ending.passed)
+			ending.Verdict = analyze.Internal(analysis.Key).Passed(last.Evidence, ending.passed)
 			if r.Goal.Deleted {
 				ending.Verdict.Summary = "all that was waited for is gone"
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect"
 	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/model/analysis"
 )
 
 // Goal is what kubectl's --for asks of the objects: to exist, then to pass the checks in order, and then to be deleted.
@@ -46,16 +47,16 @@ func (r WaitRequest) awaited() collect.Awaited {
 }
 
 // shortOf returns the items that have not reached the goal. With a goal that is set, the analysis only explains why.
-func (g Goal) shortOf(evidence *bundle.Evidence, items []collect.Item) (*analyze.Verdict, []analyze.Unready) {
+func (g Goal) shortOf(evidence *bundle.Evidence, items []collect.Item) (*analyze.Verdict, []analysis.Unready) {
 	if g.isSet() {
 		items = slices.DeleteFunc(slices.Clone(items), func(item collect.Item) bool { return item.Unmet == "" })
 	}
-	verdict, judged := analyze.Await(evidence, objectsOf(items))
-	byID := map[objectID]analyze.Unready{}
+	verdict, judged := analyze.Internal(analysis.Key).Await(evidence, objectsOf(items))
+	byID := map[objectID]analysis.Unready{}
 	for _, unready := range judged {
 		byID[idOf(unready.Object)] = unready
 	}
-	var short []analyze.Unready
+	var short []analysis.Unready
 	for _, item := range items {
 		unready, isUnready := byID[idOf(item.Object)]
 		if g.isSet() || !isUnready {

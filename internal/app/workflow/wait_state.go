@@ -13,6 +13,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/model/analysis"
 )
 
 // heartbeat is how often an unchanged line is repeated, since some CI systems kill a silent job.
@@ -208,7 +209,7 @@ func (w *waiter) count(s clusterState, targets []Target) tally {
 }
 
 // describeWait reads like "kubeovn, 4m0s: the pod is pulling ... (and 2 more)".
-func describeWait(verdict *analyze.Verdict, roots []analyze.Root, unready []analyze.Unready) string {
+func describeWait(verdict *analyze.Verdict, roots []analyze.Root, unready []analysis.Unready) string {
 	if len(roots) == 0 {
 		return unready[0].Name + ": " + unready[0].Text
 	}

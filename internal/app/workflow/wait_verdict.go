@@ -5,13 +5,14 @@ import (
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/analysis"
 )
 
 // verdict returns a verdict that begins with why the wait failed: the roots that block its objects, or else what was
 // missing.
 func (f waitFailure) verdict(evidence *bundle.Evidence) *analyze.Verdict {
 	evidence.TestStatus = new(1)
-	verdict, unready := analyze.Await(evidence, f.unready)
+	verdict, unready := analyze.Internal(analysis.Key).Await(evidence, f.unready)
 	f.replaceTest(verdict)
 	behind := rootsBehind(verdict, unready)
 	others := slices.DeleteFunc(verdict.Roots, func(root analyze.Root) bool {
@@ -41,7 +42,7 @@ func (f waitFailure) replaceTest(verdict *analyze.Verdict) {
 }
 
 // rootsBehind returns the roots that hold up any of the objects.
-func rootsBehind(verdict *analyze.Verdict, unready []analyze.Unready) []analyze.Root {
+func rootsBehind(verdict *analyze.Verdict, unready []analysis.Unready) []analyze.Root {
 	relevant := map[analyze.Ref]bool{}
 	for _, object := range unready {
 		for _, root := range object.Roots {

@@ -13,6 +13,7 @@ import (
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/ingest"
+	"github.com/inquest/inquest/internal/model/analysis"
 )
 
 func named(names ...string) (targets []Target) {
@@ -56,7 +57,7 @@ func TestAFailedWaitLeadsWithItsOwnReason(t *testing.T) {
 
 func TestAPassedWaitJudgesOnlyItsReleases(t *testing.T) {
 	last := moment{0, []string{readyRelease("a"), releaseFailing("b", "parse error at (x:1)")}, bundle.OK}.clusterState(t)
-	if verdict := analyze.Passed(last.Evidence, objectsOf(last.find(named("a")[0]))); verdict.Outcome != analyze.Healthy || len(verdict.Releases) != 1 {
+	if verdict := analyze.Internal(analysis.Key).Passed(last.Evidence, objectsOf(last.find(named("a")[0]))); verdict.Outcome != analyze.Healthy || len(verdict.Releases) != 1 {
 		t.Errorf("%+v", verdict)
 	}
 }
@@ -79,10 +80,10 @@ func TestReadyObjectsOfAFailedRunPass(t *testing.T) {
 			t.Fatal(err)
 		}
 		objects := slices.Collect(evidence.All())
-		_, unready := analyze.Await(evidence, objects)
+		_, unready := analyze.Internal(analysis.Key).Await(evidence, objects)
 		ready := map[string][]bundle.Object{}
 		for _, object := range objects {
-			isReady := !slices.ContainsFunc(unready, func(u analyze.Unready) bool { return u.Value == object.Value })
+			isReady := !slices.ContainsFunc(unready, func(u analysis.Unready) bool { return u.Value == object.Value })
 			if release, ok := object.Value.(*bundle.HelmRelease); ok && isReady != isReadyToFlux(release) {
 				t.Errorf("%s: %s is ready: %v, but not so to Flux", dump, object.Ref(), isReady)
 			}
@@ -91,7 +92,7 @@ func TestReadyObjectsOfAFailedRunPass(t *testing.T) {
 			}
 		}
 		for kind, objects := range ready {
-			if verdict := analyze.Passed(evidence, objects); verdict.Outcome != analyze.Healthy {
+			if verdict := analyze.Internal(analysis.Key).Passed(evidence, objects); verdict.Outcome != analyze.Healthy {
 				t.Errorf("%s, each ready %s: %s: %s", dump, kind, verdict.Outcome, verdict.Summary)
 			}
 		}

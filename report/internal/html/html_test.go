@@ -17,6 +17,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/internal/model/analysis"
 	"github.com/inquest/inquest/report"
 	"github.com/inquest/inquest/report/internal/reporttest"
 )
@@ -232,13 +233,13 @@ func TestHTMLNeverShowsMissingFiguresAsZero(t *testing.T) {
 }
 
 func TestHTMLTriage(t *testing.T) {
-	triage := analyze.NewTriage()
-	parsePage(t, pageSource(t, report.Triage, triage)).want(t, "h1", "triage 0 of 0 runs failed")
+	triage := analyze.Internal(analysis.Key).NewTriage()
+	parsePage(t, pageSource(t, report.Triage, triage.Triage)).want(t, "h1", "triage 0 of 0 runs failed")
 	triage.Add("one", reporttest.HostileVerdict("x"), nil)
 	triage.Add("two", reporttest.HostileVerdict("x"), nil)
 	triage.Add("green", &analyze.Verdict{Outcome: analyze.Healthy}, nil)
 	triage.Add("torn", nil, errors.New("unexpected EOF"))
-	page := parsePage(t, pageSource(t, report.Triage, triage))
+	page := parsePage(t, pageSource(t, report.Triage, triage.Triage))
 	page.want(t, "count", "2× 50% of runs")
 	page.want(t, "runs", "one , two")
 	page.all("list")[0].want(t, "summary", "healthy green verdict", "failed one verdict", "failed two verdict")

@@ -15,6 +15,7 @@ import (
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/model/analysis"
 	"github.com/inquest/inquest/report/internal/reporttest"
 )
 
@@ -121,7 +122,7 @@ func TestMarkdownOfAPlatform(t *testing.T) {
 }
 
 func TestMarkdownFitsAComment(t *testing.T) {
-	huge, triage := reporttest.WithRoots(reporttest.HostileVerdict(strings.Repeat("a `<😀>` ", 300)), 40), analyze.NewTriage()
+	huge, triage := reporttest.WithRoots(reporttest.HostileVerdict(strings.Repeat("a `<😀>` ", 300)), 40), analyze.Internal(analysis.Key).NewTriage()
 	for i := range 40 {
 		huge.Notes = append(huge.Notes, huge.Notes[0])
 		huge.Roots[0].Signature = fmt.Sprint(i)
@@ -131,7 +132,7 @@ func TestMarkdownFitsAComment(t *testing.T) {
 	for noun, out := range map[string]string{
 		"roots":      reporttest.VerdictAs(t, "markdown", huge),
 		"findings":   reporttest.DiffAs(t, "markdown", huge),
-		"signatures": reporttest.TriageAs(t, "markdown", triage),
+		"signatures": reporttest.TriageAs(t, "markdown", triage.Triage),
 		"tree lines": reporttest.VerdictAs(t, "markdown", reporttest.CascadeOf(5000, func(i int) int { return i / 3 })),
 	} {
 		doc := parseMarkdown(out)
