@@ -200,8 +200,9 @@ func (v *Verdict) addTests(tests []Test) {
 			continue
 		}
 		listed := &v.Tests[i]
-		// That one cluster was quiet says nothing while another has leads.
-		if len(v.Roots) == 0 && len(listed.Meanwhile) == 0 && len(test.Meanwhile) > 0 {
+		// The test is the suspect only if every cluster was quiet.
+		hasFirstLeads := len(v.Roots) == 0 && len(listed.Meanwhile) == 0 && len(test.Meanwhile) > 0
+		if test.Remark != "" && (hasFirstLeads || strings.HasPrefix(listed.Remark, meanwhile.Quiet)) {
 			listed.Remark = test.Remark
 		}
 		listed.Meanwhile = append(listed.Meanwhile, test.Meanwhile...)
@@ -250,6 +251,9 @@ func (v *Verdict) summarizeClusters(worst *Verdict) string {
 	const mostNamed = 3
 	if v.Outcome == Healthy {
 		return fmt.Sprintf("all %d clusters are healthy", len(v.Clusters))
+	}
+	if !slices.ContainsFunc(v.Clusters, func(c Cluster) bool { return c.Outcome != Healthy }) {
+		return fmt.Sprintf("the test failed, but all %d clusters are healthy", len(v.Clusters))
 	}
 	var withRoots []string
 	for _, root := range v.Roots {

@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
@@ -144,9 +145,15 @@ func onlyWaits(release *trace.Node, roots []*Root) bool {
 func (j judged) forgetStandIn(release Ref) {
 	v := j.verdict
 	v.Releases = slices.DeleteFunc(v.Releases, func(r Release) bool { return r.Ref == release && r.State == StateUnknown })
-	v.Doubts = slices.DeleteFunc(v.Doubts, func(doubt Finding) bool { return doubt.Ref == release && doubt.Code == health.StatusUnknown })
-	if v.Outcome == Inconclusive && len(v.Doubts) == 0 {
+	i := slices.IndexFunc(v.Doubts, func(doubt Finding) bool { return doubt.Ref == release && doubt.Code == health.StatusUnknown })
+	if i < 0 {
+		return
+	}
+	if v.Doubts = slices.Delete(v.Doubts, i, i+1); len(v.Doubts) == 0 {
 		v.Outcome, v.Summary = Healthy, "nothing is failing"
+	} else if i == 0 {
+		// The summary was that of the dropped doubt.
+		v.Summary, _, _ = strings.Cut(v.Doubts[0].Text, ". To settle it")
 	}
 }
 

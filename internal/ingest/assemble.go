@@ -50,8 +50,14 @@ func (in *loadedInput) choose(snapshot string) []*capture {
 		}
 	}
 	best := slices.MaxFunc(in.captures, compareCaptures)
-	if best.rank == rankJobLog || best.rank == rankLogs {
-		return []*capture{best} // CI stores a log for each step beside that of the whole job
+	if best.rank == rankLogs {
+		return []*capture{best}
+	}
+	if best.rank == rankJobLog {
+		// CI stores a log for each step beside that of the whole job. Only a log of the same name is surely of another job.
+		return slices.DeleteFunc(slices.Clone(in.captures), func(c *capture) bool {
+			return compareCaptures(c, best) != 0 || path.Base(c.place) != path.Base(best.place)
+		})
 	}
 	return slices.DeleteFunc(slices.Clone(in.captures), func(c *capture) bool {
 		isQuotedInADocument := c.rank == rankProse && best.rank > rankProse

@@ -39,13 +39,17 @@ func addTexts(clusters, texts []*part) (_, shared []*part) {
 	return clusters, shared
 }
 
-// mayBeAbout rules out another context of the same text, and the same table saved under the same name in another folder.
+// mayBeAbout rules out another context of the same text, and a job log or a table that has the same file name in another folder.
 func mayBeAbout(text, cluster *part) bool {
 	if cluster.isUnreadable || text.isContext && slices.Contains(cluster.captures, text.main) && cluster.main != text.main {
 		return false
 	}
 	if text.isContext && cluster.isContext {
 		return text.main != cluster.main && text.Label == cluster.Label
+	}
+	areJobLogs := text.main != cluster.main && text.main.rank == rankJobLog && cluster.main.rank == rankJobLog
+	if areJobLogs && path.Base(text.path) == path.Base(cluster.path) {
+		return false
 	}
 	isSameFormat := text.main.format == formatText && cluster.main.format == formatText
 	isTwinFile := isSameFormat && (path.Base(text.path) == path.Base(cluster.path) || !isOneFile(text) && !isOneFile(cluster))

@@ -23,6 +23,9 @@ import (
 // WholeCommand is the name given to the test command when no test report lists its tests.
 const WholeCommand = "the command"
 
+// Quiet starts the remark on a failed test during which the cluster was read in full and showed nothing.
+const Quiet = "The cluster was quiet meanwhile, so the test is the suspect."
+
 const (
 	// maxLeads limits the leads of one test. maxExamined limits how many failed tests are searched for leads.
 	maxLeads, maxExamined = 10, 200
@@ -165,7 +168,7 @@ func (e examiner) remark(test Test, window when.Interval, isAssumed bool) string
 	case missing != "":
 		sentences = append(sentences, "Nothing shows in the cluster, but the evidence lacks "+missing+".")
 	default:
-		sentences = append(sentences, "The cluster was quiet meanwhile, so the test is the suspect.")
+		sentences = append(sentences, Quiet)
 	}
 	if n := len(test.SetAside); n > 0 {
 		sentences = append(sentences, "Set aside: "+words.Counted(n, "thing")+" that a green run has too.")

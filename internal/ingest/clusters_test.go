@@ -1,0 +1,44 @@
+package ingest
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/store"
+)
+
+func TestEachClusterOfABundleIsJudgedAtItsLastSnapshot(t *testing.T) {
+	dir := t.TempDir()
+	for hour, s := range []struct{ label, uid string }{{"hub", "one"}, {"edge", "two"}, {"hub", "one"}} {
+		w, err := store.Create(dir, "test", store.Snapshot{Time: time.Date(2026, 1, 1, hour, 0, 0, 0, time.UTC), Label: s.label, Cluster: store.Cluster{UID: s.uid}})
+		if err == nil {
+			_, err = w.Close()
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	run, err := Load([]string{dir}, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, run.Clusters, func(e *bundle.Evidence) string { return e.Label + e.Time.Format(" 15:04") }, "edge 01:00", "hub 02:00")
+}
+
+func TestTheLaterOfTwoDumpsOfOneClusterIsJudged(t *testing.T) {
+	newer := strings.Replace(pod("a", "new"), `"uid"`, `"creationTimestamp":"2026-08-08T00:00:00Z","uid"`, 1)
+	early, late := list("Pod", pod("a", "p"), pod("a", "old")), list("Pod", pod("a", "p"), newer)
+	for _, input := range []files{{"1/pods.json": early, "2/pods.json": late}, {"1/pods.json": late, "2/pods.json": early}} {
+		expect(t, input.read(t, "").Pods, podLine, "a/p", "a/new")
+	}
+}
+
+func TestTextsOfOneNameInTwoFoldersAreTwoClusters(t *testing.T) {
+	const table = "NAMESPACE   NAME   READY   STATUS    RESTARTS   AGE\na           p      1/1     Running   0          9m\n"
+	const job = "2026-08-07T10:04:10.1234567Z ##[group]Run ./e2e.sh\n2026-08-07T10:04:10.1234567Z ##[endgroup]\n+ kubectl get pods -A\n" + table
+	for name, text := range map[string]string{"pods.txt": table, "job.log": job} {
+		expect(t, files{"east/" + name: text, "west/" + name: text}.read(t, "").Clusters, clusterLine, "east: p", "west: p")
+	}
+}
