@@ -164,7 +164,9 @@ type Log struct {
 	// Previous marks an instance that has ended and been replaced.
 	Previous bool
 	Text     string
-	Origin   Origin
+	// Scan is set if a recorder followed this instance. Its text may then be split over two Logs, with no line in both.
+	Scan   *LogScan
+	Origin Origin
 }
 
 // ConditionChange is a condition of a release at the moment it changed.

@@ -114,6 +114,9 @@ type Resource struct {
 	Fields Fields `json:"-"`
 	// Values are a ConfigMap's data or an Application's Helm values, and serve to compare runs. They are nil if they are not known.
 	Values *digest.Values `json:"inquestDigests,omitzero"`
+	// Keys are the key names of a Secret or a ConfigMap, or nil if they are not known. SecretType is a Secret's type.
+	Keys       []string `json:"-"`
+	SecretType string   `json:"-"`
 }
 
 // WebhookConfiguration is a validating or mutating webhook configuration.

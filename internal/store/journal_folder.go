@@ -126,6 +126,9 @@ func (f *JournalFolder) SetLeft(left []string) error {
 // WriteLog stores a container's output under a number, and returns the file's path within the folder.
 func (f *JournalFolder) WriteLog(log *bundle.Log, number int) (file string, err error) {
 	suffix := fmt.Sprintf(".%d%s", number, logSuffix)
+	if log.Scan != nil {
+		suffix = ".followed" + suffix
+	}
 	file = path.Join(logsDir, fileName(log.Namespace, ""), fileName(log.Pod, ""), fileName(log.Container, suffix))
 	return file, writeFile(filepath.Join(f.dir, filepath.FromSlash(file)), []byte(log.Text))
 }

@@ -48,7 +48,7 @@ func (d Discovery) ResolveAwaited(name string, mayBeCategory bool) ([]Resource, 
 
 func asAwaited(r Resource) Resource {
 	r = r.AsStandard()
-	r.withHelmStorage = r.Is(ConfigMaps)
+	r.withHelmStorage, r.Except = r.Is(ConfigMaps), kinds.Exception{}
 	return r
 }
 

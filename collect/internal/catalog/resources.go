@@ -24,6 +24,8 @@ type Resource struct {
 	HoldsSecrets bool
 	// Kept is set for a kind of the table that goes through the allow-list.
 	Kept [][]string
+	// Except names the objects that are left out.
+	Except kinds.Exception
 	// Extra marks a kind that is not in the table. Nothing is known of its fields, so few are kept.
 	Extra bool
 	// Discovered marks an extra kind that nobody asked for. There can be hundreds, so each gets little time.
@@ -60,7 +62,7 @@ func Standard() []Resource { return ResourcesOf(kinds.Listed()) }
 func ResourceOf(kind *kinds.Kind) Resource {
 	r := Resource{
 		Group: kind.Group, Plural: kind.Plural, Versions: kind.Versions,
-		ClusterScoped: kind.ClusterScoped, Custom: kind.Custom, HoldsSecrets: kind.HoldsSecrets, Kept: kind.Kept,
+		ClusterScoped: kind.ClusterScoped, Custom: kind.Custom, HoldsSecrets: kind.HoldsSecrets, Kept: kind.Kept, Except: kind.Except,
 	}
 	// Protobuf spares the server most of its work, but drops the fields that are newer than this program.
 	// Events are most of a cluster's objects, and gain no fields.
@@ -117,6 +119,14 @@ func (r Resource) Selector() string {
 		return tools.NotHelmStorageSelector
 	}
 	return ""
+}
+
+// Fields returns the field selector of a list or a watch.
+func (r Resource) Fields() string {
+	if r.Except.Namespace == "" {
+		return r.FieldSelector
+	}
+	return strings.TrimPrefix(r.FieldSelector+",metadata.namespace!="+r.Except.Namespace, ",")
 }
 
 // Path returns where the resource is listed, in one namespace or, if that is empty, in all.

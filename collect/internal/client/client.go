@@ -37,6 +37,8 @@ type Client struct {
 	slots  chan struct{}
 	turns  turns
 	pulse  pulse
+	// sibling is the client that Apart returns.
+	sibling sibling
 }
 
 // Request is one thing to get from the API server.
@@ -66,11 +68,12 @@ func New(ctx context.Context, config *rest.Config, limits Limits, redactor *reda
 	// The transport would attach the credentials to a redirect too, wherever it led.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &Client{
-		http:   &http.Client{Transport: transport, CheckRedirect: stay},
-		base:   base,
-		limits: limits,
-		slots:  make(chan struct{}, limits.InFlight),
-		turns:  turns{places: make(chan struct{}, limits.InFlight), length: limits.CustomTurn},
+		http:    &http.Client{Transport: transport, CheckRedirect: stay},
+		base:    base,
+		limits:  limits,
+		sibling: sibling{config: config, redactor: redactor},
+		slots:   make(chan struct{}, limits.InFlight),
+		turns:   turns{places: make(chan struct{}, limits.InFlight), length: limits.CustomTurn},
 	}, nil
 }
 
@@ -242,4 +245,7 @@ func Sleep(ctx context.Context, pause time.Duration) bool {
 }
 
 // Close closes the connections that are idle.
-func (c *Client) Close() { c.http.CloseIdleConnections() }
+func (c *Client) Close() {
+	c.http.CloseIdleConnections()
+	c.sibling.close()
+}

@@ -28,6 +28,9 @@ type Limits struct {
 	HeldBytes int
 	// Logs and logBytes are the budget for all logs together.
 	Logs, LogBytes int
+	// FollowedLogs is how many running containers a recorder reads at a time. Only LogStreams of them get a stream,
+	// and the rest are polled: each stream takes one of a node's inotify instances, of which there are 128 by default.
+	FollowedLogs, LogStreams int
 	// Kubelets is how many are asked for usage, and podsToJudge the most for which the logs wait for an analysis.
 	Kubelets, PodsToJudge int
 }
@@ -50,6 +53,8 @@ var DefaultLimits = Limits{
 	HeldBytes:      16 << 20,
 	Logs:           300,
 	LogBytes:       32 << 20,
+	FollowedLogs:   200,
+	LogStreams:     24,
 	Kubelets:       200,
 	PodsToJudge:    30_000,
 }

@@ -97,8 +97,8 @@ func (l Listing) Request(version, namespace, token string) client.Request {
 	if l.LabelSelector != "" {
 		query.Set("labelSelector", l.LabelSelector)
 	}
-	if l.Resource.FieldSelector != "" {
-		query.Set("fieldSelector", l.Resource.FieldSelector)
+	if selector := l.Resource.Fields(); selector != "" {
+		query.Set("fieldSelector", selector)
 	}
 	if token != "" {
 		query.Set("continue", token)

@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/inquest/inquest/internal/kube/tools"
 )
@@ -14,15 +15,18 @@ type Pod struct {
 	Metadata struct {
 		Namespace         string                  `json:"namespace"`
 		Name              string                  `json:"name"`
+		UID               types.UID               `json:"uid"`
+		DeletionTimestamp string                  `json:"deletionTimestamp"`
 		CreationTimestamp metav1.Time             `json:"creationTimestamp"`
 		OwnerReferences   []metav1.OwnerReference `json:"ownerReferences"`
 	} `json:"metadata"`
 	Spec struct {
-		NodeName       string                       `json:"nodeName"`
-		InitContainers []Container                  `json:"initContainers"`
-		Containers     []Container                  `json:"containers"`
-		Resources      *corev1.ResourceRequirements `json:"resources"`
-		Overhead       corev1.ResourceList          `json:"overhead"`
+		NodeName           string                       `json:"nodeName"`
+		ServiceAccountName string                       `json:"serviceAccountName"`
+		InitContainers     []Container                  `json:"initContainers"`
+		Containers         []Container                  `json:"containers"`
+		Resources          *corev1.ResourceRequirements `json:"resources"`
+		Overhead           corev1.ResourceList          `json:"overhead"`
 	} `json:"spec"`
 	Status struct {
 		Phase      corev1.PodPhase `json:"phase"`

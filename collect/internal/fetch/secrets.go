@@ -11,9 +11,11 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/inquest/inquest/collect/internal/catalog"
 	"github.com/inquest/inquest/collect/internal/client"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // This file learns the values of Secrets, so that they are masked in whatever quotes them. None is ever written.
@@ -30,7 +32,7 @@ const (
 var errTooManySecrets = errors.New("there are too many to read")
 
 // ListSecrets learns every Secret in scope, and returns why it could not.
-func (r *Reader) ListSecrets(ctx context.Context) error {
+func (r *Reader) ListSecrets(ctx context.Context, found func(outline map[string]any)) error {
 	ctx, cancel := withSecretTime(ctx)
 	defer cancel()
 	size := 0
@@ -45,6 +47,7 @@ func (r *Reader) ListSecrets(ctx context.Context) error {
 			}
 			for _, secret := range list.Items {
 				r.Redactor.LearnSecret(secret.Name, secret.Data)
+				found(SecretOutline(&secret))
 			}
 			if size += len(body); size > maxSecretBytes && list.Continue != "" {
 				return "", errTooManySecrets
@@ -58,6 +61,17 @@ func (r *Reader) ListSecrets(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// SecretOutline returns a Secret with its name, type and keys, but no value. Its annotations go too, as they can repeat the values.
+func SecretOutline(secret *corev1.Secret) map[string]any {
+	outline := corev1.Secret{ObjectMeta: secret.ObjectMeta, Type: secret.Type, Data: map[string][]byte{}}
+	outline.APIVersion, outline.Kind, outline.Annotations, outline.ManagedFields = "v1", kinds.Secret.Name, nil, nil
+	for key := range secret.Data {
+		outline.Data[key] = nil
+	}
+	object, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(&outline) // a typed object always converts
+	return object
 }
 
 // withSecretTime leaves most of a short timeout to the evidence, none of which is written before the Secrets are learnt.

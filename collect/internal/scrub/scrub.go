@@ -47,14 +47,20 @@ func LearnSpec(r catalog.Resource, object *unstructured.Unstructured, redactor *
 
 // Object makes an object fit to be written, to a snapshot and a journal alike.
 func Object(r catalog.Resource, object *unstructured.Unstructured, redactor *redact.Redactor) {
-	kinds.Of(object.GetAPIVersion(), object.GetKind()).Described().MarkIfStale(object.Object)
+	kind := kinds.Of(object.GetAPIVersion(), object.GetKind())
+	kind.Described().MarkIfStale(object.Object)
 	digests := digestsOf(r, object, redactor)
+	if !kind.KeepsManagers() {
+		object.SetManagedFields(nil)
+	}
 	switch storage, isStorage := storageFields[r.What()]; {
 	case isStorage:
 		object.Object = redact.AllowListed(object.Object, storage)
 	case r.Kept != nil:
 		object.Object = redact.AllowListed(object.Object, r.Kept)
-	case r.Extra, r.Is(catalog.ConfigMaps):
+	case r.Is(catalog.SecretValues), r.Is(catalog.ConfigMaps):
+		keepOnlyKeys(object)
+	case r.Extra:
 		object.Object = redact.AllowListed(object.Object, keptOf(r, object))
 	case r.Is(catalog.Nodes):
 		dropCloudIdentifiers(object)
@@ -63,6 +69,16 @@ func Object(r catalog.Resource, object *unstructured.Unstructured, redactor *red
 	if digests != nil {
 		object.Object[digest.Field] = digests
 	}
+}
+
+// keepOnlyKeys reduces a Secret or a ConfigMap to its identity, its type and the names of its keys.
+func keepOnlyKeys(object *unstructured.Unstructured) {
+	keys := []any{}
+	for _, key := range kube.DataKeys(object.Object) {
+		keys = append(keys, key)
+	}
+	object.Object = redact.AllowListed(object.Object, [][]string{{"type"}})
+	object.Object[kube.DataKeysField] = keys
 }
 
 // dropCloudIdentifiers removes what names a node's account and instance, and says nothing of its health.

@@ -55,7 +55,7 @@ func TestRealServer(t *testing.T) {
 	t.Run("red", func(t *testing.T) {
 		c := capture(t.Context(), t, admin, client.DefaultLimits)
 		c.expectRedCluster(t)
-		c.expectNowhere(t, cluster.Config.BearerToken, "managedFields")
+		c.expectNowhere(t, cluster.Config.BearerToken, "fieldsV1")
 	})
 
 	t.Run("a broken aggregated API", func(t *testing.T) {

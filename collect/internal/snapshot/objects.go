@@ -148,9 +148,12 @@ func (k *objectSink) write(p fetch.Page) (err error) {
 		if object.err != nil {
 			return object.err
 		}
-		if !k.seen[object.key] {
+		if !k.seen[object.key] && !k.resource.Except.Covers(object.GetNamespace(), object.GetName()) {
 			k.seen[object.key], objects = true, append(objects, object.Object)
 			object.addToIndex()
+			if len(k.Options.Namespaces) > 0 {
+				k.controllers.See(k.resource, object.Unstructured)
+			}
 		}
 	}
 	if len(objects) == 0 {

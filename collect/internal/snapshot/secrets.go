@@ -2,12 +2,18 @@ package snapshot
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"os"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/collect/internal/catalog"
 	"github.com/inquest/inquest/collect/internal/client"
 	"github.com/inquest/inquest/collect/internal/scrub"
+	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
@@ -36,6 +42,34 @@ func (s *snapshot) makeUpForSecrets(ctx context.Context, listErr error) {
 		why = scrub.Detail(s.Redactor, listErr.Error())
 	}
 	s.writer.SetSecretsUnread(why)
+}
+
+// writeSecretNames stores which Secrets exist, with their types and keys. A list that fell short gets no read:
+// it is no gap in a verdict, and makeUpForSecrets has reported it.
+func (s *snapshot) writeSecretNames(outlines []map[string]any, isWhole bool) {
+	isNamed := slices.ContainsFunc(s.Options.Kinds, func(name string) bool { return kinds.Spelled(name) == kinds.Secret })
+	if isNamed || !isWhole && len(outlines) == 0 {
+		return // --kind secrets has a list of its own
+	}
+	var objects []any
+	counts := map[string]int{"": len(outlines)}
+	for _, outline := range outlines {
+		secret := &unstructured.Unstructured{Object: outline}
+		counts[secret.GetNamespace()]++
+		scrub.Object(catalog.SecretValues, secret, s.Redactor)
+		objects = append(objects, secret.Object)
+	}
+	file := s.writer.List(kinds.Secret.Plural)
+	if errors.Join(file.AddAll(objects), file.Close()) != nil || !isWhole {
+		return
+	}
+	namespaces := s.Options.Namespaces
+	if len(namespaces) == 0 {
+		namespaces = []string{""}
+	}
+	for _, namespace := range namespaces {
+		s.record(bundle.Read{What: kinds.Secret.Plural, Namespace: namespace, Outcome: bundle.OK, Count: counts[namespace]})
+	}
 }
 
 // readSecretValues names the reading of Secrets in the report of a panic.

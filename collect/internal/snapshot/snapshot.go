@@ -12,6 +12,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect/internal/catalog"
 	"github.com/inquest/inquest/collect/internal/client"
+	"github.com/inquest/inquest/collect/internal/controllers"
 	"github.com/inquest/inquest/collect/internal/fetch"
 	"github.com/inquest/inquest/collect/internal/scrub"
 	"github.com/inquest/inquest/internal/kube/kinds"
@@ -30,6 +31,7 @@ type snapshot struct {
 	writer       *store.Writer
 	index        *index
 	namedSecrets fetch.SecretNames
+	controllers  controllers.Finder
 
 	// allLearned is closed when every read that can reveal a secret has ended, well or badly.
 	// Until then nothing that the cluster said is written.
@@ -101,7 +103,10 @@ func (s *snapshot) run(ctx context.Context) {
 	}
 	learnFrom(bundle.ReadHelmStorage, func(learned func()) { s.collectHelmHistory(ctx, learned) })
 	var secretsErr error
-	learnFrom(readSecretValues, func(func()) { secretsErr = s.ListSecrets(ctx) })
+	var secrets []map[string]any
+	learnFrom(readSecretValues, func(func()) {
+		secretsErr = s.ListSecrets(ctx, func(outline map[string]any) { secrets = append(secrets, outline) })
+	})
 	for _, r := range catalog.Standard() {
 		switch {
 		case r.HoldsSecrets:
@@ -120,6 +125,7 @@ func (s *snapshot) run(ctx context.Context) {
 	learning.Wait()
 	s.Guard(readSecretValues, func() { s.makeUpForSecrets(ctx, secretsErr) })
 	s.finishLearning()
+	others.Start(kinds.Secret.Plural, func() { s.writeSecretNames(secrets, secretsErr == nil) })
 	essential.Wait()
 	close(releasesRead)
 
@@ -128,6 +134,7 @@ func (s *snapshot) run(ctx context.Context) {
 	events.Wait()
 	others.Start(readNodeDescription, func() { s.describeNodes(ctx) })
 	others.Wait()
+	s.Guard(kinds.ControllersRead, func() { s.collectControllers(ctx) })
 	s.Guard(bundle.ReadSnapshot, s.scrubLate)
 }
 

@@ -25,7 +25,7 @@ func isHelmStorage(r catalog.Resource) bool { return r.HelmStorage }
 
 // isAuxiliary marks what few accounts may read and no verdict needs, so that its failure is no gap.
 func isAuxiliary(r catalog.Resource) bool {
-	return r.OnlyLearnt || r.HelmStorage && r.Is(helmConfigMaps)
+	return r.HelmStorage && r.Is(helmConfigMaps)
 }
 
 // watchedAs is the Read.What of a watched resource.
@@ -70,8 +70,7 @@ func (f *feed) read(listType metav1.TypeMeta, raw json.RawMessage, deleted bool)
 			c.revision, c.secrets = f.readRevision(raw)
 		}
 	case f.resource.OnlyLearnt:
-		c.raw = nil
-		f.learnSecret(c.key.Name, raw)
+		c.raw = f.learnSecret(raw)
 	case f.resource.HoldsSecrets:
 		object, err := fetch.Page{TypeMeta: listType}.Decode(raw)
 		if err != nil {

@@ -28,6 +28,8 @@ type feed struct {
 	*session
 	resource  catalog.Resource
 	namespace string
+	// only, if set, chooses the objects that are passed on. Such a feed vouches for no kind, and reports no read.
+	only func(change) bool
 	// learned and reported say that the first list has been learnt from, and that its outcome has been told.
 	learned, reported func()
 
@@ -127,7 +129,10 @@ func (f *feed) tell(ctx context.Context, err error) {
 		reads = []bundle.Read{client.Ended(ctx, reads[0], f.refusal), {What: reads[0].What, Namespace: f.scope, Outcome: bundle.OK}}
 	}
 	reads = fetch.WithoutVanished(f.resource, reads)
-	if !slices.EqualFunc(reads, f.told, sameOutcome) && !isAuxiliary(f.resource) {
+	if f.resource.OnlyLearnt {
+		reads = slices.DeleteFunc(reads, func(read bundle.Read) bool { return read.Outcome != bundle.OK })
+	}
+	if !slices.EqualFunc(reads, f.told, sameOutcome) && f.isReported() {
 		f.told = reads
 		f.report(f.name(), reads)
 	}
@@ -209,9 +214,21 @@ func (f *feed) list(ctx context.Context) (changes []change, position string, err
 	return changes, position, err
 }
 
+func (f *feed) isReported() bool {
+	return f.only == nil && !isAuxiliary(f.resource) && (!f.resource.OnlyLearnt || f.secretNames)
+}
+
+func (f *feed) withholds(c change) bool {
+	if f.resource.OnlyLearnt && !f.secretNames || f.resource.Except.Covers(c.key.Namespace, c.key.Name) {
+		return true
+	}
+	_, isKnown := f.known[c.key]
+	return f.only != nil && !isKnown && !f.only(c)
+}
+
 func (f *feed) pass(c change) {
 	switch {
-	case f.resource.OnlyLearnt:
+	case f.withholds(c):
 		return
 	case c.deleted:
 		delete(f.known, c.key)
@@ -236,8 +253,8 @@ func (f *feed) stream(ctx context.Context) error {
 	if selector := f.resource.Selector(); selector != "" {
 		query.Set("labelSelector", selector)
 	}
-	if f.resource.FieldSelector != "" {
-		query.Set("fieldSelector", f.resource.FieldSelector)
+	if selector := f.resource.Fields(); selector != "" {
+		query.Set("fieldSelector", selector)
 	}
 	err := f.link().client.Exchange(ctx, client.Request{Path: f.resource.Path(f.version, f.scope), Query: query}, func(body io.Reader) error {
 		stall.Reset(f.pace().watchPeriod + f.limits.Silence)

@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect/internal/catalog"
 	"github.com/inquest/inquest/collect/internal/client"
+	"github.com/inquest/inquest/collect/internal/controllers"
 	"github.com/inquest/inquest/collect/internal/fetch"
 	"github.com/inquest/inquest/collect/internal/scrub"
 	"github.com/inquest/inquest/internal/kube/kinds"
@@ -38,10 +39,10 @@ func Record(ctx context.Context, w *journal.Writer, options fetch.Options, limit
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	r := &recorder{journal: w, redactor: redactor, queue: make(chan queued, maxQueued)}
+	r := &recorder{journal: w, redactor: redactor, queue: make(chan queued, maxQueued), began: time.Now().Truncate(time.Second)}
 	f := &follower{
 		options: options, limits: limits, redactor: redactor, observer: r, oneWay: true, started: sync.OnceFunc(started),
-		resources: append(catalog.Standard(), helmSecrets, helmConfigMaps), allCustom: true,
+		resources: append(catalog.Standard(), helmSecrets, helmConfigMaps), allCustom: true, secretNames: true,
 	}
 	var helpers sync.WaitGroup
 	helpers.Go(r.write)
@@ -66,8 +67,11 @@ type recorder struct {
 	journal  *journal.Writer
 	redactor *redact.Redactor
 	queue    chan queued
-	// deaths belongs to the present session.
-	deaths *deathWatch
+	began    time.Time
+	// These belong to the present session.
+	deaths      *deathWatch
+	logs        *logFollower
+	controllers *controllers.Finder
 
 	mu   sync.Mutex
 	lost bool
@@ -119,7 +123,10 @@ func (r *recorder) finish(ctx context.Context, f *follower) {
 			case <-ctx.Done():
 			}
 		})
-		step(r.deaths.await)
+		step(func(ctx context.Context) {
+			r.logs.finish(ctx)
+			r.deaths.await(ctx)
+		})
 	}
 	// If the cluster is alive and the test has moved on to one that never came up, it was not the test's.
 	abandoned := f.astray && s.trouble() == nil
@@ -143,7 +150,13 @@ func (r *recorder) begin(s *session) {
 		r.journal.Discard(s.left)
 		r.journal.Cluster(at, cluster)
 	})
-	r.deaths = newDeathWatch(s, r)
+	finder := &controllers.Finder{}
+	r.controllers, r.logs, r.deaths = finder, newLogFollower(s, r, finder), newDeathWatch(s, r)
+	r.deaths.followedBytes = r.logs.bytes.Load
+	s.workers.Go(r.logs.run)
+	if len(s.options.Namespaces) > 0 {
+		s.workers.Go(func() { s.watchControllers(finder) })
+	}
 	for range logWorkers {
 		s.workers.Go(r.deaths.work)
 	}
@@ -179,10 +192,13 @@ func (r *recorder) status(source string, reads []bundle.Read) {
 func (r *recorder) see(c change) {
 	if c.resource.Is(catalog.Pods) {
 		r.deaths.see(c)
+		r.logs.seePod(c)
 	} else if c.resource.What() == kinds.Namespace.Plural {
 		r.deaths.seeNamespace(c)
+		r.logs.seeNamespace(c)
 	}
 	c.secrets = nil
+	finder := r.controllers
 	r.enqueue(func(at time.Time) {
 		what := watchedAs(c.resource)
 		switch {
@@ -193,6 +209,7 @@ func (r *recorder) see(c change) {
 			r.journal.Put(at, what, c.key.Namespace, c.key.Name, c.revision)
 		default:
 			if object := c.scrubbed(r.redactor); object != nil {
+				finder.See(c.resource, object)
 				r.journal.Put(at, what, c.key.Namespace, c.key.Name, object.Object)
 			}
 		}

@@ -39,6 +39,8 @@ type deathWatch struct {
 	// sizes holds the size of each file that has been written, and bytes their sum.
 	sizes map[logFile]int
 	bytes int
+	// followedBytes is what the logs of running containers take of the same budget.
+	followedBytes func() int64
 	// instances counts the logs of each container name, across the pods that have had one name.
 	instances map[logFile]int
 	// told holds the sources of failed reads that the journal has, so that none is repeated.
@@ -84,16 +86,13 @@ func newDeathWatch(s *session, r *recorder) *deathWatch {
 	return &deathWatch{
 		session: s, recorder: r, began: time.Now().Truncate(time.Second),
 		queue: make(chan lastWords, maxQueuedLogs), pods: map[fetch.ObjectKey]*podTrack{},
-		sizes: map[logFile]int{}, instances: map[logFile]int{}, told: map[string]bool{},
+		sizes: map[logFile]int{}, instances: map[logFile]int{}, told: map[string]bool{}, followedBytes: func() int64 { return 0 },
 	}
 }
 
 func (d *deathWatch) see(c change) {
 	var p fetch.Pod
-	var head struct {
-		Metadata struct{ UID, DeletionTimestamp string }
-	}
-	readable := json.Unmarshal(c.raw, &p) == nil && json.Unmarshal(c.raw, &head) == nil
+	readable := json.Unmarshal(c.raw, &p) == nil
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if c.deleted {
@@ -104,13 +103,13 @@ func (d *deathWatch) see(c change) {
 		return
 	}
 	track := d.pods[c.key]
-	if track == nil || track.uid != head.Metadata.UID {
-		track = &podTrack{uid: head.Metadata.UID}
+	if track == nil || track.uid != string(p.Metadata.UID) {
+		track = &podTrack{uid: string(p.Metadata.UID)}
 		d.pods[c.key] = track
 	}
 	track.node = p.Spec.NodeName
 	if !track.leaving {
-		track.ready, track.leaving = p.Ready() || p.Status.Phase == corev1.PodSucceeded, head.Metadata.DeletionTimestamp != ""
+		track.ready, track.leaving = p.Ready() || p.Status.Phase == corev1.PodSucceeded, p.Metadata.DeletionTimestamp != ""
 	}
 	track.running = nil
 	for _, status := range slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses) {
@@ -192,14 +191,16 @@ func (d *deathWatch) request(p *fetch.Pod, track *podTrack, ask logAsk) {
 	}
 }
 
+func (d *deathWatch) spent() int { return d.bytes + int(d.followedBytes()) }
+
 // isHalfSpent keeps the logs of Ready pods from using up what a later crash will need.
 func (d *deathWatch) isHalfSpent() bool {
-	return 2*d.bytes >= d.session.limits.LogBytes || 2*(len(d.sizes)+int(d.pending.Load())) >= d.session.limits.Logs
+	return 2*d.spent() >= d.session.limits.LogBytes || 2*(len(d.sizes)+int(d.pending.Load())) >= d.session.limits.Logs
 }
 
 func (d *deathWatch) affords(file logFile) bool {
 	_, replaces := d.sizes[file]
-	if d.bytes < d.session.limits.LogBytes && (replaces || len(d.sizes) < d.session.limits.Logs) {
+	if d.spent() < d.session.limits.LogBytes && (replaces || len(d.sizes) < d.session.limits.Logs) {
 		return true
 	}
 	d.tell(bundle.Read{What: bundle.ReadLog, Outcome: bundle.CutOff, Detail: errLogBudget.Error()})

@@ -6,9 +6,12 @@ import (
 	"sync"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/inquest/inquest/collect/internal/catalog"
 	"github.com/inquest/inquest/collect/internal/client"
 	"github.com/inquest/inquest/collect/internal/fetch"
+	"github.com/inquest/inquest/internal/store/codec"
 )
 
 const (
@@ -46,13 +49,16 @@ func (s *session) watchSecrets(learning *sync.WaitGroup) {
 	})
 }
 
-func (f *feed) learnSecret(name string, raw json.RawMessage) {
-	var secret struct{ Data map[string][]byte }
+// learnSecret learns the values of a Secret, and returns the Secret without them.
+func (f *feed) learnSecret(raw json.RawMessage) json.RawMessage {
+	var secret corev1.Secret
 	if json.Unmarshal(raw, &secret) != nil {
-		return
+		return nil
 	}
+	outline := codec.EncodeLine(fetch.SecretOutline(&secret))
 	if f.secretBytes += len(raw); f.secretBytes > maxWatchedSecretBytes {
 		maps.DeleteFunc(secret.Data, func(_ string, value []byte) bool { return len(value) > smallEntry })
 	}
-	f.redactor.LearnSecret(name, secret.Data)
+	f.redactor.LearnSecret(secret.Name, secret.Data)
+	return outline
 }

@@ -46,6 +46,8 @@ type session struct {
 	// secretsRefused is set once the watch of Secrets has fallen short. Those in namedSecrets are then read one by one.
 	secretsRefused atomic.Bool
 	namedSecrets   fetch.SecretNames
+	// secretNames is the follower's.
+	secretNames bool
 
 	confirming  sync.Mutex
 	confirmedAt time.Time
@@ -58,7 +60,7 @@ type session struct {
 func startSession(ctx context.Context, f *follower, l *link) *session {
 	s := &session{
 		options: f.options, limits: f.limits, redactor: f.redactor, observer: f.observer, left: slices.Clone(f.left),
-		allLearned: make(chan struct{}), settled: make(chan struct{}),
+		allLearned: make(chan struct{}), settled: make(chan struct{}), secretNames: f.secretNames,
 	}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	s.workers.Panicked = s.reportPanic

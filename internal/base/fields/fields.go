@@ -21,17 +21,17 @@ var (
 // maxNames bounds the field names that a decoder remembers: labels can have any number.
 const maxNames = 4096
 
-// metadataDepth is how many objects enclose a field of metadata.
-const metadataDepth = 2
+// managerDepth is how many objects and lists enclose a field of an entry of metadata.managedFields.
+const managerDepth = 4
 
 // fieldDecoder makes the maps of an unstructured object, with whole numbers as int64, as apimachinery does.
-// It is faster for making one pass, sharing the names of fields, and skipping managedFields, which are never kept.
+// It is faster for making one pass, sharing the names of fields, and skipping the fieldsV1 of managedFields, which are never kept.
 type fieldDecoder struct {
 	tokens jsontext.Decoder
 	names  map[string]string
 }
 
-// Decode returns an object's fields, less its managedFields. null gives nil.
+// Decode returns an object's fields, less the fieldsV1 of its managedFields. null gives nil.
 func Decode(item []byte) (map[string]any, error) {
 	d := fieldDecoders.Get().(*fieldDecoder)
 	d.tokens.Reset(bytes.NewBuffer(item), jsonlist.Lenient)
@@ -77,7 +77,7 @@ func (d *fieldDecoder) members() (map[string]any, error) {
 		name, err := d.name()
 		switch {
 		case err != nil:
-		case name == "managedFields" && d.tokens.StackDepth() == metadataDepth:
+		case name == "fieldsV1" && d.tokens.StackDepth() == managerDepth:
 			_, err = d.tokens.ReadValue()
 		default:
 			fields[name], err = d.value()

@@ -17,7 +17,7 @@ func FuzzFieldsDecodeAsInApimachinery(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, item []byte) {
-		if !json.Valid(item) || bytes.Contains(item, []byte("managedFields")) {
+		if !json.Valid(item) || bytes.Contains(item, []byte("fieldsV1")) {
 			return
 		}
 		var want map[string]any
@@ -29,12 +29,15 @@ func FuzzFieldsDecodeAsInApimachinery(f *testing.F) {
 	})
 }
 
-func TestOnlyAnObjectsOwnManagedFieldsAreSkipped(t *testing.T) {
-	got, err := Decode([]byte(`{"metadata":{"managedFields":[{}],"name":"a"},"spec":{"values":{"managedFields":"to learn from"}}}`))
+func TestOnlyTheFieldsOfAManagerAreSkipped(t *testing.T) {
+	got, err := Decode([]byte(`{"metadata":{"managedFields":[{"manager":"a","fieldsV1":{}}]},"spec":{"values":{"fieldsV1":"to learn from"}}}`))
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := map[string]any{"metadata": map[string]any{"name": "a"}, "spec": map[string]any{"values": map[string]any{"managedFields": "to learn from"}}}
+	want := map[string]any{
+		"metadata": map[string]any{"managedFields": []any{map[string]any{"manager": "a"}}},
+		"spec":     map[string]any{"values": map[string]any{"fieldsV1": "to learn from"}},
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

@@ -47,6 +47,8 @@ type Kind struct {
 	HoldsSecrets bool
 	// Kept puts a kind through the allow-list of custom resources, with these further paths.
 	Kept [][]string
+	// Except names the objects that are neither collected nor read from a dump.
+	Except Exception
 	// Controller reconciles it, if it is a deployer's kind.
 	Controller *tools.Controller
 

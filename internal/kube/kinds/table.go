@@ -37,9 +37,6 @@ var (
 	StorageClass     = add(clusterWide(storage, "StorageClass", "storageclasses", "sc"))
 	CSIDriver        = add(clusterWide(storage, "CSIDriver", "csidrivers"))
 	PersistentVolume = add(clusterWide("", "PersistentVolume", "persistentvolumes", "pv"))
-	NetworkPolicy    = add(Kind{
-		Group: "networking.k8s.io", Name: "NetworkPolicy", Plural: "networkpolicies", Aliases: []string{"netpol"}, Versions: v1,
-	})
 
 	sources = addKinds(isSource)
 

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime"
+
 	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/tools"
 )
@@ -13,6 +15,8 @@ const (
 	anyKey = "*"
 	// evenIfEmpty ends the path of a map that says something by being there.
 	evenIfEmpty = "{}"
+	// everything ends the path of a field that is kept whole.
+	everything = "**"
 	// omittedMark stands in a status of which nothing is kept. With no status, it would seem that no operator had reported.
 	omittedMark = "inquestOmitted"
 )
@@ -24,6 +28,7 @@ var (
 		pathsUnder("", "apiVersion kind"),
 		pathsUnder("metadata", `name namespace uid resourceVersion generation labels.* finalizers
 			creationTimestamp deletionTimestamp deletionGracePeriodSeconds`),
+		pathsUnder("metadata."+managedFields, managerFields),
 		pathsUnder("metadata.ownerReferences", "apiVersion kind name uid controller blockOwnerDeletion"),
 	)
 	statePaths = slices.Concat(
@@ -87,6 +92,9 @@ func annotationPaths(object map[string]any) (paths [][]string) {
 
 // pick returns what the paths reach of a value, and false if that is nothing.
 func pick(value any, paths [][]string) (any, bool) {
+	if slices.ContainsFunc(paths, keepsEverything) {
+		return runtime.DeepCopyJSONValue(value), value != nil
+	}
 	switch value := value.(type) {
 	case map[string]any:
 		members := pickMembers(value, paths)
@@ -104,6 +112,8 @@ func pick(value any, paths [][]string) (any, bool) {
 	}
 	return nil, false
 }
+
+func keepsEverything(path []string) bool { return len(path) == 1 && path[0] == everything }
 
 func pickMembers(object map[string]any, paths [][]string) map[string]any {
 	members := map[string]any{}

@@ -15,11 +15,12 @@ func TestAllowListed(t *testing.T) {
 		"metadata": {
 			object: `{apiVersion: a.test/v1, kind: A, data: planted, spec: {anything: planted}, metadata: {
 				name: a, namespace: b, uid: u, generation: 2, labels: {app: web}, finalizers: [a.test/clean], deletionTimestamp: then,
-				managedFields: [{manager: planted}], ownerReferences: [{kind: B, name: b, controller: true}],
+				managedFields: [{manager: kubectl, fieldsV1: {planted: {}}}], ownerReferences: [{kind: B, name: b, controller: true}],
 				annotations: {note: planted, meta.helm.sh/release-name: web, helm.sh/hook: test, helm.sh/other: planted}}}`,
 			want: `{apiVersion: a.test/v1, kind: A, metadata: {
 				name: a, namespace: b, uid: u, generation: 2, labels: {app: web}, finalizers: [a.test/clean], deletionTimestamp: then,
-				ownerReferences: [{kind: B, name: b, controller: true}], annotations: {meta.helm.sh/release-name: web, helm.sh/hook: test}}}`,
+				managedFields: [{manager: kubectl}], ownerReferences: [{kind: B, name: b, controller: true}],
+				annotations: {meta.helm.sh/release-name: web, helm.sh/hook: test}}}`,
 		},
 		"states are kept only as scalars": {
 			object: `{status: {phase: Failed, phaseReason: why, state: {inner: planted}, health: {status: Bad, dump: planted}, output: planted}}`,

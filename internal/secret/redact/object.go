@@ -11,7 +11,7 @@ import (
 
 var (
 	// droppedAnywhere are fields that hold manifests or key material. Package tools adds the deployers' own.
-	droppedAnywhere = wordSet(`managedFields caBundle`)
+	droppedAnywhere = wordSet(`caBundle`)
 	// droppedUnder lists such fields by their parent. A whole object has the parent "".
 	droppedUnder = map[string]map[string]bool{
 		"":     wordSet(`data stringData binaryData`),
@@ -123,7 +123,7 @@ func (l *objectLearner) walk(v any, key string) {
 				}
 			}
 			switch {
-			case child == "managedFields":
+			case child == managedFields:
 			case child == "annotations":
 				l.fromSettings(value)
 				l.walk(value, child)
@@ -169,6 +169,7 @@ func (r *Redactor) cleanMap(m map[string]any, parent string, inSecret bool) {
 		parent = ""
 	}
 	maskCommand(m)
+	reduceManagers(m)
 	for key, value := range m {
 		if isDropped(parent, key) || parent == "annotations" && embedsManifest(key, value) {
 			delete(m, key)
@@ -185,7 +186,7 @@ func (r *Redactor) cleanMap(m map[string]any, parent string, inSecret bool) {
 		if !freeMaps[parent] {
 			kind = memberKind(m, parent, key, inSecret)
 		}
-		if text, ok := value.(string); ok && (hidesValue(parent, key, text, kind) || isPIN(m, key)) {
+		if text, ok := value.(string); ok && (hidesValue(parent, key, text, kind) && !holdsPlace(m, parent, key) || isPIN(m, key)) {
 			m[key] = Mask
 			continue
 		}
@@ -221,7 +222,7 @@ func hidesValue(parent, key, text string, kind keyKind) bool {
 		return IsChecksum(key)
 	case parent == "httpHeaders":
 		return key == "value"
-	case parent == "env", parent == "extraEnv", parent == "extraEnvVars":
+	case envLists[parent]:
 		return key != "name" && (kind != plainKey || !isHarmless(text))
 	}
 	return false

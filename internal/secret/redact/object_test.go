@@ -49,7 +49,9 @@ metadata:
   name: postgres-0
   creationTimestamp: "2026-01-02T03:04:05Z"
   labels: {example.test/token: wanted, helm.toolkit.fluxcd.io/name: postgres}
-  managedFields: [{manager: kubectl}] # dropped
+  managedFields:
+  - manager: kubectl
+    fieldsV1: {"f:spec": {}} # dropped
   annotations:
     kubectl.kubernetes.io/last-applied-configuration: "{}" # dropped
     example.test/copy: '{"spec":{"x":1}}' # dropped

@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube"
@@ -95,6 +96,7 @@ func (d *decoder) workload(item []byte, kind *kinds.Kind, workload *bundle.Workl
 		workload.Fields = rolloutFields(item)
 	}
 	err := d.unmarshal(item, workload)
+	workload.ManagedFields = managersIn(item)
 	secrets := d.newSecrets(&workload.Spec.Template.Spec)
 	return func(e *bundle.Evidence) {
 		e.Workloads, e.Secrets = append(e.Workloads, workload), append(e.Secrets, secrets...)
@@ -152,7 +154,7 @@ func (d *decoder) resource(item []byte, kind *kinds.Kind, resource *bundle.Resou
 		var object struct{ Spec json.RawMessage }
 		_ = json.Unmarshal(item, &object) // it was just decoded
 		secrets = append(secrets, redact.ValueSecrets(object.Spec)...)
-		resource.Fields = withSpec(resource.Fields, object.Spec)
+		resource.Fields, resource.ManagedFields = withSpec(resource.Fields, object.Spec), managersIn(item)
 	}
 	return func(e *bundle.Evidence) {
 		e.Resources = append(e.Resources, resource)
@@ -165,6 +167,9 @@ func (d *decoder) allowListed(item []byte, kind *kinds.Kind, resource *bundle.Re
 	object := unstructuredOf(item)
 	if object == nil {
 		return nil, errNoObject
+	}
+	if named := (unstructured.Unstructured{Object: object}); kind.Except.Covers(named.GetNamespace(), named.GetName()) {
+		return learning(nil), nil
 	}
 	object["apiVersion"] = cmp.Or(resource.APIVersion, kind.Group+"/"+kind.Versions[0])
 	secrets := redact.SourceSecrets(object)
@@ -267,6 +272,7 @@ func (d *decoder) storage(item []byte, meta metav1.TypeMeta, origin bundle.Origi
 		metav1.ObjectMeta `json:"metadata"`
 		Data              json.RawMessage `json:"data"`
 		BinaryData        json.RawMessage `json:"binaryData"`
+		Type              string          `json:"type"`
 		Values            *digest.Values  `json:"inquestDigests"`
 	}
 	if err := d.unmarshal(item, &stored); err != nil {
@@ -284,8 +290,10 @@ func (d *decoder) storage(item []byte, meta metav1.TypeMeta, origin bundle.Origi
 		// Annotations can repeat the data.
 		named := metav1.ObjectMeta{Namespace: stored.Namespace, Name: stored.Name, UID: stored.UID, OwnerReferences: stored.OwnerReferences}
 		named.DeletionTimestamp, named.Finalizers = stored.DeletionTimestamp, stored.Finalizers
+		resource := &bundle.Resource{TypeMeta: meta, ObjectMeta: named, Origin: origin, Values: values}
+		resource.Keys, resource.SecretType = kube.DataKeys(unstructuredOf(item)), stored.Type
 		return func(e *bundle.Evidence) {
-			e.Resources = append(e.Resources, &bundle.Resource{TypeMeta: meta, ObjectMeta: named, Origin: origin, Values: values})
+			e.Resources = append(e.Resources, resource)
 			e.Secrets = append(e.Secrets, secrets...)
 		}, nil
 	}

@@ -35,13 +35,14 @@ type entry struct {
 	Namespace string    `json:"namespace,omitempty"`
 	Name      string    `json:"name,omitempty"`
 	// Leaving marks the states of an object that is being deleted, or of a revision being uninstalled.
-	Leaving  bool           `json:"leaving,omitempty"`
-	Detail   string         `json:"detail,omitempty"`
-	File     string         `json:"file,omitempty"`
-	Previous bool           `json:"previous,omitempty"`
-	Cluster  *store.Cluster `json:"cluster,omitempty"`
-	Reads    []bundle.Read  `json:"reads,omitempty"`
-	Usage    []bundle.Usage `json:"usage,omitempty"`
+	Leaving  bool            `json:"leaving,omitempty"`
+	Detail   string          `json:"detail,omitempty"`
+	File     string          `json:"file,omitempty"`
+	Previous bool            `json:"previous,omitempty"`
+	Scan     *bundle.LogScan `json:"scan,omitempty"`
+	Cluster  *store.Cluster  `json:"cluster,omitempty"`
+	Reads    []bundle.Read   `json:"reads,omitempty"`
+	Usage    []bundle.Usage  `json:"usage,omitempty"`
 	// Object is whole in an add, and a JSON merge patch in a patch.
 	Object json.RawMessage `json:"object,omitempty"`
 

@@ -168,8 +168,9 @@ func (r *recorded) addMeasurements(e *bundle.Evidence, cut *entry) {
 			continue
 		}
 		e.Logs = append(e.Logs, &bundle.Log{
-			Namespace: line.Namespace, Pod: pod, Container: container, Previous: line.Previous,
+			Namespace: line.Namespace, Pod: pod, Container: container, Previous: line.Previous, Scan: line.Scan,
 			Text: string(text), Origin: bundle.Origin{Source: source, Seen: line.Time},
 		})
 	}
+	e.Logs = withoutRepeatedLines(e.Logs)
 }

@@ -31,6 +31,7 @@ type Writer struct {
 	err         error
 	// last holds each living object as it was last written, encoded, which takes a tenth of the room.
 	last map[objectID][]byte
+	held map[objectID]renewal
 }
 
 // Create starts a journal with the label, start and target of the one given.
@@ -39,12 +40,13 @@ func Create(location, toolVersion string, described store.Journal) (*Writer, err
 	if err != nil {
 		return nil, err
 	}
-	return &Writer{JournalFolder: folder, file: file, limit: maxJournalSize, last: map[objectID][]byte{}}, nil
+	return &Writer{JournalFolder: folder, file: file, limit: maxJournalSize, last: map[objectID][]byte{}, held: map[objectID]renewal{}}, nil
 }
 
 // Discard removes all that has been recorded, and notes the clusters that are not to be read again.
 func (w *Writer) Discard(left []string) {
 	w.size, w.thinned, w.last = 0, false, map[objectID][]byte{}
+	clear(w.held)
 	w.err = cmp.Or(w.file.Truncate(0), w.RemoveLogs(), w.SetLeft(left))
 }
 
@@ -58,6 +60,7 @@ func (w *Writer) Reachable(at time.Time, why string) {
 	if why == "" {
 		w.append(entry{Time: at, Op: opFound})
 	} else {
+		w.writeRenewals(at)
 		w.append(entry{Time: at, Op: opLost, Detail: why})
 	}
 }
@@ -86,12 +89,16 @@ func (w *Writer) Put(at time.Time, what, namespace, name string, value any) {
 	whole := e.Object
 	if known {
 		patch := mergePatch(before, object)
+		if isRenewal(what, before, patch) && w.holdBack(at, e.id(), object) {
+			return
+		}
 		if isHeartbeat(what, before, patch) {
 			return
 		}
 		e.Op, e.Object = opPatch, codec.EncodeLine(patch)
 	}
 	w.last[e.id()] = whole
+	delete(w.held, e.id())
 	w.append(e)
 }
 
@@ -119,6 +126,7 @@ func (w *Writer) Delete(at time.Time, what, namespace, name string) {
 	e := entry{Time: at, Op: opDelete, What: what, Namespace: namespace, Name: name}
 	if _, known := w.last[e.id()]; known {
 		delete(w.last, e.id())
+		delete(w.held, e.id())
 		w.append(e)
 	}
 }
@@ -140,7 +148,7 @@ func (w *Writer) Log(at time.Time, log *bundle.Log, number int) {
 		w.append(entry{Time: at, Op: opGap, Detail: err.Error()})
 		return
 	}
-	w.append(entry{Time: at, Op: opLog, Namespace: log.Namespace, Name: log.Pod + "/" + log.Container, File: file, Previous: log.Previous})
+	w.append(entry{Time: at, Op: opLog, Namespace: log.Namespace, Name: log.Pod + "/" + log.Container, File: file, Previous: log.Previous, Scan: log.Scan})
 }
 
 // thin reports whether room is short, and says so in the journal the first time.
@@ -170,6 +178,7 @@ func (w *Writer) append(e entry) {
 // Close ends the journal with the reason given, and scrubs all of it again with what is known by now.
 func (w *Writer) Close(why string, scrubber store.Scrubber) error {
 	defer w.release()
+	w.writeRenewals(time.Now())
 	w.append(entry{Time: time.Now(), Op: opEnd, Detail: why})
 	return errors.Join(w.err, scrubJournal(w.Dir(), scrubber))
 }
