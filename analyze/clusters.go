@@ -14,6 +14,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/model/combine"
 )
 
 // This file judges each cluster of a run with an index of its own, and makes one verdict of the results.
@@ -32,7 +33,7 @@ type judgedRun struct {
 // judgeRun judges every cluster. What fails in the same cluster of a green run too is no root by itself.
 func judgeRun(evidence *bundle.Evidence, green []judgedRun) judgedRun {
 	run := judgedRun{inputs: evidence.Inputs}
-	perCluster := evidence.PerCluster()
+	perCluster := combine.PerCluster(evidence)
 	greenGraphs := make([][]*trace.Result, len(perCluster))
 	for i, own := range perCluster {
 		for _, counterpart := range counterparts(own, len(perCluster), green) {
@@ -120,7 +121,7 @@ func setCluster(value reflect.Value, name string) {
 // doubtIfUnread replaces the verdict on a cluster whose capture could not be opened by one doubt.
 func (j judged) doubtIfUnread() {
 	v := j.verdict
-	i := slices.IndexFunc(v.Gaps, func(gap Gap) bool { return gap.What == bundle.ReadCluster })
+	i := slices.IndexFunc(v.Gaps, func(gap Gap) bool { return gap.What == combine.ReadCluster })
 	if i < 0 {
 		return
 	}

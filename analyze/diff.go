@@ -3,6 +3,7 @@ package analyze
 import (
 	"github.com/inquest/inquest/analyze/internal/compare"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/combine"
 )
 
 // Diff is what a run has that green runs of the same install do not. The root's findings come first.
@@ -56,9 +57,9 @@ func compareAll(failure *bundle.Evidence, passes []*bundle.Evidence) judgedRun {
 		return judgeRun(failure, nil)
 	}
 	// A secret that one run reveals may be quoted in another.
-	secrets := failure.AllSecrets()
+	secrets := combine.AllSecrets(failure)
 	for _, pass := range passes {
-		secrets = append(secrets, pass.AllSecrets()...)
+		secrets = append(secrets, combine.AllSecrets(pass)...)
 	}
 	withSecrets := func(evidence bundle.Evidence) *bundle.Evidence {
 		evidence.Secrets = secrets

@@ -12,6 +12,7 @@ import (
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/model/analysis"
+	"github.com/inquest/inquest/internal/model/combine"
 	"github.com/inquest/inquest/internal/store"
 	"github.com/inquest/inquest/internal/store/journal"
 )
@@ -134,7 +135,7 @@ func TestAFieldThatWasNotCollectedIsNotUnset(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := newCluster(t).release("app", "", ready)
-			c.Merge(storedQueue(t, test.keptFor))
+			combine.Merge(c.Evidence, storedQueue(t, test.keptFor))
 			c.Health = []bundle.HealthRule{test.rule}
 			c.expect(t, test.want, test.mentions)
 		})

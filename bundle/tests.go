@@ -1,7 +1,6 @@
 package bundle
 
 import (
-	"cmp"
 	"time"
 )
 
@@ -58,11 +57,4 @@ type Outage struct {
 	Service    Ref
 	Start, End time.Time
 	Origin     Origin
-}
-
-// TakeTestFrom copies what another capture knows of the test, as opposed to the cluster.
-func (e *Evidence) TakeTestFrom(other *Evidence) {
-	e.TestStatus, e.Run, e.Output = cmp.Or(e.TestStatus, other.TestStatus), cmp.Or(e.Run, other.Run), cmp.Or(e.Output, other.Output)
-	e.Tests, e.Began = append(e.Tests, other.Tests...), cmp.Or(e.Began, other.Began)
-	e.Health = append(e.Health, other.Health...)
 }

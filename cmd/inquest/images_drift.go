@@ -13,6 +13,7 @@ import (
 	"github.com/inquest/inquest/internal/app/workflow"
 	"github.com/inquest/inquest/internal/images"
 	"github.com/inquest/inquest/internal/images/registry"
+	"github.com/inquest/inquest/internal/model/combine"
 )
 
 func imagesDriftCommand() *cli.Command {
@@ -129,8 +130,8 @@ func evidenceToCheck(c *cli.Context) (*bundle.Evidence, error) {
 	}
 	// The images of every cluster are checked.
 	all := &bundle.Evidence{}
-	for _, cluster := range run.PerCluster() {
-		all.Merge(cluster)
+	for _, cluster := range combine.PerCluster(run) {
+		combine.Merge(all, cluster)
 	}
 	return all, nil
 }

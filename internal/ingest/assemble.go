@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/combine"
 )
 
 // A loadedInput is one path that the user gave, after it has been read.
@@ -28,7 +29,7 @@ func (in *loadedInput) assemble(snapshot string) error {
 			return err
 		}
 		if err != nil {
-			evidence = &bundle.Evidence{Reads: []bundle.Read{{What: bundle.ReadCluster, Outcome: bundle.Failed, Detail: firstLine(err.Error()), Opaque: true}}}
+			evidence = &bundle.Evidence{Reads: []bundle.Read{{What: combine.ReadCluster, Outcome: bundle.Failed, Detail: firstLine(err.Error()), Opaque: true}}}
 		}
 		c.used = true
 		read := partsOf(evidence, c, in.path)
@@ -105,7 +106,7 @@ func (in *loadedInput) addContainerLogs() {
 // addShared adds evidence that comes from no capture, such as a test report.
 func (in *loadedInput) addShared(evidence *bundle.Evidence) {
 	if len(in.clusters) == 1 {
-		in.clusters[0].Merge(evidence)
+		combine.Merge(in.clusters[0].Evidence, evidence)
 		return
 	}
 	shared := newPart(evidence, &capture{rank: rankLogs}, in.path)

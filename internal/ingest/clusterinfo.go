@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/archive"
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/model/combine"
 )
 
 // clusterInfo finds the output of kubectl cluster-info dump, as a folder or as one stream.
@@ -46,7 +47,7 @@ func readClusterInfo(t tree) *bundle.Evidence {
 			addList(into, file, resourceOfFile(name), path.Dir(name))
 		case depth(name) == 0:
 			// Users often add files with what the dump lacks, such as their HelmReleases.
-			into.Merge(readObjects(file, false).withGap())
+			combine.Merge(into, readObjects(file, false).withGap())
 		}
 	})
 }
@@ -70,7 +71,7 @@ func readClusterInfoStream(file archive.File) *bundle.Evidence {
 		if !document.cut {
 			document.Reads = listReads(document, "")
 		}
-		evidence.Merge(document.Evidence)
+		combine.Merge(evidence, document.Evidence)
 		err = cmp.Or(document.problem, err)
 	}
 	if file.Cut {

@@ -15,6 +15,7 @@ import (
 	"github.com/inquest/inquest/internal/base/archive"
 	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/ingest/paste"
+	"github.com/inquest/inquest/internal/model/combine"
 	"github.com/inquest/inquest/internal/store/codec"
 )
 
@@ -93,7 +94,7 @@ func generated(t tree) time.Time {
 
 func readCozyreport(t tree) *bundle.Evidence {
 	evidence := t.readEach(func(into *bundle.Evidence, file archive.File) { addCozyFile(into, t.name(file), file) })
-	evidence.Merge(cozyRevisions(t))
+	combine.Merge(evidence, cozyRevisions(t))
 	settleSuffixes(evidence)
 	addMissingLogs(evidence, cozyPreviousLogs(t.sub("snapshots/")).Logs)
 
@@ -102,7 +103,7 @@ func readCozyreport(t tree) *bundle.Evidence {
 	if now.IsZero() {
 		now = lastActivity(evidence)
 	}
-	evidence.Merge(t.sub("kubernetes/").readable().readEach(func(into *bundle.Evidence, file archive.File) { addCozyText(into, t.name(file), file, now) }))
+	combine.Merge(evidence, t.sub("kubernetes/").readable().readEach(func(into *bundle.Evidence, file archive.File) { addCozyText(into, t.name(file), file, now) }))
 	addCozyEvents(evidence, t, now)
 	evidence.Time = generated(t)
 	if now.IsZero() {
@@ -151,20 +152,20 @@ func addCozyExtra(evidence *bundle.Evidence, file archive.File) {
 		return
 	}
 	if loose := readObjects(file, false); !errors.Is(loose.problem, errFragment) && !kubectlError.Match(file.Data) {
-		evidence.Merge(loose.withGap())
+		combine.Merge(evidence, loose.withGap())
 	}
 }
 
 // addCozyText reads a table or a description.
 func addCozyText(evidence *bundle.Evidence, name string, file archive.File, now time.Time) {
 	if m := cozyTable.FindStringSubmatch(name); m != nil {
-		evidence.Merge(readCozyTable(file, resourceOf(m[1], ""), now))
+		combine.Merge(evidence, readCozyTable(file, resourceOf(m[1], ""), now))
 	} else if m := cozyDetail.FindStringSubmatch(name); m != nil && m[4] == "describe.txt" {
 		command := "kubectl describe " + m[1] + " " + m[3]
 		if m[2] != "" {
 			command += " -n " + m[2]
 		}
-		evidence.Merge(readOutput(command, file, now))
+		combine.Merge(evidence, readOutput(command, file, now))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/combine"
 )
 
 var supportTree = files{
@@ -176,7 +177,7 @@ func TestCozyreportPrefersTheHostAtTheFirstFailure(t *testing.T) {
 	expect(t, e.Inputs, inputLine, "r cozyreport false", "r/snapshots/install/host crust-gather true",
 		"r/snapshots/apps/host crust-gather false", "r/snapshots/install/tenantkubeconfig-x crust-gather true")
 	expect(t, e.Clusters, clusterLine, "host: hr/web p", "tenantkubeconfig-x: hr/web p")
-	e = e.PerCluster()[0]
+	e = combine.PerCluster(e)[0]
 	expect(t, e.HelmReleases, releaseLine, "a/web")
 	expect(t, e.Logs, logLine, "a/p/c previous=false up", "a/p/c previous=true panic")
 	if !slices.Contains(e.Secrets, "hunter2hunter2") {

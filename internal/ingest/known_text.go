@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/internal/ingest/paste"
 	"github.com/inquest/inquest/internal/ingest/testreport"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/model/combine"
 )
 
 // This file reads the text that gives nothing to judge by itself, but counts beside other inputs.
@@ -64,7 +65,7 @@ func aroundGoEvents(files, noReports []looseFile) *bundle.Evidence {
 		}
 		rest := archive.File{Path: file.Path, Data: withoutGoEvents(file.Whole().Data)}
 		text := readText(looseFile{File: rest, evidence: &bundle.Evidence{}}, true)
-		around.Merge(cmp.Or(text.understood, text.evidence))
+		combine.Merge(around, cmp.Or(text.understood, text.evidence))
 	}
 	return around
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/inquest/inquest/internal/ingest/joblog"
 	"github.com/inquest/inquest/internal/ingest/paste"
 	"github.com/inquest/inquest/internal/ingest/testreport"
+	"github.com/inquest/inquest/internal/model/combine"
 )
 
 const (
@@ -138,7 +139,7 @@ func readObjects(file archive.File, alone bool) looseFile {
 			syntax = cmp.Or(syntax, errFragment)
 		}
 		loose.problem = cmp.Or(loose.problem, document.problem)
-		loose.evidence.Merge(document.Evidence)
+		combine.Merge(loose.evidence, document.Evidence)
 	}
 	if syntax != nil {
 		loose.problem = cmp.Or(loose.problem, syntax)

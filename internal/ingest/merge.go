@@ -7,6 +7,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/model/combine"
 )
 
 // mergeRun merges captures. The time of the result is that of the cluster's objects, which neither
@@ -16,7 +17,7 @@ func mergeRun(parts []*bundle.Evidence) *bundle.Evidence {
 	var captured time.Time
 	hasObjects := false
 	for _, part := range parts {
-		all.Merge(part)
+		combine.Merge(all, part)
 		if hasFailedStatus(part) && !hasFailedStatus(all) {
 			all.TestStatus = part.TestStatus // a failure counts in whichever order the paths are given
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/inquest/inquest/internal/base/jsonlist"
 	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/model/combine"
 	"github.com/inquest/inquest/internal/store/codec"
 )
 
@@ -63,7 +64,7 @@ func (d document) decode(file archive.File, kindHint string) decoded {
 
 // join adds the next piece of the same list.
 func (d *decoded) join(next decoded) {
-	d.Merge(next.Evidence)
+	combine.Merge(d.Evidence, next.Evidence)
 	d.hasNextPage = d.hasNextPage || next.hasNextPage
 	d.problem, d.end, d.cut, d.namesKind = cmp.Or(d.problem, next.problem), next.end, next.cut, d.namesKind || next.namesKind
 }
@@ -83,7 +84,7 @@ func decodeFile(file archive.File, kindHint string) (all []decoded, syntax error
 func addObjects(evidence *bundle.Evidence, file archive.File, kindHint string) error {
 	documents, err := decodeFile(file, kindHint)
 	for _, document := range documents {
-		evidence.Merge(document.Evidence)
+		combine.Merge(evidence, document.Evidence)
 		err = cmp.Or(err, document.problem)
 	}
 	return err
@@ -107,7 +108,7 @@ func addList(evidence *bundle.Evidence, file archive.File, what, namespace strin
 	if kindHint == "" && len(list.Resources) > 0 {
 		what = kinds.ReadOf(kinds.GroupOf(list.Resources[0].APIVersion), list.Resources[0].Kind)
 	}
-	evidence.Merge(list)
+	combine.Merge(evidence, list)
 	if err != nil {
 		evidence.Reads = append(evidence.Reads, failedList(file, what, namespace, err))
 	} else if what != "" {

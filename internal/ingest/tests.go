@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/archive"
 	"github.com/inquest/inquest/internal/ingest/testreport"
+	"github.com/inquest/inquest/internal/model/combine"
 )
 
 var reportExtensions = []string{".xml", ".junit", ".json", ".jsonl", ".ndjson", ".log", ".txt", ".out", ""}
@@ -69,9 +70,9 @@ func readReportsAlone(inputName string, files []looseFile) (*bundle.Evidence, er
 	default:
 		err = errors.New("the test report lists no test")
 	}
-	reports.Merge(leftOver(others))
+	combine.Merge(reports, leftOver(others))
 	if !slices.ContainsFunc(reports.Tests, func(test *bundle.Test) bool { return test.Status == bundle.TestFailed }) {
-		reports.Merge(aroundGoEvents(files, others))
+		combine.Merge(reports, aroundGoEvents(files, others))
 	}
 	return reports, err
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/archive"
 	"github.com/inquest/inquest/internal/base/parallel"
+	"github.com/inquest/inquest/internal/model/combine"
 )
 
 // tree is the files under one folder of an input, sorted by path. They keep their full paths, which evidence cites.
@@ -89,7 +90,7 @@ func (t tree) readEach(read func(into *bundle.Evidence, file archive.File)) *bun
 		}
 		return part
 	}) {
-		all.Merge(part)
+		combine.Merge(all, part)
 	}
 	return all
 }

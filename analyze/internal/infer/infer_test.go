@@ -11,6 +11,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/ingest/paste"
+	"github.com/inquest/inquest/internal/model/combine"
 )
 
 const (
@@ -83,7 +84,7 @@ func TestAnErrorFromBeforeThePodIsNotItsOwn(t *testing.T) {
 
 func TestAnErrorIsNotJoinedToAnotherFile(t *testing.T) {
 	e := read(onePending)
-	e.Merge(paste.Read(paste.Lines([]byte(pullError)), "other"))
+	combine.Merge(e, paste.Read(paste.Lines([]byte(pullError)), "other"))
 	if got := Resolve(e).Events[0].InvolvedObject.Name; got != bundle.Unnamed {
 		t.Errorf("the error went to %s", got)
 	}

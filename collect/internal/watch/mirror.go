@@ -19,6 +19,7 @@ import (
 	"github.com/inquest/inquest/collect/internal/fetch"
 	"github.com/inquest/inquest/collect/internal/scrub"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/model/combine"
 	"github.com/inquest/inquest/internal/secret/redact"
 	"github.com/inquest/inquest/internal/store/codec"
 )
@@ -165,7 +166,7 @@ func (m *mirrorState) evidence() *bundle.Evidence {
 	}
 	e := &bundle.Evidence{Time: time.Now().UTC(), Reads: m.currentReads(), Secrets: slices.Sorted(maps.Keys(m.secrets))}
 	for _, object := range m.sorted {
-		e.Merge(object.decode(m.redactor))
+		combine.Merge(e, object.decode(m.redactor))
 	}
 	return e
 }

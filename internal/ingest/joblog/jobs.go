@@ -6,6 +6,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/ingest/paste"
+	"github.com/inquest/inquest/internal/model/combine"
 )
 
 // job is the part of a run's log that one job printed.
@@ -55,12 +56,12 @@ func Read(lines []paste.Line, source string) *bundle.Evidence {
 	var shown []*bundle.Evidence
 	rest := &bundle.Evidence{}
 	for _, j := range jobs {
-		for _, e := range readJob(j.lines, source).PerCluster() {
+		for _, e := range combine.PerCluster(readJob(j.lines, source)) {
 			rest.Secrets, e.Secrets = append(rest.Secrets, e.Secrets...), nil
 			if paste.ShowsAnything(e) || len(e.Waiters) > 0 {
 				e.Label, shown = strings.TrimSpace(j.name+" "+e.Label), append(shown, e)
 			} else {
-				rest.Merge(e)
+				combine.Merge(rest, e)
 			}
 		}
 	}
@@ -71,7 +72,7 @@ func Read(lines []paste.Line, source string) *bundle.Evidence {
 	if len(shown) == 0 {
 		return rest
 	}
-	shown[0].Merge(rest)
+	combine.Merge(shown[0], rest)
 	if len(shown) == 1 {
 		return shown[0]
 	}

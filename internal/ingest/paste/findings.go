@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/model/combine"
 )
 
 // findings is the evidence so far, with one record for each object however often the text shows it.
@@ -114,7 +115,7 @@ func (f *findings) workload(ref bundle.Ref, origin bundle.Origin) *bundle.Worklo
 // add takes in objects of the kinds whose records are not joined here. Analysis picks the later of two.
 func (f *findings) add(part bundle.Evidence) {
 	f.sightings++
-	f.Merge(&part)
+	combine.Merge(&f.Evidence, &part)
 }
 
 func (f *findings) addEvent(event *bundle.Event) {
@@ -190,7 +191,7 @@ func (f *findings) absorb(part *bundle.Evidence, statusOnly bool) {
 	if ShowsAnything(part) {
 		f.sightings++
 	}
-	f.Merge(part)
+	combine.Merge(&f.Evidence, part)
 }
 
 func (f *findings) evidence() *bundle.Evidence {

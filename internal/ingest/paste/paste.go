@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/combine"
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
@@ -55,7 +56,7 @@ func Read(lines []Line, source string) *bundle.Evidence {
 		}
 		// A success in a cluster that is not shown says nothing of the others.
 		e.WaitResults = slices.DeleteFunc(e.WaitResults, func(w bundle.WaitResult) bool { return w.Met })
-		common.Merge(e)
+		combine.Merge(common, e)
 	}
 	if len(shown) == 0 {
 		return common
@@ -65,7 +66,7 @@ func Read(lines []Line, source string) *bundle.Evidence {
 		return common
 	}
 	only := shown[0]
-	only.Merge(common)
+	combine.Merge(only, common)
 	only.Label = ""
 	return only
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/combine"
 	"github.com/inquest/inquest/internal/store"
 )
 
@@ -44,7 +45,7 @@ func TestEachFailedAttemptSurvivesTheRetry(t *testing.T) {
 	k.end()
 
 	var e bundle.Evidence
-	e.Merge(k.evidence())
+	combine.Merge(e, k.evidence())
 	if got, want := seenTimes(e.EarlierStates), []time.Time{passing, failing, backOff, spent}; !slices.EqualFunc(got, want, time.Time.Equal) {
 		t.Fatalf("got the states of %v, want %v", got, want)
 	}

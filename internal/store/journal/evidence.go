@@ -8,6 +8,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/model/combine"
 	"github.com/inquest/inquest/internal/store"
 )
 
@@ -50,7 +51,7 @@ func (r *recorded) completedBy(snapshot store.Snapshot, e *bundle.Evidence) *bun
 		e.Reads = append(e.Reads, bundle.Read{What: bundle.ReadJournal, Outcome: bundle.CutOff, Detail: "the recording is of another cluster, and was not used"})
 	case another || blank || r.teardown() != nil:
 		alone := r.alone(unused)
-		alone.TakeTestFrom(e)
+		combine.TakeTestFrom(alone, e)
 		alone.Label = cmp.Or(e.Label, r.Label)
 		alone.Reads = append(alone.Reads, slices.DeleteFunc(e.Reads, func(read bundle.Read) bool { return !isOfTheTest(read) })...)
 		if !another && !blank {

@@ -1,49 +1,12 @@
 package bundle
 
 import (
-	"cmp"
 	"iter"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
-
-// Merge adds more evidence of the same run. Analysis picks the better of two records of one object.
-func (e *Evidence) Merge(from *Evidence) {
-	if from.Time.After(e.Time) {
-		e.Time = from.Time
-	}
-	e.TakeTestFrom(from)
-	e.Label = cmp.Or(e.Label, from.Label)
-	e.KeptFor = append(e.KeptFor, from.KeptFor...)
-	e.Reads = append(e.Reads, from.Reads...)
-	e.HelmReleases = append(e.HelmReleases, from.HelmReleases...)
-	e.Resources = append(e.Resources, from.Resources...)
-	e.Revisions = append(e.Revisions, from.Revisions...)
-	e.Workloads = append(e.Workloads, from.Workloads...)
-	e.Pods = append(e.Pods, from.Pods...)
-	e.Events = append(e.Events, from.Events...)
-	e.Nodes = append(e.Nodes, from.Nodes...)
-	e.Services = append(e.Services, from.Services...)
-	e.EndpointSlices = append(e.EndpointSlices, from.EndpointSlices...)
-	e.Claims = append(e.Claims, from.Claims...)
-	e.Quotas = append(e.Quotas, from.Quotas...)
-	e.Webhooks = append(e.Webhooks, from.Webhooks...)
-	e.Usage = append(e.Usage, from.Usage...)
-	e.Logs = append(e.Logs, from.Logs...)
-	e.ConditionChanges = append(e.ConditionChanges, from.ConditionChanges...)
-	e.EarlierStates = append(e.EarlierStates, from.EarlierStates...)
-	e.Outages = append(e.Outages, from.Outages...)
-	e.Waiters = append(e.Waiters, from.Waiters...)
-	e.WaitResults = append(e.WaitResults, from.WaitResults...)
-	e.ClientErrors = append(e.ClientErrors, from.ClientErrors...)
-	e.Mentions = append(e.Mentions, from.Mentions...)
-	e.Unread = append(e.Unread, from.Unread...)
-	e.Clusters = append(e.Clusters, from.Clusters...)
-	e.Inputs = append(e.Inputs, from.Inputs...)
-	e.Secrets = append(e.Secrets, from.Secrets...)
-}
 
 // Object is a Kubernetes object in the evidence, whatever its kind.
 type Object struct {
