@@ -132,11 +132,13 @@ func (j judged) doubtIfUnread() {
 
 // severity rises from healthy to a failure with a cause.
 func (j judged) severity() int {
-	const healthy, onlyTheTestFailed, inDoubt, blocked, unfinished, failing = 0, 1, 2, 3, 4, 5
+	const healthy, onlyTheTestFailed, inDoubt, blocked, unfinished, givenUpOn, failing = 0, 1, 2, 3, 4, 5, 6
 	v := j.verdict
 	switch {
 	case len(v.Roots) > 0 && slices.ContainsFunc(j.Roots(), (*trace.Node).Fails):
 		return failing
+	case len(v.Roots) > 0 && slices.ContainsFunc(j.Roots(), hasFailedAttempt):
+		return givenUpOn
 	case len(v.Roots) > 0:
 		return unfinished
 	case v.Outcome == Failed:
@@ -148,6 +150,8 @@ func (j judged) severity() int {
 	}
 	return inDoubt
 }
+
+func hasFailedAttempt(n *trace.Node) bool { return n.Finding.Attempt.Failure != nil }
 
 // ownOutcome is the state of the cluster itself. A failed test puts the run in doubt, but not each of its clusters.
 func (j judged) ownOutcome() Cluster {

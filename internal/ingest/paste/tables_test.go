@@ -87,7 +87,7 @@ func TestOneClusterDoesNotHideAnother(t *testing.T) {
 	} {
 		for _, rows := range [][2]string{{cartFailed, cartReady}, {cartReady, cartFailed}, {cartFailed, cartReady + "shop   ui   9m   Unknown   reconciliation in progress\n"}} {
 			text := commands[0] + releaseHeader + rows[0] + commands[1] + releaseHeader + rows[1]
-			if v := verdictOn(text); v.Outcome != analyze.Failed || !strings.Contains(brief(v), "shop/cart=helm-timeout") || len(v.Clusters) != 2 {
+			if v := verdictOn(text); v.Outcome != analyze.Failed || v.Roots[0].Cause != analyze.CauseHelmTimeout || len(v.Clusters) != 2 {
 				t.Errorf("got %s with clusters %v for\n%s", brief(v), v.Clusters, text)
 			}
 		}
