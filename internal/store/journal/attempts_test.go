@@ -45,7 +45,7 @@ func TestEachFailedAttemptSurvivesTheRetry(t *testing.T) {
 	k.end()
 
 	var e bundle.Evidence
-	combine.Merge(e, k.evidence())
+	combine.Merge(&e, k.evidence())
 	if got, want := seenTimes(e.EarlierStates), []time.Time{passing, failing, backOff, spent}; !slices.EqualFunc(got, want, time.Time.Equal) {
 		t.Fatalf("got the states of %v, want %v", got, want)
 	}
