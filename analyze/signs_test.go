@@ -33,6 +33,8 @@ func TestAConditionOfAnyNameThatCarriesAnError(t *testing.T) {
 		expect(t, "inconclusive", "the bucket is gone")
 	beside("autoscaling/v2", "HorizontalPodAutoscaler", condition("ScalingActive", "False", "FailedGetResourceMetric", "no metrics", 10)).
 		expect(t, "inconclusive", "no metrics")
+	beside("autoscaling/v2", "HorizontalPodAutoscaler", condition("ScalingActive", "False", "ScalingDisabled", "", 10)).expect(t, "healthy")
+	beside("policy/v1", "PodDisruptionBudget", condition("DisruptionAllowed", "False", "InsufficientPods", "", 10)).expect(t, "healthy")
 	beside("example.test/v1", "Database", condition("Paused", "False", "NotPaused", "", 10)).expect(t, "healthy")
 }
 

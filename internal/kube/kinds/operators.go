@@ -126,7 +126,9 @@ var customs = []Custom{
 	{Group: "cozystack.io", Name: "WorkloadMonitor", Summarizes: true},
 
 	// An autoscaler that cannot read its metrics leaves its workload running.
-	{Group: "autoscaling", Name: "HorizontalPodAutoscaler", Summarizes: true},
+	{Group: "autoscaling", Name: "HorizontalPodAutoscaler", Summarizes: true, Idle: []string{"status.conditions.reason=ScalingDisabled"}},
+	// A budget that allows no disruption is often meant to. Pods that are not ready are reported by themselves.
+	{Group: "policy", Name: "PodDisruptionBudget", Idle: []string{"status.conditions.reason=InsufficientPods"}},
 	{Group: "keda.sh", Operator: "keda", Scales: "spec.scaleTargetRef.name"},
 	{Group: "autoscaling.internal.knative.dev", Idle: []string{"status.conditions.reason=NoTraffic"}},
 	{Group: "networking.internal.knative.dev", Name: "ServerlessService", Summarizes: true, Idle: []string{"spec.mode=Proxy"}},
