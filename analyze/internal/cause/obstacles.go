@@ -29,13 +29,13 @@ func (a *Attempt) IsHalf(part time.Duration) bool {
 }
 
 // persists reports whether a state that is normal for a short time, such as Pending, has lasted too long. It is always
-// true once the attempt has failed.
+// true once the attempt has failed, or a test has given up waiting.
 func (a *Attempt) persists(since time.Time) bool {
 	patience := when.Grace
 	if a.Unit.Timeout > 0 {
 		patience = min(patience, a.Unit.Timeout/2)
 	}
-	return a.Failure != nil || since.IsZero() || a.ix.Now().Sub(since) >= patience
+	return a.Failure != nil || since.IsZero() || a.ix.Now().Sub(since) >= patience || a.outlastedATest(since)
 }
 
 // getsNoMoreTime reports whether a recent fault should count although it might still clear. That is so if no deployer is

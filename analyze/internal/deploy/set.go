@@ -7,6 +7,7 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/suite"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/tools"
@@ -14,6 +15,9 @@ import (
 
 // Set holds the units of a cluster, and knows which unit each object belongs to.
 type Set struct {
+	// Suite holds the tests of the run. It is set once the index is finished, so only the last deployer can use it.
+	Suite *suite.Suite
+
 	deployers []Deployer
 	// read counts the deployers whose units have been added so far.
 	read  int
@@ -40,6 +44,7 @@ func Read(draft cluster.Draft, deployers []Deployer, rest Deployer) (*cluster.In
 	s.addAwaited(draft.Index)
 	listings := s.listings()
 	ix := draft.Finish(slices.Collect(maps.Keys(listings)))
+	s.Suite = suite.Read(ix)
 	s.attribute(ix, listings)
 
 	unowned := rest.Units(ix, s)

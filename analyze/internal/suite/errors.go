@@ -1,0 +1,186 @@
+package suite
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/record"
+)
+
+// This file picks the errors that ended a failed test from all that it printed.
+
+// Error is an error that a failed test printed or reported.
+type Error struct {
+	// Text is redacted, and may have several lines.
+	Text string
+	// Time is when the test printed it, or else when the test ended.
+	Time   time.Time
+	Origin bundle.Origin
+	// About are the objects that it names, which need not exist.
+	About []cluster.Key
+	// Waited is set if the test gave up waiting for those objects, and Deleting if it waited for them to go.
+	Waited, Deleting bool
+
+	// before is the line before it, which often says what the test was doing.
+	before string
+}
+
+const (
+	// searchedLines is how much of the end of a test's output is searched for errors.
+	searchedLines = 2000
+	maxErrors     = 10
+	// sameCommand is how far apart one command's stdout and stderr may arrive.
+	sameCommand = 20 * time.Millisecond
+)
+
+var (
+	// gaveUp matches a wait that ran out, in the words of kubectl, Helm, Gomega, testify, kuttl, Chainsaw or a script.
+	gaveUp = lazy.Regexp(`(?i)timed? ?out (?:after|waiting|while|exceeded|reached|expired)|timeout(?:error|expired)|wait\w* .*(?:timed out|timeout$)|` +
+		`deadline exceeded|exceed(?:ed its|s the| context) (?:progress )?deadline|did not complete within|` +
+		`\b(?:never|did ?n[o']t|failed to) (?:bec[ao]me|g[eo]t|reach|turn|finish|satisf|c[ao]me up)|\bgave up\b|\bgiving up\b|` +
+		`\b(?:still|not) \w+ (?:after|within) \d|resource \w+:\S*/\S*: |\| (?:ASSERT|WAIT|DELETE|CLEANUP|ERROR) +\| ERROR\b`)
+	// progress matches a line which shows that a step succeeded.
+	progress = lazy.Regexp(`^\s*[a-z][a-z0-9.]*/\S+ (?:created|configured|unchanged|serverside-applied|patched|replaced|scaled|condition met)$|` +
+		`successfully rolled out|roll ?out complete|^STATUS: deployed|test step completed|\| (?:APPLY|CREATE|ASSERT|PATCH|UPDATE) +\| DONE|` +
+		`(?i:\bas expected\b|\bcorrectly\b|^\s*(?:ok|pass(?:ed)?|✓|✔)(?:[: ]|$))`)
+	// ownFailure matches an error that ends a step by itself, as opposed to a summary such as "FAIL: checkout" or "exit status 1".
+	ownFailure = lazy.Regexp(`Error from server|^\s*(?:error|Error): \S+ |\b(?:curl: \(\d+\)|wget: )|dial tcp|is forbidden|is invalid|webhook "|no matches for kind|` +
+		`connection to the server|Unable to connect to the server`)
+	// summary matches what only says that something failed.
+	summary = lazy.Regexp(`^\s*(?:FAIL\b\s*(?:\S+\s+[\d.]+s)?$|g?make(?:\[\d+\])?: |(?i:(?:error: )?exit (?:status|code) \d+$)|\(in test file|\(from function|\++ )`)
+	// cleanup matches a line that a test prints when it tidies up.
+	cleanup = lazy.Regexp(`\| (?:CATCH|FINALLY|CLEANUP) +\| (?:RUN|BEGIN)|[Dd]eleting namespace|events from ns `)
+
+	chainsawError = lazy.Regexp(`\| [A-Z]+ +\| ERROR\b`)
+	goPrefix      = lazy.Regexp(`(?m)^\s*\w+\.go:\d+: (?:\d\d:\d\d:\d\d \| \S+ \| )?`)
+)
+
+// findErrors sets the test's errors, its moment, and its message if it has none.
+func (t *Test) findErrors() {
+	lines := t.lines
+	if len(lines) == 0 {
+		lines = linesIn(t.Detail)
+	}
+	lines = untilCleanup(lines[max(0, len(lines)-searchedLines):])
+	lines = lines[afterLastProgress(lines):]
+	t.Errors, t.FailedAt = t.errorsIn(lines), t.Span.End
+	if n := len(t.Errors); n > 0 {
+		t.FailedAt = t.Errors[n-1].Time
+	}
+	// A runner's own message is the failure, unless it is as bare as "exit status 1".
+	if reported := t.newError(t.Message, t.FailedAt); reported.isSpecific() {
+		t.Errors = []Error{reported}
+	} else if t.Message != "" {
+		t.Errors = append(t.Errors, reported)
+	}
+	t.Test = t.withMessage(t.bestMessage(lines))
+}
+
+func (t *Test) newError(text string, at time.Time) Error {
+	text = strings.TrimSpace(t.suite.ix.Scrub(text))
+	return Error{Text: text, Time: when.Earliest(at, t.Span.End), Origin: t.Origin, Waited: gaveUp.MatchString(text)}
+}
+
+func (e Error) isSpecific() bool { return e.Waited || ownFailure.MatchString(e.Text) }
+
+// untilCleanup drops what a runner prints after a failure, such as the events of the test's namespace.
+func untilCleanup(lines []line) []line {
+	hasFailed := false
+	for i, l := range lines {
+		if hasFailed && cleanup.MatchString(l.text) {
+			return lines[:i]
+		}
+		hasFailed = hasFailed || gaveUp.MatchString(l.text) || ownFailure.MatchString(l.text) || chainsawError.MatchString(l.text)
+	}
+	return lines
+}
+
+// afterLastProgress returns where the lines begin that follow the last step that succeeded.
+func afterLastProgress(lines []line) int {
+	for i, l := range slices.Backward(lines) {
+		if !progress.MatchString(l.text) || message.HasErrorLine(l.text) && gaveUp.MatchString(l.text) {
+			continue
+		}
+		// kubectl apply prints its errors last, but stderr may overtake stdout. Lines with one time were held back by a runner.
+		overtook := i > 0 && l.time.After(lines[i-1].time) && l.time.Sub(lines[i-1].time) < sameCommand
+		if overtook && strings.HasPrefix(lines[i-1].text, "Error from server") {
+			return i - 1
+		}
+		return i + 1
+	}
+	return 0
+}
+
+// errorsIn returns the errors of the last step that failed: the last specific error, and those like it that came with it.
+// If there is no specific error, it returns the last few of any kind.
+func (t *Test) errorsIn(lines []line) (errors []Error) {
+	next := 0
+	for r := range record.Split(textOf(lines)) {
+		first, end := r.Line-1, r.Line-1+r.Lines
+		text := lines[first].text
+		isError := r.IsError() || gaveUp.MatchString(text) || ownFailure.MatchString(text) || chainsawError.MatchString(text)
+		if first < next || !isError || summary.MatchString(text) || isTableRow(text) {
+			continue
+		}
+		for chainsawError.MatchString(text) && end < len(lines) && !chainsawRow.MatchString(lines[end].text) {
+			end++
+		}
+		e := t.newError(goPrefix.ReplaceAllString(textOf(lines[first:end]), ""), lines[first].time)
+		if first > 0 {
+			e.before = lines[first-1].text
+		}
+		errors, next = append(errors, e), end
+	}
+	if slices.ContainsFunc(errors, Error.isSpecific) {
+		errors = lastStep(slices.DeleteFunc(errors, func(e Error) bool { return !e.isSpecific() }))
+	}
+	return errors[max(0, len(errors)-maxErrors):]
+}
+
+var (
+	notFound   = lazy.Regexp(`NotFound|" not found`)
+	quotedName = lazy.Regexp(`(?:"|on \w+/)([a-z0-9][-a-z0-9.]*)(?:"|$)`)
+)
+
+// lastStep keeps the last error, and each earlier one that belongs with it: another object of the same wait, or an error
+// about the same object, as when a refused Pod is then not found. A test went on from any other, which it may have expected.
+func lastStep(errors []Error) []Error {
+	// Commands that gather evidence after a failure often ask for something that is not there.
+	for len(errors) > 1 && notFound.MatchString(errors[len(errors)-1].Text) && slices.ContainsFunc(errors[:len(errors)-1], func(e Error) bool { return e.Waited }) {
+		errors = errors[:len(errors)-1]
+	}
+	last := errors[len(errors)-1]
+	names := quotedName.FindAllStringSubmatch(last.Text, -1)
+	return slices.DeleteFunc(errors, func(e Error) bool {
+		sharesName := slices.ContainsFunc(names, func(m []string) bool { return strings.Contains(e.Text, `"`+m[1]+`"`) })
+		isSameStep := e.Waited == last.Waited && (e.Waited || last.Time.Sub(e.Time) < sameCommand && refusedTogether(e, last))
+		return e.Text != last.Text && !sharesName && !isSameStep
+	})
+}
+
+func refusedTogether(a, b Error) bool {
+	return strings.HasPrefix(a.Text, "Error from server") && strings.HasPrefix(b.Text, "Error from server")
+}
+
+// bestMessage says in a line why a test failed whose runner gave no message.
+func (t *Test) bestMessage(lines []line) string {
+	if n := len(t.Errors); n > 0 && t.Errors[n-1].isSpecific() {
+		return t.Errors[n-1].Text
+	}
+	said := slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return summary.MatchString(l.text) })
+	if telling := message.TellingLines(t.suite.ix.Scrub(goPrefix.ReplaceAllString(textOf(said), "")), 1); len(telling) > 0 {
+		return telling[0].Text
+	}
+	return ""
+}
+
+var tableRow = lazy.Regexp(`^\S[^|]*?\S {2,}[^|\s][^|]*? {2,}[^|\s][^|]*$`)
+
+// isTableRow recognises the output of kubectl get, which lists the objects of other tests too.
+func isTableRow(text string) bool { return strings.Contains(text, "  ") && tableRow.MatchString(text) }

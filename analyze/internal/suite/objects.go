@@ -1,0 +1,176 @@
+package suite
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/record"
+)
+
+// This file finds a test's objects and namespaces.
+
+// mention is a name in a test's output, with the objects that it may stand for.
+type mention struct {
+	line
+	candidates []*cluster.Object
+}
+
+func (t *Test) findObjects(d directory) {
+	t.named, t.awaited, t.words = map[cluster.Key]Tie{}, map[cluster.Key]bool{}, map[string]bool{}
+	lines := slices.Concat(bothEnds(t.lines), linesIn(t.Message), linesIn(t.Detail))
+	t.Namespaces = d.namespacesIn(lines)
+	var mentions []mention
+	for _, l := range append(lines, line{text: t.Name}) {
+		if isTableRow(l.text) {
+			continue
+		}
+		hasAName := false
+		for word := range wordsOf(l.text) {
+			t.words[word], hasAName = true, hasAName || len(d.byName[word]) > 0
+		}
+		if !hasAName || notFound.MatchString(l.text) {
+			continue
+		}
+		for _, name := range spelled(l.text) {
+			mentions = append(mentions, mention{l, d.candidates(name)})
+		}
+	}
+	t.inferNamespaces(mentions)
+	for _, m := range mentions {
+		for _, o := range t.own(m.candidates) {
+			t.name(o.Key, Named)
+		}
+	}
+	for i := range t.Errors {
+		t.findSubjects(d, &t.Errors[i])
+	}
+}
+
+// inferNamespaces adds the namespaces of the objects that a test names without one. Tests that run side by side often
+// use the same names, so a namespace gets a vote for each name that it has, and more if that object was created as the
+// test said so. Names that the winner does not have are then voted on again.
+func (t *Test) inferNamespaces(mentions []mention) {
+	for {
+		votes := map[string]int{}
+		for _, m := range mentions {
+			isPlaced := slices.ContainsFunc(m.candidates, func(o *cluster.Object) bool { return slices.Contains(t.Namespaces, o.Namespace) })
+			for _, o := range m.candidates {
+				if !isPlaced && o.Namespace != "" && !t.isForeign(o.Namespace) {
+					votes[o.Namespace] += t.vote(m, o)
+				}
+			}
+		}
+		if len(votes) == 0 {
+			return
+		}
+		most := slices.Max(slices.Collect(maps.Values(votes)))
+		t.Namespaces = append(t.Namespaces, list.Where(slices.Sorted(maps.Keys(votes)), func(namespace string) bool { return votes[namespace] == most })...)
+	}
+}
+
+func (t *Test) vote(m mention, o *cluster.Object) int {
+	const hasTheName, createdDuringTest, createdAsSaid = 1, 3, 6
+	// A creationTimestamp is rounded down to the second.
+	const printedWithin = 2 * time.Second
+	if o.Meta == nil || !t.Ran(o.Meta.CreationTimestamp.Time) {
+		return hasTheName
+	}
+	if delay := m.time.Sub(o.Meta.CreationTimestamp.Time); delay >= 0 && delay < printedWithin {
+		return createdAsSaid
+	}
+	return createdDuringTest
+}
+
+// own returns those of the objects that are in the test's namespaces, or in none.
+func (t *Test) own(objects []*cluster.Object) []*cluster.Object {
+	return list.Where(objects, func(o *cluster.Object) bool { return o.Namespace == "" || slices.Contains(t.Namespaces, o.Namespace) })
+}
+
+// name ties an object to the test, with its owners and, for a Service, the workloads behind it.
+func (t *Test) name(key cluster.Key, tie Tie) {
+	ix := t.suite.ix
+	t.named[key] = max(t.named[key], tie)
+	objects := []*cluster.Object{ix.Object(key)}
+	if service := ix.Living(key); service != nil && service.Service() != nil {
+		objects = append(objects, ix.Backends(service)...)
+	}
+	for _, o := range objects {
+		for link := range o.Lineage() {
+			t.named[link.Key] = max(t.named[link.Key], tie)
+		}
+	}
+}
+
+// findSubjects finds the objects that an error is about.
+func (t *Test) findSubjects(d directory, e *Error) {
+	e.About = append(t.resolve(d, spelled(e.Text)), d.servicesAt(e.Text)...)
+	// kubectl rollout status names its target only while it waits, and kubectl delete only when it begins.
+	isDeletion := strings.Contains(e.before, `" deleted`)
+	if e.Waited && len(e.About) == 0 && (isDeletion || strings.Contains(strings.ToLower(e.before), "waiting")) {
+		e.About = t.resolve(d, spelled(e.before))
+	}
+	if len(e.About) == 0 {
+		e.About = t.lookUpWords(d, e.Text)
+	}
+	for _, key := range e.About {
+		t.name(key, InError)
+		if o := d.ix.Living(key); e.Waited {
+			t.awaited[key] = true
+			e.Deleting = e.Deleting || o != nil && o.Deleting() && o.Meta.DeletionTimestamp.Time.Before(e.Time.Add(-time.Second))
+		}
+	}
+}
+
+func (t *Test) resolve(d directory, names []record.Name) (keys []cluster.Key) {
+	main := ""
+	if len(t.Namespaces) > 0 {
+		main = t.Namespaces[0]
+	}
+	for _, name := range names {
+		found := t.own(d.candidates(name))
+		if len(found) == 0 {
+			keys = append(keys, d.keyOf(name, main))
+		}
+		for _, o := range found {
+			if !slices.Contains(keys, o.Key) {
+				keys = append(keys, o.Key)
+			}
+		}
+	}
+	return keys
+}
+
+// lookUpWords finds the objects that a test calls by their bare name, as in "widget orders never became ready". An
+// object whose kind is in the text too is preferred. Without that, it must be in one of the test's namespaces.
+func (t *Test) lookUpWords(d directory, text string) []cluster.Key {
+	words := slices.Compact(slices.Sorted(wordsOf(text)))
+	var withKind, bare []cluster.Key
+	for _, word := range words {
+		for _, o := range d.byName[word] {
+			if !o.Living() || !canBeAwaited(o) {
+				continue
+			}
+			isOwn := slices.Contains(t.Namespaces, o.Namespace)
+			hasKind := slices.ContainsFunc(words, func(kind string) bool { return kind != word && isSpelledAs(o.Key, kind) })
+			if hasKind && (isOwn || len(t.Namespaces) == 0) {
+				withKind = append(withKind, o.Key)
+			} else if isOwn {
+				bare = append(bare, o.Key)
+			}
+		}
+	}
+	if len(withKind) > 0 {
+		return withKind
+	}
+	return bare
+}
+
+// canBeAwaited rules out the kinds that have no state, whose names are often everyday words such as "default" or "view".
+func canBeAwaited(o *cluster.Object) bool {
+	return o.Namespace != "" && !o.Is(kinds.ConfigMap) && !o.Is(kinds.Secret) && !slices.Contains(kinds.AccessRules, o.Row())
+}
