@@ -11,6 +11,7 @@ const (
 	CauseCRDMissing               Cause = "crd-missing"
 	CauseDependencyCycle          Cause = "dependency-cycle"
 	CauseDependencyMissing        Cause = "dependency-missing"
+	CauseDisruptionBlocked        Cause = "disruption-blocked"
 	CauseEvicted                  Cause = "evicted"
 	CauseHelmTimeout              Cause = "helm-timeout"
 	CauseHookFailed               Cause = "hook-failed"

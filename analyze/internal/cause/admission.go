@@ -121,10 +121,11 @@ var webhookUnavailable = &Rule{
 			if !ok {
 				continue
 			}
-			f := r.finding("The API server could not call the webhook "+name+a.webhookTrouble(bundle.Ref(service), r.text)+".", "")
+			lacksPods := a.isLatest && a.ix.LacksEndpoints(a.ix.Resolve(bundle.Ref(service)))
+			f := r.finding("The API server could not call the webhook "+name+webhookTrouble(bundle.Ref(service), r.text, lacksPods)+".", "")
 			f.Lacks = wantWebhook{name, r.text}
 			if strings.Contains(r.text, "x509: ") {
-				f.Next = "check the webhook's serving certificate against the caBundle in its configuration"
+				f.Next = checkCABundle
 			}
 			return f
 		}
@@ -132,7 +133,7 @@ var webhookUnavailable = &Rule{
 	},
 }
 
-func (a *Attempt) webhookTrouble(service bundle.Ref, text string) string {
+func webhookTrouble(service bundle.Ref, text string, lacksPods bool) string {
 	switch {
 	case strings.Contains(text, "x509: "):
 		return ": its certificate is not trusted"
@@ -140,7 +141,7 @@ func (a *Attempt) webhookTrouble(service bundle.Ref, text string) string {
 		return ""
 	case strings.Contains(text, `service "`+service.Name+`" not found`):
 		return ": its Service " + service.String() + " does not exist"
-	case strings.Contains(text, "no endpoints available"), a.isLatest && a.ix.LacksEndpoints(a.ix.Resolve(service)):
+	case strings.Contains(text, "no endpoints available"), lacksPods:
 		return ": its Service " + service.String() + " has no ready pod"
 	}
 	return " at Service " + service.String()

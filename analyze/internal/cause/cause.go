@@ -28,9 +28,9 @@ var rules = []*Rule{
 	NotSynced, waitTimedOut, InProgress, unknown,
 }
 
-// All returns every cause: those that only the graph shows, and then those of the rules.
+// All returns every cause: those that no rule gives, and then those of the rules.
 func All() []*Cause {
-	causes := []*Cause{DependencyCycle, ControllerDown}
+	causes := []*Cause{DependencyCycle, DisruptionBlocked, ControllerDown}
 	for _, rule := range rules {
 		causes = append(causes, &rule.Cause)
 	}
@@ -140,6 +140,9 @@ func (f *Finding) IsFinal() bool { return (f.Cause.Final || f.Final) && !f.Menda
 // NextStep returns the advice for the user: the finding's own, or else the deployer's for this cause, or else the
 // cause's default.
 func (f *Finding) NextStep() string {
+	if f.Attempt == nil {
+		return cmp.Or(f.Next, f.Cause.Next)
+	}
 	return cmp.Or(f.Next, f.Attempt.Unit.Tool.NextSteps[f.Cause.Code], f.Cause.Next)
 }
 

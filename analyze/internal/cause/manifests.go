@@ -42,7 +42,7 @@ var crdMissing = &Rule{
 		case stored != nil:
 			f.Next = stored.Next
 		default:
-			f.Next = "this Kubernetes does not serve that built-in API version; move to one that it does"
+			f.Next = moveToServedVersion
 		}
 		return f
 	},

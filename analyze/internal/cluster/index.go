@@ -46,6 +46,7 @@ type Index struct {
 	links      links
 	reads      map[string][]bundle.Read
 	waits      waits
+	errors     *errorCache
 }
 
 // Draft is an index that is still being built. Finish adds the objects that deployers refer to, and completes it.
@@ -72,6 +73,7 @@ func New(evidence *bundle.Evidence) Draft {
 	ix.linkOwners()
 	ix.now = when.FirstKnown(evidence.Time, ix.lastTime())
 	ix.learnSecrets()
+	ix.prepareErrors()
 	return Draft{ix}
 }
 
@@ -86,6 +88,7 @@ func (d Draft) Finish(named []Key) *Index {
 	d.linkSuccessors()
 	d.indexWorkloads()
 	d.indexLinks()
+	d.prepareErrors() // the names have changed
 	return d.Index
 }
 

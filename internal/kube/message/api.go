@@ -74,3 +74,11 @@ func Created(text string) (Object, bool) {
 	kinds := map[string]string{"pod": "Pod", "Pod": "Pod", "job": "Job", "replica set": "ReplicaSet"}
 	return Object{Kind: kinds[m[1]+m[2]+m[3]], Name: m[4]}, true
 }
+
+// NamespaceIn returns the namespace of a request that the API server refused, or "".
+func NamespaceIn(text string) string {
+	if m := inNamespace.FindStringSubmatch(text); m != nil {
+		return m[1]
+	}
+	return ""
+}

@@ -18,6 +18,7 @@ var mayNameDeployers = map[string]string{
 	"internal/kube/tools/":             "the descriptions",
 	"internal/kube/kinds/deployers.go": "the rows that are made from them",
 	"analyze/internal/deploy/":         "the readers of their statuses",
+	"internal/kube/wording/":           "the table of wordings",
 	"internal/kube/message/":           "parsers of their messages",
 	"internal/ingest/paste/":           "parsers of their command lines' output",
 	"report/internal/reporttest/":      "test data",

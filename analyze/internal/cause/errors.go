@@ -1,0 +1,122 @@
+package cause
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/record"
+	"github.com/inquest/inquest/internal/kube/wording"
+)
+
+// DisruptionBlocked is an eviction that a PodDisruptionBudget refused.
+var DisruptionBlocked = &Cause{
+	Code: "disruption-blocked", Family: "API", Stage: Running,
+	Meaning: "A PodDisruptionBudget refuses an eviction.",
+	Next:    "add a ready replica, or relax the budget; see `kubectl get poddisruptionbudgets -A`",
+}
+
+// WithCode returns the cause that has a code, or nil.
+func WithCode(code string) *Cause {
+	causes := All()
+	if i := slices.IndexFunc(causes, func(c *Cause) bool { return c.Code == code }); i >= 0 {
+		return causes[i]
+	}
+	return nil
+}
+
+// Met is an error that someone met: a deployer, an operator or the test itself.
+type Met struct {
+	// Who names them in a sentence, as in "the test" or "Deployment shop/widget-operator".
+	Who string
+	// Text is the error, scrubbed.
+	Text     string
+	Citation cluster.Citation
+	// About is the object that they were working on, and the culprit unless the error names a better one. It may be zero.
+	About cluster.Key
+}
+
+// FromError is FromText for an error of the index. It is about the first object that the error clearly names.
+func FromError(ix *cluster.Index, who string, e *cluster.Error) *Finding {
+	if _, isKnown := e.Wording(); !isKnown {
+		return nil
+	}
+	met := Met{Who: who, Text: e.Text(), Citation: e.Citation(), About: e.From}
+	isClear := func(m cluster.Mention) bool { return !m.Guessed && m.Role <= record.Mentioned }
+	if i := slices.IndexFunc(e.Mentions(), isClear); i >= 0 {
+		met.About = e.Mentions()[i].Key
+	}
+	return FromText(ix, met)
+}
+
+// FromText explains an error by the table of wordings, or returns nil if the table does not know it.
+// The finding has no Attempt. Its cause is unknown if the error is a failed call to a server that is no Service of the cluster.
+func FromText(ix *cluster.Index, met Met) *Finding {
+	m, isKnown := wording.Classify(met.Text)
+	if !isKnown {
+		return nil
+	}
+	f := &Finding{Cause: WithCode(m.Cause), Culprit: Culprit{Key: met.About}, Evidence: cited(met.Citation)}
+	values := m.Captured
+	values["who"], values["image"] = met.Who, strings.TrimSpace("the image "+message.Image(met.Text))
+	values["host"] = cmp.Or(values["host"], "a server")
+	said := explanations[m.Wording]
+	fill := func(template string) string {
+		return os.Expand(template, func(name string) string { return values[name] })
+	}
+	f.Text, f.Next = words.Capitalized(fill(said.text)), fill(said.next)
+	if f.Cause.OfImage {
+		f.Culprit.Image, f.OfNode = message.Image(met.Text), m.Wording == wording.PullDiskFull
+	}
+	f.addWhatIsNamed(ix, met, m)
+	return f
+}
+
+// addWhatIsNamed follows an error to the object that is missing or in the way.
+func (f *Finding) addWhatIsNamed(ix *cluster.Index, met Met, m wording.Match) {
+	switch m.Wording {
+	case wording.Forbidden:
+		f.Next += "; check with kubectl auth can-i " + words.ShellWord(m.Captured["verb"]) + " " + words.ShellWord(m.Captured["resource"]) +
+			" --as " + words.ShellWord(m.Captured["user"])
+		if namespace := message.NamespaceIn(met.Text); namespace != "" {
+			f.Next += " -n " + namespace
+		}
+	case wording.WebhookFailed:
+		name, service, _ := message.Webhook(met.Text)
+		trouble := webhookTrouble(bundle.Ref(service), met.Text, ix.LacksEndpoints(ix.Resolve(bundle.Ref(service))))
+		f.Text, f.Lacks = strings.TrimSuffix(f.Text, ".")+trouble+".", wantWebhook{name, met.Text}
+		if wording.Untrusted.In(met.Text) {
+			f.Next = checkCABundle
+		}
+	case wording.KindNotServed:
+		if kind, group := m.Captured["kind"], m.Captured["group"]; builtInGroup.MatchString(group) {
+			f.Next = moveToServedVersion
+		} else {
+			f.Lacks = wantCRD{kind, group}
+		}
+	case wording.ConfigAbsent, wording.KeyAbsent:
+		if missing, ok := message.MissingConfig(met.Text); ok {
+			missing.Namespace = cmp.Or(missing.Namespace, met.About.Namespace)
+			f.Lacks = wantObject{ix.Resolve(bundle.Ref(missing))}
+		}
+	case wording.NamespaceTerminating:
+		if name := m.Captured["namespace"]; name != "" {
+			f.Culprit.Key = cluster.KeyOf(kinds.Namespace, "", name)
+			f.Next = "wait until it is gone, or find what holds it with " + f.Culprit.Describe()
+		}
+	case wording.NoSuchHost, wording.NoConnection:
+		service, isService := ix.ServiceCalled(m.Captured["host"], met.Text, met.About.Namespace)
+		if !isService {
+			f.Cause = &unknown.Cause
+			return
+		}
+		f.Culprit.Key, f.Lacks, f.Next = service, wantService{service}, "check the pods behind it with "+service.Describe()
+		f.Text = words.Capitalized(met.Who) + " could not reach " + service.Title() + "."
+	}
+}
