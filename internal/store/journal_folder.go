@@ -108,7 +108,8 @@ func (f *JournalFolder) Dir() string { return f.dir }
 // Location is the folder of the bundle.
 func (f *JournalFolder) Location() string { return f.place.dir }
 
-// Wanted is false once a collector has asked the recorder to stop, or the journal has been removed.
+// Wanted reports whether to go on recording. It is false once a collector has asked for a stop, or the journal has
+// been removed.
 func (f *JournalFolder) Wanted() bool {
 	_, err := os.Lstat(filepath.Join(f.dir, recordingFile))
 	return !errors.Is(err, fs.ErrNotExist)

@@ -11,9 +11,9 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// ResolveAwaited is resolve for a kind to wait for. As for kubectl, one of Kubernetes's own hides its namesakes:
-// pods are not also the metrics of pods. Of custom namesakes all count, since the wrong one could pass the wait.
-// A HelmRelease is always Flux's.
+// ResolveAwaited is Resolve for a kind to wait for. As in kubectl, a built-in kind hides others of its name: "pods"
+// does not also mean pods.metrics.k8s.io. If several custom kinds have the name, all count, since the wrong one alone
+// could pass the wait. A HelmRelease is always Flux's.
 func (d Discovery) ResolveAwaited(name string, mayBeCategory bool) ([]Resource, error) {
 	row := kinds.Spelled(name)
 	if row.IsListed() && !row.Custom || row == kinds.HelmRelease {

@@ -107,7 +107,7 @@ func listAggregatedGroups(ctx context.Context, c *client.Client) map[string]bool
 	}
 	// The API server labels those that it makes for itself and for CRDs, which are nearly all.
 	query := url.Values{"labelSelector": {"!kube-aggregator.kubernetes.io/automanaged"}}
-	_ = c.GetJSON(ctx, client.Request{Path: ResourceOf(kinds.APIService).Path("v1", ""), Query: query, Aside: true}, &list)
+	_ = c.GetJSON(ctx, client.Request{Path: ResourceOf(kinds.APIService).Path("v1", ""), Query: query, Background: true}, &list)
 	groups := map[string]bool{}
 	for _, item := range list.Items {
 		if item.Spec.Service != nil {

@@ -30,17 +30,17 @@ type Resource struct {
 	Extra bool
 	// Discovered marks an extra kind that nobody asked for. There can be hundreds, so each gets little time.
 	Discovered bool
-	// Health is set where its objects are read.
+	// Health holds the user's rules, which decide further fields to keep. It is set just before the objects are read.
 	Health []bundle.HealthRule
 	// HelmStorage marks the Secrets or ConfigMaps in which Helm keeps its releases, as opposed to the others.
 	HelmStorage bool
-	// OnlyLearnt marks the Secrets that are read for their values alone. Nothing of them is kept or reported.
-	OnlyLearnt bool
+	// ForMasking marks the Secrets that are read for their values alone. Nothing of them is kept or reported.
+	ForMasking bool
 	// Kind is set if the server's catalog gave it.
 	Kind string
 	// Accept is the encoding in which a snapshot lists it, if not JSON.
 	Accept string
-	// FieldSelector is set for a feed that only tells which objects a wait is for.
+	// FieldSelector is set for a watch whose only job is to find which objects a wait selects.
 	FieldSelector string
 	// withHelmStorage includes Helm's ConfigMaps, which a wait may name like any other.
 	withHelmStorage bool
@@ -59,6 +59,7 @@ var (
 // Standard returns what every snapshot lists.
 func Standard() []Resource { return ResourcesOf(kinds.Listed()) }
 
+// ResourceOf returns the resource for a row of the table of kinds.
 func ResourceOf(kind *kinds.Kind) Resource {
 	r := Resource{
 		Group: kind.Group, Plural: kind.Plural, Versions: kind.Versions,
@@ -72,6 +73,7 @@ func ResourceOf(kind *kinds.Kind) Resource {
 	return r
 }
 
+// ResourcesOf is ResourceOf for several rows.
 func ResourcesOf(rows []*kinds.Kind) (resources []Resource) {
 	for _, kind := range rows {
 		resources = append(resources, ResourceOf(kind))
@@ -104,10 +106,13 @@ func (r Resource) Selection() string {
 	return SelectionSuffix
 }
 
+// SelectionSuffix ends the name of a resource that has a field selector.
 const SelectionSuffix = " (selected)"
 
+// QualifiedName returns a name such as "deployments.apps", or "pods" in the core group.
 func (r Resource) QualifiedName() string { return strings.TrimSuffix(r.Plural+"."+r.Group, ".") }
 
+// Is reports whether both are the same resource, in whatever version and with whatever selector.
 func (r Resource) Is(other Resource) bool { return r.Group == other.Group && r.Plural == other.Plural }
 
 // Selector keeps Helm's records apart from other Secrets and ConfigMaps.
@@ -115,7 +120,7 @@ func (r Resource) Selector() string {
 	switch {
 	case r.HelmStorage:
 		return tools.HelmStorageSelector
-	case r.Is(ConfigMaps) && !r.withHelmStorage, r.OnlyLearnt:
+	case r.Is(ConfigMaps) && !r.withHelmStorage, r.ForMasking:
 		return tools.NotHelmStorageSelector
 	}
 	return ""
@@ -142,4 +147,4 @@ func (r Resource) Path(version, namespace string) string {
 }
 
 // SecretValues are the Secrets that are not Helm's storage.
-var SecretValues = Resource{Plural: "secrets", Versions: V1, HoldsSecrets: true, OnlyLearnt: true}
+var SecretValues = Resource{Plural: "secrets", Versions: V1, HoldsSecrets: true, ForMasking: true}

@@ -22,21 +22,21 @@ const (
 	// MaxResponseSize is many times the largest page that a real server sends.
 	MaxResponseSize = 128 << 20
 	// A broken request is tried again twice. A busy server has asked for the retry, so it gets more.
-	RetriesWhenBroken = 2
-	RetriesWhenBusy   = 5
-	maxRetryAfter     = 5 * time.Second
-	maxRetryAside     = time.Second
+	RetriesWhenBroken       = 2
+	RetriesWhenBusy         = 5
+	maxRetryAfter           = 5 * time.Second
+	maxBackgroundRetryAfter = time.Second
 )
 
 // Client makes GET requests, and no other kind. It takes TLS and credentials from client-go but not its
 // REST client, which would hide waiting and retrying that have to be bounded and reported here.
 type Client struct {
-	http   *http.Client
-	base   *url.URL
-	limits Limits
-	slots  chan struct{}
-	turns  turns
-	pulse  pulse
+	http        *http.Client
+	base        *url.URL
+	limits      Limits
+	slots       chan struct{}
+	customPacer customPacer
+	activity    activity
 	// sibling is the client that Apart returns.
 	sibling sibling
 }
@@ -46,14 +46,16 @@ type Request struct {
 	Path   string
 	Query  url.Values
 	Accept string
-	// Relayed marks what a kubelet or an aggregated API answers. Its failure is no passing fault of the
-	// API server, so it gets less patience and no second try.
+	// Relayed marks a request that a kubelet or an aggregated API answers. It has a shorter timeout, and is retried
+	// only after a 429.
 	Relayed bool
-	// Aside marks what must hold up no other request, and so takes no slot. It gets the least patience.
-	Aside bool
+	// Background marks a request that must not delay others, such as the list of a discovered kind. It does not count
+	// against Limits.InFlight, and has the shortest timeout.
+	Background bool
 }
 
-// New teaches the redactor the credentials. ctx bounds every run of a credential plugin, also the later ones.
+// New returns a client, and gives its credentials to the redactor to mask. ctx bounds every run of a credential
+// plugin, also the later ones.
 func New(ctx context.Context, config *rest.Config, limits Limits, redactor *redact.Redactor) (*Client, error) {
 	config.UserAgent = "inquest"
 	redactor.Learn(credentialsOf(config)...)
@@ -68,18 +70,18 @@ func New(ctx context.Context, config *rest.Config, limits Limits, redactor *reda
 	// The transport would attach the credentials to a redirect too, wherever it led.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &Client{
-		http:    &http.Client{Transport: transport, CheckRedirect: stay},
-		base:    base,
-		limits:  limits,
-		sibling: sibling{config: config, redactor: redactor},
-		slots:   make(chan struct{}, limits.InFlight),
-		turns:   turns{places: make(chan struct{}, limits.InFlight), length: limits.CustomTurn},
+		http:        &http.Client{Transport: transport, CheckRedirect: stay},
+		base:        base,
+		limits:      limits,
+		sibling:     sibling{config: config, redactor: redactor},
+		slots:       make(chan struct{}, limits.InFlight),
+		customPacer: customPacer{slots: make(chan struct{}, limits.InFlight), length: limits.CustomHeadStart},
 	}, nil
 }
 
 func newTransport(ctx context.Context, config *rest.Config, limits Limits, redactor *redact.Redactor) (http.RoundTripper, error) {
 	if usesPlugin(config) {
-		transport := &pluginTransport{lifetime: ctx, config: config, patience: limits.Plugin, redactor: redactor}
+		transport := &pluginTransport{lifetime: ctx, config: config, timeout: limits.Plugin, redactor: redactor}
 		return transport, transport.current().err
 	}
 	config.ExecProvider = nil
@@ -117,6 +119,7 @@ func (c *Client) GetInto(ctx context.Context, req Request, body *bytes.Buffer) (
 	return body.Bytes(), err
 }
 
+// GetJSON decodes the body of a response.
 func (c *Client) GetJSON(ctx context.Context, req Request, into any) error {
 	body, err := c.Get(ctx, req)
 	if err != nil {
@@ -131,7 +134,7 @@ func (c *Client) GetJSON(ctx context.Context, req Request, into any) error {
 // Stream hands the body of a successful response to consume, once for each try that gets that far.
 func (c *Client) Stream(ctx context.Context, req Request, consume func(io.Reader) error) error {
 	for retries := 0; ; retries++ {
-		err := c.tryInTurn(ctx, req, consume)
+		err := c.tryWithSlot(ctx, req, consume)
 		if err == nil {
 			return nil
 		}
@@ -145,21 +148,21 @@ func (c *Client) Stream(ctx context.Context, req Request, consume func(io.Reader
 func (c *Client) retryAfter(err error, req Request, retries int) (time.Duration, bool) {
 	backoff := c.limits.Backoff << retries
 	busy := StatusCode(err) == http.StatusTooManyRequests
-	if busy && req.Aside {
+	if busy && req.Background {
 		// The server also says so for as long as a dead conversion webhook keeps it from filling its cache.
-		return min(cmp.Or(AskedPause(err), backoff), maxRetryAside), retries < RetriesWhenBroken
+		return min(cmp.Or(RetryAfter(err), backoff), maxBackgroundRetryAfter), retries < RetriesWhenBroken
 	}
 	if busy {
-		return min(cmp.Or(AskedPause(err), backoff), maxRetryAfter), retries < RetriesWhenBusy
+		return min(cmp.Or(RetryAfter(err), backoff), maxRetryAfter), retries < RetriesWhenBusy
 	}
 	if IsTimeout(err) {
-		return backoff, !req.Relayed && !req.Aside && retries == 0
+		return backoff, !req.Relayed && !req.Background && retries == 0
 	}
 	return backoff, !req.Relayed && isTransient(err) && retries < RetriesWhenBroken
 }
 
-func (c *Client) tryInTurn(ctx context.Context, req Request, consume func(io.Reader) error) error {
-	if req.Aside {
+func (c *Client) tryWithSlot(ctx context.Context, req Request, consume func(io.Reader) error) error {
+	if req.Background {
 		return c.try(ctx, req, consume)
 	}
 	select {
@@ -177,7 +180,7 @@ func (c *Client) try(ctx context.Context, req Request, consume func(io.Reader) e
 	switch {
 	case req.Relayed:
 		silence = c.limits.RelayedSilence
-	case req.Aside:
+	case req.Background:
 		silence = c.limits.CustomSilence
 	}
 	ctx, stop := context.WithTimeoutCause(ctx, c.limits.Request, TimeoutError("not finished in "+c.limits.Request.String()))
@@ -188,7 +191,7 @@ func (c *Client) try(ctx context.Context, req Request, consume func(io.Reader) e
 	defer stall.Stop()
 
 	err := c.Exchange(ctx, req, func(body io.Reader) error {
-		return consume(progressReader{body, func() { stall.Reset(silence); c.pulse.beat() }})
+		return consume(progressReader{body, func() { stall.Reset(silence); c.activity.record() }})
 	})
 	if err != nil {
 		return cmp.Or(context.Cause(ctx), err)
@@ -196,6 +199,8 @@ func (c *Client) try(ctx context.Context, req Request, consume func(io.Reader) e
 	return nil
 }
 
+// Exchange sends one request, with no timeout or retry of its own, and passes a successful response's body to
+// consume.
 func (c *Client) Exchange(ctx context.Context, req Request, consume func(io.Reader) error) error {
 	address := c.base.JoinPath(req.Path)
 	address.RawQuery = req.Query.Encode()
@@ -213,7 +218,7 @@ func (c *Client) Exchange(ctx context.Context, req Request, consume func(io.Read
 	if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusNoContent {
 		refusal := newStatusError(response)
 		if ctx.Err() == nil {
-			c.pulse.beat()
+			c.activity.record()
 		}
 		return refusal
 	}

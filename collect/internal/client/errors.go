@@ -101,14 +101,15 @@ func outcomeOf(ctx context.Context, err error, count int) bundle.Outcome {
 	}
 }
 
-func AskedPause(err error) time.Duration {
+// RetryAfter returns the pause that the server asked for in a Retry-After header, up to maxRetryAfter.
+func RetryAfter(err error) time.Duration {
 	if status, ok := errors.AsType[*StatusError](err); ok {
 		return min(status.retryAfter, maxRetryAfter)
 	}
 	return 0
 }
 
-// Ended fills in the outcome of a read.
+// Ended returns the read with the outcome and the detail that err stands for.
 func Ended(ctx context.Context, read bundle.Read, err error) bundle.Read {
 	read.Outcome = outcomeOf(ctx, err, read.Count)
 	if err != nil {

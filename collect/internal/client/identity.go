@@ -30,12 +30,14 @@ func (c *Client) ClusterUID(ctx context.Context) (string, error) {
 	return string(namespace.UID), err
 }
 
-// AddressMark and uidMark recognise a cluster without naming it, so they can be kept when its data is not.
-func AddressMark(config *rest.Config) string {
+// AddressDigest identifies a cluster by its server and CA. It names neither, so it can be stored for a cluster whose
+// data must not be.
+func AddressDigest(config *rest.Config) string {
 	return Digest("address", config.Host, string(config.CAData))
 }
 
-func UidMark(uid string) string { return Digest("uid", uid) }
+// UIDDigest is like AddressDigest, for the result of ClusterUID.
+func UIDDigest(uid string) string { return Digest("uid", uid) }
 
 // Digest returns a short hash of the parts.
 func Digest(parts ...string) string {

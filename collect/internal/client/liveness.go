@@ -7,10 +7,10 @@ import (
 	"sync/atomic"
 )
 
-// pulse counts signs of life from the API server.
-type pulse struct{ count atomic.Int64 }
+// activity counts the times that the API server sent anything.
+type activity struct{ count atomic.Int64 }
 
-func (p *pulse) beat() { p.count.Add(1) }
+func (p *activity) record() { p.count.Add(1) }
 
 // WhileAlive returns a context that ends when the API server stops answering altogether, so that a dead server costs
 // one timeout and not one for each read. Reads start at once. The server is probed only after all of them have gone
@@ -20,11 +20,11 @@ func (c *Client) WhileAlive(ctx context.Context) (context.Context, context.Cance
 	go func() {
 		defer OnPanic(cancel)
 		for {
-			before := c.pulse.count.Load()
+			before := c.activity.count.Load()
 			if !Sleep(ctx, c.limits.Quiet) {
 				return
 			}
-			quiet := func() bool { return c.pulse.count.Load() == before }
+			quiet := func() bool { return c.activity.count.Load() == before }
 			requestsHang := quiet() && len(c.slots) > 0
 			// An answer may have arrived during the probe.
 			if requestsHang && c.probeHangs(ctx) && quiet() {

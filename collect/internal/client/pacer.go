@@ -6,21 +6,21 @@ import (
 	"time"
 )
 
-// turns paces the lists of discovered kinds. A list that outlasts its turn goes on, but lets the next one start:
-// one dead conversion webhook can hang more kinds than there are places.
-type turns struct {
-	places chan struct{}
+// customPacer limits how many custom kinds are listed at once. A list that is still running after its head start goes on, but
+// gives its slot to the next: one dead conversion webhook can hang more kinds than there are slots.
+type customPacer struct {
+	slots  chan struct{}
 	length time.Duration
 }
 
 // take waits for a slot or the end of ctx, and returns a function that frees the slot early.
-func (t turns) take(ctx context.Context) (end func()) {
+func (t customPacer) take(ctx context.Context) (end func()) {
 	select {
-	case t.places <- struct{}{}:
+	case t.slots <- struct{}{}:
 	case <-ctx.Done():
 		return func() {}
 	}
-	leave := sync.OnceFunc(func() { <-t.places })
+	leave := sync.OnceFunc(func() { <-t.slots })
 	timer := time.AfterFunc(t.length, leave)
 	return func() {
 		timer.Stop()
@@ -28,5 +28,5 @@ func (t turns) take(ctx context.Context) (end func()) {
 	}
 }
 
-// TakeTurn waits until a discovered kind may be listed, and returns a function to call when its list has ended.
-func (c *Client) TakeTurn(ctx context.Context) (end func()) { return c.turns.take(ctx) }
+// StartCustomList waits until a discovered kind may be listed, and returns a function to call when its list has ended.
+func (c *Client) StartCustomList(ctx context.Context) (end func()) { return c.customPacer.take(ctx) }

@@ -40,8 +40,8 @@ func usesPlugin(config *rest.Config) bool {
 
 // runCredentialPlugin replaces the configuration's plugin by the credentials that it prints.
 // It returns when they expire, or zero if the plugin does not say.
-func runCredentialPlugin(ctx context.Context, config *rest.Config, patience time.Duration) (expires time.Time, err error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("no answer in %s", patience))
+func runCredentialPlugin(ctx context.Context, config *rest.Config, timeout time.Duration) (expires time.Time, err error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no answer in %s", timeout))
 	defer cancel()
 	status, err := askPlugin(ctx, config)
 	if err != nil {

@@ -28,7 +28,7 @@ type pluginTransport struct {
 	// lifetime ends a plugin that is still running. No single request does, since all of them wait for it.
 	lifetime context.Context
 	config   *rest.Config
-	patience time.Duration
+	timeout  time.Duration
 	redactor *redact.Redactor
 
 	mu     sync.Mutex
@@ -77,7 +77,7 @@ func (t *pluginTransport) replace(refused *login) *login {
 
 func (t *pluginTransport) logIn() {
 	config, next := rest.CopyConfig(t.config), &login{}
-	next.expires, next.err = runCredentialPlugin(t.lifetime, config, t.patience)
+	next.expires, next.err = runCredentialPlugin(t.lifetime, config, t.timeout)
 	if next.err == nil {
 		t.redactor.Learn(credentialsOf(config)...)
 		next.transport, next.err = rest.TransportFor(config)

@@ -176,7 +176,7 @@ func StallAfter(start string) http.HandlerFunc {
 func Patient() client.Limits {
 	l := client.DefaultLimits
 	l.Plugin, l.Silence, l.RelayedSilence, l.Request, l.Quiet, l.Probe = time.Hour, time.Hour, time.Hour, time.Hour, time.Hour, time.Hour
-	l.CustomSilence, l.CustomTurn, l.CustomTime = time.Hour, time.Hour, time.Hour
+	l.CustomSilence, l.CustomHeadStart, l.CustomTime = time.Hour, time.Hour, time.Hour
 	l.Backoff = time.Millisecond
 	return l
 }

@@ -56,6 +56,8 @@ func (r *Reader) List(ctx context.Context, l Listing) []Scope {
 	return []Scope{all}
 }
 
+// ListIn reads a list in one namespace or, if that is empty, in all. It uses the first version that the cluster
+// serves.
 func (r *Reader) ListIn(ctx context.Context, l Listing, namespace string) error {
 	for _, version := range r.Discovery.VersionsOf(l.Resource) {
 		if err := r.listPages(ctx, l, version, namespace); client.StatusCode(err) != http.StatusNotFound {
@@ -89,6 +91,7 @@ func (r *Reader) listPages(ctx context.Context, l Listing, version, namespace st
 	}
 }
 
+// Request returns the request for the page that a continue token names, or for the first page.
 func (l Listing) Request(version, namespace, token string) client.Request {
 	query := url.Values{}
 	if l.PageSize > 0 {
@@ -103,10 +106,11 @@ func (l Listing) Request(version, namespace, token string) client.Request {
 	if token != "" {
 		query.Set("continue", token)
 	}
-	return client.Request{Path: l.Resource.Path(version, namespace), Query: query, Accept: l.Accept, Relayed: l.relayed, Aside: l.Resource.Discovered}
+	return client.Request{Path: l.Resource.Path(version, namespace), Query: query, Accept: l.Accept, Relayed: l.relayed, Background: l.Resource.Discovered}
 }
 
-// WithoutVanished drops the news that a discovered kind is no longer served: nobody asked for it, so nothing is missing.
+// WithoutVanished drops the reads of a discovered kind that is not served any more. The user did not ask for it, so
+// nothing is missing.
 func WithoutVanished(r catalog.Resource, reads []bundle.Read) []bundle.Read {
 	return slices.DeleteFunc(reads, func(read bundle.Read) bool { return r.Discovered && read.Outcome == bundle.NotServed })
 }

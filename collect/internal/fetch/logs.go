@@ -53,6 +53,7 @@ type LogSource struct {
 	Optional bool
 }
 
+// ErrLogGone says that the kubelet answered with an error text in place of a log.
 var ErrLogGone = errors.New("the kubelet no longer has it")
 
 // Log returns a scrubbed log, or nil if none arrived. With an error, the log is the part that did.
@@ -101,7 +102,7 @@ func logRequest(want LogSource, keep tail) client.Request {
 	return client.Request{Path: path.Join(pods, want.Pod.Metadata.Name, "log"), Query: query, Accept: client.AcceptJSON + ",*/*", Relayed: true}
 }
 
-// splitKubeletFailure parts a body into real lines and the kubelet's complaint, which can only come last.
+// splitKubeletFailure separates the lines of a log from the kubelet's error text, which can only come last.
 func splitKubeletFailure(body string) (text, failure string) {
 	start := strings.LastIndexByte(strings.TrimSuffix(body, "\n"), '\n') + 1
 	for _, prefix := range kubeletFailures {
@@ -112,8 +113,9 @@ func splitKubeletFailure(body string) (text, failure string) {
 	return body, ""
 }
 
-// lastBytes returns at most the last size bytes of text, from the start of a line if there is one in them.
-// If the text is itself the end of something longer, its margin goes whatever its length.
+// lastBytes returns at most the last size bytes of text, from the start of a line if they have one. headless says
+// that the text has lost its start. Its first scrubMargin bytes are then dropped, since they may hold part of a
+// secret.
 func lastBytes(text string, size int, headless bool) (end string, cut bool) {
 	start := max(len(text)-size, 0)
 	if headless {

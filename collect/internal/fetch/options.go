@@ -103,7 +103,7 @@ func LoadConfig(o Options) (config *rest.Config, namespace string, err error) {
 // Target returns a digest of how the options name a cluster, for bundle.Journal.
 func (o Options) Target() string {
 	if o.Config != nil {
-		return client.AddressMark(o.Config)
+		return client.AddressDigest(o.Config)
 	}
 	files := filepath.SplitList(os.Getenv("KUBECONFIG"))
 	if o.Kubeconfig != "" {

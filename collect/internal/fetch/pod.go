@@ -39,6 +39,7 @@ type Pod struct {
 	} `json:"status"`
 }
 
+// Container is the part of a container's spec that is needed.
 type Container struct {
 	Name          string                         `json:"name"`
 	Image         string                         `json:"image"`
@@ -46,6 +47,7 @@ type Container struct {
 	RestartPolicy *corev1.ContainerRestartPolicy `json:"restartPolicy"`
 }
 
+// ContainerStatus is the part of a container's status that is needed.
 type ContainerStatus struct {
 	Name         string                `json:"name"`
 	RestartCount int32                 `json:"restartCount"`
@@ -53,6 +55,7 @@ type ContainerStatus struct {
 	LastState    corev1.ContainerState `json:"lastState"`
 }
 
+// Ready reports whether the pod's Ready condition is true.
 func (p *Pod) Ready() bool {
 	for _, condition := range p.Status.Conditions {
 		if condition.Type == corev1.PodReady {
@@ -62,6 +65,7 @@ func (p *Pod) Ready() bool {
 	return false
 }
 
+// Finished reports whether the pod has succeeded or failed.
 func (p *Pod) Finished() bool {
 	return p.Status.Phase == corev1.PodSucceeded || p.Status.Phase == corev1.PodFailed
 }
@@ -74,6 +78,7 @@ func (p *Pod) Owner() (kind, name string) {
 	return "Pod", p.Metadata.Name
 }
 
+// RunningContainers returns the names of the running containers, init containers included.
 func (p *Pod) RunningContainers() (names []string) {
 	for _, status := range slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses) {
 		if status.State.Running != nil && p.Spec.NodeName != "" {
@@ -88,6 +93,7 @@ func HasRun(state corev1.ContainerState) bool {
 	return state.Running != nil || state.Terminated != nil && state.Terminated.Reason != "ContainerStatusUnknown"
 }
 
+// IsController reports whether the named container is a deployer's controller, such as helm-controller.
 func IsController(p *Pod, name string) bool {
 	i := slices.IndexFunc(p.Spec.Containers, func(c Container) bool { return c.Name == name })
 	if i < 0 {

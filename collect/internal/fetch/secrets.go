@@ -74,7 +74,8 @@ func SecretOutline(secret *corev1.Secret) map[string]any {
 	return object
 }
 
-// withSecretTime leaves most of a short timeout to the evidence, none of which is written before the Secrets are learnt.
+// withSecretTime gives the reading of Secrets at most half of the time that is left, since nothing else is written
+// until it ends.
 func withSecretTime(ctx context.Context) (context.Context, context.CancelFunc) {
 	allowed := MaxSecretTime
 	if deadline, ok := ctx.Deadline(); ok {
@@ -83,7 +84,7 @@ func withSecretTime(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, allowed, client.TimeoutError("it took too long"))
 }
 
-// GetSecrets learns Secrets one by one. One refusal stands for its whole namespace.
+// GetSecrets reads Secrets by name, so that their values are masked. After a 403 it skips the rest of that namespace.
 func (r *Reader) GetSecrets(ctx context.Context, names []ObjectKey) {
 	ctx, cancel := withSecretTime(ctx)
 	defer cancel()

@@ -100,7 +100,7 @@ func (s *snapshot) learnSecretsIn(ctx context.Context, namespace string, objects
 	}
 	there := &fetch.Reader{Options: s.Options, Limits: s.Limits, Redactor: s.Redactor, Client: s.Client, Discovery: s.Discovery}
 	there.Options.Namespaces = []string{namespace}
-	s.makeUpForSecrets(ctx, there.ListSecrets(ctx, func(map[string]any) {}))
+	s.getMissedSecrets(ctx, there.ListSecrets(ctx, func(map[string]any) {}))
 }
 
 func (s *snapshot) collectControllerLogs(ctx context.Context, pods []*fetch.Pod) {

@@ -60,7 +60,7 @@ func (s *snapshot) collectCustom(ctx context.Context, custom []catalog.Resource)
 	tasks := s.NewTasks()
 	defer tasks.Wait()
 	for _, r := range custom {
-		endTurn := s.Client.TakeTurn(ctx)
-		tasks.Start(r.What(), func() { s.collectObjects(ctx, r, endTurn) })
+		listEnded := s.Client.StartCustomList(ctx)
+		tasks.Start(r.What(), func() { s.collectObjects(ctx, r, listEnded) })
 	}
 }

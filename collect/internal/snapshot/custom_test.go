@@ -74,7 +74,7 @@ func TestKindsThatHangHoldNothingUp(t *testing.T) {
 		fakeapi.Refuse(http.StatusInternalServerError, "conversion webhook failed")(w, r)
 	})
 	limits := fakeapi.Patient()
-	limits.InFlight, limits.CustomTurn = 2, time.Millisecond
+	limits.InFlight, limits.CustomHeadStart = 2, time.Millisecond
 	c := capture(t.Context(), t, api.Options(t), limits)
 	c.expectRedCluster(t)
 	c.expectCertificate(t)

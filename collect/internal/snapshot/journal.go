@@ -18,7 +18,7 @@ func (s *snapshot) returnsToLeft(ctx context.Context) bool {
 		return false
 	}
 	uid, _ := s.Client.ClusterUID(ctx)
-	return slices.Contains(s.writer.Left(), client.UidMark(uid))
+	return slices.Contains(s.writer.Left(), client.UIDDigest(uid))
 }
 
 // scrubJournal masks in the journal the secrets that the snapshot has found. That matters most if the recorder died

@@ -32,7 +32,7 @@ func (s *snapshot) collectLogs(ctx context.Context) {
 	logs := s.index.wantedLogs()
 	var suspects []bundle.Ref
 	// Finding the suspects takes an analysis, which a few logs are not worth: they all come at once.
-	isWorthIt := len(logs) > 2*s.Limits.InFlight && len(s.index.pods) <= s.Limits.PodsToJudge
+	isWorthIt := len(logs) > 2*s.Limits.InFlight && len(s.index.pods) <= s.Limits.PodsToAnalyze
 	if s.Options.Suspects != nil && isWorthIt && ctx.Err() == nil {
 		s.Guard("log-order", func() { suspects = s.Options.Suspects() })
 	}

@@ -80,7 +80,8 @@ func (k *objectSink) take(namespace string, body []byte) (next string, err error
 	return p.Metadata.Continue, k.writeErr
 }
 
-// learn learns a page's secrets. The page has to wait for those of all others, in a form that suits the size of the list.
+// learn gives a page's secrets to the redactor. The page is then held until all secrets are known: decoded if the
+// list is small, encoded if it is larger, and compressed if it is very large.
 func (k *objectSink) learn(p *fetch.Page, body []byte) error {
 	keepDecoded := k.heldBytes <= maxDecodedBytes
 	decoded := make([]*unstructured.Unstructured, p.Size())

@@ -31,8 +31,9 @@ func (s *snapshot) learnFromTest() {
 	}
 }
 
-// makeUpForSecrets gets by name what a list that fell short has missed, and notes in the manifest that some may be unknown.
-func (s *snapshot) makeUpForSecrets(ctx context.Context, listErr error) {
+// getMissedSecrets runs if listing the Secrets failed. It gets those that objects refer to by name, and notes in the
+// manifest that others may be unmasked.
+func (s *snapshot) getMissedSecrets(ctx context.Context, listErr error) {
 	if listErr == nil {
 		return
 	}
@@ -45,7 +46,7 @@ func (s *snapshot) makeUpForSecrets(ctx context.Context, listErr error) {
 }
 
 // writeSecretNames stores which Secrets exist, with their types and keys. A list that fell short gets no read:
-// it is no gap in a verdict, and makeUpForSecrets has reported it.
+// it is no gap in a verdict, and getMissedSecrets has reported it.
 func (s *snapshot) writeSecretNames(outlines []map[string]any, isWhole bool) {
 	isNamed := slices.ContainsFunc(s.Options.Kinds, func(name string) bool { return kinds.Spelled(name) == kinds.Secret })
 	if isNamed || !isWhole && len(outlines) == 0 {

@@ -78,7 +78,7 @@ func (s *snapshot) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if slices.Contains(s.writer.Left(), client.AddressMark(config)) {
+	if slices.Contains(s.writer.Left(), client.AddressDigest(config)) {
 		return errLeft
 	}
 	s.HomeNamespace = namespace
@@ -123,7 +123,7 @@ func (s *snapshot) run(ctx context.Context) {
 	releasesRead := make(chan struct{})
 	others.Start(kinds.CustomResourcesRead, func() { s.collectOtherKinds(ctx, releasesRead) })
 	learning.Wait()
-	s.Guard(readSecretValues, func() { s.makeUpForSecrets(ctx, secretsErr) })
+	s.Guard(readSecretValues, func() { s.getMissedSecrets(ctx, secretsErr) })
 	s.finishLearning()
 	others.Start(kinds.Secret.Plural, func() { s.writeSecretNames(secrets, secretsErr == nil) })
 	essential.Wait()

@@ -23,7 +23,8 @@ var (
 
 func isHelmStorage(r catalog.Resource) bool { return r.HelmStorage }
 
-// isAuxiliary marks what few accounts may read and no verdict needs, so that its failure is no gap.
+// isAuxiliary reports whether a failure to watch r goes unreported: few accounts may read it, and no verdict needs
+// it.
 func isAuxiliary(r catalog.Resource) bool {
 	return r.HelmStorage && r.Is(helmConfigMaps)
 }
@@ -69,7 +70,7 @@ func (f *feed) read(listType metav1.TypeMeta, raw json.RawMessage, deleted bool)
 		if !deleted && c.key.Name != "" {
 			c.revision, c.secrets = f.readRevision(raw)
 		}
-	case f.resource.OnlyLearnt:
+	case f.resource.ForMasking:
 		c.raw = f.learnSecret(raw)
 	case f.resource.HoldsSecrets:
 		object, err := fetch.Page{TypeMeta: listType}.Decode(raw)
@@ -82,7 +83,8 @@ func (f *feed) read(listType metav1.TypeMeta, raw json.RawMessage, deleted bool)
 	return c, nil
 }
 
-// readRevision returns what the labels tell if the record is unreadable, and nil if it is not Helm's.
+// readRevision decodes a record of Helm's storage. If that is unreadable the revision has only what the labels say,
+// and it is nil for an object that is not Helm's.
 func (f *feed) readRevision(raw json.RawMessage) (*bundle.Revision, []string) {
 	var record struct {
 		Metadata metav1.ObjectMeta

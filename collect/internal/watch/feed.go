@@ -30,7 +30,8 @@ type feed struct {
 	namespace string
 	// only, if set, chooses the objects that are passed on. Such a feed vouches for no kind, and reports no read.
 	only func(change) bool
-	// learned and reported say that the first list has been learnt from, and that its outcome has been told.
+	// learned is called once the secrets of the first list are known, and reported once its outcome has been
+	// reported.
 	learned, reported func()
 
 	known map[fetch.ObjectKey]string
@@ -60,15 +61,16 @@ func (f *feed) run(ctx context.Context) {
 			err = cmp.Or(f.confirm(ctx), err)
 		}
 		// The first watch of a new CRD is turned away while the server fills its cache, and misses nothing.
-		warming := client.StatusCode(err) == http.StatusTooManyRequests && f.position != "" && !f.watched && busy < f.pace().warmUps
+		isFirstWatch := f.position != "" && !f.watched
+		warming := client.StatusCode(err) == http.StatusTooManyRequests && isFirstWatch && busy < f.pace().warmUpRetries
 		if warming {
 			busy++
 		} else if err != nil {
-			f.tell(ctx, err)
+			f.reportState(ctx, err)
 		}
 		switch {
 		case absent && len(f.discover().VersionsOf(f.resource)) == 0:
-			// Until its group appears, a try costs only a share in one look at the index.
+			// Until its group appears, a retry is cheap: all feeds share one request for the index of groups.
 			pause = f.limits.Backoff
 			client.Sleep(ctx, discoveryInterval/2)
 		case absent:
@@ -81,24 +83,24 @@ func (f *feed) run(ctx context.Context) {
 			pause *= 2
 		default:
 			pause = min(pause, f.pace().maxPause)
-			client.Sleep(ctx, max(pause, client.AskedPause(err)))
+			client.Sleep(ctx, max(pause, client.RetryAfter(err)))
 			pause *= 2
 		}
 		f.awaitCluster(ctx, !refused)
 	}
 }
 
-// awaitCluster returns when the cluster is known to be there, asking first if there is a doubt.
-func (f *feed) awaitCluster(ctx context.Context, doubt bool) {
-	for (doubt || f.trouble() != nil) && f.confirm(ctx) != nil && client.Sleep(ctx, configInterval) {
-		f.tell(ctx, cmp.Or(f.trouble(), client.ErrDead))
+// awaitCluster returns when the cluster answers. Unless mustAsk is set, it makes no request while no outage is known.
+func (f *feed) awaitCluster(ctx context.Context, mustAsk bool) {
+	for (mustAsk || f.trouble() != nil) && f.confirm(ctx) != nil && client.Sleep(ctx, configInterval) {
+		f.reportState(ctx, cmp.Or(f.trouble(), client.ErrDead))
 	}
 }
 
 // follow lists if it must, and then watches until the server or a fault ends that.
 func (f *feed) follow(ctx context.Context) (err error) {
 	defer client.OnPanic(func(cause error) { f.position, err = "", cause })
-	if f.position != "" && f.refusal != nil && f.mayWiden(ctx) {
+	if f.position != "" && f.refusal != nil && f.mayListAllNamespaces(ctx) {
 		f.position = ""
 	}
 	if f.position == "" {
@@ -113,14 +115,15 @@ func (f *feed) follow(ctx context.Context) (err error) {
 	return err
 }
 
-func (f *feed) mayWiden(ctx context.Context) bool {
+// mayListAllNamespaces reports whether a list that was forbidden across the cluster has become allowed.
+func (f *feed) mayListAllNamespaces(ctx context.Context) bool {
 	_, err := f.link().client.Get(ctx, fetch.Listing{Resource: f.resource, PageSize: 1, LabelSelector: f.resource.Selector()}.Request(f.version, "", ""))
 	return err == nil
 }
 
-// tell reports the feed's state if it has changed: in sync, or the reason why not.
-func (f *feed) tell(ctx context.Context, err error) {
-	if f.resource.OnlyLearnt && (err != nil || f.refusal != nil) {
+// reportState reports the feed's state if it has changed: in sync, or the reason why not.
+func (f *feed) reportState(ctx context.Context, err error) {
+	if f.resource.ForMasking && (err != nil || f.refusal != nil) {
 		f.secretsRefused.Store(true)
 	}
 	f.learned()
@@ -129,7 +132,7 @@ func (f *feed) tell(ctx context.Context, err error) {
 		reads = []bundle.Read{client.Ended(ctx, reads[0], f.refusal), {What: reads[0].What, Namespace: f.scope, Outcome: bundle.OK}}
 	}
 	reads = fetch.WithoutVanished(f.resource, reads)
-	if f.resource.OnlyLearnt {
+	if f.resource.ForMasking {
 		reads = slices.DeleteFunc(reads, func(read bundle.Read) bool { return read.Outcome != bundle.OK })
 	}
 	if !slices.EqualFunc(reads, f.told, sameOutcome) && f.isReported() {
@@ -139,7 +142,7 @@ func (f *feed) tell(ctx context.Context, err error) {
 	f.reported()
 }
 
-// name tells the feed from all others, also Helm's storage from a feed of all Secrets.
+// name is unique among the feeds. Helm's storage has another name than a feed of all Secrets.
 func (f *feed) name() string {
 	if isHelmStorage(f.resource) {
 		return bundle.ReadHelmStorage + "/" + f.namespace
@@ -149,7 +152,7 @@ func (f *feed) name() string {
 
 func sameOutcome(a, b bundle.Read) bool { return a.Outcome == b.Outcome }
 
-// relist brings the observer up to date with a list: it hears only of what differs from what it knows.
+// relist lists the kind, and passes to the observer only the objects that are new, changed or gone.
 func (f *feed) relist(ctx context.Context) error {
 	f.scope, f.refusal = f.namespace, nil
 	changes, position, err := f.list(ctx)
@@ -170,11 +173,11 @@ func (f *feed) relist(ctx context.Context) error {
 	listed := map[fetch.ObjectKey]bool{}
 	for _, c := range changes {
 		listed[c.key] = true
-		f.pass(c)
+		f.forward(c)
 	}
 	for key := range f.known {
 		if !listed[key] && (f.scope == "" || f.scope == key.Namespace) {
-			f.pass(change{at: time.Now(), resource: f.resource, key: key, deleted: true})
+			f.forward(change{at: time.Now(), resource: f.resource, key: key, deleted: true})
 		}
 	}
 	f.position = position
@@ -183,14 +186,14 @@ func (f *feed) relist(ctx context.Context) error {
 
 func (f *feed) list(ctx context.Context) (changes []change, position string, err error) {
 	if f.resource.Discovered {
-		endTurn := f.link().client.TakeTurn(ctx)
-		defer endTurn()
+		listEnded := f.link().client.StartCustomList(ctx)
+		defer listEnded()
 	}
 	l := fetch.Listing{Resource: f.resource, LabelSelector: f.resource.Selector(), PageSize: f.limits.PageSize}
 	if isHelmStorage(f.resource) || f.resource.Is(catalog.ConfigMaps) {
 		l.PageSize = f.limits.HelmPageSize
 	}
-	if f.resource.OnlyLearnt {
+	if f.resource.ForMasking {
 		l.PageSize = fetch.SecretPageSize
 	}
 	l.Page = func(_ string, body []byte) (string, error) {
@@ -215,18 +218,19 @@ func (f *feed) list(ctx context.Context) (changes []change, position string, err
 }
 
 func (f *feed) isReported() bool {
-	return f.only == nil && !isAuxiliary(f.resource) && (!f.resource.OnlyLearnt || f.secretNames)
+	return f.only == nil && !isAuxiliary(f.resource) && (!f.resource.ForMasking || f.secretNames)
 }
 
 func (f *feed) withholds(c change) bool {
-	if f.resource.OnlyLearnt && !f.secretNames || f.resource.Except.Covers(c.key.Namespace, c.key.Name) {
+	if f.resource.ForMasking && !f.secretNames || f.resource.Except.Covers(c.key.Namespace, c.key.Name) {
 		return true
 	}
 	_, isKnown := f.known[c.key]
 	return f.only != nil && !isKnown && !f.only(c)
 }
 
-func (f *feed) pass(c change) {
+// forward passes a change to the observer, unless it has had that version.
+func (f *feed) forward(c change) {
 	switch {
 	case f.withholds(c):
 		return
@@ -259,7 +263,7 @@ func (f *feed) stream(ctx context.Context) error {
 	err := f.link().client.Exchange(ctx, client.Request{Path: f.resource.Path(f.version, f.scope), Query: query}, func(body io.Reader) error {
 		stall.Reset(f.pace().watchPeriod + f.limits.Silence)
 		f.watched = true
-		f.tell(ctx, nil)
+		f.reportState(ctx, nil)
 		return f.consume(body)
 	})
 	if err != nil {
@@ -295,7 +299,7 @@ func (f *feed) consume(body io.Reader) error {
 		}
 		f.position = c.version
 		if event.Type != watch.Bookmark {
-			f.pass(c)
+			f.forward(c)
 		}
 	}
 }

@@ -21,9 +21,9 @@ const (
 	configInterval = 500 * time.Millisecond
 )
 
-// observer is told what a follower sees. It is called from many goroutines, and gets unredacted objects.
+// observer receives what a follower sees. It is called from many goroutines, and gets unredacted objects.
 type observer interface {
-	// begin starts a cluster. What was told before is of another one.
+	// begin announces a new cluster. Everything received before it belongs to another one.
 	begin(s *session)
 	// reachable says why there is no cluster to watch, or with nil that it answers again.
 	reachable(err error)
@@ -47,7 +47,7 @@ type follower struct {
 	// awaited adds the kinds that a wait names, and onResolved hears what the cluster means by each name.
 	awaited    Awaited
 	onResolved func(name string, resources []catalog.Resource, err error)
-	// oneWay keeps the follower on its cluster until the next one answers, and from ever going back.
+	// oneWay makes the follower stay on its cluster until the next one answers, and never return to an earlier one.
 	oneWay bool
 	// started is called when the first lists are in or have failed, and may be called again.
 	started func()
@@ -56,9 +56,9 @@ type follower struct {
 	// tried is the digest of the configuration that was last dialled, at triedAt.
 	tried   string
 	triedAt time.Time
-	// named holds every address that the kubeconfig has named; left, the marks of the clusters left behind.
+	// named holds every address that the kubeconfig has named; left, the digests of the clusters left behind.
 	named, left []string
-	// astray is set while the kubeconfig names a new address at which nothing has answered.
+	// astray is set while the kubeconfig names a new address at which nothing has answered yet.
 	astray bool
 }
 
@@ -81,7 +81,7 @@ func (f *follower) check(ctx context.Context) {
 		f.fail(err)
 		return
 	}
-	address := client.AddressMark(config)
+	address := client.AddressDigest(config)
 	f.astray = false
 	if slices.Contains(f.left, address) {
 		return
@@ -111,7 +111,8 @@ func (f *follower) check(ctx context.Context) {
 func (f *follower) due(config *rest.Config, namespace string, moved bool) bool {
 	digest := client.ConfigDigest(config, namespace)
 	working := f.session != nil && !moved && f.session.trouble() == nil
-	if digest == f.tried && (working || config.ExecProvider != nil && time.Since(f.triedAt) < client.PluginInterval) {
+	pluginJustRan := config.ExecProvider != nil && time.Since(f.triedAt) < client.PluginInterval
+	if digest == f.tried && (working || pluginJustRan) {
 		return false
 	}
 	f.tried, f.triedAt = digest, time.Now()
@@ -129,8 +130,8 @@ func (f *follower) fail(err error) {
 func (f *follower) adopt(ctx context.Context, l *link) {
 	switch {
 	case f.session != nil && f.session.link().sameCluster(l):
-		f.session.relink(l)
-	case slices.Contains(f.left, client.UidMark(l.uid)):
+		f.session.reconnect(l)
+	case slices.Contains(f.left, client.UIDDigest(l.uid)):
 		f.left = append(f.left, l.address)
 	default:
 		if f.oneWay {
@@ -141,16 +142,16 @@ func (f *follower) adopt(ctx context.Context, l *link) {
 	}
 }
 
-// leaveBehind bars the present cluster, and every address named so far but the next one.
+// leaveBehind rules out a return to the present cluster, or to any address named so far except next.
 func (f *follower) leaveBehind(next string) {
 	f.left = append(f.left, slices.DeleteFunc(f.named, func(address string) bool { return address == next })...)
 	f.named = []string{next}
 	if f.session != nil && f.session.link().uid != "" {
-		f.left = append(f.left, client.UidMark(f.session.link().uid))
+		f.left = append(f.left, client.UIDDigest(f.session.link().uid))
 	}
 }
 
-// leave ends the session, after which the observer hears no more of it.
+// leave ends the session. The observer gets no more calls from it.
 func (f *follower) leave() {
 	if f.session != nil {
 		f.session.stop()
@@ -158,11 +159,11 @@ func (f *follower) leave() {
 	}
 }
 
-// link is a way to one cluster.
+// link is a client for one cluster, and what identifies that cluster.
 type link struct {
 	client        *client.Client
 	homeNamespace string
-	// address is the mark of the server. uid is that of kube-system, or empty if it may not be read.
+	// address is the digest of the server. uid is that of kube-system, or empty if it may not be read.
 	address, uid string
 }
 
@@ -178,7 +179,7 @@ func (f *follower) dial(ctx context.Context, config *rest.Config, namespace stri
 	if err != nil {
 		return nil, err
 	}
-	l := &link{client: c, homeNamespace: namespace, address: client.AddressMark(config)}
+	l := &link{client: c, homeNamespace: namespace, address: client.AddressDigest(config)}
 	l.uid, err = l.client.ClusterUID(ctx)
 	return l, err
 }

@@ -144,7 +144,7 @@ func (f *logFollower) plan(accounts map[kube.Account]bool, isForced bool) {
 			f.assign(log, streamed)
 		case i >= limits.FollowedLogs:
 			f.assign(log, unread)
-			f.tell(bundle.Read{What: bundle.ReadLog, Outcome: bundle.CutOff, Detail: "more containers ran than the recorder could follow"}, log.rank)
+			f.reportGap(bundle.Read{What: bundle.ReadLog, Outcome: bundle.CutOff, Detail: "more containers ran than the recorder could follow"}, log.rank)
 		case log.rank == bystander:
 			f.assign(log, polledSeldom)
 		default:
@@ -190,8 +190,8 @@ func (f *logFollower) assign(log *followedLog, mode readMode) {
 	})
 }
 
-// tell reports a gap once. The log of a bystander is never owed. The caller holds the lock.
-func (f *logFollower) tell(read bundle.Read, rank logRank) {
+// reportGap reports a gap once. A missing log that no verdict needs is not reported. The caller holds the lock.
+func (f *logFollower) reportGap(read bundle.Read, rank logRank) {
 	if source := "followed-logs/" + read.Detail; rank != bystander && !f.told[source] {
 		f.told[source] = true
 		f.recorder.status(source, []bundle.Read{read})
@@ -208,7 +208,7 @@ func (f *logFollower) refuse(namespace string) {
 func (f *logFollower) outOfBudget(log *followedLog) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.tell(bundle.Read{What: bundle.ReadLog, Outcome: bundle.CutOff, Detail: errLogBudget.Error()}, log.rank)
+	f.reportGap(bundle.Read{What: bundle.ReadLog, Outcome: bundle.CutOff, Detail: errLogBudget.Error()}, log.rank)
 }
 
 // finish has the polled logs read once more, and returns when all are stored or ctx ends.

@@ -20,16 +20,16 @@ type pace struct {
 	maxPause time.Duration
 	// The pause after a 403 grows from minForbiddenPause to maxForbiddenPause.
 	minForbiddenPause, maxForbiddenPause time.Duration
-	// warmUps is how often the first watch may be turned away without that being a gap.
-	warmUps int
+	// warmUpRetries is how many 429s the first watch may get before that is reported as a gap.
+	warmUpRetries int
 }
 
 var (
-	usualPace = pace{watchPeriod: time.Minute, maxPause: maxPause, maxForbiddenPause: maxRefusedPause, warmUps: client.RetriesWhenBroken}
+	usualPace = pace{watchPeriod: time.Minute, maxPause: maxPause, maxForbiddenPause: maxRefusedPause, warmUpRetries: client.RetriesWhenBroken}
 	// discoveredPace keeps hundreds of idle or forbidden kinds to about one request a second.
 	discoveredPace = pace{
 		watchPeriod: 5 * time.Minute, maxPause: 30 * time.Second,
-		minForbiddenPause: 30 * time.Second, maxForbiddenPause: 5 * time.Minute, warmUps: client.RetriesWhenBusy,
+		minForbiddenPause: 30 * time.Second, maxForbiddenPause: 5 * time.Minute, warmUpRetries: client.RetriesWhenBusy,
 	}
 )
 

@@ -26,16 +26,17 @@ const (
 
 var errLogBudget = errors.New("the recorder's budget for logs is spent")
 
-// deathWatch takes a container's log when it dies, or when its pod or its namespace is deleted.
+// deathWatch saves a container's log before it is lost: when the container dies, or when its pod or namespace is
+// deleted.
 type deathWatch struct {
 	session  *session
 	recorder *recorder
 	began    time.Time
-	queue    chan lastWords
+	queue    chan logJob
 	pending  atomic.Int64
 
 	mu   sync.Mutex
-	pods map[fetch.ObjectKey]*podTrack
+	pods map[fetch.ObjectKey]*podState
 	// sizes holds the size of each file that has been written, and bytes their sum.
 	sizes map[logFile]int
 	bytes int
@@ -47,24 +48,25 @@ type deathWatch struct {
 	told map[string]bool
 }
 
-// podTrack is what has been seen of one pod.
-type podTrack struct {
+// podState is what has been seen of one pod.
+type podState struct {
 	uid, node string
-	// ready is whether it was ready when its deletion began.
+	// leaving is set once the pod is being deleted. ready then stays as it was when the deletion began.
 	ready, leaving bool
 	// running are the instances of its containers that run now.
 	running []instance
 	// numbers gives each instance of a container its file; asked holds the requests that were made.
 	numbers map[instance]int
-	asked   map[logAsk]bool
+	asked   map[logRequest]bool
 }
 
+// instance is one run of a container, from a start to an exit.
 type instance struct {
 	container string
 	started   int64
 }
 
-type logAsk struct {
+type logRequest struct {
 	instance
 	previous, ended bool
 }
@@ -75,8 +77,8 @@ type logFile struct {
 	number    int
 }
 
-// lastWords is a log to fetch.
-type lastWords struct {
+// logJob is a log to fetch.
+type logJob struct {
 	fetch.LogSource
 	file  logFile
 	ended bool
@@ -85,7 +87,7 @@ type lastWords struct {
 func newDeathWatch(s *session, r *recorder) *deathWatch {
 	return &deathWatch{
 		session: s, recorder: r, began: time.Now().Truncate(time.Second),
-		queue: make(chan lastWords, maxQueuedLogs), pods: map[fetch.ObjectKey]*podTrack{},
+		queue: make(chan logJob, maxQueuedLogs), pods: map[fetch.ObjectKey]*podState{},
 		sizes: map[logFile]int{}, instances: map[logFile]int{}, told: map[string]bool{}, followedBytes: func() int64 { return 0 },
 	}
 }
@@ -102,27 +104,28 @@ func (d *deathWatch) see(c change) {
 	if c.deleted || !readable {
 		return
 	}
-	track := d.pods[c.key]
-	if track == nil || track.uid != string(p.Metadata.UID) {
-		track = &podTrack{uid: string(p.Metadata.UID)}
-		d.pods[c.key] = track
+	state := d.pods[c.key]
+	if state == nil || state.uid != string(p.Metadata.UID) {
+		state = &podState{uid: string(p.Metadata.UID)}
+		d.pods[c.key] = state
 	}
-	track.node = p.Spec.NodeName
-	if !track.leaving {
-		track.ready, track.leaving = p.Ready() || p.Status.Phase == corev1.PodSucceeded, p.Metadata.DeletionTimestamp != ""
+	state.node = p.Spec.NodeName
+	if !state.leaving {
+		state.ready, state.leaving = p.Ready() || p.Status.Phase == corev1.PodSucceeded, p.Metadata.DeletionTimestamp != ""
 	}
-	track.running = nil
+	state.running = nil
 	for _, status := range slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses) {
 		if running := status.State.Running; running != nil {
-			track.running = append(track.running, instance{status.Name, running.StartedAt.Unix()})
+			state.running = append(state.running, instance{status.Name, running.StartedAt.Unix()})
 		}
-		for _, ask := range d.due(track, status) {
-			d.request(&p, track, ask)
+		for _, ask := range d.due(state, status) {
+			d.request(&p, state, ask)
 		}
 	}
 }
 
-// seeNamespace takes the logs of a namespace that is being deleted. Its pods have a few seconds left, but then perhaps no grace.
+// seeNamespace fetches the logs of a namespace that is being deleted. Its pods have a few seconds left, and may then
+// go with no grace period.
 func (d *deathWatch) seeNamespace(c change) {
 	var namespace struct {
 		Metadata struct{ DeletionTimestamp string }
@@ -132,18 +135,18 @@ func (d *deathWatch) seeNamespace(c change) {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	for key, track := range d.pods {
+	for key, state := range d.pods {
 		if key.Namespace != c.key.Name {
 			continue
 		}
-		for _, running := range track.running {
-			d.request(track.placed(key), track, logAsk{running, false, false})
+		for _, running := range state.running {
+			d.request(state.placed(key), state, logRequest{running, false, false})
 		}
 	}
 }
 
 // placed returns the pod with no more than its name and node.
-func (t *podTrack) placed(key fetch.ObjectKey) *fetch.Pod {
+func (t *podState) placed(key fetch.ObjectKey) *fetch.Pod {
 	p := &fetch.Pod{}
 	p.Metadata.Namespace, p.Metadata.Name, p.Spec.NodeName = key.Namespace, key.Name, t.node
 	return p
@@ -151,43 +154,48 @@ func (t *podTrack) placed(key fetch.ObjectKey) *fetch.Pod {
 
 // due returns the logs that a container's status calls for. A dead instance is asked for twice, as the
 // current log and as the previous one: the first can come too late, and the second may never be possible.
-func (d *deathWatch) due(track *podTrack, status fetch.ContainerStatus) (asks []logAsk) {
-	if last := status.LastState.Terminated; fetch.HasRun(status.LastState) && last != nil && (!track.ready || !last.FinishedAt.Time.Before(d.began)) {
-		asks = append(asks, logAsk{instance{status.Name, last.StartedAt.Unix()}, true, true})
+func (d *deathWatch) due(state *podState, status fetch.ContainerStatus) (asks []logRequest) {
+	last := status.LastState.Terminated
+	restarted := last != nil && fetch.HasRun(status.LastState)
+	// A Ready pod's restart from before the recording is no part of the test.
+	if restarted && (!state.ready || !last.FinishedAt.Time.Before(d.began)) {
+		asks = append(asks, logRequest{instance{status.Name, last.StartedAt.Unix()}, true, true})
 	}
-	switch state := status.State; {
-	case !fetch.HasRun(state):
-	case state.Terminated != nil && state.Terminated.ExitCode != 0 && (!track.leaving || !track.ready):
-		asks = append(asks, logAsk{instance{status.Name, state.Terminated.StartedAt.Unix()}, false, true})
-	case state.Running != nil && track.leaving:
-		asks = append(asks, logAsk{instance{status.Name, state.Running.StartedAt.Unix()}, false, false})
+	// The containers of a healthy pod may exit with 143 when it is deleted.
+	isOrderlyShutdown := state.leaving && state.ready
+	switch now := status.State; {
+	case !fetch.HasRun(now):
+	case now.Terminated != nil && now.Terminated.ExitCode != 0 && !isOrderlyShutdown:
+		asks = append(asks, logRequest{instance{status.Name, now.Terminated.StartedAt.Unix()}, false, true})
+	case now.Running != nil && state.leaving:
+		asks = append(asks, logRequest{instance{status.Name, now.Running.StartedAt.Unix()}, false, false})
 	}
 	return asks
 }
 
-func (d *deathWatch) request(p *fetch.Pod, track *podTrack, ask logAsk) {
-	if track.asked[ask] || p.Spec.NodeName == "" {
+func (d *deathWatch) request(p *fetch.Pod, state *podState, ask logRequest) {
+	if state.asked[ask] || p.Spec.NodeName == "" {
 		return
 	}
-	if track.asked == nil {
-		track.asked, track.numbers = map[logAsk]bool{}, map[instance]int{}
+	if state.asked == nil {
+		state.asked, state.numbers = map[logRequest]bool{}, map[instance]int{}
 	}
-	track.asked[ask] = true
+	state.asked[ask] = true
 	file := logFile{ObjectKey: fetch.ObjectKey{Namespace: p.Metadata.Namespace, Name: p.Metadata.Name}, container: ask.container}
-	if track.numbers[ask.instance] == 0 {
+	if state.numbers[ask.instance] == 0 {
 		d.instances[file]++
-		track.numbers[ask.instance] = min(d.instances[file], logsPerContainer)
+		state.numbers[ask.instance] = min(d.instances[file], logsPerContainer)
 	}
-	file.number = track.numbers[ask.instance]
-	want := fetch.LogSource{Pod: p, Container: ask.container, Previous: ask.previous, Optional: track.ready && !ask.ended}
+	file.number = state.numbers[ask.instance]
+	want := fetch.LogSource{Pod: p, Container: ask.container, Previous: ask.previous, Optional: state.ready && !ask.ended}
 	if want.Optional && d.isHalfSpent() || !d.affords(file) {
 		return
 	}
 	select {
-	case d.queue <- lastWords{want, file, ask.ended}:
+	case d.queue <- logJob{want, file, ask.ended}:
 		d.pending.Add(1)
 	default:
-		d.tell(bundle.Read{What: bundle.ReadLog, Outcome: bundle.CutOff, Detail: "containers died faster than their logs could be read"})
+		d.reportGap(bundle.Read{What: bundle.ReadLog, Outcome: bundle.CutOff, Detail: "containers died faster than their logs could be read"})
 	}
 }
 
@@ -203,11 +211,11 @@ func (d *deathWatch) affords(file logFile) bool {
 	if d.spent() < d.session.limits.LogBytes && (replaces || len(d.sizes) < d.session.limits.Logs) {
 		return true
 	}
-	d.tell(bundle.Read{What: bundle.ReadLog, Outcome: bundle.CutOff, Detail: errLogBudget.Error()})
+	d.reportGap(bundle.Read{What: bundle.ReadLog, Outcome: bundle.CutOff, Detail: errLogBudget.Error()})
 	return false
 }
 
-func (d *deathWatch) tell(read bundle.Read) {
+func (d *deathWatch) reportGap(read bundle.Read) {
 	if source := "log/" + read.Namespace + "/" + read.Name; !d.told[source] {
 		d.told[source] = true
 		d.recorder.status(source, []bundle.Read{read})
@@ -226,20 +234,20 @@ func (d *deathWatch) work() {
 	}
 }
 
-func (d *deathWatch) fetch(want lastWords) {
+func (d *deathWatch) fetch(want logJob) {
 	ctx, reader := d.session.ctx, d.session.reader()
 	log, read, err := reader.Log(ctx, want.LogSource)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if log == nil && want.Optional {
-		return // it was never owed
+		return // no verdict needs a Ready pod's log
 	}
 	if log == nil {
 		read.What = bundle.ReadLog
 		if client.StatusCode(err) == http.StatusForbidden {
 			read.Name = ""
 		}
-		d.tell(client.Ended(ctx, read, err))
+		d.reportGap(client.Ended(ctx, read, err))
 		return
 	}
 	if !d.affords(want.file) {
@@ -265,8 +273,8 @@ func (d *deathWatch) await(ctx context.Context) {
 func (d *deathWatch) placements() (pods []*fetch.Pod) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	for key, track := range d.pods {
-		pods = append(pods, track.placed(key))
+	for key, state := range d.pods {
+		pods = append(pods, state.placed(key))
 	}
 	return pods
 }

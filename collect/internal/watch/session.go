@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	// confirmInterval lets the feeds that one fault has hit share one question to the server.
+	// confirmInterval is how long a check that the cluster answers stays valid, so that feeds which fail together
+	// share one request.
 	confirmInterval = 200 * time.Millisecond
 	// discoveryInterval is how often the index of API groups is read while a kind is missing.
 	discoveryInterval = time.Second
@@ -30,7 +31,7 @@ type session struct {
 	limits   client.Limits
 	redactor *redact.Redactor
 	observer observer
-	// left marks the clusters that were followed before this one.
+	// left holds the digests of the clusters that were followed before this one.
 	left    []string
 	current atomic.Pointer[link]
 	fault   atomic.Pointer[error]
@@ -43,7 +44,8 @@ type session struct {
 	// settled is closed when every feed has reported for the first time.
 	settled chan struct{}
 
-	// secretsRefused is set once the watch of Secrets has fallen short. Those in namedSecrets are then read one by one.
+	// secretsRefused is set once the watch of Secrets has failed or been narrowed. Those in namedSecrets are then
+	// read one by one.
 	secretsRefused atomic.Bool
 	namedSecrets   fetch.SecretNames
 	// secretNames is the follower's.
@@ -92,8 +94,8 @@ func (s *session) watch(r catalog.Resource, learning, all *sync.WaitGroup) {
 		all.Add(1)
 		f.reported = sync.OnceFunc(all.Done)
 		s.workers.Go(func() {
-			// A feed that has died must not go on vouching for its kind.
-			defer client.OnPanic(func(err error) { f.tell(s.ctx, err) })
+			// After a panic the kind must stop counting as in sync.
+			defer client.OnPanic(func(err error) { f.reportState(s.ctx, err) })
 			f.run(s.ctx)
 		})
 	}
@@ -107,15 +109,15 @@ func (s *session) stop() {
 
 func (s *session) link() *link { return s.current.Load() }
 
-// relink takes new credentials, or a new address, for the same cluster. Open watches go on.
-func (s *session) relink(l *link) {
+// reconnect takes new credentials, or a new address, for the same cluster. Open watches go on.
+func (s *session) reconnect(l *link) {
 	s.current.Store(l)
 	s.confirming.Lock()
 	defer s.confirming.Unlock()
 	s.setTrouble(nil)
 }
 
-// trouble says why the cluster was not to be had when it was last asked for.
+// trouble returns why the last check of the cluster failed, or nil if it succeeded.
 func (s *session) trouble() error {
 	if err := s.fault.Load(); err != nil {
 		return *err
@@ -158,7 +160,8 @@ func (s *session) discover() catalog.Discovery {
 	return s.discovery
 }
 
-// awaitLearning reports whether it has become safe to pass on what the cluster said.
+// awaitLearning waits until the secrets are known, after which cluster text can be scrubbed. It is false if the
+// session ended.
 func (s *session) awaitLearning() bool {
 	select {
 	case <-s.allLearned:
@@ -176,7 +179,14 @@ func (s *session) report(feed string, reads []bundle.Read) {
 // reportPanic leaves a gap for whatever a worker would have gone on to record. It does not wait for the secrets
 // to be learnt, since the worker that died may be the one that was to announce that.
 func (s *session) reportPanic(err error) {
-	s.observer.status("panic", []bundle.Read{{What: bundle.ReadJournal, Outcome: bundle.Failed, Detail: err.Error()}})
+	s.reportPanickedReads(bundle.Read{What: bundle.ReadJournal, Outcome: bundle.Failed, Detail: err.Error()})
+}
+
+// reportPanickedReads reports each read under a name of its own, so that no later status replaces it.
+func (s *session) reportPanickedReads(reads ...bundle.Read) {
+	for _, read := range reads {
+		s.observer.status("panic/"+read.What, []bundle.Read{read})
+	}
 }
 
 // reader returns a Reader that uses the present connection.
@@ -184,6 +194,6 @@ func (s *session) reader() *fetch.Reader {
 	l := s.link()
 	return &fetch.Reader{
 		Options: s.options, Limits: s.limits, Redactor: s.redactor, Client: l.client, HomeNamespace: l.homeNamespace,
-		Discovery: s.discover(),
+		Discovery: s.discover(), ReportPanic: s.reportPanickedReads,
 	}
 }

@@ -10,10 +10,24 @@ import (
 )
 
 func TestAPanicInAWorkerIsAGap(t *testing.T) {
+	expectPanicGap(t, func(s *session) { s.workers.Go(func() { panic("boom") }) })
+}
+
+// Usage is sampled in such tasks.
+func TestAPanicInAReadersTaskIsAGap(t *testing.T) {
+	expectPanicGap(t, func(s *session) {
+		tasks := s.reader().NewTasks()
+		tasks.Start(bundle.ReadPodUsage, func() { panic("boom") })
+		tasks.Wait()
+	})
+}
+
+func expectPanicGap(t *testing.T, provoke func(*session)) {
+	t.Helper()
 	state := &mirrorState{redactor: redact.New()}
 	f := &follower{limits: fakeapi.Patient(), redactor: state.redactor, observer: state, started: func() {}, options: fakeapi.Start(t, "").Options(t)}
 	f.check(t.Context())
-	f.session.workers.Go(func() { panic("boom") })
+	provoke(f.session)
 	f.leave()
 	for _, read := range state.evidence().Reads {
 		if read.Outcome == bundle.Failed && strings.Contains(read.Detail, "internal error: boom") {

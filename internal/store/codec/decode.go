@@ -79,7 +79,7 @@ func AddItems(e *bundle.Evidence, items [][]byte, itemType metav1.TypeMeta, orig
 }
 
 type decodedItem struct {
-	add     filing
+	add     addFunc
 	problem error
 }
 

@@ -19,8 +19,6 @@ var (
 	scanners    = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
 )
 
-var lenient = jsonlist.Lenient
-
 // scan gives read a decoder whose values are parts of doc, not copies.
 func scan(doc []byte, read func(*jsontext.Decoder) error) error {
 	decoder := scanners.Get().(*jsontext.Decoder)

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/jsonlist"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/tools"
@@ -23,10 +24,10 @@ import (
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
-// A filing puts one decoded object in its place. Decoding runs in parallel and filing in order.
-type filing func(*bundle.Evidence)
+// An addFunc adds one decoded object to the evidence. Objects are decoded in parallel, and then added in order.
+type addFunc func(*bundle.Evidence)
 
-func (d *decoder) object(item []byte, hint metav1.TypeMeta, origin bundle.Origin) (filing, error) {
+func (d *decoder) object(item []byte, hint metav1.TypeMeta, origin bundle.Origin) (addFunc, error) {
 	if err := checkObjectSize(item); err != nil {
 		return nil, err
 	}
@@ -74,19 +75,19 @@ func (d *decoder) object(item []byte, hint metav1.TypeMeta, origin bundle.Origin
 	return d.resource(item, kind, &bundle.Resource{TypeMeta: meta, Origin: origin})
 }
 
-func (d *decoder) pod(item []byte, origin bundle.Origin) (filing, error) {
+func (d *decoder) pod(item []byte, origin bundle.Origin) (addFunc, error) {
 	pod := &bundle.Pod{Origin: origin}
 	err := d.unmarshal(item, pod)
 	if !kube.PodIsFine(&pod.Status) && bytes.Contains(item, tokenVolume) {
-		// Its events may name the token's volume, so it cannot do with a sibling's.
+		// Its events may name its own kube-api-access volume, so it must not share the volumes of another replica.
 		pod = &bundle.Pod{Origin: origin}
-		err = (&decoder{options: lenient}).unmarshal(item, pod)
+		err = (&decoder{options: jsonlist.Lenient}).unmarshal(item, pod)
 	}
 	secrets := d.newSecrets(&pod.Spec)
 	return func(e *bundle.Evidence) { e.Pods, e.Secrets = append(e.Pods, pod), append(e.Secrets, secrets...) }, err
 }
 
-func (d *decoder) workload(item []byte, kind *kinds.Kind, workload *bundle.Workload) (filing, error) {
+func (d *decoder) workload(item []byte, kind *kinds.Kind, workload *bundle.Workload) (addFunc, error) {
 	switch kind {
 	case kinds.CronJob:
 		var cron batchv1.CronJob
@@ -103,17 +104,17 @@ func (d *decoder) workload(item []byte, kind *kinds.Kind, workload *bundle.Workl
 	}, err
 }
 
-func decodeInto[T metav1.Object](d *decoder, item []byte, object T, list func(*bundle.Evidence) *[]T) (filing, error) {
+func decodeInto[T metav1.Object](d *decoder, item []byte, object T, list func(*bundle.Evidence) *[]T) (addFunc, error) {
 	if err := d.unmarshal(item, object); err != nil {
 		return nil, err
 	}
 	return func(e *bundle.Evidence) { *list(e) = append(*list(e), object) }, nil
 }
 
-func (d *decoder) helmRelease(item []byte, origin bundle.Origin) (filing, error) {
+func (d *decoder) helmRelease(item []byte, origin bundle.Origin) (addFunc, error) {
 	release := &bundle.HelmRelease{Origin: origin}
 	if err := d.unmarshal(item, release); err != nil {
-		return learning(specSecrets(kinds.HelmRelease, item)), err
+		return addSecretsOnly(specSecrets(kinds.HelmRelease, item)), err
 	}
 	var values []byte
 	if release.Spec.Values != nil {
@@ -128,7 +129,7 @@ func (d *decoder) helmRelease(item []byte, origin bundle.Origin) (filing, error)
 	}, nil
 }
 
-func (d *decoder) resource(item []byte, kind *kinds.Kind, resource *bundle.Resource) (filing, error) {
+func (d *decoder) resource(item []byte, kind *kinds.Kind, resource *bundle.Resource) (addFunc, error) {
 	err := d.unmarshal(item, resource)
 	if err != nil && kind != nil {
 		return nil, err
@@ -163,13 +164,13 @@ func (d *decoder) resource(item []byte, kind *kinds.Kind, resource *bundle.Resou
 }
 
 // allowListed keeps of an object in a dump only what a snapshot would, so that no report can show more.
-func (d *decoder) allowListed(item []byte, kind *kinds.Kind, resource *bundle.Resource) (filing, error) {
+func (d *decoder) allowListed(item []byte, kind *kinds.Kind, resource *bundle.Resource) (addFunc, error) {
 	object := unstructuredOf(item)
 	if object == nil {
 		return nil, errNoObject
 	}
 	if named := (unstructured.Unstructured{Object: object}); kind.Except.Covers(named.GetNamespace(), named.GetName()) {
-		return learning(nil), nil
+		return addSecretsOnly(nil), nil
 	}
 	object["apiVersion"] = cmp.Or(resource.APIVersion, kind.Group+"/"+kind.Versions[0])
 	secrets := redact.SourceSecrets(object)
@@ -179,7 +180,7 @@ func (d *decoder) allowListed(item []byte, kind *kinds.Kind, resource *bundle.Re
 	redactor.LearnObject(object)
 	redactor.Object(kept)
 	if err := d.unmarshal(EncodeLine(kept), resource); err != nil {
-		return learning(secrets), err
+		return addSecretsOnly(secrets), err
 	}
 	var stored struct {
 		Values *digest.Values `json:"inquestDigests"`
@@ -199,8 +200,8 @@ func isHeader(field string, _ any) bool {
 	return field == "apiVersion" || field == "kind" || field == "metadata"
 }
 
-// learning files nothing but secrets.
-func learning(secrets []string) filing {
+// addSecretsOnly is for a damaged object, whose secrets must still be masked in other text.
+func addSecretsOnly(secrets []string) addFunc {
 	return func(e *bundle.Evidence) { e.Secrets = append(e.Secrets, secrets...) }
 }
 
@@ -248,7 +249,7 @@ func configSecrets(data json.RawMessage) (secrets []string) {
 	return secrets
 }
 
-func (d *decoder) event(item []byte, origin bundle.Origin) (filing, error) {
+func (d *decoder) event(item []byte, origin bundle.Origin) (addFunc, error) {
 	event := &bundle.Event{Origin: origin}
 	if err := d.unmarshal(item, event); err != nil {
 		return nil, err
@@ -266,7 +267,7 @@ func (d *decoder) event(item []byte, origin bundle.Origin) (filing, error) {
 
 // storage keeps Helm's release records. Of any other Secret it keeps the name, and learns the values.
 // A ConfigMap's data is held for comparing.
-func (d *decoder) storage(item []byte, meta metav1.TypeMeta, origin bundle.Origin) (filing, error) {
+func (d *decoder) storage(item []byte, meta metav1.TypeMeta, origin bundle.Origin) (addFunc, error) {
 	isSecret := meta.Kind == kinds.Secret.Name
 	var stored struct {
 		metav1.ObjectMeta `json:"metadata"`
@@ -317,7 +318,7 @@ func (d *decoder) storage(item []byte, meta metav1.TypeMeta, origin bundle.Origi
 	}, cmp.Or(err, decodeErr)
 }
 
-func (d *decoder) metrics(item []byte, kind string) (filing, error) {
+func (d *decoder) metrics(item []byte, kind string) (addFunc, error) {
 	type measured struct {
 		Usage corev1.ResourceList `json:"usage"`
 	}
@@ -366,8 +367,8 @@ func (d *decoder) newSecrets(spec *corev1.PodSpec) (secrets []string) {
 }
 
 func sameSettings(a, b corev1.Container) bool {
-	return a.Image == b.Image && slices.Equal(a.Env, b.Env) && slices.Equal(a.Command, b.Command) && slices.Equal(a.Args, b.Args) &&
-		slices.Equal(probeHeaders(a), probeHeaders(b))
+	sameCommand := a.Image == b.Image && slices.Equal(a.Command, b.Command) && slices.Equal(a.Args, b.Args)
+	return sameCommand && slices.Equal(a.Env, b.Env) && slices.Equal(probeHeaders(a), probeHeaders(b))
 }
 
 func probeHeaders(container corev1.Container) (headers []corev1.HTTPHeader) {

@@ -5,6 +5,8 @@ import (
 
 	jsonv2 "github.com/go-json-experiment/json"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/internal/base/jsonlist"
 )
 
 var managedFieldsKey = []byte(`"managedFields"`)
@@ -23,7 +25,7 @@ func managersIn(item []byte) (managers []metav1.ManagedFieldsEntry) {
 			}
 		}
 	}
-	_ = jsonv2.Unmarshal(item, &object, lenient) // the typed decoder reports a fault
+	_ = jsonv2.Unmarshal(item, &object, jsonlist.Lenient) // the typed decoder reports a fault
 	for _, m := range object.Metadata.ManagedFields {
 		managers = append(managers, metav1.ManagedFieldsEntry{Manager: m.Manager, Operation: m.Operation, Subresource: m.Subresource, Time: m.Time})
 	}
