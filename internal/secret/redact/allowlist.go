@@ -13,7 +13,7 @@ import (
 const (
 	// anyKey stands in a path for every key of a map.
 	anyKey = "*"
-	// evenIfEmpty ends the path of a map that says something by being there.
+	// evenIfEmpty ends the path of a map whose presence matters, such as Argo CD's "automated: {}".
 	evenIfEmpty = "{}"
 	// everything ends the path of a field that is kept whole.
 	everything = "**"
@@ -59,9 +59,11 @@ func conditionPaths(fields string) [][]string {
 	return append(pathsUnder("status.conditions", fields), pathsUnder("status.*.conditions", fields)...)
 }
 
-// AllowListed returns a copy of an object of which any field might hold a secret, with only what says which
-// it is and how it is doing, and the further paths. A path passes through lists, "*" in it stands for every key
-// of a map, and only scalars at its end are kept, or with "{}" an empty map. The copy still has to be scrubbed, by Object.
+// AllowListed is for an object that might hold a secret in any field. It returns a copy with only the object's
+// identity, its state and the fields at the further paths. The copy must still be scrubbed with Object.
+//
+// A path passes through lists, and "*" in it stands for every key of a map. Only scalars are kept at its end.
+// A path that ends in "{}" keeps the map there even if it is empty.
 func AllowListed(object map[string]any, further [][]string) map[string]any {
 	kept := pickMembers(object, slices.Concat(identityPaths, annotationPaths(object), statePaths, messagePaths, further))
 	if status, ok := kept["status"].(map[string]any); ok {

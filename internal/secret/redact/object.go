@@ -17,7 +17,7 @@ var (
 		"":     wordSet(`data stringData binaryData`),
 		"spec": wordSet(`valuesContent`),
 	}
-	// identityKeys hold names, enums and times. Objects are joined by them, so only Identifier scrubs them.
+	// identityKeys hold names, enums and times. The analysis matches objects by them, so only Identifier scrubs them.
 	identityKeys = wordSet(`name namespace generateName uid kind apiVersion resourceVersion image imageID containerID
 		type status reason phase digest revision fieldPath chart version chartVersion appVersion
 		time timestamp firstDeployed lastDeployed deleted lastStarted lastCompleted names`)
@@ -86,7 +86,8 @@ func (l *objectLearner) fromLabels(labels map[string]any) {
 
 // isSecretLabel is true of "api-token: Zx81kQ0p3", but not of "secret: db-login" or a hash in "secret-hash".
 func isSecretLabel(key, value string) bool {
-	return classifyKey(key) != plainKey && endsInSecretWord(key) && !strings.HasSuffix(key, "hash") && looksLikeCredential(value)
+	isSecretKey := classifyKey(key) != plainKey && endsInSecretWord(key) && !strings.HasSuffix(key, "hash")
+	return isSecretKey && looksLikeCredential(value)
 }
 
 // fromVariable learns the value of an env entry whose name only hints at a secret, such as GH_PAT.
@@ -101,7 +102,8 @@ func (l *objectLearner) fromVariable(entry any) {
 func (l *objectLearner) walk(v any, key string) {
 	switch v := v.(type) {
 	case string:
-		if (key == "image" || key == "url") && strings.Contains(v, "@") && !IsImageReference(v) {
+		isAddress := key == "image" || key == "url"
+		if isAddress && strings.Contains(v, "@") && !IsImageReference(v) {
 			l.secrets.fromString(v, false)
 		}
 		if isPublicName(key) && isIdentity(key, v) && Identifier(v) == v {
@@ -139,8 +141,11 @@ func (l *objectLearner) walk(v any, key string) {
 }
 
 func isPublicName(key string) bool {
-	return key == "name" || key == "namespace" || key == "image" || key == "chart" ||
-		strings.HasSuffix(key, "Name") || strings.HasSuffix(key, "Namespace")
+	switch key {
+	case "name", "namespace", "image", "chart":
+		return true
+	}
+	return strings.HasSuffix(key, "Name") || strings.HasSuffix(key, "Namespace")
 }
 
 func (l *objectLearner) fromSecret(secret map[string]any) {
@@ -171,7 +176,8 @@ func (r *Redactor) cleanMap(m map[string]any, parent string, inSecret bool) {
 	maskCommand(m)
 	reduceManagers(m)
 	for key, value := range m {
-		if isDropped(parent, key) || parent == "annotations" && embedsManifest(key, value) {
+		isManifestCopy := parent == "annotations" && embedsManifest(key, value)
+		if isDropped(parent, key) || isManifestCopy {
 			delete(m, key)
 			continue
 		}
@@ -207,13 +213,13 @@ func isPIN(m map[string]any, key string) bool {
 	return len(value) >= minShort && digits.all(value) && namesSecret(name)
 }
 
-// IsChecksum knows the annotations by which charts restart their pods, such as checksum/secret.
+// IsChecksum recognises the annotations by which charts restart their pods, such as checksum/secret.
 func IsChecksum(key string) bool {
 	return strings.HasPrefix(key, "checksum/") || strings.HasSuffix(key, "/checksum")
 }
 
-// hidesValue reports whether text is an env or header value, which go unless they are plainly harmless,
-// or the checksum of a Secret or a ConfigMap, against which a short value could be guessed.
+// hidesValue reports whether text must be masked whatever it looks like. That holds for the value of a header,
+// an env value that is not plainly harmless, and a checksum, against which a short secret could be guessed.
 func hidesValue(parent, key, text string, kind keyKind) bool {
 	switch {
 	case text == "":
