@@ -54,6 +54,10 @@ type Evidence struct {
 	EarlierStates []*Resource
 	// Outages are those that a recorder saw, in order.
 	Outages []Outage
+	// APIOutages are the times in which the API server did not answer a recorder, in order.
+	APIOutages []APIOutage
+	// Recording is set if a recorder watched the cluster.
+	Recording Recording `json:"-"`
 	// Waiters are the waits that a CI job's log shows, in order.
 	Waiters []Waiter
 	// WaitResults are the lines of a text that say how a wait ended, in order.

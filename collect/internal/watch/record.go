@@ -161,6 +161,7 @@ func (r *recorder) begin(s *session) {
 		s.workers.Go(r.deaths.work)
 	}
 	s.workers.Go(func() { r.sampleUsage(s) })
+	s.workers.Go(func() { r.noticeStalls(s) })
 }
 
 func (r *recorder) reachable(err error) {

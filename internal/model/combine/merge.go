@@ -33,6 +33,8 @@ func Merge(e *bundle.Evidence, from *bundle.Evidence) {
 	e.ConditionChanges = append(e.ConditionChanges, from.ConditionChanges...)
 	e.EarlierStates = append(e.EarlierStates, from.EarlierStates...)
 	e.Outages = append(e.Outages, from.Outages...)
+	e.APIOutages = append(e.APIOutages, from.APIOutages...)
+	e.Recording = cmp.Or(e.Recording, from.Recording)
 	e.Waiters = append(e.Waiters, from.Waiters...)
 	e.WaitResults = append(e.WaitResults, from.WaitResults...)
 	e.ClientErrors = append(e.ClientErrors, from.ClientErrors...)

@@ -23,6 +23,7 @@ const (
 	opLog     operation = "log"
 	opLost    operation = "lost"
 	opFound   operation = "found"
+	opStall   operation = "stall"
 	opGap     operation = "gap"
 	opEnd     operation = "end"
 )
@@ -36,6 +37,7 @@ type entry struct {
 	Name      string    `json:"name,omitempty"`
 	// Leaving marks the states of an object that is being deleted, or of a revision being uninstalled.
 	Leaving  bool            `json:"leaving,omitempty"`
+	Since    time.Time       `json:"since,omitzero"`
 	Detail   string          `json:"detail,omitempty"`
 	File     string          `json:"file,omitempty"`
 	Previous bool            `json:"previous,omitempty"`

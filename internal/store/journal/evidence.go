@@ -56,6 +56,7 @@ func (r *recorded) completedBy(snapshot store.Snapshot, e *bundle.Evidence) *bun
 		alone.Reads = append(alone.Reads, slices.DeleteFunc(e.Reads, func(read bundle.Read) bool { return !isOfTheTest(read) })...)
 		if !another && !blank {
 			alone.Logs = append(alone.Logs, e.Logs...) // of the pods that outlived the teardown
+			r.offerReplay(alone)
 		}
 		return alone
 	default:
@@ -93,11 +94,8 @@ func (r *recorded) alone(snapshot unusedSnapshot) *bundle.Evidence {
 	e := &bundle.Evidence{Time: cut.Time, Label: r.Label}
 	r.addObjects(e, cut, nil)
 	r.addMeasurements(e, cut)
-	e.Reads = slices.Concat(e.Reads, withoutLogsHeld(r.readsAt(cut), e), r.gaps(cut))
-	if slices.ContainsFunc(e.Reads, isJournalDamage) {
-		// A lost line may have added any object or changed any state, so no list is known to be whole.
-		e.Reads = append(slices.DeleteFunc(e.Reads, vouchesForList), bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.CutOff, Detail: "only a damaged journal shows the cluster"})
-	}
+	r.addReads(e, cut)
+	r.offerReplay(e)
 	if teardown != nil {
 		detail := fmt.Sprintf("this is the recorded state at %s: the releases or their namespaces were then deleted", clock(cut.Time))
 		e.Reads = append(e.Reads, bundle.Read{What: bundle.ReadAfterTeardown, Outcome: bundle.CutOff, Detail: detail})
@@ -114,6 +112,15 @@ func (r *recorded) alone(snapshot unusedSnapshot) *bundle.Evidence {
 	return e
 }
 
+// addReads says what the recording vouches for at a place, to evidence that has no snapshot.
+func (r *recorded) addReads(e *bundle.Evidence, cut *entry) {
+	e.Reads = slices.Concat(e.Reads, withoutLogsHeld(r.readsAt(cut), e), r.gaps(cut))
+	if slices.ContainsFunc(e.Reads, isJournalDamage) {
+		// A lost line may have added any object or changed any state, so no list is known to be whole.
+		e.Reads = append(slices.DeleteFunc(e.Reads, vouchesForList), bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.CutOff, Detail: "only a damaged journal shows the cluster"})
+	}
+}
+
 func isJournalDamage(read bundle.Read) bool {
 	return read.What == bundle.ReadJournal && read.Outcome == bundle.Failed
 }
@@ -128,6 +135,7 @@ func (r *recorded) addUnder(e *bundle.Evidence, cut *entry) {
 	top := &overlay{reads: slices.Clone(e.Reads), has: identitiesIn(e), time: e.Time, fresh: fresh}
 	r.addObjects(e, cut, top)
 	r.addMeasurements(e, cut)
+	r.offerReplay(e)
 	reads := withoutLogsHeld(r.readsAt(cut), e)
 	intact := r.damage == nil && !slices.ContainsFunc(slices.Concat(e.Reads, reads), isJournalDamage)
 	for _, read := range reads {

@@ -33,6 +33,7 @@ type member struct {
 
 // outline holds the few fields of an object or a Helm revision that are needed to recognise a teardown.
 type outline struct {
+	Kind     string
 	Metadata metav1.ObjectMeta
 	// Name and Namespace are those of a revision's release.
 	Name, Namespace string

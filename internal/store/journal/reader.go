@@ -147,18 +147,22 @@ func isWatched(what string) bool {
 
 func clock(t time.Time) string { return t.UTC().Format(time.TimeOnly) }
 
+func (r *recorded) usageBefore(cut *entry) (usage []bundle.Usage) {
+	for _, e := range r.before(cut) {
+		usage = append(usage, e.Usage...)
+	}
+	return usage
+}
+
 // addMeasurements adds the usage up to a place, and every log: one taken during a teardown tells of the time before.
 func (r *recorded) addMeasurements(e *bundle.Evidence, cut *entry) {
-	var usage []bundle.Usage
 	logs := map[string]*entry{}
 	for _, line := range r.entries {
-		if line.Op == opUsage && line.line < cut.line {
-			usage = append(usage, line.Usage...)
-		} else if line.Op == opLog {
+		if line.Op == opLog {
 			logs[path.Join(r.Name, line.File)] = line
 		}
 	}
-	e.Usage = append(usage, e.Usage...)
+	e.Usage = append(r.usageBefore(cut), e.Usage...)
 	for _, source := range slices.Sorted(maps.Keys(logs)) {
 		line := logs[source]
 		pod, container, _ := strings.Cut(line.Name, "/")

@@ -65,6 +65,11 @@ func (w *Writer) Reachable(at time.Time, why string) {
 	}
 }
 
+// Stall notes that the API server has left a request unanswered from since until at.
+func (w *Writer) Stall(at, since time.Time) {
+	w.append(entry{Time: at, Op: opStall, Since: since.UTC().Truncate(time.Millisecond)})
+}
+
 // Reads replaces what is known of the source with that name. An OK read of a kind means that it is in sync.
 func (w *Writer) Reads(at time.Time, source string, reads []bundle.Read) {
 	w.append(entry{Time: at, Op: opRead, Name: source, Reads: reads})

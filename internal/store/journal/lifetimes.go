@@ -1,0 +1,71 @@
+package journal
+
+import (
+	"slices"
+	"time"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube/kinds"
+)
+
+// Kubernetes and controllers create objects of these kinds without marking an owner.
+var automaticKinds = []*kinds.Kind{kinds.Event, kinds.Lease, kinds.Node, kinds.Endpoints, kinds.EndpointSlice, kinds.PersistentVolume}
+
+// isAutomatic reports whether Kubernetes creates the object by itself, as it does some in every new namespace.
+func (h *history) isAutomatic() bool {
+	isRootCA := h.kind() == kinds.ConfigMap && h.name == "kube-root-ca.crt"
+	isDefaultAccount := h.kind() == kinds.ServiceAccount && h.name == "default"
+	return isRootCA || isDefaultAccount || slices.Contains(automaticKinds, h.kind())
+}
+
+func (r *replay) Lifetimes() (lifetimes []bundle.Lifetime) {
+	managed, listed := r.managedReleases(), r.firstListed()
+	for _, h := range r.histories {
+		if h.isAutomatic() {
+			continue
+		}
+		o := outlineOf(h.states[0])
+		life := bundle.Lifetime{Ref: bundle.Ref{Kind: o.Kind, Namespace: h.namespace, Name: h.name}, Deleting: timeOf(h.removal()), Gone: timeOf(h.deleted)}
+		if h.what == bundle.ReadHelmStorage {
+			life.Name = o.Name
+		}
+		// Flux uninstalls a release to retry it. A HelmRelease that a Kustomization applied goes with that Kustomization.
+		if isManaged(o.Metadata) || h.what == bundle.ReadHelmStorage && managed[releaseID(h.namespace, o.Name)] {
+			continue
+		}
+		// The first list of a new CRD's kind already has the resources that the test made at once.
+		isNew := listed[h.what] != 0 && listed[h.what] < h.states[0].line
+		if isNew || !o.Metadata.CreationTimestamp.Time.Before(r.Started.Truncate(time.Second)) {
+			life.Created = h.states[0].Time
+		}
+		lifetimes = append(lifetimes, life)
+	}
+	endWithNamespaces(lifetimes)
+	return lifetimes
+}
+
+func timeOf(e *entry) time.Time {
+	if e == nil {
+		return time.Time{}
+	}
+	return e.Time
+}
+
+// endWithNamespaces starts the deletion of each object no later than that of its namespace.
+// Kubernetes takes some seconds to get to the objects.
+func endWithNamespaces(lifetimes []bundle.Lifetime) {
+	deletions := map[string][]time.Time{}
+	for _, life := range lifetimes {
+		if life.Kind == kinds.Namespace.Name && !life.Deleting.IsZero() {
+			deletions[life.Name] = append(deletions[life.Name], life.Deleting)
+		}
+	}
+	for i := range lifetimes {
+		life := &lifetimes[i]
+		for _, began := range deletions[life.Namespace] {
+			if began.After(life.Created) && (life.Deleting.IsZero() || began.Before(life.Deleting)) {
+				life.Deleting = began
+			}
+		}
+	}
+}
