@@ -15,7 +15,7 @@ const internal = "github.com/inquest/inquest/analyze/internal/"
 
 // phases are in order. Each may import those before it, and the helpers.
 var (
-	phases  = []string{"infer", "cluster", "suite", "deploy", "cause", "trace", "health", "notes", "meanwhile", "compare"}
+	phases  = []string{"infer", "cluster", "suite", "deploy", "cause", "trace", "health", "notes", "meanwhile", "moment", "compare"}
 	helpers = []string{"graph", "list", "ruletest", "when", "words"}
 )
 

@@ -1,0 +1,109 @@
+package moment
+
+import (
+	"slices"
+	"time"
+
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/bundle"
+)
+
+// This file tells a test's cleanup from a deletion that is one of its steps.
+
+// longestPause is the most time that a cleanup lets pass between the end of one deletion and its next step.
+// Some test frameworks look only every five seconds whether an object has gone.
+const longestPause = 6 * time.Second
+
+// cleanup is a run of deletions with no pause and no creation among them, in order.
+type cleanup []bundle.Lifetime
+
+func (c cleanup) start() time.Time { return c[0].Deleting }
+
+// moment is the last one before the run. A journal's times are in milliseconds.
+func (c cleanup) moment() Moment { return Moment{c.start().Add(-time.Millisecond), true} }
+
+// moments adds the test's end if a namespace had long been terminating by then, since that may be why the test failed.
+func (c cleanup) moments(end time.Time) []Moment {
+	if slices.ContainsFunc(c, func(life bundle.Lifetime) bool { return isNamespace(life) && isStuck(life, end) }) {
+		return []Moment{c.moment(), {Time: end}}
+	}
+	return []Moment{c.moment()}
+}
+
+func (c cleanup) hasNamespace() bool { return slices.ContainsFunc(c, isNamespace) }
+
+// finish returns the last time, up to end, at which a deletion of the run began or ended.
+func (c cleanup) finish(end time.Time) (last time.Time) {
+	for _, life := range c {
+		last = when.Latest(last, lastStep(life, end))
+	}
+	return last
+}
+
+func lastStep(life bundle.Lifetime, end time.Time) time.Time {
+	if life.Gone.After(end) {
+		return life.Deleting
+	}
+	return when.Latest(life.Deleting, life.Gone)
+}
+
+func isStuck(life bundle.Lifetime, end time.Time) bool {
+	remains := life.Gone.IsZero() || life.Gone.After(end)
+	return remains && end.Sub(life.Deleting) > longestPause
+}
+
+// runsOfDeletions groups the deletions that began by a time.
+func (o objects) runsOfDeletions(end time.Time) (runs []cleanup) {
+	var latest, finish time.Time
+	for _, life := range o.deleted {
+		if life.Deleting.After(end) {
+			break
+		}
+		isAtOnce := life.Deleting.Equal(latest)
+		if !isAtOnce && (life.Deleting.Sub(finish) > longestPause || o.anyCreatedBetween(latest, life.Deleting)) {
+			runs, finish = append(runs, nil), time.Time{}
+		}
+		runs[len(runs)-1] = append(runs[len(runs)-1], life)
+		latest, finish = life.Deleting, when.Latest(finish, lastStep(life, end))
+	}
+	return runs
+}
+
+func (o objects) anyCreatedBetween(from, until time.Time) bool {
+	return slices.ContainsFunc(o.all, func(life bundle.Lifetime) bool { return life.Created.After(from) && life.Created.Before(until) })
+}
+
+func (o objects) awaitedCameAfter(run cleanup, end time.Time) bool {
+	return slices.ContainsFunc(o.all, func(life bundle.Lifetime) bool {
+		return o.test.awaited(life) && life.Created.After(run.start()) && life.Created.Before(end)
+	})
+}
+
+// isCleanup reports whether the last run of deletions before a test's end was its cleanup.
+func (o objects) isCleanup(run cleanup, end time.Time) bool {
+	endedTheTest := end.Sub(run.finish(end)) <= longestPause
+	// The namespace of the test before may go within the second that a report rounds away.
+	isOwnNamespace := run.hasNamespace() && run.start().Sub(o.test.Ran.Start) > rounding
+	switch {
+	case isOwnNamespace && endedTheTest:
+		return true
+	case o.anyCreatedBetween(run.start(), end):
+		return false // the test went on
+	case !run.hasNamespace() && slices.ContainsFunc(run, func(life bundle.Lifetime) bool { return isStuck(life, end) }):
+		return false // the test gave up on this deletion, as `kubectl delete --timeout` does
+	case endedTheTest && slices.ContainsFunc(run, o.test.awaited):
+		return true
+	}
+	return len(run) > o.countLeftBy(run)
+}
+
+// countLeftBy counts the test's objects that outlast a run of deletions.
+func (o objects) countLeftBy(run cleanup) (left int) {
+	last := run[len(run)-1].Deleting
+	for _, life := range o.all {
+		if life.Deleting.IsZero() || life.Deleting.After(last) {
+			left++
+		}
+	}
+	return left
+}
