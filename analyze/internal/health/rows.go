@@ -1,6 +1,7 @@
 package health
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -8,11 +9,10 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/kube/columns"
 )
 
 var (
-	// cell may have single spaces inside, as in "Cluster in healthy state".
-	cell     = regexp.MustCompile(`\S+( \S+)*`)
 	fraction = regexp.MustCompile(`^(\d+)/(\d+)$`)
 
 	goodWhenTrueColumn = regexp.MustCompile(`READY|AVAILABLE|SYNCED|HEALTHY|RECONCILED|SUCCEEDED|ACCEPTED|PROGRAMMED|UP-TO-DATE`)
@@ -28,101 +28,68 @@ const anyColumn = "READY STATUS"
 // troubleInRow describes the cell that shows a table row to be unready, as in "its READY is False". It returns "" if
 // there is none.
 func troubleInRow(header, row string) string {
-	cells := cellsByColumn(header, row)
+	cells := cellsOf(header, row)
 	wanted, isCounted := wantedIn(cells)
 	wantsNone := isCounted && wanted == 0
 	for _, c := range cells {
-		count, err := strconv.Atoi(c.text)
+		count, err := strconv.Atoi(c.Text)
 		switch {
-		case err == nil && count < wanted && countColumn.MatchString(c.column):
-			return fmt.Sprintf("its %s is %d of %d", c.column, count, wanted)
-		case !c.showsTrouble(), c.text == "0" && wantsNone:
-		case c.column == anyColumn:
-			return "it says " + c.text
+		case err == nil && count < wanted && countColumn.MatchString(c.Heading):
+			return fmt.Sprintf("its %s is %d of %d", c.Heading, count, wanted)
+		case !showsTrouble(c), c.Text == "0" && wantsNone:
+		case c.Heading == anyColumn:
+			return "it says " + c.Text
 		default:
-			return "its " + c.column + " is " + c.text
+			return "its " + c.Heading + " is " + c.Text
 		}
 	}
-	if column := emptyColumn(header, row); column != "" && !wantsNone && !slices.ContainsFunc(cells, tableCell.excusesEmptyCell) {
-		return "its " + column + " is empty"
+	// Strimzi, for one, leaves READY empty until it is True.
+	empty := slices.IndexFunc(cells, func(c columns.Cell) bool { return c.Text == "" && isReadiness(c) })
+	if empty < 0 || wantsNone || slices.ContainsFunc(cells, excusesEmptyCell) {
+		return ""
 	}
-	return ""
+	return "its " + cells[empty].Heading + " is empty"
+}
+
+// cellsOf leaves out the first cell, which is a name and may be any word.
+func cellsOf(header, row string) columns.Cells {
+	cells := columns.Split(header, row)
+	for i, c := range cells {
+		if c.Misaligned {
+			cells[i].Heading = anyColumn
+		}
+	}
+	return cells[min(1, len(cells)):]
 }
 
 // wantedIn returns how many replicas a row asks for: its DESIRED or REPLICAS, or the 3 of READY 2/3.
-func wantedIn(cells []tableCell) (wanted int, found bool) {
-	for _, c := range cells {
-		if _, total, isFraction := strings.Cut(c.text, "/"); isFraction && c.column == "READY" {
-			c = tableCell{"DESIRED", total}
-		}
-		if wanted, err := strconv.Atoi(c.text); err == nil && (c.column == "DESIRED" || c.column == "REPLICAS") {
-			return wanted, true
-		}
-	}
-	return 0, false
+func wantedIn(cells columns.Cells) (wanted int, found bool) {
+	_, total, _ := strings.Cut(cells.Get("READY"), "/")
+	wanted, err := strconv.Atoi(cmp.Or(total, cells.Get("DESIRED", "REPLICAS")))
+	return wanted, err == nil
 }
 
-// emptyColumn returns READY or AVAILABLE if a row has nothing under it. Strimzi, for one, leaves READY empty until it is True.
-// A row whose cells do not line up with the header gives "".
-func emptyColumn(header, row string) string {
-	header, row = strings.TrimSpace(header), strings.TrimSpace(row)
-	columns, spans := cell.FindAllStringIndex(header, -1), cell.FindAllStringIndex(row, -1)
-	for _, span := range spans {
-		at := slices.IndexFunc(columns, func(column []int) bool { return column[0] == span[0] })
-		if at < 0 {
-			return ""
-		}
-		columns = slices.Delete(columns, at, at+1)
-	}
-	for _, column := range columns {
-		if name := header[column[0]:column[1]]; len(spans) > 1 && (name == "READY" || name == "AVAILABLE") {
-			return name
-		}
-	}
-	return ""
-}
-
-type tableCell struct{ column, text string }
+func isReadiness(c columns.Cell) bool { return c.Heading == "READY" || c.Heading == "AVAILABLE" }
 
 // excusesEmptyCell reports whether a cell says that the object is ready after all, or is one that never reports.
-func (c tableCell) excusesEmptyCell() bool {
-	isReady := (c.column == "READY" || c.column == "AVAILABLE") && strings.EqualFold(c.text, "true")
-	return isReady || strings.HasPrefix(c.text, "oci://") // Flux gives an OCI HelmRepository no status
+// A cell that is out of line leaves it open which cell is the empty one.
+func excusesEmptyCell(c columns.Cell) bool {
+	isReady := isReadiness(c) && strings.EqualFold(c.Text, "true")
+	return isReady || c.Misaligned || strings.HasPrefix(c.Text, "oci://") // Flux gives an OCI HelmRepository no status
 }
 
-func (c tableCell) showsTrouble() bool {
-	if m := fraction.FindStringSubmatch(c.text); m != nil {
+func showsTrouble(c columns.Cell) bool {
+	if m := fraction.FindStringSubmatch(c.Text); m != nil {
 		return m[1] != m[2]
 	}
 	// A reason may follow, as in an APIService's "False (MissingEndpoints)".
-	switch value, _, _ := strings.Cut(c.text, " ("); strings.ToLower(value) {
+	switch value, _, _ := strings.Cut(c.Text, " ("); strings.ToLower(value) {
 	case "false", "unknown":
-		return goodWhenTrueColumn.MatchString(c.column) || stateColumn.MatchString(c.column)
+		return goodWhenTrueColumn.MatchString(c.Heading) || stateColumn.MatchString(c.Heading)
 	case "0":
-		return c.column != anyColumn && goodWhenTrueColumn.MatchString(c.column)
+		return c.Heading != anyColumn && goodWhenTrueColumn.MatchString(c.Heading)
 	case "true":
-		return badWhenTrueColumn.MatchString(c.column)
+		return badWhenTrueColumn.MatchString(c.Heading)
 	}
-	return stateColumn.MatchString(c.column) && kube.IsTroubledState(c.text)
-}
-
-// cellsByColumn pairs cells with columns: in order if none is empty, and otherwise by where each starts.
-func cellsByColumn(header, row string) (cells []tableCell) {
-	header, row = strings.TrimSpace(header), strings.TrimSpace(row)
-	columns, spans := cell.FindAllStringIndex(header, -1), cell.FindAllStringIndex(row, -1)
-	for i, span := range spans {
-		at := i
-		if len(columns) != len(spans) {
-			at = slices.IndexFunc(columns, func(column []int) bool { return column[0] == span[0] })
-		}
-		column := anyColumn
-		if at >= 0 {
-			column = header[columns[at][0]:columns[at][1]]
-		}
-		// The first cell is a name, which may be any word.
-		if i > 0 {
-			cells = append(cells, tableCell{column, row[span[0]:span[1]]})
-		}
-	}
-	return cells
+	return stateColumn.MatchString(c.Heading) && kube.IsTroubledState(c.Text)
 }

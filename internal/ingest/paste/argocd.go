@@ -9,6 +9,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/lazy"
+	tables "github.com/inquest/inquest/internal/ingest/text/table"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/kube/tools"
@@ -104,16 +105,16 @@ func (r *reader) readApplicationRow(text string) int {
 		return 1
 	}
 	m := submatchIfAny(applicationRow, text, "Synced", "OutOfSync", "Unknown")
-	if isHeaded := r.table != nil && r.table.has("SYNC") && r.at == r.table.end; m == nil && isHeaded {
+	if isHeaded := r.table != nil && slices.Contains(r.table.Headings(), "SYNC") && r.at == r.table.end; m == nil && isHeaded {
 		m = halfRow.FindStringSubmatch(text)
-		if m != nil && len(strings.Fields(m[1])) != slices.Index(r.table.columns, "SYNC") {
+		if m != nil && len(strings.Fields(m[1])) != slices.Index(r.table.Headings(), "SYNC") {
 			return 0
 		}
 	}
 	if m == nil {
 		return 0
 	}
-	ref, ok := r.rowRef(kinds.Application.Name, strings.Fields(m[1]))
+	ref, ok := tables.RefIn(r.command.output(), kinds.Application.Name, strings.Fields(m[1]))
 	if !ok || ref.Kind != kinds.Application.Name {
 		return 0
 	}
@@ -123,9 +124,10 @@ func (r *reader) readApplicationRow(text string) int {
 
 func (r *reader) addApplicationRow(ref bundle.Ref, sync, health string) application {
 	if r.table == nil {
-		r.table = &table{incomplete: true}
+		r.openTable("")
 	}
-	r.table.applications, r.table.end = append(r.table.applications, ref), r.at+1
+	r.table.List(ref)
+	r.table.end = r.at + 1
 	a := r.application(ref)
 	a.setState(sync, health)
 	return a

@@ -1,43 +1,15 @@
 package paste
 
 import (
-	"strconv"
 	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/ingest/text/output"
 	"github.com/inquest/inquest/internal/kube/message"
 )
-
-const agePattern = `(?:(?:\d+(?:\.\d+)?(?:ms|[ydhms]))+|<unknown>|<invalid>)`
-
-var (
-	wholeAge = lazy.Regexp(`^` + agePattern + `$`)
-	agePart  = lazy.Regexp(`(\d+(?:\.\d+)?)(ms|[ydhms])`)
-	ageUnits = map[string]time.Duration{"ms": time.Millisecond, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour, "y": 365 * 24 * time.Hour}
-)
-
-// parseAge reads kubectl's ages. One rounded to hours or days cannot place anything within an attempt, and is refused.
-func parseAge(text string) (age time.Duration, ok bool) {
-	for _, part := range agePart.FindAllStringSubmatch(text, -1) {
-		amount, _ := strconv.ParseFloat(part[1], 64)
-		age, ok = age+time.Duration(amount*float64(ageUnits[part[2]])), ageUnits[part[2]] <= time.Minute
-	}
-	return age, ok
-}
-
-// parseTime reads the absolute times of kubectl describe and helm, in any zone that gives its offset.
-func parseTime(text string) (time.Time, bool) {
-	for _, layout := range []string{time.RFC3339Nano, time.RFC1123Z, "2006-01-02 15:04:05.999999999 -0700 MST", "2006-01-02 15:04:05.999999999 -0700 -0700", "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05-0700"} {
-		if at, err := time.Parse(layout, strings.TrimSpace(text)); err == nil {
-			return at.UTC(), true
-		}
-	}
-	return time.Time{}, false
-}
 
 // clocks turns ages into times. Each command printed its ages at a moment of its own, which is found afterwards.
 type clocks struct{ blocks []*block }
@@ -75,14 +47,14 @@ func (c *clocks) current() *block {
 
 // setAge has a time filled in once it is known when the line was printed.
 func (r *reader) setAge(into *metav1.Time, text string) {
-	if _, exact := parseAge(text); exact {
+	if _, exact := output.ParseAge(text); exact {
 		r.setRoughAge(into, text)
 	}
 }
 
 // setRoughAge also takes an age in hours or days, which still tells an old object from a new one.
 func (r *reader) setRoughAge(into *metav1.Time, text string) {
-	age, exact := parseAge(text)
+	age, exact := output.ParseAge(text)
 	if age == 0 && !exact {
 		return
 	}

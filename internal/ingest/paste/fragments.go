@@ -10,10 +10,15 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/ingest/text/output"
+	tables "github.com/inquest/inquest/internal/ingest/text/table"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
 )
+
+// anyKind stands in for a kind that the text never gives.
+const anyKind = "Resource"
 
 type statedCondition struct{ Type, Message string }
 
@@ -37,9 +42,9 @@ func (r *reader) addStatus(status json.RawMessage, ref bundle.Ref) {
 		r.dropStatus(status)
 		return
 	}
-	shape := &table{}
+	var messages []string
 	for _, condition := range seen.Conditions {
-		shape.flux = append(shape.flux, fluxRow{message: condition.Message})
+		messages = append(messages, condition.Message)
 		if release, ok := message.Release(condition.Message); ok && ref.Name == "" {
 			ref.Namespace, ref.Name = release.Namespace, release.Name
 		}
@@ -51,7 +56,7 @@ func (r *reader) addStatus(status json.RawMessage, ref bundle.Ref) {
 	case seen.HelmChart != "":
 		ref.Kind = "HelmRelease"
 	default:
-		ref.Kind = cmp.Or(r.fluxKind(shape), r.kindOfConditions(seen.Conditions))
+		ref.Kind = cmp.Or(tables.FluxKind(messages, r.command.output()), r.kindOfConditions(seen.Conditions))
 	}
 	if ref.Kind == "" {
 		r.dropStatus(status)
@@ -59,7 +64,7 @@ func (r *reader) addStatus(status json.RawMessage, ref bundle.Ref) {
 	}
 	var apiVersion string
 	if kinds.Named(ref.Kind) == nil {
-		apiVersion, ref.Name = apiVersionOf(kinds.PrintedAs(ref.Kind)), cmp.Or(ref.Name, r.nameOfCustom(ref.Kind, seen.Conditions))
+		apiVersion, ref.Name = output.APIVersion(kinds.PrintedAs(ref.Kind)), cmp.Or(ref.Name, r.nameOfCustom(ref.Kind, seen.Conditions))
 		ref.Namespace = cmp.Or(ref.Namespace, r.command.target.Namespace)
 	}
 	ref = r.ownerOfFragment(ref, seen.HelmChart)
@@ -121,7 +126,7 @@ func (r *reader) kindOfConditions(conditions []statedCondition) string {
 	if slices.ContainsFunc(conditions, func(c statedCondition) bool { return c.Type == "PodScheduled" }) {
 		return kinds.Pod.Name
 	}
-	kind := cmp.Or(r.subject.Kind, r.kindSpelled(r.command.resource).Name, r.kindInProse)
+	kind := cmp.Or(r.subject.Kind, output.KindSpelled(r.command.resource).Name, r.kindInProse)
 	if kind == "" && r.found.sightings == 0 {
 		return anyKind
 	}
@@ -133,7 +138,7 @@ func (r *reader) nameOfCustom(kind string, conditions []statedCondition) string 
 	if r.subject.Kind == kind {
 		return r.subject.Name
 	}
-	if r.kindSpelled(r.command.target.Kind).Name == kind && r.command.target.Name != "" {
+	if output.KindSpelled(r.command.target.Kind).Name == kind && r.command.target.Name != "" {
 		return r.command.target.Name
 	}
 	for _, condition := range conditions {
@@ -159,7 +164,7 @@ func (r *reader) noteKindInProse(text string) {
 		return
 	}
 	for _, word := range capitalized.FindAllString(text, -1) {
-		if isFluxKind(word) || kinds.IsPrinted(word) {
+		if output.IsFluxKind(word) || kinds.IsPrinted(word) {
 			r.kindInProse = word
 		}
 	}

@@ -10,8 +10,8 @@ type Printed struct {
 	Group, Name string
 	// Short are its short names.
 	Short []string
-	// Columns are adjacent headings in kubectl's table that no other kind has.
-	Columns string
+	// Headers are runs of adjacent headings in kubectl's table that no other kind has. An operator's versions differ in them.
+	Headers []string
 	// Conditions are types that no other kind has.
 	Conditions []string
 	// Owner is the kind after which its objects are named.
@@ -20,41 +20,42 @@ type Printed struct {
 
 // printed is in order of precedence, where two share a name.
 var printed = []Printed{
-	{Group: "cert-manager.io", Name: "Certificate", Short: []string{"cert", "certs"}, Columns: "NAME READY SECRET", Conditions: []string{"Issuing"}},
-	{Group: "cert-manager.io", Name: "CertificateRequest", Short: []string{"cr", "crs"}, Columns: "APPROVED DENIED READY", Owner: "Certificate"},
+	{Group: "cert-manager.io", Name: "Certificate", Short: []string{"cert", "certs"}, Headers: []string{"NAME READY SECRET"}, Conditions: []string{"Issuing"}},
+	{Group: "cert-manager.io", Name: "CertificateRequest", Short: []string{"cr", "crs"}, Headers: []string{"APPROVED DENIED READY"}, Owner: "Certificate"},
 	{Group: "cert-manager.io", Name: "Issuer"},
 	{Group: "cert-manager.io", Name: "ClusterIssuer"},
 	{Group: "acme.cert-manager.io", Name: "Order", Owner: "CertificateRequest"},
-	{Group: "acme.cert-manager.io", Name: "Challenge", Columns: "NAME STATE DOMAIN", Owner: "Order"},
+	{Group: "acme.cert-manager.io", Name: "Challenge", Headers: []string{"NAME STATE DOMAIN"}, Owner: "Order"},
 
-	{Group: "external-secrets.io", Name: "ExternalSecret", Short: []string{"es"}, Columns: "STORE REFRESH INTERVAL"},
-	{Group: "external-secrets.io", Name: "SecretStore", Short: []string{"ss"}, Columns: "STATUS CAPABILITIES READY"},
+	{Group: "external-secrets.io", Name: "ExternalSecret", Short: []string{"es"}, Headers: []string{"STORE REFRESH INTERVAL"}},
+	{Group: "external-secrets.io", Name: "SecretStore", Short: []string{"ss"}, Headers: []string{"STATUS CAPABILITIES READY"}},
 	{Group: "external-secrets.io", Name: "ClusterSecretStore", Short: []string{"css"}},
 	{Group: "bitnami.com", Name: "SealedSecret"},
 
 	{Name: "Cluster"},
-	{Group: "postgresql.cnpg.io", Name: "Cluster", Columns: "INSTANCES READY STATUS PRIMARY", Conditions: []string{"ContinuousArchiving"}},
-	{Group: "cluster.x-k8s.io", Name: "Cluster", Columns: "NAME CLUSTERCLASS", Conditions: []string{"ControlPlaneInitialized"}},
-	{Group: "cluster.x-k8s.io", Name: "Machine", Columns: "NODENAME PROVIDERID PHASE"},
-	{Group: "controlplane.cluster.x-k8s.io", Name: "KubeadmControlPlane", Short: []string{"kcp"}, Columns: "INITIALIZED API SERVER AVAILABLE"},
+	{Group: "postgresql.cnpg.io", Name: "Cluster", Headers: []string{"INSTANCES READY STATUS PRIMARY"}, Conditions: []string{"ContinuousArchiving"}},
+	{Group: "cluster.x-k8s.io", Name: "Cluster", Headers: []string{"NAME CLUSTERCLASS"}, Conditions: []string{"ControlPlaneInitialized"}},
+	{Group: "cluster.x-k8s.io", Name: "Machine", Headers: []string{"NODENAME PROVIDERID PHASE", "CLUSTER NODE NAME"}},
+	{Group: "controlplane.cluster.x-k8s.io", Name: "KubeadmControlPlane", Short: []string{"kcp"}, Headers: []string{"INITIALIZED API SERVER AVAILABLE", "UP-TO-DATE INITIALIZED", "PAUSED INITIALIZED"}},
+	{Group: "cluster.x-k8s.io", Name: "MachineDeployment", Short: []string{"md"}, Headers: []string{"UPDATED UNAVAILABLE PHASE", "CURRENT READY AVAILABLE UP-TO-DATE PHASE"}},
 
-	{Group: "kafka.strimzi.io", Name: "Kafka", Columns: "DESIRED KAFKA REPLICAS"},
-	{Group: "kafka.strimzi.io", Name: "KafkaTopic", Short: []string{"kt"}, Columns: "PARTITIONS REPLICATION FACTOR"},
-	{Group: "kafka.strimzi.io", Name: "KafkaUser", Short: []string{"ku"}, Columns: "AUTHENTICATION AUTHORIZATION"},
+	{Group: "kafka.strimzi.io", Name: "Kafka", Headers: []string{"DESIRED KAFKA REPLICAS", "WARNINGS KAFKA VERSION", "METADATA STATE WARNINGS"}},
+	{Group: "kafka.strimzi.io", Name: "KafkaTopic", Short: []string{"kt"}, Headers: []string{"PARTITIONS REPLICATION FACTOR"}},
+	{Group: "kafka.strimzi.io", Name: "KafkaUser", Short: []string{"ku"}, Headers: []string{"AUTHENTICATION AUTHORIZATION"}},
 
-	{Group: "pkg.crossplane.io", Name: "Provider", Columns: "INSTALLED HEALTHY PACKAGE"},
+	{Group: "pkg.crossplane.io", Name: "Provider", Headers: []string{"INSTALLED HEALTHY PACKAGE"}},
 	{Group: "operators.coreos.com", Name: "Subscription", Short: []string{"sub", "subs"}, Conditions: []string{"CatalogSourcesUnhealthy", "ResolutionFailed", "InstallPlanFailed", "BundleUnpackFailed"}},
-	{Group: "operators.coreos.com", Name: "ClusterServiceVersion", Short: []string{"csv", "csvs"}, Columns: "REPLACES PHASE"},
+	{Group: "operators.coreos.com", Name: "ClusterServiceVersion", Short: []string{"csv", "csvs"}, Headers: []string{"REPLACES PHASE"}},
 	{Group: "operators.coreos.com", Name: "InstallPlan", Short: []string{"ip"}},
 	{Group: "operators.coreos.com", Name: "CatalogSource", Short: []string{"catsrc"}},
-	{Group: "config.openshift.io", Name: "ClusterOperator", Short: []string{"co"}, Columns: "VERSION AVAILABLE PROGRESSING DEGRADED"},
+	{Group: "config.openshift.io", Name: "ClusterOperator", Short: []string{"co"}, Headers: []string{"VERSION AVAILABLE PROGRESSING DEGRADED"}},
 
-	{Group: "gateway.networking.k8s.io", Name: "Gateway", Short: []string{"gtw"}, Columns: "CLASS ADDRESS PROGRAMMED"},
+	{Group: "gateway.networking.k8s.io", Name: "Gateway", Short: []string{"gtw"}, Headers: []string{"CLASS ADDRESS PROGRAMMED"}},
 	{Group: "kubevirt.io", Name: "VirtualMachine", Short: []string{"vm", "vms"}},
-	{Group: "kubevirt.io", Name: "VirtualMachineInstance", Short: []string{"vmi", "vmis"}, Columns: "PHASE IP NODENAME", Owner: "VirtualMachine"},
-	{Group: "cdi.kubevirt.io", Name: "DataVolume", Short: []string{"dv", "dvs"}, Columns: "PHASE PROGRESS RESTARTS"},
-	{Group: "keda.sh", Name: "ScaledObject", Short: []string{"so"}, Columns: "SCALETARGETKIND"},
-	{Group: "serving.knative.dev", Name: "Service", Short: []string{"ksvc"}, Columns: "LATESTCREATED LATESTREADY"},
+	{Group: "kubevirt.io", Name: "VirtualMachineInstance", Short: []string{"vmi", "vmis"}, Headers: []string{"PHASE IP NODENAME"}, Owner: "VirtualMachine"},
+	{Group: "cdi.kubevirt.io", Name: "DataVolume", Short: []string{"dv", "dvs"}, Headers: []string{"PHASE PROGRESS RESTARTS"}},
+	{Group: "keda.sh", Name: "ScaledObject", Short: []string{"so"}, Headers: []string{"SCALETARGETKIND"}},
+	{Group: "serving.knative.dev", Name: "Service", Short: []string{"ksvc"}, Headers: []string{"LATESTCREATED LATESTREADY"}},
 }
 
 // PrintedAs returns the kind that a resource's name means, in any of kubectl's spellings.
@@ -76,7 +77,9 @@ func PrintedAs(resource string) Printed {
 
 // PrintedWith returns the kind whose table has this header, given with single spaces. The result has no name if none is known.
 func PrintedWith(header string) Printed {
-	return firstPrinted(func(p Printed) bool { return p.Columns != "" && strings.Contains(header, p.Columns) })
+	return firstPrinted(func(p Printed) bool {
+		return slices.ContainsFunc(p.Headers, func(run string) bool { return strings.Contains(header, run) })
+	})
 }
 
 // ReportingCondition returns the only kind that reports a type of condition. The result has no name if none is known.

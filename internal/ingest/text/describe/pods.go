@@ -1,7 +1,6 @@
-package paste
+package describe
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
@@ -10,36 +9,18 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/ingest/text/output"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
-func describedMeta(root *field, ref bundle.Ref) metav1.ObjectMeta {
-	meta := metav1.ObjectMeta{Namespace: ref.Namespace, Name: ref.Name, Labels: root.child("Labels").pairs("="), Annotations: root.child("Annotations").pairs(":")}
-	if kind, name, ok := strings.Cut(root.get("Controlled By"), "/"); ok {
-		meta.OwnerReferences = []metav1.OwnerReference{{Kind: kind, Name: name}}
-	}
-	return meta
-}
-
-func describedTime(text string) metav1.Time {
-	at, _ := parseTime(text)
-	return metav1.NewTime(at)
-}
-
-func (r *reader) describePod(root *field, ref bundle.Ref) {
-	if ref.Name == "" {
-		r.describePodFragment(root)
-		return
-	}
-	pod := r.found.pod(ref, r.origin())
-	ref.Namespace = pod.Namespace
-	pod.ObjectMeta = describedMeta(root, ref)
+// fillPod replaces what a table's row showed of a pod, and returns the secrets in its containers' settings.
+func fillPod(pod *bundle.Pod, root *field) (secrets []string) {
+	setMeta(&pod.ObjectMeta, root)
 	pod.Spec.NodeName, _, _ = strings.Cut(root.get("Node"), "/")
 	fromRow := pod.Status.Conditions
 	pod.Status = corev1.PodStatus{Phase: corev1.PodPhase(root.get("Status")), Reason: root.get("Reason"), Message: root.get("Message")}
 	pod.CreationTimestamp = describedTime(root.get("Start Time"))
-	r.describeContainers(pod, root)
 	for _, row := range root.child("Conditions").children {
 		if cells := strings.Fields(row.value); len(cells) == 2 {
 			condition := corev1.PodCondition{Type: corev1.PodConditionType(cells[0]), Status: corev1.ConditionStatus(cells[1])}
@@ -55,6 +36,7 @@ func (r *reader) describePod(root *field, ref bundle.Ref) {
 			mountClaim(pod, claim)
 		}
 	}
+	return fillContainers(pod, root)
 }
 
 func mountClaim(pod *bundle.Pod, claim string) {
@@ -62,19 +44,10 @@ func mountClaim(pod *bundle.Pod, claim string) {
 	pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{VolumeSource: source})
 }
 
-// describePodFragment reads containers or a lone state. They belong to the pod that the description or command above names, or else to an unnamed one.
-func (r *reader) describePodFragment(root *field) {
-	ref := r.subject
-	if ref.Kind != "Pod" {
-		ref = r.command.target
-	}
-	if ref.Kind != "Pod" || ref.Name == "" {
-		ref = bundle.Ref{Kind: "Pod", Name: bundle.Unnamed}
-	}
-	pod := r.found.pod(ref, r.origin())
-	if r.subject = ref; root.has("Containers", "Init Containers") {
-		r.describeContainers(pod, root)
-		return
+// fillPodFragment reads containers, or a lone state.
+func fillPodFragment(pod *bundle.Pod, root *field) (secrets []string) {
+	if root.has("Containers", "Init Containers") {
+		return fillContainers(pod, root)
 	}
 	statuses := &pod.Status.ContainerStatuses
 	if len(pod.Status.InitContainerStatuses) > 0 && len(*statuses) == 0 {
@@ -84,9 +57,10 @@ func (r *reader) describePodFragment(root *field) {
 		*statuses = []corev1.ContainerStatus{{}}
 	}
 	describeStates(&(*statuses)[0], root)
+	return nil
 }
 
-func (r *reader) describeContainers(pod *bundle.Pod, root *field) {
+func fillContainers(pod *bundle.Pod, root *field) (secrets []string) {
 	read := func(section string) (specs []corev1.Container, statuses []corev1.ContainerStatus) {
 		for _, described := range root.child(section).children {
 			spec := corev1.Container{Name: described.key, Image: described.get("Image")}
@@ -99,11 +73,11 @@ func (r *reader) describeContainers(pod *bundle.Pod, root *field) {
 			}
 			for _, env := range described.child("Environment").children {
 				if !strings.HasPrefix(env.value, "<set to") {
-					r.found.Secrets = append(r.found.Secrets, redact.EnvSecrets(env.key, env.value)...)
+					secrets = append(secrets, redact.EnvSecrets(env.key, env.value)...)
 				}
 			}
-			r.found.Secrets = append(r.found.Secrets, redact.EnvSecrets("", spec.Image)...)
-			r.found.Secrets = append(r.found.Secrets, redact.ArgumentSecrets(spec.Command)...)
+			secrets = append(secrets, redact.EnvSecrets("", spec.Image)...)
+			secrets = append(secrets, redact.ArgumentSecrets(spec.Command)...)
 			status := corev1.ContainerStatus{Name: spec.Name}
 			describeStates(&status, described)
 			specs, statuses = append(specs, spec), append(statuses, status)
@@ -112,6 +86,7 @@ func (r *reader) describeContainers(pod *bundle.Pod, root *field) {
 	}
 	pod.Spec.InitContainers, pod.Status.InitContainerStatuses = read("Init Containers")
 	pod.Spec.Containers, pod.Status.ContainerStatuses = read("Containers")
+	return secrets
 }
 
 func quantities(list *field) corev1.ResourceList {
@@ -163,38 +138,7 @@ func describedState(state *field) corev1.ContainerState {
 	return corev1.ContainerState{}
 }
 
-func (r *reader) describeBuiltIn(root *field, ref bundle.Ref) {
-	meta := describedMeta(root, ref)
-	switch ref.Kind {
-	case "PersistentVolumeClaim":
-		claim := &bundle.Claim{Origin: r.origin()}
-		claim.ObjectMeta, claim.Status.Phase, claim.Spec.StorageClassName = meta, corev1.PersistentVolumeClaimPhase(root.get("Status")), new(root.get("StorageClass"))
-		r.found.add(bundle.Evidence{Claims: []*bundle.Claim{claim}})
-		if user := cmp.Or(root.get("Used By"), root.get("Mounted By")); objectName.MatchString(user) && claim.Status.Phase == corev1.ClaimPending {
-			pod := r.found.pod(bundle.Ref{Kind: "Pod", Namespace: ref.Namespace, Name: user}, r.origin())
-			mountClaim(pod, ref.Name)
-			pod.Origin.Subject = ref
-		}
-	case "Node":
-		r.describeNode(root, meta)
-	case "Deployment", "DaemonSet", "StatefulSet", "ReplicaSet", "Job", "CronJob":
-		workload := r.found.workload(ref, r.origin())
-		meta.Namespace = workload.Namespace
-		workload.ObjectMeta = meta
-	}
-}
-
-func (r *reader) describeNode(root *field, meta metav1.ObjectMeta) {
-	node := &bundle.Node{Origin: r.origin()}
-	node.ObjectMeta, node.Namespace, node.Status.Allocatable = meta, "", quantities(root.child("Allocatable"))
-	for _, row := range root.child("Conditions").children {
-		// Type, status, two times of six words each, the reason, and the message.
-		if cells := strings.Fields(row.value); len(cells) > 14 {
-			node.Status.Conditions = append(node.Status.Conditions, corev1.NodeCondition{
-				Type: corev1.NodeConditionType(cells[0]), Status: corev1.ConditionStatus(cells[1]),
-				LastTransitionTime: describedTime(strings.Join(cells[8:14], " ")), Reason: cells[14], Message: strings.Join(cells[15:], " "),
-			})
-		}
-	}
-	r.found.add(bundle.Evidence{Nodes: []*bundle.Node{node}})
+func describedTime(text string) metav1.Time {
+	at, _ := output.ParseTime(text)
+	return metav1.NewTime(at)
 }

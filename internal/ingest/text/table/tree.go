@@ -1,4 +1,4 @@
-package paste
+package table
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/columns"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
@@ -18,7 +19,7 @@ var (
 	treeRow   = lazy.Regexp(`^(?:([a-z0-9][-a-z0-9]*)\s+)?([│├└─\s]*)(?:\w+ - )?([A-Z]\w+)/([a-z0-9][-a-z0-9.]*)(?: \(([-a-z0-9]+)\))?(?:\s+(.*))?$`)
 	treeGroup = lazy.Regexp(`^[│\s]*[├└]─|^│`)
 	// treeCells are SYNCED, READY, SEVERITY, REASON and SINCE, as far as the tool prints them, and then the message.
-	treeCells  = lazy.Regexp(`(?:^|\s)(?:(True|False|Unknown|-)\s+)?(True|False|Unknown|-)(?:\s+(?:Info|Warning|Error)\b)?(?:\s+([A-Z]\w+)(?::|\s+` + agePattern + `\b|$))?\s*(.*)$`)
+	treeCells  = lazy.Regexp(`(?:^|\s)(?:(True|False|Unknown|-)\s+)?(True|False|Unknown|-)(?:\s+(?:Info|Warning|Error)\b)?(?:\s+([A-Z]\w+)(?::|\s+` + kinds.AgeShape + `\b|$))?\s*(.*)$`)
 	onlyAwaits = lazy.Regexp(`^(Waiting|Creating|ScalingUp)`)
 )
 
@@ -28,44 +29,42 @@ type branch struct {
 	*bundle.Resource
 }
 
-func (r *reader) readTreeRow(text string) int {
-	t := r.table
-	if t == nil || !t.has("READY") && !t.has("HEALTHY") || r.at > t.end+1 {
-		return 0
+func (t *Table) readBranch(line Line) bool {
+	if !t.has("READY") && !t.has("HEALTHY") {
+		return false
 	}
-	m := submatchIfAny(treeRow, text, "/")
+	text := strings.TrimSpace(line.Text)
+	m := treeRow.FindStringSubmatch(text)
 	if m == nil && (len(t.branches) == 0 || !treeGroup.MatchString(text)) {
-		return 0
+		return false
 	}
-	t.end = r.at + 1
-	r.leaveRow(t, r.lines[r.at])
+	t.store.Leave(t.header, line)
 	if m == nil || kinds.Named(m[3]) != nil && kinds.Named(m[3]) != kinds.PlainRelease {
-		return 1
+		return true
 	}
-	status, reason := statusOfBranch(t, m[6])
-	depth := indentOf(r.lines[r.at].Text) + utf8.RuneCountInString(m[2])
+	depth := strings.Index(line.Text, text) + utf8.RuneCountInString(m[2])
 	for len(t.branches) > 0 && t.branches[len(t.branches)-1].depth >= depth {
 		t.branches = t.branches[:len(t.branches)-1]
 	}
-	ref := bundle.Ref{Kind: m[3], Namespace: cmp.Or(m[1], m[5]), Name: m[4]}
-	resource := r.customResource(kinds.Printed{Name: m[3]}, ref, status)
+	cells := t.cellsOfBranch(m[6])
+	resource := t.recordResource(kinds.Printed{Name: m[3]}, bundle.Ref{Kind: m[3], Namespace: cmp.Or(m[1], m[5]), Name: m[4]}, cells)
 	if len(t.branches) > 0 {
-		attach(t.branches[len(t.branches)-1].Resource, resource, onlyAwaits.MatchString(reason))
+		attach(t.branches[len(t.branches)-1].Resource, resource, onlyAwaits.MatchString(cells.Get("REASON")))
 	}
 	t.branches = append(t.branches, branch{depth, resource})
-	return 1
+	return true
 }
 
-func statusOfBranch(t *table, cells string) (status map[string]any, reason string) {
-	m := treeCells.FindStringSubmatch(cells)
+func (t *Table) cellsOfBranch(text string) columns.Cells {
+	m := treeCells.FindStringSubmatch(text)
 	if m == nil {
-		return map[string]any{}, ""
+		return nil
 	}
-	byColumn := map[string]string{"READY": m[2], "REASON": m[3], "MESSAGE": strings.Trim(m[3]+": "+m[4], ": ")}
+	cells := columns.Cells{{Heading: "READY", Text: m[2]}, {Heading: "REASON", Text: m[3]}, {Heading: "MESSAGE", Text: strings.Trim(m[3]+": "+m[4], ": ")}}
 	if t.has("SYNCED") {
-		byColumn["SYNCED"] = m[1]
+		cells = append(cells, columns.Cell{Heading: "SYNCED", Text: m[1]})
 	}
-	return statusOfCells(byColumn), m[3]
+	return cells
 }
 
 // attach makes a child that only waits a part of its parent. For any other, the parent is the one that waits.

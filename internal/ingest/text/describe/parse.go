@@ -1,0 +1,169 @@
+package describe
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/columns"
+)
+
+var (
+	start     = lazy.Regexp(`^(Name:\s+\S+|(Status|Conditions|Spec|Containers|Init Containers):|(Last )?State:\s+(Waiting|Terminated|Running)|Last Transition Time:\s+\S+|Message:\s+\S.*)$`)
+	fieldLine = lazy.Regexp(`^([\w./-]+(?: [\w()/-]+){0,6}):(?:\s+(.*))?$`)
+	underline = lazy.Regexp(`^(-{3,}(\s+-{3,})*|====)$`)
+	// remark is a line that kubectl prints at the margin of a Namespace's or a ResourceQuota's description.
+	remark = lazy.Regexp(`^(No (resource quota|LimitRange resource)\.|Resource (Quotas|Limits))$`)
+)
+
+// sectionKey holds a table that stands at the margin, such as a ResourceQuota's.
+const sectionKey = "(table)"
+
+// Text gives the lines of a text, from the one at which a description may start.
+type Text interface {
+	// Line returns a line with its indentation. ok is false past the end.
+	Line(i int) (line string, ok bool)
+	// IsOther reports whether a line starts other output, such as a fence or a row of events.
+	IsOther(line string) bool
+	// IsCommand reports whether a line is a typed command.
+	IsCommand(line string) bool
+	// IsElision reports whether a line stands for lines that were left out.
+	IsElision(line string) bool
+}
+
+// Starts reports whether a line, without its indentation, starts a description or a fragment of one.
+func Starts(line string) bool { return start.MatchString(line) }
+
+// IsField reports whether a line, without its indentation, has the form "Key: value".
+func IsField(line string) bool { return fieldLine.MatchString(line) }
+
+type parser struct {
+	text   Text
+	margin int
+	// stack leads from the root to the last field.
+	stack []*field
+}
+
+// Parse reads a description up to its events, and returns how many lines that took.
+func Parse(text Text) (d Description, taken int) {
+	first, _ := text.Line(0)
+	d.root = &field{indent: -1}
+	p := &parser{text: text, margin: indentOf(first), stack: []*field{d.root}}
+	for i := 0; ; {
+		line, ok := text.Line(i)
+		if !ok {
+			return d, taken
+		}
+		if trimmed := strings.TrimSpace(line); trimmed == "" || text.IsElision(trimmed) {
+			i++
+			continue
+		}
+		lines := p.take(i, line)
+		if lines == 0 {
+			return d, taken
+		}
+		i += lines
+		taken = i
+	}
+}
+
+// take adds a line to the fields, and returns how many lines it took. It takes none of what follows the description.
+func (p *parser) take(i int, line string) int {
+	text, indent := strings.TrimSpace(line), indentOf(line)
+	m, last := fieldLine.FindStringSubmatch(text), p.stack[len(p.stack)-1]
+	startsNext := m != nil && indent <= p.margin && (m[1] == "Events" || m[1] == "Name" && i > 0)
+	if startsNext || p.text.IsOther(text) {
+		return 0
+	}
+	isAtKnownIndent := slices.ContainsFunc(p.stack, func(f *field) bool { return f.indent == indent })
+	isField := m != nil && isAtKnownIndent && text[0] < 'a'
+	switch {
+	// The later lines of a message are printed as they are, so only a sibling's margin ends it.
+	case last.key == "Message" && !isField && (m == nil || indent != last.indent):
+		if indent <= last.indent && !p.messageGoesOn(i, last.indent) {
+			return 0
+		}
+		last.value += "\n" + text
+	// So are those of an Application's Helm values, among which a key that begins with a capital is rare.
+	case last.key == "Values" && last.value != "" && !isField:
+		last.value += "\n" + line
+	case indent <= p.margin && (m == nil || text[0] > 'Z'):
+		return p.takeSection(i, text)
+	case m != nil:
+		p.push(&field{key: m[1], value: m[2], indent: indent})
+	default:
+		p.push(&field{value: text, indent: indent})
+	}
+	return 1
+}
+
+func (p *parser) push(entry *field) {
+	for p.stack[len(p.stack)-1].indent >= entry.indent {
+		p.stack = p.stack[:len(p.stack)-1]
+	}
+	parent := p.stack[len(p.stack)-1]
+	parent.children, p.stack = append(parent.children, entry), append(p.stack, entry)
+}
+
+// takeSection takes what kubectl prints at the margin below an underlined heading: a table, or a ConfigMap's or Secret's data.
+func (p *parser) takeSection(at int, heading string) int {
+	if remark.MatchString(heading) {
+		return 1
+	}
+	switch below := p.trimmed(at + 1); {
+	case !underline.MatchString(below):
+		return 0
+	case below == "====":
+		return p.endOfData(at+2) - at
+	}
+	table := &field{key: sectionKey, indent: p.margin, children: []*field{{value: heading}}}
+	p.push(table)
+	end := at + 2
+	for ; columns.Gap.MatchString(p.trimmed(end)) && !IsField(p.trimmed(end)); end++ {
+		table.children = append(table.children, &field{value: p.trimmed(end)})
+	}
+	return end - at
+}
+
+// endOfData finds the line after the data. A ConfigMap's is any text up to BinaryData, and a Secret's is a size for each key.
+func (p *parser) endOfData(from int) int {
+	if p.stack[0].has("Type") {
+		for strings.HasSuffix(p.trimmed(from), " bytes") {
+			from++
+		}
+		return from
+	}
+	for i := from; ; i++ {
+		line, ok := p.text.Line(i)
+		text := strings.TrimSpace(line)
+		if !ok || p.text.IsCommand(text) && indentOf(line) <= p.margin {
+			return from // it was cut, so its end is not known
+		}
+		if indentOf(line) <= p.margin && (text == "BinaryData" || strings.HasPrefix(text, "Events:")) {
+			return i
+		}
+	}
+}
+
+// messageGoesOn reports whether a condition's next field is still to come.
+func (p *parser) messageGoesOn(from, indent int) bool {
+	const longestMessage = 40
+	for i := from; i < from+longestMessage; i++ {
+		line, _ := p.text.Line(i)
+		text := strings.TrimSpace(line)
+		if p.text.IsOther(text) {
+			break
+		}
+		if indentOf(line) == indent && (strings.HasPrefix(text, "Reason:") || strings.HasPrefix(text, "Observed Generation:")) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *parser) trimmed(i int) string {
+	line, _ := p.text.Line(i)
+	return strings.TrimSpace(line)
+}
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
