@@ -23,6 +23,7 @@ var mayNameDeployers = map[string]string{
 	"internal/ingest/paste/":           "parsers of their command lines' output",
 	"report/internal/reporttest/":      "test data",
 	"internal/testing/":                "test data",
+	"internal/ingest/text/":            "readers of their tables and descriptions",
 }
 
 // deployerNames returns every way in which code could name a deployer's release kinds, and their marks and fields.
