@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/inquest/inquest/internal/ingest/text/describe"
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
@@ -53,7 +54,7 @@ func mayContinue(first, next Line) bool {
 	if column := secondColumn(first.Text); column > 0 && column == secondColumn(next.Text) && indentOf(first.Text) == indentOf(next.Text) {
 		return false
 	}
-	isNextField := indentOf(next.Text) > 0 && fieldLine.MatchString(text)
+	isNextField := indentOf(next.Text) > 0 && describe.IsField(text) || describe.IsTopField(next.Text)
 	return !isNextField && !strings.HasPrefix(next.Text, first.Text[:min(sameStart, len(first.Text))])
 }
 

@@ -98,7 +98,7 @@ func (d Description) Record(ref bundle.Ref, store Store) bool {
 		fillNode(store.Node(ref.Name), root)
 	case row == kinds.Service:
 		fillService(store.Service(ref), root)
-	case row == kinds.Endpoints:
+	case row == kinds.Endpoints && root.has("Subsets"):
 		fillEndpoints(store.Endpoints(ref), root)
 	case row == kinds.Claim:
 		recordClaim(root, ref, store)

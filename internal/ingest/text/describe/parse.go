@@ -11,6 +11,7 @@ import (
 var (
 	start     = lazy.Regexp(`^(Name:\s+\S+|(Status|Conditions|Spec|Containers|Init Containers):|(Last )?State:\s+(Waiting|Terminated|Running)|Last Transition Time:\s+\S+|Message:\s+\S.*)$`)
 	fieldLine = lazy.Regexp(`^([\w./-]+(?: [\w()/-]+){0,6}):(?:\s+(.*))?$`)
+	topField  = lazy.Regexp(`^[A-Z][\w-]+(?: [\w()/-]+){0,6}:(\s{2}|\t|$)`)
 	underline = lazy.Regexp(`^(-{3,}(\s+-{3,})*|====)$`)
 	// remark is a line that kubectl prints at the margin of a Namespace's or a ResourceQuota's description.
 	remark = lazy.Regexp(`^(No (resource quota|LimitRange resource)\.|Resource (Quotas|Limits))$`)
@@ -36,6 +37,9 @@ func Starts(line string) bool { return start.MatchString(line) }
 
 // IsField reports whether a line, without its indentation, has the form "Key: value".
 func IsField(line string) bool { return fieldLine.MatchString(line) }
+
+// IsTopField reports whether a line is a field at the margin of a description: a heading such as "Conditions:", or a key and its aligned value.
+func IsTopField(line string) bool { return topField.MatchString(line) }
 
 type parser struct {
 	text   Text
