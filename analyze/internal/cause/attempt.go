@@ -27,7 +27,10 @@ type Attempt struct {
 
 	// isLatest is set for the unit's most recent attempt. Only that one can be explained by the cluster's current
 	// state.
-	isLatest   bool
+	isLatest bool
+	// isOfTest is set if the attempt stands for a failed test's use of an object. Only such an attempt may diagnose
+	// other units, so that a walk cannot loop.
+	isOfTest   bool
 	containers []*cluster.Container
 	pulls      []*cluster.Pull
 	refusals   []refusal

@@ -30,7 +30,7 @@ var rules = []*Rule{
 
 // All returns every cause: those that no rule gives, and then those of the rules.
 func All() []*Cause {
-	causes := []*Cause{DependencyCycle, DisruptionBlocked, ControllerDown}
+	causes := []*Cause{DependencyCycle, DisruptionBlocked, ReconcileFailed, NotReconciled, ControllerDown}
 	for _, rule := range rules {
 		causes = append(causes, &rule.Cause)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/xrash/smetrics"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -67,20 +68,42 @@ func (a *Attempt) explainAbsentService(last call) *Finding {
 		isAlike := strings.HasPrefix(last.service.Name, o.Name) || strings.HasPrefix(o.Name, last.service.Name)
 		if o.Name == last.service.Name || isAlike && o.Namespace == last.service.Namespace {
 			f.Text += " There is " + o.Title() + "."
-			break
+			return f
 		}
 	}
+	if near := a.misspeltService(last.service); near != nil {
+		f.Gist, f.Text = f.Text, f.Text+" There is "+near.Title()+"."
+	}
 	return f
+}
+
+// alikeNames is the Jaro-Winkler similarity from which one name is taken for a misspelling of another, as "paymnets" is of "payments".
+const alikeNames = 0.88
+
+// misspeltService returns the Service of the same namespace whose name is most like that of a missing one, or nil.
+func (a *Attempt) misspeltService(missing cluster.Key) (nearest *cluster.Object) {
+	const boostFrom, prefixLength = 0.7, 4 // the measure's usual parameters
+	best := alikeNames
+	for _, o := range a.ix.OfKind(kinds.Service) {
+		if similarity := smetrics.JaroWinkler(missing.Name, o.Name, boostFrom, prefixLength); o.Namespace == missing.Namespace && similarity > best {
+			nearest, best = o, similarity
+		}
+	}
+	return nearest
+}
+
+func (a *Attempt) explainScaledToZero(service, workload *cluster.Object) *Finding {
+	return &Finding{
+		Text: "Service " + service.Name + " has no pod, because " + workload.Kind + " " + workload.Name + " is scaled to zero.", Culprit: a.blame(workload),
+		Evidence: cited(a.ix.CiteNow(workload, "spec.replicas is 0")), Next: "scale it up", Trail: []Step{{service.Key, "it has no pod"}},
+	}
 }
 
 // explainService finds why the given ports of a Service lead nowhere: no replicas, a wrong selector or a wrong
 // targetPort. It returns nil if none applies.
 func (a *Attempt) explainService(service *cluster.Object, ports []corev1.ServicePort) *Finding {
 	if workload := a.ix.ScaledToZero(service); workload != nil {
-		return &Finding{
-			Text: "Service " + service.Name + " has no pod, because " + workload.Kind + " " + workload.Name + " is scaled to zero.", Culprit: a.blame(workload),
-			Evidence: cited(a.ix.CiteNow(workload, "spec.replicas is 0")), Next: "scale it up", Trail: []Step{{service.Key, "it has no pod"}},
-		}
+		return a.explainScaledToZero(service, workload)
 	}
 	if a.ix.SelectsNothing(service) {
 		return a.explainSelector(service)

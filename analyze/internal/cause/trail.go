@@ -13,9 +13,12 @@ type Step struct {
 	Text string
 }
 
-// follow extends a rule's finding to a deeper cause if the evidence shows one: the creator of a missing object, or a
-// Service that a container cannot reach.
+// follow extends a rule's finding to a deeper cause if the evidence shows one: the error of a resource's controller,
+// the creator of a missing object, or a Service that a container cannot reach.
 func (a *Attempt) follow(f *Finding) *Finding {
+	if culprit := a.ix.Object(f.Culprit.Key); culprit.IsCustom() && a.isLatest && (f.Is(resourceNotReady) || f.Is(stuckDeleting)) {
+		f = a.withControllersError(f, culprit)
+	}
 	if want, isObject := f.Lacks.(wantObject); isObject && len(f.Trail) == 0 {
 		return a.followMaker(f, want.key)
 	}

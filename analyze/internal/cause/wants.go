@@ -139,11 +139,16 @@ type wantOperator struct{ resource *cluster.Object }
 
 func (w wantOperator) String() string { return "the operator of " + w.resource.Title() }
 
-// Provider returns the unit that runs the resource's operator or installs its CRD, if a pod of it is failing.
+// Provider returns the unit that runs the resource's controller or installs its CRD, if a pod of it is failing.
+// Each workload of an operator is judged by itself: a Ready webhook says nothing about the controller beside it.
 func (w wantOperator) Provider(ix *cluster.Index, units *deploy.Set) *deploy.Unit {
-	return firstWithFailingPod([]*deploy.Unit{
-		unitRunning(ix, units, w.resource.Fields().Custom().Operator), wantCRD{w.resource.Kind, w.resource.Group}.Provider(ix, units),
-	})
+	var candidates []*deploy.Unit
+	for _, controller := range ix.ControllersOf(w.resource) {
+		if len(controller.Pods) > 0 && !ix.IsUp(controller.Program) {
+			candidates = append(candidates, units.OwnerOf(controller.Pods[0].Object))
+		}
+	}
+	return firstWithFailingPod(append(candidates, wantCRD{w.resource.Kind, w.resource.Group}.Provider(ix, units)))
 }
 
 // unitRunning returns the unit of a program that has pods and no ready one.

@@ -47,6 +47,7 @@ type Index struct {
 	reads      map[string][]bundle.Read
 	waits      waits
 	errors     *errorCache
+	programs   programs
 }
 
 // Draft is an index that is still being built. Finish adds the objects that deployers refer to, and completes it.
@@ -88,6 +89,7 @@ func (d Draft) Finish(named []Key) *Index {
 	d.linkSuccessors()
 	d.indexWorkloads()
 	d.indexLinks()
+	d.indexPrograms()
 	d.prepareErrors() // the names have changed
 	return d.Index
 }

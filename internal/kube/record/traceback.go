@@ -12,6 +12,8 @@ var (
 		`^[\w./@-]+\.[\w.*()\[\]]+(?:\(.*\))?$`)
 	// causedBy matches the start of an inner exception in the languages that print it last.
 	causedBy = lazy.Regexp(`^\s*(?:Caused by: |\[cause\]: |---> )`)
+	// javaException matches the line with which a Java logger begins the trace below its message.
+	javaException = lazy.Regexp(`^(?:[a-z]\w*\.){2,}[\w$]*(?:Exception|Error)(?:: |$)`)
 	// raisedFromAbove is Python's line between an inner exception, which it prints first, and the next.
 	raisedFromAbove = lazy.Regexp(`^(?:The above exception was|During handling of the above)`)
 )
@@ -44,6 +46,8 @@ func (t *traceback) absorb(text string) bool {
 		}
 	case raisedFromAbove.MatchString(text):
 		t.isWrapper = true
+	case t.innermost == "" && javaException.MatchString(text):
+		t.innermost = text
 	case causedBy.MatchString(text):
 		t.innermost = causedBy.ReplaceAllString(text, "")
 	default:

@@ -1,0 +1,219 @@
+package cause
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/record"
+)
+
+// This file follows the failed calls of a pod that is Ready. clients.go does that for a pod that fails.
+
+// longestChain bounds a walk through Services, whose pods can call each other.
+const longestChain = 4
+
+// OfFailedCall follows the connection errors that a Ready pod logged while a failed test ran to the Service that it
+// called, and on through the Services that it depends on. It returns nil if they all work by now.
+func OfFailedCall(ix *cluster.Index, units *deploy.Set, pod *cluster.Pod, during when.Interval) *Finding {
+	if !pod.Living() || !pod.Ready() {
+		return nil
+	}
+	a := attemptOn(ix, units, pod.Top(), during)
+	return a.followCalls(pod, map[*cluster.Object]bool{}, 0)
+}
+
+func (a *Attempt) followCalls(pod *cluster.Pod, visited map[*cluster.Object]bool, depth int) *Finding {
+	records := a.ix.LoggedBy([]*cluster.Pod{pod}, a.isDuringTest)
+	judged := map[cluster.Key]bool{}
+	for i, logged := range slices.Backward(records) {
+		last, isCall := a.callIn(logged)
+		if !isCall || judged[last.service] {
+			continue
+		}
+		judged[last.service] = true
+		if message.IsDispensable(logged.Text()) || gotOver(last, records[i+1:]) {
+			continue
+		}
+		if f := a.findCallFault(last); f != nil {
+			return f.reachedBy(append(a.stepsTo(pod.Key, pod.Key), Step{pod.Key, "it is Ready, and logs a failed call"})...)
+		}
+	}
+	if depth == longestChain {
+		return nil
+	}
+	for _, service := range a.servicesUsedBy(pod, records) {
+		if visited[service] {
+			continue
+		}
+		visited[service] = true
+		for _, server := range a.podsBehind(service) {
+			if f := a.followCalls(server, visited, depth+1); f != nil {
+				return f.reachedBy(append(a.stepsTo(pod.Key, cluster.Key{}), Step{service.Key, pod.WorkloadName() + " calls it"})...)
+			}
+		}
+	}
+	return nil
+}
+
+// isDuringTest allows for the lag between a test's last request and the line that the pod logs about it. An undated line may be from any time.
+func (a *Attempt) isDuringTest(r record.Record) bool {
+	endedBefore := !a.Window.End.IsZero() && r.Time.After(a.Window.End.Add(when.SameMoment))
+	return r.Time.IsZero() || !r.Time.Before(a.Window.Start) && !endedBefore
+}
+
+// callIn returns the failed call to a Service that a record reports. The server may be named in a field.
+func (a *Attempt) callIn(logged cluster.Logged) (call, bool) {
+	if logged.Level == record.Info && logged.Error == "" {
+		return call{}, false
+	}
+	connection, found := message.FailedConnection(logged.Text())
+	if !found {
+		return call{}, false
+	}
+	if server := logged.Field("addr", "address", "host", "url", "target", "endpoint", "upstream", "backend"); len(connection.Hosts) == 0 && server != "" {
+		connection.Hosts = append(message.HostsIn(server), server)
+	}
+	connection.Line.Text = logged.Text()
+	last := call{Connection: connection, client: logged.Container, citation: a.ix.CiteLogged(logged)}
+	last.service = a.serviceAmong(connection, logged.Container.Pod.Namespace)
+	return last, last.service.Name != ""
+}
+
+// gotOver reports whether a client says, right after a failed call or by the Service's name, that it has connected or carries on.
+func gotOver(failed call, later []cluster.Logged) bool {
+	for i, logged := range later {
+		mayBeAboutIt := i == 0 || strings.Contains(logged.Message, failed.service.Name)
+		if mayBeAboutIt && !logged.IsError() && message.SaysConnected(logged.Message) {
+			return true
+		}
+	}
+	return false
+}
+
+// findCallFault returns what is still wrong with the Service that a running client could not reach, or nil.
+func (a *Attempt) findCallFault(last call) *Finding {
+	f := a.findDNSFault(last)
+	if f == nil {
+		f = a.findCalledServiceFault(last)
+	}
+	if f == nil {
+		return nil
+	}
+	if f.Attempt != nil {
+		f.Evidence = append(f.Evidence, last.citation) // the server's own error comes first
+		return f.reachedBy(Step{last.service, "it has no ready pod"})
+	}
+	f.Cause, f.Evidence = cmp.Or(f.Cause, &serviceUnavailable.Cause), slices.Insert(f.Evidence, 0, last.citation)
+	if a.ix.Living(last.service) == nil {
+		f.Trail = slices.Insert(f.Trail, 0, Step{last.service, "it does not exist"})
+	} else if len(f.Trail) == 0 {
+		f.Trail = []Step{{last.service, f.Text}}
+	}
+	// The root is the object to change: the Service or its workload, or else the client.
+	blamed := cmp.Or(a.ix.Living(f.Culprit.Key), last.client.Pod.Object)
+	return attemptOn(a.ix, a.units, blamed.Top(), a.Window).finish(f)
+}
+
+func (a *Attempt) findDNSFault(last call) *Finding {
+	service := a.ix.Living(cluster.KeyOf(kinds.Service, metav1.NamespaceSystem, "kube-dns"))
+	if !last.mayBeOfDNS() || service == nil || a.ix.IsServed(service) {
+		return nil
+	}
+	return a.explainUnserved(service)
+}
+
+func (a *Attempt) findCalledServiceFault(last call) *Finding {
+	service := a.ix.Living(last.service)
+	if service == nil {
+		// A resolver without an upstream fails or hangs on a name that it does not know, instead of saying so.
+		wasLookedUp := last.mayBeOfDNS() || a.ix.Object(last.service) != nil || strings.Contains(last.Line.Text, ".svc")
+		if !wasLookedUp || !a.ix.Lists(last.service) {
+			return nil
+		}
+		return a.explainAbsentService(last)
+	}
+	if service.Service().Spec.Type == corev1.ServiceTypeExternalName {
+		return nil
+	}
+	if !a.ix.IsServed(service) {
+		return a.explainUnserved(service)
+	}
+	if last.mayBeOfDNS() {
+		return nil // the Service was created afterwards
+	}
+	if f := a.findServiceFault(last); f != nil {
+		return f
+	}
+	return a.findBlockedCall(last, service)
+}
+
+// findBlockedCall explains a failed call to a Service that is correct and has a ready pod. Only the network between
+// the two is left then, so this is the place to check the NetworkPolicies for a call that timed out.
+func (a *Attempt) findBlockedCall(call, *cluster.Object) *Finding { return nil }
+
+// explainUnserved says why a Service has no ready pod. If its workload has a fault, the finding is that workload's.
+func (a *Attempt) explainUnserved(service *cluster.Object) *Finding {
+	backends := a.ix.Backends(service)
+	var workloads []*cluster.Object
+	for _, o := range backends {
+		if !slices.Contains(workloads, o.Top()) {
+			workloads = append(workloads, o.Top())
+		}
+	}
+	for _, workload := range workloads {
+		if f := diagnoseWorkload(a.ix, a.units, workload); f != nil {
+			return f
+		}
+	}
+	selects := len(service.Service().Spec.Selector) > 0
+	switch {
+	case len(workloads) > 0 && !slices.ContainsFunc(workloads, func(o *cluster.Object) bool { return !o.IsScaledToZero() }):
+		return a.explainScaledToZero(service, workloads[0])
+	case len(backends) == 0 && selects && a.ix.Complete(kinds.Pod.Plural, service.Namespace):
+		return a.explainSelector(service)
+	case len(backends) == 0 && !a.ix.LacksEndpoints(service.Key):
+		return nil // its endpoints are not known
+	}
+	return &Finding{
+		Text: words.Capitalized(service.Title()) + " has no ready pod.", Culprit: a.blame(service),
+		Evidence: cited(a.ix.CiteNow(service, "no endpoint is ready")), Next: "check the pods behind it with " + service.Describe(),
+	}
+}
+
+// servicesUsedBy returns the Services that a pod's errors name, and then those in its environment.
+func (a *Attempt) servicesUsedBy(pod *cluster.Pod, records []cluster.Logged) (services []*cluster.Object) {
+	var hosts []string
+	for _, logged := range records {
+		if logged.IsError() {
+			hosts = append(hosts, message.HostsIn(logged.Text())...)
+		}
+	}
+	for _, c := range pod.Spec.Containers {
+		for _, variable := range list.Where(c.Env, func(v corev1.EnvVar) bool { return !message.IsDispensable(v.Name + "=" + v.Value) }) {
+			hosts = append(hosts, message.HostsIn(variable.Value)...)
+		}
+	}
+	for _, host := range hosts {
+		key := a.serviceAmong(message.Connection{Hosts: []string{host}}, pod.Namespace)
+		if service := a.ix.Living(key); service != nil && !slices.Contains(services, service) {
+			services = append(services, service)
+		}
+	}
+	return services
+}
+
+func (a *Attempt) podsBehind(service *cluster.Object) []*cluster.Pod {
+	backends := a.ix.Backends(service)
+	return list.Where(a.ix.Pods(), func(p *cluster.Pod) bool { return p.Ready() && slices.Contains(backends, p.Object) })
+}

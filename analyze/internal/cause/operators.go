@@ -1,0 +1,257 @@
+package cause
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/internal/kube/kinds"
+)
+
+// This file leads from an object that a failed test waited for to the operator that should have acted on it.
+
+// OfAwaited explains why an operator did not bring an object to the state that a failed test waited for. The object is
+// a custom resource, or a child that one should create or update, and need not exist. It returns nil if no operator is at fault.
+func OfAwaited(ix *cluster.Index, units *deploy.Set, key cluster.Key, during when.Interval) *Finding {
+	if o := ix.Living(key); o.IsCustom() {
+		a := attemptOn(ix, units, o, during)
+		return a.finish(a.explainAwaited(o))
+	}
+	if o := ix.Living(key); o != nil && diagnoseWorkload(ix, units, o.Top()) != nil {
+		return nil // it has a fault of its own
+	}
+	for _, parent := range parentsOf(ix, key) {
+		a := attemptOn(ix, units, parent.Object, during)
+		if f := a.finish(a.explainChild(key, parent)); f != nil {
+			return f
+		}
+	}
+	return nil
+}
+
+// OfLoggedError explains a custom resource of a failed test's that the test did not wait for. Silence is no fault then,
+// so it returns nil unless the controller still logs an error about the resource, or one that keeps it from starting.
+func OfLoggedError(ix *cluster.Index, units *deploy.Set, resource *cluster.Object, during when.Interval) *Finding {
+	if !resource.IsCustom() {
+		return nil
+	}
+	a := attemptOn(ix, units, resource, during)
+	return a.finish(a.findLoggedError(resource))
+}
+
+// attemptOn returns an attempt that stands for a failed test's use of one object. It belongs to the object's release only if that is unfinished.
+func attemptOn(ix *cluster.Index, units *deploy.Set, o *cluster.Object, during when.Interval) *Attempt {
+	u := units.OwnerOf(o)
+	if u == nil || u.Key != o.Key && u.State.Settled() {
+		u = units.StandInFor(o, nil, deploy.Unreported)
+	}
+	return &Attempt{ix: ix, units: units, Unit: u, Window: during, isLatest: true, isOfTest: true}
+}
+
+// finish gives the attempt to a finding, which may be nil, unless that is about another unit.
+func (a *Attempt) finish(f *Finding) *Finding {
+	if f != nil && f.Attempt == nil {
+		f.Attempt, f.symptom = a, f.Cause
+	}
+	return f
+}
+
+func (a *Attempt) explainAwaited(resource *cluster.Object) *Finding {
+	if len(resource.Finalizers()) > 0 {
+		f := a.explainFinalizers(resource)
+		f.Cause = &stuckDeleting.Cause
+		if down := a.findControllerDown(resource); down != nil {
+			f.Text, f.Evidence, f.Next = f.Text+" "+down.Text, slices.Concat(down.Evidence, f.Evidence), a.finish(down).NextStep()
+			f.Trail = down.Steps()
+			return f
+		}
+		return a.withControllersError(f, resource)
+	}
+	isStale := resource.Fields().AwaitsReport()
+	if isStale {
+		// Until the controller has seen the present spec, the state of its children is beside the point.
+		if f := cmp.Or(a.findControllerDown(resource), a.findLoggedError(resource)); f != nil {
+			return a.orBrokenChild(resource, f)
+		}
+	}
+	if f := a.findBrokenChild(resource); f != nil {
+		return f
+	}
+	if a.ix.ReportsFailure(resource) && !isStale {
+		return a.explainReported(resource)
+	}
+	if f := cmp.Or(a.findControllerDown(resource), a.findLoggedError(resource), a.findLostElection(resource)); f != nil {
+		return f
+	}
+	if isStale {
+		return a.explainSilence(resource)
+	}
+	return nil
+}
+
+// orBrokenChild prefers a broken child to an error that no rule knows, which often only says that the child is not ready.
+func (a *Attempt) orBrokenChild(resource *cluster.Object, f *Finding) *Finding {
+	if f.Cause != ReconcileFailed {
+		return f
+	}
+	return cmp.Or(a.findBrokenChild(resource), f)
+}
+
+// explainReported explains a resource whose status says that it has failed. That status stands, unless it is only the last word of a
+// controller that has since stopped, or the controller's log has a more exact cause which the status leaves out.
+func (a *Attempt) explainReported(resource *cluster.Object) *Finding {
+	if f := cmp.Or(a.findControllerDown(resource), a.findLostElection(resource)); f != nil {
+		return f
+	}
+	reported := a.explainResource(resource)
+	reported.Cause = cmp.Or(reported.Cause, &resourceNotReady.Cause)
+	logged := a.findLoggedError(resource)
+	if logged == nil || reported.Culprit.Key != resource.Key {
+		return reported
+	}
+	sign, _ := resource.Trouble()
+	if statusHasIt := FromText(a.ix, Met{Text: a.ix.Scrub(sign.Message)}) != nil; statusHasIt || logged.Cause == ReconcileFailed {
+		reported.Evidence = append(reported.Evidence, logged.Evidence...)
+		return reported
+	}
+	return logged
+}
+
+// findBrokenChild returns the fault of a workload that a resource owns, directly or through other resources.
+func (a *Attempt) findBrokenChild(resource *cluster.Object) *Finding {
+	for _, o := range a.ix.Objects() {
+		isWorkload := o.Living() && o.Row().Is(kinds.Workload) && o.Top() == o
+		if !isWorkload || !slices.Contains(slices.Collect(o.Lineage()), resource) {
+			continue
+		}
+		if f := diagnoseWorkload(a.ix, a.units, o); f != nil {
+			return f.reachedBy(a.stepAt(resource))
+		}
+	}
+	return nil
+}
+
+// diagnoseWorkload returns the fault of one workload, or nil. The finding is that of the workload's unit if that blames this workload.
+func diagnoseWorkload(ix *cluster.Index, units *deploy.Set, workload *cluster.Object) *Finding {
+	if !workload.Row().Is(kinds.Workload) {
+		return nil
+	}
+	isPart := func(o *cluster.Object) bool { return o.Top() == workload }
+	if u := units.OwnerOf(workload); u != nil {
+		f := Diagnose(ix, units, u)
+		if culprit := ix.Object(f.Culprit.Key); f.NamesFault() && (u.Key == workload.Key || culprit != nil && isPart(culprit)) {
+			return f
+		}
+	}
+	u := &deploy.Unit{
+		Key: workload.Key, Tool: units.StandIn(workload.Key, workload.Origin, deploy.Unreported).Tool, Origin: workload.Origin, State: deploy.Unreported,
+		Objects: list.Where(ix.Objects(), isPart), Pods: list.Where(ix.Pods(), func(p *cluster.Pod) bool { return isPart(p.Object) }),
+	}
+	if f := Diagnose(ix, units, u); f.NamesFault() {
+		return f
+	}
+	return nil
+}
+
+// reachedBy puts some steps before the trail of a finding that has its attempt.
+func (f *Finding) reachedBy(steps ...Step) *Finding {
+	isNew := func(step Step) bool {
+		return !slices.ContainsFunc(steps, func(known Step) bool { return known.Key == step.Key })
+	}
+	f.Trail = slices.Concat(steps, list.Where(f.Steps(), isNew))
+	return f
+}
+
+func (a *Attempt) stepAt(resource *cluster.Object) Step {
+	if !resource.HasStatus() {
+		return Step{resource.Key, "it has no status"}
+	}
+	return Step{resource.Key, a.stateOf(resource)}
+}
+
+// tie is how surely a resource is the one that should make an object.
+type tie int
+
+const (
+	byOwner tie = iota
+	byName
+	byNamespace
+)
+
+type parent struct {
+	*cluster.Object
+	tie tie
+}
+
+// parentsOf returns the custom resources that should have created or updated an object, the likeliest first.
+func parentsOf(ix *cluster.Index, key cluster.Key) (parents []parent) {
+	for owner := range ix.Object(key).Lineage() {
+		if owner.IsCustom() {
+			parents = append(parents, parent{owner, byOwner})
+		}
+	}
+	if maker := ix.Maker(key); maker != nil {
+		parents = append(parents, parent{maker, byOwner})
+	}
+	if len(parents) > 0 {
+		return parents
+	}
+	for _, o := range ix.Objects() {
+		switch {
+		case o.Namespace != key.Namespace || !o.IsCustom():
+		case strings.Contains("-"+key.Name+"-", "-"+o.Name+"-"):
+			parents = append(parents, parent{o, byName})
+		case ix.Living(key) == nil:
+			parents = append(parents, parent{o, byNamespace})
+		}
+	}
+	// Of "orders" and "orders-eu", the longer name fits "orders-eu-server" better.
+	slices.SortStableFunc(parents, func(p, q parent) int { return cmp.Or(cmp.Compare(p.tie, q.tie), len(q.Name)-len(p.Name)) })
+	return parents
+}
+
+// explainChild explains why a resource's controller has not created or updated one of its objects.
+func (a *Attempt) explainChild(child cluster.Key, from parent) *Finding {
+	resource, exists := from.Object, a.ix.Living(child) != nil
+	isStale := resource.Fields().AwaitsReport()
+	if !isStale && from.tie == byNamespace {
+		return a.findErrorNaming(resource, child)
+	}
+	f := cmp.Or(a.findControllerDown(resource), a.findLoggedError(resource), a.findLostElection(resource))
+	// Some kinds never get a status, so a missing one means little if the child exists, or if nothing but its namespace ties it to the resource.
+	silenceTells := from.tie != byNamespace && (resource.HasStatus() || !exists)
+	wasDeleted := !exists && from.tie == byOwner && a.ix.Object(child) != nil
+	switch {
+	case f != nil:
+	case a.ix.ReportsFailure(resource) && !isStale && !exists:
+		f = a.explainReported(resource)
+	case isStale && silenceTells:
+		f = a.explainSilence(resource)
+	case wasDeleted:
+		f = a.explainSilence(resource)
+		f.Text = child.Kind + " " + child.Name + " was deleted, and has not been created again. " + f.Text
+	default:
+		return nil
+	}
+	state := "it does not exist"
+	if exists {
+		state = "the test waited for it"
+	}
+	if from.tie != byOwner && !slices.ContainsFunc(f.Evidence, func(c cluster.Citation) bool { return strings.Contains(c.Text, `"`+child.Name+`"`) }) {
+		f.Evidence = append(f.Evidence, a.ix.Infer(child, "a guess: only its name or namespace ties "+child.Title()+" to "+resource.Title()))
+	}
+	return a.finish(f).reachedBy(Step{child, state})
+}
+
+// findErrorNaming returns the controller's error about a resource, if that error names a certain object.
+func (a *Attempt) findErrorNaming(resource *cluster.Object, child cluster.Key) *Finding {
+	f := a.findLoggedError(resource)
+	if f == nil || !strings.Contains(f.Evidence[0].Text, child.Name) {
+		return nil
+	}
+	return a.finish(f).reachedBy(Step{child, "it does not exist"})
+}

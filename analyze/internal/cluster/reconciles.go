@@ -1,0 +1,238 @@
+package cluster
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/record"
+)
+
+// This file reads a controller's log: which of its errors are about a resource, and which it has got over.
+
+// Records returns the records at the end of a log, redacted. The slice must not be changed.
+func (ix *Index) Records(log *bundle.Log) []record.Record { return ix.programs.records(log) }
+
+// Logged is a record with the container that wrote it.
+type Logged struct {
+	record.Record
+	Container *Container
+	Log       *bundle.Log
+}
+
+// CiteLogged quotes a record.
+func (ix *Index) CiteLogged(l Logged) Citation {
+	return ix.CiteLine(l.Log, message.Line{Time: l.Time, Text: l.Text()})
+}
+
+// LoggedBy returns the records of some pods that pass a test, oldest first. The log of an instance that has been
+// replaced counts only if its container is crashing.
+func (ix *Index) LoggedBy(pods []*Pod, keep func(record.Record) bool) (all []Logged) {
+	for _, p := range pods {
+		for _, log := range slices.Backward(ix.Logs(p)) {
+			i := slices.IndexFunc(p.Containers, func(c *Container) bool { return c.Name == log.Container || log.Container == "" })
+			if i < 0 || log.Previous && !ix.Crashing(p.Containers[i]) {
+				continue
+			}
+			for _, r := range ix.Records(log) {
+				if keep(r) {
+					all = append(all, Logged{r, p.Containers[i], log})
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Logged) int { return a.Time.Compare(b.Time) })
+	return all
+}
+
+// isKindWord reports whether a word stands for the kind in a log, as "widgets" and "widget-controller" do for Widget.
+func (k Key) isKindWord(word string) bool {
+	word = strings.ToLower(strings.NewReplacer("-", "", "_", "").Replace(word))
+	plural, _, _ := strings.Cut(k.Read(), ".")
+	kind := strings.ToLower(k.Kind)
+	return word == plural || strings.TrimSuffix(strings.TrimSuffix(word, "controller"), "reconciler") == kind
+}
+
+// kindOfController returns the kind and group that a record's fields say its controller is for.
+func kindOfController(r record.Record) (kind, group string) {
+	return r.Field("controllerKind", "reconciler kind"), r.Field("controllerGroup", "reconciler group")
+}
+
+// isOfController reports whether a record shows that its program reconciles a kind, or tries to.
+func isOfController(r record.Record, kind Key) bool {
+	if named, group := kindOfController(r); named != "" {
+		return named == kind.Kind && (group == "" || group == kind.Group)
+	}
+	if name := r.Field("controller", "reconciler"); name != "" && kind.isKindWord(name) {
+		return true
+	}
+	text := r.Text()
+	namesKind := strings.Contains(text, kind.Read()) || strings.Contains(text, kind.Group) && strings.Contains(text, kind.Kind)
+	return namesKind && cannotWatch(r)
+}
+
+// cannotWatch reports whether a record is an error that keeps a controller from seeing its objects.
+// Older versions of client-go log that as a warning.
+func cannotWatch(r record.Record) bool {
+	if r.Level == record.Info && r.Error == "" {
+		return false
+	}
+	text := r.Text()
+	return message.CannotWatch.MatchString(text) && !message.WatchInterrupted.MatchString(text)
+}
+
+var (
+	namePart = lazy.Regexp(`[A-Za-z0-9](?:[-A-Za-z0-9.]*[A-Za-z0-9])?`)
+	// qualifiedName matches "[shop/orders]" and "Widget(shop/orders)", but no path or URL.
+	qualifiedName = lazy.Regexp(`(?:^|[\s\[("'=])([-a-z0-9]+)/([-a-z0-9.]*[a-z0-9])(?:$|[\s\])"':,])`)
+)
+
+// isAbout reports whether a record of a resource's controller is about that resource.
+func (ix *Index) isAbout(r record.Record, resource Key) bool {
+	hasName := func(f record.Field) bool { return strings.Contains(f.Value, resource.Name) }
+	if !strings.Contains(r.Message, resource.Name) && !strings.Contains(r.Error, resource.Name) && !slices.ContainsFunc(r.Fields, hasName) {
+		return false
+	}
+	if kind, _ := kindOfController(r); kind != "" && kind != resource.Kind {
+		return false
+	}
+	if namespace := r.Field("namespace", "request.namespace", "ns"); namespace != "" && resource.Namespace != "" && namespace != resource.Namespace {
+		return false
+	}
+	for _, name := range record.Names(r) {
+		if name.Role == record.Subject && resource.isKindWord(name.Kind) {
+			return name.Name == resource.Name && cmp.Or(name.Namespace, resource.Namespace) == resource.Namespace
+		}
+	}
+	return ix.spellsOut(r, resource)
+}
+
+// spellsOut looks for a resource in a record whose fields give no subject. Its name must stand with its namespace, or else
+// with its kind or by itself in a field or in quotes, since a name such as "small" can be a word of any sentence.
+func (ix *Index) spellsOut(r record.Record, resource Key) bool {
+	text := r.Text()
+	for _, field := range r.Fields {
+		text += ` "` + field.Value + `"`
+	}
+	for _, m := range qualifiedName.FindAllStringSubmatch(text, -1) {
+		if m[2] == resource.Name && !resource.isKindWord(m[1]) {
+			return m[1] == resource.Namespace
+		}
+	}
+	parts := namePart.FindAllString(text, -1)
+	at := slices.Index(parts, resource.Name)
+	if at < 0 {
+		return false
+	}
+	followsKind := at > 0 && resource.isKindWord(parts[at-1])
+	standsAlone := slices.ContainsFunc([]string{`"%"`, `'%'`, `[%]`, `name=%`}, func(form string) bool {
+		return strings.Contains(text, strings.Replace(form, "%", resource.Name, 1))
+	})
+	isUnique := len(ix.links.byName[bundle.Ref{Kind: resource.Kind, Name: resource.Name}]) <= 1
+	return (followsKind || standsAlone) && (isUnique || slices.Contains(parts, resource.Namespace))
+}
+
+// manyConflicts is how many write conflicts in a row show that a retry does not help.
+const manyConflicts = 5
+
+// ErrorAbout returns a controller's latest error about a resource, unless the controller has since got over it.
+func (ix *Index) ErrorAbout(controller *Program, resource *Object) (Logged, bool) {
+	since := resource.Meta.CreationTimestamp.Time
+	if resource.Deleting() {
+		since = resource.Meta.DeletionTimestamp.Time
+	}
+	var errors []Logged
+	for _, l := range ix.LoggedBy(controller.Pods, func(r record.Record) bool { return ix.isAbout(r, resource.Key) }) {
+		switch {
+		case !l.Time.IsZero() && l.Time.Before(since.Add(-time.Second)), resource.recoveredFrom(l.Time):
+		case l.IsFailure() || l.Level == record.Warning && (l.Error != "" || message.HasErrorLine(l.Message)):
+			errors = append(errors, l)
+		case message.Reconciled.MatchString(l.Message):
+			errors = nil
+		}
+	}
+	conflicts := 0
+	for _, l := range slices.Backward(errors) {
+		if !message.WriteConflict.MatchString(l.Text()) {
+			return l, true
+		}
+		if conflicts++; conflicts == manyConflicts {
+			return errors[len(errors)-1], true
+		}
+	}
+	return Logged{}, false
+}
+
+// recoveredFrom reports whether a resource got a good status at or after the time of an error. That status may be of
+// an older spec. If either time is unknown, a good status of the present spec is enough.
+func (o *Object) recoveredFrom(failed time.Time) bool {
+	sign, troubled := o.Trouble()
+	isOnlyStale := sign.Weight == kube.Unclear && o.Fields().AwaitsReport()
+	if !o.HasStatus() || troubled && !isOnlyStale || o.Deleting() {
+		return false
+	}
+	written := o.StatusWritten()
+	if written.IsZero() || failed.IsZero() {
+		return !o.Fields().AwaitsReport()
+	}
+	return !failed.Truncate(time.Second).After(written)
+}
+
+// HasStatus reports whether a resource's status has anything in it.
+func (o *Object) HasStatus() bool {
+	status, _ := o.Resource().Fields["status"].(map[string]any)
+	return len(status) > 0 || len(o.Conditions()) > 0
+}
+
+// StatusWritten returns when a resource's status last changed, to the second, or zero.
+func (o *Object) StatusWritten() (at time.Time) {
+	for _, entry := range o.Meta.ManagedFields {
+		if entry.Subresource == "status" && entry.Time != nil {
+			at = when.Latest(at, entry.Time.Time)
+		}
+	}
+	for _, c := range o.Conditions() {
+		at = when.Latest(at, c.LastTransitionTime.Time)
+	}
+	return at
+}
+
+// longestRetry is how long client-go may wait before it tries a failed list again, with room to spare.
+const longestRetry = 2 * time.Minute
+
+// ErrorsOfStart returns the errors that keep a controller from working on any resource of a kind, the latest first.
+// It has got over those after which it started its workers or wrote to the resource, and those that it stopped repeating.
+func (ix *Index) ErrorsOfStart(controller *Program, resource *Object) (errors []Logged) {
+	matters := func(r record.Record) bool {
+		if kind, _ := kindOfController(r); kind != "" && kind != resource.Kind && !cannotWatch(r) {
+			return false
+		}
+		return cannotWatch(r) || message.WorkersStarted.MatchString(r.Message) || message.WonLease.MatchString(r.Message)
+	}
+	for _, l := range slices.Backward(ix.LoggedBy(controller.Pods, matters)) {
+		isOld := when.Between(l.Time, ix.now) > longestRetry && !ix.Crashing(l.Container)
+		if !cannotWatch(l.Record) || isOld || resource.recoveredFrom(l.Time) {
+			break
+		}
+		errors = append(errors, l)
+	}
+	return errors
+}
+
+// StaleGeneration returns the generation that a resource's status or its conditions are of, if the spec is newer.
+func (o *Object) StaleGeneration() (observed int64, isStale bool) {
+	observed = o.Resource().Status.ObservedGeneration
+	if observed <= 0 || observed == o.Meta.Generation {
+		observed = 0
+		for _, c := range o.Conditions() {
+			observed = max(observed, c.ObservedGeneration)
+		}
+	}
+	return observed, observed > 0 && observed < o.Meta.Generation
+}
