@@ -95,7 +95,13 @@ type partSign struct {
 // troubleInParts returns the signs among a status's fields. If an object is Ready, its operator has already judged the
 // parts that are merely unready, so only a failure counts: a KafkaConnector can be Ready while its connector is FAILED.
 func troubleInParts(status map[string]any, all conditions) []partSign {
-	signs := partSigns(status, nil, all.isTrue("Ready"))
+	isReady := all.isTrue("Ready")
+	signs := partSigns(status, nil, isReady)
+	for _, sign := range unusualConditionSigns(status, nil) {
+		if sign.isFailure || !isReady {
+			signs = append(signs, sign)
+		}
+	}
 	if all.isTrue("Succeeded") || finishedState.MatchString(textAt(status, "phase")) {
 		// A workflow that has succeeded still lists the steps that failed and were retried.
 		return slices.DeleteFunc(signs, func(sign partSign) bool { return strings.Contains(sign.name, ".") })
