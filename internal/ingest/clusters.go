@@ -144,24 +144,39 @@ func haveSameList(a, b *contents) bool {
 func oneMoment(parts []*part) *part {
 	slices.SortStableFunc(parts, func(a, b *part) int { return compareParts(b, a) })
 	best, kept := parts[0], parts[:1:1]
+	var leftOut []*part
 	for _, p := range parts[1:] {
 		if !slices.ContainsFunc(kept, func(other *part) bool { return isAnotherMoment(p, other) }) {
 			kept = append(kept, p)
 			continue
 		}
-		for _, c := range p.captures {
-			c.used = false
-		}
+		leftOut = append(leftOut, p)
+	}
+	for _, p := range leftOut {
 		best.Secrets = append(best.Secrets, p.Secrets...)
-		// What broke after the judged moment would show only in the later capture.
-		isLater := timeAfter(p, best) > momentLength
-		if isLater && !best.hasFailedTest() && !best.main.picked {
-			best.Reads = append(best.Reads, bundle.Read{
-				What: bundle.ReadSnapshot, Outcome: bundle.CutOff, Detail: p.main.name + " shows a later moment, and was not judged", Opaque: true,
-			})
+		areKnownApart := p.isDated() && best.isDated() && timeAfter(p, best).Abs() > momentLength
+		if rest := remainder(p, kept); rest != nil && !areKnownApart && !best.main.picked {
+			kept = append(kept, rest)
+		} else {
+			for _, c := range p.captures {
+				c.used = false
+			}
+		}
+		if gap := gapFor(p, kept); gap != nil && !best.hasFailedTest() && !best.main.picked {
+			best.Reads = append(best.Reads, *gap)
 		}
 	}
 	return mergeParts(kept)
+}
+
+// gapFor says how a failure could hide in a part that was left out, or returns nil. The first judged part is the best.
+func gapFor(leftOut *part, judged []*part) *bundle.Read {
+	// What broke after the judged moment would show only in the later capture.
+	if timeAfter(leftOut, judged[0]) > momentLength {
+		detail := leftOut.main.name + " shows a later moment, and was not judged"
+		return &bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.CutOff, Detail: detail, Opaque: true}
+	}
+	return unseenGap(leftOut, judged)
 }
 
 // compareParts prefers the one that the user picked, then the richer, then one of a failed test, then the later.
@@ -195,7 +210,7 @@ func isAnotherMoment(p, better *part) bool {
 	areApart := timeAfter(p, better).Abs() > momentLength
 	switch {
 	case p.main.format == better.main.format && !p.isDump():
-		return true // a collector's output is whole, so a second one adds nothing
+		return true // each run of a collector is a moment of its own
 	case p.isDated() && better.isDated():
 		return areApart
 	case !areRivals(p, better), nothingChanged(p.contents(), better.contents()):

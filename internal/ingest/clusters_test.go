@@ -42,3 +42,22 @@ func TestTextsOfOneNameInTwoFoldersAreTwoClusters(t *testing.T) {
 		expect(t, files{"east/" + name: text, "west/" + name: text}.read(t, "").Clusters, clusterLine, "east: p", "west: p")
 	}
 }
+
+func TestADumpThatIsLeftOutKeepsTheNamespacesThatOnlyItShows(t *testing.T) {
+	nodes := list("Node", object("v1", "Node", "", "n"))
+	operator := list("Pod", pod("system", "operator"))
+	run := files{
+		"first/nodes.json": nodes, "first/system.json": operator, "first/pods.json": list("Pod", pod("a", "p")),
+		"second/nodes.json": nodes, "second/system.json": operator, "second/pods.json": list("Pod", pod("b", "q")),
+	}.read(t, "")
+	expect(t, run.Pods, podLine, "a/p", "b/q", "system/operator")
+}
+
+func TestReleasesThatOnlyAnEarlierDumpListsAreAGap(t *testing.T) {
+	newer := strings.Replace(pod("a", "new"), `"uid"`, `"creationTimestamp":"2026-08-08T00:00:00Z","uid"`, 1)
+	run := files{
+		"1/pods.json": list("Pod", pod("a", "p")), "1/helmreleases.json": list("HelmRelease", release("r")),
+		"2/pods.json": list("Pod", pod("a", "p"), newer),
+	}.read(t, "")
+	expect(t, run.Reads, readLine, "pods a ok", "snapshot cut-off")
+}
