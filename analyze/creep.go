@@ -18,8 +18,10 @@ type Creep struct {
 }
 
 const (
+	// fewestInstalls is how many successful installs of a release it takes to see a trend.
 	fewestInstalls = 6
-	// A release creeps if its time has grown by a quarter, to half of its timeout.
+	// A release is reported if its install time has grown by at least a quarter, and takes at least half of its
+	// timeout.
 	leastGrowth, leastShare = 1.25, 0.5
 )
 
@@ -29,7 +31,8 @@ type clusterRef struct {
 	Ref
 }
 
-// install is kept small, since there is one for each release of each run.
+// install is one successful install of a release. Its fields are small, since there is one for each release of each
+// run.
 type install struct {
 	at               int64
 	seconds, timeout float32
@@ -74,6 +77,7 @@ func medianTime(installs []install) float64 {
 	return float64(sorted[len(sorted)/2].seconds)
 }
 
+// stableRef removes from a name and namespace the generated parts, which differ from run to run.
 func stableRef(ref Ref) Ref {
 	ref.Namespace, ref.Name = kube.StableNamespace(ref.Namespace), kube.WithoutRun(ref.Namespace)(ref.Name)
 	return ref

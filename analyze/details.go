@@ -18,17 +18,17 @@ import (
 
 // Details is the evidence behind a verdict, scrubbed and cut to a size that a page can hold.
 type Details struct {
-	// Objects has first those that the verdict speaks of.
+	// Objects starts with those that the verdict mentions.
 	Objects []Detail
 	// Output is the end of what the test printed.
 	Output []Line
-	// Moments are the restarts and the Warnings.
+	// Moments are the containers' restarts and the Warning events, oldest first.
 	Moments []Moment
 	// LeftOut counts the objects for which there was no room.
 	LeftOut int
 }
 
-// Detail is what the cluster says of one object.
+// Detail holds the status, events and logs of one object.
 type Detail struct {
 	Ref
 	Cluster string
@@ -40,7 +40,7 @@ type Detail struct {
 	Logs           []LogEnd
 }
 
-// Line is one thing that the cluster said.
+// Line is one condition, event or line of a log.
 type Line struct {
 	Time metav1.Time
 	// Label is a condition's type and status, an event's reason or a container's name. A log's line has none.
@@ -54,7 +54,7 @@ type LogEnd struct {
 	Lines             []Line
 }
 
-// Moment is something that happened. Its Kind is "restart" or "warning".
+// Moment is a point on the page's timeline. Its Kind is "restart" or "warning".
 type Moment struct {
 	Time        metav1.Time
 	Kind, Text  string
@@ -63,7 +63,7 @@ type Moment struct {
 }
 
 const (
-	// detailBytes bounds the text of all details, with lineCost added for each line.
+	// detailBytes bounds the size of all details. Each line counts as its text plus lineCost bytes.
 	detailBytes, lineCost = 1 << 20, 60
 	podsPerUnit           = 5
 	mostMoments           = 2000
@@ -72,6 +72,7 @@ const (
 // depth is how much of one object is shown.
 type depth struct{ events, logLines int }
 
+// An object that the verdict mentions is shown in more depth than the others.
 var ofCited, ofOthers = depth{30, 150}, depth{10, 20}
 
 // Inspect is Compare, and also sets the verdict's Details.
@@ -100,6 +101,7 @@ func inspect(run judged) {
 	v.Details = in.Details
 }
 
+// inspector gathers the Details of one cluster.
 type inspector struct {
 	*trace.Result
 	*Details
@@ -137,6 +139,7 @@ func quotesIn(v *Verdict) map[string][]string {
 	return quotes
 }
 
+// addCited adds the objects that the verdict mentions, before others can use up the room.
 func (in *inspector) addCited(tests []meanwhile.Test, v *Verdict) {
 	for _, root := range in.Roots() {
 		in.add(root.Finding.Culprit.Key, root.Ref, ofCited)
@@ -156,7 +159,8 @@ func (in *inspector) addCited(tests []meanwhile.Test, v *Verdict) {
 	}
 	for _, o := range in.Index.Objects() {
 		hasQuotedLog := in.pods[o.Key] != nil && slices.ContainsFunc(in.Index.Logs(in.pods[o.Key]), func(log *bundle.Log) bool { return in.quotes[log.Origin.Source] != nil })
-		if isCited[o.Ref] || hasQuotedLog || o.Top() != o && isCited[o.Top().Ref] && in.pods[o.Key] != nil {
+		isPodOfCited := in.pods[o.Key] != nil && isCited[o.Top().Ref]
+		if isCited[o.Ref] || hasQuotedLog || isPodOfCited {
 			in.add(o.Key, in.unitOf(o), ofCited)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
-// This file puts an object's fields into lines, in the API's own words.
+// This file turns an object's status, events and logs into lines. It keeps the API's own names for fields and reasons.
 
 func (in *inspector) line(at time.Time, label, text string) Line {
 	line := Line{cluster.Stamp(at), strings.TrimSpace(label), in.Index.Quote(text)}
@@ -73,7 +73,7 @@ func (in *inspector) podStatus(p *cluster.Pod) (lines []Line, images []string) {
 	return lines, images
 }
 
-// events keeps the first few, which a first failure is among, and the last.
+// events returns at most limit events: the first third, where the first failure is, and then the latest.
 func (in *inspector) events(key cluster.Key, limit int) (lines []Line) {
 	events := in.Index.Events(key)
 	for i, e := range events {
@@ -100,6 +100,7 @@ func (in *inspector) skip(lines []Line) []Line {
 	return append(lines, Line{Text: skipped})
 }
 
+// logEnd returns the last limit lines of a log, and a few lines around each that the verdict quotes.
 func (in *inspector) logEnd(log *bundle.Log, limit int) LogEnd {
 	const around, longest = 5, 1000
 	end := LogEnd{Container: log.Container, Source: log.Origin.Source, Previous: log.Previous}

@@ -9,11 +9,12 @@ import (
 	"github.com/inquest/inquest/internal/model/analysis"
 )
 
-// Triage is many runs grouped by the signatures of their roots and failed tests. A run with several is in several groups.
+// Triage groups many runs by the signatures of their roots and failed tests. A run with several faults is in several
+// groups.
 type Triage struct {
 	Schema string `json:"schema"`
 	Runs   int    `json:"runs"`
-	// Groups has first those that cost the most of the latest runs.
+	// Groups are in order of how many of the latest runs they have failed.
 	Groups       []Group      `json:"groups"`
 	Healthy      []string     `json:"healthy"`
 	Inconclusive []string     `json:"inconclusive"`
@@ -21,15 +22,16 @@ type Triage struct {
 	// Order has the runs that could be read, oldest first.
 	Order    []PastRun `json:"order"`
 	Creeping []Creep   `json:"creeping"`
-	// Stale are the entries of known failures that can go.
+	// Stale are the known failures in the settings that can be removed.
 	Stale []Stale `json:"stale"`
 }
 
-// Group is the runs that share a root and its cause, or a failed test. That has the kind Test and the cause test-failed.
+// Group holds the runs that share a root and its cause, or a failed test. A test has the kind Test and the cause
+// test-failed.
 type Group struct {
 	Signature string `json:"signature"`
 	Root      Ref    `json:"root"`
-	// Cluster is that of the root, in runs that have several. Namesakes in two clusters are two groups.
+	// Cluster is the root's cluster, in runs that have several. Roots of the same name in two clusters make two groups.
 	Cluster string `json:"cluster,omitempty"`
 	Cause   Cause  `json:"cause"`
 	// Text is the root's sentence in the first of the runs.
@@ -43,7 +45,7 @@ type Group struct {
 	Variants []Variant `json:"variants"`
 }
 
-// Variant is the runs of a group that share a fingerprint.
+// Variant holds the runs of a group that have the same fingerprint, and so the same error.
 type Variant struct {
 	Fingerprint string `json:"fingerprint"`
 	// Text is the error in the latest of them.
@@ -90,7 +92,8 @@ func inserted(runs []string, run string) []string {
 	return slices.Insert(runs, at, run)
 }
 
-// Add files a run's verdict, or its error, keeping only what the triage shows. The order of the calls does not matter.
+// Add adds a run's verdict, or the error from reading it, and keeps only what the triage shows. The order of the calls
+// does not matter.
 func (t *triageBuilder) Add(run string, v *Verdict, err error) {
 	t.Runs++
 	switch {
@@ -112,7 +115,7 @@ func (t *triageBuilder) Add(run string, v *Verdict, err error) {
 	t.addInstalls(v)
 	for i, fault := range past.Faults {
 		if !slices.ContainsFunc(past.Faults[:i], fault.hasSignatureOf) {
-			t.file(run, fault)
+			t.addToGroup(run, fault)
 		}
 	}
 	slices.SortFunc(t.Groups, byFrequency)
@@ -122,7 +125,7 @@ func byFrequency(a, b Group) int {
 	return cmp.Or(len(b.Runs)-len(a.Runs), strings.Compare(a.Signature, b.Signature), strings.Compare(a.Cluster, b.Cluster))
 }
 
-func (t *triageBuilder) file(run string, fault Fault) {
+func (t *triageBuilder) addToGroup(run string, fault Fault) {
 	i := slices.IndexFunc(t.Groups, func(g Group) bool { return fault.hasSignatureOf(Fault{Signature: g.Signature, Cluster: g.Cluster}) })
 	if i < 0 {
 		i, t.Groups = len(t.Groups), append(t.Groups, Group{Signature: fault.Signature, Cause: fault.Cause, Variants: []Variant{}})
@@ -133,14 +136,14 @@ func (t *triageBuilder) file(run string, fault Fault) {
 	}
 }
 
-// Finish works out what needs all the runs: histories, variants, the rank, creeping releases and stale entries.
-// It passes every text through scrub, since a secret that one run reveals may be quoted in another.
+// Finish computes what depends on all the runs: histories, variants, the order of groups, creeping releases and stale
+// entries. It passes every text through scrub, since a secret that one run reveals may be quoted in another.
 func (t *triageBuilder) Finish(scrub func(string) string) {
 	for i := range t.Groups {
 		t.describe(&t.Groups[i])
 	}
 	slices.SortStableFunc(t.Groups, func(a, b Group) int {
-		return cmp.Or(costNow(b.History, b.Strip)-costNow(a.History, a.Strip), byFrequency(a, b))
+		return cmp.Or(recentFailures(b.History, b.Strip)-recentFailures(a.History, a.Strip), byFrequency(a, b))
 	})
 	t.Creeping, t.Stale = t.creeping(), nil
 	for i, entry := range t.known {
@@ -153,8 +156,8 @@ func (t *triageBuilder) Finish(scrub func(string) string) {
 	tidy(scrub, reflect.ValueOf(t.Triage))
 }
 
-// costNow counts the latest runs that a fault has spoilt. One that is gone costs none.
-func costNow(h History, strip string) int {
+// recentFailures counts how many of the latest runs have a fault. One that is gone gets -1, so that it sorts last.
+func recentFailures(h History, strip string) int {
 	const latest = 10
 	if h.Status == Gone {
 		return -1
@@ -162,6 +165,7 @@ func costNow(h History, strip string) int {
 	return strings.Count(strip[max(0, len(strip)-latest):], string(markHas))
 }
 
+// describe fills in a group's strip, history and variants.
 func (t *triageBuilder) describe(group *Group) {
 	own := Fault{Ref: group.Root, Cluster: group.Cluster, Cause: group.Cause, Signature: group.Signature}
 	group.Strip = stripOf(t.Order, own, own.hasSignatureOf)
@@ -182,14 +186,14 @@ func (t *triageBuilder) describe(group *Group) {
 		}
 	}
 	slices.SortStableFunc(group.Variants, func(a, b Variant) int {
-		return cmp.Or(costNow(b.History, b.Strip)-costNow(a.History, a.Strip), len(b.Runs)-len(a.Runs))
+		return cmp.Or(recentFailures(b.History, b.Strip)-recentFailures(a.History, a.Strip), len(b.Runs)-len(a.Runs))
 	})
 	if !slices.ContainsFunc(group.Variants, func(v Variant) bool { return v.Known == nil }) {
 		group.Known = group.Variants[0].Known
 	}
 }
 
-// Outcome is the worst of the runs': a run that could not be read leaves the whole inconclusive.
+// Outcome is the worst outcome of any run. A run that could not be read counts as inconclusive.
 func (t *Triage) Outcome() Outcome {
 	switch {
 	case slices.ContainsFunc(t.Groups, func(g Group) bool { return g.Cause != testFailed }):

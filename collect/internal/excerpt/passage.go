@@ -8,9 +8,11 @@ import (
 // passage is one error with the lines around it.
 type passage struct {
 	lines []line
-	// margin precedes the lines, and is dropped once they are scrubbed.
+	// margin holds the lines just before the passage. They are scrubbed with it, in case a secret starts there, and
+	// then dropped.
 	margin []line
-	// following and followingBytes measure what came after the error, and plain counts the last lines that were no stack frames.
+	// following and followingBytes count the lines and bytes after the error. plain counts the latest lines in a row
+	// that are not indented, as the frames of a stack trace are.
 	following, followingBytes, plain int
 	isComplete, isScrubbed           bool
 }
@@ -22,7 +24,8 @@ func newPassage(recent []line) *passage {
 	return &passage{lines: slices.Clone(recent[start:]), margin: slices.Clone(marginBefore(recent, start))}
 }
 
-// extend adds a line that follows the error, and reports whether the passage wants more.
+// extend adds a line that follows the error, and reports whether the passage needs more. said is the line without its
+// timestamp.
 func (p *passage) extend(l line, said string) bool {
 	p.lines = append(p.lines, l)
 	p.following, p.followingBytes, p.plain = p.following+1, p.followingBytes+len(l.text), p.plain+1
@@ -33,6 +36,7 @@ func (p *passage) extend(l line, said string) bool {
 	return !p.isComplete
 }
 
+// scrubbed returns the lines with their secrets masked. Once the passage is complete, it keeps the result.
 func (p *passage) scrubbed(scrub func(string) string) []line {
 	if p.isScrubbed {
 		return p.lines

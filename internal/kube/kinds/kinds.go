@@ -16,9 +16,9 @@ import (
 type Role int
 
 const (
-	// Support is whatever explains the others: events, nodes, Services.
+	// Support is a kind that is read to explain the others, such as events, nodes and Services.
 	Support Role = iota
-	// Release is what a deployer installs as one.
+	// Release is a unit that a deployer installs, such as a HelmRelease or an Application.
 	Release
 	// Source is where a release's chart or manifests come from.
 	Source
@@ -26,30 +26,31 @@ const (
 	Workload
 )
 
-// Kind is one row of the table. Rows are compared by their address.
+// Kind is one row of the table. Each row exists once, so pointers to rows can be compared with ==.
 type Kind struct {
 	Group, Name string
-	// OtherGroups serve the same objects, or once did.
+	// OtherGroups are further API groups that serve the same objects, or did in older Kubernetes versions.
 	OtherGroups []string
 	// Plural is also the name of the kind's read in a bundle.
 	Plural string
 	// Aliases are its short names for kubectl.
 	Aliases []string
 	Role    Role
-	// Versions are tried in order. Every snapshot lists the kinds that have any.
+	// Versions are the API versions to request, in order. A snapshot lists only the kinds that have any.
 	Versions      []string
 	ClusterScoped bool
 	// Custom marks a kind that a cluster may lack, or serve in a version not known here.
 	Custom bool
-	// Virtual marks a kind that no API serves.
+	// Virtual marks a kind that no API serves, such as a plain Helm release.
 	Virtual bool
-	// HoldsSecrets marks a kind whose values or env must be learnt before any text is written.
+	// HoldsSecrets marks a kind whose Helm values or env may hold secrets. It is read before anything is written, so
+	// that they can be masked.
 	HoldsSecrets bool
-	// Kept puts a kind through the allow-list of custom resources, with these further paths.
+	// Kept, if set, makes a bundle keep only the allow-listed fields of the kind, and these paths besides.
 	Kept [][]string
 	// Except names the objects that are neither collected nor read from a dump.
 	Except Exception
-	// Controller reconciles it, if it is a deployer's kind.
+	// Controller is the controller that reconciles a deployer's kind, and is nil for any other.
 	Controller *tools.Controller
 
 	description *tools.Kind
@@ -84,10 +85,10 @@ func Listed() []*Kind {
 // Named returns the row for a kind whose group is not shown, or nil.
 func Named(name string) *Kind { return byName[name] }
 
-// Of returns the row for an object's apiVersion and kind, or nil. Knative's Service is not Kubernetes's.
+// Of returns the row for an object's apiVersion and kind, or nil. The group must match, so a Knative Service gives nil.
 func Of(apiVersion, name string) *Kind { return InGroup(GroupOf(apiVersion), name) }
 
-// InGroup is Of for a bare group. An empty one matches any, since fragments leave it out.
+// InGroup is like Of, but takes an API group. An empty group matches any, since pasted fragments leave it out.
 func InGroup(group, name string) *Kind {
 	if kind := byName[name]; kind != nil && kind.isServedBy(group) {
 		return kind
@@ -106,7 +107,7 @@ func Spelled(resource string) *Kind {
 	if !slices.Contains(kind.Versions, version) {
 		group = qualifier
 	}
-	// kubectl takes the start of a group for the whole.
+	// kubectl accepts a prefix of the group, as in "helmreleases.helm".
 	if kind.isServedBy(group) || strings.HasPrefix(kind.Group, group) {
 		return kind
 	}
@@ -124,7 +125,8 @@ func OfRead(what string) *Kind {
 	return nil
 }
 
-// ReadOf names the read that lists a kind: the plural of one in the table, and plural.group of any other.
+// ReadOf returns the Read.What for a list of the kind: "pods" for a kind in the table, and "issuers.cert-manager.io"
+// for any other.
 func ReadOf(group, name string) string {
 	if kind := InGroup(group, name); kind != nil {
 		return kind.Plural

@@ -16,9 +16,10 @@ var (
 	longLink = lazy.Regexp(`^ (?:for|of|to) [^\n:]{1,100}?(?::| is)(?:\s+\d{4}-\d\d-\d\dT\S+)*\s+`)
 	// identifiedBy is SQL's other way to say password.
 	identifiedBy = lazy.Regexp(`^(?i) (?:with \S+ )?(?:by|as) +`)
-	netrcLogin   = lazy.Regexp(`\blogin \S+ $`)
-	lastWord     = lazy.Regexp(`^[ \t]+[^\s=:]+(?:;|\r?\n|$)`)
-	firstWord    = lazy.Regexp(`^ \S+ `)
+	// netrcLogin matches what precedes the password in a .netrc file.
+	netrcLogin = lazy.Regexp(`\blogin \S+ $`)
+	lastWord   = lazy.Regexp(`^[ \t]+[^\s=:]+(?:;|\r?\n|$)`)
+	firstWord  = lazy.Regexp(`^ \S+ `)
 	// directives are configuration keywords that take a password. They never occur in a sentence.
 	directives = wordSet(`requirepass masterauth rootpw`)
 )
@@ -67,6 +68,7 @@ func isAnything(string) bool { return true }
 
 func isNothing(string) bool { return false }
 
+// isNoProse is false for a word that could continue a sentence, as in "password required" or "password expired".
 func isNoProse(word string) bool {
 	word = strings.ToLower(word)
 	isParticiple := lowers.all(word) && hasAnySuffix(word, []string{"ed", "ing"})
@@ -74,7 +76,7 @@ func isNoProse(word string) bool {
 	return !isCommonWord && !isParticiple && classifyKey(word) == plainKey
 }
 
-// maskLinked is maskWord for what follows a match of link at offset at.
+// maskLinked skips the text that link matches at offset at, and then calls maskWord. It returns how far it has read.
 func (sc *scanner) maskLinked(at int, link *lazy.Pattern, ifQuoted, ifBare func(string) bool) int {
 	between := link.FindString(window(sc.text, at, maxName))
 	if between == "" {
@@ -83,7 +85,8 @@ func (sc *scanner) maskLinked(at int, link *lazy.Pattern, ifQuoted, ifBare func(
 	return max(at, sc.maskWord(at+len(between), ifQuoted, ifBare))
 }
 
-// maskWord masks the string or the word at offset at if it passes its test. It returns the end of what it masked, or 0.
+// maskWord masks the quoted string at offset at if ifQuoted accepts it, or the bare word if ifBare does. It returns the
+// end of what it masked, or 0.
 func (sc *scanner) maskWord(at int, ifQuoted, ifBare func(string) bool) int {
 	s := sc.text[:min(len(sc.text), at+maxLiteral)]
 	start, end, quoted := quotedAt(s, at)
