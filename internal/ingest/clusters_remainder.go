@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -20,7 +19,7 @@ func unseenScopes(p *part, judged []*part) map[scope]bool {
 		isJudgedByItself := kind.Is(kinds.Release) || kind.Is(kinds.Workload)
 		at := scope{kinds.ReadOf(name.group, name.Kind), name.Namespace}
 		// A custom resource counts only in a namespace of its own, since one collector may keep fewer kinds than another.
-		isInOwnNamespace := kind == nil && at.namespace != "" && !anyShowsNamespace(judged, at.namespace)
+		isInOwnNamespace := kind == nil && !isSeen(at.namespace, p, judged)
 		if (isJudgedByItself || isInOwnNamespace) && !slices.ContainsFunc(judged, func(other *part) bool { return other.lookedAt(at) }) {
 			unseen[at] = true
 		}
@@ -33,25 +32,36 @@ func (p *part) lookedAt(at scope) bool {
 	return c.held[at] || c.listed[at] || c.listed[scope{at.what, ""}]
 }
 
-// anyShowsNamespace reports whether a part has an object in the namespace, or would have its pods if it had any.
-func anyShowsNamespace(parts []*part, namespace string) bool {
+func anyHoldsNamespace(parts []*part, namespace string) bool {
 	return slices.ContainsFunc(parts, func(p *part) bool {
 		for at := range p.contents().held {
 			if at.namespace == namespace {
 				return true
 			}
 		}
-		return p.lookedAt(scope{kinds.Pod.Plural, namespace})
+		return false
 	})
+}
+
+// isSeen reports whether the judged parts show a namespace of p, or show that it has been emptied since.
+func isSeen(namespace string, p *part, judged []*part) bool {
+	if namespace == "" || anyHoldsNamespace(judged, namespace) {
+		return true
+	}
+	// A dump's list that spans several namespaces may still be a selection. Only time makes it likelier that one was deleted.
+	mayBeSelection := judged[0].isDump() && timeAfter(p, judged[0]).Abs() <= momentLength
+	return !mayBeSelection && anyListsPodsIn(judged, namespace)
 }
 
 // remainder returns what a part shows of the namespaces that no judged part shows, or nil if there are none.
 func remainder(p *part, judged []*part) *part {
 	isNew := map[string]bool{}
-	for at := range unseenScopes(p, judged) {
-		isNew[at.namespace] = !anyShowsNamespace(judged, at.namespace)
+	for at := range p.contents().held {
+		if !isSeen(at.namespace, p, judged) {
+			isNew[at.namespace] = true
+		}
 	}
-	if !slices.Contains(slices.Collect(maps.Values(isNew)), true) {
+	if len(isNew) == 0 {
 		return nil
 	}
 	rest := &bundle.Evidence{

@@ -61,3 +61,11 @@ func TestReleasesThatOnlyAnEarlierDumpListsAreAGap(t *testing.T) {
 	}.read(t, "")
 	expect(t, run.Reads, readLine, "pods a ok", "snapshot cut-off")
 }
+
+func TestTwoSelectionsOfNamespacesFromOneMomentAreBothJudged(t *testing.T) {
+	run := files{
+		"first/pods.json":  list("Pod", pod("system", "operator"), pod("a", "p")),
+		"second/pods.json": list("Pod", pod("system", "operator"), pod("b", "q")),
+	}.read(t, "")
+	expect(t, run.Pods, podLine, "a/p", "b/q", "system/operator")
+}
