@@ -1,14 +1,13 @@
 package cause
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 var quotaExceeded = &Rule{
@@ -18,30 +17,22 @@ var quotaExceeded = &Rule{
 		Next:    "raise the quota, lower the requests, or remove what holds the quota",
 	},
 	find: func(a *Attempt) *Finding {
-		r, match := a.refusedWith(message.OverQuota)
-		if match == nil {
+		r, m := a.refusedBy(wording.QuotaNeedsLimits, wording.QuotaUncounted, wording.OverQuota, wording.NoCoveringQuota)
+		if m.Wording == nil {
 			return nil
 		}
-		if match[1] == "" {
-			return r.finding("No quota covers "+r.subject()+", and the cluster demands one.",
-				"add a ResourceQuota for that scope to the namespace, or drop the priority class")
+		name, next := m.Captured["quota"], explanations[m.Wording].next
+		if m.Wording == wording.NoCoveringQuota {
+			return r.finding("No quota covers "+r.subject()+", and the cluster demands one.", next)
 		}
-		f := r.finding("The quota "+match[1]+" refused "+r.subject()+".", "")
-		if strings.Contains(r.text, "must specify") {
-			f.Next = "set the requests and limits that the quota demands, or add a LimitRange with defaults"
-		} else if strings.HasPrefix(match[0], "status unknown") {
-			f.Next = "the quota's use has not been counted yet; check that kube-controller-manager runs and can list all that the quota covers"
-		} else if r.ofPods {
-			quota := a.Unit.Locate(a.ix, bundle.Ref{Kind: kinds.Quota.Name, Namespace: r.about.Namespace, Name: match[1]})
+		f := r.finding("The quota "+name+" refused "+r.subject()+".", next)
+		if m.Wording == wording.OverQuota && r.ofPods {
+			quota := a.Unit.Locate(a.ix, bundle.Ref{Kind: kinds.Quota.Name, Namespace: r.about.Namespace, Name: name})
 			f.Next = "raise the quota or lower the requests; see what holds it with " + quota.Describe()
 		}
 		return f
 	},
 }
-
-var deniedByPolicy = lazy.Regexp(`admission webhook \\?"([^"\\]+)\\?" (?:denied|does not support dry run)|(ValidatingAdmissionPolicy '[^']+')|violates (PodSecurity)|` +
-	`(security context constraint|pod security policy|PodSecurityPolicy: unable to)|(?:maximum|minimum) \S+ usage per|limit to request ratio per|` +
-	`forbidden sysctl|no PriorityClass with name|RuntimeClass "[^"]+" not found`)
 
 var admissionDenied = &Rule{
 	Cause: Cause{
@@ -53,20 +44,19 @@ var admissionDenied = &Rule{
 		if a.failedIn(deploy.Authorizing) {
 			return a.explainProject()
 		}
-		r, match := a.refusedWith(deniedByPolicy)
-		if match == nil {
+		r, m := a.refusedBy(wording.WebhookNoDryRun, wording.WebhookDenied, wording.PolicyDenied, wording.PodSecurityDenied, wording.PluginDenied)
+		refuser := "Admission control"
+		switch m.Wording {
+		case nil:
 			return a.findEnd(message.RejectedByPolicy)
+		case wording.WebhookNoDryRun, wording.WebhookDenied:
+			refuser = "The webhook " + m.Captured["webhook"]
+		case wording.PolicyDenied:
+			refuser = m.Said
+		case wording.PodSecurityDenied:
+			refuser = "PodSecurity"
 		}
-		webhook, policy, podSecurity, refused := match[1], match[2], match[3], " refused "+r.subject()+"."
-		switch {
-		case strings.HasSuffix(match[0], "dry run"):
-			return r.finding("The webhook "+webhook+refused, "declare sideEffects: None or NoneOnDryRun on that webhook")
-		case webhook != "":
-			return r.finding("The webhook "+webhook+refused, "")
-		case podSecurity != "":
-			return r.finding(podSecurity+refused, "fix the pod's security context, or relax the namespace's pod-security.kubernetes.io/enforce label")
-		}
-		return r.finding(cmp.Or(policy, "Admission control")+refused, "")
+		return r.finding(refuser+" refused "+r.subject()+".", explanations[m.Wording].next)
 	},
 }
 
@@ -78,8 +68,6 @@ func (a *Attempt) explainProject() *Finding {
 	}
 	return f
 }
-
-var deniedByRBAC = lazy.Regexp(`User \\?"([^"\\]+)\\?" cannot (\w+) resource \\?"([^"\\]+)|attempting to grant RBAC permissions not currently held`)
 
 const enableTheGate = "enable that feature gate in the controller, or do without the feature"
 
@@ -93,19 +81,19 @@ var rbacDenied = &Rule{
 		if a.failedIn(deploy.Referring) {
 			f := a.byFailure(a.Unit.Tool.Name + " does not allow it to use that source.")
 			f.Next, f.Final = "put the source in the same namespace, or allow cross-namespace references in the controller", true
-			if message.GateDisabled.MatchString(a.Failure.Err) {
+			if wording.GateDisabled.In(a.Failure.Err) {
 				f.Next = enableTheGate
 			}
 			return f
 		}
-		r, match := a.refusedWith(deniedByRBAC)
-		switch {
-		case match == nil:
+		r, m := a.refusedBy(wording.Escalation, wording.Forbidden)
+		switch m.Wording {
+		case nil:
 			return nil
-		case match[1] == "":
+		case wording.Escalation:
 			return r.finding("It grants permissions that the installing account does not hold.", "")
 		}
-		return r.finding("The account "+match[1]+" may not "+match[2]+" "+match[3]+".", "")
+		return r.finding("The account "+m.Captured["user"]+" may not "+m.Captured["verb"]+" "+m.Captured["resource"]+".", "")
 	},
 }
 
@@ -124,7 +112,7 @@ var webhookUnavailable = &Rule{
 			lacksPods := a.isLatest && a.ix.LacksEndpoints(a.ix.Resolve(bundle.Ref(service)))
 			f := r.finding("The API server could not call the webhook "+name+webhookTrouble(bundle.Ref(service), r.text, lacksPods)+".", "")
 			f.Lacks = wantWebhook{name, r.text}
-			if strings.Contains(r.text, "x509: ") {
+			if wording.Untrusted.In(r.text) {
 				f.Next = checkCABundle
 			}
 			return f
@@ -135,13 +123,13 @@ var webhookUnavailable = &Rule{
 
 func webhookTrouble(service bundle.Ref, text string, lacksPods bool) string {
 	switch {
-	case strings.Contains(text, "x509: "):
+	case wording.Untrusted.In(text):
 		return ": its certificate is not trusted"
 	case service.Name == "":
 		return ""
 	case strings.Contains(text, `service "`+service.Name+`" not found`):
 		return ": its Service " + service.String() + " does not exist"
-	case strings.Contains(text, "no endpoints available"), lacksPods:
+	case wording.NoEndpoints.In(text), lacksPods:
 		return ": its Service " + service.String() + " has no ready pod"
 	}
 	return " at Service " + service.String()

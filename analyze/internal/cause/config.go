@@ -10,14 +10,9 @@ import (
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
-)
-
-var (
-	missingForDeployer = lazy.Regexp(`(?i)decryption secret|KubeConfig secret|substitute from|error looking up service account|(secret|configmap|serviceaccount)s? \\?"[^"]+" not found`)
-	missingMount       = lazy.Regexp(`(?i)(secret|configmap)s? "[^"]+" not found|references non-existent (secret|config) key`)
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 var configMissing = &Rule{
@@ -32,20 +27,19 @@ var configMissing = &Rule{
 				return f
 			}
 		}
-		lacksVolume := func(e *cluster.Event) bool { return e.Reason == "FailedMount" && missingMount.MatchString(e.Message) }
 		for _, p := range a.Pods {
-			if e := a.podObstacle(p, lacksVolume); e != nil {
+			if e := a.podObstacle(p, mountLacksConfig); e != nil {
 				return a.explainMissingConfig(e.Message, a.blamePod(p), "the pod", a.ix.CiteEvent(e))
 			}
 		}
 		if f := a.findUnmadeSecret(); f != nil {
 			return f
 		}
-		r, match := a.refusedWith(missingForDeployer)
-		if match == nil {
+		r, m := a.refusedBy(wording.DeployerLacksConfig, wording.ConfigAbsent)
+		if m.Wording == nil {
 			return a.findUndecrypted()
 		}
-		if !r.ofPods && a.Failure.BeforeAttempt() || message.RecordDeleted.MatchString(r.text) {
+		if !r.ofPods && a.Failure.BeforeAttempt() || wording.RecordDeleted.In(r.text) {
 			return nil
 		}
 		who := a.Unit.Tool.Name
@@ -56,11 +50,15 @@ var configMissing = &Rule{
 	},
 }
 
+func mountLacksConfig(e *cluster.Event) bool {
+	return e.Reason == "FailedMount" && (wording.ConfigAbsent.In(e.Message) || wording.MountedKeyAbsent.In(e.Message))
+}
+
 func (a *Attempt) findUndecrypted() *Finding {
-	if r, match := a.refusedWith(message.NotDecrypted); match != nil {
-		return r.finding("A Secret is encrypted with SOPS, and no decryption is set up.", "set spec.decryption, with the Secret that holds the key")
+	if r, m := a.refusedBy(wording.NotDecrypted); m.Wording != nil {
+		return r.explained(m)
 	}
-	if r, match := a.refusedWith(message.Undecryptable); match != nil {
+	if r, m := a.refusedBy(wording.Undecryptable); m.Wording != nil {
 		return r.finding(a.Unit.Tool.Name+" cannot decrypt a file with the keys that it has.", "check that the decryption key is one that the file was encrypted for")
 	}
 	return nil
@@ -144,7 +142,7 @@ func (a *Attempt) explainMissingConfig(text string, culprit Culprit, who string,
 	missing.Namespace = cmp.Or(missing.Namespace, culprit.Namespace)
 	key := a.ix.Resolve(bundle.Ref(missing))
 	f.Lacks = wantObject{key}
-	if strings.Contains(text, "find key") {
+	if wording.KeyAbsent.In(text) {
 		f.Text, f.Next = words.Capitalized(who)+" needs a key that "+key.Title()+" does not have.", "add the key, or correct the reference to it"
 		return f
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
-	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 var crashLoop = &Rule{
@@ -50,7 +50,7 @@ var oomKilled = &Rule{
 		}
 		// The log is not quoted, because a killed process cannot log why it was killed.
 		f := &Finding{Culprit: a.blameContainer(c), Evidence: cited(a.citeExit(c))}
-		if exit := c.LastCrash(); message.InitOOMKilled.MatchString(exit.Message) {
+		if exit := c.LastCrash(); wording.InitOOMKilled.In(exit.Message) {
 			f.Evidence = cited(a.ix.CiteAt(c.Pod.Object, exit.FinishedAt.Time, exit.Message))
 		}
 		limit, next := memoryLimit(c)

@@ -9,6 +9,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 // This file explains the pods that were evicted, rejected or stopped, through no fault of their containers.
@@ -33,9 +34,9 @@ func (a *Attempt) explainEviction(p *cluster.Pod) *Finding {
 		citation = a.ix.CiteEvent(events[0])
 	}
 	f := &Finding{Text: "The kubelet evicted the pod.", Culprit: a.blamePod(p), Evidence: cited(citation)}
-	if low := message.NodeLowOn.FindStringSubmatch(citation.Text); low != nil {
-		f.Text = "The kubelet evicted the pod, because the node was low on " + low[1] + "."
-	} else if message.OverStorageLimit.MatchString(citation.Text) {
+	if low, found := wording.NodeLowOn.Find(citation.Text); found {
+		f.Text = "The kubelet evicted the pod, because the node was low on " + low.Captured["resource"] + "."
+	} else if wording.OverStorageLimit.In(citation.Text) {
 		f.Text, f.Next = "The kubelet evicted the pod for exceeding its own storage limit.", "raise the limit, or write less to local storage"
 	}
 	return f

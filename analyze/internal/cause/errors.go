@@ -2,7 +2,6 @@ package cause
 
 import (
 	"cmp"
-	"os"
 	"slices"
 	"strings"
 
@@ -66,11 +65,7 @@ func FromText(ix *cluster.Index, met Met) *Finding {
 	values := m.Captured
 	values["who"], values["image"] = met.Who, strings.TrimSpace("the image "+message.Image(met.Text))
 	values["host"] = cmp.Or(values["host"], "a server")
-	said := explanations[m.Wording]
-	fill := func(template string) string {
-		return os.Expand(template, func(name string) string { return values[name] })
-	}
-	f.Text, f.Next = words.Capitalized(fill(said.text)), fill(said.next)
+	f.Text, f.Next = explanations[m.Wording].fill(values)
 	if f.Cause.OfImage {
 		f.Culprit.Image, f.OfNode = message.Image(met.Text), m.Wording == wording.PullDiskFull
 	}

@@ -1,10 +1,20 @@
 package cause
 
-import "github.com/inquest/inquest/internal/kube/wording"
+import (
+	"os"
+
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/kube/wording"
+)
 
 // explanation is what a verdict says of a wording. $who is who met the error, and other variables are what the wording captured.
 // An empty next step selects the cause's own.
 type explanation struct{ text, next string }
+
+func (e explanation) fill(values map[string]string) (text, next string) {
+	value := func(name string) string { return values[name] }
+	return words.Capitalized(os.Expand(e.text, value)), os.Expand(e.next, value)
+}
 
 const (
 	checkCABundle       = "check the webhook's serving certificate against the caBundle in its configuration"

@@ -9,49 +9,45 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/wording"
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
 // The rules for pull errors differ only in the error's class and their wording, so pullErrorRule builds them all.
 var (
-	imageNotFound = pullErrorRule(message.PullNotFound, "The image %s does not exist in its registry.", Cause{
+	imageNotFound = pullErrorRule("The image %s does not exist in its registry.", Cause{
 		Code: "image-not-found", Meaning: "The registry has no such tag or digest.",
 		Next: "publish the image before the install, or correct the reference"})
-	imageUnauthorized = pullErrorRule(message.PullUnauthorized, "The registry denied access to %s: it is private, or the repository does not exist.", Cause{
+	imageUnauthorized = pullErrorRule("The registry denied access to %s: it is private, or the repository does not exist.", Cause{
 		Code: "image-unauthorized", Meaning: "The registry denied the pull. Many answer a missing repository the same way.",
 		Next: "check the repository's name, then the pod's imagePullSecrets"})
-	imageRateLimited = pullErrorRule(message.PullRateLimited, "The pull of %s was rate-limited.", Cause{
+	imageRateLimited = pullErrorRule("The pull of %s was rate-limited.", Cause{
 		Code: "image-rate-limited", Meaning: "The registry, or the kubelet's own pull limit, refused more pulls for now.",
 		Next: "pull with credentials or through a mirror, or pre-pull the image"})
-	imageUnreachable = pullErrorRule(message.PullUnreachable, "The node could not reach the registry of %s.", Cause{
+	imageUnreachable = pullErrorRule("The node could not reach the registry of %s.", Cause{
 		Code: "image-registry-unreachable", Meaning: "DNS, the network, TLS or the registry's server failed.",
 		Next: "check the registry, and DNS, routes and TLS trust from the node"})
 	// ImagePlatformMismatch is an image for another architecture.
-	ImagePlatformMismatch = pullErrorRule(message.PullPlatform, "The image %s is not built for the node's platform.", Cause{
+	ImagePlatformMismatch = pullErrorRule("The image %s is not built for the node's platform.", Cause{
 		Code: "image-platform-mismatch", Meaning: "The image has no build for the node's architecture, or its binary cannot run there.",
 		Next: "publish a multi-architecture index, or schedule the pod on matching nodes"})
-	imageInvalidName = pullErrorRule(message.PullInvalidName, "%s is not a valid image reference.", Cause{
+	imageInvalidName = pullErrorRule("%s is not a valid image reference.", Cause{
 		Code: "image-invalid-name", Meaning: "The reference cannot be parsed.", Final: true,
 		Next: "correct the reference in the chart's values; an empty value or a capital letter is the usual slip"})
-	imagePullFailed = pullErrorRule(message.PullUnexplained, "The image %s could not be pulled.", Cause{
+	imagePullFailed = pullErrorRule("The image %s could not be pulled.", Cause{
 		Code: "image-pull-failed", Meaning: "A pull failed on the node's full disk, or the evidence does not show why.",
 		Next: "read the pod's \"Failed to pull image\" event"})
 )
 
 const freeTheDisk = "free space on the node, or give it a larger disk"
 
-func pullErrorRule(class message.PullError, sentence string, cause Cause) *Rule {
+func pullErrorRule(sentence string, cause Cause) *Rule {
 	cause.Family, cause.Stage, cause.OfImage, cause.Identity = "Image", Starting, true, ByImage
 	return &Rule{Cause: cause, find: func(a *Attempt) *Finding {
-		// A full disk has no cause of its own, and is reported as image-pull-failed.
-		coversFullDisk := class == message.PullUnexplained
-		matches := func(p *cluster.Pull) bool {
-			return p.Class == class || coversFullDisk && p.Class == message.PullDiskFull
-		}
-		if p := a.failedPull(); p != nil && matches(p) {
+		if p := a.failedPull(); p != nil && p.Class.Cause == cause.Code {
 			return a.explainFailedPull(p, sentence)
 		}
-		if class == message.PullPlatform {
+		if cause.Code == wording.PullPlatform.Cause {
 			return a.findExecFormatError(sentence)
 		}
 		return nil
@@ -65,7 +61,7 @@ func (a *Attempt) failedPull() *cluster.Pull {
 		return nil
 	}
 	if stalling := list.Where(failing, a.stalledByErrors); len(stalling) > 0 {
-		explained := slices.IndexFunc(stalling, func(p *cluster.Pull) bool { return p.Class != message.PullUnexplained })
+		explained := slices.IndexFunc(stalling, func(p *cluster.Pull) bool { return p.IsExplained() })
 		return stalling[max(explained, 0)]
 	}
 	busy, lost := a.PullTime()
@@ -97,19 +93,19 @@ func (a *Attempt) explainFailedPull(p *cluster.Pull, sentence string) *Finding {
 		f.Evidence = append(f.Evidence, a.ix.CiteEvent(p.Finished))
 	}
 	switch {
-	case strings.Contains(p.Error, "pull policy of Never"):
+	case p.Class == wording.PullNever:
 		f.Text = "The image " + culprit.Image + " is not on the node, and its pull policy is Never."
 		f.Next = "load the image onto the node before the install, or change the policy"
-	case p.Class == message.PullDiskFull:
+	case p.Class == wording.PullDiskFull:
 		f.Text, f.Next, f.OfNode = "The node's disk is full, so the image "+culprit.Image+" could not be pulled.", freeTheDisk, true
-	case p.Class == message.PullNotFound && p.Finished != nil:
+	case p.Class == wording.PullNotFound && p.Finished != nil:
 		f.Text = fmt.Sprintf("The image %s was published too late: it did not exist while %s waited.", culprit.Image, a.Unit.Tool.Waiter)
 		f.Next = "make the install wait until the image is published"
-	case p.Class == message.PullUnreachable || p.Class == message.PullRateLimited:
+	case p.Class.Cause == wording.PullUnreachable.Cause || p.Class == wording.PullRateLimited:
 		f.Shared = "registry " + message.Registry(culprit.Image)
-	case p.Class == message.PullUnexplained && !strings.Contains(p.Error, "Failed to pull image"):
+	case !p.IsExplained() && !strings.Contains(p.Error, "Failed to pull image"):
 		f.Unsettled, f.Next = "the pod's \"Failed to pull image\" event would say why", p.Pod.Describe()
-	case p.Class == message.PullUnexplained:
+	case !p.IsExplained():
 		f.Next = "pull the image by hand on the node, to see the runtime's whole error"
 	}
 	return f

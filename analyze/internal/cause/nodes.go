@@ -14,7 +14,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/when"
-	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 // NodeNotReady is a unit whose pods need a node that is down.
@@ -55,7 +55,7 @@ func OfNode(ix *cluster.Index, units *deploy.Set, u *deploy.Unit) *Finding {
 
 // lacksNetwork reports whether a node only waits for a CNI, as all do at the start of some installs.
 func lacksNetwork(node *cluster.Object) bool {
-	return message.NoPodNetwork.MatchString(node.NodeReady().Message)
+	return wording.NoPodNetwork.In(node.NodeReady().Message)
 }
 
 // nodeHolding returns the unready node that keeps a pod from running, or nil.
@@ -103,9 +103,9 @@ func (a *Attempt) nodeAwaitedBy(p *cluster.Pod) *cluster.Object {
 	allDown := len(down) == len(a.ix.Nodes())
 	// kubectl get and describe do not show all of a pod's tolerations and selectors, so a selector mismatch cannot be
 	// ruled out there.
-	byAnyTaint := message.UnnamedTaint.MatchString(why) && (p.Whole() || !strings.Contains(why, "affinity/selector"))
-	hasOtherObstacle := message.NoRoom.MatchString(why) || volumeObstacleIn(why) != nil
-	byNodeTaint := byAnyTaint || message.UnreadyTaint.MatchString(why)
+	byAnyTaint := wording.UnnamedTaint.In(why) && (p.Whole() || !strings.Contains(why, "affinity/selector"))
+	hasOtherObstacle := wording.NoRoom.In(why) || volumeObstacleIn(why) != nil
+	byNodeTaint := byAnyTaint || wording.UnreadyTaint.In(why)
 	if !allDown && (hasOtherObstacle || !byNodeTaint) {
 		return nil
 	}

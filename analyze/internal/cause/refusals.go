@@ -9,7 +9,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/message"
-	"github.com/inquest/inquest/internal/kube/tools"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 // refusal is an error that the API server or the deployer gave about the attempt or one of its workloads.
@@ -70,6 +70,16 @@ func (a *Attempt) creationResumed(o *cluster.Object, refused time.Time) (at time
 	return at
 }
 
+// refusedBy returns the first refusal that has one of the wordings. The match's Wording is nil if none has.
+func (a *Attempt) refusedBy(wordings ...*wording.Wording) (refusal, wording.Match) {
+	for _, r := range a.refusals {
+		if m, found := wording.First(r.text, wordings...); found {
+			return r, m
+		}
+	}
+	return refusal{}, wording.Match{}
+}
+
 // refusedWith returns the first refusal whose text matches.
 func (a *Attempt) refusedWith(pattern *lazy.Pattern) (refusal, []string) {
 	for _, r := range a.refusals {
@@ -80,14 +90,9 @@ func (a *Attempt) refusedWith(pattern *lazy.Pattern) (refusal, []string) {
 	return refusal{}, nil
 }
 
-// refusedFor returns the first refusal that shows a fault, in a deployer's words or in those of the API server.
-func (a *Attempt) refusedFor(fault tools.Fault, fromServer *lazy.Pattern) (refusal, bool) {
-	for _, r := range a.refusals {
-		if fromServer.MatchString(r.text) || tools.Shows(fault, r.text) {
-			return r, true
-		}
-	}
-	return refusal{}, false
+// explained builds a finding with the usual sentence and advice for a wording. That sentence must not name who met the error.
+func (r refusal) explained(m wording.Match) *Finding {
+	return r.finding(explanations[m.Wording].fill(m.Captured))
 }
 
 // finding builds a finding that cites the refusal. An empty next selects the cause's default next step.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 var sandboxFailed = &Rule{
@@ -29,13 +30,13 @@ var sandboxFailed = &Rule{
 func (a *Attempt) explainSandbox(p *cluster.Pod, e *cluster.Event) *Finding {
 	f := &Finding{Text: "The node could not create the pod's sandbox, so no container started.", Culprit: a.blamePod(p), Evidence: cited(a.ix.CiteEvent(e))}
 	switch {
-	case message.InitOOMKilled.MatchString(e.Message):
+	case wording.InitOOMKilled.In(e.Message):
 		return tooLittleMemory(f, "the pod")
-	case message.NoPodNetwork.MatchString(e.Message):
+	case wording.NoPodNetwork.In(e.Message):
 		f.Text, f.Lacks = "The node could not give the pod a network, so no container started.", wantNetwork{}
-	case message.ClassifyPull(e.Message) == message.PullDiskFull:
+	case wording.PullDiskFull.In(e.Message):
 		f.Text, f.Next = "The node's disk is full, so it could not create the pod's sandbox.", freeTheDisk
-	case message.NoSandboxImage.MatchString(e.Message):
+	case wording.NoSandboxImage.In(e.Message):
 		image := strings.TrimSpace("its sandbox (pause) image " + a.ix.Quote(message.Image(e.Message)))
 		f.Text, f.Shared = "The node cannot pull "+image+", so no pod can start on it.", "sandbox image"
 		f.Next = "check the runtime's sandbox image, and that the node can reach its registry; or load it onto the node"

@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 var unschedulable = &Rule{
@@ -65,12 +66,12 @@ func (a *Attempt) explainUnscheduled(f *Finding, p *cluster.Pod, why string) {
 		f.Text, f.Next = "The scheduling gate "+a.ix.Quote(p.Spec.SchedulingGates[0].Name)+" holds the pod.", "check the controller that should remove the gate"
 	case p.PodCondition(corev1.PodScheduled).Reason == corev1.PodReasonSchedulingGated:
 		f.Text, f.Next = "A scheduling gate holds the pod.", "check the controller that should remove the gate"
-	case message.NoRoom.MatchString(why):
+	case wording.NoRoom.In(why):
 		f.Text, f.Next = "No node has room for the pod"+a.ix.Scrub(requestWords(p, why))+".", "lower the pod's requests, or give the cluster more capacity"
 		if slices.ContainsFunc(shortResources(why), func(name string) bool { return strings.Contains(name, "/") }) {
 			f.Next = "check that a node has that device free and that its device plugin runs, or drop the request"
 		}
-	case len(a.ix.Nodes()) == 0 && (message.UnreadyTaint.MatchString(why) || message.UnnamedTaint.MatchString(why)):
+	case len(a.ix.Nodes()) == 0 && (wording.UnreadyTaint.In(why) || wording.UnnamedTaint.In(why)):
 		f.Unsettled, f.Next = "the nodes would show whether the taint is that of a node which is down", "kubectl describe nodes"
 	case strings.Contains(why, "free ports"):
 		f.Next = "give one of the pods another hostPort, or add a node"
@@ -129,10 +130,13 @@ func (a *Attempt) unscheduled(p *cluster.Pod) (why string, citation cluster.Cita
 
 // shortResources returns those that the scheduler found too little of.
 func shortResources(why string) (names []string) {
-	for _, m := range message.Insufficient.FindAllStringSubmatch(why, -1) {
-		names = append(names, m[1])
+	for {
+		m, found := wording.Insufficient.Find(why)
+		if !found {
+			return names
+		}
+		names, why = append(names, m.Captured["resource"]), why[m.At+len(m.Said):]
 	}
-	return names
 }
 
 func requestWords(p *cluster.Pod, why string) string {
@@ -153,7 +157,7 @@ func requestWords(p *cluster.Pod, why string) string {
 // lackedNode reports whether the pod went unscheduled for long enough to explain the attempt. An unbound claim or an
 // unready node is normal for a short time, and so gets a grace period if the evidence has times.
 func (a *Attempt) lackedNode(p *cluster.Pod, obstacle when.Interval, why string) bool {
-	isOftenBrief := message.ClaimUnbound.MatchString(why) || message.UnreadyTaint.MatchString(why)
+	isOftenBrief := wording.ClaimUnbound.In(why) || wording.UnreadyTaint.In(why)
 	hasUnknownAge := !a.ix.Now().After(obstacle.Start) && !a.ix.Dated()
 	needsNoGrace := a.getsNoMoreTime(p) && (!isOftenBrief || hasUnknownAge)
 	return a.heldUpBy(obstacle) || a.stalledBy(obstacle) && needsNoGrace

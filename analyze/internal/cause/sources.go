@@ -7,8 +7,8 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 // SourceNotReady is a unit that has nothing to apply.
@@ -42,7 +42,7 @@ var SourceNotReady = &Rule{
 		case why != nil:
 			f.Text, f.Shared = lead+source.Title()+" fails.", source.Title()
 			f.Evidence = slices.Insert(f.Evidence, 0, a.ix.Cite(why.Origin, source.Key, why.At, why.Text))
-		case source.Ready || message.Reason(a.Failure.Err) != "SourceNotReady" && message.ArtifactUnreachable.MatchString(a.Failure.Err):
+		case source.Ready || message.Reason(a.Failure.Err) != "SourceNotReady" && wording.ArtifactUnreachable.In(a.Failure.Err):
 			a.blameFetcher(f)
 		case !source.Captured && !a.Unit.Tool.OnlyRendersCharts && !strings.Contains(a.Failure.Err, "not found"):
 			f.Unsettled = "the source's own status would say why"
@@ -63,7 +63,7 @@ func (a *Attempt) blameFetcher(f *Finding) {
 	f.Text, f.Shared = tool.Name+" could not get the source's artifact from "+fetcher+".", fetcher
 	f.Next = "check that " + fetcher + " runs, and that DNS and network policies let the other controllers reach it"
 	switch {
-	case message.Reason(err) == "SourceNotReady" || !message.ArtifactUnreachable.MatchString(err) && !message.IsUnanswered(err):
+	case message.Reason(err) == "SourceNotReady" || !wording.ArtifactUnreachable.In(err) && !wording.Unanswered.In(err):
 		f.Text, f.Shared = "Its source is Ready now, but had no artifact when "+tool.Name+" last tried.", ""
 		f.Next = "let the test wait longer, or reconcile it again"
 	case strings.Contains(err, "lookup "):
@@ -92,8 +92,6 @@ var valuesMissing = &Rule{
 	},
 }
 
-var notLoggedIn = lazy.Regexp(`Unauthorized|asked for the client to provide credentials|x509: |no such host`)
-
 var apiUnreachable = &Rule{
 	Cause: Cause{
 		Code: "api-unreachable", Family: "API", Stage: Preparing,
@@ -106,10 +104,10 @@ var apiUnreachable = &Rule{
 		}
 		err := a.Failure.Err
 		_, _, isOfAWebhook := message.Webhook(err)
-		couldNotConnect := message.IsUnanswered(err) || notLoggedIn.MatchString(err)
+		couldNotConnect := wording.Unanswered.In(err) || wording.NotLoggedIn.In(err)
 		hasOtherReason := isOfAWebhook || a.Failure.TimedOut
 		isOfTheOtherCluster := a.Unit.Remote && couldNotConnect && !hasOtherReason
-		if !isOfTheOtherCluster && !a.failedIn(deploy.Connecting) && !message.APIServerSilent.MatchString(err) {
+		if !isOfTheOtherCluster && !a.failedIn(deploy.Connecting) && !wording.APIServerSilent.In(err) {
 			return nil
 		}
 		f := a.byFailure(a.Unit.Tool.Name + " cannot reach the cluster that it deploys to, or cannot log in to it.")

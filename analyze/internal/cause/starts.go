@@ -6,7 +6,7 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/words"
-	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 var containerStartFailed = &Rule{
@@ -26,7 +26,7 @@ var containerStartFailed = &Rule{
 }
 
 func refusedByRuntime(text string) bool {
-	return message.RunsAsRoot.MatchString(text) || message.RuntimeRefuses.MatchString(text)
+	return wording.RunsAsRoot.In(text) || wording.RuntimeRefuses.In(text)
 }
 
 // refusedStart reports whether the kubelet or the runtime refused to start a container, and cites the error.
@@ -59,11 +59,11 @@ func (a *Attempt) refusedStart(c *cluster.Container) (cluster.Citation, bool) {
 func (a *Attempt) explainStart(c *cluster.Container, why cluster.Citation) *Finding {
 	f := &Finding{Text: "The runtime cannot start " + c.Title() + ".", Culprit: a.blameContainer(c), Evidence: cited(why)}
 	switch {
-	case message.InitOOMKilled.MatchString(why.Text):
+	case wording.InitOOMKilled.In(why.Text):
 		return tooLittleMemory(f, c.Title())
-	case message.RunsAsRoot.MatchString(why.Text) && strings.Contains(why.Text, "runAsUser"):
+	case wording.RunsAsRoot.In(why.Text) && strings.Contains(why.Text, "runAsUser"):
 		f.Text, f.Next = words.Capitalized(c.Title())+" must run as non-root, and its runAsUser is root.", "set another runAsUser, or drop runAsNonRoot"
-	case message.RunsAsRoot.MatchString(why.Text):
+	case wording.RunsAsRoot.In(why.Text):
 		f.Text = words.Capitalized(c.Title()) + " must run as non-root, and its image does not name a numeric, non-root user."
 		f.Next = "set runAsUser in the security context, or USER in the image"
 	case strings.Contains(why.Source+why.Text, "PostStartHook"):

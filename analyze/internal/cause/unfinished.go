@@ -12,7 +12,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/message"
-	"github.com/inquest/inquest/internal/kube/tools"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 func (a *Attempt) findFinalizers() string {
@@ -29,10 +29,8 @@ var operationInProgress = &Rule{
 		Next:    "if no Helm is running, roll the release back, or uninstall it if it never deployed",
 	},
 	find: func(a *Attempt) *Finding {
-		for _, r := range a.refusals {
-			if locked := tools.Recognise(tools.Locked, r.text); locked != nil {
-				return r.finding(locked.Text, locked.Next)
-			}
+		if r, m := a.refusedBy(wording.Locked); m.Wording != nil {
+			return r.explained(m)
 		}
 		u, running := a.Unit, a.Unit.Running
 		if running == nil || running.Lock == "" {
@@ -191,7 +189,7 @@ func (a *Attempt) describeUnknown() *Finding {
 		return f
 	}
 	f := a.byFailure("It failed with an error that no rule recognises.")
-	switch badRecord := tools.Recognise(tools.BadRecord, a.Failure.Err); {
+	switch {
 	case a.Waiting && !u.IsRelease():
 		f.Text, f.Unsettled = "It did not reach the state that "+u.Tool.Waiter+" waited for.", "its pods and events would show why"
 	case a.Waiting && len(a.Named) > 0:
@@ -204,9 +202,12 @@ func (a *Attempt) describeUnknown() *Finding {
 		if u.Remote {
 			f.Unsettled = a.missingEvidence()
 		}
-	case badRecord != nil:
-		f.Text, f.Next, f.Unsettled = badRecord.Text, badRecord.Next, badRecord.Unsettled
-	case message.IsUnanswered(a.Failure.Err):
+	case wording.NoneDeployed.In(a.Failure.Err):
+		f.Text, f.Next = explanations[wording.NoneDeployed].fill(nil)
+		f.Unsettled = "`helm history` would show how the earlier revisions ended"
+	case wording.RecordDeleted.In(a.Failure.Err):
+		f.Text, f.Next = explanations[wording.RecordDeleted].fill(nil)
+	case wording.Unanswered.In(a.Failure.Err):
 		f.Text, f.Next = "It failed because a server did not answer.", "check that server at that time: the API server's restarts, etcd and the network"
 	}
 	return f

@@ -8,29 +8,28 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/list"
-	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/kinds"
-	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 // volumeObstacle is a way in which a volume keeps a pod from being scheduled.
 type volumeObstacle struct {
-	said          *lazy.Pattern
+	said          *wording.Wording
 	because, next string
 }
 
 var volumeObstacles = []*volumeObstacle{
-	{message.ClaimAbsent, "does not exist", "create the claim, or correct the pod's claimName"},
-	{message.ClaimLeaving, "is being deleted", "let the claim go, by removing the pods that still use it, and create it anew"},
-	{message.ClaimUnbound, "is not bound", ""},
-	{message.VolumeElsewhere, "has a volume that no suitable node can reach", "run a node where the volume is, or delete the claim to get a new volume"},
-	{message.VolumeTaken, "is in use by another pod", "remove the other pod first, as the Recreate strategy does, or give each its own claim"},
-	{message.TooManyVolumes, "would be one volume too many for the node", "add a node, or spread the pods that have volumes"},
+	{wording.ClaimAbsent, "does not exist", "create the claim, or correct the pod's claimName"},
+	{wording.ClaimLeaving, "is being deleted", "let the claim go, by removing the pods that still use it, and create it anew"},
+	{wording.ClaimUnbound, "is not bound", ""},
+	{wording.VolumeElsewhere, "has a volume that no suitable node can reach", "run a node where the volume is, or delete the claim to get a new volume"},
+	{wording.VolumeTaken, "is in use by another pod", "remove the other pod first, as the Recreate strategy does, or give each its own claim"},
+	{wording.TooManyVolumes, "would be one volume too many for the node", "add a node, or spread the pods that have volumes"},
 }
 
 // volumeObstacleIn returns the obstacle that a scheduler's message describes, or nil.
 func volumeObstacleIn(why string) *volumeObstacle {
-	if i := slices.IndexFunc(volumeObstacles, func(o *volumeObstacle) bool { return o.said.MatchString(why) }); i >= 0 {
+	if i := slices.IndexFunc(volumeObstacles, func(o *volumeObstacle) bool { return o.said.In(why) }); i >= 0 {
 		return volumeObstacles[i]
 	}
 	return nil
@@ -63,7 +62,7 @@ func (a *Attempt) findPodsVolume(p *cluster.Pod) *Finding {
 	claim := a.pendingClaimOf(p)
 	if why, citation, ok := a.unscheduled(p); ok && volumeObstacleIn(why) != nil {
 		f := a.explainVolumeObstacle(p, why)
-		if claim != nil && volumeObstacleIn(why).said == message.ClaimUnbound {
+		if claim != nil && volumeObstacleIn(why).said == wording.ClaimUnbound {
 			f = a.explainClaim(claim)
 		}
 		f.Evidence = append(f.Evidence, citation)
@@ -75,7 +74,7 @@ func (a *Attempt) findPodsVolume(p *cluster.Pod) *Finding {
 		return a.explainClaim(claim)
 	}
 	e := a.podObstacle(p, isStorageFailure)
-	if e == nil || slices.ContainsFunc(p.Events, func(e *cluster.Event) bool { return missingMount.MatchString(e.Message) }) {
+	if e == nil || slices.ContainsFunc(p.Events, mountLacksConfig) {
 		return nil
 	}
 	return &Finding{
@@ -87,8 +86,9 @@ func (a *Attempt) findPodsVolume(p *cluster.Pod) *Finding {
 func (a *Attempt) explainVolumeObstacle(p *cluster.Pod, why string) *Finding {
 	obstacle, claim := volumeObstacleIn(why), "volume claim"
 	f := &Finding{Culprit: a.blamePod(p), Next: obstacle.next}
-	if obstacle.said == message.ClaimAbsent || obstacle.said == message.ClaimLeaving {
-		name := obstacle.said.FindStringSubmatch(why)[1]
+	if obstacle.said == wording.ClaimAbsent || obstacle.said == wording.ClaimLeaving {
+		m, _ := obstacle.said.Find(why)
+		name := m.Captured["claim"]
 		claim, f.Lacks = "claim "+a.ix.Quote(name), wantObject{cluster.KeyOf(kinds.Claim, p.Namespace, name)}
 	}
 	f.Text = "The pod cannot be scheduled, because its " + claim + " " + obstacle.because + "."

@@ -155,17 +155,14 @@ func (ix *Index) guessByWord(word string, words []string, near string) []Key {
 	return namesakes
 }
 
-// ServiceCalled returns the Service that a client in a namespace called. It goes by the host that the client's error gives, and then by any host name in that error.
+// ServiceCalled returns the Service that a client in a namespace called. A Service's full name in the error comes before the host,
+// which counts only if its Service exists.
 func (ix *Index) ServiceCalled(host, err, namespace string) (Key, bool) {
-	if service, isKnown := ix.clusterIPs[host]; isKnown {
-		return service, true
-	}
 	for _, name := range record.Names(record.Record{Message: err}) {
 		if name.Role == record.Called {
 			return ix.ResolveName(name, namespace), true
 		}
 	}
-	name, hostNamespace, _ := strings.Cut(host, ".")
-	service := KeyOf(kinds.Service, cmp.Or(hostNamespace, namespace), name)
-	return service, ix.Living(service) != nil
+	service, isInCluster := ix.ServiceAt(host, namespace)
+	return service, isInCluster && ix.Living(service) != nil
 }

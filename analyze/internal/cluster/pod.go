@@ -15,8 +15,8 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
-	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/kube/tools"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 // Pod is a pod, living or deleted. One known only from its events has an empty spec and status.
@@ -31,7 +31,7 @@ type Pod struct {
 	HasSiblings bool
 
 	// pullErrors caches the class of each pull error. All pods share it.
-	pullErrors map[string]message.PullError
+	pullErrors map[string]*wording.Wording
 }
 
 var notCaptured corev1.Pod
@@ -67,7 +67,7 @@ func (ix *Index) indexPods() {
 		p.Events = ix.Events(o.Key)
 		ix.pods = append(append(ix.pods, p), ix.namesakes(p, deleted[o.Key])...)
 	}
-	pullErrors := map[string]message.PullError{}
+	pullErrors := map[string]*wording.Wording{}
 	for _, p := range ix.pods {
 		p.pullErrors = pullErrors
 		p.joinContainers()

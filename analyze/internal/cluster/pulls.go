@@ -8,6 +8,7 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 // Pull describes the pull of one container's image, from the container's events and status.
@@ -17,7 +18,7 @@ type Pull struct {
 	Busy []when.Interval
 	// Failing is the part of that time lost to errors, if there were any.
 	Failing *when.Interval
-	Class   message.PullError
+	Class   *wording.Wording
 	ErrorAt time.Time
 	Error   string
 	// ErrorEvent is nil if only the container's status shows the error.
@@ -41,7 +42,7 @@ func isPullError(e *Event) bool {
 
 // Pull returns nil for a container that never began to pull, such as one behind an init container.
 func (c *Container) Pull() *Pull {
-	p := &Pull{Container: c}
+	p := &Pull{Container: c, Class: wording.PullFailed}
 	var start, lastError time.Time
 	for _, e := range c.Events {
 		failed := isPullError(e)
@@ -77,14 +78,21 @@ func (p *Pull) addError(e *Event, start time.Time) {
 	p.consider(message.Head(e.Message), e)
 }
 
+// IsExplained reports whether the pull's error says why it failed.
+func (p *Pull) IsExplained() bool { return explainsPull(p.Class) }
+
+func explainsPull(class *wording.Wording) bool {
+	return class != wording.PullFailed && class != wording.PullLostOnNode
+}
+
 // consider records a pull error if it is more specific than the current one, or as specific and newer.
 func (p *Pull) consider(text string, e *Event) {
 	class, known := p.Pod.pullErrors[text]
 	if !known {
-		class = message.ClassifyPull(text)
+		class = wording.OfPull(text)
 		p.Pod.pullErrors[text] = class
 	}
-	explains, explained := class != message.PullUnexplained, p.Class != message.PullUnexplained
+	explains, explained := explainsPull(class), p.IsExplained()
 	isNewer := e != nil && e.Last.After(p.ErrorAt)
 	saysMore := !explained && (explains || strings.Contains(text, "Failed to pull image"))
 	isBetter := saysMore || explains && isNewer

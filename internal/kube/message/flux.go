@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 // Object is an object named in a message. Any field but Name may be empty.
@@ -71,9 +72,14 @@ func RunningAction(text string) (action string, timeout time.Duration, ok bool) 
 	return m[1], timeout, true
 }
 
+// inTable lets a row of the table of wordings stand among the patterns of reasons.
+type inTable struct{ *wording.Wording }
+
+func (t inTable) MatchString(text string) bool { return t.In(text) }
+
 var reasons = []struct {
 	reason  string
-	pattern *lazy.Pattern
+	pattern interface{ MatchString(string) bool }
 }{
 	{"InstallFailed", lazy.Regexp(`Helm install failed|^install retries exhausted|^Failed to install after|INSTALLATION FAILED|^Release "[^"]+" failed`)},
 	{"UpgradeFailed", lazy.Regexp(`Helm upgrade failed|^upgrade retries exhausted|^Failed to upgrade after|UPGRADE FAILED|^Upgrade "[^"]+" failed`)},
@@ -89,7 +95,7 @@ var reasons = []struct {
 	{"DependencyNotReady", lazy.Regexp(`(?i)dependency '\S+' (is not ready|not found|revision is not)|unable to get '\S+' dependency|dependencies do not meet`)},
 	{"AccessDenied", lazy.Regexp(`can't access '[^']+', |can't be accessed due to`)},
 	{"InvalidCELExpression", lazy.Regexp(`^Reconciliation failed terminally due to configuration error`)},
-	{"FeatureGateDisabled", GateDisabled},
+	{"FeatureGateDisabled", inTable{wording.GateDisabled}},
 	{"ValuesError", lazy.Regexp(`chart values reference|^could not find (Secret|ConfigMap) '|^missing key '`)},
 	{"SourceNotReady", unreadySource},
 	{"ArtifactFailed", lazy.Regexp(`(?i)^(could not (get (Source|HelmChart) object|load chart)|source (is )?not ready|source artifact not found|failed to download (artifact|archive)|chart reconciliation failed)|Repository(\.source\.toolkit\.fluxcd\.io)? "[^"]+" not found`)},

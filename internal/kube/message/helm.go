@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 var (
@@ -14,11 +15,10 @@ var (
 	// failedRemedy matches Helm's report of a failure whose rollback or uninstall failed too.
 	failedRemedy = lazy.Regexp(`original (?:install|upgrade) error: `)
 	namedRelease = lazy.Regexp(`Helm \w+ (?:failed|succeeded)\s+for\s+release\s+([a-z0-9][-a-z0-9.]*/[-a-z0-9.]*?)(?:\.v\d+)?\s+with\s+chart`)
-	deadline     = lazy.Regexp(`timed out waiting for the condition|context deadline exceeded|would exceed context deadline|timeout waiting for|termination timeout|` +
-		`(?:not ready|still exists)(?:\.|, name: \S+ kind: \w+,) status: (?:InProgress|Terminating|NotFound|Unknown|Current)`)
-	remoteCall  = lazy.Regexp(`failed calling webhook|(?:Get|Post|Put|Patch|Delete) \\?"https?://|cluster unreachable`)
-	causeless   = lazy.Regexp(`retries exhausted|^Failed to \w+ after \d+ attempt|^Helm (?:rollback|uninstall).* succeeded|failed early due to stalled resources|^$`)
-	hookFailure = lazy.Regexp(`failed ((?:pre|post)-(?:install|upgrade|rollback|delete))|((?:pre|post)-(?:install|upgrade|rollback|delete)) hooks? failed|Hook ((?:pre|post)-\w+) `)
+	deadline     = inTable{wording.TimedOut}
+	remoteCall   = lazy.Regexp(`failed calling webhook|(?:Get|Post|Put|Patch|Delete) \\?"https?://|cluster unreachable`)
+	causeless    = lazy.Regexp(`retries exhausted|^Failed to \w+ after \d+ attempt|^Helm (?:rollback|uninstall).* succeeded|failed early due to stalled resources|^$`)
+	hookFailure  = lazy.Regexp(`failed ((?:pre|post)-(?:install|upgrade|rollback|delete))|((?:pre|post)-(?:install|upgrade|rollback|delete)) hooks? failed|Hook ((?:pre|post)-\w+) `)
 
 	fluxUnready  = lazy.Regexp(`([A-Z][A-Za-z0-9]+)//?([-a-z0-9.:]+(?:/[-a-z0-9.:]+)?) (?:status: '(\w+)'|not ready\.)`)
 	helm4Unready = lazy.Regexp(`resource not ready, name: ([^,\s]+), kind: (\w+)`)
@@ -68,7 +68,7 @@ func Release(text string) (Object, bool) {
 // complaint is one of these: it is whatever call happened to be in flight at the deadline.
 // A webhook or API server that timed out is not.
 func IsTimeout(err string) bool {
-	return deadline.MatchString(err) && !remoteCall.MatchString(err)
+	return wording.TimedOut.In(err) && !remoteCall.MatchString(err)
 }
 
 // IsWait reports whether an error leaves the cause to be found among the release's objects.

@@ -2,8 +2,6 @@ package tools
 
 import (
 	"slices"
-
-	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // The marks that Argo CD puts on objects, or reads from them.
@@ -31,10 +29,6 @@ var ArgoCD = &Tool{
 		// These hold the settings of an Application's sources, and what an ApplicationSet makes them from.
 		SettingKeys: []string{"helm", "plugin", "jsonnet", "kustomize", "elements", "values", "info"},
 		YAMLKeys:    []string{"values", "patch", "templatePatch", "elementsYaml", "manifests"},
-	},
-	Wordings: []Wording{
-		{Fault: KindNotServed, Pattern: lazy.Regexp(`The Kubernetes API could not find `)},
-		{Fault: OwnedElsewhere, Pattern: lazy.Regexp(`Shared resource found`)},
 	},
 }
 

@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // The labels with which Flux marks the objects of a HelmRelease and of a Kustomization.
@@ -36,10 +34,6 @@ var Flux = &Tool{
 		// Post-renderers hold patches. The others are unsalted hashes of the values, against which a password could be guessed.
 		DroppedAnywhere: []string{"postRenderers", "configDigest", "lastAttemptedConfigDigest", "lastAttemptedValuesChecksum"},
 	},
-	Wordings: []Wording{{
-		Fault:   DoesNotRender,
-		Pattern: lazy.Regexp(`kustomize (build|create) failed|post build failed|accumulating resources|failed to decode Kubernetes YAML`),
-	}},
 }
 
 // Flux's controllers.

@@ -28,8 +28,6 @@ type Tool struct {
 	Operations []string
 
 	Secrets Secrets
-	// Wordings are its error messages that show a cause.
-	Wordings []Wording
 }
 
 // Secrets says where a tool's objects hold what users configure. Any such value may be a secret.

@@ -13,10 +13,15 @@ const (
 	noAnswer = `(?:dial tcp|read tcp|(?:unexpected )?EOF|net/http: |http2: |tls: |x509: |context deadline exceeded)`
 )
 
+// table holds all rows, and pullErrors those about a pull. Go initialises variables in the order of their declaration,
+// unless one needs a later one, so whatever rows need is declared before the first row.
+var table, pullErrors []*Wording
+
 // These are the contexts that rows need.
 var aboutPull = phrasesOf([]string{
 	`(?i)\b(?:failed|error|unable|cannot|back-off)(?: to)? pull(?:ing)?(?: and unpack)? image`, `ErrImage(?:Never)?Pull`, `ImagePullBackOff`, `InvalidImageName`,
 	`Failed to (?:inspect|apply default) image`, `pull access denied`, `pull policy of Never`, `failing to pull image`, `image can't be pulled`,
+	`(?i)unable to fetch image`,
 })
 
 var aboutScheduling = []string{`\d+/\d+ nodes are (un)?available`, `FailedScheduling`, `Unschedulable`}
@@ -64,7 +69,7 @@ var (
 	PullNotFound   = pull("image-not-found", `: not found`, `(manifest|blob|name) unknown`, `unknown blob`, `code = NotFound`, `404 not found`,
 		`(manifest for|content at|repository) \S+ not found`)
 	// PullUnanswered is a request that failed for a reason that no other row knows.
-	PullUnanswered = pull("image-registry-unreachable", `failed to do request`, `pinging (container|docker) registry`, `dial tcp`)
+	PullUnanswered = pull("image-registry-unreachable", `failed to do request`, `pinging (container|docker) registry`, `dial tcp`, `/v2/[^"\s]*": (context deadline exceeded|EOF)`)
 	// PullFailed is a failed pull whose reason the text does not show.
 	PullFailed = pull("image-pull-failed", `pull`)
 )

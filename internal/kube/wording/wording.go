@@ -95,8 +95,6 @@ func withoutMirrors(text string) string {
 // All returns the rows of the table, in order of precedence.
 func All() []*Wording { return slices.Clone(table) }
 
-var table []*Wording
-
 func add(cause string, expressions ...string) *Wording {
 	w := &Wording{Cause: cause, phrases: phrasesOf(expressions)}
 	table = append(table, w)
@@ -116,9 +114,6 @@ func (w *Wording) within(context ...string) *Wording {
 	w.context = phrasesOf(context)
 	return w
 }
-
-// pullErrors holds the rows for the errors of registries and runtimes, which differ in their use of capitals.
-var pullErrors []*Wording
 
 func pull(cause string, expressions ...string) *Wording {
 	for i := range expressions {

@@ -9,7 +9,6 @@ import (
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/deploy/deployers"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/tools"
 )
@@ -29,9 +28,6 @@ const voyageLabel = "ferry.example.com/voyage"
 var ferry = &tools.Tool{
 	Name: "Ferry", Kinds: []*tools.Kind{voyage}, OwnerLabels: []string{voyageLabel},
 	Secrets: tools.Secrets{YAMLKeys: []string{"cargo"}},
-	Wordings: []tools.Wording{{
-		Fault: tools.Locked, Pattern: lazy.Regexp(`berth is occupied`), Text: "An earlier crossing still holds the berth.", Next: "free the berth",
-	}},
 }
 
 var voyage = &tools.Kind{

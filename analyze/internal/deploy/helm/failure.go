@@ -8,6 +8,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 // The reasons of a failed attempt, as Flux words them. Those of a plain release are given the same.
@@ -51,7 +52,7 @@ func stageOf(reason, err string) deploy.Stage {
 		return deploy.Applying
 	}
 	switch stage := stages[message.Reason(err)]; {
-	case message.PathAbsent.MatchString(err):
+	case wording.PathAbsent.In(err):
 		return deploy.Rendering
 	case stage == deploy.Fetching, stage == deploy.Configuring, stage == deploy.Referring:
 		return stage
