@@ -20,7 +20,7 @@ import (
 // anyKind stands in for a kind that the text never gives.
 const anyKind = "Resource"
 
-type statedCondition struct{ Type, Message string }
+type statedCondition struct{ Type, Reason, Message string }
 
 // addStatus gives a status that stands alone to the object that it must be of.
 func (r *reader) addStatus(status json.RawMessage, ref bundle.Ref) {
@@ -66,6 +66,9 @@ func (r *reader) addStatus(status json.RawMessage, ref bundle.Ref) {
 	if kinds.Named(ref.Kind) == nil {
 		apiVersion, ref.Name = output.APIVersion(kinds.PrintedAs(ref.Kind)), cmp.Or(ref.Name, r.nameOfCustom(ref.Kind, seen.Conditions))
 		ref.Namespace = cmp.Or(ref.Namespace, r.command.target.Namespace)
+	}
+	if m := aggregatedAPI.FindStringSubmatch(strings.Join(messages, "\n")); m != nil && ref.Kind == kinds.APIService.Name {
+		ref.Name = m[2] + "." + m[1]
 	}
 	ref = r.ownerOfFragment(ref, seen.HelmChart)
 	document, _ := json.Marshal(struct {
@@ -119,7 +122,7 @@ func (r *reader) kindOfConditions(conditions []statedCondition) string {
 		if strings.HasPrefix(condition.Type, kinds.Namespace.Name) {
 			return kinds.Namespace.Name
 		}
-		if kind := kinds.ReportingCondition(condition.Type); kind.Name != "" {
+		if kind := kinds.ReportingCondition(condition.Type, condition.Reason); kind.Name != "" {
 			return kind.Name
 		}
 	}
@@ -127,7 +130,11 @@ func (r *reader) kindOfConditions(conditions []statedCondition) string {
 		return kinds.Pod.Name
 	}
 	kind := cmp.Or(r.subject.Kind, output.KindSpelled(r.command.resource).Name, r.kindInProse)
-	if kind == "" && r.found.sightings == 0 {
+	if isConditionless := kind == kinds.Service.Name || kind == kinds.Endpoints.Name; isConditionless {
+		kind = "" // such as the word Service in a sentence
+	}
+	// Beside a release or a custom resource, the status may be a part of that object.
+	if kind == "" && len(r.found.releases.all)+len(r.found.resources.all) == 0 && r.command.log == nil {
 		return anyKind
 	}
 	return kind
@@ -153,7 +160,9 @@ func (r *reader) nameOfCustom(kind string, conditions []statedCondition) string 
 var (
 	// hyphenatedName cannot be taken for a word of the sentence.
 	hyphenatedName = lazy.Regexp(`^[a-z0-9]+(-[a-z0-9]+)+`)
-	capitalized    = lazy.Regexp(`\b[A-Z][A-Za-z]+`)
+	// aggregatedAPI is the address that the API server checks. An APIService is always named <version>.<group>.
+	aggregatedAPI = lazy.Regexp(`/apis/([-a-z0-9.]+)/(v\w+)`)
+	capitalized   = lazy.Regexp(`\b[A-Z][A-Za-z]+`)
 )
 
 // noteKindInProse looks only at the lines that lead up to a block.

@@ -12,7 +12,7 @@ type Printed struct {
 	Short []string
 	// Headers are runs of adjacent headings in kubectl's table that no other kind has. An operator's versions differ in them.
 	Headers []string
-	// Conditions are types that no other kind has.
+	// Conditions are types or reasons that no other kind has.
 	Conditions []string
 	// Owner is the kind after which its objects are named.
 	Owner string
@@ -56,6 +56,8 @@ var printed = []Printed{
 	{Group: "cdi.kubevirt.io", Name: "DataVolume", Short: []string{"dv", "dvs"}, Headers: []string{"PHASE PROGRESS RESTARTS"}},
 	{Group: "keda.sh", Name: "ScaledObject", Short: []string{"so"}, Headers: []string{"SCALETARGETKIND"}},
 	{Group: "serving.knative.dev", Name: "Service", Short: []string{"ksvc"}, Headers: []string{"LATESTCREATED LATESTREADY"}},
+
+	{Group: "apiregistration.k8s.io", Name: "APIService", Conditions: []string{"FailedDiscoveryCheck", "MissingEndpoints", "EndpointsNotFound"}},
 }
 
 // PrintedAs returns the kind that a resource's name means, in any of kubectl's spellings.
@@ -82,9 +84,11 @@ func PrintedWith(header string) Printed {
 	})
 }
 
-// ReportingCondition returns the only kind that reports a type of condition. The result has no name if none is known.
-func ReportingCondition(condition string) Printed {
-	return firstPrinted(func(p Printed) bool { return slices.Contains(p.Conditions, condition) })
+// ReportingCondition returns the only kind that reports a type of condition, or gives a reason. The result has no name if none is known.
+func ReportingCondition(condition, reason string) Printed {
+	return firstPrinted(func(p Printed) bool {
+		return slices.Contains(p.Conditions, condition) || slices.Contains(p.Conditions, reason)
+	})
 }
 
 // IsPrinted reports whether a word is the name of a kind with a row.
@@ -113,7 +117,7 @@ func singular(name string) string {
 
 var kindWords = strings.Fields(`Account Agent Application Attachment AWS Backup Binding Bucket Bundle Claim Class Cluster Composite Config Configuration
 	Connect Connector Control Database Definition Deployment Gateway GCP Group HTTP Ingress Instance Job Location Machine Managed Monitor Network Node Operator
-	Plane Policy Pool Provider Release Repository Request Resource Restore Revision Role Route Rule Run Secret Server Service Set Snapshot Source Storage Store
+	Plane Policy Pool Provider Range Release Repository Request Resource Restore Revision Role Route Rule Run Secret Server Service Set Snapshot Source Storage Store
 	Template Topic User Volume VPC`)
 
 // camelCase takes known words off the end of a name, and keeps what is left as one word.

@@ -73,8 +73,12 @@ func (t *Table) recordResource(kind kinds.Printed, ref bundle.Ref, cells columns
 		return resource
 	}
 	resource.Fields = bundle.Fields{}
-	if status := statusOf(cells); len(status) > 0 {
+	switch status := statusOf(cells); {
+	case len(status) > 0:
 		resource.Fields["status"] = status
+	case kinds.IsPrinted(kind.Name) && slices.Contains(cells, columns.Cell{Heading: "READY"}):
+		// Strimzi, for one, leaves READY empty until it is True.
+		resource.Fields["status"] = statusOf(columns.Cells{{Heading: "READY", Text: "Unknown"}})
 	}
 	paths := linkColumns
 	if layout := kinds.LayoutOf(kind.Name); layout != nil {
