@@ -10,7 +10,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime/debug"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/inquest/inquest/bundle"
@@ -38,7 +40,7 @@ func Record(t TB, cluster Cluster) {
 	if err != nil {
 		say(t, "some of the settings are ignored: "+err.Error())
 	}
-	r := &recording{request: collectRequest(cluster, settings, ""), test: bundle.Test{Name: t.Name(), Status: bundle.TestFailed}}
+	r := &recording{request: collectRequest(cluster, settings, ""), test: bundle.Test{Name: t.Name(), Status: bundle.TestFailed, SuiteStart: processStart}}
 	if err := r.start(); err != nil {
 		say(t, "nothing is recorded: "+err.Error())
 		return
@@ -54,8 +56,33 @@ func Record(t TB, cluster Cluster) {
 			r.report(t)
 		} else {
 			r.discard()
+			passed.add(r.test)
 		}
 	})
+}
+
+// processStart is when the suite began, so that what TestMain installed counts as part of the run, as under inquest run.
+var processStart = time.Now()
+
+// passed holds the recorded tests of this process that passed. A fault that one of them made on purpose is no root of a later test.
+var passed passedTests
+
+type passedTests struct {
+	mu    sync.Mutex
+	tests []*bundle.Test
+}
+
+func (p *passedTests) add(test bundle.Test) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	test.Status = bundle.TestPassed
+	p.tests = append(p.tests, &test)
+}
+
+func (p *passedTests) all() []*bundle.Test {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Clone(p.tests)
 }
 
 func say(t TB, line string) {
@@ -107,7 +134,7 @@ func (r *recording) start() (err error) {
 
 func (r *recording) report(t TB) {
 	t.Helper()
-	r.request.TestStatus, r.request.Tests = new(1), []*bundle.Test{&r.test}
+	r.request.TestStatus, r.request.Tests = new(1), append(passed.all(), &r.test)
 	select {
 	case r.request.Secrets = <-r.secrets:
 	default:

@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/health"
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/meanwhile"
+	"github.com/inquest/inquest/analyze/internal/suite"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
@@ -87,8 +88,8 @@ func (run judgedRun) combined() *Verdict {
 	if v.Outcome != Inconclusive {
 		v.Doubts = list.Where(v.Doubts, func(doubt Finding) bool { return doubt.Code == clusterNotJudged })
 	}
-	if len(v.Roots) > 0 {
-		v.Tests = slices.DeleteFunc(v.Tests, func(test Test) bool { return test.Name == meanwhile.WholeCommand })
+	if len(v.Roots) > 0 && worstFirst[0].Index.Evidence().Output == nil {
+		v.Tests = slices.DeleteFunc(v.Tests, func(test Test) bool { return test.Name == suite.WholeCommand })
 	}
 	slices.SortStableFunc(v.Gaps, func(a, b Gap) int { return strings.Compare(a.Why, b.Why) })
 	v.Summary = v.summarizeClusters(worstFirst[0].verdict)
@@ -205,9 +206,9 @@ func (v *Verdict) addTests(tests []Test) {
 			continue
 		}
 		listed := &v.Tests[i]
-		// The test is the suspect only if every cluster was quiet.
+		// A remark may say that nothing was found only if that holds for every cluster.
 		hasFirstLeads := len(v.Roots) == 0 && len(listed.Meanwhile) == 0 && len(test.Meanwhile) > 0
-		if test.Remark != "" && (hasFirstLeads || strings.HasPrefix(listed.Remark, meanwhile.Quiet)) {
+		if test.Remark != "" && (hasFirstLeads || strings.HasPrefix(listed.Remark, meanwhile.NothingFound)) {
 			listed.Remark = test.Remark
 		}
 		listed.Meanwhile = append(listed.Meanwhile, test.Meanwhile...)

@@ -44,7 +44,7 @@ func findings(notes []cause.Note) (converted []Finding) {
 func tests(ix *cluster.Index, examined []meanwhile.Test) (tests []Test) {
 	for _, t := range examined {
 		tests = append(tests, Test{
-			Name: ix.Quote(t.Name), Status: t.Status, Message: ix.Quote(t.Message), Start: cluster.Stamp(t.Start), End: cluster.Stamp(t.End),
+			Name: ix.Quote(t.Name), Status: t.Status, Message: ix.Quote(t.Message), Error: ix.Quote(t.Headline), Start: cluster.Stamp(t.Start), End: cluster.Stamp(t.End),
 			Detail: testDetail(ix, t), Meanwhile: findings(t.Leads), Remark: t.Remark,
 		})
 	}
@@ -55,7 +55,7 @@ func tests(ix *cluster.Index, examined []meanwhile.Test) (tests []Test) {
 // It scrubs before it cuts, as half a secret is not recognised.
 func testDetail(ix *cluster.Index, t meanwhile.Test) string {
 	const longest = 20 << 10
-	if t.Remark == "" || t.Name == meanwhile.WholeCommand || t.Detail == t.Message {
+	if !t.IsExamined || t.Detail == t.Message {
 		return ""
 	}
 	detail := ix.Scrub(t.Detail)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/analyze/internal/cause"
+	"github.com/inquest/inquest/analyze/internal/suite"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
@@ -104,15 +105,24 @@ func (r Root) withoutGeneratedNames(text string) string {
 	return text
 }
 
+func signatureOfTest(name string) string {
+	return "v1:" + kube.WithoutAnyRun(name) + ":" + string(testFailed)
+}
+
+// signature is made from the test's name. The whole command has none, so there its error tells one failure from another.
 func (t Test) signature() string {
-	return "v1:" + kube.WithoutAnyRun(t.Name) + ":" + string(testFailed)
+	if t.Name == suite.WholeCommand {
+		const digits = 8
+		return "v1:" + t.Name + "/" + t.fingerprint()[:digits] + ":" + string(testFailed)
+	}
+	return signatureOfTest(t.Name)
 }
 
 func (t Test) fingerprint() string {
 	// A long message ends in a dump, which is never twice the same.
 	const compared = 160
 	essence := message.Essence(kube.WithoutAnyRun(t.Message))
-	return digest(t.signature(), essence[:min(len(essence), compared)])
+	return digest(signatureOfTest(t.Name), essence[:min(len(essence), compared)])
 }
 
 func digest(signature, essence string) string {

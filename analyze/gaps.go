@@ -30,9 +30,7 @@ func gaps(r *trace.Result) (gaps []Gap) {
 	if len(releases) > 0 && !slices.ContainsFunc(releases, func(n *trace.Node) bool { return !n.Tool.OnlyRendersCharts }) {
 		delete(held, bundle.ReadHelmStorage)
 	}
-	needed := map[string]bool{}
 	for _, need := range r.Units.Needs(ix) {
-		needed[need.Read] = true
 		if _, isExpected := held[need.Read]; !isExpected {
 			held[need.Read] = false
 		}
@@ -48,11 +46,10 @@ func gaps(r *trace.Result) (gaps []Gap) {
 	for _, rule := range health.UnmatchedRules(ix) {
 		gaps = append(gaps, Gap{What: ix.Quote(rule.Kind), Why: notCollected, Detail: "a health rule names it, but it matches no kind in the evidence"})
 	}
-	short, hasRoot := map[Gap][]bundle.Read{}, len(r.Roots()) > 0
+	short := map[Gap][]bundle.Read{}
 	for _, read := range evidence.Reads {
 		// A kind that is not served has no objects, so nothing is missing. One that the user named may be a typo.
-		// That there is no Flux is worth a word only while nothing else explains the run.
-		isNews := needed[read.What] && !hasRoot || kinds.OfRead(read.What) == nil
+		isNews := kinds.OfRead(read.What) == nil
 		if read.Outcome == bundle.OK || read.Outcome == bundle.NotServed && (!isNews || ix.Collected(read.What)) {
 			continue
 		}

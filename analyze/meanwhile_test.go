@@ -8,6 +8,7 @@ import (
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/analysis"
 )
 
 func second(n int) time.Time { return epoch.Add(time.Duration(n) * time.Second) }
@@ -73,8 +74,8 @@ func TestLeads(t *testing.T) {
 		"an earlier restart": {installed(t).pod("app", "db-1", restartedAt(100, "Error")), "", ""},
 		"the most telling first": {
 			installed(t).logged("ns", "web-1", 301, failure).event("Pod", "web-1", "Unhealthy", "Readiness probe failed", 305, 305).
-				pod("app", "db-1", restartedAt(320, "Error")).pod("app", "cache-1", restartedAt(310, "OOMKilled")),
-			"", "oom-killed:cache restarted:db warning-event:web log-error:web",
+				pod("app", "db-1", restartedAt(320, "Error")),
+			"", "restarted:db warning-event:web log-error:web",
 		},
 	} {
 		v := analyze.Run(c.failedTest(c.said).Evidence)
@@ -84,8 +85,11 @@ func TestLeads(t *testing.T) {
 	}
 }
 
-func TestQuietNeedsTheLogs(t *testing.T) {
-	installed(t).failedTest("").expect(t, "inconclusive", "1 of 1 test failed", "quiet meanwhile, so the test is the suspect")
+func TestTheRemarkSaysWhatWasChecked(t *testing.T) {
+	installed(t).failedTest("").expect(t, "inconclusive", "1 of 1 test failed", "Checked: the objects, the events and the logs of 1 pod")
+	cut := installed(t).failedTest("")
+	cut.Logs[0].Scan = &bundle.LogScan{From: second(320), Until: second(600)}
+	cut.expect(t, "inconclusive", "lacks a part of what web-1 logged while it ran")
 	installed(t).pod("app", "db-1", readySince(20)).failedTest("").expect(t, "inconclusive", "lacks the logs of 1 Ready pod")
 }
 
@@ -108,5 +112,17 @@ func TestWhatAGreenRunHasIsSetAside(t *testing.T) {
 	test, d := v.Tests[0], v.Comparison
 	if len(test.Meanwhile) != 1 || !strings.Contains(test.Meanwhile[0].Text, "card declined") || len(d.OnlyInFailure) != 1 || len(d.InBoth) != 1 {
 		t.Errorf("leads %+v, only in the failure %+v, in both %+v", test.Meanwhile, d.OnlyInFailure, d.InBoth)
+	}
+}
+
+func TestUnrelatedFailuresOfTheCommandHaveOtherSignatures(t *testing.T) {
+	triage := analyze.Internal(analysis.Key).NewTriage()
+	for i, output := range []string{"FAIL: the cart has 3 items", "FAIL: the cart has 4 items", "error: no invoice was sent"} {
+		c := installed(t).testExited(1)
+		c.Began, c.Output = epoch, &bundle.Log{Text: output + "\n"}
+		triage.Add(fmt.Sprint("run-", i), analyze.Run(c.Evidence), nil)
+	}
+	if triage.Finish(unchanged); len(triage.Groups) != 2 {
+		t.Errorf("want one group for the cart and one for the invoice, got %+v", triage.Groups)
 	}
 }

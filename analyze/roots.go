@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cause"
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/meanwhile"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/analyze/internal/words"
@@ -20,13 +21,18 @@ import (
 // showsDate is the age from which a first failure is dated. Reports show the time of day alone.
 const showsDate = 12 * time.Hour
 
-// describeRoots returns the roots, those that block most first, and each as a note for a diff.
-func describeRoots(r *trace.Result, resources Resources) (roots []Root, asNotes []cause.Note) {
+// describeRoots returns the roots, in order, and each as a note for a diff.
+func describeRoots(r *trace.Result, tests []meanwhile.Test, resources Resources) (roots []Root, asNotes []cause.Note) {
 	shares := map[string]int{}
 	for _, n := range r.Roots() {
 		note := cause.Note{Key: n.Key, Code: n.Finding.Cause.Code, Text: rootText(r.Index, n), Evidence: rootEvidence(r.Index, n)}
 		root := describeRoot(r.Index, n, resources)
 		root.Text, root.Evidence = note.Text, citations(note.Evidence)
+		for _, test := range tests {
+			if slices.Contains(test.Roots, n) {
+				root.Tests = append(root.Tests, r.Index.Quote(test.Name))
+			}
+		}
 		root.Fingerprint = fingerprintOf(root, n, r.Index.Scrub)
 		roots, asNotes = append(roots, root), append(asNotes, note)
 		shares[root.Shared]++

@@ -49,7 +49,8 @@ type Verdict struct {
 	Gaps      []Gap     `json:"gaps"`
 	Resources Resources `json:"resources"`
 	Releases  []Release `json:"releases"`
-	// Tests are the cases of the test reports. With none, a failed command that no root explains is one test.
+	// Tests are the cases of the test reports, or else those that the output shows. With none, a failed command is one test,
+	// unless a root explains it and its output was not kept.
 	Tests []Test `json:"tests"`
 	// Waiters are the waits in a job's log, in order.
 	Waiters []Waiter `json:"waiters"`
@@ -83,6 +84,8 @@ type Root struct {
 	Known   *Known   `json:"known,omitempty"`
 	Text    string   `json:"text"`
 	Culprit Culprit  `json:"culprit"`
+	// Tests names the failed tests that lead to it.
+	Tests []string `json:"tests,omitempty"`
 	// Trail is each step from the root to the culprit.
 	Trail        []Step        `json:"trail"`
 	FirstFailure *FirstFailure `json:"firstFailure" jsonschema:"nullable"`
@@ -110,6 +113,8 @@ type Test struct {
 	Name    string            `json:"name"`
 	Status  bundle.TestResult `json:"status"`
 	Message string            `json:"message"`
+	// Error is the error that ended the test, if Message is all of its output or says nothing.
+	Error string `json:"error,omitempty"`
 	// Detail is what else the report has on a failure, such as a traceback and the test's output, up to about 16 KiB.
 	Detail string      `json:"detail,omitempty"`
 	Start  metav1.Time `json:"start"`

@@ -30,9 +30,11 @@ type Test struct {
 	Message string `json:"message,omitempty"`
 	Detail  string `json:"detail,omitempty"`
 	// Start and End enclose the test as closely as the report allows. They are zero if it gives no time.
-	Start  time.Time `json:"start,omitzero"`
-	End    time.Time `json:"end,omitzero"`
-	Origin Origin    `json:"-"`
+	Start time.Time `json:"start,omitzero"`
+	End   time.Time `json:"end,omitzero"`
+	// SuiteStart is when its process began, if the test was recorded by itself. What was set up since then is part of the run.
+	SuiteStart time.Time `json:"suiteStart,omitzero"`
+	Origin     Origin    `json:"-"`
 }
 
 // Run places a capture in a project's history. A field is empty if it is not known.

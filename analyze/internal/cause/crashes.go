@@ -98,6 +98,9 @@ func (a *Attempt) crashed(c *cluster.Container) bool {
 	if a.completedInTime(p.Ancestor(kinds.Job)) || c.OutlivedItsPod() || p.Rejected() {
 		return false
 	}
+	if a.endedUnderATest(c) {
+		return true
+	}
 	// Events remain after a workload has recovered, so a pod known only from events does not count then.
 	ready, wanted := p.Top().Replicas()
 	hasRecovered := wanted > 0 && ready >= wanted

@@ -169,7 +169,8 @@ func (a *Attempt) dropReadyInTime() {
 	late := map[*cluster.Object]bool{}
 	for _, p := range a.Pods {
 		readyTooLate := a.Failure != nil && !p.FineSince().Before(a.Window.End.Add(-when.SameMoment))
-		if p.Unready() || readyTooLate || slices.ContainsFunc(p.Containers, a.ix.KilledInALoop) {
+		wasKilled := slices.ContainsFunc(p.Containers, a.ix.KilledInALoop) || slices.ContainsFunc(p.Containers, a.endedUnderATest)
+		if p.Unready() || readyTooLate || wasKilled {
 			late[p.Top()] = true
 		}
 	}

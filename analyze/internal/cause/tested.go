@@ -5,6 +5,9 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/suite"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // This file has what rules ask about the failed tests.
@@ -26,4 +29,25 @@ func (a *Attempt) outlastedATest(since time.Time) bool {
 		return true
 	}
 	return tests.IsTied(a.Unit.Key) && a.ix.Now().Sub(since) >= tiedPatience
+}
+
+// endedUnderATest reports whether a container was killed while a failed test that it belongs to ran, or exited just as
+// that test failed. It explains the failure even if it has recovered. An exit on start-up that the test outlived does not.
+func (a *Attempt) endedUnderATest(c *cluster.Container) bool {
+	exit := c.LastCrash()
+	isMeantToEnd := c.Init && !c.IsSidecar() || c.Pod.Ancestor(kinds.Job) != nil
+	if hasRestarted := exit != nil && c.Restarts() > 0; !hasRestarted || isMeantToEnd || !a.Unit.State.Settled() {
+		return false
+	}
+	ended := exit.FinishedAt.Time
+	wasKilled := c.OOMKilled() || len(c.EventsLike("Killing", "liveness probe")) > 0
+	return slices.ContainsFunc(a.units.Suite.Failed, func(t *suite.Test) bool {
+		tie := t.TieToFault(c.Pod.Key, ended)
+		isOwn := tie > suite.ByTime || tie == suite.ByTime && !c.Pod.IsInfrastructure()
+		isBeforeFailure := !t.SpanIsAssumed && t.Ran(ended) && !ended.After(t.FailedAt.Add(when.SameMoment))
+		if !isOwn || !isBeforeFailure {
+			return false
+		}
+		return wasKilled || exit.ExitCode != 0 && t.FailedOnACallAt(ended)
+	})
 }

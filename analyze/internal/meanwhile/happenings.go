@@ -141,13 +141,11 @@ func (g *gatherer) addRestart(c *cluster.Container) {
 }
 
 func (g *gatherer) addErrors(p *cluster.Pod, log *bundle.Log) {
-
 	withoutRunID := kube.WithoutRun(p.Namespace)
-	for line := range errorLines(g.Index, log) {
-		g.add(CodeLogError, p.Object, log.Container+" "+message.Shape(withoutRunID(line.Text)), occurrence{
-			Interval: at(line.Time), text: "Container " + log.Container + " logged: " + line.Text,
-			isDuringStartUp: isBeforeReady(p, line.Time) || g.isBeforeInstalled(p.Object, line.Time),
-			cite:            func() cluster.Citation { return g.Index.CiteLine(log, line) },
+	for _, e := range g.Index.ErrorsInLog(log) {
+		g.add(CodeLogError, p.Object, log.Container+" "+message.Shape(withoutRunID(e.Text())), occurrence{
+			Interval: at(e.Time), text: "Container " + log.Container + " logged: " + e.Text(), cite: e.Citation,
+			isDuringStartUp: isBeforeReady(p, e.Time) || g.isBeforeInstalled(p.Object, e.Time),
 		})
 	}
 }

@@ -64,15 +64,6 @@ func objectOrKey(ix *cluster.Index, key cluster.Key) *cluster.Object {
 	return cmp.Or(ix.Object(key), &cluster.Object{Key: key})
 }
 
-// errorLines yields every error in the tail of a log.
-func errorLines(ix *cluster.Index, log *bundle.Log) iter.Seq[message.Line] {
-	// Redaction is costly, so it is skipped for a log without errors.
-	if !message.HasErrorLine(cluster.RawTail(log)) {
-		return func(func(message.Line) bool) {}
-	}
-	return message.ErrorLines(ix.Tail(log))
-}
-
 // maxCrashLines is how many lines of a crashed container's log are considered.
 const maxCrashLines = 5
 

@@ -9,6 +9,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cause"
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/analyze/internal/words"
@@ -72,6 +73,12 @@ func ofNode(r *trace.Result, n *trace.Node) (cause.Note, bool) {
 	case n.IsOver():
 		ago := words.Age(when.Between(n.OverSince, ix.LatestKnown(n.OverSince)))
 		return f.Note(n.Key, "old-failure", "It failed "+ago+" ago, and nothing of it is failing now. "), true
+	case n.Aside != trace.NotAside && n.Fails():
+		code := UnhealthyPod
+		if !n.Settled() {
+			code = f.Cause.Code
+		}
+		return f.Note(n.Key, code, whySetAside(r, n)), true
 	case n.Settled() && len(n.BlockedBy) > 0:
 	case n.Settled() && n.Fails() && r.FailsWithRoot(f):
 		return f.Note(n.Key, alsoFailing, needsTheRoot(f)), true
@@ -89,6 +96,27 @@ func ofNode(r *trace.Result, n *trace.Node) (cause.Note, bool) {
 		return note(n.Key, cause.Suspended.Code, "It is suspended, so its status is frozen.", n.CiteSuspension(ix)), true
 	}
 	return cause.Note{}, false
+}
+
+// whySetAside says why a fault is no root.
+func whySetAside(r *trace.Result, n *trace.Node) string {
+	switch n.Aside {
+	case trace.OlderThanRun:
+		return "It was failing before the run began. "
+	case trace.MadeOnPurpose:
+		return "It began to fail in a test that passed, " + r.Index.Quote(r.Units.Suite.MadeOnPurpose(n.Key, r.FailingSince(n)).Name) + ". "
+	case trace.OutOfScope:
+		return "It is outside the chosen namespaces. "
+	}
+	return "No failed test leads to this. "
+}
+
+// OwnFirst orders notes for a run with failed tests: those in other tests' namespaces come last.
+func OwnFirst(r *trace.Result, notes []cause.Note) []cause.Note {
+	isForeign := func(note cause.Note) bool { return r.Units.Suite.IsAnothers(note.Namespace) }
+	sorted := slices.Clone(notes)
+	slices.SortStableFunc(sorted, func(a, b cause.Note) int { return list.FalseFirst(isForeign(a), isForeign(b)) })
+	return sorted
 }
 
 func whoMayNeed(ix *cluster.Index, n *trace.Node) string {

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -24,6 +25,8 @@ type Error struct {
 	Origin bundle.Origin
 	// About are the objects that it names, which need not exist.
 	About []cluster.Key
+	// IsGuessed is set if the error only has those objects' names among its words.
+	IsGuessed bool
 	// Waited is set if the test gave up waiting for those objects, and Deleting if it waited for them to go.
 	Waited, Deleting bool
 
@@ -53,7 +56,7 @@ var (
 	ownFailure = lazy.Regexp(`Error from server|^\s*(?:error|Error): \S+ |\b(?:curl: \(\d+\)|wget: )|dial tcp|is forbidden|is invalid|webhook "|no matches for kind|` +
 		`connection to the server|Unable to connect to the server`)
 	// summary matches what only says that something failed.
-	summary = lazy.Regexp(`^\s*(?:FAIL\b\s*(?:\S+\s+[\d.]+s)?$|g?make(?:\[\d+\])?: |(?i:(?:error: )?exit (?:status|code) \d+$)|\(in test file|\(from function|\++ )`)
+	summary = lazy.Regexp(`^\s*(?:FAIL\b\s*(?:\S+\s+[\d.]+s)?$|g?make(?:\[\d+\])?: |(?i:(?:error: )?exit (?:status|code) \d+$)|\(?in test file|\(?from function|\++ )|' failed(?: with status \d+)?$`)
 	// cleanup matches a line that a test prints when it tidies up.
 	cleanup = lazy.Regexp(`\| (?:CATCH|FINALLY|CLEANUP) +\| (?:RUN|BEGIN)|[Dd]eleting namespace|events from ns `)
 
@@ -65,8 +68,10 @@ var (
 func (t *Test) findErrors() {
 	lines := t.lines
 	if len(lines) == 0 {
-		lines = linesIn(t.Detail)
+		lines = linesIn(cmp.Or(t.Detail, t.Message))
 	}
+	// bats reports all that a test printed as its message.
+	isTranscript := strings.Contains(t.Message, "in test file ")
 	lines = untilCleanup(lines[max(0, len(lines)-searchedLines):])
 	lines = lines[afterLastProgress(lines):]
 	t.Errors, t.FailedAt = t.errorsIn(lines), t.Span.End
@@ -74,12 +79,19 @@ func (t *Test) findErrors() {
 		t.FailedAt = t.Errors[n-1].Time
 	}
 	// A runner's own message is the failure, unless it is as bare as "exit status 1".
-	if reported := t.newError(t.Message, t.FailedAt); reported.isSpecific() {
-		t.Errors = []Error{reported}
-	} else if t.Message != "" {
+	switch reported := t.newError(t.Message, t.FailedAt); {
+	case t.Message == "":
+		t.Test = t.withMessage(t.bestMessage(lines))
+	case isTranscript || summary.MatchString(t.Message):
+		t.Headline = t.bestMessage(lines)
+	case reported.isSpecific():
+		if n := len(t.Errors); n > 0 {
+			reported.before = t.Errors[n-1].before
+		}
+		t.Errors = append(slices.DeleteFunc(t.Errors, func(e Error) bool { return !e.Waited || !reported.Waited }), reported)
+	default:
 		t.Errors = append(t.Errors, reported)
 	}
-	t.Test = t.withMessage(t.bestMessage(lines))
 }
 
 func (t *Test) newError(text string, at time.Time) Error {
@@ -88,6 +100,21 @@ func (t *Test) newError(text string, at time.Time) Error {
 }
 
 func (e Error) isSpecific() bool { return e.Waited || ownFailure.MatchString(e.Text) }
+
+var failedCall = lazy.Regexp(`(?i)curl: \((?:7|18|28|52|56)\)|connection (?:refused|reset|aborted|closed)|can't connect|failed to connect|\bEOF\b|dial tcp|` +
+	`empty reply|ECONNRE|RemoteDisconnected|no route to host|no endpoints available|\b50[234]\b|download timed out`)
+
+// IsFailedCall reports whether the error is that of a call which its server did not answer.
+func (e Error) IsFailedCall() bool { return failedCall.MatchString(e.Text) }
+
+// FailedOnACallAt reports whether a call of the test failed at about a time. If its errors are not known, any failure counts.
+func (t *Test) FailedOnACallAt(at time.Time) bool {
+	const near = 5 * time.Second
+	if len(t.Errors) == 0 && len(t.lines) == 0 {
+		return t.FailedAt.Sub(at).Abs() <= when.SameMoment
+	}
+	return slices.ContainsFunc(t.Errors, func(e Error) bool { return e.IsFailedCall() && e.Time.Sub(at).Abs() <= near })
+}
 
 // untilCleanup drops what a runner prints after a failure, such as the events of the test's namespace.
 func untilCleanup(lines []line) []line {

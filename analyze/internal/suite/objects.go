@@ -115,7 +115,7 @@ func (t *Test) findSubjects(d directory, e *Error) {
 		e.About = t.resolve(d, spelled(e.before))
 	}
 	if len(e.About) == 0 {
-		e.About = t.lookUpWords(d, e.Text)
+		e.About, e.IsGuessed = t.lookUpWords(d, e.Text), true
 	}
 	for _, key := range e.About {
 		t.name(key, InError)
@@ -127,14 +127,10 @@ func (t *Test) findSubjects(d directory, e *Error) {
 }
 
 func (t *Test) resolve(d directory, names []record.Name) (keys []cluster.Key) {
-	main := ""
-	if len(t.Namespaces) > 0 {
-		main = t.Namespaces[0]
-	}
 	for _, name := range names {
 		found := t.own(d.candidates(name))
 		if len(found) == 0 {
-			keys = append(keys, d.keyOf(name, main))
+			keys = append(keys, d.keyOf(name, t.MainNamespace()))
 		}
 		for _, o := range found {
 			if !slices.Contains(keys, o.Key) {
@@ -173,4 +169,12 @@ func (t *Test) lookUpWords(d directory, text string) []cluster.Key {
 // canBeAwaited rules out the kinds that have no state, whose names are often everyday words such as "default" or "view".
 func canBeAwaited(o *cluster.Object) bool {
 	return o.Namespace != "" && !o.Is(kinds.ConfigMap) && !o.Is(kinds.Secret) && !slices.Contains(kinds.AccessRules, o.Row())
+}
+
+// MainNamespace returns the first of the test's namespaces, or "".
+func (t *Test) MainNamespace() string {
+	if len(t.Namespaces) == 0 {
+		return ""
+	}
+	return t.Namespaces[0]
 }

@@ -183,7 +183,7 @@ func splitChainsaw(s *sections, output []line) {
 
 var (
 	tapPlan   = lazy.Regexp(`^1\.\.\d+$`)
-	tapResult = lazy.Regexp(`^(?:(ok|not ok) \d+(?: -)?| ?([✓✗])) (.+?)(?: in \d+ms| \[\d+\])?( # (?i:skip|todo).*)?(?: # .*)?$`)
+	tapResult = lazy.Regexp(`^(?:(ok|not ok) \d+(?: -)?| ?([✓✗])) (.+?)(?: in \d+ ?ms| \[\d+\])?( # (?i:skip|todo).*)?(?: # .*)?$`)
 )
 
 // splitTAP reads bats and other programs that print TAP. A test's output stands before its result, or after it as a comment.

@@ -32,7 +32,9 @@ type Suite struct {
 	// Failed are the failed tests that were examined. It is empty if the run passed, or if its result is not known.
 	Failed []*Test
 
-	ix     *cluster.Index
+	ix *cluster.Index
+	// began is the start of the run, or zero.
+	began  time.Time
 	passed []*Test
 	// shared holds the namespaces that the output names outside any test, as a suite's setup does.
 	shared []string
@@ -47,9 +49,11 @@ type Test struct {
 	SpanIsAssumed bool
 	// FailedAt is when it failed, before its cleanup if the output shows that.
 	FailedAt time.Time
+	// Headline is the error that ended it, if its report's message is all of its output or says nothing.
+	Headline string
 	// Errors are those that ended it, in order. An error that the test went on from is left out.
 	Errors []Error
-	// Namespaces are those that it names, or in which the objects that it names are. The first is its main one.
+	// Namespaces are those that it names, or in which the objects that it names are.
 	Namespaces []string
 
 	suite    *Suite
@@ -63,8 +67,9 @@ type Test struct {
 
 // Read finds the tests of a run: those of its reports, or else those that its output shows, or else the whole command.
 func Read(ix *cluster.Index) *Suite {
-	s := &Suite{ix: ix}
+	s := &Suite{ix: ix, began: ix.Evidence().Began}
 	for _, test := range ix.Tests() {
+		s.began = when.Earliest(s.began, test.SuiteStart)
 		s.Tests = append(s.Tests, &Test{Test: test, suite: s})
 	}
 	if !ix.TestFailed() {
@@ -174,7 +179,7 @@ func (t *Test) findSpan() {
 }
 
 func (s *Suite) earliestTime() time.Time {
-	first := s.ix.Evidence().Began
+	first := s.began
 	if !first.IsZero() {
 		return first
 	}

@@ -129,8 +129,7 @@ func (t *Test) mayHaveTouched(o *cluster.Object) bool {
 func (s *Suite) IsOlderThanRun(at time.Time) bool {
 	// A creationTimestamp is rounded down to the second, and the cluster's clock is not quite ours.
 	const slack = 3 * time.Second
-	began := s.ix.Evidence().Began
-	return !at.IsZero() && !began.IsZero() && at.Before(began.Add(-slack))
+	return !at.IsZero() && !s.began.IsZero() && at.Before(s.began.Add(-slack))
 }
 
 // MadeOnPurpose returns the test that passed although a fault began while it ran, or nil. A test that ended just
@@ -175,4 +174,9 @@ func isGenerated(namespace string) bool {
 		}
 	}
 	return false
+}
+
+// IsAnothers reports whether tests failed, and a namespace is another's for each of them.
+func (s *Suite) IsAnothers(namespace string) bool {
+	return len(s.Failed) > 0 && !slices.ContainsFunc(s.Failed, func(t *Test) bool { return !t.IsAnothers(namespace) })
 }

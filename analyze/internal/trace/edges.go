@@ -8,6 +8,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/suite"
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
@@ -62,14 +63,18 @@ func (r *Result) addInferredEdges() {
 	releases := r.Releases()
 	r.infer(releases)
 	// Workloads outside any release are linked only if no release has failed. Otherwise they are reported as notes.
-	if !r.Index.TestPassed() && !slices.ContainsFunc(releases, (*Node).hasFault) {
-		r.infer(list.Where(r.Nodes, func(n *Node) bool { return !n.IsRelease() && n.Settled() }))
+	isAFailedReleaseOfTheRun := func(n *Node) bool {
+		tests := r.Units.Suite.Failed
+		return n.hasFault() && (len(tests) == 0 || slices.ContainsFunc(tests, func(t *suite.Test) bool { return !r.isAnothers(n, t) }))
+	}
+	if !r.Index.TestPassed() && !slices.ContainsFunc(releases, isAFailedReleaseOfTheRun) {
+		r.infer(list.Where(r.Nodes, func(n *Node) bool { return !n.IsRelease() && (n.Settled() || n.foundBy != nil) }))
 		return
 	}
 	// An operator's resource may wait for one release before it creates the next, so custom resources are still
 	// linked.
 	for _, n := range r.Nodes {
-		if !n.IsRelease() && r.Index.Object(n.Key).IsCustom() {
+		if !n.IsRelease() && (r.Index.Object(n.Key).IsCustom() || n.foundBy != nil) {
 			r.linkToProvider(n)
 		}
 	}

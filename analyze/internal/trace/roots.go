@@ -7,6 +7,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/suite"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
@@ -27,7 +28,8 @@ func (r *Result) markCycles() {
 	}
 }
 
-// findRoots picks the roots from the first of these groups that has any.
+// findRoots picks the roots from the first of these groups that has any. It does so for each failed test, among the
+// nodes that are tied to it, and then for the releases that have no tie.
 func (r *Result) findRoots(green []*Result, awaited map[*Node]bool) []*Node {
 	failsSilently := func(n *Node) bool { return n.Settled() && n.Fails() && !r.failsWhenGreenToo(n, green) }
 	anyUnfinished := slices.ContainsFunc(r.Nodes, func(n *Node) bool { return !n.Settled() })
@@ -54,12 +56,38 @@ func (r *Result) findRoots(green []*Result, awaited map[*Node]bool) []*Node {
 	}
 	// A member of a cycle, or a unit with a missing dependency, stays a root: fixing another root would not help it.
 	stays := func(n *Node) bool { return n.inCycle || len(n.Missing) > 0 }
-	for _, group := range groups {
-		if roots := holding.Roots(list.Where(r.Nodes, group), stays); len(roots) > 0 {
-			return roots
+	pick := func(groups []func(*Node) bool, isCandidate func(*Node) bool) []*Node {
+		candidates := list.Where(r.Nodes, func(n *Node) bool { return n.Aside == NotAside && isCandidate(n) })
+		for _, group := range groups {
+			if roots := holding.Roots(list.Where(candidates, group), stays); len(roots) > 0 {
+				return roots
+			}
 		}
+		return nil
 	}
-	return nil
+	anyNode := func(*Node) bool { return true }
+	var roots []*Node
+	for _, t := range r.Units.Suite.Failed {
+		roots = append(roots, pick(groups[:groupsOfFaults], func(n *Node) bool { return n.Ties[t] > suite.Untied })...)
+		// What the test's own error names is a root beside a failed release, unless it fails for lack of that release.
+		roots = append(roots, list.Where(r.Nodes, func(n *Node) bool { return n.Ties[t] == suite.InError && failsSilently(n) && !r.lacksAFailingUnit(n) })...)
+	}
+	if len(roots) == 0 {
+		return pick(groups, anyNode)
+	}
+	roots = append(roots, pick(groups[:1], anyNode)...)
+	return holding.Roots(list.Where(r.Nodes, func(n *Node) bool { return slices.Contains(roots, n) }), stays)
+}
+
+// groupsOfFaults counts the first groups of findRoots, whose members have a fault.
+const groupsOfFaults = 3
+
+func (r *Result) lacksAFailingUnit(n *Node) bool {
+	if n.Finding.Lacks == nil {
+		return false
+	}
+	provider := r.NodeOf(n.Finding.Lacks.Provider(r.Index, r.Units))
+	return provider != nil && provider != n && (provider.Fails() || !provider.Settled())
 }
 
 func (r *Result) markRoots(roots []*Node) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
@@ -68,6 +69,10 @@ func (c Collected) Shortfall() string {
 	})
 	if len(gaps) == 0 {
 		return ""
+	}
+	// The test made its cluster and removed it, so the snapshot's "no cluster is configured" would mislead.
+	if c.Stored != nil && slices.ContainsFunc(c.Stored.Gaps, func(gap analyze.Gap) bool { return gap.What == bundle.ReadClusterGone }) {
+		return "the cluster was gone by the end, so the verdict rests on the recording"
 	}
 	// A missing log is common, so any other failed read is shown as the example first.
 	slices.SortStableFunc(gaps, func(a, b bundle.Read) int { return cmp.Compare(logRank(a), logRank(b)) })

@@ -36,7 +36,7 @@ func Write(w io.Writer, v *analyze.Verdict) error {
 	if v.Outcome == analyze.Inconclusive {
 		facts := slices.Concat([]phrase.Fact{{Text: v.Summary}}, phrase.DoubtFacts(v), phrase.WaiterFacts(v.Waiters, false))
 		if failed := phrase.FailedTests(v); len(failed) > 0 {
-			facts = slices.Concat(facts, []phrase.Fact{{Label: phrase.TestName(failed[0]), Text: failed[0].Message}}, phrase.TestFacts(failed[0], 3))
+			facts = slices.Concat(facts, []phrase.Fact{{Label: phrase.TestName(failed[0]), Text: phrase.TestMessage(failed[0])}}, phrase.TestFacts(v, failed[0], 3))
 		}
 		annotate("warning", "inquest: inconclusive", append(facts, phrase.GapFacts(v.Gaps)...))
 	}

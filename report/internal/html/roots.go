@@ -93,12 +93,16 @@ func pageTests(v *analyze.Verdict, index *pageIndex) (shown []pageTest) {
 	const mostShown = 200
 	failed := phrase.FailedTests(v)
 	for _, test := range failed[:min(mostShown, len(failed))] {
-		facts := phrase.LabelFacts(test.History, test.Known)
+		facts := append(phrase.TestRoots(v, test), phrase.LabelFacts(test.History, test.Known)...)
 		if !test.Start.IsZero() {
 			facts = append(facts, phrase.Fact{Label: "ran", Text: pageTime(test.Start) + " to " + pageTime(test.End)})
 		}
 		index.test[test.Name] = index.anchors.make("test", test.Name)
-		shown = append(shown, pageTest{index.test[test.Name], test.Name, test.Message, test.Detail, test.Remark, pageFacts(facts), index.findings(test.Meanwhile...)})
+		detail := test.Detail
+		if detail == "" && test.Error != "" {
+			detail = test.Message
+		}
+		shown = append(shown, pageTest{index.test[test.Name], test.Name, phrase.TestMessage(test), detail, test.Remark, pageFacts(facts), index.findings(test.Meanwhile...)})
 	}
 	return shown
 }

@@ -139,7 +139,7 @@ func Verdict(w io.Writer, v *analyze.Verdict) error {
 		suite.add(n.Kind, n.String(), seconds[n.Ref], result)
 	}
 	for _, test := range phrase.FailedTests(v) {
-		suite.add("test", test.Name, test.End.Sub(cmp.Or(test.Start, test.End).Time).Seconds(), newJUnitResult("failure", "test-failed", test.Message, phrase.TestFacts(test, len(test.Meanwhile))))
+		suite.add("test", test.Name, test.End.Sub(cmp.Or(test.Start, test.End).Time).Seconds(), newJUnitResult("failure", "test-failed", phrase.TestMessage(test), phrase.TestFacts(v, test, len(test.Meanwhile))))
 	}
 	return suite.write(w)
 }

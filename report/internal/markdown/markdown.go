@@ -27,7 +27,7 @@ func Verdict(w io.Writer, v *analyze.Verdict) error {
 	p.block("## " + outcomeHeadings[v.Outcome] + ": " + markdownProse(phrase.Labelled(v, v.Summary)))
 	p.list("cluster", factItems(phrase.ClusterFacts(v)), under("Clusters"))
 	p.roots(phrase.RootGroups(v.Roots))
-	p.tests(phrase.FailedTests(v))
+	p.tests(v)
 	p.list("doubt", factItems(phrase.DoubtFacts(v)), under("Doubts"))
 	p.list("wait", factItems(phrase.WaiterFacts(v.Waiters, false)), under("Waits in the job log"))
 	if d := v.Comparison; d != nil {
@@ -56,11 +56,12 @@ func (p *markdownPage) roots(groups [][]analyze.Root) {
 	p.list("root", items, under(phrase.Plural(len(items), "more root")))
 }
 
-func (p *markdownPage) tests(failed []analyze.Test) {
+func (p *markdownPage) tests(v *analyze.Verdict) {
+	failed := phrase.FailedTests(v)
 	const leads = 5
 	for shown := 0; len(failed) > 0 && shown < markdownFullRoots && p.Len() < maxMarkdownBytes/2; shown++ {
-		facts := strings.Join(factItems(phrase.TestFacts(failed[0], leads)), "\n")
-		if !p.block("### Failed test: " + markdownCode(phrase.TestName(failed[0])) + "\n\n" + markdownProse(failed[0].Message) + "\n\n" + facts) {
+		facts := strings.Join(factItems(phrase.TestFacts(v, failed[0], leads)), "\n")
+		if !p.block("### Failed test: " + markdownCode(phrase.TestName(failed[0])) + "\n\n" + markdownProse(phrase.TestMessage(failed[0])) + "\n\n" + facts) {
 			break
 		}
 		failed = failed[1:]

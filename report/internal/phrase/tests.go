@@ -1,6 +1,7 @@
 package phrase
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/inquest/inquest/analyze"
@@ -12,9 +13,31 @@ func FailedTests(v *analyze.Verdict) []analyze.Test {
 
 func TestName(test analyze.Test) string { return Elide(test.Name, 80) }
 
-// TestFacts shows up to maxLeads of what happened meanwhile.
-func TestFacts(test analyze.Test, maxLeads int) []Fact {
-	facts := LabelFacts(test.History, test.Known)
+// TestMessage is the error that ended a test.
+func TestMessage(test analyze.Test) string { return cmp.Or(test.Error, test.Message) }
+
+// TestRoots names the roots that a test leads to. It is empty if there are none.
+func TestRoots(v *analyze.Verdict, test analyze.Test) []Fact {
+	roots := slices.DeleteFunc(slices.Clone(v.Roots), func(root analyze.Root) bool { return !slices.Contains(root.Tests, test.Name) })
+	if len(roots) == 0 {
+		return nil
+	}
+	withCause := func(root analyze.Root) string { return Name(root.Ref) + " (" + string(root.Cause) + ")" }
+	return []Fact{{"root", FirstFew(roots, 2, withCause), 1}}
+}
+
+// TestInBrief gives a failed test's roots and its best lead.
+func TestInBrief(v *analyze.Verdict, test analyze.Test) []Fact {
+	facts := TestRoots(v, test)
+	if len(test.Meanwhile) > 0 {
+		facts = append(facts, Fact{"meanwhile", leadPhrase(test.Meanwhile[0]), 2})
+	}
+	return facts
+}
+
+// TestFacts shows a test's roots, and up to maxLeads of what happened meanwhile.
+func TestFacts(v *analyze.Verdict, test analyze.Test, maxLeads int) []Fact {
+	facts := append(TestRoots(v, test), LabelFacts(test.History, test.Known)...)
 	if !test.Start.IsZero() && !test.End.IsZero() {
 		facts = append(facts, Fact{"ran", clock(test.Start) + " to " + clock(test.End), 1})
 	}
@@ -26,7 +49,7 @@ func TestFacts(test analyze.Test, maxLeads int) []Fact {
 		facts, label = append(facts, Fact{label, "and " + Plural(hidden, "more lead"), 1}), ""
 	}
 	if test.Remark != "" {
-		facts = append(facts, Fact{label, test.Remark, 2})
+		facts = append(facts, Fact{label, test.Remark, 3})
 	}
 	return facts
 }

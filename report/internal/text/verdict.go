@@ -15,13 +15,13 @@ import (
 const screenLines = 25
 
 // detail is how much of a verdict is shown.
-type detail struct{ fullRoots, briefRoots, evidence, notes, leads int }
+type detail struct{ fullRoots, briefRoots, evidence, notes, leads, tests int }
 
 // Verdict writes a verdict for a person to read. It drops detail until the verdict fits one screen.
 func Verdict(w io.Writer, v *analyze.Verdict, style Layout) error {
-	levels := []detail{{3, 6, 3, 8, 6}, {3, 6, 2, 3, 3}, {2, 6, 1, 1, 2}, {1, 6, 2, 1, 3}, {1, 3, 1, 0, 2}}
+	levels := []detail{{3, 6, 3, 8, 6, 5}, {3, 6, 2, 3, 3, 5}, {2, 6, 1, 1, 2, 5}, {1, 6, 2, 1, 3, 4}, {1, 3, 1, 0, 2, 3}, {1, 3, 1, 0, 2, 1}}
 	if style.Verbose {
-		levels = []detail{{math.MaxInt, 0, math.MaxInt, math.MaxInt, math.MaxInt}}
+		levels = []detail{{math.MaxInt, 0, math.MaxInt, math.MaxInt, math.MaxInt, math.MaxInt}}
 	}
 	var s *screen
 	for _, level := range levels {
@@ -143,27 +143,26 @@ func (s *screen) doubts(doubts []analyze.Finding, limit int) {
 	}
 }
 
-// tests gives a root the room, if there is one.
+// tests shows each failed test with its error. Beside a root, and past the first few, it adds only the test's root and best lead.
 func (s *screen) tests(v *analyze.Verdict, level detail) {
 	failed := phrase.FailedTests(v)
-	if len(failed) == 0 {
-		return
-	}
-	if len(v.Roots) > 0 && !s.Verbose {
-		s.WriteString("\n")
-		s.paragraph(phrase.Plural(len(failed), "failed test")+": ", yellow, phrase.FirstFew(failed, 3, phrase.TestName), 2)
-		return
-	}
-	shown := min(level.fullRoots, len(failed))
-	for _, test := range failed[:shown] {
-		fmt.Fprintf(s, "\n%s  %s\n", s.paint(bold, "Test: "+message.Inert(phrase.TestName(test))), s.paint(red, "failed"))
-		if test.Message != "" {
-			s.paragraph("  ", "", test.Message, 3)
+	shown := min(level.tests, len(failed))
+	for i, test := range failed[:shown] {
+		isBrief := !s.Verbose && (len(v.Roots) > 0 || i >= level.fullRoots)
+		if i == 0 || !isBrief {
+			s.WriteString("\n")
 		}
-		s.facts(phrase.TestFacts(test, level.leads))
+		fmt.Fprintf(s, "%s  %s\n", s.paint(bold, "Test: "+message.Inert(phrase.TestName(test))), s.paint(red, "failed"))
+		facts, messageLines := phrase.TestFacts(v, test, level.leads), 3
+		if isBrief {
+			facts, messageLines = phrase.TestInBrief(v, test), min(level.evidence, 2)
+		}
+		if text := phrase.TestMessage(test); text != "" {
+			s.paragraph("  ", "", text, messageLines)
+		}
+		s.facts(facts)
 	}
 	if rest := failed[shown:]; len(rest) > 0 {
-		s.WriteString("\n")
 		s.paragraph(phrase.Plural(len(rest), "more failed test")+": ", yellow, phrase.FirstFew(rest, level.briefRoots, phrase.TestName), 2)
 	}
 }

@@ -1,0 +1,174 @@
+package trace
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/suite"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube/kinds"
+)
+
+// This file ties faults to failed tests, and sets aside those that have no tie.
+
+// Aside says why a fault is a note although a test failed.
+type Aside int
+
+// The reasons.
+const (
+	NotAside Aside = iota
+	OlderThanRun
+	MadeOnPurpose
+	// Elsewhere means that it is not among the objects of any failed test, nor on a trail from them.
+	Elsewhere
+	// OutOfScope means that it is outside the namespaces that the user chose.
+	OutOfScope
+)
+
+// tieNodes gives each node the ties of its own objects, and of all that waits on it.
+func (r *Result) tieNodes() {
+	for _, n := range r.Nodes {
+		if n.Settled() && !n.Fails() && !n.Finding.GaveUp && !r.Units.Suite.GaveUpOn(n.Key) {
+			continue
+		}
+		chain := append(holding.Behind(n), n)
+		n.Ties = map[*suite.Test]suite.Tie{}
+		for _, t := range r.Units.Suite.Failed {
+			for _, link := range chain {
+				if tie := r.ownTie(link, t); tie > n.Ties[t] {
+					n.Ties[t] = tie
+				}
+			}
+		}
+		n.Aside = r.whyAside(n, chain)
+	}
+}
+
+// StrongestTie is the node's strongest tie to any failed test.
+func (n *Node) StrongestTie() (strongest suite.Tie) {
+	for _, tie := range n.Ties {
+		strongest = max(strongest, tie)
+	}
+	return strongest
+}
+
+// ownTie is the tie of a node, its culprit or a step between them.
+func (r *Result) ownTie(n *Node, t *suite.Test) suite.Tie {
+	since := r.FailingSince(n)
+	tie := max(n.foundBy[t], t.TieToFault(n.Key, since))
+	// A Kubernetes node or another object with no namespace says nothing about whose fault it is.
+	for _, step := range n.Finding.Steps() {
+		if step.Namespace != "" {
+			tie = max(tie, t.TieToFault(step.Key, since))
+		}
+	}
+	return tie
+}
+
+func (r *Result) whyAside(n *Node, chain []*Node) Aside {
+	tests := r.Units.Suite
+	switch {
+	case n.StrongestTie() < suite.InError && !slices.ContainsFunc(chain, r.isInScope):
+		return OutOfScope
+	case len(tests.Failed) == 0 || n.StrongestTie() > suite.Untied:
+		return NotAside
+	}
+	isSomeTestsRelease := func(link *Node) bool {
+		return link.IsRelease() && !link.Settled() && slices.ContainsFunc(tests.Failed, func(t *suite.Test) bool { return !r.isAnothers(link, t) })
+	}
+	switch since := r.FailingSince(n); {
+	case slices.ContainsFunc(chain, isSomeTestsRelease):
+		return NotAside
+	case tests.IsOlderThanRun(since):
+		return OlderThanRun
+	case tests.MadeOnPurpose(n.Key, since) != nil:
+		return MadeOnPurpose
+	}
+	return Elsewhere
+}
+
+// isAnothers reports whether a release belongs to another test: it is in that test's namespace, or that test installed
+// it and passed. The latter proves nothing if this test timed out, since one test often installs what the next waits for.
+func (r *Result) isAnothers(release *Node, t *suite.Test) bool {
+	if r.ownTie(release, t) >= suite.Named {
+		return false
+	}
+	if t.IsAnothers(release.TargetNamespace()) && t.IsAnothers(release.Namespace) {
+		return true
+	}
+	since := r.FailingSince(release)
+	wasLeftAlone := !t.Ran(since) && !t.TimedOut() && len(release.AwaitedBy) == 0
+	return wasLeftAlone && r.Units.Suite.MadeOnPurpose(release.Key, since) != nil
+}
+
+// isInScope reports whether a node is in the namespaces that the user chose with -n. A collector still reads what has
+// no namespace, and the controllers that run elsewhere. Those are roots only if something in scope leads to them.
+func (r *Result) isInScope(n *Node) bool {
+	reads := r.Index.Evidence().Reads
+	isScoped := slices.ContainsFunc(reads, func(read bundle.Read) bool { return read.What == kinds.Pod.Plural && read.Namespace != "" })
+	if !isScoped || !n.Origin.AllowListed || n.Is(kinds.Node) || len(n.foundBy) > 0 {
+		return true
+	}
+	namespace := n.Namespace
+	if n.Is(kinds.Namespace) {
+		namespace = n.Name
+	}
+	return slices.ContainsFunc(reads, func(read bundle.Read) bool {
+		return read.What == kinds.Pod.Plural && (read.Namespace == "" || read.Namespace == namespace)
+	})
+}
+
+// FailingSince returns when a node's fault began, or zero if that is not known. For a failed release that is when it was installed.
+func (r *Result) FailingSince(n *Node) time.Time {
+	if n.IsRelease() && !n.State.Settled() {
+		return when.FirstKnown(n.Finding.Attempt.Window.Start, n.Times.Started, n.Times.Created)
+	}
+	return r.troubledSince(cmp.Or(r.Index.Object(n.Finding.Culprit.Key), r.Index.Object(n.Key)))
+}
+
+func (r *Result) troubledSince(o *cluster.Object) time.Time {
+	if o == nil || o.Meta == nil {
+		return time.Time{}
+	}
+	if i, isPod := slices.BinarySearchFunc(r.Index.Pods(), o.Key, func(p *cluster.Pod, key cluster.Key) int { return p.Compare(key) }); isPod {
+		return podTroubledSince(r.Index.Pods()[i])
+	}
+	since := o.Meta.CreationTimestamp.Time
+	if o.Deleting() {
+		return o.Meta.DeletionTimestamp.Time
+	}
+	if sign, troubled := o.Trouble(); troubled {
+		since = when.Latest(since, sign.Since)
+	}
+	// A workload may have been scaled down or changed long after it was made.
+	for _, condition := range o.Conditions() {
+		since = when.Latest(since, condition.LastTransitionTime.Time)
+	}
+	for _, e := range r.Index.AllEvents(o.Key) {
+		if e.Reason == "ScalingReplicaSet" {
+			since = when.Latest(since, e.Last)
+		}
+	}
+	return since
+}
+
+// podTroubledSince does not go by the Ready condition of a pod that restarts, because that changes with each restart.
+func podTroubledSince(p *cluster.Pod) (since time.Time) {
+	for _, c := range p.Containers {
+		exit := c.LastExit()
+		if c.Restarts() == 0 || exit == nil {
+			continue
+		}
+		first := exit.FinishedAt.Time
+		for _, e := range slices.Concat(c.EventsLike("BackOff", "restarting"), c.EventsLike("Killing", "probe")) {
+			first = when.Earliest(first, e.First)
+		}
+		since = when.Earliest(since, first)
+	}
+	return when.FirstKnown(since, p.PodCondition(corev1.PodReady).LastTransitionTime.Time, p.Born())
+}
