@@ -2,14 +2,18 @@ package cause
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/suite"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/kube/record"
@@ -75,14 +79,21 @@ func behindRefusal(ix *cluster.Index, t *suite.Test, e suite.Error, m wording.Ma
 		return cluster.KeyOf(kinds.Namespace, "", namespace)
 	case m.Captured["kind"] != "" && m.Wording == wording.KindNotServed:
 		return cluster.Key{Ref: bundle.Ref{Kind: "Kind", Name: m.Captured["kind"]}}
+	case m.Wording == wording.SomeKindNotServed && resourceType.MatchString(e.Text):
+		return cluster.Key{Ref: bundle.Ref{Kind: "Kind", Name: resourceType.FindStringSubmatch(e.Text)[1]}}
 	}
 	for _, name := range record.Names(record.Record{Message: e.Text}) {
 		if name.Role == record.Caller {
 			return ix.Resolve(bundle.Ref{Kind: name.Kind, Namespace: name.Namespace, Name: name.Name})
 		}
 	}
+	if user := m.Captured["user"]; user != "" {
+		return cluster.Key{Ref: bundle.Ref{Kind: "User", Name: user}}
+	}
 	return cluster.Key{}
 }
+
+var resourceType = lazy.Regexp(`resource type \\*"([-\w.]+)`)
 
 // quotaNamed prefers the quota in a namespace, and otherwise takes the only one with that name.
 func quotaNamed(ix *cluster.Index, name, namespace string) cluster.Key {
@@ -110,9 +121,9 @@ func configurationOf(ix *cluster.Index, name string) cluster.Key {
 	return slices.MinFunc(found, cluster.Key.Compare)
 }
 
-// OfTestWait applies the rules to an object that a test gave up waiting for. The finding may name no fault.
+// OfTestWait applies the rules to an object that a test gave up waiting for, or to a pod's workload. The finding may name no fault.
 func OfTestWait(ix *cluster.Index, units *deploy.Set, o *cluster.Object, e suite.Error) *Finding {
-	f := Diagnose(ix, units, units.StandInForWait(ix, o, e))
+	f := Diagnose(ix, units, units.StandInForWait(ix, o.Top(), e))
 	if f.NamesFault() {
 		return f
 	}
@@ -134,11 +145,36 @@ func OfTestObject(ix *cluster.Index, units *deploy.Set, o *cluster.Object) *Find
 // OfCalledService explains a Service that a test's error names, and that leads to no pod. Otherwise it returns nil.
 func OfCalledService(ix *cluster.Index, units *deploy.Set, service *cluster.Object, e suite.Error) *Finding {
 	a := &Attempt{ix: ix, units: units, Unit: units.StandInFor(service, nil, deploy.Unreported), isLatest: true}
-	f := a.explainService(service, service.Service().Spec.Ports)
+	f := a.explainCalled(service, e)
 	if f == nil {
 		return nil
 	}
-	f.Cause, f.symptom, f.Attempt = &serviceUnavailable.Cause, &serviceUnavailable.Cause, a
 	f.Evidence = append(f.Evidence, ix.Cite(e.Origin, service.Key, e.Time, e.Text))
-	return f
+	if f.Attempt != nil {
+		return f.reachedBy(Step{service.Key, "it has no ready pod"})
+	}
+	f.Cause = cmp.Or(f.Cause, &serviceUnavailable.Cause)
+	return a.finish(f)
+}
+
+func (a *Attempt) explainCalled(service *cluster.Object, e suite.Error) *Finding {
+	spec := service.Service().Spec
+	if spec.Type == corev1.ServiceTypeExternalName {
+		return nil
+	}
+	connection, _ := message.FailedConnection(e.Text)
+	isAsked := func(port corev1.ServicePort) bool {
+		return connection.Port == 0 || port.Port == connection.Port || port.NodePort == connection.Port
+	}
+	asked := list.Where(spec.Ports, isAsked)
+	if len(asked) == 0 && len(spec.Ports) > 0 && spec.ClusterIP != corev1.ClusterIPNone {
+		return &Finding{
+			Text:    fmt.Sprintf("The test calls port %d of Service %s, which has only port %d.", connection.Port, service.Name, spec.Ports[0].Port),
+			Culprit: a.blame(service), Next: "make the test and the Service agree on the port",
+		}
+	}
+	if f := a.explainService(service, asked); f != nil || a.ix.IsServed(service) {
+		return f
+	}
+	return a.explainUnserved(service)
 }

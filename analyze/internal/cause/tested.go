@@ -31,8 +31,8 @@ func (a *Attempt) outlastedATest(since time.Time) bool {
 	return tests.IsTied(a.Unit.Key) && a.ix.Now().Sub(since) >= tiedPatience
 }
 
-// endedUnderATest reports whether a container was killed while a failed test that it belongs to ran, or exited just as
-// that test failed. It explains the failure even if it has recovered. An exit on start-up that the test outlived does not.
+// endedUnderATest reports whether a container was killed while a failed test that it belongs to ran, or crashed after
+// the test had seen it come up, or just as a call failed. It explains the failure even if it has recovered. An exit on start-up that the test outlived does not.
 func (a *Attempt) endedUnderATest(c *cluster.Container) bool {
 	exit := c.LastCrash()
 	isMeantToEnd := c.Init && !c.IsSidecar() || c.Pod.Ancestor(kinds.Job) != nil
@@ -48,6 +48,7 @@ func (a *Attempt) endedUnderATest(c *cluster.Container) bool {
 		if !isOwn || !isBeforeFailure {
 			return false
 		}
-		return wasKilled || exit.ExitCode != 0 && t.FailedOnACallAt(ended)
+		wasNeeded := t.FailedOnACallAt(ended) || t.RanOnInto(exit.StartedAt.Time, ended)
+		return wasKilled || exit.ExitCode != 0 && wasNeeded
 	})
 }

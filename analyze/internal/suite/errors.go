@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/kube/record"
 )
@@ -46,8 +47,13 @@ var (
 	// gaveUp matches a wait that ran out, in the words of kubectl, Helm, Gomega, testify, kuttl, Chainsaw or a script.
 	gaveUp = lazy.Regexp(`(?i)timed? ?out (?:after|waiting|while|exceeded|reached|expired)|timeout(?:error|expired)|wait\w* .*(?:timed out|timeout$)|` +
 		`deadline exceeded|exceed(?:ed its|s the| context) (?:progress )?deadline|did not complete within|` +
-		`\b(?:never|did ?n[o']t|failed to) (?:bec[ao]me|g[eo]t|reach|turn|finish|satisf|c[ao]me up)|\bgave up\b|\bgiving up\b|` +
+		`\b(?:never|did ?n[o']t|failed to) (?:bec[ao]me|g[eo]t|reach|turn|finish|satisf|c[ao]me up)|\bgave up\b|\bgiving up\b|\btimed out\W*$|` +
+		`\bnever (?:ready|available|bound|appear|start|complet|created|deleted|went|rolled|reconciled|show)|\bnot \w+ in time\b|` +
 		`\b(?:still|not) \w+ (?:after|within) \d|resource \w+:\S*/\S*: |\| (?:ASSERT|WAIT|DELETE|CLEANUP|ERROR) +\| ERROR\b`)
+	// slowCall matches one request that ran out of time, which is not a wait for an object.
+	slowCall = lazy.Regexp(`curl: \(28\)|Client\.Timeout|download timed out|i/o timeout|(?:Read|Connect)Timeout|failed calling webhook`)
+	// cameUp matches a wait that succeeded.
+	cameUp = lazy.Regexp(`condition met$|successfully rolled out|roll ?out complete|^STATUS: deployed|test step completed|\| ASSERT +\| DONE`)
 	// progress matches a line which shows that a step succeeded.
 	progress = lazy.Regexp(`^\s*[a-z][a-z0-9.]*/\S+ (?:created|configured|unchanged|serverside-applied|patched|replaced|scaled|condition met)$|` +
 		`successfully rolled out|roll ?out complete|^STATUS: deployed|test step completed|\| (?:APPLY|CREATE|ASSERT|PATCH|UPDATE) +\| DONE|` +
@@ -55,6 +61,9 @@ var (
 	// ownFailure matches an error that ends a step by itself, as opposed to a summary such as "FAIL: checkout" or "exit status 1".
 	ownFailure = lazy.Regexp(`Error from server|^\s*(?:error|Error): \S+ |\b(?:curl: \(\d+\)|wget: )|dial tcp|is forbidden|is invalid|webhook "|no matches for kind|` +
 		`connection to the server|Unable to connect to the server`)
+	// byCommand matches the last words of kubectl, Helm, curl or wget.
+	byCommand = lazy.Regexp(`^\s*(?:Error from server|(?:error|Error): |curl: |wget: )`)
+	refusal   = lazy.Regexp(`is forbidden|is invalid|webhook "|denied request`)
 	// summary matches what only says that something failed.
 	summary = lazy.Regexp(`^\s*(?:FAIL\b\s*(?:\S+\s+[\d.]+s)?$|g?make(?:\[\d+\])?: |(?i:(?:error: )?exit (?:status|code) \d+$)|\(?in test file|\(?from function|\++ )|' failed(?: with status \d+)?$`)
 	// cleanup matches a line that a test prints when it tidies up.
@@ -73,8 +82,9 @@ func (t *Test) findErrors() {
 	// bats reports all that a test printed as its message.
 	isTranscript := strings.Contains(t.Message, "in test file ")
 	lines = untilCleanup(lines[max(0, len(lines)-searchedLines):])
-	lines = lines[afterLastProgress(lines):]
-	t.Errors, t.FailedAt = t.errorsIn(lines), t.Span.End
+	earlier, lines := splitAtLastProgress(lines)
+	t.Errors, t.FailedAt, t.cameUpAt = t.errorsIn(lines), t.Span.End, lastCameUp(earlier)
+	t.Errors = slices.Concat(t.refusalsBehind(earlier), t.Errors)
 	if n := len(t.Errors); n > 0 {
 		t.FailedAt = t.Errors[n-1].Time
 	}
@@ -96,13 +106,61 @@ func (t *Test) findErrors() {
 
 func (t *Test) newError(text string, at time.Time) Error {
 	text = strings.TrimSpace(t.suite.ix.Scrub(text))
-	return Error{Text: text, Time: when.Earliest(at, t.Span.End), Origin: t.Origin, Waited: gaveUp.MatchString(text)}
+	return Error{Text: text, Time: when.Earliest(at, t.Span.End), Origin: t.Origin, Waited: isWait(text)}
 }
 
-func (e Error) isSpecific() bool { return e.Waited || ownFailure.MatchString(e.Text) }
+func isWait(text string) bool { return gaveUp.MatchString(text) && !slowCall.MatchString(text) }
+
+func lastCameUp(lines []line) time.Time {
+	for _, l := range slices.Backward(lines) {
+		if cameUp.MatchString(l.text) {
+			return l.time
+		}
+	}
+	return time.Time{}
+}
+
+// RanOnInto reports whether something that ran from start to end was up when the test's last wait succeeded, and ended after it.
+func (t *Test) RanOnInto(start, end time.Time) bool {
+	return !t.cameUpAt.IsZero() && start.Before(t.cameUpAt) && end.After(t.cameUpAt)
+}
+
+// refusalsBehind returns the earlier refusal of an object that the test then missed. A test that goes on from a refusal may have
+// expected it, but not if it asks for that object afterwards.
+func (t *Test) refusalsBehind(earlier []line) []Error {
+	if len(t.Errors) == 0 {
+		return nil
+	}
+	last := t.Errors[len(t.Errors)-1]
+	if !last.Waited && !notFound.MatchString(last.Text) {
+		return nil
+	}
+	for _, l := range slices.Backward(earlier) {
+		switch {
+		case progress.MatchString(l.text) && namesSameObject(l.text, last.Text):
+			return nil
+		case refusal.MatchString(l.text) && namesSameObject(l.text, last.Text):
+			return []Error{t.newError(l.text, l.time)}
+		}
+	}
+	return nil
+}
+
+func namesSameObject(a, b string) bool {
+	return slices.ContainsFunc(spelled(a), func(one record.Name) bool {
+		return slices.ContainsFunc(spelled(b), func(other record.Name) bool {
+			return one.Name == other.Name && kinds.Spelled(one.Kind) == kinds.Spelled(other.Kind)
+		})
+	})
+}
+
+func (e Error) isSpecific() bool {
+	return e.Waited || ownFailure.MatchString(e.Text) || slowCall.MatchString(e.Text)
+}
 
 var failedCall = lazy.Regexp(`(?i)curl: \((?:7|18|28|52|56)\)|connection (?:refused|reset|aborted|closed)|can't connect|failed to connect|\bEOF\b|dial tcp|` +
-	`empty reply|ECONNRE|RemoteDisconnected|no route to host|no endpoints available|\b50[234]\b|download timed out`)
+	`empty reply|ECONNRE|RemoteDisconnected|no route to host|no endpoints available|\b50[234]\b|download timed out|` +
+	`Client\.Timeout|(?:Read|Connect)Timeout|bad address|could not resolve host|bad gateway|service unavailable`)
 
 // IsFailedCall reports whether the error is that of a call which its server did not answer.
 func (e Error) IsFailedCall() bool { return failedCall.MatchString(e.Text) }
@@ -128,6 +186,11 @@ func untilCleanup(lines []line) []line {
 	return lines
 }
 
+func splitAtLastProgress(lines []line) (earlier, later []line) {
+	i := afterLastProgress(lines)
+	return lines[:i], lines[i:]
+}
+
 // afterLastProgress returns where the lines begin that follow the last step that succeeded.
 func afterLastProgress(lines []line) int {
 	for i, l := range slices.Backward(lines) {
@@ -147,7 +210,7 @@ func afterLastProgress(lines []line) int {
 // errorsIn returns the errors of the last step that failed: the last specific error, and those like it that came with it.
 // If there is no specific error, it returns the last few of any kind.
 func (t *Test) errorsIn(lines []line) (errors []Error) {
-	next := 0
+	next, hasFailed := 0, false
 	for r := range record.Split(textOf(lines)) {
 		first, end := r.Line-1, r.Line-1+r.Lines
 		text := lines[first].text
@@ -155,6 +218,11 @@ func (t *Test) errorsIn(lines []line) (errors []Error) {
 		if first < next || !isError || summary.MatchString(text) || isTableRow(text) {
 			continue
 		}
+		// After a failure many tests print their pods' logs, whose errors are not the test's own.
+		if isLogged := r.Level != record.Unstated && (len(r.Fields) > 0 || !r.Time.IsZero()); isLogged && hasFailed {
+			continue
+		}
+		hasFailed = hasFailed || byCommand.MatchString(text)
 		for chainsawError.MatchString(text) && end < len(lines) && !chainsawRow.MatchString(lines[end].text) {
 			end++
 		}
@@ -198,7 +266,7 @@ func refusedTogether(a, b Error) bool {
 // bestMessage says in a line why a test failed whose runner gave no message.
 func (t *Test) bestMessage(lines []line) string {
 	if n := len(t.Errors); n > 0 && t.Errors[n-1].isSpecific() {
-		return t.Errors[n-1].Text
+		return t.withLastWords(t.Errors[n-1].Text, lines)
 	}
 	said := slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return summary.MatchString(l.text) })
 	if telling := message.TellingLines(t.suite.ix.Scrub(goPrefix.ReplaceAllString(textOf(said), "")), 1); len(telling) > 0 {
@@ -207,7 +275,24 @@ func (t *Test) bestMessage(lines []line) string {
 	return ""
 }
 
-var tableRow = lazy.Regexp(`^\S[^|]*?\S {2,}[^|\s][^|]*? {2,}[^|\s][^|]*$`)
+// ownVerdict matches the line in which a script says what failed.
+var ownVerdict = lazy.Regexp(`^\W{0,4}(?:FAIL|FAILED|FAILURE)\b\W+\w`)
 
-// isTableRow recognises the output of kubectl get, which lists the objects of other tests too.
+// withLastWords adds to a command's error what the script then said, as in "FAIL: checkout never returned 200".
+func (t *Test) withLastWords(err string, lines []line) string {
+	for _, l := range slices.Backward(lines) {
+		said := strings.TrimSpace(t.suite.ix.Scrub(l.text))
+		if strings.Contains(err, said) {
+			break
+		}
+		if ownVerdict.MatchString(said) && !summary.MatchString(said) && t.IsWholeCommand() {
+			return said + "; " + err
+		}
+	}
+	return err
+}
+
+var tableRow = lazy.Regexp(`^(?:\S|  (?:Warning|Normal))[^|]*?\S? {2,}[^|\s][^|]*? {2,}[^|\s][^|]*$`)
+
+// isTableRow recognises the output of kubectl get, which lists the objects of other tests too, and the events of kubectl describe.
 func isTableRow(text string) bool { return strings.Contains(text, "  ") && tableRow.MatchString(text) }

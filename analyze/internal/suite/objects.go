@@ -20,12 +20,37 @@ type mention struct {
 	candidates []*cluster.Object
 }
 
+// findNamespaces finds the namespaces that each test names. The first test often creates the namespace that the rest use without a word.
+func (s *Suite) findNamespaces(d directory) {
+	var generated []string
+	for _, t := range s.Tests {
+		t.Namespaces = d.namespacesIn(t.allLines())
+		for _, namespace := range t.Namespaces {
+			if isGenerated(namespace) && !slices.Contains(generated, namespace) && d.isInUse(namespace) {
+				generated = append(generated, namespace)
+			}
+		}
+	}
+	for _, t := range s.Tests {
+		if len(t.Namespaces) == 0 {
+			t.borrowed = generated
+		}
+	}
+}
+
+func (d directory) isInUse(namespace string) bool {
+	o := d.ix.Object(cluster.KeyOf(kinds.Namespace, "", namespace))
+	return o == nil || o.Living() && !o.Deleting()
+}
+
+func (t *Test) allLines() []line {
+	return slices.Concat(bothEnds(t.lines), linesIn(t.Message), linesIn(t.Detail))
+}
+
 func (t *Test) findObjects(d directory) {
 	t.named, t.awaited, t.words = map[cluster.Key]Tie{}, map[cluster.Key]bool{}, map[string]bool{}
-	lines := slices.Concat(bothEnds(t.lines), linesIn(t.Message), linesIn(t.Detail))
-	t.Namespaces = d.namespacesIn(lines)
 	var mentions []mention
-	for _, l := range append(lines, line{text: t.Name}) {
+	for _, l := range append(t.allLines(), line{text: t.Name}) {
 		if isTableRow(l.text) {
 			continue
 		}
@@ -41,6 +66,9 @@ func (t *Test) findObjects(d directory) {
 		}
 	}
 	t.inferNamespaces(mentions)
+	if len(t.Namespaces) == 0 && t.hasFailed() {
+		t.Namespaces = t.borrowed
+	}
 	for _, m := range mentions {
 		for _, o := range t.own(m.candidates) {
 			t.name(o.Key, Named)

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,7 +24,22 @@ func linesOf(output *bundle.Log) []line {
 	if output == nil {
 		return nil
 	}
-	return linesIn(output.Text)
+	var lines []line
+	for _, l := range linesIn(output.Text) {
+		if l.text = unwrapGoEvent(l.text); strings.TrimSpace(l.text) != "" {
+			lines = append(lines, l)
+		}
+	}
+	return lines
+}
+
+// unwrapGoEvent returns the output in a line of go test -json, which may be none. Any other line is returned as it is.
+func unwrapGoEvent(text string) string {
+	var event struct{ Action, Output string }
+	if !strings.HasPrefix(text, `{"Time":`) || json.Unmarshal([]byte(text), &event) != nil || event.Action == "" {
+		return text
+	}
+	return strings.TrimRight(event.Output, "\r\n")
 }
 
 func linesIn(text string) (lines []line) {
@@ -75,7 +91,7 @@ func (s *sections) add(l line) {
 }
 
 // runners are tried in order. Ginkgo comes first, because its whole suite is one Go test.
-var runners = []func(*sections, []line){splitGinkgo, splitGo, splitChainsaw, splitTAP, splitPytest}
+var runners = []func(*sections, []line){splitGinkgo, splitGo, splitChainsaw, splitTAP, splitPytest, splitScript}
 
 // split returns the tests of the first runner that shows a failed one, and the lines that belong to no test.
 func split(output []line) (tests []*section, rest []line) {
@@ -188,8 +204,8 @@ var (
 
 // splitTAP reads bats and other programs that print TAP. A test's output stands before its result, or after it as a comment.
 func splitTAP(s *sections, output []line) {
-	var start time.Time
 	var before []line
+	start := firstTime(output)
 	for _, l := range output {
 		m := tapResult.FindStringSubmatch(l.text)
 		switch isComment := strings.HasPrefix(l.text, "#") || strings.HasPrefix(l.text, "  "); {
@@ -206,6 +222,34 @@ func splitTAP(s *sections, output []line) {
 			s.add(line{l.time, strings.TrimPrefix(strings.TrimPrefix(l.text, "#"), " ")})
 		default:
 			before = append(before, l)
+		}
+	}
+}
+
+func firstTime(output []line) time.Time {
+	if len(output) == 0 {
+		return time.Time{}
+	}
+	return output[0].time
+}
+
+var scriptResult = lazy.Regexp(`^\W{0,4}(PASS|FAIL)(?:ED)?(?::|\]| -) +(\S.*)$`)
+
+// splitScript reads a script that ends each of its tests with a line such as "PASS: checkout". If none passed, there is only one test.
+func splitScript(s *sections, output []line) {
+	hasPassed := func(l line) bool {
+		m := scriptResult.FindStringSubmatch(l.text)
+		return m != nil && m[1] == "PASS"
+	}
+	if !slices.ContainsFunc(output, hasPassed) {
+		return
+	}
+	start, first := firstTime(output), 0
+	for i, l := range output {
+		if m := scriptResult.FindStringSubmatch(l.text); m != nil {
+			test := s.named(m[2])
+			test.Status, test.Start, test.End, test.lines = results[m[1]], start, l.time, output[first:i+1]
+			start, first = l.time, i+1
 		}
 	}
 }

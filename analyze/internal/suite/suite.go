@@ -13,6 +13,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // WholeCommand is the name given to the test command when neither a report nor its output shows a failed test.
@@ -36,7 +37,7 @@ type Suite struct {
 	// began is the start of the run, or zero.
 	began  time.Time
 	passed []*Test
-	// shared holds the namespaces that the output names outside any test, as a suite's setup does.
+	// shared holds the namespaces that the output names outside any test, as a suite's setup does, and those chosen with -n.
 	shared []string
 }
 
@@ -59,6 +60,10 @@ type Test struct {
 	suite    *Suite
 	lines    []line
 	hasTimes bool
+	// cameUpAt is when its last wait succeeded, or zero.
+	cameUpAt time.Time
+	// borrowed holds the generated namespaces that other tests name, if it names none itself.
+	borrowed []string
 	// named holds the objects that it names, and their owners. awaited holds those that it gave up waiting for.
 	named   map[cluster.Key]Tie
 	awaited map[cluster.Key]bool
@@ -77,7 +82,8 @@ func Read(ix *cluster.Index) *Suite {
 	}
 	setup := s.addOutput(linesOf(ix.Evidence().Output))
 	names := newDirectory(ix)
-	s.shared = names.namespacesIn(setup)
+	s.shared = append(names.namespacesIn(setup), ChosenNamespaces(ix)...)
+	s.findNamespaces(names)
 	for _, t := range s.Tests {
 		switch {
 		case t.Status == bundle.TestPassed:
@@ -92,6 +98,20 @@ func Read(ix *cluster.Index) *Suite {
 		}
 	}
 	return s
+}
+
+// ChosenNamespaces returns the namespaces to which a collector was limited, or nil if it read all.
+func ChosenNamespaces(ix *cluster.Index) (namespaces []string) {
+	for _, read := range ix.Evidence().Reads {
+		if read.What != kinds.Pod.Plural || read.Excerpt {
+			continue
+		}
+		if read.Namespace == "" {
+			return nil
+		}
+		namespaces = append(namespaces, read.Namespace)
+	}
+	return namespaces
 }
 
 func (t *Test) hasFailed() bool { return t.Status == bundle.TestFailed }

@@ -47,6 +47,11 @@ func claim(namespace string, created int) rt.Part {
   spec: {storageClassName: fast}, status: {phase: Pending}}`, namespace, rt.At(created))
 }
 
+func service(namespace, selector string) rt.Part {
+	return rt.Object(`{apiVersion: v1, kind: Service, metadata: {name: shop, namespace: %s, creationTimestamp: %s},
+  spec: {clusterIP: 10.96.0.7, selector: {%s}, ports: [{port: 80, targetPort: 8080}]}}`, namespace, rt.At(597), selector)
+}
+
 // rootsOf writes each root as namespace/name:cause<tests.
 func rootsOf(v *analyze.Verdict) string {
 	var roots []string
@@ -76,6 +81,18 @@ func TestTheOutputIsSplitIntoTests(t *testing.T) {
 			595 # (in test file shop.bats, line 3)
 			595 # Waiting for deployment "api" rollout to finish: 0 of 1 updated replicas are available...
 			595 # error: timed out waiting for the condition`, "orders", "error: timed out waiting for the condition"},
+		"go test -json": {`
+			500 {"Time":"2026-03-01T10:08:20Z","Action":"output","Test":"TestAlerts","Output":"=== RUN   TestAlerts\n"}
+			570 {"Time":"2026-03-01T10:09:30Z","Action":"output","Test":"TestAlerts","Output":"--- PASS: TestAlerts (70.00s)\n"}
+			570 {"Time":"2026-03-01T10:09:30Z","Action":"output","Test":"TestOrders","Output":"=== RUN   TestOrders\n"}
+			595 {"Time":"2026-03-01T10:09:55Z","Action":"output","Test":"TestOrders","Output":"    shop_test.go:40: api is still unready after 20s\n"}
+			595 {"Time":"2026-03-01T10:09:55Z","Action":"output","Test":"TestOrders","Output":"--- FAIL: TestOrders (25.00s)\n"}
+			595 {"Time":"2026-03-01T10:09:55Z","Action":"fail","Test":"TestOrders"}`, "TestOrders", "api is still unready after 20s"},
+		"a script": {`
+			500 deployment.apps/worker created
+			570 [PASS] alerts
+			595 error: timed out waiting for the condition on deployments/api
+			595 [FAIL] orders`, "orders", "deployments/api"},
 		"Ginkgo": {`
 			500 === RUN   TestE2E
 			500 ------------------------------
@@ -146,6 +163,13 @@ func TestRootsOfAScript(t *testing.T) {
 		"it goes on from a refusal": {printed(made+"590 "+overQuota+"\n591 pod/small created\n595 FAIL: totals differ", web), ""},
 		"it then fails otherwise":   {printed(made+"590 "+overQuota+"\n595 curl: (22) The requested URL returned error: 500", web), ""},
 		"it then misses that pod":   {printed(made+"590 "+overQuota+"\n591 Error from server (NotFound): pods \"big\" not found", web), own + "/big:quota-exceeded<the command"},
+		"it misses that pod later": {
+			printed(made+"590 "+overQuota+"\n591 service/big created\n592 Error from server (NotFound): pods \"big\" not found", web), own + "/big:quota-exceeded<the command",
+		},
+		"a user may not list": {
+			printed(made+`590 Error from server (Forbidden): nodes is forbidden: User "jane" cannot list resource "nodes" in API group "" at the cluster scope`, web),
+			"jane:rbac-denied<the command",
+		},
 		"an account may not list": {
 			printed(made+`590 Error from server (Forbidden): pods is forbidden: User "system:serviceaccount:`+own+`:viewer" cannot list resource "pods" in API group "" in the namespace "`+own+`"`, web),
 			own + "/viewer:rbac-denied<the command",
@@ -165,6 +189,23 @@ func TestRootsOfAScript(t *testing.T) {
 		"its own pod cannot start":         {printed(made+"599 FAIL: totals differ", deployment(own, "api", 510, noSecret)), own + "/api:config-missing<the command"},
 		"a fault is older than the run":    {printed("599 FAIL: totals differ", web, deployment("monitoring", "agent", 100, noSecret)), ""},
 		"it waits for such an older fault": {printed("599 "+gaveUp+" on deployments/agent", deployment("monitoring", "agent", 100, noSecret)), "monitoring/agent:config-missing<the command"},
+		"it prints logs after the wait": {
+			printed(made+"598 "+gaveUp+" on persistentvolumeclaims/data\n"+`599 {"level":"error","msg":"retrying","error":"dial tcp 10.0.0.9:4317: connect: connection refused"}`,
+				web, claim(own, 595)), own + "/data:volume-unbound<the command",
+		},
+		"its wait names nothing": {printed(made+"599 Timed out.", web, deployment(own, "api", 595, rt.Unready), deployment(neighbour, "db", 595, rt.Unready)), own + "/api:unknown<the command"},
+		"a slow call is no wait": {printed(made+"599 curl: (28) Operation timed out after 5001 milliseconds", web, deployment(own, "api", 595, rt.Unready)), ""},
+		"a neighbour's has no namespace": {
+			printed(made+"599 FAIL: totals differ", web, rt.Object(`{apiVersion: example.test/v1, kind: Cloud, metadata: {name: east, creationTimestamp: %s}, status: {conditions: [%s]}}`,
+				rt.At(505), rt.Condition("Ready", "False", "Failed", "the account is suspended", 506))), "",
+		},
+		"an earlier test made the namespace": {
+			printed("500 === RUN   TestSetUp\n"+made+"505 --- PASS: TestSetUp (5.00s)\n505 === RUN   TestOrder\n599 --- FAIL: TestOrder (94.00s)",
+				deployment(own, "api", 510, noSecret), deployment(neighbour, "api", 510, noSecret)), own + "/api:config-missing<TestOrder",
+		},
+		"it calls a Service with no pod": {printed(made+"599 curl: (7) Failed to connect to 10.96.0.7 port 80 after 0 ms", web, service(own, "app: wbe")), own + "/shop:service-unavailable<the command"},
+		"it calls another port":          {printed(made+"599 curl: (7) Failed to connect to 10.96.0.7 port 81 after 0 ms", web, service(own, "app: web")), own + "/shop:service-unavailable<the command"},
+		"it calls a sound Service":       {printed(made+"599 curl: (7) Failed to connect to 10.96.0.7 port 80 after 0 ms", web, service(own, "app: web")), ""},
 		"only the time tells whose it is": {
 			printed("540 deployment.apps/api created\n599 "+gaveUp+" on deployments/api", deployment(own, "api", 540, noSecret), deployment(neighbour, "api", 510, noSecret)),
 			own + "/api:config-missing<the command",
@@ -180,6 +221,10 @@ func TestRootsOfAScript(t *testing.T) {
 		"its server was killed":       {printed(made+"550 curl: (52) Empty reply from server", deployment(own, "web", 502, restarted("OOMKilled", 137, 550))), own + "/web:oom-killed<the command"},
 		"its server panicked":         {printed(made+"550 curl: (52) Empty reply from server", deployment(own, "web", 502, restarted("Error", 2, 550))), own + "/web:crash-loop<the command"},
 		"it outlived a start-up exit": {printed(made+"550 curl: (52) Empty reply from server", deployment(own, "web", 502, restarted("Error", 1, 510))), ""},
+		"it crashed once it was up": {
+			printed(made+"548 deployment \"web\" successfully rolled out\n570 FAIL: totals differ", deployment(own, "web", 502, restarted("Error", 2, 550))), own + "/web:crash-loop<the command",
+		},
+		"it crashed before it was up": {printed(made+"555 deployment \"web\" successfully rolled out\n570 FAIL: totals differ", deployment(own, "web", 502, restarted("Error", 2, 550))), ""},
 		"a neighbour's was killed":    {printed(made+"550 curl: (52) Empty reply from server", web, deployment(neighbour, "web", 502, restarted("OOMKilled", 137, 550))), ""},
 	} {
 		v := rt.Verdict(t, c.Cluster, nil)
@@ -193,6 +238,19 @@ func TestAFaultThatIsSetAsideIsANote(t *testing.T) {
 	v := rt.Verdict(t, printed("599 FAIL: totals differ", deployment("monitoring", "agent", 100, noSecret)), nil)
 	if len(v.Notes) != 1 || !strings.HasPrefix(v.Notes[0].Text, "It was failing before the run began.") || strings.Contains(v.Summary, "nothing is failing") {
 		t.Errorf("the summary is %q, and the notes are %+v", v.Summary, v.Notes)
+	}
+}
+
+func TestAVerdictWithNoRootIsAboutTheTest(t *testing.T) {
+	v := rt.Verdict(t, printed(`
+		501 namespace/e2e-bcd2f created
+		590 curl: (22) The requested URL returned error: 500
+		591 FAIL: create an order`, claim("e2e-x7k2p", 510)), nil)
+	if len(v.Doubts) != 1 || !strings.HasPrefix(v.Summary, "the test exited with status 1, and no fault") {
+		t.Errorf("the summary is %q, and the doubts are %+v", v.Summary, v.Doubts)
+	}
+	if want := "FAIL: create an order; curl: (22) The requested URL returned error: 500"; v.Tests[0].Message != want {
+		t.Errorf("the message is %q", v.Tests[0].Message)
 	}
 }
 

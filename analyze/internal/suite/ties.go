@@ -93,8 +93,6 @@ func (t *Test) tieByName(key cluster.Key) Tie {
 func (t *Test) tieByPlace(key cluster.Key) Tie {
 	namespace := namespaceOf(key)
 	switch {
-	case namespace == "":
-		return ByTime
 	case slices.Contains(t.Namespaces, namespace), slices.Contains(t.suite.shared, namespace) && !t.IsAnothers(namespace):
 		return InNamespace
 	case len(t.Namespaces) > 0, t.IsAnothers(namespace):
@@ -158,7 +156,7 @@ func (t *Test) IsAnothers(namespace string) bool {
 // isForeign reports whether a namespace is a generated one, and the test has another of its own.
 // One that only adds to the name of the test's own, as e2e-x7k2p-system does, is not foreign.
 func (t *Test) isForeign(namespace string) bool {
-	known := slices.Concat(t.Namespaces, t.suite.shared)
+	known := slices.Concat(t.Namespaces, t.suite.shared, t.borrowed)
 	extendsOwn := slices.ContainsFunc(t.Namespaces, func(own string) bool { return strings.HasPrefix(namespace, own+"-") })
 	if extendsOwn || slices.Contains(known, namespace) {
 		return false

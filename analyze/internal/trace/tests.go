@@ -20,7 +20,7 @@ var (
 	// directSearches start from the test's own errors, and always run.
 	directSearches = []search{(*Result).refusalsOf, (*Result).faultsAwaitedBy, (*Result).servicesCalledBy}
 	// widerSearches run in order, for as long as nothing that is tied to the test fails.
-	widerSearches = []search{(*Result).faultsAmongObjectsOf, (*Result).otherErrorsOf, (*Result).unreadyAwaitedBy}
+	widerSearches = []search{(*Result).faultsAmongObjectsOf, (*Result).otherErrorsOf, (*Result).unreadyAwaitedBy, (*Result).unfinishedWorkloadsOf}
 )
 
 func (r *Result) addFaultsOfTests() {
@@ -68,8 +68,9 @@ func (r *Result) refusalsOf(t *suite.Test) []*cause.Finding {
 
 // otherErrorsOf returns what the test's errors show by their words alone, such as a pull error that it quotes.
 func (r *Result) otherErrorsOf(t *suite.Test) (findings []*cause.Finding) {
-	for _, e := range t.Errors {
-		if f := cause.OfTestError(r.Index, r.Units, t, e); f != nil {
+	for i, e := range t.Errors {
+		// Of its errors that are no refusal only the last counts. The others are often a printed status.
+		if f := cause.OfTestError(r.Index, r.Units, t, e); f != nil && (f.IsRefusal() || i == len(t.Errors)-1) {
 			findings = append(findings, f)
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/suite"
 	"github.com/inquest/inquest/analyze/internal/when"
-	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
@@ -109,18 +108,15 @@ func (r *Result) isAnothers(release *Node, t *suite.Test) bool {
 // isInScope reports whether a node is in the namespaces that the user chose with -n. A collector still reads what has
 // no namespace, and the controllers that run elsewhere. Those are roots only if something in scope leads to them.
 func (r *Result) isInScope(n *Node) bool {
-	reads := r.Index.Evidence().Reads
-	isScoped := slices.ContainsFunc(reads, func(read bundle.Read) bool { return read.What == kinds.Pod.Plural && read.Namespace != "" })
-	if !isScoped || !n.Origin.AllowListed || n.Is(kinds.Node) || len(n.foundBy) > 0 {
+	chosen := suite.ChosenNamespaces(r.Index)
+	if len(chosen) == 0 || !n.Origin.AllowListed || n.Is(kinds.Node) || len(n.foundBy) > 0 {
 		return true
 	}
 	namespace := n.Namespace
 	if n.Is(kinds.Namespace) {
 		namespace = n.Name
 	}
-	return slices.ContainsFunc(reads, func(read bundle.Read) bool {
-		return read.What == kinds.Pod.Plural && (read.Namespace == "" || read.Namespace == namespace)
-	})
+	return slices.Contains(chosen, namespace)
 }
 
 // FailingSince returns when a node's fault began, or zero if that is not known. For a failed release that is when it was installed.

@@ -35,10 +35,7 @@ func Write(w io.Writer, v *analyze.Verdict) error {
 	}
 	if v.Outcome == analyze.Inconclusive {
 		facts := slices.Concat([]phrase.Fact{{Text: v.Summary}}, phrase.DoubtFacts(v), phrase.WaiterFacts(v.Waiters, false))
-		if failed := phrase.FailedTests(v); len(failed) > 0 {
-			facts = slices.Concat(facts, []phrase.Fact{{Label: phrase.TestName(failed[0]), Text: phrase.TestMessage(failed[0])}}, phrase.TestFacts(v, failed[0], 3))
-		}
-		annotate("warning", "inquest: inconclusive", append(facts, phrase.GapFacts(v.Gaps)...))
+		annotate("warning", "inquest: inconclusive", slices.Concat(facts, testFacts(v), phrase.GapFacts(v.Gaps)))
 	}
 	groups := phrase.RootGroups(v.Roots)
 	for i, group := range groups {
@@ -48,12 +45,29 @@ func Write(w io.Writer, v *analyze.Verdict) error {
 		}
 		facts := append([]phrase.Fact{{Text: group[0].Text}}, phrase.GroupFacts(group, 2)...)
 		if i == 0 {
-			facts = append(append(facts, phrase.Fact{Label: "verdict", Text: v.Summary}), phrase.WaiterFacts(v.Waiters, false)...)
+			facts = slices.Concat(facts, []phrase.Fact{{Label: "verdict", Text: v.Summary}}, testFacts(v), phrase.WaiterFacts(v.Waiters, false))
 		}
 		annotate("error", phrase.Name(group[0].Ref)+": "+string(group[0].Cause), facts)
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+// testFacts gives the first few failed tests, each with its message and its root or best lead. With no root, the first has more.
+func testFacts(v *analyze.Verdict) (facts []phrase.Fact) {
+	const mostTests, leadsOfFirst = 5, 3
+	failed := phrase.FailedTests(v)
+	for i, test := range failed[:min(mostTests, len(failed))] {
+		more := phrase.TestInBrief(v, test)
+		if i == 0 && len(v.Roots) == 0 {
+			more = phrase.TestFacts(v, test, leadsOfFirst)
+		}
+		facts = slices.Concat(facts, []phrase.Fact{{Label: phrase.TestName(test), Text: phrase.TestMessage(test)}}, more)
+	}
+	if hidden := len(failed) - mostTests; hidden > 0 {
+		facts = append(facts, phrase.Fact{Text: "and " + phrase.Plural(hidden, "more failed test")})
+	}
+	return facts
 }
 
 func briefRootFacts(groups [][]analyze.Root) (facts []phrase.Fact) {
