@@ -50,6 +50,9 @@ func gaps(r *trace.Result) (gaps []Gap) {
 	for _, read := range evidence.Reads {
 		// A kind that is not served has no objects, so nothing is missing. One that the user named may be a typo.
 		isNews := kinds.OfRead(read.What) == nil
+		if isOfOnePod := read.Name != ""; isOfOnePod && r.Units.Suite.IsAnothers(read.Namespace) {
+			continue
+		}
 		if read.Outcome == bundle.OK || read.Outcome == bundle.NotServed && (!isNews || ix.Collected(read.What)) {
 			continue
 		}

@@ -30,7 +30,7 @@ func newSubject(r *trace.Result, test *suite.Test) subject {
 	s := subject{Result: r, test: test, told: map[cluster.Key]bool{}}
 	s.window = when.Interval{Start: test.Span.Start.Add(-time.Second), End: test.Span.End.Add(time.Second)}
 	for _, n := range r.Nodes {
-		if !n.IsRoot && n.Aside != trace.OlderThanRun && n.Aside != trace.MadeOnPurpose {
+		if !n.IsRoot && (n.Aside == trace.NotAside || !n.Fails()) {
 			continue
 		}
 		if culprit := r.Index.Object(n.Finding.Culprit.Key); culprit != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/suite"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/analyze/internal/words"
@@ -105,17 +106,23 @@ func whySetAside(r *trace.Result, n *trace.Node) string {
 		return "It was failing before the run began. "
 	case trace.MadeOnPurpose:
 		return "It began to fail in a test that passed, " + r.Index.Quote(r.Units.Suite.MadeOnPurpose(n.Key, r.FailingSince(n)).Name) + ". "
+	case trace.OfUnknownTest:
+		return "Nothing shows whether its namespace is a failed test's. "
 	case trace.OutOfScope:
 		return "It is outside the chosen namespaces. "
 	}
 	return "No failed test leads to this. "
 }
 
-// OwnFirst orders notes for a run with failed tests: those in other tests' namespaces come last.
+// OwnFirst orders notes for a run with failed tests: those about the tests' own objects come first, and those in other tests' namespaces last.
 func OwnFirst(r *trace.Result, notes []cause.Note) []cause.Note {
-	isForeign := func(note cause.Note) bool { return r.Units.Suite.IsAnothers(note.Namespace) }
+	tests := r.Units.Suite
+	isForeign := func(note cause.Note) bool { return tests.IsAnothers(note.Namespace) }
+	isElsewhere := func(note cause.Note) bool { return tests.TieTo(note.Key) < suite.InNamespace }
 	sorted := slices.Clone(notes)
-	slices.SortStableFunc(sorted, func(a, b cause.Note) int { return list.FalseFirst(isForeign(a), isForeign(b)) })
+	slices.SortStableFunc(sorted, func(a, b cause.Note) int {
+		return cmp.Or(list.FalseFirst(isElsewhere(a), isElsewhere(b)), list.FalseFirst(isForeign(a), isForeign(b)))
+	})
 	return sorted
 }
 

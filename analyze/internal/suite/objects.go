@@ -69,6 +69,9 @@ func (t *Test) findObjects(d directory) {
 	if len(t.Namespaces) == 0 && t.hasFailed() {
 		t.Namespaces = t.borrowed
 	}
+	if len(t.Namespaces) == 0 && t.hasFailed() {
+		t.inferNamespaces(t.bareMentions(d))
+	}
 	for _, m := range mentions {
 		for _, o := range t.own(m.candidates) {
 			t.name(o.Key, Named)
@@ -77,6 +80,20 @@ func (t *Test) findObjects(d directory) {
 	for i := range t.Errors {
 		t.findSubjects(d, &t.Errors[i])
 	}
+}
+
+// bareMentions returns the words of a test's errors that are the names of objects in generated namespaces, as in
+// "orders never answered". They are all there is to tell a silent test's namespace from its neighbours'.
+func (t *Test) bareMentions(d directory) (mentions []mention) {
+	isCandidate := func(o *cluster.Object) bool {
+		return canBeAwaited(o) && isGenerated(o.Namespace) && t.mayHaveTouched(o)
+	}
+	for _, e := range t.Errors {
+		for _, word := range slices.Compact(slices.Sorted(wordsOf(e.Text))) {
+			mentions = append(mentions, mention{candidates: list.Where(d.byName[word], isCandidate)})
+		}
+	}
+	return mentions
 }
 
 // inferNamespaces adds the namespaces of the objects that a test names without one. Tests that run side by side often

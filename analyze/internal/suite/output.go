@@ -306,7 +306,9 @@ var (
 	pytestResult  = lazy.Regexp(`(?:^| )(PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)(?: \(.*\))?(?: +\[ *\d+%\])?$`)
 	pytestFailure = lazy.Regexp(`^_{3,} (?:ERROR at \w+ of )?(\S+) _{3,}$`)
 	pytestPart    = lazy.Regexp(`^={3,} .* ={3,}$`)
-	pytestCapture = lazy.Regexp(`^-{3,} Captured .* -{3,}$`)
+	// pytestArgument matches the values of a test's fixtures, one of which is often its namespace.
+	pytestArgument = lazy.Regexp(`^\w+ += \S`)
+	pytestCapture  = lazy.Regexp(`^-{3,} Captured .* -{3,}$`)
 )
 
 // splitPytest reads the lines of pytest -v, which begin when a test does, and the failures at the end.
@@ -330,6 +332,8 @@ func splitPytest(s *sections, output []line) {
 			inTraceback = false
 		case inTraceback && isRaised:
 			s.current.Message = strings.TrimSpace(s.current.Message + "\n" + strings.TrimSpace(raised))
+		case inTraceback && pytestArgument.MatchString(l.text):
+			s.add(l)
 		case inTraceback: // the test's source code
 		case result != nil && s.current != nil && s.current.Status == "":
 			s.current.Status, s.current.End = results[result[1]], output[min(i+1, len(output)-1)].time

@@ -206,6 +206,10 @@ func TestRootsOfAScript(t *testing.T) {
 		"it calls a Service with no pod": {printed(made+"599 curl: (7) Failed to connect to 10.96.0.7 port 80 after 0 ms", web, service(own, "app: wbe")), own + "/shop:service-unavailable<the command"},
 		"it calls another port":          {printed(made+"599 curl: (7) Failed to connect to 10.96.0.7 port 81 after 0 ms", web, service(own, "app: web")), own + "/shop:service-unavailable<the command"},
 		"it calls a sound Service":       {printed(made+"599 curl: (7) Failed to connect to 10.96.0.7 port 80 after 0 ms", web, service(own, "app: web")), ""},
+		"nothing tells whose they are":   {printed("599 FAIL: totals differ", deployment(own, "api", 510, noSecret), deployment(neighbour, "db", 510, noSecret)), ""},
+		"only a word tells whose it is": {
+			printed("599 FAIL: api gave no answer", deployment(own, "api", 510, noSecret), deployment(neighbour, "db", 510, noSecret)), own + "/api:config-missing<the command",
+		},
 		"only the time tells whose it is": {
 			printed("540 deployment.apps/api created\n599 "+gaveUp+" on deployments/api", deployment(own, "api", 540, noSecret), deployment(neighbour, "api", 510, noSecret)),
 			own + "/api:config-missing<the command",

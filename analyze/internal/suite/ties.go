@@ -164,14 +164,17 @@ func (t *Test) isForeign(namespace string) bool {
 	return isGenerated(namespace) && slices.ContainsFunc(known, isGenerated)
 }
 
-// isGenerated reports whether a namespace has a generated part, as e2e-x7k2p and e2e-x7k2p-system have.
-func isGenerated(namespace string) bool {
+func isGenerated(namespace string) bool { return GeneratedStem(namespace) != "" }
+
+// GeneratedStem returns a namespace's name up to the end of its generated part, or "" if it has none.
+// It is e2e-x7k2p for both e2e-x7k2p and e2e-x7k2p-system.
+func GeneratedStem(namespace string) (stem string) {
 	for name := namespace; strings.Contains(name, "-"); name = name[:strings.LastIndexByte(name, '-')] {
 		if kube.StableNamespace(name) != name {
-			return true
+			stem = name
 		}
 	}
-	return false
+	return stem
 }
 
 // IsAnothers reports whether tests failed, and a namespace is another's for each of them.

@@ -25,6 +25,8 @@ const (
 	MadeOnPurpose
 	// Elsewhere means that it is not among the objects of any failed test, nor on a trail from them.
 	Elsewhere
+	// OfUnknownTest means that faults are in the namespaces of several tests, and nothing shows which namespace is the failed test's.
+	OfUnknownTest
 	// OutOfScope means that it is outside the namespaces that the user chose.
 	OutOfScope
 )
@@ -45,6 +47,29 @@ func (r *Result) tieNodes() {
 			}
 		}
 		n.Aside = r.whyAside(n, chain)
+	}
+	r.untieGuesses()
+}
+
+// untieGuesses sets aside the faults that only time ties to a test, if they are in more tests' namespaces than tests have
+// failed. Most of them are then a neighbour's. A command of which nothing is known may have run any number of tests.
+func (r *Result) untieGuesses() {
+	failed := r.Units.Suite.Failed
+	if len(failed) == 0 || failed[0].IsWholeCommand() && r.Index.Evidence().Output == nil {
+		return
+	}
+	var guesses []*Node
+	stems := map[string]bool{}
+	for _, n := range r.Nodes {
+		if stem := suite.GeneratedStem(n.Namespace); stem != "" && n.Fails() && n.StrongestTie() == suite.ByTime {
+			guesses, stems[stem] = append(guesses, n), true
+		}
+	}
+	if len(stems) <= len(failed) {
+		return
+	}
+	for _, n := range guesses {
+		n.Ties, n.Aside = nil, OfUnknownTest
 	}
 }
 
@@ -85,7 +110,7 @@ func (r *Result) whyAside(n *Node, chain []*Node) Aside {
 		return NotAside
 	case tests.IsOlderThanRun(since):
 		return OlderThanRun
-	case tests.MadeOnPurpose(n.Key, since) != nil:
+	case tests.MadeOnPurpose(n.Key, since) != nil && !tests.IsAnothers(n.Namespace):
 		return MadeOnPurpose
 	}
 	return Elsewhere
