@@ -219,7 +219,7 @@ func (t *Test) errorsIn(lines []line) (errors []Error) {
 			continue
 		}
 		// After a failure many tests print their pods' logs, whose errors are not the test's own.
-		if isLogged := r.Level != record.Unstated && (len(r.Fields) > 0 || !r.Time.IsZero()); isLogged && hasFailed {
+		if isLogged := r.Level != record.Unstated && (len(r.Fields) > 0 || r.Error != "" || !r.Time.IsZero()); isLogged && hasFailed {
 			continue
 		}
 		hasFailed = hasFailed || byCommand.MatchString(text)

@@ -61,9 +61,15 @@ func bothEnds(lines []line) []line {
 // `the shop namespace`, `cart.shop.svc` or `shop/cart`.
 var namespaceCue = lazy.Regexp(`(?i)(?:\s-n|namespaces?|\bns)["']?[ =:/]+\\?["']?([-a-z0-9]+)|([-a-z0-9]+)["']?(?: namespace\b|\.svc\b)|(?:^|[\s"':@])([-a-z0-9]+)/[a-z0-9]`)
 
+var namespaceCreated = lazy.Regexp(`namespace/([-a-z0-9]+) created`)
+
 // namespacesIn returns the namespaces that some lines name, in order. A plain word such as "default" needs a cue.
 func (d directory) namespacesIn(lines []line) (namespaces []string) {
 	for _, l := range bothEnds(lines) {
+		// One that the test created may be gone, with all that was in it.
+		if m := namespaceCreated.FindStringSubmatch(l.text); m != nil && !slices.Contains(namespaces, m[1]) {
+			namespaces = append(namespaces, m[1])
+		}
 		for word := range wordsOf(l.text) {
 			if !d.isNamespace[word] || slices.Contains(namespaces, word) || isTableRow(l.text) {
 				continue

@@ -28,7 +28,8 @@ func printed(output string, parts ...rt.Part) rt.Cluster {
 
 // deployment adds a Deployment and its pod, both created at a second.
 func deployment(namespace, name string, created int, status string) rt.Part {
-	return rt.Object(`[{apiVersion: apps/v1, kind: Deployment, metadata: {name: %[2]s, namespace: %[1]s, creationTimestamp: %[3]s}, status: {readyReplicas: %[5]d, availableReplicas: %[5]d}},
+	return rt.Object(`[{apiVersion: apps/v1, kind: Deployment, metadata: {name: %[2]s, namespace: %[1]s, creationTimestamp: %[3]s},
+   spec: {replicas: 1}, status: {readyReplicas: %[5]d, availableReplicas: %[5]d}},
   {kind: Pod, metadata: {name: %[2]s-1, namespace: %[1]s, creationTimestamp: %[3]s, labels: {app: %[2]s}, ownerReferences: [{apiVersion: apps/v1, kind: Deployment, name: %[2]s}]},
    spec: {nodeName: n1, containers: [{name: main, image: "r.test/app:1"}]}, status: {%[4]s}}]`,
 		namespace, name, rt.At(created), status, strings.Count(status, "ready: true"))
