@@ -11,7 +11,6 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/trace"
-	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
@@ -46,7 +45,7 @@ func Doubts(r *trace.Result) []Doubt {
 		doubts = slices.Concat(doubts, objectDoubts(r), textDoubts(r.Index))
 	}
 	if r.Index.TestFailed() {
-		doubts = append(doubts, failedTest(r))
+		doubts = withFailedTest(r, doubts)
 	}
 	return append(doubts, settingsDoubts(r.Index)...)
 }
@@ -71,28 +70,18 @@ func doubt(about cluster.Key, code, headline, shows, settle string, evidence ...
 	return Doubt{cause.Note{Key: about, Code: code, Text: text, Evidence: evidence}, headline}
 }
 
-const collectAgain = "run `inquest collect` on the cluster"
-
 func nothingToJudgeDoubts(r *trace.Result) []Doubt {
 	if members, _ := r.Members(); len(members) > 0 {
 		return nil
 	}
-	headline := "no release or pod could be read"
+	headline, settle := "no release or pod could be read", "run `inquest collect` on the cluster"
+	hasFailed := func(read bundle.Read) bool { return read.Outcome != bundle.OK && !read.Excerpt && !read.Opaque }
 	if r.Index.Collected(kinds.Pod.Plural) {
-		headline = "there is no release or workload to judge"
+		headline, settle = "there is no release or workload to judge", "check that this is the right cluster and namespace"
+	} else if slices.ContainsFunc(r.Index.Evidence().Reads, hasFailed) {
+		settle = "check that the kubeconfig names the test's cluster, and that its account may list pods"
 	}
-	return []Doubt{doubt(cluster.Key{}, NothingToJudge, headline, "The evidence has no release or workload", collectAgain)}
-}
-
-func failedTest(r *trace.Result) Doubt {
-	tests := r.Index.Tests()
-	failed := len(list.Where(tests, func(test *bundle.Test) bool { return test.Status == bundle.TestFailed }))
-	outcome := fmt.Sprintf("%d of %s failed", failed, words.Counted(len(tests), "test"))
-	if failed == 0 {
-		outcome = fmt.Sprintf("the test exited with status %d", *r.Index.Evidence().TestStatus)
-	}
-	return doubt(cluster.Key{}, TestFailed, outcome+", but "+AllReady(r)+" and nothing is failing",
-		words.Capitalized(outcome), "read the test's own output")
+	return []Doubt{doubt(cluster.Key{}, NothingToJudge, headline, "The evidence has no release or workload", settle)}
 }
 
 func waitDoubts(r *trace.Result) []Doubt {

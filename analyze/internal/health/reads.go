@@ -68,7 +68,7 @@ func incomplete(ix *cluster.Index, read bundle.Read) Doubt {
 		return doubt(cluster.Key{}, ReadIncomplete, "an uninstall failed during the teardown",
 			"The uninstall of "+ix.Quote(read.Namespace+"/"+read.Name)+" failed or did not finish", "run `inquest analyze --live` on the cluster")
 	}
-	headline, settle := noFailureBut+what+" could not be read in full", collectAgain
+	headline, settle := noFailureBut+what+" could not be read in full", "fix what cut that read short, and capture the cluster again"
 	switch {
 	case read.What == bundle.ReadSnapshot:
 		headline = noFailureBut + "the evidence does not show all of the cluster as the run ended"

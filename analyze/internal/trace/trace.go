@@ -2,6 +2,7 @@
 package trace
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/graph"
 	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/suite"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
@@ -37,7 +39,12 @@ type Node struct {
 	BlockedBy          []*Node
 	// OverSince is set if the unit's failure is left over from an earlier run. It is the time when that failure ended.
 	OverSince time.Time
+	// Ties holds the failed tests that lead to it. Aside says why it is no root, although it may be failing.
+	Ties  map[*suite.Test]suite.Tie
+	Aside Aside
 
+	// foundBy holds the failed tests from which a search found the fault.
+	foundBy map[*suite.Test]suite.Tie
 	// readyButForNode is set if the unit reports success, but has lost pods because their Kubernetes node is down.
 	readyButForNode bool
 	inCycle         bool
@@ -61,10 +68,12 @@ func Follow(ix *cluster.Index, units *deploy.Set, findings map[*deploy.Unit]*cau
 	for _, u := range units.All() {
 		r.add(u, findings[u])
 	}
+	r.addFaultsOfTests()
 	r.addDeclaredEdges()
 	r.addNestedEdges()
 	r.addInferredEdges()
 	r.markCycles()
+	r.tieNodes()
 	r.markRoots(r.findRoots(green, r.nodesFor(awaited)))
 	r.addAwaitedRoots()
 	r.addErrorRoots()
@@ -112,7 +121,7 @@ func (r *Result) Members() ([]*Node, string) {
 	return list.Where(r.Nodes, func(n *Node) bool { return !n.Is(kinds.Node) }), "workload"
 }
 
-// Roots returns the roots, those that block most first.
+// Roots returns the roots: first those with the strongest tie to a failed test, and among equals those that block most.
 func (r *Result) Roots() []*Node {
 	blocks := map[*Node]int{}
 	for _, n := range r.Nodes {
@@ -121,7 +130,9 @@ func (r *Result) Roots() []*Node {
 		}
 	}
 	roots := list.Where(r.Nodes, func(n *Node) bool { return n.IsRoot })
-	slices.SortStableFunc(roots, func(a, b *Node) int { return blocks[b] - blocks[a] })
+	slices.SortStableFunc(roots, func(a, b *Node) int {
+		return cmp.Or(cmp.Compare(b.StrongestTie(), a.StrongestTie()), blocks[b]-blocks[a])
+	})
 	return roots
 }
 
