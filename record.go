@@ -29,7 +29,8 @@ type TB interface {
 	Helper()
 }
 
-// Record watches the cluster until the test ends. If the test fails or panics, it writes a bundle and logs
+// Record watches the cluster, and those that the test creates, until the test ends.
+// If the test fails or panics, it writes a bundle and logs
 // the verdict; if it passes, nothing is left. Call it first, so that its cleanup runs last.
 //
 // The bundle is a folder named after the test, in $INQUEST_OUT or else in inquest-bundles.
@@ -97,8 +98,8 @@ type recording struct {
 	request workflow.CollectRequest
 	test    bundle.Test
 	stop    func() error
-	// secrets delivers the secret values that the recorder saw, once it has stopped.
-	secrets chan []string
+	// handover delivers the recorder's message for the collector, once it has stopped.
+	handover chan []byte
 }
 
 // startPatience is the longest that the test is delayed while the recorder first lists the cluster. inquest run waits
@@ -113,11 +114,15 @@ func (r *recording) start() (err error) {
 		return err
 	}
 	started, ended := make(chan struct{}), make(chan error, 1)
-	r.secrets = make(chan []string, 1)
+	r.handover = make(chan []byte, 1)
 	request := workflow.RecordRequest{
 		Cluster: r.request.Cluster, Out: r.request.Out, ToolVersion: r.request.ToolVersion, Started: func(string) { close(started) },
 	}
-	request.Cluster.Learnt = func(secrets []string) { r.secrets <- secrets }
+	request.HandOver = func(message []byte) { r.handover <- message }
+	// A test that names its cluster may run beside others that have their own, and all share one process.
+	if cluster := request.Cluster; cluster.Config == nil && cluster.Kubeconfig == "" && cluster.Context == "" {
+		request.Process = os.Getpid()
+	}
 	ctx, cancel := context.WithCancelCause(context.Background())
 	go func() { ended <- workflow.Record(ctx, request) }()
 	r.stop = func() error {
@@ -136,7 +141,7 @@ func (r *recording) report(t TB) {
 	t.Helper()
 	r.request.TestStatus, r.request.Tests = new(1), append(passed.all(), &r.test)
 	select {
-	case r.request.Secrets = <-r.secrets:
+	case r.request.Handover = <-r.handover:
 	default:
 	}
 	collected, err := workflow.Collect(context.Background(), r.request)

@@ -2,7 +2,7 @@
 // whatever the cluster does as evidence: a read that fails is a gap in the bundle, not an error.
 //
 // The work is done in collect/internal, where a package imports only those before it:
-// client, catalog, scrub, fetch, and then snapshot and watch, which do not import each other.
+// client, catalog, scrub, fetch, locate, and then snapshot and watch, which do not import each other.
 package collect
 
 import (
@@ -10,6 +10,7 @@ import (
 
 	"github.com/inquest/inquest/collect/internal/client"
 	"github.com/inquest/inquest/collect/internal/fetch"
+	"github.com/inquest/inquest/collect/internal/locate"
 	"github.com/inquest/inquest/collect/internal/snapshot"
 	"github.com/inquest/inquest/collect/internal/watch"
 	"github.com/inquest/inquest/internal/store"
@@ -21,6 +22,14 @@ type (
 	Options = fetch.Options
 	// TestRun is what is known of the test that a snapshot follows.
 	TestRun = fetch.TestRun
+	// Run says whose clusters a recorder records, and whom it keeps informed.
+	Run = watch.Run
+	// Handover is what a recorder tells the collector that stops it.
+	Handover = locate.Handover
+	// Part is one cluster that a collector is to read.
+	Part = locate.Part
+	// Target is one cluster to read, and where to write it.
+	Target = snapshot.Target
 	// Mirror is a redacted copy of a cluster in memory, kept current by watches.
 	Mirror = watch.Mirror
 	// Awaited says what a Mirror's caller waits for.
@@ -33,17 +42,28 @@ type (
 	Item = watch.Item
 )
 
-// Snapshot reads the cluster into w until it is done or ctx ends, and leaves w open. It returns an error
-// only for invalid options: how each read ended is recorded in w, with the cause of ctx if that ended it.
-func Snapshot(ctx context.Context, w *store.Writer, options Options) error {
-	return snapshot.Take(ctx, w, options, client.DefaultLimits)
+// Plan returns the clusters that a collector is to read, one at least. journals and handed come from the recorder that it
+// has stopped, if any.
+func Plan(ctx context.Context, options Options, journals []store.Journal, handed []Part) []Part {
+	return locate.Plan(ctx, options, client.DefaultLimits, journals, handed)
 }
 
-// Record writes the changes in the cluster to w until ctx ends or w is no longer wanted, and closes w.
-// It waits for a cluster that is not there yet, and starts over if the kubeconfig moves on to another.
-// started is called once, when the first lists are in or have failed. What the cluster does is never an error.
-func Record(ctx context.Context, w *journal.Writer, options Options, started func()) error {
-	return watch.Record(ctx, w, options, client.DefaultLimits, started)
+// Snapshot reads each cluster into its writer until it is done or ctx ends, and leaves the writers open. It returns an error
+// only for invalid options: how each read ended is recorded in the writer, with the cause of ctx if that ended it.
+func Snapshot(ctx context.Context, targets ...Target) error {
+	return snapshot.TakeAll(ctx, targets, client.DefaultLimits)
+}
+
+// Record finds the clusters of a run and writes a journal for each, starting with w, until ctx ends or w is no longer wanted.
+// It closes them all. What a cluster does is never an error.
+func Record(ctx context.Context, w *journal.Writer, options Options, run Run) error {
+	return watch.Record(ctx, w, options, client.DefaultLimits, run)
+}
+
+// NameToRuns has each inquest run above this process record the clusters of the options, as if a flag named them.
+// Call finish before the process ends.
+func NameToRuns(options Options, label string) (isInRun bool, finish func()) {
+	return locate.NameToRuns(options, label)
 }
 
 // NewMirror starts to mirror the cluster, and keeps trying until ctx ends, also while there is no

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 
@@ -28,6 +29,26 @@ func clusterFlags() []cli.Flag {
 	}
 }
 
+// severalClustersFlags are clusterFlags for the commands that write a bundle, which can hold several clusters.
+func severalClustersFlags() []cli.Flag {
+	return append([]cli.Flag{
+		&cli.StringSliceFlag{Name: "kubeconfig", KeepSpace: true, Usage: "the kubeconfig `FILE`, or a pattern; repeat it for several clusters"},
+		&cli.StringSliceFlag{Name: "context", KeepSpace: true, Usage: "the kubeconfig context `NAME`; repeat it for several clusters"},
+	}, slices.DeleteFunc(clusterFlags(), func(flag cli.Flag) bool { return slices.Contains([]string{"kubeconfig", "context"}, flag.Names()[0]) })...)
+}
+
+// firstAndMore returns the values of a flag that only some commands let the user repeat.
+func firstAndMore(c *cli.Context, name string) (first string, more []string) {
+	if _, isRepeatable := c.Value(name).(cli.StringSlice); !isRepeatable {
+		return c.String(name), nil
+	}
+	values := slices.DeleteFunc(slices.Clone(c.StringSlice(name)), func(value string) bool { return value == "" })
+	if len(values) == 0 {
+		return "", nil
+	}
+	return values[0], values[1:]
+}
+
 func refuseBothScopes(c *cli.Context, all bool) error {
 	if all && c.IsSet("namespace") {
 		return errors.New("give either -n or -A, not both")
@@ -40,13 +61,10 @@ func redactFlag() cli.Flag {
 }
 
 func clusterOptions(c *cli.Context) collect.Options {
-	return collect.Options{
-		Kubeconfig: c.String("kubeconfig"),
-		Context:    c.String("context"),
-		Namespaces: c.StringSlice("namespace"),
-		Kinds:      c.StringSlice("kind"),
-		Redact:     c.StringSlice("redact"),
-	}
+	options := collect.Options{Namespaces: c.StringSlice("namespace"), Kinds: c.StringSlice("kind"), Redact: c.StringSlice("redact")}
+	options.Kubeconfig, options.MoreKubeconfigs = firstAndMore(c, "kubeconfig")
+	options.Context, options.MoreContexts = firstAndMore(c, "context")
+	return options
 }
 
 // clusterRequest reads the flags of clusterFlags.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/inquest/inquest/collect"
 	"github.com/inquest/inquest/internal/app/supervise"
 	"github.com/inquest/inquest/internal/app/workflow"
 )
@@ -35,7 +36,7 @@ Examples:
 			&cli.IntFlag{Name: workflow.SecretsFlag, Hidden: true},
 			&cli.IntFlag{Name: workflow.OutputFlag, Hidden: true},
 			annotationsFlag(),
-		}, clusterFlags()...),
+		}, severalClustersFlags()...),
 		Action: runCollect,
 	}
 }
@@ -58,6 +59,11 @@ func runCollect(c *cli.Context) error {
 	warnOfSettings(c, err)
 	request.SettingsError = err
 	request.Cluster.Health, request.Labels = settings.Health, labels(c, settings)
+	if request.Owner == "" {
+		var finishNaming func()
+		request.IsInRun, finishNaming = collect.NameToRuns(request.Cluster, request.Label)
+		defer finishNaming()
+	}
 
 	progress := startProgress(c.App.ErrWriter, "reading the cluster")
 	collected, err := workflow.Collect(ctx, request)
@@ -78,7 +84,7 @@ func collectRequest(c *cli.Context) (workflow.CollectRequest, error) {
 	request, err := clusterRequest(c)
 	request.Out, request.Label, request.Owner = c.String("out"), c.String("label"), c.String(supervise.OwnerFlag)
 	request.TestReports = c.StringSlice("test-report")
-	request.Output, request.RecorderSecrets = inherited(c, workflow.OutputFlag), inherited(c, workflow.SecretsFlag)
+	request.Output, request.RecorderPipe = inherited(c, workflow.OutputFlag), inherited(c, workflow.SecretsFlag)
 	if c.IsSet("status") {
 		request.TestStatus = new(c.Int("status"))
 	}

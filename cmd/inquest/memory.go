@@ -16,6 +16,8 @@ import (
 const (
 	analysisMemory = 800 << 20
 	recorderMemory = 64 << 20
+	// furtherClusterMemory is added to the recorder's for each cluster after the first.
+	furtherClusterMemory = 12 << 20
 	// runMemory allows for the output that is kept.
 	runMemory = 24 << 20
 )

@@ -24,7 +24,7 @@ import (
 const detachedLifetime = 6 * time.Hour
 
 func recordCommand() *cli.Command {
-	cluster := slices.DeleteFunc(clusterFlags(), func(flag cli.Flag) bool { return flag.Names()[0] == "timeout" })
+	cluster := slices.DeleteFunc(severalClustersFlags(), func(flag cli.Flag) bool { return flag.Names()[0] == "timeout" })
 	return &cli.Command{
 		Name:      "record",
 		Usage:     "keep a journal of the cluster while a test runs",
@@ -98,13 +98,14 @@ func detachedArgs(request workflow.RecordRequest) []string {
 	args := []string{
 		"record", "--ready-fd=" + strconv.Itoa(supervise.DetachedReadyFD), "--max-lifetime=" + request.MaxLifetime.String(),
 		"--out=" + request.Out, "--label=" + request.Label,
-		"--kubeconfig=" + request.Cluster.Kubeconfig, "--context=" + request.Cluster.Context,
 	}
 	add := func(flag string, values []string) {
 		for _, value := range values {
 			args = append(args, flag+"="+value)
 		}
 	}
+	add("--kubeconfig", request.Cluster.Kubeconfigs())
+	add("--context", request.Cluster.Contexts())
 	add("--namespace", request.Cluster.Namespaces)
 	add("--kind", request.Cluster.Kinds)
 	add("--redact", request.Cluster.Redact)
@@ -113,6 +114,10 @@ func detachedArgs(request workflow.RecordRequest) []string {
 
 func recordHere(c *cli.Context, request workflow.RecordRequest) error {
 	limitMemory(recorderMemory)
+	request.Counted = func(clusters int) { limitMemory(recorderMemory + int64(clusters-1)*furtherClusterMemory) }
+	if request.Owner != "" {
+		request.Process = os.Getppid()
+	}
 	ctx, stop := signal.NotifyContext(c.Context, stopSignals...)
 	defer stop()
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -124,7 +129,7 @@ func recordHere(c *cli.Context, request workflow.RecordRequest) error {
 		}()
 	}
 	if collector := inherited(c, workflow.SecretsFlag); collector != nil {
-		request.Cluster.Learnt = func(secrets []string) { workflow.SendSecrets(collector, secrets) }
+		request.HandOver = func(message []byte) { workflow.Send(collector, message) }
 	}
 	ready := inherited(c, "ready-fd")
 	var once sync.Once

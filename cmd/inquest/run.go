@@ -44,7 +44,7 @@ Examples:
 
 // forwardedFlags go to record and collect. --timeout is left out, as it would seem to limit CMD.
 func forwardedFlags() []cli.Flag {
-	flags := slices.DeleteFunc(clusterFlags(), func(flag cli.Flag) bool { return flag.Names()[0] == "timeout" })
+	flags := slices.DeleteFunc(severalClustersFlags(), func(flag cli.Flag) bool { return flag.Names()[0] == "timeout" })
 	return append(flags, configFlag(), &cli.StringFlag{Name: "label", Usage: "a `NAME` for this cluster or stage"})
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/collect"
 	"github.com/inquest/inquest/internal/app/workflow"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/model/analysis"
@@ -65,6 +66,8 @@ func waitAction(c *cli.Context) error {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(c.Context, stopSignals...)
 	defer stop()
+	_, finishNaming := collect.NameToRuns(request.Cluster, "")
+	defer finishNaming()
 	waited, err := workflow.Wait(ctx, request)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"maps"
@@ -65,11 +66,15 @@ func bundleCaptures(opened *store.Bundle, root string) (captures []*capture) {
 	for _, snapshot := range snapshots {
 		c := add(snapshot.Name, snapshot.Label, snapshot.Time)
 		c.clusterUID, c.failed = snapshot.Cluster.UID, snapshot.TestStatus != nil && *snapshot.TestStatus != 0
-		entries[len(entries)-1].endsARun = snapshot.TestStatus != nil
+		if snapshot.Member != nil {
+			c.clusterUID = cmp.Or(c.clusterUID, snapshot.Member.UID)
+		}
+		entries[len(entries)-1].endsARun, entries[len(entries)-1].group = snapshot.TestStatus != nil, snapshot.Group
 	}
 	for _, journal := range opened.Manifest.Journals {
-		if !slices.ContainsFunc(snapshots, func(s store.Snapshot) bool { return s.Journal == journal.Name }) {
+		if !opened.Manifest.Completed(journal) && !opened.Manifest.IsVacant(journal) {
 			add(journal.Name, journal.Label, journal.Started)
+			entries[len(entries)-1].group = journal.LeadName()
 		}
 	}
 	slices.SortStableFunc(entries, func(a, b bundleEntry) int { return a.taken.Compare(b.taken) })
@@ -85,12 +90,17 @@ func bundleCaptures(opened *store.Bundle, root string) (captures []*capture) {
 type bundleEntry struct {
 	*capture
 	label string
+	// group is shared by the entries that one recorder or collector made, each of a cluster of its own.
+	group string
 	// endsARun is set if it has a test's exit status.
 	endsARun bool
 }
 
 // isReplacedBy reports whether a later entry shows the same cluster, or a later run of the same test on a new cluster.
 func (e bundleEntry) isReplacedBy(later bundleEntry) bool {
+	if e.group != "" && e.group == later.group {
+		return false
+	}
 	if e.clusterUID == "" || later.clusterUID == "" {
 		return e.label == later.label
 	}

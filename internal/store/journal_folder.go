@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"time"
 
@@ -32,8 +33,13 @@ type Journal struct {
 	Target string `json:"target,omitempty"`
 	// Archive is the name, less its extension, of the archive that the recording is to be packed into.
 	Archive string `json:"archive,omitempty"`
-	// Left holds digests of the clusters that were current before the recorded one, and must not be read.
-	Left []string `json:"left,omitempty"`
+	// Lead names the first journal of the same recorder, in each of its others. A collector stops the recorder through that one.
+	Lead string `json:"lead,omitempty"`
+	// Member is the cluster that it holds, or nil.
+	Member *Member `json:"member,omitempty"`
+	// Left holds digests of the clusters that are not the test's, and must not be read. LeftOut says so to the user.
+	Left    []string      `json:"left,omitempty"`
+	LeftOut []bundle.Read `json:"leftOut,omitempty"`
 	// Owner is a random name of the inquest run that started the recording, if one did.
 	Owner string `json:"owner,omitempty"`
 }
@@ -68,6 +74,19 @@ func CreateJournalFolder(location, toolVersion string, journal Journal) (*Journa
 		return nil, nil, err
 	}
 	return f, file, nil
+}
+
+// Join adds a journal for one more cluster of the same recorder, and opens its file. Release it before f.
+func (f *JournalFolder) Join() (*JournalFolder, *os.File, error) {
+	journal := Journal{Label: f.journal.Label, Started: f.journal.Started, Lead: f.journal.Name}
+	joined := &JournalFolder{place: f.place, toolVersion: f.toolVersion, journal: journal}
+	file, err := joined.start()
+	if err != nil {
+		_ = file.Close()
+		joined.Release()
+		return nil, nil, err
+	}
+	return joined, file, nil
 }
 
 func (f *JournalFolder) start() (file *os.File, err error) {
@@ -115,12 +134,15 @@ func (f *JournalFolder) Wanted() bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// SetLeft notes in the manifest which clusters the recorder has left, and which must not be read again.
-func (f *JournalFolder) SetLeft(left []string) error {
-	if slices.Equal(left, f.journal.Left) {
+// Journal returns its entry in the manifest.
+func (f *JournalFolder) Journal() Journal { return f.journal }
+
+// Describe changes its entry in the manifest. change must not write into the entry's slices.
+func (f *JournalFolder) Describe(change func(*Journal)) error {
+	before := f.journal
+	if change(&f.journal); reflect.DeepEqual(before, f.journal) {
 		return nil
 	}
-	f.journal.Left = left
 	return f.save()
 }
 

@@ -36,6 +36,10 @@ type Snapshot struct {
 	// Time is when the capture started.
 	Time    time.Time `json:"time"`
 	Cluster Cluster   `json:"cluster"`
+	// Group is set if the run has several clusters. Their snapshots all give the name of the first.
+	Group string `json:"group,omitempty"`
+	// Member says which of the run's clusters this is, also if the cluster no longer answered.
+	Member *Member `json:"member,omitempty"`
 	// Journal names the recording that this snapshot completes, if any.
 	Journal string `json:"journal,omitempty"`
 	// TestStatus is the test's exit status, or nil if it is not known.

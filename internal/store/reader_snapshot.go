@@ -23,6 +23,9 @@ import (
 func (b *Bundle) ReadSnapshot(snapshot Snapshot) *bundle.Evidence {
 	e := &bundle.Evidence{Time: snapshot.Time, TestStatus: snapshot.TestStatus, Run: snapshot.Run, Health: snapshot.Health, Label: snapshot.Label}
 	e.KeptFor = slices.Clone(snapshot.Health)
+	if snapshot.Group != "" && snapshot.Member != nil {
+		e.Label = snapshot.Member.Name
+	}
 	dir := snapshotPath(snapshot.Name) + "/"
 	loaded := map[string]error{}
 	for _, source := range b.files {

@@ -32,10 +32,10 @@ func FindRecording(location, label, target string) *Recording {
 }
 
 // ClaimRecording is FindRecording for one of several collectors: no other gets the same recording.
-// If owner is given, only a journal of that Owner will do.
-func ClaimRecording(location, label, target, owner string) *Recording {
+// It takes only one whose Owner the collector accepts.
+func ClaimRecording(location, label, target string, accepts func(owner string) bool) *Recording {
 	for _, r := range openRecordings(location, label, target) {
-		if (owner == "" || r.journal.Owner == owner) && r.claim() {
+		if accepts(r.journal.Owner) && r.claim() {
 			return r
 		}
 	}
@@ -49,7 +49,8 @@ func openRecordings(location, label, target string) (found []*Recording) {
 		manifest, _ := readManifest(place.dir)
 		for _, journal := range manifest.Journals {
 			isOfNestedCluster := label != "" && label != journal.Label && target != journal.Target
-			if manifest.Completed(journal) || !filepath.IsLocal(journal.Name) || isOfNestedCluster {
+			isOpen := journal.Lead == "" && !manifest.Completed(journal)
+			if !isOpen || !filepath.IsLocal(journal.Name) || isOfNestedCluster {
 				continue
 			}
 			r := &Recording{place: place, journal: journal, target: target}
@@ -94,18 +95,13 @@ func CountRecorders(location, label, target string) (running int) {
 	for _, place := range placesOf(location) {
 		manifest, _ := readManifest(place.dir)
 		for _, journal := range manifest.Journals {
-			matches := journal.Label == label && journal.Target == target
+			matches := journal.Lead == "" && journal.Label == label && journal.Target == target
 			if matches && !manifest.Completed(journal) && isRecording(filepath.Join(place.dir, journal.Name)) {
 				running++
 			}
 		}
 	}
 	return running
-}
-
-// Completed reports whether a snapshot has been taken to end the recording.
-func (m Manifest) Completed(journal Journal) bool {
-	return slices.ContainsFunc(m.Snapshots, func(s Snapshot) bool { return s.Journal == journal.Name })
 }
 
 func (r *Recording) rank(label string) (rank int) {
@@ -160,8 +156,14 @@ func isRecording(dir string) bool {
 	return !tryLock(folder, sharedLock)
 }
 
-// Journal is the recording's entry in the manifest.
+// Journal is the recording's entry in the manifest, as it was when the recording was found.
 func (r *Recording) Journal() Journal { return r.journal }
+
+// Journals returns the present entries of all its recorder's journals, starting with the first.
+func (r *Recording) Journals() []Journal {
+	manifest, _ := readManifest(r.place.dir)
+	return slices.DeleteFunc(manifest.Journals, func(j Journal) bool { return j.LeadName() != r.journal.Name || !filepath.IsLocal(j.Name) })
+}
 
 // Stop asks the recorder to stop, and waits until it has or ctx ends. It sends no signal.
 func (r *Recording) Stop(ctx context.Context) {
@@ -172,28 +174,18 @@ func (r *Recording) Stop(ctx context.Context) {
 }
 
 // Create starts the snapshot that completes the recording, as the function Create starts one of its own.
+// It completes the first journal, unless it names another.
 func (r *Recording) Create(toolVersion string, snapshot Snapshot) (*Writer, error) {
 	if r.claimed != nil {
 		defer func() { _, _ = os.Remove(r.claimed.Name()), r.claimed.Close() }()
 	}
-	snapshot.Journal = r.journal.Name
+	snapshot.Journal = cmp.Or(snapshot.Journal, r.journal.Name)
 	w := newWriter(r.place, toolVersion, snapshot)
-	// The recorder may have left a cluster since the recording was found.
-	manifest, _ := readManifest(r.place.dir)
-	for _, journal := range manifest.Journals {
-		if journal.Name == r.journal.Name && journal.Target == r.target {
-			w.left = journal.Left
-		}
-	}
 	if err := w.start(); err != nil {
 		return nil, err
 	}
 	return w, nil
 }
-
-// Left returns the digests of the clusters that the kubeconfig named before the recorded one. The snapshot must not
-// read them.
-func (w *Writer) Left() []string { return slices.Clone(w.left) }
 
 // StoppedJournalDir returns the folder of the recording that the snapshot completes.
 // It is empty if there is none, or if its recorder is still running.

@@ -1,14 +1,14 @@
 package store
 
 import (
-	"encoding/json"
+	"io"
 	"os"
 	"path/filepath"
 	"time"
 )
 
-// This file passes the secrets that a recorder has learnt to the collector that stops it, since a log can still quote
-// a Secret that has been rotated or deleted. They go through a named pipe, and so never reach the disk.
+// This file passes what a recorder knows, and no file may hold, to the collector that stops it: the values of Secrets,
+// and how to reach each cluster. It goes through a named pipe, and so never reaches the disk.
 
 const (
 	handoverPipe = tempPrefix + "handover"
@@ -16,8 +16,8 @@ const (
 	handoverWait = 2 * time.Second
 )
 
-// HandOver gives the secrets to the collector that has asked the recorder to stop, if there is one. Call it before Close.
-func (f *JournalFolder) HandOver(secrets []string) {
+// HandOver gives a message to the collector that has asked the recorder to stop, if there is one. Call it before Close.
+func (f *JournalFolder) HandOver(message []byte) {
 	pipe := openPipe(filepath.Join(f.dir, handoverPipe))
 	if pipe == nil {
 		return
@@ -25,7 +25,7 @@ func (f *JournalFolder) HandOver(secrets []string) {
 	sent := make(chan struct{})
 	go func() {
 		defer close(sent)
-		_ = json.NewEncoder(pipe).Encode(secrets) // fails only if the collector has died
+		_, _ = pipe.Write(message) // fails only if the collector has died
 		_ = pipe.Close()
 	}()
 	select {
@@ -34,27 +34,26 @@ func (f *JournalFolder) HandOver(secrets []string) {
 	}
 }
 
-// ExpectSecrets opens the pipe, and must be called before Stop. Call the returned function after Stop to get the
-// recorder's secrets.
-func (r *Recording) ExpectSecrets() func() []string {
+// ExpectHandover opens the pipe, and must be called before Stop. Call the returned function after Stop to get the
+// recorder's message.
+func (r *Recording) ExpectHandover() func() []byte {
 	file := filepath.Join(r.dir(), handoverPipe)
 	read, write := makePipe(file)
 	if read == nil {
-		return func() []string { return nil }
+		return func() []byte { return nil }
 	}
-	received := make(chan []string, 1)
+	received := make(chan []byte, 1)
 	go func() {
-		var secrets []string
-		_ = json.NewDecoder(read).Decode(&secrets) // a recorder that died has told none
-		received <- secrets
+		message, _ := io.ReadAll(read) // a recorder that died has sent none
+		received <- message
 	}()
-	return func() []string {
+	return func() []byte {
 		// With this end closed, the reading ends as soon as the recorder's is.
 		_, _ = os.Remove(file), write.Close()
 		defer func() { _ = read.Close() }()
 		select {
-		case secrets := <-received:
-			return secrets
+		case message := <-received:
+			return message
 		case <-time.After(handoverWait):
 			return nil
 		}

@@ -27,8 +27,6 @@ type Writer struct {
 	toolVersion string
 	// dir is the snapshot's own folder.
 	dir string
-	// left holds the digests of the clusters that the recording has left.
-	left []string
 
 	listed atomic.Int64
 
@@ -65,7 +63,11 @@ func (w *Writer) start() (err error) {
 		return err
 	}
 	stem := w.snapshot.Time.Format("20060102T150405Z")
-	if label := w.snapshot.Label; label != "" {
+	label := w.snapshot.Label
+	if w.snapshot.Group != "" && w.snapshot.Member != nil {
+		label = w.snapshot.Member.Name
+	}
+	if label != "" {
 		stem += "-" + fileName(label[:min(len(label), 64)], "")
 	}
 	w.dir, err = makeNewDir(filepath.Join(parent, stem), "")

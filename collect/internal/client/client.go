@@ -52,6 +52,8 @@ type Request struct {
 	// Background marks a request that must not delay others, such as the list of a discovered kind. It does not count
 	// against Limits.InFlight, and has the shortest timeout.
 	Background bool
+	// Headers, if set, is called with those of a successful response.
+	Headers func(http.Header)
 }
 
 // New returns a client, and gives its credentials to the redactor to mask. ctx bounds every run of a credential
@@ -221,6 +223,9 @@ func (c *Client) Exchange(ctx context.Context, req Request, consume func(io.Read
 			c.activity.record()
 		}
 		return refusal
+	}
+	if req.Headers != nil {
+		req.Headers(response.Header)
 	}
 	return consume(response.Body)
 }

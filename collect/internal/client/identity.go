@@ -8,26 +8,56 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 )
 
-// VersionPath is where the API server states its version.
-const VersionPath = "/version"
+const (
+	// VersionPath is where the API server states its version.
+	VersionPath = "/version"
+	// IdentityPath is the object whose UID stands for the cluster.
+	IdentityPath = "/api/v1/namespaces/" + metav1.NamespaceSystem
+)
 
-// ClusterUID returns the UID of the kube-system namespace, or "" if reading it is forbidden. It tries once, and does
-// not wait behind other requests.
-func (c *Client) ClusterUID(ctx context.Context) (string, error) {
+// minSkew is the least difference between two clocks that a Date header can show, as it has whole seconds and takes time to arrive.
+const minSkew = 3 * time.Second
+
+// Identity tells a cluster from all others, by its kube-system namespace. It is zero if reading that is forbidden.
+type Identity struct {
+	UID     string
+	Created time.Time
+	// Skew is how far the server's clock is ahead of this machine's, as in a virtual machine that has been asleep.
+	Skew time.Duration
+}
+
+// BornAfter reports whether the cluster was created after a time on this machine's clock.
+func (i Identity) BornAfter(t time.Time) bool { return i.Created.After(t.Add(i.Skew)) }
+
+// Identify tries once, and does not wait behind other requests.
+func (c *Client) Identify(ctx context.Context) (identity Identity, err error) {
 	c.renewCredentials()
 	ctx, cancel := context.WithTimeoutCause(ctx, c.limits.Probe, fmt.Errorf("%w for %s", ErrDead, c.limits.Probe))
 	defer cancel()
-	var namespace metav1.PartialObjectMetadata
-	err := c.try(ctx, Request{Path: "/api/v1/namespaces/" + metav1.NamespaceSystem}, decodeInto(&namespace))
-	if StatusCode(err) == http.StatusForbidden {
-		return "", nil
+	readClock := func(headers http.Header) {
+		if now, err := http.ParseTime(headers.Get("Date")); err == nil && time.Until(now).Abs() >= minSkew {
+			identity.Skew = time.Until(now)
+		}
 	}
-	return string(namespace.UID), err
+	var namespace metav1.PartialObjectMetadata
+	err = c.try(ctx, Request{Path: IdentityPath, Headers: readClock}, decodeInto(&namespace))
+	if StatusCode(err) == http.StatusForbidden {
+		return Identity{}, nil
+	}
+	identity.UID, identity.Created = string(namespace.UID), namespace.CreationTimestamp.Time
+	return identity, err
+}
+
+// ClusterUID returns the UID that Identify finds.
+func (c *Client) ClusterUID(ctx context.Context) (string, error) {
+	identity, err := c.Identify(ctx)
+	return identity.UID, err
 }
 
 // AddressDigest identifies a cluster by its server and CA. It names neither, so it can be stored for a cluster whose

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -25,8 +26,12 @@ import (
 type Options struct {
 	// Kubeconfig and Context are as kubectl's flags.
 	Kubeconfig, Context string
+	// MoreKubeconfigs and MoreContexts are the further values of those flags, where they are repeated.
+	MoreKubeconfigs, MoreContexts []string
 	// Config, if set, takes their place.
 	Config *rest.Config
+	// Access, which package locate sets, narrows all of these to one cluster.
+	Access Access
 	// Namespaces narrows what is read. If it is empty, all are.
 	Namespaces []string
 	// Kinds are further kinds to list, named as for kubectl get. Like custom resources, which Snapshot and
@@ -41,8 +46,18 @@ type Options struct {
 	Health []bundle.HealthRule
 	// Test, if set, goes into a snapshot, which then also takes the logs of Ready pods.
 	Test *TestRun
-	// Learnt, if set, is called when a recorder stops, with the secrets that it found.
-	Learnt func(secrets []string)
+}
+
+// Access says how to reach one cluster of a run. It holds credentials, and must never be written to a file.
+type Access struct {
+	// Kubeconfig is the text of a kubeconfig with one context. If it is empty, the other options lead to the cluster.
+	Kubeconfig []byte
+	// UID, if set, is that of the cluster. No other is read, although it may answer at the same address.
+	UID string
+	// Left holds the digests of clusters that are not the test's, and must not be read.
+	Left []string
+	// Problem, if set, says why the cluster cannot be reached.
+	Problem string
 }
 
 var kindName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9.-]*$`)
@@ -72,19 +87,34 @@ func NewRedactor(o Options) (*redact.Redactor, error) {
 	return redactor, err
 }
 
+// ErrNoCluster says that no kubeconfig has a current context.
+var ErrNoCluster = errors.New("no cluster is configured: set KUBECONFIG or pass --kubeconfig")
+
 // LoadConfig finds the cluster as kubectl does, and returns the namespace of its context.
 func LoadConfig(o Options) (config *rest.Config, namespace string, err error) {
-	if o.Config != nil {
+	switch {
+	case o.Access.Problem != "":
+		return nil, "", errors.New(o.Access.Problem)
+	case len(o.Access.Kubeconfig) > 0:
+		loader, err := clientcmd.NewClientConfigFromBytes(o.Access.Kubeconfig)
+		if err != nil {
+			return nil, "", fmt.Errorf("kubeconfig: %w", err)
+		}
+		return configFrom(loader)
+	case o.Config != nil:
 		return rest.CopyConfig(o.Config), metav1.NamespaceDefault, nil
 	}
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = o.Kubeconfig
 	// The defaults would move old files about in the user's home, and warn on stderr.
 	rules.MigrationRules, rules.WarnIfAllMissing = nil, false
-	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: o.Context})
+	return configFrom(clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: o.Context}))
+}
+
+func configFrom(loader clientcmd.ClientConfig) (config *rest.Config, namespace string, err error) {
 	config, err = loader.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
-		return nil, "", errors.New("no cluster is configured: set KUBECONFIG or pass --kubeconfig")
+		return nil, "", ErrNoCluster
 	}
 	if err != nil {
 		return nil, "", fmt.Errorf("kubeconfig: %w", err)
@@ -107,12 +137,22 @@ func (o Options) Target() string {
 	}
 	files := filepath.SplitList(os.Getenv("KUBECONFIG"))
 	if o.Kubeconfig != "" {
-		files = []string{o.Kubeconfig}
+		files = o.Kubeconfigs()
 	}
 	for i, file := range files {
 		files[i], _ = filepath.Abs(file)
 	}
-	return client.Digest(append(files, o.Context)...)
+	return client.Digest(slices.Concat(files, []string{o.Context}, o.MoreContexts)...)
+}
+
+// Kubeconfigs returns every file or pattern that was given.
+func (o Options) Kubeconfigs() []string { return given(o.Kubeconfig, o.MoreKubeconfigs) }
+
+// Contexts returns every context that was given.
+func (o Options) Contexts() []string { return given(o.Context, o.MoreContexts) }
+
+func given(first string, more []string) []string {
+	return slices.DeleteFunc(append([]string{first}, more...), func(value string) bool { return value == "" })
 }
 
 // ReadinessCheck returns the check of a wait that names no condition.

@@ -45,9 +45,19 @@ type snapshot struct {
 
 // Take reads the cluster into w until it is done or ctx ends. It returns an error only for invalid options.
 func Take(ctx context.Context, w *store.Writer, options fetch.Options, limits client.Limits) error {
-	redactor, err := fetch.NewRedactor(options)
+	s, err := newSnapshot(w, options, limits)
 	if err != nil {
 		return err
+	}
+	defer s.finish()
+	s.read(ctx)
+	return nil
+}
+
+func newSnapshot(w *store.Writer, options fetch.Options, limits client.Limits) (*snapshot, error) {
+	redactor, err := fetch.NewRedactor(options)
+	if err != nil {
+		return nil, err
 	}
 	options.Namespaces = slices.Compact(slices.Sorted(slices.Values(options.Namespaces)))
 	s := &snapshot{
@@ -58,19 +68,33 @@ func Take(ctx context.Context, w *store.Writer, options fetch.Options, limits cl
 	}
 	s.ReportPanic = s.record
 	s.learnFromTest()
-	defer s.scrubJournal()
-	defer s.writeTestRun()
-	if err := s.connect(ctx); err != nil {
+	return s, nil
+}
+
+func (s *snapshot) read(ctx context.Context) {
+	giveUp := func(err error) {
 		s.finishLearning()
 		s.record(client.Ended(ctx, bundle.Read{What: readCluster}, err))
-		return nil
+	}
+	if err := s.connect(ctx); err != nil {
+		giveUp(err)
+		return
 	}
 	defer s.Client.Close()
-	ctx, stop := s.Client.WhileAlive(ctx)
+	alive, stop := s.Client.WhileAlive(ctx)
 	defer stop()
-	s.Discovery = catalog.NewDiscovery(ctx, s.Client)
-	s.run(ctx)
-	return nil
+	if err := s.checkIdentity(alive); err != nil {
+		giveUp(err)
+		return
+	}
+	s.Discovery = catalog.NewDiscovery(alive, s.Client)
+	s.run(alive)
+}
+
+// finish comes when every secret is known.
+func (s *snapshot) finish() {
+	s.writeTestRun()
+	s.scrubJournal()
 }
 
 func (s *snapshot) connect(ctx context.Context) error {
@@ -78,18 +102,12 @@ func (s *snapshot) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if slices.Contains(s.writer.Left(), client.AddressDigest(config)) {
+	if slices.Contains(s.Options.Access.Left, client.AddressDigest(config)) {
 		return errLeft
 	}
 	s.HomeNamespace = namespace
 	s.Client, err = client.New(ctx, config, s.Limits, s.Redactor)
-	if err != nil {
-		return err
-	}
-	if s.returnsToLeft(ctx) {
-		return errLeft
-	}
-	return nil
+	return err
 }
 
 func (s *snapshot) run(ctx context.Context) {
@@ -161,7 +179,7 @@ func (s *snapshot) identify(ctx context.Context) {
 	var info version.Info
 	var namespace metav1.PartialObjectMetadata
 	_ = s.Client.GetJSON(ctx, client.Request{Path: client.VersionPath}, &info)
-	_ = s.Client.GetJSON(ctx, client.Request{Path: "/api/v1/namespaces/" + metav1.NamespaceSystem}, &namespace)
+	_ = s.Client.GetJSON(ctx, client.Request{Path: client.IdentityPath}, &namespace)
 	s.writer.SetCluster(store.Cluster{Version: info.GitVersion, UID: string(namespace.UID)})
 }
 

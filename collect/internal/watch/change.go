@@ -1,8 +1,11 @@
 package watch
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
+	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -71,7 +74,7 @@ func (f *feed) read(listType metav1.TypeMeta, raw json.RawMessage, deleted bool)
 			c.revision, c.secrets = f.readRevision(raw)
 		}
 	case f.resource.ForMasking:
-		c.raw = f.learnSecret(raw)
+		c.raw = f.learnSecret(raw, deleted)
 	case f.resource.HoldsSecrets:
 		object, err := fetch.Page{TypeMeta: listType}.Decode(raw)
 		if err != nil {
@@ -115,3 +118,22 @@ func (c change) scrubbed(redactor *redact.Redactor) *unstructured.Unstructured {
 	scrub.Object(c.resource, object, redactor)
 	return object
 }
+
+// isByHandSince reports whether a client, and not a controller of the cluster, may have written the object since a time.
+func (c change) isByHandSince(since time.Time) bool {
+	if c.revision != nil {
+		return !c.revision.Modified.Before(since)
+	}
+	var object metav1.PartialObjectMetadata
+	isRoutine := slices.Contains(routinelyWritten, c.resource.Plural) || strings.HasPrefix(cmp.Or(c.key.Namespace, c.key.Name), "kube-")
+	if isRoutine || json.Unmarshal(c.raw, &object) != nil || len(object.OwnerReferences) > 0 {
+		return false
+	}
+	isRecentEdit := func(edit metav1.ManagedFieldsEntry) bool {
+		return edit.Subresource != "status" && edit.Time != nil && !edit.Time.Time.Before(since)
+	}
+	return c.deleted || !object.CreationTimestamp.Time.Before(since) || slices.ContainsFunc(object.ManagedFields, isRecentEdit)
+}
+
+// routinelyWritten are the kinds that change in a cluster which nobody uses.
+var routinelyWritten = []string{"events", "leases", "nodes", "endpointslices", "clusterroles", "clusterrolebindings"}

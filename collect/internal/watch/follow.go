@@ -4,9 +4,9 @@ package watch
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
 
 	"github.com/inquest/inquest/bundle"
@@ -47,8 +47,8 @@ type follower struct {
 	// awaited adds the kinds that a wait names, and onResolved hears what the cluster means by each name.
 	awaited    Awaited
 	onResolved func(name string, resources []catalog.Resource, err error)
-	// oneWay makes the follower stay on its cluster until the next one answers, and never return to an earlier one.
-	oneWay bool
+	// onSecret, if set, is called with each version of each Secret, values included.
+	onSecret func(secret *corev1.Secret, deleted bool)
 	// started is called when the first lists are in or have failed, and may be called again.
 	started func()
 
@@ -56,10 +56,6 @@ type follower struct {
 	// tried is the digest of the configuration that was last dialled, at triedAt.
 	tried   string
 	triedAt time.Time
-	// named holds every address that the kubeconfig has named; left, the digests of the clusters left behind.
-	named, left []string
-	// astray is set while the kubeconfig names a new address at which nothing has answered yet.
-	astray bool
 }
 
 // run follows until ctx ends. The session outlives it: call leave.
@@ -81,36 +77,26 @@ func (f *follower) check(ctx context.Context) {
 		f.fail(err)
 		return
 	}
-	address := client.AddressDigest(config)
-	f.astray = false
-	if slices.Contains(f.left, address) {
-		return
-	}
-	if !slices.Contains(f.named, address) {
-		f.named = append(f.named, address)
-	}
-	moved := f.session != nil && f.session.link().address != address
-	if moved && !f.oneWay {
+	moved := f.session != nil && f.session.link().address != client.AddressDigest(config)
+	if moved {
 		f.observer.reachable(errors.New("the kubeconfig now names another cluster"))
 		f.leave()
 	}
-	f.astray = moved
-	if !f.due(config, namespace, moved) {
+	if !f.due(config, namespace) {
 		return
 	}
-	l, err := f.dial(ctx, config, namespace)
+	l, err := dial(ctx, config, namespace, f.limits, f.redactor)
 	if err != nil {
 		f.fail(err)
 		return
 	}
-	f.astray = false
 	f.adopt(ctx, l)
 }
 
 // due reports whether to dial: the configuration has changed, or what it led to does not work.
-func (f *follower) due(config *rest.Config, namespace string, moved bool) bool {
+func (f *follower) due(config *rest.Config, namespace string) bool {
 	digest := client.ConfigDigest(config, namespace)
-	working := f.session != nil && !moved && f.session.trouble() == nil
+	working := f.session != nil && f.session.trouble() == nil
 	pluginJustRan := config.ExecProvider != nil && time.Since(f.triedAt) < client.PluginInterval
 	if digest == f.tried && (working || pluginJustRan) {
 		return false
@@ -128,27 +114,12 @@ func (f *follower) fail(err error) {
 }
 
 func (f *follower) adopt(ctx context.Context, l *link) {
-	switch {
-	case f.session != nil && f.session.link().sameCluster(l):
+	if f.session != nil && f.session.link().sameCluster(l) {
 		f.session.reconnect(l)
-	case slices.Contains(f.left, client.UIDDigest(l.uid)):
-		f.left = append(f.left, l.address)
-	default:
-		if f.oneWay {
-			f.leaveBehind(l.address)
-		}
-		f.leave()
-		f.session = startSession(context.WithoutCancel(ctx), f, l)
+		return
 	}
-}
-
-// leaveBehind rules out a return to the present cluster, or to any address named so far except next.
-func (f *follower) leaveBehind(next string) {
-	f.left = append(f.left, slices.DeleteFunc(f.named, func(address string) bool { return address == next })...)
-	f.named = []string{next}
-	if f.session != nil && f.session.link().uid != "" {
-		f.left = append(f.left, client.UIDDigest(f.session.link().uid))
-	}
+	f.leave()
+	f.session = startSession(context.WithoutCancel(ctx), f, l)
 }
 
 // leave ends the session. The observer gets no more calls from it.
@@ -163,23 +134,24 @@ func (f *follower) leave() {
 type link struct {
 	client        *client.Client
 	homeNamespace string
-	// address is the digest of the server. uid is that of kube-system, or empty if it may not be read.
-	address, uid string
+	// address is the digest of the server.
+	address string
+	client.Identity
 }
 
 func (l *link) sameCluster(other *link) bool {
-	if l.uid != "" && other.uid != "" {
-		return l.uid == other.uid
+	if l.UID != "" && other.UID != "" {
+		return l.UID == other.UID
 	}
 	return l.address == other.address
 }
 
-func (f *follower) dial(ctx context.Context, config *rest.Config, namespace string) (*link, error) {
-	c, err := client.New(ctx, config, f.limits, f.redactor)
+func dial(ctx context.Context, config *rest.Config, namespace string, limits client.Limits, redactor *redact.Redactor) (*link, error) {
+	c, err := client.New(ctx, config, limits, redactor)
 	if err != nil {
 		return nil, err
 	}
 	l := &link{client: c, homeNamespace: namespace, address: client.AddressDigest(config)}
-	l.uid, err = l.client.ClusterUID(ctx)
+	l.Identity, err = c.Identify(ctx)
 	return l, err
 }

@@ -2,17 +2,16 @@ package watch
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect/internal/catalog"
 	"github.com/inquest/inquest/collect/internal/client"
 	"github.com/inquest/inquest/collect/internal/controllers"
-	"github.com/inquest/inquest/collect/internal/fetch"
 	"github.com/inquest/inquest/collect/internal/scrub"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/secret/redact"
@@ -31,43 +30,16 @@ const (
 	inTransit = 150 * time.Millisecond
 )
 
-// Record writes the changes in the cluster to w until ctx ends or w is no longer wanted, and closes w.
-func Record(ctx context.Context, w *journal.Writer, options fetch.Options, limits client.Limits, started func()) error {
-	redactor, err := fetch.NewRedactor(options)
-	if err != nil {
-		return errors.Join(err, w.Close(err.Error(), redact.New()))
-	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	r := &recorder{journal: w, redactor: redactor, queue: make(chan queued, maxQueued), began: time.Now().Truncate(time.Second)}
-	f := &follower{
-		options: options, limits: limits, redactor: redactor, observer: r, oneWay: true, started: sync.OnceFunc(started),
-		resources: append(catalog.Standard(), helmSecrets, helmConfigMaps), allCustom: true, secretNames: true,
-	}
-	var helpers sync.WaitGroup
-	helpers.Go(r.write)
-	helpers.Go(func() {
-		for w.Wanted() && client.Sleep(ctx, 100*time.Millisecond) {
-			continue
-		}
-		cancel(errors.New("a collector took over"))
-	})
-	f.run(ctx)
-	r.finish(context.WithoutCancel(ctx), f)
-	close(r.queue)
-	helpers.Wait()
-	if options.Learnt != nil {
-		options.Learnt(redactor.Learnt())
-	}
-	return w.Close(context.Cause(ctx).Error(), redactor)
-}
-
-// recorder is the observer that writes a journal.
+// recorder is the observer that writes the journal of one cluster.
 type recorder struct {
 	journal  *journal.Writer
 	redactor *redact.Redactor
 	queue    chan queued
 	began    time.Time
+	// discarded makes it drop what is still queued.
+	discarded atomic.Bool
+	// untouched is set while it matters whether the test uses this cluster, and nothing has shown that it does.
+	untouched atomic.Bool
 	// These belong to the present session.
 	deaths      *deathWatch
 	logs        *logFollower
@@ -87,6 +59,9 @@ func (r *recorder) enqueue(write func(at time.Time)) { r.queue <- queued{time.No
 
 func (r *recorder) write() {
 	for item := range r.queue {
+		if r.discarded.Load() {
+			continue
+		}
 		time.Sleep(time.Until(item.at.Add(writeDelay)))
 		r.writeOne(item)
 	}
@@ -103,53 +78,34 @@ func (r *recorder) writeOne(item queued) {
 	item.write(item.at)
 }
 
-// finish takes in what happened at the last moment, and ends the session.
-func (r *recorder) finish(ctx context.Context, f *follower) {
-	step := func(do func(context.Context)) {
-		ctx, cancel := context.WithTimeout(ctx, lastLook)
-		defer cancel()
-		do(ctx)
-	}
-	step(f.check)
-	s := f.session
-	if s == nil {
-		return
-	}
-	if s.trouble() == nil {
-		step(func(ctx context.Context) {
-			select {
-			case <-s.settled:
-				client.Sleep(ctx, inTransit)
-			case <-ctx.Done():
-			}
-		})
-		step(func(ctx context.Context) {
-			r.logs.finish(ctx)
-			r.deaths.await(ctx)
-		})
-	}
-	// If the cluster is alive and the test has moved on to one that never came up, it was not the test's.
-	abandoned := f.astray && s.trouble() == nil
-	if abandoned {
-		step(func(ctx context.Context) { abandoned = s.confirm(ctx) == nil })
-	}
-	if f.leave(); abandoned {
-		r.enqueue(func(at time.Time) {
-			r.journal.Discard(f.left)
-			r.journal.Reachable(at, "the kubeconfig moved on to a cluster that never answered")
-		})
-	}
+// briefly bounds one step of stopping.
+func briefly(ctx context.Context, step func(context.Context)) {
+	ctx, cancel := context.WithTimeout(ctx, lastLook)
+	defer cancel()
+	step(ctx)
+}
+
+// catchUp takes in what happened at the last moment.
+func (r *recorder) catchUp(ctx context.Context, s *session) {
+	briefly(ctx, func(ctx context.Context) {
+		select {
+		case <-s.settled:
+			client.Sleep(ctx, inTransit)
+		case <-ctx.Done():
+		}
+	})
+	briefly(ctx, func(ctx context.Context) {
+		r.logs.finish(ctx)
+		r.deaths.await(ctx)
+	})
 }
 
 func (r *recorder) begin(s *session) {
 	r.mu.Lock()
 	r.lost = false
 	r.mu.Unlock()
-	cluster := store.Cluster{UID: s.link().uid}
-	r.enqueue(func(at time.Time) {
-		r.journal.Discard(s.left)
-		r.journal.Cluster(at, cluster)
-	})
+	cluster := store.Cluster{UID: s.link().UID}
+	r.enqueue(func(at time.Time) { r.journal.Cluster(at, cluster) })
 	finder := &controllers.Finder{}
 	r.controllers, r.logs, r.deaths = finder, newLogFollower(s, r, finder), newDeathWatch(s, r)
 	r.deaths.followedBytes = r.logs.bytes.Load
@@ -197,6 +153,9 @@ func (r *recorder) see(c change) {
 	} else if c.resource.What() == kinds.Namespace.Plural {
 		r.deaths.seeNamespace(c)
 		r.logs.seeNamespace(c)
+	}
+	if r.untouched.Load() && c.isByHandSince(r.began) {
+		r.untouched.Store(false)
 	}
 	c.secrets = nil
 	finder := r.controllers

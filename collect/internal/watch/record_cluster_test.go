@@ -18,6 +18,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect/internal/client"
 	"github.com/inquest/inquest/collect/internal/fetch"
+	"github.com/inquest/inquest/collect/internal/locate"
 	"github.com/inquest/inquest/collect/internal/snapshot"
 	"github.com/inquest/inquest/internal/store"
 	"github.com/inquest/inquest/internal/store/journal"
@@ -29,6 +30,7 @@ type recording struct {
 	dir     string
 	options fetch.Options
 	done    chan error
+	handed locate.Handover
 }
 
 func startRecording(t *testing.T, options fetch.Options) *recording {
@@ -37,7 +39,8 @@ func startRecording(t *testing.T, options fetch.Options) *recording {
 	w, err := journal.Create(r.dir, "test", store.Journal{Started: time.Now(), Target: options.Target()})
 	must(t, err)
 	started := make(chan struct{})
-	go func() { r.done <- Record(t.Context(), w, options, client.DefaultLimits, func() { close(started) }) }()
+	run := Run{Started: func() { close(started) }, Stopped: func(handed locate.Handover) { r.handed = handed }}
+	go func() { r.done <- Record(t.Context(), w, options, client.DefaultLimits, run) }()
 	<-started
 	return r
 }
@@ -73,7 +76,7 @@ func (r *recording) complete(t *testing.T) *bundle.Evidence {
 	must(t, <-r.done)
 	w, err := found.Create("test", store.Snapshot{Time: time.Now(), TestStatus: new(1)})
 	must(t, err)
-	must(t, snapshot.Take(t.Context(), w, r.options, client.DefaultLimits))
+	must(t, snapshot.Take(t.Context(), w, r.handed.Parts[0].Options(r.options), client.DefaultLimits))
 	_, err = w.Close()
 	must(t, err)
 	b, err := store.Open(r.dir)

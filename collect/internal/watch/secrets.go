@@ -50,10 +50,13 @@ func (s *session) watchSecrets(learning *sync.WaitGroup) {
 }
 
 // learnSecret learns the values of a Secret, and returns the Secret without them.
-func (f *feed) learnSecret(raw json.RawMessage) json.RawMessage {
+func (f *feed) learnSecret(raw json.RawMessage, deleted bool) json.RawMessage {
 	var secret corev1.Secret
 	if json.Unmarshal(raw, &secret) != nil {
 		return nil
+	}
+	if f.onSecret != nil {
+		f.onSecret(&secret, deleted)
 	}
 	outline := codec.EncodeLine(fetch.SecretOutline(&secret))
 	if f.secretBytes += len(raw); f.secretBytes > maxWatchedSecretBytes {

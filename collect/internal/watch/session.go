@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect/internal/catalog"
 	"github.com/inquest/inquest/collect/internal/client"
@@ -31,10 +33,8 @@ type session struct {
 	limits   client.Limits
 	redactor *redact.Redactor
 	observer observer
-	// left holds the digests of the clusters that were followed before this one.
-	left    []string
-	current atomic.Pointer[link]
-	fault   atomic.Pointer[error]
+	current  atomic.Pointer[link]
+	fault    atomic.Pointer[error]
 
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -48,8 +48,9 @@ type session struct {
 	// read one by one.
 	secretsRefused atomic.Bool
 	namedSecrets   fetch.SecretNames
-	// secretNames is the follower's.
+	// secretNames and onSecret are the follower's.
 	secretNames bool
+	onSecret    func(secret *corev1.Secret, deleted bool)
 
 	confirming  sync.Mutex
 	confirmedAt time.Time
@@ -61,7 +62,7 @@ type session struct {
 
 func startSession(ctx context.Context, f *follower, l *link) *session {
 	s := &session{
-		options: f.options, limits: f.limits, redactor: f.redactor, observer: f.observer, left: slices.Clone(f.left),
+		options: f.options, limits: f.limits, redactor: f.redactor, observer: f.observer, onSecret: f.onSecret,
 		allLearned: make(chan struct{}), settled: make(chan struct{}), secretNames: f.secretNames,
 	}
 	s.ctx, s.cancel = context.WithCancel(ctx)
@@ -140,8 +141,8 @@ func (s *session) confirm(ctx context.Context) error {
 	defer s.confirming.Unlock()
 	if time.Since(s.confirmedAt) > confirmInterval {
 		l := s.link()
-		uid, err := l.client.ClusterUID(ctx)
-		if err == nil && !l.sameCluster(&link{address: l.address, uid: uid}) {
+		identity, err := l.client.Identify(ctx)
+		if err == nil && !l.sameCluster(&link{address: l.address, Identity: identity}) {
 			err = errReplaced
 		}
 		s.setTrouble(err)

@@ -77,15 +77,16 @@ func (s *supervisor) completeBundle(status int) error {
 func (s *supervisor) startCollector(status int, timeout time.Duration) *child {
 	args := slices.Concat([]string{"collect", "--" + OwnerFlag, s.id, "--out", s.Out, "--status", strconv.Itoa(status), "--timeout", timeout.String()}, s.Flags)
 	cmd := s.printingChild(append(args, s.CollectFlags...)...)
-	handOver := func(flag string, pipe *os.File) {
-		cmd.Args, cmd.ExtraFiles = append(cmd.Args, fmt.Sprintf("--%s=%d", flag, 3+len(cmd.ExtraFiles))), append(cmd.ExtraFiles, pipe)
+	messages := map[string]func() []byte{workflow.SecretsFlag: s.recorder.handover}
+	if s.output != nil {
+		text := s.output.transcript.text()
+		messages[workflow.OutputFlag] = func() []byte { return []byte(text) }
 	}
-	if s.recorder.secrets != nil {
-		handOver(workflow.SecretsFlag, s.recorder.secrets)
-	}
-	if output := s.outputPipe(); output != nil {
-		defer output.Close()
-		handOver(workflow.OutputFlag, output)
+	for _, flag := range []string{workflow.SecretsFlag, workflow.OutputFlag} {
+		if pipe := s.pipeOf(messages[flag]); pipe != nil {
+			defer pipe.Close()
+			cmd.Args, cmd.ExtraFiles = append(cmd.Args, fmt.Sprintf("--%s=%d", flag, 3+len(cmd.ExtraFiles))), append(cmd.ExtraFiles, pipe)
+		}
 	}
 	s.recorder.expectExit()
 	collector := startChild(cmd)
@@ -93,20 +94,19 @@ func (s *supervisor) startCollector(status int, timeout time.Duration) *child {
 	return collector
 }
 
-// outputPipe returns a pipe that delivers the output so far, or nil.
-func (s *supervisor) outputPipe() *os.File {
-	if s.output == nil {
+// pipeOf returns a pipe that delivers a message to a collector. It is nil if there is no message.
+func (s *supervisor) pipeOf(message func() []byte) *os.File {
+	if message == nil {
 		return nil
 	}
 	in, out, err := os.Pipe()
 	if err != nil {
-		s.warn(fmt.Errorf("the output is not kept: %w", err))
+		s.warn(fmt.Errorf("the bundle will lack the output or a cluster: %w", err))
 		return nil
 	}
-	text := s.output.transcript.text()
 	go func() {
 		defer out.Close()
-		_, _ = out.WriteString(text) // fails only if the collector has died
+		_, _ = out.Write(message()) // fails only if the collector has died
 	}()
 	return in
 }

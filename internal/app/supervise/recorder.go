@@ -6,9 +6,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -24,8 +26,9 @@ type recorderChild struct {
 	ready chan struct{}
 	// lifeline stops it by being closed, which also happens if the supervisor is killed.
 	lifeline *os.File
-	// secrets is a pipe on which the recorder, when it stops, sends the secret values that it has seen.
-	secrets *os.File
+	// handover waits for what the recorder sends when it stops: the values of Secrets, and the way to each cluster.
+	// It is kept here because a run that is signalled may have two collectors.
+	handover func() []byte
 	// reported is closed once its end has been dealt with.
 	reported chan struct{}
 	expected atomic.Bool
@@ -49,7 +52,13 @@ func (s *supervisor) startRecorder() {
 	cmd := s.silentChild([]*os.File{readyOut, lifelineIn, secretsOut},
 		slices.Concat([]string{"record", "--" + OwnerFlag, s.id, "--out", s.Out}, s.Flags, []string{"--ready-fd", "3", "--lifeline-fd", "4", "--" + workflow.SecretsFlag, "5"})...)
 	cmd.Stderr = &said
-	r.process, r.lifeline, r.secrets = startChild(cmd), lifelineOut, secretsIn
+	r.process, r.lifeline = startChild(cmd), lifelineOut
+	r.handover = sync.OnceValue(func() []byte {
+		defer secretsIn.Close()
+		message, _ := io.ReadAll(secretsIn) // a recorder that died has sent none
+		return message
+	})
+	go r.handover()
 	go func() {
 		defer close(r.ready)
 		defer readyIn.Close()

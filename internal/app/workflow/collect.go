@@ -26,6 +26,8 @@ type CollectRequest struct {
 	Label       string
 	// Owner is set by inquest run, whose collector completes no recording but its own.
 	Owner string
+	// IsInRun is set for a collect that the command of an inquest run has started.
+	IsInRun bool
 	// TestStatus is nil if it is not known.
 	TestStatus *int
 	// TestReports are patterns of the files of JUnit XML or go test -json to add.
@@ -33,11 +35,11 @@ type CollectRequest struct {
 	Labels      Labels
 	// SettingsError is the mistake in the settings file, if any. It is stored as a gap, and rules out healthy.
 	SettingsError error
-	// Tests and Secrets come from a test and a recorder in this process.
-	Tests   []*bundle.Test
-	Secrets []string
-	// Output and RecorderSecrets are pipes from inquest run, or nil.
-	Output, RecorderSecrets *os.File
+	// Tests and Handover come from a test and a recorder in this process.
+	Tests    []*bundle.Test
+	Handover []byte
+	// Output and RecorderPipe are pipes from inquest run, or nil.
+	Output, RecorderPipe *os.File
 	// Remark, if set, is told what the user should know of a snapshot that leaves no bundle.
 	Remark func(line string)
 	// Timeout bounds the whole: reading stops early enough to leave time for writing.
@@ -50,7 +52,9 @@ type CollectRequest struct {
 type Collected struct {
 	// Location is where the bundle is, or empty if none could be made.
 	Location string
+	// Snapshot is that of the first cluster, with the reads of all. Clusters counts them.
 	Snapshot store.Snapshot
+	Clusters int
 	// Verdict is set when the test failed, even if the bundle could not be written.
 	Verdict *analyze.Verdict
 	// Stored is the verdict in the bundle, on a pass too.
@@ -65,16 +69,16 @@ func Collect(ctx context.Context, request CollectRequest) (Collected, error) {
 	return within(ctx, request.Timeout, func() (Collected, error) {
 		wantVerdict := request.TestStatus != nil && *request.TestStatus != 0
 		began := time.Now()
-		testRun := request.expectTestRun()
-		w, recorded, err := request.takeOver(ctx)
-		request.Cluster.Test = testRun(recorded.since)
-		request.Cluster.Test.Secrets = append(request.Cluster.Test.Secrets, recorded.secrets...)
+		recorded := request.stopRecorder(ctx)
+		request.Cluster.Test = request.testRun(recorded)
+		parts := collect.Plan(ctx, request.Cluster, recorded.journals, recorded.Parts)
+		w, err := request.create(parts, recorded.recording)
 		request.spent = time.Since(began)
 		if err != nil {
 			var result Collected
 			// The bundle cannot be written, but the verdict can still be printed.
 			if wantVerdict {
-				if evidence, err := snapshotInTemp(ctx, request); err == nil {
+				if evidence, err := snapshotInTemp(ctx, request, parts); err == nil {
 					result.Verdict = analyze.Run(evidence)
 					request.label(result.Verdict, began)
 				}
@@ -89,13 +93,13 @@ func Collect(ctx context.Context, request CollectRequest) (Collected, error) {
 		}
 		if readErr == nil {
 			request.label(verdict, began)
-			readErr = writeVerdictFiles(w, verdict)
+			readErr = writeVerdictFiles(w[0].Writer, verdict)
 		}
 		if result.Stored = verdict; wantVerdict {
 			result.Verdict = verdict
 		}
-		result.Location, err = w.Close()
-		result.Snapshot = w.Snapshot()
+		result.Location, err = w.close()
+		result.Snapshot, result.Clusters = w.summed(), len(w)
 		if request.Owner == "" {
 			result.StillRecording = RunningRecorders(request.Out, request.Label, request.Cluster)
 		}
@@ -112,11 +116,9 @@ func (r CollectRequest) label(verdict *analyze.Verdict, began time.Time) {
 
 // LiveEvidence reads the cluster as Collect does, but leaves no files. Request.Out is not used.
 func LiveEvidence(ctx context.Context, request CollectRequest) (*bundle.Evidence, error) {
-	return within(ctx, request.Timeout, func() (*bundle.Evidence, error) { return snapshotInTemp(ctx, request) })
-}
-
-func (r CollectRequest) create() (*store.Writer, error) {
-	return store.Create(r.Out, r.ToolVersion, r.snapshot())
+	return within(ctx, request.Timeout, func() (*bundle.Evidence, error) {
+		return snapshotInTemp(ctx, request, collect.Plan(ctx, request.Cluster, nil, nil))
+	})
 }
 
 func (r CollectRequest) snapshot() store.Snapshot {
@@ -127,37 +129,34 @@ func (r CollectRequest) snapshot() store.Snapshot {
 	return snapshot
 }
 
-func snapshotInTemp(ctx context.Context, request CollectRequest) (_ *bundle.Evidence, err error) {
+func snapshotInTemp(ctx context.Context, request CollectRequest, parts []collect.Part) (_ *bundle.Evidence, err error) {
 	if request.Out, err = os.MkdirTemp("", "inquest-"); err != nil {
 		return nil, err
 	}
 	defer func() { _ = os.RemoveAll(request.Out) }()
-	w, err := request.create()
+	w, err := request.create(parts, nil)
 	if err != nil {
 		return nil, err
 	}
 	// Closing stops the writer from saving its manifest while the folder is being removed.
-	defer func() { _, _ = w.Close() }()
+	defer func() { _, _ = w.close() }()
 	if err := snapshotInto(ctx, w, request); err != nil {
 		return nil, err
 	}
-	if remark := secretsRemark(w.Snapshot()); remark != "" && request.Remark != nil {
+	if remark := secretsRemark(w.summed()); remark != "" && request.Remark != nil {
 		request.Remark(remark)
 	}
-	return journal.LoadUnfinished(w)
+	return w.evidence()
 }
 
-func snapshotInto(ctx context.Context, w *store.Writer, request CollectRequest) error {
+func snapshotInto(ctx context.Context, w snapshots, request CollectRequest) error {
 	ctx, cancel := request.whileTimeIsLeft(ctx, w)
 	defer cancel()
-	request.recordSettingsError(w)
-	request.Cluster.Suspects = func() []bundle.Ref {
-		// This first verdict only decides whose logs to take first. It skips events, which are most of a bundle and rarely
-		// change which release failed. If it fails, logs are taken in their default order.
-		verdict, _ := verdictOn(w, "events")
-		return suspectsIn(verdict)
+	request.recordSettingsError(w[0].Writer)
+	for i := range w {
+		w[i].Options.Suspects = func() []bundle.Ref { return suspectsOf(w[i].Writer) }
 	}
-	return collect.Snapshot(ctx, w, request.Cluster)
+	return collect.Snapshot(ctx, w...)
 }
 
 func (r CollectRequest) recordSettingsError(w *store.Writer) {
@@ -172,13 +171,13 @@ const judgedPerSecond = 16 << 20
 
 // whileTimeIsLeft stops the reading early enough to reach a verdict. The more has been read, the more time it
 // reserves.
-func (r CollectRequest) whileTimeIsLeft(ctx context.Context, w *store.Writer) (context.Context, context.CancelFunc) {
+func (r CollectRequest) whileTimeIsLeft(ctx context.Context, w snapshots) (context.Context, context.CancelFunc) {
 	ranOut, reserve := fmt.Errorf("the timeout of %s ran out", r.Timeout), min(r.Timeout/10, 10*time.Second)
 	deadline := time.Now().Add(r.Timeout - r.spent - reserve)
 	ctx, stop := context.WithDeadlineCause(ctx, deadline, ranOut)
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
-		for time.Until(deadline) > time.Duration(w.ListedBytes()/judgedPerSecond)*time.Second {
+		for time.Until(deadline) > time.Duration(w.listedBytes()/judgedPerSecond)*time.Second {
 			select {
 			case <-ctx.Done():
 				return
@@ -191,23 +190,24 @@ func (r CollectRequest) whileTimeIsLeft(ctx context.Context, w *store.Writer) (c
 }
 
 // verdictOn analyzes the bundle that is being written. It turns a panic into an error, so that the bundle is kept.
-func verdictOn(w *store.Writer, without ...string) (_ *analyze.Verdict, err error) {
+func verdictOn(w snapshots) (_ *analyze.Verdict, err error) {
 	defer recoverAs(&err)
-	evidence, err := journal.LoadUnfinished(w, without...)
+	evidence, err := w.evidence()
 	if err != nil {
 		return nil, err
-	}
-	if len(without) > 0 {
-		return analyze.Run(evidence), nil
 	}
 	return analyze.Internal(analysis.Key).Inspect(evidence), nil
 }
 
-func suspectsIn(verdict *analyze.Verdict) (suspects []bundle.Ref) {
-	if verdict == nil {
+// suspectsOf reaches a first verdict, which only decides whose logs to take first. It skips events, which are most of a
+// bundle and rarely change which release failed. If it fails, logs are taken in their default order.
+func suspectsOf(w *store.Writer) (suspects []bundle.Ref) {
+	defer recoverAs(new(error))
+	evidence, err := journal.LoadUnfinished(w, "events")
+	if err != nil {
 		return nil
 	}
-	for _, root := range verdict.Roots {
+	for _, root := range analyze.Run(evidence).Roots {
 		suspects = append(suspects,
 			bundle.Ref{Kind: root.Culprit.Kind, Namespace: root.Culprit.Namespace, Name: root.Culprit.Name},
 			bundle.Ref{Kind: root.Kind, Namespace: root.Namespace, Name: root.Name})

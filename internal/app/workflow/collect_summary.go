@@ -31,7 +31,11 @@ func (c Collected) Summary() string {
 			objects += read.Count
 		}
 	}
-	summary := fmt.Sprintf("collected %s and %s into %s", counted(objects, "object"), counted(logs, "log"), c.Location)
+	summary := fmt.Sprintf("collected %s and %s", counted(objects, "object"), counted(logs, "log"))
+	if c.Clusters > 1 {
+		summary += " of " + counted(c.Clusters, "cluster")
+	}
+	summary += " into " + c.Location
 	if remark := secretsRemark(c.Snapshot); remark != "" {
 		summary += "; " + remark
 	}

@@ -1,7 +1,6 @@
 package workflow
 
 import (
-	"encoding/json"
 	"io"
 	"os"
 	"time"
@@ -14,7 +13,7 @@ import (
 
 // Hidden flags, each with the number of a descriptor.
 const (
-	// SecretsFlag names a pipe from the recorder to the collector, for the secrets of what the test has since removed.
+	// SecretsFlag names a pipe from the recorder to the collector, for the values of Secrets and the way to each cluster.
 	SecretsFlag = "secrets-fd"
 	// OutputFlag names a pipe from run to the collector, for what the command printed.
 	OutputFlag = "output-fd"
@@ -23,12 +22,12 @@ const (
 // handoverWait bounds the wait for a process that should have written already.
 const handoverWait = time.Second
 
-// SendSecrets gives up if no collector reads.
-func SendSecrets(to *os.File, secrets []string) {
+// Send writes a message to a pipe and closes it. It gives up if nobody reads.
+func Send(to *os.File, message []byte) {
 	sent := make(chan struct{})
 	go func() {
 		defer close(sent)
-		_ = json.NewEncoder(to).Encode(secrets)
+		_, _ = to.Write(message)
 		_ = to.Close()
 	}()
 	select {
@@ -57,19 +56,14 @@ func receive(from *os.File) func() ([]byte, bool) {
 	}
 }
 
-// expectTestRun must be called before the recorder is stopped, and its result after that.
-func (r CollectRequest) expectTestRun() func(began time.Time) *collect.TestRun {
-	secrets, output := receive(r.RecorderSecrets), receive(r.Output)
-	return func(began time.Time) *collect.TestRun {
-		run := &collect.TestRun{Began: began}
-		run.Tests, run.Gaps = readTestReports(r.TestReports, began)
-		list, _ := secrets()
-		_ = json.Unmarshal(list, &run.Secrets) // a recorder that died has told none
-		run.Tests, run.Secrets = append(run.Tests, r.Tests...), append(run.Secrets, r.Secrets...)
-		text, arrived := output()
-		if run.Output = string(text); !arrived {
-			run.Gaps = append(run.Gaps, bundle.Read{What: bundle.ReadTestOutput, Outcome: bundle.Failed, Detail: "it did not arrive in time"})
-		}
-		return run
+// testRun gathers what is known of the test.
+func (r CollectRequest) testRun(recorded fromRecorder) *collect.TestRun {
+	run := &collect.TestRun{Began: recorded.since, Secrets: recorded.Secrets}
+	run.Tests, run.Gaps = readTestReports(r.TestReports, recorded.since)
+	run.Tests = append(run.Tests, r.Tests...)
+	text, arrived := receive(r.Output)()
+	if run.Output = string(text); !arrived {
+		run.Gaps = append(run.Gaps, bundle.Read{What: bundle.ReadTestOutput, Outcome: bundle.Failed, Detail: "it did not arrive in time"})
 	}
+	return run
 }

@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -22,6 +23,12 @@ type RecordRequest struct {
 	MaxLifetime time.Duration
 	// Started is called with the bundle's folder when the first lists are in or have failed.
 	Started func(location string)
+	// Process is the ID of the process whose descendants are the test, or 0 if that is not known.
+	Process int
+	// Counted, if set, is called with the number of clusters whenever one is added.
+	Counted func(clusters int)
+	// HandOver, if set, takes the message for the collector. Otherwise that goes to whichever collector stops the recorder.
+	HandOver func(message []byte)
 }
 
 // recorderOverrun is how long past its stop a recorder may go on scrubbing before it is left behind.
@@ -56,35 +63,61 @@ func recordInto(ctx context.Context, request RecordRequest) (err error) {
 	if err != nil {
 		return err
 	}
-	if request.Cluster.Learnt == nil {
-		request.Cluster.Learnt = w.HandOver
+	if request.HandOver == nil {
+		request.HandOver = w.HandOver
 	}
-	return collect.Record(ctx, w, request.Cluster, func() { request.Started(w.Location()) })
+	return collect.Record(ctx, w, request.Cluster, collect.Run{
+		Process: request.Process, Counted: request.Counted, Started: func() { request.Started(w.Location()) },
+		Stopped: func(handover collect.Handover) {
+			message, _ := json.Marshal(handover) // it has only strings and bytes
+			request.HandOver(message)
+		},
+	})
 }
 
 // maxRecorderWait is how long a collector waits for a recorder to stop, which normally takes under a second.
 const maxRecorderWait = 15 * time.Second
 
-// fromRecorder is what a collector learns by stopping a recorder.
+// fromRecorder is what a collector gets by stopping a recorder. It is zero if there was none.
 type fromRecorder struct {
-	since   time.Time
-	secrets []string
+	recording *store.Recording
+	journals  []store.Journal
+	since     time.Time
+	collect.Handover
 }
 
-// takeOver stops the recorder that writes to the request's place, if there is one, and starts the snapshot.
-func (r CollectRequest) takeOver(ctx context.Context) (w *store.Writer, recorded fromRecorder, err error) {
-	recording := store.ClaimRecording(r.Out, r.Label, r.Cluster.Target(), r.Owner)
-	if recording == nil {
-		w, err = r.create()
-		return w, recorded, err
+// stopRecorder stops the recorder that writes to the request's place, if there is one.
+func (r CollectRequest) stopRecorder(ctx context.Context) (recorded fromRecorder) {
+	fromRun, message := receive(r.RecorderPipe), r.Handover
+	if recorded.recording = store.ClaimRecording(r.Out, r.Label, r.Cluster.Target(), r.mayComplete); recorded.recording != nil {
+		// A signal cancels the snapshot, which leaves the journal as the only evidence. So the wait for the recorder is not
+		// cancelled.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(r.Timeout/3, maxRecorderWait))
+		defer cancel()
+		handedOver := recorded.recording.ExpectHandover()
+		recorded.recording.Stop(ctx)
+		if sent := handedOver(); len(sent) > 0 {
+			message = sent
+		}
+		recorded.since = recorded.recording.Journal().Started
+		// A recorder in this process has the last word on the clusters, even if the test has since changed KUBECONFIG.
+		if r.Handover == nil {
+			recorded.journals = recorded.recording.Journals()
+		}
 	}
-	// A signal cancels the snapshot, which leaves the journal as the only evidence. So the wait for the recorder is not
-	// cancelled.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(r.Timeout/3, maxRecorderWait))
-	defer cancel()
-	handedOver := recording.ExpectSecrets()
-	recording.Stop(ctx)
-	recorded.since, recorded.secrets = recording.Journal().Started, handedOver()
-	w, err = recording.Create(r.ToolVersion, r.snapshot())
-	return w, recorded, err
+	if sent, _ := fromRun(); len(sent) > 0 {
+		message = sent
+	}
+	if json.Unmarshal(message, &recorded.Handover) != nil {
+		recorded.Handover = collect.Handover{} // a recorder that died has sent none
+	}
+	return recorded
+}
+
+// mayComplete reports whether this collector may stop the recorder of an owner. A script's own collect leaves the run around it alone.
+func (r CollectRequest) mayComplete(owner string) bool {
+	if r.Owner != "" || r.IsInRun {
+		return owner == r.Owner
+	}
+	return true
 }

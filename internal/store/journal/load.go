@@ -14,7 +14,7 @@ import (
 // can also be loaded by its name, and is the default if it began after the last snapshot.
 func Load(b *store.Bundle, snapshotName string) (*bundle.Evidence, error) {
 	for _, journal := range slices.Backward(b.Manifest.Journals) {
-		newest := !b.Manifest.Completed(journal) &&
+		newest := !b.Manifest.Completed(journal) && !b.Manifest.IsVacant(journal) &&
 			!slices.ContainsFunc(b.Manifest.Snapshots, func(s store.Snapshot) bool { return s.Time.After(journal.Started) })
 		if journal.Name == snapshotName || snapshotName == "" && newest {
 			return withoutAbsentValues(readJournal(b, journal).alone(unusedSnapshot{})), nil

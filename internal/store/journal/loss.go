@@ -16,13 +16,16 @@ import (
 // at the end of the test. A run that went on for longer did much that nobody saw.
 const maxTimeSinceVanishing = 10 * time.Minute
 
+// Removed is what a snapshot says of a cluster that the recorder saw go, and that it therefore does not try to read.
+const Removed = "the cluster was removed during the run"
+
 // A bundle stores only the words of an error, so these patterns go by them.
 var (
 	// refusal matches an answer such as "HTTP 401: Unauthorized", and a failure to log in. The cluster may well be running.
 	refusal = regexp.MustCompile(`^HTTP \d+|^credential plugin |remote error: tls`)
 	// absence matches what `kind delete cluster` and its like leave behind: nothing at the address, or no address.
 	absence = regexp.MustCompile(`connection refused|actively refused|connection reset|no such host|no route to host|EOF$|` +
-		`^kubeconfig: |^no cluster is configured|^the context is back at`)
+		`^kubeconfig: |^no cluster is configured|^the context is back at|^` + Removed)
 )
 
 // unusedSnapshot says why the snapshot that completes a recording is not judged. It is zero if there is no
@@ -77,8 +80,10 @@ func (r *recorded) loss(snapshot unusedSnapshot) *bundle.Read {
 	}
 	at := r.lastContact().Time
 	gap := &bundle.Read{What: bundle.ReadConnectionLost, Outcome: bundle.CutOff, Detail: fmt.Sprintf("this is the recorded state at %s: %s", clock(at), why)}
-	isRecent := snapshot.time.Sub(at) <= maxTimeSinceVanishing
-	if snapshot.foundClusterGone() && isRecent && !refusal.MatchString(why) {
+	// A run of several clusters goes on in the others, which were watched.
+	hidesNothing := snapshot.time.Sub(at) <= maxTimeSinceVanishing || r.isOneOfSeveral()
+	wasRefused := refusal.MatchString(why) && snapshot.why() != Removed
+	if snapshot.foundClusterGone() && hidesNothing && !wasRefused {
 		gap.What = bundle.ReadClusterGone
 	}
 	return gap

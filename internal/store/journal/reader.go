@@ -33,8 +33,15 @@ type recorded struct {
 
 func (r *recorded) source() string { return path.Join(r.Name, store.JournalFile) }
 
+func (r *recorded) isOneOfSeveral() bool {
+	return r.Member != nil && len(r.bundle.Manifest.Recorded(r.Journal)) > 1
+}
+
 func readJournal(b *store.Bundle, journal store.Journal) *recorded {
 	r := &recorded{Journal: journal, bundle: b}
+	if r.isOneOfSeveral() {
+		r.Label = journal.Member.Name
+	}
 	file, err := b.OpenFile(r.source())
 	if err != nil {
 		r.damage = err
@@ -117,6 +124,7 @@ func (r *recorded) gaps(cut *entry) (reads []bundle.Read) {
 	gap := func(format string, args ...any) {
 		reads = append(reads, bundle.Read{What: bundle.ReadJournal, Outcome: bundle.CutOff, Detail: fmt.Sprintf(format, args...)})
 	}
+	reads = slices.Clone(r.bundle.Manifest.LeftOut(r.Journal))
 	if r.damage != nil {
 		reads = append(reads, bundle.Read{What: bundle.ReadJournal, Outcome: bundle.Failed, Detail: r.damage.Error()})
 	}

@@ -21,7 +21,7 @@ import (
 const maxJournalSize = 64 << 20
 
 // Writer appends to one journal. It writes what it is given: redact first. After a write has
-// failed it writes no more, and Close tells why. It is for one goroutine, except for Wanted.
+// failed it writes no more, and Close tells why. It is for one goroutine, except for the methods of its folder.
 type Writer struct {
 	*store.JournalFolder
 	file *os.File
@@ -36,18 +36,24 @@ type Writer struct {
 
 // Create starts a journal with the label, start and target of the one given.
 func Create(location, toolVersion string, described store.Journal) (*Writer, error) {
-	folder, file, err := store.CreateJournalFolder(location, toolVersion, described)
+	return newWriter(store.CreateJournalFolder(location, toolVersion, described))
+}
+
+// Join starts a journal for one more cluster of the same recorder. Close it before w.
+func (w *Writer) Join() (*Writer, error) { return newWriter(w.JournalFolder.Join()) }
+
+func newWriter(folder *store.JournalFolder, file *os.File, err error) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
 	return &Writer{JournalFolder: folder, file: file, limit: maxJournalSize, last: map[objectID][]byte{}, held: map[objectID]renewal{}}, nil
 }
 
-// Discard removes all that has been recorded, and notes the clusters that are not to be read again.
-func (w *Writer) Discard(left []string) {
+// Discard removes all that has been recorded, so that the journal can take another cluster.
+func (w *Writer) Discard() {
 	w.size, w.thinned, w.last = 0, false, map[objectID][]byte{}
 	clear(w.held)
-	w.err = cmp.Or(w.file.Truncate(0), w.RemoveLogs(), w.SetLeft(left))
+	w.err = cmp.Or(w.file.Truncate(0), w.RemoveLogs(), w.Describe(func(j *store.Journal) { j.Member = nil }))
 }
 
 // Cluster says which cluster the following entries are of.
