@@ -3,6 +3,8 @@ package kube
 import (
 	"cmp"
 	"strings"
+
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // ClusterNameLabel is on all that belongs to a workload cluster of Cluster API, in the management cluster.
@@ -17,3 +19,20 @@ func ClusterOfSecret(name string, labels map[string]string) string {
 	}
 	return cmp.Or(labels[ClusterNameLabel], short, name)
 }
+
+// WorkloadClusterOf returns the name of the cluster whose state an object of a management cluster reports, or "".
+// The objects of infrastructure and bootstrap providers report on machines, and do not count.
+func WorkloadClusterOf(group, kind, name string, labels map[string]string) string {
+	switch {
+	case group == "cluster.x-k8s.io" && kind == "Cluster", group == "kamaji.clastix.io" && kind == "TenantControlPlane":
+		return name
+	case group == "cluster.x-k8s.io", group == "controlplane.cluster.x-k8s.io", group == "addons.cluster.x-k8s.io":
+		return labels[ClusterNameLabel]
+	}
+	return ""
+}
+
+var infrastructureFault = lazy.Regexp(`(?i)infrastructure|bootstrap|providerID|Provision\w*Failed|CreateError|InvalidConfiguration|InsufficientResources`)
+
+// BlamesInfrastructure reports whether the status of such an object says that a machine was not created or did not boot.
+func BlamesInfrastructure(status string) bool { return infrastructureFault.MatchString(status) }

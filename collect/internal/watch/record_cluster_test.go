@@ -30,7 +30,7 @@ type recording struct {
 	dir     string
 	options fetch.Options
 	done    chan error
-	handed locate.Handover
+	handed  locate.Handover
 }
 
 func startRecording(t *testing.T, options fetch.Options) *recording {
