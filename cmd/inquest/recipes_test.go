@@ -54,8 +54,8 @@ func codeUnder(t *testing.T, page, heading string) string {
 
 func TestEveryRecipeIsTested(t *testing.T) {
 	const others = 5 // GitHub, GitLab, Makefile, bats and Chainsaw
-	if blocks := strings.Count(recipesPage(t), "```") / 2; blocks != len(shellRecipes)+others {
-		t.Errorf("the page has %d recipes, and %d are tested", blocks, len(shellRecipes)+others)
+	if blocks := strings.Count(recipesPage(t), "```") / 2; blocks != len(shellRecipes)+len(toolRecipes)+others {
+		t.Errorf("the page has %d recipes, and %d are tested", blocks, len(shellRecipes)+len(toolRecipes)+others)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/store"
+	"github.com/inquest/inquest/internal/store/journal"
 )
 
 // Summary says in one line what was collected, and where it is.
@@ -55,9 +56,10 @@ func secretsRemark(snapshot store.Snapshot) string {
 }
 
 // fellShort reports whether a read failed or is incomplete. A mistake in the settings does not count:
-// it has had its own warning, and must not fail --strict.
+// it has had its own warning, and must not fail --strict. Neither does a cluster that the test has removed.
 func fellShort(read bundle.Read) bool {
-	return read.Outcome != bundle.OK && read.Outcome != bundle.NotServed && read.What != bundle.ReadSettings
+	isExcused := read.What == bundle.ReadSettings || read.Detail == journal.Removed
+	return read.Outcome != bundle.OK && read.Outcome != bundle.NotServed && !isExcused
 }
 
 // isOptional reports whether a read is one that is only tried, and that the user did not ask for.
