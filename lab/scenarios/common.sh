@@ -51,6 +51,7 @@ save_logs() {
 # dump NAMESPACE...: writes the fixture, then removes the scenario's workloads.
 # $edit_storage is a jq filter for Helm's storage, and $plurals are the deployer's kinds.
 # With $trim_logs as "NAMESPACE WORD", that namespace's logs keep only the lines with WORD.
+# $report is a JUnit report to put in the dump.
 dump() {
   local folder plural ns
   folder=$(mktemp -d -p "$HOME")/dump
@@ -61,6 +62,7 @@ dump() {
   done
   edit=${edit_storage:-.} list "$folder/helm-secrets.json" "$*" secrets -l owner=helm
   save_logs "$folder"
+  [[ -z ${report:-} ]] || echo "$report" >"$folder/junit.xml"
   [[ -z ${trim_logs:-} ]] || find "$folder/logs/${trim_logs% *}" -type f -exec sed -i "/${trim_logs#* }/!d" {} +
   tar -C "$folder/.." --sort=name --owner=0 --group=0 -c dump | gzip -9n >"$out/$scenario/dump.tar.gz"
   for ns; do [[ $ns == flux-system || $ns == argocd ]] || kubectl delete deployments --all -n "$ns" --wait=false; done

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -11,6 +12,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/suite"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/internal/kube/kinds"
@@ -42,7 +44,7 @@ func (a *Attempt) followCalls(pod *cluster.Pod, visited map[*cluster.Object]bool
 			continue
 		}
 		judged[last.service] = true
-		if message.IsDispensable(logged.Text()) || gotOver(last, records[i+1:]) {
+		if message.IsDispensable(logged.Text()) || gotOver(last, records[i+1:]) || a.isChronic(last) {
 			continue
 		}
 		if f := a.findCallFault(last); f != nil {
@@ -69,7 +71,20 @@ func (a *Attempt) followCalls(pod *cluster.Pod, visited map[*cluster.Object]bool
 // isDuringTest allows for the lag between a test's last request and the line that the pod logs about it. An undated line may be from any time.
 func (a *Attempt) isDuringTest(r record.Record) bool {
 	endedBefore := !a.Window.End.IsZero() && r.Time.After(a.Window.End.Add(when.SameMoment))
-	return r.Time.IsZero() || !r.Time.Before(a.Window.Start) && !endedBefore
+	return r.Time.IsZero() || !r.Time.Before(a.Window.Start.Truncate(time.Second)) && !endedBefore
+}
+
+// isChronic reports whether a pod that no failed test names was already calling the same missing Service before the run began.
+func (a *Attempt) isChronic(last call) bool {
+	tests, pod := a.units.Suite, last.client.Pod
+	if a.ix.Object(last.service) != nil || tests.TieTo(pod.Key) >= suite.Named {
+		return false
+	}
+	earlier := a.ix.LoggedBy([]*cluster.Pod{pod}, func(r record.Record) bool { return tests.IsOlderThanRun(r.Time) })
+	return slices.ContainsFunc(earlier, func(logged cluster.Logged) bool {
+		other, isCall := a.callIn(logged)
+		return isCall && other.service == last.service
+	})
 }
 
 // callIn returns the failed call to a Service that a record reports. The server may be named in a field.
@@ -87,7 +102,20 @@ func (a *Attempt) callIn(logged cluster.Logged) (call, bool) {
 	connection.Line.Text = logged.Text()
 	last := call{Connection: connection, client: logged.Container, citation: a.ix.CiteLogged(logged)}
 	last.service = a.serviceAmong(connection, logged.Container.Pod.Namespace)
+	if len(connection.Hosts) == 0 {
+		last.service = a.onlyUnservedOf(logged.Container.Pod)
+	}
 	return last, last.service.Name != ""
+}
+
+// onlyUnservedOf returns the one Service in a pod's environment that has no ready pod, or zero.
+// Java and Python say "Connection refused" without an address.
+func (a *Attempt) onlyUnservedOf(pod *cluster.Pod) cluster.Key {
+	unserved := slices.DeleteFunc(a.servicesUsedBy(pod, nil), a.ix.IsServed)
+	if len(unserved) != 1 {
+		return cluster.Key{}
+	}
+	return unserved[0].Key
 }
 
 // gotOver reports whether a client says, right after a failed call or by the Service's name, that it has connected or carries on.
@@ -115,14 +143,24 @@ func (a *Attempt) findCallFault(last call) *Finding {
 		return f.reachedBy(Step{last.service, "it has no ready pod"})
 	}
 	f.Cause, f.Evidence = cmp.Or(f.Cause, &serviceUnavailable.Cause), slices.Insert(f.Evidence, 0, last.citation)
-	if a.ix.Living(last.service) == nil {
-		f.Trail = slices.Insert(f.Trail, 0, Step{last.service, "it does not exist"})
-	} else if len(f.Trail) == 0 {
-		f.Trail = []Step{{last.service, f.Text}}
+	switch {
+	case len(f.Trail) > 0:
+	case f.Culprit.Is(kinds.Service):
+		f.Trail = []Step{{f.Culprit.Key, f.Text}}
+	default:
+		f.Trail = []Step{{last.service, "it does not exist"}}
 	}
-	// The root is the object to change: the Service or its workload, or else the client.
-	blamed := cmp.Or(a.ix.Living(f.Culprit.Key), last.client.Pod.Object)
-	return attemptOn(a.ix, a.units, blamed.Top(), a.Window).finish(f)
+	// The root is the Service that is at fault, or the client if it asks for a Service or a port that is not there.
+	blamed := a.ix.Living(f.Trail[0].Key)
+	if blamed == nil || blamed.Key == last.service && a.ix.IsServed(blamed) && !last.hasPortOf(blamed) {
+		blamed = last.client.Pod.Top()
+	}
+	return attemptOn(a.ix, a.units, blamed, a.Window).finish(f)
+}
+
+// hasPortOf reports whether a call went to one of a Service's ports, or to a port that is not known.
+func (c call) hasPortOf(service *cluster.Object) bool {
+	return c.Port == 0 || slices.ContainsFunc(service.Service().Spec.Ports, func(port corev1.ServicePort) bool { return port.Port == c.Port })
 }
 
 func (a *Attempt) findDNSFault(last call) *Finding {

@@ -2,11 +2,15 @@ package cause_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/inquest/inquest/analyze/internal/cause"
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	rt "github.com/inquest/inquest/analyze/internal/ruletest"
+	"github.com/inquest/inquest/bundle"
 )
 
 func TestAReadyClient(t *testing.T) {
@@ -32,6 +36,15 @@ func TestAReadyClient(t *testing.T) {
 		"a wrong port": {
 			rt.Cluster{payments, serving, says(`ERROR Get "http://payments:8080/": context deadline exceeded`)}, expected{"service-unavailable", "payments", "port 8080"},
 		},
+		"a wrong targetPort": {
+			rt.Cluster{
+				rt.Object(`{kind: Service, metadata: {name: payments, namespace: ns}, spec: {selector: {app: payments}, ports: [{port: 80, targetPort: 9090}]}}`), serving, says(refused),
+				rt.Edit(func(e *bundle.Evidence) {
+					e.Pods[0].Spec.Containers[0].Ports = []corev1.ContainerPort{{ContainerPort: 8080}}
+				}),
+			},
+			expected{"service-unavailable", "payments", "9090"},
+		},
 		"a chain": {
 			rt.Cluster{
 				payments, serving, service("db"), scaled("db", 0, ""), says(`ERROR GET http://payments/charge returned 502`),
@@ -46,9 +59,35 @@ func TestAReadyClient(t *testing.T) {
 		"a server outside":         {rt.Cluster{says(`ERROR dial tcp 127.0.0.1:5432: connect: connection refused`)}, expected{}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			ix, units := indexed(t, append(test.cluster, rt.Pod("", "front-1", rt.Ready)))
-			front := ix.Pods()[slices.IndexFunc(ix.Pods(), func(p *cluster.Pod) bool { return p.Name == "front-1" })]
-			test.want.check(t, cause.OfFailedCall(ix, units, front, testSpan))
+			test.want.check(t, followFront(t, test.cluster))
 		})
 	}
+}
+
+func TestAReadyClientsErrorIsReadInEachLanguage(t *testing.T) {
+	for client, text := range map[string]string{
+		"wget":     `wget: can't connect to remote host (10.96.0.7): Connection refused`,
+		"curl":     `curl: (7) Failed to connect to db port 5432 after 1 ms: Couldn't connect to server`,
+		"pino":     `{"level":50,"err":{"message":"connect ECONNREFUSED 10.96.0.7:5432"},"msg":"query failed"}`,
+		"zap":      "2026-03-01T10:09:50Z\tWARN\tquery failed\t" + `{"error": "dial tcp 10.96.0.7:5432: connect: connection refused"}`,
+		"libpq":    `ERROR:app:psycopg2.OperationalError: connection to server at "db" (10.96.0.7), port 5432 failed: Connection refused`,
+		"nginx":    `2026/03/01 10:09:50 [error] 7#7: *1 connect() failed (111: Connection refused) while connecting to upstream, client: 10.88.0.1, upstream: "http://10.96.0.7:5432/"`,
+		"requests": "ERROR Exception on /order\nTraceback (most recent call last):\n  File \"app.py\", line 3\nConnectionError: HTTPConnectionPool(host='db', port=5432): [Errno 111] Connection refused",
+		"Java":     "2026-03-01 10:09:50 ERROR Orders - cannot save\njava.net.ConnectException: Connection refused\n\tat acme.Orders.save(Orders.java:41)",
+	} {
+		t.Run(client, func(t *testing.T) {
+			db := rt.Object(`{kind: Service, metadata: {name: db, namespace: ns}, spec: {clusterIP: 10.96.0.7, selector: {app: db}, ports: [{port: 5432}]}}`)
+			parts := rt.Cluster{db, scaled("db", 0, ""), logged("front-1", 590, strings.Split(text, "\n")...)}
+			expected{"service-unavailable", "db", "scaled to zero"}.check(t, followFront(t, parts, corev1.EnvVar{Name: "DB", Value: "db:5432"}))
+		})
+	}
+}
+
+// followFront adds the Ready pod front-1 to a cluster, and follows its failed calls.
+func followFront(t *testing.T, parts rt.Cluster, env ...corev1.EnvVar) *cause.Finding {
+	t.Helper()
+	setEnv := rt.Edit(func(e *bundle.Evidence) { e.Pods[len(e.Pods)-1].Spec.Containers[0].Env = env })
+	ix, units := indexed(t, append(parts, rt.Pod("", "front-1", rt.Ready), setEnv))
+	front := ix.Pods()[slices.IndexFunc(ix.Pods(), func(p *cluster.Pod) bool { return p.Name == "front-1" })]
+	return cause.OfFailedCall(ix, units, front, testSpan)
 }

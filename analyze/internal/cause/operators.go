@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
@@ -21,6 +22,9 @@ func OfAwaited(ix *cluster.Index, units *deploy.Set, key cluster.Key, during whe
 		a := attemptOn(ix, units, o, during)
 		return a.finish(a.explainAwaited(o))
 	}
+	if key.Is(kinds.Namespace) {
+		return ofAwaitedNamespace(ix, units, key, during)
+	}
 	if o := ix.Living(key); o != nil && diagnoseWorkload(ix, units, o.Top()) != nil {
 		return nil // it has a fault of its own
 	}
@@ -33,14 +37,54 @@ func OfAwaited(ix *cluster.Index, units *deploy.Set, key cluster.Key, during whe
 	return nil
 }
 
+// ofAwaitedNamespace explains the first custom resource whose finalizer keeps a namespace from going.
+func ofAwaitedNamespace(ix *cluster.Index, units *deploy.Set, namespace cluster.Key, during when.Interval) *Finding {
+	for _, o := range ix.Objects() {
+		if o.Namespace == namespace.Name && o.IsCustom() && len(o.Finalizers()) > 0 {
+			return OfAwaited(ix, units, o.Key, during).reachedBy(Step{namespace, "Terminating"})
+		}
+	}
+	return nil
+}
+
 // OfLoggedError explains a custom resource of a failed test's that the test did not wait for. Silence is no fault then,
 // so it returns nil unless the controller still logs an error about the resource, or one that keeps it from starting.
 func OfLoggedError(ix *cluster.Index, units *deploy.Set, resource *cluster.Object, during when.Interval) *Finding {
-	if !resource.IsCustom() {
+	stillFails := func(c cluster.Controller) bool {
+		if _, found := ix.ErrorAbout(c.Program, resource); found {
+			return !ix.StoppedRetrying(c.Program, resource)
+		}
+		return !resource.IsDone() && len(ix.ErrorsOfStart(c.Program, resource)) > 0
+	}
+	if !resource.IsCustom() || !slices.ContainsFunc(ix.ControllersOf(resource), stillFails) {
 		return nil
 	}
 	a := attemptOn(ix, units, resource, during)
-	return a.finish(a.findLoggedError(resource))
+	return a.finish(a.explainAwaited(resource))
+}
+
+// timeToReconcile is how long a controller may take to get to a resource that no test is known to wait for.
+const timeToReconcile = 5 * time.Second
+
+// OfNeglected explains a custom resource of a failed test's on whose present spec no controller has acted, or returns nil.
+// mayBeAwaited is set if the test's error names the resource, or is a timeout that names nothing. Otherwise a missing
+// status counts only if the resource has a controller, since some kinds are plain data.
+func OfNeglected(ix *cluster.Index, units *deploy.Set, resource *cluster.Object, during when.Interval, mayBeAwaited bool) *Finding {
+	isDue := resource.Fields().AwaitsReport() || len(resource.Finalizers()) > 0
+	if !isDue || ix.Now().Sub(resource.LastWritten()) < timeToReconcile {
+		return nil
+	}
+	a := attemptOn(ix, units, resource, during)
+	controllers := ix.ControllersOf(resource)
+	ignoresIt := func(c cluster.Controller) bool { return !c.Watches(resource.Namespace) }
+	switch {
+	case mayBeAwaited, resource.HasStatus():
+	case len(controllers) == 0:
+		return nil
+	case !ix.KindHasStatus(resource) && !slices.ContainsFunc(controllers, ignoresIt):
+		return a.finish(cmp.Or(a.findControllerDown(resource), a.findLostElection(resource)))
+	}
+	return a.finish(a.explainAwaited(resource))
 }
 
 // attemptOn returns an attempt that stands for a failed test's use of one object. It belongs to the object's release only if that is unfinished.
@@ -62,14 +106,7 @@ func (a *Attempt) finish(f *Finding) *Finding {
 
 func (a *Attempt) explainAwaited(resource *cluster.Object) *Finding {
 	if len(resource.Finalizers()) > 0 {
-		f := a.explainFinalizers(resource)
-		f.Cause = &stuckDeleting.Cause
-		if down := a.findControllerDown(resource); down != nil {
-			f.Text, f.Evidence, f.Next = f.Text+" "+down.Text, slices.Concat(down.Evidence, f.Evidence), a.finish(down).NextStep()
-			f.Trail = down.Steps()
-			return f
-		}
-		return a.withControllersError(f, resource)
+		return a.explainKept(resource)
 	}
 	isStale := resource.Fields().AwaitsReport()
 	if isStale {
@@ -91,6 +128,24 @@ func (a *Attempt) explainAwaited(resource *cluster.Object) *Finding {
 		return a.explainSilence(resource)
 	}
 	return nil
+}
+
+// explainKept says why the controller of a resource that is being deleted does not remove its finalizer.
+func (a *Attempt) explainKept(resource *cluster.Object) *Finding {
+	f := a.explainFinalizers(resource)
+	f.Cause = &stuckDeleting.Cause
+	idle := a.findControllerDown(resource)
+	if idle == nil && a.findLoggedError(resource) != nil {
+		return a.withControllersError(f, resource)
+	}
+	if idle = cmp.Or(idle, a.findLostElection(resource)); idle != nil {
+		f.Next, f.Lacks = a.finish(idle).NextStep(), nil
+	} else {
+		idle = a.finish(a.explainSilence(resource))
+	}
+	f.Gist, f.Text = f.Text, f.Text+" "+idle.Text
+	f.Evidence, f.Trail = slices.Concat(idle.Evidence, f.Evidence), idle.Steps()
+	return f
 }
 
 // orBrokenChild prefers a broken child to an error that no rule knows, which often only says that the child is not ready.
@@ -243,6 +298,9 @@ func (a *Attempt) explainChild(child cluster.Key, from parent) *Finding {
 	}
 	if from.tie != byOwner && !slices.ContainsFunc(f.Evidence, func(c cluster.Citation) bool { return strings.Contains(c.Text, `"`+child.Name+`"`) }) {
 		f.Evidence = append(f.Evidence, a.ix.Infer(child, "a guess: only its name or namespace ties "+child.Title()+" to "+resource.Title()))
+	}
+	if slices.Contains(slices.Collect(a.ix.Object(child).Lineage()), resource) {
+		return a.finish(f) // a trail through the child would name its owner twice
 	}
 	return a.finish(f).reachedBy(Step{child, state})
 }

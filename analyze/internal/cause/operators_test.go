@@ -110,14 +110,29 @@ func TestAControllersErrorIsReadInEachFormat(t *testing.T) {
 		"klog prose":  `E0301 10:09:30.000000 1 controller.go:233] error syncing 'ns/orders': the disk is on fire, requeuing`,
 		"logfmt":      `time=2026-03-01T10:09:30Z level=ERROR msg="sync failed" widget=orders err="the disk is on fire"`,
 		"logrus":      `time="2026-03-01T10:09:30Z" level=warning msg="could not sync" error="the disk is on fire" name=orders namespace=ns`,
-		"kopf":        `[2026-03-01 10:09:30,123] kopf.objects         [ERROR   ] [ns/orders] Handler 'create' failed temporarily: the disk is on fire`,
-		"kopf JSON":   `{"message": "Handler 'create' failed: the disk is on fire", "object": {"kind": "Widget", "name": "orders", "namespace": "ns"}, "severity": "error"}`,
+		"klog JSON":   `{"ts":1772359770000.1,"caller":"controller.go:474","msg":"Reconciler error","Widget":{"name":"orders","namespace":"ns"},"err":"the disk is on fire"}`,
+		"slog text":   `time=2026-03-01T10:09:30Z level=ERROR msg="Reconciler error" controllerKind=Widget Widget.name=orders Widget.namespace=ns err="the disk is on fire"`,
+		"slog JSON":   `{"time":"2026-03-01T10:09:30Z","level":"ERROR","msg":"reconcile failed","key":"ns/orders","err":"the disk is on fire"}`,
+		"logrus JSON": `{"error":"the disk is on fire","level":"error","msg":"sync failed","namespace":"ns","widget":"orders"}`,
+		"Go's log":    `2026/03/01 10:09:30 failed to reconcile widget ns/orders: the disk is on fire`,
+		"tracing":     `2026-03-01T10:09:30.123456Z  WARN controller: reconcile failed for Widget.v1.acme.test/orders.ns: error: the disk is on fire`,
+		"a panic":     reconcilerError("orders", "panic: the disk is on fire [recovered]"),
+		"kopf's traceback": "[2026-03-01 10:09:30,123] kopf.objects         [ERROR   ] [ns/orders] Handler 'create' failed with an exception. Will retry.\n" +
+			"Traceback (most recent call last):\n  File \"/app/handlers.py\", line 3, in create\nValueError: the disk is on fire",
+		"Spring": "2026-03-01T10:09:30.123Z ERROR 1 --- [pool-1] i.j.o.p.event.ReconciliationDispatcher : Error during reconciliation of Widget ns/orders\n" +
+			"java.lang.IllegalStateException: the disk is on fire",
+		"kopf":      `[2026-03-01 10:09:30,123] kopf.objects         [ERROR   ] [ns/orders] Handler 'create' failed temporarily: the disk is on fire`,
+		"kopf JSON": `{"message": "Handler 'create' failed: the disk is on fire", "object": {"kind": "Widget", "name": "orders", "namespace": "ns"}, "severity": "error"}`,
 		"Java": "2026-03-01 10:09:30,123 ERROR [io.jav.ope.pro.eve.EventProcessor] (pool-1) Error during event processing ExecutionScope{ resource id: " +
 			"ResourceID{name='orders', namespace='ns'}, version: 7} failed.\njava.lang.IllegalStateException: the disk is on fire\n\tat acme.Widgets.reconcile(Widgets.java:41)",
 		"Strimzi": `2026-03-01 10:09:30 WARN  AbstractOperator:560 - Reconciliation #3(watch) Widget(ns/orders): Failed to reconcile: the disk is on fire`,
 	} {
 		t.Run(format, func(t *testing.T) {
 			ix, units := indexed(t, rt.Cluster{newWidget, operator, widgetRole, logged("brain-1", 570, strings.Split(text, "\n")...)})
+			expected{"reconcile-failed", "orders", "the disk is on fire"}.check(t, cause.OfAwaited(ix, units, orders, testSpan))
+
+			// An operator that runs as cluster-admin is known only by this line.
+			ix, units = indexed(t, rt.Cluster{newWidget, operator, logged("brain-1", 570, strings.Split(text, "\n")...)})
 			expected{"reconcile-failed", "orders", "the disk is on fire"}.check(t, cause.OfAwaited(ix, units, orders, testSpan))
 
 			ix, units = indexed(t, rt.Cluster{newWidget, operator, widgetRole, logged("brain-1", 570, strings.Split(strings.ReplaceAll(text, "orders", "orders-eu"), "\n")...)})
@@ -143,6 +158,35 @@ func TestAnAwaitedResource(t *testing.T) {
 			rt.Cluster{newWidget, operator, widgetRole, says(`{"level":"error","msg":"if kind is a CRD, it should be installed before calling Start",` +
 				`"error":"no matches for kind \"Route\" in version \"mesh.test/v1\""}`)},
 			expected{"crd-missing", "brain", "Route"},
+		},
+		"a quota": {
+			rt.Cluster{newWidget, operator, says(reconcilerError("orders", `services "orders" is forbidden: exceeded quota: few, requested: services=1`))},
+			expected{"quota-exceeded", "orders", "few"},
+		},
+		"a webhook": {
+			rt.Cluster{newWidget, operator, says(reconcilerError("orders", `admission webhook "rules.test" denied the request: no team label`))},
+			expected{"admission-denied", "orders", "no team label"},
+		},
+		"an error that names no resource": {rt.Cluster{newWidget, operator, widgetRole, says("ERROR " + mayNotCreate)}, expected{"rbac-denied", "orders", "a guess"}},
+		"the same in another namespace": {
+			rt.Cluster{newWidget, operator, widgetRole, says("ERROR " + strings.ReplaceAll(mayNotCreate, `"ns"`, `"other"`))}, expected{"not-reconciled", "orders", "no status"},
+		},
+		"an event that it may not write": {
+			rt.Cluster{newWidget, operator, widgetRole, says("ERROR " + strings.ReplaceAll(mayNotCreate, "deployments.apps", "events"))}, expected{"not-reconciled", "orders", "no status"},
+		},
+		"a reconcile that hangs": {
+			rt.Cluster{newWidget, operator, widgetRole, says(`level=info msg="waiting for the lock" widget=ns/orders`)}, expected{"not-reconciled", "orders", "waiting for the lock"},
+		},
+		"a program that only reads it": {rt.Cluster{newWidget, operator, says(`ERROR cannot render widget ns/orders`)}, expected{"not-reconciled", "orders", "No controller"}},
+		"another test's copy runs": {
+			rt.Cluster{newWidget, widgetRole, scaled("brain", 0, ""), rt.Object(`{kind: Pod, metadata: {name: brain, namespace: other}, spec: {containers: [{name: main}]}, status: {%s}}`, rt.Ready),
+				rt.Edit(func(e *bundle.Evidence) {
+					e.Logs = append(e.Logs, &bundle.Log{Namespace: "other", Pod: "brain", Container: "main", Text: workersStarted})
+				})},
+			expected{"not-reconciled", "brain", "scaled to zero"},
+		},
+		"a finalizer with no controller": {
+			rt.Cluster{widget("finalizers: [acme.test/x], deletionTimestamp: "+rt.At(568), readyAt575)}, expected{"stuck-deleting", "orders", "No controller"},
 		},
 		"a retried conflict":  {rt.Cluster{newWidget, operator, says(conflict)}, expected{"not-reconciled", "orders", "no status"}},
 		"endless conflicts":   {rt.Cluster{newWidget, operator, says(slices.Repeat([]string{conflict}, 6)...)}, expected{"reconcile-failed", "orders", "modified"}},
@@ -219,6 +263,6 @@ func TestAResourceThatNoTestAwaitedMayHaveNoStatus(t *testing.T) {
 	ix, units := indexed(t, rt.Cluster{newWidget, operator, logged("brain-1", 570, workersStarted)})
 	expected{}.check(t, cause.OfLoggedError(ix, units, ix.Object(orders), testSpan))
 
-	ix, units = indexed(t, rt.Cluster{newWidget, operator, logged("brain-1", 570, reconcilerError("orders", "boom"))})
+	ix, units = indexed(t, rt.Cluster{newWidget, operator, logged("brain-1", 598, reconcilerError("orders", "boom"))})
 	expected{"reconcile-failed", "orders", "boom"}.check(t, cause.OfLoggedError(ix, units, ix.Object(orders), testSpan))
 }

@@ -35,19 +35,36 @@ func (a *Attempt) findLoggedError(resource *cluster.Object) *Finding {
 	for _, c := range controllers {
 		if logged, found := a.ix.ErrorAbout(c.Program, resource); found {
 			c.Guessed = false // its own log names the resource
-			f := a.explainLogged(c, logged, resource)
-			if f == nil {
-				f = &Finding{
-					Cause: ReconcileFailed, Text: c.Title() + " cannot reconcile " + resource.Kind + " " + resource.Name + ".",
-					Culprit: a.blame(resource), Evidence: cited(a.ix.CiteLogged(logged)), Next: ReconcileFailed.Next + "; see " + logsCommand(logged.Container.Pod),
-				}
-			}
+			f := cmp.Or(a.explainLogged(c, logged, resource), a.reconcileFailed(c, logged, resource))
 			return a.viaController(f, resource, c, "it logs an error about "+resource.Name)
 		}
 	}
 	for _, c := range controllers {
 		if f := a.findErrorOfStart(resource, c); f != nil {
 			return f
+		}
+	}
+	return nil
+}
+
+func (a *Attempt) reconcileFailed(c cluster.Controller, logged cluster.Logged, resource *cluster.Object) *Finding {
+	return &Finding{
+		Cause: ReconcileFailed, Text: c.Title() + " cannot reconcile " + resource.Kind + " " + resource.Name + ".",
+		Culprit: a.blame(resource), Evidence: cited(a.ix.CiteLogged(logged)), Next: ReconcileFailed.Next + "; see " + logsCommand(logged.Container.Pod),
+	}
+}
+
+// findUnplacedError returns an error that names no resource, and that a controller has logged since a resource began
+// to wait for it. It counts only if it has an exact cause, or says that a reconcile failed.
+func (a *Attempt) findUnplacedError(resource *cluster.Object, c cluster.Controller, errors []cluster.Logged) *Finding {
+	for _, logged := range errors {
+		f := a.explainLogged(c, logged, resource)
+		if f == nil && strings.Contains(strings.ToLower(logged.Text()), "reconcil") {
+			f = a.reconcileFailed(c, logged, resource)
+		}
+		if f != nil {
+			f.Evidence = append(f.Evidence, a.ix.Infer(c.Key, "a guess: that error names no resource, but "+resource.Title()+" was waiting for that controller"))
+			return a.viaController(f, resource, c, "it logs an error")
 		}
 	}
 	return nil
@@ -198,8 +215,9 @@ func (a *Attempt) explainSilence(resource *cluster.Object) *Finding {
 	c := controllers[max(0, slices.IndexFunc(controllers, func(c cluster.Controller) bool { return a.ix.IsUp(c.Program) }))]
 	lead := "Its controller, " + c.Title() + ", "
 	var f *Finding
-	switch watched, setting := c.WatchedNamespaces(); {
-	case len(watched) > 0 && resource.Namespace != "" && !slices.Contains(watched, resource.Namespace):
+	switch {
+	case !c.Watches(resource.Namespace):
+		watched, setting := c.WatchedNamespaces()
 		only := a.ix.Quote(words.Listed(watched, 3))
 		f = a.notReconciled(resource, lead+"watches only "+only+".")
 		f.Evidence = slices.Insert(f.Evidence, 0, a.ix.CiteNow(c.Object, setting+" is "+only))
@@ -208,8 +226,18 @@ func (a *Attempt) explainSilence(resource *cluster.Object) *Finding {
 		f = a.notReconciled(resource, lead+"is running.")
 		f.Unsettled = "the log of " + c.Title() + " would show whether it fails"
 	default:
+		unplaced := a.ix.UnplacedErrors(c.Program, resource)
+		if failed := a.findUnplacedError(resource, c, unplaced); failed != nil {
+			return failed
+		}
 		f = a.notReconciled(resource, lead+"is running, and its log has no error about it.")
 		f.Next = "check that the controller watches that namespace, that no filter hides the change from it, and that no other reconcile blocks it"
+		// Its last word on the resource may say why it skips it, or in which step it hangs.
+		if about := a.ix.LoggedAbout(c.Program, resource); len(about) > 0 {
+			f.Evidence = append(f.Evidence, a.ix.CiteLogged(about[len(about)-1]))
+		} else if len(unplaced) > 0 {
+			f.Evidence = append(f.Evidence, a.ix.CiteLogged(unplaced[0]))
+		}
 	}
 	if !c.Guessed {
 		f.Evidence = append(f.Evidence, a.ix.Infer(c.Key, c.Title()+" is the controller: "+c.Why))
@@ -219,6 +247,9 @@ func (a *Attempt) explainSilence(resource *cluster.Object) *Finding {
 
 // notReconciled says what a resource's status shows, and then what is known of its controller.
 func (a *Attempt) notReconciled(resource *cluster.Object, ofController string) *Finding {
+	if resource.Deleting() {
+		return &Finding{Cause: NotReconciled, Text: ofController, Culprit: a.blame(resource)} // its status is beside the point
+	}
 	state := "has not changed its status"
 	switch observed, isStale := resource.StaleGeneration(); {
 	case !resource.HasStatus():

@@ -138,7 +138,7 @@ func (a *Attempt) explainSelector(service *cluster.Object) *Finding {
 		Text: "Service " + service.Name + " selects " + selector.String() + ", which no pod has.", Culprit: a.blame(service),
 		Evidence: cited(a.ix.CiteNow(service, "selector "+selector.String())),
 	}
-	if p, has := a.nearestLabels(service.Namespace, selector); p != nil {
+	if p, has := a.nearestLabels(service, selector); p != nil {
 		f.Text += " The pod " + p.Name + " has " + has.String() + "."
 		f.Evidence = append(f.Evidence, a.ix.CiteNow(p.Object, "labels "+has.String()))
 	}
@@ -146,11 +146,11 @@ func (a *Attempt) explainSelector(service *cluster.Object) *Finding {
 }
 
 // nearestLabels returns the pod whose labels come closest to a selector, and its values for the selector's keys. A pod
-// scores for each key that it has, each value that matches, and belonging to the unit.
-func (a *Attempt) nearestLabels(namespace string, selector labels.Set) (nearest *cluster.Pod, has labels.Set) {
+// scores for each key that it has, each value that matches, and belonging to the unit. Of equals, the Service's namesake wins.
+func (a *Attempt) nearestLabels(service *cluster.Object, selector labels.Set) (nearest *cluster.Pod, has labels.Set) {
 	best := 0
 	for _, p := range a.ix.Pods() {
-		if p.Namespace != namespace || !p.Living() {
+		if p.Namespace != service.Namespace || !p.Living() {
 			continue
 		}
 		theirs, score := labels.Set{}, 0
@@ -165,7 +165,8 @@ func (a *Attempt) nearestLabels(namespace string, selector labels.Set) (nearest 
 		if a.units.OwnerOf(p.Object) == a.Unit && score > 0 {
 			score++
 		}
-		if score > best {
+		isBetterNamed := nearest != nil && nearest.WorkloadName() != service.Name && p.WorkloadName() == service.Name
+		if score > best || score == best && isBetterNamed {
 			nearest, has, best = p, theirs, score
 		}
 	}

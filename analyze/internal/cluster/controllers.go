@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -19,14 +18,6 @@ import (
 
 // This file finds the controller that reconciles a custom resource.
 
-// Program is a long-running workload, or a pod that has none.
-type Program struct {
-	*Object
-	// Pods are those that exist. Spec is what they are made from.
-	Pods []*Pod
-	Spec *corev1.PodSpec
-}
-
 // Controller is a program that reconciles a resource.
 type Controller struct {
 	*Program
@@ -35,72 +26,38 @@ type Controller struct {
 	Guessed bool
 }
 
-// programs holds what is worked out only when a controller is first looked for.
-type programs struct {
-	all     func() []*Program
-	grants  func() *kube.Grants
-	records func(*bundle.Log) []record.Record
-	// logging and writing return the programs whose log or role shows that they reconcile a kind. The key has no name.
-	logging, writing func(kind Key) []*Program
-}
-
-func (ix *Index) indexPrograms() {
-	ix.programs = programs{
-		all: sync.OnceValue(ix.findPrograms), grants: sync.OnceValue(ix.readGrants),
-		records: remembered(func(log *bundle.Log) []record.Record { return slices.Collect(record.Split(ix.Tail(log))) }),
-		logging: remembered(ix.programsLogging), writing: remembered(ix.programsWriting),
-	}
-}
-
-// remembered returns a function that calls compute once for each key.
-func remembered[K comparable, V any](compute func(K) V) func(K) V {
-	var known sync.Map
-	return func(key K) V {
-		once, _ := known.LoadOrStore(key, sync.OnceValue(func() V { return compute(key) }))
-		return once.(func() V)()
-	}
-}
-
-func (ix *Index) findPrograms() (all []*Program) {
-	byTop := map[*Object]*Program{}
-	for _, o := range slices.Concat(ix.OfKind(kinds.Deployment), ix.OfKind(kinds.StatefulSet), ix.OfKind(kinds.DaemonSet)) {
-		byTop[o] = &Program{Object: o, Spec: &o.Workload().Spec.Template.Spec}
-		all = append(all, byTop[o])
-	}
-	for _, p := range ix.pods {
-		if !p.Living() || p.Finished() || p.Ancestor(kinds.Job) != nil {
-			continue
-		}
-		top := p.Top()
-		if byTop[top] == nil {
-			byTop[top] = &Program{Object: top}
-			all = append(all, byTop[top])
-		}
-		byTop[top].Pods, byTop[top].Spec = append(byTop[top].Pods, p), p.Spec
-	}
-	return all
-}
-
-func (ix *Index) readGrants() *kube.Grants {
-	grants := &kube.Grants{}
-	for _, kind := range kinds.AccessRules {
-		for _, o := range ix.OfKind(kind) {
-			grants.Put(kind, o.Namespace, o.Name, o.Resource().Fields)
-		}
-	}
-	return grants
-}
-
 // helperName matches the parts of an operator that reconcile none of its resources.
 var helperName = lazy.Regexp(`webhook|cainjector|admission|exporter|dashboard|-ui$`)
 
-// ControllersOf returns the programs that may reconcile a custom resource. It goes by their logs, then by their roles,
-// then by the marks on the resource and its children, and last by their names. The first sign that any program has decides,
-// and the later ones only choose among those programs.
-func (ix *Index) ControllersOf(resource *Object) (controllers []Controller) {
+// ControllersOf returns the programs that may reconcile a custom resource. The slice must not be changed.
+func (ix *Index) ControllersOf(resource *Object) []Controller {
+	return ix.programs.controllers(resource)
+}
+
+// findControllers allows for tests that each run their own copy of an operator: a program that watches only other
+// namespaces counts only if there is no sure sign of any other.
+func (ix *Index) findControllers(resource *Object) []Controller {
+	pool := list.Where(ix.programs.all(), func(p *Program) bool { return !p.isMadeBy(resource.Key) })
+	watching := list.Where(pool, func(p *Program) bool { return p.Watches(resource.Namespace) })
+	found := ix.controllersAmong(watching, resource)
+	if isSure := len(found) > 0 && !found[0].Guessed; isSure || len(watching) == len(pool) {
+		return found
+	}
+	others := ix.controllersAmong(pool, resource)
+	if len(found) > 0 && found[0].isBeside(resource) && !others[0].isBeside(resource) {
+		return found
+	}
+	return others
+}
+
+// controllersAmong goes by the programs' logs, then by their roles, then by the marks on the resource and its children,
+// and last by their names. The first sign that any program has decides, and the later ones only choose among those programs.
+func (ix *Index) controllersAmong(pool []*Program, resource *Object) (controllers []Controller) {
 	kind := Key{resource.Group, bundle.Ref{Kind: resource.Kind}}
 	kindHere := Key{resource.Group, bundle.Ref{Kind: resource.Kind, Namespace: resource.Namespace}}
 	logging, writing, marks := ix.programs.logging(kind), ix.programs.writing(kindHere), ix.marksOn(resource)
+	// A copy that has crashed or is scaled to zero has no log, and must not give way to another test's copy that has one.
+	pool = withoutOtherCopies(pool, slices.Concat(logging, writing), resource)
 	signs := []struct {
 		has func(*Program) bool
 		Controller
@@ -108,13 +65,13 @@ func (ix *Index) ControllersOf(resource *Object) (controllers []Controller) {
 		{func(p *Program) bool { return slices.Contains(logging, p) }, Controller{Why: "its log names the kind " + resource.Kind}},
 		{func(p *Program) bool { return slices.Contains(writing, p) }, Controller{Why: "its service account may update " + resource.Read()}},
 		{func(p *Program) bool { return slices.ContainsFunc(marks, p.isCalled) }, Controller{Why: "it is named as the manager of " + resource.Name + " or of its objects"}},
+		{func(p *Program) bool { return ix.logsErrorAbout(p, resource) }, Controller{Why: "its log names " + resource.Title()}},
 		{func(p *Program) bool { return p.isNamedAfter(resource) }, Controller{Why: "its name suggests that", Guessed: true}},
 	}
 	var found Controller
-	pool := list.Where(ix.programs.all(), func(p *Program) bool { return !p.isMadeBy(kind) })
 	for _, sign := range signs {
 		// A name alone never rules out a program that a better sign has found.
-		if sign.Guessed && found.Why != "" {
+		if found.Why != "" && (sign.Guessed || len(pool) == 1) {
 			break
 		}
 		if matching := list.Where(pool, sign.has); len(matching) > 0 {
@@ -128,15 +85,61 @@ func (ix *Index) ControllersOf(resource *Object) (controllers []Controller) {
 	if found.Guessed {
 		// What an operator deploys often has the operator's name in its image.
 		pool = preferring(pool, func(p *Program) bool { return !p.Owner.IsCustom() })
+		pool = withoutOtherCopies(pool, pool, resource)
 	} else {
-		// Each test may run its own copy of an operator, beside its resources.
-		pool = preferring(pool, func(p *Program) bool { return p.Namespace == resource.Namespace })
+		pool = preferring(pool, func(p *Program) bool { return p.isBeside(resource) })
 	}
 	for _, found.Program = range pool {
 		controllers = append(controllers, found)
 	}
 	return controllers
 }
+
+// isBeside reports whether a program runs in a resource's namespace, or in one named after it, as "shop-system" is after "shop".
+func (p *Program) isBeside(resource *Object) bool {
+	return strings.HasPrefix(p.Namespace+"-", resource.Namespace+"-")
+}
+
+// withoutOtherCopies drops a program if one of the candidates has its name and runs beside the resource, and it does not.
+func withoutOtherCopies(pool, candidates []*Program, resource *Object) []*Program {
+	near := list.Where(candidates, func(p *Program) bool { return p.isBeside(resource) && slices.Contains(pool, p) })
+	return list.Where(pool, func(p *Program) bool {
+		return p.isBeside(resource) || !slices.ContainsFunc(near, func(own *Program) bool { return own.Name == p.Name })
+	})
+}
+
+// logsErrorAbout reports whether a program's log has an error that spells out a resource with its namespace or its kind.
+// A child often has the name of its resource, so an error that gives that name to another kind does not count.
+func (ix *Index) logsErrorAbout(p *Program, resource *Object) bool {
+	isOfAnotherKind := func(name record.Name) bool {
+		return name.Name == resource.Name && name.Namespace != "" && kinds.Spelled(strings.ToLower(name.Kind)) != nil
+	}
+	return slices.ContainsFunc(ix.programs.reconcileErrors(p), func(l Logged) bool {
+		if !ix.isAbout(l.Record, resource.Key) {
+			return false
+		}
+		words := wordsOf(l.Record)
+		for _, field := range l.Fields {
+			words = append(words, field.Key)
+		}
+		isPlaced := slices.Contains(words, resource.Namespace) && !slices.ContainsFunc(record.Names(l.Record), isOfAnotherKind)
+		return isPlaced || slices.ContainsFunc(words, resource.isKindWord) || strings.Contains(l.Text(), resource.Kind+".")
+	})
+}
+
+// findReconcileErrors returns the errors of a program that read like a controller's. Kubernetes' own programs reconcile no custom resource.
+func (ix *Index) findReconcileErrors(p *Program) []Logged {
+	if p.IsInfrastructure() || p.Owner.IsCustom() {
+		return nil
+	}
+	isNamedLikeOne := controllerName.MatchString(p.Name)
+	return ix.LoggedBy(p.Pods, func(r record.Record) bool {
+		return isReconcileError(r) && (isNamedLikeOne || reconcileWord.MatchString(r.Text()))
+	})
+}
+
+// reconcileWord tells a controller's error about a resource from that of a program which only reads it.
+var reconcileWord = lazy.Regexp(`(?i)reconcil|\bsync|handler|requeu|finaliz|event processing`)
 
 // preferring returns the programs that pass a test, or all of them if none does.
 func preferring(programs []*Program, passes func(*Program) bool) []*Program {
@@ -239,47 +242,3 @@ func (p *Program) isNamedAfter(resource *Object) bool {
 
 // hasWords reports whether a name contains some words whole: "acme-db-operator" has "db-operator", and not "b-op".
 func hasWords(name, words string) bool { return strings.Contains("-"+name+"-", "-"+words+"-") }
-
-// IsScaledToZero reports whether the object is a Deployment or a StatefulSet that wants no pod.
-func (o *Object) IsScaledToZero() bool {
-	w := o.Workload()
-	return w != nil && o.Top() == o && w.Spec.Replicas != nil && *w.Spec.Replicas == 0
-}
-
-// IsUp reports whether any pod of a program is Ready, and not merely between two crashes.
-func (ix *Index) IsUp(program *Program) bool {
-	if len(program.Pods) == 0 && !ix.Complete(kinds.Pod.Plural, program.Namespace) {
-		ready, _ := program.Replicas()
-		return ready > 0
-	}
-	return slices.ContainsFunc(program.Pods, func(p *Pod) bool { return p.Ready() && !slices.ContainsFunc(p.Containers, ix.Crashing) })
-}
-
-var (
-	watchVariable = lazy.Regexp(`^(\w+_)?WATCH(ED)?_NAMESPACES?$`)
-	watchFlag     = lazy.Regexp(`^--?watch-?namespaces?=(.+)`)
-)
-
-// WatchedNamespaces returns the namespaces to which a variable or a flag limits a controller, and that setting's name.
-func (p *Program) WatchedNamespaces() (namespaces []string, setting string) {
-	for _, c := range p.Spec.Containers {
-		for _, variable := range c.Env {
-			from := variable.ValueFrom
-			switch {
-			case !watchVariable.MatchString(variable.Name):
-			case from != nil && from.FieldRef != nil && from.FieldRef.FieldPath == "metadata.namespace":
-				return []string{p.Namespace}, variable.Name
-			case namespaceList.MatchString(variable.Value):
-				return strings.Split(variable.Value, ","), variable.Name
-			}
-		}
-		for _, arg := range c.Args {
-			if m := watchFlag.FindStringSubmatch(arg); m != nil && namespaceList.MatchString(m[1]) {
-				return strings.Split(m[1], ","), strings.TrimSuffix(arg, "="+m[1])
-			}
-		}
-	}
-	return nil, ""
-}
-
-var namespaceList = lazy.Regexp(`^[-a-z0-9]+(,[-a-z0-9]+)*$`)

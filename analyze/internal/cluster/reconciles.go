@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/lazy"
@@ -126,6 +127,9 @@ func (ix *Index) spellsOut(r record.Record, resource Key) bool {
 		}
 	}
 	parts := namePart.FindAllString(text, -1)
+	if slices.Contains(parts, resource.Name+"."+resource.Namespace) && strings.Contains(text, resource.Kind) {
+		return true // kube-rs writes Widget.v1.acme.test/orders.shop
+	}
 	at := slices.Index(parts, resource.Name)
 	if at < 0 {
 		return false
@@ -141,17 +145,82 @@ func (ix *Index) spellsOut(r record.Record, resource Key) bool {
 // manyConflicts is how many write conflicts in a row show that a retry does not help.
 const manyConflicts = 5
 
-// ErrorAbout returns a controller's latest error about a resource, unless the controller has since got over it.
-func (ix *Index) ErrorAbout(controller *Program, resource *Object) (Logged, bool) {
+// loggedSince returns a controller's records that pass a test, and that are newer than a resource and than its last good status.
+func (ix *Index) loggedSince(controller *Program, resource *Object, keep func(record.Record) bool) []Logged {
 	since := resource.Meta.CreationTimestamp.Time
 	if resource.Deleting() {
 		since = resource.Meta.DeletionTimestamp.Time
 	}
+	return ix.LoggedBy(controller.Pods, func(r record.Record) bool {
+		isOlder := !r.Time.IsZero() && r.Time.Before(since.Add(-time.Second))
+		return !isOlder && keep(r) && !resource.recoveredFrom(r.Time)
+	})
+}
+
+// LoggedAbout returns what a controller has logged about a resource since that last had a good status, oldest first.
+func (ix *Index) LoggedAbout(controller *Program, resource *Object) []Logged {
+	return ix.loggedSince(controller, resource, func(r record.Record) bool { return ix.isAbout(r, resource.Key) })
+}
+
+// isReconcileError includes a warning that has an error, since many controllers log an error that they retry as a warning.
+func isReconcileError(r record.Record) bool {
+	isError := r.IsFailure() || r.Level == record.Warning && (r.Error != "" || message.HasErrorLine(r.Message))
+	return isError && !message.EventNotRecorded.MatchString(r.Text())
+}
+
+// UnplacedErrors returns a controller's errors since a resource was last written that name no resource, the latest first.
+// Some controllers do not say what they were working on.
+func (ix *Index) UnplacedErrors(controller *Program, resource *Object) []Logged {
+	written := resource.LastWritten()
+	others := list.Where(ix.Objects(), func(o *Object) bool { return o != resource && o.IsCustom() && o.Group == resource.Group })
+	errors := ix.loggedSince(controller, resource, func(r record.Record) bool {
+		if r.Time.Before(written) || !isReconcileError(r) || cannotWatch(r) {
+			return false
+		}
+		if message.IsDispensable(r.Text()) || message.WriteConflict.MatchString(r.Text()) {
+			return false
+		}
+		namesAnother := slices.ContainsFunc(others, func(o *Object) bool { return ix.isAbout(r, o.Key) })
+		return !namesAnother && !isPlaced(r, resource.Key)
+	})
+	slices.Reverse(errors)
+	return errors
+}
+
+// isPlaced reports whether a record has a subject, or belongs to another kind or namespace than a resource's.
+func isPlaced(r record.Record, resource Key) bool {
+	if kind, _ := kindOfController(r); kind != "" && kind != resource.Kind {
+		return true
+	}
+	if cmp.Or(r.Field("namespace"), message.NamespaceIn(r.Text()), resource.Namespace) != resource.Namespace {
+		return true
+	}
+	hasSubject := slices.ContainsFunc(record.Names(r), func(name record.Name) bool { return name.Role == record.Subject })
+	return hasSubject || qualifiedName.MatchString(r.Text()) || strings.Contains(r.Text(), resource.Group+"/")
+}
+
+// StoppedRetrying reports whether controller-runtime would have logged its error about a resource again by now, had it
+// failed again. It doubles its delay each time, so the next try is due after about as long as all earlier ones took.
+func (ix *Index) StoppedRetrying(controller *Program, resource *Object) bool {
+	const shortestDelay = 5 * time.Second // allows for a rate limiter that starts more slowly than the default
+	errors := list.Where(ix.LoggedAbout(controller, resource), func(l Logged) bool { return isReconcileError(l.Record) })
+	if len(errors) == 0 {
+		return false
+	}
+	first, last := errors[0], errors[len(errors)-1]
+	isRetried := last.Message == "Reconciler error" && !strings.Contains(last.Error, "terminal error")
+	return isRetried && when.Between(last.Time, ix.now) > 2*when.Between(first.Time, last.Time)+shortestDelay
+}
+
+// ErrorAbout returns a controller's latest error about a resource, unless the controller has since got over it.
+func (ix *Index) ErrorAbout(controller *Program, resource *Object) (Logged, bool) {
+	if resource.IsDone() && ix.StoppedRetrying(controller, resource) {
+		return Logged{}, false
+	}
 	var errors []Logged
-	for _, l := range ix.LoggedBy(controller.Pods, func(r record.Record) bool { return ix.isAbout(r, resource.Key) }) {
+	for _, l := range ix.LoggedAbout(controller, resource) {
 		switch {
-		case !l.Time.IsZero() && l.Time.Before(since.Add(-time.Second)), resource.recoveredFrom(l.Time):
-		case l.IsFailure() || l.Level == record.Warning && (l.Error != "" || message.HasErrorLine(l.Message)):
+		case isReconcileError(l.Record):
 			errors = append(errors, l)
 		case message.Reconciled.MatchString(l.Message):
 			errors = nil
@@ -184,10 +253,26 @@ func (o *Object) recoveredFrom(failed time.Time) bool {
 	return !failed.Truncate(time.Second).After(written)
 }
 
+// IsDone reports whether a resource has a good status for its present spec.
+func (o *Object) IsDone() bool {
+	return o.HasStatus() && !o.Fields().AwaitsReport() && !o.IsTroubled() && !o.Deleting()
+}
+
 // HasStatus reports whether a resource's status has anything in it.
 func (o *Object) HasStatus() bool {
 	status, _ := o.Resource().Fields["status"].(map[string]any)
 	return len(status) > 0 || len(o.Conditions()) > 0
+}
+
+// KindHasStatus reports whether resources like this one get a status: a role lets an account write it, or another has one.
+func (ix *Index) KindHasStatus(resource *Object) bool {
+	writers := ix.programs.grants().Writers(kube.Target{Group: resource.Group, Plural: ix.pluralOf(resource.Key), Namespace: resource.Namespace})
+	if slices.ContainsFunc(writers, func(w kube.Writer) bool { return w.Named && w.Status }) {
+		return true
+	}
+	return slices.ContainsFunc(ix.Objects(), func(o *Object) bool {
+		return o.IsCustom() && o.Group == resource.Group && o.Kind == resource.Kind && o.HasStatus()
+	})
 }
 
 // StatusWritten returns when a resource's status last changed, to the second, or zero.
@@ -203,11 +288,26 @@ func (o *Object) StatusWritten() (at time.Time) {
 	return at
 }
 
+// LastWritten returns when an object is last known to have been changed.
+func (o *Object) LastWritten() time.Time {
+	at := o.Meta.CreationTimestamp.Time
+	if o.Deleting() {
+		at = o.Meta.DeletionTimestamp.Time
+	}
+	for _, entry := range o.Meta.ManagedFields {
+		if entry.Time != nil {
+			at = when.Latest(at, entry.Time.Time)
+		}
+	}
+	return at
+}
+
 // longestRetry is how long client-go may wait before it tries a failed list again, with room to spare.
 const longestRetry = 2 * time.Minute
 
 // ErrorsOfStart returns the errors that keep a controller from working on any resource of a kind, the latest first.
-// It has got over those after which it started its workers or wrote to the resource, and those that it stopped repeating.
+// It has got over those after which it started its workers, and those that it stopped repeating. One that it already
+// logged before it last wrote to the resource is not in its way.
 func (ix *Index) ErrorsOfStart(controller *Program, resource *Object) (errors []Logged) {
 	matters := func(r record.Record) bool {
 		if kind, _ := kindOfController(r); kind != "" && kind != resource.Kind && !cannotWatch(r) {
@@ -217,10 +317,14 @@ func (ix *Index) ErrorsOfStart(controller *Program, resource *Object) (errors []
 	}
 	for _, l := range slices.Backward(ix.LoggedBy(controller.Pods, matters)) {
 		isOld := when.Between(l.Time, ix.now) > longestRetry && !ix.Crashing(l.Container)
-		if !cannotWatch(l.Record) || isOld || resource.recoveredFrom(l.Time) {
+		if !cannotWatch(l.Record) || isOld {
 			break
 		}
-		errors = append(errors, l)
+		if resource.recoveredFrom(l.Time) {
+			errors = slices.DeleteFunc(errors, func(later Logged) bool { return later.Text() == l.Text() })
+		} else {
+			errors = append(errors, l)
+		}
 	}
 	return errors
 }

@@ -18,9 +18,23 @@ type search func(*Result, *suite.Test) []*cause.Finding
 
 var (
 	// directSearches start from the test's own errors, and always run.
-	directSearches = []search{(*Result).refusalsOf, (*Result).faultsAwaitedBy, (*Result).servicesCalledBy}
+	directSearches = []search{
+		(*Result).refusalsOf,
+		(*Result).operatorsAwaitedBy,
+		(*Result).faultsAwaitedBy,
+		(*Result).servicesCalledBy,
+		(*Result).clientsBehindFailedCallOf,
+	}
 	// widerSearches run in order, for as long as nothing that is tied to the test fails.
-	widerSearches = []search{(*Result).faultsAmongObjectsOf, (*Result).otherErrorsOf, (*Result).unreadyAwaitedBy, (*Result).unfinishedWorkloadsOf}
+	widerSearches = []search{
+		(*Result).operatorErrorsOf,
+		(*Result).clientsOf,
+		(*Result).faultsAmongObjectsOf,
+		(*Result).otherErrorsOf,
+		(*Result).unreadyAwaitedBy,
+		(*Result).unfinishedWorkloadsOf,
+		(*Result).neglectedResourcesOf,
+	}
 )
 
 func (r *Result) addFaultsOfTests() {
@@ -91,7 +105,10 @@ func (r *Result) awaitedBy(t *suite.Test) (findings []*cause.Finding) {
 	for _, e := range t.Errors {
 		for _, key := range e.About {
 			o := r.Index.Living(key)
-			if e.Waited && o != nil && !key.Row().Is(kinds.Release) && (e.Deleting || !r.isReported(o)) {
+			if !e.Waited || o == nil || key.Row().Is(kinds.Release) || r.isOnFoundTrail(key) {
+				continue
+			}
+			if e.Deleting || !r.isReported(o) {
 				findings = append(findings, cause.OfTestWait(r.Index, r.Units, o, e))
 			}
 		}

@@ -16,6 +16,8 @@ var (
 	Reconciled = lazy.Regexp(`(?i)\b(successfully (reconciled|synced)|(reconcil\w+|sync\w*) (was )?(succe\w+|completed successfully)|is processed: \d+ succeeded; 0 failed)|(^|: )reconciled\b`)
 	// WriteConflict matches the error of a write that lost a race, which a controller retries at once.
 	WriteConflict = lazy.Regexp(`the object has been modified|Operation cannot be fulfilled on`)
+	// EventNotRecorded matches a controller's failure to write an event, which does not hold up its work.
+	EventNotRecorded = lazy.Regexp(`(?i)server rejected event|unable to write event|failed to post an event|\bevents(\.events\.k8s\.io)? is forbidden`)
 
 	// SeeksLease matches the start of a leader election, and gives the Lease's namespace and name if the message has them.
 	SeeksLease = lazy.Regexp(`(?i)attempting to acquire leader lease(?: ([-a-z0-9]+/[-a-z0-9.]*[a-z0-9]))?`)
