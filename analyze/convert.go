@@ -23,9 +23,13 @@ import (
 
 func compareRefs(a, b Ref) int { return cluster.Key{Ref: a}.Compare(cluster.Key{Ref: b}) }
 
+func citationOf(c cluster.Citation) Citation {
+	return Citation{Source: c.Source, Time: c.Time, Text: c.Text, Inferred: c.Inferred}
+}
+
 func citations(inner []cluster.Citation) (converted []Citation) {
 	for _, citation := range inner {
-		converted = append(converted, Citation(citation))
+		converted = append(converted, citationOf(citation))
 	}
 	return converted
 }

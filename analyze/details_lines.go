@@ -12,6 +12,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/record"
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
@@ -108,7 +109,7 @@ func (in *inspector) logEnd(log *bundle.Log, limit int) LogEnd {
 	var quoted []int
 	for _, quote := range in.quotes[log.Origin.Source] {
 		for i, line := range slices.Backward(raw) {
-			if _, text := message.SplitTimestamp(line); message.IsStartOf(text, quote) {
+			if _, text := message.SplitTimestamp(line); record.IsQuotedBy(text, quote) {
 				quoted = append(quoted, i)
 				break
 			}
@@ -121,7 +122,7 @@ func (in *inspector) logEnd(log *bundle.Log, limit int) LogEnd {
 		}
 		at, text := message.SplitTimestamp(strings.TrimRight(line, "\r"))
 		if len(text) > longest {
-			text = strings.ToValidUTF8(text[:longest], "") + skipped
+			text = record.Abridge(text, longest)
 		}
 		end.Lines, in.bytes = append(end.Lines, Line{Time: cluster.Stamp(at), Text: text}), in.bytes+len(text)+lineCost
 	}

@@ -5,10 +5,10 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/inquest/inquest/analyze/internal/cause"
+	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/suite"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/internal/kube"
@@ -50,18 +50,21 @@ func (r Root) said() string {
 	return r.deployerError()
 }
 
-// fingerprintOf returns the fingerprint of a node that root describes. It ignores root.Text, which is free to change.
-func fingerprintOf(root Root, n *trace.Node, scrub func(string) string) string {
+// fingerprintOf returns the fingerprint of a node that root describes. It ignores how root words and quotes things, which is free to change.
+func fingerprintOf(ix *cluster.Index, root Root, n *trace.Node) string {
 	gist := n.Finding.FingerprintText()
 	if reportsSuccess(n) {
 		gist += " The " + n.Noun() // stored fingerprints include these words
 	}
 	// No secret may go into the hash. The verdict is scrubbed later, so this works on a copy.
-	inputs := Root{Ref: root.Ref, Cause: root.Cause, Signature: root.Signature, Culprit: root.Culprit, Text: gist, Evidence: slices.Clone(root.Evidence)}
-	if root.FirstFailure != nil {
-		inputs.FirstFailure = new(*root.FirstFailure)
+	inputs := Root{Ref: root.Ref, Cause: root.Cause, Signature: root.Signature, Culprit: root.Culprit, Text: gist}
+	for _, citation := range n.Finding.Evidence {
+		inputs.Evidence = append(inputs.Evidence, Citation{Text: cmp.Or(citation.Gist, citation.Text)})
 	}
-	tidy(scrub, reflect.ValueOf(&inputs))
+	if root.FirstFailure != nil {
+		inputs.FirstFailure = &FirstFailure{Cause: root.FirstFailure.Cause, Text: n.First.FingerprintText(ix)}
+	}
+	tidy(ix.Scrub, reflect.ValueOf(&inputs))
 	return inputs.hash(inputs.Text)
 }
 

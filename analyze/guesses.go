@@ -12,7 +12,7 @@ import (
 func labelGuesses(r *trace.Result, roots []Root) {
 	for i, n := range r.Roots() {
 		for _, guess := range guessesBehind(r.Index, n) {
-			root, label := &roots[i], Citation(r.Index.Infer(n.Finding.Culprit.Key, "a guess: "+guess))
+			root, label := &roots[i], citationOf(r.Index.Infer(n.Finding.Culprit.Key, "a guess: "+guess))
 			root.Culprit.Guessed = true
 			// Short reports show only the first lines of evidence, so the label follows the first.
 			root.Evidence = slices.Insert(root.Evidence, min(1, len(root.Evidence)), label)

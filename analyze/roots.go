@@ -33,7 +33,7 @@ func describeRoots(r *trace.Result, tests []meanwhile.Test, resources Resources)
 				root.Tests = append(root.Tests, r.Index.Quote(test.Name))
 			}
 		}
-		root.Fingerprint = fingerprintOf(root, n, r.Index.Scrub)
+		root.Fingerprint = fingerprintOf(r.Index, root, n)
 		roots, asNotes = append(roots, root), append(asNotes, note)
 		shares[root.Shared]++
 	}

@@ -10,13 +10,11 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/words"
-	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
-
-var inTerminatingNamespace = lazy.Regexp(`namespace ([-a-z0-9]+) because it is being terminated|because it is being terminated`)
 
 var stuckDeleting = &Rule{
 	Cause: Cause{
@@ -25,8 +23,8 @@ var stuckDeleting = &Rule{
 		Next:    "bring back the controller that should remove the finalizer, or remove it by hand",
 	},
 	find: func(a *Attempt) *Finding {
-		if r, match := a.refusedWith(inTerminatingNamespace); match != nil {
-			f := a.explainNamespace(cluster.KeyOf(kinds.Namespace, "", cmp.Or(match[1], a.Unit.TargetNamespace())))
+		if r, m := a.refusedBy(wording.NamespaceTerminating); m.Wording != nil {
+			f := a.explainNamespace(cluster.KeyOf(kinds.Namespace, "", cmp.Or(m.Captured["namespace"], a.Unit.TargetNamespace())))
 			f.Evidence = append(f.Evidence, r.cite())
 			return f
 		}

@@ -73,6 +73,38 @@ func FromText(ix *cluster.Index, met Met) *Finding {
 	return f
 }
 
+// byWhatItReports gives an unready resource the exact cause that its own error shows, such as a quota's refusal.
+func (a *Attempt) byWhatItReports(f *Finding) *Finding {
+	o := a.ix.Living(f.Culprit.Key)
+	if !f.Is(resourceNotReady) || o == nil {
+		return f
+	}
+	said := a.citeResource(o)
+	exact := FromText(a.ix, Met{Who: "the controller of " + o.Kind + " " + o.Name, Text: said.Text, Citation: said, About: o.Key})
+	if exact == nil || !isExact(exact.Cause) {
+		return f
+	}
+	exact.Text, exact.Trail, exact.Culprit.Guessed = o.Kind+" "+o.Name+" is not ready. "+exact.Text, f.Trail, f.Culprit.Guessed
+	exact.Lacks, exact.Mendable = cmp.Or(exact.Lacks, f.Lacks), true
+	return exact
+}
+
+// adviseByLastWords gives a container that crashed the next step for its error, if the table knows it, such as a request that RBAC forbids.
+func (a *Attempt) adviseByLastWords(f *Finding) {
+	if f.Next != "" || f.Cause.Identity != ByLog || len(f.Evidence) == 0 {
+		return
+	}
+	said, isLog := strings.CutPrefix(f.Evidence[0].Text, "log: ")
+	if known := FromText(a.ix, Met{Text: said, About: f.Culprit.Key}); isLog && known != nil && isExact(known.Cause) {
+		f.Next = known.NextStep()
+	}
+}
+
+// isExact is false of the causes that say no more than a resource's own error does: that something else is absent or failing.
+func isExact(c *Cause) bool {
+	return c == &operationInProgress.Cause || c.Stage <= Starting && c != &configMissing.Cause
+}
+
 // addWhatIsNamed follows an error to the object that is missing or in the way.
 func (f *Finding) addWhatIsNamed(ix *cluster.Index, met Met, m wording.Match) {
 	switch m.Wording {

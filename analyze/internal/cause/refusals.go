@@ -7,7 +7,6 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/when"
-	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/kube/wording"
 )
@@ -78,16 +77,6 @@ func (a *Attempt) refusedBy(wordings ...*wording.Wording) (refusal, wording.Matc
 		}
 	}
 	return refusal{}, wording.Match{}
-}
-
-// refusedWith returns the first refusal whose text matches.
-func (a *Attempt) refusedWith(pattern *lazy.Pattern) (refusal, []string) {
-	for _, r := range a.refusals {
-		if match := pattern.FindStringSubmatch(r.text); match != nil {
-			return r, match
-		}
-	}
-	return refusal{}, nil
 }
 
 // explained builds a finding with the usual sentence and advice for a wording. That sentence must not name who met the error.

@@ -16,6 +16,8 @@ type Step struct {
 // follow extends a rule's finding to a deeper cause if the evidence shows one: the error of a resource's controller,
 // the creator of a missing object, or a Service that a container cannot reach.
 func (a *Attempt) follow(f *Finding) *Finding {
+	f = a.byWhatItReports(f)
+	a.adviseByLastWords(f)
 	if culprit := a.ix.Object(f.Culprit.Key); culprit.IsCustom() && a.isLatest && (f.Is(resourceNotReady) || f.Is(stuckDeleting)) {
 		f = a.withControllersError(f, culprit)
 	}

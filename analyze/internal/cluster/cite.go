@@ -9,6 +9,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/record"
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
@@ -20,6 +21,8 @@ type Citation struct {
 	Time     metav1.Time
 	Text     string
 	Inferred bool
+	// Gist is the text that fingerprints are made from, if that is not Text. For a log, it is the whole line.
+	Gist string
 }
 
 func (ix *Index) learnSecrets() {
@@ -46,7 +49,10 @@ func (ix *Index) ScrubForDigest(value string) string { return ix.redactor.ForDig
 
 // Quote redacts cluster text, puts it on one line and shortens it. Redaction comes first, because a truncated secret
 // would not be recognised.
-func (ix *Index) Quote(text string) string {
+func (ix *Index) Quote(text string) string { return record.Abridge(ix.Scrub(text), longestQuote) }
+
+// QuoteForFingerprint is Quote with the cut that stored fingerprints were made with.
+func (ix *Index) QuoteForFingerprint(text string) string {
 	text = strings.Join(strings.Fields(ix.Scrub(text)), " ")
 	if len(text) > longestQuote {
 		return strings.ToValidUTF8(text[:longestQuote], "") + "…"

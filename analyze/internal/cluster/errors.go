@@ -130,7 +130,7 @@ func (ix *Index) readLog(log *bundle.Log) (errors []*Error) {
 		if log.Pod != "" {
 			e.Place, e.From = InLog, KeyOf(kinds.Pod, log.Namespace, log.Pod)
 		}
-		e.Citation = func() Citation { return ix.CiteLine(log, message.Line{Time: r.Time, Text: r.Text()}) }
+		e.Citation = func() Citation { return ix.CiteLine(log, message.Line{Time: r.Time, Text: r.Quotation()}) }
 		errors = append(errors, ix.completed(e))
 	}
 	return errors

@@ -49,13 +49,20 @@ func (k Key) IsListedBy(read string) bool {
 // Title names it in a sentence.
 func (k Key) Title() string { return k.Kind + " " + k.String() }
 
-// Describe suggests the command that shows it.
+// Describe suggests the command that shows it. If its name is not known, the command shows every object of its kind.
 func (k Key) Describe() string {
+	if k.Kind == "" || k.Kind == kinds.UnknownKind {
+		return words.Command("kubectl describe KIND", k.Ref)
+	}
 	resource := strings.ToLower(k.Kind)
-	if k.Row() == nil && k.Group != "" {
+	if k.Row() == nil && k.Group != "" && k.Group != kinds.UnknownGroup {
 		resource += "." + k.Group
 	}
-	return words.Command("kubectl describe "+words.ShellWord(resource), k.Ref)
+	command := "kubectl describe " + words.ShellWord(resource)
+	if !words.IsNamed(k.Name) {
+		return words.InNamespace(command, k.Namespace)
+	}
+	return words.Command(command, k.Ref)
 }
 
 // InAnyNamespace returns the key without its namespace, as a kubectl table without a NAMESPACE column gives it.

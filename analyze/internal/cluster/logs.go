@@ -8,6 +8,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/record"
 )
 
 // logTail is how much of a log's end is searched.
@@ -56,7 +57,7 @@ func (ix *Index) CiteLog(c *Container, finished bool, limit int) (citations []Ci
 	}
 	// With FallbackToLogsOnError, the termination message is the end of the log.
 	for _, line := range message.TellingLines(ix.Scrub(exit.Message), limit-len(citations)) {
-		citations = append(citations, ix.CiteAt(c.Pod.Object, exit.FinishedAt.Time, line.Text))
+		citations = append(citations, ix.CiteAt(c.Pod.Object, exit.FinishedAt.Time, record.Quote(line.Text)))
 	}
 	return citations
 }
@@ -66,15 +67,12 @@ func (ix *Index) CiteLog(c *Container, finished bool, limit int) (citations []Ci
 func (ix *Index) Tail(log *bundle.Log) string { return ix.Scrub(RawTail(log)) }
 
 // RawTail is Tail before it is scrubbed. It must not be quoted.
-func RawTail(log *bundle.Log) string {
-	text := log.Text
-	if len(text) > logTail {
-		_, text, _ = strings.Cut(text[len(text)-logTail:], "\n")
-	}
-	return text
-}
+func RawTail(log *bundle.Log) string { return lastBytes(log.Text, logTail) }
 
-// CiteLine quotes one line of a log.
+// CiteLine quotes what one line of a log says. The line must have been scrubbed.
 func (ix *Index) CiteLine(log *bundle.Log, line message.Line) Citation {
-	return Citation{Source: log.Origin.Source, Time: Stamp(line.Time), Text: "log: " + ix.Quote(line.Text)}
+	return Citation{
+		Source: log.Origin.Source, Time: Stamp(line.Time),
+		Text: "log: " + ix.Quote(record.Quote(line.Text)), Gist: "log: " + ix.QuoteForFingerprint(line.Text),
+	}
 }

@@ -103,12 +103,19 @@ func (f *Failure) BeforeAttempt() bool {
 func (f *Failure) IsAttempt() bool { return !f.BeforeAttempt() && !f.FollowUp }
 
 // Text returns the error in few words, fit to print, with a bare deadline put plainly.
-func (f *Failure) Text(ix *cluster.Index) string {
+func (f *Failure) Text(ix *cluster.Index) string { return f.inFewWords(ix.Quote) }
+
+// FingerprintText is Text as fingerprints take it.
+func (f *Failure) FingerprintText(ix *cluster.Index) string {
+	return f.inFewWords(ix.QuoteForFingerprint)
+}
+
+func (f *Failure) inFewWords(quote func(string) string) string {
 	if f.Err == "" {
 		return "its error is not on record"
 	}
 	if !f.TimedOut {
-		return ix.Quote(message.Condense(f.Err))
+		return quote(message.Condense(f.Err))
 	}
 	text := "timeout"
 	if f.Hook != "" {

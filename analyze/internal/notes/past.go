@@ -13,6 +13,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/record"
 )
 
 // OfThePast returns notes on failures that have recovered, and on CronJobs that log the same warning in every run.
@@ -110,7 +111,7 @@ func commonWarning(ix *cluster.Index, runs []*cluster.Pod) []cluster.Citation {
 			for _, line := range message.Lines(ix.Tail(log), maxLinesPerRun) {
 				if shape := message.Shape(line.Text); line.Severity >= message.Warning && len(byShape[shape]) == i {
 					shapes = append(shapes, shape)
-					byShape[shape] = append(byShape[shape], cluster.Citation{Source: log.Origin.Source, Time: cluster.Stamp(line.Time), Text: ix.Quote(line.Text)})
+					byShape[shape] = append(byShape[shape], cluster.Citation{Source: log.Origin.Source, Time: cluster.Stamp(line.Time), Text: ix.Quote(record.Quote(line.Text))})
 				}
 			}
 		}

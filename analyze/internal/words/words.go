@@ -82,10 +82,26 @@ func ShellWord(text string) string {
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
+// IsNamed reports whether the evidence gave a name. Pasted text may show an object without one.
+func IsNamed(name string) bool { return name != "" && name != bundle.Unnamed }
+
+// Argument returns a name for a command line, or NAME for the reader to fill in.
+func Argument(name string) string {
+	if !IsNamed(name) {
+		return "NAME"
+	}
+	return ShellWord(name)
+}
+
 // Command suggests a command that takes an object's name and namespace.
 func Command(prefix string, ref bundle.Ref) string {
-	if ref.Namespace == "" {
-		return prefix + " " + ShellWord(ref.Name)
+	return InNamespace(prefix+" "+Argument(ref.Name), ref.Namespace)
+}
+
+// InNamespace adds -n to a command, if the namespace is known.
+func InNamespace(command, namespace string) string {
+	if !IsNamed(namespace) {
+		return command
 	}
-	return prefix + " " + ShellWord(ref.Name) + " -n " + ShellWord(ref.Namespace)
+	return command + " -n " + ShellWord(namespace)
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // anyKind stands in for a kind that the text never gives.
-const anyKind = "Resource"
+const anyKind = kinds.UnknownKind
 
 type statedCondition struct{ Type, Reason, Message string }
 

@@ -35,7 +35,9 @@ func HostsIn(text string) []string {
 }
 
 // IsDispensable reports whether an error is about a server that the program can do without, such as a trace collector.
-func IsDispensable(text string) bool { return telemetry.MatchString(text) || dispensed.MatchString(text) }
+func IsDispensable(text string) bool {
+	return telemetry.MatchString(text) || dispensed.MatchString(text)
+}
 
 // SaysConnected reports whether a line says that the program has reached a server, or carries on without it.
 func SaysConnected(text string) bool { return hasRecovered(Line{Text: text, Severity: severity(text)}) }

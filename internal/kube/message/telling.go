@@ -59,6 +59,8 @@ func TellingLines(log string, limit int) []Line {
 // addsTo reports whether a statement is worth quoting after the best one.
 func (s *statement) addsTo(best *statement) bool {
 	switch {
+	case s.detailOf == best:
+		return true
 	case s.Severity >= Problem:
 		return !s.aside || best.aside
 	case best.Severity < Problem:

@@ -14,6 +14,8 @@ type statement struct {
 	// chained marks an exception that belongs to the one before it, and innermost the cause of such a chain.
 	chained, innermost bool
 	score              int
+	// detailOf is the statement that this one explains, as PostgreSQL's "DETAIL:" does.
+	detailOf *statement
 }
 
 const (
@@ -101,6 +103,9 @@ func (r *logReader) add(text string) {
 	}
 	s.working = s.working && !s.aside && s.Severity == Plain
 	r.inTraceback = false
+	if len(r.statements) > 0 && strings.Contains(text, "DETAIL: ") {
+		s.detailOf = r.statements[len(r.statements)-1]
+	}
 	r.statements = append(r.statements, s)
 }
 

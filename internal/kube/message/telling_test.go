@@ -48,3 +48,10 @@ func TestTellingLine(t *testing.T) {
 		}
 	}
 }
+
+func TestADetailIsQuotedAfterItsError(t *testing.T) {
+	const detail = "[1] DETAIL:  The data directory was initialized by PostgreSQL version 15."
+	if got := message.TellingLines("[1] FATAL:  database files are incompatible with server\n"+detail, 2); len(got) != 2 || got[1].Text != detail {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -90,21 +90,26 @@ type tone struct {
 	working, leaving bool
 }
 
-// levelOf returns the level that a line gives itself. The numbers are those of pino and Bunyan.
+// levelOf returns the level that a line gives itself.
 func levelOf(text string) (Severity, bool) {
 	const reach = 160
 	match := wordings().level.FindStringSubmatch(text[:min(len(text), reach)])
 	if match == nil {
 		return Plain, false
 	}
-	switch strings.ToLower(strings.Join(match[1:], "")) {
-	case "i", "d", "inf", "info", "information", "note", "notice", "dbg", "dbug", "debug", "trace", "10", "20", "30":
+	return LevelNamed(strings.Join(match[1:], ""))
+}
+
+// LevelNamed returns the severity that a logger's word for a level stands for. The numbers are those of pino and Bunyan.
+func LevelNamed(name string) (Severity, bool) {
+	switch strings.ToLower(name) {
+	case "i", "d", "inf", "info", "information", "note", "notice", "dbg", "dbug", "debu", "debug", "trace", "10", "20", "30":
 		return Plain, true
 	case "w", "wrn", "warn", "warning", "40":
 		return Warning, true
-	case "e", "err", "erro", "error", "fail", "severe", "alert", "50":
+	case "e", "err", "erro", "eror", "error", "fail", "severe", "alert", "50":
 		return Problem, true
-	case "f", "ftl", "fata", "fatal", "crit", "critical", "emerg", "panic", "60":
+	case "f", "ftl", "fata", "fatal", "crit", "critical", "emerg", "panic", "dpanic", "60":
 		return Fatal, true
 	}
 	return Plain, false

@@ -21,15 +21,7 @@ func (r Record) IsFailure() bool {
 }
 
 // Failures yields the records of a text for which IsFailure holds.
-func Failures(text string) iter.Seq[Record] {
-	return func(yield func(Record) bool) {
-		for r := range Split(text) {
-			if r.IsFailure() && !yield(r) {
-				return
-			}
-		}
-	}
-}
+func Failures(text string) iter.Seq[Record] { return skim(text, Record.IsFailure) }
 
 // Whole reads a text that is one statement however many lines it has, such as the message of an event or a condition.
 // If it passes on a program's log, the result is the last error of that log.

@@ -2,6 +2,8 @@ package record
 
 import (
 	"cmp"
+	"errors"
+	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -22,12 +24,13 @@ var (
 	envelopeKeys = []string{"stacktrace", "stack", "stack_trace", "err.stack", "error.stack", "errorVerbose", "caller", "logSource"}
 )
 
-// maxFields bounds the work on a record that logs a whole object.
-const maxFields = 64
+// These bound the work on a record that logs a whole object.
+const maxFields, maxWords = 64, 512
 
-// jsonFields returns the scalar members of a JSON object at any depth. Of a line that was cut off, it returns those before the cut.
+// jsonFields returns the scalar members of a JSON object at any depth. Of a line that was cut off, it returns all up to the cut.
 func jsonFields(text string) (fields []Field) {
-	decoder := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	closed := io.MultiReader(strings.NewReader(text), strings.NewReader(`"`))
+	decoder := jsontext.NewDecoder(closed, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	for len(fields) < maxFields {
 		token, err := decoder.ReadToken()
 		if err != nil || decoder.StackDepth() == 0 {
@@ -43,16 +46,16 @@ func jsonFields(text string) (fields []Field) {
 	return fields
 }
 
-// logfmtFields returns the key=value pairs of a line, up to the first that is malformed.
+// logfmtFields returns the key=value pairs of a line.
 // A value that is JSON gives its members, since klog writes an object as Widget={"name":"orders"}.
 func logfmtFields(text string) (fields []Field) {
 	for text != "" && len(fields) < maxFields {
 		pairs, rest, hasJSON := strings.Cut(text, `={"`)
-		decoder := logfmt.NewDecoderSize(strings.NewReader(pairs), len(pairs)+1)
-		for decoder.ScanRecord(); decoder.ScanKeyval(); {
-			fields = append(fields, Field{Key: string(decoder.Key()), Value: string(decoder.Value())})
+		if hasJSON {
+			pairs += "="
 		}
-		if !hasJSON || decoder.Err() != nil || len(fields) == 0 {
+		var isWellFormed bool
+		if fields, isWellFormed = appendPairs(fields, pairs); !hasJSON || !isWellFormed || len(fields) == 0 {
 			break
 		}
 		object, err := jsontext.NewDecoder(strings.NewReader(`{"` + rest)).ReadValue()
@@ -69,6 +72,35 @@ func logfmtFields(text string) (fields []Field) {
 	return fields
 }
 
+// appendPairs loses no word. Those that are no pair join the value before them, as in `msg=cannot open "a.yaml"`.
+func appendPairs(fields []Field, pairs string) (_ []Field, isWellFormed bool) {
+	continueLast := func(words string) {
+		if last := len(fields) - 1; last >= 0 {
+			fields[last].Value += " " + words
+		}
+	}
+	decoder := logfmt.NewDecoderSize(strings.NewReader(pairs), len(pairs)+1)
+	decoder.ScanRecord()
+	for count := 0; count < maxWords && decoder.ScanKeyval(); count++ {
+		if key := string(decoder.Key()); decoder.Value() != nil || strings.Contains(pairs, key+"=") {
+			fields = append(fields, Field{Key: key, Value: string(decoder.Value())})
+		} else {
+			continueLast(key)
+		}
+	}
+	malformed, isMalformed := errors.AsType[*logfmt.SyntaxError](decoder.Err())
+	if !isMalformed {
+		return fields, true
+	}
+	before := pairs[:min(malformed.Pos-1, len(pairs))]
+	if key := string(decoder.Key()); key != "" && strings.Contains(before, key+"=") {
+		value := pairs[strings.LastIndex(before, key+"=")+len(key+"="):]
+		return append(fields, Field{Key: key, Value: strings.TrimPrefix(value, `"`)}), false
+	}
+	continueLast(pairs[strings.LastIndexByte(before, ' ')+1:])
+	return fields, false
+}
+
 // take moves the level, time, message and error out of the fields, and keeps the others.
 // What the line's header has already given stays.
 func (r *Record) take(fields []Field) {
@@ -81,6 +113,10 @@ func (r *Record) take(fields []Field) {
 		r.Message = withoutFrames(r.remove(messageKeys))
 	}
 	if err := r.remove(errorKeys); !slices.Contains([]string{"null", "nil", "<nil>", "false", "true", "0"}, err) {
+		// klog writes a value of several lines between "<" and ">".
+		if inner, isBlock := strings.CutPrefix(err, "< "); isBlock {
+			err = strings.TrimSuffix(inner, " >")
+		}
 		r.Error = innermostOf(err)
 	}
 	r.Fields = slices.DeleteFunc(r.Fields, func(field Field) bool { return slices.Contains(envelopeKeys, field.Key) })

@@ -73,13 +73,11 @@ func (r Record) Field(keys ...string) string {
 	return ""
 }
 
-var levelsByName = map[string]Level{
-	"trace": Info, "debug": Info, "dbg": Info, "debu": Info, "d": Info, "info": Info, "information": Info, "inf": Info, "i": Info, "notice": Info,
-	"warning": Warning, "warn": Warning, "wrn": Warning, "w": Warning,
-	"error": Error, "err": Error, "erro": Error, "eror": Error, "severe": Error, "e": Error,
-	"fatal": Fatal, "fata": Fatal, "ftl": Fatal, "f": Fatal, "panic": Fatal, "dpanic": Fatal, "crit": Fatal, "critical": Fatal, "alert": Fatal, "emerg": Fatal,
-	// pino and Bunyan write numbers.
-	"10": Info, "20": Info, "30": Info, "40": Warning, "50": Error, "60": Fatal,
-}
+var levelsBySeverity = [...]Level{message.Plain: Info, message.Warning: Warning, message.Problem: Error, message.Fatal: Fatal}
 
-func levelNamed(name string) Level { return levelsByName[strings.ToLower(name)] }
+func levelNamed(name string) Level {
+	if severity, isLevel := message.LevelNamed(name); isLevel {
+		return levelsBySeverity[severity]
+	}
+	return Unstated
+}

@@ -3,6 +3,8 @@ package record
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 const (
@@ -16,15 +18,13 @@ const (
 // Shorten fits an error into about limit characters. Errors wrap one another as "outer: middle: innermost",
 // so it drops clauses from the middle. It never cuts inside a word, unless that word alone is too long.
 func Shorten(text string, limit int) string {
-	text = strings.Join(strings.Fields(text), " ")
+	text = squeezed(text)
 	if width(text) <= limit {
 		return text
 	}
-	clauses := strings.SplitAfter(text, ": ")
-	cause := ""
-	for len(clauses) > 0 && width(cause) < shortestCause {
-		cause, clauses = clauses[len(clauses)-1]+cause, clauses[:len(clauses)-1]
-	}
+	cause := Innermost(text)
+	clauses := strings.SplitAfter(text[:len(text)-len(cause)], ": ")
+	clauses = clauses[:len(clauses)-1] // the text before the cause is empty, or ends in a separator
 	cause = firstWords(cause, overrun*limit)
 	if len(clauses) == 0 {
 		return cause
@@ -42,6 +42,33 @@ func Shorten(text string, limit int) string {
 	return opening + ellipsis + " " + cause
 }
 
+// Abridge keeps the first limit characters of a text, and as many of its innermost cause, on one line.
+// It suits a generous limit and a text of any form: a dump has its meaning at the start, and a wrapped error at the end.
+func Abridge(text string, limit int) string {
+	if text = squeezed(text); width(text) <= limit {
+		return text
+	}
+	cause := Innermost(text)
+	return squeezed(firstWords(text[:len(text)-len(cause)], limit) + " " + firstWords(cause, limit))
+}
+
+// Innermost returns the end of an error that says why: its last clause, or all from the clause that has a known wording.
+func Innermost(text string) string {
+	reach := len(text) - shortestCause
+	if m, isKnown := wording.Classify(text); isKnown {
+		reach = min(reach, m.At)
+	}
+	at := strings.LastIndex(text[:max(reach, 0)], ": ")
+	// The API server names the object in the clause before: `pods "web" is forbidden: exceeded quota`.
+	if before := text[:max(at, 0)]; strings.HasSuffix(before, " is forbidden") || strings.HasSuffix(before, " is invalid") {
+		at = strings.LastIndex(before, ": ")
+	}
+	if at < 0 {
+		return text
+	}
+	return text[at+len(": "):]
+}
+
 func firstWords(text string, limit int) string {
 	if width(text) <= limit {
 		return text
@@ -52,5 +79,7 @@ func firstWords(text string, limit int) string {
 	}
 	return kept + ellipsis
 }
+
+func squeezed(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func width(text string) int { return utf8.RuneCountInString(text) }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/analyze"
-	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/record"
 )
 
 // This file builds the page's list of objects, events and logs, and links each citation to the line that it quotes.
@@ -122,7 +122,7 @@ func (p *pageObjects) citation(c analyze.Citation) pageCitation {
 	if quote, isLog := strings.CutPrefix(c.Text, "log: "); isLog {
 		cited := pageCitation{Citation: c, Words: quote}
 		for _, line := range slices.Backward(p.logs[c.Source].Lines) {
-			if message.IsStartOf(line.Text, quote) {
+			if record.IsQuotedBy(line.Text, quote) {
 				cited.Target = p.mark(line)
 				break
 			}
@@ -133,7 +133,8 @@ func (p *pageObjects) citation(c analyze.Citation) pageCitation {
 	if source == nil || p.byTitle[source[2]] == nil {
 		return cited
 	}
-	o, reason, text := p.byTitle[source[2]], source[1], strings.TrimSuffix(repeats.ReplaceAllString(c.Text, ""), "…")
+	o, reason := p.byTitle[source[2]], source[1]
+	text, _, _ := strings.Cut(repeats.ReplaceAllString(c.Text, ""), "…")
 	cited.Target = o.ID
 	lines := slices.Concat(o.Events, o.Status)
 	says := func(line *pageLine) bool { return text != "" && strings.Contains(line.Text, text) }

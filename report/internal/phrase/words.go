@@ -3,6 +3,7 @@ package phrase
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/internal/kube/record"
 )
 
 // A fact is one labelled line about a root. Every format shows the same ones.
@@ -74,19 +76,41 @@ func Duration(seconds float64) string {
 }
 
 // Elide shortens text to about limit characters by dropping whole words from its middle.
+// It keeps an error's innermost cause whole if there is room for it.
 func Elide(text string, limit int) string {
-	runes := []rune(text)
-	if len(runes) <= limit {
+	// shortestHead is the room that is kept for the first words.
+	const shortestHead = 16
+	// A word longer than longestName is no name, host or image, and may be cut.
+	const longestName = 200
+	if utf8.RuneCountInString(text) <= limit {
 		return text
 	}
-	head, tail := string(runes[:limit*3/5]), string(runes[len(runes)-limit*2/5:])
-	if cut := strings.LastIndexByte(head, ' '); cut > len(head)/2 {
-		head = head[:cut]
+	words, tailRoom := strings.Fields(text), limit*2/5
+	for i, word := range words {
+		if letters := []rune(word); len(letters) > max(limit, longestName) {
+			words[i] = string(letters[:limit/2]) + "…"
+		}
 	}
-	if cut := strings.IndexByte(tail, ' '); cut >= 0 && cut < len(tail)/2 {
-		tail = tail[cut+1:]
+	if cause := utf8.RuneCountInString(record.Innermost(text)); cause <= limit-shortestHead {
+		tailRoom = max(tailRoom, cause)
 	}
-	return head + " … " + tail
+	inTail := wordsThatFit(slices.Backward(words), tailRoom)
+	tail := strings.Join(words[len(words)-inTail:], " ")
+	inHead := max(wordsThatFit(slices.All(words), limit-utf8.RuneCountInString(tail)), 1)
+	if inHead+inTail >= len(words) {
+		return strings.Join(words, " ")
+	}
+	return strings.TrimSpace(strings.Join(words[:inHead], " ") + " … " + tail)
+}
+
+func wordsThatFit(words iter.Seq2[int, string], room int) (count int) {
+	for _, word := range words {
+		if room -= utf8.RuneCountInString(word) + len(" "); room < -len(" ") {
+			break
+		}
+		count++
+	}
+	return count
 }
 
 // Wrap breaks text between words. A long word overflows instead, so that an image or a URL can be copied.

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/record"
 	"github.com/inquest/inquest/report/internal/phrase"
 )
 
@@ -50,8 +51,8 @@ func (s *screen) paragraph(label, labelColor, text string, maxLines int) {
 	text = message.Inert(text)
 	lines := phrase.Wrap(text, width)
 	if !s.Verbose && len(lines) > maxLines {
-		text = longWord.ReplaceAllString(text, "$1…$2")
-		lines = phrase.Wrap(text, width)
+		text = longWord.ReplaceAllString(text, "$1$2…")
+		lines, maxLines = phrase.Wrap(text, width), withRoomForCause(text, width, maxLines)
 	}
 	for keep := width * maxLines; !s.Verbose && len(lines) > maxLines && keep > width/2; keep -= 4 {
 		lines = phrase.Wrap(phrase.Elide(text, keep), width)
@@ -69,8 +70,19 @@ func (s *screen) paragraph(label, labelColor, text string, maxLines int) {
 	}
 }
 
-// longWord matches a URL or an ID, which is the first thing to shorten.
-var longWord = regexp.MustCompile(`(\S{24})\S{6,}(\S{18})`)
+// longWord matches a digest or an ID, which is the first thing to shorten, or a word too long to be a name, a host or an image.
+var longWord = regexp.MustCompile(`([0-9a-f]{12})[0-9a-f]{20,}|(\S{100})\S{100,}`)
+
+// withRoomForCause lets a paragraph overrun its lines a little, if that shows an error's innermost cause whole.
+func withRoomForCause(text string, width, maxLines int) int {
+	const overrun = 2
+	cause := record.Innermost(text)
+	firstWords := strings.Repeat("-", width*3/4)
+	if needed := len(phrase.Wrap(firstWords+" "+cause, width)); cause != text && needed <= maxLines+overrun {
+		return max(maxLines, needed)
+	}
+	return maxLines
+}
 
 // Layout has the fields of report.Style, which describes them.
 type Layout struct {

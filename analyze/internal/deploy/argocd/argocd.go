@@ -18,7 +18,7 @@ import (
 type Applications struct{}
 
 var advice = deploy.Advice{
-	Noun: "Application", Address: func(ref bundle.Ref) string { return words.ShellWord(ref.String()) },
+	Noun: "Application", Address: address,
 	InspectCommand:  "argocd app get --show-operation",
 	RenderFailed:    "Its source renders no manifests, so Argo CD has nothing to sync, whatever health it shows.",
 	ReproduceRender: "mend the manifests, or the path to them; `argocd app manifests --local` renders a checkout",
@@ -149,4 +149,12 @@ func (d Applications) Needs(ix *cluster.Index, units *deploy.Set) []deploy.Need 
 
 var needApplications = deploy.Need{
 	Read: kinds.Application.Plural, Why: "Argo CD's Applications were not read", Settle: "add the output of `kubectl get applications.argoproj.io -A -o yaml`",
+}
+
+// address writes an Application as the argocd command takes it.
+func address(ref bundle.Ref) string {
+	if words.IsNamed(ref.Name) && words.IsNamed(ref.Namespace) {
+		return words.ShellWord(ref.String())
+	}
+	return words.Argument(ref.Name)
 }

@@ -73,7 +73,7 @@ func APIVersion(kind kinds.Printed) string {
 	if row := Row(kind); row != nil && !row.Virtual {
 		return strings.TrimPrefix(row.Group+"/v1", "/")
 	}
-	return cmp.Or(kind.Group, "unknown") + "/v1"
+	return cmp.Or(kind.Group, kinds.UnknownGroup) + "/v1"
 }
 
 // IsResource reports whether a kind's objects are kept as a bundle.Resource. The others have a type of their own.
