@@ -98,7 +98,8 @@ func (o *Object) IsTroubled() bool {
 // ReportsFailure reports whether a resource clearly says that it is itself not ready. A Flux source counts only if a
 // custom resource waits for it, since a release checks its own source.
 func (ix *Index) ReportsFailure(o *Object) bool {
-	if !o.IsCustom() && (!o.Row().Is(kinds.Source) || !ix.links.awaited[o]) {
+	isAwaitedSource := o.Row().Is(kinds.Source) && ix.links.awaited[o]
+	if !o.IsCustom() && !isAwaitedSource && !ix.isUnexplainedAPI(o) {
 		return false
 	}
 	sign, troubled := o.Trouble()
@@ -106,6 +107,14 @@ func (ix *Index) ReportsFailure(o *Object) bool {
 	isUnready := troubled && sign.Weight >= kube.Unready
 	isObsolete := o.Deleting() || isSuperseded
 	return isUnready && !isObsolete && !o.Fields().Custom().Summarizes
+}
+
+// isUnexplainedAPI reports whether an object is an APIService in a text that gives its error, and shows no unready pod that could be the reason.
+func (ix *Index) isUnexplainedAPI(o *Object) bool {
+	if !o.Is(kinds.APIService) || !o.Living() || !o.Origin.Partial {
+		return false
+	}
+	return o.Condition("Available").Message != "" && !slices.ContainsFunc(ix.Pods(), (*Pod).Unready)
 }
 
 // Finalizers returns the finalizers that block the object's deletion. It is nil if the object is not being deleted.

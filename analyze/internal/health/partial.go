@@ -1,10 +1,15 @@
 package health
 
 import (
+	"fmt"
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
@@ -15,6 +20,32 @@ func servicesWithoutEndpoints(ix *cluster.Index) (doubts []Doubt) {
 	for _, row := range list.Where(ix.OfKind(kinds.EndpointSlice), ix.ShowsNoEndpoints) {
 		service := cluster.KeyOf(kinds.Service, row.Namespace, row.Name)
 		doubts = append(doubts, notReady(service, "It has no endpoints", ix.Cite(row.Origin, service, ix.Now(), "its ENDPOINTS is <none>")))
+	}
+	return doubts
+}
+
+// servicesMissingPorts finds the described Services that target none of the ports that their described pods declare.
+// That is only a doubt: a pod can serve a port without declaring it, and an older kubectl prints no names of ports.
+func servicesMissingPorts(ix *cluster.Index) (doubts []Doubt) {
+	for _, service := range list.Where(ix.OfKind(kinds.Service), func(o *cluster.Object) bool { return o.Living() && o.Origin.Partial }) {
+		var declared []corev1.ContainerPort
+		for _, o := range ix.Selected(service) {
+			if pod, isPod := o.Value.(*bundle.Pod); isPod {
+				for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+					declared = append(declared, container.Ports...)
+				}
+			}
+		}
+		ports := service.Service().Spec.Ports
+		mayReach := func(port corev1.ServicePort) bool {
+			return port.TargetPort.Type == intstr.String || cluster.Reaches(port, declared)
+		}
+		if len(ports) == 0 || len(declared) == 0 || slices.ContainsFunc(ports, mayReach) {
+			continue
+		}
+		shows := fmt.Sprintf("It targets port %s/%s, and its pods declare %d/%s", ports[0].TargetPort.String(), ports[0].Protocol, declared[0].ContainerPort, declared[0].Protocol)
+		doubts = append(doubts, doubt(service.Key, NotReady, "nothing is known to have failed, but "+service.Title()+" may not reach its pods", shows,
+			"check that the pods listen on that port", ix.CiteNow(service, "targetPort "+ports[0].TargetPort.String())))
 	}
 	return doubts
 }

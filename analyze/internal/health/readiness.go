@@ -66,7 +66,7 @@ func objectDoubts(r *trace.Result) []Doubt {
 			doubts = append(doubts, d)
 		}
 	}
-	doubts = slices.Concat(doubts, servicesWithoutEndpoints(r.Index), endedReplicas(r.Index), contradictions(r.Index))
+	doubts = slices.Concat(doubts, servicesWithoutEndpoints(r.Index), servicesMissingPorts(r.Index), endedReplicas(r.Index), contradictions(r.Index))
 	for _, job := range lastFailedRuns(r.Index) {
 		doubts = append(doubts, notReady(job.Key, "It is the latest run of a CronJob, and failed", r.Index.CiteNow(job, "Failed is True")))
 	}

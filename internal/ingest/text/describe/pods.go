@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/ingest/text/output"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/secret/redact"
@@ -63,7 +64,7 @@ func fillPodFragment(pod *bundle.Pod, root *field) (secrets []string) {
 func fillContainers(pod *bundle.Pod, root *field) (secrets []string) {
 	read := func(section string) (specs []corev1.Container, statuses []corev1.ContainerStatus) {
 		for _, described := range root.child(section).children {
-			spec := corev1.Container{Name: described.key, Image: described.get("Image")}
+			spec := corev1.Container{Name: described.key, Image: described.get("Image"), Ports: declaredPorts(described)}
 			spec.Command = append(described.child("Command").lines(), described.child("Args").lines()...)
 			spec.Resources = corev1.ResourceRequirements{Limits: quantities(described.child("Limits")), Requests: quantities(described.child("Requests"))}
 			for key, probe := range map[string]**corev1.Probe{"Liveness": &spec.LivenessProbe, "Readiness": &spec.ReadinessProbe, "Startup": &spec.StartupProbe} {
@@ -87,6 +88,16 @@ func fillContainers(pod *bundle.Pod, root *field) (secrets []string) {
 	pod.Spec.InitContainers, pod.Status.InitContainerStatuses = read("Init Containers")
 	pod.Spec.Containers, pod.Status.ContainerStatuses = read("Containers")
 	return secrets
+}
+
+// containerPort has the port's name only in newer versions of kubectl.
+var containerPort = lazy.Regexp(`(\d+)/(TCP|UDP|SCTP)(?: \(([-a-z0-9]+)\))?`)
+
+func declaredPorts(container *field) (ports []corev1.ContainerPort) {
+	for _, m := range containerPort.FindAllStringSubmatch(container.get("Port")+container.get("Ports"), -1) {
+		ports = append(ports, corev1.ContainerPort{ContainerPort: output.Count(m[1]), Protocol: corev1.Protocol(m[2]), Name: m[3]})
+	}
+	return ports
 }
 
 func quantities(list *field) corev1.ResourceList {
