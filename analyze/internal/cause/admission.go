@@ -63,7 +63,7 @@ var admissionDenied = &Rule{
 func (a *Attempt) explainProject() *Finding {
 	f := a.byFailure("Its project does not allow what it deploys, from where, or to where.")
 	f.Next = "widen the project's sourceRepos, destinations or allowed kinds, or use another project"
-	if strings.Contains(a.Failure.Err, "does not exist") || strings.Contains(a.Failure.Err, "not found") {
+	if wording.Absent.In(a.Failure.Err) {
 		f.Text, f.Next = "Its project does not exist, so it may deploy nothing.", "create the project first, or correct spec.project"
 	}
 	return f

@@ -103,7 +103,7 @@ func (a *Attempt) explainFailedPull(p *cluster.Pull, sentence string) *Finding {
 		f.Next = "make the install wait until the image is published"
 	case p.Class.Cause == wording.PullUnreachable.Cause || p.Class == wording.PullRateLimited:
 		f.Shared = "registry " + message.Registry(culprit.Image)
-	case !p.IsExplained() && !strings.Contains(p.Error, "Failed to pull image"):
+	case !p.IsExplained() && !wording.PullAttempted.In(p.Error):
 		f.Unsettled, f.Next = "the pod's \"Failed to pull image\" event would say why", p.Pod.Describe()
 	case !p.IsExplained():
 		f.Next = "pull the image by hand on the node, to see the runtime's whole error"
@@ -124,7 +124,7 @@ func (a *Attempt) citePullError(p *cluster.Pull) cluster.Citation {
 func (a *Attempt) findExecFormatError(sentence string) *Finding {
 	for _, c := range list.Where(a.containers, a.crashed) {
 		for _, line := range a.ix.CiteLog(c, true, 1) {
-			if strings.Contains(line.Text, "exec format error") {
+			if wording.NotExecutable.In(line.Text) {
 				return &Finding{
 					Text: fmt.Sprintf(sentence, c.Image), Culprit: a.blameContainer(c),
 					Evidence: cited(line, a.ix.Infer(c.Pod.Key, "the kernel refuses a binary of another architecture, and also a script with no #! line")),

@@ -9,6 +9,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 var testFailed = &Rule{
@@ -43,7 +44,7 @@ var hookFailed = &Rule{
 		if hook == "" {
 			return a.findFailedHookJob()
 		}
-		if strings.Contains(a.Failure.Err, "already exists") {
+		if wording.Exists.In(a.Failure.Err) {
 			f := a.byFailure("The " + hook + " hook could not be created, because its object exists already.")
 			f.Next = "delete that object, and give the hook the before-hook-creation delete policy"
 			return f
@@ -142,7 +143,7 @@ func (a *Attempt) findFailedJob(job *cluster.Object) *Finding {
 		return nil
 	}
 	f := &Finding{Culprit: a.blame(job), Evidence: gaveUp}
-	if strings.Contains(strings.ToLower(gaveUp[0].Text), "deadline") {
+	if wording.PastDeadline.In(gaveUp[0].Text) {
 		f.Text, f.Next = "Job "+job.Name+" ran past its activeDeadlineSeconds.", "find what it waits for, or raise its deadline"
 		return f
 	}

@@ -1,8 +1,6 @@
 package cause
 
 import (
-	"strings"
-
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/wording"
@@ -29,7 +27,7 @@ var crdMissing = &Rule{
 			return r.finding("The "+a.Unit.Noun()+" holds an object of a kind that the cluster does not serve.", "")
 		}
 		verb := "holds"
-		if strings.Contains(r.text, "error calling lookup") {
+		if wording.InLookup.In(r.text) {
 			verb = "looks up"
 		}
 		f := r.finding("The "+a.Unit.Noun()+" "+verb+" a "+kind+", a kind that the cluster does not serve in "+group+".", "")

@@ -103,7 +103,7 @@ func (a *Attempt) nodeAwaitedBy(p *cluster.Pod) *cluster.Object {
 	allDown := len(down) == len(a.ix.Nodes())
 	// kubectl get and describe do not show all of a pod's tolerations and selectors, so a selector mismatch cannot be
 	// ruled out there.
-	byAnyTaint := wording.UnnamedTaint.In(why) && (p.Whole() || !strings.Contains(why, "affinity/selector"))
+	byAnyTaint := wording.UnnamedTaint.In(why) && (p.Whole() || !wording.NotSelected.In(why))
 	hasOtherObstacle := wording.NoRoom.In(why) || volumeObstacleIn(why) != nil
 	byNodeTaint := byAnyTaint || wording.UnreadyTaint.In(why)
 	if !allDown && (hasOtherObstacle || !byNodeTaint) {

@@ -12,6 +12,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 // failureThreshold is how many probes fail, by default, before the kubelet kills a container.
@@ -94,7 +95,7 @@ func (a *Attempt) findProbeKills(c *cluster.Container) *Finding {
 		return nil
 	}
 	probe := "liveness"
-	if strings.Contains(strings.ToLower(first.Message), "startup probe") {
+	if wording.OfStartupProbe.In(first.Message) {
 		probe = "startup"
 	}
 	f := &Finding{

@@ -73,7 +73,7 @@ func (a *Attempt) explainUnscheduled(f *Finding, p *cluster.Pod, why string) {
 		}
 	case len(a.ix.Nodes()) == 0 && (wording.UnreadyTaint.In(why) || wording.UnnamedTaint.In(why)):
 		f.Unsettled, f.Next = "the nodes would show whether the taint is that of a node which is down", "kubectl describe nodes"
-	case strings.Contains(why, "free ports"):
+	case wording.HostPortTaken.In(why):
 		f.Next = "give one of the pods another hostPort, or add a node"
 		if holder, port := a.hostPortHolder(p); holder != nil {
 			f.Text = fmt.Sprintf("The pod needs host port %d, which %s holds.", port, holder.Title())

@@ -44,7 +44,7 @@ var SourceNotReady = &Rule{
 			f.Evidence = slices.Insert(f.Evidence, 0, a.ix.Cite(why.Origin, source.Key, why.At, why.Text))
 		case source.Ready || message.Reason(a.Failure.Err) != "SourceNotReady" && wording.ArtifactUnreachable.In(a.Failure.Err):
 			a.blameFetcher(f)
-		case !source.Captured && !a.Unit.Tool.OnlyRendersCharts && !strings.Contains(a.Failure.Err, "not found"):
+		case !source.Captured && !a.Unit.Tool.OnlyRendersCharts && !wording.Absent.In(a.Failure.Err):
 			f.Unsettled = "the source's own status would say why"
 		case !source.Captured && source.Name != "" && strings.Contains(a.Failure.Err, `"`+source.Name+`" not found`):
 			f.Text, f.Next = lead+source.Title()+" does not exist.", "create the source, or correct the reference to it"
@@ -66,7 +66,7 @@ func (a *Attempt) blameFetcher(f *Finding) {
 	case message.Reason(err) == "SourceNotReady" || !wording.ArtifactUnreachable.In(err) && !wording.Unanswered.In(err):
 		f.Text, f.Shared = "Its source is Ready now, but had no artifact when "+tool.Name+" last tried.", ""
 		f.Next = "let the test wait longer, or reconcile it again"
-	case strings.Contains(err, "lookup "):
+	case wording.InResolver.In(err):
 		f.Lacks = wantDNS{}
 	}
 }

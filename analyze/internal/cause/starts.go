@@ -2,7 +2,6 @@ package cause
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/words"
@@ -61,12 +60,12 @@ func (a *Attempt) explainStart(c *cluster.Container, why cluster.Citation) *Find
 	switch {
 	case wording.InitOOMKilled.In(why.Text):
 		return tooLittleMemory(f, c.Title())
-	case wording.RunsAsRoot.In(why.Text) && strings.Contains(why.Text, "runAsUser"):
+	case wording.RunsAsRoot.In(why.Text) && wording.RootByUser.In(why.Text):
 		f.Text, f.Next = words.Capitalized(c.Title())+" must run as non-root, and its runAsUser is root.", "set another runAsUser, or drop runAsNonRoot"
 	case wording.RunsAsRoot.In(why.Text):
 		f.Text = words.Capitalized(c.Title()) + " must run as non-root, and its image does not name a numeric, non-root user."
 		f.Next = "set runAsUser in the security context, or USER in the image"
-	case strings.Contains(why.Source+why.Text, "PostStartHook"):
+	case wording.PostStartFailed.In(why.Source + why.Text):
 		f.Text, f.Next = "The postStart hook of "+c.Title()+" fails, so the kubelet kills it.", "correct the hook's command"
 	}
 	return f

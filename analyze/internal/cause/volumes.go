@@ -2,7 +2,6 @@ package cause
 
 import (
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -97,8 +96,7 @@ func (a *Attempt) explainVolumeObstacle(p *cluster.Pod, why string) *Finding {
 
 func isStorageFailure(e *cluster.Event) bool {
 	if e.Reason == "FailedMount" {
-		// These two errors come from a kubelet whose cache is behind, and clear by themselves.
-		return !strings.Contains(e.Message, "failed to sync") && !strings.Contains(e.Message, "not registered")
+		return !wording.KubeletCacheBehind.In(e.Message)
 	}
 	return e.Reason == "FailedAttachVolume" || e.Reason == "FailedMapVolume"
 }

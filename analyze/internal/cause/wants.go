@@ -11,9 +11,9 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 // Want is something that a unit lacks and that another unit should provide, such as a Secret, a CRD or a webhook.
@@ -114,14 +114,12 @@ type wantProvisioner struct{ claim *cluster.Object }
 
 func (w wantProvisioner) String() string { return "a volume for " + w.claim.Title() }
 
-var externalProvisioner = lazy.Regexp(`external provisioner \\?['"]([^'"\\]+)`)
-
 // Provider returns the unit that installs the claim's driver or its storage class, if a pod of it is failing.
 func (w wantProvisioner) Provider(ix *cluster.Index, units *deploy.Set) *deploy.Unit {
 	driver := w.claim.Annotation("volume.kubernetes.io/storage-provisioner")
 	for _, e := range ix.Events(w.claim.Key) {
-		if m := externalProvisioner.FindStringSubmatch(e.Message); m != nil {
-			driver = m[1]
+		if m, isNamed := wording.AwaitsProvisioner.Find(e.Message); isNamed {
+			driver = m.Captured["driver"]
 		}
 	}
 	candidates := []*deploy.Unit{units.OwnerOf(ix.Object(cluster.KeyOf(kinds.CSIDriver, "", driver)))}

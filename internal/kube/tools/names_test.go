@@ -19,6 +19,7 @@ var mayNameDeployers = map[string]string{
 	"internal/kube/kinds/deployers.go": "the rows that are made from them",
 	"analyze/internal/deploy/":         "the readers of their statuses",
 	"internal/kube/wording/":           "the table of wordings",
+	"internal/kube/argolog/":           "the reader of Argo CD's log",
 	"internal/kube/message/":           "parsers of their messages",
 	"internal/ingest/paste/":           "parsers of their command lines' output",
 	"report/internal/reporttest/":      "test data",

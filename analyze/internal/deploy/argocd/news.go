@@ -13,8 +13,8 @@ import (
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube/argolog"
 	"github.com/inquest/inquest/internal/kube/kinds"
-	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
@@ -22,13 +22,13 @@ import (
 
 // news is a change to an Application, as one event or one line of the controller's log reports it.
 type news struct {
-	message.ArgoNews
+	argolog.News
 	at     time.Time
 	origin bundle.Origin
 }
 
 func isNews(e *cluster.Event) bool {
-	_, ok := message.ReadArgoNews(e.Message)
+	_, ok := argolog.ReadNews(e.Message)
 	return ok
 }
 
@@ -48,7 +48,7 @@ func addNews(ix *cluster.Index, apps map[cluster.Key]*app) {
 	for _, a := range apps {
 		var events []news
 		for _, e := range ix.Events(a.Key) {
-			if said, ok := message.ReadArgoNews(e.Message); ok {
+			if said, ok := argolog.ReadNews(e.Message); ok {
 				events = append(events, news{said, e.First, e.Origin})
 			}
 		}
@@ -70,10 +70,10 @@ func loggedNews(ix *cluster.Index, apps map[cluster.Key]*app) map[*app][]news {
 			continue
 		}
 		for text := range strings.Lines(log.Text) {
-			if !message.MayBeArgoNews(text) {
+			if !argolog.MayBeNews(text) {
 				continue
 			}
-			line, _ := message.ReadArgoLine(text)
+			line, _ := argolog.ReadLine(text)
 			namesakes := list.Where(byName[line.Application.Name], func(a *app) bool {
 				return a.Namespace == "" || cmp.Or(line.Application.Namespace, a.Namespace) == a.Namespace
 			})
@@ -121,7 +121,7 @@ func (a *app) replay(all []news, record deploy.Record) (now status) {
 	return now
 }
 
-func (o *operation) addResult(said *message.ArgoResult) {
+func (o *operation) addResult(said *argolog.Result) {
 	r := result{
 		resource:   resource{Kind: said.Kind, Namespace: said.Namespace, Name: said.Name},
 		SyncResult: tools.SyncResult{Status: said.Status, HookPhase: said.Phase}, Message: said.Message,

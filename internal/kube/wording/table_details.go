@@ -1,0 +1,47 @@
+package wording
+
+// This file has more rows of the table. They name no cause, so their order does not matter: each is asked by a rule that knows what its text is.
+
+// What the API server, Helm and network clients say.
+var (
+	// Absent and Exists are about any object.
+	Absent = detail(`not found`, `does not exist`)
+	Exists = detail(`already exists`)
+	// InLookup is an error that a chart's lookup function met.
+	InLookup = detail(`error calling lookup`)
+	// InResolver is an error that came while a host's name was being resolved.
+	InResolver = detail(`lookup `)
+)
+
+// What the scheduler, the kubelet and the built-in controllers say.
+var (
+	HostPortTaken = detail(`free ports`)
+	// NotSelected is a node that the pod's affinity or selector rules out.
+	NotSelected = detail(`affinity/selector`)
+	// AwaitsProvisioner is a claim that waits for its driver.
+	AwaitsProvisioner = detail(`external provisioner \\?['"](?P<driver>[^'"\\]+)`)
+	// KubeletCacheBehind is a mount of a Secret or a ConfigMap that fails for a moment, and clears by itself.
+	KubeletCacheBehind = detail(`failed to sync`, `not registered`)
+	// PullAttempted is the kubelet's own report of a pull, which has the runtime's whole error.
+	PullAttempted   = detail(`Failed to pull image`)
+	NotExecutable   = detail(`exec format error`)
+	PostStartFailed = detail(`PostStartHook`)
+	OfStartupProbe  = detail(`(?i)startup probe`)
+	// RootByUser is a container that must not run as root, and whose runAsUser is 0.
+	RootByUser   = detail(`runAsUser`)
+	PastDeadline = detail(`(?i)deadline`)
+)
+
+// What Argo CD's application controller says of an Application, in events and in its log.
+var (
+	ArgoStatusChanged = detail(`^Updated sync status: +(?:\w+ )?-> (?P<sync>\w+)`, `^Updated health status: +(?:\w+ )?-> (?P<health>\w+)`)
+	ArgoSyncStarted   = detail(`^(?:\S+ )?[Ii]nitiated (?:automated |partial )?sync `)
+	ArgoSyncSucceeded = detail(argoSync + `succeeded$`)
+	ArgoSyncFailed    = detail(`(?s)` + argoSync + `failed: (?P<message>.*)$`)
+	ArgoPhaseChanged  = detail(`(?s)^Updating operation state\. phase: \w* -> (?P<phase>\w+), message: '.*?' -> '(?P<message>.*)'$`)
+	// ArgoResultChanged is about one object of a sync.
+	ArgoResultChanged = detail(`(?s)^Adding resource result, status: '(?P<status>\w*)', phase: '(?P<phase>\w*)', message: '(?P<message>.*)'$`,
+		`(?s)^Updating resource result, status: '\w*' -> '(?P<status>\w*)', phase '\w*' -> '(?P<phase>\w*)', message '.*?' -> '(?P<message>.*)'$`)
+)
+
+const argoSync = `^(?:Partial s|S)ync operation(?: to (?:\[[^\]]*\]|\S*))? +`
