@@ -73,12 +73,18 @@ func (s *screen) paragraph(label, labelColor, text string, maxLines int) {
 // longWord matches a digest or an ID, which is the first thing to shorten, or a word too long to be a name, a host or an image.
 var longWord = regexp.MustCompile(`([0-9a-f]{12})[0-9a-f]{20,}|(\S{100})\S{100,}`)
 
-// withRoomForCause lets a paragraph overrun its lines a little, if that shows an error's innermost cause whole.
+// withRoomForCause lets an error overrun its lines a little, if that shows all of it, or its first line and its innermost cause.
 func withRoomForCause(text string, width, maxLines int) int {
-	const overrun = 2
+	// A paragraph of fewer lines than linesOfQuotation is meant as a summary.
+	const overrun, linesOfQuotation = 2, 3
 	cause := record.Innermost(text)
-	firstWords := strings.Repeat("-", width*3/4)
-	if needed := len(phrase.Wrap(firstWords+" "+cause, width)); cause != text && needed <= maxLines+overrun {
+	if cause == text {
+		return maxLines
+	}
+	if maxLines >= linesOfQuotation && len(phrase.Wrap(text, width)) == maxLines+1 {
+		return maxLines + 1
+	}
+	if needed := 1 + len(phrase.Wrap("… "+cause, width)); maxLines > 1 && needed <= maxLines+overrun {
 		return max(maxLines, needed)
 	}
 	return maxLines
