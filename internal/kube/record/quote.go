@@ -52,6 +52,10 @@ func (r Record) Quotation() string {
 			details = append(details, pair)
 		}
 	}
+	// Of the levels, only this one adds to an error: the program ended because of it.
+	if r.Level == Fatal {
+		details = append(details, "level=fatal")
+	}
 	if len(failures)+len(details) == 0 {
 		return r.Text()
 	}

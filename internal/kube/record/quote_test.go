@@ -15,8 +15,8 @@ func TestAQuotationDropsTheEnvelopeAndLeadsBackToItsLine(t *testing.T) {
 		{"zap console", "2026-03-09T08:19:07Z\tERROR\tsetup\tcannot start\t{\"error\": \"no config\"}", "cannot start: no config"},
 		{"JSON that was cut off", `{"level":"error","msg":"cannot start","error":"no config in …`, "cannot start: no config in …"},
 		{"slog", `time=2026-03-09T08:19:07Z level=ERROR source=main.go:9 msg="cannot start" err="no config"`, "cannot start: no config"},
-		{"logrus", `FATA[0000] cannot start                error="no config"`, "cannot start: no config"},
-		{"logfmt with no quotes", `level=fatal msg=cannot open "a.yaml": no such file`, `cannot open "a.yaml": no such file`},
+		{"logrus", `FATA[0000] cannot start                error="no config"`, "cannot start: no config (level=fatal)"},
+		{"logfmt with no quotes", `level=fatal msg=cannot open "a.yaml": no such file`, `cannot open "a.yaml": no such file (level=fatal)`},
 		{"logfmt that was cut off", `level=error msg=stopping err="no config in`, "stopping: no config in"},
 		{
 			"an error in another field", `level=error msg="git ended" a=11 b=12 d=13 e=14 f=15 stderr="fatal: no such ref"`,
