@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/inquest/inquest/analyze"
 )
 
 var (
@@ -31,6 +33,27 @@ func TestEveryLinkOfTheManualLeadsSomewhere(t *testing.T) {
 					t.Errorf("%s has a broken link: %s", page, m[0])
 				}
 			}
+		}
+	}
+}
+
+var shownVerdict = regexp.MustCompile("(?s)```\n(FAILED .*?)\n```")
+
+func TestTheReadmeShowsRealVerdicts(t *testing.T) {
+	readme, _ := os.ReadFile("README.md")
+	shown := shownVerdict.FindAllStringSubmatch(strings.ReplaceAll(string(readme), "\r", ""), -1)
+	inputs := []string{"testdata/failed-test.tar.gz", "fixtures/platform-cni-slow-pull/dump.tar.gz"}
+	if len(shown) != len(inputs) {
+		t.Fatalf("it shows %d verdicts", len(shown))
+	}
+	for i, input := range inputs {
+		evidence, err := Load(input)
+		if err != nil {
+			t.Fatal(err)
+		}
+		// The README may leave out the notes at the end.
+		if verdict := asText(analyze.Run(evidence)); !strings.HasPrefix(verdict, shown[i][1]) {
+			t.Errorf("the verdict on %s is now:\n%s", input, verdict)
 		}
 	}
 }

@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/inquest/inquest/bundle"
 )
 
 // fakeTest has no way to fail, so Record cannot fail it.
@@ -47,8 +50,9 @@ func TestEachFailureLeavesABundle(t *testing.T) {
 		panic("in the test")
 	}()
 	for folder, test := range map[string]*fakeTest{"TestShop_check_out": failed, "TestShop_check_out-2": panicked} {
+		isTheFailure := func(got *bundle.Test) bool { return got.Name == test.Name() && got.Status == bundle.TestFailed }
 		evidence, err := Load(filepath.Join(out, folder))
-		if err != nil || len(evidence.Tests) != 1 || evidence.Tests[0].Name != test.Name() {
+		if err != nil || !slices.ContainsFunc(evidence.Tests, isTheFailure) {
 			t.Errorf("%s: %v, %+v", folder, err, evidence)
 		}
 		if !strings.Contains(test.log.String(), "INCONCLUSIVE") || !strings.Contains(test.log.String(), folder) {
