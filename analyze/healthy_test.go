@@ -74,7 +74,6 @@ func TestAFailedJobIsNotHealthyWhereverItSaysSo(t *testing.T) {
 		"Buildkite": "🚨 Error: The command exited with status 2",
 		"make":      "make: *** [Makefile:9: e2e] Error 2",
 		"go test":   "--- FAIL: TestUpgrade (3.00s)",
-		"kubectl":   "The connection to the server 10.0.0.1:6443 was refused - did you specify the right host or port?",
 	} {
 		t.Run(runner, func(t *testing.T) {
 			quoted := strings.TrimPrefix(line, "##[error]")
@@ -82,6 +81,13 @@ func TestAFailedJobIsNotHealthyWhereverItSaysSo(t *testing.T) {
 			expectDoubt(t, pasted(t, line+"\n"+greenReleases), "unread-text", quoted)
 			expectDoubt(t, pasted(t, greenPods+"$ kubectl logs db-0 -n shop\nserving\n"+line+"\n"), "unread-text", quoted)
 		})
+	}
+}
+
+func TestKubectlsOwnErrorIsNotThePodsLog(t *testing.T) {
+	v := pasted(t, greenPods+"$ kubectl logs db-0 -n shop\nThe connection to the server 10.0.0.1:6443 was refused - did you specify the right host or port?\n")
+	if got := brief(v); got != "failed (unnamed)=api-unreachable" {
+		t.Error(got)
 	}
 }
 

@@ -64,6 +64,8 @@ type Evidence struct {
 	WaitResults []WaitResult
 	// ClientErrors are the errors about single objects that a text shows, less those that a later success follows.
 	ClientErrors []ClientError
+	// Errors are the records of a text that report an error. Analysis puts the most telling first.
+	Errors []TextError
 	// Mentions are the lines of a text that only name an object, in order.
 	Mentions []Mention
 	// Unread are the passages of a text that no reader took.
@@ -216,6 +218,8 @@ type ClientError struct {
 	Text  string
 	// Waited is set if the object did not reach a state, and Deleting if that state was to be gone.
 	Waited, Deleting bool
+	// Logged is set if a pod logged the error, and OfStatus if it is the message of a condition.
+	Logged, OfStatus bool
 	Origin           Origin
 }
 

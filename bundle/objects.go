@@ -117,6 +117,8 @@ type Resource struct {
 	// Keys are the key names of a Secret or a ConfigMap, or nil if they are not known. SecretType is a Secret's type.
 	Keys       []string `json:"-"`
 	SecretType string   `json:"-"`
+	// RowOnly is set if only a row of a table shows the resource.
+	RowOnly bool `json:"-"`
 }
 
 // WebhookConfiguration is a validating or mutating webhook configuration.

@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/internal/ingest/paste"
 	"github.com/inquest/inquest/internal/ingest/testreport"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/record"
 	"github.com/inquest/inquest/internal/model/combine"
 )
 
@@ -42,8 +43,31 @@ func endsWithPass(evidence *bundle.Evidence) bool {
 	return slices.ContainsFunc(lines[max(0, len(lines)-closingLines):], message.PassesJob)
 }
 
+// hasPassed reports whether a text is of a job or a test that passed. Its errors were then expected, or did no harm.
+func hasPassed(evidence *bundle.Evidence) bool {
+	if evidence.TestStatus != nil {
+		return *evidence.TestStatus == 0
+	}
+	var last string
+	if n := len(evidence.Unread); n > 0 {
+		last = evidence.Unread[n-1].Text
+	}
+	return message.PassesJob(last[strings.LastIndexByte(last, '\n')+1:])
+}
+
+// errorsOf returns the errors of files that show no object. A log alone is evidence.
+func errorsOf(files []looseFile) (errors []bundle.TextError) {
+	for _, file := range files {
+		errors = append(errors, file.evidence.Errors...)
+	}
+	return errors
+}
+
 // withoutGoodNews keeps a text that shows no workload from vouching for the inputs beside it, which may be of a later moment.
 func withoutGoodNews(evidence *bundle.Evidence) *bundle.Evidence {
+	if hasPassed(evidence) {
+		evidence.Errors = nil
+	}
 	if !hasFailedStatus(evidence) {
 		evidence.TestStatus = nil
 	}
@@ -80,4 +104,10 @@ func withoutGoEvents(text []byte) (rest []byte) {
 		rest = append(rest, line...)
 	}
 	return rest
+}
+
+// startsAsLog tells a log in JSON from a damaged list of objects, by its first line of JSON.
+func startsAsLog(lines []paste.Line) bool {
+	i := slices.IndexFunc(lines, func(line paste.Line) bool { return strings.HasPrefix(strings.TrimSpace(line.Text), "{") })
+	return i >= 0 && record.Parse(lines[i].Text).Text() != strings.TrimSpace(lines[i].Text)
 }

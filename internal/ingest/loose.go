@@ -204,6 +204,9 @@ func readText(file looseFile, pasted bool) looseFile {
 	}
 	evidence.Secrets = append(evidence.Secrets, file.evidence.Secrets...)
 	file.evidence.Secrets = evidence.Secrets
+	if resourceOfFile(file.Path) == "" && startsAsLog(lines) {
+		file.problem = nil
+	}
 	// Text that merely starts like objects is no damaged file, but a list that was cut short stays so however it is read.
 	asText, asObjects := size(evidence), size(file.evidence)
 	textIsBetter := asText > asObjects || asText == asObjects && !cutList
@@ -222,6 +225,9 @@ func readText(file looseFile, pasted bool) looseFile {
 		file.problem = nil
 	case file.problem == nil && pasted:
 		file.evidence.Unread = evidence.Unread
+		if !hasPassed(evidence) {
+			file.evidence.Errors, file.evidence.Mentions = evidence.Errors, evidence.Mentions
+		}
 		file.why = reasonForNothing(evidence, file.Cut || shortened)
 		if file.understood == nil && file.why == nil && isKnownText(format, evidence) {
 			file.understood = withoutGoodNews(evidence)

@@ -53,10 +53,16 @@ func readReportsAlone(inputName string, files []looseFile) (*bundle.Evidence, er
 	reports, others := readTestReports(files, nil)
 	if len(files) == 1 && len(others) == 1 && files[0].understood != nil {
 		files[0].understood.Secrets = secretsOf(files)
+		if len(files[0].understood.Errors) > 0 {
+			return files[0].understood, nil
+		}
 		return files[0].understood, errNoEvidence
 	}
 	if len(others) == len(files) {
 		left := leftOver(files)
+		if left.Errors = errorsOf(files); len(left.Errors) > 0 {
+			return left, nil
+		}
 		if len(left.Reads) == 0 {
 			left.Reads = []bundle.Read{noEvidenceGap(inputName)}
 		}

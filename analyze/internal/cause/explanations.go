@@ -46,6 +46,8 @@ var explanations = map[*wording.Wording]explanation{
 	wording.ClaimAbsent:  {"A pod needs the claim $claim, which does not exist.", "create the claim, or correct its name"},
 	wording.ClaimLeaving: {"A pod needs the claim $claim, which is being deleted.", "wait until the claim is gone, and create it anew"},
 	wording.ClaimUnbound: {"A pod's claim has no volume.", ""},
+	wording.VolumeFailed: {"A storage driver could not provide a volume.", "read the log of the driver's pods"},
+	wording.NoMetrics:    {"An autoscaler cannot read its metrics.", "check that metrics-server, or the adapter for that API, is installed and ready"},
 	wording.Insufficient: {"No node has enough $resource for a pod.", ""},
 	wording.NoNodeFits:   {"No node can take a pod.", ""},
 

@@ -39,10 +39,11 @@ type Doubt struct {
 
 // Doubts returns every doubt, the most important first.
 func Doubts(r *trace.Result) []Doubt {
-	doubts := slices.Concat(connectionDoubts(r.Index), waitDoubts(r), nothingToJudgeDoubts(r), unitDoubts(r), readDoubts(r))
+	tellingErrors, otherErrors := errorDoubts(r)
+	doubts := slices.Concat(connectionDoubts(r.Index), tellingErrors, waitDoubts(r), nothingToJudgeDoubts(r), unitDoubts(r), readDoubts(r))
 	// If the test passed, unready objects outside releases and unrecognised text raise no doubt.
 	if !r.Index.TestPassed() {
-		doubts = slices.Concat(doubts, objectDoubts(r), textDoubts(r.Index))
+		doubts = slices.Concat(doubts, objectDoubts(r), weakTextDoubts(r.Index, tellingErrors, otherErrors))
 	}
 	if r.Index.TestFailed() {
 		doubts = withFailedTest(r, doubts)

@@ -9,6 +9,8 @@ import (
 	"maps"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/inquest/inquest/bundle"
 )
 
@@ -20,11 +22,13 @@ func Resolve(evidence *bundle.Evidence) *bundle.Evidence {
 	for _, source := range slices.Sorted(maps.Keys(texts)) {
 		t := texts[source]
 		t.settleCompletedRows()
+		t.linkCustomRows()
 		t.joinPodFragments()
 		t.joinReleaseStatus()
 		t.joinHelmErrors()
 		t.joinEvents()
 		t.addRefusedWorkloads()
+		t.joinErrors()
 		t.returnTo(&resolved)
 	}
 	return &resolved
@@ -39,6 +43,11 @@ type text struct {
 	releases  []*bundle.HelmRelease
 	revisions []*bundle.Revision
 	workloads []*bundle.Workload
+	resources []*bundle.Resource
+
+	errors []bundle.TextError
+	// clientErrors are the errors that may be a root, each with its object.
+	clientErrors []bundle.ClientError
 
 	mentions []bundle.Mention
 	// setAside holds the errors that the text itself says are about something else.
@@ -48,6 +57,7 @@ type text struct {
 // takeTexts moves the records of each file that leaves something open out of the evidence, as copies.
 func takeTexts(e *bundle.Evidence) map[string]*text {
 	texts := map[string]*text{}
+	e.Errors = slices.Concat(e.Errors, errorsOfUnnamedStatuses(e))
 	for _, source := range openSources(e) {
 		texts[source] = &text{source: source}
 	}
@@ -62,7 +72,12 @@ func takeTexts(e *bundle.Evidence) map[string]*text {
 		func(r *bundle.Revision) string { return r.Origin.Source }, func(t *text) *[]*bundle.Revision { return &t.revisions })
 	e.Workloads = take(e.Workloads, texts,
 		func(w *bundle.Workload) string { return w.Origin.Source }, func(t *text) *[]*bundle.Workload { return &t.workloads })
-	e.Unread = slices.Clip(e.Unread)
+	e.Resources = take(e.Resources, texts,
+		func(r *bundle.Resource) string { return r.Origin.Source }, func(t *text) *[]*bundle.Resource { return &t.resources })
+	for _, err := range e.Errors {
+		texts[err.Origin.Source].errors = append(texts[err.Origin.Source].errors, err)
+	}
+	e.Errors, e.ClientErrors, e.Unread = nil, slices.Clip(e.ClientErrors), slices.Clip(e.Unread)
 	for _, mention := range e.Mentions {
 		if t := texts[mention.Origin.Source]; t != nil {
 			t.mentions = append(t.mentions, mention)
@@ -73,19 +88,27 @@ func takeTexts(e *bundle.Evidence) map[string]*text {
 
 // openSources lists the files that hold a record for which some step has work. A file may be listed twice.
 func openSources(e *bundle.Evidence) (sources []string) {
+	for _, err := range e.Errors {
+		sources = append(sources, err.Origin.Source)
+	}
 	for _, pod := range e.Pods {
 		if pod.Row != nil || pod.Name == bundle.Unnamed {
 			sources = append(sources, pod.Origin.Source)
 		}
 	}
 	for _, event := range e.Events {
-		if event.Origin.Partial && (hasNoOwner(event) || event.Reason == failedCreate) {
+		if event.Origin.Partial && (hasNoOwner(event) || event.Type == corev1.EventTypeWarning) {
 			sources = append(sources, event.Origin.Source)
 		}
 	}
 	for _, release := range e.HelmReleases {
 		if release.Name == bundle.Unnamed {
 			sources = append(sources, release.Origin.Source)
+		}
+	}
+	for _, resource := range e.Resources {
+		if resource.RowOnly {
+			sources = append(sources, resource.Origin.Source)
 		}
 	}
 	for _, revision := range e.Revisions {
@@ -116,7 +139,10 @@ func (t *text) returnTo(e *bundle.Evidence) {
 	e.HelmReleases = append(e.HelmReleases, t.releases...)
 	e.Revisions = append(e.Revisions, t.revisions...)
 	e.Workloads = append(e.Workloads, t.workloads...)
+	e.Resources = append(e.Resources, t.resources...)
 	e.Unread = append(e.Unread, t.setAside...)
+	e.Errors = append(e.Errors, t.errors...)
+	e.ClientErrors = append(e.ClientErrors, t.clientErrors...)
 }
 
 // lastMention returns the last object of a kind that the text names, or the zero Ref.

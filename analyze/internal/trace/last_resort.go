@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"slices"
+
 	"github.com/inquest/inquest/analyze/internal/cause"
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
@@ -12,23 +14,48 @@ import (
 
 func (r *Result) lacksRoots() bool { return !r.Index.TestPassed() && len(r.Roots()) == 0 }
 
-// addErrorRoots makes roots of the objects that a client's errors are about.
+// addErrorRoots makes roots of the objects that a text's errors are about, if the errors show a cause or a wait that ran out.
+// An error that names its object also takes the place of roots whose object the text does not name.
 func (r *Result) addErrorRoots() {
-	if !r.lacksRoots() {
+	r.addRootsOf(func(f *cause.Finding, err bundle.ClientError) bool { return f.NamesFault() || err.Waited })
+}
+
+// addUnrecognisedErrorRoots does the same for any other error. It says least, and so comes last.
+func (r *Result) addUnrecognisedErrorRoots() {
+	if r.lacksRoots() {
+		r.addRootsOf(func(*cause.Finding, bundle.ClientError) bool { return true })
+	}
+}
+
+func (r *Result) addRootsOf(counts func(*cause.Finding, bundle.ClientError) bool) {
+	unnamed := r.Roots()
+	if r.Index.TestPassed() || slices.ContainsFunc(unnamed, isNamedOrRelease) {
 		return
 	}
 	for _, err := range r.Index.Evidence().ClientErrors {
 		key := r.Index.Resolve(err.About)
-		if r.hasRecovered(key, err) {
+		if len(unnamed) > 0 && (key.Name == bundle.Unnamed || err.Waited) {
 			continue
 		}
 		u := r.Units.StandInForError(key, err)
-		f, n := cause.Diagnose(r.Index, r.Units, u), r.Node(key)
+		f, n := cause.OfClientError(r.Index, r.Units, u, err), r.Node(key)
+		// A program can be ready and still be refused on every request.
+		isRefusedProgram := err.Logged && f.NamesFault()
+		if !counts(f, err) || r.hasRecovered(key, err) && !isRefusedProgram {
+			continue
+		}
 		if n == nil {
 			n = r.add(u, f)
 		}
 		n.Unit, n.Finding, n.Standing, n.IsRoot = u, f, deploy.Failed, true
+		for _, replaced := range unnamed {
+			replaced.IsRoot = false
+		}
 	}
+}
+
+func isNamedOrRelease(n *Node) bool {
+	return n.Name != bundle.Unnamed || n.IsRelease() || n.CountBehind() > 0
 }
 
 // hasRecovered reports whether the input shows, after a client's error, that the object became healthy.
@@ -40,7 +67,8 @@ func (r *Result) hasRecovered(key cluster.Key, err bundle.ClientError) bool {
 	if o == nil || o.Service() != nil || err.Deleting {
 		return false
 	}
-	isShownLater := o.Origin.Source != err.Origin.Source || o.Origin.Line > err.Origin.Line
+	// The order of a log and a table says nothing of their times.
+	isShownLater := err.Logged || o.Origin.Source != err.Origin.Source || o.Origin.Line > err.Origin.Line
 	return isShownLater && o.Shortfall() == "" && !o.IsTroubled()
 }
 

@@ -78,6 +78,7 @@ func Follow(ix *cluster.Index, units *deploy.Set, findings map[*deploy.Unit]*cau
 	r.addAwaitedRoots()
 	r.addErrorRoots()
 	r.addStuckRoots()
+	r.addUnrecognisedErrorRoots()
 	r.Bystanders = r.findBystanders()
 	return r
 }

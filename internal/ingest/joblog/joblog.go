@@ -32,6 +32,11 @@ func readJob(lines []paste.Line, source string) *bundle.Evidence {
 			evidence.Unread[i].Place = bundle.InJob
 		}
 	}
+	for i, err := range evidence.Errors {
+		if byRunner && err.Place == bundle.Loose {
+			evidence.Errors[i].Place = bundle.InJob
+		}
+	}
 	for _, e := range entries {
 		if e.flagged {
 			evidence.Unread = append(evidence.Unread, bundle.Passage{Text: "##[error]" + e.Text, Origin: bundle.Origin{Source: source, Partial: true}})
@@ -56,6 +61,7 @@ func plainLines(entries []entry) []paste.Line {
 		switch {
 		case e.isCommand():
 			e.Text = "+ " + e.Text
+		case strings.HasPrefix(e.Text, "ERROR: Job failed (system failure)"): // the runner says why it could not run the job
 		case e.kind != output, timeoutLine.MatchString(e.Text) && !strings.HasPrefix(e.Text, "error: "):
 			e.Text = ""
 		default:

@@ -27,12 +27,16 @@ type command struct {
 	columns string
 	// log is set for kubectl logs. It has no pod if the command names a workload.
 	log *bundle.Log
+	// logOf is the pod or workload whose log it prints. A selector such as app=web gives the workload web.
+	logOf bundle.Ref
+	// isTraced is set if set -x printed the command.
+	isTraced bool
 	// number counts the commands of the text.
 	number int
 }
 
 var (
-	typedCommand = lazy.Regexp(`(?:^|[\s$#%>+*\['"` + "`" + `/])(kubectl|k|oc|flux|helm)3?\s+([^` + "`" + `]*)`)
+	typedCommand = lazy.Regexp(`(?:^|[\s$#%>+*\['"` + "`" + `/])(kubectl|kubecolor|kc|k|oc|flux|helm)3?\s+([^` + "`" + `]*)`)
 	objectName   = lazy.Regexp(`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`)
 	// The flux CLI announces the object that its later errors are about.
 	fluxAnnounces = lazy.Regexp(`(?:waiting for|annotating) (HelmRelease|Kustomization) (?:"([^"/]+)/([^"]+)"|(\S+) in (\S+) namespace)`)
@@ -73,7 +77,7 @@ func (r *reader) readCommand(text string) {
 		}
 		if parsed, ok := parseCommand(rest[at[2]:at[3]], rest[at[4]:at[5]]); ok {
 			r.closeTable()
-			parsed.number = r.command.number + 1
+			parsed.number, parsed.isTraced = r.command.number+1, strings.HasPrefix(text, "+")
 			r.command, r.subject = parsed, bundle.Ref{}
 			if parsed.target.Kind == "Release" && parsed.target.Name != "" {
 				r.setHelmTarget(parsed.target)
@@ -122,6 +126,7 @@ func parseCommand(tool, arguments string) (c command, ok bool) {
 	c.filtered = pipeline != ""
 	var words []string
 	var log bundle.Log
+	var selector string
 	fields := strings.Fields(arguments)
 	for i := 0; i < len(fields); i++ {
 		field := strings.Trim(fields[i], `*"':;]`)
@@ -130,7 +135,8 @@ func parseCommand(tool, arguments string) (c command, ok bool) {
 			words = append(words, field)
 			continue
 		}
-		if !joined && slices.Contains(flagsWithValue, flag) && i+1 < len(fields) {
+		follows := flag == "-f" && slices.Contains(words, "logs")
+		if hasValue := !joined && !follows && slices.Contains(flagsWithValue, flag); hasValue && i+1 < len(fields) {
 			i++
 			value = strings.Trim(fields[i], `*"':;,.]`)
 		}
@@ -138,7 +144,7 @@ func parseCommand(tool, arguments string) (c command, ok bool) {
 		case (flag == "-n" || flag == "--namespace") && objectName.MatchString(value):
 			c.target.Namespace = value
 		case flag == "-l" || strings.HasSuffix(flag, "selector"):
-			c.filtered = true
+			c.filtered, selector = true, value
 		case flag == "--for" && tool != "helm" && strings.Contains(value, "/"):
 			words = append(words, value)
 		case strings.Contains(field+value, "custom-columns"):
@@ -158,7 +164,7 @@ func parseCommand(tool, arguments string) (c command, ok bool) {
 		return c.ofHelm(words)
 	}
 	if words[0] == "logs" && tool != "flux" {
-		log.Namespace, c.log = c.target.Namespace, &log
+		log.Namespace, c.log, c.logOf = c.target.Namespace, &log, loggerOf(words[1:], selector, c.target.Namespace)
 		if len(words) > 1 {
 			log.Pod = objectName.FindString(strings.TrimPrefix(words[1], "pod/"))
 		}
@@ -168,6 +174,27 @@ func parseCommand(tool, arguments string) (c command, ok bool) {
 		c.resource = ""
 	}
 	return c, ok
+}
+
+// nameLabel matches a selector by one of the labels that usually hold a workload's name.
+var nameLabel = lazy.Regexp(`(?:^|,)(?:app|k8s-app|name|app\.kubernetes\.io/name)=([-a-z0-9]+)`)
+
+// loggerOf returns what the arguments of kubectl logs name, or the zero Ref.
+func loggerOf(arguments []string, selector, namespace string) bundle.Ref {
+	if m := nameLabel.FindStringSubmatch(selector); m != nil {
+		return bundle.Ref{Kind: kinds.Pod.Name, Namespace: namespace, Name: m[1]}
+	}
+	if len(arguments) == 0 {
+		return bundle.Ref{}
+	}
+	resource, name, hasKind := strings.Cut(arguments[0], "/")
+	if !hasKind {
+		resource, name = kinds.Pod.Name, resource
+	}
+	if !objectName.MatchString(name) || slices.Contains(proseWords, name) {
+		return bundle.Ref{}
+	}
+	return bundle.Ref{Kind: kindOf(resource), Namespace: namespace, Name: name}
 }
 
 func (c command) ofHelm(words []string) (command, bool) {
@@ -218,4 +245,4 @@ func (c command) ofKubectl(words []string) (command, bool) {
 	return c, true
 }
 
-var proseWords = strings.Fields("shows prints gives returns says reports outputs output and is the to in i it on for lists yields")
+var proseWords = strings.Fields("shows prints gives returns says reports outputs output and is the to in i it on for of from show lists yields")

@@ -12,27 +12,8 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/record"
 )
-
-// logEntry is a line of a Flux controller's log, old or new.
-type logEntry struct {
-	Level          string `json:"level"`
-	Time           string `json:"ts"`
-	Logger         string `json:"logger"`
-	Message        string `json:"msg"`
-	Error          string `json:"error"`
-	Name           string `json:"name"`
-	Namespace      string `json:"namespace"`
-	Request        string `json:"request"`
-	Controller     string `json:"controller"`
-	ControllerKind string `json:"controllerKind"`
-	ReconcilerKind string `json:"reconciler kind"`
-	// At debug level a controller also logs each event that it sends. Old ones put its type in msg.
-	Object       bundle.Ref `json:"object"`
-	EventType    string     `json:"type"`
-	EventReason  string     `json:"reason"`
-	EventMessage string     `json:"message"`
-}
 
 var (
 	bareReason    = lazy.Regexp(`^[A-Z][A-Za-z]+$`)
@@ -55,40 +36,32 @@ func (r *reader) unwrapLogLine(first string) (whole string, lines int) {
 	return first, 1
 }
 
+// addLogLine takes a line of a Flux controller's log. Any other program's is left to fileErrors.
 func (r *reader) addLogLine(text string) {
-	var entry logEntry
-	// A line with a numeric time still gives its other fields, and one that was cut off is closed.
-	for _, ending := range []string{"", `"}`, "}"} {
-		_ = json.Unmarshal([]byte(strings.TrimRight(text, "`")+ending), &entry)
-		if entry.Level != "" {
-			break
-		}
+	entry := record.Parse(strings.TrimRight(text, "`") + `"}`) // this ends a last value that was cut off
+	subjects := record.Subjects(entry)
+	if len(subjects) == 0 {
+		return
 	}
-	if namespace, name, ok := strings.Cut(entry.Request, "/"); ok {
-		entry.Namespace, entry.Name = namespace, name
-	}
-	about := bundle.Ref{Kind: kindOf(cmp.Or(entry.ControllerKind, entry.ReconcilerKind, entry.Controller)), Namespace: entry.Namespace, Name: entry.Name}
-	said := cmp.Or(entry.Error, entry.Message)
+	about := bundle.Ref{Kind: kindOf(subjects[0].Kind), Namespace: subjects[0].Namespace, Name: subjects[0].Name}
+	said, failed := cmp.Or(entry.Error, entry.Message), entry.Level >= record.Error
 	switch {
-	case entry.Logger == "events":
-		about, said = entry.Object, cmp.Or(entry.EventMessage, entry.Message)
-		if entry.EventType == corev1.EventTypeWarning || entry.Message == corev1.EventTypeWarning || entry.EventReason == "error" {
-			entry.Level = "error"
-		}
+	case entry.Field("logger") == "events":
+		// At debug level a controller also logs each event that it sends. Old ones put its type in the message.
+		said = cmp.Or(entry.Field("message"), entry.Message)
+		failed = failed || cmp.Or(entry.Field("type"), entry.Message) == corev1.EventTypeWarning || entry.Field("reason") == "error"
 	case bareReason.MatchString(entry.Error): // the event recorder logs a warning's reason as its error
 		said = entry.Message
 	}
-	if about.Name != "" {
-		when, _ := parseTime(entry.Time)
-		r.addControllerEntry(about, entry.Level, said, when)
-	}
+	r.addControllerEntry(about, failed, said, entry.Time)
 }
 
 // addControllerEntry turns what a controller logged about an object into the event that it would have sent.
-func (r *reader) addControllerEntry(about bundle.Ref, level, text string, at time.Time) {
+func (r *reader) addControllerEntry(about bundle.Ref, failed bool, text string, at time.Time) {
+	failed = failed && !strings.Contains(text, "the object has been modified")
 	if about.Kind != "HelmRelease" && about.Kind != "Kustomization" {
 		if isFluxKind(about.Kind) {
-			r.addSourceEntry(about, level, text)
+			r.addSourceEntry(about, failed, text)
 		}
 		return
 	}
@@ -104,7 +77,7 @@ func (r *reader) addControllerEntry(about bundle.Ref, level, text string, at tim
 		}
 	case strings.Contains(text, "exceeded maximum retries"), strings.HasPrefix(text, "release is in a failed state"):
 		event.Type, event.Reason, event.Message = corev1.EventTypeWarning, "RetriesExceeded", "retries exhausted"
-	case level == "error" && !strings.Contains(text, "the object has been modified"):
+	case failed:
 		event.Type, event.Reason = corev1.EventTypeWarning, cmp.Or(event.Reason, "ReconciliationFailed")
 	case text == "release in-sync with desired state", about.Kind == "Kustomization" && event.Reason == "ReconciliationSucceeded":
 		event.Reason = "ReconciliationSucceeded"
@@ -116,8 +89,7 @@ func (r *reader) addControllerEntry(about bundle.Ref, level, text string, at tim
 }
 
 // addSourceEntry keeps the last error logged about a source as its state, unless the text has shown the state itself.
-func (r *reader) addSourceEntry(about bundle.Ref, level, text string) {
-	failed := level == "error" && !strings.Contains(text, "the object has been modified")
+func (r *reader) addSourceEntry(about bundle.Ref, failed bool, text string) {
 	switch logged := r.loggedSources[about]; {
 	case failed && (logged || !r.found.resources.knows(about)):
 		r.loggedSources[about] = true

@@ -24,8 +24,3 @@ type matcher func(string) bool
 func (m matcher) MatchString(text string) bool { return m(text) }
 
 func (*reader) kindSpelled(resource string) kinds.Printed { return output.KindSpelled(resource) }
-
-// readRow takes all of these rows.
-func (*reader) readTreeRow(string) int   { return 0 }
-func (*reader) readCustomRow(string) int { return 0 }
-func (*reader) readBrokenRow(string) int { return 0 }

@@ -12,6 +12,7 @@ func (r *reader) readJSON(text string) int {
 	if at := logEntryAt(text); at >= 0 { // kubectl logs may prefix a time or a pod
 		whole, taken := r.unwrapLogLine(text[at:])
 		r.addLogLine(whole)
+		r.rejoined = whole
 		return taken
 	}
 	if !strings.HasPrefix(text, "{") {
@@ -37,6 +38,7 @@ func (r *reader) readJSON(text string) int {
 	}
 	if isLogEntry(document) { // a log line put through jq
 		r.addLogLine(document)
+		r.rejoined = strings.ReplaceAll(document, "\n", " ")
 	} else {
 		r.addDocument([]byte(document))
 	}

@@ -30,7 +30,7 @@ func (r *reader) readMessage(text string) int {
 	case fluxLogLine.MatchString(text):
 		m := fluxLogLine.FindStringSubmatch(text)
 		at, _ := parseTime(m[1])
-		r.addControllerEntry(bundle.Ref{Kind: m[3], Namespace: m[5], Name: m[4]}, m[2], strings.TrimPrefix(m[6], "Reconciler error "), at)
+		r.addControllerEntry(bundle.Ref{Kind: m[3], Namespace: m[5], Name: m[4]}, m[2] == "error", strings.TrimPrefix(m[6], "Reconciler error "), at)
 		return 1
 	case strings.Contains(text, " FAILED: ") && r.holdsHelmError(text):
 		return r.readHelmError()

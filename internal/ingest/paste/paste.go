@@ -30,6 +30,11 @@ type reader struct {
 	clocks  *clocks
 	gaps    map[bundle.Read]bool
 	unread  []passage
+	outputs []printout
+	// rejoined is the log entry that readJSON has just put together from its lines.
+	rejoined string
+	// inFence is set inside a Markdown code block, and outputEnded once something has come between two lines of output.
+	inFence, outputEnded bool
 	// listing is the release whose conditions are being listed, one to a line.
 	listing bundle.Ref
 	// loggedSources are the sources whose state is known only from a log.
@@ -104,10 +109,13 @@ func readCluster(lines []Line, source string) *bundle.Evidence {
 		r.at += r.readLine(strings.TrimSpace(lines[r.at].Text))
 	}
 	r.closeTable()
-	r.found.linkCustomRows()
+	for row := range r.found.customRows {
+		row.RowOnly = true
+	}
 	r.found.completeEventNames(r.origin())
 	r.clocks.settle(r.found)
 	r.fileUnread()
+	r.fileErrors()
 	evidence := r.found.evidence()
 	if !ShowsAnything(evidence) {
 		evidence.Mentions = nil // they must not attract the errors of another cluster in the same text
@@ -129,6 +137,7 @@ func (r *reader) readLine(text string) int {
 	case isFence(text):
 		r.closeTable()
 		r.endLog()
+		r.readFence(text)
 		return 1
 	}
 	if taken := r.firstOf(text, (*reader).readArgoLog, (*reader).readAppOutput); taken > 0 {
@@ -136,29 +145,31 @@ func (r *reader) readLine(text string) int {
 	}
 	// A block can be well-formed, and still be of nothing that is known here.
 	before := r.found.sightings
+	r.rejoined = ""
 	if taken := r.firstOf(text, (*reader).readJSON, (*reader).readYAML, (*reader).readDescription); taken > 0 {
 		if r.found.sightings == before {
 			r.leaveUnread(r.lines[r.at : r.at+taken])
+			r.addAsOne(r.rejoined, taken)
 		}
 		return taken
 	}
 	taken := r.firstOf(text, (*reader).readEvent, (*reader).readListedCondition, (*reader).readWaitResult,
 		(*reader).readHelmStatus, (*reader).readHeader, (*reader).readApplicationRow, (*reader).readArgoMessage,
-		(*reader).readTreeRow, (*reader).readCustomRow, (*reader).readRow, (*reader).readBrokenRow,
-		(*reader).readDiagnostic, (*reader).readChainsawError, (*reader).readArguments, (*reader).readMessage)
+		(*reader).readRow, (*reader).readDiagnostic, (*reader).readChainsawError, (*reader).readArguments, (*reader).readMessage)
 	if taken > 0 {
 		return taken
 	}
 	// A line that only mentions a command stays unread too, as it may be an error about it.
 	switch {
+	case r.isTraceInLog(text):
 	case isTyped(text):
-		r.command.log = nil
+		r.command.log, r.outputEnded = nil, true
 	case eventsHeading.MatchString(text), isAboutLog(text):
 	case r.continuesTable(text):
 		r.leaveRow(r.table, r.lines[r.at])
 	default:
 		r.leaveUnread(r.lines[r.at : r.at+1])
-		r.noteClientError(text)
+		r.addToOutput(r.lines[r.at])
 		r.noteKindInProse(text)
 	}
 	r.readCommand(text)

@@ -173,5 +173,3 @@ func (f *findings) addRevision(revision *bundle.Revision) {
 func hasCounts(w *bundle.Workload) bool {
 	return w.Spec.Replicas != nil || w.Status.DesiredNumberScheduled > 0 || len(w.Status.Conditions) > 0
 }
-
-func (f *findings) linkCustomRows() { tables.Link(f.resources.all, f.customRows) }

@@ -19,6 +19,8 @@ var (
 	sourceLine      = lazy.Regexp(`^\d+: `)
 	resourceBlock   = lazy.Regexp(`^resource "helm_release" "([\w-]+)" \{$`)
 	literalSetting  = lazy.Regexp(`^(name|namespace)\s*= "([-a-z0-9.]+)"$`)
+	// resourceAffixes turns kubernetes_stateful_set_v1 into statefulset.
+	resourceAffixes = strings.NewReplacer("kubernetes_", "", "_v1", "", "_", "")
 	// stockLabel says nothing of what the resource is.
 	stockLabel = lazy.Regexp(`^(this|main|default|release|chart|helm|helm_release|addon|application)$`)
 )
@@ -52,24 +54,15 @@ func (r *reader) readDiagnostic(text string) int {
 		r.setHelmTarget(bundle.Ref{Kind: kinds.PlainRelease.Name, Namespace: named.Namespace, Name: cmp.Or(named.Name, d.name)})
 		r.addHelmError(message.AsHelmError(d.text))
 		return d.lines
-	case start[1] == "Error" && strings.HasPrefix(d.resourceType, "kube"):
-		r.addProviderError(d)
-		r.leaveUnread(r.lines[r.at : r.at+d.lines])
+	case start[1] == "Error" && d.resourceType != "":
+		failure := message.ClientError{Text: d.text, Waited: message.IsProviderWait(d.text)}
+		if kind := kinds.Spelled(resourceAffixes.Replace(d.resourceType)); kind != nil {
+			failure.Kind, failure.Name = kind.Name, d.name
+		}
+		r.addFramedError(failure, d.lines)
 		return d.lines
 	}
 	return 0
-}
-
-// addProviderError takes an error of the providers that apply single objects.
-func (r *reader) addProviderError(d diagnostic) {
-	failure, known := message.ReadClientError(d.text)
-	resource := strings.NewReplacer("kubernetes_", "", "_v1", "", "_", "").Replace(d.resourceType)
-	if kind := kinds.Spelled(resource); kind != nil && failure.Name == "" && (known || message.IsProviderWait(d.text)) {
-		failure.Kind, failure.Name, failure.Text, failure.Waited, known = kind.Name, d.name, d.text, !known, true
-	}
-	if known {
-		r.addClientError(failure)
-	}
 }
 
 // parseDiagnostic returns one with no resource type if the lines are not Terraform's.

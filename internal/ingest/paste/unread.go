@@ -32,6 +32,11 @@ func isAboutLog(text string) bool {
 	return strings.HasPrefix(text, "Defaulted container ") || strings.HasPrefix(text, "Error from server (BadRequest): ") && strings.Contains(text, "previous terminated")
 }
 
+// isTraceInLog reports whether a line is a command that a container's script traced with set -x. It does not end that log.
+func (r *reader) isTraceInLog(text string) bool {
+	return r.command.log != nil && !r.command.isTraced && strings.HasPrefix(text, "+") && !typedCommand.MatchString(text)
+}
+
 // endLog ends a pod's log at a fence, unless the fence opens it.
 func (r *reader) endLog() {
 	if n := len(r.unread); n > 0 && r.unread[n-1].log == r.command.log {

@@ -19,7 +19,7 @@ var (
 
 func (r *reader) readWaitResult(text string) int {
 	if strings.HasSuffix(text, "progress deadline") {
-		r.noteClientError(text)
+		r.addToOutput(r.lines[r.at])
 	}
 	if m := submatchIfAny(conditionMet, text, " condition met"); m != nil {
 		r.addNamedResult(kindOf(m[1]), m[2], true)

@@ -78,6 +78,14 @@ var spellings = []spelling{
 	{pattern: lazy.Regexp(wordStart + resource + `/` + nsName + wordEnd), role: Mentioned, isLoose: true},
 	{pattern: lazy.Regexp(wordStart + resource + ` \\?["']` + nsName + `\\?["']`), role: Mentioned, isLoose: true},
 	{pattern: lazy.Regexp(wordStart + `(?P<kind>[a-z]+) (?P<namespace>` + dnsLabel + `)/(?P<name>` + dnsName + `)` + wordEnd), role: Mentioned, isLoose: true},
+	// name: "orders" namespace: "shop" from "a.yaml": no matches for kind "Widget"
+	{pattern: lazy.Regexp(`for name: "(?P<name>[^"]+)" namespace: "(?P<namespace>[^"]*)".* no matches for kind "(?P<kind>\w+)"`), role: Mentioned},
+	// failing or missing response from https://10.0.0.7:443/apis/metrics.k8s.io/v1beta1, which is the APIService v1beta1.metrics.k8s.io
+	{pattern: lazy.Regexp(`(?:missing response from \S+/apis/|complete list of server APIs: )(?P<name>` + dnsName + `)/(?P<version>v\w+)`), kind: "APIService", role: Mentioned},
+	// docker exec --privileged ci-control-plane, since a node of kind is a container of the same name
+	{pattern: lazy.Regexp(`(?:docker|podman) exec (?:-\S+ )*(?P<name>` + dnsLabel + `-(?:control-plane|worker)\d*) `), kind: "Node", role: Mentioned},
+	// pods/"cart-0" -n "shop", as kubectl drain writes it
+	{pattern: lazy.Regexp(`(?P<kind>pods)/"(?P<name>` + dnsName + `)" -n "(?P<namespace>` + dnsLabel + `)"`), role: Mentioned},
 	// cart-0_shop(7e3a5c10-...), as the kubelet writes a pod
 	{pattern: lazy.Regexp(`(?P<name>` + dnsName + `)_(?P<namespace>` + dnsLabel + `)\([0-9a-f-]{32,36}\)`), kind: "Pod", role: Mentioned},
 }
@@ -109,6 +117,9 @@ func (s spelling) read(match []string) (name Name, isObject bool) {
 		return ""
 	}
 	name = Name{Kind: cmp.Or(s.kind, group("kind")), Group: group("group"), Namespace: group("namespace"), Name: group("name"), Role: s.role}
+	if version := group("version"); version != "" {
+		name.Name = version + "." + name.Name
+	}
 	if !s.isLoose {
 		return name, !slices.Contains(notKinds, name.Kind)
 	}

@@ -23,6 +23,10 @@ var (
 	leadingLevel = lazy.Regexp(`^(?:\[[^\]]*\] +)?(?:(` + upperLevels + `)(?:\[[^\]]*\])?(?::\s*|\s+|$)|\[ ?((?i:` + upperLevels + `|emerg|alert)) *\]:?\s*|((?i:` + upperLevels + `))\t)`)
 	// origin matches the logger's name and the source line that zap puts before the message.
 	origin = lazy.Regexp(`^(?:[\w./-]+\t+)?(?:\S+\.go:\d+:?\s+)?`)
+	// bareKlogBody matches a line of klog that was copied without its header: `"Error syncing" pod="shop/cart-0"`.
+	bareKlogBody = lazy.Regexp(`^"[^"]+" \w+="`)
+	// quotedKey matches a key as klogr writes it: `"error"="no route"`.
+	quotedKey = lazy.Regexp(`"([\w ./-]+)"=`)
 	// firstPair matches the start of a line of logfmt, and trailingPairs the fields that logrus and zerolog put after the message.
 	firstPair     = lazy.Regexp(`^[\w.@-]+=\S`)
 	trailingPairs = lazy.Regexp(`\s{2,}[\w.-]+=\S|\s(?:error|err)="`)
@@ -44,6 +48,10 @@ func Parse(line string) Record {
 		r.Level, r.isStructured, line = levelNamed(level[1]+level[2]+level[3]), true, line[len(level[0]):]
 		line = line[len(origin.FindString(line)):]
 	}
+	if r.Level == Unstated && bareKlogBody.MatchString(head(line)) {
+		r.takeKlogBody(line)
+		return r
+	}
 	r.takeBody(line)
 	return r
 }
@@ -52,6 +60,13 @@ func head(line string) string { return line[:min(len(line), longestHeader)] }
 
 // takeKlogBody reads what follows klog's header: free text, or a quoted message and then fields.
 func (r *Record) takeKlogBody(body string) {
+	if at := strings.Index(body, `"msg"="`); at >= 0 {
+		unquote := func(key string) string { return strings.NewReplacer(`"`, "", " ", "_").Replace(key) }
+		r.take(logfmtFields(quotedKey.ReplaceAllStringFunc(body[at:], unquote)))
+		if r.Message != "" {
+			return
+		}
+	}
 	quoted, err := strconv.QuotedPrefix(body)
 	if err != nil || quoted[0] != '"' {
 		r.Message = body[len(origin.FindString(body)):]

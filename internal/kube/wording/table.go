@@ -81,6 +81,9 @@ var (
 	// ClaimUnbound is a claim that has no volume, or none yet.
 	ClaimUnbound = add("volume-unbound", `unbound (immediate )?PersistentVolumeClaims`, `didn't find available persistent volumes`, `"VolumeBinding"`,
 		`did not have enough free storage`, `waiting for ephemeral volume controller`, `bound to non-existent (pv|persistentvolume)`, `persistentvolume "[^"]+" not found`)
+	// VolumeFailed is a volume that its driver could not make, attach or stage.
+	VolumeFailed = add("volume-unbound", `failed to provision volume with StorageClass`, `AttachVolume\.Attach failed for volume "`, `Multi-Attach error for volume`,
+		`MountVolume\.MountDevice failed for volume`)
 	// VolumeElsewhere is a volume that only other nodes can reach.
 	VolumeElsewhere = detail(`PersistentVolume's node affinity`, `volume node affinity conflict`, `no available volume zone`)
 	// VolumeTaken is a volume that another pod has for itself.
@@ -127,6 +130,8 @@ var (
 	KindNotServed = add("crd-missing", `no matches for kind `+quote+`(?P<kind>\w+)`+quote+` in (?:version|group) `+quote+`(?P<group>[^"\\/]*)`,
 		`unable to get apiresource from unstructured: (?P<group>[^/\s]+)/\w+, Kind=(?P<kind>\w+): the server could not find`,
 		`The Kubernetes API could not find (?:version \S+ of )?(?P<group>\S*)/(?P<kind>\w+) `, `^(?P<group>\S+)/(?P<kind>\w+)/\S+ the server could not find the requested resource`)
+	// NoMetrics is an autoscaler's error. It stands here so as not to be taken for a missing CRD.
+	NoMetrics = add("unknown", `unable to fetch metrics from (resource|custom|external) metrics API`)
 	// SomeKindNotServed is the same error without a kind and its group.
 	SomeKindNotServed = add("crd-missing", `no matches for kind`, `the server could not find the requested resource( \(|$)`, `ensure CRDs are installed first`,
 		`unable to get apiresource from unstructured: .*the server could not find`, `The Kubernetes API could not find `, `the server doesn't have a resource type`)
@@ -173,7 +178,7 @@ var (
 	// APIServerSilent is a failure to reach the cluster, or to learn what it serves. Errors of rendering and validation wrap it.
 	APIServerSilent = add("api-unreachable", `(?i)Kubernetes cluster unreachable`, `(?i)failed to download openapi`, `(?i)could not get server version from Kubernetes`)
 	// APIServerUnanswered is any client's request that the API server did not answer.
-	APIServerUnanswered = add("api-unreachable", apiURL+quote+`: `+noAnswer, `The connection to the server \S+ was refused`, `Unable to connect to the server`,
+	APIServerUnanswered = add("api-unreachable", apiURL+`(?:`+quote+`)?: `+noAnswer, `The connection to the server \S+ was refused`, `Unable to connect to the server`,
 		`couldn't get current server API group list`, `etcdserver: (request timed out|leader changed|no leader)`, `apiserver (is shutting down|not ready)`)
 	LoggedOut = add("api-unreachable", `You must be logged in to the server`, `the server has asked for the client to provide credentials`)
 

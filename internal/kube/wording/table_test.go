@@ -97,6 +97,8 @@ var samples = map[*Wording][]sample{
 	Undecryptable:       {{kustomize, `decryption failed for 'ns/db': cannot get sops data key`}},
 	GateDisabled:        {{helmCtrl, `can't access 'ExternalArtifact/ns/web', ExternalArtifact feature gate is disabled`}},
 
+	VolumeFailed:         {{k8s, `AttachVolume.Attach failed for volume "pvc-1" : rpc error: code = Internal desc = no free slot`}},
+	NoMetrics:            {{k8s, `unable to fetch metrics from resource metrics API: the server could not find the requested resource (get pods.metrics.k8s.io)`}},
 	NoSandbox:            {{k8s, `Failed to create pod sandbox: rpc error: code = Unknown desc = no runtime for "gvisor" is configured`}},
 	PullDiskFull:         {{goNet, `write /var/lib/containerd/ingest/data: no space left on device`}},
 	PullInvalidName:      {{k8s, `couldn't parse image name "App:1": invalid reference format`}},

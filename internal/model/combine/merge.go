@@ -37,6 +37,7 @@ func Merge(e *bundle.Evidence, from *bundle.Evidence) {
 	e.Recording = cmp.Or(e.Recording, from.Recording)
 	e.Waiters = append(e.Waiters, from.Waiters...)
 	e.WaitResults = append(e.WaitResults, from.WaitResults...)
+	e.Errors = append(e.Errors, from.Errors...)
 	e.ClientErrors = append(e.ClientErrors, from.ClientErrors...)
 	e.Mentions = append(e.Mentions, from.Mentions...)
 	e.Unread = append(e.Unread, from.Unread...)

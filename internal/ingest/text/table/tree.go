@@ -7,6 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/columns"
@@ -76,4 +78,8 @@ func attach(parent, child *bundle.Resource, waits bool) {
 	known, _, _ := unstructured.NestedFieldNoCopy(parent.Fields, "spec", "resourceRefs")
 	references, _ := known.([]any)
 	parent.Fields["spec"] = map[string]any{"resourceRefs": append(references, map[string]any{"kind": child.Kind, "namespace": child.Namespace, "name": child.Name})}
+}
+
+func own(owner, child *bundle.Resource) {
+	child.OwnerReferences = []metav1.OwnerReference{{APIVersion: owner.APIVersion, Kind: owner.Kind, Name: owner.Name}}
 }

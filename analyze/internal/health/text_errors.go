@@ -1,0 +1,65 @@
+package health
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/trace"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/record"
+)
+
+// errorDoubts quotes the most telling errors of the texts. An error that was not understood rules out healthy.
+// Those that only say that something failed come after all other doubts.
+func errorDoubts(r *trace.Result) (telling, others []Doubt) {
+	const mostQuoted, headlineWidth, quoteWidth = 3, 150, 240
+	ix := r.Index
+	if ix.TestPassed() {
+		return nil, nil
+	}
+	var quoted []string
+	members, _ := r.Members()
+	outlines := outlinesOf(ix.Evidence())
+	for _, err := range ix.Evidence().Errors {
+		if len(telling)+len(others) == mostQuoted {
+			break
+		}
+		isRemark := err.Voice == bundle.InProse && len(telling) > 0
+		if isRemark || len(members) > 0 && !castsDoubt(err, outlines[err.Origin.Source]) {
+			continue
+		}
+		text := ix.Scrub(err.Text)
+		if slices.ContainsFunc(quoted, func(quote string) bool { return message.RepeatsError(quote, text) }) {
+			continue
+		}
+		quoted = append(quoted, text)
+		citation := cluster.Citation{Source: err.Origin.Source, Text: record.Shorten(text, quoteWidth)}
+		headline := "the text has an error that leads to no root cause: " + record.Shorten(text, headlineWidth)
+		shows := fmt.Sprintf(`Line %d was not understood: "%s"`, err.Origin.Line, citation.Text)
+		d := doubt(cluster.Key{}, UnreadText, headline, shows, "add its object's status", citation)
+		if isWeak := err.Voice == bundle.InProse || message.IsSymptom(text); isWeak && len(members)+len(ix.Evidence().Waiters) > 0 {
+			others = append(others, d)
+		} else {
+			telling = append(telling, d)
+		}
+	}
+	return telling, others
+}
+
+// castsDoubt reports whether an error counts beside objects that are ready. textDoubts judges prose, and a job that marks its own failures.
+func castsDoubt(err bundle.TextError, text outline) bool {
+	isRetriedByPod := err.Place == bundle.InPodLog && strings.Contains(err.Text, "retry")
+	isOfGreenJob := err.Place == bundle.InJob || text.passed
+	return err.Voice >= bundle.InWords && !isOfGreenJob && !isRetriedByPod
+}
+
+// weakTextDoubts returns the doubts about lines that may report a failure, unless a telling error has been quoted.
+func weakTextDoubts(ix *cluster.Index, telling, others []Doubt) []Doubt {
+	if unread := textDoubts(ix); len(telling) == 0 && len(unread) > 0 {
+		return unread
+	}
+	return others
+}

@@ -1,0 +1,45 @@
+package notes
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/inquest/inquest/analyze/internal/cause"
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/record"
+	"github.com/inquest/inquest/internal/kube/wording"
+)
+
+// otherError is the code of a note on an error of a text that no root accounts for.
+const otherError = "other-error"
+
+// OfOtherErrors quotes the most telling errors of pasted text that the roots do not. The reader may see a tie that we cannot.
+func OfOtherErrors(ix *cluster.Index, roots []cause.Note) (notes []cause.Note) {
+	const mostQuoted, width = 2, 160
+	var quoted []string
+	for _, root := range roots {
+		for _, citation := range root.Evidence {
+			quoted = append(quoted, citation.Text)
+		}
+	}
+	for _, err := range ix.Evidence().Errors {
+		if len(roots) == 0 || len(notes) == mostQuoted {
+			break
+		}
+		text := ix.Scrub(err.Text)
+		if !isWorthANote(err) || slices.ContainsFunc(quoted, func(quote string) bool { return message.RepeatsError(quote, text) }) {
+			continue
+		}
+		citation := cluster.Citation{Source: err.Origin.Source, Text: record.Shorten(text, width)}
+		notes = append(notes, cause.Note{Code: otherError, Text: fmt.Sprintf("Line %d: %s", err.Origin.Line, citation.Text), Evidence: []cluster.Citation{citation}})
+		quoted = append(quoted, text)
+	}
+	return notes
+}
+
+func isWorthANote(err bundle.TextError) bool {
+	isProgramsOwn := err.Voice > bundle.InProse && err.Place != bundle.InJob
+	return isProgramsOwn && !err.Retried && !message.IsSymptom(err.Text) && !wording.CrashLoop.In(err.Text)
+}

@@ -1,0 +1,44 @@
+package bundle
+
+// TextError is an error in pasted text or a job's log, whichever program printed it.
+type TextError struct {
+	// Text is the message with the lines that continue it, and without the logger's envelope.
+	Text  string
+	Voice Voice
+	Place Place
+	// Subject is the object that the record's fields name. Its kind is spelled as in the text.
+	Subject Ref
+	// LogOf is the pod or workload that the `kubectl logs` above the error names.
+	LogOf Ref
+	// Command is the target of the last command above the error.
+	Command Ref
+	// Awaited is the object that the line above says the program was waiting for. Its kind is spelled as in the text.
+	Awaited Ref
+	// Retried is set if the same output goes on to show that kubectl applied an object.
+	Retried bool
+	// Waited is set if the tool says that the subject did not reach a state, and Deleting if that state was to be gone.
+	Waited, Deleting bool
+	// Aside is set if the text shows objects that say more, so that the error is only quoted.
+	Aside bool
+	// OfStatus is set if the text is the message of a condition.
+	OfStatus bool
+	Origin   Origin
+}
+
+// Voice is how firmly a text reports an error.
+type Voice int
+
+// Voices, in rising order.
+const (
+	// InProse is a sentence that a person wrote.
+	InProse Voice = iota
+	// AsWarning is a record that a program logged at a level below error.
+	AsWarning
+	// InWords is a line with no level, such as "mkdir: permission denied".
+	InWords
+	AsError
+	AsFatal
+)
+
+// AnyKind stands in for a kind that a text never gives.
+const AnyKind = "Resource"

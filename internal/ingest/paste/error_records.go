@@ -1,0 +1,211 @@
+package paste
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/record"
+)
+
+// This file splits the lines that are no table and no object into records, and keeps those that report an error.
+// It knows no tool. Analysis decides which error matters, and what it is about.
+
+// mostErrors bounds the distinct errors that are kept of one text. The latest are kept.
+const mostErrors = 400
+
+// unescaped undoes the quoting of an error that was printed inside another.
+var unescaped = strings.NewReplacer(`\\r`, "", `\\n`, " ", `\\"`, `"`, `\"`, `"`, `\n`, " ")
+
+// printout is a run of lines that one command printed, or one line of the reporter's prose.
+type printout struct {
+	lines   []Line
+	command command
+	isProse bool
+	// isLog is set if the lines are those of the log that the command asked for.
+	isLog bool
+	// framed is set in place of the lines if the error has been read already.
+	framed *bundle.TextError
+}
+
+// addToOutput files a line that no reader of tables or objects took.
+func (r *reader) addToOutput(line Line) {
+	text := strings.TrimSpace(line.Text)
+	next := printout{command: r.command, isLog: r.command.log != nil && !message.FailsJob(text)}
+	next.isProse = !r.inFence && !r.continuesOutput(line) && isProse(text)
+	if quoted := quotedOutput(text); next.isProse && quoted != "" {
+		line.Text, next.isProse, r.outputEnded = quoted, false, true
+	}
+	if n := len(r.outputs); n == 0 || r.outputEnded || !next.continues(r.outputs[n-1]) {
+		r.outputs = append(r.outputs, next)
+	}
+	last := &r.outputs[len(r.outputs)-1]
+	last.lines, r.outputEnded = append(last.lines, line), false
+}
+
+// continuesOutput reports whether a line is indented, or an item of a list, right below a program's line.
+func (r *reader) continuesOutput(line Line) bool {
+	if len(r.outputs) == 0 || r.outputEnded {
+		return false
+	}
+	last := r.outputs[len(r.outputs)-1]
+	above := last.lines[len(last.lines)-1]
+	isSetOff := indentOf(line.Text) > indentOf(above.Text) || listItem.MatchString(line.Text)
+	return !last.isProse && above.number+1 == line.number && isSetOff
+}
+
+// readFence notes that a Markdown code block starts or ends. One that does both on a line has its output there.
+func (r *reader) readFence(text string) {
+	r.inFence, r.outputEnded = !r.inFence, true
+	if inner := strings.Trim(text, "`"); r.inFence && inner != "" && strings.HasSuffix(text, "```") {
+		r.addAsOne(inner, 1)
+		r.inFence, r.outputEnded = false, true
+	}
+}
+
+// addAsOne files the next lines, or the one record that they make if it is given.
+func (r *reader) addAsOne(whole string, lines int) {
+	if whole != "" {
+		r.addToOutput(Line{Text: whole, number: r.lines[r.at].number})
+		return
+	}
+	for _, line := range r.lines[r.at : r.at+lines] {
+		r.addToOutput(line)
+	}
+}
+
+// addFramedError takes an error whose tool prints its object in a frame around it, and not in its words.
+func (r *reader) addFramedError(failure message.ClientError, lines int) {
+	r.closeTable()
+	r.leaveUnread(r.lines[r.at : r.at+lines])
+	r.outputs, r.outputEnded = append(r.outputs, printout{framed: &bundle.TextError{
+		Text: failure.Text, Voice: bundle.AsError, Subject: bundle.Ref(failure.Object), Command: r.command.target,
+		Waited: failure.Waited, Deleting: failure.Deleting, Origin: r.origin(),
+	}}), true
+}
+
+func (b printout) continues(last printout) bool {
+	return !b.isProse && !last.isProse && b.isLog == last.isLog && b.command.number == last.command.number
+}
+
+var (
+	markdownLead = lazy.Regexp(`^(#{1,6} |[-*] \[[ xX]\] |<(summary|details|!--))`)
+	// personal matches words that people write and programs do not.
+	personal = lazy.Regexp(`(^|\s)(I|I'm|I've|i|[Ww]e|[Ww]e're|[Ww]e've|[Mm]y|[Oo]ur|me|[Aa]nyone|seems|following|below|[Hh]ere)([\s,:]|$)`)
+	// plainSentence starts with a word, and has no colon but at its end.
+	plainSentence = lazy.Regexp(`^(?:\d\. |[-*] )?\pL[\pL']*,? [^:=]*$`)
+	programStart  = lazy.Regexp(`(?i)^\W*(err|fail|fatal|panic|unable|cannot|could not|warn|exception)`)
+	listItem      = lazy.Regexp(`^\s*[-*•] `)
+	// loggerStart matches where klog or logfmt starts, after what journald, stern or another program put before it.
+	loggerStart = lazy.Regexp(`^.{1,160}?[ |\]]([IWEF]\d{4} \d\d:\d\d:\d\d\.\d+ |time="\d{4}-|ts=\d{4}-)`)
+	inlineCode  = lazy.Regexp("`+([^`]{20,})`")
+)
+
+// isProse tells what the reporter wrote, such as "Then it fails with this error:", from what a program printed.
+func isProse(text string) bool {
+	if markdownLead.MatchString(text) {
+		return true
+	}
+	if programStart.MatchString(text) && !strings.HasSuffix(text, ":") || record.Parse(text).Level != record.Unstated {
+		return false
+	}
+	own := inlineCode.ReplaceAllString(text, "code")
+	opening, _, _ := strings.Cut(own, ": ")
+	return personal.MatchString(opening) || plainSentence.MatchString(strings.TrimSuffix(own, ":"))
+}
+
+// quotedOutput returns the error that a sentence quotes as code, or "".
+func quotedOutput(sentence string) string {
+	for _, m := range inlineCode.FindAllStringSubmatch(sentence, -1) {
+		if !isTyped(m[1]) && message.ShowsError(m[1]) {
+			return m[1]
+		}
+	}
+	return ""
+}
+
+// fileErrors hands over the errors of all output. Of an error that is repeated it keeps the last.
+func (r *reader) fileErrors() {
+	var all []bundle.TextError
+	for _, b := range r.outputs {
+		all = append(all, r.errorsIn(b)...)
+	}
+	type identity struct {
+		shape        string
+		subject, log bundle.Ref
+	}
+	seen := map[identity]bool{}
+	for _, err := range slices.Backward(all) {
+		if id := (identity{message.Shape(err.Text), err.Subject, err.LogOf}); !seen[id] && len(seen) < mostErrors {
+			seen[id], r.found.Errors = true, append(r.found.Errors, err)
+		}
+	}
+	slices.Reverse(r.found.Errors)
+}
+
+func (r *reader) errorsIn(b printout) (errors []bundle.TextError) {
+	if b.framed != nil {
+		return []bundle.TextError{*b.framed}
+	}
+	var text strings.Builder
+	for _, line := range b.lines {
+		if at := loggerStart.FindStringSubmatchIndex(line.Text); at != nil && record.Parse(line.Text).Level == record.Unstated {
+			line.Text = line.Text[at[2]:]
+		}
+		text.WriteString(strings.Trim(line.Text, "`") + "\n")
+	}
+	retried, above := 0, record.Record{}
+	for rec := range record.Split(text.String()) {
+		previous := above
+		above = rec
+		if message.IsApplied(rec.Message) {
+			retried = len(errors)
+		}
+		voice, isError := voiceOf(rec, b)
+		if !isError || rec.Text() == "" {
+			continue
+		}
+		err := bundle.TextError{Text: unescaped.Replace(rec.Text()), Voice: voice, Command: b.command.target}
+		err.Origin = bundle.Origin{Source: r.source, Partial: true, Line: b.lines[rec.Line-1].number}
+		if b.isLog {
+			err.Place, err.LogOf = bundle.InPodLog, b.command.logOf
+		}
+		err.Subject = firstRef(record.Subjects(rec))
+		if strings.Contains(strings.ToLower(previous.Message), "waiting for ") {
+			err.Awaited = firstRef(record.Names(previous))
+		}
+		errors = append(errors, err)
+	}
+	for i := range errors[:retried] {
+		errors[i].Retried = !b.isLog
+	}
+	return errors
+}
+
+func firstRef(names []record.Name) bundle.Ref {
+	if len(names) == 0 {
+		return bundle.Ref{}
+	}
+	return bundle.Ref{Kind: names[0].Resource(), Namespace: names[0].Namespace, Name: names[0].Name}
+}
+
+// voiceOf says how firmly a record reports an error.
+func voiceOf(rec record.Record, b printout) (voice bundle.Voice, isError bool) {
+	switch text := rec.Text(); {
+	case b.isProse:
+		return bundle.InProse, message.ShowsError(text) && !markdownLead.MatchString(text)
+	case rec.Level == record.Fatal:
+		return bundle.AsFatal, true
+	case rec.Level == record.Error:
+		return bundle.AsError, true
+	case rec.Level != record.Unstated, strings.HasPrefix(strings.ToLower(text), "warning: "):
+		return bundle.AsWarning, message.ShowsError(cmp.Or(rec.Error, text))
+	case rec.Error != "", message.ReportsFailure(text) && !message.IsSetting(text):
+		return bundle.AsError, true
+	default:
+		return bundle.InWords, message.ShowsError(text)
+	}
+}

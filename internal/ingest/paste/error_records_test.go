@@ -1,0 +1,84 @@
+package paste_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/inquest/inquest/analyze"
+)
+
+// failingTexts are model-written, and come from tools that the code does not know.
+var failingTexts = map[string]struct{ text, want, shows string }{
+	"an error with no object and no cause": {
+		"It fails with this error:\n```\nforge: cannot open the ledger: checksum mismatch\n```\nI cannot work out why, and nothing is invalid.\n",
+		"inconclusive", "checksum mismatch",
+	},
+	"a cause above its symptom": {
+		"open /etc/forge/seal.key: permission denied\nError: timed out waiting for the condition\n", "inconclusive", "seal.key: permission denied",
+	},
+	"lines that continue an error": {"Error: 2 checks failed:\n  - the quay is flooded\n  - the crane is absent\n", "inconclusive", "the crane is absent"},
+	"a log below its command": {
+		"$ kubectl logs -n mill grinder-0\n+ mkdir /flour\nmkdir: /flour: Read-only file system, cannot create\n+ exit 1\n",
+		"failed Pod:mill/grinder-0=unknown", "Read-only file system",
+	},
+	"a log of a selector": {
+		"$ kubectl logs -n mill -l app=grinder\n" + `W0102 03:04:05.000000 1 reflector.go:1] jobs.batch is forbidden: User "system:serviceaccount:mill:default" cannot list resource "jobs" in API group "batch" at the cluster scope` + "\n",
+		"failed Pod:mill/grinder=rbac-denied", "cannot list resource",
+	},
+	"a controller's fields": {
+		`{"level":"error","msg":"Reconciler error","controllerKind":"Oven","namespace":"mill","name":"north","error":"the flue is blocked"}` + "\n",
+		"failed Oven:mill/north=unknown", "the flue is blocked",
+	},
+	"a name in the message": {
+		`baker: error when evicting pods/"loaf-2" -n "mill": Cannot evict pod as it would violate the pod's disruption budget.` + "\n",
+		"failed Pod:mill/loaf-2=disruption-blocked", "disruption budget",
+	},
+	"an error quoted in a sentence": {
+		"I get `Unable to connect to the server: net/http: TLS handshake timeout` every time.\n", "failed Resource:(unnamed)=api-unreachable", "TLS handshake timeout",
+	},
+	"a traceback": {
+		"Traceback (most recent call last):\n  File \"bake.py\", line 3, in <module>\n    bake()\nKeyError: 'yeast'\n", "inconclusive", "KeyError: 'yeast'",
+	},
+}
+
+func TestErrorsOfUnknownTools(t *testing.T) {
+	for name, c := range failingTexts {
+		v := verdictOn(c.text)
+		shown := v.Summary
+		if len(v.Roots) > 0 {
+			shown = v.Roots[0].Evidence[0].Text
+		}
+		if got := brief(v); got != c.want || !strings.Contains(shown, c.shows) {
+			t.Errorf("%s: got %s, which shows %q", name, got, shown)
+		}
+	}
+}
+
+func TestReadyPodsNeverMakeAFailureHealthy(t *testing.T) {
+	const rows = "NAME        READY   STATUS    RESTARTS   AGE\ngrinder-0   1/1     Running   0          9m\n"
+	texts, wants := samples(t)
+	for name, c := range failingTexts {
+		texts[name], wants[name] = c.text, "failed"
+	}
+	for _, table := range []string{rows, "$ kubectl get pods -n mill\n" + rows, "The pods look fine:\n```\n" + rows + "```\n"} {
+		if v := verdictOn(table); v.Outcome != analyze.Healthy {
+			t.Fatalf("the table alone is %s:\n%s", v.Outcome, table)
+		}
+		for name, text := range texts {
+			for _, both := range []string{table + "\n" + text, text + "\n" + table} {
+				if strings.HasPrefix(wants[name], "failed") && verdictOn(both).Outcome == analyze.Healthy {
+					t.Errorf("%s is healthy:\n%s", name, both)
+				}
+			}
+		}
+	}
+}
+
+func TestAnErrorThatNoRootQuotesIsANote(t *testing.T) {
+	v := verdictOn(podsHeader + "web-0   0/1   CrashLoopBackOff   6   9m\n\nIts log:\n\nFATAL the seal has expired\n")
+	notes, _ := json.Marshal(v.Notes)
+	if brief(v) != "failed Pod:shop/web-0=crash-loop" || !strings.Contains(string(notes), "the seal has expired") {
+		t.Errorf("got %s with %s", brief(v), notes)
+	}
+}

@@ -1,0 +1,62 @@
+package message
+
+import (
+	"strings"
+
+	"github.com/inquest/inquest/internal/base/lazy"
+)
+
+// This file judges an error by its words alone, whichever program printed it.
+
+var (
+	// setting matches a line of YAML, HCL or a command's flags, in which "failurePolicy: Fail" and "timeout: 5m" report nothing.
+	setting    = lazy.Regexp(`^[-\s]*"?[\w./-]+"?\s*[:=]\s*(\S*|\{\{.*)$|^[-\s]*--\S+( \S+)?( \\)?$|^\s*(#|//)`)
+	errorLabel = lazy.Regexp(`(?i)^[\w.]*(error|fatal|panic|exception): `)
+	// complaint matches the form in which Unix programs complain, as in "iptables: No chain/target/match by that name".
+	complaint = lazy.Regexp(`^[a-z][\w./-]*: (?:No|Not|Bad|Unknown) \w`)
+	// hardFailure leaves out the words of a reason that also describe a healthy state, such as "required" and "already".
+	hardFailure = lazy.Regexp(`(?i)\b(no such|no space|no route|no matches|no endpoints|not (?:found|permitted|allowed|supported|ready|available|valid)|does ?n[o']t exist|` +
+		`could ?n[o']t|can't|unreachable|unavailable|unrecognized|invalid|mismatch|is missing|exceeded|x509|rejected|too many|already (?:exists|in use)|connection reset|unexpected|must be \w+ first)\b`)
+	// giveUp matches the ways to say that time ran out or that something else failed, which give no reason.
+	giveUp = lazy.Regexp(`timed out waiting for (?:the condition)?|(?:context )?deadline ?exceeded|context cancell?ed|timed out after|would exceed context deadline|exit (?:status|code)|not ready|is waiting to start`)
+	// fault matches the reasons that the system and its libraries give, beyond those of logWordings.
+	fault = lazy.Regexp(`no space|no route|no matches|no endpoints|i/o timeout|x509|tls:|connection reset|violat\w+|exceed(?:s|ed) |nil pointer|out of range|insufficient|unavailable|: no |\b[45]\d\d\b`)
+)
+
+// ShowsError reports whether a line with no level of its own says that something failed.
+func ShowsError(text string) bool {
+	text = text[:min(len(text), longestRated)]
+	if IsSetting(text) {
+		return false
+	}
+	return MentionsFailure(text) || complaint.MatchString(text) || hardFailure.MatchString(text)
+}
+
+// IsSetting reports whether a line is one key and one word, a flag or a comment. "Error: Unauthorized" is none.
+func IsSetting(text string) bool { return setting.MatchString(text) && !errorLabel.MatchString(text) }
+
+// GivesReason reports whether an error says why, as "permission denied" does and "timed out waiting for the condition" does not.
+func GivesReason(text string) bool {
+	own := giveUp.ReplaceAllString(strings.ToLower(text), "")
+	return wordings().reason.MatchString(own) || fault.MatchString(own) || remoteCall.MatchString(text)
+}
+
+// IsSymptom reports whether an error says only that something failed or took too long.
+func IsSymptom(text string) bool {
+	const fewestWords = 4
+	lower := strings.ToLower(text)
+	saysLittle := giveUp.MatchString(lower) || isVague(lower) || len(strings.Fields(text)) < fewestWords
+	return (saysLittle || FailsJob(text)) && !GivesReason(text)
+}
+
+var unmetWait = lazy.Regexp(`exceeded its progress deadline|^resource \w+:\S+: \.|timed out waiting for`)
+
+// IsUnmetWait reports whether an error says that an object did not reach the state that a client waited for.
+func IsUnmetWait(text string) bool { return unmetWait.MatchString(text) }
+
+// RepeatsError reports whether a quotation has the end of an error already, which is where its cause stands.
+func RepeatsError(quote, err string) bool {
+	const ending = 40
+	err = strings.Join(strings.Fields(err), " ")
+	return strings.Contains(quote, err[max(0, len(err)-ending):])
+}

@@ -1,0 +1,36 @@
+package record
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/internal/base/lazy"
+)
+
+// kindAsKey matches a field whose key is a kind, as in VolumeAttachment="csi-1f". A key of one word is as often no kind.
+var (
+	kindAsKey   = lazy.Regexp(`^(?:[A-Z][a-z]+){2,}$`)
+	notKindKey  = lazy.Regexp(`(?:Name|Namespace|Version|Type|Id|Kind|Group|Path|Time|Status|State|Phase|Code|Count)$`)
+	objectsName = lazy.Regexp(`^` + dnsName + `$`)
+)
+
+// Subjects returns the objects that a controller was working on when it wrote the record.
+func Subjects(r Record) []Name {
+	if names := subjectsOf(r); len(names) > 0 {
+		return names
+	}
+	for _, field := range r.Fields {
+		if kindAsKey.MatchString(field.Key) && !notKindKey.MatchString(field.Key) && objectsName.MatchString(field.Value) {
+			return []Name{{Kind: field.Key, Name: field.Value}}
+		}
+	}
+	// The fields may name only the controller, and the message an object of its kind.
+	controller := strings.NewReplacer("-", "", "_", "").Replace(r.Field("controller"))
+	if controller == "" {
+		return nil
+	}
+	return slices.DeleteFunc(Names(r), func(name Name) bool { return !strings.EqualFold(name.Kind, controller) })
+}
+
+// Resource returns the kind with its group, as kubectl takes it: "deployments.apps".
+func (n Name) Resource() string { return strings.TrimSuffix(n.Kind+"."+n.Group, ".") }
