@@ -153,7 +153,6 @@ func causeOf(text string) string {
 // It leaves out those of a pod that is fine, and those that a success follows.
 func (t *text) errorsOfEvents() (errors []bundle.TextError) {
 	pods := t.podCandidates()
-	showsObjects := len(t.pods)+len(t.releases)+len(t.revisions)+len(t.workloads) > 0
 	succeeded := map[corev1.ObjectReference]bool{}
 	for _, event := range slices.Backward(t.events) {
 		about := event.InvolvedObject
@@ -161,12 +160,12 @@ func (t *text) errorsOfEvents() (errors []bundle.TextError) {
 			succeeded[about] = succeeded[about] || strings.Contains(event.Reason, "Succe") || event.Reason == "Started"
 			continue
 		}
-		err := bundle.TextError{Text: message.Head(event.Message), Voice: bundle.InWords, Aside: showsObjects, Origin: event.Origin}
+		err := bundle.TextError{Text: message.Head(event.Message), Voice: bundle.InWords, Aside: t.besideObjects, Origin: event.Origin}
 		if !hasNoOwner(event) {
 			err.Subject = bundle.Ref{Kind: about.Kind, Namespace: about.Namespace, Name: about.Name}
 		}
 		pod := pods.find(err.Subject)
-		isOver := succeeded[about] || showsObjects && (pod == nil || kube.PodIsFine(&pod.Status))
+		isOver := succeeded[about] || t.besideObjects && (pod == nil || kube.PodIsFine(&pod.Status))
 		if event.Origin.Partial && !isOver {
 			errors = append(errors, err)
 		}

@@ -37,6 +37,8 @@ func Resolve(evidence *bundle.Evidence) *bundle.Evidence {
 // text holds the records of one file. A record is only ever joined to an object of the same file.
 type text struct {
 	source string
+	// besideObjects is set if any file shows an object whose state the rules judge, such as a pod, a node or a release.
+	besideObjects bool
 	// These are shallow copies. A step may set their fields, but must clone a slice before it changes an element.
 	pods      []*bundle.Pod
 	events    []*bundle.Event
@@ -58,8 +60,9 @@ type text struct {
 func takeTexts(e *bundle.Evidence) map[string]*text {
 	texts := map[string]*text{}
 	e.Errors = slices.Concat(e.Errors, errorsOfUnnamedStatuses(e))
+	judged := len(e.Pods) + len(e.Nodes) + len(e.Workloads) + len(e.HelmReleases) + len(e.Revisions)
 	for _, source := range openSources(e) {
-		texts[source] = &text{source: source}
+		texts[source] = &text{source: source, besideObjects: judged > 0}
 	}
 	if len(texts) == 0 {
 		return nil
