@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/kube/record"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 // This file finds the object that an error is about.
@@ -19,21 +20,63 @@ import (
 var neededKinds = []string{"Secret", "ConfigMap", "Namespace", "Lease", "StorageClass", "ServiceAccount", "Endpoints", "Event"}
 
 // ownerOfError returns the first of these that there is: the server of a webhook that failed, the program that was refused,
-// the object that a controller was reconciling, the pod that logged the error, and an object that the error names.
+// the object that a controller was reconciling, the pod that logged the error, an object that the error names, and a Service that it could not reach.
 func (t *text) ownerOfError(w weighedError) owner {
 	names := record.Names(record.Record{Message: w.Text})
 	logger := owner{Ref: w.LogOf}
-	if _, service, isWebhook := message.Webhook(w.Text); isWebhook && service.Name != "" && service.Name != "kubernetes" {
+	if _, service, isWebhook := message.Webhook(w.Text); isWebhook && isOwnService(bundle.Ref(service)) {
 		return owner{Ref: bundle.Ref{Kind: kinds.Service.Name, Namespace: service.Namespace, Name: service.Name}}
 	}
-	if caller := firstIn(names, record.Caller); w.cause == rbacDenied && !strings.HasPrefix(w.Text, "Error from server") && cmp.Or(logger.Name, caller.Name) != "" {
-		return firstNamed(logger, owner{Ref: caller})
+	isProgramRefused := w.cause == rbacDenied && !strings.HasPrefix(w.Text, "Error from server")
+	if refused := firstNamed(logger, owner{Ref: firstIn(names, record.Caller)}); isProgramRefused && refused.Name != "" {
+		return refused
 	}
+	return firstNamed(
+		owner{Ref: resolved(w.Subject)},
+		logger,
+		owner{Ref: mentionedBy(w, names)},
+		t.podShownAndNamedIn(w.Text),
+		owner{mentionedBy(w, record.Hints(w.Text)), isAmongItsWords},
+		awaitedBy(w),
+		unreachedBy(w, names),
+	)
+}
+
+const isAmongItsWords = "has a name that is among its words"
+
+func isOwnService(service bundle.Ref) bool { return service.Name != "" && service.Name != "kubernetes" }
+
+// mentionedBy returns the object that the API server refused, or else the one that the error names first.
+// Errors wrap one another, so the first is what the program was working on.
+func mentionedBy(w weighedError, names []record.Name) bundle.Ref {
+	place := func(name record.Name) int {
+		if strings.Contains(w.Text, name.Name+`" is invalid`) || strings.Contains(w.Text, name.Name+`" is forbidden`) {
+			return -1
+		}
+		return strings.Index(w.Text, name.Name)
+	}
+	names = slices.SortedStableFunc(slices.Values(names), func(a, b record.Name) int { return cmp.Compare(place(a), place(b)) })
 	mentioned := firstIn(names, record.Mentioned)
-	if kind := kinds.Named(mentioned.Kind); kind == nil || !kind.ClusterScoped {
-		mentioned.Namespace = cmp.Or(mentioned.Namespace, message.NamespaceIn(w.Text), w.Command.Namespace)
+	if len(names) > 0 && strings.Contains(w.Text, names[0].Name+`" is invalid`) {
+		mentioned = refOf(names[0]) // even a Secret is at fault then
 	}
-	return firstNamed(owner{Ref: resolved(w.Subject)}, logger, owner{Ref: mentioned}, t.podShownAndNamedIn(w.Text), awaitedBy(w))
+	if kind := kinds.Named(mentioned.Kind); kind == nil || !kind.ClusterScoped {
+		mentioned.Namespace = cmp.Or(mentioned.Namespace, record.NamespaceIn(w.Text), w.Command.Namespace)
+	}
+	return mentioned
+}
+
+// unreachedBy returns the Service whose host name a failed connection gives.
+func unreachedBy(w weighedError, names []record.Name) owner {
+	service := firstIn(names, record.Called)
+	if _, isUnreached := wording.First(w.Text, wording.NoSuchHost, wording.NoConnection); isUnreached && isOwnService(service) {
+		return owner{Ref: service}
+	}
+	return owner{}
+}
+
+func refOf(name record.Name) bundle.Ref {
+	return resolved(bundle.Ref{Kind: name.Resource(), Namespace: name.Namespace, Name: name.Name})
 }
 
 // awaitedBy returns what a program was waiting for when it timed out.
@@ -68,7 +111,7 @@ func firstNamed(options ...owner) owner {
 // firstIn returns the first object with a role that an error can be about, or the zero Ref.
 func firstIn(names []record.Name, role record.Role) bundle.Ref {
 	for _, name := range names {
-		ref := resolved(bundle.Ref{Kind: name.Resource(), Namespace: name.Namespace, Name: name.Name})
+		ref := refOf(name)
 		if name.Role == role && (role == record.Caller || !slices.Contains(neededKinds, ref.Kind)) {
 			return ref
 		}
@@ -92,7 +135,7 @@ func (t *text) podShownAndNamedIn(text string) owner {
 	words := strings.FieldsFunc(text, func(c rune) bool { return strings.ContainsRune(` "'/:,[]()=`, c) })
 	for _, pod := range t.pods {
 		if strings.Contains(pod.Name, "-") && slices.Contains(words, pod.Name) {
-			return owner{pod.Object().Ref(), "has a name that is among its words"}
+			return owner{pod.Object().Ref(), isAmongItsWords}
 		}
 	}
 	return owner{}

@@ -19,8 +19,10 @@ import (
 var weightOfVoice = map[bundle.Voice]int{bundle.InProse: 0, bundle.AsWarning: 3, bundle.InWords: 5, bundle.AsError: 7, bundle.AsFatal: 8}
 
 const (
-	weightOfCause   = 7
-	weightOfReason  = 3
+	weightOfCause  = 7
+	weightOfReason = 3
+	// weightOfChain is for an error that wraps others, as in "cannot start: load settings: the file is empty".
+	weightOfChain   = 2
 	weightOfObject  = 1
 	weightOfSymptom = -4
 	// weightOfRetried is for an error that a program gets over by itself, such as a conflict between two writes.
@@ -52,6 +54,8 @@ func (t *text) weigh(err bundle.TextError) weighedError {
 		w.weight += weightOfSymptom
 	case message.GivesReason(err.Text):
 		w.weight += weightOfReason
+	case strings.Count(err.Text, ": ") > 1:
+		w.weight += weightOfChain
 	}
 	if w.owner.Name != "" {
 		w.weight += weightOfObject
@@ -95,16 +99,27 @@ func rootErrors(weighed []weighedError) (roots []weighedError) {
 	}
 	best := weighed[0]
 	for _, w := range weighed {
-		isSame := w.cause == best.cause && (w.cause != "" || w.owner.Kind == best.owner.Kind && innermost(w.Text) == innermost(best.Text))
 		isKnown := slices.ContainsFunc(roots, func(root weighedError) bool { return sameObject(root.owner.Ref, w.owner.Ref) })
-		if isSame && !isKnown && w.owner.Name != "" && w.mayBeRoot() && len(roots) < mostErrorRoots {
+		isOfNewObject := w.owner.Name != "" && !isKnown
+		if isOfNewObject && w.repeats(best) && w.mayBeRoot() {
 			roots = append(roots, w)
+		}
+		if len(roots) == mostErrorRoots {
+			break
 		}
 	}
 	if len(roots) == 0 {
 		return weighed[:1]
 	}
 	return roots
+}
+
+// repeats reports whether two errors have one cause, or else the same last clause about objects of one kind.
+func (w weighedError) repeats(other weighedError) bool {
+	if w.cause != "" || other.cause != "" {
+		return w.cause == other.cause
+	}
+	return w.owner.Kind == other.owner.Kind && innermost(w.Text) == innermost(other.Text)
 }
 
 // innermost returns the last clause of an error, without its numbers.

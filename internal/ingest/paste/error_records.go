@@ -17,9 +17,6 @@ import (
 // mostErrors bounds the distinct errors that are kept of one text. The latest are kept.
 const mostErrors = 400
 
-// unescaped undoes the quoting of an error that was printed inside another.
-var unescaped = strings.NewReplacer(`\\r`, "", `\\n`, " ", `\\"`, `"`, `\"`, `"`, `\n`, " ")
-
 // printout is a run of lines that one command printed, or one line of the reporter's prose.
 type printout struct {
 	lines   []Line
@@ -88,7 +85,8 @@ func (r *reader) addFramedError(failure message.ClientError, lines int) {
 }
 
 func (b printout) continues(last printout) bool {
-	return !b.isProse && !last.isProse && b.isLog == last.isLog && b.command.number == last.command.number
+	isSameOutput := b.isLog == last.isLog && b.command.number == last.command.number
+	return isSameOutput && !b.isProse && !last.isProse
 }
 
 var (
@@ -112,7 +110,7 @@ func isProse(text string) bool {
 	if programStart.MatchString(text) && !strings.HasSuffix(text, ":") || record.Parse(text).Level != record.Unstated {
 		return false
 	}
-	own := inlineCode.ReplaceAllString(text, "code")
+	own := strings.ReplaceAll(inlineCode.ReplaceAllString(text, "code"), "://", "")
 	opening, _, _ := strings.Cut(own, ": ")
 	return personal.MatchString(opening) || plainSentence.MatchString(strings.TrimSuffix(own, ":"))
 }
@@ -168,14 +166,14 @@ func (r *reader) errorsIn(b printout) (errors []bundle.TextError) {
 		if !isError || rec.Text() == "" {
 			continue
 		}
-		err := bundle.TextError{Text: unescaped.Replace(rec.Text()), Voice: voice, Command: b.command.target}
+		err := bundle.TextError{Text: record.Unwrap(rec.TextWithDetail()), Voice: voice, Command: b.command.target}
 		err.Origin = bundle.Origin{Source: r.source, Partial: true, Line: b.lines[rec.Line-1].number}
 		if b.isLog {
 			err.Place, err.LogOf = bundle.InPodLog, b.command.logOf
 		}
 		err.Subject = firstRef(record.Subjects(rec))
 		if strings.Contains(strings.ToLower(previous.Message), "waiting for ") {
-			err.Awaited = firstRef(record.Names(previous))
+			err.Awaited = firstRef(append(record.Names(previous), record.Hints(previous.Message)...))
 		}
 		errors = append(errors, err)
 	}

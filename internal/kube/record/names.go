@@ -74,6 +74,8 @@ var spellings = []spelling{
 	{pattern: lazy.Regexp(wordStart + `(?P<kind>` + kindName + `) \\?["']` + nsName + `\\?["']`), role: Mentioned},
 	// Widget shop/orders, Widget/shop/orders, Widget:shop/orders
 	{pattern: lazy.Regexp(wordStart + `(?P<kind>` + kindName + `)[ /:](?P<namespace>` + dnsLabel + `)/(?P<name>` + dnsName + `)` + wordEnd), role: Mentioned},
+	// Widget(shop/orders), as operators in Java write it
+	{pattern: lazy.Regexp(wordStart + `(?P<kind>` + kindName + `)\((?P<namespace>` + dnsLabel + `)/(?P<name>` + dnsName + `)\)`), role: Mentioned},
 	// deploy/cart, widgets.example.test/orders, pod "cart-0", pod shop/cart-0
 	{pattern: lazy.Regexp(wordStart + resource + `/` + nsName + wordEnd), role: Mentioned, isLoose: true},
 	{pattern: lazy.Regexp(wordStart + resource + ` \\?["']` + nsName + `\\?["']`), role: Mentioned, isLoose: true},

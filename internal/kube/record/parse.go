@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	clockPattern = `(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[-+]\d\d:?\d\d| UTC)?|\d\.\d+e\+09`
+	clockPattern = `(?:(?:\d\d){1,2}[-/]\d\d[-/]\d\d(?:T|,? ))?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[-+]\d\d:?\d\d| UTC)?|\d\.\d+e\+09`
 	upperLevels  = `TRACE|DEBUG|DEBU|DBG|INFO|INF|NOTICE|WARNING|WARN|WRN|ERROR|ERRO|ERR|SEVERE|CRITICAL|CRIT|FATAL|FATA|FTL|D?PANIC`
 	// longestHeader is how far into a line a logger's time and level are looked for.
 	longestHeader = 120
@@ -20,9 +20,9 @@ var (
 	// leadingTime matches "2025-04-11T06:03:17Z " and "[2025/04/11 06:03:17] ".
 	leadingTime = lazy.Regexp(`^\[?(` + clockPattern + `)\]?[\s:|-]+`)
 	// leadingLevel matches "ERROR\t", "[error] ", "ERRO[0011] " and "[main] WARN ". "Error: " is part of a sentence, and stays in the message.
-	leadingLevel = lazy.Regexp(`^(?:\[[^\]]*\] +)?(?:(` + upperLevels + `)(?:\[[^\]]*\])?(?::\s*|\s+|$)|\[ ?((?i:` + upperLevels + `|emerg|alert)) *\]:?\s*|((?i:` + upperLevels + `))\t)`)
-	// origin matches the logger's name and the source line that zap puts before the message.
-	origin = lazy.Regexp(`^(?:[\w./-]+\t+)?(?:\S+\.go:\d+:?\s+)?`)
+	leadingLevel = lazy.Regexp(`^(?:\[[^\]]*\] +|\{\S+:\d+\} )?(?:(` + upperLevels + `)(?:\[[^\]]*\])?(?::\s*|\s+|$)|\[ ?((?i:` + upperLevels + `|emerg|alert)) *\]:?\s*|((?i:` + upperLevels + `))\t)`)
+	// origin matches the logger's name and the source line that zap puts before the message, and the "Class:153 - " of Log4j.
+	origin = lazy.Regexp(`^(?:[\w./-]+\t+)?(?:\S+\.go:\d+:?\s+|(?:[\w.$]+(?::\d+)? )?- )?`)
 	// bareKlogBody matches a line of klog that was copied without its header: `"Error syncing" pod="shop/cart-0"`.
 	bareKlogBody = lazy.Regexp(`^"[^"]+" \w+="`)
 	// quotedKey matches a key as klogr writes it: `"error"="no route"`.

@@ -24,12 +24,29 @@ func Subjects(r Record) []Name {
 			return []Name{{Kind: field.Key, Name: field.Value}}
 		}
 	}
+	if name, found := subjectOfMessage(r); found {
+		return []Name{name}
+	}
 	// The fields may name only the controller, and the message an object of its kind.
 	controller := strings.NewReplacer("-", "", "_", "").Replace(r.Field("controller"))
 	if controller == "" {
 		return nil
 	}
 	return slices.DeleteFunc(Names(r), func(name Name) bool { return !strings.EqualFold(name.Kind, controller) })
+}
+
+// subjectOfMessage finds the field that names what the message speaks of: `"Cannot place pod" pod="web-0"`,
+// or `"Updating the Widget failed" namespace="shop" name="orders"`. Any other such field may only say where the program runs.
+func subjectOfMessage(r Record) (Name, bool) {
+	namespace, words := r.Field("namespace"), strings.Fields(strings.ToLower(strings.NewReplacer(",", " ", ":", " ").Replace(r.Message)))
+	for _, field := range r.Fields {
+		kind := strings.TrimRight(strings.TrimSuffix(strings.ToLower(field.Key), "name"), "_.-")
+		if kind != "namespace" && slices.Contains(words, kind) && isKindWord(kind) && objectsName.MatchString(field.Value) {
+			return Name{Kind: kind, Namespace: namespace, Name: field.Value}, true
+		}
+	}
+	name := Name{Kind: kindIn(r.Message), Namespace: namespace, Name: r.Field("name")}
+	return name, name.Kind != "" && objectsName.MatchString(name.Name)
 }
 
 // Resource returns the kind with its group, as kubectl takes it: "deployments.apps".

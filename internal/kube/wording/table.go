@@ -96,7 +96,7 @@ var (
 	// UnreadyTaint names the taint of a node that is down. UnnamedTaint may mean any.
 	UnreadyTaint = detail(`node\.kubernetes\.io/(not-ready|unreachable)`)
 	UnnamedTaint = detail(`untolerated taint\(s\)`, `had taints that the pod didn't tolerate`)
-	NoNodeFits   = add("unschedulable", `\b0/\d+ nodes are available`, `no nodes available to schedule pods`)
+	NoNodeFits   = add("unschedulable", `\b0/\d+ nodes are available`, `no nodes available to schedule pods`, `(?i)could not schedule pod`)
 )
 
 // What the API server says when it refuses a request.
@@ -123,7 +123,9 @@ var (
 	// WebhookFailed is a webhook that could not be called. A conversion webhook is named by its group and version.
 	WebhookFailed = add("webhook-unavailable", `failed calling (?:admission )?webhook `+quote+`(?P<webhook>[^"\\]+)`, `conversion webhook for (?P<webhook>\S+), Kind=\w+ failed`)
 
-	Forbidden = add("rbac-denied", `User `+quote+`(?P<user>[^"\\]+)`+quote+` cannot (?P<verb>\w+) (?:resource|path) `+quote+`(?P<resource>[^"\\]+)`)
+	Forbidden = add("rbac-denied", `User `+quote+`(?P<user>[^"\\]+)`+quote+` cannot (?P<verb>\w+) (?:resource|path) `+quote+`(?P<resource>[^"\\]+)`,
+		// A shell or another program may have changed the quotation marks, or dropped them.
+		`forbidden: User \W*(?P<user>[^"'\\\s]+)\W* cannot (?P<verb>\w+) (?:resource )?\W*(?P<resource>[-\w./]+)`)
 	// Escalation is a role or a binding that grants more than its author has.
 	Escalation = add("rbac-denied", `attempting to grant RBAC permissions not currently held`)
 
@@ -151,7 +153,8 @@ var (
 	KeyAbsent     = add("config-missing", `couldn't find key \S+ in (?P<kind>Secret|ConfigMap) (?P<name>[-a-z0-9]+/[-a-z0-9.]*[a-z0-9])`)
 	// MountedKeyAbsent is a key that a volume lists.
 	MountedKeyAbsent = add("config-missing", `references non-existent (secret|config) key`)
-	ConfigAbsent     = add("config-missing", `(?i)\b(?P<kind>secret|configmap|serviceaccount)s? `+quote+`(?P<name>[^"\\]+)`+quote+` not found`)
+	ConfigAbsent     = add("config-missing", `(?i)\b(?P<kind>secret|configmap|serviceaccount)s? `+quote+`(?P<name>[^"\\]+)`+quote+` not found`,
+		`(?i)\b(?P<kind>secret|configmap) ["']?(?P<name>[a-z0-9]+[-/][-a-z0-9./]+)["']? (?:does not exist|(?:was )?not found)`)
 )
 
 // What Helm, Kustomize and the deployers that use them say.

@@ -13,7 +13,7 @@ const (
 	seenPattern = `(?P<last>` + kinds.AgeShape + `)(?: \(x(?P<count>\d+) over (?P<first>` + kinds.AgeShape + `)\))?`
 	typePattern = `(?P<type>Normal|Warning)\s+(?P<reason>\w+)`
 	// fromPattern is a reporter: "kubelet", "kubelet, node-1", or the blank that the new event API leaves.
-	fromPattern = `(?:(?P<from>[a-z][-a-z0-9./_]*(?:, \S+)?)\s{2,}|(?P<from2>kubelet|[-a-z]+-(?:controller|scheduler))\s)?\s*`
+	fromPattern = `(?:(?P<from>[A-Za-z][-\w./]*(?:, \S+)?)\s{2,}|(?P<from2>kubelet|[-a-z]+-(?:controller|scheduler))\s)?\s*`
 )
 
 // The rows of kubectl describe, and of kubectl get events, kubectl events and flux events.

@@ -1,0 +1,39 @@
+package record
+
+import (
+	"strings"
+
+	"github.com/inquest/inquest/internal/base/lazy"
+)
+
+var (
+	// Each program that passes an error on as a string doubles the backslashes in it.
+	escapedQuote = lazy.Regexp(`\\+"`)
+	escapedBreak = lazy.Regexp(`(?:\\+r)?\\+n(?:\\+t)*`)
+	// statusBody matches the API server's answer to a failed request, which the clients for Python, JavaScript and Rust print whole.
+	statusBody = lazy.Regexp(`(?:\bb')?\{"kind": ?"Status",.*?"message": ?"(.*?)", ?"(?:reason|details|code)":.*`)
+	// responseDump matches what those clients print beside the message, and what the client for Java repeats after it.
+	responseDump = lazy.Regexp(`HTTP response headers: \w+\(\{.*?\}\) ?| Received status: Status\(.*`)
+)
+
+// Unwrap returns an error as its first author worded it, without the escapes and the envelopes that other programs added.
+func Unwrap(text string) string {
+	if strings.Contains(text, `\`) {
+		text = escapedBreak.ReplaceAllString(escapedQuote.ReplaceAllString(text, `"`), " ")
+	}
+	if strings.Contains(text, "Status") {
+		text = responseDump.ReplaceAllString(statusBody.ReplaceAllString(text, "$1"), "")
+	}
+	return strings.TrimSpace(text)
+}
+
+// detailKeys are fields in which programs with no error field say why something failed.
+var detailKeys = []string{"reason", "cause", "stderr", "detail", "details", "error_message", "errorMessage", "errmsg"}
+
+// TextWithDetail is Text, with such a field in place of a missing error. A reason of one word is a code, and adds nothing.
+func (r Record) TextWithDetail() string {
+	if detail := r.Field(detailKeys...); r.Error == "" && strings.Contains(detail, " ") {
+		r.Error = innermostOf(detail)
+	}
+	return r.Text()
+}

@@ -1,0 +1,71 @@
+package record
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/kinds"
+)
+
+// This file finds the names that a program wrote in its own words. They are less sure than Kubernetes' spellings,
+// and serve a text that has no cluster in which to look words up.
+
+const hyphenated = `[a-z0-9]+(?:-+[a-z0-9.]*[a-z0-9])+`
+
+var (
+	// kindThenName matches "pod web-0", "Pods resource web-0", "Job: `load-1`" and "kind: [Pod] with name: [web-0]".
+	kindThenName = lazy.Regexp(`(?:^|[\s\[("])(?P<kind>[A-Za-z]+)\]?(?::? +(?:resource|object|named|name|with name))?:? +[\[{(<` + "`" + `]?(?P<name>` + hyphenated + `)(?:$|[\s\]})>,:;"` + "`" + `]|\.(?:\s|$))`)
+	// nameThenKind matches `the "web-0" pod`.
+	nameThenKind = lazy.Regexp(`["'](?P<name>` + dnsName + `)["'] (?P<kind>[A-Za-z]+)\b`)
+	// noName matches a UID, and English words that have a hyphen, as in "node pre-flight checks" and "pod start-up".
+	noName = lazy.Regexp(`^(?:pre|post|non|re|un|in|sub|co|anti|auto|self|multi|cross|read|built|well)-[a-z]+$|^[a-z]+-(?:up|off|out|level|specific|based|wide|only)$|` +
+		`^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$|^[-\d.]+$`)
+	// twoWordKind matches a name such as VirtualMachine.
+	twoWordKind = lazy.Regexp(`\b(?:[A-Z][a-z]+){2,}\b`)
+	// codeName matches the names of that form that are a program's own, or a reason.
+	codeName = lazy.Regexp(`(?:Exception|Error|Failed|Failure|Exceeded|Timeout|Found|Ready|Off|Denied|Name|Id|Controller|Operator|Manager|Reconciler|Client|Handler)$|^(?:Failed|Err|Get|Create|Delete|Update|Start|Stop|Run)`)
+	// namespaceWords matches "in namespace shop", "namespace: shop" and `namespace="shop"`.
+	namespaceWords = lazy.Regexp(`(?:\bin (?:the )?namespace:? |\bnamespace(?:: |=))["'\[]?(` + dnsLabel + `)`)
+)
+
+// Hints returns the objects that a text names in plain words, such as "node worker-1 failed to start".
+func Hints(text string) (names []Name) {
+	text = text[:min(len(text), longestMessage)]
+	for _, pattern := range []*lazy.Pattern{kindThenName, nameThenKind} {
+		for _, match := range pattern.FindAllStringSubmatch(text, -1) {
+			name, _ := spelling{pattern: pattern, role: Mentioned}.read(match)
+			if isKindWord(name.Kind) && !noName.MatchString(name.Name) && !slices.ContainsFunc(names, name.repeats) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+// isKindWord reports whether a word of a sentence is a kind. kubectl's short names, such as "no", are words of their own.
+func isKindWord(word string) bool {
+	const shortestKind = len("pod")
+	if kinds.Spelled(word) != nil {
+		return len(word) >= shortestKind
+	}
+	return kinds.IsPrinted(word) || twoWordKind.FindString(word) == word && !codeName.MatchString(word)
+}
+
+// kindIn returns the first word of a message that is a kind with a capital letter, or "".
+func kindIn(message string) string {
+	for word := range strings.FieldsSeq(message) {
+		if word = strings.Trim(word, `.,:;"'`); word != strings.ToLower(word) && isKindWord(word) {
+			return word
+		}
+	}
+	return ""
+}
+
+// NamespaceIn returns the namespace that a text gives in words, or "".
+func NamespaceIn(text string) string {
+	if m := namespaceWords.FindStringSubmatch(text); m != nil {
+		return m[1]
+	}
+	return ""
+}
