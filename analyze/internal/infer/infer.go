@@ -24,7 +24,9 @@ func Resolve(evidence *bundle.Evidence) *bundle.Evidence {
 		t.settleCompletedRows()
 		t.linkCustomRows()
 		t.joinPodFragments()
+		t.joinHelmNames()
 		t.joinReleaseStatus()
+		t.joinUnnamedStatuses()
 		t.joinHelmErrors()
 		t.joinEvents()
 		t.addRefusedWorkloads()
@@ -100,17 +102,18 @@ func openSources(e *bundle.Evidence) (sources []string) {
 		}
 	}
 	for _, event := range e.Events {
-		if event.Origin.Partial && (hasNoOwner(event) || event.Type == corev1.EventTypeWarning) {
+		isOpen := hasNoOwner(event) || hasHelmsName(event.Origin) || event.Type == corev1.EventTypeWarning
+		if event.Origin.Partial && isOpen {
 			sources = append(sources, event.Origin.Source)
 		}
 	}
 	for _, release := range e.HelmReleases {
-		if release.Name == bundle.Unnamed {
+		if release.Name == bundle.Unnamed || hasHelmsName(release.Origin) {
 			sources = append(sources, release.Origin.Source)
 		}
 	}
 	for _, resource := range e.Resources {
-		if resource.RowOnly {
+		if resource.RowOnly || resource.Name == bundle.Unnamed {
 			sources = append(sources, resource.Origin.Source)
 		}
 	}

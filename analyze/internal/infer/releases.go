@@ -48,6 +48,53 @@ func (t *text) joinReleaseStatus() {
 		t.nameAfterMention(quoted)
 		return
 	}
+	t.fold(quoted, release, because)
+}
+
+// joinHelmNames finds the HelmRelease of a message that names only its Helm release.
+func (t *text) joinHelmNames() {
+	const because = "has the name of its Helm release"
+	for _, quoted := range list.Where(t.releases, func(r *bundle.HelmRelease) bool { return hasHelmsName(r.Origin) }) {
+		quoted.Origin.Subject = bundle.Ref{}
+		if release := t.installerOf(quoted.Object().Ref(), quoted); release != nil {
+			t.fold(quoted, release, because)
+		}
+	}
+	installers := map[bundle.Ref]*bundle.HelmRelease{}
+	for _, event := range t.events {
+		about := &event.InvolvedObject
+		ref := bundle.Ref{Kind: about.Kind, Namespace: about.Namespace, Name: about.Name}
+		if hasHelmsName(event.Origin) && !hasNoOwner(event) {
+			event.Origin.Subject, installers[ref] = bundle.Ref{}, t.installerOf(ref, nil)
+		}
+	}
+	for _, event := range t.events {
+		about := &event.InvolvedObject
+		ref := bundle.Ref{Kind: about.Kind, Namespace: about.Namespace, Name: about.Name}
+		if release := installers[ref]; release != nil && release.Object().Ref() != ref {
+			about.Namespace, about.Name = release.Namespace, release.Name
+			event.Origin.Guess = owner{release.Object().Ref(), because}.guess("event")
+		}
+	}
+}
+
+func hasHelmsName(origin bundle.Origin) bool {
+	return bundle.Mention{Ref: origin.Subject}.IsHelmRelease()
+}
+
+// installerOf returns the one HelmRelease that can have installed a Helm release, or nil.
+// With targetNamespace set, Flux calls the Helm release <namespace>-<name>.
+func (t *text) installerOf(helm bundle.Ref, except *bundle.HelmRelease) *bundle.HelmRelease {
+	for _, name := range []string{helm.Name, strings.TrimPrefix(helm.Name, helm.Namespace+"-")} {
+		if found := list.Where(t.releases, func(r *bundle.HelmRelease) bool { return r != except && r.Name == name }); len(found) == 1 {
+			return found[0]
+		}
+	}
+	return nil
+}
+
+// fold makes a quoted status a part of the release that it is taken to be about.
+func (t *text) fold(quoted, release *bundle.HelmRelease, because string) {
 	// What the text shows further down is newer, unless it is as empty as "install retries exhausted".
 	if release.Origin.Line > quoted.Origin.Line && !saysNoMoreThanFailed(release) {
 		return
@@ -56,7 +103,7 @@ func (t *text) joinReleaseStatus() {
 		release.Origin.Guess = owner{release.Object().Ref(), because}.guess("status")
 	}
 	release.Origin.Line = max(release.Origin.Line, quoted.Origin.Line)
-	t.releases = slices.Delete(t.releases, at, at+1)
+	t.releases = slices.DeleteFunc(t.releases, func(r *bundle.HelmRelease) bool { return r == quoted })
 }
 
 func saysNoMoreThanFailed(release *bundle.HelmRelease) bool {

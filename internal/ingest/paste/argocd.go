@@ -185,11 +185,17 @@ func (r *reader) readArgoMessage(text string) int {
 	}
 	whole, taken := r.paragraph()
 	m := argoError.FindStringSubmatch(strings.TrimRight(whole, "*"))
-	ref, isNew := r.applicationMeant(whole)
-	if m == nil || !isNew {
+	if m == nil {
 		return 0
 	}
-	switch a := r.application(ref); {
+	ref, isNamed := r.applicationMeant(whole)
+	a := r.application(ref)
+	if !isNamed {
+		r.addAsOne(whole, taken) // it is still quoted if no Application turns out to be its own
+	}
+	switch {
+	case isNamed && a.get("status.operationState.message") != "":
+		return 0 // the text has shown the whole status
 	case m[3] != "":
 		a.set("status.operationState.phase", "Failed")
 		a.set("status.operationState.message", m[3])
@@ -215,34 +221,17 @@ func (r *reader) addArgoEnding(name, health, phase string) {
 	}
 }
 
-// applicationMeant returns the Application that an error without a name must be of,
-// and false if it may only repeat what the text has shown.
-func (r *reader) applicationMeant(text string) (bundle.Ref, bool) {
+// applicationMeant returns the Application that an error names, or that the command or description above it does. Otherwise it is unnamed.
+func (r *reader) applicationMeant(text string) (_ bundle.Ref, isNamed bool) {
 	if m := invalidApplication.FindStringSubmatch(text); m != nil {
 		return applicationNamed(m[1]), true
 	}
-	var candidates []bundle.Ref
-	for _, ref := range []bundle.Ref{r.subject, r.command.target} {
+	for _, ref := range []bundle.Ref{r.command.target, r.subject} {
 		if ref.Kind == kinds.Application.Name && ref.Name != "" {
-			candidates = []bundle.Ref{ref}
+			return ref, true
 		}
 	}
-	isNamed, saysMore := len(candidates) > 0, false
-	for _, known := range r.found.resources.all {
-		a, ref := application{known}, bundle.Ref{Kind: known.Kind, Namespace: known.Namespace, Name: known.Name}
-		isWell := a.get("status.sync.status") == "Synced" && a.get("status.health.status") == "Healthy"
-		if known.Kind != kinds.Application.Name || isWell || isNamed && ref.Name != candidates[0].Name {
-			continue
-		}
-		saysMore = saysMore || a.get("status.operationState.message") != "" && ref.Name != bundle.Unnamed
-		if !isNamed {
-			candidates = append(candidates, ref)
-		}
-	}
-	if len(candidates) == 0 {
-		return applicationNamed(bundle.Unnamed), true
-	}
-	return candidates[0], len(candidates) == 1 && !saysMore
+	return applicationNamed(bundle.Unnamed), false
 }
 
 var applicationField = lazy.Regexp(`"(?:operationState|comparedTo)"\s*:|"type"\s*:\s*"(?:Comparison|InvalidSpec|Sync)Error"`)

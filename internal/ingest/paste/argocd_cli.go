@@ -8,7 +8,9 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/ingest/text/output"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/record"
 )
 
 // This file reads what argocd app get, sync and wait print of one Application.
@@ -39,7 +41,7 @@ func (r *reader) startsAppOutput(text string) bool {
 	}
 	isLoneOperation := strings.HasPrefix(text, "Operation:") && strings.HasSuffix(text, " Sync")
 	isLoneState := strings.HasPrefix(text, "Sync Status:") || strings.HasPrefix(text, "Sync Policy:  ")
-	return isLoneOperation || isLoneState || (strings.Contains(text, "HEALTH") || strings.HasPrefix(text, "CONDITION")) && appHeader.MatchString(text)
+	return isLoneOperation || isLoneState || submatchIfAny(appHeader, text, "HEALTH", "CONDITION") != nil
 }
 
 func (r *reader) readAppOutput(text string) (taken int) {
@@ -79,7 +81,7 @@ func (out *appOutput) addRow(header, line string) bool {
 		m := appCondition.FindStringSubmatch(line)
 		if m != nil {
 			condition := map[string]any{"type": m[1], "message": m[2]}
-			if at, ok := parseTime(m[3]); ok {
+			if at, ok := output.ParseTime(m[3]); ok {
 				condition["lastTransitionTime"] = at.UTC().Format(time.RFC3339)
 			}
 			out.conditions = append(out.conditions, condition)
@@ -97,13 +99,13 @@ func (out *appOutput) addRow(header, line string) bool {
 
 // continueMessage takes the later lines of a tool's error, which are printed as they are.
 func (out *appOutput) continueMessage(header, line, previous string) bool {
-	if argoEnding.MatchString(line) || strings.Contains(line, "level=") || strings.Contains(line, `"level":`) || strings.HasPrefix(line, "FATA") {
+	if isLogged := record.Parse(line).Level != record.Unstated; isLogged || argoEnding.MatchString(line) {
 		return false
 	}
 	if n := len(out.conditions); n > 0 && strings.HasPrefix(header, "CONDITION") && out.conditions[n-1]["lastTransitionTime"] == nil {
 		rest := appCondition.FindStringSubmatch("NoError " + line)
 		if out.conditions[n-1]["message"] = out.conditions[n-1]["message"].(string) + "\n" + rest[2]; rest[3] != "" {
-			at, _ := parseTime(rest[3])
+			at, _ := output.ParseTime(rest[3])
 			out.conditions[n-1]["lastTransitionTime"] = at.UTC().Format(time.RFC3339)
 		}
 		return true
@@ -132,7 +134,7 @@ func (r *reader) addAppOutput(out appOutput) {
 	}
 	a.set("status.operationState.message", labels["Message"])
 	for label, path := range map[string]string{"Start": "startedAt", "Finished": "finishedAt"} {
-		if at, ok := parseTime(labels[label]); ok {
+		if at, ok := output.ParseTime(labels[label]); ok {
 			a.set("status.operationState."+path, at.UTC().Format(time.RFC3339))
 		}
 	}

@@ -94,25 +94,6 @@ func (r *reader) readCommand(text string) {
 // withoutArgumentList undoes Terratest's way of printing a command.
 func withoutArgumentList(text string) string { return strings.Replace(text, " with args [", " ", 1) }
 
-var listedArgument = lazy.Regexp(`^\d+: (.*) \(\d+ bytes\)$`)
-
-// readArguments takes a command that helmfile lists with one argument to a line.
-func (r *reader) readArguments(text string) int {
-	if !strings.HasPrefix(text, "0: ") {
-		return 0
-	}
-	var arguments []string
-	for _, line := range r.lines[r.at:] {
-		m := listedArgument.FindStringSubmatch(strings.TrimSpace(line.Text))
-		if m == nil {
-			break
-		}
-		arguments = append(arguments, m[1])
-	}
-	r.readCommand(strings.Join(arguments, " "))
-	return len(arguments)
-}
-
 // submatchIfAny spares most lines of a long log a pattern that has no fixed start. Each match holds one of the words.
 func submatchIfAny(pattern *lazy.Pattern, text string, words ...string) []string {
 	if !slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) }) {

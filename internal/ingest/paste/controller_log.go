@@ -11,6 +11,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/ingest/text/output"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/kube/record"
 )
@@ -60,7 +61,7 @@ func (r *reader) addLogLine(text string) {
 func (r *reader) addControllerEntry(about bundle.Ref, failed bool, text string, at time.Time) {
 	failed = failed && !strings.Contains(text, "the object has been modified")
 	if about.Kind != "HelmRelease" && about.Kind != "Kustomization" {
-		if isFluxKind(about.Kind) {
+		if output.IsFluxKind(about.Kind) {
 			r.addSourceEntry(about, failed, text)
 		}
 		return

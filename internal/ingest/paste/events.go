@@ -50,10 +50,13 @@ func (r *reader) continuation() (more extension) {
 	var pending string
 	for i := r.at + 1; i < len(r.lines) && i-r.at < 60; i++ {
 		text := strings.TrimSpace(r.lines[i].Text)
+		isHelmsLog := text == "Last Helm logs:" || helmLogLine.MatchString(text)
+		isFirstListed := strings.HasPrefix(text, "* ") && strings.HasSuffix(r.lines[i-1].Text, "occurred:")
+		isListedError := isFirstListed || strings.HasPrefix(r.lines[i].Text, "\t* ")
 		switch {
 		case text == "":
 			pending += "\n"
-		case text == "Last Helm logs:", helmLogLine.MatchString(text), strings.HasPrefix(r.lines[i].Text, "\t* "), strings.HasPrefix(text, "* ") && strings.HasSuffix(r.lines[i-1].Text, "occurred:"):
+		case isHelmsLog, isListedError:
 			more, pending = extension{more.text + pending + "\n" + text, i - r.at}, ""
 		case pending == "" && indentOf(r.lines[i].Text) > indentOf(r.lines[r.at].Text)+8 && tables.EventIn(text) == nil: // wrapped by a terminal or an editor
 			more = extension{more.text + " " + text, i - r.at}
@@ -97,7 +100,7 @@ func (r *reader) setSubject(event *bundle.Event, row *tables.Event) {
 	case above.Name != "":
 		about = above
 	case namesRelease:
-		about = r.found.releaseOf(release)
+		about, event.Origin = r.installerOf(release)
 		r.subject = about
 	}
 	if about.Kind == "Node" {

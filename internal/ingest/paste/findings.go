@@ -45,7 +45,8 @@ type registry[T interface {
 func (r *registry[T]) obtain(ref bundle.Ref, create func() T) T {
 	key := ref.Kind + "/" + ref.Name
 	for _, known := range r.byName[key] {
-		if known.GetNamespace() == ref.Namespace || len(r.byName[key]) == 1 && (known.GetNamespace() == "" || ref.Namespace == "") {
+		lacksNamespace, isOnlyOne := known.GetNamespace() == "" || ref.Namespace == "", len(r.byName[key]) == 1
+		if known.GetNamespace() == ref.Namespace || lacksNamespace && isOnlyOne {
 			known.SetNamespace(cmp.Or(known.GetNamespace(), ref.Namespace))
 			return known
 		}
@@ -84,6 +85,9 @@ func (f *findings) sighted(known *bundle.Origin, now bundle.Origin) {
 func (f *findings) release(ref bundle.Ref, origin bundle.Origin) *bundle.HelmRelease {
 	release := f.releases.obtain(ref, func() *bundle.HelmRelease { return &bundle.HelmRelease{Origin: origin} })
 	f.sighted(&release.Origin, origin)
+	if origin.Subject.Name == "" {
+		release.Origin.Subject = bundle.Ref{} // this line has the HelmRelease's own name
+	}
 	return release
 }
 

@@ -19,19 +19,21 @@ func (r *reader) readHelmStatus(text string) int {
 	fields, taken := map[string]string{}, 0
 	for i, line := range r.lines[r.at:min(r.at+12, len(r.lines))] {
 		m := helmStatusField.FindStringSubmatch(strings.TrimSpace(line.Text))
-		if m == nil && line.Text != "" || m != nil && fields[m[1]] != "" {
-			break
-		} else if m != nil {
-			fields[m[1]], taken = m[2], i+1
+		if line.Text == "" {
+			continue
 		}
+		if m == nil || fields[m[1]] != "" {
+			break
+		}
+		fields[m[1]], taken = m[2], i+1
 	}
 	version, err := strconv.Atoi(fields["REVISION"])
 	status := fields["STATUS"]
-	if err != nil || !objectName.MatchString(fields["NAME"]) || status != "failed" && !strings.HasPrefix(status, "pending-") {
+	if err != nil || !objectName.MatchString(fields["NAME"]) {
 		return 0
 	}
 	// A dry run prints a pending release too, so that counts only under the command that reads a stored one.
-	if status != "failed" && !r.command.readsStatus {
+	if isStuck := strings.HasPrefix(status, "pending-") && r.command.readsStatus; status != "failed" && !isStuck {
 		return 0
 	}
 	r.closeTable()

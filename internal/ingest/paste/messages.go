@@ -10,18 +10,19 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/ingest/text/output"
+	tables "github.com/inquest/inquest/internal/ingest/text/table"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/record"
 )
 
 var (
 	kustomizeError = lazy.Regexp(`Kustomization reconciliation failed: \S|\b[A-Z]\w+/\S+ dry-run failed[ ,:]+\S|(kustomize (build|create) failed|kustomization path not found): \S|post build failed for '|[Hh]ealth check failed after \d\S*[:,] \S`)
 	helmSucceeded  = lazy.Regexp(`^STATUS: deployed$|^Release "\S+" has been upgraded`)
 	fluxFailure    = lazy.Regexp(`Helm (?:install|upgrade|test) failed|(?:install|upgrade) retries exhausted`)
-	fluxSubject    = lazy.Regexp(`(HelmRelease|Kustomization)[ /]"?([-a-z0-9]+)[/.]([-a-z0-9.]*[a-z0-9])`)
 	fluxCLIError   = lazy.Regexp(`^✗ (?:(?:HelmRelease|Kustomization) reconciliation failed: '?(.*?)'?|(.*))$`)
 	fluxLogLine    = lazy.Regexp(`^(\d{4}-\S+) (error|info) (HelmRelease|Kustomization)/(\S+)\.([-a-z0-9]+) - (.*)$`)
 	podTrouble     = lazy.Regexp(`[Ff]ailed to pull (?:and unpack )?image \\*".*|Back-off pulling image \\*".*|Back-off restarting failed container.*|0/\d+ nodes are available.*|Failed to create pod sandbox.*|MountVolume\.SetUp failed.*`)
-	unescape       = strings.NewReplacer(`\"`, `"`, `\n`, " ", `\t`, " ")
 )
 
 // readMessage takes an error that was copied alone, out of a terminal or a status.
@@ -29,7 +30,7 @@ func (r *reader) readMessage(text string) int {
 	switch {
 	case fluxLogLine.MatchString(text):
 		m := fluxLogLine.FindStringSubmatch(text)
-		at, _ := parseTime(m[1])
+		at, _ := output.ParseTime(m[1])
 		r.addControllerEntry(bundle.Ref{Kind: m[3], Namespace: m[5], Name: m[4]}, m[2] == "error", strings.TrimPrefix(m[6], "Reconciler error "), at)
 		return 1
 	case strings.Contains(text, " FAILED: ") && r.holdsHelmError(text):
@@ -37,12 +38,8 @@ func (r *reader) readMessage(text string) int {
 	case submatchIfAny(helmSucceeded, text, "STATUS: ", "Release ") != nil:
 		r.noteDeployed()
 		return 1
-	case strings.HasPrefix(text, "✗ ") && isFluxKind(r.command.target.Kind) && r.command.target.Name != "":
-		m := fluxCLIError.FindStringSubmatch(text)
-		// The CLI's own deadline and its closing summary say nothing about the object.
-		if said := m[1] + m[2]; m[1] != "" || !message.IsTimeout(said) && !strings.HasPrefix(said, "bootstrap failed") && !strings.Contains(said, "deployment not ready") {
-			r.found.setReady(r.command.target, "False", said, false, r.origin())
-		}
+	case strings.HasPrefix(text, "✗ ") && output.IsFluxKind(r.command.target.Kind) && r.command.target.Name != "":
+		r.addFluxCLIError(text)
 		return 1
 	case submatchIfAny(fluxFailure, text, " failed", "retries exhausted") != nil:
 		return r.readFluxFailure()
@@ -59,9 +56,20 @@ func (r *reader) readMessage(text string) int {
 	return 0
 }
 
+// addFluxCLIError gives an error to the object that the CLI was waiting for. Its own deadline and its closing summary say nothing about that.
+func (r *reader) addFluxCLIError(text string) {
+	m := fluxCLIError.FindStringSubmatch(text)
+	ofStatus, own := m[1], m[2]
+	isSummary := strings.HasPrefix(own, "bootstrap failed") || strings.Contains(own, "deployment not ready")
+	if !isSummary && !message.IsTimeout(own) {
+		r.found.setReady(r.command.target, "False", ofStatus+own, false, r.origin())
+	}
+}
+
 func (r *reader) holdsHelmError(text string) bool {
 	_, isHelms := message.HelmError(text)
-	return isHelms || r.command.target.Kind == "Release" && r.command.target.Name != "" && message.MayBeHelmError(text)
+	isBelowHelm := r.command.target.Kind == "Release" && r.command.target.Name != ""
+	return isHelms || isBelowHelm && message.MayBeHelmError(text)
 }
 
 func (r *reader) readHelmError() int {
@@ -85,17 +93,19 @@ func beforeError(text string) string {
 
 // paragraph joins the current line with those that continue it: indented further, or items of Helm's error list.
 func (r *reader) paragraph() (text string, lines int) {
+	const longest = 30
 	first := r.lines[r.at].Text
 	text = strings.TrimSpace(first)
-	for lines = 1; r.at+lines < len(r.lines) && lines < 30; lines++ {
+	for lines = 1; r.at+lines < len(r.lines) && lines < longest; lines++ {
 		next := r.lines[r.at+lines].Text
 		trimmed := strings.TrimSpace(next)
-		if trimmed == "" || eventRow(trimmed) != nil || indentOf(next) <= indentOf(first) && !strings.HasPrefix(trimmed, "* ") && !strings.HasPrefix(trimmed, "ensure CRDs") {
+		isSetOff := indentOf(next) > indentOf(first) || strings.HasPrefix(trimmed, "* ") || strings.HasPrefix(trimmed, "ensure CRDs")
+		if !isSetOff || trimmed == "" || tables.EventIn(trimmed) != nil {
 			break
 		}
 		text += " " + trimmed
 	}
-	return unescape.Replace(text), lines
+	return record.Unwrap(text), lines
 }
 
 func (r *reader) addHelmError(text string) {
@@ -147,23 +157,25 @@ func (r *reader) readFluxFailure() int {
 	if strings.Count(said, `"`)%2 == 1 {
 		said = strings.TrimSuffix(said, `"`)
 	}
-	ref := r.subject
+	isOnlyMention := !strings.Contains(said, ": ") && !strings.Contains(whole[:at[0]], "reconciliation failed: ")
+	isLessThanKnown := message.SaysNothing(said) && slices.ContainsFunc(r.found.releases.all, isUnready)
+	if isOnlyMention || isLessThanKnown {
+		return 0
+	}
+	ref, origin := r.subject, r.origin()
 	release, namesRelease := message.Release(said)
-	switch m := fluxSubject.FindStringSubmatch(whole[:at[0]]); {
-	case !strings.Contains(said, ": ") && !strings.Contains(whole[:at[0]], "reconciliation failed: "),
-		message.SaysNothing(said) && slices.ContainsFunc(r.found.releases.all, isUnready):
-		return 0 // prose that only mentions a failure, or less than is known
-	case m != nil:
-		ref = bundle.Ref{Kind: m[1], Namespace: m[2], Name: m[3]}
+	switch named := namedIn(whole[:at[0]], "HelmRelease", "Kustomization"); {
+	case named.Name != "":
+		ref = named
 	case ref.Kind == "HelmRelease":
 	case r.command.target.Kind == "HelmRelease" && r.command.target.Name != "":
 		ref = r.command.target
 	case namesRelease:
-		ref = r.found.releaseOf(release)
+		ref, origin = r.installerOf(release)
 	default:
 		ref = bundle.Ref{Kind: "HelmRelease", Name: bundle.Unnamed}
 	}
-	r.found.setReady(ref, "False", said, false, r.origin())
+	r.found.setReady(ref, "False", said, false, origin)
 	return taken
 }
 
@@ -176,14 +188,24 @@ func (r *reader) readKustomizeError() int {
 	}
 	said := strings.TrimPrefix(strings.TrimRight(whole[at[0]:], "`*"), "Kustomization reconciliation failed: ")
 	ref := bundle.Ref{Kind: "Kustomization", Name: bundle.Unnamed}
-	switch m := fluxSubject.FindStringSubmatch(whole[:at[0]]); {
-	case m != nil && m[1] == ref.Kind:
-		ref.Namespace, ref.Name = m[2], m[3]
+	switch named := namedIn(whole[:at[0]], ref.Kind); {
+	case named.Name != "":
+		ref = named
 	case r.command.target.Kind == ref.Kind && r.command.target.Name != "":
 		ref = r.command.target
 	}
 	r.found.setReady(ref, "False", said, false, r.origin())
 	return taken
+}
+
+// namedIn returns the first object of one of the kinds that a text names, or the zero Ref.
+func namedIn(text string, kinds ...string) bundle.Ref {
+	for _, name := range record.Names(record.Record{Message: text}) {
+		if kind := kindOf(name.Resource()); slices.Contains(kinds, kind) {
+			return bundle.Ref{Kind: kind, Namespace: name.Namespace, Name: name.Name}
+		}
+	}
+	return bundle.Ref{}
 }
 
 func (r *reader) addPodTrouble(text string) {

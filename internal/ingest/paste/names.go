@@ -2,10 +2,10 @@ package paste
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
@@ -52,12 +52,9 @@ func (r *registry[T]) lacksNamespace(ref bundle.Ref) bool {
 	return len(known) == 1 && known[0].GetNamespace() == ""
 }
 
-// releaseOf returns the HelmRelease that installs a Helm release. With targetNamespace set, Flux calls the Helm release <namespace>-<name>.
-func (f *findings) releaseOf(helm message.Object) bundle.Ref {
-	for _, name := range []string{helm.Name, strings.TrimPrefix(helm.Name, helm.Namespace+"-")} {
-		if known := f.releases.byName["HelmRelease/"+name]; len(known) == 1 {
-			return bundle.Ref{Kind: "HelmRelease", Namespace: known[0].Namespace, Name: name}
-		}
-	}
-	return bundle.Ref{Kind: "HelmRelease", Namespace: helm.Namespace, Name: helm.Name}
+// installerOf stands for the HelmRelease that a message knows only by its Helm release. The origin says so, as the two names may differ.
+func (r *reader) installerOf(helm message.Object) (bundle.Ref, bundle.Origin) {
+	origin := r.origin()
+	origin.Subject = bundle.Ref{Kind: kinds.PlainRelease.Name, Namespace: helm.Namespace, Name: helm.Name}
+	return bundle.Ref{Kind: kinds.HelmRelease.Name, Namespace: helm.Namespace, Name: helm.Name}, origin
 }

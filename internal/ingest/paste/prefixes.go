@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/ingest/text/describe"
+	tables "github.com/inquest/inquest/internal/ingest/text/table"
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
@@ -103,7 +105,7 @@ func beforeBlock(text string) string {
 	}
 	prefix := strings.TrimSpace(text[:strings.Index(text, m[1])])
 	// "Secret Name:" is one key of a description.
-	isPartOfKey := strings.HasPrefix(m[1], "Name:") && fieldLine.MatchString(prefix+" Name:") && len(prefix) > 1
+	isPartOfKey := strings.HasPrefix(m[1], "Name:") && describe.IsField(prefix+" Name:") && len(prefix) > 1
 	if otherColumn.MatchString(prefix) || isPartOfKey || prefix == "-" {
 		return ""
 	}
@@ -113,7 +115,7 @@ func beforeBlock(text string) string {
 func beforeLine(text string) string {
 	m := submatchIfAny(lineStart, text, "apiVersion: ", " kubectl ", " helm ", " flux ", "rror", "Normal", "Warning", "0/", "1/", " condition met")
 	// What ends in a word and a colon is a key, or an error that wraps another.
-	if m == nil || wrapsOrNames.MatchString(m[1]) || strings.Contains(m[1], `"`) || eventRow(strings.TrimSpace(text)) != nil {
+	if m == nil || wrapsOrNames.MatchString(m[1]) || strings.Contains(m[1], `"`) || tables.EventIn(strings.TrimSpace(text)) != nil {
 		return ""
 	}
 	return strings.TrimSpace(m[1])

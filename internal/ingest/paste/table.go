@@ -126,9 +126,10 @@ func (r *reader) continueCell(cell *string) (taken int) {
 			continue
 		}
 		padding := strings.ReplaceAll(r.lines[i].Text[:indentOf(r.lines[i].Text)], "\t", "    ")
-		continues := len(padding) >= margin+leastPadding && indentOf(r.lines[i].Text) > margin || listsErrors && strings.HasPrefix(text, "* ") ||
-			text == "Last Helm logs:" || len(whole) > 1 && helmLogLine.MatchString(text)
-		if !continues || startsSomethingElse(text) {
+		isPadded := len(padding) >= margin+leastPadding && indentOf(r.lines[i].Text) > margin
+		isListedError := listsErrors && strings.HasPrefix(text, "* ")
+		isHelmsLog := text == "Last Helm logs:" || len(whole) > 1 && helmLogLine.MatchString(text)
+		if continues := isPadded || isListedError || isHelmsLog; !continues || startsSomethingElse(text) {
 			break
 		}
 		if text == "Last Helm logs:" {

@@ -73,8 +73,10 @@ func (r *reader) parseDiagnostic(summary string) diagnostic {
 	isFramed := indentOf(r.lines[r.at].Text) > 0
 	for i, line := range r.lines[r.at+1 : min(len(r.lines), r.at+longest)] {
 		text := strings.TrimSpace(line.Text)
-		hasEnded := d.resourceType != "" && text != "" && indentOf(line.Text) == 0 && (isFramed || !message.MentionsFailure(text))
-		if hasEnded || text == "╵" || isFence(text) || isTyped(text) || diagnosticStart.MatchString(text) {
+		isAtMargin, isMoreOfError := text != "" && indentOf(line.Text) == 0, !isFramed && message.MentionsFailure(text)
+		hasEnded := text == "╵" || d.resourceType != "" && isAtMargin && !isMoreOfError
+		startsAnother := isFence(text) || isTyped(text) || diagnosticStart.MatchString(text)
+		if hasEnded || startsAnother {
 			break
 		}
 		d.lines = i + 2

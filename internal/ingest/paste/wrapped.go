@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/inquest/inquest/internal/ingest/text/describe"
+	tables "github.com/inquest/inquest/internal/ingest/text/table"
+	"github.com/inquest/inquest/internal/kube/columns"
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
@@ -45,10 +47,12 @@ func isBrokenAt(width int, piece, first, next Line) bool {
 func mayContinue(first, next Line) bool {
 	const sameStart = 12
 	text := strings.TrimSpace(next.Text)
-	if headerRow.MatchString(first.Text) && text != strings.ToUpper(text) {
+	if tables.IsHeader(first.Text) && text != strings.ToUpper(text) {
 		return false
 	}
-	if text == "" || isFence(text) || headerRow.MatchString(text) || isTyped(text) || message.FailsJob(text) || eventRow(text) != nil {
+	endsOutput := text == "" || isFence(text) || isTyped(text)
+	startsOwnLine := tables.IsHeader(text) || message.FailsJob(text) || tables.EventIn(text) != nil
+	if endsOutput || startsOwnLine {
 		return false
 	}
 	if column := secondColumn(first.Text); column > 0 && column == secondColumn(next.Text) && indentOf(first.Text) == indentOf(next.Text) {
@@ -63,7 +67,7 @@ func secondColumn(text string) int {
 	if !strings.Contains(text, "  ") && !strings.Contains(text, "\t") {
 		return 0 // far quicker than the pattern
 	}
-	if gap := columnGap.FindStringIndex(strings.TrimLeft(text, " \t")); gap != nil {
+	if gap := columns.Gap.FindStringIndex(strings.TrimLeft(text, " \t")); gap != nil {
 		return gap[1]
 	}
 	return 0
@@ -98,10 +102,11 @@ func countBreaks(paragraph []Line, breaks map[int]int) {
 		first := paragraph[i]
 		// A copy that pads every line to the edge shows no breaks.
 		isPadded := first.trailing > 0 && paragraph[i+1].trailing > 0
-		if first.width() != widest || isPadded || secondColumn(first.Text) == 0 && !strings.Contains(first.Text, "rror") {
+		if first.width() != widest || isPadded {
 			continue
 		}
-		if mayContinue(first, paragraph[i+1]) {
+		isRowOrError := secondColumn(first.Text) > 0 || strings.Contains(first.Text, "rror")
+		if isRowOrError && mayContinue(first, paragraph[i+1]) {
 			breaks[widest]++
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/boundedyaml"
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/ingest/text/output"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/store/codec"
 )
@@ -106,7 +107,7 @@ func (r *reader) addDocument(document []byte) {
 		origin := r.origin()
 		origin.Partial = o.Metadata.UID == "" || o.Status == nil
 		r.decode(document, "", origin, false)
-		if isFluxKind(ref.Kind) || ref.Kind == "Pod" || ref.Kind == "Application" || kinds.Named(ref.Kind) == nil {
+		if output.IsFluxKind(ref.Kind) || ref.Kind == "Pod" || ref.Kind == "Application" || kinds.Named(ref.Kind) == nil {
 			r.subject = ref
 		}
 	case o.Status != nil:
