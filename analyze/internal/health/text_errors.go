@@ -22,6 +22,7 @@ func errorDoubts(r *trace.Result) (telling, others []Doubt) {
 	}
 	var quoted []string
 	members, _ := r.Members()
+	members = slices.DeleteFunc(slices.Clone(members), func(n *trace.Node) bool { return n.Name == bundle.Unnamed })
 	outlines := outlinesOf(ix.Evidence())
 	for _, err := range ix.Evidence().Errors {
 		if len(telling)+len(others) == mostQuoted {

@@ -69,7 +69,7 @@ func mentionedBy(w weighedError, names []record.Name) bundle.Ref {
 // unreachedBy returns the Service whose host name a failed connection gives.
 func unreachedBy(w weighedError, names []record.Name) owner {
 	service := firstIn(names, record.Called)
-	if _, isUnreached := wording.First(w.Text, wording.NoSuchHost, wording.NoConnection); isUnreached && isOwnService(service) {
+	if _, isUnreached := wording.First(w.Text, wording.NoSuchHost, wording.NoConnection, wording.Unanswered); isUnreached && isOwnService(service) {
 		return owner{Ref: service}
 	}
 	return owner{}
@@ -88,15 +88,26 @@ func awaitedBy(w weighedError) owner {
 }
 
 // ownerOfWrapper returns the object of an error on the line before or after that says only that a command failed.
-// Tools often print such an error, and the command's own beside it.
+// Tools often print such an error, and the command's own beside it. A logger in Java prints an exception below its message.
 func ownerOfWrapper(inner weighedError, all []weighedError) owner {
 	for _, w := range all {
 		isBeside := max(w.Origin.Line-inner.Origin.Line, inner.Origin.Line-w.Origin.Line) == 1
-		if isBeside && w.owner.Name != "" && w.Voice > bundle.InProse && message.IsSymptom(w.Text) {
+		introduces := w.Origin.Line < inner.Origin.Line && message.IsException(inner.Text)
+		isWrapper := w.Voice > bundle.InProse && (introduces || message.IsSymptom(w.Text))
+		if isBeside && isWrapper && w.owner.Name != "" {
 			return owner{w.owner.Ref, isNamedNearby}
 		}
 	}
 	return owner{}
+}
+
+// onlyUnreadyPod returns the pod whose log an error is likely to be from. One with a known cause may as well be a client's.
+func (t *text) onlyUnreadyPod(w weighedError) owner {
+	unready := t.podCandidates().unready
+	if len(unready) != 1 || w.cause != "" || w.Place == bundle.InJob {
+		return owner{}
+	}
+	return owner{unready[0].Object().Ref(), isOnlyUnreadyPod}
 }
 
 func firstNamed(options ...owner) owner {

@@ -84,20 +84,23 @@ func (t *text) joinErrors() {
 		w.Retried = w.isPassing()
 		t.errors = append(t.errors, w.TextError)
 	}
-	if len(weighed) > 0 && weighed[0].owner.Name == "" {
-		weighed[0].owner = ownerOfWrapper(weighed[0], weighed)
+	if len(weighed) == 0 {
+		return
 	}
+	weighed[0].owner = firstNamed(weighed[0].owner, ownerOfWrapper(weighed[0], weighed), t.onlyUnreadyPod(weighed[0]))
 	for _, w := range rootErrors(weighed) {
 		t.addClientError(w)
 	}
 }
 
-// rootErrors returns the most telling error if it has an object or a cause, and the same error about other objects.
+// rootErrors returns the most telling error that has an object or a cause, and the same error about other objects.
+// It returns none if an error with neither says much more.
 func rootErrors(weighed []weighedError) (roots []weighedError) {
-	if len(weighed) == 0 || !weighed[0].mayBeRoot() {
+	at := slices.IndexFunc(weighed, weighedError.mayBeRoot)
+	if at < 0 || weighed[0].weight-weighed[at].weight > weightOfReason {
 		return nil
 	}
-	best := weighed[0]
+	best := weighed[at]
 	for _, w := range weighed {
 		isKnown := slices.ContainsFunc(roots, func(root weighedError) bool { return sameObject(root.owner.Ref, w.owner.Ref) })
 		isOfNewObject := w.owner.Name != "" && !isKnown
@@ -109,7 +112,7 @@ func rootErrors(weighed []weighedError) (roots []weighedError) {
 		}
 	}
 	if len(roots) == 0 {
-		return weighed[:1]
+		return []weighedError{best}
 	}
 	return roots
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
+const isOnlyUnreadyPod = "is the only pod shown that is not ready"
+
 // podCandidates are the pods that an error with no owner may be about.
 type podCandidates struct {
 	byName  map[string][]*bundle.Pod
@@ -47,7 +49,7 @@ func (c *podCandidates) find(ref bundle.Ref) *bundle.Pod {
 func (c *podCandidates) likeliest(given clues, subject bundle.Ref) (owner, bool) {
 	options := []owner{{subject, isNamedNearby}}
 	if len(c.unready) == 1 {
-		options = append(options, owner{c.unready[0].Object().Ref(), "is the only pod shown that is not ready"})
+		options = append(options, owner{c.unready[0].Object().Ref(), isOnlyUnreadyPod})
 	}
 	for _, option := range append(options, owner{c.mentioned, isNamedElsewhere}) {
 		if option.Name == "" || option.Name == bundle.Unnamed {

@@ -7,6 +7,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube"
 )
 
 // This file finds roots when no object reports a failure. These signs are used last, because each may be only a
@@ -65,6 +66,9 @@ func (r *Result) hasRecovered(key cluster.Key, err bundle.ClientError) bool {
 	}
 	o := r.Index.Object(key)
 	if o == nil || o.Service() != nil || err.Deleting {
+		return false
+	}
+	if pod, isPod := o.Value.(*bundle.Pod); o.Value == nil || isPod && !kube.PodIsFine(&pod.Status) {
 		return false
 	}
 	// The order of a log and a table says nothing of their times.

@@ -1,7 +1,6 @@
 package paste
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -157,7 +156,7 @@ func (r *reader) errorsIn(b printout) (errors []bundle.TextError) {
 	}
 	retried, above := 0, record.Record{}
 	for rec := range record.Split(text.String()) {
-		previous := above
+		previous, rec := above, rec.Inner()
 		above = rec
 		if message.IsApplied(rec.Message) {
 			retried = len(errors)
@@ -166,7 +165,7 @@ func (r *reader) errorsIn(b printout) (errors []bundle.TextError) {
 		if !isError || rec.Text() == "" {
 			continue
 		}
-		err := bundle.TextError{Text: record.Unwrap(rec.TextWithDetail()), Voice: voice, Command: b.command.target}
+		err := bundle.TextError{Text: record.Unwrap(rec.Text()), Voice: voice, Command: b.command.target}
 		err.Origin = bundle.Origin{Source: r.source, Partial: true, Line: b.lines[rec.Line-1].number}
 		if b.isLog {
 			err.Place, err.LogOf = bundle.InPodLog, b.command.logOf
@@ -200,7 +199,7 @@ func voiceOf(rec record.Record, b printout) (voice bundle.Voice, isError bool) {
 	case rec.Level == record.Error:
 		return bundle.AsError, true
 	case rec.Level != record.Unstated, strings.HasPrefix(strings.ToLower(text), "warning: "):
-		return bundle.AsWarning, message.ShowsError(cmp.Or(rec.Error, text))
+		return bundle.AsWarning, message.ShowsError(text) || rec.Error != ""
 	case rec.Error != "", message.ReportsFailure(text) && !message.IsSetting(text):
 		return bundle.AsError, true
 	default:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/columns"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
 )
@@ -55,6 +56,15 @@ type passage struct {
 
 func (r *reader) leaveRow(t *table, row Line) {
 	r.addPassage(passage{lines: []Line{row}, place: bundle.InTable, header: t.header})
+	if slices.ContainsFunc(strings.Split(columns.Gap.ReplaceAllString(row.Text, "\t"), "\t"), isErrorCell) {
+		r.addToOutput(row)
+	}
+}
+
+// isErrorCell reports whether a cell is a sentence about a failure, as opposed to a name such as error-pages.
+func isErrorCell(cell string) bool {
+	const fewestWords = 3
+	return len(strings.Fields(cell)) >= fewestWords && message.ShowsError(cell)
 }
 
 func (r *reader) leaveUnread(lines []Line) {

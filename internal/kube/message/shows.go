@@ -17,6 +17,8 @@ var (
 	// hardFailure leaves out the words of a reason that also describe a healthy state, such as "required" and "already".
 	hardFailure = lazy.Regexp(`(?i)\b(no such|no space|no route|no matches|no endpoints|not (?:found|permitted|allowed|supported|ready|available|valid)|does ?n[o']t exist|` +
 		`could ?n[o']t|can't|unreachable|unavailable|unrecognized|invalid|mismatch|is missing|exceeded|x509|rejected|too many|already (?:exists|in use)|connection reset|unexpected|must be \w+ first)\b`)
+	// badState matches what a check says of something that is not as it should be, as in "has not joined the cluster".
+	badState = lazy.Regexp(`\b(?:(?:ha[sd]|have|did) ?n[o']t (?:yet )?\w+|(?:is|are|was|were) (?:not yet \w+|(?:still )?(?:pending|unhealthy|down|stuck|expired|degraded|unschedulable)))\b`)
 	// giveUp matches the ways to say that time ran out or that something else failed, which give no reason.
 	giveUp = lazy.Regexp(`timed out waiting for (?:the condition)?|(?:context )?deadline ?exceeded|context cancell?ed|timed out after|would exceed context deadline|exit (?:status|code)|not ready|is waiting to start`)
 	// fault matches the reasons that the system and its libraries give, beyond those of logWordings.
@@ -29,11 +31,15 @@ func ShowsError(text string) bool {
 	if IsSetting(text) {
 		return false
 	}
-	return MentionsFailure(text) || complaint.MatchString(text) || hardFailure.MatchString(text)
+	isNegative := hardFailure.MatchString(text) || badState.MatchString(text)
+	return isNegative || MentionsFailure(text) || complaint.MatchString(text)
 }
 
 // IsSetting reports whether a line is one key and one word, a flag or a comment. "Error: Unauthorized" is none.
 func IsSetting(text string) bool { return setting.MatchString(text) && !errorLabel.MatchString(text) }
+
+// IsException reports whether a line starts with the class of an exception.
+func IsException(text string) bool { return wordings().exception.MatchString(text) }
 
 // GivesReason reports whether an error says why, as "permission denied" does and "timed out waiting for the condition" does not.
 func GivesReason(text string) bool {

@@ -30,10 +30,18 @@ func Unwrap(text string) string {
 // detailKeys are fields in which programs with no error field say why something failed.
 var detailKeys = []string{"reason", "cause", "stderr", "detail", "details", "error_message", "errorMessage", "errmsg"}
 
-// TextWithDetail is Text, with such a field in place of a missing error. A reason of one word is a code, and adds nothing.
-func (r Record) TextWithDetail() string {
+// Inner returns the record that a record passes on in its fields, as an operator does with its database's log.
+// It returns any other as it is, with a detail in place of a missing error. A reason of one word is a code, and adds nothing.
+func (r Record) Inner() Record {
+	for _, field := range r.Fields {
+		parent, key, isNested := strings.Cut(strings.ToLower(field.Key), ".")
+		isLevel := isNested && (strings.HasSuffix(key, "level") || strings.HasSuffix(key, "severity"))
+		if said := r.Field(parent+".message", parent+".msg"); isLevel && said != "" && levelNamed(field.Value) > r.Level {
+			r.Level, r.Message = levelNamed(field.Value), said
+		}
+	}
 	if detail := r.Field(detailKeys...); r.Error == "" && strings.Contains(detail, " ") {
 		r.Error = innermostOf(detail)
 	}
-	return r.Text()
+	return r
 }

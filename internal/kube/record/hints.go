@@ -3,6 +3,7 @@ package record
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/kinds"
@@ -18,6 +19,10 @@ var (
 	kindThenName = lazy.Regexp(`(?:^|[\s\[("])(?P<kind>[A-Za-z]+)\]?(?::? +(?:resource|object|named|name|with name))?:? +[\[{(<` + "`" + `]?(?P<name>` + hyphenated + `)(?:$|[\s\]})>,:;"` + "`" + `]|\.(?:\s|$))`)
 	// nameThenKind matches `the "web-0" pod`.
 	nameThenKind = lazy.Regexp(`["'](?P<name>` + dnsName + `)["'] (?P<kind>[A-Za-z]+)\b`)
+	// generatedName matches a pod's name by its random ending, which has no vowels. A word such as "https" has no digit.
+	generatedName = lazy.Regexp(`(?:^|[\s\[("'=])(?:(` + dnsLabel + `)/)?([a-z][-a-z0-9]*-([bcdfghj-np-tv-xz0-9]{5}))` + wordEnd)
+	// generatedVolume matches the volumes whose names end in the same way.
+	generatedVolume = lazy.Regexp(`^kube-api-access-|-token-\w{5}$`)
 	// noName matches a UID, and English words that have a hyphen, as in "node pre-flight checks" and "pod start-up".
 	noName = lazy.Regexp(`^(?:pre|post|non|re|un|in|sub|co|anti|auto|self|multi|cross|read|built|well)-[a-z]+$|^[a-z]+-(?:up|off|out|level|specific|based|wide|only)$|` +
 		`^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$|^[-\d.]+$`)
@@ -38,6 +43,13 @@ func Hints(text string) (names []Name) {
 			if isKindWord(name.Kind) && !noName.MatchString(name.Name) && !slices.ContainsFunc(names, name.repeats) {
 				names = append(names, name)
 			}
+		}
+	}
+	for _, m := range generatedName.FindAllStringSubmatch(text, -1) {
+		name, ending := Name{Kind: kinds.Pod.Name, Namespace: m[1], Name: m[2], Role: Mentioned}, m[3]
+		isRandom := strings.ContainsFunc(ending, unicode.IsDigit) && strings.ContainsFunc(ending, unicode.IsLetter)
+		if isRandom && !generatedVolume.MatchString(name.Name) && !slices.ContainsFunc(names, name.repeats) {
+			names = append(names, name)
 		}
 	}
 	return names
