@@ -113,7 +113,7 @@ func runnerMark(e entry) (entry, bool) {
 	section, command := gitlabSection.FindStringSubmatch(e.Text), githubCommand.FindStringSubmatch(e.Text)
 	switch {
 	case killLine.MatchString(e.Text):
-		return e.as(killed, ""), true
+		return e.as(killed, e.Text), true
 	case e.Text == "Job succeeded":
 		return e.ending("0"), true
 	case e.Text == "Running after_script", section != nil && section[1] == "end" && section[2] == "step_script":

@@ -1,6 +1,7 @@
 package paste
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -31,7 +32,9 @@ type printout struct {
 func (r *reader) addToOutput(line Line) {
 	text := strings.TrimSpace(line.Text)
 	next := printout{command: r.command, isLog: r.command.log != nil && !message.FailsJob(text)}
-	next.isProse = !r.inFence && !r.continuesOutput(line) && isProse(text)
+	isRow := r.table != nil && r.table.end == r.at+1
+	isKnownOutput := r.inFence || isRow || r.continuesOutput(line)
+	next.isProse = !isKnownOutput && isProse(text)
 	if quoted := quotedOutput(text); next.isProse && quoted != "" {
 		line.Text, next.isProse, r.outputEnded = quoted, false, true
 	}
@@ -92,8 +95,8 @@ var (
 	markdownLead = lazy.Regexp(`^(#{1,6} |[-*] \[[ xX]\] |<(summary|details|!--))`)
 	// personal matches words that people write and programs do not.
 	personal = lazy.Regexp(`(^|\s)(I|I'm|I've|i|[Ww]e|[Ww]e're|[Ww]e've|[Mm]y|[Oo]ur|me|[Aa]nyone|seems|following|below|[Hh]ere)([\s,:]|$)`)
-	// plainSentence starts with a word, and has no colon but at its end.
-	plainSentence = lazy.Regexp(`^(?:\d\. |[-*] )?\pL[\pL']*,? [^:=]*$`)
+	// plainSentence starts with a word, and has no colon but at its end. Only a long one with a full stop may have an equals sign.
+	plainSentence = lazy.Regexp(`^(?:\d\. |[-*] )?\pL[\pL']*,? (?:[^:=]*|(?:[^:\s]+ ){12,}\pL+\.)$`)
 	programStart  = lazy.Regexp(`(?i)^\W*(err|fail|fatal|panic|unable|cannot|could not|warn|exception)`)
 	listItem      = lazy.Regexp(`^\s*[-*•] `)
 	// loggerStart matches where klog or logfmt starts, after what journald, stern or another program put before it.
@@ -170,7 +173,7 @@ func (r *reader) errorsIn(b printout) (errors []bundle.TextError) {
 		if b.isLog {
 			err.Place, err.LogOf = bundle.InPodLog, b.command.logOf
 		}
-		err.Subject = firstRef(record.Subjects(rec))
+		err.Subject, err.LogOf = firstRef(record.Subjects(rec)), cmp.Or(err.LogOf, firstRef(record.Writer(rec)))
 		if strings.Contains(strings.ToLower(previous.Message), "waiting for ") {
 			err.Awaited = firstRef(append(record.Names(previous), record.Hints(previous.Message)...))
 		}

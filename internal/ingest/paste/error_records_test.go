@@ -37,6 +37,23 @@ var failingTexts = map[string]struct{ text, want, shows string }{
 	"an error quoted in a sentence": {
 		"I get `Unable to connect to the server: net/http: TLS handshake timeout` every time.\n", "failed Resource:(unnamed)=api-unreachable", "TLS handshake timeout",
 	},
+	"a name in a program's own words": {
+		"ERRO[0002] cannot start: node mill-server-0 keeps restarting\nFATA[0003] Giving up on the whole thing\n",
+		"failed Node:mill-server-0=unknown", "keeps restarting",
+	},
+	"the first of two names": {
+		"baker: Error: waiting on deployment/oven namespace: mill: ReplicaSet \"oven-1\" made no progress\n", "failed Deployment:mill/oven=unknown", "no progress",
+	},
+	"a pod in a field": {
+		`level=warning msg="cannot load: Secret \"yeast\" not found" instance=oven-5d8f7c9b6-x2x7q` + "\n", "failed Pod:oven-5d8f7c9b6-x2x7q=config-missing", "yeast",
+	},
+	"a row of an unknown table": {
+		"KIND   NAME          MESSAGE\nCheck  first-check   pod \"grinder-7\" has not joined the mill\n", "failed Pod:grinder-7=unknown", "has not joined",
+	},
+	"an exception below a warning": {
+		"2026-01-02 03:04:05 WARN Launcher:12 - Error for agent grinder-x7k2p\njava.lang.IllegalStateException: the sack is torn, cannot fill\n\tat mill.Sack.fill(Sack.java:3) ~[mill.jar:1]\n",
+		"failed Pod:grinder-x7k2p=unknown", "the sack is torn",
+	},
 	"a traceback": {
 		"Traceback (most recent call last):\n  File \"bake.py\", line 3, in <module>\n    bake()\nKeyError: 'yeast'\n", "inconclusive", "KeyError: 'yeast'",
 	},
@@ -71,6 +88,19 @@ func TestReadyPodsNeverMakeAFailureHealthy(t *testing.T) {
 					t.Errorf("%s is healthy:\n%s", name, both)
 				}
 			}
+		}
+	}
+}
+
+func TestAJoinIsLabelledAsAGuess(t *testing.T) {
+	const releases = "$ kubectl get helmreleases -n flux\nNAME   AGE   READY   STATUS\noven   9m    False   install retries exhausted\n\n"
+	for text, want := range map[string]string{
+		podsHeader + "web-0   0/1   Running   0   1m\n\nERROR the seal has expired\n":                                                  "failed Pod:shop/web-0=unknown",
+		releases + "Helm install failed for release mill/mill-oven with chart oven@1.0.0: cannot re-use a name that is still in use\n": "failed HelmRelease:flux/oven=ownership-conflict",
+		applicationsHeader + "cart    Unknown       Healthy\n\nComparisonError: Failed to load target state: repository not found\n":   "failed Application:argocd/cart=source-not-ready",
+	} {
+		if v := verdictOn(text); brief(v) != want || !v.Roots[0].Culprit.Guessed {
+			t.Errorf("got %s, want %s as a guess, from\n%s", brief(v), want, text)
 		}
 	}
 }

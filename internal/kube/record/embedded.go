@@ -21,10 +21,10 @@ func Unwrap(text string) string {
 	if strings.Contains(text, `\`) {
 		text = escapedBreak.ReplaceAllString(escapedQuote.ReplaceAllString(text, `"`), " ")
 	}
-	if strings.Contains(text, "Status") {
-		text = responseDump.ReplaceAllString(statusBody.ReplaceAllString(text, "$1"), "")
+	if strings.Contains(text, `"Status"`) {
+		text = statusBody.ReplaceAllString(text, "$1")
 	}
-	return strings.TrimSpace(text)
+	return strings.TrimSpace(responseDump.ReplaceAllString(text, ""))
 }
 
 // detailKeys are fields in which programs with no error field say why something failed.

@@ -64,6 +64,10 @@ var spellings = []spelling{
 	{pattern: lazy.Regexp(`(?P<group>[a-z0-9.-]*)/v\w+, Kind=(?P<kind>\w+),? (?P<namespace>` + dnsLabel + `)/(?P<name>` + dnsName + `)`), role: Mentioned},
 	// Kind=Widget" Name: "orders", Namespace: "shop", as kubectl apply writes it
 	{pattern: lazy.Regexp(`Kind=(?P<kind>\w+)"\s+Name: "(?P<name>[^"]+)", Namespace: "(?P<namespace>[^"]*)"`), role: Mentioned},
+	// ObjectReference{Kind:"Widget", Namespace:"shop", Name:"orders", as client-go logs an event
+	{pattern: lazy.Regexp(`\{Kind:\\?"(?P<kind>\w+)\\?", Namespace:\\?"(?P<namespace>[-a-z0-9]*)\\?", Name:\\?"(?P<name>` + dnsName + `)`), role: Mentioned},
+	// no endpoints available for service "https:cart:443", as the API server's proxy writes it
+	{pattern: lazy.Regexp(`for service \\?"https?:(?P<name>` + dnsLabel + `):`), kind: "Service", role: Mentioned},
 	// /apis/example.test/v1/namespaces/shop/widgets/orders
 	{pattern: lazy.Regexp(`/(?:api|apis/(?P<group>` + dnsName + `))/v\w+/namespaces/(?P<namespace>` + dnsLabel + `)/(?P<kind>[a-z]+)/(?P<name>` + dnsName + `)`), role: Mentioned},
 	// timed out waiting for the condition on widgets/orders

@@ -49,5 +49,10 @@ func subjectOfMessage(r Record) (Name, bool) {
 	return name, name.Kind != "" && objectsName.MatchString(name.Name)
 }
 
+// Writer returns the pod that wrote a record, if a field such as hostname has a pod's generated name.
+func Writer(r Record) []Name {
+	return Hints(r.Field("hostname", "instance", "logging_pod", "pod_name", "pod"))
+}
+
 // Resource returns the kind with its group, as kubectl takes it: "deployments.apps".
 func (n Name) Resource() string { return strings.TrimSuffix(n.Kind+"."+n.Group, ".") }

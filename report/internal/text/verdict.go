@@ -119,7 +119,7 @@ func (s *screen) notes(notes []analyze.Finding, limit int) {
 	}
 	s.WriteString("\n")
 	for _, note := range notes[:min(limit, len(notes))] {
-		s.paragraph("note: ", yellow, strings.TrimPrefix(phrase.Name(note.Ref)+": ", ": ")+note.Text, 2)
+		s.paragraph("note: ", yellow, phrase.Finding(note), 2)
 	}
 	if hidden := len(notes) - limit; hidden > 0 {
 		noun := "more note"
