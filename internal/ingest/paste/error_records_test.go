@@ -54,6 +54,9 @@ var failingTexts = map[string]struct{ text, want, shows string }{
 		"2026-01-02 03:04:05 WARN Launcher:12 - Error for agent grinder-x7k2p\njava.lang.IllegalStateException: the sack is torn, cannot fill\n\tat mill.Sack.fill(Sack.java:3) ~[mill.jar:1]\n",
 		"failed Pod:grinder-x7k2p=unknown", "the sack is torn",
 	},
+	"events with no command": {
+		"2m   Warning   Failed   pod/oven-0   Failed to pull image \"r.test/oven:1\": toomanyrequests\n", "failed Pod:oven-0=image-rate-limited", "toomanyrequests",
+	},
 	"a traceback": {
 		"Traceback (most recent call last):\n  File \"bake.py\", line 3, in <module>\n    bake()\nKeyError: 'yeast'\n", "inconclusive", "KeyError: 'yeast'",
 	},

@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/ingest/text/output"
 	tables "github.com/inquest/inquest/internal/ingest/text/table"
+	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
@@ -91,7 +92,7 @@ func (r *reader) setSubject(event *bundle.Event, row *tables.Event) {
 	release, namesRelease := message.Release(event.Message)
 	switch resource, name, _ := strings.Cut(cells.Object, "/"); {
 	case name != "":
-		about = bundle.Ref{Kind: kindOf(resource), Namespace: cmp.Or(cells.Namespace, r.command.target.Namespace), Name: name}
+		about = bundle.Ref{Kind: kindOf(resource), Namespace: cmp.Or(cells.Namespace, r.command.namespaceOfEvents()), Name: name}
 	case pod != nil:
 		about = bundle.Ref{Kind: "Pod", Namespace: pod[1] + pod[4], Name: pod[2] + pod[3]}
 		r.subject = about
@@ -110,6 +111,14 @@ func (r *reader) setSubject(event *bundle.Event, row *tables.Event) {
 	if cells.Object == "" && about.Name != "" {
 		r.nameEarlierRows(about)
 	}
+}
+
+// namespaceOfEvents returns the command's namespace, unless it lists pods and so cannot have printed the events below it.
+func (c command) namespaceOfEvents() string {
+	if listsPods := c.target.Name == "" && kinds.Named(c.target.Kind) == kinds.Pod; listsPods {
+		return ""
+	}
+	return c.target.Namespace
 }
 
 // canHaveEvent reports whether an event can be about an object. kind is what its reporter suggests, which is Pod for an unknown reporter.
