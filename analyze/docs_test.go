@@ -25,7 +25,7 @@ No retry can mend a cause marked *final*; [wait](wait.md) has the exceptions.
 `)
 	causes := analyze.Internal(analysis.Key).Causes()
 	slices.SortFunc(causes, func(a, b analysis.CauseInfo) int { return strings.Compare(a.Code, b.Code) })
-	for _, family := range []string{"Image", "Workload", "Capacity", "Helm", "API", "Flux", "No deeper cause"} {
+	for _, family := range []string{"Image", "Workload", "Network", "Capacity", "Helm", "API", "Flux", "No deeper cause"} {
 		fmt.Fprintf(&page, "\n## %s\n\n| Code | Meaning | Next step |\n|---|---|---|\n", strings.Replace(family, "Flux", "Flux and Argo CD", 1))
 		for _, cause := range causes {
 			if cause.Family == family {

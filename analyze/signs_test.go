@@ -32,7 +32,7 @@ func TestAConditionOfAnyNameThatCarriesAnError(t *testing.T) {
 	beside("example.test/v1", "Database", ready+","+condition("Archiving", "False", "UploadFailed", "the bucket is gone", 10)).
 		expect(t, "inconclusive", "the bucket is gone")
 	beside("autoscaling/v2", "HorizontalPodAutoscaler", condition("ScalingActive", "False", "FailedGetResourceMetric", "no metrics", 10)).
-		expect(t, "inconclusive", "no metrics")
+		expect(t, "healthy")
 	beside("autoscaling/v2", "HorizontalPodAutoscaler", condition("ScalingActive", "False", "ScalingDisabled", "", 10)).expect(t, "healthy")
 	beside("policy/v1", "PodDisruptionBudget", condition("DisruptionAllowed", "False", "InsufficientPods", "", 10)).expect(t, "healthy")
 	beside("example.test/v1", "Database", condition("Paused", "False", "NotPaused", "", 10)).expect(t, "healthy")

@@ -136,6 +136,9 @@ func (a *Attempt) findCallFault(last call) *Finding {
 		f = a.findCalledServiceFault(last)
 	}
 	if f == nil {
+		f = a.findBlockedCall(last)
+	}
+	if f == nil {
 		return nil
 	}
 	if f.Attempt != nil {
@@ -190,15 +193,8 @@ func (a *Attempt) findCalledServiceFault(last call) *Finding {
 	if last.mayBeOfDNS() {
 		return nil // the Service was created afterwards
 	}
-	if f := a.findServiceFault(last); f != nil {
-		return f
-	}
-	return a.findBlockedCall(last, service)
+	return a.findServiceFault(last)
 }
-
-// findBlockedCall explains a failed call to a Service that is correct and has a ready pod. Only the network between
-// the two is left then, so this is the place to check the NetworkPolicies for a call that timed out.
-func (a *Attempt) findBlockedCall(call, *cluster.Object) *Finding { return nil }
 
 // explainUnserved says why a Service has no ready pod. If its workload has a fault, the finding is that workload's.
 func (a *Attempt) explainUnserved(service *cluster.Object) *Finding {

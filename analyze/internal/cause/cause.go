@@ -23,16 +23,18 @@ var rules = []*Rule{
 
 	rbacDenied, crdMissing, ownershipConflict, renderFailed, manifestInvalid,
 
-	oomKilled, probeFailing, testFailed, hookFailed, jobFailed, crashLoop, resourceNotReady, operationInProgress, serviceUnavailable,
+	oomKilled, probeFailing, testFailed, hookFailed, jobFailed, crashLoop, awaitedObject, resourceNotReady, operationInProgress, serviceUnavailable,
 
 	NotSynced, waitTimedOut, InProgress, unknown,
 }
 
 // All returns every cause: those that no rule gives, and then those of the rules.
 func All() []*Cause {
-	causes := []*Cause{DependencyCycle, DisruptionBlocked, ReconcileFailed, NotReconciled, ControllerDown}
+	causes := []*Cause{NoAddress, NetworkDenied, AutoscalerFailing, RolloutStuck, DependencyCycle, DisruptionBlocked, ReconcileFailed, NotReconciled, ControllerDown}
 	for _, rule := range rules {
-		causes = append(causes, &rule.Cause)
+		if rule != awaitedObject {
+			causes = append(causes, &rule.Cause)
+		}
 	}
 	return causes
 }
@@ -216,9 +218,13 @@ func (a *Attempt) applyRules() *Finding {
 		if f.Culprit.Name == "" {
 			f.Culprit.Key = a.Unit.Key
 		}
-		f = a.follow(f)
+		symptom := &rule.Cause
+		if rule == awaitedObject {
+			symptom = f.Cause
+		}
+		f = a.follow(a.orStuckRollout(f))
 		f.Unsettled = cmp.Or(f.Unsettled, a.unreadBehind(f))
-		f.Attempt, f.symptom, f.Trail = a, &rule.Cause, slices.Concat(a.viaClients, f.Trail)
+		f.Attempt, f.symptom, f.Trail = a, symptom, slices.Concat(a.viaClients, f.Trail)
 		return f
 	}
 	panic("cause: no rule matched")

@@ -71,6 +71,11 @@ func (a *Attempt) followConnection(f *Finding) *Finding {
 		return f
 	}
 	last, found := a.lastCall(a.containers[i])
+	if namesNoServer := len(last.Hosts) == 0 && !last.mayBeOfDNS(); namesNoServer {
+		if blocked := a.followSilentCall(a.containers[i]); blocked != nil {
+			return blocked
+		}
+	}
 	if !found {
 		return f
 	}
@@ -82,12 +87,12 @@ func (a *Attempt) followConnection(f *Finding) *Finding {
 		return f
 	}
 	if last.service.Name == "" || last.Outcome == message.ResolverDown {
-		return f
+		return cmp.Or(a.followBlockedCall(last), f)
 	}
 	deeper := a.findServiceFault(last)
 	if deeper == nil {
 		f.Lacks = wantService{last.service}
-		return f
+		return cmp.Or(a.followBlockedCall(last), f)
 	}
 	deeper.Cause, deeper.Lacks = &serviceUnavailable.Cause, wantService{last.service}
 	deeper.Trail = append(a.stepsTo(f.Culprit.Key, cluster.Key{}), Step{last.service, deeper.Text})

@@ -132,6 +132,8 @@ func (f *Finding) addWhatIsNamed(ix *cluster.Index, met Met, m wording.Match) {
 			missing.Namespace = cmp.Or(missing.Namespace, met.About.Namespace)
 			f.Lacks = wantObject{ix.Resolve(bundle.Ref(missing))}
 		}
+	case wording.DisruptionBlocked:
+		f.blameBudget(ix, met.Text, met.About.Namespace)
 	case wording.NamespaceTerminating:
 		if name := m.Captured["namespace"]; name != "" {
 			f.Culprit.Key = cluster.KeyOf(kinds.Namespace, "", name)

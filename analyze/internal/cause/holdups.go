@@ -34,7 +34,7 @@ func (a *Attempt) whatHoldsUp() *Finding {
 
 func (a *Attempt) whatIsUnready() *Finding {
 	unready := list.Where(a.Pods, (*cluster.Pod).Unready)
-	if i := slices.IndexFunc(a.Objects, lacksAddress); i >= 0 && len(unready) == 0 {
+	if i := slices.IndexFunc(a.Objects, lacksAddress); i >= 0 && len(unready) == 0 && a.Unit.IsRelease() {
 		service := a.Objects[i]
 		return &Finding{
 			Text: "the load balancer Service " + service.Name + " has no address", Culprit: Culprit{Key: service.Key},

@@ -43,7 +43,8 @@ func (a *Attempt) podsRefused(o *cluster.Object) (refusal, bool) {
 	if len(failed) == 0 {
 		c := o.Condition("ReplicaFailure")
 		cite := func() cluster.Citation { return a.ix.CiteAt(o, c.LastTransitionTime.Time, c.Message) }
-		return refusal{c.Message, o.Top().Key, cite, true, a.itself()}, c.Status == metav1.ConditionTrue && a.standsSince(c.LastTransitionTime.Time)
+		stands := a.standsSince(c.LastTransitionTime.Time) || a.isLatest && a.isShownAlone()
+		return refusal{c.Message, o.Top().Key, cite, true, a.itself()}, c.Status == metav1.ConditionTrue && stands
 	}
 	newest := cluster.Newest(failed)
 	cite := func() cluster.Citation { return a.ix.CiteEvent(newest) }

@@ -23,13 +23,10 @@ var unschedulable = &Rule{
 	find: func(a *Attempt) *Finding {
 		for _, p := range a.Pods {
 			why, citation, ok := a.unscheduled(p)
-			if !ok && a.lacksScheduler(p) {
-				return &Finding{
-					Text: "The pod asks for the scheduler " + a.ix.Quote(p.Spec.SchedulerName) + ", which has not looked at it.", Culprit: a.blamePod(p),
-					Evidence: cited(a.ix.CiteNow(p.Object, "it has no node and no PodScheduled condition")), Next: "install that scheduler, or remove schedulerName",
-				}
-			}
 			if !ok {
+				if f := a.findAbsentScheduler(p); f != nil {
+					return f
+				}
 				continue
 			}
 			f := &Finding{Text: "No node can take the pod.", Culprit: a.blamePod(p), Evidence: cited(citation)}
@@ -52,12 +49,6 @@ func (a *Attempt) isSpare(p *cluster.Pod) bool {
 
 func isReplicaOf(a, b *cluster.Pod) bool {
 	return a.Owner == b.Owner && a.WorkloadName() == b.WorkloadName()
-}
-
-func (a *Attempt) lacksScheduler(p *cluster.Pod) bool {
-	asksForAnother := p.Spec.SchedulerName != "" && p.Spec.SchedulerName != corev1.DefaultSchedulerName
-	isUntouched := p.Living() && p.NodeName() == "" && p.PodCondition(corev1.PodScheduled).Status == ""
-	return asksForAnother && isUntouched && a.standsSince(p.Born())
 }
 
 func (a *Attempt) explainUnscheduled(f *Finding, p *cluster.Pod, why string) {

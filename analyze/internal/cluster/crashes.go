@@ -19,6 +19,8 @@ const (
 	restartSlack = 5 * time.Second
 	// longestBackOff is the longest that the kubelet waits before a restart.
 	longestBackOff = 5 * time.Minute
+	// longestOOMCycle is the longest life of a container whose repeated OOM kills count as a loop, and not as history.
+	longestOOMCycle = 15 * time.Minute
 	// eventBurst is how many events the kubelet sends of a pod before it begins to drop them.
 	eventBurst = 25
 	// A container that is Ready between crashes is in a crash loop after loopRestarts restarts. If only the count is
@@ -105,7 +107,14 @@ func (ix *Index) betweenCrashes(c *Container) bool {
 	}
 	young, lastRun := ix.justRestarted(c)
 	loops := c.Restarts() >= loopRestarts && lastRun < when.Grace && ix.Dated()
-	return young && (!c.Status.Ready || loops)
+	return young && (!c.Status.Ready || loops) || ix.keepsRunningOut(c)
+}
+
+// keepsRunningOut reports whether a running container has been killed for lack of memory, has restarted several times, and
+// has not yet outlived its last instance by much.
+func (ix *Index) keepsRunningOut(c *Container) bool {
+	young, lastRun := ix.justRestarted(c)
+	return young && c.OOMKilled() && c.Restarts() >= loopRestarts && lastRun > 0 && lastRun < longestOOMCycle
 }
 
 // justRestarted reports whether a container has not yet run clearly longer than its last instance, and returns how
@@ -128,13 +137,30 @@ func (ix *Index) Flapping(c *Container) bool {
 	return young && lastRun < when.Grace && c.Restarts() >= manyRestarts
 }
 
-// KilledInALoop reports whether a liveness probe has killed a container repeatedly, and is still failing.
+// KilledInALoop reports whether a liveness probe or a lack of memory has killed a container repeatedly, and is likely to again.
 func (ix *Index) KilledInALoop(c *Container) bool {
 	kills := c.EventsLike("Killing", "probe")
 	if len(kills) == 0 || kills[0].Times < 2 {
-		return false
+		return ix.probeKillsAgain(c) || ix.keepsRunningOut(c)
 	}
 	young, _ := ix.justRestarted(c)
 	stillFails := slices.ContainsFunc(c.EventsLike("Unhealthy", "Liveness probe"), func(e *Event) bool { return e.Last.After(Newest(kills).Last) })
 	return young && stillFails
+}
+
+// probeKillsAgain is KilledInALoop without the Killing events, which the kubelet drops first. The container was killed
+// several times, its liveness probe has failed often enough to explain that, and it has failed since the pod became Ready.
+func (ix *Index) probeKillsAgain(c *Container) bool {
+	const failuresPerKill, stillRecent = 3, 15 * time.Second
+	failures, exit := c.EventsLike("Unhealthy", "Liveness probe"), c.LastExit()
+	wasKilled := exit != nil && exit.ExitCode > minSignalExitCode && !c.OOMKilled()
+	if len(failures) == 0 || !wasKilled || c.Restarts() < loopRestarts {
+		return false
+	}
+	last := Newest(failures)
+	readySince := when.Latest(c.RunningSince(), c.Pod.PodCondition(corev1.PodReady).LastTransitionTime.Time)
+	young, _ := ix.justRestarted(c)
+	age := ix.now.Sub(last.Last)
+	stillFails := last.Last.After(readySince) && (age <= stillRecent || young && age <= longestBackOff)
+	return stillFails && last.Times >= failuresPerKill*loopRestarts
 }

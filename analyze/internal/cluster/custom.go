@@ -104,7 +104,7 @@ func (ix *Index) ReportsFailure(o *Object) bool {
 	}
 	sign, troubled := o.Trouble()
 	isSuperseded := o.Owner.IsCustom() && o.Owner.Condition("Ready").Status == metav1.ConditionTrue
-	isUnready := troubled && sign.Weight >= kube.Unready
+	isUnready := troubled && sign.Weight >= kube.Unready && !o.AwaitsGatewayAddress()
 	isObsolete := o.Deleting() || isSuperseded
 	return isUnready && !isObsolete && !o.Fields().Custom().Summarizes
 }

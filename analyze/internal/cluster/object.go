@@ -8,6 +8,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // Object is anything that was captured, or that an event, an owner or a release names.
@@ -84,7 +85,8 @@ func FindCondition(conditions []metav1.Condition, kind string) metav1.Condition 
 // Trouble returns the condition or field with which an existing custom resource reports that it is not ready.
 func (o *Object) Trouble() (kube.Sign, bool) {
 	resource, isResource := o.Value.(*bundle.Resource)
-	if !isResource || !o.Living() || o.ReadyByWait {
+	hasOwnCheck := o.Is(kinds.Autoscaler) || o.Is(kinds.DisruptionBudget)
+	if !isResource || hasOwnCheck || !o.Living() || o.ReadyByWait {
 		return kube.Sign{}, false
 	}
 	if o.trouble == nil {

@@ -48,7 +48,7 @@ func unitDoubts(r *trace.Result) (doubts []Doubt) {
 
 // objectDoubts returns at most one doubt for each workload or other object.
 func objectDoubts(r *trace.Result) []Doubt {
-	var doubts []Doubt
+	doubts := suspicions(r)
 	for _, n := range r.Nodes {
 		doubts = append(doubts, nodeDoubts(r, n)...)
 	}
@@ -166,8 +166,6 @@ func objectDoubt(ix *cluster.Index, o *cluster.Object) (Doubt, bool) {
 	switch {
 	case o.IsCustom() && o.Fields().LackedField() != "":
 		return lackedField(ix, o), true
-	case o.AwaitsAddress():
-		return notReady(o.Key, "Its load balancer has no address", ix.CiteNow(o, "the external address is pending")), true
 	case o.Is(kinds.Node) && o.IsDown():
 		d := notReady(o.Key, "Its pods cannot run", ix.CiteNow(o, "Ready is "+string(o.NodeReady().Status)))
 		d.Headline = "no release reports a failure, but a node is not ready"

@@ -166,7 +166,7 @@ func OfCluster(r *trace.Result, shortage string) (notes []cause.Note) {
 			notes = append(notes, f.Note(node.Key, f.Cause.Code, ""))
 		}
 	}
-	notes = append(notes, ofClocks(ix)...)
+	notes = slices.Concat(notes, ofClocks(ix), ofChecks(r))
 	for _, controller := range tools.Controllers() {
 		if o := r.ScaledToZero(controller); o != nil && !reported[o.Key] {
 			text := controller.Tool + "'s " + controller.Name + " is scaled to zero, so the status of its objects may be stale."

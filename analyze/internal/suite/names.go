@@ -87,7 +87,8 @@ func (d directory) namespacesIn(lines []line) (namespaces []string) {
 func hasCue(text, namespace string) bool {
 	isCued := func(m []string) bool { return slices.Contains(m[1:], namespace) }
 	// Each word is also tried alone, since one match can hide the next, as in "deleted from shop namespace".
-	return strings.Contains(text, namespace+" namespace") || slices.ContainsFunc(namespaceCue.FindAllStringSubmatch(text, -1), isCued)
+	standsBeside := strings.Contains(text, namespace+" namespace") || strings.Contains(text+" ", "namespace "+namespace+" ")
+	return standsBeside || slices.ContainsFunc(namespaceCue.FindAllStringSubmatch(text, -1), isCued)
 }
 
 // spelled returns the objects that a text writes as Kubernetes does, such as deploy/web or widgets "orders".

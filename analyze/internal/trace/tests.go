@@ -19,11 +19,13 @@ type search func(*Result, *suite.Test) []*cause.Finding
 var (
 	// directSearches start from the test's own errors, and always run.
 	directSearches = []search{
+		(*Result).checksAwaitedBy,
 		(*Result).refusalsOf,
 		(*Result).operatorsAwaitedBy,
 		(*Result).faultsAwaitedBy,
 		(*Result).servicesCalledBy,
 		(*Result).clientsBehindFailedCallOf,
+		(*Result).checksNamedBy,
 	}
 	// widerSearches run in order, for as long as nothing that is tied to the test fails.
 	widerSearches = []search{
@@ -31,7 +33,10 @@ var (
 		(*Result).clientsOf,
 		(*Result).faultsAmongObjectsOf,
 		(*Result).otherErrorsOf,
+		(*Result).policiesBehindCallOf,
+		(*Result).checksBehindErrorsOf,
 		(*Result).unreadyAwaitedBy,
+		(*Result).checksAmongObjectsOf,
 		(*Result).unfinishedWorkloadsOf,
 		(*Result).neglectedResourcesOf,
 	}

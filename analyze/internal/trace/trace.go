@@ -25,6 +25,8 @@ type Result struct {
 	Bystanders []Bystander
 
 	byKey map[cluster.Key]*Node
+	// checks holds what the checks found on single objects.
+	checks []*cause.Checked
 }
 
 // Node is a vertex of the graph: a unit with its finding and its edges. A Kubernetes node or a controller that is down
@@ -68,6 +70,7 @@ func Follow(ix *cluster.Index, units *deploy.Set, findings map[*deploy.Unit]*cau
 	for _, u := range units.All() {
 		r.add(u, findings[u])
 	}
+	r.addCheckedFaults()
 	r.addFaultsOfTests()
 	r.addDeclaredEdges()
 	r.addNestedEdges()

@@ -21,6 +21,7 @@ func fillPod(pod *bundle.Pod, root *field) (secrets []string) {
 	pod.Spec.NodeName, _, _ = strings.Cut(root.get("Node"), "/")
 	fromRow := pod.Status.Conditions
 	pod.Status = corev1.PodStatus{Phase: corev1.PodPhase(root.get("Status")), Reason: root.get("Reason"), Message: root.get("Message")}
+	pod.Status.QOSClass = corev1.PodQOSClass(root.get("QoS Class"))
 	pod.CreationTimestamp = describedTime(root.get("Start Time"))
 	for _, row := range root.child("Conditions").children {
 		if cells := strings.Fields(row.value); len(cells) == 2 {

@@ -1,0 +1,24 @@
+package cause_test
+
+import (
+	"testing"
+	"time"
+
+	rt "github.com/inquest/inquest/analyze/internal/ruletest"
+	"github.com/inquest/inquest/bundle"
+)
+
+// undated makes the evidence that of a file which someone saved by hand.
+var undated = rt.Edit(func(e *bundle.Evidence) { e.Time, e.Reads = time.Time{}, nil })
+
+func TestADeletionThatTakesLong(t *testing.T) {
+	namespace := rt.Object(`{apiVersion: v1, kind: Namespace, metadata: {name: old, deletionTimestamp: %s}, status: {phase: Terminating, conditions: [%s]}}`,
+		rt.At(500), rt.Condition("NamespaceFinalizersRemaining", "True", "SomeFinalizersRemain", "example.test/drain in 2 resource instances", 560))
+	kept := rt.Object(`{kind: ConfigMap, metadata: {%s, deletionTimestamp: %s, finalizers: [example.test/keep]}}`, made("settings"), rt.At(560))
+	checkGrades(t, map[string]graded{
+		"a namespace shown alone": {rt.Cluster{namespace, undated}, "roots:stuck-deleting", "example.test/drain"},
+		"a namespace on its way":  {beside(namespace), "notes:not-ready", ""},
+		"a test saw it remain":    {beside(kept, failedSaying("expected it to be gone")), "roots:stuck-deleting", "example.test/keep"},
+		"a test failed otherwise": {beside(kept, failedSaying("expected 3 orders, got 2")), "nothing", ""},
+	})
+}

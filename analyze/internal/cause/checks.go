@@ -1,0 +1,170 @@
+package cause
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/kinds"
+)
+
+// A check looks at one object by itself, and needs no install attempt. Each kind has a file check_KIND.go.
+// A check only says what it sees. Package trace decides whether that is a root, a doubt or a note.
+
+// Sign says how sure a check is that something is wrong.
+type Sign int
+
+const (
+	// Routine is a state that is nearly always intended, such as a budget that allows no eviction. It is not worth a
+	// note, and explains only a test whose error fits it.
+	Routine Sign = iota
+	// Idle is a state that is often intended, such as a paused rollout.
+	Idle
+	// Suspicion is inferred, and working clusters show it too, such as an address that is still pending.
+	Suspicion
+	// Fault means that the cluster itself reports a failure, such as a load balancer that the cloud refuses.
+	Fault
+)
+
+// Checked is what a check found. The unit of its Attempt stands for the object.
+type Checked struct {
+	*Finding
+	Sign Sign
+	// Since is when the state began, or zero.
+	Since time.Time
+	// Affects is another object in which a test would notice the problem, such as an autoscaler's Deployment. It may be zero.
+	Affects cluster.Key
+
+	// symptom matches the errors that the problem would cause in a test.
+	symptom *lazy.Pattern
+	// aliases are other names by which an error may point to the object, such as an Ingress's hosts. An error that has
+	// one may also be of the wider sort that aliasSymptom matches, if that is set.
+	aliases      []string
+	aliasSymptom *lazy.Pattern
+}
+
+// Key returns the key of the object that was checked.
+func (c *Checked) Key() cluster.Key { return c.Attempt.Unit.Key }
+
+// CouldCause reports whether an error of a test is of the sort that the problem would cause.
+func (c *Checked) CouldCause(err string) bool { return c.symptom.MatchString(err) }
+
+// CouldCauseByAlias reports whether an error fits the problem, and names a host that the object serves or a pod that it covers.
+func (c *Checked) CouldCauseByAlias(err string) bool {
+	fits := c.CouldCause(err) || c.aliasSymptom != nil && c.aliasSymptom.MatchString(err)
+	return fits && slices.ContainsFunc(c.aliases, func(alias string) bool { return strings.Contains(err, alias) })
+}
+
+// CheckAll checks every object, and returns what it finds in the order of the objects.
+func CheckAll(ix *cluster.Index, units *deploy.Set) (found []*Checked) {
+	checker := Attempt{ix: ix, units: units, Window: when.Interval{End: ix.Now()}, isLatest: true}
+	for _, o := range ix.Objects() {
+		c := checker.check(o)
+		if c == nil {
+			continue
+		}
+		a := checker
+		a.Unit, a.Objects = units.StandInFor(o, nil, deploy.Unreported), []*cluster.Object{o}
+		if want, lacksObject := c.Lacks.(wantObject); lacksObject && c.Is(configMissing) {
+			c.Finding = a.followMaker(c.Finding, want.key)
+		}
+		// A controller often fails once or twice before it succeeds.
+		if c.Sign == Fault && !a.persists(c.Since) && !a.isShownAlone() {
+			c.Sign = Suspicion
+		}
+		c.Finding = a.finish(c.Finding)
+		found = append(found, c)
+	}
+	return found
+}
+
+// isShownAlone reports whether the input is a few objects that someone picked, with no pods and no time of capture.
+// How long their state has lasted is then not known, and they were most likely picked because it did.
+func (a *Attempt) isShownAlone() bool { return !a.ix.Dated() && !a.ix.ShowsPods() }
+
+func (a *Attempt) check(o *cluster.Object) *Checked {
+	switch {
+	case o.Is(kinds.Service) && o.Meta == nil:
+		return a.checkUnseenLoadBalancer(o)
+	case !o.Living() || o.ReadyByWait:
+		return nil
+	case o.Deleting():
+		return a.checkDeletion(o)
+	case o.Is(kinds.Service):
+		return a.checkLoadBalancer(o)
+	case o.Is(kinds.Ingress):
+		return a.checkIngress(o)
+	case o.IsGateway():
+		return a.checkGateway(o)
+	case o.Is(kinds.Autoscaler):
+		return a.checkAutoscaler(o)
+	case o.Is(kinds.DisruptionBudget):
+		return a.checkBudget(o)
+	case o.Is(kinds.Claim):
+		return a.checkClaim(o)
+	case o.Is(kinds.Deployment), o.Is(kinds.StatefulSet), o.Is(kinds.DaemonSet):
+		return a.checkRollout(o)
+	}
+	return nil
+}
+
+// typed returns an object's spec and status in the Go type of its kind. It returns false if they do not fit that type.
+func typed[T any](o *cluster.Object) (*T, bool) {
+	var fields map[string]any
+	if resource := o.Resource(); resource != nil {
+		fields = resource.Fields
+	} else if workload := o.Workload(); workload != nil {
+		fields = workload.Fields
+	}
+	value := new(T)
+	return value, runtime.DefaultUnstructuredConverter.FromUnstructured(fields, value) == nil
+}
+
+// longestRetry is how long a controller that still fails can go without a new event. Its back-off and the event
+// recorder's rate limit are both five minutes.
+const longestRetry = 6 * time.Minute
+
+// failureReason matches the reasons of Warning events that report an error, such as SyncLoadBalancerFailed or MetalLB's AllocationFailed.
+var failureReason = lazy.Regexp(`(?i)fail|error|invalid|unavailable|rejected`)
+
+// lastFailure returns the newest event in which an object's controller reports an error, or nil. A Service's
+// FailedToUpdateEndpointSlices does not count: it comes from another controller, which retries at once.
+func (a *Attempt) lastFailure(o *cluster.Object) *cluster.Event {
+	failures := list.Where(a.ix.Events(o.Key), func(e *cluster.Event) bool {
+		return e.Type == corev1.EventTypeWarning && failureReason.MatchString(e.Reason) && !strings.Contains(e.Reason, "Endpoint")
+	})
+	if len(failures) == 0 {
+		return nil
+	}
+	return cluster.Newest(failures)
+}
+
+// wantAddOn is a part of the cluster that is known by the names of its workloads, such as a load balancer's controller.
+type wantAddOn struct {
+	title string
+	// names matches "namespace/workload".
+	names *lazy.Pattern
+}
+
+func (w wantAddOn) String() string { return w.title }
+
+// Provider returns the unit of such a workload that has pods, none of which is ready.
+func (w wantAddOn) Provider(ix *cluster.Index, units *deploy.Set) *deploy.Unit {
+	pods := list.Where(ix.Pods(), func(p *cluster.Pod) bool {
+		return p.Living() && p.Ancestor(kinds.Job) == nil && w.names.MatchString(p.Namespace+"/"+p.WorkloadName())
+	})
+	for _, p := range pods {
+		if !slices.ContainsFunc(pods, func(other *cluster.Pod) bool { return other.Top() == p.Top() && other.Fine() }) {
+			return units.OwnerOf(p.Object)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,16 @@
+package health
+
+import (
+	"github.com/inquest/inquest/analyze/internal/cause"
+	"github.com/inquest/inquest/analyze/internal/trace"
+)
+
+// suspicions doubts each object that a check suspects, such as a LoadBalancer whose address is pending.
+func suspicions(r *trace.Result) (doubts []Doubt) {
+	for _, c := range r.LooseChecks() {
+		if c.Sign >= cause.Suspicion {
+			doubts = append(doubts, notReady(c.Key(), c.Text, c.Evidence...))
+		}
+	}
+	return doubts
+}
