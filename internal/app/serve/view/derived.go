@@ -1,0 +1,143 @@
+package view
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/stored"
+	"github.com/inquest/inquest/internal/store/codec"
+)
+
+// This file makes the objects that an input does not store, but implies.
+
+const metricsGroup = metricsv1beta1.GroupName
+
+// deriveWith has the resource's objects made when they are first needed. each calls add for every one.
+func (r *Resource) deriveWith(each func(add func(object metav1.Object))) {
+	r.derive = sync.OnceValue(func() []*stored.Object {
+		var packer stored.Packer
+		each(func(object metav1.Object) {
+			packer.Add(&stored.Object{Namespace: object.GetNamespace(), Name: object.GetName()}, codec.EncodeLine(object))
+		})
+		return slices.SortedFunc(slices.Values(packer.Objects()), compareNames)
+	})
+}
+
+// addImplied stands in for namespaces and CRDs, by which people find their way around a cluster, if they were not collected.
+func (c *Cluster) addImplied() {
+	if r := c.of(kinds.Namespace); !r.isHeld() {
+		r.caveat = "namespaces were not collected: these are the names of those that have objects in the input"
+		r.deriveWith(c.impliedNamespaces)
+	}
+	if r := c.of(kinds.CRD); !r.isHeld() {
+		r.caveat = "CRDs were not collected: these are the names of the custom kinds that were"
+		r.deriveWith(c.impliedDefinitions)
+	}
+}
+
+func (c *Cluster) impliedNamespaces(add func(metav1.Object)) {
+	names := map[string]bool{}
+	for _, r := range c.Resources {
+		for _, object := range r.objects {
+			names[object.Namespace] = true
+		}
+	}
+	delete(names, "")
+	for name := range maps.Keys(names) {
+		add(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}})
+	}
+}
+
+// impliedDefinition has the fields of a CRD that discovery shows too.
+type impliedDefinition struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              apiextensionsv1.CustomResourceDefinitionSpec `json:"spec"`
+}
+
+func (c *Cluster) impliedDefinitions(add func(metav1.Object)) {
+	for _, r := range c.Resources {
+		if !r.IsCustom || !r.isHeld() {
+			continue
+		}
+		spec := apiextensionsv1.CustomResourceDefinitionSpec{
+			Group: r.Group, Scope: apiextensionsv1.ClusterScoped,
+			Names:    apiextensionsv1.CustomResourceDefinitionNames{Kind: r.Kind, Plural: r.Name, Singular: r.SingularName, ShortNames: r.ShortNames},
+			Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{Name: r.Version, Served: true}},
+		}
+		if r.Namespaced {
+			spec.Scope = apiextensionsv1.NamespaceScoped
+		}
+		add(&impliedDefinition{metav1.ObjectMeta{Name: r.QualifiedName()}, spec})
+	}
+}
+
+// addMetrics serves the last measurement of each node and pod, unless the input has the objects of the metrics API themselves.
+func (c *Cluster) addMetrics(usage []bundle.Usage) {
+	nodes, pods := map[bundle.Ref]bundle.Usage{}, map[bundle.Ref]bundle.Usage{}
+	for _, u := range usage {
+		latest, ref := pods, bundle.Ref{Namespace: u.Namespace, Name: u.Pod}
+		if u.Pod == "" {
+			latest, ref = nodes, bundle.Ref{Name: u.Node}
+		}
+		// kubectl would print a figure that was not reported as zero.
+		if u.MilliCPU != nil && u.MemoryBytes != nil && !u.Time.Before(latest[ref].Time) {
+			latest[ref] = u
+		}
+	}
+	c.addMeasured(kinds.Node, bundle.ReadNodeUsage, nodes)
+	c.addMeasured(kinds.Pod, bundle.ReadPodUsage, pods)
+}
+
+func (c *Cluster) addMeasured(kind *kinds.Kind, read string, latest map[bundle.Ref]bundle.Usage) {
+	r, measured := c.Resource(metricsGroup, kind.Plural), c.of(kind)
+	r.Version = metricsv1beta1.SchemeGroupVersion.Version
+	if len(r.objects) > 0 {
+		return
+	}
+	r.reads = c.listsOf(read)
+	if !slices.ContainsFunc(r.reads, func(read bundle.Read) bool { return !succeeded(read) }) && len(latest) > 0 {
+		r.reads = measured.reads // only what was listed was measured
+	}
+	if len(latest) == 0 {
+		r.reads = slices.DeleteFunc(r.reads, succeeded)
+		return
+	}
+	r.deriveWith(func(add func(metav1.Object)) {
+		for _, object := range measured.objects {
+			if u, found := latest[bundle.Ref{Namespace: object.Namespace, Name: object.Name}]; found {
+				add(metricsOf(measured.decode(object), u))
+			}
+		}
+	})
+}
+
+// wholePod names the one container of a pod's metrics, if the pod has several. Only their sum was stored.
+const wholePod = "(all)"
+
+func metricsOf(measured Object, u bundle.Usage) metav1.Object {
+	meta := metav1.ObjectMeta{Namespace: u.Namespace, Name: measured.Text("metadata.name"), Labels: map[string]string{}}
+	for key, value := range measured.Part("metadata.labels") {
+		meta.Labels[key], _ = value.(string)
+	}
+	usage := corev1.ResourceList{
+		corev1.ResourceCPU:    *resource.NewMilliQuantity(*u.MilliCPU, resource.DecimalSI),
+		corev1.ResourceMemory: *resource.NewQuantity(*u.MemoryBytes, resource.BinarySI),
+	}
+	if u.Pod == "" {
+		return &metricsv1beta1.NodeMetrics{ObjectMeta: meta, Timestamp: metav1.NewTime(u.Time), Usage: usage}
+	}
+	container := metricsv1beta1.ContainerMetrics{Name: wholePod, Usage: usage}
+	if containers := measured.Parts("spec.containers"); len(containers) == 1 {
+		container.Name = containers[0].Text("name")
+	}
+	return &metricsv1beta1.PodMetrics{ObjectMeta: meta, Timestamp: metav1.NewTime(u.Time), Containers: []metricsv1beta1.ContainerMetrics{container}}
+}

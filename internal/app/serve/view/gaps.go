@@ -1,0 +1,188 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/stored"
+	"github.com/inquest/inquest/internal/kube/tools"
+)
+
+// This file tells "there was none" from "not collected".
+
+// Refusal is the error for a request that an input cannot answer. It is not NotFound, which clients take for
+// proof that something does not exist.
+func Refusal(format string, args ...any) *apierrors.StatusError {
+	return &apierrors.StatusError{ErrStatus: metav1.Status{
+		Status: metav1.StatusFailure, Code: http.StatusForbidden, Reason: metav1.StatusReasonForbidden, Message: fmt.Sprintf(format, args...),
+	}}
+}
+
+// notCollected is the error for a gap in the resource.
+func (r *Resource) notCollected(gap string) error {
+	err := Refusal("%s", gap)
+	// kubectl describe namespace reads these two, and gives up on any other error.
+	if r.Row == kinds.Quota || r.QualifiedName() == "limitranges" {
+		err.ErrStatus.Code, err.ErrStatus.Reason = http.StatusNotFound, metav1.StatusReasonNotFound
+	}
+	return err
+}
+
+func succeeded(read bundle.Read) bool { return read.Outcome == bundle.OK }
+
+// isHeld reports whether anything of the resource was collected.
+func (r *Resource) isHeld() bool {
+	return len(r.objects) > 0 || r.derive != nil || slices.ContainsFunc(r.reads, succeeded)
+}
+
+// Unavailable says why nothing of the resource can be read in a namespace, or in any if that is empty. It returns "" if something can.
+func (r *Resource) Unavailable(namespace string) string {
+	if len(r.in(namespace)) > 0 {
+		return ""
+	}
+	return r.gap(namespace)
+}
+
+// gap says what a list may lack in a namespace, or in all if that is empty. It returns "" if the list is complete.
+func (r *Resource) gap(namespace string) string {
+	name := r.QualifiedName()
+	if except := r.exception(); except.Namespace != "" && except.Namespace == namespace {
+		return fmt.Sprintf("%s were not collected in the namespace %s", name, namespace)
+	}
+	var listed []string
+	var failure *bundle.Read
+	for _, read := range r.reads {
+		applies := read.Namespace == "" || read.Namespace == namespace
+		switch {
+		case succeeded(read) && applies:
+			return ""
+		case succeeded(read):
+			listed = append(listed, read.Namespace)
+		case applies || namespace == "":
+			failure = cmp.Or(failure, &read)
+		}
+	}
+	switch {
+	case failure != nil && len(r.in(namespace)) > 0:
+		return fmt.Sprintf("%s were not collected in full (%s)", name, r.cluster.explain(*failure))
+	case failure != nil:
+		return fmt.Sprintf("%s were not collected (%s)", name, r.cluster.explain(*failure))
+	case len(listed) > 0:
+		return fmt.Sprintf("%s were not collected outside %s", name, namespacesIn(listed))
+	case len(r.in(namespace)) > 0:
+		return fmt.Sprintf("%s were not collected in full: the input has single objects, and no list", name)
+	}
+	return name + " were not collected"
+}
+
+// explain gives the outcome of a read and its reason, fit to print.
+func (c *Cluster) explain(read bundle.Read) string {
+	return message.Inert(strings.TrimSuffix(string(read.Outcome)+": "+c.redactor.Text(read.Detail), ": "))
+}
+
+func namespacesIn(names []string) string {
+	const mostNamed = 8
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	switch {
+	case len(names) == 1:
+		return "the namespace " + message.Inert(names[0])
+	case len(names) > mostNamed:
+		names = append(names[:mostNamed], fmt.Sprintf("and %d more", len(names)-mostNamed))
+	}
+	return "the namespaces " + message.Inert(strings.Join(names, ", "))
+}
+
+// exception returns the objects that a bundle leaves out of a list.
+func (r *Resource) exception() kinds.Exception {
+	switch {
+	case !r.cluster.isBundle || r.Row == nil:
+		return kinds.Exception{}
+	case r.Row == kinds.Secret:
+		return kinds.Exception{NamePrefix: tools.HelmStoragePrefix}
+	}
+	return r.Row.Except
+}
+
+// leftOut words the exception, as far as it concerns a namespace.
+func (r *Resource) leftOut(namespace string) string {
+	switch except := r.exception(); {
+	case except.NamePrefix != "":
+		return fmt.Sprintf("%s whose names start with %q were not collected", r.QualifiedName(), except.NamePrefix)
+	case except.Namespace != "" && namespace == "":
+		return r.gap(except.Namespace)
+	}
+	return ""
+}
+
+// missing is the error for an object that the input does not have.
+func (r *Resource) missing(namespace, name string) error {
+	notFound := apierrors.NewNotFound(schema.GroupResource{Group: r.Group, Resource: r.Name}, name)
+	if deleted := r.deletionOf(namespace, name); !deleted.IsZero() {
+		notFound.ErrStatus.Message += fmt.Sprintf(": it was deleted at %s, and inquest serve --at shows an earlier time", deleted.UTC().Format(time.TimeOnly))
+		return notFound
+	}
+	gap := r.gap(namespace)
+	if gap == "" && r.exception().Covers(namespace, name) {
+		gap = r.leftOut(namespace)
+	}
+	if gap != "" {
+		return Refusal("%q is not in the input: %s", name, gap)
+	}
+	return notFound
+}
+
+// deletionOf returns when an object of that name was last deleted, or zero.
+func (r *Resource) deletionOf(namespace, name string) (last time.Time) {
+	for _, object := range r.gone {
+		if object.Namespace == namespace && object.Name == name && object.Deleted.After(last) {
+			last = object.Deleted
+		}
+	}
+	return last
+}
+
+// joinNamespacedReads counts a list of every single namespace as a list of the cluster.
+func (c *Cluster) joinNamespacedReads() {
+	namespaces := c.of(kinds.Namespace)
+	if len(namespaces.objects) == 0 || namespaces.gap("") != "" {
+		return
+	}
+	for _, r := range c.Resources {
+		listed := map[string]bool{}
+		for _, read := range r.reads {
+			listed[read.Namespace] = listed[read.Namespace] || succeeded(read)
+		}
+		if !slices.ContainsFunc(namespaces.objects, func(namespace *stored.Object) bool { return !listed[namespace.Name] }) {
+			r.reads = append(r.reads, bundle.Read{Outcome: bundle.OK})
+		}
+	}
+}
+
+// hidesUnknownObjects are the reads whose failure no request would show, since it is not of one resource.
+var hidesUnknownObjects = []string{
+	bundle.ReadAfterTeardown, bundle.ReadClusterGone, bundle.ReadConnectionLost, bundle.ReadSnapshot, kinds.CustomResourcesRead,
+}
+
+// Notes returns what a user should know of the view as a whole, such as that it is from before a teardown.
+func (c *Cluster) Notes() (notes []string) {
+	for what, reads := range c.reads {
+		for _, read := range reads {
+			isOfNoResource := slices.Contains(hidesUnknownObjects, what) || read.Opaque && kinds.OfRead(what) == nil
+			if isOfNoResource && !succeeded(read) {
+				notes = append(notes, fmt.Sprintf("%s (%s)", message.Inert(c.redactor.Text(what)), c.explain(read)))
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(notes)))
+}

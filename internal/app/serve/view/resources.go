@@ -1,0 +1,264 @@
+package view
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/stored"
+	"github.com/inquest/inquest/internal/store/codec"
+)
+
+// This file works out which resources a cluster had, and sorts the stored objects into them.
+
+// Resource is a kind of object, in the one version in which it was stored.
+type Resource struct {
+	metav1.APIResource
+	// Row is nil for a kind that is not in the table of kinds.
+	Row *kinds.Kind
+	// Columns are those of its CRD, and are nil if the input does not have that.
+	Columns []Column
+	// IsCustom is false for Kubernetes's own kinds.
+	IsCustom bool
+
+	cluster *Cluster
+	// objects are sorted by namespace and name. gone are those that a recorder saw deleted.
+	objects, gone []*stored.Object
+	// derive, if set, stands in for objects. It makes them when they are first needed.
+	derive func() []*stored.Object
+	// reads are the attempts to list it.
+	reads []bundle.Read
+	// selectable are the fields, beside the name and the namespace, that its CRD lets a selector name.
+	selectable []string
+	// caveat is a warning that goes with every answer.
+	caveat string
+}
+
+// Column is a column that a CRD adds to kubectl get.
+type Column = apiextensionsv1.CustomResourceColumnDefinition
+
+// APIVersion returns the group and the version, as in apps/v1.
+func (r *Resource) APIVersion() string {
+	return schema.GroupVersion{Group: r.Group, Version: r.Version}.String()
+}
+
+// QualifiedName returns a name such as deployments.apps.
+func (r *Resource) QualifiedName() string {
+	return schema.GroupResource{Group: r.Group, Resource: r.Name}.String()
+}
+
+// rank puts first Kubernetes's own kinds, and then those with objects. Of two groups that have a kind of the same name, kubectl takes the first.
+func (r *Resource) rank() int {
+	switch {
+	case !r.IsCustom:
+		return 0
+	case len(r.objects) > 0:
+		return 1
+	}
+	return 2
+}
+
+func (c *Cluster) addResources(objects []*stored.Object) {
+	byKind := map[schema.GroupKind]*Resource{}
+	add := func(r *Resource) {
+		r.cluster, r.SingularName = c, cmp.Or(r.SingularName, strings.ToLower(r.Kind))
+		byKind[schema.GroupKind{Group: r.Group, Kind: r.Kind}], c.Resources = r, append(c.Resources, r)
+	}
+	for _, r := range knownResources() {
+		add(r)
+	}
+	for _, object := range objects {
+		c.isBundle = c.isBundle || object.FromBundle()
+		kind := groupKindOf(object)
+		if byKind[kind] == nil {
+			add(&Resource{APIResource: metav1.APIResource{Group: kind.Group, Kind: kind.Kind, Name: pluralOf(kind, object)}, IsCustom: kind.Group != ""})
+		}
+		byKind[kind].take(object)
+	}
+	for _, object := range c.of(kinds.CRD).objects {
+		var crd definition
+		_ = json.Unmarshal(object.JSON(), &crd) // a bundle keeps no spec of a CRD
+		kind := schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}
+		if kind.Group == "" || crd.Spec.Names.Plural == "" {
+			continue
+		}
+		if byKind[kind] == nil {
+			add(&Resource{APIResource: metav1.APIResource{Group: kind.Group, Kind: kind.Kind}, IsCustom: true})
+		}
+		byKind[kind].define(crd)
+	}
+	for _, r := range c.emptyCustomResources() {
+		add(r)
+	}
+	for _, r := range c.Resources {
+		r.Version = cmp.Or(r.Version, "v1")
+		r.reads = c.listsOf(r.readNames()...)
+		r.settleObjects()
+	}
+	c.Resources = slices.DeleteFunc(c.Resources, (*Resource).wasNotServed)
+	c.joinNamespacedReads()
+	c.addNewerEvents()
+}
+
+// groupKindOf files an object of a kind's earlier or second group, such as a Deployment of extensions, under its usual one.
+func groupKindOf(object *stored.Object) schema.GroupKind {
+	if row := kinds.Of(object.APIVersion, object.Kind); row != nil && !row.Virtual {
+		return schema.GroupKind{Group: row.Group, Kind: row.Name}
+	}
+	return schema.GroupKind{Group: kinds.GroupOf(object.APIVersion), Kind: object.Kind}
+}
+
+// pluralOf takes the plural from a bundle's read, and otherwise guesses it.
+func pluralOf(kind schema.GroupKind, object *stored.Object) string {
+	plural, _, _ := strings.Cut(cmp.Or(object.Read, kinds.ReadOf(kind.Group, kind.Kind)), ".")
+	if stem, isGuessedWrong := strings.CutSuffix(plural, "aies"); isGuessedWrong {
+		return stem + "ays" // as for Gateway
+	}
+	return plural
+}
+
+func (r *Resource) take(object *stored.Object) {
+	if version, err := schema.ParseGroupVersion(object.APIVersion); len(r.objects) == 0 && err == nil && version.Group == r.Group {
+		r.Version = cmp.Or(version.Version, r.Version)
+	}
+	r.Namespaced = r.Namespaced || r.Row == nil && object.Namespace != ""
+	r.objects = append(r.objects, object)
+}
+
+// definition is what is read of a CRD. It leaves out the schema, which is most of one.
+type definition struct {
+	Spec struct {
+		Group    string
+		Names    apiextensionsv1.CustomResourceDefinitionNames
+		Scope    apiextensionsv1.ResourceScope
+		Versions []struct {
+			Name                     string
+			Storage                  bool
+			AdditionalPrinterColumns []Column
+			SelectableFields         []apiextensionsv1.SelectableField
+		}
+	}
+}
+
+func (r *Resource) define(crd definition) {
+	names := crd.Spec.Names
+	r.Name, r.SingularName, r.ShortNames, r.Categories = names.Plural, cmp.Or(names.Singular, r.SingularName), names.ShortNames, names.Categories
+	r.Namespaced = crd.Spec.Scope != apiextensionsv1.ClusterScoped
+	for _, version := range crd.Spec.Versions {
+		if version.Storage && len(r.objects) == 0 {
+			r.Version = version.Name
+		}
+		if version.Name != r.Version {
+			continue
+		}
+		r.Columns = append([]Column{}, version.AdditionalPrinterColumns...)
+		for _, field := range version.SelectableFields {
+			r.selectable = append(r.selectable, strings.TrimPrefix(field.JSONPath, "."))
+		}
+	}
+}
+
+// emptyCustomResources returns the kinds that only a read tells of. It gives their plural and group, and the rest is a guess.
+func (c *Cluster) emptyCustomResources() (empty []*Resource) {
+	taken := map[string]bool{}
+	for _, r := range c.Resources {
+		for _, name := range r.readNames() {
+			taken[name] = true
+		}
+	}
+	for _, what := range slices.Sorted(maps.Keys(c.reads)) {
+		if taken[what] || !kinds.IsCustomRead(what) {
+			continue
+		}
+		plural, group, _ := strings.Cut(what, ".")
+		empty = append(empty, &Resource{APIResource: metav1.APIResource{Group: group, Name: plural, Kind: kinds.PrintedAs(what).Name, Namespaced: true}, IsCustom: true})
+	}
+	for _, r := range slices.Concat(c.Resources, empty) {
+		if printed := kinds.PrintedAs(r.QualifiedName()); r.Row == nil && r.Columns == nil && r.IsCustom && printed.Group == r.Group {
+			r.ShortNames = printed.Short
+		}
+	}
+	return empty
+}
+
+// readNames returns each Read.What that can stand for the resource.
+func (r *Resource) readNames() []string {
+	names := []string{r.QualifiedName(), kinds.ReadOf(r.Group, r.Kind)}
+	return slices.Compact(names)
+}
+
+// listsOf returns the reads of those names that are of a list, and not of one object.
+func (c *Cluster) listsOf(names ...string) (reads []bundle.Read) {
+	for _, name := range names {
+		reads = append(reads, c.reads[name]...)
+	}
+	return slices.DeleteFunc(reads, func(read bundle.Read) bool { return read.Name != "" })
+}
+
+func (r *Resource) wasNotServed() bool {
+	wasServed := func(read bundle.Read) bool { return read.Outcome != bundle.NotServed }
+	return r.IsCustom && len(r.objects) == 0 && len(r.reads) > 0 && !slices.ContainsFunc(r.reads, wasServed)
+}
+
+// settleObjects sorts the objects, keeps the newest record of each, and sets the deleted ones aside.
+// An event tells of the past anyway, so it stays when it has expired or its namespace has gone.
+func (r *Resource) settleObjects() {
+	var living []*stored.Object
+	for _, object := range r.objects {
+		if object.Deleted.IsZero() || r.Row == kinds.Event {
+			living = append(living, object)
+		} else {
+			r.gone = append(r.gone, object)
+		}
+	}
+	slices.SortStableFunc(living, func(a, b *stored.Object) int {
+		if order := compareNames(a, b); order != 0 {
+			return order
+		}
+		return cmp.Compare(revisionOf(b), revisionOf(a))
+	})
+	r.objects = slices.CompactFunc(living, func(a, b *stored.Object) bool { return compareNames(a, b) == 0 })
+}
+
+// compareNames orders objects as an API server does, by the key NAMESPACE/NAME. So "shop-2" comes before "shop".
+func compareNames(a, b *stored.Object) int {
+	if a.Namespace != b.Namespace {
+		return strings.Compare(a.Namespace+"/", b.Namespace+"/")
+	}
+	return strings.Compare(a.Name, b.Name)
+}
+
+func revisionOf(object *stored.Object) uint64 {
+	revision, _ := strconv.ParseUint(codec.HeadOf(object.JSON()).ResourceVersion, 10, 64) // zero if it has none
+	return revision
+}
+
+func (r *Resource) all() []*stored.Object {
+	if r.derive != nil {
+		return r.derive()
+	}
+	return r.objects
+}
+
+// from returns the objects from the place at which one of that name is, or would be.
+func (r *Resource) from(namespace, name string) []*stored.Object {
+	objects := r.all()
+	i, _ := slices.BinarySearchFunc(objects, &stored.Object{Namespace: namespace, Name: name}, compareNames)
+	return objects[i:]
+}
+
+func (r *Resource) find(namespace, name string) *stored.Object {
+	if rest := r.from(namespace, name); len(rest) > 0 && rest[0].Namespace == namespace && rest[0].Name == name {
+		return rest[0]
+	}
+	return nil
+}
