@@ -65,13 +65,13 @@ func serveAction(c *cli.Context) error {
 		return nil
 	}
 	if len(clusters) > 1 {
-		note(c, fmt.Sprintf("the current context is %s; --cluster picks another of %s", clusters[0].Name, contextsOf(clusters)))
+		warn(c, fmt.Sprintf("the current context is %s; --cluster picks another of %s", clusters[0].Name, contextsOf(clusters)))
 	}
 	command := exec.Command(argv[0], argv[1:]...)
 	command.Stdin, command.Stdout, command.Stderr = c.App.Reader, c.App.Writer, c.App.ErrWriter
 	status, err := servers.Run(command, signals)
 	if err != nil {
-		note(c, err.Error())
+		warn(c, err.Error())
 	}
 	return exitStatus(status)
 }
@@ -84,14 +84,9 @@ func loadClusters(c *cli.Context) ([]serve.Cluster, error) {
 	request.Input.Snapshot = c.String("snapshot")
 	request.Note = func(text string) {
 		progress.stop()
-		note(c, text)
+		warn(c, text)
 	}
 	return serve.Load(request)
-}
-
-// note prints a remark on stderr, since stdout belongs to the user's command.
-func note(c *cli.Context, text string) {
-	fmt.Fprintln(c.App.ErrWriter, "inquest:", oneLine(errors.New(text)))
 }
 
 func contextsOf(clusters []serve.Cluster) string {

@@ -14,6 +14,14 @@ func markVerbatim(files []archive.File) {
 	}
 }
 
+// dropStored removes the objects that the reader of pasted text always keeps, which may be whole Secrets.
+func dropStored(run *bundle.Evidence) {
+	run.Stored.Objects = nil
+	for _, cluster := range run.Clusters {
+		dropStored(cluster)
+	}
+}
+
 // CaptureTime returns when a cluster was captured or, if the input does not say, the last time that it mentions.
 func CaptureTime(e *bundle.Evidence) time.Time {
 	if e.Time.After(bundle.Undated) {

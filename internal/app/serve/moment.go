@@ -1,7 +1,6 @@
 package serve
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -28,7 +27,7 @@ func (r Request) goBack(clusters []*bundle.Evidence, redactor *redact.Redactor) 
 			problems = append(problems, errors.New(prefixFor(cluster, clusters)+redactor.Text(err.Error())))
 			continue
 		}
-		r.Note(prefixFor(cluster, clusters) + "serving the state at " + state.Time.UTC().Format(time.RFC3339))
+		r.Note(prefixFor(cluster, clusters) + "serving the state at " + stamp(state.Time))
 		then = append(then, state)
 	}
 	if len(then) == 0 {
@@ -47,7 +46,10 @@ func stateAt(cluster *bundle.Evidence, at string) (*bundle.Evidence, error) {
 	from, until := cluster.Recording.Span()
 	moment, isTime := parseTime(at, from)
 	if !isTime {
-		return stateAtTest(cluster, at)
+		var err error
+		if moment, err = momentOfTest(cluster, at); err != nil {
+			return nil, err
+		}
 	}
 	// Times are printed to the second, so the seconds in which the recording began and ended count as a whole.
 	end := slices.MaxFunc([]time.Time{until, cluster.Time}, time.Time.Compare)
@@ -85,43 +87,18 @@ func parseTime(text string, began time.Time) (time.Time, bool) {
 	return at, true
 }
 
-// stateAtTest returns the cluster as it was when a test failed, before its cleanup, or else when it ended.
-func stateAtTest(cluster *bundle.Evidence, name string) (*bundle.Evidence, error) {
-	failures := analyze.Internal(analysis.Key).FailureMoments(cluster)
-	moments := slices.Clone(failures)
+// momentOfTest returns when a test failed, before its cleanup, or when one that passed ended.
+func momentOfTest(cluster *bundle.Evidence, name string) (time.Time, error) {
+	isNamed := func(test *bundle.Test) bool { return test.Name == name || test.FullName == name }
+	hasFailed := slices.ContainsFunc(cluster.Tests, func(test *bundle.Test) bool { return isNamed(test) && test.Status == bundle.TestFailed })
 	for _, test := range cluster.Tests {
-		if test.Status == bundle.TestPassed && !test.End.IsZero() {
-			moments = append(moments, analysis.TestMoment{Test: test.Name, Time: test.End})
+		if isNamed(test) && !hasFailed && !test.End.IsZero() {
+			return test.End, nil
 		}
 	}
-	matches := testsWhere(moments, func(test string) bool { return test == name })
-	if len(matches) == 0 {
-		matches = testsWhere(failures, func(test string) bool { return strings.Contains(test, name) })
-		if len(matches) > 1 {
-			return nil, fmt.Errorf("--at %q fits several failed tests: %s", name, namesOf(matches))
-		}
+	moment, err := analyze.Internal(analysis.Key).MomentOf(cluster, name)
+	if err != nil {
+		return moment, fmt.Errorf("--at needs a time, such as 15:04:05 or 2026-01-02T15:04:05Z, or a test: %w", err)
 	}
-	switch {
-	case len(matches) == 0:
-		return nil, fmt.Errorf("--at %q is neither a time, such as 15:04:05 or 2026-01-02T15:04:05Z, nor a test; the failed tests are: %s", name, cmp.Or(namesOf(failures), "none"))
-	case matches[0].Time.IsZero():
-		return cluster, nil
-	}
-	return stateAt(cluster, matches[0].Time.Format(time.RFC3339Nano))
-}
-
-func testsWhere(tests []analysis.TestMoment, matches func(name string) bool) []analysis.TestMoment {
-	return slices.DeleteFunc(slices.Clone(tests), func(test analysis.TestMoment) bool { return !matches(test.Test) })
-}
-
-func namesOf(tests []analysis.TestMoment) string {
-	const mostNamed = 10
-	var names []string
-	for _, test := range tests[:min(len(tests), mostNamed)] {
-		names = append(names, fmt.Sprintf("%q", test.Test))
-	}
-	if len(tests) > mostNamed {
-		names = append(names, fmt.Sprintf("and %d more", len(tests)-mostNamed))
-	}
-	return strings.Join(names, ", ")
+	return moment, nil
 }

@@ -37,6 +37,7 @@ func New(e *bundle.Evidence, moment time.Time, redactor *redact.Redactor) *Clust
 		c.reads[read.What] = append(c.reads[read.What], read)
 	}
 	c.addResources(e.Stored.Objects)
+	c.countOnlyInText(e)
 	c.learn()
 	c.addImplied()
 	c.addMetrics(e.Usage)

@@ -60,6 +60,9 @@ func (r *Resource) gap(namespace string) string {
 	if except := r.exception(); except.Namespace != "" && except.Namespace == namespace {
 		return fmt.Sprintf("%s were not collected in the namespace %s", name, namespace)
 	}
+	if count := r.onlyInTextIn(namespace); count > 0 {
+		return fmt.Sprintf("%s were not collected in full: the input shows %d of them only in a table or other text", name, count)
+	}
 	var listed []string
 	var failure *bundle.Read
 	for _, read := range r.reads {
@@ -84,6 +87,33 @@ func (r *Resource) gap(namespace string) string {
 		return fmt.Sprintf("%s were not collected in full: the input has single objects, and no list", name)
 	}
 	return name + " were not collected"
+}
+
+// countOnlyInText finds the objects that the input shows but does not store, such as the rows of a table.
+// A read that succeeded may be of such a table, and then does not vouch for the stored objects.
+func (c *Cluster) countOnlyInText(e *bundle.Evidence) {
+	byKind := map[schema.GroupKind]*Resource{}
+	for _, r := range c.Resources {
+		r.onlyInText = map[string]int{}
+		byKind[schema.GroupKind{Group: r.Group, Kind: r.Kind}] = r
+	}
+	for object := range e.All() {
+		r := byKind[schema.GroupKind{Group: object.Group, Kind: object.Kind}]
+		if r != nil && !object.Origin.Gone() && r.find(object.Namespace, object.Name) == nil {
+			r.onlyInText[object.Namespace]++
+		}
+	}
+	c.Resource(newerEventsGroup, kinds.Event.Plural).onlyInText = c.of(kinds.Event).onlyInText
+}
+
+// onlyInTextIn also counts the objects whose namespace a text does not give.
+func (r *Resource) onlyInTextIn(namespace string) (total int) {
+	for other, count := range r.onlyInText {
+		if namespace == "" || other == "" || other == namespace {
+			total += count
+		}
+	}
+	return total
 }
 
 // explain gives the outcome of a read and its reason, fit to print.

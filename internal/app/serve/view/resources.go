@@ -37,6 +37,8 @@ type Resource struct {
 	derive func() []*stored.Object
 	// reads are the attempts to list it.
 	reads []bundle.Read
+	// onlyInText counts, by namespace, the objects that are known but not stored.
+	onlyInText map[string]int
 	// selectable are the fields, beside the name and the namespace, that its CRD lets a selector name.
 	selectable []string
 	// caveat is a warning that goes with every answer.
