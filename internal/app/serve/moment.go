@@ -61,7 +61,9 @@ func stateAt(cluster *bundle.Evidence, at string) (*bundle.Evidence, error) {
 	case moment.After(until) && cluster.Time.After(until):
 		return cluster, nil // the snapshot that followed the recording
 	}
-	return combine.At(cluster, moment), nil
+	then := combine.At(cluster, moment)
+	then.Stored.Version = cluster.Stored.Version
+	return then, nil
 }
 
 func stamp(at time.Time) string { return at.UTC().Format(time.RFC3339) }

@@ -66,7 +66,8 @@ func (s *Servers) start(clusters []Cluster) error {
 		}
 		server := clientcmdv1.Cluster{Server: "https://" + address, CertificateAuthorityData: authority}
 		config.Clusters = append(config.Clusters, clientcmdv1.NamedCluster{Name: cluster.Name, Cluster: server})
-		config.Contexts = append(config.Contexts, clientcmdv1.NamedContext{Name: cluster.Name, Context: clientcmdv1.Context{Cluster: cluster.Name, AuthInfo: user}})
+		context := clientcmdv1.Context{Cluster: cluster.Name, AuthInfo: user, Namespace: cluster.OnlyNamespace()}
+		config.Contexts = append(config.Contexts, clientcmdv1.NamedContext{Name: cluster.Name, Context: context})
 	}
 	text, err := yaml.Marshal(config)
 	if err != nil {

@@ -55,7 +55,7 @@ func (s *server) serve(w http.ResponseWriter, r *http.Request) error {
 	}
 	resource := s.cluster.Resource(path.group, path.plural)
 	if resource == nil || !path.fits(resource) {
-		return notServed("the server could not find the requested resource")
+		return errNotServed
 	}
 	if path.subresource == "log" {
 		return s.log(w, r, path)
@@ -100,9 +100,9 @@ func (a address) fits(resource *view.Resource) bool {
 	return a.version == resource.Version && hasRightScope && (a.subresource != "log" || resource.Row == kinds.Pod)
 }
 
-func notServed(text string) error {
-	return &apierrors.StatusError{ErrStatus: metav1.Status{Status: metav1.StatusFailure, Code: http.StatusNotFound, Reason: metav1.StatusReasonNotFound, Message: text}}
-}
+var errNotServed = &apierrors.StatusError{ErrStatus: metav1.Status{
+	Status: metav1.StatusFailure, Code: http.StatusNotFound, Reason: metav1.StatusReasonNotFound, Message: "the server could not find the requested resource",
+}}
 
 func writeError(w http.ResponseWriter, err error) {
 	failure, ok := errors.AsType[*apierrors.StatusError](err)

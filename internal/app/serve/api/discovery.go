@@ -14,6 +14,11 @@ import (
 
 // discover answers the requests that name no resource. Clients that ask for aggregated discovery accept this older form too.
 func (s *server) discover(w http.ResponseWriter, rawPath string, path address) error {
+	// kubectl apply first asks for the OpenAPI schema, and shows the reason for a failure there only if it is plain text.
+	if strings.HasPrefix(rawPath, "/openapi/") {
+		http.Error(w, whatThisIs+": it has no schemas, and nothing in it can be changed", http.StatusForbidden)
+		return nil
+	}
 	answer, err := s.discovery(strings.Trim(rawPath, "/"), path)
 	if err == nil {
 		writeJSON(w, http.StatusOK, answer)
@@ -32,6 +37,9 @@ func (s *server) discovery(rawPath string, path address) (any, error) {
 	case "apis":
 		return metav1.APIGroupList{TypeMeta: typeMeta("APIGroupList"), Groups: s.groups()}, nil
 	}
+	if path == (address{}) {
+		return nil, view.Refusal("%s: /%s was not collected", whatThisIs, rawPath)
+	}
 	if list := s.resourcesAt(path); len(list.APIResources) > 0 {
 		return list, nil
 	}
@@ -41,10 +49,7 @@ func (s *server) discovery(rawPath string, path address) (any, error) {
 			return group, nil
 		}
 	}
-	if path != (address{}) {
-		return nil, notServed("the server could not find the requested resource")
-	}
-	return nil, view.Refusal("%s: nothing in it can be changed, and /%s was not collected", whatThisIs, rawPath)
+	return nil, errNotServed
 }
 
 func typeMeta(kind string) metav1.TypeMeta { return metav1.TypeMeta{APIVersion: "v1", Kind: kind} }

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"maps"
 	"slices"
 	"sync"
 
@@ -52,7 +51,7 @@ func (c *Cluster) impliedNamespaces(add func(metav1.Object)) {
 		}
 	}
 	delete(names, "")
-	for name := range maps.Keys(names) {
+	for name := range names {
 		add(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}})
 	}
 }
@@ -100,15 +99,11 @@ func (c *Cluster) addMetrics(usage []bundle.Usage) {
 func (c *Cluster) addMeasured(kind *kinds.Kind, read string, latest map[bundle.Ref]bundle.Usage) {
 	r, measured := c.Resource(metricsGroup, kind.Plural), c.of(kind)
 	r.Version = metricsv1beta1.SchemeGroupVersion.Version
-	if len(r.objects) > 0 {
-		return
+	r.reads = slices.DeleteFunc(c.listsOf(read), succeeded)
+	if len(r.reads) == 0 && len(latest) > 0 {
+		r.reads = measured.reads // what was listed was measured
 	}
-	r.reads = c.listsOf(read)
-	if !slices.ContainsFunc(r.reads, func(read bundle.Read) bool { return !succeeded(read) }) && len(latest) > 0 {
-		r.reads = measured.reads // only what was listed was measured
-	}
-	if len(latest) == 0 {
-		r.reads = slices.DeleteFunc(r.reads, succeeded)
+	if len(r.objects) > 0 || len(latest) == 0 {
 		return
 	}
 	r.deriveWith(func(add func(metav1.Object)) {

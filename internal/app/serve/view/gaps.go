@@ -199,9 +199,23 @@ func (c *Cluster) joinNamespacedReads() {
 	}
 }
 
+// OnlyNamespace returns the one namespace in which pods were listed, or "" if they were listed in several or in all.
+func (c *Cluster) OnlyNamespace() string {
+	var listed []string
+	for _, read := range c.of(kinds.Pod).reads {
+		if succeeded(read) && !slices.Contains(listed, read.Namespace) {
+			listed = append(listed, read.Namespace)
+		}
+	}
+	if len(listed) != 1 {
+		return ""
+	}
+	return listed[0]
+}
+
 // hidesUnknownObjects are the reads whose failure no request would show, since it is not of one resource.
 var hidesUnknownObjects = []string{
-	bundle.ReadAfterTeardown, bundle.ReadClusterGone, bundle.ReadConnectionLost, bundle.ReadSnapshot, kinds.CustomResourcesRead,
+	bundle.ReadClusterGone, bundle.ReadConnectionLost, bundle.ReadSnapshot, kinds.CustomResourcesRead,
 }
 
 // Notes returns what a user should know of the view as a whole, such as that it is from before a teardown.
@@ -209,7 +223,10 @@ func (c *Cluster) Notes() (notes []string) {
 	for what, reads := range c.reads {
 		for _, read := range reads {
 			isOfNoResource := slices.Contains(hidesUnknownObjects, what) || read.Opaque && kinds.OfRead(what) == nil
-			if isOfNoResource && !succeeded(read) {
+			switch {
+			case what == bundle.ReadAfterTeardown:
+				notes = append(notes, message.Inert(c.redactor.Text(read.Detail)))
+			case isOfNoResource && !succeeded(read):
 				notes = append(notes, fmt.Sprintf("%s (%s)", message.Inert(c.redactor.Text(what)), c.explain(read)))
 			}
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -134,8 +133,12 @@ func (r runs) asked(previous bool) run {
 // One that a recorder saved earlier, or that is cut back to an earlier moment, is placed by its first line.
 func (r runs) shows(log *bundle.Log, previous bool, moment time.Time) bool {
 	first := firstTime(log)
-	if first.IsZero() || log.Origin.Seen.IsZero() || log.Origin.Seen.Equal(moment) {
-		return log.Previous == previous || r.isBetween()
+	saysSo := log.Previous == previous || r.isBetween()
+	if log.Origin.Seen.IsZero() || log.Origin.Seen.Equal(moment) {
+		return saysSo
+	}
+	if start := r.asked(previous).start; first.IsZero() { // it is empty
+		return saysSo && !start.IsZero() && log.Origin.Seen.After(start)
 	}
 	toCurrent, mayBeCurrent := r.current.distance(first)
 	toPrevious, mayBePrevious := r.previous.distance(first)
@@ -216,7 +219,7 @@ func (c *Cluster) cutsIn(logs []*bundle.Log) (warnings []string) {
 		if log.Origin.Partial {
 			warnings = append(warnings, "the log is too long, and only its first and last lines were read")
 		}
-		if log.Scan != nil && (!log.Scan.From.IsZero() || log.Scan.Interrupted) && len(logs) == 1 && strings.Contains(log.Origin.Source, ".followed.") {
+		if scan := log.Scan; scan != nil && (!scan.From.IsZero() || scan.Interrupted) && !log.Origin.Seen.Equal(c.Time) {
 			warnings = append(warnings, "the log was not collected in full: the recorder read only a part of it")
 		}
 	}

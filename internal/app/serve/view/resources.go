@@ -90,7 +90,7 @@ func (c *Cluster) addResources(objects []*stored.Object) {
 		var crd definition
 		_ = json.Unmarshal(object.JSON(), &crd) // a bundle keeps no spec of a CRD
 		kind := schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}
-		if kind.Group == "" || crd.Spec.Names.Plural == "" {
+		if kind.Group == "" || kind.Kind == "" || crd.Spec.Names.Plural == "" {
 			continue
 		}
 		if byKind[kind] == nil {
@@ -103,6 +103,9 @@ func (c *Cluster) addResources(objects []*stored.Object) {
 	}
 	for _, r := range c.Resources {
 		r.Version = cmp.Or(r.Version, "v1")
+		if r.ShortNames == nil && r.Columns == nil {
+			r.ShortNames = r.usualShortNames()
+		}
 		r.reads = c.listsOf(r.readNames()...)
 		r.settleObjects()
 	}
@@ -184,18 +187,20 @@ func (c *Cluster) emptyCustomResources() (empty []*Resource) {
 		plural, group, _ := strings.Cut(what, ".")
 		empty = append(empty, &Resource{APIResource: metav1.APIResource{Group: group, Name: plural, Kind: kinds.PrintedAs(what).Name, Namespaced: true}, IsCustom: true})
 	}
-	for _, r := range slices.Concat(c.Resources, empty) {
-		if printed := kinds.PrintedAs(r.QualifiedName()); r.Row == nil && r.Columns == nil && r.IsCustom && printed.Group == r.Group {
-			r.ShortNames = printed.Short
-		}
-	}
 	return empty
+}
+
+// usualShortNames returns those that a well-known operator gives the resource.
+func (r *Resource) usualShortNames() []string {
+	if printed := kinds.PrintedAs(r.QualifiedName()); r.IsCustom && printed.Group == r.Group {
+		return printed.Short
+	}
+	return nil
 }
 
 // readNames returns each Read.What that can stand for the resource.
 func (r *Resource) readNames() []string {
-	names := []string{r.QualifiedName(), kinds.ReadOf(r.Group, r.Kind)}
-	return slices.Compact(names)
+	return slices.Compact([]string{r.QualifiedName(), kinds.ReadOf(r.Group, r.Kind)})
 }
 
 // listsOf returns the reads of those names that are of a list, and not of one object.
