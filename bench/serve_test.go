@@ -20,8 +20,7 @@ import (
 // bundleOf writes objects, by the plural of their kind, into a bundle as a collector would.
 func bundleOf(b *testing.B, lists ...map[string]iter.Seq[string]) string {
 	b.Helper()
-	location := filepath.Join(b.TempDir(), "bundle.tar.gz")
-	w, err := store.Create(location, "bench", store.Snapshot{Time: time.Now()})
+	w, err := store.Create(filepath.Join(b.TempDir(), "bundle.tar.gz"), "bench", store.Snapshot{Time: time.Now()})
 	must(b, err)
 	files := map[string]*store.ListWriter{}
 	for _, list := range lists {
@@ -38,7 +37,8 @@ func bundleOf(b *testing.B, lists ...map[string]iter.Seq[string]) string {
 		must(b, files[resource].Close())
 		w.Record(bundle.Read{What: resource, Outcome: bundle.OK})
 	}
-	must(b, w.Close())
+	location, err := w.Close()
+	must(b, err)
 	return location
 }
 

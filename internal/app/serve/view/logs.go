@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -93,7 +94,7 @@ const startSlack = 2 * time.Second
 
 // distance returns how far a time is outside the run, and false if it is too far to be of it.
 func (r run) distance(at time.Time) (distance time.Duration, isNear bool) {
-	if r.start.IsZero() || !r.end.IsZero() && at.After(r.end) {
+	if r.start.IsZero() || !r.end.IsZero() && !at.Before(r.end) {
 		return 0, false
 	}
 	distance = max(r.start.Sub(at), 0)
@@ -143,7 +144,9 @@ func (r runs) shows(log *bundle.Log, previous bool, moment time.Time) bool {
 	toCurrent, mayBeCurrent := r.current.distance(first)
 	toPrevious, mayBePrevious := r.previous.distance(first)
 	if mayBeCurrent && mayBePrevious {
-		mayBePrevious = toPrevious < toCurrent || toPrevious == toCurrent && log.Previous
+		// The container restarted within the second in which it ended.
+		_, endsInTime := r.previous.distance(lastTime(log))
+		mayBePrevious = endsInTime && (toPrevious < toCurrent || log.Previous)
 		mayBeCurrent = !mayBePrevious
 	}
 	if previous || r.isBetween() {
@@ -155,6 +158,12 @@ func (r runs) shows(log *bundle.Log, previous bool, moment time.Time) bool {
 func firstTime(log *bundle.Log) time.Time {
 	first, _ := message.SplitTimestamp(log.Text)
 	return first
+}
+
+func lastTime(log *bundle.Log) time.Time {
+	text := strings.TrimSuffix(log.Text, "\n")
+	last, _ := message.SplitTimestamp(text[strings.LastIndexByte(text, '\n')+1:])
+	return last
 }
 
 // whyNone returns the kubelet's own error if the run that was asked for never took place, and otherwise nil.
