@@ -131,6 +131,7 @@ func TestKubectlReadsABundleAsItReadItsCluster(t *testing.T) {
 		"cluster-info":               "https://127.0.0.1:",
 		"auth can-i list pods":       "yes\nstatus 0",
 		"auth can-i delete pods":     "no - this is inquest serve",
+		"logs db-0 -c prepare":       `the log of container "prepare" in pod "db-0" was not collected`,
 		"get sa":                     "serviceaccounts were not collected\nstatus 1",
 		"delete pod db-0":            "nothing in it can be changed\nstatus 1",
 		"scale sts/db --replicas 0":  "read-only",

@@ -78,7 +78,9 @@ func atFirst(tries int, match tc.Match, fault tc.Fault) func(*trial) {
 func lostNothing(v *verdict) { v.expectRoot().expectGapsOnlyIn(journalGap) }
 
 func lostEvents(why bundle.Outcome, detail string) func(*verdict) {
-	return func(v *verdict) { v.expectRoot().expectGap("events", why, detail).expectGapsOnlyIn("events", journalGap) }
+	return func(v *verdict) {
+		v.expectRoot().expectGap("events", why, detail).expectGapsOnlyIn("events", journalGap)
+	}
 }
 
 func lostAll(why bundle.Outcome, detail string) func(*verdict) {

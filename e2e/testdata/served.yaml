@@ -9,10 +9,8 @@ spec:
     metadata: {labels: {app: web}}
     spec:
       terminationGracePeriodSeconds: 1
-      initContainers:
-      - {name: prepare, image: &image registry.example.test/lab/busybox:1, command: [echo, prepared]}
       containers:
-      - {name: app, image: *image, command: [sh, -c, 'seq 5; echo; echo last; exec sleep 3600'], resources: {requests: {cpu: 10m}}}
+      - {name: app, image: &image registry.example.test/lab/busybox:1, command: [sh, -c, 'seq 5; echo; echo last; exec sleep 3600'], resources: {requests: {cpu: 10m}}}
       - {name: proxy, image: *image, command: [sh, -c, 'echo proxying; exec sleep 3600']}
 ---
 apiVersion: apps/v1
@@ -24,6 +22,8 @@ spec:
     metadata: {labels: {app: db}}
     spec:
       terminationGracePeriodSeconds: 1
+      initContainers:
+      - {name: prepare, image: registry.example.test/lab/busybox:1, command: [echo, prepared]}
       volumes: [{name: state, emptyDir: {}}]
       containers:
       - name: db
