@@ -13,7 +13,7 @@ var newerEventFields = map[string]string{
 
 func (c *Cluster) addNewerEvents() {
 	newer := *c.of(kinds.Event)
-	newer.Group, newer.Version = newerEventsGroup, "v1"
+	newer.Group, newer.Version, newer.ShortNames = newerEventsGroup, "v1", nil
 	c.Resources = append(c.Resources, &newer)
 }
 

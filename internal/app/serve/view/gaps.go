@@ -81,10 +81,13 @@ func (r *Resource) gap(namespace string) string {
 		return fmt.Sprintf("%s were not collected in full (%s)", name, r.cluster.explain(*failure))
 	case failure != nil:
 		return fmt.Sprintf("%s were not collected (%s)", name, r.cluster.explain(*failure))
-	case len(listed) > 0:
+	case len(listed) > 0 && r.cluster.isBundle:
 		return fmt.Sprintf("%s were not collected outside %s", name, namespacesIn(listed))
+	case len(listed) > 0:
+		// A dump does not say whether it was made with -n, or the other namespaces had none.
+		return fmt.Sprintf("%s were not collected outside %s, as far as the input shows", name, namespacesIn(listed))
 	case len(r.in(namespace)) > 0:
-		return fmt.Sprintf("%s were not collected in full: the input has single objects, and no list", name)
+		return fmt.Sprintf("%s may not have been collected in full: the input has no complete list of them", name)
 	}
 	return name + " were not collected"
 }

@@ -72,6 +72,8 @@ func (r *Resource) Described() metav1.APIResource {
 	described.Group, described.Version, described.Verbs = "", "", metav1.Verbs{}
 	if r.isHeld() {
 		described.Verbs = metav1.Verbs{"get", "list", "watch"}
+	} else {
+		described.Categories = nil
 	}
 	if r.isInAll() {
 		described.Categories = slices.Concat(described.Categories, []string{"all"})

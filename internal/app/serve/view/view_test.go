@@ -103,10 +103,10 @@ func TestWhatWasNotCollectedIsNeverAnEmptyList(t *testing.T) {
 		want      string
 	}{
 		{"no read", nil, "other", "Forbidden: pods were not collected"},
-		{"single objects", nil, "shop-2", "shop-2/web; pods were not collected in full: the input has single objects, and no list"},
+		{"single objects", nil, "shop-2", "shop-2/web; pods may not have been collected in full: the input has no complete list of them"},
 		{"the listed namespace", []bundle.Read{inShop}, "shop", "shop/db shop/web"},
-		{"another namespace", []bundle.Read{inShop}, "other", "Forbidden: pods were not collected outside the namespace shop"},
-		{"all namespaces", []bundle.Read{inShop}, "", "shop-2/web shop/db shop/web; pods were not collected outside the namespace shop"},
+		{"another namespace", []bundle.Read{inShop}, "other", "Forbidden: pods were not collected outside the namespace shop, as far as the input shows"},
+		{"all namespaces", []bundle.Read{inShop}, "", "shop-2/web shop/db shop/web; pods were not collected outside the namespace shop, as far as the input shows"},
 		{"refused", []bundle.Read{{What: "pods", Outcome: bundle.Forbidden, Detail: "no\x1b[2J"}}, "other", `Forbidden: pods were not collected (forbidden: no\x1b[2J)`},
 		{"cut off", []bundle.Read{{What: "pods", Outcome: bundle.CutOff}}, "shop-2", "shop-2/web; pods were not collected in full (cut-off)"},
 		{"one pod was read", []bundle.Read{{What: "pods", Name: "web", Outcome: bundle.OK}}, "other", "Forbidden: pods were not collected"},
