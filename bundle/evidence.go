@@ -5,6 +5,8 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inquest/inquest/internal/kube/stored"
 )
 
 // Evidence is everything known about one run, whatever it was read from.
@@ -70,6 +72,8 @@ type Evidence struct {
 	Mentions []Mention
 	// Unread are the passages of a text that no reader took.
 	Unread []Passage
+	// Stored holds the objects as the input has them. It is for inquest serve, and is otherwise empty.
+	Stored stored.Cluster `json:"-"`
 	// Inputs are the captures that were found in what the user gave, used or not.
 	Inputs []Input
 	// Secrets are literals found in values, env and rendered Secrets. They are never stored.

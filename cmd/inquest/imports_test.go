@@ -36,7 +36,7 @@ func documentedLayers(t *testing.T) (layers []layer) {
 var onlyFor = map[string][]string{
 	"k8s.io/client-go":                       {"collect"},
 	"github.com/google/go-containerregistry": {"internal/images"},
-	"net/http":                               {"cmd", "collect", "internal/images"},
+	"net/http":                               {"cmd", "collect", "internal/app/serve", "internal/images"},
 	"os":                                     {"cmd", "collect", "internal/app", "internal/base/archive", "internal/images", "internal/store"},
 	"github.com/urfave/cli":                  {"cmd"},
 	"testing":                                {},
@@ -87,8 +87,8 @@ func mayImport(layers []layer, pkg, imported string) bool {
 		own, other := layerOf(layers, pkg), layerOf(layers, ours)
 		return other >= own && !strings.Contains(layers[own].avoids, "`"+layers[other].folder+"`")
 	}
-	// JSONPath is the one part of client-go that reaches no server.
-	if imported == "k8s.io/client-go/util/jsonpath" {
+	// JSONPath and the types of a kubeconfig are the parts of client-go that reach no server.
+	if imported == "k8s.io/client-go/util/jsonpath" || imported == "k8s.io/client-go/tools/clientcmd/api/v1" {
 		return true
 	}
 	for restricted, allowed := range onlyFor {

@@ -30,7 +30,7 @@ func main() {
 func commands() []*cli.Command {
 	return []*cli.Command{
 		analyzeCommand(), collectCommand(), recordCommand(), runCommand(), waitCommand(), diffCommand(), triageCommand(),
-		imagesCommand(), demoCommand(), completionCommand(),
+		serveCommand(), imagesCommand(), demoCommand(), completionCommand(),
 	}
 }
 

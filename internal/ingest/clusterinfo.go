@@ -66,7 +66,7 @@ func readClusterInfoStream(file archive.File) *bundle.Evidence {
 	evidence := &bundle.Evidence{}
 	outside, whole := takeLogBlocks(evidence, file)
 	lists, _, _ := bytes.Cut(outside, []byte("Cluster info dumped to "))
-	documents, err := decodeFile(archive.File{Path: file.Path, Data: lists}, "")
+	documents, err := decodeFile(archive.File{Path: file.Path, Data: lists, Verbatim: file.Verbatim}, "")
 	for _, document := range documents {
 		if !document.cut {
 			document.Reads = listReads(document, "")

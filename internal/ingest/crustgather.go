@@ -15,6 +15,7 @@ import (
 	"github.com/inquest/inquest/internal/base/archive"
 	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/stored"
 	"github.com/inquest/inquest/internal/store/codec"
 )
 
@@ -53,7 +54,7 @@ func readCrustGather(t tree) *bundle.Evidence {
 		}
 		patches := t.data(strings.TrimSuffix(name, ".yaml") + ".patch")
 		what := crustResource(m[2], m[3])
-		if what == kinds.CRD.Plural && patches == nil {
+		if what == kinds.CRD.Plural && patches == nil && !file.Verbatim {
 			file.Data = withoutSpec(file.Data)
 		}
 		if err := addRecordedObject(into, file, patches); err != nil {
@@ -126,6 +127,9 @@ func addRecordedObject(evidence *bundle.Evidence, file archive.File, patches []b
 		at := func(change string) string { return recorded.Metadata.Annotations["crust-gather.io/"+change] }
 		origin.Seen, origin.Deleted = later(parseTime(at("added")), parseTime(at("updated"))), parseTime(at("deleted"))
 		evidence.Time = later(origin.Seen, origin.Deleted)
+	}
+	if file.Verbatim {
+		codec.KeepObjects(evidence, object, stored.Object{Deleted: origin.Deleted})
 	}
 	if problem := codec.AddObjects(evidence, object, "", origin); problem != nil {
 		return problem

@@ -26,6 +26,8 @@ type Options struct {
 	Redactor *redact.Redactor
 	// Memory sets the limits on the size of each input.
 	Memory archive.Memory
+	// Verbatim fills Evidence.Stored.
+	Verbatim bool
 }
 
 // A format finds the captures of one tool, at any depth of an input.
@@ -63,6 +65,9 @@ func load(paths []string, options Options) (*bundle.Evidence, error) {
 	if err := checkPicked(inputs, run.Inputs, options.Snapshot); err != nil {
 		return nil, err
 	}
+	if !options.Verbatim {
+		dropStored(run)
+	}
 	return run, nil
 }
 
@@ -75,6 +80,9 @@ func loadOne(path string, options Options) (*loadedInput, error) {
 		return in, err
 	} else if err != nil {
 		return nil, err
+	}
+	if options.Verbatim {
+		markVerbatim(files)
 	}
 	in, err := readInput(files, name, options.Snapshot)
 	if err != nil {

@@ -50,6 +50,9 @@ func openBundle(files map[string]archive.File, root string) []*capture {
 	if err != nil {
 		return []*capture{{format: formatBundle, place: root, rank: rankBundle, read: func() (*bundle.Evidence, error) { return nil, err }}}
 	}
+	for _, file := range files {
+		opened.Verbatim = opened.Verbatim || file.Verbatim
+	}
 	return bundleCaptures(opened, root)
 }
 

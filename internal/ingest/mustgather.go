@@ -97,6 +97,7 @@ func addMaskedSecrets(evidence *bundle.Evidence, file archive.File) {
 	}
 	for _, document := range documents {
 		evidence.Resources = append(evidence.Resources, document.Resources...)
+		evidence.Stored.Objects = append(evidence.Stored.Objects, document.Stored.Objects...)
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/inquest/inquest/internal/base/jsonlist"
 	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/stored"
 	"github.com/inquest/inquest/internal/model/combine"
 	"github.com/inquest/inquest/internal/store/codec"
 )
@@ -59,6 +60,9 @@ func (d document) decode(file archive.File, kindHint string) decoded {
 		start: string(d.json[:min(reach, len(d.json))]), end: string(d.json[max(0, len(d.json)-reach):]),
 	}
 	result.problem = codec.AddObjects(result.Evidence, d.json, kindHint, bundle.Origin{Source: file.Path, Partial: d.partial})
+	if file.Verbatim && !d.partial {
+		codec.KeepObjects(result.Evidence, d.json, stored.Object{Kind: kindHint})
+	}
 	return result
 }
 

@@ -85,7 +85,7 @@ func (p *pieces) send(continued bool, decode func(text []byte) ([]decoded, error
 }
 
 func (p *pieces) decodeText(text []byte) ([]decoded, error) {
-	return decodeFile(archive.File{Path: p.file.Path, Data: text}, p.kindHint)
+	return decodeFile(archive.File{Path: p.file.Path, Data: text, Verbatim: p.file.Verbatim}, p.kindHint)
 }
 
 // nextItem counts an item, and reports whether the piece is full.

@@ -8,6 +8,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/archive"
 	"github.com/inquest/inquest/internal/base/jsonlist"
+	"github.com/inquest/inquest/internal/kube/stored"
 	"github.com/inquest/inquest/internal/store/codec"
 )
 
@@ -80,6 +81,9 @@ func (c *jsonCutter) sendItems(continued bool) {
 			items[i], start = text[start:end], end
 		}
 		result.problem = cmp.Or(result.problem, codec.AddItems(result.Evidence, items, itemType, bundle.Origin{Source: c.file.Path}))
+		if c.file.Verbatim {
+			codec.KeepItems(result.Evidence, items, stored.Object{APIVersion: itemType.APIVersion, Kind: itemType.Kind})
+		}
 		return []decoded{result}, nil
 	})
 }

@@ -18,6 +18,8 @@ import (
 // Bundle is a bundle opened for reading.
 type Bundle struct {
 	Manifest Manifest
+	// Verbatim makes whoever reads the bundle fill Evidence.Stored.
+	Verbatim bool
 
 	// files are the paths of everything in the bundle, relative to its manifest and sorted.
 	files []string

@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube/stored"
 	"github.com/inquest/inquest/internal/store/codec"
 )
 
@@ -26,6 +27,7 @@ func (b *Bundle) ReadSnapshot(snapshot Snapshot) *bundle.Evidence {
 	if snapshot.Group != "" && snapshot.Member != nil {
 		e.Label = snapshot.Member.Name
 	}
+	e.Stored.Version = snapshot.Cluster.Version
 	dir := snapshotPath(snapshot.Name) + "/"
 	loaded := map[string]error{}
 	for _, source := range b.files {
@@ -135,19 +137,34 @@ func (b *Bundle) loadObjects(e *bundle.Evidence, origin bundle.Origin) error {
 	r := bufio.NewReaderSize(file, 64<<10)
 	if head, _ := r.Peek(len(listHead) + 1); string(head) == listHead+"\n" {
 		_, _ = r.Discard(len(head))
-		return loadLines(e, r, origin)
+		return b.loadLines(e, r, origin)
 	}
 	data, err := readAll(b.open, origin.Source)
 	if err != nil {
 		return err
 	}
+	if b.Verbatim {
+		codec.KeepObjects(e, data, storedIn(origin.Source))
+	}
 	return codec.AddObjects(e, data, "", origin)
+}
+
+// storedIn describes the objects of a list's file, which is named after its read.
+func storedIn(source string) stored.Object {
+	return stored.Object{Read: strings.TrimSuffix(path.Base(source), ".json")}
+}
+
+func (b *Bundle) addItems(e *bundle.Evidence, items [][]byte, origin bundle.Origin) error {
+	if b.Verbatim {
+		codec.KeepItems(e, items, storedIn(origin.Source))
+	}
+	return codec.AddItems(e, items, metav1.TypeMeta{}, origin)
 }
 
 // batchSize is how many objects are decoded together, which lets them be decoded in parallel.
 const batchSize = 1024
 
-func loadLines(e *bundle.Evidence, r io.Reader, origin bundle.Origin) (damage error) {
+func (b *Bundle) loadLines(e *bundle.Evidence, r io.Reader, origin bundle.Origin) (damage error) {
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, MaxFileSize)
 	var batch [][]byte
@@ -158,10 +175,10 @@ func loadLines(e *bundle.Evidence, r io.Reader, origin bundle.Origin) (damage er
 			batch = append(batch, bytes.Clone(bytes.TrimSuffix(lines.Bytes(), []byte(","))))
 		}
 		if len(batch) == batchSize {
-			damage, batch = cmp.Or(damage, codec.AddItems(e, batch, metav1.TypeMeta{}, origin)), nil
+			damage, batch = cmp.Or(damage, b.addItems(e, batch, origin)), nil
 		}
 	}
-	damage = cmp.Or(lines.Err(), damage, codec.AddItems(e, batch, metav1.TypeMeta{}, origin))
+	damage = cmp.Or(lines.Err(), damage, b.addItems(e, batch, origin))
 	if !ended {
 		return cmp.Or(damage, io.ErrUnexpectedEOF)
 	}

@@ -13,24 +13,6 @@ import (
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
-// storageFields puts two built-in kinds through the allow-list, with these further paths: a class's parameters
-// and a volume's attributes and mount options can hold a storage system's credentials, under any name.
-var storageFields = map[string][][]string{
-	kinds.StorageClass.Plural: {
-		{"provisioner"}, {"volumeBindingMode"}, {"reclaimPolicy"}, {"allowVolumeExpansion"},
-		{"allowedTopologies", "matchLabelExpressions", "*"},
-		{"metadata", "annotations", "storageclass.kubernetes.io/is-default-class"},
-		{"metadata", "annotations", "storageclass.beta.kubernetes.io/is-default-class"},
-	},
-	kinds.PersistentVolume.Plural: {
-		{"spec", "storageClassName"}, {"spec", "capacity", "*"}, {"spec", "accessModes"}, {"spec", "volumeMode"},
-		{"spec", "persistentVolumeReclaimPolicy"}, {"spec", "claimRef", "*"}, {"spec", "csi", "driver"},
-		{"spec", "nodeAffinity", "required", "nodeSelectorTerms", "*", "*"},
-		{"status", "lastPhaseTransitionTime"},
-		{"metadata", "annotations", "pv.kubernetes.io/provisioned-by"},
-	},
-}
-
 // LearnSpec learns the secrets in a custom resource's spec, and returns them. Nothing waits for these: there
 // can be hundreds of kinds, and some hang. What was written before is scrubbed again at the end.
 func LearnSpec(r catalog.Resource, object *unstructured.Unstructured, redactor *redact.Redactor) []string {
@@ -53,40 +35,15 @@ func Object(r catalog.Resource, object *unstructured.Unstructured, redactor *red
 	if !kind.KeepsManagers() {
 		object.SetManagedFields(nil)
 	}
-	switch storage, isStorage := storageFields[r.What()]; {
-	case isStorage:
-		object.Object = redact.AllowListed(object.Object, storage)
-	case r.Kept != nil:
-		object.Object = redact.AllowListed(object.Object, r.Kept)
-	case r.Is(catalog.SecretValues), r.Is(catalog.ConfigMaps):
-		keepOnlyKeys(object)
-	case r.Extra:
+	if reduced, isReduced := redact.Reduced(kind, object.Object); isReduced {
+		object.Object = reduced
+	} else if r.Extra {
 		object.Object = redact.AllowListed(object.Object, keptOf(r, object))
-	case r.Is(catalog.Nodes):
-		dropCloudIdentifiers(object)
 	}
 	redactor.Object(object.Object)
 	if digests != nil {
 		object.Object[digest.Field] = digests
 	}
-}
-
-// keepOnlyKeys reduces a Secret or a ConfigMap to its identity, its type and the names of its keys.
-func keepOnlyKeys(object *unstructured.Unstructured) {
-	keys := []any{}
-	for _, key := range kube.DataKeys(object.Object) {
-		keys = append(keys, key)
-	}
-	object.Object = redact.AllowListed(object.Object, [][]string{{"type"}})
-	object.Object[kube.DataKeysField] = keys
-}
-
-// dropCloudIdentifiers removes what names a node's account and instance, and says nothing of its health.
-func dropCloudIdentifiers(node *unstructured.Unstructured) {
-	unstructured.RemoveNestedField(node.Object, "spec", "providerID")
-	unstructured.RemoveNestedField(node.Object, "status", "nodeInfo", "machineID")
-	unstructured.RemoveNestedField(node.Object, "status", "nodeInfo", "systemUUID")
-	unstructured.RemoveNestedField(node.Object, "metadata", "annotations", "csi.volume.kubernetes.io/nodeid")
 }
 
 // keptOf returns the paths that the analysis reads of an object, beyond those that every allow-list has.

@@ -26,6 +26,8 @@ type File struct {
 	Cut bool
 	// Err says why a file or a nested archive could not be read.
 	Err error
+	// Verbatim is for the caller to set. It asks whoever decodes the file to keep the text of its objects too.
+	Verbatim bool
 
 	long *packed
 }

@@ -47,7 +47,7 @@ func (f File) Whole() File {
 		return File{Path: f.Path, Err: f.long.tooLarge}
 	}
 	data, err := readUpTo(f.Open(), f.long.size, f.long.size)
-	return File{Path: f.Path, Data: data, Err: err}
+	return File{Path: f.Path, Data: data, Err: err, Verbatim: f.Verbatim}
 }
 
 // readList holds a list as plain text while there is room for that, and else packed.

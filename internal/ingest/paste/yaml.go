@@ -12,6 +12,7 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/ingest/text/output"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/stored"
 	"github.com/inquest/inquest/internal/store/codec"
 )
 
@@ -107,6 +108,9 @@ func (r *reader) addDocument(document []byte) {
 		origin := r.origin()
 		origin.Partial = o.Metadata.UID == "" || o.Status == nil
 		r.decode(document, "", origin, false)
+		if o.Metadata.UID != "" {
+			codec.KeepObjects(&r.found.Evidence, document, stored.Object{})
+		}
 		if output.IsFluxKind(ref.Kind) || ref.Kind == "Pod" || ref.Kind == "Application" || kinds.Named(ref.Kind) == nil {
 			r.subject = ref
 		}

@@ -55,6 +55,7 @@ func (r *recorded) completedBy(snapshot store.Snapshot, e *bundle.Evidence) *bun
 		alone.Label = cmp.Or(e.Label, r.Label)
 		alone.Reads = append(alone.Reads, slices.DeleteFunc(e.Reads, func(read bundle.Read) bool { return !isOfTheTest(read) })...)
 		if !another && !blank {
+			alone.Stored.Version = e.Stored.Version
 			alone.Logs = append(alone.Logs, e.Logs...) // of the pods that outlived the teardown
 			r.offerReplay(alone)
 		}
@@ -193,6 +194,9 @@ func (r *recorded) addObjects(e *bundle.Evidence, cut *entry, top *overlay) {
 			e.EarlierStates = append(e.EarlierStates, h.earlierStates(cut, r.source())...)
 		}
 		stale := top != nil && !top.fresh && !origin.Gone() && h.kind() != kinds.Event
+		if r.bundle.Verbatim && !superseded && !stale {
+			h.keep(e, cut, origin.Deleted)
+		}
 		if superseded || stale || origin.Gone() && !h.outlivesDeletion() {
 			continue
 		}

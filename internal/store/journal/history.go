@@ -11,6 +11,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/stored"
 	"github.com/inquest/inquest/internal/store/codec"
 )
 
@@ -114,6 +115,13 @@ func (h *history) identity() identity {
 	_ = json.Unmarshal(h.states[0].Object, &object)
 	resource := bundle.Resource{TypeMeta: object.TypeMeta, ObjectMeta: metav1.ObjectMeta{Namespace: h.namespace, Name: h.name, UID: object.Metadata.UID}}
 	return identityOf(resource.Object())
+}
+
+// keep adds the object's text to e.Stored, as it was at a place or when it was deleted.
+func (h *history) keep(e *bundle.Evidence, cut *entry, deleted time.Time) {
+	if h.what != bundle.ReadHelmStorage {
+		codec.KeepItems(e, [][]byte{fold(h.statesBefore(cut, false))}, stored.Object{Read: h.what, Deleted: deleted})
+	}
 }
 
 // addTo files the object as it was after the given states.
