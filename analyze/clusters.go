@@ -45,7 +45,7 @@ func judgeRun(evidence *bundle.Evidence, green []judgedRun) judgedRun {
 	run.remotes = findRemoteReleases(run.clusters)
 	for i, own := range perCluster {
 		// A release in another cluster waits for these objects, so a fault among them is a root whatever else has failed.
-		if awaited := run.awaitedIn(i); len(awaited) > 0 {
+		if awaited := slices.Concat(run.awaitedIn(i), run.awaitedAsAWhole(i)); len(awaited) > 0 {
 			run.clusters[i] = judge(own, greenGraphs[i], awaited...)
 		}
 	}
@@ -63,8 +63,12 @@ func (run judgedRun) finished() *Verdict {
 // combined returns the one verdict that covers the finished verdicts of all clusters.
 func (run judgedRun) combined() *Verdict {
 	if len(run.clusters) == 1 {
+		if run.clusters[0].sawNoCluster() {
+			run.clusters[0].leadWithTheOutput()
+		}
 		return run.clusters[0].verdict
 	}
+	run.excuseEmptyClusters()
 	for _, c := range run.clusters {
 		setCluster(reflect.ValueOf(c.verdict), c.verdict.Label)
 		for i, b := range c.verdict.Blocked {
@@ -75,8 +79,9 @@ func (run judgedRun) combined() *Verdict {
 	for _, remote := range run.remotes {
 		run.follow(remote)
 	}
+	run.followManagers()
 	worstFirst := slices.Clone(run.clusters)
-	slices.SortStableFunc(worstFirst, func(a, b judged) int { return b.severity() - a.severity() })
+	slices.SortStableFunc(worstFirst, func(a, b judged) int { return slices.Compare(run.rank(b), run.rank(a)) })
 
 	v := &Verdict{Schema: verdictSchema, Outcome: worstFirst[0].verdict.Outcome, Inputs: slices.Clone(run.inputs)}
 	for _, c := range worstFirst {

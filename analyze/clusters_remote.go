@@ -2,7 +2,6 @@ package analyze
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
@@ -32,7 +31,7 @@ const (
 	byNames
 	// byMarks means that objects in the cluster name the release in a label or an annotation.
 	byMarks
-	// byDestination means that the release names the cluster.
+	// byDestination means that the release names the cluster, or the Secret with its kubeconfig.
 	byDestination
 )
 
@@ -85,7 +84,7 @@ func (j judged) objectsOf(u *deploy.Unit) (objects []cluster.Key, strongest tie)
 			add(key, byNames)
 		}
 	}
-	if u.Destination != "" && u.Destination == j.verdict.Label {
+	if u.Destination != "" && u.Destination == j.verdict.Label || j.isReachedBy(u.Namespace, u.KubeconfigSecret) {
 		strongest = byDestination
 	}
 	return objects, strongest
@@ -128,7 +127,7 @@ func (run judgedRun) follow(remote remoteRelease) {
 		}
 		return
 	}
-	home.verdict.blockBehind(i, roots, remote.tie == byNames)
+	home.verdict.blockBehind(i, roots, crossing{why: "it deploys to ", citation: "deploys it", isGuess: remote.tie == byNames})
 }
 
 // onlyWaits reports whether a release has no fault of its own, or only repeats that of a root in its destination.
@@ -145,20 +144,18 @@ func onlyWaits(release *trace.Node, roots []*Root) bool {
 func (j judged) forgetStandIn(release Ref) {
 	v := j.verdict
 	v.Releases = slices.DeleteFunc(v.Releases, func(r Release) bool { return r.Ref == release && r.State == StateUnknown })
-	i := slices.IndexFunc(v.Doubts, func(doubt Finding) bool { return doubt.Ref == release && doubt.Code == health.StatusUnknown })
-	if i < 0 {
-		return
-	}
-	if v.Doubts = slices.Delete(v.Doubts, i, i+1); len(v.Doubts) == 0 {
-		v.Outcome, v.Summary = Healthy, "nothing is failing"
-	} else if i == 0 {
-		// The summary was that of the dropped doubt.
-		v.Summary, _, _ = strings.Cut(v.Doubts[0].Text, ". To settle it")
-	}
+	v.dropDoubt(func(doubt Finding) bool { return doubt.Ref == release && doubt.Code == health.StatusUnknown })
 }
 
-// blockBehind turns the i-th root into a release that is blocked behind roots of another cluster.
-func (v *Verdict) blockBehind(i int, roots []*Root, isGuess bool) {
+// crossing words the step from one cluster into another.
+type crossing struct {
+	// why comes before the other cluster's name, and citation after the object that waits.
+	why, citation string
+	isGuess       bool
+}
+
+// blockBehind turns the i-th root into one that is blocked behind roots of another cluster.
+func (v *Verdict) blockBehind(i int, roots []*Root, step crossing) {
 	release := v.Roots[i]
 	v.Roots = slices.Delete(v.Roots, i, i+1)
 	behind := 0
@@ -181,10 +178,10 @@ func (v *Verdict) blockBehind(i int, roots []*Root, isGuess bool) {
 		}
 	}
 	for _, root := range roots {
-		why := "it deploys to " + root.Cluster
-		v.Edges = append(v.Edges, Edge{From: release.Ref, To: root.Ref, Cluster: v.Label, ToCluster: root.Cluster, Inferred: isGuess, Why: why})
-		root.Blocks = append(root.Blocks, Branch{Ref: release.Ref, Cluster: v.Label, Behind: behind, Inferred: isGuess})
-		root.Evidence = append(root.Evidence, Citation{Text: release.Kind + " " + release.String() + " in " + v.Label + " deploys it", Inferred: true})
+		why := step.why + root.Cluster
+		v.Edges = append(v.Edges, Edge{From: release.Ref, To: root.Ref, Cluster: v.Label, ToCluster: root.Cluster, Inferred: step.isGuess, Why: why})
+		root.Blocks = append(root.Blocks, Branch{Ref: release.Ref, Cluster: v.Label, Behind: behind, Inferred: step.isGuess})
+		root.Evidence = append(root.Evidence, Citation{Text: release.Kind + " " + release.String() + " in " + v.Label + " " + step.citation, Inferred: true})
 		if root.FirstFailure == nil && release.FirstFailure != nil {
 			root.FirstFailure, root.Retries = new(*release.FirstFailure), release.Retries
 			root.FirstFailure.Cause = root.Cause // the release saw only its timeout

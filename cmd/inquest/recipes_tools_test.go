@@ -40,3 +40,11 @@ func TestToolRecipesFindTheKubeconfig(t *testing.T) {
 		})
 	}
 }
+
+func TestWithNoClusterTheVerdictIsOnTheOutput(t *testing.T) {
+	t.Parallel()
+	const kind = `printf ' ✓ Ensuring node image\n ✗ Preparing nodes\nERROR: failed to create cluster: the disk is full\n'; exit 2`
+	newRun(t, kind, "--keep-output").exits(2).has("out/verdict.txt", "no cluster was ever seen, and the test failed").
+		has("out/verdict.txt", "disk is full").has("out/verdict.txt", "--kubeconfig FILE").lacks("out/verdict.txt", "not collected")
+	newRun(t, kind).exits(2).has("out/verdict.txt", "--keep-output")
+}

@@ -58,6 +58,8 @@ type Unit struct {
 	Remote bool
 	// Destination names that cluster, if the unit does.
 	Destination string
+	// KubeconfigSecret names the Secret, in its own namespace, through which it reaches that cluster.
+	KubeconfigSecret string
 	// WaitsForObjects is false if Ready says nothing about its workloads.
 	WaitsForObjects bool
 	// OnlyARow is set if the unit appears only as one line of a table, such as that of flux get.

@@ -200,6 +200,9 @@ func splitChainsaw(s *sections, output []line) {
 var (
 	tapPlan   = lazy.Regexp(`^1\.\.\d+$`)
 	tapResult = lazy.Regexp(`^(?:(ok|not ok) \d+(?: -)?| ?([✓✗])) (.+?)(?: in \d+ ?ms| \[\d+\])?( # (?i:skip|todo).*)?(?: # .*)?$`)
+	// kindStep matches the progress of kind create cluster, which has the same marks as bats.
+	kindStep = lazy.Regexp(`^ ?[✓✗] (?:Ensuring node image|Preparing nodes|Writing configuration|Configuring the external load balancer|` +
+		`Starting control-plane|Installing (?:CNI|StorageClass)|Joining (?:more control-plane|worker) nodes|Waiting ≤ )`)
 )
 
 // splitTAP reads bats and other programs that print TAP. A test's output stands before its result, or after it as a comment.
@@ -211,7 +214,7 @@ func splitTAP(s *sections, output []line) {
 		switch isComment := strings.HasPrefix(l.text, "#") || strings.HasPrefix(l.text, "  "); {
 		case tapPlan.MatchString(l.text):
 			start, s.rest, before = l.time, append(s.rest, before...), nil
-		case m != nil:
+		case m != nil && !kindStep.MatchString(l.text):
 			s.current = s.named(m[3])
 			s.current.Status, s.current.Start, s.current.End, s.current.lines = results[m[1]+m[2]], start, l.time, before
 			if m[4] != "" {

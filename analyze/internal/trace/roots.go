@@ -36,6 +36,12 @@ func (r *Result) findRoots(green []*Result, awaited map[*Node]bool) []*Node {
 	holdsUpAWait := func(n *Node) bool {
 		return len(awaited) > 0 && failsSilently(n) && slices.ContainsFunc(append(holding.Behind(n), n), func(behind *Node) bool { return awaited[behind] })
 	}
+	// What a wait depends on matters to the test, even if only another cluster shows the tie.
+	for _, n := range list.Where(r.Nodes, holdsUpAWait) {
+		if n.Aside == Elsewhere || n.Aside == OfUnknownTest {
+			n.Aside = NotAside
+		}
+	}
 	groups := []func(*Node) bool{
 		// Units with a fault of their own.
 		func(n *Node) bool { return n.hasFault() || holdsUpAWait(n) },

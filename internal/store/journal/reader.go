@@ -37,6 +37,17 @@ func (r *recorded) isOneOfSeveral() bool {
 	return r.Member != nil && len(r.bundle.Manifest.Recorded(r.Journal)) > 1
 }
 
+// otherClusters returns the reads that tie the recording to the other clusters of its run, and to those that were left out.
+func (r *recorded) otherClusters() []bundle.Read {
+	reads := slices.Clone(r.bundle.Manifest.LeftOut(r.Journal))
+	if r.Member != nil {
+		for _, secret := range r.Member.Secrets {
+			reads = append(reads, bundle.Read{What: bundle.ReadKubeconfigSecret, Namespace: secret.Namespace, Name: secret.Name, Outcome: bundle.OK})
+		}
+	}
+	return reads
+}
+
 func readJournal(b *store.Bundle, journal store.Journal) *recorded {
 	r := &recorded{Journal: journal, bundle: b}
 	if r.isOneOfSeveral() {
@@ -124,7 +135,7 @@ func (r *recorded) gaps(cut *entry) (reads []bundle.Read) {
 	gap := func(format string, args ...any) {
 		reads = append(reads, bundle.Read{What: bundle.ReadJournal, Outcome: bundle.CutOff, Detail: fmt.Sprintf(format, args...)})
 	}
-	reads = slices.Clone(r.bundle.Manifest.LeftOut(r.Journal))
+	reads = r.otherClusters()
 	if r.damage != nil {
 		reads = append(reads, bundle.Read{What: bundle.ReadJournal, Outcome: bundle.Failed, Detail: r.damage.Error()})
 	}

@@ -62,6 +62,9 @@ func (d HelmReleases) Units(ix *cluster.Index, _ *deploy.Set) []*deploy.Unit {
 func (rd *reader) addHelmRelease(o *cluster.Object, hr *bundle.HelmRelease) {
 	r := rd.addCaptured(o, hr.Status.ObservedGeneration)
 	r.release, r.Suspended, r.Remote = hr, hr.Spec.Suspend, hr.Spec.KubeConfig != nil
+	if r.Remote && hr.Spec.KubeConfig.SecretRef != nil {
+		r.KubeconfigSecret = hr.Spec.KubeConfig.SecretRef.Name
+	}
 	r.Installs = helm.Release(hr.GetReleaseNamespace(), shortReleaseName(hr.GetReleaseName()))
 	r.Inventory, r.Sources, r.Version = rd.inventory(hr.Status.Inventory), rd.sourceChain(rd.chartSource(hr)), hr.Status.LastAttemptedRevision
 	for _, dependency := range hr.Spec.DependsOn {

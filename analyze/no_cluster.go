@@ -1,0 +1,56 @@
+package analyze
+
+import (
+	"slices"
+
+	"github.com/inquest/inquest/analyze/internal/health"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/model/combine"
+)
+
+// This file words the verdict on a recorded run in which no cluster ever answered. Creating it is then probably what failed.
+
+func (j judged) sawNoCluster() bool {
+	evidence := j.Index.Evidence()
+	wasRecorded := !evidence.Began.IsZero()
+	return wasRecorded && evidence.Recording == nil && !j.Index.ShowsPods() && !j.Index.Collected(kinds.Namespace.Plural)
+}
+
+// leadWithTheOutput puts the test's own error in the headline, and one doubt in the place of all that could not be read.
+func (j judged) leadWithTheOutput() {
+	v := j.verdict
+	if v.Outcome == Inconclusive {
+		v.Summary = "no cluster was ever seen" + j.whatTheTestSaid()
+	}
+	v.Doubts = list.Where(v.Doubts, func(doubt Finding) bool {
+		return doubt.Code != health.NothingToJudge && doubt.Code != health.TestFailed
+	})
+	v.Doubts = slices.Insert(v.Doubts, 0, Finding{
+		Code: health.NothingToJudge, Evidence: []Citation{},
+		Text: "No cluster was ever seen. To settle it, name the test's kubeconfig with --kubeconfig FILE.",
+	})
+	saysWhy := slices.ContainsFunc(v.Gaps, func(gap Gap) bool { return gap.What == combine.ReadCluster })
+	v.Gaps = list.Where(v.Gaps, func(gap Gap) bool {
+		isRepeat := saysWhy && gap.What == bundle.ReadJournal
+		return !isRepeat && (gap.Why != notCollected || gap.Detail != "")
+	})
+	for i := range v.Tests {
+		v.Tests[i].Remark = ""
+	}
+}
+
+func (j judged) whatTheTestSaid() string {
+	if !j.Index.TestFailed() {
+		return ""
+	}
+	i := slices.IndexFunc(j.verdict.Tests, func(test Test) bool { return test.Status == bundle.TestFailed && test.Message != "" })
+	switch {
+	case j.Index.Evidence().Output == nil && len(j.Index.Tests()) == 0:
+		return "; --keep-output would show why the test failed"
+	case i < 0:
+		return ", and the test failed"
+	}
+	return ", and the test failed: " + j.Index.Quote(j.verdict.Tests[i].Message)
+}
