@@ -87,13 +87,12 @@ func (internalAPI) Inspect(failure *bundle.Evidence, passes ...*bundle.Evidence)
 // inspect finishes the verdict on one cluster, and sets its Details.
 func inspect(run judged) {
 	v := run.finished()
-	in := &inspector{Result: run.Result, Details: &Details{}, seen: map[cluster.Key]bool{}, pods: map[cluster.Key]*cluster.Pod{}, quotes: quotesIn(v)}
-	for _, p := range run.Index.Pods() {
-		in.pods[p.Key] = p
-	}
+	in := &inspector{Details: &Details{}, seen: map[cluster.Key]bool{}, quotes: quotesIn(v)}
+	in.lookAt(run.Result)
 	if output := run.Index.Evidence().Output; output != nil {
 		in.Output = in.logEnd(output, ofCited.logLines).Lines
 	}
+	in.addRootsAndLeads(run.earlier, v)
 	in.addCited(run.Tests, v)
 	in.addUnits()
 	in.addMoments()
@@ -139,28 +138,73 @@ func quotesIn(v *Verdict) map[string][]string {
 	return quotes
 }
 
+// lookAt sets the state of the cluster from which details are taken.
+func (in *inspector) lookAt(r *trace.Result) {
+	in.Result, in.pods = r, map[cluster.Key]*cluster.Pod{}
+	for _, p := range r.Index.Pods() {
+		in.pods[p.Key] = p
+	}
+}
+
+// addRootsAndLeads adds the objects that explain each failed test as they were when it failed: first those of the roots, then those of the leads.
+// A root that the final state shows too is taken from there.
+func (in *inspector) addRootsAndLeads(states []*earlierState, v *Verdict) {
+	final := in.Result
+	defer in.lookAt(final)
+	addRoots := func(r *trace.Result, isEarlier bool) {
+		in.lookAt(r)
+		for _, n := range r.Roots() {
+			if slices.ContainsFunc(v.Roots, func(root Root) bool { return root.Ref == n.Ref && (root.AsOf != nil) == isEarlier }) {
+				in.addRoot(n)
+			}
+		}
+	}
+	addRoots(final, false)
+	for _, then := range states {
+		addRoots(then.Result, true)
+	}
+	for _, then := range states {
+		in.lookAt(then.Result)
+		failedThen := list.Where(then.Tests, func(test meanwhile.Test) bool { return slices.Contains(then.tests, then.nameOf(test.Test)) })
+		in.addWithPods(leadsOf(failedThen))
+	}
+}
+
+func (in *inspector) addRoot(root *trace.Node) {
+	in.add(root.Finding.Culprit.Key, root.Ref, ofCited)
+	in.add(root.Key, root.Ref, ofCited)
+	for _, step := range root.Trail() {
+		in.add(step.Key, root.Ref, ofCited)
+	}
+}
+
 // addCited adds the objects that the verdict mentions, before others can use up the room.
 func (in *inspector) addCited(tests []meanwhile.Test, v *Verdict) {
-	for _, root := range in.Roots() {
-		in.add(root.Finding.Culprit.Key, root.Ref, ofCited)
-		in.add(root.Key, root.Ref, ofCited)
-		for _, step := range root.Trail() {
-			in.add(step.Key, root.Ref, ofCited)
-		}
-	}
-	isCited := map[Ref]bool{}
-	for _, test := range tests {
-		for _, lead := range test.Leads {
-			isCited[lead.Ref] = true
-		}
-	}
+	isCited := leadsOf(tests)
 	for _, finding := range slices.Concat(v.Doubts, v.Notes) {
 		isCited[finding.Ref] = true
 	}
+	for _, p := range in.Index.Pods() {
+		if slices.ContainsFunc(in.Index.Logs(p), func(log *bundle.Log) bool { return in.quotes[log.Origin.Source] != nil }) {
+			isCited[p.Ref] = true
+		}
+	}
+	in.addWithPods(isCited)
+}
+
+func leadsOf(tests []meanwhile.Test) map[Ref]bool {
+	isLead := map[Ref]bool{}
+	for _, test := range tests {
+		for _, lead := range test.Leads {
+			isLead[lead.Ref] = true
+		}
+	}
+	return isLead
+}
+
+func (in *inspector) addWithPods(isCited map[Ref]bool) {
 	for _, o := range in.Index.Objects() {
-		hasQuotedLog := in.pods[o.Key] != nil && slices.ContainsFunc(in.Index.Logs(in.pods[o.Key]), func(log *bundle.Log) bool { return in.quotes[log.Origin.Source] != nil })
-		isPodOfCited := in.pods[o.Key] != nil && isCited[o.Top().Ref]
-		if isCited[o.Ref] || hasQuotedLog || isPodOfCited {
+		if isCited[o.Ref] || in.pods[o.Key] != nil && isCited[o.Top().Ref] {
 			in.add(o.Key, in.unitOf(o), ofCited)
 		}
 	}

@@ -98,7 +98,8 @@ func (j judged) compareWith(passes []judged) {
 	v.Notes = findings(diff.Notes)
 	v.Comparison = &Diff{
 		Schema: diffSchema, Summary: diff.Summary, Outcome: v.Outcome, Baselines: len(passes), Warnings: diff.Warnings,
-		Changed: findings(diff.Changed), OnlyInFailure: findings(diff.OnlyInFailure), InBoth: findings(diff.InBoth), OnlyInPass: findings(diff.OnlyInPass),
+		Changed: findings(diff.Changed), OnlyInFailure: append(j.rootsBesideTheGraph(), findings(diff.OnlyInFailure)...),
+		InBoth: findings(diff.InBoth), OnlyInPass: findings(diff.OnlyInPass),
 		NotComparable: findings(diff.NotComparable), Releases: v.Releases,
 	}
 	if diff.PartsWays != nil {

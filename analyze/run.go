@@ -30,10 +30,12 @@ func Run(evidence *bundle.Evidence) *Verdict {
 type judged struct {
 	compare.Run
 	verdict *Verdict
+	// earlier holds the verdicts on the moments at which tests failed, which verdict has drawn on.
+	earlier []*earlierState
 }
 
-// judge runs the phases: infer, index, units, findings, edges and roots, verdict. None changes what an earlier one made.
-func judge(evidence *bundle.Evidence, green []*trace.Result, awaited ...cluster.Key) judged {
+// judgeState runs the phases on one state of a cluster: infer, index, units, findings, edges and roots, verdict. None changes what an earlier one made.
+func judgeState(evidence *bundle.Evidence, green []*trace.Result, awaited ...cluster.Key) judged {
 	ix, units := deploy.Read(cluster.New(infer.Resolve(evidence)), deployers.All, generic.Deployer{})
 	findings := map[*deploy.Unit]*cause.Finding{}
 	for _, u := range units.All() {
@@ -60,7 +62,7 @@ func conclude(r *trace.Result, green []*trace.Result) judged {
 	v.Notes = findings(notes.OwnFirst(r, run.Notes))
 	v.decide(r)
 	run.Healthy = v.Outcome == Healthy
-	return judged{run, v}
+	return judged{Run: run, verdict: v}
 }
 
 // decide sets the outcome, the summary and the doubts.

@@ -86,6 +86,8 @@ type Root struct {
 	Culprit Culprit  `json:"culprit"`
 	// Tests names the failed tests that lead to it.
 	Tests []string `json:"tests,omitempty"`
+	// AsOf is set if it was judged when its test failed, and not at the end of the run.
+	AsOf *AsOf `json:"asOf,omitempty"`
 	// Trail is each step from the root to the culprit.
 	Trail        []Step        `json:"trail"`
 	FirstFailure *FirstFailure `json:"firstFailure" jsonschema:"nullable"`

@@ -22,14 +22,18 @@ func TestAGoTestInAnotherModule(t *testing.T) {
 		execute("", append([]string{"go", "-C", module}, command...)...).must(t)
 	}
 
-	run := inLab(t, "env", "INQUEST_OUT="+out, filepath.Join(module, "shop.test"), "-test.v")
+	// The helper and inquest run record the same test side by side.
+	ofRun := filepath.Join(scratch, "go-run")
+	run := inLab(t, binary, "run", "--out", ofRun, "--keep-output", "--", "env", "INQUEST_OUT="+out, filepath.Join(module, "shop.test"), "-test.v")
 
 	wantText(t, "the test's output", run.stdout, "--- PASS: TestSound", "--- FAIL: TestBroken", "the wait saw the crash", "go-broken/cart  crash-loop", "schema 41 is too new")
 	if left, _ := os.ReadDir(out); run.status != 1 || len(left) != 1 || left[0].Name() != "TestBroken" {
 		t.Errorf("it exited %d and left %v", run.status, left)
 	}
 	bundle := filepath.Join(out, "TestBroken")
-	wantVerdict(t, bundle, "failed", map[string]string{"Deployment go-broken/cart": "crash-loop"})
+	for _, input := range []string{bundle, ofRun} {
+		wantVerdict(t, input, "failed", map[string]string{"Deployment go-broken/cart": "crash-loop"})
+	}
 	files := readFiles(t, bundle)
 	files["the test's output"] = run.stdout
 	for name, text := range files {

@@ -37,6 +37,8 @@ var stuckDeleting = &Rule{
 		mayMatter := a.Waiting || a.failedIn(deploy.Removing)
 		podsExplainIt := len(a.Pods) > 0 && a.Failure != nil && !a.failedIn(deploy.Removing)
 		switch {
+		case a.failedIn(deploy.Removing) && a.Unit.Is(kinds.Namespace) && a.ix.Living(a.Unit.Key) != nil:
+			return a.explainNamespace(a.Unit.Key)
 		case i < 0 && a.failedIn(deploy.Removing) && !a.Unit.IsRelease():
 			f := a.byFailure("It was deleted, and had not gone when the wait for that ran out.")
 			f.Next, f.Unsettled = a.Unit.Describe(), "its finalizers would show what holds it"

@@ -95,7 +95,7 @@ var valuesMissing = &Rule{
 var apiUnreachable = &Rule{
 	Cause: Cause{
 		Code: "api-unreachable", Family: "API", Stage: Preparing,
-		Meaning: "The deployer cannot reach or log in to the cluster that it deploys to.",
+		Meaning: "The deployer cannot reach or log in to the cluster that it deploys to, or the API server was down when a test needed it.",
 		Next:    "check that cluster's API server, and the address and credentials in its kubeconfig",
 	},
 	find: func(a *Attempt) *Finding {

@@ -20,7 +20,9 @@ type cleanup []bundle.Lifetime
 func (c cleanup) start() time.Time { return c[0].Deleting }
 
 // moment is the last one before the run. A journal's times are in milliseconds.
-func (c cleanup) moment() Moment { return Moment{c.start().Add(-time.Millisecond), true} }
+func (c cleanup) moment() Moment {
+	return Moment{Time: c.start().Add(-time.Millisecond), BeforeCleanup: true}
+}
 
 // moments adds the test's end if a namespace had long been terminating by then, since that may be why the test failed.
 func (c cleanup) moments(end time.Time) []Moment {
@@ -95,6 +97,12 @@ func (o objects) isCleanup(run cleanup, end time.Time) bool {
 		return true
 	}
 	return len(run) > o.countLeftBy(run)
+}
+
+// isLastStep reports whether a test ended as soon as it had deleted something that it made, as after `kubectl run --rm`.
+func (o objects) isLastStep(run cleanup, end time.Time) bool {
+	wasMadeByTest := slices.ContainsFunc(run, func(life bundle.Lifetime) bool { return o.test.ranAt(life.Created) })
+	return wasMadeByTest && end.Sub(run.finish(end)) <= longestPause && !o.anyCreatedBetween(run.start(), end)
 }
 
 // countLeftBy counts the test's objects that outlast a run of deletions.

@@ -30,6 +30,8 @@ type Moment struct {
 	Time time.Time
 	// BeforeCleanup is set if the test went on to delete its objects.
 	BeforeCleanup bool
+	// MayBeAnothers is set if the cleanup may be that of another test, which passed.
+	MayBeAnothers bool
 }
 
 // rounding is how much later than its report says a test may have ended.
@@ -43,7 +45,7 @@ func Of(test Test, lifetimes []bundle.Lifetime) []Moment {
 		// The error came before the cleanup, so it was printed as it happened. Anything later may be the cleanup's doing.
 		moments := own.momentsBy(test.ErrorAt, 0)
 		if next := own.justBeforeNextDeletion(test.ErrorAt); !moments[0].BeforeCleanup {
-			moments = []Moment{{test.ErrorAt, true}, next}
+			moments = []Moment{{Time: test.ErrorAt, BeforeCleanup: true}, next}
 		}
 		return moments
 	}
@@ -118,8 +120,14 @@ func (o objects) momentsBy(end time.Time, slack time.Duration) []Moment {
 			return run.moments(end)
 		}
 	}
-	if len(runs) > 0 && o.isCleanup(runs[len(runs)-1], end) {
-		return runs[len(runs)-1].moments(end)
+	if len(runs) == 0 {
+		return []Moment{{Time: end}}
+	}
+	switch last := runs[len(runs)-1]; {
+	case o.isCleanup(last, end):
+		return last.moments(end)
+	case o.isLastStep(last, end):
+		return []Moment{{Time: end}, last.moment()}
 	}
 	return []Moment{{Time: end}}
 }
@@ -128,7 +136,9 @@ func (o objects) momentsBy(end time.Time, slack time.Duration) []Moment {
 func (o objects) earlierCleanups(before time.Time) (moments []Moment) {
 	for _, run := range slices.Backward(o.runsOfDeletions(before)) {
 		if run.hasNamespace() {
-			moments = append(moments, run.moment())
+			m := run.moment()
+			m.MayBeAnothers = true
+			moments = append(moments, m)
 		}
 	}
 	return moments

@@ -59,7 +59,8 @@ func TestMoments(t *testing.T) {
 		"a step deletes an object just before the error": {
 			lives: append(namespace("owl", "web", 1, 90, 99), life("Secret", "owl", "login", 2, 86, 86)), errorAt: 89, want: []int{89, 90},
 		},
-		"a step deletes one of several objects": {lives: append(stays, life("Secret", "owl", "login", 2, 98, 98)), want: []int{100}},
+		"a step deletes one of several objects": {lives: append(stays, life("Secret", "owl", "login", 2, 50, 50)), want: []int{100}},
+		"the last step deletes its pod":         {lives: append(stays, life("Pod", "owl", "smoke", 90, 98, 98)), want: []int{100, 98}},
 		"only the awaited object is deleted":    {lives: append(stays, life("Deployment", "owl", "db", 2, 98, 98)), awaited: "db", want: []int{98}},
 		"the awaited object does not come back": {lives: append(stays, life("Deployment", "owl", "db", 2, 70, 70)), awaited: "db", want: []int{100}},
 		"the test gives up on a deletion":       {lives: lives{life("Bucket", "owl", "media", 2, 80, 0)}, want: []int{100}},

@@ -65,7 +65,8 @@ var (
 	byCommand = lazy.Regexp(`^\s*(?:Error from server|(?:error|Error): |curl: |wget: )`)
 	refusal   = lazy.Regexp(`is forbidden|is invalid|webhook "|denied request`)
 	// summary matches what only says that something failed.
-	summary = lazy.Regexp(`^\s*(?:FAIL\b\s*(?:\S+\s+[\d.]+s)?$|g?make(?:\[\d+\])?: |(?i:(?:error: )?exit (?:status|code) \d+$)|\(?in test file|\(?from function|\++ )|' failed(?: with status \d+)?$`)
+	summary = lazy.Regexp(`^\s*(?:FAIL\b\s*(?:\S+\s+[\d.]+s)?$|g?make(?:\[\d+\])?: |(?i:(?:error: )?exit (?:status|code) \d+$)|` +
+		`(?i:(?:some|\d+(?: of \d+)?) (?:tests?|cases?|checks?) failed\W*$)|\(?in test file|\(?from function|\++ )|' failed(?: with status \d+)?$`)
 	// cleanup matches a line that a test prints when it tidies up.
 	cleanup = lazy.Regexp(`\| (?:CATCH|FINALLY|CLEANUP) +\| (?:RUN|BEGIN)|[Dd]eleting namespace|events from ns `)
 
@@ -82,7 +83,8 @@ func (t *Test) findErrors() {
 	// bats reports all that a test printed as its message.
 	isTranscript := strings.Contains(t.Message, "in test file ")
 	lines = untilCleanup(lines[max(0, len(lines)-searchedLines):])
-	earlier, lines := splitAtLastProgress(lines)
+	earlier, lines := t.splitAtFailedStep(lines)
+	lines = t.untilTeardown(lines)
 	t.Errors, t.FailedAt, t.cameUpAt = t.errorsIn(lines), t.Span.End, lastCameUp(earlier)
 	t.Errors = slices.Concat(t.refusalsBehind(earlier), t.Errors)
 	if n := len(t.Errors); n > 0 {
@@ -94,7 +96,7 @@ func (t *Test) findErrors() {
 		t.Test = t.withMessage(t.bestMessage(lines))
 	case isTranscript || summary.MatchString(t.Message):
 		t.Headline = t.bestMessage(lines)
-	case reported.isSpecific():
+	case reported.IsSpecific():
 		if n := len(t.Errors); n > 0 {
 			reported.before = t.Errors[n-1].before
 		}
@@ -154,7 +156,8 @@ func namesSameObject(a, b string) bool {
 	})
 }
 
-func (e Error) isSpecific() bool {
+// IsSpecific reports whether the error says what failed, unlike a summary such as "FAIL: checkout".
+func (e Error) IsSpecific() bool {
 	return e.Waited || ownFailure.MatchString(e.Text) || slowCall.MatchString(e.Text)
 }
 
@@ -232,8 +235,8 @@ func (t *Test) errorsIn(lines []line) (errors []Error) {
 		}
 		errors, next = append(errors, e), end
 	}
-	if slices.ContainsFunc(errors, Error.isSpecific) {
-		errors = lastStep(slices.DeleteFunc(errors, func(e Error) bool { return !e.isSpecific() }))
+	if slices.ContainsFunc(errors, Error.IsSpecific) {
+		errors = lastStep(slices.DeleteFunc(errors, func(e Error) bool { return !e.IsSpecific() }))
 	}
 	return errors[max(0, len(errors)-maxErrors):]
 }
@@ -265,7 +268,7 @@ func refusedTogether(a, b Error) bool {
 
 // bestMessage says in a line why a test failed whose runner gave no message.
 func (t *Test) bestMessage(lines []line) string {
-	if n := len(t.Errors); n > 0 && t.Errors[n-1].isSpecific() {
+	if n := len(t.Errors); n > 0 && t.Errors[n-1].IsSpecific() {
 		return t.withLastWords(t.Errors[n-1].Text, lines)
 	}
 	said := slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return summary.MatchString(l.text) })

@@ -155,7 +155,7 @@ func (t *Test) name(key cluster.Key, tie Tie) {
 func (t *Test) findSubjects(d directory, e *Error) {
 	e.About = append(t.resolve(d, spelled(e.Text)), d.servicesAt(e.Text)...)
 	// kubectl rollout status names its target only while it waits, and kubectl delete only when it begins.
-	isDeletion := strings.Contains(e.before, `" deleted`)
+	isDeletion := strings.Contains(e.before, `" deleted`) && byCommand.MatchString(e.Text)
 	if e.Waited && len(e.About) == 0 && (isDeletion || strings.Contains(strings.ToLower(e.before), "waiting")) {
 		e.About = t.resolve(d, spelled(e.before))
 	}

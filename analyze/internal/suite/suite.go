@@ -34,9 +34,9 @@ type Suite struct {
 	Failed []*Test
 
 	ix *cluster.Index
-	// began is the start of the run, or zero.
-	began  time.Time
-	passed []*Test
+	// began is the start of the run, or zero. ended is its end, which is after the index's time if that shows an earlier state.
+	began, ended time.Time
+	passed       []*Test
 	// shared holds the namespaces that the output names outside any test, as a suite's setup does, and those chosen with -n.
 	shared []string
 }
@@ -72,7 +72,11 @@ type Test struct {
 
 // Read finds the tests of a run: those of its reports, or else those that its output shows, or else the whole command.
 func Read(ix *cluster.Index) *Suite {
-	s := &Suite{ix: ix, began: ix.Evidence().Began}
+	s := &Suite{ix: ix, began: ix.Evidence().Began, ended: ix.Now()}
+	if recording := ix.Evidence().Recording; recording != nil {
+		_, until := recording.Span()
+		s.ended = when.Latest(s.ended, until)
+	}
 	for _, test := range ix.Tests() {
 		s.began = when.Earliest(s.began, test.SuiteStart)
 		s.Tests = append(s.Tests, &Test{Test: test, suite: s})
@@ -141,7 +145,7 @@ func (s *Suite) addOutput(output []line) (setup []line) {
 
 func (s *Suite) addWholeCommand(output []line) {
 	evidence := s.ix.Evidence()
-	test := &bundle.Test{Name: WholeCommand, Status: bundle.TestFailed, Start: evidence.Began, End: s.ix.Now()}
+	test := &bundle.Test{Name: WholeCommand, Status: bundle.TestFailed, Start: evidence.Began, End: s.ended}
 	if evidence.Output != nil {
 		test.Origin = evidence.Output.Origin
 	}
@@ -184,17 +188,17 @@ func lastPart(name string) string {
 // findSpan takes the whole run if the test has no times, or if they lie outside the run, as happens when the report
 // uses another time zone.
 func (t *Test) findSpan() {
-	began, now := t.suite.ix.Evidence().Began, t.suite.ix.Now()
-	isInRun := t.Start.Before(now.Add(when.Grace)) && t.End.After(t.suite.earliestTime().Add(-when.Grace))
+	began, end := t.suite.ix.Evidence().Began, t.suite.ended
+	isInRun := t.Start.Before(end.Add(when.Grace)) && t.End.After(t.suite.earliestTime().Add(-when.Grace))
 	switch {
 	case !t.Start.IsZero() && isInRun:
 		t.Span, t.hasTimes = when.Interval{Start: t.Start, End: t.End}, true
 	case !began.IsZero() && isInRun:
 		t.Span = when.Interval{Start: began, End: t.End}
 	case !began.IsZero():
-		t.Span = when.Interval{Start: began, End: now}
+		t.Span = when.Interval{Start: began, End: end}
 	default:
-		t.Span, t.SpanIsAssumed = when.Interval{Start: now.Add(-AssumedSpan), End: now}, true
+		t.Span, t.SpanIsAssumed = when.Interval{Start: end.Add(-AssumedSpan), End: end}, true
 	}
 }
 

@@ -12,6 +12,7 @@ func At(e *bundle.Evidence, moment time.Time) *bundle.Evidence {
 	then := e.Recording.At(moment)
 	TakeTestFrom(then, e)
 	then.Label, then.KeptFor, then.Secrets, then.Inputs = e.Label, e.KeptFor, e.Secrets, e.Inputs
+	then.Recording, then.APIOutages = e.Recording, e.APIOutages
 	then.Waiters, then.WaitResults, then.ClientErrors = e.Waiters, e.WaitResults, e.ClientErrors
 	return then
 }

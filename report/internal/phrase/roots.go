@@ -19,6 +19,7 @@ func CauseFacts(root analyze.Root, maxEvidence int) (facts []Fact) {
 			facts = append(facts, Fact{label, text, lines})
 		}
 	}
+	add("as of", asOfPhrase(root.AsOf), 1)
 	add("via", trailPhrase(root), 2)
 	add("culprit", culpritPhrase(root), 2)
 	label := "evidence"
@@ -39,6 +40,16 @@ func CauseFacts(root analyze.Root, maxEvidence int) (facts []Fact) {
 	add("next", strings.TrimSuffix(root.Next, "; "+root.Command), 3)
 	add(CommandLabel, root.Command, 1)
 	return facts
+}
+
+func asOfPhrase(asOf *analyze.AsOf) string {
+	switch {
+	case asOf == nil:
+		return ""
+	case asOf.Deleted:
+		return clock(asOf.Time) + ", when the test failed; these objects were deleted afterwards"
+	}
+	return clock(asOf.Time) + ", when the test failed"
 }
 
 func failureFacts(root analyze.Root) (facts []Fact) {

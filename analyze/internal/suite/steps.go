@@ -1,0 +1,57 @@
+package suite
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/lazy"
+)
+
+// This file finds the step in which a test failed, when the test went on to print more.
+
+// splitAtFailedStep returns the lines after the last step that succeeded, and those before them.
+// A script may note a failure, run its other tests and exit with no further word. So if the whole command ends without
+// an error, the failed step is the last one that gave up a wait or printed a line such as "FAIL: restore".
+func (t *Test) splitAtFailedStep(lines []line) (earlier, step []line) {
+	earlier, step = splitAtLastProgress(lines)
+	if !t.IsWholeCommand() || len(t.errorsIn(step)) > 0 {
+		return earlier, step
+	}
+	for i, l := range slices.Backward(earlier) {
+		isFailure := ownVerdict.MatchString(l.text) || isWait(l.text) && !wasGotOver(lines[i:])
+		if !isFailure {
+			continue
+		}
+		if before, failed := splitAtLastProgress(lines[:i+1]); len(t.errorsIn(failed)) > 0 {
+			return before, failed
+		}
+	}
+	return earlier, step
+}
+
+// wasGotOver is given the lines from a wait that ran out. It reports whether the test expected that, or waited again with success.
+func wasGotOver(lines []line) bool {
+	i := slices.IndexFunc(lines, func(l line) bool { return progress.MatchString(l.text) })
+	return i >= 0 && (cameUp.MatchString(lines[i].text) || asExpected.MatchString(lines[i].text))
+}
+
+var asExpected = lazy.Regexp(`(?i)\bas expected\b|\bcorrectly\b|^\s*(?:ok|pass(?:ed)?|✓|✔)(?:[: ]|$)`)
+
+// untilTeardown ends a step where the test, having given up a wait, deleted something or lost its cluster.
+// Later errors are the cleanup's, as when a namespace is held by a finalizer.
+func (t *Test) untilTeardown(step []line) []line {
+	failure := slices.IndexFunc(step, func(l line) bool { return isWait(l.text) })
+	if failure < 0 {
+		return step
+	}
+	for i := failure + 1; i < len(step); i++ {
+		beganBetween := func(outage bundle.APIOutage) bool {
+			return !step[failure].time.IsZero() && outage.Start.After(step[failure].time) && outage.Start.Before(step[i].time)
+		}
+		if strings.Contains(step[i].text, `" deleted`) || slices.ContainsFunc(t.suite.ix.Evidence().APIOutages, beganBetween) {
+			return step[:i]
+		}
+	}
+	return step
+}
