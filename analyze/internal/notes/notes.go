@@ -181,7 +181,9 @@ func OfCluster(r *trace.Result, shortage string) (notes []cause.Note) {
 		if reported[o.Key] || o.Row().Is(kinds.Release) || isCoveredByOwner(r, o, reported) {
 			continue
 		}
-		if sign, troubled := o.Trouble(); troubled {
+		// Tests delete their namespaces all the time, and that takes a while.
+		isOnItsWayOut := o.Is(kinds.Namespace) && o.Deleting() && !ix.IsStuckDeleting(o)
+		if sign, troubled := o.Trouble(); troubled && !isOnItsWayOut {
 			notes = append(notes, note(o.Key, "not-ready", ix.Quote(sign.Sentence()), ix.CiteAt(o, sign.Since, cmp.Or(sign.Message, sign.Field))))
 		}
 	}
