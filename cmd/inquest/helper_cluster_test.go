@@ -25,15 +25,15 @@ type failedTest struct {
 func (*failedTest) Failed() bool             { return true }
 func (f *failedTest) Cleanup(cleanup func()) { f.cleanup = cleanup }
 
-func podWithoutItsSecret(namespace, name string, since time.Time) string {
-	return fmt.Sprintf(`{apiVersion: v1, kind: Pod, metadata: {name: %s, namespace: %s}, spec: {containers: [{name: main, image: "r.test/app:1"}]},
-  status: {phase: Pending, conditions: [{type: Ready, status: "False", lastTransitionTime: %q}], containerStatuses: [{name: main, image: "r.test/app:1",
-  state: {waiting: {reason: CreateContainerConfigError, message: 'secret "login" not found'}}}]}}`, name, namespace, since.UTC().Format(time.RFC3339))
+func podWithABadImage(namespace, name string, since time.Time) string {
+	return fmt.Sprintf(`{apiVersion: v1, kind: Pod, metadata: {name: %s, namespace: %s}, spec: {containers: [{name: main, image: "r.test/App:1"}]},
+  status: {phase: Pending, conditions: [{type: Ready, status: "False", lastTransitionTime: %q}], containerStatuses: [{name: main, image: "r.test/App:1",
+  state: {waiting: {reason: InvalidImageName, message: 'Failed to apply default image tag: invalid reference format'}}}]}}`, name, namespace, since.UTC().Format(time.RFC3339))
 }
 
 func TestTheGoHelperGivesTheSameRootsAsRun(t *testing.T) {
 	binary, cluster, dir := buildRecorder(t), testcluster.Start(t), t.TempDir()
-	cluster.Load(t, podWithoutItsSecret("shop", "older-than-the-run", time.Now().Add(-time.Hour)))
+	cluster.Load(t, podWithABadImage("shop", "older-than-the-run", time.Now().Add(-time.Hour)))
 
 	t.Setenv("INQUEST_OUT", filepath.Join(dir, "helper"))
 	test := &failedTest{T: t}
@@ -52,8 +52,8 @@ func TestTheGoHelperGivesTheSameRootsAsRun(t *testing.T) {
 		_, err := os.Stat(filepath.Join(dir, "began"))
 		return err
 	})
-	cluster.Load(t, podWithoutItsSecret("shop", "cart", time.Now()))
-	cluster.Load(t, podWithoutItsSecret("elsewhere", "of-a-neighbour", time.Now()))
+	cluster.Load(t, podWithABadImage("shop", "cart", time.Now()))
+	cluster.Load(t, podWithABadImage("elsewhere", "of-a-neighbour", time.Now()))
 	_ = stdin.Close()
 	_ = run.Wait() // it has the test's status
 	test.cleanup()
@@ -67,7 +67,7 @@ func TestTheGoHelperGivesTheSameRootsAsRun(t *testing.T) {
 		for _, root := range analyze.Run(evidence).Roots {
 			roots = append(roots, root.String()+" "+string(root.Cause))
 		}
-		if !slices.Equal(roots, []string{"shop/cart config-missing"}) {
+		if !slices.Equal(roots, []string{"shop/cart image-invalid-name"}) {
 			t.Errorf("%s has the roots %v", bundle, roots)
 		}
 	}

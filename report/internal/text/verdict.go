@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/inquest/inquest/analyze"
@@ -20,6 +21,10 @@ type detail struct{ fullRoots, briefRoots, evidence, notes, leads, tests int }
 // Verdict writes a verdict for a person to read. It drops detail until the verdict fits one screen.
 func Verdict(w io.Writer, v *analyze.Verdict, style Layout) error {
 	levels := []detail{{3, 6, 3, 8, 6, 5}, {3, 6, 2, 3, 3, 5}, {2, 6, 1, 1, 2, 5}, {1, 6, 2, 1, 3, 4}, {1, 3, 1, 0, 2, 3}, {1, 3, 1, 0, 2, 1}}
+	// Beside a failed test most notes are about other tests, so they give way before the evidence does.
+	if len(phrase.FailedTests(v)) > 0 {
+		levels = slices.Insert(levels, 1, detail{3, 6, 3, 3, 6, 5}, detail{3, 6, 3, 1, 3, 5})
+	}
 	if style.Verbose {
 		levels = []detail{{math.MaxInt, 0, math.MaxInt, math.MaxInt, math.MaxInt, math.MaxInt}}
 	}
