@@ -7,6 +7,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/columns"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/kube/record"
 )
@@ -32,7 +33,7 @@ type printout struct {
 func (r *reader) addToOutput(line Line) {
 	text := strings.TrimSpace(line.Text)
 	next := printout{command: r.command, isLog: r.command.log != nil && !message.FailsJob(text)}
-	isRow := r.table != nil && r.table.end == r.at+1
+	isRow := r.table != nil && r.table.end == r.at+1 || len(columns.Gap.FindAllStringIndex(text, 2)) == 2
 	isKnownOutput := r.inFence || isRow || r.continuesOutput(line)
 	next.isProse = !isKnownOutput && isProse(text)
 	if quoted := quotedOutput(text); next.isProse && quoted != "" {
@@ -152,8 +153,8 @@ func (r *reader) errorsIn(b printout) (errors []bundle.TextError) {
 	}
 	var text strings.Builder
 	for _, line := range b.lines {
-		if at := loggerStart.FindStringSubmatchIndex(line.Text); at != nil && record.Parse(line.Text).Level == record.Unstated {
-			line.Text = line.Text[at[2]:]
+		if m := submatchIfAny(loggerStart, line.Text, ".go:", "time=", "ts="); m != nil && record.Parse(line.Text).Level == record.Unstated {
+			line.Text = line.Text[len(m[0])-len(m[1]):]
 		}
 		text.WriteString(strings.Trim(line.Text, "`") + "\n")
 	}
@@ -195,6 +196,8 @@ func firstRef(names []record.Name) bundle.Ref {
 // voiceOf says how firmly a record reports an error.
 func voiceOf(rec record.Record, b printout) (voice bundle.Voice, isError bool) {
 	switch text := rec.Text(); {
+	case rec.Level < record.Error && rec.Error == "" && !message.MayShowError(text):
+		return 0, false
 	case b.isProse:
 		return bundle.InProse, message.ShowsError(text) && !markdownLead.MatchString(text)
 	case rec.Level == record.Fatal:

@@ -25,6 +25,13 @@ var (
 	fault = lazy.Regexp(`no space|no route|no matches|no endpoints|i/o timeout|x509|tls:|connection reset|violat\w+|exceed(?:s|ed) |nil pointer|out of range|insufficient|unavailable|: no |\b[45]\d\d\b`)
 )
 
+// failureStems are in lower case, and every wording that ShowsError knows has one.
+var failureStems = strings.Fields(`err fail fatal panic exception traceback abort exit zero status code false degraded no n't cannot un refus denied forbid
+	crash time deadline kill fault back invalid mismatch missing exceed x509 reject too already reset must bad pending down stuck expired logged ✗ ✘ ✖ ❌`)
+
+// MayShowError is a quick check that spares many lines of a long log the patterns of ShowsError.
+func MayShowError(text string) bool { return containsAny(strings.ToLower(text), failureStems) }
+
 // ShowsError reports whether a line with no level of its own says that something failed.
 func ShowsError(text string) bool {
 	text = text[:min(len(text), longestRated)]
