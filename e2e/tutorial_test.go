@@ -36,8 +36,8 @@ func TestTheTutorial(t *testing.T) {
 			}
 		}
 	}
-	if shown != 2 {
-		t.Errorf("the tutorial shows %d outputs, want the verdict and the diff", shown)
+	if shown != 3 {
+		t.Errorf("the tutorial shows %d outputs, want the verdict, the diff and the served log", shown)
 	}
 	wantText(t, "the page", readFiles(t, folder)[filepath.Join(folder, "red.html")], "schema 42 is too new")
 }

@@ -22,16 +22,16 @@ func serveCommand() *cli.Command {
 		Name:      "serve",
 		Usage:     "let kubectl read a bundle or a dump, as if its cluster were still there",
 		ArgsUsage: "PATH [-- COMMAND...]",
-		Description: `Serves a read-only Kubernetes API on loopback. With a command, it runs it with KUBECONFIG set and exits with its status.
-Without one, it prints how to connect and serves until it is interrupted.
+		Description: `Serves a read-only Kubernetes API on loopback. With a command, it runs it with KUBECONFIG set
+and exits with its status. Without one, it prints how to connect, and serves until interrupted.
 
 Examples:
   inquest serve e2e-bundle -- kubectl get pods -A
   inquest serve e2e-bundle --at TestCheckout -- kubectl logs -n shop deploy/cart
   inquest serve support-bundle.tar.gz -- k9s`,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "at", Usage: "serve the cluster as it was at `TIME`, such as 15:04:05 in UTC, or when the test of that name failed"},
-			&cli.StringFlag{Name: "cluster", Usage: "serve only the cluster called `NAME`; otherwise each is a context"},
+			&cli.StringFlag{Name: "at", Usage: "go back to `TIME` (15:04:05 in UTC), or to when a test of that name failed"},
+			&cli.StringFlag{Name: "cluster", Usage: "serve only the cluster called `NAME`, and not each as a context"},
 			&cli.StringFlag{Name: "snapshot", Usage: "serve the snapshot called `NAME` instead of the last one"},
 			redactFlag(),
 			maxMemoryFlag(),

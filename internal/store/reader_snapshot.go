@@ -27,7 +27,9 @@ func (b *Bundle) ReadSnapshot(snapshot Snapshot) *bundle.Evidence {
 	if snapshot.Group != "" && snapshot.Member != nil {
 		e.Label = snapshot.Member.Name
 	}
-	e.Stored.Version = snapshot.Cluster.Version
+	if b.Verbatim {
+		e.Stored.Version = snapshot.Cluster.Version
+	}
 	dir := snapshotPath(snapshot.Name) + "/"
 	loaded := map[string]error{}
 	for _, source := range b.files {

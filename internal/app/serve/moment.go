@@ -7,7 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/analysis"
 	"github.com/inquest/inquest/internal/model/combine"
 	"github.com/inquest/inquest/internal/secret/redact"
 )
@@ -87,12 +89,18 @@ func parseTime(text string, began time.Time) (time.Time, bool) {
 	return at, true
 }
 
-// momentOfTest returns when a test ended.
+// momentOfTest returns when a test failed, before its cleanup, or when one that passed ended.
 func momentOfTest(cluster *bundle.Evidence, name string) (time.Time, error) {
+	isNamed := func(test *bundle.Test) bool { return test.Name == name || test.FullName == name }
+	hasFailed := slices.ContainsFunc(cluster.Tests, func(test *bundle.Test) bool { return isNamed(test) && test.Status == bundle.TestFailed })
 	for _, test := range cluster.Tests {
-		if (test.Name == name || test.FullName == name) && !test.End.IsZero() {
+		if isNamed(test) && !hasFailed && !test.End.IsZero() {
 			return test.End, nil
 		}
 	}
-	return time.Time{}, fmt.Errorf("--at needs a time, such as 15:04:05 or 2026-01-02T15:04:05Z, or a test: none is named %q", name)
+	moment, err := analyze.Internal(analysis.Key).MomentOf(cluster, name)
+	if err != nil {
+		return moment, fmt.Errorf("--at needs a time, such as 15:04:05 or 2026-01-02T15:04:05Z, or a test: %w", err)
+	}
+	return moment, nil
 }
