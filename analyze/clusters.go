@@ -75,6 +75,7 @@ func (run judgedRun) combined() *Verdict {
 			c.verdict.Blocked[i].RootClusters = slices.Repeat([]string{b.Cluster}, len(b.Roots))
 		}
 		c.doubtIfUnread()
+		c.disownLeftOutClusters()
 	}
 	for _, remote := range run.remotes {
 		run.follow(remote)

@@ -84,3 +84,13 @@ func (v *Verdict) dropDoubt(matches func(Finding) bool) {
 		v.Summary, _, _ = strings.Cut(v.Doubts[0].Text, ". To settle it")
 	}
 }
+
+// disownLeftOutClusters makes the gaps about clusters that were not recorded those of the whole run.
+func (j judged) disownLeftOutClusters() {
+	for i, gap := range j.verdict.Gaps {
+		isLeftOut := func(read bundle.Read) bool { return read.What == gap.What && read.Outcome == bundle.NotCollected }
+		if slices.ContainsFunc(j.Index.Evidence().Reads, isLeftOut) {
+			j.verdict.Gaps[i].Cluster = ""
+		}
+	}
+}

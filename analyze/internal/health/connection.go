@@ -2,10 +2,12 @@ package health
 
 import (
 	"slices"
+	"time"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // ConnectionLost is the code of the doubt that the evidence ends before the run did.
@@ -34,9 +36,36 @@ func Staleness(ix *cluster.Index) string {
 	return "the API server stopped answering, so the final state is not known"
 }
 
-// isCleanUp reports whether the cluster vanished in a run that passed. The test then most likely deleted it.
+// isCleanUp reports whether the cluster vanished in a run that passed, or after the test had printed its last error.
+// The test then most likely deleted it.
 func isCleanUp(ix *cluster.Index, loss bundle.Read) bool {
-	return loss.What == bundle.ReadClusterGone && ix.TestPassed()
+	return loss.What == bundle.ReadClusterGone && (ix.TestPassed() || hadFailedBefore(ix))
+}
+
+var (
+	// closingLine matches what make prints when a script has failed and cleaned up.
+	closingLine = lazy.Regexp(`\bg?make(?:\[\d+\])?: `)
+	// lostServer matches the error of a client whose server is going away.
+	lostServer = lazy.Regexp(`(?i)connect|\bEOF\b|handshake|GOAWAY|etcd|unable to handle|shutting down|Client\.Timeout|i/o timeout`)
+)
+
+// maxCleanUpDelay is how soon after its last error a test must delete its cluster. An older error may be one that it went on from.
+const maxCleanUpDelay = 30 * time.Second
+
+func hadFailedBefore(ix *cluster.Index) bool {
+	output := ix.Evidence().Output
+	if output == nil {
+		return false
+	}
+	for _, e := range slices.Backward(ix.ErrorsInLog(output)) {
+		if closingLine.MatchString(e.Citation().Text) {
+			continue
+		}
+		// A client can meet the dead server a moment before the recorder does.
+		delay := ix.Now().Sub(e.Time)
+		return delay >= 0 && delay <= maxCleanUpDelay && !lostServer.MatchString(e.Citation().Text)
+	}
+	return false
 }
 
 func connectionDoubts(ix *cluster.Index) []Doubt {

@@ -29,7 +29,7 @@ type Selection struct {
 	Err error
 	// Flag is the flag that asks for it, if one does. Its cluster is then missed if it never answers.
 	Flag string
-	// IsLeftover is set for a file that a pattern matches, but that is older than the run.
+	// IsLeftover is set for a pattern that matches nothing, or a file that is older than the run. Its cluster is not missed.
 	IsLeftover bool
 }
 

@@ -38,7 +38,7 @@ func (f *Finder) currentOf(k *kubeconfig) Selection {
 	context := k.config.CurrentContext
 	if k.isFlag() {
 		s.ID, s.Flag = k.id(), "--kubeconfig "+k.given
-		s.IsLeftover = absolute([]string{k.given}, "")[0] != k.id() && k.modified.Before(f.began)
+		s.IsLeftover = strings.ContainsAny(k.given, "*?[") && k.modified.Before(f.began)
 	}
 	switch {
 	case context != "" || k.err != nil:

@@ -202,8 +202,7 @@ func TestClusterComesAndGoes(t *testing.T) {
 		point(t, kubeconfig, cluster.Kubeconfig)
 		r.await(t, "a retry")
 		point(t, kubeconfig, production.NewProxy(t).Kubeconfig)
-		expectReleases(t, r.complete(t), true, "db")
-		if strings.Contains(r.everything(), "production") {
+		if e := r.complete(t); len(e.HelmReleases) > 0 || strings.Contains(r.everything(), "production") {
 			t.Error("the earlier cluster is on disk")
 		}
 	})

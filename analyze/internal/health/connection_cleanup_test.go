@@ -1,0 +1,28 @@
+package health_test
+
+import (
+	"testing"
+	"time"
+
+	rt "github.com/inquest/inquest/analyze/internal/ruletest"
+	"github.com/inquest/inquest/bundle"
+)
+
+// vanishesAfter is a failed test whose cluster vanished some time after it printed a line.
+func vanishesAfter(delay time.Duration, line string) rt.Part {
+	return rt.Edit(func(e *bundle.Evidence) {
+		e.TestStatus = new(1)
+		e.Reads = append(e.Reads, bundle.Read{What: bundle.ReadClusterGone, Outcome: bundle.CutOff})
+		e.Output = &bundle.Log{Text: e.Time.Add(-delay).Format(time.RFC3339Nano) + " " + line + "\n"}
+	})
+}
+
+func TestAClusterThatGoesAfterTheTestsLastErrorWasCleanedUp(t *testing.T) {
+	const timeout, refused = "error: timed out waiting for the condition", "error: dial tcp 127.0.0.1:6443: connect: connection refused"
+	cleanedUp := healthy(vanishesAfter(time.Second, timeout))
+	rt.Check(t, []rt.Rule{
+		{Code: "doubts:connection-lost", Match: healthy(vanishesAfter(-time.Second, timeout)), NoMatch: cleanedUp},
+		{Code: "doubts:connection-lost", Match: healthy(vanishesAfter(time.Hour, timeout)), NoMatch: cleanedUp},
+		{Code: "doubts:connection-lost", Match: healthy(vanishesAfter(time.Second, refused)), NoMatch: cleanedUp},
+	})
+}
