@@ -63,7 +63,9 @@ func hadFailedBefore(ix *cluster.Index) bool {
 		}
 		// A client can meet the dead server a moment before the recorder does.
 		delay := ix.Now().Sub(e.Time)
-		return delay >= 0 && delay <= maxCleanUpDelay && !lostServer.MatchString(e.Citation().Text)
+		wasDown := func(outage bundle.APIOutage) bool { return outage.End.IsZero() && outage.Start.Before(e.Time) }
+		metNoOutage := !lostServer.MatchString(e.Citation().Text) && !slices.ContainsFunc(ix.Evidence().APIOutages, wasDown)
+		return delay >= 0 && delay <= maxCleanUpDelay && metNoOutage
 	}
 	return false
 }

@@ -121,6 +121,10 @@ func (c change) scrubbed(redactor *redact.Redactor) *unstructured.Unstructured {
 
 // isByHandSince reports whether a client, and not a controller of the cluster, may have written the object since a time.
 func (c change) isByHandSince(since time.Time) bool {
+	// Times have whole seconds. What a list finds from the second in which the run began was there before the test started.
+	if isListed := c.listType.Kind != ""; isListed {
+		since = since.Add(time.Second)
+	}
 	if c.revision != nil {
 		return !c.revision.Modified.Before(since)
 	}

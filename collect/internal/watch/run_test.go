@@ -219,3 +219,26 @@ func TestAClusterThatHangsHoldsUpNoOther(t *testing.T) {
 	r.await("pod-of-kind")
 	r.ends("kind")
 }
+
+func TestWhatShowsThatTheTestUsesACluster(t *testing.T) {
+	began := time.Date(2026, 1, 1, 10, 0, 0, 0, time.UTC)
+	for _, c := range []struct {
+		metadata       string
+		isListed, want bool
+	}{
+		{`"creationTimestamp": "2026-01-01T10:00:00Z"`, false, true},
+		{`"creationTimestamp": "2026-01-01T10:00:00Z"`, true, false},
+		{`"creationTimestamp": "2026-01-01T10:00:05Z"`, true, true},
+		{`"creationTimestamp": "2026-01-01T10:00:05Z", "ownerReferences": [{"kind": "Job"}]`, false, false},
+		{`"managedFields": [{"time": "2026-01-01T10:00:05Z"}]`, false, true},
+		{`"managedFields": [{"time": "2026-01-01T10:00:05Z", "subresource": "status"}]`, false, false},
+	} {
+		seen := change{raw: []byte(`{"metadata": {` + c.metadata + `}}`)}
+		if c.isListed {
+			seen.listType.Kind = "PodList"
+		}
+		if seen.isByHandSince(began) != c.want {
+			t.Errorf("%+v", c)
+		}
+	}
+}
