@@ -155,7 +155,7 @@ func wantOwnAnswers(t *testing.T, input string, wanted map[string]string) {
 	}
 }
 
-// failAndCleanUp is a test that sees a pod crash, deletes it, and only then ends.
+// failAndCleanUp is a test that sees a pod crash, deletes it, and only then ends. It writes a time after the deletion to a file.
 const failAndCleanUp = `
 echo "=== RUN   TestCart"
 kubectl run cart -n $1 --image registry.example.test/lab/busybox:1 --restart Never --command -- sh -c 'echo "fatal: no schema"; exit 1'
@@ -163,20 +163,22 @@ kubectl wait -n $1 pod/cart --for jsonpath={.status.phase}=Failed --timeout 2m
 sleep 3
 echo "    cart_test.go:12: pod $1/cart has failed"
 kubectl delete -n $1 pod/cart
-sleep 3
+sleep 2
+date -u +%T >"$2"
+sleep 1
 echo "--- FAIL: TestCart (9.00s)"
 exit 1
 `
 
 func TestKubectlSeesTheMomentOfAFailure(t *testing.T) {
 	namespace := newNamespace(t, "served-then")
-	out := filepath.Join(t.TempDir(), "bundle")
-	if run := inquest(t, "run", "--keep-output", "--out", out, "--", "sh", "-euc", failAndCleanUp, "sh", namespace); run.status != 1 {
+	out, later := filepath.Join(t.TempDir(), "bundle"), filepath.Join(t.TempDir(), "later")
+	if run := inquest(t, "run", "--keep-output", "--out", out, "--", "sh", "-euc", failAndCleanUp, "sh", namespace, later); run.status != 1 {
 		t.Fatalf("want status 1, got %v", run.failure())
 	}
 
 	then := inquest(t, "serve", out, "--at", "TestCart", "--", "sh", "-ec", "kubectl get pods -n $0; kubectl logs -n $0 cart", namespace)
 	wantText(t, "the moment of the failure", then.must(t), "Error", "fatal: no schema")
-	end := inquest(t, "serve", out, "--", "kubectl", "logs", "-n", namespace, "cart")
-	wantText(t, "the end of the run", end.stderr, "it was deleted at")
+	end := inquest(t, "serve", out, "--at", strings.TrimSpace(execute("", "cat", later).must(t)), "--", "kubectl", "logs", "-n", namespace, "cart")
+	wantText(t, "the time after the cleanup", end.stderr, "it was deleted at")
 }
