@@ -30,7 +30,7 @@ func newCondition(c metav1.Condition, severity string) condition {
 
 // conditions returns the conditions in the status. A row of a kubectl table has no status, and brings its own.
 func (o Object) conditions(status map[string]any) conditions {
-	found := conditionsIn(status, conditionDepth)
+	found := conditionsIn(status, conditionDepth).withoutOutdated(o.Meta.Generation)
 	if len(found) > 0 {
 		return found
 	}
@@ -38,6 +38,16 @@ func (o Object) conditions(status map[string]any) conditions {
 		found = append(found, newCondition(c, ""))
 	}
 	return found
+}
+
+// withoutOutdated drops each condition of an earlier spec that has a namesake for the present one. A route keeps such
+// conditions for a parent that its spec no longer names.
+func (all conditions) withoutOutdated(generation int64) conditions {
+	current := map[string]bool{}
+	for _, c := range all {
+		current[c.name] = current[c.name] || c.ObservedGeneration >= generation
+	}
+	return slices.DeleteFunc(all, func(c condition) bool { return c.isOlderThan(generation) && current[c.name] })
 }
 
 // conditionDepth reaches the conditions of a Gateway's listeners and of a route's parents.

@@ -126,7 +126,7 @@ func (o Object) AwaitsReport() bool {
 		return false
 	}
 	status, _ := o.Fields["status"].(map[string]any)
-	return o.IsUnseen() || slices.ContainsFunc(conditionsIn(status, conditionDepth), func(c condition) bool {
+	return o.IsUnseen() || slices.ContainsFunc(o.conditions(status), func(c condition) bool {
 		return slices.Contains(goodWhenTrue, c.name) && c.isOlderThan(o.Meta.Generation)
 	})
 }

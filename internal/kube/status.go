@@ -79,8 +79,10 @@ func Trouble(o Object) (Sign, bool) {
 	if _, isPaused := o.passes(kinds.Paused); isPaused && sign.Weight != Failed {
 		return Sign{}, false
 	}
-	if messages := o.Texts(row.Message); troubled && len(messages) > 0 {
-		sign.Message, sign.Weight = messages[0], Failed
+	for _, path := range row.Messages {
+		if messages := o.Texts(path); troubled && len(messages) > 0 {
+			sign.Message, sign.Weight = messages[0], Failed
+		}
 	}
 	if field, isBusy := o.passes(row.Busy); isBusy && !troubled {
 		return Sign{Field: field, Message: messageIn(status)}, true

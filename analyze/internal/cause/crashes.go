@@ -95,7 +95,7 @@ func tooLittleMemory(f *Finding, subject string) *Finding {
 // crashed reports whether a container's exits explain the attempt.
 func (a *Attempt) crashed(c *cluster.Container) bool {
 	p, exit := c.Pod, c.LastExit()
-	if a.completedInTime(p.Ancestor(kinds.Job)) || c.OutlivedItsPod() || p.Rejected() {
+	if a.completedInTime(p.Ancestor(kinds.Job)) || c.OutlivedItsPod() || p.Rejected() || hasDoneItsPart(c) {
 		return false
 	}
 	if a.endedUnderATest(c) {
@@ -120,6 +120,12 @@ func (a *Attempt) crashed(c *cluster.Container) bool {
 		Start: when.FirstKnown(c.FirstStart(), p.Born()), End: when.FirstKnown(c.RunningSince(), exit.StartedAt.Time, exit.FinishedAt.Time),
 	}
 	return !crashes.End.IsZero() && a.stalledBy(crashes)
+}
+
+// hasDoneItsPart reports whether an init container has exited with status 0, and shows no failure before that. Its restarts
+// say nothing: each init container runs again when its node reboots.
+func hasDoneItsPart(c *cluster.Container) bool {
+	return c.Init && !c.IsSidecar() && c.Status.State.Terminated != nil && c.LastCrash().ExitCode == 0 && !c.OOMKilled()
 }
 
 func (a *Attempt) completedInTime(job *cluster.Object) bool {

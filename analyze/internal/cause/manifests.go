@@ -47,14 +47,18 @@ var ownershipConflict = &Rule{
 	Cause: Cause{
 		Code: "ownership-conflict", Family: "Helm", Stage: Starting, Final: true,
 		Meaning: "An object, a field or the release's name already belongs to someone else.",
-		Next:    "delete or rename the object, or let this release take ownership of it",
+		Next:    "rename the object, or let this release take ownership of it; deleting it takes it from its owner",
 	},
 	find: func(a *Attempt) *Finding {
-		r, m := a.refusedBy(wording.OwnedByRelease, wording.OwnedElsewhere)
-		if m.Wording == nil {
+		r, m := a.refusedBy(wording.OwnedByRelease, wording.ArgoShared, wording.OwnedElsewhere)
+		switch m.Wording {
+		case nil:
 			return nil
-		}
-		if m.Wording == wording.OwnedByRelease {
+		case wording.ArgoShared:
+			f := r.finding(a.ix.Quote(m.Captured["object"]+" belongs to the Application "+m.Captured["other"])+" as well.", "")
+			f.Gist = "Something that " + a.itself() + " installs already exists, and is not its own."
+			return f
+		case wording.OwnedByRelease:
 			return r.finding("One of the release's objects already belongs to the release "+m.Captured["release"]+".", "")
 		}
 		return r.finding("Something that "+a.itself()+" installs already exists, and is not its own.", "")
@@ -101,7 +105,7 @@ var manifestInvalid = &Rule{
 		switch {
 		case a.failedIn(deploy.Validating):
 			return a.explainInvalidSpec()
-		case m.Wording == nil, wording.Unanswered.In(r.text):
+		case m.Wording == nil, wording.Unanswered.In(r.text), wording.ArgoSchemaOutdated.In(r.text):
 			return nil
 		case m.Wording == wording.RecordTooLarge:
 			return r.explained(m)
@@ -112,7 +116,7 @@ var manifestInvalid = &Rule{
 			f.Mendable = true
 			return f
 		case wording.Immutable.In(r.text):
-			return r.finding("The "+a.Unit.Noun()+" changes a field that cannot be changed.", "keep the old value, or delete the object so that it is created anew")
+			return r.finding("The "+a.Unit.Noun()+" changes a field that cannot be changed.", explanations[wording.Immutable].next)
 		case m.Wording == wording.NamespaceAbsent:
 			f := r.finding("The "+a.Unit.Noun()+" installs into a namespace that does not exist.", a.Unit.Tool.CreateNamespace)
 			f.Mendable = true

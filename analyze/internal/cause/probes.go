@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -15,8 +16,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/wording"
 )
 
-// failureThreshold is how many probes fail, by default, before the kubelet kills a container.
-const failureThreshold = 3
+// By default the kubelet probes a container every ten seconds, and kills it after three failures.
+const defaultPeriodSeconds, defaultFailureThreshold = 10, 3
 
 var probeFailing = &Rule{
 	Cause: Cause{
@@ -77,6 +78,23 @@ func mayHaveBeenKilled(exit *corev1.ContainerStateTerminated) bool {
 	return exit != nil && slices.Contains(killedStatuses, exit.ExitCode)
 }
 
+// failedEnoughToKill reports whether a probe has failed as often as its threshold demands, and the container's last
+// instance lived long enough for that. A startup probe that allows 30 failures has not killed what exits after 20 seconds.
+func failedEnoughToKill(c *cluster.Container, failures *cluster.Event) bool {
+	probe := c.Spec.LivenessProbe
+	if wording.OfStartupProbe.In(failures.Message) {
+		probe = c.Spec.StartupProbe
+	}
+	if probe == nil {
+		return failures.Times >= defaultFailureThreshold
+	}
+	threshold, exit := cmp.Or(probe.FailureThreshold, defaultFailureThreshold), c.LastCrash()
+	shortestLife := time.Duration(threshold-1) * time.Duration(cmp.Or(probe.PeriodSeconds, defaultPeriodSeconds)) * time.Second
+	life := when.Between(exit.StartedAt.Time, exit.FinishedAt.Time)
+	endedSooner := life > 0 && life+when.SameMoment < shortestLife
+	return failures.Times >= int(threshold) && !endedSooner
+}
+
 func (a *Attempt) findProbeKills(c *cluster.Container) *Finding {
 	kills := c.EventsLike("Killing", "probe")
 	failed := slices.Concat(c.EventsLike("Unhealthy", "Liveness probe"), c.EventsLike("Unhealthy", "Startup probe"))
@@ -85,7 +103,7 @@ func (a *Attempt) findProbeKills(c *cluster.Container) *Finding {
 	// With any other exit status, the kills must account for half of the restarts.
 	killsExplainRestarts := len(kills) > 0 && (exitFitsAKill || 2*kills[0].Times >= c.Restarts())
 	// The Killing event can be rate-limited away.
-	mustHaveBeenKilled := len(failed) > 0 && mayHaveBeenKilled(exit) && cluster.Newest(failed).Times >= failureThreshold
+	mustHaveBeenKilled := len(failed) > 0 && mayHaveBeenKilled(exit) && failedEnoughToKill(c, cluster.Newest(failed))
 	if !killsExplainRestarts && !mustHaveBeenKilled {
 		return nil
 	}

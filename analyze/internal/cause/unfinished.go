@@ -26,7 +26,7 @@ var operationInProgress = &Rule{
 	Cause: Cause{
 		Code: "operation-in-progress", Family: "Helm", Stage: Running, Identity: ByCulprit,
 		Meaning: "The newest revision is pending, so Helm refuses to act. An earlier Helm or controller was probably killed half way.",
-		Next:    "if no Helm is running, roll the release back, or uninstall it if it never deployed",
+		Next:    "if no Helm is running, roll the release back, or uninstall it if it never deployed, which deletes its objects",
 	},
 	find: func(a *Attempt) *Finding {
 		if r, m := a.refusedBy(wording.Locked); m.Wording != nil {
@@ -202,6 +202,9 @@ func (a *Attempt) describeUnknown() *Finding {
 		if u.Remote {
 			f.Unsettled = a.missingEvidence()
 		}
+	case wording.ArgoSchemaOutdated.In(a.Failure.Err):
+		f.Text = a.Unit.Tool.Name + " cannot compare an object, because its built-in schema lacks a field that this Kubernetes has set."
+		f.Next = "upgrade " + a.Unit.Tool.Name + ", or see \"field not declared in schema\" in its FAQ; the manifests are not at fault"
 	case wording.NoneDeployed.In(a.Failure.Err):
 		f.Text, f.Next = explanations[wording.NoneDeployed].fill(nil)
 		f.Unsettled = "`helm history` would show how the earlier revisions ended"

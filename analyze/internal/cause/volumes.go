@@ -19,9 +19,9 @@ type volumeObstacle struct {
 
 var volumeObstacles = []*volumeObstacle{
 	{wording.ClaimAbsent, "does not exist", "create the claim, or correct the pod's claimName"},
-	{wording.ClaimLeaving, "is being deleted", "let the claim go, by removing the pods that still use it, and create it anew"},
+	{wording.ClaimLeaving, "is being deleted", "let the claim go, by removing the pods that still use it, and create it anew; its data may be lost"},
 	{wording.ClaimUnbound, "is not bound", ""},
-	{wording.VolumeElsewhere, "has a volume that no suitable node can reach", "run a node where the volume is, or delete the claim to get a new volume"},
+	{wording.VolumeElsewhere, "has a volume that no suitable node can reach", "run a node where the volume is, or delete the claim to get a new volume, which loses its data"},
 	{wording.VolumeTaken, "is in use by another pod", "remove the other pod first, as the Recreate strategy does, or give each its own claim"},
 	{wording.TooManyVolumes, "would be one volume too many for the node", "add a node, or spread the pods that have volumes"},
 }
@@ -69,7 +69,7 @@ func (a *Attempt) findPodsVolume(p *cluster.Pod) *Finding {
 	}
 	// While a volume is provisioned for its first consumer, the scheduler says nothing.
 	awaitsVolume := claim != nil && a.claimTrouble(claim) != nil && p.NodeName() == ""
-	if awaitsVolume && a.standsSince(p.Born()) {
+	if awaitsVolume && !a.isRefusedForMore(p, claim) && a.standsSince(p.Born()) {
 		return a.explainClaim(claim)
 	}
 	e := a.podObstacle(p, isStorageFailure)
@@ -80,6 +80,14 @@ func (a *Attempt) findPodsVolume(p *cluster.Pod) *Finding {
 		Text: "A volume could not be attached or mounted, so the pod never started.", Culprit: a.blamePod(p),
 		Evidence: cited(a.ix.CiteEvent(e)), Next: "check the volume and its storage driver on that node",
 	}
+}
+
+// isRefusedForMore reports whether the scheduler now refuses a pod for another reason than its claim. That outranks the
+// claim's events, unless the claim is known to be Pending and has had one since.
+func (a *Attempt) isRefusedForMore(p *cluster.Pod, claim *cluster.Object) bool {
+	scheduled := p.PodCondition(corev1.PodScheduled)
+	failedSince := claim.IsPendingClaim() && a.claimTrouble(claim).Last.After(scheduled.LastTransitionTime.Time)
+	return scheduled.Status == corev1.ConditionFalse && scheduled.Message != "" && !failedSince
 }
 
 func (a *Attempt) explainVolumeObstacle(p *cluster.Pod, why string) *Finding {

@@ -93,11 +93,13 @@ func (ix *Index) DeclaredPorts(service *Object) (ports []corev1.ContainerPort) {
 }
 
 func probedPorts(c corev1.Container) (ports []corev1.ContainerPort) {
-	for _, probe := range []*corev1.Probe{c.ReadinessProbe, c.LivenessProbe} {
+	for _, probe := range []*corev1.Probe{c.ReadinessProbe, c.LivenessProbe, c.StartupProbe} {
 		switch {
 		case probe == nil:
 		case probe.HTTPGet != nil && probe.HTTPGet.Port.Type == intstr.Int:
 			ports = append(ports, corev1.ContainerPort{ContainerPort: probe.HTTPGet.Port.IntVal})
+		case probe.GRPC != nil:
+			ports = append(ports, corev1.ContainerPort{ContainerPort: probe.GRPC.Port})
 		case probe.TCPSocket != nil && probe.TCPSocket.Port.Type == intstr.Int:
 			ports = append(ports, corev1.ContainerPort{ContainerPort: probe.TCPSocket.Port.IntVal})
 		}

@@ -21,8 +21,8 @@ type Custom struct {
 	Idle, Busy, Failed []string
 	// Static are tests that show an object with nothing to reconcile, which never gets a status. An OCI HelmRepository is one.
 	Static []string
-	// Message is the path of its error, if that is in no usual place.
-	Message string
+	// Messages are the paths of its error, if that is in no usual place.
+	Messages []string
 	// TellsInEvents is set if its status has a fixed text, and only its Warning events have the error.
 	TellsInEvents bool
 	// Summarizes is set if its status only repeats that of other objects. It can then raise a doubt, but is never a root cause.
@@ -96,15 +96,21 @@ var customs = []Custom{
 	{Group: "kafka.strimzi.io", Operator: "strimzi", Idle: pausedByHand},
 
 	{Group: "cluster.x-k8s.io", Name: "Cluster", Operator: "capi", Needs: capiLinks, Secrets: []string{"-kubeconfig", "-ca", "-etcd", "-sa", "-proxy"}},
-	{Group: "cluster.x-k8s.io", Operator: "capi", Needs: capiLinks, Message: "status.failureMessage"},
+	{Group: "cluster.x-k8s.io", Operator: "capi", Needs: capiLinks, Messages: []string{"status.failureMessage", "status.deprecated.v1beta1.failureMessage"}},
 	{Group: "pkg.crossplane.io", Operator: "crossplane", Idle: []string{"spec.desiredState=Inactive"}},
+	{Group: "apiextensions.crossplane.io", Name: "ManagedResourceDefinition", Operator: "crossplane", Idle: []string{"spec.state=Inactive"}},
 
 	{
 		Group: "operators.coreos.com", Name: "Subscription", Operator: "catalog-operator",
 		Needs: []Link{{"status.installPlanRef", "InstallPlan"}, {"status.currentCSV", "ClusterServiceVersion"}},
 	},
+	// OLM copies a ClusterServiceVersion, with its phase, to each namespace that the operator watches.
 	{
-		Group: "operators.coreos.com", Operator: "olm-operator", Busy: []string{"status.phase=RequiresApproval", "status.phase=InstallReady"},
+		Group: "operators.coreos.com", Name: "ClusterServiceVersion", Operator: "olm-operator",
+		Busy: []string{"status.phase=InstallReady"}, Idle: []string{"status.reason=Copied"},
+	},
+	{
+		Group: "operators.coreos.com", Operator: "olm-operator", Busy: []string{"status.phase=RequiresApproval"},
 		Failed: []string{"status.connectionState.lastObservedState=TRANSIENT_FAILURE"},
 	},
 
@@ -124,6 +130,8 @@ var customs = []Custom{
 	{Group: "cozystack.io", Name: "Package", Operator: "cozystack-operator", Needs: []Link{{OwnName, "PackageSource"}, {"status.dependencies", "Package"}}},
 	{Group: "cozystack.io", Name: "PackageSource", Operator: "cozystack-operator", Needs: []Link{{"spec.sourceRef", ""}, {OwnName, "ArtifactGenerator"}}},
 	{Group: "cozystack.io", Name: "WorkloadMonitor", Summarizes: true},
+	// A Workload only repeats the state of one pod, and is not operational once that has completed.
+	{Group: "cozystack.io", Name: "Workload", Idle: []string{"status.operational=false"}},
 
 	// An autoscaler that cannot read its metrics leaves its workload running.
 	{Group: "autoscaling", Name: "HorizontalPodAutoscaler", Summarizes: true, Idle: []string{"status.conditions.reason=ScalingDisabled"}},
@@ -155,7 +163,7 @@ func SpellsCustom(word string) bool {
 // KeptFields returns the paths that a bundle keeps of a kind of custom resource, beyond those that it keeps of all.
 func KeptFields(group, name string) (kept [][]string) {
 	row := CustomOf(group, name)
-	paths := slices.Concat(row.Secrets, Paused, row.Idle, row.Busy, row.Failed, row.Static, []string{row.Message, row.Makes, row.Scales})
+	paths := slices.Concat(row.Secrets, Paused, row.Idle, row.Busy, row.Failed, row.Static, row.Messages, []string{row.Makes, row.Scales})
 	for _, link := range row.Needs {
 		for _, field := range []string{"", ".name", ".namespace", ".kind", ".*.ready"} {
 			paths = append(paths, link.Path+field)

@@ -55,6 +55,7 @@ const (
 	ArgoOther ArgoFault = iota
 	ArgoProject
 	ArgoDestination
+	ArgoCache
 	ArgoRepoServer
 	ArgoRepository
 	ArgoRevision
@@ -74,6 +75,7 @@ var argoFaults = []struct {
 	{ArgoDestination, `no clusters with this name|error getting cluster by|cluster "[^"]+" not found|cluster '[^']+' has not been configured|Failed to get destination cluster|` +
 		`(?s)(Failed to load live state|error synchronizing cache state|error getting server version|failed to get server version).*` +
 		`(dial tcp|i/o timeout|Unauthorized|provide credentials|x509: |getting credentials|handshake timeout|Client\.Timeout)`},
+	{ArgoCache, `(dial tcp|read tcp \S+->)\S*(: lookup [-\w]*argo[-\w]*redis| ?\S+:6379\b)|NOAUTH Authentication required|redis: all sentinels`},
 	{ArgoRepoServer, `code = (Unavailable|DeadlineExceeded)|` + "` failed timeout after"},
 	{ArgoRevision, `app path does not exist|unable to resolve '[^']*' to a commit SHA|(?i:couldn't find remote ref|reference not found|not our ref)|no version for constraints|` +
 		`chart "[^"]+"( version "[^"]*")? not found|no chart (name|version) found|` + "(?s)`helm pull` failed.*not found"},

@@ -39,6 +39,12 @@ var (
 	ArgoSyncSucceeded = detail(argoSync + `succeeded$`)
 	ArgoSyncFailed    = detail(`(?s)` + argoSync + `failed: (?P<message>.*)$`)
 	ArgoPhaseChanged  = detail(`(?s)^Updating operation state\. phase: \w* -> (?P<phase>\w+), message: '.*?' -> '(?P<message>.*)'$`)
+	// ArgoSchemaOutdated is a field of a live object that is newer than the schema built into Argo CD.
+	ArgoSchemaOutdated = detail(`error building typed value from live resource`)
+	// ArgoShared is an object that two Applications declare.
+	ArgoShared = detail(`(?P<object>\S+) is part of (?:applications \S+ and|a different application:) (?P<other>[-\w./]*\w)`)
+	// ArgoWindowClosed is a sync that a project's sync window holds back.
+	ArgoWindowClosed = detail(`blocked by sync window`)
 	// ArgoResultChanged is about one object of a sync.
 	ArgoResultChanged = detail(`(?s)^Adding resource result, status: '(?P<status>\w*)', phase: '(?P<phase>\w*)', message: '(?P<message>.*)'$`,
 		`(?s)^Updating resource result, status: '\w*' -> '(?P<status>\w*)', phase '\w*' -> '(?P<phase>\w*)', message '.*?' -> '(?P<message>.*)'$`)

@@ -35,7 +35,7 @@ var advice = deploy.Advice{
 		"crd-missing":         "install the CRD in an earlier wave, with SkipDryRunOnMissingResource=true on its objects, and sync again",
 		"webhook-unavailable": "sync the webhook's server in an earlier wave, or remove its configuration if it is gone; then sync again",
 		"rbac-denied":         "grant that permission to the account with which Argo CD syncs",
-		"ownership-conflict":  "take the object out of one of the two, or sync with Force=true",
+		"ownership-conflict":  "take the object, or the field, out of one of the two that declare it",
 		"manifest-invalid":    "correct that field in the Application's source",
 		"image-invalid-name":  "correct the reference in the Application's source; an empty value or a capital letter is the usual slip",
 		"helm-timeout":        "find what it waits for, or raise controller.sync.timeout.seconds",

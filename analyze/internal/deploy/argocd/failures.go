@@ -52,7 +52,7 @@ func (r result) text() string {
 
 var stages = map[message.ArgoFault]deploy.Stage{
 	message.ArgoProject: deploy.Authorizing, message.ArgoDestination: deploy.Connecting, message.ArgoSpec: deploy.Validating,
-	message.ArgoRepoServer: deploy.Fetching, message.ArgoRepository: deploy.Fetching, message.ArgoRevision: deploy.Fetching,
+	message.ArgoCache: deploy.Fetching, message.ArgoRepoServer: deploy.Fetching, message.ArgoRepository: deploy.Fetching, message.ArgoRevision: deploy.Fetching,
 	message.ArgoRender: deploy.Rendering,
 }
 
@@ -65,7 +65,8 @@ func newFailure(reason, text string, at time.Time, origin bundle.Origin, sources
 		TimedOut: fault == message.ArgoTimeout, Waited: fault == message.ArgoTimeout || fault == message.ArgoWait || text == "",
 	}
 	f.Source.FetcherIsSilent = fault == message.ArgoRepoServer
-	if len(sources) == 1 && !f.Source.FetcherIsSilent {
+	f.Source.CacheIsSilent = fault == message.ArgoCache
+	if len(sources) == 1 && !f.Source.FetcherIsSilent && !f.Source.CacheIsSilent {
 		f.Source.URL = sources[0].RepoURL
 	}
 	f.Source.IsShared = fault == message.ArgoRepository
@@ -144,7 +145,7 @@ func (a *app) hasRecoveredFromSync() bool {
 // stateFailure returns what its sync status or health says has failed, or nil.
 func (a *app) stateFailure() *deploy.Failure {
 	f := &deploy.Failure{Count: 1, Record: deploy.InStatus, Origin: a.Origin}
-	switch {
+	switch shared := a.conditionOf("SharedResourceWarning"); {
 	case a.Respecified:
 		return nil
 	case a.status.Health.Status == degraded:
@@ -154,6 +155,8 @@ func (a *app) stateFailure() *deploy.Failure {
 		}
 		// The health says what is so now, and no attempt has ended.
 		f.Last = a.ix.Now()
+	case a.status.Sync.Status == outOfSync && shared.Type != "":
+		f.Reason, f.Message, f.First, f.Last = shared.Type, shared.Message, shared.LastTransitionTime.Time, shared.LastTransitionTime.Time
 	case a.status.Sync.Status == unknown:
 		f.Reason, f.Message = "ComparisonFailed", "its sync status is Unknown, so the comparison with its source failed"
 		f.Waited = true // so that the verdict says where the error is

@@ -9,6 +9,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/kube/tools"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 // An Application has no Ready condition. Its sync status, health, conditions and operation are read together.
@@ -29,6 +30,11 @@ func (a *app) describeState() {
 		a.State = deploy.Failed
 	case a.object.ReadyByWait:
 		a.State = deploy.Ready
+	case a.isSyncing() && wording.ArgoWindowClosed.In(a.operation().Message):
+		a.State, a.Idle = deploy.Working, deploy.Idle{
+			Text: "A sync window of the project " + a.ix.Quote(a.spec.Project) + " blocks its sync", Abandoned: true,
+			Next: "see when it may sync with `argocd proj windows list`, or change the project's syncWindows",
+		}
 	case a.isSyncing():
 		a.State = deploy.Working
 	default:
@@ -70,7 +76,10 @@ func (a *app) mayRenderNothing() bool {
 	automated := a.spec.SyncPolicy.Automated
 	isAllowed := automated != nil && automated.AllowEmpty
 	wasCompared := a.status.Sync.Status == synced && !a.status.ReconciledAt.IsZero()
-	return wasCompared && len(a.status.Resources) == 0 && !isAllowed
+	// A hook is listed only while it exists, but stays in the result of its sync.
+	last := a.operation().SyncResult
+	hasHooks := !last.differsFrom(a.status.Sync.revision) && slices.ContainsFunc(last.Resources, func(r result) bool { return r.HookType != "" })
+	return wasCompared && len(a.status.Resources) == 0 && !isAllowed && !hasHooks
 }
 
 // whyOutOfSync says whether anything is going to sync it.
@@ -90,7 +99,7 @@ func (a *app) whyOutOfSync() deploy.Idle {
 	case automated == nil || automated.Enabled != nil && !*automated.Enabled:
 		return unsynced("its sync policy is manual", a.Command("argocd app sync")+", or set syncPolicy.automated")
 	case onlyNeedsPruning && !automated.Prune && a.object.Whole():
-		return unsynced("its automated sync does not prune", a.Command("argocd app sync --prune")+", or set automated.prune")
+		return unsynced("its automated sync does not prune", a.Command("argocd app sync --prune")+", or set automated.prune; both delete those objects")
 	case wasSyncedAlready && !automated.SelfHeal && a.object.Whole():
 		return unsynced("without selfHeal Argo CD syncs a revision only once", a.Command("argocd app diff")+"; ignore the difference, or set automated.selfHeal")
 	case wasSyncedAlready:
