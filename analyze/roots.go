@@ -14,7 +14,6 @@ import (
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/analyze/internal/words"
-	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
@@ -61,9 +60,6 @@ func describeRoot(ix *cluster.Index, n *trace.Node, resources Resources) Root {
 	if root.Command != "" {
 		root.Next += "; " + root.Command
 	}
-	if n.Is(kinds.Pod) && root.Shared == "" {
-		root.Shared = "workload " + kube.WithoutGeneratedSuffix(kinds.Pod, n.Name)
-	}
 	if first := n.First; first != nil {
 		root.FirstFailure = &FirstFailure{
 			Reason: ix.Scrub(first.Reason), Cause: Cause(f.FirstCause().Code), Time: cluster.Stamp(first.First),
@@ -98,6 +94,13 @@ func rootText(ix *cluster.Index, n *trace.Node) string {
 	text := n.Finding.Text
 	if reportsSuccess(n) {
 		text += " The " + n.Noun() + " itself reports success: " + n.Tool.Waiter + " did not wait for this, or it broke afterwards."
+	}
+	if len(n.Alike) > 0 {
+		var names []string
+		for _, other := range n.Alike {
+			names = append(names, other.Name)
+		}
+		text += " " + words.Counted(len(names), "other") + " fail on " + ix.Quote(n.AlikeIn) + " too: " + words.Listed(names, 3) + "."
 	}
 	if n.First == nil {
 		return text

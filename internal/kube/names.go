@@ -1,6 +1,8 @@
 package kube
 
 import (
+	"strings"
+
 	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
@@ -29,6 +31,20 @@ var (
 // IsNamedLikeAReplica reports whether a pod's name is of the form that a Deployment gives, such as cart-7fc9cd9f87-b8fjz.
 func IsNamedLikeAReplica(pod string) bool {
 	return deploymentPod.MatchString(pod) && !cronJobPod.MatchString(pod)
+}
+
+var countOrSuffix = lazy.Regexp(`^(\d+|retry|` + suffixLetter + `{5,10})$`)
+
+// Stem returns the words of a name up to the first that is a number or was generated. It is the same for all attempts
+// at one task: installer for installer-4-node1 and installer-5-retry-1-node1.
+func Stem(name string) string {
+	words := strings.Split(name, "-")
+	for i := 1; i < len(words); i++ {
+		if countOrSuffix.MatchString(words[i]) {
+			return strings.Join(words[:i], "-")
+		}
+	}
+	return name
 }
 
 // Owner is an object that a name may have been generated from.

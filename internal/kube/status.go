@@ -95,8 +95,7 @@ func troubleByConvention(o Object, status map[string]any) (Sign, bool) {
 	if sign, found := troubleInSummary(conditions, status); found {
 		return sign, true
 	}
-	works := conditions.sayItWorks() || stateSaysItWorks(status)
-	if sign, found := troubleInSideConditions(conditions, works, o.Meta.Generation); found {
+	if sign, found := troubleInSideConditions(conditions, o.SaysItWorks(), o.Meta.Generation); found {
 		return sign, true
 	}
 	if signs := troubleInParts(status, conditions); len(signs) > 0 {
@@ -111,6 +110,12 @@ func troubleByConvention(o Object, status map[string]any) (Sign, bool) {
 	}
 	text := Unfinished(o)
 	return Sign{Field: text}, text != ""
+}
+
+// SaysItWorks reports whether a condition or a state says that the object as a whole is in order.
+func (o Object) SaysItWorks() bool {
+	status, _ := o.Fields["status"].(map[string]any)
+	return o.conditions(status).sayItWorks() || stateSaysItWorks(status)
 }
 
 // troubleInSummary reads the conditions and states that speak for the whole object, such as Ready and phase.

@@ -15,7 +15,7 @@ var (
 	unsureState   = lazy.Regexp(`(?i)degrad|unhealthy|missing|lost|unavailable|unreachable|not[ _]?(ready|synced)|unready|unknown|out ?of ?sync|` +
 		`^(red|down)$|pending|progress|waiting|creating|provisioning|initiali[sz]ing|installing|deploying|starting|terminating|deleting`)
 	// harmlessInState only looks like trouble, as in NoErrors, "12 synced, 0 failed" and FailoverReady.
-	harmlessInState = lazy.Regexp(`(?i)\b(not?|0) ?(expired|errors?|failures?|failed|degraded)|fail(ed)?[ -]?over`)
+	harmlessInState = lazy.Regexp(`(?i)\b(not?|0) ?(expired|errors?|failures?|failed|degraded)|fail(ed|ing)?[ -]?over`)
 )
 
 // IsTroubledState reports whether a phase or a table's cell says that something failed or has not finished.

@@ -109,6 +109,8 @@ type Finding struct {
 	// Trail holds the links that were followed to the culprit. Steps adds its owners.
 	Trail []Step
 
+	// grade is nil for a Fault.
+	grade *Sign
 	// symptom is what the rule found, before the trail was followed.
 	symptom *Cause
 }

@@ -86,6 +86,9 @@ func (a *Attempt) followConnection(f *Finding) *Finding {
 		f.Lacks = wantDNS{}
 		return f
 	}
+	if a.adviseOnLookup(f, last) {
+		return f
+	}
 	if last.service.Name == "" || last.Outcome == message.ResolverDown {
 		return cmp.Or(a.followBlockedCall(last), f)
 	}

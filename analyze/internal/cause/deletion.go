@@ -20,7 +20,7 @@ var stuckDeleting = &Rule{
 	Cause: Cause{
 		Code: "stuck-deleting", Family: "API", Stage: Starting,
 		Meaning: "A finalizer or a terminating namespace is in the way.",
-		Next:    "bring back the controller that should remove the finalizer, or remove it by hand",
+		Next:    "bring back the controller that should remove the finalizer, or remove it by hand, which skips its clean-up",
 	},
 	find: func(a *Attempt) *Finding {
 		if r, m := a.refusedBy(wording.NamespaceTerminating); m.Wording != nil {

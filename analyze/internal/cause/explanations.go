@@ -93,12 +93,12 @@ var explanations = map[*wording.Wording]explanation{
 	},
 	wording.NoneDeployed: {
 		"Helm refuses to upgrade, because no revision in the release's history is deployed.",
-		"roll back to a revision that worked, or uninstall the release and install it anew",
+		"roll back to a revision that worked, or uninstall the release, which deletes its objects, and install it anew",
 	},
 	wording.NotDecrypted:   {"A Secret is encrypted with SOPS, and no decryption is set up.", "set spec.decryption, with the Secret that holds the key"},
 	wording.Undecryptable:  {"$who cannot decrypt a file with the keys that it has.", "check that the decryption key is one that the file was encrypted for"},
 	wording.OwnedByRelease: {"One of the release's objects already belongs to the release $release.", ""},
-	wording.OwnedElsewhere: {"Something that $who applies already belongs to someone else.", "delete or rename the object, or take ownership of it or its field"},
+	wording.OwnedElsewhere: {"Something that $who applies already belongs to someone else.", "rename the object, or take ownership of it or its field"},
 	wording.Locked:         {"An earlier Helm operation never finished and left the release locked.", ""},
 	wording.PathAbsent:     {"Its spec.path does not exist in that revision of its source.", "correct the path, or check the source's branch and ignore rules"},
 	wording.BadYAML:        {"$who has a manifest that is not valid YAML.", "correct the YAML at the line that the error names"},
@@ -114,7 +114,7 @@ var explanations = map[*wording.Wording]explanation{
 	},
 	wording.AnnotationsTooLarge: {"An object is too large for a client-side apply, which copies it into an annotation.", "apply it with --server-side"},
 	wording.AddressTaken:        {"A Service asks for a node port or an address that is taken.", "pick another or let Kubernetes pick, or remove the Service that has it"},
-	wording.Immutable:           {"$who changes a field that cannot be changed.", "keep the old value, or delete the object so that it is created anew"},
+	wording.Immutable:           {"$who changes a field that cannot be changed.", "keep the old value, or delete the object so that it is created anew, which loses what it holds"},
 	wording.NamespaceAbsent:     {"$who uses the namespace $namespace, which does not exist.", "create the namespace first"},
 	wording.Invalid:             {"The API server refused an object from $who as invalid.", "correct the field that the error names"},
 

@@ -35,7 +35,7 @@ func (f *Finding) OverSince() (ended time.Time, over bool) {
 	for _, o := range u.Objects {
 		if failure, failed := o.JobFailure(); failed && o.Is(kinds.Job) {
 			ended = when.Latest(ended, failure.LastTransitionTime.Time, o.Meta.CreationTimestamp.Time)
-		} else if o.Shortfall() != "" {
+		} else if o.Shortfall() != "" || a.ix.ReportsFailure(o) {
 			return ended, false
 		}
 	}

@@ -1,13 +1,17 @@
 package cause
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/internal/kube/message"
@@ -24,7 +28,7 @@ var unschedulable = &Rule{
 		for _, p := range a.Pods {
 			why, citation, ok := a.unscheduled(p)
 			if !ok {
-				if f := a.findAbsentScheduler(p); f != nil {
+				if f := cmp.Or(a.findAbsentScheduler(p), a.findLackedDevice(p)); f != nil {
 					return f
 				}
 				continue
@@ -59,8 +63,8 @@ func (a *Attempt) explainUnscheduled(f *Finding, p *cluster.Pod, why string) {
 		f.Text, f.Next = "A scheduling gate holds the pod.", "check the controller that should remove the gate"
 	case wording.NoRoom.In(why):
 		f.Text, f.Next = "No node has room for the pod"+a.ix.Scrub(requestWords(p, why))+".", "lower the pod's requests, or give the cluster more capacity"
-		if slices.ContainsFunc(shortResources(why), func(name string) bool { return strings.Contains(name, "/") }) {
-			f.Next = "check that a node has that device free and that its device plugin runs, or drop the request"
+		if slices.ContainsFunc(shortResources(why), isDevice) {
+			f.Next = checkTheDevice
 		}
 	case len(a.ix.Nodes()) == 0 && (wording.UnreadyTaint.In(why) || wording.UnnamedTaint.In(why)):
 		f.Unsettled, f.Next = "the nodes would show whether the taint is that of a node which is down", "kubectl describe nodes"
@@ -69,28 +73,61 @@ func (a *Attempt) explainUnscheduled(f *Finding, p *cluster.Pod, why string) {
 		if holder, port := a.hostPortHolder(p); holder != nil {
 			f.Text = fmt.Sprintf("The pod needs host port %d, which %s holds.", port, holder.Title())
 		}
+	case wording.NotSelected.In(why) && len(p.Spec.NodeSelector) > 0:
+		f.Gist, f.Text = f.Text, "No node can take the pod, whose node selector is "+a.ix.Quote(labels.Set(p.Spec.NodeSelector).String())+"."
 	}
 }
 
+// findLackedDevice explains a table's Pending pod whose Deployment has given up, and asks for a device such as a GPU.
+// A table does not show the scheduler's reasons.
+func (a *Attempt) findLackedDevice(p *cluster.Pod) *Finding {
+	hasNoNode := p.Living() && !p.Whole() && p.Status.Phase == corev1.PodPending && p.NodeName() == "" && len(p.Status.ContainerStatuses) == 0
+	owner := p.Top()
+	if !hasNoNode || !owner.PastProgressDeadline() {
+		return nil
+	}
+	for _, c := range owner.Workload().Spec.Template.Spec.Containers {
+		for _, name := range slices.Sorted(maps.Keys(c.Resources.Limits)) {
+			if amount := c.Resources.Limits[name]; isDevice(string(name)) {
+				return &Finding{
+					Text: "No node has taken the pod, which requests " + amount.String() + " " + a.ix.Quote(string(name)) + ".", Culprit: a.blamePod(p),
+					Evidence:  cited(a.ix.CiteNow(p.Object, "the pod is Pending")),
+					Unsettled: "the pod's events would show whether that is the reason", Next: checkTheDevice,
+				}
+			}
+		}
+	}
+	return nil
+}
+
+const checkTheDevice = "check that a node has that device free and that its device plugin runs, or drop the request"
+
+func isDevice(resource string) bool { return strings.Contains(resource, "/") }
+
 func (a *Attempt) hostPortHolder(p *cluster.Pod) (*cluster.Pod, int32) {
 	for _, port := range hostPorts(p) {
+		collides := func(theirs corev1.ContainerPort) bool { return hostPortsCollide(port, theirs) }
 		for _, other := range a.ix.Pods() {
-			isOnANode := other.Living() && other.NodeName() != "" && !other.Ended()
-			if isOnANode && slices.Contains(hostPorts(other), port) {
-				return other, port
+			isOnANode := other.Living() && other.NodeName() != "" && !other.Ended() && !other.Finished()
+			if isOnANode && slices.ContainsFunc(hostPorts(other), collides) {
+				return other, port.HostPort
 			}
 		}
 	}
 	return nil, 0
 }
 
-func hostPorts(p *cluster.Pod) (ports []int32) {
+// hostPortsCollide compares number, protocol and address, as the scheduler does. An empty address means all of the node's.
+func hostPortsCollide(a, b corev1.ContainerPort) bool {
+	const everywhere = "0.0.0.0"
+	addressA, addressB := cmp.Or(a.HostIP, everywhere), cmp.Or(b.HostIP, everywhere)
+	sharesAddress := addressA == addressB || addressA == everywhere || addressB == everywhere
+	return sharesAddress && a.HostPort == b.HostPort && cmp.Or(a.Protocol, corev1.ProtocolTCP) == cmp.Or(b.Protocol, corev1.ProtocolTCP)
+}
+
+func hostPorts(p *cluster.Pod) (ports []corev1.ContainerPort) {
 	for _, c := range p.Spec.Containers {
-		for _, port := range c.Ports {
-			if port.HostPort != 0 {
-				ports = append(ports, port.HostPort)
-			}
-		}
+		ports = append(ports, list.Where(c.Ports, func(port corev1.ContainerPort) bool { return port.HostPort != 0 })...)
 	}
 	return ports
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/xrash/smetrics"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -28,12 +27,17 @@ var serviceUnavailable = &Rule{
 		if !a.Unit.State.Settled() {
 			return nil
 		}
+		var surest *Finding
 		for _, o := range a.Objects {
-			if a.ix.ServesNothing(o) && a.persists(o.Meta.CreationTimestamp.Time) {
-				return a.explainService(o, o.Service().Spec.Ports)
+			if !a.ix.ServesNothing(o) || !a.persists(o.Meta.CreationTimestamp.Time) {
+				continue
+			}
+			f, grade := a.explainService(o, o.Service().Spec.Ports), a.gradeService(o)
+			if f != nil && (surest == nil || grade > surest.Grade()) {
+				surest, f.grade = f, &grade
 			}
 		}
-		return nil
+		return surest
 	},
 }
 
@@ -47,10 +51,13 @@ func (a *Attempt) findServiceFault(last call) *Finding {
 		}
 		return a.explainAbsentService(last)
 	}
+	// Ports play no part if the name did not resolve, or if a headless Service sends its clients straight to the pods.
+	if last.Outcome == message.NoSuchHost || service.Service().Spec.ClusterIP == corev1.ClusterIPNone {
+		return a.explainService(service, nil)
+	}
 	ports := service.Service().Spec.Ports
 	asked := list.Where(ports, func(port corev1.ServicePort) bool { return last.Port == 0 || port.Port == last.Port })
-	isHeadless := service.Service().Spec.ClusterIP == corev1.ClusterIPNone
-	if len(asked) == 0 && len(ports) > 0 && !isHeadless {
+	if len(asked) == 0 && len(ports) > 0 {
 		return &Finding{
 			Text:    fmt.Sprintf("%s calls port %d of Service %s, which has only port %d.", words.Capitalized(last.client.Title()), last.Port, service.Name, ports[0].Port),
 			Culprit: a.blame(service), Next: "make the client and the Service agree on the port",
@@ -82,11 +89,10 @@ const alikeNames = 0.88
 
 // misspeltService returns the Service of the same namespace whose name is most like that of a missing one, or nil.
 func (a *Attempt) misspeltService(missing cluster.Key) (nearest *cluster.Object) {
-	const boostFrom, prefixLength = 0.7, 4 // the measure's usual parameters
 	best := alikeNames
 	for _, o := range a.ix.OfKind(kinds.Service) {
-		if similarity := smetrics.JaroWinkler(missing.Name, o.Name, boostFrom, prefixLength); o.Namespace == missing.Namespace && similarity > best {
-			nearest, best = o, similarity
+		if alike := similarity(missing.Name, o.Name); o.Namespace == missing.Namespace && alike > best {
+			nearest, best = o, alike
 		}
 	}
 	return nearest

@@ -29,6 +29,9 @@ var SourceNotReady = &Rule{
 			fetcher := a.Unit.Tool.Fetcher.Name
 			f.Text, f.Shared, f.Next = lead+"its "+fetcher+" does not answer.", fetcher, "check the "+fetcher+"'s pod, its memory limit and its log"
 			return f
+		case source.CacheIsSilent:
+			f.Text, f.Shared, f.Next = lead+"it cannot reach its own Redis.", "Redis", "check the pod and the Service of "+a.Unit.Tool.Name+"'s Redis, and the cluster's DNS"
+			return f
 		case source.URL != "":
 			f.Text = lead + "it cannot get its manifests from " + a.ix.Quote(source.URL) + "."
 			if source.IsShared {

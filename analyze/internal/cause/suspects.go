@@ -49,6 +49,9 @@ func (a *Attempt) waitedFor(o *cluster.Object) bool {
 	if o.Scheduled() || a.Failure != nil && a.Failure.NamesAll {
 		return false
 	}
+	if a.ix.IsHistory(o) && a.mayBeHistory(o) {
+		return false
+	}
 	phases := a.hookPhases(o)
 	if hook := a.failedHook(); hook != "" {
 		mayBeAHook := phases == "" && !o.Whole() && !o.Top().Is(kinds.Deployment)
@@ -103,6 +106,9 @@ func (a *Attempt) existed(p *cluster.Pod) bool {
 func (a *Attempt) isLeftover(p *cluster.Pod) bool {
 	if !p.Ended() {
 		return false
+	}
+	if a.ix.IsPastPod(p) && a.mayBeHistory(p.Object) {
+		return true
 	}
 	start := when.FirstKnown(a.Window.Start, when.FirstKnown(a.Window.End, a.ix.Now()).Add(-when.LongestAttempt))
 	end := p.EndedBy()

@@ -76,9 +76,11 @@ func (ix *Index) ScaledToZero(service *Object) *Object {
 
 // DeclaredPorts returns the ports that the pods behind a Service declare, and those that their probes use.
 func (ix *Index) DeclaredPorts(service *Object) (ports []corev1.ContainerPort) {
+	targetsAName := slices.ContainsFunc(service.Service().Spec.Ports, func(port corev1.ServicePort) bool { return port.TargetPort.Type == intstr.String })
 	for _, o := range ix.Selected(service) {
 		pod, isPod := o.Value.(*bundle.Pod)
-		if !isPod || !o.Whole() {
+		// Most versions of kubectl describe leave out the names of ports.
+		if !isPod || !o.Whole() && targetsAName {
 			continue
 		}
 		for _, c := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
@@ -132,6 +134,9 @@ func (ix *Index) MissesItsPods(service *Object) bool {
 	declaresItsMainPort := slices.ContainsFunc(declared, func(port corev1.ContainerPort) bool { return !auxiliaryPortName.MatchString(port.Name) })
 	return !isByNumber || declaresItsMainPort && ix.servicesOf[ix.Selected(service)[0]] == 1
 }
+
+// ServicesOf counts the Services that select a pod or a workload.
+func (ix *Index) ServicesOf(o *Object) int { return ix.servicesOf[o] }
 
 // ServesNothing reports whether an object is a Service that no client can use, even if every pod is healthy.
 func (ix *Index) ServesNothing(o *Object) bool {

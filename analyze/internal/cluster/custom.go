@@ -105,7 +105,7 @@ func (ix *Index) ReportsFailure(o *Object) bool {
 	sign, troubled := o.Trouble()
 	isSuperseded := o.Owner.IsCustom() && o.Owner.Condition("Ready").Status == metav1.ConditionTrue
 	isUnready := troubled && sign.Weight >= kube.Unready && !o.AwaitsGatewayAddress()
-	isObsolete := o.Deleting() || isSuperseded
+	isObsolete := o.Deleting() || isSuperseded || ix.IsHistory(o)
 	return isUnready && !isObsolete && !o.Fields().Custom().Summarizes
 }
 

@@ -44,6 +44,7 @@ type Index struct {
 	// servicesOf counts the Services that select a pod or a workload.
 	servicesOf map[*Object]int
 	links      links
+	successes  map[series]time.Time
 	reads      map[string][]bundle.Read
 	waits      waits
 	errors     *errorCache
@@ -89,6 +90,7 @@ func (d Draft) Finish(named []Key) *Index {
 	d.linkSuccessors()
 	d.indexWorkloads()
 	d.indexLinks()
+	d.indexSuccesses()
 	d.indexPrograms()
 	d.prepareErrors() // the names have changed
 	return d.Index
@@ -141,6 +143,9 @@ func (ix *Index) lastTime() (last time.Time) {
 			continue
 		}
 		last = when.Latest(last, o.Origin.Seen, o.Meta.CreationTimestamp.Time)
+		if o.Node() != nil {
+			last = when.Latest(last, o.NodeReady().LastHeartbeatTime.Time)
+		}
 		if o.MakesPods() {
 			continue
 		}

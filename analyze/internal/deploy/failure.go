@@ -92,6 +92,8 @@ type Source struct {
 	IsShared bool
 	// FetcherIsSilent is set if the tool's own controller for sources did not answer.
 	FetcherIsSilent bool
+	// CacheIsSilent is set if the tool could not use its own cache, as Argo CD does Redis.
+	CacheIsSilent bool
 }
 
 // BeforeAttempt reports whether a failure came before any attempt. Those are routine early in an install.

@@ -93,13 +93,15 @@ func nodeDoubts(r *trace.Result, n *trace.Node) (doubts []Doubt) {
 	switch {
 	case !n.Settled():
 		return nil
+	case n.IsOver() && !n.IsRelease() && !n.Origin.Partial:
+		return nil // most clusters keep a few old Jobs and pods, and a note gives the age
 	case n.IsOver():
 		age := words.Age(when.Between(n.OverSince, ix.LatestKnown(n.OverSince)))
 		return []Doubt{doubt(n.Key, OldFailure, "nothing is failing now, but "+n.Title()+" failed "+age+" ago", "It failed "+age+" ago",
 			"remove it if it is left from an earlier run, or give the test's status", n.Finding.Evidence...)}
 	case n.Deleting || n.Uninstalling:
 		return []Doubt{doubt(n.Key, NotReady, "nothing has failed, but a release is being uninstalled", "It is being uninstalled", "collect again when it has gone")}
-	case n.Fails():
+	case n.Fails() && !n.IsIdle():
 		return []Doubt{notReady(n.Key, n.Finding.Text, n.Finding.Evidence...)}
 	}
 	for _, p := range attempt.Pods {
@@ -156,7 +158,7 @@ func restarting(ix *cluster.Index, c *cluster.Container) Doubt {
 func objectDoubt(ix *cluster.Index, o *cluster.Object) (Doubt, bool) {
 	// A namespace takes a moment to delete. One that is stuck becomes a unit, and is reported there.
 	isCleanedUp := o.Is(kinds.Namespace) && o.Deleting()
-	if !o.Living() || o.Row().Is(kinds.Release) || isCleanedUp {
+	if !o.Living() || o.Row().Is(kinds.Release) || isCleanedUp || ix.IsHistory(o) {
 		return Doubt{}, false
 	}
 	if sign, troubled := o.Trouble(); troubled {

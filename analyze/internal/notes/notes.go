@@ -74,6 +74,10 @@ func ofNode(r *trace.Result, n *trace.Node) (cause.Note, bool) {
 	case n.IsOver():
 		ago := words.Age(when.Between(n.OverSince, ix.LatestKnown(n.OverSince)))
 		return f.Note(n.Key, "old-failure", "It failed "+ago+" ago, and nothing of it is failing now. "), true
+	case n.FoldedInto != nil:
+		return f.Note(n.Key, alsoFailing, "It fails in the same way as "+n.FoldedInto.Name+". "), true
+	case n.Aside == trace.NotNeeded:
+		return f.Note(n.Key, f.Cause.Code, "Nothing is known to need it. "), n.IsIdle() || len(r.Roots()) > 0 || ix.TestPassed()
 	case n.Aside != trace.NotAside && n.Fails():
 		code := UnhealthyPod
 		if !n.Settled() {
@@ -183,11 +187,20 @@ func OfCluster(r *trace.Result, shortage string) (notes []cause.Note) {
 		}
 		// Tests delete their namespaces all the time, and that takes a while.
 		isOnItsWayOut := o.Is(kinds.Namespace) && o.Deleting() && !ix.IsStuckDeleting(o)
-		if sign, troubled := o.Trouble(); troubled && !isOnItsWayOut {
-			notes = append(notes, note(o.Key, "not-ready", ix.Quote(sign.Sentence()), ix.CiteAt(o, sign.Since, cmp.Or(sign.Message, sign.Field))))
+		if o.IsTroubled() && !isOnItsWayOut {
+			notes = append(notes, ofResource(ix, o))
 		}
 	}
 	return notes
+}
+
+func ofResource(ix *cluster.Index, o *cluster.Object) cause.Note {
+	sign, _ := o.Trouble()
+	code, text := "not-ready", ix.Quote(sign.Sentence())
+	if ix.IsHistory(o) {
+		code, text = "old-failure", "It is a past run, from "+words.Age(when.Between(o.FailedAt(), ix.Now()))+" ago. "+text
+	}
+	return note(o.Key, code, text, ix.CiteAt(o, sign.Since, cmp.Or(sign.Message, sign.Field)))
 }
 
 // isCoveredByOwner reports whether the verdict already covers a custom resource through its owner.

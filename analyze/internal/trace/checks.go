@@ -18,8 +18,12 @@ func (r *Result) addCheckedFaults() {
 		return
 	}
 	for _, c := range r.LooseChecks() {
-		if c.Sign == cause.Fault && r.Node(c.Key()) == nil {
+		switch n := r.Node(c.Key()); {
+		case c.Sign < cause.Fault:
+		case n == nil:
 			r.add(c.Attempt.Unit, c.Finding)
+		case n.Finding.Grade() < cause.Fault:
+			n.Finding = c.Finding
 		}
 	}
 }
@@ -28,7 +32,7 @@ func (r *Result) addCheckedFaults() {
 func (r *Result) LooseChecks() []*cause.Checked {
 	covered := map[cluster.Key]bool{}
 	for _, n := range r.Nodes {
-		if n.Fails() {
+		if n.IsRoot || n.Fails() && n.Finding.Grade() == cause.Fault {
 			covered[n.Key], covered[n.Finding.Culprit.Key] = true, true
 		}
 	}

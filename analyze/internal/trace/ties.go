@@ -15,7 +15,7 @@ import (
 
 // This file ties faults to failed tests, and sets aside those that have no tie.
 
-// Aside says why a fault is a note although a test failed.
+// Aside says why a finding is a note and no root.
 type Aside int
 
 // The reasons.
@@ -29,6 +29,8 @@ const (
 	OfUnknownTest
 	// OutOfScope means that it is outside the namespaces that the user chose.
 	OutOfScope
+	// NotNeeded means that the sign is weaker than a fault, and that no failure leads to it.
+	NotNeeded
 )
 
 // tieNodes gives each node the ties of its own objects, and of all that waits on it.

@@ -2,7 +2,6 @@
 package trace
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -44,6 +43,11 @@ type Node struct {
 	// Ties holds the failed tests that lead to it. Aside says why it is no root, although it may be failing.
 	Ties  map[*suite.Test]suite.Tie
 	Aside Aside
+	// Alike are the other workloads that fail on the same thing as this root, and AlikeIn names that thing.
+	Alike   []*Node
+	AlikeIn string
+	// FoldedInto is the root that stands for this node's fault too, or nil.
+	FoldedInto *Node
 
 	// foundBy holds the failed tests from which a search found the fault.
 	foundBy map[*suite.Test]suite.Tie
@@ -77,10 +81,16 @@ func Follow(ix *cluster.Index, units *deploy.Set, findings map[*deploy.Unit]*cau
 	r.addInferredEdges()
 	r.markCycles()
 	r.tieNodes()
-	r.markRoots(r.findRoots(green, r.nodesFor(awaited)))
+	awaitedNodes := r.nodesFor(awaited)
+	r.setAsideWeakSigns(awaitedNodes)
+	r.markRoots(r.findRoots(green, awaitedNodes))
 	r.addAwaitedRoots()
 	r.addErrorRoots()
 	r.addStuckRoots()
+	r.addLoggedCallRoots()
+	r.addDeadNodeRoots()
+	r.addPickedRoots()
+	r.foldRoots(awaitedNodes)
 	r.addUnrecognisedErrorRoots()
 	r.Bystanders = r.findBystanders()
 	return r
@@ -123,21 +133,6 @@ func (r *Result) Members() ([]*Node, string) {
 		return releases, noun
 	}
 	return list.Where(r.Nodes, func(n *Node) bool { return !n.Is(kinds.Node) }), "workload"
-}
-
-// Roots returns the roots: first those with the strongest tie to a failed test, and among equals those that block most.
-func (r *Result) Roots() []*Node {
-	blocks := map[*Node]int{}
-	for _, n := range r.Nodes {
-		for _, root := range n.BlockedBy {
-			blocks[root]++
-		}
-	}
-	roots := list.Where(r.Nodes, func(n *Node) bool { return n.IsRoot })
-	slices.SortStableFunc(roots, func(a, b *Node) int {
-		return cmp.Or(cmp.Compare(b.StrongestTie(), a.StrongestTie()), blocks[b]-blocks[a])
-	})
-	return roots
 }
 
 // Settled reports whether the node has finished, so that it blocks no other node.

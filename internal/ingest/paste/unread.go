@@ -20,9 +20,12 @@ var (
 	eventsHeading = lazy.Regexp(`^(Events:(\s+<none>)?|Type\s+Reason\s+Age\s.*)$`)
 )
 
+// percentHeading matches output that begins like zsh's prompt, such as the "% Total" of curl's progress meter.
+var percentHeading = lazy.Regexp(`^% +[A-Z][a-z]`)
+
 // isTyped tells a command, which is no output, from a line that only mentions one.
 func isTyped(text string) bool {
-	if prompt.MatchString(text) {
+	if prompt.MatchString(text) && !percentHeading.MatchString(text) {
 		return !message.FailsJob(text)
 	}
 	return bareCommand.MatchString(text) && !strings.Contains(text, ": ") && !saysHowItWent.MatchString(text)

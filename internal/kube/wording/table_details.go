@@ -42,7 +42,7 @@ var (
 	// ArgoSchemaOutdated is a field of a live object that is newer than the schema built into Argo CD.
 	ArgoSchemaOutdated = detail(`error building typed value from live resource`)
 	// ArgoShared is an object that two Applications declare.
-	ArgoShared = detail(`(?P<object>\S+) is part of (?:applications \S+ and|a different application:) (?P<other>[-\w./]*\w)`)
+	ArgoShared = detail(`(?P<object>\S+) is part of applications \S+ and (?P<other>[-\w./]*\w)`)
 	// ArgoWindowClosed is a sync that a project's sync window holds back.
 	ArgoWindowClosed = detail(`blocked by sync window`)
 	// ArgoResultChanged is about one object of a sync.

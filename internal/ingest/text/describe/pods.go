@@ -19,6 +19,7 @@ import (
 func fillPod(pod *bundle.Pod, root *field) (secrets []string) {
 	setMeta(&pod.ObjectMeta, root)
 	pod.Spec.NodeName, _, _ = strings.Cut(root.get("Node"), "/")
+	pod.Spec.NodeSelector = root.child("Node-Selectors").pairs("=")
 	fromRow := pod.Status.Conditions
 	pod.Status = corev1.PodStatus{Phase: corev1.PodPhase(root.get("Status")), Reason: root.get("Reason"), Message: root.get("Message")}
 	pod.Status.QOSClass = corev1.PodQOSClass(root.get("QoS Class"))

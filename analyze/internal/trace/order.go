@@ -1,0 +1,111 @@
+package trace
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/suite"
+	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/internal/kube/kinds"
+)
+
+// This file keeps the roots few, and puts the likeliest first.
+
+// fewestOnOneThing is how many workloads must fail alike before that is taken for one fault.
+const fewestOnOneThing = 3
+
+// foldRoots makes one root of the pods of a workload, and one of the workloads that fail on the same thing.
+// A release, and whatever a wait or another unit waits for, stays a root of its own.
+func (r *Result) foldRoots(awaited map[*Node]bool) {
+	mayFold := func(n *Node) bool { return !n.IsRelease() && !awaited[n] && n.CountBehind() == 0 }
+	r.fold(2, func(n *Node) (key, title string) {
+		o := r.Index.Object(n.Key)
+		if o == nil || !mayFold(n) || !n.Is(kinds.Pod) && !n.Is(kinds.ReplicaSet) {
+			return "", ""
+		}
+		return n.Namespace + "/" + o.WorkloadName(), ""
+	})
+	r.fold(fewestOnOneThing, func(n *Node) (key, title string) {
+		if !mayFold(n) || n.StrongestTie() >= suite.Named {
+			return "", ""
+		}
+		return n.Finding.Common()
+	})
+}
+
+// fold keeps only the first of each group of roots with the same cause and key. An empty key is in no group.
+func (r *Result) fold(fewest int, common func(*Node) (key, title string)) {
+	groups := map[[2]string][]*Node{}
+	for _, n := range r.Roots() {
+		if key, _ := common(n); key != "" {
+			id := [2]string{n.Finding.Cause.Code, key}
+			groups[id] = append(groups[id], n)
+		}
+	}
+	for _, group := range groups {
+		if len(group) < fewest {
+			continue
+		}
+		root := group[0]
+		if _, title := common(root); title != "" {
+			root.Alike, root.AlikeIn = group[1:], title
+		}
+		for _, n := range group[1:] {
+			n.IsRoot, n.FoldedInto = false, root
+			ties := map[*suite.Test]suite.Tie{}
+			maps.Copy(ties, n.Ties)
+			maps.Copy(ties, root.Ties)
+			root.Ties = ties
+		}
+	}
+}
+
+// Roots returns the roots, the likeliest first: by their tie to a failed test, by how much fails with them, and by how they fail.
+func (r *Result) Roots() []*Node {
+	reach := map[*Node]int{}
+	for _, n := range r.Nodes {
+		reach[n] += len(n.Alike)
+		for _, root := range n.BlockedBy {
+			reach[root]++
+		}
+	}
+	roots := list.Where(r.Nodes, func(n *Node) bool { return n.IsRoot })
+	ranks := map[*Node]rank{}
+	for _, n := range roots {
+		ranks[n] = r.rankOf(n)
+	}
+	slices.SortStableFunc(roots, func(a, b *Node) int {
+		return cmp.Or(cmp.Compare(b.StrongestTie(), a.StrongestTie()), reach[b]-reach[a], cmp.Compare(ranks[a], ranks[b]))
+	})
+	return roots
+}
+
+// rank orders roots that are equal in their ties and their reach.
+type rank int
+
+const (
+	// explained is a failed release, or a fault whose reason is in the evidence.
+	explained rank = iota
+	// unexplained is a fault that shows only by its state, as in a table's row.
+	unexplained
+	// symptomatic is a fault that often follows from another.
+	symptomatic
+	// chronic is a fault that the cluster has lived with for over a day.
+	chronic
+)
+
+func (r *Result) rankOf(n *Node) rank {
+	switch f := n.Finding; {
+	case n.IsRelease():
+		return explained
+	case when.Between(r.FailingSince(n), r.Index.Now()) > when.LongAgo:
+		return chronic
+	case f.MayBeASymptom():
+		return symptomatic
+	case f.Unsettled != "":
+		return unexplained
+	}
+	return explained
+}

@@ -1,0 +1,66 @@
+package trace
+
+import (
+	"slices"
+
+	"github.com/inquest/inquest/analyze/internal/cause"
+	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/suite"
+)
+
+// This file keeps weak signs, such as a Service without pods, from becoming roots unless a failure leads to them.
+
+// setAsideWeakSigns marks each suspicion and idle object that no failed test, failing unit or wait leads to.
+func (r *Result) setAsideWeakSigns(awaited map[*Node]bool) {
+	for _, n := range r.Nodes {
+		isNeeded := awaited[n] || n.StrongestTie() > suite.Untied || slices.ContainsFunc(n.AwaitedBy, (*Edge).Holds)
+		if n.Finding.Grade() < cause.Fault && n.Settled() && !isNeeded {
+			n.Aside = NotNeeded
+		}
+	}
+}
+
+// IsIdle reports whether a node shows only a state that is often intended, and nothing is known to suffer from it.
+func (n *Node) IsIdle() bool { return n.Aside == NotNeeded && n.Finding.Grade() <= cause.Idle }
+
+// addLoggedCallRoots makes roots of the Services that Ready pods fail to call. A failed test has searches of its own.
+func (r *Result) addLoggedCallRoots() {
+	if !r.lacksRoots() || len(r.Units.Suite.Failed) > 0 {
+		return
+	}
+	for _, f := range cause.OfLoggedCalls(r.Index, r.Units) {
+		n := r.Node(f.Attempt.Unit.Key)
+		if n == nil {
+			n = r.add(f.Attempt.Unit, f)
+		}
+		if !n.IsRoot && r.isInScope(n) {
+			n.Finding, n.Standing, n.Aside, n.IsRoot = f, deploy.Failed, NotAside, true
+		}
+	}
+}
+
+// addDeadNodeRoots makes roots of the Kubernetes nodes that are down, if no pods were read. Otherwise a node is a root
+// only if a pod needs it.
+func (r *Result) addDeadNodeRoots() {
+	if !r.lacksRoots() || r.Index.ShowsPods() {
+		return
+	}
+	for _, node := range r.Index.Nodes() {
+		if node.Living() && node.Whole() && node.IsDown() {
+			r.deadNode(node.Key).IsRoot = true
+		}
+	}
+}
+
+// addPickedRoots keeps a pasted text's subject from being lost behind other roots. Whoever printed the log of one
+// running Job is asking about that Job, and not about the pods that a table lists beside it.
+func (r *Result) addPickedRoots() {
+	if len(r.Roots()) == 0 || len(r.Releases()) > 0 {
+		return
+	}
+	for _, n := range r.Nodes {
+		if f := cause.LogsErrors(n.Finding); f != nil && len(n.BlockedBy) == 0 && n.Aside == NotAside {
+			n.Finding, n.IsRoot = f, true
+		}
+	}
+}
