@@ -33,6 +33,7 @@ func describeRoots(r *trace.Result, tests []meanwhile.Test, resources Resources)
 			}
 		}
 		root.Fingerprint = fingerprintOf(r.Index, root, n)
+		root.Ref = cmp.Or(n.Workload, root.Ref)
 		roots, asNotes = append(roots, root), append(asNotes, note)
 		shares[root.Shared]++
 	}

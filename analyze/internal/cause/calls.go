@@ -47,7 +47,8 @@ func (a *Attempt) followCalls(pod *cluster.Pod, visited map[*cluster.Object]bool
 		if message.IsDispensable(logged.Text()) || gotOver(last, records[i+1:]) || a.isChronic(last) {
 			continue
 		}
-		if f := a.findCallFault(last); f != nil {
+		f := a.findCallFault(last)
+		if blamesTheMessenger := f != nil && f.Attempt.Unit.Key == pod.Top().Key && message.IsRelayed(logged.Text()); f != nil && !blamesTheMessenger {
 			return f.reachedBy(append(a.stepsTo(pod.Key, pod.Key), Step{pod.Key, "it is Ready, and logs a failed call"})...)
 		}
 	}
@@ -179,7 +180,7 @@ func (a *Attempt) findCalledServiceFault(last call) *Finding {
 	if service == nil {
 		// A resolver without an upstream fails or hangs on a name that it does not know, instead of saying so.
 		wasLookedUp := last.mayBeOfDNS() || a.ix.Object(last.service) != nil || strings.Contains(last.Line.Text, ".svc")
-		if !wasLookedUp || !a.ix.Lists(last.service) {
+		if !wasLookedUp && a.misspeltService(last.service) == nil || !a.ix.Lists(last.service) {
 			return nil
 		}
 		return a.explainAbsentService(last)

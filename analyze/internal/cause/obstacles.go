@@ -1,7 +1,10 @@
 package cause
 
 import (
+	"slices"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/list"
@@ -46,6 +49,13 @@ func (a *Attempt) getsNoMoreTime(p *cluster.Pod) bool {
 	}
 	isPasted := !p.Whole() || !a.ix.Dated()
 	return a.Unit.State.Settled() && (a.ix.TestFailed() || isPasted)
+}
+
+// keepsFailing reports whether a pod that gets no more time has not started, and an error that holds it back has repeated.
+func (a *Attempt) keepsFailing(p *cluster.Pod, e *cluster.Event) bool {
+	const repeated = 3
+	isHeld := p.Living() && p.Status.Phase == corev1.PodPending && !slices.ContainsFunc(p.Containers, (*cluster.Container).HasRun)
+	return a.isLatest && isHeld && e.Times >= repeated && a.getsNoMoreTime(p)
 }
 
 // heldUpBy reports whether an obstacle both stalled the attempt and lasted too long to be normal.

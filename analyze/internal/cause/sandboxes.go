@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
@@ -21,6 +22,11 @@ var sandboxFailed = &Rule{
 		for _, p := range a.Pods {
 			if e := a.podObstacle(p, isOfSandbox); e != nil {
 				return a.explainSandbox(p, e)
+			}
+			// A memory limit does not rise by itself, so it needs no minute to count.
+			i := slices.IndexFunc(p.Events, func(e *cluster.Event) bool { return isOfSandbox(e) && wording.InitOOMKilled.In(e.Message) })
+			if i >= 0 && a.keepsFailing(p, p.Events[i]) {
+				return a.explainSandbox(p, p.Events[i])
 			}
 		}
 		return nil

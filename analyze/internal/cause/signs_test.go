@@ -32,6 +32,7 @@ func TestAServiceThatServesNothingNeedsATie(t *testing.T) {
 		"an undeclared port, and called":  {beside(undeclared, server(""), calls(590, "db:5432")), "roots:service-unavailable", "9000"},
 		"a port that a gRPC probe uses":   {beside(undeclared, server("readinessProbe: {grpc: {port: 9000}}")), "nothing", ""},
 		"a port that the Service lacks":   {beside(plain, server(""), calls(590, "db:5433")), "roots:service-unavailable", "5433"},
+		"another pod's call, passed on":   {beside(plain, server(""), logged("web-1", 590, "error: rpc error: code = Internal desc = dial tcp db:5433: connection refused")), "nothing", ""},
 		"a name that no port has":         {beside(serviceOf("db", "db", "port: 5432, targetPort: sql"), server("")), "roots:service-unavailable", "sql"},
 		"a Service that was left behind":  {beside(serviceOf("legacy", "legacy", "port: 80")), "doubt", ""},
 		"a Service that misses its pods":  {beside(serviceOf("web", "site", "port: 80")), "roots:service-unavailable", "app=web"},
@@ -105,6 +106,14 @@ func TestWhatAPodSaysNowDecides(t *testing.T) {
   type: Warning, reason: Unhealthy, message: "Startup probe failed: timeout", count: 14, firstTimestamp: %s, lastTimestamp: %s}`, rt.At(20), rt.At(410)),
 		}
 	}
+	youngPod := func(err string) rt.Cluster {
+		return rt.Cluster{
+			rt.Object(`{kind: Pod, metadata: {name: cart, namespace: ns, creationTimestamp: %s}, status: {%s}}`, rt.At(570), rt.Waiting("ContainerCreating", "")),
+			rt.Object(`{kind: Event, metadata: {name: sandbox, namespace: ns}, involvedObject: {kind: Pod, namespace: ns, name: cart},
+  type: Warning, reason: FailedCreatePodSandBox, message: %q, count: 3, firstTimestamp: %s, lastTimestamp: %s}`, err, rt.At(570), rt.At(595)),
+			undated,
+		}
+	}
 	initExit := func(name string, exitCode int) string {
 		return fmt.Sprintf(`{name: %s, restartCount: 2, state: {terminated: {exitCode: %d}}}`, name, exitCode)
 	}
@@ -114,7 +123,9 @@ func TestWhatAPodSaysNowDecides(t *testing.T) {
 				rt.Event("Warning", "PersistentVolumeClaim/data", "ProvisioningFailed", "the request timed out", 60, 60)),
 			"roots:unschedulable", "memory",
 		},
-		"a node selector": {beside(refused("nodeSelector: {disk: fast}", "node(s) didn't match Pod's node affinity/selector.")), "roots:unschedulable", "disk=fast"},
+		"a young pod whose sandbox runs out of memory": {youngPod("container init was OOM-killed (memory limit too low?)"), "roots:oom-killed", ""},
+		"a young pod that has no network yet":          {youngPod("failed to setup network for sandbox"), "doubt", ""},
+		"a node selector":                              {beside(refused("nodeSelector: {disk: fast}", "node(s) didn't match Pod's node affinity/selector.")), "roots:unschedulable", "disk=fast"},
 		"a host port": {
 			beside(refused(dnsPort("TCP"), "node(s) didn't have free ports for the requested pod ports."), holder("a-udp", "UDP"), holder("b-tcp", "TCP")),
 			"roots:unschedulable", "b-tcp",

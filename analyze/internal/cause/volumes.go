@@ -69,8 +69,12 @@ func (a *Attempt) findPodsVolume(p *cluster.Pod) *Finding {
 	}
 	// While a volume is provisioned for its first consumer, the scheduler says nothing.
 	awaitsVolume := claim != nil && a.claimTrouble(claim) != nil && p.NodeName() == ""
-	if awaitsVolume && !a.isRefusedForMore(p, claim) && a.standsSince(p.Born()) {
-		return a.explainClaim(claim)
+	if awaitsVolume && !a.isRefusedForMore(p, claim) {
+		// ExternalProvisioning repeats while all goes well.
+		trouble := a.claimTrouble(claim)
+		if a.standsSince(p.Born()) || trouble.Reason != "ExternalProvisioning" && a.keepsFailing(p, trouble) {
+			return a.explainClaim(claim)
+		}
 	}
 	e := a.podObstacle(p, isStorageFailure)
 	if e == nil || slices.ContainsFunc(p.Events, mountLacksConfig) {
@@ -87,7 +91,8 @@ func (a *Attempt) findPodsVolume(p *cluster.Pod) *Finding {
 func (a *Attempt) isRefusedForMore(p *cluster.Pod, claim *cluster.Object) bool {
 	scheduled := p.PodCondition(corev1.PodScheduled)
 	failedSince := claim.IsPendingClaim() && a.claimTrouble(claim).Last.After(scheduled.LastTransitionTime.Time)
-	return scheduled.Status == corev1.ConditionFalse && scheduled.Message != "" && !failedSince
+	hasOtherReason := scheduled.Message != "" && volumeObstacleIn(scheduled.Message) == nil
+	return scheduled.Status == corev1.ConditionFalse && hasOtherReason && !failedSince
 }
 
 func (a *Attempt) explainVolumeObstacle(p *cluster.Pod, why string) *Finding {

@@ -145,7 +145,8 @@ func (ix *Index) KilledInALoop(c *Container) bool {
 	}
 	young, _ := ix.justRestarted(c)
 	stillFails := slices.ContainsFunc(c.EventsLike("Unhealthy", "Liveness probe"), func(e *Event) bool { return e.Last.After(Newest(kills).Last) })
-	return young && stillFails
+	isBeingKilled := kills[0].Times > c.Restarts() && c.Restarts() > 1
+	return young && (stillFails || isBeingKilled)
 }
 
 // probeKillsAgain is KilledInALoop without the Killing events, which the kubelet drops first. The container was killed

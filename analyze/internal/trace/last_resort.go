@@ -8,6 +8,8 @@ import (
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // This file finds roots when no object reports a failure. These signs are used last, because each may be only a
@@ -38,6 +40,9 @@ func (r *Result) addRootsOf(counts func(*cause.Finding, bundle.ClientError) bool
 		if len(unnamed) > 0 && (key.Name == bundle.Unnamed || err.Waited) {
 			continue
 		}
+		if err.Logged && r.failedOnAWorkingService(err.Text) {
+			continue
+		}
 		u := r.Units.StandInForError(key, err)
 		f, n := cause.OfClientError(r.Index, r.Units, u, err), r.Node(key)
 		// A program can be ready and still be refused on every request.
@@ -53,6 +58,19 @@ func (r *Result) addRootsOf(counts func(*cause.Finding, bundle.ClientError) bool
 			replaced.IsRoot = false
 		}
 	}
+}
+
+// failedOnAWorkingService reports whether an error is a failed call to a Service that has a ready pod now. Clients log
+// such errors whenever they start before their servers, and what an object says now outranks them.
+func (r *Result) failedOnAWorkingService(err string) bool {
+	call, _ := message.FailedConnection(err)
+	return slices.ContainsFunc(r.Index.OfKind(kinds.Service), func(service *cluster.Object) bool {
+		isCalled := func(host string) bool {
+			key, isInCluster := r.Index.ServiceAt(host, service.Namespace)
+			return isInCluster && key == service.Key
+		}
+		return service.Living() && slices.ContainsFunc(call.Hosts, isCalled) && r.Index.IsServed(service)
+	})
 }
 
 func isNamedOrRelease(n *Node) bool {

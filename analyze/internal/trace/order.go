@@ -8,6 +8,8 @@ import (
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/suite"
 	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
@@ -35,7 +37,7 @@ func (r *Result) foldRoots(awaited map[*Node]bool) {
 	})
 }
 
-// fold keeps only the first of each group of roots with the same cause and key. An empty key is in no group.
+// fold keeps only the first of each group of roots with the same cause and key. An empty key is in no group, and an empty title means one workload.
 func (r *Result) fold(fewest int, common func(*Node) (key, title string)) {
 	groups := map[[2]string][]*Node{}
 	for _, n := range r.Roots() {
@@ -51,6 +53,8 @@ func (r *Result) fold(fewest int, common func(*Node) (key, title string)) {
 		root := group[0]
 		if _, title := common(root); title != "" {
 			root.Alike, root.AlikeIn = group[1:], title
+		} else {
+			root.Workload = r.workloadOf(root)
 		}
 		for _, n := range group[1:] {
 			n.IsRoot, n.FoldedInto = false, root
@@ -60,6 +64,15 @@ func (r *Result) fold(fewest int, common func(*Node) (key, title string)) {
 			root.Ties = ties
 		}
 	}
+}
+
+// workloadOf names the workload of a pod or a ReplicaSet whose owner is not in the evidence. Only a Deployment shows in their names.
+func (r *Result) workloadOf(n *Node) bundle.Ref {
+	workload := bundle.Ref{Kind: "Workload", Namespace: n.Namespace, Name: r.Index.Object(n.Key).WorkloadName()}
+	if n.Is(kinds.ReplicaSet) || kube.IsNamedLikeAReplica(n.Name) {
+		workload.Kind = kinds.Deployment.Name
+	}
+	return workload
 }
 
 // Roots returns the roots, the likeliest first: by their tie to a failed test, by how much fails with them, and by how they fail.

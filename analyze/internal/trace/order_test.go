@@ -23,7 +23,7 @@ func TestRootsAreFewAndTheLikeliestIsFirst(t *testing.T) {
 		want    []string
 		says    string
 	}{
-		"the pods of one workload": {cluster: rt.Cluster{replica("web-5d9c7b6f4-b8fjz"), replica("web-5d9c7b6f4-x2k8p")}, want: []string{"web-5d9c7b6f4-b8fjz"}},
+		"the pods of one workload": {cluster: rt.Cluster{replica("web-5d9c7b6f4-b8fjz"), replica("web-5d9c7b6f4-x2k8p")}, want: []string{"web"}},
 		"three clients of one database": {
 			slices.Concat(crashing("api", badConfig), crashing("cart", refused), crashing("pay", refused), crashing("ship", refused)),
 			[]string{"cart", "api"}, "fail on db.example.test too: pay and ship",

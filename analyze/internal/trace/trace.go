@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/graph"
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/suite"
+	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
@@ -46,6 +47,8 @@ type Node struct {
 	// Alike are the other workloads that fail on the same thing as this root, and AlikeIn names that thing.
 	Alike   []*Node
 	AlikeIn string
+	// Workload is what this root stands for, if it is one of several pods or ReplicaSets that fail alike. Otherwise it is zero.
+	Workload bundle.Ref
 	// FoldedInto is the root that stands for this node's fault too, or nil.
 	FoldedInto *Node
 
@@ -85,13 +88,13 @@ func Follow(ix *cluster.Index, units *deploy.Set, findings map[*deploy.Unit]*cau
 	r.setAsideWeakSigns(awaitedNodes)
 	r.markRoots(r.findRoots(green, awaitedNodes))
 	r.addAwaitedRoots()
+	r.addLoggedCallRoots()
 	r.addErrorRoots()
 	r.addStuckRoots()
-	r.addLoggedCallRoots()
 	r.addDeadNodeRoots()
 	r.addPickedRoots()
-	r.foldRoots(awaitedNodes)
 	r.addUnrecognisedErrorRoots()
+	r.foldRoots(awaitedNodes)
 	r.Bystanders = r.findBystanders()
 	return r
 }

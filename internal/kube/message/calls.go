@@ -39,5 +39,11 @@ func IsDispensable(text string) bool {
 	return telemetry.MatchString(text) || dispensed.MatchString(text)
 }
 
+// relayedByGRPC matches the codes with which a gRPC server answers. A client that cannot connect itself gets Unavailable.
+var relayedByGRPC = lazy.Regexp(`rpc error: code = (Internal|FailedPrecondition|Unknown)\b`)
+
+// IsRelayed reports whether an error only passes on what a server answered, so that a failed call in it is the server's.
+func IsRelayed(text string) bool { return relayedByGRPC.MatchString(text) }
+
 // SaysConnected reports whether a line says that the program has reached a server, or carries on without it.
 func SaysConnected(text string) bool { return hasRecovered(Line{Text: text, Severity: severity(text)}) }

@@ -41,12 +41,12 @@ var (
 		`(resolve|translate) (host|server)|(?-i:Failed to resolve '|: can't resolve ')|unknown (mysql )?(server )?host|host not found|no address associated`)
 	noAnswer = lazy.Regexp(`(?i)refused|ETIMEDOUT|EHOSTUNREACH|i/o timeout|no route to host|connect: operation not permitted|- no response|` +
 		`\bconnect(ion|ing)?\b[^-].*(timed out|timeout)|ConnectTimeout|://.*context deadline exceeded|` +
-		`(can't|cannot|could not|couldn't|unable to|failed to) (connect|reach)|connect call failed|error \d+ connecting|could not be established|` +
+		`(can't|cannot|could not|couldn't|unable to|failed to) (connect|reach)|UnableToConnect|connect call failed|error \d+ connecting|could not be established|` +
 		`connection attempt failed|communications link failure|connect\(\) failed|server running on host`)
 	awaiting = lazy.Regexp(`(?i)\bwait(ing)? (for|on|until)\b|\b(not (yet )?(ready|up|available|reachable)|is unavailable)\b`)
 
 	// notTheServer matches the addresses and source positions in a line that are not the server's.
-	notTheServer = lazy.Regexp(` on \S+:53\b|read udp \S+|(read|write) tcp \S+->|/<unresolved>|\bnode:\S+|\bat [\w.$<>]+ \([^)]*:[^)]*\)|` + "`")
+	notTheServer = lazy.Regexp(` on \S+:53\b|read udp \S+|(read|write) tcp \S+->|/<unresolved>|\bipv4:|\bnode:\S+|\bat [\w.$<>]+ \([^)]*:[^)]*\)|` + "`")
 	hostAndPort  = lazy.Regexp(`(?:\[([0-9a-f]*:[0-9a-f:]+)\]|` + hostName + `)(?:/[\d.]+)?(?::|\\?['")]*,? (?:\([\d.]+\),? )?port[ =]|', )(\d{2,5})\b`)
 	namedHost    = lazy.Regexp(`(?:lookup |ENOTFOUND |EAI_AGAIN |UnknownHostException: |resolve host: |can't find |://(?:[^/@\s]*@)?|` +
 		`(?:resolve|[Hh]ost|name|server (?:at|on)|address|upstream)[ =]\\?["'])` + hostName + `|\(([\d.]{7,})\)`)
