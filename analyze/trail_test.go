@@ -56,15 +56,17 @@ func TestAServiceThatServesNothingIsARootWithNoClient(t *testing.T) {
 	db := []string{servingPod("db", `{"name":"sql","containerPort":5432}`)}
 	expectTrail(t, dumped(t, db, service("db", "database", `{"port":5432}`)), "failed db=service-unavailable", "", "has app=db")
 	expectTrail(t, dumped(t, db, service("db", "db", `{"port":5432,"targetPort":"pg"}`)), "failed db=service-unavailable", "", "to pg/TCP")
-	expectTrail(t, dumped(t, db, service("db", "db", `{"port":5432,"targetPort":5432,"protocol":"UDP"}`)), "failed db=service-unavailable", "", "5432/UDP")
+	if got := brief(dumped(t, db, service("db", "db", `{"port":5432,"targetPort":5432,"protocol":"UDP"}`))); got != "inconclusive" {
+		t.Errorf("a protocol that no pod declares gave %q", got)
+	}
 	expectHealthy(t, dumped(t, db, service("db", "db", `{"port":80,"targetPort":"sql"}`), service("metrics", "db", `{"port":9187,"targetPort":9187}`)))
 	expectHealthy(t, dumped(t, db, service("db-ro", "replica", `{"port":5432}`)))
 }
 
-func TestAWorkloadScaledToZeroIsAFaultUnlessSomethingScalesIt(t *testing.T) {
+func TestAWorkloadScaledToZeroIsIdle(t *testing.T) {
 	api := object("apps/v1", "Deployment", "ns", "api", "", `"spec":{"replicas":0,"template":{"metadata":{"labels":{"app":"api"}}}},"status":{}`)
 	front := service("front", "api", `{"port":80}`)
-	expectTrail(t, dumped(t, nil, api, front), "failed front=service-unavailable", "Service Deployment", "scaled to zero")
+	expectHealthy(t, dumped(t, nil, api, front))
 	expectHealthy(t, dumped(t, nil, api, front, object("keda.sh/v1alpha1", "ScaledObject", "ns", "s", "", `"spec":{"scaleTargetRef":{"name":"api"}},"status":{}`)))
 }
 

@@ -17,7 +17,7 @@ func TestADeletionThatTakesLong(t *testing.T) {
 	kept := rt.Object(`{kind: ConfigMap, metadata: {%s, deletionTimestamp: %s, finalizers: [example.test/keep]}}`, made("settings"), rt.At(560))
 	checkGrades(t, map[string]graded{
 		"a namespace shown alone": {rt.Cluster{namespace, undated}, "roots:stuck-deleting", "example.test/drain"},
-		"a namespace on its way":  {beside(namespace), "notes:not-ready", ""},
+		"a namespace on its way":  {beside(namespace), "nothing", ""},
 		"a test saw it remain":    {beside(kept, failedSaying("expected it to be gone")), "roots:stuck-deleting", "example.test/keep"},
 		"a test failed otherwise": {beside(kept, failedSaying("expected 3 orders, got 2")), "nothing", ""},
 	})

@@ -31,6 +31,9 @@ func TestRootsAreFewAndTheLikeliestIsFirst(t *testing.T) {
 		"three faults of their own": {
 			cluster: slices.Concat(crashing("api", badConfig), crashing("cart", badConfig), crashing("pay", badConfig)), want: []string{"api", "cart", "pay"},
 		},
+		"a node that is shown alone": {
+			cluster: rt.Cluster{rt.Object(`{kind: Node, metadata: {name: n1}, status: {conditions: [{type: Ready, status: Unknown}]}}`)}, want: []string{"n1"},
+		},
 		"a client beside another fault": {cluster: slices.Concat(crashing("api", refused), crashing("pay", badConfig)), want: []string{"pay", "api"}},
 		"a crash without a log":         {cluster: append(crashing("pay", badConfig), replica("api")), want: []string{"pay", "api"}},
 	} {

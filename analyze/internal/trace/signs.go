@@ -39,10 +39,10 @@ func (r *Result) addLoggedCallRoots() {
 	}
 }
 
-// addDeadNodeRoots makes roots of the Kubernetes nodes that are down, if no pods were read. Otherwise a node is a root
-// only if a pod needs it.
+// addDeadNodeRoots makes roots of the Kubernetes nodes that are down, if no release or workload was read.
+// Otherwise a node is a root only if a pod needs it.
 func (r *Result) addDeadNodeRoots() {
-	if !r.lacksRoots() || r.Index.ShowsPods() {
+	if !r.lacksRoots() || len(r.Nodes) > 0 {
 		return
 	}
 	for _, node := range r.Index.Nodes() {
