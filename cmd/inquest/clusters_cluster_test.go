@@ -244,7 +244,8 @@ func BenchmarkLookForClusters(b *testing.B) {
 	const span = 20 * time.Second
 	binary := buildRecorder(b)
 	for b.Loop() {
-		cpuOfRecorder := `cat /proc/$(pgrep -P $PPID -f ' record ')/task/*/schedstat | awk '{sum += $1} END {print sum}'`
+		// The fields are the user and the system time, in hundredths of a second.
+		cpuOfRecorder := `awk '{print $14 + $15}' /proc/$(pgrep -P $PPID -f ' record --owne[r]')/stat`
 		script := fmt.Sprintf("%s; KUBECONFIG=later timeout %d sh -c 'while sleep 0.1; do :; done'; %[1]s", cpuOfRecorder, int(span.Seconds()))
 		run := exec.Command(binary, "run", "--out", "out", "--", "sh", "-c", script)
 		run.Dir = b.TempDir()
@@ -253,6 +254,6 @@ func BenchmarkLookForClusters(b *testing.B) {
 		if _, err := fmt.Sscan(string(succeeds(b, run)), &before, &after); err != nil {
 			b.Fatal(err)
 		}
-		b.ReportMetric(100*(after-before)/float64(span), "%core")
+		b.ReportMetric((after-before)/span.Seconds(), "%core")
 	}
 }

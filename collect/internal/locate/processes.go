@@ -15,27 +15,28 @@ import (
 // This file reads, in Linux's /proc, which kubeconfigs the test's own processes use.
 
 const (
-	// minScanPause is about as long as the shortest kubectl runs.
-	minScanPause = 40 * time.Millisecond
-	// pausePerProcess keeps the listing of /proc under 0.5% of a core, however many processes the machine has.
-	pausePerProcess = 150 * time.Microsecond
+	// scanPause is about as long as the shortest kubectl runs.
+	scanPause = 50 * time.Millisecond
+	// Listing /proc is costly. So a scan looks only at the process IDs that were given out since the last, unless there
+	// are more than maxNewIDs. Every scansPerListing it lists all the same, to forget the processes that have ended.
+	maxNewIDs, scansPerListing = 256, 40
 	// A process is read again after 1, 2, 4 and more scans, up to maxRereadScans, since it may have become another program.
 	maxRereadScans = 64
 )
 
 // Processes watches the descendants of one process. It is for one goroutine.
 type Processes struct {
-	root, self int
-	network    string
-	known      map[int]*process
-	scans      int
+	root, self    int
+	network       string
+	known         map[int]*process
+	scans, lastID int
 }
 
 type process struct {
 	isOfTheTest bool
-	// listed is the last scan that found it. It is read at the scan due, and then again after wait more.
-	listed, due, wait int
-	commandLine       string
+	// It is read at the scan due, and then again after wait more.
+	due, wait   int
+	commandLine string
 }
 
 // NewProcesses watches the descendants of root. If that is another process, this one and its children are left out.
@@ -50,32 +51,40 @@ func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid)
 // Scan returns the files of each kubeconfig that a new process uses, and how long to wait before the next scan.
 // It returns an error on a system that has no /proc.
 func (p *Processes) Scan() (kubeconfigs [][]string, pause time.Duration, err error) {
-	folder, err := os.Open("/proc")
+	load, err := os.ReadFile("/proc/loadavg")
 	if err != nil {
 		return nil, 0, err
 	}
-	defer func() { _ = folder.Close() }()
-	names, _ := folder.Readdirnames(0) // what is missed is found by the next scan
-	p.scans++
-	for _, name := range names {
-		if name[0] > '9' {
-			continue
-		}
-		pid, _ := strconv.Atoi(name)
-		found := p.lookUp(pid)
-		found.listed = p.scans
-		if found.isOfTheTest && found.due <= p.scans {
-			found.wait = min(max(1, 2*found.wait), maxRereadScans)
-			found.due = p.scans + found.wait
-			kubeconfigs = append(kubeconfigs, p.read(pid, found)...)
-		}
-	}
-	for pid, known := range p.known {
-		if known.listed != p.scans {
+	previous := p.lastID
+	p.lastID, _ = strconv.Atoi(string(bytes.TrimSpace(load[bytes.LastIndexByte(load, ' ')+1:])))
+	if created := p.lastID - previous; created < 0 || created > maxNewIDs || p.scans%scansPerListing == 0 {
+		p.listAll()
+	} else {
+		for pid := previous + 1; pid <= p.lastID; pid++ {
 			delete(p.known, pid)
+			p.lookUp(pid)
 		}
 	}
-	return kubeconfigs, max(minScanPause, time.Duration(len(names))*pausePerProcess), nil
+	p.scans++
+	for pid, known := range p.known {
+		if known.isOfTheTest && known.due <= p.scans {
+			known.wait = min(max(1, 2*known.wait), maxRereadScans)
+			known.due = p.scans + known.wait
+			kubeconfigs = append(kubeconfigs, p.read(pid, known)...)
+		}
+	}
+	return kubeconfigs, scanPause, nil
+}
+
+func (p *Processes) listAll() {
+	entries, _ := os.ReadDir("/proc") // what is missed is found by the next listing
+	living := map[int]*process{}
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			living[pid] = p.lookUp(pid)
+		}
+	}
+	p.known = living
 }
 
 // lookUp decides once whether a process is the test's, so that it still is after its parent has ended.
@@ -87,6 +96,9 @@ func (p *Processes) lookUp(pid int) *process {
 	p.known[pid] = found
 	if pid != p.self && pid != p.root {
 		parent := parentOf(pid)
+		if parent == 0 {
+			delete(p.known, pid) // it may not be in /proc yet
+		}
 		found.isOfTheTest = parent == p.root || parent > 0 && p.lookUp(parent).isOfTheTest
 	}
 	return found
@@ -105,7 +117,11 @@ func parentOf(pid int) int {
 }
 
 func (p *Processes) read(pid int, known *process) (kubeconfigs [][]string) {
-	commandLine, _ := os.ReadFile(procPath(pid, "cmdline"))
+	commandLine, err := os.ReadFile(procPath(pid, "cmdline"))
+	if err != nil {
+		delete(p.known, pid)
+		return nil
+	}
 	if string(commandLine) == known.commandLine {
 		return nil
 	}
