@@ -28,6 +28,7 @@ const (
 type Processes struct {
 	root, self    int
 	network       string
+	load          *os.File
 	known         map[int]*process
 	scans, lastID int
 }
@@ -43,18 +44,25 @@ type process struct {
 func NewProcesses(root int) *Processes {
 	p := &Processes{root: root, self: os.Getpid(), known: map[int]*process{}}
 	p.network, _ = os.Readlink(procPath(p.self, "ns/net"))
+	p.load, _ = os.Open("/proc/loadavg") // without it, Scan returns an error
 	return p
 }
+
+// Close ends the watching.
+func (p *Processes) Close() { _ = p.load.Close() }
 
 func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
 
 // Scan returns the files of each kubeconfig that a new process uses, and how long to wait before the next scan.
 // It returns an error on a system that has no /proc.
 func (p *Processes) Scan() (kubeconfigs [][]string, pause time.Duration, err error) {
-	load, err := os.ReadFile("/proc/loadavg")
-	if err != nil {
+	// The line ends with the last process ID that was given out.
+	var line [128]byte
+	n, err := p.load.ReadAt(line[:], 0)
+	if n == 0 {
 		return nil, 0, err
 	}
+	load := line[:n]
 	previous := p.lastID
 	p.lastID, _ = strconv.Atoi(string(bytes.TrimSpace(load[bytes.LastIndexByte(load, ' ')+1:])))
 	if created := p.lastID - previous; created < 0 || created > maxNewIDs || p.scans%scansPerListing == 0 {

@@ -136,7 +136,9 @@ func (f *fleet) lookSoon() {
 
 func scanProcesses(ctx context.Context, root int, used chan<- []string) {
 	defer client.OnPanic(func(error) {}) // the other sources go on
-	for processes := locate.NewProcesses(root); ; {
+	processes := locate.NewProcesses(root)
+	defer processes.Close()
+	for {
 		kubeconfigs, pause, err := processes.Scan()
 		for _, files := range kubeconfigs {
 			select {
