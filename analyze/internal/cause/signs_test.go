@@ -62,10 +62,15 @@ func TestAPastFailureIsHistory(t *testing.T) {
 		"a Job that was run again":      {beside(run("seed-1", "Failed", 0), run("seed-2", "Complete", 100)), "nothing", ""},
 		"a Job of last week":            {beside(run("seed", "Failed", -fiveDays)), "notes:old-failure", ""},
 		"a backup of last week":         {beside(custom("Backup", "daily", "Failed", -fiveDays, "")), "notes:old-failure", ""},
-		"a backup of today":             {beside(custom("Backup", "daily", "Failed", 0, "")), "roots:resource-not-ready", ""},
-		"a queue of last week":          {beside(custom("Queue", "orders", "Failed", -fiveDays, "")), "roots:resource-not-ready", ""},
-		"a run of a healthy owner":      {beside(analysis, custom("Rollout", "shop", "Healthy", 0, "")), "notes:old-failure", ""},
-		"a run of a degraded owner":     {beside(analysis, custom("Rollout", "shop", "Degraded", 0, "")), "roots:resource-not-ready", ""},
+		"a tag that was not imported": {
+			beside(rt.Object(`{apiVersion: image.openshift.io/v1, kind: ImageStream, metadata: {%s}, status: {tags: [{tag: old, conditions: [%s]}]}}`,
+				made("ruby"), rt.Condition("ImportSuccess", "False", "NotFound", "the image was not found", 0))),
+			"doubt", "",
+		},
+		"a backup of today":         {beside(custom("Backup", "daily", "Failed", 0, "")), "roots:resource-not-ready", ""},
+		"a queue of last week":      {beside(custom("Queue", "orders", "Failed", -fiveDays, "")), "roots:resource-not-ready", ""},
+		"a run of a healthy owner":  {beside(analysis, custom("Rollout", "shop", "Healthy", 0, "")), "notes:old-failure", ""},
+		"a run of a degraded owner": {beside(analysis, custom("Rollout", "shop", "Degraded", 0, "")), "roots:resource-not-ready", ""},
 	})
 }
 

@@ -137,6 +137,9 @@ var customs = []Custom{
 	{Group: "autoscaling", Name: "HorizontalPodAutoscaler", Summarizes: true, Idle: []string{"status.conditions.reason=ScalingDisabled"}},
 	// A budget that allows no disruption is often meant to. Pods that are not ready are reported by themselves.
 	{Group: "policy", Name: "PodDisruptionBudget", Idle: []string{"status.conditions.reason=InsufficientPods"}},
+	// A working OpenShift has image tags that it could not import, and checks of addresses that are gone. A pod that needs either fails by itself.
+	{Group: "image.openshift.io", Name: "ImageStream", Summarizes: true},
+	{Group: "controlplane.operator.openshift.io", Name: "PodNetworkConnectivityCheck", Summarizes: true},
 	{Group: "keda.sh", Operator: "keda", Scales: "spec.scaleTargetRef.name"},
 	{Group: "autoscaling.internal.knative.dev", Idle: []string{"status.conditions.reason=NoTraffic"}},
 	{Group: "networking.internal.knative.dev", Name: "ServerlessService", Summarizes: true, Idle: []string{"spec.mode=Proxy"}},
