@@ -20,6 +20,9 @@ inputs:
   history:
     description: Keep the verdicts of earlier runs in the Actions cache, to say whether a failure is new or flaky. 'false' turns that off.
     default: 'true'
+  fail-on:
+    description: Codes of roots or notes that fail the step although the test passed, such as `restarted,oom-killed`.
+    default: ''
 
 outputs:
   known:
@@ -46,22 +49,40 @@ runs:
       run: |
         "$GITHUB_ACTION_PATH/action/install" || echo "::warning::inquest could not be installed, so there will be no verdict"
 
+    - name: Name this run
+      id: names
+      shell: bash
+      env:
+        INQUEST_ARTIFACT: ${{ inputs.artifact }}
+      run: |
+        "$GITHUB_ACTION_PATH/action/names" >>"$GITHUB_OUTPUT"
+
+    # The cache's path is part of its identity, so it must be the same on every runner. The test does not see the folder.
     - name: Restore the history
-      if: ${{ inputs.history == 'true' }}
+      if: ${{ inputs.history == 'true' && steps.names.outputs.use == '1' }}
       continue-on-error: true
       uses: actions/cache/restore@v5
       with:
-        path: ${{ runner.temp }}/inquest-history-${{ inputs.artifact }}
-        key: inquest/${{ github.workflow }}/${{ github.job }}/${{ inputs.artifact }}/${{ github.run_id }}-${{ github.run_attempt }}
-        restore-keys: inquest/${{ github.workflow }}/${{ github.job }}/${{ inputs.artifact }}/
+        path: .inquest-history
+        key: ${{ steps.names.outputs.key }}
+        restore-keys: ${{ steps.names.outputs.prefix }}
+
+    - name: Move the history out of the workspace
+      shell: bash
+      env:
+        INQUEST_HISTORY: ${{ steps.names.outputs.history }}
+      run: |
+        [[ ! -d .inquest-history ]] || mv .inquest-history "$INQUEST_HISTORY"
 
     - name: Run the test
       if: ${{ inputs.run != '' }}
       shell: bash
       env:
         INQUEST_RUN: ${{ inputs.run }}
+        INQUEST_JOB: ${{ steps.names.outputs.job }}
+        INQUEST_ATTEMPT: ${{ steps.names.outputs.attempt }}
         INQUEST_KEEPS_HISTORY: ${{ inputs.history }}
-        INQUEST_HISTORY: ${{ runner.temp }}/inquest-history-${{ inputs.artifact }}
+        INQUEST_HISTORY: ${{ steps.names.outputs.history }}
         INQUEST_PATH: ${{ inputs.path }}
       run: |
         script=(bash --noprofile --norc -eo pipefail -c "$INQUEST_RUN")
@@ -76,8 +97,9 @@ runs:
       env:
         INQUEST_PATH: ${{ inputs.path }}
         INQUEST_KEEPS_HISTORY: ${{ inputs.history }}
-        INQUEST_HISTORY: ${{ runner.temp }}/inquest-history-${{ inputs.artifact }}
+        INQUEST_HISTORY: ${{ steps.names.outputs.history }}
         INQUEST_BASELINE: ${{ inputs.baseline }}
+        INQUEST_FAIL_ON: ${{ inputs.fail-on }}
         INQUEST_RAN: ${{ inputs.run != '' }}
       run: |
         "$GITHUB_ACTION_PATH/action/report" || echo "::warning::inquest has no verdict to report"
@@ -87,14 +109,27 @@ runs:
       continue-on-error: true
       uses: actions/cache/save@v5
       with:
-        path: ${{ runner.temp }}/inquest-history-${{ inputs.artifact }}
-        key: inquest/${{ github.workflow }}/${{ github.job }}/${{ inputs.artifact }}/${{ github.run_id }}-${{ github.run_attempt }}
+        path: .inquest-history
+        key: ${{ steps.names.outputs.key }}
+
+    - name: Remove the history from the workspace
+      if: ${{ always() && steps.report.outputs.stored == 'true' }}
+      shell: bash
+      run: |
+        rm -r .inquest-history
 
     - name: Upload the bundle
       if: ${{ always() && inputs.run != '' && inputs.artifact != '' }}
       continue-on-error: true
       uses: actions/upload-artifact@v7
       with:
-        name: ${{ inputs.artifact }}
+        name: ${{ steps.names.outputs.artifact }}
         path: ${{ inputs.path || 'inquest-bundle' }}
         include-hidden-files: true
+
+    - name: Apply fail-on
+      if: ${{ inputs.fail-on != '' && steps.report.outputs.gate != 'passed' }}
+      shell: bash
+      run: |
+        echo "::error::The run did not pass fail-on. The log of this action says why."
+        exit 1

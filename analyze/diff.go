@@ -13,6 +13,9 @@ type Diff struct {
 	// Outcome is the verdict on the run that was compared, and Baselines how many green runs there were.
 	Outcome   Outcome `json:"outcome"`
 	Baselines int     `json:"baselines"`
+	// Input names the compared run, and BaselineInputs the green runs in order. The command line sets them.
+	Input          string   `json:"input,omitempty"`
+	BaselineInputs []string `json:"baselineInputs,omitempty"`
 	// Warnings say why the comparison itself is doubtful.
 	Warnings []string `json:"warnings"`
 	// PartsWays is the first release that went differently, or nil.
@@ -32,6 +35,9 @@ type Diff struct {
 
 // Differs reports whether anything sets the run apart from the green ones.
 func (d *Diff) Differs() bool { return len(d.Changed)+len(d.OnlyInFailure) > 0 }
+
+// Same reports whether nothing sets the run apart, and nothing had to be left out of the comparison.
+func (d *Diff) Same() bool { return !d.Differs() && len(d.NotComparable) == 0 }
 
 // Baseline is how a release fared in the green runs that have its times. Offsets count from the run's start.
 type Baseline struct {

@@ -7,14 +7,13 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/inquest/inquest/analyze/internal/health"
 	"github.com/inquest/inquest/bundle"
 )
 
-// HistoryStatus is how a fault has come and gone.
+// HistoryStatus is how a fault has come and gone in one job, on one branch.
 type HistoryStatus string
 
-// Only the latest run has a New fault, and every run since its first has a Persistent one. A Flaky one came, went
+// Only the latest run has a New fault, and a Persistent one has been in each run for a while. A Flaky one came, went
 // and came again, or one commit both has it and lacks it. A Gone one had one stretch, which has ended.
 const (
 	New        HistoryStatus = "new"
@@ -26,184 +25,312 @@ const (
 // History is a fault over many runs. In a verdict, it counts and dates the earlier runs only.
 type History struct {
 	Status HistoryStatus `json:"status"`
+	// Job and Branch say which runs it is about. Each is set only if there are runs of others too.
+	Job    string `json:"job,omitempty"`
+	Branch string `json:"branch,omitempty"`
 	// Count of the Of runs have it.
-	Count     int         `json:"count"`
-	Of        int         `json:"of"`
-	FirstSeen metav1.Time `json:"firstSeen"`
-	LastSeen  metav1.Time `json:"lastSeen"`
+	Count int `json:"count"`
+	Of    int `json:"of"`
+	// Unknown counts the runs that did not get that far, and OtherErrors those that failed in the same place with another error.
+	Unknown     int         `json:"unknown,omitempty"`
+	OtherErrors int         `json:"otherErrors,omitempty"`
+	FirstSeen   metav1.Time `json:"firstSeen"`
+	LastSeen    metav1.Time `json:"lastSeen"`
+	// Since is when a persistent fault last came back, if it had come and gone before.
+	Since *metav1.Time `json:"since,omitempty"`
 	// LastGood and FirstBad are the commits on either side of its start, if it has been there ever since and they are known.
 	LastGood string `json:"lastGood"`
 	FirstBad string `json:"firstBad"`
 }
 
-// PastRun is what a triage keeps of a run.
-type PastRun struct {
-	Path    string      `json:"path"`
-	Time    metav1.Time `json:"time"`
-	Run     bundle.Run  `json:"run"`
-	Outcome Outcome     `json:"outcome"`
-	Summary string      `json:"summary"`
-	// Faults are its roots or, if it has none, its failed tests.
-	Faults []Fault `json:"faults"`
-
-	// blocked holds the releases that never got their turn, and untried says that of the tests.
-	blocked []Blocked
-	untried bool
-	skipped []string
-	// isBlind is set if it shows no release at all.
-	isBlind bool
+// markedRun is a run, and what it shows of one fault.
+type markedRun struct {
+	*PastRun
+	mark byte
 }
 
-// Fault is a root or a failed test, in short.
-type Fault struct {
-	Ref
-	Cluster     string `json:"cluster,omitempty"`
-	Cause       Cause  `json:"cause"`
-	Signature   string `json:"signature"`
-	Fingerprint string `json:"fingerprint"`
-	Text        string `json:"text"`
-	// Said is the error in the cluster's own words, if there are any.
-	Said  string `json:"said"`
-	Next  string `json:"next"`
-	Known *Known `json:"known,omitempty"`
+// course is a fault's marks in some runs, oldest first.
+type course []markedRun
+
+func (c course) where(keep func(markedRun) bool) course {
+	return slices.DeleteFunc(slices.Clone(c), func(run markedRun) bool { return !keep(run) })
 }
 
-const kindTest = "Test"
-
-func newPastRun(path string, v *Verdict) PastRun {
-	run := PastRun{Path: path, Time: v.Time, Outcome: v.Outcome, Summary: v.Summary, Faults: []Fault{}, untried: len(v.Roots) > 0}
-	if v.Run != nil {
-		run.Run = *v.Run
-	}
-	run.isBlind = slices.ContainsFunc(v.Doubts, func(doubt Finding) bool { return doubt.Code == health.NothingToJudge })
-	for _, blocked := range v.Blocked {
-		run.blocked = append(run.blocked, Blocked{Ref: blocked.Ref, Cluster: blocked.Cluster})
-	}
-	for _, root := range v.Roots {
-		run.Faults = append(run.Faults, root.fault())
-	}
-	for _, test := range v.Tests {
-		if test.Failed() && len(v.Roots) == 0 {
-			run.Faults = append(run.Faults, test.fault())
-		} else if test.Status == bundle.TestSkipped {
-			run.skipped = append(run.skipped, test.Name)
-		}
-	}
-	return run
-}
-
-func (r Root) fault() Fault {
-	return Fault{r.Ref, r.Cluster, r.Cause, r.Signature, r.fingerprint(), r.Text, r.said(), r.Next, r.Known}
-}
-
-func (t Test) fault() Fault {
-	return Fault{Ref{Kind: kindTest, Name: t.Name}, "", testFailed, t.signature(), t.fingerprint(), t.Message, "", t.Remark, t.Known}
-}
-
-func comparePastRuns(a, b PastRun) int {
-	return cmp.Or(a.Time.Compare(b.Time.Time), a.Run.Attempt-b.Run.Attempt, strings.Compare(a.Path, b.Path))
-}
-
-// The marks of a strip.
-const (
-	markHas, markLacks = 'x', '.'
-	// markUnknown is a run that stopped short of the place where the fault would show.
-	markUnknown = '?'
-)
-
-// stripOf has a mark for each run. isSame says which faults count as the given one.
-func stripOf(runs []PastRun, fault Fault, isSame func(Fault) bool) string {
-	strip := make([]byte, len(runs))
-	for i, run := range runs {
-		switch isTest := fault.Cause == testFailed; {
-		case slices.ContainsFunc(run.Faults, isSame):
-			strip[i] = markHas
-		case isTest && (run.untried || slices.Contains(run.skipped, fault.Name)), !isTest && (run.isBlind || slices.ContainsFunc(run.blocked, fault.isAbout)):
-			strip[i] = markUnknown
-		default:
-			strip[i] = markLacks
-		}
+func (c course) strip() string {
+	strip := make([]byte, len(c))
+	for i, run := range c {
+		strip[i] = run.mark
 	}
 	return string(strip)
 }
 
-func (f Fault) isAbout(b Blocked) bool { return f.Ref == b.Ref && isSameCluster(f.Cluster, b.Cluster) }
+func (c course) count(mark byte) int { return strings.Count(c.strip(), string(mark)) }
 
-// hasSignatureOf reports whether two faults are in one group of a triage. A signature does not name the cluster.
-func (f Fault) hasSignatureOf(other Fault) bool {
-	return f.Signature == other.Signature && stableCluster(f.Cluster) == stableCluster(other.Cluster)
+// last returns the latest run with a mark, or nil.
+func (c course) last(mark byte) *PastRun {
+	if i := strings.LastIndexByte(c.strip(), mark); i >= 0 {
+		return c[i].PastRun
+	}
+	return nil
 }
 
-func (f Fault) hasFingerprintOf(other Fault) bool {
-	return f.Fingerprint == other.Fingerprint && isSameCluster(f.Cluster, other.Cluster)
-}
-
-// historyOf reads a strip, passing over the runs that could not tell.
-func historyOf(runs []PastRun, strip string) History {
-	h := History{Status: New, Count: strings.Count(strip, string(markHas)), Of: len(runs)}
-	first, last := strings.IndexByte(strip, markHas), strings.LastIndexByte(strip, markHas)
-	if first < 0 {
-		return h
+// counted returns a history with the numbers and dates of the runs, and no status yet.
+func (c course) counted() History {
+	h := History{Count: c.count(markHas), Of: len(c), Unknown: c.count(markUnknown), OtherErrors: c.count(markOther)}
+	if h.Count > 0 {
+		h.FirstSeen, h.LastSeen = c[strings.IndexByte(c.strip(), markHas)].Time, c.last(markHas).Time
 	}
-	h.FirstSeen, h.LastSeen = runs[first].Time, runs[last].Time
-	switch {
-	case strings.ContainsRune(strip[first:last], markLacks), differsOnOneCommit(runs, strip):
-		h.Status = Flaky
-		return h
-	case strings.ContainsRune(strip[last:], markLacks):
-		h.Status = Gone
-		return h
-	case first < len(strip)-1:
-		h.Status = Persistent
-	}
-	if good := strings.LastIndexByte(strip[:first], markLacks); good >= 0 {
-		h.LastGood = runs[good].Run.Commit
-	}
-	h.FirstBad = runs[first].Run.Commit
 	return h
 }
 
-func differsOnOneCommit(runs []PastRun, strip string) bool {
-	marks := map[string]byte{}
-	for i, run := range runs {
-		if commit := run.Run.Commit; commit != "" && strip[i] != markUnknown {
-			if earlier, isRerun := marks[commit]; isRerun && earlier != strip[i] {
-				return true
-			}
-			marks[commit] = strip[i]
+// history judges runs that follow one another. sameJob has the runs of all branches, in which a commit may have run again.
+func (c course) history(sameJob course) History {
+	h := c.counted()
+	known := c.where(func(run markedRun) bool { return run.mark != markUnknown })
+	strip := known.strip()
+	lastPass := strings.LastIndexByte(strip, markLacks)
+	before, since := strip[:lastPass+1], strip[lastPass+1:]
+	cameBack := strings.ContainsRune(strings.Trim(strip, string([]byte{markLacks, markOther})), markLacks)
+	// Two errors that take turns, as in "xoxo", are both still there.
+	takesTurns := strings.Contains(strings.TrimLeft(since, string(markOther)), "ox") && strings.HasSuffix(since, "xo")
+	switch {
+	case h.Count == 0:
+		h.Status = New
+		return h
+	case (cameBack || c.passedOnAFailingCommit(sameJob)) && !hasSettled(before, since):
+		h.Status = Flaky
+		return h
+	case !strings.HasSuffix(since, string(markHas)) && !takesTurns, c.wasDropped():
+		h.Status = Gone
+		return h
+	case h.Count == 1 && c[len(c)-1].mark == markHas:
+		h.Status = New
+	default:
+		h.Status = Persistent
+	}
+	first := lastPass + 1 + strings.IndexByte(since, markHas)
+	h.FirstBad = known[first].Run.Commit
+	if lastPass >= 0 && first == lastPass+1 {
+		h.LastGood = known[lastPass].Run.Commit
+	}
+	if strings.ContainsRune(before, markHas) {
+		h.Since = new(known[first].Time)
+	}
+	return h
+}
+
+// hasSettled reports whether a fault has stopped behaving like a flake, so that a retry will not help. That takes three
+// failures in a row more than it ever had before, as in "x..xxxx". since has the marks after the last pass.
+func hasSettled(before, since string) bool {
+	const margin = 3
+	longest := 0
+	for stretch := range strings.SplitSeq(before, string(markLacks)) {
+		longest = max(longest, strings.Count(stretch, string(markHas)))
+	}
+	return strings.Count(since, string(markHas)) >= longest+margin
+}
+
+// wasDropped reports whether the last three runs passed without the test, which has then been removed or renamed.
+func (c course) wasDropped() bool {
+	const latest = 3
+	mayHaveIt := func(run markedRun) bool { return run.mark != markUnknown || !run.reach.hasPassed }
+	return len(c) > latest && !slices.ContainsFunc(c[len(c)-latest:], mayHaveIt)
+}
+
+func (c course) passedOnAFailingCommit(sameJob course) bool {
+	failing := map[string]bool{}
+	for _, run := range c {
+		if run.mark == markHas && run.Run.Commit != "" {
+			failing[run.Run.Commit] = true
 		}
 	}
-	return false
+	return slices.ContainsFunc(sameJob, func(run markedRun) bool { return run.mark == markLacks && failing[run.Run.Commit] })
+}
+
+// split groups runs by a name, in the order of each group's first run.
+func (c course) split(name func(markedRun) string) (parts []course) {
+	places := map[string]int{}
+	for _, run := range c {
+		if _, isKnown := places[name(run)]; !isKnown {
+			places[name(run)], parts = len(parts), append(parts, nil)
+		}
+		parts[places[name(run)]] = append(parts[places[name(run)]], run)
+	}
+	return parts
+}
+
+func jobOf(run markedRun) string    { return run.Run.Job }
+func branchOf(run markedRun) string { return run.Run.Branch }
+
+// mainBranch returns the branch that the others start from: main or master, or else the one with the most runs.
+func (c course) mainBranch() string {
+	main, most := "", 0
+	for _, runs := range c.split(branchOf) {
+		branch := branchOf(runs[0])
+		if branch == "main" || branch == "master" {
+			return branch
+		}
+		if branch != "" && len(runs) > most {
+			main, most = branch, len(runs)
+		}
+	}
+	return main
+}
+
+// onBranch returns the runs of a branch. A run that names no branch counts as one of the main branch.
+func (c course) onBranch(branch, main string) course {
+	return c.where(func(run markedRun) bool { return cmp.Or(run.Run.Branch, main) == cmp.Or(branch, main) })
+}
+
+// withoutSiblings takes back a pass that has the very same run, job and attempt as a failure. GitHub gives all the jobs
+// of a matrix one name, so the pass may be that of another platform.
+func (c course) withoutSiblings() course {
+	failing := map[bundle.Run]bool{}
+	for _, run := range c {
+		if run.mark == markHas && run.Run.URL != "" && run.Run.Attempt > 0 {
+			failing[run.Run] = true
+		}
+	}
+	return c.where(func(run markedRun) bool { return run.mark != markLacks || !failing[run.Run] })
+}
+
+// judgedCourse is a history, and the runs that it is about.
+type judgedCourse struct {
+	History
+	runs course
+}
+
+// fewestBranchesOfAFlake is on how many branches a fault must come and go to be flaky, if the main branch never has it.
+// Two branches may share a commit with a bug.
+const fewestBranchesOfAFlake = 3
+
+// inJob judges the runs of one job. The main branch decides, unless it never had the fault, or another branch has had it since the fix.
+func (c course) inJob() judgedCourse {
+	main := c.mainBranch()
+	onMain := c.onBranch(main, main)
+	ofMain := judgedCourse{onMain.history(c), onMain}
+	isOnMain := ofMain.Count > 0
+	if isOnMain && ofMain.Status != Gone {
+		return ofMain
+	}
+	var candidates []judgedCourse
+	for _, runs := range c.split(branchOf) {
+		last := runs.last(markHas)
+		if last != nil && (!isOnMain || onMain.wasFixedBefore(last)) {
+			candidates = append(candidates, judgedCourse{runs.history(c), runs})
+		}
+	}
+	if len(candidates) == 0 {
+		return ofMain
+	}
+	if all := c.history(c); len(candidates) >= fewestBranchesOfAFlake && all.Status == Flaky && !isOnMain {
+		return judgedCourse{all, c}
+	}
+	return slices.MinFunc(candidates, mostPressingFirst)
+}
+
+// wasFixedBefore reports whether a run is later than the first pass that followed the fault's last appearance.
+func (c course) wasFixedBefore(run *PastRun) bool {
+	after := c[strings.LastIndexByte(c.strip(), markHas)+1:]
+	return slices.ContainsFunc(after, func(pass markedRun) bool { return pass.mark == markLacks && pass.Time.Before(&run.Time) })
+}
+
+// mostPressingFirst puts flaky after the faults that are there now, since it is the status that excuses a failure.
+func mostPressingFirst(a, b judgedCourse) int {
+	order := []HistoryStatus{Persistent, New, Flaky, Gone}
+	return cmp.Or(slices.Index(order, a.Status)-slices.Index(order, b.Status), b.LastSeen.Compare(a.LastSeen.Time))
+}
+
+// overall judges each job by itself, and returns the most pressing result. Some run must have the fault.
+func (c course) overall() judgedCourse {
+	var candidates []judgedCourse
+	for _, runs := range c.withoutSiblings().split(jobOf) {
+		if runs.count(markHas) > 0 {
+			candidates = append(candidates, runs.inJob())
+		}
+	}
+	return slices.MinFunc(candidates, mostPressingFirst).among(c)
+}
+
+// among names the job and the branch of the judged runs, if all has others too.
+func (v judgedCourse) among(all course) judgedCourse {
+	only := func(name func(markedRun) string) string {
+		isNamed := func(run markedRun) bool { return name(run) != "" }
+		if own := v.runs.where(isNamed).split(name); len(own) == 1 && len(all.where(isNamed).split(name)) > 1 {
+			return name(own[0][0])
+		}
+		return ""
+	}
+	v.Job, v.Branch = only(jobOf), only(branchOf)
+	return v
 }
 
 // AddHistory sets the History of a verdict's roots and failed tests, by their fingerprints in the triage's runs.
 func (internalAPI) AddHistory(v *Verdict, past *Triage) {
 	today := newPastRun("", v)
 	// Its own verdict may have been stored already.
-	earlier := slices.DeleteFunc(slices.Clone(past.Order), func(run PastRun) bool {
+	runs := slices.DeleteFunc(slices.Clone(past.Order), func(run PastRun) bool {
 		return run.Run == today.Run && run.Run != bundle.Run{} && run.Time.Equal(&today.Time)
 	})
-	if len(earlier) == 0 {
+	if len(runs) == 0 {
 		return
 	}
+	runs = append(runs, today)
+	variants := variantsIn(runs)
+	historyOf := func(fault Fault) *History { return new(variants.courseOf(runs, fault).ofLastRun()) }
 	for i, root := range v.Roots {
-		v.Roots[i].History = historyBefore(today, earlier, root.fault())
+		v.Roots[i].History = historyOf(root.fault())
 	}
 	for i, test := range v.Tests {
 		if test.Failed() && len(v.Roots) == 0 {
-			v.Tests[i].History = historyBefore(today, earlier, test.fault())
+			v.Tests[i].History = historyOf(test.fault())
 		}
 	}
 }
 
-func historyBefore(today PastRun, earlier []PastRun, fault Fault) *History {
-	strip := stripOf(earlier, fault, fault.hasFingerprintOf)
-	h, branch := historyOf(earlier, strip), earlier[len(earlier)-1].Run.Branch
-	if isOfAnotherBranch := branch != "" && today.Run.Branch != "" && branch != today.Run.Branch; !isOfAnotherBranch {
-		withToday := historyOf(append(slices.Clip(earlier), today), strip+string(markHas))
-		h.Status, h.LastGood, h.FirstBad = withToday.Status, withToday.LastGood, withToday.FirstBad
-	} else if h.Status == New && h.Count > 0 {
-		h.Status = Persistent // it was there before this branch's run
+// ofLastRun returns the history of a fault for the verdict on the last run, which has it.
+func (c course) ofLastRun() History {
+	today := c[len(c)-1]
+	earlier := func(runs course) course {
+		return runs.where(func(run markedRun) bool { return run.PastRun != today.PastRun })
 	}
-	return &h
+	judged := func(runs, sameJob course) judgedCourse {
+		h, counts := runs.history(sameJob), earlier(runs).counted()
+		counts.Status, counts.Since, counts.LastGood, counts.FirstBad = h.Status, h.Since, h.LastGood, h.FirstBad
+		return judgedCourse{counts, runs}.among(c)
+	}
+	job := c.where(func(run markedRun) bool { return jobOf(run) == jobOf(today) || jobOf(run) == "" })
+	if jobOf(today) == "" && len(earlier(c).split(jobOf)) == 1 {
+		job = c
+	}
+	// With no earlier run of this job, the other jobs tell whether the fault was there before, but their passes prove nothing.
+	if job = job.withoutSiblings(); len(job) == 1 {
+		if earlier(c).count(markHas) > 0 {
+			return earlier(c).overall().among(c).asPrecedent()
+		}
+		h := earlier(c).counted()
+		h.Status = New
+		return h
+	}
+	main := earlier(job).mainBranch()
+	onBranch := job.onBranch(today.Run.Branch, cmp.Or(main, today.Run.Branch))
+	own := judged(onBranch, job)
+	switch isMain := main == "" || cmp.Or(today.Run.Branch, main) == main; {
+	case isMain || own.Count > 0:
+		return own.History
+	case own.Status == New && earlier(job).count(markHas) > 0:
+		return earlier(job).inJob().among(c).asPrecedent()
+	}
+	// The branch starts from the main branch, so those runs count as its past.
+	return judged(job.where(func(run markedRun) bool {
+		return slices.Contains([]string{"", main, today.Run.Branch}, run.Run.Branch)
+	}), job).History
+}
+
+// asPrecedent turns the history of other runs into that of a run which has the fault as well.
+func (v judgedCourse) asPrecedent() History {
+	if v.Status == New {
+		v.Status = Persistent
+	}
+	return v.History
 }

@@ -69,7 +69,7 @@ func coursesOf(triage *analyze.Triage) (courses []string) {
 }
 
 func TestAMonthOfNightlies(t *testing.T) {
-	want := []string{"regressed persistent 4/30 c26 c27", "flake flaky 3/30", "twice new 1/30 c29 c30", "twice gone 1/30", "checkout flaky 2/30", "fixed gone 3/30"}
+	want := []string{"regressed persistent 4/30 c26 c27", "flake flaky 3/30", "twice new 1/30 c26 c30", "twice gone 1/30", "checkout flaky 2/30", "fixed gone 3/30"}
 	for seed := range uint64(3) {
 		triage := month(t, rand.New(rand.NewPCG(seed, 1)).Perm(30))
 		if diff := cmp.Diff(want, coursesOf(triage)); diff != "" {

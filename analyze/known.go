@@ -35,13 +35,23 @@ func matchesRoot(k analysis.KnownFailure, root Root) bool {
 	for _, citation := range root.Evidence {
 		texts = append(texts, citation.Text)
 	}
-	isNamed := slices.Contains([]string{"", root.Name, root.String()}, k.Root)
+	return k.Test == nil && namesObject(k, root.Ref) && matchesCauseAndText(k, root.Cause, texts)
+}
+
+func namesObject(k analysis.KnownFailure, ref Ref) bool {
 	// A namespace may have a suffix that differs in each run.
-	isNamedInAnotherRun := kube.WithoutAnyRun(k.Root) == kube.StableNamespace(root.Namespace)+"/"+root.Name
-	if k.Test != nil {
-		return false
+	isNamedInAnotherRun := kube.WithoutAnyRun(k.Root) == kube.StableNamespace(ref.Namespace)+"/"+ref.Name
+	return slices.Contains([]string{"", ref.Name, ref.String()}, k.Root) || isNamedInAnotherRun
+}
+
+// matchesNote reports whether an entry excuses a note from --fail-on.
+func matchesNote(k analysis.KnownFailure, note Finding) bool {
+	texts := []string{note.Text}
+	for _, citation := range note.Evidence {
+		texts = append(texts, citation.Text)
 	}
-	return (isNamed || isNamedInAnotherRun) && matchesCauseAndText(k, root.Cause, texts)
+	matchesAs := func(code string) bool { return matchesCauseAndText(k, Cause(code), texts) }
+	return k.Test == nil && namesObject(k, note.Ref) && slices.ContainsFunc(note.codes(), matchesAs)
 }
 
 func matchesTest(k analysis.KnownFailure, test Test) bool {
@@ -61,6 +71,7 @@ func labelKnown(v *Verdict, entries []analysis.KnownFailure) (used []bool) {
 				*known = new(knownOf(entry))
 			}
 		}
+		used[i] = slices.ContainsFunc(v.gated(), func(note Finding) bool { return matchesNote(entry, note) })
 		for j := range v.Roots {
 			if matchesRoot(entry, v.Roots[j]) {
 				label(&v.Roots[j].Known)

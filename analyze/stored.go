@@ -8,6 +8,7 @@ import (
 
 	jsonv2 "github.com/go-json-experiment/json"
 
+	"github.com/inquest/inquest/analyze/internal/compare"
 	"github.com/inquest/inquest/analyze/internal/words"
 )
 
@@ -47,7 +48,9 @@ func (internalAPI) CompareVerdicts(failure *Verdict, passes ...*Verdict) *Verdic
 	ours := v.marks()
 	greenRuns := make([]int, len(ours))
 	var onlyInPass []mark
+	var hasFailed []bool
 	for _, pass := range passes {
+		hasFailed = append(hasFailed, len(pass.faults()) > 0 || pass.TestStatus != nil && *pass.TestStatus != 0)
 		theirs := pass.marks()
 		for i, own := range ours {
 			if slices.ContainsFunc(theirs, own.isLike) {
@@ -67,6 +70,7 @@ func (internalAPI) CompareVerdicts(failure *Verdict, passes ...*Verdict) *Verdic
 			d.InBoth = append(d.InBoth, c.Finding)
 		}
 	}
+	d.Warnings = compare.FailedBaselines(hasFailed, v.Outcome == Healthy)
 	d.NotComparable = []Finding{{Code: "not-compared", Text: "A verdict holds no objects, events or logs, so those were not compared."}}
 	d.Summary = "nothing in the verdicts sets this run apart"
 	if n := len(d.OnlyInFailure); n > 0 {
@@ -88,11 +92,11 @@ func (m mark) isLike(other mark) bool {
 }
 
 func (v *Verdict) marks() (all []mark) {
-	for _, fault := range newPastRun("", v).Faults {
+	for _, fault := range v.faults() {
 		all = append(all, mark{Finding{Ref: fault.Ref, Cluster: fault.Cluster, Code: string(fault.Cause), Text: fault.Text}, fault.Fingerprint})
 	}
-	for _, note := range v.Notes {
-		all = append(all, mark{note, note.Code + " " + stableRef(note.Ref).String()})
+	for _, note := range v.gated() {
+		all = append(all, mark{note, noteKey(note)})
 	}
 	for _, release := range v.Releases {
 		all = append(all, mark{Finding{Ref: release.Ref, Cluster: release.Cluster, Code: "release", Text: "It is deployed."}, stableRef(release.Ref).String()})

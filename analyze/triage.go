@@ -1,7 +1,6 @@
 package analyze
 
 import (
-	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -34,20 +33,23 @@ type Group struct {
 	// Cluster is the root's cluster, in runs that have several. Roots of the same name in two clusters make two groups.
 	Cluster string `json:"cluster,omitempty"`
 	Cause   Cause  `json:"cause"`
-	// Text is the root's sentence in the first of the runs.
+	// Text is the root's sentence in the latest run of the first variant, which is the one that matters most now.
 	Text    string   `json:"text"`
 	Runs    []string `json:"runs"`
 	History History  `json:"history"`
 	// Strip has a mark for each run of Triage.Order: x if it has the fault, . if not, and ? if it did not get that far.
+	// An o is a run that failed in the same place with another error.
 	Strip string `json:"strip"`
 	// Known is set if every variant is known.
 	Known    *Known    `json:"known,omitempty"`
 	Variants []Variant `json:"variants"`
 }
 
-// Variant holds the runs of a group that have the same fingerprint, and so the same error.
+// Variant holds the runs of a group that have the same error.
 type Variant struct {
+	// Fingerprint is that of the latest run. Wordings counts the fingerprints, if a few words of the error change from run to run.
 	Fingerprint string `json:"fingerprint"`
+	Wordings    int    `json:"wordings,omitempty"`
 	// Text is the error in the latest of them.
 	Text    string   `json:"text"`
 	Runs    []string `json:"runs"`
@@ -113,38 +115,12 @@ func (t *triageBuilder) Add(run string, v *Verdict, err error) {
 	at, _ := slices.BinarySearchFunc(t.Order, past, comparePastRuns)
 	t.Order = slices.Insert(t.Order, at, past)
 	t.addInstalls(v)
-	for i, fault := range past.Faults {
-		if !slices.ContainsFunc(past.Faults[:i], fault.hasSignatureOf) {
-			t.addToGroup(run, fault)
-		}
-	}
-	slices.SortFunc(t.Groups, byFrequency)
 }
 
-func byFrequency(a, b Group) int {
-	return cmp.Or(len(b.Runs)-len(a.Runs), strings.Compare(a.Signature, b.Signature), strings.Compare(a.Cluster, b.Cluster))
-}
-
-func (t *triageBuilder) addToGroup(run string, fault Fault) {
-	i := slices.IndexFunc(t.Groups, func(g Group) bool { return fault.hasSignatureOf(Fault{Signature: g.Signature, Cluster: g.Cluster}) })
-	if i < 0 {
-		i, t.Groups = len(t.Groups), append(t.Groups, Group{Signature: fault.Signature, Cause: fault.Cause, Variants: []Variant{}})
-	}
-	group := &t.Groups[i]
-	if group.Runs = inserted(group.Runs, run); group.Runs[0] == run {
-		group.Root, group.Cluster, group.Text = fault.Ref, fault.Cluster, fault.Text
-	}
-}
-
-// Finish computes what depends on all the runs: histories, variants, the order of groups, creeping releases and stale
+// Finish computes what depends on all the runs: groups, their histories and variants, creeping releases and stale
 // entries. It passes every text through scrub, since a secret that one run reveals may be quoted in another.
 func (t *triageBuilder) Finish(scrub func(string) string) {
-	for i := range t.Groups {
-		t.describe(&t.Groups[i])
-	}
-	slices.SortStableFunc(t.Groups, func(a, b Group) int {
-		return cmp.Or(recentFailures(b.History, b.Strip)-recentFailures(a.History, a.Strip), byFrequency(a, b))
-	})
+	t.Groups = groupsOf(t.Order)
 	t.Creeping, t.Stale = t.creeping(), nil
 	for i, entry := range t.known {
 		if len(t.Order) > 0 && hasExpired(entry, t.Order[len(t.Order)-1].Time.Time) {
@@ -154,43 +130,6 @@ func (t *triageBuilder) Finish(scrub func(string) string) {
 		}
 	}
 	tidy(scrub, reflect.ValueOf(t.Triage))
-}
-
-// recentFailures counts how many of the latest runs have a fault. One that is gone gets -1, so that it sorts last.
-func recentFailures(h History, strip string) int {
-	const latest = 10
-	if h.Status == Gone {
-		return -1
-	}
-	return strings.Count(strip[max(0, len(strip)-latest):], string(markHas))
-}
-
-// describe fills in a group's strip, history and variants.
-func (t *triageBuilder) describe(group *Group) {
-	own := Fault{Ref: group.Root, Cluster: group.Cluster, Cause: group.Cause, Signature: group.Signature}
-	group.Strip = stripOf(t.Order, own, own.hasSignatureOf)
-	group.History, group.Variants = historyOf(t.Order, group.Strip), nil
-	places := map[string]int{}
-	for _, run := range t.Order {
-		for _, fault := range run.Faults {
-			if !fault.hasSignatureOf(own) {
-				continue
-			}
-			if _, isKnown := places[fault.Fingerprint]; !isKnown {
-				strip := stripOf(t.Order, fault, fault.hasFingerprintOf)
-				places[fault.Fingerprint] = len(group.Variants)
-				group.Variants = append(group.Variants, Variant{Fingerprint: fault.Fingerprint, Strip: strip, History: historyOf(t.Order, strip)})
-			}
-			variant := &group.Variants[places[fault.Fingerprint]]
-			variant.Text, variant.Known, variant.Runs = cmp.Or(fault.Said, fault.Text), fault.Known, slices.Compact(append(variant.Runs, run.Path))
-		}
-	}
-	slices.SortStableFunc(group.Variants, func(a, b Variant) int {
-		return cmp.Or(recentFailures(b.History, b.Strip)-recentFailures(a.History, a.Strip), len(b.Runs)-len(a.Runs))
-	})
-	if !slices.ContainsFunc(group.Variants, func(v Variant) bool { return v.Known == nil }) {
-		group.Known = group.Variants[0].Known
-	}
 }
 
 // Outcome is the worst outcome of any run. A run that could not be read counts as inconclusive.

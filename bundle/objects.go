@@ -80,6 +80,8 @@ type Workload struct {
 		Conditions             []metav1.Condition `json:"conditions"`
 	} `json:"status"`
 	Origin Origin `json:"-"`
+	// EnvValues are the digests of the template's env values, which serve to compare runs. Only a bundle has them.
+	EnvValues *digest.Values `json:"inquestDigests,omitzero"`
 	// Fields holds the status, and the part of the spec that says when a rollout is done. It is nil for a table's row.
 	Fields Fields `json:"-"`
 }

@@ -45,7 +45,7 @@ func TestActionPassesActionlint(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for _, cmd := range []*exec.Cmd{exec.Command("actionlint"), exec.Command("shellcheck", fixture(t, "../action/install"), fixture(t, "../action/report"), fixture(t, "../packaging/dist"))} {
+	for _, cmd := range []*exec.Cmd{exec.Command("actionlint"), exec.Command("shellcheck", fixture(t, "../action/install"), fixture(t, "../action/names"), fixture(t, "../action/report"), fixture(t, "../packaging/dist"))} {
 		cmd.Dir = dir
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Errorf("%s: %v\n%s", cmd.Args[0], err, out)

@@ -25,10 +25,12 @@ Examples:
   inquest analyze e2e-bundle.tar.gz
   inquest analyze cozyreport.tgz job.log
   inquest analyze --baseline green.tar.gz red.tar.gz --timeline
+  inquest analyze e2e-bundle --fail-on restarted,oom-killed
   inquest analyze e2e-bundle -o html > verdict.html
   inquest analyze --live -o json | jq -r '.roots[].signature'`,
 		Flags: slices.Concat(viewFlags(), []cli.Flag{
 			exitCodeFlag(),
+			failOnFlag(),
 			annotationsFlag(),
 			&cli.StringSliceFlag{Name: "baseline", Usage: "compare with the green run at `PATH`, and demote what it has too"},
 			historyFlag(),
@@ -49,21 +51,28 @@ func analyzeAction(c *cli.Context) error {
 	if err := checkSource(c, "kubeconfig", "context", "timeout"); err != nil {
 		return err
 	}
-	verdict, err := reachVerdict(c)
+	codes, err := failOnCodes(c)
+	if err != nil {
+		return err
+	}
+	settings, err := loadSettings(c)
+	if err != nil {
+		return err
+	}
+	verdict, err := reachVerdict(c, settings)
 	if err != nil {
 		return err
 	}
 	if err := printVerdict(c, verdict); err != nil {
 		return err
 	}
+	if failsGate(c, verdict, codes, settings) {
+		return exitStatus(1)
+	}
 	return outcomeStatus(c, verdict.Outcome)
 }
 
-func reachVerdict(c *cli.Context) (*analyze.Verdict, error) {
-	settings, err := loadSettings(c)
-	if err != nil {
-		return nil, err
-	}
+func reachVerdict(c *cli.Context, settings workflow.Settings) (*analyze.Verdict, error) {
 	progress := startProgress(c.App.ErrWriter, "reading "+cmp.Or(strings.Join(c.Args().Slice(), ", "), "the cluster"))
 	defer progress.stop()
 	// A progress line would get in the way of someone who is pasting into stdin.

@@ -54,6 +54,7 @@ func (c *comparison) compareDeployments() {
 		}
 	}
 	c.compareExistence()
+	c.compareLogCoverage(missed)
 	c.reportUncompared(missed)
 }
 

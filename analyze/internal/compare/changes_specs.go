@@ -66,9 +66,15 @@ var specTopics = []struct {
 	read       func(*deployed) fields
 }{
 	{codeService, "Ports and selectors", serviceFields},
-	{codeWorkload, "Containers", workloadFields},
+	{codeWorkload, "Pod templates", workloadFields},
 	{codeDependsOn, "", dependencyFields},
 	{codeValues, "", valuesFromFields},
+}
+
+// version is an object in one run, and its fields.
+type version struct {
+	counterpart
+	fields fields
 }
 
 func (c *comparison) compareSpecs(about *deployed, theirs []counterpart, missed uncompared) {
@@ -85,11 +91,17 @@ func (c *comparison) compareSpecs(about *deployed, theirs []counterpart, missed 
 			}
 			continue
 		}
-		green := map[*side][]fields{}
+		versions, green := []version{{counterpart{about, c.failure}, ours}}, map[*side][]fields{}
 		for _, other := range whole {
-			green[other.pass] = append(green[other.pass], topic.read(other.deployed))
+			theirs := topic.read(other.deployed)
+			versions, green[other.pass] = append(versions, version{other, theirs}), append(green[other.pass], theirs)
+		}
+		if topic.code == codeWorkload && !addMaskedEnv(versions) {
+			const sentence = "Env values not compared, since a run has them masked and has no digest of them"
+			missed[sentence] = append(missed[sentence], about.Key)
 		}
 		changed, noise := differences(ours, green)
+		changed = withoutRepeatedEnv(changed)
 		c.reportNoise(about, topic.code, noise, len(green))
 		if len(changed) > 0 {
 			c.Changed = append(c.Changed, c.changeOfFields(about, topic.code, changed, ours, green[whole[0].pass][0]))

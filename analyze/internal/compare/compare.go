@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/inquest/inquest/analyze/internal/cause"
 	"github.com/inquest/inquest/analyze/internal/cluster"
@@ -59,6 +60,8 @@ type comparison struct {
 	Diff
 	failure *side
 	passes  []*side
+	// inNoRun names the main kinds of evidence that no run collected.
+	inNoRun []string
 }
 
 // Runs compares a run with one or more green ones.
@@ -77,6 +80,9 @@ func Runs(failure Run, passes []Run) Diff {
 	c.compareNodes()
 	c.compareCoverage()
 	c.compareDeployments()
+	for _, notes := range []*[]cause.Note{&c.OnlyInFailure, &c.InBoth, &c.OnlyInPass, &c.NotComparable} {
+		*notes = withFewErrors(*notes)
+	}
 	c.rank()
 	c.rankChanges()
 	c.Warnings, c.Summary, c.Notes = c.warnings(), c.summary(), c.demotedNotes()
@@ -165,14 +171,35 @@ func (c *comparison) rank() {
 	}
 }
 
-func (c *comparison) warnings() (warnings []string) {
-	failed := c.countPasses(func(pass *side) bool { return len(pass.RootNotes) > 0 || pass.Index.TestFailed() })
-	switch {
-	case failed > 0 && c.failure.Healthy:
-		warnings = append(warnings, "the arguments look swapped: a baseline failed and the last run is healthy; green runs go first")
-	case failed > 0:
-		warnings = append(warnings, fmt.Sprintf("%d of %s failed too", failed, words.Counted(len(c.passes), "baseline")))
+// FailedBaselines warns of the baselines that are not green. hasFailed has an entry for each, and isHealthy is about the compared run.
+func FailedBaselines(hasFailed []bool, isHealthy bool) []string {
+	var numbers []string
+	for i, failed := range hasFailed {
+		if failed {
+			numbers = append(numbers, strconv.Itoa(i+1))
+		}
 	}
+	which := "baselines " + words.Listed(numbers, 5)
+	switch {
+	case len(numbers) == 0:
+		return nil
+	case len(hasFailed) == 1:
+		which = "the baseline"
+	case len(numbers) == 1:
+		which = "baseline " + numbers[0]
+	}
+	if isHealthy {
+		return []string{"the arguments look swapped: " + which + " failed and the last run is healthy; green runs go first"}
+	}
+	return []string{which + " failed too, so what is in both may be the cause, and not noise"}
+}
+
+func (c *comparison) warnings() []string {
+	var hasFailed []bool
+	for _, pass := range c.passes {
+		hasFailed = append(hasFailed, len(pass.RootNotes) > 0 || pass.Index.TestFailed())
+	}
+	warnings := FailedBaselines(hasFailed, c.failure.Healthy)
 	ours := c.failure.names()
 	for i, pass := range c.passes {
 		theirs, common := pass.names(), 0
@@ -211,7 +238,11 @@ func (c *comparison) summary() string {
 	case len(c.NotComparable) > 0:
 		return "nothing that could be compared sets this run apart from " + against
 	}
-	return "nothing that matters sets this run apart from " + against
+	summary := "nothing that matters sets this run apart from " + against
+	if len(c.inNoRun) > 0 {
+		summary += "; no run has " + words.Listed(c.inNoRun, len(c.inNoRun)) + " to compare"
+	}
+	return summary
 }
 
 // demotedNotes returns the failing run's notes. Those that a green run has too are marked, and moved to the end.
@@ -262,6 +293,9 @@ func (c *comparison) compareCoverage() {
 	} {
 		ours := topic.has(c.failure)
 		if ours == slices.ContainsFunc(c.passes, topic.has) {
+			if !ours && slices.Contains([]string{"pods", "events", "logs"}, topic.name) {
+				c.inNoRun = append(c.inNoRun, topic.name)
+			}
 			continue
 		}
 		text := "This run did not collect " + topic.name + "."

@@ -96,6 +96,11 @@ func workloadFields(d *deployed) fields {
 		return nil
 	}
 	r, spec := newFieldReader(d), podSpecOf(d.object)
+	workload, isWorkload := d.object.Value.(*bundle.Workload)
+	if isWorkload {
+		r.readTemplateMetadata(workload)
+	}
+	r.readPodSpec(*spec, !isWorkload)
 	for _, container := range spec.InitContainers {
 		r.readContainer("init container "+container.Name, container)
 	}
@@ -108,6 +113,7 @@ func workloadFields(d *deployed) fields {
 func (r fieldReader) readContainer(title string, c corev1.Container) {
 	of := " of " + title
 	r.hide("", title, "")
+	r.readRestOfContainer(title, c)
 	// A command line may hold a secret, so it is hidden. The argument count is compared too, so that one redacted
 	// argument cannot match several.
 	command := slices.Concat(c.Command, c.Args)
@@ -125,6 +131,9 @@ func (r fieldReader) readContainer(title string, c corev1.Container) {
 	}
 	for _, port := range c.Ports {
 		r.show(title, "port "+cmp.Or(port.Name, strconv.Itoa(int(port.ContainerPort)))+of, portWords(port.ContainerPort, port.Protocol))
+		if port.HostPort != 0 && port.HostPort != port.ContainerPort {
+			r.show(title, fmt.Sprintf("the hostPort of port %d%s", port.ContainerPort, of), strconv.Itoa(int(port.HostPort)))
+		}
 	}
 	for kind, quantities := range map[string]corev1.ResourceList{"request": c.Resources.Requests, "limit": c.Resources.Limits} {
 		for resource, quantity := range quantities {

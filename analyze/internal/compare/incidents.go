@@ -50,6 +50,8 @@ type incident struct {
 	count int
 	// reason is how a restarted container ended, if that is known.
 	reason string
+	// isOfRunningContainer is set for an error that was no crash, and isOfStartUp if it was logged only before its pod was Ready.
+	isOfRunningContainer, isOfStartUp bool
 }
 
 func newIncident(about cluster.Key, text string, citation cluster.Citation) incident {
@@ -58,7 +60,7 @@ func newIncident(about cluster.Key, text string, citation cluster.Citation) inci
 
 func (s *side) add(key incidentKey, i incident) {
 	if known := s.incidents[key]; known != nil {
-		known.count = max(known.count, i.count)
+		known.count, known.isOfStartUp = max(known.count, i.count), known.isOfStartUp && i.isOfStartUp
 		return
 	}
 	i.Code = key.code
@@ -77,6 +79,9 @@ func newSide(run Run) *side {
 		if c.Restarts() > 0 {
 			s.addRestart(s.StableWorkload(c.Pod.Object), c)
 		}
+	}
+	for _, p := range s.Index.Pods() {
+		s.addLoggedErrors(s.StableWorkload(p.Object), p)
 	}
 	for w := range meanwhile.Warnings(s.Index) {
 		s.addWarning(w)
@@ -123,7 +128,7 @@ func (s *side) addRestart(workload trace.StableName, c *cluster.Container) {
 	}
 	for _, line := range meanwhile.CrashLines(ix, log) {
 		citation := ix.CiteLine(log, line)
-		s.add(incidentKey{logged, workload, c.Name, message.Shape(citation.Text)}, newIncident(i.Key, container+"'s previous "+citation.Text, citation))
+		s.add(loggedKey(workload, c.Name, c.Pod.Namespace, citation.Text), newIncident(i.Key, container+"'s previous "+citation.Text, citation))
 	}
 }
 
@@ -181,8 +186,8 @@ func (s *side) find(key incidentKey) *incident {
 
 // wouldShow reports whether a run collected the evidence in which an incident would appear, and names that evidence.
 // If it did not, the incident's absence proves nothing.
-func (s *side) wouldShow(key incidentKey, namespace string) (shows bool, evidence string) {
-	ix, pods := s.Index, s.workloads[key.subject]
+func (s *side) wouldShow(key incidentKey, i *incident) (shows bool, evidence string) {
+	ix, pods, namespace := s.Index, s.workloads[key.subject], i.Namespace
 	hasEvents, hasPods := ix.Complete(kinds.Event.Plural, namespace), len(pods) > 0 || ix.Complete(kinds.Pod.Plural, namespace)
 	switch key.code {
 	case warned:
@@ -196,6 +201,9 @@ func (s *side) wouldShow(key incidentKey, namespace string) (shows bool, evidenc
 	case restarted, notes.UnhealthyPod:
 		return hasPods, "that pod"
 	}
+	if i.isOfRunningContainer && len(pods) > 0 {
+		return s.hasLogOf(key.subject, key.container), "that log"
+	}
 	for _, p := range pods {
 		for _, c := range p.Containers {
 			if c.Restarts() > 0 && (c.Name == key.container || c.Name == "") {
@@ -208,20 +216,22 @@ func (s *side) wouldShow(key incidentKey, namespace string) (shows bool, evidenc
 
 func (c *comparison) compareIncidents() {
 	for _, key := range slices.SortedFunc(maps.Keys(c.failure.incidents), incidentKey.compare) {
-		c.place(key, c.failure.incidents[key])
+		if ours := c.failure.incidents[key]; !ours.isOfStartUp {
+			c.place(key, ours)
+		}
 	}
 	ofPasses := map[incidentKey]*incident{}
 	for _, pass := range slices.Backward(c.passes) {
 		maps.Copy(ofPasses, pass.incidents)
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(ofPasses), incidentKey.compare) {
-		if c.failure.find(key) != nil {
+		if c.failure.find(key) != nil || ofPasses[key].isOfStartUp {
 			continue
 		}
 		note := ofPasses[key].Note
 		note.GreenRuns = c.countPasses(func(pass *side) bool { return pass.find(key) != nil })
 		note.Text = "In " + greenRuns(note.GreenRuns, len(c.passes)) + ": " + note.Text
-		if shows, evidence := c.failure.wouldShow(key, note.Namespace); !shows {
+		if shows, evidence := c.failure.wouldShow(key, ofPasses[key]); !shows {
 			note.Text = "This run did not collect " + evidence + ". " + note.Text
 			c.NotComparable = append(c.NotComparable, note)
 			continue
@@ -242,7 +252,7 @@ func (c *comparison) place(key incidentKey, ours *incident) {
 	var evidence string
 	for _, pass := range c.passes {
 		theirs, shows := pass.find(key), false
-		shows, evidence = pass.wouldShow(key, ours.Namespace)
+		shows, evidence = pass.wouldShow(key, ours)
 		if theirs != nil || shows {
 			compared++
 		}
@@ -272,16 +282,15 @@ func (i *incident) mayHaveReasonOf(other *incident) bool {
 	return i.reason == other.reason || i.reason == "" || other.reason == ""
 }
 
-// compareLeads adds the leads of failed tests that are not incidents: errors in the logs of Ready pods, rollouts and
-// lost endpoints.
+// compareLeads adds the leads of failed tests that are not incidents, such as rollouts and lost endpoints.
 func (c *comparison) compareLeads() {
 	add := func(into *[]cause.Note, leads []cause.Note) {
 		for _, lead := range leads {
 			isReported := func(note cause.Note) bool {
-				return note.Key == lead.Key && len(note.Evidence) > 0 && note.Evidence[0].Text == lead.Evidence[0].Text
+				return note.Key == lead.Key && len(note.Evidence) > 0 && message.Shape(note.Evidence[0].Text) == message.Shape(lead.Evidence[0].Text)
 			}
 			isIncident := lead.Code == restarted || lead.Code == warned || lead.Code == meanwhile.CodeOOMKilled
-			if !isIncident && !slices.ContainsFunc(*into, isReported) {
+			if !isIncident && !slices.ContainsFunc(*into, isReported) && !slices.ContainsFunc(c.NotComparable, isReported) {
 				*into = append(*into, lead)
 			}
 		}

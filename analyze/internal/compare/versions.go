@@ -10,6 +10,9 @@ import (
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // versioned holds the versions of one chart or image in a run.
@@ -47,22 +50,65 @@ func (s *side) versions() map[incidentKey]*versioned {
 			}
 		}
 	}
+	// A workload with no pod has its images only in its template.
+	for _, d := range s.deployed {
+		if d.object == nil || podSpecOf(d.object) == nil || len(s.workloads[s.StableWorkload(d.object)]) > 0 {
+			continue
+		}
+		spec := podSpecOf(d.object)
+		for _, c := range slices.Concat(spec.InitContainers, spec.Containers) {
+			if image, _, _ := strings.Cut(c.Image, "@"); image != "" {
+				citation := ix.CiteNow(d.object, "image "+c.Image)
+				add(incidentKey{subject: s.StableWorkload(d.object), container: c.Name}, versioned{what: "image", about: d.Key, citation: citation}, image)
+			}
+		}
+	}
 	return found
 }
 
+// runTag matches a tag that CI makes up for each run, such as e2e-x7k2p or build-4312. A commit's hash alone is no such tag.
+var runTag = lazy.Regexp(`^(?:e2e|ci|test|run|build|job|pipeline)-`)
+
+// withoutRunName returns a function that takes the generated name of a run out of an image, as in registry.test/pr-4312/web.
+func (s *side) withoutRunName() func(image string) string {
+	namespaces := map[string]bool{}
+	for _, o := range s.Index.Objects() {
+		namespaces[o.Namespace] = true
+	}
+	withoutRun := kube.WithoutRun(slices.Sorted(maps.Keys(namespaces))...)
+	return func(image string) string {
+		repository := message.Repository(image)
+		tag := withoutRun(strings.TrimPrefix(image[len(repository):], ":"))
+		if runTag.MatchString(tag) {
+			tag = kube.WithoutAnyRun(tag)
+		}
+		return kube.WithoutAnyRun(withoutRun(repository)) + ":" + tag
+	}
+}
+
 func (c *comparison) compareVersions() {
-	green := map[incidentKey][]string{}
+	green, steadyGreen := map[incidentKey][]string{}, map[incidentKey][]string{}
 	for _, pass := range c.passes {
+		steady := pass.withoutRunName()
 		for key, v := range pass.versions() {
 			green[key] = append(green[key], v.versions...)
+			for _, version := range v.versions {
+				steadyGreen[key] = append(steadyGreen[key], steady(version))
+			}
 		}
 	}
-	ours := c.failure.versions()
+	ours, steady := c.failure.versions(), c.failure.withoutRunName()
 	for _, key := range slices.SortedFunc(maps.Keys(ours), incidentKey.compare) {
 		v, theirs := ours[key], distinct(green[key])
 		if fresh := onlyIn(v.versions, theirs); len(theirs) > 0 && len(fresh) > 0 {
 			text := "The " + v.what + " is " + words.Listed(fresh, 2) + ", and was " + words.Listed(theirs, 2) + " when green."
-			c.OnlyInFailure = append(c.OnlyInFailure, cause.Note{Key: v.about, Code: key.code, Text: text, Evidence: []cluster.Citation{v.citation}})
+			note := cause.Note{Key: v.about, Code: key.code, Text: text, Evidence: []cluster.Citation{v.citation}}
+			if v.what == "chart" || slices.ContainsFunc(fresh, func(image string) bool { return !slices.Contains(steadyGreen[key], steady(image)) }) {
+				c.OnlyInFailure = append(c.OnlyInFailure, note)
+				continue
+			}
+			note.Text += " Only the run's generated name differs."
+			c.InBoth = append(c.InBoth, note)
 		}
 	}
 }

@@ -105,9 +105,9 @@ func (g *gatherer) isBeforeInstalled(o *cluster.Object, moment time.Time) bool {
 	return owner != nil && owner.IsRelease() && moment.Before(owner.Times.Ready)
 }
 
-// isBeforeReady reports whether a pod was still starting at a moment. A pod that restarted or later failed a probe
+// IsBeforeReady reports whether a pod was still starting at a moment. A pod that restarted or later failed a probe
 // gives false, because its Ready condition then shows the recovery and not the start.
-func isBeforeReady(p *cluster.Pod, moment time.Time) bool {
+func IsBeforeReady(p *cluster.Pod, moment time.Time) bool {
 	hasRestarted := slices.ContainsFunc(p.Containers, func(c *cluster.Container) bool { return c.Restarts() > 0 })
 	if hasRestarted || !p.Ready() || hasLostReadiness(p) {
 		return false
@@ -145,7 +145,7 @@ func (g *gatherer) addErrors(p *cluster.Pod, log *bundle.Log) {
 	for _, e := range g.Index.ErrorsInLog(log) {
 		g.add(CodeLogError, p.Object, log.Container+" "+message.Shape(withoutRunID(e.Text())), occurrence{
 			Interval: at(e.Time), text: "Container " + log.Container + " logged: " + e.Text(), cite: e.Citation,
-			isDuringStartUp: isBeforeReady(p, e.Time) || g.isBeforeInstalled(p.Object, e.Time),
+			isDuringStartUp: IsBeforeReady(p, e.Time) || g.isBeforeInstalled(p.Object, e.Time),
 		})
 	}
 }
@@ -197,7 +197,7 @@ func (g *gatherer) addPodReplacement(e *cluster.Event) {
 
 func (g *gatherer) addWarning(w Warning) {
 	o, p := g.occurrenceOf(w.Event, w.Reason+": "+w.Headline), g.pods[*w.About]
-	podWasStarting := p != nil && isBeforeReady(p, w.Last.Add(-when.SameMoment))
+	podWasStarting := p != nil && IsBeforeReady(p, w.Last.Add(-when.SameMoment))
 	isRoutine := p == nil && message.IsRoutineWarning(w.Reason)
 	o.isDuringStartUp = g.isBeforeInstalled(w.Object, w.Last) || podWasStarting || isRoutine
 	g.add(CodeWarning, w.Object, w.Reason+" "+message.Shape(kube.WithoutRun(w.Object.Namespace)(w.Headline)), o)

@@ -43,11 +43,13 @@ func restarts(r *trace.Result) (notes []cause.Note) {
 	type container struct {
 		workload cluster.Key
 		name     string
+		// isOOMKill keeps a replica that ran out of memory from hiding behind one that crashed.
+		isOOMKill bool
 	}
 	reported := map[container]bool{}
 	for _, p := range list.Where(r.Index.Pods(), (*cluster.Pod).Fine) {
 		for _, c := range p.Containers {
-			key := container{p.Top().Key, c.Name}
+			key := container{p.Top().Key, c.Name, c.LastCrash() != nil && c.LastCrash().Reason == "OOMKilled"}
 			isUnreportedRestart := c.Restarts() > 0 && !reported[key]
 			if isUnreportedRestart && !isCulprit(r, p) && !r.Index.Flapping(c) {
 				reported[key] = true

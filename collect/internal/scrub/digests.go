@@ -4,6 +4,7 @@ import (
 	"os"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -17,14 +18,33 @@ import (
 // DigestKey comes from the environment, like KUBECONFIG, so that it is on no command line.
 func DigestKey() string { return strings.TrimSpace(os.Getenv("INQUEST_DIGEST_KEY")) }
 
-// digestsOf returns what is kept in place of an object's values or data, or nil if it has no such thing.
+// digestsOf returns what is kept in place of an object's values, data or env values, or nil if it has no such thing.
 func digestsOf(r catalog.Resource, object *unstructured.Unstructured, redactor *redact.Redactor) map[string]any {
-	values := digest.OfObject(kinds.OfRead(r.What()), object.Object)
+	kind := kinds.OfRead(r.What())
+	values := digest.OfObject(kind, object.Object)
+	if kind.Is(kinds.Workload) && kind != kinds.ReplicaSet {
+		values = envOf(kind, object)
+	}
 	if values == nil {
 		return nil
 	}
 	fields, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(values.Stored(redactor, DigestKey())) // it has only strings
 	return fields
+}
+
+// envOf holds the env values of a workload's pod template, or returns nil.
+func envOf(kind *kinds.Kind, object *unstructured.Unstructured) *digest.Values {
+	path := []string{"spec", "template", "spec"}
+	if kind == kinds.CronJob {
+		path = append([]string{"spec", "jobTemplate"}, path...)
+	}
+	untyped, _, _ := unstructured.NestedFieldNoCopy(object.Object, path...)
+	fields, _ := untyped.(map[string]any)
+	var spec corev1.PodSpec
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &spec); err != nil {
+		return nil // a comparison then says that the values were not compared
+	}
+	return digest.OfEnv(object.GetNamespace(), &spec)
 }
 
 // Revision makes a revision fit to be written.

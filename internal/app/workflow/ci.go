@@ -23,12 +23,14 @@ type ciSystem struct {
 	// attempt counts from 1, and retries from 0.
 	attempt, retries string
 	link             string
+	// correct mends a run whose variables do not name the code that it tests. It may be nil.
+	correct func(*bundle.Run)
 }
 
 var ciSystems = []ciSystem{
 	{
 		mark: "GITHUB_ACTIONS", commit: []string{"GITHUB_SHA"}, branch: []string{"GITHUB_HEAD_REF", "GITHUB_REF_NAME"}, job: []string{"GITHUB_JOB"},
-		attempt: "GITHUB_RUN_ATTEMPT", link: "${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}/actions/runs/${GITHUB_RUN_ID}",
+		attempt: "GITHUB_RUN_ATTEMPT", link: "${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}/actions/runs/${GITHUB_RUN_ID}", correct: correctGitHub,
 	},
 	{mark: "GITLAB_CI", commit: []string{"CI_COMMIT_SHA"}, branch: []string{"CI_COMMIT_REF_NAME"}, job: []string{"CI_JOB_NAME"}, link: "${CI_JOB_URL}"},
 	{
@@ -40,11 +42,51 @@ var ciSystems = []ciSystem{
 		mark: "TF_BUILD", commit: []string{"BUILD_SOURCEVERSION"}, branch: []string{"SYSTEM_PULLREQUEST_SOURCEBRANCH", "BUILD_SOURCEBRANCH"},
 		job: []string{"SYSTEM_JOBDISPLAYNAME"}, attempt: "SYSTEM_JOBATTEMPT", link: "${SYSTEM_COLLECTIONURI}${SYSTEM_TEAMPROJECTID}/_build/results?buildId=${BUILD_BUILDID}",
 	},
-	{mark: "PROW_JOB_ID", commit: []string{"PULL_PULL_SHA", "PULL_BASE_SHA"}, branch: []string{"PULL_HEAD_REF", "PULL_BASE_REF"}, job: []string{"JOB_NAME"}},
+	{mark: "PROW_JOB_ID", commit: []string{"PULL_PULL_SHA", "PULL_BASE_SHA"}, branch: []string{"PULL_HEAD_REF", "PULL_BASE_REF"}, job: []string{"JOB_NAME"}, correct: correctProw},
 	{
 		mark: "JENKINS_URL", commit: []string{"GIT_COMMIT"}, branch: []string{"CHANGE_BRANCH", "BRANCH_NAME", "GIT_BRANCH"}, job: []string{"JOB_NAME"},
 		link: "${BUILD_URL}",
 	},
+}
+
+// correctGitHub goes by the checkout, unless the event fixes the commit. For a comment such as "/test", GITHUB_SHA is the
+// last commit of the default branch, whatever the job checks out.
+func correctGitHub(run *bundle.Run) {
+	// A pull request from a fork's main branch is no run of ours.
+	if head := os.Getenv("GITHUB_HEAD_REF"); head != "" && head == os.Getenv("GITHUB_BASE_REF") {
+		run.Branch = "fork/" + head
+	}
+	event := os.Getenv("GITHUB_EVENT_NAME")
+	if slices.Contains([]string{"", "push", "pull_request", "merge_group"}, event) {
+		return
+	}
+	checkedOut := askGit("rev-parse", "--verify", "HEAD")
+	isOfItsOwnBranch := event == "schedule" || event == "workflow_dispatch"
+	if checkedOut == run.Commit || checkedOut == "" && isOfItsOwnBranch {
+		return
+	}
+	run.Commit = checkedOut
+	if os.Getenv("GITHUB_HEAD_REF") == "" {
+		run.Branch = cmp.Or(askGit("symbolic-ref", "--short", "HEAD"), strings.TrimSuffix(event+"/"+checkedOut, "/"))
+	}
+}
+
+// correctProw keeps the runs of pull requests apart from those of their base. A batch job tests several at once, and has
+// them only in PULL_REFS, as in "main:1a2b,7:3c4d,9:5e6f".
+func correctProw(run *bundle.Run) {
+	var numbers, commits []string
+	for _, pull := range strings.Split(os.Getenv("PULL_REFS"), ",")[1:] {
+		number, rest, _ := strings.Cut(pull, ":")
+		commit, _, _ := strings.Cut(rest, ":")
+		numbers, commits = append(numbers, number), append(commits, commit)
+	}
+	if len(commits) == 0 {
+		return
+	}
+	run.Commit = strings.Join(commits, "+")
+	if run.Branch == os.Getenv("PULL_BASE_REF") {
+		run.Branch = "pull/" + strings.Join(numbers, "+")
+	}
 }
 
 // thisRun returns what CI's variables, or else git, say of this process's run. It is nil if they say nothing.
@@ -57,6 +99,11 @@ func thisRun(scrub func(string) string) *bundle.Run {
 	if run.Commit == "" || run.Commit == "HEAD" {
 		run.Commit = askGit("rev-parse", "--verify", "HEAD")
 		run.Branch = cmp.Or(run.Branch, askGit("symbolic-ref", "--short", "HEAD"))
+	}
+	// These tell apart what CI does not: the jobs of a matrix, and retries within one job.
+	run.Job = cmp.Or(os.Getenv("INQUEST_JOB"), run.Job)
+	if attempt, err := strconv.Atoi(os.Getenv("INQUEST_ATTEMPT")); err == nil {
+		run.Attempt = attempt
 	}
 	if run == (bundle.Run{}) {
 		return nil
@@ -71,6 +118,9 @@ func (c ciSystem) read() bundle.Run {
 	run.Attempt, _ = strconv.Atoi(os.Getenv(c.attempt)) // 0 if it is not known
 	if retries, err := strconv.Atoi(os.Getenv(c.retries)); err == nil {
 		run.Attempt = retries + 1
+	}
+	if c.correct != nil {
+		c.correct(&run)
 	}
 	return run
 }

@@ -51,7 +51,7 @@ func LoadSettings(given string) (Settings, error) {
 }
 
 func isCause(code string) bool {
-	return code == "" || code == "test-failed" || slices.ContainsFunc(analyze.Internal(analysis.Key).Causes(), func(c analysis.CauseInfo) bool { return c.Code == code })
+	return code == "" || slices.Contains(analyze.Internal(analysis.Key).Codes(), code)
 }
 
 // knownFailure compiles an entry whose patterns and date File.Read has checked.

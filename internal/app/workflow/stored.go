@@ -1,8 +1,10 @@
 package workflow
 
 import (
+	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
@@ -15,6 +17,8 @@ import (
 type StoredRun struct {
 	Evidence *bundle.Evidence
 	verdict  *analyze.Verdict
+	// paths are where it was read from. A live cluster has none.
+	paths []string
 }
 
 // LoadEvidence reads the inputs of one run. The given health rules take precedence over those that a bundle has itself.
@@ -37,9 +41,9 @@ func LoadRun(paths []string, options ingest.Options, health []bundle.HealthRule)
 			scrub = redactor.Text
 		}
 		verdict, err := analyze.Internal(analysis.Key).ParseVerdict(stored.JSON, scrub)
-		return StoredRun{verdict: verdict}, namePath(paths[0], err)
+		return StoredRun{verdict: verdict, paths: paths}, namePath(paths[0], err)
 	}
-	return StoredRun{Evidence: evidence}, err
+	return StoredRun{Evidence: evidence, paths: paths}, err
 }
 
 func namePath(path string, err error) error {
@@ -62,7 +66,20 @@ func JudgeFor(format string, run StoredRun, green ...StoredRun) *analyze.Verdict
 	return Judge(run, green...)
 }
 
+func (r StoredRun) name() string { return cmp.Or(strings.Join(r.paths, ", "), "the cluster") }
+
 func judgeWith(compare func(*bundle.Evidence, ...*bundle.Evidence) *analyze.Verdict, run StoredRun, green []StoredRun) *analyze.Verdict {
+	v := judgeUnnamed(compare, run, green)
+	if d := v.Comparison; d != nil {
+		d.Input = run.name()
+		for _, pass := range green {
+			d.BaselineInputs = append(d.BaselineInputs, pass.name())
+		}
+	}
+	return v
+}
+
+func judgeUnnamed(compare func(*bundle.Evidence, ...*bundle.Evidence) *analyze.Verdict, run StoredRun, green []StoredRun) *analyze.Verdict {
 	var evidence []*bundle.Evidence
 	for _, pass := range green {
 		evidence = append(evidence, pass.Evidence)

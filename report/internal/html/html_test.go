@@ -239,6 +239,7 @@ func TestHTMLTriage(t *testing.T) {
 	triage.Add("two", reporttest.HostileVerdict("x"), nil)
 	triage.Add("green", &analyze.Verdict{Outcome: analyze.Healthy}, nil)
 	triage.Add("torn", nil, errors.New("unexpected EOF"))
+	triage.Finish(strings.Clone)
 	page := parsePage(t, pageSource(t, report.Triage, triage.Triage))
 	page.want(t, "count", "2× 50% of runs")
 	page.want(t, "runs", "one , two")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/report/internal/cascade"
@@ -37,6 +38,7 @@ type runPage struct {
 }
 
 type pageComparison struct {
+	Inputs    string
 	Headline  pageHeadline
 	Warnings  []string
 	PartsWays []pageFinding
@@ -127,10 +129,8 @@ func newPageComparison(d *analyze.Diff, diffFirst bool, index *pageIndex) *pageC
 	if d == nil {
 		return nil
 	}
-	c := &pageComparison{Headline: pageHeadline{analyze.Failed, "different", d.Summary}, Warnings: d.Warnings}
-	if !d.Differs() {
-		c.Headline = pageHeadline{analyze.Healthy, "same", d.Summary}
-	}
+	word, tone := phrase.DiffWord(d)
+	c := &pageComparison{Headline: pageHeadline{tone, strings.ToLower(word), d.Summary}, Warnings: d.Warnings, Inputs: phrase.DiffInputs(d)}
 	if d.PartsWays != nil {
 		c.PartsWays = index.findings(*d.PartsWays)
 	}

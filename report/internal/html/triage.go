@@ -1,7 +1,10 @@
 package html
 
 import (
+	"cmp"
 	"fmt"
+	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/inquest/inquest/analyze"
@@ -12,6 +15,7 @@ type triagePage struct {
 	Sections []pageLink
 	Headline pageHeadline
 	Tally    []pageShare
+	Legend   []pageCell
 	Groups   []pageGroup
 	Remarks  []pageFact
 	Runs     []pageRun
@@ -22,12 +26,17 @@ type triagePage struct {
 type pageRun struct {
 	analyze.PastRun
 	ID, About, Command string
+	// State is how the run is counted, and JobURL its page in CI, if that is a web address.
+	State  analyze.Outcome
+	JobURL string
 }
 
 type pageVariant struct {
 	Course, Text, Known string
-	Strip               []pageCell
-	Runs                []pageLink
+	// LeftOut says which runs the strip does not have.
+	LeftOut string
+	Strip   []pageCell
+	Runs    []pageLink
 }
 
 // pageCell is one run of a strip.
@@ -36,26 +45,70 @@ type pageCell struct{ Class, Target, Title string }
 type pageGroup struct {
 	analyze.Group
 	Name, Share, Width string
-	Variants           []pageVariant
+	// Course is the history of all its variants together, and LeftOut counts those that are not shown.
+	Course, LeftOut string
+	Variants        []pageVariant
+}
+
+const latestRuns, mostVariants = 120, 20
+
+// cellMeanings is the legend of a strip. Only a run that was healthy is green.
+var cellMeanings = []pageCell{
+	{Class: "failed", Title: "has this error"},
+	{Class: "other-error", Title: "has another error in the same place"},
+	{Class: "healthy", Title: "healthy"},
+	{Class: "otherwise", Title: "lacks this error, but is not healthy"},
+	{Class: "unknown", Title: "did not get that far"},
+}
+
+func cellOf(mark byte, run pageRun) pageCell {
+	class := cmp.Or(map[byte]string{'x': "failed", 'o': "other-error", '.': "healthy"}[mark], "unknown")
+	if class == "healthy" && run.State != analyze.Healthy {
+		class = "otherwise"
+	}
+	meaning := cellMeanings[slices.IndexFunc(cellMeanings, func(cell pageCell) bool { return cell.Class == class })]
+	return pageCell{class, run.ID, phrase.Clauses(run.Path, run.About, meaning.Title)}
+}
+
+func newPageRun(run analyze.PastRun, id string) pageRun {
+	shown := pageRun{
+		PastRun: run, ID: id, State: phrase.RunOutcome(run),
+		About:   phrase.Clauses(pageTime(run.Time), phrase.JoinWords(run.Run.Job, run.Run.Branch, phrase.ShortCommit(run.Run.Commit))),
+		Command: "inquest analyze -o html -- '" + strings.ReplaceAll(run.Path, "'", `'\''`) + "'",
+	}
+	if link, err := url.Parse(run.Run.URL); err == nil && link.Host != "" && (link.Scheme == "https" || link.Scheme == "http") {
+		shown.JobURL = link.String()
+	}
+	return shown
 }
 
 func newTriagePage(t *analyze.Triage) *triagePage {
 	page := &triagePage{Headline: pageHeadline{t.Outcome(), "triage", phrase.TriageSummary(t)}}
+	if phrase.FailedRuns(t) > 0 {
+		page.Headline.Tone = analyze.Failed
+	}
 	ids, runIDs := anchors{}, map[string]string{}
 	for _, run := range t.Order {
 		runIDs[run.Path] = ids.make("run", run.Path)
-		about := phrase.Clauses(pageTime(run.Time), phrase.JoinWords(run.Run.Job, run.Run.Branch, phrase.ShortCommit(run.Run.Commit)), run.Run.URL)
-		page.Runs = append(page.Runs, pageRun{run, runIDs[run.Path], about, "inquest analyze -o html -- '" + strings.ReplaceAll(run.Path, "'", `'\''`) + "'"})
+		page.Runs = append(page.Runs, newPageRun(run, runIDs[run.Path]))
 	}
 	for _, group := range t.Groups {
 		runs := len(group.Runs)
-		page.Groups = append(page.Groups, pageGroup{
-			group, phrase.Name(group.Root), pagePercent(int64(runs), int64(t.Runs)), svgLength(float64(runs) / float64(t.Runs)), pageVariants(group, page.Runs, runIDs),
-		})
+		card := pageGroup{
+			Group: group, Name: phrase.Name(group.Root), Share: pagePercent(int64(runs), int64(t.Runs)), Width: svgLength(float64(runs) / float64(t.Runs)),
+			Variants: pageVariants(group, page.Runs, runIDs),
+		}
+		if len(group.Variants) > 1 {
+			card.Course = phrase.Course(group.History)
+		}
+		if hidden := group.Variants[len(card.Variants):]; len(hidden) > 0 {
+			card.LeftOut = "This page leaves out " + phrase.Plural(len(hidden), "older error") + ". The list of runs has each."
+		}
+		page.Groups = append(page.Groups, card)
 	}
 	page.Remarks = pageFacts(phrase.TriageRemarks(t))
 	if len(t.Groups) > 0 {
-		page.Sections = []pageLink{{ID: "signatures", Text: "Signatures"}}
+		page.Sections, page.Legend = []pageLink{{ID: "signatures", Text: "Signatures"}}, cellMeanings
 	}
 	page.Sections = append(page.Sections, pageLink{ID: "runs", Text: "Runs"})
 	for _, run := range t.Unreadable {
@@ -64,29 +117,26 @@ func newTriagePage(t *analyze.Triage) *triagePage {
 	share := func(state string, count int) pageShare {
 		return pageShare{State: state, Text: fmt.Sprintf("%d %s", count, state), count: count}
 	}
-	unexplained := len(phrase.UnexplainedRuns(t))
-	page.Tally = pageTally(share("failed", t.Runs-len(t.Healthy)-unexplained-len(t.Unreadable)),
-		share("inconclusive", unexplained), share("unreadable", len(t.Unreadable)), share("healthy", len(t.Healthy)))
+	page.Tally = pageTally(share("failed", phrase.FailedRuns(t)),
+		share("inconclusive", len(phrase.UnexplainedRuns(t))), share("unreadable", len(t.Unreadable)), share("healthy", len(t.Healthy)))
 	return page
 }
 
 func pageVariants(group analyze.Group, runs []pageRun, runIDs map[string]string) (shown []pageVariant) {
-	const latestRuns, mostVariants = 120, 20
-	variants := group.Variants[:min(mostVariants, len(group.Variants))]
-	if len(variants) == 0 {
-		variants = []analyze.Variant{{Runs: group.Runs}}
-	}
-	for _, variant := range variants {
-		card := pageVariant{Course: phrase.Course(variant.History), Text: variant.Text}
-		if card.Text == group.Text {
+	for _, variant := range group.Variants[:min(mostVariants, len(group.Variants))] {
+		card := pageVariant{Course: phrase.VariantCourse(variant), Text: variant.Text}
+		if len(group.Variants) == 1 && card.Text == group.Text {
 			card.Text = ""
 		}
 		if variant.Known != nil {
 			card.Known = phrase.Known(*variant.Known)
 		}
-		for i := max(0, len(runs)-latestRuns); i < min(len(runs), len(variant.Strip)); i++ {
-			class := map[byte]string{'x': "failed", '.': "healthy", '?': "unknown"}[variant.Strip[i]]
-			card.Strip = append(card.Strip, pageCell{class, runs[i].ID, phrase.Clauses(runs[i].Path, pageTime(runs[i].Time))})
+		first := max(0, len(runs)-latestRuns)
+		if first > 0 {
+			card.LeftOut = fmt.Sprintf("The latest %d of %d runs.", latestRuns, len(runs))
+		}
+		for i := first; i < min(len(runs), len(variant.Strip)); i++ {
+			card.Strip = append(card.Strip, cellOf(variant.Strip[i], runs[i]))
 		}
 		for _, run := range variant.Runs {
 			card.Runs = append(card.Runs, pageLink{ID: runIDs[run], Text: run})

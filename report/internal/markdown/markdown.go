@@ -155,7 +155,8 @@ func Triage(w io.Writer, t *analyze.Triage) error {
 		unreadable = append(unreadable, "- "+markdownCode(run.Run)+": "+markdownProse(run.Error))
 	}
 	p.list("run", unreadable, under(fmt.Sprintf("Unreadable (%d)", len(unreadable))))
-	p.list("run", runItems(t.Inconclusive), under(fmt.Sprintf("Inconclusive (%d)", len(t.Inconclusive))))
+	unexplained := phrase.UnexplainedRuns(t)
+	p.list("run", runItems(unexplained), under(fmt.Sprintf("Inconclusive (%d)", len(unexplained))))
 	p.list("run", runItems(t.Healthy), folded(fmt.Sprintf("Healthy (%d)", len(t.Healthy))))
 	return p.flush(w)
 }
@@ -165,6 +166,9 @@ func variantItems(variants []analyze.Variant) string {
 	var items strings.Builder
 	for _, variant := range variants[:min(shownVariants, len(variants))] {
 		fmt.Fprintf(&items, "  - %s %s\n", markdownCode(variant.Strip[max(0, len(variant.Strip)-shownRuns):]), markdownProse(phrase.Variant(variant)))
+	}
+	if hidden := len(variants) - shownVariants; hidden > 0 {
+		fmt.Fprintf(&items, "  - and %s\n", phrase.Plural(hidden, "more variant"))
 	}
 	return items.String()
 }

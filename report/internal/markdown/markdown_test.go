@@ -128,6 +128,7 @@ func TestMarkdownFitsAComment(t *testing.T) {
 		huge.Roots[0].Signature = fmt.Sprint(i)
 		triage.Add(fmt.Sprint("run", i), &analyze.Verdict{Roots: huge.Roots[:1]}, nil)
 	}
+	triage.Finish(strings.Clone)
 	huge.Comparison = &analyze.Diff{OnlyInFailure: huge.Notes, InBoth: huge.Notes}
 	for noun, out := range map[string]string{
 		"roots":      reporttest.VerdictAs(t, "markdown", huge),

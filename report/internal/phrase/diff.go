@@ -1,7 +1,9 @@
 package phrase
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/inquest/inquest/analyze"
 )
@@ -31,6 +33,9 @@ func WithoutChanges(d *analyze.Diff, findings []analyze.Finding) []analyze.Findi
 
 // DiffRemarks says why a comparison is doubtful, and where the runs first differ.
 func DiffRemarks(d *analyze.Diff) (facts []Fact) {
+	if inputs := DiffInputs(d); inputs != "" {
+		facts = append(facts, Fact{Label: "compared", Text: inputs})
+	}
 	for _, warning := range d.Warnings {
 		facts = append(facts, Fact{Label: "warning", Text: warning})
 	}
@@ -40,9 +45,33 @@ func DiffRemarks(d *analyze.Diff) (facts []Fact) {
 	return facts
 }
 
-func DiffHeadline(d *analyze.Diff) string {
-	if !d.Differs() {
-		return "Same: " + d.Summary
+// DiffInputs names the runs, as in "red.tgz with green.tgz". Several baselines are numbered, as warnings refer to them.
+func DiffInputs(d *analyze.Diff) string {
+	switch len(d.BaselineInputs) {
+	case 0:
+		return ""
+	case 1:
+		return d.Input + " with " + d.BaselineInputs[0]
 	}
-	return "Different: " + d.Summary
+	var numbered []string
+	for i, input := range d.BaselineInputs {
+		numbered = append(numbered, fmt.Sprintf("%s (%d)", input, i+1))
+	}
+	return d.Input + " with " + strings.Join(numbered, ", ")
+}
+
+// DiffWord is a comparison in one word, and the outcome whose colour it has.
+func DiffWord(d *analyze.Diff) (string, analyze.Outcome) {
+	switch {
+	case d.Differs():
+		return "Different", analyze.Failed
+	case d.Same():
+		return "Same", analyze.Healthy
+	}
+	return "Incomplete", analyze.Inconclusive
+}
+
+func DiffHeadline(d *analyze.Diff) string {
+	word, _ := DiffWord(d)
+	return word + ": " + d.Summary
 }

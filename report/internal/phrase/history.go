@@ -30,19 +30,40 @@ func commitsPhrase(h analyze.History) string {
 	return ", last good " + ShortCommit(h.LastGood) + ", first bad " + ShortCommit(h.FirstBad)
 }
 
+// scopePhrase says which runs a history is about, such as " in e2e-arm64 on main".
+func scopePhrase(h analyze.History) (scope string) {
+	if h.Job != "" {
+		scope += " in " + h.Job
+	}
+	if h.Branch != "" {
+		scope += " on " + h.Branch
+	}
+	return scope
+}
+
 // historyPhrase describes a fault's history in a verdict, such as "flaky: 3 of the last 30". The verdict's own run is
 // not counted.
 func historyPhrase(h analyze.History) string {
-	often := fmt.Sprintf("%s: %d of the last %d", h.Status, h.Count, h.Of)
+	often := fmt.Sprintf("%s: %d of the last %d", h.Status, h.Count, h.Of) + scopePhrase(h)
 	switch {
 	case h.Status == analyze.New:
-		return "new: not in the last " + Plural(h.Of, "run") + commitsPhrase(h)
+		often = "new: not in the last " + Plural(h.Of, "run") + scopePhrase(h) + commitsPhrase(h)
 	case h.Count == 0:
 		return string(h.Status) + ": the same commit has passed before"
 	case h.Status == analyze.Gone:
-		return often + dated(", last seen ", h.LastSeen) + ", and not since on that branch"
+		often += dated(", last seen ", h.LastSeen) + ", and not since on that branch"
+	case h.Since != nil:
+		often += dated(", each run since ", *h.Since) + commitsPhrase(h)
+	default:
+		often += dated(", first seen ", h.FirstSeen) + commitsPhrase(h)
 	}
-	return often + dated(", first seen ", h.FirstSeen) + commitsPhrase(h)
+	if h.OtherErrors > 0 {
+		often += fmt.Sprintf("; %d failed with another error", h.OtherErrors)
+	}
+	if h.Unknown > 0 {
+		often += fmt.Sprintf("; %d did not get that far", h.Unknown)
+	}
+	return often
 }
 
 func Known(known analyze.Known) string { return Clauses(known.Note, known.Link) }

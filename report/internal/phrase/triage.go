@@ -1,19 +1,29 @@
 package phrase
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/inquest/inquest/analyze"
 )
 
-func TriageSummary(t *analyze.Triage) string {
-	failed := t.Runs - len(t.Healthy) - len(t.Inconclusive) - len(t.Unreadable)
-	for _, run := range t.Order {
-		if run.Outcome == analyze.Inconclusive && len(run.Faults) > 0 {
-			failed++
-		}
+// RunOutcome is how a triage counts a run. One whose test failed has failed, even if its verdict is inconclusive about the cause.
+func RunOutcome(run analyze.PastRun) analyze.Outcome {
+	if len(run.Faults) > 0 {
+		return analyze.Failed
 	}
-	summary := fmt.Sprintf("%d of %s failed", failed, Plural(t.Runs, "run"))
+	return run.Outcome
+}
+
+// FailedRuns counts the runs that have a root or a failed test.
+func FailedRuns(t *analyze.Triage) int {
+	return t.Runs - len(t.Healthy) - len(UnexplainedRuns(t)) - len(t.Unreadable)
+}
+
+func TriageSummary(t *analyze.Triage) string {
+	summary := fmt.Sprintf("%d of %s failed", FailedRuns(t), Plural(t.Runs, "run"))
 	if len(t.Groups) > 0 {
 		summary += ", with " + Plural(len(t.Groups), "signature")
 	}
@@ -30,7 +40,7 @@ func TriagePeriod(t *analyze.Triage) string {
 // UnexplainedRuns are the inconclusive ones that are in no group.
 func UnexplainedRuns(t *analyze.Triage) (paths []string) {
 	for _, run := range t.Order {
-		if run.Outcome == analyze.Inconclusive && len(run.Faults) == 0 {
+		if RunOutcome(run) == analyze.Inconclusive {
 			paths = append(paths, run.Path)
 		}
 	}
@@ -39,13 +49,34 @@ func UnexplainedRuns(t *analyze.Triage) (paths []string) {
 
 // Course describes a fault's history in a triage, such as "flaky, seen 3 March to 24 March".
 func Course(h analyze.History) string {
+	status := string(h.Status) + scopePhrase(h)
 	if h.Status == analyze.New || h.Status == analyze.Persistent {
-		return string(h.Status) + dated(" since ", h.FirstSeen) + commitsPhrase(h)
+		return status + dated(" since ", *cmp.Or(h.Since, &h.FirstSeen)) + commitsPhrase(h)
 	}
 	if day(h.FirstSeen) == day(h.LastSeen) {
-		return string(h.Status) + dated(", seen ", h.LastSeen)
+		return status + dated(", seen ", h.LastSeen)
 	}
-	return string(h.Status) + dated(", seen ", h.FirstSeen) + dated(" to ", h.LastSeen)
+	return status + dated(", seen ", h.FirstSeen) + dated(" to ", h.LastSeen)
+}
+
+// VariantCourse is Course for a variant, whose words may change from run to run.
+func VariantCourse(variant analyze.Variant) string {
+	if variant.Wordings > 0 {
+		return Course(variant.History) + ", in " + Plural(variant.Wordings, "wording")
+	}
+	return Course(variant.History)
+}
+
+// StripMark is one of the marks of a strip, and what it means.
+type StripMark struct{ Mark, Meaning string }
+
+// StripLegend explains the marks that a triage's strips have.
+func StripLegend(t *analyze.Triage) []StripMark {
+	legend := []StripMark{{"x", "has it"}, {".", "lacks it"}, {"o", "has another error there"}, {"?", "did not get that far"}}
+	return slices.DeleteFunc(legend, func(m StripMark) bool {
+		isInStrip := func(v analyze.Variant) bool { return strings.Contains(v.Strip, m.Mark) }
+		return !slices.ContainsFunc(t.Groups, func(g analyze.Group) bool { return slices.ContainsFunc(g.Variants, isInStrip) })
+	})
 }
 
 func creepPhrase(c analyze.Creep) string {
@@ -71,7 +102,7 @@ func TriageRemarks(t *analyze.Triage) (facts []Fact) {
 }
 
 func Variant(variant analyze.Variant) string {
-	text := Course(variant.History) + ": " + variant.Text
+	text := VariantCourse(variant) + ": " + variant.Text
 	if variant.Known != nil {
 		text += " (known: " + Known(*variant.Known) + ")"
 	}

@@ -94,12 +94,13 @@ func EveryKindAs(t *testing.T, format, text string) []string {
 	v.Summary, v.Edges[0].Inferred, v.Roots[0].Signature = text, true, text
 	v.Waiters = []analyze.Waiter{{Command: text, OwnsExit: true, Remark: text}}
 	findings := []analyze.Finding{v.Notes[0], {Ref: analyze.Ref{Kind: text, Name: text}, Code: "event", Text: text}}
-	v.Comparison = &analyze.Diff{Summary: text, Warnings: []string{text}, PartsWays: &findings[0], OnlyInFailure: findings, InBoth: findings, OnlyInPass: findings, NotComparable: findings}
+	v.Comparison = &analyze.Diff{Summary: text, Input: text, BaselineInputs: []string{text}, Warnings: []string{text}, PartsWays: &findings[0], OnlyInFailure: findings, InBoth: findings, OnlyInPass: findings, NotComparable: findings}
 	triage := analyze.Internal(analysis.Key).NewTriage()
 	triage.Add(text+"1", v, nil)
 	triage.Add(text+"2", nil, errors.New(text))
 	triage.Add(text+"3", &analyze.Verdict{Outcome: analyze.Inconclusive}, nil)
 	triage.Add(text+"4", &analyze.Verdict{Outcome: analyze.Healthy}, nil)
+	triage.Finish(strings.Clone)
 	outputs := []string{VerdictAs(t, format, v), DiffAs(t, format, v), TriageAs(t, format, triage.Triage)}
 	for _, out := range outputs {
 		CheckInert(t, out)

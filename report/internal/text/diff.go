@@ -11,7 +11,7 @@ import (
 	"github.com/inquest/inquest/report/internal/phrase"
 )
 
-// Diff writes a comparison on one screen, or in one line if it found nothing.
+// Diff writes a comparison on one screen, or in two lines if it found nothing.
 func Diff(w io.Writer, v *analyze.Verdict, style Layout) error {
 	var s *screen
 	for _, limit := range []int{12, 8, 6, 4, 3, 2} {
@@ -27,27 +27,22 @@ func Diff(w io.Writer, v *analyze.Verdict, style Layout) error {
 }
 
 func (s *screen) diff(d *analyze.Diff, limit int) {
-	if !d.Differs() {
-		var rest []string
-		for _, section := range phrase.DiffSections(d) {
-			if n := len(section.Findings); n > 0 {
-				rest = append(rest, fmt.Sprintf("%d %s", n, strings.TrimSuffix(section.Title, ", so noise")))
-			}
-		}
-		line := d.Summary
-		if len(rest) > 0 {
-			line += " (" + strings.Join(rest, ", ") + ")"
-		}
-		s.WriteString(s.paint(green, "SAME  ") + line + "\n")
-	} else {
+	switch {
+	case d.Differs():
 		s.paragraph("DIFFERENT  ", red, d.Summary, 2)
+	case d.Same():
+		s.paragraph("SAME  ", green, d.Summary+countedSections(d), 2)
+	default:
+		s.paragraph("INCOMPLETE  ", yellow, d.Summary+countedSections(d), 2)
+	}
+	if inputs := phrase.DiffInputs(d); inputs != "" {
+		s.paragraph("compared: ", dim, inputs, 3)
 	}
 	for _, warning := range d.Warnings {
 		s.paragraph("warning: ", yellow, warning, 2)
 	}
 	if !d.Differs() && !s.Verbose && len(d.Warnings) == 0 {
-		// A change may hide in these, so SAME does not stand alone.
-		s.findings(slices.DeleteFunc(slices.Clone(d.NotComparable), func(f analyze.Finding) bool { return f.Code != "not-compared" }), limit)
+		s.findings(d.NotComparable, limit)
 		return
 	}
 	if d.PartsWays != nil {
@@ -64,6 +59,20 @@ func (s *screen) diff(d *analyze.Diff, limit int) {
 			s.findings(section.Findings, limit)
 		}
 	}
+}
+
+// countedSections reads " (2 in both, 1 not comparable)", or is empty.
+func countedSections(d *analyze.Diff) string {
+	var counts []string
+	for _, section := range phrase.DiffSections(d) {
+		if n := len(section.Findings); n > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", n, strings.TrimSuffix(section.Title, ", so noise")))
+		}
+	}
+	if len(counts) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(counts, ", ") + ")"
 }
 
 func (s *screen) findings(findings []analyze.Finding, limit int) {

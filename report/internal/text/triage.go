@@ -42,6 +42,13 @@ func (s *screen) triage(t *analyze.Triage, level triageDetail) {
 	}
 	s.WriteString("\n")
 	s.more(len(t.Groups)-level.groups, "signature")
+	var legend []string
+	for _, m := range phrase.StripLegend(t) {
+		legend = append(legend, m.Mark+" "+m.Meaning)
+	}
+	if len(legend) > 1 {
+		s.paragraph("each run, oldest first: ", dim, strings.Join(legend, ", "), 2)
+	}
 	remarks := phrase.TriageRemarks(t)
 	for _, remark := range remarks[:min(level.remarks, len(remarks))] {
 		s.paragraph(remark.Label+": ", yellow, remark.Text, remark.Lines)
@@ -72,11 +79,11 @@ func (s *screen) group(group analyze.Group, level triageDetail) {
 	}
 	fmt.Fprintf(s, "%3d× ", len(group.Runs))
 	s.heading(group.Root, string(group.Cause))
-	if len(group.Variants) == 0 {
-		s.paragraph(indent, "", group.Text, 2)
+	if len(group.Variants) > 1 && group.History.Status != group.Variants[0].History.Status {
+		s.course(indent, group.Strip, "with any error, "+phrase.Course(group.History))
 	}
 	for _, variant := range group.Variants[:min(level.variants, len(group.Variants))] {
-		s.course(indent, variant.Strip, variant.History)
+		s.course(indent, variant.Strip, phrase.VariantCourse(variant))
 		s.paragraph(indent+"  ", "", variant.Text, 1)
 		if variant.Known != nil {
 			s.paragraph(indent+"  known: ", dim, phrase.Known(*variant.Known), 1)
@@ -92,13 +99,10 @@ func (s *screen) group(group analyze.Group, level triageDetail) {
 }
 
 // course writes a mark for each of the latest runs, such as "..x.x", followed by the fault's history in words.
-func (s *screen) course(indent, strip string, h analyze.History) {
+func (s *screen) course(indent, strip, words string) {
 	const shownRuns = 31
-	if strip == "" {
-		return
-	}
 	if len(strip) > shownRuns && !s.Verbose {
 		strip = "…" + strip[len(strip)-shownRuns+1:]
 	}
-	s.paragraph(indent+message.Inert(strip)+"  ", dim, phrase.Course(h), 2)
+	s.paragraph(indent+message.Inert(strip)+"  ", dim, words, 2)
 }

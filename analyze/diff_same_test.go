@@ -1,0 +1,113 @@
+package analyze_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/analysis"
+	"github.com/inquest/inquest/internal/secret/digest"
+	"github.com/inquest/inquest/internal/secret/redact"
+)
+
+func withTemplate(t *testing.T, podSpec, container string) cluster {
+	return newCluster(t).release("app", "", ready).
+		add(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, namespace: ns}, spec: {replicas: 0, template: {spec: {%s containers: [{name: c, %s}]}}}}`, podSpec, container)
+}
+
+func TestAnErrorThatOnlyOneRunLogs(t *testing.T) {
+	logging := func(text string) cluster {
+		c := newCluster(t).release("app", "", ready).pod("app", "web-1", readySince(5))
+		c.Logs = []*bundle.Log{{Namespace: "ns", Pod: "web-1", Container: "main", Text: text}}
+		return c
+	}
+	const quiet, failing = "2026-03-01T10:05:00Z serving\n", "2026-03-01T10:05:00Z error: order 17 was lost\n"
+	logging(failing).against(t, "log-error|||", logging(quiet))
+	logging(failing).against(t, "|log-error||", logging(strings.Replace(failing, "17", "23", 1)))
+	logging("2026-03-01T10:00:02Z error: the database is not up yet\n").against(t, "|||", logging(quiet))
+	unread := logging("")
+	unread.Logs[0].Pod = "other"
+	if d := logging(failing).against(t, "|||log-error", unread).Comparison; d.Same() {
+		t.Error("a log that the green run lacks was taken for the same")
+	}
+	unread.against(t, "|||not-compared", logging(quiet))
+}
+
+func TestTheWholePodTemplateIsCompared(t *testing.T) {
+	const volumes = "volumes: [{name: a, emptyDir: {}}, {name: b, secret: {secretName: tls}}],"
+	for _, c := range []struct{ podSpec, container, says string }{
+		{volumes + "serviceAccountName: admin,", "", "ServiceAccountName is admin, and was not set when green."},
+		{volumes + "nodeSelector: {pool: gpu},", "", "NodeSelector.pool is gpu"},
+		{volumes + "tolerations: [{key: spot}],", "", "Tolerations[0].key is spot"},
+		{strings.Replace(volumes, "tls", "old", 1), "", "Secret.secretName of volume b is old, and was tls"},
+		{"volumes: [{name: a, emptyDir: {}}],", "", "Volume b is gone."},
+		{volumes, "securityContext: {runAsUser: 0}", "SecurityContext.runAsUser of container c is 0"},
+		{volumes, "volumeMounts: [{name: a, mountPath: /data}]", "The mount at /data of container c is new."},
+		{volumes, "lifecycle: {preStop: {exec: {command: [hidden-4471]}}}", "command[0] of container c is new"},
+	} {
+		d := analyze.Compare(withTemplate(t, c.podSpec, c.container).Evidence, withTemplate(t, volumes, "").Evidence).Comparison
+		if shown, _ := json.Marshal(d); len(d.Changed) != 1 || !strings.Contains(strings.ToLower(d.Changed[0].Text), strings.ToLower(c.says)) || strings.Contains(string(shown), "4471") {
+			t.Errorf("%s %s: got %+v", c.podSpec, c.container, d.Changed)
+		}
+	}
+	defaulted := withTemplate(t, `volumes: [{name: b, secret: {secretName: tls, defaultMode: 420}}, {name: a, emptyDir: {}}], dnsPolicy: ClusterFirst,
+  restartPolicy: Always, schedulerName: default-scheduler, securityContext: {}, terminationGracePeriodSeconds: 30,`,
+		"image: 'web:1', imagePullPolicy: IfNotPresent, terminationMessagePath: /dev/termination-log, terminationMessagePolicy: File")
+	if d := analyze.Compare(defaulted.Evidence, withTemplate(t, volumes, "image: 'web:1'").Evidence).Comparison; !d.Same() {
+		t.Errorf("the API server's defaults count as changes: %+v", d)
+	}
+}
+
+func TestMaskedEnvValues(t *testing.T) {
+	dump := func(value string) cluster { return withTemplate(t, "", "env: [{name: DB_HOST, value: '"+value+"'}]") }
+	stored := func(value, key string) cluster {
+		c := dump(redact.Mask)
+		c.Workloads[0].EnvValues = digest.OfEnv("ns", &dump(value).Workloads[0].Spec.Template.Spec).Stored(redact.New(), key)
+		return c
+	}
+	for i, c := range []struct {
+		red, green cluster
+		want       string
+	}{
+		{stored("a", "key"), stored("b", "key"), "The value of env DB_HOST differs."},
+		{stored("a", ""), stored("b", ""), "An env value differs."},
+		{stored("a", "key"), dump("b"), "An env value differs."},
+		{stored("a", "key"), stored("a", "key"), ""},
+		{stored("a", ""), dump("a"), ""},
+		{stored("a", ""), dump(redact.Mask), "Env values not compared"},
+	} {
+		d, got := analyze.Compare(c.red.Evidence, c.green.Evidence).Comparison, ""
+		for _, f := range append(d.Changed, d.NotComparable...) {
+			got += f.Text
+		}
+		if !strings.HasPrefix(got, c.want) || d.Same() != (c.want == "") {
+			t.Errorf("%d: got %q, want %q", i, got, c.want)
+		}
+	}
+}
+
+func TestAnImageWithTheRunsNameIsNoise(t *testing.T) {
+	for _, c := range []struct{ red, green, want string }{
+		{"r.test/pr-4377/web:1", "r.test/pr-4312/web:1", "|image-version||"},
+		{"r.test/web:e2e-x7k2p", "r.test/web:e2e-b9qwz", "|image-version||"},
+		{"r.test/e2e-x7k2p/web:2", "r.test/e2e-b9qwz/web:1", "image-version|||"},
+		{"r.test/web:main-1a2b3c4", "r.test/web:main-5d6e7f8", "image-version|||"},
+	} {
+		withTemplate(t, "", "image: '"+c.red+"'").against(t, c.want, withTemplate(t, "", "image: '"+c.green+"'"))
+	}
+}
+
+func TestABaselineThatFailedToo(t *testing.T) {
+	red := func() *bundle.Evidence { return newCluster(t).release("app", "", timedOut).Evidence }
+	green := newCluster(t).release("app", "", ready).Evidence
+	for _, v := range []*analyze.Verdict{
+		analyze.Compare(red(), green, red()),
+		analyze.Internal(analysis.Key).CompareVerdicts(analyze.Run(red()), analyze.Run(green), analyze.Run(red())),
+	} {
+		if w := v.Comparison.Warnings; len(w) != 1 || !strings.HasPrefix(w[0], "baseline 2 failed too") {
+			t.Errorf("got %q", w)
+		}
+	}
+}

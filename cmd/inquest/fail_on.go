@@ -1,0 +1,46 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/internal/app/workflow"
+	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/model/analysis"
+)
+
+func failOnFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "fail-on", Usage: "exit 1 if a root or a note has one of these `CODES`, such as restarted,oom-killed"}
+}
+
+// failOnCodes returns the codes of --fail-on. A misspelt one is an error, since it would let every run pass.
+func failOnCodes(c *cli.Context) ([]string, error) {
+	codes := strings.Fields(strings.ReplaceAll(strings.Join(c.StringSlice("fail-on"), " "), ",", " "))
+	all := analyze.Internal(analysis.Key).Codes()
+	for _, code := range codes {
+		if !slices.Contains(all, code) {
+			return nil, fmt.Errorf("--fail-on: no root or note has the code %q. The codes are %s", code, strings.Join(all, ", "))
+		}
+	}
+	return codes, nil
+}
+
+// failsGate reports whether the verdict has a root or a note that --fail-on forbids, and lists those on stderr.
+func failsGate(c *cli.Context, verdict *analyze.Verdict, codes []string, settings workflow.Settings) bool {
+	breaches := analyze.Internal(analysis.Key).Breaches(verdict, codes, settings.Known)
+	for _, f := range breaches {
+		name := f.Kind + " " + f.String()
+		if f.Cluster != "" {
+			name += " in " + f.Cluster
+		}
+		fmt.Fprintln(c.App.ErrWriter, message.Inert("inquest: --fail-on "+f.Code+": "+name+": "+f.Text))
+	}
+	if len(codes) > 0 && len(breaches) == 0 && verdict.Outcome == analyze.Inconclusive && !c.Bool("exit-code") {
+		warn(c, "--fail-on found nothing, but the verdict is inconclusive; add --exit-code to fail on that too")
+	}
+	return len(breaches) > 0
+}
