@@ -172,7 +172,7 @@ func TestHTMLIsSelfContained(t *testing.T) {
 	}
 }
 
-// checkPageLinks wants every link to lead to one place on the page.
+// checkPageLinks wants every link to lead to one place on the page, or to a job in CI.
 func checkPageLinks(t *testing.T, page element) {
 	t.Helper()
 	ids := map[string]int{}
@@ -180,6 +180,9 @@ func checkPageLinks(t *testing.T, page element) {
 		ids["#"+e.attr("id")]++
 	}
 	for _, e := range page.all("*") {
+		if e.attr("class") == "job" && strings.HasPrefix(e.attr("href"), "https://") {
+			continue
+		}
 		if href := e.attr("href"); href != "" && href != "data:," && ids[href] != 1 || e.attr("src")+e.attr("style") != "" {
 			t.Errorf("<%s> with %v leads off the page or breaks its policy", e.Data, e.Attr)
 		}

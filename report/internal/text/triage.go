@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -84,7 +85,7 @@ func (s *screen) group(group analyze.Group, level triageDetail) {
 	}
 	for _, variant := range group.Variants[:min(level.variants, len(group.Variants))] {
 		s.course(indent, variant.Strip, phrase.VariantCourse(variant))
-		s.paragraph(indent+"  ", "", variant.Text, 1)
+		s.paragraph(indent+"  ", "", cmp.Or(variant.Text, "It gave no message."), 1)
 		if variant.Known != nil {
 			s.paragraph(indent+"  known: ", dim, phrase.Known(*variant.Known), 1)
 		}
