@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/archive"
 	"github.com/inquest/inquest/internal/model/combine"
 )
 
@@ -16,6 +17,8 @@ type loadedInput struct {
 	captures []*capture
 	// clusters has a part for each cluster that it shows, and shared what is about no one of them.
 	clusters, shared []*part
+	// logs are the files that may be the logs of pods, of this input or another.
+	logs []archive.File
 }
 
 // assemble reads the captures of one input that are worth judging, and sorts them into clusters.
@@ -38,7 +41,6 @@ func (in *loadedInput) assemble(snapshot string) error {
 	}
 	in.clusters, in.shared = sortIntoClusters(parts)
 	in.addJobLogs()
-	in.addContainerLogs()
 	return nil
 }
 
@@ -89,20 +91,6 @@ func (in *loadedInput) addJobLogs() {
 	}
 }
 
-func (in *loadedInput) addContainerLogs() {
-	for _, c := range in.captures {
-		if c.used || c.rank != rankLogs {
-			continue
-		}
-		evidence, _ := c.read() // logs always read
-		for _, cluster := range in.clusters {
-			if addLogsOfKnownPods(cluster.Evidence, evidence.Logs) {
-				c.used, cluster.captures = true, append(cluster.captures, c)
-			}
-		}
-	}
-}
-
 // addShared adds evidence that comes from no capture, such as a test report.
 func (in *loadedInput) addShared(evidence *bundle.Evidence) {
 	if len(in.clusters) == 1 {
@@ -123,6 +111,7 @@ func joinInputs(inputs []*loadedInput) *bundle.Evidence {
 	if len(inputs) > 1 || len(clusters) < 2 {
 		clusters, shared = sortIntoClusters(append(clusters, shared...))
 	}
+	placeLogs(inputs, clusters)
 	run := clusters[0].Evidence
 	if len(clusters) > 1 {
 		run = runOfSeveral(clusters, shared)

@@ -27,7 +27,9 @@ type capture struct {
 	taken time.Time
 	// clusterUID is that of the kube-system namespace, and clusterName what the tool calls the cluster. Either may be empty.
 	clusterUID, clusterName string
-	read                    func() (*bundle.Evidence, error)
+	// isWholeCluster marks a dump that holds all that was saved of its cluster, so that no other such dump completes it.
+	isWholeCluster bool
+	read           func() (*bundle.Evidence, error)
 
 	name string
 	// picked means that --snapshot names it.

@@ -86,6 +86,8 @@ func readClusterInfoStream(file archive.File) *bundle.Evidence {
 	return evidence
 }
 
+var logBlockMark = []byte("==== START logs for container ")
+
 var logBlockStart = lazy.Regexp(`==== START logs for container (\S+) of pod ([^/\s]+)/(\S+) ====\r?\n?`)
 
 // takeLogBlocks adds the logs between kubectl's markers and returns what is outside them, and whether the last was closed.

@@ -98,7 +98,7 @@ func areRivals(a, b *part) bool {
 	switch {
 	case a.isUnreadable, b.isUnreadable, !a.isDump() && !b.isDump():
 		return true
-	case haveNamesakes(a.contents(), b.contents()):
+	case a.main.isWholeCluster && b.main.isWholeCluster, haveNamesakes(a.contents(), b.contents()):
 		return true
 	case !a.isDump():
 		return listsWhatItHolds(a.contents(), b.contents())

@@ -24,10 +24,7 @@ type crustGather struct{}
 
 const formatCrustGather = "crust-gather"
 
-var (
-	crustObject = lazy.Regexp(`^(?:cluster|namespaces/([^/]+))/([^/]+)/([^/]+)/[^/]+\.yaml$`)
-	crustLog    = lazy.Regexp(`^namespaces/([^/]+)/v1/pod/([^/]+)/([^/]+)/(current|previous)\.log$`)
-)
+var crustObject = lazy.Regexp(`^(?:cluster|namespaces/([^/]+))/([^/]+)/([^/]+)/[^/]+\.yaml$`)
 
 func (crustGather) find(input tree) (captures []*capture) {
 	// A collection that was cut short may lack any one of these.
@@ -45,9 +42,6 @@ func readCrustGather(t tree) *bundle.Evidence {
 	taken := parseTime(string(t.data("collected.timestamp")))
 	evidence := t.readEach(func(into *bundle.Evidence, file archive.File) {
 		name := t.name(file)
-		if m := crustLog.FindStringSubmatch(name); m != nil && !isNodePod(t, m[1], m[2]) {
-			addLog(into, file, bundle.Log{Namespace: m[1], Pod: m[2], Container: m[3], Previous: m[4] == "previous"})
-		}
 		m := crustObject.FindStringSubmatch(name)
 		if m == nil || isRedundant(t, name, m[1], m[2], m[3]) {
 			return
@@ -61,6 +55,7 @@ func readCrustGather(t tree) *bundle.Evidence {
 			into.Reads = append(into.Reads, failedList(file, what, m[1], err))
 		}
 	})
+	addPodLogs(evidence, t.files)
 	evidence.Time = later(evidence.Time, taken)
 	evidence.Reads = append(evidence.Reads, crustReads(t)...)
 	withdrawDoubted(evidence)

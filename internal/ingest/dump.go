@@ -9,7 +9,36 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/lazy"
 )
+
+// clusterFolder matches where Cluster API's test framework saves an object: clusters/NAME/resources/[NAMESPACE/]Kind/name.yaml.
+var clusterFolder = lazy.Regexp(`^(.*/)?resources/(?:[a-z0-9-]+/)?[A-Z][A-Za-z0-9]+/[^/]+\.yaml$`)
+
+// splitClusterFolders returns the files of each such cluster, and all others.
+func splitClusterFolders(files []looseFile) (clusters [][]looseFile, rest []looseFile) {
+	byFolder := map[string][]looseFile{}
+	for _, file := range files {
+		if m := clusterFolder.FindStringSubmatch(file.Path); m != nil && hasLiveObjects(file.evidence) {
+			byFolder[m[1]] = nil
+		}
+	}
+	for _, file := range files {
+		folder, _, _ := strings.Cut(file.Path, "resources/")
+		if m := clusterFolder.FindStringSubmatch(file.Path); m != nil {
+			folder = m[1]
+		}
+		if _, isCluster := byFolder[folder]; isCluster {
+			byFolder[folder] = append(byFolder[folder], file)
+		} else {
+			rest = append(rest, file)
+		}
+	}
+	for _, folder := range slices.Sorted(maps.Keys(byFolder)) {
+		clusters = append(clusters, byFolder[folder])
+	}
+	return clusters, rest
+}
 
 // splitRuns groups files by capture. Folders that list the same things under the same file name
 // are different clusters or moments; folders that each list their own namespace are one.
@@ -113,7 +142,7 @@ func whereTheyPart(a, b string) (string, string) {
 	return a, b
 }
 
-// dumpCapture joins files of objects, logs and pasted text. It returns nil if they hold no evidence.
+// dumpCapture joins files of objects and pasted text. It returns nil if they hold no evidence.
 func dumpCapture(files []looseFile) *capture {
 	var parts []*bundle.Evidence
 	var places []string

@@ -137,7 +137,7 @@ func readInput(files []archive.File, inputName, snapshot string) (*loadedInput, 
 	}
 	loose, looseFiles := findLoose(all, captures)
 	captures = append(captures, loose...)
-	in := &loadedInput{path: cleanPath(inputName), captures: captures}
+	in := &loadedInput{path: cleanPath(inputName), captures: captures, logs: possibleLogs(all, captures, looseFiles)}
 	if len(captures) == 0 {
 		left, err := readReportsAlone(inputName, looseFiles)
 		in.addShared(left)

@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -69,18 +68,6 @@ func podsByName(evidence *bundle.Evidence) map[[2]string]*bundle.Pod {
 		}
 	}
 	return pods
-}
-
-// addLogsOfKnownPods adds logs from a node's disk, whose paths hold their pods' UIDs, and reports whether any is of this cluster.
-func addLogsOfKnownPods(evidence *bundle.Evidence, logs []*bundle.Log) bool {
-	pods := podsByName(evidence)
-	logs = slices.DeleteFunc(slices.Clone(logs), func(log *bundle.Log) bool {
-		pod := pods[[2]string{log.Namespace, log.Pod}]
-		// The kubelet knows a static pod by the hash of its manifest.
-		return pod == nil || !strings.Contains(log.Origin.Source, cmp.Or(pod.Annotations[corev1.MirrorPodAnnotationKey], string(pod.UID)))
-	})
-	addMissingLogs(evidence, logs)
-	return len(logs) > 0
 }
 
 func addMissingLogs(evidence *bundle.Evidence, logs []*bundle.Log) {

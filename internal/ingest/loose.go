@@ -12,7 +12,6 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/archive"
 	"github.com/inquest/inquest/internal/base/boundedyaml"
-	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/base/parallel"
 	"github.com/inquest/inquest/internal/ingest/joblog"
 	"github.com/inquest/inquest/internal/ingest/paste"
@@ -24,6 +23,7 @@ const (
 	formatDump   = "dump"
 	formatJobLog = "job-log"
 	formatText   = "text"
+	formatPodLog = "pod-log"
 )
 
 // looseFile is a file that is no part of a collector's output.
@@ -50,13 +50,12 @@ func (f looseFile) withGap() *bundle.Evidence {
 	return f.evidence
 }
 
-var dumpLog = lazy.Regexp(`(?:^|/)logs/([^/]+)/([^/]+)/([^/]+?)(\.previous)?\.log$`)
-
 // findLoose returns the dumps, job logs and text among the files that the captures leave, and all those files.
 func findLoose(input tree, captures []*capture) (found []*capture, files []looseFile) {
 	collected := slices.ContainsFunc(captures, func(c *capture) bool { return c.rank > rankLogs })
 	alone := len(input.files) == 1
 	files = parallel.Map(unclaimed(input, captures), func(file archive.File) looseFile { return readObjects(file, alone) })
+	setAsidePodLogs(files)
 	dumpFolders := map[string]bool{}
 	for _, file := range files {
 		if file.format == formatDump && size(file.evidence) > 0 {
@@ -68,12 +67,20 @@ func findLoose(input tree, captures []*capture) (found []*capture, files []loose
 		saved := dumpFolders[folderOf(file.Path)] && path.Ext(file.Path) == ".txt" || file.problem != nil
 		return readText(file, alone || !collected && (saved || len(dumpFolders) == 0 && mayBePasted(file.Path)))
 	})
+	setAsidePodLogs(files) // of the pods that only tables and descriptions show
 	var rest []looseFile
 	for _, file := range files {
 		if file.format == formatJobLog {
 			found = append(found, jobLogCapture(file))
 		} else {
 			rest = append(rest, file)
+		}
+	}
+	clusters, rest := splitClusterFolders(rest)
+	for _, group := range clusters {
+		if c := dumpCapture(group); c != nil {
+			c.isWholeCluster, collected = true, true
+			found = append(found, c)
 		}
 	}
 	for _, group := range splitRuns(rest) {
@@ -114,20 +121,18 @@ func unclaimed(input tree, captures []*capture) []archive.File {
 	})
 }
 
-// readObjects reads a file of kubectl get -o json or yaml, or a log under logs/<namespace>/<pod>/.
+// readObjects reads a file of kubectl get -o json or yaml.
 func readObjects(file archive.File, alone bool) looseFile {
 	loose := looseFile{File: file, evidence: &bundle.Evidence{}, problem: file.Err}
 	if file.Err != nil {
 		return loose
 	}
-	if m := dumpLog.FindStringSubmatch(file.Path); m != nil {
-		addLog(loose.evidence, file, bundle.Log{Namespace: m[1], Pod: m[2], Container: m[3], Previous: m[4] != ""})
-		loose.format = formatDump
-		return loose
-	}
 	file.Data = withoutTitle(file.Data)
 	if !looksLikeObjects(file, alone) {
 		return loose
+	}
+	if bytes.Contains(file.Data, logBlockMark) {
+		file.Data, _ = takeLogBlocks(&bundle.Evidence{}, file) // placeLogs reads them
 	}
 	documents, syntax := decodeFile(file, "")
 	if file.Cut {
@@ -135,7 +140,7 @@ func readObjects(file archive.File, alone bool) looseFile {
 	}
 	for _, document := range documents {
 		document.Reads = listReads(document, file.Path)
-		if !document.namesKind && size(document.Evidence) == 0 {
+		if !document.isKubernetes() {
 			syntax = cmp.Or(syntax, errFragment)
 		}
 		loose.problem = cmp.Or(loose.problem, document.problem)
@@ -155,7 +160,7 @@ func readObjects(file archive.File, alone bool) looseFile {
 
 var errFragment = errors.New("not a Kubernetes object")
 
-var objectStarts = []string{"{", "apiVersion:", "---\napiVersion:"}
+var objectStarts = []string{"{", "apiVersion:", "---\napiVersion:", "items:\n- ", "items:\r\n- "}
 
 // liveMarks tell what an API server returned from the manifests and settings in a source tree.
 var liveMarks = []string{`"items"`, "\nitems:", `"status"`, "\nstatus:", "resourceVersion", "involvedObject"}

@@ -2,13 +2,17 @@ package ingest
 
 import (
 	"cmp"
+	"path"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/archive"
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/base/parallel"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/model/combine"
 )
 
 // mustGather finds the output of oc adm inspect, and of oc adm must-gather, which wraps one such tree per image.
@@ -18,8 +22,8 @@ var (
 	inspectRoot = lazy.Regexp(`^(.*?/)??(?:cluster-scoped-resources/|namespaces/[^/]+/core/)`)
 	// inspectObjects matches <group>/<plural>.yaml, a list, and <group>/<plural>/<name>.yaml.
 	inspectObjects   = lazy.Regexp(`(?:^|/)(?:cluster-scoped-resources|namespaces/([^/]+))/([^/]+)/([^/]+?)(/[^/]+)?\.(?:yaml|json)$`)
+	namespaceFolder  = lazy.Regexp(`^(?:.*?/)??namespaces/[^/]+/`)
 	inspectNamespace = lazy.Regexp(`(?:^|/)namespaces/([^/]+)/([^/]+)\.yaml$`)
-	inspectLog       = lazy.Regexp(`(?:^|/)namespaces/([^/]+)/pods/([^/]+)/([^/]+)/[^/]+/logs/(current|previous)(?:\.insecure)?\.log$`)
 )
 
 func (mustGather) find(input tree) (captures []*capture) {
@@ -52,12 +56,57 @@ func (mustGather) find(input tree) (captures []*capture) {
 func inspectTime(t tree) time.Time { return parseTime(firstLine(string(t.data("timestamp")))) }
 
 func readInspect(t tree) *bundle.Evidence {
-	evidence := t.readEach(func(into *bundle.Evidence, file archive.File) {
-		if m := inspectLog.FindStringSubmatch(t.name(file)); m != nil {
-			// The file is created before the request is made, so an empty one means nothing.
-			if len(file.Data) > 0 {
-				addLog(into, file, bundle.Log{Namespace: m[1], Pod: m[2], Container: m[3], Previous: m[4] == "previous"})
-			}
+	evidence := &bundle.Evidence{}
+	for _, part := range parallel.Map(byNamespace(t), readInspectedNamespace) {
+		combine.Merge(evidence, part)
+	}
+	// A log's file is created before the request is made, so an empty one means nothing.
+	addPodLogs(evidence, slices.DeleteFunc(slices.Clone(t.files), func(file archive.File) bool { return len(file.Data) == 0 }))
+	evidence.Time = inspectTime(t)
+	return evidence
+}
+
+// byNamespace cuts a tree wherever the folder of a namespace starts or ends.
+func byNamespace(t tree) (parts []tree) {
+	start, folder := 0, ""
+	for i, file := range t.files {
+		if folder != "" && strings.HasPrefix(file.Path, folder) {
+			continue
+		}
+		if next := namespaceFolder.FindString(file.Path); next != folder {
+			parts, start, folder = append(parts, tree{t.root, t.files[start:i]}), i, next
+		}
+	}
+	return append(parts, tree{t.root, t.files[start:]})
+}
+
+// readInspectedNamespace parses each pod once. oc saves it twice: in the list, and beside its logs.
+// The second copy is often half of a tree's YAML, so its text is let go at once.
+func readInspectedNamespace(t tree) *bundle.Evidence {
+	isCopy := func(file archive.File) bool {
+		return file.Err == nil && path.Base(file.Path) == path.Base(folderOf(file.Path))+".yaml" && path.Base(folderOf(folderOf(file.Path))) == "pods"
+	}
+	evidence := readInspected(tree{t.root, slices.DeleteFunc(slices.Clone(t.files), isCopy)})
+	listed := map[string]bool{}
+	for _, pod := range evidence.Pods {
+		listed[pod.Name] = !pod.Origin.Partial
+	}
+	unlisted := tree{root: t.root}
+	for i, file := range t.files {
+		if !isCopy(file) {
+			continue
+		}
+		if t.files[i].Data = nil; !listed[path.Base(folderOf(file.Path))] {
+			unlisted.files = append(unlisted.files, file)
+		}
+	}
+	combine.Merge(evidence, readInspected(unlisted))
+	return evidence
+}
+
+func readInspected(t tree) *bundle.Evidence {
+	return t.readEach(func(into *bundle.Evidence, file archive.File) {
+		if !hasObjectExtension(file.Path) {
 			return
 		}
 		if m := inspectNamespace.FindStringSubmatch(t.name(file)); m != nil && m[1] == m[2] {
@@ -72,6 +121,9 @@ func readInspect(t tree) *bundle.Evidence {
 		if group == "core" {
 			group = ""
 		}
+		if plural == kinds.CRD.Plural && !isList && !file.Verbatim {
+			file.Data = withoutSpec(file.Data)
+		}
 		switch kind := listedKind(plural, group); {
 		case group == "pods":
 			addObjectsOrGap(into, file, kinds.Pod.Name)
@@ -85,8 +137,6 @@ func readInspect(t tree) *bundle.Evidence {
 			addObjectsOrGap(into, file, "")
 		}
 	})
-	evidence.Time = inspectTime(t)
-	return evidence
 }
 
 // addMaskedSecrets keeps the names. oc has masked the data, so a record of Helm's that does not decode is no damage.

@@ -31,7 +31,7 @@ var (
 	kubectlNoise = lazy.Regexp(`\A(?:(?:Warning: |[IWE]\d{4} \d\d:)[^\n]*\n)+`)
 	kubectlError = lazy.Regexp(`\A(?:Error from server|error: |The connection to the server|Unable to connect|E\d{4} \d\d:)`)
 	flowYAML     = lazy.Regexp(`\A\{\s*(?:apiVersion|kind):`)
-	topLevelKey  = lazy.Regexp(`\A(?:apiVersion|kind|metadata):`)
+	topLevelKey  = lazy.Regexp(`\A(?:apiVersion|items|kind|metadata):`)
 )
 
 // document is an object or a list, as JSON.
@@ -77,6 +77,9 @@ func (d *decoded) join(next decoded) {
 func decodeFile(file archive.File, kindHint string) (all []decoded, syntax error) {
 	if file.IsLong() {
 		return decodeLong(file, kindHint)
+	}
+	if !file.Verbatim {
+		file.Data = withoutFieldSets(file.Data)
 	}
 	documents, syntax := jsonDocuments(file.Data)
 	for _, document := range documents {
@@ -212,7 +215,7 @@ func splitYAML(data []byte) iter.Seq[[]byte] {
 		start, at, keys := 0, 0, map[string]bool{}
 		for line := range bytes.Lines(data) {
 			var key string
-			if c := line[0]; c == 'a' || c == 'k' || c == 'm' {
+			if c := line[0]; strings.IndexByte("aikm", c) >= 0 {
 				key = string(topLevelKey.Find(line))
 			}
 			if keys[key] || bytes.HasPrefix(line, []byte("---")) {

@@ -33,8 +33,12 @@ func isCutList(text []byte) bool {
 	case kind >= 0:
 		return kind > items && !listKind.Match(text[kind:])
 	}
+	// A list that client-go has marshalled has no kind, and ends with its metadata.
+	if keyAt(text, "metadata:") > items && keyAt(text, "apiVersion:") < 0 {
+		return false
+	}
 	// An "items" key alone proves nothing: other programs' settings have one too.
-	return bytes.Contains(text, []byte("apiVersion:"))
+	return bytes.Contains(text, []byte("apiVersion:")) || bytes.Contains(text, []byte("creationTimestamp:"))
 }
 
 // keyAt returns where a top-level key starts, or -1.

@@ -89,7 +89,7 @@ func outcomeOf(problem string) bundle.Outcome {
 	return bundle.Failed
 }
 
-var listMark = lazy.Regexp(`"kind"\s*:\s*"\w*List"|"items"\s*:\s*\[`)
+var listMark = lazy.Regexp(`"kind"\s*:\s*"\w*List"|"items"\s*:\s*(?:\[|null)`)
 
 func hasNextPage(document []byte) bool {
 	var list struct {
@@ -122,6 +122,17 @@ func listReads(list decoded, source string) (reads []bundle.Read) {
 }
 
 func (d decoded) isList() bool { return d.hasNextPage || listMark.MatchString(d.start+d.end) }
+
+// isKubernetes tells objects and lists, with or without a kind, from other JSON and from the middle of an object.
+func (d decoded) isKubernetes() bool {
+	for range d.All() {
+		return true
+	}
+	return d.namesKind || size(d.Evidence) > 0 || emptyList.MatchString(d.start)
+}
+
+// emptyList is how client-go marshals a list of nothing.
+var emptyList = lazy.Regexp(`\A\{\s*(?:"items":\s*(?:\[\]|null),\s*"metadata":|"metadata":\s*\{[^{}]*\},\s*"items":\s*(?:\[\]|null))`)
 
 func namespacesByResource(e *bundle.Evidence) map[string]map[string]bool {
 	covered := map[string]map[string]bool{}

@@ -21,7 +21,8 @@ type troubleshoot struct{}
 var (
 	// supportList matches <resource>.json and <resource>/<namespace>.json.
 	supportList = lazy.Regexp(`^cluster-resources/(custom-resources/)?([^/]+?)(?:/([^/]+))?\.(json|yaml)$`)
-	supportLog  = lazy.Regexp(`^cluster-resources/pods/logs/([^/]+)/([^/]+)/([^/]+)\.log$`)
+	// supportLogError matches the file that says why a log is missing.
+	supportLogError = lazy.Regexp(`^cluster-resources/pods/logs/([^/]+)/([^/]+)/([^/]+)-logs-errors\.log$`)
 )
 
 func (troubleshoot) find(input tree) (captures []*capture) {
@@ -37,12 +38,8 @@ func (troubleshoot) find(input tree) (captures []*capture) {
 func readSupportBundle(t tree) *bundle.Evidence {
 	evidence := t.readEach(func(into *bundle.Evidence, file archive.File) {
 		name := t.name(file)
-		if m := supportLog.FindStringSubmatch(name); m != nil {
-			if container, failed := strings.CutSuffix(m[3], "-logs-errors"); failed {
-				addLogGap(into, suffixedLog(m[1], m[2], container), bundle.Failed, string(file.Data))
-			} else {
-				addLog(into, file, suffixedLog(m[1], m[2], m[3]))
-			}
+		if m := supportLogError.FindStringSubmatch(name); m != nil {
+			addLogGap(into, suffixedLog(m[1], m[2], m[3]), bundle.Failed, string(file.Data))
 		} else if m := supportList.FindStringSubmatch(name); m != nil {
 			// A custom resource is saved as both YAML and JSON, with the same content.
 			if m[4] == "json" || !t.has(strings.TrimSuffix(name, "yaml")+"json") {
@@ -54,7 +51,7 @@ func readSupportBundle(t tree) *bundle.Evidence {
 			addKubeletSummary(into, file)
 		}
 	})
-	settleSuffixes(evidence)
+	addPodLogs(evidence, slices.DeleteFunc(slices.Clone(t.files), func(file archive.File) bool { return supportLogError.MatchString(t.name(file)) }))
 	vouchForSupportBundle(evidence, t)
 	withdrawDoubted(evidence)
 	return evidence

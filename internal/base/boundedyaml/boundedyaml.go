@@ -42,14 +42,16 @@ func convert(piece []byte) ([]byte, error) {
 	if len(piece) > maxPiece {
 		return nil, fmt.Errorf("%w: one YAML object of more than %d MiB", ErrTooLarge, maxPiece>>20)
 	}
-	if mayHaveAliases(piece) {
-		var root yamlv3.Node
-		if err := yamlv3.Unmarshal(piece, &root); err != nil {
-			return nil, err
-		}
-		if limit := wholeUpTo + 16*len(piece); expandedSize(&root, limit, map[*yamlv3.Node]int{}) > limit {
-			return nil, fmt.Errorf("%w: YAML aliases that multiply its size", ErrTooLarge)
-		}
+	var root yamlv3.Node
+	err := yamlv3.Unmarshal(piece, &root)
+	if err != nil && mayHaveAliases(piece) {
+		return nil, err
+	}
+	if converted, ok := appendPlain(make([]byte, 0, len(piece)), &root); ok && err == nil {
+		return converted, nil
+	}
+	if limit := wholeUpTo + 16*len(piece); expandedSize(&root, limit, map[*yamlv3.Node]int{}) > limit {
+		return nil, fmt.Errorf("%w: YAML aliases that multiply its size", ErrTooLarge)
 	}
 	return yaml.YAMLToJSON(piece)
 }

@@ -38,6 +38,22 @@ func TestAListInPiecesIsTheSameAsWhole(t *testing.T) {
 	}
 }
 
+func TestEveryDocumentMeansWhatItDoesToKubernetes(t *testing.T) {
+	values := []string{
+		"text", `"True"`, "True", "yes", "'no'", "off", "n", "~", "", "null", "12", "-3", "0644", "0x1F", "1_000", "+1", "1.50", "1e3", "1:20",
+		"12345678901234567890123", "2026-03-04", "2026-03-04T10:00:00Z", "10.0.0.1", "!!str 12", "!!binary aGk=", "|\n  two\n  lines", ">-\n  folded\n  text",
+		`"a\tb \u00e9 <&>"`, "[]", "{}", "[1, b]", "{b: 1, a: 2, b: 3}", "{1: a, y: b}", "{<<: {a: 1}, b: 2}", "[&x 1, *x]",
+	}
+	for _, value := range values {
+		document := "key: " + value + "\n"
+		converted, err := ToJSON([]byte(document))
+		if err != nil {
+			t.Fatal(value, err)
+		}
+		sameAsWhole(t, document, converted)
+	}
+}
+
 func TestLongDocuments(t *testing.T) {
 	long := strings.Repeat("x", wholeUpTo)
 	for _, document := range []string{

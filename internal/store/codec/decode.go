@@ -57,6 +57,9 @@ func AddObjects(e *bundle.Evidence, jsonDoc []byte, kindHint string, origin bund
 
 // AddItems is AddObjects for a list that is split already. itemType serves items that do not name their own.
 func AddItems(e *bundle.Evidence, items [][]byte, itemType metav1.TypeMeta, origin bundle.Origin) error {
+	if itemType.Kind == "" {
+		itemType = commonType(items)
+	}
 	// Each worker decodes consecutive items, since neighbours, such as the replicas of a Deployment, have most in
 	// common.
 	runs := slices.Collect(slices.Chunk(items, 1+len(items)/runtime.GOMAXPROCS(0)))

@@ -38,6 +38,9 @@ func (d *decoder) object(item []byte, hint metav1.TypeMeta, origin bundle.Origin
 	if meta.Kind == "" {
 		meta = metav1.TypeMeta{APIVersion: cmp.Or(meta.APIVersion, hint.APIVersion), Kind: hint.Kind}
 	}
+	if meta.Kind == "" {
+		meta = typeByShape(unstructuredOf(item))
+	}
 	kind := kinds.Of(meta.APIVersion, meta.Kind)
 	switch kind {
 	case kinds.HelmRelease:

@@ -24,6 +24,10 @@ func KeepObjects(e *bundle.Evidence, jsonDoc []byte, like stored.Object) {
 
 // KeepItems is KeepObjects for a list that is split already.
 func KeepItems(e *bundle.Evidence, items [][]byte, like stored.Object) {
+	if like.Kind == "" {
+		common := commonType(items)
+		like.APIVersion, like.Kind = common.APIVersion, common.Kind
+	}
 	var packer stored.Packer
 	var d decoder
 	for _, item := range items {
@@ -31,6 +35,10 @@ func KeepItems(e *bundle.Evidence, items [][]byte, like stored.Object) {
 		meta, err := d.typeOf(item)
 		if meta.Kind != "" {
 			object.APIVersion, object.Kind = cmp.Or(meta.APIVersion, like.APIVersion), meta.Kind
+		}
+		if object.Kind == "" {
+			meta = typeByShape(unstructuredOf(item))
+			object.APIVersion, object.Kind = meta.APIVersion, meta.Kind
 		}
 		head := HeadOf(item)
 		object.Namespace, object.Name = head.Namespace, head.Name
