@@ -86,10 +86,14 @@ func refs(nodes []*trace.Node) (refs []Ref) {
 	return refs
 }
 
+// mostNamedRoots keeps a verdict in proportion to its input when many releases wait on many roots.
+const mostNamedRoots = 20
+
 func blocked(r *trace.Result) (blocked []Blocked) {
 	for _, n := range r.Nodes {
 		if len(n.BlockedBy) > 0 {
-			blocked = append(blocked, Blocked{Ref: n.Ref, Roots: refs(n.BlockedBy)})
+			named := min(len(n.BlockedBy), mostNamedRoots)
+			blocked = append(blocked, Blocked{Ref: n.Ref, Roots: refs(n.BlockedBy[:named]), MoreRoots: len(n.BlockedBy) - named})
 		}
 	}
 	return blocked

@@ -145,7 +145,7 @@ func (v *Verdict) forgetBlockedBy(root Ref) {
 	for i, b := range v.Blocked {
 		v.Blocked[i].Roots = list.Where(b.Roots, func(other Ref) bool { return other != root })
 	}
-	v.Blocked = list.Where(v.Blocked, func(b Blocked) bool { return len(b.Roots) > 0 })
+	v.Blocked = list.Where(v.Blocked, func(b Blocked) bool { return len(b.Roots)+b.MoreRoots > 0 })
 }
 
 // takeRoots adds the roots that a state gives its tests.

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/inquest/inquest/analyze/internal/cause"
@@ -22,10 +23,11 @@ const showsDate = 12 * time.Hour
 
 // describeRoots returns the roots, in order, and each as a note for a diff.
 func describeRoots(r *trace.Result, tests []meanwhile.Test, resources Resources) (roots []Root, asNotes []cause.Note) {
-	shares := map[string]int{}
+	shares, known := map[string]int{}, dependents{}
 	for _, n := range r.Roots() {
 		note := cause.Note{Key: n.Key, Code: n.Finding.Cause.Code, Text: rootText(r.Index, n), Evidence: rootEvidence(r.Index, n)}
 		root := describeRoot(r.Index, n, resources)
+		root.Blocks = known.branches(n)
 		root.Text, root.Evidence = note.Text, citations(note.Evidence)
 		for _, test := range tests {
 			if slices.Contains(test.Roots, n) {
@@ -50,7 +52,7 @@ func describeRoot(ix *cluster.Index, n *trace.Node, resources Resources) Root {
 	root := Root{
 		Ref: n.Ref, Cause: Cause(f.Cause.Code), Signature: n.Signature(),
 		Culprit:   Culprit{Ref: f.Culprit.Ref, Container: f.Culprit.Container, Image: f.Culprit.Image, Node: f.Culprit.Node, Guessed: f.Culprit.Guessed},
-		Unsettled: withStaleness(ix, f.Unsettled), Next: f.NextStep(), Command: imageCommand(ix, f), Shared: f.Shared, Blocks: branches(n),
+		Unsettled: withStaleness(ix, f.Unsettled), Next: f.NextStep(), Command: imageCommand(ix, f), Shared: f.Shared,
 		Final: f.IsFinal() && !n.Respecified, WaitingFor: f.WaitingFor,
 	}
 	for _, step := range n.Trail() {
@@ -161,12 +163,36 @@ func imageCommand(ix *cluster.Index, f *cause.Finding) string {
 	return strings.Join(append(command, words.ShellWord(f.Culprit.Image)), " ")
 }
 
+// dependents holds what is worked out once for each unit that waits on a root, since it may wait on thousands.
+type dependents map[*trace.Node]dependent
+
+type dependent struct {
+	behind func() int
+	// blocked are the units that it waits on which are blocked themselves.
+	blocked []*trace.Node
+}
+
+func (known dependents) of(n *trace.Node) dependent {
+	w, found := known[n]
+	if found {
+		return w
+	}
+	w.behind = sync.OnceValue(n.CountBehind)
+	for _, e := range n.WaitsOn {
+		if len(e.To.BlockedBy) > 0 {
+			w.blocked = append(w.blocked, e.To)
+		}
+	}
+	known[n] = w
+	return w
+}
+
 // branches reduces a root's cascade to the units that wait on nothing but roots.
-func branches(root *trace.Node) (branches []Branch) {
-	isBehindRoot := func(e *trace.Edge) bool { return slices.Contains(e.To.BlockedBy, root) }
+func (known dependents) branches(root *trace.Node) (branches []Branch) {
+	isBehindRoot := func(n *trace.Node) bool { return slices.Contains(n.BlockedBy, root) }
 	for _, e := range root.AwaitedBy {
-		if len(e.From.BlockedBy) > 0 && e.Holds() && !slices.ContainsFunc(e.From.WaitsOn, isBehindRoot) {
-			branches = append(branches, Branch{Ref: e.From.Ref, Behind: e.From.CountBehind(), Inferred: e.Inferred})
+		if len(e.From.BlockedBy) > 0 && e.Holds() && !slices.ContainsFunc(known.of(e.From).blocked, isBehindRoot) {
+			branches = append(branches, Branch{Ref: e.From.Ref, Behind: known.of(e.From).behind(), Inferred: e.Inferred})
 		}
 	}
 	slices.SortFunc(branches, func(a, b Branch) int { return cmp.Or(b.Behind-a.Behind, compareRefs(a.Ref, b.Ref)) })

@@ -200,7 +200,9 @@ type Citation struct {
 type Blocked struct {
 	Ref
 	Cluster string `json:"cluster,omitempty"`
-	Roots   []Ref  `json:"roots"`
+	// Roots has the first 20 of the roots that it waits on, and MoreRoots counts the rest. The verdict's edges lead to them all.
+	Roots     []Ref `json:"roots"`
+	MoreRoots int   `json:"moreRoots,omitempty"`
 	// RootClusters has the cluster of each of the Roots, in a run that has several.
 	RootClusters []string `json:"rootClusters,omitempty"`
 }

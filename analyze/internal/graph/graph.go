@@ -55,15 +55,45 @@ func (g Graph[N]) Roots(candidates []N, stays func(N) bool) []N {
 	})
 }
 
-// Cycles returns the groups of nodes that all wait on each other, by Tarjan's algorithm.
-func (g Graph[N]) Cycles(nodes []N) (cycles [][]N) {
+// Cycles returns the groups of nodes that all wait on each other.
+func (g Graph[N]) Cycles(nodes []N) [][]N {
+	return slices.DeleteFunc(components(nodes, g.WaitsOn), func(group []N) bool {
+		return len(group) == 1 && !slices.Contains(g.WaitsOn(group[0]), group[0])
+	})
+}
+
+// Gather returns for each node the merged values of itself and of all that next leads to, directly or not.
+// It visits each edge once, where a search from each node would take quadratic time. merge may get one value twice.
+func Gather[N comparable, V any](nodes []N, next func(N) []N, own func(N) V, merge func([]V) V) map[N]V {
+	gathered := map[N]V{}
+	for _, group := range components(nodes, next) {
+		var values []V
+		for _, n := range group {
+			values = append(values, own(n))
+			for _, target := range next(n) {
+				if value, isDone := gathered[target]; isDone {
+					values = append(values, value)
+				}
+			}
+		}
+		merged := merge(values)
+		for _, n := range group {
+			gathered[n] = merged
+		}
+	}
+	return gathered
+}
+
+// components returns the groups of nodes that all lead to each other, by Tarjan's algorithm.
+// A group comes after every other that it leads to.
+func components[N comparable](nodes []N, next func(N) []N) (groups [][]N) {
 	order, low, onStack := map[N]int{}, map[N]int{}, map[N]bool{}
 	var stack []N
 	var visit func(N)
 	visit = func(n N) {
 		order[n] = len(order) + 1
 		low[n], onStack[n] = order[n], true
-		base, targets := len(stack), g.WaitsOn(n)
+		base, targets := len(stack), next(n)
 		stack = append(stack, n)
 		for _, target := range targets {
 			if order[target] == 0 {
@@ -81,14 +111,12 @@ func (g Graph[N]) Cycles(nodes []N) (cycles [][]N) {
 		for _, member := range component {
 			onStack[member] = false
 		}
-		if len(component) > 1 || slices.Contains(targets, n) {
-			cycles = append(cycles, slices.Clone(component))
-		}
+		groups = append(groups, slices.Clone(component))
 	}
 	for _, n := range nodes {
 		if order[n] == 0 {
 			visit(n)
 		}
 	}
-	return cycles
+	return groups
 }

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 )
 
@@ -35,6 +36,18 @@ func TestGraph(t *testing.T) {
 	} {
 		if test.got != test.want {
 			t.Errorf("%s: got %q, want %q", test.name, test.got, test.want)
+		}
+	}
+}
+
+func TestGather(t *testing.T) {
+	g := of("ab", "bc", "cb", "cd", "ed")
+	gathered := Gather([]byte("abcde"), g.WaitsOn, func(n byte) []byte { return []byte{n} }, func(sets [][]byte) []byte {
+		return slices.Compact(slices.Sorted(slices.Values(slices.Concat(sets...))))
+	})
+	for n, want := range map[byte]string{'a': "abcd", 'b': "bcd", 'c': "bcd", 'd': "d", 'e': "de"} {
+		if got := string(gathered[n]); got != want {
+			t.Errorf("%c: got %q, want %q", n, got, want)
 		}
 	}
 }

@@ -77,12 +77,9 @@ func (r *Result) workloadOf(n *Node) bundle.Ref {
 
 // Roots returns the roots, the likeliest first: by their tie to a failed test, by how much fails with them, and by how they fail.
 func (r *Result) Roots() []*Node {
-	reach := map[*Node]int{}
+	reach := r.countBlocked()
 	for _, n := range r.Nodes {
 		reach[n] += len(n.Alike)
-		for _, root := range n.BlockedBy {
-			reach[root]++
-		}
 	}
 	roots := list.Where(r.Nodes, func(n *Node) bool { return n.IsRoot })
 	ranks := map[*Node]rank{}

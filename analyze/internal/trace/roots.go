@@ -6,6 +6,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cause"
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/graph"
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/suite"
 	"github.com/inquest/inquest/internal/kube/kinds"
@@ -100,13 +101,63 @@ func (r *Result) markRoots(roots []*Node) {
 	for _, root := range roots {
 		root.IsRoot = true
 	}
-	for _, root := range roots {
-		for _, n := range holding.Behind(root) {
-			if !n.IsRoot {
-				n.BlockedBy = append(n.BlockedBy, root)
+	order := map[*Node]int{}
+	for i, root := range roots {
+		order[root] = i
+	}
+	own := func(n *Node) []*Node {
+		if n.IsRoot {
+			return []*Node{n}
+		}
+		return nil
+	}
+	for n, blockers := range graph.Gather(r.Nodes, holding.WaitsOn, own, func(sets [][]*Node) []*Node { return union(sets, order) }) {
+		if !n.IsRoot {
+			n.BlockedBy = blockers
+		}
+	}
+}
+
+// union merges sorted sets of roots. Where one holds all the others it is returned itself, so that the many releases
+// behind one shared release share one list.
+func union(sets [][]*Node, order map[*Node]int) []*Node {
+	byOrder := func(a, b *Node) int { return order[a] - order[b] }
+	largest := slices.MaxFunc(sets, func(a, b []*Node) int { return len(a) - len(b) })
+	var more []*Node
+	for _, set := range sets {
+		if len(set) == 0 || &set[0] == &largest[0] {
+			continue
+		}
+		for _, root := range set {
+			if _, found := slices.BinarySearchFunc(largest, root, byOrder); !found {
+				more = append(more, root)
 			}
 		}
 	}
+	if len(more) == 0 {
+		return largest
+	}
+	more = append(more, largest...)
+	slices.SortFunc(more, byOrder)
+	return slices.Clip(slices.Compact(more))
+}
+
+// countBlocked returns how many nodes each root blocks. It reads a list that several nodes share only once.
+func (r *Result) countBlocked() map[*Node]int {
+	lists, sharers := map[**Node][]*Node{}, map[**Node]int{}
+	for _, n := range r.Nodes {
+		if len(n.BlockedBy) > 0 {
+			lists[&n.BlockedBy[0]] = n.BlockedBy
+			sharers[&n.BlockedBy[0]]++
+		}
+	}
+	blocks := map[*Node]int{}
+	for first, roots := range lists {
+		for _, root := range roots {
+			blocks[root] += sharers[first]
+		}
+	}
+	return blocks
 }
 
 // hasFault reports whether a node has a fault of its own, so that waiting would not help it.

@@ -2,12 +2,15 @@ package trace
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/graph"
+	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/suite"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/internal/kube/kinds"
@@ -35,22 +38,46 @@ const (
 
 // tieNodes gives each node the ties of its own objects, and of all that waits on it.
 func (r *Result) tieNodes() {
-	for _, n := range r.Nodes {
-		if n.Settled() && !n.Fails() && !n.Finding.GaveUp && !r.Units.Suite.GaveUpOn(n.Key) {
-			continue
-		}
-		chain := append(holding.Behind(n), n)
-		n.Ties = map[*suite.Test]suite.Tie{}
-		for _, t := range r.Units.Suite.Failed {
-			for _, link := range chain {
-				if tie := r.ownTie(link, t); tie > n.Ties[t] {
-					n.Ties[t] = tie
-				}
-			}
-		}
-		n.Aside = r.whyAside(n, chain)
+	troubled := list.Where(r.Nodes, func(n *Node) bool {
+		return !n.Settled() || n.Fails() || n.Finding.GaveUp || r.Units.Suite.GaveUpOn(n.Key)
+	})
+	chains := graph.Gather(troubled, holding.AwaitedBy, r.ownChain, mergeChains)
+	for _, n := range troubled {
+		n.Ties = maps.Clone(chains[n].ties)
+		n.Aside = r.whyAside(n, chains[n])
 	}
 	r.untieGuesses()
+}
+
+// chain is what holds for a node or for anything that waits on it.
+type chain struct {
+	ties                           map[*suite.Test]suite.Tie
+	isInScope, hasSomeTestsRelease bool
+}
+
+func (r *Result) ownChain(n *Node) chain {
+	own := chain{ties: map[*suite.Test]suite.Tie{}, isInScope: r.isInScope(n)}
+	for _, t := range r.Units.Suite.Failed {
+		if tie := r.ownTie(n, t); tie > suite.Untied {
+			own.ties[t] = tie
+		}
+		if n.IsRelease() && !n.Settled() && !own.hasSomeTestsRelease {
+			own.hasSomeTestsRelease = !r.isAnothers(n, t)
+		}
+	}
+	return own
+}
+
+func mergeChains(chains []chain) chain {
+	all := chain{ties: map[*suite.Test]suite.Tie{}}
+	for _, c := range chains {
+		all.isInScope = all.isInScope || c.isInScope
+		all.hasSomeTestsRelease = all.hasSomeTestsRelease || c.hasSomeTestsRelease
+		for t, tie := range c.ties {
+			all.ties[t] = max(all.ties[t], tie)
+		}
+	}
+	return all
 }
 
 // untieGuesses sets aside the faults that only time ties to a test, if they are in more tests' namespaces than tests have
@@ -96,19 +123,16 @@ func (r *Result) ownTie(n *Node, t *suite.Test) suite.Tie {
 	return tie
 }
 
-func (r *Result) whyAside(n *Node, chain []*Node) Aside {
+func (r *Result) whyAside(n *Node, behind chain) Aside {
 	tests := r.Units.Suite
 	switch {
-	case n.StrongestTie() < suite.InError && !slices.ContainsFunc(chain, r.isInScope):
+	case n.StrongestTie() < suite.InError && !behind.isInScope:
 		return OutOfScope
 	case len(tests.Failed) == 0 || n.StrongestTie() > suite.Untied:
 		return NotAside
 	}
-	isSomeTestsRelease := func(link *Node) bool {
-		return link.IsRelease() && !link.Settled() && slices.ContainsFunc(tests.Failed, func(t *suite.Test) bool { return !r.isAnothers(link, t) })
-	}
 	switch since := r.FailingSince(n); {
-	case slices.ContainsFunc(chain, isSomeTestsRelease):
+	case behind.hasSomeTestsRelease:
 		return NotAside
 	case tests.IsOlderThanRun(since):
 		return OlderThanRun

@@ -11,7 +11,7 @@ type pageIndex struct {
 	// row and evidence are the IDs of a release's row in the timeline and of a root's evidence.
 	row, evidence map[analyze.Ref]string
 	critical      map[analyze.Ref]bool
-	blockedBy     map[analyze.Ref][]analyze.Ref
+	blockedBy     map[analyze.Ref]analyze.Blocked
 	// ambiguous has the names that more than one release goes by.
 	ambiguous map[string]bool
 	// test has the IDs of the failed tests.
@@ -23,7 +23,7 @@ type pageIndex struct {
 func newPageIndex(v *analyze.Verdict) *pageIndex {
 	index := &pageIndex{
 		row: map[analyze.Ref]string{}, evidence: map[analyze.Ref]string{}, critical: map[analyze.Ref]bool{},
-		blockedBy: map[analyze.Ref][]analyze.Ref{}, ambiguous: map[string]bool{}, anchors: anchors{}, test: map[string]string{},
+		blockedBy: map[analyze.Ref]analyze.Blocked{}, ambiguous: map[string]bool{}, anchors: anchors{}, test: map[string]string{},
 	}
 	owners := map[string]analyze.Ref{}
 	claim := func(ref analyze.Ref) {
@@ -41,7 +41,7 @@ func newPageIndex(v *analyze.Verdict) *pageIndex {
 		claim(release.Ref)
 	}
 	for _, blocked := range v.Blocked {
-		index.blockedBy[blocked.Ref] = blocked.Roots
+		index.blockedBy[blocked.Ref] = blocked
 		claim(blocked.Ref)
 	}
 	index.pageObjects = newPageObjects(v.Details, index.anchors)

@@ -177,8 +177,11 @@ func newPageRow(r analyze.Release, n *cascade.Node, axis pageAxis, index *pageIn
 	if r.Baseline != nil {
 		row.Green = phrase.Duration(r.Baseline.WorkingSeconds)
 	}
-	for _, root := range index.blockedBy[r.Ref] {
+	for _, root := range index.blockedBy[r.Ref].Roots {
 		row.Roots = append(row.Roots, pageLink{ID: index.evidence[root], Text: index.label(root)})
+	}
+	if more := index.blockedBy[r.Ref].MoreRoots; more > 0 {
+		row.Roots = append(row.Roots, pageLink{Text: "and " + phrase.Plural(more, "other")})
 	}
 	for _, e := range n.WaitsOn {
 		row.WaitsOn = append(row.WaitsOn, index.link(e, e.To))

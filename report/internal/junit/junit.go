@@ -114,12 +114,12 @@ func Verdict(w io.Writer, v *analyze.Verdict) error {
 	if len(v.Roots) == 0 {
 		suite.addOutcome(v)
 	}
-	seconds, blockers := map[analyze.Ref]float64{}, map[analyze.Ref][]analyze.Ref{}
+	seconds, blockers := map[analyze.Ref]float64{}, map[analyze.Ref]analyze.Blocked{}
 	for _, release := range v.Releases {
 		seconds[release.Ref] = release.WorkingSeconds
 	}
 	for _, blocked := range v.Blocked {
-		blockers[blocked.Ref] = blocked.Roots
+		blockers[blocked.Ref] = blocked
 	}
 	context := append([]phrase.Fact{{Label: "verdict", Text: v.Summary}}, junitContext(v)...)
 	for _, n := range cascade.Whole(v).Nodes {
@@ -144,8 +144,14 @@ func Verdict(w io.Writer, v *analyze.Verdict) error {
 	return suite.write(w)
 }
 
-func blockedPhrase(roots []analyze.Ref) string {
-	return "blocked by " + phrase.FirstFew(roots, 5, phrase.Name)
+func blockedPhrase(blocked analyze.Blocked) string {
+	const shown = 5
+	named := blocked.Roots[:min(shown, len(blocked.Roots))]
+	text := "blocked by " + phrase.FirstFew(named, shown, phrase.Name)
+	if others := len(blocked.Roots) - len(named) + blocked.MoreRoots; others > 0 {
+		text += ", and " + phrase.Plural(others, "other")
+	}
+	return text
 }
 
 // Diff fails what only the compared run has, unless that run is healthy: a difference alone is no failure.
