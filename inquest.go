@@ -36,11 +36,14 @@ type Cluster struct {
 	Namespaces []string
 	// Redact holds regular expressions whose matches are scrubbed, besides the secrets that inquest finds itself.
 	Redact []string
+	// KeepSpecs also keeps custom resources' specs and whole statuses, the data of ConfigMaps and env values, all scrubbed.
+	KeepSpecs bool
 }
 
 func (c Cluster) options(settings workflow.Settings) collect.Options {
 	return collect.Options{
-		Config: c.Config, Kubeconfig: c.Kubeconfig, Context: c.Context, Namespaces: c.Namespaces, Redact: c.Redact, Health: settings.Health,
+		Config: c.Config, Kubeconfig: c.Kubeconfig, Context: c.Context, Namespaces: c.Namespaces, Redact: c.Redact,
+		KeepSpecs: c.KeepSpecs, Health: settings.Health,
 	}
 }
 

@@ -22,6 +22,8 @@ import (
 // AsOf dates a root that was judged when its test failed, and not at the end of the run.
 type AsOf struct {
 	Time metav1.Time `json:"time"`
+	// Test is the test that failed then.
+	Test string `json:"test"`
 	// Deleted is set if the root's objects were deleted afterwards.
 	Deleted bool `json:"deleted"`
 }

@@ -161,7 +161,7 @@ func (r *replayer) takeRoots(state *earlierState) {
 			known.Tests = append(known.Tests, list.Where(root.Tests, func(test string) bool { return !slices.Contains(known.Tests, test) })...)
 			continue
 		}
-		root.AsOf = &AsOf{Time: cluster.Stamp(state.Time), Deleted: r.wasDeletedAfter(state.Time, root)}
+		root.AsOf = &AsOf{Time: cluster.Stamp(state.Time), Test: root.Tests[0], Deleted: r.wasDeletedAfter(state.Time, root)}
 		tidy(state.Index.Scrub, reflect.ValueOf(&root))
 		v.Roots = append(v.Roots, root)
 		r.final.Notes = list.Where(r.final.Notes, func(note cause.Note) bool { return note.Ref != root.Ref })

@@ -36,7 +36,15 @@ type judged struct {
 
 // judgeState runs the phases on one state of a cluster: infer, index, units, findings, edges and roots, verdict. None changes what an earlier one made.
 func judgeState(evidence *bundle.Evidence, green []*trace.Result, awaited ...cluster.Key) judged {
-	ix, units := deploy.Read(cluster.New(infer.Resolve(evidence)), deployers.All, generic.Deployer{})
+	ix, units := readUnits(evidence)
+	return judgeUnits(ix, units, green, awaited)
+}
+
+func readUnits(evidence *bundle.Evidence) (*cluster.Index, *deploy.Set) {
+	return deploy.Read(cluster.New(infer.Resolve(evidence)), deployers.All, generic.Deployer{})
+}
+
+func judgeUnits(ix *cluster.Index, units *deploy.Set, green []*trace.Result, awaited []cluster.Key) judged {
 	findings := map[*deploy.Unit]*cause.Finding{}
 	for _, u := range units.All() {
 		findings[u] = cause.Diagnose(ix, units, u)

@@ -29,6 +29,8 @@ type Verdict struct {
 	Schema  string  `json:"schema"`
 	Outcome Outcome `json:"outcome"`
 	Summary string  `json:"summary"`
+	// About names the object or the namespaces that the verdict is on, if it is not on the whole run.
+	About string `json:"about,omitempty"`
 	// Time is when the evidence was captured, or else the last time that it mentions.
 	Time       metav1.Time `json:"time"`
 	Label      string      `json:"label,omitempty"`
@@ -100,6 +102,10 @@ type Root struct {
 	Next      string `json:"next"`
 	// Command checks the culprit's image, if that is the cause. Next ends with it.
 	Command string `json:"command,omitempty"`
+	// Inspect is a kubectl command about the root that its bundle can answer: the one in Next, or else one that shows the culprit.
+	Inspect string `json:"inspect,omitempty"`
+	// Serve is the shell command that runs Inspect against the bundle. It is set if the path of the bundle is known.
+	Serve string `json:"serve,omitempty"`
 	// Final is set if no retry can mend the cause.
 	Final bool `json:"final"`
 	// WaitingFor says in a clause what holds up a root that has not failed.

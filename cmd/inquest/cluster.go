@@ -34,6 +34,7 @@ func severalClustersFlags() []cli.Flag {
 	return append([]cli.Flag{
 		&cli.StringSliceFlag{Name: "kubeconfig", KeepSpace: true, Usage: "the kubeconfig `FILE`, or a pattern; repeat it for several clusters"},
 		&cli.StringSliceFlag{Name: "context", KeepSpace: true, Usage: "the kubeconfig context `NAME`; repeat it for several clusters"},
+		&cli.BoolFlag{Name: "keep-specs", Usage: "also keep custom resources' specs and whole statuses, ConfigMap data and env values, scrubbed"},
 	}, slices.DeleteFunc(clusterFlags(), func(flag cli.Flag) bool { return slices.Contains([]string{"kubeconfig", "context"}, flag.Names()[0]) })...)
 }
 
@@ -62,6 +63,7 @@ func redactFlag() cli.Flag {
 
 func clusterOptions(c *cli.Context) collect.Options {
 	options := collect.Options{Namespaces: c.StringSlice("namespace"), Kinds: c.StringSlice("kind"), Redact: c.StringSlice("redact")}
+	options.KeepSpecs = c.Bool("keep-specs")
 	options.Kubeconfig, options.MoreKubeconfigs = firstAndMore(c, "kubeconfig")
 	options.Context, options.MoreContexts = firstAndMore(c, "context")
 	return options

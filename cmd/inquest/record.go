@@ -97,7 +97,7 @@ func recordRequest(c *cli.Context) (workflow.RecordRequest, error) {
 func detachedArgs(request workflow.RecordRequest) []string {
 	args := []string{
 		"record", "--ready-fd=" + strconv.Itoa(supervise.DetachedReadyFD), "--max-lifetime=" + request.MaxLifetime.String(),
-		"--out=" + request.Out, "--label=" + request.Label,
+		"--out=" + request.Out, "--label=" + request.Label, "--keep-specs=" + strconv.FormatBool(request.Cluster.KeepSpecs),
 	}
 	add := func(flag string, values []string) {
 		for _, value := range values {

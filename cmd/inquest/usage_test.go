@@ -51,7 +51,8 @@ func TestMistakesAreExplained(t *testing.T) {
 		{"collect --out x.zip", 0, "--out x.zip makes a folder"},
 		{"record --out y.tar --max-lifetime 10ms", 0, "--out y.tar makes a folder"},
 
-		{"analyze node.yaml -n foo", 2, "--namespace needs --live"},
+		{"analyze node.yaml -n Foo", 2, "not the name of a namespace"},
+		{"analyze node.yaml --about web", 2, "--about needs KIND/NAME"},
 		{"analyze node.yaml --kind cert", 2, "--kind needs --live"},
 		{"images drift node.yaml -n foo", 2, "--namespace needs --live"},
 		{"analyze node.yaml --context c", 0, "--context is ignored without --live"},

@@ -40,6 +40,8 @@ type Journal struct {
 	// Left holds digests of the clusters that are not the test's, and must not be read. LeftOut says so to the user.
 	Left    []string      `json:"left,omitempty"`
 	LeftOut []bundle.Read `json:"leftOut,omitempty"`
+	// KeepSpecs is set if the recorder was told to keep specs. The snapshot that completes the recording then does so too.
+	KeepSpecs bool `json:"keepSpecs,omitempty"`
 	// Owner is a random name of the inquest run that started the recording, if one did.
 	Owner string `json:"owner,omitempty"`
 }

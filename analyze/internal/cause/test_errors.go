@@ -142,14 +142,16 @@ func OfTestObject(ix *cluster.Index, units *deploy.Set, o *cluster.Object) *Find
 	return nil
 }
 
-// OfCalledService explains a Service that a test's error names, and that leads to no pod. Otherwise it returns nil.
-func OfCalledService(ix *cluster.Index, units *deploy.Set, service *cluster.Object, e suite.Error) *Finding {
+// OfService explains a Service that leads to no pod, and otherwise returns nil. e is the error of a test that called it, or nil.
+func OfService(ix *cluster.Index, units *deploy.Set, service *cluster.Object, e *suite.Error) *Finding {
 	a := &Attempt{ix: ix, units: units, Unit: units.StandInFor(service, nil, deploy.Unreported), isLatest: true}
 	f := a.explainCalled(service, e)
 	if f == nil {
 		return nil
 	}
-	f.Evidence = append(f.Evidence, ix.Cite(e.Origin, service.Key, e.Time, e.Text))
+	if e != nil {
+		f.Evidence = append(f.Evidence, ix.Cite(e.Origin, service.Key, e.Time, e.Text))
+	}
 	if f.Attempt != nil {
 		return f.reachedBy(Step{service.Key, "it has no ready pod"})
 	}
@@ -157,12 +159,12 @@ func OfCalledService(ix *cluster.Index, units *deploy.Set, service *cluster.Obje
 	return a.finish(f)
 }
 
-func (a *Attempt) explainCalled(service *cluster.Object, e suite.Error) *Finding {
+func (a *Attempt) explainCalled(service *cluster.Object, e *suite.Error) *Finding {
 	spec := service.Service().Spec
 	if spec.Type == corev1.ServiceTypeExternalName {
 		return nil
 	}
-	connection, _ := message.FailedConnection(e.Text)
+	connection, _ := message.FailedConnection(cmp.Or(e, &suite.Error{}).Text)
 	isAsked := func(port corev1.ServicePort) bool {
 		return connection.Port == 0 || port.Port == connection.Port || port.NodePort == connection.Port
 	}

@@ -93,6 +93,8 @@ func (t *Test) tieByName(key cluster.Key) Tie {
 func (t *Test) tieByPlace(key cluster.Key) Tie {
 	namespace := namespaceOf(key)
 	switch {
+	case t.Subject != nil && !t.Subject.Covers(key):
+		return Untied
 	case slices.Contains(t.Namespaces, namespace), slices.Contains(t.suite.shared, namespace) && !t.IsAnothers(namespace):
 		return InNamespace
 	case len(t.Namespaces) > 0, t.IsAnothers(namespace):

@@ -44,6 +44,10 @@ var (
 
 func (r *Result) addFaultsOfTests() {
 	for _, t := range r.Units.Suite.Failed {
+		if t.Subject != nil {
+			r.addFaultsOfQuestion(t)
+			continue
+		}
 		for _, search := range directSearches {
 			r.adopt(t, search(r, t), suite.InError)
 		}
@@ -135,7 +139,7 @@ func (r *Result) servicesCalledBy(t *suite.Test) (findings []*cause.Finding) {
 			if o == nil || o.Service() == nil || !e.IsFailedCall() || r.isReported(o) {
 				continue
 			}
-			if f := cause.OfCalledService(r.Index, r.Units, o, e); f != nil {
+			if f := cause.OfService(r.Index, r.Units, o, &e); f != nil {
 				findings = append(findings, f)
 			}
 		}

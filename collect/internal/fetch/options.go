@@ -39,6 +39,8 @@ type Options struct {
 	Kinds []string
 	// Redact holds further regular expressions whose matches are scrubbed.
 	Redact []string
+	// KeepSpecs also keeps custom resources' specs and whole statuses, the data of ConfigMaps and env values, all scrubbed.
+	KeepSpecs bool
 	// Suspects returns the objects whose logs come first, followed by those of their namespaces. If it is
 	// set, it is called once the objects are written, unless there are too few logs for order to matter.
 	Suspects func() []bundle.Ref
@@ -81,10 +83,14 @@ func NewRedactor(o Options) (*redact.Redactor, error) {
 		}
 	}
 	redactor, err := redact.WithPatterns(o.Redact)
-	if err == nil {
-		redactor.Learn(scrub.DigestKey())
+	if err != nil {
+		return nil, err
 	}
-	return redactor, err
+	if o.KeepSpecs {
+		redactor.KeepSpecs()
+	}
+	redactor.Learn(scrub.DigestKey())
+	return redactor, nil
 }
 
 // ErrNoCluster says that no kubeconfig has a current context.

@@ -9,6 +9,7 @@ import (
 	"github.com/inquest/inquest/collect/internal/catalog"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/tools"
 	"github.com/inquest/inquest/internal/secret/digest"
 	"github.com/inquest/inquest/internal/secret/redact"
 )
@@ -35,15 +36,28 @@ func Object(r catalog.Resource, object *unstructured.Unstructured, redactor *red
 	if !kind.KeepsManagers() {
 		object.SetManagedFields(nil)
 	}
-	if reduced, isReduced := redact.Reduced(kind, object.Object); isReduced {
-		object.Object = reduced
-	} else if r.Extra {
-		object.Object = redact.AllowListed(object.Object, keptOf(r, object))
-	}
+	object.Object = reduce(r, kind, object, redactor)
 	redactor.Object(object.Object)
 	if digests != nil {
 		object.Object[digest.Field] = digests
 	}
+}
+
+// reduce leaves out the fields that could hold a secret which no pattern finds.
+func reduce(r catalog.Resource, kind *kinds.Kind, object *unstructured.Unstructured, redactor *redact.Redactor) map[string]any {
+	reduced, isReduced := redact.Reduced(kind, object.Object)
+	switch {
+	case kind == kinds.ConfigMap && redactor.KeepsSpecs() && !tools.IsHelmStorage(object.GetLabels()):
+		if data := object.Object["data"]; data != nil {
+			reduced["data"] = data
+		}
+	case isReduced || !r.Extra:
+	case redactor.KeepsSpecs():
+		return redactor.WithSpec(object.Object)
+	default:
+		return redact.AllowListed(object.Object, keptOf(r, object))
+	}
+	return reduced
 }
 
 // keptOf returns the paths that the analysis reads of an object, beyond those that every allow-list has.

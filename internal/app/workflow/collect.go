@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/inquest/inquest/analyze"
@@ -71,6 +72,9 @@ func Collect(ctx context.Context, request CollectRequest) (Collected, error) {
 		began := time.Now()
 		recorded := request.stopRecorder(ctx)
 		request.Cluster.Test = request.testRun(recorded)
+		if slices.ContainsFunc(recorded.journals, func(j store.Journal) bool { return j.KeepSpecs }) {
+			request.Cluster.KeepSpecs = true
+		}
 		parts := collect.Plan(ctx, request.Cluster, recorded.journals, recorded.Parts)
 		w, err := request.create(parts, recorded.recording)
 		request.spent = time.Since(began)
@@ -99,6 +103,9 @@ func Collect(ctx context.Context, request CollectRequest) (Collected, error) {
 			result.Verdict = verdict
 		}
 		result.Location, err = w.close()
+		if result.Verdict != nil && result.Location != "" {
+			AddServeLines(result.Verdict, result.Location, "")
+		}
 		result.Snapshot, result.Clusters = w.summed(), len(w)
 		if request.Owner == "" {
 			result.StillRecording = RunningRecorders(request.Out, request.Label, request.Cluster)

@@ -59,6 +59,7 @@ func Record(ctx context.Context, request RecordRequest) error {
 func recordInto(ctx context.Context, request RecordRequest) (err error) {
 	defer recoverAs(&err)
 	described := store.Journal{Label: request.Label, Owner: request.Owner, Started: time.Now().Truncate(time.Millisecond), Target: request.Cluster.Target()}
+	described.KeepSpecs = request.Cluster.KeepSpecs
 	w, err := journal.Create(request.Out, request.ToolVersion, described)
 	if err != nil {
 		return err

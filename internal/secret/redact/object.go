@@ -166,6 +166,10 @@ func (l *objectLearner) fromSecret(secret map[string]any) {
 
 // Object sanitises a decoded Kubernetes object in place. The result still decodes into its Go type.
 func (r *Redactor) Object(obj map[string]any) {
+	if r.keepsSpecs {
+		r.cleanKeepingSpecs(obj)
+		return
+	}
 	r.cleanMap(obj, "", false)
 }
 
@@ -194,6 +198,9 @@ func (r *Redactor) cleanMap(m map[string]any, parent string, inSecret bool) {
 		}
 		if text, ok := value.(string); ok && (hidesValue(parent, key, text, kind) && !holdsPlace(m, parent, key) || isPIN(m, key)) {
 			m[key] = Mask
+			if name := nameOfVariable(m, key); r.keepsSpecs && envLists[parent] && kind == plainKey && !namesSecret(name) {
+				m[key] = r.cleanSetting(name, text)
+			}
 			continue
 		}
 		m[key] = r.clean(value, key, kind)

@@ -60,10 +60,7 @@ func isRandomLabel(word string) bool {
 // The variable is either an entry with a name and a value, or a member of a map of them.
 func holdsPlace(m map[string]any, parent, key string) bool {
 	value, _ := m[key].(string)
-	if name, isEntry := m["name"].(string); isEntry && key == "value" {
-		key = name
-	}
-	return envLists[parent] && isPlace(key, value)
+	return envLists[parent] && isPlace(nameOfVariable(m, key), value)
 }
 
 var envLists = wordSet(`env extraEnv extraEnvVars`)

@@ -28,6 +28,8 @@ type Redactor struct {
 	// shown are the labels, and the settings in Secrets, that stay readable in text. Unlike public, they do not affect digests.
 	shown    publicNames
 	patterns []*regexp.Regexp
+	// keepsSpecs is set by KeepSpecs.
+	keepsSpecs bool
 }
 
 // New returns a Redactor that knows the built-in patterns and no literals.

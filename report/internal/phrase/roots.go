@@ -38,7 +38,8 @@ func CauseFacts(root analyze.Root, maxEvidence int) (facts []Fact) {
 	add("not settled", root.Unsettled, 2)
 	add("blocks", blocksPhrase(root), 2)
 	add("next", strings.TrimSuffix(root.Next, "; "+root.Command), 3)
-	add(CommandLabel, root.Command, 1)
+	add(checkLabel, root.Command, 1)
+	add(serveLabel, root.Serve, 1)
 	return facts
 }
 

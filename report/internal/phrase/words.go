@@ -22,8 +22,11 @@ type Fact struct {
 	Lines int
 }
 
-// CommandLabel marks a fact that is to be copied, and so is never wrapped or cut on a screen.
-const CommandLabel = "check with"
+// The labels of the facts that are commands.
+const checkLabel, serveLabel = "check with", "look with"
+
+// IsCommand reports whether a fact is to be copied, and so is never wrapped or cut on a screen.
+func (f Fact) IsCommand() bool { return f.Label == checkLabel || f.Label == serveLabel }
 
 // Name returns how an object is called in a heading. HelmReleases are the common case and go without their kind.
 func Name(ref analyze.Ref) string {

@@ -77,7 +77,7 @@ func (s *screen) heading(ref analyze.Ref, code string) {
 
 func (s *screen) facts(facts []phrase.Fact) {
 	for _, f := range facts {
-		if label := fmt.Sprintf("  %-14s ", f.Label); f.Label == phrase.CommandLabel {
+		if label := fmt.Sprintf("  %-14s ", f.Label); f.IsCommand() {
 			s.WriteString(s.paint(dim, label) + message.Inert(f.Text) + "\n")
 		} else {
 			s.paragraph(label, dim, f.Text, f.Lines)

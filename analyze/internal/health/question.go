@@ -1,0 +1,84 @@
+package health
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/suite"
+	"github.com/inquest/inquest/analyze/internal/trace"
+	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/kube/kinds"
+)
+
+// DoubtsAbout is Doubts for the subject of a user's question. A doubt about the evidence as a whole applies to any subject.
+func DoubtsAbout(r *trace.Result, subject suite.Subject) []Doubt {
+	doubts := list.Where(Doubts(r), func(d Doubt) bool {
+		return subject.Covers(d.Key) || d.Key == cluster.Key{} && d.Code != NothingToJudge
+	})
+	if !slices.ContainsFunc(doubts, func(d Doubt) bool { return d.Key == subject.Object && d.Name != "" }) {
+		doubts = append(ownDoubts(r, subject.Object), doubts...)
+	}
+	for _, namespace := range subject.Namespaces {
+		doubts = append(doubts, namespaceDoubts(r, namespace)...)
+	}
+	return doubts
+}
+
+// ownDoubts returns the doubt about the object that is asked about, if there is one.
+func ownDoubts(r *trace.Result, key cluster.Key) []Doubt {
+	ix := r.Index
+	o, title := ix.Living(key), key.Title()
+	isNamedOnly := o == nil && (key.Name == "" || key.Is(kinds.Namespace))
+	switch n := r.Node(key); {
+	case isNamedOnly, o == nil && n != nil && n.IsRelease() && n.Controller() == nil:
+		return nil // a namespace is judged by what is in it, and a release of plain Helm is no object
+	case o == nil:
+		return []Doubt{absence(ix, key)}
+	case o.IsCustom() && (!o.HasStatus() || o.Fields().AwaitsReport()):
+		return []Doubt{doubt(key, StatusUnknown, "nothing says whether "+title+" is ready", "No controller has reported on its present spec",
+			"check that its kind has a status, and that its controller runs", ix.CiteNow(o, "it has no status for its present spec"))}
+	case isScaledToZero(o):
+		return []Doubt{doubt(key, NotReady, title+" is scaled to zero", "It wants no pod", "scale it up, if it is meant to run", ix.CiteNow(o, "no pod is wanted"))}
+	}
+	if why := ix.Quote(Unready(r, key)); why != "" {
+		return []Doubt{notReady(key, words.Capitalized(why), ix.CiteNow(o, why))}
+	}
+	return nil
+}
+
+func isScaledToZero(o *cluster.Object) bool {
+	workload := o.Workload()
+	return workload != nil && workload.Spec.Replicas != nil && *workload.Spec.Replicas == 0
+}
+
+// absence says why an object that something names is not in the evidence.
+func absence(ix *cluster.Index, key cluster.Key) Doubt {
+	title := key.Title()
+	if o := ix.Object(key); o != nil && o.Origin.Gone() {
+		deleted := "deleted at " + o.Origin.Deleted.UTC().Format(time.TimeOnly)
+		return doubt(key, StatusUnknown, title+" was "+deleted, "It was "+deleted, "look at an earlier time with `inquest serve --at`")
+	}
+	if ix.Lists(key) {
+		return doubt(key, NotReady, title+" does not exist", "It does not exist, although other objects or events name it", "ask about its owner")
+	}
+	return doubt(key, NotCollected, title+" was not collected", "It was not collected, and is known only by name", "add the output of `"+key.Describe()+"`")
+}
+
+func namespaceDoubts(r *trace.Result, namespace string) []Doubt {
+	key := cluster.KeyOf(kinds.Namespace, "", namespace)
+	if chosen := suite.ChosenNamespaces(r.Index); len(chosen) > 0 && !slices.Contains(chosen, namespace) {
+		return []Doubt{doubt(key, NotCollected, "the namespace "+namespace+" was not collected",
+			"Pods were listed only in "+strings.Join(chosen, ", "), "collect again with -n "+words.ShellWord(namespace))}
+	}
+	runsIn := func(o *cluster.Object) bool {
+		return o.Living() && o.Namespace == namespace && (o.Row().Is(kinds.Workload) || o.Row().Is(kinds.Release))
+	}
+	if !slices.ContainsFunc(r.Index.Objects(), runsIn) {
+		return []Doubt{doubt(key, NothingToJudge, "there is no release or workload in the namespace "+namespace,
+			"The evidence has no release or workload in it", "check that this is the right namespace")}
+	}
+	return nil
+}

@@ -1,0 +1,170 @@
+package redact
+
+import (
+	"maps"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/inquest/inquest/internal/base/lazy"
+)
+
+// This file is --keep-specs: custom resources' specs and statuses, the data of ConfigMaps and env values are scrubbed, not left out.
+
+// KeepSpecs makes Object keep env values and the data of a ConfigMap. Call it before the Redactor is used.
+func (r *Redactor) KeepSpecs() { r.keepsSpecs = true }
+
+// KeepsSpecs reports whether KeepSpecs was called.
+func (r *Redactor) KeepsSpecs() bool { return r.keepsSpecs }
+
+// WithSpec is AllowListed, with the whole spec and status. The copy must still be scrubbed with Object.
+func (r *Redactor) WithSpec(object map[string]any) map[string]any {
+	kept := pickMembers(object, append(annotationPaths(object), identityPaths...))
+	for _, part := range []string{"spec", "status"} {
+		if value := object[part]; value != nil {
+			kept[part] = runtime.DeepCopyJSONValue(value)
+		}
+	}
+	if status, ok := kept["status"].(map[string]any); ok {
+		maskOwnSecrets(status, object)
+	}
+	for _, part := range []string{"spec", "status"} {
+		if value := kept[part]; value != nil {
+			kept[part] = r.cleanUnknown(value, part)
+		}
+	}
+	return kept
+}
+
+// cleanUnknown removes what Object would let pass in fields whose meaning is not known: embedded settings, a password that is a number,
+// and a random token under any key.
+func (r *Redactor) cleanUnknown(value any, key string) any {
+	switch value := value.(type) {
+	case string:
+		if key != "message" && !isIdentity(key, value) {
+			return r.withoutTokens(value)
+		}
+	case int64:
+		text := strconv.FormatInt(value, 10)
+		if len(text) >= minShort && (isCredentialName(key) || r.Text(text) != text) {
+			return Mask
+		}
+	case []any:
+		for i, item := range value {
+			value[i] = r.cleanUnknown(item, key)
+		}
+	case map[string]any:
+		maps.DeleteFunc(value, func(member string, _ any) bool { return isEmbeddedSetting(value, key, member) })
+		for member, inner := range value {
+			value[member] = r.cleanUnknown(inner, member)
+		}
+	}
+	return value
+}
+
+// isEmbeddedSetting recognises the values beside a chart, and the data in the template of a Secret.
+func isEmbeddedSetting(m map[string]any, parent, key string) bool {
+	switch key {
+	case "stringData", "valuesObject", "helmValues":
+		return true
+	case "values", "set":
+		return m["chart"] != nil
+	case "data":
+		_, hasEntries := m[key].(map[string]any)
+		isSecret := m["kind"] == "Secret" || m["type"] == "Opaque" || strings.Contains(strings.ToLower(parent), "secret")
+		return hasEntries && (isSecret || parent == "template")
+	}
+	return false
+}
+
+// isCredentialName is true of ADMIN_PIN and dbPassword, but not of tokenLifetime.
+func isCredentialName(name string) bool {
+	words := splitWords(window(name, 0, maxKey))
+	return namesSecret(name) && len(words) > 0 && (endsInSecretWord(name) || credentialEndings[words[len(words)-1]])
+}
+
+// possibleToken matches a certificate, which is public, or a word that is long enough to be a token.
+var possibleToken = lazy.Regexp(`-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----|[A-Za-z0-9+/_-]{16,}={0,2}`)
+
+// withoutTokens is Text, and also masks each random word of mixed case. A digest, a UID and a generated name are in lower case.
+func (r *Redactor) withoutTokens(text string) string {
+	return possibleToken.ReplaceAllStringFunc(r.Text(text), func(word string) string {
+		for part := range strings.SplitSeq(word, "/") {
+			if isBareToken(part) && !strings.HasPrefix(word, "-----") {
+				return Mask
+			}
+		}
+		return word
+	})
+}
+
+// cleanSetting scrubs the value of a variable or of a ConfigMap's entry.
+func (r *Redactor) cleanSetting(name, value string) string {
+	isOneValue := !strings.Contains(strings.TrimSpace(value), "\n")
+	kind := classifyKey(name)
+	isNamedSecret := kind != plainKey && (isOneValue || endsInSecretWord(name)) && r.isSecret(name, kind, value)
+	isHinted := isCredentialName(name) && isOneValue && !isHarmlessSetting(value)
+	if value != "" && (isNamedSecret || isHinted) {
+		return Mask
+	}
+	return r.withoutTokens(value)
+}
+
+// nameOfVariable returns the name of the variable whose value a member is. It is an entry with a name and a value, or a member of a map.
+func nameOfVariable(m map[string]any, key string) string {
+	if name, isEntry := m["name"].(string); isEntry && key == "value" {
+		return name
+	}
+	return key
+}
+
+// cleanKeepingSpecs is Object for a Redactor that keeps specs.
+func (r *Redactor) cleanKeepingSpecs(object map[string]any) {
+	data, hasData := object["data"]
+	r.cleanMap(object, "", false)
+	for _, part := range []string{"spec", "status"} {
+		if value := object[part]; value != nil {
+			object[part] = r.maskInNames(value)
+		}
+	}
+	// A merge patch has no kind. One with data is of a ConfigMap, since no other kind is stored with any.
+	if !hasData || object["kind"] != "ConfigMap" && object["kind"] != nil {
+		return
+	}
+	entries, _ := data.(map[string]any)
+	for key, value := range entries {
+		if text, isText := value.(string); isText {
+			entries[key] = r.cleanSetting(key, text)
+		}
+	}
+	object["data"] = data
+}
+
+// maskInNames masks a secret where cleanMap expects only a name: under a key such as userName, and as the key of a map.
+func (r *Redactor) maskInNames(value any) any {
+	switch value := value.(type) {
+	case string:
+		return r.maskInName(value)
+	case []any:
+		for i, item := range value {
+			value[i] = r.maskInNames(item)
+		}
+	case map[string]any:
+		masked := make(map[string]any, len(value))
+		for key, member := range value {
+			masked[r.maskInName(Identifier(key))] = r.maskInNames(member)
+		}
+		return masked
+	}
+	return value
+}
+
+// maskInName leaves a short, plain word alone. The password "postgres" must not hide the name of a database.
+func (r *Redactor) maskInName(name string) string {
+	const longerThanWords = 16
+	if nameChars.all(name) && r.Quotes(name) && (len(name) >= longerThanWords || looksLikeCredential(name)) {
+		return r.Text(name)
+	}
+	return name
+}
