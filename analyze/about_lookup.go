@@ -66,7 +66,9 @@ func (run judgedRun) lookUp(q analysis.Question) (cluster.Key, error) {
 		ofKind = list.Where(ofKind, func(key cluster.Key) bool { return key.Is(row) })
 	}
 	named := list.Where(ofKind, func(key cluster.Key) bool { return key.Name == q.Name })
-	found := list.Where(named, func(key cluster.Key) bool { return len(q.Namespaces) == 0 || slices.Contains(q.Namespaces, key.Namespace) })
+	found := list.Where(named, func(key cluster.Key) bool {
+		return len(q.Namespaces) == 0 || slices.Contains(q.Namespaces, key.Namespace)
+	})
 	if len(found) == 0 {
 		// Its kind has no namespace, or it is in a table that does not show one.
 		found = list.Where(named, func(key cluster.Key) bool { return key.Namespace == "" })

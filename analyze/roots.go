@@ -53,7 +53,7 @@ func describeRoot(ix *cluster.Index, n *trace.Node, resources Resources) Root {
 		Ref: n.Ref, Cause: Cause(f.Cause.Code), Signature: n.Signature(),
 		Culprit:   Culprit{Ref: f.Culprit.Ref, Container: f.Culprit.Container, Image: f.Culprit.Image, Node: f.Culprit.Node, Guessed: f.Culprit.Guessed},
 		Unsettled: withStaleness(ix, f.Unsettled), Next: f.NextStep(), Command: imageCommand(ix, f), Shared: f.Shared,
-		Final: f.IsFinal() && !n.Respecified, WaitingFor: f.WaitingFor,
+		Final: f.IsFinal() && !n.Respecified, WaitingFor: f.WaitingFor, Inspect: inspectCommand(ix, n),
 	}
 	for _, step := range n.Trail() {
 		ref := step.Ref

@@ -23,12 +23,14 @@ func analyzeCommand() *cli.Command {
 
 Examples:
   inquest analyze e2e-bundle.tar.gz
+  inquest analyze e2e-bundle --about deploy/cart -n shop
   inquest analyze cozyreport.tgz job.log
   inquest analyze --baseline green.tar.gz red.tar.gz --timeline
   inquest analyze e2e-bundle --fail-on restarted,oom-killed
   inquest analyze e2e-bundle -o html > verdict.html
   inquest analyze --live -o json | jq -r '.roots[].signature'`,
 		Flags: slices.Concat(viewFlags(), []cli.Flag{
+			aboutFlag(),
 			exitCodeFlag(),
 			failOnFlag(),
 			annotationsFlag(),
@@ -73,6 +75,10 @@ func analyzeAction(c *cli.Context) error {
 }
 
 func reachVerdict(c *cli.Context, settings workflow.Settings) (*analyze.Verdict, error) {
+	question, err := questionOf(c)
+	if err != nil {
+		return nil, err
+	}
 	progress := startProgress(c.App.ErrWriter, "reading "+cmp.Or(strings.Join(c.Args().Slice(), ", "), "the cluster"))
 	defer progress.stop()
 	// A progress line would get in the way of someone who is pasting into stdin.
@@ -91,7 +97,10 @@ func reachVerdict(c *cli.Context, settings workflow.Settings) (*analyze.Verdict,
 		return nil, err
 	}
 	progress.update("analyzing")
-	verdict := workflow.JudgeFor(c.String("output"), run, baselines...)
+	verdict, err := judgeOrAnswer(c, question, run, baselines)
+	if err != nil {
+		return nil, err
+	}
 	progress.stop()
 	labels(c, settings).Apply(verdict, historyPatience)
 	return verdict, nil
@@ -111,7 +120,8 @@ func checkSource(c *cli.Context, harmless ...string) error {
 		return fmt.Errorf("%s needs a PATH, - for standard input, or --live", strings.TrimPrefix(c.Command.HelpName, c.App.HelpName+" "))
 	}
 	for _, name := range []string{"namespace", "kind"} {
-		if c.IsSet(name) {
+		narrowsTheVerdict := name == "namespace" && c.Command.Name == "analyze"
+		if c.IsSet(name) && !narrowsTheVerdict {
 			return fmt.Errorf("--%s needs --live; a PATH is always read whole", name)
 		}
 	}

@@ -94,6 +94,7 @@ func Follow(ix *cluster.Index, units *deploy.Set, findings map[*deploy.Unit]*cau
 	r.addDeadNodeRoots()
 	r.addPickedRoots()
 	r.addUnrecognisedErrorRoots()
+	r.narrowToQuestion()
 	r.foldRoots(awaitedNodes)
 	r.Bystanders = r.findBystanders()
 	return r

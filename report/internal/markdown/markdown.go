@@ -84,7 +84,7 @@ func factItems(facts []phrase.Fact) (items []string) {
 		if f.Label != "" {
 			label = "**" + f.Label + ":** "
 		}
-		if f.Label == phrase.CommandLabel {
+		if f.IsCommand() {
 			items = append(items, "- "+label+markdownCode(f.Text))
 		} else {
 			items = append(items, "- "+label+markdownProse(f.Text))
