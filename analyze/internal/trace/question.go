@@ -95,7 +95,8 @@ func (r *Result) workloadsAskedAbout(t *suite.Test) (findings []*cause.Finding) 
 		}
 		u := r.Units.StandInFor(workload, podsOf[key], deploy.Unreported)
 		if !t.Subject.Covers(key) {
-			u.Objects = nil // the question is about some of its pods
+			// The question is about some of its pods, so the workload's own state does not count.
+			u = &deploy.Unit{Key: key, Tool: u.Tool, Origin: u.Origin, State: u.State, Pods: u.Pods}
 		}
 		f := cause.Diagnose(r.Index, r.Units, u)
 		if _, isOver := f.OverSince(); f.NamesFault() && !isOver {
