@@ -27,11 +27,14 @@ var questionSearches = []search{
 
 func (r *Result) addFaultsOfQuestion(t *suite.Test) {
 	for _, search := range questionSearches {
-		isNew := func(f *cause.Finding) bool {
+		counts := func(f *cause.Finding) bool {
+			if f.Grade() < cause.Fault && len(t.Subject.Namespaces) > 0 {
+				return false
+			}
 			n := r.Node(f.Attempt.Unit.Key)
 			return n == nil || n.Finding == f || !r.isAbout(n, t.Subject)
 		}
-		r.adopt(t, list.Where(search(r, t), isNew), suite.InError)
+		r.adopt(t, list.Where(search(r, t), counts), suite.InError)
 	}
 }
 
@@ -63,6 +66,10 @@ func (r *Result) SubjectOf(key cluster.Key) suite.Subject {
 
 // isAbout reports whether a node is failing or unfinished, and either belongs to the subject or leads through it.
 func (r *Result) isAbout(n *Node, subject *suite.Subject) bool {
+	// Nobody waits for what merely lies in a namespace, so a weak sign there is at most a doubt.
+	if n.hasOnlyAWeakSign() && len(subject.Namespaces) > 0 {
+		return false
+	}
 	isCovered := func(step cause.Step) bool { return subject.Covers(step.Key) }
 	leadsThroughIt := subject.Covers(n.Finding.Culprit.Key) || slices.ContainsFunc(n.Finding.Steps(), isCovered)
 	isAtFault := n.Fails() || n.IsRoot
@@ -71,6 +78,8 @@ func (r *Result) isAbout(n *Node, subject *suite.Subject) bool {
 	}
 	return len(n.foundBy) > 0 || isAtFault && leadsThroughIt
 }
+
+func (n *Node) hasOnlyAWeakSign() bool { return n.Settled() && n.Finding.Grade() < cause.Fault }
 
 // workloadsAskedAbout judges each workload of the subject by its pods in the subject. Its release may report success, or blame another.
 func (r *Result) workloadsAskedAbout(t *suite.Test) (findings []*cause.Finding) {
@@ -160,6 +169,9 @@ func (r *Result) narrowToQuestion() {
 	}
 	for _, n := range r.Nodes {
 		n.IsRoot, n.BlockedBy, n.Aside = false, nil, NotAside
+		if n.hasOnlyAWeakSign() && !slices.Contains(reached, n) {
+			n.Aside = NotNeeded
+		}
 	}
 	r.markRoots(holding.Roots(candidates, func(n *Node) bool { return n.inCycle || len(n.Missing) > 0 }))
 }
