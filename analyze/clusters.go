@@ -142,7 +142,7 @@ func (j judged) severity() int {
 	const healthy, onlyTheTestFailed, inDoubt, blocked, unfinished, givenUpOn, failing = 0, 1, 2, 3, 4, 5, 6
 	v := j.verdict
 	switch {
-	case len(v.Roots) > 0 && slices.ContainsFunc(j.Roots(), (*trace.Node).Fails):
+	case len(v.Roots) > 0 && slices.ContainsFunc(j.Roots(), (*trace.Node).Fails), slices.ContainsFunc(j.rootsBesideTheGraph(), namesAFault):
 		return failing
 	case len(v.Roots) > 0 && slices.ContainsFunc(j.Roots(), hasFailedAttempt):
 		return givenUpOn
@@ -156,6 +156,10 @@ func (j judged) severity() int {
 		return onlyTheTestFailed
 	}
 	return inDoubt
+}
+
+func namesAFault(root Finding) bool {
+	return !slices.Contains([]Cause{CauseInProgress, CauseHelmTimeout, CauseUnknown}, Cause(root.Code))
 }
 
 func hasFailedAttempt(n *trace.Node) bool { return n.Finding.Attempt.Failure != nil }

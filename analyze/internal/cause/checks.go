@@ -77,7 +77,7 @@ func CheckAll(ix *cluster.Index, units *deploy.Set) (found []*Checked) {
 			c.Finding = a.followMaker(c.Finding, want.key)
 		}
 		// A controller often fails once or twice before it succeeds.
-		if c.Sign == Fault && !a.persists(c.Since) && !a.isShownAlone() {
+		if c.Sign == Fault && !a.persists(c.Since) && !a.isShownAlone() && !a.failsAsAWaitRanOut(o) {
 			c.Sign = Suspicion
 		}
 		c.Finding = a.finish(c.Finding)

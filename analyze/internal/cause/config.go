@@ -147,7 +147,10 @@ func (a *Attempt) explainMissingConfig(text string, culprit Culprit, who string,
 		return f
 	}
 	f.Text = words.Capitalized(who) + " needs " + key.Title() + ", which does not exist."
-	f.Next = "create " + key.Name + " before " + a.itself() + ", or " + cmp.Or(a.Unit.Tool.OrderAfter, "add a dependsOn on") + " whatever creates it"
+	f.Next = "create " + key.Name + " first, or correct the reference to it"
+	if a.Unit.IsRelease() {
+		f.Next = "create " + key.Name + " before " + a.itself() + ", or " + cmp.Or(a.Unit.Tool.OrderAfter, "add a dependsOn on") + " whatever creates it"
+	}
 	if a.comesAfterHook(key, culprit.Key) {
 		f.Next = strings.Replace(a.itself(), "release", "chart", 1) + " has " + key.Name + " itself, but its hooks run first; make it a hook too"
 	}

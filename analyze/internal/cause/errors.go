@@ -10,7 +10,6 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
-	"github.com/inquest/inquest/internal/kube/record"
 	"github.com/inquest/inquest/internal/kube/wording"
 )
 
@@ -39,19 +38,6 @@ type Met struct {
 	Citation cluster.Citation
 	// About is the object that they were working on, and the culprit unless the error names a better one. It may be zero.
 	About cluster.Key
-}
-
-// FromError is FromText for an error of the index. It is about the first object that the error clearly names.
-func FromError(ix *cluster.Index, who string, e *cluster.Error) *Finding {
-	if _, isKnown := e.Wording(); !isKnown {
-		return nil
-	}
-	met := Met{Who: who, Text: e.Text(), Citation: e.Citation(), About: e.From}
-	isClear := func(m cluster.Mention) bool { return !m.Guessed && m.Role <= record.Mentioned }
-	if i := slices.IndexFunc(e.Mentions(), isClear); i >= 0 {
-		met.About = e.Mentions()[i].Key
-	}
-	return FromText(ix, met)
 }
 
 // FromText explains an error by the table of wordings, or returns nil if the table does not know it.

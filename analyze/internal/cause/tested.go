@@ -31,6 +31,13 @@ func (a *Attempt) outlastedATest(since time.Time) bool {
 	return tests.IsTied(a.Unit.Key) && a.ix.Now().Sub(since) >= tiedPatience
 }
 
+// failsAsAWaitRanOut reports whether a test made or named an object, and then gave up a wait, perhaps for another object.
+// A controller may be slow to report a failure, so the object's age counts, and not the failure's.
+func (a *Attempt) failsAsAWaitRanOut(o *cluster.Object) bool {
+	isNew := o.Meta != nil && a.ix.Now().Sub(o.Meta.CreationTimestamp.Time) < tiedPatience
+	return !isNew && slices.ContainsFunc(a.units.Suite.Failed, func(t *suite.Test) bool { return t.TimedOut() && t.TieTo(o.Key) >= suite.Named })
+}
+
 // endedUnderATest reports whether a container was killed while a failed test that it belongs to ran, or crashed after
 // the test had seen it come up, or just as a call failed. It explains the failure even if it has recovered. An exit on start-up that the test outlived does not.
 func (a *Attempt) endedUnderATest(c *cluster.Container) bool {

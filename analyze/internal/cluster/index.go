@@ -47,7 +47,7 @@ type Index struct {
 	successes  map[series]time.Time
 	reads      map[string][]bundle.Read
 	waits      waits
-	errors     *errorCache
+	errors     func(*bundle.Log) []*Error
 	programs   programs
 }
 
@@ -75,7 +75,7 @@ func New(evidence *bundle.Evidence) Draft {
 	ix.linkOwners()
 	ix.now = when.FirstKnown(evidence.Time, ix.lastTime())
 	ix.learnSecrets()
-	ix.prepareErrors()
+	ix.errors = remembered(ix.readErrors)
 	return Draft{ix}
 }
 
@@ -92,7 +92,6 @@ func (d Draft) Finish(named []Key) *Index {
 	d.indexLinks()
 	d.indexSuccesses()
 	d.indexPrograms()
-	d.prepareErrors() // the names have changed
 	return d.Index
 }
 

@@ -30,7 +30,8 @@ func isBesideThePoint(r *trace.Result, d Doubt) bool {
 		return n.Aside != trace.NotAside
 	}
 	isOfAnObject := d.Code == NotReady || d.Code == Restarting || d.Code == OldFailure
-	return isOfAnObject && d.Namespace != "" && !r.Units.Suite.IsTied(d.Key)
+	isElsewhere := (d.Namespace != "" || d.Is(kinds.Namespace)) && !r.Units.Suite.IsTied(d.Key)
+	return isOfAnObject && (isElsewhere || r.Units.Suite.MayBeAStrangers(d.Key))
 }
 
 func failedTest(r *trace.Result, othersFail bool) Doubt {

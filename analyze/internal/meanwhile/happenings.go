@@ -14,6 +14,7 @@ import (
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/record"
 )
 
 // The codes that only leads have. docs/compare.md lists them.
@@ -62,9 +63,7 @@ func happeningsIn(r *trace.Result) []*happening {
 	g := &gatherer{Result: r, byKey: map[happeningKey]*happening{}, pods: map[cluster.Key]*cluster.Pod{}}
 	for _, p := range r.Index.Pods() {
 		g.pods[p.Key] = p
-		for _, log := range r.Index.Logs(p) {
-			g.addErrors(p, log)
-		}
+		g.addErrors(p)
 	}
 	for c := range Restarts(r.Index) {
 		g.addRestart(c)
@@ -140,11 +139,23 @@ func (g *gatherer) addRestart(c *cluster.Container) {
 	})
 }
 
-func (g *gatherer) addErrors(p *cluster.Pod, log *bundle.Log) {
+// addErrors counts a line once, although both the recorder and a snapshot may have it.
+func (g *gatherer) addErrors(p *cluster.Pod) {
+	firstSeenIn := map[time.Time]*bundle.Log{}
+	for _, log := range g.Index.Logs(p) {
+		g.addErrorsOf(p, log, firstSeenIn)
+	}
+}
+
+func (g *gatherer) addErrorsOf(p *cluster.Pod, log *bundle.Log, firstSeenIn map[time.Time]*bundle.Log) {
 	withoutRunID := kube.WithoutRun(p.Namespace)
 	for _, e := range g.Index.ErrorsInLog(log) {
+		if other := firstSeenIn[e.Time]; other != nil && other != log && other.Container == log.Container {
+			continue
+		}
+		firstSeenIn[e.Time] = log
 		g.add(CodeLogError, p.Object, log.Container+" "+message.Shape(withoutRunID(e.Text())), occurrence{
-			Interval: at(e.Time), text: "Container " + log.Container + " logged: " + e.Text(), cite: e.Citation,
+			Interval: at(e.Time), text: "Container " + log.Container + " logged: " + record.Quote(e.Quotation()), cite: e.Citation,
 			isDuringStartUp: IsBeforeReady(p, e.Time) || g.isBeforeInstalled(p.Object, e.Time),
 		})
 	}

@@ -23,6 +23,9 @@ type subject struct {
 	window when.Interval
 	// told holds the workloads that a root or a note is about. What they do is no news.
 	told map[cluster.Key]bool
+	// quoted holds the evidence of the test's roots. hasRoot is set if there is one.
+	quoted  []cluster.Citation
+	hasRoot bool
 }
 
 func newSubject(r *trace.Result, test *suite.Test) subject {
@@ -38,6 +41,9 @@ func newSubject(r *trace.Result, test *suite.Test) subject {
 		}
 		for _, step := range n.Trail() {
 			s.told[step.Key] = true
+		}
+		if n.IsRoot && n.Ties[test] > suite.Untied {
+			s.quoted, s.hasRoot = append(s.quoted, n.Finding.Evidence...), true
 		}
 	}
 	return s
@@ -70,9 +76,9 @@ func (s subject) leadFrom(h *happening) (lead, bool) {
 		l.last, l.count = when.Latest(l.last, o.End), l.count+1
 	}
 	switch isOnlyAMessage := h.code == CodeWarning || h.code == CodeLogError; {
-	case l.count == 0, s.told[h.about.Top().Key]:
+	case l.count == 0, s.told[h.about.Top().Key], slices.ContainsFunc(h.times, s.isQuotedByARoot):
 		return l, false
-	case s.test.IsAnothers(h.about.Namespace):
+	case s.test.IsAnothers(h.about.Namespace), s.hasRoot && s.test.IsNewAndUnnamed(h.about.Namespace):
 		return l, false
 	case isOnlyAMessage && predatesTest:
 		return l, false // it was already occurring before the test began
@@ -80,6 +86,13 @@ func (s subject) leadFrom(h *happening) (lead, bool) {
 		return l, s.test.Mentions(h.subject.Name) || h.about.Is(kinds.Node) || s.sharesNamespaceWith(l.first.text)
 	}
 	return l, true
+}
+
+// isQuotedByARoot allows for the fields that a lead's quotation of a log has at its end.
+func (s subject) isQuotedByARoot(o occurrence) bool {
+	return slices.ContainsFunc(s.quoted, func(c cluster.Citation) bool {
+		return c.Time.Equal(new(cluster.Stamp(o.Start))) && strings.HasPrefix(o.cite().Text, c.Text)
+	})
 }
 
 func (s subject) names(o *cluster.Object) bool {

@@ -119,11 +119,15 @@ func whySetAside(r *trace.Result, n *trace.Node) string {
 }
 
 // OwnFirst orders notes for a run with failed tests: those about the tests' own objects come first, and those in other tests' namespaces last.
+// Of the latter only faults are kept. A restart or a pending address there is of no interest.
 func OwnFirst(r *trace.Result, notes []cause.Note) []cause.Note {
 	tests := r.Units.Suite
 	isForeign := func(note cause.Note) bool { return tests.IsAnothers(note.Namespace) }
 	isElsewhere := func(note cause.Note) bool { return tests.TieTo(note.Key) < suite.InNamespace }
-	sorted := slices.Clone(notes)
+	sorted := list.Where(notes, func(note cause.Note) bool {
+		n := r.Node(note.Key)
+		return !isForeign(note) || note.Code == UnhealthyPod || n != nil && n.Fails()
+	})
 	slices.SortStableFunc(sorted, func(a, b cause.Note) int {
 		return cmp.Or(list.FalseFirst(isElsewhere(a), isElsewhere(b)), list.FalseFirst(isForeign(a), isForeign(b)))
 	})

@@ -97,6 +97,9 @@ func (t *Test) findErrors() {
 	case isTranscript || summary.MatchString(t.Message):
 		t.Headline = t.bestMessage(lines)
 	case reported.IsSpecific():
+		if withoutEnvelope(t.Message) != t.Message {
+			t.Headline = reported.Text
+		}
 		if n := len(t.Errors); n > 0 {
 			reported.before = t.Errors[n-1].before
 		}
@@ -107,7 +110,7 @@ func (t *Test) findErrors() {
 }
 
 func (t *Test) newError(text string, at time.Time) Error {
-	text = strings.TrimSpace(t.suite.ix.Scrub(text))
+	text = strings.TrimSpace(t.suite.ix.Scrub(withoutEnvelope(text)))
 	return Error{Text: text, Time: when.Earliest(at, t.Span.End), Origin: t.Origin, Waited: isWait(text)}
 }
 
@@ -271,9 +274,25 @@ func (t *Test) bestMessage(lines []line) string {
 	if n := len(t.Errors); n > 0 && t.Errors[n-1].IsSpecific() {
 		return t.withLastWords(t.Errors[n-1].Text, lines)
 	}
-	said := slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return summary.MatchString(l.text) })
+	said := slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return summary.MatchString(l.text) || deleted.MatchString(l.text) })
 	if telling := message.TellingLines(t.suite.ix.Scrub(goPrefix.ReplaceAllString(textOf(said), "")), 1); len(telling) > 0 {
 		return telling[0].Text
+	}
+	return t.failedCommand()
+}
+
+var (
+	deleted = lazy.Regexp(`^\s*\S+ "\S+" deleted\b`)
+	// batsCommand matches the line in which bats quotes the command that failed.
+	batsCommand = lazy.Regexp("^\\s*(`.*' failed(?: with status \\d+)?)$")
+)
+
+// failedCommand is for a test that printed no error. It returns "" unless the runner says which command failed.
+func (t *Test) failedCommand() string {
+	for _, l := range t.allLines() {
+		if m := batsCommand.FindStringSubmatch(l.text); m != nil {
+			return t.suite.ix.Scrub(m[1])
+		}
 	}
 	return ""
 }

@@ -125,6 +125,8 @@ var (
 // splitGo reads go test, and the tools that are built on it, such as kuttl and Chainsaw.
 func splitGo(s *sections, output []line) {
 	isPaused := map[*section]bool{}
+	// printed holds, for each test that no line announced, what came since the result before it.
+	printed, seen := map[*section][]line{}, 0
 	for _, l := range output {
 		if m := goSwitch.FindStringSubmatch(l.text); m != nil {
 			s.current = s.named(m[2])
@@ -133,12 +135,21 @@ func splitGo(s *sections, output []line) {
 			}
 			isPaused[s.current] = m[1] == "PAUSE"
 		} else if m := goResult.FindStringSubmatch(l.text); m != nil {
+			if s.byName[m[2]] == nil {
+				printed[s.named(m[2])], seen = slices.Clone(s.rest[seen:]), len(s.rest)
+			}
 			s.current = s.named(m[2])
 			s.current.endGoTest(results[m[1]], l.time, seconds(m[3]))
 		} else if goEnd.MatchString(l.text) {
 			s.current = nil
 		} else {
 			s.add(l)
+		}
+	}
+	// Without -v, a test's own messages follow its result, and only what its commands printed comes before.
+	for test, lines := range printed {
+		if len(test.lines) == 0 {
+			test.lines = lines
 		}
 	}
 	s.dropParents()

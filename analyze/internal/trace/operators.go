@@ -63,8 +63,9 @@ func namesAnObject(t *suite.Test) bool {
 }
 
 // clientsBehindFailedCallOf is clientsOf for a test that itself failed on a call, as with a 502.
+// In a crowd, a client's failed call may be any test's, and is left to the search that ties it only by time.
 func (r *Result) clientsBehindFailedCallOf(t *suite.Test) []*cause.Finding {
-	if !slices.ContainsFunc(t.Errors, suite.Error.IsFailedCall) {
+	if !slices.ContainsFunc(t.Errors, suite.Error.IsFailedCall) || t.IsLostInACrowd() {
 		return nil
 	}
 	return r.clientsOf(t)

@@ -81,7 +81,8 @@ func mergeChains(chains []chain) chain {
 }
 
 // untieGuesses sets aside the faults that only time ties to a test, if they are in more tests' namespaces than tests have
-// failed. Most of them are then a neighbour's. A command of which nothing is known may have run any number of tests.
+// failed, or if the tests are lost in a crowd. Most of them are then a neighbour's. A command of which nothing is known
+// may have run any number of tests.
 func (r *Result) untieGuesses() {
 	failed := r.Units.Suite.Failed
 	if len(failed) == 0 || failed[0].IsWholeCommand() && r.Index.Evidence().Output == nil {
@@ -94,11 +95,10 @@ func (r *Result) untieGuesses() {
 			guesses, stems[stem] = append(guesses, n), true
 		}
 	}
-	if len(stems) <= len(failed) {
-		return
-	}
 	for _, n := range guesses {
-		n.Ties, n.Aside = nil, OfUnknownTest
+		if len(stems) > len(failed) || !n.IsRelease() && r.Units.Suite.MayBeAStrangers(n.Key) {
+			n.Ties, n.Aside = nil, OfUnknownTest
+		}
 	}
 }
 

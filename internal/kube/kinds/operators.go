@@ -133,10 +133,6 @@ var customs = []Custom{
 	// A Workload only repeats the state of one pod, and is not operational once that has completed.
 	{Group: "cozystack.io", Name: "Workload", Idle: []string{"status.operational=false"}},
 
-	// An autoscaler that cannot read its metrics leaves its workload running.
-	{Group: "autoscaling", Name: "HorizontalPodAutoscaler", Summarizes: true, Idle: []string{"status.conditions.reason=ScalingDisabled"}},
-	// A budget that allows no disruption is often meant to. Pods that are not ready are reported by themselves.
-	{Group: "policy", Name: "PodDisruptionBudget", Idle: []string{"status.conditions.reason=InsufficientPods"}},
 	// A working OpenShift has image tags that it could not import, and checks of addresses that are gone. A pod that needs either fails by itself.
 	{Group: "image.openshift.io", Name: "ImageStream", Summarizes: true},
 	{Group: "controlplane.operator.openshift.io", Name: "PodNetworkConnectivityCheck", Summarizes: true},

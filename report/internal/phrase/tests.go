@@ -41,9 +41,13 @@ func TestFacts(v *analyze.Verdict, test analyze.Test, maxLeads int) []Fact {
 	if !test.Start.IsZero() && !test.End.IsZero() {
 		facts = append(facts, Fact{"ran", clock(test.Start) + " to " + clock(test.End), 1})
 	}
-	label := "meanwhile"
+	// A single lead is often the answer, so it gets room for a whole error.
+	label, leadLines := "meanwhile", 2
+	if len(test.Meanwhile) == 1 {
+		leadLines = 4
+	}
 	for _, lead := range test.Meanwhile[:min(maxLeads, len(test.Meanwhile))] {
-		facts, label = append(facts, Fact{label, leadPhrase(lead), 2}), ""
+		facts, label = append(facts, Fact{label, leadPhrase(lead), leadLines}), ""
 	}
 	if hidden := len(test.Meanwhile) - maxLeads; hidden > 0 {
 		facts, label = append(facts, Fact{label, "and " + Plural(hidden, "more lead"), 1}), ""

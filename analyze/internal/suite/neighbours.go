@@ -1,0 +1,60 @@
+package suite
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/internal/kube/kinds"
+)
+
+// This file recognises a cluster that a test shares with tests which are not part of its run.
+
+// namespacesPerTest is how many generated namespaces one test is taken to use at most, as for a backup and its restore.
+const namespacesPerTest = 2
+
+// IsLostInACrowd reports whether a test names no namespace, and more generated ones came into use while it ran than the
+// tests of its own run account for. Time alone then does not tell which of them is the test's.
+func (t *Test) IsLostInACrowd() bool {
+	if len(t.Namespaces) > 0 || len(t.suite.shared) > 0 {
+		return false
+	}
+	stems := map[string]bool{}
+	for _, namespace := range t.suite.ix.OfKind(kinds.Namespace) {
+		if stem := GeneratedStem(namespace.Name); stem != "" && t.sawCreated(namespace) && !namespace.Deleting() {
+			stems[stem] = true
+		}
+	}
+	alongside := list.Where(t.suite.Tests, func(other *Test) bool {
+		return !other.Span.Start.After(t.Span.End) && !other.Span.End.Before(t.Span.Start)
+	})
+	return len(stems) > namespacesPerTest*len(alongside)
+}
+
+// sawCreated allows for tests that were started together, some of them a little earlier.
+func (t *Test) sawCreated(o *cluster.Object) bool {
+	const headStart = 3 * time.Second
+	if o.Meta == nil {
+		return false
+	}
+	created := o.Meta.CreationTimestamp.Time
+	return t.Ran(created) || t.Ran(created.Add(headStart))
+}
+
+// MayBeAStrangers reports whether an object is in a generated namespace, and each failed test is lost in a crowd.
+func (s *Suite) MayBeAStrangers(key cluster.Key) bool {
+	isPlaced := func(t *Test) bool { return t.TieTo(key) > ByTime || !t.IsLostInACrowd() }
+	return len(s.Failed) > 0 && isGenerated(namespaceOf(key)) && !slices.ContainsFunc(s.Failed, isPlaced)
+}
+
+// IsNewAndUnnamed reports whether a namespace was created during the run, and has nothing to do with those that the test names.
+func (t *Test) IsNewAndUnnamed(namespace string) bool {
+	o := t.suite.ix.Object(cluster.KeyOf(kinds.Namespace, "", namespace))
+	if o == nil || o.Meta == nil || t.suite.began.IsZero() || t.suite.IsOlderThanRun(o.Meta.CreationTimestamp.Time) {
+		return false
+	}
+	isOwn := func(own string) bool { return strings.HasPrefix(namespace+"-", own+"-") }
+	return len(t.Namespaces) > 0 && !slices.ContainsFunc(slices.Concat(t.Namespaces, t.suite.shared), isOwn)
+}
