@@ -127,6 +127,17 @@ func (ix *Index) logsErrorAbout(p *Program, resource *Object) bool {
 	})
 }
 
+// mostWords bounds the work on a record that logs a whole object.
+const mostWords = 200
+
+func wordsOf(r record.Record) []string {
+	text := r.Text()
+	for _, field := range r.Fields {
+		text += " " + field.Value
+	}
+	return namePart.FindAllString(text, mostWords)
+}
+
 // findReconcileErrors returns the errors of a program that read like a controller's. Kubernetes' own programs reconcile no custom resource.
 func (ix *Index) findReconcileErrors(p *Program) []Logged {
 	if p.IsInfrastructure() || p.Owner.IsCustom() {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/kube/record"
@@ -46,19 +45,6 @@ func lastBytes(text string, limit int) string {
 		_, text, _ = strings.Cut(text[len(text)-limit:], "\n")
 	}
 	return text
-}
-
-var nameLike = lazy.Regexp(`[A-Za-z0-9](?:[-\w.]*[A-Za-z0-9])?`)
-
-// mostWords bounds the work on a record that logs a whole object.
-const mostWords = 200
-
-func wordsOf(r record.Record) []string {
-	text := r.Text()
-	for _, field := range r.Fields {
-		text += " " + field.Value
-	}
-	return nameLike.FindAllString(text, mostWords)
 }
 
 // ServiceCalled returns the Service that a client in a namespace called. A Service's full name in the error comes before the host,

@@ -17,8 +17,9 @@ const namespacesPerTest = 2
 
 // IsLostInACrowd reports whether a test names no namespace, and more generated ones came into use while it ran than the
 // tests of its own run account for. Time alone then does not tell which of them is the test's.
+// Without the output, as under the Go helper, it is not known how many tests the run has.
 func (t *Test) IsLostInACrowd() bool {
-	if len(t.Namespaces) > 0 || len(t.suite.shared) > 0 {
+	if len(t.Namespaces) > 0 || len(t.suite.shared) > 0 || t.suite.ix.Evidence().Output == nil {
 		return false
 	}
 	stems := map[string]bool{}
