@@ -80,8 +80,6 @@ func (t *Test) findErrors() {
 	if len(lines) == 0 {
 		lines = linesIn(cmp.Or(t.Detail, t.Message))
 	}
-	// bats reports all that a test printed as its message.
-	isTranscript := strings.Contains(t.Message, "in test file ")
 	lines = untilCleanup(lines[max(0, len(lines)-searchedLines):])
 	earlier, lines := t.splitAtFailedStep(lines)
 	lines = t.untilTeardown(lines)
@@ -94,7 +92,7 @@ func (t *Test) findErrors() {
 	switch reported := t.newError(t.Message, t.FailedAt); {
 	case t.Message == "":
 		t.Test = t.withMessage(t.bestMessage(lines))
-	case isTranscript || summary.MatchString(t.Message):
+	case t.hasTranscript() || summary.MatchString(t.Message):
 		t.Headline = t.bestMessage(lines)
 	case reported.IsSpecific():
 		if withoutEnvelope(t.Message) != t.Message {
@@ -107,6 +105,16 @@ func (t *Test) findErrors() {
 	default:
 		t.Errors = append(t.Errors, reported)
 	}
+}
+
+// hasTranscript reports whether a test's message is all that it printed, as in a report of bats or of a script.
+// Such a message does not begin with the failure, and has a command's error further down.
+func (t *Test) hasTranscript() bool {
+	first, rest, _ := strings.Cut(t.Message, "\n")
+	isInRest := func(e Error) bool { return e.IsSpecific() && strings.Contains(rest, e.Text) }
+	beginsWithFailure := isWait(first) || message.HasErrorLine(first)
+	isOfCommands := slices.ContainsFunc(linesIn(rest), func(l line) bool { return byCommand.MatchString(l.text) })
+	return strings.Contains(t.Message, "in test file ") || !beginsWithFailure && isOfCommands && slices.ContainsFunc(t.Errors, isInRest)
 }
 
 func (t *Test) newError(text string, at time.Time) Error {
