@@ -130,3 +130,11 @@ func TestAFaultThatIsReportedLateExplainsAWait(t *testing.T) {
 		Match: printed(made+"599 error: timed out waiting for the condition on deployments/web", web, autoscaler), NoMatch: printed(made+"599 FAIL: totals differ", web, autoscaler),
 	}})
 }
+
+func TestANeighboursRestartIsNoNote(t *testing.T) {
+	const output = "501 namespace/e2e-bcd2f created\n599 FAIL: totals differ"
+	in := func(namespace string) rt.Cluster {
+		return printed(output, deployment(namespace, "web", 502, restarted("Error", 1, 510)))
+	}
+	rt.Check(t, []rt.Rule{{Code: "notes:restarted", Match: in("e2e-bcd2f"), NoMatch: in("e2e-x7k2p")}})
+}
