@@ -13,7 +13,7 @@ import (
 // HistoryStatus is how a fault has come and gone in one job, on one branch.
 type HistoryStatus string
 
-// Only the latest run has a New fault, and a Persistent one has been in each run for a while. A Flaky one came, went
+// A New fault is only in the latest run that got that far, and a Persistent one is in several in a row. A Flaky one came, went
 // and came again, or one commit both has it and lacks it. A Gone one had one stretch, which has ended.
 const (
 	New        HistoryStatus = "new"
@@ -103,7 +103,7 @@ func (c course) history(sameJob course) History {
 	case !strings.HasSuffix(since, string(markHas)) && !takesTurns, c.wasDropped():
 		h.Status = Gone
 		return h
-	case h.Count == 1 && c[len(c)-1].mark == markHas:
+	case h.Count == 1:
 		h.Status = New
 	default:
 		h.Status = Persistent

@@ -87,6 +87,7 @@ func TestATriageEarnsEachStatus(t *testing.T) {
 		"f s f":                         "x?x persistent 2/3 c1",
 		"f f s s s":                     "xx??? gone 2/5",
 		"f p f":                         "x.x flaky 2/3",
+		". x b":                         ".x? new 1/3 c1 c2",
 		"x b x":                         "x?x persistent 2/3 c1",
 		"x i x":                         "x?x persistent 2/3 c1",
 		"x . x":                         "x.x flaky 2/3",
