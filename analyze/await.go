@@ -32,7 +32,7 @@ func (api internalAPI) Passed(evidence *bundle.Evidence, objects []bundle.Object
 		isAwaited[object.Value] = true
 	}
 	alone := *evidence
-	alone.TestStatus, alone.Revisions = new(0), nil
+	alone.TestStatus, alone.Tests, alone.Output, alone.Revisions = new(0), nil, nil, nil
 	alone.HelmReleases, alone.Resources = only(alone.HelmReleases, isAwaited), only(alone.Resources, isAwaited)
 	alone.Workloads, alone.Pods = only(alone.Workloads, isAwaited), only(alone.Pods, isAwaited)
 	alone.Claims, alone.Services = only(alone.Claims, isAwaited), only(alone.Services, isAwaited)

@@ -1,9 +1,8 @@
 package cause
 
 import (
-	"os"
-
 	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/wording"
 )
 
@@ -11,9 +10,11 @@ import (
 // An empty next step selects the cause's own.
 type explanation struct{ text, next string }
 
+var variable = lazy.Regexp(`\$\w+`)
+
 func (e explanation) fill(values map[string]string) (text, next string) {
-	value := func(name string) string { return values[name] }
-	return words.Capitalized(os.Expand(e.text, value)), os.Expand(e.next, value)
+	value := func(name string) string { return values[name[len("$"):]] }
+	return words.Capitalized(variable.ReplaceAllStringFunc(e.text, value)), variable.ReplaceAllStringFunc(e.next, value)
 }
 
 const (

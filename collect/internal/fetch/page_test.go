@@ -35,6 +35,7 @@ func TestEventsAreTheSameInEitherEncoding(t *testing.T) {
 		}
 		object, err := p.Object(0)
 		must(t, err)
+		object.SetManagedFields(nil) // no bundle keeps an event's managers
 		return object.Object
 	}
 	if diff := cmp.Diff(read(asJSON), read(asProtobuf.Bytes())); diff != "" {
