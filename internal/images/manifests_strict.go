@@ -9,20 +9,24 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// This file is the second pass over a manifest. finder.walk reads the fields that are known to hold images. This pass
+// looks under any key with "image" in its name, and is strict about what it takes for a reference.
+
 var (
-	// describingKey holds text about images, such as a schema's examples, that nothing pulls.
+	// describingKey matches the keys whose values may mention an image that nothing pulls, such as a schema's examples.
 	describingKey = regexp.MustCompile(`(?i)^metadata$|(annotations|labels|schema)$`)
-	// pushKey is narrower than written, as a key may be an image's own name, such as push-gateway.
+	// pushKey matches the keys that say where an image is pushed. Unlike the pattern "written", it must match the whole
+	// key, because a key may be the name of an image, such as push-gateway.
 	pushKey     = regexp.MustCompile(`(?i)^(images?[-_]?)?(destination|dest|output|push|cache-?to)s?([-_]?image.*)?$`)
 	passwordKey = regexp.MustCompile(`(?i)pass(word|wd|phrase)?$`)
-	// partKeys name the repository in a mapping that spells a reference in parts.
+	// partKeys are the keys that can hold the repository when a reference is split up, as in {repository: web, tag: v1}.
 	partKeys = []string{"name", "repository", "reference"}
 )
 
 // position is where a node is in its object.
 type position struct {
 	path string
-	// name is what the value would be called if it were an env variable.
+	// name is the key of the value. holdsSecret checks it as it would the name of an env variable.
 	name string
 	// belowImage is set at and below a key whose name contains "image".
 	belowImage bool
@@ -37,7 +41,8 @@ func (p position) child(key string) position {
 	return child
 }
 
-// strict finds what walk leaves: unmistakable references at any depth below a key whose name contains "image".
+// strict finds the images that walk does not. It looks at any depth below a key whose name contains "image", and takes
+// only values that cannot be anything but a reference.
 func (f *finder) strict(node *yaml.Node, at position) {
 	node = unalias(node)
 	if node.Kind == yaml.ScalarNode {
@@ -66,6 +71,7 @@ func (f *finder) strict(node *yaml.Node, at position) {
 	}
 }
 
+// strictValue adds the references in one value, unless walk has already taken it or it may be a secret.
 func (f *finder) strictValue(text string, node *yaml.Node, at position) {
 	if !at.belowImage || f.judged[node] || holdsSecret(at.name) {
 		return
@@ -75,7 +81,7 @@ func (f *finder) strictValue(text string, node *yaml.Node, at position) {
 	}
 }
 
-// isReplacement recognises an entry of a Kustomization's images, whose name is the image that is not pulled.
+// isReplacement reports whether a node is an entry of a Kustomization's images. Its name is the image to be replaced, which is never pulled.
 func isReplacement(node *yaml.Node) bool {
 	return field(node, "newName") != nil || field(node, "newTag") != nil
 }

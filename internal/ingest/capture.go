@@ -16,32 +16,32 @@ type capture struct {
 	format string
 	// place is its folder or its file.
 	place string
-	// owns, if not nil, is the folders that are its own when the rest of its place is not.
+	// owns lists the folders that belong to the capture, if only part of its place does. Otherwise it is nil.
 	owns []string
 	// snapshot tells apart the captures in one place.
 	snapshot string
 	rank     rank
 	// failed means that the test is known to have failed.
 	failed bool
-	// taken is when, if that is known without reading it.
+	// taken is when the capture was made, if that is known without reading it.
 	taken time.Time
 	// clusterUID is that of the kube-system namespace, and clusterName what the tool calls the cluster. Either may be empty.
 	clusterUID, clusterName string
-	// isWholeCluster marks a dump that holds all that was saved of its cluster, so that no other such dump completes it.
+	// isWholeCluster marks a dump that holds everything that was saved of its cluster. Two such dumps are never merged as halves of one.
 	isWholeCluster bool
 	read           func() (*bundle.Evidence, error)
 
 	name string
-	// picked means that --snapshot names it.
+	// picked means that --snapshot names the capture, and used that it went into the evidence.
 	picked, used bool
 }
 
-// rank orders captures by how good a default they make, worst first.
+// rank says how much a capture shows, from least to most. Of several captures of one cluster, the highest is judged.
 type rank int
 
 const (
 	rankLogs      rank = iota // adds container logs to another capture
-	rankSideline              // a nested cluster
+	rankNested                // a nested cluster
 	rankEarlier               // another moment of a cluster that a better capture shows
 	rankProse                 // output quoted in a document
 	rankJobLog                // adds waiters to another capture
@@ -97,13 +97,14 @@ func compareBools(a, b bool) int {
 
 func depth(place string) int { return strings.Count(place, "/") }
 
-// jobLogOf returns the log of the job that made a capture: the nearest, or of several the only one that failed.
+// jobLogOf returns the log of the job that made a capture, or nil. It prefers the log in the nearest folder, then one of a
+// failed job, then the one nearest the top. If two logs tie, it returns neither.
 func jobLogOf(main *capture, captures []*capture) *capture {
-	if main.rank == rankJobLog || main.rank == rankSideline {
+	if main.rank == rankJobLog || main.rank == rankNested {
 		return nil
 	}
 	logs := slices.DeleteFunc(slices.Clone(captures), func(c *capture) bool { return c.rank != rankJobLog })
-	// A log in the folder of another capture of the same standing belongs to that one.
+	// A log that is closer to another dump of objects belongs to that dump.
 	logs = slices.DeleteFunc(logs, func(log *capture) bool {
 		return slices.ContainsFunc(captures, func(c *capture) bool {
 			return !c.used && c.rank >= rankWorkloads && sharedDepth(c.place, log.place) > sharedDepth(main.place, log.place)

@@ -80,7 +80,7 @@ func cozySnapshots(report tree) []*capture {
 		first.rank, first.failed = rankSnapshot, true
 	}
 	for _, c := range nested {
-		c.rank = rankSideline
+		c.rank = rankNested
 	}
 	return snapshots
 }

@@ -112,7 +112,7 @@ func setAsidePodLogs(files []looseFile) {
 			name, found = names.findUnlisted(file.Path)
 		}
 		isOnlyBlocks := len(parts) > 0 && bytes.HasPrefix(file.Data, logBlockMark)
-		if found && name.isFirm() || isOnlyBlocks {
+		if found && name.isDeliberate() || isOnlyBlocks {
 			files[i] = looseFile{File: file.File, format: formatPodLog, evidence: &bundle.Evidence{Secrets: file.evidence.Secrets}}
 		}
 	}

@@ -15,7 +15,7 @@ import (
 
 // This file reads a path as the name of a pod's log. Every dump script has a layout of its own, but all build it from
 // the same names. So a path must name a known pod, and each word after that name must be accounted for.
-// That takes shop_web-0_app.previous.log, and leaves out web-0-describe.log and the log of an unknown pod web-0-1.
+// For the pod web-0, this accepts shop_web-0_app.previous.log. It rejects web-0-describe.log, and also web-0-1.log, which is of another pod.
 
 // podNames finds the pods of one cluster by name.
 type podNames struct {
@@ -48,7 +48,7 @@ func newPodNames(parts ...*bundle.Evidence) podNames {
 	return names
 }
 
-// add keeps the best record of each pod.
+// add indexes a pod. If it is there already, a record with containers replaces one from a table or of a deleted pod.
 func (n podNames) add(pod *bundle.Pod) {
 	namesakes := n.pods[pod.Name]
 	isSame := func(other *bundle.Pod) bool {
@@ -78,8 +78,9 @@ const noInstance = -1
 // isUnique reports whether no pod of another namespace or cluster can be meant.
 func (l logName) isUnique() bool { return l.hasID || hasRandomName(l.pod) }
 
-// isFirm reports whether the path says more than a plain name, which e2e.log may share with a pod e2e by chance.
-func (l logName) isFirm() bool { return l.isUnique() || l.hasNamespace || l.container != "" }
+// isDeliberate reports whether the path has more than a plain name to show that it means this pod.
+// A file e2e.log may match a pod e2e by chance.
+func (l logName) isDeliberate() bool { return l.isUnique() || l.hasNamespace || l.container != "" }
 
 // randomSuffix is what the API server appends to a generateName.
 var randomSuffix = lazy.Regexp(`-[bcdfghjklmnpqrstvwxz24-9]{5}$`)
@@ -131,7 +132,8 @@ func (n podNames) has(namespace, name string) bool {
 	return slices.ContainsFunc(n.pods[name], func(pod *bundle.Pod) bool { return pod.Namespace == namespace })
 }
 
-// fitting returns the pods named path[start:end] that the rest of the path fits.
+// fitting returns the pods named path[start:end] that agree with the rest of the path. If the path has the namespace or
+// the ID of some of them, it returns only those.
 func (n podNames) fitting(path string, start, end int) (found []logName) {
 	for _, pod := range n.pods[path[start:end]] {
 		name := logName{pod: pod, instance: noInstance}
@@ -147,6 +149,7 @@ func (n podNames) fitting(path string, start, end int) (found []logName) {
 }
 
 var (
+	// fillerWords may appear in a log's path without saying which log it is.
 	fillerWords   = strings.Fields("log logs txt out stdout stderr current insecure pod pods container containers init all ns namespace kubectl k8s")
 	previousWords = strings.Fields("previous prev p")
 	// otherOutputs are the words for what else is saved about a pod.
@@ -185,6 +188,8 @@ func (l *logName) readAfter(rest string) bool {
 	return l.readWords(rest, containers)
 }
 
+// readWords reports whether each word of rest is something known about the pod, such as its container, namespace, node or
+// UID, or else a filler word or a time. It notes in l what it finds.
 func (l *logName) readWords(rest string, containers []string) bool {
 	// The kubelet knows a static pod by the hash of its manifest.
 	uid := cmp.Or(l.pod.Annotations[corev1.MirrorPodAnnotationKey], string(l.pod.UID))
@@ -193,7 +198,7 @@ func (l *logName) readWords(rest string, containers []string) bool {
 		word := cmp.Or(container, longestAtStart(rest, l.pod.Namespace, l.pod.Name, l.pod.Spec.NodeName, uid), firstWord(rest))
 		switch {
 		case word == l.pod.Namespace:
-			// It may be a container's name too, unless another follows.
+			// A container can have the same name as the namespace. The word counts as the container until another container is named.
 			l.hasNamespace, l.container = l.hasNamespace || container == "", cmp.Or(l.container, container)
 		case container != "" && (l.container == "" || l.container == l.pod.Namespace && !isCommonWord(container)):
 			l.hasNamespace, l.container = l.hasNamespace || l.container != "", container
@@ -233,14 +238,15 @@ func (l *logName) readBefore(before string, namespaces map[string]bool) bool {
 	if otherOutputs.MatchString(withoutFillers(lead)) && !strings.Contains(lead, l.pod.Namespace) {
 		return false
 	}
-	// A mark that the file of pods has in its path too is about the whole dump, as in previous-run/.
+	// "previous" marks a previous instance only below the folders that the log shares with the file of pods.
+	// In previous-run/pods.json and previous-run/web-0.log, it describes the whole dump.
 	own := before[len(folderOf(before[:sharedPrefix(before, l.pod.Origin.Source)]+"x")):]
 	if l.pod.Namespace != "" {
 		own = strings.Replace("/"+own, "/"+l.pod.Namespace+"/", "/", 1)
 	}
 	l.previous = l.previous || previousMark.MatchString(own)
 
-	// In my-web-0.log the name may be the end of another pod's.
+	// my-web-0.log may be the log of a pod my-web-0, and not of web-0.
 	joined := lead[strings.LastIndexFunc(lead, func(r rune) bool { return strings.ContainsRune("_. ", r) })+1:]
 	if strings.HasSuffix(joined, "--") {
 		joined = ""

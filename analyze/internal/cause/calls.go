@@ -25,8 +25,8 @@ import (
 // longestChain bounds a walk through Services, whose pods can call each other.
 const longestChain = 4
 
-// OfFailedCall follows the connection errors that a Ready pod logged while a failed test ran to the Service that it
-// called, and on through the Services that it depends on. It returns nil if they all work by now.
+// OfFailedCall explains the connection errors that a Ready pod logged during a failed test. It follows them to the Service
+// that the pod called, and on through the Services that this one depends on. It returns nil if they all work by now.
 func OfFailedCall(ix *cluster.Index, units *deploy.Set, pod *cluster.Pod, during when.Interval) *Finding {
 	if !pod.Living() || !pod.Ready() {
 		return nil
@@ -35,6 +35,8 @@ func OfFailedCall(ix *cluster.Index, units *deploy.Set, pod *cluster.Pod, during
 	return a.followCalls(pod, map[*cluster.Object]bool{}, 0)
 }
 
+// followCalls checks the pod's last failed call to each Service. If none shows a fault, it does the same for the pods behind
+// the Services that this pod uses.
 func (a *Attempt) followCalls(pod *cluster.Pod, visited map[*cluster.Object]bool, depth int) *Finding {
 	records := a.ix.LoggedBy([]*cluster.Pod{pod}, a.isDuringTest)
 	judged := map[cluster.Key]bool{}
@@ -44,11 +46,16 @@ func (a *Attempt) followCalls(pod *cluster.Pod, visited map[*cluster.Object]bool
 			continue
 		}
 		judged[last.service] = true
-		if message.IsDispensable(logged.Text()) || gotOver(last, records[i+1:]) || a.isChronic(last) {
+		if message.IsDispensable(logged.Text()) || hasReconnected(last, records[i+1:]) || a.isChronic(last) {
 			continue
 		}
 		f := a.findCallFault(last)
-		if blamesTheMessenger := f != nil && f.Attempt.Unit.Key == pod.Top().Key && message.IsRelayed(logged.Text()); f != nil && !blamesTheMessenger {
+		if f == nil {
+			continue
+		}
+		// A pod that only passes on another server's error did not make the failed call itself.
+		blamesThisPod := f.Attempt.Unit.Key == pod.Top().Key
+		if !blamesThisPod || !message.IsRelayed(logged.Text()) {
 			return f.reachedBy(append(a.stepsTo(pod.Key, pod.Key), Step{pod.Key, "it is Ready, and logs a failed call"})...)
 		}
 	}
@@ -69,7 +76,8 @@ func (a *Attempt) followCalls(pod *cluster.Pod, visited map[*cluster.Object]bool
 	return nil
 }
 
-// isDuringTest allows for the lag between a test's last request and the line that the pod logs about it. An undated line may be from any time.
+// isDuringTest reports whether a line was logged while the test ran, or a moment later, since a pod logs a request after
+// it has failed. A line with no time always counts.
 func (a *Attempt) isDuringTest(r record.Record) bool {
 	endedBefore := !a.Window.End.IsZero() && r.Time.After(a.Window.End.Add(when.SameMoment))
 	return r.Time.IsZero() || !r.Time.Before(a.Window.Start.Truncate(time.Second)) && !endedBefore
@@ -104,14 +112,14 @@ func (a *Attempt) callIn(logged cluster.Logged) (call, bool) {
 	last := call{Connection: connection, client: logged.Container, citation: a.ix.CiteLogged(logged)}
 	last.service = a.serviceAmong(connection, logged.Container.Pod.Namespace)
 	if len(connection.Hosts) == 0 {
-		last.service = a.onlyUnservedOf(logged.Container.Pod)
+		last.service = a.onlyServiceWithoutPods(logged.Container.Pod)
 	}
 	return last, last.service.Name != ""
 }
 
-// onlyUnservedOf returns the one Service in a pod's environment that has no ready pod, or zero.
+// onlyServiceWithoutPods returns the one Service in a pod's environment that has no ready pod, or zero.
 // Java and Python say "Connection refused" without an address.
-func (a *Attempt) onlyUnservedOf(pod *cluster.Pod) cluster.Key {
+func (a *Attempt) onlyServiceWithoutPods(pod *cluster.Pod) cluster.Key {
 	unserved := slices.DeleteFunc(a.servicesUsedBy(pod, nil), a.ix.IsServed)
 	if len(unserved) != 1 {
 		return cluster.Key{}
@@ -119,8 +127,9 @@ func (a *Attempt) onlyUnservedOf(pod *cluster.Pod) cluster.Key {
 	return unserved[0].Key
 }
 
-// gotOver reports whether a client says, right after a failed call or by the Service's name, that it has connected or carries on.
-func gotOver(failed call, later []cluster.Logged) bool {
+// hasReconnected reports whether a client logs that it has connected, or carries on, after a failed call. That line must
+// either come right after the error or name the Service.
+func hasReconnected(failed call, later []cluster.Logged) bool {
 	for i, logged := range later {
 		mayBeAboutIt := i == 0 || strings.Contains(logged.Message, failed.service.Name)
 		if mayBeAboutIt && !logged.IsError() && message.SaysConnected(logged.Message) {
@@ -167,6 +176,7 @@ func (c call) hasPortOf(service *cluster.Object) bool {
 	return c.Port == 0 || slices.ContainsFunc(service.Service().Spec.Ports, func(port corev1.ServicePort) bool { return port.Port == c.Port })
 }
 
+// findDNSFault blames the cluster's DNS if the call may have failed on a lookup, and kube-dns has no ready pod.
 func (a *Attempt) findDNSFault(last call) *Finding {
 	service := a.ix.Living(cluster.KeyOf(kinds.Service, metav1.NamespaceSystem, "kube-dns"))
 	if !last.mayBeOfDNS() || service == nil || a.ix.IsServed(service) {

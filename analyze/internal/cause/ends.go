@@ -42,8 +42,7 @@ func (a *Attempt) explainEviction(p *cluster.Pod) *Finding {
 	return f
 }
 
-// firstVictim returns the first pod for which metIt is true, such as an evicted one, and whose workload has not
-// recovered. It may return nil.
+// firstVictim returns the first affected pod, such as an evicted one, whose workload has not recovered. It may return nil.
 func (a *Attempt) firstVictim(isAffected func(*cluster.Pod) bool) *cluster.Pod {
 	for _, p := range a.Pods {
 		if isAffected(p) && !a.hasRecoveredFrom(p, isAffected) {
@@ -81,7 +80,7 @@ var podEndWording = map[message.PodEnd]struct{ text, next string }{
 	message.Drained:          {"The pod was removed from its node.", "find what drained, tainted or shut down that node, and run it again"},
 }
 
-// findEnd explains a pod that was ended in one way.
+// findEnd explains the first pod that was ended in the given way, such as by preemption. It may return nil.
 func (a *Attempt) findEnd(kind message.PodEnd) *Finding {
 	p := a.firstVictim(func(p *cluster.Pod) bool { return p.End().Kind == kind })
 	if p == nil {
@@ -90,8 +89,8 @@ func (a *Attempt) findEnd(kind message.PodEnd) *Finding {
 	return &Finding{Text: podEndWording[kind].text, Next: podEndWording[kind].next, Culprit: a.blamePod(p), Evidence: cited(a.ix.CiteEnd(p))}
 }
 
-// findEndOutsideJobs is findEnd for a pod that does not belong to a hook, a test or a Job. Those have rules of their own, to
-// whose findings addEnd adds the reason.
+// findEndOutsideJobs is like findEnd, but skips the pods of hooks, tests and Jobs. Those have their own rules, and addEnd
+// adds the reason to their findings.
 func (a *Attempt) findEndOutsideJobs(kind message.PodEnd) *Finding {
 	f := a.findEnd(kind)
 	if f == nil || a.failedHook() != "" || a.failedIn(deploy.Testing) {

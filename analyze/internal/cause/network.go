@@ -33,7 +33,7 @@ var NetworkDenied = &Cause{
 // wasDropped matches a call whose packets were dropped. A refused connection reached something, so it does not count.
 var wasDropped = lazy.Regexp(`(?i)timed? ?out|deadline exceeded|no response|operation not permitted`)
 
-// findBlockedCall explains a call that timed out if the policies do not admit it, or the lookup of its server's name.
+// findBlockedCall explains a call that timed out, if the policies block either the call or the DNS lookup of its server.
 func (a *Attempt) findBlockedCall(last call) *Finding {
 	mayHaveTimedOut := wasDropped.MatchString(last.Line.Text) || last.Outcome == message.Awaited || last.Outcome == message.ResolverDown
 	if !mayHaveTimedOut {
@@ -88,8 +88,8 @@ func (a *Attempt) followSilentCall(c *cluster.Container) *Finding {
 	return a.followBlockedCall(last)
 }
 
-// OfCallFromAPod explains a call to a Service that a test made inside a pod, as with kubectl exec, and that timed out.
-// The output does not say in which pod, so it returns nil unless the policies deny each of the clients that it may have been.
+// OfCallFromAPod explains a call to a Service that a test made from inside a pod, as with kubectl exec, and that timed out.
+// The test's output does not say which pod that was. So it returns nil unless the policies block every one of the clients.
 func OfCallFromAPod(ix *cluster.Index, units *deploy.Set, clients []*cluster.Pod, e suite.Error) (f *Finding) {
 	connection, isCall := message.FailedConnection(e.WithLineBefore())
 	if !isCall {
@@ -166,7 +166,7 @@ func (a *Attempt) explainDenial(policies []*networkingv1.NetworkPolicy, client *
 	return f
 }
 
-// unreadPolicies names the policies that could admit the call, and that were not judged.
+// unreadPolicies describes the policies that inquest did not evaluate and that might admit the call, or returns "".
 func (a *Attempt) unreadPolicies(denying *cluster.Object) string {
 	if !a.ix.Lists(denying.Key) {
 		return "a full list of the NetworkPolicies would show whether another admits the call"

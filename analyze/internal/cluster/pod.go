@@ -27,13 +27,15 @@ type Pod struct {
 	Events     []*Event
 	Containers []*Container
 	// Successor is the pod that took this one's place, if it has ended.
-	Successor   *Pod
+	Successor *Pod
+	// HasSiblings is set if the pod's workload has other pods too.
 	HasSiblings bool
 
 	// pullErrors caches the class of each pull error. All pods share it.
 	pullErrors map[string]*wording.Wording
 }
 
+// notCaptured lends its empty spec and status to the pods of which the evidence has none.
 var notCaptured corev1.Pod
 
 func newPod(o *Object) *Pod {

@@ -65,7 +65,7 @@ func (a *Server) On(pattern string, handler http.HandlerFunc) {
 // LogPattern matches every request for a log.
 const LogPattern = "/api/v1/namespaces/{namespace}/pods/{pod}/log"
 
-// OnLog answers every log request with what the function returns for its logKey.
+// OnLog answers every log request with what the function returns for its LogKey.
 func (a *Server) OnLog(body func(key string) string) {
 	a.On(LogPattern, func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, body(LogKey(r.PathValue("pod"), r.FormValue("container"), r.FormValue("previous") == "true")))

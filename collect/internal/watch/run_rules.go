@@ -9,11 +9,15 @@ import (
 	"github.com/inquest/inquest/internal/store/journal"
 )
 
-// This file decides which clusters belong to the run. A bundle is published, so one that is not the test's must never be in it.
+// This file decides which clusters belong to the run. Bundles get published, so a cluster that is not the test's must never be in one.
+//
+// A candidate is a set of credentials that was found, and a link is the connection made from it. A member is a cluster that is being
+// recorded. A selection is a cluster that a flag or the current context asks for. docs/capture.md has the rules as a user sees them.
 
 // removedPatience is how long the watches of a removed cluster keep trying. They start again if it comes back.
 const removedPatience = time.Minute
 
+// memberAt returns the member that a link leads to, or nil.
 func (f *fleet) memberAt(l *link) *member {
 	for _, m := range f.members {
 		if l != nil && m.identity.sameCluster(l) {
@@ -23,7 +27,8 @@ func (f *fleet) memberAt(l *link) *member {
 	return nil
 }
 
-// meet deals with a cluster that has just answered, and reports whether its link is now in use.
+// meet decides what to do with a cluster that has just answered: record it, switch an existing member to its credentials,
+// or leave it out. It reports whether the link is now in use.
 func (f *fleet) meet(c locate.Candidate, l *link) bool {
 	if m := f.memberAt(l); m != nil {
 		if !m.prefers(c) {
@@ -45,6 +50,7 @@ func (f *fleet) meet(c locate.Candidate, l *link) bool {
 	return false
 }
 
+// admit starts to record a cluster, and reports whether it could.
 func (f *fleet) admit(c locate.Candidate, l *link) bool {
 	// The cluster that this one replaces goes first, so that its journal can be used again.
 	for _, m := range slices.Clone(f.members) {
@@ -74,6 +80,7 @@ func (f *fleet) admit(c locate.Candidate, l *link) bool {
 	return true
 }
 
+// vacantJournal returns a journal that no member writes to, and opens a new one if there is none.
 func (f *fleet) vacantJournal() (*journal.Writer, error) {
 	for _, w := range f.journals {
 		if !slices.ContainsFunc(f.members, func(m *member) bool { return m.recorder.journal == w }) {
@@ -96,7 +103,7 @@ func (f *fleet) drop(m *member, why string) {
 	f.left, f.whyLeft = append(f.left, m.identity), why
 }
 
-// review applies the rules to every member.
+// review drops the members that no longer belong to the run. isLast is set for the review at the end of the recording.
 func (f *fleet) review(isLast bool) {
 	for _, m := range f.members {
 		f.noteClaims(m)
@@ -110,7 +117,7 @@ func (f *fleet) review(isLast bool) {
 	}
 }
 
-// noteClaims keeps a member for good once it is named.
+// noteClaims marks a member as lasting once the user has named it, and records which flags have led to it.
 func (f *fleet) noteClaims(m *member) {
 	for _, c := range f.seen.Candidates {
 		m.isLasting = m.isLasting || c.Standing == locate.Named && f.leadsTo(c, m)
@@ -122,14 +129,14 @@ func (f *fleet) noteClaims(m *member) {
 	}
 }
 
-// noteSecrets ties a member to the others whose kubeconfigs it holds.
+// noteSecrets finds the members whose kubeconfigs are in the host's Secrets, as a management cluster holds those of its workload clusters.
 func (f *fleet) noteSecrets(host *member) {
 	for _, c := range host.secrets.candidates() {
 		for _, m := range f.members {
 			if m == host || !f.isKubeconfigOf(c, m.via, m.identity) {
 				continue
 			}
-			// A cluster that is itself only the current context may yet be dropped.
+			// The host stays for good only if the cluster in its Secret does.
 			host.isLasting = host.isLasting || m.isLasting
 			if !slices.Contains(m.heldIn, c.Secret) {
 				m.heldIn = append(m.heldIn, c.Secret)
@@ -166,7 +173,8 @@ func (f *fleet) noteRemoval(m *member) {
 	}
 }
 
-// movedOn returns the selection that a member is recorded for, if that now leads elsewhere. It is nil if the member stays.
+// movedOn checks a member that is recorded only because it was the current context. If the context has since changed to
+// another cluster, it returns that selection. Otherwise it returns nil.
 func (f *fleet) movedOn(m *member) *locate.Selection {
 	leadsHere := func(s locate.Selection) bool { return s.Err == nil && f.leadsTo(s.Candidate, m) }
 	i := slices.IndexFunc(f.seen.Selections, func(s locate.Selection) bool { return s.ID == m.selection && s.Err == nil })
@@ -176,7 +184,7 @@ func (f *fleet) movedOn(m *member) *locate.Selection {
 	return &f.seen.Selections[i]
 }
 
-// whyToDrop returns "" for a member that stays.
+// whyToDrop returns the reason to give the user for dropping a member, or "" if the member stays.
 func (f *fleet) whyToDrop(m *member, isLast bool) string {
 	s := f.movedOn(m)
 	if s == nil {
@@ -198,7 +206,8 @@ func (f *fleet) whyToDrop(m *member, isLast bool) string {
 	return "" // the new address may be another way to the same cluster
 }
 
-// whyUnused finds the user's own cluster beside a test that keeps its kubeconfig to itself, as with KUBECONFIG=$(mktemp).
+// whyUnused returns a reason to drop the user's own cluster, or "". It applies if the test changed nothing there, and
+// created its own cluster in a private kubeconfig, as with KUBECONFIG=$(mktemp).
 func (f *fleet) whyUnused(m *member, isLast bool) string {
 	isOnlyCurrent := !m.isLasting && m.selection == ""
 	if !isLast || !isOnlyCurrent || !m.recorder.untouched.Load() {

@@ -27,19 +27,22 @@ const (
 
 var errReplaced = errors.New("another cluster now answers at its address")
 
-// session watches one cluster, with a feed for each kind.
+// session watches one cluster. It has a feed, which is a list followed by a watch, for each kind. It writes no text of the
+// cluster until it has learnt the secrets that it must mask.
 type session struct {
 	options  fetch.Options
 	limits   client.Limits
 	redactor *redact.Redactor
 	observer observer
-	current  atomic.Pointer[link]
-	fault    atomic.Pointer[error]
+	// current is the connection in use. reconnect replaces it when the credentials or the address change.
+	current atomic.Pointer[link]
+	// fault is why the last check of the cluster failed, if it did.
+	fault atomic.Pointer[error]
 
 	ctx     context.Context
 	cancel  context.CancelFunc
 	workers client.Workers
-	// allLearned is closed when each kind that can reveal a secret has been listed once, well or badly.
+	// allLearned is closed when the first list of each kind that can hold a secret has succeeded or failed.
 	allLearned chan struct{}
 	// settled is closed when every feed has reported for the first time.
 	settled chan struct{}
@@ -48,7 +51,7 @@ type session struct {
 	// read one by one.
 	secretsRefused atomic.Bool
 	namedSecrets   fetch.SecretNames
-	// secretNames and onSecret are the follower's.
+	// secretNames and onSecret are copied from the follower, which describes them.
 	secretNames bool
 	onSecret    func(secret *corev1.Secret, deleted bool)
 
@@ -79,7 +82,8 @@ func startSession(ctx context.Context, f *follower, l *link) *session {
 	return s
 }
 
-// watch starts the feeds of a resource: one, or one for each namespace that the user chose.
+// watch starts the feeds of a resource: one, or one for each namespace that the user chose. learning waits until they
+// have learnt the secrets in their first lists, and all waits until they have reported how those lists ended.
 func (s *session) watch(r catalog.Resource, learning, all *sync.WaitGroup) {
 	namespaces := []string{""}
 	if len(s.options.Namespaces) > 0 && !r.ClusterScoped {
@@ -151,7 +155,7 @@ func (s *session) confirm(ctx context.Context) error {
 	return s.trouble()
 }
 
-// discover returns what the cluster served a moment ago.
+// discover returns the kinds that the cluster serves. The answer is cached for discoveryInterval.
 func (s *session) discover() catalog.Discovery {
 	s.discovering.Lock()
 	defer s.discovering.Unlock()

@@ -8,8 +8,10 @@ import (
 	"github.com/inquest/inquest/internal/images/pins/recipe"
 )
 
-// bindPins finds the references to what each build makes, wherever they are. CI often builds under another
-// registry than the Makefile's default, so the files that the package stamps have the first say.
+// bindPins finds, for each build, all references to the image that it makes.
+//
+// CI often pushes to another registry than the Makefile's default. So the image's repository is taken from the files into
+// which the package writes its pins, and from the Makefile only if those do not tell.
 func (s *survey) bindPins() {
 	byRepository := groupBy(s.refs, reference.Repository)
 	byFile := groupBy(s.refs, func(r reference) string { return r.file })
@@ -44,8 +46,9 @@ func (s *survey) bindPins() {
 	}
 }
 
-// findFirstParty takes the accounts that the builds push to. If the Makefiles' registry is the real one, a pin under
-// another account is an upstream image that the first build has yet to replace.
+// findFirstParty works out which images the project builds itself, from the accounts that its builds push to.
+// If some pins are under the registry that their Makefile names, only those builds count. A pin under another account is
+// then an upstream image that a first build has yet to replace.
 func (s *survey) findFirstParty() {
 	var pinned, asWritten []*build
 	for _, p := range s.packages {
@@ -72,6 +75,7 @@ func (s *survey) findFirstParty() {
 	}
 }
 
+// soleRepository returns the repository of the references that fit, or "" if there is none or they disagree.
 func soleRepository(refs []reference, fits func(reference) bool) (repository string) {
 	for _, ref := range refs {
 		if fits(ref) {
@@ -102,4 +106,5 @@ func (s *survey) isFirstParty(ref reference) bool {
 	return false
 }
 
+// isPin reports whether a reference has a digest, or is to one of the project's own images.
 func (s *survey) isPin(ref reference) bool { return ref.Digest != "" || s.isFirstParty(ref) }

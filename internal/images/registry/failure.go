@@ -34,7 +34,7 @@ func (s step) failed(err error) Result {
 		result.Endpoint = s.url
 	} else if refusal, ok := errors.AsType[*transport.Error](err); ok {
 		code = refusal.StatusCode
-	} else if later, ok := errors.AsType[*postponed](err); ok {
+	} else if later, ok := errors.AsType[*retryLaterError](err); ok {
 		code, result.RetryAfter = later.status, later.pause
 	}
 	switch code {

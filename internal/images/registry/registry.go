@@ -93,7 +93,7 @@ func Resolve(ctx context.Context, refs []string, options Options) []Result {
 			continue
 		}
 		if hosts[parsed.Registry] == nil {
-			hosts[parsed.Registry] = newHost(ctx, parsed.Registry, patient{base}, options.Timeout)
+			hosts[parsed.Registry] = newHost(ctx, parsed.Registry, retryingTransport{base}, options.Timeout)
 		}
 		answer, host := new(Result), hosts[parsed.Registry]
 		answers[i], asked[parsed.Pulled()] = answer, answer

@@ -213,7 +213,7 @@ func TestPlainHTTPIsOnlyForLoopback(t *testing.T) {
 		"https://registry.test/": true, "http://registry.test/": false, "http://10.0.0.1:5000/": false, "http://localhost.test/": false,
 	} {
 		var sent recorder
-		if response, err := (patient{&sent}).RoundTrip(httptest.NewRequest(http.MethodGet, url, nil)); err == nil {
+		if response, err := (retryingTransport{&sent}).RoundTrip(httptest.NewRequest(http.MethodGet, url, nil)); err == nil {
 			_ = response.Body.Close()
 		}
 		if (len(sent) > 0) != allowed {

@@ -17,26 +17,27 @@ const (
 )
 
 var (
-	errPlainHTTP    = errors.New("plain HTTP is used only on loopback")
-	errRedirects    = errors.New("too many redirects")
-	passingStatuses = []int{
+	errPlainHTTP      = errors.New("plain HTTP is used only on loopback")
+	errRedirects      = errors.New("too many redirects")
+	transientStatuses = []int{
 		http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusInternalServerError,
 		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout,
 	}
 )
 
-// postponed is a refusal with a Retry-After that was not waited out.
-type postponed struct {
+// retryLaterError means that the registry asked for a pause with Retry-After, and no attempt or no time was left to wait for it.
+type retryLaterError struct {
 	status int
 	pause  time.Duration
 }
 
-func (p *postponed) Error() string { return http.StatusText(p.status) }
+func (p *retryLaterError) Error() string { return http.StatusText(p.status) }
 
-// patient retries what tends to pass. Every request goes through it, redirects and token requests too.
-type patient struct{ inner http.RoundTripper }
+// retryingTransport retries transient failures, such as a 503 or a reset connection. It also refuses plain HTTP outside
+// loopback. Every request goes through it, including redirects and requests for tokens.
+type retryingTransport struct{ inner http.RoundTripper }
 
-func (p patient) RoundTrip(request *http.Request) (*http.Response, error) {
+func (p retryingTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.URL.Scheme != "https" && !isLoopback(request.URL.Host) {
 		return nil, errPlainHTTP
 	}
@@ -46,7 +47,7 @@ func (p patient) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx := request.Context()
 	for attempt, backoff := 1, firstPause; ; attempt, backoff = attempt+1, 3*backoff {
 		response, err := p.inner.RoundTrip(request)
-		if !mayPass(response, err) {
+		if !isTransient(response, err) {
 			return response, err
 		}
 		var asked time.Duration
@@ -55,7 +56,8 @@ func (p patient) RoundTrip(request *http.Request) (*http.Response, error) {
 		}
 		pause := max(asked, backoff)
 		deadline, bounded := ctx.Deadline()
-		last := attempt == attempts || request.Body != nil || bounded && time.Until(deadline) < pause+firstPause
+		isOutOfTime := bounded && time.Until(deadline) < pause+firstPause
+		last := attempt == attempts || request.Body != nil || isOutOfTime
 		if last && asked == 0 {
 			return response, err
 		}
@@ -63,7 +65,7 @@ func (p patient) RoundTrip(request *http.Request) (*http.Response, error) {
 			_ = response.Body.Close()
 		}
 		if last {
-			return nil, &postponed{response.StatusCode, asked}
+			return nil, &retryLaterError{response.StatusCode, asked}
 		}
 		select {
 		case <-ctx.Done():
@@ -81,14 +83,15 @@ func origin(request *http.Request) (first *http.Request, hops int) {
 	return first, hops
 }
 
-func mayPass(response *http.Response, err error) bool {
+func isTransient(response *http.Response, err error) bool {
 	if err != nil {
 		return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET)
 	}
-	return slices.Contains(passingStatuses, response.StatusCode)
+	return slices.Contains(transientStatuses, response.StatusCode)
 }
 
-// retryAfter reads seconds or a date. A date is measured on the server's clock, if it tells the time.
+// retryAfter reads the Retry-After header, which holds seconds or a date. A date is compared with the server's own Date
+// header if there is one, since the two clocks may differ.
 func retryAfter(header http.Header, now time.Time) time.Duration {
 	value := header.Get("Retry-After")
 	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil {
@@ -104,7 +107,7 @@ func retryAfter(header http.Header, now time.Time) time.Duration {
 	return max(until.Sub(now), 0)
 }
 
-// fixedScheme keeps to the scheme on which the registry answered; the library would guess it from the address.
+// fixedScheme keeps using HTTPS for a registry that has answered over HTTPS. The library would guess the scheme from the address.
 type fixedScheme struct {
 	host  string
 	plain bool

@@ -10,20 +10,25 @@ import (
 )
 
 var (
+	// failurePrefix matches what Helm and Flux put before the error itself, such as "INSTALLATION FAILED: ".
 	failurePrefix = lazy.Regexp(`^(?:Error: )?(?:Helm \w+ failed(?:\s+for\s+release\s+\S+\s+with\s+chart\s+\S+)?: |(?:Release|Upgrade|Rollback) "[^"]+" failed: |(?:INSTALLATION|UPGRADE) FAILED: |[Hh]ealth check failed after \S+[:,] |` +
 		`release \S+ failed, and has been (?:uninstalled|rolled back) due to [-a-z]+ being set: )`)
 	// failedRemedy matches Helm's report of a failure whose rollback or uninstall failed too.
 	failedRemedy = lazy.Regexp(`original (?:install|upgrade) error: `)
 	namedRelease = lazy.Regexp(`Helm \w+ (?:failed|succeeded)\s+for\s+release\s+([a-z0-9][-a-z0-9.]*/[-a-z0-9.]*?)(?:\.v\d+)?\s+with\s+chart`)
 	deadline     = inTable{wording.TimedOut}
-	remoteCall   = lazy.Regexp(`failed calling webhook|(?:Get|Post|Put|Patch|Delete) \\?"https?://|cluster unreachable`)
-	causeless    = lazy.Regexp(`retries exhausted|^Failed to \w+ after \d+ attempt|^Helm (?:rollback|uninstall).* succeeded|failed early due to stalled resources|^$`)
-	hookFailure  = lazy.Regexp(`failed ((?:pre|post)-(?:install|upgrade|rollback|delete))|((?:pre|post)-(?:install|upgrade|rollback|delete)) hooks? failed|Hook ((?:pre|post)-\w+) `)
+	// remoteCall matches a failed call to a webhook or an API server.
+	remoteCall = lazy.Regexp(`failed calling webhook|(?:Get|Post|Put|Patch|Delete) \\?"https?://|cluster unreachable`)
+	// causeless matches the messages that report a failure without its cause, such as "retries exhausted".
+	causeless   = lazy.Regexp(`retries exhausted|^Failed to \w+ after \d+ attempt|^Helm (?:rollback|uninstall).* succeeded|failed early due to stalled resources|^$`)
+	hookFailure = lazy.Regexp(`failed ((?:pre|post)-(?:install|upgrade|rollback|delete))|((?:pre|post)-(?:install|upgrade|rollback|delete)) hooks? failed|Hook ((?:pre|post)-\w+) `)
 
+	// Flux, Helm 4 and Helm 3 each have their own words for an object that is not ready.
 	fluxUnready  = lazy.Regexp(`([A-Z][A-Za-z0-9]+)//?([-a-z0-9.:]+(?:/[-a-z0-9.:]+)?) (?:status: '(\w+)'|not ready\.)`)
 	helm4Unready = lazy.Regexp(`resource not ready, name: ([^,\s]+), kind: (\w+)`)
 	helm4Waited  = lazy.Regexp(`resource (?:\S+ )?(?:not ready|still exists)[.,] (?:status|name): `)
 	helm4Status  = lazy.Regexp(`not ready\. status: \w+, message: (.+)`)
+	// lingering matches an object that still exists after its deletion.
 	lingering    = lazy.Regexp(`([A-Z][A-Za-z0-9]+)//?([-a-z0-9.:/]+) (?:still exists\.|termination timeout)|resource still exists, name: ([^,\s]+), kind: (\w+)`)
 	failedJob    = lazy.Regexp(`\bjob is failed: ([-a-z0-9]+/[-a-z0-9.]*[a-z0-9])`)
 	helm3Unready = lazy.Regexp(`(Deployment|DaemonSet|StatefulSet|Pod|PersistentVolumeClaim|Job|Service) (?:is not (?:ready|bound|completed)|is failed|does not have load balancer ingress IP address): ([-a-z0-9]+/[-a-z0-9.]*[a-z0-9])`)
@@ -71,7 +76,8 @@ func IsTimeout(err string) bool {
 	return wording.TimedOut.In(err) && !remoteCall.MatchString(err)
 }
 
-// IsWait reports whether an error leaves the cause to be found among the release's objects.
+// IsWait reports whether an error only says that Helm waited in vain, as for a timeout or a failed hook. The cause must
+// then be found among the release's objects.
 func IsWait(err string) bool {
 	_, isHook := Hook(err)
 	endedEarly := (isHook || failedHook.MatchString(err)) && !remoteCall.MatchString(err)
@@ -162,5 +168,5 @@ func FirstLogTime(text string) time.Time {
 
 var boilerplate = lazy.Regexp(`failed to create resource: |server-side apply failed for object \S+ \S+, Kind=\w+: |Internal error occurred: |failed to call webhook: (Post "[^"]*": )?|\d+ errors? occurred:\s+\* |[Uu]nable to continue with (install|update): |rendered manifests contain a resource that already exists\. |unable to build kubernetes objects from release manifest: |Could not determine release state: (failed to retrieve last release from storage: query: failed to query with labels: )?|: invalid ownership metadata;.* missing key "meta.helm.sh/release-name".*`)
 
-// Condense drops the layers of an error that every error of its kind has.
+// Condense removes the wrapping that every error of its kind has, such as "Internal error occurred: ".
 func Condense(err string) string { return boilerplate.ReplaceAllString(err, "") }

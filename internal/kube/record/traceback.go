@@ -10,11 +10,11 @@ var (
 	// frame matches a line of a stack trace in Java, Node, Python, Ruby, Rust, PHP and Go.
 	frame = lazy.Regexp(`^at [\w.$<>/]+\(|^\s+(?:at .*(?:\)|\]|:\d+|:line \d+)$|File "|from \S+:\d|\.\.\. \d+ |\d+: (?:0x|\S+$)|\S+\.go:\d+)|^#\d+ |^goroutine \d+ |^created by |^\[signal |` +
 		`^[\w./@-]+\.[\w.*()\[\]]+(?:\(.*\))?$`)
-	// causedBy matches the start of an inner exception in the languages that print it last.
+	// causedBy matches the start of an inner exception in Java, Node and .NET, which print the innermost exception last.
 	causedBy = lazy.Regexp(`^\s*(?:Caused by: |\[cause\]: |---> )`)
 	// javaException matches the line with which a Java logger begins the trace below its message.
 	javaException = lazy.Regexp(`^(?:[a-z]\w*\.){2,}[\w$]*(?:Exception|Error)(?:: |$)`)
-	// raisedFromAbove is Python's line between an inner exception, which it prints first, and the next.
+	// raisedFromAbove matches the line that Python prints between two chained exceptions. Python prints the innermost first.
 	raisedFromAbove = lazy.Regexp(`^(?:The above exception was|During handling of the above)`)
 )
 
@@ -25,16 +25,17 @@ type traceback struct {
 	innermost string
 	// inPython is set between Python's "Traceback" and the exception that ends it.
 	inPython bool
-	// isWrapper is set once Python has printed the innermost exception, and goes on to those around it.
+	// isWrapper is set once Python has printed the innermost exception. The exceptions that follow only wrap it.
 	isWrapper bool
 }
 
+// begins notes whether an error's first line ends in Python's "Traceback", and reports whether that is all that it says.
 func (t *traceback) begins(text string) bool {
 	t.inPython = strings.HasSuffix(text, pythonTraceback)
 	return text == pythonTraceback
 }
 
-// absorb reports whether the line belongs to the trace.
+// absorb reads the next line, and reports whether it belongs to the trace.
 func (t *traceback) absorb(text string) bool {
 	switch {
 	case text == pythonTraceback && (t.innermost == "" || t.isWrapper):
@@ -71,6 +72,7 @@ func innermostOf(value string) string {
 	return text
 }
 
+// readTrace splits a value of several lines into its text without the stack frames, and its innermost exception if it has one.
 func readTrace(value string) (text, innermost string) {
 	if !strings.Contains(value, "\n") {
 		return value, ""

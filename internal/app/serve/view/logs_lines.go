@@ -18,8 +18,8 @@ type logLine struct {
 	text string
 }
 
-// kubeletStamp tells the kubelet's timestamps, which have nanoseconds, from those that a program writes itself.
-// A container runtime drops the zeros at their end, so it is looked for on any of a log's first lines.
+// kubeletStamp matches a log with the kubelet's timestamps, which have nanoseconds, unlike those that most programs write.
+// A container runtime drops trailing zeros, so one stamp may be short. Any of the first three lines will do.
 var kubeletStamp = lazy.Regexp(`\A(?:\d{4}-\d\d-\d\dT.*\n){0,2}\d{4}-\d\d-\d\dT[\d:]{8}\.\d{7,9}(?:Z|[+-][\d:]{5})\s`)
 
 // stampLayout is how the kubelet writes a timestamp.
