@@ -20,8 +20,8 @@ func causesPage() string {
 	var page strings.Builder
 	page.WriteString(`# Causes
 
-Of several that match, the [deepest](concepts.md#first-failure-and-cause) wins. A verdict's next step is more exact than the one here.
-No retry can mend a cause marked *final*; [wait](wait.md) has the exceptions.
+Each root has one of these causes, as in "Deployment shop/db  crash-loop". If several match, [the order of causes](concepts.md#first-failure-and-cause) decides. A verdict often has a more exact next step than the one here.
+No retry can fix a cause marked *final*; [wait](wait.md) has the exceptions.
 `)
 	causes := analyze.Internal(analysis.Key).Causes()
 	slices.SortFunc(causes, func(a, b analysis.CauseInfo) int { return strings.Compare(a.Code, b.Code) })

@@ -82,7 +82,7 @@ func (internalAPI) Breaches(v *Verdict, codes []string, known []analysis.KnownFa
 	return breaches
 }
 
-// excuses reports whether a green run has a root or a note too. A restart for another reason, or far more restarts, is no match.
+// excuses reports whether a green run has a root or a note too. A restart for another reason, or far more restarts, does not match.
 func (d *Diff) excuses(f Finding) bool {
 	if d == nil {
 		return false
@@ -94,7 +94,7 @@ func (d *Diff) excuses(f Finding) bool {
 	return (f.GreenRuns > 0 || slices.ContainsFunc(d.InBoth, isLike)) && !slices.ContainsFunc(d.OnlyInFailure, isLike)
 }
 
-// noteKey is the same for a note and its like in another run.
+// noteKey is the same for a note and its counterpart in another run.
 func noteKey(note Finding) string {
 	return strings.Join(note.codes(), " ") + " " + stableRef(note.Ref).String()
 }

@@ -146,7 +146,7 @@ func (root *Root) ruleOut(f *cause.Finding, resources Resources) {
 	}
 }
 
-// imageCommand is the gate that asks the registry about the culprit's image, or empty if the cause is no image.
+// imageCommand is the gate that asks the registry about the culprit's image, or empty if the cause is not about an image.
 func imageCommand(ix *cluster.Index, f *cause.Finding) string {
 	if !f.Cause.OfImage || f.OfNode || f.Culprit.Image == "" {
 		return ""

@@ -81,7 +81,7 @@ func (internalAPI) CompareVerdicts(failure *Verdict, passes ...*Verdict) *Verdic
 	return &v
 }
 
-// mark is a finding, with what it has in common with its like in another run.
+// mark is a finding, with what it has in common with its counterpart in another run.
 type mark struct {
 	Finding
 	key string

@@ -106,7 +106,7 @@ type Root struct {
 	Inspect string `json:"inspect,omitempty"`
 	// Serve is the shell command that runs Inspect against the bundle. It is set if the path of the bundle is known.
 	Serve string `json:"serve,omitempty"`
-	// Final is set if no retry can mend the cause.
+	// Final is set if no retry can fix the cause.
 	Final bool `json:"final"`
 	// WaitingFor says in a clause what holds up a root that has not failed.
 	WaitingFor string `json:"waitingFor,omitempty"`

@@ -52,7 +52,7 @@ type Evidence struct {
 	// ConditionChanges are the states that releases passed through while a recorder watched.
 	ConditionChanges []ConditionChange
 	// EarlierStates are releases as a recorder saw them when an attempt had just failed, oldest first.
-	// They serve the kinds whose retry wipes the failure, and which tell of it in no condition.
+	// They serve the kinds whose retry wipes the failure, and which report it in no condition.
 	EarlierStates []*Resource
 	// Outages are those that a recorder saw, in order.
 	Outages []Outage

@@ -14,7 +14,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// waitLogEvery is how often a log is told of a wait in which nothing has changed.
+// waitLogEvery is how often a line is logged for a wait in which nothing has changed.
 const waitLogEvery = time.Minute
 
 func imagesCheckCommand() *cli.Command {

@@ -42,7 +42,7 @@ Examples:
 			&cli.DurationFlag{Name: "timeout", Value: 5 * time.Minute, Usage: "give up after `DURATION`; 0 looks once"},
 			&cli.DurationFlag{Name: "settle", Value: 5 * time.Second, Usage: "pass only when all have been ready, with no new one, for `DURATION`"},
 			&cli.IntFlag{Name: "min-releases", Value: 1, Usage: "pass only when at least `N` objects exist"},
-			&cli.BoolFlag{Name: "fail-fast", Usage: "give up at once on a cause that no retry can mend"},
+			&cli.BoolFlag{Name: "fail-fast", Usage: "give up at once on a cause that no retry can fix"},
 			outputFlag(report.Formats()...),
 			annotationsFlag(),
 			configFlag(),

@@ -138,7 +138,7 @@ func TestWaitForAnyKind(t *testing.T) {
 		{"sts,ds --all -A --timeout 5s", 1, "there are no statefulsets yet"},
 		{"certificates.v1.cert-manager.io --all -n bad --timeout 5s", 1, "the issuer refused"},
 		{"certificate/c -n new --timeout 5s", 1, "no controller has reported"},
-		{"pods --all -A --fail-fast", 1, "no retry can mend shop/typo (image-invalid-name)"},
+		{"pods --all -A --fail-fast", 1, "no retry can fix shop/typo (image-invalid-name)"},
 	} {
 		waits.Go(func() { wait(t, test.args, test.status, test.want) })
 	}

@@ -78,7 +78,7 @@ func Drift(ctx context.Context, evidence *bundle.Evidence, options DriftOptions)
 	return report.finish(redactor), nil
 }
 
-// idleTracks tells of each --track that changes nothing, as a misspelt one would let drift pass.
+// idleTracks reports each --track that changes nothing, as a misspelt one would let drift pass.
 func idleTracks(track []registry.Reference, comparisons []*comparison) (notes []string) {
 	for _, tracked := range track {
 		tag, why := tracked.Repository()+":"+tracked.Tag, "no image that was checked is from that repository"

@@ -93,12 +93,12 @@ func loadOne(path string, options Options) (*loadedInput, error) {
 
 func cleanPath(name string) string { return filepath.ToSlash(filepath.Clean(name)) }
 
-// noEvidenceGap stands for an input that is empty, or in no format that we know. The user named it, so it may tell of a failure.
+// noEvidenceGap stands for an input that is empty, or in no format that we know. The user named it, so it may report a failure.
 func noEvidenceGap(inputName string) bundle.Read {
 	return bundle.Read{What: filepath.Base(inputName), Outcome: bundle.Failed, Detail: "it holds no evidence", Opaque: true}
 }
 
-// leftOver returns what the files of an input with no evidence still tell: their damage, and lines that speak of trouble.
+// leftOver returns what the files of an input with no evidence still show: their damage, and lines that mention trouble.
 func leftOver(files []looseFile) *bundle.Evidence {
 	left := &bundle.Evidence{}
 	for _, file := range files {
@@ -160,7 +160,7 @@ func readInput(files []archive.File, inputName, snapshot string) (*loadedInput, 
 }
 
 // noteBrokenArchives adds a gap for each unreadable member that no importer came across.
-// A capture that was read from the intact part of one can vouch for nothing.
+// A capture that was read from the intact part of one cannot prove that any list is complete.
 func noteBrokenArchives(cluster *part, files []archive.File, captures []*capture) {
 	evidence := cluster.Evidence
 	for _, file := range files {

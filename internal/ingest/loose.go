@@ -41,7 +41,7 @@ type looseFile struct {
 	understood *bundle.Evidence
 }
 
-// withGap returns the file's evidence. A file with a problem vouches for no list.
+// withGap returns the file's evidence. If the file has a problem, none of its lists counts as complete.
 func (f looseFile) withGap() *bundle.Evidence {
 	if f.problem != nil {
 		f.evidence.Reads = slices.DeleteFunc(f.evidence.Reads, func(read bundle.Read) bool { return read.Outcome == bundle.OK })

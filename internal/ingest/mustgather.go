@@ -139,7 +139,7 @@ func readInspected(t tree) *bundle.Evidence {
 	})
 }
 
-// addMaskedSecrets keeps the names. oc has masked the data, so a record of Helm's that does not decode is no damage.
+// addMaskedSecrets keeps the names. oc has masked the data, so a record of Helm's that does not decode is not damaged.
 func addMaskedSecrets(evidence *bundle.Evidence, file archive.File) {
 	documents, err := decodeFile(file, kinds.Secret.Name)
 	if err != nil {

@@ -97,7 +97,7 @@ func addObjects(evidence *bundle.Evidence, file archive.File, kindHint string) e
 	return err
 }
 
-// addObjectsOrGap reads a file that vouches for nothing but its own objects.
+// addObjectsOrGap reads a file of objects, without assuming that it holds a complete list.
 func addObjectsOrGap(evidence *bundle.Evidence, file archive.File, kindHint string) {
 	if err := addObjects(evidence, file, kindHint); err != nil {
 		evidence.Reads = append(evidence.Reads, failedRead(file, err))

@@ -31,7 +31,7 @@ func OfLoggedCalls(ix *cluster.Index, units *deploy.Set) (findings []*Finding) {
 	return findings
 }
 
-// isMiswired reports whether a client's failed call shows a mistake. A server that is still starting is none. Nor is a
+// isMiswired reports whether a client's failed call shows a mistake. A server that is still starting is not one. Nor is a
 // missing Service in a whole cluster, where it is often an optional one, unless another has nearly its name.
 func (a *Attempt) isMiswired(client *cluster.Pod, f *Finding) bool {
 	i := slices.IndexFunc(f.Trail, func(step Step) bool { return step.Is(kinds.Service) })

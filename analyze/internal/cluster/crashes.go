@@ -42,7 +42,7 @@ func (c *Container) LastCrash() *corev1.ContainerStateTerminated {
 	return c.LastExit()
 }
 
-// OOMKilled reports whether the kernel is known to have killed it. Exit status 137 alone is no proof.
+// OOMKilled reports whether the kernel is known to have killed it. Exit status 137 alone does not prove it.
 func (c *Container) OOMKilled() bool {
 	for _, exit := range []*corev1.ContainerStateTerminated{c.Status.State.Terminated, c.Status.LastTerminationState.Terminated} {
 		if exit != nil && (exit.Reason == "OOMKilled" || strings.Contains(exit.Message, "OOM-killed")) {

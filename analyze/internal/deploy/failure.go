@@ -87,7 +87,7 @@ type Source struct {
 	Captured, Ready bool
 	// Error is the source's own account of its failure, or nil.
 	Error *Statement
-	// URL stands in where the source is no object. IsShared is set if the fault is not of one path or revision in it.
+	// URL stands in where the source is not an object. IsShared is set if the fault is not of one path or revision in it.
 	URL      string
 	IsShared bool
 	// FetcherIsSilent is set if the tool's own controller for sources did not answer.

@@ -138,7 +138,7 @@ func (s *Set) Needs(ix *cluster.Index) (needs []Need) {
 	return needs
 }
 
-// HookPhases returns when an object or its owner runs as a hook, by its annotation, or "" if it is none.
+// HookPhases returns when an object or its owner runs as a hook, by its annotation, or "" if it is not a hook.
 func (s *Set) HookPhases(o *cluster.Object) string {
 	for link := range o.Lineage() {
 		if link.Meta == nil {

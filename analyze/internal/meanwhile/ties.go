@@ -21,7 +21,7 @@ type subject struct {
 	*trace.Result
 	test   *suite.Test
 	window when.Interval
-	// told holds the workloads that a root or a note is about. What they do is no news.
+	// told holds the workloads that a root or a note is about. What they do adds nothing to the verdict.
 	told map[cluster.Key]bool
 	// quoted holds the evidence of the test's roots. hasRoot is set if there is one.
 	quoted  []cluster.Citation

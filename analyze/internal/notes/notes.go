@@ -103,7 +103,7 @@ func ofNode(r *trace.Result, n *trace.Node) (cause.Note, bool) {
 	return cause.Note{}, false
 }
 
-// whySetAside says why a fault is no root.
+// whySetAside says why a fault is not a root.
 func whySetAside(r *trace.Result, n *trace.Node) string {
 	switch n.Aside {
 	case trace.OlderThanRun:

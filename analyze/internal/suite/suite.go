@@ -56,7 +56,7 @@ type Test struct {
 	Errors []Error
 	// Namespaces are those that it names, or in which the objects that it names are.
 	Namespaces []string
-	// Subject is set if it is no test, but stands for a user's question.
+	// Subject is set if it is not a real test, but stands for a user's question.
 	Subject *Subject
 
 	suite    *Suite

@@ -147,7 +147,7 @@ func (r *Result) servicesCalledBy(t *suite.Test) (findings []*cause.Finding) {
 	return findings
 }
 
-// faultsAmongObjectsOf applies the rules to each object of the test that is no workload, such as a claim that no pod uses.
+// faultsAmongObjectsOf applies the rules to each object of the test that is not a workload, such as a claim that no pod uses.
 func (r *Result) faultsAmongObjectsOf(t *suite.Test) (findings []*cause.Finding) {
 	for _, o := range r.Index.Objects() {
 		isJudged := o.Row().Is(kinds.Workload) || o.Row().Is(kinds.Release) || r.Node(o.Key) != nil

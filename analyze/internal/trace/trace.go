@@ -41,7 +41,7 @@ type Node struct {
 	BlockedBy          []*Node
 	// OverSince is set if the unit's failure is left over from an earlier run. It is the time when that failure ended.
 	OverSince time.Time
-	// Ties holds the failed tests that lead to it. Aside says why it is no root, although it may be failing.
+	// Ties holds the failed tests that lead to it. Aside says why it is not a root, although it may be failing.
 	Ties  map[*suite.Test]suite.Tie
 	Aside Aside
 	// Alike are the other workloads that fail on the same thing as this root, and AlikeIn names that thing.

@@ -17,7 +17,7 @@ import (
 )
 
 // leads gathers the kinds that failing releases mention or own, and those that own unready pods. It only decides
-// which custom kinds are listed first, so a word that is no kind, or a kind of another group, does no harm.
+// which custom kinds are listed first, so a word that is not a kind, or a kind of another group, does no harm.
 type leads struct {
 	mu    sync.Mutex
 	words map[string]bool

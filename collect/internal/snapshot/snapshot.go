@@ -174,7 +174,7 @@ func (s *snapshot) scrubLate() {
 	}
 }
 
-// identify records the cluster's version and UID. No verdict rests on them, so their absence is no gap.
+// identify records the cluster's version and UID. No verdict rests on them, so their absence is not a gap.
 func (s *snapshot) identify(ctx context.Context) {
 	var info version.Info
 	var namespace metav1.PartialObjectMetadata

@@ -28,7 +28,7 @@ type feed struct {
 	*session
 	resource  catalog.Resource
 	namespace string
-	// only, if set, chooses the objects that are passed on. Such a feed vouches for no kind, and reports no read.
+	// only, if set, chooses the objects that are passed on. Such a feed does not list the whole kind, so it reports no read.
 	only func(change) bool
 	// learned is called once the secrets of the first list are known, and reported once its outcome has been
 	// reported.

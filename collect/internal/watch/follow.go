@@ -42,7 +42,7 @@ type follower struct {
 	observer  observer
 	// allCustom adds every kind of custom resource to resources.
 	allCustom bool
-	// secretNames has the observer told of Secrets, without their values.
+	// secretNames passes Secrets on to the observer, without their values.
 	secretNames bool
 	// awaited adds the kinds that a wait names, and onResolved hears what the cluster means by each name.
 	awaited    Awaited

@@ -198,7 +198,7 @@ func (f *logFollower) reportGap(read bundle.Read, rank logRank) {
 	}
 }
 
-// refuse stops the reading of a namespace's logs. It is no gap, since the logs that explain a failure report their own refusal.
+// refuse stops the reading of a namespace's logs. That is not a gap, since the logs that explain a failure report their own refusal.
 func (f *logFollower) refuse(namespace string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()

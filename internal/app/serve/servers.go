@@ -83,7 +83,7 @@ func (s *Servers) listen(handler http.Handler, certificate tls.Certificate) (add
 	}
 	server := &http.Server{
 		Handler: handler, TLSConfig: &tls.Config{Certificates: []tls.Certificate{certificate}}, ReadHeaderTimeout: time.Minute,
-		// A client that exits in the middle of a handshake is no news, and the terminal belongs to the user's command.
+		// A client that exits in the middle of a handshake is not worth logging, and the terminal belongs to the user's command.
 		ErrorLog: log.New(io.Discard, "", 0),
 	}
 	s.running = append(s.running, server)

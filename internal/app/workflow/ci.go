@@ -23,7 +23,7 @@ type ciSystem struct {
 	// attempt counts from 1, and retries from 0.
 	attempt, retries string
 	link             string
-	// correct mends a run whose variables do not name the code that it tests. It may be nil.
+	// correct fixes a run whose variables do not name the code that it tests. It may be nil.
 	correct func(*bundle.Run)
 }
 
@@ -146,7 +146,7 @@ func firstSet(variables []string) (value string) {
 	return value
 }
 
-// askGit returns git's output, or "" if git is not installed or this is no repository.
+// askGit returns git's output, or "" if git is not installed or this is not a repository.
 func askGit(args ...string) string {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()

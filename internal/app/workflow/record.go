@@ -19,7 +19,7 @@ type RecordRequest struct {
 	Out, ToolVersion, Label string
 	// Owner is set by inquest run.
 	Owner string
-	// MaxLifetime ends the recording if nothing else does. Zero is no limit.
+	// MaxLifetime ends the recording if nothing else does. Zero means no limit.
 	MaxLifetime time.Duration
 	// Started is called with the bundle's folder when the first lists are in or have failed.
 	Started func(location string)

@@ -131,7 +131,7 @@ func (w *waiter) weighPresent(s clusterState, targets []Target, timeIsUp bool) *
 	case len(unready) > 0:
 		roots := rootsBehind(verdict, unready)
 		if i := slices.IndexFunc(roots, func(r analyze.Root) bool { return r.Final }); w.FailFast && i >= 0 {
-			summary := fmt.Sprintf("no retry can mend %s (%s); gave up with %s", roots[i].Ref, roots[i].Cause, w.standing)
+			summary := fmt.Sprintf("no retry can fix %s (%s); gave up with %s", roots[i].Ref, roots[i].Cause, w.standing)
 			return &Waited{Summary: summary, failure: waitFailure{reason: summary, unready: w.failure.unready}}
 		}
 		if w.Goal.isSet() {

@@ -52,7 +52,7 @@ func TestWaiter(t *testing.T) {
 		"a target ignores the others": {WaitRequest{Targets: named("a"), FailFast: true}, []moment{{0, broken, bundle.OK}}, true, "1/1"},
 		"a target that never appears": {WaitRequest{Targets: named("z")}, []moment{{0, one, bundle.OK}, {60, one, bundle.OK}}, false, "ns/z does not exist"},
 		"failing fast is opt-in":      {WaitRequest{}, []moment{{0, broken, bundle.OK}, {60, broken, bundle.OK}}, false, "timed out"},
-		"fails fast on a final cause": {WaitRequest{FailFast: true}, []moment{{0, broken, bundle.OK}}, false, "no retry can mend ns/b (render-failed)"},
+		"fails fast on a final cause": {WaitRequest{FailFast: true}, []moment{{0, broken, bundle.OK}}, false, "no retry can fix ns/b (render-failed)"},
 		"but not on a missing CRD": {
 			WaitRequest{FailFast: true}, []moment{{0, []string{releaseFailing("a", "no matches for kind")}, bundle.OK}, {60, one, bundle.OK}}, true, "1/1",
 		},

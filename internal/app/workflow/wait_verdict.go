@@ -30,7 +30,7 @@ func (f waitFailure) verdict(evidence *bundle.Evidence) *analyze.Verdict {
 	return verdict
 }
 
-// replaceTest rewords a verdict that speaks of a failed test. The analysis takes the wait's exit status for a test's,
+// replaceTest rewords a verdict that mentions a failed test. The analysis takes the wait's exit status for a test's,
 // but no test has run.
 func (f waitFailure) replaceTest(verdict *analyze.Verdict) {
 	verdict.Tests = verdict.Tests[:0]

@@ -20,7 +20,7 @@ func Text(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
-// readPlain adds a file that is no archive, as text.
+// readPlain adds a file that is not an archive, as text.
 func (l *loader) readPlain(s source) error {
 	text := l.buffers.get(s.layers+1, Text(s.Reader))
 	head, err := text.Peek(sniffLength)
@@ -124,7 +124,7 @@ func readUpTo(r io.Reader, size, limit int64) ([]byte, error) {
 	return append(data, rest...), err
 }
 
-// fill is like io.ReadFull, but the end of the stream is no error, whereas a truncated archive is one.
+// fill is like io.ReadFull, but the end of the stream is not an error, whereas a truncated archive is one.
 func fill(r io.Reader, p []byte) (n int, err error) {
 	for n < len(p) && err == nil {
 		var read int

@@ -81,7 +81,7 @@ func expandedSize(node *yamlv3.Node, limit int, known map[*yamlv3.Node]int) int 
 	return size
 }
 
-// convertItems returns nothing at all if the document is no list.
+// convertItems returns nothing at all if the document is not a list.
 func convertItems(document []byte) ([]byte, error) {
 	items, rest, err := splitList(document)
 	if len(items) == 0 {

@@ -48,7 +48,7 @@ type RuleResult struct {
 	Behind int `json:"behind"`
 }
 
-// Finding is one thing to mend.
+// Finding is one thing to fix.
 type Finding struct {
 	Check Check `json:"check"`
 	// Path is the package's folder for unbuilt and stale, and a file otherwise.

@@ -93,7 +93,7 @@ func (p *printer) section(check Check, all []Finding) {
 	}
 	p.Blank()
 	p.Labelled(0, screen.Red, string(check)+": ", advice[check].meaning)
-	// First what no release will mend, then what is certain. What only may be stale takes a line each.
+	// First what no release will fix, then what is certain. What only may be stale takes a line each.
 	urgency := func(f Finding) int {
 		switch {
 		case len(f.NotShipped) == 0:

@@ -39,7 +39,7 @@ var (
 		rollout:     kubectlFail,
 		helm:        lazy.Regexp(`^Error: `),
 		flux:        lazy.Regexp(`^✗ `),
-		inquestWait: lazy.Regexp(`^inquest: (timed out after|no retry can mend|interrupted)`),
+		inquestWait: lazy.Regexp(`^inquest: (timed out after|no retry can fix|interrupted)`),
 	}
 	// pipeMember is traced between a command and its output when that is piped.
 	pipeMember = lazy.Regexp(`^(tee|grep|sed|awk|tail|head|ts)\b`)

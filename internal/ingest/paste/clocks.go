@@ -65,7 +65,7 @@ func (r *reader) setRoughAge(into *metav1.Time, text string) {
 	}
 }
 
-// settle dates each block: by its line's timestamp, by an event that a dated condition also tells of,
+// settle dates each block: by its line's timestamp, by an event that a dated condition also reports,
 // or by its neighbour. With no date anywhere, ages only give an order.
 func (c *clocks) settle(f *findings) {
 	var now time.Time

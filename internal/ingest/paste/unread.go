@@ -23,7 +23,7 @@ var (
 // percentHeading matches output that begins like zsh's prompt, such as the "% Total" of curl's progress meter.
 var percentHeading = lazy.Regexp(`^% +[A-Z][a-z]`)
 
-// isTyped tells a command, which is no output, from a line that only mentions one.
+// isTyped reports whether a line is a command that someone typed, and not output that only mentions one.
 func isTyped(text string) bool {
 	if prompt.MatchString(text) && !percentHeading.MatchString(text) {
 		return !message.FailsJob(text)

@@ -44,7 +44,7 @@ func ArgoAwaited(text string) (group string, object Object, ok bool) {
 	return m[1], Object{Kind: m[2], Name: m[3]}, true
 }
 
-// ArgoApplied reports whether what a sync says of one object is no error.
+// ArgoApplied reports whether what a sync says of one object is not an error.
 func ArgoApplied(text string) bool { return text == "" || argoApplied.MatchString(text) }
 
 // ArgoFault is what one of Argo CD's errors is about.

@@ -39,7 +39,7 @@ func Quote(line string) string {
 	return said
 }
 
-// Quotation is Text with the fields that add to it. A field that speaks of a failure, such as stderr, is always among them.
+// Quotation is Text with the fields that add to it. A field that describes a failure, such as stderr, is always among them.
 func (r Record) Quotation() string {
 	var failures, details []string
 	for _, field := range r.Fields {

@@ -35,7 +35,7 @@ func Subjects(r Record) []Name {
 	return slices.DeleteFunc(Names(r), func(name Name) bool { return !strings.EqualFold(name.Kind, controller) })
 }
 
-// subjectOfMessage finds the field that names what the message speaks of: `"Cannot place pod" pod="web-0"`,
+// subjectOfMessage finds the field that names what the message is about: `"Cannot place pod" pod="web-0"`,
 // or `"Updating the Widget failed" namespace="shop" name="orders"`. Any other such field may only say where the program runs.
 func subjectOfMessage(r Record) (Name, bool) {
 	namespace, words := r.Field("namespace"), strings.Fields(strings.ToLower(strings.NewReplacer(",", " ", ":", " ").Replace(r.Message)))

@@ -19,7 +19,7 @@ func hasAny(values map[string]string, keys []string) bool {
 	return slices.ContainsFunc(keys, func(key string) bool { return values[key] != "" })
 }
 
-// HookPhases returns when an object runs as a hook, such as "pre-install,PostDelete", or "" if it is no hook.
+// HookPhases returns when an object runs as a hook, such as "pre-install,PostDelete", or "" if it is not a hook.
 func HookPhases(annotations map[string]string) string {
 	var phases []string
 	for _, tool := range All {

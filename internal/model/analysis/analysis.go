@@ -42,6 +42,6 @@ type CauseInfo struct {
 	Meaning string
 	// Next is the usual next step; a verdict gives one that fits its evidence.
 	Next string
-	// Final is set if, as a rule, no retry can mend the cause. Root.Final says so of one instance.
+	// Final is set if, as a rule, no retry can fix the cause. Root.Final says so of one instance.
 	Final bool
 }

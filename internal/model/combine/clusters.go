@@ -23,7 +23,7 @@ func PerCluster(e *bundle.Evidence) []*bundle.Evidence {
 		shared.Clusters = nil
 		shared.Waiters = slices.DeleteFunc(slices.Clone(e.Waiters), func(w bundle.Waiter) bool { return !mayBeIn(e, i, w.Target) })
 		shared.WaitResults = slices.DeleteFunc(slices.Clone(e.WaitResults), func(w bundle.WaitResult) bool { return !mayBeIn(e, i, w.Target) })
-		// A list that succeeded in an unknown cluster vouches for none.
+		// A list that succeeded in an unknown cluster proves nothing about any of them.
 		shared.Reads = slices.DeleteFunc(slices.Clone(e.Reads), func(read bundle.Read) bool { return read.Outcome == bundle.OK })
 
 		cluster := &bundle.Evidence{}

@@ -248,7 +248,7 @@ func opensBlockScalar(word string) bool {
 }
 
 // opensStructure reports whether word starts a nested object, whose own keys are judged in turn.
-// ODBC quotes a password with braces, so "Pwd={x}" is none.
+// ODBC quotes a password with braces, so "Pwd={x}" does not start one.
 func opensStructure(a assignment, word string) bool {
 	if word[0] == '{' {
 		return a.separator != '=' || a.kind != passwordKey || word == "{"

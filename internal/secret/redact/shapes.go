@@ -230,7 +230,7 @@ func (sc *scanner) maskUserinfo(start int, slashes string) int {
 	user := rest[:userChars.skip(rest, 0)]
 	password, hasPassword := strings.CutPrefix(rest[len(user):], ":")
 	at := strings.IndexByte(password, '@')
-	// In host:5000/app@sha256:… the text between the colon and the @ is no password.
+	// In host:5000/app@sha256:… the text between the colon and the @ is not a password.
 	isPortOrTag := at >= 0 && (hostAndPort.MatchString(window(password, 0, 8)) || strings.HasPrefix(password[at:], "@sha256:"))
 	if !hasPassword || at < 0 || isPortOrTag {
 		if token := strings.LastIndexByte(user, '@'); token > 0 && isToken(user[:token]) && !strings.HasPrefix(rest[token:], "@sha256:") {

@@ -23,7 +23,7 @@ const Removed = "the cluster was removed during the run"
 var (
 	// refusal matches an answer such as "HTTP 401: Unauthorized", and a failure to log in. The cluster may well be running.
 	refusal = regexp.MustCompile(`^HTTP \d+|^credential plugin |remote error: tls`)
-	// absence matches what `kind delete cluster` and its like leave behind: nothing at the address, or no address.
+	// absence matches what `kind delete cluster` and similar commands leave behind: nothing at the address, or no address.
 	absence = regexp.MustCompile(`connection refused|actively refused|connection reset|no such host|no route to host|EOF$|` +
 		`^kubeconfig: |^no cluster is configured|^the context is back at|^` + Removed)
 )

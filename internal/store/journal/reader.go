@@ -173,7 +173,7 @@ func (r *recorded) usageBefore(cut *entry) (usage []bundle.Usage) {
 	return usage
 }
 
-// addMeasurements adds the usage up to a place, and every log: one taken during a teardown tells of the time before.
+// addMeasurements adds the usage up to a place, and every log: one taken during a teardown also covers the time before.
 func (r *recorded) addMeasurements(e *bundle.Evidence, cut *entry) {
 	logs := map[string]*entry{}
 	for _, line := range r.entries {

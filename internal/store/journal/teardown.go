@@ -23,7 +23,7 @@ const (
 
 // teardown returns the entry at which the test began its clean-up, or nil if there was none.
 //
-// A clean-up in which an uninstall failed is no teardown, because that failure is what the verdict must show.
+// A clean-up in which an uninstall failed is not a teardown, because that failure is what the verdict must show.
 // The exception is a run in which a release was in trouble already: the earlier failure is the one to explain.
 func (r *recorded) teardown() *entry {
 	start := r.finalRemovals()

@@ -41,7 +41,7 @@ func OfferToResume(w http.ResponseWriter, r *http.Request, _ http.Handler) {
 	reply(w, http.StatusGone, status)
 }
 
-// ExpireWatch accepts a watch and ends it with a 410 event, which is how the API server tells of one.
+// ExpireWatch accepts a watch and ends it with a 410 event, which is how the API server reports an expired watch.
 func ExpireWatch(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 	reply(w, http.StatusOK, metav1.WatchEvent{Type: string(watch.Error), Object: runtime.RawExtension{Object: failure(http.StatusGone)}})
 }

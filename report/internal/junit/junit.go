@@ -154,7 +154,7 @@ func blockedPhrase(blocked analyze.Blocked) string {
 	return text
 }
 
-// Diff fails what only the compared run has, unless that run is healthy: a difference alone is no failure.
+// Diff fails what only the compared run has, unless that run is healthy: a difference alone is not a failure.
 func Diff(w io.Writer, v *analyze.Verdict) error {
 	suite := newJUnitSuite(v, "inquest diff")
 	suite.addOutcome(v)

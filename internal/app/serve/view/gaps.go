@@ -93,7 +93,7 @@ func (r *Resource) gap(namespace string) string {
 }
 
 // countOnlyInText finds the objects that the input shows but does not store, such as the rows of a table.
-// A read that succeeded may be of such a table, and then does not vouch for the stored objects.
+// A read that succeeded may be of such a table, and then does not prove that all objects were stored.
 func (c *Cluster) countOnlyInText(e *bundle.Evidence) {
 	byKind := map[schema.GroupKind]*Resource{}
 	for _, r := range c.Resources {

@@ -172,7 +172,7 @@ func (r *Resource) define(crd definition) {
 	}
 }
 
-// emptyCustomResources returns the kinds that only a read tells of. It gives their plural and group, and the rest is a guess.
+// emptyCustomResources returns the kinds that are known only from a read. A read gives their plural and group, and the rest is a guess.
 func (c *Cluster) emptyCustomResources() (empty []*Resource) {
 	taken := map[string]bool{}
 	for _, r := range c.Resources {
@@ -217,7 +217,7 @@ func (r *Resource) wasNotServed() bool {
 }
 
 // settleObjects sorts the objects, keeps the newest record of each, and sets the deleted ones aside.
-// An event tells of the past anyway, so it stays when it has expired or its namespace has gone.
+// An event describes the past anyway, so it stays when it has expired or its namespace has gone.
 func (r *Resource) settleObjects() {
 	var living []*stored.Object
 	for _, object := range r.objects {

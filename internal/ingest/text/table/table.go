@@ -29,7 +29,7 @@ type Store interface {
 	Leave(header string, line Line)
 	// AddRead records how far a table lists all the objects of a kind.
 	AddRead(bundle.Read)
-	// AddGap tells of rows that could not be read.
+	// AddGap reports rows that could not be read.
 	AddGap(detail string)
 }
 
