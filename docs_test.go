@@ -37,7 +37,11 @@ func TestEveryLinkOfTheManualLeadsSomewhere(t *testing.T) {
 	}
 }
 
-var shownVerdict = regexp.MustCompile("(?s)```\n(FAILED .*?)\n```")
+var (
+	shownVerdict = regexp.MustCompile("(?s)```\n(FAILED .*?)\n```")
+	// serveLine is added by the command, which knows the path of the bundle.
+	serveLine = regexp.MustCompile(`  look with .*\n`)
+)
 
 func TestTheReadmeShowsRealVerdicts(t *testing.T) {
 	readme, _ := os.ReadFile("README.md")
@@ -52,7 +56,7 @@ func TestTheReadmeShowsRealVerdicts(t *testing.T) {
 			t.Fatal(err)
 		}
 		// The README may leave out the notes at the end.
-		if verdict := asText(analyze.Run(evidence)); !strings.HasPrefix(verdict, shown[i][1]) {
+		if verdict := asText(analyze.Run(evidence)); !strings.HasPrefix(verdict, serveLine.ReplaceAllString(shown[i][1], "")) {
 			t.Errorf("the verdict on %s is now:\n%s", input, verdict)
 		}
 	}

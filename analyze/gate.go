@@ -16,7 +16,7 @@ import (
 
 // The codes of notes, beside those of causes. docs/reports.md says what each means.
 var (
-	notesOfFailures = []string{notes.UnhealthyPod, "also-failing", health.NotReady}
+	notesOfFailures = []string{notes.UnhealthyPod, "also-failing", failedLater, health.NotReady}
 	otherNotes      = []string{
 		"resources-short", "clock-skew", "other-error", "ready-late", "slow-chain", "recovered", meanwhile.CodeRestarted, health.OldFailure, "repeats-warning",
 	}
