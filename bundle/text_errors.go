@@ -14,11 +14,11 @@ type TextError struct {
 	Command Ref
 	// Awaited is the object that the line above says the program was waiting for. Its kind is spelled as in the text.
 	Awaited Ref
-	// Retried is set if the same output goes on to show that kubectl applied an object.
+	// Retried is set if the text goes on to show that the error is over, as by a retry that succeeded.
 	Retried bool
 	// Waited is set if the tool says that the subject did not reach a state, and Deleting if that state was to be gone.
 	Waited, Deleting bool
-	// Aside is set if the text shows objects that say more, so that the error is only quoted.
+	// Aside is set if the error is only quoted: the text shows objects that say more, or it answers a check for something optional.
 	Aside bool
 	// OfStatus is set if the text is the message of a condition.
 	OfStatus bool

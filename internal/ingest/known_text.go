@@ -17,9 +17,6 @@ import (
 
 // This file reads the text that gives nothing to judge by itself, but counts beside other inputs.
 
-// closingLines is how near the end of a log a test runner's "PASS" must be to speak for the whole log.
-const closingLines = 20
-
 // isKnownText recognises a job's log, kubectl's tables, and a test runner's output that ends with a pass.
 // Any other text may tell of a failure in a way that we cannot read.
 func isKnownText(format string, evidence *bundle.Evidence) bool {
@@ -40,7 +37,7 @@ func endsWithPass(evidence *bundle.Evidence) bool {
 	for _, passage := range evidence.Unread {
 		lines = append(lines, strings.Split(passage.Text, "\n")...)
 	}
-	return slices.ContainsFunc(lines[max(0, len(lines)-closingLines):], message.PassesJob)
+	return slices.ContainsFunc(lines[max(0, len(lines)-paste.ClosingLines):], message.PassesJob)
 }
 
 // hasPassed reports whether a text is of a job or a test that passed. Its errors were then expected, or did no harm.

@@ -37,7 +37,7 @@ func errorDoubts(r *trace.Result) (telling, others []Doubt) {
 			continue
 		}
 		quoted = append(quoted, text)
-		citation := cluster.Citation{Source: err.Origin.Source, Text: record.Shorten(text, quoteWidth)}
+		citation := cluster.Citation{Source: err.Origin.Source, Text: record.Abridge(text, quoteWidth)}
 		headline := "the text has an error that leads to no root cause: " + record.Shorten(text, headlineWidth)
 		shows := fmt.Sprintf(`Line %d was not understood: "%s"`, err.Origin.Line, citation.Text)
 		d := doubt(cluster.Key{}, UnreadText, headline, shows, "add its object's status", citation)

@@ -31,8 +31,13 @@ func (t *text) ownerOfError(w weighedError) owner {
 	if refused := firstNamed(logger, owner{Ref: firstIn(names, record.Caller)}); isProgramRefused && refused.Name != "" {
 		return refused
 	}
+	subject := owner{Ref: resolved(w.Subject)}
+	// A program that works on every node fails on each of them, and is the likelier to be at fault.
+	if subject.Kind == kinds.Node.Name {
+		subject = firstNamed(logger, subject)
+	}
 	return firstNamed(
-		owner{Ref: resolved(w.Subject)},
+		subject,
 		logger,
 		owner{Ref: mentionedBy(w, names)},
 		t.podShownAndNamedIn(w.Text),

@@ -69,7 +69,7 @@ func (w weighedError) isUnmetWait() bool {
 
 // isPassing reports whether the program tried again, or always does.
 func (w weighedError) isPassing() bool {
-	return w.Retried || strings.Contains(w.Text, "the object has been modified")
+	return w.Retried || message.WriteConflict.MatchString(w.Text)
 }
 
 // joinErrors orders the errors, and gives the most telling one to its object. Of equals the later comes first.

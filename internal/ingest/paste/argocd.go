@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/lazy"
 	tables "github.com/inquest/inquest/internal/ingest/text/table"
+	"github.com/inquest/inquest/internal/kube/argolog"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/kube/tools"
@@ -149,7 +150,7 @@ func (a application) setSpec(project, cluster, namespace, policy string) {
 
 // readArgoLog keeps the lines of the application controller's log as a log, wherever in the text they stand.
 func (r *reader) readArgoLog(text string) int {
-	line, ok := message.ReadArgoLine(text)
+	line, ok := argolog.ReadLine(text)
 	if !ok {
 		return 0
 	}
@@ -164,7 +165,7 @@ func (r *reader) readArgoLog(text string) int {
 	}
 	r.found.Logs = append(r.found.Logs, &bundle.Log{Container: tools.ApplicationController.Name, Text: text, Origin: r.origin()})
 	// A row above it may say that all is well, and cannot be told to be the later.
-	if message.MentionsFailure(line.Text) {
+	if message.MentionsFailure(line.Message) {
 		r.leaveUnread(r.lines[r.at : r.at+1])
 	}
 	return 1

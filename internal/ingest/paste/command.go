@@ -21,6 +21,10 @@ type command struct {
 	// waits is set if it waits for its target, and goal is then kubectl wait's --for.
 	waits bool
 	goal  string
+	// arguments are those of a command that applies files, by which a second run of it is known.
+	arguments string
+	// deletes is set for kubectl delete.
+	deletes bool
 	// readsStatus is set for helm status.
 	readsStatus bool
 	// columns is the value of -o custom-columns.
@@ -150,6 +154,9 @@ func parseCommand(tool, arguments string) (c command, ok bool) {
 			log.Pod = objectName.FindString(strings.TrimPrefix(words[1], "pod/"))
 		}
 	}
+	if readsStdin := slices.Contains(fields, "-"); words[0] == "apply" && !readsStdin {
+		c.arguments = strings.Join(fields, " ")
+	}
 	c, ok = c.ofKubectl(words)
 	if tool == "flux" {
 		c.resource = ""
@@ -198,7 +205,8 @@ func (c command) ofKubectl(words []string) (command, bool) {
 	} else if words[0] == "rollout" && len(words) > 1 && words[1] == "status" {
 		words = append([]string{"wait"}, words[2:]...)
 	}
-	if slices.Contains([]string{"apply", "create", "replace", "patch"}, words[0]) {
+	if slices.Contains([]string{"apply", "create", "replace", "patch", "delete"}, words[0]) {
+		c.deletes = words[0] == "delete"
 		return c, true
 	}
 	if !slices.Contains([]string{"get", "describe", "events", "logs", "reconcile", "resume", "wait"}, words[0]) {

@@ -14,12 +14,27 @@ import (
 	"github.com/inquest/inquest/internal/ingest/text/output"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/kube/record"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
-var (
-	bareReason    = lazy.Regexp(`^[A-Z][A-Za-z]+$`)
-	sourceFetched = lazy.Regexp(`(?i)^(reconciliation finished|stored artifact|artifact up-to-date|no changes since last|pulled '|packaged '|fetched revision)`)
-)
+var bareReason = lazy.Regexp(`^[A-Z][A-Za-z]+$`)
+
+// fluxEvent is the event that a line of a release's log stands for.
+type fluxEvent struct {
+	// wording is nil if the line is known by its reason alone.
+	wording  *wording.Wording
+	onlyKind string
+	// An empty eventType is Normal, and an empty message is the line's own.
+	eventType, reason, message string
+}
+
+var fluxEvents = []fluxEvent{
+	{wording: wording.FluxGaveUp, eventType: corev1.EventTypeWarning, reason: "RetriesExceeded", message: "retries exhausted"},
+	{wording: wording.FluxInSync, reason: "ReconciliationSucceeded"},
+	{onlyKind: "Kustomization", reason: "ReconciliationSucceeded"},
+	{reason: "InstallSucceeded"},
+	{reason: "UpgradeSucceeded"},
+}
 
 // unwrapLogLine joins the pieces of a line that a terminal wrapped, if they make a whole.
 func (r *reader) unwrapLogLine(first string) (whole string, lines int) {
@@ -59,34 +74,46 @@ func (r *reader) addLogLine(text string) {
 
 // addControllerEntry turns what a controller logged about an object into the event that it would have sent.
 func (r *reader) addControllerEntry(about bundle.Ref, failed bool, text string, at time.Time) {
-	failed = failed && !strings.Contains(text, "the object has been modified")
+	failed = failed && !message.WriteConflict.MatchString(text)
 	if about.Kind != "HelmRelease" && about.Kind != "Kustomization" {
 		if output.IsFluxKind(about.Kind) {
 			r.addSourceEntry(about, failed, text)
 		}
 		return
 	}
-	event := &bundle.Event{Origin: r.origin()}
-	event.InvolvedObject = corev1.ObjectReference{Kind: about.Kind, Namespace: about.Namespace, Name: about.Name}
-	event.Type, event.Reason, event.Message, event.Count = corev1.EventTypeNormal, message.Reason(text), text, 1
-	event.FirstTimestamp = metav1.NewTime(at)
 	r.found.sightings++ // the line is understood, even if it is of no interest
-	switch {
-	case event.Reason == "DependencyNotReady":
-		if _, _, names := message.Dependency(text); !names {
-			return
-		}
-	case strings.Contains(text, "exceeded maximum retries"), strings.HasPrefix(text, "release is in a failed state"):
-		event.Type, event.Reason, event.Message = corev1.EventTypeWarning, "RetriesExceeded", "retries exhausted"
-	case failed:
-		event.Type, event.Reason = corev1.EventTypeWarning, cmp.Or(event.Reason, "ReconciliationFailed")
-	case text == "release in-sync with desired state", about.Kind == "Kustomization" && event.Reason == "ReconciliationSucceeded":
-		event.Reason = "ReconciliationSucceeded"
-	case event.Reason == "InstallSucceeded", event.Reason == "UpgradeSucceeded":
-	default:
+	news, isNews := newsIn(text, about.Kind, failed)
+	if !isNews {
 		return
 	}
+	event := &bundle.Event{Origin: r.origin()}
+	event.InvolvedObject = corev1.ObjectReference{Kind: about.Kind, Namespace: about.Namespace, Name: about.Name}
+	event.Type, event.Reason, event.Message = cmp.Or(news.eventType, corev1.EventTypeNormal), news.reason, cmp.Or(news.message, text)
+	event.Count, event.FirstTimestamp = 1, metav1.NewTime(at)
 	r.found.addEvent(event)
+}
+
+// newsIn looks a line up in fluxEvents. Any other line is news only if it is an error, or names the dependency that is awaited.
+func newsIn(text, kind string, failed bool) (_ fluxEvent, isNews bool) {
+	reason := message.Reason(text)
+	if reason == "DependencyNotReady" {
+		_, _, namesIt := message.Dependency(text)
+		return fluxEvent{reason: reason}, namesIt
+	}
+	for _, row := range fluxEvents {
+		isContradicted := failed && row.eventType != corev1.EventTypeWarning
+		if row.fits(text, reason) && !isContradicted && cmp.Or(row.onlyKind, kind) == kind {
+			return row, true
+		}
+	}
+	return fluxEvent{eventType: corev1.EventTypeWarning, reason: cmp.Or(reason, "ReconciliationFailed")}, failed
+}
+
+func (e fluxEvent) fits(text, reason string) bool {
+	if e.wording == nil {
+		return e.reason == reason
+	}
+	return e.wording.In(text)
 }
 
 // addSourceEntry keeps the last error logged about a source as its state, unless the text has shown the state itself.
@@ -95,7 +122,7 @@ func (r *reader) addSourceEntry(about bundle.Ref, failed bool, text string) {
 	case failed && (logged || !r.found.resources.knows(about)):
 		r.loggedSources[about] = true
 		r.found.setReady(about, "False", text, false, r.origin())
-	case logged && sourceFetched.MatchString(text):
+	case logged && wording.FluxFetched.In(text):
 		r.found.resource("", about, r.origin()).Status.Conditions = nil
 	}
 }

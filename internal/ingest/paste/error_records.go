@@ -33,7 +33,7 @@ type printout struct {
 func (r *reader) addToOutput(line Line) {
 	text := strings.TrimSpace(line.Text)
 	next := printout{command: r.command, isLog: r.command.log != nil && !message.FailsJob(text)}
-	isRow := r.table != nil && r.table.end == r.at+1 || len(columns.Gap.FindAllStringIndex(text, 2)) == 2
+	isRow := r.table != nil && r.table.end == r.at+1 || len(columns.Gap.FindAllStringIndex(text, 2)) == 2 || strings.Contains(text, "    ")
 	isKnownOutput := r.inFence || isRow || r.continuesOutput(line)
 	next.isProse = !isKnownOutput && isProse(text)
 	if quoted := quotedOutput(text); next.isProse && quoted != "" {
@@ -118,6 +118,19 @@ func isProse(text string) bool {
 	return personal.MatchString(opening) || plainSentence.MatchString(strings.TrimSuffix(own, ":"))
 }
 
+// resumesReport reports whether the current line is where the reporter goes on below a log that has no fence:
+// a heading, or a personal sentence, after a blank line.
+func (r *reader) resumesReport(text string) bool {
+	isAfterBlank := r.at > 0 && r.lines[r.at-1].Text == ""
+	if r.command.log == nil || r.inFence || !isAfterBlank {
+		return false
+	}
+	if r.lines[r.at].isBold || strings.HasPrefix(text, "## ") || strings.HasPrefix(text, "### ") {
+		return !message.ShowsError(text)
+	}
+	return personal.MatchString(text) && isProse(text)
+}
+
 // quotedOutput returns the error that a sentence quotes as code, or "".
 func quotedOutput(sentence string) string {
 	for _, m := range inlineCode.FindAllStringSubmatch(sentence, -1) {
@@ -131,20 +144,30 @@ func quotedOutput(sentence string) string {
 // fileErrors hands over the errors of all output. Of an error that is repeated it keeps the last.
 func (r *reader) fileErrors() {
 	var all []bundle.TextError
-	for _, b := range r.outputs {
-		all = append(all, r.errorsIn(b)...)
+	// reapplied holds the commands that ran again, and then applied their objects with no error.
+	reapplied := map[string]bool{}
+	for _, b := range slices.Backward(r.outputs) {
+		errors := r.errorsIn(b)
+		for _, err := range slices.Backward(errors) {
+			err.Retried = err.Retried || reapplied[b.command.arguments]
+			all = append(all, err)
+		}
+		if len(errors) == 0 && b.command.arguments != "" && b.applies() {
+			reapplied[b.command.arguments] = true
+		}
 	}
 	type identity struct {
 		shape        string
 		subject, log bundle.Ref
 	}
 	seen := map[identity]bool{}
-	for _, err := range slices.Backward(all) {
+	for _, err := range all {
 		if id := (identity{message.Shape(err.Text), err.Subject, err.LogOf}); !seen[id] && len(seen) < mostErrors {
 			seen[id], r.found.Errors = true, append(r.found.Errors, err)
 		}
 	}
 	slices.Reverse(r.found.Errors)
+	r.markOvercome(r.found.Errors)
 }
 
 func (r *reader) errorsIn(b printout) (errors []bundle.TextError) {
@@ -158,7 +181,7 @@ func (r *reader) errorsIn(b printout) (errors []bundle.TextError) {
 		}
 		text.WriteString(strings.Trim(line.Text, "`") + "\n")
 	}
-	retried, above := 0, record.Record{}
+	retried, above, open := 0, record.Record{}, pending{bySubject: map[bundle.Ref][]int{}}
 	for rec := range record.Split(text.String()) {
 		previous, rec := above, rec.Inner()
 		above = rec
@@ -167,6 +190,9 @@ func (r *reader) errorsIn(b printout) (errors []bundle.TextError) {
 		}
 		voice, isError := voiceOf(rec, b)
 		if !isError || rec.Text() == "" {
+			for _, i := range open.settledBy(rec) {
+				errors[i].Retried = true
+			}
 			continue
 		}
 		err := bundle.TextError{Text: record.Unwrap(rec.Text()), Voice: voice, Command: b.command.target}
@@ -176,14 +202,20 @@ func (r *reader) errorsIn(b printout) (errors []bundle.TextError) {
 		}
 		err.Subject, err.LogOf = firstRef(record.Subjects(rec)), cmp.Or(err.LogOf, firstRef(record.Writer(rec)))
 		if strings.Contains(strings.ToLower(previous.Message), "waiting for ") {
-			err.Awaited = firstRef(append(record.Names(previous), record.Hints(previous.Message)...))
+			err.Awaited = firstRef(namesIn(previous))
 		}
+		err.Aside = isProbe(err.Text, rec.Level, b.command)
+		open.add(len(errors), err)
 		errors = append(errors, err)
 	}
 	for i := range errors[:retried] {
-		errors[i].Retried = !b.isLog
+		errors[i].Retried = errors[i].Retried || !b.isLog
 	}
 	return errors
+}
+
+func namesIn(rec record.Record) []record.Name {
+	return append(record.Names(rec), record.Hints(rec.Message)...)
 }
 
 func firstRef(names []record.Name) bundle.Ref {

@@ -43,10 +43,11 @@ func (r *reader) addStatus(status json.RawMessage, ref bundle.Ref) {
 		return
 	}
 	var messages []string
+	var isHelmsName bool
 	for _, condition := range seen.Conditions {
 		messages = append(messages, condition.Message)
 		if release, ok := message.Release(condition.Message); ok && ref.Name == "" {
-			ref.Namespace, ref.Name = release.Namespace, release.Name
+			ref.Namespace, ref.Name, isHelmsName = release.Namespace, release.Name, true
 		}
 	}
 	switch {
@@ -70,13 +71,13 @@ func (r *reader) addStatus(status json.RawMessage, ref bundle.Ref) {
 	if m := aggregatedAPI.FindStringSubmatch(strings.Join(messages, "\n")); m != nil && ref.Kind == kinds.APIService.Name {
 		ref.Name = m[2] + "." + m[1]
 	}
-	ref = r.ownerOfFragment(ref, seen.HelmChart)
+	ref, origin := r.ownerOfFragment(ref, seen.HelmChart, isHelmsName)
 	document, _ := json.Marshal(struct {
 		APIVersion string          `json:"apiVersion,omitempty"`
 		Metadata   bundle.Ref      `json:"metadata"`
 		Status     json.RawMessage `json:"status"`
 	}{apiVersion, ref, status})
-	r.decode(document, ref.Kind, r.origin(), true)
+	r.decode(document, ref.Kind, origin, true)
 	r.subject = ref
 }
 
@@ -92,28 +93,27 @@ func (r *reader) dropStatus(status json.RawMessage) {
 
 // ownerOfFragment prefers the object that the text spoke of last to what the fragment itself hints at,
 // which is the Helm release's name and not always the HelmRelease's.
-func (r *reader) ownerOfFragment(hinted bundle.Ref, helmChart string) bundle.Ref {
-	candidates := []bundle.Ref{r.subject, r.command.target}
-	if known := r.found.releases.all; len(known) == 1 && strings.HasSuffix(helmChart, known[0].Name) {
-		candidates = append(candidates, bundle.Ref{Kind: "HelmRelease", Namespace: known[0].Namespace, Name: known[0].Name})
-	}
-	if i := slices.IndexFunc(candidates, func(ref bundle.Ref) bool {
-		if ref.Kind != hinted.Kind || ref.Name == "" {
-			return false
-		}
+// The origin says so if the name rests on such a hint.
+func (r *reader) ownerOfFragment(hinted bundle.Ref, helmChart string, isHelmsName bool) (bundle.Ref, bundle.Origin) {
+	origin := r.origin()
+	for _, ref := range []bundle.Ref{r.subject, r.command.target} {
 		hintAgrees := hinted.Name == "" || strings.HasSuffix(hinted.Name, ref.Name) || strings.HasSuffix(helmChart, ref.Name)
-		return hintAgrees || ref == r.command.target
-	}); i >= 0 {
-		return candidates[i]
+		isCandidate := ref.Kind == hinted.Kind && ref.Name != ""
+		if isCandidate && (hintAgrees || ref == r.command.target) {
+			return ref, origin
+		}
+	}
+	if isHelmsName && hinted.Kind == kinds.HelmRelease.Name {
+		return r.installerOf(message.Object{Namespace: hinted.Namespace, Name: hinted.Name})
 	}
 	// A generated HelmChart is called <namespace>-<name>, and most often lives in that namespace.
-	if namespace, chart, ok := strings.Cut(helmChart, "/"); ok && hinted.Name == "" {
-		if name, generated := strings.CutPrefix(chart, namespace+"-"); generated {
-			hinted.Namespace, hinted.Name = namespace, name
-		}
+	namespace, chart, _ := strings.Cut(helmChart, "/")
+	if name, isGenerated := strings.CutPrefix(chart, namespace+"-"); isGenerated && hinted.Name == "" {
+		hinted.Namespace, hinted.Name = namespace, name
+		origin.Guess = "the text does not say whose status this is; the name is taken from its HelmChart " + helmChart
 	}
 	hinted.Name = cmp.Or(hinted.Name, bundle.Unnamed)
-	return hinted
+	return hinted, origin
 }
 
 // kindOfConditions goes by a type that only one kind has, or else by what the text spoke of last.

@@ -15,6 +15,8 @@ type Line struct {
 	number int
 	// trailing counts the spaces that were taken off its end.
 	trailing int
+	// isBold is set if Markdown stresses its start.
+	isBold bool
 }
 
 var (
@@ -46,11 +48,12 @@ func splitLines(data string) []Line {
 		if strings.Contains(text[:min(len(text), 4)], ">") {
 			text = quoteMarks.ReplaceAllString(text, "")
 		}
+		isBold := strings.HasPrefix(text, "**") && boldMarks.MatchString(strings.TrimRight(text, ": "))
 		if strings.Contains(text, "**") {
 			text = boldMarks.ReplaceAllString(text, "$1$2$3")
 		}
 		trailing := len(text) - len(strings.TrimRight(text, " "))
-		lines = append(lines, Line{Text: strings.TrimRight(withoutBar(text), " \t│"), trailing: trailing})
+		lines = append(lines, Line{Text: strings.TrimRight(withoutBar(text), " \t│"), trailing: trailing, isBold: isBold})
 	}
 	return lines
 }

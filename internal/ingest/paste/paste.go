@@ -43,13 +43,15 @@ type reader struct {
 	argoNamespaces map[string]string
 	// terraformReleases holds what the text says of each helm_release, by its label.
 	terraformReleases map[string]bundle.Ref
+	// lastHeader is the number of the line at which the last table began.
+	lastHeader int
 	// kindInProse is the last kind that a sentence or a heading named.
 	kindInProse string
 }
 
 // Read returns the evidence in the lines, which may be none. If they show several clusters, those are in Clusters.
 func Read(lines []Line, source string) *bundle.Evidence {
-	lines = rejoin(StripPrefixes(rejoin(numbered(lines))))
+	lines = mendWordings(rejoin(StripPrefixes(rejoin(numbered(lines)))))
 	var shown []*bundle.Evidence
 	common := &bundle.Evidence{Secrets: printedSecrets(lines)}
 	for _, part := range splitByCluster(lines) {
@@ -139,6 +141,9 @@ func (r *reader) readLine(text string) int {
 		r.endLog()
 		r.readFence(text)
 		return 1
+	}
+	if r.resumesReport(text) {
+		r.endLog()
 	}
 	if taken := r.firstOf(text, (*reader).readArgoLog, (*reader).readAppOutput); taken > 0 {
 		return taken

@@ -49,7 +49,7 @@ func (r *reader) readHeader(text string) int {
 	r.closeTable()
 	r.clocks.startBlock()
 	r.openTable(text)
-	r.command.log = nil
+	r.command.log, r.lastHeader = nil, r.lines[r.at].number
 	r.command.resource = "" // a later table may be of a command that was not copied
 	return 1
 }

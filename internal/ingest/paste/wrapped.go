@@ -9,6 +9,7 @@ import (
 	tables "github.com/inquest/inquest/internal/ingest/text/table"
 	"github.com/inquest/inquest/internal/kube/columns"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 // This file rejoins the lines that a terminal broke at its right edge.
@@ -36,6 +37,36 @@ func rejoin(lines []Line) []Line {
 		joined = append(joined, whole)
 	}
 	return joined
+}
+
+// mendWordings joins two lines if a known wording runs across the break between them. One break alone does not show a terminal's width.
+func mendWordings(lines []Line) []Line {
+	// longestReport spares the log of a job, which no terminal has wrapped.
+	const longestReport = 2000
+	for i := 0; i+1 < len(lines) && len(lines) <= longestReport; i++ {
+		if whole := acrossBreak(lines[i], lines[i+1]); whole != "" {
+			lines[i].Text = whole
+			lines = slices.Delete(lines, i+1, i+2)
+		}
+	}
+	return lines
+}
+
+// acrossBreak returns the two lines as one if only that has a known wording, and otherwise "".
+func acrossBreak(first, next Line) string {
+	if first.width() < narrowestTerminal || !message.MayBeError(first.Text) || !mayContinue(first, next) {
+		return ""
+	}
+	isKnown := func(text string) bool { _, found := wording.Classify(text); return found }
+	for _, gap := range []string{"", " "} {
+		whole := first.Text + gap + next.Text
+		m, found := wording.Classify(whole)
+		spansBreak := found && m.At < len(first.Text) && m.At+len(m.Said) > len(first.Text)
+		if spansBreak && !isKnown(first.Text) && !isKnown(next.Text) {
+			return whole
+		}
+	}
+	return ""
 }
 
 // isBrokenAt allows for a space at the edge, which copying drops.

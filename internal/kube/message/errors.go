@@ -1,7 +1,6 @@
 package message
 
 import (
-	"iter"
 	"slices"
 	"strings"
 )
@@ -9,39 +8,27 @@ import (
 // errorStems are a quick check, on lower case, that rules out most lines before the slower patterns.
 var errorStems = []string{"err", "fail", "fatal", "panic", "exception", "crit", "emerg", "severe", "refused", "denied", "cannot", "unable", "could not", "timed out", `":50`, `":60`, `"s":"e"`}
 
-// ErrorLines yields the lines in which a running program reports an error, oldest first.
-func ErrorLines(log string) iter.Seq[Line] {
-	return func(yield func(Line) bool) {
-		for raw := range strings.Lines(log) {
-			at, text := SplitTimestamp(strings.TrimRight(raw, "\r\n "))
-			if line := (Line{Time: at, Text: text}); line.rateAsError() && !yield(line) {
-				return
-			}
+// HasErrorLine reports whether a running program reports an error in any line of a log.
+func HasErrorLine(log string) bool {
+	for raw := range strings.Lines(log) {
+		if _, text := SplitTimestamp(strings.TrimRight(raw, "\r\n ")); isErrorLine(text[:min(len(text), longestRated)]) {
+			return true
 		}
 	}
+	return false
 }
 
-func (l *Line) rateAsError() bool {
-	head := l.Text[:min(len(l.Text), longestRated)]
-	lower := strings.ToLower(head)
-	isKlog := len(head) > 1 && (head[0] == 'E' || head[0] == 'F') && (head[1] == '0' || head[1] == '1')
-	switch {
-	case strings.Contains(head, " 50") && wordings().serverError.MatchString(head):
-		l.Severity = Problem
-	case !isKlog && !slices.ContainsFunc(errorStems, func(stem string) bool { return strings.Contains(lower, stem) }):
-	case !isIndented(head) && !wordings().request.MatchString(head):
-		l.Text = withoutMargin(l.Text)
-		l.Severity, _ = rate(withoutMargin(head))
-	}
-	return l.Severity >= Problem
-}
-
-// HasErrorLine reports whether ErrorLines would yield any.
-func HasErrorLine(log string) bool {
-	for range ErrorLines(log) {
+func isErrorLine(line string) bool {
+	if strings.Contains(line, " 50") && wordings().serverError.MatchString(line) {
 		return true
 	}
-	return false
+	isKlog := len(line) > 1 && (line[0] == 'E' || line[0] == 'F') && (line[1] == '0' || line[1] == '1')
+	hasStem := isKlog || containsAny(strings.ToLower(line), errorStems)
+	if !hasStem || isIndented(line) || wordings().request.MatchString(line) {
+		return false
+	}
+	severity, _ := rate(withoutMargin(line))
+	return severity >= Problem
 }
 
 var routineWarnings = []string{

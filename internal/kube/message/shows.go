@@ -10,8 +10,10 @@ import (
 
 var (
 	// setting matches a line of YAML, HCL or a command's flags, in which "failurePolicy: Fail" and "timeout: 5m" report nothing.
-	setting    = lazy.Regexp(`^[-\s]*"?[\w./-]+"?\s*[:=]\s*(\S*|\{\{.*)$|^[-\s]*--\S+( \S+)?( \\)?$|^\s*(#|//)`)
-	errorLabel = lazy.Regexp(`(?i)^[\w.]*(error|fatal|panic|exception): `)
+	setting = lazy.Regexp(`^[-\s]*"?[\w./-]+"?\s*[:=]\s*(\S*|\{\{.*)$|^[-\s]*--\S+( \S+)?( \\)?$|^\s*(#|//)|^[-\s]*(alert|expr|query|summary): `)
+	// nameWithError matches a path or a name such as /error.html and error-pages, which reports nothing.
+	nameWithError = lazy.Regexp(`[\s"=]/[\w./-]+|\b(?:errors?|fail)-[a-z][-\w]*`)
+	errorLabel    = lazy.Regexp(`(?i)^[\w.]*(error|fatal|panic|exception): `)
 	// complaint matches the form in which Unix programs complain, as in "iptables: No chain/target/match by that name".
 	complaint = lazy.Regexp(`^[a-z][\w./-]*: (?:No|Not|Bad|Unknown) \w`)
 	// hardFailure leaves out the words of a reason that also describe a healthy state, such as "required" and "already".
@@ -38,6 +40,7 @@ func ShowsError(text string) bool {
 	if IsSetting(text) {
 		return false
 	}
+	text = nameWithError.ReplaceAllString(text, " name")
 	isNegative := hardFailure.MatchString(text) || badState.MatchString(text)
 	return isNegative || MentionsFailure(text) || complaint.MatchString(text)
 }

@@ -35,7 +35,7 @@ var (
 		`^Finished: (FAILURE|ABORTED|UNSTABLE|NOT_BUILT)|marked build as failure|^Too long with no output|` +
 		`(?i:^(\S+ )?(error: )?(the )?(script|command|bash|step|job|build|exited)\b.*(code|status) '?[1-9])|` +
 		`^(The connection to|Unable to connect to) the server|^Error from server|^error: You must be logged in`)
-	jobPassed = lazy.Regexp(`^(Finished: SUCCESS|Job succeeded|PASS|ok\s+\S+\s+(\(cached\)|[\d.]+s).*|Test Suite Passed|=+ \d+ passed.*|.* successfully rolled out)$`)
+	jobPassed = lazy.Regexp(`^(Finished: SUCCESS|Job succeeded|PASS|ok\s+\S+\s+(\(cached\)|[\d.]+s).*|Test Suite Passed|SUCCESS! -- \d+ Passed.*|=+ \d+ passed.*|.* successfully rolled out)$`)
 )
 
 // FailsJob reports whether a line shows that make, a test runner, a CI system or kubectl gave up. A pod's own errors do not count.

@@ -13,13 +13,15 @@ const (
 	seenPattern = `(?P<last>` + kinds.AgeShape + `)(?: \(x(?P<count>\d+) over (?P<first>` + kinds.AgeShape + `)\))?`
 	typePattern = `(?P<type>Normal|Warning)\s+(?P<reason>\w+)`
 	// fromPattern is a reporter: "kubelet", "kubelet, node-1", or the blank that the new event API leaves.
-	fromPattern = `(?:(?P<from>[A-Za-z][-\w./]*(?:, \S+)?)\s{2,}|(?P<from2>kubelet|[-a-z]+-(?:controller|scheduler))\s)?\s*`
+	fromPattern = `(?:(?P<from>[A-Za-z][-\w./]*(?:, \S+)?)\s{2,}|(?P<from2>kubelet|[-a-z]+-(?:controller|scheduler)|[a-z]+/[-a-z0-9]+\.[-a-z0-9.]+)\s)?\s*`
 )
 
 // The rows of kubectl describe, and of kubectl get events, kubectl events and flux events.
 var eventRows = []*lazy.Pattern{
 	lazy.Regexp(`^(?:(?P<namespace>[a-z0-9][-a-z0-9]*)\s+)?` + seenPattern + `\s+` + typePattern + `\s+(?P<object>[A-Za-z.]+/\S+)\s+(?P<message>.*)$`),
 	lazy.Regexp(`^` + typePattern + `\s+` + seenPattern + `\s+` + fromPattern + `(?P<message>.*)$`),
+	// A row whose age was left out is known by its reason, which is several words run together.
+	lazy.Regexp(`^(?P<type>Warning)\s+(?P<reason>(?:[A-Z][a-z]+){2,})\s+` + fromPattern + `(?P<message>[^\s\d<].*|\d+/\d+ .*)$`),
 }
 
 // wideColumns are what -o wide puts around the message: the subobject and source before, and more after.
