@@ -103,8 +103,20 @@ func withoutGoEvents(text []byte) (rest []byte) {
 	return rest
 }
 
-// startsAsLog tells a log in JSON from a damaged list of objects, by its first line of JSON.
+// startsAsLog tells a log in JSON from a damaged list of objects, by its first entry.
 func startsAsLog(lines []paste.Line) bool {
 	i := slices.IndexFunc(lines, func(line paste.Line) bool { return strings.HasPrefix(strings.TrimSpace(line.Text), "{") })
-	return i >= 0 && record.Parse(lines[i].Text).Text() != strings.TrimSpace(lines[i].Text)
+	if i < 0 {
+		return false
+	}
+	first := strings.TrimSpace(lines[i].Text)
+	if first != "{" {
+		return record.Parse(first).Text() != first
+	}
+	// jq puts each field on a line of its own.
+	const firstFields = 5
+	for _, line := range lines[i+1 : min(len(lines), i+1+firstFields)] {
+		first += line.Text
+	}
+	return record.Parse(first).Level != record.Unstated
 }

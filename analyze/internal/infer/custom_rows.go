@@ -2,11 +2,13 @@ package infer
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
@@ -28,6 +30,30 @@ func (t *text) linkCustomRows() {
 			row.OwnerReferences = []metav1.OwnerReference{{APIVersion: owner.APIVersion, Kind: owner.Kind, Name: owner.Name}}
 			row.Origin.Guess = "only its name ties " + row.Kind + " " + row.Name + " to " + owner.Kind + " " + owner.Name
 		}
+		if failsAndMayRunPods(row) {
+			t.adoptUnreadyPods(row)
+		}
+	}
+}
+
+// failsAndMayRunPods is false for a resource that makes a Secret, such as a Certificate. A pod with its name only waits for it.
+func failsAndMayRunPods(row *bundle.Resource) bool {
+	_, isTroubled := kube.Trouble(kube.Object{Meta: &row.ObjectMeta, Fields: row.Fields})
+	makesSecret := strings.Contains(row.Kind, "Secret") || strings.Contains(row.Kind, "Certificate") || strings.Contains(row.Kind, "Issuer")
+	return isTroubled && !makesSecret && kinds.Of(row.APIVersion, row.Kind) == nil
+}
+
+// adoptUnreadyPods makes a failing resource the owner of the unready pods whose names extend its own, as db-0 extends db.
+// The two are then one root, with the pod's cause.
+func (t *text) adoptUnreadyPods(row *bundle.Resource) {
+	for _, pod := range t.podCandidates().unready {
+		isItsWorkload := func(w *bundle.Workload) bool { return strings.HasPrefix(pod.Name, w.Name+"-") }
+		hasOwner := !pod.Origin.Partial || len(pod.OwnerReferences) > 0 || slices.ContainsFunc(t.workloads, isItsWorkload)
+		if hasOwner || pod.Namespace != row.Namespace || !strings.HasPrefix(pod.Name, row.Name+"-") {
+			continue
+		}
+		pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: row.APIVersion, Kind: row.Kind, Name: row.Name, Controller: new(true)}}
+		pod.Origin.Guess = "only its name ties Pod " + pod.Name + " to " + row.Kind + " " + row.Name
 	}
 }
 

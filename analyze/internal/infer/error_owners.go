@@ -106,6 +106,15 @@ func ownerOfWrapper(inner weighedError, all []weighedError) owner {
 	return owner{}
 }
 
+// ownerOfCrash gives a mention of a crash loop to the pod whose log the text shows with an error.
+func ownerOfCrash(crash weighedError, all []weighedError) owner {
+	at := slices.IndexFunc(all, func(w weighedError) bool { return w.LogOf.Name != "" && w.Voice >= bundle.AsError })
+	if at < 0 || crash.cause != wording.CrashLoop.Cause {
+		return owner{}
+	}
+	return owner{all[at].LogOf, "has an error in its log"}
+}
+
 // onlyUnreadyPod returns the pod whose log an error is likely to be from. One with a known cause may as well be a client's.
 func (t *text) onlyUnreadyPod(w weighedError) owner {
 	unready := t.podCandidates().unready

@@ -87,7 +87,7 @@ func (t *text) joinErrors() {
 	if len(weighed) == 0 {
 		return
 	}
-	weighed[0].owner = firstNamed(weighed[0].owner, ownerOfWrapper(weighed[0], weighed), t.onlyUnreadyPod(weighed[0]))
+	weighed[0].owner = firstNamed(weighed[0].owner, ownerOfWrapper(weighed[0], weighed), t.onlyUnreadyPod(weighed[0]), ownerOfCrash(weighed[0], weighed))
 	for _, w := range rootErrors(weighed) {
 		t.addClientError(w)
 	}
@@ -167,6 +167,11 @@ func causeOf(text string) string {
 	return ""
 }
 
+// isComplaint reports whether an event tells of a failure. Some do with the type Normal, such as a claim's FailedBinding.
+func isComplaint(event *bundle.Event) bool {
+	return event.Type == corev1.EventTypeWarning || strings.HasPrefix(event.Reason, "Failed")
+}
+
 // errorsOfEvents returns the warnings that the text shows as rows, since no rule may know their reason or their object's kind.
 // It leaves out those of a pod that is fine, and those that a success follows.
 func (t *text) errorsOfEvents() (errors []bundle.TextError) {
@@ -174,16 +179,18 @@ func (t *text) errorsOfEvents() (errors []bundle.TextError) {
 	succeeded := map[corev1.ObjectReference]bool{}
 	for _, event := range slices.Backward(t.events) {
 		about := event.InvolvedObject
-		if event.Type != corev1.EventTypeWarning {
+		if !isComplaint(event) {
 			succeeded[about] = succeeded[about] || strings.Contains(event.Reason, "Succe") || event.Reason == "Started"
 			continue
 		}
-		err := bundle.TextError{Text: message.Head(event.Message), Voice: bundle.InWords, Aside: t.besideObjects, Origin: event.Origin}
+		// The objects beside an operator's warning say nothing of it, if not even its object's kind is known.
+		isOutweighed := t.besideObjects && about.Kind != bundle.AnyKind
+		err := bundle.TextError{Text: message.Head(event.Message), Voice: bundle.InWords, Aside: isOutweighed, Origin: event.Origin}
 		if !hasNoOwner(event) {
 			err.Subject = bundle.Ref{Kind: about.Kind, Namespace: about.Namespace, Name: about.Name}
 		}
 		pod := pods.find(err.Subject)
-		isOver := succeeded[about] || t.besideObjects && (pod == nil || kube.PodIsFine(&pod.Status))
+		isOver := succeeded[about] || isOutweighed && (pod == nil || kube.PodIsFine(&pod.Status))
 		if event.Origin.Partial && !isOver {
 			errors = append(errors, err)
 		}

@@ -84,9 +84,6 @@ func (r *Result) infer(nodes []*Node) {
 	for _, n := range nodes {
 		r.linkToProvider(n)
 	}
-	for _, n := range nodes {
-		r.linkRowToItsPods(n)
-	}
 	controllers := map[*tools.Controller][]instance{}
 	for _, n := range nodes {
 		if n.Finding.Is(cause.NodeNotReady) {

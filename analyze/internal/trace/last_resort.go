@@ -89,6 +89,9 @@ func (r *Result) hasRecovered(key cluster.Key, err bundle.ClientError) bool {
 	if pod, isPod := o.Value.(*bundle.Pod); o.Value == nil || isPod && !kube.PodIsFine(&pod.Status) {
 		return false
 	}
+	if row, isResource := o.Value.(*bundle.Resource); isResource && row.RowOnly && row.Fields["status"] == nil {
+		return false // its row shows only that it exists
+	}
 	// The order of a log and a table says nothing of their times.
 	isShownLater := err.Logged || o.Origin.Source != err.Origin.Source || o.Origin.Line > err.Origin.Line
 	return isShownLater && o.Shortfall() == "" && !o.IsTroubled()

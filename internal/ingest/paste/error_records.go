@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/columns"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/kube/record"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 // This file splits the lines that are no table and no object into records, and keeps those that report an error.
@@ -46,7 +47,7 @@ func (r *reader) addToOutput(line Line) {
 	last.lines, r.outputEnded = append(last.lines, line), false
 }
 
-// continuesOutput reports whether a line is indented, or an item of a list, right below a program's line.
+// continuesOutput reports whether a line is indented, an item of a list or the promised retry, right below a program's line.
 func (r *reader) continuesOutput(line Line) bool {
 	if len(r.outputs) == 0 || r.outputEnded {
 		return false
@@ -54,7 +55,8 @@ func (r *reader) continuesOutput(line Line) bool {
 	last := r.outputs[len(r.outputs)-1]
 	above := last.lines[len(last.lines)-1]
 	isSetOff := indentOf(line.Text) > indentOf(above.Text) || listItem.MatchString(line.Text)
-	return !last.isProse && above.number+1 == line.number && isSetOff
+	isNextAttempt := wording.WillRetry.In(above.Text) && !personal.MatchString(line.Text)
+	return !last.isProse && above.number+1 == line.number && (isSetOff || isNextAttempt)
 }
 
 // readFence notes that a Markdown code block starts or ends. One that does both on a line has its output there.

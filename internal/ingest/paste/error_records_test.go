@@ -57,6 +57,39 @@ var failingTexts = map[string]struct{ text, want, shows string }{
 	"events with no command": {
 		"2m   Warning   Failed   pod/oven-0   Failed to pull image \"r.test/oven:1\": toomanyrequests\n", "failed Pod:oven-0=image-rate-limited", "toomanyrequests",
 	},
+	"a lower-case cause below its error": {
+		"E0102 03:04:05.000000 1 main.go:1] cannot weigh: ScaleErr: no reading\ncaused by: the scale is unplugged\n", "inconclusive", "unplugged",
+	},
+	"a reason in a field": {
+		`{"level":"error","msg":"Batch ended","job":"mill/grind-1","status.reason":"OOMKilled"}` + "\n", "failed Job:mill/grind-1=oom-killed", "OOMKilled",
+	},
+	"an indented entry that was cut off": {
+		"{\n  \"level\": \"error\",\n  \"msg\": \"Reconciler error\",\n  \"controllerKind\": \"Oven\",\n  \"name\": \"north\",\n  \"error\": \"the flue is blocked\",\n  \"sta",
+		"failed Oven:north=unknown", "the flue is blocked",
+	},
+	"a wording that a lone break cuts": {
+		"baker: the night shift could not take pod loaf-2 out of the oven, it would vio\nlate the pod's disruption budget\n",
+		"failed Pod:loaf-2=disruption-blocked", "disruption budget",
+	},
+	"a failed step above its error": {" ✗ Lighting the oven\n ✗ Error lighting it: timed out waiting for the condition\n", "inconclusive", "Error lighting it"},
+	"an operator's event with no age": {
+		`Warning BakeFailed oven-controller Oven.mill.test "north" is invalid: spec.heat: Required value` + "\n",
+		"failed Oven:north=manifest-invalid", "spec.heat",
+	},
+	"a node in the log of an agent": {
+		"$ kubectl logs -n mill deploy/sweeper\n" + `E0102 03:04:05.000000 1 a.go:1] "Cannot sweep node" err="the broom is missing" node="n-1"` + "\n",
+		"failed Deployment:mill/sweeper=unknown", "broom",
+	},
+	"a failed row and its pod": {
+		"$ kubectl get ovens\nNAME   READY REASON AGE\nnorth  False  Failed  9m\n$ kubectl get pods\nNAME      READY   STATUS             RESTARTS   AGE\nnorth-0   0/1     CrashLoopBackOff   6          9m\n",
+		"failed Oven:north=crash-loop", "",
+	},
+	"a crash loop above a log": {
+		"state: CrashLoopBackOff all day\n\n$ kubectl logs -n mill grinder-0\nFATAL the seal has expired\n", "failed Pod:mill/grinder-0=crash-loop", "CrashLoopBackOff",
+	},
+	"a status that ends inside its message": {
+		"status:\n  conditions:\n  - type: Ready\n    message: 'cannot bake:\n      Unable to connect to the server: EOF", "failed Resource:(unnamed)=api-unreachable", "Unable to connect",
+	},
 	"a traceback": {
 		"Traceback (most recent call last):\n  File \"bake.py\", line 3, in <module>\n    bake()\nKeyError: 'yeast'\n", "inconclusive", "KeyError: 'yeast'",
 	},

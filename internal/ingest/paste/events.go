@@ -103,6 +103,8 @@ func (r *reader) setSubject(event *bundle.Event, row *tables.Event) {
 	case namesRelease:
 		about, event.Origin = r.installerOf(release)
 		r.subject = about
+	case !aboutPod && about.Kind == "Pod" && isOperatorsWarning(row):
+		about.Kind = bundle.AnyKind
 	}
 	if about.Kind == "Node" {
 		about.Namespace = ""
@@ -111,6 +113,14 @@ func (r *reader) setSubject(event *bundle.Event, row *tables.Event) {
 	if cells.Object == "" && about.Name != "" {
 		r.nameEarlierRows(about)
 	}
+}
+
+// podReasons are the reasons of a pod's warnings that come from others than the kubelet and the default scheduler.
+var podReasons = []string{"FailedScheduling", "Unschedulable", "FailedAttachVolume", "NodeNotReady", "Evicted", "Failed", "BackOff", "Unhealthy", "FailedMount"}
+
+// isOperatorsWarning reports whether a row is from a reporter that is not known, for a reason that no pod has.
+func isOperatorsWarning(row *tables.Event) bool {
+	return row.Type == corev1.EventTypeWarning && row.Reporter != "" && !slices.Contains(podReasons, row.Reason)
 }
 
 // namespaceOfEvents returns the command's namespace, unless it lists pods and so cannot have printed the events below it.

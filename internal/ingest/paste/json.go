@@ -6,6 +6,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/record"
 )
 
 func (r *reader) readJSON(text string) int {
@@ -31,10 +32,7 @@ func (r *reader) readJSON(text string) int {
 		document = joinLines(r.lines[r.at:end+1], 0)
 	}
 	if !json.Valid([]byte(document)) {
-		if end > r.at {
-			r.addGap(bundle.Failed, "a block of JSON does not parse")
-		}
-		return 0
+		return r.readBrokenJSON(end)
 	}
 	if isLogEntry(document) { // a log line put through jq
 		r.addLogLine(document)
@@ -42,6 +40,24 @@ func (r *reader) readJSON(text string) int {
 	} else {
 		r.addDocument([]byte(document))
 	}
+	return end - r.at + 1
+}
+
+// readBrokenJSON takes a block that does not parse if it is an entry of a log that was cut off. end is the line at which the block stopped.
+func (r *reader) readBrokenJSON(end int) int {
+	if end == r.at {
+		return 0
+	}
+	if indentOf(r.lines[end].Text) <= indentOf(r.lines[r.at].Text) {
+		end--
+	}
+	entry := strings.Join(strings.Fields(joinLines(r.lines[r.at:end+1], 0)), " ")
+	if record.Parse(entry).Level == record.Unstated {
+		r.addGap(bundle.Failed, "a block of JSON does not parse")
+		return 0
+	}
+	r.addLogLine(entry)
+	r.rejoined = entry
 	return end - r.at + 1
 }
 

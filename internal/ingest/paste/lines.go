@@ -29,8 +29,12 @@ var (
 // Lines splits text as people save it: in any line ending, with colour codes, quoted and stressed in Markdown, or in JSON strings.
 func Lines(data []byte) []Line {
 	var lines []Line
+	// inEntry is set below the level of a log's entry that jq has indented. Its message is a field, and no program's output.
+	inEntry := false
 	for _, line := range splitLines(string(data)) {
-		if inside := unfold(line.Text); inside != nil {
+		field := strings.TrimSpace(line.Text)
+		inEntry = strings.HasPrefix(field, `"level":`) || inEntry && !strings.HasPrefix(field, "}") && indentOf(line.Text) > 0
+		if inside := unfold(line.Text); inside != nil && !inEntry {
 			lines = append(lines, inside...)
 		} else {
 			lines = append(lines, line)

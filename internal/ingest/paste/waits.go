@@ -33,6 +33,8 @@ func (r *reader) readWaitResult(text string) int {
 		var about bundle.Ref
 		if r.command.waits {
 			about = r.command.target
+		} else {
+			r.addToOutput(r.lines[r.at]) // other tools mark their errors in the same way
 		}
 		r.addWaitResult(bundle.WaitResult{Target: about})
 	} else {

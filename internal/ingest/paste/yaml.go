@@ -64,7 +64,13 @@ func (r *reader) readYAML(text string) int {
 			r.addGap(bundle.CutOff, "the end of a block of YAML does not parse")
 		}
 		r.closeTable()
+		before := r.found.sightings
 		r.addDocument(document)
+		if r.found.sightings > before { // otherwise the caller keeps the whole block
+			for _, line := range r.lines[end-dropped : end] {
+				r.addToOutput(line)
+			}
+		}
 		return end - r.at
 	}
 	r.addGap(bundle.Failed, "a block of YAML does not parse")

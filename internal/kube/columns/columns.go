@@ -52,7 +52,7 @@ func (cells Cells) Filled() (count int) {
 func Split(header, row string) Cells {
 	header, row = strings.TrimSpace(header), strings.TrimSpace(row)
 	pattern := spacedWords
-	if header != "" && !Gap.MatchString(header) { // Markdown has squeezed the gaps
+	if header != "" && isSqueezed(header, row) {
 		pattern = word
 	}
 	headings, spans := pattern.FindAllStringIndex(header, -1), pattern.FindAllStringIndex(row, -1)
@@ -82,6 +82,15 @@ func Split(header, row string) Cells {
 		cell.Text, next = strings.TrimSpace(cell.Text+" "+row[span[0]:span[1]]), at+1
 	}
 	return cells
+}
+
+// isSqueezed reports whether single spaces part the cells. Markdown squeezes all gaps, and a table that was retyped has lost some.
+func isSqueezed(header, row string) bool {
+	if !Gap.MatchString(header) {
+		return true
+	}
+	hasMoreCells := len(Gap.FindAllStringIndex(row, -1)) > len(Gap.FindAllStringIndex(header, -1))
+	return hasMoreCells && len(strings.Fields(row)) == len(strings.Fields(header))
 }
 
 func distance(a, b []int) int { return max(a[0]-b[0], b[0]-a[0]) }

@@ -25,7 +25,7 @@ var (
 	chainsawOperation = lazy.Regexp(`\| ([A-Z]+) +\| ERROR +\|(?: \S*?(\w+) @ (\S+))?`)
 	chainsawObject    = lazy.Regexp(`^(?:[a-z0-9.]+/)?v\w+/([A-Z]\w+)/(\S+)$`)
 
-	applied = lazy.Regexp(`^[a-z][a-z0-9.]*/\S+ (created|configured|unchanged|serverside-applied|patched|replaced)$`)
+	applied = lazy.Regexp(`^[a-z][-a-z0-9.]*/\S+ (created|configured|unchanged|serverside-applied|patched|replaced)$`)
 )
 
 // ReadChainsawError reads the row of a failed Chainsaw operation, and the lines below it. A failed script names no object.

@@ -62,7 +62,14 @@ func IsSymptom(text string) bool {
 	const fewestWords = 4
 	lower := strings.ToLower(text)
 	saysLittle := giveUp.MatchString(lower) || isVague(lower) || len(strings.Fields(text)) < fewestWords
-	return (saysLittle || FailsJob(text)) && !GivesReason(text)
+	return (saysLittle || FailsJob(text) || isFailedStep(text)) && !GivesReason(text)
+}
+
+// isFailedStep reports whether only a mark says that a step failed, as in "✗ Deploying the operator".
+func isFailedStep(text string) bool {
+	step := strings.TrimLeft(text, "✗✘✖❌ ")
+	firstWord, _, _ := strings.Cut(step, " ")
+	return step != text && strings.HasSuffix(firstWord, "ing") && !ShowsError(step)
 }
 
 var unmetWait = lazy.Regexp(`exceeded its progress deadline|^resource \w+:\S+: \.|timed out waiting for`)

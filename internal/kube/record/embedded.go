@@ -1,9 +1,11 @@
 package record
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 var (
@@ -31,7 +33,7 @@ func Unwrap(text string) string {
 var detailKeys = []string{"reason", "cause", "stderr", "detail", "details", "error_message", "errorMessage", "errmsg"}
 
 // Inner returns the record that a record passes on in its fields, as an operator does with its database's log.
-// It returns any other as it is, with a detail in place of a missing error. A reason of one word is a code, and adds nothing.
+// It returns any other as it is, with a detail in place of a missing error. A reason of one word is a code, and adds nothing unless it is a known one.
 func (r Record) Inner() Record {
 	for _, field := range r.Fields {
 		parent, key, isNested := strings.Cut(strings.ToLower(field.Key), ".")
@@ -43,5 +45,20 @@ func (r Record) Inner() Record {
 	if detail := r.Field(detailKeys...); r.Error == "" && strings.Contains(detail, " ") {
 		r.Error = innermostOf(detail)
 	}
+	r.Error = cmp.Or(r.Error, r.knownReason())
 	return r
+}
+
+// knownReason returns the field of an error that has a known wording, as in status.reason=OOMKilled, or "".
+func (r Record) knownReason() string {
+	for _, field := range r.Fields {
+		if r.Level < Warning || !strings.HasSuffix(strings.ToLower(field.Key), "reason") {
+			continue
+		}
+		said := field.Key + "=" + field.Value
+		if _, isKnown := wording.Classify(said); isKnown {
+			return said
+		}
+	}
+	return ""
 }

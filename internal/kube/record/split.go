@@ -141,7 +141,7 @@ func (e *entry) absorb(l line) bool {
 
 func (e *entry) isContinuedBy(text string) bool {
 	isListItem := e.Lines > 1 && bullet.MatchString(text)
-	mayContinue := e.announces || isListItem || indentOf(text) > e.indent
+	mayContinue := e.announces || isListItem || indentOf(text) > e.indent || strings.HasPrefix(text, "caused by: ")
 	return mayContinue && !Parse(text).isStructured
 }
 

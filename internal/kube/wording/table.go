@@ -8,7 +8,7 @@ const (
 	quote = `\\*"`
 	host  = `(?P<host>[-\w.]+|\[[0-9a-f:]+\])`
 	// apiURL is a request to a Kubernetes API server, known by its port, its address or its path.
-	apiURL = `https://(?:[^/"\s]+:6443|10\.96\.0\.1:443|kubernetes\.default[.:/]|[^"\s]+/(?:apis/[a-z0-9.]+/v\d|api/v1/(?:namespaces|nodes|pods|services|secrets|configmaps)\b|` +
+	apiURL = `https?://(?:[^/"\s]+:6443|10\.96\.0\.1:443|kubernetes\.default[.:/]|[^"\s]+/(?:apis/[a-z0-9.]+/v\d|api/v1/(?:namespaces|nodes|pods|services|secrets|configmaps)\b|` +
 		`(?:apis?|version|openapi/v\d)\?timeout=))[^"\s]*`
 	noAnswer = `(?:dial tcp|read tcp|(?:unexpected )?EOF|net/http: |http2: |tls: |x509: |context deadline exceeded)`
 )
