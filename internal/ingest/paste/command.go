@@ -6,6 +6,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/ingest/text/output"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
 )
@@ -41,7 +42,6 @@ type command struct {
 
 var (
 	typedCommand = lazy.Regexp(`(?:^|[\s$#%>+*\['"` + "`" + `/])(kubectl|kubecolor|kc|k|oc|flux|helm)3?\s+([^` + "`" + `]*)`)
-	objectName   = lazy.Regexp(`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`)
 	// The flux CLI announces the object that its later errors are about.
 	fluxAnnounces = lazy.Regexp(`(?:waiting for|annotating) (HelmRelease|Kustomization) (?:"([^"/]+)/([^"]+)"|(\S+) in (\S+) namespace)`)
 	podMention    = lazy.Regexp(`\b[Pp]od(?:/|=\\?"| \\?"| ` + "`" + `)(?:([a-z0-9][-a-z0-9]*)/)?([a-z0-9][-a-z0-9.]*[a-z0-9])`)
@@ -126,7 +126,7 @@ func parseCommand(tool, arguments string) (c command, ok bool) {
 			value = strings.Trim(fields[i], `*"':;,.]`)
 		}
 		switch {
-		case (flag == "-n" || flag == "--namespace") && objectName.MatchString(value):
+		case (flag == "-n" || flag == "--namespace") && output.IsName(value):
 			c.target.Namespace = value
 		case flag == "-l" || strings.HasSuffix(flag, "selector"):
 			c.filtered, selector = true, value
@@ -150,8 +150,8 @@ func parseCommand(tool, arguments string) (c command, ok bool) {
 	}
 	if words[0] == "logs" && tool != "flux" {
 		log.Namespace, c.log, c.logOf = c.target.Namespace, &log, loggerOf(words[1:], selector, c.target.Namespace)
-		if len(words) > 1 {
-			log.Pod = objectName.FindString(strings.TrimPrefix(words[1], "pod/"))
+		if len(words) > 1 && output.IsName(strings.TrimPrefix(words[1], "pod/")) {
+			log.Pod = strings.TrimPrefix(words[1], "pod/")
 		}
 	}
 	if readsStdin := slices.Contains(fields, "-"); words[0] == "apply" && !readsStdin {
@@ -179,7 +179,7 @@ func loggerOf(arguments []string, selector, namespace string) bundle.Ref {
 	if !hasKind {
 		resource, name = kinds.Pod.Name, resource
 	}
-	if !objectName.MatchString(name) || slices.Contains(proseWords, name) {
+	if !output.IsName(name) || slices.Contains(proseWords, name) {
 		return bundle.Ref{}
 	}
 	return bundle.Ref{Kind: kindOf(resource), Namespace: namespace, Name: name}
@@ -189,7 +189,7 @@ func (c command) ofHelm(words []string) (command, bool) {
 	c.target.Kind, c.readsStatus = "Release", words[0] == "status"
 	switch words[0] {
 	case "install", "upgrade", "history", "hist", "status", "rollback", "test":
-		if len(words) > 1 && objectName.MatchString(words[1]) {
+		if len(words) > 1 && output.IsName(words[1]) {
 			c.target.Name = words[1]
 		}
 		return c, true
@@ -228,7 +228,7 @@ func (c command) ofKubectl(words []string) (command, bool) {
 		c.resource = resource
 	}
 	// In a sentence, the word after the resource is seldom a name.
-	if c.target.Kind = kindOf(resource); objectName.MatchString(name) && !slices.Contains(proseWords, name) {
+	if c.target.Kind = kindOf(resource); output.IsName(name) && !slices.Contains(proseWords, name) {
 		c.target.Name, c.filtered = name, true
 	}
 	return c, true

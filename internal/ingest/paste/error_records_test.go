@@ -85,7 +85,7 @@ var failingTexts = map[string]struct{ text, want, shows string }{
 		"failed Oven:north=crash-loop", "",
 	},
 	"a crash loop above a log": {
-		"state: CrashLoopBackOff all day\n\n$ kubectl logs -n mill grinder-0\nFATAL the seal has expired\n", "failed Pod:mill/grinder-0=crash-loop", "CrashLoopBackOff",
+		"state: CrashLoopBackOff all day\n\n$ kubectl logs -n mill grinder-0\nERROR the seal broke in two\n", "failed Pod:mill/grinder-0=crash-loop", "CrashLoopBackOff",
 	},
 	"a status that ends inside its message": {
 		"status:\n  conditions:\n  - type: Ready\n    message: 'cannot bake:\n      Unable to connect to the server: EOF", "failed Resource:(unnamed)=api-unreachable", "Unable to connect",

@@ -68,8 +68,8 @@ func (r *reader) addStatus(status json.RawMessage, ref bundle.Ref) {
 		apiVersion, ref.Name = output.APIVersion(kinds.PrintedAs(ref.Kind)), cmp.Or(ref.Name, r.nameOfCustom(ref.Kind, seen.Conditions))
 		ref.Namespace = cmp.Or(ref.Namespace, r.command.target.Namespace)
 	}
-	if m := aggregatedAPI.FindStringSubmatch(strings.Join(messages, "\n")); m != nil && ref.Kind == kinds.APIService.Name {
-		ref.Name = m[2] + "." + m[1]
+	if ref.Kind == kinds.APIService.Name {
+		ref.Name = cmp.Or(namedIn(strings.Join(messages, "\n"), ref.Kind).Name, ref.Name)
 	}
 	ref, origin := r.ownerOfFragment(ref, seen.HelmChart, isHelmsName)
 	document, _ := json.Marshal(struct {
@@ -160,9 +160,7 @@ func (r *reader) nameOfCustom(kind string, conditions []statedCondition) string 
 var (
 	// hyphenatedName cannot be taken for a word of the sentence.
 	hyphenatedName = lazy.Regexp(`^[a-z0-9]+(-[a-z0-9]+)+`)
-	// aggregatedAPI is the address that the API server checks. An APIService is always named <version>.<group>.
-	aggregatedAPI = lazy.Regexp(`/apis/([-a-z0-9.]+)/(v\w+)`)
-	capitalized   = lazy.Regexp(`\b[A-Z][A-Za-z]+`)
+	capitalized    = lazy.Regexp(`\b[A-Z][A-Za-z]+`)
 )
 
 // noteKindInProse looks only at the lines that lead up to a block.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/ingest/text/output"
 )
 
 var helmStatusField = lazy.Regexp(`^(NAME|LAST DEPLOYED|NAMESPACE|STATUS|REVISION|DESCRIPTION): (.+)$`)
@@ -29,7 +30,7 @@ func (r *reader) readHelmStatus(text string) int {
 	}
 	version, err := strconv.Atoi(fields["REVISION"])
 	status := fields["STATUS"]
-	if err != nil || !objectName.MatchString(fields["NAME"]) {
+	if err != nil || !output.IsName(fields["NAME"]) {
 		return 0
 	}
 	// A dry run prints a pending release too, so that counts only under the command that reads a stored one.
