@@ -22,10 +22,12 @@ type Details struct {
 	Objects []Detail
 	// Output is the end of what the test printed.
 	Output []Line
+	// Messages holds, by the name of a failed test, a message of several lines. Test.Message has it on one line, and shortened.
+	Messages map[string][]Line
 	// Moments are the containers' restarts and the Warning events, oldest first.
 	Moments []Moment
-	// LeftOut counts the objects for which there was no room.
-	LeftOut int
+	// LeftOut counts the objects for which there was no room, and MomentsLeftOut the oldest moments.
+	LeftOut, MomentsLeftOut int
 }
 
 // Detail holds the status, events and logs of one object.
@@ -35,16 +37,28 @@ type Detail struct {
 	// Unit is the release or root that it belongs to, if any.
 	Unit   Ref
 	Images []string
+	// Facts sum it up in inquest's words, such as a Service's endpoints or what holds a release back.
+	Facts []Line
 	// Status holds its conditions, and the state of its containers.
 	Status, Events []Line
-	Logs           []LogEnd
+	// Attempts are a release's failed attempts, labelled with their reason. TimedOut is set if one ran out of time.
+	Attempts []Line
+	TimedOut bool
+	// Callers are the lines in which clients log that they cannot reach a Service.
+	Callers []Citation
+	Logs    []LogEnd
 }
 
 // Line is one condition, event or line of a log.
 type Line struct {
-	Time metav1.Time
+	// Last is set if it happened again after Time.
+	Time, Last metav1.Time
 	// Label is a condition's type and status, an event's reason or a container's name. A log's line has none.
 	Label, Text string
+	// QuotedBy are the citations of a log's line.
+	QuotedBy []Citation
+	// Skipped is set if it is no line, but stands for so many that are left out.
+	Skipped int
 }
 
 // LogEnd is the end of a log, and the parts before it that the verdict quotes.
@@ -56,7 +70,8 @@ type LogEnd struct {
 
 // Moment is a point on the page's timeline. Its Kind is "restart" or "warning".
 type Moment struct {
-	Time        metav1.Time
+	// Last is set if it happened again after Time.
+	Time, Last  metav1.Time
 	Kind, Text  string
 	About, Unit Ref
 	Cluster     string
@@ -87,13 +102,16 @@ func (internalAPI) Inspect(failure *bundle.Evidence, passes ...*bundle.Evidence)
 // inspect finishes the verdict on one cluster, and sets its Details.
 func inspect(run judged) {
 	v := run.finished()
-	in := &inspector{Details: &Details{}, seen: map[cluster.Key]bool{}, quotes: quotesIn(v)}
+	in := &inspector{Details: &Details{}, seen: map[cluster.Key]bool{}, quotes: map[string][]Citation{}, cited: map[string]bool{}}
+	in.addQuotes(v.citations())
 	in.lookAt(run.Result)
 	if output := run.Index.Evidence().Output; output != nil {
 		in.Output = in.logEnd(output, ofCited.logLines).Lines
 	}
+	in.addMessages(run.Tests)
 	in.addRootsAndLeads(run.earlier, v)
 	in.addCited(run.Tests, v)
+	in.addCalledServices()
 	in.addUnits()
 	in.addMoments()
 	tidy(run.Index.Scrub, reflect.ValueOf(in.Details))
@@ -104,11 +122,16 @@ func inspect(run judged) {
 type inspector struct {
 	*trace.Result
 	*Details
-	pods  map[cluster.Key]*cluster.Pod
-	seen  map[cluster.Key]bool
-	bytes int
-	// quotes holds the lines that the verdict quotes of each log.
-	quotes map[string][]string
+	pods map[cluster.Key]*cluster.Pod
+	// writers has the pod of each log, by the log's source.
+	writers map[string]*cluster.Pod
+	// callers has the Services that findings lead to, each with the lines that clients logged about it.
+	callers map[cluster.Key][]Citation
+	seen    map[cluster.Key]bool
+	bytes   int
+	// quotes holds the citations of each file, and cited the titles of the objects that citations name.
+	quotes map[string][]Citation
+	cited  map[string]bool
 }
 
 func (v *Verdict) citations() (all []Citation) {
@@ -128,22 +151,32 @@ func (v *Verdict) citations() (all []Citation) {
 	return all
 }
 
-func quotesIn(v *Verdict) map[string][]string {
-	quotes := map[string][]string{}
-	for _, citation := range v.citations() {
-		if line, isLog := strings.CutPrefix(citation.Text, "log: "); isLog {
-			quotes[citation.Source] = append(quotes[citation.Source], line)
+// addQuotes notes the file and the object of each citation. A source is a file, or reads like "Failed event of Pod shop/web in events.json".
+func (in *inspector) addQuotes(citations []Citation) {
+	for _, citation := range citations {
+		file := citation.Source
+		if object, rest, namesBoth := strings.Cut(citation.Source, " in "); namesBoth && !isOfLog(citation) {
+			if _, title, isEvent := strings.Cut(object, " event of "); isEvent {
+				object = title
+			}
+			file, in.cited[object] = rest, true
+		}
+		if !slices.Contains(in.quotes[file], citation) {
+			in.quotes[file] = append(in.quotes[file], citation)
 		}
 	}
-	return quotes
 }
 
 // lookAt sets the state of the cluster from which details are taken.
 func (in *inspector) lookAt(r *trace.Result) {
-	in.Result, in.pods = r, map[cluster.Key]*cluster.Pod{}
+	in.Result, in.pods, in.writers = r, map[cluster.Key]*cluster.Pod{}, map[string]*cluster.Pod{}
 	for _, p := range r.Index.Pods() {
 		in.pods[p.Key] = p
+		for _, log := range r.Index.Logs(p) {
+			in.writers[log.Origin.Source] = p
+		}
 	}
+	in.findCallers()
 }
 
 // addRootsAndLeads adds the objects that explain each failed test as they were when it failed: first those of the roots, then those of the leads.
@@ -176,6 +209,12 @@ func (in *inspector) addRoot(root *trace.Node) {
 	for _, step := range root.Trail() {
 		in.add(step.Key, root.Ref, ofCited)
 	}
+	// An operator's error is in a pod that is not on the trail.
+	for _, citation := range root.Finding.Evidence {
+		if p := in.writers[citation.Source]; p != nil {
+			in.add(p.Key, root.Ref, ofCited)
+		}
+	}
 }
 
 // addCited adds the objects that the verdict mentions, before others can use up the room.
@@ -184,9 +223,14 @@ func (in *inspector) addCited(tests []meanwhile.Test, v *Verdict) {
 	for _, finding := range slices.Concat(v.Doubts, v.Notes) {
 		isCited[finding.Ref] = true
 	}
-	for _, p := range in.Index.Pods() {
-		if slices.ContainsFunc(in.Index.Logs(p), func(log *bundle.Log) bool { return in.quotes[log.Origin.Source] != nil }) {
+	for source, p := range in.writers {
+		if in.quotes[source] != nil {
 			isCited[p.Ref] = true
+		}
+	}
+	for _, o := range in.Index.Objects() {
+		if in.cited[o.Title()] {
+			isCited[o.Ref] = true
 		}
 	}
 	in.addWithPods(isCited)
@@ -245,7 +289,10 @@ func (in *inspector) add(key cluster.Key, unit Ref, d depth) {
 		in.LeftOut++
 		return
 	}
-	detail := Detail{Ref: key.Ref, Unit: unit, Events: in.events(key, d.events)}
+	detail := Detail{Ref: key.Ref, Unit: unit, Facts: in.facts(key), Events: in.events(key, d.events), Callers: in.callers[key]}
+	if n := in.Node(key); n != nil && n.IsRelease() {
+		detail.Attempts, detail.TimedOut = in.attempts(n, d.events)
+	}
 	if o := in.Index.Object(key); o != nil {
 		detail.Status = in.conditions(o)
 	}
@@ -255,7 +302,7 @@ func (in *inspector) add(key cluster.Key, unit Ref, d depth) {
 			detail.Logs = append(detail.Logs, in.logEnd(log, d.logLines))
 		}
 	}
-	if len(detail.Status)+len(detail.Events)+len(detail.Logs) > 0 {
+	if len(detail.Facts)+len(detail.Status)+len(detail.Events)+len(detail.Attempts)+len(detail.Logs) > 0 {
 		in.Objects = append(in.Objects, detail)
 	}
 }
@@ -273,11 +320,15 @@ func (in *inspector) addMoments() {
 	for _, key := range ix.WithEvents() {
 		for _, e := range ix.AllEvents(key) {
 			if e.Type == "Warning" {
-				in.Moments = append(in.Moments, Moment{Time: cluster.Stamp(e.First), Kind: "warning", Text: e.Reason, About: key.Ref, Unit: in.unitOf(ix.Object(key))})
+				in.Moments = append(in.Moments, Moment{
+					Time: cluster.Stamp(e.First), Last: repeatedUntil(e.First, e.Last), Kind: "warning", Text: withCount(e.Reason, e.Times),
+					About: key.Ref, Unit: in.unitOf(ix.Object(key)),
+				})
 			}
 		}
 	}
 	in.Moments = slices.DeleteFunc(in.Moments, func(m Moment) bool { return m.Time.IsZero() })
 	slices.SortStableFunc(in.Moments, func(a, b Moment) int { return cmp.Compare(a.Time.Unix(), b.Time.Unix()) })
-	in.Moments = in.Moments[max(0, len(in.Moments)-mostMoments):]
+	in.MomentsLeftOut = max(0, len(in.Moments)-mostMoments)
+	in.Moments = in.Moments[in.MomentsLeftOut:]
 }

@@ -1,25 +1,26 @@
 package analyze
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
-	"github.com/inquest/inquest/bundle"
-	"github.com/inquest/inquest/internal/kube/message"
-	"github.com/inquest/inquest/internal/kube/record"
+	"github.com/inquest/inquest/analyze/internal/trace"
+	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
-// This file turns an object's status, events and logs into lines. It keeps the API's own names for fields and reasons.
+// This file turns an object's status and events into lines. It keeps the API's own names for fields and reasons.
 
 func (in *inspector) line(at time.Time, label, text string) Line {
-	line := Line{cluster.Stamp(at), strings.TrimSpace(label), in.Index.Quote(text)}
+	line := Line{Time: cluster.Stamp(at), Label: strings.TrimSpace(label), Text: in.Index.Quote(text)}
 	in.bytes += len(line.Label) + len(line.Text) + lineCost
 	return line
 }
@@ -31,12 +32,6 @@ func (in *inspector) conditions(o *cluster.Object) (lines []Line) {
 	if node := o.Node(); node != nil {
 		for _, c := range node.Status.Conditions {
 			lines = append(lines, in.line(c.LastTransitionTime.Time, fmt.Sprintf("%s=%s %s", c.Type, c.Status, c.Reason), c.Message))
-		}
-	}
-	if service := o.Service(); service != nil {
-		lines = append(lines, in.line(time.Time{}, "selector", labels.Set(service.Spec.Selector).String()))
-		for _, port := range service.Spec.Ports {
-			lines = append(lines, in.line(time.Time{}, "port", fmt.Sprintf("%d/%s, targetPort %s", port.Port, port.Protocol, port.TargetPort.String())))
 		}
 	}
 	if o.Resource() != nil {
@@ -74,57 +69,82 @@ func (in *inspector) podStatus(p *cluster.Pod) (lines []Line, images []string) {
 	return lines, images
 }
 
-// events returns at most limit events: the first third, where the first failure is, and then the latest.
-func (in *inspector) events(key cluster.Key, limit int) (lines []Line) {
-	events := in.Index.Events(key)
-	for i, e := range events {
-		if first := limit / 3; i >= first && i < len(events)-(limit-first) {
-			lines = in.skip(lines)
+// firstAndLast makes lines of at most limit items: the first third, where the first failure is, and then the latest.
+func firstAndLast[T any](items []T, limit int, lineOf func(T) Line) (lines []Line) {
+	for i, item := range items {
+		if first := limit / 3; i >= first && i < len(items)-(limit-first) {
+			lines = skip(lines)
 			continue
 		}
-		label := e.Type + " " + e.Reason
-		if e.Times > 1 {
-			label += fmt.Sprintf(" (x%d)", e.Times)
-		}
-		lines = append(lines, in.line(e.First, label, e.Message))
+		lines = append(lines, lineOf(item))
 	}
 	return lines
 }
 
-// skipped stands for lines that are left out.
-const skipped = "…"
-
-func (in *inspector) skip(lines []Line) []Line {
-	if len(lines) > 0 && lines[len(lines)-1].Text == skipped {
-		return lines
+// skip counts a line that is left out.
+func skip(lines []Line) []Line {
+	if len(lines) == 0 || lines[len(lines)-1].Skipped == 0 {
+		lines = append(lines, Line{})
 	}
-	return append(lines, Line{Text: skipped})
+	lines[len(lines)-1].Skipped++
+	return lines
 }
 
-// logEnd returns the last limit lines of a log, and a few lines around each that the verdict quotes.
-func (in *inspector) logEnd(log *bundle.Log, limit int) LogEnd {
-	const around, longest = 5, 1000
-	end := LogEnd{Container: log.Container, Source: log.Origin.Source, Previous: log.Previous}
-	raw := strings.Split(strings.TrimRight(in.Index.Tail(log), "\n"), "\n")
-	var quoted []int
-	for _, quote := range in.quotes[log.Origin.Source] {
-		for i, line := range slices.Backward(raw) {
-			if _, text := message.SplitTimestamp(line); record.IsQuotedBy(text, quote) {
-				quoted = append(quoted, i)
-				break
-			}
-		}
+func (in *inspector) events(key cluster.Key, limit int) []Line {
+	events := slices.SortedStableFunc(slices.Values(in.Index.Events(key)), func(a, b *cluster.Event) int {
+		return cmp.Or(cmp.Compare(a.First.Unix(), b.First.Unix()), cmp.Compare(nanosecondOf(a), nanosecondOf(b)), a.Origin.Line-b.Origin.Line)
+	})
+	return firstAndLast(events, limit, func(e *cluster.Event) Line {
+		line := in.line(e.First, withCount(e.Type+" "+e.Reason, e.Times), e.Message)
+		line.Last = repeatedUntil(e.First, e.Last)
+		return line
+	})
+}
+
+// nanosecondOf orders the events of one second. Most timestamps have no fraction, but client-go ends an event's name
+// with the time in hexadecimal nanoseconds, as in "web-1.18f4c1f039e1375c".
+func nanosecondOf(e *cluster.Event) int64 {
+	if at, err := strconv.ParseInt(e.Name[strings.LastIndex(e.Name, ".")+1:], 16, 64); err == nil {
+		return at
 	}
-	for i, line := range raw {
-		if i < len(raw)-limit && !slices.ContainsFunc(quoted, func(at int) bool { return max(at-i, i-at) <= around }) {
-			end.Lines = in.skip(end.Lines)
+	return e.First.UnixNano()
+}
+
+func withCount(label string, times int) string {
+	if times > 1 {
+		return fmt.Sprintf("%s (x%d)", label, times)
+	}
+	return label
+}
+
+// repeatedUntil returns the last time of something, or zero if that is in the same second as the first.
+func repeatedUntil(first, last time.Time) metav1.Time {
+	if last.Unix() <= first.Unix() {
+		return metav1.Time{}
+	}
+	return cluster.Stamp(last)
+}
+
+// attempts lists each failed attempt once, although an event, the status and Helm's storage may all record it.
+func (in *inspector) attempts(n *trace.Node, limit int) (lines []Line, timedOut bool) {
+	type attempt struct {
+		reason, text string
+		first, last  time.Time
+	}
+	var attempts []attempt
+	for _, f := range n.FailedAttempts() {
+		timedOut = timedOut || f.TimedOut
+		if i := len(attempts) - 1; i >= 0 && attempts[i].reason == f.Reason && f.First.Sub(attempts[i].first) <= when.SameMoment {
+			attempts[i].text, attempts[i].last = cmp.Or(attempts[i].text, f.Err), when.Latest(attempts[i].last, f.Last)
 			continue
 		}
-		at, text := message.SplitTimestamp(strings.TrimRight(line, "\r"))
-		if len(text) > longest {
-			text = record.Abridge(text, longest)
-		}
-		end.Lines, in.bytes = append(end.Lines, Line{Time: cluster.Stamp(at), Text: text}), in.bytes+len(text)+lineCost
+		attempts = append(attempts, attempt{f.Reason, f.Err, f.First, f.Last})
 	}
-	return end
+	return firstAndLast(attempts, limit, func(a attempt) Line {
+		line := in.line(a.first, a.reason, a.text)
+		if a.last.Sub(a.first) > when.SameMoment {
+			line.Last = cluster.Stamp(a.last)
+		}
+		return line
+	}), timedOut
 }

@@ -174,6 +174,19 @@ func (b *tab) point(selector string) {
 	b.do(chromedp.MouseEvent("mouseMoved", x, y))
 }
 
+// visit loads the page afresh, with an anchor in its address.
+func (b *tab) visit(anchor string) {
+	b.t.Helper()
+	b.do(chromedp.Navigate("about:blank"))
+	b.do(chromedp.Navigate(b.address + anchor))
+}
+
+// showAll opens every fold.
+func (b *tab) showAll() {
+	b.t.Helper()
+	eval[bool](b, `parseFolded(), document.querySelectorAll("details").forEach(fold => fold.open = true), true`)
+}
+
 // press sends each key with its text, as a keyboard does. chromedp.KeyEvent types it even after preventDefault.
 func (b *tab) press(keys string) {
 	b.t.Helper()

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
 
@@ -47,8 +46,7 @@ func TestAddressReopensAReleaseInALaterRun(t *testing.T) {
 			t.Fatalf("the address ends in %q", anchor)
 		}
 		later := open(t, verdictPage(t, greenRun), desktop)
-		later.do(chromedp.Navigate("about:blank"))
-		later.do(chromedp.Navigate(later.address + anchor))
+		later.visit(anchor)
 		if !later.onScreen(".row[open] > summary", name) {
 			t.Errorf("%s does not open the release in the later page", anchor)
 		}

@@ -26,6 +26,7 @@ func (b *tab) save(path string, picture chromedp.Action[[]byte]) {
 
 func TestEveryPageFitsEveryView(t *testing.T) {
 	pages := map[string]string{"red": verdictPage(t, redRun), "green": verdictPage(t, greenRun), "diff": diffPage(t), "triage": triagePage(t), "test": failedTestPage(t)}
+	pages["clusters"] = twoClustersPage(t)
 	for _, name := range []string{"platform-retry-storm", "two-roots", "dependency-cycle", "dependency-missing", "node-not-ready", "crash-loop", "argocd-parent-waits-on-a-child"} {
 		pages[name] = verdictPage(t, name)
 	}
@@ -44,7 +45,7 @@ func TestEveryPageFitsEveryView(t *testing.T) {
 					b.save(filepath.Join(*screenshots, name+"-"+v.name+"-top.png"), chromedp.CaptureScreenshot())
 					b.save(filepath.Join(*screenshots, name+"-"+v.name+".png"), chromedp.FullScreenshot(100))
 				}
-				eval[bool](b, `document.querySelectorAll("details").forEach(fold => fold.open = true), true`)
+				b.showAll()
 				b.wantFit()
 			})
 		}

@@ -46,6 +46,8 @@ type Unit struct {
 	Dissent Statement
 	// Idle says why it is not ready while no attempt runs and none has failed.
 	Idle Idle
+	// Turn is its place in an ordered rollout, as in "sync wave 1 of bank-root". It is empty if it has none.
+	Turn string
 	// Running is the attempt in flight, or nil.
 	Running *Action
 

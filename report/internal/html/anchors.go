@@ -1,12 +1,18 @@
 package html
 
 import (
+	"fmt"
+	"hash/crc32"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/record"
+	"github.com/inquest/inquest/report/internal/phrase"
 )
 
 // anchors makes the IDs of a page's elements. Each is unique in its page, and an object has the same ID in every run,
@@ -21,7 +27,10 @@ func (a anchors) make(parts ...string) string {
 		part = notInAnchor.ReplaceAllString(strings.ToLower(part), "-")
 		parts[i] = part[:min(len(part), longest)]
 	}
-	id := strings.Join(parts, "_")
+	return a.unique(strings.Join(parts, "_"))
+}
+
+func (a anchors) unique(id string) string {
 	if a[id]++; a[id] > 1 {
 		return id + "_" + strconv.Itoa(a[id])
 	}
@@ -30,4 +39,22 @@ func (a anchors) make(parts ...string) string {
 
 func (a anchors) of(prefix string, ref analyze.Ref) string {
 	return a.make(prefix, kube.StableNamespace(ref.Namespace), kube.WithoutRun(ref.Namespace)(ref.Name))
+}
+
+// ofObject names a pod after its workload, because the rest of its name is different in every run.
+func (a anchors) ofObject(ref analyze.Ref, cluster string) string {
+	if ref.Kind == kinds.Pod.Name {
+		name := strings.TrimSuffix(ref.Name, phrase.ClusterTag(cluster))
+		ref.Name = kube.WithoutGeneratedSuffix(kinds.Pod, name) + phrase.ClusterTag(kube.WithoutAnyRun(cluster))
+	}
+	return a.of("object-"+ref.Kind, ref)
+}
+
+// within makes the ID of a part of an element. A page that lacks the part shows the element, whose ID is all before the "~".
+func (a anchors) within(id, part string) string { return a.unique(id + "~" + part) }
+
+// ofLine names a line after what it says, without the times, addresses and names that vary from run to run.
+func (a anchors) ofLine(id, text string) string {
+	shape := message.Shape(kube.WithoutAnyRun(record.Parse(text).Text()))
+	return a.within(id, fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(shape))))
 }

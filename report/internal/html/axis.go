@@ -54,8 +54,11 @@ func lastActivity(v *analyze.Verdict) (began, ended time.Time) {
 		if began.IsZero() {
 			began, ended = moment.Time.Time, moment.Time.Time
 		}
-		if moment.Time.After(ended) && moment.Time.Sub(ended) < longestLull {
-			ended = moment.Time.Time
+		// A Warning that has been repeated for days does not stretch the axis.
+		for _, at := range []metav1.Time{moment.Time, moment.Last} {
+			if at.After(ended) && at.Sub(ended) < longestLull {
+				ended = at.Time
+			}
 		}
 	}
 	return began, ended
@@ -110,7 +113,7 @@ func (a pageAxis) bar(class string, from, to float64, y, height int) []pageBar {
 
 // pageMark is a moment on the axis, or a test. It leads to Target, if that is set.
 type pageMark struct {
-	pageBar
+	Bars          []pageBar
 	Title, Target string
 }
 
@@ -119,27 +122,47 @@ type pageLane struct {
 	Marks []pageMark
 }
 
-func (a pageAxis) mark(m analyze.Moment, index *pageIndex) pageMark {
-	at := a.offset(m.Time)
-	return pageMark{a.bar(m.Kind, at, at, 2, 20)[0], pageTime(m.Time) + " " + titleOf(m.About) + ": " + m.Text, index.idOf(m.About)}
+// shows reports whether a moment or its last repeat is on the axis.
+func (a pageAxis) shows(m analyze.Moment) bool { return a.holds(m.Time) || a.holds(m.Last) }
+
+// ticks draws a moment. If it was repeated, a thin line joins its first time to its last.
+func (a pageAxis) ticks(m analyze.Moment, y, height int) (bars []pageBar) {
+	if !a.shows(m) {
+		return nil
+	}
+	if !m.Last.IsZero() {
+		bars = a.bar("repeating", a.offset(m.Time), min(a.offset(m.Last), a.seconds), y+height/2-1, 2)
+	}
+	for _, at := range []metav1.Time{m.Time, m.Last} {
+		if a.holds(at) {
+			bars = append(bars, a.bar(m.Kind, a.offset(at), a.offset(at), y, height)...)
+		}
+	}
+	return bars
+}
+
+// testLane returns the lane of tests, and how many are not on it. The failed ones come last, to be drawn on top.
+func (a pageAxis) testLane(v *analyze.Verdict, index *pageIndex) (lane pageLane, leftOut int) {
+	const mostTests = 1000
+	tests := append(slices.DeleteFunc(slices.Clone(v.Tests), analyze.Test.Failed), phrase.FailedTests(v)...)
+	tests = slices.DeleteFunc(tests, func(test analyze.Test) bool { return !a.holds(test.Start) })
+	lane.Name = "tests"
+	for _, test := range tests[max(0, len(tests)-mostTests):] {
+		bars := a.bar("test "+string(test.Status), a.offset(test.Start), a.offset(test.End), 4, 16)
+		lane.Marks = append(lane.Marks, pageMark{bars, test.Name + ": " + string(test.Status), index.test[test.Name]})
+	}
+	return lane, len(v.Tests) - len(lane.Marks)
 }
 
 // lanes holds what happened in the whole cluster.
-func (a pageAxis) lanes(v *analyze.Verdict, index *pageIndex) []pageLane {
-	const mostTests = 500
-	tests, restarts, warnings := pageLane{Name: "tests"}, pageLane{Name: "restarts"}, pageLane{Name: "Warnings"}
-	// The failed ones come last, to be drawn on top.
-	shown := slices.Concat(v.Tests[:min(mostTests, len(v.Tests))], phrase.FailedTests(v))
-	for _, test := range shown[:min(2*mostTests, len(shown))] {
-		if a.holds(test.Start) {
-			bar := a.bar("test "+string(test.Status), a.offset(test.Start), a.offset(test.End), 4, 16)
-			tests.Marks = append(tests.Marks, pageMark{bar[0], test.Name + ": " + string(test.Status), index.test[test.Name]})
-		}
-	}
+func (a pageAxis) lanes(v *analyze.Verdict, index *pageIndex) (lanes []pageLane, testsLeftOut int) {
+	tests, testsLeftOut := a.testLane(v, index)
+	restarts, warnings := pageLane{Name: "restarts"}, pageLane{Name: "Warnings"}
 	for _, m := range momentsOf(v) {
-		if lane := map[string]*pageLane{"restart": &restarts, "warning": &warnings}[m.Kind]; lane != nil && a.holds(m.Time) {
-			lane.Marks = append(lane.Marks, a.mark(m, index))
+		if lane := map[string]*pageLane{"restart": &restarts, "warning": &warnings}[m.Kind]; lane != nil && a.shows(m) {
+			title := pagePeriod(m.Time, m.Last) + " " + titleOf(m.About) + ": " + m.Text
+			lane.Marks = append(lane.Marks, pageMark{a.ticks(m, 2, 20), title, index.idOf(m.About)})
 		}
 	}
-	return slices.DeleteFunc([]pageLane{tests, restarts, warnings}, func(lane pageLane) bool { return len(lane.Marks) == 0 })
+	return slices.DeleteFunc([]pageLane{tests, restarts, warnings}, func(lane pageLane) bool { return len(lane.Marks) == 0 }), testsLeftOut
 }

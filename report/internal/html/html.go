@@ -48,10 +48,10 @@ var pageAssets = sync.OnceValues(func() (*template.Template, pageShell) {
 	for line := range strings.Lines(readPageFiles("parts.html", "run.html", "evidence.html", "graph.html", "timeline.html", "triage.html")) {
 		parts.WriteString(strings.TrimSpace(line))
 	}
-	templates := template.Must(template.New("shell").Funcs(template.FuncMap{"dated": pageTime}).Parse(readPageFiles("shell.html")))
+	templates := template.Must(template.New("shell").Funcs(template.FuncMap{"dated": pageTime, "period": pagePeriod, "skipped": skippedPhrase}).Parse(readPageFiles("shell.html")))
 	template.Must(templates.New("parts").Parse(parts.String()))
 
-	style, script := readPageFiles("page.css", "evidence.css", "graph.css", "timeline.css"), readPageFiles("page.js", "folded.js", "graph.js", "timeline.js", "filter.js", "navigate.js")
+	style, script := readPageFiles("page.css", "evidence.css", "graph.css", "timeline.css"), readPageFiles("page.js", "folded.js", "graph.js", "timeline.js", "search.js", "navigate.js")
 	// The one image is the empty icon, which keeps a browser from asking a server for its own.
 	policy := fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'", policyHash(style), policyHash(script))
 	return templates, pageShell{Policy: policy, Style: template.CSS(style), Script: template.JS(script)}

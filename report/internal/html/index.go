@@ -10,8 +10,10 @@ import (
 type pageIndex struct {
 	// row and evidence are the IDs of a release's row in the timeline and of a root's evidence.
 	row, evidence map[analyze.Ref]string
-	critical      map[analyze.Ref]bool
-	blockedBy     map[analyze.Ref]analyze.Blocked
+	// card has the ID of each root's card.
+	card      map[analyze.Ref]string
+	critical  map[analyze.Ref]bool
+	blockedBy map[analyze.Ref]analyze.Blocked
 	// ambiguous has the names that more than one release goes by.
 	ambiguous map[string]bool
 	// test has the IDs of the failed tests.
@@ -22,7 +24,7 @@ type pageIndex struct {
 
 func newPageIndex(v *analyze.Verdict) *pageIndex {
 	index := &pageIndex{
-		row: map[analyze.Ref]string{}, evidence: map[analyze.Ref]string{}, critical: map[analyze.Ref]bool{},
+		row: map[analyze.Ref]string{}, card: map[analyze.Ref]string{}, evidence: map[analyze.Ref]string{}, critical: map[analyze.Ref]bool{},
 		blockedBy: map[analyze.Ref]analyze.Blocked{}, ambiguous: map[string]bool{}, anchors: anchors{}, test: map[string]string{},
 	}
 	owners := map[string]analyze.Ref{}
@@ -33,7 +35,7 @@ func newPageIndex(v *analyze.Verdict) *pageIndex {
 		owners[ref.Name] = ref
 	}
 	for _, root := range v.Roots {
-		index.evidence[root.Ref] = index.anchors.of("root", root.Ref)
+		index.evidence[root.Ref], index.card[root.Ref] = index.anchors.of("root", root.Ref), index.anchors.of("cause", root.Ref)
 		claim(root.Ref)
 	}
 	for _, release := range v.Releases {
@@ -43,6 +45,11 @@ func newPageIndex(v *analyze.Verdict) *pageIndex {
 	for _, blocked := range v.Blocked {
 		index.blockedBy[blocked.Ref] = blocked
 		claim(blocked.Ref)
+	}
+	for _, test := range testsWithCards(v) {
+		if index.test[test.Name] == "" {
+			index.test[test.Name] = index.anchors.make("test", test.Name)
+		}
 	}
 	index.pageObjects = newPageObjects(v.Details, index.anchors)
 	return index

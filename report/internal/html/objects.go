@@ -1,23 +1,27 @@
 package html
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/inquest/inquest/analyze"
-	"github.com/inquest/inquest/internal/kube/record"
+	"github.com/inquest/inquest/report/internal/phrase"
 )
 
-// This file builds the page's list of objects, events and logs, and links each citation to the line that it quotes.
+// This file builds the page's list of objects, with their events and logs.
 
 type pageObject struct {
-	ID, Title      string
-	Images         []string
-	Status, Events []*pageLine
-	Logs           []pageLog
-	Open           bool
+	ID, Title                string
+	Images                   []string
+	Facts                    []pageFact
+	Status, Events, Attempts []*pageLine
+	// AttemptsID is the ID of the list of failed attempts.
+	AttemptsID string
+	Callers    []pageCitation
+	Logs       []pageLog
+	Open       bool
+
+	timedOut bool
 }
 
 type pageLog struct {
@@ -28,22 +32,26 @@ type pageLog struct {
 // pageLine is a line of evidence. It gets an ID only if a citation links to it.
 type pageLine struct {
 	analyze.Line
-	ID       string
-	Indented bool
+	ID string
+	// within is the ID of the object or the output that it is part of.
+	within string
 }
 
 type pageObjects struct {
 	all     []*pageObject
+	output  []*pageLine
 	byTitle map[string]*pageObject
 	// unplaced holds each unit's objects until a part of the page takes them.
 	unplaced map[analyze.Ref][]*pageObject
-	logs     map[string]pageLog
-	quoted   int
+	// quoted has the line of a log that each citation quotes.
+	quoted map[citationKey]*pageLine
+	ids    anchors
 }
 
-func pageLines(lines []analyze.Line) (shown []*pageLine) {
+func pageLines(lines []analyze.Line, within string) (shown []*pageLine) {
 	for _, line := range lines {
-		shown = append(shown, &pageLine{Line: line, Indented: strings.HasPrefix(line.Text, " ") || strings.HasPrefix(line.Text, "\t")})
+		line.Text = strings.ReplaceAll(line.Text, "\t", "    ")
+		shown = append(shown, &pageLine{Line: line, within: within})
 	}
 	return shown
 }
@@ -51,22 +59,56 @@ func pageLines(lines []analyze.Line) (shown []*pageLine) {
 func titleOf(ref analyze.Ref) string { return ref.Kind + " " + ref.String() }
 
 func newPageObjects(details *analyze.Details, ids anchors) *pageObjects {
-	p := &pageObjects{byTitle: map[string]*pageObject{}, unplaced: map[analyze.Ref][]*pageObject{}, logs: map[string]pageLog{}}
+	p := &pageObjects{byTitle: map[string]*pageObject{}, unplaced: map[analyze.Ref][]*pageObject{}, quoted: map[citationKey]*pageLine{}, ids: ids}
 	if details == nil {
 		return p
 	}
+	p.output = p.logLines(details.Output, "output")
 	for _, d := range details.Objects {
-		o := &pageObject{ID: ids.of("object-"+d.Kind, d.Ref), Title: titleOf(d.Ref), Images: d.Images, Status: pageLines(d.Status), Events: pageLines(d.Events)}
-		for _, log := range d.Logs {
-			shown := pageLog{Title: "log of " + log.Container, Source: log.Source, Lines: pageLines(log.Lines)}
-			if log.Previous {
-				shown.Title = "previous " + shown.Title
-			}
-			o.Logs, p.logs[log.Source] = append(o.Logs, shown), shown
-		}
+		o := p.newObject(d)
 		p.all, p.byTitle[o.Title], p.unplaced[d.Unit] = append(p.all, o), o, append(p.unplaced[d.Unit], o)
 	}
+	// A Service's callers link to the logs of other objects, so these must all be known.
+	for i, d := range details.Objects {
+		p.all[i].Callers = p.citations(d.Callers, d.Cluster)
+	}
 	return p
+}
+
+func (p *pageObjects) newObject(d analyze.Detail) *pageObject {
+	id := p.ids.ofObject(d.Ref, d.Cluster)
+	o := &pageObject{
+		ID: id, Title: titleOf(d.Ref), Images: d.Images, Status: pageLines(d.Status, id), Events: pageLines(d.Events, id),
+		Attempts: pageLines(d.Attempts, id), AttemptsID: p.ids.within(id, "attempts"), timedOut: d.TimedOut,
+	}
+	for _, fact := range d.Facts {
+		text := phrase.JoinWords(pageTime(fact.Time), fact.Text)
+		if fact.Skipped > 0 {
+			text = skippedPhrase(fact.Skipped)
+		}
+		o.Facts = append(o.Facts, pageFact{fact.Label, text})
+	}
+	for _, log := range d.Logs {
+		shown := pageLog{Title: "log of " + log.Container, Source: log.Source, Lines: p.logLines(log.Lines, id)}
+		if log.Previous {
+			shown.Title = "previous " + shown.Title
+		}
+		o.Logs = append(o.Logs, shown)
+	}
+	return o
+}
+
+func skippedPhrase(lines int) string { return "… " + phrase.Plural(lines, "line") + " left out" }
+
+// logLines also notes which line each citation quotes.
+func (p *pageObjects) logLines(lines []analyze.Line, within string) []*pageLine {
+	shown := pageLines(lines, within)
+	for _, line := range shown {
+		for _, citation := range line.QuotedBy {
+			p.quoted[keyOf(citation)] = line
+		}
+	}
+	return shown
 }
 
 // take returns a unit's objects, the first time that it is asked. The first of them is open.
@@ -97,62 +139,8 @@ func (p *pageObjects) idOf(ref analyze.Ref) string {
 	return ""
 }
 
-type pageCitation struct {
-	analyze.Citation
-	// Words is text quoted from the cluster, and Ours is text that inquest wrote. Either may be empty.
-	Words, Ours string
-	// Target is the ID of its spot in the evidence, or empty.
-	Target string
-}
-
-var (
-	citedObject = regexp.MustCompile(`^(?:(\S+) event of )?(\S+ \S+)(?: in |$)`)
-	repeats     = regexp.MustCompile(` \(x\d+\)$`)
-)
-
-func (p *pageObjects) citations(citations []analyze.Citation) (shown []pageCitation) {
-	for _, citation := range citations {
-		shown = append(shown, p.citation(citation))
-	}
-	return shown
-}
-
-// citation shows as a quotation only what is found in the evidence word for word.
-func (p *pageObjects) citation(c analyze.Citation) pageCitation {
-	if quote, isLog := strings.CutPrefix(c.Text, "log: "); isLog {
-		cited := pageCitation{Citation: c, Words: quote}
-		for _, line := range slices.Backward(p.logs[c.Source].Lines) {
-			if record.IsQuotedBy(line.Text, quote) {
-				cited.Target = p.mark(line)
-				break
-			}
-		}
-		return cited
-	}
-	cited, source := pageCitation{Citation: c, Ours: c.Text}, citedObject.FindStringSubmatch(c.Source)
-	if source == nil || p.byTitle[source[2]] == nil {
-		return cited
-	}
-	o, reason := p.byTitle[source[2]], source[1]
-	text, _, _ := strings.Cut(repeats.ReplaceAllString(c.Text, ""), "…")
-	cited.Target = o.ID
-	lines := slices.Concat(o.Events, o.Status)
-	says := func(line *pageLine) bool { return text != "" && strings.Contains(line.Text, text) }
-	isTheEvent := func(line *pageLine) bool {
-		return reason != "" && strings.Contains(line.Label+" ", " "+reason+" ") && line.Time.Equal(&c.Time)
-	}
-	if i := slices.IndexFunc(lines, says); i >= 0 && !c.Inferred {
-		cited.Words, cited.Ours, cited.Target = c.Text, "", p.mark(lines[i])
-	} else if i := slices.IndexFunc(o.Events, isTheEvent); i >= 0 {
-		cited.Words, cited.Target = o.Events[i].Text, p.mark(o.Events[i])
-	}
-	return cited
-}
-
-func (p *pageObjects) mark(line *pageLine) string {
-	if line.ID == "" {
-		p.quoted++
-		line.ID = "quote_" + strconv.Itoa(p.quoted)
-	}
-	return line.ID
+// timedOut reports whether any attempt of a release ran out of time.
+func (p *pageObjects) timedOut(release analyze.Ref) bool {
+	o := p.byTitle[titleOf(release)]
+	return o != nil && o.timedOut
 }

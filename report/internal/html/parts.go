@@ -18,7 +18,12 @@ type pageHeadline struct {
 }
 
 // pageLink leads to an element of the page, or nowhere if ID is empty.
-type pageLink struct{ ID, Text, Remark string }
+type pageLink struct {
+	ID, Text, Remark string
+	// State is that of a dependency, and Holds is set if the release is waiting for it.
+	State string
+	Holds bool
+}
 
 type pageFact struct{ Label, Text string }
 
@@ -38,7 +43,7 @@ type pageFinding struct {
 
 func (index *pageIndex) findings(findings ...analyze.Finding) (shown []pageFinding) {
 	for _, f := range findings {
-		shown = append(shown, pageFinding{phrase.Name(f.Ref), f.Code, phrase.Finding(f), cmp.Or(index.idOf(f.Ref), index.row[f.Ref]), index.citations(f.Evidence)})
+		shown = append(shown, pageFinding{phrase.Name(f.Ref), f.Code, phrase.Finding(f), cmp.Or(index.idOf(f.Ref), index.row[f.Ref]), index.citations(f.Evidence, f.Cluster)})
 	}
 	return shown
 }
@@ -83,4 +88,12 @@ func pageTime(t metav1.Time) string {
 		return ""
 	}
 	return t.UTC().Format("2006-01-02 15:04:05 UTC")
+}
+
+// pagePeriod gives one time if the last is not known, or is the first.
+func pagePeriod(first, last metav1.Time) string {
+	if first.IsZero() || !last.After(first.Time) {
+		return pageTime(first)
+	}
+	return pageTime(first) + " to " + pageTime(last)
 }

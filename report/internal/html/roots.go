@@ -6,16 +6,20 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/report/internal/phrase"
 )
 
 type pageRoot struct {
-	ID, Name, Text, Signature, Next string
-	Cause                           analyze.Cause
-	First                           *pageFailure
-	Facts                           []pageFact
-	Trail                           []pageLink
+	// ID is that of its evidence, and CardID that of the whole card.
+	ID, CardID                        string
+	Name, Text, AsOf, Signature, Next string
+	Cause                             analyze.Cause
+	First                             *pageFailure
+	Facts                             []pageFact
+	Trail, Tests                      []pageLink
 	// Shown are the first of Evidence.
 	Shown, Evidence []pageCitation
 	Objects         []*pageObject
@@ -27,11 +31,17 @@ type pageRoot struct {
 type pageFailure struct {
 	Cited   pageCitation
 	Title   string
-	Retries []pageFact
+	Retries []pageRetry
+}
+
+type pageRetry struct {
+	Label, Text string
+	Times       pageLink
 }
 
 func pageRoots(roots []analyze.Root, index *pageIndex) (shown []pageRoot) {
 	const fullRoots = 3
+	hasOwnPlace := func(f phrase.Fact) bool { return slices.Contains([]string{"next", "via", "as of"}, f.Label) }
 	for i, group := range phrase.RootGroups(roots) {
 		for j, root := range group {
 			card := newPageRoot(root, index)
@@ -40,7 +50,7 @@ func pageRoots(roots []analyze.Root, index *pageIndex) (shown []pageRoot) {
 			if j == 0 {
 				facts = phrase.WithOtherRoots(facts, group)
 			}
-			card.Facts = pageFacts(slices.DeleteFunc(facts, func(f phrase.Fact) bool { return f.Label == "next" || f.Label == "via" }))
+			card.Facts = pageFacts(slices.DeleteFunc(facts, hasOwnPlace))
 			shown = append(shown, card)
 		}
 	}
@@ -50,13 +60,17 @@ func pageRoots(roots []analyze.Root, index *pageIndex) (shown []pageRoot) {
 func newPageRoot(root analyze.Root, index *pageIndex) pageRoot {
 	const quotes = 2
 	card := pageRoot{
-		ID: index.evidence[root.Ref], Name: phrase.Name(root.Ref), Text: root.Text, Signature: root.Signature, Cause: root.Cause,
+		ID: index.evidence[root.Ref], CardID: index.card[root.Ref],
+		Name: phrase.Name(root.Ref), Text: root.Text, AsOf: asOfPhrase(root.AsOf), Signature: root.Signature, Cause: root.Cause,
 		Next: strings.TrimSuffix(root.Next, "; "+root.Command), First: newPageFailure(root, index), Objects: index.take(root.Ref),
 	}
-	evidence := index.citations(root.Evidence)
+	evidence := index.citations(root.Evidence, root.Cluster)
 	card.Shown, card.Evidence = evidence[:min(quotes, len(evidence))], evidence[min(quotes, len(evidence)):]
 	for _, step := range root.Trail {
 		card.Trail = append(card.Trail, pageLink{ID: index.idOf(step.Ref), Text: step.Kind + " " + phrase.Untagged(step.Name, root)})
+	}
+	for _, test := range root.Tests {
+		card.Tests = append(card.Tests, pageLink{ID: index.test[test], Text: test})
 	}
 	return card
 }
@@ -66,7 +80,8 @@ func newPageFailure(root analyze.Root, index *pageIndex) *pageFailure {
 	if first == nil {
 		return nil
 	}
-	failure := &pageFailure{Title: "First failure: " + first.Reason, Cited: index.citation(analyze.Citation{Source: first.Source, Time: first.Time, Text: first.Message})}
+	cited := index.citation(analyze.Citation{Source: first.Source, Time: first.Time, Text: first.Message}, root.Cluster)
+	failure := &pageFailure{Title: "First failure: " + first.Reason, Cited: cited}
 	failure.Cited.Words, failure.Cited.Ours = first.Message, ""
 	if first.Message == "" {
 		failure.Cited.Ours = first.Text
@@ -78,31 +93,42 @@ func newPageFailure(root analyze.Root, index *pageIndex) *pageFailure {
 		failure.Title += ", for " + string(first.Cause) + ", which is not what stalls it now"
 	}
 	for _, retry := range root.Retries {
-		failure.Retries = append(failure.Retries, pageFact{fmt.Sprintf("then %d× %s", retry.Count, retry.Reason), cmp.Or(retry.Text, "the error is not on record")})
+		failure.Retries = append(failure.Retries, pageRetry{
+			Label: fmt.Sprintf("then %d× %s", retry.Count, retry.Reason), Text: cmp.Or(retry.Text, "the error is not on record"),
+			Times: retryTimes(index.byTitle[titleOf(root.Ref)], retry.Reason, first),
+		})
 	}
 	return failure
 }
 
-type pageTest struct {
-	ID, Name, Message, Detail, Remark string
-	Facts                             []pageFact
-	Leads                             []pageFinding
+// retryTimes returns when the attempts after the first failed for a reason, and links to the list of them.
+func retryTimes(o *pageObject, reason string, first *analyze.FirstFailure) pageLink {
+	if o == nil {
+		return pageLink{}
+	}
+	var times []metav1.Time
+	for _, attempt := range o.Attempts {
+		for _, at := range []metav1.Time{attempt.Time, attempt.Last} {
+			if attempt.Label == reason && at.After(first.Time.Time) {
+				times = append(times, at)
+			}
+		}
+	}
+	if len(times) == 0 {
+		return pageLink{}
+	}
+	slices.SortFunc(times, func(a, b metav1.Time) int { return a.Compare(b.Time) })
+	return pageLink{ID: o.AttemptsID, Text: pagePeriod(times[0], times[len(times)-1])}
 }
 
-func pageTests(v *analyze.Verdict, index *pageIndex) (shown []pageTest) {
-	const mostShown = 200
-	failed := phrase.FailedTests(v)
-	for _, test := range failed[:min(mostShown, len(failed))] {
-		facts := append(phrase.TestRoots(v, test), phrase.LabelFacts(test.History, test.Known)...)
-		if !test.Start.IsZero() {
-			facts = append(facts, phrase.Fact{Label: "ran", Text: pageTime(test.Start) + " to " + pageTime(test.End)})
-		}
-		index.test[test.Name] = index.anchors.make("test", test.Name)
-		detail := test.Detail
-		if detail == "" && test.Error != "" {
-			detail = test.Message
-		}
-		shown = append(shown, pageTest{index.test[test.Name], test.Name, phrase.TestMessage(test), detail, test.Remark, pageFacts(facts), index.findings(test.Meanwhile...)})
+// asOfPhrase says that the root and its evidence are not the state at the end of the run.
+func asOfPhrase(asOf *analyze.AsOf) string {
+	if asOf == nil {
+		return ""
 	}
-	return shown
+	text := "Shown as it was at " + pageTime(asOf.Time) + ", when the test failed."
+	if asOf.Deleted {
+		text += " These objects were deleted afterwards."
+	}
+	return text
 }

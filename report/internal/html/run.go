@@ -31,7 +31,7 @@ type runPage struct {
 	Timeline   *pageTimeline
 	Resources  pageResources
 	Objects    []*pageObject
-	LeftOut    string
+	LeftOut    []pageFact
 	Doubts     []pageFinding
 	Notes      []pageFinding
 	Gaps       []pageFact
@@ -72,10 +72,7 @@ func newRunPage(v *analyze.Verdict, diffFirst bool) *runPage {
 		Notes:      index.findings(v.Notes...),
 		Gaps:       pageFacts(phrase.GapFacts(v.Gaps)),
 	}
-	page.Objects, page.LeftOut = index.rest(), leftOutPhrase(v.Details)
-	if v.Details != nil {
-		page.Output = pageLines(v.Details.Output)
-	}
+	page.Objects, page.Output, page.LeftOut = index.rest(), index.output, leftOutFacts(v, page.Timeline)
 	section := func(present bool, id, title string) {
 		if present {
 			page.Sections = append(page.Sections, pageLink{ID: id, Text: title})
@@ -83,15 +80,17 @@ func newRunPage(v *analyze.Verdict, diffFirst bool) *runPage {
 	}
 	section(diffFirst, "comparison", "Diff")
 	section(true, "verdict", "Verdict")
+	section(len(page.Tests) > 1, "tests", fmt.Sprintf("Failed tests (%d)", len(phrase.FailedTests(v))))
 	section(len(page.Doubts) > 0, "doubts", fmt.Sprintf("Doubts (%d)", len(page.Doubts)))
 	section(!diffFirst && page.Comparison != nil, "comparison", "Diff")
 	section(page.Graph != nil && len(v.Roots) > 0, "graph", "Graph")
 	section(page.Timeline != nil, "timeline", "Timeline")
 	section(page.Graph != nil && len(v.Roots) == 0, "graph", "Graph")
-	section(true, "objects", "Evidence")
-	section(true, "nodes", "Nodes")
 	section(len(page.Notes) > 0, "notes", fmt.Sprintf("Notes (%d)", len(page.Notes)))
 	section(len(page.Gaps) > 0, "gaps", fmt.Sprintf("Gaps (%d)", len(v.Gaps)))
+	section(true, "nodes", "Nodes")
+	section(len(page.Objects) > 0, "objects", "Other objects")
+	section(true, "left-out", "Left out")
 	return page
 }
 
@@ -103,7 +102,7 @@ func aboutRun(v *analyze.Verdict) []string {
 	if v.TestStatus != nil {
 		about = append(about, "the test exited with status "+strconv.Itoa(*v.TestStatus))
 	}
-	return slices.DeleteFunc(about, func(text string) bool { return text == "" })
+	return slices.DeleteFunc(append(about, testTally(v)), func(text string) bool { return text == "" })
 }
 
 func releaseTally(releases []analyze.Release) []pageShare {
@@ -140,15 +139,4 @@ func newPageComparison(d *analyze.Diff, diffFirst bool, index *pageIndex) *pageC
 		}
 	}
 	return c
-}
-
-func leftOutPhrase(details *analyze.Details) string {
-	const limits = "Logs are cut to their ends, and long lists of events to their first and last."
-	switch {
-	case details == nil:
-		return "This page was made from a verdict alone, so it holds no conditions, events or logs."
-	case details.LeftOut > 0:
-		return limits + " For lack of room it leaves out " + phrase.Plural(details.LeftOut, "object") + "; the input has them."
-	}
-	return limits
 }

@@ -21,6 +21,9 @@ type pageTimeline struct {
 	Lanes       []pageLane
 	// Folded is the tail of a long cascade, whose bars all look the same.
 	Rows, Folded []pageRow
+
+	axis         pageAxis
+	testsLeftOut int
 }
 
 type pageRow struct {
@@ -60,12 +63,14 @@ func newPageTimeline(v *analyze.Verdict, blocking *cascade.Graph, index *pageInd
 			}
 		}
 		axis.seconds, timeline.Ticks = pageTicks(max(run, green))
-		timeline.Caption, timeline.Lanes = timelineCaption(run, began, timed), axis.lanes(v, index)
+		timeline.Caption = timelineCaption(run, began, timed, index)
+		timeline.Lanes, timeline.testsLeftOut = axis.lanes(v, index)
 	}
+	timeline.axis = axis
 	marks := map[analyze.Ref][]pageBar{}
 	for _, m := range momentsOf(v) {
-		if axis.holds(m.Time) && m.About != m.Unit {
-			marks[m.Unit] = append(marks[m.Unit], axis.bar(m.Kind, axis.offset(m.Time), axis.offset(m.Time), 18, 5)...)
+		if m.About != m.Unit {
+			marks[m.Unit] = append(marks[m.Unit], axis.ticks(m, 18, 5)...)
 		}
 	}
 
@@ -73,6 +78,7 @@ func newPageTimeline(v *analyze.Verdict, blocking *cascade.Graph, index *pageInd
 	if len(v.Roots) > 0 {
 		whole = cascade.Whole(v)
 	}
+	dependencies := newDependencies(v, whole)
 	untimed := slices.DeleteFunc(slices.Clone(v.Releases), func(r analyze.Release) bool { return !r.Created.IsZero() })
 	var prominent, rest []analyze.Release
 	for _, r := range slices.Concat(timed, untimed) {
@@ -85,7 +91,7 @@ func newPageTimeline(v *analyze.Verdict, blocking *cascade.Graph, index *pageInd
 	slices.SortStableFunc(rest, func(a, b analyze.Release) int { return whole.ByRef[a.Ref].Depth - whole.ByRef[b.Ref].Depth })
 	for _, r := range slices.Concat(prominent, rest) {
 		row := newPageRow(r, whole.ByRef[r.Ref], axis, index)
-		row.Bars = append(row.Bars, marks[r.Ref]...)
+		row.Bars, row.WaitsOn = append(row.Bars, marks[r.Ref]...), dependencies.links(whole.ByRef[r.Ref], index)
 		timeline.Rows = append(timeline.Rows, row)
 	}
 	const restShown = 5
@@ -96,20 +102,28 @@ func newPageTimeline(v *analyze.Verdict, blocking *cascade.Graph, index *pageInd
 	return timeline
 }
 
-func timelineCaption(seconds float64, began time.Time, timed []analyze.Release) string {
+func timelineCaption(seconds float64, began time.Time, timed []analyze.Release, index *pageIndex) string {
 	caption := fmt.Sprintf("%s from %s.", phrase.Duration(seconds), pageTime(metav1.NewTime(began)))
 	if len(timed) == 0 {
 		return caption
 	}
 	caption += " Times from " + phrase.TimeSources(timed) + "."
-	if nearest := slices.MaxFunc(timed, func(a, b analyze.Release) int { return shareOfTimeout(a) - shareOfTimeout(b) }); shareOfTimeout(nearest) > 0 {
-		caption += fmt.Sprintf(" Nearest to its timeout: %s, at %d%%.", nearest.Name, shareOfTimeout(nearest))
+	tieBreak := map[string]int{analyze.StateRoot: 1}
+	nearest := slices.MaxFunc(timed, func(a, b analyze.Release) int {
+		return cmp.Or(index.shareOfTimeout(a)-index.shareOfTimeout(b), tieBreak[a.State]-tieBreak[b.State])
+	})
+	if share := index.shareOfTimeout(nearest); share > 0 {
+		caption += fmt.Sprintf(" Nearest to its timeout: %s, at %d%%.", nearest.Name, share)
 	}
 	return caption + " Open a row for its evidence."
 }
 
-// shareOfTimeout is in percent, and -1 if it is not known. A timeout bounds one attempt, and only the first has a known start.
-func shareOfTimeout(r analyze.Release) int {
+// shareOfTimeout is in percent, and -1 if it is not known. A timeout bounds one attempt. An attempt that ran out of time
+// used all of it, and of the others only the first has a known start.
+func (index *pageIndex) shareOfTimeout(r analyze.Release) int {
+	if r.TimeoutSeconds > 0 && index.timedOut(r.Ref) {
+		return 100
+	}
 	isFirstEndKnown := r.Failures == 0 || len(r.FailedAt) > 0
 	if r.TimeoutSeconds <= 0 || r.Started.IsZero() || !isFirstEndKnown {
 		return -1
@@ -156,7 +170,7 @@ func (a pageAxis) bars(r analyze.Release) (bars []pageBar) {
 func newPageRow(r analyze.Release, n *cascade.Node, axis pageAxis, index *pageIndex) pageRow {
 	row := pageRow{
 		ID: index.row[r.Ref], Name: phrase.Name(r.Ref), Label: index.label(r.Ref), State: r.State, Critical: r.Critical,
-		Evidence: index.evidence[r.Ref], Facts: releaseFacts(r), Share: shareOfTimeout(r), Stalled: r.Stalled, Objects: index.take(r.Ref),
+		Evidence: index.evidence[r.Ref], Facts: releaseFacts(r), Share: index.shareOfTimeout(r), Stalled: r.Stalled, Objects: index.take(r.Ref),
 	}
 	if !r.Created.IsZero() {
 		row.Bars = axis.bars(r)
@@ -182,9 +196,6 @@ func newPageRow(r analyze.Release, n *cascade.Node, axis pageAxis, index *pageIn
 	}
 	if more := index.blockedBy[r.Ref].MoreRoots; more > 0 {
 		row.Roots = append(row.Roots, pageLink{Text: "and " + phrase.Plural(more, "other")})
-	}
-	for _, e := range n.WaitsOn {
-		row.WaitsOn = append(row.WaitsOn, index.link(e, e.To))
 	}
 	for _, e := range n.Blocks {
 		row.Blocks = append(row.Blocks, index.link(e, e.From))

@@ -88,7 +88,9 @@ func (d Applications) Units(ix *cluster.Index, _ *deploy.Set) (units []*deploy.U
 	for _, key := range cluster.SortedKeys(apps) {
 		units = append(units, apps[key].Unit)
 	}
-	return append(units, pendingChildren(apps)...)
+	units = append(units, pendingChildren(apps)...)
+	addWaves(apps, units)
+	return units
 }
 
 // readApplications returns the Applications that were captured, and those that are known only from their events.

@@ -113,6 +113,7 @@ type entry struct {
 	Status          string
 	Health          health
 	RequiresPruning bool
+	SyncWave        int
 }
 
 // result is how one object fared in a sync. Status is that of the apply alone, and HookPhase is set for any object.

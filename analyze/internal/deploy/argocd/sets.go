@@ -115,6 +115,9 @@ func orderRollingSyncs(ix *cluster.Index, apps map[cluster.Key]*app) {
 		turns := decode[applicationSet](set).Status.ApplicationStatus
 		for _, t := range turns {
 			a := apps[cluster.KeyOf(kinds.Application, set.Namespace, t.Application)]
+			if a != nil && t.step() > 0 {
+				a.Turn = "step " + t.Step + " of the RollingSync of " + set.Name
+			}
 			if a == nil || !t.isUnderWay() || !a.Idle.Abandoned {
 				continue
 			}

@@ -1,23 +1,41 @@
 // Links, the address and the keyboard.
 
-// openings holds, for each step into the page, the folds that it opened and where the focus was.
+// openings holds, for each step into the page, the folds that it opened, and the focus, the place and the address before it.
 const openings = [];
+const remember = (folds, origin) => openings.push({ folds, origin, scrolled: scrollY, hash: location.hash });
 
-function reveal(target, origin) {
-  if (target.closest("[hidden]")) setFilter("");
-  const folds = [];
-  for (let fold = target.closest("details"); fold; fold = fold.parentElement.closest("details")) {
-    if (!fold.open) folds.push(fold);
-    fold.open = true;
-    openedByFilter.delete(fold);
-  }
-  if (origin) openings.push({ folds, origin, scrolled: scrollY });
-  chooseChain(target.id);
-  for (const log of all(".log", target)) showEnd(log);
-  target.scrollIntoView();
+function setAddress(hash) {
+  history.replaceState(null, "", hash || location.pathname + location.search);
+  notify("");
+}
+
+function notify(text) {
+  byID("notice").textContent = text;
+  byID("notice").hidden = !text;
+}
+
+// unfold opens the folds around an element, and returns those that were closed.
+function unfold(element) {
+  const folds = foldsAround(element).filter((fold) => !fold.open);
+  for (const fold of folds) fold.open = true;
+  return folds;
+}
+
+function focusOn(target) {
   const summary = target.matches("details") ? target.querySelector("summary") : null;
   if (!summary && target.tabIndex < 0) target.tabIndex = -1;
   (summary ?? target).focus({ preventScroll: true });
+}
+
+function reveal(target, origin) {
+  if (target.closest("[hidden]")) setSearch("");
+  const folds = unfold(target);
+  keepOpen(target);
+  if (origin) remember(folds, origin);
+  chooseChain(target.id);
+  for (const log of all(".log", target)) showEnd(log);
+  target.scrollIntoView();
+  focusOn(target);
 }
 
 // showEnd scrolls a log to its quoted line, or else to its end.
@@ -26,25 +44,45 @@ function showEnd(log) {
   log.scrollTop = quoted ? log.scrollTop + quoted.getBoundingClientRect().top - log.getBoundingClientRect().top - log.clientHeight / 2 : log.scrollHeight;
 }
 
-// A release that was a root in another run has only its row here.
+// The address may come from another run's page. A root of that run may be only a release here, and a line may be missing from its object.
 function revealAddress() {
-  const id = decodeURIComponent(location.hash.slice(1));
-  const target = byID(id) ?? byID(id.replace(/^root_/, "release_"));
-  if (target) reveal(target);
+  const id = location.hash.slice(1).replaceAll(/%7e/gi, "~");
+  const target = byID(id) ?? byID(id.replace(/^(root|cause)_/, "release_"));
+  const holder = byID(id.split("~")[0]);
+  if (target || !id) notify("");
+  else if (holder) notify("This run does not cite the line that the link names. Here is where it would be.");
+  else notify("The link names something that is not in this run's page.");
+  if (target ?? holder) reveal(target ?? holder);
 }
 
 function go(target, origin) {
-  const id = target.closest("[id]").id;
-  if (location.hash !== "#" + id) history.pushState(null, "", "#" + id);
   reveal(target, origin);
+  if (location.hash !== "#" + target.id) history.pushState(null, "", "#" + target.id);
+  notify("");
 }
 
 function goBack() {
-  const { folds, origin, scrolled } = openings.pop();
+  const { folds, origin, scrolled, hash } = openings.pop();
   for (const fold of folds) fold.open = false;
   chooseChain("");
+  setAddress(hash);
   origin.focus({ preventScroll: true });
   scrollTo(0, scrolled);
+}
+
+function whenOpened(fold) {
+  remember([fold], fold.firstElementChild);
+  if (fold.id) setAddress("#" + fold.id);
+  if (fold.matches(".row")) chooseChain(fold.dataset.root || fold.id);
+  requestAnimationFrame(() => all(".log", fold).forEach(showEnd));
+}
+
+// whenClosed moves an address that names something inside the fold to the open fold around it.
+function whenClosed(fold) {
+  if (!fold.contains(byID(location.hash.slice(1)))) return;
+  const around = fold.parentElement.closest("details[id]");
+  setAddress(around ? "#" + around.id : "");
+  chooseChain("");
 }
 
 // Left to itself, a browser would move the focus again after reveal has set it.
@@ -55,11 +93,8 @@ document.addEventListener("click", (event) => {
   if (link && byID(idOf(link))) {
     event.preventDefault();
     go(byID(idOf(link)), link);
-  } else if (fold && !fold.open) {
-    openings.push({ folds: [fold], origin: fold.firstElementChild, scrolled: scrollY });
-    if (fold.id) history.replaceState(null, "", "#" + fold.id);
-    if (fold.matches(".row")) chooseChain(fold.dataset.root || fold.id);
-    requestAnimationFrame(() => all(".log", fold).forEach(showEnd));
+  } else if (fold && !link) {
+    (fold.open ? whenClosed : whenOpened)(fold);
   }
 });
 
@@ -69,17 +104,17 @@ document.addEventListener("keydown", (event) => {
   while (openings.at(-1)?.folds.length && openings.at(-1).folds.every((fold) => !fold.open)) openings.pop();
   if (event.key === "/" && event.target !== filter) {
     event.preventDefault();
-    filter.focus();
+    filter.focus({ preventScroll: true });
     filter.select();
-  } else if (event.key === "Escape" && event.target !== filter && openings.length) {
+  } else if (event.key === "Escape" && (filter.value || event.target === filter)) {
+    event.preventDefault();
+    endSearch();
+  } else if (event.key === "Escape" && openings.length) {
     event.preventDefault();
     goBack();
-  } else if (event.key === "Escape") {
-    setFilter("");
   } else if (event.key === "Enter" && event.target === filter) {
     event.preventDefault();
-    const match = bestMatch();
-    if (match) go(match, filter);
+    showNextMatch(event.shiftKey ? -1 : 1);
   }
 });
 
