@@ -68,7 +68,8 @@ func TestFailedTestLeadsToWhatHappenedMeanwhile(t *testing.T) {
 }
 
 func TestWhatIsMarkedObservedIsTheClustersOwnWords(t *testing.T) {
-	repeats := regexp.MustCompile(`(…| \(x\d+\))$`)
+	// A quotation may end in a count, or in some of the fields of a structured line.
+	additions := regexp.MustCompile(`(…| \(x\d+\)| \(\w+=[^()]*\))$`)
 	for _, name := range []string{"crash-loop", redRun, "platform-retry-storm", "unschedulable", "argocd-repository-missing"} {
 		evidence := fixture(t, name)
 		b, said := open(t, render(t, analyze.Internal(analysis.Key).Inspect(evidence)), desktop), wordsOf(t, name)
@@ -77,7 +78,7 @@ func TestWhatIsMarkedObservedIsTheClustersOwnWords(t *testing.T) {
 			t.Errorf("%s: nothing is quoted", name)
 		}
 		for _, quote := range quotes {
-			if !strings.Contains(said, strings.Join(strings.Fields(repeats.ReplaceAllString(quote, "")), " ")) {
+			if !strings.Contains(said, strings.Join(strings.Fields(additions.ReplaceAllString(quote, "")), " ")) {
 				t.Errorf("%s: the cluster never said %q", name, quote)
 			}
 		}
