@@ -256,7 +256,11 @@ func (r *Resources) add(cluster string, own Resources) {
 
 func (d *Details) add(own *Details) {
 	d.Objects, d.Moments = append(d.Objects, own.Objects...), append(d.Moments, own.Moments...)
-	d.LeftOut += own.LeftOut
+	slices.SortStableFunc(d.Moments, func(a, b Moment) int { return a.Time.Compare(b.Time.Time) })
+	d.LeftOut, d.MomentsLeftOut = d.LeftOut+own.LeftOut, d.MomentsLeftOut+own.MomentsLeftOut
+	if len(d.Messages) == 0 {
+		d.Messages = own.Messages
+	}
 	if len(d.Output) == 0 {
 		d.Output = own.Output
 	}

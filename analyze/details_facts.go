@@ -28,7 +28,7 @@ func (in *inspector) facts(key cluster.Key) (facts []Line) {
 	}
 	o := in.Index.Object(key)
 	if o == nil || o.Meta == nil {
-		return in.withFact(facts, "found", in.whyAbsent(key))
+		return in.withFact(facts, "state", in.whyAbsent(key))
 	}
 	facts = append(facts, in.lifeFacts(o)...)
 	switch {
@@ -56,7 +56,7 @@ func (in *inspector) facts(key cluster.Key) (facts []Line) {
 func (in *inspector) whyAbsent(key cluster.Key) string {
 	switch {
 	case in.Index.Lists(key):
-		return "no: it is not in the complete list of its kind"
+		return "it does not exist: the list of its kind was read in full"
 	case key.Is(kinds.Service):
 		return "not collected"
 	}

@@ -20,7 +20,7 @@ import (
 	"github.com/inquest/inquest/internal/model/analysis"
 )
 
-var testStart = time.Date(2026, 12, 25, 8, 19, 40, 0, time.UTC)
+var testStart = time.Date(2026, 12, 25, 8, 22, 0, 0, time.UTC)
 
 func inspect(evidence *bundle.Evidence) *analyze.Verdict {
 	return analyze.Internal(analysis.Key).Inspect(evidence)
@@ -62,7 +62,7 @@ func (b *tab) followLogLead() {
 
 func TestLeadGoesToTheCitedLineAndNotToItsRepeat(t *testing.T) {
 	b := open(t, noisyLogPage(t, "bcdfg", "cannot load the zone: disk is full"), desktop)
-	if b.followLogLead(); !b.onScreen(".log .cited:focus", "08:19:45 UTC ERROR cannot load the zone") {
+	if b.followLogLead(); !b.onScreen(".log .cited:focus", "08:22:05 UTC ERROR cannot load the zone") {
 		t.Errorf("the cited line is not shown: %q", b.shown(".log .cited"))
 	}
 	b.wantSome(".log:has(.cited) .skipped", "7846 lines left out")
@@ -124,7 +124,7 @@ func TestRepeatedEventHasItsFirstAndLastTime(t *testing.T) {
 		t.Errorf("the event is drawn at %v, and the test of the same ten seconds at %v", lefts, test)
 	}
 	b.click(".lane rect.warning")
-	b.wantSome(".events li", "2026-12-25 08:19:40 UTC to 2026-12-25 08:19:50 UTC Warning DNSConfigForming (x7)")
+	b.wantSome(".events li", "2026-12-25 08:22:00 UTC to 2026-12-25 08:22:10 UTC Warning DNSConfigForming (x7)")
 }
 
 func TestRootAndItsTestLinkToEachOther(t *testing.T) {
@@ -133,7 +133,7 @@ func TestRootAndItsTestLinkToEachOther(t *testing.T) {
 	v.Roots[0].Tests, v.Roots[0].AsOf = []string{"TestPortal"}, &analyze.AsOf{Time: metav1.NewTime(testStart), Deleted: true}
 	b := open(t, render(t, v), phone)
 	b.wantSome(".about", "1 of 2 tests failed")
-	b.wantShown(".as-of", "Shown as it was at 2026-12-25 08:19:40 UTC, when the test failed. These objects were deleted afterwards.")
+	b.wantShown(".as-of", "Shown as it was at 2026-12-25 08:22:00 UTC, when the test failed. These objects were deleted afterwards.")
 	if b.click(".cause .tests a"); !b.onScreen(".test:focus h2", "TestPortal") {
 		t.Error("the root does not lead to its test")
 	}
@@ -151,28 +151,24 @@ func TestOperatorsErrorStandsWithItsRoot(t *testing.T) {
 
 func TestRootOfACheckShowsItsSpec(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "ingress.yaml")
-	must(t, os.WriteFile(path, []byte("apiVersion: networking.k8s.io/v1\nkind: Ingress\nmetadata: {name: shop, namespace: web, uid: a1}\nspec: {ingressClassName: ngnix}\n"), 0o600))
+	must(t, os.WriteFile(path, []byte(`apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata: {name: shop, namespace: web, uid: a1, creationTimestamp: "2026-12-25T08:00:00Z"}
+spec: {ingressClassName: ngnix}
+status: {loadBalancer: {}}
+`), 0o600))
 	evidence := load(t, path)
-	evidence.Events = []*bundle.Event{{Event: corev1.Event{
-		InvolvedObject: corev1.ObjectReference{APIVersion: "networking.k8s.io/v1", Kind: "Ingress", Namespace: "web", Name: "shop"},
-		Type:           "Warning", Reason: "Rejected", Message: "failed to find the class", LastTimestamp: metav1.NewTime(testStart),
-	}}}
-	evidence.Tests = []*bundle.Test{{Name: "TestShop", Status: bundle.TestFailed, Message: "timed out waiting for the condition on ingresses/shop", Start: testStart, End: testStart.Add(time.Minute)}}
+	evidence.Tests = []*bundle.Test{{Name: "TestShop", Status: bundle.TestFailed, Message: "timed out waiting for the condition on ingresses/shop"}}
 	b := open(t, render(t, inspect(evidence)), desktop)
-	b.showAll()
-	b.wantSome(".object dd", "spec.ingressClassName: ngnix")
+	b.click(".cause h2 a")
+	b.wantSome(".cause .object dd", "spec.ingressClassName: ngnix")
 }
 
 func twoClustersPage(t *testing.T) string {
 	t.Helper()
-	folder := t.TempDir()
-	for cluster, name := range map[string]string{"east": "image-tag-missing", "west": "healthy"} {
-		dump, err := os.ReadFile(filepath.Join("../../fixtures", name, "dump.tar.gz"))
-		must(t, err)
-		must(t, os.Mkdir(filepath.Join(folder, cluster), 0o700))
-		must(t, os.WriteFile(filepath.Join(folder, cluster, "dump.tar.gz"), dump, 0o600))
-	}
-	return render(t, inspect(load(t, folder)))
+	east, west := fixture(t, "image-tag-missing"), fixture(t, "healthy")
+	east.Label, west.Label = "east", "west"
+	return render(t, inspect(&bundle.Evidence{Clusters: []*bundle.Evidence{east, west}}))
 }
 
 func TestCitationLeadsToItsEventInARunOfTwoClusters(t *testing.T) {

@@ -26,8 +26,8 @@ func TestEveryServiceOfAChainIsShown(t *testing.T) {
 	for _, name := range []string{"store", "gateway"} {
 		b := open(t, html, desktop)
 		b.visit("#object-service_vekale-apps_" + name)
-		b.wantSome(".object:has(> summary:focus) dt", "endpoints")
-		b.wantSome(".object:has(> summary:focus) .quote", name)
+		b.wantSome(".object:target dt", "endpoints")
+		b.wantSome(".object:target .quote", name)
 	}
 }
 

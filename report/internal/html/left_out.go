@@ -27,7 +27,7 @@ func leftOutFacts(v *analyze.Verdict, timeline *pageTimeline) (facts []pageFact)
 		moments += len(slices.DeleteFunc(slices.Clone(details.Moments), timeline.axis.shows))
 	}
 	if moments > 0 {
-		add("timeline", fmt.Sprintf("%d of the restarts and Warnings, which are off its axis or found no room.", moments))
+		add("timeline", fmt.Sprintf("%d of the restarts and Warnings, for lack of room or for being outside its time.", moments))
 	}
 	if details.LeftOut > 0 {
 		add("objects", phrase.Plural(details.LeftOut, "object")+", for lack of room. The input has them.")

@@ -84,7 +84,7 @@ func (p *pageObjects) newObject(d analyze.Detail) *pageObject {
 	for _, fact := range d.Facts {
 		text := phrase.JoinWords(pageTime(fact.Time), fact.Text)
 		if fact.Skipped > 0 {
-			text = skippedPhrase(fact.Skipped)
+			text += skippedPhrase(fact.Skipped)
 		}
 		o.Facts = append(o.Facts, pageFact{fact.Label, text})
 	}

@@ -43,15 +43,16 @@ function closeAll(folds) {
   folds.clear();
 }
 
-// findMatches puts first the row or card of that exact name, then those with the words in their names, then all other text.
+// findMatches puts first the row or card of that exact name, then those with the words in their names, then the very phrase, then the words in any order.
 function findMatches(words) {
   spots ??= readSpots();
   const isExact = (element) => [nameOf(element), nameOf(element).split(" ").at(-1), nameOf(element).split(/[ /]/).at(-1)].includes(words.join(" "));
   const rank = (element) => 2 * isExact(element) + element.matches(".row");
   const byName = named.filter((element) => hasAll(nameOf(element), words)).sort((a, b) => rank(b) - rank(a));
   const headings = byName.map((element) => element.querySelector("summary, h2, h3, p"));
-  const inText = [...spots].filter(([, text]) => hasAll(text, words)).map(([spot]) => spot);
-  return [...new Set([...headings, ...inText])];
+  const withWords = [...spots.keys()].filter((spot) => hasAll(spots.get(spot), words));
+  const withPhrase = withWords.filter((spot) => spots.get(spot).includes(words.join(" ")));
+  return [...new Set([...headings, ...withPhrase, ...withWords])];
 }
 
 function hideUnmatched(words) {
