@@ -157,8 +157,11 @@ metadata: {name: shop, namespace: web, uid: a1, creationTimestamp: "2026-12-25T0
 spec: {ingressClassName: ngnix}
 status: {loadBalancer: {}}
 `), 0o600))
-	evidence := load(t, path)
-	evidence.Tests = []*bundle.Test{{Name: "TestShop", Status: bundle.TestFailed, Message: "timed out waiting for the condition on ingresses/shop"}}
+	report := filepath.Join(t.TempDir(), "junit.xml")
+	const failure = `<failure message="timed out waiting for the condition on ingresses/shop"/>`
+	must(t, os.WriteFile(report, []byte(`<testsuite><testcase name="TestShop">`+failure+`</testcase></testsuite>`), 0o600))
+	evidence, err := ingest.Load([]string{path, report}, ingest.Options{})
+	must(t, err)
 	b := open(t, render(t, inspect(evidence)), desktop)
 	b.click(".cause h2 a")
 	b.wantSome(".cause .object dd", "spec.ingressClassName: ngnix")

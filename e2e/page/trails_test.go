@@ -23,11 +23,11 @@ func TestServiceOnATrailHasItsAddressEndpointsAndCaller(t *testing.T) {
 
 func TestEveryServiceOfAChainIsShown(t *testing.T) {
 	html := verdictPage(t, "chain-of-three-services")
-	for _, name := range []string{"store", "gateway"} {
+	for name, logged := range map[string]string{"store": "OperationalError", "gateway": "open database"} {
 		b := open(t, html, desktop)
 		b.visit("#object-service_vekale-apps_" + name)
 		b.wantSome(".object:target dt", "endpoints")
-		b.wantSome(".object:target .quote", name)
+		b.wantSome(".object:target .quote", logged)
 	}
 }
 
