@@ -102,7 +102,7 @@ func (internalAPI) Inspect(failure *bundle.Evidence, passes ...*bundle.Evidence)
 // inspect finishes the verdict on one cluster, and sets its Details.
 func inspect(run judged) {
 	v := run.finished()
-	in := &inspector{Details: &Details{}, seen: map[cluster.Key]bool{}, quotes: map[string][]Citation{}, cited: map[string]bool{}}
+	in := &inspector{Details: &Details{}, seen: map[cluster.Key]bool{}, quotes: map[string][]Citation{}, cited: map[string]bool{}, noted: map[Citation]bool{}}
 	in.addQuotes(v.citations())
 	in.lookAt(run.Result)
 	if output := run.Index.Evidence().Output; output != nil {
@@ -132,6 +132,8 @@ type inspector struct {
 	// quotes holds the citations of each file, and cited the titles of the objects that citations name.
 	quotes map[string][]Citation
 	cited  map[string]bool
+	// noted has the citations that are in quotes already.
+	noted map[Citation]bool
 }
 
 func (v *Verdict) citations() (all []Citation) {
@@ -161,8 +163,8 @@ func (in *inspector) addQuotes(citations []Citation) {
 			}
 			file, in.cited[object] = rest, true
 		}
-		if !slices.Contains(in.quotes[file], citation) {
-			in.quotes[file] = append(in.quotes[file], citation)
+		if !in.noted[citation] {
+			in.quotes[file], in.noted[citation] = append(in.quotes[file], citation), true
 		}
 	}
 }
