@@ -102,7 +102,9 @@ type Resource struct {
 		Timeout      *metav1.Duration `json:"timeout"`
 		URL          string           `json:"url"`
 		// KubeConfig is non-nil when the object deploys to another cluster.
-		KubeConfig *struct{} `json:"kubeConfig"`
+		KubeConfig *struct {
+			SecretRef Ref `json:"secretRef"`
+		} `json:"kubeConfig"`
 		// Service is what backs an APIService.
 		Service Ref `json:"service"`
 	} `json:"spec"`

@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"runtime"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -44,14 +45,13 @@ func serveAction(c *cli.Context) error {
 	if c.Args().First() == "" {
 		return errors.New("serve needs a PATH, as in: inquest serve e2e-bundle -- kubectl get pods -A")
 	}
+	// With a handler, a note to a closed stderr does not end the process.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	clusters, err := loadClusters(c)
 	if err != nil {
 		return err
 	}
-	// From here on a signal must not end the process at once, or the kubeconfig would stay behind.
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, serve.StopSignals...)
-	defer signal.Stop(signals)
+	signals := serve.CatchSignals()
 	servers, err := serve.Start(clusters)
 	if err != nil {
 		return err
@@ -60,7 +60,9 @@ func serveAction(c *cli.Context) error {
 
 	argv := c.Args().Tail()
 	if len(argv) == 0 {
-		printHowToConnect(c, servers, clusters)
+		if err := printHowToConnect(c, servers, clusters); err != nil {
+			return err
+		}
 		<-signals
 		return nil
 	}
@@ -97,7 +99,7 @@ func contextsOf(clusters []serve.Cluster) string {
 	return message.Inert(strings.Join(names, ", "))
 }
 
-func printHowToConnect(c *cli.Context, servers *serve.Servers, clusters []serve.Cluster) {
+func printHowToConnect(c *cli.Context, servers *serve.Servers, clusters []serve.Cluster) error {
 	path, _ := syntax.Quote(servers.Kubeconfig, syntax.LangBash) // a path has no NUL
 	setting := "export KUBECONFIG=" + path
 	if runtime.GOOS == "windows" {
@@ -107,5 +109,6 @@ func printHowToConnect(c *cli.Context, servers *serve.Servers, clusters []serve.
 	if len(clusters) > 1 {
 		what = "the contexts " + contextsOf(clusters)
 	}
-	fmt.Fprintf(c.App.Writer, "Serving %s, read-only. In another terminal:\n\n  %s\n  kubectl get pods -A\n\nPress Ctrl-C to stop.\n", what, setting)
+	_, err := fmt.Fprintf(c.App.Writer, "Serving %s, read-only. In another terminal:\n\n  %s\n  kubectl get pods -A\n\nPress Ctrl-C to stop.\n", what, setting)
+	return err
 }

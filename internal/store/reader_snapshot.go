@@ -27,6 +27,9 @@ func (b *Bundle) ReadSnapshot(snapshot Snapshot) *bundle.Evidence {
 	if snapshot.Group != "" && snapshot.Member != nil {
 		e.Label = snapshot.Member.Name
 	}
+	if b.Verbatim && snapshot.Member != nil {
+		e.Stored.Name = snapshot.Member.Name
+	}
 	if b.Verbatim {
 		e.Stored.Version = snapshot.Cluster.Version
 	}

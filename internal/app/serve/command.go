@@ -6,13 +6,23 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"os/signal"
 	"syscall"
 
 	"golang.org/x/term"
 )
 
-// StopSignals are those that end a server.
-var StopSignals = []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
+// CatchSignals keeps a signal from ending the process at once, which would leave the kubeconfig behind.
+// It returns the signals that ask it to stop. One that the caller ignores, as nohup does, stays ignored.
+func CatchSignals() <-chan os.Signal {
+	stops := make(chan os.Signal, 1)
+	for _, stop := range []os.Signal{os.Interrupt, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(stop) {
+			signal.Notify(stops, stop)
+		}
+	}
+	return stops
+}
 
 // Run runs a command against the servers, passes the signals on to it, and returns its status as a shell would.
 // The error says why it could not be started.
@@ -30,10 +40,9 @@ func (s *Servers) Run(command *exec.Cmd, signals <-chan os.Signal) (status int, 
 	go func() { ended <- command.Wait() }()
 	for {
 		select {
-		case signal := <-signals:
-			// A terminal sends Ctrl-C to the command itself, and some programs quit on a second one.
-			if signal != os.Interrupt || !term.IsTerminal(int(os.Stdin.Fd())) {
-				_ = command.Process.Signal(signal) // it may have ended
+		case stop := <-signals:
+			if !isFromTheTerminal(stop) {
+				_ = command.Process.Signal(stop) // it may have ended
 			}
 		case err := <-ended:
 			if command.ProcessState == nil {
@@ -45,4 +54,9 @@ func (s *Servers) Run(command *exec.Cmd, signals <-chan os.Signal) (status int, 
 			return command.ProcessState.ExitCode(), nil
 		}
 	}
+}
+
+// isFromTheTerminal reports whether a signal is a key, such as Ctrl-C. The command then has it already, and some programs quit on a second one.
+func isFromTheTerminal(stop os.Signal) bool {
+	return (stop == os.Interrupt || stop == syscall.SIGQUIT) && term.IsTerminal(int(os.Stdin.Fd()))
 }

@@ -62,7 +62,7 @@ func stateAt(cluster *bundle.Evidence, at string) (*bundle.Evidence, error) {
 		return cluster, nil // the snapshot that followed the recording
 	}
 	then := combine.At(cluster, moment)
-	then.Stored.Version = cluster.Stored.Version
+	then.Stored.Name, then.Stored.Version = cluster.Stored.Name, cluster.Stored.Version
 	return then, nil
 }
 

@@ -33,7 +33,7 @@ type Cluster struct {
 	*view.Cluster
 }
 
-// unnamedCluster is the context of a cluster that has no label.
+// unnamedCluster is the context of a cluster that has no name.
 const unnamedCluster = "inquest"
 
 // Load reads a run, and returns its clusters at the moment that was asked for.
@@ -67,7 +67,9 @@ func Load(request Request) ([]Cluster, error) {
 	return clusters, nil
 }
 
-func nameOf(cluster *bundle.Evidence) string { return cmp.Or(cluster.Label, unnamedCluster) }
+func nameOf(cluster *bundle.Evidence) string {
+	return cmp.Or(cluster.Label, cluster.Stored.Name, unnamedCluster)
+}
 
 // prefixFor starts a note on one cluster with its name, if there are others.
 func prefixFor(cluster *bundle.Evidence, all []*bundle.Evidence) string {

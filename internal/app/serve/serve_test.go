@@ -16,6 +16,9 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/app/serve/view"
+	"github.com/inquest/inquest/internal/secret/redact"
+	"github.com/inquest/inquest/internal/store"
+	"github.com/inquest/inquest/internal/store/journal"
 	"github.com/inquest/inquest/internal/testing/synthetic"
 )
 
@@ -174,4 +177,22 @@ func get(t *testing.T, config *rest.Config, path string) (code int, body []byte)
 		t.Fatal(err)
 	}
 	return answer.StatusCode, body
+}
+
+func TestTheOnlyClusterOfARunHasItsName(t *testing.T) {
+	folder, began := t.TempDir(), time.Now().Add(-time.Minute)
+	w, err := journal.Create(folder, "test", store.Journal{Started: began, Member: &store.Member{Name: "kind-e2e"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	w.Cluster(began, store.Cluster{UID: "one"})
+	w.Put(began, "pods", "shop", "web", map[string]any{"apiVersion": "v1", "kind": "Pod", "metadata": map[string]any{"namespace": "shop", "name": "web"}})
+	if err := w.Close("the test ended", redact.New()); err != nil {
+		t.Fatal(err)
+	}
+	for _, at := range []string{"", began.Add(time.Second).Format(time.RFC3339)} {
+		if cluster := load(t, Request{Path: folder, Cluster: "kind-e2e", At: at})[0]; cluster.Name != "kind-e2e" {
+			t.Errorf("with --at %q the context is %s", at, cluster.Name)
+		}
+	}
 }

@@ -12,6 +12,8 @@ import (
 
 // Cluster is what an input holds of one cluster.
 type Cluster struct {
+	// Name is the one that its recorder gave it, such as its context's. The only cluster of a run has no label, but has this.
+	Name string
 	// Version is that of the API server, or empty if the input does not say.
 	Version string
 	Objects []*Object

@@ -41,7 +41,7 @@ func Merge(e *bundle.Evidence, from *bundle.Evidence) {
 	e.ClientErrors = append(e.ClientErrors, from.ClientErrors...)
 	e.Mentions = append(e.Mentions, from.Mentions...)
 	e.Unread = append(e.Unread, from.Unread...)
-	e.Stored.Version = cmp.Or(e.Stored.Version, from.Stored.Version)
+	e.Stored.Name, e.Stored.Version = cmp.Or(e.Stored.Name, from.Stored.Name), cmp.Or(e.Stored.Version, from.Stored.Version)
 	e.Stored.Objects = append(e.Stored.Objects, from.Stored.Objects...)
 	e.Clusters = append(e.Clusters, from.Clusters...)
 	e.Inputs = append(e.Inputs, from.Inputs...)

@@ -93,6 +93,9 @@ func (r *recorded) alone(snapshot unusedSnapshot) *bundle.Evidence {
 		cut = cmp.Or(teardown, r.lastContact())
 	}
 	e := &bundle.Evidence{Time: cut.Time, Label: r.Label}
+	if r.bundle.Verbatim && r.Member != nil {
+		e.Stored.Name = r.Member.Name
+	}
 	r.addObjects(e, cut, nil)
 	r.addMeasurements(e, cut)
 	r.addReads(e, cut)

@@ -58,6 +58,9 @@ func (Kustomizations) Units(ix *cluster.Index, _ *deploy.Set) []*deploy.Unit {
 func (rd *reader) addKustomization(o *cluster.Object, ks *bundle.Resource) {
 	r := rd.addCaptured(o, ks.Status.ObservedGeneration)
 	r.Suspended, r.Remote, r.WaitsForObjects = ks.Spec.Suspend, ks.Spec.KubeConfig != nil, ks.Spec.Wait
+	if r.Remote {
+		r.KubeconfigSecret = ks.Spec.KubeConfig.SecretRef.Name
+	}
 	r.Inventory, r.Sources = rd.inventory(ks.Status.Inventory), rd.sourceChain(r.Locate(rd.ix, ks.Spec.SourceRef))
 	if ks.Spec.Timeout != nil {
 		r.Timeout = ks.Spec.Timeout.Duration
