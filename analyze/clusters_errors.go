@@ -1,0 +1,73 @@
+package analyze
+
+import (
+	"slices"
+
+	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/analyze/internal/suite"
+	"github.com/inquest/inquest/analyze/internal/trace"
+)
+
+// This file works out which cluster a failed test's error is about. Each cluster is judged with the whole output, and an
+// error seldom says where its request went.
+
+// nodeBehind returns the node of a root, and the state of the cluster in which it was found. The node may be nil.
+func (j judged) nodeBehind(root Root) (*trace.Node, judged) {
+	for _, state := range j.earlier {
+		if n := nodeOf(state.Result, root.Ref); n != nil && root.AsOf != nil && state.hasTestOf(root) {
+			return n, state.judged
+		}
+	}
+	return nodeOf(j.Result, root.Ref), j
+}
+
+// repeatsTheError reports whether a root is only a test's error, such as a refused request, of whose objects the cluster has none.
+func (j judged) repeatsTheError(root Root) bool {
+	n, state := j.nodeBehind(root)
+	isHeld := func(ref Ref) bool { return state.Index.Living(state.Index.Resolve(ref)) != nil }
+	if n == nil || n.StrongestTie() == suite.Untied || len(root.Blocks) > 0 || len(n.Pods) > 0 {
+		return false
+	}
+	return !isHeld(root.Ref) && !isHeld(root.Culprit.Ref) && !slices.ContainsFunc(root.Trail, func(step Step) bool { return isHeld(step.Ref) })
+}
+
+// answersTheError reports whether a test's error leads to a root that names a fault of this cluster's objects.
+// One that is merely not ready does not count, since it may be waiting for another cluster.
+func (j judged) answersTheError(root Root) bool {
+	n, _ := j.nodeBehind(root)
+	if n == nil || n.StrongestTie() != suite.InError || j.repeatsTheError(root) {
+		return false
+	}
+	return n.Finding.NamesFault() && root.Cause != CauseResourceNotReady
+}
+
+// dropRepeatedErrors leaves a root that only repeats a test's error in one cluster, and in none if another has that error's fault.
+func (run judgedRun) dropRepeatedErrors() {
+	var explanations []Root
+	for _, c := range run.clusters {
+		explanations = append(explanations, list.Where(c.verdict.Roots, c.answersTheError)...)
+	}
+	// Of clusters that have equally little to show, the one that the test created last is the likeliest to have been in use.
+	latestFirst := slices.Clone(run.clusters)
+	slices.SortStableFunc(latestFirst, func(a, b judged) int { return b.firstSeen().Compare(a.firstSeen()) })
+	for _, c := range latestFirst {
+		own, count := list.Where(c.verdict.Roots, c.answersTheError), len(c.verdict.Roots)
+		c.verdict.Roots = list.Where(c.verdict.Roots, func(root Root) bool {
+			isElsewhere := func(other Root) bool {
+				return root.isOfTheSameError(other) && !slices.ContainsFunc(own, other.isSameFault)
+			}
+			return !c.repeatsTheError(root) || !slices.ContainsFunc(explanations, isElsewhere)
+		})
+		explanations = append(explanations, list.Where(c.verdict.Roots, c.repeatsTheError)...)
+		switch left := len(c.verdict.Roots); {
+		case left == 0 && count > 0:
+			c.verdict.decide(c.Result)
+		case left < count:
+			c.failWithItsRoots()
+		}
+	}
+}
+
+func (root Root) isOfTheSameError(other Root) bool {
+	return root.isSameFault(other) || slices.ContainsFunc(root.Tests, func(test string) bool { return slices.Contains(other.Tests, test) })
+}
