@@ -68,6 +68,7 @@ func (run judgedRun) combined() *Verdict {
 		}
 		return run.clusters[0].verdict
 	}
+	run.dropRepeatedErrors()
 	run.excuseEmptyClusters()
 	for _, c := range run.clusters {
 		setCluster(reflect.ValueOf(c.verdict), c.verdict.Label)

@@ -21,14 +21,29 @@ func (j judged) nodeBehind(root Root) (*trace.Node, judged) {
 	return nodeOf(j.Result, root.Ref), j
 }
 
-// repeatsTheError reports whether a root is only a test's error, such as a refused request, of whose objects the cluster has none.
+// repeatsTheError reports whether a root is only a test's error, such as a refused request, and the cluster has nothing that it names.
 func (j judged) repeatsTheError(root Root) bool {
 	n, state := j.nodeBehind(root)
-	isHeld := func(ref Ref) bool { return state.Index.Living(state.Index.Resolve(ref)) != nil }
-	if n == nil || n.StrongestTie() == suite.Untied || len(root.Blocks) > 0 || len(n.Pods) > 0 {
+	if n == nil {
 		return false
 	}
-	return !isHeld(root.Ref) && !isHeld(root.Culprit.Ref) && !slices.ContainsFunc(root.Trail, func(step Step) bool { return isHeld(step.Ref) })
+	isItsSource := func(t *suite.Test) bool {
+		return slices.ContainsFunc(t.Errors, func(e suite.Error) bool { return e.Origin == n.Origin })
+	}
+	isNamed := slices.ContainsFunc(root.Trail, func(step Step) bool { return state.hasNamesake(step.Ref) }) || state.hasNamesake(root.Ref) || state.hasNamesake(root.Culprit.Ref)
+	return !isNamed && len(root.Blocks) == 0 && slices.ContainsFunc(state.Units.Suite.Failed, isItsSource)
+}
+
+// hasNamesake reports whether the cluster has an object, or a webhook, of that name.
+func (j judged) hasNamesake(ref Ref) bool {
+	for _, configuration := range j.Index.Evidence().Webhooks {
+		for _, webhook := range configuration.Webhooks {
+			if webhook.Name == ref.Name {
+				return true
+			}
+		}
+	}
+	return j.Index.Living(j.Index.Resolve(ref)) != nil
 }
 
 // answersTheError reports whether a test's error leads to a root that names a fault of this cluster's objects.

@@ -13,6 +13,14 @@ import (
 
 // This file deals with clusters that a test creates and destroys itself.
 
+// firstSeen returns when the recording of a cluster began, or zero if there is none.
+func (j judged) firstSeen() (from time.Time) {
+	if recording := j.Index.Evidence().Recording; recording != nil {
+		from, _ = recording.Span()
+	}
+	return from
+}
+
 // lastSeen returns the time of the latest evidence of a cluster.
 func (j judged) lastSeen() time.Time {
 	if recording := j.Index.Evidence().Recording; recording != nil {
@@ -25,18 +33,11 @@ func (j judged) lastSeen() time.Time {
 // isOfAnEarlierStage reports whether a cluster was gone before another appeared. The test then went on without it.
 func (run judgedRun) isOfAnEarlierStage(c judged) bool {
 	isGone := slices.ContainsFunc(c.verdict.Gaps, func(gap Gap) bool { return gap.What == bundle.ReadClusterGone })
-	return isGone && slices.ContainsFunc(run.clusters, func(other judged) bool {
-		recording := other.Index.Evidence().Recording
-		if recording == nil {
-			return false
-		}
-		from, _ := recording.Span()
-		return from.After(c.lastSeen())
-	})
+	return isGone && slices.ContainsFunc(run.clusters, func(other judged) bool { return other.firstSeen().After(c.lastSeen()) })
 }
 
 // rank orders the clusters of a run, from the best off to the worst. One of an earlier stage yields to a later one
-// that has as much to show, and of two that are equally bad the one that the test's failure points to comes first.
+// that has as much to show. Then comes the one with the fault that the test's error names, however badly off another is.
 func (run judgedRun) rank(c judged) []int {
 	flag := func(holds bool) int {
 		if holds {
@@ -52,7 +53,7 @@ func (run judgedRun) rank(c judged) []int {
 	}
 	return []int{
 		flag(len(c.verdict.Roots) > 0), flag(c.verdict.Outcome == Failed), flag(c.verdict.Outcome != Healthy),
-		flag(!run.isOfAnEarlierStage(c)), c.severity(), int(tie),
+		flag(!run.isOfAnEarlierStage(c)), flag(slices.ContainsFunc(c.verdict.Roots, c.answersTheError)), c.severity(), int(tie),
 	}
 }
 

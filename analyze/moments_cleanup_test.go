@@ -2,8 +2,11 @@ package analyze_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	rt "github.com/inquest/inquest/analyze/internal/ruletest"
 	"github.com/inquest/inquest/bundle"
@@ -159,4 +162,27 @@ func TestAClusterThatTheTestDestroyedIsNoOutage(t *testing.T) {
 
 	v = scriptOf(t, refused, ownNamespace("calm-owl", "web", 10, 0, false)...).judge(destroyed)
 	wantMoments(t, v, "kube-apiserver api-unreachable [the command]")
+}
+
+func TestAnUninstallThatFailsIsNoCleanup(t *testing.T) {
+	const hookFailed = "Helm uninstall failed for release ns/app.v1 with chart app@1.0.0: pre-delete hook failed: job cleanup failed: BackoffLimitExceeded"
+	s := &scripted{t: t, cluster: func(second int) rt.Cluster {
+		if second < 590 {
+			return rt.Cluster{rt.Release("app", "", rt.Installed(5))}
+		}
+		return rt.Cluster{
+			rt.Release("app", "", rt.Condition("Ready", "False", "UninstallFailed", hookFailed, 595)),
+			rt.Edit(func(e *bundle.Evidence) { e.HelmReleases[0].DeletionTimestamp = new(metav1.NewTime(rt.Time(590))) }),
+		}
+	}}
+	s.lifetimes = []bundle.Lifetime{{Ref: bundle.Ref{Kind: "HelmRelease", Namespace: "ns", Name: "app"}, Created: rt.Time(1), Deleting: rt.Time(590)}}
+	wantMoments(t, s.judge(nil), "app hook-failed []")
+
+	// A test that had failed by itself is not blamed on its cleanup.
+	s.output = "585 error: timed out waiting for the condition on configmaps/other"
+	v := s.judge(nil)
+	isLater := func(note analyze.Finding) bool { return note.Name == "app" && note.Code == "failed-later" }
+	if len(v.Roots) > 0 && v.Roots[0].Name == "app" || !slices.ContainsFunc(v.Notes, isLater) {
+		t.Errorf("the roots are %+v, and the notes %+v", v.Roots, v.Notes)
+	}
 }

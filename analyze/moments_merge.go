@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/health"
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/notes"
+	"github.com/inquest/inquest/analyze/internal/suite"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
@@ -90,7 +91,7 @@ func (r *replayer) untie(state *earlierState) {
 			continue
 		}
 		v.forgetBlockedBy(root.Ref)
-		if !state.BeforeCleanup && !r.endsBefore(state) {
+		if (!state.BeforeCleanup || r.isFailedUninstall(root)) && !r.endsBefore(state) {
 			r.noteAsLater(root)
 		}
 	}
@@ -107,8 +108,11 @@ func (r *replayer) noteAsLater(root Root) {
 // confirms reports whether a root of the final state explains a test that failed at this earlier one.
 // The final state often shows more of the same fault, such as the log of a crash.
 func (r *replayer) confirms(state *earlierState, final Root, test string) bool {
-	if state.BeforeCleanup || r.endsBefore(state) {
+	if r.endsBefore(state) {
 		return false
+	}
+	if state.BeforeCleanup {
+		return r.isFailedUninstall(final) && !state.explains(test) && !r.hadOwnError(test, final)
 	}
 	if state.explains(test) {
 		return slices.ContainsFunc(state.verdict.Roots, final.isSameFault)
@@ -139,6 +143,20 @@ func nodeOf(r *trace.Result, ref Ref) *trace.Node { return r.Node(r.Index.Resolv
 func (r *replayer) isFailedRelease(root Root) bool {
 	n := nodeOf(r.final.Result, root.Ref)
 	return n != nil && n.IsRelease() && n.Fails() && !n.Deleting
+}
+
+// isFailedUninstall reports whether a root is a release that could not be removed. What looked like a cleanup may then be the step that failed.
+func (r *replayer) isFailedUninstall(root Root) bool {
+	n := nodeOf(r.final.Result, root.Ref)
+	return n != nil && n.IsRelease() && n.Fails() && n.Deleting && n.Finding.NamesFault()
+}
+
+// hadOwnError reports whether a test ended in an error, such as a failed assertion, that does not lead to a root.
+func (r *replayer) hadOwnError(name string, root Root) bool {
+	return slices.ContainsFunc(r.final.Units.Suite.Failed, func(test *suite.Test) bool {
+		leadsToRoot := nodeOf(r.final.Result, root.Ref).Ties[test] == suite.InError
+		return r.final.nameOf(test) == name && !leadsToRoot && slices.ContainsFunc(test.Errors, suite.Error.IsSpecific)
+	})
 }
 
 func (v *Verdict) forgetBlockedBy(root Ref) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/inquest/inquest/analyze/internal/cause"
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/list"
@@ -72,7 +74,7 @@ func doubt(about cluster.Key, code, headline, shows, settle string, evidence ...
 }
 
 func nothingToJudgeDoubts(r *trace.Result) []Doubt {
-	if members, _ := r.Members(); len(members) > 0 {
+	if members, _ := r.Members(); len(members) > 0 || passedInItsOwnCluster(r.Index) {
 		return nil
 	}
 	headline, settle := "no release or pod could be read", "run `inquest collect` on the cluster"
@@ -83,6 +85,14 @@ func nothingToJudgeDoubts(r *trace.Result) []Doubt {
 		settle = "check that the kubeconfig names the test's cluster, and that its account may list pods"
 	}
 	return []Doubt{doubt(cluster.Key{}, NothingToJudge, headline, "The evidence has no release or workload", settle)}
+}
+
+// passedInItsOwnCluster reports whether a test passed in a cluster that was created during the run. That is no wrong
+// cluster, even if it runs nothing, as with envtest.
+func passedInItsOwnCluster(ix *cluster.Index) bool {
+	system, began := ix.Living(cluster.KeyOf(kinds.Namespace, "", metav1.NamespaceSystem)), ix.Evidence().Began
+	isBorn := system != nil && !began.IsZero() && system.Meta.CreationTimestamp.After(began)
+	return isBorn && ix.TestPassed() && ix.Collected(kinds.Pod.Plural)
 }
 
 func waitDoubts(r *trace.Result) []Doubt {

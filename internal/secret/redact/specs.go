@@ -37,6 +37,15 @@ func (r *Redactor) WithSpec(object map[string]any) map[string]any {
 	return kept
 }
 
+// CustomFields scrubs, in place, all but the header of a custom resource as WithSpec does. It must still be scrubbed with Object.
+func (r *Redactor) CustomFields(object map[string]any) {
+	for key, value := range object {
+		if key != "metadata" {
+			object[key] = r.cleanUnknown(value, key)
+		}
+	}
+}
+
 // cleanUnknown removes what Object would let pass in fields whose meaning is not known: embedded settings, a password that is a number,
 // and a random token under any key.
 func (r *Redactor) cleanUnknown(value any, key string) any {

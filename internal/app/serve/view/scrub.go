@@ -66,6 +66,9 @@ func (r *Resource) open(object *stored.Object) Object {
 		r.cluster.redactor.Strings(decoded)
 	} else {
 		decoded, _ = redact.Reduced(r.Row, decoded)
+		if r.IsCustom && !r.Row.IsListed() {
+			r.cluster.redactor.CustomFields(decoded)
+		}
 		r.cluster.redactor.Object(decoded)
 	}
 	delete(decoded, digest.Field)

@@ -225,6 +225,9 @@ func TestScrubbing(t *testing.T) {
 	c := new(viewtest.Input).Dump(t, `
 {apiVersion: v1, kind: Secret, metadata: {namespace: shop, name: dumped}, stringData: {password: `+password+`, user: postgres}}
 ---
+{apiVersion: helm.crossplane.io/v1beta1, kind: Release, metadata: {namespace: shop, name: web},
+ spec: {forProvider: {chart: {name: web}, values: {login: plain-words}}, licence: q7Zr2LxV9mKd4TnB8wYc3HfJ, password: 48151623}}
+---
 {apiVersion: db.example.test/v1, kind: Database, metadata: {namespace: shop, name: db, labels: {app: postgres}},
  spec: {size: 3, login: `+password+`, admin: {password: `+other+`}, secretName: dumped}, status: {note: "refused `+other+`"}}`).
 		Add(t, stored.Object{Read: "secrets"}, `{apiVersion: v1, kind: Secret, metadata: {namespace: shop, name: smuggled}, stringData: {a: plain-words}}`).
@@ -238,6 +241,7 @@ func TestScrubbing(t *testing.T) {
 		{"", "configmaps", "kept", "data", `{"mode":"fast","size":"[redacted]"}`},
 		{"", "configmaps", "kept", "inquestDigests", `null`},
 		{"db.example.test", "databases", "db", "spec", `{"admin":{"password":"[redacted]"},"login":"[redacted]","secretName":"dumped","size":3}`},
+		{"helm.crossplane.io", "releases", "web", "spec", `{"forProvider":{"chart":{"name":"web"}},"licence":"[redacted]","password":"[redacted]"}`},
 		{"db.example.test", "databases", "db", "status.note", `"refused [redacted]"`},
 		{"db.example.test", "databases", "db", "metadata.labels.app", `"postgres"`},
 	} {
