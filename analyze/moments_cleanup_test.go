@@ -8,6 +8,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/inquest/inquest/analyze"
 	rt "github.com/inquest/inquest/analyze/internal/ruletest"
 	"github.com/inquest/inquest/bundle"
 )

@@ -56,7 +56,7 @@ func Doubts(r *trace.Result) []Doubt {
 // AllReady is the summary of a healthy run.
 func AllReady(r *trace.Result) string {
 	members, noun := r.Members()
-	members = list.Where(members, func(n *trace.Node) bool { return !n.IsOver() })
+	members = list.Where(members, func(n *trace.Node) bool { return !n.IsOver() && !n.Fails() })
 	switch len(members) {
 	case 0:
 		return "nothing is failing now"

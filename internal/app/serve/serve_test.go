@@ -180,7 +180,7 @@ func get(t *testing.T, config *rest.Config, path string) (code int, body []byte)
 }
 
 func TestTheOnlyClusterOfARunHasItsName(t *testing.T) {
-	folder, began := t.TempDir(), time.Now().Add(-time.Minute)
+	folder, began := t.TempDir(), time.Now()
 	w, err := journal.Create(folder, "test", store.Journal{Started: began, Member: &store.Member{Name: "kind-e2e"}})
 	if err != nil {
 		t.Fatal(err)
@@ -190,7 +190,7 @@ func TestTheOnlyClusterOfARunHasItsName(t *testing.T) {
 	if err := w.Close("the test ended", redact.New()); err != nil {
 		t.Fatal(err)
 	}
-	for _, at := range []string{"", began.Add(time.Second).Format(time.RFC3339)} {
+	for _, at := range []string{"", load(t, Request{Path: folder})[0].Time.Format(time.RFC3339Nano)} {
 		if cluster := load(t, Request{Path: folder, Cluster: "kind-e2e", At: at})[0]; cluster.Name != "kind-e2e" {
 			t.Errorf("with --at %q the context is %s", at, cluster.Name)
 		}
