@@ -43,7 +43,7 @@ func (c *Cluster) Log(namespace, name string, options corev1.PodLogOptions) (tex
 	key := container{namespace, name, options.Container}
 	runs := runsOf(pod, options.Container)
 	logs := slices.DeleteFunc(slices.Clone(c.logs[key]), func(log *bundle.Log) bool { return !runs.shows(log, options.Previous, c.Time) })
-	if len(logs) == 0 {
+	if logs = runs.withoutRunBefore(logs, options.Previous); len(logs) == 0 {
 		if err := runs.whyNone(key, options.Previous); err != nil {
 			return "", nil, err
 		}
@@ -153,6 +153,20 @@ func (r runs) shows(log *bundle.Log, previous bool, moment time.Time) bool {
 		return mayBePrevious
 	}
 	return mayBeCurrent
+}
+
+// withoutRunBefore drops the log of a run that crashed so soon before the one asked for that its time fits both.
+// It ends before the later run's start, which has a log of its own.
+func (r runs) withoutRunBefore(logs []*bundle.Log, previous bool) []*bundle.Log {
+	start := r.asked(previous).start
+	hasOwnLog := slices.ContainsFunc(logs, func(log *bundle.Log) bool { return !firstTime(log).Before(start) })
+	if !hasOwnLog || r.status.Number("restartCount") == 0 {
+		return logs
+	}
+	return slices.DeleteFunc(logs, func(log *bundle.Log) bool {
+		last := lastTime(log)
+		return !last.IsZero() && last.Before(start)
+	})
 }
 
 func firstTime(log *bundle.Log) time.Time {

@@ -61,6 +61,7 @@ func TestEachRunOfAContainerHasItsOwnLog(t *testing.T) {
 		{"placed by time", restarted, []*bundle.Log{recorded(true, "01:01.0 first"), recorded(false, "03:01.0 old"), recorded(true, "05:01.0 new")}, "new", "old"},
 		{"logged before its start", restarted, []*bundle.Log{recorded(true, "02:59.9 old")}, notCollected, "old"},
 		{"restarted within a second", restarted, []*bundle.Log{recorded(true, "05:00.1 old"), recorded(false, "05:00.9 new")}, "new", "old"},
+		{"crashed twice in two seconds", betweenRestarts, []*bundle.Log{recorded(true, "02:59.0 first"), recorded(true, "03:00.5 old")}, "old", "old"},
 		{"ended after the moment", restarted, []*bundle.Log{recorded(true, "05:00.9 new", "06:00.0 more")}, "new|more", "error: the previous log"},
 		{"in pieces", restarted, []*bundle.Log{saved(false, "06:00.0 b", "07:00.0 c"), recorded(false, "05:01.0 a", "06:00.0 b")}, "a|b|c", "error: the previous log"},
 		{"only an earlier run", betweenRestarts, []*bundle.Log{recorded(true, "01:01.0 first")}, "first|the log of that run of the container was not collected", "first|"},
