@@ -124,8 +124,9 @@ func TestThousandReleases(t *testing.T) {
 			if !b.onScreen(".row[open] > summary", "r0999") {
 				t.Error("a click on the last release does not show its row")
 			}
-			b.press("/r0777")
-			b.wantShown(".row .name bdi", "r0777")
+			b.press("/r0777" + kb.Enter)
+			b.wantCount(".row", 2) // the release, and one whose condition names it
+			b.wantShown(".row:has(.current) .name bdi", "r0777")
 		})
 	}
 }
