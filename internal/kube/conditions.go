@@ -111,6 +111,10 @@ var (
 		`Initialized|Configured|Registered|Connected|Reachable|Resolved|Bound)$`)
 	// skippedStep matches the reason for a step that this object does not need.
 	skippedStep = lazy.Regexp(`Disabled|Skip|Not(Required|Needed|Enabled|Applicable)|Paused|Suspended`)
+	// switchedOff matches the reason of an object that is not meant to work now. ofTheWhole matches the bad conditions
+	// that are about the object itself and its spec, unlike Degraded or BackupFailed.
+	switchedOff = lazy.Regexp(`^(Disabled|Paused|Suspended|Stopped|Hibernat(ed|ing)|Not(Required|Needed|Enabled|Applicable))$`)
+	ofTheWhole  = lazy.Regexp(`^(Stalled|Failed|Failure|Error|Terminal|NotReady|Denied)$|Invalid|^Reconcil`)
 	negated     = lazy.Regexp(`^Not?[A-Z]`)
 	// capability says what could be done with the object, as LiveMigratable and Upgradeable do. Elasticsearch's
 	// ResourcesAwareManagement is one too: it is false, with "cannot compute resources", unless requests equal limits.
@@ -165,6 +169,8 @@ func (c condition) weight() Weight {
 		return Unclear
 	case failedState.MatchString(c.Reason) || failedMessage.MatchString(c.Message):
 		return Failed
+	case switchedOff.MatchString(c.Reason) && !c.carriesError():
+		return Unclear
 	}
 	return Unready
 }
@@ -195,7 +201,7 @@ func troubleInConditions(all conditions) (Sign, bool) {
 	for _, c := range all {
 		switch {
 		case !c.isBadWhenTrue() || !c.holds():
-		case all.isTrue("Ready"):
+		case all.isTrue("Ready"), all.isTrue("Available") && !ofTheWhole.MatchString(c.name):
 			signs = append(signs, c.sign(Unclear))
 		case c.name == "NotReady":
 			signs = append(signs, c.sign(c.weight()))

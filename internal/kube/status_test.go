@@ -91,6 +91,11 @@ func TestConditions(t *testing.T) {
 		`{type: Applied, status: "False", reason: ApplyFailed, observedGeneration: 1}`:                             "unclear: Applied is False",
 		`{type: Established, status: "True"}, {type: NonStructuralSchema, status: "True", message: Invalid value}`: "",
 		`{type: Reachable, status: "False", message: cannot connect}`:                                              "failed: Reachable is False",
+		`{type: Available, status: "False", reason: Disabled}`:                                                     "unclear: Available is False",
+		`{type: Available, status: "False", reason: BillingDisabled}`:                                              "unready: Available is False",
+		`{type: Degraded, status: "True"}`:                                                                         "failed: Degraded is True",
+		isAvailable + `, {type: Degraded, status: "True"}`:                                                         "unclear: Degraded is True",
+		isAvailable + `, {type: ReconcileFailed, status: "True"}`:                                                  "failed: ReconcileFailed is True",
 		isReady + `, {type: Stalled, status: "True"}`:                                                              "unclear: Stalled is True",
 		isAvailable + `, {type: InvalidSpec, status: "True"}`:                                                      "failed: InvalidSpec is True",
 	} {

@@ -14,6 +14,8 @@ func TestAutoscalers(t *testing.T) {
 	}
 	noMetrics := autoscaler("web", "ScalingActive", "FailedGetResourceMetric", "unable to fetch metrics from resource metrics API")
 	noRequest := autoscaler("web", "ScalingActive", "FailedGetResourceMetric", "missing request for cpu in container main")
+	forgotten := rt.Object(`{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {%s}, status: {conditions: [%s]}}`,
+		made("scaler"), rt.Condition("AbleToScale", "False", "FailedGetScale", "not found", -500_000))
 	waited := failedSaying("error: timed out waiting for the condition on deployments/web")
 	checkGrades(t, map[string]graded{
 		"no metrics":              {beside(noMetrics), "notes:autoscaler-failing", "no metrics"},
@@ -23,6 +25,7 @@ func TestAutoscalers(t *testing.T) {
 		"no request":              {beside(noRequest), "doubt", "no request"},
 		"too few replicas":        {beside(noRequest, failedSaying("expected 3 replicas, got 1")), "roots:autoscaler-failing", "no request"},
 		"no target":               {beside(autoscaler("wbe", "AbleToScale", "FailedGetScale", `"wbe" not found`)), "roots:autoscaler-failing", "wbe"},
+		"no target for days":      {beside(forgotten), "doubt", "cannot find it"},
 		"scaled to zero":          {beside(autoscaler("web", "ScalingActive", "ScalingDisabled", "")), "nothing", ""},
 	})
 }

@@ -80,6 +80,9 @@ func CheckAll(ix *cluster.Index, units *deploy.Set) (found []*Checked) {
 		if c.Sign == Fault && !a.persists(c.Since) && !a.isShownAlone() && !a.failsAsAWaitRanOut(o) {
 			c.Sign = Suspicion
 		}
+		if c.Sign == Fault && a.isForgotten(o, c.Since) {
+			c.Sign = Suspicion
+		}
 		c.Finding = a.finish(c.Finding)
 		found = append(found, c)
 	}
@@ -89,6 +92,13 @@ func CheckAll(ix *cluster.Index, units *deploy.Set) (found []*Checked) {
 // isShownAlone reports whether the input is a few objects that someone picked, with no pods and no time of capture.
 // How long their state has lasted is then not known, and they were most likely picked because it did.
 func (a *Attempt) isShownAlone() bool { return !a.ix.Dated() && !a.ix.ShowsPods() }
+
+// isForgotten reports whether an object serves no workload, and has been broken for days while the cluster went on.
+// An autoscaler whose Deployment was deleted is such an object, and so is a claim that no pod uses.
+func (a *Attempt) isForgotten(o *cluster.Object, since time.Time) bool {
+	servesNoWorkload := o.Is(kinds.Autoscaler) || o.IsPendingClaim()
+	return servesNoWorkload && a.ix.ShowsPods() && when.Between(since, a.ix.Now()) > when.LongAgo
+}
 
 func (a *Attempt) check(o *cluster.Object) *Checked {
 	switch {
@@ -133,7 +143,7 @@ func typed[T any](o *cluster.Object) (*T, bool) {
 const longestRetry = 6 * time.Minute
 
 // failureReason matches the reasons of Warning events that report an error, such as SyncLoadBalancerFailed or MetalLB's AllocationFailed.
-var failureReason = lazy.Regexp(`(?i)fail|error|invalid|unavailable|rejected`)
+var failureReason = lazy.Regexp(`(?i)fail|error|invalid|unavailable|rejected|(un|not)supported|denied|exceeded|exhausted`)
 
 // lastFailure returns the newest event in which an object's controller reports an error, or nil. A Service's
 // FailedToUpdateEndpointSlices does not count: it comes from another controller, which retries at once.

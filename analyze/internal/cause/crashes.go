@@ -29,6 +29,10 @@ var crashLoop = &Rule{
 			return nil
 		}
 		f := a.explainExit(c, words.Capitalized(c.Title())+" "+exitWords(c)+".")
+		if isEndedSession(c) {
+			grade := Suspicion
+			f.grade = &grade
+		}
 		hasKillingProbe := c.Spec.LivenessProbe != nil || c.Spec.StartupProbe != nil
 		if hasKillingProbe && mayHaveBeenKilled(c.LastCrash()) && len(c.Pod.Events) == 0 {
 			f.Unsettled = "the pod's events would show whether its liveness or startup probe kills it"

@@ -54,11 +54,15 @@ func TestAPastFailureIsHistory(t *testing.T) {
 			kind, name, rt.At(second), metadata, phase)
 	}
 	failedPod := oneShot("installer-4-n1", "Failed", 1, 100)
+	shell := rt.Object(`{kind: Pod, metadata: {%s}, spec: {containers: [{name: main, stdin: true, tty: true}]},
+  status: {phase: Failed, containerStatuses: [{name: main, state: {terminated: {exitCode: 130, finishedAt: %s}}}]}}`, made("shell"), rt.At(100))
 	analysis := custom("AnalysisRun", "shop-1", "Failed", 0, "ownerReferences: [{apiVersion: example.test/v1, kind: Rollout, name: shop}]")
 	checkGrades(t, map[string]graded{
 		"a pod that was retried":        {beside(failedPod, oneShot("installer-4-retry-1-n1", "Succeeded", 0, 200)), "nothing", ""},
 		"a pod that fails after a pass": {beside(failedPod, oneShot("installer-3-n1", "Succeeded", 0, 0)), "roots:crash-loop", ""},
 		"a pod beside another task":     {beside(failedPod, oneShot("pruner-4-n1", "Succeeded", 0, 200)), "roots:crash-loop", ""},
+		"a shell that someone left":     {beside(shell), "doubt", ""},
+		"a shell that a test names":     {beside(shell, failedSaying("pod ns/shell terminated (Error)")), "roots:crash-loop", ""},
 		"a Job that was run again":      {beside(run("seed-1", "Failed", 0), run("seed-2", "Complete", 100)), "nothing", ""},
 		"a Job of last week":            {beside(run("seed", "Failed", -fiveDays)), "notes:old-failure", ""},
 		"a backup of last week":         {beside(custom("Backup", "daily", "Failed", -fiveDays, "")), "notes:old-failure", ""},
