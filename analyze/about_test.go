@@ -15,6 +15,10 @@ func TestAbout(t *testing.T) {
 	custom := func(group, kind, namespace, name, status string) rt.Part {
 		return rt.Object(`{apiVersion: %s/v1, kind: %s, metadata: {name: %s, namespace: %s, creationTimestamp: %s}, status: {%s}}`, group, kind, name, namespace, rt.At(0), status)
 	}
+	ingressTo := func(service string) rt.Part {
+		return rt.Object(`{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: %s, namespace: ns},
+  spec: {rules: [{http: {paths: [{backend: {service: {name: %[1]s}}}]}}]}, status: {loadBalancer: {ingress: [{ip: 10.0.0.1}]}}}`, service)
+	}
 	isReady := "conditions: [" + rt.Condition("Ready", "True", "Done", "", 1) + "]"
 	cluster := rt.Cluster{
 		rt.Release("db", "", rt.TimedOut), rt.Pod("db", "db-1", crashing),
@@ -26,7 +30,10 @@ func TestAbout(t *testing.T) {
 		rt.Object(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: idle, namespace: quiet}, spec: {replicas: 0}}`),
 		custom("a.test", "Widget", "ns", "twin", isReady), custom("b.test", "Widget", "ns", "twin", isReady),
 		custom("a.test", "Widget", "ns", "spread", isReady), custom("a.test", "Widget", "other", "spread", isReady),
-		custom("a.test", "Setting", "ns", "plain", ""),
+		custom("a.test", "Setting", "ns", "plain", ""), custom("a.test", "Setting", "ns", "odd", "mode: refusing"),
+		ingressTo("loose"), ingressTo("absent"),
+		rt.Object(`{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: short, namespace: ns}, status: {currentHealthy: 1, desiredHealthy: 2}}`),
+		rt.Object(`{apiVersion: v1, kind: Node, metadata: {name: full}, status: {conditions: [{type: Ready, status: "True"}, {type: DiskPressure, status: "True"}]}}`),
 	}
 	for _, c := range []struct{ about, namespace, want string }{
 		{"hr/db", "", "failed db crash-loop"},
@@ -43,6 +50,11 @@ func TestAbout(t *testing.T) {
 		{"", "other", "inconclusive; there is no release or workload"},
 		{"deploy/idle", "", "inconclusive; Deployment quiet/idle is scaled to zero"},
 		{"setting/plain", "", "inconclusive; nothing says whether"},
+		{"setting/odd", "", "inconclusive; nothing says whether"},
+		{"ing/loose", "", "failed loose crash-loop;"},
+		{"ing/absent", "", "failed absent service-unavailable;"},
+		{"pdb/short", "", "inconclusive"},
+		{"node/full", "", "inconclusive"},
 		{"widget.b.test/twin", "", "healthy"},
 		{"widget/spread", "other", "healthy"},
 		{"widget/twin", "", "widget/twin fits several objects: widget.a.test/twin -n ns"},

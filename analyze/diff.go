@@ -22,7 +22,7 @@ type Diff struct {
 	PartsWays *Finding `json:"partsWays" jsonschema:"nullable"`
 
 	// Changed is what was deployed differently, nearest to the failure first. Its codes are
-	// values, config, service, depends-on, workload, added and removed.
+	// values, config, service, depends-on, workload, spec, added and removed.
 	Changed []Finding `json:"changed"`
 
 	OnlyInFailure []Finding `json:"onlyInFailure"`

@@ -111,3 +111,39 @@ func TestABaselineThatFailedToo(t *testing.T) {
 		}
 	}
 }
+
+func TestReplicasAndStructureAreCompared(t *testing.T) {
+	const (
+		web     = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, namespace: ns}, spec: {replicas: %s}}`
+		policy  = `{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: web, namespace: ns}, spec: {%s}}`
+		ingress = `{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: web, namespace: ns}, spec: {rules: [{host: %s}]}}`
+		scaler  = `{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web, namespace: ns}, spec: {scaleTargetRef: {kind: Deployment, name: web}}}`
+	)
+	for _, c := range []struct {
+		object, red, green, want string
+		isScaled                 bool
+	}{
+		{object: web, red: "0", green: "2", want: "The number of replicas is 0, and was 2 when green."},
+		{object: web, red: "null", green: "1"},
+		{object: web, red: "3", green: "2", isScaled: true},
+		{object: ingress, red: "a.test", green: "b.test", want: "rules[0].host is a.test, and was b.test"},
+		{object: policy, red: "policyTypes: [Ingress]", green: "policyTypes: [Ingress], ingress: [{}]", want: "ingress[0] is not set, and was {}"},
+		{object: policy, red: "ingress: [{ports: [{port: 80}]}]", green: "podSelector: {}, ingress: [{ports: [{port: 80, protocol: TCP}]}]"},
+		{object: policy, red: "policyTypes: [Ingress]", green: "", want: "Specs not compared"},
+	} {
+		run := func(setting string) *bundle.Evidence {
+			in := newCluster(t).release("app", "", ready).add(c.object, setting)
+			if c.isScaled {
+				in.add(scaler)
+			}
+			return in.Evidence
+		}
+		d, got := analyze.Compare(run(c.red), run(c.green)).Comparison, ""
+		for _, f := range append(d.Changed, d.NotComparable...) {
+			got += f.Text
+		}
+		if !strings.Contains(got, c.want) || c.want == "" && got != "" {
+			t.Errorf("%s against %s: got %q, want %q", c.red, c.green, got, c.want)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/inquest/inquest/analyze/internal/cause"
@@ -38,7 +39,7 @@ func tellsOfAFailure(code string) bool {
 
 // A stored verdict has these facts only in its sentences.
 var (
-	tellsOfRestart = lazy.Regexp(`\brestarted (?:once|twice|\d+ times)`)
+	tellsOfRestart = lazy.Regexp(`\brestarted (once|twice|(\d+) times)`)
 	tellsOfOOMKill = lazy.Regexp(`\(OOMKilled, status |[Cc]ontainer \S+ ran out of memory`)
 )
 
@@ -55,10 +56,23 @@ func (f Finding) codes() []string {
 	return slices.Compact(slices.Sorted(slices.Values(codes)))
 }
 
-// gated returns the findings beside the roots that can fail a gate: the notes, and the doubts about a container that has just restarted.
+// restarts returns how many restarts a finding tells of.
+func (f Finding) restarts() int {
+	m := tellsOfRestart.FindStringSubmatch(f.Text)
+	if m == nil {
+		return 0
+	}
+	if count, err := strconv.Atoi(m[2]); err == nil {
+		return count
+	}
+	return map[string]int{"once": 1, "twice": 2}[m[1]]
+}
+
+// gated returns the findings beside the roots that can fail a gate: the notes, and the doubts about an object that is
+// not ready or has just restarted.
 func (v *Verdict) gated() []Finding {
-	restarting := slices.DeleteFunc(slices.Clone(v.Doubts), func(doubt Finding) bool { return doubt.Code != health.Restarting })
-	return slices.Concat(v.Notes, restarting)
+	isOfNoObject := func(doubt Finding) bool { return doubt.Code != health.Restarting && doubt.Code != health.NotReady }
+	return slices.Concat(v.Notes, slices.DeleteFunc(slices.Clone(v.Doubts), isOfNoObject))
 }
 
 // Breaches returns the roots and notes that have one of the codes, each under that code. It leaves out those that a known
@@ -79,6 +93,12 @@ func (internalAPI) Breaches(v *Verdict, codes []string, known []analysis.KnownFa
 	for _, note := range v.gated() {
 		check(note, func(entry analysis.KnownFailure) bool { return matchesNote(entry, note) })
 	}
+	for _, test := range v.Tests {
+		if test.Failed() {
+			f := Finding{Ref: test.fault().Ref, Code: string(testFailed), Text: test.fault().Text}
+			check(f, func(entry analysis.KnownFailure) bool { return matchesTest(entry, test) })
+		}
+	}
 	return breaches
 }
 
@@ -91,7 +111,12 @@ func (d *Diff) excuses(f Finding) bool {
 		isSameCode := other.Code == f.Code || f.Code == health.Restarting && other.Code == meanwhile.CodeRestarted
 		return other.Ref == f.Ref && other.Cluster == f.Cluster && isSameCode
 	}
-	return (f.GreenRuns > 0 || slices.ContainsFunc(d.InBoth, isLike)) && !slices.ContainsFunc(d.OnlyInFailure, isLike)
+	// A pod may be unhealthy in both runs, and restart only in this one.
+	setsItApart := func(other Finding) bool {
+		isItsRestart := other.Code == meanwhile.CodeRestarted && slices.Contains(f.codes(), other.Code)
+		return isLike(other) || isItsRestart && other.Ref == f.Ref && other.Cluster == f.Cluster
+	}
+	return (f.GreenRuns > 0 || slices.ContainsFunc(d.InBoth, isLike)) && !slices.ContainsFunc(d.OnlyInFailure, setsItApart)
 }
 
 // noteKey is the same for a note and its counterpart in another run.

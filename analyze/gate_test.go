@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/model/analysis"
 )
 
@@ -17,6 +19,11 @@ func TestBreaches(t *testing.T) {
 		return newCluster(t).release("app", "", ready).pod("app", "web-1", status).testExited(0)
 	}
 	crashed, killed := green(restarted(1, "Error")), green(restarted(1, "OOMKilled"))
+	unready := green(strings.NewReplacer(`"True"`, `"False"`, "ready: true", "ready: false").Replace(restarted(1, "OOMKilled")))
+	deleted, often := green(crashLooping), green(restarted(30, "Error"))
+	deleted.Pods[0].Origin.Deleted = epoch.Add(time.Minute)
+	failing := newCluster(t).release("app", "", ready).testExited(1)
+	failing.Tests = []*bundle.Test{{Name: "TestA", Status: bundle.TestFailed}}
 	type known = []analysis.KnownFailure
 	for name, c := range map[string]struct {
 		verdict     *analyze.Verdict
@@ -27,6 +34,10 @@ func TestBreaches(t *testing.T) {
 		"a restart":                 {analyze.Run(crashed.Evidence), nil, "oom-killed restarted", "restarted web"},
 		"a kill that has passed":    {analyze.Run(killed.Evidence), nil, "oom-killed", "oom-killed web"},
 		"a kill of another replica": {analyze.Run(green(restarted(1, "Error")).pod("app", "web-2", restarted(1, "OOMKilled")).Evidence), nil, "oom-killed", "oom-killed web"},
+		"a kill of an unready pod":  {analyze.Run(unready.Evidence), nil, "oom-killed", "oom-killed web"},
+		"a deleted crash loop":      {analyze.Run(deleted.Evidence), nil, "restarted", "restarted web"},
+		"a failed test":             {analyze.Run(failing.Evidence), nil, "test-failed", "test-failed TestA"},
+		"far more than its verdict": {api.CompareVerdicts(analyze.Run(often.Evidence), analyze.Run(crashed.Evidence)), nil, "restarted", "restarted web"},
 		"a crash loop":              {analyze.Run(green(crashLooping).Evidence), nil, "restarted", "restarted"},
 		"known":                     {analyze.Run(killed.Evidence), known{{Root: "ns/web", Cause: "oom-killed"}}, "restarted", ""},
 		"known no longer":           {analyze.Run(crashed.Evidence), known{{Root: "web", Until: epoch.AddDate(0, 0, -2)}}, "restarted", "restarted web"},

@@ -182,12 +182,12 @@ func (c course) onBranch(branch, main string) course {
 	return c.where(func(run markedRun) bool { return cmp.Or(run.Run.Branch, main) == cmp.Or(branch, main) })
 }
 
-// withoutSiblings takes back a pass that has the very same run, job and attempt as a failure. GitHub gives all the jobs
-// of a matrix one name, so the pass may be that of another platform.
+// withoutSiblings takes back a pass that has the very same run, job and attempt as a run that did not pass. GitHub and Jenkins
+// give all the jobs of a matrix one name, so the pass may be that of another platform.
 func (c course) withoutSiblings() course {
 	failing := map[bundle.Run]bool{}
 	for _, run := range c {
-		if run.mark == markHas && run.Run.URL != "" && run.Run.Attempt > 0 {
+		if run.mark != markLacks && run.Run.URL != "" {
 			failing[run.Run] = true
 		}
 	}

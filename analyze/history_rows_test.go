@@ -88,6 +88,7 @@ func TestATriageEarnsEachStatus(t *testing.T) {
 		"f f s s s":                     "xx??? gone 2/5",
 		"f p f":                         "x.x flaky 2/3",
 		". x b":                         ".x? new 1/3 c1 c2",
+		"x n x":                         "x?x persistent 2/3 c1",
 		"x b x":                         "x?x persistent 2/3 c1",
 		"x i x":                         "x?x persistent 2/3 c1",
 		"x . x":                         "x.x flaky 2/3",
@@ -141,12 +142,16 @@ func TestAVerdictEarnsItsHistory(t *testing.T) {
 }
 
 func TestTheJobsOfAMatrixMayShareOneName(t *testing.T) {
-	runs := runsOf(t, ". x . x . x")
-	for i, v := range runs {
-		v.Run = &bundle.Run{Commit: fmt.Sprint("c", i/2), Job: "e2e", Attempt: 1, URL: fmt.Sprint("https://ci.example.test/", i/2)}
-	}
-	if h := triageOf(runs).Groups[0].History; h.Status != analyze.Persistent {
-		t.Errorf("got %+v", h)
+	for _, words := range []string{". x . x . x", ". x . b . x"} {
+		for attempt := range 2 {
+			runs := runsOf(t, words)
+			for i, v := range runs {
+				v.Run = &bundle.Run{Commit: fmt.Sprint("c", i/2), Job: "e2e", Attempt: attempt, URL: fmt.Sprint("https://ci.example.test/", i/2)}
+			}
+			if h := triageOf(runs).Groups[0].History; h.Status != analyze.Persistent {
+				t.Errorf("%s, attempt %d: got %+v", words, attempt, h)
+			}
+		}
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/inquest/inquest/analyze/internal/health"
 	"github.com/inquest/inquest/analyze/internal/suite"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube"
@@ -111,8 +110,9 @@ type reach struct {
 	succeeded map[step]bool
 	// hasPassed is set if the test command is known to have passed, and listsTests if the run names its tests.
 	hasPassed, listsTests bool
-	// isSound is set if nothing in the cluster is failing or in doubt.
-	isSound bool
+	// isHealthy is set if no test failed, and nothing in the cluster is failing or in doubt. A test that fails early leaves
+	// a sound cluster too, in which nothing was deployed.
+	isHealthy bool
 }
 
 func reachOf(v *Verdict) reach {
@@ -152,8 +152,7 @@ func reachOf(v *Verdict) reach {
 		r.hasPassed = r.listsTests && v.Outcome == Healthy
 	}
 	r.hasPassed = r.hasPassed && !slices.ContainsFunc(v.Tests, Test.Failed)
-	isOfTheCluster := func(doubt Finding) bool { return doubt.Code != health.TestFailed }
-	r.isSound = v.Outcome != Failed && !slices.ContainsFunc(v.Doubts, isOfTheCluster)
+	r.isHealthy = v.Outcome == Healthy
 	return r
 }
 
@@ -186,7 +185,7 @@ func (f Fault) clearedBy() func(reach) bool {
 		if len(tests) > 0 {
 			return !slices.ContainsFunc(tests, func(test step) bool { return !r.passedTest(test) }) || r.hasPassed && f.tests[0] == suite.WholeCommand
 		}
-		return r.isSound || r.hasPassed
+		return r.isHealthy || r.hasPassed
 	}
 }
 

@@ -53,7 +53,7 @@ func (internalAPI) CompareVerdicts(failure *Verdict, passes ...*Verdict) *Verdic
 		hasFailed = append(hasFailed, len(pass.faults()) > 0 || pass.TestStatus != nil && *pass.TestStatus != 0)
 		theirs := pass.marks()
 		for i, own := range ours {
-			if slices.ContainsFunc(theirs, own.isLike) {
+			if slices.ContainsFunc(theirs, own.isNoWorseThan) {
 				greenRuns[i]++
 			}
 		}
@@ -89,6 +89,10 @@ type mark struct {
 
 func (m mark) isLike(other mark) bool {
 	return m.key == other.key && isSameCluster(m.Cluster, other.Cluster)
+}
+
+func (m mark) isNoWorseThan(other mark) bool {
+	return m.isLike(other) && !compare.IsFarMore(m.restarts(), other.restarts())
 }
 
 func (v *Verdict) marks() (all []mark) {

@@ -69,6 +69,10 @@ func TestKeepSpecsKeepsSettingsAndNoSecret(t *testing.T) {
 		inquest(t, 7, "run", "--out", out, "--keep-specs", "--kind", "secrets", "--kind", "configmaps", "--", "sh", "-c", "exit 7")
 		stored, served := audit(t, out, "snapshots")
 		expectSurvivors(t, "the snapshot", stored, markers)
+		shown, err := exec.CommandContext(t.Context(), "inquest", "serve", out, "--", "kubectl", "get", "widgets", "-A", "-o", "yaml").CombinedOutput()
+		if err != nil || strings.Contains(string(shown), "keeps only some fields") {
+			t.Errorf("serve warns of fields that were kept: %v\n%s", err, shown)
+		}
 		expectSurvivors(t, "the answers", served, markers)
 	})
 	t.Run("a secret that is learnt late", func(t *testing.T) {

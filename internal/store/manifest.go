@@ -48,6 +48,8 @@ type Snapshot struct {
 	Run *bundle.Run `json:"run,omitempty"`
 	// Health holds the user's rules, so that the snapshot is judged the same anywhere.
 	Health []bundle.HealthRule `json:"health,omitempty"`
+	// KeepSpecs is set if the collector was told to keep specs.
+	KeepSpecs bool `json:"keepSpecs,omitempty"`
 	// Complete means that the collector ran to its end, not that every read succeeded.
 	Complete bool          `json:"complete"`
 	Reads    []bundle.Read `json:"reads"`

@@ -40,6 +40,9 @@ func (b *Bundle) ReadSnapshot(snapshot Snapshot) *bundle.Evidence {
 			loaded[file] = b.loadFile(e, file, bundle.Origin{Source: source, Seen: snapshot.Time})
 		}
 	}
+	for _, object := range e.Stored.Objects {
+		object.HasSpec = snapshot.KeepSpecs
+	}
 	e.Reads = checkReads(snapshot.Reads, dir, loaded)
 	if !snapshot.Complete {
 		e.Reads = append(e.Reads, bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.CutOff, Detail: "the collector did not finish"})

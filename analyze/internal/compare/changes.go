@@ -21,6 +21,7 @@ const (
 	codeValues    = "values"
 	codeConfig    = "config"
 	codeWorkload  = "workload"
+	codeSpec      = "spec"
 	codeDependsOn = "depends-on"
 	codeRemoved   = "removed"
 	codeAdded     = "added"
@@ -28,7 +29,7 @@ const (
 
 // changeOrder ranks the changes to one object. A Service's change comes first because it shows the old and new
 // setting. Helm values come before the objects that a chart renders from them.
-var changeOrder = []string{codeService, codeValues, codeConfig, codeWorkload, codeDependsOn, codeRemoved, codeAdded}
+var changeOrder = []string{codeService, codeValues, codeConfig, codeWorkload, codeSpec, codeDependsOn, codeRemoved, codeAdded}
 
 // counterpart is a green run's version of an object in the failing run.
 type counterpart struct {
@@ -64,6 +65,16 @@ func (c *comparison) reportUncompared(missed uncompared) {
 	}
 	for _, sentence := range slices.Sorted(maps.Keys(missed)) {
 		report(sentence + ": " + cluster.Titles(missed[sentence]) + ".")
+	}
+	for _, kind := range structureKinds {
+		hasOne := func(s *side) bool {
+			return slices.ContainsFunc(s.deployed, func(d *deployed) bool { return d.Is(kind) })
+		}
+		readsThem := func(s *side) bool { return s.Index.Collected(kind.Plural) || hasOne(s) }
+		isOnlyOurs := hasOne(c.failure) && !slices.ContainsFunc(c.passes, readsThem)
+		if isOnlyOurs || !readsThem(c.failure) && slices.ContainsFunc(c.passes, hasOne) {
+			report("The " + kind.Plural + " were not compared, since only one side read them.")
+		}
 	}
 	read := kinds.ConfigMap.Plural
 	readsThem := func(s *side) bool { return s.Index.Collected(read) || len(s.Index.OfKind(kinds.ConfigMap)) > 0 }

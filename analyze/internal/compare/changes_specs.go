@@ -67,6 +67,7 @@ var specTopics = []struct {
 }{
 	{codeService, "Ports and selectors", serviceFields},
 	{codeWorkload, "Pod templates", workloadFields},
+	{codeSpec, "Specs", structureFields},
 	{codeDependsOn, "", dependencyFields},
 	{codeValues, "", valuesFromFields},
 }
@@ -78,13 +79,13 @@ type version struct {
 }
 
 func (c *comparison) compareSpecs(about *deployed, theirs []counterpart, missed uncompared) {
-	whole := list.Where(theirs, func(other counterpart) bool { return !other.origin.Partial })
+	whole := list.Where(theirs, func(other counterpart) bool { return other.showsSpec() })
 	for _, topic := range specTopics {
 		ours := topic.read(about)
 		if ours == nil {
 			continue
 		}
-		if about.origin.Partial || len(whole) == 0 {
+		if !about.showsSpec() || len(whole) == 0 {
 			if topic.noun != "" {
 				sentence := topic.noun + " not compared, since a run does not show the whole spec"
 				missed[sentence] = append(missed[sentence], about.Key)

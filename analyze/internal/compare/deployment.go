@@ -38,6 +38,8 @@ type deployed struct {
 	object  *cluster.Object
 	// owner is the release that deployed it, or nil.
 	owner *trace.Node
+	// isAutoscaled is set if an autoscaler chooses its number of replicas.
+	isAutoscaled bool
 }
 
 func deploymentOf(r *trace.Result) deployment {
@@ -56,9 +58,10 @@ func deploymentOf(r *trace.Result) deployment {
 	for _, n := range r.Releases() {
 		add(&deployed{Key: n.Key, origin: n.Origin, release: n})
 	}
+	autoscaled := autoscaledIn(r.Index)
 	for _, o := range r.Index.Objects() {
 		if o.Meta != nil && !o.Row().Is(kinds.Release) {
-			add(&deployed{Key: o.Key, origin: o.Origin, object: o})
+			add(&deployed{Key: o.Key, origin: o.Origin, object: o, isAutoscaled: autoscaled[o.Ref]})
 		}
 	}
 	return d
@@ -85,7 +88,7 @@ func (id identity) title() string {
 // created by the cluster.
 var writtenByPeople = []*kinds.Kind{
 	kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet, kinds.CronJob, kinds.Job, kinds.Pod, kinds.Service, kinds.ConfigMap,
-	kinds.NetworkPolicy, kinds.Quota, kinds.ValidatingWebhooks, kinds.MutatingWebhooks,
+	kinds.Ingress, kinds.NetworkPolicy, kinds.Autoscaler, kinds.DisruptionBudget, kinds.Quota, kinds.ValidatingWebhooks, kinds.MutatingWebhooks,
 }
 
 // isDeliberate reports whether a person or a release created an object under a name that they chose. A Deployment is

@@ -99,6 +99,7 @@ func workloadFields(d *deployed) fields {
 	workload, isWorkload := d.object.Value.(*bundle.Workload)
 	if isWorkload {
 		r.readTemplateMetadata(workload)
+		r.readReplicas(d)
 	}
 	r.readPodSpec(*spec, !isWorkload)
 	for _, container := range spec.InitContainers {

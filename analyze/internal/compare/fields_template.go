@@ -21,7 +21,7 @@ var defaults = map[string]string{
 	"terminationMessagePath": "/dev/termination-log", "terminationMessagePolicy": "File", "dnsPolicy": "ClusterFirst",
 	"schedulerName": "default-scheduler", "terminationGracePeriodSeconds": "30", "enableServiceLinks": "true", "serviceAccountName": "default",
 	"preemptionPolicy": "PreemptLowerPriority", "defaultMode": "420", "expirationSeconds": "3600", "apiVersion": "v1", "scheme": "HTTP",
-	"volumeMode": "Filesystem", "operator": "Equal",
+	"volumeMode": "Filesystem", "operator": "Equal", "protocol": "TCP", "minReplicas": "1",
 }
 
 var (
@@ -29,6 +29,8 @@ var (
 	freeText = []string{"command", "httpHeaders", "httpGet", "volumeAttributes", "options"}
 	// emptyMeansSomething are the fields that have an effect by being there.
 	emptyMeansSomething = []string{"emptyDir"}
+	// emptyMeansAll are the selectors and rules that match everything if they are empty, and nothing if they are absent.
+	emptyMeansAll = []string{"podSelector", "namespaceSelector", "selector", "ingress", "egress"}
 	// namedItems gives the noun for an item of a list whose order does not matter, and the field that names it.
 	namedItems = map[string]struct{ noun, key string }{
 		"volumes": {"volume", "name"}, "volumeMounts": {"the mount at", "mountPath"}, "imagePullSecrets": {"imagePullSecret", "name"},
@@ -56,6 +58,9 @@ func (r fieldReader) readValue(at spot, key string, value any) {
 	case map[string]any:
 		if slices.Contains(emptyMeansSomething, key) {
 			r.hide(at.partOf, at.name(), "")
+		}
+		if len(value) == 0 && slices.Contains(emptyMeansAll, key) {
+			r.show(at.partOf, at.name(), "{}")
 		}
 		for child, member := range value {
 			r.readValue(spot{at.partOf, at.path + "." + child, at.of, at.isHidden}, child, member)

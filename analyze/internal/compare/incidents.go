@@ -240,9 +240,9 @@ func (c *comparison) compareIncidents() {
 	}
 }
 
-// isFarMore reports whether a count is well above the highest of the green runs. It adds a margin, because 1 becomes 2
+// IsFarMore reports whether a count is well above the highest of the green runs. It adds a margin, because 1 becomes 2
 // or 3 by chance.
-func isFarMore(count, most int) bool { return count > 2*(most+1) }
+func IsFarMore(count, most int) bool { return count > 2*(most+1) }
 
 // place adds an incident of the failing run to the right list of the diff: only in this run, in both, or not
 // comparable.
@@ -268,7 +268,7 @@ func (c *comparison) place(key incidentKey, ours *incident) {
 	case note.GreenRuns == 0:
 	case !sameReason:
 		note.Text = "For another reason than in " + seen + ": " + note.Text
-	case isFarMore(ours.count, most):
+	case IsFarMore(ours.count, most):
 		note.Text = fmt.Sprintf("Far more than the %d in %s: %s", most, seen, note.Text)
 	case len(c.passes) > 1:
 		into, note.Text = &c.InBoth, "In "+seen+" too: "+note.Text

@@ -1,9 +1,13 @@
 package health
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/list"
@@ -40,13 +44,62 @@ func ownDoubts(r *trace.Result, key cluster.Key) []Doubt {
 	case o.IsCustom() && (!o.HasStatus() || o.Fields().AwaitsReport()):
 		return []Doubt{doubt(key, StatusUnknown, "nothing says whether "+title+" is ready", "No controller has reported on its present spec",
 			"check that its kind has a status, and that its controller runs", ix.CiteNow(o, "it has no status for its present spec"))}
+	case o.IsCustom() && !saysHowItIs(o):
+		return []Doubt{doubt(key, StatusUnknown, "nothing says whether "+title+" is ready", "Its status has no condition or state that is known to mean ready",
+			"add a health rule for its kind to .inquest.yaml", ix.CiteNow(o, "its status is not understood"))}
 	case isScaledToZero(o):
 		return []Doubt{doubt(key, NotReady, title+" is scaled to zero", "It wants no pod", "scale it up, if it is meant to run", ix.CiteNow(o, "no pod is wanted"))}
 	}
-	if why := ix.Quote(Unready(r, key)); why != "" {
+	if why := ix.Quote(cmp.Or(Unready(r, key), unservedRoute(r, key), budgetShortfall(o), pressureOn(o))); why != "" {
 		return []Doubt{notReady(key, words.Capitalized(why), ix.CiteNow(o, why))}
 	}
 	return nil
+}
+
+func saysHowItIs(o *cluster.Object) bool {
+	fields := o.Fields()
+	return fields.Health.Kind != "" || fields.SaysItWorks() || len(o.Conditions()) > 0 || o.IsTroubled()
+}
+
+// unservedRoute says which Service of an Ingress cannot answer. The Ingress has its address all the same.
+func unservedRoute(r *trace.Result, ingress cluster.Key) string {
+	for _, service := range r.Index.RoutedTo(ingress) {
+		if r.Index.Living(service) == nil && !r.Index.Lists(service) {
+			return "it routes to " + service.Title() + ", which was not collected"
+		}
+		if why := Unready(r, service); why != "" {
+			return "it routes to " + service.Title() + ", and " + why
+		}
+	}
+	return ""
+}
+
+func budgetShortfall(o *cluster.Object) string {
+	if !o.Is(kinds.DisruptionBudget) || o.Resource() == nil {
+		return ""
+	}
+	count := func(field string) int {
+		n, _ := strconv.Atoi(strings.Join(o.Fields().Texts("status."+field), "")) // a count that is left out is 0
+		return n
+	}
+	if count("currentHealthy") >= count("desiredHealthy") {
+		return ""
+	}
+	return "it has fewer healthy pods than it requires"
+}
+
+// pressureOn names what keeps new pods off a node that is Ready.
+func pressureOn(o *cluster.Object) string {
+	if o.Node() == nil {
+		return ""
+	}
+	for _, c := range o.Node().Status.Conditions {
+		isBad := strings.HasSuffix(string(c.Type), "Pressure") || c.Type == corev1.NodeNetworkUnavailable
+		if isBad && c.Status == corev1.ConditionTrue {
+			return "it reports " + string(c.Type)
+		}
+	}
+	return ""
 }
 
 func isScaledToZero(o *cluster.Object) bool {

@@ -38,7 +38,7 @@ func recoveries(r *trace.Result) (notes []cause.Note) {
 	return notes
 }
 
-// restarts reports containers that restarted and are healthy now. The replicas of a workload share one note.
+// restarts reports the containers that restarted, and that no root or other note shows to be crashing. The replicas of a workload share one note.
 func restarts(r *trace.Result) (notes []cause.Note) {
 	type container struct {
 		workload cluster.Key
@@ -47,13 +47,22 @@ func restarts(r *trace.Result) (notes []cause.Note) {
 		isOOMKill bool
 	}
 	reported := map[container]bool{}
-	for _, p := range list.Where(r.Index.Pods(), (*cluster.Pod).Fine) {
+	// A run that has failed is better told without the restarts of pods that are unready or gone. A gate needs all those of a green one.
+	ix := r.Index
+	isGreen := ix.TestPassed() || !ix.TestFailed() && len(r.Roots()) == 0
+	isWorthANote := func(c *cluster.Container) bool {
+		if isGreen && (!ix.Crashing(c) || !ix.Present(c.Pod)) {
+			return true
+		}
+		return c.Pod.Fine() && !isCulprit(r, c.Pod) && !ix.Flapping(c)
+	}
+	for _, p := range ix.Pods() {
 		for _, c := range p.Containers {
 			key := container{p.Top().Key, c.Name, c.LastCrash() != nil && c.LastCrash().Reason == "OOMKilled"}
 			isUnreportedRestart := c.Restarts() > 0 && !reported[key]
-			if isUnreportedRestart && !isCulprit(r, p) && !r.Index.Flapping(c) {
+			if isUnreportedRestart && isWorthANote(c) {
 				reported[key] = true
-				notes = append(notes, restarted(r.Index, c))
+				notes = append(notes, restarted(ix, c))
 			}
 		}
 	}
@@ -70,7 +79,10 @@ func restarted(ix *cluster.Index, c *cluster.Container) cause.Note {
 	if exit := c.LastCrash(); exit != nil {
 		text += fmt.Sprintf(" (%s, status %d)", exit.Reason, exit.ExitCode)
 	}
-	text += " and is fine now."
+	if c.Pod.Fine() && !ix.Flapping(c) && !ix.Crashing(c) {
+		text += " and is fine now"
+	}
+	text += "."
 	evidence := ix.CiteLog(c, true, 1)
 	if len(evidence) > 0 {
 		text += " " + words.Capitalized(strings.Replace(evidence[0].Text, "log: ", "it logged: ", 1))

@@ -50,6 +50,11 @@ func (r *Result) SubjectOf(key cluster.Key) suite.Subject {
 	} else if o := r.Index.Living(key); o != nil && o.Service() != nil {
 		parts = r.Index.Backends(o)
 	}
+	for _, routed := range r.Index.RoutedTo(key) {
+		if service := r.Index.Living(routed); service != nil && service.Service() != nil {
+			parts = slices.Concat(parts, []*cluster.Object{service}, r.Index.Backends(service))
+		}
+	}
 	for _, part := range parts {
 		heads[part.Key] = true
 	}

@@ -130,6 +130,7 @@ func LiveEvidence(ctx context.Context, request CollectRequest) (*bundle.Evidence
 
 func (r CollectRequest) snapshot() store.Snapshot {
 	snapshot := store.Snapshot{Time: time.Now().Truncate(time.Millisecond), Label: r.Label, TestStatus: r.TestStatus, Health: r.Cluster.Health}
+	snapshot.KeepSpecs = r.Cluster.KeepSpecs
 	if redactor, err := redact.WithPatterns(r.Cluster.Redact); err == nil {
 		snapshot.Run = thisRun(redactor.Text)
 	}

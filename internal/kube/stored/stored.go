@@ -26,6 +26,8 @@ type Object struct {
 	Namespace, Name  string
 	// Read is set for an object from a bundle, which was scrubbed before it was written. It is the Read.What of its list.
 	Read string
+	// HasSpec is set if the collector was told to keep the whole spec and status of a custom resource.
+	HasSpec bool
 	// Deleted is when a recorder saw the object go, or zero.
 	Deleted time.Time
 

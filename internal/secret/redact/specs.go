@@ -67,6 +67,9 @@ func (r *Redactor) cleanUnknown(value any, key string) any {
 		maps.DeleteFunc(value, func(member string, _ any) bool { return isEmbeddedSetting(value, key, member) })
 		for member, inner := range value {
 			value[member] = r.cleanUnknown(inner, member)
+			if text, isText := inner.(string); isText && isPlacedAsCredential(value, key, member, text) {
+				value[member] = Mask
+			}
 		}
 	}
 	return value
@@ -114,10 +117,10 @@ func (r *Redactor) cleanSetting(name, value string) string {
 	kind := classifyKey(name)
 	isNamedSecret := kind != plainKey && (isOneValue || endsInSecretWord(name)) && r.isSecret(name, kind, value)
 	isHinted := isCredentialName(name) && isOneValue && !isHarmlessSetting(value)
-	if value != "" && (isNamedSecret || isHinted) {
+	if value != "" && (isNamedSecret || isHinted || isCredentialFile(name)) {
 		return Mask
 	}
-	return r.withoutTokens(value)
+	return withoutPassphrases(r.withoutTokens(withoutNestedCredentials(value)))
 }
 
 // nameOfVariable returns the name of the variable whose value a member is. It is an entry with a name and a value, or a member of a map.

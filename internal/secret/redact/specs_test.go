@@ -26,6 +26,17 @@ func TestKeptSpecsAreScrubbed(t *testing.T) {
 			"app.yaml":"port: 80\ntoken: abcd1234efgh\nseed: ` + random + `\n"},"binaryData":{"blob":"AAEC"}}`, false,
 			[]string{"debug", "port: 80"}, []string{"plainword", "abcd1234efgh", "AAEC"},
 		},
+		{
+			"files in a ConfigMap", `{"kind":"ConfigMap","data":{".pgpass":"db:5432:app:app:one-pw","userlist.txt":"\"app\" \"two-pw\"",
+			"a.ini":"[db]\npassword = correct horse battery\nport = 80\n","a.json":"{\"credentials\":{\"user\":\"robot\",\"db\":\"threeword\"}}",
+			"a.yaml":"mode: fast\n---\npasswords:\n- fourword\nsecrets:\n  db: fiveword\n  secretName: db-login\n"}}`, false,
+			[]string{"port = 80", "robot", "mode: fast", "db-login"}, []string{"one-pw", "two-pw", "battery", "threeword", "fourword", "fiveword"},
+		},
+		{
+			"credentials that only their place gives away", `{"apiVersion":"example.test/v1","kind":"Widget","metadata":{"name":"w"},
+			"spec":{"secrets":{"db":"oneword","secretName":"db-login"},"vars":[{"name":"GH_PAT","value":"twoword"},{"name":"MODE","value":"careful"}]}}`, true,
+			[]string{"db-login", "careful"}, []string{"oneword", "twoword"},
+		},
 		{"a patch of a ConfigMap", `{"data":{"removed":null,"note":"saw ` + learnt + `"}}`, false, []string{`"removed":null`, "saw "}, nil},
 		{"Secret", `{"kind":"Secret","data":{"level":"ZGVidWc="},"stringData":{"level":"debug"}}`, false, nil, []string{"ZGVidWc=", "debug"}},
 		{

@@ -8,6 +8,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/stored"
 	"github.com/inquest/inquest/internal/model/combine"
 	"github.com/inquest/inquest/internal/store"
 )
@@ -198,7 +199,7 @@ func (r *recorded) addObjects(e *bundle.Evidence, cut *entry, top *overlay) {
 		}
 		stale := top != nil && !top.fresh && !origin.Gone() && h.kind() != kinds.Event
 		if r.bundle.Verbatim && !superseded && !stale {
-			h.keep(e, cut, origin.Deleted)
+			h.keep(e, cut, stored.Object{Read: h.what, HasSpec: r.KeepSpecs, Deleted: origin.Deleted})
 		}
 		if superseded || stale || origin.Gone() && !h.outlivesDeletion() {
 			continue

@@ -118,9 +118,9 @@ func (h *history) identity() identity {
 }
 
 // keep adds the object's text to e.Stored, as it was at a place or when it was deleted.
-func (h *history) keep(e *bundle.Evidence, cut *entry, deleted time.Time) {
+func (h *history) keep(e *bundle.Evidence, cut *entry, like stored.Object) {
 	if h.what != bundle.ReadHelmStorage {
-		codec.KeepItems(e, [][]byte{fold(h.statesBefore(cut, false))}, stored.Object{Read: h.what, Deleted: deleted})
+		codec.KeepItems(e, [][]byte{fold(h.statesBefore(cut, false))}, like)
 	}
 }
 

@@ -103,7 +103,8 @@ func (p Page) FieldsLeftOut() string {
 	r := p.resource
 	isReduced := r.Row == kinds.StorageClass || r.Row == kinds.PersistentVolume || r.IsCustom && r.Row != nil && r.Row.Kept != nil
 	isUnknownToCollector := !r.Row.IsListed() && r.Row != kinds.Secret && r.derive == nil
-	if len(p.objects) > 0 && isReduced || isUnknownToCollector && slices.ContainsFunc(p.objects, (*stored.Object).FromBundle) {
+	lacksSpec := func(object *stored.Object) bool { return object.FromBundle() && !object.HasSpec }
+	if len(p.objects) > 0 && isReduced || isUnknownToCollector && slices.ContainsFunc(p.objects, lacksSpec) {
 		return "inquest keeps only some fields of " + r.QualifiedName() + ", since the others could hold secrets"
 	}
 	return ""
