@@ -92,7 +92,8 @@ func (m mark) isLike(other mark) bool {
 }
 
 func (m mark) isNoWorseThan(other mark) bool {
-	return m.isLike(other) && !compare.IsFarMore(m.restarts(), other.restarts())
+	theirs := other.restarts()
+	return m.isLike(other) && (theirs == 0 || !compare.IsFarMore(m.restarts(), theirs))
 }
 
 func (v *Verdict) marks() (all []mark) {
