@@ -22,13 +22,12 @@ type remoteRelease struct {
 	tie          tie
 }
 
-// tie is how well a cluster is shown to be a release's destination, weakest first.
+// tie is how well a cluster is shown to be a release's destination, weakest first. Zero means that nothing shows it.
 type tie int
 
 const (
-	noTie tie = iota
 	// byNames means that the cluster has objects, or a Helm release, of the names that the release lists.
-	byNames
+	byNames tie = iota + 1
 	// byMarks means that objects in the cluster name the release in a label or an annotation.
 	byMarks
 	// byDestination means that the release names the cluster, or the Secret with its kubeconfig.

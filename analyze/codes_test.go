@@ -19,7 +19,7 @@ func TestEachCauseHasAConstant(t *testing.T) {
 		constants = append(constants, string(m[1]))
 	}
 	for _, cause := range Internal(analysis.Key).Causes() {
-		causes = append(causes, string(cause.Code))
+		causes = append(causes, cause.Code)
 	}
 	if slices.Sort(causes); !slices.Equal(constants, causes) {
 		t.Errorf("the constants are\n%v, and the causes\n%v", constants, causes)

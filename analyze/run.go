@@ -126,7 +126,7 @@ func summarizeRoots(r *trace.Result) string {
 func (internalAPI) Causes() []analysis.CauseInfo {
 	var causes []analysis.CauseInfo
 	for _, c := range cause.All() {
-		causes = append(causes, analysis.CauseInfo{Code: string(c.Code), Family: c.Family, Meaning: c.Meaning, Next: c.Next, Final: c.Final})
+		causes = append(causes, analysis.CauseInfo{Code: c.Code, Family: c.Family, Meaning: c.Meaning, Next: c.Next, Final: c.Final})
 	}
 	return causes
 }

@@ -33,7 +33,7 @@ func TestAHealthRuleThatMatchesNoKindIsReported(t *testing.T) {
 	for _, kind := range []string{"Queue", "queues.example", "Queue.example.test", "Queue.v1.example.test", "queues.v1beta2.example.test"} {
 		withRule(kind).expect(t, "failed orders=resource-not-ready")
 	}
-	for _, kind := range []string{"Queu", "Queu.example.test", "Queue.exmaple.test", "qu.example.test"} {
+	for _, kind := range []string{"Queu", "Queu.example.test", "Queue.exampel.test", "qu.example.test"} {
 		withRule(kind).withGap("queues.example.test", bundle.OK, "").expect(t, "inconclusive", "write the rule's kind as Queue.example.test")
 	}
 	withRule("Database.other.test").expect(t, "healthy", "matches no kind")

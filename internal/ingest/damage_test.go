@@ -79,7 +79,7 @@ func TestOnlyGapsThatMayHideObjectsAreOpaque(t *testing.T) {
 	damaged := errors.New("invalid checksum")
 	e, err := read([]archive.File{
 		{Path: "long.txt", Data: []byte(list("Pod", pod("a", "p"))), Cut: true}, {Path: "more.tgz", Err: damaged}, {Path: "screen.png", Err: damaged},
-	}, "input", "")
+	}, "")
 	must(t, err)
 	expect(t, gaps(e), gapLine, "long.txt cut-off opaque=true", "more.tgz failed opaque=true", "screen.png failed opaque=false")
 }
@@ -117,7 +117,7 @@ func TestAYAMLListCutAnywhereIsCutOff(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			for end := len(opening) - 1; end <= len(whole); end++ {
 				text := whole[:end]
-				e, err := read(files{input.path: text}.with(input.beside).list(), "input", "")
+				e, err := read(files{input.path: text}.with(input.beside).list(), "")
 				if err != nil && !strings.Contains(text, "name: first\n") {
 					continue // no object is left
 				}

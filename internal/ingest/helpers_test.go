@@ -40,7 +40,7 @@ func (f files) list() (list []archive.File) {
 
 func (f files) read(t *testing.T, snapshot string) *bundle.Evidence {
 	t.Helper()
-	evidence, err := read(f.list(), "input", snapshot)
+	evidence, err := read(f.list(), snapshot)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -89,8 +89,8 @@ func logLine(l *bundle.Log) string {
 }
 
 // read returns the run in one input.
-func read(files []archive.File, inputName, snapshot string) (*bundle.Evidence, error) {
-	in, err := readInput(files, inputName, snapshot)
+func read(files []archive.File, snapshot string) (*bundle.Evidence, error) {
+	in, err := readInput(files, "input", snapshot)
 	if in == nil {
 		return nil, err
 	}

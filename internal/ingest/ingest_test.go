@@ -96,14 +96,14 @@ func TestBundles(t *testing.T) {
 		t.Errorf("an unknown name gave %v, want the known ones", err)
 	}
 	newer := files{"x/manifest.json": `{"formatVersion":99,"toolVersion":"9","snapshots":[]}`}
-	if _, err := read(newer.list(), "input", ""); !errors.Is(err, store.ErrNewerFormat) {
+	if _, err := read(newer.list(), ""); !errors.Is(err, store.ErrNewerFormat) {
 		t.Errorf("a newer bundle gave %v", err)
 	}
 }
 
 func TestCaptureInABrokenArchiveVouchesForNothing(t *testing.T) {
 	input := append([]archive.File{{Path: "c.tgz", Err: errors.New("cut short")}}, crustTree.under("c.tgz/").list()...)
-	e, err := read(input, "input", "")
+	e, err := read(input, "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -134,7 +134,7 @@ func fuzzTree(f *testing.F, input files) {
 		f.Add(uint8(i), input[name][:len(input[name])/2])
 	}
 	f.Fuzz(func(t *testing.T, i uint8, text string) {
-		_, err := read(input.with(files{names[int(i)%len(names)]: text}).list(), "input", "")
+		_, err := read(input.with(files{names[int(i)%len(names)]: text}).list(), "")
 		if err != nil && (len(names) > 1 || !errors.Is(err, errNoEvidence) || strings.Contains(err.Error(), "\n")) {
 			t.Fatal(err)
 		}

@@ -140,7 +140,7 @@ func TestAChartsSourcesAreNoEvidence(t *testing.T) {
 		"budget.yaml":   "apiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata: {name: x}\nstatus: {expectedPods: 0}\n",
 		"settings.yaml": "apiVersion: v1\nitems:\n- {apiVersion: v1, kind: ConfigMap, metadata: {name: x}}\nkind: List\n",
 	}
-	if e, err := read(sources.list(), "input", ""); err == nil {
+	if e, err := read(sources.list(), ""); err == nil {
 		t.Errorf("got %v", e.Inputs)
 	}
 	if size(&bundle.Evidence{Clusters: []*bundle.Evidence{{Pods: []*bundle.Pod{{}}}}}) != 1 {

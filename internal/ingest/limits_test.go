@@ -37,7 +37,7 @@ func TestWhatIsLeftOutIsAGap(t *testing.T) {
 }
 
 func TestARefusalNamesTheLimit(t *testing.T) {
-	_, err := read(files{"x.txt": strings.Repeat("x", 2*maxLineSize)}.list(), "input", "")
+	_, err := read(files{"x.txt": strings.Repeat("x", 2*maxLineSize)}.list(), "")
 	if err == nil || !strings.HasPrefix(err.Error(), "too long") {
 		t.Errorf("got %v", err)
 	}

@@ -46,7 +46,7 @@ func readLong(t *testing.T, text string) *bundle.Evidence {
 	if err != nil || !loaded[1].IsLong() {
 		t.Fatalf("the list was not packed: %v", err)
 	}
-	evidence, err := read(loaded, "input", "")
+	evidence, err := read(loaded, "")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -30,7 +30,7 @@ func TestAPageOfAListIsKnownInAnyForm(t *testing.T) {
 
 func TestAVerdictIsKnownInAnyForm(t *testing.T) {
 	for _, text := range spacings(`{"outcome":"healthy","schema":"inquest.verdict/v1"}`) {
-		_, err := read(files{"old.json": text}.list(), "input", "")
+		_, err := read(files{"old.json": text}.list(), "")
 		if _, isVerdict := errors.AsType[*VerdictError](err); !isVerdict {
 			t.Errorf("%q gave %v", text, err)
 		}

@@ -29,7 +29,8 @@ func (r Readiness) Unmet(object map[string]any) string {
 	if whole.GetDeletionTimestamp() != nil {
 		return "it is being deleted"
 	}
-	if check, isKnown := builtInReadiness[o.GroupKind.String()]; isKnown {
+	kind := o.GroupKind
+	if check, isKnown := builtInReadiness[kind.String()]; isKnown {
 		return check(object)
 	}
 	if r.IsBuiltIn(o.Group) || kinds.InGroup(o.Group, o.Kind).Is(kinds.Release) {

@@ -61,7 +61,7 @@ func checkGrades(t *testing.T, tests map[string]graded) {
 			}
 			for _, note := range v.Notes {
 				if note.Code != "repeated-warning" && len(got) == 0 {
-					got, shown = []string{"notes:" + string(note.Code)}, note.Text
+					got, shown = []string{"notes:" + note.Code}, note.Text
 				}
 			}
 			if len(got) == 0 {

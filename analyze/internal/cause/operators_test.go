@@ -94,8 +94,8 @@ const (
 		`User "system:serviceaccount:ns:default" cannot list resource "widgets" in API group "acme.test" at the cluster scope`
 )
 
-func reconcilerError(name, err string) string {
-	return fmt.Sprintf(`{"level":"error","msg":"Reconciler error","controllerGroup":"acme.test","controllerKind":"Widget","namespace":"ns","name":%q,"error":%q}`, name, err)
+func reconcilerError(err string) string {
+	return fmt.Sprintf(`{"level":"error","msg":"Reconciler error","controllerGroup":"acme.test","controllerKind":"Widget","namespace":"ns","name":"orders","error":%q}`, err)
 }
 
 func lease(holder string) rt.Part {
@@ -104,7 +104,7 @@ func lease(holder string) rt.Part {
 
 func TestAControllersErrorIsReadInEachFormat(t *testing.T) {
 	for format, text := range map[string]string{
-		"zap JSON":    reconcilerError("orders", "the disk is on fire"),
+		"zap JSON":    reconcilerError("the disk is on fire"),
 		"zap console": "2026-03-01T10:09:30Z\tERROR\tReconciler error\t" + `{"controllerKind": "Widget", "Widget": {"name":"orders","namespace":"ns"}, "error": "the disk is on fire"}`,
 		"klog":        `E0301 10:09:30.000000 1 controller.go:474] "Reconciler error" err="the disk is on fire" controller="widget" Widget="ns/orders"`,
 		"klog prose":  `E0301 10:09:30.000000 1 controller.go:233] error syncing 'ns/orders': the disk is on fire, requeuing`,
@@ -116,7 +116,7 @@ func TestAControllersErrorIsReadInEachFormat(t *testing.T) {
 		"logrus JSON": `{"error":"the disk is on fire","level":"error","msg":"sync failed","namespace":"ns","widget":"orders"}`,
 		"Go's log":    `2026/03/01 10:09:30 failed to reconcile widget ns/orders: the disk is on fire`,
 		"tracing":     `2026-03-01T10:09:30.123456Z  WARN controller: reconcile failed for Widget.v1.acme.test/orders.ns: error: the disk is on fire`,
-		"a panic":     reconcilerError("orders", "panic: the disk is on fire [recovered]"),
+		"a panic":     reconcilerError("panic: the disk is on fire [recovered]"),
 		"kopf's traceback": "[2026-03-01 10:09:30,123] kopf.objects         [ERROR   ] [ns/orders] Handler 'create' failed with an exception. Will retry.\n" +
 			"Traceback (most recent call last):\n  File \"/app/handlers.py\", line 3, in create\nValueError: the disk is on fire",
 		"Spring": "2026-03-01T10:09:30.123Z ERROR 1 --- [pool-1] i.j.o.p.event.ReconciliationDispatcher : Error during reconciliation of Widget ns/orders\n" +
@@ -145,13 +145,13 @@ func TestAnAwaitedResource(t *testing.T) {
 	says := func(lines ...string) rt.Part { return logged("brain-1", 570, lines...) }
 	child := rt.Object(`[{kind: Deployment, metadata: {name: server, namespace: ns, ownerReferences: [{apiVersion: acme.test/v1, kind: Widget, name: orders}]}},
   {kind: Pod, metadata: {name: server-1, namespace: ns, ownerReferences: [{kind: Deployment, name: server}]}, status: {%s}}]`, rt.Crashing("Error", 1))
-	conflict := reconcilerError("orders", `Operation cannot be fulfilled on widgets.acme.test "orders": the object has been modified`)
+	conflict := reconcilerError(`Operation cannot be fulfilled on widgets.acme.test "orders": the object has been modified`)
 	for name, test := range map[string]struct {
 		cluster rt.Cluster
 		want    expected
 	}{
-		"a refusal":          {rt.Cluster{newWidget, operator, says(reconcilerError("orders", mayNotCreate))}, expected{"rbac-denied", "orders", "cannot create"}},
-		"a missing Secret":   {rt.Cluster{newWidget, operator, says(reconcilerError("orders", `secrets "login" not found`))}, expected{"config-missing", "orders", "login"}},
+		"a refusal":          {rt.Cluster{newWidget, operator, says(reconcilerError(mayNotCreate))}, expected{"rbac-denied", "orders", "cannot create"}},
+		"a missing Secret":   {rt.Cluster{newWidget, operator, says(reconcilerError(`secrets "login" not found`))}, expected{"config-missing", "orders", "login"}},
 		"it may not list":    {rt.Cluster{newWidget, operator, says(mayNotList)}, expected{"rbac-denied", "brain", "cannot list"}},
 		"it may list by now": {rt.Cluster{newWidget, operator, says(mayNotList, workersStarted)}, expected{"not-reconciled", "orders", "no status"}},
 		"a missing CRD": {
@@ -160,11 +160,11 @@ func TestAnAwaitedResource(t *testing.T) {
 			expected{"crd-missing", "brain", "Route"},
 		},
 		"a quota": {
-			rt.Cluster{newWidget, operator, says(reconcilerError("orders", `services "orders" is forbidden: exceeded quota: few, requested: services=1`))},
+			rt.Cluster{newWidget, operator, says(reconcilerError(`services "orders" is forbidden: exceeded quota: few, requested: services=1`))},
 			expected{"quota-exceeded", "orders", "few"},
 		},
 		"a webhook": {
-			rt.Cluster{newWidget, operator, says(reconcilerError("orders", `admission webhook "rules.test" denied the request: no team label`))},
+			rt.Cluster{newWidget, operator, says(reconcilerError(`admission webhook "rules.test" denied the request: no team label`))},
 			expected{"admission-denied", "orders", "no team label"},
 		},
 		"an error that names no resource": {rt.Cluster{newWidget, operator, widgetRole, says("ERROR " + mayNotCreate)}, expected{"rbac-denied", "orders", "a guess"}},
@@ -190,9 +190,9 @@ func TestAnAwaitedResource(t *testing.T) {
 		},
 		"a retried conflict":  {rt.Cluster{newWidget, operator, says(conflict)}, expected{"not-reconciled", "orders", "no status"}},
 		"endless conflicts":   {rt.Cluster{newWidget, operator, says(slices.Repeat([]string{conflict}, 6)...)}, expected{"reconcile-failed", "orders", "modified"}},
-		"a later good status": {rt.Cluster{widget("", readyAt575), operator, says(reconcilerError("orders", mayNotCreate))}, expected{}},
+		"a later good status": {rt.Cluster{widget("", readyAt575), operator, says(reconcilerError(mayNotCreate))}, expected{}},
 		"an ignored update after an old error": {
-			rt.Cluster{widget("generation: 2", "observedGeneration: 1, "+readyAt575), operator, says(reconcilerError("orders", mayNotCreate))},
+			rt.Cluster{widget("generation: 2", "observedGeneration: 1, "+readyAt575), operator, says(reconcilerError(mayNotCreate))},
 			expected{"not-reconciled", "orders", "generation 2, but its status is of generation 1"},
 		},
 		"a stale condition": {
@@ -200,7 +200,7 @@ func TestAnAwaitedResource(t *testing.T) {
 			expected{"not-reconciled", "orders", "generation 3, but its status is of generation 2"},
 		},
 		"a failing finalizer": {
-			rt.Cluster{widget("finalizers: [acme.test/x], deletionTimestamp: "+rt.At(568), readyAt575), operator, says(reconcilerError("orders", "BucketNotEmpty"))},
+			rt.Cluster{widget("finalizers: [acme.test/x], deletionTimestamp: "+rt.At(568), readyAt575), operator, says(reconcilerError("BucketNotEmpty"))},
 			expected{"stuck-deleting", "orders", "BucketNotEmpty"},
 		},
 		"a Lease of a pod that is gone": {rt.Cluster{newWidget, operator, widgetRole, lease("old-1"), says(asksForLease)}, expected{"not-reconciled", "brain", "old-1, and no such pod"}},
@@ -227,9 +227,9 @@ func TestAnAwaitedResource(t *testing.T) {
 			rt.Cluster{newWidget, rt.Pod("", "brain-1", rt.Crashing("Error", 1)), rt.PreviousLog("brain-1", mayNotList+"\nerror: timed out waiting for cache to be synced")},
 			expected{"rbac-denied", "brain", "cannot list"},
 		},
-		"a broken child": {rt.Cluster{newWidget, operator, child, says(reconcilerError("orders", "server is not ready"))}, expected{"crash-loop", "server-1", "> Widget ns/orders"}},
+		"a broken child": {rt.Cluster{newWidget, operator, child, says(reconcilerError("server is not ready"))}, expected{"crash-loop", "server-1", "> Widget ns/orders"}},
 		"a status that says why": {
-			rt.Cluster{widget("", "conditions: ["+rt.Condition("Ready", "False", "Failed", "no licence", 575)+"]"), operator, says(reconcilerError("orders", "expired"))},
+			rt.Cluster{widget("", "conditions: ["+rt.Condition("Ready", "False", "Failed", "no licence", 575)+"]"), operator, says(reconcilerError("expired"))},
 			expected{"resource-not-ready", "orders", "expired"},
 		},
 	} {
@@ -241,7 +241,7 @@ func TestAnAwaitedResource(t *testing.T) {
 }
 
 func TestAnAwaitedChild(t *testing.T) {
-	refused, silent := logged("brain-1", 570, reconcilerError("orders", mayNotCreate)), logged("brain-1", 570, workersStarted)
+	refused, silent := logged("brain-1", 570, reconcilerError(mayNotCreate)), logged("brain-1", 570, workersStarted)
 	for name, test := range map[string]struct {
 		child   string
 		cluster rt.Cluster
@@ -263,6 +263,6 @@ func TestAResourceThatNoTestAwaitedMayHaveNoStatus(t *testing.T) {
 	ix, units := indexed(t, rt.Cluster{newWidget, operator, logged("brain-1", 570, workersStarted)})
 	expected{}.check(t, cause.OfLoggedError(ix, units, ix.Object(orders), testSpan))
 
-	ix, units = indexed(t, rt.Cluster{newWidget, operator, logged("brain-1", 598, reconcilerError("orders", "boom"))})
+	ix, units = indexed(t, rt.Cluster{newWidget, operator, logged("brain-1", 598, reconcilerError("boom"))})
 	expected{"reconcile-failed", "orders", "boom"}.check(t, cause.OfLoggedError(ix, units, ix.Object(orders), testSpan))
 }

@@ -52,7 +52,7 @@ func settingsDoubts(ix *cluster.Index) (doubts []Doubt) {
 }
 
 // likelyMeant returns a custom resource with no rule of its own that an unmatched rule may have been written for, or nil.
-// For Queue.example.test, such rules are Queu.example.test, Queue.exmaple.test and the short name qu.example.test.
+// For Queue.example.test, such rules are Queu.example.test, Queue.exampel.test and the short name qu.example.test.
 func likelyMeant(ix *cluster.Index, rule kube.HealthRule) (meant *cluster.Object) {
 	name, _, _ := strings.Cut(strings.ToLower(rule.Kind), ".")
 	for _, o := range ix.Objects() {

@@ -50,7 +50,7 @@ func TestSecretDataIsMasked(t *testing.T) {
 		{"key", "\xff\xfe\x00binary-key", "using «" + inBase64("\xff\xfe\x00binary-key") + "»"},
 		{"token", "Zq105xK7mPw2Ab3Cd4Ef5Gh6Jk7", "cut «Zq105xK7mPw2Ab3» and\n«Cd4Ef5Gh6Jk7»"},
 		{"token", "open-sesame", fmt.Sprintf("«%s» [«%s»] «%s»", hex.EncodeToString([]byte("open-sesame")),
-			strings.Trim(fmt.Sprint([]byte("open-sesame")), "[]"), inBase64(inBase64("open-sesame")))},
+			strings.Trim(fmt.Sprintf("%d", []byte("open-sesame")), "[]"), inBase64(inBase64("open-sesame")))},
 	} {
 		checkText(t, knowing(map[string]string{c.key: c.value}), c.log)
 	}

@@ -45,7 +45,7 @@ func rareFormsOf(s string) []string {
 		strings.ReplaceAll(s, "'", `'\''`), // as sh -x prints it
 		strings.ReplaceAll(s, "'", "''"),   // as SQL and YAML quote it
 		asciiJSON(s),
-		strings.Trim(fmt.Sprint([]byte(s)), "[]"), // as Go prints a Secret's data
+		strings.Trim(fmt.Sprintf("%d", []byte(s)), "[]"), // as Go prints a Secret's data
 	}
 }
 

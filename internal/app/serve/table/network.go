@@ -56,7 +56,7 @@ func endpoints(r row) string {
 			}
 		}
 	}
-	return firstOf(all, mostListed)
+	return firstOf(all)
 }
 
 func slicePorts(slice row) string {
@@ -64,7 +64,7 @@ func slicePorts(slice row) string {
 	for _, port := range slice.Parts("ports") {
 		ports = append(ports, cmp.Or(scalar(port, "port"), port.Text("name"), "*"))
 	}
-	return cmp.Or(firstOf(ports, mostListed), unset)
+	return cmp.Or(firstOf(ports), unset)
 }
 
 func sliceAddresses(slice row) string {
@@ -72,12 +72,12 @@ func sliceAddresses(slice row) string {
 	for _, endpoint := range slice.Parts("endpoints") {
 		addresses = append(addresses, endpoint.Texts("addresses")...)
 	}
-	return cmp.Or(firstOf(addresses, mostListed), unset)
+	return cmp.Or(firstOf(addresses), unset)
 }
 
 func ingressHosts(ingress row) string {
 	hosts := slices.DeleteFunc(textsOf(ingress.Parts("spec.rules"), "host"), func(host string) bool { return host == "" })
-	return cmp.Or(firstOf(hosts, mostListed), "*")
+	return cmp.Or(firstOf(hosts), "*")
 }
 
 func ingressAddress(ingress row) string { return strings.Join(balancerAddresses(ingress), ",") }

@@ -128,11 +128,11 @@ func textsOf(parts []view.Object, path string) (texts []string) {
 }
 
 // firstOf joins the first few items, and says how many more there are.
-func firstOf(items []string, most int) string {
-	if len(items) <= most {
+func firstOf(items []string) string {
+	if len(items) <= mostListed {
 		return strings.Join(items, ",")
 	}
-	return fmt.Sprintf("%s + %d more...", strings.Join(items[:most], ","), len(items)-most)
+	return fmt.Sprintf("%s + %d more...", strings.Join(items[:mostListed], ","), len(items)-mostListed)
 }
 
 // mostListed is how many hosts, ports or addresses a cell names.

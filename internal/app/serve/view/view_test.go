@@ -35,9 +35,9 @@ func listing(r *view.Resource, query view.Query) string {
 	return strings.Join(append([]string{strings.Join(names, " ")}, page.Warnings...), "; ")
 }
 
-func objectIn(t *testing.T, r *view.Resource, namespace, name string) view.Object {
+func objectIn(t *testing.T, r *view.Resource, name string) view.Object {
 	t.Helper()
-	page, err := r.Get(namespace, name)
+	page, err := r.Get("shop", name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -200,7 +200,7 @@ func TestTheNewestRecordOfAnObjectIsServed(t *testing.T) {
 		return fmt.Sprintf(`{apiVersion: v1, kind: Pod, metadata: {namespace: shop, name: web, resourceVersion: "%d"}}`, version)
 	}
 	r := new(viewtest.Input).Dump(t, record(9)).Dump(t, record(10)).Dump(t, record(8)).Listed("pods").Cluster().Resource("", "pods")
-	if got := objectIn(t, r, "shop", "web").Text("metadata.resourceVersion"); got != "10" || listing(r, view.Query{}) != "shop/web" {
+	if got := objectIn(t, r, "web").Text("metadata.resourceVersion"); got != "10" || listing(r, view.Query{}) != "shop/web" {
 		t.Errorf("version %s of %s", got, listing(r, view.Query{}))
 	}
 }
@@ -213,7 +213,7 @@ func TestEventsAreServedInBothGroups(t *testing.T) {
 	core, newer := c.Resource("", "events"), c.Resource("events.k8s.io", "events")
 	got := []string{
 		listing(core, view.Query{FieldSelector: "involvedObject.name=web"}), listing(newer, view.Query{FieldSelector: "regarding.name=web"}),
-		listing(core, view.Query{FieldSelector: "source=scheduler"}), objectIn(t, core, "shop", "b").Text("message"), objectIn(t, newer, "shop", "a").Text("note"),
+		listing(core, view.Query{FieldSelector: "source=scheduler"}), objectIn(t, core, "b").Text("message"), objectIn(t, newer, "a").Text("note"),
 	}
 	if want := []string{"shop/a shop/b", "shop/a shop/b", "shop/b", "new", "old"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
@@ -245,7 +245,7 @@ func TestScrubbing(t *testing.T) {
 		{"db.example.test", "databases", "db", "status.note", `"refused [redacted]"`},
 		{"db.example.test", "databases", "db", "metadata.labels.app", `"postgres"`},
 	} {
-		if got, _ := json.Marshal(objectIn(t, c.Resource(test.group, test.plural), "shop", test.name).Value(test.path)); string(got) != test.want {
+		if got, _ := json.Marshal(objectIn(t, c.Resource(test.group, test.plural), test.name).Value(test.path)); string(got) != test.want {
 			t.Errorf("%s of %s is %s, want %s", test.path, test.name, got, test.want)
 		}
 	}
@@ -258,8 +258,8 @@ func TestMetricsAreTheLastMeasurements(t *testing.T) {
 	}
 	c := input.Cluster()
 	r := c.Resource("metrics.k8s.io", "pods")
-	if got := listing(r, view.Query{LabelSelector: "app=web"}); got != "shop/web" || objectIn(t, r, "shop", "web").Parts("containers")[0].Text("usage.cpu") != "5m" {
-		t.Errorf("%s: %v", got, objectIn(t, r, "shop", "web"))
+	if got := listing(r, view.Query{LabelSelector: "app=web"}); got != "shop/web" || objectIn(t, r, "web").Parts("containers")[0].Text("usage.cpu") != "5m" {
+		t.Errorf("%s: %v", got, objectIn(t, r, "web"))
 	}
 	if got := listing(c.Resource("metrics.k8s.io", "nodes"), view.Query{}); got != "Forbidden: nodes.metrics.k8s.io were not collected" {
 		t.Error(got)
