@@ -27,7 +27,7 @@ var (
 func (internalAPI) Codes() []string {
 	codes := slices.Concat(notesOfFailures, otherNotes)
 	for _, c := range cause.All() {
-		codes = append(codes, string(c.Code))
+		codes = append(codes, c.Code)
 	}
 	return slices.Sorted(slices.Values(codes))
 }

@@ -11,8 +11,8 @@ import (
 var (
 	// setting matches a line of YAML, HCL or a command's flags, in which "failurePolicy: Fail" and "timeout: 5m" report nothing.
 	setting = lazy.Regexp(`^[-\s]*"?[\w./-]+"?\s*[:=]\s*(\S*|\{\{.*)$|^[-\s]*--\S+( \S+)?( \\)?$|^\s*(#|//)|^[-\s]*(alert|expr|query|summary): `)
-	// nameWithError matches a path or a name such as /error.html and error-pages, which reports nothing.
-	nameWithError = lazy.Regexp(`[\s"=]/[\w./-]+|\b(?:errors?|fail)-[a-z][-\w]*`)
+	// nameWithError matches a path or a name such as /error.html, github.com/pkg/errors and error-pages, which reports nothing.
+	nameWithError = lazy.Regexp(`[\s"=](?:[\w-]+\.[a-z.]+)?/[\w./-]+|\b(?:errors?|fail)-[a-z][-\w]*`)
 	errorLabel    = lazy.Regexp(`(?i)^[\w.]*(error|fatal|panic|exception): `)
 	// complaint matches the form in which Unix programs complain, as in "iptables: No chain/target/match by that name".
 	complaint = lazy.Regexp(`^[a-z][\w./-]*: (?:No|Not|Bad|Unknown) \w`)

@@ -21,7 +21,7 @@ var advice = deploy.Advice{
 	Noun: "Application", Address: address,
 	InspectCommand:  "argocd app get --show-operation",
 	RenderFailed:    "Its source renders no manifests, so Argo CD has nothing to sync, whatever health it shows.",
-	ReproduceRender: "mend the manifests, or the path to them; `argocd app manifests --local` renders a checkout",
+	ReproduceRender: "fix the manifests, or the path to them; `argocd app manifests --local` renders a checkout",
 	CreateNamespace: "create the namespace first, or add the sync option CreateNamespace=true",
 	ApplyLarge:      "add the sync option ServerSideApply=true",
 	OrderAfter:      "sync the Application after",

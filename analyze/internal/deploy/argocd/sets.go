@@ -19,7 +19,7 @@ var setTool = func() *deploy.Tool {
 	tool := &deploy.Tool{Kind: kinds.ApplicationSet, Name: "Argo CD", Waiter: "Argo CD", Fetcher: tools.RepoServer, OnlyRendersCharts: true, Advice: advice}
 	tool.Noun, tool.InspectCommand = "ApplicationSet", "argocd appset get"
 	tool.RenderFailed = "Its generators or its template fail, so it makes no Application."
-	tool.ReproduceRender = "mend the generator or the template; `argocd appset generate` tries them"
+	tool.ReproduceRender = "fix the generator or the template; `argocd appset generate` tries them"
 	return tool
 }()
 
