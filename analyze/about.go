@@ -20,8 +20,9 @@ import (
 	"github.com/inquest/inquest/internal/model/combine"
 )
 
-// This file gives the verdict on one object or on some namespaces. It has the run's own roots that concern the subject,
-// which draw on the tests' errors, and those that the subject leads to when the question takes the place of the tests.
+// This file gives the verdict on one object or on some namespaces, called the subject. That verdict has two sets of
+// roots: the run's own roots that concern the subject, which draw on the tests' errors, and the roots found by judging
+// the cluster again with the subject in place of the tests.
 
 // About returns the verdict on the subject of a question, with its Details. It is an error if the subject is absent or ambiguous.
 func (internalAPI) About(evidence *bundle.Evidence, q analysis.Question) (*Verdict, error) {
@@ -62,7 +63,7 @@ type answer struct {
 	subject suite.Subject
 	// members holds the subject's objects at every moment that was judged.
 	members map[Ref]bool
-	// way names what lies between the object and its root.
+	// way names the objects on the path from the subject to its root, without either end.
 	way []string
 }
 
@@ -187,7 +188,7 @@ func (b Blocked) isBehind(root Root) bool {
 	return false
 }
 
-// takeAnswer adds the roots that the run's verdict lacks, and the doubts and notes on the subject.
+// takeAnswer adds an answer's roots that the run's verdict lacks, and its doubts and notes on the subject.
 func (v *Verdict) takeAnswer(a answer) {
 	setCluster(reflect.ValueOf(a.Verdict), a.cluster)
 	for _, root := range a.Roots {
@@ -195,7 +196,8 @@ func (v *Verdict) takeAnswer(a answer) {
 			hasSameFault := other.Cause == root.Cause && other.Culprit.Ref == root.Culprit.Ref
 			return other.Cluster == root.Cluster && (other.Ref == root.Ref || hasSameFault)
 		})
-		// The run's verdict may have followed it further, into another cluster or with the error of a test.
+		// The run's verdict may have traced this root to a deeper one, in another cluster or with the help of a test's
+		// error.
 		isFollowedFurther := slices.ContainsFunc(v.Blocked, func(b Blocked) bool {
 			return b.Cluster == root.Cluster && b.Ref == root.Ref && slices.ContainsFunc(v.Roots, b.isBehind)
 		})

@@ -20,7 +20,8 @@ import (
 // mostSuggested is how many objects an error lists.
 const mostSuggested = 5
 
-// knownKeys returns all that a cluster has or names, at its end and when its tests failed. A key may come twice.
+// knownKeys returns every object that a cluster has or that a finding names, in the final state and at the moments when
+// tests failed. The list may have duplicates.
 func (j judged) knownKeys() (keys []cluster.Key) {
 	for _, o := range j.Index.Objects() {
 		keys = append(keys, o.Key)
@@ -70,7 +71,7 @@ func (run judgedRun) lookUp(q analysis.Question) (cluster.Key, error) {
 		return len(q.Namespaces) == 0 || slices.Contains(q.Namespaces, key.Namespace)
 	})
 	if len(found) == 0 {
-		// Its kind has no namespace, or it is in a table that does not show one.
+		// The kind may be cluster-scoped, or the object may come from a kubectl table without a namespace column.
 		found = list.Where(named, func(key cluster.Key) bool { return key.Namespace == "" })
 	}
 	if captured := list.Where(found, run.hasCaptured); len(captured) > 0 {
@@ -103,7 +104,8 @@ func spelledOut(keys []cluster.Key) string {
 	return words.Listed(names, mostSuggested)
 }
 
-// errAbsent tells "there is none" from "not collected". others are the objects that the user may have meant.
+// errAbsent returns the error for an object that was not found. It says whether the object was deleted, does not exist
+// or was not collected. others are the objects that the user may have meant.
 func (run judgedRun) errAbsent(q analysis.Question, others []cluster.Key) error {
 	asked := q.Kind + "/" + q.Name
 	if len(q.Namespaces) > 0 {

@@ -13,10 +13,10 @@ import (
 	"github.com/inquest/inquest/internal/kube/wording"
 )
 
-// This file reports an API server that was down during a failed test: as the root if the test's error shows it,
-// and otherwise as the test's first lead.
+// This file reports an API server that was down during a failed test. The outage is the root cause if the test's error
+// shows it. Otherwise it is the test's first lead, that is, something else that happened while the test ran.
 
-// apiOutage is the code of that lead.
+// apiOutage is the code of a lead about an outage.
 const apiOutage = "api-outage"
 
 // apiServer names the root. A managed cluster has no object for it.

@@ -18,7 +18,7 @@ import (
 	"github.com/inquest/inquest/internal/model/combine"
 )
 
-// This file judges each cluster of a run with an index of its own, and makes one verdict of the results.
+// This file judges each cluster of a run separately, and combines the results into one verdict.
 
 // clusterNotJudged is the code of the doubt about a cluster whose capture could not be read.
 const clusterNotJudged = "cluster-not-judged"
@@ -26,12 +26,13 @@ const clusterNotJudged = "cluster-not-judged"
 // judgedRun has the clusters of one run, in order of their names.
 type judgedRun struct {
 	clusters []judged
-	// inputs are the run's own, and remotes its releases that deploy to another of its clusters.
+	// inputs are the inputs of the whole run. remotes are the releases that deploy from one of its clusters to another.
 	inputs  []bundle.Input
 	remotes []remoteRelease
 }
 
-// judgeRun judges every cluster. What fails in the same cluster of a green run too is no root by itself.
+// judgeRun judges every cluster. Something that also fails in the same cluster of a green run is not a root for that
+// failure alone.
 func judgeRun(evidence *bundle.Evidence, green []judgedRun) judgedRun {
 	run := judgedRun{inputs: evidence.Inputs}
 	perCluster := combine.PerCluster(evidence)
@@ -138,7 +139,7 @@ func (j judged) doubtIfUnread() {
 	v.Doubts = []Finding{{Cluster: v.Label, Code: clusterNotJudged, Text: text}}
 }
 
-// severity rises from healthy to a failure with a cause.
+// severity scores the state of a cluster, from 0 for healthy up to a failure with a known cause.
 func (j judged) severity() int {
 	const healthy, onlyTheTestFailed, inDoubt, blocked, unfinished, givenUpOn, failing = 0, 1, 2, 3, 4, 5, 6
 	v := j.verdict
@@ -174,7 +175,7 @@ func (j judged) ownOutcome() Cluster {
 	return Cluster{Name: v.Label, Outcome: v.Outcome, Summary: v.Summary}
 }
 
-// add takes in the verdict on one cluster. The cluster that is worst off comes first.
+// add merges the verdict on one cluster into v. Callers add the cluster that is worst off first.
 func (v *Verdict) add(own *Verdict) {
 	if v.Time.Before(&own.Time) {
 		v.Time = own.Time
@@ -200,7 +201,8 @@ func (v *Verdict) add(own *Verdict) {
 	}
 }
 
-// addTests lists a test of the whole run once, with what happened meanwhile in each cluster.
+// addTests merges one cluster's tests into v. A test that several clusters share is listed once, with the leads from
+// all of them.
 func (v *Verdict) addTests(tests []Test) {
 	type identity struct {
 		name, message string
@@ -226,7 +228,8 @@ func (v *Verdict) addTests(tests []Test) {
 	}
 }
 
-// addWaiters lists a wait once, in the cluster where it leads to a root.
+// addWaiters merges one cluster's waits into v. Of a wait that several clusters share, it keeps the copy that leads to
+// a root.
 func (v *Verdict) addWaiters(waiters []Waiter) {
 	earlier := v.Waiters
 	for _, w := range waiters {
@@ -243,7 +246,7 @@ func (v *Verdict) addWaiters(waiters []Waiter) {
 }
 
 func (r *Resources) add(cluster string, own Resources) {
-	// A shortage anywhere is confirmed, and it is ruled out only if it is everywhere.
+	// A resource shortage is confirmed if any cluster confirms it, and ruled out only if every cluster rules it out.
 	isConfirmed := r.Status == resourcesConfirmed
 	if r.Status == "" || !isConfirmed && own.Status != resourcesRuledOut {
 		r.Status = own.Status
@@ -288,10 +291,11 @@ func (v *Verdict) summarizeClusters(worst *Verdict) string {
 	return "in " + worst.Label + ": " + worst.Summary
 }
 
-// stableCluster is what a cluster is called in any run: its name without a generated part.
+// stableCluster returns a cluster's name without the generated part that differs from run to run.
 func stableCluster(name string) string { return kube.WithoutAnyRun(name) }
 
-// isSameCluster compares the names of clusters in two runs. A run of one cluster names none, and that cluster stands for any.
+// isSameCluster compares the names of clusters in two runs. The cluster of a single-cluster run has an empty name,
+// which matches any.
 func isSameCluster(a, b string) bool {
 	return a == "" || b == "" || stableCluster(a) == stableCluster(b)
 }

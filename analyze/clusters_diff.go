@@ -11,7 +11,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// This file pairs the clusters of a run with those of green runs, so that namesakes in two clusters are never compared.
+// This file pairs the clusters of a run with those of green runs, so that an object is never compared with one of the
+// same name in a different cluster.
 
 // counterparts returns the same cluster in each green run that has it. of is how many clusters the run has.
 func counterparts(own *bundle.Evidence, of int, green []judgedRun) (found []judged) {
@@ -47,7 +48,7 @@ func (run judgedRun) counterpart(own *bundle.Evidence) int {
 	return best
 }
 
-// deployedIn returns the names that a cluster's releases and workloads have in any run.
+// deployedIn returns the names of a cluster's releases and top-level workloads, without their generated parts.
 func deployedIn(evidence *bundle.Evidence) map[trace.StableName]bool {
 	names := map[trace.StableName]bool{}
 	for object := range evidence.All() {

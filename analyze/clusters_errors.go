@@ -21,7 +21,8 @@ func (j judged) nodeBehind(root Root) (*trace.Node, judged) {
 	return nodeOf(j.Result, root.Ref), j
 }
 
-// repeatsTheError reports whether a root is only a test's error, such as a refused request, and the cluster has nothing that it names.
+// repeatsTheError reports whether a root only restates a test's error, such as a refused request, and this cluster has
+// none of the objects that the root names.
 func (j judged) repeatsTheError(root Root) bool {
 	n, state := j.nodeBehind(root)
 	if n == nil {
@@ -46,8 +47,8 @@ func (j judged) hasNamesake(ref Ref) bool {
 	return j.Index.Living(j.Index.Resolve(ref)) != nil
 }
 
-// answersTheError reports whether a test's error leads to a root that names a fault of this cluster's objects.
-// One that is merely not ready does not count, since it may be waiting for another cluster.
+// answersTheError reports whether a test's error leads to a root that names a fault in this cluster's objects. A
+// resource that is merely not ready does not count, since it may be waiting for another cluster.
 func (j judged) answersTheError(root Root) bool {
 	n, _ := j.nodeBehind(root)
 	if n == nil || n.StrongestTie() != suite.InError || j.repeatsTheError(root) {
@@ -56,13 +57,14 @@ func (j judged) answersTheError(root Root) bool {
 	return n.Finding.NamesFault() && root.Cause != CauseResourceNotReady
 }
 
-// dropRepeatedErrors leaves a root that only repeats a test's error in one cluster, and in none if another has that error's fault.
+// dropRepeatedErrors removes duplicates of a root that only restates a test's error. Such a root is kept in one cluster
+// at most, and is dropped altogether if another cluster has the fault behind the error.
 func (run judgedRun) dropRepeatedErrors() {
 	var explanations []Root
 	for _, c := range run.clusters {
 		explanations = append(explanations, list.Where(c.verdict.Roots, c.answersTheError)...)
 	}
-	// Of clusters that have equally little to show, the one that the test created last is the likeliest to have been in use.
+	// With no other evidence, the cluster that the test created last is the likeliest to have been in use.
 	latestFirst := slices.Clone(run.clusters)
 	slices.SortStableFunc(latestFirst, func(a, b judged) int { return b.firstSeen().Compare(a.firstSeen()) })
 	for _, c := range latestFirst {

@@ -36,8 +36,9 @@ func (run judgedRun) isOfAnEarlierStage(c judged) bool {
 	return isGone && slices.ContainsFunc(run.clusters, func(other judged) bool { return other.firstSeen().After(c.lastSeen()) })
 }
 
-// rank orders the clusters of a run, from the best off to the worst. One of an earlier stage yields to a later one
-// that has as much to show. Then comes the one with the fault that the test's error names, however badly off another is.
+// rank returns a sort key for a cluster, which is higher if the cluster is worse off. Between clusters with the same
+// outcome, one that the test had finished with ranks lower. After that, a cluster with the fault that the test's error
+// names ranks higher, however severe the faults of another are.
 func (run judgedRun) rank(c judged) []int {
 	flag := func(holds bool) int {
 		if holds {
@@ -72,7 +73,7 @@ func (run judgedRun) excuseEmptyClusters() {
 	}
 }
 
-// dropDoubt removes the first doubt that matches, and with the last doubt the outcome inconclusive.
+// dropDoubt removes the first doubt that matches. If no doubt is left, the outcome becomes healthy.
 func (v *Verdict) dropDoubt(matches func(Finding) bool) {
 	i := slices.IndexFunc(v.Doubts, matches)
 	if i < 0 {
@@ -86,7 +87,8 @@ func (v *Verdict) dropDoubt(matches func(Finding) bool) {
 	}
 }
 
-// disownLeftOutClusters makes the gaps about clusters that were not recorded those of the whole run.
+// disownLeftOutClusters clears the Cluster of each gap about a cluster that was not recorded. Such a gap belongs to the
+// whole run.
 func (j judged) disownLeftOutClusters() {
 	for i, gap := range j.verdict.Gaps {
 		isLeftOut := func(read bundle.Read) bool { return read.What == gap.What && read.Outcome == bundle.NotCollected }

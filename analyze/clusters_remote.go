@@ -22,7 +22,8 @@ type remoteRelease struct {
 	tie          tie
 }
 
-// tie is how well a cluster is shown to be a release's destination, weakest first. Zero means that nothing shows it.
+// tie is the strength of the evidence that a cluster is a release's destination. Higher is stronger, and zero means no
+// evidence.
 type tie int
 
 const (
@@ -34,7 +35,8 @@ const (
 	byDestination
 )
 
-// findRemoteReleases leaves out a release that fits two clusters equally well.
+// findRemoteReleases finds the destination of each release that deploys to another cluster. It leaves out a release
+// that fits two clusters equally well.
 func findRemoteReleases(clusters []judged) (remotes []remoteRelease) {
 	for home, c := range clusters {
 		for _, n := range list.Where(c.Releases(), func(n *trace.Node) bool { return n.Remote }) {
@@ -58,7 +60,8 @@ func findRemoteReleases(clusters []judged) (remotes []remoteRelease) {
 	return remotes
 }
 
-// objectsOf returns what this cluster holds of another cluster's release.
+// objectsOf returns the objects in this cluster that belong to another cluster's release, and the strongest evidence
+// that the release deploys here.
 func (j judged) objectsOf(u *deploy.Unit) (objects []cluster.Key, strongest tie) {
 	add := func(key cluster.Key, by tie) { objects, strongest = append(objects, key), max(strongest, by) }
 	isMarked := func(o *cluster.Object) bool {
@@ -139,14 +142,15 @@ func onlyWaits(release *trace.Node, roots []*Root) bool {
 	return !f.NamesFault() || slices.ContainsFunc(roots, repeats)
 }
 
-// forgetStandIn drops the doubt about a release that this cluster knows only from labels, as its own cluster has its status.
+// forgetStandIn drops the entry and the doubt for a release that this cluster knows only from labels. The cluster that
+// holds the release reports its status.
 func (j judged) forgetStandIn(release Ref) {
 	v := j.verdict
 	v.Releases = slices.DeleteFunc(v.Releases, func(r Release) bool { return r.Ref == release && r.State == StateUnknown })
 	v.dropDoubt(func(doubt Finding) bool { return doubt.Ref == release && doubt.Code == health.StatusUnknown })
 }
 
-// crossing words the step from one cluster into another.
+// crossing has the wording for an edge from one cluster to another.
 type crossing struct {
 	// why comes before the other cluster's name, and citation after the object that waits.
 	why, citation string
@@ -192,7 +196,7 @@ func (v *Verdict) blockBehind(i int, roots []*Root, step crossing) {
 	}
 }
 
-// dropRoot removes a root of the release's own cluster, and reports whether it had it.
+// dropRoot removes a root in b's own cluster from b.Roots, and reports whether it was there.
 func (b *Blocked) dropRoot(root Ref) bool {
 	for i := range b.Roots {
 		if b.Roots[i] == root && b.RootClusters[i] == b.Cluster {

@@ -26,8 +26,8 @@ func (j judged) isReachedBy(namespace, secret string) bool {
 	return j.isCalled(namespace, kube.ClusterOfSecret(secret, nil))
 }
 
-// isCalled reports whether this is the workload cluster that has a name in a namespace of its management cluster.
-// A recorder knows its Secrets. Of a dump, only the name of its folder or its label tells.
+// isCalled reports whether this is the workload cluster that its management cluster knows by this namespace and name. A
+// recording lists the cluster's kubeconfig Secrets. A dump can be matched only by its folder name or label.
 func (j judged) isCalled(namespace, name string) bool {
 	secrets := j.kubeconfigSecrets()
 	if len(secrets) == 0 {
@@ -38,8 +38,9 @@ func (j judged) isCalled(namespace, name string) bool {
 	})
 }
 
-// awaitedAsAWhole returns the faults that may keep a workload cluster from being ready, if a root in another cluster
-// stands for it, or the error of a failed test names it. The test need not know of any object in it.
+// awaitedAsAWhole returns the failing units that may keep a workload cluster from being ready. It does so only if a
+// root in another cluster represents that cluster, or a failed test's error names it. The test need not mention any
+// object inside it.
 func (run judgedRun) awaitedAsAWhole(target int) (awaited []cluster.Key) {
 	c := run.clusters[target]
 	standsForIt := func(home judged) bool {
@@ -66,7 +67,8 @@ func (j judged) isNamedInAnError() bool {
 	return len(j.kubeconfigSecrets()) > 0 && slices.ContainsFunc(j.Units.Suite.Failed, func(t *suite.Test) bool { return slices.ContainsFunc(t.Errors, namesIt) })
 }
 
-// reportedOnBy returns the verdict on the workload cluster whose state a root only reports, or nil.
+// reportedOnBy returns the verdict on a workload cluster if the root merely reflects that cluster's state, as an
+// unready Cluster API Machine may. Otherwise it returns nil.
 func (run judgedRun) reportedOnBy(home judged, root *trace.Node) *Verdict {
 	manager := home.Index.Living(root.Finding.Culprit.Key)
 	if manager == nil || !onlyReportsOnItsCluster(root.Finding, manager) {
@@ -78,11 +80,12 @@ func (run judgedRun) reportedOnBy(home judged, root *trace.Node) *Verdict {
 	if len(targets) == 0 {
 		return nil
 	}
-	// Of a cluster that was created twice, the object stands for the later.
+	// If the cluster was created twice, the object represents the later one.
 	return slices.MaxFunc(targets, func(a, b judged) int { return a.lastSeen().Compare(b.lastSeen()) }).verdict
 }
 
-// followManagers blocks each root that only reports on a workload cluster behind the roots in that cluster.
+// followManagers turns each root that merely reflects a workload cluster's state into an object blocked behind that
+// cluster's roots.
 func (run judgedRun) followManagers() {
 	for _, home := range run.clusters {
 		for _, n := range home.Roots() {
@@ -98,8 +101,9 @@ func workloadClusterOf(o *cluster.Object) string {
 	return kube.WorkloadClusterOf(o.Group, o.Kind, o.Name, o.Meta.Labels)
 }
 
-// onlyReportsOnItsCluster is false if the fault is in the management cluster, as when a machine cannot be provisioned.
-// What fails in the workload cluster is then a consequence.
+// onlyReportsOnItsCluster reports whether a finding merely reflects the state of a workload cluster. It is false if the
+// fault is in the management cluster, as when a machine cannot be provisioned. What fails in the workload cluster is
+// then a consequence.
 func onlyReportsOnItsCluster(f *cause.Finding, manager *cluster.Object) bool {
 	if workloadClusterOf(manager) == "" || f.NamesFault() && f.Cause.Code != string(CauseResourceNotReady) {
 		return false

@@ -55,8 +55,8 @@ func tests(ix *cluster.Index, examined []meanwhile.Test) (tests []Test) {
 	return tests
 }
 
-// testDetail is given only for the tests that were examined, which bounds the size of a verdict.
-// It scrubs before it cuts, as half a secret is not recognised.
+// testDetail returns a test's detail only if the test was examined, which bounds the size of a verdict. It scrubs the
+// text before it truncates it, because half a secret would not be recognised.
 func testDetail(ix *cluster.Index, t meanwhile.Test) string {
 	const longest = 20 << 10
 	if !t.IsExamined || t.Detail == t.Message {
@@ -146,14 +146,16 @@ func stateOf(n *trace.Node) string {
 	return StateInProgress
 }
 
-// finished returns the verdict safe and regular: no secret in any text, and no nil list. It comes last, as it may change a name.
+// finished scrubs secrets from the verdict, replaces nil lists with empty ones, adds fingerprints and returns the
+// verdict. Call it last, because scrubbing may change a name.
 func (j judged) finished() *Verdict {
 	tidy(j.Index.Scrub, reflect.ValueOf(j.verdict))
 	j.verdict.addFingerprints()
 	return j.verdict
 }
 
-// tidy walks by reflection, so that no field that is added later can be forgotten.
+// tidy scrubs every string in a value, and replaces nil slices with empty ones. It uses reflection, so that a field
+// added later cannot be missed.
 func tidy(scrub func(string) string, value reflect.Value) {
 	switch value.Kind() {
 	case reflect.Pointer:
@@ -175,7 +177,8 @@ func tidy(scrub func(string) string, value reflect.Value) {
 			}
 		}
 	case reflect.String:
-		// Codes, signatures and names are single words, and a password may happen to be one of them.
+		// Codes, signatures and names are single words. They are not scrubbed as text, because a password may happen to
+		// equal one of them.
 		if text := value.String(); value.Type() == reflect.TypeFor[string]() && strings.ContainsAny(text, " @=") {
 			value.SetString(scrub(text))
 		} else {

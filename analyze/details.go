@@ -16,17 +16,21 @@ import (
 	"github.com/inquest/inquest/bundle"
 )
 
+// This file gathers the status, events and logs that a report shows beside the verdict.
+
 // Details is the evidence behind a verdict, scrubbed and cut to a size that a page can hold.
 type Details struct {
 	// Objects starts with those that the verdict mentions.
 	Objects []Detail
 	// Output is the end of what the test printed.
 	Output []Line
-	// Messages holds, by the name of a failed test, a message of several lines. Test.Message has it on one line, and shortened.
+	// Messages holds each failed test's multi-line message, by the test's name. Test.Message has the same text
+	// shortened to one line.
 	Messages map[string][]Line
 	// Moments are the containers' restarts and the Warning events, oldest first.
 	Moments []Moment
-	// LeftOut counts the objects for which there was no room, and MomentsLeftOut the oldest moments.
+	// LeftOut counts the objects that were dropped for lack of room, and MomentsLeftOut the oldest moments that were
+	// dropped.
 	LeftOut, MomentsLeftOut int
 }
 
@@ -55,9 +59,9 @@ type Line struct {
 	Time, Last metav1.Time
 	// Label is a condition's type and status, an event's reason or a container's name. A log's line has none.
 	Label, Text string
-	// QuotedBy are the citations of a log's line.
+	// QuotedBy are the citations that quote this line of a log.
 	QuotedBy []Citation
-	// Skipped is set if it is no line, but stands for so many that are left out.
+	// Skipped, if not zero, makes this a placeholder for that many omitted lines.
 	Skipped int
 }
 
@@ -153,7 +157,8 @@ func (v *Verdict) citations() (all []Citation) {
 	return all
 }
 
-// addQuotes notes the file and the object of each citation. A source is a file, or reads like "Failed event of Pod shop/web in events.json".
+// addQuotes records the file and the object that each citation refers to. A citation's source is either a file name or
+// a phrase such as "Failed event of Pod shop/web in events.json".
 func (in *inspector) addQuotes(citations []Citation) {
 	for _, citation := range citations {
 		file := citation.Source
@@ -181,8 +186,8 @@ func (in *inspector) lookAt(r *trace.Result) {
 	in.findCallers()
 }
 
-// addRootsAndLeads adds the objects that explain each failed test as they were when it failed: first those of the roots, then those of the leads.
-// A root that the final state shows too is taken from there.
+// addRootsAndLeads adds the objects that explain each failed test, as they were when it failed: first those of the
+// roots, then those of the leads. A root that is still present in the final state is shown as it is in that state.
 func (in *inspector) addRootsAndLeads(states []*earlierState, v *Verdict) {
 	final := in.Result
 	defer in.lookAt(final)

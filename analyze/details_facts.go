@@ -52,7 +52,7 @@ func (in *inspector) facts(key cluster.Key) (facts []Line) {
 	return facts
 }
 
-// whyAbsent tells an object that does not exist from one that was not collected. It is empty if neither is known.
+// whyAbsent says whether a missing object does not exist or was not collected. It returns "" if neither is known.
 func (in *inspector) whyAbsent(key cluster.Key) string {
 	switch {
 	case in.Index.Lists(key):
@@ -117,7 +117,7 @@ func (in *inspector) lifeFacts(o *cluster.Object) (facts []Line) {
 	return facts
 }
 
-// kindsWithPlainSpec have a spec that is only structure, and so can be shown whole.
+// kindsWithPlainSpec are the kinds whose spec has no free-form values, and so can be shown in full.
 var kindsWithPlainSpec = []*kinds.Kind{kinds.Ingress, kinds.NetworkPolicy, kinds.Autoscaler, kinds.DisruptionBudget, kinds.Lease}
 
 // flatten lists the values of decoded JSON with their paths, as in "spec.rules[0].host: shop.example.test".

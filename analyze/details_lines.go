@@ -69,7 +69,8 @@ func (in *inspector) podStatus(p *cluster.Pod) (lines []Line, images []string) {
 	return lines, images
 }
 
-// firstAndLast makes lines of at most limit items: the first third, where the first failure is, and then the latest.
+// firstAndLast turns at most limit items into lines. A third of the limit goes to the earliest items, which include the
+// first failure, and the rest to the latest.
 func firstAndLast[T any](items []T, limit int, lineOf func(T) Line) (lines []Line) {
 	for i, item := range items {
 		if first := limit / 3; i >= first && i < len(items)-(limit-first) {
@@ -117,7 +118,7 @@ func withCount(label string, times int) string {
 	return label
 }
 
-// repeatedUntil returns the last time of something, or zero if that is in the same second as the first.
+// repeatedUntil returns when something last happened, or zero if that is in the same second as the first time.
 func repeatedUntil(first, last time.Time) metav1.Time {
 	if last.Unix() <= first.Unix() {
 		return metav1.Time{}

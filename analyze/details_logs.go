@@ -62,7 +62,8 @@ func (in *inspector) logLine(raw string) Line {
 	return Line{Time: cluster.Stamp(at), Text: text}
 }
 
-// findQuoted returns the citations of each line, by its index. It also reports whether each was found at its own time.
+// findQuoted maps the index of each quoted line to its citations. foundAll is true if every citation matched a line in
+// both text and time.
 func findQuoted(lines []string, citations []Citation) (quotedBy map[int][]Citation, foundAll bool) {
 	quotedBy, foundAll = map[int][]Citation{}, true
 	for _, citation := range citations {
@@ -91,7 +92,8 @@ func quotedLine(lines []string, citation Citation) (index int, isExact bool) {
 	return index, false
 }
 
-// hasWordsOf also knows the citation of a test's own error, which may be a part of its line, or say who printed it.
+// hasWordsOf reports whether a citation quotes a line. The citation of a test's own error may hold only part of the
+// line, or add who printed it.
 func hasWordsOf(citation Citation, line string) bool {
 	const shortest = 20 // a shorter text could be part of any error
 	if quote, isLog := strings.CutPrefix(citation.Text, logPrefix); isLog {

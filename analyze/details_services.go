@@ -18,7 +18,8 @@ import (
 
 // This file describes a Service: where it is, what is behind it, and who could not reach it.
 
-// findCallers gives each Service that a finding leads to the finding's log lines, except those of the Service's own pods.
+// findCallers records, for each Service that a finding leads to, the log lines that the finding cites from the
+// Service's clients. Lines from the Service's own pods are left out.
 func (in *inspector) findCallers() {
 	in.callers = map[cluster.Key][]Citation{}
 	for _, n := range in.Nodes {
@@ -43,7 +44,7 @@ func (in *inspector) findCallers() {
 	}
 }
 
-// calledService returns the Service that a finding lacks, or else the last one on its trail.
+// calledService returns the Service that a finding needs and cannot reach, or else the last Service on its trail.
 func calledService(f *cause.Finding) (cluster.Key, bool) {
 	if service, lacksOne := cause.ServiceOf(f.Lacks); lacksOne {
 		return service, true
@@ -56,7 +57,8 @@ func calledService(f *cause.Finding) (cluster.Key, bool) {
 	return cluster.Key{}, false
 }
 
-// addCalledServices adds the Services between one blocked release and the next, which are on no root's trail.
+// addCalledServices adds the Services through which one blocked release calls another. They are on no root's trail, so
+// nothing else adds them.
 func (in *inspector) addCalledServices() {
 	for _, service := range cluster.SortedKeys(in.callers) {
 		in.add(service, in.unitOf(in.Index.Object(service)), ofCited)

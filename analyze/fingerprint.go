@@ -42,7 +42,7 @@ func (r Root) deployerError() string {
 
 func (r Root) identity() cause.Identity { return cause.IdentityOf(string(r.Cause)) }
 
-// said returns the error in the cluster's own words, or "".
+// said returns the error as the log or the deployer worded it, or "".
 func (r Root) said() string {
 	if r.identity() == cause.ByLog {
 		return r.logLine()
@@ -50,7 +50,8 @@ func (r Root) said() string {
 	return r.deployerError()
 }
 
-// fingerprintOf returns the fingerprint of a node that root describes. It ignores how root words and quotes things, which is free to change.
+// fingerprintOf returns the fingerprint of the root made from node n. It does not use the root's displayed text or
+// citations, so those can be reworded without changing fingerprints.
 func fingerprintOf(ix *cluster.Index, root Root, n *trace.Node) string {
 	gist := n.Finding.FingerprintText()
 	if reportsSuccess(n) {
@@ -68,8 +69,8 @@ func fingerprintOf(ix *cluster.Index, root Root, n *trace.Node) string {
 	return inputs.hash(inputs.Text)
 }
 
-// fingerprint returns the root's own. The first release stored none, so for its verdicts the rule's text is cut
-// out of the stored sentence, by the words which that release put after it.
+// fingerprint returns the root's stored fingerprint, or computes one. The first release of inquest stored none. For its
+// verdicts, the rule's text is recovered by cutting off the phrases which that release appended to it.
 func (r Root) fingerprint() string {
 	if r.Fingerprint != "" {
 		return r.Fingerprint
@@ -112,7 +113,8 @@ func signatureOfTest(name string) string {
 	return "v1:" + kube.WithoutAnyRun(name) + ":" + string(testFailed)
 }
 
-// signature is made from the test's name. The whole command has none, so there its error tells one failure from another.
+// signature is made from the test's name. The entry for the whole test command has no name of its own, so its error is
+// used to tell one failure from another.
 func (t Test) signature() string {
 	if t.Name == suite.WholeCommand {
 		const digits = 8
@@ -122,7 +124,7 @@ func (t Test) signature() string {
 }
 
 func (t Test) fingerprint() string {
-	// A long message ends in a dump, which is never twice the same.
+	// A long message usually ends in a dump that differs in every run, so only its start is compared.
 	const compared = 160
 	essence := message.Essence(kube.WithoutAnyRun(t.Message))
 	return digest(signatureOfTest(t.Name), essence[:min(len(essence), compared)])
@@ -133,7 +135,7 @@ func digest(signature, essence string) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// addFingerprints fills in those of failed tests, and of stored roots that have none.
+// addFingerprints sets the fingerprints of failed tests, and of stored roots that have none.
 func (v *Verdict) addFingerprints() {
 	for i, root := range v.Roots {
 		v.Roots[i].Fingerprint = root.fingerprint()

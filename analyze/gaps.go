@@ -14,10 +14,11 @@ import (
 
 const notCollected = "not-collected"
 
-// gaps lists the reads that fell short, then the evidence that a verdict leans on and nobody tried to read.
+// gaps lists the evidence that is missing: reads that failed or were incomplete, and expected evidence that nobody
+// tried to read.
 func gaps(r *trace.Result) (gaps []Gap) {
 	ix, evidence := r.Index, r.Index.Evidence()
-	// held says of each kind of evidence that is expected whether there is any.
+	// held maps each expected kind of evidence to whether the input has any.
 	held := map[string]bool{
 		kinds.Pod.Plural:       len(evidence.Pods) > 0,
 		kinds.Event.Plural:     len(evidence.Events) > 0,
@@ -48,7 +49,8 @@ func gaps(r *trace.Result) (gaps []Gap) {
 	}
 	short := map[Gap][]bundle.Read{}
 	for _, read := range evidence.Reads {
-		// A kind that is not served has no objects, so nothing is missing. One that the user named may be a typo.
+		// A kind that is not served has no objects, so nothing is missing. It is still reported if the user named it,
+		// since that may be a typo.
 		isNews := kinds.OfRead(read.What) == nil
 		if isOfOnePod := read.Name != ""; isOfOnePod && r.Units.Suite.IsAnothers(read.Namespace) {
 			continue

@@ -15,7 +15,7 @@ import (
 
 // This file decides what fails a run under `analyze --fail-on`.
 
-// The codes of notes, beside those of causes. docs/reports.md says what each means.
+// The codes that a note can have, in addition to the codes of causes. docs/reports.md says what each means.
 var (
 	notesOfFailures = []string{notes.UnhealthyPod, "also-failing", failedLater, health.NotReady}
 	otherNotes      = []string{
@@ -37,14 +37,14 @@ func tellsOfAFailure(code string) bool {
 	return !slices.Contains(otherNotes, code) && code != string(CauseSuspended)
 }
 
-// A stored verdict has these facts only in its sentences.
+// A stored verdict has no fields for restarts and OOM kills, so they are parsed from its sentences.
 var (
 	tellsOfRestart = lazy.Regexp(`\brestarted (once|twice|(\d+) times)`)
 	tellsOfOOMKill = lazy.Regexp(`\(OOMKilled, status |[Cc]ontainer \S+ ran out of memory`)
 )
 
-// codes returns a finding's own code, and the codes of what it tells besides. A container in a crash loop has restarted,
-// and one that restarted may have been killed for lack of memory.
+// codes returns a finding's own code, and the codes that its text implies. For example, a container in a crash loop has
+// also restarted, and one that restarted may have been OOM-killed.
 func (f Finding) codes() []string {
 	codes := []string{f.Code}
 	if f.Code == health.Restarting || tellsOfRestart.MatchString(f.Text) {
@@ -56,7 +56,7 @@ func (f Finding) codes() []string {
 	return slices.Compact(slices.Sorted(slices.Values(codes)))
 }
 
-// restarts returns how many restarts a finding tells of.
+// restarts returns the number of restarts that a finding's text reports.
 func (f Finding) restarts() int {
 	m := tellsOfRestart.FindStringSubmatch(f.Text)
 	if m == nil {
@@ -68,7 +68,7 @@ func (f Finding) restarts() int {
 	return map[string]int{"once": 1, "twice": 2}[m[1]]
 }
 
-// gated returns the findings beside the roots that can fail a gate: the notes, and the doubts about an object that is
+// gated returns the findings other than roots that can fail a gate: the notes, and the doubts about an object that is
 // not ready or has just restarted.
 func (v *Verdict) gated() []Finding {
 	isOfNoObject := func(doubt Finding) bool { return doubt.Code != health.Restarting && doubt.Code != health.NotReady }
@@ -102,7 +102,8 @@ func (internalAPI) Breaches(v *Verdict, codes []string, known []analysis.KnownFa
 	return breaches
 }
 
-// excuses reports whether a green run has a root or a note too. A restart for another reason, or far more restarts, does not match.
+// excuses reports whether a green run has the same root or note. A restart for another reason, or far more restarts,
+// does not count as the same.
 func (d *Diff) excuses(f Finding) bool {
 	if d == nil {
 		return false

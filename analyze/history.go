@@ -13,8 +13,9 @@ import (
 // HistoryStatus is how a fault has come and gone in one job, on one branch.
 type HistoryStatus string
 
-// A New fault is only in the latest run that got that far, and a Persistent one is in several in a row. A Flaky one came, went
-// and came again, or one commit both has it and lacks it. A Gone one had one stretch, which has ended.
+// A New fault is only in the latest run that got far enough to show it, and a Persistent one is in several runs in a
+// row. A Flaky one came, went and came again, or the same commit both showed it and passed. A Gone one appeared for one
+// stretch of runs, which has ended.
 const (
 	New        HistoryStatus = "new"
 	Persistent HistoryStatus = "persistent"
@@ -25,20 +26,23 @@ const (
 // History is a fault over many runs. In a verdict, it counts and dates the earlier runs only.
 type History struct {
 	Status HistoryStatus `json:"status"`
-	// Job and Branch say which runs it is about. Each is set only if there are runs of others too.
+	// Job and Branch say which runs the history covers. Each is set only if there are also runs of other jobs or
+	// branches.
 	Job    string `json:"job,omitempty"`
 	Branch string `json:"branch,omitempty"`
-	// Count of the Of runs have it.
+	// Count is how many runs have the fault, out of a total of Of.
 	Count int `json:"count"`
 	Of    int `json:"of"`
-	// Unknown counts the runs that did not get that far, and OtherErrors those that failed in the same place with another error.
+	// Unknown counts the runs that stopped before the fault could show, and OtherErrors those that failed in the same
+	// place with another error.
 	Unknown     int         `json:"unknown,omitempty"`
 	OtherErrors int         `json:"otherErrors,omitempty"`
 	FirstSeen   metav1.Time `json:"firstSeen"`
 	LastSeen    metav1.Time `json:"lastSeen"`
 	// Since is when a persistent fault last came back, if it had come and gone before.
 	Since *metav1.Time `json:"since,omitempty"`
-	// LastGood and FirstBad are the commits on either side of its start, if it has been there ever since and they are known.
+	// LastGood and FirstBad are the commits just before and at the start of the fault. They are set if they are known
+	// and the fault has been there ever since.
 	LastGood string `json:"lastGood"`
 	FirstBad string `json:"firstBad"`
 }
@@ -49,7 +53,8 @@ type markedRun struct {
 	mark byte
 }
 
-// course is a fault's marks in some runs, oldest first.
+// course is a series of runs, oldest first, each marked with what it shows of one fault. Its strip is those marks as a
+// string, such as "..xx". See markHas.
 type course []markedRun
 
 func (c course) where(keep func(markedRun) bool) course {
@@ -83,7 +88,8 @@ func (c course) counted() History {
 	return h
 }
 
-// history judges runs that follow one another. sameJob has the runs of all branches, in which a commit may have run again.
+// history classifies the fault over consecutive runs. sameJob has the job's runs on all branches, since a failing
+// commit may have passed on another branch.
 func (c course) history(sameJob course) History {
 	h := c.counted()
 	known := c.where(func(run markedRun) bool { return run.mark != markUnknown })
@@ -119,8 +125,9 @@ func (c course) history(sameJob course) History {
 	return h
 }
 
-// hasSettled reports whether a fault has stopped behaving like a flake, so that a retry will not help. That takes three
-// failures in a row more than it ever had before, as in "x..xxxx". since has the marks after the last pass.
+// hasSettled reports whether a fault has stopped behaving like a flake, so that a retry will not help. Its current
+// streak of failures must be at least three longer than any earlier one, as in "x..xxxx". since has the marks after the
+// last pass.
 func hasSettled(before, since string) bool {
 	const margin = 3
 	longest := 0
@@ -182,8 +189,8 @@ func (c course) onBranch(branch, main string) course {
 	return c.where(func(run markedRun) bool { return cmp.Or(run.Run.Branch, main) == cmp.Or(branch, main) })
 }
 
-// withoutSiblings takes back a pass that has the very same run, job and attempt as a run that did not pass. GitHub and Jenkins
-// give all the jobs of a matrix one name, so the pass may be that of another platform.
+// withoutSiblings drops each pass that has the same run, job and attempt as a run that did not pass. GitHub and Jenkins
+// give all the jobs of a matrix one name, so the pass may be from another platform.
 func (c course) withoutSiblings() course {
 	failing := map[bundle.Run]bool{}
 	for _, run := range c {
@@ -200,8 +207,8 @@ type judgedCourse struct {
 	runs course
 }
 
-// fewestBranchesOfAFlake is on how many branches a fault must come and go to be flaky, if the main branch never has it.
-// Two branches may share a commit with a bug.
+// fewestBranchesOfAFlake is the number of branches that must have a fault before it counts as flaky across branches, if
+// the main branch never has it. Two are not enough, since they may share a commit with a bug.
 const fewestBranchesOfAFlake = 3
 
 // inJob judges the runs of one job. The main branch decides, unless it never had the fault, or another branch has had it since the fix.
@@ -235,7 +242,8 @@ func (c course) wasFixedBefore(run *PastRun) bool {
 	return slices.ContainsFunc(after, func(pass markedRun) bool { return pass.mark == markLacks && pass.Time.Before(&run.Time) })
 }
 
-// mostPressingFirst puts flaky after the faults that are there now, since it is the status that excuses a failure.
+// mostPressingFirst orders histories by status, then latest first. Flaky comes after Persistent and New, because it is
+// the status that excuses a failure.
 func mostPressingFirst(a, b judgedCourse) int {
 	order := []HistoryStatus{Persistent, New, Flaky, Gone}
 	return cmp.Or(slices.Index(order, a.Status)-slices.Index(order, b.Status), b.LastSeen.Compare(a.LastSeen.Time))
@@ -252,7 +260,8 @@ func (c course) overall() judgedCourse {
 	return slices.MinFunc(candidates, mostPressingFirst).among(c)
 }
 
-// among names the job and the branch of the judged runs, if all has others too.
+// among sets Job and Branch to those of the judged runs. Each is left empty unless all also has runs of another job or
+// branch.
 func (v judgedCourse) among(all course) judgedCourse {
 	only := func(name func(markedRun) string) string {
 		isNamed := func(run markedRun) bool { return name(run) != "" }
@@ -268,7 +277,7 @@ func (v judgedCourse) among(all course) judgedCourse {
 // AddHistory sets the History of a verdict's roots and failed tests, by their fingerprints in the triage's runs.
 func (internalAPI) AddHistory(v *Verdict, past *Triage) {
 	today := newPastRun("", v)
-	// Its own verdict may have been stored already.
+	// Leave out this run, in case its verdict has been stored already.
 	runs := slices.DeleteFunc(slices.Clone(past.Order), func(run PastRun) bool {
 		return run.Run == today.Run && run.Run != bundle.Run{} && run.Time.Equal(&today.Time)
 	})
@@ -303,7 +312,8 @@ func (c course) ofLastRun() History {
 	if jobOf(today) == "" && len(earlier(c).split(jobOf)) == 1 {
 		job = c
 	}
-	// With no earlier run of this job, the other jobs tell whether the fault was there before, but their passes prove nothing.
+	// This job has no earlier run. The other jobs can show that the fault was there before, but their passes prove
+	// nothing.
 	if job = job.withoutSiblings(); len(job) == 1 {
 		if earlier(c).count(markHas) > 0 {
 			return earlier(c).overall().among(c).asPrecedent()
@@ -327,7 +337,8 @@ func (c course) ofLastRun() History {
 	}), job).History
 }
 
-// asPrecedent turns the history of other runs into that of a run which has the fault as well.
+// asPrecedent adapts the history of other jobs or branches for a run that has the same fault. A fault that was new
+// there has now been seen again, so it is persistent.
 func (v judgedCourse) asPrecedent() History {
 	if v.Status == New {
 		v.Status = Persistent

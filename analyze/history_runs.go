@@ -13,7 +13,8 @@ import (
 	"github.com/inquest/inquest/internal/kube"
 )
 
-// This file decides what one run shows of a fault. A run lacks a fault only if it got far enough to have it.
+// This file decides what one run shows of a fault. A run counts as free of a fault only if it got far enough to have
+// shown it.
 
 // PastRun is what a triage keeps of a run.
 type PastRun struct {
@@ -61,7 +62,8 @@ func (f Fault) isCommand() bool { return f.isTest() && f.Name == suite.WholeComm
 // words returns the error that sets the fault apart from others in the same place.
 func (f Fault) words() string { return cmp.Or(f.Said, f.Text) }
 
-// place names what failed, whatever the error. That is the signature, except for the whole command, whose signature has its error.
+// place identifies what failed, regardless of the error. That is the signature, except for the whole test command,
+// whose signature includes its error.
 func (f Fault) place() string {
 	if f.isCommand() {
 		return suite.WholeCommand
@@ -95,7 +97,7 @@ func comparePastRuns(a, b PastRun) int {
 	return cmp.Or(a.Time.Compare(b.Time.Time), a.Run.Attempt-b.Run.Attempt, strings.Compare(a.Path, b.Path))
 }
 
-// step names an object or a test in any run. It is a handle, since thousands of runs have the same names.
+// step identifies an object or a test across runs. The string is interned, since thousands of runs have the same names.
 type step = unique.Handle[string]
 
 func stepOfTest(name string) step { return unique.Make(kindTest + " " + kube.WithoutAnyRun(name)) }
@@ -110,8 +112,8 @@ type reach struct {
 	succeeded map[step]bool
 	// hasPassed is set if the test command is known to have passed, and listsTests if the run names its tests.
 	hasPassed, listsTests bool
-	// isHealthy is set if no test failed, and nothing in the cluster is failing or in doubt. A test that fails early leaves
-	// a sound cluster too, in which nothing was deployed.
+	// isHealthy is set if no test failed, and nothing in the cluster is failing or in doubt. A healthy cluster alone is
+	// not enough: a test that fails before it deploys anything leaves one too.
 	isHealthy bool
 }
 
@@ -141,7 +143,8 @@ func reachOf(v *Verdict) reach {
 	}
 	for _, test := range v.Tests {
 		record(stepOfTest(test.Name), test.Status == bundle.TestPassed)
-		// A report has a Go test's subtests in its place.
+		// A test report lists a Go test's subtests instead of the test itself, so the parent's result is derived from
+		// them.
 		if parent, _, isSubtest := strings.Cut(test.Name, "/"); isSubtest && test.Status != bundle.TestSkipped {
 			record(stepOfTest(parent), !test.Failed())
 		}
@@ -156,7 +159,8 @@ func reachOf(v *Verdict) reach {
 	return r
 }
 
-// passedTest reports whether a test is known to have passed. A green run without a report stands for all its tests.
+// passedTest reports whether a test is known to have passed. In a green run without a test report, all tests count as
+// passed.
 func (r reach) passedTest(test step) bool {
 	return r.succeeded[test] || r.hasPassed && !r.listsTests
 }
@@ -181,7 +185,8 @@ func (f Fault) clearedBy() func(reach) bool {
 				return succeeded
 			}
 		}
-		// A verdict does not list sound workloads. The tests that led to one tell whether it was tried.
+		// A verdict does not list healthy workloads. If the tests that led to the fault passed, the workload was
+		// exercised and worked.
 		if len(tests) > 0 {
 			return !slices.ContainsFunc(tests, func(test step) bool { return !r.passedTest(test) }) || r.hasPassed && f.tests[0] == suite.WholeCommand
 		}
@@ -189,7 +194,8 @@ func (f Fault) clearedBy() func(reach) bool {
 	}
 }
 
-// The marks of a strip.
+// The marks that say what a run shows of a fault. markHas is a run with the fault, and markLacks one that got far
+// enough and did not have it.
 const (
 	markHas, markLacks = 'x', '.'
 	// markOther is a run that failed in the same place with another error.

@@ -9,7 +9,7 @@ import (
 )
 
 // This file finds the errors whose words change in each run, such as "user alice not found" and "user bob not found".
-// They have a fingerprint each, and are one fault all the same.
+// Each has a different fingerprint, but they count as one fault.
 
 const (
 	// fewestWordings is how many similar errors it takes, with no pass between them, to count them as one.
@@ -42,7 +42,8 @@ func (v variants) courseOf(runs []PastRun, fault Fault) course {
 	return courseOf(runs, fault, func(other Fault) bool { return v.of(other.Fingerprint) == own })
 }
 
-// series is similar errors in one place. It ends when a run of the job and branch in which it began lacks the fault.
+// series is a sequence of similar errors in one place. It ends when a run of the job and branch in which it began is
+// free of the fault.
 type series struct {
 	began        bundle.Run
 	isCleared    func(reach) bool

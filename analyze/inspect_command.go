@@ -10,8 +10,9 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// inspectCommand returns a kubectl command about a root that its bundle can answer: the one in its next step, or else
-// one that shows its culprit. It is empty for any other input, and if none of the root's objects still exists.
+// inspectCommand returns a kubectl command about a root that can be run against the bundle: the command in the root's
+// next step, or else one that shows its culprit. It returns "" if the input is not a bundle, or none of the root's
+// objects still exists.
 func inspectCommand(ix *cluster.Index, n *trace.Node) string {
 	if command := commandOfNextStep(ix, n.Finding.NextStep()); command != "" {
 		return command
@@ -40,7 +41,8 @@ func isInBundle(ix *cluster.Index, key cluster.Key) bool {
 // endsInCommand matches the resource, the name and the namespace in the command that ends a next step.
 var endsInCommand = lazy.Regexp(`kubectl (?:logs|describe (\S+)) (\S+)(?: -n (\S+))?(?: -c (\S+))?(?: --previous)?$`)
 
-// commandOfNextStep writes that command anew from the object that it names, so that no other text can get into it.
+// commandOfNextStep returns the kubectl command that ends a next step, or "". It rebuilds the command from the object
+// that it names, so that no other text can get into it.
 func commandOfNextStep(ix *cluster.Index, next string) string {
 	m := endsInCommand.FindStringSubmatch(next)
 	if m == nil {
@@ -66,11 +68,12 @@ func commandOfNextStep(ix *cluster.Index, next string) string {
 	return ""
 }
 
-// explainedByLog are the causes of a container that has run. A pod's events explain one that could not start, or was killed.
+// explainedByLog are the causes for which the container's log is the best evidence. A container that could not start,
+// or was killed, is explained by its pod's events instead.
 var explainedByLog = []Cause{CauseCrashLoop, CauseJobFailed, CauseHookFailed, CauseReconcileFailed}
 
-// logCommands returns the commands that print a log which a bundle has of a pod.
-// An empty container stands for any.
+// logCommands returns a kubectl logs command for each container of a pod whose log is in the bundle. An empty container
+// name matches any.
 func logCommands(ix *cluster.Index, key cluster.Key, container string) (commands []string) {
 	i, found := slices.BinarySearchFunc(ix.Pods(), key, func(p *cluster.Pod, key cluster.Key) int { return p.Compare(key) })
 	if !found || !isInBundle(ix, key) {

@@ -20,7 +20,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/record"
 )
 
-// This file follows the failed calls of a pod that is Ready. clients.go does that for a pod that fails.
+// This file follows the failed calls that a Ready pod logs. clients.go does the same for a failing pod.
 
 // longestChain bounds a walk through Services, whose pods can call each other.
 const longestChain = 4
@@ -83,7 +83,8 @@ func (a *Attempt) isDuringTest(r record.Record) bool {
 	return r.Time.IsZero() || !r.Time.Before(a.Window.Start.Truncate(time.Second)) && !endedBefore
 }
 
-// isChronic reports whether a pod that no failed test names was already calling the same missing Service before the run began.
+// isChronic reports whether a failed call is old noise: the pod was already calling the same missing Service before the
+// run began, and no failed test names the pod.
 func (a *Attempt) isChronic(last call) bool {
 	tests, pod := a.units.Suite, last.client.Pod
 	if a.ix.Object(last.service) != nil || tests.TieTo(pod.Key) >= suite.Named {
@@ -117,8 +118,8 @@ func (a *Attempt) callIn(logged cluster.Logged) (call, bool) {
 	return last, last.service.Name != ""
 }
 
-// onlyServiceWithoutPods returns the one Service in a pod's environment that has no ready pod, or zero.
-// Java and Python say "Connection refused" without an address.
+// onlyServiceWithoutPods returns the only Service in a pod's environment variables that has no ready pod, or zero. It
+// is the best guess for an error without an address, such as Java's or Python's "Connection refused".
 func (a *Attempt) onlyServiceWithoutPods(pod *cluster.Pod) cluster.Key {
 	unserved := slices.DeleteFunc(a.servicesUsedBy(pod, nil), a.ix.IsServed)
 	if len(unserved) != 1 {
@@ -188,7 +189,7 @@ func (a *Attempt) findDNSFault(last call) *Finding {
 func (a *Attempt) findCalledServiceFault(last call) *Finding {
 	service := a.ix.Living(last.service)
 	if service == nil {
-		// A resolver without an upstream fails or hangs on a name that it does not know, instead of saying so.
+		// A resolver without an upstream server fails or hangs on an unknown name, instead of answering "no such host".
 		wasLookedUp := last.mayBeOfDNS() || a.ix.Object(last.service) != nil || strings.Contains(last.Line.Text, ".svc")
 		if !wasLookedUp && a.misspeltService(last.service) == nil || !a.ix.Lists(last.service) {
 			return nil

@@ -28,7 +28,7 @@ var rules = []*Rule{
 	NotSynced, waitTimedOut, InProgress, unknown,
 }
 
-// All returns every cause: those that no rule gives, and then those of the rules.
+// All returns every cause: first those that have no rule, then those of the rules.
 func All() []*Cause {
 	causes := []*Cause{NoAddress, NetworkDenied, AutoscalerFailing, RolloutStuck, DependencyCycle, DisruptionBlocked, ReconcileFailed, NotReconciled, ControllerDown}
 	for _, rule := range rules {
@@ -101,15 +101,15 @@ type Finding struct {
 	Mendable, Final bool
 	// OfNode marks a failed pull for which the node is to blame, and not the registry.
 	OfNode bool
-	// GaveUp marks a workload that reports a failure, where nothing shows why.
+	// GaveUp is set if the workload reports a failure, but nothing shows why.
 	GaveUp     bool
 	WaitingFor string
 	// Lacks is what another unit may have been meant to provide, or nil.
 	Lacks Want
-	// Trail holds the links that were followed to the culprit. Steps adds its owners.
+	// Trail holds the links that were followed to the culprit. The Steps method adds the culprit's owners.
 	Trail []Step
 
-	// grade is nil for a Fault.
+	// grade says how sure the finding is. Nil means Fault.
 	grade *Sign
 	// symptom is what the rule found, before the trail was followed.
 	symptom *Cause
@@ -132,7 +132,7 @@ type Note struct {
 	GreenRuns int
 }
 
-// Is reports whether a rule made the finding.
+// Is reports whether the finding has the cause of the given rule.
 func (f *Finding) Is(rule *Rule) bool { return f.Cause == &rule.Cause }
 
 // NamesFault reports whether the finding names a fault, as opposed to saying that none is visible.

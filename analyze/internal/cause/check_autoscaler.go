@@ -64,7 +64,7 @@ func (a *Attempt) checkAutoscaler(o *cluster.Object) *Checked {
 		// Many test clusters work without a metrics API, and a new pod has no metrics for a minute.
 		because, c.Sign, c.Lacks = "it gets no metrics", Idle, metricsServer
 		c.Next = "install metrics-server, or the adapter for that metric, and check it with kubectl get apiservices"
-		// Without a metrics API the autoscaler never gets as far as to report a missing request.
+		// Without a metrics API, the autoscaler fails before it can report a missing request, so check for one here.
 		if lack := a.containerWithoutRequest(o, key); lack != "" {
 			c.Evidence = append(c.Evidence, a.ix.Infer(key, lack))
 		}
@@ -99,7 +99,8 @@ func (a *Attempt) containerWithoutRequest(o *cluster.Object, key cluster.Key) st
 	return ""
 }
 
-// autoscalerFailure returns the condition with which an autoscaler says that it fails. Without conditions, as in a kubectl table, a recent event serves.
+// autoscalerFailure returns the condition in which an autoscaler reports a failure. If it has no conditions, as in a
+// kubectl table, a recent event is used instead.
 func (a *Attempt) autoscalerFailure(o *cluster.Object) (metav1.Condition, cluster.Citation, bool) {
 	conditions := o.Conditions()
 	if len(conditions) == 0 {
@@ -122,7 +123,8 @@ func (a *Attempt) autoscalerFailure(o *cluster.Object) (metav1.Condition, cluste
 	return metav1.Condition{Reason: reason, Message: e.Message}, a.ix.CiteEventAs(e, innermostMetricsError(e.Message)), true
 }
 
-// innermostMetricsError drops the clauses before the one that says why, so that a report does not cut that one off.
+// innermostMetricsError drops the wrapping clauses at the start of an error, so that the reason survives when a report
+// truncates it.
 func innermostMetricsError(text string) string {
 	if at := strings.Index(text, "unable to fetch metrics from"); at > 0 {
 		return text[at:]

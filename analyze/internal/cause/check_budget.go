@@ -66,8 +66,9 @@ func (a *Attempt) coveredBy(o *cluster.Object) []*cluster.Pod {
 	})
 }
 
-// blameBudget leads from a refused eviction to the budget that refused it, which the API server's error does not name.
-// It takes the budget of the pod in the error, or else the only one that allows no eviction, preferably in the namespace.
+// blameBudget makes the PodDisruptionBudget that refused an eviction the culprit, since the API server's error does not
+// name it. It picks the budget that covers the pod in the error, or else the only one that allows no eviction,
+// preferably in the namespace.
 func (f *Finding) blameBudget(ix *cluster.Index, err, namespace string) {
 	a := &Attempt{ix: ix}
 	budgets := ix.OfKind(kinds.DisruptionBudget)

@@ -13,7 +13,8 @@ import (
 
 var missesVolume = lazy.Regexp(`(?i)\bpvc|\bclaim|volume|\b(un)?bound\b|storage`)
 
-// checkClaim finds a claim without a volume that no pod uses. One that a pod uses is found through that pod.
+// checkClaim finds a PersistentVolumeClaim that has no volume and that no pod uses. A claim that a pod uses is
+// diagnosed through that pod.
 func (a *Attempt) checkClaim(o *cluster.Object) *Checked {
 	isLost := o.Claim() != nil && o.Claim().Status.Phase == corev1.ClaimLost
 	if !o.IsPendingClaim() && !isLost || len(a.usersOf(o)) > 0 {

@@ -12,8 +12,8 @@ import (
 
 var missesDeletion = lazy.Regexp(`(?i)\bdelet|terminat(ing|ion)|finalizer|\bstill (exists|there|present)|\bgone\b|\bremoved\b`)
 
-// checkDeletion finds an object that a finalizer keeps. That is routine for a while. An object that has been kept for
-// too long is a unit, which stuckDeleting explains.
+// checkDeletion finds an object whose deletion waits for a finalizer. That is routine for a while. An object that has
+// waited for too long becomes a unit of its own, which the rule stuckDeleting explains.
 func (a *Attempt) checkDeletion(o *cluster.Object) *Checked {
 	since := o.Meta.DeletionTimestamp.Time
 	if a.ix.IsStuckDeleting(o) || o.Row().Is(kinds.Release) || a.ix.Now().Sub(since) < settlingTime {

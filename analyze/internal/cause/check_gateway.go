@@ -10,7 +10,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 )
 
-// checkGateway finds a Gateway without an address. Any other failure that it reports is that of a custom resource.
+// checkGateway finds a Gateway without an address. Its other failures are handled like those of any custom resource.
 func (a *Attempt) checkGateway(o *cluster.Object) *Checked {
 	programmed := o.Condition("Programmed")
 	isAboutAddress := programmed.Status == metav1.ConditionFalse && strings.HasPrefix(programmed.Reason, "AddressNot")

@@ -20,7 +20,7 @@ import (
 var (
 	missesBackend     = lazy.Regexp(`(?i)\b(404|502|503)\b|bad gateway|service (temporarily )?unavailable|no healthy upstream|default backend`)
 	missesCertificate = lazy.Regexp(`(?i)\b(tls|ssl|x509)\b|certificate`)
-	// missesHost matches a call to a host that no controller serves.
+	// missesHost matches the error of a call to a host that no ingress controller serves.
 	missesHost = lazy.Regexp(`(?i)\b404\b|refused|resolve|no such host|(failed to|can't) connect|timed? ?out`)
 
 	ingressController = wantAddOn{"an ingress controller", lazy.Regexp(`/.*(ingress.*controller|nginx-ingress|traefik|contour|haproxy-ingress)$`)}
@@ -51,7 +51,7 @@ func (a *Attempt) checkIngress(o *cluster.Object) *Checked {
 		c.Text, c.Sign, c.Evidence = c.Text+" "+ofAddress.Text, ofAddress.Sign, append(c.Evidence, ofAddress.Evidence...)
 	}
 	c.Culprit, c.Since, c.Sign = a.blame(o), created, max(c.Sign, Idle)
-	// A controller takes a moment to publish an address, and a chart to create the rest.
+	// A controller takes a moment to publish an address, and a chart to create the backend Service and the TLS Secret.
 	if !created.IsZero() && a.ix.Now().Sub(created) >= when.Grace {
 		c.Sign = max(c.Sign, Suspicion)
 	}
@@ -75,8 +75,9 @@ func (a *Attempt) checkIngressAddress(o *cluster.Object) *Checked {
 	return c
 }
 
-// checkIngressClass finds a class that does not exist. The older annotation needs no IngressClass, and an event shows
-// that a controller has taken the Ingress anyway.
+// checkIngressClass finds an Ingress whose class does not exist. It skips one with the older
+// kubernetes.io/ingress.class annotation, which needs no IngressClass, and one with events, which show that a
+// controller has picked it up anyway.
 func (a *Attempt) checkIngressClass(o *cluster.Object, ingress *networkingv1.Ingress) *Checked {
 	isTaken := o.Annotation("kubernetes.io/ingress.class") != "" || len(a.ix.Events(o.Key)) > 0
 	if isTaken || !a.ix.Complete(kinds.IngressClass.Plural, "") {
@@ -130,7 +131,8 @@ func (a *Attempt) checkBackends(o *cluster.Object, ingress *networkingv1.Ingress
 	return nil
 }
 
-// serviceBackends leaves out the port "use-annotation", by which AWS's controller refers to an action and not to a Service.
+// serviceBackends returns the Services that an Ingress routes to. It leaves out the port "use-annotation", by which
+// AWS's controller refers to an action and not to a Service.
 func serviceBackends(ingress *networkingv1.Ingress) (backends []*networkingv1.IngressServiceBackend) {
 	if ingress.Spec.DefaultBackend != nil {
 		backends = append(backends, ingress.Spec.DefaultBackend.Service)

@@ -13,7 +13,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// NoAddress is an entry to the cluster that nothing has given an address.
+// NoAddress is a LoadBalancer Service, an Ingress or a Gateway that has not been given an address.
 var NoAddress = &Cause{
 	Code: "no-address", Family: "Network", Stage: Running, Identity: ByCulprit,
 	Meaning: "A LoadBalancer Service, an Ingress or a Gateway has no address.",
@@ -72,8 +72,9 @@ func (a *Attempt) checkLoadBalancer(o *cluster.Object) *Checked {
 	return c
 }
 
-// keepsEnsuring reports whether the cloud's service controller has begun a load balancer several times, and never finished.
-// It begins again after each error, also when the Warning with that error was not kept.
+// keepsEnsuring reports whether the cloud's service controller has started to create a load balancer several times, and
+// never finished. The controller starts again after each error, so this shows a failure even if the Warning event was
+// not kept.
 func (a *Attempt) keepsEnsuring(events []*cluster.Event) bool {
 	const severalTries = 3
 	isOverdue := func(e *cluster.Event) bool {
@@ -117,7 +118,8 @@ func (a *Attempt) whoAwaitsAddress(service *cluster.Object) []cluster.Citation {
 	return nil
 }
 
-// checkUnseenLoadBalancer judges a Service that is known only from events, by the last one of the cloud's service controller.
+// checkUnseenLoadBalancer checks a Service that is known only from events. It goes by the latest event of the cloud's
+// service controller.
 func (a *Attempt) checkUnseenLoadBalancer(o *cluster.Object) *Checked {
 	events := cluster.WithReason(a.ix.Events(o.Key), "SyncLoadBalancerFailed", "EnsuredLoadBalancer", "DeletingLoadBalancer", "DeletedLoadBalancer")
 	if len(events) == 0 || a.ix.Lists(o.Key) {

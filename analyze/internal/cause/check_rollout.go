@@ -29,7 +29,7 @@ var missesUpdate = lazy.Regexp(`(?i)roll(ing |ed )?(out|update)|\bupdated?\b|upg
 // settlingTime is how long a built-in controller may take to act on a change.
 const settlingTime = 10 * time.Second
 
-// rollout is what a workload says of its update.
+// rollout holds the fields of a Deployment, StatefulSet or DaemonSet that describe its update.
 type rollout struct {
 	Spec struct {
 		Paused         bool `json:"paused"`
@@ -48,7 +48,8 @@ type rollout struct {
 	} `json:"status"`
 }
 
-// updated adds a DaemonSet's count to that of the other kinds, since only one of them is set.
+// updated returns the number of updated pods. A DaemonSet uses a different field than the other kinds, and only one of
+// the two is set.
 func (r *rollout) updated() int32 { return r.Status.UpdatedReplicas + r.Status.UpdatedNumberScheduled }
 
 // checkRollout finds an update that the workload's own spec holds back, or that its controller has not seen.
@@ -100,8 +101,9 @@ func lastChange(o *cluster.Object) time.Time {
 	return last
 }
 
-// orStuckRollout replaces the fault of a pod whose spec has since been changed, if its workload will not replace the pod.
-// A StatefulSet waits for a broken pod to become ready before it updates that pod, and a paused Deployment updates none.
+// orStuckRollout replaces a pod's fault with RolloutStuck if the workload's spec has since changed, but the workload
+// will not replace the pod. A StatefulSet waits for a broken pod to become ready before it updates that pod, and a
+// paused Deployment updates none.
 func (a *Attempt) orStuckRollout(f *Finding) *Finding {
 	p := a.pod(f.Culprit.Key)
 	if p == nil || !a.isLatest || !a.isAbandoned(p) || templateKeepsFault(p.Top(), f) {

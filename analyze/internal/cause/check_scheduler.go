@@ -33,8 +33,8 @@ func (a *Attempt) findAbsentScheduler(p *cluster.Pod) *Finding {
 	return f
 }
 
-// awaitsScheduler reports whether a pod waits for its scheduler, and the evidence would show it if that had looked at the pod.
-// A kubectl table would not. A description would, if it goes as far as the QoS class, which follows the conditions.
+// awaitsScheduler reports whether the evidence shows that no scheduler has looked at a pod. A kubectl table cannot show
+// that. The output of kubectl describe can, if it includes the QoS class, which is printed after the conditions.
 func (a *Attempt) awaitsScheduler(p *cluster.Pod) bool {
 	isNew := p.Status.Phase == corev1.PodPending && len(p.Status.Conditions)+len(p.Events) == 0 && !p.Deleting()
 	isOverdue := a.ix.Now().Sub(p.Born()) >= settlingTime

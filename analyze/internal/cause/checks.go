@@ -16,8 +16,9 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// A check looks at one object by itself, and needs no install attempt. Each kind has a file check_KIND.go.
-// A check only says what it sees. Package trace decides whether that is a root, a doubt or a note.
+// A check looks at one object by itself, and needs no install attempt. Each kind has a file check_KIND.go. A check only
+// says what it sees. Package trace decides whether that is a root, a doubt or a note. The patterns called missesX in
+// those files match the error of a test that lacked X, such as an address.
 
 // Sign says how sure a check is that something is wrong.
 type Sign int
@@ -28,13 +29,14 @@ const (
 	Routine Sign = iota
 	// Idle is a state that is often intended, such as a paused rollout.
 	Idle
-	// Suspicion is inferred, and working clusters show it too, such as an address that is still pending.
+	// Suspicion is a problem that is only inferred, from a state that working clusters show too, such as an address
+	// that is still pending.
 	Suspicion
 	// Fault means that the cluster itself reports a failure, such as a load balancer that the cloud refuses.
 	Fault
 )
 
-// Checked is what a check found. The unit of its Attempt stands for the object.
+// Checked is what a check found. Its Attempt has a placeholder unit for the checked object.
 type Checked struct {
 	*Finding
 	Sign Sign
@@ -45,8 +47,8 @@ type Checked struct {
 
 	// symptom matches the errors that the problem would cause in a test.
 	symptom *lazy.Pattern
-	// aliases are other names by which an error may point to the object, such as an Ingress's hosts. An error that has
-	// one may also be of the wider sort that aliasSymptom matches, if that is set.
+	// aliases are other names by which an error may refer to the object, such as an Ingress's hosts. An error that
+	// contains an alias may match aliasSymptom, if that is set, instead of symptom.
 	aliases      []string
 	aliasSymptom *lazy.Pattern
 }
@@ -89,8 +91,8 @@ func CheckAll(ix *cluster.Index, units *deploy.Set) (found []*Checked) {
 	return found
 }
 
-// isShownAlone reports whether the input is a few objects that someone picked, with no pods and no time of capture.
-// How long their state has lasted is then not known, and they were most likely picked because it did.
+// isShownAlone reports whether the input is a few objects that someone picked, with no pods and no time of capture. How
+// long their state has lasted is then unknown, but they were most likely picked because they are stuck.
 func (a *Attempt) isShownAlone() bool { return !a.ix.Dated() && !a.ix.ShowsPods() }
 
 // isForgotten reports whether an object serves no workload, and has been broken for days while the cluster went on.
@@ -166,7 +168,8 @@ type wantAddOn struct {
 
 func (w wantAddOn) String() string { return w.title }
 
-// Provider returns the unit of such a workload that has pods, none of which is ready.
+// Provider returns the unit of a matching workload that has pods, none of which is ready. It returns nil if there is
+// none.
 func (w wantAddOn) Provider(ix *cluster.Index, units *deploy.Set) *deploy.Unit {
 	pods := list.Where(ix.Pods(), func(p *cluster.Pod) bool {
 		return p.Living() && p.Ancestor(kinds.Job) == nil && w.names.MatchString(p.Namespace+"/"+p.WorkloadName())

@@ -50,13 +50,13 @@ func (a *Attempt) checkIfItMatters(o *cluster.Object) *Checked {
 	return nil
 }
 
-// mayHaveAwaited reports whether a wait names an object, or is of the sort that covers it. Helm, for one, waits for
-// the address of a LoadBalancer and does not say so.
+// mayHaveAwaited reports whether the attempt's wait names an object, or covers objects like it without naming them.
+// Helm, for example, waits for the address of a LoadBalancer and does not say so.
 func (a *Attempt) mayHaveAwaited(o *cluster.Object) bool {
 	if slices.Contains(a.Named, o.Key) || o.IsGateway() && a.ix.ReportsFailure(o) {
 		return true
 	}
-	// A deployer that judges its objects' health for ever does so for more kinds than Helm's wait does.
+	// A deployer that assesses health continuously, such as Argo CD, covers more kinds than Helm's wait does.
 	hasHealth := o.Is(kinds.Ingress) || o.Is(kinds.Autoscaler) || o.IsGateway()
 	isCovered := o.AwaitsAddress() || hasHealth && a.Unit.Tool.WaitsForEver
 	if !isCovered || slices.ContainsFunc(a.Pods, (*cluster.Pod).Unready) {
@@ -86,7 +86,8 @@ func (a *Attempt) failingOwner(o *cluster.Object) *cluster.Object {
 // longestProvisioning is how long a cloud may normally take to make a load balancer.
 const longestProvisioning = 5 * time.Minute
 
-// isHeldUpByCheck leaves a suspicion alone while the deployer is still waiting and nobody has given up.
+// isHeldUpByCheck reports whether the problem that a check found explains the attempt. A mere suspicion does not, as
+// long as the deployer is still waiting and nobody has given up.
 func (a *Attempt) isHeldUpByCheck(o *cluster.Object, c *Checked) bool {
 	if a.Failure != nil {
 		mayHaveRunOut := a.Failure.TimedOut || a.Failure.FollowUp || a.Unit.Tool.WaitsForEver

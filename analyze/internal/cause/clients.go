@@ -10,6 +10,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
+// This file follows a failing container to the server that it could not reach. calls.go does the same for a Ready pod.
+
 // call is a container's last failed attempt to reach a server.
 type call struct {
 	message.Connection

@@ -6,7 +6,9 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// fewestTellingWords is the length from which an error says enough to tell one fault from another. "ImagePullBackOff" does not.
+// This file finds what the failures of several workloads have in common.
+
+// fewestTellingWords is how many words an error needs in order to identify a fault. "ImagePullBackOff" is too short.
 const fewestTellingWords = 5
 
 // Common returns what a finding has in common with those of other workloads that fail on the same thing: a server, a

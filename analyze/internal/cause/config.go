@@ -163,7 +163,7 @@ func (a *Attempt) comesAfterHook(object, hook cluster.Key) bool {
 	return runsFirst && a.units.OwnerOf(a.ix.Object(object)) == a.Unit
 }
 
-// inspect suggests the command that shows an object, in the deployer's words if it is the unit.
+// inspect suggests a command that shows an object. For the unit itself, that is the deployer's own command.
 func (a *Attempt) inspect(key cluster.Key) string {
 	if key == a.Unit.Key {
 		return a.Unit.Inspect()

@@ -126,8 +126,8 @@ func (a *Attempt) crashed(c *cluster.Container) bool {
 	return !crashes.End.IsZero() && a.stalledBy(crashes)
 }
 
-// hasDoneItsPart reports whether an init container has exited with status 0, and shows no failure before that. Its restarts
-// say nothing: each init container runs again when its node reboots.
+// hasDoneItsPart reports whether an init container has exited with status 0, and shows no earlier failure. Its restart
+// count is ignored, because every init container runs again when its node reboots.
 func hasDoneItsPart(c *cluster.Container) bool {
 	return c.Init && !c.IsSidecar() && c.Status.State.Terminated != nil && c.LastCrash().ExitCode == 0 && !c.OOMKilled()
 }

@@ -68,7 +68,7 @@ func (a *Attempt) hasRecoveredFrom(victim *cluster.Pod, isAffected func(*cluster
 	})
 }
 
-// podEndWording has the words for each way in which a pod is ended.
+// podEndWording has the sentence and the next step for each way in which a pod can be stopped from outside.
 var podEndWording = map[message.PodEnd]struct{ text, next string }{
 	message.RejectedForFit: {
 		"The kubelet rejected the pod: it does not fit the node that it was given.",
@@ -122,7 +122,7 @@ func (a *Attempt) addEnd(f *Finding) bool {
 	return true
 }
 
-// wasStopped reports whether a container's only exit came with the end of its pod.
+// wasStopped reports whether a container exited only because its pod was stopped from outside.
 func wasStopped(c *cluster.Container) bool {
 	return c.Restarts() == 0 && c.Pod.End().Kind != message.NotEnded
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/wording"
 )
 
+// This file turns the text of an error into a finding, using the table in internal/kube/wording.
+
 // DisruptionBlocked is an eviction that a PodDisruptionBudget refused.
 var DisruptionBlocked = &Cause{
 	Code: "disruption-blocked", Family: "API", Stage: Running,
@@ -29,14 +31,15 @@ func WithCode(code string) *Cause {
 	return nil
 }
 
-// Met is an error that someone met: a deployer, an operator or the test itself.
+// Met is an error that a deployer, an operator or the test itself ran into.
 type Met struct {
-	// Who names them in a sentence, as in "the test" or "Deployment shop/widget-operator".
+	// Who names the one that got the error, as in "the test" or "Deployment shop/widget-operator".
 	Who string
 	// Text is the error, scrubbed.
 	Text     string
 	Citation cluster.Citation
-	// About is the object that they were working on, and the culprit unless the error names a better one. It may be zero.
+	// About is the object that was being worked on. It is the culprit unless the error names a better one, and it may
+	// be zero.
 	About cluster.Key
 }
 
@@ -75,7 +78,8 @@ func (a *Attempt) byWhatItReports(f *Finding) *Finding {
 	return exact
 }
 
-// adviseByLastWords gives a container that crashed the next step for its error, if the table knows it, such as a request that RBAC forbids.
+// adviseByLastWords sets the next step for a crashed container from the error that it logged, if that is a known error,
+// such as a request that RBAC forbids.
 func (a *Attempt) adviseByLastWords(f *Finding) {
 	if f.Next != "" || f.Cause.Identity != ByLog || len(f.Evidence) == 0 {
 		return
@@ -86,7 +90,8 @@ func (a *Attempt) adviseByLastWords(f *Finding) {
 	}
 }
 
-// isExact is false of the causes that say no more than a resource's own error does: that something else is absent or failing.
+// isExact reports whether a cause is specific enough to replace a general one. Causes that only say that something else
+// is absent or failing are not, since the original error says as much.
 func isExact(c *Cause) bool {
 	return c == &operationInProgress.Cause || c.Stage <= Starting && c != &configMissing.Cause
 }

@@ -6,8 +6,9 @@ import (
 	"github.com/inquest/inquest/internal/kube/wording"
 )
 
-// explanation is what a verdict says of a wording. $who is who met the error, and other variables are what the wording captured.
-// An empty next step selects the cause's own.
+// explanation is the sentence and the next step that a verdict gives for a known error. $who stands for whoever got the
+// error, and the other variables for what the wording's pattern captured. If next is empty, the cause's default is
+// used.
 type explanation struct{ text, next string }
 
 var variable = lazy.Regexp(`\$\w+`)

@@ -9,6 +9,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
+// This file has the causes in which the deployer does not act on a release at all.
+
 // Suspended is a unit that its deployer has been told to leave alone.
 var Suspended = &Rule{
 	Cause: Cause{

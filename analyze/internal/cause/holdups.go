@@ -16,6 +16,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
+// This file describes what an install is waiting for when nothing is visibly broken.
+
 // whatHoldsUp describes what the attempt is or was waiting for, when no rule finds a fault. The finding's text is a
 // clause, which the caller puts into a sentence.
 func (a *Attempt) whatHoldsUp() *Finding {

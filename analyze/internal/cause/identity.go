@@ -6,7 +6,8 @@ import "cmp"
 type Identity int
 
 const (
-	// ByError uses the deployer's own error if the cause was read from that, and otherwise the finding's gist.
+	// ByError uses the deployer's own error if the cause was read from that, and otherwise the finding's
+	// FingerprintText.
 	ByError Identity = iota
 	// ByLog uses the line that the failing program logged.
 	ByLog

@@ -11,7 +11,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/record"
 )
 
-// This file reads the logs of pods that look fine, for a cluster of which no test is known.
+// This file reads the logs of pods that look fine, for input that has no information about a test.
 
 // stillCalling is how recent a failed call must be to show that a client still needs its server.
 const stillCalling = 5 * time.Minute
@@ -31,8 +31,9 @@ func OfLoggedCalls(ix *cluster.Index, units *deploy.Set) (findings []*Finding) {
 	return findings
 }
 
-// isMiswired reports whether a client's failed call shows a mistake. A server that is still starting is not one. Nor is a
-// missing Service in a whole cluster, where it is often an optional one, unless another has nearly its name.
+// isMiswired reports whether a client's failed call shows a configuration mistake. A server that is still starting does
+// not. In a full capture, neither does a missing Service, which is often optional, unless another Service has nearly
+// the same name.
 func (a *Attempt) isMiswired(client *cluster.Pod, f *Finding) bool {
 	i := slices.IndexFunc(f.Trail, func(step Step) bool { return step.Is(kinds.Service) })
 	if i < 0 || !f.Is(serviceUnavailable) {
@@ -45,8 +46,8 @@ func (a *Attempt) isMiswired(client *cluster.Pod, f *Finding) bool {
 	return a.ix.IsServed(service) || a.ix.ServesNothing(service)
 }
 
-// LogsErrors returns a finding on an unfinished Job in pasted text whose log was printed, and ends with an error.
-// It returns nil for any other unit.
+// LogsErrors returns a finding for an unfinished Job in pasted text, if the text includes its log and the log ends with
+// an error. It returns nil for any other unit.
 func LogsErrors(f *Finding) *Finding {
 	a := f.Attempt
 	if !f.Is(InProgress) || !a.Unit.Is(kinds.Job) {

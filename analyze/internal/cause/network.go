@@ -71,8 +71,8 @@ func (a *Attempt) followBlockedCall(last call) *Finding {
 	return f
 }
 
-// followSilentCall is followBlockedCall for a log that ends in a timeout without a server, as with "wget: download timed out".
-// The server is then taken from the line before, or from the container's command.
+// followSilentCall is followBlockedCall for a log that ends in a timeout and names no server, such as "wget: download
+// timed out". The server is then taken from the line before, or from the container's command.
 func (a *Attempt) followSilentCall(c *cluster.Container) *Finding {
 	log := a.ix.Log(c, a.ix.Crashing(c) || !c.Running())
 	if log == nil {
@@ -146,7 +146,8 @@ func (a *Attempt) policiesAt(at time.Time) (policies []*networkingv1.NetworkPoli
 	return policies
 }
 
-// explainDenial returns nil unless the policies deny every one of the connections that a call may have been.
+// explainDenial returns the finding for a blocked call. connections are all those that the call could have used, and
+// the result is nil unless the policies deny every one.
 func (a *Attempt) explainDenial(policies []*networkingv1.NetworkPolicy, client *cluster.Pod, purpose string, connections []netpol.Connection) *Finding {
 	isAdmitted := func(c netpol.Connection) bool { return netpol.Deny(policies, c) == nil }
 	if len(connections) == 0 || slices.ContainsFunc(connections, isAdmitted) {

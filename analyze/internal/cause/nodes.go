@@ -86,7 +86,8 @@ func (a *Attempt) failsForOtherReason(p *cluster.Pod, node *cluster.Object) bool
 	if diedLater && !noNetwork {
 		return true
 	}
-	// A table does not say why a node is NotReady, and a pod that pulls or crashes there has a live kubelet.
+	// A kubectl table does not say why a node is NotReady. If a pod pulls an image or crashes there, the kubelet is
+	// alive.
 	mayLackNetwork := noNetwork || ready.Message == ""
 	return ready.Status == corev1.ConditionFalse && slices.ContainsFunc(p.Containers, func(c *cluster.Container) bool {
 		return mayLackNetwork && c.Pull() != nil || a.ix.Crashing(c)

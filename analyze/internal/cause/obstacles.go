@@ -11,6 +11,9 @@ import (
 	"github.com/inquest/inquest/analyze/internal/when"
 )
 
+// This file decides whether an obstacle, such as a missing Secret, came at the right time and lasted long enough to
+// explain an attempt.
+
 // stalledBy reports whether an obstacle explains the attempt: it was present when the attempt ended, or it lasted for
 // half of the attempt. An obstacle with no end time is still present.
 func (a *Attempt) stalledBy(obstacle when.Interval) bool {
@@ -63,7 +66,8 @@ func (a *Attempt) heldUpBy(obstacle when.Interval) bool {
 	return a.stalledBy(obstacle) && a.persists(obstacle.Start)
 }
 
-// standsSince reports whether the cluster's present state, which began at a time, explains the attempt.
+// standsSince reports whether a current state, which began at since, explains the attempt. The attempt must be the
+// latest, and the state must have lasted too long to be normal.
 func (a *Attempt) standsSince(since time.Time) bool { return a.isLatest && a.persists(since) }
 
 // podObstacle returns the newest of a pod's matching events, if the problem that they report kept the pod from
