@@ -13,7 +13,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// This file leads from an object that a failed test waited for to the operator that should have acted on it.
+// This file traces an object that a failed test waited for to the operator that should have acted on it.
 
 // OfAwaited explains why an operator did not bring an object to the state that a failed test waited for. The object is
 // a custom resource, or a child that one should create or update, and need not exist. It returns nil if no operator is at fault.
@@ -37,7 +37,7 @@ func OfAwaited(ix *cluster.Index, units *deploy.Set, key cluster.Key, during whe
 	return nil
 }
 
-// ofAwaitedNamespace explains the first custom resource whose finalizer keeps a namespace from going.
+// ofAwaitedNamespace explains the first custom resource whose finalizer blocks the deletion of a namespace.
 func ofAwaitedNamespace(ix *cluster.Index, units *deploy.Set, namespace cluster.Key, during when.Interval) *Finding {
 	for _, o := range ix.Objects() {
 		if o.Namespace == namespace.Name && o.IsCustom() && len(o.Finalizers()) > 0 {
@@ -47,8 +47,9 @@ func ofAwaitedNamespace(ix *cluster.Index, units *deploy.Set, namespace cluster.
 	return nil
 }
 
-// OfLoggedError explains a custom resource of a failed test's that the test did not wait for. Silence is no fault then,
-// so it returns nil unless the controller still logs an error about the resource, or one that keeps it from starting.
+// OfLoggedError explains a custom resource that belongs to a failed test, but that the test did not wait for. An idle
+// controller is not a fault in that case. So it returns nil unless the controller still logs an error about the
+// resource, or an error that keeps it from starting.
 func OfLoggedError(ix *cluster.Index, units *deploy.Set, resource *cluster.Object, during when.Interval) *Finding {
 	stillFails := func(c cluster.Controller) bool {
 		if _, found := ix.ErrorAbout(c.Program, resource); found {
@@ -66,9 +67,9 @@ func OfLoggedError(ix *cluster.Index, units *deploy.Set, resource *cluster.Objec
 // timeToReconcile is how long a controller may take to get to a resource that no test is known to wait for.
 const timeToReconcile = 5 * time.Second
 
-// OfNeglected explains a custom resource of a failed test's on whose present spec no controller has acted, or returns nil.
-// mayBeAwaited is set if the test's error names the resource, or is a timeout that names nothing. Otherwise a missing
-// status counts only if the resource has a controller, since some kinds are plain data.
+// OfNeglected explains a failed test's custom resource if no controller has acted on its current spec, and otherwise
+// returns nil. mayBeAwaited is set if the test's error names the resource, or is a timeout that names nothing. If it is
+// not set, a missing status counts only if the resource has a controller, since some kinds are plain data.
 func OfNeglected(ix *cluster.Index, units *deploy.Set, resource *cluster.Object, during when.Interval, mayBeAwaited bool) *Finding {
 	isDue := resource.Fields().AwaitsReport() || len(resource.Finalizers()) > 0
 	if !isDue || ix.Now().Sub(resource.LastWritten()) < timeToReconcile {
@@ -87,7 +88,8 @@ func OfNeglected(ix *cluster.Index, units *deploy.Set, resource *cluster.Object,
 	return a.finish(a.explainAwaited(resource))
 }
 
-// attemptOn returns an attempt that stands for a failed test's use of one object. It belongs to the object's release only if that is unfinished.
+// attemptOn returns an Attempt that represents a failed test's use of one object. Its unit is the object itself, or the
+// object's release if that is unfinished.
 func attemptOn(ix *cluster.Index, units *deploy.Set, o *cluster.Object, during when.Interval) *Attempt {
 	u := units.OwnerOf(o)
 	if u == nil || u.Key != o.Key && u.State.Settled() {
@@ -96,7 +98,7 @@ func attemptOn(ix *cluster.Index, units *deploy.Set, o *cluster.Object, during w
 	return &Attempt{ix: ix, units: units, Unit: u, Window: during, isLatest: true, isOfTest: true}
 }
 
-// finish gives the attempt to a finding, which may be nil, unless that is about another unit.
+// finish makes a the Attempt of a finding, unless the finding is nil or already has the Attempt of another unit.
 func (a *Attempt) finish(f *Finding) *Finding {
 	if f != nil && f.Attempt == nil {
 		f.Attempt, f.symptom = a, f.Cause
@@ -110,7 +112,7 @@ func (a *Attempt) explainAwaited(resource *cluster.Object) *Finding {
 	}
 	isStale := resource.Fields().AwaitsReport()
 	if isStale {
-		// Until the controller has seen the present spec, the state of its children is beside the point.
+		// Until the controller has seen the current spec, the state of the resource's children is irrelevant.
 		if f := cmp.Or(a.findControllerDown(resource), a.findLoggedError(resource)); f != nil {
 			return a.orBrokenChild(resource, f)
 		}
@@ -148,7 +150,8 @@ func (a *Attempt) explainKept(resource *cluster.Object) *Finding {
 	return f
 }
 
-// orBrokenChild prefers a broken child to an error that no rule knows, which often only says that the child is not ready.
+// orBrokenChild replaces a finding about an unrecognised controller error with the fault of a child workload, if there
+// is one. Such an error often only says that the child is not ready.
 func (a *Attempt) orBrokenChild(resource *cluster.Object, f *Finding) *Finding {
 	if f.Cause != ReconcileFailed {
 		return f
@@ -156,8 +159,9 @@ func (a *Attempt) orBrokenChild(resource *cluster.Object, f *Finding) *Finding {
 	return cmp.Or(a.findBrokenChild(resource), f)
 }
 
-// explainReported explains a resource whose status says that it has failed. That status stands, unless it is only the last word of a
-// controller that has since stopped, or the controller's log has a more exact cause which the status leaves out.
+// explainReported explains a resource whose status says that it has failed. The status is taken as the cause, unless
+// the controller has stopped since it wrote it, or the controller's log has a more specific cause that the status
+// leaves out.
 func (a *Attempt) explainReported(resource *cluster.Object) *Finding {
 	if f := cmp.Or(a.findControllerDown(resource), a.findLostElection(resource)); f != nil {
 		return f
@@ -190,7 +194,8 @@ func (a *Attempt) findBrokenChild(resource *cluster.Object) *Finding {
 	return nil
 }
 
-// diagnoseWorkload returns the fault of one workload, or nil. The finding is that of the workload's unit if that blames this workload.
+// diagnoseWorkload returns the fault of one workload, or nil. If the finding for the workload's unit blames this
+// workload, that finding is returned.
 func diagnoseWorkload(ix *cluster.Index, units *deploy.Set, workload *cluster.Object) *Finding {
 	if !workload.Row().Is(kinds.Workload) {
 		return nil
@@ -212,7 +217,7 @@ func diagnoseWorkload(ix *cluster.Index, units *deploy.Set, workload *cluster.Ob
 	return nil
 }
 
-// reachedBy puts some steps before the trail of a finding that has its attempt.
+// reachedBy puts steps at the start of a finding's trail. The finding's Attempt must be set.
 func (f *Finding) reachedBy(steps ...Step) *Finding {
 	isNew := func(step Step) bool {
 		return !slices.ContainsFunc(steps, func(known Step) bool { return known.Key == step.Key })
@@ -228,7 +233,7 @@ func (a *Attempt) stepAt(resource *cluster.Object) Step {
 	return Step{resource.Key, a.stateOf(resource)}
 }
 
-// tie is how surely a resource is the one that should make an object.
+// tie is the evidence that a custom resource is the one that should create an object, from strongest to weakest.
 type tie int
 
 const (
@@ -277,7 +282,8 @@ func (a *Attempt) explainChild(child cluster.Key, from parent) *Finding {
 		return a.findErrorNaming(resource, child)
 	}
 	f := cmp.Or(a.findControllerDown(resource), a.findLoggedError(resource), a.findLostElection(resource))
-	// Some kinds never get a status, so a missing one means little if the child exists, or if nothing but its namespace ties it to the resource.
+	// Some kinds never get a status. So a missing status means little if the child exists, or if it shares only a
+	// namespace with the resource.
 	silenceTells := from.tie != byNamespace && (resource.HasStatus() || !exists)
 	wasDeleted := !exists && from.tie == byOwner && a.ix.Object(child) != nil
 	switch {

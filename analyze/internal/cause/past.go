@@ -13,8 +13,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// OverSince reports whether a failure is left over from an earlier run, and when it ended. It must have ended long
-// ago, with nothing of the unit failing now. A unit that a controller still reports as failed is never over.
+// OverSince reports whether a failure is left over from an earlier run, and when it ended. It must have ended long ago,
+// and no object of the unit may be failing now. A unit that a controller still reports as failed is never over.
 func (f *Finding) OverSince() (ended time.Time, over bool) {
 	a, u := f.Attempt, f.Attempt.Unit
 	if !u.State.Settled() && (u.Controller() != nil || u.State != deploy.Failed) {

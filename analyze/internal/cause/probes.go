@@ -49,7 +49,7 @@ var probeFailing = &Rule{
 	},
 }
 
-// findClosedGate explains a pod whose containers are all ready, and which a readiness gate keeps from being so.
+// findClosedGate explains a pod whose containers are all ready, but which a readiness gate keeps unready.
 func (a *Attempt) findClosedGate(p *cluster.Pod) *Finding {
 	ready, containersReady := p.PodCondition(corev1.PodReady), p.PodCondition(corev1.ContainersReady)
 	var closed []string
@@ -78,8 +78,9 @@ func mayHaveBeenKilled(exit *corev1.ContainerStateTerminated) bool {
 	return exit != nil && slices.Contains(killedStatuses, exit.ExitCode)
 }
 
-// failedEnoughToKill reports whether a probe has failed as often as its threshold demands, and the container's last
-// instance lived long enough for that. A startup probe that allows 30 failures has not killed what exits after 20 seconds.
+// failedEnoughToKill reports whether a probe has reached its failureThreshold, and the container's last instance lived
+// long enough for that. For example, a startup probe that allows 30 failures cannot have killed a container that exits
+// after 20 seconds.
 func failedEnoughToKill(c *cluster.Container, failures *cluster.Event) bool {
 	probe := c.Spec.LivenessProbe
 	if wording.OfStartupProbe.In(failures.Message) {

@@ -69,7 +69,8 @@ func (a *Attempt) PullTime() (busy, failing time.Duration) {
 	return when.Covered(all, a.Window), when.Covered(failed, a.Window)
 }
 
-// PullsMeasurable reports whether the share of pulls can be known: it takes a window and the pods' events.
+// PullsMeasurable reports whether the share of time spent on pulls can be computed. That needs the attempt's start and
+// end, and the pods' events.
 func (a *Attempt) PullsMeasurable() bool {
 	return a.Window.Length() > 0 && slices.ContainsFunc(a.Pods, func(p *cluster.Pod) bool { return len(p.Events) > 0 })
 }

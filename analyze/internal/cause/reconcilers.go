@@ -78,7 +78,8 @@ func (a *Attempt) explainLogged(c cluster.Controller, logged cluster.Logged, res
 		}
 	}
 	f := FromText(a.ix, Met{Who: c.Title(), Text: logged.Text(), Citation: a.ix.CiteLogged(logged), About: resource.Key})
-	// The table takes any failed call to a Service for a fault of that Service, which only the check above can tell.
+	// FromText blames a Service for any failed call to it. Only findCallFault, above, can tell whether the Service is
+	// at fault.
 	if f == nil || !f.NamesFault() || f.Is(serviceUnavailable) {
 		return nil
 	}
@@ -86,7 +87,8 @@ func (a *Attempt) explainLogged(c cluster.Controller, logged cluster.Logged, res
 	return f
 }
 
-// findErrorOfStart prefers an error with an exact cause: "caches did not sync" comes last, and only follows from a denied list.
+// findErrorOfStart explains a controller that logs that it cannot start. It prefers an error with a specific cause:
+// "caches did not sync" is logged last, but is only the result of a forbidden list request.
 func (a *Attempt) findErrorOfStart(resource *cluster.Object, c cluster.Controller) *Finding {
 	const state = "it cannot start its work"
 	errors := a.ix.ErrorsOfStart(c.Program, resource)
@@ -232,7 +234,7 @@ func (a *Attempt) explainSilence(resource *cluster.Object) *Finding {
 		}
 		f = a.notReconciled(resource, lead+"is running, and its log has no error about it.")
 		f.Next = "check that the controller watches that namespace, that no filter hides the change from it, and that no other reconcile blocks it"
-		// Its last word on the resource may say why it skips it, or in which step it hangs.
+		// The controller's last line about the resource may say why it skips it, or in which step it hangs.
 		if about := a.ix.LoggedAbout(c.Program, resource); len(about) > 0 {
 			f.Evidence = append(f.Evidence, a.ix.CiteLogged(about[len(about)-1]))
 		} else if len(unplaced) > 0 {

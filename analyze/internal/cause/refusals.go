@@ -80,7 +80,8 @@ func (a *Attempt) refusedBy(wordings ...*wording.Wording) (refusal, wording.Matc
 	return refusal{}, wording.Match{}
 }
 
-// explained builds a finding with the usual sentence and advice for a wording. That sentence must not name who met the error.
+// explained builds a finding with the usual sentence and advice for a wording. The sentence must not use $who, which is
+// not filled in here.
 func (r refusal) explained(m wording.Match) *Finding {
 	return r.finding(explanations[m.Wording].fill(m.Captured))
 }

@@ -100,7 +100,7 @@ func (a *Attempt) nextResource(path []*cluster.Object) *cluster.Object {
 		key := a.ix.Needed(last, need)
 		candidates = append(candidates, cmp.Or(a.ix.Maker(key), a.ix.Living(key)))
 	}
-	// Of the requests for a certificate, the newest counts.
+	// Try the newest child first, such as a Certificate's latest CertificateRequest.
 	children := slices.SortedStableFunc(slices.Values(a.ix.Children(last)), func(x, y *cluster.Object) int {
 		return y.Meta.CreationTimestamp.Compare(x.Meta.CreationTimestamp.Time)
 	})

@@ -23,7 +23,7 @@ var sandboxFailed = &Rule{
 			if e := a.podObstacle(p, isOfSandbox); e != nil {
 				return a.explainSandbox(p, e)
 			}
-			// A memory limit does not rise by itself, so it needs no minute to count.
+			// A memory limit that is too low will not fix itself, so the usual grace period does not apply.
 			i := slices.IndexFunc(p.Events, func(e *cluster.Event) bool { return isOfSandbox(e) && wording.InitOOMKilled.In(e.Message) })
 			if i >= 0 && a.keepsFailing(p, p.Events[i]) {
 				return a.explainSandbox(p, p.Events[i])

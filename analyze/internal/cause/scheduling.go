@@ -41,7 +41,7 @@ var unschedulable = &Rule{
 	},
 }
 
-// isSpare reports whether a pod, which may be nil, has no node while another replica of it is ready.
+// isSpare reports whether a pod, which may be nil, is unscheduled while another replica of its workload is ready.
 func (a *Attempt) isSpare(p *cluster.Pod) bool {
 	if p == nil || p.NodeName() != "" || p.Fine() {
 		return false
@@ -78,8 +78,8 @@ func (a *Attempt) explainUnscheduled(f *Finding, p *cluster.Pod, why string) {
 	}
 }
 
-// findLackedDevice explains a table's Pending pod whose Deployment has given up, and asks for a device such as a GPU.
-// A table does not show the scheduler's reasons.
+// findLackedDevice explains a Pending pod from a kubectl table, which does not show the scheduler's reasons. It applies
+// if the pod asks for a device such as a GPU, and its Deployment is past its progress deadline.
 func (a *Attempt) findLackedDevice(p *cluster.Pod) *Finding {
 	hasNoNode := p.Living() && !p.Whole() && p.Status.Phase == corev1.PodPending && p.NodeName() == "" && len(p.Status.ContainerStatuses) == 0
 	owner := p.Top()
@@ -156,7 +156,7 @@ func (a *Attempt) unscheduled(p *cluster.Pod) (why string, citation cluster.Cita
 	return why, a.ix.CiteEventAs(newest, why), a.lackedNode(p, obstacle, why)
 }
 
-// shortResources returns those that the scheduler found too little of.
+// shortResources returns the resources that a scheduler's message calls insufficient, such as cpu.
 func shortResources(why string) (names []string) {
 	for {
 		m, found := wording.Insufficient.Find(why)

@@ -84,7 +84,8 @@ func (a *Attempt) explainAbsentService(last call) *Finding {
 	return f
 }
 
-// alikeNames is the Jaro-Winkler similarity from which one name is taken for a misspelling of another, as "paymnets" is of "payments".
+// alikeNames is the Jaro-Winkler similarity above which one name counts as a misspelling of another, such as "paymnets"
+// for "payments".
 const alikeNames = 0.88
 
 // misspeltService returns the Service of the same namespace whose name is most like that of a missing one, or nil.
@@ -152,7 +153,8 @@ func (a *Attempt) explainSelector(service *cluster.Object) *Finding {
 }
 
 // nearestLabels returns the pod whose labels come closest to a selector, and its values for the selector's keys. A pod
-// scores for each key that it has, each value that matches, and belonging to the unit. Of equals, the Service's namesake wins.
+// scores for each key that it has, each value that matches, and belonging to the unit. In a tie, the pod whose workload
+// has the Service's name wins.
 func (a *Attempt) nearestLabels(service *cluster.Object, selector labels.Set) (nearest *cluster.Pod, has labels.Set) {
 	best := 0
 	for _, p := range a.ix.Pods() {

@@ -14,7 +14,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// This file grades what the rules find. Package trace makes a root of a sign below Fault only if a failure leads to it.
+// This file grades how sure each finding is. A finding below Fault becomes a root in package trace only if a failure
+// leads to it.
 
 // Grade says how sure a finding is that something is wrong. Most rules report only what the cluster itself calls a failure.
 func (f *Finding) Grade() Sign {
@@ -24,7 +25,8 @@ func (f *Finding) Grade() Sign {
 	return *f.grade
 }
 
-// gradeService grades a Service that serves nothing. Working clusters are full of Services that nobody calls.
+// gradeService grades a Service that leads to no pod. That is often harmless, since working clusters have many Services
+// that nobody calls.
 func (a *Attempt) gradeService(service *cluster.Object) Sign {
 	isByNumber := func(port corev1.ServicePort) bool { return port.TargetPort.Type == intstr.Int }
 	switch {
@@ -42,8 +44,9 @@ func (a *Attempt) gradeService(service *cluster.Object) Sign {
 	return Suspicion
 }
 
-// isMeantFor reports whether a Service that selects nothing was evidently written for a pod. The pod's workload has the
-// Service's name. Or no Service selects the pod, and it has the same release, a name such as web for web-svc, or nearly the wanted label.
+// isMeantFor reports whether a Service that selects nothing was evidently written for a pod. That is so if the pod's
+// workload has the Service's name. It is also so if no Service selects the pod, and the pod is in the same release, has
+// a related name (web for web-svc), or has nearly the wanted label.
 func (a *Attempt) isMeantFor(service *cluster.Object, p *cluster.Pod) bool {
 	if p.Namespace != service.Namespace || !p.Living() || !p.Ready() {
 		return false
@@ -76,8 +79,8 @@ func similarity(a, b string) float64 {
 	return smetrics.JaroWinkler(a, b, boostFrom, prefixLength)
 }
 
-// mayBeHistory reports whether a past failure of an object can be passed over. It cannot if the attempt has failed,
-// if the object is a hook, or if a failed test names it.
+// mayBeHistory reports whether a past failure of an object may be ignored. It may not if the attempt has failed, if the
+// object is a hook, or if a failed test names it.
 func (a *Attempt) mayBeHistory(o *cluster.Object) bool {
 	return a.Failure == nil && a.units.HookPhases(o) == "" && a.units.Suite.TieTo(o.Key) < suite.Named
 }

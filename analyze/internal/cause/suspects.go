@@ -13,6 +13,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
+// This file selects the objects and pods that may have held up an attempt. The rules look only at those.
+
 // selectSuspects narrows the unit's objects and pods to those that the attempt was waiting for.
 func (a *Attempt) selectSuspects() {
 	a.Objects = list.Where(a.Unit.Objects, a.waitedFor)
@@ -66,7 +68,8 @@ func (a *Attempt) waitedFor(o *cluster.Object) bool {
 	return phases == "" || a.Unit.State != deploy.Ready && errorIsUnknown
 }
 
-// hookPhases asks the unit's record first, which also has the hooks that were deleted.
+// hookPhases returns the hook phases in which an object runs, or "". It checks the unit's record first, since that also
+// lists deleted hooks.
 func (a *Attempt) hookPhases(o *cluster.Object) string {
 	for _, hook := range a.Unit.Hooks {
 		if hook.Key == o.Top().Key {
@@ -102,7 +105,8 @@ func (a *Attempt) existed(p *cluster.Pod) bool {
 	return !goneBefore && (!a.bornAfter(p) || a.isLatest)
 }
 
-// isLeftover reports whether a pod's end belongs to the past: it was replaced before the attempt, or by one that is fine.
+// isLeftover reports whether a pod that has ended is irrelevant now: it was replaced before the attempt, or its
+// replacement is fine.
 func (a *Attempt) isLeftover(p *cluster.Pod) bool {
 	if !p.Ended() {
 		return false
@@ -181,7 +185,7 @@ func (a *Attempt) dropReadyInTime() {
 		}
 	}
 	namesAPod := slices.ContainsFunc(a.Pods, func(p *cluster.Pod) bool { return a.isNamed(p.Object) })
-	// If a wait failed and no pod was late, their times are not known well enough to set any aside.
+	// If a wait failed and yet no pod seems late, the pods' times are too inexact to rule any of them out.
 	mayHaveAwaitedPods := len(a.Named) == 0 || namesAPod
 	keepsAll := len(late) == 0 && a.Failure != nil && mayHaveAwaitedPods
 	if !keepsAll {

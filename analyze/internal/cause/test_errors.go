@@ -20,8 +20,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/wording"
 )
 
-// This file judges what a failed test says itself: its errors, and the objects that it waited for.
-// The Attempt of each finding has the unit that the finding is about.
+// This file explains a failed test's own errors, and the objects that it waited for. In each finding, Attempt.Unit is
+// the unit that the finding is about.
 
 // OfTestError explains an error of a failed test by the table of wordings, or returns nil. A failed connection is left
 // out, since the fault lies with its server.
@@ -105,7 +105,8 @@ func quotaNamed(ix *cluster.Index, name, namespace string) cluster.Key {
 	return key
 }
 
-// configurationOf returns the configuration that has a webhook, or a key for the webhook itself if none was captured.
+// configurationOf returns the webhook configuration that contains a webhook, or a key for the webhook itself if none
+// was captured.
 func configurationOf(ix *cluster.Index, name string) cluster.Key {
 	var found []cluster.Key
 	for _, configuration := range ix.Evidence().Webhooks {

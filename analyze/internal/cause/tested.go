@@ -10,16 +10,17 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// This file has what rules ask about the failed tests.
+// This file has the helpers with which rules relate a fault to the failed tests.
 
 // gaveUpOn reports whether a failed test gave up waiting for an object, or for its owner.
 func (a *Attempt) gaveUpOn(o *cluster.Object) bool { return a.units.Suite.GaveUpOn(o.Key) }
 
-// tiedPatience replaces the usual minute for an object of a failed test, which will not be looked at again.
+// tiedPatience is the grace period for an object that belongs to a failed test. It is shorter than the usual minute,
+// because the object will not be looked at again.
 const tiedPatience = 10 * time.Second
 
-// outlastedATest reports whether a state that began at a time has lasted too long for a failed test: the test gave up
-// waiting for the unit, or the unit is the test's and the state is not brand new.
+// outlastedATest reports whether a state that began at since has lasted too long for a failed test. Either the test
+// gave up waiting for the unit, or the unit belongs to the test and the state is at least tiedPatience old.
 func (a *Attempt) outlastedATest(since time.Time) bool {
 	tests := a.units.Suite
 	if len(tests.Failed) == 0 || !a.Unit.State.Settled() {
@@ -31,15 +32,17 @@ func (a *Attempt) outlastedATest(since time.Time) bool {
 	return tests.IsTied(a.Unit.Key) && a.ix.Now().Sub(since) >= tiedPatience
 }
 
-// failsAsAWaitRanOut reports whether a test made or named an object, and then gave up a wait, perhaps for another object.
-// A controller may be slow to report a failure, so the object's age counts, and not the failure's.
+// failsAsAWaitRanOut reports whether a test created or named an object and then timed out, perhaps while it waited for
+// another object. The object must not be brand new. Its age counts rather than the failure's, because a controller may
+// be slow to report a failure.
 func (a *Attempt) failsAsAWaitRanOut(o *cluster.Object) bool {
 	isNew := o.Meta != nil && a.ix.Now().Sub(o.Meta.CreationTimestamp.Time) < tiedPatience
 	return !isNew && slices.ContainsFunc(a.units.Suite.Failed, func(t *suite.Test) bool { return t.TimedOut() && t.TieTo(o.Key) >= suite.Named })
 }
 
-// endedUnderATest reports whether a container was killed while a failed test that it belongs to ran, or crashed after
-// the test had seen it come up, or just as a call failed. It explains the failure even if it has recovered. An exit on start-up that the test outlived does not.
+// endedUnderATest reports whether a container's exit explains a failed test that it belongs to, even if the container
+// has recovered since. It must have been killed while the test ran, or have crashed after the test saw it come up or
+// just as a call failed. An exit during start-up, after which the test carried on, does not count.
 func (a *Attempt) endedUnderATest(c *cluster.Container) bool {
 	exit := c.LastCrash()
 	isMeantToEnd := c.Init && !c.IsSidecar() || c.Pod.Ancestor(kinds.Job) != nil

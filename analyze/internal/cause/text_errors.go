@@ -11,8 +11,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// OfClientError explains an error that a text shows about the object of a stand-in unit.
-// If the error says only that a wait ran out, the object's pods may say why.
+// OfClientError explains an error in pasted text or a log. u is the placeholder unit for the object that the error is
+// about. If the error says only that a wait timed out, the object's pods may say why.
 func OfClientError(ix *cluster.Index, units *deploy.Set, u *deploy.Unit, err bundle.ClientError) *Finding {
 	byRules := Diagnose(ix, units, u)
 	if err.Waited || err.Deleting {

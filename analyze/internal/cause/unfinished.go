@@ -15,6 +15,9 @@ import (
 	"github.com/inquest/inquest/internal/kube/wording"
 )
 
+// This file has the last rules in the order of precedence: a pending Helm operation, a timeout with no visible fault,
+// an install that is still running, and the fallback for an unknown cause.
+
 func (a *Attempt) findFinalizers() string {
 	return "find " + a.itself() + "'s objects that are still terminating, and who should remove their finalizers"
 }

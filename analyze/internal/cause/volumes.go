@@ -86,8 +86,8 @@ func (a *Attempt) findPodsVolume(p *cluster.Pod) *Finding {
 	}
 }
 
-// isRefusedForMore reports whether the scheduler now refuses a pod for another reason than its claim. That outranks the
-// claim's events, unless the claim is known to be Pending and has had one since.
+// isRefusedForMore reports whether the scheduler now refuses a pod for a reason other than its claim. That reason takes
+// precedence over the claim's events, unless the claim is known to be Pending and has a newer event.
 func (a *Attempt) isRefusedForMore(p *cluster.Pod, claim *cluster.Object) bool {
 	scheduled := p.PodCondition(corev1.PodScheduled)
 	failedSince := claim.IsPendingClaim() && a.claimTrouble(claim).Last.After(scheduled.LastTransitionTime.Time)

@@ -61,7 +61,8 @@ type wantService struct{ key cluster.Key }
 
 func (w wantService) String() string { return w.key.Title() }
 
-// Provider returns the unit of the pods behind the Service if none is ready, and otherwise that of a Service which is itself at fault.
+// Provider returns the unit to blame for an unreachable Service: the Service's own if it is missing or misconfigured,
+// or that of its pods if none is ready. It returns nil if the Service works.
 func (w wantService) Provider(ix *cluster.Index, units *deploy.Set) *deploy.Unit {
 	service := ix.Living(w.key)
 	switch {
@@ -184,7 +185,7 @@ func (w wantCRD) String() string { return "the " + w.kind + " CRD" }
 func (w wantCRD) Provider(ix *cluster.Index, units *deploy.Set) *deploy.Unit {
 	wanted := cluster.Key{Group: w.group, Ref: bundle.Ref{Kind: w.kind}}
 	for _, o := range ix.Objects() {
-		// A CRD is named plural.group, as the read of its kind is.
+		// A CRD's name is plural.group, which is the form that IsListedBy takes.
 		if o.Is(kinds.CRD) && wanted.IsListedBy(o.Name) && units.OwnerOf(o) != nil {
 			return units.OwnerOf(o)
 		}

@@ -151,7 +151,8 @@ func (ix *Index) ServesNothing(o *Object) bool {
 	return isScaledToZero || ix.MissesItsPods(o)
 }
 
-// isController reports whether a workload is a deployer's controller, which has a cause of its own.
+// isController reports whether a workload is a deployer's controller. Those are reported under their own cause,
+// controller-down.
 func (o *Object) isController() bool {
 	return slices.ContainsFunc(tools.Controllers(), func(c *tools.Controller) bool { return Runs(&o.Workload().Spec.Template.Spec, c) })
 }

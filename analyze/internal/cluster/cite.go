@@ -51,7 +51,7 @@ func (ix *Index) ScrubForDigest(value string) string { return ix.redactor.ForDig
 // would not be recognised.
 func (ix *Index) Quote(text string) string { return record.Abridge(ix.Scrub(text), longestQuote) }
 
-// QuoteForFingerprint is Quote with the cut that stored fingerprints were made with.
+// QuoteForFingerprint is like Quote, but truncates the text in the way that stored fingerprints depend on.
 func (ix *Index) QuoteForFingerprint(text string) string {
 	text = strings.Join(strings.Fields(ix.Scrub(text)), " ")
 	if len(text) > longestQuote {

@@ -25,7 +25,7 @@ const minSkew = 10 * time.Second
 // a backup.
 const maxSkew = time.Hour
 
-// offsets holds how far each of some clocks is ahead of the API server's.
+// offsets maps the name of a node or a controller to how far its clock is ahead of the API server's.
 type offsets map[string]time.Duration
 
 func (o offsets) raise(name string, to time.Duration) {
@@ -100,7 +100,8 @@ func measureClocks(evidence *bundle.Evidence) (nodes, controllers offsets) {
 	return nodes, controllers
 }
 
-// startDelays returns the shortest time that each kubelet seems to have taken to get to a new pod.
+// startDelays returns, for each node, the shortest apparent delay between a pod's creation or scheduling and the
+// kubelet's first action on it.
 func startDelays(evidence *bundle.Evidence) offsets {
 	delays := offsets{}
 	isNode := func(owner metav1.OwnerReference) bool { return owner.Kind == kinds.Node.Name }
@@ -158,7 +159,7 @@ func correctPod(p *bundle.Pod, offset time.Duration) {
 	before := p.Status.Conditions
 	p.Status = when.Shifted(p.Status, -offset)
 	for i, condition := range before {
-		// The API server stamps this one, unless the pod came with its node's name.
+		// The API server sets the time of PodScheduled, unless the pod was created with a nodeName.
 		if corrected := &p.Status.Conditions[i].LastTransitionTime; condition.Type == corev1.PodScheduled {
 			corrected.Time = when.Earliest(corrected.Time, condition.LastTransitionTime.Time)
 		}

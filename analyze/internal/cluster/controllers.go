@@ -21,7 +21,8 @@ import (
 // Controller is a program that reconciles a resource.
 type Controller struct {
 	*Program
-	// Why says in a clause how that is known. Guessed is set if only its name says so.
+	// Why is a clause that says how the program is known to be the controller. Guessed is set if only its name suggests
+	// it.
 	Why     string
 	Guessed bool
 }
@@ -34,8 +35,8 @@ func (ix *Index) ControllersOf(resource *Object) []Controller {
 	return ix.programs.controllers(resource)
 }
 
-// findControllers allows for tests that each run their own copy of an operator: a program that watches only other
-// namespaces counts only if there is no sure sign of any other.
+// findControllers finds the controllers of a resource. Each test may run its own copy of an operator, so a program that
+// watches only other namespaces counts only if there is no firm evidence for any other program.
 func (ix *Index) findControllers(resource *Object) []Controller {
 	pool := list.Where(ix.programs.all(), func(p *Program) bool { return !p.isMadeBy(resource.Key) })
 	watching := list.Where(pool, func(p *Program) bool { return p.Watches(resource.Namespace) })
@@ -50,13 +51,15 @@ func (ix *Index) findControllers(resource *Object) []Controller {
 	return others
 }
 
-// controllersAmong goes by the programs' logs, then by their roles, then by the marks on the resource and its children,
-// and last by their names. The first sign that any program has decides, and the later ones only choose among those programs.
+// controllersAmong picks a resource's controllers from a pool of programs. It tries their logs, then their RBAC roles,
+// then the managers named on the resource and its children, and last their names. The first kind of evidence that
+// matches any program decides, and the later kinds only narrow down those matches.
 func (ix *Index) controllersAmong(pool []*Program, resource *Object) (controllers []Controller) {
 	kind := Key{resource.Group, bundle.Ref{Kind: resource.Kind}}
 	kindHere := Key{resource.Group, bundle.Ref{Kind: resource.Kind, Namespace: resource.Namespace}}
 	logging, writing, marks := ix.programs.logging(kind), ix.programs.writing(kindHere), ix.marksOn(resource)
-	// A copy that has crashed or is scaled to zero has no log, and must not give way to another test's copy that has one.
+	// This test's copy of the operator may have crashed or be scaled to zero, and so have no log. Another test's copy
+	// must not win just because it has one.
 	pool = withoutOtherCopies(pool, slices.Concat(logging, writing), resource)
 	signs := []struct {
 		has func(*Program) bool
@@ -70,7 +73,7 @@ func (ix *Index) controllersAmong(pool []*Program, resource *Object) (controller
 	}
 	var found Controller
 	for _, sign := range signs {
-		// A name alone never rules out a program that a better sign has found.
+		// A name alone never rules out a program that better evidence has found.
 		if found.Why != "" && (sign.Guessed || len(pool) == 1) {
 			break
 		}
@@ -95,12 +98,14 @@ func (ix *Index) controllersAmong(pool []*Program, resource *Object) (controller
 	return controllers
 }
 
-// isBeside reports whether a program runs in a resource's namespace, or in one named after it, as "shop-system" is after "shop".
+// isBeside reports whether a program runs in a resource's namespace, or in one named after it, such as "shop-system"
+// for "shop".
 func (p *Program) isBeside(resource *Object) bool {
 	return strings.HasPrefix(p.Namespace+"-", resource.Namespace+"-")
 }
 
-// withoutOtherCopies drops a program if one of the candidates has its name and runs beside the resource, and it does not.
+// withoutOtherCopies drops each program that runs elsewhere, if one of the candidates has the same name and runs beside
+// the resource.
 func withoutOtherCopies(pool, candidates []*Program, resource *Object) []*Program {
 	near := list.Where(candidates, func(p *Program) bool { return p.isBeside(resource) && slices.Contains(pool, p) })
 	return list.Where(pool, func(p *Program) bool {
@@ -138,7 +143,8 @@ func wordsOf(r record.Record) []string {
 	return namePart.FindAllString(text, mostWords)
 }
 
-// findReconcileErrors returns the errors of a program that read like a controller's. Kubernetes' own programs reconcile no custom resource.
+// findReconcileErrors returns the errors in a program's log that look like a controller's. It skips Kubernetes' own
+// programs, which reconcile no custom resources.
 func (ix *Index) findReconcileErrors(p *Program) []Logged {
 	if p.IsInfrastructure() || p.Owner.IsCustom() {
 		return nil
@@ -160,7 +166,8 @@ func preferring(programs []*Program, passes func(*Program) bool) []*Program {
 	return programs
 }
 
-// isMadeBy reports whether a resource of a kind owns the program. A database's pods may write to its resource too.
+// isMadeBy reports whether a resource of the given kind owns the program. Such a program is not the controller, even if
+// it may write to the resource, as a database's pods may.
 func (p *Program) isMadeBy(kind Key) bool {
 	for owner := range p.Lineage() {
 		if owner.Group == kind.Group && owner.Kind == kind.Kind {
@@ -181,7 +188,8 @@ func (ix *Index) programsLogging(kind Key) []*Program {
 	})
 }
 
-// programsWriting leaves out the accounts that may write anything, and prefers those that may write the status.
+// programsWriting returns the programs whose service account may update a kind. It leaves out accounts that may write
+// anything, and prefers those that may write the status.
 func (ix *Index) programsWriting(kind Key) []*Program {
 	target := kube.Target{Group: kind.Group, Plural: ix.pluralOf(kind), Namespace: kind.Namespace}
 	writers := ix.programs.grants().Writers(target)
@@ -212,7 +220,8 @@ func (ix *Index) pluralOf(kind Key) string {
 // commonManager matches the field managers that many programs share. Every kubebuilder project calls its program "manager".
 var commonManager = lazy.Regexp(`^(|manager|controller|operator|main|app|server|Helm|kube-controller-manager|kubectl.*)$`)
 
-// marksOn returns the names of those who wrote a resource's status, or who manage its children.
+// marksOn returns the managers that wrote a resource's status or its children, from managedFields and the managed-by
+// label.
 func (ix *Index) marksOn(resource *Object) (marks []string) {
 	for _, entry := range resource.Meta.ManagedFields {
 		if entry.Subresource == "status" {

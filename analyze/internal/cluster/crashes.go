@@ -21,7 +21,7 @@ const (
 	longestBackOff = 5 * time.Minute
 	// longestOOMCycle is the longest life of a container whose repeated OOM kills count as a loop, and not as history.
 	longestOOMCycle = 15 * time.Minute
-	// eventBurst is how many events the kubelet sends of a pod before it begins to drop them.
+	// eventBurst is how many events about one pod the kubelet sends before it begins to drop them.
 	eventBurst = 25
 	// A container that is Ready between crashes is in a crash loop after loopRestarts restarts. If only the count is
 	// known, manyRestarts raises a doubt.
@@ -110,8 +110,8 @@ func (ix *Index) betweenCrashes(c *Container) bool {
 	return young && (!c.Status.Ready || loops) || ix.keepsRunningOut(c)
 }
 
-// keepsRunningOut reports whether a running container has been killed for lack of memory, has restarted several times, and
-// has not yet outlived its last instance by much.
+// keepsRunningOut reports whether a running container is in a loop of OOM kills: it has been OOM-killed, has restarted
+// several times, and has not yet run much longer than its last instance.
 func (ix *Index) keepsRunningOut(c *Container) bool {
 	young, lastRun := ix.justRestarted(c)
 	return young && c.OOMKilled() && c.Restarts() >= loopRestarts && lastRun > 0 && lastRun < longestOOMCycle
@@ -149,8 +149,9 @@ func (ix *Index) KilledInALoop(c *Container) bool {
 	return young && (stillFails || isBeingKilled)
 }
 
-// probeKillsAgain is KilledInALoop without the Killing events, which the kubelet drops first. The container was killed
-// several times, its liveness probe has failed often enough to explain that, and it has failed since the pod became Ready.
+// probeKillsAgain is KilledInALoop for when the Killing events are missing, since the kubelet drops those first. It
+// requires that the container was killed several times, that its liveness probe failed often enough to explain that,
+// and that the probe has failed again since the pod became Ready.
 func (ix *Index) probeKillsAgain(c *Container) bool {
 	const failuresPerKill, stillRecent = 3, 15 * time.Second
 	failures, exit := c.EventsLike("Unhealthy", "Liveness probe"), c.LastExit()

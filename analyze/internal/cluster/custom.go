@@ -14,6 +14,8 @@ import (
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
+// This file indexes how custom resources refer to other objects, and says whether they report a failure.
+
 // links indexes the references from custom resources to other objects.
 type links struct {
 	// makers maps a Secret or a source to the resource that creates it. children maps a resource to the objects that
@@ -109,7 +111,8 @@ func (ix *Index) ReportsFailure(o *Object) bool {
 	return isUnready && !isObsolete && !o.Fields().Custom().Summarizes
 }
 
-// isUnexplainedAPI reports whether an object is an APIService in a text that gives its error, and shows no unready pod that could be the reason.
+// isUnexplainedAPI reports whether an object is an APIService from pasted text that shows its error, but no unready pod
+// that could be the reason.
 func (ix *Index) isUnexplainedAPI(o *Object) bool {
 	if !o.Is(kinds.APIService) || !o.Living() || !o.Origin.Partial {
 		return false

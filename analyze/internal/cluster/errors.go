@@ -47,8 +47,8 @@ func lastBytes(text string, limit int) string {
 	return text
 }
 
-// ServiceCalled returns the Service that a client in a namespace called. A Service's full name in the error comes before the host,
-// which counts only if its Service exists.
+// ServiceCalled returns the Service that a client in a namespace called. A Service's full name in the error takes
+// precedence. Otherwise host is used, but only if its Service exists.
 func (ix *Index) ServiceCalled(host, err, namespace string) (Key, bool) {
 	for _, name := range record.Names(record.Record{Message: err}) {
 		if name.Role == record.Called {

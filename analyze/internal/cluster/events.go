@@ -116,8 +116,8 @@ func (ix *Index) WithEvents() []Key { return SortedKeys(ix.events) }
 // AllEvents returns the events for a key, oldest first. It includes those of earlier objects with the same name.
 func (ix *Index) AllEvents(key Key) []*Event { return ix.events[key] }
 
-// Events returns an object's events, oldest first, without those of an earlier object of the same name.
-// If no event has the object's UID all are kept: static pods and restored objects never match.
+// Events returns an object's events, oldest first, without those of an earlier object of the same name. If no event has
+// the object's UID, all are kept, because the UIDs of static pods and restored objects never match their events.
 func (ix *Index) Events(key Key) []*Event {
 	events, o := ix.events[key], ix.objects[key]
 	if o == nil || o.Meta == nil || o.Meta.UID == "" {

@@ -13,9 +13,10 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// This file tells history from a present fault, for objects that run once and then stay as a record of how it went.
+// This file tells a past failure from a current one, for objects such as Jobs that run once and then remain as a record
+// of the result.
 
-// series stands for the attempts at one task, such as the pods installer-4-node1 and installer-4-retry-1-node1.
+// series identifies the attempts at one task, such as the pods installer-4-node1 and installer-4-retry-1-node1.
 type series struct {
 	namespace, kind, stem, container string
 	// isServer is set for the pods of a ReplicaSet, for which success is being Ready.
@@ -55,8 +56,8 @@ func (ix *Index) indexSuccesses() {
 	}
 }
 
-// succeededSince reports whether an attempt of a series that began at a time or later has succeeded.
-// A zero time, as of a table's row that is hours old, is taken to be early enough.
+// succeededSince reports whether a series has a successful attempt that began at or after since. If since is zero, as
+// for a kubectl table row that is hours old, any success counts.
 func (ix *Index) succeededSince(s series, since time.Time) bool {
 	began, found := ix.successes[s]
 	return found && !began.Before(since)
@@ -86,8 +87,9 @@ func (o *Object) runsOnce() bool {
 	return o.IsCustom() && oneShotKind.MatchString(o.Kind) && !recurringKind.MatchString(o.Kind)
 }
 
-// IsHistory reports whether a Job or a custom resource is only the record of a past failure. A later attempt has
-// succeeded, or the resource failed long ago, or it is a run that a healthy owner keeps, as a Rollout keeps its AnalysisRuns.
+// IsHistory reports whether a Job or a custom resource is only the record of a past failure. That is so if a later
+// attempt has succeeded. For a custom resource, it is also so if it failed long ago, or is a run that a healthy owner
+// keeps, as a Rollout keeps its AnalysisRuns.
 func (ix *Index) IsHistory(o *Object) bool {
 	if o.Is(kinds.Job) && o.Living() {
 		failure, failed := o.JobFailure()

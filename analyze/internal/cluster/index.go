@@ -37,7 +37,7 @@ type Index struct {
 	pods         []*Pod
 	events       map[Key][]*Event
 	logs         map[Key][]*bundle.Log
-	// serves says of each Service whose endpoints were captured whether any is ready.
+	// serves maps each Service whose endpoints were captured to whether any of them is ready.
 	serves     map[Key]bool
 	workloads  map[string]namespaceWorkloads
 	clusterIPs map[string]Key

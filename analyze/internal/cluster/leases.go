@@ -29,8 +29,8 @@ func (o *Object) holder() string {
 	return pod
 }
 
-// LostElection returns the election that a controller is waiting to win. If its log does not name a Lease,
-// one beside it counts that is held by a former pod of the same workload.
+// LostElection returns the leader election that a controller is waiting to win. If its log does not name a Lease, it
+// looks in the controller's namespace for one that a former pod of the same workload holds.
 func (ix *Index) LostElection(controller *Program) (e Election, found bool) {
 	isHeldByIt := func(lease *Object) bool {
 		return slices.ContainsFunc(controller.Pods, func(p *Pod) bool { return strings.HasPrefix(lease.holder(), p.Name) })
@@ -65,7 +65,8 @@ func (ix *Index) LostElection(controller *Program) (e Election, found bool) {
 	if i := slices.IndexFunc(ix.pods, func(p *Pod) bool { return p.Name == e.Holder && p.Living() }); i >= 0 {
 		e.HolderPod = ix.pods[i]
 	}
-	// Without the log, a living holder is more likely another program with a similar name.
+	// If the log does not show the election, a holder that still exists is more likely another program with a similar
+	// name.
 	return e, !isHeldByIt(lease) && (e.Asked.Log != nil || e.HolderPod == nil)
 }
 

@@ -29,7 +29,8 @@ func (ix *Index) indexLogs() {
 // Logs returns the logs of a pod's containers, newest first.
 func (ix *Index) Logs(p *Pod) []*bundle.Log { return ix.logs[p.Key] }
 
-// Log returns the log of a container's latest finished instance, or else of the running one.
+// Log returns a container's log, or nil. It prefers the latest finished instance if finished is set, and otherwise the
+// current one.
 func (ix *Index) Log(c *Container, finished bool) (best *bundle.Log) {
 	wantPrevious := finished && c.Status.State.Terminated == nil
 	for _, log := range ix.Logs(c.Pod) {

@@ -36,7 +36,7 @@ func (ix *Index) Connections(client *Pod, service *Object, port int32) (connecti
 		if !server.isReadyPod() {
 			continue
 		}
-		// No policy keeps a pod from itself, and network plugins differ on a pod that uses its node's network.
+		// No policy blocks a pod's calls to itself, and network plugins differ in how they treat a hostNetwork pod.
 		if server == client.Object || server.Value.(*bundle.Pod).Spec.HostNetwork || !server.Whole() {
 			return nil
 		}
@@ -54,8 +54,8 @@ func (ix *Index) Connections(client *Pod, service *Object, port int32) (connecti
 	return connections
 }
 
-// connectionsToAddresses serves a Service without a selector that leads outside the pod network. That is known only
-// of the Service "kubernetes", which leads to the API server.
+// connectionsToAddresses handles a Service without a selector whose endpoints are outside the pod network. That is
+// known only for the Service "kubernetes", which leads to the API server.
 func (ix *Index) connectionsToAddresses(from netpol.End, service *Object) (connections []netpol.Connection) {
 	if service.Key != KeyOf(kinds.Service, metav1.NamespaceDefault, "kubernetes") {
 		return nil
@@ -135,7 +135,7 @@ func targetOf(port corev1.ServicePort, declared []corev1.ContainerPort) int32 {
 	return 0
 }
 
-// addresses skips what is no IP address, such as "None".
+// addresses parses IP addresses, and skips any other text, such as "None".
 func addresses(texts ...string) (parsed []netip.Addr) {
 	for _, text := range texts {
 		if address, err := netip.ParseAddr(text); err == nil {

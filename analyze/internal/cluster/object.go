@@ -20,14 +20,16 @@ type Object struct {
 	Value  any
 	Origin bundle.Origin
 	Owner  *Object
-	// ReadyByWait is set if a wait found it ready after it was last shown, which overrules its status.
+	// ReadyByWait is set if a command such as kubectl wait found the object ready after the input last showed it. That
+	// overrides its status.
 	ReadyByWait bool
 
 	// hasStandby is set for a workload in which only the leader's pod is Ready, by design.
 	hasStandby bool
 	// trouble caches the result of Trouble or Unfinished.
 	trouble *kube.Sign
-	// health is the user's rule for its kind, and notCollected the tests of that rule whose fields its bundle did not keep.
+	// health is the user's health rule for the object's kind. notCollected lists the checks of that rule that read
+	// fields which the bundle did not keep.
 	health       kube.HealthRule
 	notCollected []string
 }

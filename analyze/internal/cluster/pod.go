@@ -35,7 +35,7 @@ type Pod struct {
 	pullErrors map[string]*wording.Wording
 }
 
-// notCaptured lends its empty spec and status to the pods of which the evidence has none.
+// notCaptured provides an empty spec and status for the pods that were not captured.
 var notCaptured corev1.Pod
 
 func newPod(o *Object) *Pod {
@@ -175,7 +175,7 @@ func (p *Pod) LastHeard() time.Time {
 	return when.Latest(p.Origin.Deleted, Newest(p.Events).Last)
 }
 
-// ProgressAfter returns the first sign after t that the kubelet got to the pod's containers.
+// ProgressAfter returns the first time after t at which the kubelet is known to have worked on the pod's containers.
 func (p *Pod) ProgressAfter(t time.Time) (at time.Time, found bool) {
 	for _, c := range p.Containers {
 		for _, e := range c.Events {

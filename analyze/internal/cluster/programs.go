@@ -16,7 +16,7 @@ import (
 
 // This file lists the programs that run in a cluster, any of which may be a controller.
 
-// Program is a long-running workload, or a pod that has none.
+// Program is a long-running workload, or a pod that belongs to no workload.
 type Program struct {
 	*Object
 	// Pods are those that exist. Spec is what they are made from.
@@ -24,7 +24,7 @@ type Program struct {
 	Spec *corev1.PodSpec
 }
 
-// programs holds what is worked out only when a controller is first looked for.
+// programs holds lookups that are computed lazily, when a controller is first searched for.
 type programs struct {
 	all     func() []*Program
 	grants  func() *kube.Grants
@@ -103,7 +103,8 @@ var (
 	watchFlag     = lazy.Regexp(`^--?watch-?namespaces?=(.+)`)
 )
 
-// Watches reports whether no setting keeps a controller from a namespace, which is empty for a cluster-scoped resource.
+// Watches reports whether a controller watches a namespace, which it does unless a setting limits it to others.
+// namespace is empty for a cluster-scoped resource.
 func (p *Program) Watches(namespace string) bool {
 	watched, _ := p.WatchedNamespaces()
 	return len(watched) == 0 || namespace == "" || slices.Contains(watched, namespace)

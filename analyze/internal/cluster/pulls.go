@@ -40,7 +40,8 @@ func isPullError(e *Event) bool {
 	return false
 }
 
-// Pull returns nil for a container that never began to pull, such as one behind an init container.
+// Pull returns the pull of the container's image. It returns nil if the pull never began, as when an init container is
+// still running.
 func (c *Container) Pull() *Pull {
 	p := &Pull{Container: c, Class: wording.PullFailed}
 	var start, lastError time.Time

@@ -15,7 +15,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/record"
 )
 
-// This file reads a controller's log: which of its errors are about a resource, and which it has got over.
+// This file reads a controller's log: which of its errors are about a resource, and which it has recovered from.
 
 // Records returns the records at the end of a log, redacted. The slice must not be changed.
 func (ix *Index) Records(log *bundle.Log) []record.Record { return ix.programs.records(log) }
@@ -114,8 +114,8 @@ func (ix *Index) isAbout(r record.Record, resource Key) bool {
 	return ix.spellsOut(r, resource)
 }
 
-// spellsOut looks for a resource in a record whose fields give no subject. Its name must stand with its namespace, or else
-// with its kind or by itself in a field or in quotes, since a name such as "small" can be a word of any sentence.
+// spellsOut looks for a resource in the text of a record whose fields name no subject. A name such as "small" can be a
+// word of any sentence. So it must appear with its namespace, after its kind, or by itself in a field or in quotes.
 func (ix *Index) spellsOut(r record.Record, resource Key) bool {
 	text := r.Text()
 	for _, field := range r.Fields {
@@ -157,19 +157,21 @@ func (ix *Index) loggedSince(controller *Program, resource *Object, keep func(re
 	})
 }
 
-// LoggedAbout returns what a controller has logged about a resource since that last had a good status, oldest first.
+// LoggedAbout returns what a controller has logged about a resource since the resource last had a good status, oldest
+// first.
 func (ix *Index) LoggedAbout(controller *Program, resource *Object) []Logged {
 	return ix.loggedSince(controller, resource, func(r record.Record) bool { return ix.isAbout(r, resource.Key) })
 }
 
-// isReconcileError includes a warning that has an error, since many controllers log an error that they retry as a warning.
+// isReconcileError reports whether a record is an error of a controller. A warning that carries an error counts too,
+// since many controllers log the errors that they retry as warnings.
 func isReconcileError(r record.Record) bool {
 	isError := r.IsFailure() || r.Level == record.Warning && (r.Error != "" || message.HasErrorLine(r.Message))
 	return isError && !message.EventNotRecorded.MatchString(r.Text())
 }
 
-// UnplacedErrors returns a controller's errors since a resource was last written that name no resource, the latest first.
-// Some controllers do not say what they were working on.
+// UnplacedErrors returns the errors that name no resource, and that a controller has logged since a resource was last
+// written. The latest comes first. Some controllers do not say what they were working on.
 func (ix *Index) UnplacedErrors(controller *Program, resource *Object) []Logged {
 	written := resource.LastWritten()
 	others := list.Where(ix.Objects(), func(o *Object) bool { return o != resource && o.IsCustom() && o.Group == resource.Group })
@@ -199,8 +201,9 @@ func isPlaced(r record.Record, resource Key) bool {
 	return hasSubject || qualifiedName.MatchString(r.Text()) || strings.Contains(r.Text(), resource.Group+"/")
 }
 
-// StoppedRetrying reports whether controller-runtime would have logged its error about a resource again by now, had it
-// failed again. It doubles its delay each time, so the next try is due after about as long as all earlier ones took.
+// StoppedRetrying reports whether a controller has stopped failing on a resource, because its next error is overdue.
+// controller-runtime doubles its retry delay each time, so the next try is due after about as long as all earlier ones
+// took.
 func (ix *Index) StoppedRetrying(controller *Program, resource *Object) bool {
 	const shortestDelay = 5 * time.Second // allows for a rate limiter that starts more slowly than the default
 	errors := list.Where(ix.LoggedAbout(controller, resource), func(l Logged) bool { return isReconcileError(l.Record) })
@@ -212,7 +215,7 @@ func (ix *Index) StoppedRetrying(controller *Program, resource *Object) bool {
 	return isRetried && when.Between(last.Time, ix.now) > 2*when.Between(first.Time, last.Time)+shortestDelay
 }
 
-// ErrorAbout returns a controller's latest error about a resource, unless the controller has since got over it.
+// ErrorAbout returns a controller's latest error about a resource, unless the controller has since recovered from it.
 func (ix *Index) ErrorAbout(controller *Program, resource *Object) (Logged, bool) {
 	if resource.IsDone() && ix.StoppedRetrying(controller, resource) {
 		return Logged{}, false
@@ -305,9 +308,9 @@ func (o *Object) LastWritten() time.Time {
 // longestRetry is how long client-go may wait before it tries a failed list again, with room to spare.
 const longestRetry = 2 * time.Minute
 
-// ErrorsOfStart returns the errors that keep a controller from working on any resource of a kind, the latest first.
-// It has got over those after which it started its workers, and those that it stopped repeating. One that it already
-// logged before it last wrote to the resource is not in its way.
+// ErrorsOfStart returns the errors that keep a controller from working on any resource of a kind, the latest first. An
+// error does not count if the controller started its workers afterwards, or has stopped repeating it. Nor does one that
+// it was already logging before it last wrote to the resource.
 func (ix *Index) ErrorsOfStart(controller *Program, resource *Object) (errors []Logged) {
 	matters := func(r record.Record) bool {
 		if kind, _ := kindOfController(r); kind != "" && kind != resource.Kind && !cannotWatch(r) {
@@ -329,7 +332,8 @@ func (ix *Index) ErrorsOfStart(controller *Program, resource *Object) (errors []
 	return errors
 }
 
-// StaleGeneration returns the generation that a resource's status or its conditions are of, if the spec is newer.
+// StaleGeneration returns the observedGeneration of a resource's status or conditions, and whether the spec is newer
+// than that.
 func (o *Object) StaleGeneration() (observed int64, isStale bool) {
 	observed = o.Resource().Status.ObservedGeneration
 	if observed <= 0 || observed == o.Meta.Generation {

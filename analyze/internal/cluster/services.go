@@ -45,7 +45,8 @@ func (o *Object) AwaitsAddress() bool {
 	return len(service.Status.LoadBalancer.Ingress)+len(service.Spec.ExternalIPs) == 0 && !o.ReadyByWait && !o.Deleting()
 }
 
-// ShowsNoEndpoints reports whether an object is a row of `kubectl get endpoints` with none, for a Service that should have some.
+// ShowsNoEndpoints reports whether an object is a row of `kubectl get endpoints` that lists no endpoints, for a Service
+// that should have some.
 func (ix *Index) ShowsNoEndpoints(row *Object) bool {
 	key := KeyOf(kinds.Service, row.Namespace, row.Label(discoveryv1.LabelServiceName))
 	if !row.Is(kinds.EndpointSlice) || !row.Origin.Partial || !ix.LacksEndpoints(key) {
@@ -175,7 +176,8 @@ func (o *Object) WorkloadName() string {
 	return o.Top().Name
 }
 
-// podLabels returns those of a pod, or those that a workload gives its pods. An old ReplicaSet makes none.
+// podLabels returns a pod's labels, or those that a top-level workload gives its pods. It returns nil for a
+// Deployment's ReplicaSet, which may be an old one that creates no pods.
 func (o *Object) podLabels() labels.Set {
 	if w := o.Workload(); w != nil && o.Top() == o {
 		return w.Spec.Template.Labels

@@ -15,7 +15,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
-// Ended reports whether a pod will never run again. Nothing removes an evicted pod, or a terminating one on a dead node.
+// Ended reports whether a pod still exists but will never run again. Such pods can linger: nothing removes an evicted
+// pod, or a terminating one on a dead node.
 func (p *Pod) Ended() bool { return p.Living() && (p.Status.Phase == corev1.PodFailed || p.Deleting()) }
 
 // linkSuccessors finds, for each pod that has ended, the next one of its workload that has not.

@@ -7,8 +7,8 @@ import (
 	"github.com/inquest/inquest/bundle"
 )
 
-// indexTests keeps one result for each test. Of two reports, the one in which a test failed counts.
-// Tests of different packages or suites that share a name get their full names.
+// indexTests keeps one result for each test. If a test is in two reports, the one in which it failed counts. Tests of
+// different packages or suites that share a name get their full names.
 func (ix *Index) indexTests() {
 	firstFullName, hasNamesake := map[string]string{}, map[string]bool{}
 	for _, test := range ix.evidence.Tests {

@@ -18,7 +18,8 @@ type waits struct {
 	last, lastMet map[shown]bundle.WaitResult
 	// namespaces holds, for each kind and name, the namespaces in which the text shows such an object.
 	namespaces map[shown]map[string]bool
-	// lastLine is where a text last shows each kind and name. With no name, it is where it last shows anything.
+	// lastLine holds the last line on which a text shows each kind and name. The entry with no name is the last line
+	// that shows any object.
 	lastLine map[shown]int
 }
 
@@ -100,7 +101,7 @@ func resultAfter(results map[shown]bundle.WaitResult, key Key, origin bundle.Ori
 	return result, found && Follows(result.Origin, origin)
 }
 
-// WaitAfter returns the last wait for an object, if it follows a record in its text.
+// WaitAfter returns the last wait for an object, if it comes after origin in the same text.
 func (ix *Index) WaitAfter(key Key, origin bundle.Origin) (bundle.WaitResult, bool) {
 	return resultAfter(ix.waits.last, key, origin)
 }
@@ -167,7 +168,7 @@ func (ix *Index) ownerMetAfter(key Key, origin bundle.Origin) bool {
 	return false
 }
 
-// UnansweredWaits returns the waits that timed out, and after which the text shows nothing of their target.
+// UnansweredWaits returns the waits that timed out, and whose target the text does not show again.
 func (ix *Index) UnansweredWaits() []bundle.WaitResult {
 	return list.Where(ix.evidence.WaitResults, func(result bundle.WaitResult) bool {
 		target := shown{result.Origin.Source, result.Target}

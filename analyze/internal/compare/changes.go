@@ -15,6 +15,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
+// This file finds what was deployed differently than in the green runs, and ranks those changes.
+
 // The codes of a change.
 const (
 	codeService   = "service"
