@@ -7,8 +7,6 @@ import (
 	"github.com/inquest/inquest/internal/kube"
 )
 
-// This file finds the releases whose install time grows towards their timeout over many runs.
-
 // Creep is a release whose install time is growing towards its timeout.
 type Creep struct {
 	Ref
