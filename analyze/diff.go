@@ -18,7 +18,7 @@ type Diff struct {
 	BaselineInputs []string `json:"baselineInputs,omitempty"`
 	// Warnings say why the comparison itself is doubtful.
 	Warnings []string `json:"warnings"`
-	// PartsWays is the first release that behaved differently than in the green runs, or nil.
+	// PartsWays is the first release that went differently, or nil.
 	PartsWays *Finding `json:"partsWays" jsonschema:"nullable"`
 
 	// Changed is what was deployed differently, nearest to the failure first. Its codes are

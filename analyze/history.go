@@ -26,23 +26,20 @@ const (
 // History is a fault over many runs. In a verdict, it counts and dates the earlier runs only.
 type History struct {
 	Status HistoryStatus `json:"status"`
-	// Job and Branch say which runs the history covers. Each is set only if there are also runs of other jobs or
-	// branches.
+	// Job and Branch say which runs it is about. Each is set only if there are runs of others too.
 	Job    string `json:"job,omitempty"`
 	Branch string `json:"branch,omitempty"`
-	// Count is how many runs have the fault, out of a total of Of.
+	// Count of the Of runs have it.
 	Count int `json:"count"`
 	Of    int `json:"of"`
-	// Unknown counts the runs that stopped before the fault could show, and OtherErrors those that failed in the same
-	// place with another error.
+	// Unknown counts the runs that did not get that far, and OtherErrors those that failed in the same place with another error.
 	Unknown     int         `json:"unknown,omitempty"`
 	OtherErrors int         `json:"otherErrors,omitempty"`
 	FirstSeen   metav1.Time `json:"firstSeen"`
 	LastSeen    metav1.Time `json:"lastSeen"`
 	// Since is when a persistent fault last came back, if it had come and gone before.
 	Since *metav1.Time `json:"since,omitempty"`
-	// LastGood and FirstBad are the commits just before and at the start of the fault. They are set if they are known
-	// and the fault has been there ever since.
+	// LastGood and FirstBad are the commits on either side of its start, if it has been there ever since and they are known.
 	LastGood string `json:"lastGood"`
 	FirstBad string `json:"firstBad"`
 }
