@@ -2,7 +2,7 @@ package analyze
 
 import "github.com/inquest/inquest/internal/model/analysis"
 
-// internalAPI has as its methods the entry points that the inquest command needs and that are not promised to users.
+// internalAPI has the entry points that the inquest command needs, but that are not part of the public API.
 type internalAPI struct{}
 
 // Internal is for inquest's own use. Other modules cannot import the type of its argument.

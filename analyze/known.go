@@ -8,7 +8,9 @@ import (
 	"github.com/inquest/inquest/internal/model/analysis"
 )
 
-// Known is what a user has noted of a failure.
+// This file matches a verdict's roots, notes and tests against the user's list of known failures.
+
+// Known holds the link and the note that a user attached to a known failure.
 type Known struct {
 	Link string `json:"link"`
 	Note string `json:"note"`

@@ -16,8 +16,8 @@ import (
 	"github.com/inquest/inquest/internal/model/combine"
 )
 
-// This file judges each failed test on the cluster as it was when the test failed. See moments_merge.go for how
-// those verdicts become part of the one on the end of the run.
+// This file judges each failed test on the cluster as it was when the test failed. moments_merge.go merges those
+// verdicts into the verdict on the final state.
 
 // AsOf dates a root that was judged when its test failed, and not at the end of the run.
 type AsOf struct {
@@ -33,7 +33,8 @@ const (
 	sameState = 2 * time.Second
 	// sharedWithin is how close two moments must be for one verdict to serve both.
 	sharedWithin = 250 * time.Millisecond
-	// Each moment costs as much as a verdict. So a run gets as many as hold objectsToReplay objects in all, within these bounds.
+	// Replaying a moment costs as much as a whole verdict. The number of replays is therefore objectsToReplay divided
+	// by the number of objects and events, kept between fewestReplays and mostReplays.
 	fewestReplays, mostReplays, objectsToReplay = 3, 24, 100_000
 )
 
@@ -56,7 +57,8 @@ func judge(evidence *bundle.Evidence, green []*trace.Result, awaited ...cluster.
 	return r.final
 }
 
-// withAllTies names the whole command among the tests of its roots, also where the verdict does not list it as a test.
+// withAllTies lists the whole command as the test of each root that is tied to it, even if the verdict does not list
+// the command as a test.
 func (j judged) withAllTies() judged {
 	for _, test := range list.Where(j.Units.Suite.Failed, (*suite.Test).IsWholeCommand) {
 		for i, n := range j.Roots() {
@@ -68,7 +70,8 @@ func (j judged) withAllTies() judged {
 	return j
 }
 
-// dropWholeCommand is for a command whose output was not kept. Its root says all that is known of it, unless it met an outage.
+// dropWholeCommand removes the placeholder test for a command whose output was not kept, since the roots already say
+// all that is known. It keeps the test if that ran into an API server outage.
 func (v *Verdict) dropWholeCommand() {
 	hasOutage := func(test Test) bool { return len(test.Meanwhile) > 0 && test.Meanwhile[0].Code == apiOutage }
 	if slices.ContainsFunc(v.Tests, hasOutage) {
@@ -90,7 +93,7 @@ type replayer struct {
 	from, until time.Time
 	limit       int
 	states      []*earlierState
-	// passedOver names the tests whose moments were beyond the limit.
+	// passedOver names the tests that were not replayed because the limit was reached.
 	passedOver []string
 }
 
@@ -110,15 +113,15 @@ func newReplayer(final judged, evidence *bundle.Evidence, judge func(*bundle.Evi
 	return r
 }
 
-// lookBack settles which state counts for a test.
+// lookBack chooses the earlier state on which a test is judged, and adds the test to that state.
 func (r *replayer) lookBack(test *suite.Test) {
 	if state, _ := r.momentOf(test); state != nil {
 		state.tests = append(state.tests, r.final.nameOf(test))
 	}
 }
 
-// momentOf returns the first of a test's moments that gives it a root, or else the first of all.
-// The state is nil if the final one stands for that moment.
+// momentOf returns the first of a test's candidate moments at which it has a root, or else the first candidate. The
+// state is nil if the final state is used for that moment.
 func (r *replayer) momentOf(test *suite.Test) (chosen *earlierState, at time.Time) {
 	name := r.final.nameOf(test)
 	for i, m := range moment.Of(r.describe(test), r.lifetimes) {
@@ -134,7 +137,8 @@ func (r *replayer) momentOf(test *suite.Test) (chosen *earlierState, at time.Tim
 			then = state.judged
 		}
 		explains := then.explains(name)
-		// A passing test may break things on purpose. So if the failed one printed an error, that must lead to the fault.
+		// This moment may belong to a passing test that broke something on purpose. So if the failed test printed an
+		// error, accept the moment only if that error leads to the fault.
 		if m.MayBeAnothers && len(test.Errors) > 0 {
 			explains = explains && then.hasRootInAnError()
 		}
@@ -195,7 +199,7 @@ func (r *replayer) stateAt(m moment.Moment) (_ *earlierState, isWithinLimit bool
 	}
 	m.Time = when.Earliest(m.Time, r.until)
 	for _, state := range r.states {
-		// A later state will not do for a test that had begun to clean up by then.
+		// Reuse only a state from at or just before the moment. In a later one, the test may have begun to clean up.
 		if age := m.Time.Sub(state.Time); age >= 0 && age <= sharedWithin && state.BeforeCleanup == m.BeforeCleanup {
 			return state, true
 		}

@@ -16,7 +16,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 )
 
-// This file puts what was found at each failed test's moment into the verdict on the end of the run.
+// This file merges the verdicts on each failed test's moment into the verdict on the final state.
 
 // failedLater is the code of the note on a fault of a test's objects that began after the test had failed.
 const failedLater = "failed-later"
@@ -50,7 +50,8 @@ func (r *replayer) merge() {
 	r.final.Healthy = v.Outcome == Healthy
 }
 
-// admitLimit says which tests were judged only on the final state, from which their objects may be gone.
+// admitLimit reports the tests that the replay limit left to be judged on the final state, in which their objects may
+// be gone.
 func (r *replayer) admitLimit() {
 	v := r.final.verdict
 	detail := "the final state stands in for the moment of " + words.Counted(len(r.passedOver), "failed test") + ", since only " +
@@ -63,8 +64,9 @@ func (r *replayer) admitLimit() {
 	}
 }
 
-// replaceTeardown is for a run whose final state is the one before a teardown. If every failed test has a moment of its
-// own, that state is of no use, so the verdict takes its time and its notes from the first of those moments.
+// replaceTeardown handles a run whose final state was taken from just before a teardown. If every failed test has a
+// moment of its own, that state is irrelevant, so the verdict takes its time and its notes from the first of those
+// moments.
 func (r *replayer) replaceTeardown(states []*earlierState) {
 	v, first, replayed := r.final.verdict, states[0], 0
 	for _, state := range states {
@@ -78,7 +80,8 @@ func (r *replayer) replaceTeardown(states []*earlierState) {
 	v.Gaps[i].Detail = "this is the recorded state at " + first.Time.UTC().Format(time.TimeOnly) + ", when a test failed: objects were deleted afterwards"
 }
 
-// untie takes a state's tests off the final roots that do not explain them. A root with no test left becomes a note.
+// untie removes a state's tests from the final roots that do not explain them. A root with no test left is dropped or
+// becomes a note, unless it is a failed release.
 func (r *replayer) untie(state *earlierState) {
 	v := r.final.verdict
 	var kept []Root
@@ -124,8 +127,8 @@ func (r *replayer) confirms(state *earlierState, final Root, test string) bool {
 	return len(then.Pods) == 0 || slices.ContainsFunc(then.Pods, (*cluster.Pod).Unready)
 }
 
-// endsBefore reports whether the final state is older than a test's moment. That happens when the journal took the
-// deletions of another test for the end of the run.
+// endsBefore reports whether the final state is older than a test's moment. That happens when the journal mistook
+// another test's deletions for the end of the run.
 func (r *replayer) endsBefore(state *earlierState) bool {
 	return r.final.Index.Now().Before(state.Time)
 }
@@ -166,7 +169,7 @@ func (v *Verdict) forgetBlockedBy(root Ref) {
 	v.Blocked = list.Where(v.Blocked, func(b Blocked) bool { return len(b.Roots)+b.MoreRoots > 0 })
 }
 
-// takeRoots adds the roots that a state gives its tests.
+// takeRoots adds to the verdict the roots that an earlier state found for its tests.
 func (r *replayer) takeRoots(state *earlierState) {
 	v := r.final.verdict
 	for _, root := range state.verdict.Roots {
@@ -187,7 +190,8 @@ func (r *replayer) takeRoots(state *earlierState) {
 	}
 }
 
-// hasBetterRoot reports whether a root says only that something had not finished, and the test has one that says why.
+// hasBetterRoot reports whether a root says only that something was still in progress, and the test already has
+// another root.
 func (v *Verdict) hasBetterRoot(test string, root Root) bool {
 	return root.Cause == CauseInProgress && slices.ContainsFunc(v.Roots, func(other Root) bool { return slices.Contains(other.Tests, test) })
 }
@@ -200,7 +204,8 @@ func (r *replayer) wasDeletedAfter(at time.Time, root Root) bool {
 	})
 }
 
-// takeCascade copies what waits behind a root, with the edges and the releases that reports draw it from.
+// takeCascade copies the releases that a root blocks from an earlier verdict, with the edges and release entries that
+// reports need to draw them.
 func (v *Verdict) takeCascade(from *Verdict, root Ref) {
 	members := []Ref{root}
 	for _, b := range list.Where(from.Blocked, func(b Blocked) bool { return slices.Contains(b.Roots, root) }) {
@@ -225,7 +230,7 @@ func (v *Verdict) takeCascade(from *Verdict, root Ref) {
 	}
 }
 
-// takeTests gives a state's tests the leads that they had then.
+// takeTests copies an earlier state's tests into the verdict, with the leads that they had at that moment.
 func (v *Verdict) takeTests(state *earlierState) {
 	for _, then := range list.Where(state.verdict.Tests, func(test Test) bool { return slices.Contains(state.tests, test.Name) }) {
 		i := slices.IndexFunc(v.Tests, func(test Test) bool { return test.Name == then.Name })
@@ -266,7 +271,8 @@ func (r *replayer) redecide(state *earlierState) {
 	}
 }
 
-// failWithItsRoots makes the outcome fit roots that did not come from the graph.
+// failWithItsRoots sets the outcome to failed, and the summary to the number of roots. It is for roots that did not
+// come from the final graph.
 func (j judged) failWithItsRoots() {
 	v := j.verdict
 	v.Outcome, v.Summary, v.Doubts = Failed, words.Counted(len(v.Roots), "root cause"), nil

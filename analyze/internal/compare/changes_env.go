@@ -44,7 +44,8 @@ func addMaskedEnv(versions []version) bool {
 	for _, v := range versions {
 		masked = append(masked, v.maskedEnv()...)
 	}
-	// A variable that some version lacks has been added or removed, which shows without its value.
+	// If a variable is missing from some version, it was added or removed. That is reported without comparing its
+	// value.
 	masked = slices.DeleteFunc(masked, func(name string) bool {
 		return slices.ContainsFunc(versions, func(v version) bool { return !v.setsEnv(name) })
 	})
@@ -83,7 +84,8 @@ func (d *deployed) setsEnv(name string) bool {
 	return false
 }
 
-// withoutRepeatedEnv drops the change of the digest, if a variable that is shown to have changed explains it.
+// withoutRepeatedEnv drops someEnvValue from the changed fields if a named variable has changed too, since that
+// explains why the digest of all values differs.
 func withoutRepeatedEnv(changed []string) []string {
 	if !slices.ContainsFunc(changed, func(name string) bool { return strings.HasPrefix(name, "env ") }) {
 		return changed

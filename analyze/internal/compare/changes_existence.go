@@ -49,7 +49,8 @@ func (d *deployed) isPermanent() bool {
 	return exists && !isTemporary && !isGenerated
 }
 
-// has reports whether a run has another run's object. It also counts an object that isDeliberate rejects in this run.
+// has reports whether this run contains an object that another run deployed. The object counts even if it is not among
+// this run's deployed objects, for example because a controller created it here.
 func (s *side) has(item *deployed) bool {
 	if o := s.Index.Object(item.Key); o != nil && o.Meta != nil {
 		return true

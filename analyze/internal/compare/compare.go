@@ -42,7 +42,7 @@ type Diff struct {
 	OnlyInFailure, InBoth, OnlyInPass, NotComparable []cause.Note
 	// Baselines holds how long each release took in the green runs.
 	Baselines map[cluster.Key]Baseline
-	// Notes are the run's own, with those that green runs have too at the end.
+	// Notes are the compared run's own notes. Those that also appear in a green run come last.
 	Notes []cause.Note
 }
 
@@ -89,7 +89,7 @@ func Runs(failure Run, passes []Run) Diff {
 	return c.Diff
 }
 
-// greenRuns reads "3 of 4 green runs", or "the green run".
+// greenRuns returns a phrase such as "3 of 4 green runs" or "the green run".
 func greenRuns(some, all int) string {
 	switch {
 	case all == 1:
@@ -171,7 +171,8 @@ func (c *comparison) rank() {
 	}
 }
 
-// FailedBaselines warns of the baselines that are not green. hasFailed has an entry for each, and isHealthy is about the compared run.
+// FailedBaselines returns a warning if any baseline failed. hasFailed has one entry for each baseline, and isHealthy
+// says whether the run that is compared with them is healthy.
 func FailedBaselines(hasFailed []bool, isHealthy bool) []string {
 	var numbers []string
 	for i, failed := range hasFailed {

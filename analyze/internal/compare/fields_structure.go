@@ -12,7 +12,8 @@ import (
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
-// This file reads how many pods a workload wants, and the specs that route to pods, fence them in or scale them.
+// This file reads a workload's replica count, and the specs of Ingresses, NetworkPolicies, autoscalers and
+// PodDisruptionBudgets.
 
 // structureKinds are the kinds whose whole spec is kept, and is compared field by field.
 var structureKinds = []*kinds.Kind{kinds.Ingress, kinds.NetworkPolicy, kinds.Autoscaler, kinds.DisruptionBudget}
@@ -26,7 +27,8 @@ func (d *deployed) structure() map[string]any {
 	return spec
 }
 
-// showsSpec is false for a row of a table, and for an object whose spec the collector did not keep.
+// showsSpec reports whether the evidence has the object's spec. It is false for a row of a kubectl table, and for an
+// object whose spec the collector did not keep.
 func (d *deployed) showsSpec() bool {
 	return !d.origin.Partial && (!d.isStructure() || len(d.structure()) > 0)
 }
@@ -36,7 +38,8 @@ func structureFields(d *deployed) fields {
 		return nil
 	}
 	r, spec := newFieldReader(d), maps.Clone(d.structure())
-	// A NetworkPolicy's own selector is the one that matches everything if it is absent too.
+	// A NetworkPolicy's top-level podSelector matches all pods whether it is empty or absent, so the two must compare
+	// equal.
 	if selector, _ := spec["podSelector"].(map[string]any); len(selector) == 0 {
 		delete(spec, "podSelector")
 	}
@@ -49,7 +52,7 @@ func (r fieldReader) readReplicas(d *deployed) {
 	switch replicas := d.object.Workload().Spec.Replicas; {
 	case !d.Is(kinds.Deployment) && !d.Is(kinds.StatefulSet):
 	case d.isAutoscaled:
-		r.hide("", name, redact.Mask) // which agrees with any number
+		r.hide("", name, redact.Mask) // a masked value matches any number
 	case replicas == nil:
 		r.show("", name, "1")
 	default:

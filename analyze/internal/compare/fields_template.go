@@ -14,9 +14,10 @@ import (
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
-// This file reads every field of a pod template that has no wording of its own, under its path in the manifest.
+// This file reads the fields of a pod template that fields.go does not name specially. Findings refer to them by their
+// path in the manifest.
 
-// defaults holds what the API server fills in, by the name of the field.
+// defaults holds the values that the API server fills in, by field name.
 var defaults = map[string]string{
 	"terminationMessagePath": "/dev/termination-log", "terminationMessagePolicy": "File", "dnsPolicy": "ClusterFirst",
 	"schedulerName": "default-scheduler", "terminationGracePeriodSeconds": "30", "enableServiceLinks": "true", "serviceAccountName": "default",
@@ -27,7 +28,7 @@ var defaults = map[string]string{
 var (
 	// freeText are the fields under which a user may put anything, including a secret. Their values are never shown.
 	freeText = []string{"command", "httpHeaders", "httpGet", "volumeAttributes", "options"}
-	// emptyMeansSomething are the fields that have an effect by being there.
+	// emptyMeansSomething are the fields that have an effect even when empty, as in `emptyDir: {}`.
 	emptyMeansSomething = []string{"emptyDir"}
 	// emptyMeansAll are the selectors and rules that match everything if they are empty, and nothing if they are absent.
 	emptyMeansAll = []string{"podSelector", "namespaceSelector", "selector", "ingress", "egress"}
@@ -101,7 +102,7 @@ func isDefaultToleration(t corev1.Toleration) bool {
 	return isOfALostNode && t.TolerationSeconds != nil && *t.TolerationSeconds == 300
 }
 
-// readPodSpec reads what a spec has beside its containers.
+// readPodSpec reads the fields of a pod spec other than its containers.
 func (r fieldReader) readPodSpec(spec corev1.PodSpec, isPod bool) {
 	spec.Containers, spec.InitContainers, spec.EphemeralContainers, spec.DeprecatedServiceAccount, spec.Priority = nil, nil, nil, "", nil
 	spec.Volumes = slices.DeleteFunc(slices.Clone(spec.Volumes), func(v corev1.Volume) bool { return isTokenVolume(v.Name) })
@@ -115,7 +116,8 @@ func (r fieldReader) readPodSpec(spec corev1.PodSpec, isPod bool) {
 	r.readRest(spot{}, &spec)
 }
 
-// readRestOfContainer reads what readContainer does not. Images are compared with the versions of charts.
+// readRestOfContainer reads the fields that readContainer does not. It skips the image, which compareVersions
+// compares.
 func (r fieldReader) readRestOfContainer(title string, c corev1.Container) {
 	if c.ImagePullPolicy == defaultPullPolicy(c.Image) {
 		c.ImagePullPolicy = ""

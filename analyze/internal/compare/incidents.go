@@ -50,7 +50,8 @@ type incident struct {
 	count int
 	// reason is how a restarted container ended, if that is known.
 	reason string
-	// isOfRunningContainer is set for an error that was no crash, and isOfStartUp if it was logged only before its pod was Ready.
+	// isOfRunningContainer is set for an error logged by a container that did not crash. isOfStartUp is set if the
+	// error was logged only before the pod was Ready.
 	isOfRunningContainer, isOfStartUp bool
 }
 

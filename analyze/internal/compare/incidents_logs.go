@@ -29,7 +29,8 @@ func (s *side) runningLogs(p *cluster.Pod) []*bundle.Log {
 func (s *side) addLoggedErrors(workload trace.StableName, p *cluster.Pod) {
 	for _, log := range s.runningLogs(p) {
 		seen := map[string]bool{}
-		// Backwards, so that an error counts as one of the start only if it was never logged later.
+		// Read the newest errors first, so that an error counts as a start-up error only if it was never logged after
+		// the pod was Ready.
 		for _, e := range slices.Backward(s.Index.ErrorsInLog(log)) {
 			shape := message.Shape(e.Text())
 			if seen[shape] {
@@ -55,7 +56,7 @@ func (s *side) hasLogOf(workload trace.StableName, container string) bool {
 func (c *comparison) compareLogCoverage(missed uncompared) {
 	const sentence = "Logs not compared, since this run did not collect them"
 	if !c.failure.hasLogs() {
-		return // compareCoverage says so
+		return // compareCoverage reports this
 	}
 	for workload, pods := range c.failure.workloads {
 		isUnread := func(container *cluster.Container) bool {
@@ -69,10 +70,11 @@ func (c *comparison) compareLogCoverage(missed uncompared) {
 	slices.SortFunc(missed[sentence], cluster.Key.Compare)
 }
 
-// mostErrorsOfAWorkload is how many logged errors of one workload get a finding each.
+// mostErrorsOfAWorkload is how many of a workload's logged errors are reported as separate findings.
 const mostErrorsOfAWorkload = 3
 
-// withFewErrors keeps the first logged errors of each workload, and counts the rest in the last one that it keeps.
+// withFewErrors keeps only the first few logged errors of each workload. It appends a count such as "(and 2 other
+// errors)" to the last one that it keeps.
 func withFewErrors(notes []cause.Note) (kept []cause.Note) {
 	counts, last := map[cluster.Key]int{}, map[cluster.Key]int{}
 	for _, note := range notes {

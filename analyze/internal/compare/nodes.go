@@ -21,7 +21,7 @@ type Load struct {
 }
 
 const (
-	// NotMeasured is a share that was not collected.
+	// NotMeasured is the value of a percentage that was not collected.
 	NotMeasured = -1
 	// Saturated is the usage, in percent of allocatable, from which a node is short of a resource.
 	Saturated = 90

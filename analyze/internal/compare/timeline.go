@@ -23,7 +23,8 @@ type Timing struct {
 	*trace.Node
 	deploy.Times
 	DependenciesReady time.Time
-	// Blocked is the time before its start, and Working the time since, until it was ready or until now.
+	// Blocked is how long the release waited before it started. Working is how long it then took to become ready, or
+	// how long it has taken so far.
 	Blocked, Working time.Duration
 	// Pulls are the parts of the working time in which one of its pods was pulling an image.
 	Pulls []when.Interval

@@ -24,7 +24,8 @@ type Baseline struct {
 	MinWorking, MaxWorking              time.Duration
 }
 
-// The least by which a duration must exceed that of several green runs, and of one.
+// The minimum margins by which a duration must exceed the longest green one to count as slow: with several green runs,
+// and with only one.
 const marginOverSeveral, marginOverOne = 10 * time.Second, 30 * time.Second
 
 // isSlow reports whether a duration exceeds the longest green one by more than normal variation.
@@ -45,7 +46,7 @@ func median(values []time.Duration) time.Duration {
 	return slices.Sorted(slices.Values(values))[len(values)/2]
 }
 
-// rangeWords reads "12s", or "9s to 14s in 3 green runs".
+// rangeWords returns a phrase such as "12s in the green run" or "9s to 14s in all 3 green runs".
 func (c *comparison) rangeWords(green []time.Duration) string {
 	text := words.Span(slices.Min(green))
 	if longest := words.Span(slices.Max(green)); longest != text {

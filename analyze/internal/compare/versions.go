@@ -66,7 +66,8 @@ func (s *side) versions() map[incidentKey]*versioned {
 	return found
 }
 
-// runTag matches a tag that CI makes up for each run, such as e2e-x7k2p or build-4312. A commit's hash alone is no such tag.
+// runTag matches an image tag that CI generates for each run, such as e2e-x7k2p or build-4312. It does not match a
+// bare commit hash.
 var runTag = lazy.Regexp(`^(?:e2e|ci|test|run|build|job|pipeline)-`)
 
 // withoutRunName returns a function that takes the generated name of a run out of an image, as in registry.test/pr-4312/web.

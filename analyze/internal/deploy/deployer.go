@@ -15,7 +15,7 @@ import (
 type Deployer interface {
 	// Tool describes the deployer to the rules.
 	Tool() *Tool
-	// Units reads its objects. earlier holds the units of the deployers before it.
+	// Units returns the deployer's units. earlier holds the units of the deployers that come before it in the list.
 	Units(ix *cluster.Index, earlier *Set) []*Unit
 	// Owner returns the unit that an object's labels or annotations name, or the zero key.
 	Owner(o *cluster.Object) cluster.Key
@@ -23,32 +23,34 @@ type Deployer interface {
 	Needs(ix *cluster.Index, units *Set) []Need
 }
 
-// Tool is what the rules may know of a deployer.
+// Tool describes a deployer to the rules, which know nothing else about it.
 type Tool struct {
-	// Kind is that of its units, or nil for the workloads that nothing deploys.
+	// Kind is the kind of the tool's units. It is nil for workloads that no tool deployed.
 	Kind *kinds.Kind
-	// Name is who acts on a unit, and Waiter who waits for its objects, for use in sentences.
+	// Name and Waiter are used in sentences. Name is the tool that acts on a unit, and Waiter the one that waits for
+	// its objects: for a HelmRelease, "Flux" and "Helm".
 	Name, Waiter string
-	// Fetcher is the controller that gets its sources, if any.
+	// Fetcher is the controller that fetches the tool's sources, such as Flux's source-controller, or nil.
 	Fetcher *tools.Controller
 	// WaitsForOthers is set if its wait can cover objects that it does not deploy.
 	WaitsForOthers bool
 	// NamesObjectsAfterUnit is set if a name or a namespace suggests which unit an object belongs to.
 	NamesObjectsAfterUnit bool
-	// RendersFromCluster is set if its templates can look objects up.
+	// RendersFromCluster is set if the tool's templates can read objects from the cluster, as Helm's lookup does.
 	RendersFromCluster bool
 	// WaitsForEver is set if a unit has no timeout to raise.
 	WaitsForEver bool
-	// OnlyRendersCharts is set if it leaves nothing in Helm's storage.
+	// OnlyRendersCharts is set if the tool renders charts without creating Helm releases, as Argo CD does.
 	OnlyRendersCharts bool
 	Advice
 }
 
-// Advice is a tool's own words for what the rules find. A command is followed by the unit's name and namespace.
+// Advice holds the tool-specific wording of findings and next steps. The unit's name and namespace are appended to
+// each command.
 type Advice struct {
 	// Noun is what its users call a unit, if not "release".
 	Noun string
-	// Address names a unit in a command, if not as kubectl does.
+	// Address formats a unit's name for a command. It is nil if the tool takes names as kubectl does.
 	Address func(bundle.Ref) string
 
 	InspectCommand, ResumeCommand string
@@ -63,7 +65,7 @@ type Advice struct {
 	Suspension string
 	// WhereErrorIs says which records would have an error that the evidence lacks.
 	WhereErrorIs string
-	// NextSteps replace the usual ones, by the code of the cause.
+	// NextSteps override the default next steps. The key is the code of the cause.
 	NextSteps map[string]string
 }
 

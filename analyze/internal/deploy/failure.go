@@ -14,15 +14,15 @@ import (
 type Stage int
 
 const (
-	// Applying covers every attempt that is none of the others.
+	// Applying is the default stage, for a failure that fits none of the others.
 	Applying Stage = iota
 	// Fetching is the wait for a source.
 	Fetching
 	// Configuring is the reading of values.
 	Configuring
-	// Preparing is anything else before an attempt.
+	// Preparing is any other step before the attempt itself.
 	Preparing
-	// Rendering is the building of manifests, where the tool reports it apart.
+	// Rendering is the building of manifests, if the tool reports that as a separate step.
 	Rendering
 	// Testing is the run of a chart's tests.
 	Testing
@@ -41,7 +41,7 @@ const (
 // Record is where a failure was recorded. The same failure can appear in several records.
 type Record int
 
-// The records. For Flux and Helm, an earlier one in this list has more detail.
+// The places where a failure can be recorded. For Flux and Helm, those earlier in this list have more detail.
 const (
 	InEvent Record = iota
 	InLog
@@ -52,7 +52,7 @@ const (
 
 // Failure is one record of a failed attempt, or of several identical ones from First to Last.
 type Failure struct {
-	// Reason is the tool's own word for it.
+	// Reason is the tool's own reason, such as "InstallFailed".
 	Reason string
 	Stage  Stage
 	// Message is the record's text, and Err the error inside it.
@@ -67,32 +67,35 @@ type Failure struct {
 	FollowUp bool
 	// TimedOut is set if the error only says that a wait ran out.
 	TimedOut bool
-	// Waited is set if the error leaves the cause to be found among the unit's objects.
+	// Waited is set if the error gives no cause of its own, as after a timeout, so the cause must be sought among the
+	// unit's objects.
 	Waited bool
 	// Hook is the phase of the hook that failed, such as "pre-install".
 	Hook string
-	// Named are the objects that it was waiting for. NamesAll is set if there were no others.
+	// Named are the objects that the error says the attempt was waiting for. NamesAll is set if that list is complete.
 	Named    []cluster.Key
 	NamesAll bool
-	// LoggedSince is the first time in its log, and LogIsWhole is set if that is when the attempt began.
+	// LoggedSince is the earliest timestamp in the Helm log that the message quotes. LogIsWhole is set if that is when
+	// the attempt began.
 	LoggedSince time.Time
 	LogIsWhole  bool
 	// Source is set for a failure in Fetching.
 	Source Source
 }
 
-// Source is what a unit could not get its chart or manifests from.
+// Source is the chart or repository that a unit could not fetch.
 type Source struct {
 	cluster.Key
 	Captured, Ready bool
 	// Error is the source's own account of its failure, or nil.
 	Error *Statement
-	// URL stands in where the source is not an object. IsShared is set if the fault is not of one path or revision in it.
+	// URL identifies a source that is not a Kubernetes object. IsShared is set if the whole repository fails, and not
+	// only one path or revision in it.
 	URL      string
 	IsShared bool
 	// FetcherIsSilent is set if the tool's own controller for sources did not answer.
 	FetcherIsSilent bool
-	// CacheIsSilent is set if the tool could not use its own cache, as Argo CD does Redis.
+	// CacheIsSilent is set if the tool could not reach its own cache, such as Argo CD's Redis.
 	CacheIsSilent bool
 }
 
@@ -101,13 +104,15 @@ func (f *Failure) BeforeAttempt() bool {
 	return f.Stage == Fetching || f.Stage == Configuring || f.Stage == Preparing
 }
 
-// IsAttempt reports whether the record is of an attempt itself.
+// IsAttempt reports whether the attempt itself failed, as opposed to a step before it or a follow-up such as a
+// rollback.
 func (f *Failure) IsAttempt() bool { return !f.BeforeAttempt() && !f.FollowUp }
 
-// Text returns the error in few words, fit to print, with a bare deadline put plainly.
+// Text returns a short form of the error that is safe to print. A bare timeout becomes, for example, "timeout in the
+// pre-install hook".
 func (f *Failure) Text(ix *cluster.Index) string { return f.inFewWords(ix.Quote) }
 
-// FingerprintText is Text as fingerprints take it.
+// FingerprintText is like Text, but returns the form that goes into a fingerprint.
 func (f *Failure) FingerprintText(ix *cluster.Index) string {
 	return f.inFewWords(ix.QuoteForFingerprint)
 }
@@ -151,12 +156,13 @@ type History struct {
 	Forgotten *Statement
 }
 
-// FailedAttempts returns the attempts that failed, recovered from or not, oldest first.
+// FailedAttempts returns all failed attempts, oldest first, including those from which the unit recovered.
 func (h *History) FailedAttempts() []*Failure {
 	return list.Where(slices.Concat(h.Recovered, h.Failures), (*Failure).IsAttempt)
 }
 
-// CountByReason returns how often each reason occurred, by the record that saw the most.
+// CountByReason returns how often each reason occurred. Events, logs and the status can report the same failures, so
+// it takes the highest count of any one Record instead of their sum.
 func CountByReason(failures []*Failure) map[string]int {
 	type tally struct {
 		reason string

@@ -69,7 +69,8 @@ func (g guesser) guess(o *cluster.Object) ownership {
 	return ownership{}
 }
 
-// byName returns the unit with the longest name that the object's begins with.
+// byName returns the unit whose name is the longest prefix of the object's name. For example, web-api-worker belongs
+// to the release web-api rather than to web.
 func (g guesser) byName(o *cluster.Object, candidates []*Unit) (owner *Unit) {
 	for _, u := range candidates {
 		namedAfter := strings.HasPrefix(o.Name+"-", u.Installs.Name+"-") || strings.HasPrefix(o.Name+"-", u.Name+"-")

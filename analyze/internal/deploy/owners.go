@@ -21,7 +21,8 @@ func (s *Set) OwnerOf(o *cluster.Object) *Unit { return s.ownership(o).unit }
 // Guessed reports whether only a name or a namespace ties an object to its unit.
 func (s *Set) Guessed(o *cluster.Object) bool { return s.ownership(o).guessed }
 
-// ownership is the object's own, or else that of its nearest owner that has one.
+// ownership returns the object's own entry, or else that of the nearest object in its chain of owner references that
+// has one.
 func (s *Set) ownership(o *cluster.Object) ownership {
 	for link := range o.Lineage() {
 		if owned, known := s.owners[link]; known {
@@ -66,7 +67,8 @@ func (u *Unit) hasInventory() bool { return len(u.Inventory)+len(u.Hooks) > 0 }
 // attribute assigns each object to a unit: by labels, annotations and inventories first, and by guesses last.
 func (s *Set) attribute(ix *cluster.Index, listings map[cluster.Key]*Unit) {
 	for _, o := range ix.Objects() {
-		// A label or an annotation outranks an inventory: a release that failed on an ownership conflict lists another's object.
+		// A label or an annotation outranks an inventory, because a release that failed on an ownership conflict lists
+		// an object that belongs to another release.
 		if u := cmp.Or(s.markedUnit(o), listings[o.Key]); u != nil {
 			s.owners[o] = ownership{unit: u}
 		}

@@ -23,9 +23,10 @@ type Set struct {
 	read  int
 	units []*Unit
 	byKey map[cluster.Key]*Unit
-	// standsFor finds a unit by the key that another tool knows it by.
+	// standsFor finds a unit by another key that refers to it, such as a HelmRelease by the key of its Helm release.
 	standsFor map[cluster.Key]*Unit
-	// adopted has the inventories of tools that only render charts. Helm's marks on those objects are left from an earlier install.
+	// adopted maps the objects in the inventory of a tool that only renders charts, such as Argo CD, to their unit.
+	// Any Helm annotations on those objects are left over from an earlier install.
 	adopted map[cluster.Key]*Unit
 	owners  map[*cluster.Object]ownership
 }
@@ -73,7 +74,7 @@ func (s *Set) add(units []*Unit) {
 	}
 }
 
-// addAwaited adds the releases that a parent's wait names, and that the evidence does not show.
+// addAwaited adds an Unseen unit for each release that another unit waits for, but that is not in the evidence.
 func (s *Set) addAwaited(ix *cluster.Index) {
 	unseen := map[cluster.Key]*Unit{}
 	for _, parent := range s.units {
@@ -126,7 +127,7 @@ func (s *Set) Get(key cluster.Key) *Unit { return cmp.Or(s.byKey[key], s.standsF
 // Find is Get, but also matches a row of a table that has no namespace column.
 func (s *Set) Find(key cluster.Key) *Unit { return cmp.Or(s.Get(key), s.byKey[key.InAnyNamespace()]) }
 
-// Needs returns what all deployers lack, each read once.
+// Needs returns the missing reads of all deployers, without duplicates.
 func (s *Set) Needs(ix *cluster.Index) (needs []Need) {
 	for _, deployer := range s.deployers {
 		for _, need := range deployer.Needs(ix, s) {
@@ -138,7 +139,8 @@ func (s *Set) Needs(ix *cluster.Index) (needs []Need) {
 	return needs
 }
 
-// HookPhases returns when an object or its owner runs as a hook, by its annotation, or "" if it is not a hook.
+// HookPhases returns the hook phases, such as "pre-install", from the annotations of an object or its owners. It
+// returns "" if the object is not a hook.
 func (s *Set) HookPhases(o *cluster.Object) string {
 	for link := range o.Lineage() {
 		if link.Meta == nil {

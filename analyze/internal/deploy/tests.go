@@ -8,8 +8,8 @@ import (
 	"github.com/inquest/inquest/analyze/internal/suite"
 )
 
-// StandInForWait returns a unit for an object of any kind and all that it owns, whose failure is that a test gave up
-// waiting for it. It is not added to the set.
+// StandInForWait returns a failed unit for an object that a test gave up waiting for. The unit includes everything
+// that the object owns, and is not added to the set.
 func (s *Set) StandInForWait(ix *cluster.Index, o *cluster.Object, e suite.Error) *Unit {
 	failure := &Failure{
 		Reason: "Error", Message: e.Text, Err: e.Text, Count: 1, Record: InLog, Origin: e.Origin,

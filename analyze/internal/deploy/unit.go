@@ -38,9 +38,9 @@ type Unit struct {
 	Tool   *Tool
 	Origin bundle.Origin
 	State  State
-	// Status is what its record says of it now.
+	// Status is the unit's current status message.
 	Status Statement
-	// ShowsReady is set if its status says Ready, even if that is of an older spec.
+	// ShowsReady is set if its status says Ready, even if that status describes an older spec.
 	ShowsReady bool
 	// Dissent is a condition that reports a failure although the unit is Ready, or zero.
 	Dissent Statement
@@ -52,9 +52,9 @@ type Unit struct {
 	Running *Action
 
 	Suspended bool
-	// Deleting is set if it has been asked to go, and Uninstalling if its objects are being removed.
+	// Deleting is set if the unit has a deletion timestamp, and Uninstalling if its objects are being removed.
 	Deleting, Uninstalling bool
-	// Respecified is set if the spec has changed since the last report, which may be the fix.
+	// Respecified is set if the spec has changed since the status was written. The change may have fixed the failure.
 	Respecified bool
 	// Remote is set if it deploys to another cluster.
 	Remote bool
@@ -70,9 +70,10 @@ type Unit struct {
 	// Version is that of its chart.
 	Version string
 
-	// Installs is the name and namespace under which its objects are installed, if it has others than its own.
+	// Installs is the name and namespace under which the unit installs its objects, such as a HelmRelease's release
+	// name and target namespace.
 	Installs cluster.Key
-	// StandsFor are the records of other tools that are this unit, such as a HelmRelease's Helm release.
+	// StandsFor holds other keys that refer to this unit, such as that of a HelmRelease's Helm release.
 	StandsFor []cluster.Key
 	// Sources are where its chart or manifests come from, nearest first. A table's row does not show them.
 	Sources   []cluster.Key
@@ -108,7 +109,7 @@ type Given struct {
 	DependsOn []cluster.Key
 }
 
-// Statement is something that a unit's record says.
+// Statement is a message from a unit's status, with its time and origin.
 type Statement struct {
 	Origin bundle.Origin
 	At     time.Time
@@ -118,7 +119,7 @@ type Statement struct {
 // Idle explains why a unit is not ready although nothing runs or has failed. Text is a sentence without its full stop.
 type Idle struct {
 	Text, Next string
-	// Queued is set if the unit has not begun, so that its objects explain nothing.
+	// Queued is set if work on the unit has not begun, so the state of its objects cannot be the cause.
 	Queued bool
 	// Abandoned is set if nothing is going to act on it.
 	Abandoned bool
@@ -126,10 +127,11 @@ type Idle struct {
 
 // Action is an attempt in flight.
 type Action struct {
-	// Name is such as "install".
+	// Name is the kind of action, such as "install".
 	Name  string
 	Since time.Time
-	// Lock names the record that it holds, if the tool cannot tell a running attempt from one that was killed.
+	// Lock names the record that the action holds as a lock, such as "Revision 3". It is set if the tool, like Helm,
+	// cannot tell a running attempt from one that was killed.
 	Lock string
 	// Awaits are the objects that it says it is waiting for.
 	Awaits []cluster.Key
@@ -145,7 +147,7 @@ type Missing struct {
 // Hook is an object that runs around an attempt.
 type Hook struct {
 	cluster.Key
-	// Phases are when, such as "pre-install,pre-upgrade".
+	// Phases says when the hook runs, such as "pre-install,pre-upgrade".
 	Phases string
 	// Unfinished is set if it failed, or still runs, in the latest attempt.
 	Unfinished bool
@@ -154,7 +156,7 @@ type Hook struct {
 // Times are when a unit was created, begun and first Ready.
 type Times struct {
 	Created, Started, Ready time.Time
-	// From names the record that gave the first of them.
+	// From names the source of the times, such as "journal", "helm" or "conditions".
 	From string
 }
 
@@ -208,7 +210,7 @@ func (u *Unit) Command(command string) string {
 // Noun is what the tool's users call the unit.
 func (u *Unit) Noun() string { return cmp.Or(u.Tool.Noun, "release") }
 
-// awaited returns the objects that a wait of the unit's has named, whether it has failed or still runs.
+// awaited returns the objects that the unit says it is waiting for, or was waiting for when it failed.
 func (u *Unit) awaited() []cluster.Key {
 	switch {
 	case u.State == Failed && u.Latest != nil && u.Latest.Waited:
@@ -219,7 +221,7 @@ func (u *Unit) awaited() []cluster.Key {
 	return nil
 }
 
-// CiteSuspension cites what tells the tool to leave the unit alone.
+// CiteSuspension cites the field or annotation that suspends the unit.
 func (u *Unit) CiteSuspension(ix *cluster.Index) cluster.Citation {
 	return ix.Cite(u.Origin, u.Key, ix.Now(), cmp.Or(u.Tool.Suspension, "spec.suspend is true"))
 }

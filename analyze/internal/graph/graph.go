@@ -62,8 +62,9 @@ func (g Graph[N]) Cycles(nodes []N) [][]N {
 	})
 }
 
-// Gather returns for each node the merged values of itself and of all that next leads to, directly or not.
-// It visits each edge once, where a search from each node would take quadratic time. merge may get one value twice.
+// Gather returns, for each node, the merge of its own value and those of all nodes that are reachable through next. It
+// visits each edge once, whereas a search from each node would take quadratic time. merge may be given the same value
+// twice.
 func Gather[N comparable, V any](nodes []N, next func(N) []N, own func(N) V, merge func([]V) V) map[N]V {
 	gathered := map[N]V{}
 	for _, group := range components(nodes, next) {

@@ -5,7 +5,8 @@ import (
 	"github.com/inquest/inquest/analyze/internal/trace"
 )
 
-// suspicions doubts each object that a check suspects, such as a LoadBalancer whose address is pending.
+// suspicions returns a doubt for each object that a check finds suspicious, such as a LoadBalancer whose address is
+// pending.
 func suspicions(r *trace.Result) (doubts []Doubt) {
 	for _, c := range r.LooseChecks() {
 		if c.Sign >= cause.Suspicion {

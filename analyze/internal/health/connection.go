@@ -49,7 +49,8 @@ var (
 	lostServer = lazy.Regexp(`(?i)connect|\bEOF\b|handshake|GOAWAY|etcd|unable to handle|shutting down|Client\.Timeout|i/o timeout`)
 )
 
-// maxCleanUpDelay is how soon after its last error a test must delete its cluster. An older error may be one that it went on from.
+// maxCleanUpDelay is how soon after the test's last error the cluster must vanish for that to count as cleanup. The
+// test may have carried on after an older error.
 const maxCleanUpDelay = 30 * time.Second
 
 func hadFailedBefore(ix *cluster.Index) bool {
@@ -61,7 +62,8 @@ func hadFailedBefore(ix *cluster.Index) bool {
 		if closingLine.MatchString(e.Citation().Text) {
 			continue
 		}
-		// A client can meet the dead server a moment before the recorder does.
+		// The error must not have been caused by the outage. The test's client can notice a dead API server a moment
+		// before the recorder does.
 		delay := ix.Now().Sub(e.Time)
 		wasDown := func(outage bundle.APIOutage) bool { return outage.End.IsZero() && outage.Start.Before(e.Time) }
 		metNoOutage := !lostServer.MatchString(e.Citation().Text) && !slices.ContainsFunc(ix.Evidence().APIOutages, wasDown)

@@ -10,8 +10,8 @@ import (
 	"github.com/inquest/inquest/bundle"
 )
 
-// contradictions doubts each object that one file's table shows as unready, although it was judged by another file.
-// With no times to put them in order, the table may be the later of the two, or be of another cluster.
+// contradictions returns a doubt for each object that a table in one file shows as unready, but that was judged from
+// another file. Without timestamps, the table may be the later of the two, or come from another cluster.
 func contradictions(ix *cluster.Index) (doubts []Doubt) {
 	for row := range ix.Evidence().All() {
 		if !row.Origin.Partial || !isShownUnready(row) {
@@ -51,7 +51,8 @@ func isEarlier(row bundle.Object, judged *cluster.Object) bool {
 		return row.Origin.Seen.Before(judged.Origin.Seen)
 	}
 	if judged.Whole() {
-		// A dump is usually taken last. But a pod's restarts never go down, so a row with more of them is not from before it.
+		// A full dump is usually taken last. But a restart count never goes down, so a row with more restarts must be
+		// later.
 		return restartsOf(row.Value) <= restartsOf(judged.Value)
 	}
 	// A table's AGE is counted back from one fixed time, so the row in which the object is younger is the earlier one.

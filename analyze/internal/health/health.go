@@ -87,8 +87,8 @@ func nothingToJudgeDoubts(r *trace.Result) []Doubt {
 	return []Doubt{doubt(cluster.Key{}, NothingToJudge, headline, "The evidence has no release or workload", settle)}
 }
 
-// passedInItsOwnCluster reports whether a test passed in a cluster that was created during the run. That is no wrong
-// cluster, even if it runs nothing, as with envtest.
+// passedInItsOwnCluster reports whether a test passed in a cluster that was created during the run. Such a cluster
+// must be the right one, even if it runs no workloads, as with envtest.
 func passedInItsOwnCluster(ix *cluster.Index) bool {
 	system, began := ix.Living(cluster.KeyOf(kinds.Namespace, "", metav1.NamespaceSystem)), ix.Evidence().Began
 	isBorn := system != nil && !began.IsZero() && system.Meta.CreationTimestamp.After(began)

@@ -50,7 +50,8 @@ func servicesMissingPorts(ix *cluster.Index) (doubts []Doubt) {
 	return doubts
 }
 
-// endedReplicas finds the rows of a Deployment's pods that are Completed, where nothing shows that another took their place.
+// endedReplicas returns a doubt for each table row that shows a Deployment's pod as Completed, unless a replacement is
+// shown too.
 func endedReplicas(ix *cluster.Index) (doubts []Doubt) {
 	workloadOf := func(p *cluster.Pod) cluster.Key {
 		return cluster.KeyOf(kinds.Deployment, p.Namespace, p.WorkloadName())

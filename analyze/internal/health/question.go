@@ -17,7 +17,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// DoubtsAbout is Doubts for the subject of a user's question. A doubt about the evidence as a whole applies to any subject.
+// DoubtsAbout is like Doubts, but only for the object or namespaces that the user asked about. Doubts about the
+// evidence as a whole are always included.
 func DoubtsAbout(r *trace.Result, subject suite.Subject) []Doubt {
 	doubts := list.Where(Doubts(r), func(d Doubt) bool {
 		return subject.Covers(d.Key) || d.Key == cluster.Key{} && d.Code != NothingToJudge
@@ -38,7 +39,7 @@ func ownDoubts(r *trace.Result, key cluster.Key) []Doubt {
 	isNamedOnly := o == nil && (key.Name == "" || key.Is(kinds.Namespace))
 	switch n := r.Node(key); {
 	case isNamedOnly, o == nil && n != nil && n.IsRelease() && n.Controller() == nil:
-		return nil // a namespace is judged by what is in it, and a release of plain Helm is no object
+		return nil // a namespace is judged by its contents, and a plain Helm release has no object of its own
 	case o == nil:
 		return []Doubt{absence(ix, key)}
 	case o.IsCustom() && (!o.HasStatus() || o.Fields().AwaitsReport()):
@@ -61,7 +62,8 @@ func saysHowItIs(o *cluster.Object) bool {
 	return fields.Health.Kind != "" || fields.SaysItWorks() || len(o.Conditions()) > 0 || o.IsTroubled()
 }
 
-// unservedRoute says which Service of an Ingress cannot answer. The Ingress has its address all the same.
+// unservedRoute describes the first backend Service of an Ingress that cannot answer, or returns "". An Ingress gets
+// an address even then, so its own status does not show this.
 func unservedRoute(r *trace.Result, ingress cluster.Key) string {
 	for _, service := range r.Index.RoutedTo(ingress) {
 		if r.Index.Living(service) == nil && !r.Index.Lists(service) {
@@ -88,7 +90,8 @@ func budgetShortfall(o *cluster.Object) string {
 	return "it has fewer healthy pods than it requires"
 }
 
-// pressureOn names what keeps new pods off a node that is Ready.
+// pressureOn describes the condition, such as DiskPressure, that keeps new pods off a Ready node. It returns "" if
+// there is none.
 func pressureOn(o *cluster.Object) string {
 	if o.Node() == nil {
 		return ""

@@ -16,7 +16,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// This file applies the second rule: everything that was read is known to be ready.
+// This file applies the second rule for a healthy run: everything that was read is known to be ready.
 
 func notReady(about cluster.Key, shows string, evidence ...cluster.Citation) Doubt {
 	return doubt(about, NotReady, "nothing is known to have failed, but "+about.Title()+" is not ready", shows, "add the output of `"+about.Describe()+"`", evidence...)

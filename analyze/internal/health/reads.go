@@ -14,7 +14,7 @@ import (
 
 const noFailureBut = "no failure shows, but "
 
-// readDoubts applies the first rule: the reads that matter succeeded.
+// readDoubts applies the first rule for a healthy run: the reads that matter succeeded.
 func readDoubts(r *trace.Result) (doubts []Doubt) {
 	reported := map[string]bool{}
 	for _, read := range r.Index.Evidence().Reads {

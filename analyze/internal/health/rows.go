@@ -12,6 +12,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/columns"
 )
 
+// This file checks the rows of kubectl tables that no parser understood for signs that an object is not ready.
+
 var (
 	fraction = regexp.MustCompile(`^(\d+)/(\d+)$`)
 
@@ -43,7 +45,7 @@ func troubleInRow(header, row string) string {
 			return "its " + c.Heading + " is " + c.Text
 		}
 	}
-	// Strimzi, for one, leaves READY empty until it is True.
+	// Some operators, such as Strimzi, leave READY empty until it is True.
 	empty := slices.IndexFunc(cells, func(c columns.Cell) bool { return c.Text == "" && isReadiness(c) })
 	if empty < 0 || wantsNone || slices.ContainsFunc(cells, excusesEmptyCell) {
 		return ""
@@ -51,7 +53,7 @@ func troubleInRow(header, row string) string {
 	return "its " + cells[empty].Heading + " is empty"
 }
 
-// cellsOf leaves out the first cell, which is a name and may be any word.
+// cellsOf splits a row into cells. It leaves out the first, which is the object's name and could be any word.
 func cellsOf(header, row string) columns.Cells {
 	cells := columns.Split(header, row)
 	for i, c := range cells {
@@ -71,8 +73,9 @@ func wantedIn(cells columns.Cells) (wanted int, found bool) {
 
 func isReadiness(c columns.Cell) bool { return c.Heading == "READY" || c.Heading == "AVAILABLE" }
 
-// excusesEmptyCell reports whether a cell says that the object is ready after all, or is one that never reports.
-// A cell that is out of line leaves it open which cell is the empty one.
+// excusesEmptyCell reports whether a cell makes an empty READY or AVAILABLE cell in its row harmless. It does if it
+// shows that the object is ready or never has a status, or if it is misaligned, so that the empty cell may belong to
+// another column.
 func excusesEmptyCell(c columns.Cell) bool {
 	isReady := isReadiness(c) && strings.EqualFold(c.Text, "true")
 	return isReady || c.Misaligned || strings.HasPrefix(c.Text, "oci://") // Flux gives an OCI HelmRepository no status

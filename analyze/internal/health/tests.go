@@ -20,8 +20,8 @@ func withFailedTest(r *trace.Result, doubts []Doubt) []Doubt {
 	return append(own, failedTest(r, othersFail))
 }
 
-// isBesideThePoint reports whether a doubt is about an object that no failed test leads to. Nor does it matter that a cluster has no
-// workload, if the test's output was kept.
+// isBesideThePoint reports whether a doubt is irrelevant to the failed tests, because it is about an object that is
+// not linked to any of them. A cluster without workloads is irrelevant too, if the test's output was kept.
 func isBesideThePoint(r *trace.Result, d Doubt) bool {
 	if d.Code == NothingToJudge {
 		return r.Index.Collected(kinds.Pod.Plural) && r.Index.Evidence().Output != nil

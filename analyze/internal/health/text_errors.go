@@ -12,8 +12,9 @@ import (
 	"github.com/inquest/inquest/internal/kube/record"
 )
 
-// errorDoubts quotes the most telling errors of the texts. An error that was not understood rules out healthy.
-// Those that only say that something failed come after all other doubts.
+// errorDoubts returns doubts that quote the most informative errors in pasted text and job logs, since an error that
+// was not understood rules out a healthy verdict. others holds the weak ones, which say only that something failed,
+// and which are listed later.
 func errorDoubts(r *trace.Result) (telling, others []Doubt) {
 	const mostQuoted, headlineWidth, quoteWidth = 3, 150, 240
 	ix := r.Index
@@ -50,14 +51,16 @@ func errorDoubts(r *trace.Result) (telling, others []Doubt) {
 	return telling, others
 }
 
-// castsDoubt reports whether an error counts beside objects that are ready. textDoubts judges prose, and a job that marks its own failures.
+// castsDoubt reports whether an error is reason for doubt even though the objects shown are ready. Errors in prose,
+// and in a job log that marks its own failures, are left to textDoubts.
 func castsDoubt(err bundle.TextError, text outline) bool {
 	isRetriedByPod := err.Place == bundle.InPodLog && strings.Contains(err.Text, "retry")
 	isOfGreenJob := err.Place == bundle.InJob || text.passed
 	return err.Voice >= bundle.InWords && !isOfGreenJob && !isRetriedByPod
 }
 
-// weakTextDoubts returns the doubts about lines that may report a failure, unless a telling error has been quoted.
+// weakTextDoubts returns the doubts about lines that may report a failure. If there are none, or an informative error
+// has already been quoted, it returns the weak errors in others instead.
 func weakTextDoubts(ix *cluster.Index, telling, others []Doubt) []Doubt {
 	if unread := textDoubts(ix); len(telling) == 0 && len(unread) > 0 {
 		return unread

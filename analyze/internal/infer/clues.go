@@ -63,7 +63,8 @@ func podNamedIn(text string) bundle.Ref {
 // ruleOut reports whether the clues show that an error is not this pod's.
 func (c clues) ruleOut(pod *bundle.Pod) bool { return c.namesOtherImage(pod) || c.predates(pod) }
 
-// namesOtherImage needs the pod's containers, which a table row does not show.
+// namesOtherImage reports whether the error is about an image that the pod does not use. It is false for a table row,
+// which shows no images.
 func (c clues) namesOtherImage(pod *bundle.Pod) bool {
 	var own []string
 	for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {

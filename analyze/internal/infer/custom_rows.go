@@ -12,7 +12,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// referenceKinds are the fields of a spec that name a namespaced kind, or else its twin with "Cluster" before it.
+// referenceKinds maps a reference field of a spec to the namespaced kind that it names. The field may also name the
+// cluster-scoped variant, such as ClusterIssuer.
 var referenceKinds = map[string]string{"issuerRef": "Issuer", "secretStoreRef": "SecretStore"}
 
 // linkCustomRows adds the links between custom resources that a table's columns leave out.
@@ -36,15 +37,16 @@ func (t *text) linkCustomRows() {
 	}
 }
 
-// failsAndMayRunPods is false for a resource that makes a Secret, such as a Certificate. A pod with its name only waits for it.
+// failsAndMayRunPods reports whether a row shows a failing custom resource that may own pods. A resource that produces
+// a Secret, such as a Certificate, owns none: a pod with a similar name is only waiting for it.
 func failsAndMayRunPods(row *bundle.Resource) bool {
 	_, isTroubled := kube.Trouble(kube.Object{Meta: &row.ObjectMeta, Fields: row.Fields})
 	makesSecret := strings.Contains(row.Kind, "Secret") || strings.Contains(row.Kind, "Certificate") || strings.Contains(row.Kind, "Issuer")
 	return isTroubled && !makesSecret && kinds.Of(row.APIVersion, row.Kind) == nil
 }
 
-// adoptUnreadyPods makes a failing resource the owner of the unready pods whose names extend its own, as db-0 extends db.
-// The two are then one root, with the pod's cause.
+// adoptUnreadyPods makes a failing resource the owner of the unready pods whose names start with its own, such as the
+// pod db-0 of the resource db. They are then reported as one root, with the pod's cause.
 func (t *text) adoptUnreadyPods(row *bundle.Resource) {
 	for _, pod := range t.podCandidates().unready {
 		isItsWorkload := func(w *bundle.Workload) bool { return strings.HasPrefix(pod.Name, w.Name+"-") }

@@ -16,11 +16,13 @@ import (
 
 // This file finds the object that an error is about.
 
-// neededKinds are what a failing object uses. An error that names one, as in `secret "tls" not found`, is about its user.
+// neededKinds are the kinds that other objects depend on. An error that names one, as in `secret "tls" not found`, is
+// about the object that uses it.
 var neededKinds = []string{"Secret", "ConfigMap", "Namespace", "Lease", "StorageClass", "ServiceAccount", "Endpoints", "Event"}
 
-// ownerOfError returns the first of these that there is: the server of a webhook that failed, the program that was refused,
-// the object that a controller was reconciling, the pod that logged the error, an object that the error names, and a Service that it could not reach.
+// ownerOfError returns the object that an error is about. In order of preference, that is the Service of a failed
+// webhook, the program that RBAC refused, the object that a controller was reconciling, the pod that logged the error,
+// an object that the error names or waited for, or a Service that could not be reached.
 func (t *text) ownerOfError(w weighedError) owner {
 	names := record.Names(record.Record{Message: w.Text})
 	logger := owner{Ref: w.LogOf}
@@ -32,7 +34,8 @@ func (t *text) ownerOfError(w weighedError) owner {
 		return refused
 	}
 	subject := owner{Ref: resolved(w.Subject)}
-	// A program that works on every node fails on each of them, and is the likelier to be at fault.
+	// If an error about a node was logged by a pod, blame the pod. A program that fails on every node is more likely
+	// at fault than the nodes are.
 	if subject.Kind == kinds.Node.Name {
 		subject = firstNamed(logger, subject)
 	}
@@ -63,7 +66,7 @@ func mentionedBy(w weighedError, names []record.Name) bundle.Ref {
 	names = slices.SortedStableFunc(slices.Values(names), func(a, b record.Name) int { return cmp.Compare(place(a), place(b)) })
 	mentioned := firstIn(names, record.Mentioned)
 	if len(names) > 0 && strings.Contains(w.Text, names[0].Name+`" is invalid`) {
-		mentioned = refOf(names[0]) // even a Secret is at fault then
+		mentioned = refOf(names[0]) // an invalid object is itself at fault, even if it is one of neededKinds
 	}
 	if kind := kinds.Named(mentioned.Kind); kind == nil || !kind.ClusterScoped {
 		mentioned.Namespace = cmp.Or(mentioned.Namespace, record.NamespaceIn(w.Text), w.Command.Namespace)
@@ -71,7 +74,7 @@ func mentionedBy(w weighedError, names []record.Name) bundle.Ref {
 	return mentioned
 }
 
-// unreachedBy returns the Service whose host name a failed connection gives.
+// unreachedBy returns the Service whose host name appears in a connection error.
 func unreachedBy(w weighedError, names []record.Name) owner {
 	service := firstIn(names, record.Called)
 	if _, isUnreached := wording.First(w.Text, wording.NoSuchHost, wording.NoConnection, wording.Unanswered); isUnreached && isOwnService(service) {
@@ -92,8 +95,9 @@ func awaitedBy(w weighedError) owner {
 	return owner{resolved(w.Awaited), isNamedNearby}
 }
 
-// ownerOfWrapper returns the object of an error on the line before or after that says only that a command failed.
-// Tools often print such an error, and the command's own beside it. A logger in Java prints an exception below its message.
+// ownerOfWrapper takes an error's object from a wrapper on the line before or after it. A wrapper says only that a
+// command failed, and tools often print one next to the command's own error. A Java log message above an exception
+// counts too.
 func ownerOfWrapper(inner weighedError, all []weighedError) owner {
 	for _, w := range all {
 		isBeside := max(w.Origin.Line-inner.Origin.Line, inner.Origin.Line-w.Origin.Line) == 1
@@ -106,7 +110,7 @@ func ownerOfWrapper(inner weighedError, all []weighedError) owner {
 	return owner{}
 }
 
-// ownerOfCrash gives a mention of a crash loop to the pod whose log the text shows with an error.
+// ownerOfCrash attributes a mention of a crash loop to the first pod whose log has an error.
 func ownerOfCrash(crash weighedError, all []weighedError) owner {
 	at := slices.IndexFunc(all, func(w weighedError) bool { return w.LogOf.Name != "" && w.Voice >= bundle.AsError })
 	if at < 0 || crash.cause != wording.CrashLoop.Cause {
@@ -115,7 +119,8 @@ func ownerOfCrash(crash weighedError, all []weighedError) owner {
 	return owner{all[at].LogOf, "has an error in its log"}
 }
 
-// onlyUnreadyPod returns the pod whose log an error is likely to be from. One with a known cause may as well be a client's.
+// onlyUnreadyPod attributes an error to the only unready pod, from whose log it probably comes. It skips an error with
+// a known cause, which could equally come from a client such as kubectl.
 func (t *text) onlyUnreadyPod(w weighedError) owner {
 	unready := t.podCandidates().unready
 	if len(unready) != 1 || w.cause != "" || w.Place == bundle.InJob {
@@ -133,7 +138,8 @@ func firstNamed(options ...owner) owner {
 	return owner{}
 }
 
-// firstIn returns the first object with a role that an error can be about, or the zero Ref.
+// firstIn returns the first named object that has this role, or the zero Ref. It skips neededKinds, except for the
+// role Caller.
 func firstIn(names []record.Name, role record.Role) bundle.Ref {
 	for _, name := range names {
 		ref := refOf(name)
@@ -155,7 +161,8 @@ func resolved(ref bundle.Ref) bundle.Ref {
 	return ref
 }
 
-// podShownAndNamedIn looks the words of an error up among the pods of the text.
+// podShownAndNamedIn returns a pod that the text shows and whose name is a word of the error. The name must have a
+// hyphen, so that it is not an ordinary word.
 func (t *text) podShownAndNamedIn(text string) owner {
 	words := strings.FieldsFunc(text, func(c rune) bool { return strings.ContainsRune(` "'/:,[]()=`, c) })
 	for _, pod := range t.pods {
@@ -166,7 +173,8 @@ func (t *text) podShownAndNamedIn(text string) owner {
 	return owner{}
 }
 
-// addAwaitedWorkload adds a workload that appears only in an error, so that the pods and events below are known to be its own.
+// addAwaitedWorkload adds a workload that appears only in an error, so that its pods and events elsewhere in the text
+// can be linked to it.
 func (t *text) addAwaitedWorkload(ref bundle.Ref) {
 	isShown := func(w *bundle.Workload) bool { return sameObject(w.Object().Ref(), ref) }
 	if kind := kinds.Named(ref.Kind); !kind.Is(kinds.Workload) || kind == kinds.Pod || slices.ContainsFunc(t.workloads, isShown) {
@@ -177,7 +185,8 @@ func (t *text) addAwaitedWorkload(ref bundle.Ref) {
 	t.workloads = append(t.workloads, workload)
 }
 
-// errorsOfUnnamedStatuses returns the messages of each failing status whose object the text does not name. They may name it.
+// errorsOfUnnamedStatuses returns the failing conditions of statuses that were pasted without their object's name, as
+// errors. Their messages may name the object.
 func errorsOfUnnamedStatuses(e *bundle.Evidence) (errors []bundle.TextError) {
 	for _, resource := range e.Resources {
 		if resource.Name != bundle.Unnamed || resource.Kind != bundle.AnyKind {

@@ -13,9 +13,10 @@ import (
 	"github.com/inquest/inquest/internal/kube/wording"
 )
 
-// This file puts the errors of a text in order, the most telling first, and picks those that may be a root.
+// This file ranks the errors in a text, the most informative first, and picks those that may be a root cause.
 
-// The weights that order errors. An error starts with that of its voice.
+// The weights that rank errors. An error's base weight depends on its Voice, that is, on whether it was printed as a
+// warning, an error and so on.
 var weightOfVoice = map[bundle.Voice]int{bundle.InProse: 0, bundle.AsWarning: 3, bundle.InWords: 5, bundle.AsError: 7, bundle.AsFatal: 8}
 
 const (
@@ -31,7 +32,7 @@ const (
 	mostErrorRoots = 5
 )
 
-// weighedError is an error with what its words say.
+// weighedError is an error with its cause, the object that it is about, and its weight.
 type weighedError struct {
 	bundle.TextError
 	// cause is the code of the cause that its wording shows, or "".
@@ -67,12 +68,14 @@ func (w weighedError) isUnmetWait() bool {
 	return w.cause == "" && (w.Waited || message.IsUnmetWait(w.Text))
 }
 
-// isPassing reports whether the program tried again, or always does.
+// isPassing reports whether an error is transient: the program retried it, or it is a write conflict, which is always
+// retried.
 func (w weighedError) isPassing() bool {
 	return w.Retried || message.WriteConflict.MatchString(w.Text)
 }
 
-// joinErrors orders the errors, and gives the most telling one to its object. Of equals the later comes first.
+// joinErrors ranks the errors, and records those that may be a root with their objects. Among errors of equal weight,
+// the later one comes first.
 func (t *text) joinErrors() {
 	var weighed []weighedError
 	for _, err := range slices.Backward(slices.Concat(t.errorsOfEvents(), t.errors)) {
@@ -93,8 +96,8 @@ func (t *text) joinErrors() {
 	}
 }
 
-// rootErrors returns the most telling error that has an object or a cause, and the same error about other objects.
-// It returns none if an error with neither says much more.
+// rootErrors returns the highest-ranked error that has an object or a known cause, and any repeats of it about other
+// objects. It returns none if an error with neither ranks much higher.
 func rootErrors(weighed []weighedError) (roots []weighedError) {
 	at := slices.IndexFunc(weighed, weighedError.mayBeRoot)
 	if at < 0 || weighed[0].weight-weighed[at].weight > weightOfReason {
@@ -133,7 +136,7 @@ func (w weighedError) mayBeRoot() bool {
 	case w.isPassing(), w.Aside:
 		return false
 	case w.Voice == bundle.InProse:
-		// A sentence may quote an error, or only retell one.
+		// Prose may quote an error or merely paraphrase it. A colon or a quotation mark suggests a real quotation.
 		return w.cause != "" && strings.ContainsAny(w.Text, `:"`)
 	case w.cause != "":
 		return true
@@ -167,13 +170,14 @@ func causeOf(text string) string {
 	return ""
 }
 
-// isComplaint reports whether an event tells of a failure. Some do with the type Normal, such as a claim's FailedBinding.
+// isComplaint reports whether an event describes a failure. Some such events have the type Normal, such as a claim's
+// FailedBinding.
 func isComplaint(event *bundle.Event) bool {
 	return event.Type == corev1.EventTypeWarning || strings.HasPrefix(event.Reason, "Failed")
 }
 
-// errorsOfEvents returns the warnings that the text shows as rows, since no rule may know their reason or their object's kind.
-// It leaves out those of a pod that is fine, and those that a success follows.
+// errorsOfEvents returns the warnings in a pasted table of events as errors, since there may be no rule for their
+// reason or their object's kind. It leaves out warnings about a pod that is fine, and those that a success follows.
 func (t *text) errorsOfEvents() (errors []bundle.TextError) {
 	pods := t.podCandidates()
 	succeeded := map[corev1.ObjectReference]bool{}
@@ -183,7 +187,8 @@ func (t *text) errorsOfEvents() (errors []bundle.TextError) {
 			succeeded[about] = succeeded[about] || strings.Contains(event.Reason, "Succe") || event.Reason == "Started"
 			continue
 		}
-		// The objects beside an operator's warning say nothing of it, if not even its object's kind is known.
+		// If the evidence shows objects, their state outweighs a warning. The exception is a warning about an object
+		// of unknown kind, such as an operator's, on which they shed no light.
 		isOutweighed := t.besideObjects && about.Kind != bundle.AnyKind
 		err := bundle.TextError{Text: message.Head(event.Message), Voice: bundle.InWords, Aside: isOutweighed, Origin: event.Origin}
 		if !hasNoOwner(event) {

@@ -27,7 +27,8 @@ func (t *text) joinEvents() {
 		}
 		c := cluesOf(event)
 		if c.elsewhere && showsObjects {
-			// It explains none of those objects. As unread text it still rules out a healthy verdict.
+			// The error is from another pod or time, so it explains none of the objects shown. It is kept as unread
+			// text, which still rules out a healthy verdict.
 			t.setAside = append(t.setAside, bundle.Passage{Text: lastLine(event.Prose), Origin: event.Origin})
 			continue
 		}

@@ -6,6 +6,8 @@ import (
 	"github.com/inquest/inquest/bundle"
 )
 
+// This file decides, from a job log, whether each wait (such as `kubectl wait`) is what ended the job.
+
 // ruling says whether a wait's failure ended the job, and why. endedJob is nil if the log cannot settle that.
 type ruling struct {
 	endedJob *bool
@@ -18,7 +20,7 @@ func unsettled(why string) ruling { return ruling{nil, why} }
 
 const severalFailed = "several waits failed, and the log does not show whose status the script used"
 
-// decideExits returns a copy of the waits, in which each that has a context says whether it ended the job.
+// decideExits returns a copy of the waits, with OwnsExit and Why set on each that has a Context.
 func decideExits(waiters []bundle.Waiter) []bundle.Waiter {
 	waiters = slices.Clone(waiters)
 	for i, w := range waiters {

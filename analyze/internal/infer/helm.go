@@ -10,10 +10,11 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// mostCompared bounds the comparisons of every error with every other record, in a log that has thousands.
+// mostCompared limits how many records each error is compared with, since a log can have thousands.
 const mostCompared = 300
 
-// joinHelmErrors leaves one record of each of Helm's attempts, which its error, `helm list` and `helm history` may all show.
+// joinHelmErrors merges the records of each Helm attempt into one. The same attempt can appear as an error message, in
+// `helm list` and in `helm history`.
 func (t *text) joinHelmErrors() {
 	t.replaceFixedErrors()
 	t.nameHelmErrors()
@@ -167,7 +168,8 @@ func markRepeatedErrors(revisions []*bundle.Revision, repeated map[*bundle.Revis
 		isNewerAttempt := func(other *bundle.Revision) bool {
 			return other.Version > row.Version && !strings.HasPrefix(other.Description, "Rollback")
 		}
-		// An error sorts after every row. That keeps a rollback from looking like success, but it would hide a newer attempt.
+		// Normally the error is kept, and sorts after every row, so that a rollback does not look like a success. If
+		// there is a newer attempt, that would hide it, so keep the row instead.
 		if slices.ContainsFunc(rows[:at], isNewerAttempt) {
 			repeated[failure], paired[row] = true, true
 			continue

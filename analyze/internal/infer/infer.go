@@ -58,7 +58,8 @@ type text struct {
 	setAside []bundle.Passage
 }
 
-// takeTexts moves the records of each file that leaves something open out of the evidence, as copies.
+// takeTexts removes the records of each file that needs inference from the evidence, and returns copies of them by
+// file.
 func takeTexts(e *bundle.Evidence) map[string]*text {
 	texts := map[string]*text{}
 	e.Errors = slices.Concat(e.Errors, errorsOfUnnamedStatuses(e))
@@ -91,7 +92,8 @@ func takeTexts(e *bundle.Evidence) map[string]*text {
 	return texts
 }
 
-// openSources lists the files that hold a record for which some step has work. A file may be listed twice.
+// openSources lists the files that have a record that needs inference, such as an error or an unnamed pod. A file may
+// be listed more than once.
 func openSources(e *bundle.Evidence) (sources []string) {
 	for _, err := range e.Errors {
 		sources = append(sources, err.Origin.Source)
@@ -171,7 +173,8 @@ type owner struct {
 	because string
 }
 
-// guess words the join for the verdict. what is the record, such as "error" or "status".
+// guess returns the sentence that explains in the verdict why this owner was chosen, or "" if it was no guess. what
+// names the record, such as "error" or "status".
 func (o owner) guess(what string) string {
 	if o.because == "" {
 		return ""
@@ -179,7 +182,7 @@ func (o owner) guess(what string) string {
 	return "the text does not say what this " + what + " is about; it is taken to be about " + o.Kind + " " + o.String() + ", which " + o.because
 }
 
-// The reasons for a join that several steps share.
+// Reasons for choosing an owner that several steps share.
 const (
 	isNamedNearby    = "is named next to it"
 	isNamedElsewhere = "is named elsewhere in the text"

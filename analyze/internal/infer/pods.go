@@ -83,8 +83,8 @@ func (t *text) ownerOfPodError(pods *podCandidates, given clues, subject bundle.
 	return pods.unnamed
 }
 
-// placeUnnamedPod returns the pod that stands for one whose name the text never gives.
-// If the text is about a release or a workload, the pod is taken to be one of its pods.
+// placeUnnamedPod returns a placeholder for a pod that the text never names. If the text is about a release or a
+// workload, the pod is taken to belong to it.
 func (t *text) placeUnnamedPod() bundle.Ref {
 	ref, parent := bundle.Ref{Kind: kinds.Pod.Name, Name: bundle.Unnamed}, t.lastHelmRelease()
 	if parent.Name == "" && len(t.releases) == 1 {
@@ -128,7 +128,8 @@ func (t *text) joinPodFragments() {
 	isFragment := func(pod *bundle.Pod) bool { return pod == fragment }
 	shownAbove := list.Where(pods.unready, func(pod *bundle.Pod) bool { return pod.Origin.Line < fragment.Origin.Line })
 	if len(shownAbove) > 1 {
-		// It describes one of them, and nothing says which. Kept apart, it would count as one more failing pod.
+		// The fragment describes one of those pods, but nothing says which. Drop it, or it would count as one more
+		// failing pod.
 		t.pods = slices.DeleteFunc(t.pods, isFragment)
 		return
 	}
@@ -179,7 +180,8 @@ func addContainerState(status *corev1.PodStatus, shown corev1.ContainerStatus) {
 	}
 	*containers = slices.Clone(*containers)
 	known := &(*containers)[0]
-	// A fragment that has only "Last State" repeats it as the state, and the row knows the present state better.
+	// A fragment that shows only "Last State" has that as its State too. The table row's current state is then more
+	// accurate.
 	if shown.State != shown.LastTerminationState {
 		known.State = cmp.Or(shown.State, known.State)
 	}

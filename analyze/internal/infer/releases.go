@@ -33,7 +33,7 @@ func (t *text) onlyFailingRelease() *bundle.HelmRelease {
 	return failing[0]
 }
 
-// joinReleaseStatus gives an error of Flux, or a status, that was copied without its HelmRelease's name to the likeliest one.
+// joinReleaseStatus attributes a Flux error or status that was pasted without a name to the most likely HelmRelease.
 func (t *text) joinReleaseStatus() {
 	at := slices.IndexFunc(t.releases, func(release *bundle.HelmRelease) bool { return release.Name == bundle.Unnamed })
 	if at < 0 || len(t.releases[at].Status.Conditions) == 0 {
@@ -93,9 +93,10 @@ func (t *text) installerOf(helm bundle.Ref, except *bundle.HelmRelease) *bundle.
 	return nil
 }
 
-// fold makes a quoted status a part of the release that it is taken to be about.
+// fold merges a quoted status into the release that it is taken to be about.
 func (t *text) fold(quoted, release *bundle.HelmRelease, because string) {
-	// What the text shows further down is newer, unless it is as empty as "install retries exhausted".
+	// A release that the text shows further down is newer than the quoted status, and wins. The exception is one whose
+	// message gives no cause, such as "install retries exhausted".
 	if release.Origin.Line > quoted.Origin.Line && !saysNoMoreThanFailed(release) {
 		return
 	}
@@ -111,7 +112,7 @@ func saysNoMoreThanFailed(release *bundle.HelmRelease) bool {
 	return len(release.Status.Conditions) == 1 && ready.Status == metav1.ConditionFalse && message.SaysNothing(ready.Message)
 }
 
-// addStatus reports whether the quoted status told anything new.
+// addStatus merges the quoted status into the release's, and reports whether that added anything.
 func addStatus(release, quoted *bundle.HelmRelease) bool {
 	if len(quoted.Status.Conditions) > 1 {
 		release.Status = quoted.Status

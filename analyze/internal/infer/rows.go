@@ -8,7 +8,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 )
 
-// A pod in a crash loop has more than fewRestarts restarts by the time that it is oldEnough.
+// A pod that is at least oldEnough and has at most fewRestarts restarts cannot be in a crash loop.
 const (
 	fewRestarts = 2
 	oldEnough   = 10 * time.Minute
@@ -28,7 +28,7 @@ func settleCompletedRow(pod *bundle.Pod) {
 	const listed = "kubectl lists the pod as Completed; "
 	switch row := pod.Row; {
 	case len(pod.Spec.Containers) > 0 && row.Ready > 0:
-		pod.Status.Phase = corev1.PodRunning // a description of its containers says the rest
+		pod.Status.Phase = corev1.PodRunning // the container states come from kubectl describe
 	case row.Ready > 0:
 		running := corev1.ContainerStatus{RestartCount: row.Restarts, Ready: row.Ready == row.Containers}
 		running.State.Running = &corev1.ContainerStateRunning{StartedAt: row.LastRestart}

@@ -10,8 +10,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// joinUnnamedStatuses gives an error that was copied out of a deployer's UI to the only release of its kind that is not ready.
-// Beside several it is dropped, since it would count as one more.
+// joinUnnamedStatuses attributes an error that was copied from a deployer's UI, without a name, to the only unready
+// release of its kind. If several are unready, the error is dropped, or it would count as one more failing release.
 func (t *text) joinUnnamedStatuses() {
 	for _, quoted := range list.Where(t.resources, isUnnamedStatus) {
 		unready := list.Where(t.resources, func(r *bundle.Resource) bool { return r != quoted && r.TypeMeta == quoted.TypeMeta && !isReady(r) })
@@ -38,7 +38,7 @@ func isReady(release *bundle.Resource) bool {
 	return kinds.Of(release.APIVersion, release.Kind).Described().Assess(document).Ready
 }
 
-// filledIn returns a copy of known with the fields that it lacks. A list gains the other's items.
+// filledIn returns a copy of known, plus the fields of other that it lacks. Lists that both have are concatenated.
 func filledIn(known, other map[string]any) map[string]any {
 	filled := map[string]any{}
 	maps.Copy(filled, other)

@@ -14,9 +14,11 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// This file words the remark on a failed test: what was checked for the time in which it ran, and what was not.
+// This file writes the remark on a failed test, which says what was checked for the time when it ran, and what could
+// not be.
 
-// NothingFound starts the remark on a failed test for which all was read, and which has neither a root nor a lead.
+// NothingFound starts the remark on a failed test that has neither a root nor a lead, although all the evidence was
+// collected.
 const NothingFound = "No fault, restart, warning or logged error is tied to it."
 
 func (e examiner) remark(test Test) string {
@@ -57,7 +59,8 @@ func (e examiner) whatWasChecked(t *suite.Test) string {
 	return checked
 }
 
-// podsOf returns the Ready pods in a test's namespaces. If it names none, those are all but the cluster's own.
+// podsOf returns the Ready pods in a test's namespaces. If the test names no namespace, it returns all Ready pods
+// except the cluster's infrastructure.
 func (e examiner) podsOf(t *suite.Test) []*cluster.Pod {
 	return list.Where(e.Index.Pods(), func(p *cluster.Pod) bool {
 		isOwn := slices.Contains(t.Namespaces, p.Namespace) || len(t.Namespaces) == 0 && !p.IsInfrastructure()
@@ -102,15 +105,17 @@ func (e examiner) wasRead(kind *kinds.Kind, t *suite.Test) bool {
 	return e.Index.Collected(kind.Plural) && !slices.ContainsFunc(t.Namespaces, isUnread)
 }
 
-// isCut reports whether a container has logs, and none of them is known to have each error of the time in which a test ran.
+// isCut reports whether a container's logs may be truncated, so that errors from while the test ran could be missing.
+// It is false if the container has no logs at all.
 func (e examiner) isCut(c *cluster.Container, t *suite.Test) bool {
 	logs := list.Where(e.Index.Logs(c.Pod), func(log *bundle.Log) bool { return log.Container == c.Name && !log.Previous })
 	return len(logs) > 0 && !slices.ContainsFunc(logs, func(log *bundle.Log) bool {
 		if log.Scan != nil {
 			return log.Scan.ShowsEveryError(t.Span.Start, t.FailedAt.Add(-time.Second))
 		}
-		// A collector takes a log's last lines. If the first of them is older than the test, or is from the container's start, nothing is lost.
-		// No collector keeps as few lines as fewLines, so such a log is whole.
+		// A collector keeps the last lines of a log. Nothing is lost if the first kept line is older than the test, or
+		// dates from the container's start. Every collector keeps at least fewLines lines, so a shorter log is
+		// complete.
 		first, _ := message.SplitTimestamp(log.Text)
 		const fewLines = 100
 		isShort := strings.Count(log.Text, "\n") < fewLines

@@ -139,7 +139,7 @@ func (g *gatherer) addRestart(c *cluster.Container) {
 	})
 }
 
-// addErrors counts a line once, although both the recorder and a snapshot may have it.
+// addErrors adds the errors in a pod's logs. A line that both the recorder and a snapshot captured counts once.
 func (g *gatherer) addErrors(p *cluster.Pod) {
 	firstSeenIn := map[time.Time]*bundle.Log{}
 	for _, log := range g.Index.Logs(p) {

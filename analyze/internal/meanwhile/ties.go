@@ -21,7 +21,7 @@ type subject struct {
 	*trace.Result
 	test   *suite.Test
 	window when.Interval
-	// told holds the workloads that a root or a note is about. What they do adds nothing to the verdict.
+	// told holds the workloads that a root or a note already reports. A lead about them would add nothing.
 	told map[cluster.Key]bool
 	// quoted holds the evidence of the test's roots. hasRoot is set if there is one.
 	quoted  []cluster.Citation
@@ -88,7 +88,8 @@ func (s subject) leadFrom(h *happening) (lead, bool) {
 	return l, true
 }
 
-// isQuotedByARoot allows for the fields that a lead's quotation of a log has at its end.
+// isQuotedByARoot reports whether a root already cites an occurrence. It compares prefixes, because a lead's quotation
+// of a log line may end with extra fields.
 func (s subject) isQuotedByARoot(o occurrence) bool {
 	return slices.ContainsFunc(s.quoted, func(c cluster.Citation) bool {
 		return c.Time.Equal(new(cluster.Stamp(o.Start))) && strings.HasPrefix(o.cite().Text, c.Text)

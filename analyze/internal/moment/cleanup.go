@@ -8,23 +8,24 @@ import (
 	"github.com/inquest/inquest/bundle"
 )
 
-// This file tells a test's cleanup from a deletion that is one of its steps.
+// This file distinguishes a test's cleanup from a deletion that is one of the test's own steps.
 
-// longestPause is the most time that a cleanup lets pass between the end of one deletion and its next step.
-// Some test frameworks look only every five seconds whether an object has gone.
+// longestPause is the longest gap between two deletions of the same cleanup. Some test frameworks check only every
+// five seconds whether an object has gone.
 const longestPause = 6 * time.Second
 
-// cleanup is a run of deletions with no pause and no creation among them, in order.
+// cleanup is a series of deletions, in order, with no long pause and no creation between them.
 type cleanup []bundle.Lifetime
 
 func (c cleanup) start() time.Time { return c[0].Deleting }
 
-// moment is the last one before the run. A journal's times are in milliseconds.
+// moment returns the last moment before the deletions began. A journal's times are in milliseconds.
 func (c cleanup) moment() Moment {
 	return Moment{Time: c.start().Add(-time.Millisecond), BeforeCleanup: true}
 }
 
-// moments adds the test's end if a namespace had long been terminating by then, since that may be why the test failed.
+// moments returns the moment before the cleanup. It adds the test's end if a namespace was stuck terminating by then,
+// since that may be why the test failed.
 func (c cleanup) moments(end time.Time) []Moment {
 	if slices.ContainsFunc(c, func(life bundle.Lifetime) bool { return isNamespace(life) && isStuck(life, end) }) {
 		return []Moment{c.moment(), {Time: end}}
@@ -34,7 +35,7 @@ func (c cleanup) moments(end time.Time) []Moment {
 
 func (c cleanup) hasNamespace() bool { return slices.ContainsFunc(c, isNamespace) }
 
-// finish returns the last time, up to end, at which a deletion of the run began or ended.
+// finish returns the last time, up to end, at which one of the deletions began or completed.
 func (c cleanup) finish(end time.Time) (last time.Time) {
 	for _, life := range c {
 		last = when.Latest(last, lastStep(life, end))
@@ -54,7 +55,7 @@ func isStuck(life bundle.Lifetime, end time.Time) bool {
 	return remains && end.Sub(life.Deleting) > longestPause
 }
 
-// runsOfDeletions groups the deletions that began by a time.
+// runsOfDeletions groups the deletions that began by end into series, each of which may be a cleanup.
 func (o objects) runsOfDeletions(end time.Time) (runs []cleanup) {
 	var latest, finish time.Time
 	for _, life := range o.deleted {
@@ -84,7 +85,8 @@ func (o objects) awaitedCameAfter(run cleanup, end time.Time) bool {
 // isCleanup reports whether the last run of deletions before a test's end was its cleanup.
 func (o objects) isCleanup(run cleanup, end time.Time) bool {
 	endedTheTest := end.Sub(run.finish(end)) <= longestPause
-	// The namespace of the test before may go within the second that a report rounds away.
+	// Reports round times to the second, so a namespace that is deleted in the test's first second may be the previous
+	// test's.
 	isOwnNamespace := run.hasNamespace() && run.start().Sub(o.test.Ran.Start) > rounding
 	switch {
 	case isOwnNamespace && endedTheTest:

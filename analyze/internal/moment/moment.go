@@ -17,7 +17,7 @@ type Test struct {
 	Ran when.Interval
 	// ErrorAt is when it printed its error, or zero. A runner that buffers the output prints it after the cleanup.
 	ErrorAt time.Time
-	// Mentions reports whether its output has a name.
+	// Mentions reports whether a name appears in the test's output.
 	Mentions func(name string) bool
 	// Awaited are the objects that it gave up waiting for. Their namespace may be empty.
 	Awaited []bundle.Ref
@@ -67,7 +67,8 @@ type objects struct {
 	deleted []bundle.Lifetime
 }
 
-// objectsOf keeps to the namespaces that the test names. If it names none, all that came or went while it ran is its own.
+// objectsOf returns the objects that were created or deleted while a test ran. If the test names the namespace of any
+// of them, those in other namespaces are left out.
 func objectsOf(test Test, lifetimes []bundle.Lifetime) objects {
 	cameOrWent := list.Where(lifetimes, func(life bundle.Lifetime) bool { return test.ranAt(life.Created) || test.ranAt(life.Deleting) })
 	own := objects{test: test, all: cameOrWent}
@@ -111,11 +112,12 @@ func (o objects) justBeforeNextDeletion(after time.Time) Moment {
 	return cleanup(o.deleted[i:]).moment()
 }
 
-// momentsBy returns the moments of a test that had failed by a time, give or take the slack.
+// momentsBy returns the moments at which a test may have failed, given that it had failed by end. Deletions that began
+// up to slack after end are considered too.
 func (o objects) momentsBy(end time.Time, slack time.Duration) []Moment {
 	runs := o.runsOfDeletions(end.Add(slack))
 	for _, run := range slices.Backward(runs) {
-		// Of several tests in one output, the failed one is the one whose namespace held the object that was awaited.
+		// The output may cover several tests. The one that failed is the one whose namespace held the awaited object.
 		if run.hasNamespace() && slices.ContainsFunc(run, o.test.awaited) && !o.awaitedCameAfter(run, end) {
 			return run.moments(end)
 		}

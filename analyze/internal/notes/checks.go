@@ -5,7 +5,8 @@ import (
 	"github.com/inquest/inquest/analyze/internal/trace"
 )
 
-// ofChecks returns a note for each object that a check found wanting, and that is neither a root nor a doubt.
+// ofChecks returns a note for each object in which a check found a problem, unless that is reported as a root or a
+// doubt.
 func ofChecks(r *trace.Result) (notes []cause.Note) {
 	raisesDoubts := !r.Index.TestPassed() && len(r.Roots()) == 0
 	for _, c := range r.LooseChecks() {

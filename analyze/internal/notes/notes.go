@@ -118,8 +118,9 @@ func whySetAside(r *trace.Result, n *trace.Node) string {
 	return "No failed test leads to this. "
 }
 
-// OwnFirst orders notes for a run with failed tests: those about the tests' own objects come first, and those in other tests' namespaces last.
-// Of the latter only faults are kept. A restart or a pending address there is of no interest.
+// OwnFirst orders the notes of a run with failed tests. Notes about the failed tests' own objects come first, and
+// those in other tests' namespaces last. In other tests' namespaces it keeps only faults, and drops notes such as a
+// restart or a pending address.
 func OwnFirst(r *trace.Result, notes []cause.Note) []cause.Note {
 	tests := r.Units.Suite
 	isForeign := func(note cause.Note) bool { return tests.IsAnothers(note.Namespace) }

@@ -43,11 +43,12 @@ func restarts(r *trace.Result) (notes []cause.Note) {
 	type container struct {
 		workload cluster.Key
 		name     string
-		// isOOMKill keeps a replica that ran out of memory from hiding behind one that crashed.
+		// isOOMKill gives an OOM-killed replica its own note, even if another replica's crash already has one.
 		isOOMKill bool
 	}
 	reported := map[container]bool{}
-	// A run that has failed is better told without the restarts of pods that are unready or gone. A gate needs all those of a green one.
+	// In a failed run, the restarts of pods that are unready or gone would only be noise. In a green run they are all
+	// reported, because a gate such as --fail-on needs them.
 	ix := r.Index
 	isGreen := ix.TestPassed() || !ix.TestFailed() && len(r.Roots()) == 0
 	isWorthANote := func(c *cluster.Container) bool {

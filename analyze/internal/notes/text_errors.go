@@ -12,10 +12,11 @@ import (
 	"github.com/inquest/inquest/internal/kube/wording"
 )
 
-// otherError is the code of a note on an error of a text that no root accounts for.
+// otherError is the code of a note about an error in pasted text that no root explains.
 const otherError = "other-error"
 
-// OfOtherErrors quotes the most telling errors of pasted text that the roots do not. The reader may see a tie that we cannot.
+// OfOtherErrors quotes the most informative errors in pasted text that no root quotes. The reader may see a connection
+// that the analysis missed.
 func OfOtherErrors(ix *cluster.Index, roots []cause.Note) (notes []cause.Note) {
 	const mostQuoted, width = 2, 160
 	var quoted []string

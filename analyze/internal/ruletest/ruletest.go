@@ -13,7 +13,8 @@ import (
 
 // Rule is the test of one rule: a cluster in which it must match, and a similar one in which it must not.
 type Rule struct {
-	// Code is a list of the verdict's JSON and a code in that list, such as "roots:crash-loop" or "notes:restarted".
+	// Code names a list in the verdict's JSON and a code in that list, such as "roots:crash-loop" or
+	// "notes:restarted".
 	Code           string
 	Match, NoMatch Cluster
 	// Green is a run that passed. If it is set, both clusters are compared with it.

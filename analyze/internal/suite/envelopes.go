@@ -7,7 +7,8 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
-// This file takes the API server's words out of the dumps in which client libraries and matchers print them.
+// This file extracts the API server's error message from the Status dumps that client libraries and test matchers
+// print.
 
 var (
 	isStatus = lazy.Regexp(`"kind\\?": ?\\?"Status\b|errors\.StatusError`)
@@ -15,7 +16,8 @@ var (
 	statusMessage = lazy.Regexp(`(?:"message"|\bMessage): ?("(?:[^"\\]|\\.)+")`)
 )
 
-// withoutEnvelope returns the message of the Status that a text has, as the Python client's ApiException does. Any other text is returned as it is.
+// withoutEnvelope returns the message of a Status that is dumped in a text, as in the Python client's ApiException.
+// Any other text is returned unchanged.
 func withoutEnvelope(text string) string {
 	if !strings.Contains(text, "Status") || !isStatus.MatchString(text) {
 		return text

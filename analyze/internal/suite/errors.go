@@ -26,7 +26,8 @@ type Error struct {
 	Origin bundle.Origin
 	// About are the objects that it names, which need not exist.
 	About []cluster.Key
-	// IsGuessed is set if the error only has those objects' names among its words.
+	// IsGuessed is set if About was found only by matching the error's words against object names, as in "orders never
+	// answered".
 	IsGuessed bool
 	// Waited is set if the test gave up waiting for those objects, and Deleting if it waited for them to go.
 	Waited, Deleting bool
@@ -61,7 +62,7 @@ var (
 	// ownFailure matches an error that ends a step by itself, as opposed to a summary such as "FAIL: checkout" or "exit status 1".
 	ownFailure = lazy.Regexp(`Error from server|^\s*(?:error|Error): \S+ |\b(?:curl: \(\d+\)|wget: )|dial tcp|is forbidden|is invalid|webhook "|no matches for kind|` +
 		`connection to the server|Unable to connect to the server`)
-	// byCommand matches the last words of kubectl, Helm, curl or wget.
+	// byCommand matches the error with which kubectl, Helm, curl or wget exits.
 	byCommand = lazy.Regexp(`^\s*(?:Error from server|(?:error|Error): |curl: |wget: )`)
 	refusal   = lazy.Regexp(`is forbidden|is invalid|webhook "|denied request`)
 	// summary matches what only says that something failed.
@@ -74,7 +75,7 @@ var (
 	goPrefix      = lazy.Regexp(`(?m)^\s*\w+\.go:\d+: (?:\d\d:\d\d:\d\d \| \S+ \| )?`)
 )
 
-// findErrors sets the test's errors, its moment, and its message if it has none.
+// findErrors sets the test's Errors and FailedAt, and its message if it has none.
 func (t *Test) findErrors() {
 	lines := t.lines
 	if len(lines) == 0 {
@@ -88,7 +89,7 @@ func (t *Test) findErrors() {
 	if n := len(t.Errors); n > 0 {
 		t.FailedAt = t.Errors[n-1].Time
 	}
-	// A runner's own message is the failure, unless it is as bare as "exit status 1".
+	// Prefer the test runner's own failure message, unless it says as little as "exit status 1".
 	switch reported := t.newError(t.Message, t.FailedAt); {
 	case t.Message == "":
 		t.Test = t.withMessage(t.bestMessage(lines))
@@ -107,8 +108,8 @@ func (t *Test) findErrors() {
 	}
 }
 
-// hasTranscript reports whether a test's message is all that it printed, as in a report of bats or of a script.
-// Such a message does not begin with the failure, and has a command's error further down.
+// hasTranscript reports whether a test's failure message is really its whole output, as in reports from bats or a
+// script. Such a message does not begin with the failure, and has a command's error further down.
 func (t *Test) hasTranscript() bool {
 	first, rest, _ := strings.Cut(t.Message, "\n")
 	isInRest := func(e Error) bool { return e.IsSpecific() && strings.Contains(rest, e.Text) }
@@ -133,13 +134,14 @@ func lastCameUp(lines []line) time.Time {
 	return time.Time{}
 }
 
-// RanOnInto reports whether something that ran from start to end was up when the test's last wait succeeded, and ended after it.
+// RanOnInto reports whether something that ran from start to end, such as a container, was running when the test's
+// last wait succeeded.
 func (t *Test) RanOnInto(start, end time.Time) bool {
 	return !t.cameUpAt.IsZero() && start.Before(t.cameUpAt) && end.After(t.cameUpAt)
 }
 
-// refusalsBehind returns the earlier refusal of an object that the test then missed. A test that goes on from a refusal may have
-// expected it, but not if it asks for that object afterwards.
+// refusalsBehind returns the API server's earlier rejection of an object that the test later waited for in vain or did
+// not find. A test that carries on after a rejection may have expected it, but not if it then asks for that object.
 func (t *Test) refusalsBehind(earlier []line) []Error {
 	if len(t.Errors) == 0 {
 		return nil
@@ -179,7 +181,8 @@ var failedCall = lazy.Regexp(`(?i)curl: \((?:7|18|28|52|56)\)|connection (?:refu
 // IsFailedCall reports whether the error is that of a call which its server did not answer.
 func (e Error) IsFailedCall() bool { return failedCall.MatchString(e.Text) }
 
-// FailedOnACallAt reports whether a call of the test failed at about a time. If its errors are not known, any failure counts.
+// FailedOnACallAt reports whether one of the test's network calls failed at about the given time. If the test's errors
+// are not known, any failure at that time counts.
 func (t *Test) FailedOnACallAt(at time.Time) bool {
 	const near = 5 * time.Second
 	if len(t.Errors) == 0 && len(t.lines) == 0 {
@@ -205,13 +208,14 @@ func splitAtLastProgress(lines []line) (earlier, later []line) {
 	return lines[:i], lines[i:]
 }
 
-// afterLastProgress returns where the lines begin that follow the last step that succeeded.
+// afterLastProgress returns the index of the first line after the last step that succeeded.
 func afterLastProgress(lines []line) int {
 	for i, l := range slices.Backward(lines) {
 		if !progress.MatchString(l.text) || message.HasErrorLine(l.text) && gaveUp.MatchString(l.text) {
 			continue
 		}
-		// kubectl apply prints its errors last, but stderr may overtake stdout. Lines with one time were held back by a runner.
+		// kubectl apply prints its errors last, but stderr may arrive just before stdout. Lines with identical times
+		// do not count, since a test runner buffered them.
 		overtook := i > 0 && l.time.After(lines[i-1].time) && l.time.Sub(lines[i-1].time) < sameCommand
 		if overtook && strings.HasPrefix(lines[i-1].text, "Error from server") {
 			return i - 1
@@ -257,8 +261,9 @@ var (
 	quotedName = lazy.Regexp(`(?:"|on \w+/)([a-z0-9][-a-z0-9.]*)(?:"|$)`)
 )
 
-// lastStep keeps the last error, and each earlier one that belongs with it: another object of the same wait, or an error
-// about the same object, as when a refused Pod is then not found. A test went on from any other, which it may have expected.
+// lastStep keeps the last error and the earlier ones that belong with it: those for other objects of the same wait,
+// and those about the same object, as when a rejected Pod is then not found. The test carried on after any other
+// error, and so may have expected it.
 func lastStep(errors []Error) []Error {
 	// Commands that gather evidence after a failure often ask for something that is not there.
 	for len(errors) > 1 && notFound.MatchString(errors[len(errors)-1].Text) && slices.ContainsFunc(errors[:len(errors)-1], func(e Error) bool { return e.Waited }) {
@@ -277,7 +282,7 @@ func refusedTogether(a, b Error) bool {
 	return strings.HasPrefix(a.Text, "Error from server") && strings.HasPrefix(b.Text, "Error from server")
 }
 
-// bestMessage says in a line why a test failed whose runner gave no message.
+// bestMessage returns a one-line reason for a failed test whose runner gave no useful message.
 func (t *Test) bestMessage(lines []line) string {
 	if n := len(t.Errors); n > 0 && t.Errors[n-1].IsSpecific() {
 		return t.withLastWords(t.Errors[n-1].Text, lines)
@@ -295,7 +300,8 @@ var (
 	batsCommand = lazy.Regexp("^\\s*(`.*' failed(?: with status \\d+)?)$")
 )
 
-// failedCommand is for a test that printed no error. It returns "" unless the runner says which command failed.
+// failedCommand returns the line in which bats quotes the command that failed, or "". It is the fallback for a test
+// that printed no error.
 func (t *Test) failedCommand() string {
 	for _, l := range t.allLines() {
 		if m := batsCommand.FindStringSubmatch(l.text); m != nil {
@@ -308,7 +314,8 @@ func (t *Test) failedCommand() string {
 // ownVerdict matches the line in which a script says what failed.
 var ownVerdict = lazy.Regexp(`^\W{0,4}(?:FAIL|FAILED|FAILURE)\b\W+\w`)
 
-// withLastWords adds to a command's error what the script then said, as in "FAIL: checkout never returned 200".
+// withLastWords prefixes a command's error with the failure message that the script printed after it, such as "FAIL:
+// checkout never returned 200".
 func (t *Test) withLastWords(err string, lines []line) string {
 	for _, l := range slices.Backward(lines) {
 		said := strings.TrimSpace(t.suite.ix.Scrub(l.text))

@@ -63,10 +63,11 @@ var namespaceCue = lazy.Regexp(`(?i)(?:\s-n|namespaces?|\bns)["']?[ =:/]+\\?["']
 
 var namespaceCreated = lazy.Regexp(`namespace/([-a-z0-9]+) created`)
 
-// namespacesIn returns the namespaces that some lines name, in order. A plain word such as "default" needs a cue.
+// namespacesIn returns the namespaces that the lines name, in order. An ordinary word such as "default" counts only
+// where namespaceCue matches, as in `-n default`.
 func (d directory) namespacesIn(lines []line) (namespaces []string) {
 	for _, l := range bothEnds(lines) {
-		// One that the test created may be gone, with all that was in it.
+		// A namespace that the test created counts even if it has since been deleted, and so is not in the evidence.
 		if m := namespaceCreated.FindStringSubmatch(l.text); m != nil && !slices.Contains(namespaces, m[1]) {
 			namespaces = append(namespaces, m[1])
 		}
@@ -86,7 +87,8 @@ func (d directory) namespacesIn(lines []line) (namespaces []string) {
 
 func hasCue(text, namespace string) bool {
 	isCued := func(m []string) bool { return slices.Contains(m[1:], namespace) }
-	// Each word is also tried alone, since one match can hide the next, as in "deleted from shop namespace".
+	// Also look for the name directly, since one match of namespaceCue can overlap and hide the next, as in "deleted
+	// from shop namespace".
 	standsBeside := strings.Contains(text, namespace+" namespace") || strings.Contains(text+" ", "namespace "+namespace+" ")
 	return standsBeside || slices.ContainsFunc(namespaceCue.FindAllStringSubmatch(text, -1), isCued)
 }

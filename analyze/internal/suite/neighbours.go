@@ -15,9 +15,9 @@ import (
 // namespacesPerTest is how many generated namespaces one test is taken to use at most, as for a backup and its restore.
 const namespacesPerTest = 2
 
-// IsLostInACrowd reports whether a test names no namespace, and more generated ones came into use while it ran than the
-// tests of its own run account for. Time alone then does not tell which of them is the test's.
-// Without the output, as under the Go helper, it is not known how many tests the run has.
+// IsLostInACrowd reports whether a test's namespace cannot be guessed from timing. That is so if the test names no
+// namespace, and more generated namespaces were created while it ran than the tests of this run can account for. It is
+// false if no output was kept, as with the Go helper, since the number of tests is then unknown.
 func (t *Test) IsLostInACrowd() bool {
 	if len(t.Namespaces) > 0 || len(t.suite.shared) > 0 || t.suite.ix.Evidence().Output == nil {
 		return false
@@ -34,7 +34,8 @@ func (t *Test) IsLostInACrowd() bool {
 	return len(stems) > namespacesPerTest*len(alongside)
 }
 
-// sawCreated allows for tests that were started together, some of them a little earlier.
+// sawCreated reports whether an object was created while the test ran, or just before. Tests that are launched
+// together do not start at quite the same time.
 func (t *Test) sawCreated(o *cluster.Object) bool {
 	const headStart = 3 * time.Second
 	if o.Meta == nil {
@@ -44,7 +45,8 @@ func (t *Test) sawCreated(o *cluster.Object) bool {
 	return t.Ran(created) || t.Ran(created.Add(headStart))
 }
 
-// MayBeAStrangers reports whether an object is in a generated namespace, and each failed test is lost in a crowd.
+// MayBeAStrangers reports whether an object may belong to a test outside this run. That is so if it is in a generated
+// namespace, at most timing links it to a failed test, and IsLostInACrowd holds for every failed test.
 func (s *Suite) MayBeAStrangers(key cluster.Key) bool {
 	isPlaced := func(t *Test) bool { return t.TieTo(key) > ByTime || !t.IsLostInACrowd() }
 	return len(s.Failed) > 0 && isGenerated(namespaceOf(key)) && !slices.ContainsFunc(s.Failed, isPlaced)

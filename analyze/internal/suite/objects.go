@@ -20,7 +20,8 @@ type mention struct {
 	candidates []*cluster.Object
 }
 
-// findNamespaces finds the namespaces that each test names. The first test often creates the namespace that the rest use without a word.
+// findNamespaces finds the namespaces that each test names. A test that names none borrows the generated namespaces of
+// the others, because the first test often creates a namespace that the rest use without printing it.
 func (s *Suite) findNamespaces(d directory) {
 	var generated []string
 	for _, t := range s.Tests {
@@ -83,7 +84,7 @@ func (t *Test) findObjects(d directory) {
 }
 
 // bareMentions returns the words of a test's errors that are the names of objects in generated namespaces, as in
-// "orders never answered". They are all there is to tell a silent test's namespace from its neighbours'.
+// "orders never answered". For a test that prints no namespace, they are the only clue to which one is its own.
 func (t *Test) bareMentions(d directory) (mentions []mention) {
 	isCandidate := func(o *cluster.Object) bool {
 		return canBeAwaited(o) && isGenerated(o.Namespace) && t.mayHaveTouched(o)
@@ -96,9 +97,9 @@ func (t *Test) bareMentions(d directory) (mentions []mention) {
 	return mentions
 }
 
-// inferNamespaces adds the namespaces of the objects that a test names without one. Tests that run side by side often
-// use the same names, so a namespace gets a vote for each name that it has, and more if that object was created as the
-// test said so. Names that the winner does not have are then voted on again.
+// inferNamespaces adds the namespaces of the objects that a test names without a namespace. Parallel tests often use
+// the same object names, so each name votes for the namespaces that have such an object. The vote counts more if the
+// object was created just before the test printed its name. Names that the winning namespace lacks then vote again.
 func (t *Test) inferNamespaces(mentions []mention) {
 	for {
 		votes := map[string]int{}
@@ -131,7 +132,7 @@ func (t *Test) vote(m mention, o *cluster.Object) int {
 	return createdDuringTest
 }
 
-// own returns those of the objects that are in the test's namespaces, or in none.
+// own returns the objects that are in the test's namespaces or are cluster-scoped.
 func (t *Test) own(objects []*cluster.Object) []*cluster.Object {
 	return list.Where(objects, func(o *cluster.Object) bool { return o.Namespace == "" || slices.Contains(t.Namespaces, o.Namespace) })
 }

@@ -33,7 +33,8 @@ func linesOf(output *bundle.Log) []line {
 	return lines
 }
 
-// unwrapGoEvent returns the output in a line of go test -json, which may be none. Any other line is returned as it is.
+// unwrapGoEvent returns the Output field of a line of go test -json, which may be empty. Any other line is returned
+// unchanged.
 func unwrapGoEvent(text string) string {
 	var event struct{ Action, Output string }
 	if !strings.HasPrefix(text, `{"Time":`) || json.Unmarshal([]byte(text), &event) != nil || event.Action == "" {
@@ -125,7 +126,8 @@ var (
 // splitGo reads go test, and the tools that are built on it, such as kuttl and Chainsaw.
 func splitGo(s *sections, output []line) {
 	isPaused := map[*section]bool{}
-	// printed holds, for each test that no line announced, what came since the result before it.
+	// Without -v, no "=== RUN" line announces a test. For such a test, printed holds the lines since the previous
+	// result.
 	printed, seen := map[*section][]line{}, 0
 	for _, l := range output {
 		if m := goSwitch.FindStringSubmatch(l.text); m != nil {
@@ -155,13 +157,15 @@ func splitGo(s *sections, output []line) {
 	s.dropParents()
 }
 
-// endGoTest takes the test's length over the time of its result, because Go prints a subtest's result when its parent ends.
+// endGoTest records a test's result. It prefers the reported duration to the time when the result was printed, because
+// Go prints a subtest's result only when its parent ends.
 func (test *section) endGoTest(status bundle.TestResult, printed time.Time, took time.Duration) {
 	if test.Status != bundle.TestFailed {
 		test.Status = status
 	}
 	test.End = printed
-	// With several packages, go test holds all output back until a package ends. Its times then say nothing.
+	// With several packages, go test buffers all output until a package ends. The lines' timestamps are then
+	// meaningless.
 	const rounding = 2 * time.Second
 	switch end := test.Start.Add(took); {
 	case test.Start.IsZero() || took == 0:
@@ -275,7 +279,8 @@ var (
 	ginkgoNode    = lazy.Regexp(`\[(?:It|(?:Just)?(?:Before|After)(?:Each|All))\] ?`)
 )
 
-// splitGinkgo reads the blocks between Ginkgo's rules. A block with a result is a test, and any other is setup.
+// splitGinkgo reads the blocks between Ginkgo's lines of dashes. A block with a result is a test, and any other is
+// setup.
 func splitGinkgo(s *sections, output []line) {
 	for len(output) > 0 {
 		end := slices.IndexFunc(output, func(l line) bool { return ginkgoRule.MatchString(l.text) })

@@ -22,8 +22,8 @@ func (s Subject) Covers(key cluster.Key) bool {
 	return s.Members[key] || slices.Contains(s.Namespaces, namespaceOf(key))
 }
 
-// Ask puts a user's question in the place of the tests. The question ties its subject as a failed test would, and an
-// object that is asked about counts as awaited. The suite must be that of evidence with no test.
+// Ask replaces the failed tests with a user's question. The question acts as a failed test that named its subject and
+// gave up waiting for it. The suite must come from evidence that has no tests.
 func (s *Suite) Ask(subject Subject, during when.Interval) {
 	t := &Test{
 		Test: &bundle.Test{Status: bundle.TestFailed}, Subject: &subject, Span: during, SpanIsAssumed: true, FailedAt: during.End,

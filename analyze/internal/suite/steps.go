@@ -30,7 +30,8 @@ func (t *Test) splitAtFailedStep(lines []line) (earlier, step []line) {
 	return earlier, step
 }
 
-// wasGotOver is given the lines from a wait that ran out. It reports whether the test expected that, or waited again with success.
+// wasGotOver reports whether the test expected a wait to time out, or waited again and succeeded. lines starts at the
+// timeout.
 func wasGotOver(lines []line) bool {
 	i := slices.IndexFunc(lines, func(l line) bool { return progress.MatchString(l.text) })
 	return i >= 0 && (cameUp.MatchString(lines[i].text) || asExpected.MatchString(lines[i].text))
@@ -38,8 +39,8 @@ func wasGotOver(lines []line) bool {
 
 var asExpected = lazy.Regexp(`(?i)\bas expected\b|\bcorrectly\b|^\s*(?:ok|pass(?:ed)?|✓|✔)(?:[: ]|$)`)
 
-// untilTeardown ends a step where the test, having given up a wait, deleted something or lost its cluster.
-// Later errors are the cleanup's, as when a namespace is held by a finalizer.
+// untilTeardown cuts a step off at the point where, after a wait timed out, the test deleted something or lost its
+// cluster. Later errors come from the cleanup, as when a finalizer holds a namespace.
 func (t *Test) untilTeardown(step []line) []line {
 	failure := slices.IndexFunc(step, func(l line) bool { return isWait(l.text) })
 	if failure < 0 {

@@ -41,7 +41,7 @@ type Suite struct {
 	shared []string
 }
 
-// Test is one test. Only a test in Suite.Failed has errors and a moment.
+// Test is one test. Errors and FailedAt are set only for a test in Suite.Failed.
 type Test struct {
 	*bundle.Test
 	// Span is when it ran. It is the whole run if the test has no times of its own.
@@ -54,7 +54,7 @@ type Test struct {
 	Headline string
 	// Errors are those that ended it, in order. An error that the test went on from is left out.
 	Errors []Error
-	// Namespaces are those that it names, or in which the objects that it names are.
+	// Namespaces are those that the test names, and those of the objects that it names.
 	Namespaces []string
 	// Subject is set if it is not a real test, but stands for a user's question.
 	Subject *Subject
@@ -125,7 +125,8 @@ func (t *Test) hasFailed() bool { return t.Status == bundle.TestFailed }
 // IsWholeCommand reports whether the test stands for the whole command.
 func (t *Test) IsWholeCommand() bool { return t.Name == WholeCommand }
 
-// addOutput gives each test its lines, and adds the tests that only the output shows. It returns the lines of no test.
+// addOutput gives each test its lines, and adds the tests that only the output shows. It returns the lines that belong
+// to no test.
 func (s *Suite) addOutput(output []line) (setup []line) {
 	sections, setup := split(output)
 	switch {

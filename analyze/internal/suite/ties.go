@@ -132,8 +132,9 @@ func (s *Suite) IsOlderThanRun(at time.Time) bool {
 	return !at.IsZero() && !s.began.IsZero() && at.Before(s.began.Add(-slack))
 }
 
-// MadeOnPurpose returns the test that passed although a fault began while it ran, or nil. A test that ended just
-// after the fault began did not see it, as when one test installs and the next one checks.
+// MadeOnPurpose returns a test that passed although the fault began while it ran, or nil. Such a test presumably
+// caused the fault on purpose. A test that ended just after the fault began does not count, since it may not have
+// noticed, as when one test installs and the next one checks.
 func (s *Suite) MadeOnPurpose(key cluster.Key, since time.Time) *Test {
 	const timeToNotice = 3 * time.Second
 	for _, t := range s.passed {
@@ -155,8 +156,8 @@ func (t *Test) IsAnothers(namespace string) bool {
 	return isNamedByAnother && isGenerated(namespace) || t.isForeign(namespace) && !slices.Contains(t.suite.shared, namespace)
 }
 
-// isForeign reports whether a namespace is a generated one, and the test has another of its own.
-// One that only adds to the name of the test's own, as e2e-x7k2p-system does, is not foreign.
+// isForeign reports whether a namespace is generated, and the test is known to use a different generated one. A
+// namespace that extends the name of the test's own, such as e2e-x7k2p-system for e2e-x7k2p, is not foreign.
 func (t *Test) isForeign(namespace string) bool {
 	known := slices.Concat(t.Namespaces, t.suite.shared, t.borrowed)
 	extendsOwn := slices.ContainsFunc(t.Namespaces, func(own string) bool { return strings.HasPrefix(namespace, own+"-") })
@@ -179,7 +180,7 @@ func GeneratedStem(namespace string) (stem string) {
 	return stem
 }
 
-// IsAnothers reports whether tests failed, and a namespace is another's for each of them.
+// IsAnothers reports whether there are failed tests, and Test.IsAnothers holds for all of them.
 func (s *Suite) IsAnothers(namespace string) bool {
 	return len(s.Failed) > 0 && !slices.ContainsFunc(s.Failed, func(t *Test) bool { return !t.IsAnothers(namespace) })
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
+// This file links explicit waits, such as `kubectl wait` in a job log, to nodes and roots.
+
 // otherGoal matches a wait for something other than readiness, such as --for=delete. Its timeout does not show that
 // the object is unready.
 var otherGoal = regexp.MustCompile(`(?i)--for[= ]['"]?(delete|create|condition=(failed|stalled|\w+=false))`)

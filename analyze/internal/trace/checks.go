@@ -9,8 +9,9 @@ import (
 	"github.com/inquest/inquest/analyze/internal/suite"
 )
 
-// This file grades what the checks found on single objects. A fault becomes a node like any failing workload. A weaker
-// sign becomes one only if a failed test leads to it, and is otherwise left for a doubt or a note.
+// This file decides what becomes of the checks' findings on single objects. A fault becomes a node, like any failing
+// workload. A weaker sign, such as a Service without an address, does so only if a failed test leads to it. Otherwise
+// it is left for a doubt or a note.
 
 func (r *Result) addCheckedFaults() {
 	r.checks = cause.CheckAll(r.Index, r.Units)
@@ -71,8 +72,8 @@ func (r *Result) checksBehindErrorsOf(t *suite.Test) []*cause.Finding {
 	})
 }
 
-// checksAmongObjectsOf serves a test that says nothing of why it failed, or only that time ran out. It returns the
-// findings in the test's namespaces.
+// checksAmongObjectsOf returns the findings in a test's namespaces, if the test gives no reason for its failure or
+// says only that it timed out.
 func (r *Result) checksAmongObjectsOf(t *suite.Test) []*cause.Finding {
 	saysMore := func(e suite.Error) bool { return !e.Waited || e.IsFailedCall() || len(e.About) > 0 }
 	if slices.ContainsFunc(t.Errors, saysMore) {
@@ -90,7 +91,7 @@ func (r *Result) checksThatFit(t *suite.Test, fits func(*cause.Checked, suite.Er
 	return findings
 }
 
-// closestChecks returns, of the findings that fit and have at least a certain tie to a test, those with the strongest.
+// closestChecks returns the matching findings that are most strongly tied to a test. It ignores ties below weakest.
 func (r *Result) closestChecks(t *suite.Test, weakest suite.Tie, fits func(*cause.Checked) bool) (findings []*cause.Finding) {
 	for _, c := range list.Where(r.LooseChecks(), fits) {
 		tie := max(t.TieTo(c.Key()), t.TieToFault(c.Key(), c.Since))

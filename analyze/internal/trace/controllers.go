@@ -16,6 +16,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
+// This file makes a controller that is down, such as Flux's helm-controller, the root of the units that wait for it.
+
 // instance is a pod or a workload of a controller.
 type instance struct {
 	workload *cluster.Object
@@ -33,7 +35,7 @@ func (r *Result) instancesOf(controller *tools.Controller) []instance {
 			instances = append(instances, instance{o, ready > 0, shardOf(spec)})
 		}
 	}
-	// A distribution may merge the controllers into one pod, where each is ready by itself.
+	// Some distributions run several controllers in one pod, so the controller's own container is checked too.
 	isReady := func(c *cluster.Container) bool { return c.Name == controller.Name && c.Status.Ready }
 	for _, p := range r.Index.Pods() {
 		if p.Living() && p.Runs(controller) {

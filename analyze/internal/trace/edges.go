@@ -117,7 +117,7 @@ func (r *Result) linkToProvider(n *Node) {
 	if want.String() != provider.Title() {
 		edge.Why += ", which " + provider.Name + " should provide"
 	}
-	// A workload whose init container waits for a failing server has no fault, and is held up all the same.
+	// A workload whose init container waits for a failing server has no fault of its own, but is still blocked.
 	isHeldUp := n.Fails() || !n.IsRelease() && provider.Fails()
 	edge.betweenFaults = n.Settled() && isHeldUp && !r.Index.TestPassed()
 	link(edge)

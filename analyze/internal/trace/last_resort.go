@@ -17,13 +17,14 @@ import (
 
 func (r *Result) lacksRoots() bool { return !r.Index.TestPassed() && len(r.Roots()) == 0 }
 
-// addErrorRoots makes roots of the objects that a text's errors are about, if the errors show a cause or a wait that ran out.
-// An error that names its object also takes the place of roots whose object the text does not name.
+// addErrorRoots makes roots of the objects that errors in pasted text are about, if those errors show a cause or a
+// timed-out wait. An error that names its object also replaces any roots whose object is unnamed.
 func (r *Result) addErrorRoots() {
 	r.addRootsOf(func(f *cause.Finding, err bundle.ClientError) bool { return f.NamesFault() || err.Waited })
 }
 
-// addUnrecognisedErrorRoots does the same for any other error. It says least, and so comes last.
+// addUnrecognisedErrorRoots is like addErrorRoots, but for errors with no recognised cause. They are the weakest
+// evidence, so it runs last.
 func (r *Result) addUnrecognisedErrorRoots() {
 	if r.lacksRoots() {
 		r.addRootsOf(func(*cause.Finding, bundle.ClientError) bool { return true })
@@ -60,8 +61,8 @@ func (r *Result) addRootsOf(counts func(*cause.Finding, bundle.ClientError) bool
 	}
 }
 
-// failedOnAWorkingService reports whether an error is a failed call to a Service that has a ready pod now. Clients log
-// such errors whenever they start before their servers, and what an object says now outranks them.
+// failedOnAWorkingService reports whether an error is a failed call to a Service that now has a ready pod. Clients log
+// such errors whenever they start before their servers, so the Service's current state outranks the error.
 func (r *Result) failedOnAWorkingService(err string) bool {
 	call, _ := message.FailedConnection(err)
 	return slices.ContainsFunc(r.Index.OfKind(kinds.Service), func(service *cluster.Object) bool {
@@ -92,7 +93,7 @@ func (r *Result) hasRecovered(key cluster.Key, err bundle.ClientError) bool {
 	if row, isResource := o.Value.(*bundle.Resource); isResource && row.RowOnly && row.Fields["status"] == nil {
 		return false // its row shows only that it exists
 	}
-	// The order of a log and a table says nothing of their times.
+	// A pod's log may be pasted before or after a table, so its position does not show which is newer.
 	isShownLater := err.Logged || o.Origin.Source != err.Origin.Source || o.Origin.Line > err.Origin.Line
 	return isShownLater && o.Shortfall() == "" && !o.IsTroubled()
 }

@@ -11,7 +11,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// This file has the searches for faults that leave every pod Ready: an operator's, and a Service's that only a client's log shows.
+// This file has the searches for faults that leave every pod Ready: those of operators, and those of Services that
+// show only in a client's log.
 
 // operatorsAwaitedBy explains the objects that a test waited for or did not find, and that an operator should have provided.
 func (r *Result) operatorsAwaitedBy(t *suite.Test) (findings []*cause.Finding) {
@@ -62,8 +63,9 @@ func namesAnObject(t *suite.Test) bool {
 	return slices.ContainsFunc(t.Errors, func(e suite.Error) bool { return len(e.About) > 0 && !e.IsGuessed })
 }
 
-// clientsBehindFailedCallOf is clientsOf for a test that itself failed on a call, as with a 502.
-// In a crowd, a client's failed call may be any test's, and is left to the search that ties it only by time.
+// clientsBehindFailedCallOf is clientsOf for a test that itself failed on a call, for example with a 502. It finds
+// nothing if unknown tests share the cluster, because a pod's failed call could then be any test's. The wider search
+// clientsOf covers that case, with a weaker tie.
 func (r *Result) clientsBehindFailedCallOf(t *suite.Test) []*cause.Finding {
 	if !slices.ContainsFunc(t.Errors, suite.Error.IsFailedCall) || t.IsLostInACrowd() {
 		return nil
@@ -71,7 +73,8 @@ func (r *Result) clientsBehindFailedCallOf(t *suite.Test) []*cause.Finding {
 	return r.clientsOf(t)
 }
 
-// clientsOf follows the failed calls of a test's Ready pods. They cannot explain a test that asked for an object which does not exist.
+// clientsOf follows the failed calls that a test's Ready pods logged. It finds nothing if the test failed on an object
+// that does not exist, since a failed call cannot explain that.
 func (r *Result) clientsOf(t *suite.Test) (findings []*cause.Finding) {
 	asksForAbsent := func(e suite.Error) bool {
 		isAbsent := func(key cluster.Key) bool { return r.Index.Object(key) == nil }
@@ -88,8 +91,8 @@ func (r *Result) clientsOf(t *suite.Test) (findings []*cause.Finding) {
 	return r.distinct(findings)
 }
 
-// distinct drops nil findings, and keeps for each unit the one with the longest trail. If another unit already
-// reports the same fault, its finding stands in, so that one fault makes one root.
+// distinct drops nil findings, and keeps for each unit the one with the longest trail. If another unit already reports
+// the same fault, that unit's finding is used instead, so that one fault makes one root.
 func (r *Result) distinct(findings []*cause.Finding) (kept []*cause.Finding) {
 	findings = slices.DeleteFunc(findings, func(f *cause.Finding) bool { return f == nil })
 	slices.SortStableFunc(findings, func(a, b *cause.Finding) int { return cmp.Compare(len(b.Trail), len(a.Trail)) })
@@ -110,7 +113,7 @@ func (r *Result) distinct(findings []*cause.Finding) (kept []*cause.Finding) {
 	return kept
 }
 
-// isOnFoundTrail reports whether a search has already gone through an object to a fault.
+// isOnFoundTrail reports whether an object is on the trail of a fault that an earlier search found.
 func (r *Result) isOnFoundTrail(key cluster.Key) bool {
 	return slices.ContainsFunc(r.Nodes, func(n *Node) bool {
 		return len(n.foundBy) > 0 && slices.ContainsFunc(n.Finding.Steps(), func(step cause.Step) bool { return step.Key == key })

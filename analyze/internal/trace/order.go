@@ -13,13 +13,13 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// This file keeps the roots few, and puts the likeliest first.
+// This file merges roots that share a fault, and sorts the roots with the most likely first.
 
-// fewestOnOneThing is how many workloads must fail alike before that is taken for one fault.
+// fewestOnOneThing is how many workloads must fail for the same reason before they are reported as one root.
 const fewestOnOneThing = 3
 
-// foldRoots makes one root of the pods of a workload, and one of the workloads that fail on the same thing.
-// A release, and whatever a wait or another unit waits for, stays a root of its own.
+// foldRoots merges the failing pods of one workload into one root, and does the same for workloads that fail for the
+// same reason. It never merges a release, or a node that a wait or another unit is waiting for.
 func (r *Result) foldRoots(awaited map[*Node]bool) {
 	mayFold := func(n *Node) bool { return !n.IsRelease() && !awaited[n] && n.CountBehind() == 0 }
 	r.fold(2, func(n *Node) (key, title string) {
@@ -37,7 +37,9 @@ func (r *Result) foldRoots(awaited map[*Node]bool) {
 	})
 }
 
-// fold keeps only the first of each group of roots with the same cause and key. An empty key is in no group, and an empty title means one workload.
+// fold groups the roots by their cause and the key that common returns. Of each group with at least fewest members,
+// only the first stays a root. An empty key leaves a root ungrouped. An empty title means that the group is one
+// workload.
 func (r *Result) fold(fewest int, common func(*Node) (key, title string)) {
 	groups := map[[2]string][]*Node{}
 	for _, n := range r.Roots() {
@@ -66,7 +68,8 @@ func (r *Result) fold(fewest int, common func(*Node) (key, title string)) {
 	}
 }
 
-// workloadOf names the workload of a pod or a ReplicaSet whose owner is not in the evidence. Only a Deployment shows in their names.
+// workloadOf names the workload of a pod or a ReplicaSet whose owner is not in the evidence. Its kind is "Workload",
+// unless the name shows that it is a Deployment.
 func (r *Result) workloadOf(n *Node) bundle.Ref {
 	workload := bundle.Ref{Kind: "Workload", Namespace: n.Namespace, Name: r.Index.Object(n.Key).WorkloadName()}
 	if n.Is(kinds.ReplicaSet) || kube.IsNamedLikeAReplica(n.Name) {

@@ -13,7 +13,8 @@ import (
 
 // This file answers a user's question about an object or a namespace. See suite.Ask.
 
-// questionSearches take the place of a failed test's. A question has no error to start from, and all of them run.
+// questionSearches replace a failed test's searches when the user asks a question. A question has no error to start
+// from, so all of them run.
 var questionSearches = []search{
 	(*Result).workloadsAskedAbout,
 	(*Result).checksAskedAbout,
@@ -69,9 +70,10 @@ func (r *Result) SubjectOf(key cluster.Key) suite.Subject {
 	return suite.Subject{Object: key, Members: members}
 }
 
-// isAbout reports whether a node is failing or unfinished, and either belongs to the subject or leads through it.
+// isAbout reports whether a node is failing or unfinished, and either belongs to the subject or has a trail that
+// passes through it.
 func (r *Result) isAbout(n *Node, subject *suite.Subject) bool {
-	// Nobody waits for what merely lies in a namespace, so a weak sign there is at most a doubt.
+	// Asking about a namespace does not mean waiting for each object in it, so a weak sign there is at most a doubt.
 	if n.hasOnlyAWeakSign() && len(subject.Namespaces) > 0 {
 		return false
 	}
@@ -86,7 +88,8 @@ func (r *Result) isAbout(n *Node, subject *suite.Subject) bool {
 
 func (n *Node) hasOnlyAWeakSign() bool { return n.Settled() && n.Finding.Grade() < cause.Fault }
 
-// workloadsAskedAbout judges each workload of the subject by its pods in the subject. Its release may report success, or blame another.
+// workloadsAskedAbout judges each workload of the subject by those of its pods that are in the subject. Its release is
+// not enough, since that may report success or blame another workload.
 func (r *Result) workloadsAskedAbout(t *suite.Test) (findings []*cause.Finding) {
 	podsOf := map[cluster.Key][]*cluster.Pod{}
 	for _, o := range r.Index.Objects() {
@@ -120,7 +123,8 @@ func (r *Result) workloadsAskedAbout(t *suite.Test) (findings []*cause.Finding) 
 	return findings
 }
 
-// checksAskedAbout takes a suspicion or an idle state for a fault only on the very object that is asked about.
+// checksAskedAbout returns the checks' findings on the very object that is asked about. Only there does a suspicious
+// or idle state count as a fault.
 func (r *Result) checksAskedAbout(t *suite.Test) (findings []*cause.Finding) {
 	for _, c := range r.LooseChecks() {
 		if c.Sign > cause.Routine && c.Key() == t.Subject.Object {

@@ -37,7 +37,8 @@ func (r *Result) findRoots(green []*Result, awaited map[*Node]bool) []*Node {
 	holdsUpAWait := func(n *Node) bool {
 		return len(awaited) > 0 && failsSilently(n) && slices.ContainsFunc(append(holding.Behind(n), n), func(behind *Node) bool { return awaited[behind] })
 	}
-	// What a wait depends on matters to the test, even if only another cluster shows the tie.
+	// Never set aside a fault that blocks an awaited object. It matters to the test, even if only another cluster
+	// shows the link.
 	for _, n := range list.Where(r.Nodes, holdsUpAWait) {
 		if n.Aside == Elsewhere || n.Aside == OfUnknownTest {
 			n.Aside = NotAside
@@ -76,7 +77,8 @@ func (r *Result) findRoots(green []*Result, awaited map[*Node]bool) []*Node {
 	var roots []*Node
 	for _, t := range r.Units.Suite.Failed {
 		roots = append(roots, pick(groups[:groupsOfFaults], func(n *Node) bool { return n.Ties[t] > suite.Untied })...)
-		// What the test's own error names is a root beside a failed release, unless it fails for lack of that release.
+		// An object that the test's own error names is a root even if a release has failed too, unless it fails
+		// because it needs that release.
 		roots = append(roots, list.Where(r.Nodes, func(n *Node) bool { return n.Ties[t] == suite.InError && failsSilently(n) && !r.lacksAFailingUnit(n) })...)
 	}
 	if len(roots) == 0 {
@@ -86,7 +88,7 @@ func (r *Result) findRoots(green []*Result, awaited map[*Node]bool) []*Node {
 	return holding.Roots(list.Where(r.Nodes, func(n *Node) bool { return slices.Contains(roots, n) }), stays)
 }
 
-// groupsOfFaults counts the first groups of findRoots, whose members have a fault.
+// groupsOfFaults is how many of the groups in findRoots, counted from the first, hold nodes that have a fault.
 const groupsOfFaults = 3
 
 func (r *Result) lacksAFailingUnit(n *Node) bool {
@@ -207,7 +209,7 @@ func (r *Result) findBystanders() (bystanders []Bystander) {
 	return bystanders
 }
 
-// blamesKnownNode reports whether a finding only says that a node is down which is in the graph.
+// blamesKnownNode reports whether a finding only blames a Kubernetes node that is down and is already in the graph.
 func (r *Result) blamesKnownNode(f *cause.Finding) bool {
 	return f.Is(cause.NodeNotReady) && r.Node(f.Culprit.Key) != nil
 }
@@ -248,7 +250,7 @@ func (n *Node) Trail() []cause.Step {
 	return steps
 }
 
-// FailsWithRoot reports whether a finding lacks what a root should provide.
+// FailsWithRoot reports whether a finding is about something missing, such as a Secret, that a root should provide.
 func (r *Result) FailsWithRoot(f *cause.Finding) bool {
 	if f.Lacks == nil {
 		return false

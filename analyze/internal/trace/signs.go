@@ -10,7 +10,8 @@ import (
 
 // This file keeps weak signs, such as a Service without pods, from becoming roots unless a failure leads to them.
 
-// setAsideWeakSigns marks each suspicion and idle object that no failed test, failing unit or wait leads to.
+// setAsideWeakSigns sets aside each node that is only suspicious or idle, unless a failed test, a failing unit or a
+// wait leads to it.
 func (r *Result) setAsideWeakSigns(awaited map[*Node]bool) {
 	for _, n := range r.Nodes {
 		isNeeded := awaited[n] || n.StrongestTie() > suite.Untied || slices.ContainsFunc(n.AwaitedBy, (*Edge).Holds)
@@ -52,8 +53,8 @@ func (r *Result) addDeadNodeRoots() {
 	}
 }
 
-// addPickedRoots keeps a pasted text's subject from being lost behind other roots. Whoever printed the log of one
-// running Job is asking about that Job, and not about the pods that a table lists beside it.
+// addPickedRoots makes a root of a Job whose pasted log has errors, even if there are other roots. Someone who pastes
+// the log of one running Job is asking about that Job, and not about the other pods in a table.
 func (r *Result) addPickedRoots() {
 	if len(r.Roots()) == 0 || len(r.Releases()) > 0 {
 		return

@@ -63,7 +63,8 @@ func (r *Result) isExplained(t *suite.Test) bool {
 	return slices.ContainsFunc(r.Nodes, func(n *Node) bool { return (n.Fails() || !n.Settled()) && r.ownTie(n, t) > suite.Untied })
 }
 
-// adopt makes failed nodes of findings, with at least the given tie to a test. A release that has not settled keeps its own finding.
+// adopt turns findings into failed nodes, with at least the given tie to a test. A release that has not settled keeps
+// its own finding.
 func (r *Result) adopt(t *suite.Test, findings []*cause.Finding, tie suite.Tie) {
 	for _, f := range findings {
 		u := f.Attempt.Unit
@@ -81,7 +82,8 @@ func (r *Result) adopt(t *suite.Test, findings []*cause.Finding, tie suite.Tie) 
 	}
 }
 
-// refusalsOf returns the requests of the test that the API server refused. A failed release of the test has that error itself.
+// refusalsOf returns findings for the test's requests that the API server rejected. It returns none if one of the
+// test's releases has failed, since the release reports that error itself.
 func (r *Result) refusalsOf(t *suite.Test) []*cause.Finding {
 	if slices.ContainsFunc(r.Releases(), func(n *Node) bool { return n.hasFault() && !r.isAnothers(n, t) }) {
 		return nil
@@ -92,7 +94,8 @@ func (r *Result) refusalsOf(t *suite.Test) []*cause.Finding {
 // otherErrorsOf returns what the test's errors show by their words alone, such as a pull error that it quotes.
 func (r *Result) otherErrorsOf(t *suite.Test) (findings []*cause.Finding) {
 	for i, e := range t.Errors {
-		// Of its errors that are no refusal only the last counts. The others are often a printed status.
+		// Every rejection counts, but of the other errors only the last. Earlier ones are often just a status that the
+		// test printed.
 		if f := cause.OfTestError(r.Index, r.Units, t, e); f != nil && (f.IsRefusal() || i == len(t.Errors)-1) {
 			findings = append(findings, f)
 		}

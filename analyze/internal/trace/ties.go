@@ -18,10 +18,10 @@ import (
 
 // This file ties faults to failed tests, and sets aside those that have no tie.
 
-// Aside says why a finding is a note and no root.
+// Aside says why a finding is reported as a note and not as a root.
 type Aside int
 
-// The reasons.
+// The reasons for setting a finding aside.
 const (
 	NotAside Aside = iota
 	OlderThanRun
@@ -36,7 +36,8 @@ const (
 	NotNeeded
 )
 
-// tieNodes gives each node the ties of its own objects, and of all that waits on it.
+// tieNodes ties each troubled node to the failed tests that lead to it, either directly or through a node that waits
+// on it.
 func (r *Result) tieNodes() {
 	troubled := list.Where(r.Nodes, func(n *Node) bool {
 		return !n.Settled() || n.Fails() || n.Finding.GaveUp || r.Units.Suite.GaveUpOn(n.Key)
@@ -49,7 +50,7 @@ func (r *Result) tieNodes() {
 	r.untieGuesses()
 }
 
-// chain is what holds for a node or for anything that waits on it.
+// chain holds the combined ties and flags of a node and of every node that waits on it.
 type chain struct {
 	ties                           map[*suite.Test]suite.Tie
 	isInScope, hasSomeTestsRelease bool
@@ -80,9 +81,9 @@ func mergeChains(chains []chain) chain {
 	return all
 }
 
-// untieGuesses sets aside the faults that only time ties to a test, if they are in more tests' namespaces than tests have
-// failed, or if the tests are lost in a crowd. Most of them are then a neighbour's. A command of which nothing is known
-// may have run any number of tests.
+// untieGuesses sets aside the faults that only timing ties to a failed test, when most of them must belong to other
+// tests. That is so if they span more generated namespaces than there are failed tests, or if unknown tests share the
+// cluster. It does nothing for a command whose output was not kept, which may have run any number of tests.
 func (r *Result) untieGuesses() {
 	failed := r.Units.Suite.Failed
 	if len(failed) == 0 || failed[0].IsWholeCommand() && r.Index.Evidence().Output == nil {
@@ -110,7 +111,7 @@ func (n *Node) StrongestTie() (strongest suite.Tie) {
 	return strongest
 }
 
-// ownTie is the tie of a node, its culprit or a step between them.
+// ownTie returns the strongest tie of a test to a node, its culprit or any step between them.
 func (r *Result) ownTie(n *Node, t *suite.Test) suite.Tie {
 	since := r.FailingSince(n)
 	tie := max(n.foundBy[t], t.TieToFault(n.Key, since))
@@ -204,7 +205,8 @@ func (r *Result) troubledSince(o *cluster.Object) time.Time {
 	return since
 }
 
-// podTroubledSince does not go by the Ready condition of a pod that restarts, because that changes with each restart.
+// podTroubledSince returns when a pod's trouble began. For a pod that restarts it uses events and the last exit,
+// because the Ready condition changes with each restart.
 func podTroubledSince(p *cluster.Pod) (since time.Time) {
 	for _, c := range p.Containers {
 		exit := c.LastExit()

@@ -179,7 +179,7 @@ func (n *Node) PathToRoot() []*Node {
 	return holding.Path(n, func(next *Node) bool { return next.IsRoot })
 }
 
-// CountBehind counts the nodes that wait on it, directly or not, and are no roots.
+// CountBehind counts the nodes that wait on it, directly or not, and are not roots.
 func (n *Node) CountBehind() int {
 	return len(list.Where(holding.Behind(n), func(behind *Node) bool { return !behind.IsRoot }))
 }

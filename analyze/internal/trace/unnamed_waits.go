@@ -9,8 +9,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// unfinishedWorkloadsOf is for a wait that does not say what it waited for, such as a polling loop or the rollout of a
-// StatefulSet. It judges each of the test's workloads that has not come up as if the test had waited for that.
+// unfinishedWorkloadsOf handles a timed-out wait that does not name its target, such as a polling loop or the rollout
+// of a StatefulSet. It judges each of the test's unfinished workloads as if the test had waited for it.
 func (r *Result) unfinishedWorkloadsOf(t *suite.Test) (findings []*cause.Finding) {
 	i := slices.IndexFunc(t.Errors, func(e suite.Error) bool { return e.Waited && len(e.About) == 0 })
 	if i < 0 {

@@ -23,11 +23,13 @@ type app struct {
 	object *cluster.Object
 	spec   spec
 	status status
-	// isAskedToSync is set if it has an operation, which the controller may not have begun.
+	// isAskedToSync is set if the Application's operation field requests a sync. The controller may not have started
+	// that sync yet.
 	isAskedToSync bool
 	// ended are the failed attempts found outside its status: in the journal, the events or the controller's log.
 	ended []endedAttempt
-	// succeededAt and healthyAt are from its events and the controller's log.
+	// succeededAt is when a sync last succeeded, and healthyAt when the Application last became Healthy. Both come
+	// from events and the controller's log.
 	succeededAt, healthyAt time.Time
 }
 
@@ -48,7 +50,7 @@ func (a *app) operation() *operation { return &a.status.OperationState }
 func (a *app) keyOf(r resource) cluster.Key {
 	ref := bundle.Ref{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}
 	isIncomplete := r.Group == "" || r.Namespace == ""
-	// A log leaves out the API group and a message the namespace, so they are looked up in status.resources.
+	// Log lines omit the API group, and status messages omit the namespace, so look both up in status.resources.
 	for _, known := range a.status.Resources {
 		isSame := known.Kind == r.Kind && known.Name == r.Name && cmp.Or(r.Namespace, known.Namespace) == known.Namespace
 		if isIncomplete && isSame {
@@ -60,7 +62,8 @@ func (a *app) keyOf(r resource) cluster.Key {
 	return a.ix.ResolveIn(r.Group, ref)
 }
 
-// describe fills in the unit. marked holds the instances that objects in this cluster are marked with.
+// describe fills in the unit. marked holds the Applications that some object in this cluster names in its tracking
+// annotation or instance label.
 func (a *app) describe(marked map[cluster.Key]bool) {
 	if a.Namespace != "" && cmp.Or(a.status.ControllerNamespace, a.Namespace) == a.Namespace {
 		a.StandsFor = []cluster.Key{a.InAnyNamespace()}
@@ -68,7 +71,7 @@ func (a *app) describe(marked map[cluster.Key]bool) {
 	for _, entry := range a.status.Resources {
 		a.Inventory = append(a.Inventory, a.ix.ResolveIn(entry.Group, bundle.Ref{Kind: entry.Kind, Namespace: entry.Namespace, Name: entry.Name}))
 	}
-	// A cluster can be registered to itself under another name.
+	// A destination that looks remote may be this very cluster, registered in Argo CD under another name.
 	isHere := func(key cluster.Key) bool { return a.ix.Living(key) != nil }
 	hasObjectsHere := (marked[a.Key] || marked[a.InAnyNamespace()]) && slices.ContainsFunc(a.Inventory, isHere)
 	a.Remote = a.destination() != "" && !hasObjectsHere
@@ -89,7 +92,8 @@ func (a *app) describe(marked map[cluster.Key]bool) {
 	a.describeTimes()
 }
 
-// destination returns the other cluster that it deploys to, or "".
+// destination returns the name or address of the remote cluster that the Application deploys to, or "" if it deploys
+// in-cluster.
 func (a *app) destination() string {
 	to := a.spec.Destination
 	if to.Name == "in-cluster" || strings.HasPrefix(to.Server, "https://kubernetes.default.svc") {
@@ -98,8 +102,9 @@ func (a *app) destination() string {
 	return cmp.Or(to.Name, to.Server)
 }
 
-// isStale reports whether the status is of another spec. A whole Application was compared before its settings were dropped.
-// Of one in pasted text, only the sources' addresses and the namespace are known.
+// isStale reports whether the status describes an earlier spec. For a fully collected Application, spec and status
+// were compared before its settings were dropped, and SpecChanged has the result. For one from pasted text, only the
+// sources' locations and the destination namespace can be compared.
 func (a *app) isStale() bool {
 	if a.status.Sync.SpecChanged {
 		return true
@@ -115,7 +120,7 @@ func (a *app) isStale() bool {
 	return !slices.EqualFunc(compared.sources(), a.spec.sources(), isSame) || compared.Destination.Namespace != a.spec.Destination.Namespace
 }
 
-// summary is its status in Argo CD's own words.
+// summary returns the Application's status in Argo CD's own words, such as "OutOfSync, Degraded".
 func (a *app) summary() string {
 	isSaid := func(text string) bool { return text != "" }
 	text := strings.Join(list.Where([]string{a.status.Sync.Status, a.status.Health.Status}, isSaid), ", ")
@@ -128,7 +133,7 @@ func (a *app) summary() string {
 	return text
 }
 
-// unhealthyEntries returns the Degraded entries of status.resources, or if there are none, the others that are not healthy.
+// unhealthyEntries returns the Degraded entries of status.resources or, if there are none, the Progressing ones.
 func (a *app) unhealthyEntries() []entry {
 	if failed := list.Where(a.status.Resources, func(e entry) bool { return e.Health.Status == degraded }); len(failed) > 0 {
 		return failed
@@ -152,7 +157,8 @@ func (a *app) describeHooks() {
 	add(a.operation().SyncResult.Resources, true)
 }
 
-// awaited returns what a running sync waits for. After it has ended, its last wave still shows as running.
+// awaited returns the objects that a running sync waits for. It returns nil once the sync has ended, because the
+// status then still shows the last wave as Running.
 func (a *app) awaited() (keys []cluster.Key) {
 	if !a.isSyncing() {
 		return nil
@@ -174,7 +180,7 @@ func (a *app) describeTimes() {
 	if a.object.Meta != nil {
 		times.Created = a.object.Meta.CreationTimestamp.Time
 	}
-	// A sync that runs days after the first is timed by itself, and not from the Application's creation.
+	// If a sync starts long after the Application was created, measure from the start of that sync instead.
 	if when.Between(times.Created, op.StartedAt.Time) > when.LongestAttempt {
 		times.Created, times.Started = op.StartedAt.Time, op.StartedAt.Time
 	}

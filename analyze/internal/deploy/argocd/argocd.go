@@ -14,7 +14,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
-// Applications is the deployer of the application controller's objects.
+// Applications is the Deployer for Argo CD Applications.
 type Applications struct{}
 
 var advice = deploy.Advice{
@@ -62,7 +62,7 @@ func (Applications) Owner(o *cluster.Object) cluster.Key {
 	return instanceKey(o.Label(tools.ArgoInstanceLabel))
 }
 
-// instanceKey reads NAME, or NAMESPACE_NAME for an Application outside the controller's namespace.
+// instanceKey parses an instance name: NAME, or NAMESPACE_NAME for an Application outside the controller's namespace.
 func instanceKey(instance string) cluster.Key {
 	if namespace, name, qualified := strings.Cut(instance, "_"); qualified {
 		return cluster.KeyOf(kinds.Application, namespace, name)
@@ -109,7 +109,8 @@ func readApplications(ix *cluster.Index) map[cluster.Key]*app {
 	return apps
 }
 
-// pendingChildren returns the Applications that a parent has not created yet. They wait on it.
+// pendingChildren returns units for the child Applications that an app of apps has not created yet. Each depends on
+// its parent.
 func pendingChildren(apps map[cluster.Key]*app) []*deploy.Unit {
 	children := map[cluster.Key]*deploy.Unit{}
 	for _, parentKey := range cluster.SortedKeys(apps) {
@@ -132,7 +133,8 @@ func pendingChildren(apps map[cluster.Key]*app) []*deploy.Unit {
 	return slices.Collect(maps.Values(children))
 }
 
-// Needs asks for the Applications wherever Argo CD is at work.
+// Needs asks for the Applications if Argo CD seems to be in use and they were not read. If they were, it asks for the
+// pods.
 func (d Applications) Needs(ix *cluster.Index, units *deploy.Set) []deploy.Need {
 	own, plural := units.Of(applicationTool), kinds.Application.Plural
 	isManaged := func(o *cluster.Object) bool { return o.Living() && d.Owner(o).Name != "" }
@@ -153,7 +155,7 @@ var needApplications = deploy.Need{
 	Read: kinds.Application.Plural, Why: "Argo CD's Applications were not read", Settle: "add the output of `kubectl get applications.argoproj.io -A -o yaml`",
 }
 
-// address writes an Application as the argocd command takes it.
+// address formats an Application's name as an argument of the argocd command.
 func address(ref bundle.Ref) string {
 	if words.IsNamed(ref.Name) && words.IsNamed(ref.Namespace) {
 		return words.ShellWord(ref.String())

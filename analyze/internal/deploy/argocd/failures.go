@@ -14,7 +14,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
-// endedAttempt is one failed attempt of a sync, as one record has it.
+// endedAttempt is one failed sync attempt, as reported by one source, such as an event or the status.
 type endedAttempt struct {
 	at      time.Time
 	message string
@@ -24,7 +24,7 @@ type endedAttempt struct {
 }
 
 func (o *operation) hasFailed() bool {
-	// The table that argocd prints may come without the operation.
+	// Pasted text may have the argocd command's table of resources without the operation's phase.
 	showsOnlyResults := o.Phase == "" && slices.ContainsFunc(o.SyncResult.Resources, result.hasFailed)
 	return o.sync().HasFailed() || showsOnlyResults
 }
@@ -41,7 +41,7 @@ func (r result) wasRefused() bool {
 
 func (r result) hasFailed() bool { return r.wasRefused() || r.HasFailed() }
 
-// text is its message, with the object's name where that leaves it out.
+// text returns the result's message, prefixed with the object's kind and name unless the message has them.
 func (r result) text() string {
 	text := message.ArgoError(r.Message)
 	if strings.Contains(text, r.Name) && strings.Contains(text, r.Kind) {
@@ -56,7 +56,7 @@ var stages = map[message.ArgoFault]deploy.Stage{
 	message.ArgoRender: deploy.Rendering,
 }
 
-// newFailure reads one message. sources are where the unit's manifests come from.
+// newFailure builds a Failure from one of Argo CD's messages. sources are where the unit's manifests come from.
 func newFailure(reason, text string, at time.Time, origin bundle.Origin, sources []source) *deploy.Failure {
 	fault := message.ClassifyArgo(text)
 	f := &deploy.Failure{
@@ -73,7 +73,8 @@ func newFailure(reason, text string, at time.Time, origin bundle.Origin, sources
 	return f
 }
 
-// failureOf reads an attempt. Its results say more than its message, which up to 3.4 often gives no reason.
+// failureOf builds a Failure from a sync attempt. It prefers the per-object results to the operation's message, which
+// often gives no reason up to Argo CD 3.4.
 func (a *app) failureOf(attempt endedAttempt) *deploy.Failure {
 	failed := list.Where(attempt.results, result.hasFailed)
 	if refused := list.Where(failed, result.wasRefused); len(refused) > 0 {
@@ -109,7 +110,7 @@ func (a *app) failureOf(attempt endedAttempt) *deploy.Failure {
 func (a *app) conditionFailure() *deploy.Failure {
 	for _, kind := range []string{"InvalidSpecError", "ComparisonError", "DeletionError", "UnknownError", "SyncError"} {
 		c := a.conditionOf(kind)
-		// SyncError repeats the operation, and can outlast it.
+		// SyncError repeats the operation's error, and can remain after a new sync has started or succeeded.
 		isOutdated := a.isSyncing() || a.status.Sync.Status == synced
 		repeats := kind == "SyncError" && (a.operation().hasFailed() || isOutdated)
 		if c.Type == "" || repeats {
@@ -142,7 +143,7 @@ func (a *app) hasRecoveredFromSync() bool {
 	return op.SyncResult.differsFrom(a.status.Sync.revision) || !mayBeOfAHook && a.status.Health.Status != degraded
 }
 
-// stateFailure returns what its sync status or health says has failed, or nil.
+// stateFailure returns the failure that the Application's sync status or health shows, or nil.
 func (a *app) stateFailure() *deploy.Failure {
 	f := &deploy.Failure{Count: 1, Record: deploy.InStatus, Origin: a.Origin}
 	switch shared := a.conditionOf("SharedResourceWarning"); {
@@ -153,7 +154,7 @@ func (a *app) stateFailure() *deploy.Failure {
 		for _, e := range list.Where(a.unhealthyEntries(), func(e entry) bool { return e.Health.Status == degraded }) {
 			f.Named = append(f.Named, a.keyOf(e.resource))
 		}
-		// The health says what is so now, and no attempt has ended.
+		// Health describes the present state, not a finished attempt, so the failure lasts until now.
 		f.Last = a.ix.Now()
 	case a.status.Sync.Status == outOfSync && shared.Type != "":
 		f.Reason, f.Message, f.First, f.Last = shared.Type, shared.Message, shared.LastTransitionTime.Time, shared.LastTransitionTime.Time
@@ -224,7 +225,8 @@ func (a *app) chooseLatest(ofSync *deploy.Failure) {
 	}
 }
 
-// countAttempts finds the first failure. A retry wipes it from the status, and keeps only a count.
+// countAttempts finds the first failure on record and counts the retries. A retry erases the previous failure from the
+// status, and leaves only retryCount.
 func (a *app) countAttempts() {
 	a.First = a.Failures[0]
 	for _, f := range a.Failures {
@@ -247,7 +249,8 @@ func (a *app) countAttempts() {
 	}
 }
 
-// distinctAttempts counts the failed syncs that any record has. They come oldest first.
+// distinctAttempts counts the failed syncs. Records with nearly the same time count as one sync. failures must be
+// sorted oldest first.
 func distinctAttempts(failures []*deploy.Failure) int {
 	syncs := list.Where(failures, func(f *deploy.Failure) bool { return f.Reason == syncFailed })
 	return len(slices.CompactFunc(syncs, func(f, g *deploy.Failure) bool { return f.First.Sub(g.First).Abs() <= when.SameMoment }))

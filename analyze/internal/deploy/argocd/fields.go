@@ -29,7 +29,7 @@ const (
 
 type application struct {
 	Spec spec
-	// Operation is there while a sync is asked for or runs.
+	// Operation is set while a sync is requested or running.
 	Operation *struct{}
 	Status    status
 }
@@ -66,7 +66,8 @@ type status struct {
 		revision
 		Status     string
 		ComparedTo target
-		// SpecChanged is the StaleMark of tools.Application.
+		// SpecChanged is set by inquest, not Argo CD, if the status describes an earlier spec. It is the StaleMark of
+		// tools.Application.
 		SpecChanged bool `json:"inquestSpecChanged"`
 	}
 	Health              health
@@ -83,7 +84,7 @@ type revision struct {
 	Revisions []string
 }
 
-// differsFrom is false if either is not known.
+// differsFrom reports whether two revisions differ. It is false if either is unknown.
 func (r revision) differsFrom(other revision) bool {
 	isKnown := func(r revision) bool { return r.Revision != "" || len(r.Revisions) > 0 }
 	isSame := r.Revision == other.Revision && slices.Equal(r.Revisions, other.Revisions)
@@ -107,7 +108,8 @@ type operation struct {
 
 type resource struct{ Group, Kind, Namespace, Name string }
 
-// entry is an object that the Application declares or tracks. From 3.0 on it has no health, by default.
+// entry is an item of status.resources: an object that the Application declares or tracks. Since Argo CD 3.0, it has
+// no health by default.
 type entry struct {
 	resource
 	Status          string
@@ -116,14 +118,15 @@ type entry struct {
 	SyncWave        int
 }
 
-// result is how one object fared in a sync. Status is that of the apply alone, and HookPhase is set for any object.
+// result is the outcome of a sync for one object. Status covers only the apply. HookPhase, despite its name, is set
+// for objects that are not hooks too.
 type result struct {
 	resource
 	tools.SyncResult
 	Message, HookType string
 }
 
-// decode fills in what it can: a field of another type leaves the rest intact.
+// decode converts an object's fields to T. A field of an unexpected type is skipped, and the others are still decoded.
 func decode[T any](o *cluster.Object) (typed T) {
 	if resource := o.Resource(); resource != nil {
 		document, _ := json.Marshal(resource.Fields)

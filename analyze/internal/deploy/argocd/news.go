@@ -18,7 +18,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
-// This file recovers what a retry wipes from the status: from the recorder, the controller's log and the events.
+// This file recovers the failed attempts that a retry erases from an Application's status. It finds them in the
+// journal, the controller's log and the events.
 
 // news is a change to an Application, as one event or one line of the controller's log reports it.
 type news struct {
@@ -59,7 +60,8 @@ func addNews(ix *cluster.Index, apps map[cluster.Key]*app) {
 	}
 }
 
-// loggedNews reads the application controller's logs. Its oldest lines name no namespace.
+// loggedNews reads the changes to each Application from the application controller's logs. The oldest log format gives
+// no namespace, so a line is used only if exactly one Application matches it.
 func loggedNews(ix *cluster.Index, apps map[cluster.Key]*app) map[*app][]news {
 	byName, logged := map[string][]*app{}, map[*app][]news{}
 	for _, a := range apps {
@@ -85,12 +87,13 @@ func loggedNews(ix *cluster.Index, apps map[cluster.Key]*app) map[*app][]news {
 	return logged
 }
 
-// isYoungerThan detects a log line that is about an earlier Application of the same name.
+// isYoungerThan reports whether the Application was created after a time. A log line from that time is about an
+// earlier Application of the same name.
 func (a *app) isYoungerThan(at time.Time) bool {
 	return a.object.Meta != nil && !at.IsZero() && at.Before(a.object.Meta.CreationTimestamp.Time)
 }
 
-// replay records the attempts that a series of changes shows, and returns the status after the last.
+// replay applies the changes in time order, records the failed attempts among them, and returns the resulting status.
 func (a *app) replay(all []news, record deploy.Record) (now status) {
 	slices.SortStableFunc(all, func(x, y news) int { return x.at.Compare(y.at) })
 	op := &now.OperationState
@@ -126,7 +129,7 @@ func (o *operation) addResult(said *argolog.Result) {
 		resource:   resource{Kind: said.Kind, Namespace: said.Namespace, Name: said.Name},
 		SyncResult: tools.SyncResult{Status: said.Status, HookPhase: said.Phase}, Message: said.Message,
 	}
-	// A hook of the Sync phase cannot be told from any other object.
+	// In the Sync phase, a hook is indistinguishable from an ordinary object, so only the other phases imply a hook.
 	if said.SyncPhase != "Sync" {
 		r.HookType = said.SyncPhase
 	}
@@ -134,7 +137,8 @@ func (o *operation) addResult(said *argolog.Result) {
 	o.SyncResult.Resources = append(others, r)
 }
 
-// completeFrom fills in what a table's row or a fragment leaves out. A row that shows the Application ready overrules older changes.
+// completeFrom fills the gaps in a partial Application, such as a table row, from a status rebuilt from logs or
+// events. An Application that shows Synced and Healthy is left alone, since those records are older.
 func (a *app) completeFrom(told status) {
 	if a.object.Whole() || a.status.Sync.Status == synced && a.status.Health.Status == healthy {
 		return
@@ -145,7 +149,8 @@ func (a *app) completeFrom(told status) {
 	}
 }
 
-// dropRepeats drops the events that have only an age, where the status has the same sync with its date.
+// dropRepeats drops the attempts that have an age but no date, as events in kubectl output do, if the status has a
+// dated sync. They are taken to repeat that sync.
 func (a *app) dropRepeats() {
 	if a.operation().StartedAt.After(bundle.Undated) {
 		a.ended = list.Where(a.ended, func(attempt endedAttempt) bool { return attempt.at.After(bundle.Undated) })

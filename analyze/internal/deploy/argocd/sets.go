@@ -12,7 +12,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
-// ApplicationSets is the deployer of the objects that generate Applications.
+// ApplicationSets is the Deployer for Argo CD ApplicationSets, which generate Applications.
 type ApplicationSets struct{}
 
 var setTool = func() *deploy.Tool {
@@ -44,7 +44,7 @@ func (t turn) isUnderWay() bool { return t.Status != healthy && t.step() > 0 }
 // Tool implements deploy.Deployer.
 func (ApplicationSets) Tool() *deploy.Tool { return setTool }
 
-// Owner implements deploy.Deployer. Its Applications are units of their own.
+// Owner implements deploy.Deployer. A set owns no objects, because its Applications are separate units.
 func (ApplicationSets) Owner(*cluster.Object) cluster.Key { return cluster.Key{} }
 
 // Needs asks for the Applications, because a set's status does not show their health.
@@ -124,7 +124,8 @@ func orderRollingSyncs(ix *cluster.Index, apps map[cluster.Key]*app) {
 			a.Idle = deploy.Idle{Text: "It waits for its turn in step " + ix.Quote(t.Step) + " of the RollingSync of " + set.Name, Queued: true}
 			for _, earlier := range turns {
 				before := apps[cluster.KeyOf(kinds.Application, set.Namespace, earlier.Application)]
-				// Within a step, maxUpdate lets only some go at a time.
+				// Within a step, maxUpdate limits how many Applications sync at once, so those that have started are
+				// ahead too.
 				isAhead := earlier.step() < t.step() || earlier.step() == t.step() && earlier.Status != "Waiting"
 				holdsItUp := before != nil && earlier.isUnderWay() && isAhead
 				if t.Status == "Waiting" && holdsItUp {

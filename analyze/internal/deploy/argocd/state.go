@@ -12,9 +12,11 @@ import (
 	"github.com/inquest/inquest/internal/kube/wording"
 )
 
-// An Application has no Ready condition. Its sync status, health, conditions and operation are read together.
+// This file works out an Application's state. An Application has no Ready condition, so its sync status, health,
+// conditions and operation are read together.
 
-// sync puts the operation in the form that package tools judges. Pasted text may show a retry only in the message.
+// sync converts the operation to a tools.Sync. In pasted text, the message may be the only sign that a retry is
+// pending.
 func (o *operation) sync() tools.Sync {
 	return tools.Sync{Phase: o.Phase, AttemptEnded: !o.FinishedAt.IsZero() || message.ArgoWillRetry(o.Message)}
 }
@@ -71,18 +73,19 @@ func (a *app) stateAtRest() (deploy.State, deploy.Idle) {
 	return deploy.Ready, deploy.Idle{}
 }
 
-// mayRenderNothing reports whether Argo CD has compared it and lists no object, which its spec does not allow for.
+// mayRenderNothing reports whether the Application's source seems to yield no objects: it is Synced and lists no
+// resources, although its sync policy does not set allowEmpty.
 func (a *app) mayRenderNothing() bool {
 	automated := a.spec.SyncPolicy.Automated
 	isAllowed := automated != nil && automated.AllowEmpty
 	wasCompared := a.status.Sync.Status == synced && !a.status.ReconciledAt.IsZero()
-	// A hook is listed only while it exists, but stays in the result of its sync.
+	// A source may hold only hooks. status.resources lists a hook only while it exists, but the sync result keeps it.
 	last := a.operation().SyncResult
 	hasHooks := !last.differsFrom(a.status.Sync.revision) && slices.ContainsFunc(last.Resources, func(r result) bool { return r.HookType != "" })
 	return wasCompared && len(a.status.Resources) == 0 && !isAllowed && !hasHooks
 }
 
-// whyOutOfSync says whether anything is going to sync it.
+// whyOutOfSync explains why the Application is still OutOfSync, and whether anything is going to sync it.
 func (a *app) whyOutOfSync() deploy.Idle {
 	automated, op := a.spec.SyncPolicy.Automated, a.operation()
 	differing := list.Where(a.status.Resources, func(e entry) bool { return e.Status == outOfSync })

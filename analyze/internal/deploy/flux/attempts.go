@@ -45,7 +45,7 @@ func isFailureCondition(condition metav1.Condition) bool {
 // attempts gathers what the events, the journal and the status say of an object's attempts.
 func (rd *reader) attempts(r *record) helm.Attempts {
 	a := helm.Attempts{Revisions: r.revisions, ReadyReason: reasonOf(r.ready())}
-	read := map[[2]string]*deploy.Failure{} // retries repeat their words
+	read := map[[2]string]*deploy.Failure{} // a cache, since retries repeat the same message
 	add := func(f deploy.Failure) {
 		if r.wasInterrupted() && strings.Contains(f.Message, "context canceled") {
 			return
@@ -114,7 +114,7 @@ func journalFailure(change bundle.ConditionChange) deploy.Failure {
 	c := change.Condition
 	at := when.FirstKnown(c.LastTransitionTime.Time, change.Origin.Seen)
 	f := deploy.Failure{Reason: reasonOf(c), Message: c.Message, First: at, Last: at, Record: deploy.InJournal, Origin: change.Origin}
-	// Ready repeats the others, and changes once for each attempt.
+	// Count only Ready: it repeats the other conditions, and changes once for each attempt.
 	if c.Type == fluxmeta.ReadyCondition {
 		f.Count = 1
 	}

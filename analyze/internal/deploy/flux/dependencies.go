@@ -10,13 +10,15 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// dependencyIn returns the dependency that a message of the object's blames, and whether Flux could not find it.
+// dependencyIn returns the dependency that one of the object's messages names as not ready, and whether Flux could not
+// find it.
 func (r *record) dependencyIn(text string) (dependency cluster.Key, notFound, ok bool) {
 	named, notFound, ok := message.Dependency(text)
 	return cluster.KeyOf(r.Tool.Kind, cmp.Or(named.Namespace, r.Namespace), named.Name), notFound, ok
 }
 
-// dependencies follows dependsOn. Flux's message names only the first unready dependency, so it is used only if the spec is missing.
+// dependencies returns the objects in spec.dependsOn. Flux's messages name only the first unready dependency, so they
+// are used only if the evidence lacks the spec.
 func (rd *reader) dependencies(r *record) []cluster.Key {
 	keys := slices.Clone(r.Given.DependsOn)
 	lacksSpec := r.Origin.Partial || len(keys) == 0 && !r.stale
@@ -39,7 +41,7 @@ func (rd *reader) linkDependencies(r *record) {
 	for _, key := range rd.dependencies(r) {
 		target, isBlamed := rd.find(key), blames && key == blamed
 		if target == r && key != r.Key {
-			target = nil // a namesake in another namespace is likelier than a release that waits on itself
+			target = nil // a release is unlikely to wait on itself, so this is one of the same name in another namespace
 		}
 		isAbsentFromList := !isBlamed && rd.ix.Lists(key)
 		isMissing := isBlamed && notFound || isAbsentFromList
@@ -55,8 +57,8 @@ func (rd *reader) linkDependencies(r *record) {
 	}
 }
 
-// hidesState reports whether the record would not show that the object is unready.
-// A row that shows Ready hides that a suspended release is behind its spec, and a spec shows no state at all.
+// hidesState reports whether the object could be unready without its partial record showing it. A table row shows a
+// suspended release as Ready even if its spec has not been applied, and a pasted spec has no status at all.
 func (r *record) hidesState() bool {
 	mayBeBehindSpec := r.Suspended && r.State == deploy.Ready
 	return r.Origin.Partial && (r.State == deploy.Unreported || mayBeBehindSpec)
@@ -71,7 +73,8 @@ func (r *record) dependOn(target *record, onlyByItsWord bool) {
 	}
 }
 
-// dropStaleWaits stops trusting an old event that says an object waits, once all that it waited on is ready.
+// dropStaleWaits clears the Waiting state of an object that is known only from events, once all its dependencies are
+// ready. The event that said it was waiting is then out of date.
 func (rd *reader) dropStaleWaits() {
 	dependents := map[*deploy.Unit][]*record{}
 	for _, r := range rd.records {

@@ -28,7 +28,7 @@ type record struct {
 	conditions []metav1.Condition
 	events     []*cluster.Event
 	changes    []bundle.ConditionChange
-	// release and revisions are a HelmRelease's only.
+	// release and revisions are set only for a HelmRelease.
 	release   *bundle.HelmRelease
 	revisions helm.Revisions
 }
@@ -50,7 +50,7 @@ func (rd *reader) add(key cluster.Key, origin bundle.Origin, state deploy.State)
 	return r
 }
 
-// addCaptured adds what the two kinds have in common.
+// addCaptured adds a record for a collected object, with the fields that HelmReleases and Kustomizations share.
 func (rd *reader) addCaptured(o *cluster.Object, observedGeneration int64) *record {
 	r := rd.add(o.Key, o.Origin, deploy.Working)
 	r.captured, r.conditions, r.generation = true, o.Conditions(), o.Meta.Generation
@@ -85,7 +85,7 @@ func (rd *reader) sorted() []*record {
 	return slices.SortedFunc(maps.Values(rd.records), func(a, b *record) int { return a.Compare(b.Key) })
 }
 
-// find also matches a row of a table that has no namespace column.
+// find returns the record for a key, or nil. It also matches a row of a table that has no namespace column.
 func (rd *reader) find(key cluster.Key) *record {
 	return cmp.Or(rd.records[key], rd.records[key.InAnyNamespace()])
 }
@@ -136,7 +136,7 @@ func (rd *reader) inventory(inventory *helmv2.ResourceInventory) (keys []cluster
 	return keys
 }
 
-// labelled returns the unit that a controller's labels on an object name.
+// labelled returns the key of the unit that a Flux controller's name and namespace labels on an object point to.
 func labelled(o *cluster.Object, kind *kinds.Kind, namespaceLabel, nameLabel string) cluster.Key {
 	return cluster.KeyOf(kind, o.Label(namespaceLabel), o.Label(nameLabel))
 }

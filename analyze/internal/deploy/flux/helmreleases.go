@@ -17,7 +17,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
-// HelmReleases is the deployer of helm-controller's objects.
+// HelmReleases is the Deployer for Flux HelmReleases.
 type HelmReleases struct{}
 
 var helmReleaseTool = func() *deploy.Tool {
@@ -76,7 +76,7 @@ func (rd *reader) addHelmRelease(o *cluster.Object, hr *bundle.HelmRelease) {
 	}
 	r.WaitsForObjects = !hr.GetInstall().DisableWait
 	if hr.Origin.Partial && hr.Spec.Timeout == nil {
-		return // a row does not show that the default holds
+		return // a table row does not show whether the default timeout applies
 	}
 	r.Timeout = hr.GetInstall().GetTimeout(hr.GetTimeout()).Duration
 	if hr.Status.LastAttemptedReleaseAction == helmv2.ReleaseActionUpgrade {
@@ -99,7 +99,8 @@ func (rd *reader) addFromLabel(owner cluster.Key, o *cluster.Object) {
 	}
 }
 
-// Helm's limit on a release's name, and how much of a longer one helm-controller keeps before its hash.
+// Helm limits a release name to 53 characters. helm-controller shortens a longer name to its first 40, followed by a
+// hash.
 const longestReleaseName, keptOfReleaseName = 53, 40
 
 func shortReleaseName(name string) string {
@@ -119,7 +120,7 @@ func (rd *reader) chartSource(hr *bundle.HelmRelease) cluster.Key {
 	return cluster.Key{}
 }
 
-// takeRevisions hands Helm's revisions to the HelmReleases that made them.
+// takeRevisions assigns each stored Helm revision to the HelmRelease that created it.
 func (rd *reader) takeRevisions() {
 	byRelease, byName := map[cluster.Key]*record{}, map[string][]*record{}
 	for _, r := range rd.sorted() {
@@ -149,7 +150,8 @@ func (rd *reader) takeRevisions() {
 	}
 }
 
-// storedBy finds a release's HelmRelease by where it is stored, as a table's row does not show targetNamespace.
+// storedBy finds the HelmRelease of a Helm release by its storage namespace, because a table row does not show
+// targetNamespace.
 func (rd *reader) storedBy(release cluster.Key, storageNamespace string) *record {
 	for _, name := range []string{release.Name, strings.TrimPrefix(release.Name, release.Namespace+"-")} {
 		r := rd.records[cluster.KeyOf(kinds.HelmRelease, storageNamespace, name)]
@@ -171,19 +173,21 @@ func onlyNamesake(release cluster.Key, namesakes []*record) *record {
 	return nil
 }
 
-// Needs asks for the HelmReleases wherever Flux is at work, and for the pods of those that do not wait.
+// Needs asks for the HelmReleases if Flux seems to be in use and they were not read. It also asks for the pods if some
+// release does not wait for its objects.
 func (HelmReleases) Needs(ix *cluster.Index, units *deploy.Set) []deploy.Need {
 	needs, plural := deploy.NeedPods(ix, units.Of(helmReleaseTool)), kinds.HelmRelease.Plural
 	switch {
 	case len(ix.Evidence().HelmReleases) > 0, ix.Collected(plural) && ix.Complete(plural, ""):
 		return needs
 	case ix.Complete(plural, ""):
-		return append(needs, deploy.Need{Read: plural}) // not served, which may be the news
+		return append(needs, deploy.Need{Read: plural}) // the kind is not served, which may itself be the problem
 	case !isInstalled(ix, units):
 		return needs
 	}
 	need := deploy.Need{Read: plural}
-	// If there are Kustomizations and all are Ready, the HelmReleases are not needed.
+	// If the only releases are Kustomizations, the missing read is reported but does not keep the verdict from being
+	// healthy.
 	if kustomizations := len(units.Of(kustomizationTool)); kustomizations == 0 || kustomizations < len(units.Releases()) {
 		need.Why, need.Settle = "Flux's objects were not all read", "add the output of `kubectl get helmreleases -A`"
 	}

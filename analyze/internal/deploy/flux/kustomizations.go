@@ -10,7 +10,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
-// Kustomizations is the deployer of kustomize-controller's objects.
+// Kustomizations is the Deployer for Flux Kustomizations.
 type Kustomizations struct{}
 
 // Advice that holds for both of Flux's kinds.
@@ -39,7 +39,7 @@ func (Kustomizations) Owner(o *cluster.Object) cluster.Key {
 	return labelled(o, kinds.Kustomization, tools.KustomizationNamespaceLabel, tools.KustomizationNameLabel)
 }
 
-// Needs implements deploy.Deployer. A Kustomization's status is all that it has to say.
+// Needs implements deploy.Deployer. A Kustomization is judged by its status alone, so it needs no other read.
 func (Kustomizations) Needs(*cluster.Index, *deploy.Set) []deploy.Need { return nil }
 
 // Units implements deploy.Deployer.

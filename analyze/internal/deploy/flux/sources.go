@@ -13,7 +13,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// longestSourceChain is a chart, its repository, and one to spare.
+// longestSourceChain limits how many sourceRefs are followed. It allows for a chart, its repository and one more.
 const longestSourceChain = 3
 
 // sourceChain follows a chart to its repository.

@@ -34,8 +34,8 @@ func (r *record) statement(condition metav1.Condition) deploy.Statement {
 	return deploy.Statement{Origin: r.Origin, At: condition.LastTransitionTime.Time, Text: message.Head(condition.Message)}
 }
 
-// reasonOf returns a condition's reason, or derives it from the message for a table's row, which shows none.
-// A health check that a new revision cancelled does not count as failed.
+// reasonOf returns a condition's reason. A table row shows none, so then the reason is derived from the message. A
+// health check that a new revision cancelled counts as Progressing, not as failed.
 func reasonOf(condition metav1.Condition) string {
 	switch condition.Reason {
 	case "":
@@ -80,7 +80,8 @@ func conditionsFromEvents(events []*cluster.Event) (conditions []metav1.Conditio
 	return conditions
 }
 
-// readState works out an object's state from its conditions, and learns what their messages add to its spec.
+// readState works out an object's state from its conditions. It also takes the timeout and the Helm release's name
+// from their messages.
 func (rd *reader) readState(r *record) deploy.State {
 	if r.State == deploy.Ready || !r.captured && len(r.conditions) == 0 {
 		return r.State
@@ -89,7 +90,8 @@ func (rd *reader) readState(r *record) deploy.State {
 	if len(r.conditions) == 0 && mayBeAManifest {
 		r.conditions = conditionsFromEvents(r.events)
 	}
-	// A spec alone says nothing of how a release fared, and nor does a column that is only headed READY.
+	// A manifest without a status does not show how the release is doing. Nor does a table row that has only a READY
+	// column.
 	isOnlyASpec := mayBeAManifest && !r.Suspended && !rd.ix.Lists(r.Key)
 	if len(r.conditions) == 0 && (isOnlyASpec || r.State == deploy.Unreported) {
 		return deploy.Unreported
@@ -110,7 +112,7 @@ func (rd *reader) readState(r *record) deploy.State {
 		r.condition(fluxmeta.StalledCondition).Status == metav1.ConditionTrue:
 		return deploy.Failed
 	case r.Origin.Partial && ready.Status == "" && len(r.conditions) > 0:
-		return deploy.Unreported // it was cut off before its Ready condition
+		return deploy.Unreported // the pasted text ends before the Ready condition
 	}
 	return deploy.Working
 }
@@ -129,7 +131,7 @@ func (r *record) readMessages() {
 	}
 }
 
-// describeStatus fills in what the unit says of itself now.
+// describeStatus copies the object's current status into the unit.
 func (r *record) describeStatus() {
 	ready := r.ready()
 	r.Status, r.ShowsReady, r.Idle, r.Running = r.statement(ready), r.isReady(), r.idle(), r.running()

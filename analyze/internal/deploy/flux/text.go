@@ -12,7 +12,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// This file handles what only pasted text and job logs have: records in an order, and errors that name no object.
+// This file handles two things that only pasted text and job logs have: records whose order matters, and errors that
+// name no object.
 
 // applyWaitResults lets the result of a wait, such as kubectl wait, overrule what the text showed before it.
 // A wait that succeeded makes its object ready. It also outdates the earlier rows of that object's dependencies and dependents.
@@ -38,7 +39,7 @@ func (rd *reader) applyWaitResults() {
 	}
 }
 
-// awaitedIn returns the dependency or the source that a message of an object's blames.
+// awaitedIn returns the dependency or source that one of the object's messages says is not ready.
 func (rd *reader) awaitedIn(r *record, text string) (cluster.Key, bool) {
 	if dependency, _, ok := r.dependencyIn(text); ok {
 		if known := rd.find(dependency); known != nil {
@@ -85,7 +86,7 @@ func (rd *reader) movedOn() map[cluster.Key]bundle.Origin {
 			}
 		}
 	}
-	// The latest goes first, so that no chain is walked twice.
+	// Start with the latest success, so that no dependency chain is walked twice.
 	slices.SortStableFunc(successes, func(a, b success) int { return b.origin.Line - a.origin.Line })
 	for _, s := range successes {
 		spread(s.key, s.origin)

@@ -10,7 +10,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// timeline prefers the journal, then Helm's own times. Ready's transition time comes last, as reconciles move it.
+// timeline collects the candidates for a release's start and ready times. The journal is preferred. The Ready
+// condition's lastTransitionTime is the last resort, because later reconciles change it.
 func (r *record) timeline() helm.Timeline {
 	t := helm.Timeline{Revisions: r.revisions}
 	wasUnready := false

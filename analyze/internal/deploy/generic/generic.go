@@ -7,7 +7,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// Deployer stands for kubectl, an operator, or any tool that has no folder of its own.
+// Deployer covers whatever was deployed by kubectl, an operator or a tool that inquest does not know.
 type Deployer struct{}
 
 var tool = &deploy.Tool{Name: "Kubernetes", Waiter: "the test", Advice: deploy.Advice{CreateNamespace: "create the namespace first"}}
@@ -18,7 +18,8 @@ func (Deployer) Tool() *deploy.Tool { return tool }
 // Owner implements deploy.Deployer. Only owner references tie objects to these units.
 func (Deployer) Owner(*cluster.Object) cluster.Key { return cluster.Key{} }
 
-// Units returns one for each outermost workload or failing resource, and for whatever else is at fault by itself.
+// Units returns a unit for each top-level workload that no deployer owns, and for each other unowned object that is at
+// fault, such as one that reports a failure or is stuck in deletion.
 func (Deployer) Units(ix *cluster.Index, earlier *deploy.Set) (units []*deploy.Unit) {
 	adopted := map[*cluster.Object]bool{}
 	adopt := func(o *cluster.Object) {
@@ -55,7 +56,7 @@ func isInDeletedNamespace(ix *cluster.Index, o *cluster.Object) bool {
 	return namespace != nil && namespace.Deleting()
 }
 
-// Needs asks for the pods, unless releases speak for the cluster.
+// Needs asks for the pods if there are no releases by which to judge the cluster.
 func (Deployer) Needs(ix *cluster.Index, units *deploy.Set) []deploy.Need {
 	if len(units.Releases()) > 0 {
 		return nil

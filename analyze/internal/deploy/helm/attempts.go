@@ -15,7 +15,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// Attempts is all that is on record of a release's attempts. A plain release has only revisions.
+// Attempts holds all the evidence about a release's install and upgrade attempts. For a plain Helm release, only
+// Revisions is set.
 type Attempts struct {
 	Revisions Revisions
 	// Failures are those that a controller recorded, and Succeeded is when it last recorded a success.
@@ -90,7 +91,8 @@ func (a *Attempts) precedesSuccess(f *deploy.Failure) bool {
 	return isOlderRevision || !f.Last.IsZero() && f.Last.Before(a.Succeeded)
 }
 
-// latest returns the current failure: that of the conditions if they give a cause, and otherwise the last on record.
+// latest returns the current failure. That is the one in the status conditions if they give a cause, and otherwise the
+// last one on record.
 func (a *Attempts) latest(u *deploy.Unit) *deploy.Failure {
 	var standing, newest *deploy.Failure
 	for _, f := range u.Failures {
@@ -113,8 +115,8 @@ func (a *Attempts) latest(u *deploy.Unit) *deploy.Failure {
 	return newest
 }
 
-// withRepeats adds to a condition's failure what the events know. The condition's time does not move while its message
-// repeats, and only the event has the end of Helm's log.
+// withRepeats merges a condition's failure with the records that repeat it. A condition's time does not change while
+// its message stays the same, and only the event includes the end of Helm's log.
 func withRepeats(standing *deploy.Failure, failures []*deploy.Failure) *deploy.Failure {
 	merged, last := *standing, standing.Last
 	for _, f := range failures {
@@ -170,7 +172,7 @@ func (a *Attempts) countRetries(u *deploy.Unit) {
 	surviving := deploy.CountByReason(u.Failures)
 	counts := maps.Clone(surviving)
 	for reason, counted := range a.Counters {
-		// A failed test raises the counters too.
+		// A failed Helm test raises the counters too, so they are not used if a test failed.
 		if surviving[testFailed] == 0 && counted > counts[reason] {
 			counts[reason] = counted
 		}
@@ -190,20 +192,22 @@ func (a *Attempts) countRetries(u *deploy.Unit) {
 	u.Retries = counts
 }
 
-// lostInstall reports whether the first failure that survives is an upgrade of an install that failed too.
+// lostInstall reports whether the earliest failure on record is an upgrade that followed a failed install, whose own
+// record is gone.
 func (a *Attempts) lostInstall(first *deploy.Failure, counts map[string]int) bool {
 	if first.Reason != UpgradeFailed || !a.Succeeded.IsZero() || a.succeededAs != 0 {
 		return false
 	}
 	pruned := len(a.Revisions) > 0 && a.Revisions[0].Version > 1 && !a.Revisions[0].Origin.Partial
-	// Helm spares the deployed revision when it prunes, so if there is none the install failed too.
+	// Helm never prunes the deployed revision. So if none is deployed, the install must have failed too.
 	everDeployed := slices.ContainsFunc(a.Revisions, func(r *bundle.Revision) bool { return r.Status == "deployed" })
 	return counts[InstallFailed] > 0 || pruned && !everDeployed
 }
 
 // mayFollowAnother reports whether failures that left no record can have come before this one.
 func (a *Attempts) mayFollowAnother(first *deploy.Failure) bool {
-	// Events are dropped newest first, and the journal misses nothing after it starts.
+	// When events are rate-limited, the later ones are dropped and the first is kept. The journal misses nothing once
+	// it has started.
 	if first.Record == deploy.InEvent || first.Record == deploy.InJournal {
 		return false
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/wording"
 )
 
-// The reasons of a failed attempt, as Flux words them. Those of a plain release are given the same.
+// The reasons for a failed attempt, as Flux spells them. Failures of plain Helm releases use the same reasons.
 const (
 	InstallFailed  = "InstallFailed"
 	UpgradeFailed  = "UpgradeFailed"
@@ -26,7 +26,8 @@ var stages = map[string]deploy.Stage{
 	"InvalidCELExpression": deploy.Validating, "FeatureGateDisabled": deploy.Validating, "AccessDenied": deploy.Referring,
 }
 
-// ReadFailure completes a failure of which the reason, message, times and record are set.
+// ReadFailure fills in the rest of a failure by parsing its message. The reason, message, times and record must be
+// set.
 func ReadFailure(ix *cluster.Index, u *deploy.Unit, f deploy.Failure) *deploy.Failure {
 	whole := f.Message
 	f.Reason, f.Message, f.Err = cmp.Or(f.Reason, "Failed"), message.Head(whole), message.Error(whole)

@@ -12,10 +12,10 @@ import (
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
-// Deployer reads the releases in Helm's storage that no earlier deployer stands for.
+// Deployer reads plain Helm releases: those that do not belong to an earlier deployer's unit, such as a HelmRelease.
 type Deployer struct{}
 
-// Advice holds for any tool that installs a chart.
+// Advice is shared by the tools that install Helm charts.
 var Advice = deploy.Advice{
 	RenderFailed:    "The chart does not render with these values, so nothing was installed.",
 	ReproduceRender: "reproduce it with `helm template` and the same values",
@@ -37,7 +37,7 @@ func (Deployer) Tool() *deploy.Tool { return tool }
 // Owner implements deploy.Deployer.
 func (Deployer) Owner(o *cluster.Object) cluster.Key { return Mark(o) }
 
-// Mark returns the release that Helm has marked an object with. It has no name if there is no mark.
+// Mark returns the release that Helm's annotations on an object name. The key's name is empty if the object has none.
 func Mark(o *cluster.Object) cluster.Key {
 	return Release(o.Annotation(tools.HelmNamespaceAnnotation), o.Annotation(tools.HelmNameAnnotation))
 }
@@ -87,7 +87,7 @@ func storedUnit(ix *cluster.Index, key cluster.Key, revisions Revisions) *deploy
 	return u
 }
 
-// Needs asks for Helm's storage wherever a failed release could hide in it.
+// Needs asks for Helm's storage if it was not read and could hold a failed release that nothing else shows.
 func (Deployer) Needs(ix *cluster.Index, units *deploy.Set) []deploy.Need {
 	needs := deploy.NeedPods(ix, units.Of(tool))
 	if ix.TestPassed() || !storageMatters(ix, units) {
@@ -112,7 +112,8 @@ func storageMatters(ix *cluster.Index, units *deploy.Set) bool {
 		return false
 	}
 	refused := func(read bundle.Read) bool { return read.What == bundle.ReadHelmStorage && ix.FellShort(read) }
-	// Helm marks a workload, and not its pods.
+	// Helm annotates a workload but not its pods. If only the pods were read, the workload may belong to an unseen
+	// release.
 	marksUnseen := func(u *deploy.Unit) bool { return u.MakesPods() && ix.Object(u.Key).Meta == nil }
 	isUnread := len(stored) == 0 && !ix.Collected(bundle.ReadHelmStorage)
 	return slices.ContainsFunc(ix.Evidence().Reads, refused) || isUnread && slices.ContainsFunc(units.All(), marksUnseen)

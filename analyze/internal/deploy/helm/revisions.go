@@ -26,7 +26,7 @@ func Stored(ix *cluster.Index) Revisions {
 	})
 }
 
-// ReleaseOf names the release that a revision is of.
+// ReleaseOf returns the key of the release that a revision belongs to.
 func ReleaseOf(revision *bundle.Revision) cluster.Key {
 	return Release(cmp.Or(revision.Namespace, revision.StorageNamespace), revision.Name)
 }
@@ -39,11 +39,11 @@ func (r Revisions) Last() *bundle.Revision {
 	return r[len(r)-1]
 }
 
-// State is what one or more revisions say of their release.
+// State returns the state of the release. There must be at least one revision.
 func (r Revisions) State(ix *cluster.Index) deploy.State {
 	switch last := r.Last(); {
 	case last.Origin.Gone() && ix.TestPassed():
-		return deploy.Unreported // the test meant to remove it, however it had fared
+		return deploy.Unreported // the test uninstalled it on purpose, so its last status does not matter
 	case last.Status == "failed":
 		return deploy.Failed
 	case last.Origin.Gone(), strings.HasPrefix(last.Status, "uninstall"):
@@ -131,8 +131,9 @@ func succeeded(revision *bundle.Revision) bool {
 	return completed || revision.Status == "deployed" && !strings.HasPrefix(revision.Description, "Rollback")
 }
 
-// end returns when a failed revision failed, or zero. Its modification time can be too late,
-// if it was relabelled, or too early: a Helm 3 upgrade inherits its predecessor's.
+// end returns when a failed revision failed, or zero. The revision's modification time is unreliable. It is too late
+// if the revision was later marked superseded, and too early for a Helm 3 upgrade, which inherits the time of the
+// previous revision.
 func (r Revisions) end(i int, timeout time.Duration) time.Time {
 	revision := r[i]
 	var end time.Time

@@ -16,7 +16,8 @@ type Moment struct {
 	From string
 }
 
-// Timeline is what the records say of when a release began and became ready. A plain release has only revisions.
+// Timeline holds the candidate times at which a release started and became ready. For a plain Helm release, only
+// Revisions is set.
 type Timeline struct {
 	Revisions Revisions
 	// Started and Ready are preferred to the times in Helm's storage. StartedAtWorst and ReadyAtWorst are used if that has none.
