@@ -1,10 +1,10 @@
-// Package inquest says why an install or a test on Kubernetes failed, from Go.
+// Package inquest is the Go API of inquest. It explains why an install or a test on Kubernetes failed.
 //
-// In a test, [Record] is all that it takes. [Wait] takes the place of a polling loop, [Snapshot] judges
-// a cluster at any moment, and [Load] reads what a run left behind. None of them changes the cluster.
+// A test only needs to call [Record]. [Wait] replaces a polling loop, [Snapshot] judges a cluster at any moment, and
+// [Load] reads what a run left behind. None of them changes the cluster.
 //
-// A verdict is an [analyze.Verdict], which package report writes as text, JSON, HTML and more.
-// As for the command, .inquest.yaml in the working folder gives known failures and rules of health.
+// A verdict is an [analyze.Verdict], which package report writes as text, JSON, HTML and more. Like the command, this
+// package reads known failures and health rules from .inquest.yaml in the working folder.
 package inquest
 
 import (
@@ -27,9 +27,9 @@ import (
 	"github.com/inquest/inquest/report"
 )
 
-// Cluster says which cluster to read. The zero value is all of the one that kubectl would use.
+// Cluster says which cluster to read. The zero value reads every namespace of the cluster that kubectl would use.
 type Cluster struct {
-	// Config, if set, takes the place of Kubeconfig and Context, which are as kubectl's flags.
+	// Config, if set, overrides Kubeconfig and Context. Those two work like kubectl's flags of the same names.
 	Config              *rest.Config
 	Kubeconfig, Context string
 	// Namespaces narrows what is read.
@@ -61,7 +61,7 @@ func Load(paths ...string) (*bundle.Evidence, error) {
 	return workflow.LoadEvidence(paths, ingest.Options{Stdin: os.Stdin}, settings.Health)
 }
 
-// snapshotTimeout is the default of inquest collect.
+// snapshotTimeout is the same as the default timeout of inquest collect.
 const snapshotTimeout = 2 * time.Minute
 
 // Snapshot reads the cluster and returns its verdict. Unless out is empty it also writes a bundle there, as a folder or a .tar.gz.
@@ -94,7 +94,7 @@ func collectRequest(cluster Cluster, settings workflow.Settings, out string) wor
 	}
 }
 
-// version is that of this module in the program that imports it.
+// version returns the version of this module that the importing program was built with, or "dev".
 func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, module := range info.Deps {

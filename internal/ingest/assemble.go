@@ -15,7 +15,8 @@ import (
 type loadedInput struct {
 	path     string
 	captures []*capture
-	// clusters has a part for each cluster that it shows, and shared what is about no one of them.
+	// clusters has a part for each cluster in the input. shared holds the parts that are not about any one cluster,
+	// such as a test report.
 	clusters, shared []*part
 	// logs are the files that may be the logs of pods, of this input or another.
 	logs []archive.File
@@ -57,7 +58,8 @@ func (in *loadedInput) choose(snapshot string) []*capture {
 		return []*capture{best}
 	}
 	if best.rank == rankJobLog {
-		// CI stores a log for each step beside that of the whole job. Only a log of the same name is surely of another job.
+		// CI stores a log for each step beside the whole job's log. So another log counts as a different job only if it
+		// has the same file name.
 		return slices.DeleteFunc(slices.Clone(in.captures), func(c *capture) bool {
 			return compareCaptures(c, best) != 0 || path.Base(c.place) != path.Base(best.place)
 		})
@@ -126,7 +128,7 @@ func runOfSeveral(clusters, shared []*part) *bundle.Evidence {
 		ofTheTest = append(ofTheTest, p.Evidence)
 	}
 	run := mergeRun(ofTheTest)
-	// A job runs on after its clusters were captured, so its clock must not overrule theirs.
+	// A job keeps running after its clusters were captured, so the job log's time must not override theirs.
 	if slices.ContainsFunc(clusters, func(cluster *part) bool { return !cluster.isText() }) {
 		run.Time = time.Time{}
 	}

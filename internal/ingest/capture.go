@@ -36,7 +36,8 @@ type capture struct {
 	picked, used bool
 }
 
-// rank says how much a capture shows, from least to most. Of several captures of one cluster, the highest is judged.
+// rank says how informative a capture is, from least to most. Of several captures of one cluster, the highest is
+// judged.
 type rank int
 
 const (
@@ -44,7 +45,7 @@ const (
 	rankNested                // a nested cluster
 	rankEarlier               // another moment of a cluster that a better capture shows
 	rankProse                 // output quoted in a document
-	rankJobLog                // adds waiters to another capture
+	rankJobLog                // adds the job's waits to another capture
 	rankText                  // output saved as text
 	rankWorkloads             // never holds Flux's objects
 	rankObjects               // whatever someone chose to save
@@ -80,7 +81,8 @@ func nameCaptures(captures []*capture, inputName string) {
 	}
 }
 
-// compareCaptures prefers the richer capture, then one of a failed test, then the later, then the one nearer the top.
+// compareCaptures prefers the higher rank, then a capture of a failed test, then the later one, then the one with the
+// shorter folder path.
 func compareCaptures(a, b *capture) int {
 	return cmp.Or(cmp.Compare(a.rank, b.rank), compareBools(a.failed, b.failed), a.taken.Compare(b.taken), depth(b.place)-depth(a.place))
 }

@@ -90,8 +90,9 @@ var logBlockMark = []byte("==== START logs for container ")
 
 var logBlockStart = lazy.Regexp(`==== START logs for container (\S+) of pod ([^/\s]+)/(\S+) ====\r?\n?`)
 
-// takeLogBlocks adds the logs between kubectl's markers and returns what is outside them, and whether the last was closed.
-// A log can hold anything, so only its own end marker closes it, and that need not start a line.
+// takeLogBlocks adds the logs between kubectl's START and END markers to the evidence. It returns the text outside
+// them, and whether the last log had its END marker. A log can hold anything, so only the marker that names the same
+// container closes it. That marker need not start a line.
 func takeLogBlocks(evidence *bundle.Evidence, file archive.File) (outside []byte, whole bool) {
 	for rest := file.Data; ; {
 		at := logBlockStart.FindSubmatchIndex(rest)

@@ -30,8 +30,8 @@ func sortIntoClusters(parts []*part) (clusters, shared []*part) {
 	return addTexts(clusters, texts)
 }
 
-// groupByCluster first joins the parts that are proven to show one cluster. It then joins those that complete
-// each other, such as pods.json and helmreleases.json, the nearest first.
+// groupByCluster first groups the parts that are proven to show the same cluster. It then joins groups that complement
+// each other, such as pods.json and helmreleases.json, starting with those whose paths are most alike.
 func groupByCluster(parts []*part) [][]*part {
 	type pair struct{ a, b int }
 	var pairs []pair
@@ -64,7 +64,8 @@ func groupByCluster(parts []*part) [][]*part {
 	return slices.DeleteFunc(groups, func(group []*part) bool { return group == nil })
 }
 
-// isSameCluster wants proof: the same kube-system namespace, or an object that one part holds and the other holds or points to.
+// isSameCluster reports whether two parts are proven to show the same cluster. Proof is the same UID of the kube-system
+// namespace, or an object in one part whose UID the other part also has or refers to.
 func isSameCluster(a, b *part) bool {
 	if a.main.clusterName != b.main.clusterName && a.main.clusterName != "" && b.main.clusterName != "" {
 		return false
@@ -93,7 +94,8 @@ func anyRivals(as, bs []*part) bool {
 	})
 }
 
-// areRivals reports whether two parts describe the same things. Unless they are proven to show one cluster, they show two.
+// areRivals reports whether two parts overlap, for example by both listing the pods of one namespace. Overlapping parts
+// count as different clusters unless isSameCluster proves otherwise.
 func areRivals(a, b *part) bool {
 	switch {
 	case a.isUnreadable, b.isUnreadable, !a.isDump() && !b.isDump():
@@ -105,7 +107,7 @@ func areRivals(a, b *part) bool {
 	case !b.isDump():
 		return listsWhatItHolds(b.contents(), a.contents())
 	}
-	// Two lists of pods in one folder may be two selections from one cluster.
+	// Two lists of pods in one folder may come from one cluster, with different selectors.
 	areNeighbours := isOneFile(a) && isOneFile(b) && path.Dir(a.path) == path.Dir(b.path)
 	return !areNeighbours && haveSameList(a.contents(), b.contents())
 }
@@ -169,7 +171,8 @@ func oneMoment(parts []*part) *part {
 	return mergeParts(kept)
 }
 
-// gapFor says how a failure could hide in a part that was left out, or returns nil. The first judged part is the best.
+// gapFor returns a gap if a part that was left out could show a failure that the judged parts do not, or else nil.
+// judged[0] is the best part.
 func gapFor(leftOut *part, judged []*part) *bundle.Read {
 	// What broke after the judged moment would show only in the later capture.
 	if timeAfter(leftOut, judged[0]) > momentLength {
@@ -179,7 +182,8 @@ func gapFor(leftOut *part, judged []*part) *bundle.Read {
 	return unseenGap(leftOut, judged)
 }
 
-// compareParts prefers the one that the user picked, then the richer, then one of a failed test, then the later.
+// compareParts prefers the part that the user picked, then the higher rank, then a part of a failed test, then one with
+// a complete list, then the later one.
 func compareParts(a, b *part) int {
 	return cmp.Or(
 		compareBools(a.main.picked, b.main.picked),
@@ -192,7 +196,8 @@ func compareParts(a, b *part) int {
 	)
 }
 
-// newestVersion orders two dumps of one cluster that mention the same times. An API server on etcd counts its resourceVersions up.
+// newestVersion returns the highest resourceVersion. It orders two dumps of one cluster whose timestamps are the same,
+// since resourceVersions only increase on an API server backed by etcd.
 func newestVersion(c *contents) (newest uint64) {
 	for _, object := range c.byUID {
 		if version, err := strconv.ParseUint(object.ResourceVersion, 10, 64); err == nil {
@@ -205,7 +210,8 @@ func newestVersion(c *contents) (newest uint64) {
 // momentLength is how far apart two captures can be and still show one state.
 const momentLength = 2 * time.Minute
 
-// isAnotherMoment compares a part with a better one of the same cluster.
+// isAnotherMoment reports whether p shows the cluster at a different time than a better part does, so that the two must
+// not be merged.
 func isAnotherMoment(p, better *part) bool {
 	areApart := timeAfter(p, better).Abs() > momentLength
 	switch {

@@ -10,7 +10,7 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
-// defaultContext names what a text shows of the cluster that its commands do not name.
+// defaultContext is the name of the cluster that a text's commands use when they have no --context.
 const defaultContext = "default"
 
 // nameClusters gives each cluster a Label of its own: its label or context, or else what sets its path apart.
@@ -39,7 +39,7 @@ func nameClusters(clusters []*part) {
 	}
 }
 
-// namingPath is the path that a cluster is named after. Of x/host-pods.json and x/host-events.json, it is x/host.
+// namingPath returns the path that a cluster is named after. For x/host-pods.json and x/host-events.json, it is x/host.
 func namingPath(cluster *part) string {
 	start := cluster.path
 	for _, other := range cluster.paths {

@@ -11,14 +11,15 @@ import (
 // This file deals with a capture that is left out in favour of a better one of the same cluster, but shows more than that one.
 // For example, a test may dump the nodes and its own namespace, and the next test the nodes and another namespace.
 
-// unseenScopes returns where a part has releases or workloads at which none of the judged parts has looked.
+// unseenScopes returns the kinds and namespaces in which p has releases or workloads that no judged part covers.
 func unseenScopes(p *part, judged []*part) map[scope]bool {
 	unseen := map[scope]bool{}
 	for name := range p.contents().objects {
 		kind := kinds.InGroup(name.group, name.Kind)
 		isJudgedByItself := kind.Is(kinds.Release) || kind.Is(kinds.Workload)
 		at := scope{kinds.ReadOf(name.group, name.Kind), name.Namespace}
-		// A custom resource counts only in a namespace of its own, since one collector may keep fewer kinds than another.
+		// A custom resource counts only if the judged parts do not show its namespace at all, since one collector may
+		// keep fewer kinds than another.
 		isInOwnNamespace := kind == nil && !isSeen(at.namespace, p, judged)
 		if (isJudgedByItself || isInOwnNamespace) && !slices.ContainsFunc(judged, func(other *part) bool { return other.lookedAt(at) }) {
 			unseen[at] = true
@@ -48,7 +49,8 @@ func isSeen(namespace string, p *part, judged []*part) bool {
 	if namespace == "" || anyHoldsNamespace(judged, namespace) {
 		return true
 	}
-	// A dump's list that spans several namespaces may still be a selection. Only time makes it likelier that one was deleted.
+	// A dump's list that spans several namespaces may still have been filtered. So a namespace that it lacks counts as
+	// deleted only if the two captures are more than momentLength apart.
 	mayBeSelection := judged[0].isDump() && timeAfter(p, judged[0]).Abs() <= momentLength
 	return !mayBeSelection && anyListsPodsIn(judged, namespace)
 }
@@ -87,11 +89,12 @@ func recordsIn[T any](namespaces map[string]bool, records []T, namespaceOf func(
 	return slices.DeleteFunc(slices.Clone(records), func(record T) bool { return !namespaces[namespaceOf(record)] })
 }
 
-// unseenGap says that only a part which was left out shows some releases or workloads. It is nil if there are none.
+// unseenGap returns a gap if p, which was left out, is the only part to show some releases or workloads. Otherwise it
+// returns nil.
 func unseenGap(p *part, judged []*part) *bundle.Read {
 	var names []string
 	for at := range unseenScopes(p, judged) {
-		// A workload's pods show how it is doing.
+		// A workload is no gap if the judged parts list its namespace's pods, which show how it is doing.
 		if kinds.OfRead(at.what).Is(kinds.Workload) && anyListsPodsIn(judged, at.namespace) {
 			continue
 		}

@@ -10,7 +10,8 @@ import (
 
 // This file finds the cluster that a text is about. Text has no UIDs, so it goes by contexts, folders and the names of objects.
 
-// addTexts merges each text into its cluster, or makes it a cluster of its own. It also returns what is about no one cluster.
+// addTexts merges each text into its cluster, or makes it a cluster of its own. It returns the clusters, and the texts
+// that are not about any one cluster.
 func addTexts(clusters, texts []*part) (_, shared []*part) {
 	slices.SortStableFunc(texts, func(a, b *part) int {
 		return cmp.Or(compareBools(b.isContext, a.isContext), compareBools(b.showsObjects(), a.showsObjects()), cmp.Compare(b.main.rank, a.main.rank))
@@ -39,7 +40,8 @@ func addTexts(clusters, texts []*part) (_, shared []*part) {
 	return clusters, shared
 }
 
-// mayBeAbout rules out another context of the same text, and a job log or a table that has the same file name in another folder.
+// mayBeAbout reports whether a text could be about the cluster. It cannot be if the cluster is another context in the
+// same text, or comes from a job log or table with the same file name in another folder.
 func mayBeAbout(text, cluster *part) bool {
 	if cluster.isUnreadable || text.isContext && slices.Contains(cluster.captures, text.main) && cluster.main != text.main {
 		return false

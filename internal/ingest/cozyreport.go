@@ -49,7 +49,8 @@ func (cozyreport) find(input tree) (captures []*capture) {
 	return captures
 }
 
-// cozySnapshots puts forward each cluster at its first failure. The report is later, when the root may have healed.
+// cozySnapshots returns the report's snapshots, ranked so that each cluster is judged at its first failure. The report
+// itself was made later, when the root cause may have gone away.
 func cozySnapshots(report tree) []*capture {
 	snapshots := crustGather{}.find(report.sub("snapshots/"))
 	var first *capture
@@ -117,7 +118,7 @@ func addCozyFile(evidence *bundle.Evidence, name string, file archive.File) {
 	if strings.HasPrefix(name, "snapshots/") {
 		return
 	}
-	file = file.Whole() // the mark of a cut can be anywhere in it
+	file = file.Whole() // the truncation marker can be anywhere in the file
 	m := cozyDetail.FindStringSubmatch(name)
 	switch {
 	case addCozySidecar(evidence, name, file):
@@ -142,7 +143,8 @@ func addCozyFile(evidence *bundle.Evidence, name string, file archive.File) {
 	}
 }
 
-// addCozyExtra reads what the report holds of other operators. Not all of its YAML is Kubernetes's.
+// addCozyExtra reads the objects that the report holds of other operators. It skips YAML files that are not Kubernetes
+// objects.
 func addCozyExtra(evidence *bundle.Evidence, file archive.File) {
 	if !looksLikeObjects(file, false) {
 		return
@@ -179,7 +181,8 @@ func readCozyTable(file archive.File, what string, now time.Time) *bundle.Eviden
 	return table
 }
 
-// readOutput reads what a known command printed. What that output covers is for the caller to say.
+// readOutput parses a file as the output of the given command. It records no reads, so the caller must say which lists
+// the output covers.
 func readOutput(command string, file archive.File, now time.Time) *bundle.Evidence {
 	data := cozyMarker.ReplaceAll(file.Data, nil)
 	if cozyTruncated.Match(file.Data) {

@@ -12,8 +12,9 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
-// addCozyEvents joins three views of the same events, so that none counts twice. Descriptions, which are in
-// the evidence already, have counts; the warnings have exact times and whole messages; the table has the rest.
+// addCozyEvents merges the report's three sources of events, so that no event counts twice. The output of kubectl
+// describe, which is in the evidence already, has the counts. events-warnings.txt has exact times and whole messages.
+// The table in events.txt has all other events.
 func addCozyEvents(evidence *bundle.Evidence, t tree, now time.Time) {
 	var warnings, rows []*bundle.Event
 	if file, found := t.file("kubernetes/events-warnings.txt"); found {
@@ -66,7 +67,8 @@ func readWarnings(file archive.File) (events []*bundle.Event) {
 	return events
 }
 
-// eventKey is what all views of an event share. A table cuts a message at its first line, and puts nodes in a namespace.
+// eventKey identifies an event in all three sources. It uses only the message's first line and ignores a Node's
+// namespace, because the table cuts messages there and lists Nodes under a namespace.
 func eventKey(e *bundle.Event) string {
 	about := e.InvolvedObject
 	if about.Kind == "Node" {
@@ -84,7 +86,8 @@ func byKey(events []*bundle.Event) map[string][]*bundle.Event {
 	return grouped
 }
 
-// joinEvents pairs events that look alike, in order, and adds those of more that have no partner.
+// joinEvents pairs each event of more with the next known event that has the same key, and calls improve on the pair.
+// It appends the events that have no partner.
 func joinEvents(known, more []*bundle.Event, improve func(known, other *bundle.Event)) []*bundle.Event {
 	unpaired, joined := byKey(known), slices.Clone(known)
 	for _, event := range more {
@@ -98,8 +101,9 @@ func joinEvents(known, more []*bundle.Event, improve func(known, other *bundle.E
 	return joined
 }
 
-// alignClock corrects times that were counted back from the end of the report, though their ages were
-// printed earlier. An age is rounded down, so the pair that differs least gives the delay of each file.
+// alignClock corrects the times of events that were given only as ages. Those were counted back from the end of the
+// report, although each file was printed earlier. Comparing with the exact events gives each file's delay. Ages are
+// rounded down, so the smallest difference is the best estimate.
 func alignClock(aged, exact []*bundle.Event) {
 	exactByKey, delays := byKey(exact), map[string]time.Duration{}
 	for key, events := range byKey(aged) {

@@ -10,6 +10,8 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
+// This file reads the markers and notes with which cozyreport says that it could not collect something.
+
 var (
 	cozyMarker    = lazy.Regexp(`(?m)^(?:# )?\[(?:cozyreport|capture-previous-logs)\] .*\n?`)
 	cozyTruncated = lazy.Regexp(`\[(?:cozyreport|capture-previous-logs)\] (TRUNCATED.*)`)
@@ -62,7 +64,7 @@ func addCozyLog(evidence *bundle.Evidence, file archive.File, log bundle.Log) {
 		file.Cut = true
 	}
 	file.Data = cozyMarker.ReplaceAll(file.Data, nil)
-	// In place of an empty log there is a sentence about it.
+	// For an empty log, cozyreport writes a sentence that starts with "kubectl exited".
 	if len(file.Data) > 0 && !bytes.HasPrefix(file.Data, []byte("kubectl exited ")) {
 		addLog(evidence, file, log)
 	}

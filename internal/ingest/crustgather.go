@@ -97,7 +97,8 @@ func isNodePod(t tree, namespace, pod string) bool {
 	return (t.has("cluster/v1/node/"+pod+".yaml") || t.has(folder+"/kubelet/")) && !bytes.Contains(t.data(folder+".yaml"), []byte("\n  phase:"))
 }
 
-// addRecordedObject adds an object's last state. In record mode the file has its first, and each line of patches is a change.
+// addRecordedObject adds an object's last state. In crust-gather's record mode the file holds the first state, and each
+// line of patches is a JSON patch to it.
 func addRecordedObject(evidence *bundle.Evidence, file archive.File, patches []byte) error {
 	documents, err := jsonDocuments(file.Data)
 	if len(documents) == 0 {
@@ -153,8 +154,8 @@ func applyPatch(object, line []byte) (patched []byte, err error) {
 
 var errBadPatch = errors.New("a recorded change does not apply, so this is an earlier state")
 
-// crustReads records a kind as fully read in each namespace where it has a file. Nothing in
-// the tree says whether other kinds and namespaces were empty, filtered out or never reached.
+// crustReads records each kind that has a file as fully listed, in every namespace that the tree has. Nothing in the
+// tree says whether other kinds and namespaces were empty, filtered out or never reached.
 func crustReads(t tree) (reads []bundle.Read) {
 	namespaces, namespaced := map[string]bool{}, map[string]bool{}
 	for _, file := range t.files {

@@ -12,6 +12,8 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
+// This file groups loose files of objects and text into captures, one for each cluster and moment.
+
 // clusterFolder matches where Cluster API's test framework saves an object: clusters/NAME/resources/[NAMESPACE/]Kind/name.yaml.
 var clusterFolder = lazy.Regexp(`^(.*/)?resources/(?:[a-z0-9-]+/)?[A-Z][A-Za-z0-9]+/[^/]+\.yaml$`)
 
@@ -110,7 +112,7 @@ func listTwoClusters(files []looseFile) bool {
 	first, compared := map[objectName]holder{}, map[[2]int]bool{}
 	for i, file := range files {
 		if len(file.evidence.Reads) == 0 {
-			continue // a single object may have been deleted and made again
+			continue // files of single objects prove nothing: the object may have been deleted and recreated
 		}
 		for object := range file.evidence.All() {
 			if !isLive(object) {
@@ -134,7 +136,7 @@ func listTwoClusters(files []looseFile) bool {
 	return false
 }
 
-// whereTheyPart drops the ending that two folders share: a/dump/ and b/dump/ part at a/ and b/.
+// whereTheyPart drops the trailing folders that two paths share. For a/dump/ and b/dump/ it returns a/ and b/.
 func whereTheyPart(a, b string) (string, string) {
 	for a != "" && b != "" && path.Base(a) == path.Base(b) {
 		a, b = folderOf(a), folderOf(b)

@@ -35,7 +35,7 @@ type format interface {
 	find(input tree) []*capture
 }
 
-// formats are in order of precedence: of two that report the same place, the first has it.
+// formats are in order of precedence: if two report the same capture, the first is kept.
 var formats = []format{inquestBundle{}, cozyreport{}, crustGather{}, troubleshoot{}, mustGather{}, clusterInfo{}, kindLogs{}}
 
 var errNoEvidence = errors.New("holds no evidence: expected an inquest bundle, a cozyreport, a support bundle, crust-gather, " +
@@ -93,7 +93,8 @@ func loadOne(path string, options Options) (*loadedInput, error) {
 
 func cleanPath(name string) string { return filepath.ToSlash(filepath.Clean(name)) }
 
-// noEvidenceGap stands for an input that is empty, or in no format that we know. The user named it, so it may report a failure.
+// noEvidenceGap returns the gap for an input that is empty or in an unknown format. The user chose to pass it, so it
+// may hold a failure that inquest cannot read.
 func noEvidenceGap(inputName string) bundle.Read {
 	return bundle.Read{What: filepath.Base(inputName), Outcome: bundle.Failed, Detail: "it holds no evidence", Opaque: true}
 }
@@ -120,8 +121,8 @@ func open(path string, options Options) (files []archive.File, name string, err 
 	return files, path, err
 }
 
-// readInput reads the files of one input. A snapshot that it does not have may be in another.
-// With errNoEvidence it returns what is left over.
+// readInput reads the files of one input. It is no error if the input lacks the named snapshot, since another input may
+// have it. With errNoEvidence it also returns what leftOver found.
 func readInput(files []archive.File, inputName, snapshot string) (*loadedInput, error) {
 	if verdict := loneVerdict(files); verdict != nil {
 		return nil, verdict
@@ -154,13 +155,13 @@ func readInput(files []archive.File, inputName, snapshot string) (*loadedInput, 
 		noteBrokenArchives(cluster, files, captures)
 	}
 	for _, c := range captures {
-		c.read = nil // it holds on to the input's files
+		c.read = nil // release the input's files, which the closure refers to
 	}
 	return in, nil
 }
 
-// noteBrokenArchives adds a gap for each unreadable member that no importer came across.
-// A capture that was read from the intact part of one cannot prove that any list is complete.
+// noteBrokenArchives adds a gap for each unreadable file that no importer has reported. If a capture was read from the
+// intact part of a damaged archive, none of its lists counts as complete.
 func noteBrokenArchives(cluster *part, files []archive.File, captures []*capture) {
 	evidence := cluster.Evidence
 	for _, file := range files {

@@ -14,7 +14,8 @@ import (
 	"github.com/inquest/inquest/internal/store/journal"
 )
 
-// inquestBundle finds our own bundles. Each snapshot is a capture, and so is a journal that none completes.
+// inquestBundle finds inquest's own bundles. Each snapshot is a capture, and so is each journal that no snapshot
+// completes.
 type inquestBundle struct{}
 
 const (
@@ -56,7 +57,8 @@ func openBundle(files map[string]archive.File, root string) []*capture {
 	return bundleCaptures(opened, root)
 }
 
-// bundleCaptures puts forward the last capture to be started of each cluster in the bundle.
+// bundleCaptures returns all captures of the bundle. For each cluster, the one that was started last gets rankBundle
+// and so is judged.
 func bundleCaptures(opened *store.Bundle, root string) (captures []*capture) {
 	var entries []bundleEntry
 	add := func(name, label string, taken time.Time) *capture {

@@ -19,8 +19,8 @@ var (
 	journalLines    = lazy.Regexp(`^(.*/)?(journal(?:-\d+)?)/journal\.jsonl$`)
 )
 
-// salvageBundles finds the bundles whose manifest is damaged or missing. Only the manifest says
-// which reads failed and how the test ended, so what is left of them is no proof of health.
+// salvageBundles finds the bundles whose manifest is damaged or missing. Only the manifest says which reads failed and
+// how the test ended, so each gets a gap that rules out a healthy verdict.
 func salvageBundles(input tree) (captures []*capture) {
 	manifests := manifestsByLayout(input)
 	for _, t := range input.subs(slices.Collect(maps.Keys(manifests))) {
@@ -49,7 +49,7 @@ func salvageBundles(input tree) (captures []*capture) {
 	return captures
 }
 
-// manifestsByLayout returns, for each folder laid out as a bundle, as much of a manifest as its files tell.
+// manifestsByLayout rebuilds a manifest from the file names of each folder that is laid out as a bundle.
 func manifestsByLayout(input tree) map[string]*store.Manifest {
 	manifests := map[string]*store.Manifest{}
 	at := func(root string) *store.Manifest {

@@ -15,10 +15,10 @@ import (
 	"github.com/inquest/inquest/internal/model/combine"
 )
 
-// This file reads the text that gives nothing to judge by itself, but counts beside other inputs.
+// This file handles text that is not enough for a verdict by itself, but is still useful beside other inputs.
 
-// isKnownText recognises a job's log, kubectl's tables, and a test runner's output that ends with a pass.
-// Any other text may tell of a failure in a way that we cannot read.
+// isKnownText recognises a job's log, kubectl's tables, and a test runner's output that ends with a pass. Any other
+// text may report a failure in a form that inquest cannot read.
 func isKnownText(format string, evidence *bundle.Evidence) bool {
 	return format == formatJobLog || isOnlyTables(evidence) || endsWithPass(evidence)
 }
@@ -52,7 +52,8 @@ func hasPassed(evidence *bundle.Evidence) bool {
 	return message.PassesJob(last[strings.LastIndexByte(last, '\n')+1:])
 }
 
-// errorsOf returns the errors of files that show no object. A log alone is evidence.
+// errorsOf returns the errors found in the files. They count as evidence even if no file shows an object, as with a
+// lone log.
 func errorsOf(files []looseFile) (errors []bundle.TextError) {
 	for _, file := range files {
 		errors = append(errors, file.evidence.Errors...)
@@ -60,7 +61,9 @@ func errorsOf(files []looseFile) (errors []bundle.TextError) {
 	return errors
 }
 
-// withoutGoodNews keeps a text that shows no workload from vouching for the inputs beside it, which may be of a later moment.
+// withoutGoodNews removes a passing test status and the successful waits from a text that shows no workload. They must
+// not make the other inputs look healthy, since those may be from a later moment. The errors of a test that passed are
+// removed too.
 func withoutGoodNews(evidence *bundle.Evidence) *bundle.Evidence {
 	if hasPassed(evidence) {
 		evidence.Errors = nil
@@ -72,8 +75,8 @@ func withoutGoodNews(evidence *bundle.Evidence) *bundle.Evidence {
 	return evidence
 }
 
-// aroundGoEvents returns what the reports among the files hold besides the events of go test -json.
-// In a job's log every test may pass, and a later step still end with "make: *** [e2e] Error 1".
+// aroundGoEvents reads the ordinary text between the events of go test -json, in the files that are test reports. Every
+// test in a job's log may pass, and a later step may still end with "make: *** [e2e] Error 1".
 func aroundGoEvents(files, noReports []looseFile) *bundle.Evidence {
 	around := &bundle.Evidence{}
 	isNoReport := map[string]bool{}
@@ -103,7 +106,8 @@ func withoutGoEvents(text []byte) (rest []byte) {
 	return rest
 }
 
-// startsAsLog tells a log in JSON from a damaged list of objects, by its first entry.
+// startsAsLog reports whether the first JSON value is a log entry. That tells a JSON log from a damaged list of
+// objects.
 func startsAsLog(lines []paste.Line) bool {
 	i := slices.IndexFunc(lines, func(line paste.Line) bool { return strings.HasPrefix(strings.TrimSpace(line.Text), "{") })
 	if i < 0 {

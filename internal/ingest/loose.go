@@ -19,6 +19,8 @@ import (
 	"github.com/inquest/inquest/internal/model/combine"
 )
 
+// This file reads the files that belong to no collector's output: saved kubectl output, job logs and pasted text.
+
 const (
 	formatDump   = "dump"
 	formatJobLog = "job-log"
@@ -32,12 +34,12 @@ type looseFile struct {
 	// format is empty until the file has given evidence.
 	format   string
 	evidence *bundle.Evidence
-	// problem is why a file that should hold objects does not.
+	// problem is the error from reading a file that should hold objects.
 	problem error
-	// why is what may have kept a text from giving evidence.
+	// why is the likely reason that a text file gave no evidence, such as its being too long.
 	why error
-	// understood is what a file says that is in a known format but is too little to be judged alone,
-	// such as an empty list or a green job's log. It is nil for any other file.
+	// understood is the content of a file in a known format that is too little for a verdict by itself, such as an
+	// empty list or a green job's log. It is nil for any other file.
 	understood *bundle.Evidence
 }
 
@@ -50,7 +52,8 @@ func (f looseFile) withGap() *bundle.Evidence {
 	return f.evidence
 }
 
-// findLoose returns the dumps, job logs and text among the files that the captures leave, and all those files.
+// findLoose reads the files that belong to none of the captures. It returns the dumps, job logs and text that it finds
+// as new captures, and also the files themselves.
 func findLoose(input tree, captures []*capture) (found []*capture, files []looseFile) {
 	collected := slices.ContainsFunc(captures, func(c *capture) bool { return c.rank > rankLogs })
 	alone := len(input.files) == 1
@@ -63,11 +66,12 @@ func findLoose(input tree, captures []*capture) (found []*capture, files []loose
 		}
 	}
 	files = parallel.Map(files, func(file looseFile) looseFile {
-		// Beside real objects, only what was saved as kubectl's output is worth reading as such.
+		// If the input has dumps of objects, other files are read as kubectl output only if they are .txt files beside
+		// a dump, or failed to parse as objects.
 		saved := dumpFolders[folderOf(file.Path)] && path.Ext(file.Path) == ".txt" || file.problem != nil
 		return readText(file, alone || !collected && (saved || len(dumpFolders) == 0 && mayBePasted(file.Path)))
 	})
-	setAsidePodLogs(files) // of the pods that only tables and descriptions show
+	setAsidePodLogs(files) // again, for the pods that only tables and descriptions show
 	var rest []looseFile
 	for _, file := range files {
 		if file.format == formatJobLog {
@@ -112,7 +116,7 @@ func unclaimed(input tree, captures []*capture) []archive.File {
 	return slices.DeleteFunc(slices.Clone(input.files), func(file archive.File) bool {
 		folder := folderOf(file.Path)
 		isAtTheTop := claimed[folder] && !closed[folder]
-		isVerdict := strings.HasPrefix(path.Base(file.Path), "verdict.") // a bundle's own report quotes evidence, but is none
+		isVerdict := strings.HasPrefix(path.Base(file.Path), "verdict.") // a bundle's own verdict quotes evidence, but is not evidence
 		mayBeOfTheJob := isAtTheTop && !isVerdict && slices.Contains([]string{".log", ".txt", ".xml"}, path.Ext(file.Path))
 		for folder != "" && !claimed[folder] {
 			folder = folderOf(folder)
@@ -162,7 +166,7 @@ var errFragment = errors.New("not a Kubernetes object")
 
 var objectStarts = []string{"{", "apiVersion:", "---\napiVersion:", "items:\n- ", "items:\r\n- "}
 
-// liveMarks tell what an API server returned from the manifests and settings in a source tree.
+// liveMarks are strings that tell an API server's response from the manifests and settings in a source tree.
 var liveMarks = []string{`"items"`, "\nitems:", `"status"`, "\nstatus:", "resourceVersion", "involvedObject"}
 
 func looksLikeObjects(file archive.File, alone bool) bool {
@@ -212,7 +216,8 @@ func readText(file looseFile, pasted bool) looseFile {
 	if resourceOfFile(file.Path) == "" && startsAsLog(lines) {
 		file.problem = nil
 	}
-	// Text that merely starts like objects is no damaged file, but a list that was cut short stays so however it is read.
+	// Text that only starts like YAML or JSON is not reported as damaged. A list that was cut short is, even if it is
+	// read as text.
 	asText, asObjects := size(evidence), size(file.evidence)
 	textIsBetter := asText > asObjects || asText == asObjects && !cutList
 	switch {
@@ -261,7 +266,8 @@ func jobLogCapture(file looseFile) *capture {
 	return c
 }
 
-// whyNothing names the first file that should have held evidence, unless that would repeat the input's name.
+// whyNothing returns errNoEvidence, with the problem of the first file that has one. It names that file unless the file
+// is the whole input.
 func whyNothing(files []looseFile) error {
 	for _, file := range files {
 		switch problem := cmp.Or(file.problem, file.why); {

@@ -10,8 +10,8 @@ import (
 	"github.com/inquest/inquest/internal/model/combine"
 )
 
-// mergeRun merges captures. The time of the result is that of the cluster's objects, which neither
-// a job that ran on for a while nor text that has only ages can overrule.
+// mergeRun merges the evidence of several captures. The result takes its time from the captures with objects from an
+// API server. A job log that ran on for a while, or text that has only ages, cannot override that time.
 func mergeRun(parts []*bundle.Evidence) *bundle.Evidence {
 	all := &bundle.Evidence{}
 	var captured time.Time
@@ -33,7 +33,8 @@ func mergeRun(parts []*bundle.Evidence) *bundle.Evidence {
 
 func hasFailedStatus(e *bundle.Evidence) bool { return e.TestStatus != nil && *e.TestStatus != 0 }
 
-// isLive reports whether an object came whole from an API server. An event does not show a state.
+// isLive reports whether an object came whole from an API server. Events do not count, since they show no current
+// state.
 func isLive(object bundle.Object) bool {
 	_, isEvent := object.Value.(*bundle.Event)
 	return object.UID != "" && !isEvent
@@ -96,7 +97,8 @@ func size(e *bundle.Evidence) int {
 	return n
 }
 
-// canBeJudged keeps a chart's manifests from passing for a cluster.
+// canBeJudged reports whether a resource is a release, a source, or has a status. That keeps a chart's manifests from
+// being mistaken for a dump of a cluster.
 func canBeJudged(resource *bundle.Resource) bool {
 	if kind := kinds.Of(resource.APIVersion, resource.Kind); kind.Is(kinds.Release) || kind.Is(kinds.Source) {
 		return true

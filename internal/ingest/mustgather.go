@@ -60,7 +60,7 @@ func readInspect(t tree) *bundle.Evidence {
 	for _, part := range parallel.Map(byNamespace(t), readInspectedNamespace) {
 		combine.Merge(evidence, part)
 	}
-	// A log's file is created before the request is made, so an empty one means nothing.
+	// oc creates a log's file before it requests the log, so an empty file does not prove that the log was empty.
 	addPodLogs(evidence, slices.DeleteFunc(slices.Clone(t.files), func(file archive.File) bool { return len(file.Data) == 0 }))
 	evidence.Time = inspectTime(t)
 	return evidence
@@ -80,8 +80,8 @@ func byNamespace(t tree) (parts []tree) {
 	return append(parts, tree{t.root, t.files[start:]})
 }
 
-// readInspectedNamespace parses each pod once. oc saves it twice: in the list, and beside its logs.
-// The second copy is often half of a tree's YAML, so its text is let go at once.
+// readInspectedNamespace reads one namespace, and parses each pod only once. oc saves a pod twice: in the list, and
+// beside its logs. The second copies are often half of a tree's YAML, so their text is freed at once.
 func readInspectedNamespace(t tree) *bundle.Evidence {
 	isCopy := func(file archive.File) bool {
 		return file.Err == nil && path.Base(file.Path) == path.Base(folderOf(file.Path))+".yaml" && path.Base(folderOf(folderOf(file.Path))) == "pods"
@@ -139,7 +139,8 @@ func readInspected(t tree) *bundle.Evidence {
 	})
 }
 
-// addMaskedSecrets keeps the names. oc has masked the data, so a record of Helm's that does not decode is not damaged.
+// addMaskedSecrets adds the Secrets for the sake of their names. oc has masked their data, so a Helm release Secret
+// that does not decode is not reported as damaged.
 func addMaskedSecrets(evidence *bundle.Evidence, file archive.File) {
 	documents, err := decodeFile(file, kinds.Secret.Name)
 	if err != nil {

@@ -27,7 +27,8 @@ const maxDocuments = 200_000
 var (
 	errTooManyDocuments = fmt.Errorf("%w: more than %d documents", boundedyaml.ErrTooLarge, maxDocuments)
 	errEmpty            = errors.New("the file is empty")
-	// kubectlNoise is what kubectl prints on stderr beside its output, and kubectlError instead of it.
+	// kubectlNoise matches the warnings that kubectl prints before its output. kubectlError matches an error that it
+	// prints instead of output.
 	kubectlNoise = lazy.Regexp(`\A(?:(?:Warning: |[IWE]\d{4} \d\d:)[^\n]*\n)+`)
 	kubectlError = lazy.Regexp(`\A(?:Error from server|error: |The connection to the server|Unable to connect|E\d{4} \d\d:)`)
 	flowYAML     = lazy.Regexp(`\A\{\s*(?:apiVersion|kind):`)
@@ -37,16 +38,17 @@ var (
 // document is an object or a list, as JSON.
 type document struct {
 	json []byte
-	// cut marks what is left of a list that was cut short, and partial the item in which it ends.
+	// cut marks the remains of a list that was cut short. partial marks the one item that the cut went through.
 	cut, partial bool
 }
 
 // decoded is what one document held.
 type decoded struct {
 	*bundle.Evidence
-	// problem is that of its first unreadable item.
+	// problem is the error of the first item that could not be read.
 	problem error
-	// start and end are its outermost bytes, where a list has its own fields in either key order.
+	// start and end are the document's first and last bytes. A list's own fields are in one or the other, depending on
+	// the order of its keys.
 	start, end     string
 	cut, namesKind bool
 	// hasNextPage marks a list of which the API server has more.
@@ -171,7 +173,8 @@ func yamlDocuments(data []byte) (documents []document, cut error) {
 	return documents, cut
 }
 
-// trailingError is a program's complaint after a document, which YAML takes for one more key.
+// trailingError matches an error message after a document, such as "error: ...", which YAML would parse as one more
+// key.
 var trailingError = lazy.Regexp(`(?i)\n(error|panic|fatal)[^:\n]*: .*\s*\z`)
 
 const longestLine = 4096

@@ -11,6 +11,8 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
+// This file detects a YAML list that was cut short, and recovers the items before the cut.
+
 var errCutList = errors.New(`the list was cut short: no "kind: List" follows its items`)
 
 func isCut(problem error) bool {
@@ -83,7 +85,8 @@ func salvageList(text []byte) (kept []document, _ error) {
 // maxOpenLines bounds the search for the start of a quoted scalar that was left open. Each try parses the item.
 const maxOpenLines = 50
 
-// salvageItem returns an array of the item's lines that parse, or nil if they do not reach its name.
+// salvageItem drops lines from the end of a cut item until it parses, and returns it as a JSON array of one. It returns
+// nil if the rest does not include the item's name.
 func salvageItem(text []byte) []byte {
 	for range maxOpenLines {
 		array, err := boundedyaml.ToJSON(text)

@@ -18,7 +18,7 @@ import (
 // A long list is cut between its items into short lists, so that it is never in memory as a whole.
 const (
 	pieceSize = 1 << 20
-	// longestPiece is how far a piece may grow for want of a place to cut it.
+	// longestPiece is how large a piece may grow if there is no place to cut it.
 	longestPiece = 64 << 20
 	// mostItems is several times the pods and events of the largest cluster.
 	mostItems = 5_000_000

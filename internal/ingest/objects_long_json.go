@@ -62,7 +62,8 @@ func (c *jsonCutter) addItem(item []byte) error {
 	return nil
 }
 
-// kindIsKnown is false if the items name no kind and the list's own is yet to come. They cannot be decoded until then.
+// kindIsKnown reports whether the items' kind is known yet. If they name no kind and the list's kind comes after them,
+// they cannot be decoded until that has been read.
 func (c *jsonCutter) kindIsKnown() bool {
 	const reach = 200
 	return archive.StartsList(c.stream.Header()) || archive.StartsList(append([]byte(`{"items":[`), c.text.Bytes()[:reach]...))

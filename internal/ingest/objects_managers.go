@@ -4,8 +4,8 @@ import "bytes"
 
 var fieldSetKey = []byte(" fieldsType: FieldsV1\n")
 
-// withoutFieldSets empties the lines that list which fields each manager of an object owns, as Kubernetes prints them
-// in YAML. They can be half of an object's lines, and are never kept. The other lines keep their numbers.
+// withoutFieldSets blanks the lines under fieldsV1 in the managedFields of YAML objects. They can be half of an
+// object's lines, and are never kept. The other lines keep their numbers.
 func withoutFieldSets(text []byte) []byte {
 	if !bytes.Contains(text, fieldSetKey) {
 		return text

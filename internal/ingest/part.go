@@ -20,9 +20,9 @@ type part struct {
 	captures []*capture
 	// path is the input's path, followed by the place of main in it.
 	path string
-	// paths are those of all that is merged into it.
+	// paths holds the path of every part that was merged into this one.
 	paths []string
-	// isContext marks one of several clusters that one text shows.
+	// isContext marks a part for one of several kubeconfig contexts that appear in the same text.
 	isContext bool
 	// isUnreadable marks a capture that could not be opened, whose evidence is only a gap.
 	isUnreadable bool
@@ -31,7 +31,7 @@ type part struct {
 	contents func() *contents
 }
 
-// contents is what the parts of a run are compared by.
+// contents is an index of a part's objects and lists, used to compare it with other parts.
 type contents struct {
 	// objects leaves out events, which show no state.
 	objects map[objectName]bundle.Object
@@ -146,7 +146,8 @@ func mergeParts(parts []*part) *part {
 	return merged
 }
 
-// sharedPrefix counts the characters that two paths start with alike. It pairs host-pods.json with host-events.json.
+// sharedPrefix returns the length of the common prefix of two paths. It counts bytes and not folders, so that
+// host-pods.json is close to host-events.json.
 func sharedPrefix(a, b string) int {
 	n := 0
 	for n < min(len(a), len(b)) && a[n] == b[n] {

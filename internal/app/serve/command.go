@@ -12,8 +12,9 @@ import (
 	"golang.org/x/term"
 )
 
-// CatchSignals keeps a signal from ending the process at once, which would leave the kubeconfig behind.
-// It returns the signals that ask it to stop. One that the caller ignores, as nohup does, stays ignored.
+// CatchSignals keeps a signal from ending the process at once, which would leave the kubeconfig behind. It returns a
+// channel of the signals that ask the process to stop. A signal that is already ignored, such as SIGHUP under nohup,
+// stays ignored.
 func CatchSignals() <-chan os.Signal {
 	stops := make(chan os.Signal, 1)
 	for _, stop := range []os.Signal{os.Interrupt, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP} {
@@ -56,7 +57,8 @@ func (s *Servers) Run(command *exec.Cmd, signals <-chan os.Signal) (status int, 
 	}
 }
 
-// isFromTheTerminal reports whether a signal is a key, such as Ctrl-C. The command then has it already, and some programs quit on a second one.
+// isFromTheTerminal reports whether a signal probably came from a key press, such as Ctrl-C. The terminal has then sent
+// it to the command too, and some programs quit if they get it twice.
 func isFromTheTerminal(stop os.Signal) bool {
 	return (stop == os.Interrupt || stop == syscall.SIGQUIT) && term.IsTerminal(int(os.Stdin.Fd()))
 }

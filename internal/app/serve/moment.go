@@ -14,7 +14,7 @@ import (
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
-// This file is --at: it finds the moment that the user means, and plays each cluster's journal up to it.
+// This file implements --at: it finds the moment that the user means, and replays each cluster's journal up to it.
 
 var errNotRecorded = errors.New("--at needs a recording, which inquest run and inquest record make: this input shows only one moment")
 
@@ -51,7 +51,7 @@ func stateAt(cluster *bundle.Evidence, at string) (*bundle.Evidence, error) {
 			return nil, err
 		}
 	}
-	// Times are printed to the second, so the seconds in which the recording began and ended count as a whole.
+	// Verdicts print times to the second, so any time within the first or last second of the recording is accepted.
 	end := slices.MaxFunc([]time.Time{until, cluster.Time}, time.Time.Compare)
 	switch {
 	case moment.Before(from.Truncate(time.Second)), moment.After(end.Add(time.Second)):
@@ -68,8 +68,8 @@ func stateAt(cluster *bundle.Evidence, at string) (*bundle.Evidence, error) {
 
 func stamp(at time.Time) string { return at.UTC().Format(time.RFC3339) }
 
-// parseTime reads a date and time, or a time of day, as a verdict prints it. That is the first such time since the recording began.
-// Without a zone it is in UTC.
+// parseTime reads a date and time, or a time of day as a verdict prints it. A time of day means its first occurrence
+// since the recording began. A time without a zone is in UTC.
 func parseTime(text string, began time.Time) (time.Time, bool) {
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.DateTime} {
 		if at, err := time.Parse(layout, text); err == nil {
@@ -82,7 +82,7 @@ func parseTime(text string, began time.Time) (time.Time, bool) {
 	}
 	const day = 24 * time.Hour
 	at := began.UTC().Truncate(day).Add(clock.Sub(clock.Truncate(day)))
-	// A time shortly before the start is more likely a slip than a time on the next day.
+	// A time up to 12 hours before the start is more likely a mistake than a time on the next day, so it is not moved.
 	if began.Sub(at) > day/2 {
 		at = at.Add(day)
 	}

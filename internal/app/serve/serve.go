@@ -23,17 +23,17 @@ type Request struct {
 	Input ingest.Options
 	// Cluster picks one cluster of the run. At is a time or the name of a test. Either may be empty.
 	Cluster, At string
-	// Note is told what the user should know of what is served, such as its moment.
+	// Note is called with each remark for the user, such as which moment is being served.
 	Note func(string)
 }
 
-// Cluster is a cluster under the name of its context.
+// Cluster is a cluster to serve, with the name of its kubeconfig context.
 type Cluster struct {
 	Name string
 	*view.Cluster
 }
 
-// unnamedCluster is the context of a cluster that has no name.
+// unnamedCluster is the context name for a cluster that has no name of its own.
 const unnamedCluster = "inquest"
 
 // Load reads a run, and returns its clusters at the moment that was asked for.

@@ -107,7 +107,8 @@ func newCertificate() (tls.Certificate, error) {
 	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}, err
 }
 
-// Environment returns the variables that point a client at the servers. kubectl caches discovery by port, so it gets a cache that goes with them.
+// Environment returns the variables that point a client at the servers. kubectl caches discovery by port, so it is
+// given a cache folder that Close removes.
 func (s *Servers) Environment() []string {
 	return []string{"KUBECONFIG=" + s.Kubeconfig, "KUBECACHEDIR=" + filepath.Join(s.folder, "cache")}
 }

@@ -25,7 +25,8 @@ type child struct {
 	killed    atomic.Bool
 }
 
-// printingChild writes straight to the caller's stdout and stderr, so it sees whether they are a terminal.
+// printingChild prepares a child that writes straight to the caller's stdout and stderr, so that it can see whether
+// they are a terminal. See verdictStreams for the one exception.
 func (s *supervisor) printingChild(args ...string) *exec.Cmd {
 	if s.Annotate {
 		args = slices.Insert(args, 1, "--"+AnnotationsFlag)
@@ -35,7 +36,8 @@ func (s *supervisor) printingChild(args ...string) *exec.Cmd {
 	return cmd
 }
 
-// silentChild holds none of the caller's descriptors. It gets the files as descriptors 3 and up.
+// silentChild prepares a child that inherits none of the caller's descriptors. It gets the files as descriptors 3 and
+// up.
 func (s *supervisor) silentChild(files []*os.File, args ...string) *exec.Cmd {
 	cmd := exec.Command(s.Self, args...)
 	// A nil entry closes its descriptor in the child.
@@ -86,7 +88,7 @@ func (c *child) signalAfter(delay time.Duration, sig syscall.Signal) {
 	c.after(delay, func() { _ = syscall.Kill(c.pid, sig) })
 }
 
-// killAfter kills the child's whole group, which takes a hung credential plugin with it.
+// killAfter kills the child's whole process group after the delay, so that a hung credential plugin dies too.
 func (c *child) killAfter(delay time.Duration) {
 	c.after(delay, func() {
 		c.killed.Store(true)

@@ -17,10 +17,11 @@ import (
 
 var errCommandNotFound = errors.New("command not found")
 
-// userCommand is the running CMD.
+// userCommand is the user's command, once it has started.
 //
 // Without a terminal it leads a process group of its own, so that a signal to the job reaches it only after the
-// snapshot. With one it stays in the job's group, as it must to read the keyboard and to obey Ctrl-Z and fg.
+// snapshot. With a terminal it stays in the job's group, which it needs in order to read the keyboard and to obey
+// Ctrl-Z and fg.
 type userCommand struct {
 	process *os.Process
 	// terminal is the controlling terminal, or nil.
@@ -45,8 +46,8 @@ func startCommand(argv []string, stdout, stderr *os.File) (*userCommand, error) 
 	return c, nil
 }
 
-// findProgram searches PATH as a shell does. exec.LookPath refuses relative entries, and takes a file that
-// may not be executed for one that is missing.
+// findProgram searches PATH as a shell does. exec.LookPath will not do: it refuses relative entries, and reports a file
+// without execute permission as missing.
 func findProgram(name string) (string, error) {
 	if strings.Contains(name, "/") {
 		return name, nil
@@ -100,7 +101,7 @@ func startFailureStatus(err error) int {
 
 func shellStatus(state *os.ProcessState, err error) int {
 	if err != nil {
-		return 126 // The status is lost, and that must not pass for success.
+		return 126 // The real status is unknown, and must not be reported as success.
 	}
 	if status := state.Sys().(syscall.WaitStatus); status.Signaled() {
 		return signalStatus(status.Signal())
@@ -117,7 +118,8 @@ func (c *userCommand) job() int {
 	return c.process.Pid
 }
 
-// signal sends a signal that ends a job to the command's children too: a shell runs no trap until they end.
+// signal forwards a signal to the command. A signal that ends a job goes to the command's children too, because a shell
+// does not run its trap until they have ended.
 func (c *userCommand) signal(sig os.Signal) {
 	if !endsTheJob(sig) || syscall.Kill(c.job(), sig.(syscall.Signal)) != nil {
 		_ = c.process.Signal(sig)

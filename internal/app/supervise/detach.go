@@ -13,11 +13,11 @@ import (
 	"time"
 )
 
-// detachPatience is how long a recorder that has neither started nor failed keeps its caller waiting.
+// detachPatience is how long Detach waits for the recorder to report that it has started or failed.
 const detachPatience = 10 * time.Second
 
-// Detach runs this program with the arguments given, in a session of its own and with none of this
-// process's descriptors. It returns when the recorder has started.
+// Detach runs this program with the given arguments, in a session of its own and with none of this process's
+// descriptors. It returns when the recorder has started or failed, or after detachPatience.
 func Detach(args []string) error {
 	self, err := os.Executable()
 	if err != nil {
@@ -62,7 +62,8 @@ func keepDescriptorsFromChildren() {
 	}
 }
 
-// Inherited returns a descriptor that this process was given, and keeps it from credential plugins.
+// Inherited opens a descriptor that this process was given, and marks it close-on-exec so that credential plugins do
+// not inherit it.
 func Inherited(fd int, name string) *os.File {
 	syscall.CloseOnExec(fd)
 	return os.NewFile(uintptr(fd), name)

@@ -57,12 +57,14 @@ func (s *supervisor) judgeRecording() {
 }
 
 func (s *supervisor) completeBundle(status int) error {
-	// A command that kept running this long after the signal was not stopped by it.
+	// If the command kept running this long after the signal, the signal did not stop it, so the run counts as
+	// uninterrupted.
 	if s.interrupt != nil && time.Since(s.interruptedAt) > max(s.CollectTimeout, time.Minute) {
 		s.interrupt = nil
 	}
 	if s.early != nil {
-		// A later snapshot would show the teardown, and be the one that is judged.
+		// A signal has already started a snapshot. A second one would show the teardown, and would be judged instead of
+		// the first.
 		err := s.await(s.early)
 		if s.interrupt != nil && (status != 0 || err != nil) {
 			return err
@@ -111,7 +113,8 @@ func (s *supervisor) pipeOf(message func() []byte) *os.File {
 	return in
 }
 
-// await waits for a child. A first signal leaves it the time of a short snapshot, and a second asks it to stop now.
+// await waits for a child. After a first stop signal the child still has shortTimeout to finish. A second signal stops
+// it at once.
 func (s *supervisor) await(c *child) error {
 	for {
 		select {

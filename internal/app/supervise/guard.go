@@ -11,8 +11,8 @@ import (
 	"syscall"
 )
 
-// guard stands in for forwarding SIGKILL, which cannot be caught: it starts a child that kills the command if this
-// process is killed.
+// guard starts a child that kills the command if this process is killed. That stands in for forwarding SIGKILL, which
+// cannot be caught.
 func (s *supervisor) guard(command *userCommand) (dismiss func()) {
 	in, out, err := os.Pipe()
 	if err != nil {
@@ -35,7 +35,7 @@ func Guard() error {
 	if err != nil {
 		return err
 	}
-	// To kill(2), 0 and -1 mean far more than one job.
+	// kill(2) takes 0 for the caller's own group and -1 for every process, and 1 is init.
 	job, err := strconv.Atoi(string(orders))
 	if err != nil || max(job, -job) < 2 {
 		return errors.New("there is no job to guard")

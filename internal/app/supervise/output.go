@@ -15,13 +15,13 @@ import (
 )
 
 const (
-	// drainWait is how long the snapshot is put off for a reader that does not take the last output.
+	// drainWait is how long the snapshot waits for a slow reader to take the command's last output.
 	drainWait = 2 * time.Second
 	// lateSignalWait is how long a slow reader still has when a stop signal comes after the command has ended.
 	lateSignalWait = 10 * time.Second
 )
 
-// tappedOutput passes the command's output on, and keeps its end.
+// tappedOutput forwards the command's output to the caller, and keeps the last part of it for the bundle.
 type tappedOutput struct {
 	taps       []*tap
 	transcript transcript
@@ -84,13 +84,13 @@ func (s *supervisor) passOutput() {
 	}()
 }
 
-// readTap returns when the command has ended and its output is through.
+// readTap copies one stream. It returns when the command has ended and all of its output has been forwarded.
 func (s *supervisor) readTap(t *tap) {
 	if t.kind == untapped {
 		s.warn(fmt.Errorf("the output is not kept: %s is a device that cannot be read back", t.name()))
 		return
 	}
-	// A command whose reader has gone gets SIGPIPE from this, as it would with no tap.
+	// If the caller's reader has gone, closing the source gives the command SIGPIPE, as it would get without a tap.
 	defer t.source.Close()
 	keep := func(data []byte) { s.output.transcript.add(t, data) }
 	if t.kind == followedFile {
@@ -112,7 +112,7 @@ func (s *supervisor) startRelay(t *tap) {
 	}
 }
 
-// Relay copies stdin to stdout. A pseudo-terminal ends with an error, so none is reported.
+// Relay copies stdin to stdout. It reports no error, because reading a pseudo-terminal normally ends with one.
 func Relay() { _, _ = io.Copy(os.Stdout, os.Stdin) }
 
 // endOutput tells the taps that the command has ended, and gives them a moment, so that the snapshot has its last lines.
@@ -146,8 +146,9 @@ func (o *tappedOutput) verdictStreams() (stdout, stderr io.Writer) {
 
 // deliverOutput returns when the reader has taken the command's output and the verdict.
 //
-// With no tap, a slow reader would have held up the command itself, so there is no time limit.
-// A stop signal that the command did not live to see would have ended that wait, so it sets one.
+// There is normally no time limit, since without a tap a slow reader would have blocked the command itself. A stop
+// signal would have ended that blocked command, so one that arrives after the command's end sets a limit of
+// lateSignalWait.
 func (s *supervisor) deliverOutput(status int, commandEnd time.Time) {
 	if s.output == nil {
 		return
@@ -182,7 +183,7 @@ func (s *supervisor) deliverOutput(status int, commandEnd time.Time) {
 // reportWriteErrors tells the user of output that the command wrote without an error, but that never arrived.
 func (s *supervisor) reportWriteErrors(status int) {
 	if status == signalStatus(syscall.SIGPIPE) {
-		return // The command did notice.
+		return // The command got SIGPIPE, so it did see the error.
 	}
 	for _, t := range s.output.taps {
 		if t.writeErr != nil {

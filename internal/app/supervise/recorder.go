@@ -24,12 +24,12 @@ type recorderChild struct {
 	process *child
 	// ready is closed when the recorder has listed the cluster once, or has ended.
 	ready chan struct{}
-	// lifeline stops it by being closed, which also happens if the supervisor is killed.
+	// lifeline is a pipe that stops the recorder when it is closed. That also happens if the supervisor is killed.
 	lifeline *os.File
-	// handover waits for what the recorder sends when it stops: the values of Secrets, and the way to each cluster.
-	// It is kept here because a run that is signalled may have two collectors.
+	// handover waits for the message that the recorder sends when it stops: the values of Secrets, and how to connect
+	// to each cluster. The supervisor keeps the message, because a run that gets a signal may start two collectors.
 	handover func() []byte
-	// reported is closed once its end has been dealt with.
+	// reported is closed once the recorder has exited and any warning about that has been printed.
 	reported chan struct{}
 	expected atomic.Bool
 }
@@ -100,7 +100,8 @@ func (w *firstWords) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// quoted is the first whole line, in brackets. Half a line could end in half a secret, which no pattern finds.
+// quoted returns the first line in brackets, or "" if that line is incomplete. Half a line could end in half a secret,
+// which the redactor would not recognise.
 func (w *firstWords) quoted() string {
 	line, _, whole := strings.Cut(string(w.text), "\n")
 	if !whole || line == "" {

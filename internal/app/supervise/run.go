@@ -15,7 +15,8 @@ import (
 const (
 	// readyWait is how long the command's start may be put off for the recorder's first lists.
 	readyWait = 2 * time.Second
-	// shortTimeout bounds a snapshot after a signal. CI runners follow theirs with SIGKILL in about ten seconds.
+	// shortTimeout bounds a snapshot after a stop signal. CI runners send SIGKILL about ten seconds after such a
+	// signal.
 	shortTimeout = 4 * time.Second
 	// Two signals within echoWindow count as one, because timeout(1) signals its child and then its whole group.
 	echoWindow = 100 * time.Millisecond
@@ -28,8 +29,8 @@ var (
 	passedSignals = []os.Signal{syscall.SIGQUIT, syscall.SIGABRT, syscall.SIGALRM, syscall.SIGUSR1, syscall.SIGUSR2}
 )
 
-// Run runs the command between a recorder and a snapshot, and returns the command's exit status whatever
-// else happens. It takes over the process's signals for good, so the caller should exit when it returns.
+// Run starts a recorder, runs the command and then takes a snapshot. It returns the command's exit status whatever else
+// happens. It never restores the process's signal handling, so the caller should exit when it returns.
 func Run(request RunRequest) int {
 	s := newSupervisor(request)
 	s.startRecorder()
@@ -61,7 +62,8 @@ type supervisor struct {
 
 func newSupervisor(request RunRequest) *supervisor {
 	s := &supervisor{RunRequest: request, id: rand.Text(), stops: make(chan os.Signal, 8), passed: make(chan os.Signal, 8)}
-	// With a handler, a warning to a closed stderr is not the end of the process. Unlike SIG_IGN, it is not inherited.
+	// Handle SIGPIPE, so that a warning to a closed stderr does not kill this process. Unlike SIG_IGN, a handler is not
+	// inherited by the command.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	signal.Notify(s.passed, passedSignals...)
 	for _, stop := range stopSignals {
@@ -88,8 +90,8 @@ func (s *supervisor) runCommand() int {
 		return startFailureStatus(err)
 	}
 	defer s.guard(command)()
-	// These signals are ignored just before the command starts, so that it inherits them as ignored. It may still install
-	// a handler of its own.
+	// The command has now started, and has inherited these signals as ignored. They are forwarded from here on, because
+	// it may install a handler of its own.
 	for _, ignored := range s.ignored {
 		signal.Notify(s.passed, ignored)
 	}
@@ -110,7 +112,8 @@ func (s *supervisor) startCommand() (*userCommand, error) {
 	return startCommand(s.Command, stdout, stderr)
 }
 
-// relaySignals returns the command's status when it ends.
+// relaySignals forwards signals to the command until it ends, and returns its status. The first stop signal is held
+// back while a short snapshot is taken.
 func (s *supervisor) relaySignals(command *userCommand) int {
 	var held os.Signal
 	var snapshotDone <-chan struct{}
@@ -165,7 +168,7 @@ func (s *supervisor) noteStop(stop os.Signal) bool {
 
 func (s *supervisor) shortTimeout() time.Duration { return min(shortTimeout, s.CollectTimeout) }
 
-// warn does not wait long for a stderr that nobody reads.
+// warn prints a warning. It waits a second at most, in case nobody is reading stderr.
 func (s *supervisor) warn(err error) {
 	printed := make(chan struct{})
 	go func() {

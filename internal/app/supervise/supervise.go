@@ -1,10 +1,10 @@
-// Package supervise runs a test between a recorder and a snapshot. Those are processes of their own,
-// so that nothing which goes wrong in them can change the test's status.
+// Package supervise runs a test command while a recorder watches the cluster, and then takes a snapshot. The recorder
+// and the collector are separate processes, so that no failure of theirs can change the test's exit status.
 package supervise
 
 import "time"
 
-// AnnotationsFlag is the flag with which a command that prints a verdict also annotates it.
+// AnnotationsFlag is the flag that makes a command also write its verdict as GitHub annotations.
 const AnnotationsFlag = "github-annotations"
 
 // OwnerFlag is the hidden flag with which run tells its recorder and its collector that they belong together.
@@ -36,8 +36,7 @@ const (
 	RelayFlag = "relay"
 )
 
-// DetachedReadyFD is the descriptor on which a detached recorder tells that it has started, with one
-// byte of Ready, or else why it has not.
+// DetachedReadyFD is the descriptor to which a detached recorder writes Ready once it has started, or else its error.
 const DetachedReadyFD = 3
 
 // Ready is what a recorder writes when it has started.

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// largestPipe is the most that a command can have written and nobody has read.
+	// largestPipe is the largest pipe buffer, and so the most output that can still be unread when the command ends.
 	largestPipe = 1 << 20
 	// readSize is how much is read from a tap at a time.
 	readSize = 64 << 10
@@ -76,7 +76,7 @@ func (t *tap) openTerminal() (err error) {
 		return err
 	}
 	t.copySize()
-	// The real terminal turns \n into \r\n. Done here too, it would be done twice.
+	// The real terminal turns \n into \r\n. Raw mode keeps the pseudo-terminal from doing that a second time.
 	_, err = term.MakeRaw(descriptorOf(t.input))
 	return err
 }
@@ -101,8 +101,8 @@ func (t *tap) openFile() error {
 	return nil
 }
 
-// openPipe also points the aliases at the new pipe until the command has inherited them.
-// Otherwise lines written to an alias would overtake those written to stdout.
+// openPipe puts a pipe between the command and the sink. It also points the aliases at that pipe until the command has
+// inherited them. Otherwise lines written to an alias would overtake those written to stdout.
 func (t *tap) openPipe(sink os.FileInfo) (err error) {
 	if t.source, t.input, err = os.Pipe(); err != nil || sink.Mode()&os.ModeNamedPipe == 0 {
 		return err
@@ -195,7 +195,8 @@ func (t *tap) copyRest(keep func([]byte)) (isStillHeld bool) {
 	return t.write(rest) && isStillHeld
 }
 
-// write reports whether the sink's reader is still there. After any other error the command goes on.
+// write forwards data to the sink, and reports whether its reader is still there. Any error but EPIPE is only recorded,
+// and the command carries on.
 func (t *tap) write(data []byte) (isOpen bool) {
 	_, err := t.sink.Write(data)
 	if t.writeErr == nil {

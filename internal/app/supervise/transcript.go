@@ -17,9 +17,10 @@ import (
 const (
 	// keptOutput is how much of the end of the command's output is kept.
 	keptOutput = 4 << 20
-	// chunkCost is about what a chunk takes beside its bytes.
+	// chunkCost is roughly the memory that a chunk takes besides its data.
 	chunkCost = 64
-	// longestSecret is how much more is left out of a line that lost its start, since half a secret is not recognised.
+	// longestSecret is how many more bytes are dropped from a line whose start was discarded. They could hold half a
+	// secret, which the redactor would not recognise.
 	longestSecret = 16 << 10
 	maxMasks      = 1000
 )
@@ -32,9 +33,10 @@ type transcript struct {
 	// dropped counts, for each stream, the bytes that were discarded to make room. If there are any, the stream's first
 	// kept line is incomplete.
 	dropped map[*tap]int
-	// masks are the commands such as ::add-mask:: among those bytes, whose values a later line may quote.
+	// masks are the commands such as ::add-mask:: that were in the discarded bytes. A kept line may still quote their
+	// values.
 	masks []string
-	// unfinished holds, for each stream, the end of the last line among those bytes.
+	// unfinished holds, for each stream, the end of the incomplete last line of the discarded bytes.
 	unfinished map[*tap][]byte
 }
 
@@ -86,7 +88,7 @@ func masksIn(lines []byte) (commands []string) {
 type transcriptLine struct {
 	at   time.Time
 	text []byte
-	// from is set if the line has lost its start.
+	// from is the line's stream if the start of the line was discarded, and otherwise nil.
 	from *tap
 }
 
@@ -115,7 +117,8 @@ func (t *transcript) lines() (lines []*transcriptLine, dropped int) {
 	return t.withoutCutStarts(lines), dropped
 }
 
-// withoutCutStarts keeps only the far end of a line that lost its start, and puts the mask commands that were dropped first.
+// withoutCutStarts drops longestSecret more bytes from each line whose start was discarded. It also puts the discarded
+// mask commands before all other lines, so that their values are still masked.
 func (t *transcript) withoutCutStarts(lines []*transcriptLine) (kept []*transcriptLine) {
 	masks := slices.Clone(t.masks)
 	for _, line := range lines {
@@ -141,7 +144,7 @@ func (t *transcript) withoutCutStarts(lines []*transcriptLine) (kept []*transcri
 
 var terminalCodes = lazy.Regexp(`\x1b\[[0-9;?]*[ -/]*[@-~]`)
 
-// text gives each line the time of its first byte, as the kubelet does.
+// text returns the transcript, with each line prefixed by the time of its first byte, as in kubectl logs --timestamps.
 func (t *transcript) text() string {
 	const layout = "2006-01-02T15:04:05.000Z "
 	var text strings.Builder
@@ -150,7 +153,7 @@ func (t *transcript) text() string {
 		fmt.Fprintf(&text, "[inquest: the first %d bytes are left out]\n", dropped)
 	}
 	for _, line := range lines {
-		// A colour in the middle of a secret would hide it.
+		// A colour code in the middle of a secret would hide the secret from the redactor.
 		if slices.Contains(line.text, '\x1b') {
 			line.text = terminalCodes.ReplaceAll(line.text, nil)
 		}

@@ -14,6 +14,8 @@ import (
 	"github.com/inquest/inquest/bundle"
 )
 
+// This file identifies the CI run (commit, branch, job and attempt) from environment variables and git.
+
 // ciSystem names the environment variables in which one CI system describes its job. No other variable is read.
 type ciSystem struct {
 	// mark is a variable that is set in every job of this system.
@@ -49,10 +51,11 @@ var ciSystems = []ciSystem{
 	},
 }
 
-// correctGitHub goes by the checkout, unless the event fixes the commit. For a comment such as "/test", GITHUB_SHA is the
-// last commit of the default branch, whatever the job checks out.
+// correctGitHub takes the commit from the git checkout, unless the event is one for which GITHUB_SHA is the tested
+// commit. For example, after a comment such as "/test", GITHUB_SHA is the head of the default branch, whatever the job
+// checks out.
 func correctGitHub(run *bundle.Run) {
-	// A pull request from a fork's main branch is no run of ours.
+	// A pull request from a fork's main branch must not count as a run of this repository's main branch.
 	if head := os.Getenv("GITHUB_HEAD_REF"); head != "" && head == os.Getenv("GITHUB_BASE_REF") {
 		run.Branch = "fork/" + head
 	}
@@ -95,12 +98,13 @@ func thisRun(scrub func(string) string) *bundle.Run {
 	if i := slices.IndexFunc(ciSystems, func(system ciSystem) bool { return os.Getenv(system.mark) != "" }); i >= 0 {
 		run = ciSystems[i].read()
 	}
-	// Buildkite has HEAD in a build that was started by hand.
+	// Buildkite gives the commit as "HEAD" in a build that was started by hand.
 	if run.Commit == "" || run.Commit == "HEAD" {
 		run.Commit = askGit("rev-parse", "--verify", "HEAD")
 		run.Branch = cmp.Or(run.Branch, askGit("symbolic-ref", "--short", "HEAD"))
 	}
-	// These tell apart what CI does not: the jobs of a matrix, and retries within one job.
+	// The user can set these two variables to tell apart runs that CI does not: the jobs of a matrix, and retries
+	// within one job.
 	run.Job = cmp.Or(os.Getenv("INQUEST_JOB"), run.Job)
 	if attempt, err := strconv.Atoi(os.Getenv("INQUEST_ATTEMPT")); err == nil {
 		run.Attempt = attempt

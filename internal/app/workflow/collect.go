@@ -25,9 +25,10 @@ type CollectRequest struct {
 	Out         string
 	ToolVersion string
 	Label       string
-	// Owner is set by inquest run, whose collector completes no recording but its own.
+	// Owner is the ID of the inquest run that started this collector, if any. The collector then completes only that
+	// run's recording.
 	Owner string
-	// IsInRun is set for a collect that the command of an inquest run has started.
+	// IsInRun is set if the user's command under inquest run has itself started this collect.
 	IsInRun bool
 	// TestStatus is nil if it is not known.
 	TestStatus *int
@@ -41,9 +42,9 @@ type CollectRequest struct {
 	Handover []byte
 	// Output and RecorderPipe are pipes from inquest run, or nil.
 	Output, RecorderPipe *os.File
-	// Remark, if set, is told what the user should know of a snapshot that leaves no bundle.
+	// Remark, if set, is called with warnings for the user when the snapshot writes no bundle.
 	Remark func(line string)
-	// Timeout bounds the whole: reading stops early enough to leave time for writing.
+	// Timeout bounds the whole collection. Reading stops early enough to leave time for writing.
 	Timeout time.Duration
 	// spent is the part of Timeout that went on stopping a recorder.
 	spent time.Duration
@@ -53,12 +54,12 @@ type CollectRequest struct {
 type Collected struct {
 	// Location is where the bundle is, or empty if none could be made.
 	Location string
-	// Snapshot is that of the first cluster, with the reads of all. Clusters counts them.
+	// Snapshot is the first cluster's snapshot, with the reads of all clusters. Clusters is the number of clusters.
 	Snapshot store.Snapshot
 	Clusters int
 	// Verdict is set when the test failed, even if the bundle could not be written.
 	Verdict *analyze.Verdict
-	// Stored is the verdict in the bundle, on a pass too.
+	// Stored is the verdict that was written to the bundle. Unlike Verdict, it is also set when the test passed.
 	Stored *analyze.Verdict
 	// StillRecording counts the other recorders of the same label and cluster, which go on.
 	StillRecording int
@@ -226,7 +227,8 @@ func suspectsOf(w *store.Writer) (suspects []bundle.Ref) {
 // Overrun is how long past its timeout, or a signal, a snapshot may go on writing before it is left behind.
 const Overrun = 5 * time.Second
 
-// within guards against what no context can stop: a panic, a hung disk, a kubeconfig that is a pipe.
+// within runs work, and gives up on it Overrun after the timeout or the end of ctx. It guards against what a context
+// cannot stop: a panic, a hung disk, or a kubeconfig that is a pipe.
 func within[T any](ctx context.Context, timeout time.Duration, work func() (T, error)) (T, error) {
 	var result, none T
 	done := make(chan error, 1)

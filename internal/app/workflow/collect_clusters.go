@@ -12,7 +12,7 @@ import (
 	"github.com/inquest/inquest/internal/store/journal"
 )
 
-// snapshots are those that one collector is writing, one for each cluster of the run.
+// snapshots holds the snapshots that one collector is writing, one for each cluster of the run.
 type snapshots []collect.Target
 
 // create starts a snapshot for each part. recording is nil if there is none to complete.

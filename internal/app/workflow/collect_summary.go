@@ -55,14 +55,15 @@ func secretsRemark(snapshot store.Snapshot) string {
 	return fmt.Sprintf("Secrets could not be read (%s), so a value that a log quotes may not be masked", message.Inert(snapshot.SecretsUnread))
 }
 
-// fellShort reports whether a read failed or is incomplete. A mistake in the settings does not count:
-// it has had its own warning, and must not fail --strict. Neither does a cluster that the test has removed.
+// fellShort reports whether a read failed or is incomplete. A mistake in the settings does not count, since it has had
+// its own warning and must not fail --strict. A cluster that the test has deleted does not count either.
 func fellShort(read bundle.Read) bool {
 	isExcused := read.What == bundle.ReadSettings || read.Detail == journal.Removed
 	return read.Outcome != bundle.OK && read.Outcome != bundle.NotServed && !isExcused
 }
 
-// isOptional reports whether a read is one that is only tried, and that the user did not ask for.
+// isOptional reports whether a read is of a kind that is collected only on a best-effort basis, and that the user did
+// not ask for.
 func (c Collected) isOptional(read bundle.Read) bool {
 	return kinds.IsOptionalRead(read.What) && !slices.Contains(c.Snapshot.Named, read.What)
 }

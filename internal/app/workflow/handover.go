@@ -9,11 +9,12 @@ import (
 	"github.com/inquest/inquest/collect"
 )
 
-// This file passes to the collector of a run what must not be on disk before it is scrubbed.
+// This file passes unscrubbed data to a run's collector through pipes, so that it is never written to disk.
 
 // Hidden flags, each with the number of a descriptor.
 const (
-	// SecretsFlag names a pipe from the recorder to the collector, for the values of Secrets and the way to each cluster.
+	// SecretsFlag names a pipe from the recorder to the collector. It carries the values of Secrets, and how to connect
+	// to each cluster.
 	SecretsFlag = "secrets-fd"
 	// OutputFlag names a pipe from run to the collector, for what the command printed.
 	OutputFlag = "output-fd"
@@ -36,7 +37,8 @@ func Send(to *os.File, message []byte) {
 	}
 }
 
-// receive starts to read a pipe, which may be nil. The function returns all of it, or false if it does not end in time.
+// receive starts to read a pipe, which may be nil. The returned function gives all of its data, or false if the pipe is
+// not closed within handoverWait.
 func receive(from *os.File) func() ([]byte, bool) {
 	if from == nil {
 		return func() ([]byte, bool) { return nil, true }

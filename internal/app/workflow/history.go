@@ -19,7 +19,8 @@ import (
 // outcome.
 type Labels struct {
 	Known []analysis.KnownFailure
-	// History is a folder of earlier runs, or empty. Own are the paths of this run, which may lie in it.
+	// History is a folder of earlier runs, or empty. Own lists the paths of this run, which are skipped if they are in
+	// that folder.
 	History string
 	Own     []string
 	Warn    func(error)

@@ -21,17 +21,18 @@ type RecordRequest struct {
 	Owner string
 	// MaxLifetime ends the recording if nothing else does. Zero means no limit.
 	MaxLifetime time.Duration
-	// Started is called with the bundle's folder when the first lists are in or have failed.
+	// Started is called with the bundle's folder once the initial list requests have finished or failed.
 	Started func(location string)
 	// Process is the ID of the process whose descendants are the test, or 0 if that is not known.
 	Process int
 	// Counted, if set, is called with the number of clusters whenever one is added.
 	Counted func(clusters int)
-	// HandOver, if set, takes the message for the collector. Otherwise that goes to whichever collector stops the recorder.
+	// HandOver, if set, receives the message for the collector. Otherwise the message goes to whichever collector stops
+	// the recorder.
 	HandOver func(message []byte)
 }
 
-// recorderOverrun is how long past its stop a recorder may go on scrubbing before it is left behind.
+// recorderOverrun is how long a recorder may go on scrubbing after it was told to stop, before Record gives up on it.
 const recorderOverrun = 30 * time.Second
 
 // Record writes a journal until ctx ends, its lifetime is over, or a Collect into the same place stops it.
@@ -101,7 +102,8 @@ func (r CollectRequest) stopRecorder(ctx context.Context) (recorded fromRecorder
 			message = sent
 		}
 		recorded.since = recorded.recording.Journal().Started
-		// A recorder in this process has the last word on the clusters, even if the test has since changed KUBECONFIG.
+		// If the recorder ran in this process, its handover alone says which clusters to read, even if the test has
+		// since changed KUBECONFIG.
 		if r.Handover == nil {
 			recorded.journals = recorded.recording.Journals()
 		}
@@ -115,7 +117,8 @@ func (r CollectRequest) stopRecorder(ctx context.Context) (recorded fromRecorder
 	return recorded
 }
 
-// mayComplete reports whether this collector may stop the recorder of an owner. A script's own collect leaves the run around it alone.
+// mayComplete reports whether this collector may stop the recorder with that owner. If a script under inquest run calls
+// inquest collect, that must not stop the run's own recorder.
 func (r CollectRequest) mayComplete(owner string) bool {
 	if r.Owner != "" || r.IsInRun {
 		return owner == r.Owner

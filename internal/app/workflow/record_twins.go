@@ -8,6 +8,8 @@ import (
 	"github.com/inquest/inquest/internal/store"
 )
 
+// This file looks up the recorders and recordings that share an output location.
+
 // RunningRecorders counts the recorders with this label and cluster that write to out, and that no snapshot
 // has completed. They are left running, as each may belong to a test of its own. It is 0 if the disk hangs.
 func RunningRecorders(out, label string, cluster collect.Options) int {

@@ -9,8 +9,8 @@ import (
 	"github.com/inquest/inquest/analyze"
 )
 
-// AddServeLines gives each root the command line that runs its kubectl command against the bundle at a path.
-// snapshot is empty for the last one.
+// AddServeLines gives each root an inquest serve command line that runs the root's kubectl command against the bundle
+// at path. An empty snapshot means the bundle's last one.
 func AddServeLines(v *analyze.Verdict, path, snapshot string) {
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
@@ -32,7 +32,8 @@ func AddServeLines(v *analyze.Verdict, path, snapshot string) {
 	}
 }
 
-// shellLine fails on a control character, which could not be shown on one line and copied.
+// shellLine quotes the arguments for a POSIX shell. It fails on a control character, which could not be shown on one
+// line and copied.
 func shellLine(args []string) (line string, isQuotable bool) {
 	var quoted []string
 	for _, arg := range args {

@@ -18,7 +18,7 @@ import (
 	"github.com/inquest/inquest/internal/settings"
 )
 
-// Settings is what .inquest.yaml says to the commands that judge.
+// Settings holds the parts of .inquest.yaml that affect a verdict.
 type Settings struct {
 	Known  []analysis.KnownFailure
 	Health []bundle.HealthRule

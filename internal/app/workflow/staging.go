@@ -15,6 +15,8 @@ import (
 	"github.com/inquest/inquest/internal/store"
 )
 
+// This file finds the ".partial" folders in which a bundle is written before it is packed into an archive.
+
 const stagingSuffix = ".partial"
 
 // ArchiveStem returns a location less its extension, and whether it names an archive and not a folder.
@@ -25,7 +27,8 @@ func ArchiveStem(location string) (stem string, isArchive bool) {
 	return strings.CutSuffix(location, ".tgz")
 }
 
-// stagingFolders are where an archive may be put together.
+// stagingFolders returns the folders in which the archive may have been staged, such as run.partial and run-2.partial
+// for run.tar.gz.
 func stagingFolders(archive, stem string) (folders []string) {
 	siblings, _ := os.ReadDir(filepath.Dir(archive))
 	for _, sibling := range siblings {
@@ -64,7 +67,8 @@ func unpacked(archive string) []string {
 	if _, err := os.Stat(archive); !isArchive || !errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	// run-2.partial may as well belong to run-2.tar.gz.
+	// run-2.partial could belong to run.tar.gz or to run-2.tar.gz, so a numbered folder counts only if its manifest
+	// names this archive.
 	return slices.DeleteFunc(stagingFolders(archive, stem), func(folder string) bool {
 		return filepath.Base(folder) != stem+stagingSuffix &&
 			!slices.ContainsFunc(manifestIn(folder).Journals, func(j store.Journal) bool { return j.Archive == stem })

@@ -35,7 +35,7 @@ func LoadEvidence(paths []string, options ingest.Options, health []bundle.Health
 func LoadRun(paths []string, options ingest.Options, health []bundle.HealthRule) (StoredRun, error) {
 	evidence, err := LoadEvidence(paths, options, health)
 	if stored, isVerdict := errors.AsType[*ingest.VerdictError](err); isVerdict && len(paths) == 1 {
-		// A caller that gives a Redactor is a triage, which scrubs its own result at the end.
+		// A caller that passes a Redactor, as Triage does, scrubs its own result at the end.
 		var scrub func(string) string
 		if redactor, err := redact.WithPatterns(options.Redact); err == nil && options.Redactor == nil {
 			scrub = redactor.Text
@@ -58,7 +58,7 @@ func Judge(run StoredRun, green ...StoredRun) *analyze.Verdict {
 	return judgeWith(analyze.Compare, run, green)
 }
 
-// JudgeFor is Judge, with the details too if the format shows them.
+// JudgeFor is like Judge, but also fills in the verdict's details if the output format shows them, as HTML does.
 func JudgeFor(format string, run StoredRun, green ...StoredRun) *analyze.Verdict {
 	if format == "html" {
 		return judgeWith(analyze.Internal(analysis.Key).Inspect, run, green)

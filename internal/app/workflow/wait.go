@@ -23,7 +23,7 @@ type WaitRequest struct {
 	Labels labels.Selector
 	Fields string
 	Goal   Goal
-	// With a Timeout of zero the objects are looked at once.
+	// With a Timeout of zero the objects are checked only once.
 	Timeout time.Duration
 	// Settle is how long all objects must stay ready with no new one appearing.
 	Settle      time.Duration
@@ -31,7 +31,7 @@ type WaitRequest struct {
 	FailFast    bool
 	// JudgePass asks for a verdict also when the objects are ready.
 	JudgePass bool
-	// Progress gets a line each time the picture changes.
+	// Progress is called with a line whenever the state of the wait changes.
 	Progress func(string)
 }
 
@@ -43,12 +43,12 @@ type Waited struct {
 	// Verdict is nil if the objects are ready, unless the request has JudgePass.
 	Verdict *analyze.Verdict
 	failure waitFailure
-	// passed are the objects that reached the goal, and targets what the request turned out to mean.
+	// passed are the objects that reached the goal. targets are the request's targets, with its Choices resolved.
 	passed  []bundle.Object
 	targets []Target
 }
 
-// waitFailure is what a verdict on the cluster does not know about a wait that failed.
+// waitFailure says why a wait failed, which the verdict on the cluster alone would not show.
 type waitFailure struct {
 	reason  string
 	unready []bundle.Object
@@ -58,7 +58,7 @@ type waitFailure struct {
 
 const (
 	lookEvery = time.Second
-	// lookSoon is the pause while the first lists are on their way, and the least between any two looks.
+	// lookSoon is the polling interval while the initial lists are loading. It is also the shortest interval.
 	lookSoon = 100 * time.Millisecond
 	// firstLists is how long a wait with no timeout gives the cluster to answer.
 	firstLists = 30 * time.Second
@@ -70,7 +70,7 @@ const (
 func Wait(ctx context.Context, request WaitRequest) (Waited, error) {
 	watching, stop := context.WithTimeout(ctx, cmp.Or(request.Timeout, firstLists))
 	defer stop()
-	// The mirror outlives the deadline, so that its last state is still in sync when it is judged.
+	// The mirror keeps watching past the deadline, so that its last state is still in sync when it is judged.
 	mirroring, stopMirror := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopMirror()
 	mirror, err := collect.NewMirror(mirroring, request.Cluster, request.awaited())
@@ -121,7 +121,8 @@ func (r WaitRequest) conclude(ctx context.Context, ending Waited, last clusterSt
 	return ending
 }
 
-// closingSnapshot is nil if the cluster could not be read as well as the mirror has it.
+// closingSnapshot reads the whole cluster for the final verdict. It returns nil if it could not read every awaited kind
+// that the mirror has, and the mirror's state is then judged instead.
 func (r WaitRequest) closingSnapshot(ctx context.Context, last clusterState, targets []Target) *bundle.Evidence {
 	options := r.Cluster
 	var reads []string

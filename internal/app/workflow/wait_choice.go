@@ -12,11 +12,13 @@ import (
 // Choice holds both meanings of ambiguous arguments until the cluster shows which is meant. "apps/web" may be
 // TYPE/NAME or NAMESPACE/RELEASE, and "queue orders" may be TYPE NAME or the names of two releases.
 type Choice struct {
-	// AsKind has targets of one kind. The first of AsReleases is the release that the kind's word would name.
+	// AsKind reads the first word as a kind. AsReleases reads the arguments as releases, and its first target is the
+	// one that contains that word.
 	AsKind, AsReleases []Target
 	// LooksLikeKind is set if the word is known as a kind without asking the cluster.
 	LooksLikeKind bool
-	// Refusal is set if the releases are out of reach. It is the error if the word turns out to be a namespace and no kind.
+	// Refusal is set if the arguments cannot be waited for as releases. It is returned if the word turns out to be a
+	// namespace and not a kind.
 	Refusal error
 }
 
@@ -60,7 +62,8 @@ func (r WaitRequest) refusal(s clusterState) error {
 // found says which readings of a choice have matched an object at some time during the wait.
 type found struct{ asKind, asRelease bool }
 
-// meant returns what to wait for, with each choice read as the cluster shows it. A problem says why that is not known yet.
+// meant returns the targets to wait for, with each Choice resolved from the cluster's state. problem says why the
+// targets cannot be checked yet, if that is so.
 func (w *waiter) meant(s clusterState) (targets []Target, problem string) {
 	targets = s.placed(w.Targets)
 	for i, choice := range w.Choices {
@@ -79,8 +82,9 @@ func (w *waiter) meant(s clusterState) (targets []Target, problem string) {
 	return targets, problem
 }
 
-// choose returns the reading that has an object. If both have one, a wait with --for is kubectl's, and any other is for both.
-// A reading that has not been listed yet is included, so that the wait cannot pass before it is known.
+// choose returns the reading that matches an object. If both do, a wait with --for takes TYPE/NAME as kubectl would,
+// and any other wait takes both. A reading whose kind has not been listed yet is included too, so that the wait cannot
+// pass too early.
 func (w *waiter) choose(s clusterState, choice Choice, seen found) []Target {
 	if choice.Refusal != nil || seen.asKind && w.Goal.isSet() {
 		return choice.AsKind
@@ -107,7 +111,8 @@ func (w *waiter) choose(s clusterState, choice Choice, seen found) []Target {
 	return likelier
 }
 
-// mayBeMisspelt keeps "deplyo/web --for delete" from passing as a release that does not exist.
+// mayBeMisspelt reports whether the first word matches no kind, namespace or release. Without this check, "deplyo/web
+// --for delete" would pass at once, as a release that does not exist.
 func (s clusterState) mayBeMisspelt(choice Choice, seen found) bool {
 	kind := choice.AsKind[0]
 	isNoKind := s.Listings[kind.Kind].Unknown || s.read(kind).Outcome == bundle.NotServed && !seen.asKind

@@ -25,7 +25,7 @@ func (g Goal) isSet() bool { return g.needsObjects() || g.Deleted }
 
 func (g Goal) needsObjects() bool { return g.Created || len(g.Checks) > 0 }
 
-// word ends a count such as "2/3 ready".
+// word returns the last part of a progress count such as "2/3 ready".
 func (g Goal) word() string {
 	switch {
 	case len(g.Checks) > 0:
@@ -36,7 +36,7 @@ func (g Goal) word() string {
 	return "ready"
 }
 
-// awaited tells the mirror what the request is for.
+// awaited returns what the mirror must watch and check for this request.
 func (r WaitRequest) awaited() collect.Awaited {
 	awaited := collect.Awaited{Kinds: r.awaitedKinds(), Labels: r.Labels, Fields: r.Fields, Checks: r.Goal.Checks, KeepBrief: r.Goal.isSet()}
 	awaited.Categories = len(r.Choices) == 0
@@ -46,7 +46,8 @@ func (r WaitRequest) awaited() collect.Awaited {
 	return awaited
 }
 
-// shortOf returns the items that have not reached the goal. With a goal that is set, the analysis only explains why.
+// shortOf returns the items that have not reached the goal. Without --for, the analysis decides whether each is ready.
+// With --for, the checks decide, and the analysis only explains a failure.
 func (g Goal) shortOf(evidence *bundle.Evidence, items []collect.Item) (*analyze.Verdict, []analysis.Unready) {
 	if g.isSet() {
 		items = slices.DeleteFunc(slices.Clone(items), func(item collect.Item) bool { return item.Unmet == "" })
@@ -76,7 +77,7 @@ func objectsOf(items []collect.Item) (objects []bundle.Object) {
 	return objects
 }
 
-// weighDeletion passes once the objects that were there at first are gone. As for kubectl, one that takes
+// weighDeletion ends the wait once the objects that existed at first are gone. As in kubectl wait, a new object with
 // the same name does not count, such as the next pod of a StatefulSet.
 func (w *waiter) weighDeletion(s clusterState, targets []Target) *Waited {
 	objects := objectsOf(w.count(s, targets).found)

@@ -30,7 +30,7 @@ type waiter struct {
 	// failure is what would be reported if the wait ended at this moment.
 	failure waitFailure
 
-	// found has an entry for each of Choices, and targets is what the request meant at the latest look.
+	// found has an entry for each of Choices. targets are the resolved targets of the latest poll.
 	found   []found
 	targets []Target
 	// deleting is set once only the objects' deletion is left to wait for. doomed are those objects.
@@ -58,7 +58,7 @@ func idOf(object bundle.Object) objectID { return objectID{object.Group, object.
 // tally is the state of what is waited for.
 type tally struct {
 	found []collect.Item
-	// absent are the names that match nothing, and empty the kinds that have no object.
+	// absent are the named targets that match no object. empty are the targets for a whole kind that match none.
 	absent, empty []Target
 	// noun says what is counted.
 	noun string
@@ -66,7 +66,7 @@ type tally struct {
 
 func (t tally) total() int { return len(t.found) + len(t.absent) }
 
-// look takes in the cluster's state, and returns nil to go on waiting.
+// look evaluates the cluster's state and reports progress. It returns the result if the wait is over, or else nil.
 func (w *waiter) look(s clusterState, timeIsUp bool) *Waited {
 	now := s.Evidence.Time
 	elapsed := now.Sub(w.began).Round(time.Second)
@@ -135,7 +135,8 @@ func (w *waiter) weighPresent(s clusterState, targets []Target, timeIsUp bool) *
 			return &Waited{Summary: summary, failure: waitFailure{reason: summary, unready: w.failure.unready}}
 		}
 		if w.Goal.isSet() {
-			// The roots say why an object is not ready, which is not the question.
+			// The roots explain why an object is not ready, but this wait is for a --for condition, so they are left
+			// out.
 			roots, w.failure.lacking = nil, true
 		}
 		w.standing += "; waiting on " + describeWait(verdict, roots, unready)
@@ -146,7 +147,8 @@ func (w *waiter) weighPresent(s clusterState, targets []Target, timeIsUp bool) *
 		if w.readySince.IsZero() || w.grewAt.Equal(now) {
 			w.readySince = now
 		}
-		// At the deadline there is no time left to settle, and only a growing set is a reason to doubt.
+		// At the deadline there is no time left to settle. The wait then passes unless a new object appeared within
+		// Settle.
 		isSettled := now.Sub(w.readySince) >= w.Settle || timeIsUp && now.Sub(w.grewAt) >= w.Settle
 		if isSettled || w.Goal.Deleted || !slices.ContainsFunc(targets, Target.isAll) {
 			return &Waited{Ready: true, Summary: w.standing, passed: objectsOf(t.found)}

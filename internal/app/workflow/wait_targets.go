@@ -9,11 +9,12 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// Target is one object to wait for, or with no name all of a kind. With no namespace it matches in any.
+// Target is one object to wait for, or all objects of a kind if Name is empty. An empty Namespace matches any.
 type Target struct {
 	// Kind is named as for kubectl get.
 	Kind, Namespace, Name string
-	// InContext stands for the namespace of the kubeconfig's context, which is known only once there is a kubeconfig.
+	// InContext means that the namespace is the one in the kubeconfig's context, which is not known until the
+	// kubeconfig is loaded.
 	InContext bool
 }
 
@@ -38,7 +39,7 @@ func (t Target) String() string {
 	return t.Kind + "/" + t.Name + t.place()
 }
 
-// place ends a phrase about the target with its namespace, if it has one.
+// place returns " in the namespace X" for use in a message, or "" if the target has no namespace.
 func (t Target) place() string {
 	if t.Namespace == "" {
 		return ""
@@ -46,7 +47,7 @@ func (t Target) place() string {
 	return " in the namespace " + t.Namespace
 }
 
-// noun names several of the target's kind.
+// noun returns the plural of the target's kind, for use in a message.
 func (t Target) noun() string {
 	if t.isRelease() {
 		return "HelmReleases"
@@ -60,7 +61,8 @@ func (t Target) noun() string {
 // clusterState is the cluster at one moment of a wait.
 type clusterState struct{ collect.View }
 
-// placed returns the targets with the namespace that each is in.
+// placed returns the targets with their namespaces resolved: none for a cluster-scoped kind, and the context's for
+// InContext.
 func (s clusterState) placed(targets []Target) []Target {
 	targets = slices.Clone(targets)
 	for i, target := range targets {

@@ -1,6 +1,5 @@
-// Package archive reads a folder, a plain file or an archive into memory, within limits.
-// It tells tar, gzip, zstd, xz, bzip2 and zip by their content, never writes to disk and never follows a
-// link inside its input.
+// Package archive reads a folder, a plain file or an archive into memory, within limits. It recognises tar, gzip, zstd,
+// xz, bzip2 and zip by their content. It never writes to disk, and never follows a link inside its input.
 package archive
 
 import (
@@ -20,7 +19,7 @@ type File struct {
 	// Path is slash-separated, clean and relative to the input. The members of a nested archive
 	// are named "<archive path>/<member>".
 	Path string
-	// Data is UTF-8 with no byte order mark. Of a long list it is only the start: see Open and Whole.
+	// Data is UTF-8 with no byte order mark. For a long list of objects it holds only the start: see Open and Whole.
 	Data []byte
 	// Cut marks an oversized log of which only the first and the last lines were kept.
 	Cut bool
@@ -125,7 +124,8 @@ func withoutPath(err error) error {
 	return err
 }
 
-// recordFailure notes that one member could not be read, and lets the rest go on. It returns only an exceeded limit.
+// recordFailure records that one member could not be read, so that the others can still be. It returns an error only if
+// a limit was exceeded.
 func (l *loader) recordFailure(path string, err error) error {
 	if err == nil || isLimit(err) {
 		return err

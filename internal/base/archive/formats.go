@@ -30,7 +30,7 @@ type source struct {
 	path, prefix string
 	layers       int
 	isInput      bool
-	// padded marks a tar member, which a writer that had to declare its size early may have filled up with NULs.
+	// padded marks a tar member. It may end in NULs, if its writer had to declare the size before it knew the content.
 	padded bool
 }
 
@@ -103,11 +103,11 @@ func formatOf(head []byte) string {
 	switch {
 	case has(0, "\x1f\x8b"):
 		return "gzip"
-	case has(0, "\x28\xb5\x2f\xfd"), has(0, "\x50\x2a\x4d\x18"): // a frame, or the skippable one that pzstd starts with
+	case has(0, "\x28\xb5\x2f\xfd"), has(0, "\x50\x2a\x4d\x18"): // a frame, or the skippable frame that pzstd starts with
 		return "zstd"
 	case has(0, "\xfd7zXZ\x00"):
 		return "xz"
-	case has(0, "BZh") && has(4, "1AY&SY"): // text may start with the first mark, so that of a block counts too
+	case has(0, "BZh") && has(4, "1AY&SY"): // plain text may start with "BZh", so the first block's magic is checked too
 		return "bzip2"
 	case has(0, "PK\x03\x04"), has(0, "PK\x05\x06"):
 		return "zip"
@@ -143,7 +143,8 @@ func (l *loader) readGzip(s source) error {
 	return l.readInflated(s, gzipMembers{r}, ".gz")
 }
 
-// gzipMembers ends at the first bytes that are not another gzip member, as gzip does: archives get padded.
+// gzipMembers treats trailing bytes that are not another gzip member as the end of the stream, as gzip does. Archives
+// are sometimes padded.
 type gzipMembers struct{ r *gzip.Reader }
 
 func (g gzipMembers) Read(p []byte) (int, error) {
@@ -203,7 +204,7 @@ func (l *loader) readTar(s source) error {
 		switch {
 		case errors.Is(err, io.EOF) && stream.ended: // it was cut between two members, before its end marker
 			return io.ErrUnexpectedEOF
-		case errors.Is(err, io.EOF): // read on, so that the compression around it checks its sum
+		case errors.Is(err, io.EOF): // read to the end, so that the decompressor verifies its checksum
 			_, err = io.Copy(io.Discard, l.scanning(s.Reader))
 			return err
 		case err != nil && !errors.Is(err, tar.ErrInsecurePath):

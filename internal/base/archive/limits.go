@@ -9,20 +9,20 @@ import (
 
 const mebibyte = 1 << 20
 
-// Memory is how many bytes the reading of one input may take. Every limit on its size is in proportion. Zero is the default.
+// Memory is how many bytes the reading of one input may take. The size limits scale with it. Zero means DefaultMemory.
 type Memory int64
 
 // DefaultMemory is enough for the 150,000 pods that Kubernetes supports.
 const DefaultMemory Memory = 1 << 30
 
-// Scale returns a limit that suits the default, for this much memory.
+// Scale takes a limit that was chosen for DefaultMemory, and scales it in proportion to m.
 func (m Memory) Scale(limit int64) int64 {
 	return int64(float64(limit) * float64(cmp.Or(m, DefaultMemory)) / float64(DefaultMemory))
 }
 
 type limits struct {
 	held       int64 // bytes kept in memory
-	plainLists int64 // held before lists are packed
+	plainLists int64 // bytes held before further lists are compressed
 	file       int64 // one file that must be read whole
 	list       int64 // one list, which is read in pieces
 	inflated   int64 // bytes that pass through, kept or not
@@ -52,7 +52,7 @@ func (m Memory) limits() limits {
 const (
 	maxZstdWindow   = 32 * mebibyte
 	maxXzDictionary = 64 * mebibyte // that of xz -9
-	// zipEntrySize is what a file takes of a zip's directory, with a long path.
+	// zipEntrySize is roughly how many bytes a file with a long path takes in a zip's central directory.
 	zipEntrySize = 160
 )
 

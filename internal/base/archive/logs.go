@@ -16,7 +16,8 @@ func isNamedAsLog(name string) bool {
 // shortestLog is the least that is kept of a log, in bytes. An input that still does not fit is refused.
 const shortestLog = 512
 
-// addLog adds a log from a sub-folder. When those outgrow their share of memory, the longest are shortened alike.
+// addLog adds a log from a sub-folder. When such logs exceed their share of memory, the limit for each is lowered and
+// the longer ones are cut to it.
 func (l *loader) addLog(file File) error {
 	l.logs, l.heldOfLogs = append(l.logs, len(l.files)), l.heldOfLogs+int64(cap(file.Data))
 	if err := l.add(file); err != nil {

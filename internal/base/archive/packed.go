@@ -17,7 +17,7 @@ var listStart = regexp.MustCompile(`\A\s*(?:` +
 // StartsList reports whether text starts a list whose items can be decoded before its end has been read.
 func StartsList(text []byte) bool { return listStart.Match(text[:min(len(text), sniffLength)]) }
 
-// packed is a long list, held in compressed blocks. That takes about a tenth of the room.
+// packed is a long list of objects, held in compressed blocks. That takes about a tenth of the memory.
 type packed struct {
 	blocks [][]byte
 	size   int64

@@ -39,7 +39,7 @@ func (l *loader) readPlain(s source) error {
 	switch {
 	case isNestedLog:
 		file.Data, file.Cut, err = readLog(l.scanning(s.Reader), s.size, l.limits.nestedLog)
-	case isNamedAsLog(s.path), s.isInput && !isDocument(s.path, head): // a log on standard input has no telling name
+	case isNamedAsLog(s.path), s.isInput && !isDocument(s.path, head): // a log on standard input has no file name to go by
 		file.Data, file.Cut, err = readLog(l.scanning(s.Reader), s.size, l.limits.topLog)
 	case StartsList(head):
 		file, err = l.readList(s)

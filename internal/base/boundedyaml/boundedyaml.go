@@ -1,5 +1,5 @@
-// Package boundedyaml turns YAML into JSON in memory that is in proportion to the input.
-// The parser needs about a hundred times a document's size, and an alias can repeat a long string for nothing.
+// Package boundedyaml converts YAML to JSON, with memory use in proportion to the input. That takes care: the parser
+// needs about a hundred times a document's size, and a short alias can expand to a long string.
 package boundedyaml
 
 import (
@@ -60,7 +60,7 @@ func mayHaveAliases(piece []byte) bool {
 	return bytes.IndexByte(piece, '*') >= 0 && bytes.IndexByte(piece, '&') >= 0
 }
 
-// expandedSize stops counting just past the limit.
+// expandedSize returns the size of a node with its aliases expanded. It stops counting just past the limit.
 func expandedSize(node *yamlv3.Node, limit int, known map[*yamlv3.Node]int) int {
 	if node.Alias != nil {
 		node = node.Alias
@@ -69,7 +69,7 @@ func expandedSize(node *yamlv3.Node, limit int, known map[*yamlv3.Node]int) int 
 		return size
 	}
 	if node.Anchor != "" {
-		known[node] = limit + 1 // what it comes to if it holds itself
+		known[node] = limit + 1 // an anchor that contains itself counts as over the limit
 	}
 	size := 1 + len(node.Value)
 	for _, child := range node.Content {
@@ -81,7 +81,7 @@ func expandedSize(node *yamlv3.Node, limit int, known map[*yamlv3.Node]int) int 
 	return size
 }
 
-// convertItems returns nothing at all if the document is not a list.
+// convertItems converts a list one item at a time. It returns nil, nil if the document is not a list.
 func convertItems(document []byte) ([]byte, error) {
 	items, rest, err := splitList(document)
 	if len(items) == 0 {

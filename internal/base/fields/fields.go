@@ -24,8 +24,9 @@ const maxNames = 4096
 // managerDepth is how many objects and lists enclose a field of an entry of metadata.managedFields.
 const managerDepth = 4
 
-// fieldDecoder makes the maps of an unstructured object, with whole numbers as int64, as apimachinery does.
-// It is faster for making one pass, sharing the names of fields, and skipping the fieldsV1 of managedFields, which are never kept.
+// fieldDecoder makes the maps of an unstructured object, with whole numbers as int64, as apimachinery does. It is
+// faster because it makes one pass, reuses the strings of field names, and skips the fieldsV1 of managedFields, which
+// are never kept.
 type fieldDecoder struct {
 	tokens jsontext.Decoder
 	names  map[string]string

@@ -49,7 +49,8 @@ type Outline struct {
 // Stream reads JSON documents that follow each other, as the outputs of several kubectl commands do.
 type Stream struct {
 	decoder jsontext.Decoder
-	// text is the input if it is in memory. Otherwise that is input, which may give maxValue bytes for each value.
+	// text is the input if it is in memory. Otherwise the input is read from input, with a limit of maxValue bytes for
+	// each value.
 	text     []byte
 	input    *io.LimitedReader
 	maxValue int64

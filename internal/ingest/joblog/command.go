@@ -12,6 +12,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
+// This file parses command lines that wait, such as kubectl wait and helm install --wait.
+
 // tool is a command that waits. Each reports its failure in different words.
 type tool string
 
@@ -32,7 +34,7 @@ type waitCommand struct {
 	text    string
 	target  bundle.Ref
 	timeout time.Duration
-	// names are all the objects that it names; target has a name only if there is just one.
+	// names are all the objects that the command names. target has a name only if there is just one.
 	names []string
 }
 
@@ -133,7 +135,7 @@ func (c invocation) has(flags ...string) bool {
 	})
 }
 
-// parseWait returns the wait that a command line is, or nil.
+// parseWait parses a command line that waits. It returns nil for any other line.
 func parseWait(line string) *waitCommand {
 	if mentionOnly.MatchString(line) {
 		return nil
@@ -202,7 +204,8 @@ func (c invocation) wait() *waitCommand {
 }
 
 // setInquestTarget reads the arguments of inquest wait. Only the cluster could tell TYPE/NAME from NAMESPACE/RELEASE
-// for certain, so a word counts as a kind if it is a familiar one, or if the flags leave no other reading.
+// for certain. So the first word counts as a kind if it is a known one, as in deploy/web, or if the flags leave no
+// other reading.
 func (w *waitCommand) setInquestTarget(c invocation) {
 	args, kind := c.args[1:], cmp.Or(c.flags["--resource"], "hr")
 	if len(args) == 0 {

@@ -8,6 +8,8 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
+// This file records what a script did around each wait, such as ignoring its failure with "|| true".
+
 var (
 	orTrue = lazy.Regexp(`\|\|\s*(true|:)\s*(;|#|$)`)
 	// guarded matches a line of script whose failure would not end the script by itself.
@@ -16,7 +18,8 @@ var (
 	// savedStatus matches a trace of `|| rc=$?` or `|| failed=true`.
 	savedStatus = lazy.Regexp(`^(local )?\w+=([1-9]\d{0,2}|true)$`)
 	failingExit = lazy.Regexp(`^exit [1-9]`)
-	// aftermath matches the commands that scripts run on their way out, to report, collect and tear down.
+	// aftermath matches the commands that scripts typically run after a failure, to report, collect diagnostics and
+	// tear down.
 	aftermath = lazy.Regexp(`^(\w+=|\[\[? |:$|for |case |(echo|printf|cat|tail|head|tee|grep|awk|sed|sort|cut|tr|wc|jq|yq|xargs|read|date|ls|mkdir|cp|mv|tar|rm|kill|wait|` +
 		`true|false|test|set|local|trap|return|exit|kind (delete|export)|docker (logs|ps|rm|cp))( |$)|\S*(clean|dump|diag|debug|collect|report|teardown|fail|die|on_e))`)
 	deletion = lazy.Regexp(`--for[= ]delete`)

@@ -10,6 +10,8 @@ import (
 	"github.com/inquest/inquest/internal/ingest/paste"
 )
 
+// This file removes the timestamps and markers that CI runners add to a log, and classifies each line.
+
 // kind is what a line of the log is.
 type kind int
 
@@ -56,7 +58,8 @@ func (e entry) ending(status string) entry {
 }
 
 var (
-	// GitHub writes seven digits of a second, and GitLab six and a stream. Containers' own timestamps do neither.
+	// GitHub writes seven fractional digits, and GitLab six followed by a stream ID. That tells them from a container's
+	// own timestamps.
 	githubStamp = lazy.Regexp(`^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z)(?: |$)`)
 	gitlabStamp = lazy.Regexp(`^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z) [0-9a-f]{2}[OE]([+ ]|$)`)
 	// ghColumns matches the job and the step that `gh run view --log` prints before each line.
@@ -74,7 +77,7 @@ var (
 // unwrap takes off what a CI runner adds to a log, and reports whether there was any of that.
 func unwrap(lines []paste.Line) (entries []entry, marked bool) {
 	lines, marked = stripStamps(lines)
-	// A harness's own prefix says where its test begins and ends.
+	// A test harness's line prefixes show where its tests begin and end, so they must not be stripped.
 	if !slices.ContainsFunc(lines, func(line paste.Line) bool { return isHarnessLine(line.Text) }) {
 		lines = paste.StripPrefixes(lines)
 	}
@@ -127,8 +130,9 @@ func runnerMark(e entry) (entry, bool) {
 	return e, false
 }
 
-// stepHeader returns how many lines GitHub's opening of a step takes, or 0 if the lines do not start with one.
-// A script's own group may be called "Run ..." too, but names no shell. Copied from a browser, the group is only indented.
+// stepHeader returns the number of lines in GitHub's "Run ..." header of a step, or 0 if the lines do not start with
+// one. A script's own group may be called "Run ..." too, but it has no "shell:" or "with:" line. In a log copied from a
+// browser, the header has no ##[group] marker and its body is only indented.
 func stepHeader(lines []paste.Line) int {
 	grouped := strings.HasPrefix(lines[0].Text, "##[group]Run ")
 	if !grouped && !strings.HasPrefix(lines[0].Text, "Run ") {
@@ -213,7 +217,8 @@ func continues(before, piece string) bool {
 	return len(before) < longestLine && !gitlabSection.MatchString(before) && !gitlabSection.MatchString(piece)
 }
 
-// mostlyStamped recognises the timestamps of other runners, and of ts, by their being on nearly every line.
+// mostlyStamped reports whether over 90% of the lines start with a timestamp. That recognises other CI runners, and
+// ts(1).
 func mostlyStamped(lines []paste.Line) bool {
 	var stamped, bare int
 	for _, line := range lines {

@@ -7,6 +7,8 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
+// This file reads the output of two test harnesses: bats and Cozystack's cozytest.sh.
+
 var (
 	cozyBegin  = lazy.Regexp(`^╭ » Run test: (.*)$`)
 	cozyLive   = lazy.Regexp(`^┊\[\d{2,}:\d\d\] ?`)
@@ -51,7 +53,8 @@ func unwrapCozytest(entries []entry) []entry {
 	return plain
 }
 
-// replayAt returns the replay that the entries start with, and how many it takes up. One that was cut off is nil.
+// replayAt returns the replay at the start of the entries, and the number of entries that it spans. replay is nil if it
+// was cut off.
 func replayAt(entries []entry) (replay []entry, length int) {
 	if len(entries) == 0 || !cozyReplay.MatchString(entries[0].Text) {
 		return nil, 0

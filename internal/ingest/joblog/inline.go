@@ -7,11 +7,14 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
+// This file reads the container logs and descriptions that a job printed into its own log.
+
 const namespacedName = `([a-z0-9-]+)/([a-z0-9.-]+)`
 
 var (
 	previousLogHeading = lazy.Regexp(`^-{5} previous logs: ` + namespacedName + ` \[(?:container|init) ([a-z0-9-]+)\]`)
-	// describeHeading precedes the tail of a release's description, which has lost the name.
+	// describeHeading matches the heading above the last lines of kubectl describe for a HelmRelease. Those lines do
+	// not have its name.
 	describeHeading = lazy.Regexp(`^--- ` + namespacedName + ` ---$`)
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/inquest/inquest/internal/ingest/paste"
 )
 
-// Detect reports whether the lines are a job's log: they bear a runner's or a test harness's marks,
-// or show a traced wait, or hold what kubectl wait prints at its deadline.
+// Detect reports whether the lines are a CI job's log. They are if they have the markers of a runner or a test harness,
+// a wait that set -x printed, or kubectl wait's timeout message.
 func Detect(lines []paste.Line) bool {
 	entries, marked := unwrap(lines)
 	return marked || slices.ContainsFunc(entries, func(e entry) bool {
@@ -72,7 +72,8 @@ func plainLines(entries []entry) []paste.Line {
 	return lines
 }
 
-// captureTime is when the last wait ended, or else the log. A job can go on uploading for minutes after its test.
+// captureTime returns when the last wait ended, or else when the log did. A job can go on uploading for minutes after
+// its test.
 func captureTime(waiters []bundle.Waiter, entries []entry) (last time.Time) {
 	for _, waiter := range waiters {
 		if waiter.Origin.Seen.After(last) {

@@ -15,7 +15,7 @@ type job struct {
 	lines []paste.Line
 }
 
-// splitJobs goes by the first column of gh run view --log. Any other log is one job.
+// splitJobs splits the output of gh run view --log by the job name in its first column. Any other log is one job.
 func splitJobs(lines []paste.Line) []job {
 	if !slices.ContainsFunc(lines, func(line paste.Line) bool { return jobOf(line.Text) != "" }) {
 		return []job{{lines: lines}}
@@ -46,8 +46,8 @@ func jobOf(text string) string {
 	return name
 }
 
-// Read returns the evidence in a log, which may be none. Each job had a cluster of its own, and several are returned in Clusters.
-// Where some failed, what the others went through is of no interest.
+// Read returns the evidence in a log, which may be none. Each job is taken to have its own cluster, so several jobs are
+// returned in Clusters. If some jobs failed, the others are left out.
 func Read(lines []paste.Line, source string) *bundle.Evidence {
 	jobs := splitJobs(lines)
 	if len(jobs) == 1 {

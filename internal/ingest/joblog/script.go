@@ -32,7 +32,7 @@ func splitScripts(entries []entry) []*script {
 	for _, e := range entries {
 		switch e.kind {
 		case stepBegan:
-			// GitHub reports only the steps that fail.
+			// GitHub prints an exit status only for a step that fails, so a step without one has passed.
 			if current.result == bundle.EndNotShown && len(current.entries) > 0 && current.entries[0].kind == quoted {
 				current.result, current.end = bundle.ScriptPassed, e
 			}

@@ -11,6 +11,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
+// This file finds the waits in a script, and works out from the output which of them failed.
+
 // wait is one run of a waiting command.
 type wait struct {
 	waitCommand
@@ -41,7 +43,8 @@ var (
 		flux:        lazy.Regexp(`^✗ `),
 		inquestWait: lazy.Regexp(`^inquest: (timed out after|no retry can fix|interrupted)`),
 	}
-	// pipeMember is traced between a command and its output when that is piped.
+	// pipeMember matches commands such as tee. In "kubectl wait | tee", set -x prints tee between the wait and its
+	// output.
 	pipeMember = lazy.Regexp(`^(tee|grep|sed|awk|tail|head|ts)\b`)
 )
 
@@ -158,14 +161,14 @@ func (w *wait) covers(kind, name string) bool {
 	return w.tool == kubectlWait && nameFits && kindFits
 }
 
-// namesVariable reports whether the command is a line of script with a variable for its one name.
+// namesVariable reports whether the command names its object with a shell variable, as in "kubectl wait hr/$name".
 func (w *wait) namesVariable() bool { return strings.Contains(unquote.Replace(w.text), "/$") }
 
 // blame handles an object that kubectl wait listed as timed out.
 func (f *waitFinder) blame(i int, e entry, kind, name string) {
 	w := f.running
 	if w != nil && w.tool == loop {
-		return // one round of the loop
+		return // only one attempt of the loop has timed out
 	}
 	// kubectl puts "error: " before a lone failure only, so such a line never continues a list.
 	alone := strings.HasPrefix(e.Text, "error: ")
@@ -176,7 +179,7 @@ func (f *waitFinder) blame(i int, e entry, kind, name string) {
 			w = f.untraced(i, kind, name, alone)
 		}
 	}
-	// Of the names given to one wait, the first that it blames is the one that it was still waiting for.
+	// kubectl waits for named objects in turn, so the first that it lists as timed out is the one that it was stuck on.
 	w.blamed++
 	commandHidesName := w.line.kind == output || w.namesVariable()
 	waitsByName := len(w.names) > 0 || alone && commandHidesName
@@ -195,7 +198,8 @@ func (w *wait) listEndedBefore(i int, alone bool) bool {
 	return w.blamed > 0 && (alone || interrupted)
 }
 
-// untraced starts a kubectl wait that is known by its output, with the command from the script's source if that is clear.
+// untraced starts a kubectl wait whose command was not printed, and which is known only from its output. It takes the
+// command from the script's source if exactly one fits.
 func (f *waitFinder) untraced(i int, kind, name string, alone bool) *wait {
 	f.finish(f.entries[i].Time)
 	w := f.takeDeclared(func(w *wait) bool { return w.covers(kind, name) && alone && len(w.names) > 0 })
@@ -211,7 +215,8 @@ func (f *waitFinder) untraced(i int, kind, name string, alone bool) *wait {
 	return f.start(i, w)
 }
 
-// declaredFailing starts the wait in the script's source that words its failure as this line does.
+// declaredFailing starts the wait in the script's source whose tool prints errors like this line. It returns nil unless
+// exactly one fits.
 func (f *waitFinder) declaredFailing(i int, text string) *wait {
 	w := f.takeDeclared(func(w *wait) bool {
 		return w.tool != kubectlWait && failureOf[w.tool] != nil && failureOf[w.tool].MatchString(text)

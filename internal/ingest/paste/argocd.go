@@ -16,7 +16,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
-// This file reads the rows, errors and log lines of Argo CD, and puts each where an Application has it.
+// This file reads Argo CD's table rows, errors and log lines, and stores each in the matching field of an Application.
 
 const (
 	syncCell   = `(Synced|OutOfSync|Unknown)`
@@ -25,7 +25,8 @@ const (
 
 var (
 	applicationRow = lazy.Regexp(`^((?:\S+\s+){1,2}?)` + syncCell + `\s+` + healthCell + `(?:\s|$)`)
-	// halfRow is one with an empty cell, which only its header tells from any other line.
+	// halfRow matches an Application's row whose sync or health cell is empty. Almost any short line matches too, so it
+	// is used only under the table's header.
 	halfRow    = lazy.Regexp(`^((?:[a-z0-9]\S*\s*){1,2}?)(?:\s(Synced|OutOfSync)|\s` + healthCell + `)?$`)
 	appListRow = lazy.Regexp(`^(\S+)\s+(\S+)\s+(?:(\S+)\s+)?(\S+)\s+` + syncCell + `\s+` + healthCell + `\s+(Manual|Auto|Auto-Prune|<none>)\s+(\S+)`)
 
@@ -39,7 +40,7 @@ var (
 	invalidApplication = lazy.Regexp(`application spec for (\S+) is invalid`)
 )
 
-// application is the fields of one, which a text fills in piece by piece.
+// application is an Argo CD Application whose fields are filled in as the text is read.
 type application struct{ *bundle.Resource }
 
 func (r *reader) application(ref bundle.Ref) application {
@@ -67,7 +68,8 @@ func (a application) get(path string) string {
 	return value
 }
 
-// set leaves out an empty text. The error is for a path through a value that is no map, which none of these is.
+// set sets a field, unless the value is an empty string. SetNestedField fails only on a path through a value that is
+// not a map, and no caller passes such a path.
 func (a application) set(path string, value any) {
 	if value != "" {
 		_ = unstructured.SetNestedField(a.Fields, value, strings.Split(path, ".")...)
@@ -80,7 +82,8 @@ func (a application) add(path string, item map[string]any) {
 	a.set(path, append(known, item))
 }
 
-// setState drops an earlier status that the new one outdates.
+// setState sets the sync and health status. If they show that the Application has changed or recovered, it first drops
+// the rest of the status, which is out of date.
 func (a application) setState(sync, health string) {
 	knownSync, knownHealth := a.get("status.sync.status"), a.get("status.health.status")
 	hasChanged := knownSync+knownHealth != "" && (knownSync != sync || knownHealth != health)
@@ -164,14 +167,15 @@ func (r *reader) readArgoLog(text string) int {
 		r.application(bundle.Ref{Namespace: namespace, Name: ref.Name})
 	}
 	r.found.Logs = append(r.found.Logs, &bundle.Log{Container: tools.ApplicationController.Name, Text: text, Origin: r.origin()})
-	// A row above it may say that all is well, and cannot be told to be the later.
+	// A failure is also kept as unread text. An earlier row may show the Application as healthy, and nothing says which
+	// of the two is newer.
 	if message.MentionsFailure(line.Message) {
 		r.leaveUnread(r.lines[r.at : r.at+1])
 	}
 	return 1
 }
 
-// readArgoMessage takes the last words of argocd, and the errors that people copy out of its UI.
+// readArgoMessage reads the error with which an argocd command ends, and the errors that people copy from Argo CD's UI.
 func (r *reader) readArgoMessage(text string) int {
 	if m := submatchIfAny(argoCommand, text, "argocd app "); m != nil {
 		r.closeTable()
@@ -192,7 +196,7 @@ func (r *reader) readArgoMessage(text string) int {
 	ref, isNamed := r.applicationMeant(whole)
 	a := r.application(ref)
 	if !isNamed {
-		r.addAsOne(whole, taken) // it is still quoted if no Application turns out to be its own
+		r.addAsOne(whole, taken) // so that the error is still quoted if analysis finds no Application for it
 	}
 	switch {
 	case isNamed && a.get("status.operationState.message") != "":
@@ -237,5 +241,5 @@ func (r *reader) applicationMeant(text string) (_ bundle.Ref, isNamed bool) {
 
 var applicationField = lazy.Regexp(`"(?:operationState|comparedTo)"\s*:|"type"\s*:\s*"(?:Comparison|InvalidSpec|Sync)Error"`)
 
-// isApplicationStatus tells an Application's status from any other, where it stands alone.
+// isApplicationStatus reports whether a status that was pasted without its object is an Application's.
 func isApplicationStatus(status []byte) bool { return applicationField.Match(status) }

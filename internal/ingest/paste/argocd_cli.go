@@ -20,7 +20,8 @@ var (
 		`Sync Policy|Sync Status|Health Status|Operation|Sync Revision|Phase|Start|Finished|Duration|Message):(?:\s+(.*))?$`)
 	appHeader    = lazy.Regexp(`^((TIMESTAMP\s+)?GROUP\s+KIND\s+NAMESPACE\s+NAME\s+STATUS\s+HEALTH\b|CONDITION\s+MESSAGE\s+LAST TRANSITION$)`)
 	appCondition = lazy.Regexp(`^(\w+(?:Error|Warning))\s+(.*?)(?:\s+(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d [-+]\d{4} \S+))?$`)
-	// appResource goes by the shape of each cell, as any may be empty and the alignment drifts.
+	// appResource matches a row of the resource table by the form of each cell, since any cell may be empty and the
+	// columns do not always line up.
 	appResource = lazy.Regexp(`^(?:\d{4}-\d\d-\d\dT\S+\s+)?(?:([a-z][-a-z0-9.]*)\s+)?([A-Z]\w+)\s+(?:([a-z0-9][-a-z0-9]*)\s+)?([a-z0-9][-\w.:]*)` +
 		`(?:\s+(Synced|OutOfSync|Unknown|Running|Succeeded|Failed|Error|Terminating)\b)?(?:\s+(?:` + healthCell + `|(Synced|SyncFailed|Pruned|PruneSkipped))\b)?` +
 		`(?:\s+(PreSync|Sync|PostSync|SyncFail)\b)?(?:\s+(.*))?$`)
@@ -70,7 +71,7 @@ func (r *reader) readAppOutput(text string) (taken int) {
 		}
 		taken = i - r.at + 1
 	}
-	r.at += taken - 1 // the Application is as the last line shows it
+	r.at += taken - 1 // the Application's origin is the last line of the output
 	r.addAppOutput(out)
 	r.at -= taken - 1
 	return taken
@@ -97,7 +98,8 @@ func (out *appOutput) addRow(header, line string) bool {
 	return true
 }
 
-// continueMessage takes the later lines of a tool's error, which are printed as they are.
+// continueMessage reports whether a line continues a multi-line message, which argocd prints unchanged inside its
+// table. It appends the line if the message is a condition's.
 func (out *appOutput) continueMessage(header, line, previous string) bool {
 	if isLogged := record.Parse(line).Level != record.Unstated; isLogged || argoEnding.MatchString(line) {
 		return false
@@ -122,7 +124,7 @@ func (r *reader) addAppOutput(out appOutput) {
 	a, labels := r.application(ref), out.labels
 	delete(a.Fields, "status")
 	r.subject = bundle.Ref{Kind: kinds.Application.Name, Namespace: a.Namespace, Name: a.Name}
-	// Without its policy it would look manual.
+	// Without a sync policy the Application would look manually synced, so its project is left unset too.
 	if labels["Sync Policy"] == "" {
 		labels["Project"] = ""
 	}
@@ -146,8 +148,9 @@ func (r *reader) addAppOutput(out appOutput) {
 	}
 }
 
-// addResource splits a row into what the Application declares, and what its last sync did.
-// For a hook, and for an object that it does not declare, STATUS is the phase and HEALTH the result of the apply.
+// addResource stores a row of the resource table in status.resources, in the result of the last sync, or in both. In
+// the row of a hook, or of an object that the Application does not declare, STATUS is the phase and HEALTH is the
+// result of the apply.
 func (a application) addResource(cells []string) {
 	object := func(fields map[string]any) map[string]any {
 		fields["group"], fields["kind"], fields["namespace"], fields["name"] = cells[1], cells[2], cells[3], cells[4]

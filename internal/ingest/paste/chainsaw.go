@@ -9,7 +9,8 @@ import (
 
 var chainsawRow = lazy.Regexp(`\| \d\d:\d\d:\d\d \|`)
 
-// readChainsawError takes an operation that failed, with the error and the diff below it.
+// readChainsawError reads a failed operation in Chainsaw's output, with the error and the diff below it. It returns the
+// number of lines read.
 func (r *reader) readChainsawError(text string) int {
 	const longestError = 200
 	if !strings.Contains(text, "| ERROR ") {

@@ -11,10 +11,11 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// clocks turns ages into times. Each command printed its ages at a moment of its own, which is found afterwards.
+// clocks turns ages such as "5m" into times. Each command printed its ages at a different moment, which settle works
+// out once the whole text has been read.
 type clocks struct{ blocks []*block }
 
-// block is the ages that one command printed.
+// block holds the ages that one command printed.
 type block struct {
 	// now is when it was printed, if the text says.
 	now    time.Time
@@ -45,7 +46,8 @@ func (c *clocks) current() *block {
 	return c.blocks[len(c.blocks)-1]
 }
 
-// setAge has a time filled in once it is known when the line was printed.
+// setAge parses an age, and has settle fill in the time later. It ignores an age that is too rough, such as one in
+// days.
 func (r *reader) setAge(into *metav1.Time, text string) {
 	if _, exact := output.ParseAge(text); exact {
 		r.setRoughAge(into, text)
@@ -65,8 +67,9 @@ func (r *reader) setRoughAge(into *metav1.Time, text string) {
 	}
 }
 
-// settle dates each block: by its line's timestamp, by an event that a dated condition also reports,
-// or by its neighbour. With no date anywhere, ages only give an order.
+// settle works out when each block was printed, and fills in the times. It uses the line's timestamp, or else an event
+// that matches a HelmRelease condition with an exact time, or else the neighbouring block's time. If the text has no
+// date anywhere, the ages only give an order.
 func (c *clocks) settle(f *findings) {
 	var now time.Time
 	for _, b := range c.blocks {
@@ -108,7 +111,8 @@ func (b *block) dateByConditions(f *findings) (now time.Time) {
 	return now
 }
 
-// saysOnce reports whether no other event has the same head: a condition keeps the time of the first such.
+// saysOnce reports whether no other event of the object has the same first line. If one does, the condition's time may
+// belong to either, since a condition keeps the time of the first.
 func (b *block) saysOnce(event agedEvent) bool {
 	head := func(e agedEvent) string {
 		text, _, _ := strings.Cut(e.Message, "\n")

@@ -7,7 +7,8 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
-// cluster is how commands chose the one they talked to. The zero value is whichever was current when the text began.
+// cluster is the kubeconfig and context that a command used. The zero value stands for whichever was current when the
+// text began.
 type cluster struct{ kubeconfig, context string }
 
 func (c cluster) String() string { return strings.TrimSpace(c.kubeconfig + " " + c.context) }
@@ -24,7 +25,8 @@ const (
 )
 
 var (
-	// promptedCommand is stricter than typedCommand: a mention in a message must not move the rest of its table to another cluster.
+	// promptedCommand is stricter than typedCommand. A command that is only mentioned in a table's message must not
+	// assign the rest of that table to another cluster.
 	promptedCommand = lazy.Regexp(promptPattern + `(?:\w+=\S* |sudo |env |timeout \S+ )*(?:\S*/)?(?:kubectl|k|oc|flux|helm) ` +
 		`(?:-|(?:get|describe|events|logs|wait|rollout|reconcile|resume|bootstrap|install|upgrade|history|list|ls|status)\b)`)
 	contextFlag      = lazy.Regexp(` --(?:kube-)?context[= ]+` + valuePattern)
@@ -40,7 +42,8 @@ func mayChooseCluster(line Line) bool {
 
 // shell follows which cluster a session's commands talk to.
 type shell struct {
-	// standing serves a command that names none, and current is that of the last command.
+	// standing is the cluster of a command with no --context or --kubeconfig. current is the cluster of the last
+	// command.
 	standing, current cluster
 	// assigned is a KUBECONFIG that set -x printed on a line of its own, ahead of its command.
 	assigned string

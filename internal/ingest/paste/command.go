@@ -22,7 +22,7 @@ type command struct {
 	// waits is set if it waits for its target, and goal is then kubectl wait's --for.
 	waits bool
 	goal  string
-	// arguments are those of a command that applies files, by which a second run of it is known.
+	// arguments are those of a kubectl apply of files. They are used to recognise a second run of the same command.
 	arguments string
 	// deletes is set for kubectl delete.
 	deletes bool
@@ -36,7 +36,7 @@ type command struct {
 	logOf bundle.Ref
 	// isTraced is set if set -x printed the command.
 	isTraced bool
-	// number counts the commands of the text.
+	// number is the command's position among the commands of the text.
 	number int
 }
 
@@ -53,7 +53,8 @@ var (
 	}
 )
 
-// kindOf resolves a resource's name in any of kubectl's spellings. One that is not in the table comes back as it is, in lower case.
+// kindOf returns the kind for any of kubectl's spellings of a resource. An unknown resource is returned in lower case,
+// without its API group.
 func kindOf(resource string) string {
 	if kind := kinds.Spelled(resource); kind != nil {
 		return kind.Name
@@ -95,10 +96,11 @@ func (r *reader) readCommand(text string) {
 	}
 }
 
-// withoutArgumentList undoes Terratest's way of printing a command.
+// withoutArgumentList turns Terratest's "kubectl with args [get pods]" into a form that parses as a command.
 func withoutArgumentList(text string) string { return strings.Replace(text, " with args [", " ", 1) }
 
-// submatchIfAny spares most lines of a long log a pattern that has no fixed start. Each match holds one of the words.
+// submatchIfAny runs the pattern only if the text contains one of the words, which every match must. That saves running
+// a slow, unanchored pattern on most lines of a long log.
 func submatchIfAny(pattern *lazy.Pattern, text string, words ...string) []string {
 	if !slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) }) {
 		return nil
@@ -167,7 +169,7 @@ func parseCommand(tool, arguments string) (c command, ok bool) {
 // nameLabel matches a selector by one of the labels that usually hold a workload's name.
 var nameLabel = lazy.Regexp(`(?:^|,)(?:app|k8s-app|name|app\.kubernetes\.io/name)=([-a-z0-9]+)`)
 
-// loggerOf returns what the arguments of kubectl logs name, or the zero Ref.
+// loggerOf returns the pod or workload that the arguments of kubectl logs name, or the zero Ref.
 func loggerOf(arguments []string, selector, namespace string) bundle.Ref {
 	if m := nameLabel.FindStringSubmatch(selector); m != nil {
 		return bundle.Ref{Kind: kinds.Pod.Name, Namespace: namespace, Name: m[1]}

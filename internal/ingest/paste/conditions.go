@@ -13,7 +13,8 @@ var (
 	conditionLine     = lazy.Regexp(`^(\w+)=(True|False|Unknown) reason=(\w*): ?(.*)$`)
 )
 
-// readListedCondition reads the conditions that Cozystack's gate lists under each unready release.
+// readListedCondition reads the conditions that Cozystack's e2e scripts print under each "--- Non-ready HelmRelease:"
+// heading.
 func (r *reader) readListedCondition(text string) int {
 	if m := conditionsHeading.FindStringSubmatch(text); m != nil {
 		r.closeTable()

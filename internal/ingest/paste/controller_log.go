@@ -19,7 +19,7 @@ import (
 
 var bareReason = lazy.Regexp(`^[A-Z][A-Za-z]+$`)
 
-// fluxEvent is the event that a line of a release's log stands for.
+// fluxEvent describes the Kubernetes event that corresponds to a line in a Flux controller's log.
 type fluxEvent struct {
 	// wording is nil if the line is known by its reason alone.
 	wording  *wording.Wording
@@ -36,7 +36,8 @@ var fluxEvents = []fluxEvent{
 	{reason: "UpgradeSucceeded"},
 }
 
-// unwrapLogLine joins the pieces of a line that a terminal wrapped, if they make a whole.
+// unwrapLogLine rejoins a JSON log line that a terminal wrapped. If the pieces do not make valid JSON, it returns the
+// first line alone.
 func (r *reader) unwrapLogLine(first string) (whole string, lines int) {
 	const mostPieces = 40
 	whole = first
@@ -54,7 +55,7 @@ func (r *reader) unwrapLogLine(first string) (whole string, lines int) {
 
 // addLogLine takes a line of a Flux controller's log. Any other program's is left to fileErrors.
 func (r *reader) addLogLine(text string) {
-	entry := record.Parse(strings.TrimRight(text, "`") + `"}`) // this ends a last value that was cut off
+	entry := record.Parse(strings.TrimRight(text, "`") + `"}`) // the suffix closes the last value, in case the line was cut off
 	subjects := record.Subjects(entry)
 	if len(subjects) == 0 {
 		return
@@ -93,7 +94,8 @@ func (r *reader) addControllerEntry(about bundle.Ref, failed bool, text string, 
 	r.found.addEvent(event)
 }
 
-// newsIn looks a line up in fluxEvents. Any other line is news only if it is an error, or names the dependency that is awaited.
+// newsIn returns the event for a log line, if the line deserves one. It does if it is in fluxEvents, is an error, or
+// names the dependency that a release is waiting for.
 func newsIn(text, kind string, failed bool) (_ fluxEvent, isNews bool) {
 	reason := message.Reason(text)
 	if reason == "DependencyNotReady" {

@@ -7,7 +7,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// readDescription takes a description, or a fragment of one, up to its events.
+// readDescription reads the output of kubectl describe, or a fragment of it, up to its events.
 func (r *reader) readDescription(text string) int {
 	if !describe.Starts(text) {
 		return 0

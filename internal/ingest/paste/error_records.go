@@ -13,20 +13,20 @@ import (
 	"github.com/inquest/inquest/internal/kube/wording"
 )
 
-// This file splits the lines that are no table and no object into records, and keeps those that report an error.
-// It knows no tool. Analysis decides which error matters, and what it is about.
+// This file splits the lines outside tables and objects into log records, and keeps those that report an error. It has
+// no rules for particular tools. Analysis decides which error matters, and which object it is about.
 
 // mostErrors bounds the distinct errors that are kept of one text. The latest are kept.
 const mostErrors = 400
 
-// printout is a run of lines that one command printed, or one line of the reporter's prose.
+// printout is a run of lines that one command printed, or one line of prose by the person who pasted the text.
 type printout struct {
 	lines   []Line
 	command command
 	isProse bool
 	// isLog is set if the lines are those of the log that the command asked for.
 	isLog bool
-	// framed is set in place of the lines if the error has been read already.
+	// framed is set instead of lines if addFramedError has already parsed the error.
 	framed *bundle.TextError
 }
 
@@ -47,7 +47,8 @@ func (r *reader) addToOutput(line Line) {
 	last.lines, r.outputEnded = append(last.lines, line), false
 }
 
-// continuesOutput reports whether a line is indented, an item of a list or the promised retry, right below a program's line.
+// continuesOutput reports whether a line continues the program output right above it. It does if it is indented
+// further, is a list item, or follows a line that announces a retry.
 func (r *reader) continuesOutput(line Line) bool {
 	if len(r.outputs) == 0 || r.outputEnded {
 		return false
@@ -59,7 +60,8 @@ func (r *reader) continuesOutput(line Line) bool {
 	return !last.isProse && above.number+1 == line.number && (isSetOff || isNextAttempt)
 }
 
-// readFence notes that a Markdown code block starts or ends. One that does both on a line has its output there.
+// readFence notes that a Markdown code block starts or ends. If a block opens and closes on one line, its content is
+// added as output.
 func (r *reader) readFence(text string) {
 	r.inFence, r.outputEnded = !r.inFence, true
 	if inner := strings.Trim(text, "`"); r.inFence && inner != "" && strings.HasSuffix(text, "```") {
@@ -68,7 +70,7 @@ func (r *reader) readFence(text string) {
 	}
 }
 
-// addAsOne files the next lines, or the one record that they make if it is given.
+// addAsOne adds whole to the output as a single line. If whole is empty, it adds that many lines of the text instead.
 func (r *reader) addAsOne(whole string, lines int) {
 	if whole != "" {
 		r.addToOutput(Line{Text: whole, number: r.lines[r.at].number})
@@ -79,7 +81,8 @@ func (r *reader) addAsOne(whole string, lines int) {
 	}
 }
 
-// addFramedError takes an error whose tool prints its object in a frame around it, and not in its words.
+// addFramedError adds an error whose object is named in the lines around it and not in its message, as in Chainsaw's
+// output.
 func (r *reader) addFramedError(failure message.ClientError, lines int) {
 	r.closeTable()
 	r.leaveUnread(r.lines[r.at : r.at+lines])
@@ -98,7 +101,8 @@ var (
 	markdownLead = lazy.Regexp(`^(#{1,6} |[-*] \[[ xX]\] |<(summary|details|!--))`)
 	// personal matches words that people write and programs do not.
 	personal = lazy.Regexp(`(^|\s)(I|I'm|I've|i|[Ww]e|[Ww]e're|[Ww]e've|[Mm]y|[Oo]ur|me|[Aa]nyone|seems|following|below|[Hh]ere)([\s,:]|$)`)
-	// plainSentence starts with a word, and has no colon but at its end. Only a long one with a full stop may have an equals sign.
+	// plainSentence matches a line that starts with a word and has no colon. It may have an equals sign only if it is
+	// long and ends with a full stop.
 	plainSentence = lazy.Regexp(`^(?:\d\. |[-*] )?\pL[\pL']*,? (?:[^:=]*|(?:[^:\s]+ ){12,}\pL+\.)$`)
 	programStart  = lazy.Regexp(`(?i)^\W*(err|fail|fatal|panic|unable|cannot|could not|warn|exception)`)
 	listItem      = lazy.Regexp(`^\s*[-*•] `)
@@ -120,8 +124,8 @@ func isProse(text string) bool {
 	return personal.MatchString(opening) || plainSentence.MatchString(strings.TrimSuffix(own, ":"))
 }
 
-// resumesReport reports whether the current line is where the reporter goes on below a log that has no fence:
-// a heading, or a personal sentence, after a blank line.
+// resumesReport reports whether the author's own text resumes at this line, below a log that is not in a code block.
+// That takes a blank line followed by a heading, or by a sentence such as "I have tried restarting it".
 func (r *reader) resumesReport(text string) bool {
 	isAfterBlank := r.at > 0 && r.lines[r.at-1].Text == ""
 	if r.command.log == nil || r.inFence || !isAfterBlank {
@@ -143,7 +147,7 @@ func quotedOutput(sentence string) string {
 	return ""
 }
 
-// fileErrors hands over the errors of all output. Of an error that is repeated it keeps the last.
+// fileErrors adds the errors of all output to the findings. Of a repeated error it keeps only the last.
 func (r *reader) fileErrors() {
 	var all []bundle.TextError
 	// reapplied holds the commands that ran again, and then applied their objects with no error.

@@ -38,7 +38,8 @@ func (s *server) serve(w http.ResponseWriter, r *http.Request) error {
 	if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+s.token)) != 1 {
 		return apierrors.NewUnauthorized("use the kubeconfig that inquest serve wrote")
 	}
-	// A "yes" from kubectl auth can-i --as would pass for a fact about the cluster.
+	// Impersonation is refused: a "yes" from kubectl auth can-i --as would be mistaken for a fact about the real
+	// cluster.
 	if r.Header.Get("Impersonate-User") != "" {
 		return view.Refusal("%s: it cannot answer as another user, so read the roles and their bindings instead", whatThisIs)
 	}
@@ -94,7 +95,8 @@ func parsePath(path string) (a address) {
 	return a
 }
 
-// fits reports whether the resource is served at the address. Objects are not converted, so there is only the one version.
+// fits reports whether the resource is served at the address. Objects are not converted between API versions, so only
+// the stored version is served.
 func (a address) fits(resource *view.Resource) bool {
 	hasRightScope := resource.Namespaced || a.namespace == ""
 	return a.version == resource.Version && hasRightScope && (a.subresource != "log" || resource.Row == kinds.Pod)

@@ -13,7 +13,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// log answers kubectl logs. With --follow too it ends after the last line, as it does for a container that has stopped.
+// log answers kubectl logs. Even with --follow the response ends after the last line, as it does for a stopped
+// container.
 func (s *server) log(w http.ResponseWriter, r *http.Request, path address) error {
 	options, err := logOptions(r.URL.Query())
 	if err != nil {

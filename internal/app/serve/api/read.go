@@ -22,7 +22,7 @@ type answer struct {
 	resource *view.Resource
 	// layout is nil unless the client asked for a table.
 	layout *table.Layout
-	// include is how much of its object a row has. kubectl needs all of it for --sort-by.
+	// include says how much of the object to embed in each table row. kubectl needs all of it for --sort-by.
 	include metav1.IncludeObjectPolicy
 }
 
@@ -139,7 +139,8 @@ type watchEvent struct {
 	Object any             `json:"object"`
 }
 
-// watch sends the objects if the client has not listed them, and then stays quiet, as nothing ever changes.
+// watch sends the existing objects unless the client has already listed them. It then holds the connection open and
+// sends nothing more, since a stored cluster never changes.
 func (a answer) watch(w http.ResponseWriter, r *http.Request, page view.Page, options metav1.ListOptions) {
 	startsWithState := options.ResourceVersion == "" || options.ResourceVersion == "0"
 	if options.SendInitialEvents != nil {

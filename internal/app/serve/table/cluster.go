@@ -49,7 +49,8 @@ func nodeAddress(heading, addressType string) column {
 	}))
 }
 
-// quotaUsage is the column of a quota's limits, or of all its other resources.
+// quotaUsage returns the column for a ResourceQuota's "limits.*" resources if ofLimits is set, or else for all its
+// others.
 func quotaUsage(heading string, ofLimits bool) column {
 	return computed(heading, func(quota row) string {
 		hard, used := quota.Part("status.hard"), quota.Part("status.used")

@@ -23,7 +23,8 @@ var eventColumns = []column{
 	wide(name),
 }
 
-// named returns the event's own name for a field of the core group.
+// named translates the name of a core/v1 Event field into the name that this event uses. For example, "message" is
+// "note" in events.k8s.io.
 func (r row) named(field string) string { return view.EventField(r.Object, field) }
 
 func firstSeen(e row) time.Time {

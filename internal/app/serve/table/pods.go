@@ -16,7 +16,8 @@ func isSidecar(pod row, name string) bool {
 	})
 }
 
-// initProgress returns the statuses of the init containers up to the one that holds the pod back, and whether any does.
+// initProgress returns the statuses of the init containers, up to and including the first that blocks the pod from
+// starting. isHeldBack reports whether there is such a container.
 func initProgress(pod row) (reached []view.Object, isHeldBack bool) {
 	statuses := pod.Parts("status.initContainerStatuses")
 	for i, status := range statuses {
@@ -28,7 +29,8 @@ func initProgress(pod row) (reached []view.Object, isHeldBack bool) {
 	return statuses, false
 }
 
-// isInitializing is false of a pod whose sidecar fails after the other containers have started.
+// isInitializing reports whether the pod is still waiting for an init container. A sidecar that fails after the other
+// containers have started does not count.
 func isInitializing(pod row) bool {
 	_, isHeldBack := initProgress(pod)
 	return isHeldBack && !pod.Holds("Initialized")
@@ -91,7 +93,7 @@ func podStatus(pod row) string {
 	return cmp.Or(containersStatus(pod), initStatus(pod), pod.Text("status.reason"), phase)
 }
 
-// initStatus words what holds a pod back, or returns "" if nothing does.
+// initStatus returns a status such as "Init:1/2" or "Init:Error", or "" if no init container blocks the pod.
 func initStatus(pod row) string {
 	reached, isHeldBack := initProgress(pod)
 	if !isHeldBack {

@@ -1,4 +1,4 @@
-// Package table gives the columns that kubectl get prints, as an API server of Kubernetes 1.34 words them.
+// Package table produces the columns that kubectl get prints, with the same text as an API server of Kubernetes 1.34.
 package table
 
 import (
@@ -13,7 +13,7 @@ import (
 	"github.com/inquest/inquest/internal/app/serve/view"
 )
 
-// Layout is the columns of one resource. It is for one goroutine.
+// Layout holds the columns of one resource. It is not safe for concurrent use.
 type Layout struct {
 	columns []column
 	now     time.Time
@@ -111,7 +111,8 @@ func scalar(o view.Object, path string) string {
 	return fmt.Sprint(o.Value(path))
 }
 
-// since returns an age. A snapshot takes a while, so an object can be a little younger than the moment.
+// since formats the age of a timestamp. The age is never negative, although a snapshot takes a while and so can hold
+// objects that were created after its own time.
 func (r row) since(at time.Time) string {
 	if at.IsZero() {
 		return unknown
@@ -119,7 +120,7 @@ func (r row) since(at time.Time) string {
 	return duration.HumanDuration(max(r.now.Sub(at), 0))
 }
 
-// textsOf returns one field of each part.
+// textsOf returns the value at path in each of the parts, as text.
 func textsOf(parts []view.Object, path string) (texts []string) {
 	for _, part := range parts {
 		texts = append(texts, scalar(part, path))

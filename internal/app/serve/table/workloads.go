@@ -131,7 +131,7 @@ func autoscalerTargets(autoscaler row) string {
 	return cmp.Or(strings.Join(targets, ", "), none)
 }
 
-// metricTarget words one metric, as in "cpu: 12%/80%".
+// metricTarget formats the current and target values of one metric, as in "cpu: 12%/80%".
 func metricTarget(metric, measured view.Object) string {
 	for _, source := range []string{"resource", "containerResource", "pods", "object", "external"} {
 		for _, measure := range []string{"averageValue", "averageUtilization", "value"} {

@@ -1,5 +1,5 @@
-// Package view presents what an input holds of one cluster as the resources of an API server. It knows what was
-// not collected, and scrubs all that it hands out.
+// Package view presents one cluster of an input as the resources of an API server. It tracks what was not collected,
+// and masks secrets in everything that it returns.
 package view
 
 import (
@@ -15,9 +15,9 @@ import (
 
 // Cluster is one cluster at one moment. It never changes, and is safe for concurrent use.
 type Cluster struct {
-	// Time is the moment, from which ages are counted.
+	// Time is the moment that the view shows. Ages are counted from it.
 	Time time.Time
-	// Version is that of the API server. If the input does not have it, its suffix says so.
+	// Version is the API server's version. If the input lacks it, the value ends in "+from-a-kubelet" or "+unknown".
 	Version string
 	// Resources are in the order in which a client should prefer their groups.
 	Resources []*Resource
@@ -29,8 +29,8 @@ type Cluster struct {
 	isBundle bool
 }
 
-// New makes the view of evidence that has its stored objects. The redactor must know the evidence's secrets.
-// The view does not hold on to the evidence's decoded objects.
+// New makes a view of the evidence, whose Stored field must be filled. The redactor must know the evidence's secrets.
+// The view keeps no reference to the evidence's decoded objects.
 func New(e *bundle.Evidence, moment time.Time, redactor *redact.Redactor) *Cluster {
 	c := &Cluster{Time: moment, Version: versionOf(e), redactor: redactor, reads: map[string][]bundle.Read{}, logs: logsByContainer(e.Logs)}
 	for _, read := range e.Reads {

@@ -20,7 +20,7 @@ import (
 
 const metricsGroup = metricsv1beta1.GroupName
 
-// deriveWith has the resource's objects made when they are first needed. each calls add for every one.
+// deriveWith makes the resource generate its objects on first use. The function each must call add for every object.
 func (r *Resource) deriveWith(each func(add func(object metav1.Object))) {
 	r.derive = sync.OnceValue(func() []*stored.Object {
 		var packer stored.Packer
@@ -31,7 +31,8 @@ func (r *Resource) deriveWith(each func(add func(object metav1.Object))) {
 	})
 }
 
-// addImplied stands in for namespaces and CRDs, by which people find their way around a cluster, if they were not collected.
+// addImplied makes up Namespaces and CRDs from the other objects if they were not collected. People list those two
+// kinds to find their way around a cluster.
 func (c *Cluster) addImplied() {
 	if r := c.of(kinds.Namespace); !r.isHeld() {
 		r.caveat = "namespaces were not collected: these are the names of those that have objects in the input"
@@ -87,7 +88,8 @@ func (c *Cluster) addMetrics(usage []bundle.Usage) {
 		if u.Pod == "" {
 			latest, ref = nodes, bundle.Ref{Name: u.Node}
 		}
-		// kubectl would print a figure that was not reported as zero.
+		// A measurement that lacks CPU or memory is skipped, because kubectl top would print the missing figure as
+		// zero.
 		if u.MilliCPU != nil && u.MemoryBytes != nil && !u.Time.Before(latest[ref].Time) {
 			latest[ref] = u
 		}
@@ -101,7 +103,7 @@ func (c *Cluster) addMeasured(kind *kinds.Kind, read string, latest map[bundle.R
 	r.Version = metricsv1beta1.SchemeGroupVersion.Version
 	r.reads = slices.DeleteFunc(c.listsOf(read), succeeded)
 	if len(r.reads) == 0 && len(latest) > 0 {
-		r.reads = measured.reads // what was listed was measured
+		r.reads = measured.reads // the metrics cover the same namespaces as the list of pods or nodes
 	}
 	if len(r.objects) > 0 || len(latest) == 0 {
 		return
@@ -115,7 +117,7 @@ func (c *Cluster) addMeasured(kind *kinds.Kind, read string, latest map[bundle.R
 	})
 }
 
-// wholePod names the one container of a pod's metrics, if the pod has several. Only their sum was stored.
+// wholePod is the container name in the metrics of a pod with several containers, since only their sum was stored.
 const wholePod = "(all)"
 
 func metricsOf(measured Object, u bundle.Usage) metav1.Object {

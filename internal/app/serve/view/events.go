@@ -30,7 +30,8 @@ func convertEvent(event Object, group string) {
 	}
 }
 
-// EventField returns the name that a field of the core group's events has in the event, which may be of either group.
+// EventField takes the name of a core/v1 Event field, and returns its name in this event, which may be of either API
+// group.
 func EventField(event Object, field string) string {
 	if newer, differs := newerEventFields[field]; differs && event.Has(newer) {
 		return newer

@@ -19,7 +19,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
-// This file tells "there was none" from "not collected".
+// This file distinguishes "the cluster had no such objects" from "they were not collected".
 
 // Refusal is the error for a request that an input cannot answer. It is not NotFound, which clients take for
 // proof that something does not exist.
@@ -29,10 +29,10 @@ func Refusal(format string, args ...any) *apierrors.StatusError {
 	}}
 }
 
-// notCollected is the error for a gap in the resource.
+// notCollected returns the error for a list that is empty because data is missing. gap describes what is missing.
 func (r *Resource) notCollected(gap string) error {
 	err := Refusal("%s", gap)
-	// kubectl describe namespace reads these two, and gives up on any other error.
+	// kubectl describe namespace lists these two kinds, and gives up on any error but NotFound.
 	if r.Row == kinds.Quota || r.QualifiedName() == "limitranges" {
 		err.ErrStatus.Code, err.ErrStatus.Reason = http.StatusNotFound, metav1.StatusReasonNotFound
 	}
@@ -92,8 +92,9 @@ func (r *Resource) gap(namespace string) string {
 	return name + " were not collected"
 }
 
-// countOnlyInText finds the objects that the input shows but does not store, such as the rows of a table.
-// A read that succeeded may be of such a table, and then does not prove that all objects were stored.
+// countOnlyInText counts the objects that the input mentions but does not store in full, such as the rows of a kubectl
+// table. Such a table counts as a successful read, so a successful read alone does not prove that every object can be
+// served.
 func (c *Cluster) countOnlyInText(e *bundle.Evidence) {
 	byKind := map[schema.GroupKind]*Resource{}
 	for _, r := range c.Resources {
@@ -109,7 +110,8 @@ func (c *Cluster) countOnlyInText(e *bundle.Evidence) {
 	c.Resource(newerEventsGroup, kinds.Event.Plural).onlyInText = c.of(kinds.Event).onlyInText
 }
 
-// onlyInTextIn also counts the objects whose namespace a text does not give.
+// onlyInTextIn returns that count for one namespace, or for all if it is empty. Objects whose namespace is unknown
+// count in every namespace.
 func (r *Resource) onlyInTextIn(namespace string) (total int) {
 	for other, count := range r.onlyInText {
 		if namespace == "" || other == "" || other == namespace {
@@ -136,7 +138,8 @@ func namespacesIn(names []string) string {
 	return "the namespaces " + message.Inert(strings.Join(names, ", "))
 }
 
-// exception returns the objects that a bundle leaves out of a list.
+// exception describes the objects of this resource that inquest's collector deliberately skips, such as Helm's release
+// Secrets.
 func (r *Resource) exception() kinds.Exception {
 	switch {
 	case !r.cluster.isBundle || r.Row == nil:
@@ -147,7 +150,8 @@ func (r *Resource) exception() kinds.Exception {
 	return r.Row.Except
 }
 
-// leftOut words the exception, as far as it concerns a namespace.
+// leftOut returns a warning about the deliberately skipped objects, or "" if there are none to mention for the
+// namespace.
 func (r *Resource) leftOut(namespace string) string {
 	switch except := r.exception(); {
 	case except.NamePrefix != "":
@@ -185,7 +189,8 @@ func (r *Resource) deletionOf(namespace, name string) (last time.Time) {
 	return last
 }
 
-// joinNamespacedReads counts a list of every single namespace as a list of the cluster.
+// joinNamespacedReads treats a resource that was listed in each namespace separately as listed across the whole
+// cluster.
 func (c *Cluster) joinNamespacedReads() {
 	namespaces := c.of(kinds.Namespace)
 	if len(namespaces.objects) == 0 || namespaces.gap("") != "" {
@@ -216,7 +221,8 @@ func (c *Cluster) OnlyNamespace() string {
 	return listed[0]
 }
 
-// hidesUnknownObjects are the reads whose failure no request would show, since it is not of one resource.
+// hidesUnknownObjects names the reads that are not about any one resource. No kubectl request would reveal that they
+// failed, so Notes reports them.
 var hidesUnknownObjects = []string{
 	bundle.ReadClusterGone, bundle.ReadConnectionLost, bundle.ReadSnapshot, kinds.CustomResourcesRead,
 }

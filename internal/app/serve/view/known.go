@@ -8,8 +8,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// builtIn is a kind of Kubernetes's own that is not in the table of kinds. Every cluster has it, so a request for it
-// must be told that it was not collected, and not that there is no such kind.
+// builtIn is a Kubernetes kind that package kinds does not describe. Every cluster serves it, so a request for it must
+// get the answer "not collected" and not "no such kind".
 type builtIn struct {
 	group, kind, plural, short string
 	namespaced                 bool
@@ -65,8 +65,8 @@ func knownResources() (resources []*Resource) {
 	return resources
 }
 
-// Described returns the resource as discovery shows it. One that was not collected has no verbs. kubectl api-resources
-// then leaves it out, and kubectl get still asks for it, and is told why there is none.
+// Described returns the resource's entry for API discovery. A resource that was not collected has no verbs. That hides
+// it from kubectl api-resources, while kubectl get still requests it and gets an error that explains the gap.
 func (r *Resource) Described() metav1.APIResource {
 	described := r.APIResource
 	described.Group, described.Version, described.Verbs = "", "", metav1.Verbs{}
@@ -81,7 +81,8 @@ func (r *Resource) Described() metav1.APIResource {
 	return described
 }
 
-// isInAll reports whether kubectl get all asks for a built-in kind. Two rare ones count only if they were collected, or it would always fail.
+// isInAll reports whether kubectl get all includes this built-in kind. HorizontalPodAutoscalers and
+// ReplicationControllers are included only if they were collected, since otherwise the command would always fail.
 func (r *Resource) isInAll() bool {
 	isRare := r.Row == kinds.Autoscaler || r.QualifiedName() == "replicationcontrollers"
 	return r.Row.Is(kinds.Workload) || r.Row == kinds.Service || isRare && r.isHeld()

@@ -154,7 +154,8 @@ func (r *Resource) selectorOf(query Query) (s selector, err error) {
 	return s, nil
 }
 
-// isAlwaysSpelledOut is false of the defaults that JSON leaves out, and of text that an encoder may escape.
+// isAlwaysSpelledOut reports whether a field with this value must appear literally in an object's JSON. That is not so
+// for defaults that JSON omits, such as "false", or for text that an encoder may escape.
 func isAlwaysSpelledOut(value string) bool {
 	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-."
 	return value != "false" && value != "0" && strings.Trim(value, plain) == ""
@@ -190,7 +191,8 @@ func (s selector) matches(object *stored.Object) bool {
 	return s.fields.Empty() || s.fields.Matches(selectableFields{s.resource.decode(object), s.resource.Row})
 }
 
-// asksForLeftOut reports whether the selector is for objects that a bundle leaves out, as that of helm list is.
+// asksForLeftOut reports whether the selector matches objects that a bundle deliberately skips. For example, helm list
+// selects Helm's release Secrets.
 func (s selector) asksForLeftOut() bool {
 	r := s.resource
 	if name, isNamed := s.fields.RequiresExactMatch("metadata.name"); isNamed && r.exception().Covers(s.namespace, name) {

@@ -78,7 +78,8 @@ func containerIn(pod Object, name string) (string, error) {
 	return name, nil
 }
 
-// run is the life of one instance of a container. Its end is zero while it runs, and both are if there is no such run.
+// run is the lifetime of one instance of a container. end is zero while it is running, and both times are zero if there
+// is no such instance.
 type run struct{ start, end time.Time }
 
 func runIn(state Object) run {
@@ -92,7 +93,8 @@ func runIn(state Object) run {
 // startSlack is how long before its recorded start a container may have logged.
 const startSlack = 2 * time.Second
 
-// distance returns how far a time is outside the run, and false if it is too far to be of it.
+// distance returns how long before the run's start a time is, or 0 if it is within the run. isNear is false if the time
+// is after the run's end, or more than startSlack before its start.
 func (r run) distance(at time.Time) (distance time.Duration, isNear bool) {
 	if r.start.IsZero() || !r.end.IsZero() && !at.Before(r.end) {
 		return 0, false
@@ -118,7 +120,8 @@ func runsOf(pod Object, name string) (r runs) {
 	return r
 }
 
-// isBetween reports whether the container waits to restart. Its last run is then both its current and its previous one.
+// isBetween reports whether the container is waiting to restart, as in CrashLoopBackOff. kubectl logs then shows its
+// last run, with or without --previous.
 func (r runs) isBetween() bool {
 	return r.status.Has("state.waiting") && r.status.Has("lastState.terminated")
 }
@@ -130,8 +133,9 @@ func (r runs) asked(previous bool) run {
 	return r.current
 }
 
-// shows reports whether a log is of the run that was asked for. A log that was saved together with the pod says so itself.
-// One that a recorder saved earlier, or that is cut back to an earlier moment, is placed by its first line.
+// shows reports whether a stored log belongs to the requested run. If the log was saved at the same moment as the pod,
+// its Previous flag decides. If a recorder saved it earlier, or --at has cut it short, the time of its first line
+// decides.
 func (r runs) shows(log *bundle.Log, previous bool, moment time.Time) bool {
 	first := firstTime(log)
 	saysSo := log.Previous == previous || r.isBetween()
@@ -155,8 +159,8 @@ func (r runs) shows(log *bundle.Log, previous bool, moment time.Time) bool {
 	return mayBeCurrent
 }
 
-// withoutRunBefore drops the log of a run that crashed so soon before the one asked for that its time fits both.
-// It ends before the later run's start, which has a log of its own.
+// withoutRunBefore drops the log of an earlier run that crashed so shortly before the requested one that shows accepts
+// both. Such a log ends before the requested run starts. It is dropped only if the requested run has a log of its own.
 func (r runs) withoutRunBefore(logs []*bundle.Log, previous bool) []*bundle.Log {
 	start := r.asked(previous).start
 	hasOwnLog := slices.ContainsFunc(logs, func(log *bundle.Log) bool { return !firstTime(log).Before(start) })
@@ -194,7 +198,8 @@ func (r runs) whyNone(key container, previous bool) error {
 	return nil
 }
 
-// lastEarlier returns the last log from before a run and after the pod was created, or none. A recorder keeps only some runs of a crash loop.
+// lastEarlier returns the latest log that starts after the pod's creation and before the requested run, if there is
+// one. It is a fallback, since a recorder keeps only some runs of a crash loop.
 func lastEarlier(logs []*bundle.Log, asked run, created time.Time) []*bundle.Log {
 	logs = slices.DeleteFunc(slices.Clone(logs), func(log *bundle.Log) bool {
 		first := firstTime(log)

@@ -18,8 +18,9 @@ type logLine struct {
 	text string
 }
 
-// kubeletStamp matches a log with the kubelet's timestamps, which have nanoseconds, unlike those that most programs write.
-// A container runtime drops trailing zeros, so one stamp may be short. Any of the first three lines will do.
+// kubeletStamp matches a log that has the kubelet's timestamps. Those have nanoseconds, unlike the ones that most
+// programs write. A container runtime drops trailing zeros, which can make a timestamp short, so a long one on any of
+// the first three lines is enough.
 var kubeletStamp = lazy.Regexp(`\A(?:\d{4}-\d\d-\d\dT.*\n){0,2}\d{4}-\d\d-\d\dT[\d:]{8}\.\d{7,9}(?:Z|[+-][\d:]{5})\s`)
 
 // stampLayout is how the kubelet writes a timestamp.

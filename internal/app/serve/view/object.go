@@ -35,7 +35,7 @@ func (o Object) Text(path string) string { return valueAt[string](o, path) }
 // Number returns a whole number.
 func (o Object) Number(path string) int64 { return valueAt[int64](o, path) }
 
-// IsTrue returns a switch.
+// IsTrue returns a boolean.
 func (o Object) IsTrue(path string) bool { return valueAt[bool](o, path) }
 
 // Part returns a map.

@@ -23,9 +23,9 @@ import (
 // Resource is a kind of object, in the one version in which it was stored.
 type Resource struct {
 	metav1.APIResource
-	// Row is nil for a kind that is not in the table of kinds.
+	// Row is the kind's entry in package kinds, or nil if it has none.
 	Row *kinds.Kind
-	// Columns are those of its CRD, and are nil if the input does not have that.
+	// Columns are the printer columns of the resource's CRD. They are nil if the input does not have the CRD.
 	Columns []Column
 	// IsCustom is false for Kubernetes's own kinds.
 	IsCustom bool
@@ -58,7 +58,8 @@ func (r *Resource) QualifiedName() string {
 	return schema.GroupResource{Group: r.Group, Resource: r.Name}.String()
 }
 
-// rank puts first Kubernetes's own kinds, and then those with objects. Of two groups that have a kind of the same name, kubectl takes the first.
+// rank orders resources for discovery: built-in kinds, then custom kinds with objects, then the rest. The order matters
+// because kubectl takes the first of two API groups that have a kind of the same name.
 func (r *Resource) rank() int {
 	switch {
 	case !r.IsCustom:
@@ -114,7 +115,8 @@ func (c *Cluster) addResources(objects []*stored.Object) {
 	c.addNewerEvents()
 }
 
-// groupKindOf files an object of a kind's earlier or second group, such as a Deployment of extensions, under its usual one.
+// groupKindOf returns the object's kind in its usual API group. For example, a Deployment of the old group extensions
+// is filed under apps.
 func groupKindOf(object *stored.Object) schema.GroupKind {
 	if row := kinds.Of(object.APIVersion, object.Kind); row != nil && !row.Virtual {
 		return schema.GroupKind{Group: row.Group, Kind: row.Name}
@@ -139,7 +141,7 @@ func (r *Resource) take(object *stored.Object) {
 	r.objects = append(r.objects, object)
 }
 
-// definition is what is read of a CRD. It leaves out the schema, which is most of one.
+// definition holds the fields of a CRD that are needed here. It leaves out the OpenAPI schema, which is most of a CRD.
 type definition struct {
 	Spec struct {
 		Group    string
@@ -172,7 +174,8 @@ func (r *Resource) define(crd definition) {
 	}
 }
 
-// emptyCustomResources returns the kinds that are known only from a read. A read gives their plural and group, and the rest is a guess.
+// emptyCustomResources returns the custom kinds that are known only from an attempt to list them. That gives their
+// plural and group, and the rest is a guess.
 func (c *Cluster) emptyCustomResources() (empty []*Resource) {
 	taken := map[string]bool{}
 	for _, r := range c.Resources {
@@ -190,7 +193,7 @@ func (c *Cluster) emptyCustomResources() (empty []*Resource) {
 	return empty
 }
 
-// usualShortNames returns those that a well-known operator gives the resource.
+// usualShortNames returns the short names that a well-known operator gives the resource, such as "hr".
 func (r *Resource) usualShortNames() []string {
 	if printed := kinds.PrintedAs(r.QualifiedName()); r.IsCustom && printed.Group == r.Group {
 		return printed.Short
@@ -203,7 +206,7 @@ func (r *Resource) readNames() []string {
 	return slices.Compact([]string{r.QualifiedName(), kinds.ReadOf(r.Group, r.Kind)})
 }
 
-// listsOf returns the reads of those names that are of a list, and not of one object.
+// listsOf returns the reads with those names that listed a resource, leaving out reads of a single object.
 func (c *Cluster) listsOf(names ...string) (reads []bundle.Read) {
 	for _, name := range names {
 		reads = append(reads, c.reads[name]...)
@@ -216,8 +219,8 @@ func (r *Resource) wasNotServed() bool {
 	return r.IsCustom && len(r.objects) == 0 && len(r.reads) > 0 && !slices.ContainsFunc(r.reads, wasServed)
 }
 
-// settleObjects sorts the objects, keeps the newest record of each, and sets the deleted ones aside.
-// An event describes the past anyway, so it stays when it has expired or its namespace has gone.
+// settleObjects sorts the objects, keeps the newest version of each, and moves deleted ones to gone. Events describe
+// the past anyway, so they are kept even if they expired or their namespace was deleted.
 func (r *Resource) settleObjects() {
 	var living []*stored.Object
 	for _, object := range r.objects {
@@ -256,7 +259,7 @@ func (r *Resource) all() []*stored.Object {
 	return r.objects
 }
 
-// from returns the objects from the place at which one of that name is, or would be.
+// from returns the sorted objects, starting at the position that this namespace and name have or would have.
 func (r *Resource) from(namespace, name string) []*stored.Object {
 	objects := r.all()
 	i, _ := slices.BinarySearchFunc(objects, &stored.Object{Namespace: namespace, Name: name}, compareNames)

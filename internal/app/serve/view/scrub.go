@@ -18,8 +18,9 @@ import (
 // Revision is the resource version of every list, and of an object that was stored without one.
 const Revision = "1"
 
-// learn gives the redactor the names and the further secrets in another tool's objects, as a collector does before it writes.
-// It passes over the kinds that are most of a cluster and add nothing: events, CRDs, and pods that a template made.
+// learn shows the redactor the objects that another tool saved, so that it learns their names and secrets. inquest's
+// own collector does this before it writes a bundle. Events, CRDs and pods made from a template are skipped, since they
+// are most of a cluster and teach it nothing new.
 func (c *Cluster) learn() {
 	for _, r := range c.Resources {
 		if r.Row == kinds.Event || r.Row == kinds.CRD {
@@ -41,7 +42,7 @@ func (c *Cluster) learn() {
 
 // decode returns an object with its secrets still in it, or nil if it is damaged.
 func (r *Resource) decode(object *stored.Object) Object {
-	decoded, _ := fields.Decode(object.JSON()) // the read of a damaged object is a gap already
+	decoded, _ := fields.Decode(object.JSON()) // a damaged object has already been recorded as a failed read
 	if decoded == nil {
 		return nil
 	}
@@ -55,13 +56,14 @@ func (r *Resource) decode(object *stored.Object) Object {
 	return decoded
 }
 
-// open returns an object that is fit to be served, or nil if it is damaged.
+// open decodes an object and masks its secrets, ready to be served. It returns nil if the object is damaged.
 func (r *Resource) open(object *stored.Object) Object {
 	decoded := r.decode(object)
 	if decoded == nil {
 		return nil
 	}
-	// A Secret is never trusted to be without its data, since anyone can put a file into a bundle.
+	// A bundle's objects were reduced when they were collected. Secrets are reduced again all the same, since anyone
+	// can put a file into a bundle.
 	if object.FromBundle() && r.Row != kinds.Secret {
 		r.cluster.redactor.Strings(decoded)
 	} else {
@@ -75,7 +77,7 @@ func (r *Resource) open(object *stored.Object) Object {
 	r.restoreKeys(decoded)
 	if metadata := decoded.Part("metadata"); metadata != nil {
 		metadata["resourceVersion"] = cmp.Or(metadata.Text("resourceVersion"), Revision)
-		// kubectl would print these, which have lost their fields, only on request.
+		// The managedFields have lost their fieldsV1, and kubectl hides them by default anyway.
 		delete(metadata, "managedFields")
 	}
 	return decoded
@@ -98,7 +100,8 @@ func (r *Resource) restoreKeys(object Object) {
 	delete(object, kube.DataKeysField)
 }
 
-// FieldsLeftOut is a warning for whoever reads the page's objects whole, or "" if they have all their structure.
+// FieldsLeftOut returns a warning if inquest dropped fields from the page's objects, or else "". It is for requests
+// that get whole objects, such as kubectl get -o yaml.
 func (p Page) FieldsLeftOut() string {
 	r := p.resource
 	isReduced := r.Row == kinds.StorageClass || r.Row == kinds.PersistentVolume || r.IsCustom && r.Row != nil && r.Row.Kept != nil

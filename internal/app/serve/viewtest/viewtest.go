@@ -27,7 +27,7 @@ func (in *Input) Dump(t *testing.T, documents string) *Input {
 	return in.Add(t, stored.Object{}, documents)
 }
 
-// Add adds objects that start as a copy of like.
+// Add adds the objects in the YAML documents. like is the template for their stored records.
 func (in *Input) Add(t *testing.T, like stored.Object, documents string) *Input {
 	t.Helper()
 	for document := range strings.SplitSeq(documents, "\n---\n") {
@@ -43,7 +43,7 @@ func (in *Input) Add(t *testing.T, like stored.Object, documents string) *Input 
 	return in
 }
 
-// Listed says that resources were listed in every namespace.
+// Listed records that the resources were listed successfully in every namespace.
 func (in *Input) Listed(resources ...string) *Input {
 	for _, what := range resources {
 		in.Reads = append(in.Reads, bundle.Read{What: what, Outcome: bundle.OK})
