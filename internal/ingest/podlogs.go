@@ -11,7 +11,8 @@ import (
 	"github.com/inquest/inquest/internal/base/archive"
 )
 
-// This file gives the logs in a tree of any layout to their pods. A log that could be another pod's is left out.
+// This file matches the log files in a tree of any layout to their pods.
+// A log that could belong to more than one pod is left out.
 
 // podLog is the text of one instance of one container.
 type podLog struct {
@@ -64,8 +65,8 @@ func (l podLog) key() bundle.Log {
 	return bundle.Log{Namespace: l.pod.Namespace, Pod: l.pod.Name, Container: l.container, Previous: l.previous}
 }
 
-// withoutStrangers drops the logs that lack a namespace where their neighbours have one.
-// Beside logs/shop/db-0.log, the file logs/other/web-0.log is not of shop's web-0.
+// withoutStrangers drops a log whose path lacks its pod's namespace, if other logs at the same depth have theirs.
+// For example, next to logs/shop/db-0.log, the file logs/other/web-0.log does not belong to the pod shop/web-0.
 func withoutStrangers(logs []podLog) []podLog {
 	namesNamespaces := map[int]bool{}
 	for _, log := range logs {
@@ -78,7 +79,8 @@ func withoutStrangers(logs []podLog) []podLog {
 	})
 }
 
-// settleInstances marks the kubelet's numbered files as previous, but for the newest of a container that has not restarted since.
+// settleInstances marks the kubelet's numbered files (0.log, 1.log) as logs of previous instances.
+// The newest file is the current log, unless the container has restarted since.
 func settleInstances(logs []podLog) []podLog {
 	newest := map[string]int{}
 	for _, log := range logs {
@@ -93,8 +95,8 @@ func settleInstances(logs []podLog) []podLog {
 	return logs
 }
 
-// setAsidePodLogs marks the files that are surely the logs of pods which the other files show.
-// Read as text, they could pass for a job's log, and any error in them for the run's.
+// setAsidePodLogs marks the files that are clearly logs of pods shown in the other files.
+// Otherwise they could be mistaken for a CI job's log, and any error in them for an error of the run.
 func setAsidePodLogs(files []looseFile) {
 	var parts []*bundle.Evidence
 	for _, file := range files {
@@ -227,7 +229,8 @@ func placeLogBlocks(file archive.File, homes []*logHome, near []*capture) {
 	}
 }
 
-// noteUse records that a file of the input is a log of a cluster. An input of such logs is then no longer without evidence.
+// noteUse records that a file of the input was used as a log of a cluster.
+// An input that holds only such logs is then not reported as having no evidence.
 func (in *loadedInput) noteUse(file archive.File, cluster *part) {
 	for _, c := range in.captures {
 		if c.rank == rankLogs && strings.HasPrefix(file.Path, c.place) && !slices.Contains(cluster.captures, c) {

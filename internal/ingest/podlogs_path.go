@@ -48,7 +48,7 @@ func newPodNames(parts ...*bundle.Evidence) podNames {
 	return names
 }
 
-// add indexes a pod. If it is there already, a record with containers replaces one from a table or of a deleted pod.
+// add indexes a pod. If the pod is already known only from a table or as deleted, a record with containers replaces it.
 func (n podNames) add(pod *bundle.Pod) {
 	namesakes := n.pods[pod.Name]
 	isSame := func(other *bundle.Pod) bool {
@@ -78,8 +78,8 @@ const noInstance = -1
 // isUnique reports whether no pod of another namespace or cluster can be meant.
 func (l logName) isUnique() bool { return l.hasID || hasRandomName(l.pod) }
 
-// isDeliberate reports whether the path has more than a plain name to show that it means this pod.
-// A file e2e.log may match a pod e2e by chance.
+// isDeliberate reports whether the path identifies the pod by more than a plain name.
+// A file e2e.log may match a pod named e2e by chance.
 func (l logName) isDeliberate() bool { return l.isUnique() || l.hasNamespace || l.container != "" }
 
 // randomSuffix is what the API server appends to a generateName.
@@ -113,7 +113,8 @@ func (n podNames) find(path string) (logName, bool) {
 // Deployment or without it.
 var spelledOut = lazy.Regexp(`(?:^|/)logs/([a-z0-9-]+)/(?:([a-z0-9.-]+)/)?([a-z0-9.-]+)/([a-z0-9-]+)(\.previous)?\.log$`)
 
-// findUnlisted reads the path of a log whose pod no file shows. A controller's errors may still explain another object.
+// findUnlisted reads the path of a log whose pod appears in no file.
+// Such a log is worth keeping, because a controller's errors may explain another object.
 func (n podNames) findUnlisted(path string) (logName, bool) {
 	m := spelledOut.FindStringSubmatch(path)
 	if m == nil {
@@ -152,7 +153,7 @@ var (
 	// fillerWords may appear in a log's path without saying which log it is.
 	fillerWords   = strings.Fields("log logs txt out stdout stderr current insecure pod pods container containers init all ns namespace kubectl k8s")
 	previousWords = strings.Fields("previous prev p")
-	// otherOutputs are the words for what else is saved about a pod.
+	// otherOutputs matches the words that mark other saved output about a pod, as in describe-web-0.log.
 	otherOutputs = lazy.Regexp(`(?i)(?:^|[^a-z])(?:desc|describes?|descriptions?|events?|env|exec|top|metrics)[^a-z]*$`)
 
 	pathTime     = lazy.Regexp(`^(?:\d{4}-\d\d-\d\d(?:[T_ -]\d\d[:_.-]?\d\d[:_.-]?\d\dZ?)?|\d{8}[T_-]?\d{4,6}Z?|\d{8,19})`)

@@ -34,7 +34,8 @@ func mayBePodLog(file archive.File) bool {
 	return isNamedSo && file.Err == nil && !hasObjectExtension(file.Path) && !file.IsLong() && !otherOutput.Match(headOf(file))
 }
 
-// byContainer returns the logs in a file whose path has been read. It is empty if it cannot be told which container wrote it.
+// byContainer splits a pod's log file into one log for each container.
+// It returns none if it cannot tell which container wrote the file.
 func byContainer(name logName, file archive.File) (logs []podLog) {
 	add := func(container string, text []byte) {
 		name.container, file.Data = container, text
@@ -48,7 +49,7 @@ func byContainer(name logName, file archive.File) (logs []podLog) {
 			add(container, texts[container])
 		}
 	case defaulted != nil:
-		// An empty line takes the remark's place, so that the others keep their numbers.
+		// Replace kubectl's "Defaulted container" line with an empty one, so that line numbers do not shift.
 		add(string(defaulted[1]), file.Data[max(0, bytes.IndexByte(file.Data, '\n')):])
 	case name.container != "", len(containerNames(name.pod)) == 0:
 		add(name.container, file.Data)
@@ -60,8 +61,8 @@ func byContainer(name logName, file archive.File) (logs []podLog) {
 	return logs
 }
 
-// possibleWriters returns the containers that a log which names none can end with. kubectl logs --all-containers
-// prints those of finished init containers first.
+// possibleWriters returns the containers that could have written the end of a log whose path names no container.
+// Finished init containers are ruled out, because kubectl logs --all-containers prints their logs first.
 func possibleWriters(name logName) []string {
 	containers := containerNames(name.pod)
 	if len(containers) == 1 {

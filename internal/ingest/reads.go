@@ -14,6 +14,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
+// This file works out the bundle.Read records of a dump: which resources its files list in full, and which could not be read.
+
 // listedKind returns the kind that another tool's name for a resource stands for, if it is one that a snapshot lists.
 func listedKind(name, group string) *kinds.Kind {
 	if kind := kinds.Spelled(strings.ReplaceAll(name, "-", "") + "." + group); kind.IsListed() {
@@ -22,7 +24,7 @@ func listedKind(name, group string) *kinds.Kind {
 	return nil
 }
 
-// resourceOf returns the read that another tool's plural stands for.
+// resourceOf converts another tool's plural name for a resource to the name used in Read.What.
 func resourceOf(plural, group string) string {
 	if kind := listedKind(plural, group); kind != nil {
 		return kind.Plural
@@ -30,7 +32,7 @@ func resourceOf(plural, group string) string {
 	return strings.TrimSuffix(plural+"."+group, ".")
 }
 
-// resourceOfFile returns the read that a file named after a resource stands for, or "".
+// resourceOfFile returns the Read.What for a file that is named after a resource, such as pods.json, or "".
 func resourceOfFile(name string) string {
 	plural, rest, _ := strings.Cut(strings.TrimSuffix(path.Base(name), path.Ext(name)), ".")
 	if plural == "helm-secrets" {
@@ -46,7 +48,7 @@ func resourceOfFile(name string) string {
 
 var (
 	apiGroup = lazy.Regexp(`^[a-z][a-z0-9.-]*\.[a-z]+$`)
-	// holdsNoObjects matches where the formats keep the logs of containers and nodes, and measurements, and pictures.
+	// holdsNoObjects matches the paths at which the known formats keep container logs, node logs, metrics, images and videos.
 	holdsNoObjects = lazy.Regexp(`(?:^|/)(?:` + strings.Join([]string{
 		`(?:pods?|logs)/[^/]+/[^/]+/.+\.log`, `(?:previous-logs|containers)/[^/]+\.log`, `[^/]+/[^/]+/logs(?:-[^/]+)?\.txt`,
 		`(?:kubelet|containerd|journal|serial)\.log`, `snapshots/[^/]+/nodes/[^/]+\.txt`,
@@ -73,7 +75,7 @@ func failedList(file archive.File, what, namespace string, problem error) bundle
 	return read
 }
 
-// isUnexplained is false if a file holds its list, or the server's reason for giving none.
+// isUnexplained reports whether a read gave neither a list nor the server's reason for refusing one.
 func isUnexplained(outcome bundle.Outcome) bool {
 	return outcome == bundle.Failed || outcome == bundle.CutOff
 }
@@ -99,7 +101,7 @@ func hasNextPage(document []byte) bool {
 }
 
 // listReads works out which kinds a document of unknown origin lists in full. A single object proves nothing about its kind.
-// One whose items share a namespace may have been asked for with -n, so it counts as complete for that namespace only.
+// A list whose items share a namespace may come from kubectl get -n, so it counts as complete for that namespace only.
 func listReads(list decoded, source string) (reads []bundle.Read) {
 	if list.problem != nil || !list.isList() {
 		return nil
@@ -123,7 +125,8 @@ func listReads(list decoded, source string) (reads []bundle.Read) {
 
 func (d decoded) isList() bool { return d.hasNextPage || listMark.MatchString(d.start+d.end) }
 
-// isKubernetes tells objects and lists, with or without a kind, from other JSON and from the middle of an object.
+// isKubernetes reports whether the document is a Kubernetes object or list, with or without a kind.
+// It is false for other JSON, and for a fragment from the middle of an object.
 func (d decoded) isKubernetes() bool {
 	for range d.All() {
 		return true

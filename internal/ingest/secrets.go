@@ -10,7 +10,8 @@ import (
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
-// freeText names the fields of the evidence, at any depth, that a verdict can quote and that no object is joined by.
+// freeText names the fields of the evidence, at any depth, that a verdict can quote.
+// None of them is used to match objects, so masking them is safe.
 var freeText = []string{"Message", "Description", "Detail", "Text", "Command", "Why", "URL", "Label"}
 
 // Load reads the inputs of one run and merges them.
@@ -29,8 +30,8 @@ func Load(paths []string, options Options) (*bundle.Evidence, error) {
 	if options.Redactor != nil {
 		learn(options.Redactor, evidence)
 	}
-	// The analysis knows the literals and the built-in patterns. They apply here too, as a user's
-	// pattern might mask the part by which the rest of a secret is recognised.
+	// Analysis masks the known secret values and the built-in patterns later.
+	// They must be applied here too, because a user's pattern might mask the part by which the rest of a secret is recognised.
 	if len(options.Redact) > 0 {
 		learn(redactor, evidence)
 		scrubFreeText(reflect.ValueOf(evidence), redactor)

@@ -47,8 +47,9 @@ func passagesOfNote(text []byte) []byte {
 	return bytes.Join(kept, nil)
 }
 
-// shorten keeps the first quarter and the last three quarters of the lines allowed, the passages of note between
-// them, and the start of an overlong line.
+// shorten cuts a text down to the limits.
+// It keeps a quarter of maxTextLines from the start, three quarters from the end, and the passages of note in between.
+// Of an overlong line it keeps only the start.
 func shorten(text []byte) (_ []byte, cut bool) {
 	if len(text) <= maxTextLines {
 		return text, false

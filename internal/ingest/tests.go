@@ -16,8 +16,8 @@ import (
 
 var reportExtensions = []string{".xml", ".junit", ".json", ".jsonl", ".ndjson", ".log", ".txt", ".out", ""}
 
-// readTestReports returns the tests of the reports among the files, less those that lie with a capture which was not used.
-// It also returns the files that are no report.
+// readTestReports returns the tests of the reports among the files, and also the remaining files.
+// It does not read a report that is stored closest to an unused capture, since that belongs to another run.
 func readTestReports(files []looseFile, captures []*capture) (found *bundle.Evidence, others []looseFile) {
 	found = &bundle.Evidence{}
 	for _, file := range files {
@@ -48,7 +48,8 @@ func readTestReport(file archive.File) ([]*bundle.Test, error) {
 	return testreport.Read(file.Open(), testreport.Source{Name: file.Path, Zone: time.UTC, Shortened: file.Cut})
 }
 
-// readReportsAlone reads an input in which no capture was found. With an error it returns what is left over.
+// readReportsAlone reads an input in which no capture was found.
+// Even with an error, it returns whatever evidence the files gave.
 func readReportsAlone(inputName string, files []looseFile) (*bundle.Evidence, error) {
 	reports, others := readTestReports(files, nil)
 	if len(files) == 1 && len(others) == 1 && files[0].understood != nil {

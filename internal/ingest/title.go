@@ -12,7 +12,7 @@ import (
 var (
 	// objectsStart matches the first line of what kubectl prints as JSON or YAML.
 	objectsStart = lazy.Regexp(`(?m)^(?:\{\s*"|apiVersion:)`)
-	// noTitle matches a part of a document, and a command, whose flags say how much its output covers.
+	// noTitle matches text that must not be dropped as a title: a part of a document, or a command, whose flags say what its output covers.
 	noTitle = lazy.Regexp(`(?m)^(?:kind|items|metadata|spec|status|data):|^\s*[\[{]\s*["{\r\n]|\b(?:kubectl|oc|k|flux|helm) +[a-z-]`)
 	fence   = []byte("```")
 )

@@ -68,7 +68,8 @@ func addSupportList(evidence *bundle.Evidence, file archive.File, custom bool, r
 	case custom, listedKind(plural, group) != nil:
 		addList(evidence, file, resourceOf(plural, group), namespace)
 	case file.IsLong(), bytes.Contains(file.Data, []byte(`"metadata"`)):
-		// The names of these files are the tool's own. Others beside them hold permissions and API discovery.
+		// troubleshoot.sh has its own names for these files.
+		// Those without "metadata" hold permissions and API discovery, and are skipped.
 		addList(evidence, file, "", namespace)
 	}
 }
@@ -78,7 +79,8 @@ func customReleaseKinds() []*kinds.Kind {
 	return slices.DeleteFunc(kinds.Listed(), func(kind *kinds.Kind) bool { return !kind.Is(kinds.Release) || !kind.Custom })
 }
 
-// addSupportErrors reads an array of messages, or a map to them from a namespace or a custom resource.
+// addSupportErrors reads an errors file.
+// It holds an array of messages, or a map from a namespace or a custom resource to a message.
 func addSupportErrors(evidence *bundle.Evidence, file archive.File, resource string) {
 	var messages []string
 	byKey := map[string]string{}
@@ -106,8 +108,8 @@ func addSupportErrors(evidence *bundle.Evidence, file archive.File, resource str
 	}
 }
 
-// vouchForSupportBundle adds what the files alone do not say: that a custom resource with no file has
-// no objects, and that lists of every namespace make a list of the cluster.
+// vouchForSupportBundle records the complete reads that the files only imply.
+// A custom resource with no file has no objects, and a resource that was listed in every namespace was listed for the whole cluster.
 func vouchForSupportBundle(evidence *bundle.Evidence, t tree) {
 	namespaces, all := supportNamespaces(t.data("cluster-resources/namespaces.json"))
 	definitions := t.data("cluster-resources/custom-resource-definitions.json")
@@ -116,7 +118,7 @@ func vouchForSupportBundle(evidence *bundle.Evidence, t tree) {
 		switch defined := bytes.Contains(definitions, []byte(`"`+resource+`"`)); {
 		case t.has(folder+resource+"/") || defined && t.has(folder):
 			for _, namespace := range namespaces {
-				// The collector passes over a namespace in which it may not get pods, after it has listed it.
+				// The collector skips a namespace in which it may not get pods, although namespaces.json lists it.
 				if t.has("cluster-resources/pods/" + namespace + ".json") {
 					evidence.Reads = append(evidence.Reads, bundle.Read{What: what, Namespace: namespace, Outcome: bundle.OK})
 				}

@@ -14,7 +14,8 @@ func markVerbatim(files []archive.File) {
 	}
 }
 
-// dropStored removes the objects that the reader of pasted text always keeps, which may be whole Secrets.
+// dropStored removes the verbatim objects, which may be whole Secrets.
+// The reader of pasted text keeps them even if nobody asked.
 func dropStored(run *bundle.Evidence) {
 	run.Stored.Objects = nil
 	for _, cluster := range run.Clusters {

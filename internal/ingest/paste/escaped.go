@@ -12,7 +12,8 @@ import (
 
 var (
 	outputField = lazy.Regexp(`"(?i:(cmd|command)|output|stdout|stderr|log|msg|message)"\s*:\s*("(?:[^"\\]|\\.)*"|\[\s*(?:"(?:[^"\\]|\\.)*"\s*,?\s*)+\])`)
-	// loneField is a line of indented JSON. An object's own message and command are not output.
+	// loneField matches an output field on its own line of indented JSON.
+	// It omits "message", which is usually a field of an object.
 	loneField = lazy.Regexp(`^\s*"(Output|stdout|stderr|msg|cmd|command)"\s*:\s*"`)
 	// ownFields mark the objects and log entries that have readers of their own.
 	ownFields = []string{`"apiVersion"`, `"kind"`, `"level"`, `"lastTransitionTime"`, `"conditions"`}
@@ -33,7 +34,7 @@ func unfold(text string) (lines []Line) {
 	if fields == nil {
 		return nil
 	}
-	// What stands before the record says how it went.
+	// Keep the text before the JSON, which may say whether the command failed.
 	if at := objectStart.FindStringIndex(text); isRecord && strings.Trim(text[:at[0]], "[ ") != "" {
 		lines = []Line{{Text: text[:at[0]]}}
 	}

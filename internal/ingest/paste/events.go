@@ -118,7 +118,7 @@ func (r *reader) setSubject(event *bundle.Event, row *tables.Event) {
 // podReasons are the reasons of a pod's warnings that come from others than the kubelet and the default scheduler.
 var podReasons = []string{"FailedScheduling", "Unschedulable", "FailedAttachVolume", "NodeNotReady", "Evicted", "Failed", "BackOff", "Unhealthy", "FailedMount"}
 
-// isOperatorsWarning reports whether a row is from a reporter that is not known, for a reason that no pod has.
+// isOperatorsWarning reports whether a row is a warning that names its reporter and whose reason is not a usual one for a pod.
 func isOperatorsWarning(row *tables.Event) bool {
 	return row.Type == corev1.EventTypeWarning && row.Reporter != "" && !slices.Contains(podReasons, row.Reason)
 }
@@ -131,8 +131,8 @@ func (c command) namespaceOfEvents() string {
 	return c.target.Namespace
 }
 
-// canHaveEvent reports whether an event can be about an object. kind is what its reporter suggests, which is Pod for an unknown reporter.
-// aboutPod is set if the reporter or the message really is one of a pod.
+// canHaveEvent reports whether an event can be about an object. kind is the kind that its reporter suggests, or Pod for an
+// unknown reporter. aboutPod is set if the reporter or the message shows that the event really is about a pod.
 func canHaveEvent(object bundle.Ref, kind string, aboutPod bool) bool {
 	switch {
 	case object.Name == "":

@@ -25,7 +25,7 @@ type findings struct {
 	sightings int
 	// helmTarget is the release that the last helm command named.
 	helmTarget bundle.Ref
-	// customRows are the custom resources that only a row shows.
+	// customRows are the custom resources that have appeared only in a table row.
 	customRows map[*bundle.Resource]bool
 }
 
@@ -76,7 +76,7 @@ func (r *registry[T]) namespaceOf(kind, name string) string {
 	return ""
 }
 
-// sighted notes that a line shows an object, whose origin is known.
+// sighted counts one more appearance of an object, and moves the origin of its record to the latest line that shows it.
 func (f *findings) sighted(known *bundle.Origin, now bundle.Origin) {
 	f.sightings++
 	known.Line = max(known.Line, now.Line)
@@ -91,7 +91,7 @@ func (f *findings) release(ref bundle.Ref, origin bundle.Origin) *bundle.HelmRel
 	return release
 }
 
-// resource takes an apiVersion, or "" if the text does not show it.
+// resource returns the record of a resource, and creates it if needed. apiVersion is "" if the text does not show it.
 func (f *findings) resource(apiVersion string, ref bundle.Ref, origin bundle.Origin) *bundle.Resource {
 	typ := metav1.TypeMeta{APIVersion: apiVersion, Kind: ref.Kind}
 	if kinds.Of(apiVersion, ref.Kind) == nil {
@@ -116,7 +116,7 @@ func (f *findings) workload(ref bundle.Ref, origin bundle.Origin) *bundle.Worklo
 	return workload
 }
 
-// add takes in objects of the kinds whose records are not joined here. Analysis picks the later of two.
+// add merges in objects of the kinds that have no registry. If such an object appears twice, analysis picks the later record.
 func (f *findings) add(part bundle.Evidence) {
 	f.sightings++
 	combine.Merge(&f.Evidence, &part)
@@ -149,7 +149,8 @@ func (f *findings) setReady(ref bundle.Ref, status, text string, suspended bool,
 	*conditions = append(*conditions, metav1.Condition{Type: "Ready", Status: metav1.ConditionStatus(status), Reason: message.Reason(text), Message: text})
 }
 
-// absorb takes in decoded objects. One with no status keeps the status it had, and a bare status keeps the rest.
+// absorb merges decoded objects into their records. An object without a status leaves the recorded status in place.
+// If statusOnly is set, only the status is replaced.
 func (f *findings) absorb(part *bundle.Evidence, statusOnly bool) {
 	for _, seen := range part.HelmReleases {
 		known := f.release(bundle.Ref{Kind: "HelmRelease", Namespace: seen.Namespace, Name: seen.Name}, seen.Origin)
@@ -183,7 +184,7 @@ func (f *findings) absorb(part *bundle.Evidence, statusOnly bool) {
 		}
 	}
 	for _, seen := range part.Workloads {
-		// A manifest says nothing of the counts that a row showed.
+		// A manifest has no status, so keep the replica counts that a table row showed.
 		known := f.workload(bundle.Ref{Kind: seen.Kind, Namespace: seen.Namespace, Name: seen.Name}, seen.Origin)
 		if seen.Namespace = known.Namespace; seen.Origin.Partial && hasCounts(known) {
 			known.ObjectMeta, known.Spec.Template = seen.ObjectMeta, seen.Spec.Template

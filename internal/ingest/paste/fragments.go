@@ -17,12 +17,14 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
+// This file reads a status that was pasted without the rest of its object, and works out which object it belongs to.
+
 // anyKind stands in for a kind that the text never gives.
 const anyKind = kinds.UnknownKind
 
 type statedCondition struct{ Type, Reason, Message string }
 
-// addStatus gives a status that stands alone to the object that it must be of.
+// addStatus records a status that was pasted alone. ref holds whatever is known about its object, and the rest is inferred.
 func (r *reader) addStatus(status json.RawMessage, ref bundle.Ref) {
 	if isApplicationStatus(status) {
 		if ref.Name == "" {
@@ -81,7 +83,8 @@ func (r *reader) addStatus(status json.RawMessage, ref bundle.Ref) {
 	r.subject = ref
 }
 
-// dropStatus leaves a gap for a status that shows trouble and whose object is not known. In a pod's log it is the pod's own data.
+// dropStatus records a gap if a status shows trouble but its object is not known.
+// A status inside a pod's log is just data that the pod printed, so it leaves no gap.
 func (r *reader) dropStatus(status json.RawMessage) {
 	var decoded map[string]any
 	_ = json.Unmarshal(status, &decoded) // anything but a map shows no trouble
@@ -91,9 +94,9 @@ func (r *reader) dropStatus(status json.RawMessage) {
 	}
 }
 
-// ownerOfFragment prefers the object that the text spoke of last to what the fragment itself hints at,
-// which is the Helm release's name and not always the HelmRelease's.
-// The origin says so if the name rests on such a hint.
+// ownerOfFragment returns the object that a status fragment belongs to.
+// It prefers the object that the text last mentioned, because the fragment only hints at the Helm
+// release's name, which may differ from the HelmRelease's. The origin records when the name comes from such a hint.
 func (r *reader) ownerOfFragment(hinted bundle.Ref, helmChart string, isHelmsName bool) (bundle.Ref, bundle.Origin) {
 	origin := r.origin()
 	for _, ref := range []bundle.Ref{r.subject, r.command.target} {
@@ -116,7 +119,8 @@ func (r *reader) ownerOfFragment(hinted bundle.Ref, helmChart string, isHelmsNam
 	return hinted, origin
 }
 
-// kindOfConditions goes by a type that only one kind has, or else by what the text spoke of last.
+// kindOfConditions infers the kind of an object from a condition type that only one kind has.
+// Failing that, it takes the kind that the text last mentioned.
 func (r *reader) kindOfConditions(conditions []statedCondition) string {
 	for _, condition := range conditions {
 		if strings.HasPrefix(condition.Type, kinds.Namespace.Name) {
@@ -140,7 +144,8 @@ func (r *reader) kindOfConditions(conditions []statedCondition) string {
 	return kind
 }
 
-// nameOfCustom looks in the command, and then for a message that names the object after its kind.
+// nameOfCustom finds the name of a custom resource: in the last object described, in the command, or in a message that
+// puts the name after the kind, as in "certificate web-tls".
 func (r *reader) nameOfCustom(kind string, conditions []statedCondition) string {
 	if r.subject.Kind == kind {
 		return r.subject.Name
@@ -158,12 +163,12 @@ func (r *reader) nameOfCustom(kind string, conditions []statedCondition) string 
 }
 
 var (
-	// hyphenatedName cannot be taken for a word of the sentence.
+	// hyphenatedName requires a hyphen, so that an ordinary word of the sentence is not mistaken for a name.
 	hyphenatedName = lazy.Regexp(`^[a-z0-9]+(-[a-z0-9]+)+`)
 	capitalized    = lazy.Regexp(`\b[A-Z][A-Za-z]+`)
 )
 
-// noteKindInProse looks only at the lines that lead up to a block.
+// noteKindInProse remembers a kind that a sentence names, if the sentence introduces a block, as in "The Certificate shows:".
 func (r *reader) noteKindInProse(text string) {
 	const reach = 3
 	startsBlock := func(line Line) bool { return isFence(line.Text) || strings.HasSuffix(line.Text, "tatus:") }

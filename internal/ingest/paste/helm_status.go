@@ -33,7 +33,7 @@ func (r *reader) readHelmStatus(text string) int {
 	if err != nil || !output.IsName(fields["NAME"]) {
 		return 0
 	}
-	// A dry run prints a pending release too, so that counts only under the command that reads a stored one.
+	// A dry run also prints a pending release. So pending counts as stuck only below a command that reads the stored release.
 	if isStuck := strings.HasPrefix(status, "pending-") && r.command.readsStatus; status != "failed" && !isStuck {
 		return 0
 	}

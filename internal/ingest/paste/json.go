@@ -43,7 +43,7 @@ func (r *reader) readJSON(text string) int {
 	return end - r.at + 1
 }
 
-// readBrokenJSON takes a block that does not parse if it is an entry of a log that was cut off. end is the line at which the block stopped.
+// readBrokenJSON reads a block of invalid JSON if it is a log entry that was cut off. end is the line at which the block stopped.
 func (r *reader) readBrokenJSON(end int) int {
 	if end == r.at {
 		return 0

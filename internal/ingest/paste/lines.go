@@ -15,7 +15,7 @@ type Line struct {
 	number int
 	// trailing counts the spaces that were taken off its end.
 	trailing int
-	// isBold is set if Markdown stresses its start.
+	// isBold is set if the line starts with Markdown bold text.
 	isBold bool
 }
 
@@ -26,10 +26,12 @@ var (
 	typography     = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u202f", " ", "\u200b", "", "\ufeff", "", "‘", "'", "’", "'", "“", `"`, "”", `"`)
 )
 
-// Lines splits text as people save it: in any line ending, with colour codes, quoted and stressed in Markdown, or in JSON strings.
+// Lines splits text into lines.
+// It accepts any line ending, removes colour codes and Markdown's quote and bold marks, and unfolds output that is held in JSON strings.
 func Lines(data []byte) []Line {
 	var lines []Line
-	// inEntry is set below the level of a log's entry that jq has indented. Its message is a field, and no program's output.
+	// inEntry is set after the "level" field of a log entry that jq has indented.
+	// The message of such an entry must not be unfolded.
 	inEntry := false
 	for _, line := range splitLines(string(data)) {
 		field := strings.TrimSpace(line.Text)

@@ -56,7 +56,8 @@ func (r *reader) readMessage(text string) int {
 	return 0
 }
 
-// addFluxCLIError gives an error to the object that the CLI was waiting for. Its own deadline and its closing summary say nothing about that.
+// addFluxCLIError records an error of the flux CLI on the object that it was waiting for.
+// It ignores the CLI's own timeout and its closing summary, which say nothing about that object.
 func (r *reader) addFluxCLIError(text string) {
 	m := fluxCLIError.FindStringSubmatch(text)
 	ofStatus, own := m[1], m[2]
@@ -113,7 +114,7 @@ func (r *reader) addHelmError(text string) {
 	release := r.found.helmTarget
 	named := message.ReleaseNamedIn(text)
 	release.Namespace, release.Name = cmp.Or(named.Namespace, release.Namespace), cmp.Or(named.Name, release.Name)
-	// A wrapper prints an error again, and a new attempt comes with a new command.
+	// Skip an error that a wrapper only printed again. A real second attempt would follow a new command.
 	if n := len(r.found.Revisions); n > 0 && r.lastFailed == r.command.number {
 		if last := r.found.Revisions[n-1]; last.Version == bundle.UnnumberedAttempt && last.Name == release.Name && message.SameError(last.Description, text) {
 			return

@@ -52,7 +52,8 @@ func (r *registry[T]) lacksNamespace(ref bundle.Ref) bool {
 	return len(known) == 1 && known[0].GetNamespace() == ""
 }
 
-// installerOf stands for the HelmRelease that a message knows only by its Helm release. The origin says so, as the two names may differ.
+// installerOf returns a reference to the HelmRelease behind a Helm release that a message names.
+// The two names may differ, so the origin records that the name is the Helm release's.
 func (r *reader) installerOf(helm message.Object) (bundle.Ref, bundle.Origin) {
 	origin := r.origin()
 	origin.Subject = bundle.Ref{Kind: kinds.PlainRelease.Name, Namespace: helm.Namespace, Name: helm.Name}

@@ -10,12 +10,13 @@ import (
 	"github.com/inquest/inquest/internal/kube/wording"
 )
 
-// This file finds the errors that the text itself shows to be over. They are still quoted, but give no root.
+// This file finds the errors that later lines show to be resolved.
+// They are still quoted, but are never reported as a root cause.
 
 // ClosingLines is how near the end of a log a test runner's "PASS" must be to speak for the whole log.
 const ClosingLines = 20
 
-// pending holds the errors of one output that a later line of it may settle, by their index.
+// pending holds the indexes of the errors in one output that a later line may still resolve.
 type pending struct {
 	// retrying are those whose program says that it will try again.
 	retrying  []int
@@ -31,7 +32,7 @@ func (p *pending) add(index int, err bundle.TextError) {
 	}
 }
 
-// settledBy returns the errors that a record with no error puts an end to, and forgets them.
+// settledBy returns the errors that a successful log record resolves, and removes them from p.
 func (p *pending) settledBy(rec record.Record) (settled []int) {
 	if len(p.retrying) > 0 && wording.Worked.In(rec.Message) {
 		settled, p.retrying = p.retrying, nil
@@ -58,8 +59,8 @@ func (b printout) applies() bool {
 	return slices.ContainsFunc(b.lines, func(line Line) bool { return message.IsApplied(strings.TrimSpace(line.Text)) })
 }
 
-// markOvercome marks the errors that a later part of the text outdates: a run that passed, a wait for their object that ended well,
-// or a table from the API server that kubectl could not reach.
+// markOvercome sets Retried on the errors that a later part of the text shows to be resolved: by a run that passed, by a
+// successful wait for their object, or by a table from an API server that kubectl could not reach before.
 func (r *reader) markOvercome(errors []bundle.TextError) {
 	passedAt := r.closingPass()
 	if slices.ContainsFunc(errors, failsRun) {
@@ -83,7 +84,8 @@ func (r *reader) markOvercome(errors []bundle.TextError) {
 	}
 }
 
-// failsRun reports whether an error is that of a test runner, make or a CI system. A script may ignore one of kubectl's.
+// failsRun reports whether an error comes from a test runner, make or a CI system.
+// A kubectl error does not count, as a script may ignore it.
 func failsRun(err bundle.TextError) bool {
 	isKubectls := strings.HasPrefix(err.Text, "Error from server") || wording.KubectlUnanswered.In(err.Text)
 	return !isKubectls && message.FailsJob(err.Text)

@@ -23,7 +23,7 @@ type reader struct {
 	command command
 	// lastFailed is the number of the command that printed Helm's last error.
 	lastFailed int
-	// subject is the object last described, to which fragments belong.
+	// subject is the object that was last described. Fragments that follow are taken to belong to it.
 	subject bundle.Ref
 	table   *table
 	found   *findings
@@ -39,7 +39,7 @@ type reader struct {
 	listing bundle.Ref
 	// loggedSources are the sources whose state is known only from a log.
 	loggedSources map[bundle.Ref]bool
-	// argoNamespaces holds what the lines of Argo CD's log give. Not every line does.
+	// argoNamespaces remembers the namespace of each Application in Argo CD's log, because only some lines give it.
 	argoNamespaces map[string]string
 	// terraformReleases holds what the text says of each helm_release, by its label.
 	terraformReleases map[string]bundle.Ref
@@ -61,7 +61,7 @@ func Read(lines []Line, source string) *bundle.Evidence {
 			e.Label, shown = part.cluster.String(), append(shown, e)
 			continue
 		}
-		// A success in a cluster that is not shown says nothing of the others.
+		// Drop the successful waits of a cluster that shows no objects. They say nothing about the other clusters.
 		e.WaitResults = slices.DeleteFunc(e.WaitResults, func(w bundle.WaitResult) bool { return w.Met })
 		combine.Merge(common, e)
 	}
@@ -148,7 +148,7 @@ func (r *reader) readLine(text string) int {
 	if taken := r.firstOf(text, (*reader).readArgoLog, (*reader).readAppOutput); taken > 0 {
 		return taken
 	}
-	// A block can be well-formed, and still be of nothing that is known here.
+	// A well-formed block may still hold no object that is recognised. It is then kept as unread text.
 	before := r.found.sightings
 	r.rejoined = ""
 	if taken := r.firstOf(text, (*reader).readJSON, (*reader).readYAML, (*reader).readDescription); taken > 0 {
@@ -191,14 +191,14 @@ func (r *reader) firstOf(text string, recognisers ...func(*reader, string) int) 
 	return 0
 }
 
-// addGap tells of a part of the text that could not be read, once however often it happens.
+// addGap records that a part of the text could not be read. The same gap is recorded only once.
 func (r *reader) addGap(outcome bundle.Outcome, detail string) {
 	if gap := (bundle.Read{What: r.source, Outcome: outcome, Detail: detail, Opaque: true}); !r.gaps[gap] {
 		r.found.Reads, r.gaps[gap] = append(r.found.Reads, gap), true
 	}
 }
 
-// origin is that of the current line. What is worked out after the last one has no line.
+// origin returns the origin of the current line. It has no line number once the whole text has been read.
 func (r *reader) origin() bundle.Origin {
 	origin := bundle.Origin{Source: r.source, Partial: true}
 	if r.at < len(r.lines) {

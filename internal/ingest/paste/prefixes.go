@@ -16,7 +16,8 @@ import (
 var (
 	// blockStart begins a table or a description.
 	blockStart = lazy.Regexp(`(?:^|\s)((?:NAMESPACE|NAME|REVISION|LAST SEEN)(?:\s+[A-Z][-A-Z()/_]*){2,}$|Name:\s{2,}[a-z0-9]\S*$|Type\s+Reason\s+Age\s)`)
-	// lineStart is less sure to begin a line, so it shows only a prefix that ends as those of loggers do.
+	// lineStart matches text that usually begins a line.
+	// That is weaker evidence than blockStart, so the prefix must also end as a logger's does: in a time, or in one of ] | : > and ).
 	lineStart = lazy.Regexp(`^(.{0,200}?(?:[\]|:>)]|\d:\d\d[.,\d]*Z?))\s+(?:apiVersion: \S+$|(?:\++|\$) (?:kubectl|helm|flux) |Error: |error: |Error from server|` +
 		`(?:Normal|Warning)\s+\w+\s+\d|(?:[a-z0-9][-a-z0-9.]*\s+){1,2}\d+/\d+\s+[A-Z]\w+\s+\d|\S+ condition met$)`)
 	// otherColumn starts a header whose NAME is not its first column.
@@ -25,7 +26,8 @@ var (
 	gluedFence  = lazy.Regexp("^\\s*(```)(\\S+\\s+[^`]*)$")
 )
 
-// StripPrefixes returns the lines without the prefixes that they repeat. One that stands on a lone line gets a line of its own.
+// StripPrefixes returns the lines without the prefixes that they repeat.
+// A prefix that appears only once, before a table or a description, is moved to a line of its own.
 func StripPrefixes(lines []Line) []Line {
 	prefixes := repeatedPrefixes(lines)
 	stripped, told := make([]Line, 0, len(lines)), map[string]bool{}
@@ -55,7 +57,7 @@ func StripPrefixes(lines []Line) []Line {
 	return stripped
 }
 
-// splitGlued parts two lines that lost the break between them. It returns "" for any other.
+// splitGlued separates two lines that were pasted without the break between them. It returns "" for any other line.
 func splitGlued(text string) (before, after string) {
 	if m := submatchIfAny(gluedRow, text, "NAME"); m != nil {
 		return m[1], m[2]
@@ -70,7 +72,7 @@ func splitGlued(text string) (before, after string) {
 	return "", ""
 }
 
-// repeatedPrefixes returns one example of each, the longest first.
+// repeatedPrefixes returns one example of each prefix that neighbouring lines share, the longest first.
 func repeatedPrefixes(lines []Line) (prefixes []string) {
 	const mostPrefixes, reach = 64, 2
 	for i, line := range lines {
@@ -123,7 +125,8 @@ func beforeLine(text string) string {
 
 var wrapsOrNames = lazy.Regexp(`\pL:$|^\d{4}-\S+ (error|info) `)
 
-// cutLike cuts a prefix and one space off a line. Any number stands for any other, and any gap for any other.
+// cutLike cuts a prefix and one space off a line.
+// Numbers and the width of whitespace may differ, so "[10:01] " matches the prefix "[09:58]".
 func cutLike(text, prefix string) (rest string, found bool) {
 	const digits, gap = "0123456789", " \t"
 	for text = strings.TrimLeft(text, gap); prefix != ""; {

@@ -13,7 +13,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// store gives the readers of tables and descriptions the findings, at the reader's current line.
+// store is the Store of packages table and describe. It adds what they read to the findings, at the reader's current line.
 type store struct{ r *reader }
 
 func (c command) output() output.Command {

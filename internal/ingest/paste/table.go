@@ -18,7 +18,7 @@ type table struct {
 	header string
 	// end is the index of the line after its last row.
 	end int
-	// release is the one whose history the table is.
+	// release is the name of the release, if the table is the output of helm history.
 	release string
 }
 
@@ -143,7 +143,8 @@ func (r *reader) continueCell(cell *string) (taken int) {
 
 var spacedCell = lazy.Regexp(`^[a-z0-9]\S*( {2}| ?\t)`)
 
-// startsSomethingElse tells a row, a header or a command that happens to be indented from the rest of a message.
+// startsSomethingElse reports whether an indented line is a row, a header, a command, a fence or
+// an elision, and so does not continue a message.
 func startsSomethingElse(text string) bool {
 	return isFence(text) || elision.MatchString(text) || tables.IsHeader(text) || spacedCell.MatchString(text) || promptedCommand.MatchString(text)
 }
@@ -160,7 +161,7 @@ func (r *reader) historyName() string {
 	return r.table.release
 }
 
-// addRevision gives the records of one release the namespace that any of them shows.
+// addRevision adds a revision. If any revision of the release shows a namespace, those without one get it too.
 func (f *findings) addRevision(revision *bundle.Revision) {
 	for _, known := range f.Revisions[max(0, len(f.Revisions)-300):] {
 		if known.Name == revision.Name && (known.Namespace == "" || revision.Namespace == "") {

@@ -21,14 +21,14 @@ var (
 	literalSetting  = lazy.Regexp(`^(name|namespace)\s*= "([-a-z0-9.]+)"$`)
 	// resourceAffixes turns kubernetes_stateful_set_v1 into statefulset.
 	resourceAffixes = strings.NewReplacer("kubernetes_", "", "_v1", "", "_", "")
-	// stockLabel says nothing of what the resource is.
+	// stockLabel matches a generic label, such as the "this" of helm_release.this, which does not help to name the object.
 	stockLabel = lazy.Regexp(`^(this|main|default|release|chart|helm|helm_release|addon|application)$`)
 )
 
 // diagnostic is one error or warning of Terraform's.
 type diagnostic struct {
 	text string
-	// resourceType and label are such as helm_release and ingress. name is the likeliest name of what it makes.
+	// In helm_release.ingress, resourceType is helm_release and label is ingress. name is the likeliest name of the object that it creates.
 	resourceType, label, name string
 	lines                     int
 }
@@ -65,7 +65,8 @@ func (r *reader) readDiagnostic(text string) int {
 	return 0
 }
 
-// parseDiagnostic returns one with no resource type if the lines are not Terraform's.
+// parseDiagnostic reads the diagnostic that starts at the current line.
+// Its resourceType is empty if the lines are not Terraform's.
 func (r *reader) parseDiagnostic(summary string) diagnostic {
 	const longest = 40
 	d, said := diagnostic{}, []string{summary}

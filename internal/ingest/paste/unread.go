@@ -12,8 +12,11 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
+// This file keeps the lines that no recogniser took, and tells typed commands from output.
+
 var (
-	// prompt is a shell's, with a command after it. A bare # is left out, as it is a heading or a comment as often.
+	// prompt matches a shell prompt followed by a command.
+	// A bare # does not count, since it just as often starts a heading or a comment.
 	prompt        = lazy.Regexp(`^(\++|(\S*[@~]\S*( \S+){0,3}? ?|PS \S+|\pL\S*\d)?[$%❯>]|\S+@\S+( \S+)?#|➜ +\S+( git:\S+( ✗)?)?) +\S`)
 	bareCommand   = lazy.Regexp(`^[#➜ ]*(sudo )?(kubectl|k|oc|flux|helm) [-a-z]`)
 	saysHowItWent = lazy.Regexp(` (failed|timed out|exited|returned)\b`)
@@ -53,7 +56,7 @@ type passage struct {
 	lines  []Line
 	place  bundle.Place
 	header string
-	// log is the one that it is of, if it is a pod's.
+	// log is set if the passage is part of a pod's log.
 	log *bundle.Log
 }
 
@@ -93,7 +96,7 @@ func (p passage) continues(last passage) bool {
 	return p.log != nil || last.lines[len(last.lines)-1].number+1 == p.lines[0].number
 }
 
-// fileUnread hands over the passages, and the pods' logs among them.
+// fileUnread adds the unread passages to the evidence. A passage from a pod's log is also added as a log.
 func (r *reader) fileUnread() {
 	for _, p := range r.unread {
 		text, origin := joinLines(p.lines, 0), bundle.Origin{Source: r.source, Partial: true, Line: p.lines[0].number}

@@ -49,7 +49,8 @@ func isFluxDeadline(text string) bool {
 	return m != nil && message.IsTimeout(m[2])
 }
 
-// addNamedResult completes a result from the command that printed it, unless that waited for something other than readiness.
+// addNamedResult records the result of a wait, with the namespace of the command that printed it.
+// It ignores a wait for anything other than readiness, such as --for=delete.
 func (r *reader) addNamedResult(kind, name string, met bool) {
 	result := bundle.WaitResult{Target: bundle.Ref{Kind: kind, Name: name}, Met: met}
 	if r.command.waits && (r.command.target.Kind == kind || r.command.target.Kind == "") {

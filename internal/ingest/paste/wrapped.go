@@ -18,7 +18,7 @@ const narrowestTerminal = 60
 
 var usualWidths = []int{80, 100, 120}
 
-// width counts the spaces too that the line ended with.
+// width returns the length of the line, including the trailing spaces that were removed.
 func (l Line) width() int { return utf8.RuneCountInString(l.Text) + l.trailing }
 
 // rejoin returns the lines as they were before the terminal broke them.
@@ -39,9 +39,10 @@ func rejoin(lines []Line) []Line {
 	return joined
 }
 
-// mendWordings joins two lines if a known wording runs across the break between them. One break alone does not show a terminal's width.
+// mendWordings joins two lines if a known error message spans the break between them. rejoin may miss such a break,
+// because a single one is not enough to find the terminal's width.
 func mendWordings(lines []Line) []Line {
-	// longestReport spares the log of a job, which no terminal has wrapped.
+	// A text with more lines than this is a job's log, which no terminal has wrapped.
 	const longestReport = 2000
 	for i := 0; i+1 < len(lines) && len(lines) <= longestReport; i++ {
 		if whole := acrossBreak(lines[i], lines[i+1]); whole != "" {
@@ -52,7 +53,8 @@ func mendWordings(lines []Line) []Line {
 	return lines
 }
 
-// acrossBreak returns the two lines as one if only that has a known wording, and otherwise "".
+// acrossBreak returns the two lines joined if a known error message spans the break and neither line has one alone.
+// Otherwise it returns "".
 func acrossBreak(first, next Line) string {
 	if first.width() < narrowestTerminal || !message.MayBeError(first.Text) || !mayContinue(first, next) {
 		return ""
@@ -69,12 +71,14 @@ func acrossBreak(first, next Line) string {
 	return ""
 }
 
-// isBrokenAt allows for a space at the edge, which copying drops.
+// isBrokenAt reports whether a terminal of this width wrapped piece onto next. piece may be one
+// short, because copying drops a space at the edge.
 func isBrokenAt(width int, piece, first, next Line) bool {
 	return (piece.width() == width || piece.width() == width-1) && mayContinue(first, next)
 }
 
-// mayContinue tells the rest of a line from the next row, which is often just as long.
+// mayContinue reports whether next can be the wrapped rest of first, and not a new row, field or command.
+// Length cannot decide this, since the rows of a table are often equally long.
 func mayContinue(first, next Line) bool {
 	const sameStart = 12
 	text := strings.TrimSpace(next.Text)

@@ -18,7 +18,7 @@ import (
 
 var (
 	yamlStart = lazy.Regexp(`^(apiVersion: \S+|kind: [A-Z]\w+|(status|conditions|metadata|items|operationState):|- (apiVersion|lastTransitionTime|lastProbeTime|lastUpdateTime|lastHeartbeatTime|message): .*)$`)
-	// errorKey is a program's complaint, which only looks like a key.
+	// errorKey matches an error message that looks like a YAML key, such as "error: ...".
 	errorKey = lazy.Regexp(`^(error|panic|fatal|make|curl|bash|sh): `)
 	yamlKey  = lazy.Regexp(`^([a-z]\w*:( |$)|- |#)`)
 )
@@ -132,7 +132,7 @@ func (r *reader) addItems(items []json.RawMessage) {
 		if !strings.HasPrefix(string(item), "{") {
 			continue
 		}
-		// The kind of such an item can at best be guessed from its status.
+		// For an item without a kind, the kind can at best be guessed from its status.
 		var o outline
 		_ = json.Unmarshal(item, &o) // a field of another type leaves the rest filled in
 		if hasKind, hasName := o.Kind != "", o.Metadata.Name != ""; hasKind != hasName && o.Items == nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
-// goMain names the failure of a package outside its tests: in TestMain, or to build.
+// goMain is the test name given to a package that failed outside its tests, either in TestMain or because it did not build.
 const goMain = "TestMain"
 
 func goName(pkg, test string) string {
@@ -98,7 +98,8 @@ func worstOfEach(cases []goCase) (worst []goCase) {
 	return worst
 }
 
-// withoutFailedParents hands what a parent printed to its last failed subtest, because Go prints a subtest's panic under the parent.
+// withoutFailedParents drops each test that has a failed subtest, unless the test itself panicked.
+// Its output goes to the last failed subtest, because Go prints a subtest's panic under the parent.
 func withoutFailedParents(cases []goCase) []goCase {
 	lastFailed := map[string]goCase{}
 	for _, c := range cases {
@@ -144,7 +145,7 @@ var (
 	cleanupWords   = lazy.Regexp(`(?i)\b(?:delet|remov|clean|tear|torn|stop|clos|shut|uninstall|destroy|terminat|restor|releasing|dump|collect|sav(?:ed|ing))`)
 )
 
-// goFailure picks the failure from a test's output. An error looks like any line of t.Log, but is most often the last.
+// goFailure picks the failure message from a test's output. t.Error prints just as t.Log does, but the error is usually the last entry.
 func goFailure(output string) string {
 	if panicked := goPanic.FindString(output); panicked != "" {
 		return panicked
@@ -154,8 +155,8 @@ func goFailure(output string) string {
 	return cmp.Or(strings.TrimSpace(said), goUnbuilt.FindString(output))
 }
 
-// failureStart returns where the last entry starts, unless t.Cleanup or a deferred call seems to have logged that one.
-// So of "the cart is empty" and then "deleting namespace shop", the message has both.
+// failureStart returns where the last log entry starts, skipping entries that t.Cleanup or a deferred call seems to have logged.
+// For example, if "deleting namespace shop" follows "the cart is empty", the message starts at "the cart is empty".
 func failureStart(output string) int {
 	start, end := 0, len(output)
 	for _, entry := range slices.Backward(goEntry.FindAllStringIndex(output, -1)) {
@@ -168,7 +169,7 @@ func failureStart(output string) int {
 			break
 		}
 	}
-	// The entry that is left does not sound like a failure. An assertion before it is more telling.
+	// This entry does not sound like a failure, so prefer an earlier assertion if there is one.
 	for _, entry := range slices.Backward(goEntry.FindAllStringIndex(output[:start], -1)) {
 		if assertionWords.MatchString(output[entry[1]:end]) {
 			return entry[0]

@@ -26,7 +26,7 @@ type goLog struct {
 type goRun struct {
 	pkg   string
 	tests []*goTest
-	// whole takes the events that are of no test. current has the latest test of each name, as -count repeats them.
+	// whole collects the events that name no test. current has the latest run of each test, since -count repeats them.
 	whole   goTest
 	current map[string]*goTest
 	last    time.Time
@@ -121,7 +121,7 @@ func (r *goRun) testOf(e goEvent) *goTest {
 }
 
 func (t *goTest) take(e goEvent, at time.Time) {
-	// A parallel test begins when it is let go, unless it has logged something before.
+	// A parallel test starts when it is resumed (the "cont" event), unless it logged something before it paused.
 	if !t.isSeen || e.Action == "cont" && !strings.Contains(t.output.String(), ".go:") {
 		t.start, t.isSeen = at, true
 	}
@@ -195,7 +195,8 @@ func (r *goRun) caseOf(test *goTest, name string) goCase {
 	}}
 }
 
-// boundedText keeps both ends of a test's output, and enough that the panic above a dump of all goroutines stays.
+// boundedText keeps the start and the end of a long test output.
+// It also keeps the panic line, which a dump of all goroutines would push out.
 type boundedText struct {
 	text []byte
 	// limit is the length at which the middle is dropped next.

@@ -120,7 +120,7 @@ func (d *junitDocument) suite(e *element, outerLabel string) junitSuite {
 		}
 	}
 	for _, c := range e.all("testcase") {
-		// Of a case that was cut, only a failure is certain. inquest's own report is no test's.
+		// Keep a truncated case only if it failed, since no other result is certain. Skip the cases of inquest's own JUnit report.
 		if (c.isClosed || failureOf(c) != nil) && !strings.HasPrefix(c.attribute("classname"), "inquest.") {
 			s.cases = append(s.cases, c)
 		}
@@ -132,7 +132,7 @@ func (d *junitDocument) suite(e *element, outerLabel string) junitSuite {
 	return s
 }
 
-// unique numbers a label from its second use on. Jest gives two files the same one if their describe blocks share a title.
+// unique numbers a label from its second use on. Jest gives two files the same label if their describe blocks share a title.
 func (d *junitDocument) unique(label string) string {
 	d.labels[label]++
 	return numbered(label, d.labels[label])
@@ -168,7 +168,8 @@ func (s junitSuite) findWriter() writer {
 	return anyWriter
 }
 
-// title names the suite. Ginkgo's packages often share a description, so theirs is the end of the folder, such as cart/e2e.
+// title names the suite.
+// Ginkgo packages often share a description, so a Ginkgo suite is named by the end of its path, such as cart/e2e.
 func (s junitSuite) title() string {
 	if folder := s.attribute("package"); s.writer == ginkgo && folder != "" {
 		return path.Join(path.Base(path.Dir(folder)), path.Base(folder))
@@ -256,8 +257,8 @@ func messageOf(e *element) string {
 	return cmp.Or(message, failure.wholeText())
 }
 
-// ownFailure returns a failure of the suite that is of none of its cases, or nil. kuttl writes one when it cannot
-// run its tests. Ginkgo only sets properties when a suite does not compile, or has no time left.
+// ownFailure returns a failure of the suite itself, outside any case, or nil. kuttl writes such a failure when it cannot run its tests.
+// When a Ginkgo suite does not compile or runs out of time, only its properties say so.
 func (s junitSuite) ownFailure(hasFailedTest bool) *bundle.Test {
 	whole, _ := s.span()
 	name := cmp.Or(s.attribute("name"), s.title(), "the suite")

@@ -86,7 +86,8 @@ func hasGoTestThatRanOnce(e *element) bool {
 }
 
 // withoutRerunFailures drops the failures of a test that gotestsum --rerun-fails repeated until it passed.
-// The XML looks much the same under -count, but there a test can pass twice without failing, and a panic can be followed by no rerun.
+// It drops nothing if a test passed twice without failing, which shows that -count repeated the tests.
+// Nor does it after a panic, which gotestsum does not rerun.
 func withoutRerunFailures(cases []goCase) []goCase {
 	passes, failures := map[string]int{}, map[string]int{}
 	for _, c := range cases {

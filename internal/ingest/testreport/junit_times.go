@@ -52,14 +52,16 @@ func (s junitSuite) span() (_ span, inTurn bool) {
 		start = start.Add(-took)
 	}
 	const unaccounted = 2 * time.Second
-	// gotestsum lists the failures first.
+	// The cases ran in turn if their durations add up to the suite's.
+	// But gotestsum lists the failures first, so its order says nothing.
 	return span{start, start.Add(took)}, (duration(s.element)-sum).Abs() <= unaccounted && s.writer != gotestsum
 }
 
 // stampsTheEnd reports whether the suite's timestamp is when it was done.
 func (s junitSuite) stampsTheEnd() bool { return s.writer == bats || s.writer == goJUnitReport }
 
-// casesAreStampedAfterwards recognises kuttl's steps. It makes them all when the test is done, so only their suite has the span.
+// casesAreStampedAfterwards reports whether all cases are stamped with the end of the suite. kuttl creates its steps'
+// cases when the test is done, so only the suite's times are real.
 func (s junitSuite) casesAreStampedAfterwards(whole span) bool {
 	const moment = time.Second
 	isEarlier := func(c *element) bool { return whole.end.Sub(s.timestamp(c)).Abs() > moment }

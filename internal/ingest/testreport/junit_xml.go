@@ -56,7 +56,8 @@ func (e *element) textOf(names ...string) string {
 	return strings.Join(texts, "\n")
 }
 
-// wholeText leaves out a line that was cut, since half a secret is not recognised.
+// wholeText returns the element's text.
+// It drops a last line that was cut off, because redaction would not recognise half a secret.
 func (e *element) wholeText() string {
 	if !e.isClosed {
 		return string(e.text[:bytes.LastIndexByte(e.text, '\n')+1])
@@ -121,7 +122,7 @@ func (t *treeBuilder) start(e *element) {
 		t.damage = cmp.Or(t.damage, fmt.Errorf("elements are nested more than %d deep", deepest))
 		return
 	}
-	// A report that follows one that was cut is not part of the case in which the cut fell.
+	// If a report was cut off inside a case and another report follows, close the open elements first.
 	for (isSuite(e) || e.name == "testcase") && len(t.open) > 1 && !isSuite(t.innermost()) {
 		t.open, t.damage = t.open[:len(t.open)-1], cmp.Or(t.damage, errCutXML)
 	}

@@ -36,7 +36,7 @@ func MayBeReport(text []byte) bool { return IsJUnit(text) || bytes.Contains(text
 // Source describes the file that a report is read from.
 type Source struct {
 	Name string
-	// Zone is that of a time that names none.
+	// Zone is the time zone assumed for a timestamp that has none.
 	Zone *time.Location
 	// Shortened says that the middle of the file is missing.
 	Shortened bool

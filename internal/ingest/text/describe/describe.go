@@ -31,7 +31,8 @@ func (d Description) Ref(command output.Command) bundle.Ref {
 	return ref
 }
 
-// kind takes the command's word for it, unless the fields show that the description's own command was not copied.
+// kind returns the kind of the described object. It trusts the command above, unless the fields show another kind.
+// That happens when the command that printed this description was not pasted.
 func (d Description) kind(command output.Command) string {
 	root, asked := d.root, command.Target.Kind
 	if root.has("Kind") {

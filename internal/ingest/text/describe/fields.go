@@ -113,7 +113,8 @@ func (f *field) jsonValue() any {
 	return f.value
 }
 
-// items splits a list. describe marks no item's start, but prints each one's keys in order.
+// items splits a list into its items. kubectl describe does not mark where an item starts, but it sorts each item's keys.
+// So a key that is out of order starts the next item.
 func (f *field) items() (items []map[string]any) {
 	item, previous := &field{}, ""
 	for _, child := range f.children {

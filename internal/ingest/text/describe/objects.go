@@ -16,7 +16,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// This file turns the descriptions of built-in kinds into objects. Each keeps what a table's row showed and the description does not.
+// This file turns the descriptions of built-in kinds into objects. Fields that only an earlier table row showed are kept.
 
 var (
 	conditionRow = lazy.Regexp(`^(\w+)\s+(True|False|Unknown)\b\s*(\w*)\s*(.*)$`)

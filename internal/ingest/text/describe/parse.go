@@ -17,7 +17,7 @@ var (
 	remark = lazy.Regexp(`^(No (resource quota|LimitRange resource)\.|Resource (Quotas|Limits))$`)
 )
 
-// sectionKey holds a table that stands at the margin, such as a ResourceQuota's.
+// sectionKey is the made-up key of an unindented table, such as a ResourceQuota's.
 const sectionKey = "(table)"
 
 // Text gives the lines of a text, from the one at which a description may start.
@@ -82,13 +82,13 @@ func (p *parser) take(i int, line string) int {
 	isAtKnownIndent := slices.ContainsFunc(p.stack, func(f *field) bool { return f.indent == indent })
 	isField := m != nil && isAtKnownIndent && text[0] < 'a'
 	switch {
-	// The later lines of a message are printed as they are, so only a sibling's margin ends it.
+	// The later lines of a message are printed with no added indentation, so only a field at a known indentation ends it.
 	case last.key == "Message" && !isField && (m == nil || indent != last.indent):
 		if indent <= last.indent && !p.messageGoesOn(i, last.indent) {
 			return 0
 		}
 		last.value += "\n" + text
-	// So are those of an Application's Helm values, among which a key that begins with a capital is rare.
+	// The same goes for an Application's Helm values. Their keys rarely begin with a capital, as those of a description do.
 	case last.key == "Values" && last.value != "" && !isField:
 		last.value += "\n" + line
 	case indent <= p.margin && (m == nil || text[0] > 'Z'):
@@ -129,7 +129,8 @@ func (p *parser) takeSection(at int, heading string) int {
 	return end - at
 }
 
-// endOfData finds the line after the data. A ConfigMap's is any text up to BinaryData, and a Secret's is a size for each key.
+// endOfData returns the line after a Data section. A ConfigMap's data is any text up to "BinaryData".
+// A Secret's is one size for each key.
 func (p *parser) endOfData(from int) int {
 	if p.stack[0].has("Type") {
 		for strings.HasSuffix(p.trimmed(from), " bytes") {

@@ -27,7 +27,7 @@ func fillPod(pod *bundle.Pod, root *field) (secrets []string) {
 	for _, row := range root.child("Conditions").children {
 		if cells := strings.Fields(row.value); len(cells) == 2 {
 			condition := corev1.PodCondition{Type: corev1.PodConditionType(cells[0]), Status: corev1.ConditionStatus(cells[1])}
-			// A description gives no reason, where a row may.
+			// A description shows no reason for a condition, so keep the one that a table row gave.
 			if len(fromRow) == 1 && fromRow[0].Type == condition.Type && fromRow[0].Status == condition.Status {
 				condition = fromRow[0]
 			}
@@ -126,7 +126,7 @@ func describeStates(status *corev1.ContainerStatus, described *field) {
 		status.RestartCount = int32(restarts)
 	}
 	status.Ready = status.Ready || described.get("Ready") == "True"
-	// A lone bad last state is shown because the container keeps ending that way.
+	// If a fragment shows only a terminated last state, assume that the container keeps ending that way.
 	if status.State == (corev1.ContainerState{}) && status.LastTerminationState.Terminated != nil {
 		status.State = status.LastTerminationState
 	}

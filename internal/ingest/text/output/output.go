@@ -38,7 +38,7 @@ type Store interface {
 	// Endpoints returns the slice that stands for a Service's Endpoints.
 	Endpoints(bundle.Ref) *bundle.EndpointSlice
 	Resource(kinds.Printed, bundle.Ref) *bundle.Resource
-	// SetAge has a time filled in once it is known when the line was printed. It ignores an age in hours or days.
+	// SetAge sets a time from an age such as "5m", once it is known when the line was printed. It ignores an age in hours or days.
 	SetAge(into *metav1.Time, age string)
 	// SetRoughAge also takes an age in hours or days, which still tells an old object from a new one.
 	SetRoughAge(into *metav1.Time, age string)
@@ -68,7 +68,7 @@ func KindNamed(name string) kinds.Printed {
 // Row returns a kind's row in the table of kinds, or nil for a custom one.
 func Row(kind kinds.Printed) *kinds.Kind { return kinds.InGroup(kind.Group, kind.Name) }
 
-// APIVersion makes up the version, which no row shows and no rule asks for.
+// APIVersion returns an apiVersion for a kind. The version is always v1, since tables do not show it and no rule depends on it.
 func APIVersion(kind kinds.Printed) string {
 	if row := Row(kind); row != nil && !row.Virtual {
 		return strings.TrimPrefix(row.Group+"/v1", "/")

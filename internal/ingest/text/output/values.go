@@ -22,7 +22,8 @@ var (
 	}
 )
 
-// ParseAge reads kubectl's ages. One that is rounded to hours or days is not exact: it cannot place anything within an attempt.
+// ParseAge reads an age as kubectl prints it. exact is false for an age rounded to hours or days,
+// which is too coarse to order the events of one attempt.
 func ParseAge(text string) (age time.Duration, exact bool) {
 	for _, part := range agePart.FindAllStringSubmatch(text, -1) {
 		amount, _ := strconv.ParseFloat(part[1], 64)

@@ -81,7 +81,7 @@ func (t *Table) recordFluxRows() {
 			}
 			continue
 		}
-		// The first condition may as well be Stalled, whose True is the opposite of ready.
+		// A custom column may show the first condition, which can be Stalled. True then means the opposite of ready.
 		if row.Ready == "True" && (t.hasChosenColumns() || message.MentionsFailure(row.Message)) {
 			row.Ready = ""
 		}
@@ -116,8 +116,8 @@ func (t *Table) nameCells(cells []string) []string {
 	return cells
 }
 
-// fluxKind settles the kind of a table's rows: by their messages, else by the columns, else by the command.
-// Many other kinds have a READY column, so with none of those the rows are dropped.
+// fluxKind infers the kind of a table's rows from their messages, or else from the columns or the command.
+// It returns "" if none of those shows it, because many other kinds have a READY column.
 func (t *Table) fluxKind() string {
 	asked := t.command.Target.Kind
 	fluxLike := false

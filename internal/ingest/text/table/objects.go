@@ -49,7 +49,8 @@ func fraction(cell string) (part, whole int32) {
 	return output.Count(cell), output.Count(after)
 }
 
-// fillCounts returns false for a rollout that has not ended, which the counts of ready pods cannot say.
+// fillCounts records a workload's replica counts.
+// It returns false if UP-TO-DATE shows an unfinished rollout, which those counts do not capture.
 func fillCounts(workload *bundle.Workload, cells columns.Cells) (isRolledOut bool) {
 	ready, wanted := fraction(cells.Get("READY"))
 	if desired := cells.Get("DESIRED"); desired != "" {
@@ -64,7 +65,7 @@ func fillCounts(workload *bundle.Workload, cells columns.Cells) (isRolledOut boo
 	return updated == "" || output.Count(updated) >= wanted
 }
 
-// setJobStatus undoes the STATUS column, which names the condition that is true, if one is.
+// setJobStatus turns a Job's STATUS column back into conditions. The column names the condition that is true, if there is one.
 func setJobStatus(job *bundle.Workload, status string, done bool) {
 	if done {
 		status = "Complete"
@@ -77,7 +78,8 @@ func setJobStatus(job *bundle.Workload, status string, done bool) {
 	}
 }
 
-// fillNode keeps the conditions of a description that agrees with the row, since they also say why.
+// fillNode records a node's row.
+// If a description gave conditions that agree with the row, it keeps those, since they have reasons.
 func fillNode(node *bundle.Node, cells columns.Cells) {
 	state, cordon, _ := strings.Cut(cells.Get("STATUS"), ",")
 	node.Spec.Unschedulable = cordon != ""

@@ -24,7 +24,8 @@ var (
 	fractionCell  = lazy.Regexp(`^\d+/\d+$`)
 )
 
-// readByHeader takes a row of a kind that has no shape. It hands the row on as well, since a column that is not known here may show trouble.
+// readByHeader reads a row by its column headings, for a kind that readByShape does not cover.
+// It also keeps the row as unread text, since an unknown column may show trouble.
 func (t *Table) readByHeader(line Line) bool {
 	if !t.has("NAME") || t.kind.Name == "" && !strings.Contains(line.Text, "/") {
 		return false
@@ -49,7 +50,8 @@ func (t *Table) readByHeader(line Line) bool {
 	return true
 }
 
-// isProse tells a sentence below a table whose gaps are squeezed from a row, which has an age if the header says so.
+// isProse reports whether a line below a table is a sentence, and not a row whose spaces were collapsed.
+// If the header has AGE, a real row has an age.
 func (t *Table) isProse(text string) bool {
 	return t.has("AGE") && !columns.Gap.MatchString(strings.TrimSpace(text)) && !slices.ContainsFunc(strings.Fields(text), wholeAge.MatchString)
 }
@@ -98,7 +100,7 @@ func isClusterScoped(kind kinds.Printed) bool {
 	return found && kinds.IsPrinted(namespaced)
 }
 
-// statusOf undoes the printer columns that most operators declare.
+// statusOf rebuilds a status from the printer columns that most operators declare.
 func statusOf(cells columns.Cells) map[string]any {
 	status := map[string]any{}
 	conditions := conditionsOf(cells)

@@ -43,7 +43,8 @@ func patternOf(layout *kinds.Layout) *regexp.Regexp {
 	return regexp.MustCompile(`^([a-z0-9]\S*(?:\s+[a-z0-9]\S*)??)` + cells + `(?:\s|$)`)
 }
 
-// readByShape tries the kinds that a row can be of: that of its prefix, that of the table, and those that no other kind resembles.
+// readByShape matches a row against the kinds that it may be: the kind in its name's prefix, the table's
+// kind, and every kind whose rows look like no other's.
 func (t *Table) readByShape(text string, line Line) bool {
 	prefixed := prefixedKind(text)
 	for _, s := range shapes() {

@@ -25,7 +25,7 @@ type Store interface {
 	SetReady(FluxRow)
 	// AddRevision adds a row of helm list or helm history. A row of a history has no name.
 	AddRevision(*bundle.Revision)
-	// Leave hands on a row that may show more than its object holds.
+	// Leave keeps a row as unread text, because it may show more than its object records.
 	Leave(header string, line Line)
 	// AddRead records how far a table lists all the objects of a kind.
 	AddRead(bundle.Read)
@@ -75,7 +75,8 @@ func Open(header string, command output.Command, store Store) *Table {
 	return t
 }
 
-// settleKind takes the command's word for the kind, unless the header shows that the table's own command was not copied.
+// settleKind returns the kind of the table. It trusts the command above, unless the header shows another kind.
+// That happens when the command that printed this table was not pasted.
 func (t *Table) settleKind() kinds.Printed {
 	asked, shown := output.KindSpelled(t.command.Resource), t.kindByHeader()
 	row := output.Row(asked)
@@ -139,7 +140,8 @@ func (t *Table) Read(line Line) (message *string, isRow bool) {
 	return nil, false
 }
 
-// mayBeRow spares most lines of a long log the patterns of rows. Every row starts with a name or a number.
+// mayBeRow is a quick check that saves matching the row patterns on most lines of a long log.
+// Every row starts with a name or a number.
 func mayBeRow(text string) bool {
 	first := text[:strings.IndexAny(text+" ", " \t")]
 	resource, name, prefixed := strings.Cut(first, "/")

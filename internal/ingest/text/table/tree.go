@@ -25,7 +25,7 @@ var (
 	onlyAwaits = lazy.Regexp(`^(Waiting|Creating|ScalingUp)`)
 )
 
-// branch is a row of a tree, above the current one.
+// branch is an ancestor of the current row of a tree.
 type branch struct {
 	depth int
 	*bundle.Resource
@@ -69,7 +69,8 @@ func (t *Table) cellsOfBranch(text string) columns.Cells {
 	return cells
 }
 
-// attach makes a child that only waits a part of its parent. For any other, the parent is the one that waits.
+// attach links a row to its parent. A child that is only waiting becomes owned by the parent.
+// Any other child is added to the parent's spec.resourceRefs, so that the parent counts as waiting for it.
 func attach(parent, child *bundle.Resource, waits bool) {
 	if waits {
 		own(parent, child)
