@@ -16,7 +16,7 @@ func (*VerdictError) Error() string {
 	return "it is a verdict, which is a run by itself and cannot be joined with other inputs"
 }
 
-// loneVerdict returns the verdict in files that hold nothing but that, in any of its formats.
+// loneVerdict returns a VerdictError if the files hold only an earlier verdict: its JSON, and perhaps its other formats.
 func loneVerdict(files []archive.File) *VerdictError {
 	const mostFormats, longestVerdict = 8, 32 << 20
 	if len(files) > mostFormats {

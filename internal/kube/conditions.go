@@ -12,6 +12,8 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
+// This file finds signs of trouble in the conditions of an object of any kind.
+
 // condition is one of an object's conditions, with its status spelt True, False or Unknown.
 type condition struct {
 	metav1.Condition
@@ -28,7 +30,7 @@ func newCondition(c metav1.Condition, severity string) condition {
 	return condition{Condition: c, name: camelCase(c.Type), severity: severity}
 }
 
-// conditions returns the conditions in the status. A row of a kubectl table has no status, and brings its own.
+// conditions returns the conditions in the status. If it has none, as for a row of a kubectl table, it returns o.Conditions.
 func (o Object) conditions(status map[string]any) conditions {
 	found := conditionsIn(status, conditionDepth).withoutOutdated(o.Meta.Generation)
 	if len(found) > 0 {
@@ -40,8 +42,8 @@ func (o Object) conditions(status map[string]any) conditions {
 	return found
 }
 
-// withoutOutdated drops each condition of an earlier spec that has a namesake for the present one. A route keeps such
-// conditions for a parent that its spec no longer names.
+// withoutOutdated drops a condition of an earlier generation if one of the same type exists for the current generation.
+// A Gateway API route keeps such stale conditions for a parent that its spec no longer names.
 func (all conditions) withoutOutdated(generation int64) conditions {
 	current := map[string]bool{}
 	for _, c := range all {
@@ -111,13 +113,13 @@ var (
 		`Initialized|Configured|Registered|Connected|Reachable|Resolved|Bound)$`)
 	// skippedStep matches the reason for a step that this object does not need.
 	skippedStep = lazy.Regexp(`Disabled|Skip|Not(Required|Needed|Enabled|Applicable)|Paused|Suspended`)
-	// switchedOff matches the reason of an object that is not meant to work now. ofTheWhole matches the bad conditions
-	// that are about the object itself and its spec, unlike Degraded or BackupFailed.
+	// switchedOff matches the reason of an object that was stopped on purpose. ofTheWhole matches the bad conditions that are about
+	// the object itself or its spec, unlike Degraded or BackupFailed.
 	switchedOff = lazy.Regexp(`^(Disabled|Paused|Suspended|Stopped|Hibernat(ed|ing)|Not(Required|Needed|Enabled|Applicable))$`)
 	ofTheWhole  = lazy.Regexp(`^(Stalled|Failed|Failure|Error|Terminal|NotReady|Denied)$|Invalid|^Reconcil`)
 	negated     = lazy.Regexp(`^Not?[A-Z]`)
-	// capability says what could be done with the object, as LiveMigratable and Upgradeable do. Elasticsearch's
-	// ResourcesAwareManagement is one too: it is false, with "cannot compute resources", unless requests equal limits.
+	// capability matches a condition that says what could be done with the object, such as LiveMigratable or Upgradeable.
+	// Elasticsearch's ResourcesAwareManagement is one too: it is false, with "cannot compute resources", unless requests equal limits.
 	capability = lazy.Regexp(`[ai]ble$|^ResourcesAwareManagement$`)
 	reachable  = lazy.Regexp(`(Available|Reachable|Accessible)$`)
 )
@@ -131,12 +133,14 @@ func (c condition) isNamedAfterAProblem() bool {
 	return c.isBadWhenTrue() || mentionsError(c.name)
 }
 
-// isUnfinishedStep is true of Deployed=False, whatever its message says.
+// isUnfinishedStep reports whether a setup step such as Deployed is False, and was not skipped on purpose.
+// The message is ignored.
 func (c condition) isUnfinishedStep() bool {
 	return c.Status == metav1.ConditionFalse && setupStep.MatchString(c.name) && !skippedStep.MatchString(c.Reason)
 }
 
-// holds is also true without a status: Argo CD lists only the conditions that hold.
+// holds reports whether the condition is True or has no status.
+// Argo CD gives no status, and lists only the conditions that hold.
 func (c condition) holds() bool { return c.Status == metav1.ConditionTrue || c.Status == "" }
 
 // isOlderThan reports whether the condition was set for an earlier generation of the spec.
@@ -147,7 +151,7 @@ func (c condition) isOlderThan(generation int64) bool {
 // carriesError reports whether the reason, message or severity describes an error.
 func (c condition) carriesError() bool {
 	text := c.reasonInWords() + ": " + c.Message
-	// "cannot migrate" is all that LiveMigratable=False means, and the machine runs well.
+	// "cannot migrate" on LiveMigratable=False is no error: the virtual machine runs well.
 	isCapability := capability.MatchString(c.name) && !reachable.MatchString(c.name)
 	return c.severity == "Error" || mentionsError(text) || !isCapability && inability.MatchString(text)
 }
@@ -212,12 +216,14 @@ func troubleInConditions(all conditions) (Sign, bool) {
 	return mostSerious(signs)
 }
 
-// troubleInSideConditions reads conditions of any name. One that is false and carries an error, as in
-// Installed=False "cannot unpack package", is a failure, or only a doubt if the object says that it works.
+// troubleInSideConditions reads conditions of any name.
+// A false condition with an error, such as Installed=False "cannot unpack package", is a failure.
+// It is only Unclear if the object also says that it works.
 func troubleInSideConditions(all conditions, works bool, generation int64) (Sign, bool) {
 	var withError, withoutError []Sign
 	isServing := all.isTrue("Ready") || all.isTrue("Available")
-	// Beside a good condition, one that is true is a remark, as is NonStructuralSchema on a CRD that is Established.
+	// If a good condition is true, other true conditions are only informational.
+	// An example is NonStructuralSchema on an Established CRD.
 	isAccepted := slices.ContainsFunc(goodWhenTrue, all.isTrue)
 	for _, c := range all {
 		isGoodPart := goodPart.MatchString(c.name) && !badWhenTrue.MatchString(c.name)
@@ -239,7 +245,8 @@ func troubleInSideConditions(all conditions, works bool, generation int64) (Sign
 	return mostSerious(append(withError, withoutError...))
 }
 
-// weightOfError is Unclear for Degraded=False with an error, whose words may be left from an earlier failure.
+// weightOfError weighs a condition that carries an error.
+// Degraded=False is only Unclear, since its message may be left over from an earlier failure.
 func (c condition) weightOfError() Weight {
 	if c.Status != metav1.ConditionFalse || c.isNamedAfterAProblem() {
 		return Unclear

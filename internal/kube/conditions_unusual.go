@@ -9,9 +9,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// This file reads conditions that depart from convention: those deep inside a status, as in
-// status.components.database.conditions, and those that have a state in place of a status.
-// What they mean for the whole object is not known, so they raise a doubt and never make a root.
+// This file reads unconventional conditions: those deep inside a status, as in status.components.database.conditions,
+// and those that have a "state" field in place of "status".
+// What they mean for the whole object is not known, so they raise a doubt but are never reported as the root cause.
 
 // deepestConditions is how many maps down the search goes. It reaches status.atProvider.manifest.status.conditions.
 const deepestConditions = 3

@@ -6,7 +6,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
-// removers completes "That is removed ..." for the finalizers whose name does not say by whom.
+// removers says who removes a well-known finalizer, or when. Each value completes the sentence "That is removed ...".
 var removers = map[string]string{
 	"kubernetes.io/pvc-protection":                 "once no pod uses the claim",
 	"kubernetes.io/pv-protection":                  "once no claim is bound to the volume",

@@ -11,6 +11,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
+// This file uses RBAC roles and bindings to find the service accounts that may write a resource, and so may be its controller.
+
 // Account is a service account.
 type Account struct{ Namespace, Name string }
 
@@ -95,7 +97,8 @@ func grantsAny(granted []string, wanted ...string) bool {
 	return slices.ContainsFunc(granted, func(one string) bool { return one == "*" || slices.Contains(wanted, one) })
 }
 
-// accountsIn gives a subject with no namespace that of its RoleBinding, as the API server does.
+// accountsIn returns the service accounts among a binding's subjects.
+// A subject with no namespace gets the RoleBinding's, as in the API server.
 func accountsIn(subjects []rbacv1.Subject, namespace string) (accounts []Account) {
 	for _, subject := range subjects {
 		if subject.Kind == rbacv1.ServiceAccountKind {

@@ -11,14 +11,17 @@ import (
 	"k8s.io/client-go/util/jsonpath"
 )
 
+// This file applies the user's health rules to custom resources.
+
 // HealthRule is a rule from the user's settings that says when a kind of custom resource is ready or has failed.
 type HealthRule struct {
 	// Kind is KIND or KIND.GROUP. Ready and Failed are {PATH}=VALUE or {PATH}, as for kubectl wait, and Message is {PATH}.
 	Kind, Ready, Failed, Message string
 }
 
-// Covers reports whether the rule is about a kind. As for kubectl, it may name that by its plural, and add
-// the group, the start of the group, or a version and the group: queues, Queue.example or Queue.v1.example.test.
+// Covers reports whether the rule applies to a kind.
+// As with kubectl, the rule may use the plural, and may add the group, the start of the group, or a version and
+// the group: queues, Queue.example or Queue.v1.example.test.
 func (h HealthRule) Covers(group, kind string) bool {
 	name, qualifier, _ := strings.Cut(strings.ToLower(h.Kind), ".")
 	return isSpelling(name, strings.ToLower(kind)) && namesGroup(qualifier, group)
@@ -43,7 +46,8 @@ func isSpelling(word, kind string) bool {
 	return pluralTakesES.MatchString(kind) && word == kind+"es"
 }
 
-// pluralTakesES matches Ingress and Mesh. Without it, the typo Queu would have the plural queues.
+// pluralTakesES matches the kinds whose plural adds "es", such as Ingress and Mesh.
+// Without it, the typo Queu would match queues.
 var pluralTakesES = regexp.MustCompile(`([sxzo]|[cs]h)$`)
 
 var leadingVersion = regexp.MustCompile(`^v\d+((alpha|beta)\d+)?(\.|$)`)
@@ -129,7 +133,7 @@ func (r reading) String() string {
 	return r.field + " is " + cmp.Or(strings.Join(r.values, ", "), "not set")
 }
 
-// TestsReading returns those of the rule's tests, ready and failed, that read a field which isDropped accepts.
+// TestsReading returns the rule's Ready and Failed tests that read a field for which isDropped is true.
 func (h HealthRule) TestsReading(isDropped func(field []string) bool) (tests []string) {
 	for _, test := range []string{h.Ready, h.Failed} {
 		fields, _ := HealthRule{Kind: h.Kind, Ready: test}.Fields() // an empty or wrong test reads none

@@ -19,9 +19,9 @@ func KeptFields(group, kind string, rules []HealthRule) [][]string {
 	return kept
 }
 
-// TroubleFields returns the paths at which an object reports trouble in fields of any name, such as clusterPhase.
-// They come from the search that Trouble makes, so a bundle that keeps them is judged as the whole object is.
-// A field that shows no trouble is not among them, and may hold anything.
+// TroubleFields returns the paths at which an object reports trouble in nonstandard fields, such as clusterPhase.
+// Trouble uses the same search, so a bundle that keeps these fields gets the same verdict as the whole object.
+// A field that shows no trouble is not returned, as it may hold anything.
 func TroubleFields(object map[string]any) (paths [][]string) {
 	status, _ := object["status"].(map[string]any)
 	for _, sign := range troubleInParts(status, conditionsIn(status, conditionDepth)) {

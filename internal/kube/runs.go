@@ -7,6 +7,8 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
+// This file removes from names and values the parts that differ between runs, so that two runs can be compared.
+
 // anyRun stands for the part of a name that differs from run to run.
 const anyRun = "*"
 
@@ -27,7 +29,8 @@ var (
 )
 
 var (
-	// After one of counters, any number identifies a run, as in build-7. After one of ciWords it needs four digits, as in e2e-4312.
+	// After a word in counters, any number identifies a run, as in build-7.
+	// After a word in ciWords, the number needs at least four digits, as in e2e-4312.
 	counters = []string{"pr", "mr", "run", "build"}
 	ciWords  = []string{"ci", "e2e", "test", "job", "pull", "pipeline", "preview", "review"}
 )
@@ -37,7 +40,7 @@ const (
 	shortestJumble    = 8
 )
 
-// StableNamespace returns what a namespace is called in any run: pr-4312-shop reads pr-*-shop.
+// StableNamespace replaces the parts of a namespace's name that differ between runs: pr-4312-shop becomes pr-*-shop.
 func StableNamespace(namespace string) string {
 	if pet := petName.FindStringSubmatch(namespace); pet != nil {
 		return strings.TrimSuffix(namespace, pet[1]) + anyRun

@@ -20,7 +20,7 @@ var stateFields = slices.Concat(
 
 var workingState = lazy.Regexp(`(?i)^(ready|running|healthy|active|available|succeeded|completed?|bound|deployed|operational|green|ok)$`)
 
-// failedResult is narrow, since a result may also be a program's output, which a bundle must not keep.
+// failedResult matches only a few exact words, since a "result" field may also hold a program's output, which a bundle must not keep.
 var failedResult = lazy.Regexp(`(?i)^(fail(ed|ure)?|error)$`)
 
 var finishedState = lazy.Regexp(`(?i)^(succeeded|completed?)$`)
@@ -74,14 +74,14 @@ var (
 	stateText = lazy.Regexp(`^([A-Za-z_:/-]{1,64}|[^\n{ ]{1,64} [^\n{]{1,500})$`)
 )
 
-// maskedState is what a bundle has of a state under a secret-like key, such as credentials.phase. The collector keeps
-// such a field only if it shows trouble, so the mask is a sign too.
+// maskedState is what a bundle stores for a state under a secret-like key, such as credentials.phase.
+// The collector keeps such a field only if it shows trouble, so the mask itself is a sign of trouble.
 const maskedState = "[redacted]"
 
 // partDepth reaches a field as deep as status.connectorStatus.tasks[].state.
 const partDepth = 3
 
-// partSign is what an operator reports under a name of its own, such as clusterPhase: Failed or ready: false.
+// partSign is a sign of trouble in a field that is particular to one operator, such as clusterPhase: Failed or ready: false.
 type partSign struct {
 	Sign
 	// name is the field's path in the status, with dots.

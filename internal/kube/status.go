@@ -23,7 +23,7 @@ type Object struct {
 	Fields map[string]any
 	// Conditions are used if there are no Fields, as for a row of a kubectl table.
 	Conditions []metav1.Condition
-	// Health is the user's rule for its kind, or zero. It comes before all others.
+	// Health is the user's rule for its kind, or zero. It takes precedence over the built-in rules.
 	Health HealthRule
 	// NotCollected holds the tests of that rule whose fields the collector did not keep.
 	NotCollected []string
@@ -104,7 +104,7 @@ func troubleByConvention(o Object, status map[string]any) (Sign, bool) {
 	if sign, found := troubleInMessage(status); found && len(conditions) == 0 {
 		return sign, true
 	}
-	// Flux's CRDs default the status to this, for an object that nothing need ever reconcile.
+	// Flux's CRDs default observedGeneration to -1. It stays so on an object that never needs to be reconciled.
 	if observed, _ := status["observedGeneration"].(int64); observed < 0 && len(conditions) == 0 {
 		return Sign{}, false
 	}
@@ -130,8 +130,8 @@ func troubleInSummary(conditions conditions, status map[string]any) (Sign, bool)
 	return inConditions, hasCondition
 }
 
-// Unfinished returns what kstatus finds unfinished about an object, or "". It needs the whole object,
-// which an API server gives with its generation.
+// Unfinished returns what kstatus finds unfinished about an object, or "". kstatus needs the whole object, so an object
+// without a generation, which every API server sets, is skipped.
 func Unfinished(o Object) string {
 	if o.Fields == nil || o.Meta.Generation == 0 {
 		return ""

@@ -13,15 +13,16 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// Readiness is the check of a wait that names no condition: the object must say that it is ready.
-// A verdict looks for signs of trouble, and an object that no controller has finished with shows none.
+// Readiness is the check of a wait that names no condition: the object must state that it is ready.
+// The absence of trouble, which a verdict goes by, is not enough: an object that no controller has handled yet shows none.
 type Readiness struct {
 	// IsBuiltIn reports whether an API group is one of Kubernetes's own.
 	IsBuiltIn func(group string) bool
 	Rules     []HealthRule
 }
 
-// Unmet leaves releases, workloads, Services and the kinds that have a rule of the user's to the analysis.
+// Unmet says why an object is not ready, or returns "".
+// It leaves it to the analysis to judge releases, workloads, Services and the kinds that have a user's health rule.
 func (r Readiness) Unmet(object map[string]any) string {
 	whole := unstructured.Unstructured{Object: object}
 	o := Object{GroupKind: whole.GroupVersionKind().GroupKind(), Fields: object}
@@ -128,7 +129,8 @@ func attachmentReadiness(object map[string]any) string {
 var (
 	// readyCondition matches a condition that speaks for the whole object.
 	readyCondition = lazy.Regexp(`(?i)^(ready|available|healthy|succeeded|completed?)$`)
-	// stepCondition matches a condition such as Accepted. For a route it is the last word, and for other kinds only a step.
+	// stepCondition matches a condition such as Accepted.
+	// For a Gateway API route that means ready, but for other kinds it is only one step.
 	stepCondition = lazy.Regexp(`(?i)^(synced|reconciled|reconcile(succeeded|success|complete)|successful|accepted|admitted|programmed|established|` +
 		`deployed|installed|provisioned|applied|bound|active|running|valid)$`)
 	// partCondition matches one about a part, such as DatabaseReady. It must be true, but alone it does not make the object ready.

@@ -7,7 +7,7 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
-// ClusterNameLabel is on all that belongs to a workload cluster of Cluster API, in the management cluster.
+// ClusterNameLabel is the label that Cluster API puts on each object of the management cluster that belongs to a workload cluster.
 const ClusterNameLabel = "cluster.x-k8s.io/cluster-name"
 
 // ClusterOfSecret names the cluster whose kubeconfig a Secret holds. For the cluster "tenant", Cluster API calls that Secret

@@ -87,7 +87,7 @@ func hasGoTestThatRanOnce(e *element) bool {
 
 // withoutRerunFailures drops the failures of a test that gotestsum --rerun-fails repeated until it passed.
 // It drops nothing if a test passed twice without failing, which shows that -count repeated the tests.
-// Nor does it after a panic, which gotestsum does not rerun.
+// Nor does it after a panic, which may be followed by no rerun.
 func withoutRerunFailures(cases []goCase) []goCase {
 	passes, failures := map[string]int{}, map[string]int{}
 	for _, c := range cases {

@@ -32,7 +32,7 @@ type Result struct {
 	SyncPhase string
 }
 
-// implied has what a wording says beyond the values that it captures.
+// implied holds the changes that a message implies without stating them as values, such as the phase Failed for a failed sync.
 var implied = map[*wording.Wording]News{
 	wording.ArgoSyncStarted:   {Started: true},
 	wording.ArgoSyncSucceeded: {Phase: "Succeeded"},

@@ -84,7 +84,8 @@ func Split(header, row string) Cells {
 	return cells
 }
 
-// isSqueezed reports whether single spaces part the cells. Markdown squeezes all gaps, and a table that was retyped has lost some.
+// isSqueezed reports whether the cells are separated by single spaces.
+// Rendered Markdown collapses all gaps, and a retyped table often loses some.
 func isSqueezed(header, row string) bool {
 	if !Gap.MatchString(header) {
 		return true

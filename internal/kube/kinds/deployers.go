@@ -4,7 +4,7 @@ import "github.com/inquest/inquest/internal/kube/tools"
 
 // This file makes rows of the table from the descriptions in package tools.
 
-// The rows that code which reads one deployer's objects or output refers to.
+// These rows are for the code that reads one particular deployer's objects or output.
 var (
 	HelmRelease    = releases[tools.HelmRelease]
 	Kustomization  = releases[tools.Kustomization]
@@ -28,7 +28,7 @@ func Register(tool *tools.Tool) {
 	}
 }
 
-// Described returns what a deployer's description says of the kind. It is nil if the kind is nil or no deployer's.
+// Described returns the kind's description in package tools. It returns nil if k is nil or does not belong to a deployer.
 func (k *Kind) Described() *tools.Kind {
 	if k == nil {
 		return nil
@@ -63,7 +63,7 @@ func rowOf(kind *tools.Kind) Kind {
 		row.Role = Source
 	}
 	if !kind.KeptWhole && !row.Virtual {
-		// Never nil, so that a description which names no field still gets the allow-list.
+		// Kept must not be nil, or the allow-list would not apply to a kind whose description names no field.
 		row.Kept = append([][]string{}, kind.Kept...)
 	}
 	return row

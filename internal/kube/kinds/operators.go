@@ -13,7 +13,8 @@ type Custom struct {
 	Group, Name string
 	// Operator is a word in the name or image of the pods that reconcile it.
 	Operator string
-	// Secrets are those that it makes: the name at a path, or a suffix after its own name.
+	// Secrets names the Secrets that its operator creates.
+	// An entry is a path to the name, or a suffix such as "-ca" that is added to the object's own name.
 	Secrets []string
 	Needs   []Link
 	// Idle, Busy and Failed are tests of the form path=prefix, which hold if the field at the path begins with the prefix.
@@ -21,20 +22,21 @@ type Custom struct {
 	Idle, Busy, Failed []string
 	// Static are tests that show an object with nothing to reconcile, which never gets a status. An OCI HelmRepository is one.
 	Static []string
-	// Messages are the paths of its error, if that is in no usual place.
+	// Messages are the paths of its error message, if that is not in one of the usual fields.
 	Messages []string
 	// TellsInEvents is set if its status has a fixed text, and only its Warning events have the error.
 	TellsInEvents bool
 	// Summarizes is set if its status only repeats that of other objects. It can then raise a doubt, but is never a root cause.
 	Summarizes bool
-	// Makes and Scales are the paths that name the sources that it generates, and the workload that it scales on demand.
+	// Makes is the path to the names of the sources that it generates.
+	// Scales is the path to the name of the workload that it scales on demand.
 	Makes, Scales string
 }
 
 // Link is a field that names another object. It holds a name, a reference with a name, or a map from names to readiness.
 type Link struct {
 	Path string
-	// Kind is the object's, unless the reference says otherwise.
+	// Kind is the kind of the other object, unless the reference gives its own.
 	Kind string
 }
 
@@ -133,7 +135,8 @@ var customs = []Custom{
 	// A Workload only repeats the state of one pod, and is not operational once that has completed.
 	{Group: "cozystack.io", Name: "Workload", Idle: []string{"status.operational=false"}},
 
-	// A working OpenShift has image tags that it could not import, and checks of addresses that are gone. A pod that needs either fails by itself.
+	// Even a healthy OpenShift has image tags that it could not import, and checks of addresses that are gone.
+	// If a pod needs either, that pod shows the failure.
 	{Group: "image.openshift.io", Name: "ImageStream", Summarizes: true},
 	{Group: "controlplane.operator.openshift.io", Name: "PodNetworkConnectivityCheck", Summarizes: true},
 	{Group: "keda.sh", Operator: "keda", Scales: "spec.scaleTargetRef.name"},

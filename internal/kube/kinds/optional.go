@@ -16,9 +16,9 @@ var (
 		Namespace, StorageClass, CSIDriver, PersistentVolume, ConfigMap,
 		Ingress, IngressClass, NetworkPolicy, Autoscaler, DisruptionBudget, Lease,
 	}, AccessRules...)
-	// pluralAndGroup relies on the API server, which takes no CRD whose group lacks a dot.
+	// pluralAndGroup matches a name such as issuers.cert-manager.io. The API server rejects a CRD whose group has no dot.
 	pluralAndGroup = regexp.MustCompile(`^[a-z][a-z0-9-]*(\.[a-z0-9-]+){2,}$`)
-	// fileName tells apart the read of a damaged file, which is named after it.
+	// fileName matches the Read.What of a damaged file, which is the file's name and could be mistaken for a plural and a group.
 	fileName = regexp.MustCompile(`\.(jsonl?|ya?ml|txt|log|xml|tar|t?gz|xz|zst|zip)$`)
 )
 
@@ -27,7 +27,7 @@ func IsCustomRead(what string) bool {
 	return pluralAndGroup.MatchString(what) && !fileName.MatchString(what)
 }
 
-// IsOptionalRead reports whether a read only adds depth to a verdict, so that an account need not be allowed it.
+// IsOptionalRead reports whether a read only adds detail to a verdict, so that the account does not need permission for it.
 func IsOptionalRead(what string) bool {
 	if what == CustomResourcesRead || what == ControllersRead {
 		return true

@@ -5,12 +5,12 @@ import (
 	"strings"
 )
 
-// Printed recognises a custom resource in pasted text that does not spell out its kind.
+// Printed describes how to recognise a custom resource in pasted text that does not spell out its kind.
 type Printed struct {
 	Group, Name string
 	// Short are its short names.
 	Short []string
-	// Headers are runs of adjacent headings in kubectl's table that no other kind has. An operator's versions differ in them.
+	// Headers are runs of adjacent headings in kubectl's table that no other kind has. They may vary with the operator's version.
 	Headers []string
 	// Conditions are types or reasons that no other kind has.
 	Conditions []string
@@ -61,7 +61,7 @@ var printed = []Printed{
 }
 
 // PrintedAs returns the kind that a resource's name means, in any of kubectl's spellings.
-// The name of one with no row is put together from the words that kinds are usually made of.
+// For an unknown resource it guesses the kind from common words, so that backupstoragelocations gives BackupStorageLocation.
 func PrintedAs(resource string) Printed {
 	name, group, _ := strings.Cut(resource, ".")
 	lower := strings.ToLower(name)

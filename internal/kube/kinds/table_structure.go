@@ -9,8 +9,8 @@ const (
 	rbac       = "rbac.authorization.k8s.io"
 )
 
-// The built-in kinds whose spec is only structure, and is kept whole. Their annotations are not, since those of
-// an Ingress can hold a proxy's configuration with its credentials.
+// These built-in kinds have no secrets in their spec, so it is kept whole.
+// Only the named annotations are kept, since those of an Ingress can hold a proxy's configuration with its credentials.
 var (
 	Ingress = add(Kind{
 		Group: networking, Name: "Ingress", Plural: "ingresses", Aliases: []string{"ing"}, Versions: v1, OtherGroups: []string{"extensions"},
@@ -54,8 +54,8 @@ func (e Exception) Covers(namespace, name string) bool {
 	return inNamespace || e.NamePrefix != "" && strings.HasPrefix(name, e.NamePrefix)
 }
 
-// KeepsManagers reports whether the managers of a kind's objects are kept, which tell who reconciles them.
-// They are for custom resources, which have no row, and for what makes pods.
+// KeepsManagers reports whether a bundle keeps the field managers of a kind's objects, which show who reconciles them.
+// It keeps them for custom resources, for which k is nil, and for workloads other than pods.
 func (k *Kind) KeepsManagers() bool { return k == nil || k.Is(Workload) && k != Pod }
 
 func specAndStatus(annotations ...string) [][]string {

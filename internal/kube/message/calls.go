@@ -6,7 +6,8 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
-// This file reads single records of a program that keeps running. LastConnection reads the end of one that has stopped.
+// This file reads failed connections in single log records of a running program.
+// For a program that has exited, see LastConnection.
 
 var (
 	// telemetry matches the servers whose absence does not keep a program from doing its work.

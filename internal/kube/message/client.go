@@ -6,13 +6,14 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
-// This file reads the failed checks of the tools that name the object outside the error's own words.
+// This file reads the errors of clients such as Chainsaw and Terraform, which name the object separately from the error message.
 
 // ClientError is an error about one object. Its Kind is spelled as in the text, and may be a plural with a group.
 type ClientError struct {
 	Object
 	Text string
-	// Waited is set if the object did not reach a state, and Deleting if that state was to be gone.
+	// Waited is set if the client waited in vain for the object to reach a state.
+	// Deleting is set if it waited for the object's deletion.
 	Waited, Deleting bool
 }
 

@@ -13,9 +13,9 @@ import (
 type Outcome int
 
 const (
-	// Unanswered was refused, or timed out.
+	// Unanswered means that the connection was refused or timed out.
 	Unanswered Outcome = iota
-	// NoSuchHost is the resolver's answer.
+	// NoSuchHost means that DNS answered that the host does not exist.
 	NoSuchHost
 	// ResolverDown means that the resolver gave no answer.
 	ResolverDown
@@ -54,7 +54,8 @@ var (
 	notAHost = lazy.Regexp(`^[\d-]*T?\d+$|\.(go|py|js|java|rb|rs|ts|c|cc|conf|sh|php|cs|exs?|ya?ml)$|^(error|failed|for|of|timed)$|[A-Z]`)
 	anyWord  = lazy.Regexp(`[a-z0-9][-a-z0-9.]*[a-z0-9]`)
 
-	// givesUp matches what a client logs as it exits. The real error comes before that line, unless it names a fault of its own.
+	// givesUp matches what a client logs as it exits, such as "giving up".
+	// The real error comes earlier, unless the line also matches ownFault.
 	givesUp = lazy.Regexp(`(?i)giving up|gave up|\bexit|shut(ting)? ?down|\bretr(y|ies)|attempts|abort|startup failed|failed to (start|init|boot)|run failed|` +
 		`connect|\bdatabase\b|jdbc|datasource|bootstrap|kafka|timed out|unavailable|unreachable|background on this error|above exception|^npm |throw |\berrno:|crashed|` +
 		`\bhealth|\bread(y|iness)`)
@@ -127,7 +128,8 @@ func connectionIn(line Line) (Connection, bool) {
 
 func hostsIn(text string) (hosts []string, port int32) {
 	add := func(host string) bool {
-		// nslookup tries each search domain, and this is the last.
+		// nslookup tries each search domain in turn, and reports the last one, as in db.cluster.local.
+		// Remove it to get the name that was asked for.
 		if host = strings.TrimRight(host, "."); !strings.Contains(host, ".svc.") {
 			host = strings.TrimSuffix(host, ".cluster.local")
 		}

@@ -15,7 +15,8 @@ const (
 	Drained
 )
 
-// podEnds holds the reasons of a pod's status, its events and its DisruptionTarget condition. An eviction has its own rule.
+// podEnds maps the reasons in a pod's status, its events and its DisruptionTarget condition.
+// "Evicted" is left out, as it has its own rule.
 var podEnds = map[string]PodEnd{
 	"UnexpectedAdmissionError": RejectedForFit, "TopologyAffinityError": RejectedForFit, "SMTAlignmentError": RejectedForFit,
 	"NodeAffinity": RejectedForFit, "NodeName": RejectedForFit, "NodePorts": RejectedForFit, "TaintToleration": RejectedForFit,

@@ -76,8 +76,8 @@ func IsTimeout(err string) bool {
 	return wording.TimedOut.In(err) && !remoteCall.MatchString(err)
 }
 
-// IsWait reports whether an error only says that Helm waited in vain, as for a timeout or a failed hook. The cause must
-// then be found among the release's objects.
+// IsWait reports whether an error only says that a wait of Helm's failed, as for a timeout or a failed hook.
+// The cause must then be found among the release's objects.
 func IsWait(err string) bool {
 	_, isHook := Hook(err)
 	endedEarly := (isHook || failedHook.MatchString(err)) && !remoteCall.MatchString(err)

@@ -6,8 +6,8 @@ import (
 	"unicode"
 )
 
-// Inert returns text that can do nothing but be read: no line break, terminal escape,
-// change of writing direction, or command to a CI runner.
+// Inert makes untrusted text safe to print.
+// It neutralises line breaks, terminal escapes, changes of writing direction and commands to a CI runner.
 func Inert(text string) string {
 	var out strings.Builder
 	for _, r := range strings.ToValidUTF8(text, "\uFFFD") {

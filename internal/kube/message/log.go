@@ -90,7 +90,8 @@ func Shape(text string) string {
 	return variable.ReplaceAllString(text, "#")
 }
 
-// IsStartOf reports whether a quotation, whose spaces are squeezed and which may run over several lines, begins with a line.
+// IsStartOf reports whether a quotation begins with a line of a log.
+// The quotation has its whitespace collapsed, and may span several lines or be cut off.
 func IsStartOf(line, quote string) bool {
 	line = strings.Join(strings.Fields(withoutMargin(line)), " ")
 	holdsLine := line == quote || strings.HasPrefix(quote, line+" ")

@@ -16,18 +16,19 @@ var (
 	errorLabel    = lazy.Regexp(`(?i)^[\w.]*(error|fatal|panic|exception): `)
 	// complaint matches the form in which Unix programs complain, as in "iptables: No chain/target/match by that name".
 	complaint = lazy.Regexp(`^[a-z][\w./-]*: (?:No|Not|Bad|Unknown) \w`)
-	// hardFailure leaves out the words of a reason that also describe a healthy state, such as "required" and "already".
+	// hardFailure matches words that state a failure.
+	// It leaves out those that may also describe a healthy state, such as "required" and a bare "already".
 	hardFailure = lazy.Regexp(`(?i)\b(no such|no space|no route|no matches|no endpoints|not (?:found|permitted|allowed|supported|ready|available|valid)|does ?n[o']t exist|` +
 		`could ?n[o']t|can't|unreachable|unavailable|unrecognized|invalid|mismatch|is missing|exceeded|x509|rejected|too many|already (?:exists|in use)|connection reset|unexpected|must be \w+ first)\b`)
 	// badState matches what a check says of something that is not as it should be, as in "has not joined the cluster".
 	badState = lazy.Regexp(`\b(?:(?:ha[sd]|have|did) ?n[o']t (?:yet )?\w+|(?:is|are|was|were) (?:not yet \w+|(?:still )?(?:pending|unhealthy|down|stuck|expired|degraded|unschedulable)))\b`)
-	// giveUp matches the ways to say that time ran out or that something else failed, which give no reason.
+	// giveUp matches phrases that report a timeout or another step's failure, but give no reason.
 	giveUp = lazy.Regexp(`timed out waiting for (?:the condition)?|(?:context )?deadline ?exceeded|context cancell?ed|timed out after|would exceed context deadline|exit (?:status|code)|not ready|is waiting to start`)
 	// fault matches the reasons that the system and its libraries give, beyond those of logWordings.
 	fault = lazy.Regexp(`no space|no route|no matches|no endpoints|i/o timeout|x509|tls:|connection reset|violat\w+|exceed(?:s|ed) |nil pointer|out of range|insufficient|unavailable|: no |\b[45]\d\d\b`)
 )
 
-// failureStems are in lower case, and every wording that ShowsError knows has one.
+// failureStems are fragments in lower case. Every phrase that ShowsError matches contains one of them.
 var failureStems = strings.Fields(`err fail fatal panic exception traceback abort exit zero status code false degraded no n't cannot un refus denied forbid
 	crash time deadline kill fault back invalid mismatch missing exceed x509 reject too already reset must bad pending down stuck expired logged ✗ ✘ ✖ ❌`)
 
@@ -45,7 +46,7 @@ func ShowsError(text string) bool {
 	return isNegative || MentionsFailure(text) || complaint.MatchString(text)
 }
 
-// IsSetting reports whether a line is one key and one word, a flag or a comment. "Error: Unauthorized" is none.
+// IsSetting reports whether a line is a key with a one-word value, a flag or a comment. "Error: Unauthorized" does not count.
 func IsSetting(text string) bool { return setting.MatchString(text) && !errorLabel.MatchString(text) }
 
 // IsException reports whether a line starts with the class of an exception.
@@ -77,7 +78,7 @@ var unmetWait = lazy.Regexp(`exceeded its progress deadline|^resource \w+:\S+: \
 // IsUnmetWait reports whether an error says that an object did not reach the state that a client waited for.
 func IsUnmetWait(text string) bool { return unmetWait.MatchString(text) }
 
-// RepeatsError reports whether a quotation has the end of an error already, which is where its cause stands.
+// RepeatsError reports whether a quotation already contains the end of an error, which is where the cause is stated.
 func RepeatsError(quote, err string) bool {
 	const ending = 40
 	err = strings.Join(strings.Fields(err), " ")

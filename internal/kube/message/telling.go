@@ -5,6 +5,8 @@ import (
 	"slices"
 )
 
+// This file picks the lines of a container's log that best explain why it exited.
+
 // The score that a statement starts with, by its kind. The highest score is quoted first.
 const (
 	scoreRoutine = 0
@@ -24,7 +26,7 @@ const (
 	bonusReason    = 6
 	// bonusEdge is for the first and the last error since the program last worked. A series of errors has its cause at one end.
 	bonusEdge = 1
-	// penaltyAside is for what is indented, or part of a usage text.
+	// penaltyAside is for an indented line, or a line of a usage text.
 	penaltyAside = 12
 	// penaltySurvived is for an error after which the program went on. Each further line adds 1, up to maxAgePenalty.
 	penaltySurvived = 15

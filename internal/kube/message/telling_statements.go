@@ -5,13 +5,15 @@ import (
 	"strings"
 )
 
+// This file groups the lines of a log into statements, for TellingLines to score.
+
 // statement is one message of a program: a line, with the lines that continue it.
 type statement struct {
 	Line
 	tone
-	// aside marks what is indented, or part of a usage text.
+	// aside marks an indented line, or a line of a usage text.
 	aside bool
-	// chained marks an exception that belongs to the one before it, and innermost the cause of such a chain.
+	// chained marks an exception that is chained to the one before it. innermost marks the original cause in such a chain.
 	chained, innermost bool
 	score              int
 	// detailOf is the statement that this one explains, as PostgreSQL's "DETAIL:" does.
@@ -109,7 +111,7 @@ func (r *logReader) add(text string) {
 	r.statements = append(r.statements, s)
 }
 
-// complete adds to an error the lines that are indented under it, or that it announces.
+// complete appends to an error the lines that are indented under it, or that it introduces, as "3 errors occurred:" does.
 func (r *logReader) complete(s *statement) {
 	announces := wordings().announcement.MatchString(s.Text)
 	for range longestDetail {

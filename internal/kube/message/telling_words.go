@@ -7,6 +7,8 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
+// This file rates a single line of a log by its level and its words.
+
 // longestRated is how much of a line is looked at.
 const longestRated = 800
 
@@ -145,7 +147,8 @@ func rate(text string) (Severity, tone) {
 	return severity, t
 }
 
-// isVague reports whether a line is a wrapper's last words, with hardly anything beside them.
+// isVague reports whether a line only says that the program is giving up, such as "startup
+// failed, exiting", with fewer than three other words.
 func isVague(lower string) bool {
 	const fewestOwnWords = 3
 	w := wordings()

@@ -13,7 +13,8 @@ var (
 		`\w(Error|Exception): |\bError (\d|from server)|(?i:exit(ed)?( with)?( exit)? (code|status):? '?[1-9]|non-zero|level=(error|fatal))|"level": ?"(error|fatal)"|` +
 		`(?i:status|phase)"?: +["']?(False|Failed|Degraded)|^[EF]\d{4} \d\d:|^not ok\b|[✗✘✖❌]|\b[1-9]\d* (?i:failed|failing|failures?|errors?)\b|(?i:was refused|unable to connect)`)
 
-	// failureWord matches words that almost always mean a failure. doubtWord matches weaker ones, which a plain report of success lacks.
+	// failureWord matches words that almost always mean a failure. doubtWord matches weaker words, such as "but" and
+	// "waiting", that a plain report of success would not have.
 	failureWord = lazy.Regexp(`(?i)\b(err(or|ors|ored)?|fail\w*|fatal|panic\w*|\w*exception|crash\w*|refus\w+|denied|forbidden|unauthori[sz]ed|` +
 		`unable|cannot|not found|no such|timed? ?out|deadline|killed|abort\w*|fault|back-?off)\b`)
 	doubtWord = lazy.Regexp(`(?i)n't\b|\b(not?|never|but|only|until|waiting|gave up|invalid|\w*expected\w*|missing|exceeded|cancel\w*|terminated|` +

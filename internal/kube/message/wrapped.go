@@ -8,7 +8,7 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
-// This file finds Helm's errors in the output of whatever ran it or links it in.
+// This file finds Helm's errors in the output of programs that run Helm or use it as a library.
 
 const helmWordings = `failed (?:pre|post)-(?:install|upgrade)|(?:pre|post)-(?:install|upgrade) hooks failed|release \S+ failed[:,]|rendered manifests contain|` +
 	`[Uu]nable to continue with (?:install|update)|unable to build kubernetes objects|cannot re-?use a name|(?:execution|parse) error at \(|YAML parse error on|` +
@@ -18,7 +18,8 @@ const helmWordings = `failed (?:pre|post)-(?:install|upgrade)|(?:pre|post)-(?:in
 
 var (
 	helmFailed = lazy.Regexp(`(?:INSTALLATION|UPGRADE) FAILED: .+`)
-	// No other tool words an error like these. In the middle of a sentence, they are only someone's mention of an error.
+	// helmsOwn matches the errors that only Helm words this way. They must start the line or follow a label such as "Error:".
+	// In the middle of a sentence, they are only someone's mention of an error.
 	helmsOwn = lazy.Regexp(`(?:^|(?i:error|err|failed|failure|fatal)\b.*?[:=\]] ?"?|^\* )((?:` + helmWordings + `).*)`)
 	// afterHelm matches errors that count as Helm's only if a helm command comes before them.
 	afterHelm = lazy.Regexp(`^Error: (timed out waiting|context deadline|unable to build|template: |parse error|Internal error|admission webhook|` +
@@ -53,11 +54,11 @@ func HelmError(line string) (string, bool) {
 	return "", false
 }
 
-// MayBeHelmError reports whether a line is one of the errors that Helm words as any other program might.
+// MayBeHelmError reports whether a line is a generic error that Helm prints, but that another program could print too.
 func MayBeHelmError(line string) bool { return afterHelm.MatchString(line) }
 
-// AsHelmError words an error as the helm command does. It does not say which action failed before 3.7,
-// nor when upgrade --install installs, nor as a library.
+// AsHelmError rewrites an error as the helm command prints it, adding "INSTALLATION FAILED: " if no action is named.
+// Helm names no action before 3.7, when upgrade --install installs, or when it is used as a library.
 func AsHelmError(err string) string {
 	return cmp.Or(helmFailed.FindString(err), "INSTALLATION FAILED: "+strings.TrimPrefix(err, "Error: "))
 }

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 )
 
-// Explain says in a sentence what the closest rule wants, beside what the connection has.
+// Explain says in a sentence what the closest rule allows, and how the connection differs from that.
 func Explain(d *Denial, c Connection) string {
 	direction, preposition, role, peer := "ingress", "from", "the client", c.Client
 	if d.Direction == networkingv1.PolicyTypeEgress {
@@ -95,7 +95,7 @@ func closestPeer(d *Denial, end End) networkingv1.NetworkPolicyPeer {
 	return d.Rule.Peers[0]
 }
 
-// describeEnd says what an end has in place of what a peer asks for.
+// describeEnd says how one end of the connection differs from what a rule's peer asks for, as in "has app=web" or "is in shop".
 func describeEnd(peer networkingv1.NetworkPolicyPeer, policyNamespace string, end End) string {
 	switch {
 	case peer.IPBlock != nil && len(end.Addresses) > 0:

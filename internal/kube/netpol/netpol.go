@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
-// End is one end of a connection. It has no Namespace if it is not on the pod network, as an API server is not.
+// End is one end of a connection. Namespace is empty if it is not on the pod network, as with an API server.
 type End struct {
 	Namespace string
 	Labels    labels.Set
@@ -36,7 +36,8 @@ type Connection struct {
 // Denial says why a connection is not admitted.
 type Denial struct {
 	Direction networkingv1.PolicyType
-	// Policy comes closest to admitting the connection, of those that select the pod. Others are the rest of them.
+	// Policy is the one that comes closest to admitting the connection, among those that select the pod.
+	// Others are the rest of them.
 	Policy *networkingv1.NetworkPolicy
 	Others []*networkingv1.NetworkPolicy
 	// Rule is the closest rule of that policy, or nil if it has none for the direction.
@@ -68,7 +69,7 @@ const (
 	matchesPeer
 )
 
-// deny judges one direction. Policies only add up: a pod that none selects is open, and one rule that matches is enough.
+// deny judges one direction. Policies are additive: a pod that no policy selects is open, and one matching rule is enough.
 func (c Connection) deny(policies []*networkingv1.NetworkPolicy, direction networkingv1.PolicyType, pod, peer End) *Denial {
 	var selecting []*networkingv1.NetworkPolicy
 	var closest *Denial

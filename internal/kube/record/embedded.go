@@ -18,7 +18,7 @@ var (
 	responseDump = lazy.Regexp(`HTTP response headers: \w+\(\{.*?\}\) ?| Received status: Status\(.*`)
 )
 
-// Unwrap returns an error as its first author worded it, without the escapes and the envelopes that other programs added.
+// Unwrap returns an error as it was first written, without the escapes and wrappers that other programs added.
 func Unwrap(text string) string {
 	if strings.Contains(text, `\`) {
 		text = escapedBreak.ReplaceAllString(escapedQuote.ReplaceAllString(text, `"`), " ")
@@ -32,8 +32,9 @@ func Unwrap(text string) string {
 // detailKeys are fields in which programs with no error field say why something failed.
 var detailKeys = []string{"reason", "cause", "stderr", "detail", "details", "error_message", "errorMessage", "errmsg"}
 
-// Inner returns the record that a record passes on in its fields, as an operator does with its database's log.
-// It returns any other as it is, with a detail in place of a missing error. A reason of one word is a code, and adds nothing unless it is a known one.
+// Inner returns the log record that is nested in a record's fields, as when an operator passes on its database's log.
+// If the record has no error, a field such as "reason" or "stderr" takes its place.
+// A one-word reason is only a code, so it is used only if it is a known one, such as OOMKilled.
 func (r Record) Inner() Record {
 	for _, field := range r.Fields {
 		parent, key, isNested := strings.Cut(strings.ToLower(field.Key), ".")

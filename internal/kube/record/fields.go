@@ -72,7 +72,8 @@ func logfmtFields(text string) (fields []Field) {
 	return fields
 }
 
-// appendPairs loses no word. Those that are no pair join the value before them, as in `msg=cannot open "a.yaml"`.
+// appendPairs parses logfmt without losing any word.
+// Words that are not key=value join the value before them, as in `msg=cannot open "a.yaml"`.
 func appendPairs(fields []Field, pairs string) (_ []Field, isWellFormed bool) {
 	continueLast := func(words string) {
 		if last := len(fields) - 1; last >= 0 {

@@ -9,8 +9,9 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// This file finds the names that a program wrote in its own words. They are less sure than Kubernetes' spellings,
-// and serve a text that has no cluster in which to look words up.
+// This file finds objects that a program names in its own words.
+// These matches are less certain than the standard forms in names.go.
+// They are for text that comes with no cluster in which to look the names up.
 
 const hyphenated = `[a-z0-9]+(?:-+[a-z0-9.]*[a-z0-9])+`
 
@@ -30,7 +31,7 @@ var (
 		`^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$|^[-\d.]+$`)
 	// twoWordKind matches a name such as VirtualMachine.
 	twoWordKind = lazy.Regexp(`\b(?:[A-Z][a-z]+){2,}\b`)
-	// codeName matches the names of that form that are a program's own, or a reason.
+	// codeName matches the CamelCase words that are identifiers or reasons and not kinds, such as NullPointerException and FailedMount.
 	codeName = lazy.Regexp(`(?:Exception|Error|Failed|Failure|Exceeded|Timeout|Found|Ready|Off|Denied|Name|Id|Controller|Operator|Manager|Reconciler|Client|Handler)$|^(?:Failed|Err|Get|Create|Delete|Update|Start|Stop|Run)`)
 	// namespaceWords matches "in namespace shop", "namespace: shop" and `namespace="shop"`.
 	namespaceWords = lazy.Regexp(`(?:\bin (?:the )?namespace:? |\bnamespace(?:: |=))["'\[]?(` + dnsLabel + `)`)
@@ -58,7 +59,8 @@ func Hints(text string) (names []Name) {
 	return names
 }
 
-// isKindWord reports whether a word of a sentence is a kind. kubectl's short names, such as "no", are words of their own.
+// isKindWord reports whether a word of a sentence is a kind.
+// Two-letter short names do not count, since "no", for example, is also an ordinary word.
 func isKindWord(word string) bool {
 	const shortestKind = len("pod")
 	if kinds.Spelled(word) != nil {

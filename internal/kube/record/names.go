@@ -88,7 +88,7 @@ var spellings = []spelling{
 	{pattern: lazy.Regexp(`for name: "(?P<name>[^"]+)" namespace: "(?P<namespace>[^"]*)".* no matches for kind "(?P<kind>\w+)"`), role: Mentioned},
 	// failing or missing response from https://10.0.0.7:443/apis/metrics.k8s.io/v1beta1, which is the APIService v1beta1.metrics.k8s.io
 	{pattern: lazy.Regexp(`(?:(?:missing|no) response from \S+/apis/|complete list of server APIs: )(?P<name>` + dnsName + `)/(?P<version>v\w+)`), kind: "APIService", role: Mentioned},
-	// docker exec --privileged ci-control-plane, since a node of kind is a container of the same name
+	// docker exec --privileged ci-control-plane, since each node of a kind cluster is a container of the same name
 	{pattern: lazy.Regexp(`(?:docker|podman) exec (?:-\S+ )*(?P<name>` + dnsLabel + `-(?:control-plane|worker)\d*) `), kind: "Node", role: Mentioned},
 	// pods/"cart-0" -n "shop", as kubectl drain writes it
 	{pattern: lazy.Regexp(`(?P<kind>pods)/"(?P<name>` + dnsName + `)" -n "(?P<namespace>` + dnsLabel + `)"`), role: Mentioned},

@@ -52,7 +52,7 @@ func (r Record) Quotation() string {
 			details = append(details, pair)
 		}
 	}
-	// Of the levels, only this one adds to an error: the program ended because of it.
+	// Fatal is the only level worth quoting, because it shows that the error ended the program.
 	if r.Level == Fatal {
 		details = append(details, "level=fatal")
 	}

@@ -42,7 +42,7 @@ func Shorten(text string, limit int) string {
 	return opening + ellipsis + " " + cause
 }
 
-// Abridge keeps the first limit characters of a text, and as many of its innermost cause, on one line.
+// Abridge puts a text on one line, and keeps up to limit characters each of its start and of its innermost cause.
 // It suits a generous limit and a text of any form: a dump has its meaning at the start, and a wrapped error at the end.
 func Abridge(text string, limit int) string {
 	if text = squeezed(text); width(text) <= limit {

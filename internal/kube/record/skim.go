@@ -8,6 +8,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
+// This file finds the failures in a long log quickly, by parsing only the lines that may be errors.
+
 // rareStems are the levels and wordings that message.MayBeError does not look for, and klog's header after a prefix.
 var rareStems = []string{"FTL", "FATA", "EROR", "eror", "alert", "ALERT", " E0", " E1", " F0", " F1", `:"E"`, `:"F"`, "quota", "nodes are", "BackOff", "ack-off", "no matches", "in progress"}
 
@@ -41,7 +43,8 @@ func (c *cursor) advance() {
 	c.before, c.at, c.number = c.at, min(c.at+len(c.line())+1, len(c.text)), c.number+1
 }
 
-// skim yields the records that pass a test which only a failure can pass. Most lines of a log have no stem of an error, and are never parsed.
+// skim yields the records for which passes is true. passes must accept only failures,
+// because a line that mayFail rejects is never parsed.
 func skim(text string, passes func(Record) bool) iter.Seq[Record] {
 	return func(yield func(Record) bool) {
 		for c := (cursor{text: text, number: 1}); c.at < len(text); c.advance() {
@@ -57,8 +60,8 @@ func skim(text string, passes func(Record) bool) iter.Seq[Record] {
 	}
 }
 
-// series yields the records from the cursor on while they may be failures, and leaves the cursor on the last line that it has judged.
-// It splits from the line before, which shows whether a prefix is repeated.
+// series yields the records from the cursor on for as long as they may be failures, and leaves
+// the cursor on the last line that it examined. It starts splitting one line earlier, which shows whether a prefix is repeated.
 func (c *cursor) series() iter.Seq[Record] {
 	return func(yield func(Record) bool) {
 		first, skipped, last := c.number, max(c.number-2, 0), c.number

@@ -7,7 +7,8 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
-// kindAsKey matches a field whose key is a kind, as in VolumeAttachment="csi-1f". A key of one word is as often no kind.
+// kindAsKey matches a field whose key is a kind, as in VolumeAttachment="csi-1f".
+// It needs two words, since a one-word key is often not a kind.
 var (
 	kindAsKey   = lazy.Regexp(`^(?:[A-Z][a-z]+){2,}$`)
 	notKindKey  = lazy.Regexp(`(?:Name|Namespace|Version|Type|Id|Kind|Group|Path|Time|Status|State|Phase|Code|Count)$`)

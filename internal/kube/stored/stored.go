@@ -12,7 +12,8 @@ import (
 
 // Cluster is what an input holds of one cluster.
 type Cluster struct {
-	// Name is the one that its recorder gave it, such as its context's. The only cluster of a run has no label, but has this.
+	// Name is the name that the recorder gave the cluster, such as that of its context.
+	// Unlike the label, it is set even if the run has only one cluster.
 	Name string
 	// Version is that of the API server, or empty if the input does not say.
 	Version string
@@ -48,7 +49,7 @@ const blockSize = 64 << 10
 type block struct {
 	packed []byte
 	mu     sync.Mutex
-	// unpacked serves the neighbours of the object that was read last, until the next garbage collection.
+	// unpacked caches the decompressed text until the next garbage collection, since neighbouring objects tend to be read together.
 	unpacked weak.Pointer[[]byte]
 }
 
@@ -63,7 +64,7 @@ func (b *block) text() []byte {
 	return text
 }
 
-// Packer gives objects their text. The zero value is ready to use.
+// Packer compresses the JSON of objects in shared blocks. The zero value is ready to use.
 type Packer struct {
 	objects []*Object
 	block   *block
@@ -84,7 +85,7 @@ func (p *Packer) Add(object *Object, json []byte) {
 	}
 }
 
-// Objects returns all that was added. Only then can their text be read.
+// Objects returns all that was added. Object.JSON must not be called before this.
 func (p *Packer) Objects() []*Object {
 	if p.block != nil {
 		p.closeBlock()

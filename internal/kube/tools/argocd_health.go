@@ -66,7 +66,8 @@ type argoResource struct {
 
 func (op argoOperation) sync() Sync { return Sync{Phase: op.Phase, AttemptEnded: op.FinishedAt != ""} }
 
-// failedAttempt also counts an attempt that is still running, once one of its objects has failed.
+// failedAttempt identifies the latest attempt if it failed, and otherwise returns "".
+// A running attempt counts as failed once one of its objects has failed.
 func (op argoOperation) failedAttempt() string {
 	if !op.sync().HasFailed() && !slices.ContainsFunc(op.SyncResult.Resources, argoResource.HasFailed) {
 		return ""

@@ -8,8 +8,8 @@ import (
 
 // This file finds an Application whose status describes an earlier spec.
 
-// isStaleApplication compares as Argo CD's controller does when it decides on a refresh.
-// The generation cannot tell, because it rises with each change of the status.
+// isStaleApplication compares the spec with status.sync.comparedTo, as Argo CD's controller does when it decides on a refresh.
+// The generation is no help, because it also rises with each change of the status.
 func isStaleApplication(object map[string]any) bool {
 	// In YAML the sync status follows comparedTo, so without it the text may have been cut short.
 	if textAt(object, "status", "sync", "status") == "" {

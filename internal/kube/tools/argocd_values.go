@@ -47,7 +47,7 @@ func helmValues(helm any) (values []any) {
 func parseValues(text string) any {
 	document, err := boundedyaml.ToJSON([]byte(text))
 	if err != nil {
-		// Which parts of it are secret cannot be told.
+		// There is no way to tell which parts of invalid YAML are secret, so none of it is used.
 		return map[string]any{"values": "not YAML"}
 	}
 	return json.RawMessage(document)

@@ -38,7 +38,7 @@ func IsHelmStorage(labels map[string]string) bool {
 	return labels["owner"] == "helm" && labels["name"] != ""
 }
 
-// AssessRevision is the test for failure of a release in Helm's storage. It gets the status of a revision.
+// AssessRevision returns the health of a release in Helm's storage, given the status of a revision.
 func AssessRevision(status string) Health {
 	return Health{
 		Ready:    status == "deployed" || status == "superseded",

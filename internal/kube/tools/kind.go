@@ -31,7 +31,8 @@ type Kind struct {
 	// StaleMark is the field that is set to true in a stale object, because a bundle drops the settings that show it.
 	StaleMark []string
 
-	// Assess is the test for failure. It gets an object, or a merge patch of one, as JSON. Every release that an API serves has it.
+	// Assess returns the health of a release. It gets an object, or a merge patch of one, as JSON.
+	// Every release kind that an API serves must have it.
 	Assess func(object []byte) Health
 	// Contents returns the kinds of the objects that a release deploys or waits for.
 	Contents func(object []byte) []string

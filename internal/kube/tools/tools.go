@@ -10,7 +10,7 @@ import (
 
 // Tool describes one deployer.
 type Tool struct {
-	// Name is how sentences call it, such as "Argo CD".
+	// Name is the tool's name in messages, such as "Argo CD".
 	Name        string
 	Kinds       []*Kind
 	Controllers []*Controller

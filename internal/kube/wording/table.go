@@ -26,13 +26,15 @@ var aboutPull = phrasesOf([]string{
 
 var aboutScheduling = []string{`\d+/\d+ nodes are (un)?available`, `FailedScheduling`, `Unschedulable`}
 
-// aboutObject tells the API server's validation from a program's complaint about its own input, such as "the token is invalid".
+// aboutObject distinguishes the API server's validation errors from a program's complaint about
+// its own input, such as "the token is invalid".
 var aboutObject = []string{
 	`[\w.]+ ` + quote + `[^"]*" is invalid`, `The \w+ is invalid`, `: (Invalid|Required|Unsupported|Duplicate) value`, `error validating (data|")`, `Error from server`,
 	`in version ` + quote + `\w+`, `strict decoding error`, `typed patch`, `declared in schema`, `dry-run failed`, `kubernetes objects`, `Request entity too large: limit is`,
 }
 
-// What the kubelet and the runtimes say of a pod's sandbox. It comes first, as the error inside is the node's and not the pod's.
+// What the kubelet and the runtimes say of a pod's sandbox.
+// These rows come first, because the error that they wrap is the node's and not the pod's.
 var (
 	// InitOOMKilled is a memory limit too low for the runtime itself.
 	InitOOMKilled = add("oom-killed", `container init was OOM-killed`, `memory limit too low`, `unable to set memory limit to \d+ \(current usage`,
@@ -48,7 +50,8 @@ var (
 	NoSandbox = add("sandbox-failed", `(?i)failed to create pod ?sandbox`, `CreatePodSandboxError`)
 )
 
-// What registries say, by way of containerd, CRI-O or Docker. A platform error ends in "not found", and a token fetch can fail on the network.
+// What registries say, by way of containerd, CRI-O or Docker.
+// Order matters: a platform error also ends in "not found", and a token fetch can fail with a network error.
 // Status text is matched and never bare digits, because tags and digests contain 404 and 429.
 var (
 	PullDiskFull    = pull("image-pull-failed", `no space left on device`, `disk quota exceeded`, `not enough space on the disk`)
@@ -93,7 +96,7 @@ var (
 	Insufficient   = add("unschedulable", `Insufficient (?P<resource>[-\w./]*\w)`).within(aboutScheduling...)
 	// NoRoom is a node that is full.
 	NoRoom = detail(`Insufficient `, `Too many pods`, `cannot allocate all claims`)
-	// UnreadyTaint names the taint of a node that is down. UnnamedTaint may mean any.
+	// UnreadyTaint is the taint of a node that is down. UnnamedTaint is a message that does not say which taint it means.
 	UnreadyTaint = detail(`node\.kubernetes\.io/(not-ready|unreachable)`)
 	UnnamedTaint = detail(`untolerated taint\(s\)`, `had taints that the pod didn't tolerate`)
 	NoNodeFits   = add("unschedulable", `\b0/\d+ nodes are available`, `no nodes available to schedule pods`, `(?i)could not schedule pod`)
@@ -195,7 +198,8 @@ var (
 		`values don't meet the specifications`, `chart requires kubeVersion`, `error while running post render`, `found in Chart.yaml, but missing`,
 		`kustomize (build|create) failed`, `post build failed`, `accumulating resources`, `failed to decode Kubernetes YAML`,
 	).within(`/templates/`, `(?i)chart`, `(?i)kustomiz`, `(?i)helm`, `FAILED: `, `post (build|render)`, `accumulating resources`, `Kubernetes YAML`)
-	// NeverRenders is an error that no change in the cluster can mend. Any other may come from a lookup of something that does not exist yet.
+	// NeverRenders is an error that no change in the cluster can fix.
+	// Other rendering errors may come from a lookup of something that does not exist yet.
 	NeverRenders = detail(`parse error`, `at <\.Values`, `values don't meet`, `kubeVersion`, `Chart\.yaml`)
 	// ArtifactUnreachable is a failed download from source-controller.
 	ArtifactUnreachable = detail(`(?i)could not load chart`, `(?i)failed to download (artifact|archive|chart)`, `(?i)failed to verify (archive|artifact)`, `(?i)giving up after \d+ attempt`)
@@ -214,7 +218,7 @@ var (
 	AnnotationsTooLarge = add("manifest-invalid", `metadata\.annotations: Too long`)
 	// AddressTaken is a Service's port or address that another has.
 	AddressTaken = add("manifest-invalid", `provided (port|IP) is already allocated`, `range is full`).within(`(?i)service`)
-	// Immutable is a change to a field that takes none.
+	// Immutable is a change to an immutable field.
 	Immutable = add("manifest-invalid", `immutable`, `updates to statefulset spec`, `cannot change roleRef`, `may not change once set`, `pod updates may not change fields`,
 		`updates to \w+ are forbidden`, `may not be changed in an update`).within(aboutObject...)
 	NamespaceAbsent = add("manifest-invalid", `namespaces `+quote+`(?P<namespace>[^"\\]+)`+quote+` not found`)

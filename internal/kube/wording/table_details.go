@@ -1,6 +1,7 @@
 package wording
 
-// This file has more rows of the table. They name no cause, so their order does not matter: each is asked by a rule that knows what its text is.
+// This file has more rows of the table. They name no cause, so Classify skips them and their order does not matter.
+// Each is used by a rule that already knows what kind of message it has.
 
 // What the API server, Helm and network clients say.
 var (

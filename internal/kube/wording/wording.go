@@ -1,7 +1,7 @@
 // Package wording recognises what an error means by its words, whoever passes it on.
 //
-// table.go is the one table of wordings. Classify asks all of it, about a text from anywhere.
-// A rule that already knows what its text is, such as the scheduler's message, asks one row.
+// table.go is the one table of wordings. Classify tries every row, on a text from any source.
+// A rule that already knows what its text is, such as the scheduler's message, tries a single row.
 package wording
 
 import (
@@ -10,14 +10,16 @@ import (
 	"strings"
 )
 
-// Wording is one meaning, and each way in which a program or one of its versions words it.
+// Wording is one meaning of an error, with all the phrases that programs and their versions use for it.
 type Wording struct {
 	// Cause is the code of the cause, as in docs/causes.md. Classify skips a row that has none.
 	Cause string
-	// Symptom marks an error that says that a call failed, and not why. Look at the server before you blame it.
+	// Symptom marks an error that says that a call failed, but not why.
+	// The cause is to be looked for in the server that was called.
 	Symptom bool
 	phrases []*phrase
-	// context lists phrases of which Classify must find one too. "Connection refused" is about a registry only in an error about a pull.
+	// context, if set, lists phrases of which Classify must also find one.
+	// For example, "connection refused" means an unreachable registry only in an error about a pull.
 	context []*phrase
 }
 

@@ -44,7 +44,7 @@ func AllSecrets(e *bundle.Evidence) []string {
 	return secrets
 }
 
-// mayBeIn reports whether a wait that names no cluster can have been for the i-th one.
+// mayBeIn reports whether a wait, which names no cluster, may belong to the i-th cluster.
 // A wait for an object that no cluster has goes to the first, so that it is reported once.
 func mayBeIn(e *bundle.Evidence, i int, target bundle.Ref) bool {
 	hasTarget := func(cluster *bundle.Evidence) bool { return has(cluster, target) }

@@ -8,7 +8,7 @@ type Detail int
 const (
 	// None means that one of the two sets was not collected.
 	None Detail = iota
-	// AsAWhole tells whether they differ, and ByPath where.
+	// AsAWhole can tell only whether the two sets differ. ByPath can also tell at which paths.
 	AsAWhole
 	ByPath
 )

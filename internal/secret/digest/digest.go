@@ -15,7 +15,8 @@ import (
 // Field is the member of an object in a bundle that holds its Values.
 const Field = "inquestDigests"
 
-// scheme starts every digest. It changes with what enters them, since digests of two schemes do not compare.
+// scheme is the version prefix of every digest.
+// It must change whenever the input of the digests does, since digests of different schemes cannot be compared.
 const scheme = "v1:"
 
 // Values are a release's Helm values or a ConfigMap's data: as digests if they come from a bundle, and otherwise whole.
@@ -44,7 +45,8 @@ func (v *Values) IsAbsent() bool {
 	return v.IsZero() && (v == nil || v.held == nil || len(v.held.documents) == 0)
 }
 
-// Stored returns what a bundle may keep. A digest of one short value would give it away, so paths need a key.
+// Stored returns the digests that a bundle may keep.
+// It has digests of single paths only if there is a key, because an unkeyed digest of one short value would give that value away.
 func (v *Values) Stored(redactor *redact.Redactor, key string) *Values {
 	if v == nil || v.held == nil {
 		return v

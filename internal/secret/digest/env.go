@@ -6,8 +6,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// OfEnv holds the env values of a pod template, most of which a bundle masks. A path is the name of a variable.
-// It is nil if the template has no such value.
+// OfEnv returns the env values of a pod template, most of which a bundle masks. Each path is the name of a variable.
+// It returns nil if no variable has a literal value.
 func OfEnv(namespace string, spec *corev1.PodSpec) *Values {
 	var documents [][]byte
 	for _, container := range slices.Concat(spec.InitContainers, spec.Containers) {
