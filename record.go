@@ -65,7 +65,8 @@ func Record(t TB, cluster Cluster) {
 // processStart is when the suite began, so that what TestMain installed counts as part of the run, as under inquest run.
 var processStart = time.Now()
 
-// passed holds the recorded tests of this process that passed. A fault that one of them made on purpose is no root of a later test.
+// passed holds the recorded tests of this process that passed. A fault that one of them injected on purpose must not be
+// reported as the root cause of a later test.
 var passed passedTests
 
 type passedTests struct {
@@ -119,7 +120,8 @@ func (r *recording) start() (err error) {
 		Cluster: r.request.Cluster, Out: r.request.Out, ToolVersion: r.request.ToolVersion, Started: func(string) { close(started) },
 	}
 	request.HandOver = func(message []byte) { r.handover <- message }
-	// A test that names its cluster may run beside others that have their own, and all share one process.
+	// Look for this process's other clusters only if the test did not name one. A test that names its cluster may run
+	// in parallel with tests that use other clusters, all in one process.
 	if cluster := request.Cluster; cluster.Config == nil && cluster.Kubeconfig == "" && cluster.Context == "" {
 		request.Process = os.Getpid()
 	}

@@ -15,9 +15,10 @@ import (
 type WaitFor struct {
 	// Kind is named as for kubectl get, such as "deploy" or "certificates.cert-manager.io".
 	Kind string
-	// Namespace is where Names are. If it is empty they may be in any.
+	// Namespace is the namespace of the objects. If it is empty they may be in any.
 	Namespace string
-	// Names are the objects. With none it waits for all of the kind, also those that are created later.
+	// Names are the names of the objects. If there are none, Wait waits for all objects of the kind, including those
+	// created later.
 	Names   []string
 	Timeout time.Duration
 	// FailFast gives up at once on a cause that no retry can fix.
@@ -61,7 +62,7 @@ func (w WaitFor) targets() (targets []workflow.Target) {
 	return targets
 }
 
-// NotReadyError is the error of a wait that did not pass. Its text holds the verdict's.
+// NotReadyError is the error of a wait that did not pass. Its message includes the verdict as text.
 type NotReadyError struct {
 	Verdict *analyze.Verdict
 	ending  string

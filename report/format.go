@@ -1,4 +1,5 @@
-// Package report writes verdicts, comparisons and triages. It decides nothing, and whatever a cluster wrote stays text in every format.
+// Package report writes verdicts, comparisons and triages. It decides nothing. Text that came from a cluster is escaped
+// in every format, so it cannot act as markup or as a command.
 package report
 
 import (
@@ -51,7 +52,7 @@ func unstyled[T any](write func(io.Writer, T) error) func(io.Writer, T, Style) e
 	return func(w io.Writer, result T, _ Style) error { return write(w, tagged(result)) }
 }
 
-// tagged adds to each name its cluster, for every format but JSON, which has a field for that.
+// tagged appends the cluster to each object's name. JSON does not use it, since it has a field for the cluster.
 func tagged[T any](result T) T {
 	switch result := any(&result).(type) {
 	case **analyze.Verdict:

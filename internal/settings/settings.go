@@ -20,7 +20,7 @@ import (
 // Name is the file's usual name.
 const Name = ".inquest.yaml"
 
-// File holds every key. The entries that only images pins reads are of its own types.
+// File is the content of .inquest.yaml. Only `inquest images pins` reads pins and allow, so it supplies their types.
 type File[Pin, Allow any] struct {
 	Known        []Known             `yaml:"known"`
 	Health       []bundle.HealthRule `yaml:"health"`
@@ -31,16 +31,16 @@ type File[Pin, Allow any] struct {
 	Allow        []Allow             `yaml:"allow"`
 }
 
-// Known labels a failure. It changes neither the outcome nor an exit status.
+// Known describes a known failure. A match labels the failure, and changes neither the outcome nor an exit status.
 type Known struct {
 	Match Match  `yaml:"match"`
 	Link  string `yaml:"link"`
 	Note  string `yaml:"note"`
-	// Until is the last day on which it counts, as 2027-03-01.
+	// Until is the last day on which the entry applies, such as 2027-03-01.
 	Until string `yaml:"until"`
 }
 
-// Match is met if all that it gives match.
+// Match selects failures. Every field that is set must match.
 type Match struct {
 	// Root is NAMESPACE/NAME or NAME.
 	Root  string `yaml:"root"`
@@ -51,10 +51,10 @@ type Match struct {
 	Text string `yaml:"text"`
 }
 
-// Places gives each entry its line.
+// Places holds the YAML node of each entry, so that an error can name the entry's line.
 type Places struct{ Known, Health, Pins, Allow []yaml.Node }
 
-// Read is strict, and its error names the line.
+// Read parses and validates the file. An unknown key is an error, and errors name the line.
 func (f *File[Pin, Allow]) Read(content []byte) (places Places, err error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(content))
 	decoder.KnownFields(true)
@@ -135,7 +135,8 @@ func (k Known) check() error {
 	return nil
 }
 
-// keysOf is by the end of the name of a Go type, as the decoder has it.
+// keysOf lists the valid keys of each mapping. It is indexed by how the Go type's name ends in the YAML decoder's
+// error. "]" is the generic type File.
 var keysOf = map[string]string{
 	"]":          "rootTargets, imageTargets, firstParty, pins, allow, known, health",
 	".Known":     "match, link, note, until",
@@ -145,7 +146,7 @@ var keysOf = map[string]string{
 	"allowEntry": "check, path, image, reason",
 }
 
-// plainly rids the decoder's complaint of Go's type names.
+// plainly rewords an error of the YAML decoder so that it has no Go type names.
 func plainly(err error) error {
 	mistakes, isTypeError := errors.AsType[*yaml.TypeError](err)
 	if !isTypeError {

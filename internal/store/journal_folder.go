@@ -17,7 +17,8 @@ import (
 const (
 	journalDir  = "journal"
 	JournalFile = "journal.jsonl"
-	// recordingFile exists while a recorder is wanted. Removing it asks for a stop, also on a full disk.
+	// recordingFile exists for as long as the recorder should run. A collector removes it to ask for a stop, which
+	// works even on a full disk.
 	recordingFile = tempPrefix + "recording"
 	// claimFile is locked by the collector that is about to complete the recording.
 	claimFile = tempPrefix + "claim"
@@ -33,16 +34,18 @@ type Journal struct {
 	Target string `json:"target,omitempty"`
 	// Archive is the name, less its extension, of the archive that the recording is to be packed into.
 	Archive string `json:"archive,omitempty"`
-	// Lead names the first journal of the same recorder, in each of its others. A collector stops the recorder through that one.
+	// Lead is the name of the recorder's first journal, and is empty in that journal itself. A collector stops the
+	// recorder through the first journal.
 	Lead string `json:"lead,omitempty"`
 	// Member is the cluster that it holds, or nil.
 	Member *Member `json:"member,omitempty"`
-	// Left holds digests of the clusters that are not the test's, and must not be read. LeftOut says so to the user.
+	// Left holds digests of the clusters that are not the test's, and must not be read. LeftOut holds the reads that
+	// tell the user about them.
 	Left    []string      `json:"left,omitempty"`
 	LeftOut []bundle.Read `json:"leftOut,omitempty"`
 	// KeepSpecs is set if the recorder was told to keep specs. The snapshot that completes the recording then does so too.
 	KeepSpecs bool `json:"keepSpecs,omitempty"`
-	// Owner is a random name of the inquest run that started the recording, if one did.
+	// Owner is a random ID of the `inquest run` process that started the recording, if one did.
 	Owner string `json:"owner,omitempty"`
 }
 
@@ -56,8 +59,9 @@ type JournalFolder struct {
 	lock *os.File
 }
 
-// CreateJournalFolder adds a journal to the bundle in the location that Create would use, and opens its file for appending.
-// For an archive, the journal waits in a folder beside it for FindRecording.
+// CreateJournalFolder adds a journal to the bundle in the location that Create would use, and opens its file for
+// appending. If the location is an archive, the journal is written to a staging folder beside it, where FindRecording
+// looks.
 func CreateJournalFolder(location, toolVersion string, journal Journal) (*JournalFolder, *os.File, error) {
 	place, err := choosePlace(location)
 	if err != nil {
@@ -136,10 +140,10 @@ func (f *JournalFolder) Wanted() bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// Journal returns its entry in the manifest.
+// Journal returns the journal's entry in the manifest.
 func (f *JournalFolder) Journal() Journal { return f.journal }
 
-// Describe changes its entry in the manifest. change must not write into the entry's slices.
+// Describe changes the journal's entry in the manifest. change must not write into the entry's slices.
 func (f *JournalFolder) Describe(change func(*Journal)) error {
 	before := f.journal
 	if change(&f.journal); reflect.DeepEqual(before, f.journal) {

@@ -8,8 +8,8 @@ import (
 	"syscall"
 )
 
-// tryLock locks a file or a folder until it is closed, and fails only if another holds it.
-// A file system that has no locks is still worth writing to.
+// tryLock locks a file or a folder until it is closed. It returns false only if someone else holds the lock, so that
+// bundles can still be written on a file system without locks.
 func tryLock(file *os.File, shared bool) bool {
 	how := syscall.LOCK_EX
 	if shared {

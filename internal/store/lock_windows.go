@@ -2,5 +2,6 @@ package store
 
 import "os"
 
-// tryLock always succeeds: Windows cannot lock a folder, so there one bundle takes one writer at a time.
+// tryLock always succeeds, since Windows cannot lock a folder. On Windows, only one process at a time may write to a
+// bundle.
 func tryLock(*os.File, bool) bool { return true }

@@ -36,7 +36,7 @@ type Snapshot struct {
 	// Time is when the capture started.
 	Time    time.Time `json:"time"`
 	Cluster Cluster   `json:"cluster"`
-	// Group is set if the run has several clusters. Their snapshots all give the name of the first.
+	// Group is set if the run has several clusters. In all their snapshots, it is the name of the first snapshot.
 	Group string `json:"group,omitempty"`
 	// Member says which of the run's clusters this is, also if the cluster no longer answered.
 	Member *Member `json:"member,omitempty"`
@@ -53,7 +53,7 @@ type Snapshot struct {
 	// Complete means that the collector ran to its end, not that every read succeeded.
 	Complete bool          `json:"complete"`
 	Reads    []bundle.Read `json:"reads"`
-	// LogsLeftOut counts the logs of Ready pods that the budget, the time or the role did not allow.
+	// LogsLeftOut counts the logs of Ready pods that were not collected, for lack of budget, time or RBAC permission.
 	LogsLeftOut int `json:"logsLeftOut,omitempty"`
 	// SecretsUnread says why some Secrets could not be read. Their values may then be unmasked in the logs.
 	SecretsUnread string `json:"secretsUnread,omitempty"`

@@ -9,9 +9,10 @@ import (
 
 // This file ties together the journals and the snapshots of a run that has several clusters.
 
-// Member is one of the clusters of a run. It never says how to log in.
+// Member is one of the clusters of a run. It never holds credentials.
 type Member struct {
-	// Name is its label, its context, or the name that its kubeconfig Secret gives it. No two of a run have the same.
+	// Name is the cluster's label, its context, or the name that its kubeconfig Secret gives it. It is unique within a
+	// run.
 	Name string `json:"name"`
 	// UID is that of its kube-system namespace. Address is a digest of its server, which identifies it if the UID is unknown.
 	UID     string `json:"uid,omitempty"`
@@ -30,7 +31,8 @@ func (m Manifest) Recorded(j Journal) []Journal {
 	})
 }
 
-// IsVacant reports whether a journal holds no cluster while another of its recorder does. Readers pass over it.
+// IsVacant reports whether a journal holds no cluster, and either is not the first of its recorder or has a sibling
+// that holds one. Readers skip such a journal.
 func (m Manifest) IsVacant(j Journal) bool {
 	return j.Member == nil && (j.Lead != "" || len(m.Recorded(j)) > 0)
 }
@@ -43,8 +45,8 @@ func (m Manifest) Completed(journal Journal) bool {
 	return isCompleted(journal) || journal.Member == nil && slices.ContainsFunc(m.Recorded(journal), isCompleted)
 }
 
-// LeftOut returns what the recorder of j says of the clusters that it did not record. Only its first cluster has them,
-// so that a verdict says each once.
+// LeftOut returns the reads that describe the clusters that j's recorder did not record. It returns them only for the
+// recorder's first cluster, so that a verdict reports each once.
 func (m Manifest) LeftOut(j Journal) []bundle.Read {
 	lead := slices.IndexFunc(m.Journals, func(other Journal) bool { return other.Name == j.LeadName() })
 	if recorded := m.Recorded(j); lead < 0 || len(recorded) > 0 && recorded[0].Name != j.Name {

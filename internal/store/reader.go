@@ -18,7 +18,7 @@ import (
 // Bundle is a bundle opened for reading.
 type Bundle struct {
 	Manifest Manifest
-	// Verbatim makes whoever reads the bundle fill Evidence.Stored.
+	// Verbatim tells the code that reads the bundle to fill Evidence.Stored with each object's text.
 	Verbatim bool
 
 	// files are the paths of everything in the bundle, relative to its manifest and sorted.
@@ -80,7 +80,7 @@ func ListFolder(dir string) (files []string, err error) {
 		if file == "." {
 			return err
 		}
-		// What an unreadable subfolder holds is reported as missing, read by read.
+		// Skip an unreadable subfolder. Each read whose file is in it is later reported as missing.
 		return nil
 	})
 	return files, err
@@ -152,7 +152,8 @@ func readAll(open func(string) (io.ReadCloser, error), file string) ([]byte, err
 	return data, err
 }
 
-// OpenFile opens a file whose name came from the bundle itself, and so might lead out of it.
+// OpenFile opens a file by a name that came from the bundle's own content. Such a name could point outside the bundle,
+// so only the bundle's listed files are opened.
 func (b *Bundle) OpenFile(file string) (io.ReadCloser, error) {
 	if _, found := slices.BinarySearch(b.files, file); !found {
 		return nil, fmt.Errorf("%s is missing", file)

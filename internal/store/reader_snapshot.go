@@ -19,8 +19,8 @@ import (
 	"github.com/inquest/inquest/internal/store/codec"
 )
 
-// ReadSnapshot returns what one snapshot holds, without its journal.
-// It goes by the files, not by the reads: a killed collector may have written one without recording it.
+// ReadSnapshot returns what one snapshot holds, without its journal. It loads every file, and not only those that the
+// manifest's reads name: a killed collector may have written a file without recording its read.
 func (b *Bundle) ReadSnapshot(snapshot Snapshot) *bundle.Evidence {
 	e := &bundle.Evidence{Time: snapshot.Time, TestStatus: snapshot.TestStatus, Run: snapshot.Run, Health: snapshot.Health, Label: snapshot.Label}
 	e.KeptFor = slices.Clone(snapshot.Health)
@@ -134,8 +134,8 @@ func loadArray[T any](b *Bundle, source string) ([]T, error) {
 	return items, nil
 }
 
-// loadObjects reads a List. One that still has the writer's layout is read by its lines, which
-// bounds memory and saves every intact object of a damaged file. Any other is read as one document.
+// loadObjects reads a List. If the file still has one object on each line, as ListWriter wrote it, it is read line by
+// line. That bounds memory and recovers every intact object of a damaged file. Any other file is read as one document.
 func (b *Bundle) loadObjects(e *bundle.Evidence, origin bundle.Origin) error {
 	file, err := b.open(origin.Source)
 	if err != nil {

@@ -21,9 +21,9 @@ type Recording struct {
 	claimed *os.File
 }
 
-// FindRecording returns the recording that a snapshot with this label and target completes, or nil.
-// Of several it takes the best match, then one that is running, then the newest. A labelled snapshot
-// of another target leaves a recording alone, as it is of a nested cluster.
+// FindRecording returns the recording that a snapshot with this label and target completes, or nil. Among several it
+// prefers the same label, then the same target, then a running recorder, then the newest. A labelled snapshot does not
+// complete a recording whose label and target both differ, since that snapshot is of a nested cluster.
 func FindRecording(location, label, target string) *Recording {
 	if found := openRecordings(location, label, target); len(found) > 0 {
 		return found[0]
@@ -42,7 +42,7 @@ func ClaimRecording(location, label, target string, accepts func(owner string) b
 	return nil
 }
 
-// openRecordings returns those that a snapshot could complete, the best first.
+// openRecordings returns the recordings that a snapshot could complete, the best match first.
 func openRecordings(location, label, target string) (found []*Recording) {
 	ranks := map[*Recording]int{}
 	for _, place := range placesOf(location) {
@@ -159,7 +159,7 @@ func isRecording(dir string) bool {
 // Journal is the recording's entry in the manifest, as it was when the recording was found.
 func (r *Recording) Journal() Journal { return r.journal }
 
-// Journals returns the present entries of all its recorder's journals, starting with the first.
+// Journals returns the current manifest entries of all the recorder's journals, starting with the first.
 func (r *Recording) Journals() []Journal {
 	manifest, _ := readManifest(r.place.dir)
 	return slices.DeleteFunc(manifest.Journals, func(j Journal) bool { return j.LeadName() != r.journal.Name || !filepath.IsLocal(j.Name) })
@@ -173,8 +173,8 @@ func (r *Recording) Stop(ctx context.Context) {
 	}
 }
 
-// Create starts the snapshot that completes the recording, as the function Create starts one of its own.
-// It completes the first journal, unless it names another.
+// Create starts the snapshot that completes the recording. It is otherwise like the function Create. The snapshot
+// completes the recorder's first journal, unless snapshot.Journal names another.
 func (r *Recording) Create(toolVersion string, snapshot Snapshot) (*Writer, error) {
 	if r.claimed != nil {
 		defer func() { _, _ = os.Remove(r.claimed.Name()), r.claimed.Close() }()

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// This file passes what a recorder knows, and no file may hold, to the collector that stops it: the values of Secrets,
-// and how to reach each cluster. It goes through a named pipe, and so never reaches the disk.
+// This file lets a recorder pass the values of Secrets, and how to reach each cluster, to the collector that stops it.
+// These must never be written to disk, so they go through a named pipe.
 
 const (
 	handoverPipe = tempPrefix + "handover"
@@ -48,7 +48,7 @@ func (r *Recording) ExpectHandover() func() []byte {
 		received <- message
 	}()
 	return func() []byte {
-		// With this end closed, the reading ends as soon as the recorder's is.
+		// Close this process's write end, so that the read ends as soon as the recorder closes its own.
 		_, _ = os.Remove(file), write.Close()
 		defer func() { _ = read.Close() }()
 		select {

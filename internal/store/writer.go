@@ -135,10 +135,11 @@ func (w *Writer) savePending() {
 	}
 }
 
-// Evidence loads what has been written so far, as if the snapshot ended here and had not collected
-// the resources named in without. Only with none left out is the journal read too. Call it before Close.
+// Evidence loads what has been written so far, as if the snapshot ended here and had not collected the resources named
+// in without. It does not read the journal; journal.LoadUnfinished does. Call it before Close.
 func (w *Writer) Evidence(without ...string) (*bundle.Evidence, error) {
-	// The reads are taken before the files, so that none is newer than the listing and seems to lack its file.
+	// Copy the reads before listing the files. Otherwise a read could be newer than the listing, and its file would
+	// seem to be missing.
 	snapshot := w.Snapshot()
 	files, err := ListFolder(w.dir)
 	if err != nil {

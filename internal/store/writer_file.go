@@ -12,7 +12,8 @@ import (
 	"time"
 )
 
-// The umask decides who may read: artifacts are often uploaded by another user than wrote them.
+// The modes leave it to the umask who may read, since CI artifacts are often uploaded by a different user from the one
+// who wrote them.
 const (
 	dirMode  = 0o777
 	fileMode = 0o666
@@ -64,7 +65,7 @@ func (f *atomicFile) discard() {
 	}
 }
 
-// failure names the file that was wanted, since the temporary name means nothing to a reader.
+// failure returns the first error. It names the target file, since the temporary name means nothing to a user.
 func (f *atomicFile) failure() error {
 	if f.err == nil {
 		return nil

@@ -18,7 +18,7 @@ import (
 const (
 	// stagingSuffix marks the folder beside an archive in which the archive is put together.
 	stagingSuffix = ".partial"
-	// sideFolder takes the bundle when the folder asked for has someone else's manifest.json.
+	// sideFolder is the subfolder that holds the bundle if the requested folder has another program's manifest.json.
 	sideFolder = "inquest"
 )
 

@@ -43,7 +43,7 @@ func (w *Writer) mayReplaceReport(name string) bool {
 		if err == nil && snapshot.Name != w.snapshot.Name && bytes.Equal(report, present) {
 			ours = true
 		}
-		// The top is for the snapshot that analyze judges, which is the last to be started.
+		// The report at the top belongs to the snapshot that analyze judges, which is the last to be started.
 		if err == nil && snapshot.Time.After(w.snapshot.Time) {
 			return false
 		}

@@ -15,8 +15,8 @@ import (
 	"github.com/inquest/inquest/internal/store/codec"
 )
 
-// Rescrub scrubs the snapshot again, for secrets that were learnt after parts of it were written.
-// quotes reports whether a text may hold one of those, which spares the rest. Call it once all is written.
+// Rescrub scrubs the snapshot again, for secrets that were learnt after parts of it were written. quotes reports
+// whether a text may hold such a secret, and other text is skipped. Call it once everything is written.
 func (w *Writer) Rescrub(scrubber Scrubber, quotes func(text string) bool) error {
 	w.update(func(s *Snapshot) {
 		for i := range s.Reads {
@@ -34,7 +34,7 @@ func (w *Writer) Rescrub(scrubber Scrubber, quotes func(text string) bool) error
 				return true, scrubRevisions(to, data, scrubber)
 			case bytes.HasPrefix(data, []byte(listHead)) && path.Ext(file) == ".json":
 				return true, scrubList(to, data, scrubber, quotes)
-			case path.Ext(file) == ".json": // measurements
+			case path.Ext(file) == ".json": // usage measurements; tests.json is written later
 				return false, nil
 			}
 			return ScrubLog(to, bytes.NewReader(data), scrubber)

@@ -10,6 +10,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
+// This file reduces an object to a list of allowed fields. It is for kinds that might hold a secret anywhere.
+
 const (
 	// anyKey stands in a path for every key of a map.
 	anyKey = "*"
@@ -17,7 +19,8 @@ const (
 	evenIfEmpty = "{}"
 	// everything ends the path of a field that is kept whole.
 	everything = "**"
-	// omittedMark stands in a status of which nothing is kept. With no status, it would seem that no operator had reported.
+	// omittedMark is the only key of a status whose fields were all dropped. Without a status, the object would look as
+	// if no operator had reported on it.
 	omittedMark = "inquestOmitted"
 )
 
@@ -54,7 +57,8 @@ func pathsUnder(parent, fields string) (paths [][]string) {
 	return paths
 }
 
-// conditionPaths also reaches the conditions of a status's parts, such as a Gateway's listeners.
+// conditionPaths returns the paths of the fields in status.conditions, and in the conditions one level further down,
+// such as those of a Gateway's listeners.
 func conditionPaths(fields string) [][]string {
 	return append(pathsUnder("status.conditions", fields), pathsUnder("status.*.conditions", fields)...)
 }
@@ -140,7 +144,8 @@ func pickMembers(object map[string]any, paths [][]string) map[string]any {
 	return members
 }
 
-// maskOwnSecrets masks what a status quotes of the secrets in its object's spec and status, even those that look like names.
+// maskOwnSecrets masks the secrets of an object's spec and status wherever its status quotes them. It masks even those
+// that look like names.
 func maskOwnSecrets(status, object map[string]any) {
 	spec, _ := object["spec"].(map[string]any)
 	var secrets secretList
@@ -156,7 +161,8 @@ func maskOwnSecrets(status, object map[string]any) {
 	own.cleanMap(status, "status", false)
 }
 
-// stateOrSentence is a state or a sentence, which a status may well have under a secret-like key: credentials.phase is Expired.
+// stateOrSentence matches a state or a sentence. A status may have one under a secret-like key, and it is no secret:
+// for example, credentials.phase is Expired.
 var stateOrSentence = lazy.Regexp(`^(([A-Z][a-z]{2,})+|[A-Z]{1,12}|.* .*)$`)
 
 func statusSecrets(status any) (secrets secretList) {

@@ -85,7 +85,8 @@ func keyBefore(s string, end int) (key string, start int) {
 	return s[start:end], start
 }
 
-// beforeIndex returns where the key ends in data[password], env["TOKEN"], tokens[0] or "Unseal Key 1", which end at i.
+// beforeIndex steps back over an index that ends at offset i, and returns where the key ends. It handles
+// data[password], env["TOKEN"], tokens[0] and "Unseal Key 1".
 func beforeIndex(s string, i int) int {
 	if i > 0 && s[i-1] == ']' {
 		i = quoteChars.skipBack(s, i-1, 8)
@@ -102,7 +103,7 @@ func beforeIndex(s string, i int) int {
 
 var (
 	nameLabels = []string{"name", "Name", "key", "Key"}
-	// nameAfter is the rest of an env entry whose value comes first.
+	// nameAfter matches the rest of a JSON env entry that has its value before its name, and captures the name.
 	nameAfter = lazy.Regexp(`^: ?\\*"[^"]*",\s*\\*"(?:name|key)\\*": ?\\*"([\w.-]+)`)
 )
 
@@ -132,7 +133,7 @@ func nameOfValue(s, key string, start, separator int) string {
 	return key
 }
 
-// loneScalar is a line with one word or string, which is no key and no item of a list.
+// loneScalar matches a line that holds one word or one quoted string, and is neither a key nor a list item.
 var loneScalar = lazy.Regexp(`^(?:"[^"\n]*",?|'[^'\n]*'|[^\s"'#{\[-]\S*[^\s:])[ \t]*(?:\r?\n|$)`)
 
 // valueBelow returns the start of a value that stands alone on the line after its key, or else lineEnd.

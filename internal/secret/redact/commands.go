@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	// anyFlags and anyWord skip a command's options and one of its arguments. theSecret takes the next, without its quotes.
+	// anyFlags skips a command's options, and anyWord skips one argument. theSecret captures the next argument, without
+	// its quotes.
 	anyFlags  = `(?: +-\S+)*`
 	anyWord   = ` +[^\s|;&<>]+`
 	theSecret = ` +\\?["']?([^\s"'\\|;&<>$-][^\s"'\\;]*)`
@@ -107,12 +108,14 @@ func (sc *scanner) maskRandomPath(at int) {
 	}
 }
 
-// mayBeHookID tells "/hooks/ID" from a commit or a digest in the URL of a project that is called "webhook".
+// mayBeHookID reports whether a path segment may be a webhook's ID, given the URL before it. It is true after
+// "/hooks/", but not for a commit or a digest in the URL of a project with a name such as "my-webhook".
 func mayBeHookID(before string) bool {
 	return strings.HasPrefix(before, "://hook") || hasAnySuffix(before, []string{"/hook/", "/hooks/", "/webhook/", "/webhooks/"})
 }
 
-// withoutHookToken masks a URL that only its key, such as "slack-webhook", shows to be a webhook's.
+// withoutHookToken masks the random path segments of a URL whose key, such as "slack-webhook", shows that it is a
+// webhook. The URL itself need not contain "hook".
 func withoutHookToken(key, value string) string {
 	at := strings.Index(value, "://")
 	if at < 0 || !strings.Contains(strings.ToLower(key), "hook") {

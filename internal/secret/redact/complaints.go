@@ -7,13 +7,14 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
-// An error about a secret has the form of an assignment too: "auth.password: must be longer".
+// This file recognises error messages about a secret, which must stay readable. They look like assignments, as in
+// "auth.password: must be longer".
 
 var (
 	// complaintWords make a run of plain words an error message.
 	complaintWords = wordSet(`must should not cannot can't required expected want invalid missing allowed unbound unset
 		least exceeds exceeded failed denied refused malformed unable set empty`)
-	// openers start such a message. If more words follow one, it is not a password.
+	// openers are first words of such a message. One that is followed by more words is not a password.
 	openers = wordSet(`got expected want should does may this please set only user parameter unbound length size`)
 	// predicates follow the subject of a sentence, which may be the secret itself: "swordfish is too short".
 	predicates = wordSet(`is was does did has must should cannot not failed denied refused invalid for and but or with in on at
@@ -22,7 +23,7 @@ var (
 	// objectVerbs come before the name of a Secret, as in "failed to get secret: db-login". After "invalid" or "using",
 	// the word may be a secret value instead.
 	objectVerbs = wordSet(`missing waiting find get fetch read create created creating update delete no such`)
-	// valueTypes stand where the API server would quote a value, if its type is wrong.
+	// valueTypes are what the API server prints in place of a value of the wrong type, as in `Invalid value: "string"`.
 	valueTypes   = wordSet(`string integer number boolean object array`)
 	variableName = lazy.Regexp(`^[A-Z]+(?:_[A-Z]+)+$`)
 	errorName    = lazy.Regexp(`^(?:[A-Z][a-z]+){2,}$|^[a-z]+(?:_[a-z]+)+$|^[A-Z]+(?:_[A-Z]+)+$`)

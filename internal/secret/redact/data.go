@@ -23,9 +23,10 @@ var (
 	settingEndings = strings.Fields(`host hosts user name port database schema level environment domain brokers servers
 		topic queue zone project org organization groups description expiration sslmode mechanism protocol scheme driver
 		tenant locale tz opts`)
-	// contentEndings mark a reference to a secret in Helm values. In a Secret, "password-file" holds the password itself.
+	// contentEndings are key endings that mark a reference to a secret in Helm values, but not in a Secret. There,
+	// "password-file" holds the password itself.
 	contentEndings = strings.Fields(`file files keys store header .env`)
-	// measure matches a version, a network or a time.
+	// measure matches a version, an IPv4 address or CIDR range, or a timestamp.
 	measure     = lazy.Regexp(`^(?:v?\d+(?:\.\d+)+(?:/\d+)?|\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+))$`)
 	certificate = lazy.Regexp(`-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----`)
 	// address matches a URL, or a list of hosts that each have a dot or a port.
@@ -38,7 +39,8 @@ var (
 	alphanumerics = charsOf(alphanumeric)
 )
 
-// LearnSecret learns the data of a Secret. Its settings, such as a user's name and a host, become public.
+// LearnSecret learns the secrets in the data of a Secret. Its name, its keys and its settings, such as a user name or a
+// host, stay readable in text.
 func (r *Redactor) LearnSecret(name string, data map[string][]byte) {
 	shown := []string{name}
 	for key, value := range data {
@@ -53,7 +55,7 @@ func (r *Redactor) LearnSecret(name string, data map[string][]byte) {
 	r.show(shown)
 }
 
-// DataSecrets returns the secrets in one entry of a Secret. Its user, host, database and the like are none.
+// DataSecrets returns the secrets in one entry of a Secret. Settings such as a user, a host or a database are left out.
 func DataSecrets(key, value string) []string {
 	if !utf8.ValidString(value) {
 		raw := window(value, 0, maxLiteral)
@@ -65,7 +67,7 @@ func DataSecrets(key, value string) []string {
 	value = strings.TrimSpace(value)
 	var found secretList
 	if strings.HasPrefix(value, "-----BEGIN ") {
-		found.add(value) // a key has no parts but its lines
+		found.add(value) // a PEM block has no settings to pick out
 		return found
 	}
 	found.fromDocument(value)
@@ -126,7 +128,8 @@ func (l *secretList) fromEntry(key, value string) {
 // namesPassword is true of "db-password", but not of "admin.passwordMtime".
 func namesPassword(key string) bool { return classifyKey(key) == passwordKey && endsInSecretWord(key) }
 
-// fromShortURLPasswords adds the "s3cr3t" of postgres://app:s3cr3t@db, which is too short for fromString.
+// fromShortURLPasswords adds passwords in URLs that are too short for fromString, such as the "s3cr3t" of
+// postgres://app:s3cr3t@db.
 func (l *secretList) fromShortURLPasswords(text string) {
 	sc := scanner{text: text}
 	sc.findURLCredentials()
@@ -135,8 +138,8 @@ func (l *secretList) fromShortURLPasswords(text string) {
 	}
 }
 
-// fromPasswordLikeWords adds words such as "lanternfish42" from a file that has no keys, as .pgpass and PgBouncer's
-// userlist.txt have none. A word with a dot, a dash, a slash or an underscore is taken for a name.
+// fromPasswordLikeWords adds words such as "lanternfish42" from a file without keys, such as .pgpass or PgBouncer's
+// userlist.txt. A word with a dot, a dash, a slash or an underscore is treated as a name.
 func (l *secretList) fromPasswordLikeWords(text string) {
 	isSeparator := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`"':,;=>`, r) }
 	for line := range strings.Lines(text) {
@@ -183,7 +186,7 @@ func (l *secretList) fromDocument(text string) {
 	l.fromHintedKeys(document, "")
 }
 
-// fromRandomWords adds the tokens that no key points to, such as the path of a webhook's URL.
+// fromRandomWords adds the random tokens that have no key, such as one in the path of a webhook's URL.
 func (l *secretList) fromRandomWords(text string) {
 	for field := range strings.FieldsSeq(text) {
 		if IsImageReference(strings.Trim(field, `"',`)) {
@@ -197,7 +200,8 @@ func (l *secretList) fromRandomWords(text string) {
 	}
 }
 
-// isRandomWord is stricter than looksGenerated, which also holds for a short commit and for a cloud's host name.
+// isRandomWord reports whether a word looks like a random token. It is stricter than looksGenerated, which also accepts
+// a short commit hash and a cloud provider's host name.
 func isRandomWord(word string) bool {
 	const longerThanNames = 20
 	isMixed := uppers.any(word) && lowers.any(word)

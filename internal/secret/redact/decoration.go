@@ -2,6 +2,8 @@ package redact
 
 import "strings"
 
+// This file skips the timestamps and terminal colour codes that logs put around their text.
+
 var (
 	timestampChars = charsOf(decimal + "-:.TZ+")
 	colourChars    = charsOf(decimal + ";")

@@ -6,10 +6,12 @@ import (
 	"strings"
 )
 
+// This file finds secrets inside base64 and percent-encoded text.
+
 var (
 	urlChars = charsOf(alphanumeric + "%_-.~+*")
-	// encodedStarts marks the first two characters of the base64 of a token, of JSON and of a kubeconfig.
-	// Decoding every word would cost more than all other patterns together.
+	// encodedStarts marks the two characters with which a token, JSON or a kubeconfig begins in base64. Only words that
+	// begin so are decoded, since decoding every word would cost more than all other patterns together.
 	encodedStarts = func() (table [1 << 16]bool) {
 		starts := []string{`{"`, "{\n", "apiVersion"}
 		for _, t := range tokenShapes {

@@ -11,7 +11,7 @@ func namesSecret(name string) bool {
 		return true
 	}
 	words := splitWords(window(name, 0, maxKey))
-	// A login is as often a user's name, and a DSN an address.
+	// "login" and "dsn" do not count: a login is often just a user name, and a DSN just an address.
 	return len(words) > 0 && credentialEndings[words[len(words)-1]] && !isSometimesPublic(words[len(words)-1])
 }
 
@@ -39,7 +39,8 @@ func EnvironmentSecrets(variables []string) []string {
 	return found.sorted()
 }
 
-// variableSecrets leaves out a plain word under a name that only hints at a secret, such as SONAR_LOGIN=jenkins.
+// variableSecrets returns the secrets in a variable whose name suggests a credential. It leaves out a plain word if the
+// name is only a weak hint, as in SONAR_LOGIN=jenkins.
 func variableSecrets(name, value string) []string {
 	isName := objectNameChars.all(value) && !looksGenerated(value)
 	if isName && !namesSecret(name) {
@@ -48,7 +49,8 @@ func variableSecrets(name, value string) []string {
 	return DataSecrets(name, value)
 }
 
-// isBareToken is false for a commit, a run's ID and a path, which CI's own variables are full of.
+// isBareToken reports whether a value is one random word of mixed case. It is false for commit hashes, run IDs and
+// paths, which fill CI's own variables.
 func isBareToken(value string) bool {
 	isOneWord := tokenChars.all(value) && !strings.Contains(value, "/")
 	isMixedCase := uppers.any(value) && lowers.any(value)

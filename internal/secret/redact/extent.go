@@ -2,6 +2,8 @@ package redact
 
 import "strings"
 
+// This file finds where a quoted or unquoted value ends.
+
 // quotedAt returns the contents of the string literal that opens at i. Its quotes may be escaped
 // any number of times, as in JSON inside JSON. A string that is not closed ends with its line.
 func quotedAt(s string, i int) (start, end int, ok bool) {

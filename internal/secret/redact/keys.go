@@ -37,9 +37,10 @@ var (
 		audience issuer scope scopes user username store class image tag template strategy field algorithm encryption stdin
 		keys error err status at time`)
 	referenceStarts = wordSet(`existing use no skip enable disable allow require automount mount has is max min num`)
-	// A Secret object is meant by "pullSecret" or "tlsSecret", and a project by "external-secrets".
+	// objectQualifiers are the words before "secret" or "secrets" that make the key a name. "pullSecret" and
+	// "tlsSecret" refer to a Secret object, and "external-secrets" is a project.
 	objectQualifiers = wordSet(`pull tls cert certificate ca external sealed from env extra config kubeconfig`)
-	// contentWords may follow the secret-like word: client-key-data.
+	// contentWords may follow the secret-like word in a key, as "data" does in client-key-data.
 	contentWords = wordSet(`data value hash base`)
 	// lookupKeys are the words before "key" that show it to be no secret, as in "cache key" and "public key".
 	lookupKeys = wordSet(`public pub host gpg pgp cache partition primary foreign sort routing idempotency object row lock map`)
@@ -73,7 +74,8 @@ func classifyKey(key string) keyKind {
 	return kind
 }
 
-// endsInSecretWord is the stricter test for keys in running text, where "token-refresher" is a name.
+// endsInSecretWord reports whether the last word of a key is secret-like. This stricter test is for running text, where
+// "token-refresher" is a name and not a key.
 func endsInSecretWord(key string) bool {
 	words := splitWords(key)
 	if len(words) > 1 && contentWords[words[len(words)-1]] {

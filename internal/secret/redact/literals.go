@@ -7,12 +7,15 @@ import (
 	"strings"
 )
 
+// This file indexes the literals, which are the secret values that a Redactor has learned, and finds them in text.
+
 const (
 	// minLiteral is the shortest secret that is masked wherever it occurs. A shorter one is masked only as a whole word.
 	minLiteral = 8
-	// maxLiteral is the longest one matched whole. Of a longer one, the lines and the start are learned.
+	// maxLiteral is the longest secret that is matched whole. For a longer one, its start and each of its lines are
+	// learned.
 	maxLiteral = 16 << 10
-	// tokenEnd is how much of either end of a random token identifies it, when a log cuts it short or wraps it.
+	// tokenEnd is how many characters at either end of a random token identify it when a log truncates or wraps it.
 	tokenEnd   = 12
 	filterBits = 20
 )
@@ -66,7 +69,8 @@ func (x *literalIndex) learn(literal string, uses use) {
 		x.add(inBase64(trimmed), inTexts)
 		return
 	}
-	// A cluster can have thousands of private keys. The patterns find them whole, also in base64, so their lines are enough.
+	// A cluster can have thousands of private keys, so their encoded forms are indexed only if digests need them. In
+	// text, the patterns find a whole key, also in base64, and it is enough to index its lines.
 	if isKey := privateKeyStart.MatchString(window(trimmed, 0, maxKey)); !isKey || uses&inDigests != 0 {
 		for _, form := range formsOf(window(trimmed, 0, maxLiteral)) {
 			x.add(form, uses)

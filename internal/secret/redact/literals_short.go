@@ -5,7 +5,8 @@ import "strings"
 const (
 	// minShort is the length of a PIN.
 	minShort = 4
-	// minPlainWord leaves out passwords such as "admin" and "test", which a log cannot do without.
+	// minPlainWord is the shortest password of only letters that is learned. Masking shorter ones, such as "admin" and
+	// "test", would make logs unreadable.
 	minPlainWord = 6
 )
 
@@ -48,7 +49,8 @@ func (x *shortLiterals) find(s string, found func(start, end int)) {
 	}
 }
 
-// standsAlone is false for the 4821 in "db:4821", "10.0.4821" and "job-4821".
+// standsAlone reports whether s[start:end] is a word of its own, and not part of a name, an address or a version. It is
+// false for the 4821 in "db:4821", "10.0.4821" and "job-4821".
 func standsAlone(s string, start, end int) bool {
 	isNumber := digits.all(s[start:end])
 	joins := func(glue, next int) bool {

@@ -4,7 +4,8 @@ import "maps"
 
 const managedFields = "managedFields"
 
-// managerFields say who wrote to an object and when. The rest of an entry lists the fields that it wrote, which can name keys of any map.
+// managerFields are the fields of a managedFields entry that say who wrote to the object and when. The rest of the
+// entry lists the fields written, and is dropped because it can name the keys of any map.
 const managerFields = "manager operation subresource time"
 
 var isManagerField = wordSet(managerFields)

@@ -17,7 +17,8 @@ var (
 		"":     wordSet(`data stringData binaryData`),
 		"spec": wordSet(`valuesContent`),
 	}
-	// identityKeys hold names, enums and times. The analysis matches objects by them, so only Identifier scrubs them.
+	// identityKeys hold names, enums and times. The analysis matches objects by these fields, so their values are
+	// scrubbed with Identifier and not with Text.
 	identityKeys = wordSet(`name namespace generateName uid kind apiVersion resourceVersion image imageID containerID
 		type status reason phase digest revision fieldPath chart version chartVersion appVersion
 		time timestamp firstDeployed lastDeployed deleted lastStarted lastCompleted names`)
@@ -39,8 +40,8 @@ func isDropped(parent, key string) bool {
 	return droppedAnywhere[key] || tools.DropsAnywhere(key) || isDroppedUnder(parent, key)
 }
 
-// LearnObject learns the secrets in a decoded Kubernetes object, and keeps the names and images
-// in it. Call it on every object before Object removes what it learns from.
+// LearnObject learns the secrets in a decoded Kubernetes object, and declares its names and images public. Call it on
+// every object before calling Object, which removes the fields that LearnObject reads.
 func (r *Redactor) LearnObject(obj map[string]any) {
 	var l objectLearner
 	l.walk(obj, "")
@@ -60,7 +61,8 @@ func (r *Redactor) LearnObject(obj map[string]any) {
 type objectLearner struct {
 	secrets secretList
 	names   []string
-	// data are the secrets of ConfigMaps, annotations, labels and the like. labels are the other values of labels.
+	// data are the secrets found in Secrets, ConfigMaps, annotations, labels and the like, which go to LearnData.
+	// labels are the label values that are not secret.
 	data, labels []string
 }
 
@@ -73,7 +75,8 @@ func (l *objectLearner) fromSettings(settings any) {
 	}
 }
 
-// fromLabels makes labels public, since a selector with a masked value would match nothing.
+// fromLabels sorts label values into secrets and values that stay readable. Ordinary labels must not be masked, since a
+// selector with a masked value would match nothing.
 func (l *objectLearner) fromLabels(labels map[string]any) {
 	for key, value := range labels {
 		if text, _ := value.(string); isSecretLabel(key, text) {
@@ -129,7 +132,7 @@ func (l *objectLearner) walk(v any, key string) {
 			case child == "annotations":
 				l.fromSettings(value)
 				l.walk(value, child)
-			case key == "" && (child == "data" || child == "binaryData"): // its keys are no fields
+			case key == "" && (child == "data" || child == "binaryData"): // the keys of data are not fields of the object
 			case child == "env", child == "args", child == "command", child == "httpHeaders",
 				key != "" && isDroppedUnder(key, child):
 				l.secrets.fromValues(value, child, false)
@@ -150,7 +153,7 @@ func isPublicName(key string) bool {
 
 func (l *objectLearner) fromSecret(secret map[string]any) {
 	if secret["type"] == tools.HelmStorageType {
-		return // a packed release, whose secrets come from decoding it
+		return // an encoded Helm release, whose secrets are learned when it is decoded
 	}
 	for _, field := range []string{"data", "stringData"} {
 		values, _ := secret[field].(map[string]any)
@@ -207,7 +210,7 @@ func (r *Redactor) cleanMap(m map[string]any, parent string, inSecret bool) {
 	}
 }
 
-// maskedLabel stands in for the value of a label, which may have no brackets.
+// maskedLabel replaces a secret label value. Mask cannot, since brackets are not valid in a label.
 const maskedLabel = "redacted"
 
 // isPIN reports whether a member is the value of a variable such as ADMIN_PIN, which hidesValue takes for a harmless number.
@@ -225,8 +228,9 @@ func IsChecksum(key string) bool {
 	return strings.HasPrefix(key, "checksum/") || strings.HasSuffix(key, "/checksum")
 }
 
-// hidesValue reports whether text must be masked whatever it looks like. That holds for the value of a header,
-// an env value that is not plainly harmless, and a checksum, against which a short secret could be guessed.
+// hidesValue reports whether text must be masked whatever it looks like. That is so for the value of an HTTP header,
+// for an env value that is not plainly harmless, and for a checksum annotation, which could be used to guess a short
+// secret.
 func hidesValue(parent, key, text string, kind keyKind) bool {
 	switch {
 	case text == "":
@@ -248,7 +252,7 @@ func (r *Redactor) clean(v any, key string, kind keyKind) any {
 	case map[string]any:
 		r.cleanMap(v, key, kind != plainKey)
 	case []any:
-		// Backwards, so that a flag is still as it was when its argument is judged.
+		// Go backwards, so that a flag has not been masked yet when its argument is judged.
 		for i := len(v) - 1; i >= 0; i-- {
 			if arg, _ := v[i].(string); hasJoinedPassword(arg, stringsBefore(v, i)) && !isPlaceholder(arg[len("-p"):]) {
 				v[i] = "-p" + Mask
@@ -277,7 +281,8 @@ func (r *Redactor) isSecret(key string, kind keyKind, value string) bool {
 	return sc.isSecret(key, kind, value)
 }
 
-// isIdentity also looks at the value, since a custom resource may put anything under such a key.
+// isIdentity reports whether a field holds a name, an enum or a time. It checks the value as well as the key, since a
+// custom resource may put anything under such a key.
 func isIdentity(key, value string) bool {
 	if !identityKeys[key] && !hasAnySuffix(key, identitySuffixes) || !nameChars.all(value) {
 		return false

@@ -62,7 +62,7 @@ func (sc *scanner) addKeyLines(from, to int) {
 		if start > 0 && start < end && s[start-1] == '\\' {
 			start++
 		}
-		// Only the last line of a body is short, and what is left of the first.
+		// Only two lines of a body can be short: the last, and a first line that was cut off.
 		isShort := end-start < shortestLine
 		isCutFirstLine := isShort && start == 0 && end > 0 && isOpaque(s[:end])
 		mayBeShort := last || isCutFirstLine

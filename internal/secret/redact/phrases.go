@@ -12,9 +12,9 @@ var (
 	afterWord   = charsOf(" \t<>(,\"'\\")
 	// link matches what may stand between a secret-like word and its value, such as " is " or " was set to ".
 	link = lazy.Regexp(`^[ \t]+(?:(?i:(?:(?:is|was|has been) )?(?:set|reset|changed) to|is|was|->|\||\([^)\n]*\):):?[ \t]+)?(?:[EN]\b|\[)?`)
-	// longLink matches the middle of "password for user admin: x".
+	// longLink matches the words between "password" and the value in "password for user admin: x".
 	longLink = lazy.Regexp(`^ (?:for|of|to) [^\n:]{1,100}?(?::| is)(?:\s+\d{4}-\d\d-\d\dT\S+)*\s+`)
-	// identifiedBy is SQL's other way to say password.
+	// identifiedBy matches the rest of SQL's IDENTIFIED BY or IDENTIFIED WITH … AS, up to the password.
 	identifiedBy = lazy.Regexp(`^(?i) (?:with \S+ )?(?:by|as) +`)
 	// netrcLogin matches what precedes the password in a .netrc file.
 	netrcLogin = lazy.Regexp(`\blogin \S+ $`)
@@ -68,7 +68,8 @@ func isAnything(string) bool { return true }
 
 func isNothing(string) bool { return false }
 
-// isNoProse is false for a word that could continue a sentence, as in "password required" or "password expired".
+// isNoProse reports whether a word is unlikely to continue a sentence. It is false for the second word of "password
+// required" and of "password expired".
 func isNoProse(word string) bool {
 	word = strings.ToLower(word)
 	isParticiple := lowers.all(word) && hasAnySuffix(word, []string{"ed", "ing"})
@@ -123,9 +124,11 @@ func (sc *scanner) maskElement(key string, kind keyKind, name int) {
 }
 
 var (
-	// secondOfPair is the rest of ("password", "x") and of Erlang's {password, <<"x">>}.
+	// secondOfPair matches the text between the key and the value in ("password", "x") and in Erlang's {password,
+	// <<"x">>}.
 	secondOfPair = lazy.Regexp(`^\\*["']?, ?(?:<<)?`)
-	// namedText is the rest of <entry key="password">x</entry> and of <name>password</name><value>x</value>.
+	// namedText matches what follows the key in <entry key="password">x</entry> and in
+	// <name>password</name><value>x</value>, and captures the value.
 	namedText = lazy.Regexp(`^(?:">|</name>\s*<value>)([^<\s][^<\n]*)</`)
 )
 

@@ -11,8 +11,8 @@ import (
 
 const (
 	dnsLabel = `[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?`
-	// serviceHost matches "db", "db.shop", "db-0.db.shop.svc.cluster.local" and an IPv4 address. A longer name is
-	// outside the cluster, where the host itself can be the secret, as that of a tunnel is.
+	// serviceHost matches "db", "db.shop", "db-0.db.shop.svc.cluster.local" and an IPv4 address. Any other name is
+	// outside the cluster, where the host name itself can be a secret, as a tunnel's is.
 	serviceHost    = `(?:` + dnsLabel + `(?:\.` + dnsLabel + `)?|(?:` + dnsLabel + `\.){2,3}svc(?:\.` + dnsLabel + `)*\.?|\d{1,3}(?:\.\d{1,3}){3})`
 	serviceAddress = serviceHost + `(?::\d{1,5})?`
 )
@@ -29,7 +29,8 @@ var (
 )
 
 // isPlace reports whether a variable holds only namespaces, or the address of a Service. A bare word could be a
-// password and "admin:1234" a login, so for those the name must say so too, as in WATCH_NAMESPACE or DB_HOST.
+// password, and "admin:1234" could be a login. Such values count only if the variable's name agrees, as WATCH_NAMESPACE
+// and DB_HOST do.
 func isPlace(name, value string) bool {
 	words := splitWords(window(name, 0, maxKey))
 	if len(words) == 0 || len(value) > maxName || namesSecret(name) {

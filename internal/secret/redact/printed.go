@@ -9,9 +9,10 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
-// This file finds what a text itself declares secret: the data of a printed Secret, and what CI is told to hide.
+// This file finds the values that a text itself marks as secret: the data of a Secret printed as YAML or JSON, and the
+// argument of a CI masking command.
 
-// maxSecretText is the most that a printed Secret can take: a MiB of data, in base64.
+// maxSecretText is the greatest length of a printed Secret: 1 MiB of data, in base64.
 const maxSecretText = 3 << 19
 
 // MaskCommands are how a script tells GitHub Actions and Azure Pipelines to hide the rest of the line from the job's log.
@@ -90,7 +91,8 @@ func (sc *scanner) eachPrintedEntry(visit entryVisitor) {
 	})
 }
 
-// yamlObject is a map in printed YAML. Its keys are in one column, which allows for whatever a logger puts before each line.
+// yamlObject is a map in printed YAML. It is recognised by the column of its keys, so any prefix that a logger puts
+// before each line is skipped.
 type yamlObject struct {
 	text   string
 	column int
@@ -99,7 +101,8 @@ type yamlObject struct {
 // yamlLine is the part of a line from the object's column on.
 type yamlLine struct {
 	start, end int
-	// belongs is false for a line that is indented less, and opensItem true for the first line of an item of a list.
+	// belongs is false for a line outside the object, such as one that is indented less. opensItem is true for the
+	// first line of a list item.
 	belongs, opensItem bool
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
-// passwordFlags has the programs, or subcommands, that take a password after a flag that does not say so.
+// passwordFlags lists, for each short flag, the programs or subcommands in which it takes a password: redis-cli -a.
 var passwordFlags = map[string]map[string]bool{
 	"-a": wordSet(`redis-cli valkey-cli keydb-cli redis-benchmark`),
 	"-p": wordSet(`login sshpass mongo mongosh mongodump mongorestore cqlsh cypher-shell rabbitmqadmin couchbase-cli`),
@@ -16,7 +16,8 @@ var passwordFlags = map[string]map[string]bool{
 	"-w": wordSet(`ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd`),
 }
 
-// joinsPassword has the programs that take it as -pSECRET. After a space, their -p is followed by a database.
+// joinsPassword has the programs that take a password as -pSECRET. In "mysql -p shop", the word after the space is a
+// database.
 var joinsPassword = wordSet(`mysql mysqladmin mysqldump mysqlsh mariadb mariadb-admin mariadb-dump sshpass`)
 
 // endsCommand has the words after which flags are another program's.
@@ -75,7 +76,8 @@ func stringsBefore(list []any, i int) func() []string {
 }
 
 var (
-	// refusedArgument is how Go's flag packages quote a value, before they name its flag.
+	// refusedArgument matches the error with which Go's flag packages reject a value. It quotes the value first, and
+	// then names the flag.
 	refusedArgument = lazy.Regexp(`^invalid (?:argument|value) \\*"(.*?)\\*" for (?:flag |\\*"(?:-\w, )?)(-[\w.-]+)`)
 	jaasUser        = lazy.Regexp(`\buser_[\w.-]+=\\*"([^"\\]+)`)
 )

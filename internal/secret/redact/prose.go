@@ -6,13 +6,15 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
+// This file decides whether the text after a secret-like key is a secret, or only the rest of a sentence or of a name.
+
 var (
 	// errorWords start the next part of a wrapped error, as in "reading password: permission denied".
 	errorWords = wordSet(`a an the no not none is was must cannot can't could couldn't unable failed failure error err eof
 		invalid unexpected unauthorized unauthenticated forbidden denied missing required empty expired unknown bad wrong
 		incorrect open read dial get post head put rpc context timeout timed connection permission access authentication
 		authorization too illegal request requested received response inappropriate i/o got`)
-	// errorNouns start one only if more words follow. Alone, "secret" may be a password.
+	// errorNouns start the next part of an error only if more words follow. On its own, "secret" may be a password.
 	errorNouns = wordSet(`secret secrets key field value server status operation input string`)
 	// flagProse has the words that follow a flag in a sentence, as in "--password is required".
 	flagProse = wordSet(`is was must cannot not required flag option argument and or to for in via with instead string value`)

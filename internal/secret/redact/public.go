@@ -6,6 +6,8 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
+// This file recognises what must stay readable even if it contains a learned secret: object names, images and digests.
+
 // maxName is longer than any object name or image reference in practice.
 const maxName = 320
 

@@ -25,7 +25,8 @@ type Redactor struct {
 	mu       sync.RWMutex
 	literals literalIndex
 	public   publicNames
-	// shown are the labels, and the settings in Secrets, that stay readable in text. Unlike public, they do not affect digests.
+	// shown are the label values, and the settings in Secrets, that stay readable in text. Unlike the names in public,
+	// they do not affect digests.
 	shown    publicNames
 	patterns []*regexp.Regexp
 	// keepsSpecs is set by KeepSpecs.
@@ -76,7 +77,7 @@ func (r *Redactor) show(names []string) {
 	}
 }
 
-// Learnt returns the literals learnt so far, so that a recorder can hand them to the collect that stops it.
+// Learnt returns the literals learnt so far. A recorder hands them to the `inquest collect` process that stops it.
 func (r *Redactor) Learnt() []string {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
@@ -92,8 +93,9 @@ func (r *Redactor) Keep(names ...string) {
 	}
 }
 
-// AddPattern masks whatever the regular expression matches, or only its groups if it has any. One that is
-// plain text is learned too. An error does not quote the expression, which may be the secret itself.
+// AddPattern masks whatever the regular expression matches, or only its groups if it has any. An expression that is
+// plain text is also learned as a literal, so its encoded forms are masked too. An error does not quote the expression,
+// which may be the secret itself.
 func (r *Redactor) AddPattern(expr string) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -117,8 +119,9 @@ func (r *Redactor) AddPattern(expr string) error {
 // Text returns s with its secrets masked. Scrubbing the result again changes nothing.
 func (r *Redactor) Text(s string) string { return r.mask(s, inTexts) }
 
-// ForDigest masks a value that is about to enter a digest, and the result must not be written. It ignores what LearnData and
-// LearnSecret taught, so that equal values have equal digests whether or not a run could read the cluster's Secrets.
+// ForDigest masks a value before its digest is taken. The result must not be written anywhere. It ignores the secrets
+// from LearnData and LearnSecret, so that equal values have equal digests whether or not a run could read the cluster's
+// Secrets.
 func (r *Redactor) ForDigest(s string) string { return r.mask(s, inDigests) }
 
 func (r *Redactor) mask(s string, wanted use) string {
@@ -164,7 +167,8 @@ func (r *Redactor) find(s string, wanted use) []span {
 		sc.spans = append(sc.spans, textOnly.spans...)
 	}
 	r.literals.find(s, wanted, func(start, end int) {
-		// A text-only pattern must not reach a digest by way of the literal that was learnt from it.
+		// A value that a text-only pattern matches may also have been learnt as a literal. It must still not be masked
+		// for a digest, or the pattern would change digests after all.
 		isLeftInDigest := wanted == inDigests && slices.Contains(textOnly.spans, span{start, end})
 		isShown := wanted == inTexts && (isPartOfAWord(s, start, end) || r.shown.covers(s, start, end))
 		if !isLeftInDigest && !isShown && !r.public.covers(s, start, end) {

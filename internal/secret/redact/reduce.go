@@ -7,8 +7,9 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// storageFields puts two built-in kinds through the allow-list, with these further paths: a class's parameters
-// and a volume's attributes and mount options can hold a storage system's credentials, under any name.
+// storageFields lists the extra paths that AllowListed keeps for StorageClasses and PersistentVolumes. These built-in
+// kinds need the allow-list because a class's parameters, and a volume's attributes and mount options, can hold a
+// storage system's credentials under any name.
 var storageFields = map[*kinds.Kind][][]string{
 	kinds.StorageClass: {
 		{"provisioner"}, {"volumeBindingMode"}, {"reclaimPolicy"}, {"allowVolumeExpansion"},
@@ -53,7 +54,8 @@ func onlyKeys(object map[string]any) map[string]any {
 	return kept
 }
 
-// dropCloudIdentifiers removes what names a node's account and instance, and says nothing of its health.
+// dropCloudIdentifiers removes the fields that identify a node's cloud account and instance. They say nothing about its
+// health.
 func dropCloudIdentifiers(node map[string]any) {
 	unstructured.RemoveNestedField(node, "spec", "providerID")
 	unstructured.RemoveNestedField(node, "status", "nodeInfo", "machineID")

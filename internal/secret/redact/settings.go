@@ -17,8 +17,9 @@ func maskSettings(s string) string {
 	return maskSetFlags(maskGeneratorFields(s))
 }
 
-// quotation is a place where Argo CD prints settings without escaping them, so that only what follows them
-// shows where they end. Without that they end with the line, or with the quoted string that they are in.
+// quotation describes a message in which Argo CD prints settings without escaping them. Only the text that follows the
+// settings shows where they end. If end is nil or does not match, they run to the end of the line, or of the quoted
+// string that they are in.
 type quotation struct {
 	// mark is the text to search for. The settings begin after it or, if start is set, after the next match of start.
 	mark       string
@@ -32,7 +33,7 @@ var (
 )
 
 var quotations = []quotation{
-	// The order of the parameters is random, so masking them as one also makes two such messages equal.
+	// Argo CD prints the parameters in random order. One mask for all of them also makes repeats of the message equal.
 	{mark: "--name-template", start: lazy.Regexp(`\s--set(?:-[a-z]+)?\s+`), end: commandFailed},
 	{mark: "kustomize edit add annotation ", end: commandFailed},
 	// The repo server logs the whole source whenever it checks its cache.
@@ -137,7 +138,7 @@ func mentionsGenerator(s string) bool {
 	return slices.ContainsFunc(generatorLines, func(words string) bool { return strings.Contains(s, words) })
 }
 
-// maskFieldsIn leaves a line of JSON or logfmt well formed.
+// maskFieldsIn masks the value of each generatorField, and keeps the line valid JSON or logfmt.
 func maskFieldsIn(line string) string {
 	var out strings.Builder
 	for match := generatorField.FindStringIndex(line); match != nil; match = generatorField.FindStringIndex(line) {
@@ -189,7 +190,7 @@ func maskSetFlags(s string) string {
 	return maskSpans(s, sc.spans)
 }
 
-// shellWordEnd leaves out what closes a quoted command.
+// shellWordEnd returns the end of the shell word at start, without the quote or backtick that closes a quoted command.
 func shellWordEnd(s string, start int) int {
 	return start + len(strings.TrimRight(s[start:bareChars.skip(s, start)], "`'\\"))
 }

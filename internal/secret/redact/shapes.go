@@ -8,11 +8,11 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
-// tokenShape is a secret that is known by its look. The pattern is tried only where the anchor occurs.
+// tokenShape describes a secret with a recognisable format. The pattern is tried only where the anchor occurs.
 type tokenShape struct {
 	anchor  string
 	pattern *lazy.Pattern
-	// accept, if set, has the last word on a match.
+	// accept, if set, can reject a match of the pattern.
 	accept func(secret string) bool
 }
 
@@ -199,7 +199,8 @@ var (
 	userinfoChars = charsExcept(" \t\r\n\"'\\/@=")
 )
 
-// maskImageUserinfo masks the password in user:password@registry/path. It is no valid image, so errors quote it.
+// maskImageUserinfo masks the password in user:password@registry/path. That is not a valid image reference, so errors
+// quote it in full.
 func (sc *scanner) maskImageUserinfo(at int) int {
 	s := sc.text
 	start := userinfoChars.skipBack(s, at, maxName)

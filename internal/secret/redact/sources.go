@@ -13,8 +13,9 @@ import (
 
 var urlUser = lazy.Regexp(`^([a-z+]+://)([^/]*)@`)
 
-// SourceSecrets returns the secrets under the keys that a deployer's description names, wherever one of its objects
-// repeats them. An Argo CD Application, for example, has its Helm values in the spec and again in the status.
+// SourceSecrets returns the secrets in a deployer's object, under the keys that package tools lists for that deployer.
+// It searches the spec, the operation and the status, since an Argo CD Application, for example, has its Helm values in
+// the spec and again in the status.
 func SourceSecrets(object map[string]any) []string {
 	apiVersion, _ := object["apiVersion"].(string)
 	tool := tools.OfGroup(kinds.GroupOf(apiVersion))
@@ -50,7 +51,7 @@ func (l *secretList) fromSources(where *tools.Secrets, v any, key string) {
 		for child, value := range v {
 			l.fromSources(where, value, child)
 		}
-		// A plugin's parameter has its value under the name of its type.
+		// An Argo CD plugin parameter has its value under the name of its type: string, array or map.
 		if name, _ := v["name"].(string); key == "parameters" {
 			l.fromValues([]any{v["string"], v["array"], v["map"]}, name, classifyKey(name) != plainKey)
 		}

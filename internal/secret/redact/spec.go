@@ -10,8 +10,9 @@ import (
 // nameLike matches the name of an object, a key or a variable.
 var nameLike = lazy.Regexp(`^(?:[a-z0-9./_-]+|[A-Z0-9_]+|[a-z]+(?:[A-Z][a-z]+)+)$`)
 
-// SpecSecrets returns the secrets in the spec of a custom resource. Operators also use keys such as "secret"
-// and "secretKey" to point to one, and their errors quote those names, so only a password may look like a name.
+// SpecSecrets returns the secrets in the spec of a custom resource. Operators also use keys such as "secret" and
+// "secretKey" to refer to a Secret, and their errors quote those names. So a value that looks like a name is left out,
+// unless it is used as a password.
 func SpecSecrets(object map[string]any) []string {
 	var found secretList
 	found.fromValues(object["spec"], "spec", false)
@@ -42,7 +43,8 @@ func hasPassword(v any, kind keyKind, password string) bool {
 	return false
 }
 
-// challengeKey returns the key of a cert-manager Challenge. Its self check quotes it, and that name is not secret-like.
+// challengeKey returns spec.key of a cert-manager Challenge. The Challenge's self-check error quotes the value, and the
+// field name "key" is not secret-like, so nothing else would find it.
 func challengeKey(object map[string]any) string {
 	if apiVersion, _ := object["apiVersion"].(string); !strings.HasPrefix(apiVersion, acmeGroup+"/") {
 		return ""

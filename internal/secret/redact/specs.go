@@ -10,7 +10,8 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
-// This file is --keep-specs: custom resources' specs and statuses, the data of ConfigMaps and env values are scrubbed, not left out.
+// This file implements --keep-specs. With it, the specs and statuses of custom resources, the data of ConfigMaps and
+// env values are scrubbed and stored, instead of being left out.
 
 // KeepSpecs makes Object keep env values and the data of a ConfigMap. Call it before the Redactor is used.
 func (r *Redactor) KeepSpecs() { r.keepsSpecs = true }
@@ -37,7 +38,8 @@ func (r *Redactor) WithSpec(object map[string]any) map[string]any {
 	return kept
 }
 
-// CustomFields scrubs, in place, all but the header of a custom resource as WithSpec does. It must still be scrubbed with Object.
+// CustomFields scrubs every field of a custom resource except its metadata, in place and as WithSpec does. The object
+// must still be scrubbed with Object.
 func (r *Redactor) CustomFields(object map[string]any) {
 	for key, value := range object {
 		if key != "metadata" {
@@ -46,8 +48,8 @@ func (r *Redactor) CustomFields(object map[string]any) {
 	}
 }
 
-// cleanUnknown removes what Object would let pass in fields whose meaning is not known: embedded settings, a password that is a number,
-// and a random token under any key.
+// cleanUnknown scrubs fields whose meaning is not known more strictly than Object does. It removes embedded settings,
+// and masks a password that is a number and a random token under any key.
 func (r *Redactor) cleanUnknown(value any, key string) any {
 	switch value := value.(type) {
 	case string:
@@ -75,7 +77,7 @@ func (r *Redactor) cleanUnknown(value any, key string) any {
 	return value
 }
 
-// isEmbeddedSetting recognises the values beside a chart, and the data in the template of a Secret.
+// isEmbeddedSetting reports whether a member holds Helm values, or the data in a template for a Secret.
 func isEmbeddedSetting(m map[string]any, parent, key string) bool {
 	switch key {
 	case "stringData", "valuesObject", "helmValues":
@@ -99,7 +101,8 @@ func isCredentialName(name string) bool {
 // possibleToken matches a certificate, which is public, or a word that is long enough to be a token.
 var possibleToken = lazy.Regexp(`-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----|[A-Za-z0-9+/_-]{16,}={0,2}`)
 
-// withoutTokens is Text, and also masks each random word of mixed case. A digest, a UID and a generated name are in lower case.
+// withoutTokens is Text, and also masks each random word of mixed case. Digests, UIDs and generated names are in lower
+// case, so they stay.
 func (r *Redactor) withoutTokens(text string) string {
 	return possibleToken.ReplaceAllStringFunc(r.Text(text), func(word string) string {
 		for part := range strings.SplitSeq(word, "/") {
@@ -123,7 +126,8 @@ func (r *Redactor) cleanSetting(name, value string) string {
 	return withoutPassphrases(r.withoutTokens(withoutNestedCredentials(value)))
 }
 
-// nameOfVariable returns the name of the variable whose value a member is. It is an entry with a name and a value, or a member of a map.
+// nameOfVariable returns the name of the variable whose value is m[key]. That is m["name"] in an entry such as {name:
+// X, value: y}, and the key itself in a map such as {X: y}.
 func nameOfVariable(m map[string]any, key string) string {
 	if name, isEntry := m["name"].(string); isEntry && key == "value" {
 		return name
@@ -140,7 +144,8 @@ func (r *Redactor) cleanKeepingSpecs(object map[string]any) {
 			object[part] = r.maskInNames(value)
 		}
 	}
-	// A merge patch has no kind. One with data is of a ConfigMap, since no other kind is stored with any.
+	// A merge patch has no kind. If it has data, it is a ConfigMap's patch, since no other kind is stored with its
+	// data.
 	if !hasData || object["kind"] != "ConfigMap" && object["kind"] != nil {
 		return
 	}
@@ -172,7 +177,8 @@ func (r *Redactor) maskInNames(value any) any {
 	return value
 }
 
-// maskInName leaves a short, plain word alone. The password "postgres" must not hide the name of a database.
+// maskInName masks a learned secret in a name, unless the name is a short, plain word. The password "postgres" must not
+// hide the name of a database.
 func (r *Redactor) maskInName(name string) string {
 	const longerThanWords = 16
 	if nameChars.all(name) && r.Quotes(name) && (len(name) >= longerThanWords || looksLikeCredential(name)) {

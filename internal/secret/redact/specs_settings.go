@@ -11,7 +11,8 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
-// This file finds the credentials in kept settings that have no telling key of their own. A log rarely has these shapes.
+// This file finds credentials that have no secret-like key of their own, in the settings that --keep-specs stores. Logs
+// rarely have these shapes.
 
 // credentialFiles are lists of users with their passwords, by the name of the file or its extension.
 var credentialFiles = wordSet(`pgpass htpasswd htdigest userlist.txt pool_passwd git-credentials smb.cred acl`)
@@ -24,13 +25,15 @@ func isCredentialFile(name string) bool {
 // credentialGroups are the keys under which each value is a credential, as in "secrets: {db: hunter2}".
 var credentialGroups = wordSet(`secrets passwords credentials tokens apikeys`)
 
-// isGroupedCredential leaves out a member that refers to a Secret, as in "secrets: [{name: tls, key: ca.crt}]".
+// isGroupedCredential reports whether a member of one of the credentialGroups is a credential. A reference to a Secret
+// is not, as in "secrets: [{name: tls, key: ca.crt}]".
 func isGroupedCredential(group, key, value string) bool {
 	isReference := isIdentity(key, value) || key == "key" || key == "user" || key == "username" || isFilePath(value)
 	return credentialGroups[strings.ToLower(group)] && !isReference && len(value) >= minShort && !isHarmlessSetting(value)
 }
 
-// isPlacedAsCredential reports whether a member is in such a group, or is the value beside a name such as ADMIN_PIN.
+// isPlacedAsCredential reports whether a member's position makes it a credential: it is in one of the credentialGroups,
+// or is the value beside a name such as ADMIN_PIN.
 func isPlacedAsCredential(m map[string]any, parent, key, value string) bool {
 	name := nameOfVariable(m, key)
 	return isGroupedCredential(parent, key, value) || name != key && isCredentialName(name) && value != "" && !isHarmlessSetting(value)
@@ -75,7 +78,7 @@ func groupedCredentials(node *yaml.Node, parent, key string) (found []string) {
 	return slices.DeleteFunc(found, func(credential string) bool { return credential == "" })
 }
 
-// maskedInPart matches a line of a settings file whose value goes on after its first word, which is all that Text masks.
+// maskedInPart matches a line of a settings file whose value has more words after the mask. Text masks only the first.
 var maskedInPart = lazy.Regexp(`(?m)^([ \t]*[\w.-]+[ \t]*[=:][ \t]*\[redacted\])[ \t]+[^\s#][^\r\n]*`)
 
 // withoutPassphrases masks all of "password = correct horse battery".

@@ -12,7 +12,7 @@ var (
 	// secretGroups are keys whose children are secrets whatever they are called.
 	secretGroups = wordSet(`secret secrets credential credentials password passwords token tokens apikey apikeys
 		secretdata secretenv stringdata`)
-	// publicMembers are the children of such a group that are not.
+	// publicMembers are the children of such a group that are not secrets.
 	publicMembers = wordSet(`email database db region bucket role description repository registry`)
 )
 
@@ -78,7 +78,8 @@ func (l *secretList) addShort(secret string) {
 	}
 }
 
-// fromShortPassword leaves out plain words and numbers, since "pass: backend" and "passwordDays: 3650" have such keys too.
+// fromShortPassword adds a short value under a password's key, if it looks like a credential. Plain words and numbers
+// are left out, since "pass: backend" and "passwordDays: 3650" have such keys too.
 func (l *secretList) fromShortPassword(kind keyKind, value string) {
 	if kind == passwordKey && len(value) < minLiteral && looksLikeCredential(value) {
 		l.addShort(value)

@@ -16,7 +16,8 @@ import (
 	"github.com/inquest/inquest/internal/base/parallel"
 )
 
-// These are far above what an API server stores. They keep a few bytes of "{}," from becoming a kilobyte of struct without end.
+// These limits are far above what an API server stores. They bound the memory that hostile input can take, since the
+// three bytes "{}," can decode into a kilobyte of struct.
 const (
 	maxListItems  = 500_000
 	maxObjectSize = 16 << 20
@@ -42,10 +43,10 @@ func checkBraces(object []byte) error {
 	return nil
 }
 
-// AddObjects decodes one Kubernetes object, a list or an array of them, and adds each to e by its kind.
-// kindHint serves items that do not name their own. Of a Secret or ConfigMap only the name is
-// kept. If some items are unreadable the rest are kept, and the error describes the first.
-// Items of a long list share their equal parts, such as labels and containers, so copy one before changing it.
+// AddObjects decodes one Kubernetes object, a list or an array of them, and adds each to e by its kind. kindHint is the
+// kind of any item that does not state one. The values in a Secret or a ConfigMap are not kept. If some items are
+// unreadable the rest are kept, and the error describes the first. Items of a long list share their equal parts, such
+// as labels and containers, so copy one before changing it.
 func AddObjects(e *bundle.Evidence, jsonDoc []byte, kindHint string, origin bundle.Origin) error {
 	items, itemType, err := splitItems(jsonDoc)
 	if err != nil {
@@ -55,7 +56,7 @@ func AddObjects(e *bundle.Evidence, jsonDoc []byte, kindHint string, origin bund
 	return AddItems(e, items, itemType, origin)
 }
 
-// AddItems is AddObjects for a list that is split already. itemType serves items that do not name their own.
+// AddItems is AddObjects for a list that is split already. itemType is the type of any item that does not state one.
 func AddItems(e *bundle.Evidence, items [][]byte, itemType metav1.TypeMeta, origin bundle.Origin) error {
 	if itemType.Kind == "" {
 		itemType = commonType(items)

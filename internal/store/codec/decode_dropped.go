@@ -2,8 +2,8 @@ package codec
 
 import "encoding/json"
 
-// droppedError says why an item is no usable object. In a list that has other objects this is always reported, since
-// the item may be the one that failed.
+// droppedError says why an item is not a usable object. If the list has other objects, the error is always reported,
+// since the dropped item may be the one that failed.
 type droppedError struct {
 	why string
 	// isObject is set if the item looks like a Kubernetes object. It is then reported even if it stands alone.

@@ -14,7 +14,7 @@ func statusFields(item []byte) bundle.Fields {
 	var object struct {
 		Status jsontext.Value `json:"status"`
 	}
-	_ = jsonv2.Unmarshal(item, &object, jsonlist.Lenient) // the typed decoder reports a fault
+	_ = jsonv2.Unmarshal(item, &object, jsonlist.Lenient) // the typed decoder reports any error
 	status := unstructuredOf(object.Status)
 	if len(status) == 0 {
 		return nil
@@ -46,7 +46,7 @@ func rolloutFields(item []byte) bundle.Fields {
 		} `json:"spec"`
 		Status jsontext.Value `json:"status,omitzero"`
 	}
-	_ = jsonv2.Unmarshal(item, &object, jsonlist.Lenient) // the typed decoder reports a fault
+	_ = jsonv2.Unmarshal(item, &object, jsonlist.Lenient) // the typed decoder reports any error
 	pruned, _ := jsonv2.Marshal(object, jsonlist.Lenient) // it was just decoded
 	return unstructuredOf(pruned)
 }

@@ -19,7 +19,7 @@ var (
 	scanners    = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
 )
 
-// scan gives read a decoder whose values are parts of doc, not copies.
+// scan calls read with a pooled decoder for doc. The values that the decoder returns are slices of doc, not copies.
 func scan(doc []byte, read func(*jsontext.Decoder) error) error {
 	decoder := scanners.Get().(*jsontext.Decoder)
 	decoder.Reset(bytes.NewBuffer(doc), jsonlist.Lenient)
@@ -55,7 +55,7 @@ func ItemType(list jsonlist.Outline) metav1.TypeMeta {
 	return metav1.TypeMeta{}
 }
 
-// members calls read for each member of an object, until it wants no more. read must consume the member's value.
+// members calls read for each member of a JSON object, until read returns false. read must consume the member's value.
 func members(d *jsontext.Decoder, read func(name string) (more bool, err error)) error {
 	if token, err := d.ReadToken(); err != nil || token.Kind() != '{' {
 		return errNoObject
@@ -107,9 +107,10 @@ func (d *decoder) typeOf(item []byte) (meta metav1.TypeMeta, err error) {
 	return meta, err
 }
 
-// unmarshal tolerates fields of an unexpected type, which API versions and custom resources are full of. The fast
-// decoder stops at such a field, so encoding/json decodes those objects. The fast decoder's option to carry on checks
-// every object twice, which costs a fifth more CPU time on 50,000 pods.
+// unmarshal decodes an object and tolerates fields of an unexpected type, which are common across API versions and
+// custom resources. The fast decoder stops at such a field, so encoding/json decodes those objects instead. The fast
+// decoder has an option to carry on, but it checks every object twice, which costs a fifth more CPU time on 50,000
+// pods.
 func (d *decoder) unmarshal(item []byte, into metav1.Object) error {
 	if jsonv2.Unmarshal(item, into, d.options) != nil {
 		var mismatch *json.UnmarshalTypeError

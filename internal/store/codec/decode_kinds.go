@@ -82,7 +82,8 @@ func (d *decoder) pod(item []byte, origin bundle.Origin) (addFunc, error) {
 	pod := &bundle.Pod{Origin: origin}
 	err := d.unmarshal(item, pod)
 	if !kube.PodIsFine(&pod.Status) && bytes.Contains(item, tokenVolume) {
-		// Its events may name its own kube-api-access volume, so it must not share the volumes of another replica.
+		// The events of a failing pod may name its own kube-api-access volume. Decode it again, so that it does not
+		// share the volumes of another replica.
 		pod = &bundle.Pod{Origin: origin}
 		err = (&decoder{options: jsonlist.Lenient}).unmarshal(item, pod)
 	}
@@ -94,7 +95,7 @@ func (d *decoder) workload(item []byte, kind *kinds.Kind, workload *bundle.Workl
 	switch kind {
 	case kinds.CronJob:
 		var cron batchv1.CronJob
-		_ = d.unmarshal(item, &cron) // a fault shows when the workload is decoded
+		_ = d.unmarshal(item, &cron) // any error is reported when the workload is decoded below
 		workload.Spec.Template = cron.Spec.JobTemplate.Spec.Template
 	case kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet:
 		workload.Fields = rolloutFields(item)
@@ -138,7 +139,8 @@ func (d *decoder) resource(item []byte, kind *kinds.Kind, resource *bundle.Resou
 		return nil, err
 	}
 	if err != nil {
-		// Another operator may give a field of the same name another type. Its status is in Fields all the same.
+		// An unknown operator may use a field name of bundle.Resource with another type. Decode only the metadata then.
+		// The status is still kept, in Fields.
 		var outline metav1.PartialObjectMetadata
 		if err := d.unmarshal(item, &outline); err != nil {
 			return nil, err
@@ -166,7 +168,7 @@ func (d *decoder) resource(item []byte, kind *kinds.Kind, resource *bundle.Resou
 	}, nil
 }
 
-// allowListed keeps of an object in a dump only what a snapshot would, so that no report can show more.
+// allowListed reduces an object from a dump to the fields that a snapshot would keep, so that no report can show more.
 func (d *decoder) allowListed(item []byte, kind *kinds.Kind, resource *bundle.Resource) (addFunc, error) {
 	object := unstructuredOf(item)
 	if object == nil {
@@ -188,7 +190,7 @@ func (d *decoder) allowListed(item []byte, kind *kinds.Kind, resource *bundle.Re
 	var stored struct {
 		Values *digest.Values `json:"inquestDigests"`
 	}
-	_ = json.Unmarshal(item, &stored) // damaged digests are none
+	_ = json.Unmarshal(item, &stored) // damaged digests count as absent
 	resource.Values = cmp.Or(stored.Values, digest.OfObject(kind, object))
 	if maps.DeleteFunc(kept, isHeader); len(kept) > 0 {
 		resource.Fields = kept
@@ -208,7 +210,8 @@ func addSecretsOnly(secrets []string) addFunc {
 	return func(e *bundle.Evidence) { e.Secrets = append(e.Secrets, secrets...) }
 }
 
-// specSecrets returns the secrets in the fields that a deployer's description names, even if the rest of the release is damaged.
+// specSecrets returns the secrets in the spec fields that package tools lists for the kind. It works even if the rest
+// of the release is damaged.
 func specSecrets(kind *kinds.Kind, item []byte) (secrets []string) {
 	var object struct{ Spec json.RawMessage }
 	_ = json.Unmarshal(item, &object)
@@ -244,7 +247,7 @@ func dataSecrets(item []byte) (secrets []string) {
 // configSecrets returns the secrets in the data of a ConfigMap.
 func configSecrets(data json.RawMessage) (secrets []string) {
 	var entries map[string]string
-	_ = json.Unmarshal(data, &entries) // a bundle has none
+	_ = json.Unmarshal(data, &entries) // in a bundle, a ConfigMap usually has no data
 	for key, value := range entries {
 		secrets = append(secrets, redact.ConfigSecrets(key, value)...)
 	}
@@ -268,8 +271,9 @@ func (d *decoder) event(item []byte, origin bundle.Origin) (addFunc, error) {
 	return func(e *bundle.Evidence) { e.Events = append(e.Events, event) }, nil
 }
 
-// storage keeps Helm's release records. Of any other Secret it keeps the name, and learns the values.
-// A ConfigMap's data is held for comparing.
+// storage decodes a Secret or a ConfigMap. One that holds a Helm release becomes a revision. Of any other, it keeps the
+// identity and the names of the keys, and collects the secrets in the values for masking. A ConfigMap's data is also
+// held in memory, so that runs can be compared.
 func (d *decoder) storage(item []byte, meta metav1.TypeMeta, origin bundle.Origin) (addFunc, error) {
 	isSecret := meta.Kind == kinds.Secret.Name
 	var stored struct {
@@ -348,7 +352,8 @@ func (d *decoder) metrics(item []byte, kind string) (addFunc, error) {
 	return func(e *bundle.Evidence) { e.Usage = append(e.Usage, usage) }, nil
 }
 
-// newSecrets returns the secrets among a pod's env values, arguments, probe headers and images, unless it is a replica of the last.
+// newSecrets returns the secrets in a pod's env values, arguments, probe headers and images. It returns nil if the
+// previous pod had the same ones, as replicas do.
 func (d *decoder) newSecrets(spec *corev1.PodSpec) (secrets []string) {
 	last := d.lastSpec
 	d.lastSpec = spec

@@ -25,7 +25,7 @@ func managersIn(item []byte) (managers []metav1.ManagedFieldsEntry) {
 			}
 		}
 	}
-	_ = jsonv2.Unmarshal(item, &object, jsonlist.Lenient) // the typed decoder reports a fault
+	_ = jsonv2.Unmarshal(item, &object, jsonlist.Lenient) // the typed decoder reports any error
 	for _, m := range object.Metadata.ManagedFields {
 		managers = append(managers, metav1.ManagedFieldsEntry{Manager: m.Manager, Operation: m.Operation, Subresource: m.Subresource, Time: m.Time})
 	}

@@ -13,14 +13,15 @@ import (
 	"github.com/inquest/inquest/internal/base/jsonlist"
 )
 
-// A decoder decodes neighbours in one list. Replicas repeat most of each other, so it decodes a repeated
-// part once and lets the objects share it. That halves both the time and the memory of a large cluster.
+// A decoder decodes consecutive items of one list. Replicas are mostly identical, so it decodes a repeated part once
+// and lets the objects share it. That halves both the time and the memory for a large cluster.
 type decoder struct {
 	options jsonv2.Options
 	forget  []func()
 	// lastSpec is that of the last pod or template.
 	lastSpec *corev1.PodSpec
-	// lastStart is the text of the last item up to its kind and apiVersion. An item that starts alike has lastType.
+	// lastStart is the text of the last item up to its kind and apiVersion. An item that starts with the same text has
+	// the type lastType.
 	lastStart []byte
 	lastType  metav1.TypeMeta
 }
@@ -37,7 +38,7 @@ var decoders = sync.Pool{New: func() any {
 	return d
 }}
 
-// reset ends the sharing: what is decoded next has nothing in common with what came before.
+// reset ends the sharing: objects decoded afterwards share no memory with earlier ones.
 func (d *decoder) reset() {
 	for _, forget := range d.forget {
 		forget()
@@ -45,7 +46,8 @@ func (d *decoder) reset() {
 	d.lastSpec, d.lastStart = nil, nil
 }
 
-// shared decodes equal JSON to one value. The name of the token's volume, which is random, counts as equal.
+// shared returns an unmarshaler that decodes identical JSON once and reuses the value. It ignores the random suffix in
+// the name of the service account token's volume.
 func shared[T any](d *decoder) *jsonv2.Unmarshalers {
 	known, key := map[string]T{}, []byte(nil)
 	d.forget = append(d.forget, func() { clear(known) })
@@ -81,7 +83,7 @@ func withoutTokenSuffix(text []byte) []byte {
 
 // exactLength decodes a list of large structs with no room to spare, and without growing it on the way.
 func exactLength[T any]() *jsonv2.Unmarshalers {
-	type scratchList []T // of another type, or this would call itself
+	type scratchList []T // a distinct type, or this unmarshaler would call itself
 	var scratch scratchList
 	return jsonv2.UnmarshalFromFunc(func(tokens *jsontext.Decoder, into *[]T) error {
 		if tokens.PeekKind() != '[' {

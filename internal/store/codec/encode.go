@@ -5,7 +5,8 @@ import (
 	"encoding/json"
 )
 
-// EncodeLine leaves < and > as they are, so that grep finds a message as it was worded.
+// EncodeLine encodes a value as one line of JSON. It does not escape < and >, so that grep finds a message as it was
+// worded.
 func EncodeLine(value any) []byte {
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)

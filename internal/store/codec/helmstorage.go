@@ -26,7 +26,7 @@ import (
 )
 
 const (
-	// maxReleaseSize caps an inflated release. Its Secret holds 1 MiB, which real charts inflate about tenfold.
+	// maxReleaseSize caps a decompressed release. A Secret holds at most 1 MiB, and real charts expand about tenfold.
 	maxReleaseSize      = 32 << 20
 	maxValuesSize       = 8 << 20
 	maxReleaseDocuments = 50_000
@@ -103,7 +103,8 @@ func DecodeRevisionWithValues(meta metav1.ObjectMeta, release []byte) (rev *bund
 		return rev, nil, fmt.Errorf("helm storage %s/%s: %w", meta.Namespace, meta.Name, err)
 	}
 	stored.describe(rev)
-	// Flux merges Secrets into the values, under any key. Its HelmRelease has the rest.
+	// Skip the values of a release that Flux installed, since Flux merges Secrets into them under any key. The values
+	// that are not from Secrets are in its HelmRelease.
 	if !strings.Contains(stored.Manifest, fluxLabel) {
 		rev.Values = digest.Hold([]string{rev.Namespace}, stored.Config)
 	}
@@ -141,7 +142,7 @@ func revisionFromLabels(meta metav1.ObjectMeta) *bundle.Revision {
 	if n, err := strconv.Atoi(version); err == nil {
 		rev.Version = n
 	}
-	// Beyond 32 bits it is no time in seconds, and might not fit in JSON.
+	// A number of more than 32 bits is not a Unix time in seconds, and as a time it might not encode as JSON.
 	if seconds, err := strconv.ParseUint(meta.Labels["modifiedAt"], 10, 32); err == nil {
 		rev.Modified = time.Unix(int64(seconds), 0).UTC()
 	}

@@ -12,7 +12,8 @@ import (
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
-// maxParsedDocument is above what the API server accepts for one object. Of a larger one only the name is read.
+// maxParsedDocument is above what the API server accepts for one object. A larger document is not parsed, and only its
+// kind, namespace and name are read.
 const maxParsedDocument = 2 << 20
 
 // renderedObjects reads the names and images out of rendered manifests, and gathers their secrets.
@@ -95,7 +96,8 @@ func skimRef(doc string) bundle.Ref {
 	return ref
 }
 
-// skimScalar returns a one-word scalar, or "" for anything else. It is a copy, so that it does not pin the manifest.
+// skimScalar returns a one-word scalar, or "" for anything else. The result is a copy, so that it does not keep the
+// whole manifest in memory.
 func skimScalar(value string) string {
 	value, _, _ = strings.Cut(value, " #")
 	value = strings.Trim(value, " \t\r\n\"'")
@@ -185,7 +187,8 @@ func (r *renderedObjects) readContainers(node *yaml.Node, object *bundle.Release
 
 const maxObjectImages = 256
 
-// isImageText lets a misspelt image through, as it may be the cause, but not a URL or an inline picture.
+// isImageText reports whether a value may be kept as an image. A misspelt image is kept, as it may be the cause of the
+// failure. A URL or an inline picture is not.
 func isImageText(s string) bool {
 	return len(s) <= 512 && !strings.Contains(s, "\n") && !strings.Contains(s, "://")
 }

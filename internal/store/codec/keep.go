@@ -13,9 +13,9 @@ import (
 	"github.com/inquest/inquest/internal/kube/stored"
 )
 
-// KeepObjects adds to e.Stored the text of the objects that AddObjects decodes from the same document.
-// Each starts as a copy of like, whose kind serves the items that do not name their own.
-// What is damaged is left out in silence, since AddObjects reports it.
+// KeepObjects adds to e.Stored the text of the objects that AddObjects decodes from the same document. Each starts as a
+// copy of like, and like.Kind applies to any item that states no kind. Damaged items are skipped without an error,
+// since AddObjects reports them.
 func KeepObjects(e *bundle.Evidence, jsonDoc []byte, like stored.Object) {
 	items, itemType, _ := splitItems(jsonDoc)
 	like.APIVersion, like.Kind = itemType.APIVersion, cmp.Or(itemType.Kind, like.Kind)
@@ -65,7 +65,7 @@ func HeadOf(item []byte) (head Head) {
 			value, err := tokens.ReadValue()
 			isMetadata := strings.EqualFold(name, "metadata")
 			if isMetadata && jsonv2.Unmarshal(value, &head, jsonlist.Lenient) != nil {
-				_ = json.Unmarshal(value, &head) // it goes on after a field of another type
+				_ = json.Unmarshal(value, &head) // encoding/json continues past a field of the wrong type
 			}
 			return !isMetadata, err
 		})

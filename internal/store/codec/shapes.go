@@ -11,10 +11,11 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// client-go clears the kind and apiVersion of what it decodes, so a test that marshals its objects again saves neither.
-// Such an object is known by its fields.
+// This file infers an object's kind from its fields. client-go clears the kind and apiVersion of what it decodes, so
+// objects that a test fetched and then marshalled have neither.
 
-// A shape is the fields that an API server gives every object of one kind, and no object of a later row.
+// A shape lists fields that every object of one kind has when it comes from an API server. The first matching row of
+// shapes wins, so no kind in a later row may have all the fields of an earlier one.
 type shape struct {
 	apiVersion, kind string
 	fields           []string
@@ -57,7 +58,7 @@ var shapes = []shape{
 	{"apiextensions.k8s.io/v1", "CustomResourceDefinition", []string{"spec.names", "status.acceptedNames"}},
 }
 
-// typeByShape returns the type of an object that names no kind, or none if its fields do not tell.
+// typeByShape infers the type of an object that states no kind. It returns the zero value if no shape matches.
 func typeByShape(object map[string]any) metav1.TypeMeta {
 	lacks := func(field string) bool {
 		_, found, _ := unstructured.NestedFieldNoCopy(object, strings.Split(field, ".")...)
@@ -76,8 +77,8 @@ func typeByShape(object map[string]any) metav1.TypeMeta {
 	return metav1.TypeMeta{}
 }
 
-// commonType returns the type that all items of a list without kinds have, or none. An item that is only metadata,
-// as an empty ConfigMap is, has the type of the others.
+// commonType infers the type of a list whose items state no kind. It returns the zero value unless all items have the
+// same shape. An item with only metadata, such as an empty ConfigMap, is assumed to be like the others.
 func commonType(items [][]byte) metav1.TypeMeta {
 	if len(items) < 2 {
 		return metav1.TypeMeta{}

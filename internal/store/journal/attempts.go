@@ -14,7 +14,7 @@ import (
 	"github.com/inquest/inquest/internal/store/codec"
 )
 
-// Of a release that is retried without end, the first failures and the latest are kept.
+// If a release is retried many times, only its first and its latest failures are kept.
 const (
 	firstFailures  = 16
 	latestFailures = 4
@@ -29,7 +29,8 @@ func (h *history) keepsAttempts() bool {
 // assess applies the deployer's test for failure to a release, or to one patch of it.
 func (h *history) assess(object []byte) tools.Health { return h.kind().Described().Assess(object) }
 
-// attemptsAfter returns what a release said of its attempts after each of its entries.
+// attemptsAfter replays the entries of a release, and returns its health after each, judged by the AttemptFields of its
+// status.
 func (h *history) attemptsAfter(entries []*entry) []tools.Health {
 	fields := h.kind().Described().AttemptFields
 	states, status := make([]tools.Health, len(entries)), map[string]any{}
@@ -83,8 +84,9 @@ func (h *history) earlierStates(cut *entry, source string) []*bundle.Resource {
 // heartbeatPeriod is how often a release is recorded while only its heartbeat changes.
 const heartbeatPeriod = time.Minute
 
-// isHeartbeat reports whether a patch only moves a release's heartbeat, by less than heartbeatPeriod. The generation may
-// change too: in a kind with no status subresource, such as Argo CD's Application, every write of the status raises it.
+// isHeartbeat reports whether a patch only advances a release's heartbeat, by less than heartbeatPeriod. The heartbeat
+// is a status timestamp that the controller keeps refreshing. The generation may change too: in a kind with no status
+// subresource, such as Argo CD's Application, every write of the status raises it.
 func isHeartbeat(what string, before, patch map[string]any) bool {
 	kind := kinds.OfRead(what).Described()
 	if kind == nil || kind.Heartbeat == "" {

@@ -10,7 +10,7 @@ import (
 	"github.com/inquest/inquest/internal/store"
 )
 
-// operation is what a line of a journal tells. docs/bundle.md describes each.
+// operation is the type of a journal line. docs/bundle.md describes each.
 type operation string
 
 const (
@@ -48,7 +48,8 @@ type entry struct {
 	// Object is whole in an add, and a JSON merge patch in a patch.
 	Object json.RawMessage `json:"object,omitempty"`
 
-	// line is its place in the journal.
+	// line is the entry's line number. An entry also serves as a position in the journal, usually called cut: what is
+	// "before cut" is every entry with a lower line number.
 	line int
 }
 
@@ -94,7 +95,7 @@ func applyPatch(object, patch map[string]any) {
 	}
 }
 
-// noise is what changes although nothing has happened.
+// noise lists the fields that change although nothing has happened.
 var noise = map[string]bool{"resourceVersion": true, "lastHeartbeatTime": true, "lastProbeTime": true}
 
 func dropNoise(value any) {

@@ -13,10 +13,12 @@ import (
 	"github.com/inquest/inquest/internal/store"
 )
 
-// freshness is how long after its end a journal still tells the present state of what a snapshot missed.
+// freshness is how long after a journal ends its objects still count as current. Until then, they stand in for what a
+// snapshot failed to read.
 const freshness = time.Minute
 
-// withJournal joins a snapshot to the recording that it completes or, failing that, to one of its cluster.
+// withJournal merges a snapshot with the recording that it completes. If it completes none, an earlier recording of the
+// same cluster is used.
 func withJournal(b *store.Bundle, snapshot store.Snapshot, e *bundle.Evidence) *bundle.Evidence {
 	for _, journal := range slices.Backward(b.Manifest.Journals) {
 		if journal.Name == snapshot.Journal {
@@ -33,7 +35,9 @@ func withJournal(b *store.Bundle, snapshot store.Snapshot, e *bundle.Evidence) *
 	return e
 }
 
-// completedBy decides between the snapshot, with the recording under it, and the recording alone.
+// completedBy returns the evidence for a recording and the snapshot that completes it. Usually that is the snapshot,
+// with the recording merged in. It is the recording alone if the snapshot is of another cluster, read nothing, or was
+// taken after a teardown.
 func (r *recorded) completedBy(snapshot store.Snapshot, e *bundle.Evidence) *bundle.Evidence {
 	whole := r.after(time.Time{})
 	e.Began = r.Started
@@ -76,7 +80,7 @@ func isOfTheTest(read bundle.Read) bool {
 	return read.What == bundle.ReadTestReport || read.What == bundle.ReadTestOutput || read.What == bundle.ReadSettings
 }
 
-// failuresIn returns the reads of a cluster that fell short. It is for a snapshot that read nothing, and is never empty.
+// failuresIn returns the failed reads of a snapshot that read nothing from the cluster. The result is never empty.
 func failuresIn(reads []bundle.Read) []bundle.Read {
 	failures := slices.DeleteFunc(slices.Clone(reads), func(read bundle.Read) bool {
 		return read.Outcome == bundle.OK || read.Outcome == bundle.NotServed || isOfTheTest(read)
@@ -106,7 +110,8 @@ func (r *recorded) alone(snapshot unusedSnapshot) *bundle.Evidence {
 		e.Reads = append(e.Reads, bundle.Read{What: bundle.ReadAfterTeardown, Outcome: bundle.CutOff, Detail: detail})
 		e.Reads = append(e.Reads, r.uninstallGaps(teardown)...)
 	}
-	// A cluster that vanishes after a teardown hides nothing. After any other loss, the test may have installed more.
+	// If the cluster vanished after a teardown, nothing was missed. After any other loss of contact, the test may have
+	// installed more.
 	if loss := r.loss(snapshot); loss != nil && (teardown == nil || loss.What == bundle.ReadConnectionLost) {
 		e.Reads = append(e.Reads, *loss)
 	}
@@ -117,7 +122,8 @@ func (r *recorded) alone(snapshot unusedSnapshot) *bundle.Evidence {
 	return e
 }
 
-// addReads says what the recording vouches for at a place, to evidence that has no snapshot.
+// addReads adds the recording's reads and gaps as of cut, which say what the evidence is complete for. It is for
+// evidence that has no snapshot.
 func (r *recorded) addReads(e *bundle.Evidence, cut *entry) {
 	e.Reads = slices.Concat(e.Reads, withoutLogsHeld(r.readsAt(cut), e), r.gaps(cut))
 	if slices.ContainsFunc(e.Reads, isJournalDamage) {
@@ -134,7 +140,7 @@ func vouchesForList(read bundle.Read) bool {
 	return isWatched(read.What) && (read.Outcome == bundle.OK || read.Outcome == bundle.NotServed)
 }
 
-// addUnder adds to a snapshot what only the recording has.
+// addUnder merges the recording into a snapshot's evidence. It adds only what the snapshot lacks.
 func (r *recorded) addUnder(e *bundle.Evidence, cut *entry) {
 	fresh := r.end != nil && r.lost == nil && e.Time.Sub(r.end.Time).Abs() <= freshness
 	top := &overlay{reads: slices.Clone(e.Reads), has: identitiesIn(e), time: e.Time, fresh: fresh}
@@ -157,7 +163,7 @@ func (r *recorded) addUnder(e *bundle.Evidence, cut *entry) {
 	e.Reads = append(e.Reads, r.gaps(cut)...)
 }
 
-// withoutLogsHeld drops the failures to read a log of a container whose log was got in another way.
+// withoutLogsHeld drops the log reads of each container whose log the evidence already has from another source.
 func withoutLogsHeld(reads []bundle.Read, e *bundle.Evidence) []bundle.Read {
 	return slices.DeleteFunc(reads, func(read bundle.Read) bool {
 		return read.What == bundle.ReadLog && slices.ContainsFunc(e.Logs, func(log *bundle.Log) bool {
@@ -166,7 +172,7 @@ func withoutLogsHeld(reads []bundle.Read, e *bundle.Evidence) []bundle.Read {
 	})
 }
 
-// overlay is the snapshot that lies over a recording.
+// overlay describes the snapshot that a recording is merged into. The snapshot's objects take precedence.
 type overlay struct {
 	reads []bundle.Read
 	has   map[identity]bool
@@ -182,7 +188,8 @@ func (o *overlay) covers(what, namespace string) bool {
 	})
 }
 
-// addObjects adds the objects as they were at a place, less those that the overlay, if any, knows better.
+// addObjects adds the objects as they were at cut. If top is set, it leaves out those that the snapshot has too, and
+// those whose recorded state may be out of date.
 func (r *recorded) addObjects(e *bundle.Evidence, cut *entry, top *overlay) {
 	for _, h := range r.histories {
 		if h.states[0].line >= cut.line {
@@ -214,7 +221,7 @@ func (r *recorded) addObjects(e *bundle.Evidence, cut *entry, top *overlay) {
 	slices.SortStableFunc(e.EarlierStates, func(a, b *bundle.Resource) int { return a.Origin.Seen.Compare(b.Origin.Seen) })
 }
 
-// identity tells an object from others that have had its name.
+// identity distinguishes an object from others that have had the same name.
 type identity struct {
 	bundle.Ref
 	group, instance string

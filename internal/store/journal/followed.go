@@ -9,8 +9,9 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// withoutRepeatedLines removes from each followed log the lines that a snapshot's log or a crash log of the same
-// container also has, so that no error counts twice. That log gets the scan too, since the followed one may have nothing left.
+// withoutRepeatedLines removes from each followed (streamed) log the lines that a snapshot's log or a crash log of the
+// same container also has, so that no error counts twice. The other log gets the followed log's Scan, since a followed
+// log with no lines left is dropped.
 func withoutRepeatedLines(logs []*bundle.Log) []*bundle.Log {
 	type container struct{ namespace, pod, name string }
 	unbroken := map[container][]*bundle.Log{}
@@ -31,7 +32,7 @@ func withoutRepeatedLines(logs []*bundle.Log) []*bundle.Log {
 				continue
 			}
 			log.Text, other.Scan = withoutSpan(log.Text, first, last), log.Scan
-			// Whoever looks for the container's latest log must find the unbroken one.
+			// Backdate the followed excerpt, so that a search for the container's latest log finds the unbroken one.
 			if first.Before(log.Origin.Seen) {
 				log.Origin.Seen = first
 			}

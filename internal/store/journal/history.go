@@ -35,8 +35,9 @@ func (h *history) outlivesDeletion() bool {
 	return kind.Is(kinds.Workload) || kind == kinds.Event || h.what == bundle.ReadHelmStorage
 }
 
-// statesBefore returns the states up to a place. With telling, it leaves out those of the object's removal,
-// in which the kubelet kills containers and Helm overwrites a failure with "Deletion in progress".
+// statesBefore returns the object's states before cut. If telling is set, it stops where the object's deletion began.
+// Later states hide the failure: the kubelet kills containers, and Helm overwrites the error with "Deletion in
+// progress".
 func (h *history) statesBefore(cut *entry, telling bool) []*entry {
 	for i, state := range h.states {
 		if state.line >= cut.line || telling && state.Leaving && i > 0 {
@@ -46,7 +47,7 @@ func (h *history) statesBefore(cut *entry, telling bool) []*entry {
 	return h.states
 }
 
-// goneAt returns when the object was deleted, or zero if it existed at that place.
+// goneAt returns when the object was deleted, or zero if it had not been deleted before cut.
 func (h *history) goneAt(cut *entry) time.Time {
 	if h.deleted == nil || h.deleted.line >= cut.line {
 		return time.Time{}
@@ -101,7 +102,7 @@ func (h *history) conditionChanges(cut *entry, source string) (changes []bundle.
 	return changes
 }
 
-// identity tells the object from others of its name, in the journal and in a snapshot alike.
+// identity distinguishes the object from others of the same name. It is equal for the same object in a snapshot.
 func (h *history) identity() identity {
 	if h.what == bundle.ReadHelmStorage {
 		var revision bundle.Revision
@@ -117,14 +118,14 @@ func (h *history) identity() identity {
 	return identityOf(resource.Object())
 }
 
-// keep adds the object's text to e.Stored, as it was at a place or when it was deleted.
+// keep adds the object's text to e.Stored, as it was at cut or when it was deleted.
 func (h *history) keep(e *bundle.Evidence, cut *entry, like stored.Object) {
 	if h.what != bundle.ReadHelmStorage {
 		codec.KeepItems(e, [][]byte{fold(h.statesBefore(cut, false))}, like)
 	}
 }
 
-// addTo files the object as it was after the given states.
+// addTo adds the object to e, as it was after the given states.
 func (h *history) addTo(e *bundle.Evidence, states []*entry, origin bundle.Origin) error {
 	if h.what != bundle.ReadHelmStorage {
 		origin.AllowListed = true

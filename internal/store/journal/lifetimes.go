@@ -8,10 +8,11 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// Kubernetes and controllers create objects of these kinds without marking an owner.
+// automaticKinds are the kinds whose objects Kubernetes and controllers create without marking an owner.
 var automaticKinds = []*kinds.Kind{kinds.Event, kinds.Lease, kinds.Node, kinds.Endpoints, kinds.EndpointSlice, kinds.PersistentVolume}
 
-// isAutomatic reports whether Kubernetes creates the object by itself, as it does some in every new namespace.
+// isAutomatic reports whether Kubernetes creates the object by itself, as it does the default ServiceAccount of every
+// new namespace.
 func (h *history) isAutomatic() bool {
 	isRootCA := h.kind() == kinds.ConfigMap && h.name == "kube-root-ca.crt"
 	isDefaultAccount := h.kind() == kinds.ServiceAccount && h.name == "default"
@@ -29,11 +30,13 @@ func (r *replay) Lifetimes() (lifetimes []bundle.Lifetime) {
 		if h.what == bundle.ReadHelmStorage {
 			life.Name = o.Name
 		}
-		// Flux uninstalls a release to retry it. A HelmRelease that a Kustomization applied goes with that Kustomization.
+		// Skip what a controller manages, since the test did not create or delete it. Flux uninstalls a Helm release to
+		// retry it, and a HelmRelease that a Kustomization applied is deleted with that Kustomization.
 		if isManaged(o.Metadata) || h.what == bundle.ReadHelmStorage && managed[releaseID(h.namespace, o.Name)] {
 			continue
 		}
-		// The first list of a new CRD's kind already has the resources that the test made at once.
+		// Also check the creation time. If the test installs a CRD and creates resources at once, they are already in
+		// the first list of their kind.
 		isNew := listed[h.what] != 0 && listed[h.what] < h.states[0].line
 		if isNew || !o.Metadata.CreationTimestamp.Time.Before(r.Started.Truncate(time.Second)) {
 			life.Created = h.states[0].Time
@@ -51,8 +54,8 @@ func timeOf(e *entry) time.Time {
 	return e.Time
 }
 
-// endWithNamespaces starts the deletion of each object no later than that of its namespace.
-// Kubernetes takes some seconds to get to the objects.
+// endWithNamespaces moves the start of each object's deletion back to that of its namespace, if that is earlier.
+// Kubernetes takes some seconds to start deleting the objects in a namespace.
 func endWithNamespaces(lifetimes []bundle.Lifetime) {
 	deletions := map[string][]time.Time{}
 	for _, life := range lifetimes {

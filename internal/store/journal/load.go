@@ -40,7 +40,8 @@ func LoadUnfinished(w *store.Writer, without ...string) (*bundle.Evidence, error
 	return evidence, nil
 }
 
-// withoutAbsentValues marks values as unknown where a bundle has no digest of them. In a dump, the same object has none.
+// withoutAbsentValues marks an object's values as unknown if the bundle has no digest of them. In a dump, such an
+// object has no values, but in a bundle they may just not have been stored.
 func withoutAbsentValues(e *bundle.Evidence) *bundle.Evidence {
 	for _, release := range e.HelmReleases {
 		if release.Values.IsAbsent() {

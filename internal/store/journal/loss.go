@@ -10,16 +10,18 @@ import (
 	"github.com/inquest/inquest/bundle"
 )
 
-// This file decides what it means that a recording is all there is, because the connection to the cluster was lost.
+// This file decides how to report a run for which there is only a recording, because contact with the cluster was lost.
+// Either the test removed the cluster, or the connection failed and the end of the run is unknown.
 
-// maxTimeSinceVanishing is how long before the snapshot a cluster may have vanished and still count as removed
-// at the end of the test. A run that went on for longer did much that nobody saw.
+// maxTimeSinceVanishing is how long before the snapshot a cluster may have vanished and still count as removed at the
+// end of the test. If the run went on for longer, too much of it was not recorded.
 const maxTimeSinceVanishing = 10 * time.Minute
 
-// Removed is what a snapshot says of a cluster that the recorder saw go, and that it therefore does not try to read.
+// Removed is the detail that a snapshot records for a cluster that the recorder saw disappear. The collector does not
+// try to read such a cluster.
 const Removed = "the cluster was removed during the run"
 
-// A bundle stores only the words of an error, so these patterns go by them.
+// A bundle stores only the text of an error, so these patterns match text.
 var (
 	// refusal matches an answer such as "HTTP 401: Unauthorized", and a failure to log in. The cluster may well be running.
 	refusal = regexp.MustCompile(`^HTTP \d+|^credential plugin |remote error: tls`)
@@ -28,8 +30,8 @@ var (
 		`^kubeconfig: |^no cluster is configured|^the context is back at|^` + Removed)
 )
 
-// unusedSnapshot says why the snapshot that completes a recording is not judged. It is zero if there is no
-// snapshot, or if that was only taken too late, after a teardown.
+// unusedSnapshot says why the snapshot that completes a recording is not judged. It gives no reason if there is no
+// snapshot, or if the snapshot was merely taken after a teardown.
 type unusedSnapshot struct {
 	time time.Time
 	// ofAnotherCluster is set if the kubeconfig led elsewhere by then.
@@ -63,10 +65,11 @@ func (u unusedSnapshot) wasInterrupted() bool {
 	return len(u.failures) > 0 && !slices.ContainsFunc(u.failures, func(read bundle.Read) bool { return read.Outcome != bundle.CutOff })
 }
 
-// lastContact returns the place from which the recording knows nothing more of the cluster.
+// lastContact returns the position after which the recording has no more information about the cluster.
 func (r *recorded) lastContact() *entry { return cmp.Or(r.lost, r.after(time.Time{})) }
 
-// loss returns the gap which says that the recording may not show how the run ended, or nil if it does show that.
+// loss returns a gap saying that the recording may not show how the run ended. It returns nil if the recording does
+// show that.
 func (r *recorded) loss(snapshot unusedSnapshot) *bundle.Read {
 	why := snapshot.why()
 	if r.lost != nil {

@@ -14,6 +14,9 @@ import (
 	"github.com/inquest/inquest/internal/kube/tools"
 )
 
+// This file works out when each release and bare workload was created, worked on and removed. teardown.go uses that to
+// recognise a test's clean-up.
+
 // member is a release or a bare workload: something that a test installs and a teardown removes.
 // An object that is deleted and created again under the same name is still one member.
 type member struct {
@@ -27,7 +30,7 @@ type member struct {
 	// work holds the signs of a test in progress: a new spec, a new revision, the first failure.
 	work   []*entry
 	failed bool
-	// namespaces are those that it lives in and installs into.
+	// namespaces are the one that holds the member, and those that it installs into.
 	namespaces []string
 }
 
@@ -72,8 +75,7 @@ func (r *recorded) managedReleases() map[objectID]bool {
 	return managed
 }
 
-// members returns the releases of every deployer, and apart from them the workloads and pods
-// that nothing else manages.
+// members returns the releases of every deployer and, separately, the workloads and pods that nothing else manages.
 func (r *recorded) members() (releases, workloads []*member) {
 	managed, listed, doomed := r.managedReleases(), r.firstListed(), r.doomedNamespaces()
 	byID, lives := map[objectID]*member{}, map[*member][]*history{}
@@ -117,11 +119,12 @@ func (r *recorded) members() (releases, workloads []*member) {
 	return releases, workloads
 }
 
-// sameStep allows for the order of watch events: `kubectl delete namespace` can show the deletion of a member
-// this much earlier than that of its namespace.
+// sameStep allows for watch events arriving out of order. After `kubectl delete namespace`, a member's deletion can be
+// recorded up to this long before that of its namespace.
 const sameStep = time.Second
 
-// goesWith reports whether a namespace's removal, which may be nil, is what took the member away.
+// goesWith reports whether the member was removed by the deletion of a namespace. removal is the start of that
+// deletion, or nil.
 func (m *member) goesWith(removal *entry) bool {
 	if removal == nil || removal.line <= m.created.line {
 		return false
@@ -175,7 +178,8 @@ func (h *history) removal() *entry {
 func (m *member) noteRemoval(lives []*history) {
 	last := lives[len(lives)-1]
 	if last.what == bundle.ReadHelmStorage {
-		// An uninstall marks only the newest revision, which a list need not give last, and then deletes all.
+		// helm uninstall marks only the newest revision, and then deletes them all. The newest may not be last in a
+		// list, so check every one.
 		for _, h := range lives {
 			if removal := h.removal(); removal != nil && removal.Leaving && removal.line > last.states[0].line {
 				m.removal, m.gone = removal, cmp.Or(h.deleted, removal).Time
@@ -224,7 +228,8 @@ func (h *history) showsFailure(state *entry) bool {
 	})
 }
 
-// noteAttempts is noteWork for a release that keeps attempts. Its generation may rise with its status, so only a new spec counts.
+// noteAttempts is noteWork for a release whose retries overwrite its status. Its generation may rise with every write
+// of the status, so it looks for a changed spec instead.
 func (m *member) noteAttempts(h *history) {
 	for i, health := range h.attemptsAfter(h.states) {
 		state := h.states[i]

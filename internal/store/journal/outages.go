@@ -18,7 +18,8 @@ type sliceState struct {
 	serves  bool
 }
 
-// outages finds when Services lost their last ready endpoint before a place. Those that were then deleted are a teardown.
+// outages returns the periods before cut in which a Service had lost its last ready endpoint. If the EndpointSlice was
+// deleted soon afterwards, that was a teardown and not an outage.
 func (r *recorded) outages(cut *entry) (outages []bundle.Outage) {
 	var states []sliceState
 	for _, h := range r.histories {

@@ -15,7 +15,8 @@ import (
 	"github.com/inquest/inquest/internal/store"
 )
 
-// lossWindow is how long before the cluster was found to be gone a watch may have failed of the same cause.
+// lossWindow is how long before the cluster was found to be gone a failed watch is attributed to that loss, and not
+// reported separately.
 const lossWindow = 10 * time.Second
 
 // recorded is a journal as it was read.
@@ -64,7 +65,8 @@ func readJournal(b *store.Bundle, journal store.Journal) *recorded {
 	living := map[objectID]*history{}
 	var torn error
 	for line := 1; lines.Scan(); line++ {
-		// Only the last line can be torn by a recorder that is killed, or is still writing.
+		// A recorder that was killed, or is still writing, leaves its last line incomplete. So a bad line counts as
+		// damage only if another follows it.
 		r.damage, torn = cmp.Or(r.damage, torn), nil
 		if e := (&entry{line: line}); json.Unmarshal(lines.Bytes(), e) == nil && e.Op != "" {
 			r.add(e, living)
@@ -98,7 +100,7 @@ func (r *recorded) add(e *entry, living map[objectID]*history) {
 	}
 }
 
-// after returns a place that follows every entry up to a time, or every entry if the time is zero.
+// after returns the position that follows every entry up to a time, or every entry if the time is zero.
 func (r *recorded) after(t time.Time) *entry {
 	place := &entry{Time: r.Started}
 	for _, e := range r.entries {
@@ -115,7 +117,7 @@ func (r *recorded) before(cut *entry) []*entry {
 	return r.entries[:n]
 }
 
-// readsAt returns the state of every source at a place.
+// readsAt returns the latest reads of every source before cut.
 func (r *recorded) readsAt(cut *entry) (reads []bundle.Read) {
 	latest := map[string][]bundle.Read{}
 	for _, e := range r.before(cut) {
@@ -130,7 +132,7 @@ func (r *recorded) readsAt(cut *entry) (reads []bundle.Read) {
 	return reads
 }
 
-// gaps names what is missing from the recording before a place.
+// gaps returns reads that describe what is missing from the recording before cut.
 func (r *recorded) gaps(cut *entry) (reads []bundle.Read) {
 	gap := func(format string, args ...any) {
 		reads = append(reads, bundle.Read{What: bundle.ReadJournal, Outcome: bundle.CutOff, Detail: fmt.Sprintf(format, args...)})
@@ -173,7 +175,8 @@ func (r *recorded) usageBefore(cut *entry) (usage []bundle.Usage) {
 	return usage
 }
 
-// addMeasurements adds the usage up to a place, and every log: one taken during a teardown also covers the time before.
+// addMeasurements adds the usage before cut, and every log. Even a log taken after cut, during a teardown, covers the
+// time before it.
 func (r *recorded) addMeasurements(e *bundle.Evidence, cut *entry) {
 	logs := map[string]*entry{}
 	for _, line := range r.entries {

@@ -10,13 +10,13 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// This file thins out the changes that only show that a controller is alive: the renewal of a Lease, and a write
-// that changed nothing but its manager's time. The latest is held back until the object really changes,
-// renewalPeriod has passed, or the recording loses the cluster or ends.
+// This file thins out the changes that only show that a controller is alive: the renewal of a Lease, and a write that
+// changed only a time in managedFields. The latest such change is held back until the object really changes,
+// renewalPeriod has passed, contact with the cluster is lost, or the recording ends.
 
 const renewalPeriod = time.Minute
 
-// renewal is an object's latest state, which has been held back from the time since on.
+// renewal is an object's latest state, which has not been written yet. since is when the holding back began.
 type renewal struct {
 	object map[string]any
 	since  time.Time

@@ -16,7 +16,8 @@ type replay struct {
 	logs []*bundle.Log
 }
 
-// offerReplay lets the reader of the evidence go back in time. Call it when the evidence has all its logs.
+// offerReplay sets e.Recording, through which the analysis can see the cluster at an earlier time. Call it when the
+// evidence has all its logs.
 func (r *recorded) offerReplay(e *bundle.Evidence) {
 	if r.cluster != nil {
 		e.Recording, e.APIOutages = &replay{r, slices.Clone(e.Logs)}, r.apiOutages()
@@ -24,7 +25,8 @@ func (r *recorded) offerReplay(e *bundle.Evidence) {
 }
 
 func (r *replay) Span() (from, until time.Time) {
-	// A kind that is installed later, or is slow to list, is only a gap in the evidence of an earlier time.
+	// The span starts at the first read of any kind. A kind that is installed later, or is slow to list, just shows as
+	// a gap in the evidence for an earlier time.
 	firstRead := slices.IndexFunc(r.entries, func(e *entry) bool { return e.Op == opRead })
 	until = r.lastContact().Time
 	if firstRead < 0 {
@@ -50,7 +52,8 @@ func (r *replay) At(moment time.Time) *bundle.Evidence {
 // minClockLead allows for the time that a snapshot takes to read its logs.
 const minClockLead = 30 * time.Second
 
-// clockLead returns how far the clock that dated a log is ahead, if its last line is dated after the log was read.
+// clockLead estimates how far the clock that dated a log's lines is ahead. It is zero unless the last line is dated
+// more than minClockLead after the log was read.
 func clockLead(log *bundle.Log, recordingEnd time.Time) time.Duration {
 	_, last := spanOf(log.Text)
 	read := slices.MaxFunc([]time.Time{log.Origin.Seen, recordingEnd}, time.Time.Compare)

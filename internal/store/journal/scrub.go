@@ -41,7 +41,7 @@ func scrubJournal(dir string, scrubber store.Scrubber) error {
 	return err
 }
 
-// scrubEntries leaves errors in writing to the file, which remembers them.
+// scrubEntries scrubs a journal line by line. It ignores write errors, which store.Rewrite reports.
 func scrubEntries(to io.Writer, from io.Reader, scrubber store.Scrubber) (changed bool, err error) {
 	lines := bufio.NewScanner(from)
 	lines.Buffer(nil, store.MaxFileSize)
@@ -60,8 +60,9 @@ func scrubEntries(to io.Writer, from io.Reader, scrubber store.Scrubber) (change
 // quoteFinder is a Scrubber that can tell quickly whether a text holds a secret that it was taught.
 type quoteFinder interface{ Quotes(text string) bool }
 
-// mayQuote spares the entries that only the built-in patterns could change, which they went through before they were written.
-// Scrubbing all of a full journal takes longer than a recorder has to stop.
+// mayQuote reports whether an entry may hold a learned secret. Other entries can be skipped, since the built-in
+// patterns were applied before they were written. Scrubbing every entry of a full journal would take longer than a
+// recorder is given to stop.
 func mayQuote(entry []byte, scrubber store.Scrubber) bool {
 	finder, canTell := scrubber.(quoteFinder)
 	if !canTell {

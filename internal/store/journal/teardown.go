@@ -33,8 +33,8 @@ func (r *recorded) teardown() *entry {
 	return start
 }
 
-// finalRemovals returns the first of the deletions that removed most of what the test had installed, or nil.
-// It goes by releases, or by bare workloads if the test installed no release.
+// finalRemovals returns the first of the deletions that removed most of what the test had installed, or nil. It looks
+// at releases, or at bare workloads if the test installed no release.
 func (r *recorded) finalRemovals() *entry {
 	end := r.lastContact()
 	releases, workloads := r.members()
@@ -101,7 +101,7 @@ func createdBetween(members []*member, from, to *entry) bool {
 	return slices.ContainsFunc(members, func(m *member) bool { return m.created.line > from.line && m.created.line < to.line })
 }
 
-// workBetween reports whether the test created or changed a member between two places, or one first failed.
+// workBetween reports whether, between two positions, a member was created, was changed, or failed for the first time.
 func workBetween(members []*member, from, to *entry) bool {
 	return createdBetween(members, from, to) || slices.ContainsFunc(members, func(m *member) bool {
 		return slices.ContainsFunc(m.work, func(e *entry) bool { return e.line > from.line && e.line < to.line })

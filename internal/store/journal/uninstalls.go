@@ -18,8 +18,8 @@ import (
 // longestUninstall is how long a release may take to go. Flux and Helm give up after five minutes by default.
 const longestUninstall = 5 * time.Minute
 
-// failedUninstalls returns what shows, at the end of the recording, that an uninstall begun since start has failed.
-// An uninstall that succeeded on a retry has left nothing.
+// failedUninstalls returns the objects that show, at the end of the recording, that an uninstall begun since start has
+// failed. An uninstall that succeeded on a retry leaves no such object.
 func (r *recorded) failedUninstalls(start *entry) (failed []*history) {
 	for _, h := range r.histories {
 		last := h.states[len(h.states)-1]
@@ -47,14 +47,15 @@ func (h *history) reportsFailedRemoval(state *entry) bool {
 	return state.Leaving && h.assess(state.Object).UninstallFailed
 }
 
-// isFailedDeleteHook reports whether a Job has failed that Helm ran as pre-delete or post-delete, or Argo CD as PostDelete.
+// isFailedDeleteHook reports whether a Job is a failed delete hook: Helm's pre-delete or post-delete, or Argo CD's
+// PostDelete.
 func isFailedDeleteHook(job *history) bool {
 	annotations := outlineOf(job.states[0]).Metadata.Annotations
 	phases := strings.ToLower(tools.HookPhases(annotations))
 	return strings.Contains(phases, "delete") && hasJobFailed(job)
 }
 
-// hadFailureBefore reports whether some release was already in trouble at a place.
+// hadFailureBefore reports whether some release was already in trouble at cut.
 func (r *recorded) hadFailureBefore(cut *entry) bool {
 	newest := map[objectID]bundle.Revision{}
 	for _, h := range r.histories {

@@ -17,11 +17,12 @@ import (
 	"github.com/inquest/inquest/internal/store/codec"
 )
 
-// maxJournalSize is where a journal ends. From three quarters of it on, it takes only what a verdict needs most.
+// maxJournalSize is the size at which a journal stops growing. Past three quarters of it, usage and Normal events are
+// left out.
 const maxJournalSize = 64 << 20
 
-// Writer appends to one journal. It writes what it is given: redact first. After a write has
-// failed it writes no more, and Close tells why. It is for one goroutine, except for the methods of its folder.
+// Writer appends to one journal. It writes what it is given, so redact first. After a failed write it writes no more,
+// and Close returns the error. It is not safe for concurrent use, except for the methods of its JournalFolder.
 type Writer struct {
 	*store.JournalFolder
 	file *os.File
@@ -29,7 +30,7 @@ type Writer struct {
 	size, limit int
 	thinned     bool
 	err         error
-	// last holds each living object as it was last written, encoded, which takes a tenth of the room.
+	// last holds each existing object as it was last written. It is kept as JSON, which takes a tenth of the memory.
 	last map[objectID][]byte
 	held map[objectID]renewal
 }
@@ -81,7 +82,8 @@ func (w *Writer) Reads(at time.Time, source string, reads []bundle.Read) {
 	w.append(entry{Time: at, Op: opRead, Name: source, Reads: reads})
 }
 
-// Put records the state of an object, or of a *Revision, by what has changed. what is as in Read.What.
+// Put records the state of an object or a *Revision: whole the first time, and as a patch after that. what is as in
+// Read.What.
 func (w *Writer) Put(at time.Time, what, namespace, name string, value any) {
 	var object, before map[string]any
 	if err := recode(value, &object); err != nil || w.err != nil || what == "events" && object["type"] == "Normal" && w.thin(at) {
@@ -162,7 +164,7 @@ func (w *Writer) Log(at time.Time, log *bundle.Log, number int) {
 	w.append(entry{Time: at, Op: opLog, Namespace: log.Namespace, Name: log.Pod + "/" + log.Container, File: file, Previous: log.Previous, Scan: log.Scan})
 }
 
-// thin reports whether room is short, and says so in the journal the first time.
+// thin reports whether the journal is nearly full. The first time, it records that as a gap.
 func (w *Writer) thin(at time.Time) bool {
 	if !w.thinned && w.size > w.limit/4*3 {
 		w.thinned = true

@@ -15,7 +15,8 @@ import (
 const (
 	// GitHub keeps ten errors of a step, and the runner needs one for the exit status.
 	maxAnnotations = 9
-	// The runner cuts a message at 4,096 UTF-16 units, which are never more than the bytes.
+	// The runner cuts a message at 4,096 UTF-16 units. A text never has more of those than bytes, so counting bytes is
+	// safe.
 	maxAnnotationBytes = 4096
 	maxAnnotationTitle = 200
 )
@@ -53,7 +54,8 @@ func Write(w io.Writer, v *analyze.Verdict) error {
 	return err
 }
 
-// testFacts gives the first few failed tests, each with its message and its root or best lead. With no root, the first has more.
+// testFacts lists the first few failed tests, each with its message, its roots and its best lead. If the verdict has no
+// root, the first test is shown in more detail.
 func testFacts(v *analyze.Verdict) (facts []phrase.Fact) {
 	const mostTests, leadsOfFirst = 5, 3
 	failed := phrase.FailedTests(v)
@@ -79,7 +81,8 @@ func briefRootFacts(groups [][]analyze.Root) (facts []phrase.Fact) {
 	return facts
 }
 
-// annotationMessage has a line for each fact. It shortens them all before it drops the last, which says what to do next.
+// annotationMessage has a line for each fact. If they do not fit, it shortens every line before it drops any, since the
+// last lines say what to do next.
 func annotationMessage(facts []phrase.Fact) string {
 	var lines []string
 	for _, limit := range []int{1000, 400, 200} {

@@ -9,7 +9,7 @@ import (
 
 const ArrowLegend = "Arrows lead from a release to what waits on it."
 
-// A Limb is a node's place in the trees that Forest builds.
+// A Limb is a node in one of the trees that Forest builds.
 type Limb struct {
 	*Node
 	// Via is the edge to the parent, or nil at the top.
@@ -70,7 +70,7 @@ func inSameCycle(a, b *analyze.Root) bool {
 	return a.Cause == analyze.CauseDependencyCycle && b.Cause == a.Cause && b.Shared == a.Shared
 }
 
-// Remark is "cycle", "inferred", both or neither.
+// Remark returns the edge's label: "cycle", "inferred", both, or "".
 func (e *Edge) Remark() string {
 	from, to := e.From.Root, e.To.Root
 	cycle := e.ClosesCycle || inSameCycle(from, to)

@@ -19,9 +19,9 @@ type Node struct {
 	analyze.Ref
 	// State is a Release's, or "missing" for a dependency that is not among the releases.
 	State string
-	// Root is set if the node is one.
+	// Root is set if the node is a root cause.
 	Root *analyze.Root
-	// WaitsOn and blocks are the reduced edges from and to the node, in the verdict's order.
+	// WaitsOn and Blocks are the reduced edges from and to the node, in the verdict's order.
 	WaitsOn, Blocks []*Edge
 	// Depth is the length of the longest chain that the node waits on, not counting edges that close a cycle.
 	Depth int
@@ -32,11 +32,12 @@ type Edge struct {
 	From, To *Node
 	Inferred bool
 	Why      string
-	// ClosesCycle marks the edges without which the graph has no cycle.
+	// ClosesCycle marks the back edges. Removing them leaves the graph without cycles.
 	ClosesCycle bool
 }
 
-// Blocking holds the roots, what they block and the dependencies that they lack. With no root it holds every release.
+// Blocking returns the graph of the roots, the releases that they block, and their missing dependencies. If there is no
+// root, it has every release.
 func Blocking(v *analyze.Verdict) *Graph {
 	if len(v.Roots) == 0 {
 		return Whole(v)
@@ -79,7 +80,7 @@ func newGraph(v *analyze.Verdict, keep func(*Node) bool) *Graph {
 		if from == nil {
 			continue
 		}
-		// Only the verdict may say that a dependency does not exist; otherwise it merely was not seen.
+		// Show a dependency as missing only if the verdict says so. Otherwise it may just not have been collected.
 		if from.Root != nil && from.Root.Cause == "dependency-missing" {
 			add(&Node{Ref: e.To, State: "missing"})
 		}

@@ -19,7 +19,8 @@ const (
 	maxDOTFindings = 8
 )
 
-// dotLooks go with a word in the label, so colour is never the only sign. Any other state is drawn as doubtful.
+// dotLooks has the style of each state. A word in the label goes with it, so colour is never the only sign. Any other
+// state is drawn with dotDoubtful.
 var dotLooks = map[string]string{
 	"root":    `fillcolor="#ffebe9", color="#cf222e", penwidth=3`,
 	"blocked": `fillcolor="#f6f8fa"`,
@@ -29,7 +30,8 @@ var dotLooks = map[string]string{
 
 const dotDoubtful = `fillcolor="#fff8c5", color="#9a6700"`
 
-// Graphviz reads backslash escapes and HTML entities in a label, and copies into SVG two characters that XML forbids.
+// dotEscapes escapes a label. Graphviz interprets backslash escapes and HTML entities, and copies U+FFFE and U+FFFF
+// into SVG although XML forbids them.
 var dotEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;", "\uFFFE", "\uFFFD", "\uFFFF", "\uFFFD")
 
 // dotLabel quotes paragraphs, wrapped and flush left, on one line of the file.
@@ -43,7 +45,7 @@ func dotLabel(width int, paragraphs ...string) string {
 	return `"` + label.String() + `"`
 }
 
-// dotFile is a digraph whose IDs are its own, so cluster text appears only in labels.
+// dotFile is a digraph being written. Its node IDs are generated, so text from the cluster appears only in labels.
 type dotFile struct{ strings.Builder }
 
 func newDOTFile(title ...string) *dotFile {
@@ -111,7 +113,8 @@ func Verdict(w io.Writer, v *analyze.Verdict) error {
 	return f.flush(w)
 }
 
-// Diff writes what only this run has on the release that it concerns, or else in a box apart.
+// Diff draws the blocking graph. Each finding that only this run has goes in the box of its release, or in a separate
+// box if that release is not drawn.
 func Diff(w io.Writer, v *analyze.Verdict) error {
 	d, g := v.Comparison, cascade.Blocking(v)
 	title := []string{phrase.DiffHeadline(d), dotHeadline(v)}
@@ -138,7 +141,7 @@ func Diff(w io.Writer, v *analyze.Verdict) error {
 	return f.flush(w)
 }
 
-// Triage joins each signature, and each other outcome, to its runs.
+// Triage draws a box for each signature and each other outcome, with arrows to the runs that had it.
 func Triage(w io.Writer, t *analyze.Triage) error {
 	f := newDOTFile(phrase.TriageSummary(t))
 	runIDs := map[string]string{}

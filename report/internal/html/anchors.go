@@ -50,10 +50,11 @@ func (a anchors) ofObject(ref analyze.Ref, cluster string) string {
 	return a.of("object-"+ref.Kind, ref)
 }
 
-// within makes the ID of a part of an element. A page that lacks the part shows the element, whose ID is all before the "~".
+// within makes the ID of a part of an element, as "element~part". If a link names a part that the page lacks, the page
+// shows the element instead.
 func (a anchors) within(id, part string) string { return a.unique(id + "~" + part) }
 
-// ofLine names a line after what it says, without the times, addresses and names that vary from run to run.
+// ofLine makes a line's ID from a hash of its text, without the times, addresses and names that vary from run to run.
 func (a anchors) ofLine(id, text string) string {
 	shape := message.Shape(kube.WithoutAnyRun(record.Parse(text).Text()))
 	return a.within(id, fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(shape))))

@@ -25,7 +25,8 @@ type pageTick struct{ X, Text string }
 // axis.
 const longestLull = time.Hour
 
-// lastActivity returns the stretch of time in which releases worked, tests ran and things happened, up to the end.
+// lastActivity returns the last period in which releases worked, tests ran or events happened, with no pause longer
+// than longestLull.
 func lastActivity(v *analyze.Verdict) (began, ended time.Time) {
 	var spans []analyze.Span
 	for _, r := range v.Releases {
@@ -71,7 +72,8 @@ func momentsOf(v *analyze.Verdict) []analyze.Moment {
 	return v.Details.Moments
 }
 
-// pageTicks returns the length of an axis that holds so many seconds, and marks at most six round steps on it.
+// pageTicks returns the length of an axis that covers the given seconds, and its ticks. They divide it into at most six
+// round steps.
 func pageTicks(seconds float64) (length float64, ticks []pageTick) {
 	const steps, minute, hour, day = 6, 60, 3600, 86400
 	step := day * math.Ceil(seconds/steps/day)

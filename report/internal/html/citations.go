@@ -15,7 +15,7 @@ type pageCitation struct {
 	analyze.Citation
 	// Words is text quoted from the cluster, and Ours is text that inquest wrote. Either may be empty.
 	Words, Ours string
-	// Target is the ID of its spot in the evidence, or empty.
+	// Target is the ID of the element in the evidence that the citation links to, or empty.
 	Target string
 }
 
@@ -38,7 +38,8 @@ func (p *pageObjects) citations(citations []analyze.Citation, cluster string) (s
 	return shown
 }
 
-// citation shows as a quotation only what is found in the evidence word for word.
+// citation links a citation to its line. Text is shown as a quotation only if it is from a log, or is found in the
+// evidence word for word.
 func (p *pageObjects) citation(c analyze.Citation, cluster string) pageCitation {
 	quote, isLog := strings.CutPrefix(c.Text, "log: ")
 	line := p.quoted[keyOf(c)]

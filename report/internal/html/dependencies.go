@@ -21,8 +21,8 @@ func newDependencies(v *analyze.Verdict, whole *cascade.Graph) dependencies {
 	return d
 }
 
-// links lists what a release comes after, first the dependencies that hold it up.
-// The graph drops an edge that a longer path implies, but such an edge is listed if it holds the release up.
+// links lists a release's dependencies, starting with those that hold it up. The graph drops an edge that a longer path
+// implies, but such an edge is listed if it holds the release up.
 func (d dependencies) links(n *cascade.Node, index *pageIndex) []pageLink {
 	edges := slices.Clone(n.WaitsOn)
 	for _, e := range d.edges[n.Ref] {

@@ -42,7 +42,7 @@ type pageNode struct {
 	More    int
 }
 
-// pageForest is a spanning forest of a graph. Its slices go by a node's index.
+// pageForest is a spanning forest of a graph. Its slices are indexed by Node.Index.
 type pageForest struct {
 	index  *pageIndex
 	parent []*cascade.Edge
@@ -115,7 +115,8 @@ func (f *pageForest) chooseParent(n *cascade.Node) (parent *cascade.Edge) {
 func (f *pageForest) trunk(top *cascade.Node) (trunk pageTrunk) {
 	for n := top; n != nil; {
 		step, branches := f.step(n), f.children[n.Index]
-		// Where only leaves are left, none of them is more the trunk than another.
+		// The largest branch continues the trunk. If there are several branches and all are leaves, the trunk ends
+		// here.
 		if n = nil; len(branches) == 1 || len(branches) > 1 && f.size[branches[0].Index] > 1 {
 			n, branches = branches[0], branches[1:]
 		}

@@ -14,7 +14,7 @@ type pageIndex struct {
 	card      map[analyze.Ref]string
 	critical  map[analyze.Ref]bool
 	blockedBy map[analyze.Ref]analyze.Blocked
-	// ambiguous has the names that more than one release goes by.
+	// ambiguous has the names that more than one release has.
 	ambiguous map[string]bool
 	// test has the IDs of the failed tests.
 	test    map[string]string
@@ -63,7 +63,7 @@ func (index *pageIndex) label(ref analyze.Ref) string {
 	return ref.Name
 }
 
-// link leads along an edge to the node at one end of it.
+// link returns a link to the node at one end of an edge, with the reason for the edge.
 func (index *pageIndex) link(e *cascade.Edge, end *cascade.Node) pageLink {
 	link := pageLink{ID: index.row[end.Ref], Text: index.label(end.Ref), Remark: e.Why}
 	if e.Inferred {

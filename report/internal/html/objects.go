@@ -41,7 +41,7 @@ type pageObjects struct {
 	all     []*pageObject
 	output  []*pageLine
 	byTitle map[string]*pageObject
-	// unplaced holds each unit's objects until a part of the page takes them.
+	// unplaced holds the objects of each release or workload until a part of the page takes them.
 	unplaced map[analyze.Ref][]*pageObject
 	// quoted has the line of a log that each citation quotes.
 	quoted map[citationKey]*pageLine
@@ -111,7 +111,8 @@ func (p *pageObjects) logLines(lines []analyze.Line, within string) []*pageLine 
 	return shown
 }
 
-// take returns a unit's objects, the first time that it is asked. The first of them is open.
+// take returns the objects of a release or workload, and nil on later calls, so that each is shown once. The first
+// object is shown expanded.
 func (p *pageObjects) take(unit analyze.Ref) []*pageObject {
 	objects := p.unplaced[unit]
 	delete(p.unplaced, unit)

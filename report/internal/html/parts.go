@@ -69,7 +69,8 @@ func pageTally(shares ...pageShare) (shown []pageShare) {
 	return shown
 }
 
-// svgLength turns a fraction into an SVG length. Bars are SVG because the page's policy forbids style attributes.
+// svgLength turns a fraction into an SVG length. Bars are SVG because the page's Content Security Policy forbids style
+// attributes.
 func svgLength(fraction float64) string {
 	return strconv.FormatFloat(100*max(0, min(1, fraction)), 'f', 2, 64) + "%"
 }
@@ -90,7 +91,7 @@ func pageTime(t metav1.Time) string {
 	return t.UTC().Format("2006-01-02 15:04:05 UTC")
 }
 
-// pagePeriod gives one time if the last is not known, or is the first.
+// pagePeriod formats a period. It gives only the first time if the last is unknown or is not later.
 func pagePeriod(first, last metav1.Time) string {
 	if first.IsZero() || !last.After(first.Time) {
 		return pageTime(first)

@@ -20,14 +20,14 @@ type pageRoot struct {
 	First                             *pageFailure
 	Facts                             []pageFact
 	Trail, Tests                      []pageLink
-	// Shown are the first of Evidence.
+	// Shown are the first citations, which are always visible. Evidence has the rest.
 	Shown, Evidence []pageCitation
 	Objects         []*pageObject
-	// Brief folds the facts away with the evidence.
+	// Brief collapses the facts together with the evidence.
 	Brief bool
 }
 
-// pageFailure sets the first failure apart from what followed.
+// pageFailure shows the first failure separately from the retries that followed it.
 type pageFailure struct {
 	Cited   pageCitation
 	Title   string

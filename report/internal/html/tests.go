@@ -15,7 +15,8 @@ const mostTestCards = 200
 
 type pageTest struct {
 	ID, Name, Message, Remark string
-	// Detail is its traceback and its output. It is open in the first test if no root explains that test.
+	// Detail is the test's traceback and output. Open expands it, and is set for the first test if no root explains
+	// that test.
 	Detail []*pageLine
 	Open   bool
 	Roots  []pageLink

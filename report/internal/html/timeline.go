@@ -19,7 +19,7 @@ type pageTimeline struct {
 	Ticks       []pageTick
 	HasBaseline bool
 	Lanes       []pageLane
-	// Folded is the tail of a long cascade, whose bars all look the same.
+	// Folded are the last rows of a long cascade. They are collapsed, since their bars all look the same.
 	Rows, Folded []pageRow
 
 	axis         pageAxis
@@ -39,7 +39,7 @@ type pageRow struct {
 	// Evidence is the ID of a root's evidence.
 	Evidence string
 	Facts    []pageFact
-	// Roots lead to the evidence of the roots that it is blocked behind.
+	// Roots link to the evidence of the roots that block the release.
 	Roots, WaitsOn, Blocks []pageLink
 }
 
@@ -118,8 +118,9 @@ func timelineCaption(seconds float64, began time.Time, timed []analyze.Release, 
 	return caption + " Open a row for its evidence."
 }
 
-// shareOfTimeout is in percent, and -1 if it is not known. A timeout bounds one attempt. An attempt that ran out of time
-// used all of it, and of the others only the first has a known start.
+// shareOfTimeout returns the percentage of its timeout that a release used, or -1 if that is not known. A timeout
+// applies to one attempt. The result is 100 if any attempt timed out. Otherwise it is that of the first attempt, the
+// only one whose start is known.
 func (index *pageIndex) shareOfTimeout(r analyze.Release) int {
 	if r.TimeoutSeconds > 0 && index.timedOut(r.Ref) {
 		return 100

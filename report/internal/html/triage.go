@@ -39,7 +39,7 @@ type pageVariant struct {
 	Runs    []pageLink
 }
 
-// pageCell is one run of a strip.
+// pageCell is one run in a strip, which is the row of marks that shows in which runs an error occurred.
 type pageCell struct{ Class, Target, Title string }
 
 type pageGroup struct {

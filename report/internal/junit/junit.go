@@ -36,7 +36,8 @@ type junitCase struct {
 	Result  *junitResult
 }
 
-// junitResult is a failure, error or skipped element. GitLab shows only its text, so that repeats the message.
+// junitResult is a failure, error or skipped element. GitLab shows only the element's text, so the text repeats the
+// message.
 type junitResult struct {
 	XMLName xml.Name
 	Type    string `xml:"type,attr,omitempty"`
@@ -93,7 +94,7 @@ func (s *junitSuite) write(w io.Writer) error {
 		if c.Result != nil {
 			*counts[c.Result.XMLName.Local]++
 		}
-		// GitLab keeps one of the cases that share a name.
+		// GitLab keeps only one of the cases that share a name, so number the repeats.
 		key := [2]string{c.Class, c.Name}
 		if seen[key]++; seen[key] > 1 {
 			s.Cases[i].Name += fmt.Sprintf(" (%d)", seen[key])
@@ -154,7 +155,8 @@ func blockedPhrase(blocked analyze.Blocked) string {
 	return text
 }
 
-// Diff fails what only the compared run has, unless that run is healthy: a difference alone is not a failure.
+// Diff writes a case for each finding. A finding that only this run has is a failure, unless the run is healthy: a
+// difference alone is not a failure. Other findings are skipped cases.
 func Diff(w io.Writer, v *analyze.Verdict) error {
 	suite := newJUnitSuite(v, "inquest diff")
 	suite.addOutcome(v)

@@ -8,7 +8,8 @@ import (
 	"github.com/inquest/inquest/report/internal/phrase"
 )
 
-// maxMarkdownPhrase also keeps a code span's delimiter below the 80 backticks that GitHub's parser accepts.
+// maxMarkdownPhrase is the length to which a phrase is shortened. It also keeps a code span's delimiter below the 80
+// backticks that GitHub's parser accepts.
 const maxMarkdownPhrase = 1200
 
 var (

@@ -77,7 +77,7 @@ func markdownRoot(ref analyze.Ref, cause analyze.Cause) string {
 	return markdownCode(phrase.Name(ref)) + ": " + markdownProse(string(cause))
 }
 
-// factItems gives a list item for each fact. One without a label continues the one before.
+// factItems returns a list item for each fact. A fact without a label repeats the previous label.
 func factItems(facts []phrase.Fact) (items []string) {
 	label := ""
 	for _, f := range facts {
@@ -100,7 +100,7 @@ func findingItems(findings []analyze.Finding) (items []string) {
 	return items
 }
 
-// cascade draws the graph, in the open if there is a root, and folds the full tree away below it.
+// cascade draws the graph, collapsed unless there is a root. The full tree follows in a collapsed section.
 func (p *markdownPage) cascade(v *analyze.Verdict) {
 	g := cascade.Blocking(v)
 	if !slices.ContainsFunc(g.Nodes, func(n *cascade.Node) bool { return len(n.WaitsOn) > 0 }) {

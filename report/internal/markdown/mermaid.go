@@ -42,7 +42,8 @@ func mermaidBlock(g *cascade.Graph) string {
 		for _, e := range n.WaitsOn {
 			from, to := d.box[e.To], d.box[n]
 			arrow := from + " " + mermaidArrow(e) + " " + to
-			// A box of folded nodes hangs on its ancestor, and on any root that blocks part of it.
+			// Draw an arrow to a box of folded nodes only from its ancestor, and from any root that blocks a node in
+			// it.
 			isWanted := d.named[n] || e.To.Root != nil || to == from+"more"
 			if d.named[e.To] && isWanted && !drawn[arrow] {
 				drawn[arrow], d.lines = true, append(d.lines, arrow)
@@ -129,7 +130,8 @@ func mermaidText(text string) string {
 	text = strings.ReplaceAll(text, ":fa-", ": fa-") // or it would become an icon
 	return mermaidSpecial.ReplaceAllStringFunc(phrase.Elide(cmp.Or(message.Inert(text), " "), mermaidLabel), func(char string) string {
 		r, _ := utf8.DecodeRuneInString(char)
-		// Even escaped, dollars start a formula, and the other two are Mermaid's stand-ins for an entity's ends.
+		// Even when escaped, a dollar sign starts a formula. Mermaid uses the other two characters internally, to mark
+		// the ends of an entity.
 		if strings.ContainsRune("$ﬂ¶", r) {
 			r = utf8.RuneError
 		}

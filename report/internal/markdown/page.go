@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	// A GitHub comment holds 65,536 characters. The rest is for the statement of what was left out, and for a caller's own lines.
+	// A GitHub comment holds 65,536 characters. The remainder is for the line that says what was left out, and for a
+	// caller's own lines.
 	maxMarkdownBytes = 60_000
 	// A list longer than this takes at most half of the room that is left, so it cannot crowd out all that follows.
 	longMarkdownList = 8_000
@@ -45,7 +46,7 @@ func (p *markdownPage) block(text string) bool {
 	return true
 }
 
-// list writes as many lines as fit, inside what frame puts around them. Each is one noun.
+// list writes as many lines as fit, wrapped by frame. Lines that do not fit are counted as omitted, under noun.
 func (p *markdownPage) list(noun string, lines []string, frame func(body string) string) {
 	room := min(p.room()-len(frame("")+"\n\n"), max(p.room()/2, longMarkdownList))
 	var body strings.Builder

@@ -27,20 +27,21 @@ func ClusterTag(cluster string) string {
 	return " [" + cluster + "]"
 }
 
-// Untagged returns the name of an object in a root's own cluster, which the root's heading has already named.
+// Untagged removes the root's own cluster from a name, since the root's heading already shows it.
 func Untagged(name string, root analyze.Root) string {
 	return strings.TrimSuffix(name, ClusterTag(root.Cluster))
 }
 
 // TagVerdict returns a copy of a verdict in which the name of every object ends in its cluster, as in "web [workload]".
-// Every format then shows the cluster, and keeps namesakes apart. A verdict on one cluster is returned as it is.
+// Every format then shows the cluster, and can tell apart objects of the same name. A verdict on one cluster is
+// returned as it is.
 func TagVerdict(v *analyze.Verdict) *analyze.Verdict {
 	if len(v.Clusters) == 0 {
 		return v
 	}
 	tagged := *v
 	tag(reflect.ValueOf(&tagged).Elem(), "")
-	// These two can point into another cluster.
+	// An edge's target and a blocked release's roots can be in another cluster.
 	for i, edge := range v.Edges {
 		if edge.ToCluster != "" {
 			tagged.Edges[i].To.Name = edge.To.Name + ClusterTag(edge.ToCluster)

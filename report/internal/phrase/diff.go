@@ -60,7 +60,7 @@ func DiffInputs(d *analyze.Diff) string {
 	return d.Input + " with " + strings.Join(numbered, ", ")
 }
 
-// DiffWord is a comparison in one word, and the outcome whose colour it has.
+// DiffWord sums up a comparison in one word, and returns the outcome whose colour to show it in.
 func DiffWord(d *analyze.Diff) (string, analyze.Outcome) {
 	switch {
 	case d.Differs():

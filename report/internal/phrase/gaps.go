@@ -20,7 +20,8 @@ var gapHeadings = map[string]string{
 	"not-collected": "not collected", "not-served": "not served", "forbidden": "forbidden", "failed": "read failed", "cut-off": "cut off",
 }
 
-// GapFacts groups gaps by their kind, which are different statements and so never share a line.
+// GapFacts returns a fact for each run of gaps with the same reason and cluster. Reasons such as "forbidden" and "not
+// collected" mean different things, so they never share a line.
 func GapFacts(gaps []analyze.Gap) (facts []Fact) {
 	for len(gaps) > 0 {
 		same := 1
@@ -58,8 +59,8 @@ func gapsPhrase(gaps []analyze.Gap) string {
 	return strings.Join(subjects, ", ")
 }
 
-// splitOptional sets apart the optional kinds if there are several: a narrow role is refused hundreds,
-// and they would crowd out the gaps that matter.
+// splitOptional separates the gaps of optional kinds, if there are several. With a narrow RBAC role hundreds of them
+// are forbidden, and they would crowd out the gaps that matter.
 func splitOptional(gaps []analyze.Gap) (others, optional []analyze.Gap) {
 	for _, gap := range gaps {
 		if kinds.IsOptionalRead(gap.What) {

@@ -81,7 +81,8 @@ func failureFacts(root analyze.Root) (facts []Fact) {
 	return facts
 }
 
-// trailPhrase leaves out a trail that says no more than the culprit does: a pod and its workload.
+// trailPhrase lists the objects that lead from a root to its culprit. It is empty if they are only a pod and its
+// workload, which says no more than the culprit does.
 func trailPhrase(root analyze.Root) string {
 	var steps []string
 	isNews := false
@@ -148,7 +149,7 @@ func blocksPhrase(root analyze.Root) string {
 	return strings.Join(parts, ", ")
 }
 
-// RootGroups puts together the roots that share a registry, a source or a cycle, so that it is told once.
+// RootGroups groups the roots that share a registry, a source or a cycle, so that the shared cause is reported once.
 func RootGroups(roots []analyze.Root) (groups [][]analyze.Root) {
 	position := map[string]int{}
 	for _, root := range roots {

@@ -9,7 +9,8 @@ import (
 	"github.com/inquest/inquest/analyze"
 )
 
-// RunOutcome is how a triage counts a run. One whose test failed has failed, even if its verdict is inconclusive about the cause.
+// RunOutcome returns how a triage counts a run. A run whose test failed counts as failed, even if its verdict is
+// inconclusive about the cause.
 func RunOutcome(run analyze.PastRun) analyze.Outcome {
 	if len(run.Faults) > 0 {
 		return analyze.Failed
@@ -37,7 +38,7 @@ func TriagePeriod(t *analyze.Triage) string {
 	return ", from " + day(t.Order[0].Time) + " to " + day(t.Order[len(t.Order)-1].Time)
 }
 
-// UnexplainedRuns are the inconclusive ones that are in no group.
+// UnexplainedRuns returns the inconclusive runs that are in no group.
 func UnexplainedRuns(t *analyze.Triage) (paths []string) {
 	for _, run := range t.Order {
 		if RunOutcome(run) == analyze.Inconclusive {
@@ -59,7 +60,8 @@ func Course(h analyze.History) string {
 	return status + dated(", seen ", h.FirstSeen) + dated(" to ", h.LastSeen)
 }
 
-// VariantCourse is Course for a variant, whose words may change from run to run.
+// VariantCourse is Course for a variant. If the variant's error is worded differently from run to run, it adds the
+// number of wordings.
 func VariantCourse(variant analyze.Variant) string {
 	if variant.Wordings > 0 {
 		return Course(variant.History) + ", in " + Plural(variant.Wordings, "wording")
@@ -67,7 +69,7 @@ func VariantCourse(variant analyze.Variant) string {
 	return Course(variant.History)
 }
 
-// StripMark is one of the marks of a strip, and what it means.
+// StripMark is one mark of a strip, and what it means. A strip has one mark for each run, as in "..x.x".
 type StripMark struct{ Mark, Meaning string }
 
 // StripLegend explains the marks that a triage's strips have.
@@ -90,7 +92,8 @@ func stalePhrase(stale analyze.Stale) string {
 	return "matches nothing: " + Known(stale.Known)
 }
 
-// TriageRemarks are the creeping releases and the stale entries of known failures.
+// TriageRemarks lists the releases that are creeping towards their timeouts, and the known failures that have expired
+// or match nothing.
 func TriageRemarks(t *analyze.Triage) (facts []Fact) {
 	for _, c := range t.Creeping {
 		facts = append(facts, Fact{"creeping", creepPhrase(c), 1})

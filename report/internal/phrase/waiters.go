@@ -7,9 +7,9 @@ import (
 	"github.com/inquest/inquest/analyze"
 )
 
-// WaiterFacts describes the waits in a job log: the one whose failure ended the job (or the likeliest, if that is not
-// settled), and of the others that timed out the one that named the most objects. With all, it lists every wait that
-// did not pass.
+// WaiterFacts describes at most two waits in a job log. The first is the wait whose failure ended the job, or the
+// likeliest one if that is not settled. The second is the other timed-out wait that named the most objects. If all is
+// set, it lists every wait that did not pass.
 func WaiterFacts(waiters []analyze.Waiter, all bool) (facts []Fact) {
 	var owners, open, loud []analyze.Waiter
 	for _, w := range waiters {
@@ -42,7 +42,8 @@ func WaiterFacts(waiters []analyze.Waiter, all bool) (facts []Fact) {
 	return facts
 }
 
-// waitPhrase calls a wait by its target and the chain from there to the root, or else by its command.
+// waitPhrase describes a wait by its target and the chain from there to the root. Without a target, it returns the
+// wait's command.
 func waitPhrase(w analyze.Waiter) string {
 	if w.Target.Name == "" {
 		return w.Command

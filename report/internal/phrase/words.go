@@ -15,7 +15,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/record"
 )
 
-// A fact is one labelled line about a root. Every format shows the same ones.
+// A Fact is one labelled line of a report, such as a root's culprit. Every format shows the same ones.
 type Fact struct {
 	Label, Text string
 	// Lines is how many lines it may take on a screen.
@@ -58,7 +58,7 @@ func Clauses(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
 }
 
-// FirstFew calls the first items by name and counts the others.
+// FirstFew lists the first items, each formatted by call, and counts the others: "a, b, and 3 others".
 func FirstFew[T any](items []T, shown int, call func(T) string) string {
 	var parts []string
 	for _, item := range items[:min(shown, len(items))] {
@@ -83,7 +83,7 @@ func Duration(seconds float64) string {
 func Elide(text string, limit int) string {
 	// shortestHead is the room that is kept for the first words.
 	const shortestHead = 16
-	// A word longer than longestName is no name, host or image, and may be cut.
+	// A word longer than longestName cannot be a name, a host or an image, and may be cut.
 	const longestName = 200
 	if utf8.RuneCountInString(text) <= limit {
 		return text
@@ -133,7 +133,7 @@ func Wrap(text string, width int) []string {
 	return lines
 }
 
-// Labelled tells the runs of a matrix apart.
+// Labelled puts the verdict's label before a text, so that the jobs of a CI matrix can be told apart.
 func Labelled(v *analyze.Verdict, text string) string {
 	if v.Label == "" {
 		return text

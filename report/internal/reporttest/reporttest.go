@@ -87,7 +87,8 @@ func TriageAs(t *testing.T, format string, triage *analyze.Triage) string {
 	return Written(t, func(out *strings.Builder) error { return report.Triage(out, format, triage, report.Style{}) })
 }
 
-// EveryKindAs renders a verdict, a diff and a triage that have the text wherever input can reach, and checks them as lines of a job log.
+// EveryKindAs renders a verdict, a diff and a triage that have the text in every field that input can reach. It checks
+// that each output is safe to print in a job log.
 func EveryKindAs(t *testing.T, format, text string) []string {
 	t.Helper()
 	v := HostileVerdict(text)

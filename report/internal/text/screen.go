@@ -73,7 +73,8 @@ func (s *screen) paragraph(label, labelColor, text string, maxLines int) {
 // longWord matches a digest or an ID, which is the first thing to shorten, or a word too long to be a name, a host or an image.
 var longWord = regexp.MustCompile(`([0-9a-f]{12})[0-9a-f]{20,}|(\S{100})\S{100,}`)
 
-// withRoomForCause lets an error overrun its lines a little, if that shows all of it, or its first line and its innermost cause.
+// withRoomForCause returns how many lines an error may take. It allows a little more than maxLines if that shows the
+// whole error, or its first line and its innermost cause.
 func withRoomForCause(text string, width, maxLines int) int {
 	// A paragraph of fewer lines than linesOfQuotation is meant as a summary.
 	const overrun, linesOfQuotation = 2, 3

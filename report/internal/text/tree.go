@@ -36,7 +36,8 @@ func treeTitle(v *analyze.Verdict) string {
 	return "cascade"
 }
 
-// treeWriter starts every line with a mark of its own, so no name can start a command or close a fence.
+// treeWriter draws the tree. Every line starts with one of its own marks, so an object's name can never start a CI
+// command or close a Markdown code fence.
 type treeWriter struct {
 	*screen
 	// continued are the limbs whose children were too deep for the width, and start again at the margin.
@@ -126,7 +127,8 @@ func (t *treeWriter) line(l *cascade.Limb, lead, continued string) {
 	t.WriteString(t.paint(dim, lead) + title + t.paint(color, status) + t.paint(dim, remarks) + "\n")
 }
 
-// otherWaits names the dependencies that the limb's place does not show. If they do not fit it counts the plain ones.
+// otherWaits names a limb's dependencies other than its parent. If they do not fit in room, it names only those with a
+// remark, such as "cycle", and counts the rest.
 func (t *treeWriter) otherWaits(l *cascade.Limb, room int) string {
 	var all, marked []string
 	for _, e := range l.WaitsOn {

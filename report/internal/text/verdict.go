@@ -21,7 +21,7 @@ type detail struct{ fullRoots, briefRoots, evidence, notes, leads, tests int }
 // Verdict writes a verdict for a person to read. It drops detail until the verdict fits one screen.
 func Verdict(w io.Writer, v *analyze.Verdict, style Layout) error {
 	levels := []detail{{3, 6, 3, 8, 6, 5}, {3, 6, 2, 3, 3, 5}, {2, 6, 1, 1, 2, 5}, {1, 6, 2, 1, 3, 4}, {1, 3, 1, 0, 2, 3}, {1, 3, 1, 0, 2, 1}}
-	// Beside a failed test most notes are about other tests, so they give way before the evidence does.
+	// When a test failed, most notes are about other tests. So drop notes before dropping evidence.
 	if len(phrase.FailedTests(v)) > 0 {
 		levels = slices.Insert(levels, 1, detail{3, 6, 3, 3, 6, 5}, detail{3, 6, 3, 1, 3, 5})
 	}
@@ -60,7 +60,7 @@ func (s *screen) verdict(v *analyze.Verdict, level detail) {
 	}
 }
 
-// clusters lists those of a run that has several.
+// clusters lists the clusters of a run that has several.
 func (s *screen) clusters(v *analyze.Verdict, limit int) {
 	facts := phrase.ClusterFacts(v)
 	for _, f := range facts[:min(limit, len(facts))] {
@@ -148,7 +148,8 @@ func (s *screen) doubts(doubts []analyze.Finding, limit int) {
 	}
 }
 
-// tests shows each failed test with its error. Beside a root, and past the first few, it adds only the test's root and best lead.
+// tests shows each failed test with its error. If the verdict has a root, and for all but the first few tests, it adds
+// only the test's roots and its best lead.
 func (s *screen) tests(v *analyze.Verdict, level detail) {
 	failed := phrase.FailedTests(v)
 	shown := min(level.tests, len(failed))
