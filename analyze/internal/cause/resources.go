@@ -160,7 +160,8 @@ func (a *Attempt) followMaker(f *Finding, missing cluster.Key) *Finding {
 		return f
 	}
 	deeper := a.explainResource(maker)
-	if !maker.IsTroubled() && deeper.Lacks.Provider(a.ix, a.units) == nil {
+	waitsForAUnit := deeper.Lacks != nil && deeper.Lacks.Provider(a.ix, a.units) != nil
+	if !maker.IsTroubled() && !waitsForAUnit {
 		return f // a resource with no status may only read the Secret
 	}
 	deeper.Cause = cmp.Or(deeper.Cause, &resourceNotReady.Cause)

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/inquest/inquest/analyze/internal/cause"
@@ -131,7 +130,7 @@ func (s *side) longestPulls() map[string]timedPull {
 			}
 			// A pull is also keyed by workload, so that it still matches when one run uses a registry mirror.
 			took, workload := s.durationOf(pull), s.StableWorkload(p.Object)
-			for _, key := range []string{repositoryOf(c.Image), path.Join(workload.Namespace, workload.Name) + " " + c.Name} {
+			for _, key := range []string{message.Repository(c.Image), path.Join(workload.Namespace, workload.Name) + " " + c.Name} {
 				if took > longest[key].took {
 					longest[key] = timedPull{took, pull}
 				}
@@ -148,14 +147,6 @@ func (s *side) durationOf(pull *cluster.Pull) (took time.Duration) {
 		took = when.Between(pull.Began.First, s.Index.Now())
 	}
 	return took
-}
-
-func repositoryOf(image string) string {
-	repository, _, _ := strings.Cut(image, "@")
-	if colon := strings.LastIndex(repository, ":"); colon > strings.LastIndex(repository, "/") {
-		return repository[:colon]
-	}
-	return repository
 }
 
 func (c *comparison) comparePulls() {

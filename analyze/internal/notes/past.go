@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/kube/record"
@@ -77,8 +78,10 @@ func isCulprit(r *trace.Result, p *cluster.Pod) bool {
 
 func restarted(ix *cluster.Index, c *cluster.Container) cause.Note {
 	text := words.Capitalized(c.Title()) + " restarted " + words.Times(c.Restarts())
-	if exit := c.LastCrash(); exit != nil {
+	if exit := c.LastCrash(); exit != nil && exit.ExitCode != kube.UnknownExitCode {
 		text += fmt.Sprintf(" (%s, status %d)", exit.Reason, exit.ExitCode)
+	} else if exit != nil && exit.Reason != "" {
+		text += " (" + exit.Reason + ")"
 	}
 	if c.Pod.Fine() && !ix.Flapping(c) && !ix.Crashing(c) {
 		text += " and is fine now"

@@ -16,8 +16,9 @@ import (
 // could pass the wait. A HelmRelease is always Flux's.
 func (d Discovery) ResolveAwaited(name string, mayBeCategory bool) ([]Resource, error) {
 	row := kinds.Spelled(name)
+	_, version, _ := splitKind(name)
 	if row.IsListed() && !row.Custom || row == kinds.HelmRelease {
-		return []Resource{asAwaited(ResourceOf(row))}, nil
+		return []Resource{asAwaited(ResourceOf(row), version)}, nil
 	}
 	found, err := d.Resolve(name)
 	if err != nil && row.IsListed() {
@@ -37,17 +38,20 @@ func (d Discovery) ResolveAwaited(name string, mayBeCategory bool) ([]Resource, 
 	if len(found) == 0 {
 		return nil, err
 	}
-	_, version, _ := splitKind(name)
 	for i, r := range found {
 		// Unless the user chose a version, an upgrade of its CRD may change it while it is watched.
 		r.Custom = !IsBuiltIn(r.Group) && version == ""
-		found[i] = asAwaited(r)
+		found[i] = asAwaited(r, version)
 	}
 	return found, nil
 }
 
-func asAwaited(r Resource) Resource {
+// asAwaited returns the resource with all its objects, in the version that the user chose, if any.
+func asAwaited(r Resource, version string) Resource {
 	r = r.AsStandard()
+	if version != "" {
+		r.Versions = []string{version}
+	}
 	r.withHelmStorage, r.Except = r.Is(ConfigMaps), kinds.Exception{}
 	return r
 }

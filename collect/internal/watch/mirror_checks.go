@@ -77,5 +77,12 @@ func (o *mirrored) asObject(redactor *redact.Redactor) bundle.Object {
 		return object
 	}
 	meta := &metav1.ObjectMeta{Namespace: o.key.Namespace, Name: redactor.Text(o.key.Name), UID: o.progress.uid}
-	return bundle.Object{Group: o.latest.resource.Group, Kind: o.latest.resource.Kind, ObjectMeta: meta}
+	object := bundle.Object{Group: o.latest.resource.Group, Kind: o.latest.resource.Kind, ObjectMeta: meta}
+	// Evidence leaves out Kubernetes' own roles and Leases, such as system:node, but a wait may name one.
+	if row := kinds.OfRead(o.latest.resource.Plural); row != nil && row.Except.Covers(o.key.Namespace, o.key.Name) {
+		resource := &bundle.Resource{ObjectMeta: *meta}
+		resource.APIVersion, resource.Kind = row.Group+"/"+row.Versions[0], row.Name
+		object.Kind, object.Origin, object.Value = row.Name, &resource.Origin, resource
+	}
+	return object
 }

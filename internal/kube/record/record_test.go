@@ -60,8 +60,10 @@ func TestErrorsTakeInTheLinesThatContinueThem(t *testing.T) {
 		"starting\n  with 2 workers\nready": nil,
 	} {
 		var got []string
-		for r := range Errors(text) {
-			got = append(got, r.Text())
+		for r := range Split(text) {
+			if r.IsError() {
+				got = append(got, r.Text())
+			}
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("%s\ngave %q, want %q", text, got, want)

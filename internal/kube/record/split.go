@@ -45,17 +45,6 @@ func Split(text string) iter.Seq[Record] {
 	}
 }
 
-// Errors yields the records of a text that say that something failed.
-func Errors(text string) iter.Seq[Record] {
-	return func(yield func(Record) bool) {
-		for r := range Split(text) {
-			if r.IsError() && !yield(r) {
-				return
-			}
-		}
-	}
-}
-
 // lines yields the lines that are not blank. A prefix is taken off if the line before or after has it too,
 // so that a lone "[ERROR] " stays.
 func lines(text string) iter.Seq[line] {

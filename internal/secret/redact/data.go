@@ -36,7 +36,6 @@ var (
 	// tokenChars are those of a random token in base64, hex or any vendor's format.
 	tokenChars    = charsOf(alphanumeric + "+/=_-")
 	passwordChars = charsOf(alphanumeric + "!#%&*+?@^~")
-	alphanumerics = charsOf(alphanumeric)
 )
 
 // LearnSecret learns the secrets in the data of a Secret. Its name, its keys and its settings, such as a user name or a
@@ -215,7 +214,7 @@ func isRandomWord(word string) bool {
 // case about every other character, and those of a CamelCase name far less often.
 func hasRandomCase(word string) bool {
 	const shortest, percentOfChanges = 20, 40
-	if len(word) < shortest || !alphanumerics.all(word) {
+	if len(word) < shortest || !wordChars.all(word) {
 		return false
 	}
 	changes := 0

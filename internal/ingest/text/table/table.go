@@ -106,9 +106,6 @@ func (t *Table) kindByHeader() kinds.Printed {
 	return kinds.Printed{}
 }
 
-// Header returns the header, which is empty if it was not copied.
-func (t *Table) Header() string { return t.header }
-
 // Headings returns the words of the header.
 func (t *Table) Headings() []string { return t.headings }
 
