@@ -18,7 +18,8 @@ func (j judged) sawNoCluster() bool {
 	return wasRecorded && evidence.Recording == nil && !j.Index.ShowsPods() && !j.Index.Collected(kinds.Namespace.Plural)
 }
 
-// leadWithTheOutput puts the test's own error in the headline, and one doubt in the place of all that could not be read.
+// leadWithTheOutput puts the test's own error in the summary. It reports once that no cluster was seen, instead of
+// listing each kind that could not be read.
 func (j judged) leadWithTheOutput() {
 	v := j.verdict
 	if v.Outcome == Inconclusive {

@@ -17,6 +17,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
+// This file decides whether the nodes ran short of CPU, memory or another resource.
+
 const (
 	resourcesConfirmed = "confirmed"
 	resourcesRuledOut  = "ruled-out"
@@ -75,7 +77,7 @@ func (r *Resources) addPod(ix *cluster.Index, p *cluster.Pod, requests Amount, n
 	}
 }
 
-// pastPressure has the events in which pressure that has passed survives.
+// pastPressure maps the reason of a node event to the pressure that it shows. The event outlasts the node's condition.
 var pastPressure = map[string]string{
 	"NodeHasInsufficientMemory": "MemoryPressure", "NodeHasDiskPressure": "DiskPressure", "NodeHasInsufficientPID": "PIDPressure", "SystemOOM": "SystemOOM",
 }

@@ -18,10 +18,12 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// showsDate is the age from which a first failure is dated. Reports show the time of day alone.
+// showsDate is how old a first failure must be for the root's text to give its date. Elsewhere, reports show only the
+// time of day.
 const showsDate = 12 * time.Hour
 
-// describeRoots returns the roots, in order, and each as a note for a diff.
+// describeRoots returns the verdict's roots in order. It also returns each as a note, the form in which a diff compares
+// them.
 func describeRoots(r *trace.Result, tests []meanwhile.Test, resources Resources) (roots []Root, asNotes []cause.Note) {
 	shares, known := map[string]int{}, dependents{}
 	for _, n := range r.Roots() {
@@ -57,7 +59,7 @@ func describeRoot(ix *cluster.Index, n *trace.Node, resources Resources) Root {
 	}
 	for _, step := range n.Trail() {
 		ref := step.Ref
-		ref.Name = ix.Scrub(ref.Name) // a log or a spec may have named it
+		ref.Name = ix.Scrub(ref.Name) // the name may have been taken from a log or a spec
 		root.Trail = append(root.Trail, Step{Ref: ref, Group: step.Group, Text: step.Text})
 	}
 	if root.Command != "" {
@@ -72,7 +74,7 @@ func describeRoot(ix *cluster.Index, n *trace.Node, resources Resources) Root {
 	for _, reason := range slices.Sorted(maps.Keys(n.Retries)) {
 		root.Retries = append(root.Retries, Retry{Reason: ix.Scrub(reason), Count: n.Retries[reason], Text: lastError(ix, n, reason)})
 	}
-	// No pull or shortage holds up an uninstall.
+	// A slow image pull or a resource shortage cannot hold up an uninstall, so there is nothing to rule out.
 	if f.Attempt.Waiting && !n.Deleting {
 		root.ruleOut(f, resources)
 	}
@@ -130,7 +132,7 @@ func rootEvidence(ix *cluster.Index, n *trace.Node) []cluster.Citation {
 	return evidence
 }
 
-// ruleOut clears the two usual suspects, a slow pull and a shortage, where the evidence can.
+// ruleOut records that a slow image pull or a resource shortage was not the cause, where the evidence shows that.
 func (root *Root) ruleOut(f *cause.Finding, resources Resources) {
 	a := f.Attempt
 	if a.PullsMeasurable() {
@@ -146,7 +148,8 @@ func (root *Root) ruleOut(f *cause.Finding, resources Resources) {
 	}
 }
 
-// imageCommand is the gate that asks the registry about the culprit's image, or empty if the cause is not about an image.
+// imageCommand returns the `inquest images check` command for the culprit's image, or "" if the cause is not about an
+// image.
 func imageCommand(ix *cluster.Index, f *cause.Finding) string {
 	if !f.Cause.OfImage || f.OfNode || f.Culprit.Image == "" {
 		return ""
@@ -163,12 +166,12 @@ func imageCommand(ix *cluster.Index, f *cause.Finding) string {
 	return strings.Join(append(command, words.ShellWord(f.Culprit.Image)), " ")
 }
 
-// dependents holds what is worked out once for each unit that waits on a root, since it may wait on thousands.
+// dependents caches facts about each unit that waits on a root, since one unit may wait on thousands of roots.
 type dependents map[*trace.Node]dependent
 
 type dependent struct {
 	behind func() int
-	// blocked are the units that it waits on which are blocked themselves.
+	// blocked are the units that this one waits on, and that are blocked themselves.
 	blocked []*trace.Node
 }
 
@@ -187,7 +190,8 @@ func (known dependents) of(n *trace.Node) dependent {
 	return w
 }
 
-// branches reduces a root's cascade to the units that wait on nothing but roots.
+// branches returns the units that wait directly on a root, leaving out any that also waits on it through another unit.
+// If A waits on the root, and B on both A and the root, only A is a branch.
 func (known dependents) branches(root *trace.Node) (branches []Branch) {
 	isBehindRoot := func(n *trace.Node) bool { return slices.Contains(n.BlockedBy, root) }
 	for _, e := range root.AwaitedBy {

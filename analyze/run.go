@@ -26,11 +26,11 @@ func Run(evidence *bundle.Evidence) *Verdict {
 	return judgeRun(evidence, nil).finished()
 }
 
-// judged is one cluster's run, after the last phase.
+// judged is the result of all the phases for one cluster.
 type judged struct {
 	compare.Run
 	verdict *Verdict
-	// earlier holds the verdicts on the moments at which tests failed, which verdict has drawn on.
+	// earlier holds the verdicts on the cluster as it was when tests failed. They have contributed to verdict.
 	earlier []*earlierState
 }
 
@@ -90,7 +90,7 @@ func (v *Verdict) decide(r *trace.Result) {
 	}
 }
 
-// withStaleness adds to a statement, which may be empty, that it rests on an old state, if it does.
+// withStaleness appends a warning to a statement if the evidence is out of date. The statement may be empty.
 func withStaleness(ix *cluster.Index, statement string) string {
 	staleness := health.Staleness(ix)
 	if staleness == "" || statement == "" {
@@ -122,7 +122,7 @@ func summarizeRoots(r *trace.Result) string {
 	return summary
 }
 
-// Causes lists every cause, those that tell the reader most first.
+// Causes lists every cause, the most informative first.
 func (internalAPI) Causes() []analysis.CauseInfo {
 	var causes []analysis.CauseInfo
 	for _, c := range cause.All() {

@@ -26,7 +26,8 @@ func (internalAPI) ParseVerdict(data []byte, scrub func(string) string) (*Verdic
 	if v.Schema != verdictSchema || !isConsistent {
 		return nil, errors.New("not a verdict of the form " + verdictSchema)
 	}
-	// What was said of other runs is said again, if at all.
+	// Drop what came from comparing with other runs or with known failures. The caller works it out again if it needs
+	// it.
 	v.Comparison = nil
 	for i := range v.Roots {
 		v.Roots[i].History, v.Roots[i].Known = nil, nil
@@ -81,7 +82,7 @@ func (internalAPI) CompareVerdicts(failure *Verdict, passes ...*Verdict) *Verdic
 	return &v
 }
 
-// mark is a finding, with what it has in common with its counterpart in another run.
+// mark is a finding with a key, which matches it with the same finding in another run.
 type mark struct {
 	Finding
 	key string

@@ -13,7 +13,7 @@ import (
 type Triage struct {
 	Schema string `json:"schema"`
 	Runs   int    `json:"runs"`
-	// Groups are in order of how many of the latest runs they have failed.
+	// Groups are sorted by how many of the latest runs they occur in, most first.
 	Groups       []Group      `json:"groups"`
 	Healthy      []string     `json:"healthy"`
 	Inconclusive []string     `json:"inconclusive"`
@@ -47,7 +47,8 @@ type Group struct {
 
 // Variant holds the runs of a group that have the same error.
 type Variant struct {
-	// Fingerprint is that of the latest run. Wordings counts the fingerprints, if a few words of the error change from run to run.
+	// Fingerprint is that of the latest run. Wordings counts the different fingerprints, and is set only if a few words
+	// of the error change from run to run.
 	Fingerprint string `json:"fingerprint"`
 	Wordings    int    `json:"wordings,omitempty"`
 	// Text is the error in the latest of them.

@@ -41,7 +41,8 @@ func groupsOf(runs []PastRun) []Group {
 		}
 	}
 	variants := variantsIn(runs)
-	// A signature does not name the cluster. The whole command has a group for each error.
+	// A signature does not include the cluster, so the key adds it. Failures of the test command as a whole are grouped
+	// by their error instead.
 	key := func(f Fault) string {
 		if f.isCommand() {
 			return variants.of(f.Fingerprint)
@@ -82,7 +83,7 @@ func newGroup(runs []PastRun, sightings []sighting, marks course, variants varia
 		}
 		group.Variants, latestOf[latest.Fingerprint] = append(group.Variants, variant), latest
 	}
-	// The error that failed last comes first, unless it is gone and another is not.
+	// The error that occurred most recently comes first, but errors whose status is Gone come after all the others.
 	rank := func(v Variant) int {
 		if v.History.Status == Gone {
 			return strings.LastIndexByte(v.Strip, markHas) - len(v.Strip)

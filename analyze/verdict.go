@@ -14,14 +14,14 @@ type Ref = bundle.Ref
 // Outcome is the verdict in one word.
 type Outcome string
 
-// Healthy needs evidence of health; without it, and without a root, a run is Inconclusive.
+// The outcomes. Healthy needs evidence of health. A run with neither that evidence nor a root cause is Inconclusive.
 const (
 	Failed       Outcome = "failed"
 	Healthy      Outcome = "healthy"
 	Inconclusive Outcome = "inconclusive"
 )
 
-// Cause is the code of a rule, such as "image-not-found". Causes lists them.
+// Cause is the code of a rule, such as "image-not-found". The Cause constants list them.
 type Cause string
 
 // Verdict is what went wrong in one run. Its lists are never nil and their order is fixed.
@@ -29,13 +29,13 @@ type Verdict struct {
 	Schema  string  `json:"schema"`
 	Outcome Outcome `json:"outcome"`
 	Summary string  `json:"summary"`
-	// About names the object or the namespaces that the verdict is on, if it is not on the whole run.
+	// About names the object or the namespaces that the verdict is limited to. It is empty for a whole run.
 	About string `json:"about,omitempty"`
 	// Time is when the evidence was captured, or else the last time that it mentions.
 	Time       metav1.Time `json:"time"`
 	Label      string      `json:"label,omitempty"`
 	TestStatus *int        `json:"testStatus" jsonschema:"nullable"`
-	// Run is set if the evidence says which commit or CI job it is of.
+	// Run is set if the evidence says which commit or CI job it comes from.
 	Run *bundle.Run `json:"run,omitempty"`
 
 	// Clusters is set if the run has several. Each root, release, finding and gap then names its own in a field called Cluster.
@@ -51,8 +51,8 @@ type Verdict struct {
 	Gaps      []Gap     `json:"gaps"`
 	Resources Resources `json:"resources"`
 	Releases  []Release `json:"releases"`
-	// Tests are the cases of the test reports, or else those that the output shows. With none, a failed command is one test,
-	// unless a root explains it and its output was not kept.
+	// Tests are the cases in the test reports, or else those that the output shows. If there are none, a failed command
+	// counts as one test, unless a root explains the failure and the output was not kept.
 	Tests []Test `json:"tests"`
 	// Waiters are the waits in a job's log, in order.
 	Waiters []Waiter `json:"waiters"`
@@ -79,7 +79,7 @@ type Root struct {
 	Cause   Cause  `json:"cause"`
 	// Signature is the root and its cause, without what varies from run to run.
 	Signature string `json:"signature"`
-	// Fingerprint is finer: it is the same only for the same fault.
+	// Fingerprint is more specific than Signature: two roots share it only if they have the same fault.
 	Fingerprint string `json:"fingerprint"`
 	// History is set if earlier runs were given, and Known if the user's settings have a note on it.
 	History *History `json:"history,omitempty"`
@@ -88,7 +88,7 @@ type Root struct {
 	Culprit Culprit  `json:"culprit"`
 	// Tests names the failed tests that lead to it.
 	Tests []string `json:"tests,omitempty"`
-	// AsOf is set if it was judged when its test failed, and not at the end of the run.
+	// AsOf is set if the root was found in the cluster as it was when a test failed, and not at the end of the run.
 	AsOf *AsOf `json:"asOf,omitempty"`
 	// Trail is each step from the root to the culprit.
 	Trail        []Step        `json:"trail"`
@@ -102,7 +102,8 @@ type Root struct {
 	Next      string `json:"next"`
 	// Command checks the culprit's image, if that is the cause. Next ends with it.
 	Command string `json:"command,omitempty"`
-	// Inspect is a kubectl command about the root that its bundle can answer: the one in Next, or else one that shows the culprit.
+	// Inspect is a kubectl command about the root that works against the bundle. It is the command in Next, or else one
+	// that shows the culprit.
 	Inspect string `json:"inspect,omitempty"`
 	// Serve is the shell command that runs Inspect against the bundle. It is set if the path of the bundle is known.
 	Serve string `json:"serve,omitempty"`
@@ -112,7 +113,7 @@ type Root struct {
 	WaitingFor string `json:"waitingFor,omitempty"`
 	// Shared names a registry, source or cycle that other roots have in common with this one.
 	Shared string `json:"shared,omitempty"`
-	// Blocks are the releases that wait on this root first, largest cascade first.
+	// Blocks are the releases that wait directly on this root. The one with the most releases behind it comes first.
 	Blocks []Branch `json:"blocks"`
 }
 
@@ -121,17 +122,18 @@ type Test struct {
 	Name    string            `json:"name"`
 	Status  bundle.TestResult `json:"status"`
 	Message string            `json:"message"`
-	// Error is the error that ended the test, if Message is all of its output or says nothing.
+	// Error is the error that ended the test. It is set if Message is the test's whole output, or is uninformative.
 	Error string `json:"error,omitempty"`
 	// Detail is what else the report has on a failure, such as a traceback and the test's output, up to about 16 KiB.
 	Detail string      `json:"detail,omitempty"`
 	Start  metav1.Time `json:"start"`
 	End    metav1.Time `json:"end"`
-	// Meanwhile is what the cluster did during a failed test, the most telling first. These are leads, not causes.
+	// Meanwhile is what happened in the cluster during a failed test, the most relevant first. These are leads, not
+	// causes.
 	Meanwhile []Finding `json:"meanwhile"`
-	// Remark says what to make of them, or of there being none.
+	// Remark says how to read the leads in Meanwhile, or what it means that there are none.
 	Remark string `json:"remark,omitempty"`
-	// These are as for a root, and only a failed test has them.
+	// Fingerprint, History and Known mean the same as in Root. Only a failed test has them.
 	Fingerprint string   `json:"fingerprint,omitempty"`
 	History     *History `json:"history,omitempty"`
 	Known       *Known   `json:"known,omitempty"`
@@ -146,7 +148,8 @@ type Culprit struct {
 	Container string `json:"container"`
 	Image     string `json:"image"`
 	Node      string `json:"node"`
-	// Guessed is set when only a name or a namespace ties the culprit to the root, or when a text does not say whose error it shows.
+	// Guessed is set when only a name or a namespace ties the culprit to the root, or when the input shows an error
+	// without saying which object it belongs to.
 	Guessed bool `json:"guessed"`
 }
 
@@ -155,11 +158,11 @@ type Step struct {
 	Ref
 	// Group is its API group, which is empty for the core group.
 	Group string `json:"group"`
-	// Text says how it is doing, if the evidence does.
+	// Text describes the object's state, if the evidence shows it.
 	Text string `json:"text"`
 }
 
-// FirstFailure is the earliest failure that survives.
+// FirstFailure is the earliest failure of which there is still a record.
 type FirstFailure struct {
 	Reason  string      `json:"reason"`
 	Cause   Cause       `json:"cause"`
@@ -176,7 +179,7 @@ type FirstFailure struct {
 type Retry struct {
 	Reason string `json:"reason"`
 	Count  int    `json:"count"`
-	// Text is the error of the last of them, if that survives.
+	// Text is the error of the last of them, if there is still a record of it.
 	Text string `json:"text,omitempty"`
 }
 
@@ -225,7 +228,7 @@ type Edge struct {
 	Why string `json:"why,omitempty"`
 }
 
-// Finding is something worth knowing about an object that is not the cause.
+// Finding is something worth knowing about an object, other than a root cause.
 type Finding struct {
 	Ref
 	Cluster  string     `json:"cluster,omitempty"`
@@ -288,7 +291,7 @@ type Release struct {
 	WorkingSeconds    float64     `json:"workingSeconds"`
 	// PullingSeconds is the part of the working time in which one of its pods was pulling an image.
 	PullingSeconds float64 `json:"pullingSeconds"`
-	// Pulls are those stretches of time, and FailedAt the failures that left a record.
+	// Pulls are the periods in which it was pulling. FailedAt has the times of the failures that left a record.
 	Pulls    []Span        `json:"pulls"`
 	FailedAt []metav1.Time `json:"failedAt"`
 	// Baseline is set when green runs have the release's times.

@@ -19,7 +19,8 @@ type Waiter struct {
 	// Target has no name if the command waited for many objects, and no kind either if the log does not say for what.
 	Target  Ref    `json:"target"`
 	Cluster string `json:"cluster,omitempty"`
-	// OwnsExit says that its failure ended the job. It is false, and so is Settled, if the log cannot tell.
+	// OwnsExit is set if this wait's failure ended the job. If the log does not show whether it did, both OwnsExit and
+	// Settled are false.
 	OwnsExit bool `json:"ownsExit"`
 	Settled  bool `json:"settled"`
 	TimedOut bool `json:"timedOut"`

@@ -22,14 +22,16 @@ type Evidence struct {
 	// Tests are the cases of its reports, and Output is what it printed, or nil.
 	Tests  []*Test
 	Output *Log
-	// Health holds the user's rules. The first for a kind counts.
+	// Health holds the user's health rules. If several are for the same kind, the first applies.
 	Health []HealthRule
-	// KeptFor holds the rules that the collector had. A bundle may lack the fields that any other reads.
+	// KeptFor holds the health rules that were in force when the bundle was collected. The bundle may lack the fields
+	// that any other rule reads.
 	KeptFor []HealthRule
 	// Label is the name that the user gave the cluster. Each of Clusters has one.
 	Label string
-	// Clusters is set if the run has several. Each holds the objects, logs and reads of one cluster, and has no Clusters of its own.
-	// The run then holds no objects itself, only what is known of the test. PerCluster puts the two together.
+	// Clusters is set if the run has several. Each holds the objects, logs and reads of one cluster, and has no
+	// Clusters of its own. The outer Evidence then holds no objects, only what is known of the test.
+	// The internal function combine.PerCluster joins the two.
 	Clusters []*Evidence
 	// Reads says what was looked at. A kind with no entry here was not collected.
 	Reads []Read
@@ -51,8 +53,8 @@ type Evidence struct {
 
 	// ConditionChanges are the states that releases passed through while a recorder watched.
 	ConditionChanges []ConditionChange
-	// EarlierStates are releases as a recorder saw them when an attempt had just failed, oldest first.
-	// They serve the kinds whose retry wipes the failure, and which report it in no condition.
+	// EarlierStates are releases as a recorder saw them just after a failed attempt, oldest first. They are kept for
+	// kinds that report a failure in no condition, and erase it when they retry.
 	EarlierStates []*Resource
 	// Outages are those that a recorder saw, in order.
 	Outages []Outage
@@ -64,13 +66,14 @@ type Evidence struct {
 	Waiters []Waiter
 	// WaitResults are the lines of a text that say how a wait ended, in order.
 	WaitResults []WaitResult
-	// ClientErrors are the errors about single objects that a text shows, less those that a later success follows.
+	// ClientErrors are the errors about single objects that a text shows. An error is left out if the text later shows
+	// a success.
 	ClientErrors []ClientError
-	// Errors are the records of a text that report an error. Analysis puts the most telling first.
+	// Errors are the records of a text that report an error. Analysis puts the most informative first.
 	Errors []TextError
 	// Mentions are the lines of a text that only name an object, in order.
 	Mentions []Mention
-	// Unread are the passages of a text that no reader took.
+	// Unread are the passages of a text that no parser recognised.
 	Unread []Passage
 	// Stored holds the objects as the input has them. It is for inquest serve, and is otherwise empty.
 	Stored stored.Cluster `json:"-"`
@@ -109,7 +112,7 @@ type Origin struct {
 	Deleted time.Time
 	// Line is the last line of a text that shows it, from 1. Within one Source it gives the order.
 	Line int
-	// Subject is what the text was speaking of where it showed a record whose owner it does not name.
+	// Subject is the object that the surrounding text was about, for a record that does not name its own owner.
 	Subject Ref
 	// Guess explains why analysis gave the record an owner or a state that the text does not state. No importer sets it.
 	Guess string
@@ -141,7 +144,7 @@ type Read struct {
 	Outcome Outcome `json:"outcome"`
 	Detail  string  `json:"detail,omitempty"`
 	Count   int     `json:"count,omitempty"`
-	// Excerpt marks a list of which its author chose to show a part. No read of the cluster failed.
+	// Excerpt marks a list of which the input's author chose to show only a part. It does not mean that a read failed.
 	Excerpt bool `json:"-"`
 	// Opaque marks a file, or a part of one, that could not be read and may have held any object.
 	Opaque bool `json:"-"`
@@ -199,7 +202,7 @@ type Waiter struct {
 	OwnsExit *bool
 	// Why gives the reason for OwnsExit in a clause.
 	Why string
-	// Blamed counts the objects that it reported as timed out, which are not all unready.
+	// Blamed counts the objects that it reported as timed out. Some of them may have been ready.
 	Blamed int
 	// Origin.Seen is when it ended.
 	Origin Origin
@@ -210,7 +213,8 @@ type WaitResult struct {
 	// Target has no name if the text does not say what timed out.
 	Target Ref
 	Met    bool
-	// Command numbers the commands of the text. It is 0 if none shows what was waited for.
+	// Command is the number of the text's command that this result belongs to. It is 0 if no command shows what was
+	// waited for.
 	Command int
 	Origin  Origin
 }
@@ -220,18 +224,18 @@ type ClientError struct {
 	// About is the object, or the Service of a webhook that could not be called.
 	About Ref
 	Text  string
-	// Waited is set if the object did not reach a state, and Deleting if that state was to be gone.
+	// Waited is set if a wait for the object failed, and Deleting if that wait was for its deletion.
 	Waited, Deleting bool
 	// Logged is set if a pod logged the error, and OfStatus if it is the message of a condition.
 	Logged, OfStatus bool
 	Origin           Origin
 }
 
-// Passage is a run of lines that no reader took. Origin.Line is that of the first.
+// Passage is a run of lines that no parser recognised. Origin.Line is the number of its first line.
 type Passage struct {
 	Text  string
 	Place Place
-	// Header is that of the table, if the passage is in one that has any.
+	// Header is the header row of the table that the passage is in, if there is one.
 	Header string
 	Origin Origin
 }
@@ -240,7 +244,7 @@ type Passage struct {
 type Place int
 
 const (
-	// Loose is anywhere else.
+	// Loose is any place other than those below.
 	Loose Place = iota
 	// InTable is among the rows of a table.
 	InTable
@@ -263,8 +267,8 @@ type Input struct {
 	Cluster string `json:"cluster,omitempty"`
 }
 
-// Undated stands for the moment of capture when an input gives only ages. Times up to it
-// order what happened but are not dates.
+// Undated stands in for the time of capture when an input gives only ages, such as "5m". Times up to Undated put events
+// in order, but are not real dates.
 var Undated = time.Date(1990, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 // Values of Read.What that a journal gives rise to.
@@ -279,7 +283,7 @@ const (
 	// as it does when a test deletes it.
 	ReadClusterGone = "cluster-gone"
 	// ReadConnectionLost says that the evidence is the recording up to the moment at which the API server stopped
-	// answering, or began to refuse. The cluster may have gone on without a witness.
+	// answering, or began to refuse requests. The cluster may have changed after that.
 	ReadConnectionLost = "connection-lost"
 )
 

@@ -21,7 +21,7 @@ type Object struct {
 // Ref names the object.
 func (o Object) Ref() Ref { return Ref{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name} }
 
-// All yields every object, events too. Helm's revisions are no objects.
+// All yields every object, including events. It does not yield Helm's revisions, which are not Kubernetes objects.
 func (e *Evidence) All() iter.Seq[Object] {
 	return func(yield func(Object) bool) {
 		_ = each(e.HelmReleases, yield) && each(e.Resources, yield) && each(e.Workloads, yield) && each(e.Pods, yield) &&

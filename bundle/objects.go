@@ -20,7 +20,7 @@ type HelmRelease struct {
 // Pod is a Kubernetes pod.
 type Pod struct {
 	corev1.Pod
-	// Row is set if a table shows the pod with a status that leaves its phase open.
+	// Row is set if the pod comes from a kubectl table whose STATUS column does not determine its phase.
 	Row    *PodRow `json:"-"`
 	Origin Origin  `json:"-"`
 }
@@ -28,7 +28,8 @@ type Pod struct {
 // Event is a Kubernetes event, from either of its two APIs.
 type Event struct {
 	corev1.Event
-	// Prose is set if this is no row of events, but an error quoted in a text. It holds the error's line and the sentence that leads up to it.
+	// Prose is set if the event was made from an error quoted in a text, and not from a list of events. It holds the
+	// error's line and the sentence that leads up to it.
 	Prose  string `json:"-"`
 	Origin Origin `json:"-"`
 }
@@ -89,7 +90,8 @@ type Workload struct {
 // Fields are an object's spec and status as decoded JSON, for a kind whose shape is not known or only partly typed.
 type Fields map[string]any
 
-// Resource is an object of any kind that has no type of its own here. Its APIVersion tells namesakes apart.
+// Resource is an object of any kind that has no type of its own here. Its APIVersion tells apart kinds that have the
+// same name in different API groups.
 type Resource struct {
 	metav1.TypeMeta
 	metav1.ObjectMeta `json:"metadata"`
@@ -114,7 +116,8 @@ type Resource struct {
 		Inventory          *helmv2.ResourceInventory `json:"inventory"`
 	} `json:"status"`
 	Origin Origin `json:"-"`
-	// Fields holds its status and, of a custom resource, its spec; of an Application also its operation. It is nil if there is none.
+	// Fields holds the status. For a custom resource it also holds the spec, and for an Application the operation. It
+	// is nil if the object has none of these.
 	Fields Fields `json:"-"`
 	// Values are a ConfigMap's data or an Application's Helm values, and serve to compare runs. They are nil if they are not known.
 	Values *digest.Values `json:"inquestDigests,omitzero"`

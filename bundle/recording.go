@@ -6,8 +6,8 @@ import "time"
 type Recording interface {
 	// Span returns when the recorder had first listed the cluster, and when it last heard from it.
 	Span() (from, until time.Time)
-	// At returns the objects, events and logs as they were at a time. It has nothing of the test.
-	// Each call decodes all the objects again.
+	// At returns the objects, events and logs as they were at a time, without the test's results or output. Each call
+	// decodes all the objects again.
 	At(time.Time) *Evidence
 	// Lifetimes lists the objects that a test could have created or deleted itself. It leaves out what
 	// a controller manages, such as the pods of a Deployment.

@@ -4,7 +4,7 @@ import (
 	"time"
 )
 
-// Values of Read.What for what a test says of itself. They are recorded only when something fell short.
+// Values of Read.What for a test's report and output. Such a read is recorded only if it failed or was incomplete.
 const (
 	ReadTestReport = "test-report"
 	ReadTestOutput = "test-output"
@@ -37,7 +37,7 @@ type Test struct {
 	Origin     Origin    `json:"-"`
 }
 
-// Run places a capture in a project's history. A field is empty if it is not known.
+// Run identifies the commit and the CI job that a capture comes from. A field is empty if it is not known.
 type Run struct {
 	Commit  string `json:"commit"`
 	Branch  string `json:"branch"`
@@ -46,7 +46,7 @@ type Run struct {
 	URL     string `json:"url"`
 }
 
-// HealthRule says how a kind of custom resource tells that it is ready. docs/compare.md has the form.
+// HealthRule says how to tell whether a kind of custom resource is ready. docs/compare.md describes the syntax.
 type HealthRule struct {
 	Kind    string `json:"kind"`
 	Ready   string `json:"ready,omitempty"`

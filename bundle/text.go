@@ -106,7 +106,8 @@ type AfterWait struct {
 	UnknownCommand bool
 	// FailedWait is set if a later wait failed.
 	FailedWait bool
-	// LastIsFailingExit is set if the last command is such as `exit 1`, and LastIsCheck if it is such as `grep` or `test`.
+	// LastIsFailingExit is set if the last command is one like `exit 1`, and LastIsCheck if it is one like `grep` or
+	// `test`.
 	LastIsFailingExit, LastIsCheck bool
 	// LastPrintedError is set if the last command printed one of kubectl's errors.
 	LastPrintedError bool

@@ -2,7 +2,7 @@ package bundle
 
 // TextError is an error in pasted text or a job's log, whichever program printed it.
 type TextError struct {
-	// Text is the message with the lines that continue it, and without the logger's envelope.
+	// Text is the message with its continuation lines, without what the logger adds, such as the time and the level.
 	Text  string
 	Voice Voice
 	Place Place
@@ -16,19 +16,21 @@ type TextError struct {
 	Awaited Ref
 	// Retried is set if the text goes on to show that the error is over, as by a retry that succeeded.
 	Retried bool
-	// Waited is set if the tool says that the subject did not reach a state, and Deleting if that state was to be gone.
+	// Waited is set if the tool says that a wait for the subject failed, and Deleting if that wait was for its
+	// deletion.
 	Waited, Deleting bool
-	// Aside is set if the error is only quoted: the text shows objects that say more, or it answers a check for something optional.
+	// Aside is set if the error is incidental: either the text also shows objects that say more, or the error is the
+	// answer to a check for something optional.
 	Aside bool
 	// OfStatus is set if the text is the message of a condition.
 	OfStatus bool
 	Origin   Origin
 }
 
-// Voice is how firmly a text reports an error.
+// Voice is how strongly a text marks something as an error.
 type Voice int
 
-// Voices, in rising order.
+// The values of Voice, from weakest to strongest.
 const (
 	// InProse is a sentence that a person wrote.
 	InProse Voice = iota

@@ -22,7 +22,7 @@ type (
 	Options = fetch.Options
 	// TestRun is what is known of the test that a snapshot follows.
 	TestRun = fetch.TestRun
-	// Run says whose clusters a recorder records, and whom it keeps informed.
+	// Run identifies the test whose clusters a recorder records, and holds the recorder's callbacks.
 	Run = watch.Run
 	// Handover is what a recorder tells the collector that stops it.
 	Handover = locate.Handover
@@ -42,8 +42,8 @@ type (
 	Item = watch.Item
 )
 
-// Plan returns the clusters that a collector is to read, one at least. journals and handed come from the recorder that it
-// has stopped, if any.
+// Plan returns the clusters that a collector is to read, of which there is at least one. journals and handed come from
+// the recorder that the collector has stopped, if any.
 func Plan(ctx context.Context, options Options, journals []store.Journal, handed []Part) []Part {
 	return locate.Plan(ctx, options, client.DefaultLimits, journals, handed)
 }
@@ -60,8 +60,8 @@ func Record(ctx context.Context, w *journal.Writer, options Options, run Run) er
 	return watch.Record(ctx, w, options, client.DefaultLimits, run)
 }
 
-// NameToRuns has each inquest run above this process record the clusters of the options, as if a flag named them.
-// Call finish before the process ends.
+// NameToRuns asks each enclosing inquest run to record the clusters that the options select, as if its own flags had
+// named them. Call finish before the process ends.
 func NameToRuns(options Options, label string) (isInRun bool, finish func()) {
 	return locate.NameToRuns(options, label)
 }

@@ -40,7 +40,7 @@ func judgeOrAnswer(c *cli.Context, question *analysis.Question, run workflow.Sto
 			return nil, err
 		}
 	}
-	// A bundle is a folder or an archive. Beside it there may be a test report or a log.
+	// The arguments may include a test report or a log. Only a folder or an archive can be the bundle.
 	if bundles := slices.DeleteFunc(slices.Clone(c.Args().Slice()), isNoBundle); len(bundles) == 1 {
 		workflow.AddServeLines(verdict, bundles[0], c.String("snapshot"))
 	}

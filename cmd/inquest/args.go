@@ -67,7 +67,8 @@ func hasAttachedValue(command *cli.Command, arg string) bool {
 	return takesValue(command, arg[1:2]) && !isFlag(command, arg[1:])
 }
 
-// runPaths returns the arguments, each of which is one run. Windows leaves patterns such as runs\* to the program.
+// runPaths returns the arguments, each of which is one run. On Windows it expands patterns such as runs\*, because the
+// shell does not.
 func runPaths(c *cli.Context) (paths []string) {
 	if runtime.GOOS != "windows" {
 		return c.Args().Slice()

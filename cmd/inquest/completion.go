@@ -10,7 +10,8 @@ import (
 	"github.com/urfave/cli/v2"
 )
 
-// completeVerb is how the scripts ask for candidates. The library's own way runs the command if "--" is on the line.
+// completeVerb is the hidden argument with which the scripts ask for candidates. The CLI library's own completion is
+// not used, because it runs the command if "--" is on the line.
 const completeVerb = "__complete"
 
 // Each script passes the words up to the cursor, and offers files if it gets no candidate.
@@ -57,7 +58,7 @@ func completionCommand() *cli.Command {
 	}
 }
 
-// candidates returns what the last of the words may become.
+// candidates returns the completions of the last word.
 func candidates(commands []*cli.Command, words []string) []string {
 	if len(words) == 0 || slices.Contains(words[:len(words)-1], "--") {
 		return nil

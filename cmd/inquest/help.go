@@ -16,7 +16,8 @@ func init() {
 	cli.FlagStringer = func(flag cli.Flag) string { return narrowFlagHelp(describe(flag)) }
 }
 
-// narrowFlagHelp wraps the library's line for a flag, which spells a repeatable one twice.
+// narrowFlagHelp shortens and wraps the CLI library's help line for a flag. The library prints a repeatable flag's name
+// twice, which becomes "; repeatable".
 func narrowFlagHelp(line string) string {
 	names, usage, _ := strings.Cut(line, "\t")
 	usage = strings.TrimSuffix(usage, " (default: false)")

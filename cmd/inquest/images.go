@@ -11,7 +11,8 @@ import (
 	"github.com/inquest/inquest/report"
 )
 
-// The exit statuses of the image gates. A finding outranks what could not be checked.
+// The exit statuses of the image gates. If there is a finding and something could not be checked too, the status is
+// findingStatus.
 const (
 	findingStatus   = exitStatus(1)
 	uncheckedStatus = exitStatus(3)

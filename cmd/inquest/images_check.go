@@ -102,7 +102,8 @@ func imagesCheckAction(c *cli.Context) error {
 	return printImageReport(c, result)
 }
 
-// waitTeller keeps a terminal's line current, and gives a log a line when something changes and now and then.
+// waitTeller returns a function that reports the state of --wait. On a terminal it updates the progress line. Otherwise
+// it prints a line when the state changes, or after waitLogEvery.
 func waitTeller(c *cli.Context, progress *progress) func(state string) {
 	if progress.width > 0 {
 		return progress.update

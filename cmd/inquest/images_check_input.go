@@ -24,7 +24,8 @@ func splitAtCommas(values []string) (parts []string) {
 	return parts
 }
 
-// imagesToCheck refuses an empty input, so that a render that failed is not hidden by a list beside it.
+// imagesToCheck gathers the images from the arguments and flags. An empty input is an error even if other inputs have
+// images, so that a failed `helm template` does not go unnoticed.
 func imagesToCheck(c *cli.Context) (mentions []images.Mention, err error) {
 	if !c.Args().Present() && !c.IsSet("image") && !c.IsSet("images-from") {
 		return nil, errors.New("images check needs a PATH, a reference, or - for standard input")
@@ -82,7 +83,7 @@ func readInputText(c *cli.Context, path string) ([]byte, error) {
 	return io.ReadAll(archive.Text(file))
 }
 
-// imagesInArgument also says if the input had no text at all.
+// imagesInArgument returns the images in a file, a folder or a reference. blank is set if the file had no text at all.
 func imagesInArgument(c *cli.Context, arg string) (mentions []images.Mention, blank bool, err error) {
 	info, err := os.Stat(arg)
 	switch {
@@ -104,7 +105,8 @@ func imagesInArgument(c *cli.Context, arg string) (mentions []images.Mention, bl
 	return []images.Mention{{Ref: arg}}, false, nil
 }
 
-// startsInFolder catches a path such as deploy.prod/ap, whose first part could be a host.
+// startsInFolder reports whether an argument begins with a path that exists. It keeps a mistyped path such as
+// deploy.prod/ap from being taken for an image on the host deploy.prod.
 func startsInFolder(arg string) bool {
 	first, rest, _ := strings.Cut(arg, "/")
 	_, err := os.Stat(first)
@@ -112,7 +114,7 @@ func startsInFolder(arg string) bool {
 }
 
 func imagesInFolder(c *cli.Context, folder string) (mentions []images.Mention, err error) {
-	// The slash makes the walk enter a folder that is given by a link.
+	// The trailing slash makes WalkDir enter the folder even if it is a symbolic link.
 	root := folder + string(filepath.Separator)
 	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		switch {

@@ -85,7 +85,8 @@ func imagesDriftAction(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	// A state that cannot be saved would never reach the threshold, so that fails the run whatever it found.
+	// If the state cannot be saved, the failure counts would never reach the threshold. So that is an error, whatever
+	// the check found.
 	var unsaved error
 	if options.State != nil {
 		unsaved = options.State.Save(c.String("state"))

@@ -64,7 +64,8 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	return usageStatus
 }
 
-// calledAs is the command that the user typed: kubectl runs its plugins by a file name of this form.
+// calledAs returns the command that the user typed. It is "kubectl inquest" if the binary is installed as a kubectl
+// plugin.
 func calledAs(program string) string {
 	if strings.TrimSuffix(filepath.Base(program), ".exe") == "kubectl-inquest" {
 		return "kubectl inquest"

@@ -16,9 +16,9 @@ import (
 const (
 	analysisMemory = 800 << 20
 	recorderMemory = 64 << 20
-	// furtherClusterMemory is added to the recorder's for each cluster after the first.
+	// furtherClusterMemory is added to recorderMemory for each cluster after the first.
 	furtherClusterMemory = 12 << 20
-	// runMemory allows for the output that is kept.
+	// runMemory is the limit for inquest run. It has room for the output that --keep-output holds.
 	runMemory = 24 << 20
 )
 
@@ -39,13 +39,13 @@ func maxMemoryFlag() cli.Flag {
 	}
 }
 
-// maxMemory is zero if the flag holds no size.
+// maxMemory returns the value of --max-memory, or zero if that is not a size.
 func maxMemory(c *cli.Context) archive.Memory {
 	size, _ := resource.ParseQuantity(strings.TrimSuffix(c.String(maxMemoryName), "B"))
 	return archive.Memory(size.Value())
 }
 
-// limitMemory leaves the choice to a user who has made one.
+// limitMemory sets the soft memory limit, unless the user has set GOMEMLIMIT.
 func limitMemory(bytes int64) {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(bytes)

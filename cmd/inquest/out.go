@@ -10,7 +10,7 @@ import (
 	"github.com/inquest/inquest/internal/app/workflow"
 )
 
-// checkOut refuses an --out that can hold no bundle.
+// checkOut returns an error if --out is missing or is "-".
 func checkOut(c *cli.Context) error {
 	switch c.String("out") {
 	case "":
@@ -23,7 +23,7 @@ func checkOut(c *cli.Context) error {
 
 var fileExtension = regexp.MustCompile(`(?i)\.(zip|tar|t?gz|t?xz|t?bz2|t?zst|7z|json|ya?ml|html|xml|md|txt|log)$`)
 
-// warnOfFolder tells someone whose --out looks like a file that it will not be one.
+// warnOfFolder warns if --out looks like a file's name, such as e2e.zip, but will be created as a folder.
 func warnOfFolder(c *cli.Context) {
 	out := c.String("out")
 	if _, isArchive := workflow.ArchiveStem(out); !isArchive && fileExtension.MatchString(out) {

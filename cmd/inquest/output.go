@@ -49,7 +49,8 @@ func annotationsFlag() cli.Flag {
 	return &cli.BoolFlag{Name: supervise.AnnotationsFlag, Usage: "also write each root to stderr as a GitHub Actions annotation"}
 }
 
-// annotate uses stderr, which GitHub reads too, so that stdout can go to a file.
+// annotate writes GitHub Actions annotations if the flag asks for them. They go to stderr, which GitHub reads too, so
+// that stdout can be redirected to a file.
 func annotate(c *cli.Context, verdict *analyze.Verdict) error {
 	if !c.Bool(supervise.AnnotationsFlag) {
 		return nil

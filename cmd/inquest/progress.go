@@ -10,7 +10,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
-// progressEvery is also how long work may take without showing any progress.
+// progressEvery is how often the progress line is redrawn, and the delay before it first appears.
 const progressEvery = 250 * time.Millisecond
 
 // progress is one line on a terminal that says what is going on and for how long. Logs and pipes get nothing.

@@ -42,7 +42,8 @@ Examples:
 	}
 }
 
-// forwardedFlags go to record and collect. --timeout is left out, as it would seem to limit CMD.
+// forwardedFlags are the flags that run passes on to record and collect. --timeout is left out, as it would seem to
+// limit CMD.
 func forwardedFlags() []cli.Flag {
 	flags := slices.DeleteFunc(severalClustersFlags(), func(flag cli.Flag) bool { return flag.Names()[0] == "timeout" })
 	return append(flags, configFlag(), &cli.StringFlag{Name: "label", Usage: "a `NAME` for this cluster or stage"})
@@ -79,7 +80,7 @@ func runAction(c *cli.Context) error {
 		return err
 	}
 	switch {
-	case request.Out == "" || request.Out == "--": // the second is what an empty, unquoted variable leaves
+	case request.Out == "" || request.Out == "--": // `--out $DIR -- CMD` gives "--" if DIR is empty
 		return errors.New("run needs --out PATH, a folder or a .tar.gz, before the command")
 	case request.Out == "-":
 		return checkOut(c)
@@ -92,13 +93,14 @@ func runAction(c *cli.Context) error {
 		fmt.Fprintln(c.App.ErrWriter, "inquest:", oneLine(errors.New(scrubber.Text(err.Error()))))
 	}
 	limitMemory(runMemory)
-	// Without its own path, run warns that its children did not start, and CMD still runs.
+	// If the executable's path is not known, run warns that its child processes did not start, and CMD still runs.
 	request.Self, _ = os.Executable()
 	return exitStatus(supervise.Run(request))
 }
 
-// commandPatterns match the secrets on CMD's command line, which the test may well hand to the cluster.
-// A plain word is left out: unlike a known literal, a pattern would be masked inside names and images too.
+// commandPatterns returns --redact patterns for the secrets on CMD's command line, which the test may well pass to the
+// cluster. A secret that is a plain word, such as "admin", is left out: unlike a known literal, a pattern would also be
+// masked inside names and images.
 func commandPatterns(command []string) (patterns []string) {
 	const longest = 4096 // far below the limit on one argument, even when quoted
 	for _, secret := range redact.ArgumentSecrets(command) {

@@ -56,7 +56,7 @@ func serveAction(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	defer func() { _ = servers.Close() }() // it must not change the command's status
+	defer func() { _ = servers.Close() }() // an error here must not change the command's exit status
 
 	argv := c.Args().Tail()
 	if len(argv) == 0 {
@@ -100,7 +100,7 @@ func contextsOf(clusters []serve.Cluster) string {
 }
 
 func printHowToConnect(c *cli.Context, servers *serve.Servers, clusters []serve.Cluster) error {
-	path, _ := syntax.Quote(servers.Kubeconfig, syntax.LangBash) // a path has no NUL
+	path, _ := syntax.Quote(servers.Kubeconfig, syntax.LangBash) // Quote fails only on a NUL, which no path has
 	setting := "export KUBECONFIG=" + path
 	if runtime.GOOS == "windows" {
 		setting = "$env:KUBECONFIG = '" + strings.ReplaceAll(servers.Kubeconfig, "'", "''") + "'"

@@ -40,7 +40,8 @@ func usageError(c *cli.Context, err error, _ bool) error {
 }
 
 var (
-	// invalidValue is the parser's complaint, which gives every flag one dash and no reason.
+	// invalidValue matches the flag parser's error, which writes every flag with one dash and does not say what is
+	// wrong with the value.
 	invalidValue = regexp.MustCompile(`^invalid (?:boolean )?value (".*") for (?:flag )?-([\w-]+): `)
 	bareNumber   = regexp.MustCompile(`^\d+(\.\d+)?$`)
 )
@@ -52,7 +53,7 @@ func dashed(name string) string {
 	return "-" + name
 }
 
-// wrongValue says what a flag takes, or is nil if it takes any text.
+// wrongValue returns an error that says what type of value a flag takes, or nil if the flag takes any text.
 func wrongValue(command *cli.Command, name, value string) error {
 	for _, flag := range command.Flags {
 		if !slices.Contains(flag.Names(), name) {
@@ -83,7 +84,7 @@ func noSuchCommand(c *cli.Context) error {
 	return errors.Join(cli.ShowSubcommandHelp(c), exitStatus(usageStatus))
 }
 
-// mistake suggests a name only if it is close to what was typed.
+// mistake returns the error for an unknown flag or command. It suggests a name only if one is close to what was typed.
 func mistake(c *cli.Context, noun, typed string, names []string) error {
 	nearest, least := "", 2+len(typed)/4
 	for _, name := range names {

@@ -102,7 +102,7 @@ func waitRequest(c *cli.Context) (request workflow.WaitRequest, err error) {
 	request = workflow.WaitRequest{
 		Cluster: clusterOptions(c), Timeout: c.Duration("timeout"),
 		Settle: c.Duration("settle"), MinReleases: c.Int("min-releases"), FailFast: c.Bool("fail-fast"),
-		// A file that a program will read must not be empty.
+		// A format such as JSON is read by a program, so it needs a verdict even if the wait passes.
 		JudgePass: c.String("output") != "text",
 		Progress:  func(line string) { fmt.Fprintln(c.App.ErrWriter, "inquest:", message.Inert(line)) },
 	}

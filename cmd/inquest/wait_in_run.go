@@ -15,8 +15,8 @@ import (
 	"github.com/inquest/inquest/collect"
 )
 
-// runWillJudge reports whether this process is under an inquest run that will print a verdict on the same cluster,
-// to the same place. run leaves no mark in its command's environment, so it is looked for in /proc.
+// runWillJudge reports whether this process is under an inquest run that will print a verdict on the same cluster, to
+// the same stdout. run sets no environment variable for its command, so this searches the parent processes in /proc.
 func runWillJudge(c *cli.Context) bool {
 	for p := process(os.Getppid()); p > 0; p = p.parent() {
 		args := p.list("cmdline")
@@ -60,7 +60,7 @@ func (p process) parent() process {
 	return process(parent)
 }
 
-// shares reports whether one of its links leads to the same file as this process's.
+// shares reports whether a link in /proc, such as "exe", leads to the same file for p as for this process.
 func (p process) shares(link string) bool {
 	theirs, theirErr := os.Stat(p.path(link))
 	ours, ourErr := os.Stat("/proc/self/" + link)

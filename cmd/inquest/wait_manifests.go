@@ -26,7 +26,7 @@ const downloadTimeout = 30 * time.Second
 // manifestExtensions are those of the files that kubectl reads in a folder.
 var manifestExtensions = []string{".json", ".yaml", ".yml"}
 
-// manifest is what names an object in a file, or a List of them.
+// manifest has the fields that identify an object in a file, or the items of a List.
 type manifest struct {
 	metav1.TypeMeta
 	Metadata struct {
@@ -36,7 +36,8 @@ type manifest struct {
 	Items []manifest
 }
 
-// addManifests adds the objects in the files of -f. As for kubectl, a selector reads their labels in the file.
+// addManifests adds the objects in the files of -f. As in kubectl, a selector is matched against the labels in the
+// file, and not those in the cluster.
 func (a *waitArgs) addManifests(request *workflow.WaitRequest) error {
 	selector := request.Labels
 	request.Labels = nil

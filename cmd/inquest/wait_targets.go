@@ -21,7 +21,8 @@ type waitArgs struct {
 	choices []workflow.Choice
 }
 
-// readWaitTargets fills in what to wait for, and refuses what could only time out.
+// readWaitTargets fills in what to wait for. It returns an error for arguments that could never match, instead of
+// letting the wait time out.
 func readWaitTargets(c *cli.Context, request *workflow.WaitRequest) error {
 	a := &waitArgs{c: c}
 	if err := a.read(request); err != nil {
@@ -70,7 +71,7 @@ func (a *waitArgs) add(targets ...workflow.Target) {
 	}
 }
 
-// target is in the context's namespace unless -n or -A says otherwise, as for kubectl.
+// target returns a target in the context's namespace, unless -n or -A says otherwise, as in kubectl.
 func (a *waitArgs) target(kind, name string) workflow.Target {
 	return workflow.Target{Kind: kind, Name: name, InContext: !a.c.IsSet("namespace") && !a.c.Bool("all-namespaces")}
 }
@@ -208,7 +209,8 @@ func (a *waitArgs) addWords(args []string) error {
 
 func isKindName(word string) bool { return collect.Options{Kinds: []string{word}}.Validate() == nil }
 
-// looksLikeKind reports whether a word names a kind that inquest knows, or could be no namespace.
+// looksLikeKind reports whether a word names a kind that inquest knows, or is not valid as a namespace's name, such as
+// "widgets.example.com".
 func looksLikeKind(word string) bool {
 	isKnown := kinds.Spelled(word) != nil || kinds.SpellsCustom(word) || kinds.PrintedAs(word).Group != ""
 	return isKnown || len(validation.IsDNS1123Label(word)) > 0

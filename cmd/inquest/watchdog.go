@@ -13,12 +13,14 @@ import (
 	"github.com/inquest/inquest/internal/base/archive"
 )
 
-// headroom is how far past its allowance the process may go. By default, that stays under 1 GiB.
+// headroom is how far the process may exceed its memory allowance. With the default allowance, the total stays under 1
+// GiB.
 const headroom = 96 << 20
 
-// guardMemory ends a command that reads files before the kernel does. It is the last defence against input that
-// passes every limit on size and still decodes into too much. No command that guards a test's status has it.
-// runs is how many are held at once; two of 1,000 releases fit in one allowance.
+// guardMemory exits with an error if reading files takes too much memory, before the kernel would kill the process. It
+// is the last defence against input that passes every size limit and still decodes into too much. Commands that must
+// preserve a test's exit status do not use it. runs is how many runs are in memory at once; one allowance holds two
+// runs of 1,000 releases.
 func guardMemory(c *cli.Context, runs int) (stop func()) {
 	allowance := maxMemory(c).Scale(analysisMemory) * int64((runs+1)/2)
 	limitMemory(allowance)

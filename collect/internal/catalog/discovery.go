@@ -91,7 +91,7 @@ func (d Discovery) Resolve(kind string) ([]Resource, error) {
 	case len(found) > 0:
 		return found, nil
 	case group != "" && (len(catalog) == 0 || slices.ContainsFunc(groups, isDown)):
-		// The server is too old for the catalog, or the group is down: take the name as a plural.
+		// The server is too old for aggregated discovery, or the group's API is down. Assume that the name is a plural.
 		return []Resource{{Group: group, Plural: name, Versions: []string{cmp.Or(version, "v1")}, Custom: true, Extra: true}}, nil
 	case err != nil:
 		return nil, err
@@ -112,7 +112,7 @@ func splitKind(kind string) (name, version, group string) {
 	return name, "", group
 }
 
-// groupsMeant returns the group of that name, or else those that start with it.
+// groupsMeant returns the group with that name, or else the groups whose names start with it.
 func groupsMeant(catalog []apidiscoveryv2.APIGroupDiscovery, name string) (groups []apidiscoveryv2.APIGroupDiscovery) {
 	for _, group := range catalog {
 		if name != "" && group.Name == name {

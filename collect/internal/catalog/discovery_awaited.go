@@ -22,14 +22,14 @@ func (d Discovery) ResolveAwaited(name string, mayBeCategory bool) ([]Resource, 
 	}
 	found, err := d.Resolve(name)
 	if err != nil && row.IsListed() {
-		// The feed will say why it cannot be had.
+		// Return the kind anyway. Its watch will report why it cannot be read.
 		return []Resource{ResourceOf(row)}, nil
 	}
 	if i := slices.IndexFunc(found, func(r Resource) bool { return IsBuiltIn(r.Group) }); i >= 0 {
 		found = found[i : i+1]
 	}
 	if errors.Is(err, client.ErrNotServed) {
-		catalog, _ := d.catalog() // resolve has read it
+		catalog, _ := d.catalog() // Resolve has already read it without an error
 		found = inUnusualVersion(catalog, name)
 		if mayBeCategory {
 			found = append(found, inCategory(catalog, name)...)

@@ -31,7 +31,7 @@ func IsBuiltIn(group string) bool {
 
 var errNoCatalog = fmt.Errorf("an index of kinds is %w before Kubernetes 1.27: name them with --kind", client.ErrNotServed)
 
-// CustomKinds returns the kinds outside Kubernetes's own groups, less the known ones, each in its best version.
+// CustomKinds returns the kinds outside Kubernetes's own groups that are not in known, each in its preferred version.
 func (d Discovery) CustomKinds(known []Resource) (found []Resource, err error) {
 	catalog, err := d.groupCatalog()
 	if err != nil {
@@ -61,7 +61,7 @@ func customKindsIn(group apidiscoveryv2.APIGroupDiscovery) (found []Resource) {
 	}
 	for _, version := range group.Versions {
 		for _, served := range version.Resources {
-			// What cannot be watched is computed on request, as metrics are, and has no state to judge.
+			// A kind that cannot be watched is computed on request, as metrics are, and has no state to judge.
 			if slices.Contains(served.Verbs, "list") && slices.Contains(served.Verbs, "watch") {
 				r := extraResource(group.Name, version.Version, served)
 				r.Discovered = true
@@ -78,7 +78,7 @@ func (d Discovery) UnlessAbsent(r Resource, err error) error {
 	if !r.Custom || r.Extra || client.StatusCode(err) != http.StatusForbidden {
 		return err
 	}
-	catalog, _ := d.groupCatalog() // without it the refusal stands
+	catalog, _ := d.groupCatalog() // if discovery fails, the 403 is returned as it is
 	for _, group := range catalog {
 		if group.Name == r.Group && !slices.ContainsFunc(group.Versions, isStale) && findInGroup(group, r.Plural, "") == nil {
 			return fmt.Errorf("%s is %w", r.QualifiedName(), client.ErrNotServed)
@@ -95,7 +95,8 @@ func isStale(version apidiscoveryv2.APIVersionDiscovery) bool {
 // that are read anyway, so each failure would be reported twice.
 func (d Discovery) IsAggregated(r Resource) bool { return d.aggregatedGroups()[r.Group] }
 
-// listAggregatedGroups finds none if the APIServices cannot be read, so that no custom resource is lost.
+// listAggregatedGroups returns the API groups that an aggregated API server serves. If the APIServices cannot be read
+// it returns none, so that no custom resource is skipped by mistake.
 func listAggregatedGroups(ctx context.Context, c *client.Client) map[string]bool {
 	var list struct {
 		Items []struct {
@@ -105,7 +106,8 @@ func listAggregatedGroups(ctx context.Context, c *client.Client) map[string]bool
 			}
 		}
 	}
-	// The API server labels those that it makes for itself and for CRDs, which are nearly all.
+	// The selector skips the APIServices that the API server creates for built-in groups and CRDs, which are nearly all
+	// of them.
 	query := url.Values{"labelSelector": {"!kube-aggregator.kubernetes.io/automanaged"}}
 	_ = c.GetJSON(ctx, client.Request{Path: ResourceOf(kinds.APIService).Path("v1", ""), Query: query, Background: true}, &list)
 	groups := map[string]bool{}

@@ -22,13 +22,14 @@ type Resource struct {
 	Custom bool
 	// HoldsSecrets marks a resource whose values or env must be learnt before any text is written.
 	HoldsSecrets bool
-	// Kept is set for a kind of the table that goes through the allow-list.
+	// Kept has the paths of the fields to keep, for a kind in the table of kinds whose fields are allow-listed.
 	Kept [][]string
 	// Except names the objects that are left out.
 	Except kinds.Exception
-	// Extra marks a kind that is not in the table. Nothing is known of its fields, so few are kept.
+	// Extra marks a kind that is not in the table of kinds. Nothing is known of its fields, so few are kept.
 	Extra bool
-	// Discovered marks an extra kind that nobody asked for. There can be hundreds, so each gets little time.
+	// Discovered marks an extra kind that discovery found and the user did not name. There can be hundreds, so each
+	// gets little time.
 	Discovered bool
 	// Health holds the user's rules, which decide further fields to keep. It is set just before the objects are read.
 	Health []bundle.HealthRule
@@ -36,7 +37,7 @@ type Resource struct {
 	HelmStorage bool
 	// ForMasking marks the Secrets that are read for their values alone. Nothing of them is kept or reported.
 	ForMasking bool
-	// Kind is set if the server's catalog gave it.
+	// Kind is set if API discovery gave it.
 	Kind string
 	// Accept is the encoding in which a snapshot lists it, if not JSON.
 	Accept string
@@ -81,7 +82,8 @@ func ResourcesOf(rows []*kinds.Kind) (resources []Resource) {
 	return resources
 }
 
-// AsStandard returns the resource as every snapshot lists it, if they do, so that it has one name and all its fields.
+// AsStandard returns the entry of Standard for the same resource, or r if there is none. A standard kind then has the
+// same name and keeps the same fields, however it was asked for.
 func (r Resource) AsStandard() Resource {
 	standard := Standard()
 	if i := slices.IndexFunc(standard, r.Is); i >= 0 {
@@ -90,7 +92,8 @@ func (r Resource) AsStandard() Resource {
 	return r
 }
 
-// What names the resource in the manifest. An extra kind keeps its group, as its plural may be taken.
+// What names the resource in the bundle's manifest. An extra kind's name includes its group, as another kind may have
+// the same plural.
 func (r Resource) What() string {
 	if r.Extra {
 		return r.QualifiedName() + r.Selection()
@@ -98,7 +101,8 @@ func (r Resource) What() string {
 	return r.Plural + r.Selection()
 }
 
-// Selection ends the name of a feed that has a field selector, to keep it apart from the feed of the whole kind.
+// Selection returns SelectionSuffix if the resource has a field selector, and otherwise "". The suffix tells its watch
+// apart from the watch of the whole kind.
 func (r Resource) Selection() string {
 	if r.FieldSelector == "" {
 		return ""
@@ -115,7 +119,7 @@ func (r Resource) QualifiedName() string { return strings.TrimSuffix(r.Plural+".
 // Is reports whether both are the same resource, in whatever version and with whatever selector.
 func (r Resource) Is(other Resource) bool { return r.Group == other.Group && r.Plural == other.Plural }
 
-// Selector keeps Helm's records apart from other Secrets and ConfigMaps.
+// Selector returns the label selector that separates Helm's release records from other Secrets and ConfigMaps.
 func (r Resource) Selector() string {
 	switch {
 	case r.HelmStorage:

@@ -21,7 +21,8 @@ import (
 const (
 	// MaxResponseSize is many times the largest page that a real server sends.
 	MaxResponseSize = 128 << 20
-	// A broken request is tried again twice. A busy server has asked for the retry, so it gets more.
+	// A request that fails with a transient error is retried twice. One that gets a 429 is retried more often, since
+	// the server has asked for that.
 	RetriesWhenBroken       = 2
 	RetriesWhenBusy         = 5
 	maxRetryAfter           = 5 * time.Second
@@ -52,7 +53,7 @@ type Request struct {
 	// Background marks a request that must not delay others, such as the list of a discovered kind. It does not count
 	// against Limits.InFlight, and has the shortest timeout.
 	Background bool
-	// Headers, if set, is called with those of a successful response.
+	// Headers, if set, is called with the headers of a successful response.
 	Headers func(http.Header)
 }
 
@@ -151,7 +152,8 @@ func (c *Client) retryAfter(err error, req Request, retries int) (time.Duration,
 	backoff := c.limits.Backoff << retries
 	busy := StatusCode(err) == http.StatusTooManyRequests
 	if busy && req.Background {
-		// The server also says so for as long as a dead conversion webhook keeps it from filling its cache.
+		// The server also answers 429 for as long as a dead conversion webhook keeps it from filling its cache, so give
+		// up early.
 		return min(cmp.Or(RetryAfter(err), backoff), maxBackgroundRetryAfter), retries < RetriesWhenBroken
 	}
 	if busy {
@@ -213,7 +215,7 @@ func (c *Client) Exchange(ctx context.Context, req Request, consume func(io.Read
 	get.Header.Set("Accept", cmp.Or(req.Accept, AcceptJSON))
 	response, err := c.http.Do(get)
 	if err != nil {
-		// Without the URL, the reads that failed for one reason all give the same words.
+		// Drop the URL from the error, so that reads which fail for the same reason have the same message.
 		return cmp.Or(errors.Unwrap(err), err)
 	}
 	defer func() { _ = response.Body.Close() }()

@@ -84,7 +84,7 @@ func isTransient(err error) bool {
 	return !untrusted && !errors.Is(err, ErrTooLarge) && !errors.Is(err, errPlugin)
 }
 
-// outcomeOf classifies the end of a read that had returned count things by then.
+// outcomeOf classifies how a read ended. count is the number of items that it had returned by then.
 func outcomeOf(ctx context.Context, err error, count int) bundle.Outcome {
 	outOfTime := ctx.Err() != nil && errors.Is(err, context.Cause(ctx)) && !errors.Is(err, ErrDead)
 	switch {

@@ -21,7 +21,8 @@ const (
 	IdentityPath = "/api/v1/namespaces/" + metav1.NamespaceSystem
 )
 
-// minSkew is the least difference between two clocks that a Date header can show, as it has whole seconds and takes time to arrive.
+// minSkew is the smallest clock difference that a Date header can reliably show. The header has whole seconds, and
+// takes time to arrive.
 const minSkew = 3 * time.Second
 
 // Identity tells a cluster from all others, by its kube-system namespace. It is zero if reading that is forbidden.
@@ -35,7 +36,7 @@ type Identity struct {
 // BornAfter reports whether the cluster was created after a time on this machine's clock.
 func (i Identity) BornAfter(t time.Time) bool { return i.Created.After(t.Add(i.Skew)) }
 
-// Identify tries once, and does not wait behind other requests.
+// Identify reads the cluster's identity. It tries once, and does not queue behind other requests.
 func (c *Client) Identify(ctx context.Context) (identity Identity, err error) {
 	c.renewCredentials()
 	ctx, cancel := context.WithTimeoutCause(ctx, c.limits.Probe, fmt.Errorf("%w for %s", ErrDead, c.limits.Probe))
@@ -75,7 +76,7 @@ func Digest(parts ...string) string {
 	return fmt.Sprintf("%x", digest[:8])
 }
 
-// ConfigDigest changes when anything does that a connection depends on, the files of credentials included.
+// ConfigDigest returns a digest of everything that a connection depends on, including the contents of credential files.
 func ConfigDigest(config *rest.Config, namespace string) string {
 	settings, _ := json.Marshal([]any{config.Host, config.TLSClientConfig, config.Username, config.Impersonate, config.ExecProvider})
 	parts := append(credentialsOf(config), string(settings), namespace)

@@ -8,7 +8,7 @@ type Limits struct {
 	InFlight int
 	// Plugin is how long a credential plugin may run.
 	Plugin time.Duration
-	// Silence is how long a request may go without a byte; request is how long it may take in all.
+	// Silence is how long a request may go without receiving a byte. Request is how long it may take in all.
 	Silence, Request time.Duration
 	// RelayedSilence replaces Silence for logs and usage, which the API server only passes on.
 	RelayedSilence time.Duration
@@ -22,12 +22,12 @@ type Limits struct {
 	Backoff time.Duration
 	// PageSize is in objects. Helm's records and ConfigMaps are up to a MiB each, so their pages are shorter.
 	PageSize, HelmPageSize int
-	// Events are small and many, and etcd counts the rest of a list for every page.
+	// EventPageSize is larger, because events are small and many, and etcd counts the rest of a list for every page.
 	EventPageSize int
-	// HeldBytes is how much of a list is held in memory until all secrets are known and writing may start. A list
-	// then waits, unless it can reveal secrets itself: that one is read on, and held compressed.
+	// HeldBytes is how much of a list is held in memory until all secrets are known and writing may start. A longer
+	// list pauses. A list that can itself reveal secrets cannot pause, so the rest of it is held compressed.
 	HeldBytes int
-	// Logs and logBytes are the budget for all logs together.
+	// Logs and LogBytes are the budget for all logs together.
 	Logs, LogBytes int
 	// FollowedLogs is how many running containers a recorder reads at a time. Only LogStreams of them get a stream,
 	// and the rest are polled: each stream takes one of a node's inotify instances, of which there are 128 by default.

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// customPacer limits how many custom kinds are listed at once. A list that is still running after its head start goes on, but
-// gives its slot to the next: one dead conversion webhook can hang more kinds than there are slots.
+// customPacer limits how many custom kinds are listed at once. A list that takes longer than length keeps running, but
+// gives its slot to the next, because one dead conversion webhook can hang more kinds than there are slots.
 type customPacer struct {
 	slots  chan struct{}
 	length time.Duration

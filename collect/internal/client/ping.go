@@ -5,7 +5,8 @@ import (
 	"time"
 )
 
-// Ping makes one small request that needs etcd, and returns when it was sent. The time that a credential plugin takes comes before that.
+// Ping makes one small request that needs etcd, and returns when it was sent. Any credential plugin runs before that,
+// so its time is not counted.
 func (c *Client) Ping(ctx context.Context) (sent time.Time, err error) {
 	c.renewCredentials()
 	sent = time.Now()

@@ -16,7 +16,8 @@ import (
 // PluginInterval is the least time between two runs of a credential plugin for one configuration.
 const PluginInterval = 5 * time.Second
 
-// minLoginLife keeps a plugin whose credentials are born expired, as under a wrong clock, from being run for every request.
+// minLoginLife is the least time for which a plugin's credentials are used. Without it, credentials that arrive already
+// expired, as with a wrong clock, would have the plugin run for every request.
 const minLoginLife = time.Second
 
 // pluginTransport sends requests with the credentials that a plugin prints. Like kubectl, it runs the plugin again
@@ -25,7 +26,8 @@ const minLoginLife = time.Second
 // client-go's own exec transport does that too, but gives the plugin no deadline and our stderr. A plugin that
 // hangs would then outlive us and keep a CI runner waiting for that pipe to close.
 type pluginTransport struct {
-	// lifetime ends a plugin that is still running. No single request does, since all of them wait for it.
+	// When lifetime ends, a running plugin is killed. A request's own context does not kill it, since all requests wait
+	// for the same plugin.
 	lifetime context.Context
 	config   *rest.Config
 	timeout  time.Duration
@@ -63,7 +65,8 @@ func (t *pluginTransport) current() *login {
 	return t.latest
 }
 
-// replace returns the login to try after the server has refused one, which is the same if there is no better.
+// replace returns the login to try after a 401. It returns the refused one if the plugin has only just been run for an
+// earlier 401.
 func (t *pluginTransport) replace(refused *login) *login {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -18,11 +18,12 @@ import (
 // maxPerKind bounds the accounts that are taken for controllers of one kind. Flux has six that share a role.
 const maxPerKind = 8
 
-// Finder is shown objects, and keeps what it needs of them. It is safe for concurrent use, and its zero value is ready.
+// Finder works out the controllers from the objects passed to See. It is safe for concurrent use, and its zero value is
+// ready.
 type Finder struct {
 	mu     sync.Mutex
 	grants kube.Grants
-	// managers holds the names of those who wrote to the custom resources of each kind and namespace.
+	// managers holds the field managers of the custom resources of each kind and namespace.
 	managers map[kube.Target]map[string]bool
 	// accounts is nil when it has to be worked out again.
 	accounts map[kube.Account]bool
@@ -69,7 +70,8 @@ func (f *Finder) Accounts() map[kube.Account]bool {
 	return f.accounts
 }
 
-// Outside returns the accounts of the controllers of the custom resources in some namespaces, less those that live in one of them.
+// Outside returns the accounts that reconcile custom resources in the given namespaces, but belong to another
+// namespace.
 func (f *Finder) Outside(namespaces []string) []kube.Account {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -109,7 +111,7 @@ func isNamedLikeAny(account string, managers map[string]bool) bool {
 	return false
 }
 
-// Kinds are read in the namespace of a controller. Of each, only the objects for which Concerns is true are kept.
+// Kinds are the kinds to read in a controller's namespace. Only the objects for which Concerns is true are kept.
 var Kinds = catalog.ResourcesOf([]*kinds.Kind{kinds.Pod, kinds.Deployment, kinds.ReplicaSet, kinds.StatefulSet, kinds.DaemonSet, kinds.Lease})
 
 // Concerns reports whether a pod or a workload runs as the account. Any Lease counts, since it may be held by a pod that is gone.

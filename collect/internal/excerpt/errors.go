@@ -11,23 +11,24 @@ import (
 )
 
 const (
-	// maxShapes bounds the different errors of one log. The first firstShapes always stay, as the cause of
-	// a failure often comes first. Of the others, the one that was last seen longest ago gives way.
+	// maxShapes bounds the different errors that are kept of one log. The first firstShapes always stay, as the cause
+	// of a failure often comes first. Of the others, the least recently seen is dropped.
 	maxShapes, firstShapes = 64, 8
 	// maxSamples is how many repeats of an error are kept between its first and its last.
 	maxSamples = 3
-	// maxUnscrubbed is how many passages may hold on to their margins.
+	// maxUnscrubbed is how many passages may wait to be scrubbed. Each holds its margin in memory until then.
 	maxUnscrubbed = 16
 	shapeBytes    = 600
 )
 
-// errorShape reports whether a line is an error, and returns what it has in common with its repeats.
+// errorShape reports whether a line is an error, and returns its shape: the text without the parts that change when the
+// error repeats.
 func errorShape(said string) (shape string, isError bool) {
 	if !message.MayBeError(said) {
 		return "", false
 	}
 	var r record.Record
-	for r = range record.Split(said) { // unlike Parse, it knows the first line of a traceback
+	for r = range record.Split(said) { // unlike Parse, Split recognises the first line of a traceback
 		break
 	}
 	// Clients often report a failed call as a warning, or at any level with an error field.
@@ -104,8 +105,8 @@ func (s *errorSet) dropOne() {
 	s.all, s.cut = slices.Delete(s.all, i, i+1), true
 }
 
-// settle brings the passages within their budget, and scrubs the complete ones so that their margins can go.
-// Repeats give way before any error loses its only example.
+// settle trims the passages to errorBytes, and scrubs the complete ones so that their margins can be freed. It drops
+// repeats before it drops the only example of any error.
 func (s *errorSet) settle(scrub func(string) string) {
 	s.unscrubbed = 0
 	for _, r := range s.all {

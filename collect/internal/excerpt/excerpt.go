@@ -79,7 +79,7 @@ func (e *Excerpt) remember(l line) {
 	}
 }
 
-// Render returns the scrubbed text, with a line in the place of each stretch that is left out, and the counts of its scan.
+// Render returns the scrubbed text and its line counts. A marker line replaces each run of lines that is left out.
 func (e *Excerpt) Render(tail Tail) (string, bundle.LogScan) {
 	e.errors.settle(e.scrub)
 	kept := map[int]string{}
@@ -128,7 +128,8 @@ func marginBefore(lines []line, start int) []line {
 	return lines[startOfLast(lines[:start], marginBytes):start]
 }
 
-// scrubbedAfter scrubs lines as the continuation of a margin, and returns them without it.
+// scrubbedAfter scrubs the margin and the lines as one text, so that a secret which starts in the margin is found. It
+// returns only the lines.
 func scrubbedAfter(margin, lines []line, scrub func(string) string) []line {
 	var text strings.Builder
 	for _, l := range slices.Concat(margin, lines) {

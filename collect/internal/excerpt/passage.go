@@ -11,8 +11,8 @@ type passage struct {
 	// margin holds the lines just before the passage. They are scrubbed with it, in case a secret starts there, and
 	// then dropped.
 	margin []line
-	// following and followingBytes count the lines and bytes after the error. plain counts the latest lines in a row
-	// that are not indented, as the frames of a stack trace are.
+	// following and followingBytes count the lines and bytes after the error. plain counts the unindented lines since
+	// the last indented one. An indented line is taken for part of a stack trace.
 	following, followingBytes, plain int
 	isComplete, isScrubbed           bool
 }

@@ -172,7 +172,8 @@ func StallAfter(start string) http.HandlerFunc {
 	}
 }
 
-// Patient limits never run out, so that a slow machine fails no test. A test shortens the one it is about.
+// Patient returns limits whose timeouts are an hour, so that a slow machine fails no test. A test shortens the one that
+// it is about.
 func Patient() client.Limits {
 	l := client.DefaultLimits
 	l.Plugin, l.Silence, l.RelayedSilence, l.Request, l.Quiet, l.Probe = time.Hour, time.Hour, time.Hour, time.Hour, time.Hour, time.Hour

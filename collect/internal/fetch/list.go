@@ -15,7 +15,7 @@ import (
 	"github.com/inquest/inquest/collect/internal/client"
 )
 
-// maxExpiries is how often a list may outlive its continue token before it is given up.
+// maxExpiries is how many times a list's continue token may expire before the list fails.
 const maxExpiries = 3
 
 // Listing is one paged list.
@@ -73,7 +73,7 @@ func (r *Reader) listPages(ctx context.Context, l Listing, version, namespace st
 	for {
 		body, err := r.Client.GetInto(ctx, l.Request(version, namespace, token), &buffer)
 		if status, ok := errors.AsType[*client.StatusError](err); ok && status.Code == http.StatusGone && expiries < maxExpiries {
-			// The server offers to go on from newer data. If it does not, this starts over.
+			// The 410 may carry a token that continues from newer data. If it does not, the list starts over.
 			token, expiries = status.Resume, expiries+1
 			continue
 		}

@@ -30,12 +30,12 @@ var (
 const (
 	// maxLogStream is how much of one log is read in search of its end.
 	maxLogStream = 64 << 20
-	// scrubMargin is read before the part that is kept, so that a secret astride the cut is still recognised.
+	// scrubMargin is read before the part that is kept, so that a secret which spans the cut is still recognised.
 	scrubMargin = 16 << 10
 )
 
-// kubeletFailures start the bodies that the kubelet sends, with HTTP 200, in place of a log.
-// No real line starts so, because every real line starts with a timestamp.
+// kubeletFailures are the prefixes of the errors that the kubelet sends, with HTTP 200, in place of a log. They cannot
+// match a real line, because every real line starts with a timestamp.
 var kubeletFailures = []string{
 	"unable to retrieve container logs",
 	"failed to try resolving symlinks",
@@ -69,7 +69,7 @@ func (r *Reader) Log(ctx context.Context, want LogSource) (*bundle.Log, bundle.R
 	} else if want.Optional {
 		keep = readyTail
 	}
-	// The server's limitBytes keeps the start of a log, so the end is kept here.
+	// The API's limitBytes would keep the start of the log, so the log is cut to its end here instead.
 	end := &tailBuffer{size: keep.Bytes + scrubMargin}
 	err := r.kubelets.ask(want.Pod.Spec.NodeName, func() error {
 		return r.Client.Stream(ctx, logRequest(want, keep), end.consume)

@@ -28,23 +28,23 @@ type Options struct {
 	Kubeconfig, Context string
 	// MoreKubeconfigs and MoreContexts are the further values of those flags, where they are repeated.
 	MoreKubeconfigs, MoreContexts []string
-	// Config, if set, takes their place.
+	// Config, if set, is used instead of any kubeconfig or context.
 	Config *rest.Config
 	// Access, which package locate sets, narrows all of these to one cluster.
 	Access Access
 	// Namespaces narrows what is read. If it is empty, all are.
 	Namespaces []string
-	// Kinds are further kinds to list, named as for kubectl get. Like custom resources, which Snapshot and
-	// Record take unasked, they go through an allow-list.
+	// Kinds are further kinds to list, named as for kubectl get. Only allow-listed fields are kept, as for the custom
+	// resources that Snapshot and Record list by default.
 	Kinds []string
 	// Redact holds further regular expressions whose matches are scrubbed.
 	Redact []string
 	// KeepSpecs also keeps custom resources' specs and whole statuses, the data of ConfigMaps and env values, all scrubbed.
 	KeepSpecs bool
-	// Suspects returns the objects whose logs come first, followed by those of their namespaces. If it is
-	// set, it is called once the objects are written, unless there are too few logs for order to matter.
+	// Suspects returns the objects whose logs are fetched first, followed by the other logs of their namespaces. If it
+	// is set, it is called once the objects are written, unless there are too few logs for order to matter.
 	Suspects func() []bundle.Ref
-	// Health holds the user's rules, of whose kinds the fields that they read are kept too.
+	// Health holds the user's health rules. The fields that a rule reads are kept for objects of its kind.
 	Health []bundle.HealthRule
 	// Test, if set, goes into a snapshot, which then also takes the logs of Ready pods.
 	Test *TestRun
@@ -54,7 +54,7 @@ type Options struct {
 type Access struct {
 	// Kubeconfig is the text of a kubeconfig with one context. If it is empty, the other options lead to the cluster.
 	Kubeconfig []byte
-	// UID, if set, is that of the cluster. No other is read, although it may answer at the same address.
+	// UID, if set, identifies the cluster. If another cluster answers at the same address, it is not read.
 	UID string
 	// Left holds the digests of clusters that are not the test's, and must not be read.
 	Left []string
@@ -64,7 +64,7 @@ type Access struct {
 
 var kindName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9.-]*$`)
 
-// Validate returns the error that Snapshot would, so that a mistake can be told before a bundle is made.
+// Validate returns the error that Snapshot would, so that a mistake can be reported before a bundle is made.
 func (o Options) Validate() error {
 	_, err := NewRedactor(o)
 	return err
@@ -136,7 +136,7 @@ func configFrom(loader clientcmd.ClientConfig) (config *rest.Config, namespace s
 	return config, namespace, nil
 }
 
-// Target returns a digest of how the options name a cluster, for bundle.Journal.
+// Target returns a digest of how the options name a cluster, for store.Journal.
 func (o Options) Target() string {
 	if o.Config != nil {
 		return client.AddressDigest(o.Config)
@@ -179,6 +179,6 @@ type TestRun struct {
 	Output string
 	// Secrets are further literals to mask, such as those of releases that the test has removed.
 	Secrets []string
-	// Gaps says which of its reports or its output could not be had.
+	// Gaps says which of its reports or its output could not be read.
 	Gaps []bundle.Read
 }

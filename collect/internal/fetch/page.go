@@ -30,7 +30,7 @@ type Page struct {
 	Items    []json.RawMessage `json:"items"`
 	// events takes the place of Items in a page that came in protobuf.
 	events []corev1.Event
-	// Decoded holds the items of a page that is small enough to be spared a second decoding.
+	// Decoded caches the decoded items of a small page, so that they are not decoded twice.
 	Decoded []*unstructured.Unstructured `json:"-"`
 	// Packed is the compressed body of a page that has none of the above.
 	Packed []byte `json:"-"`

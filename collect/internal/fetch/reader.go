@@ -17,7 +17,7 @@ type Reader struct {
 	Discovery catalog.Discovery
 	// HomeNamespace is the namespace of the kubeconfig's context.
 	HomeNamespace string
-	// reportPanic, if set, is given the failed read that stands for a task that panicked.
+	// ReportPanic, if set, is called with a failed read for each task that panics.
 	ReportPanic func(...bundle.Read)
 
 	kubelets kubelets

@@ -22,7 +22,7 @@ import (
 // All Secrets are read, not only those that pods name, because an operator can log any that it gets from the API.
 
 const (
-	// SecretPageSize keeps a page of large Secrets well below maxResponseSize.
+	// SecretPageSize keeps a page of large Secrets well below client.MaxResponseSize.
 	SecretPageSize = 200
 	// maxSecretBytes and maxSecretTime bound the list. After that, only the Secrets that objects name are read.
 	maxSecretBytes = 64 << 20
@@ -31,7 +31,8 @@ const (
 
 var errTooManySecrets = errors.New("there are too many to read")
 
-// ListSecrets learns every Secret in scope, and returns why it could not.
+// ListSecrets gives the values of every Secret in scope to the redactor, and calls found with each Secret's outline. It
+// returns an error if it could not read them all.
 func (r *Reader) ListSecrets(ctx context.Context, found func(outline map[string]any)) error {
 	ctx, cancel := withSecretTime(ctx)
 	defer cancel()

@@ -19,7 +19,8 @@ type SecretNames struct {
 
 type namedSecret struct {
 	ObjectKey
-	// rank is 0 if the object that names it is not ready, as its log is then the likeliest to be kept.
+	// rank is 0 if the object that names the Secret is not ready, and otherwise 1. An unready object's log is the
+	// likeliest to be kept.
 	rank int
 }
 

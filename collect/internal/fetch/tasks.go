@@ -16,7 +16,7 @@ type Tasks struct {
 // NewTasks returns an empty group of tasks.
 func (r *Reader) NewTasks() *Tasks { return &Tasks{reader: r} }
 
-// Limit makes start wait while n tasks are running.
+// Limit makes Start wait while n tasks are running.
 func (t *Tasks) Limit(n int) { t.group.SetLimit(n) }
 
 // Start runs a task in a new goroutine. what is the Read.What under which a panic is reported.

@@ -27,11 +27,11 @@ const (
 	fromKubelet = "kubelet"
 )
 
-// Measurements is the usage of nodes or of pods, and why metrics.k8s.io did not give it, if it did not.
+// Measurements is the usage of nodes or of pods. Err is set if metrics.k8s.io could not be read.
 type Measurements struct {
 	Usage []bundle.Usage
 	Err   error
-	// measured holds the subjects of usage.
+	// measured holds the nodes or pods that Usage already has.
 	measured map[subject]bool
 }
 
@@ -165,7 +165,7 @@ func addResources(u *bundle.Usage, resources corev1.ResourceList) {
 
 func (r *Reader) readSummaries(ctx context.Context, nodes []string) []Summary {
 	summaries := make([]Summary, len(nodes))
-	// The right to nodes/proxy is rarely given, and one refusal stands for all.
+	// Few roles allow nodes/proxy. After one 403, the other nodes are not asked.
 	var refusal atomic.Pointer[error]
 	tasks := r.NewTasks()
 	// Half of the requests are left for the logs, which matter more.

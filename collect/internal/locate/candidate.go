@@ -15,11 +15,11 @@ import (
 	"github.com/inquest/inquest/collect/internal/fetch"
 )
 
-// Standing is the claim that a cluster has to be recorded, weakest first.
+// Standing is how strong the reason is to record a cluster. Its values are in rising order.
 type Standing int
 
 const (
-	// Stranger is recorded only if it was created during the run.
+	// Stranger is any cluster that is neither Current nor Named. It is recorded only if it was created during the run.
 	Stranger Standing = iota
 	// Current is the cluster that the run began with, or that a kubeconfig given by a flag leads to.
 	// It is recorded while it stays the current context.
@@ -41,7 +41,7 @@ type Candidate struct {
 	HasPlugin                  bool
 	// FromProcess is set if only the test's own processes name its file.
 	FromProcess bool
-	// Secret is the one that holds it, if one does.
+	// Secret is the Secret that the kubeconfig was found in, if any.
 	Secret bundle.Ref
 }
 
@@ -64,7 +64,7 @@ func (c Candidate) identified(base fetch.Options) (Candidate, error) {
 	return c, nil
 }
 
-// onlyContext returns a kubeconfig that has one context of another, and nothing else.
+// onlyContext returns a copy of a kubeconfig with only the named context, its cluster and its user.
 func onlyContext(config *clientcmdapi.Config, name string) (*clientcmdapi.Config, error) {
 	context := config.Contexts[name]
 	if context == nil {
@@ -81,7 +81,7 @@ func onlyContext(config *clientcmdapi.Config, name string) (*clientcmdapi.Config
 	return only, nil
 }
 
-// candidateOf takes a kubeconfig from onlyContext.
+// candidateOf makes a candidate from a kubeconfig that onlyContext returned.
 func candidateOf(only *clientcmdapi.Config, origin string) (Candidate, error) {
 	text, err := clientcmd.Write(*only)
 	if err != nil {

@@ -16,20 +16,23 @@ import (
 const (
 	// globInterval is how often the patterns of --kubeconfig are matched again. A folder such as /tmp can be large.
 	globInterval = time.Second
-	// maxProcessFiles bounds the kubeconfigs of the test's processes that are watched. The oldest makes way.
+	// maxProcessFiles bounds how many kubeconfigs of the test's processes are watched. Beyond it, the oldest is
+	// dropped.
 	maxProcessFiles = 128
 )
 
 // Selection is a cluster that the flags ask for or, if there are none, the current context.
 type Selection struct {
-	// ID is the same at each look, whichever cluster it leads to.
+	// ID identifies the selection across calls of Look, even if it comes to lead to another cluster.
 	ID string
-	// Candidate has only a Name if there is an Err.
+	// If Err is set, the Candidate has only a Name.
 	Candidate
 	Err error
-	// Flag is the flag that asks for it, if one does. Its cluster is then missed if it never answers.
+	// Flag is the flag that asks for the cluster, if one does. The cluster is then reported as missing if it never
+	// answers.
 	Flag string
-	// IsLeftover is set for a pattern that matches nothing, or a file that is older than the run. Its cluster is not missed.
+	// IsLeftover is set if a --kubeconfig pattern matches nothing, or matched a file that is older than the run. Such a
+	// cluster is not reported as missing.
 	IsLeftover bool
 }
 
@@ -52,7 +55,8 @@ type Finder struct {
 	ofProcesses []*kubeconfig
 	// older holds the servers that a kubeconfig named before the run.
 	older map[string]bool
-	// arrivals holds, by the ID of a selection, each server that its kubeconfig has named, and whether it came as the current context.
+	// arrivals holds, for each selection's ID, the servers that its kubeconfig has named. The value says whether the
+	// server first appeared as the current context.
 	arrivals  map[string]map[string]bool
 	hasLooked bool
 	// inPod is the cluster that inquest runs in, if the run began with that one.

@@ -64,7 +64,7 @@ func (k *kubeconfig) read() {
 	k.modified, k.loaded = time.Time{}, map[string]loadedContext{}
 	rules := clientcmd.ClientConfigLoadingRules{}
 	for _, file := range k.files {
-		// To read a pipe, such as that of <(kind get kubeconfig), would take its text away from the test.
+		// Skip a pipe, such as <(kind get kubeconfig): reading it would leave nothing for the test to read.
 		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Size() <= maxKubeconfigSize {
 			rules.Precedence = append(rules.Precedence, file)
 			k.modified = slices.MaxFunc([]time.Time{k.modified, info.ModTime()}, time.Time.Compare)

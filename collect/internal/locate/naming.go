@@ -14,8 +14,8 @@ import (
 	"github.com/inquest/inquest/collect/internal/fetch"
 )
 
-// This file lets inquest collect and inquest wait name their clusters to the recorder of an inquest run around them.
-// They meet at a socket that is named after the run's process, since run adds nothing to the test's environment.
+// This file lets inquest collect and inquest wait tell the recorder of an enclosing inquest run which clusters they
+// use. They find it at a socket named after the run's process ID, since run adds nothing to the test's environment.
 
 const (
 	// namingInterval is how often a command looks for a kubeconfig that is not there yet.
@@ -30,7 +30,8 @@ type Naming struct {
 	Done       chan struct{}
 }
 
-// HearNamings returns the requests of the commands under the process run, until ctx ends. Only on Linux are there any.
+// HearNamings listens for requests from the descendants of the process whose ID is run, until ctx ends. It works only
+// on Linux.
 func HearNamings(ctx context.Context, run int) <-chan Naming {
 	namings := make(chan Naming)
 	listener := listenFor(run)

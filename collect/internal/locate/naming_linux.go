@@ -8,7 +8,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// socketOf is an abstract address, which leaves no file behind. Containers may share a network and not their process IDs.
+// socketOf returns the address of a run's recorder. It is an abstract socket, which leaves no file behind. Its name
+// includes the PID namespace, because containers that share a network can have the same process IDs.
 func socketOf(run int) *net.UnixAddr {
 	processes, _ := os.Readlink(procPath(os.Getpid(), "ns/pid"))
 	return &net.UnixAddr{Net: "unix", Name: fmt.Sprintf("@inquest/%s/%d", processes, run)}
@@ -36,7 +37,8 @@ func dialRuns() (recorders []*net.UnixConn) {
 	return recorders
 }
 
-// isTrusted reports whether a listener runs as the same user as its parent. The first process adopts the orphans of all users.
+// isTrusted reports whether a listener runs as the same user as its parent. Being a child is not enough, because PID 1
+// adopts the orphans of all users.
 func isTrusted(peer *unix.Ucred, run int) bool {
 	var owner unix.Stat_t
 	return unix.Stat(procPath(run, ""), &owner) == nil && owner.Uid == peer.Uid

@@ -14,7 +14,7 @@ import (
 
 // This file decides which clusters a collector reads.
 
-// identifyPatience is how long the other clusters wait for one that does not say who it is.
+// identifyPatience is how long Plan waits for the clusters' UIDs, so that one which hangs does not hold up the others.
 const identifyPatience = 2 * time.Second
 
 const notHandedOver = "the recorder ended without saying how to reach the cluster"
@@ -23,7 +23,7 @@ const notHandedOver = "the recorder ended without saying how to reach the cluste
 type Handover struct {
 	// Secrets are the values to mask. A log can still quote a Secret that has been rotated or deleted.
 	Secrets []string
-	// Parts has one at least. If the recorder saw no cluster, that one says why.
+	// Parts has at least one entry. If the recorder saw no cluster, that entry says why.
 	Parts []Part
 }
 
@@ -34,7 +34,8 @@ type Part struct {
 	// Journal names its recording, if it has one.
 	Journal string
 	Access  fetch.Access
-	// IsWhole is set if the namespaces of the options do not apply, as they are those of its management cluster.
+	// IsWhole is set if all namespaces are to be read, because the ones that the user chose are those of this cluster's
+	// management cluster.
 	IsWhole bool
 }
 
@@ -46,10 +47,12 @@ func (p Part) Options(base fetch.Options) fetch.Options {
 	return base
 }
 
-// Plan returns the clusters to read, one at least, with the recorded ones first. journals are those of the recorder that
-// was stopped, if any. If it handed nothing over, only those of its clusters can be read that the options lead to.
+// Plan returns at least one cluster to read, with the recorded ones first. journals and handed come from the recorder
+// that was stopped, if any. If it handed nothing over, a cluster that it recorded can be read only if the options lead
+// to it.
 func Plan(ctx context.Context, options fetch.Options, limits client.Limits, journals []store.Journal, handed []Part) []Part {
-	// A collector that names its clusters as the recorder did leaves it to the recorder which are the test's.
+	// If the collector was given the same kubeconfigs and contexts as the recorder, the recorder decides which clusters
+	// are the test's.
 	isInCharge := len(journals) == 0 && len(handed) == 0 || len(journals) > 0 && journals[0].Target != options.Target()
 	if !isInCharge && len(handed) > 0 {
 		return handed
@@ -86,7 +89,7 @@ func Plan(ctx context.Context, options fetch.Options, limits client.Limits, jour
 	return parts
 }
 
-// withoutStrayFiles leaves out the files that a pattern matches beside a kubeconfig, and that are none.
+// withoutStrayFiles drops the files that are not valid kubeconfigs, if their pattern also matches one that is.
 func withoutStrayFiles(selections []Selection) []Selection {
 	return slices.DeleteFunc(slices.Clone(selections), func(s Selection) bool {
 		return s.Err != nil && slices.ContainsFunc(selections, func(other Selection) bool { return other.Err == nil && other.Flag == s.Flag })

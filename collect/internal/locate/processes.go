@@ -20,7 +20,7 @@ const (
 	// Listing /proc is costly. So a scan looks only at the process IDs that were given out since the last, unless there
 	// are more than maxNewIDs. Every scansPerListing it lists all the same, to forget the processes that have ended.
 	maxNewIDs, scansPerListing = 256, 40
-	// A process is read again after 1, 2, 4 and more scans, up to maxRereadScans, since it may have become another program.
+	// A process is read again after 1, 2, 4 and more scans, up to maxRereadScans, since it may have called exec.
 	maxRereadScans = 64
 )
 
@@ -35,7 +35,7 @@ type Processes struct {
 
 type process struct {
 	isOfTheTest bool
-	// It is read at the scan due, and then again after wait more.
+	// due is the number of the scan at which the process is next read. wait is the present interval, in scans.
 	due, wait   int
 	commandLine string
 }
@@ -95,7 +95,7 @@ func (p *Processes) listAll() {
 	p.known = living
 }
 
-// lookUp decides once whether a process is the test's, so that it still is after its parent has ended.
+// lookUp decides whether a process is the test's, and caches the answer so that it holds after the parent has ended.
 func (p *Processes) lookUp(pid int) *process {
 	if known := p.known[pid]; known != nil {
 		return known

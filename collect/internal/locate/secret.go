@@ -22,12 +22,14 @@ const maxKubeconfigInSecret = 256 << 10
 var (
 	errRunsPlugin = errors.New("it would run a credential plugin")
 	errNamesFile  = errors.New("it names a local file")
-	// componentKeys hold the kubeconfigs of a control plane's own parts, which may read too little. Kamaji makes them.
+	// componentKeys are the keys under which Kamaji stores the kubeconfigs of control plane components. They are
+	// skipped, as their rights may be too narrow.
 	componentKeys = []string{"controller-manager.conf", "scheduler.conf", "kubelet.conf"}
 )
 
-// InSecret returns the kubeconfigs that a Secret holds under any key, such as Cluster API's "value", Kamaji's "admin.conf"
-// and vcluster's "config". Whoever can write a Secret must gain nothing on this machine, so refusal says why one was left out.
+// InSecret returns the kubeconfigs that a Secret holds under any key, such as Cluster API's "value", Kamaji's
+// "admin.conf" and vcluster's "config". It leaves out any that runs a plugin or names a local file, so that writing a
+// Secret gives nobody access to the host that inquest runs on. refusal then says why.
 func InSecret(secret *corev1.Secret) (candidates []Candidate, refusal error) {
 	for _, key := range slices.Sorted(maps.Keys(secret.Data)) {
 		only := parseKubeconfig(secret.Data[key])

@@ -63,8 +63,9 @@ func (f *Finder) currentOf(k *kubeconfig) Selection {
 	return s
 }
 
-// cameAsCurrent reports whether the current context is the one that the run began with. In a file that a flag names,
-// any context counts that was written as the current one, but not one that the test has only switched to.
+// cameAsCurrent reports whether the current context is the one that the run began with. In a file given by
+// --kubeconfig, a context also counts if it was already current when it was added, as with `kind create cluster`. An
+// existing context that the test switches to does not count.
 func (f *Finder) cameAsCurrent(id string, k *kubeconfig) bool {
 	current := k.servers[k.config.CurrentContext]
 	if f.arrivals[id] == nil {

@@ -15,7 +15,8 @@ import (
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
-// DigestKey comes from the environment, like KUBECONFIG, so that it is on no command line.
+// DigestKey returns the user's key for the digests of values. It comes from the environment, so that it appears on no
+// command line.
 func DigestKey() string { return strings.TrimSpace(os.Getenv("INQUEST_DIGEST_KEY")) }
 
 // digestsOf returns what is kept in place of an object's values, data or env values, or nil if it has no such thing.
@@ -32,7 +33,7 @@ func digestsOf(r catalog.Resource, object *unstructured.Unstructured, redactor *
 	return fields
 }
 
-// envOf holds the env values of a workload's pod template, or returns nil.
+// envOf returns the env values of a workload's pod template, or nil.
 func envOf(kind *kinds.Kind, object *unstructured.Unstructured) *digest.Values {
 	path := []string{"spec", "template", "spec"}
 	if kind == kinds.CronJob {
@@ -47,7 +48,7 @@ func envOf(kind *kinds.Kind, object *unstructured.Unstructured) *digest.Values {
 	return digest.OfEnv(object.GetNamespace(), &spec)
 }
 
-// Revision makes a revision fit to be written.
+// Revision masks the secrets in a revision's description and values, so that it can be written.
 func Revision(revision *bundle.Revision, redactor *redact.Redactor) {
 	revision.Description = redactor.Text(revision.Description)
 	revision.Values = revision.Values.Stored(redactor, DigestKey())

@@ -14,8 +14,9 @@ import (
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
-// LearnSpec learns the secrets in a custom resource's spec, and returns them. Nothing waits for these: there
-// can be hundreds of kinds, and some hang. What was written before is scrubbed again at the end.
+// LearnSpec gives the secrets in a custom resource's spec to the redactor, and returns them. Writing does not wait for
+// these secrets, because there can be hundreds of kinds and some lists hang. Instead, what was written earlier is
+// scrubbed again at the end.
 func LearnSpec(r catalog.Resource, object *unstructured.Unstructured, redactor *redact.Redactor) []string {
 	if r.HoldsSecrets || !r.Extra && !r.Custom {
 		return nil
@@ -28,7 +29,7 @@ func LearnSpec(r catalog.Resource, object *unstructured.Unstructured, redactor *
 	return secrets
 }
 
-// Object makes an object fit to be written, to a snapshot and a journal alike.
+// Object drops fields and masks secrets in place, so that the object can be written to a snapshot or a journal.
 func Object(r catalog.Resource, object *unstructured.Unstructured, redactor *redact.Redactor) {
 	kind := kinds.Of(object.GetAPIVersion(), object.GetKind())
 	kind.Described().MarkIfStale(object.Object)

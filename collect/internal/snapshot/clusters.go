@@ -82,8 +82,8 @@ func (s *snapshot) maskToo(secrets []string) {
 	}
 }
 
-// checkIdentity returns an error if another cluster answers than the one that was meant. A server that does not
-// answer is no error here: each read then says what it got.
+// checkIdentity returns an error if the cluster that answers is not the one that was meant. A server that does not
+// answer is not an error here, since each read will report that.
 func (s *snapshot) checkIdentity(ctx context.Context) error {
 	access := s.Options.Access
 	if access.UID == "" && len(access.Left) == 0 {

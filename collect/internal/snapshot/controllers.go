@@ -48,7 +48,7 @@ func (s *snapshot) collectControllers(ctx context.Context) {
 		}
 		found = append(found, objects...)
 		read := client.Ended(ctx, bundle.Read{What: kinds.ControllersRead, Namespace: namespace}, err)
-		read.Count = len(objects) // set afterwards, so that the refusal of one kind stays a refusal
+		read.Count = len(objects) // set after Ended, which would otherwise report a 403 for one kind as cut-off
 		reads = append(reads, read)
 	}
 	var objects []any
@@ -92,7 +92,7 @@ func (s *snapshot) listControllers(ctx context.Context, namespace string, accoun
 	return found, err
 }
 
-// learnSecretsIn learns what a controller's log could quote of its own namespace.
+// learnSecretsIn learns the secrets in a controller's own namespace, since its log could quote them.
 func (s *snapshot) learnSecretsIn(ctx context.Context, namespace string, objects []foundObject) {
 	for _, object := range objects {
 		s.Redactor.LearnObject(object.Object)

@@ -12,8 +12,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// collectOtherKinds lists the kinds that the user named, and then every other kind of custom resource.
-// Those wait for releasesRead, since the releases say which come first.
+// collectOtherKinds lists the kinds that the user named, and then every other kind of custom resource. The latter wait
+// for releasesRead, since the kinds that failing releases mention are listed first.
 func (s *snapshot) collectOtherKinds(ctx context.Context, releasesRead <-chan struct{}) {
 	tasks := s.NewTasks()
 	defer tasks.Wait()
@@ -52,7 +52,7 @@ func (s *snapshot) namedKinds(ctx context.Context) (named []catalog.Resource) {
 	return named
 }
 
-// collectCustom lists discovered kinds in order, for as long as their time lasts.
+// collectCustom lists discovered kinds in order, until Limits.CustomTime runs out.
 func (s *snapshot) collectCustom(ctx context.Context, custom []catalog.Resource) {
 	spent := fmt.Errorf("the %s for custom resources are spent", s.Limits.CustomTime)
 	ctx, cancel := context.WithTimeoutCause(ctx, s.Limits.CustomTime, spent)

@@ -56,7 +56,8 @@ func (d *description) allocatable() corev1.ResourceList {
 	return d.node.Status.Allocatable
 }
 
-// share is an amount with its percentage of the node's. A device is only counted.
+// share formats an amount with its percentage of the node's allocatable. An extended resource, such as nvidia.com/gpu,
+// gets no percentage.
 func (d *description) share(list corev1.ResourceList, name corev1.ResourceName) string {
 	amount, whole := list[name], d.allocatable()[name]
 	if strings.Contains(string(name), "/") {

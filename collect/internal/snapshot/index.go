@@ -12,8 +12,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// index remembers the little of the lists that logs, usage and node descriptions need, already redacted.
-// Each field is filled by the one goroutine that lists its resource, and read after that ends.
+// index keeps the few fields of the listed objects that logs, usage and node descriptions need, already redacted. Each
+// field is filled by the one goroutine that lists its resource, and read after that ends.
 type index struct {
 	nodes      []*corev1.Node
 	pods       []*fetch.Pod
@@ -26,7 +26,8 @@ type index struct {
 	leads leads
 }
 
-// entry returns what adds an object. It does the slow part itself, and may be called in parallel.
+// entry returns a function that adds an object to the index. entry does the slow conversion and may be called in
+// parallel, but the function that it returns may not.
 func (x *index) entry(r catalog.Resource, object *unstructured.Unstructured) (add func()) {
 	if !r.Is(catalog.Pods) {
 		return func() { x.add(r, object) }
@@ -41,7 +42,7 @@ func (x *index) entry(r catalog.Resource, object *unstructured.Unstructured) (ad
 
 func (x *index) addPod(p *fetch.Pod) {
 	if n := len(x.pods); n > 0 && reflect.DeepEqual(x.pods[n-1].Spec.Containers, p.Spec.Containers) {
-		p.Spec.Containers = x.pods[n-1].Spec.Containers // a replica's take half of its room
+		p.Spec.Containers = x.pods[n-1].Spec.Containers // replicas share one copy, which halves their memory
 	}
 	x.pods = append(x.pods, p)
 	x.leads.addPod(p)

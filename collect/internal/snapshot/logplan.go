@@ -26,7 +26,8 @@ const (
 const (
 	// cronJobRuns is how many finished pods of one CronJob have their logs taken.
 	cronJobRuns = 3
-	// fairShare is how many pods of one owner come before those of any other owner.
+	// fairShare is how many pods of one owner keep their place in the order. Its further pods come after those of other
+	// owners.
 	fairShare = 3
 )
 
@@ -35,7 +36,8 @@ type wantedLog struct {
 	pod       *fetch.Pod
 	container string
 	previous  bool
-	// orCurrent says that the current log is the same instance, and will do if the previous one is gone.
+	// orCurrent allows the current log as a fallback if the previous one is gone, because both are of the same
+	// container instance.
 	orCurrent bool
 	reason    logReason
 	// surplus marks a pod that is beyond its owner's fair share.
@@ -75,7 +77,8 @@ func (x *index) wantedLogs() []wantedLog {
 	return wanted
 }
 
-// cronJobOutcome counts failed and successful runs apart, so that successes do not push out a failure.
+// cronJobOutcome is the key by which a CronJob's runs are counted. It includes the phase, so that successes do not push
+// out a failure.
 type cronJobOutcome struct {
 	namespace, name string
 	phase           corev1.PodPhase

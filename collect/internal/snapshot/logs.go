@@ -31,7 +31,8 @@ type logBudget struct {
 func (s *snapshot) collectLogs(ctx context.Context) {
 	logs := s.index.wantedLogs()
 	var suspects []bundle.Ref
-	// Finding the suspects takes an analysis, which a few logs are not worth: they all come at once.
+	// Finding the suspects takes an analysis. That is not worth it for a few logs, which are fetched almost at once
+	// anyway.
 	isWorthIt := len(logs) > 2*s.Limits.InFlight && len(s.index.pods) <= s.Limits.PodsToAnalyze
 	if s.Options.Suspects != nil && isWorthIt && ctx.Err() == nil {
 		s.Guard("log-order", func() { suspects = s.Options.Suspects() })

@@ -16,8 +16,8 @@ import (
 
 // This file takes the logs of Ready pods, with the budget that is left after the logs that can explain a failure.
 
-// readyLogs returns the logs of running containers that wanted does not have. Those of touched namespaces come first,
-// and a fair share of each owner's pods before the rest.
+// readyLogs returns the logs of running containers that are not in wanted. The first fairShare pods of each owner come
+// before the rest. Within each part, the namespaces that the test touched come first.
 func (x *index) readyLogs(wanted []wantedLog, run *fetch.TestRun) (logs []wantedLog) {
 	isWanted, touched := map[wantedLog]bool{}, x.touchedBy(run)
 	for _, log := range wanted {

@@ -107,7 +107,8 @@ func (k *objectSink) learn(p *fetch.Page, body []byte) error {
 	return nil
 }
 
-// flushUntil writes what is held, and reports whether that was all. After stop, the packed part of a long list is dropped.
+// flushUntil writes the held pages, and reports whether it wrote them all. Once stop is closed, it drops the compressed
+// pages of a long list.
 func (k *objectSink) flushUntil(stop <-chan struct{}) (whole bool) {
 	held := k.held
 	k.held, k.heldBytes = nil, 0

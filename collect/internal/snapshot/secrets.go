@@ -45,8 +45,8 @@ func (s *snapshot) getMissedSecrets(ctx context.Context, listErr error) {
 	s.writer.SetSecretsUnread(why)
 }
 
-// writeSecretNames stores which Secrets exist, with their types and keys. A list that fell short gets no read:
-// it is no gap in a verdict, and getMissedSecrets has reported it.
+// writeSecretNames stores which Secrets exist, with their types and keys. An incomplete list is not recorded as a read:
+// it should not be a gap in the verdict, and getMissedSecrets has reported it.
 func (s *snapshot) writeSecretNames(outlines []map[string]any, isWhole bool) {
 	isNamed := slices.ContainsFunc(s.Options.Kinds, func(name string) bool { return kinds.Spelled(name) == kinds.Secret })
 	if isNamed || !isWhole && len(outlines) == 0 {

@@ -33,8 +33,8 @@ type snapshot struct {
 	namedSecrets fetch.SecretNames
 	controllers  controllers.Finder
 
-	// allLearned is closed when every read that can reveal a secret has ended, well or badly.
-	// Until then nothing that the cluster said is written.
+	// allLearned is closed when every read that can reveal a secret has succeeded or failed. Until then, no text from
+	// the cluster is written.
 	allLearned chan struct{}
 	// early holds the reads that ended before that, as an error can quote a secret too.
 	mu    sync.Mutex
@@ -91,7 +91,7 @@ func (s *snapshot) read(ctx context.Context) {
 	s.run(alive)
 }
 
-// finish comes when every secret is known.
+// finish writes the test's results and scrubs the journal. Call it only when every secret is known.
 func (s *snapshot) finish() {
 	s.writeTestRun()
 	s.scrubJournal()
@@ -111,7 +111,8 @@ func (s *snapshot) connect(ctx context.Context) error {
 }
 
 func (s *snapshot) run(ctx context.Context) {
-	// What the logs are chosen from is kept apart, so that no other read can hold them up.
+	// The choice of logs depends only on the essential reads. They have a group of their own, so that no other read can
+	// delay the logs.
 	essential, events, others := s.NewTasks(), s.NewTasks(), s.NewTasks()
 	var learning sync.WaitGroup
 	learnFrom := func(what string, read func(learned func())) {

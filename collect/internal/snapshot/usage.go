@@ -20,8 +20,8 @@ func (s *snapshot) collectUsage(ctx context.Context) {
 	s.recordUsage(ctx, bundle.ReadPodUsage, pods, summaries, s.writer.WritePodUsage)
 }
 
-// recordUsage writes one file of measurements. With some in hand, each node that neither source covered
-// is a gap of its own; with none, there is one gap that gives both reasons.
+// recordUsage writes one file of measurements. If there are some, each node that neither metrics.k8s.io nor its kubelet
+// covered is a gap of its own. If there are none, a single gap gives the errors of both sources.
 func (s *snapshot) recordUsage(ctx context.Context, what string, m fetch.Measurements, summaries []fetch.Summary, write func([]bundle.Usage) error) {
 	read := bundle.Read{What: what, Count: len(m.Usage)}
 	measured := map[string]bool{}

@@ -23,7 +23,7 @@ func (a Awaited) feedsFor(resources []catalog.Resource) []catalog.Resource {
 	return feeds
 }
 
-// startAwaited reports whether the cluster knows the name.
+// startAwaited starts the feeds for a kind that a wait names, and reports whether the cluster knows the name.
 func (f *kindFinder) startAwaited(d catalog.Discovery, name string) bool {
 	resources, err := d.ResolveAwaited(name, f.awaited.Categories)
 	f.onResolved(name, resources, err)

@@ -47,8 +47,8 @@ type change struct {
 	key      fetch.ObjectKey
 	version  string
 	deleted  bool
-	// raw is the object, which lacks its kind if it came in a list of the type listType. It stays encoded
-	// while it waits. It is nil for Helm's storage, and for a deletion that only a list showed.
+	// raw is the object, still encoded. An item of a list may lack its kind, which listType then gives. raw is nil for
+	// Helm's storage, and for a deletion that was noticed only by listing again.
 	raw      json.RawMessage
 	listType metav1.TypeMeta
 	// revision and secrets are what a record of Helm's storage held.
@@ -121,7 +121,8 @@ func (c change) scrubbed(redactor *redact.Redactor) *unstructured.Unstructured {
 
 // isByHandSince reports whether a client, and not a controller of the cluster, may have written the object since a time.
 func (c change) isByHandSince(since time.Time) bool {
-	// Times have whole seconds. What a list finds from the second in which the run began was there before the test started.
+	// Timestamps have whole seconds. A listed object that is dated in the run's first second existed before the test
+	// started.
 	if isListed := c.listType.Kind != ""; isListed {
 		since = since.Add(time.Second)
 	}
@@ -139,5 +140,5 @@ func (c change) isByHandSince(since time.Time) bool {
 	return c.deleted || !object.CreationTimestamp.Time.Before(since) || slices.ContainsFunc(object.ManagedFields, isRecentEdit)
 }
 
-// routinelyWritten are the kinds that change in a cluster which nobody uses.
+// routinelyWritten are the kinds that change even in an idle cluster.
 var routinelyWritten = []string{"events", "leases", "nodes", "endpointslices", "clusterroles", "clusterrolebindings"}

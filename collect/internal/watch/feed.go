@@ -60,7 +60,8 @@ func (f *feed) run(ctx context.Context) {
 		if !refused {
 			err = cmp.Or(f.confirm(ctx), err)
 		}
-		// The first watch of a new CRD is turned away while the server fills its cache, and misses nothing.
+		// The first watch of a new CRD gets a 429 while the server fills its cache. No change is lost, so that is not
+		// reported at first.
 		isFirstWatch := f.position != "" && !f.watched
 		warming := client.StatusCode(err) == http.StatusTooManyRequests && isFirstWatch && busy < f.pace().warmUpRetries
 		if warming {
@@ -97,7 +98,8 @@ func (f *feed) awaitCluster(ctx context.Context, mustAsk bool) {
 	}
 }
 
-// follow lists if it must, and then watches until the server or a fault ends that.
+// follow lists the kind if there is no resource version to resume from. It then watches until the server closes the
+// watch or an error occurs.
 func (f *feed) follow(ctx context.Context) (err error) {
 	defer client.OnPanic(func(cause error) { f.position, err = "", cause })
 	if f.position != "" && f.refusal != nil && f.mayListAllNamespaces(ctx) {
@@ -142,7 +144,7 @@ func (f *feed) reportState(ctx context.Context, err error) {
 	f.reported()
 }
 
-// name is unique among the feeds. Helm's storage has another name than a feed of all Secrets.
+// name returns a key that is unique among the feeds. Helm's storage has a different key from a feed of all Secrets.
 func (f *feed) name() string {
 	if isHelmStorage(f.resource) {
 		return bundle.ReadHelmStorage + "/" + f.namespace
@@ -201,7 +203,8 @@ func (f *feed) list(ctx context.Context) (changes []change, position string, err
 		if err != nil {
 			return "", err
 		}
-		// If an expired token made the list start over, the watch makes up for it from the first page on.
+		// Keep the first page's resource version. If an expired token made the list start over, the watch then replays
+		// what changed meanwhile.
 		position = cmp.Or(position, p.Metadata.ResourceVersion, "0")
 		f.version = p.APIVersion[strings.LastIndexByte(p.APIVersion, '/')+1:]
 		for _, item := range p.Items {
@@ -229,7 +232,8 @@ func (f *feed) withholds(c change) bool {
 	return f.only != nil && !isKnown && !f.only(c)
 }
 
-// forward passes a change to the observer, unless it has had that version.
+// forward passes a change to the observer, unless the observer has already seen that version or the feed withholds the
+// object.
 func (f *feed) forward(c change) {
 	switch {
 	case f.withholds(c):

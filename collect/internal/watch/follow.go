@@ -25,7 +25,7 @@ const (
 type observer interface {
 	// begin announces a new cluster. Everything received before it belongs to another one.
 	begin(s *session)
-	// reachable says why there is no cluster to watch, or with nil that it answers again.
+	// reachable is called with the reason why there is no cluster to watch, or with nil when the cluster answers again.
 	reachable(err error)
 	// status gives the present state of the feed with that key.
 	status(feed string, reads []bundle.Read)
@@ -44,7 +44,7 @@ type follower struct {
 	allCustom bool
 	// secretNames passes Secrets on to the observer, without their values.
 	secretNames bool
-	// awaited adds the kinds that a wait names, and onResolved hears what the cluster means by each name.
+	// awaited adds the kinds that a wait names. onResolved is called with the resources that each name stands for.
 	awaited    Awaited
 	onResolved func(name string, resources []catalog.Resource, err error)
 	// onSecret, if set, is called with each version of each Secret, values included.
@@ -105,7 +105,8 @@ func (f *follower) due(config *rest.Config, namespace string) bool {
 	return true
 }
 
-// fail is silent while there is a session, which finds out for itself whether its cluster still answers.
+// fail reports that no cluster can be reached. It does nothing while there is a session, which checks for itself
+// whether its cluster still answers.
 func (f *follower) fail(err error) {
 	if f.session == nil {
 		f.observer.reachable(err)

@@ -19,7 +19,8 @@ const (
 	errorStoreDelay, storeDelay = 2 * time.Second, time.Minute
 	// busyStoreDelay replaces errorStoreDelay once a log has been stored eagerStores times.
 	busyStoreDelay, eagerStores = 15 * time.Second, 5
-	// filesPerLog relates the followed logs, which are small, to the number of files in the budget for logs.
+	// filesPerLog times Limits.Logs is how many followed logs may be stored. They are small, so more are allowed than
+	// of other logs.
 	filesPerLog = 5
 )
 
@@ -105,12 +106,13 @@ func (l *followedLog) throttle(ctx context.Context, bytes int, follow bool) erro
 	return nil
 }
 
-// logCursor is the place within one answer. The kubelet resumes at a whole second, and so repeats some lines.
+// logCursor tracks the position within one response. sinceTime has whole seconds, so a resumed log repeats some lines.
 type logCursor struct {
-	// isResumed is set until the answer has passed the lines that were read before. repeats counts those with the last one's time.
+	// isResumed is set until the response is past the lines that were read before. repeats counts the lines still to
+	// skip that have the same timestamp as the last line read.
 	isResumed bool
 	repeats   int
-	// lines counts the answer's lines. first is the time of the first, and tail how many old ones were asked for.
+	// lines counts the response's lines, and first is the time of its first line. tail is the request's tailLines.
 	lines, tail int
 	first       time.Time
 }
@@ -198,8 +200,8 @@ func (l *followedLog) store() {
 	})
 }
 
-// render returns nil if there is nothing to store, or no room. Followed logs get half of the budget for logs,
-// and once half of that is spent, each keeps only a short end beside its errors.
+// render returns the log to store, or nil if there is nothing to store or no room. Followed logs get half of the budget
+// for logs. Once half of that is spent, each keeps only its errors and a short tail.
 func (l *followedLog) render() (log *bundle.Log, fits bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -28,7 +28,8 @@ const (
 
 const (
 	pollInterval, seldomPollInterval = 3 * time.Second, 15 * time.Second
-	// pollCost stretches the pause after a slow poll. For each one, the kubelet reads the whole log file.
+	// The pause after a poll is pollCost times as long as the poll took, within bounds, because the kubelet reads the
+	// whole log file for each poll.
 	pollCost = 50
 	// A broken stream is opened again after minReopenPause, and then less and less often.
 	minReopenPause, maxReopenPause = 500 * time.Millisecond, 10 * time.Second
@@ -69,7 +70,7 @@ type followedLog struct {
 type ending struct {
 	// isReplaced is set if the next instance runs, so that this one's log is the previous one.
 	isReplaced bool
-	// isLost is set if the kubelet has the log no more, because the pod is gone or has restarted twice.
+	// isLost is set if the kubelet no longer has the log, because the pod is gone or the container has restarted twice.
 	isLost bool
 	// isTeardown is set if the container stopped because its pod was deleted.
 	isTeardown bool
@@ -95,7 +96,8 @@ func (l *followedLog) isOf(pod *fetch.Pod, status fetch.ContainerStatus) bool {
 	return l != nil && l.podUID == pod.Metadata.UID && l.restarts == status.RestartCount
 }
 
-// containerStopped takes an empty pod if the pod is gone.
+// containerStopped tells the log's reader that the container has stopped, and how. If the pod is gone, pass an empty
+// one.
 func (l *followedLog) containerStopped(pod *fetch.Pod, status fetch.ContainerStatus) {
 	isGone := pod.Metadata.UID != l.podUID
 	l.ending = ending{

@@ -198,7 +198,8 @@ func (f *logFollower) reportGap(read bundle.Read, rank logRank) {
 	}
 }
 
-// refuse stops the reading of a namespace's logs. That is not a gap, since the logs that explain a failure report their own refusal.
+// refuse stops reading a namespace's logs after a 403. It reports no gap, because a request for a log that explains a
+// failure reports its own 403.
 func (f *logFollower) refuse(namespace string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -24,7 +24,7 @@ type kindFinder struct {
 }
 
 func (s *session) watchOtherKinds(wants *follower) {
-	// Helm's storage is only some of the Secrets, and so does not stand for their kind.
+	// The feed of Helm's storage covers only some Secrets, so it does not count as a feed of that kind.
 	known := slices.DeleteFunc(slices.Clone(wants.resources), isHelmStorage)
 	f := &kindFinder{session: s, known: known, awaited: wants.awaited, onResolved: wants.onResolved, told: bundle.OK}
 	named, awaited := slices.Clone(s.options.Kinds), slices.Clone(wants.awaited.Kinds)
@@ -42,7 +42,7 @@ func (s *session) watchOtherKinds(wants *follower) {
 	}
 }
 
-// startNamed reports whether the cluster knows the name.
+// startNamed starts the feeds for a kind given by --kind, and reports whether the cluster knows the name.
 func (f *kindFinder) startNamed(d catalog.Discovery, kind string) bool {
 	resources, err := d.Resolve(kind)
 	var reads []bundle.Read
@@ -77,5 +77,5 @@ func (f *kindFinder) startCustom(d catalog.Discovery) {
 	}
 }
 
-// start gives a kind its feeds, for which nothing waits.
+// start starts the feeds of a kind. Nothing waits for their first lists.
 func (f *kindFinder) start(r catalog.Resource) { f.watch(r, new(sync.WaitGroup), new(sync.WaitGroup)) }

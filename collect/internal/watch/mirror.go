@@ -24,7 +24,7 @@ import (
 	"github.com/inquest/inquest/internal/store/codec"
 )
 
-// mirroredKinds returns what a Mirror holds unasked.
+// mirroredKinds returns the kinds that every Mirror holds.
 func mirroredKinds() []*kinds.Kind {
 	return slices.DeleteFunc(kinds.Listed(), func(kind *kinds.Kind) bool { return !isMirrored(kind) })
 }

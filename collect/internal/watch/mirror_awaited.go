@@ -26,7 +26,8 @@ type View struct {
 // Listing is what a Mirror holds of a kind that is awaited.
 type Listing struct {
 	Items []Item
-	// Reads are the names under which a snapshot lists them, and Unlisted what to add to Options.Kinds for that.
+	// Reads are the Read.What names of the kind's resources. Unlisted are those that must be added to Options.Kinds for
+	// a snapshot to list them.
 	Reads, Unlisted []string
 	// Feeds are the states of the kind's watches. If the kind is not known, there is one that says why.
 	Feeds []bundle.Read
@@ -45,7 +46,8 @@ type Item struct {
 	Unmet string
 }
 
-// ReadIn is OK only if Items has all the objects of a namespace or, if that is empty, of all. Otherwise it says why not.
+// ReadIn returns an OK read if Items has all the objects of a namespace, or of the cluster if namespace is empty.
+// Otherwise it returns the read that failed.
 func (l Listing) ReadIn(namespace string) bundle.Read {
 	for _, read := range l.Feeds {
 		// An account that may not list the whole cluster has a second feed, for the namespace of its context.

@@ -48,7 +48,8 @@ type progress struct {
 	// next is the index of the check that is due. It stays on the last, which must hold when the wait ends.
 	next  int
 	unmet string
-	// passedSinceLook keeps a state that was over before the caller looked, such as a short run of a pod.
+	// passedSinceLook is set if the object passed at any moment since the last Look, such as a pod that ran only
+	// briefly.
 	passedSinceLook bool
 }
 

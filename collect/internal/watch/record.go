@@ -20,11 +20,12 @@ import (
 )
 
 const (
-	// writeDelay lets a secret be learnt from one watch before another's quote of it is written.
+	// writeDelay holds each change back, so that a secret from one watch is learnt before an object from another watch
+	// that quotes it is written.
 	writeDelay = 300 * time.Millisecond
 	// maxQueued bounds the changes that wait to be written. Beyond it the watches wait.
 	maxQueued = 2048
-	// lastLook bounds each step of stopping: the look at the kubeconfig, the first lists, the logs under way.
+	// lastLook bounds each step of stopping: probing new clusters, waiting for the first lists, and finishing the logs.
 	lastLook = time.Second
 	// inTransit is how long a change made just before the stop is given to arrive.
 	inTransit = 150 * time.Millisecond
@@ -38,7 +39,8 @@ type recorder struct {
 	began    time.Time
 	// discarded makes it drop what is still queued.
 	discarded atomic.Bool
-	// untouched is set while it matters whether the test uses this cluster, and nothing has shown that it does.
+	// untouched is set until a change shows that the test uses this cluster. It is never set for a cluster that is kept
+	// in any case.
 	untouched atomic.Bool
 	// These belong to the present session.
 	deaths      *deathWatch
@@ -67,7 +69,7 @@ func (r *recorder) write() {
 	}
 }
 
-// writeOne keeps one odd object from ending the recording.
+// writeOne writes an item and recovers from a panic, so that one odd object cannot end the recording.
 func (r *recorder) writeOne(item queued) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -85,7 +87,7 @@ func briefly(ctx context.Context, step func(context.Context)) {
 	step(ctx)
 }
 
-// catchUp takes in what happened at the last moment.
+// catchUp waits briefly for the changes and logs that are still on their way when the recording stops.
 func (r *recorder) catchUp(ctx context.Context, s *session) {
 	briefly(ctx, func(ctx context.Context) {
 		select {

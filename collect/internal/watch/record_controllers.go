@@ -44,7 +44,8 @@ func concerns(account kube.Account, c change) bool {
 	return json.Unmarshal(c.raw, &object) == nil && controllers.Concerns(account, object)
 }
 
-// watchPart starts a feed that passes on only some objects. It returns what waits for the first list to end.
+// watchPart starts a feed that passes on only some objects. The WaitGroup that it returns is done when the first list
+// has ended.
 func (s *session) watchPart(r catalog.Resource, namespace string, only func(change) bool) *sync.WaitGroup {
 	listed := new(sync.WaitGroup)
 	listed.Add(1)

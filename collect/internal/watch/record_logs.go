@@ -42,7 +42,7 @@ type deathWatch struct {
 	bytes int
 	// followedBytes is what the logs of running containers take of the same budget.
 	followedBytes func() int64
-	// instances counts the logs of each container name, across the pods that have had one name.
+	// instances counts the logs of each container, including those of earlier pods with the same name.
 	instances map[logFile]int
 	// told holds the sources of failed reads that the journal has, so that none is repeated.
 	told map[string]bool
@@ -201,7 +201,8 @@ func (d *deathWatch) request(p *fetch.Pod, state *podState, ask logRequest) {
 
 func (d *deathWatch) spent() int { return d.bytes + int(d.followedBytes()) }
 
-// isHalfSpent keeps the logs of Ready pods from using up what a later crash will need.
+// isHalfSpent reports whether half of the budget for logs is used. Logs of Ready pods are then skipped, to leave room
+// for a later crash.
 func (d *deathWatch) isHalfSpent() bool {
 	return 2*d.spent() >= d.session.limits.LogBytes || 2*(len(d.sizes)+int(d.pending.Load())) >= d.session.limits.Logs
 }

@@ -17,9 +17,9 @@ const (
 func (r *recorder) noticeStalls(s *session) {
 	for client.Sleep(s.ctx, pingInterval) {
 		if s.trouble() != nil {
-			continue // the follower is asking already
+			continue // the follower is already checking the connection
 		}
-		sent, _ := s.link().client.Ping(s.ctx) // an error that comes at once also breaks the watches
+		sent, _ := s.link().client.Ping(s.ctx) // a quick error also breaks the watches, which report it
 		if time.Since(sent) >= minStall {
 			r.enqueue(func(at time.Time) { r.journal.Stall(at, sent) })
 		}

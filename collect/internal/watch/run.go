@@ -14,13 +14,14 @@ import (
 	"github.com/inquest/inquest/internal/store/journal"
 )
 
-// This file is the loop of a recorder, which looks for the clusters of a run. run_probes.go asks each who it is,
-// run_rules.go decides which are recorded, and run_report.go tells the manifest and the collector.
+// This file has the recorder's main loop, which looks for the clusters of a run. run_probes.go identifies each cluster,
+// run_rules.go decides which are recorded, and run_report.go reports that to the manifest and the collector.
 
 // lookInterval is how often the kubeconfigs are checked for a change.
 const lookInterval = 250 * time.Millisecond
 
-// Run says whose clusters a recorder records, and whom it keeps informed. Each function may be nil.
+// Run identifies the test whose clusters a recorder records, and holds the recorder's callbacks. Each callback may be
+// nil.
 type Run struct {
 	// Process is the ID of the process whose descendants are the test, or 0 if that is not known.
 	Process int
@@ -54,7 +55,7 @@ type fleet struct {
 	answers chan answer
 	wake    chan struct{}
 
-	// journals start with the one through which a collector stops the recorder.
+	// journals are the open journals. A collector stops the recorder through the first.
 	journals []*journal.Writer
 	members  []*member
 	// left are the clusters whose recording was deleted, and older those that were never recorded.
@@ -176,7 +177,7 @@ func (f *fleet) takeNaming(naming locate.Naming) {
 // logHeadStart is the time that a newly named cluster gets for its first logs.
 const logHeadStart = time.Second
 
-// announce tells those who wait that their clusters are being recorded, or do not answer.
+// announce calls Started and answers the namings, each once its clusters are being recorded or have failed to answer.
 func (f *fleet) announce() {
 	isPending := func(c locate.Candidate, headStart time.Duration) bool {
 		p := f.probes[c.Digest]
@@ -230,7 +231,7 @@ func (f *fleet) close(why string) error {
 	if len(f.members) == 0 {
 		f.journals[0].Reachable(time.Now(), f.whyNone())
 	}
-	// The first goes last, as its end tells the collector that all are closed.
+	// The first journal is closed last, because the collector takes its end to mean that all are closed.
 	for _, w := range slices.Backward(f.journals) {
 		f.err = errors.Join(f.err, w.Close(why, f.redactor))
 	}

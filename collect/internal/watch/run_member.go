@@ -32,7 +32,8 @@ type member struct {
 	via locate.Candidate
 	// selection is the ID of the selection whose current context it was, if that is why it is recorded.
 	selection string
-	// isLasting is set once nothing can take it out of the run: it was born during the run, was named, or holds the Secret of a member.
+	// isLasting is set once the cluster can no longer be dropped: it was created during the run, was named by the user,
+	// or holds the kubeconfig Secret of a lasting member. isBorn is set if it was created during the run.
 	isLasting, isBorn bool
 	// isWhole is set for a workload cluster, to which the namespaces of its management cluster do not apply.
 	isWhole bool
@@ -79,8 +80,8 @@ func (m *member) isSettled() bool {
 	}
 }
 
-// prefers reports whether to go on with other credentials for the same cluster. Those that work are not given up for any
-// others, as a test often makes a kubeconfig that may read little.
+// prefers reports whether to switch to a candidate's credentials for the same cluster. Credentials that work are
+// normally kept, because a test often makes a kubeconfig with few rights.
 func (m *member) prefers(c locate.Candidate) bool {
 	s := m.follower.session
 	if s == nil || c.Origin == m.via.Origin {
@@ -112,7 +113,7 @@ func (m *member) stop() {
 	m.writing.Wait()
 }
 
-// maxKubeconfigSecrets bounds the Secrets of one cluster that are followed to others.
+// maxKubeconfigSecrets bounds how many kubeconfig Secrets are tracked in one cluster.
 const maxKubeconfigSecrets = 256
 
 // kubeconfigSecrets holds the kubeconfigs in the Secrets that were created in one cluster during the run.

@@ -11,8 +11,8 @@ import (
 	"github.com/inquest/inquest/collect/internal/locate"
 )
 
-// This file asks each candidate which cluster it is. That takes one request, for the kube-system namespace, and it is all
-// that a cluster which is not the test's ever gets.
+// This file finds out which cluster each candidate leads to. That takes one request, for the kube-system namespace. A
+// cluster that is not the test's gets no other request.
 
 const (
 	// probeInterval is how often a candidate that does not answer is tried.

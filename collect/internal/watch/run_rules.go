@@ -52,7 +52,7 @@ func (f *fleet) meet(c locate.Candidate, l *link) bool {
 
 // admit starts to record a cluster, and reports whether it could.
 func (f *fleet) admit(c locate.Candidate, l *link) bool {
-	// The cluster that this one replaces goes first, so that its journal can be used again.
+	// Drop the cluster that this one replaces first, so that its journal can be reused.
 	for _, m := range slices.Clone(f.members) {
 		if s := f.movedOn(m); s != nil && s.Digest == c.Digest && !f.holdsSecretOf(m, c, l) {
 			f.drop(m, "the test moved on to "+c.Name)
@@ -136,7 +136,7 @@ func (f *fleet) noteSecrets(host *member) {
 			if m == host || !f.isKubeconfigOf(c, m.via, m.identity) {
 				continue
 			}
-			// The host stays for good only if the cluster in its Secret does.
+			// The host becomes lasting only if the cluster in its Secret is.
 			host.isLasting = host.isLasting || m.isLasting
 			if !slices.Contains(m.heldIn, c.Secret) {
 				m.heldIn = append(m.heldIn, c.Secret)
