@@ -127,9 +127,7 @@ func groupsMeant(catalog []apidiscoveryv2.APIGroupDiscovery, name string) (group
 
 // isDown reports whether the API server could not ask the group what it serves.
 func isDown(group apidiscoveryv2.APIGroupDiscovery) bool {
-	return slices.ContainsFunc(group.Versions, func(version apidiscoveryv2.APIVersionDiscovery) bool {
-		return version.Freshness == apidiscoveryv2.DiscoveryFreshnessStale
-	})
+	return slices.ContainsFunc(group.Versions, isStale)
 }
 
 func findInGroup(group apidiscoveryv2.APIGroupDiscovery, name, onlyVersion string) []Resource {

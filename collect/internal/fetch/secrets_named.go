@@ -49,7 +49,7 @@ func (n *SecretNames) Add(namespace string, object map[string]any) {
 	}
 }
 
-// Take returns up to maxSecretGets of the names added since the last call, those from unready objects first.
+// Take returns up to maxSecretGets of the names that wait, those from unready objects first. The others wait for the next call.
 func (n *SecretNames) Take() (names []ObjectKey) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -57,7 +57,7 @@ func (n *SecretNames) Take() (names []ObjectKey) {
 	for _, secret := range n.waiting[:min(len(n.waiting), maxSecretGets)] {
 		names = append(names, secret.ObjectKey)
 	}
-	n.waiting = nil
+	n.waiting = n.waiting[len(names):]
 	return names
 }
 
