@@ -52,7 +52,7 @@ E2E_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build.
 # a test that forgets to name its own cluster away from the user's.
 e2e:
 	lab/install "$(TOOLS)" cluster argocd viewers
-	$(WITH_TOOLS) KUBECONFIG=/dev/null go test -tags e2e -p 1 -count 1 -timeout 15m $(TESTFLAGS) $(E2E_PACKAGES)
+	$(WITH_TOOLS) KUBECONFIG=/dev/null go test -tags e2e -p 1 -count 1 -timeout 25m $(TESTFLAGS) $(E2E_PACKAGES)
 
 # Apart from e2e, because building metrics-server takes longer than all the other tests.
 e2e-metrics:

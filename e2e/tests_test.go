@@ -52,14 +52,14 @@ func runCheckout(t *testing.T, namespace, failure string, lines ...string) (path
 }
 
 func TestAReadyPodLogsAnErrorWhileATestFails(t *testing.T) {
-	const usual, telling = "ERROR cache miss for key 1187", "ERROR payment failed: card processor refused"
+	const usual, telling = "ERROR cache miss for key 1187", "payment failed: card processor refused"
 	green, run := runCheckout(t, "pr-4312-pay", "", usual)
 	run.must(t)
-	red, run := runCheckout(t, "pr-4377-pay", "<failure message='got status 500'/>", usual, telling)
+	red, run := runCheckout(t, "pr-4377-pay", "<failure message='got status 500'/>", usual, "ERROR "+telling)
 	if run.status != 1 {
 		t.Fatalf("want status 1, got %d:\n%s%s", run.status, run.stdout, run.stderr)
 	}
-	wantText(t, "the verdict", run.stdout, "INCONCLUSIVE", "Test: pays by card", "got status 500", "card processor")
+	wantText(t, "the verdict", strings.Join(strings.Fields(run.stdout), " "), "INCONCLUSIVE", "Test: pays by card", "got status 500", telling)
 
 	tests := decode[analyze.Verdict](t, inquest(t, "analyze", "-o", "json", "--baseline", green, red).must(t)).Tests
 	if len(tests) != 1 || len(tests[0].Meanwhile) != 1 || !strings.Contains(tests[0].Meanwhile[0].Text, telling) {
