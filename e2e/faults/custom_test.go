@@ -121,13 +121,15 @@ func (s *suite) testReleasedRole(tt *testing.T) {
 	s.cluster.AwaitRight(tt, account, authorizationv1.ResourceAttributes{Verb: "list", Resource: "pods"})
 
 	t := s.newTrial(tt).logIn(account)
-	p := t.take(strict(0)).expectStderr(fmt.Sprintf("; %d optional kinds could not be read", idleKinds+5))
+	const builtInKindsNotInTheRole = 12
+	customKinds := idleKinds + 1 // and Certificates
+	p := t.take(strict(0)).expectStderr(fmt.Sprintf("; %d optional kinds could not be read", customKinds+builtInKindsNotInTheRole))
 	if lines := strings.Count(p.stderr.String(), "\n"); lines != 1 {
 		t.Errorf("the summary has %d lines", lines)
 	}
 	t.expectHealthy().expectGap(certificates, bundle.Forbidden, "HTTP 403").expectGap("storageclasses", bundle.Forbidden, "HTTP 403")
 	screen := t.command("analyze", t.out).start().expectStatus(0).stdout.String()
-	if !strings.Contains(screen, fmt.Sprintf("%d custom kinds, csidrivers", idleKinds+1)) || strings.Contains(screen, "idle.example.test") {
+	if !strings.Contains(screen, fmt.Sprintf("%d custom kinds, clusterrolebindings", customKinds)) || strings.Contains(screen, "idle.example.test") {
 		t.Errorf("the gaps are not folded:\n%s", screen)
 	}
 	for _, named := range []string{"Certificate", "pv"} {

@@ -66,7 +66,7 @@ func TestADeployerNeedsOnlyADescriptionAndAReader(t *testing.T) {
 			}
 			return nil
 		})
-		server.Load(t, voyageWith("db", "2", "Aground", "berth is occupied"))
+		server.Load(t, voyageWith("db", "2", "Aground", `pods "db" is forbidden: exceeded quota: berths, requested: pods=1, used: pods=2, limited: pods=2`))
 	})
 
 	written, err := contentsOf(out)
@@ -88,8 +88,8 @@ func TestADeployerNeedsOnlyADescriptionAndAReader(t *testing.T) {
 		t.Fatalf("want one root among two releases, got %+v and %+v", verdict.Roots, verdict.Releases)
 	}
 	root := verdict.Roots[0]
-	if root.Kind != voyage.Name || root.Name != "db" || root.Next != "free the berth" {
-		t.Errorf("the root is not db, explained in Ferry's words: %+v", root)
+	if root.Kind != voyage.Name || root.Name != "db" || root.Cause != "quota-exceeded" {
+		t.Errorf("the root is not db, with the cause that the table of wordings gives: %+v, %s", root, root.Cause)
 	}
 	if first := root.FirstFailure; first == nil || !strings.HasPrefix(first.Text, "customs turned away") {
 		t.Errorf("the failure that the retry overwrote is lost: %+v", first)
