@@ -35,6 +35,14 @@ func TestRunSnapshotsBeforeItForwardsASignal(t *testing.T) {
 	}
 }
 
+func TestRunRestartsACollectorThatTheSignalAlsoHit(t *testing.T) {
+	t.Parallel()
+	j := newRun(t, waitsForASignal).with("FAULT_collect=signalled-once").start()
+	j.awaitFile("started")
+	j.must(j.Process.Signal(syscall.SIGTERM))
+	j.exits(9).captured("seen", ":143").has("stdout", "INCONCLUSIVE")
+}
+
 func TestRunRecordsAPassAfterASignal(t *testing.T) {
 	t.Parallel()
 	j := newRun(t, `trap 'exit 0' TERM; touch started; while :; do sleep 0.05; done`).start()

@@ -27,6 +27,9 @@ func init() {
 	if fault == "" {
 		return
 	}
+	if _, err := os.Stat(os.Args[1] + ".args"); err == nil && fault == "signalled-once" {
+		return
+	}
 	var descriptors []string
 	for fd := range 10 {
 		if target, err := os.Readlink(fmt.Sprint("/proc/self/fd/", fd)); err == nil {
@@ -38,6 +41,9 @@ func init() {
 	switch fault {
 	case "crash":
 		panic("a planted crash, token=s3cr3tT0kenValue")
+	case "signalled-once":
+		_ = syscall.Kill(os.Getpid(), syscall.SIGTERM)
+		time.Sleep(time.Minute)
 	case "hang":
 		signal.Ignore(syscall.SIGTERM, syscall.SIGINT)
 		time.Sleep(time.Minute)

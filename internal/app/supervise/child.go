@@ -70,6 +70,16 @@ func startChild(cmd *exec.Cmd) *child {
 	return c
 }
 
+// diedOf reports whether a child that has ended was killed by the signal, without handling it.
+func (c *child) diedOf(sig os.Signal) bool {
+	var exit *exec.ExitError
+	if !errors.As(c.err, &exit) {
+		return false
+	}
+	status, ok := exit.Sys().(syscall.WaitStatus)
+	return ok && status.Signaled() && status.Signal() == sig
+}
+
 // after calls do once the time has passed, unless the child ends first.
 func (c *child) after(delay time.Duration, do func()) {
 	if c.pid == 0 {

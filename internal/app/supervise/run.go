@@ -118,6 +118,7 @@ func (s *supervisor) relaySignals(command *userCommand) int {
 	var held os.Signal
 	var snapshotDone <-chan struct{}
 	var patience <-chan time.Time
+	mayRestart := true
 	release := func() {
 		if held != nil {
 			command.signal(held)
@@ -129,6 +130,12 @@ func (s *supervisor) relaySignals(command *userCommand) int {
 		case status := <-command.status:
 			return status
 		case <-snapshotDone:
+			// timeout(1) sends its second signal to the whole group, which the new collector may not have left yet.
+			if mayRestart && s.early.diedOf(s.interrupt) {
+				s.early = s.startCollector(signalStatus(s.interrupt), s.shortTimeout())
+				snapshotDone, mayRestart = s.early.done, false
+				continue
+			}
 			release()
 		case <-patience:
 			release()
