@@ -48,11 +48,14 @@ lint:
 
 E2E_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build.*e2e' .)))
 
-# One package at a time, as several boot an API server. The empty KUBECONFIG keeps
-# a test that forgets to name its own cluster away from the user's.
+# The empty KUBECONFIG keeps a test that forgets to name its own cluster away from the user's.
+E2E_TEST = $(WITH_TOOLS) KUBECONFIG=/dev/null go test -tags e2e -count 1 -timeout 25m $(TESTFLAGS)
+
+# Two packages at a time, as several boot an API server. The package that boots the lab runs alone.
 e2e:
 	lab/install "$(TOOLS)" cluster argocd viewers
-	$(WITH_TOOLS) KUBECONFIG=/dev/null go test -tags e2e -p 1 -count 1 -timeout 25m $(TESTFLAGS) $(E2E_PACKAGES)
+	$(E2E_TEST) -p 2 $(filter-out ./e2e/,$(E2E_PACKAGES))
+	$(E2E_TEST) ./e2e/
 
 # Apart from e2e, because building metrics-server takes longer than all the other tests.
 e2e-metrics:
