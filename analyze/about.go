@@ -69,7 +69,9 @@ type answer struct {
 
 func (a answer) covers(cluster string, ref Ref) bool {
 	isInNamespaces := slices.Contains(a.subject.Namespaces, ref.Namespace)
-	return cluster == a.cluster && (isInNamespaces || a.members[ref] || ref == a.subject.Object.Ref && ref.Name != "")
+	isTheObject := ref == a.subject.Object.Ref && ref.Name != ""
+	isInSubject := isInNamespaces || a.members[ref] || isTheObject
+	return cluster == a.cluster && isInSubject
 }
 
 func (j judged) subjectOf(object cluster.Key, namespaces []string) suite.Subject {
@@ -176,7 +178,8 @@ func (v *Verdict) narrowTo(answers []answer, title string) {
 func (v *Verdict) concerns(root Root, covers func(cluster string, ref Ref) bool) bool {
 	isOnTrail := slices.ContainsFunc(root.Trail, func(step Step) bool { return covers(root.Cluster, step.Ref) })
 	isBlocked := slices.ContainsFunc(v.Blocked, func(b Blocked) bool { return covers(b.Cluster, b.Ref) && b.isBehind(root) })
-	return covers(root.Cluster, root.Ref) || covers(root.Cluster, root.Culprit.Ref) || isOnTrail || isBlocked
+	isRootOrCulprit := covers(root.Cluster, root.Ref) || covers(root.Cluster, root.Culprit.Ref)
+	return isRootOrCulprit || isOnTrail || isBlocked
 }
 
 func (b Blocked) isBehind(root Root) bool {

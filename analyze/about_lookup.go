@@ -112,7 +112,8 @@ func (run judgedRun) errAbsent(q analysis.Question, others []cluster.Key) error 
 		asked += " in " + strings.Join(q.Namespaces, ", ")
 	}
 	isAsked := func(life bundle.Lifetime) bool {
-		return life.Name == q.Name && kinds.Means(q.Kind, "", life.Kind) && (len(q.Namespaces) == 0 || slices.Contains(q.Namespaces, life.Namespace))
+		isInNamespaces := len(q.Namespaces) == 0 || slices.Contains(q.Namespaces, life.Namespace)
+		return life.Name == q.Name && kinds.Means(q.Kind, "", life.Kind) && isInNamespaces
 	}
 	var text string
 	switch {

@@ -50,7 +50,8 @@ func (j judged) addAPIOutages() {
 			continue
 		}
 		// A test that had failed already, and then lost its cluster for good, most likely destroyed the cluster itself.
-		if last.End.IsZero() && (j.explains(j.nameOf(test)) || len(test.Errors) > 0 && test.FailedAt.Before(last.Start)) {
+		failedEarlier := len(test.Errors) > 0 && test.FailedAt.Before(last.Start)
+		if last.End.IsZero() && (j.explains(j.nameOf(test)) || failedEarlier) {
 			outages = outages[:len(outages)-1]
 		}
 		if len(outages) > 0 {

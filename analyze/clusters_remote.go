@@ -137,7 +137,8 @@ func onlyWaits(release *trace.Node, roots []*Root) bool {
 	f := release.Finding
 	repeats := func(root *Root) bool {
 		isOnTheTrail := slices.ContainsFunc(root.Trail, func(step Step) bool { return step.Ref == f.Culprit.Ref })
-		return string(root.Cause) == f.Cause.Code || f.Culprit.Key != release.Key && (isOnTheTrail || root.Ref == f.Culprit.Ref)
+		sharesCulprit := f.Culprit.Key != release.Key && (isOnTheTrail || root.Ref == f.Culprit.Ref)
+		return string(root.Cause) == f.Cause.Code || sharesCulprit
 	}
 	return !f.NamesFault() || slices.ContainsFunc(roots, repeats)
 }

@@ -108,14 +108,15 @@ func (d *Diff) excuses(f Finding) bool {
 	if d == nil {
 		return false
 	}
+	isSameObject := func(other Finding) bool { return other.Ref == f.Ref && other.Cluster == f.Cluster }
 	isLike := func(other Finding) bool {
 		isSameCode := other.Code == f.Code || f.Code == health.Restarting && other.Code == meanwhile.CodeRestarted
-		return other.Ref == f.Ref && other.Cluster == f.Cluster && isSameCode
+		return isSameObject(other) && isSameCode
 	}
 	// A pod may be unhealthy in both runs, and restart only in this one.
 	setsItApart := func(other Finding) bool {
 		isItsRestart := other.Code == meanwhile.CodeRestarted && slices.Contains(f.codes(), other.Code)
-		return isLike(other) || isItsRestart && other.Ref == f.Ref && other.Cluster == f.Cluster
+		return isLike(other) || isItsRestart && isSameObject(other)
 	}
 	return (f.GreenRuns > 0 || slices.ContainsFunc(d.InBoth, isLike)) && !slices.ContainsFunc(d.OnlyInFailure, setsItApart)
 }
