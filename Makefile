@@ -42,9 +42,10 @@ vet:
 	go vet -tags e2e,metrics ./...
 	GOOS=windows go build . ./analyze ./bundle ./collect ./report ./cmd/inquest
 
+# golangci-lint caches findings with the paths of their files, so each checkout needs its own cache.
 lint:
 	lab/install "$(TOOLS)" lint
-	$(WITH_TOOLS) golangci-lint run
+	$(WITH_TOOLS) GOLANGCI_LINT_CACHE="$(TOOLS)/lint-cache" golangci-lint run
 
 E2E_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build.*e2e' .)))
 
