@@ -11,6 +11,7 @@ import (
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/store/codec"
 )
 
@@ -34,7 +35,7 @@ type cluster struct {
 
 func newCluster(t interface{ Fatalf(string, ...any) }) cluster {
 	c := cluster{t, &bundle.Evidence{Time: epoch.Add(10 * time.Minute)}}
-	for _, what := range []string{"helmreleases", "kustomizations", "pods", "events", "services", "jobs", bundle.ReadHelmStorage} {
+	for _, what := range []string{"helmreleases", "kustomizations", "pods", "events", "services", "jobs", readname.HelmStorage} {
 		c.Reads = append(c.Reads, bundle.Read{What: what, Outcome: bundle.OK})
 	}
 	return c

@@ -9,6 +9,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/suite"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // This file deals with clusters that a test creates and destroys itself.
@@ -32,7 +33,7 @@ func (j judged) lastSeen() time.Time {
 
 // isOfAnEarlierStage reports whether a cluster was gone before another appeared. The test then went on without it.
 func (run judgedRun) isOfAnEarlierStage(c judged) bool {
-	isGone := slices.ContainsFunc(c.verdict.Gaps, func(gap Gap) bool { return gap.What == bundle.ReadClusterGone })
+	isGone := slices.ContainsFunc(c.verdict.Gaps, func(gap Gap) bool { return gap.What == readname.ClusterGone })
 	return isGone && slices.ContainsFunc(run.clusters, func(other judged) bool { return other.firstSeen().After(c.lastSeen()) })
 }
 

@@ -12,13 +12,14 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // This file follows an object of a management cluster, such as Cluster API's Cluster or Machine, into the workload cluster
 // that it stands for.
 
 func (j judged) kubeconfigSecrets() []bundle.Read {
-	return list.Where(j.Index.Evidence().Reads, func(read bundle.Read) bool { return read.What == bundle.ReadKubeconfigSecret })
+	return list.Where(j.Index.Evidence().Reads, func(read bundle.Read) bool { return read.What == readname.KubeconfigSecret })
 }
 
 // isReachedBy reports whether a Secret of another cluster holds this cluster's kubeconfig.

@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 const notCollected = "not-collected"
@@ -20,16 +21,16 @@ func gaps(r *trace.Result) (gaps []Gap) {
 	ix, evidence := r.Index, r.Index.Evidence()
 	// held maps each expected kind of evidence to whether the input has any.
 	held := map[string]bool{
-		kinds.Pod.Plural:       len(evidence.Pods) > 0,
-		kinds.Event.Plural:     len(evidence.Events) > 0,
-		kinds.Node.Plural:      len(evidence.Nodes) > 0,
-		bundle.ReadHelmStorage: len(evidence.Revisions) > 0,
-		bundle.ReadNodeUsage:   len(evidence.Usage) > 0,
-		bundle.ReadLog:         len(evidence.Logs) > 0 || ix.Tried(bundle.ReadPreviousLog) || ix.Tried(bundle.ReadNodeUsage),
+		kinds.Pod.Plural:     len(evidence.Pods) > 0,
+		kinds.Event.Plural:   len(evidence.Events) > 0,
+		kinds.Node.Plural:    len(evidence.Nodes) > 0,
+		readname.HelmStorage: len(evidence.Revisions) > 0,
+		readname.NodeUsage:   len(evidence.Usage) > 0,
+		readname.Log:         len(evidence.Logs) > 0 || ix.Tried(readname.PreviousLog) || ix.Tried(readname.NodeUsage),
 	}
 	releases := r.Releases()
 	if len(releases) > 0 && !slices.ContainsFunc(releases, func(n *trace.Node) bool { return !n.Tool.OnlyRendersCharts }) {
-		delete(held, bundle.ReadHelmStorage)
+		delete(held, readname.HelmStorage)
 	}
 	for _, need := range r.Units.Needs(ix) {
 		if _, isExpected := held[need.Read]; !isExpected {

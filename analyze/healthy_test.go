@@ -13,6 +13,7 @@ import (
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/ingest"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 const (
@@ -279,7 +280,7 @@ func TestTheReadsThatMatter(t *testing.T) {
 		expectDoubt(t, analyze.Run(without(what).Evidence), "read-incomplete", "list "+what)
 	}
 	// The base role of docs/rbac.md forbids these.
-	for _, what := range []string{bundle.ReadHelmStorage, bundle.ReadNodeUsage, bundle.ReadPodUsage, "gateways.a.test"} {
+	for _, what := range []string{readname.HelmStorage, readname.NodeUsage, readname.PodUsage, "gateways.a.test"} {
 		expectHealthy(t, analyze.Run(without(what).Evidence))
 	}
 	owning := without("gateways.a.test").add(`{kind: HelmRelease, metadata: {name: edge, namespace: ns},

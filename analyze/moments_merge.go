@@ -14,6 +14,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // This file merges the verdicts on each failed test's moment into the verdict on the final state.
@@ -72,7 +73,7 @@ func (r *replayer) replaceTeardown(states []*earlierState) {
 	for _, state := range states {
 		replayed += len(state.tests)
 	}
-	i := slices.IndexFunc(v.Gaps, func(gap Gap) bool { return gap.What == bundle.ReadAfterTeardown })
+	i := slices.IndexFunc(v.Gaps, func(gap Gap) bool { return gap.What == readname.AfterTeardown })
 	if i < 0 || replayed < len(r.final.Units.Suite.Failed) || first.Time.Sub(r.final.Index.Now()).Abs() <= sameState {
 		return
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/model/combine"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // This file words the verdict on a recorded run in which no cluster ever answered. Creating it is then probably what failed.
@@ -34,7 +35,7 @@ func (j judged) leadWithTheOutput() {
 	})
 	saysWhy := slices.ContainsFunc(v.Gaps, func(gap Gap) bool { return gap.What == combine.ReadCluster })
 	v.Gaps = list.Where(v.Gaps, func(gap Gap) bool {
-		isRepeat := saysWhy && gap.What == bundle.ReadJournal
+		isRepeat := saysWhy && gap.What == readname.Journal
 		return !isRepeat && (gap.Why != notCollected || gap.Detail != "")
 	})
 	for i := range v.Tests {

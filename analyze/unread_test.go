@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 func (c cluster) withGap(what string, outcome bundle.Outcome, detail string) cluster {
@@ -17,11 +18,11 @@ func TestAnOldStateIsNotTheFinalOne(t *testing.T) {
 	lost := func(what, conditions string) cluster {
 		return newCluster(t).release("app", "", conditions).withGap(what, bundle.CutOff, "why")
 	}
-	lost(bundle.ReadClusterGone, ready).testExited(0).expect(t, "healthy", "is ready; the cluster vanished")
-	lost(bundle.ReadClusterGone, ready).expect(t, "inconclusive", `"summary":"`+stopped)
-	lost(bundle.ReadClusterGone, ready).testExited(1).expect(t, "inconclusive", `"summary":"`+stopped, "which may be why it failed")
-	lost(bundle.ReadConnectionLost, ready).testExited(0).expect(t, "inconclusive", `"summary":"`+stopped)
-	lost(bundle.ReadClusterGone, failedWith("chart is broken")).testExited(1).expect(t, "failed app=unknown", "1 root cause; "+stopped, `"unsettled":"`+stopped)
+	lost(readname.ClusterGone, ready).testExited(0).expect(t, "healthy", "is ready; the cluster vanished")
+	lost(readname.ClusterGone, ready).expect(t, "inconclusive", `"summary":"`+stopped)
+	lost(readname.ClusterGone, ready).testExited(1).expect(t, "inconclusive", `"summary":"`+stopped, "which may be why it failed")
+	lost(readname.ConnectionLost, ready).testExited(0).expect(t, "inconclusive", `"summary":"`+stopped)
+	lost(readname.ClusterGone, failedWith("chart is broken")).testExited(1).expect(t, "failed app=unknown", "1 root cause; "+stopped, `"unsettled":"`+stopped)
 }
 
 func TestAHealthRuleThatMatchesNoKindIsReported(t *testing.T) {

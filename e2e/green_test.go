@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // Both containers fail once and then work.
@@ -56,7 +57,7 @@ func wantInitLogOrGap(t *testing.T, c capture, pod corev1.Pod) {
 		t.Error("the cluster has the init container's previous log, but the bundle does not")
 	}
 	if !slices.ContainsFunc(c.snapshot.Reads, func(r bundle.Read) bool {
-		return r.What == bundle.ReadPreviousLog && r.Name == pod.Name+"/prepare" && r.Outcome != bundle.OK
+		return r.What == readname.PreviousLog && r.Name == pod.Name+"/prepare" && r.Outcome != bundle.OK
 	}) {
 		t.Errorf("the init container's previous log is neither present nor a gap: %+v", c.snapshot.Reads)
 	}

@@ -11,6 +11,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/readname"
 	tc "github.com/inquest/inquest/internal/testing/testcluster"
 )
 
@@ -85,7 +86,7 @@ func lostEvents(why bundle.Outcome, detail string) func(*verdict) {
 
 func lostAll(why bundle.Outcome, detail string) func(*verdict) {
 	return func(v *verdict) {
-		for _, what := range []string{"helmreleases", "pods", "events", "nodes", bundle.ReadHelmStorage} {
+		for _, what := range []string{"helmreleases", "pods", "events", "nodes", readname.HelmStorage} {
 			v.expectGap(what, why, detail)
 		}
 		if len(v.Roots) > 0 {
@@ -159,6 +160,6 @@ func breakUsage(t *trial) {
 }
 
 func lostUsage(v *verdict) {
-	v.expectRoot().expectGap(bundle.ReadNodeUsage, bundle.Failed, "metrics.k8s.io: HTTP 503").
-		expectGapsOnlyIn(bundle.ReadNodeUsage, bundle.ReadPodUsage, journalGap)
+	v.expectRoot().expectGap(readname.NodeUsage, bundle.Failed, "metrics.k8s.io: HTTP 503").
+		expectGapsOnlyIn(readname.NodeUsage, readname.PodUsage, journalGap)
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/readname"
 	tc "github.com/inquest/inquest/internal/testing/testcluster"
 )
 
@@ -25,7 +26,7 @@ func (s *suite) testKills(t *testing.T) {
 			t.stopHalfWay(p)
 			must(tt, p.cmd.Process.Kill())
 			p.expectStatus(killed)
-			t.analyze().expectRoot().expectGap(bundle.ReadSnapshot, bundle.CutOff, "")
+			t.analyze().expectRoot().expectGap(readname.Snapshot, bundle.CutOff, "")
 		})
 	}
 	parallel(t, "run's snapshot", func(tt *testing.T) {
@@ -34,7 +35,7 @@ func (s *suite) testKills(t *testing.T) {
 		t.stopHalfWay(p)
 		must(tt, syscall.Kill(p.child("collect"), syscall.SIGKILL))
 		p.expectStatus(7)
-		t.analyze().expectRoot().expectGap(bundle.ReadSnapshot, bundle.CutOff, "")
+		t.analyze().expectRoot().expectGap(readname.Snapshot, bundle.CutOff, "")
 	})
 	// SIGABRT ends a Go program as a fatal error does, with a stack dump and status 2.
 	for name, signal := range map[string]syscall.Signal{"crashes": syscall.SIGABRT, "is killed": syscall.SIGKILL} {

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/readname"
 	tc "github.com/inquest/inquest/internal/testing/testcluster"
 )
 
@@ -45,8 +46,8 @@ func (s *suite) testRoles(t *testing.T) {
 	parallel(t, "the base role names the root", func(t *testing.T) {
 		s.forEach(t, []capture{collectOnly, runFailing}, func(t *trial, c capture) {
 			t.logIn(base).take(c)
-			t.analyze().expectRoot().expectGap(bundle.ReadHelmStorage, bundle.Forbidden, "secrets is forbidden").
-				expectGapsOnlyIn(bundle.ReadHelmStorage, "configmaps", bundle.ReadNodeUsage, bundle.ReadPodUsage, journalGap)
+			t.analyze().expectRoot().expectGap(readname.HelmStorage, bundle.Forbidden, "secrets is forbidden").
+				expectGapsOnlyIn(readname.HelmStorage, "configmaps", readname.NodeUsage, readname.PodUsage, journalGap)
 			t.expectRefused("configmaps", "secrets", "summary")
 		})
 	})
@@ -69,7 +70,7 @@ func (s *suite) testRoles(t *testing.T) {
 	parallel(t, "the storage role adds Helm's history", func(t *testing.T) {
 		s.forEach(t, []capture{collectOnly, runFailing}, func(t *trial, c capture) {
 			t.logIn(withStorage).take(c)
-			t.analyze().expectRoot().expectGapsOnlyIn(bundle.ReadNodeUsage, bundle.ReadPodUsage)
+			t.analyze().expectRoot().expectGapsOnlyIn(readname.NodeUsage, readname.PodUsage)
 			t.expectRefused("summary")
 			if !slices.ContainsFunc(t.peek().Revisions, func(r *bundle.Revision) bool { return r.Name == path.Base(rootRelease) }) {
 				t.Error("the root's revision is not in the bundle")
@@ -79,7 +80,7 @@ func (s *suite) testRoles(t *testing.T) {
 	parallel(t, "the kubelet role adds usage", func(tt *testing.T) {
 		t := s.newTrial(tt).logIn(withKubelet)
 		t.take(collectOnly)
-		t.analyze().expectRoot().expectGapsOnlyIn(bundle.ReadHelmStorage, "configmaps")
+		t.analyze().expectRoot().expectGapsOnlyIn(readname.HelmStorage, "configmaps")
 		t.expectRefused("configmaps", "secrets")
 		if len(t.peek().Usage) == 0 {
 			t.Error("the bundle has no usage")

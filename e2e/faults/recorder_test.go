@@ -10,11 +10,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/readname"
 	tc "github.com/inquest/inquest/internal/testing/testcluster"
 )
 
 // journalGap is the gap that says the recording is incomplete.
-const journalGap = bundle.ReadJournal
+const journalGap = readname.Journal
 
 // runHeld goes on until its stdin is closed.
 var runHeld = capture{"run", []string{"--", "sh", "-c", "read line; exit 7"}, 7}
@@ -54,7 +55,7 @@ func (s *suite) testRecorder(t *testing.T) {
 		t.failAndAwaitJournal("gone", "before the server went")
 		t.proxy.Refuse(t)
 		p.release().expectStatus(7)
-		t.analyze().expectRoot().expectGap(bundle.ReadClusterGone, bundle.CutOff, "connection refused")
+		t.analyze().expectRoot().expectGap(readname.ClusterGone, bundle.CutOff, "connection refused")
 		t.expectInJournal("before the server went")
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/images/registry"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
@@ -112,7 +113,7 @@ func driftNeeds(what string, needsNodes bool) bool {
 	if kind == kinds.Node {
 		return needsNodes
 	}
-	return kind.Is(kinds.Workload) || slices.Contains([]string{"cluster", bundle.ReadSnapshot, bundle.ReadConnectionLost}, what)
+	return kind.Is(kinds.Workload) || slices.Contains([]string{"cluster", readname.Snapshot, readname.ConnectionLost}, what)
 }
 
 // gapsIn tells reads that failed for one reason together.

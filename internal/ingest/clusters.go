@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // This file decides which captures show the same cluster, and which moment of that cluster is judged.
@@ -177,7 +178,7 @@ func gapFor(leftOut *part, judged []*part) *bundle.Read {
 	// What broke after the judged moment would show only in the later capture.
 	if timeAfter(leftOut, judged[0]) > momentLength {
 		detail := leftOut.main.name + " shows a later moment, and was not judged"
-		return &bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.CutOff, Detail: detail, Opaque: true}
+		return &bundle.Read{What: readname.Snapshot, Outcome: bundle.CutOff, Detail: detail, Opaque: true}
 	}
 	return unseenGap(leftOut, judged)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // This file deals with a capture that is left out in favour of a better one of the same cluster, but shows more than that one.
@@ -105,7 +106,7 @@ func unseenGap(p *part, judged []*part) *bundle.Read {
 	}
 	what := strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ", ")
 	detail := p.main.name + " shows another moment and was not judged, but has " + what + " that no other capture lists"
-	return &bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.CutOff, Detail: detail, Opaque: true}
+	return &bundle.Read{What: readname.Snapshot, Outcome: bundle.CutOff, Detail: detail, Opaque: true}
 }
 
 func anyListsPodsIn(parts []*part, namespace string) bool {

@@ -16,6 +16,7 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/ingest/paste"
 	"github.com/inquest/inquest/internal/model/combine"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/store/codec"
 )
 
@@ -207,7 +208,7 @@ func cozyRevisions(report tree) *bundle.Evidence {
 		}
 		revision, secrets, err := codec.DecodeRevisionWithValues(metav1.ObjectMeta{Namespace: m[2], Name: m[3]}, base64.StdEncoding.AppendEncode(nil, file.Data))
 		if err != nil {
-			into.Reads = append(into.Reads, bundle.Read{What: bundle.ReadHelmStorage, Namespace: m[2], Name: m[3], Outcome: bundle.Failed, Detail: file.Path + " is no Helm release"})
+			into.Reads = append(into.Reads, bundle.Read{What: readname.HelmStorage, Namespace: m[2], Name: m[3], Outcome: bundle.Failed, Detail: file.Path + " is no Helm release"})
 			return
 		}
 		revision.Origin = bundle.Origin{Source: file.Path}

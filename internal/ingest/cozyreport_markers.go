@@ -8,6 +8,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/archive"
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // This file reads the markers and notes with which cozyreport says that it could not collect something.
@@ -49,9 +50,9 @@ func addCozySidecar(evidence *bundle.Evidence, name string, file archive.File) b
 		return false
 	}
 	if m := cozyDetail.FindStringSubmatch(name); m != nil && m[1] == "pods" {
-		read.What, read.Namespace, read.Name = bundle.ReadLog, m[2], m[3]
+		read.What, read.Namespace, read.Name = readname.Log, m[2], m[3]
 	}
-	read.Opaque = read.What != bundle.ReadLog
+	read.Opaque = read.What != readname.Log
 	if strings.HasPrefix(name, "kubernetes/") {
 		evidence.Reads = append(evidence.Reads, read)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/archive"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
@@ -174,7 +175,7 @@ func noteBrokenArchives(cluster *part, files []archive.File, captures []*capture
 		}
 		if slices.ContainsFunc(cluster.captures, func(c *capture) bool { return strings.HasPrefix(c.place, file.Path+"/") }) {
 			evidence.Reads = slices.DeleteFunc(evidence.Reads, func(read bundle.Read) bool { return read.Outcome == bundle.OK || read == gap })
-			gap = bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.CutOff, Detail: file.Path + ": " + gap.Detail, Opaque: true}
+			gap = bundle.Read{What: readname.Snapshot, Outcome: bundle.CutOff, Detail: file.Path + ": " + gap.Detail, Opaque: true}
 		} else if slices.ContainsFunc(captures, isInAnother) {
 			continue
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/archive"
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/store"
 )
 
@@ -27,7 +28,7 @@ func salvageBundles(input tree) (captures []*capture) {
 		if store.IsManifest(t.data(manifestFile)) {
 			continue
 		}
-		gap := bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.Failed, Detail: t.root + manifestFile + " is missing", Opaque: true}
+		gap := bundle.Read{What: readname.Snapshot, Outcome: bundle.Failed, Detail: t.root + manifestFile + " is missing", Opaque: true}
 		if t.has(manifestFile) {
 			gap.Detail = t.root + manifestFile + " is damaged"
 		}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 func TestBundleWithoutItsManifest(t *testing.T) {
@@ -19,7 +20,7 @@ func TestBundleWithoutItsManifest(t *testing.T) {
 			e := layout.with(manifest).under("run/").read(t, "")
 			expect(t, e.HelmReleases, releaseLine, "a/db")
 			if !slices.ContainsFunc(e.Reads, func(r bundle.Read) bool {
-				return r.What == bundle.ReadSnapshot && r.Outcome != bundle.OK && strings.Contains(r.Detail, "run/manifest.json")
+				return r.What == readname.Snapshot && r.Outcome != bundle.OK && strings.Contains(r.Detail, "run/manifest.json")
 			}) {
 				t.Errorf("no gap names the manifest: %v", e.Reads)
 			}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/archive"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // notLogs are the messages that the kubelet, kubectl and collectors write in place of a log that they could not get.
@@ -32,9 +33,9 @@ func addLogGap(evidence *bundle.Evidence, log bundle.Log, outcome bundle.Outcome
 		strings.Contains(why, "does not have a host assigned") {
 		return
 	}
-	read := bundle.Read{What: bundle.ReadLog, Namespace: log.Namespace, Name: log.Pod + "/" + log.Container, Outcome: outcome, Detail: firstLine(why)}
+	read := bundle.Read{What: readname.Log, Namespace: log.Namespace, Name: log.Pod + "/" + log.Container, Outcome: outcome, Detail: firstLine(why)}
 	if log.Previous {
-		read.What = bundle.ReadPreviousLog
+		read.What = readname.PreviousLog
 	}
 	evidence.Reads = append(evidence.Reads, read)
 }

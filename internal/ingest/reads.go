@@ -12,6 +12,7 @@ import (
 	"github.com/inquest/inquest/internal/base/archive"
 	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // This file works out the bundle.Read records of a dump: which resources its files list in full, and which could not be read.
@@ -36,7 +37,7 @@ func resourceOf(plural, group string) string {
 func resourceOfFile(name string) string {
 	plural, rest, _ := strings.Cut(strings.TrimSuffix(path.Base(name), path.Ext(name)), ".")
 	if plural == "helm-secrets" {
-		return bundle.ReadHelmStorage
+		return readname.HelmStorage
 	}
 	// What follows may be an API group, as in nodes.longhorn.io.json, or any word, as in nodes.before.json.
 	ofAnotherGroup := apiGroup.MatchString(rest) && listedKind(plural, rest) == nil
@@ -149,7 +150,7 @@ func namespacesByResource(e *bundle.Evidence) map[string]map[string]bool {
 		note(kinds.ReadOf(object.Group, object.Kind), object.Namespace)
 	}
 	for _, revision := range e.Revisions {
-		note(bundle.ReadHelmStorage, revision.StorageNamespace)
+		note(readname.HelmStorage, revision.StorageNamespace)
 	}
 	return covered
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/inquest/inquest/internal/base/archive"
 	"github.com/inquest/inquest/internal/ingest/testreport"
 	"github.com/inquest/inquest/internal/model/combine"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 var reportExtensions = []string{".xml", ".junit", ".json", ".jsonl", ".ndjson", ".log", ".txt", ".out", ""}
@@ -30,7 +31,7 @@ func readTestReports(files []looseFile, captures []*capture) (found *bundle.Evid
 		if errors.Is(err, testreport.ErrNoReport) {
 			others = append(others, file)
 		} else if err != nil {
-			found.Reads = append(found.Reads, bundle.Read{What: bundle.ReadTestReport, Name: file.Path, Outcome: bundle.Failed, Detail: err.Error()})
+			found.Reads = append(found.Reads, bundle.Read{What: readname.TestReport, Name: file.Path, Outcome: bundle.Failed, Detail: err.Error()})
 		}
 		found.Tests = append(found.Tests, tests...)
 	}

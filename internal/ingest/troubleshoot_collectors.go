@@ -8,6 +8,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/archive"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
@@ -44,7 +45,7 @@ func addHelmHistory(evidence *bundle.Evidence, file archive.File) {
 func addKubeletSummary(evidence *bundle.Evidence, file archive.File) {
 	var summary stats.Summary
 	if err := json.Unmarshal(file.Data, &summary); err != nil {
-		evidence.Reads = append(evidence.Reads, bundle.Read{What: bundle.ReadNodeUsage, Outcome: bundle.Failed, Detail: file.Path + ": " + err.Error()})
+		evidence.Reads = append(evidence.Reads, bundle.Read{What: readname.NodeUsage, Outcome: bundle.Failed, Detail: file.Path + ": " + err.Error()})
 		return
 	}
 	add := func(usage bundle.Usage, cpu *stats.CPUStats, memory *stats.MemoryStats) {

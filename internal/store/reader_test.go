@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // frozenBundle must open in every release. Never regenerate it: a new format gets a folder of its own.
@@ -88,9 +89,9 @@ func TestDamagedFileFailsOnlyItsRead(t *testing.T) {
 		{"objects/pods.json", func(b []byte) []byte { return b[:len(b)-3] }, "pods", "unexpected EOF", 2},
 		{"objects/pods.json", func(b []byte) []byte { return bytes.Replace(b, []byte(`"db-0"`), nil, 1) }, "pods", "is damaged", 1},
 		{"objects/events.json", remove, "events", "is missing", 2},
-		{"helm-revisions.json", garble, bundle.ReadHelmStorage, "is damaged", 2},
-		{"node-usage.json", garble, bundle.ReadNodeUsage, "is damaged", 2},
-		{"logs/shop/db-0/db.previous.log", remove, bundle.ReadPreviousLog, "is missing", 2},
+		{"helm-revisions.json", garble, readname.HelmStorage, "is damaged", 2},
+		{"node-usage.json", garble, readname.NodeUsage, "is damaged", 2},
+		{"logs/shop/db-0/db.previous.log", remove, readname.PreviousLog, "is missing", 2},
 		{"objects/unrecorded.json", garble, sampleDir + "objects/unrecorded.json", "not valid JSON", 2},
 	} {
 		files := frozenFiles(t, "")
@@ -105,7 +106,7 @@ func TestDamagedFileFailsOnlyItsRead(t *testing.T) {
 			t.Errorf("%s, want %q: got %d pods and %+v", test.file, test.detail, len(e.Pods), changed)
 			continue
 		}
-		if holds := strings.HasPrefix(test.file, "objects/") || test.what == bundle.ReadHelmStorage; changed[0].Opaque != holds {
+		if holds := strings.HasPrefix(test.file, "objects/") || test.what == readname.HelmStorage; changed[0].Opaque != holds {
 			t.Errorf("%s: opaque is %t", test.file, changed[0].Opaque)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 var sampleTime = time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
@@ -50,14 +51,14 @@ func startSample(t testing.TB, location string) *Writer {
 
 var sampleReads = []bundle.Read{
 	{What: "events", Outcome: bundle.OK},
-	{What: bundle.ReadHelmStorage, Outcome: bundle.OK, Count: 1},
+	{What: readname.HelmStorage, Outcome: bundle.OK, Count: 1},
 	{What: "helmreleases", Outcome: bundle.NotServed},
-	{What: bundle.ReadLog, Namespace: "shop", Name: "db-0/db", Outcome: bundle.OK, Count: 1},
-	{What: bundle.ReadNodeUsage, Outcome: bundle.OK, Count: 1},
+	{What: readname.Log, Namespace: "shop", Name: "db-0/db", Outcome: bundle.OK, Count: 1},
+	{What: readname.NodeUsage, Outcome: bundle.OK, Count: 1},
 	{What: "nodes", Outcome: bundle.Forbidden, Detail: "HTTP 403"},
-	{What: bundle.ReadPodUsage, Outcome: bundle.OK, Count: 1},
+	{What: readname.PodUsage, Outcome: bundle.OK, Count: 1},
 	{What: "pods", Outcome: bundle.CutOff, Detail: "the timeout of 2m0s ran out", Count: 2},
-	{What: bundle.ReadPreviousLog, Namespace: "shop", Name: "db-0/db", Outcome: bundle.OK, Count: 1},
+	{What: readname.PreviousLog, Namespace: "shop", Name: "db-0/db", Outcome: bundle.OK, Count: 1},
 	{What: "services", Outcome: bundle.Failed, Detail: "HTTP 500"},
 }
 
@@ -215,7 +216,7 @@ func TestUnfinishedArchiveIsAReadableFolder(t *testing.T) {
 	half := w.List("nodes")
 	check(t, half.Add(map[string]string{"kind": "Node"}))
 	e := openEvidence(t, filepath.Join(dir, "out.partial"))
-	if last := e.Reads[len(e.Reads)-1]; last.What != bundle.ReadSnapshot || last.Outcome != bundle.CutOff || len(e.Pods) != 2 || len(e.Nodes) != 0 {
+	if last := e.Reads[len(e.Reads)-1]; last.What != readname.Snapshot || last.Outcome != bundle.CutOff || len(e.Pods) != 2 || len(e.Nodes) != 0 {
 		t.Errorf("got %d pods, %d nodes and reads %+v", len(e.Pods), len(e.Nodes), e.Reads)
 	}
 	check(t, half.Close())

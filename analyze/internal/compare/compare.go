@@ -15,8 +15,8 @@ import (
 	"github.com/inquest/inquest/analyze/internal/notes"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/analyze/internal/words"
-	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // Run is one judged run.
@@ -316,6 +316,6 @@ func (s *side) showsReleases() bool {
 // which is recognised by its read of node usage.
 func (s *side) hasLogs() bool {
 	ix := s.Index
-	wantedNone := ix.Tried(bundle.ReadNodeUsage) && !ix.Tried(bundle.ReadLog) && !ix.Tried(bundle.ReadPreviousLog)
+	wantedNone := ix.Tried(readname.NodeUsage) && !ix.Tried(readname.Log) && !ix.Tried(readname.PreviousLog)
 	return len(ix.Evidence().Logs) > 0 || wantedNone
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // The kinds of incident, which are also the codes of their findings. A diff lists them in this order, after all other
@@ -194,7 +195,7 @@ func (s *side) wouldShow(key incidentKey, i *incident) (shows bool, evidence str
 	case warned:
 		return hasEvents, "events"
 	case retried:
-		return hasEvents || ix.Complete(bundle.ReadHelmStorage, namespace), "events or Helm's history"
+		return hasEvents || ix.Complete(readname.HelmStorage, namespace), "events or Helm's history"
 	case cause.NodeNotReady.Code:
 		return len(ix.Nodes()) > 0, "nodes"
 	case cause.ControllerDown.Code:

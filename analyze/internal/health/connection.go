@@ -8,6 +8,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // ConnectionLost is the code of the doubt that the evidence ends before the run did.
@@ -16,7 +17,7 @@ const ConnectionLost = "connection-lost"
 // lossOfContact returns the read which records that the recorder lost the API server, if there is one.
 func lossOfContact(ix *cluster.Index) (bundle.Read, bool) {
 	reads := ix.Evidence().Reads
-	for _, what := range []string{bundle.ReadConnectionLost, bundle.ReadClusterGone} {
+	for _, what := range []string{readname.ConnectionLost, readname.ClusterGone} {
 		if i := slices.IndexFunc(reads, func(read bundle.Read) bool { return read.What == what }); i >= 0 {
 			return reads[i], true
 		}
@@ -39,7 +40,7 @@ func Staleness(ix *cluster.Index) string {
 // isCleanUp reports whether the cluster vanished in a run that passed, or after the test had printed its last error.
 // The test then most likely deleted it.
 func isCleanUp(ix *cluster.Index, loss bundle.Read) bool {
-	return loss.What == bundle.ReadClusterGone && (ix.TestPassed() || hadFailedBefore(ix))
+	return loss.What == readname.ClusterGone && (ix.TestPassed() || hadFailedBefore(ix))
 }
 
 var (

@@ -6,13 +6,14 @@ import (
 
 	rt "github.com/inquest/inquest/analyze/internal/ruletest"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // vanishesAfter is a failed test whose cluster vanished some time after it printed a line.
 func vanishesAfter(delay time.Duration, line string) rt.Part {
 	return rt.Edit(func(e *bundle.Evidence) {
 		e.TestStatus = new(1)
-		e.Reads = append(e.Reads, bundle.Read{What: bundle.ReadClusterGone, Outcome: bundle.CutOff})
+		e.Reads = append(e.Reads, bundle.Read{What: readname.ClusterGone, Outcome: bundle.CutOff})
 		e.Output = &bundle.Log{Text: e.Time.Add(-delay).Format(time.RFC3339Nano) + " " + line + "\n"}
 	})
 }

@@ -5,6 +5,7 @@ import (
 
 	rt "github.com/inquest/inquest/analyze/internal/ruletest"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // healthy is a ready release with a ready pod, and any further parts.
@@ -31,9 +32,9 @@ func TestDoubts(t *testing.T) {
 		{Code: "doubts:nothing-to-judge", Match: rt.Cluster{}, NoMatch: healthy()},
 		{Code: "doubts:test-failed", Match: healthy(rt.TestExited(1)), NoMatch: healthy(rt.TestExited(0))},
 		{Code: "doubts:read-incomplete", Match: healthy(read("deployments", bundle.Failed)), NoMatch: healthy(read("nodes", bundle.Forbidden))},
-		{Code: "doubts:connection-lost", Match: healthy(read(bundle.ReadClusterGone, bundle.Failed)),
-			NoMatch: healthy(read(bundle.ReadClusterGone, bundle.Failed), rt.TestExited(0))},
-		{Code: "doubts:settings-mistake", Match: healthy(read(bundle.ReadSettings, bundle.Failed)), NoMatch: healthy()},
+		{Code: "doubts:connection-lost", Match: healthy(read(readname.ClusterGone, bundle.Failed)),
+			NoMatch: healthy(read(readname.ClusterGone, bundle.Failed), rt.TestExited(0))},
+		{Code: "doubts:settings-mistake", Match: healthy(read(readname.Settings, bundle.Failed)), NoMatch: healthy()},
 		{Code: "doubts:not-ready", Match: healthy(rt.Pod("app", "db-1", rt.Unready)), NoMatch: healthy(rt.Pod("app", "db-1", rt.Ready))},
 		{Code: "doubts:unread-text", Match: healthy(unreadText("Error: the install failed")), NoMatch: healthy(unreadText("all done"))},
 		{Code: "doubts:unread-text", Match: healthy(unreadRow("jobs   False")), NoMatch: healthy(unreadRow("jobs   True"))},

@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 const noFailureBut = "no failure shows, but "
@@ -35,9 +36,9 @@ func readDoubts(r *trace.Result) (doubts []Doubt) {
 func matters(r *trace.Result, read bundle.Read) bool {
 	kind := kinds.OfRead(read.What)
 	switch {
-	case read.Opaque, read.What == bundle.ReadSnapshot, read.What == bundle.ReadTestReport:
+	case read.Opaque, read.What == readname.Snapshot, read.What == readname.TestReport:
 		return true
-	case read.What == bundle.ReadUninstall, isBrokenList(read):
+	case read.What == readname.Uninstall, isBrokenList(read):
 		return true
 	case kind != nil && kind.Virtual:
 		return false // such as Helm's storage, which a deployer asks for through Needs
@@ -64,15 +65,15 @@ var outcomeWords = map[bundle.Outcome]string{bundle.Forbidden: "was forbidden", 
 
 func incomplete(ix *cluster.Index, read bundle.Read) Doubt {
 	what := ix.Quote(read.What)
-	if read.What == bundle.ReadUninstall {
+	if read.What == readname.Uninstall {
 		return doubt(cluster.Key{}, ReadIncomplete, "an uninstall failed during the teardown",
 			"The uninstall of "+ix.Quote(read.Namespace+"/"+read.Name)+" failed or did not finish", "run `inquest analyze --live` on the cluster")
 	}
 	headline, settle := noFailureBut+what+" could not be read in full", "fix what cut that read short, and capture the cluster again"
 	switch {
-	case read.What == bundle.ReadSnapshot:
+	case read.What == readname.Snapshot:
 		headline = noFailureBut + "the evidence does not show all of the cluster as the run ended"
-	case read.What == bundle.ReadTestReport:
+	case read.What == readname.TestReport:
 		what = strings.TrimSpace("the test report " + ix.Quote(read.Name))
 		headline, settle = noFailureBut+what+" could not be read in full", "give the whole report of this run, or leave it out"
 		if ix.TestFailed() {

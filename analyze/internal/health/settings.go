@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // SettingsMistake is the code of the doubt that the user's health rules were not all applied.
@@ -36,7 +37,7 @@ func UnmatchedRules(ix *cluster.Index) (unmatched []kube.HealthRule) {
 // operator that is not installed raises no doubt, because one file often serves several jobs.
 func settingsDoubts(ix *cluster.Index) (doubts []Doubt) {
 	for _, read := range ix.Evidence().Reads {
-		if read.What == bundle.ReadSettings {
+		if read.What == readname.Settings {
 			doubts = append(doubts, doubt(cluster.Key{}, SettingsMistake, noFailureBut+"the settings have a mistake",
 				"Some of the settings were ignored: "+ix.Quote(read.Detail), "correct the file, and collect again"))
 		}

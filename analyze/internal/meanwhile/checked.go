@@ -12,6 +12,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // This file writes the remark on a failed test, which says what was checked for the time when it ran, and what could
@@ -48,7 +49,7 @@ func (e examiner) remark(test Test) string {
 
 // lostContact reports whether the evidence ends where a recorder lost its connection.
 func (e examiner) lostContact() bool {
-	return e.Index.Tried(bundle.ReadConnectionLost) || e.Index.Tried(bundle.ReadClusterGone)
+	return e.Index.Tried(readname.ConnectionLost) || e.Index.Tried(readname.ClusterGone)
 }
 
 func (e examiner) whatWasChecked(t *suite.Test) string {
@@ -80,7 +81,7 @@ func (e examiner) missingEvidence(t *suite.Test) string {
 	if haveExpired := ix.Evidence().Began.IsZero() && ix.Now().Sub(t.Span.Start) > eventLifetime; haveExpired || !e.wasRead(kinds.Event, t) {
 		missing = append(missing, "events")
 	}
-	if ix.Tried(bundle.ReadJournal) {
+	if ix.Tried(readname.Journal) {
 		missing = append(missing, "a part of the recording")
 	}
 	unlogged, cut := 0, []string{}

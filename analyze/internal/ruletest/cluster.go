@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/store/codec"
 )
 
@@ -29,7 +30,7 @@ func At(second int) string { return strconv.Quote(Time(second).Format(time.RFC33
 // Evidence builds the evidence. Releases, pods, events, Services and Jobs count as read in full.
 func (c Cluster) Evidence() (*bundle.Evidence, error) {
 	evidence := &bundle.Evidence{Time: Time(600)}
-	for _, what := range []string{"helmreleases", "kustomizations", "pods", "events", "services", "jobs", bundle.ReadHelmStorage} {
+	for _, what := range []string{"helmreleases", "kustomizations", "pods", "events", "services", "jobs", readname.HelmStorage} {
 		evidence.Reads = append(evidence.Reads, bundle.Read{What: what, Outcome: bundle.OK})
 	}
 	for _, add := range c {

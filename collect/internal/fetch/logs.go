@@ -14,6 +14,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect/internal/catalog"
 	"github.com/inquest/inquest/collect/internal/client"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // tail is how much of the end of a log is kept.
@@ -59,9 +60,9 @@ var ErrLogGone = errors.New("the kubelet no longer has it")
 // Log returns a scrubbed log, or nil if none arrived. With an error, the log is the part that did.
 func (r *Reader) Log(ctx context.Context, want LogSource) (*bundle.Log, bundle.Read, error) {
 	meta := want.Pod.Metadata
-	read := bundle.Read{What: bundle.ReadLog, Namespace: meta.Namespace, Name: meta.Name + "/" + want.Container}
+	read := bundle.Read{What: readname.Log, Namespace: meta.Namespace, Name: meta.Name + "/" + want.Container}
 	if want.Previous {
-		read.What = bundle.ReadPreviousLog
+		read.What = readname.PreviousLog
 	}
 	keep := OrdinaryTail
 	if IsController(want.Pod, want.Container) {

@@ -19,6 +19,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect/internal/catalog"
 	"github.com/inquest/inquest/collect/internal/client"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // The values of Usage.From.
@@ -56,8 +57,8 @@ type Summary struct {
 // the pod network, so it is often missing when an install has failed. known says which pod is on which node.
 func (r *Reader) MeasureUsage(ctx context.Context, nodeNames []string, known []*Pod) (nodes, pods Measurements, summaries []Summary) {
 	tasks := r.NewTasks()
-	tasks.Start(bundle.ReadNodeUsage, func() { nodes = r.readMetrics(ctx, "nodes", decodeNodeMetrics) })
-	tasks.Start(bundle.ReadPodUsage, func() {
+	tasks.Start(readname.NodeUsage, func() { nodes = r.readMetrics(ctx, "nodes", decodeNodeMetrics) })
+	tasks.Start(readname.PodUsage, func() {
 		pods = r.readMetrics(ctx, "pods", func(body []byte) ([]bundle.Usage, error) { return decodePodMetrics(body, known) })
 	})
 	tasks.Wait()
@@ -171,7 +172,7 @@ func (r *Reader) readSummaries(ctx context.Context, nodes []string) []Summary {
 	// Half of the requests are left for the logs, which matter more.
 	tasks.Limit(max(1, r.Limits.InFlight/2))
 	for i, node := range nodes {
-		tasks.Start(bundle.ReadNodeUsage, func() {
+		tasks.Start(readname.NodeUsage, func() {
 			if err := refusal.Load(); err != nil {
 				summaries[i] = Summary{Node: node, Err: *err}
 				return

@@ -19,6 +19,7 @@ import (
 	"github.com/inquest/inquest/collect/internal/client"
 	"github.com/inquest/inquest/collect/internal/fakeapi"
 	"github.com/inquest/inquest/collect/internal/fetch"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/testing/testcluster"
 )
 
@@ -44,8 +45,8 @@ func TestRealServer(t *testing.T) {
 		for _, r := range catalog.Standard() {
 			c.expect(t, r.What(), map[bool]bundle.Outcome{false: bundle.OK, true: bundle.NotServed}[r.Custom], "")
 		}
-		c.expect(t, bundle.ReadHelmStorage, bundle.OK, "")
-		c.expect(t, bundle.ReadNodeUsage, bundle.NotServed, "metrics.k8s.io is not served")
+		c.expect(t, readname.HelmStorage, bundle.OK, "")
+		c.expect(t, readname.NodeUsage, bundle.NotServed, "metrics.k8s.io is not served")
 		if id := c.snapshot.Cluster; !strings.HasPrefix(id.Version, "v1.") || id.UID == "" {
 			t.Errorf("cluster: %+v", id)
 		}
@@ -70,7 +71,7 @@ func TestRealServer(t *testing.T) {
 		})
 		c := capture(t.Context(), t, admin, client.DefaultLimits)
 		c.expectRedCluster(t)
-		c.expect(t, bundle.ReadNodeUsage, bundle.Failed, "metrics.k8s.io: HTTP 503")
+		c.expect(t, readname.NodeUsage, bundle.Failed, "metrics.k8s.io: HTTP 503")
 		c.expectInFile(t, "objects/apiservices.json", "v1beta1.metrics.k8s.io")
 	})
 
@@ -100,7 +101,7 @@ func TestRealServer(t *testing.T) {
 		c.expect(t, "helmreleases shop", bundle.OK, "")
 		c.expect(t, "previous-log shop db-0/db", bundle.OK, "")
 		c.expect(t, "nodes", bundle.Forbidden, `User "tenant" cannot list`)
-		c.expect(t, bundle.ReadHelmStorage, bundle.Forbidden, `User "tenant" cannot list`)
+		c.expect(t, readname.HelmStorage, bundle.Forbidden, `User "tenant" cannot list`)
 		c.expectNowhere(t, "planted-in-env", "planted-in-spec-values")
 	})
 

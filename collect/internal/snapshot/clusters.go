@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect/internal/client"
 	"github.com/inquest/inquest/collect/internal/fetch"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/secret/redact"
 	"github.com/inquest/inquest/internal/store"
 	"github.com/inquest/inquest/internal/store/journal"
@@ -56,7 +57,7 @@ func sideBySide(snapshots []*snapshot, step func(*snapshot)) {
 	for _, s := range snapshots {
 		workers.Go(func() {
 			defer client.OnPanic(func(err error) {
-				s.writer.Record(bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.Failed, Detail: s.Redactor.Text(err.Error())})
+				s.writer.Record(bundle.Read{What: readname.Snapshot, Outcome: bundle.Failed, Detail: s.Redactor.Text(err.Error())})
 			})
 			step(s)
 		})
@@ -78,7 +79,7 @@ func (s *snapshot) maskToo(secrets []string) {
 	finder.LearnData(foreign...)
 	s.Redactor.LearnData(foreign...)
 	if err := s.writer.Rescrub(s.Redactor, finder.Quotes); err != nil {
-		s.record(bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.Failed, Detail: err.Error()})
+		s.record(bundle.Read{What: readname.Snapshot, Outcome: bundle.Failed, Detail: err.Error()})
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/inquest/inquest/collect/internal/scrub"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // This file reads the controllers of the custom resources in the chosen namespaces, wherever those controllers run.
@@ -119,7 +120,7 @@ func (s *snapshot) collectControllerLogs(ctx context.Context, pods []*fetch.Pod)
 	tasks.Limit(s.Limits.InFlight)
 	for _, log := range logs {
 		if budget.admit(ctx, log) {
-			tasks.Start(bundle.ReadLog, func() { s.collectLog(ctx, log, budget) })
+			tasks.Start(readname.Log, func() { s.collectLog(ctx, log, budget) })
 		}
 	}
 	if tasks.Wait(); budget.skipped > 0 {

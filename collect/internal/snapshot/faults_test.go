@@ -14,6 +14,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect/internal/client"
 	"github.com/inquest/inquest/collect/internal/fakeapi"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/store"
 )
 
@@ -108,7 +109,7 @@ func TestDeadServerIsGivenUpAtOnce(t *testing.T) {
 			limits := fakeapi.Patient()
 			limits.Quiet, limits.Probe = 20*time.Millisecond, 50*time.Millisecond
 			c := capture(t.Context(), t, api.Options(t), limits)
-			for _, what := range []string{"pods", "helmreleases", bundle.ReadHelmStorage, bundle.ReadNodeUsage} {
+			for _, what := range []string{"pods", "helmreleases", readname.HelmStorage, readname.NodeUsage} {
 				c.expect(t, what, bundle.Failed, "the API server did not answer")
 			}
 		})
@@ -143,8 +144,8 @@ func TestDeadlineKeepsWhatWasRead(t *testing.T) {
 	ctx, cancel := context.WithTimeoutCause(t.Context(), 2*short, errors.New("time is up"))
 	defer cancel()
 	c := capture(ctx, t, api.Options(t), fakeapi.Patient())
-	c.expect(t, bundle.ReadHelmStorage, bundle.CutOff, "time is up")
-	c.expect(t, bundle.ReadLog, bundle.CutOff, "2 of 2 logs not read: time is up")
+	c.expect(t, readname.HelmStorage, bundle.CutOff, "time is up")
+	c.expect(t, readname.Log, bundle.CutOff, "2 of 2 logs not read: time is up")
 	if len(c.Pods) != 1 || len(c.Events) != 2 || len(c.HelmReleases) != 1 {
 		t.Errorf("kept %d pods, %d events and %d releases", len(c.Pods), len(c.Events), len(c.HelmReleases))
 	}
@@ -159,7 +160,7 @@ func TestForbiddenFallsBackToTheContextsNamespace(t *testing.T) {
 	c := capture(t.Context(), t, api.Options(t), fakeapi.Patient())
 	c.expect(t, "pods", bundle.Forbidden, "")
 	c.expect(t, "pods shop", bundle.OK, "")
-	c.expect(t, bundle.ReadHelmStorage, bundle.Forbidden, "")
+	c.expect(t, readname.HelmStorage, bundle.Forbidden, "")
 	if len(c.Pods) != 1 {
 		t.Errorf("got %d pods", len(c.Pods))
 	}
@@ -204,5 +205,5 @@ func TestFileThatCannotBeWrittenIsAGap(t *testing.T) {
 	c, err := reopen(dir)
 	must(t, err)
 	c.expect(t, "pods", bundle.Failed, "writing pods.json: not a directory")
-	c.expect(t, bundle.ReadHelmStorage, bundle.OK, "")
+	c.expect(t, readname.HelmStorage, bundle.OK, "")
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/inquest/inquest/collect/internal/fetch"
 	"github.com/inquest/inquest/collect/internal/scrub"
 	"github.com/inquest/inquest/internal/kube/tools"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/store/codec"
 )
 
@@ -44,8 +45,8 @@ func (s *snapshot) collectHelmHistory(ctx context.Context, learned func()) {
 	var secrets, configMaps []fetch.Scope
 	secretCounts, configMapCounts := map[string]int{}, map[string]int{}
 	drivers := s.NewTasks()
-	drivers.Start(bundle.ReadHelmStorage, func() { secrets = h.read(ctx, "secrets", secretCounts) })
-	drivers.Start(bundle.ReadHelmStorage, func() { configMaps = h.read(ctx, "configmaps", configMapCounts) })
+	drivers.Start(readname.HelmStorage, func() { secrets = h.read(ctx, "secrets", secretCounts) })
+	drivers.Start(readname.HelmStorage, func() { configMaps = h.read(ctx, "configmaps", configMapCounts) })
 	drivers.Wait()
 	learned()
 	<-s.allLearned
@@ -54,9 +55,9 @@ func (s *snapshot) collectHelmHistory(ctx context.Context, learned func()) {
 	if gotAnswer(secrets, secretCounts) || len(h.revisions) > 0 {
 		writeErr = s.writer.WriteRevisions(h.scrubbed())
 	}
-	s.record(readsOf(ctx, bundle.ReadHelmStorage, secrets, secretCounts, writeErr)...)
+	s.record(readsOf(ctx, readname.HelmStorage, secrets, secretCounts, writeErr)...)
 	// Few use the ConfigMap driver, so it is mentioned only where it is in use.
-	for _, read := range readsOf(ctx, bundle.ReadHelmStorage, configMaps, configMapCounts, writeErr) {
+	for _, read := range readsOf(ctx, readname.HelmStorage, configMaps, configMapCounts, writeErr) {
 		if read.Count > 0 {
 			read.Name = "configmaps"
 			s.record(read)
@@ -86,7 +87,7 @@ func (h *helmHistory) take(body []byte, count func()) (next string, err error) {
 	tasks.Limit(min(runtime.GOMAXPROCS(0), 4))
 	for _, record := range records {
 		if len(record.release) > 0 {
-			tasks.Start(bundle.ReadHelmStorage, func() { h.add(record, count) })
+			tasks.Start(readname.HelmStorage, func() { h.add(record, count) })
 		}
 	}
 	return next, err
@@ -120,7 +121,7 @@ func (h *helmHistory) add(record helmRecord, count func()) {
 	defer h.mu.Unlock()
 	if err != nil {
 		h.unreadable[key] = bundle.Read{
-			What: bundle.ReadHelmStorage, Namespace: record.meta.Namespace, Name: record.meta.Name,
+			What: readname.HelmStorage, Namespace: record.meta.Namespace, Name: record.meta.Name,
 			Outcome: bundle.Failed, Detail: err.Error(),
 		}
 	} else if h.revisions[key] == nil {

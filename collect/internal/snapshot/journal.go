@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/store/journal"
 )
 
@@ -9,6 +10,6 @@ import (
 // before its own last pass.
 func (s *snapshot) scrubJournal() {
 	if err := journal.Scrub(s.writer, s.Redactor); err != nil {
-		s.record(bundle.Read{What: bundle.ReadJournal, Outcome: bundle.Failed, Detail: err.Error()})
+		s.record(bundle.Read{What: readname.Journal, Outcome: bundle.Failed, Detail: err.Error()})
 	}
 }

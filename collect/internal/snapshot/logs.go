@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect/internal/client"
 	"github.com/inquest/inquest/collect/internal/fetch"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // logBudget is what is left to spend on logs.
@@ -44,7 +45,7 @@ func (s *snapshot) collectLogs(ctx context.Context) {
 	tasks.Limit(s.Limits.InFlight)
 	for _, log := range logs {
 		if budget.admit(ctx, log) {
-			tasks.Start(bundle.ReadLog, func() { s.collectLog(ctx, log, budget) })
+			tasks.Start(readname.Log, func() { s.collectLog(ctx, log, budget) })
 		}
 	}
 	if budget.skipped > 0 {
@@ -65,9 +66,9 @@ func (b *logBudget) admit(ctx context.Context, log wantedLog) bool {
 	case b.forbidden[log.pod.Metadata.Namespace]:
 		return false
 	case ctx.Err() != nil:
-		b.why = client.Ended(ctx, bundle.Read{What: bundle.ReadLog}, context.Cause(ctx))
+		b.why = client.Ended(ctx, bundle.Read{What: readname.Log}, context.Cause(ctx))
 	case b.logs <= 0 || b.bytes <= 0:
-		b.why = bundle.Read{What: bundle.ReadLog, Outcome: bundle.CutOff, Detail: "the budget for logs is spent"}
+		b.why = bundle.Read{What: readname.Log, Outcome: bundle.CutOff, Detail: "the budget for logs is spent"}
 	default:
 		b.logs--
 		return true
@@ -102,7 +103,7 @@ func (s *snapshot) collectLog(ctx context.Context, want wantedLog, budget *logBu
 			return
 		}
 		budget.forbidden[read.Namespace] = true
-		read.What, read.Name = bundle.ReadLog, ""
+		read.What, read.Name = readname.Log, ""
 	}
 	s.record(read)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/inquest/inquest/collect/internal/client"
 	"github.com/inquest/inquest/collect/internal/fetch"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // This file takes the logs of Ready pods, with the budget that is left after the logs that can explain a failure.
@@ -83,7 +84,7 @@ func (s *snapshot) collectReadyLogs(ctx context.Context, logs []wantedLog, budge
 			break
 		}
 		if looked++; !budget.refuses(want) {
-			tasks.Start(bundle.ReadLog, func() { s.collectReadyLog(ctx, want, budget, &quiet) })
+			tasks.Start(readname.Log, func() { s.collectReadyLog(ctx, want, budget, &quiet) })
 		}
 	}
 	tasks.Wait()

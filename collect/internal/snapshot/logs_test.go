@@ -13,6 +13,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect/internal/fakeapi"
 	"github.com/inquest/inquest/collect/internal/fetch"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 const (
@@ -198,7 +199,7 @@ func TestForbiddenLogsAreOneGap(t *testing.T) {
 	api.On(fakeapi.LogPattern, fakeapi.Refuse(http.StatusForbidden, "cannot get pods/log"))
 	c := capture(t.Context(), t, api.Options(t), fakeapi.Patient())
 	c.expect(t, "log shop", bundle.Forbidden, "pods/log")
-	gaps := slices.DeleteFunc(c.Reads, func(read bundle.Read) bool { return read.What != bundle.ReadLog })
+	gaps := slices.DeleteFunc(c.Reads, func(read bundle.Read) bool { return read.What != readname.Log })
 	if requests := api.Requested("/log"); len(gaps) != 1 || len(requests) == 30 {
 		t.Errorf("%d gaps after %d requests", len(gaps), len(requests))
 	}

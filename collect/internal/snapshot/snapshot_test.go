@@ -13,6 +13,7 @@ import (
 	"github.com/inquest/inquest/collect/internal/catalog"
 	"github.com/inquest/inquest/collect/internal/fakeapi"
 	"github.com/inquest/inquest/collect/internal/fetch"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/store"
 )
 
@@ -78,7 +79,7 @@ func TestResultsAreOnDiskWhileAReadHangs(t *testing.T) {
 		fmt.Fprint(w, leakyLog)
 	})
 	captureInto(t.Context(), t, dir, api.Options(t), fakeapi.Patient())
-	midway.expect(t, bundle.ReadSnapshot, bundle.CutOff, "did not finish")
+	midway.expect(t, readname.Snapshot, bundle.CutOff, "did not finish")
 	if len(midway.Pods) != 1 || len(midway.HelmReleases) != 1 {
 		t.Errorf("midway there were %d pods and %d releases", len(midway.Pods), len(midway.HelmReleases))
 	}

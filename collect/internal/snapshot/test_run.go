@@ -5,6 +5,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect/internal/fetch"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // failureText returns the output of a test run, and the names and messages of its failed tests.
@@ -33,7 +34,7 @@ func (s *snapshot) writeTestRun() {
 		s.record(gap)
 	}
 	if run.Output != "" {
-		report(bundle.ReadTestOutput, s.writer.WriteOutput(s.Redactor.Text(run.Output)))
+		report(readname.TestOutput, s.writer.WriteOutput(s.Redactor.Text(run.Output)))
 	}
 	var tests []*bundle.Test
 	for _, test := range run.Tests {
@@ -43,6 +44,6 @@ func (s *snapshot) writeTestRun() {
 		tests = append(tests, &scrubbed)
 	}
 	if len(tests) > 0 {
-		report(bundle.ReadTestReport, s.writer.WriteTests(tests))
+		report(readname.TestReport, s.writer.WriteTests(tests))
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect/internal/client"
 	"github.com/inquest/inquest/collect/internal/fetch"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 func (s *snapshot) collectUsage(ctx context.Context) {
@@ -16,8 +17,8 @@ func (s *snapshot) collectUsage(ctx context.Context) {
 		nodeNames = append(nodeNames, node.Name)
 	}
 	nodes, pods, summaries := s.MeasureUsage(ctx, nodeNames, s.index.pods)
-	s.recordUsage(ctx, bundle.ReadNodeUsage, nodes, summaries, s.writer.WriteNodeUsage)
-	s.recordUsage(ctx, bundle.ReadPodUsage, pods, summaries, s.writer.WritePodUsage)
+	s.recordUsage(ctx, readname.NodeUsage, nodes, summaries, s.writer.WriteNodeUsage)
+	s.recordUsage(ctx, readname.PodUsage, pods, summaries, s.writer.WritePodUsage)
 }
 
 // recordUsage writes one file of measurements. If there are some, each node that neither metrics.k8s.io nor its kubelet

@@ -15,6 +15,7 @@ import (
 	"github.com/inquest/inquest/collect/internal/catalog"
 	"github.com/inquest/inquest/collect/internal/fetch"
 	"github.com/inquest/inquest/collect/internal/scrub"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/secret/redact"
 	"github.com/inquest/inquest/internal/store/codec"
 )
@@ -35,7 +36,7 @@ func isAuxiliary(r catalog.Resource) bool {
 // watchedAs is the Read.What of a watched resource.
 func watchedAs(r catalog.Resource) string {
 	if isHelmStorage(r) {
-		return bundle.ReadHelmStorage
+		return readname.HelmStorage
 	}
 	return r.What()
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/inquest/inquest/collect/internal/catalog"
 	"github.com/inquest/inquest/collect/internal/client"
 	"github.com/inquest/inquest/collect/internal/fetch"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // feed is the list and watch of one kind. Of each object it remembers only the name and version.
@@ -147,7 +148,7 @@ func (f *feed) reportState(ctx context.Context, err error) {
 // name returns a key that is unique among the feeds. Helm's storage has a different key from a feed of all Secrets.
 func (f *feed) name() string {
 	if isHelmStorage(f.resource) {
-		return bundle.ReadHelmStorage + "/" + f.namespace
+		return readname.HelmStorage + "/" + f.namespace
 	}
 	return f.resource.QualifiedName() + f.resource.Selection() + "/" + f.namespace
 }

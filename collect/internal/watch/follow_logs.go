@@ -19,6 +19,7 @@ import (
 	"github.com/inquest/inquest/collect/internal/controllers"
 	"github.com/inquest/inquest/collect/internal/fetch"
 	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // This file decides which running containers have their logs read during the test. follow_log.go reads one.
@@ -144,7 +145,7 @@ func (f *logFollower) plan(accounts map[kube.Account]bool, isForced bool) {
 			f.assign(log, streamed)
 		case i >= limits.FollowedLogs:
 			f.assign(log, unread)
-			f.reportGap(bundle.Read{What: bundle.ReadLog, Outcome: bundle.CutOff, Detail: "more containers ran than the recorder could follow"}, log.rank)
+			f.reportGap(bundle.Read{What: readname.Log, Outcome: bundle.CutOff, Detail: "more containers ran than the recorder could follow"}, log.rank)
 		case log.rank == bystander:
 			f.assign(log, polledSeldom)
 		default:
@@ -209,7 +210,7 @@ func (f *logFollower) refuse(namespace string) {
 func (f *logFollower) outOfBudget(log *followedLog) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.reportGap(bundle.Read{What: bundle.ReadLog, Outcome: bundle.CutOff, Detail: errLogBudget.Error()}, log.rank)
+	f.reportGap(bundle.Read{What: readname.Log, Outcome: bundle.CutOff, Detail: errLogBudget.Error()}, log.rank)
 }
 
 // finish has the polled logs read once more, and returns when all are stored or ctx ends.

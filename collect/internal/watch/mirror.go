@@ -20,6 +20,7 @@ import (
 	"github.com/inquest/inquest/collect/internal/scrub"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/model/combine"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/secret/redact"
 	"github.com/inquest/inquest/internal/store/codec"
 )
@@ -175,7 +176,7 @@ func (m *mirrorState) currentReads() (reads []bundle.Read) {
 	for _, feed := range slices.Sorted(maps.Keys(m.reads)) {
 		reads = append(reads, m.reads[feed]...)
 	}
-	reads = slices.DeleteFunc(reads, func(read bundle.Read) bool { return read.What == bundle.ReadHelmStorage })
+	reads = slices.DeleteFunc(reads, func(read bundle.Read) bool { return read.What == readname.HelmStorage })
 	for _, r := range m.resources() {
 		what, missing := r.What(), m.namespaces
 		if r.ClusterScoped || missing == 0 {

@@ -20,6 +20,7 @@ import (
 	"github.com/inquest/inquest/collect/internal/fetch"
 	"github.com/inquest/inquest/collect/internal/locate"
 	"github.com/inquest/inquest/collect/internal/snapshot"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/store"
 	"github.com/inquest/inquest/internal/store/journal"
 	"github.com/inquest/inquest/internal/testing/testcluster"
@@ -122,7 +123,7 @@ func hasRead(e *bundle.Evidence, what string, outcome bundle.Outcome) bool {
 
 func expectReleases(t *testing.T, e *bundle.Evidence, fromJournal bool, names ...string) {
 	t.Helper()
-	isJournalAlone := hasRead(e, bundle.ReadAfterTeardown, bundle.CutOff) || hasRead(e, bundle.ReadClusterGone, bundle.CutOff)
+	isJournalAlone := hasRead(e, readname.AfterTeardown, bundle.CutOff) || hasRead(e, readname.ClusterGone, bundle.CutOff)
 	if !slices.Equal(releasesOf(e), names) || isJournalAlone != fromJournal || !hasRead(e, "helmreleases", bundle.OK) {
 		t.Errorf("releases %v, want %v (from the journal alone: %t); reads: %+v", releasesOf(e), names, fromJournal, e.Reads)
 	}
@@ -172,7 +173,7 @@ func TestClusterComesAndGoes(t *testing.T) {
 
 		e := r.complete(t)
 		expectReleases(t, e, false, "db")
-		if len(e.ConditionChanges) != 3 || !hasRead(e, bundle.ReadJournal, bundle.CutOff) {
+		if len(e.ConditionChanges) != 3 || !hasRead(e, readname.Journal, bundle.CutOff) {
 			t.Errorf("want three changes and the outage as a gap, got %+v and %+v", e.ConditionChanges, e.Reads)
 		}
 	})

@@ -15,6 +15,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect/internal/client"
 	"github.com/inquest/inquest/collect/internal/fetch"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 const (
@@ -195,7 +196,7 @@ func (d *deathWatch) request(p *fetch.Pod, state *podState, ask logRequest) {
 	case d.queue <- logJob{want, file, ask.ended}:
 		d.pending.Add(1)
 	default:
-		d.reportGap(bundle.Read{What: bundle.ReadLog, Outcome: bundle.CutOff, Detail: "containers died faster than their logs could be read"})
+		d.reportGap(bundle.Read{What: readname.Log, Outcome: bundle.CutOff, Detail: "containers died faster than their logs could be read"})
 	}
 }
 
@@ -212,7 +213,7 @@ func (d *deathWatch) affords(file logFile) bool {
 	if d.spent() < d.session.limits.LogBytes && (replaces || len(d.sizes) < d.session.limits.Logs) {
 		return true
 	}
-	d.reportGap(bundle.Read{What: bundle.ReadLog, Outcome: bundle.CutOff, Detail: errLogBudget.Error()})
+	d.reportGap(bundle.Read{What: readname.Log, Outcome: bundle.CutOff, Detail: errLogBudget.Error()})
 	return false
 }
 
@@ -244,7 +245,7 @@ func (d *deathWatch) fetch(want logJob) {
 		return // no verdict needs a Ready pod's log
 	}
 	if log == nil {
-		read.What = bundle.ReadLog
+		read.What = readname.Log
 		if client.StatusCode(err) == http.StatusForbidden {
 			read.Name = ""
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect/internal/client"
 	"github.com/inquest/inquest/collect/internal/fetch"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // usageInterval is a little more than the 15 s in which the kubelet and metrics-server have new figures.
@@ -27,7 +28,7 @@ func (r *recorder) sampleUsage(s *session) {
 		}
 		placed := deaths.placements()
 		nodes, pods, summaries := s.reader().MeasureUsage(s.ctx, nodesOf(placed), placed)
-		reads := []bundle.Read{usageRead(s, bundle.ReadNodeUsage, nodes, summaries), usageRead(s, bundle.ReadPodUsage, pods, summaries)}
+		reads := []bundle.Read{usageRead(s, readname.NodeUsage, nodes, summaries), usageRead(s, readname.PodUsage, pods, summaries)}
 		if s.ctx.Err() == nil && !slices.EqualFunc(reads, told, sameOutcome) {
 			told = reads
 			r.status("usage", reads)

@@ -14,6 +14,7 @@ import (
 	"github.com/inquest/inquest/collect/internal/catalog"
 	"github.com/inquest/inquest/collect/internal/client"
 	"github.com/inquest/inquest/collect/internal/fetch"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
@@ -184,7 +185,7 @@ func (s *session) report(feed string, reads []bundle.Read) {
 // reportPanic leaves a gap for whatever a worker would have gone on to record. It does not wait for the secrets
 // to be learnt, since the worker that died may be the one that was to announce that.
 func (s *session) reportPanic(err error) {
-	s.reportPanickedReads(bundle.Read{What: bundle.ReadJournal, Outcome: bundle.Failed, Detail: err.Error()})
+	s.reportPanickedReads(bundle.Read{What: readname.Journal, Outcome: bundle.Failed, Detail: err.Error()})
 }
 
 // reportPanickedReads reports each read under a name of its own, so that no later status replaces it.

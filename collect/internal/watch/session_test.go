@@ -6,6 +6,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect/internal/fakeapi"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
@@ -17,7 +18,7 @@ func TestAPanicInAWorkerIsAGap(t *testing.T) {
 func TestAPanicInAReadersTaskIsAGap(t *testing.T) {
 	expectPanicGap(t, func(s *session) {
 		tasks := s.reader().NewTasks()
-		tasks.Start(bundle.ReadPodUsage, func() { panic("boom") })
+		tasks.Start(readname.PodUsage, func() { panic("boom") })
 		tasks.Wait()
 	})
 }

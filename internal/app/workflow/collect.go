@@ -13,6 +13,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect"
 	"github.com/inquest/inquest/internal/model/analysis"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/secret/redact"
 	"github.com/inquest/inquest/internal/store"
 	"github.com/inquest/inquest/internal/store/journal"
@@ -171,7 +172,7 @@ func snapshotInto(ctx context.Context, w snapshots, request CollectRequest) erro
 func (r CollectRequest) recordSettingsError(w *store.Writer) {
 	redactor, err := redact.WithPatterns(r.Cluster.Redact)
 	if r.SettingsError != nil && err == nil {
-		w.Record(bundle.Read{What: bundle.ReadSettings, Outcome: bundle.Failed, Detail: redactor.Text(r.SettingsError.Error())})
+		w.Record(bundle.Read{What: readname.Settings, Outcome: bundle.Failed, Detail: redactor.Text(r.SettingsError.Error())})
 	}
 }
 

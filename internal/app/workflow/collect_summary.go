@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/store"
 	"github.com/inquest/inquest/internal/store/journal"
 )
@@ -23,11 +24,11 @@ func (c Collected) Summary() string {
 			unread[read.What] = true
 		}
 		switch read.What {
-		case bundle.ReadLog, bundle.ReadPreviousLog:
+		case readname.Log, readname.PreviousLog:
 			if read.Outcome == bundle.OK || read.Count > 0 {
 				logs++
 			}
-		case bundle.ReadNodeUsage, bundle.ReadPodUsage:
+		case readname.NodeUsage, readname.PodUsage:
 		default:
 			objects += read.Count
 		}
@@ -58,7 +59,7 @@ func secretsRemark(snapshot store.Snapshot) string {
 // fellShort reports whether a read failed or is incomplete. A mistake in the settings does not count, since it has had
 // its own warning and must not fail --strict. A cluster that the test has deleted does not count either.
 func fellShort(read bundle.Read) bool {
-	isExcused := read.What == bundle.ReadSettings || read.Detail == journal.Removed
+	isExcused := read.What == readname.Settings || read.Detail == journal.Removed
 	return read.Outcome != bundle.OK && read.Outcome != bundle.NotServed && !isExcused
 }
 
@@ -78,7 +79,7 @@ func (c Collected) Shortfall() string {
 		return ""
 	}
 	// The test made its cluster and removed it, so the snapshot's "no cluster is configured" would mislead.
-	if c.Stored != nil && slices.ContainsFunc(c.Stored.Gaps, func(gap analyze.Gap) bool { return gap.What == bundle.ReadClusterGone }) {
+	if c.Stored != nil && slices.ContainsFunc(c.Stored.Gaps, func(gap analyze.Gap) bool { return gap.What == readname.ClusterGone }) {
 		return "the cluster was gone by the end, so the verdict rests on the recording"
 	}
 	// A missing log is common, so any other failed read is shown as the example first.
@@ -98,7 +99,7 @@ func (c Collected) Shortfall() string {
 }
 
 func logRank(read bundle.Read) int {
-	if read.What == bundle.ReadLog || read.What == bundle.ReadPreviousLog {
+	if read.What == readname.Log || read.What == readname.PreviousLog {
 		return 1
 	}
 	return 0

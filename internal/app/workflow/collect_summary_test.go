@@ -6,6 +6,7 @@ import (
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/store"
 )
 
@@ -15,7 +16,7 @@ func TestAClusterThatCameAndWentIsNotCalledUnconfigured(t *testing.T) {
 	if said := c.Shortfall(); !strings.Contains(said, none) {
 		t.Errorf("with no recording it says %q", said)
 	}
-	c.Stored.Gaps = []analyze.Gap{{What: bundle.ReadClusterGone}}
+	c.Stored.Gaps = []analyze.Gap{{What: readname.ClusterGone}}
 	if said := c.Shortfall(); strings.Contains(said, none) || !strings.Contains(said, "rests on the recording") {
 		t.Errorf("with a recording it says %q", said)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/store"
 )
 
@@ -129,7 +130,7 @@ func TestShortfallIsOneInertLine(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 	collected.Snapshot.Reads = append(collected.Snapshot.Reads,
-		bundle.Read{What: bundle.ReadLog, Outcome: bundle.Failed, Detail: "gone"},
+		bundle.Read{What: readname.Log, Outcome: bundle.Failed, Detail: "gone"},
 		bundle.Read{What: "nodes", Outcome: bundle.Forbidden, Detail: "no\x1b[2J\n##[error]"})
 	if got, want := collected.Shortfall(), `2 reads fell short (nodes, log); forbidden: no\x1b[2J ## [error]`; got != want {
 		t.Errorf("got %q, want %q", got, want)

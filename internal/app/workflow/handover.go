@@ -7,6 +7,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // This file passes unscrubbed data to a run's collector through pipes, so that it is never written to disk.
@@ -65,7 +66,7 @@ func (r CollectRequest) testRun(recorded fromRecorder) *collect.TestRun {
 	run.Tests = append(run.Tests, r.Tests...)
 	text, arrived := receive(r.Output)()
 	if run.Output = string(text); !arrived {
-		run.Gaps = append(run.Gaps, bundle.Read{What: bundle.ReadTestOutput, Outcome: bundle.Failed, Detail: "it did not arrive in time"})
+		run.Gaps = append(run.Gaps, bundle.Read{What: readname.TestOutput, Outcome: bundle.Failed, Detail: "it did not arrive in time"})
 	}
 	return run
 }

@@ -10,12 +10,13 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/archive"
 	"github.com/inquest/inquest/internal/ingest/testreport"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // readTestReports reads the files that the patterns match, but not those that an earlier run left behind.
 func readTestReports(patterns []string, began time.Time) (tests []*bundle.Test, gaps []bundle.Read) {
 	gap := func(name string, err error) {
-		gaps = append(gaps, bundle.Read{What: bundle.ReadTestReport, Name: name, Outcome: bundle.Failed, Detail: err.Error()})
+		gaps = append(gaps, bundle.Read{What: readname.TestReport, Name: name, Outcome: bundle.Failed, Detail: err.Error()})
 	}
 	isRead := map[string]bool{}
 	for _, pattern := range patterns {

@@ -12,6 +12,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/stored"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/store/codec"
 )
 
@@ -32,7 +33,7 @@ func (h *history) isReconciled() bool { return h.kind().Is(kinds.Release) && !h.
 // outlivesDeletion reports whether the object is still evidence when it is gone.
 func (h *history) outlivesDeletion() bool {
 	kind := h.kind()
-	return kind.Is(kinds.Workload) || kind == kinds.Event || h.what == bundle.ReadHelmStorage
+	return kind.Is(kinds.Workload) || kind == kinds.Event || h.what == readname.HelmStorage
 }
 
 // statesBefore returns the object's states before cut. If telling is set, it stops where the object's deletion began.
@@ -104,7 +105,7 @@ func (h *history) conditionChanges(cut *entry, source string) (changes []bundle.
 
 // identity distinguishes the object from others of the same name. It is equal for the same object in a snapshot.
 func (h *history) identity() identity {
-	if h.what == bundle.ReadHelmStorage {
+	if h.what == readname.HelmStorage {
 		var revision bundle.Revision
 		_ = json.Unmarshal(fold(h.states), &revision)
 		return revisionIdentity(&revision)
@@ -120,14 +121,14 @@ func (h *history) identity() identity {
 
 // keep adds the object's text to e.Stored, as it was at cut or when it was deleted.
 func (h *history) keep(e *bundle.Evidence, cut *entry, like stored.Object) {
-	if h.what != bundle.ReadHelmStorage {
+	if h.what != readname.HelmStorage {
 		codec.KeepItems(e, [][]byte{fold(h.statesBefore(cut, false))}, like)
 	}
 }
 
 // addTo adds the object to e, as it was after the given states.
 func (h *history) addTo(e *bundle.Evidence, states []*entry, origin bundle.Origin) error {
-	if h.what != bundle.ReadHelmStorage {
+	if h.what != readname.HelmStorage {
 		origin.AllowListed = true
 		return codec.AddObjects(e, fold(states), "", origin)
 	}

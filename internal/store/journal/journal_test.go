@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/secret/redact"
 	"github.com/inquest/inquest/internal/store"
 	"github.com/inquest/inquest/internal/store/codec"
@@ -170,12 +171,12 @@ func TestCrashedRecorder(t *testing.T) {
 	k.ok(err)
 	k.crash()
 	e := k.evidence()
-	if len(e.HelmReleases) != 1 || !gapIn(e, bundle.ReadJournal, "did not finish") || !gapIn(e, bundle.ReadSnapshot, "") || gapIn(e, bundle.ReadJournal, "damaged") {
+	if len(e.HelmReleases) != 1 || !gapIn(e, readname.Journal, "did not finish") || !gapIn(e, readname.Snapshot, "") || gapIn(e, readname.Journal, "damaged") {
 		t.Errorf("alone: %+v", e)
 	}
 	store.FindRecording(k.location, "", "").Stop(t.Context())
 	k.snapshot("one", "pods")
-	if e := k.evidence(); len(e.HelmReleases) != 0 || !gapIn(e, bundle.ReadJournal, "did not finish") {
+	if e := k.evidence(); len(e.HelmReleases) != 0 || !gapIn(e, readname.Journal, "did not finish") {
 		t.Errorf("a stale release must not stand in for a present one: %+v", e)
 	}
 }
@@ -189,7 +190,7 @@ func TestJournalOfAnotherCluster(t *testing.T) {
 		}
 		k.end()
 		k.snapshot("two", "helmreleases")
-		if e := k.evidence(); (len(e.HelmReleases) == 1) != lost || gapIn(e, bundle.ReadClusterGone, "refused") != lost || *e.TestStatus != 1 {
+		if e := k.evidence(); (len(e.HelmReleases) == 1) != lost || gapIn(e, readname.ClusterGone, "refused") != lost || *e.TestStatus != 1 {
 			t.Errorf("lost %t: %+v", lost, e)
 		}
 	}
@@ -203,7 +204,7 @@ func TestJournalIsBounded(t *testing.T) {
 		k.Usage(k.now, []bundle.Usage{{Node: "srv1"}})
 	}
 	err := k.Close("", redact.New())
-	if e := k.evidence(); err == nil || len(k.text()) > k.limit+200 || !gapIn(e, bundle.ReadJournal, "nearly full") || !gapIn(e, bundle.ReadJournal, "limit") {
+	if e := k.evidence(); err == nil || len(k.text()) > k.limit+200 || !gapIn(e, readname.Journal, "nearly full") || !gapIn(e, readname.Journal, "limit") {
 		t.Errorf("%v, %d bytes, %+v", err, len(k.text()), e.Reads)
 	}
 }
@@ -213,7 +214,7 @@ func TestJournalIsScrubbedAgain(t *testing.T) {
 	k := newTake(t, t.TempDir(), store.Journal{})
 	k.pod("", "{running: {}}")
 	k.pod("", "{waiting: {message: saw "+secret+"}}")
-	k.Put(k.now, bundle.ReadHelmStorage, "shop", "db.v1", &bundle.Revision{Name: "db", Description: "saw " + secret})
+	k.Put(k.now, readname.HelmStorage, "shop", "db.v1", &bundle.Revision{Name: "db", Description: "saw " + secret})
 	k.Reads(k.now, "pods", []bundle.Read{{What: "pods", Detail: "saw " + secret}})
 	k.Log(k.now, &bundle.Log{Namespace: "shop", Pod: "db-0", Container: "db", Text: "saw " + secret}, 1)
 	redactor := redact.New()
@@ -230,7 +231,7 @@ func TestLogNamedByAJournalStaysInTheBundle(t *testing.T) {
 	k := newTake(t, filepath.Join(dir, "bundle"), store.Journal{})
 	k.ok(os.WriteFile(filepath.Join(dir, "outside"), []byte("text"), 0o600))
 	k.append(entry{Op: opLog, Name: "db-0/db", File: "../../outside"})
-	if e := k.evidence(); len(e.Logs) > 0 || !gapIn(e, bundle.ReadLog, "missing") {
+	if e := k.evidence(); len(e.Logs) > 0 || !gapIn(e, readname.Log, "missing") {
 		t.Errorf("%+v", e)
 	}
 }
@@ -284,13 +285,13 @@ func TestDamagedJournalVouchesForNoList(t *testing.T) {
 		vouches := func(e *bundle.Evidence) bool { return slices.ContainsFunc(e.Reads, vouchesForList) }
 
 		k.ok(os.WriteFile(file, []byte(intact+damage), 0o600))
-		if e := k.evidence(); !vouches(e) || gapIn(e, bundle.ReadSnapshot, "") {
+		if e := k.evidence(); !vouches(e) || gapIn(e, readname.Snapshot, "") {
 			t.Errorf("a torn last line gave %v", e.Reads)
 		}
 		lines := strings.Split(intact, "\n")
 		lines[slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, `"lost"`) })] = damage
 		k.ok(os.WriteFile(file, []byte(strings.Join(lines, "\n")), 0o600))
-		if e := k.evidence(); len(e.HelmReleases) != 1 || vouches(e) || !gapIn(e, bundle.ReadSnapshot, "damaged") {
+		if e := k.evidence(); len(e.HelmReleases) != 1 || vouches(e) || !gapIn(e, readname.Snapshot, "damaged") {
 			t.Errorf("%q in the middle gave %d releases and %v", damage, len(e.HelmReleases), e.Reads)
 		}
 	}

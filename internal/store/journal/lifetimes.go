@@ -6,6 +6,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // automaticKinds are the kinds whose objects Kubernetes and controllers create without marking an owner.
@@ -27,12 +28,12 @@ func (r *replay) Lifetimes() (lifetimes []bundle.Lifetime) {
 		}
 		o := outlineOf(h.states[0])
 		life := bundle.Lifetime{Ref: bundle.Ref{Kind: o.Kind, Namespace: h.namespace, Name: h.name}, Deleting: timeOf(h.removal()), Gone: timeOf(h.deleted)}
-		if h.what == bundle.ReadHelmStorage {
+		if h.what == readname.HelmStorage {
 			life.Name = o.Name
 		}
 		// Skip what a controller manages, since the test did not create or delete it. Flux uninstalls a Helm release to
 		// retry it, and a HelmRelease that a Kustomization applied is deleted with that Kustomization.
-		if isManaged(o.Metadata) || h.what == bundle.ReadHelmStorage && managed[releaseID(h.namespace, o.Name)] {
+		if isManaged(o.Metadata) || h.what == readname.HelmStorage && managed[releaseID(h.namespace, o.Name)] {
 			continue
 		}
 		// Also check the creation time. If the test installs a CRD and creates resources at once, they are already in

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // This file decides how to report a run for which there is only a recording, because contact with the cluster was lost.
@@ -79,15 +80,15 @@ func (r *recorded) loss(snapshot unusedSnapshot) *bundle.Read {
 		return nil
 	}
 	if r.lost == nil && snapshot.wasInterrupted() {
-		return &bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.CutOff, Detail: "it read nothing: " + why}
+		return &bundle.Read{What: readname.Snapshot, Outcome: bundle.CutOff, Detail: "it read nothing: " + why}
 	}
 	at := r.lastContact().Time
-	gap := &bundle.Read{What: bundle.ReadConnectionLost, Outcome: bundle.CutOff, Detail: fmt.Sprintf("this is the recorded state at %s: %s", clock(at), why)}
+	gap := &bundle.Read{What: readname.ConnectionLost, Outcome: bundle.CutOff, Detail: fmt.Sprintf("this is the recorded state at %s: %s", clock(at), why)}
 	// A run of several clusters goes on in the others, which were watched.
 	hidesNothing := snapshot.time.Sub(at) <= maxTimeSinceVanishing || r.isOneOfSeveral()
 	wasRefused := refusal.MatchString(why) && snapshot.why() != Removed
 	if snapshot.foundClusterGone() && hidesNothing && !wasRefused {
-		gap.What = bundle.ReadClusterGone
+		gap.What = readname.ClusterGone
 	}
 	return gap
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/store"
 )
 
@@ -20,15 +21,15 @@ func TestOnlyAClusterThatIsGoneCountsAsVanished(t *testing.T) {
 		delay              time.Duration
 		want               string
 	}{
-		"the cluster is deleted":              {refused, refused, 0, bundle.ReadClusterGone},
-		"and its context with it":             {"EOF", "no cluster is configured: set KUBECONFIG", 0, bundle.ReadClusterGone},
-		"long before the run ends":            {refused, refused, time.Hour, bundle.ReadConnectionLost},
-		"the token expires":                   {unauthorized, unauthorized, 0, bundle.ReadConnectionLost},
-		"while the watches stay open":         {"", unauthorized, 0, bundle.ReadConnectionLost},
-		"and the cluster is deleted later":    {unauthorized, refused, 0, bundle.ReadConnectionLost},
-		"the server cannot reach its storage": {refused, "HTTP 500: " + refused, 0, bundle.ReadConnectionLost},
-		"the server hangs":                    {"", "the API server did not answer for 8s", 0, bundle.ReadConnectionLost},
-		"the plugin fails":                    {"", "credential plugin login: exit status 1", 0, bundle.ReadConnectionLost},
+		"the cluster is deleted":              {refused, refused, 0, readname.ClusterGone},
+		"and its context with it":             {"EOF", "no cluster is configured: set KUBECONFIG", 0, readname.ClusterGone},
+		"long before the run ends":            {refused, refused, time.Hour, readname.ConnectionLost},
+		"the token expires":                   {unauthorized, unauthorized, 0, readname.ConnectionLost},
+		"while the watches stay open":         {"", unauthorized, 0, readname.ConnectionLost},
+		"and the cluster is deleted later":    {unauthorized, refused, 0, readname.ConnectionLost},
+		"the server cannot reach its storage": {refused, "HTTP 500: " + refused, 0, readname.ConnectionLost},
+		"the server hangs":                    {"", "the API server did not answer for 8s", 0, readname.ConnectionLost},
+		"the plugin fails":                    {"", "credential plugin login: exit status 1", 0, readname.ConnectionLost},
 	} {
 		t.Run(name, func(t *testing.T) {
 			k := newTake(t, t.TempDir(), store.Journal{})
@@ -55,10 +56,10 @@ func TestOnlyAClusterThatIsGoneCountsAsVanished(t *testing.T) {
 
 func TestAPanicOfTheRecorderIsAGapUnderASnapshot(t *testing.T) {
 	k := newTake(t, t.TempDir(), store.Journal{})
-	k.Reads(k.tick(), "panic", []bundle.Read{{What: bundle.ReadJournal, Outcome: bundle.Failed, Detail: "internal error: boom"}})
+	k.Reads(k.tick(), "panic", []bundle.Read{{What: readname.Journal, Outcome: bundle.Failed, Detail: "internal error: boom"}})
 	k.end()
 	k.snapshot("one", "pods")
-	if e := k.evidence(); !gapIn(e, bundle.ReadJournal, "boom") {
+	if e := k.evidence(); !gapIn(e, readname.Journal, "boom") {
 		t.Errorf("reads: %+v", e.Reads)
 	}
 }

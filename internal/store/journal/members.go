@@ -12,6 +12,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/tools"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // This file works out when each release and bare workload was created, worked on and removed. teardown.go uses that to
@@ -51,7 +52,7 @@ func outlineOf(state *entry) (o outline) {
 const maxReleasePrefix = 40
 
 func releaseID(storageNamespace, name string) objectID {
-	return objectID{bundle.ReadHelmStorage, storageNamespace, name[:min(len(name), maxReleasePrefix)]}
+	return objectID{readname.HelmStorage, storageNamespace, name[:min(len(name), maxReleasePrefix)]}
 }
 
 // target returns where a release installs, as it was first seen. It is zero if its deployer does not say.
@@ -85,7 +86,7 @@ func (r *recorded) members() (releases, workloads []*member) {
 		}
 		id, list, o := h.objectID, &releases, outlineOf(h.states[0])
 		switch {
-		case h.what == bundle.ReadHelmStorage:
+		case h.what == readname.HelmStorage:
 			if managed[releaseID(h.namespace, o.Name)] {
 				continue
 			}
@@ -177,7 +178,7 @@ func (h *history) removal() *entry {
 // one means only that it was replaced, or that Helm pruned its history.
 func (m *member) noteRemoval(lives []*history) {
 	last := lives[len(lives)-1]
-	if last.what == bundle.ReadHelmStorage {
+	if last.what == readname.HelmStorage {
 		// helm uninstall marks only the newest revision, and then deletes them all. The newest may not be last in a
 		// list, so check every one.
 		for _, h := range lives {
@@ -197,7 +198,7 @@ func (m *member) noteRemoval(lives []*history) {
 }
 
 func (m *member) noteWork(h *history) {
-	if h.what == bundle.ReadHelmStorage {
+	if h.what == readname.HelmStorage {
 		m.work = append(m.work, h.states[0])
 		return
 	}

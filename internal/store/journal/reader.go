@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/store"
 )
 
@@ -43,7 +44,7 @@ func (r *recorded) otherClusters() []bundle.Read {
 	reads := slices.Clone(r.bundle.Manifest.LeftOut(r.Journal))
 	if r.Member != nil {
 		for _, secret := range r.Member.Secrets {
-			reads = append(reads, bundle.Read{What: bundle.ReadKubeconfigSecret, Namespace: secret.Namespace, Name: secret.Name, Outcome: bundle.OK})
+			reads = append(reads, bundle.Read{What: readname.KubeconfigSecret, Namespace: secret.Namespace, Name: secret.Name, Outcome: bundle.OK})
 		}
 	}
 	return reads
@@ -135,11 +136,11 @@ func (r *recorded) readsAt(cut *entry) (reads []bundle.Read) {
 // gaps returns reads that describe what is missing from the recording before cut.
 func (r *recorded) gaps(cut *entry) (reads []bundle.Read) {
 	gap := func(format string, args ...any) {
-		reads = append(reads, bundle.Read{What: bundle.ReadJournal, Outcome: bundle.CutOff, Detail: fmt.Sprintf(format, args...)})
+		reads = append(reads, bundle.Read{What: readname.Journal, Outcome: bundle.CutOff, Detail: fmt.Sprintf(format, args...)})
 	}
 	reads = r.otherClusters()
 	if r.damage != nil {
-		reads = append(reads, bundle.Read{What: bundle.ReadJournal, Outcome: bundle.Failed, Detail: r.damage.Error()})
+		reads = append(reads, bundle.Read{What: readname.Journal, Outcome: bundle.Failed, Detail: r.damage.Error()})
 	}
 	if last := r.after(time.Time{}); r.end == nil {
 		gap("the recorder did not finish: it crashed, was killed, could not write or is still running; its last entry is of %s", clock(last.Time))
@@ -163,7 +164,7 @@ func (r *recorded) gaps(cut *entry) (reads []bundle.Read) {
 }
 
 func isWatched(what string) bool {
-	return what != bundle.ReadLog && what != bundle.ReadPreviousLog && what != bundle.ReadNodeUsage && what != bundle.ReadPodUsage
+	return what != readname.Log && what != readname.PreviousLog && what != readname.NodeUsage && what != readname.PodUsage
 }
 
 func clock(t time.Time) string { return t.UTC().Format(time.TimeOnly) }
@@ -190,7 +191,7 @@ func (r *recorded) addMeasurements(e *bundle.Evidence, cut *entry) {
 		pod, container, _ := strings.Cut(line.Name, "/")
 		text, err := r.bundle.ReadFile(source)
 		if err != nil {
-			e.Reads = append(e.Reads, bundle.Read{What: bundle.ReadLog, Namespace: line.Namespace, Name: line.Name, Outcome: bundle.Failed, Detail: err.Error()})
+			e.Reads = append(e.Reads, bundle.Read{What: readname.Log, Namespace: line.Namespace, Name: line.Name, Outcome: bundle.Failed, Detail: err.Error()})
 			continue
 		}
 		e.Logs = append(e.Logs, &bundle.Log{

@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/store"
 	"github.com/inquest/inquest/internal/store/codec"
 )
@@ -91,7 +91,7 @@ func scrubEntry(line []byte, scrubber store.Scrubber) []byte {
 	var object map[string]any
 	if len(e.Object) > 0 && utiljson.Unmarshal(e.Object, &object) == nil {
 		// A description is the only free text of a revision.
-		if e.What != bundle.ReadHelmStorage {
+		if e.What != readname.HelmStorage {
 			scrubber.Object(object)
 		} else if description, ok := object["description"].(string); ok {
 			object["description"] = scrubber.Text(description)

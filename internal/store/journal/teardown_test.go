@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/store"
 )
 
@@ -15,11 +16,11 @@ func (k *take) play(step string) {
 	const deleting = `deletionTimestamp: "2026-01-02T03:04:05Z"`
 	name := step[1:]
 	revision := func(status string) {
-		k.Put(k.tick(), bundle.ReadHelmStorage, "shop", name+".v1", &bundle.Revision{Name: name, Namespace: "shop", Version: 1, Status: status})
+		k.Put(k.tick(), readname.HelmStorage, "shop", name+".v1", &bundle.Revision{Name: name, Namespace: "shop", Version: 1, Status: status})
 	}
 	switch step[0] {
 	case '|':
-		k.inSync("helmreleases", "deployments", bundle.ReadHelmStorage)
+		k.inSync("helmreleases", "deployments", readname.HelmStorage)
 	case '+':
 		k.helmRelease(name, "Progressing", "")
 	case '!':
@@ -52,7 +53,7 @@ status: {conditions: [{type: Failed, status: "True"}]}}`)
 		revision("pending-install")
 	case 'U':
 		revision("uninstalling")
-		k.Delete(k.tick(), bundle.ReadHelmStorage, "shop", name+".v1")
+		k.Delete(k.tick(), readname.HelmStorage, "shop", name+".v1")
 	case 'W':
 		k.put("deployments", name, `{kind: Deployment, metadata: {namespace: shop, name: `+name+`}}`)
 	case 'X':
@@ -115,10 +116,10 @@ func TestTeardown(t *testing.T) {
 			}
 			k.end()
 			e := k.evidence()
-			if torn := gapIn(e, bundle.ReadAfterTeardown, ""); torn == want.IsZero() || torn && !e.Time.Equal(want) {
+			if torn := gapIn(e, readname.AfterTeardown, ""); torn == want.IsZero() || torn && !e.Time.Equal(want) {
 				t.Errorf("teardown %t at %s, want %s", torn, e.Time, want)
 			}
-			if hidesFailure := !want.IsZero() && (strings.HasSuffix(script, "?a") || strings.HasSuffix(script, "Ha")); gapIn(e, bundle.ReadUninstall, "") != hidesFailure {
+			if hidesFailure := !want.IsZero() && (strings.HasSuffix(script, "?a") || strings.HasSuffix(script, "Ha")); gapIn(e, readname.Uninstall, "") != hidesFailure {
 				t.Errorf("want a gap for a failed uninstall: %t; reads: %+v", hidesFailure, e.Reads)
 			}
 			if !slices.Contains(e.Reads, bundle.Read{What: "helmreleases", Outcome: bundle.OK}) {

@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/tools"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // This file finds the uninstalls that failed, which must not be passed over as a teardown.
@@ -34,7 +35,7 @@ func (r *recorded) showsFailedUninstall(h *history) bool {
 	switch {
 	case h.kind() == kinds.Job:
 		return isFailedDeleteHook(h)
-	case h.what == bundle.ReadHelmStorage:
+	case h.what == readname.HelmStorage:
 		return r.lost == nil && tools.AssessRevision(revisionAfter(h.states).Status).UninstallFailed
 	case h.isReconciled() && h.removal() != nil:
 		isStuck := r.lastContact().Time.Sub(h.removal().Time) > longestUninstall
@@ -66,7 +67,7 @@ func (r *recorded) hadFailureBefore(cut *entry) bool {
 		if h.isReconciled() && h.assess(fold(states)).Troubled {
 			return true
 		}
-		if h.what == bundle.ReadHelmStorage {
+		if h.what == readname.HelmStorage {
 			revision := revisionAfter(states)
 			if id := releaseID(h.namespace, revision.Name); revision.Version > newest[id].Version {
 				newest[id] = revision
@@ -100,7 +101,7 @@ func revisionAfter(states []*entry) (revision bundle.Revision) {
 func (r *recorded) uninstallGaps(start *entry) (reads []bundle.Read) {
 	for _, h := range r.failedUninstalls(start) {
 		reads = append(reads, bundle.Read{
-			What: bundle.ReadUninstall, Namespace: h.namespace, Name: h.name, Outcome: bundle.CutOff,
+			What: readname.Uninstall, Namespace: h.namespace, Name: h.name, Outcome: bundle.CutOff,
 			Detail: "an uninstall failed or did not finish, after the moment that is judged here",
 		})
 	}

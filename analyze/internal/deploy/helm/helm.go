@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/tools"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // Deployer reads plain Helm releases: those that do not belong to an earlier deployer's unit, such as a HelmRelease.
@@ -94,7 +95,7 @@ func (Deployer) Needs(ix *cluster.Index, units *deploy.Set) []deploy.Need {
 		return needs
 	}
 	return append(needs, deploy.Need{
-		Read: bundle.ReadHelmStorage, Why: "Helm's own record of the releases was not read",
+		Read: readname.HelmStorage, Why: "Helm's own record of the releases was not read",
 		Settle: "add the output of `helm list -A --all`, or collect with the role inquest-helm-storage",
 	})
 }
@@ -111,10 +112,10 @@ func storageMatters(ix *cluster.Index, units *deploy.Set) bool {
 	if slices.ContainsFunc(units.All(), func(u *deploy.Unit) bool { return u.Controller() != nil }) {
 		return false
 	}
-	refused := func(read bundle.Read) bool { return read.What == bundle.ReadHelmStorage && ix.FellShort(read) }
+	refused := func(read bundle.Read) bool { return read.What == readname.HelmStorage && ix.FellShort(read) }
 	// Helm annotates a workload but not its pods. If only the pods were read, the workload may belong to an unseen
 	// release.
 	marksUnseen := func(u *deploy.Unit) bool { return u.MakesPods() && ix.Object(u.Key).Meta == nil }
-	isUnread := len(stored) == 0 && !ix.Collected(bundle.ReadHelmStorage)
+	isUnread := len(stored) == 0 && !ix.Collected(readname.HelmStorage)
 	return slices.ContainsFunc(ix.Evidence().Reads, refused) || isUnread && slices.ContainsFunc(units.All(), marksUnseen)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/kube/stored"
 	"github.com/inquest/inquest/internal/kube/tools"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // This file distinguishes "the cluster had no such objects" from "they were not collected".
@@ -224,7 +225,7 @@ func (c *Cluster) OnlyNamespace() string {
 // hidesUnknownObjects names the reads that are not about any one resource. No kubectl request would reveal that they
 // failed, so Notes reports them.
 var hidesUnknownObjects = []string{
-	bundle.ReadClusterGone, bundle.ReadConnectionLost, bundle.ReadSnapshot, kinds.CustomResourcesRead,
+	readname.ClusterGone, readname.ConnectionLost, readname.Snapshot, kinds.CustomResourcesRead,
 }
 
 // Notes returns what a user should know of the view as a whole, such as that it is from before a teardown.
@@ -233,7 +234,7 @@ func (c *Cluster) Notes() (notes []string) {
 		for _, read := range reads {
 			isOfNoResource := slices.Contains(hidesUnknownObjects, what) || read.Opaque && kinds.OfRead(what) == nil
 			switch {
-			case what == bundle.ReadAfterTeardown:
+			case what == readname.AfterTeardown:
 				notes = append(notes, message.Inert(c.redactor.Text(read.Detail)))
 			case isOfNoResource && !succeeded(read):
 				notes = append(notes, fmt.Sprintf("%s (%s)", message.Inert(c.redactor.Text(what)), c.explain(read)))

@@ -13,6 +13,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // This file finds the stored logs that a kubelet would have served for a request.
@@ -211,9 +212,9 @@ func lastEarlier(logs []*bundle.Log, asked run, created time.Time) []*bundle.Log
 
 // readsOfLog returns the attempts to read a container's log.
 func (c *Cluster) readsOfLog(key container, previous bool) (reads []bundle.Read) {
-	what := bundle.ReadLog
+	what := readname.Log
 	if previous {
-		what = bundle.ReadPreviousLog
+		what = readname.PreviousLog
 	}
 	for _, read := range c.reads[what] {
 		if read.Namespace == key.namespace && read.Name == key.pod+"/"+key.name {
