@@ -13,8 +13,8 @@ import (
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/suite"
 	"github.com/inquest/inquest/analyze/internal/when"
-	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/model/analysis"
 	"github.com/inquest/inquest/internal/model/combine"
@@ -163,7 +163,7 @@ func (v *Verdict) narrowTo(answers []answer, title string) {
 	}
 	switch i := slices.IndexFunc(answers, func(a answer) bool { return len(a.Doubts) > 0 }); {
 	case len(v.Roots) > 0:
-		v.Outcome, v.Doubts, v.Summary = Failed, nil, title+" has "+words.Counted(len(v.Roots), "root cause")
+		v.Outcome, v.Doubts, v.Summary = Failed, nil, title+" has "+texts.Counted(len(v.Roots), "root cause")
 		if way := answers[0].way; len(way) > 0 {
 			v.Summary += ", by way of " + strings.Join(way, " > ")
 		}

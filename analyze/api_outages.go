@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/kube/wording"
 )
 
@@ -100,7 +101,7 @@ func (j judged) addOutageLead(test *suite.Test, outages []bundle.APIOutage) {
 	last := outages[len(outages)-1]
 	lead := Finding{Ref: apiServer, Code: apiOutage, Text: describeOutage(last), Evidence: []Citation{j.citeOutage(last)}}
 	if len(outages) > 1 {
-		lead.Text += " That happened " + words.Counted(len(outages), "time") + "."
+		lead.Text += " That happened " + texts.Counted(len(outages), "time") + "."
 	}
 	listed := &v.Tests[i]
 	if len(listed.Meanwhile) == 0 && !j.explains(name) && !last.End.IsZero() {

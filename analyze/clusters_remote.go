@@ -9,7 +9,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/health"
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/trace"
-	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/base/texts"
 )
 
 // This file follows a release into the cluster that it deploys to, as with Flux's kubeConfig or an Argo CD destination.
@@ -193,7 +193,7 @@ func (v *Verdict) blockBehind(i int, roots []*Root, step crossing) {
 	}
 	v.Summary = "blocked behind a root in " + roots[0].Cluster
 	if len(v.Roots) > 0 {
-		v.Summary = words.Counted(len(v.Roots), "root cause") + ", and " + v.Summary
+		v.Summary = texts.Counted(len(v.Roots), "root cause") + ", and " + v.Summary
 	}
 }
 

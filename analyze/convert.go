@@ -16,6 +16,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/meanwhile"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
@@ -48,7 +49,8 @@ func findings(notes []cause.Note) (converted []Finding) {
 func tests(ix *cluster.Index, examined []meanwhile.Test) (tests []Test) {
 	for _, t := range examined {
 		tests = append(tests, Test{
-			Name: ix.Quote(t.Name), Status: t.Status, Message: ix.Quote(t.Message), Error: ix.Quote(t.Headline), Start: cluster.Stamp(t.Start), End: cluster.Stamp(t.End),
+			Name: ix.Quote(t.Name), Status: t.Status, Message: ix.Quote(t.Message), Error: ix.Quote(t.Headline),
+			Start: cluster.Stamp(t.Start), End: cluster.Stamp(t.End),
 			Detail: testDetail(ix, t), Meanwhile: findings(t.Leads), Remark: t.Remark,
 		})
 	}
@@ -62,11 +64,7 @@ func testDetail(ix *cluster.Index, t meanwhile.Test) string {
 	if !t.IsExamined || t.Detail == t.Message {
 		return ""
 	}
-	detail := ix.Scrub(t.Detail)
-	if len(detail) > longest {
-		return strings.ToValidUTF8(detail[:longest], "") + "…"
-	}
-	return detail
+	return texts.Truncated(ix.Scrub(t.Detail), longest, "…")
 }
 
 func edges(r *trace.Result) (edges []Edge) {
@@ -127,7 +125,8 @@ func isStalled(ix *cluster.Index, n *trace.Node) bool {
 		return false
 	}
 	o := ix.Living(n.Key)
-	return n.Controller() == nil || n.Tool.WaitsForEver || o != nil && o.Condition("Stalled").Status == metav1.ConditionTrue
+	saysSo := o != nil && o.Condition("Stalled").Status == metav1.ConditionTrue
+	return n.Controller() == nil || n.Tool.WaitsForEver || saysSo
 }
 
 func seconds(d time.Duration) float64 { return d.Round(time.Second).Seconds() }

@@ -14,6 +14,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/meanwhile"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/order"
 )
 
 // This file gathers the status, events and logs that a report shows beside the verdict.
@@ -270,7 +271,7 @@ func (in *inspector) addUnits() {
 	for _, n := range nodes {
 		in.add(n.Key, n.Ref, ofOthers)
 		pods := slices.Clone(n.Pods)
-		slices.SortStableFunc(pods, func(a, b *cluster.Pod) int { return list.FalseFirst(a.Fine(), b.Fine()) })
+		slices.SortStableFunc(pods, func(a, b *cluster.Pod) int { return order.FalseFirst(a.Fine(), b.Fine()) })
 		for i, p := range pods {
 			if i < podsPerUnit {
 				in.add(p.Key, n.Ref, ofOthers)

@@ -14,6 +14,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/model/readname"
 )
 
@@ -55,8 +56,8 @@ func (r *replayer) merge() {
 // be gone.
 func (r *replayer) admitLimit() {
 	v := r.final.verdict
-	detail := "the final state stands in for the moment of " + words.Counted(len(r.passedOver), "failed test") + ", since only " +
-		words.Counted(r.limit, "moment") + " are replayed"
+	detail := "the final state stands in for the moment of " + texts.Counted(len(r.passedOver), "failed test") + ", since only " +
+		texts.Counted(r.limit, "moment") + " are replayed"
 	v.Gaps = slices.Insert(v.Gaps, 0, Gap{What: "earlier-states", Why: string(bundle.CutOff), Detail: detail})
 	for i, test := range v.Tests {
 		if slices.Contains(r.passedOver, test.Name) && !r.final.explains(test.Name) {
@@ -276,7 +277,7 @@ func (r *replayer) redecide(state *earlierState) {
 // come from the final graph.
 func (j judged) failWithItsRoots() {
 	v := j.verdict
-	v.Outcome, v.Summary, v.Doubts = Failed, words.Counted(len(v.Roots), "root cause"), nil
+	v.Outcome, v.Summary, v.Doubts = Failed, texts.Counted(len(v.Roots), "root cause"), nil
 }
 
 // rootsBesideTheGraph returns, as findings for a diff, the roots that the final state does not show.

@@ -15,6 +15,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
@@ -105,7 +106,7 @@ func rootText(ix *cluster.Index, n *trace.Node) string {
 		for _, other := range n.Alike {
 			names = append(names, other.Name)
 		}
-		text += " " + words.Counted(len(names), "other") + " fail on " + ix.Quote(n.AlikeIn) + " too: " + words.Listed(names, 3) + "."
+		text += " " + texts.Counted(len(names), "other") + " fail on " + ix.Quote(n.AlikeIn) + " too: " + words.Listed(names, 3) + "."
 	}
 	if n.First == nil {
 		return text

@@ -16,8 +16,8 @@ import (
 	"github.com/inquest/inquest/analyze/internal/meanwhile"
 	"github.com/inquest/inquest/analyze/internal/notes"
 	"github.com/inquest/inquest/analyze/internal/trace"
-	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/model/analysis"
 )
 
@@ -102,9 +102,9 @@ func withStaleness(ix *cluster.Index, statement string) string {
 func summarizeRoots(r *trace.Result) string {
 	roots := r.Roots()
 	members, noun := r.Members()
-	summary := words.Counted(len(roots), "root cause")
+	summary := texts.Counted(len(roots), "root cause")
 	if !slices.ContainsFunc(roots, func(n *trace.Node) bool { return !n.Finding.Is(cause.InProgress) }) {
-		summary = "no failure shows, but " + words.Counted(len(roots), noun) + " had not finished"
+		summary = "no failure shows, but " + texts.Counted(len(roots), noun) + " had not finished"
 	}
 	if blocked := len(list.Where(members, func(n *trace.Node) bool { return len(n.BlockedBy) > 0 })); blocked > 0 {
 		verb, pronoun := "are", "it"
@@ -114,7 +114,7 @@ func summarizeRoots(r *trace.Result) string {
 		if len(roots) > 1 {
 			pronoun = "them"
 		}
-		summary += fmt.Sprintf("; %d of %s %s blocked behind %s", blocked, words.Counted(len(members), noun), verb, pronoun)
+		summary += fmt.Sprintf("; %d of %s %s blocked behind %s", blocked, texts.Counted(len(members), noun), verb, pronoun)
 	}
 	if r.Index.TestPassed() {
 		summary += "; the test passed all the same"

@@ -9,7 +9,7 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 
 	"github.com/inquest/inquest/analyze/internal/compare"
-	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/base/texts"
 )
 
 // This file works with verdicts whose evidence is no longer at hand.
@@ -75,7 +75,7 @@ func (internalAPI) CompareVerdicts(failure *Verdict, passes ...*Verdict) *Verdic
 	d.NotComparable = []Finding{{Code: "not-compared", Text: "A verdict holds no objects, events or logs, so those were not compared."}}
 	d.Summary = "nothing in the verdicts sets this run apart"
 	if n := len(d.OnlyInFailure); n > 0 {
-		d.Summary = words.Counted(n, "finding") + " only in this run's verdict"
+		d.Summary = texts.Counted(n, "finding") + " only in this run's verdict"
 	}
 	v.Comparison = d
 	tidy(func(text string) string { return text }, reflect.ValueOf(d))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/images/registry"
 	"github.com/inquest/inquest/internal/images/screen"
 )
@@ -96,7 +97,7 @@ func (r *Report) summary() string {
 	for _, status := range statuses {
 		parts = append(parts, fmt.Sprintf("%d %s", counts[status], status))
 	}
-	summary := strings.TrimSuffix(screen.Count(len(r.Images), "image")+": "+strings.Join(parts, ", "), ": ")
+	summary := strings.TrimSuffix(texts.Counted(len(r.Images), "image")+": "+strings.Join(parts, ", "), ": ")
 	if len(r.Skipped) > 0 {
 		summary += fmt.Sprintf("; %d more skipped", len(r.Skipped))
 	}

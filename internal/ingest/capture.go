@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/order"
 )
 
 // A capture is what one tool saw of one cluster at one moment.
@@ -84,17 +85,7 @@ func nameCaptures(captures []*capture, inputName string) {
 // compareCaptures prefers the higher rank, then a capture of a failed test, then the later one, then the one with the
 // shorter folder path.
 func compareCaptures(a, b *capture) int {
-	return cmp.Or(cmp.Compare(a.rank, b.rank), compareBools(a.failed, b.failed), a.taken.Compare(b.taken), depth(b.place)-depth(a.place))
-}
-
-func compareBools(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return 1
-	}
-	return -1
+	return cmp.Or(cmp.Compare(a.rank, b.rank), order.FalseFirst(a.failed, b.failed), a.taken.Compare(b.taken), depth(b.place)-depth(a.place))
 }
 
 func depth(place string) int { return strings.Count(place, "/") }
@@ -113,7 +104,7 @@ func jobLogOf(main *capture, captures []*capture) *capture {
 		})
 	})
 	better := func(a, b *capture) int {
-		return cmp.Or(sharedDepth(b.place, main.place)-sharedDepth(a.place, main.place), compareBools(b.failed, a.failed), depth(a.place)-depth(b.place))
+		return cmp.Or(sharedDepth(b.place, main.place)-sharedDepth(a.place, main.place), order.FalseFirst(b.failed, a.failed), depth(a.place)-depth(b.place))
 	}
 	slices.SortStableFunc(logs, better)
 	if len(logs) == 0 || len(logs) > 1 && better(logs[0], logs[1]) == 0 {

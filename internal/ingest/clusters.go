@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/order"
 	"github.com/inquest/inquest/internal/model/readname"
 )
 
@@ -187,10 +188,10 @@ func gapFor(leftOut *part, judged []*part) *bundle.Read {
 // a complete list, then the later one.
 func compareParts(a, b *part) int {
 	return cmp.Or(
-		compareBools(a.main.picked, b.main.picked),
+		order.FalseFirst(a.main.picked, b.main.picked),
 		cmp.Compare(a.main.rank, b.main.rank),
-		compareBools(a.hasFailedTest(), b.hasFailedTest()),
-		compareBools(len(a.contents().listed) > 0, len(b.contents().listed) > 0),
+		order.FalseFirst(a.hasFailedTest(), b.hasFailedTest()),
+		order.FalseFirst(len(a.contents().listed) > 0, len(b.contents().listed) > 0),
 		cmp.Compare(timeAfter(a, b), 0),
 		cmp.Compare(newestVersion(a.contents()), newestVersion(b.contents())),
 		depth(b.path)-depth(a.path),

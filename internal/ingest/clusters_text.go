@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/order"
 )
 
 // This file finds the cluster that a text is about. Text has no UIDs, so it goes by contexts, folders and the names of objects.
@@ -14,7 +15,7 @@ import (
 // that are not about any one cluster.
 func addTexts(clusters, texts []*part) (_, shared []*part) {
 	slices.SortStableFunc(texts, func(a, b *part) int {
-		return cmp.Or(compareBools(b.isContext, a.isContext), compareBools(b.showsObjects(), a.showsObjects()), cmp.Compare(b.main.rank, a.main.rank))
+		return cmp.Or(order.FalseFirst(b.isContext, a.isContext), order.FalseFirst(b.showsObjects(), a.showsObjects()), cmp.Compare(b.main.rank, a.main.rank))
 	})
 	for _, text := range texts {
 		candidates := slices.DeleteFunc(slices.Clone(clusters), func(cluster *part) bool { return !mayBeAbout(text, cluster) })

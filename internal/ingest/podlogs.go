@@ -9,6 +9,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/archive"
+	"github.com/inquest/inquest/internal/base/order"
 )
 
 // This file matches the log files in a tree of any layout to their pods.
@@ -40,7 +41,7 @@ func addBestLogs(evidence *bundle.Evidence, logs []podLog) {
 	logs = settleInstances(withoutStrangers(logs))
 	slices.SortStableFunc(logs, func(a, b podLog) int {
 		return cmp.Or(
-			compareBools(len(b.file.Data) > 0, len(a.file.Data) > 0), compareBools(b.hasID, a.hasID), compareBools(b.hasNamespace, a.hasNamespace),
+			order.FalseFirst(len(b.file.Data) > 0, len(a.file.Data) > 0), order.FalseFirst(b.hasID, a.hasID), order.FalseFirst(b.hasNamespace, a.hasNamespace),
 			b.instance-a.instance,
 			strings.Compare(b.file.Path, a.file.Path), // a later time sorts last
 		)

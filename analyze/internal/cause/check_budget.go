@@ -11,8 +11,8 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/list"
-	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
@@ -37,7 +37,7 @@ func (a *Attempt) checkBudget(o *cluster.Object) *Checked {
 	case status.ExpectedPods == 0:
 		f.Text = lead + "." // a kubectl table has no counts of pods
 	default:
-		f.Text = fmt.Sprintf("%s: it needs %s, and has %d.", lead, words.Counted(int(status.DesiredHealthy), "healthy pod"), status.CurrentHealthy)
+		f.Text = fmt.Sprintf("%s: it needs %s, and has %d.", lead, texts.Counted(int(status.DesiredHealthy), "healthy pod"), status.CurrentHealthy)
 		f.Next = "add a replica, or relax the budget's minAvailable or maxUnavailable"
 		if status.ExpectedPods > status.DesiredHealthy && unready >= 0 {
 			f.Text += " The pod " + pods[unready].Name + " is not ready."

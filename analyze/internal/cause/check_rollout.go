@@ -14,6 +14,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
@@ -64,7 +65,7 @@ func (a *Attempt) checkRollout(o *cluster.Object) *Checked {
 		return nil
 	}
 	f := &Finding{Cause: RolloutStuck, Culprit: a.blame(o)}
-	lead := fmt.Sprintf("%s %s has updated %d of %s, ", o.Kind, o.Name, r.updated(), words.Counted(int(wanted), "pod"))
+	lead := fmt.Sprintf("%s %s has updated %d of %s, ", o.Kind, o.Name, r.updated(), texts.Counted(int(wanted), "pod"))
 	switch strategy := r.Spec.UpdateStrategy; {
 	case isUnseen && len(o.Meta.ManagedFields) > 0 && a.ix.Now().Sub(lastChange(o)) >= settlingTime:
 		f.Cause, f.Text, f.Next = NotReconciled, "Kubernetes has not acted on the present spec of "+o.Kind+" "+o.Name+".", "check that kube-controller-manager runs"

@@ -12,6 +12,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/wording"
@@ -204,5 +205,5 @@ func (a *Attempt) citeExit(c *cluster.Container) cluster.Citation {
 	if backOff := c.EventsLike("BackOff", "restarting"); len(backOff) > 0 {
 		return a.ix.CiteEvent(backOff[0])
 	}
-	return a.ix.CiteNow(c.Pod.Object, cmp.Or(c.Waiting().Reason, "not ready")+", with "+words.Counted(c.Restarts(), "restart"))
+	return a.ix.CiteNow(c.Pod.Object, cmp.Or(c.Waiting().Reason, "not ready")+", with "+texts.Counted(c.Restarts(), "restart"))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/internal/base/order"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
@@ -29,7 +30,7 @@ func (a *Attempt) selectSuspects() {
 	a.dropClients()
 	// Existing and newer pods come first, since the user can still inspect those.
 	slices.SortStableFunc(a.Pods, func(p, q *cluster.Pod) int {
-		return cmp.Or(list.FalseFirst(q.Living(), p.Living()), q.Born().Compare(p.Born()))
+		return cmp.Or(order.FalseFirst(q.Living(), p.Living()), q.Born().Compare(p.Born()))
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/kube/record"
 	"github.com/inquest/inquest/internal/secret/redact"
@@ -53,11 +54,7 @@ func (ix *Index) Quote(text string) string { return record.Abridge(ix.Scrub(text
 
 // QuoteForFingerprint is like Quote, but truncates the text in the way that stored fingerprints depend on.
 func (ix *Index) QuoteForFingerprint(text string) string {
-	text = strings.Join(strings.Fields(ix.Scrub(text)), " ")
-	if len(text) > longestQuote {
-		return strings.ToValidUTF8(text[:longestQuote], "") + "…"
-	}
-	return text
+	return texts.Truncated(strings.Join(strings.Fields(ix.Scrub(text)), " "), longestQuote, "…")
 }
 
 // Stamp converts a time for the verdict. A time derived from an age in pasted text is no real date, and gives the zero

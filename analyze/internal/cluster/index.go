@@ -13,6 +13,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/order"
 	"github.com/inquest/inquest/internal/base/parallel"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/secret/redact"
@@ -131,7 +132,7 @@ func (ix *Index) indexObjects() {
 // fresher reports whether a is a better record of an object than b. It prefers an existing object to a deleted one,
 // then a full record to a partial one, then the later one.
 func fresher(a, b bundle.Origin) bool {
-	return cmp.Or(list.FalseFirst(b.Gone(), a.Gone()), list.FalseFirst(b.Partial, a.Partial),
+	return cmp.Or(order.FalseFirst(b.Gone(), a.Gone()), order.FalseFirst(b.Partial, a.Partial),
 		a.Seen.Compare(b.Seen), strings.Compare(b.Source, a.Source), a.Line-b.Line) > 0
 }
 

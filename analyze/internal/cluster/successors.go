@@ -10,6 +10,7 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/when"
+	"github.com/inquest/inquest/internal/base/order"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/tools"
@@ -32,7 +33,7 @@ func (ix *Index) linkSuccessors() {
 	standbys := list.Where(tools.Controllers(), func(c *tools.Controller) bool { return c.StandsBy })
 	leads := func(p *Pod) bool { return p.Ready() && slices.ContainsFunc(standbys, p.Runs) }
 	for family, pods := range families {
-		slices.SortStableFunc(pods, func(a, b *Pod) int { return cmp.Or(a.Born().Compare(b.Born()), list.FalseFirst(b.Ended(), a.Ended())) })
+		slices.SortStableFunc(pods, func(a, b *Pod) int { return cmp.Or(a.Born().Compare(b.Born()), order.FalseFirst(b.Ended(), a.Ended())) })
 		hasLeader := slices.ContainsFunc(pods, leads)
 		var next *Pod
 		for _, p := range slices.Backward(pods) {

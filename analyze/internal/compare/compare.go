@@ -15,6 +15,8 @@ import (
 	"github.com/inquest/inquest/analyze/internal/notes"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/base/order"
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/model/readname"
 )
@@ -127,9 +129,9 @@ func (c *comparison) compareRoots() {
 	}
 	blocked := len(list.Where(c.failure.Nodes, func(n *trace.Node) bool { return len(n.BlockedBy) > 0 }))
 	if blocked > 0 && len(c.OnlyInFailure) > 0 {
-		text := words.Counted(blocked, "release") + " never got past the root."
+		text := texts.Counted(blocked, "release") + " never got past the root."
 		if len(roots) > 1 {
-			text = words.Counted(blocked, "release") + " never got past the roots."
+			text = texts.Counted(blocked, "release") + " never got past the roots."
 		}
 		c.OnlyInFailure = append(c.OnlyInFailure, c.inferred(c.OnlyInFailure[0].Key, codeBlocked, text, "from the dependency graph"))
 	}
@@ -231,11 +233,11 @@ func (c *comparison) summary() string {
 	against := greenRuns(len(c.passes), len(c.passes))
 	switch n := len(c.OnlyInFailure); {
 	case len(c.Changed) > 0 && n > 0:
-		return words.Counted(len(c.Changed), "change") + " and " + words.Counted(n, "finding") + " only in this run, against " + against
+		return texts.Counted(len(c.Changed), "change") + " and " + texts.Counted(n, "finding") + " only in this run, against " + against
 	case len(c.Changed) > 0:
-		return words.Counted(len(c.Changed), "change") + " in what was deployed, against " + against
+		return texts.Counted(len(c.Changed), "change") + " in what was deployed, against " + against
 	case n > 0:
-		return words.Counted(n, "finding") + " only in this run, against " + against
+		return texts.Counted(n, "finding") + " only in this run, against " + against
 	case len(c.NotComparable) > 0:
 		return "nothing that could be compared sets this run apart from " + against
 	}
@@ -255,7 +257,7 @@ func (c *comparison) demotedNotes() []cause.Note {
 			demoted[i].GreenRuns, demoted[i].Text = green, "Also in "+greenRuns(green, len(c.passes))+". "+note.Text
 		}
 	}
-	slices.SortStableFunc(demoted, func(a, b cause.Note) int { return list.FalseFirst(a.GreenRuns > 0, b.GreenRuns > 0) })
+	slices.SortStableFunc(demoted, func(a, b cause.Note) int { return order.FalseFirst(a.GreenRuns > 0, b.GreenRuns > 0) })
 	return demoted
 }
 

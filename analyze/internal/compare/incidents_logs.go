@@ -7,8 +7,8 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/meanwhile"
 	"github.com/inquest/inquest/analyze/internal/trace"
-	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/message"
 )
@@ -88,7 +88,7 @@ func withFewErrors(notes []cause.Note) (kept []cause.Note) {
 	}
 	for key, count := range counts {
 		if count > mostErrorsOfAWorkload {
-			kept[last[key]].Text += " (and " + words.Counted(count-mostErrorsOfAWorkload, "other error") + ")"
+			kept[last[key]].Text += " (and " + texts.Counted(count-mostErrorsOfAWorkload, "other error") + ")"
 		}
 	}
 	return kept

@@ -7,6 +7,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/base/texts"
 )
 
 // Load holds the capacity of a whole cluster, and the percentage that is requested and used on its busiest node.
@@ -32,7 +33,7 @@ const (
 )
 
 func (l Load) capacityWords() string {
-	return fmt.Sprintf("%s with %.3g CPUs and %.3g GiB", words.Counted(l.Nodes, "node"), float64(l.MilliCPU)/1000, float64(l.MemoryBytes)/(1<<30))
+	return fmt.Sprintf("%s with %.3g CPUs and %.3g GiB", texts.Counted(l.Nodes, "node"), float64(l.MilliCPU)/1000, float64(l.MemoryBytes)/(1<<30))
 }
 
 func (l Load) hasSizeOf(other Load) bool {

@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
@@ -37,7 +38,7 @@ func isBesideThePoint(r *trace.Result, d Doubt) bool {
 func failedTest(r *trace.Result, othersFail bool) Doubt {
 	tests := list.Where(r.Units.Suite.Tests, func(t *suite.Test) bool { return !t.IsWholeCommand() })
 	failed := len(list.Where(tests, func(t *suite.Test) bool { return t.Status == bundle.TestFailed }))
-	outcome := fmt.Sprintf("%d of %s failed", failed, words.Counted(len(tests), "test"))
+	outcome := fmt.Sprintf("%d of %s failed", failed, texts.Counted(len(tests), "test"))
 	if failed == 0 {
 		outcome = fmt.Sprintf("the test exited with status %d", *r.Index.Evidence().TestStatus)
 	}

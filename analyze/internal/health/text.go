@@ -7,6 +7,7 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
@@ -35,13 +36,11 @@ func outlinesOf(e *bundle.Evidence) map[string]outline {
 	}
 	for _, passage := range e.Unread {
 		o := outlines[passage.Origin.Source]
-		o.passed = passage.Origin.Line > o.lastState && message.PassesJob(lastLine(passage.Text))
+		o.passed = passage.Origin.Line > o.lastState && message.PassesJob(texts.LastLine(passage.Text))
 		outlines[passage.Origin.Source] = o
 	}
 	return outlines
 }
-
-func lastLine(text string) string { return text[strings.LastIndex(text, "\n")+1:] }
 
 // textDoubts reports, for each text, the first line that was not understood and that may describe a failure.
 func textDoubts(ix *cluster.Index) (doubts []Doubt) {
@@ -71,7 +70,7 @@ func suspiciousLineCheck(passage bundle.Passage, text outline) func(line string)
 	case passage.Place == bundle.InPodLog:
 		// Errors in a ready pod's log are ignored. The last line is checked, because it may come from the script and
 		// not from the pod.
-		last := lastLine(passage.Text)
+		last := texts.LastLine(passage.Text)
 		return func(line string) bool { return message.FailsJob(line) || line == last && message.ReportsFailure(line) }
 	case passage.Place == bundle.InJob, text.passed, text.lastState == 0, line < text.firstState:
 		return message.ReportsFailure

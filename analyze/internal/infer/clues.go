@@ -7,6 +7,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
 )
@@ -37,19 +38,17 @@ var (
 )
 
 func cluesOf(event *bundle.Event) clues {
-	c := clues{pod: podNamedIn(event.Message + "\n" + lastLine(event.Prose)), latest: event.LastTimestamp.Time}
+	c := clues{pod: podNamedIn(event.Message + "\n" + texts.LastLine(event.Prose)), latest: event.LastTimestamp.Time}
 	if image := message.Image(event.Message); image != "" {
 		c.images = []string{image}
 	}
 	c.elsewhere = otherPlace.MatchString(event.Prose) || otherTime.MatchString(event.Prose) && !stillGoingOn.MatchString(event.Prose)
-	if day, err := time.Parse(time.DateOnly, date.FindString(lastLine(event.Prose))); err == nil && c.latest.IsZero() {
+	if day, err := time.Parse(time.DateOnly, date.FindString(texts.LastLine(event.Prose))); err == nil && c.latest.IsZero() {
 		const endOfDayInAnyZone = 36 * time.Hour
 		c.latest = day.Add(endOfDayInAnyZone)
 	}
 	return c
 }
-
-func lastLine(text string) string { return text[strings.LastIndexByte(text, '\n')+1:] }
 
 func podNamedIn(text string) bundle.Ref {
 	for _, m := range podName.FindAllStringSubmatch(text, -1) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
@@ -29,7 +30,7 @@ func (t *text) joinEvents() {
 		if c.elsewhere && showsObjects {
 			// The error is from another pod or time, so it explains none of the objects shown. It is kept as unread
 			// text, which still rules out a healthy verdict.
-			t.setAside = append(t.setAside, bundle.Passage{Text: lastLine(event.Prose), Origin: event.Origin})
+			t.setAside = append(t.setAside, bundle.Passage{Text: texts.LastLine(event.Prose), Origin: event.Origin})
 			continue
 		}
 		var o owner

@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/suite"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/model/readname"
@@ -39,7 +40,7 @@ func (e examiner) remark(test Test) string {
 		sentences = append(sentences, NothingFound, "Checked: "+e.whatWasChecked(test.Test)+".")
 	}
 	if n := len(test.SetAside); n > 0 {
-		sentences = append(sentences, "Set aside: "+words.Counted(n, "thing")+" that a green run has too.")
+		sentences = append(sentences, "Set aside: "+texts.Counted(n, "thing")+" that a green run has too.")
 	}
 	if test.SpanIsAssumed && e.Index.ShowsPods() {
 		sentences = append(sentences, "Its start is not known, so the last "+words.Span(suite.AssumedSpan)+" were searched.")
@@ -53,7 +54,7 @@ func (e examiner) lostContact() bool {
 }
 
 func (e examiner) whatWasChecked(t *suite.Test) string {
-	checked := "the objects, the events and the logs of " + words.Counted(len(e.podsOf(t)), "pod")
+	checked := "the objects, the events and the logs of " + texts.Counted(len(e.podsOf(t)), "pod")
 	if len(t.Namespaces) > 0 {
 		checked += " in " + words.Listed(t.Namespaces, 2)
 	}
@@ -93,7 +94,7 @@ func (e examiner) missingEvidence(t *suite.Test) string {
 		}
 	}
 	if unlogged > 0 {
-		missing = append(missing, "the logs of "+words.Counted(unlogged, "Ready pod"))
+		missing = append(missing, "the logs of "+texts.Counted(unlogged, "Ready pod"))
 	}
 	if len(cut) > 0 {
 		missing = append(missing, "a part of what "+words.Listed(cut, 2)+" logged while it ran")

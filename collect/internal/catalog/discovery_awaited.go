@@ -13,11 +13,11 @@ import (
 
 // ResolveAwaited is Resolve for a kind to wait for. As in kubectl, a built-in kind hides others of its name: "pods"
 // does not also mean pods.metrics.k8s.io. If several custom kinds have the name, all count, since the wrong one alone
-// could pass the wait. A HelmRelease is always Flux's.
+// could pass the wait. The default kind of release hides others of its name too.
 func (d Discovery) ResolveAwaited(name string, mayBeCategory bool) ([]Resource, error) {
 	row := kinds.Spelled(name)
 	_, version, _ := splitKind(name)
-	if row.IsListed() && !row.Custom || row == kinds.HelmRelease {
+	if row.IsListed() && !row.Custom || row == kinds.DefaultRelease {
 		return []Resource{asAwaited(ResourceOf(row), version)}, nil
 	}
 	found, err := d.Resolve(name)

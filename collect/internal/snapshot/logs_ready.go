@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect/internal/client"
 	"github.com/inquest/inquest/collect/internal/fetch"
+	"github.com/inquest/inquest/internal/base/order"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/model/readname"
 )
@@ -39,8 +40,9 @@ func (x *index) readyLogs(wanted []wantedLog, run *fetch.TestRun) (logs []wanted
 			}
 		}
 	}
-	rank := map[bool]int{true: 1}
-	slices.SortStableFunc(logs, func(a, b wantedLog) int { return cmp.Or(rank[a.surplus]-rank[b.surplus], int(a.reason-b.reason)) })
+	slices.SortStableFunc(logs, func(a, b wantedLog) int {
+		return cmp.Or(order.FalseFirst(a.surplus, b.surplus), int(a.reason-b.reason))
+	})
 	return logs
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/collect/internal/client"
 	"github.com/inquest/inquest/collect/internal/excerpt"
 	"github.com/inquest/inquest/collect/internal/fetch"
+	"github.com/inquest/inquest/internal/base/parallel"
 )
 
 // This file takes in the lines of a followed log, each of them once, and stores the excerpt.
@@ -129,7 +130,8 @@ func (l *followedLog) take(c *logCursor, at time.Time, line string) error {
 	if c.lines == c.tail {
 		l.scan.From = c.first
 	}
-	if c.isResumed && (at.Before(l.last) || at.Equal(l.last) && c.repeats > 0) {
+	isSeenBefore := at.Before(l.last) || at.Equal(l.last) && c.repeats > 0
+	if c.isResumed && isSeenBefore {
 		if at.Equal(l.last) {
 			c.repeats--
 		}
@@ -148,21 +150,12 @@ func (l *followedLog) take(c *logCursor, at time.Time, line string) error {
 }
 
 func (l *followedLog) checkContinuity(hasGap bool) error {
-	if hasGap && (!l.wasDiscontinuous || isClosed(l.stopped)) {
+	if hasGap && (!l.wasDiscontinuous || parallel.IsClosed(l.stopped)) {
 		l.wasDiscontinuous, l.isLive = true, false
 		return errDiscontinuous
 	}
 	l.wasDiscontinuous, l.scan.Interrupted = false, l.scan.Interrupted || hasGap
 	return nil
-}
-
-func isClosed(signal <-chan struct{}) bool {
-	select {
-	case <-signal:
-		return true
-	default:
-		return false
-	}
 }
 
 func (l *followedLog) storeIfDue() {

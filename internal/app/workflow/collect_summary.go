@@ -8,6 +8,7 @@ import (
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/model/readname"
@@ -33,9 +34,9 @@ func (c Collected) Summary() string {
 			objects += read.Count
 		}
 	}
-	summary := fmt.Sprintf("collected %s and %s", counted(objects, "object"), counted(logs, "log"))
+	summary := fmt.Sprintf("collected %s and %s", texts.Counted(objects, "object"), texts.Counted(logs, "log"))
 	if c.Clusters > 1 {
-		summary += " of " + counted(c.Clusters, "cluster")
+		summary += " of " + texts.Counted(c.Clusters, "cluster")
 	}
 	summary += " into " + c.Location
 	if remark := secretsRemark(c.Snapshot); remark != "" {
@@ -45,7 +46,7 @@ func (c Collected) Summary() string {
 	if len(unread) == 0 || c.Shortfall() != "" {
 		return summary
 	}
-	return fmt.Sprintf("%s; %s could not be read", summary, counted(len(unread), "optional kind"))
+	return fmt.Sprintf("%s; %s could not be read", summary, texts.Counted(len(unread), "optional kind"))
 }
 
 // secretsRemark says that Secrets could not be read. It is empty if they could, or if nothing else was read either.
@@ -95,7 +96,7 @@ func (c Collected) Shortfall() string {
 	if len(subjects) > named {
 		list += fmt.Sprintf(" and %d more", len(subjects)-named)
 	}
-	return message.Inert(fmt.Sprintf("%s fell short (%s); %s: %s", counted(len(gaps), "read"), list, gaps[0].Outcome, gaps[0].Detail))
+	return message.Inert(fmt.Sprintf("%s fell short (%s); %s: %s", texts.Counted(len(gaps), "read"), list, gaps[0].Outcome, gaps[0].Detail))
 }
 
 func logRank(read bundle.Read) int {
@@ -103,11 +104,4 @@ func logRank(read bundle.Read) int {
 		return 1
 	}
 	return 0
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/ingest"
 	"github.com/inquest/inquest/internal/model/analysis"
 	"github.com/inquest/inquest/internal/secret/redact"
@@ -40,7 +41,7 @@ func (l Labels) Apply(v *analyze.Verdict, patience time.Duration) {
 		return
 	}
 	if n := len(past.Unreadable); n > 0 {
-		l.Warn(fmt.Errorf("the history lacks %s, such as %s", counted(n, "run"), past.Unreadable[0].Error))
+		l.Warn(fmt.Errorf("the history lacks %s, such as %s", texts.Counted(n, "run"), past.Unreadable[0].Error))
 	}
 	analyze.Internal(analysis.Key).AddHistory(v, past)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect"
+	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/model/analysis"
 )
@@ -171,7 +172,7 @@ func (w *waiter) lack(t tally) string {
 	case t.total() == 0 && (w.Labels != nil || w.Fields != ""):
 		return "the selector matches no " + t.empty[0].noun() + t.empty[0].place() + " yet"
 	case t.total() == 0 && t.empty[0].isRelease():
-		return "there is no HelmRelease" + t.empty[0].place() + " yet"
+		return "there is no " + kinds.DefaultRelease.Name + t.empty[0].place() + " yet"
 	case t.total() == 0:
 		return "there are no " + t.empty[0].noun() + t.empty[0].place() + " yet"
 	case t.total() < max(w.MinReleases, 1):

@@ -18,14 +18,14 @@ type Target struct {
 	InContext bool
 }
 
-// ReleaseTarget returns the target for HelmReleases.
+// ReleaseTarget returns the target for a release that is named without its kind.
 func ReleaseTarget(namespace, name string) Target {
-	return Target{Kind: kinds.HelmRelease.Plural, Namespace: namespace, Name: name}
+	return Target{Kind: kinds.DefaultRelease.Plural, Namespace: namespace, Name: name}
 }
 
 func (t Target) isAll() bool { return t.Name == "" }
 
-func (t Target) isRelease() bool { return kinds.Spelled(t.Kind) == kinds.HelmRelease }
+func (t Target) isRelease() bool { return kinds.Spelled(t.Kind) == kinds.DefaultRelease }
 
 func (t Target) matches(key bundle.Ref) bool {
 	inNamespace := t.Namespace == "" || key.Namespace == "" || t.Namespace == key.Namespace
@@ -50,7 +50,7 @@ func (t Target) place() string {
 // noun returns the plural of the target's kind, for use in a message.
 func (t Target) noun() string {
 	if t.isRelease() {
-		return "HelmReleases"
+		return kinds.DefaultRelease.Name + "s"
 	}
 	if row := kinds.Spelled(t.Kind); row != nil {
 		return row.Plural

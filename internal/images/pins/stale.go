@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/images/pins/history"
 	"github.com/inquest/inquest/internal/images/pins/recipe"
-	"github.com/inquest/inquest/internal/images/screen"
 )
 
 // pinned is one digest of a build, with the commit that introduced it.
@@ -148,11 +148,11 @@ func (s *survey) reportStale(pin pinned, in inputs, changed map[string]string, s
 	}
 	switch own, other := len(finding.NotShipped), len(finding.MayAffect); {
 	case own > 0 && other > 0:
-		finding.Text = fmt.Sprintf("lacks %s, and %d more may affect it", screen.Count(own, "commit"), other)
+		finding.Text = fmt.Sprintf("lacks %s, and %d more may affect it", texts.Counted(own, "commit"), other)
 	case own > 0:
-		finding.Text = "lacks " + screen.Count(own, "commit")
+		finding.Text = "lacks " + texts.Counted(own, "commit")
 	case other > 0:
-		finding.Text = screen.Count(other, "commit") + " in a shared build context may affect it"
+		finding.Text = texts.Counted(other, "commit") + " in a shared build context may affect it"
 	default:
 		finding.Text = "a merge changed " + list(slices.Sorted(maps.Keys(changed)), "and")
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/images/screen"
 )
 
@@ -78,7 +79,7 @@ func (p *printer) headline(r *Result) {
 	}
 	switch {
 	case len(tally) > 0:
-		p.Labelled(0, screen.Red, "FAILED  ", screen.Count(len(r.Findings), "finding")+": "+strings.Join(tally, ", "))
+		p.Labelled(0, screen.Red, "FAILED  ", texts.Counted(len(r.Findings), "finding")+": "+strings.Join(tally, ", "))
 	case len(r.Unchecked) > 0:
 		p.Labelled(0, screen.Yellow, "UNKNOWN  ", "no finding, but this is not a pass")
 	default:
@@ -159,9 +160,9 @@ func (p *printer) commits(label string, commits []Commit) {
 
 func (p *printer) footer(r *Result) {
 	p.Blank()
-	summary := fmt.Sprintf("read %s, %s and %s", screen.Count(r.Checked.Packages, "package"), screen.Count(r.Checked.Pins, "image pin"), screen.Count(len(r.Checked.Rules), "rule"))
+	summary := fmt.Sprintf("read %s, %s and %s", texts.Counted(r.Checked.Packages, "package"), texts.Counted(r.Checked.Pins, "image pin"), texts.Counted(len(r.Checked.Rules), "rule"))
 	if len(r.Allowed) > 0 {
-		summary += fmt.Sprintf("; %s allowed", screen.Count(len(r.Allowed), "finding"))
+		summary += fmt.Sprintf("; %s allowed", texts.Counted(len(r.Allowed), "finding"))
 	}
 	if len(r.Skipped) > 0 {
 		summary += "; skipped " + list(r.Skipped, "and")
@@ -171,7 +172,7 @@ func (p *printer) footer(r *Result) {
 	}
 	p.Line(0, summary)
 	for _, rule := range r.Checked.Rules {
-		p.Line(2, fmt.Sprintf("%s: %d of %s at %s", rule.Name, rule.Pins-rule.Behind, screen.Count(rule.Pins, "exact pin"), rule.Expected))
+		p.Line(2, fmt.Sprintf("%s: %d of %s at %s", rule.Name, rule.Pins-rule.Behind, texts.Counted(rule.Pins, "exact pin"), rule.Expected))
 	}
 }
 

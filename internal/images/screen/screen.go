@@ -2,7 +2,6 @@
 package screen
 
 import (
-	"fmt"
 	"io"
 	"regexp"
 	"strings"
@@ -73,14 +72,6 @@ func (s *Screen) paint(color Color, text string) string {
 func (s *Screen) Flush(w io.Writer) error {
 	_, err := io.WriteString(w, s.out.String())
 	return err
-}
-
-// Count puts a number before a noun, in the plural unless it is 1.
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }
 
 // spacedWord keeps a word that starts with :: with the one before it, so that it never starts a line.

@@ -20,6 +20,10 @@ var (
 	ExternalArtifact = sources[tools.ExternalArtifact]
 )
 
+// DefaultRelease is the kind of a release that is named without its kind: as an argument of inquest wait, and in the
+// headings of a report.
+var DefaultRelease = HelmRelease
+
 // Register adds a deployer that is not in tools.All, such as one that exists only in a test. Call it before anything is collected or read.
 func Register(tool *tools.Tool) {
 	tools.All = append(tools.All, tool)

@@ -24,12 +24,6 @@ func Webhook(text string) (name string, service Object, ok bool) {
 	return m.Captured["webhook"], service, true
 }
 
-// MissingKind returns the kind that the API server does not serve, and its group.
-func MissingKind(text string) (kind, group string, ok bool) {
-	m, ok := wording.KindNotServed.Find(text)
-	return m.Captured["kind"], m.Captured["group"], ok
-}
-
 // MissingConfig returns the Secret, ConfigMap or ServiceAccount that is absent or lacks a key.
 func MissingConfig(text string) (Object, bool) {
 	m, found := wording.First(text, wording.KeyAbsent, wording.ValuesAbsent, wording.ConfigAbsent)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/base/texts"
 )
 
 // Severity is how alarming a log line is.
@@ -37,7 +38,7 @@ var (
 
 // SplitTimestamp separates the kubelet's timestamp from a log line.
 func SplitTimestamp(line string) (time.Time, string) {
-	if len(line) >= 20 && line[4] == '-' && line[10] == 'T' {
+	if texts.StartsLikeTimestamp(line) {
 		stamp, rest, _ := strings.Cut(line, " ")
 		if at, err := time.Parse(time.RFC3339Nano, stamp); err == nil {
 			return at, rest

@@ -105,9 +105,4 @@ var knownUses = map[string][]string{
 	// The evidence has a Go type for it.
 	"bundle":               {"kinds.HelmRelease"},
 	"internal/store/codec": {"kinds.HelmRelease"},
-	// It is what inquest wait waits for by default.
-	"internal/app/workflow":    {"kinds.HelmRelease"},
-	"collect/internal/catalog": {"kinds.HelmRelease"},
-	// Reports leave out its kind before a release's name.
-	"report/internal/phrase": {"HelmRelease"},
 }

@@ -1,6 +1,10 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/inquest/inquest/internal/base/texts"
+)
 
 // This file skips the timestamps and terminal colour codes that logs put around their text.
 
@@ -9,11 +13,9 @@ var (
 	colourChars    = charsOf(decimal + ";")
 )
 
-func isTimestamp(s string) bool { return len(s) >= 20 && s[4] == '-' && s[10] == 'T' }
-
 // afterTimestamp returns where the line at i starts once the kubelet's or a CI runner's timestamp is skipped.
 func afterTimestamp(s string, i int) int {
-	if end := timestampChars.skip(s, i); isTimestamp(s[i:end]) && strings.HasPrefix(s[end:], " ") {
+	if end := timestampChars.skip(s, i); texts.StartsLikeTimestamp(s[i:end]) && strings.HasPrefix(s[end:], " ") {
 		return end + 1
 	}
 	return i
@@ -21,7 +23,7 @@ func afterTimestamp(s string, i int) int {
 
 // beforeTimestamp returns the start of the timestamp that ends at i, or i if there is none.
 func beforeTimestamp(s string, i int) int {
-	if start := timestampChars.skipBack(s, i, 40); isTimestamp(s[start:i]) {
+	if start := timestampChars.skipBack(s, i, 40); texts.StartsLikeTimestamp(s[start:i]) {
 		return start
 	}
 	return i

@@ -2,7 +2,6 @@
 package phrase
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -12,6 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/internal/base/texts"
+	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/record"
 )
 
@@ -28,21 +29,18 @@ const checkLabel, serveLabel = "check with", "look with"
 // IsCommand reports whether a fact is to be copied, and so is never wrapped or cut on a screen.
 func (f Fact) IsCommand() bool { return f.Label == checkLabel || f.Label == serveLabel }
 
-// Name returns how an object is called in a heading. HelmReleases are the common case and go without their kind.
+// Name returns how an object is called in a heading. The default kind of release is left out.
 func Name(ref analyze.Ref) string {
-	if ref.Kind == "HelmRelease" {
+	if ref.Kind == kinds.DefaultRelease.Name {
 		return ref.String()
 	}
 	return ref.Kind + " " + ref.String()
 }
 
-func Plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
+// Plural formats a count with its noun, such as "1 pod" or "2 pods".
+func Plural(n int, noun string) string { return texts.Counted(n, noun) }
 
+// JoinWords joins the words that are not empty with spaces.
 func JoinWords(words ...string) string {
 	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
 }
@@ -51,9 +49,10 @@ func clock(t metav1.Time) string {
 	if t.IsZero() {
 		return ""
 	}
-	return t.UTC().Format("15:04:05")
+	return t.UTC().Format(time.TimeOnly)
 }
 
+// Clauses joins the parts that are not empty with semicolons.
 func Clauses(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
 }
@@ -70,6 +69,7 @@ func FirstFew[T any](items []T, shown int, call func(T) string) string {
 	return strings.Join(parts, ", ")
 }
 
+// Duration formats whole seconds, such as 9m58s. It writes 10m for 10m0s.
 func Duration(seconds float64) string {
 	text := (time.Duration(seconds) * time.Second).String()
 	if strings.HasSuffix(text, "m0s") {
@@ -141,6 +141,7 @@ func Labelled(v *analyze.Verdict, text string) string {
 	return "[" + v.Label + "] " + text
 }
 
+// Finding returns a finding's text, after the name of its object if it is about one.
 func Finding(f analyze.Finding) string {
 	if isShownWithoutName(f) {
 		return f.Text

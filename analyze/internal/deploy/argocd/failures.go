@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/order"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/kube/tools"
 )
@@ -185,7 +186,7 @@ func (a *app) describeFailures() {
 		syncs = append(syncs, ofSync)
 	}
 	slices.SortStableFunc(syncs, func(f, g *deploy.Failure) int {
-		return cmp.Or(list.FalseFirst(f.First.IsZero(), g.First.IsZero()), f.First.Compare(g.First))
+		return cmp.Or(order.FalseFirst(f.First.IsZero(), g.First.IsZero()), f.First.Compare(g.First))
 	})
 	hasRecovered := ofSync != nil && a.hasRecoveredFromSync()
 	isReadyWithoutSync := op.Phase == "" && a.ShowsReady

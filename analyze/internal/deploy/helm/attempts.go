@@ -12,6 +12,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/order"
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
@@ -36,7 +37,7 @@ type Attempts struct {
 func (a Attempts) Describe(ix *cluster.Index, u *deploy.Unit) {
 	a.readRevisions(ix, u)
 	slices.SortStableFunc(a.Failures, func(f, g *deploy.Failure) int {
-		return cmp.Or(list.FalseFirst(f.First.IsZero(), g.First.IsZero()), f.First.Compare(g.First), cmp.Compare(f.Record, g.Record))
+		return cmp.Or(order.FalseFirst(f.First.IsZero(), g.First.IsZero()), f.First.Compare(g.First), cmp.Compare(f.Record, g.Record))
 	})
 	for _, f := range a.Failures {
 		if u.State == deploy.Ready || a.precedesSuccess(f) {

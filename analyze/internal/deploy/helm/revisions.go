@@ -8,9 +8,9 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
-	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/order"
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
@@ -21,7 +21,7 @@ type Revisions []*bundle.Revision
 func Stored(ix *cluster.Index) Revisions {
 	return slices.SortedFunc(slices.Values(ix.Evidence().Revisions), func(a, b *bundle.Revision) int {
 		// Versions restart at 1 after an uninstall, so a deleted revision precedes every living one of its number.
-		return cmp.Or(list.FalseFirst(b.Origin.Gone(), a.Origin.Gone()), a.Origin.Deleted.Compare(b.Origin.Deleted), a.Version-b.Version,
+		return cmp.Or(order.FalseFirst(b.Origin.Gone(), a.Origin.Gone()), a.Origin.Deleted.Compare(b.Origin.Deleted), a.Version-b.Version,
 			a.Origin.Seen.Compare(b.Origin.Seen), strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Name, b.Name))
 	})
 }
