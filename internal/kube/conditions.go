@@ -153,15 +153,16 @@ func (c condition) carriesError() bool {
 	text := c.reasonInWords() + ": " + c.Message
 	// "cannot migrate" on LiveMigratable=False is no error: the virtual machine runs well.
 	isCapability := capability.MatchString(c.name) && !reachable.MatchString(c.name)
-	return c.severity == "Error" || mentionsError(text) || !isCapability && inability.MatchString(text)
+	saysItCannot := !isCapability && inability.MatchString(text)
+	return c.severity == "Error" || mentionsError(text) || saysItCannot
 }
 
 // reasonInWords returns "Connect Timed Out" for ConnectTimeout. Some operators repeat the type in the reason whatever
 // the status is, as in Failed=False with the reason JobFailed. Such a reason says nothing, so the result is empty.
 func (c condition) reasonInWords() string {
 	reason := strings.NewReplacer("-", " ", "Timeout", "TimedOut").Replace(c.Reason)
-	repeatsType := camelCase(c.Reason) == c.name || !c.holds() && c.isNamedAfterAProblem() && strings.Contains(reason, c.name)
-	if repeatsType {
+	deniesAProblem := !c.holds() && c.isNamedAfterAProblem()
+	if camelCase(c.Reason) == c.name || deniesAProblem && strings.Contains(reason, c.name) {
 		return ""
 	}
 	return spaced(joinedErrorWord.ReplaceAllString(reason, "$1 $2"))

@@ -91,7 +91,8 @@ func parsePathCheck(text string) (Check, error) {
 		path = path[1 : len(path)-1]
 	}
 	path, value = strings.TrimPrefix(path, "."), strings.Trim(value, `'"`)
-	if path == "" || strings.ContainsAny(path, "{}") || hasValue && value == "" {
+	lacksValue := hasValue && value == ""
+	if path == "" || strings.ContainsAny(path, "{}") || lacksValue {
 		return nil, errors.New("a path is written as jsonpath={.status.phase}=Running or jsonpath={.status.podIP}")
 	}
 	check := pathCheck{path: "." + path, finder: jsonpath.New("").AllowMissingKeys(true), value: value}

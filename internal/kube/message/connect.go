@@ -81,7 +81,7 @@ func LastConnection(log string) (last Connection, found bool) {
 			return last, found
 		case !isConnection:
 			namesOwnFault = namesOwnFault || !found && ownFault.MatchString(line.Text)
-		case !found && namesOwnFault && (line.Severity != Fatal || tolerated.MatchString(line.Text)):
+		case !found && namesOwnFault && !endsTheProgram(line):
 			return last, false
 		case !found:
 			last, found = next, true
@@ -94,6 +94,10 @@ func LastConnection(log string) (last Connection, found bool) {
 		}
 	}
 	return last, found
+}
+
+func endsTheProgram(line Line) bool {
+	return line.Severity == Fatal && !tolerated.MatchString(line.Text)
 }
 
 func isAnotherError(line Line) bool {

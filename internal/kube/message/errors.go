@@ -6,7 +6,10 @@ import (
 )
 
 // errorStems are a quick check, on lower case, that rules out most lines before the slower patterns.
-var errorStems = []string{"err", "fail", "fatal", "panic", "exception", "crit", "emerg", "severe", "refused", "denied", "cannot", "unable", "could not", "timed out", `":50`, `":60`, `"s":"e"`}
+var errorStems = []string{
+	"err", "fail", "fatal", "panic", "exception", "crit", "emerg", "severe",
+	"refused", "denied", "cannot", "unable", "could not", "timed out", `":50`, `":60`, `"s":"e"`,
+}
 
 // HasErrorLine reports whether a running program reports an error in any line of a log.
 func HasErrorLine(log string) bool {
@@ -22,8 +25,7 @@ func isErrorLine(line string) bool {
 	if strings.Contains(line, " 50") && wordings().serverError.MatchString(line) {
 		return true
 	}
-	isKlog := len(line) > 1 && (line[0] == 'E' || line[0] == 'F') && (line[1] == '0' || line[1] == '1')
-	hasStem := isKlog || containsAny(strings.ToLower(line), errorStems)
+	hasStem := startsLikeKlog(line, "EF") || containsAny(strings.ToLower(line), errorStems)
 	if !hasStem || isIndented(line) || wordings().request.MatchString(line) {
 		return false
 	}

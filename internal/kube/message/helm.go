@@ -81,7 +81,8 @@ func IsTimeout(err string) bool {
 func IsWait(err string) bool {
 	_, isHook := Hook(err)
 	endedEarly := (isHook || failedHook.MatchString(err)) && !remoteCall.MatchString(err)
-	return IsTimeout(err) || causeless.MatchString(err) || helm4Waited.MatchString(err) || endedEarly
+	ranOut := IsTimeout(err) || helm4Waited.MatchString(err)
+	return ranOut || endedEarly || causeless.MatchString(err)
 }
 
 // Lingering returns the objects whose deletion an action timed out on.

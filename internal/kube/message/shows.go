@@ -63,7 +63,8 @@ func IsSymptom(text string) bool {
 	const fewestWords = 4
 	lower := strings.ToLower(text)
 	saysLittle := giveUp.MatchString(lower) || isVague(lower) || len(strings.Fields(text)) < fewestWords
-	return (saysLittle || FailsJob(text) || isFailedStep(text)) && !GivesReason(text)
+	onlyReportsFailure := saysLittle || FailsJob(text) || isFailedStep(text)
+	return onlyReportsFailure && !GivesReason(text)
 }
 
 // isFailedStep reports whether only a mark says that a step failed, as in "✗ Deploying the operator".

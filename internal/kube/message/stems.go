@@ -8,10 +8,15 @@ var complaintStems = []string{"warn", "timeout", "deadline", "forbidden", "unaut
 // MayBeError is a quick test that spares most lines of a log from being parsed. It is true of many lines that are no errors.
 func MayBeError(line string) bool {
 	head := line[:min(len(line), longestRated)]
-	isKlog := len(head) > 1 && strings.IndexByte("EFW", head[0]) >= 0 && (head[1] == '0' || head[1] == '1')
-	if isKlog || strings.Contains(head, " 50") {
+	if startsLikeKlog(head, "EFW") || strings.Contains(head, " 50") {
 		return true
 	}
 	lower := strings.ToLower(head)
 	return containsAny(lower, errorStems) || containsAny(lower, complaintStems)
+}
+
+// startsLikeKlog reports whether a line starts with the letter of one of the levels and then a month, as "E0412" does.
+func startsLikeKlog(line, levels string) bool {
+	hasMonth := len(line) > 1 && (line[1] == '0' || line[1] == '1')
+	return hasMonth && strings.IndexByte(levels, line[0]) >= 0
 }

@@ -20,7 +20,7 @@ func Explain(d *Denial, c Connection) string {
 	switch {
 	case d.Rule == nil:
 		return "It admits no " + direction + ", and no other policy admits this call."
-	case d.AdmitsPeer || len(d.Rule.Peers) == 0 || d.Rule.isOnlyForDNS() && c.Port != DNSPort:
+	case d.isAboutPort(c):
 		return fmt.Sprintf("It admits %s on port %s, and the call goes to the pod's port %d/%s.",
 			direction, portsOf(d.Rule), c.Port, cmp.Or(c.Protocol, corev1.ProtocolTCP))
 	}
@@ -30,6 +30,12 @@ func Explain(d *Denial, c Connection) string {
 	}
 	has := describeEnd(closestPeer(d, peer), d.Policy.Namespace, peer)
 	return fmt.Sprintf("It admits %s %s %s, and %s %s.", direction, preposition, strings.Join(wanted, " or "), role, has)
+}
+
+// isAboutPort reports whether the port, and not the peer, is what keeps the closest rule from admitting a connection.
+func (d *Denial) isAboutPort(c Connection) bool {
+	peerFits := d.AdmitsPeer || len(d.Rule.Peers) == 0
+	return peerFits || d.Rule.isOnlyForDNS() && c.Port != DNSPort
 }
 
 // Selection says which pods the policy isolates, and which other policies isolate the pod too.

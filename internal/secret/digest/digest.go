@@ -42,7 +42,8 @@ func (v *Values) IsZero() bool { return v == nil || v.Digest == "" }
 
 // IsAbsent reports whether an object showed neither values nor digests.
 func (v *Values) IsAbsent() bool {
-	return v.IsZero() && (v == nil || v.held == nil || len(v.held.documents) == 0)
+	holdsValues := v != nil && v.held != nil && len(v.held.documents) > 0
+	return v.IsZero() && !holdsValues
 }
 
 // Stored returns the digests that a bundle may keep.

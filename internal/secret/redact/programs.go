@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/inquest/inquest/internal/base/lazy"
 )
@@ -43,7 +44,12 @@ func wordsBefore(s string, i int) []string {
 	if isListItem := strings.Trim(s[afterTimestamp(s[:i], start):i], " \t-\"'") == ""; isListItem {
 		start = max(0, i-reach)
 	}
-	return strings.FieldsFunc(s[start:i], func(r rune) bool { return r < 128 && (pairGlue[r] && r != ':' || r == '[' || r == '(') })
+	return strings.FieldsFunc(s[start:i], separatesArguments)
+}
+
+func separatesArguments(r rune) bool {
+	isGlue := r < utf8.RuneSelf && pairGlue[r] && r != ':'
+	return isGlue || r == '[' || r == '('
 }
 
 // flagAfter judges a flag by itself and by the words before it.

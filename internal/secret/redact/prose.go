@@ -67,7 +67,8 @@ func (sc *scanner) isProse(a assignment, end int) bool {
 		return false
 	}
 	lower := strings.ToLower(strings.TrimRight(word, ":."))
-	continuesError := errorWords[lower] || hasMoreWords && (errorNouns[lower] || s[end-1] == ':')
+	leadsOn := errorNouns[lower] || s[end-1] == ':'
+	continuesError := errorWords[lower] || hasMoreWords && leadsOn
 	if continuesError || strings.Contains(word, "://") {
 		return true
 	}
@@ -83,7 +84,8 @@ func (sc *scanner) isProse(a assignment, end int) bool {
 	}
 	// A generated token is never a plain word, but a password may be.
 	inPath := a.keyStart > 0 && s[a.keyStart-1] == '/'
-	return (a.kind == tokenKey || inPath) && hasMoreWords && isPlainWord(word)
+	cannotBePassword := a.kind == tokenKey || inPath
+	return cannotBePassword && hasMoreWords && isPlainWord(word)
 }
 
 // isPlainWord is true of "refreshed" and "Refreshed", but not of a word with a digit or a second capital.

@@ -167,11 +167,7 @@ func (r *renderedObjects) readContainers(node *yaml.Node, object *bundle.Release
 				object.Images = append(object.Images, text)
 			}
 		case key == "env" && value.Kind == yaml.SequenceNode:
-			for _, env := range value.Content {
-				if literal := yamlMember(env, "value"); literal != nil && literal.Kind == yaml.ScalarNode {
-					r.secrets = append(r.secrets, redact.EnvSecrets(yamlText(yamlMember(env, "name")), literal.Value)...)
-				}
-			}
+			r.readVariables(value.Content)
 		case (key == "args" || key == "command") && value.Kind == yaml.SequenceNode:
 			var args []string
 			for _, arg := range value.Content {
@@ -185,12 +181,22 @@ func (r *renderedObjects) readContainers(node *yaml.Node, object *bundle.Release
 	}
 }
 
+// readVariables learns the secrets in the entries of a container's env.
+func (r *renderedObjects) readVariables(entries []*yaml.Node) {
+	for _, env := range entries {
+		if literal := yamlMember(env, "value"); literal != nil && literal.Kind == yaml.ScalarNode {
+			r.secrets = append(r.secrets, redact.EnvSecrets(yamlText(yamlMember(env, "name")), literal.Value)...)
+		}
+	}
+}
+
 const maxObjectImages = 256
 
 // isImageText reports whether a value may be kept as an image. A misspelt image is kept, as it may be the cause of the
 // failure. A URL or an inline picture is not.
 func isImageText(s string) bool {
-	return len(s) <= 512 && !strings.Contains(s, "\n") && !strings.Contains(s, "://")
+	const longestImage = 512
+	return len(s) <= longestImage && !strings.Contains(s, "\n") && !strings.Contains(s, "://")
 }
 
 func yamlMembers(node *yaml.Node) iter.Seq2[string, *yaml.Node] {

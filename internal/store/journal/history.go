@@ -36,12 +36,13 @@ func (h *history) outlivesDeletion() bool {
 	return kind.Is(kinds.Workload) || kind == kinds.Event || h.what == readname.HelmStorage
 }
 
-// statesBefore returns the object's states before cut. If telling is set, it stops where the object's deletion began.
+// statesBefore returns the object's states before cut. If untilDeletion is set, it stops where the object's deletion began.
 // Later states hide the failure: the kubelet kills containers, and Helm overwrites the error with "Deletion in
 // progress".
-func (h *history) statesBefore(cut *entry, telling bool) []*entry {
+func (h *history) statesBefore(cut *entry, untilDeletion bool) []*entry {
 	for i, state := range h.states {
-		if state.line >= cut.line || telling && state.Leaving && i > 0 {
+		beginsDeletion := state.Leaving && i > 0
+		if state.line >= cut.line || untilDeletion && beginsDeletion {
 			return h.states[:i]
 		}
 	}
@@ -91,16 +92,19 @@ func (h *history) conditionChanges(cut *entry, source string) (changes []bundle.
 			continue
 		}
 		for _, c := range conditions {
-			if !slices.ContainsFunc(before, func(old metav1.Condition) bool {
-				return old.Type == c.Type && old.Status == c.Status && old.Reason == c.Reason && old.Message == c.Message &&
-					old.LastTransitionTime.Equal(&c.LastTransitionTime)
-			}) {
+			if !slices.ContainsFunc(before, func(old metav1.Condition) bool { return isSameCondition(old, c) }) {
 				changes = append(changes, bundle.ConditionChange{Object: ref, Condition: c, Origin: bundle.Origin{Source: source, Seen: state.Time}})
 			}
 		}
 		before = conditions
 	}
 	return changes
+}
+
+// isSameCondition compares everything but observedGeneration.
+func isSameCondition(a, b metav1.Condition) bool {
+	isSameState := a.Type == b.Type && a.Status == b.Status && a.LastTransitionTime.Equal(&b.LastTransitionTime)
+	return isSameState && a.Reason == b.Reason && a.Message == b.Message
 }
 
 // identity distinguishes the object from others of the same name. It is equal for the same object in a snapshot.

@@ -122,8 +122,10 @@ func (r *recorded) before(cut *entry) []*entry {
 func (r *recorded) readsAt(cut *entry) (reads []bundle.Read) {
 	latest := map[string][]bundle.Read{}
 	for _, e := range r.before(cut) {
-		dying := r.lost != nil && r.lost.Time.Sub(e.Time) < lossWindow && len(e.Reads) == 1 && e.Reads[0].Outcome == bundle.Failed
-		if _, known := latest[e.Name]; e.Op == opRead && (!dying || !known) {
+		// A read that fails as the cluster goes away does not replace an earlier one.
+		isNearLoss := r.lost != nil && r.lost.Time.Sub(e.Time) < lossWindow
+		failedWithCluster := isNearLoss && len(e.Reads) == 1 && e.Reads[0].Outcome == bundle.Failed
+		if _, known := latest[e.Name]; e.Op == opRead && (!failedWithCluster || !known) {
 			latest[e.Name] = e.Reads
 		}
 	}
@@ -163,8 +165,9 @@ func (r *recorded) gaps(cut *entry) (reads []bundle.Read) {
 	return reads
 }
 
+// isWatched reports whether a read is of something that a recorder watches, as opposed to logs and usage.
 func isWatched(what string) bool {
-	return what != readname.Log && what != readname.PreviousLog && what != readname.NodeUsage && what != readname.PodUsage
+	return !slices.Contains([]string{readname.Log, readname.PreviousLog, readname.NodeUsage, readname.PodUsage}, what)
 }
 
 func clock(t time.Time) string { return t.UTC().Format(time.TimeOnly) }
