@@ -176,6 +176,7 @@ var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
 
 // newFolder makes a folder that no other test has, not even a repeat of the same one.
 func newFolder(testName string) (string, error) {
+	const mostRepeats = 10_000
 	parent, err := filepath.Abs(cmp.Or(os.Getenv(outVariable), defaultFolder))
 	if err != nil {
 		return "", err
@@ -187,7 +188,9 @@ func newFolder(testName string) (string, error) {
 			return "", err
 		}
 		// A parallel test that passes removes the parent folder if it is empty, so it may be gone again.
-		if err := os.Mkdir(folder, 0o777); !errors.Is(err, fs.ErrExist) && !errors.Is(err, fs.ErrNotExist) || repeat > 10_000 {
+		err := os.Mkdir(folder, 0o777)
+		mayRetry := errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrNotExist)
+		if !mayRetry || repeat > mostRepeats {
 			return folder, err
 		}
 		folder = fmt.Sprint(stem, "-", repeat)

@@ -39,7 +39,8 @@ func failsGate(c *cli.Context, verdict *analyze.Verdict, codes []string, setting
 		}
 		fmt.Fprintln(c.App.ErrWriter, message.Inert("inquest: --fail-on "+f.Code+": "+name+": "+f.Text))
 	}
-	if len(codes) > 0 && len(breaches) == 0 && verdict.Outcome == analyze.Inconclusive && !c.Bool("exit-code") {
+	passesGate := len(codes) > 0 && len(breaches) == 0
+	if passesGate && verdict.Outcome == analyze.Inconclusive && !c.Bool("exit-code") {
 		warn(c, "--fail-on found nothing, but the verdict is inconclusive; add --exit-code to fail on that too")
 	}
 	return len(breaches) > 0

@@ -39,7 +39,8 @@ var errTemplate = errors.New("if it is a template, render it first, as in: helm 
 func ReadList(file string, text []byte) ([]Mention, error) {
 	list := words(file, text)
 	for i, mention := range list {
-		if i > 0 && list[i-1].Use.Line == mention.Use.Line && (!LooksLikeReference(mention.Ref) || !LooksLikeReference(list[i-1].Ref)) {
+		sharesLine := i > 0 && list[i-1].Use.Line == mention.Use.Line
+		if sharesLine && (!LooksLikeReference(mention.Ref) || !LooksLikeReference(list[i-1].Ref)) {
 			return nil, fmt.Errorf("%s is not a list of references: want one on each line", mention.Use)
 		}
 	}

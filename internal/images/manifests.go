@@ -12,6 +12,9 @@ import (
 	"github.com/inquest/inquest/internal/images/registry"
 )
 
+// This file finds the images in Kubernetes manifests, by the names of the fields that are known to hold them.
+// manifests_strict.go makes a second pass for all other fields.
+
 var (
 	// podKinds hand their containers to the kubelet as they are. Any other kind may fill in or match patterns.
 	podKinds = []string{"Pod", "PodTemplate", "ReplicationController", "Deployment", "DaemonSet", "StatefulSet", "ReplicaSet", "Job", "CronJob"}
@@ -20,7 +23,7 @@ var (
 
 	containerKey = regexp.MustCompile(`^(.*[cC]ontainers?|sidecars|steps)$`)
 	imageKey     = regexp.MustCompile(`^(image|imageName|.*[a-z0-9]Image|.*[-_]image)$`)
-	// withHost is loose, so that it also holds for a reference that is misspelt.
+	// withHost matches a reference that starts with a registry. It is loose, so that it also matches a misspelt one.
 	withHost = regexp.MustCompile(`^(localhost|[\w-]+(\.[\w-]+)+|[\w.-]+:\d+)/[\w./:@+-]*$`)
 )
 
@@ -30,6 +33,7 @@ type finder struct {
 	mentions []Mention
 	err      error
 
+	// object is the object that is being walked.
 	object Use
 	// walked stops aliases from multiplying the work.
 	walked map[visit]bool
@@ -37,6 +41,7 @@ type finder struct {
 	judged map[*yaml.Node]bool
 }
 
+// visit identifies a node as reached under one key. An alias can lead to the same node under several.
 type visit struct {
 	node *yaml.Node
 	key  string
@@ -74,7 +79,7 @@ func (f *finder) document(node *yaml.Node, itemKind string) {
 	f.strict(node, position{})
 }
 
-// walk looks at a node that is at path, as the value of key or an item of it.
+// walk finds the images at and below a node. The node is the value of key, or an item of that value, and path leads to it from the object.
 func (f *finder) walk(node *yaml.Node, key, path string) {
 	node = unalias(node)
 	if node.Kind == yaml.ScalarNode || f.walked[visit{node: node, key: key}] {
@@ -98,10 +103,14 @@ func (f *finder) walk(node *yaml.Node, key, path string) {
 			ref := textOf(value, "reference")
 			f.add(ref, value, "volume "+textOf(node, "name"), whyNotPulled(ref, textOf(value, "pullPolicy")))
 		case imageKey.MatchString(name) && value.Kind == yaml.ScalarNode:
-			f.custom(assemble(scalar(value), node, name == "image"), value, at)
+			ref := scalar(value)
+			if name == "image" { // a tag beside initImage belongs to another image
+				ref = assemble(ref, node)
+			}
+			f.custom(ref, value, at)
 		case imageKey.MatchString(name) && value.Kind == yaml.MappingNode:
 			if field(value, "image") == nil {
-				f.parts(assemble(cmp.Or(textOf(value, "name"), textOf(value, "repository")), value, true), value, at)
+				f.parts(assemble(cmp.Or(textOf(value, "name"), textOf(value, "repository")), value), value, at)
 			}
 		case holdsVariables(name):
 			f.variables(value, "env ")
@@ -117,6 +126,7 @@ func holdsVariables(key string) bool { return key == "env" || strings.HasPrefix(
 
 func holdsArguments(key string) bool { return key == "args" || key == "command" || key == "extraArgs" }
 
+// add records an image. where names its field for the reader. skip says why the image is not to be checked, or is "".
 func (f *finder) add(ref string, node *yaml.Node, where, skip string) {
 	f.judged[node] = true
 	use := f.object
@@ -124,6 +134,7 @@ func (f *finder) add(ref string, node *yaml.Node, where, skip string) {
 	f.mentions = append(f.mentions, Mention{Ref: ref, Use: use, skip: skip})
 }
 
+// container records the image of an entry in a list such as containers or initContainers, which key names.
 func (f *finder) container(container *yaml.Node, key string, image *yaml.Node) {
 	ref, where := scalar(image), "container "+textOf(container, "name")
 	if key == "initContainers" {
@@ -150,7 +161,8 @@ func (f *finder) custom(ref string, node *yaml.Node, where string) {
 	}
 }
 
-// parts judges a reference put together from chart values, whose other parts may be defaults that are not in sight.
+// parts judges a reference that was assembled from chart values, as in image: {repository: web, tag: v1}.
+// The chart's defaults are not in the file, and may add a registry.
 func (f *finder) parts(ref string, node *yaml.Node, where string) {
 	if ref != "" && !withHost.MatchString(ref) {
 		f.add(ref, node, where, "no registry, which a chart or controller may add")
@@ -160,8 +172,8 @@ func (f *finder) parts(ref string, node *yaml.Node, where string) {
 }
 
 // assemble completes a repository with the registry, tag and digest beside it.
-func assemble(ref string, siblings *yaml.Node, own bool) string {
-	if ref == "" || !own {
+func assemble(ref string, siblings *yaml.Node) string {
+	if ref == "" {
 		return ref
 	}
 	for _, key := range []string{"repository", "registry"} {
@@ -179,7 +191,7 @@ func assemble(ref string, siblings *yaml.Node, own bool) string {
 	return ref
 }
 
-// variables reads a list of names and values, or a mapping.
+// variables finds the images in env variables or a ConfigMap's data. node is a list of names and values, or a mapping.
 func (f *finder) variables(node *yaml.Node, prefix string) {
 	variable := func(name string, value *yaml.Node) {
 		for _, ref := range referencesIn(name, scalar(value)) {
@@ -194,6 +206,7 @@ func (f *finder) variables(node *yaml.Node, prefix string) {
 	}
 }
 
+// arguments finds the images in a command's arguments, as in --sidecar-image=REF.
 func (f *finder) arguments(node *yaml.Node) {
 	previous := ""
 	for _, item := range items(node) {

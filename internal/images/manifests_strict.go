@@ -58,7 +58,7 @@ func (f *finder) strict(node *yaml.Node, at position) {
 		f.strict(item, at)
 	}
 	if repository := textOf(node, "repository"); at.belowImage && repository != "" && field(node, "image") == nil {
-		f.strictValue(assemble(cmp.Or(textOf(node, "name"), repository), node, true), node, at)
+		f.strictValue(assemble(cmp.Or(textOf(node, "name"), repository), node), node, at)
 	}
 	for key, value := range fields(node) {
 		switch {

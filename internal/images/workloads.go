@@ -45,7 +45,8 @@ func inCluster(evidence *bundle.Evidence) *cluster {
 		}
 	}
 	for _, pod := range evidence.Pods {
-		if !pod.Origin.Gone() && pod.DeletionTimestamp == nil && pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed {
+		hasEnded := pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+		if !pod.Origin.Gone() && pod.DeletionTimestamp == nil && !hasEnded {
 			c.add(c.topOwner("Pod", pod), &pod.Spec, pod.Name, slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses))
 		}
 	}
@@ -120,7 +121,8 @@ func (c *cluster) platformsFor(spec *corev1.PodSpec) (platforms []registry.Platf
 		platform, fits := platformOf(node), spec.NodeName == node.Name
 		if spec.NodeName == "" && !slices.Contains(platforms, platform) {
 			fits, _ = affinity.Match(&node.Node)
-			fits = fits && tolerates(spec, node) && (spec.OS == nil || string(spec.OS.Name) == platform.OS)
+			hasRightOS := spec.OS == nil || string(spec.OS.Name) == platform.OS
+			fits = fits && hasRightOS && tolerates(spec, node)
 		}
 		if fits {
 			platforms = append(platforms, platform)

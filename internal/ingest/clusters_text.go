@@ -44,7 +44,8 @@ func addTexts(clusters, texts []*part) (_, shared []*part) {
 // mayBeAbout reports whether a text could be about the cluster. It cannot be if the cluster is another context in the
 // same text, or comes from a job log or table with the same file name in another folder.
 func mayBeAbout(text, cluster *part) bool {
-	if cluster.isUnreadable || text.isContext && slices.Contains(cluster.captures, text.main) && cluster.main != text.main {
+	isOtherContext := text.isContext && slices.Contains(cluster.captures, text.main) && cluster.main != text.main
+	if cluster.isUnreadable || isOtherContext {
 		return false
 	}
 	if text.isContext && cluster.isContext {
@@ -55,7 +56,8 @@ func mayBeAbout(text, cluster *part) bool {
 		return false
 	}
 	isSameFormat := text.main.format == formatText && cluster.main.format == formatText
-	isTwinFile := isSameFormat && (path.Base(text.path) == path.Base(cluster.path) || !isOneFile(text) && !isOneFile(cluster))
+	areFolders := isSameFormat && !isOneFile(text) && !isOneFile(cluster)
+	isTwinFile := areFolders || isSameFormat && path.Base(text.path) == path.Base(cluster.path)
 	return !isTwinFile || !haveSameList(text.contents(), cluster.contents())
 }
 

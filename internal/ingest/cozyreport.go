@@ -105,7 +105,8 @@ func readCozyreport(t tree) *bundle.Evidence {
 	if now.IsZero() {
 		now = lastActivity(evidence)
 	}
-	combine.Merge(evidence, t.sub("kubernetes/").readable().readEach(func(into *bundle.Evidence, file archive.File) { addCozyText(into, t.name(file), file, now) }))
+	addText := func(into *bundle.Evidence, file archive.File) { addCozyText(into, t.name(file), file, now) }
+	combine.Merge(evidence, t.sub("kubernetes/").readable().readEach(addText))
 	addCozyEvents(evidence, t, now)
 	evidence.Time = generated(t)
 	if now.IsZero() {
@@ -174,8 +175,8 @@ func addCozyText(evidence *bundle.Evidence, name string, file archive.File, now 
 
 func readCozyTable(file archive.File, what string, now time.Time) *bundle.Evidence {
 	table, read := readOutput("kubectl get "+what+" -A", file, now), cozyRead(file, what)
-	if read.Outcome == bundle.OK && size(table) == 0 && !bytes.Contains(file.Data, []byte("No resources found")) &&
-		!bytes.Contains(file.Data, []byte("returned no rows")) {
+	saysItIsEmpty := bytes.Contains(file.Data, []byte("No resources found")) || bytes.Contains(file.Data, []byte("returned no rows"))
+	if read.Outcome == bundle.OK && size(table) == 0 && !saysItIsEmpty {
 		read.Outcome, read.Detail, read.Opaque = bundle.Failed, file.Path+" holds no table", true
 	}
 	table.Reads = []bundle.Read{read}
@@ -208,7 +209,9 @@ func cozyRevisions(report tree) *bundle.Evidence {
 		}
 		revision, secrets, err := codec.DecodeRevisionWithValues(metav1.ObjectMeta{Namespace: m[2], Name: m[3]}, base64.StdEncoding.AppendEncode(nil, file.Data))
 		if err != nil {
-			into.Reads = append(into.Reads, bundle.Read{What: readname.HelmStorage, Namespace: m[2], Name: m[3], Outcome: bundle.Failed, Detail: file.Path + " is no Helm release"})
+			into.Reads = append(into.Reads, bundle.Read{
+				What: readname.HelmStorage, Namespace: m[2], Name: m[3], Outcome: bundle.Failed, Detail: file.Path + " is no Helm release",
+			})
 			return
 		}
 		revision.Origin = bundle.Origin{Source: file.Path}

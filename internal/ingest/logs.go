@@ -50,8 +50,11 @@ func suffixedLog(namespace, pod, name string) bundle.Log {
 func settleSuffixes(evidence *bundle.Evidence) {
 	pods := podsByName(evidence)
 	for _, log := range evidence.Logs {
-		if pod := pods[[2]string{log.Namespace, log.Pod}]; pod != nil && log.Previous &&
-			!hasContainer(pod, log.Container) && hasContainer(pod, log.Container+"-previous") {
+		pod := pods[[2]string{log.Namespace, log.Pod}]
+		if pod == nil || !log.Previous {
+			continue
+		}
+		if !hasContainer(pod, log.Container) && hasContainer(pod, log.Container+"-previous") {
 			log.Container, log.Previous = log.Container+"-previous", false
 		}
 	}

@@ -69,7 +69,8 @@ func findLoose(input tree, captures []*capture) (found []*capture, files []loose
 		// If the input has dumps of objects, other files are read as kubectl output only if they are .txt files beside
 		// a dump, or failed to parse as objects.
 		saved := dumpFolders[folderOf(file.Path)] && path.Ext(file.Path) == ".txt" || file.problem != nil
-		return readText(file, alone || !collected && (saved || len(dumpFolders) == 0 && mayBePasted(file.Path)))
+		isLikelyOutput := saved || len(dumpFolders) == 0 && mayBePasted(file.Path)
+		return readText(file, alone || !collected && isLikelyOutput)
 	})
 	setAsidePodLogs(files) // again, for the pods that only tables and descriptions show
 	var rest []looseFile
@@ -193,7 +194,10 @@ func mayBePasted(name string) bool { return mayBeOutput(name) || path.Ext(name) 
 
 // readText reads a file that is not plain objects as a job's log or, if allowed, as pasted text.
 func readText(file looseFile, pasted bool) looseFile {
-	if file.format != "" || file.Err != nil || !pasted && !mayBeOutput(file.Path) || testreport.IsJUnit(file.Data) {
+	if file.format != "" || file.Err != nil {
+		return file
+	}
+	if mayBeText := pasted || mayBeOutput(file.Path); !mayBeText || testreport.IsJUnit(file.Data) {
 		return file
 	}
 	text, shortened := []byte(nil), false
@@ -260,9 +264,11 @@ func reasonForNothing(evidence *bundle.Evidence, cut bool) error {
 
 func jobLogCapture(file looseFile) *capture {
 	c := newCapture(formatJobLog, file.Path, rankJobLog, file.withGap)
-	status := file.evidence.TestStatus
-	c.failed = status != nil && *status != 0 ||
-		status == nil && slices.ContainsFunc(file.evidence.Waiters, func(w bundle.Waiter) bool { return w.TimedOut })
+	if status := file.evidence.TestStatus; status != nil {
+		c.failed = *status != 0
+	} else {
+		c.failed = slices.ContainsFunc(file.evidence.Waiters, func(w bundle.Waiter) bool { return w.TimedOut })
+	}
 	return c
 }
 

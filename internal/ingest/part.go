@@ -105,7 +105,7 @@ func partsOf(evidence *bundle.Evidence, c *capture, inputPath string) []*part {
 
 // isText reports whether the part has no objects from an API server, by which its cluster could be identified.
 func (p *part) isText() bool {
-	return p.isContext || p.main.format == formatText || p.main.rank == rankJobLog || p.main.rank == rankLogs
+	return p.isContext || p.main.format == formatText || slices.Contains([]rank{rankJobLog, rankLogs}, p.main.rank)
 }
 
 func (p *part) isDump() bool { return p.main.format == formatDump }

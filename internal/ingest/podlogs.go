@@ -198,9 +198,12 @@ func homeOfLog(file string, homes []*logHome, near []*capture) (home *logHome, n
 	isOfAJudgedMoment := slices.ContainsFunc(near, func(c *capture) bool { return c.used })
 	for _, h := range homes {
 		found, ok := h.names.find(file)
-		isNearEnough := ok && (h.isAmong(near) || found.hasID || found.isUnique() && isOfAJudgedMoment)
+		if !ok {
+			continue
+		}
+		isIdentified := found.hasID || found.isUnique() && isOfAJudgedMoment
 		switch {
-		case !isNearEnough, home != nil && home.isAmong(near) && !h.isAmong(near):
+		case !h.isAmong(near) && !isIdentified, home != nil && home.isAmong(near) && !h.isAmong(near):
 		case home != nil && home.isAmong(near) == h.isAmong(near):
 			return nil, logName{}
 		default:

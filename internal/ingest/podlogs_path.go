@@ -197,11 +197,12 @@ func (l *logName) readWords(rest string, containers []string) bool {
 	for rest = trimSeparators(rest); rest != ""; rest = trimSeparators(rest) {
 		container := longestAtStart(rest, containers...)
 		word := cmp.Or(container, longestAtStart(rest, l.pod.Namespace, l.pod.Name, l.pod.Spec.NodeName, uid), firstWord(rest))
+		mayNameContainer := l.container == "" || l.container == l.pod.Namespace && !isCommonWord(container)
 		switch {
 		case word == l.pod.Namespace:
 			// A container can have the same name as the namespace. The word counts as the container until another container is named.
 			l.hasNamespace, l.container = l.hasNamespace || container == "", cmp.Or(l.container, container)
-		case container != "" && (l.container == "" || l.container == l.pod.Namespace && !isCommonWord(container)):
+		case container != "" && mayNameContainer:
 			l.hasNamespace, l.container = l.hasNamespace || l.container != "", container
 		case word == uid:
 			l.hasID = true
@@ -257,7 +258,8 @@ func (l *logName) readBefore(before string, namespaces map[string]bool) bool {
 	}
 	named := nearestNamespace(before, namespaces)
 	l.hasNamespace = l.hasNamespace || named != "" && named == l.pod.Namespace
-	return l.hasNamespace || named == "" || l.pod.Namespace == "" || l.isUnique()
+	isInOtherNamespace := !l.hasNamespace && named != "" && l.pod.Namespace != ""
+	return !isInOtherNamespace || l.isUnique()
 }
 
 var previousMark = lazy.Regexp(`(?i)(?:^|[^a-z])prev(?:ious)?(?:logs?)?(?:[^a-z]|$)`)
@@ -309,7 +311,8 @@ func firstWord(text string) string {
 func longestAtStart(text string, names ...string) (longest string) {
 	for _, name := range names {
 		rest, found := strings.CutPrefix(text, name)
-		if found && len(name) > len(longest) && (rest == "" || !isWordByte(rest[0])) {
+		endsWord := rest == "" || !isWordByte(rest[0])
+		if found && endsWord && len(name) > len(longest) {
 			longest = name
 		}
 	}

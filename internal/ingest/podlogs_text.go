@@ -31,7 +31,10 @@ func headOf(file archive.File) []byte { return file.Data[:min(len(file.Data), 60
 // mayBePodLog reports whether a file is worth comparing with the names of pods.
 func mayBePodLog(file archive.File) bool {
 	isNamedSo := strings.Contains(strings.ToLower(file.Path), "log") || strings.HasSuffix(file.Path, ".out")
-	return isNamedSo && file.Err == nil && !hasObjectExtension(file.Path) && !file.IsLong() && !otherOutput.Match(headOf(file))
+	if !isNamedSo || hasObjectExtension(file.Path) {
+		return false
+	}
+	return file.Err == nil && !file.IsLong() && !otherOutput.Match(headOf(file))
 }
 
 // byContainer splits a pod's log file into one log for each container.
@@ -75,7 +78,8 @@ func possibleWriters(name logName) []string {
 		}
 		hasNotRun := status.State.Waiting != nil && status.LastTerminationState.Terminated == nil
 		isInit := slices.ContainsFunc(name.pod.Spec.InitContainers, func(c corev1.Container) bool { return c.Name == container })
-		return hasNotRun || isInit && status.State.Terminated != nil && status.State.Terminated.ExitCode == 0
+		hasSucceeded := status.State.Terminated != nil && status.State.Terminated.ExitCode == 0
+		return hasNotRun || isInit && hasSucceeded
 	})
 }
 

@@ -112,16 +112,15 @@ func addSupportErrors(evidence *bundle.Evidence, file archive.File, resource str
 // A custom resource with no file has no objects, and a resource that was listed in every namespace was listed for the whole cluster.
 func vouchForSupportBundle(evidence *bundle.Evidence, t tree) {
 	namespaces, all := supportNamespaces(t.data("cluster-resources/namespaces.json"))
+	// The collector skips a namespace in which it may not get pods, although namespaces.json lists it.
+	visited := slices.DeleteFunc(slices.Clone(namespaces), func(namespace string) bool { return !t.has("cluster-resources/pods/" + namespace + ".json") })
 	definitions := t.data("cluster-resources/custom-resource-definitions.json")
 	for _, kind := range customReleaseKinds() {
 		what, resource, folder := kind.Plural, kind.Plural+"."+kind.Group, "cluster-resources/custom-resources/"
 		switch defined := bytes.Contains(definitions, []byte(`"`+resource+`"`)); {
 		case t.has(folder+resource+"/") || defined && t.has(folder):
-			for _, namespace := range namespaces {
-				// The collector skips a namespace in which it may not get pods, although namespaces.json lists it.
-				if t.has("cluster-resources/pods/" + namespace + ".json") {
-					evidence.Reads = append(evidence.Reads, bundle.Read{What: what, Namespace: namespace, Outcome: bundle.OK})
-				}
+			for _, namespace := range visited {
+				evidence.Reads = append(evidence.Reads, bundle.Read{What: what, Namespace: namespace, Outcome: bundle.OK})
 			}
 		case !defined && bytes.Contains(definitions, []byte("CustomResourceDefinitionList")) && json.Valid(definitions):
 			evidence.Reads = append(evidence.Reads, bundle.Read{What: what, Outcome: bundle.NotServed})

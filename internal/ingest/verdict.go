@@ -23,7 +23,8 @@ func loneVerdict(files []archive.File) *VerdictError {
 		return nil
 	}
 	i := slices.IndexFunc(files, func(file archive.File) bool {
-		return len(file.Data) < longestVerdict && bytes.Contains(file.Data, []byte(`"inquest.verdict`)) && bytes.HasPrefix(bytes.TrimSpace(withoutTitle(file.Data)), []byte("{"))
+		return len(file.Data) < longestVerdict && bytes.Contains(file.Data, []byte(`"inquest.verdict`)) &&
+			bytes.HasPrefix(bytes.TrimSpace(withoutTitle(file.Data)), []byte("{"))
 	})
 	isEvidence := func(file archive.File) bool {
 		return file.Path != files[i].Path && !strings.HasPrefix(path.Base(file.Path), "verdict.")

@@ -53,7 +53,9 @@ func (p Part) Options(base fetch.Options) fetch.Options {
 func Plan(ctx context.Context, options fetch.Options, limits client.Limits, journals []store.Journal, handed []Part) []Part {
 	// If the collector was given the same kubeconfigs and contexts as the recorder, the recorder decides which clusters
 	// are the test's.
-	isInCharge := len(journals) == 0 && len(handed) == 0 || len(journals) > 0 && journals[0].Target != options.Target()
+	wasRecorded := len(journals) > 0 || len(handed) > 0
+	hasOtherTarget := len(journals) > 0 && journals[0].Target != options.Target()
+	isInCharge := !wasRecorded || hasOtherTarget
 	if !isInCharge && len(handed) > 0 {
 		return handed
 	}

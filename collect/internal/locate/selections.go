@@ -78,9 +78,10 @@ func (f *Finder) cameAsCurrent(id string, k *kubeconfig) bool {
 	}
 	// kubectl config adds a context in several steps, and only then makes it the current one.
 	isWritten := !wasThere || isFirst && !f.older[current]
+	mayBeTheRuns := !f.hasLooked || k.isFlag() && isWritten
 	for _, server := range k.servers {
 		if !arrivals[server] {
-			arrivals[server] = server == current && (!f.hasLooked || k.isFlag() && isWritten)
+			arrivals[server] = server == current && mayBeTheRuns
 		}
 	}
 	return arrivals[current]

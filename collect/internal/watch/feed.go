@@ -94,7 +94,10 @@ func (f *feed) run(ctx context.Context) {
 
 // awaitCluster returns when the cluster answers. Unless mustAsk is set, it makes no request while no outage is known.
 func (f *feed) awaitCluster(ctx context.Context, mustAsk bool) {
-	for (mustAsk || f.trouble() != nil) && f.confirm(ctx) != nil && client.Sleep(ctx, configInterval) {
+	for mustAsk || f.trouble() != nil {
+		if f.confirm(ctx) == nil || !client.Sleep(ctx, configInterval) {
+			return
+		}
 		f.reportState(ctx, cmp.Or(f.trouble(), client.ErrDead))
 	}
 }
@@ -222,7 +225,8 @@ func (f *feed) list(ctx context.Context) (changes []change, position string, err
 }
 
 func (f *feed) isReported() bool {
-	return f.only == nil && !isAuxiliary(f.resource) && (!f.resource.ForMasking || f.secretNames)
+	isOnlyForMasking := f.resource.ForMasking && !f.secretNames
+	return f.only == nil && !isAuxiliary(f.resource) && !isOnlyForMasking
 }
 
 func (f *feed) withholds(c change) bool {

@@ -26,15 +26,21 @@ func (s *session) watchControllers(finder *controllers.Finder) {
 			}
 			isNewNamespace := !namespaces[account.Namespace]
 			accounts[account], namespaces[account.Namespace] = true, true
-			if isNewNamespace {
-				// The controller's log can quote the Secrets beside it.
-				s.watchPart(catalog.SecretValues, account.Namespace, func(change) bool { return false }).Wait()
-			}
-			for _, r := range controllers.Kinds {
-				if isNewNamespace || r.What() != kinds.Lease.Plural {
-					s.watchPart(r, account.Namespace, func(c change) bool { return concerns(account, c) })
-				}
-			}
+			s.watchAccount(account, isNewNamespace)
+		}
+	}
+}
+
+// watchAccount watches what runs as a controller's service account. The Secrets and Leases of a namespace are watched
+// only for its first account.
+func (s *session) watchAccount(account kube.Account, isNewNamespace bool) {
+	if isNewNamespace {
+		// The controller's log can quote the Secrets beside it.
+		s.watchPart(catalog.SecretValues, account.Namespace, func(change) bool { return false }).Wait()
+	}
+	for _, r := range controllers.Kinds {
+		if isNewNamespace || r.What() != kinds.Lease.Plural {
+			s.watchPart(r, account.Namespace, func(c change) bool { return concerns(account, c) })
 		}
 	}
 }

@@ -79,7 +79,8 @@ func (f *fleet) isDue(p *probe, c locate.Candidate) bool {
 		return false
 	}
 	// Where a recorded cluster has stopped answering, a new one may have taken its place.
-	return p.link == nil || p.err != nil || m != nil && !m.isAnswering()
+	hasNotAnswered := p.link == nil || p.err != nil
+	return hasNotAnswered || m != nil && !m.isAnswering()
 }
 
 func (f *fleet) ask(p *probe, c locate.Candidate) {

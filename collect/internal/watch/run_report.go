@@ -52,7 +52,9 @@ func (f *fleet) leftOut() (reads []bundle.Read) {
 		reads = append(reads, bundle.Read{What: "the cluster that the run began with", Outcome: bundle.NotCollected, Detail: detail})
 	}
 	if len(f.older) > 0 {
-		reads = append(reads, bundle.Read{What: "a cluster that is older than the run", Outcome: bundle.NotCollected, Detail: "--context NAME or --kubeconfig FILE records it"})
+		reads = append(reads, bundle.Read{
+			What: "a cluster that is older than the run", Outcome: bundle.NotCollected, Detail: "--context NAME or --kubeconfig FILE records it",
+		})
 	}
 	for _, m := range f.members {
 		m.secrets.each(func(secret bundle.Ref, held heldKubeconfigs) {

@@ -40,7 +40,8 @@ func (f *fleet) meet(c locate.Candidate, l *link) bool {
 		return true
 	}
 	wasLeft := slices.ContainsFunc(f.left, l.sameCluster)
-	if l.BornAfter(f.began) || c.Standing == locate.Named || c.Standing == locate.Current && !wasLeft {
+	isStillCurrent := c.Standing == locate.Current && !wasLeft
+	if l.BornAfter(f.began) || c.Standing == locate.Named || isStillCurrent {
 		return f.admit(c, l)
 	}
 	// A Secret that leads to an old cluster does not show that the test uses it.

@@ -79,7 +79,8 @@ func prefixFor(cluster *bundle.Evidence, all []*bundle.Evidence) string {
 	return "cluster " + nameOf(cluster) + ": "
 }
 
-var errNoObjects = errors.New("holds no whole objects: inquest serve needs a bundle, a support bundle, a must-gather, or the output of kubectl get -o json or -o yaml")
+var errNoObjects = errors.New("holds no whole objects: inquest serve needs a bundle, a support bundle, a must-gather, " +
+	"or the output of kubectl get -o json or -o yaml")
 
 // choose returns the clusters that have objects, or the one of them that was asked for.
 func (r Request) choose(all []*bundle.Evidence) (chosen []*bundle.Evidence, err error) {

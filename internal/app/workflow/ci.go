@@ -42,9 +42,13 @@ var ciSystems = []ciSystem{
 	{mark: "CIRCLECI", commit: []string{"CIRCLE_SHA1"}, branch: []string{"CIRCLE_BRANCH", "CIRCLE_TAG"}, job: []string{"CIRCLE_JOB"}, link: "${CIRCLE_BUILD_URL}"},
 	{
 		mark: "TF_BUILD", commit: []string{"BUILD_SOURCEVERSION"}, branch: []string{"SYSTEM_PULLREQUEST_SOURCEBRANCH", "BUILD_SOURCEBRANCH"},
-		job: []string{"SYSTEM_JOBDISPLAYNAME"}, attempt: "SYSTEM_JOBATTEMPT", link: "${SYSTEM_COLLECTIONURI}${SYSTEM_TEAMPROJECTID}/_build/results?buildId=${BUILD_BUILDID}",
+		job: []string{"SYSTEM_JOBDISPLAYNAME"}, attempt: "SYSTEM_JOBATTEMPT",
+		link: "${SYSTEM_COLLECTIONURI}${SYSTEM_TEAMPROJECTID}/_build/results?buildId=${BUILD_BUILDID}",
 	},
-	{mark: "PROW_JOB_ID", commit: []string{"PULL_PULL_SHA", "PULL_BASE_SHA"}, branch: []string{"PULL_HEAD_REF", "PULL_BASE_REF"}, job: []string{"JOB_NAME"}, correct: correctProw},
+	{
+		mark: "PROW_JOB_ID", commit: []string{"PULL_PULL_SHA", "PULL_BASE_SHA"}, branch: []string{"PULL_HEAD_REF", "PULL_BASE_REF"},
+		job: []string{"JOB_NAME"}, correct: correctProw,
+	},
 	{
 		mark: "JENKINS_URL", commit: []string{"GIT_COMMIT"}, branch: []string{"CHANGE_BRANCH", "BRANCH_NAME", "GIT_BRANCH"}, job: []string{"JOB_NAME"},
 		link: "${BUILD_URL}",

@@ -34,7 +34,8 @@ func (a *allowEntry) prepare(line int) (err error) {
 func (c *config) allows(check Check, name, image string) (reason string) {
 	for i := range slices.Backward(c.Allow) {
 		entry := &c.Allow[i]
-		if entry.Check == check && covers(entry.Path, name) && (entry.Image == "" || strings.HasSuffix("/"+image, "/"+entry.Image)) {
+		fitsImage := entry.Image == "" || strings.HasSuffix("/"+image, "/"+entry.Image)
+		if entry.Check == check && covers(entry.Path, name) && fitsImage {
 			entry.used, reason = true, entry.Reason
 		}
 	}
@@ -53,7 +54,9 @@ func (s *survey) applyAllowList() {
 	for _, entry := range s.config.Allow {
 		// The finding that an entry is for may hide in what could not be checked.
 		inDoubt := slices.ContainsFunc(s.Unchecked, func(gap Unchecked) bool {
-			return gap.Path == "." && (gap.Check == entry.Check || s.tree.sparse) || gap.Check == "" && covers(entry.Path, gap.Path)
+			hidesWholeTree := gap.Path == "." && (gap.Check == entry.Check || s.tree.sparse)
+			isUnreadFile := gap.Check == "" && covers(entry.Path, gap.Path)
+			return hidesWholeTree || isUnreadFile
 		})
 		if !entry.used && s.runs(entry.Check) && !inDoubt {
 			s.report(Finding{Check: ObsoleteAllow, Path: s.config.name, Line: entry.line, Text: fmt.Sprintf("%s has no %s finding to allow", entry.Path, entry.Check)})

@@ -98,7 +98,8 @@ type exactPin struct {
 func (s *survey) findExactPins(name, text string) []exactPin {
 	var found []exactPin
 	for i, rule := range s.config.Pins {
-		if name == rule.Source || name == s.config.name || name == ConfigName || coversAny(rule.Exclude, name) {
+		isConfig := name == s.config.name || name == ConfigName
+		if isConfig || name == rule.Source || coversAny(rule.Exclude, name) {
 			continue
 		}
 		for _, m := range matches(rule.pattern, text) {

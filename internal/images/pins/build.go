@@ -23,23 +23,19 @@ type build struct {
 }
 
 // switches are the options of docker, podman and buildah that take no value.
-var switches = strings.Fields("--push --load --no-cache --pull --pull-always -q --quiet --rm --force-rm --squash --squash-all --compress --layers --check -D --debug --reproducible")
+var switches = strings.Fields("--push --load --no-cache --pull --pull-always -q --quiet --rm --force-rm " +
+	"--squash --squash-all --compress --layers --check -D --debug --reproducible")
 
 func readBuild(c command) *build {
-	b, args := &build{command: c, settings: map[string]string{}}, c.Args[1:]
-	program := path.Base(c.Args[0])
-	artifact := program == "flux" && len(args) > 2 && args[0] == "push" && args[1] == "artifact"
+	b := &build{command: c, settings: map[string]string{}}
+	program, args := path.Base(c.Args[0]), c.Args[1:]
+	artifact := program == "flux" && len(args) > 2 && slices.Equal(args[:2], []string{"push", "artifact"})
 	if artifact {
 		args = args[2:]
-	} else {
-		verb := slices.IndexFunc(args, func(arg string) bool { return arg == "build" || arg == "bud" })
-		// A program that is computed, as by $(shell which podman), is known by its options.
-		isBuilder := slices.Contains([]string{"docker", "podman", "buildah", "nerdctl"}, program) ||
-			!recipe.Known(program) && (slices.Contains(args, "-t") || slices.Contains(args, "--tag"))
-		if !isBuilder || verb < 0 || verb > 0 && args[0] != "buildx" && args[0] != "image" && !strings.HasPrefix(args[0], "-") {
-			return nil
-		}
+	} else if verb := buildVerb(program, args); verb >= 0 {
 		args = args[verb+1:]
+	} else {
+		return nil
 	}
 	operand := b.readOptions(args)
 	switch {
@@ -55,18 +51,39 @@ func readBuild(c command) *build {
 	return b
 }
 
+// buildVerb returns the index of "build" in the arguments of a command that builds an image, or -1 for any other command.
+func buildVerb(program string, args []string) int {
+	verb := slices.IndexFunc(args, func(arg string) bool { return arg == "build" || arg == "bud" })
+	// A program that is computed, as by $(shell which podman), is known by its options.
+	hasTag := slices.Contains(args, "-t") || slices.Contains(args, "--tag")
+	isBuilder := slices.Contains([]string{"docker", "podman", "buildah", "nerdctl"}, program) || !recipe.Known(program) && hasTag
+	if !isBuilder || verb < 0 {
+		return -1
+	}
+	// "docker buildx build" and "docker image build" count, but "docker run build" does not.
+	mayPrecedeVerb := args[0] == "buildx" || args[0] == "image" || strings.HasPrefix(args[0], "-")
+	if verb > 0 && !mayPrecedeVerb {
+		return -1
+	}
+	return verb
+}
+
+// isOption reports whether an argument is an option. A dash alone stands for the standard input.
+func isOption(arg string) bool { return strings.HasPrefix(arg, "-") && arg != "-" }
+
 // readOptions returns the one argument that is not an option.
 func (b *build) readOptions(args []string) (operand string) {
 	for ; len(args) > 0; args = args[1:] {
 		option, value, hasValue := strings.Cut(args[0], "=")
-		if !strings.HasPrefix(option, "-") || option == "-" {
+		if !isOption(option) {
 			// What is wholly computed is more often a list of options than the operand.
 			if operand == "" || args[0] != recipe.Unknown {
 				operand = args[0]
 			}
 			continue
 		}
-		if !hasValue && !slices.Contains(switches, option) && len(args) > 1 && (!strings.HasPrefix(args[1], "-") || args[1] == "-") {
+		needsValue := !hasValue && !slices.Contains(switches, option)
+		if needsValue && len(args) > 1 && !isOption(args[1]) {
 			value, args = args[1], args[1:]
 		}
 		switch option {

@@ -86,7 +86,8 @@ func validCheck(check Check) error {
 
 // cleanGlob checks a path or glob from the configuration.
 func cleanGlob(pattern string) (string, error) {
-	if _, err := path.Match(pattern, ""); err != nil || pattern == "" || path.IsAbs(pattern) || strings.Contains(pattern, `\`) {
+	isRelative := pattern != "" && !path.IsAbs(pattern) && !strings.Contains(pattern, `\`)
+	if _, err := path.Match(pattern, ""); err != nil || !isRelative {
 		return "", fmt.Errorf("%q is not a path or glob from the repository's folder, written with /", pattern)
 	}
 	if strings.Contains(strings.TrimSuffix(pattern, "/**"), "**") {

@@ -89,7 +89,8 @@ func (s *survey) checkTags(context.Context) {
 		default:
 			continue
 		}
-		s.report(Finding{Check: MisleadingTag, Path: ref.file, Line: ref.line, Image: ref.Repository(), Pins: pinsOf(copies), Text: path.Base(ref.Path) + " " + problem})
+		text := path.Base(ref.Path) + " " + problem
+		s.report(Finding{Check: MisleadingTag, Path: ref.file, Line: ref.line, Image: ref.Repository(), Pins: pinsOf(copies), Text: text})
 	}
 }
 
@@ -103,7 +104,8 @@ func (s *survey) checkPlatforms(ctx context.Context) {
 		ref, problem := copies[0], ""
 		switch {
 		case answer.Status.Unchecked():
-			s.unknown(Unchecked{Check: Platform, Path: ref.file, Line: ref.line, Image: ref.Repository(), Why: fmt.Sprintf("%s: %s: %s", ref.Repository(), answer.Status, answer.Detail)})
+			why := fmt.Sprintf("%s: %s: %s", ref.Repository(), answer.Status, answer.Detail)
+			s.unknown(Unchecked{Check: Platform, Path: ref.file, Line: ref.line, Image: ref.Repository(), Why: why})
 			continue
 		case answer.Status == registry.OK:
 			continue

@@ -67,7 +67,8 @@ func (s *survey) missingInput(ctx context.Context, b *build) string {
 		// What was never committed is a product of some other step, such as a compiled binary.
 		log, err := s.history(ctx)
 		if err != nil {
-			s.unknown(Unchecked{Check: DeadTarget, Path: b.File, Line: b.Line, Why: fmt.Sprintf("%s is copied but absent, and only history tells deleted from generated: %v", source, err)})
+			why := fmt.Sprintf("%s is copied but absent, and only history tells deleted from generated: %v", source, err)
+			s.unknown(Unchecked{Check: DeadTarget, Path: b.File, Line: b.Line, Why: why})
 		} else if log.EverHad(func(name string) bool { return within(name, source) }) {
 			return fmt.Sprintf("%s copies %s, which no longer exists", b.dockerfile, source)
 		}

@@ -48,16 +48,24 @@ func readInputs(files *tree, b *build) inputs {
 		in.ignored, _ = patternmatcher.New(patterns)
 	}
 	for _, c := range b.earlier {
-		last := len(c.Args) - 1
-		if (c.Args[0] == "cp" || c.Args[0] == "rsync") && last > 1 && within(recipe.Resolve(c.Dir, c.Args[last]), b.context) {
-			for _, source := range c.Args[1:last] {
-				if !strings.HasPrefix(source, "-") {
-					in.staged = append(in.staged, recipe.Resolve(c.Dir, source))
-				}
-			}
-		}
+		in.staged = append(in.staged, copiedInto(b.context, c)...)
 	}
 	return in
+}
+
+// copiedInto returns the paths that a cp or rsync command copies into a build context.
+func copiedInto(context string, c recipe.Command) (sources []string) {
+	last := len(c.Args) - 1
+	copies := last > 1 && (c.Args[0] == "cp" || c.Args[0] == "rsync")
+	if !copies || !within(recipe.Resolve(c.Dir, c.Args[last]), context) {
+		return nil
+	}
+	for _, source := range c.Args[1:last] {
+		if !strings.HasPrefix(source, "-") {
+			sources = append(sources, recipe.Resolve(c.Dir, source))
+		}
+	}
+	return sources
 }
 
 var (

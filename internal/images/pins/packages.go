@@ -38,8 +38,11 @@ type command struct {
 func (s *survey) findPackages() {
 	for _, name := range s.tree.names {
 		dir := path.Dir(name)
-		if !slices.Contains(recipe.MakefileNames, path.Base(name)) || inFolder(name, "vendor", "node_modules", "testdata") || s.tree.vendored(name) ||
-			slices.ContainsFunc(s.packages, func(p *imagePackage) bool { return p.dir == dir }) {
+		if !slices.Contains(recipe.MakefileNames, path.Base(name)) {
+			continue
+		}
+		isThirdParty := inFolder(name, "vendor", "node_modules", "testdata") || s.tree.vendored(name)
+		if isThirdParty || slices.ContainsFunc(s.packages, func(p *imagePackage) bool { return p.dir == dir }) {
 			continue
 		}
 		if p := readPackage(s.tree, dir, s.config.ImageTargets); len(p.traces) > 0 {
@@ -89,7 +92,8 @@ func sameCommand(a, b recipe.Command) bool {
 	return a.Position == b.Position && a.Dir == b.Dir && slices.Equal(a.Args, b.Args)
 }
 
-var otherBuilders = regexp.MustCompile(`^(ko (build|publish|resolve)|(docker|podman|buildah) (buildx bake|push|compose build)|skopeo copy|crane (append|copy|cp|push|mutate)|buildctl .*build|oras push|apko publish|pack build|earthly)\b`)
+var otherBuilders = regexp.MustCompile(`^(ko (build|publish|resolve)|(docker|podman|buildah) (buildx bake|push|compose build)|` +
+	`skopeo copy|crane (append|copy|cp|push|mutate)|buildctl .*build|oras push|apko publish|pack build|earthly)\b`)
 
 func publishes(c recipe.Command) bool {
 	return otherBuilders.MatchString(path.Base(c.Args[0]) + " " + strings.Join(c.Args[1:], " "))

@@ -116,8 +116,10 @@ func (s *survey) noteGaps() {
 	}
 	ran := func(checks ...Check) bool { return slices.ContainsFunc(checks, s.runs) }
 	builds := slices.ContainsFunc(s.packages, func(p *imagePackage) bool { return p.publishes })
-	anything := builds && ran(Unbuilt, DeadTarget, Stale) || s.Checked.Pins > 0 && ran(Split, MisleadingTag, Platform) || len(s.Checked.Rules) > 0
-	if !anything && len(s.Findings) == 0 {
+	checkedBuilds := builds && ran(Unbuilt, DeadTarget, Stale)
+	checkedPins := s.Checked.Pins > 0 && ran(Split, MisleadingTag, Platform)
+	checkedAnything := checkedBuilds || checkedPins || len(s.Checked.Rules) > 0
+	if !checkedAnything && len(s.Findings) == 0 {
 		why := fmt.Sprintf("nothing to check: no Makefile builds an image under the target %s, no reference has a digest, and %s has no rule",
 			list(s.config.ImageTargets, "or"), s.config.name)
 		if len(s.Skip) > 0 {

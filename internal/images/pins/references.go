@@ -60,7 +60,11 @@ func (s *survey) findReferences() {
 		}
 	}
 	names := slices.DeleteFunc(slices.Clone(s.tree.names), func(name string) bool {
-		return !stamped[name] && (!holdsReferences(name) || illustrates(name) || name == s.config.name || !s.Vendored && s.tree.vendored(name))
+		if stamped[name] {
+			return false
+		}
+		mayHoldPins := holdsReferences(name) && !illustrates(name) && name != s.config.name
+		return !mayHoldPins || !s.Vendored && s.tree.vendored(name)
 	})
 	s.refs = scan(s.tree, names, func(name, text string) []reference {
 		refs, err := referencesIn(s.tree, name, text)
@@ -94,7 +98,7 @@ var (
 	lineComment = regexp.MustCompile(`(^|\s)#.*`)
 )
 
-// literalReferences finds those written in one piece. It needs no valid YAML, so it reads templates too.
+// literalReferences finds the references that are written in one piece. It needs no valid YAML, so it reads templates too.
 func literalReferences(name, text string) []reference {
 	var refs []reference
 	number, tagFile := 0, strings.HasSuffix(name, ".tag")
@@ -110,9 +114,11 @@ func literalReferences(name, text string) []reference {
 			}
 			parsed, err := registry.Parse(written)
 			// Anything less could as well be a host and port, a user and password, or a tag with its digest.
-			unmistakable := parsed.Digest != "" && (parsed.Tag != "" || strings.Contains(written, "/")) ||
-				parsed.Tag != "" && strings.HasPrefix(written, parsed.Registry+"/")
-			named := !strings.HasPrefix(written, "sha256:") && (tagFile || imageKey.MatchString(line[max(0, at[0]-40):at[0]]))
+			hasNameAndDigest := parsed.Digest != "" && (parsed.Tag != "" || strings.Contains(written, "/"))
+			hasRegistryAndTag := parsed.Tag != "" && strings.HasPrefix(written, parsed.Registry+"/")
+			unmistakable := hasNameAndDigest || hasRegistryAndTag
+			const longestKey = 40
+			named := !strings.HasPrefix(written, "sha256:") && (tagFile || imageKey.MatchString(line[max(0, at[0]-longestKey):at[0]]))
 			if err == nil && (unmistakable || named) {
 				refs = append(refs, reference{parsed, name, number, strings.HasPrefix(line[at[0]:], "oci://")})
 			}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"path"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -12,10 +13,10 @@ import (
 	"github.com/inquest/inquest/internal/images/registry"
 )
 
-// structuredReferences finds those that are spread over several keys.
+// structuredReferences finds the references that are spread over several keys.
 func structuredReferences(files *tree, name, text string) ([]reference, error) {
 	hasKey := func(key string) bool { return strings.Contains(text, key+":") || strings.Contains(text, key+`":`) }
-	if !hasKey("tag") && !hasKey("digest") && !hasKey("newTag") && !hasKey("registry") && !strings.Contains(text, "oci://") {
+	if !slices.ContainsFunc([]string{"tag", "digest", "newTag", "registry"}, hasKey) && !strings.Contains(text, "oci://") {
 		return nil, nil
 	}
 	reader := valuesReader{files: files, name: name}

@@ -128,7 +128,8 @@ func (s *survey) reportStale(pin pinned, in inputs, changed map[string]string, s
 	shared := in.context == "." || in.context != pin.owner.dir && within(pin.owner.dir, in.context)
 	isOwn := func(name string) bool {
 		folder := path.Dir(in.dockerfile)
-		return !shared || name == in.dockerfile || folder != in.context && within(name, folder) && within(folder, pin.owner.dir)
+		isBesideDockerfile := folder != in.context && within(name, folder) && within(folder, pin.owner.dir)
+		return !shared || name == in.dockerfile || isBesideDockerfile
 	}
 	pinnedIn := describe(pin.commit)
 	finding := Finding{Check: Stale, Path: pin.owner.dir, Image: pin.image(), Pins: pinsOf(pin.copies), PinnedIn: &pinnedIn}

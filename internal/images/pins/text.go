@@ -144,23 +144,25 @@ func (p *printer) pins(f Finding) {
 }
 
 func (p *printer) commits(label string, commits []Commit) {
+	const longestSubject, labelWidth, indent = 62, 13, 4
 	for i, commit := range commits {
 		if i == shownCommits && !p.Verbose {
-			p.Line(17, fmt.Sprintf("and %d more", len(commits)-i))
+			p.Line(indent+labelWidth, fmt.Sprintf("and %d more", len(commits)-i))
 			p.cut = true
 			return
 		}
-		if subject := []rune(commit.Subject); len(subject) > 62 && !p.Verbose {
-			commit.Subject = string(subject[:59]) + "..."
+		if subject := []rune(commit.Subject); len(subject) > longestSubject && !p.Verbose {
+			commit.Subject = string(subject[:longestSubject-len("...")]) + "..."
 		}
-		p.Labelled(4, screen.Dim, fmt.Sprintf("%-13s", label), fmt.Sprintf("%.9s %s %s", commit.ID, commit.Date, commit.Subject))
+		p.Labelled(indent, screen.Dim, fmt.Sprintf("%-*s", labelWidth, label), fmt.Sprintf("%.9s %s %s", commit.ID, commit.Date, commit.Subject))
 		label = ""
 	}
 }
 
 func (p *printer) footer(r *Result) {
 	p.Blank()
-	summary := fmt.Sprintf("read %s, %s and %s", texts.Counted(r.Checked.Packages, "package"), texts.Counted(r.Checked.Pins, "image pin"), texts.Counted(len(r.Checked.Rules), "rule"))
+	summary := fmt.Sprintf("read %s, %s and %s",
+		texts.Counted(r.Checked.Packages, "package"), texts.Counted(r.Checked.Pins, "image pin"), texts.Counted(len(r.Checked.Rules), "rule"))
 	if len(r.Allowed) > 0 {
 		summary += fmt.Sprintf("; %s allowed", texts.Counted(len(r.Allowed), "finding"))
 	}

@@ -53,12 +53,14 @@ func (s *survey) checkUnbuilt(context.Context) {
 	for _, p := range s.packages {
 		missed := slices.DeleteFunc(slices.Clone(p.builds), func(b *build) bool { return s.reportedDead(b) || s.root.reaches(p, b) })
 		stampReached := slices.ContainsFunc(p.stamps, func(st stamp) bool { return len(s.root.commands[callSite{st.Position, st.Dir}]) > 0 })
-		if !p.publishes || len(p.stamps) == 0 || len(missed) == 0 && (len(p.builds) > 0 || stampReached) {
+		isRebuilt := len(missed) == 0 && (len(p.builds) > 0 || stampReached)
+		if !p.publishes || len(p.stamps) == 0 || isRebuilt {
 			continue
 		}
 		switch {
 		case len(s.root.absent) > 0:
-			s.unknown(Unchecked{Check: Unbuilt, Path: ".", Why: fmt.Sprintf("no Makefile here has the target %s; name the right one under rootTargets in %s", list(s.root.absent, "or"), s.config.name)})
+			why := fmt.Sprintf("no Makefile here has the target %s; name the right one under rootTargets in %s", list(s.root.absent, "or"), s.config.name)
+			s.unknown(Unchecked{Check: Unbuilt, Path: ".", Why: why})
 		case len(s.root.opaque) > 0:
 			at := s.root.opaque[0]
 			s.unknown(Unchecked{Check: Unbuilt, Path: p.dir, Why: fmt.Sprintf("it may be built by %s:%d, where %s", at.File, at.Line, at.Text)})

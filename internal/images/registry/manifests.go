@@ -61,7 +61,8 @@ func (m manifests) head(target name.Reference) (*v1.Descriptor, error) {
 	}
 	refusal, refused := errors.AsType[*transport.Error](err)
 	_, unanswered := errors.AsType[*url.Error](err)
-	if unanswered || refused && refusal.StatusCode != http.StatusMethodNotAllowed && refusal.StatusCode != http.StatusNotImplemented {
+	lacksHead := refused && (refusal.StatusCode == http.StatusMethodNotAllowed || refusal.StatusCode == http.StatusNotImplemented)
+	if unanswered || refused && !lacksHead {
 		return nil, err
 	}
 	whole, err := remote.Get(target, m.options...)

@@ -25,10 +25,13 @@ func ParsePlatform(text string) (Platform, error) {
 	return newPlatform(parts[1], parts[2], parts[3]), nil
 }
 
+// defaultVariants holds the variant that an architecture has if none is named.
+var defaultVariants = map[string]string{"arm64": "v8", "amd64": "v1"}
+
 // newPlatform gives each platform one spelling.
 func newPlatform(os, architecture, variant string) Platform {
 	architecture = cmp.Or(unameAliases[architecture], architecture)
-	if architecture == "arm64" && variant == "v8" || architecture == "amd64" && variant == "v1" {
+	if variant == defaultVariants[architecture] {
 		variant = ""
 	}
 	return Platform{os, architecture, variant}
@@ -42,7 +45,8 @@ func (p Platform) String() string {
 // older ones. One that names no variant, as no node does, is taken to run them all; but containerd detects none of amd64.
 func (p Platform) Runs(image Platform) bool {
 	runsAll := p.Variant == "" && p.Architecture != "amd64"
-	return p.OS == image.OS && p.Architecture == image.Architecture && (runsAll || image.Variant <= p.Variant)
+	runsVariant := runsAll || image.Variant <= p.Variant
+	return p.OS == image.OS && p.Architecture == image.Architecture && runsVariant
 }
 
 // SortPlatforms puts platforms in order, each once.

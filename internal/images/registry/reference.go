@@ -70,5 +70,6 @@ func Printable(ref string) string {
 func isLoopback(hostAndPort string) bool {
 	host := strings.ToLower((&url.URL{Host: hostAndPort}).Hostname())
 	address, err := netip.ParseAddr(host)
-	return host == "localhost" || strings.HasSuffix(host, ".localhost") || err == nil && address.IsLoopback()
+	isLocalName := host == "localhost" || strings.HasSuffix(host, ".localhost")
+	return isLocalName || err == nil && address.IsLoopback()
 }

@@ -70,7 +70,8 @@ func (l *goLog) take(e goEvent) {
 	}
 	run := l.current[e.Package]
 	// Before Go 1.20 there was no start event, and a run began with its first test.
-	if run == nil || e.Action == "start" || e.Action == "run" && run.whole.status != "" {
+	followsEndedRun := run != nil && e.Action == "run" && run.whole.status != ""
+	if run == nil || e.Action == "start" || followsEndedRun {
 		run = &goRun{pkg: e.Package, current: map[string]*goTest{}}
 		l.current[e.Package], l.runs = run, append(l.runs, run)
 	}

@@ -123,7 +123,8 @@ func (t *treeBuilder) start(e *element) {
 		return
 	}
 	// If a report was cut off inside a case and another report follows, close the open elements first.
-	for (isSuite(e) || e.name == "testcase") && len(t.open) > 1 && !isSuite(t.innermost()) {
+	belongsInSuite := isSuite(e) || e.name == "testcase"
+	for belongsInSuite && len(t.open) > 1 && !isSuite(t.innermost()) {
 		t.open, t.damage = t.open[:len(t.open)-1], cmp.Or(t.damage, errCutXML)
 	}
 	t.innermost().children = append(t.innermost().children, e)

@@ -140,7 +140,9 @@ func Verdict(w io.Writer, v *analyze.Verdict) error {
 		suite.add(n.Kind, n.String(), seconds[n.Ref], result)
 	}
 	for _, test := range phrase.FailedTests(v) {
-		suite.add("test", test.Name, test.End.Sub(cmp.Or(test.Start, test.End).Time).Seconds(), newJUnitResult("failure", "test-failed", phrase.TestMessage(test), phrase.TestFacts(v, test, len(test.Meanwhile))))
+		took := test.End.Sub(cmp.Or(test.Start, test.End).Time)
+		result := newJUnitResult("failure", "test-failed", phrase.TestMessage(test), phrase.TestFacts(v, test, len(test.Meanwhile)))
+		suite.add("test", test.Name, took.Seconds(), result)
 	}
 	return suite.write(w)
 }
@@ -190,12 +192,7 @@ func Triage(w io.Writer, t *analyze.Triage) error {
 		var facts []phrase.Fact
 		for _, group := range groupsOf[run] {
 			signatures = append(signatures, group.Signature)
-			facts = append(facts, phrase.Fact{Label: "in " + phrase.Plural(len(group.Runs), "run"), Text: phrase.Name(group.Root) + ", as in " + group.Runs[0] + ": " + group.Text})
-			for _, variant := range group.Variants {
-				if slices.Contains(variant.Runs, run) {
-					facts = append(facts, phrase.Fact{Label: "history", Text: phrase.Variant(variant)})
-				}
-			}
+			facts = append(facts, groupFacts(group, run)...)
 		}
 		suite.add("triage", run, 0, newJUnitResult("failure", string(groupsOf[run][0].Cause), strings.Join(signatures, ", "), facts))
 	}
@@ -212,4 +209,18 @@ func Triage(w io.Writer, t *analyze.Triage) error {
 		suite.add("triage", run, 0, nil)
 	}
 	return suite.write(w)
+}
+
+// groupFacts describes a group of failures, and the history of the variant that one run had.
+func groupFacts(group analyze.Group, run string) []phrase.Fact {
+	facts := []phrase.Fact{{
+		Label: "in " + phrase.Plural(len(group.Runs), "run"),
+		Text:  phrase.Name(group.Root) + ", as in " + group.Runs[0] + ": " + group.Text,
+	}}
+	for _, variant := range group.Variants {
+		if slices.Contains(variant.Runs, run) {
+			facts = append(facts, phrase.Fact{Label: "history", Text: phrase.Variant(variant)})
+		}
+	}
+	return facts
 }

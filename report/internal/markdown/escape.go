@@ -33,7 +33,8 @@ func markdownProse(text string) string {
 	}
 	for i, word := range strings.Fields(phrase.Elide(message.Inert(text), maxMarkdownPhrase)) {
 		before, core, after := splitPunctuation(word)
-		if plainWord.MatchString(core) && !referenceWord.MatchString(core) && (i > 0 || !listNumber.MatchString(word)) {
+		startsList := i == 0 && listNumber.MatchString(word)
+		if plainWord.MatchString(core) && !referenceWord.MatchString(core) && !startsList {
 			endCode("")
 			words = append(words, word)
 			continue

@@ -9,7 +9,8 @@ import (
 // DoubtsWorthShowing returns the verdict's doubts. If the only one is that the test failed it returns none, since the
 // summary already says so.
 func DoubtsWorthShowing(v *analyze.Verdict) []analyze.Finding {
-	if len(v.Doubts) == 1 && (v.TestStatus != nil || len(v.Tests) > 0) && v.Doubts[0].Code == "test-failed" {
+	summaryNamesTest := v.TestStatus != nil || len(v.Tests) > 0
+	if summaryNamesTest && len(v.Doubts) == 1 && v.Doubts[0].Code == "test-failed" {
 		return nil
 	}
 	return v.Doubts

@@ -33,7 +33,9 @@ func Timeline(w io.Writer, v *analyze.Verdict, style Layout) error {
 		shown = worthShowing(releases)
 	}
 	s.WriteString("\n")
-	s.paragraph("TIMELINE"+message.Inert(phrase.ClusterTag(releases[0].Cluster))+"  ", bold, fmt.Sprintf("%s from %s; times from %s", phrase.Duration(end.Sub(began).Seconds()), began.UTC().Format("15:04:05"), phrase.TimeSources(releases)), 2)
+	took := phrase.Duration(end.Sub(began).Seconds())
+	summary := fmt.Sprintf("%s from %s; times from %s", took, began.UTC().Format(time.TimeOnly), phrase.TimeSources(releases))
+	s.paragraph("TIMELINE"+message.Inert(phrase.ClusterTag(releases[0].Cluster))+"  ", bold, summary, 2)
 	nameWidth := len("RELEASE")
 	for _, r := range shown {
 		nameWidth = min(max(nameWidth, len(r.Name)), 30)
@@ -67,17 +69,18 @@ func Timeline(w io.Writer, v *analyze.Verdict, style Layout) error {
 // worthShowing shortens a list that does not fit on a screen. It keeps the critical path, the releases that failed,
 // and the five that came closest to their timeouts.
 func worthShowing(releases []analyze.Release) []analyze.Release {
-	const closest = 5
+	const closest, defaultTimeoutSeconds = 5, 300
 	if len(releases) <= screenLines {
 		return releases
 	}
 	byShare := slices.Clone(releases)
 	slices.SortStableFunc(byShare, func(a, b analyze.Release) int {
-		return cmp.Compare(b.WorkingSeconds/cmp.Or(b.TimeoutSeconds, 300), a.WorkingSeconds/cmp.Or(a.TimeoutSeconds, 300))
+		return cmp.Compare(b.WorkingSeconds/cmp.Or(b.TimeoutSeconds, defaultTimeoutSeconds), a.WorkingSeconds/cmp.Or(a.TimeoutSeconds, defaultTimeoutSeconds))
 	})
 	return slices.DeleteFunc(slices.Clone(releases), func(r analyze.Release) bool {
 		near := slices.ContainsFunc(byShare[:closest], func(other analyze.Release) bool { return other.Ref == r.Ref && r.WorkingSeconds > 0 })
-		return !r.Critical && r.State != analyze.StateRoot && r.Failures == 0 && !near
+		hasFailed := r.State == analyze.StateRoot || r.Failures != 0
+		return !r.Critical && !hasFailed && !near
 	})
 }
 

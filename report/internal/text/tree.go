@@ -112,7 +112,8 @@ func (t *treeWriter) line(l *cascade.Limb, lead, continued string) {
 			inferred += ": " + l.Via.Why
 		}
 	}
-	if l.Size > 4 && (l.Via == nil || len(l.Children) > 1) {
+	const easilyCounted = 4
+	if l.Size > easilyCounted && (l.Via == nil || len(l.Children) > 1) {
 		below = fmt.Sprintf("%d below", l.Size-1)
 	}
 	remarks := phrase.Clauses(inferred, below, continued)

@@ -87,8 +87,9 @@ func parsePath(path string) (a address) {
 		return a
 	}
 	a.version = next()
-	isInNamespace := len(parts) > 2 && parts[0] == kinds.Namespace.Plural && parts[2] != "status" && parts[2] != "finalize"
-	if isInNamespace {
+	// namespaces/shop/pods is in a namespace, while namespaces/shop/status is a part of the Namespace itself.
+	isBelowNamespace := len(parts) > 2 && parts[0] == kinds.Namespace.Plural
+	if isBelowNamespace && parts[2] != "status" && parts[2] != "finalize" {
 		_, a.namespace = next(), next()
 	}
 	a.plural, a.name, a.subresource = next(), next(), next()
@@ -99,7 +100,8 @@ func parsePath(path string) (a address) {
 // the stored version is served.
 func (a address) fits(resource *view.Resource) bool {
 	hasRightScope := resource.Namespaced || a.namespace == ""
-	return a.version == resource.Version && hasRightScope && (a.subresource != "log" || resource.Row == kinds.Pod)
+	hasSubresource := a.subresource != "log" || resource.Row == kinds.Pod
+	return a.version == resource.Version && hasRightScope && hasSubresource
 }
 
 var errNotServed = &apierrors.StatusError{ErrStatus: metav1.Status{

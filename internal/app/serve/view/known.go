@@ -85,5 +85,6 @@ func (r *Resource) Described() metav1.APIResource {
 // ReplicationControllers are included only if they were collected, since otherwise the command would always fail.
 func (r *Resource) isInAll() bool {
 	isRare := r.Row == kinds.Autoscaler || r.QualifiedName() == "replicationcontrollers"
-	return r.Row.Is(kinds.Workload) || r.Row == kinds.Service || isRare && r.isHeld()
+	isCommon := r.Row.Is(kinds.Workload) || r.Row == kinds.Service
+	return isCommon || isRare && r.isHeld()
 }

@@ -51,10 +51,12 @@ func (c *Cluster) Log(namespace, name string, options corev1.PodLogOptions) (tex
 		if logs = lastEarlier(c.logs[key], runs.asked(options.Previous), pod.Time("metadata.creationTimestamp")); len(logs) == 0 {
 			return "", nil, c.logNotCollected(key, options.Previous)
 		}
-		warnings = append(warnings, "the log of that run of the container was not collected: this is of an earlier one, from "+firstTime(logs[0]).UTC().Format(time.TimeOnly))
+		start := firstTime(logs[0]).UTC().Format(time.TimeOnly)
+		warnings = append(warnings, "the log of that run of the container was not collected: this is of an earlier one, from "+start)
 	}
 	lines, areStamped := c.linesOf(logs)
-	if !areStamped && (options.Timestamps || options.SinceTime != nil || options.SinceSeconds != nil) {
+	needsTimes := options.Timestamps || options.SinceTime != nil || options.SinceSeconds != nil
+	if needsTimes && !areStamped {
 		warnings = append(warnings, "the log was saved without timestamps, so each line counts as written at the time of the capture")
 	}
 	return c.render(lines, options), append(warnings, c.cutsIn(logs)...), nil
@@ -204,7 +206,8 @@ func (r runs) whyNone(key container, previous bool) error {
 func lastEarlier(logs []*bundle.Log, asked run, created time.Time) []*bundle.Log {
 	logs = slices.DeleteFunc(slices.Clone(logs), func(log *bundle.Log) bool {
 		first := firstTime(log)
-		return asked.end.IsZero() || first.IsZero() || first.Before(created) || !first.Before(asked.start)
+		isEarlierRun := !first.IsZero() && !first.Before(created) && first.Before(asked.start)
+		return asked.end.IsZero() || !isEarlierRun
 	})
 	slices.SortStableFunc(logs, func(a, b *bundle.Log) int { return firstTime(b).Compare(firstTime(a)) })
 	return logs[:min(len(logs), 1)]
@@ -248,7 +251,8 @@ func (c *Cluster) cutsIn(logs []*bundle.Log) (warnings []string) {
 		if log.Origin.Partial {
 			warnings = append(warnings, "the log is too long, and only its first and last lines were read")
 		}
-		if scan := log.Scan; scan != nil && (!scan.From.IsZero() || scan.Interrupted) && !log.Origin.Seen.Equal(c.Time) {
+		wasFollowedInPart := log.Scan != nil && (!log.Scan.From.IsZero() || log.Scan.Interrupted)
+		if wasFollowedInPart && !log.Origin.Seen.Equal(c.Time) {
 			warnings = append(warnings, "the log was not collected in full: the recorder read only a part of it")
 		}
 	}

@@ -60,7 +60,8 @@ func (r *Repository) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", slices.Concat([]string{"--no-pager", "-C", r.dir, "-c", "core.fsmonitor=false"}, args)...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		has := func(prefix string) bool { return strings.HasPrefix(variable, prefix) }
-		return has("GIT_") && !has("GIT_CONFIG") && !has("GIT_CEILING_DIRECTORIES=") && !has("GIT_EXEC_PATH=")
+		isKept := has("GIT_CONFIG") || has("GIT_CEILING_DIRECTORIES=") || has("GIT_EXEC_PATH=")
+		return has("GIT_") && !isKept
 	})
 	cmd.Env = append(cmd.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", "GIT_OPTIONAL_LOCKS=0", "GIT_NO_REPLACE_OBJECTS=1", "LC_ALL=C")
 	return cmd

@@ -18,7 +18,7 @@ func (c conditionals) active() bool {
 func (c *conditionals) follow(statement string, m *makefile) bool {
 	last := len(*c) - 1
 	switch word, rest := firstWord(statement); {
-	case word == "ifeq" || word == "ifneq" || word == "ifdef" || word == "ifndef":
+	case word == "ifeq", word == "ifneq", word == "ifdef", word == "ifndef":
 		holds := m.holds(statement)
 		*c = append(*c, branch{holds, holds})
 	case word == "else" && last >= 0:

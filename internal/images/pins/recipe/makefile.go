@@ -130,7 +130,8 @@ func firstWord(text string) (word, rest string) {
 func (m *makefile) include(names string, required bool) {
 	for name := range strings.FieldsSeq(m.expand(names)) {
 		matches := m.files.Glob(Resolve(m.dir, name))
-		m.incomplete = m.incomplete || !Known(name) || required && len(matches) == 0
+		isMissing := required && len(matches) == 0
+		m.incomplete = m.incomplete || !Known(name) || isMissing
 		for _, file := range matches {
 			m.parse(file)
 		}

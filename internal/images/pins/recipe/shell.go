@@ -144,23 +144,29 @@ func (sh *shell) call(args []string, redirects []*syntax.Redirect) {
 	}
 	command := Command{Position: sh.at, Dir: sh.dir, Args: args, Script: sh.script}
 	for _, redirect := range redirects {
-		if (redirect.Op == syntax.RdrOut || redirect.Op == syntax.AppOut) && (redirect.N == nil || redirect.N.Value == "1") {
+		writesFile := redirect.Op == syntax.RdrOut || redirect.Op == syntax.AppOut
+		isOfStdout := redirect.N == nil || redirect.N.Value == "1"
+		if writesFile && isOfStdout {
 			command.Output = Resolve(sh.dir, sh.word(redirect.Word))
 		}
 	}
 	sh.Commands = append(sh.Commands, command)
-	switch program := path.Base(args[0]); {
+	program := path.Base(args[0])
+	isShell := program == "sh" || program == "bash"
+	hasCommandOption := len(args) > 2 && strings.HasPrefix(args[1], "-") && strings.HasSuffix(args[1], "c") // as in sh -ec '...'
+	onlyMentions := program == "echo" || program == "printf" || program == "command"
+	switch {
 	case program == "cd" && len(args) > 1:
 		sh.dir = Resolve(sh.dir, args[1])
 	case program == "make" || program == "gmake":
 		sh.subMake(command, sh.overrides)
-	case (program == "sh" || program == "bash") && len(args) > 2 && strings.HasPrefix(args[1], "-") && strings.HasSuffix(args[1], "c"):
+	case isShell && hasCommandOption:
 		sh.subshell().run(sh.at, args[2])
-	case (program == "sh" || program == "bash") && len(args) > 1:
+	case isShell && len(args) > 1:
 		sh.runScript(args[1:])
 	case strings.Contains(args[0], "/"):
 		sh.runScript(args)
-	case program != "echo" && program != "printf" && program != "command" && slices.Contains(args, "make"):
+	case !onlyMentions && slices.Contains(args, "make"):
 		sh.opaque(sh.at, "make is called through "+program)
 	}
 }
@@ -171,7 +177,8 @@ var shellShebang = regexp.MustCompile(`^#!.*\b(ba|da)?sh\b`)
 func (sh *shell) runScript(args []string) {
 	file := Resolve(sh.dir, args[0])
 	text, found := sh.files.Text(file)
-	if !found || !strings.HasSuffix(file, ".sh") && !shellShebang.MatchString(text) || !sh.firstVisit(sh.at, sh.dir, args) {
+	isScript := found && (strings.HasSuffix(file, ".sh") || shellShebang.MatchString(text))
+	if !isScript || !sh.firstVisit(sh.at, sh.dir, args) {
 		return
 	}
 	sh.depth++

@@ -13,11 +13,14 @@ func (t *tracer) subMake(call Command, inherited map[string]string) {
 	var targets []string
 	for args := call.Args[1:]; len(args) > 0; args = args[1:] {
 		flag, value, hasValue := strings.Cut(args[0], "=")
-		if len(flag) > 2 && (flag[:2] == "-C" || flag[:2] == "-f") {
+		takesNumber := flag == "-j" || flag == "-l"
+		switch {
+		case len(flag) > 2 && (flag[:2] == "-C" || flag[:2] == "-f"): // as in -Cimages
 			flag, value = flag[:2], args[0][2:]
-		} else if !hasValue && len(args) > 1 && slices.Contains([]string{"-C", "--directory", "-f", "--file", "-I", "-o", "-W"}, flag) {
+		case len(args) == 1:
+		case !hasValue && slices.Contains([]string{"-C", "--directory", "-f", "--file", "-I", "-o", "-W"}, flag):
 			value, args = args[1], args[1:]
-		} else if (flag == "-j" || flag == "-l") && len(args) > 1 && strings.Trim(args[1], "0123456789."+Unknown) == "" {
+		case takesNumber && strings.Trim(args[1], "0123456789."+Unknown) == "":
 			args = args[1:]
 		}
 		switch {
@@ -79,7 +82,8 @@ func Mentions(commands []Command, name string) bool {
 		}
 		return slices.ContainsFunc(c.Args[1:], func(arg string) bool {
 			named := Resolve(c.Dir, arg[strings.LastIndex(arg, "=")+1:])
-			return named == name || named != c.Dir && strings.HasPrefix(name, named+"/") || strings.HasPrefix(named, name+"/")
+			namesFolderAbove := named != c.Dir && strings.HasPrefix(name, named+"/")
+			return named == name || namesFolderAbove || strings.HasPrefix(named, name+"/")
 		})
 	})
 }
