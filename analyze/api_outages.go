@@ -115,7 +115,8 @@ func describeOutage(outage bundle.APIOutage) string {
 	if outage.End.IsZero() {
 		return "The API server stopped answering at " + start + ", and had not come back when the recording ended."
 	}
-	return "The API server did not answer for " + words.Span(outage.End.Sub(outage.Start)) + ", from " + start + " to " + outage.End.UTC().Format(time.TimeOnly) + "."
+	return "The API server did not answer for " + words.Span(outage.End.Sub(outage.Start)) +
+		", from " + start + " to " + outage.End.UTC().Format(time.TimeOnly) + "."
 }
 
 func (j judged) citeOutage(outage bundle.APIOutage) Citation {

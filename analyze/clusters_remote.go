@@ -40,24 +40,28 @@ const (
 func findRemoteReleases(clusters []judged) (remotes []remoteRelease) {
 	for home, c := range clusters {
 		for _, n := range list.Where(c.Releases(), func(n *trace.Node) bool { return n.Remote }) {
-			var best remoteRelease
-			isClear := false
-			for target, other := range clusters {
-				if other.Index.Living(n.Key) != nil || target == home {
-					continue // a cluster with a release of the same name deploys that one itself
-				}
-				objects, tie := other.objectsOf(n.Unit)
-				if tie >= best.tie {
-					isClear = tie > best.tie
-					best = remoteRelease{unit: n.Unit, home: home, target: target, objects: objects, tie: tie}
-				}
-			}
-			if isClear {
+			if best, isClear := bestDestination(clusters, home, n); isClear {
 				remotes = append(remotes, best)
 			}
 		}
 	}
 	return remotes
+}
+
+// bestDestination returns the cluster that a release of clusters[home] most likely deploys to. isClear is false if no
+// cluster fits better than all others.
+func bestDestination(clusters []judged, home int, n *trace.Node) (best remoteRelease, isClear bool) {
+	for target, other := range clusters {
+		if other.Index.Living(n.Key) != nil || target == home {
+			continue // a cluster with a release of the same name deploys that one itself
+		}
+		objects, tie := other.objectsOf(n.Unit)
+		if tie >= best.tie {
+			isClear = tie > best.tie
+			best = remoteRelease{unit: n.Unit, home: home, target: target, objects: objects, tie: tie}
+		}
+	}
+	return best, isClear
 }
 
 // objectsOf returns the objects in this cluster that belong to another cluster's release, and the strongest evidence

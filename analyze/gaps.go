@@ -17,7 +17,14 @@ const notCollected = "not-collected"
 
 // gaps lists the evidence that is missing: reads that failed or were incomplete, and expected evidence that nobody
 // tried to read.
-func gaps(r *trace.Result) (gaps []Gap) {
+func gaps(r *trace.Result) []Gap {
+	all := append(neverRead(r), failedReads(r)...)
+	slices.SortFunc(all, func(a, b Gap) int { return cmp.Or(strings.Compare(a.Why, b.Why), strings.Compare(a.What, b.What)) })
+	return all
+}
+
+// neverRead lists the evidence that is expected, but that nobody tried to read.
+func neverRead(r *trace.Result) (gaps []Gap) {
 	ix, evidence := r.Index, r.Index.Evidence()
 	// held maps each expected kind of evidence to whether the input has any.
 	held := map[string]bool{
@@ -48,15 +55,21 @@ func gaps(r *trace.Result) (gaps []Gap) {
 	for _, rule := range health.UnmatchedRules(ix) {
 		gaps = append(gaps, Gap{What: ix.Quote(rule.Kind), Why: notCollected, Detail: "a health rule names it, but it matches no kind in the evidence"})
 	}
+	return gaps
+}
+
+// failedReads lists the reads that failed or were incomplete, with one gap for each resource and outcome.
+func failedReads(r *trace.Result) (gaps []Gap) {
+	ix := r.Index
 	short := map[Gap][]bundle.Read{}
-	for _, read := range evidence.Reads {
-		// A kind that is not served has no objects, so nothing is missing. It is still reported if the user named it,
-		// since that may be a typo.
-		isNews := kinds.OfRead(read.What) == nil
+	for _, read := range ix.Evidence().Reads {
 		if isOfOnePod := read.Name != ""; isOfOnePod && r.Units.Suite.IsAnothers(read.Namespace) {
 			continue
 		}
-		if read.Outcome == bundle.OK || read.Outcome == bundle.NotServed && (!isNews || ix.Collected(read.What)) {
+		// A kind that is not served has no objects, so nothing is missing. It is still reported if the user named it,
+		// since that may be a typo.
+		isKnownToBeEmpty := read.Outcome == bundle.NotServed && (kinds.OfRead(read.What) != nil || ix.Collected(read.What))
+		if read.Outcome == bundle.OK || isKnownToBeEmpty {
 			continue
 		}
 		gap := Gap{What: read.What, Why: string(read.Outcome)}
@@ -66,7 +79,6 @@ func gaps(r *trace.Result) (gaps []Gap) {
 		gap.Detail = ix.Quote(describeReads(reads))
 		gaps = append(gaps, gap)
 	}
-	slices.SortFunc(gaps, func(a, b Gap) int { return cmp.Or(strings.Compare(a.Why, b.Why), strings.Compare(a.What, b.What)) })
 	return gaps
 }
 

@@ -90,8 +90,10 @@ func (r *replayer) untie(state *earlierState) {
 	for _, root := range v.Roots {
 		wasTied := len(root.Tests) > 0
 		root.Tests = list.Where(root.Tests, func(test string) bool { return !slices.Contains(state.tests, test) || r.confirms(state, root, test) })
-		isSuperseded := r.endsBefore(state) && slices.ContainsFunc(state.verdict.Roots, func(then Root) bool { return root.isSameFault(then) && state.hasTestOf(then) })
-		if !wasTied || len(root.Tests) > 0 || r.isFailedRelease(root) && !isSuperseded {
+		repeatsIt := func(then Root) bool { return root.isSameFault(then) && state.hasTestOf(then) }
+		isSuperseded := r.endsBefore(state) && slices.ContainsFunc(state.verdict.Roots, repeatsIt)
+		lostItsTests := wasTied && len(root.Tests) == 0
+		if !lostItsTests || r.isFailedRelease(root) && !isSuperseded {
 			kept = append(kept, root)
 			continue
 		}
@@ -147,14 +149,16 @@ func nodeOf(r *trace.Result, ref Ref) *trace.Node { return r.Node(r.Index.Resolv
 
 func (r *replayer) isFailedRelease(root Root) bool {
 	n := nodeOf(r.final.Result, root.Ref)
-	return n != nil && n.IsRelease() && n.Fails() && !n.Deleting
+	return isFailingRelease(n) && !n.Deleting
 }
 
 // isFailedUninstall reports whether a root is a release that could not be removed. What looked like a cleanup may then be the step that failed.
 func (r *replayer) isFailedUninstall(root Root) bool {
 	n := nodeOf(r.final.Result, root.Ref)
-	return n != nil && n.IsRelease() && n.Fails() && n.Deleting && n.Finding.NamesFault()
+	return isFailingRelease(n) && n.Deleting && n.Finding.NamesFault()
 }
+
+func isFailingRelease(n *trace.Node) bool { return n != nil && n.IsRelease() && n.Fails() }
 
 // hadOwnError reports whether a test ended in an error, such as a failed assertion, that does not lead to a root.
 func (r *replayer) hadOwnError(name string, root Root) bool {
@@ -200,7 +204,8 @@ func (v *Verdict) hasBetterRoot(test string, root Root) bool {
 
 func (r *replayer) wasDeletedAfter(at time.Time, root Root) bool {
 	return slices.ContainsFunc(r.lifetimes, func(life bundle.Lifetime) bool {
-		isItself := life.Namespace == root.Namespace && life.Name == root.Name && (life.Kind == root.Kind || life.Kind == "")
+		fitsKind := life.Kind == root.Kind || life.Kind == ""
+		isItself := fitsKind && life.Namespace == root.Namespace && life.Name == root.Name
 		isItsNamespace := life.Namespace == "" && life.Name == root.Namespace
 		return (isItself || isItsNamespace) && life.Deleting.After(at)
 	})

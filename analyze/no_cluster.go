@@ -16,7 +16,8 @@ import (
 func (j judged) sawNoCluster() bool {
 	evidence := j.Index.Evidence()
 	wasRecorded := !evidence.Began.IsZero()
-	return wasRecorded && evidence.Recording == nil && !j.Index.ShowsPods() && !j.Index.Collected(kinds.Namespace.Plural)
+	showsCluster := j.Index.ShowsPods() || j.Index.Collected(kinds.Namespace.Plural)
+	return wasRecorded && evidence.Recording == nil && !showsCluster
 }
 
 // leadWithTheOutput puts the test's own error in the summary. It reports once that no cluster was seen, instead of

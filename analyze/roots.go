@@ -126,7 +126,11 @@ func rootEvidence(ix *cluster.Index, n *trace.Node) []cluster.Citation {
 		evidence = append(evidence, ix.Infer(culprit.Key, "a guess: only its name or namespace ties it to "+n.Name))
 	}
 	for _, e := range n.AwaitedBy {
-		if e.Inferred && e.Holds() && (n.IsRelease() || e.From.Finding.Lacks != nil && !n.Is(kinds.Node)) {
+		if !e.Inferred || !e.Holds() {
+			continue
+		}
+		providesWhatItLacks := e.From.Finding.Lacks != nil && !n.Is(kinds.Node)
+		if n.IsRelease() || providesWhatItLacks {
 			evidence = append(evidence, ix.Infer(e.From.Key, e.From.Name+" is blocked because "+e.Why))
 		}
 	}

@@ -66,7 +66,10 @@ func conclude(r *trace.Result, green []*trace.Result) judged {
 	run.Load = v.Resources.load()
 	v.Roots, run.RootNotes = describeRoots(r, run.Tests, v.Resources)
 	labelGuesses(r, v.Roots)
-	run.Notes = slices.Concat(notes.OfOtherErrors(ix, run.RootNotes), notes.OfFailures(r), notes.OfCluster(r, v.Resources.shortage()), compare.Lateness(r, run.Timeline), notes.OfThePast(r))
+	run.Notes = slices.Concat(
+		notes.OfOtherErrors(ix, run.RootNotes), notes.OfFailures(r), notes.OfCluster(r, v.Resources.shortage()),
+		compare.Lateness(r, run.Timeline), notes.OfThePast(r),
+	)
 	v.Notes = findings(notes.OwnFirst(r, run.Notes))
 	v.decide(r)
 	run.Healthy = v.Outcome == Healthy

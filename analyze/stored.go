@@ -22,7 +22,8 @@ func (internalAPI) ParseVerdict(data []byte, scrub func(string) string) (*Verdic
 	if err := jsonv2.Unmarshal(data, v); err != nil {
 		return nil, fmt.Errorf("a damaged verdict: %w", err)
 	}
-	isConsistent := v.Outcome == Failed || len(v.Roots) == 0 && (v.Outcome == Healthy || v.Outcome == Inconclusive)
+	isUnfailed := v.Outcome == Healthy || v.Outcome == Inconclusive
+	isConsistent := v.Outcome == Failed || isUnfailed && len(v.Roots) == 0
 	if v.Schema != verdictSchema || !isConsistent {
 		return nil, errors.New("not a verdict of the form " + verdictSchema)
 	}

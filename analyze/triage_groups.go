@@ -77,7 +77,10 @@ func newGroup(runs []PastRun, sightings []sighting, marks course, variants varia
 	for _, same := range gather(sightings, func(f Fault) string { return variants.of(f.Fingerprint) }) {
 		latest := same[len(same)-1].Fault
 		marks := variants.courseOf(runs, latest)
-		variant := Variant{Fingerprint: latest.Fingerprint, Text: latest.words(), Runs: pathsOf(same), History: marks.overall().History, Strip: marks.strip(), Known: latest.Known}
+		variant := Variant{
+			Fingerprint: latest.Fingerprint, Text: latest.words(), Runs: pathsOf(same),
+			History: marks.overall().History, Strip: marks.strip(), Known: latest.Known,
+		}
 		if wordings := len(gather(same, func(f Fault) string { return f.Fingerprint })); wordings > 1 {
 			variant.Wordings = wordings
 		}

@@ -30,7 +30,10 @@ var rules = []*Rule{
 
 // All returns every cause: first those that have no rule, then those of the rules.
 func All() []*Cause {
-	causes := []*Cause{NoAddress, NetworkDenied, AutoscalerFailing, RolloutStuck, DependencyCycle, DisruptionBlocked, ReconcileFailed, NotReconciled, ControllerDown}
+	causes := []*Cause{
+		NoAddress, NetworkDenied, AutoscalerFailing, RolloutStuck, DependencyCycle, DisruptionBlocked,
+		ReconcileFailed, NotReconciled, ControllerDown,
+	}
 	for _, rule := range rules {
 		if rule != awaitedObject {
 			causes = append(causes, &rule.Cause)

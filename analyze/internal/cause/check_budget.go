@@ -62,7 +62,8 @@ func (a *Attempt) coveredBy(o *cluster.Object) []*cluster.Pod {
 		return nil
 	}
 	return list.Where(a.ix.Pods(), func(p *cluster.Pod) bool {
-		return p.Namespace == o.Namespace && p.Living() && !p.Finished() && selector.Matches(labels.Set(p.Meta.Labels))
+		isRunning := p.Living() && !p.Finished()
+		return isRunning && p.Namespace == o.Namespace && selector.Matches(labels.Set(p.Meta.Labels))
 	})
 }
 
@@ -74,7 +75,8 @@ func (f *Finding) blameBudget(ix *cluster.Index, err, namespace string) {
 	budgets := ix.OfKind(kinds.DisruptionBudget)
 	ofThePod := list.Where(budgets, func(o *cluster.Object) bool {
 		return slices.ContainsFunc(a.coveredBy(o), func(p *cluster.Pod) bool {
-			return strings.Contains(err, p.Name) && (namespace == "" || p.Namespace == namespace || strings.Contains(err, p.Namespace))
+			fitsNamespace := namespace == "" || p.Namespace == namespace || strings.Contains(err, p.Namespace)
+			return fitsNamespace && strings.Contains(err, p.Name)
 		})
 	})
 	if len(ofThePod) > 1 && ofThePod[0].Namespace == ofThePod[1].Namespace {

@@ -40,7 +40,10 @@ func (a *Attempt) usersOf(claim *cluster.Object) []*cluster.Pod {
 		return v.PersistentVolumeClaim != nil && v.PersistentVolumeClaim.ClaimName == claim.Name
 	}
 	return list.Where(a.ix.Pods(), func(p *cluster.Pod) bool {
+		if p.Namespace != claim.Namespace || !p.Living() {
+			return false
+		}
 		// The claim of an ephemeral volume belongs to its pod.
-		return p.Namespace == claim.Namespace && p.Living() && (claim.Owner == p.Object || slices.ContainsFunc(p.Spec.Volumes, isTheClaim))
+		return claim.Owner == p.Object || slices.ContainsFunc(p.Spec.Volumes, isTheClaim)
 	})
 }

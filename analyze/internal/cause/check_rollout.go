@@ -107,7 +107,8 @@ func lastChange(o *cluster.Object) time.Time {
 // paused Deployment updates none.
 func (a *Attempt) orStuckRollout(f *Finding) *Finding {
 	p := a.pod(f.Culprit.Key)
-	if p == nil || !a.isLatest || !a.isAbandoned(p) || templateKeepsFault(p.Top(), f) {
+	isLeftBehind := p != nil && a.isLatest && a.isAbandoned(p)
+	if !isLeftBehind || templateKeepsFault(p.Top(), f) {
 		return f
 	}
 	// A failed upgrade made this pod and was then rolled back. The pod's fault is why the upgrade failed.
@@ -152,7 +153,8 @@ func (a *Attempt) isAbandoned(p *cluster.Pod) bool {
 	}
 	ordinal, _ := strconv.Atoi(p.Name[strings.LastIndexByte(p.Name, '-')+1:])
 	newSpecFailsToo := slices.ContainsFunc(a.Pods, func(other *cluster.Pod) bool {
-		return other.Top() == workload && other.Living() && other.Unready() && other.Label(appsv1.StatefulSetRevisionLabel) == r.Status.UpdateRevision
+		isUnreadySibling := other.Top() == workload && other.Living() && other.Unready()
+		return isUnreadySibling && other.Label(appsv1.StatefulSetRevisionLabel) == r.Status.UpdateRevision
 	})
 	return ordinal >= int(r.Spec.UpdateStrategy.RollingUpdate.Partition) && !newSpecFailsToo
 }
@@ -165,5 +167,6 @@ func templateKeepsFault(workload *cluster.Object, f *Finding) bool {
 	if want, isObject := f.Lacks.(wantObject); isObject {
 		return names(want.key.Name)
 	}
-	return f.Lacks != nil || f.Is(volumeUnbound) || f.Cause.OfImage && names(f.Culprit.Image)
+	keepsImage := f.Cause.OfImage && names(f.Culprit.Image)
+	return f.Lacks != nil || f.Is(volumeUnbound) || keepsImage
 }

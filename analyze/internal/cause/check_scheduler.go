@@ -37,9 +37,13 @@ func (a *Attempt) findAbsentScheduler(p *cluster.Pod) *Finding {
 // that. The output of kubectl describe can, if it includes the QoS class, which is printed after the conditions.
 func (a *Attempt) awaitsScheduler(p *cluster.Pod) bool {
 	isNew := p.Status.Phase == corev1.PodPending && len(p.Status.Conditions)+len(p.Events) == 0 && !p.Deleting()
-	isOverdue := a.ix.Now().Sub(p.Born()) >= settlingTime
-	isKnown := p.Whole() && !p.Born().IsZero() || !p.Whole() && p.Status.QOSClass != ""
-	return isNew && isKnown && (isOverdue || p.Born().IsZero()) && !a.mayAwaitVolume(p)
+	isOverdue := p.Born().IsZero() || a.ix.Now().Sub(p.Born()) >= settlingTime
+	showsConditions := p.Status.QOSClass != ""
+	if p.Whole() {
+		showsConditions = !p.Born().IsZero()
+	}
+	isOverlooked := isNew && showsConditions && isOverdue
+	return isOverlooked && !a.mayAwaitVolume(p)
 }
 
 // mayAwaitVolume reports whether a pod has a claim that is not known to be bound. The scheduler says nothing while it waits for a volume.

@@ -78,17 +78,18 @@ func CheckAll(ix *cluster.Index, units *deploy.Set) (found []*Checked) {
 		if want, lacksObject := c.Lacks.(wantObject); lacksObject && c.Is(configMissing) {
 			c.Finding = a.followMaker(c.Finding, want.key)
 		}
-		// A controller often fails once or twice before it succeeds.
-		if c.Sign == Fault && !a.persists(c.Since) && !a.isShownAlone() && !a.failsAsAWaitRanOut(o) {
-			c.Sign = Suspicion
-		}
-		if c.Sign == Fault && a.isForgotten(o, c.Since) {
+		if c.Sign == Fault && (a.mayYetSucceed(o, c.Since) || a.isForgotten(o, c.Since)) {
 			c.Sign = Suspicion
 		}
 		c.Finding = a.finish(c.Finding)
 		found = append(found, c)
 	}
 	return found
+}
+
+// mayYetSucceed reports whether a fault is too young to count. A controller often fails once or twice before it succeeds.
+func (a *Attempt) mayYetSucceed(o *cluster.Object, since time.Time) bool {
+	return !a.persists(since) && !a.isShownAlone() && !a.failsAsAWaitRanOut(o)
 }
 
 // isShownAlone reports whether the input is a few objects that someone picked, with no pods and no time of capture. How

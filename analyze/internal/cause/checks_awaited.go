@@ -44,7 +44,8 @@ func (a *Attempt) checkIfItMatters(o *cluster.Object) *Checked {
 		return nil
 	}
 	isLastingFault := c.Sign == Fault && a.persists(c.Since)
-	if isAwaited && a.isHeldUpByCheck(o, c) || isOfSettledRelease && isLastingFault {
+	holdsUpAttempt := isAwaited && a.isHeldUpByCheck(o, c)
+	if holdsUpAttempt || isOfSettledRelease && isLastingFault {
 		return c
 	}
 	return nil

@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/inquest/inquest/internal/kube/message"
@@ -38,7 +39,7 @@ func (f *Finding) Common() (key, title string) {
 }
 
 func isOwnHost(host string) bool {
-	return host == "localhost" || host == "127.0.0.1" || host == "0.0.0.0" || host == "::1"
+	return slices.Contains([]string{"localhost", "127.0.0.1", "0.0.0.0", "::1"}, host)
 }
 
 // MayBeASymptom reports whether a finding is of a kind that often follows from another fault: a client that cannot

@@ -73,7 +73,8 @@ func memoryLimit(c *cluster.Container) (clause, next string) {
 	own, inForce, ofPod := c.Spec.Resources.Limits.Memory(), memoryIn(c.Status.Resources), memoryIn(c.Pod.Spec.Resources)
 	switch {
 	case !own.IsZero() && !inForce.IsZero() && !own.Equal(*inForce):
-		return " at its limit of " + inForce.String() + ", as a resize is still pending", "see the pod's PodResizePending condition, or recreate the pod with the new limit"
+		return " at its limit of " + inForce.String() + ", as a resize is still pending",
+			"see the pod's PodResizePending condition, or recreate the pod with the new limit"
 	case !ofPod.IsZero() && (own.IsZero() || ofPod.Cmp(*own) < 0):
 		return " at the pod's limit of " + ofPod.String(), "raise the memory limit in the pod's spec.resources, or find what uses the memory"
 	case !own.IsZero():
@@ -100,7 +101,8 @@ func tooLittleMemory(f *Finding, subject string) *Finding {
 // crashed reports whether a container's exits explain the attempt.
 func (a *Attempt) crashed(c *cluster.Container) bool {
 	p, exit := c.Pod, c.LastExit()
-	if a.completedInTime(p.Ancestor(kinds.Job)) || c.OutlivedItsPod() || p.Rejected() || hasDoneItsPart(c) {
+	hasSucceeded := a.completedInTime(p.Ancestor(kinds.Job)) || hasDoneItsPart(c)
+	if hasSucceeded || c.OutlivedItsPod() || p.Rejected() {
 		return false
 	}
 	if a.endedUnderATest(c) {
@@ -130,7 +132,8 @@ func (a *Attempt) crashed(c *cluster.Container) bool {
 // hasDoneItsPart reports whether an init container has exited with status 0, and shows no earlier failure. Its restart
 // count is ignored, because every init container runs again when its node reboots.
 func hasDoneItsPart(c *cluster.Container) bool {
-	return c.Init && !c.IsSidecar() && c.Status.State.Terminated != nil && c.LastCrash().ExitCode == 0 && !c.OOMKilled()
+	isEndedInit := c.Init && !c.IsSidecar() && c.Status.State.Terminated != nil
+	return isEndedInit && c.LastCrash().ExitCode == 0 && !c.OOMKilled()
 }
 
 func (a *Attempt) completedInTime(job *cluster.Object) bool {

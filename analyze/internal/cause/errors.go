@@ -62,7 +62,8 @@ func FromText(ix *cluster.Index, met Met) *Finding {
 	return f
 }
 
-// byWhatItReports gives an unready resource the exact cause that its own error shows, such as a quota's refusal.
+// byWhatItReports replaces resource-not-ready by the exact cause that the resource's own error shows, such as
+// quota-exceeded. It returns any other finding as it is.
 func (a *Attempt) byWhatItReports(f *Finding) *Finding {
 	o := a.ix.Living(f.Culprit.Key)
 	if !f.Is(resourceNotReady) || o == nil {

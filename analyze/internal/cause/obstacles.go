@@ -41,7 +41,8 @@ func (a *Attempt) persists(since time.Time) bool {
 	if a.Unit.Timeout > 0 {
 		patience = min(patience, a.Unit.Timeout/2)
 	}
-	return a.Failure != nil || since.IsZero() || a.ix.Now().Sub(since) >= patience || a.outlastedATest(since)
+	isOverdue := since.IsZero() || a.ix.Now().Sub(since) >= patience
+	return a.Failure != nil || isOverdue || a.outlastedATest(since)
 }
 
 // getsNoMoreTime reports whether a recent fault should count although it might still clear. That is so if no deployer is
@@ -58,7 +59,8 @@ func (a *Attempt) getsNoMoreTime(p *cluster.Pod) bool {
 func (a *Attempt) keepsFailing(p *cluster.Pod, e *cluster.Event) bool {
 	const repeated = 3
 	isHeld := p.Living() && p.Status.Phase == corev1.PodPending && !slices.ContainsFunc(p.Containers, (*cluster.Container).HasRun)
-	return a.isLatest && isHeld && e.Times >= repeated && a.getsNoMoreTime(p)
+	isHeldAgain := isHeld && e.Times >= repeated
+	return a.isLatest && isHeldAgain && a.getsNoMoreTime(p)
 }
 
 // heldUpBy reports whether an obstacle both stalled the attempt and lasted too long to be normal.

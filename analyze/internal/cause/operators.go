@@ -203,7 +203,9 @@ func diagnoseWorkload(ix *cluster.Index, units *deploy.Set, workload *cluster.Ob
 	isPart := func(o *cluster.Object) bool { return o.Top() == workload }
 	if u := units.OwnerOf(workload); u != nil {
 		f := Diagnose(ix, units, u)
-		if culprit := ix.Object(f.Culprit.Key); f.NamesFault() && (u.Key == workload.Key || culprit != nil && isPart(culprit)) {
+		culprit := ix.Object(f.Culprit.Key)
+		blamesWorkload := u.Key == workload.Key || culprit != nil && isPart(culprit)
+		if f.NamesFault() && blamesWorkload {
 			return f
 		}
 	}

@@ -123,7 +123,8 @@ func (a *Attempt) findProbeKills(c *cluster.Container) *Finding {
 		Next:    "give the process longer to start with a startupProbe, or correct the probe's port and path",
 	}
 	if !stillFails && c.Restarts() == 1 && a.endedUnderATest(c) {
-		f.Text, f.Next = "The "+probe+" probe killed "+c.Title()+" while the test ran.", "find what kept the process from answering its probe, or allow it more failures"
+		f.Text = "The " + probe + " probe killed " + c.Title() + " while the test ran."
+		f.Next = "find what kept the process from answering its probe, or allow it more failures"
 	}
 	for _, events := range [][]*cluster.Event{failed, kills} {
 		if len(events) > 0 {

@@ -25,8 +25,9 @@ var ReconcileFailed = &Cause{
 // NotReconciled is a resource on which no controller has acted.
 var NotReconciled = &Cause{
 	Code: "not-reconciled", Family: "API", Stage: Held, Identity: ByCulprit,
-	Meaning: "No controller has acted on the present spec of a custom resource that a test waited for. The controller is absent, scaled to zero, not the leader, or silent.",
-	Next:    "check that its operator is installed, runs, and watches that namespace",
+	Meaning: "No controller has acted on the present spec of a custom resource that a test waited for. " +
+		"The controller is absent, scaled to zero, not the leader, or silent.",
+	Next: "check that its operator is installed, runs, and watches that namespace",
 }
 
 // findLoggedError returns the error that a controller still logs about a resource, or else the one that keeps it from starting.
@@ -186,8 +187,10 @@ func (a *Attempt) explainElection(resource *cluster.Object, c cluster.Controller
 		why, next = "has not been granted to it", "find who holds it with "+e.Lease.Describe()
 	case e.HolderPod != nil:
 		why = "is held by another pod, " + e.HolderPod.String()
-	case a.ix.Complete(kinds.Pod.Plural, e.Lease.Namespace) || a.ix.Complete(kinds.ControllersRead, e.Lease.Namespace) && strings.HasPrefix(e.Holder, c.WorkloadName()):
-		why, next = why+", and no such pod exists", "wait until the Lease expires or delete it; an operator can release it when it stops (LeaderElectionReleaseOnCancel)"
+	case a.ix.Complete(kinds.Pod.Plural, e.Lease.Namespace),
+		a.ix.Complete(kinds.ControllersRead, e.Lease.Namespace) && strings.HasPrefix(e.Holder, c.WorkloadName()):
+		why += ", and no such pod exists"
+		next = "wait until the Lease expires or delete it; an operator can release it when it stops (LeaderElectionReleaseOnCancel)"
 	}
 	f := a.notReconciled(resource, "Its controller, "+c.Title()+", is not the leader: the Lease "+a.ix.Quote(e.Lease.Name)+" "+why+".")
 	f.Culprit, f.Next = Culprit{Key: c.Key}, next

@@ -81,7 +81,8 @@ func (a *Attempt) explainUnscheduled(f *Finding, p *cluster.Pod, why string) {
 // findLackedDevice explains a Pending pod from a kubectl table, which does not show the scheduler's reasons. It applies
 // if the pod asks for a device such as a GPU, and its Deployment is past its progress deadline.
 func (a *Attempt) findLackedDevice(p *cluster.Pod) *Finding {
-	hasNoNode := p.Living() && !p.Whole() && p.Status.Phase == corev1.PodPending && p.NodeName() == "" && len(p.Status.ContainerStatuses) == 0
+	isPendingRow := p.Living() && !p.Whole() && p.Status.Phase == corev1.PodPending
+	hasNoNode := isPendingRow && p.NodeName() == "" && len(p.Status.ContainerStatuses) == 0
 	owner := p.Top()
 	if !hasNoNode || !owner.PastProgressDeadline() {
 		return nil
@@ -108,8 +109,8 @@ func (a *Attempt) hostPortHolder(p *cluster.Pod) (*cluster.Pod, int32) {
 	for _, port := range hostPorts(p) {
 		collides := func(theirs corev1.ContainerPort) bool { return hostPortsCollide(port, theirs) }
 		for _, other := range a.ix.Pods() {
-			isOnANode := other.Living() && other.NodeName() != "" && !other.Ended() && !other.Finished()
-			if isOnANode && slices.ContainsFunc(hostPorts(other), collides) {
+			isActive := other.Living() && !other.Ended() && !other.Finished()
+			if isActive && other.NodeName() != "" && slices.ContainsFunc(hostPorts(other), collides) {
 				return other, port.HostPort
 			}
 		}

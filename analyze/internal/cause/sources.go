@@ -30,7 +30,8 @@ var SourceNotReady = &Rule{
 			f.Text, f.Shared, f.Next = lead+"its "+fetcher+" does not answer.", fetcher, "check the "+fetcher+"'s pod, its memory limit and its log"
 			return f
 		case source.CacheIsSilent:
-			f.Text, f.Shared, f.Next = lead+"it cannot reach its own Redis.", "Redis", "check the pod and the Service of "+a.Unit.Tool.Name+"'s Redis, and the cluster's DNS"
+			f.Text, f.Shared = lead+"it cannot reach its own Redis.", "Redis"
+			f.Next = "check the pod and the Service of " + a.Unit.Tool.Name + "'s Redis, and the cluster's DNS"
 			return f
 		case source.URL != "":
 			f.Text = lead + "it cannot get its manifests from " + a.ix.Quote(source.URL) + "."

@@ -37,7 +37,9 @@ func OfTestError(ix *cluster.Index, units *deploy.Set, t *suite.Test, e suite.Er
 	if !f.NamesFault() {
 		return nil
 	}
-	if service := ix.Living(about); m.Wording == wording.WebhookFailed && service != nil && service.Service() != nil && !ix.IsServed(service) {
+	service := ix.Living(about)
+	isService := service != nil && service.Service() != nil
+	if m.Wording == wording.WebhookFailed && isService && !ix.IsServed(service) {
 		f.Lacks = wantService{about}
 	}
 	f.Attempt = &Attempt{ix: ix, units: units, Unit: units.StandIn(about, e.Origin, deploy.Failed), Window: t.Span, isLatest: true}

@@ -23,8 +23,9 @@ func OfClientError(ix *cluster.Index, units *deploy.Set, u *deploy.Unit, err bun
 		met.Who = "the program"
 	}
 	f := FromText(ix, met)
+	blamesNoService := f != nil && !u.Is(kinds.Service) && f.Culprit.Key == u.Key
 	switch {
-	case f == nil || f.Is(serviceUnavailable) && !u.Is(kinds.Service) && f.Culprit.Key == u.Key:
+	case f == nil, blamesNoService && f.Is(serviceUnavailable):
 		f = unrecognised(u, err, met)
 	case f.Cause == byRules.Cause && !err.Logged:
 		return byRules // its rule has also looked at the objects that the text shows

@@ -196,7 +196,10 @@ func (ix *Index) programsWriting(kind Key) []*Program {
 	running := func(needsStatus bool) []*Program {
 		return list.Where(ix.programs.all(), func(p *Program) bool {
 			account := kube.Account{Namespace: p.Namespace, Name: cmp.Or(p.Spec.ServiceAccountName, "default")}
-			return p.Whole() && slices.ContainsFunc(writers, func(w kube.Writer) bool { return w.Account == account && w.Named && (w.Status || !needsStatus) })
+			return p.Whole() && slices.ContainsFunc(writers, func(w kube.Writer) bool {
+				mayWriteEnough := w.Status || !needsStatus
+				return w.Account == account && w.Named && mayWriteEnough
+			})
 		})
 	}
 	if ofStatus := running(true); len(ofStatus) > 0 {

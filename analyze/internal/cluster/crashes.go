@@ -107,14 +107,17 @@ func (ix *Index) betweenCrashes(c *Container) bool {
 	}
 	young, lastRun := ix.justRestarted(c)
 	loops := c.Restarts() >= loopRestarts && lastRun < when.Grace && ix.Dated()
-	return young && (!c.Status.Ready || loops) || ix.keepsRunningOut(c)
+	hasNotRecovered := young && (!c.Status.Ready || loops)
+	return hasNotRecovered || ix.keepsRunningOut(c)
 }
 
 // keepsRunningOut reports whether a running container is in a loop of OOM kills: it has been OOM-killed, has restarted
 // several times, and has not yet run much longer than its last instance.
 func (ix *Index) keepsRunningOut(c *Container) bool {
 	young, lastRun := ix.justRestarted(c)
-	return young && c.OOMKilled() && c.Restarts() >= loopRestarts && lastRun > 0 && lastRun < longestOOMCycle
+	isKilledAgain := c.OOMKilled() && c.Restarts() >= loopRestarts
+	diedSoon := lastRun > 0 && lastRun < longestOOMCycle
+	return young && isKilledAgain && diedSoon
 }
 
 // justRestarted reports whether a container has not yet run clearly longer than its last instance, and returns how
@@ -163,6 +166,7 @@ func (ix *Index) probeKillsAgain(c *Container) bool {
 	readySince := when.Latest(c.RunningSince(), c.Pod.PodCondition(corev1.PodReady).LastTransitionTime.Time)
 	young, _ := ix.justRestarted(c)
 	age := ix.now.Sub(last.Last)
-	stillFails := last.Last.After(readySince) && (age <= stillRecent || young && age <= longestBackOff)
+	isRecent := age <= stillRecent || young && age <= longestBackOff
+	stillFails := last.Last.After(readySince) && isRecent
 	return stillFails && last.Times >= failuresPerKill*loopRestarts
 }

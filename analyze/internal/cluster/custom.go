@@ -26,7 +26,8 @@ type links struct {
 	// scales on demand.
 	awaited map[*Object]bool
 	scaled  map[bundle.Ref]bool
-	byName  map[bundle.Ref][]*Object
+	// byName holds the custom resources of each kind and name, in any namespace.
+	byName map[bundle.Ref][]*Object
 }
 
 // IsCustom reports whether the object is an existing custom resource whose kind is not in package kinds.
@@ -36,7 +37,10 @@ func (o *Object) IsCustom() bool { return o.Living() && o.Resource() != nil && o
 func (o *Object) Fields() kube.Object { return o.withFields(o.Resource().Fields) }
 
 func (ix *Index) indexLinks() {
-	ix.links = links{map[Key]*Object{}, map[*Object][]*Object{}, map[*Object]bool{}, map[bundle.Ref]bool{}, map[bundle.Ref][]*Object{}}
+	ix.links = links{
+		makers: map[Key]*Object{}, children: map[*Object][]*Object{}, awaited: map[*Object]bool{},
+		scaled: map[bundle.Ref]bool{}, byName: map[bundle.Ref][]*Object{},
+	}
 	customs := list.Where(ix.Objects(), (*Object).IsCustom)
 	for _, o := range ix.Objects() {
 		if o.Owner.IsCustom() && o.Living() {

@@ -82,7 +82,8 @@ func (ix *Index) connectionsToAddresses(from netpol.End, service *Object) (conne
 func (ix *Index) Lookups(client *Pod) []netpol.Connection {
 	usesAnother := client.Spec.DNSPolicy == corev1.DNSNone || client.Spec.DNSPolicy == corev1.DNSDefault
 	hasNodeCache := slices.ContainsFunc(ix.pods, func(p *Pod) bool { return slices.Contains(nodeDNSCaches, p.WorkloadName()) })
-	if usesAnother || hasNodeCache || !client.Whole() || client.Spec.HostNetwork {
+	bypassesClusterDNS := usesAnother || hasNodeCache || client.Spec.HostNetwork
+	if bypassesClusterDNS || !client.Whole() {
 		return nil
 	}
 	if service := ix.Living(KeyOf(kinds.Service, metav1.NamespaceSystem, "kube-dns")); service != nil {

@@ -88,7 +88,8 @@ func FindCondition(conditions []metav1.Condition, kind string) metav1.Condition 
 func (o *Object) Trouble() (kube.Sign, bool) {
 	resource, isResource := o.Value.(*bundle.Resource)
 	hasOwnCheck := o.Is(kinds.Autoscaler) || o.Is(kinds.DisruptionBudget)
-	if !isResource || hasOwnCheck || !o.Living() || o.ReadyByWait {
+	isJudgedByStatus := isResource && !hasOwnCheck && !o.ReadyByWait
+	if !isJudgedByStatus || !o.Living() {
 		return kube.Sign{}, false
 	}
 	if o.trouble == nil {

@@ -86,7 +86,8 @@ func (ix *Index) readGrants() *kube.Grants {
 // IsScaledToZero reports whether the object is a Deployment or a StatefulSet that wants no pod.
 func (o *Object) IsScaledToZero() bool {
 	w := o.Workload()
-	return w != nil && o.Top() == o && w.Spec.Replicas != nil && *w.Spec.Replicas == 0
+	wantsNoPod := w != nil && w.Spec.Replicas != nil && *w.Spec.Replicas == 0
+	return wantsNoPod && o.Top() == o
 }
 
 // IsUp reports whether any pod of a program is Ready, and not merely between two crashes.

@@ -139,7 +139,8 @@ func (ix *Index) spellsOut(r record.Record, resource Key) bool {
 		return strings.Contains(text, strings.Replace(form, "%", resource.Name, 1))
 	})
 	isUnique := len(ix.links.byName[bundle.Ref{Kind: resource.Kind, Name: resource.Name}]) <= 1
-	return (followsKind || standsAlone) && (isUnique || slices.Contains(parts, resource.Namespace))
+	isNamed := followsKind || standsAlone
+	return isNamed && (isUnique || slices.Contains(parts, resource.Namespace))
 }
 
 // manyConflicts is how many write conflicts in a row show that a retry does not help.
@@ -166,7 +167,8 @@ func (ix *Index) LoggedAbout(controller *Program, resource *Object) []Logged {
 // isReconcileError reports whether a record is an error of a controller. A warning that carries an error counts too,
 // since many controllers log the errors that they retry as warnings.
 func isReconcileError(r record.Record) bool {
-	isError := r.IsFailure() || r.Level == record.Warning && (r.Error != "" || message.HasErrorLine(r.Message))
+	warnsOfError := r.Level == record.Warning && (r.Error != "" || message.HasErrorLine(r.Message))
+	isError := r.IsFailure() || warnsOfError
 	return isError && !message.EventNotRecorded.MatchString(r.Text())
 }
 
@@ -246,7 +248,8 @@ func (ix *Index) ErrorAbout(controller *Program, resource *Object) (Logged, bool
 func (o *Object) recoveredFrom(failed time.Time) bool {
 	sign, troubled := o.Trouble()
 	isOnlyStale := sign.Weight == kube.Unclear && o.Fields().AwaitsReport()
-	if !o.HasStatus() || troubled && !isOnlyStale || o.Deleting() {
+	reportsTrouble := troubled && !isOnlyStale
+	if !o.HasStatus() || reportsTrouble || o.Deleting() {
 		return false
 	}
 	written := o.StatusWritten()
@@ -258,7 +261,8 @@ func (o *Object) recoveredFrom(failed time.Time) bool {
 
 // IsDone reports whether a resource has a good status for its present spec.
 func (o *Object) IsDone() bool {
-	return o.HasStatus() && !o.Fields().AwaitsReport() && !o.IsTroubled() && !o.Deleting()
+	hasCurrentStatus := o.HasStatus() && !o.Fields().AwaitsReport()
+	return hasCurrentStatus && !o.IsTroubled() && !o.Deleting()
 }
 
 // HasStatus reports whether a resource's status has anything in it.
@@ -274,7 +278,8 @@ func (ix *Index) KindHasStatus(resource *Object) bool {
 		return true
 	}
 	return slices.ContainsFunc(ix.Objects(), func(o *Object) bool {
-		return o.IsCustom() && o.Group == resource.Group && o.Kind == resource.Kind && o.HasStatus()
+		isSameKind := o.Group == resource.Group && o.Kind == resource.Kind
+		return isSameKind && o.IsCustom() && o.HasStatus()
 	})
 }
 

@@ -159,7 +159,8 @@ func Lateness(r *trace.Result, timeline []*Timing) (notes []cause.Note) {
 	}
 	return append(notes, cause.Note{
 		Key: last.Key, Code: "slow-chain", Evidence: []cluster.Citation{ix.Infer(last.Key, "from the releases' start and Ready times")},
-		Text: fmt.Sprintf("It ends a chain of %d releases that took %s, one after another; the slowest: %s.", len(chain), words.Span(took), strings.Join(slowest, ", ")),
+		Text: fmt.Sprintf("It ends a chain of %d releases that took %s, one after another; the slowest: %s.",
+			len(chain), words.Span(took), strings.Join(slowest, ", ")),
 	})
 }
 
@@ -175,7 +176,8 @@ func gaveUpWaiting(ix *cluster.Index) bool {
 	switch {
 	case !ix.TestFailed():
 		return false
-	case evidence.TestStatus != nil && *evidence.TestStatus == statusOfTimeout, evidence.Output != nil && slices.ContainsFunc(message.Lines(evidence.Output.Text, lastLinesRead), mentionsTimeout):
+	case evidence.TestStatus != nil && *evidence.TestStatus == statusOfTimeout,
+		evidence.Output != nil && slices.ContainsFunc(message.Lines(evidence.Output.Text, lastLinesRead), mentionsTimeout):
 		return true
 	}
 	return slices.ContainsFunc(evidence.Waiters, func(w bundle.Waiter) bool { return w.TimedOut }) ||

@@ -24,7 +24,10 @@ var client = &Tool{
 
 // StandInForError returns a unit whose failure is a client's error. It is not added to the set.
 func (s *Set) StandInForError(key cluster.Key, err bundle.ClientError) *Unit {
-	failure := &Failure{Reason: "Error", Message: err.Text, Err: message.Error(strings.TrimPrefix(err.Text, "Error: ")), Count: 1, Record: InLog, Origin: err.Origin, Waited: err.Waited}
+	failure := &Failure{
+		Reason: "Error", Message: err.Text, Err: message.Error(strings.TrimPrefix(err.Text, "Error: ")),
+		Count: 1, Record: InLog, Origin: err.Origin, Waited: err.Waited,
+	}
 	if err.Deleting {
 		failure.Stage = Removing
 	}

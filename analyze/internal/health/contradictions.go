@@ -18,7 +18,8 @@ func contradictions(ix *cluster.Index) (doubts []Doubt) {
 			continue
 		}
 		judged := ix.Object(cluster.Key{Group: row.Group, Ref: row.Ref()})
-		if judged == nil || judged.Meta == nil || judged.Origin.Source == row.Origin.Source || isEarlier(row, judged) {
+		isFromAnotherFile := judged != nil && judged.Meta != nil && judged.Origin.Source != row.Origin.Source
+		if !isFromAnotherFile || isEarlier(row, judged) {
 			continue
 		}
 		doubts = append(doubts, doubt(judged.Key, StatusUnknown, "two files disagree on whether "+judged.Name+" is ready",

@@ -28,26 +28,31 @@ func servicesWithoutEndpoints(ix *cluster.Index) (doubts []Doubt) {
 // That is only a doubt: a pod can serve a port without declaring it, and an older kubectl prints no names of ports.
 func servicesMissingPorts(ix *cluster.Index) (doubts []Doubt) {
 	for _, service := range list.Where(ix.OfKind(kinds.Service), func(o *cluster.Object) bool { return o.Living() && o.Origin.Partial }) {
-		var declared []corev1.ContainerPort
-		for _, o := range ix.Selected(service) {
-			if pod, isPod := o.Value.(*bundle.Pod); isPod {
-				for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
-					declared = append(declared, container.Ports...)
-				}
-			}
-		}
-		ports := service.Service().Spec.Ports
+		declared, ports := containerPorts(ix.Selected(service)), service.Service().Spec.Ports
 		mayReach := func(port corev1.ServicePort) bool {
 			return port.TargetPort.Type == intstr.String || cluster.Reaches(port, declared)
 		}
 		if len(ports) == 0 || len(declared) == 0 || slices.ContainsFunc(ports, mayReach) {
 			continue
 		}
-		shows := fmt.Sprintf("It targets port %s/%s, and its pods declare %d/%s", ports[0].TargetPort.String(), ports[0].Protocol, declared[0].ContainerPort, declared[0].Protocol)
+		shows := fmt.Sprintf("It targets port %s/%s, and its pods declare %d/%s",
+			ports[0].TargetPort.String(), ports[0].Protocol, declared[0].ContainerPort, declared[0].Protocol)
 		doubts = append(doubts, doubt(service.Key, NotReady, "nothing is known to have failed, but "+service.Title()+" may not reach its pods", shows,
 			"check that the pods listen on that port", ix.CiteNow(service, "targetPort "+ports[0].TargetPort.String())))
 	}
 	return doubts
+}
+
+// containerPorts returns the ports that the pods among the objects declare.
+func containerPorts(objects []*cluster.Object) (declared []corev1.ContainerPort) {
+	for _, o := range objects {
+		if pod, isPod := o.Value.(*bundle.Pod); isPod {
+			for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+				declared = append(declared, container.Ports...)
+			}
+		}
+	}
+	return declared
 }
 
 // endedReplicas returns a doubt for each table row that shows a Deployment's pod as Completed, unless a replacement is

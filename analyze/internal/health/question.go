@@ -37,8 +37,10 @@ func ownDoubts(r *trace.Result, key cluster.Key) []Doubt {
 	ix := r.Index
 	o, title := ix.Living(key), key.Title()
 	isNamedOnly := o == nil && (key.Name == "" || key.Is(kinds.Namespace))
-	switch n := r.Node(key); {
-	case isNamedOnly, o == nil && n != nil && n.IsRelease() && n.Controller() == nil:
+	n := r.Node(key)
+	isPlainRelease := n != nil && n.IsRelease() && n.Controller() == nil
+	switch {
+	case isNamedOnly, o == nil && isPlainRelease:
 		return nil // a namespace is judged by its contents, and a plain Helm release has no object of its own
 	case o == nil:
 		return []Doubt{absence(ix, key)}
@@ -57,9 +59,11 @@ func ownDoubts(r *trace.Result, key cluster.Key) []Doubt {
 	return nil
 }
 
+// saysHowItIs reports whether a custom resource's health can be read from its status, by convention or by a health rule.
 func saysHowItIs(o *cluster.Object) bool {
 	fields := o.Fields()
-	return fields.Health.Kind != "" || fields.SaysItWorks() || len(o.Conditions()) > 0 || o.IsTroubled()
+	hasKnownStatus := fields.SaysItWorks() || len(o.Conditions()) > 0 || o.IsTroubled()
+	return fields.Health.Kind != "" || hasKnownStatus
 }
 
 // unservedRoute describes the first backend Service of an Ingress that cannot answer, or returns "". An Ingress gets
@@ -130,7 +134,8 @@ func namespaceDoubts(r *trace.Result, namespace string) []Doubt {
 			"Pods were listed only in "+strings.Join(chosen, ", "), "collect again with -n "+words.ShellWord(namespace))}
 	}
 	runsIn := func(o *cluster.Object) bool {
-		return o.Living() && o.Namespace == namespace && (o.Row().Is(kinds.Workload) || o.Row().Is(kinds.Release))
+		canBeJudged := o.Row().Is(kinds.Workload) || o.Row().Is(kinds.Release)
+		return o.Living() && o.Namespace == namespace && canBeJudged
 	}
 	if !slices.ContainsFunc(r.Index.Objects(), runsIn) {
 		return []Doubt{doubt(key, NothingToJudge, "there is no release or workload in the namespace "+namespace,

@@ -195,7 +195,8 @@ func (t *text) errorsOfEvents() (errors []bundle.TextError) {
 			err.Subject = bundle.Ref{Kind: about.Kind, Namespace: about.Namespace, Name: about.Name}
 		}
 		pod := pods.find(err.Subject)
-		isOver := succeeded[about] || isOutweighed && (pod == nil || kube.PodIsFine(&pod.Status))
+		showsNoTrouble := pod == nil || kube.PodIsFine(&pod.Status)
+		isOver := succeeded[about] || isOutweighed && showsNoTrouble
 		if event.Origin.Partial && !isOver {
 			errors = append(errors, err)
 		}

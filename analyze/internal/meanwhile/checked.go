@@ -66,7 +66,8 @@ func (e examiner) whatWasChecked(t *suite.Test) string {
 func (e examiner) podsOf(t *suite.Test) []*cluster.Pod {
 	return list.Where(e.Index.Pods(), func(p *cluster.Pod) bool {
 		isOwn := slices.Contains(t.Namespaces, p.Namespace) || len(t.Namespaces) == 0 && !p.IsInfrastructure()
-		return isOwn && p.Living() && p.Ready() && !p.Born().After(t.Span.End)
+		isReady := p.Living() && p.Ready()
+		return isOwn && isReady && !p.Born().After(t.Span.End)
 	})
 }
 
@@ -121,6 +122,7 @@ func (e examiner) isCut(c *cluster.Container, t *suite.Test) bool {
 		first, _ := message.SplitTimestamp(log.Text)
 		const fewLines = 100
 		isShort := strings.Count(log.Text, "\n") < fewLines
-		return isShort || !first.IsZero() && (first.Before(t.Span.Start) || first.Sub(c.RunningSince()) < time.Second)
+		startsEarlyEnough := first.Before(t.Span.Start) || first.Sub(c.RunningSince()) < time.Second
+		return isShort || !first.IsZero() && startsEarlyEnough
 	})
 }

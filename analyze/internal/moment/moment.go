@@ -95,7 +95,8 @@ func (t Test) namesNamespaceOf(life bundle.Lifetime) bool {
 
 func (t Test) awaited(life bundle.Lifetime) bool {
 	return slices.ContainsFunc(t.Awaited, func(ref bundle.Ref) bool {
-		return ref.Kind == life.Kind && ref.Name == life.Name && (ref.Namespace == "" || ref.Namespace == life.Namespace)
+		fitsNamespace := ref.Namespace == "" || ref.Namespace == life.Namespace
+		return ref.Kind == life.Kind && ref.Name == life.Name && fitsNamespace
 	})
 }
 

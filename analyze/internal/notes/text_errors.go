@@ -42,5 +42,8 @@ func OfOtherErrors(ix *cluster.Index, roots []cause.Note) (notes []cause.Note) {
 
 func isWorthANote(err bundle.TextError) bool {
 	isProgramsOwn := err.Voice > bundle.InProse && err.Place != bundle.InJob
-	return isProgramsOwn && !err.Retried && !message.IsSymptom(err.Text) && !wording.CrashLoop.In(err.Text)
+	if !isProgramsOwn || err.Retried {
+		return false
+	}
+	return !message.IsSymptom(err.Text) && !wording.CrashLoop.In(err.Text)
 }

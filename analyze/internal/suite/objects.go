@@ -102,21 +102,27 @@ func (t *Test) bareMentions(d directory) (mentions []mention) {
 // object was created just before the test printed its name. Names that the winning namespace lacks then vote again.
 func (t *Test) inferNamespaces(mentions []mention) {
 	for {
-		votes := map[string]int{}
-		for _, m := range mentions {
-			isPlaced := slices.ContainsFunc(m.candidates, func(o *cluster.Object) bool { return slices.Contains(t.Namespaces, o.Namespace) })
-			for _, o := range m.candidates {
-				if !isPlaced && o.Namespace != "" && !t.isForeign(o.Namespace) {
-					votes[o.Namespace] += t.vote(m, o)
-				}
-			}
-		}
+		votes := t.votesForNamespaces(mentions)
 		if len(votes) == 0 {
 			return
 		}
 		most := slices.Max(slices.Collect(maps.Values(votes)))
 		t.Namespaces = append(t.Namespaces, list.Where(slices.Sorted(maps.Keys(votes)), func(namespace string) bool { return votes[namespace] == most })...)
 	}
+}
+
+// votesForNamespaces counts the votes of the names that have no object in the test's known namespaces.
+func (t *Test) votesForNamespaces(mentions []mention) map[string]int {
+	votes := map[string]int{}
+	for _, m := range mentions {
+		isPlaced := slices.ContainsFunc(m.candidates, func(o *cluster.Object) bool { return slices.Contains(t.Namespaces, o.Namespace) })
+		for _, o := range m.candidates {
+			if !isPlaced && o.Namespace != "" && !t.isForeign(o.Namespace) {
+				votes[o.Namespace] += t.vote(m, o)
+			}
+		}
+	}
+	return votes
 }
 
 func (t *Test) vote(m mention, o *cluster.Object) int {
@@ -157,7 +163,8 @@ func (t *Test) findSubjects(d directory, e *Error) {
 	e.About = append(t.resolve(d, spelled(e.Text)), d.servicesAt(e.Text)...)
 	// kubectl rollout status names its target only while it waits, and kubectl delete only when it begins.
 	isDeletion := strings.Contains(e.before, `" deleted`) && byCommand.MatchString(e.Text)
-	if e.Waited && len(e.About) == 0 && (isDeletion || strings.Contains(strings.ToLower(e.before), "waiting")) {
+	isNamedAbove := isDeletion || strings.Contains(strings.ToLower(e.before), "waiting")
+	if e.Waited && len(e.About) == 0 && isNamedAbove {
 		e.About = t.resolve(d, spelled(e.before))
 	}
 	if len(e.About) == 0 {
@@ -167,7 +174,8 @@ func (t *Test) findSubjects(d directory, e *Error) {
 		t.name(key, InError)
 		if o := d.ix.Living(key); e.Waited {
 			t.awaited[key] = true
-			e.Deleting = e.Deleting || o != nil && o.Deleting() && o.Meta.DeletionTimestamp.Time.Before(e.Time.Add(-time.Second))
+			wasBeingDeleted := o != nil && o.Deleting() && o.Meta.DeletionTimestamp.Time.Before(e.Time.Add(-time.Second))
+			e.Deleting = e.Deleting || wasBeingDeleted
 		}
 	}
 }
@@ -214,7 +222,8 @@ func (t *Test) lookUpWords(d directory, text string) []cluster.Key {
 
 // canBeAwaited rules out the kinds that have no state, whose names are often everyday words such as "default" or "view".
 func canBeAwaited(o *cluster.Object) bool {
-	return o.Namespace != "" && !o.Is(kinds.ConfigMap) && !o.Is(kinds.Secret) && !slices.Contains(kinds.AccessRules, o.Row())
+	hasNoState := o.Is(kinds.ConfigMap) || o.Is(kinds.Secret) || slices.Contains(kinds.AccessRules, o.Row())
+	return o.Namespace != "" && !hasNoState
 }
 
 // MainNamespace returns the first of the test's namespaces, or "".

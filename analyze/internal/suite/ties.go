@@ -76,7 +76,8 @@ func (t *Test) TieToFault(key cluster.Key, since time.Time) Tie {
 		return tie
 	}
 	cameLater := since.After(t.Span.End.Add(time.Second))
-	if t.suite.IsOlderThanRun(since) || cameLater || !t.Ran(since) && t.suite.MadeOnPurpose(key, since) != nil {
+	isOfPassedTest := !t.Ran(since) && t.suite.MadeOnPurpose(key, since) != nil
+	if t.suite.IsOlderThanRun(since) || cameLater || isOfPassedTest {
 		return Untied
 	}
 	return t.tieByPlace(key)
@@ -153,7 +154,8 @@ func (t *Test) IsAnothers(namespace string) bool {
 	}
 	isNamedBy := func(other *Test) bool { return slices.Contains(other.Namespaces, namespace) }
 	isNamedByAnother := slices.ContainsFunc(t.suite.passed, isNamedBy) || slices.ContainsFunc(t.suite.Failed, isNamedBy)
-	return isNamedByAnother && isGenerated(namespace) || t.isForeign(namespace) && !slices.Contains(t.suite.shared, namespace)
+	isOfAnotherRun := t.isForeign(namespace) && !slices.Contains(t.suite.shared, namespace)
+	return isNamedByAnother && isGenerated(namespace) || isOfAnotherRun
 }
 
 // isForeign reports whether a namespace is generated, and the test is known to use a different generated one. A

@@ -97,14 +97,15 @@ func (r *Result) distinct(findings []*cause.Finding) (kept []*cause.Finding) {
 	findings = slices.DeleteFunc(findings, func(f *cause.Finding) bool { return f == nil })
 	slices.SortStableFunc(findings, func(a, b *cause.Finding) int { return cmp.Compare(len(b.Trail), len(a.Trail)) })
 	for _, f := range findings {
+		hasSameFault := func(other *cause.Finding) bool { return other.Cause == f.Cause && other.Culprit.Key == f.Culprit.Key }
 		reportsIt := func(n *Node) bool {
-			return n.Key != f.Attempt.Unit.Key && n.Fails() && n.Finding.Cause == f.Cause && n.Finding.Culprit.Key == f.Culprit.Key
+			return n.Key != f.Attempt.Unit.Key && n.Fails() && hasSameFault(n.Finding)
 		}
 		if i := slices.IndexFunc(r.Nodes, reportsIt); i >= 0 {
 			f = r.Nodes[i].Finding
 		}
 		isSame := func(other *cause.Finding) bool {
-			return other.Attempt.Unit.Key == f.Attempt.Unit.Key || other.Cause == f.Cause && other.Culprit.Key == f.Culprit.Key
+			return other.Attempt.Unit.Key == f.Attempt.Unit.Key || hasSameFault(other)
 		}
 		if !slices.ContainsFunc(kept, isSame) {
 			kept = append(kept, f)

@@ -24,7 +24,8 @@ func (r *Result) foldRoots(awaited map[*Node]bool) {
 	mayFold := func(n *Node) bool { return !n.IsRelease() && !awaited[n] && n.CountBehind() == 0 }
 	r.fold(2, func(n *Node) (key, title string) {
 		o := r.Index.Object(n.Key)
-		if o == nil || !mayFold(n) || !n.Is(kinds.Pod) && !n.Is(kinds.ReplicaSet) {
+		isPartOfWorkload := n.Is(kinds.Pod) || n.Is(kinds.ReplicaSet)
+		if o == nil || !isPartOfWorkload || !mayFold(n) {
 			return "", ""
 		}
 		return n.Namespace + "/" + o.WorkloadName(), ""

@@ -96,7 +96,10 @@ func (r *Result) lacksAFailingUnit(n *Node) bool {
 		return false
 	}
 	provider := r.NodeOf(n.Finding.Lacks.Provider(r.Index, r.Units))
-	return provider != nil && provider != n && (provider.Fails() || !provider.Settled())
+	if provider == nil || provider == n {
+		return false
+	}
+	return provider.Fails() || !provider.Settled()
 }
 
 func (r *Result) markRoots(roots []*Node) {

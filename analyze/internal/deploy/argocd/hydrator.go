@@ -33,7 +33,8 @@ func (a *app) hydrationFailure() *deploy.Failure {
 	if !tools.IsFailedPhase(op.Phase) {
 		return nil
 	}
-	f := newFailure("HydrationFailed", cmp.Or(op.Message, "the source hydrator failed"), op.FinishedAt.Time, a.Origin, []source{fields.Spec.SourceHydrator.DrySource})
+	said := cmp.Or(op.Message, "the source hydrator failed")
+	f := newFailure("HydrationFailed", said, op.FinishedAt.Time, a.Origin, []source{fields.Spec.SourceHydrator.DrySource})
 	if f.Stage == deploy.Applying {
 		f.Stage = deploy.Rendering
 	}

@@ -28,6 +28,7 @@ type news struct {
 	origin bundle.Origin
 }
 
+// isNews reports whether an event announces a change to an Application's sync or health.
 func isNews(e *cluster.Event) bool {
 	_, ok := argolog.ReadNews(e.Message)
 	return ok
@@ -37,6 +38,7 @@ func (a *app) conditionOf(kind string) metav1.Condition {
 	return cluster.FindCondition(a.status.Conditions, kind)
 }
 
+// addNews adds to each Application the failed attempts that its status no longer shows.
 func addNews(ix *cluster.Index, apps map[cluster.Key]*app) {
 	for _, state := range ix.Evidence().EarlierStates {
 		a := apps[cluster.KeyOf(kinds.Application, state.Namespace, state.Name)]
@@ -94,27 +96,30 @@ func (a *app) isYoungerThan(at time.Time) bool {
 }
 
 // replay applies the changes in time order, records the failed attempts among them, and returns the resulting status.
+// record says whether the changes come from the log or from events.
 func (a *app) replay(all []news, record deploy.Record) (now status) {
 	slices.SortStableFunc(all, func(x, y news) int { return x.at.Compare(y.at) })
 	op := &now.OperationState
 	for _, n := range all {
 		now.Sync.Status, now.Health.Status = cmp.Or(n.Sync, now.Sync.Status), cmp.Or(n.Health, now.Health.Status)
 		hasEnded := tools.IsFailedPhase(op.Phase) || op.Phase == succeeded
+		// The controller logs one failure twice: once itself, and once as the event that it sends.
+		repeatsFailure := record == deploy.InLog && tools.IsFailedPhase(op.Phase)
 		switch {
 		case n.Health == healthy:
 			a.healthyAt = when.Latest(a.healthyAt, n.at)
 		case n.Started:
 			*op = operation{Phase: running, StartedAt: metav1.NewTime(n.at)}
-		case n.Result != nil && hasEnded:
+		case n.Result != nil && hasEnded: // a new sync has begun, although its start was not seen
 			*op = operation{Phase: running}
 			op.addResult(n.Result)
 		case n.Result != nil:
 			op.addResult(n.Result)
-		case n.Phase == running && hasEnded:
+		case n.Phase == running && hasEnded: // a retry
 			*op = operation{Phase: running, Message: n.Message}
 		case n.Phase == succeeded:
 			op.Phase, a.succeededAt = succeeded, when.Latest(a.succeededAt, n.at)
-		case tools.IsFailedPhase(n.Phase) && (!tools.IsFailedPhase(op.Phase) || record != deploy.InLog): // a log repeats the event
+		case tools.IsFailedPhase(n.Phase) && !repeatsFailure:
 			op.Phase, op.Message, op.FinishedAt = n.Phase, n.Message, metav1.NewTime(n.at)
 			a.ended = append(a.ended, op.asEnded(record, n.origin))
 		case n.Phase != "":
@@ -124,6 +129,7 @@ func (a *app) replay(all []news, record deploy.Record) (now status) {
 	return now
 }
 
+// addResult records what a sync did to one object, in place of any earlier result for that object.
 func (o *operation) addResult(said *argolog.Result) {
 	r := result{
 		resource:   resource{Kind: said.Kind, Namespace: said.Namespace, Name: said.Name},
@@ -139,13 +145,14 @@ func (o *operation) addResult(said *argolog.Result) {
 
 // completeFrom fills the gaps in a partial Application, such as a table row, from a status rebuilt from logs or
 // events. An Application that shows Synced and Healthy is left alone, since those records are older.
-func (a *app) completeFrom(told status) {
+func (a *app) completeFrom(rebuilt status) {
 	if a.object.Whole() || a.status.Sync.Status == synced && a.status.Health.Status == healthy {
 		return
 	}
-	a.status.Sync.Status, a.status.Health.Status = cmp.Or(a.status.Sync.Status, told.Sync.Status), cmp.Or(a.status.Health.Status, told.Health.Status)
+	a.status.Sync.Status = cmp.Or(a.status.Sync.Status, rebuilt.Sync.Status)
+	a.status.Health.Status = cmp.Or(a.status.Health.Status, rebuilt.Health.Status)
 	if op := a.operation(); op.Phase == "" && len(op.SyncResult.Resources) == 0 {
-		*op = told.OperationState
+		*op = rebuilt.OperationState
 	}
 }
 

@@ -99,7 +99,10 @@ func readSet(o *cluster.Object) *deploy.Unit {
 	case !o.Whole() && len(o.Conditions()) == 0:
 		u.State = deploy.Unreported
 	default:
-		u.Idle = deploy.Idle{Text: "Argo CD had not generated its Applications yet", Next: "check that the ApplicationSet controller runs, and watches this namespace"}
+		u.Idle = deploy.Idle{
+			Text: "Argo CD had not generated its Applications yet",
+			Next: "check that the ApplicationSet controller runs, and watches this namespace",
+		}
 	}
 	return u
 }
@@ -112,25 +115,29 @@ var setStages = map[string]deploy.Stage{
 // Their sync policy looks manual, but their ApplicationSet starts the syncs.
 func orderRollingSyncs(ix *cluster.Index, apps map[cluster.Key]*app) {
 	for _, set := range ix.OfKind(kinds.ApplicationSet) {
-		turns := decode[applicationSet](set).Status.ApplicationStatus
-		for _, t := range turns {
-			a := apps[cluster.KeyOf(kinds.Application, set.Namespace, t.Application)]
-			if a != nil && t.step() > 0 {
-				a.Turn = "step " + t.Step + " of the RollingSync of " + set.Name
-			}
-			if a == nil || !t.isUnderWay() || !a.Idle.Abandoned {
-				continue
-			}
-			a.Idle = deploy.Idle{Text: "It waits for its turn in step " + ix.Quote(t.Step) + " of the RollingSync of " + set.Name, Queued: true}
-			for _, earlier := range turns {
-				before := apps[cluster.KeyOf(kinds.Application, set.Namespace, earlier.Application)]
-				// Within a step, maxUpdate limits how many Applications sync at once, so those that have started are
-				// ahead too.
-				isAhead := earlier.step() < t.step() || earlier.step() == t.step() && earlier.Status != "Waiting"
-				holdsItUp := before != nil && earlier.isUnderWay() && isAhead
-				if t.Status == "Waiting" && holdsItUp {
-					a.State, a.DependsOn = deploy.Waiting, append(a.DependsOn, before.Unit)
-				}
+		orderRollingSync(ix, set, apps)
+	}
+}
+
+func orderRollingSync(ix *cluster.Index, set *cluster.Object, apps map[cluster.Key]*app) {
+	turns := decode[applicationSet](set).Status.ApplicationStatus
+	for _, t := range turns {
+		a := apps[cluster.KeyOf(kinds.Application, set.Namespace, t.Application)]
+		if a != nil && t.step() > 0 {
+			a.Turn = "step " + t.Step + " of the RollingSync of " + set.Name
+		}
+		if a == nil || !t.isUnderWay() || !a.Idle.Abandoned {
+			continue
+		}
+		a.Idle = deploy.Idle{Text: "It waits for its turn in step " + ix.Quote(t.Step) + " of the RollingSync of " + set.Name, Queued: true}
+		for _, earlier := range turns {
+			before := apps[cluster.KeyOf(kinds.Application, set.Namespace, earlier.Application)]
+			// Within a step, maxUpdate limits how many Applications sync at once, so those that have started are
+			// ahead too.
+			isAhead := earlier.step() < t.step() || earlier.step() == t.step() && earlier.Status != "Waiting"
+			holdsItUp := before != nil && earlier.isUnderWay() && isAhead
+			if t.Status == "Waiting" && holdsItUp {
+				a.State, a.DependsOn = deploy.Waiting, append(a.DependsOn, before.Unit)
 			}
 		}
 	}

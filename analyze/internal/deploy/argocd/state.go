@@ -82,7 +82,8 @@ func (a *app) mayRenderNothing() bool {
 	// A source may hold only hooks. status.resources lists a hook only while it exists, but the sync result keeps it.
 	last := a.operation().SyncResult
 	hasHooks := !last.differsFrom(a.status.Sync.revision) && slices.ContainsFunc(last.Resources, func(r result) bool { return r.HookType != "" })
-	return wasCompared && len(a.status.Resources) == 0 && !isAllowed && !hasHooks
+	isEmpty := len(a.status.Resources) == 0 && !hasHooks
+	return wasCompared && isEmpty && !isAllowed
 }
 
 // whyOutOfSync explains why the Application is still OutOfSync, and whether anything is going to sync it.
