@@ -83,6 +83,7 @@ func (run judgedRun) combined() *Verdict {
 		run.follow(remote)
 	}
 	run.followManagers()
+	run.untieBystanders()
 	worstFirst := slices.Clone(run.clusters)
 	slices.SortStableFunc(worstFirst, func(a, b judged) int { return slices.Compare(run.rank(b), run.rank(a)) })
 

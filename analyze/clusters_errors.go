@@ -85,6 +85,42 @@ func (run judgedRun) dropRepeatedErrors() {
 	}
 }
 
+// untieBystanders handles a test whose own error leads to a fault in one cluster. It takes that test off the roots of the
+// other clusters, unless the error leads to them too. An idle controller explains nothing, since it may run elsewhere.
+func (run judgedRun) untieBystanders() {
+	for _, home := range run.clusters {
+		for _, root := range home.verdict.Roots {
+			if root.Cause == CauseNotReconciled || !home.answersTheError(root) {
+				continue
+			}
+			for _, test := range root.Tests {
+				for _, other := range run.clusters {
+					if other.verdict != home.verdict && home.isInErrorOf(root, test) {
+						other.untieBystandersOf(test)
+					}
+				}
+			}
+		}
+	}
+}
+
+func (j judged) untieBystandersOf(test string) {
+	for i, root := range j.verdict.Roots {
+		if !j.isInErrorOf(root, test) && len(root.Blocks) == 0 {
+			j.verdict.Roots[i].Tests = list.Where(root.Tests, func(other string) bool { return other != test })
+		}
+	}
+}
+
+// isInErrorOf reports whether the error of a test, given by its name in the verdict, leads to a root.
+func (j judged) isInErrorOf(root Root, test string) bool {
+	n, state := j.nodeBehind(root)
+	if n == nil {
+		return true // it was made from the error, as for an API server that was down
+	}
+	return slices.ContainsFunc(state.Units.Suite.Failed, func(t *suite.Test) bool { return state.nameOf(t) == test && n.Ties[t] == suite.InError })
+}
+
 func (root Root) isOfTheSameError(other Root) bool {
 	return root.isSameFault(other) || slices.ContainsFunc(root.Tests, func(test string) bool { return slices.Contains(other.Tests, test) })
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/trace"
 )
 
-// labelGuesses marks each root that rests on a guess of the infer phase, and adds the guess to its evidence.
+// labelGuesses marks each root that rests on a guess, such as one of the infer phase, and adds the guess to its evidence.
 // The roots are in the order of r.Roots.
 func labelGuesses(r *trace.Result, roots []Root) {
 	for i, n := range r.Roots() {
@@ -37,6 +37,9 @@ func guessesBehind(ix *cluster.Index, n *trace.Node) []string {
 		for _, event := range ix.Events(key) {
 			guesses = append(guesses, event.Origin.Guess)
 		}
+	}
+	if n.MayBeANeighbours() {
+		guesses = append(guesses, "other tests shared the cluster, and only the time ties this namespace to the failed test")
 	}
 	guesses = slices.DeleteFunc(guesses, func(guess string) bool { return guess == "" })
 	slices.Sort(guesses)

@@ -150,24 +150,24 @@ func (r Resources) judge(podsComplete bool) (status, text string) {
 func (r Resources) trouble() (trouble []string) {
 	for _, node := range r.Nodes {
 		if len(node.Pressure) > 0 {
-			trouble = append(trouble, node.Name+" had "+words.Listed(node.Pressure, 4))
+			trouble = append(trouble, "node "+node.Name+" had "+words.Listed(node.Pressure, 4))
 		}
 		usage := cmp.Or(node.Usage, &Amount{})
 		if cpu := (Amount{MilliCPU: usage.MilliCPU}).percentOf(node.Allocatable); cpu >= compare.Saturated {
-			trouble = append(trouble, fmt.Sprintf("%s used %d%% of its CPU", node.Name, cpu))
+			trouble = append(trouble, fmt.Sprintf("node %s used %d%% of its CPU", node.Name, cpu))
 		}
 		if memory := (Amount{MemoryBytes: usage.MemoryBytes}).percentOf(node.Allocatable); memory >= compare.Saturated {
-			trouble = append(trouble, fmt.Sprintf("%s used %d%% of its memory", node.Name, memory))
+			trouble = append(trouble, fmt.Sprintf("node %s used %d%% of its memory", node.Name, memory))
 		}
 	}
 	if r.OOMKills > 0 {
-		trouble = append(trouble, words.Counted(r.OOMKills, "OOM-killed container"))
+		trouble = append(trouble, words.Counted(r.OOMKills, "container")+" ran out of memory")
 	}
 	if r.Evictions > 0 {
-		trouble = append(trouble, words.Counted(r.Evictions, "evicted pod"))
+		trouble = append(trouble, "the kubelet evicted "+words.Counted(r.Evictions, "pod"))
 	}
 	if r.SchedulingFailures > 0 {
-		trouble = append(trouble, "no room for "+words.Counted(r.SchedulingFailures, "pod"))
+		trouble = append(trouble, "there was no room for "+words.Counted(r.SchedulingFailures, "pod"))
 	}
 	return trouble
 }

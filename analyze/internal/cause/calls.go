@@ -164,6 +164,9 @@ func (a *Attempt) findCallFault(last call) *Finding {
 	default:
 		f.Trail = []Step{{last.service, "it does not exist"}}
 	}
+	if f.Cause == NetworkDenied {
+		return attemptOn(a.ix, a.units, a.ix.Living(f.Culprit.Key), a.Window).finish(f)
+	}
 	// The root is the Service that is at fault, or the client if it asks for a Service or a port that is not there.
 	blamed := a.ix.Living(f.Trail[0].Key)
 	if blamed == nil || blamed.Key == last.service && a.ix.IsServed(blamed) && !last.hasPortOf(blamed) {

@@ -51,6 +51,9 @@ func (a *Attempt) findBlockedCall(last call) *Finding {
 	if service != nil && !last.mayBeOfDNS() && a.ix.IsServed(service) {
 		ofCall = a.explainDenial(policies, client, "reach "+service.Title(), a.ix.Connections(client, service, last.Port))
 	}
+	if ofCall != nil {
+		ofCall.Trail = slices.Insert(ofCall.Trail, 0, Step{service.Key, "calls to it get no answer"})
+	}
 	if ofLookup != nil && ofCall != nil {
 		// The error does not show which of the two the client got stuck on.
 		ofCall.Text += fmt.Sprintf(" Its DNS lookups, on port %d, are not admitted either.", netpol.DNSPort)

@@ -20,6 +20,7 @@ import (
 // The codes that only leads have. docs/compare.md lists them.
 const (
 	codeOutage  = "no-endpoints"
+	codeRefusal = "refusal"
 	codeRollout = "rollout"
 )
 

@@ -4,6 +4,7 @@ package meanwhile
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/suite"
 	"github.com/inquest/inquest/analyze/internal/trace"
+	"github.com/inquest/inquest/bundle"
 )
 
 // maxLeads limits the leads of one test.
@@ -46,6 +48,8 @@ func Tests(r *trace.Result, green []*trace.Result) (tests []Test) {
 		case t.IsWholeCommand() && hasNothingToSay:
 		case slices.Contains(r.Units.Suite.Failed, t):
 			tests = append(tests, examiner().examine(t))
+		case t.Status == bundle.TestFailed:
+			tests = append(tests, Test{Test: t, Remark: fmt.Sprintf("It was not examined: only the first %d failed tests are.", suite.MaxExamined)})
 		default:
 			tests = append(tests, Test{Test: t})
 		}
@@ -88,6 +92,12 @@ func (e examiner) examine(test *suite.Test) Test {
 		return cmp.Or(list.FalseFirst(a.isElsewhere, b.isElsewhere), slices.Index(order, a.code)-slices.Index(order, b.code),
 			list.FalseFirst(!a.isNamed, !b.isNamed), b.last.Compare(a.last))
 	})
+	if refusal := test.WentOnFrom; refusal != nil && len(examined.Roots) == 0 {
+		examined.Leads = append(examined.Leads, cause.Note{
+			Code: codeRefusal, Text: "The test went on after this refusal: " + e.Index.Quote(refusal.Text),
+			Evidence: []cluster.Citation{e.Index.Cite(refusal.Origin, cluster.Key{}, refusal.Time, refusal.Text)},
+		})
+	}
 	for _, l := range leads {
 		note := l.note(e.Index)
 		if note.GreenRuns = e.inGreenRuns[l.happeningKey]; note.GreenRuns > 0 {

@@ -82,7 +82,8 @@ func (t *Test) findErrors() {
 		lines = linesIn(cmp.Or(t.Detail, t.Message))
 	}
 	lines = untilCleanup(lines[max(0, len(lines)-searchedLines):])
-	earlier, lines := t.splitAtFailedStep(lines)
+	earlier, step := t.splitAtFailedStep(lines)
+	earlier, lines = t.splitAfterProvokedRefusal(lines[:len(earlier)+len(step)], len(earlier))
 	lines = t.untilTeardown(lines)
 	t.Errors, t.FailedAt, t.cameUpAt = t.errorsIn(lines), t.Span.End, lastCameUp(earlier)
 	t.Errors = slices.Concat(t.refusalsBehind(earlier), t.Errors)
@@ -173,6 +174,11 @@ func namesSameObject(a, b string) bool {
 func (e Error) IsSpecific() bool {
 	return e.Waited || ownFailure.MatchString(e.Text) || slowCall.MatchString(e.Text)
 }
+
+var notReady = lazy.Regexp(`(?i)(?:\bnot |n't |\bun)(?:ready|reachable|available|healthy)\b|\bstill pending\b`)
+
+// SaysNotReady reports whether the error says that its objects do not work at all, as in "storefront is not reachable".
+func (e Error) SaysNotReady() bool { return notReady.MatchString(e.Text) }
 
 var failedCall = lazy.Regexp(`(?i)curl: \((?:7|18|28|52|56)\)|connection (?:refused|reset|aborted|closed)|can't connect|failed to connect|\bEOF\b|dial tcp|` +
 	`empty reply|ECONNRE|RemoteDisconnected|no route to host|no endpoints available|\b50[234]\b|download timed out|` +

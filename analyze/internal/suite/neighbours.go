@@ -15,11 +15,15 @@ import (
 // namespacesPerTest is how many generated namespaces one test is taken to use at most, as for a backup and its restore.
 const namespacesPerTest = 2
 
-// IsLostInACrowd reports whether a test's namespace cannot be guessed from timing. That is so if the test names no
-// namespace, and more generated namespaces were created while it ran than the tests of this run can account for. It is
-// false if no output was kept, as with the Go helper, since the number of tests is then unknown.
-func (t *Test) IsLostInACrowd() bool {
-	if len(t.Namespaces) > 0 || len(t.suite.shared) > 0 || t.suite.ix.Evidence().Output == nil {
+// IsLostInACrowd reports whether a test is in a crowd, and kept its output. A test without output, as with the Go helper,
+// had no chance to name its namespace, so a fault that only timing ties to it remains its best explanation.
+func (t *Test) IsLostInACrowd() bool { return t.suite.ix.Evidence().Output != nil && t.IsInACrowd() }
+
+// IsInACrowd reports whether a test names no namespace, and more generated namespaces were created while it ran than the
+// tests of this run can account for. A command whose output was not kept may have run any number of tests.
+func (t *Test) IsInACrowd() bool {
+	mayBeMany := t.IsWholeCommand() && t.suite.ix.Evidence().Output == nil
+	if len(t.Namespaces) > 0 || len(t.suite.shared) > 0 || mayBeMany || t.Subject != nil {
 		return false
 	}
 	stems := map[string]bool{}
@@ -43,6 +47,19 @@ func (t *Test) sawCreated(o *cluster.Object) bool {
 	}
 	created := o.Meta.CreationTimestamp.Time
 	return t.Ran(created) || t.Ran(created.Add(headStart))
+}
+
+// SurelyCreated reports whether timing alone shows that an object is the test's: the test names no namespace, has times
+// of its own, and was alone while the object was created.
+func (t *Test) SurelyCreated(o *cluster.Object) bool {
+	if len(t.Namespaces) > 0 || t.IsWholeCommand() || !t.hasTimes || o == nil || o.Meta == nil {
+		return false
+	}
+	created := o.Meta.CreationTimestamp.Time
+	ranToo := func(other *Test) bool {
+		return other != t && other.hasTimes && other.Span.Start.Before(created) && other.Span.End.After(created)
+	}
+	return t.Ran(created) && !slices.ContainsFunc(t.suite.Tests, ranToo) && !t.IsInACrowd()
 }
 
 // MayBeAStrangers reports whether an object may belong to a test outside this run. That is so if it is in a generated

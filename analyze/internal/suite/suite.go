@@ -20,8 +20,8 @@ import (
 const WholeCommand = "the command"
 
 const (
-	// maxExamined limits how many failed tests are examined.
-	maxExamined = 200
+	// MaxExamined limits how many failed tests are examined.
+	MaxExamined = 200
 	// AssumedSpan is how far back a test is taken to have begun when nothing gives its start.
 	AssumedSpan = 10 * time.Minute
 )
@@ -54,6 +54,8 @@ type Test struct {
 	Headline string
 	// Errors are those that ended it, in order. An error that the test went on from is left out.
 	Errors []Error
+	// WentOnFrom is a refused request that the test seems to have carried on from, or nil.
+	WentOnFrom *Error
 	// Namespaces are those that the test names, and those of the objects that it names.
 	Namespaces []string
 	// Subject is set if it is not a real test, but stands for a user's question.
@@ -96,7 +98,7 @@ func Read(ix *cluster.Index) *Suite {
 			t.findSpan()
 			t.findObjects(names)
 			s.passed = append(s.passed, t)
-		case t.hasFailed() && len(s.Failed) < maxExamined:
+		case t.hasFailed() && len(s.Failed) < MaxExamined:
 			t.findSpan()
 			t.findErrors()
 			t.findObjects(names)
@@ -169,7 +171,7 @@ func (s *Suite) matchReports(sections []*section, rest []line) (setup []line) {
 			t.Test, t.lines = &test, section.lines
 		}
 	}
-	if len(sections) > 0 || len(s.Tests) > maxExamined {
+	if len(sections) > 0 || len(s.Tests) > MaxExamined {
 		return rest
 	}
 	for _, l := range rest {

@@ -7,6 +7,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/suite"
+	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
 // This file decides what becomes of the checks' findings on single objects. A fault becomes a node, like any failing
@@ -62,7 +63,8 @@ func (r *Result) checksNamedBy(t *suite.Test) []*cause.Finding {
 // checksBehindErrorsOf returns the findings on a test's objects that would cause its errors, although those do not name them.
 func (r *Result) checksBehindErrorsOf(t *suite.Test) []*cause.Finding {
 	named := r.checksThatFit(t, func(c *cause.Checked, e suite.Error) bool {
-		return c.Sign > cause.Routine && (waitedFor(e, c.Key()) || waitedFor(e, c.Affects))
+		isCalledUnready := e.SaysNotReady() && !e.IsFailedCall() && !c.Key().Is(kinds.Service) && slices.Contains(e.About, c.Key())
+		return c.Sign > cause.Routine && (waitedFor(e, c.Key()) || waitedFor(e, c.Affects) || isCalledUnready)
 	})
 	if len(named) > 0 {
 		return named
@@ -72,14 +74,17 @@ func (r *Result) checksBehindErrorsOf(t *suite.Test) []*cause.Finding {
 	})
 }
 
-// checksAmongObjectsOf returns the findings in a test's namespaces, if the test gives no reason for its failure or
-// says only that it timed out.
+// checksAmongObjectsOf returns the findings in a test's namespaces or on the objects that it created, if the test gives
+// no reason for its failure or says only that it timed out.
 func (r *Result) checksAmongObjectsOf(t *suite.Test) []*cause.Finding {
 	saysMore := func(e suite.Error) bool { return !e.Waited || e.IsFailedCall() || len(e.About) > 0 }
 	if slices.ContainsFunc(t.Errors, saysMore) {
 		return nil
 	}
-	return r.closestChecks(t, suite.InNamespace, func(c *cause.Checked) bool { return c.Sign > cause.Routine })
+	return r.closestChecks(t, suite.ByTime, func(c *cause.Checked) bool {
+		isOwn := t.TieTo(c.Key()) >= suite.InNamespace || t.SurelyCreated(r.Index.Object(c.Key()))
+		return c.Sign > cause.Routine && isOwn
+	})
 }
 
 func (r *Result) checksThatFit(t *suite.Test, fits func(*cause.Checked, suite.Error) bool) (findings []*cause.Finding) {

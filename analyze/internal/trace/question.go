@@ -24,6 +24,7 @@ var questionSearches = []search{
 	(*Result).operatorErrorsOf,
 	(*Result).neglectedResourcesOf,
 	(*Result).clientsOf,
+	(*Result).callsToServiceAskedAbout,
 }
 
 func (r *Result) addFaultsOfQuestion(t *suite.Test) {
@@ -153,6 +154,17 @@ func (r *Result) serviceAskedAbout(t *suite.Test) []*cause.Finding {
 		return nil
 	}
 	return r.distinct([]*cause.Finding{cause.OfService(r.Index, r.Units, o, nil)})
+}
+
+// callsToServiceAskedAbout explains the failed calls to a Service that looks fine, as when a NetworkPolicy drops them.
+// They show only in the logs of its clients.
+func (r *Result) callsToServiceAskedAbout(t *suite.Test) []*cause.Finding {
+	if !t.Subject.Object.Is(kinds.Service) || r.isExplainedAsAsked(t) {
+		return nil
+	}
+	isTheService := func(step cause.Step) bool { return step.Key == t.Subject.Object }
+	leadsThroughIt := func(f *cause.Finding) bool { return slices.ContainsFunc(f.Steps(), isTheService) }
+	return r.distinct(list.Where(cause.OfLoggedCalls(r.Index, r.Units), leadsThroughIt))
 }
 
 func (r *Result) isExplainedAsAsked(t *suite.Test) bool {

@@ -6,6 +6,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cause"
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/suite"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
@@ -51,16 +52,30 @@ func (r *Result) addFaultsOfTests() {
 		for _, search := range directSearches {
 			r.adopt(t, search(r, t), suite.InError)
 		}
-		for _, search := range widerSearches {
-			if !r.isExplained(t) {
-				r.adopt(t, search(r, t), suite.ByTime)
-			}
-		}
+		r.searchWider(t)
 	}
 }
 
-func (r *Result) isExplained(t *suite.Test) bool {
-	return slices.ContainsFunc(r.Nodes, func(n *Node) bool { return (n.Fails() || !n.Settled()) && r.ownTie(n, t) > suite.Untied })
+// searchWider runs the wider searches until a test is explained. In a crowd, a fault that only timing ties to the test
+// may be a neighbour's, so the search goes on in the other namespaces.
+func (r *Result) searchWider(t *suite.Test) {
+	isInACrowd := t.IsInACrowd()
+	for _, search := range widerSearches {
+		explained := map[string]bool{}
+		for _, n := range r.Nodes {
+			if !n.Fails() && n.Settled() {
+				continue
+			}
+			switch tie, stem := r.ownTie(n, t), suite.GeneratedStem(n.Namespace); {
+			case tie == suite.ByTime && isInACrowd && stem != "":
+				explained[stem] = true
+			case tie > suite.Untied:
+				return
+			}
+		}
+		isNews := func(f *cause.Finding) bool { return !explained[suite.GeneratedStem(f.Attempt.Unit.Namespace)] }
+		r.adopt(t, list.Where(search(r, t), isNews), suite.ByTime)
+	}
 }
 
 // adopt turns findings into failed nodes, with at least the given tie to a test. A release that has not settled keeps

@@ -103,6 +103,16 @@ func (r *Result) untieGuesses() {
 	}
 }
 
+// MayBeANeighbours reports whether only timing ties a node to failed tests, all of which shared the cluster with others.
+func (n *Node) MayBeANeighbours() bool {
+	for t := range n.Ties {
+		if !t.IsInACrowd() {
+			return false
+		}
+	}
+	return n.StrongestTie() == suite.ByTime && suite.GeneratedStem(n.Namespace) != ""
+}
+
 // StrongestTie is the node's strongest tie to any failed test.
 func (n *Node) StrongestTie() (strongest suite.Tie) {
 	for _, tie := range n.Ties {

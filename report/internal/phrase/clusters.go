@@ -14,7 +14,11 @@ func ClusterFacts(v *analyze.Verdict) (facts []Fact) {
 		if cluster.Outcome == analyze.Failed {
 			state = "failing"
 		}
-		facts = append(facts, Fact{Label: "cluster", Text: cluster.Name + " is " + state + ": " + cluster.Summary, Lines: 1})
+		summary := cluster.Summary
+		if brief, caveat, _ := strings.Cut(summary, "; "); strings.HasSuffix(v.Summary, "; "+caveat) {
+			summary = brief // the headline has the rest
+		}
+		facts = append(facts, Fact{Label: "cluster", Text: cluster.Name + " is " + state + ": " + summary, Lines: 1})
 	}
 	return facts
 }

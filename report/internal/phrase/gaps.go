@@ -13,7 +13,7 @@ var gapSubjects = map[string]string{
 	"helm-storage": "Helm's history", "node-usage": "node metrics", "pod-usage": "pod metrics",
 	"log": "logs", "previous-log": "previous logs", "helmreleases": "HelmReleases", "kustomizations": "Kustomizations",
 	kinds.CustomResourcesRead: "custom resources", "test-report": "a test report", "test-output": "the test's output",
-	"connection-lost": "the connection", "cluster-gone": "the connection",
+	"connection-lost": "the connection", "cluster-gone": "the connection", "snapshot-after-teardown": "the final state", "earlier-states": "earlier states",
 }
 
 var gapHeadings = map[string]string{

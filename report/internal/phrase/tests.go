@@ -23,7 +23,7 @@ func TestRoots(v *analyze.Verdict, test analyze.Test) []Fact {
 		return nil
 	}
 	withCause := func(root analyze.Root) string { return Name(root.Ref) + " (" + string(root.Cause) + ")" }
-	return []Fact{{"root", FirstFew(roots, 2, withCause), 1}}
+	return []Fact{{"root", FirstFew(roots, 2, withCause), 2}}
 }
 
 // TestInBrief gives a failed test's roots and its best lead.
