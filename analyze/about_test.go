@@ -9,6 +9,24 @@ import (
 	"github.com/inquest/inquest/internal/model/analysis"
 )
 
+func TestAboutAServiceBehindAPolicy(t *testing.T) {
+	for admitted, want := range map[string]analyze.Outcome{"front": analyze.Failed, "web": analyze.Healthy} {
+		evidence, err := rt.Cluster{
+			rt.Pod("", "db-1", rt.Ready), rt.Pod("", "web-1", rt.Ready), rt.Log("web-1", "error: dial tcp 10.96.0.7:80: i/o timeout"),
+			rt.Object(`{apiVersion: v1, kind: Service, metadata: {name: db, namespace: ns}, spec: {clusterIP: 10.96.0.7, selector: {app: db}, ports: [{port: 80, targetPort: 80}]}}`),
+			rt.Object(`{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: fence, namespace: ns},
+  spec: {podSelector: {matchLabels: {app: db}}, ingress: [{from: [{podSelector: {matchLabels: {app: %s}}}]}]}}`, admitted),
+		}.Evidence()
+		if err != nil {
+			t.Fatal(err)
+		}
+		v, err := analyze.Internal(analysis.Key).About(evidence, analysis.Question{Object: "svc/db"})
+		if err != nil || v.Outcome != want {
+			t.Errorf("with %s admitted: got %+v and %v, want %s", admitted, v, err, want)
+		}
+	}
+}
+
 func TestAbout(t *testing.T) {
 	const ready = `phase: Running, conditions: [{type: Ready, status: "True"}], containerStatuses: [{name: main, ready: true, state: {running: {}}}]`
 	crashing := rt.Crashing("Error", 1)

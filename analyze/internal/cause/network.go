@@ -13,6 +13,7 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
+	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/suite"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/internal/base/lazy"
@@ -91,8 +92,9 @@ func (a *Attempt) followSilentCall(c *cluster.Container) *Finding {
 	return a.followBlockedCall(last)
 }
 
-// OfCallFromAPod explains a call to a Service that a test made from inside a pod, as with kubectl exec, and that timed out.
-// The test's output does not say which pod that was. So it returns nil unless the policies block every one of the clients.
+// OfCallFromAPod explains a call that a test made from inside a pod, as with kubectl exec, and that timed out. The test's
+// output does not say which pod that was, and an error such as "nc: timed out" does not name the server either. So it
+// returns nil unless the policies block every call that the test may have made.
 func OfCallFromAPod(ix *cluster.Index, units *deploy.Set, clients []*cluster.Pod, e suite.Error) (f *Finding) {
 	connection, isCall := message.FailedConnection(e.WithLineBefore())
 	if !isCall {
@@ -102,20 +104,35 @@ func OfCallFromAPod(ix *cluster.Index, units *deploy.Set, clients []*cluster.Pod
 	during := when.Interval{End: e.Time}
 	for _, p := range clients {
 		a := attemptOn(ix, units, p.Top(), during)
-		last := call{Connection: connection, client: p.Containers[0], service: a.serviceAmong(connection, p.Namespace)}
-		service := ix.Living(last.service)
-		if service == nil || slices.Contains(ix.Backends(service), p.Object) {
-			continue
-		}
-		last.citation = ix.Cite(e.Origin, service.Key, e.Time, e.Text)
-		if f = a.followBlockedCall(last); f == nil {
-			return nil
+		for _, service := range a.possibleServers(connection, e, p.Namespace) {
+			if slices.Contains(ix.Backends(service), p.Object) {
+				continue
+			}
+			last := call{Connection: connection, client: p.Containers[0], service: service.Key, citation: ix.Cite(e.Origin, service.Key, e.Time, e.Text)}
+			if f = a.followBlockedCall(last); f == nil {
+				return nil
+			}
 		}
 	}
 	if f == nil {
 		return nil
 	}
 	return attemptOn(ix, units, ix.Object(f.Culprit.Key), during).finish(f)
+}
+
+// namelessTimeout matches the timeouts of nc, wget and curl that do not name the server.
+var namelessTimeout = lazy.Regexp(`^(?:nc|wget): (?:download )?timed out|^curl: \(28\) (?:Connection|Operation) timed? ?out`)
+
+// possibleServers returns the Service that a test's error names. If the error cannot name one, it returns all Services
+// in the client's namespace.
+func (a *Attempt) possibleServers(connection message.Connection, e suite.Error, namespace string) []*cluster.Object {
+	if service := a.ix.Living(a.serviceAmong(connection, namespace)); service != nil {
+		return []*cluster.Object{service}
+	}
+	if showsAnAddress(connection) || !namelessTimeout.MatchString(e.Text) {
+		return nil
+	}
+	return list.Where(a.ix.OfKind(kinds.Service), func(o *cluster.Object) bool { return o.Namespace == namespace })
 }
 
 // showsAnAddress reports whether an error has the server's IP address, which proves that its name was resolved.

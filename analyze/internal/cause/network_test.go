@@ -49,12 +49,16 @@ func TestAClientThatCrashesBehindAPolicy(t *testing.T) {
 }
 
 func TestATestThatCallsFromAPodBehindAPolicy(t *testing.T) {
-	called := func(app string) rt.Cluster {
+	const named = "curl: (28) Failed to connect to db port 80 after 3000 ms: Timeout was reached"
+	called := func(app, err string) rt.Cluster {
 		return withDatabase(rt.Pod("", "web-1", rt.Ready), admitting(`from: [{podSelector: {matchLabels: {app: `+app+`}}}]`),
-			failedSaying("curl: (28) Failed to connect to db port 80 after 3000 ms: Timeout was reached\ncommand terminated with exit code 28"))
+			failedSaying(err+"\ncommand terminated with exit code 28"))
 	}
 	checkGrades(t, map[string]graded{
-		"denied":   {called("front"), "roots:network-denied", "fence"},
-		"admitted": {called("web"), "nothing", ""},
+		"denied":                  {called("front", named), "roots:network-denied", "fence"},
+		"admitted":                {called("web", named), "nothing", ""},
+		"nc names no server":      {called("front", "nc: timed out"), "roots:network-denied", "fence"},
+		"curl names no server":    {called("front", "curl: (28) Connection timed out after 3001 milliseconds"), "roots:network-denied", "fence"},
+		"no server, and admitted": {called("web", "nc: timed out"), "nothing", ""},
 	})
 }

@@ -131,6 +131,12 @@ func TestAFaultThatIsReportedLateExplainsAWait(t *testing.T) {
 	}})
 }
 
+func TestAnObjectThatTheTestCallsUnreachable(t *testing.T) {
+	ingress := rt.Object(`{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: storefront, namespace: shop, creationTimestamp: %s}, spec: {}}`, rt.At(580))
+	saying := func(text string) rt.Cluster { return printed("501 namespace/shop created\n599 FAIL: "+text, ingress) }
+	rt.Check(t, []rt.Rule{{Code: "roots:no-address", Match: saying("storefront is not reachable"), NoMatch: saying("storefront has the wrong title")}})
+}
+
 func TestANeighboursRestartIsNoNote(t *testing.T) {
 	const output = "501 namespace/e2e-bcd2f created\n599 FAIL: totals differ"
 	in := func(namespace string) rt.Cluster {

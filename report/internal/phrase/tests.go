@@ -26,11 +26,14 @@ func TestRoots(v *analyze.Verdict, test analyze.Test) []Fact {
 	return []Fact{{"root", FirstFew(roots, 2, withCause), 2}}
 }
 
-// TestInBrief gives a failed test's roots and its best lead.
+// TestInBrief gives a failed test's roots and its best lead. If it has neither, its remark says why.
 func TestInBrief(v *analyze.Verdict, test analyze.Test) []Fact {
 	facts := TestRoots(v, test)
 	if len(test.Meanwhile) > 0 {
 		facts = append(facts, Fact{"meanwhile", leadPhrase(test.Meanwhile[0]), 2})
+	}
+	if len(facts) == 0 && test.Remark != "" {
+		facts = append(facts, Fact{"no root", test.Remark, 2})
 	}
 	return facts
 }
