@@ -20,7 +20,11 @@ func TestAboutAServiceBehindAPolicy(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		v, err := analyze.Internal(analysis.Key).About(evidence, analysis.Question{Object: "svc/db"})
+		question, err := analysis.ParseQuestion("svc/db", nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		v, err := analyze.Internal(analysis.Key).About(evidence, question)
 		if err != nil || v.Outcome != want {
 			t.Errorf("with %s admitted: got %+v and %v, want %s", admitted, v, err, want)
 		}
