@@ -6,13 +6,17 @@ import (
 
 	"github.com/inquest/inquest/analyze"
 	rt "github.com/inquest/inquest/analyze/internal/ruletest"
+	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/model/analysis"
 )
 
 func TestAboutAServiceBehindAPolicy(t *testing.T) {
+	timedOut := rt.Edit(func(e *bundle.Evidence) {
+		e.Logs = append(e.Logs, &bundle.Log{Namespace: "ns", Pod: "web-1", Container: "main", Text: "error: dial tcp 10.96.0.7:80: i/o timeout\n"})
+	})
 	for admitted, want := range map[string]analyze.Outcome{"front": analyze.Failed, "web": analyze.Healthy} {
 		evidence, err := rt.Cluster{
-			rt.Pod("", "db-1", rt.Ready), rt.Pod("", "web-1", rt.Ready), rt.Log("web-1", "error: dial tcp 10.96.0.7:80: i/o timeout"),
+			rt.Pod("", "db-1", rt.Ready), rt.Pod("", "web-1", rt.Ready), timedOut,
 			rt.Object(`{apiVersion: v1, kind: Service, metadata: {name: db, namespace: ns}, spec: {clusterIP: 10.96.0.7, selector: {app: db}, ports: [{port: 80, targetPort: 80}]}}`),
 			rt.Object(`{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: fence, namespace: ns},
   spec: {podSelector: {matchLabels: {app: db}}, ingress: [{from: [{podSelector: {matchLabels: {app: %s}}}]}]}}`, admitted),
