@@ -138,12 +138,96 @@ func TestReplicasAndStructureAreCompared(t *testing.T) {
 			}
 			return in.Evidence
 		}
-		d, got := analyze.Compare(run(c.red), run(c.green)).Comparison, ""
-		for _, f := range append(d.Changed, d.NotComparable...) {
-			got += f.Text
-		}
+		got := changesBetween(run(c.red), run(c.green))
 		if !strings.Contains(got, c.want) || c.want == "" && got != "" {
 			t.Errorf("%s against %s: got %q, want %q", c.red, c.green, got, c.want)
 		}
+	}
+}
+
+// changesBetween returns the text of the changes, and of what was not compared.
+func changesBetween(red, green *bundle.Evidence) (text string) {
+	d := analyze.Compare(red, green).Comparison
+	for _, f := range append(d.Changed, d.NotComparable...) {
+		text += f.Text
+	}
+	return text
+}
+
+func TestAccessAndOtherSpecsAreCompared(t *testing.T) {
+	const (
+		role       = `{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: op, namespace: ns}, rules: [%s]}`
+		aggregated = `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: admin}, aggregationRule: {clusterRoleSelectors: [{}]}, rules: [%s]}`
+		binding    = `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: op}, %s}`
+		testsOwn   = `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: %[1]s}, roleRef: {kind: ClusterRole, name: %[1]s}, subjects: [{kind: ServiceAccount, name: op, namespace: %[1]s}]}`
+		queue      = `{apiVersion: example.test/v1, kind: Queue, metadata: {name: jobs, namespace: ns}, spec: {%s}}`
+		made       = `{apiVersion: example.test/v1, kind: Shard, metadata: {name: a, namespace: ns, ownerReferences: [{kind: Queue, name: jobs}]}, spec: {%s}}`
+		identity   = `{apiVersion: cilium.io/v2, kind: CiliumIdentity, metadata: {name: "%s"}}`
+		quota      = `{apiVersion: v1, kind: ResourceQuota, metadata: {name: all, namespace: ns}, spec: {hard: {pods: "%s"}}}`
+		webhooks   = `{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: op}, webhooks: [%s]}`
+	)
+	rule := func(resources, verbs string) string {
+		return "{apiGroups: [apps], resources: [" + resources + "], verbs: [" + verbs + "]}"
+	}
+	for _, c := range []struct{ object, red, green, want string }{
+		{role, rule("deployments", "get"), rule("deployments", "get, create"), "Access to deployments.apps is get, and was create,get when green."},
+		{role, "", rule("deployments", "get"), "Access to deployments.apps is not set, and was get when green."},
+		{role, rule("deployments, daemonsets", "list, get"), rule("daemonsets", "get, list") + "," + rule("deployments", "get") + "," + rule("deployments", "list"), ""},
+		{role, "{apiGroups: [''], resources: [pods], resourceNames: [a], verbs: [get]}", "{apiGroups: [''], resources: [pods], verbs: [get]}", "Access to pods named a is get"},
+		{aggregated, rule("deployments", "get"), rule("daemonsets", "get"), ""},
+		{binding, "roleRef: {kind: ClusterRole, name: view}", "roleRef: {kind: ClusterRole, name: edit}", "The role is ClusterRole view, and was ClusterRole edit when green."},
+		{binding, "subjects: []", "subjects: [{kind: ServiceAccount, name: op, namespace: ns}]", "The subject ServiceAccount ns/op is gone."},
+		{testsOwn, "e2e-x7k2p", "e2e-b9qwz", ""},
+		{queue, "shards: 0", "shards: 3", "spec.shards is 0, and was 3 when green."},
+		{queue, "login: open-sesame", "login: let-me-in", "spec.login differs."},
+		{queue, "door: 4711", "door: 7", "spec.door differs."},
+		{queue, "tls: {}", "", "spec.tls is {}, and was not set when green."},
+		{queue, "shards: 3", "shards: 3", ""},
+		{made, "node: a", "node: b", ""},
+		{identity, "4312", "977", ""},
+		{quota, "2", "20", "spec.hard.pods is 2, and was 20 when green."},
+		{webhooks, "{name: a.test}, {name: b.test}", "{name: a.test}", "Webhook b.test is new."},
+	} {
+		run := func(setting string) *bundle.Evidence {
+			return newCluster(t).release("app", "", ready).add(c.object, setting).Evidence
+		}
+		got := changesBetween(run(c.red), run(c.green))
+		if !strings.Contains(got, c.want) || c.want == "" && got != "" {
+			t.Errorf("%s against %s: got %q, want %q", c.red, c.green, got, c.want)
+		}
+	}
+}
+
+func TestTheSpecOfACustomResourceInABundle(t *testing.T) {
+	run := func(spec string, keptSpecs bool) *bundle.Evidence {
+		e := newCluster(t).release("app", "", ready).add(`{apiVersion: example.test/v1, kind: Queue, metadata: {name: jobs, namespace: ns}, spec: {%s}}`, spec).Evidence
+		e.Resources[0].Origin.AllowListed, e.Resources[0].Origin.HasSpec = true, keptSpecs
+		return e
+	}
+	const notCompared = "Specs of custom resources not compared, since a run was collected without --keep-specs: Queue/jobs."
+	for _, c := range []struct {
+		red, green *bundle.Evidence
+		want       string
+	}{
+		{run("", false), run("", false), notCompared},
+		{run("mode: fast", true), run("", false), notCompared},
+		{run("suspend: true", false), run("suspend: false", false), "spec.suspend is true, and was false when green." + notCompared},
+		{run("mode: fast", true), run("mode: safe", true), "spec.mode is fast, and was safe when green."},
+		{run("mode: fast", true), run("mode: fast", true), ""},
+	} {
+		if got := changesBetween(c.red, c.green); got != c.want {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
+
+func TestAnObjectThatTheOtherRunDidNotRead(t *testing.T) {
+	with := newCluster(t).release("app", "", ready).add(`{apiVersion: example.test/v1, kind: Queue, metadata: {name: jobs, namespace: ns}}`).Evidence
+	without := newCluster(t).release("app", "", ready).Evidence
+	if got := changesBetween(with, without); got != "Objects not compared, since no green run read them: Queue/jobs." {
+		t.Errorf("got %q", got)
+	}
+	if got := changesBetween(without, with); got != "Objects not compared, since this run did not read them: Queue/jobs." {
+		t.Errorf("got %q", got)
 	}
 }

@@ -63,7 +63,7 @@ func TestDiff(t *testing.T) {
 	t.Run("nor do pods", func(t *testing.T) {
 		pass := green(t)
 		pass.Reads = pass.Reads[:1]
-		green(t).pod("app", "web-1", restarted(1, "Error")).against(t, "|||restarted not-collected not-collected", pass)
+		green(t).pod("app", "web-1", restarted(1, "Error")).against(t, "|||restarted not-collected not-collected not-compared", pass)
 	})
 	t.Run("a restart for another reason is news", func(t *testing.T) {
 		green(t).pod("app", "web-1", restarted(1, "OOMKilled")).against(t, "restarted|||", green(t).pod("app", "web-1", restarted(1, "Error")))

@@ -108,6 +108,8 @@ type Origin struct {
 	Partial bool
 	// AllowListed marks an object from a bundle, where a custom resource has only some of its fields.
 	AllowListed bool
+	// HasSpec marks an object from a bundle that was collected with --keep-specs.
+	HasSpec bool
 	// Deleted is when a recorder saw the object go, or zero if it still exists.
 	Deleted time.Time
 	// Line is the last line of a text that shows it, from 1. Within one Source it gives the order.

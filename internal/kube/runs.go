@@ -55,7 +55,7 @@ func StableNamespace(namespace string) string {
 }
 
 // isGenerated reports whether one part of a namespace's name differs from run to run.
-// The test is looser for the last part, because that is where tools append their suffix.
+// The test is looser for the last part, because that is where tools append their suffix, and after a word such as e2e.
 func isGenerated(part, previous string, isLast bool) bool {
 	hasDigit := strings.ContainsAny(part, "0123456789")
 	switch isNumber := hasDigit && strings.Trim(part, "0123456789") == ""; {
@@ -65,7 +65,7 @@ func isGenerated(part, previous string, isLast bool) bool {
 		isLongRunNumber := len(part) >= shortestRunNumber && (isLast || slices.Contains(ciWords, previous))
 		return isLongRunNumber || slices.Contains(counters, previous)
 	}
-	mayBeSuffix := isLast || hasDigit
+	mayBeSuffix := isLast || hasDigit || slices.Contains(ciWords, previous)
 	return mayBeSuffix && random.MatchString(part) && !abbreviation.MatchString(part)
 }
 

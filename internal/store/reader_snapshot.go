@@ -37,7 +37,7 @@ func (b *Bundle) ReadSnapshot(snapshot Snapshot) *bundle.Evidence {
 	loaded := map[string]error{}
 	for _, source := range b.files {
 		if file, ok := strings.CutPrefix(source, dir); ok {
-			loaded[file] = b.loadFile(e, file, bundle.Origin{Source: source, Seen: snapshot.Time})
+			loaded[file] = b.loadFile(e, file, bundle.Origin{Source: source, Seen: snapshot.Time, HasSpec: snapshot.KeepSpecs})
 		}
 	}
 	for _, object := range e.Stored.Objects {

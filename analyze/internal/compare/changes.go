@@ -57,6 +57,7 @@ func (c *comparison) compareDeployments() {
 		}
 	}
 	c.compareExistence()
+	c.findUnread(missed)
 	c.compareLogCoverage(missed)
 	c.reportUncompared(missed)
 }
@@ -67,16 +68,6 @@ func (c *comparison) reportUncompared(missed uncompared) {
 	}
 	for _, sentence := range slices.Sorted(maps.Keys(missed)) {
 		report(sentence + ": " + cluster.Titles(missed[sentence]) + ".")
-	}
-	for _, kind := range structureKinds {
-		hasOne := func(s *side) bool {
-			return slices.ContainsFunc(s.deployed, func(d *deployed) bool { return d.Is(kind) })
-		}
-		readsThem := func(s *side) bool { return s.Index.Collected(kind.Plural) || hasOne(s) }
-		isOnlyOurs := hasOne(c.failure) && !slices.ContainsFunc(c.passes, readsThem)
-		if isOnlyOurs || !readsThem(c.failure) && slices.ContainsFunc(c.passes, hasOne) {
-			report("The " + kind.Plural + " were not compared, since only one side read them.")
-		}
 	}
 	read := kinds.ConfigMap.Plural
 	readsThem := func(s *side) bool { return s.Index.Collected(read) || len(s.Index.OfKind(kinds.ConfigMap)) > 0 }
@@ -215,7 +206,11 @@ func sentences(clauses []string) string {
 	const shown = 3
 	var text []string
 	for _, clause := range clauses[:min(shown, len(clauses))] {
-		text = append(text, words.Capitalized(clause)+".")
+		// A field's path keeps its case, so that it can be searched for.
+		if !strings.HasPrefix(clause, "spec.") {
+			clause = words.Capitalized(clause)
+		}
+		text = append(text, clause+".")
 	}
 	if hidden := len(clauses) - shown; hidden > 0 {
 		text = append(text, "And "+words.Counted(hidden, "more difference")+".")

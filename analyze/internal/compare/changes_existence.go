@@ -34,6 +34,26 @@ func (c *comparison) compareExistence() {
 	}
 }
 
+// findUnread finds the objects that one side has, and that the other side would not have collected if it had them.
+// Releases and ConfigMaps are reported elsewhere.
+func (c *comparison) findUnread(missed uncompared) {
+	seen := map[identity]bool{}
+	find := func(run *side, others []*side, sentence string) {
+		for _, item := range run.deployed {
+			if item.release != nil || item.Is(kinds.ConfigMap) || !item.isPermanent() || seen[identityOf(item.Key)] {
+				continue
+			}
+			if !slices.ContainsFunc(others, func(other *side) bool { return other.has(item) || other.wouldList(item) }) {
+				seen[identityOf(item.Key)], missed[sentence] = true, append(missed[sentence], item.Key)
+			}
+		}
+	}
+	find(c.failure, c.passes, "Objects not compared, since no green run read them")
+	for _, pass := range c.passes {
+		find(pass, []*side{c.failure}, "Objects not compared, since this run did not read them")
+	}
+}
+
 // isPermanent reports whether an object is expected in every run. Pods, Jobs, hooks and objects that an operator creates
 // come and go, so their presence or absence is not a change.
 func (d *deployed) isPermanent() bool {
@@ -44,7 +64,8 @@ func (d *deployed) isPermanent() bool {
 	isEmpty := o.Is(kinds.ConfigMap) && d.owner == nil && d.values().IsEmpty() // probably a leader election lock
 	isHook := d.owner != nil && slices.ContainsFunc(d.owner.Hooks, func(hook deploy.Hook) bool { return hook.Key == d.Key })
 	exists := o.Living() && !o.Deleting()
-	isTemporary := o.Is(kinds.Pod) || o.Is(kinds.Job) || isHook
+	isOneTests := d.Namespace == "" && identityOf(d.Key).Name != d.Name // such as the ClusterRole e2e-x7k2p
+	isTemporary := o.Is(kinds.Pod) || o.Is(kinds.Job) || isHook || isOneTests
 	isGenerated := o.Owner != nil || isEmpty
 	return exists && !isTemporary && !isGenerated
 }

@@ -68,6 +68,10 @@ var specTopics = []struct {
 	{codeService, "Ports and selectors", serviceFields},
 	{codeWorkload, "Pod templates", workloadFields},
 	{codeSpec, "Specs", structureFields},
+	{codeSpec, "Specs", customFields},
+	{codeSpec, "Quotas", quotaFields},
+	{codeSpec, "Webhooks", webhookFields},
+	{codeSpec, "Roles and bindings", accessFields},
 	{codeDependsOn, "", dependencyFields},
 	{codeValues, "", valuesFromFields},
 }
@@ -101,6 +105,11 @@ func (c *comparison) compareSpecs(about *deployed, theirs []counterpart, missed 
 			const sentence = "Env values not compared, since a run has them masked and has no digest of them"
 			missed[sentence] = append(missed[sentence], about.Key)
 		}
+		if slices.ContainsFunc(versions, version.hasOnlyAllowList) {
+			const sentence = "Specs of custom resources not compared, since a run was collected without --keep-specs"
+			missed[sentence] = append(missed[sentence], about.Key)
+			keepCommonFields(versions)
+		}
 		changed, noise := differences(ours, green)
 		changed = withoutRepeatedEnv(changed)
 		c.reportNoise(about, topic.code, noise, len(green))
@@ -126,7 +135,7 @@ func describeField(name string, ours, green fields) string {
 		return name + " is new"
 	case !ours.has(name) && was == "":
 		return name + " is gone"
-	case now == "" && was == "":
+	case ours.has(name) && green.has(name) && (now == "" || was == ""):
 		return name + " differs"
 	}
 	return name + " is " + cmp.Or(now, "not set") + ", and was " + cmp.Or(was, "not set") + " when green"

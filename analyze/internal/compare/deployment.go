@@ -76,6 +76,10 @@ func identityOf(key cluster.Key) identity {
 	if key.Is(kinds.ConfigMap) || key.Is(kinds.Secret) {
 		key.Name = withoutContentHash(key.Name)
 	}
+	if key.Namespace == "" {
+		// A test keeps its cluster-wide objects apart by naming them as it names its namespace.
+		key.Name = kube.StableNamespace(key.Name)
+	}
 	return identity{key.Group, key.Kind, trace.Stable(key)}
 }
 
@@ -88,7 +92,7 @@ func (id identity) title() string {
 // created by the cluster.
 var writtenByPeople = []*kinds.Kind{
 	kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet, kinds.CronJob, kinds.Job, kinds.Pod, kinds.Service, kinds.ConfigMap,
-	kinds.Ingress, kinds.NetworkPolicy, kinds.Autoscaler, kinds.DisruptionBudget, kinds.Quota, kinds.ValidatingWebhooks, kinds.MutatingWebhooks,
+	kinds.Ingress, kinds.IngressClass, kinds.NetworkPolicy, kinds.Autoscaler, kinds.DisruptionBudget, kinds.Quota, kinds.ValidatingWebhooks, kinds.MutatingWebhooks,
 }
 
 // isDeliberate reports whether a person or a release created an object under a name that they chose. A Deployment is
@@ -104,6 +108,8 @@ func (d *deployed) isDeliberate() bool {
 		return d.owner != nil && o.Owner == nil || !isBookkeeping(o.Key)
 	case slices.Contains(writtenByPeople, o.Row()):
 		return true
+	case d.isCustom(), slices.Contains(kinds.AccessRules, o.Row()):
+		return len(o.Meta.OwnerReferences) == 0
 	}
 	return d.owner != nil && o.Owner == nil && !o.MakesPods()
 }
@@ -144,6 +150,14 @@ func (d *deployed) values() *digest.Values {
 		return d.object.Resource().Values
 	}
 	return nil
+}
+
+// resource returns the object if its kind has no type of its own in package bundle, and otherwise nil.
+func (d *deployed) resource() *bundle.Resource {
+	if d.object == nil {
+		return nil
+	}
+	return d.object.Resource()
 }
 
 func (d *deployed) isInGeneratedNamespace() bool {

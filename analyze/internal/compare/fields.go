@@ -14,6 +14,7 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/secret/digest"
 )
 
@@ -27,7 +28,12 @@ type fieldReader struct {
 }
 
 func newFieldReader(d *deployed) fieldReader {
-	return fieldReader{fields{}, digest.Steady(d.Namespace)}
+	steady := digest.Steady(d.Namespace)
+	if d.Namespace == "" {
+		// A cluster-wide object may name the namespace of any test.
+		return fieldReader{fields{}, func(text string) string { return kube.WithoutAnyRun(steady(text)) }}
+	}
+	return fieldReader{fields{}, steady}
 }
 
 // show adds a field whose content a finding may quote, unless it is empty.

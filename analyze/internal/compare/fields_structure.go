@@ -12,18 +12,18 @@ import (
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
-// This file reads a workload's replica count, and the specs of Ingresses, NetworkPolicies, autoscalers and
-// PodDisruptionBudgets.
+// This file reads a workload's replica count, and the specs of the built-in kinds that hold no secrets, such as
+// Ingresses, NetworkPolicies and quotas.
 
 // structureKinds are the kinds whose whole spec is kept, and is compared field by field.
-var structureKinds = []*kinds.Kind{kinds.Ingress, kinds.NetworkPolicy, kinds.Autoscaler, kinds.DisruptionBudget}
+var structureKinds = []*kinds.Kind{kinds.Ingress, kinds.IngressClass, kinds.NetworkPolicy, kinds.Autoscaler, kinds.DisruptionBudget}
 
 func (d *deployed) isStructure() bool {
-	return d.object != nil && d.object.Resource() != nil && slices.Contains(structureKinds, d.Row())
+	return d.resource() != nil && slices.Contains(structureKinds, d.Row())
 }
 
 func (d *deployed) structure() map[string]any {
-	spec, _ := d.object.Resource().Fields["spec"].(map[string]any)
+	spec, _ := d.resource().Fields["spec"].(map[string]any)
 	return spec
 }
 
@@ -44,6 +44,37 @@ func structureFields(d *deployed) fields {
 		delete(spec, "podSelector")
 	}
 	r.readValue(spot{path: "spec"}, "", spec)
+	return r.fields
+}
+
+func quotaFields(d *deployed) fields {
+	if d.object == nil {
+		return nil
+	}
+	quota, isQuota := d.object.Value.(*bundle.Quota)
+	if !isQuota {
+		return nil
+	}
+	r := newFieldReader(d)
+	r.readRest(spot{path: "spec"}, &quota.Spec)
+	return r.fields
+}
+
+// webhookFields reads which webhooks a configuration has, and the Service that each calls.
+func webhookFields(d *deployed) fields {
+	if d.object == nil {
+		return nil
+	}
+	configuration, hasWebhooks := d.object.Value.(*bundle.WebhookConfiguration)
+	if !hasWebhooks {
+		return nil
+	}
+	r := newFieldReader(d)
+	for _, webhook := range configuration.Webhooks {
+		title := "webhook " + webhook.Name
+		r.hide("", title, "")
+		r.show(title, "the Service of "+title, webhook.ClientConfig.Service.String())
+	}
 	return r.fields
 }
 

@@ -195,7 +195,7 @@ func (r *recorded) addObjects(e *bundle.Evidence, cut *entry, top *overlay) {
 		if h.states[0].line >= cut.line {
 			continue
 		}
-		origin := bundle.Origin{Source: r.source(), Deleted: h.goneAt(cut)}
+		origin := bundle.Origin{Source: r.source(), Deleted: h.goneAt(cut), HasSpec: r.KeepSpecs}
 		superseded := top != nil && top.has[h.identity()]
 		if top != nil && !superseded && !origin.Gone() && top.covers(h.what, h.namespace) {
 			origin.Deleted = top.time
