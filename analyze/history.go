@@ -14,8 +14,8 @@ import (
 type HistoryStatus string
 
 // A New fault is only in the latest run that got far enough to show it, and a Persistent one is in several runs in a
-// row. A Flaky one came, went and came again, or the same commit both showed it and passed. A Gone one appeared for one
-// stretch of runs, which has ended.
+// row. A Flaky one comes and goes from run to run, or the same commit both showed it and passed. A Gone one appeared
+// for a stretch of runs, which has ended.
 const (
 	New        HistoryStatus = "new"
 	Persistent HistoryStatus = "persistent"
@@ -100,7 +100,7 @@ func (c course) history(sameJob course) History {
 	case h.Count == 0:
 		h.Status = New
 		return h
-	case (cameBack || c.passedOnAFailingCommit(sameJob)) && !hasSettled(before, since):
+	case (cameBack && flickers(strip) || c.passedOnAFailingCommit(sameJob)) && !hasSettled(before, since):
 		h.Status = Flaky
 		return h
 	case !strings.HasSuffix(since, string(markHas)) && !takesTurns, c.wasDropped():
@@ -120,6 +120,24 @@ func (c course) history(sameJob course) History {
 		h.Since = new(known[first].Time)
 	}
 	return h
+}
+
+// flickers reports whether a fault ever came or went for only a run or two. One that never did, as in "xxx...xxx",
+// was fixed and then broken again, and a retry will not help.
+func flickers(strip string) bool {
+	const shortestSteady = 3
+	strip = strings.TrimLeft(strings.ReplaceAll(strip, string(markOther), ""), string(markLacks))
+	start := 0
+	for i := range len(strip) {
+		if strip[i] == strip[start] {
+			continue
+		}
+		if i-start < shortestSteady {
+			return true
+		}
+		start = i
+	}
+	return false
 }
 
 // hasSettled reports whether a fault has stopped behaving like a flake, so that a retry will not help. Its current

@@ -101,7 +101,7 @@ func TestHistoryInAVerdict(t *testing.T) {
 	}{
 		{30, "main", "regressed persistent 1, twice new 0"},
 		{30, "topic", "regressed persistent 1, twice new 0"},
-		{6, "main", "fixed flaky 3"},
+		{6, "main", "fixed persistent 3"},
 		{6, "topic", "fixed gone 3"},
 		{11, "topic", "flake flaky 3"},
 	} {
