@@ -27,13 +27,7 @@ func (g *Graph) Forest() (tops []*Limb) {
 		limbs[i] = &Limb{Node: n, Size: 1}
 	}
 	for _, l := range limbs {
-		for _, e := range l.WaitsOn {
-			isDeepest := l.Via == nil || e.To.Depth > l.Via.To.Depth
-			if l.Root == nil && !e.ClosesCycle && isDeepest {
-				l.Via = e
-			}
-		}
-		if l.Via == nil {
+		if l.Via = l.deepestEdge(); l.Via == nil {
 			tops = append(tops, l)
 		} else {
 			parent := limbs[l.Via.To.Index]
@@ -44,6 +38,22 @@ func (g *Graph) Forest() (tops []*Limb) {
 		top.weigh()
 	}
 	return tops
+}
+
+// deepestEdge leads to the dependency that ends a node's longest chain, and prefers one on the critical path.
+// It is nil for a root, which heads a tree even if it is part of a cycle.
+func (n *Node) deepestEdge() (deepest *Edge) {
+	if n.Root != nil {
+		return nil
+	}
+	for _, e := range n.WaitsOn {
+		switch {
+		case e.ClosesCycle || e.To.State == Missing:
+		case deepest == nil, e.To.Depth > deepest.To.Depth, e.To.Depth == deepest.To.Depth && e.To.Critical:
+			deepest = e
+		}
+	}
+	return deepest
 }
 
 func (l *Limb) weigh() {

@@ -15,9 +15,12 @@ type Graph struct {
 	ByRef map[analyze.Ref]*Node
 }
 
+// Missing is the state of a dependency that does not exist.
+const Missing = "missing"
+
 type Node struct {
 	analyze.Ref
-	// State is a Release's, or "missing" for a dependency that is not among the releases.
+	// State is a Release's, or Missing for a dependency that is not among the releases.
 	State string
 	// Root is set if the node is a root cause.
 	Root *analyze.Root
@@ -25,7 +28,9 @@ type Node struct {
 	WaitsOn, Blocks []*Edge
 	// Depth is the length of the longest chain that the node waits on, not counting edges that close a cycle.
 	Depth int
-	Index int
+	// Critical is set if the node is on the critical path.
+	Critical bool
+	Index    int
 }
 
 type Edge struct {
@@ -43,7 +48,7 @@ func Blocking(v *analyze.Verdict) *Graph {
 		return Whole(v)
 	}
 	return newGraph(v, func(n *Node) bool {
-		return n.State == analyze.StateRoot || n.State == analyze.StateBlocked || n.State == "missing"
+		return n.State == analyze.StateRoot || n.State == analyze.StateBlocked || n.State == Missing
 	})
 }
 
@@ -68,6 +73,9 @@ func newGraph(v *analyze.Verdict, keep func(*Node) bool) *Graph {
 	}
 	for _, release := range v.Releases {
 		add(&Node{Ref: release.Ref, State: release.State})
+		if n := g.ByRef[release.Ref]; n != nil {
+			n.Critical = release.Critical
+		}
 	}
 	edges := slices.Clone(v.Edges)
 	for _, root := range v.Roots {
@@ -82,7 +90,7 @@ func newGraph(v *analyze.Verdict, keep func(*Node) bool) *Graph {
 		}
 		// Show a dependency as missing only if the verdict says so. Otherwise it may just not have been collected.
 		if from.Root != nil && from.Root.Cause == "dependency-missing" {
-			add(&Node{Ref: e.To, State: "missing"})
+			add(&Node{Ref: e.To, State: Missing})
 		}
 		if to := g.ByRef[e.To]; to != nil {
 			from.WaitsOn = append(from.WaitsOn, &Edge{From: from, To: to, Inferred: e.Inferred, Why: e.Why})

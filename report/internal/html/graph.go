@@ -42,89 +42,50 @@ type pageNode struct {
 	More    int
 }
 
-// pageForest is a spanning forest of a graph. Its slices are indexed by Node.Index.
-type pageForest struct {
-	index  *pageIndex
-	parent []*cascade.Edge
-	// children has the largest branch first.
-	children [][]*cascade.Node
-	size     []int
-}
-
 // newPageGraph returns nil if nothing waits on anything.
 func newPageGraph(v *analyze.Verdict, g *cascade.Graph, index *pageIndex) *pageGraph {
 	if !slices.ContainsFunc(g.Nodes, func(n *cascade.Node) bool { return len(n.WaitsOn) > 0 }) {
 		return nil
 	}
-	forest := newPageForest(g, index)
 	drawing := &pageGraph{Title: "Blocking graph"}
 	if len(v.Roots) == 0 {
 		drawing.Title = "Dependencies"
 	}
 	for _, n := range g.Nodes {
-		if n.State == "missing" {
-			continue
-		}
-		if !slices.Contains(drawing.States, n.State) && n.Root == nil {
+		if n.Root == nil && n.State != cascade.Missing && !slices.Contains(drawing.States, n.State) {
 			drawing.States = append(drawing.States, n.State)
 		}
+	}
+	for _, top := range g.Forest() {
+		isLinkedRoot := top.Root != nil && len(top.WaitsOn)+len(top.Blocks) > 0
 		switch {
-		case forest.parent[n.Index] != nil:
-		case len(forest.children[n.Index]) > 0 || n.Root != nil && len(n.WaitsOn)+len(n.Blocks) > 0:
-			drawing.Trees = append(drawing.Trees, forest.trunk(n))
+		case top.State == cascade.Missing:
+		case len(top.Children) > 0 || isLinkedRoot:
+			drawing.Trees = append(drawing.Trees, index.trunk(top))
 		default:
-			drawing.Alone = append(drawing.Alone, forest.node(n))
+			drawing.Alone = append(drawing.Alone, index.node(top))
 		}
 	}
 	return drawing
 }
 
-func newPageForest(g *cascade.Graph, index *pageIndex) *pageForest {
-	f := &pageForest{index: index, parent: make([]*cascade.Edge, len(g.Nodes)), children: make([][]*cascade.Node, len(g.Nodes)), size: make([]int, len(g.Nodes))}
-	deepestFirst := slices.Clone(g.Nodes)
-	slices.SortStableFunc(deepestFirst, func(a, b *cascade.Node) int { return b.Depth - a.Depth })
-	for _, n := range deepestFirst {
-		f.size[n.Index]++
-		slices.SortStableFunc(f.children[n.Index], func(a, b *cascade.Node) int {
-			return cmp.Or(f.size[b.Index]-f.size[a.Index], strings.Compare(a.Name, b.Name))
-		})
-		if e := f.chooseParent(n); e != nil {
-			f.parent[n.Index] = e
-			f.children[e.To.Index] = append(f.children[e.To.Index], n)
-			f.size[e.To.Index] += f.size[n.Index]
-		}
-	}
-	return f
+func largestFirst(a, b *cascade.Limb) int {
+	return cmp.Or(b.Size-a.Size, strings.Compare(a.Name, b.Name))
 }
 
-// chooseParent returns nil for a root, which heads a tree even if it is part of a cycle.
-func (f *pageForest) chooseParent(n *cascade.Node) (parent *cascade.Edge) {
-	if n.Root != nil {
-		return nil
-	}
-	for _, e := range n.WaitsOn {
-		switch {
-		case e.ClosesCycle || e.To.State == "missing":
-		case parent == nil, e.To.Depth > parent.To.Depth, e.To.Depth == parent.To.Depth && f.index.critical[e.To.Ref]:
-			parent = e
-		}
-	}
-	return parent
-}
-
-func (f *pageForest) trunk(top *cascade.Node) (trunk pageTrunk) {
-	for n := top; n != nil; {
-		step, branches := f.step(n), f.children[n.Index]
+func (index *pageIndex) trunk(top *cascade.Limb) (trunk pageTrunk) {
+	for l := top; l != nil; {
+		step, branches := index.step(l), slices.SortedStableFunc(slices.Values(l.Children), largestFirst)
 		// The largest branch continues the trunk. If there are several branches and all are leaves, the trunk ends
 		// here.
-		if n = nil; len(branches) == 1 || len(branches) > 1 && f.size[branches[0].Index] > 1 {
-			n, branches = branches[0], branches[1:]
+		if l = nil; len(branches) == 1 || len(branches) > 1 && branches[0].Size > 1 {
+			l, branches = branches[0], branches[1:]
 		}
 		for _, branch := range branches {
-			if twig := f.twig(branch); twig != nil {
+			if twig := index.twig(branch); twig != nil {
 				step.Twigs = append(step.Twigs, twig)
 			} else {
-				step.Limbs = append(step.Limbs, f.trunk(branch))
+				step.Limbs = append(step.Limbs, index.trunk(branch))
 			}
 		}
 		trunk = append(trunk, step)
@@ -133,53 +94,56 @@ func (f *pageForest) trunk(top *cascade.Node) (trunk pageTrunk) {
 }
 
 // twig returns a branch as a chain, or nil if it forks or is too long for a line.
-func (f *pageForest) twig(n *cascade.Node) (chain []pageNode) {
+func (index *pageIndex) twig(l *cascade.Limb) (chain []pageNode) {
 	const longest = 6
-	for ; f.size[n.Index] <= longest && len(f.children[n.Index]) <= 1; n = f.children[n.Index][0] {
-		if chain = append(chain, f.node(n)); len(f.children[n.Index]) == 0 {
+	for ; l.Size <= longest && len(l.Children) <= 1; l = l.Children[0] {
+		if chain = append(chain, index.node(l)); len(l.Children) == 0 {
 			return chain
 		}
 	}
 	return nil
 }
 
-func (f *pageForest) step(n *cascade.Node) pageStep {
-	step := pageStep{Node: f.node(n)}
-	if n.Root == nil {
+func (index *pageIndex) step(l *cascade.Limb) pageStep {
+	step := pageStep{Node: index.node(l)}
+	if l.Root == nil {
 		return step
 	}
-	for _, e := range n.WaitsOn {
-		step.WaitsOn = append(step.WaitsOn, f.index.link(e, e.To))
+	for _, e := range l.WaitsOn {
+		step.WaitsOn = append(step.WaitsOn, index.link(e, e.To))
 	}
-	for _, e := range n.Blocks {
-		if f.parent[e.From.Index] != e && e.From.Root == nil {
-			step.AlsoBlocks = append(step.AlsoBlocks, f.index.link(e, e.From))
+	isDrawn := map[*cascade.Edge]bool{}
+	for _, child := range l.Children {
+		isDrawn[child.Via] = true
+	}
+	for _, e := range l.Blocks {
+		if !isDrawn[e] && e.From.Root == nil {
+			step.AlsoBlocks = append(step.AlsoBlocks, index.link(e, e.From))
 		}
 	}
 	return step
 }
 
-func (f *pageForest) node(n *cascade.Node) pageNode {
+func (index *pageIndex) node(l *cascade.Limb) pageNode {
 	id := func(n *cascade.Node) string { return "n" + strconv.Itoa(n.Index) }
 	shown := pageNode{
-		ID: id(n), Target: cmp.Or(f.index.evidence[n.Ref], f.index.row[n.Ref]),
-		Name: phrase.Name(n.Ref), Label: f.index.label(n.Ref), State: n.State, Critical: f.index.critical[n.Ref],
+		ID: id(l.Node), Target: cmp.Or(index.evidence[l.Ref], index.row[l.Ref]),
+		Name: phrase.Name(l.Ref), Label: index.label(l.Ref), State: l.State, Critical: l.Critical,
 	}
-	parent := f.parent[n.Index]
 	var waitsOn []string
-	if parent != nil {
-		if waitsOn = append(waitsOn, id(parent.To)); parent.Inferred {
+	if l.Via != nil {
+		if waitsOn = append(waitsOn, id(l.Via.To)); l.Via.Inferred {
 			shown.Remark = "inferred"
 		}
 	}
-	for _, e := range n.WaitsOn {
-		if e != parent && e.To.State != "missing" {
+	for _, e := range l.WaitsOn {
+		if e != l.Via && e.To.State != cascade.Missing {
 			waitsOn = append(waitsOn, id(e.To))
 			shown.More++
 		}
 	}
-	if shown.WaitsOn = strings.Join(waitsOn, " "); n.Root != nil {
-		shown.Remark, shown.More = string(n.Root.Cause), 0
+	if shown.WaitsOn = strings.Join(waitsOn, " "); l.Root != nil {
+		shown.Remark, shown.More = string(l.Root.Cause), 0
 	}
 	return shown
 }

@@ -12,7 +12,6 @@ type pageIndex struct {
 	row, evidence map[analyze.Ref]string
 	// card has the ID of each root's card.
 	card      map[analyze.Ref]string
-	critical  map[analyze.Ref]bool
 	blockedBy map[analyze.Ref]analyze.Blocked
 	// ambiguous has the names that more than one release has.
 	ambiguous map[string]bool
@@ -24,7 +23,7 @@ type pageIndex struct {
 
 func newPageIndex(v *analyze.Verdict) *pageIndex {
 	index := &pageIndex{
-		row: map[analyze.Ref]string{}, card: map[analyze.Ref]string{}, evidence: map[analyze.Ref]string{}, critical: map[analyze.Ref]bool{},
+		row: map[analyze.Ref]string{}, card: map[analyze.Ref]string{}, evidence: map[analyze.Ref]string{},
 		blockedBy: map[analyze.Ref]analyze.Blocked{}, ambiguous: map[string]bool{}, anchors: anchors{}, test: map[string]string{},
 	}
 	owners := map[string]analyze.Ref{}
@@ -39,7 +38,7 @@ func newPageIndex(v *analyze.Verdict) *pageIndex {
 		claim(root.Ref)
 	}
 	for _, release := range v.Releases {
-		index.row[release.Ref], index.critical[release.Ref] = index.anchors.of("release", release.Ref), release.Critical
+		index.row[release.Ref] = index.anchors.of("release", release.Ref)
 		claim(release.Ref)
 	}
 	for _, blocked := range v.Blocked {
@@ -69,7 +68,7 @@ func (index *pageIndex) link(e *cascade.Edge, end *cascade.Node) pageLink {
 	if e.Inferred {
 		link.Remark = phrase.Clauses("inferred", e.Why)
 	}
-	if end.State == "missing" {
+	if end.State == cascade.Missing {
 		link.Text, link.Remark = phrase.Name(end.Ref), "missing"
 	}
 	return link
