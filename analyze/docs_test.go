@@ -20,8 +20,12 @@ func causesPage() string {
 	var page strings.Builder
 	page.WriteString(`# Causes
 
-Each root has one of these causes, as in "Deployment shop/db  crash-loop". If several match, [the order of causes](concepts.md#first-failure-and-cause) decides. A verdict often has a more exact next step than the one here.
-No retry can fix a cause marked *final*; [wait](wait.md) has the exceptions.
+    Deployment shop/db  crash-loop
+      Container db exited with status 1 and has restarted 3 times.
+      next           fix what the container logs before it exits
+
+A verdict gives each root one cause, here crash-loop. This page lists them all. If several match, [the order of causes](concepts.md#first-failure-and-cause) decides.
+A verdict often has a more exact next step than the one here. No retry can fix a cause marked *final*, so [wait --fail-fast](wait.md#flags) gives up on it at once.
 `)
 	causes := analyze.Internal(analysis.Key).Causes()
 	slices.SortFunc(causes, func(a, b analysis.CauseInfo) int { return strings.Compare(a.Code, b.Code) })
