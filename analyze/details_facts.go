@@ -9,6 +9,7 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/trace"
+	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
@@ -30,7 +31,7 @@ func (in *inspector) facts(key cluster.Key) (facts []Line) {
 	if o == nil || o.Meta == nil {
 		return in.withFact(facts, "state", in.whyAbsent(key))
 	}
-	facts = append(facts, in.lifeFacts(o)...)
+	facts = slices.Concat(facts, in.lifeFacts(o), in.admissionFacts(o))
 	switch {
 	case o.Service() != nil:
 		return append(facts, in.serviceFacts(o)...)
@@ -48,6 +49,26 @@ func (in *inspector) facts(key cluster.Key) (facts []Line) {
 		const mostFields = 60
 		fields := firstAndLast(flatten("spec", o.Resource().Fields["spec"]), mostFields, func(field string) Line { return in.line(time.Time{}, "", field) })
 		return append(facts, fields...)
+	}
+	return facts
+}
+
+// admissionFacts sums up the objects that refuse requests: a quota's limits, or the Service of each webhook.
+func (in *inspector) admissionFacts(o *cluster.Object) (facts []Line) {
+	switch value := o.Value.(type) {
+	case *bundle.WebhookConfiguration:
+		for _, webhook := range value.Webhooks {
+			text := webhook.Name
+			if service := webhook.ClientConfig.Service; service.Name != "" {
+				text += ", served by Service " + service.String()
+			}
+			facts = in.withFact(facts, "webhook", text)
+		}
+	case *bundle.Quota:
+		for _, resource := range slices.Sorted(maps.Keys(value.Status.Hard)) {
+			used, limit := value.Status.Used[resource], value.Status.Hard[resource]
+			facts = in.withFact(facts, string(resource), used.String()+" used of "+limit.String())
+		}
 	}
 	return facts
 }

@@ -32,8 +32,8 @@ func clusterFlags() []cli.Flag {
 // severalClustersFlags are clusterFlags for the commands that write a bundle, which can hold several clusters.
 func severalClustersFlags() []cli.Flag {
 	return append([]cli.Flag{
-		&cli.StringSliceFlag{Name: "kubeconfig", KeepSpace: true, Usage: "the kubeconfig `FILE`, or a pattern; repeat it for several clusters"},
-		&cli.StringSliceFlag{Name: "context", KeepSpace: true, Usage: "the kubeconfig context `NAME`; repeat it for several clusters"},
+		&cli.StringSliceFlag{Name: "kubeconfig", KeepSpace: true, Usage: "the kubeconfig `FILE`, or a pattern, of one or more clusters"},
+		&cli.StringSliceFlag{Name: "context", KeepSpace: true, Usage: "the kubeconfig context `NAME` of a cluster"},
 		&cli.BoolFlag{Name: "keep-specs", Usage: "also keep custom resources' specs and whole statuses, ConfigMap data and env values, scrubbed"},
 	}, slices.DeleteFunc(clusterFlags(), func(flag cli.Flag) bool { return slices.Contains([]string{"kubeconfig", "context"}, flag.Names()[0]) })...)
 }

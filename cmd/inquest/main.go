@@ -38,7 +38,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	app := &cli.App{
 		Name:     "inquest",
 		HelpName: calledAs(args[0]),
-		Usage:    "name the release that stalled an install, its first failure and its cause",
+		Usage:    "find out why an e2e test or an install on Kubernetes failed",
 		Version:  version,
 		Description: `Examples:
   inquest run --out e2e-bundle -- ./e2e.sh

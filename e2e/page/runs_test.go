@@ -149,22 +149,54 @@ func TestOperatorsErrorStandsWithItsRoot(t *testing.T) {
 	}
 }
 
+// pageOfFailure is of some objects, and of a test that failed with a message.
+func pageOfFailure(t *testing.T, objects, message string) string {
+	t.Helper()
+	dump, report := filepath.Join(t.TempDir(), "objects.yaml"), filepath.Join(t.TempDir(), "junit.xml")
+	must(t, os.WriteFile(dump, []byte(objects), 0o600))
+	failure := `<failure message='` + message + `'/>`
+	must(t, os.WriteFile(report, []byte(`<testsuite><testcase name="TestShop">`+failure+`</testcase></testsuite>`), 0o600))
+	evidence, err := ingest.Load([]string{dump, report}, ingest.Options{})
+	must(t, err)
+	return render(t, inspect(evidence))
+}
+
 func TestRootOfACheckShowsItsSpec(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "ingress.yaml")
-	must(t, os.WriteFile(path, []byte(`apiVersion: networking.k8s.io/v1
+	b := open(t, pageOfFailure(t, `apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata: {name: shop, namespace: web, uid: a1, creationTimestamp: "2026-12-25T08:00:00Z"}
 spec: {ingressClassName: ngnix}
 status: {loadBalancer: {}}
-`), 0o600))
-	report := filepath.Join(t.TempDir(), "junit.xml")
-	const failure = `<failure message="timed out waiting for the condition on ingresses/shop"/>`
-	must(t, os.WriteFile(report, []byte(`<testsuite><testcase name="TestShop">`+failure+`</testcase></testsuite>`), 0o600))
-	evidence, err := ingest.Load([]string{path, report}, ingest.Options{})
-	must(t, err)
-	b := open(t, render(t, inspect(evidence)), desktop)
+`, "timed out waiting for the condition on ingresses/shop"), desktop)
 	b.click(".cause h2 a")
 	b.wantSome(".cause .object dd", "spec.ingressClassName: ngnix")
+}
+
+func TestWhatRefusedARequestCanBeOpened(t *testing.T) {
+	for _, c := range []struct{ objects, message, want string }{
+		{
+			objects: `apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata: {name: lamps, uid: a1}
+webhooks: [{name: lamp.example.test, clientConfig: {service: {namespace: web, name: hook}}}]
+`,
+			message: `Error from server (Forbidden): error when creating "lamp.yaml": admission webhook "lamp.example.test" denied the request: too bright`,
+			want:    "lamp.example.test, served by Service web/hook",
+		},
+		{
+			objects: `apiVersion: v1
+kind: ResourceQuota
+metadata: {name: small, namespace: web, uid: a1}
+status: {hard: {pods: "2"}, used: {pods: "2"}}
+`,
+			message: `Error from server (Forbidden): pods "third" is forbidden: exceeded quota: small, requested: pods=1, used: pods=2, limited: pods=2`,
+			want:    "2 used of 2",
+		},
+	} {
+		b := open(t, pageOfFailure(t, c.objects, c.message), desktop)
+		b.click(".cause h2 a")
+		b.wantSome(".cause .object dd", c.want)
+	}
 }
 
 func twoClustersPage(t *testing.T) string {

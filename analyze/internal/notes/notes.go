@@ -184,7 +184,7 @@ func OfCluster(r *trace.Result, shortage string) (notes []cause.Note) {
 	}
 	if shortage != "" {
 		about := cluster.Whole("resources")
-		notes = append(notes, note(about, "resources-short", words.Capitalized(shortage)+".", ix.Infer(about, "from the nodes, their usage and the pods' states")))
+		notes = append(notes, note(about, "resources-short", "Resources ran short: "+shortage+".", ix.Infer(about, "from the nodes, their usage and the pods' states")))
 	}
 	for _, o := range ix.Objects() {
 		if reported[o.Key] || o.Row().Is(kinds.Release) || isCoveredByOwner(r, o, reported) {

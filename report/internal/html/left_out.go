@@ -27,7 +27,7 @@ func leftOutFacts(v *analyze.Verdict, timeline *pageTimeline) (facts []pageFact)
 		moments += len(slices.DeleteFunc(slices.Clone(details.Moments), timeline.axis.shows))
 	}
 	if moments > 0 {
-		add("timeline", fmt.Sprintf("%d of the restarts and Warnings, for lack of room or for being outside its time.", moments))
+		add("timeline", fmt.Sprintf("%d of the restarts and Warnings. They happened before or after it, or did not fit.", moments))
 	}
 	if details.LeftOut > 0 {
 		add("objects", phrase.Plural(details.LeftOut, "object")+", for lack of room. The input has them.")

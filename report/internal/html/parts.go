@@ -27,6 +27,9 @@ type pageLink struct {
 
 type pageFact struct{ Label, Text string }
 
+// IsCommand reports whether the fact is to be copied into a shell.
+func (f pageFact) IsCommand() bool { return phrase.Fact{Label: f.Label}.IsCommand() }
+
 func pageFacts(facts []phrase.Fact) (shown []pageFact) {
 	for _, f := range facts {
 		shown = append(shown, pageFact{f.Label, f.Text})

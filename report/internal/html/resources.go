@@ -26,8 +26,8 @@ type pageMachine struct {
 type pageMeter struct{ Label, Share, Width, Text string }
 
 func newPageResources(resources analyze.Resources) pageResources {
-	status := map[string]string{"confirmed": "confirmed", "ruled-out": "ruled out"}[resources.Status]
-	shown := pageResources{Text: fmt.Sprintf("Shortage %s: %s.", cmp.Or(status, "not settled"), cmp.Or(resources.Text, "not collected"))}
+	status := map[string]string{"confirmed": "Resources ran short", "ruled-out": "Resources did not run short"}[resources.Status]
+	shown := pageResources{Text: fmt.Sprintf("%s: %s.", cmp.Or(status, "It is not known whether resources ran short"), cmp.Or(resources.Text, "not collected"))}
 	for _, n := range resources.Nodes {
 		shown.Nodes = append(shown.Nodes, pageMachine{n.Name, machineTroubles(n), []pageMeter{
 			newPageMeter("CPU requests", n.Requests, n.Allocatable, cpuFigure),

@@ -17,9 +17,13 @@ type diffSection struct {
 }
 
 func DiffSections(d *analyze.Diff) []diffSection {
+	inBoth := "in both, so noise"
+	if len(d.Warnings) > 0 {
+		inBoth = "in both" // against a baseline that failed too, this may be the cause
+	}
 	return []diffSection{
 		{"changed", d.Changed, true}, {"only in the failure", WithoutChanges(d, d.OnlyInFailure), true},
-		{"in both, so noise", d.InBoth, false}, {"only in the pass", WithoutChanges(d, d.OnlyInPass), false}, {"not comparable", d.NotComparable, false},
+		{inBoth, d.InBoth, false}, {"only in the pass", WithoutChanges(d, d.OnlyInPass), false}, {"not comparable", d.NotComparable, false},
 	}
 }
 

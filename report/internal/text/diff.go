@@ -76,8 +76,12 @@ func countedSections(d *analyze.Diff) string {
 }
 
 func (s *screen) findings(findings []analyze.Finding, limit int) {
-	for _, f := range findings[:min(limit, len(findings))] {
-		s.paragraph(fmt.Sprintf("  %-16s ", f.Code), dim, phrase.Finding(f), 3)
+	shown, codeWidth := findings[:min(limit, len(findings))], 16
+	for _, f := range shown {
+		codeWidth = max(codeWidth, len(f.Code))
+	}
+	for _, f := range shown {
+		s.paragraph(fmt.Sprintf("  %-*s ", codeWidth, f.Code), dim, phrase.Finding(f), 3)
 	}
 	if hidden := len(findings) - limit; hidden > 0 {
 		s.WriteString(s.paint(dim, fmt.Sprintf("  and %d more; --verbose lists them", hidden)) + "\n")
