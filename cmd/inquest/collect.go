@@ -2,9 +2,7 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"os/signal"
-	"syscall"
 
 	"github.com/urfave/cli/v2"
 
@@ -50,8 +48,7 @@ func runCollect(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	// With a handler, writing to a closed stdout is an error and not the end of the process.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	surviveClosedOutput()
 	ctx, stop := signal.NotifyContext(c.Context, stopSignals...)
 	defer stop()
 	warnOfFolder(c)

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -55,7 +54,7 @@ func runRecord(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	surviveClosedOutput()
 	// A child process does not warn of a mistake in the settings, because its parent would report the first line of its
 	// stderr as the reason for a failure. The parent or the collector warns instead.
 	settings, err := loadSettings(c)

@@ -3,12 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
-	"os/signal"
 	"runtime"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -45,8 +42,7 @@ func serveAction(c *cli.Context) error {
 	if c.Args().First() == "" {
 		return errors.New("serve needs a PATH, as in: inquest serve e2e-bundle -- kubectl get pods -A")
 	}
-	// With a handler, a note to a closed stderr does not end the process.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	surviveClosedOutput()
 	clusters, err := loadClusters(c)
 	if err != nil {
 		return err

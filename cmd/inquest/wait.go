@@ -3,10 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"os/signal"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -62,8 +60,7 @@ func waitAction(c *cli.Context) error {
 		return err
 	}
 	request.Cluster.Health = settings.Health
-	// With a handler, a closed stream is an error to ignore and not the end of the process.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	surviveClosedOutput()
 	ctx, stop := signal.NotifyContext(c.Context, stopSignals...)
 	defer stop()
 	_, finishNaming := collect.NameToRuns(request.Cluster, "")

@@ -35,13 +35,7 @@ func (mustGather) find(input tree) (captures []*capture) {
 			continue
 		}
 		if m := inspectRoot.FindStringSubmatch(name); m != nil {
-			root := m[1]
-			for _, wrapper := range wrappers {
-				if strings.HasPrefix(file.Path, wrapper.root) {
-					root = wrapper.root[len(input.root):]
-				}
-			}
-			roots = append(roots, root)
+			roots = append(roots, wrappedRoot(input, wrappers, file, m[1]))
 		}
 	}
 	for _, t := range input.subs(roots) {
@@ -162,4 +156,15 @@ func parseTime(text string) time.Time {
 		}
 	}
 	return parsed
+}
+
+// wrappedRoot returns the folder of the must-gather that holds a file, which is one of the wrappers. For a file of a
+// plain oc adm inspect, it returns ownRoot.
+func wrappedRoot(input tree, wrappers []tree, file archive.File, ownRoot string) string {
+	for _, wrapper := range slices.Backward(wrappers) {
+		if strings.HasPrefix(file.Path, wrapper.root) {
+			return wrapper.root[len(input.root):]
+		}
+	}
+	return ownRoot
 }

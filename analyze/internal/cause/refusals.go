@@ -44,12 +44,12 @@ func (a *Attempt) podsRefused(o *cluster.Object) (refusal, bool) {
 		c := o.Condition("ReplicaFailure")
 		cite := func() cluster.Citation { return a.ix.CiteAt(o, c.LastTransitionTime.Time, c.Message) }
 		stands := a.standsSince(c.LastTransitionTime.Time) || a.isLatest && a.isShownAlone()
-		return refusal{c.Message, o.Top().Key, cite, true, a.itself()}, c.Status == metav1.ConditionTrue && stands
+		return refusal{text: c.Message, about: o.Top().Key, cite: cite, ofPods: true, unit: a.itself()}, c.Status == metav1.ConditionTrue && stands
 	}
 	newest := cluster.Newest(failed)
 	cite := func() cluster.Citation { return a.ix.CiteEvent(newest) }
 	obstacle := when.Interval{Start: failed[0].Began(), End: a.creationResumed(o, newest.Last)}
-	return refusal{message.Head(newest.Message), o.Top().Key, cite, true, a.itself()}, a.heldUpBy(obstacle)
+	return refusal{text: message.Head(newest.Message), about: o.Top().Key, cite: cite, ofPods: true, unit: a.itself()}, a.heldUpBy(obstacle)
 }
 
 // creationResumed returns when a workload next created a pod after being refused, or zero.

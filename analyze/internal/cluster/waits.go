@@ -43,7 +43,10 @@ func (ix *Index) indexWaits() {
 	if len(ix.evidence.WaitResults) == 0 {
 		return
 	}
-	w := waits{map[shown]bundle.WaitResult{}, map[shown]bundle.WaitResult{}, map[shown]map[string]bool{}, map[shown]int{}}
+	w := waits{
+		last: map[shown]bundle.WaitResult{}, lastMet: map[shown]bundle.WaitResult{},
+		namespaces: map[shown]map[string]bool{}, lastLine: map[shown]int{},
+	}
 	for o := range ix.evidence.All() {
 		if o.Kind == kinds.Event.Name {
 			continue

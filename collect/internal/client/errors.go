@@ -42,7 +42,8 @@ type StatusError struct {
 func (e *StatusError) Error() string { return fmt.Sprintf("HTTP %d: %s", e.Code, e.Message) }
 
 func newStatusError(response *http.Response) *StatusError {
-	body, _ := io.ReadAll(io.LimitReader(response.Body, 16<<10))
+	const longestError = 16 << 10
+	body, _ := io.ReadAll(io.LimitReader(response.Body, longestError))
 	var status metav1.Status
 	if json.Unmarshal(body, &status) != nil {
 		status = metav1.Status{}

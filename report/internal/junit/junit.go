@@ -128,11 +128,11 @@ func Verdict(w io.Writer, v *analyze.Verdict) error {
 		switch n.State {
 		case "missing":
 			continue
-		case "ready":
-		case "root":
+		case analyze.StateReady:
+		case analyze.StateRoot:
 			facts := slices.Concat(phrase.RootFacts(*n.Root, len(n.Root.Evidence)), []phrase.Fact{{Label: "signature", Text: n.Root.Signature}}, context)
 			result = newJUnitResult("failure", string(n.Root.Cause), string(n.Root.Cause)+": "+n.Root.Text, facts)
-		case "blocked":
+		case analyze.StateBlocked:
 			result = newJUnitResult("skipped", "", blockedPhrase(blockers[n.Ref]), nil)
 		default:
 			result = newJUnitResult("skipped", "", "not known to be ready: its state is "+n.State, nil)

@@ -40,11 +40,7 @@ func Verdict(w io.Writer, v *analyze.Verdict, style Layout) error {
 
 func (s *screen) verdict(v *analyze.Verdict, level detail) {
 	color := map[analyze.Outcome]string{analyze.Failed: red, analyze.Healthy: green, analyze.Inconclusive: yellow}[v.Outcome]
-	summary := v.Summary
-	if v.Label != "" {
-		summary = "[" + v.Label + "] " + summary
-	}
-	s.paragraph(strings.ToUpper(string(v.Outcome))+"  ", color, summary, 3)
+	s.paragraph(strings.ToUpper(string(v.Outcome))+"  ", color, phrase.Labelled(v, v.Summary), 3)
 	s.clusters(v, level.fullRoots+level.briefRoots)
 	s.roots(phrase.RootGroups(v.Roots), level)
 	s.tests(v, level)
