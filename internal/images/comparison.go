@@ -34,6 +34,8 @@ type running struct {
 
 var imageIDShape = regexp.MustCompile(`^(?:[a-z-]+://)?(?:(.+)@)?(?:sha256:)?([0-9a-f]{64})$`)
 
+// newComparison works out what to ask a registry about one reference: its tag, its digest, and the digests that pods
+// run. track gives a tag to a pin that has only a digest.
 func newComparison(s subject, l *lookup, track []registry.Reference) *comparison {
 	c := &comparison{subject: s, lookup: l, pulled: s.ref}
 	var err error
@@ -63,6 +65,8 @@ func newComparison(s subject, l *lookup, track []registry.Reference) *comparison
 	return c
 }
 
+// place sets the platforms that the image must run on: the required ones if there are any, or else those of the nodes
+// that its pods can be scheduled to.
 func (c *comparison) place(cluster, required []registry.Platform) {
 	if len(required) > 0 {
 		c.nodes = required
@@ -112,6 +116,7 @@ func (c *comparison) neededChildren() (refs []string) {
 	return refs
 }
 
+// judge turns the registry's answers into the image's status and details.
 func (c *comparison) judge() Image {
 	pulled := c.answer(c.pulled)
 	digest := cmp.Or(pulled.Digest, c.parsed.Digest)
@@ -209,6 +214,7 @@ func (c *comparison) judgeRunning(image *Image) {
 	}
 }
 
+// judgePlatforms flags an image that lacks a platform, or whose index lists a manifest that the registry does not have.
 func (c *comparison) judgePlatforms(image *Image, digest string) {
 	if lacking := c.lacking(digest, c.nodes, c.anyOf); lacking != "" {
 		image.flag(registry.PlatformMissing, lacking)

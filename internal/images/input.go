@@ -69,6 +69,7 @@ func LooksLikeReference(word string) bool {
 	return !pathLike.MatchString(word) && (strings.Contains(word, ":") || hostLike.MatchString(word))
 }
 
+// parse reads a file of JSON or YAML documents.
 func parse(text []byte) (documents []*yaml.Node, err error) {
 	if documents, ok := parseJSON(text); ok {
 		return documents, nil
@@ -101,6 +102,8 @@ func parseJSON(text []byte) (documents []*yaml.Node, ok bool) {
 
 const maxJSONDepth = 1000
 
+// jsonNode reads one JSON value into a YAML node with its line, so that one walker serves both formats. depth is how
+// much nesting is still allowed.
 func jsonNode(decoder *json.Decoder, lines *lineCounter, depth int) (*yaml.Node, error) {
 	token, err := decoder.Token()
 	if err != nil {

@@ -6,6 +6,8 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// This file has helpers for reading YAML nodes. They follow aliases and merge keys.
+
 // maxMerges bounds the YAML merge keys followed for one mapping, which may refer to itself.
 const maxMerges = 32
 
@@ -16,7 +18,8 @@ func unalias(node *yaml.Node) *yaml.Node {
 	return node
 }
 
-// fields yields what a mapping comes to: of a repeated key the last, and merged keys unless they are overridden.
+// fields yields the keys and values of a mapping. Of a repeated key it yields the last, and a merged key only if the
+// mapping does not override it.
 func fields(mapping *yaml.Node) iter.Seq2[string, *yaml.Node] {
 	return func(yield func(string, *yaml.Node) bool) {
 		seen, queue := map[string]bool{}, []*yaml.Node{mapping}
@@ -57,7 +60,8 @@ func items(sequence *yaml.Node) []*yaml.Node {
 	return sequence.Content
 }
 
-// scalar is as it was typed, so that the tag 1.10 is not 1.1. It is empty for null and for anything else.
+// scalar returns a value as it was typed, so that the tag 1.10 does not become 1.1. It returns "" for null, a list or a
+// mapping.
 func scalar(node *yaml.Node) string {
 	node = unalias(node)
 	if node == nil || node.Kind != yaml.ScalarNode || node.Tag == "!!null" {

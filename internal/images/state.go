@@ -74,6 +74,7 @@ func (s *State) Save(path string) error {
 	return nil
 }
 
+// replace writes the state under a temporary name and renames it, so that a crash cannot leave half a file.
 func (s *State) replace(path string) error {
 	data, err := json.MarshalIndent(s, "", "  ")
 	if err != nil {

@@ -11,6 +11,8 @@ import (
 	"github.com/inquest/inquest/internal/images/screen"
 )
 
+// This file writes the report of images check and images drift for a terminal.
+
 const shownPlaces = 3
 
 var headings = map[Outcome]string{Passed: "OK", Tolerated: "WARNING", Unchecked: "COULD NOT CHECK", Failed: "FAILED"}
@@ -60,6 +62,7 @@ func (r *Report) writeImage(s *screen.Screen, image Image) {
 	}
 }
 
+// writePlaces lists the first few places, and counts the others. more is the noun for that count.
 func writePlaces[T fmt.Stringer](s *screen.Screen, label string, places []T, more string) {
 	for i, place := range places {
 		if i == shownPlaces && len(places) > shownPlaces+1 && !s.Verbose {
@@ -70,6 +73,7 @@ func writePlaces[T fmt.Stringer](s *screen.Screen, label string, places []T, mor
 	}
 }
 
+// digestUnlessWritten returns an image's digest, or "" if its reference already shows it.
 func digestUnlessWritten(image Image) string {
 	if strings.HasSuffix(image.Ref, "@"+image.Digest) {
 		return ""
@@ -77,6 +81,7 @@ func digestUnlessWritten(image Image) string {
 	return image.Digest
 }
 
+// quoteIfBlank quotes a reference that is empty or has spaces around it, so that the mistake can be seen.
 func quoteIfBlank(ref string) string {
 	if ref == "" || strings.TrimSpace(ref) != ref {
 		return fmt.Sprintf("%q", ref)

@@ -65,6 +65,7 @@ func isRetired(workload *bundle.Workload) bool {
 // maxOwners is more than any real chain, and ends a circular one.
 const maxOwners = 5
 
+// topOwner follows an object's controllers up to the workload that a user would name, such as a pod's Deployment.
 func (c *cluster) topOwner(kind string, object metav1.Object) Use {
 	top := bundle.Ref{Kind: kind, Namespace: object.GetNamespace(), Name: object.GetName()}
 	for range maxOwners {
@@ -81,6 +82,8 @@ func (c *cluster) topOwner(kind string, object metav1.Object) Use {
 	return Use{Kind: top.Kind, Namespace: top.Namespace, Name: top.Name}
 }
 
+// add records the images of a pod or a pod template: those of its containers, and those that its env and arguments
+// name.
 func (c *cluster) add(use Use, spec *corev1.PodSpec, pod string, statuses []corev1.ContainerStatus) {
 	nodes := c.platformsFor(spec)
 	indirect := func(field string, refs []string) {

@@ -7,6 +7,10 @@ import (
 	"strings"
 )
 
+// This file applies the allow list of .inquest.yaml, which accepts a finding for a stated reason.
+
+// allowEntry is one entry of the allow list. line is its place in the file, and used is set once it has allowed
+// something.
 type allowEntry struct {
 	Check  Check  `yaml:"check"`
 	Path   string `yaml:"path"`
@@ -16,6 +20,7 @@ type allowEntry struct {
 	used   bool
 }
 
+// prepare validates an entry that was read at a line of the file.
 func (a *allowEntry) prepare(line int) (err error) {
 	a.line, a.Reason = line, strings.TrimSpace(a.Reason)
 	switch {
@@ -30,7 +35,7 @@ func (a *allowEntry) prepare(line int) (err error) {
 	return validCheck(a.Check)
 }
 
-// allows marks every entry that fits as used, and returns the first one's reason.
+// allows returns the reason of the first entry that allows a finding, or "". It marks every entry that fits as used.
 func (c *config) allows(check Check, name, image string) (reason string) {
 	for i := range slices.Backward(c.Allow) {
 		entry := &c.Allow[i]
@@ -42,6 +47,7 @@ func (c *config) allows(check Check, name, image string) (reason string) {
 	return reason
 }
 
+// applyAllowList moves the allowed findings to Allowed, and reports the entries that allow nothing.
 func (s *survey) applyAllowList() {
 	s.Findings = slices.DeleteFunc(s.Findings, func(f Finding) bool {
 		reason := s.config.allows(f.Check, f.Path, f.Image)

@@ -10,6 +10,8 @@ import (
 	"strings"
 )
 
+// This file is the "behind" check: a version that is repeated in several files must equal the one in its source file.
+
 // pinRule says that a pattern's group must everywhere have the value that it has in the source.
 type pinRule struct {
 	Name    string `yaml:"name"`
@@ -23,11 +25,13 @@ type pinRule struct {
 	truth   match
 }
 
+// match is one match of a rule's pattern. whole is all the text that matched, and value is the pattern's group.
 type match struct {
 	whole, value string
 	line         int
 }
 
+// prepare validates a rule, compiles its pattern, and reads the expected value from its source file.
 func (r *pinRule) prepare(files *tree) (err error) {
 	if r.Pattern == "" || r.Source == "" {
 		return errors.New("a rule needs a pattern and a source")
@@ -75,7 +79,8 @@ func compilePattern(text string) (*regexp.Regexp, error) {
 	return regexp.Compile("(?m)" + text)
 }
 
-// matches leaves out those in which the group has no part, as in a floating alias.
+// matches returns the matches of a pattern in a text. It leaves out a match whose group is empty, as when an optional
+// version is absent.
 func matches(pattern *regexp.Regexp, text string) []match {
 	var found []match
 	line, counted := 1, 0
@@ -95,6 +100,7 @@ type exactPin struct {
 	rule int
 }
 
+// findExactPins returns the matches of every rule in one file.
 func (s *survey) findExactPins(name, text string) []exactPin {
 	var found []exactPin
 	for i, rule := range s.config.Pins {

@@ -26,6 +26,8 @@ type build struct {
 var switches = strings.Fields("--push --load --no-cache --pull --pull-always -q --quiet --rm --force-rm " +
 	"--squash --squash-all --compress --layers --check -D --debug --reproducible")
 
+// readBuild parses a command that builds an image, such as docker build or flux push artifact. It returns nil for any
+// other command.
 func readBuild(c command) *build {
 	b := &build{command: c, settings: map[string]string{}}
 	program, args := path.Base(c.Args[0]), c.Args[1:]

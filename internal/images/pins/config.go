@@ -16,12 +16,15 @@ import (
 // ConfigName is the file that is read from the repository's folder.
 const ConfigName = settings.Name
 
+// config is the part of .inquest.yaml that the checks use.
 type config struct {
 	settings.File[pinRule, allowEntry]
 	// name is the file's path from the repository, or as it was given if it is elsewhere.
 	name string
 }
 
+// loadConfig reads the file that was given, or else the repository's own, which need not exist. It fills in the default
+// targets.
 func loadConfig(files *tree, dir, given string) (config, error) {
 	c, file := config{name: ConfigName}, filepath.Join(dir, ConfigName)
 	if given != "" {
@@ -50,6 +53,7 @@ func loadConfig(files *tree, dir, given string) (config, error) {
 	return c, nil
 }
 
+// nameFrom returns a file's path from dir, or the path as given if the file is outside dir.
 func nameFrom(dir, file string) string {
 	absoluteDir, _ := filepath.Abs(dir)
 	absoluteFile, _ := filepath.Abs(file)

@@ -12,8 +12,11 @@ import (
 	"github.com/inquest/inquest/internal/images/registry"
 )
 
-// checkSplit holds all copies of an image that is built here to one digest. Any other image may be
-// used in several versions, so only its copies with the same tag must agree.
+// This file has the checks that look at the references alone: that the copies of one image agree, that a tag names a
+// release, and that an image runs on the required platforms.
+
+// checkSplit requires all copies of an image that is built here to have one digest. Any other image may be used in
+// several versions, so only its copies with the same tag must agree.
 func (s *survey) checkSplit(context.Context) {
 	producers := map[string][]*imagePackage{}
 	for _, p := range s.packages {
@@ -50,6 +53,8 @@ func (s *survey) checkSplit(context.Context) {
 	}
 }
 
+// agree reports whether two references can mean the same image. It compares their digests if both have one, and else
+// their tags.
 func agree(a, b reference) bool {
 	if a.Digest != "" && b.Digest != "" {
 		return a.Digest == b.Digest
@@ -57,7 +62,8 @@ func agree(a, b reference) bool {
 	return a.Tag == b.Tag || a.Tag == "" || b.Tag == ""
 }
 
-// trustedCopy is the one that the others are held to: what the build writes, in its own package, or else the most common.
+// trustedCopy picks the reference that the others must match. It prefers one with a digest, then one that the build
+// writes, then one in the build's own package, then the most common.
 func trustedCopy(copies []reference, producers []*imagePackage) reference {
 	votes := groupBy(copies, reference.Pulled)
 	weight := func(r reference) []int {
@@ -75,6 +81,7 @@ func trustedCopy(copies []reference, producers []*imagePackage) reference {
 
 var releaseCandidate = regexp.MustCompile(`(?i)[\d._-]rc[.-]?\d*($|[._-])`)
 
+// checkTags reports the repository's own images that are tagged latest or as a release candidate.
 func (s *survey) checkTags(context.Context) {
 	ours := slices.DeleteFunc(slices.Clone(s.refs), func(r reference) bool { return !s.isFirstParty(r) })
 	for _, copies := range groupBy(ours, func(r reference) string { return r.file + " " + r.String() }) {
@@ -94,6 +101,7 @@ func (s *survey) checkTags(context.Context) {
 	}
 }
 
+// checkPlatforms asks the registries whether each pinned image runs on every required platform.
 func (s *survey) checkPlatforms(ctx context.Context) {
 	// An artifact, such as a chart or a Flux source, runs on no platform.
 	pins := slices.DeleteFunc(slices.Clone(s.refs), func(r reference) bool { return !s.isPin(r) || r.artifact })

@@ -10,6 +10,9 @@ import (
 	"github.com/inquest/inquest/internal/images/pins/recipe"
 )
 
+// This file is the check for dead targets: image targets that cannot work, because a rule or a file that they need is
+// gone.
+
 func (s *survey) checkDeadTargets(ctx context.Context) {
 	var dead []recipe.Problem
 	for _, p := range s.packages {
@@ -42,10 +45,12 @@ func (s *survey) gone(c command, name string) bool {
 	return recipe.Known(name) && !s.tree.Exists(name) && !recipe.Mentions(c.earlier, name)
 }
 
-// reportedDead keeps a build that cannot start from being called unbuilt or stale, whose remedies would not work.
+// reportedDead reports whether a build is reported as a dead target. It is then not also called unbuilt or stale, since
+// the remedies for those would not work.
 func (s *survey) reportedDead(b *build) bool { return s.runs(DeadTarget) && s.missingBase(b) != "" }
 
-// missingBase says why a build cannot even start.
+// missingBase says why a build cannot even start: its context or its Dockerfile is missing. It returns "" if neither
+// is.
 func (s *survey) missingBase(b *build) string {
 	if s.gone(b.command, b.context) {
 		return "the build context " + b.context + " does not exist"
@@ -56,6 +61,8 @@ func (s *survey) missingBase(b *build) string {
 	return ""
 }
 
+// missingInput is like missingBase, but also finds a file that the Dockerfile copies and that has been deleted from the
+// repository.
 func (s *survey) missingInput(ctx context.Context, b *build) string {
 	if text := s.missingBase(b); text != "" {
 		return text

@@ -30,6 +30,8 @@ func dockerfileOf(files *tree, b *build) string {
 	return b.dockerfile
 }
 
+// readInputs works out which files a build reads: what its Dockerfile copies, less what .dockerignore excludes, and
+// what earlier commands copy into its context.
 func readInputs(files *tree, b *build) inputs {
 	in := inputs{context: b.context, dockerfile: dockerfileOf(files, b)}
 	if in.dockerfile == "" {
@@ -105,6 +107,7 @@ func contextSources(dockerfile string) []string {
 	return sources
 }
 
+// boundSources returns the paths of the build context that a RUN instruction mounts with --mount=type=bind.
 func boundSources(options string) []string {
 	var sources []string
 	for option := range strings.FieldsSeq(options) {
@@ -121,6 +124,7 @@ func boundSources(options string) []string {
 	return sources
 }
 
+// has reports whether a file is an input of the build.
 func (in inputs) has(name string) bool {
 	if name == in.dockerfile || coversAny(in.staged, name) {
 		return true

@@ -9,6 +9,8 @@ import (
 	"github.com/inquest/inquest/internal/images/pins/recipe"
 )
 
+// This file finds the folders that build images, and the files into which their builds write the new references.
+
 // imagePackage is a folder whose Makefile has an image target.
 type imagePackage struct {
 	dir    string
@@ -28,13 +30,14 @@ type stamp struct {
 	command
 }
 
-// command is one that a target runs, with those that it runs earlier.
+// command is a command that a make target runs, with the commands that the target runs before it.
 type command struct {
 	recipe.Command
 	target  string
 	earlier []recipe.Command
 }
 
+// findPackages finds every folder whose Makefile has an image target, except vendored code.
 func (s *survey) findPackages() {
 	for _, name := range s.tree.names {
 		dir := path.Dir(name)
@@ -68,6 +71,7 @@ func (s *survey) findPackages() {
 	s.Checked.Packages = len(s.packages)
 }
 
+// readPackage follows the image targets of the Makefile in dir, and notes their builds and stamps.
 func readPackage(files recipe.Files, dir string, targets []string) *imagePackage {
 	p := &imagePackage{dir: dir, traces: map[string]recipe.Trace{}}
 	for _, target := range targets {
@@ -95,6 +99,8 @@ func sameCommand(a, b recipe.Command) bool {
 var otherBuilders = regexp.MustCompile(`^(ko (build|publish|resolve)|(docker|podman|buildah) (buildx bake|push|compose build)|` +
 	`skopeo copy|crane (append|copy|cp|push|mutate)|buildctl .*build|oras push|apko publish|pack build|earthly)\b`)
 
+// publishes reports whether a command builds or pushes an image with a tool whose inputs are not understood, such as
+// ko.
 func publishes(c recipe.Command) bool {
 	return otherBuilders.MatchString(path.Base(c.Args[0]) + " " + strings.Join(c.Args[1:], " "))
 }
@@ -106,6 +112,8 @@ var (
 	fileName = regexp.MustCompile(`^(\.\.?/|[\w/\pC])[\w./\pC-]*\w$`)
 )
 
+// readStamps returns the files into which a command writes an image reference, as in `yq -i '.image = ...' values.yaml`
+// or `echo $REF > web.tag`.
 func readStamps(c command) []stamp {
 	var stamps []stamp
 	add := func(name string, edits bool) {
@@ -134,11 +142,12 @@ func readStamps(c command) []stamp {
 	return stamps
 }
 
+// stamped reports whether the package's build writes a reference into a file.
 func (p *imagePackage) stamped(name string) bool {
 	return slices.ContainsFunc(p.stamps, func(s stamp) bool { return covers(s.glob, name) })
 }
 
-// stampGlobs are all the files that any build writes.
+// stampGlobs returns the patterns of all files into which any build writes a reference.
 func (s *survey) stampGlobs() []string {
 	var globs []string
 	for _, p := range s.packages {

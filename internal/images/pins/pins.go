@@ -38,7 +38,8 @@ type survey struct {
 	logErr     error
 }
 
-// Run checks the repository in dir. An error means that it was asked wrongly.
+// Run checks the repository in dir. It returns an error only for bad options, a bad configuration or an unreadable
+// folder, or if ctx ends. What it finds is in the result.
 func Run(ctx context.Context, dir string, options Options) (*Result, error) {
 	for _, check := range options.Skip {
 		if err := validCheck(check); err != nil {
@@ -79,11 +80,12 @@ func Run(ctx context.Context, dir string, options Options) (*Result, error) {
 	return &s.Result, ctx.Err()
 }
 
+// runs reports whether a check is to run. The platform check runs only if platforms are required.
 func (s *survey) runs(check Check) bool {
 	return !slices.Contains(s.Skip, check) && (check != Platform || len(s.Platforms) > 0)
 }
 
-// history is read when a check first needs it.
+// history returns the git log, which is read when a check first needs it.
 func (s *survey) history(ctx context.Context) (*history.Log, error) {
 	if s.tree.git == nil {
 		return nil, s.tree.noGit
@@ -94,6 +96,7 @@ func (s *survey) history(ctx context.Context) (*history.Log, error) {
 	return s.log, s.logErr
 }
 
+// report adds a finding. Its lists are never nil, so that JSON shows them as [].
 func (s *survey) report(finding Finding) {
 	finding.Pins = append([]Pin{}, finding.Pins...)
 	finding.NotShipped = append([]Commit{}, finding.NotShipped...)
@@ -101,12 +104,15 @@ func (s *survey) report(finding Finding) {
 	s.Findings = append(s.Findings, finding)
 }
 
+// unknown records something that could not be checked.
 func (s *survey) unknown(gap Unchecked) {
 	if !slices.Contains(s.Unchecked, gap) {
 		s.Unchecked = append(s.Unchecked, gap)
 	}
 }
 
+// noteGaps records the files that could not be read. If there was nothing to check at all it records that too, so that
+// such a run does not pass.
 func (s *survey) noteGaps() {
 	for name, why := range s.tree.unreadable {
 		s.unknown(Unchecked{Path: name, Why: why})
@@ -129,6 +135,7 @@ func (s *survey) noteGaps() {
 	}
 }
 
+// rank returns a check's position in the output.
 func rank(check Check) int { return slices.Index(append(slices.Clip(Checks), ObsoleteAllow), check) }
 
 func (s *survey) sort() {

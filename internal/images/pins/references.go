@@ -11,6 +11,8 @@ import (
 	"github.com/inquest/inquest/internal/images/registry"
 )
 
+// This file finds the image references in the repository's files.
+
 // reference is an image named in a file. It has a tag, a digest or both.
 type reference struct {
 	registry.Reference
@@ -46,12 +48,13 @@ func holdsReferences(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".tag", ".tpl", ".json"}, path.Ext(unpacked)) || packed && path.Ext(unpacked) == ""
 }
 
-// illustrates reports whether a file's references are made up or copied for show.
+// illustrates reports whether a file's references are only examples or test data, and so are never deployed.
 func illustrates(name string) bool {
 	return inFolder(name, "test", "tests", "testdata", "fixtures", "docs", "examples", "samples", "vendor", "node_modules") ||
 		strings.Contains(path.Base(name), "_test.") || strings.HasSuffix(name, ".schema.json")
 }
 
+// findReferences reads the references in every file that a build writes to or that may be deployed.
 func (s *survey) findReferences() {
 	stamped := map[string]bool{}
 	for _, glob := range s.stampGlobs() {
@@ -75,7 +78,8 @@ func (s *survey) findReferences() {
 	})
 }
 
-// referencesIn returns what it found even with an error.
+// referencesIn returns the references in one file, in the order of their lines. If the YAML is invalid, it returns the
+// error along with what it could find.
 func referencesIn(files *tree, name, text string) ([]reference, error) {
 	refs, err := structuredReferences(files, name, text)
 	spread := len(refs)
@@ -127,7 +131,7 @@ func literalReferences(name, text string) []reference {
 	return refs
 }
 
-// mayHoldReference looks for a colon that a tag or digest could follow.
+// mayHoldReference is a quick test for a colon that a tag or digest could follow.
 func mayHoldReference(line string) bool {
 	for _, rest, found := strings.Cut(line, ":"); found && rest != ""; _, rest, found = strings.Cut(rest, ":") {
 		if rest[0] >= '0' {

@@ -13,6 +13,8 @@ import (
 	"github.com/inquest/inquest/internal/images/registry"
 )
 
+// This file finds image references that are split over several YAML keys, as in {repository: web, tag: v1}.
+
 // structuredReferences finds the references that are spread over several keys.
 func structuredReferences(files *tree, name, text string) ([]reference, error) {
 	hasKey := func(key string) bool { return strings.Contains(text, key+":") || strings.Contains(text, key+`":`) }
@@ -33,6 +35,7 @@ func structuredReferences(files *tree, name, text string) ([]reference, error) {
 	}
 }
 
+// valuesReader gathers the references in one YAML file.
 type valuesReader struct {
 	files *tree
 	name  string
@@ -49,7 +52,7 @@ func field(mapping *yaml.Node, key string) *yaml.Node {
 	return &yaml.Node{}
 }
 
-// scalar is the value as written, so that the tag 1.10 does not become 1.1.
+// scalar returns the value under a key as it was written, so that the tag 1.10 does not become 1.1.
 func scalar(mapping *yaml.Node, key string) string {
 	if value := field(mapping, key); value.Kind == yaml.ScalarNode && value.Tag != "!!null" {
 		return value.Value
@@ -57,7 +60,8 @@ func scalar(mapping *yaml.Node, key string) string {
 	return ""
 }
 
-// walk passes a chart-wide registry.address down to the images beside it.
+// walk finds the references at and below a node. address is the nearest registry.address above it, which some charts
+// set for all their images.
 func (v *valuesReader) walk(node *yaml.Node, address string) {
 	if node.Kind == yaml.MappingNode {
 		address = cmp.Or(scalar(field(node, "registry"), "address"), address)
@@ -69,6 +73,7 @@ func (v *valuesReader) walk(node *yaml.Node, address string) {
 	}
 }
 
+// readImage reads a mapping with a repository and a tag or digest, or an entry of a Kustomization's images.
 func (v *valuesReader) readImage(node *yaml.Node, address string) {
 	repository, tagKey := cmp.Or(scalar(node, "repository"), scalar(node, "image")), "tag"
 	if path.Base(v.name) == "kustomization.yaml" && repository == "" {
@@ -94,7 +99,7 @@ func (v *valuesReader) readImage(node *yaml.Node, address string) {
 	v.add(repository, tag, digest, line, false)
 }
 
-// appVersion is what an empty tag in a chart's values stands for.
+// appVersion returns the appVersion of the chart beside the file. An empty tag in a chart's values stands for it.
 func (v *valuesReader) appVersion() string {
 	var chart struct {
 		AppVersion string `yaml:"appVersion"`
@@ -123,6 +128,7 @@ func (v *valuesReader) readArtifacts(node *yaml.Node) {
 	}
 }
 
+// add records a reference, if its parts make a valid one with a tag or a digest.
 func (v *valuesReader) add(repository, tag, digest string, line int, artifact bool) {
 	if tag != "" {
 		repository += ":" + tag

@@ -13,6 +13,8 @@ import (
 	"github.com/inquest/inquest/internal/images/pins/recipe"
 )
 
+// This file is the "stale" check: it finds images whose build inputs have changed since their digest was committed.
+
 // pinned is one digest of a build, with the commit that introduced it.
 type pinned struct {
 	*build
@@ -35,6 +37,8 @@ func (s *survey) checkStale(ctx context.Context) {
 	}
 }
 
+// pinnedBuilds returns each digest that is pinned for a build of this repository. A build that cannot be judged is
+// recorded as unchecked.
 func (s *survey) pinnedBuilds() []pinned {
 	var all []pinned
 	for _, p := range s.packages {
@@ -66,6 +70,8 @@ func (s *survey) pinnedBuilds() []pinned {
 	return all
 }
 
+// compareWithHistory finds the commit that introduced each digest, and reports the digests whose inputs have changed
+// since.
 func (s *survey) compareWithHistory(ctx context.Context, log *history.Log, candidates []pinned) error {
 	outputs := s.stampGlobs()
 	finder := pinFinder{s.tree, log, outputs, map[string][]string{}}
@@ -100,8 +106,8 @@ func (s *survey) compareWithHistory(ctx context.Context, log *history.Log, candi
 	return nil
 }
 
-// changedInputs gives each input that differs between the pin and HEAD its blob at the pin.
-// A file that only moved, as when its package is renamed, has not changed.
+// changedInputs returns the inputs that differ between the pin's commit and HEAD, each with its blob at the pin's
+// commit. A file that only moved, as when its package is renamed, has not changed.
 func changedInputs(diff []history.Change, isInput func(string) bool) map[string]string {
 	type content struct{ name, blob string }
 	left := map[content]bool{}
@@ -120,6 +126,8 @@ func changedInputs(diff []history.Change, isInput func(string) bool) map[string]
 	return changed
 }
 
+// reportStale reports the commits that a pinned image lacks. changed comes from changedInputs, since holds the commits
+// after the pin, and settings holds those that changed the build's settings.
 func (s *survey) reportStale(pin pinned, in inputs, changed map[string]string, since []*history.Commit, settings map[*history.Commit]bool) {
 	if len(changed) == 0 && len(settings) == 0 {
 		return

@@ -11,6 +11,8 @@ import (
 	"github.com/inquest/inquest/internal/images/screen"
 )
 
+// This file writes the result of the checks for a terminal.
+
 // advice says what a check's findings mean and what to do about them.
 var advice = map[Check]struct{ meaning, next string }{
 	Unbuilt:       {"the root build never rebuilds these, so fixes to them never ship", "call each from the root target, or allow it with a reason in " + ConfigName},
@@ -68,6 +70,7 @@ func (r *Result) WriteText(w io.Writer, style screen.Style) error {
 	return p.Flush(w)
 }
 
+// headline writes the outcome, with the number of findings of each check. The findings are already sorted by check.
 func (p *printer) headline(r *Result) {
 	var tally []string
 	for findings := r.Findings; len(findings) > 0; {
@@ -87,6 +90,7 @@ func (p *printer) headline(r *Result) {
 	}
 }
 
+// section writes the findings of one check, and the advice for them.
 func (p *printer) section(check Check, all []Finding) {
 	findings := slices.DeleteFunc(slices.Clone(all), func(f Finding) bool { return f.Check != check })
 	if len(findings) == 0 {
@@ -178,6 +182,7 @@ func (p *printer) footer(r *Result) {
 	}
 }
 
+// place formats a file's name with its line, if that is known.
 func place(name string, line int) string {
 	if line == 0 {
 		return name
@@ -185,6 +190,7 @@ func place(name string, line int) string {
 	return fmt.Sprintf("%s:%d", name, line)
 }
 
+// list joins items as in "a, b and c", with the given conjunction.
 func list[T ~string](items []T, conjunction string) string {
 	var text strings.Builder
 	for i, item := range items {

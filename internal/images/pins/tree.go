@@ -29,6 +29,7 @@ type tree struct {
 	mutex      sync.Mutex
 }
 
+// openTree lists the files below dir: those that git knows of, or else all that are on disk.
 func openTree(ctx context.Context, dir string) (*tree, error) {
 	if info, err := os.Stat(dir); err != nil {
 		return nil, fmt.Errorf("cannot read %q: %w", dir, errors.Unwrap(err))
@@ -71,7 +72,8 @@ func (t *tree) listed(name string) bool {
 	return found
 }
 
-// Exists gives the benefit of the doubt to what cannot be seen: the outside, a submodule, a sparse checkout's gaps.
+// Exists reports whether a path exists. It is also true for a path that cannot be seen: one outside the work tree or in
+// a submodule, and any path in a sparse checkout.
 func (t *tree) Exists(name string) bool {
 	if _, err := t.root.Stat(path.Join(t.prefix, name)); !errors.Is(err, fs.ErrNotExist) {
 		return true
@@ -84,6 +86,7 @@ func (t *tree) Exists(name string) bool {
 	return t.sparse
 }
 
+// Glob returns the paths that match a pattern, which may start with "../".
 func (t *tree) Glob(pattern string) []string {
 	// The pattern's fixed start says how the matches are spelt from the folder.
 	up, rest := "", pattern

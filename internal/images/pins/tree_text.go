@@ -17,11 +17,14 @@ import (
 	"golang.org/x/text/transform"
 )
 
+// This file reads the text files of the repository.
+
 const maxFileSize = 64 << 20
 
 // Text returns a text file, unpacked if it is gzip, with Unix line ends.
 func (t *tree) Text(name string) (string, bool) { return t.read(name, t.root.Stat) }
 
+// read is Text with a choice of stat function, which decides whether links are followed.
 func (t *tree) read(name string, stat func(string) (fs.FileInfo, error)) (string, bool) {
 	full := path.Join(t.prefix, name)
 	if info, err := stat(full); err != nil || !info.Mode().IsRegular() {
@@ -66,6 +69,8 @@ func scan[T any](t *tree, names []string, find func(name, text string) []T) []T 
 
 var errBinary = errors.New("not a text file")
 
+// decode returns a file's content as text. It unpacks gzip and converts UTF-16. Like git, it takes a file for binary if
+// it has a NUL in its first 8000 bytes.
 func decode(name string, content io.Reader) (string, error) {
 	if strings.HasSuffix(name, ".gz") {
 		unpacked, err := gzip.NewReader(content)

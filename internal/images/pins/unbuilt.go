@@ -10,6 +10,9 @@ import (
 	"github.com/inquest/inquest/internal/images/pins/recipe"
 )
 
+// This file is the "unbuilt" check: it finds images that a package can build and pin, but that the root Makefile never
+// builds.
+
 // rootBuild is what the root targets run.
 type rootBuild struct {
 	commands        map[callSite][]recipe.Command
@@ -18,12 +21,13 @@ type rootBuild struct {
 	absent []string
 }
 
-// callSite has the folder too, as several packages can include one recipe.
+// callSite identifies a command by its line and its folder, since several packages can include one recipe.
 type callSite struct {
 	recipe.Position
 	dir string
 }
 
+// traceRoot works out which commands the targets of the root Makefile would run.
 func traceRoot(files *tree, targets []string) rootBuild {
 	root := rootBuild{commands: map[callSite][]recipe.Command{}}
 	for _, target := range targets {
@@ -40,7 +44,8 @@ func traceRoot(files *tree, targets []string) rootBuild {
 	return root
 }
 
-// reaches allows that one line of a recipe builds several images, and that the root passes it another registry or tag.
+// reaches reports whether the root targets run a package's build. They may pass it another registry or tag. If one line
+// of a recipe builds several images, the image's name must match too.
 func (r rootBuild) reaches(p *imagePackage, b *build) bool {
 	shared := slices.ContainsFunc(p.builds, func(other *build) bool { return other != b && other.Position == b.Position })
 	return slices.ContainsFunc(r.commands[callSite{b.Position, b.Dir}], func(c recipe.Command) bool {
@@ -70,6 +75,7 @@ func (s *survey) checkUnbuilt(context.Context) {
 	}
 }
 
+// reportUnbuilt reports a package of which the root never runs the builds in missed.
 func (s *survey) reportUnbuilt(p *imagePackage, missed []*build) {
 	target, what := p.stamps[0].target, ""
 	var pins []reference

@@ -31,6 +31,8 @@ type host struct {
 // maxTimeouts in a row make a host's remaining images unreachable without asking, which bounds the whole run.
 const maxTimeouts = DefaultConcurrency
 
+// newHost prepares the use of one registry. It is greeted and logged in to at most once, when first needed. Only a
+// loopback address may use plain HTTP.
 func newHost(ctx context.Context, address string, base http.RoundTripper, timeout time.Duration) *host {
 	var options []name.Option
 	if isLoopback(address) {
@@ -56,6 +58,8 @@ func newHost(ctx context.Context, address string, base http.RoundTripper, timeou
 	}
 }
 
+// resolve looks up one reference. If the login fails, it asks anonymously. After maxTimeouts in a row it stops asking,
+// and repeats the last timeout.
 func (h *host) resolve(ctx context.Context, ref Reference, options Options) Result {
 	at := step{role: "registry", url: h.url(isLoopback(ref.Registry)), timeout: options.Timeout}
 	challenge, err := h.greet()
@@ -119,6 +123,7 @@ func (h *host) url(plain bool) string {
 	return "https://" + h.registry.RegistryStr() + "/v2/"
 }
 
+// ask gets a token for the reference's repository, and reads its manifest.
 func (h *host) ask(ctx context.Context, at step, ref Reference, challenge *transport.Challenge, auth authn.Authenticator, options Options) Result {
 	repository := h.registry.Repo(ref.Path)
 	authorized, err := h.authorize(ctx, repository, challenge, auth)

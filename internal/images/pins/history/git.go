@@ -67,6 +67,7 @@ func (r *Repository) command(ctx context.Context, args ...string) *exec.Cmd {
 	return cmd
 }
 
+// output runs git and returns what it prints. It turns the usual failures into errors that a user can act on.
 func (r *Repository) output(ctx context.Context, input string, args ...string) (string, error) {
 	var stdout, stderr bytes.Buffer
 	cmd := r.command(ctx, args...)

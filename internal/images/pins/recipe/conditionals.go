@@ -33,6 +33,7 @@ func (c *conditionals) follow(statement string, m *makefile) bool {
 	return true
 }
 
+// holds evaluates the condition of an ifeq, ifneq, ifdef or ifndef.
 func (m *makefile) holds(condition string) bool {
 	word, rest := firstWord(condition)
 	if word == "ifdef" || word == "ifndef" {

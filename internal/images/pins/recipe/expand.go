@@ -8,11 +8,15 @@ import (
 	"strings"
 )
 
+// This file expands make's variables and functions. Whatever would need a program to run, such as $(shell ...), becomes
+// Unknown.
+
 const (
 	maxExpansions = 50_000
 	maxText       = 1 << 20
 )
 
+// expand replaces the references to variables and functions in a text.
 func (m *makefile) expand(text string) string {
 	var out strings.Builder
 	for {
@@ -41,7 +45,7 @@ func (m *makefile) expand(text string) string {
 	}
 }
 
-// closing finds the partner of the bracket that text starts with.
+// closing returns the index of the bracket that closes the one with which text starts, or -1.
 func closing(text string) int {
 	closer, depth := map[byte]byte{'(': ')', '{': '}'}[text[0]], 0
 	for i := range len(text) {
@@ -72,6 +76,7 @@ func arguments(text string, limit int) []string {
 	return append(parts, text[start:])
 }
 
+// variable returns the expanded value of a variable. A value from the command line overrides the Makefile's.
 func (m *makefile) variable(name string) string {
 	if value, overridden := m.overrides[name]; overridden {
 		return value
@@ -107,6 +112,7 @@ func (m *makefile) reference(body string) string {
 	return patsubst(from, to, m.variable(name))
 }
 
+// function evaluates one of make's functions. text holds its arguments, not yet expanded.
 func (m *makefile) function(name, text string) string {
 	argument := func(i, of int) string {
 		if parts := arguments(text, of); i < len(parts) {
@@ -200,6 +206,7 @@ func glob(files Files, dir, pattern string) []string {
 	return matches
 }
 
+// eachWord applies change to each word of a list, and drops the words that become empty.
 func eachWord(list string, change func(string) string) string {
 	var words []string
 	for word := range strings.FieldsSeq(list) {
@@ -221,6 +228,7 @@ func stem(pattern, word string) (string, bool) {
 	return rest, starts && ends
 }
 
+// patsubst is make's $(patsubst from,to,list).
 func patsubst(from, to, list string) string {
 	return eachWord(list, func(word string) string {
 		if middle, matches := stem(strings.TrimSpace(from), word); matches {
@@ -230,6 +238,7 @@ func patsubst(from, to, list string) string {
 	})
 }
 
+// filter is make's $(filter) if keep is set, and $(filter-out) otherwise. A word that is not known stays in both.
 func filter(patterns, list string, keep bool) string {
 	return eachWord(list, func(word string) string {
 		matches := slices.ContainsFunc(strings.Fields(patterns), func(pattern string) bool {

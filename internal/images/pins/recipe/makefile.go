@@ -42,6 +42,7 @@ type rule struct {
 	recipe        []sourceLine
 }
 
+// makefile is a parsed Makefile, with the files that it includes.
 type makefile struct {
 	files     Files
 	dir       string
@@ -78,8 +79,8 @@ func logicalLines(file, text string) []sourceLine {
 	return lines
 }
 
-// parse applies conditionals to variables only. Rules and recipes count in every branch,
-// as CI may set what the Makefile leaves unset.
+// parse reads a Makefile's variables and rules, and reports whether the file exists. Conditionals apply only to
+// variables. Rules and recipes count in every branch, since CI may set what the Makefile leaves unset.
 func (m *makefile) parse(file string) bool {
 	text, found := m.files.Text(file)
 	if !found || slices.Contains(m.read, file) {
@@ -127,6 +128,7 @@ func firstWord(text string) (word, rest string) {
 	return text, ""
 }
 
+// include parses the included files. required is false for -include, which allows a file to be missing.
 func (m *makefile) include(names string, required bool) {
 	for name := range strings.FieldsSeq(m.expand(names)) {
 		matches := m.files.Glob(Resolve(m.dir, name))
@@ -138,6 +140,7 @@ func (m *makefile) include(names string, required bool) {
 	}
 }
 
+// assign applies an assignment, with the meaning of its operator: =, ?=, +=, != or :=.
 func (m *makefile) assign(statement string) {
 	parts := assignment.FindStringSubmatch(strings.TrimSpace(statement))
 	if parts == nil {
@@ -164,6 +167,8 @@ func (m *makefile) assign(statement string) {
 // literal protects text from a second expansion.
 func literal(text string) string { return strings.ReplaceAll(text, "$", "$$") }
 
+// addRule parses a line such as "image: deps". It returns nil if the line is not a rule, or only sets a variable for a
+// target.
 func (m *makefile) addRule(at Position, statement string) *rule {
 	head, inline, hasInline := strings.Cut(statement, ";")
 	head = m.expand(head)

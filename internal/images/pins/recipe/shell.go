@@ -13,10 +13,12 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
+// This file reads the shell commands of a recipe without running them.
+
 // recipePrefix is make's @, - and + at the start of a line that continues no other.
 var recipePrefix = regexp.MustCompile(`(^|[^\\]\n)[ \t]*[@+-]+`)
 
-// shell visits every command of a script, whatever condition it stands under.
+// shell records every command of a script, including those in branches that might not run.
 type shell struct {
 	*tracer
 	dir       string
@@ -26,6 +28,7 @@ type shell struct {
 	script    string
 }
 
+// run parses a script and records its commands, all at the position at.
 func (sh *shell) run(at Position, script string) {
 	parsed, err := syntax.NewParser().Parse(strings.NewReader(script), "")
 	if err != nil {
@@ -50,6 +53,8 @@ func (sh *shell) subshell() *shell {
 	return &inner
 }
 
+// visit follows the constructs that decide which commands there are: subshells, assignments and for loops. It reports
+// whether syntax.Walk should go on below the node.
 func (sh *shell) visit(node syntax.Node) bool {
 	switch node := node.(type) {
 	case *syntax.Subshell:
@@ -78,6 +83,7 @@ func (sh *shell) visit(node syntax.Node) bool {
 	return true
 }
 
+// loopItems returns the values that a for loop takes, with globs expanded.
 func (sh *shell) loopItems(loop *syntax.WordIter) []string {
 	if !loop.InPos.IsValid() {
 		return []string{Unknown}
@@ -93,7 +99,8 @@ func (sh *shell) loopItems(loop *syntax.WordIter) []string {
 	return items
 }
 
-// config has no way to read a folder or to start a program.
+// config says how to expand words. It reads no folder and starts no program: an unset variable and a command
+// substitution give Unknown.
 func (sh *shell) config() *expand.Config {
 	return &expand.Config{
 		Env: expand.FuncEnviron(func(name string) string {
@@ -113,6 +120,7 @@ func (sh *shell) config() *expand.Config {
 	}
 }
 
+// word expands a word into one string, as for an assignment.
 func (sh *shell) word(word *syntax.Word) string {
 	value, err := expand.Literal(sh.config(), word)
 	if err != nil {
@@ -121,6 +129,7 @@ func (sh *shell) word(word *syntax.Word) string {
 	return value
 }
 
+// fields expands words into the arguments of a command.
 func (sh *shell) fields(words []*syntax.Word) []string {
 	var all []string
 	for _, word := range words {
@@ -133,8 +142,10 @@ func (sh *shell) fields(words []*syntax.Word) []string {
 	return all
 }
 
+// wrappers are the programs that only run the command after them.
 var wrappers = strings.Fields("env sudo time exec nice")
 
+// call records a simple command. It follows a cd, a call of make, and a script of the repository.
 func (sh *shell) call(args []string, redirects []*syntax.Redirect) {
 	for len(args) > 0 && (slices.Contains(wrappers, args[0]) || strings.Contains(args[0], "=")) {
 		args = args[1:]

@@ -58,6 +58,7 @@ func (t *tracer) subMake(call Command, inherited map[string]string) {
 	}
 }
 
+// defaultGoal returns the target that make builds when none is named.
 func (m *makefile) defaultGoal() []string {
 	if goal := strings.Fields(m.variable(".DEFAULT_GOAL")); len(goal) > 0 {
 		return goal
@@ -88,4 +89,5 @@ func Mentions(commands []Command, name string) bool {
 	})
 }
 
+// creators are the programs that may create the paths in their arguments.
 var creators = strings.Fields("cp mv ln install rsync mkdir touch tee git tar unzip curl wget go helm")

@@ -40,6 +40,7 @@ type Trace struct {
 
 const maxDepth = 50
 
+// tracer builds a Trace. It stops following calls once they are nested more than maxDepth deep.
 type tracer struct {
 	Trace
 	files   Files
@@ -62,6 +63,7 @@ func Follow(files Files, dir, target string) Trace {
 	return t.Trace
 }
 
+// load parses the first of the named Makefiles that exists in dir, or returns nil.
 func load(files Files, dir string, names []string, overrides map[string]string) *makefile {
 	m := &makefile{
 		files: files, dir: dir, overrides: overrides, targetVariables: map[string][]string{},
@@ -73,7 +75,8 @@ func load(files Files, dir string, names []string, overrides map[string]string) 
 	return nil
 }
 
-// firstVisit ends cycles, and recursion that never repeats itself.
+// firstVisit reports whether the step that key identifies has not been followed yet. It also stops a recursion that
+// never repeats a step.
 func (t *tracer) firstVisit(at Position, key ...any) bool {
 	if t.depth > maxDepth && !t.endless {
 		t.endless = true
@@ -85,9 +88,11 @@ func (t *tracer) firstVisit(at Position, key ...any) bool {
 	return first
 }
 
+// opaque records a place that may run commands which cannot be worked out.
 func (t *tracer) opaque(at Position, why string) { t.Opaque = append(t.Opaque, Problem{at, why}) }
 
-// rulesFor returns the rules that name a target and, if none has a recipe, the first pattern rule that fits.
+// rulesFor returns the rules that name a target and, if none has a recipe, the first pattern rule that fits. middle is
+// what the pattern's % stands for.
 func (m *makefile) rulesFor(target string) (rules []*rule, middle string) {
 	for _, r := range m.rules {
 		if slices.Contains(r.targets, target) {
@@ -110,6 +115,7 @@ func (m *makefile) rulesFor(target string) (rules []*rule, middle string) {
 	return rules, middle
 }
 
+// make follows a target: first its prerequisites, then its recipes. from is the line that asks for it.
 func (t *tracer) make(m *makefile, target string, from Position) {
 	if !Known(target) {
 		t.opaque(from, "a target's name is computed at run time")
@@ -148,6 +154,8 @@ func (t *tracer) make(m *makefile, target string, from Position) {
 	}
 }
 
+// runRecipe reads the lines of a recipe, each in a new shell unless .ONESHELL is set. automatic holds variables such as
+// $@.
 func (t *tracer) runRecipe(m *makefile, recipe []sourceLine, automatic map[string]string) {
 	oneShell := slices.ContainsFunc(m.rules, func(r *rule) bool { return slices.Contains(r.targets, ".ONESHELL") })
 	var sh *shell
