@@ -154,6 +154,8 @@ func (run judgedRun) listsInFull(q analysis.Question, ofKind []cluster.Key) bool
 	})
 }
 
+// checkNamespaces returns an error for the first namespace of which the evidence has nothing. The error says what it
+// has instead.
 func (run judgedRun) checkNamespaces(known []cluster.Key, namespaces ...string) error {
 	for _, namespace := range namespaces {
 		if slices.ContainsFunc(known, func(key cluster.Key) bool { return isInNamespace(key, namespace) }) {

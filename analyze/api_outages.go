@@ -36,6 +36,8 @@ var brokenRequest = lazy.Regexp(`(?m)^\s*error: (?:unexpected )?EOF$|watch close
 	`Error from server \((?:ServiceUnavailable|Timeout|InternalError)\)|Error from server: (?:etcdserver|rpc error)|the server is currently unable|` +
 	`the server was unable to return a response|url: /apis?/|(?:127\.0\.0\.1|localhost|\]):6443\b|KubernetesClientException|ProtocolError`)
 
+// addAPIOutages reports the API server's outages during each failed test: as a root if one of the test's errors shows
+// the outage, and otherwise as a lead.
 func (j judged) addAPIOutages() {
 	for _, test := range j.Units.Suite.Failed {
 		outages := list.Where(j.Index.Evidence().APIOutages, func(outage bundle.APIOutage) bool {
@@ -69,6 +71,7 @@ func showsOutage(e suite.Error, outage bundle.APIOutage) bool {
 	return cameDuring && brokenRequest.MatchString(e.Text) && !wording.WebhookFailed.In(e.Text)
 }
 
+// addOutageRoot makes the API server the root of a test that failed on the error e. Several tests share one such root.
 func (j judged) addOutageRoot(test *suite.Test, e suite.Error, outage bundle.APIOutage) {
 	ix, v, name := j.Index, j.verdict, j.nameOf(test)
 	for i := range v.Tests {
@@ -92,6 +95,7 @@ func (j judged) addOutageRoot(test *suite.Test, e suite.Error, outage bundle.API
 	j.failWithItsRoots()
 }
 
+// addOutageLead puts the latest of the outages first among a test's leads.
 func (j judged) addOutageLead(test *suite.Test, outages []bundle.APIOutage) {
 	v, name := j.verdict, j.nameOf(test)
 	i := slices.IndexFunc(v.Tests, func(test Test) bool { return test.Name == name })

@@ -97,6 +97,7 @@ func blocked(r *trace.Result) (blocked []Blocked) {
 	return blocked
 }
 
+// releases converts the timeline into the verdict's releases.
 func releases(ix *cluster.Index, timeline []*compare.Timing) (releases []Release) {
 	for _, t := range timeline {
 		release := Release{

@@ -51,6 +51,8 @@ func (t *triageBuilder) addInstalls(v *Verdict) {
 	}
 }
 
+// creeping returns the releases whose installs are growing towards their timeouts, the closest first. It compares the
+// median of the first third of the runs with that of the last third.
 func (t *triageBuilder) creeping() []Creep {
 	creeping := []Creep{}
 	for ref, installs := range t.installs {

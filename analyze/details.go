@@ -141,6 +141,7 @@ type inspector struct {
 	noted map[Citation]bool
 }
 
+// citations returns all evidence that the verdict quotes, for its roots and for its findings.
 func (v *Verdict) citations() (all []Citation) {
 	findings := slices.Concat(v.Doubts, v.Notes)
 	for _, test := range v.Tests {
@@ -211,6 +212,7 @@ func (in *inspector) addRootsAndLeads(states []*earlierState, v *Verdict) {
 	}
 }
 
+// addRoot adds the details of a root, its culprit, the objects on its trail, and the pods whose logs it quotes.
 func (in *inspector) addRoot(root *trace.Node) {
 	in.add(root.Finding.Culprit.Key, root.Ref, ofCited)
 	in.add(root.Key, root.Ref, ofCited)
@@ -289,6 +291,8 @@ func (in *inspector) unitOf(o *cluster.Object) Ref {
 	return Ref{}
 }
 
+// add adds the details of one object, once. d says how many events and log lines to keep. When the details have reached
+// their size limit, it only counts the object as left out.
 func (in *inspector) add(key cluster.Key, unit Ref, d depth) {
 	if in.seen[key] {
 		return
@@ -315,6 +319,7 @@ func (in *inspector) add(key cluster.Key, unit Ref, d depth) {
 	}
 }
 
+// addMoments lists the restarts and warning events in time order, and keeps the latest mostMoments of them.
 func (in *inspector) addMoments() {
 	ix := in.Index
 	for _, p := range ix.Pods() {

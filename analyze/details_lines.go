@@ -25,6 +25,7 @@ func (in *inspector) line(at time.Time, label, text string) Line {
 	return line
 }
 
+// conditions returns a line for each of an object's conditions, and for a custom resource's phase, state and message.
 func (in *inspector) conditions(o *cluster.Object) (lines []Line) {
 	for _, c := range o.Conditions() {
 		lines = append(lines, in.line(c.LastTransitionTime.Time, fmt.Sprintf("%s=%s %s", c.Type, c.Status, c.Reason), c.Message))
@@ -45,6 +46,8 @@ func (in *inspector) conditions(o *cluster.Object) (lines []Line) {
 	return lines
 }
 
+// podStatus returns the lines for a pod's phase, its unmet conditions and its containers' states, and the images that
+// it uses.
 func (in *inspector) podStatus(p *cluster.Pod) (lines []Line, images []string) {
 	if p.Status.Phase != "" {
 		lines = append(lines, in.line(time.Time{}, string(p.Status.Phase)+" "+p.Status.Reason, p.Status.Message))

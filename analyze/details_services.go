@@ -88,6 +88,8 @@ func (in *inspector) serviceFacts(o *cluster.Object) (facts []Line) {
 	return facts
 }
 
+// endpointsOf lists a Service's endpoints. It says "none" only if its EndpointSlices were read, and "not collected"
+// otherwise.
 func (in *inspector) endpointsOf(service *cluster.Object) string {
 	const mostNamed = 10
 	var endpoints []string

@@ -58,6 +58,8 @@ func Compare(failure *bundle.Evidence, passes ...*bundle.Evidence) *Verdict {
 
 const diffSchema = "inquest.diff/v1"
 
+// compareAll judges a run and the green runs, and compares each cluster with its counterparts. A secret that is known
+// from any of the runs is masked in all of them.
 func compareAll(failure *bundle.Evidence, passes []*bundle.Evidence) judgedRun {
 	if len(passes) == 0 {
 		return judgeRun(failure, nil)

@@ -117,6 +117,8 @@ type reach struct {
 	isHealthy bool
 }
 
+// reachOf records how far a run got: which releases and tests succeeded in it, and which did not. A step that appears
+// twice has succeeded only if it did so both times.
 func reachOf(v *Verdict) reach {
 	r := reach{succeeded: map[step]bool{}, listsTests: len(v.Tests) > 0}
 	record := func(s step, succeeded bool) {

@@ -164,6 +164,7 @@ func (j judged) explains(test string) bool {
 	return slices.ContainsFunc(j.verdict.Roots, func(root Root) bool { return slices.Contains(root.Tests, test) && root.Cause != CauseInProgress })
 }
 
+// describe gives package moment what it needs to know of a test, in order to find when the test failed.
 func (r *replayer) describe(test *suite.Test) moment.Test {
 	described := moment.Test{
 		Ran:      test.Span,

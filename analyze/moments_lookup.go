@@ -30,6 +30,7 @@ func (internalAPI) MomentOf(evidence *bundle.Evidence, name string) (time.Time, 
 	return when.Latest(r.from, when.Earliest(at, r.until)), nil
 }
 
+// failedTestNamed returns the failed test with a name, or else the only one whose name contains it.
 func (j judged) failedTestNamed(name string) (*suite.Test, error) {
 	failed := j.Units.Suite.Failed
 	if len(failed) == 0 {

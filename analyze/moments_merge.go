@@ -23,6 +23,8 @@ import (
 // failedLater is the code of the note on a fault of a test's objects that began after the test had failed.
 const failedLater = "failed-later"
 
+// merge brings the verdicts of the earlier states into the final one. Each failed test then has the roots that the
+// cluster had when that test failed.
 func (r *replayer) merge() {
 	v := r.final.verdict
 	if len(r.passedOver) > 0 {

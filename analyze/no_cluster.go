@@ -44,6 +44,7 @@ func (j judged) leadWithTheOutput() {
 	}
 }
 
+// whatTheTestSaid returns the end of a sentence that quotes the first failed test, or "" if the test did not fail.
 func (j judged) whatTheTestSaid() string {
 	if !j.Index.TestFailed() {
 		return ""

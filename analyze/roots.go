@@ -50,6 +50,7 @@ func describeRoots(r *trace.Result, tests []meanwhile.Test, resources Resources)
 	return roots, asNotes
 }
 
+// describeRoot converts a node of the trace into a root of the verdict.
 func describeRoot(ix *cluster.Index, n *trace.Node, resources Resources) Root {
 	f := n.Finding
 	root := Root{
@@ -96,6 +97,8 @@ func reportsSuccess(n *trace.Node) bool {
 	return n.State == deploy.Ready && n.Standing != deploy.Unseen
 }
 
+// rootText returns the finding's sentence, followed by what else a reader should know: that the release reports
+// success, that others fail alike, or that the failure is old.
 func rootText(ix *cluster.Index, n *trace.Node) string {
 	text := n.Finding.Text
 	if reportsSuccess(n) {
@@ -117,6 +120,8 @@ func rootText(ix *cluster.Index, n *trace.Node) string {
 	return text
 }
 
+// rootEvidence returns the finding's citations, with a remediation if there was one, and a line for each guess that the
+// root rests on.
 func rootEvidence(ix *cluster.Index, n *trace.Node) []cluster.Citation {
 	evidence := slices.Clone(n.Finding.Evidence)
 	if n.Remediation != nil {

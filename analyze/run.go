@@ -52,6 +52,7 @@ func judgeUnits(ix *cluster.Index, units *deploy.Set, green []*trace.Result, awa
 	return conclude(trace.Follow(ix, units, findings, green, awaited), green)
 }
 
+// conclude turns the trace of one cluster into its verdict.
 func conclude(r *trace.Result, green []*trace.Result) judged {
 	ix, evidence := r.Index, r.Index.Evidence()
 	run := compare.Run{Result: r, Timeline: compare.Timeline(r), Tests: meanwhile.Tests(r, green)}
@@ -102,6 +103,7 @@ func withStaleness(ix *cluster.Index, statement string) string {
 	return statement + "; " + staleness
 }
 
+// summarizeRoots returns a headline such as "1 root cause; 3 of 9 releases are blocked behind it".
 func summarizeRoots(r *trace.Result) string {
 	roots := r.Roots()
 	members, noun := r.Members()

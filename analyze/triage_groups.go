@@ -71,6 +71,8 @@ func recentFailures(h History, strip string) int {
 	return strings.Count(strip[max(0, len(strip)-latest):], string(markHas))
 }
 
+// newGroup describes the runs that failed with one signature. They are split into variants by their errors, with the
+// most recent variant first, and the group takes its text from that one.
 func newGroup(runs []PastRun, sightings []sighting, marks course, variants variants) Group {
 	group := Group{Runs: slices.Sorted(slices.Values(pathsOf(sightings))), History: marks.overall().History, Strip: marks.strip()}
 	latestOf := map[string]Fault{}

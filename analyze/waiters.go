@@ -36,6 +36,7 @@ type Waiter struct {
 	Time   metav1.Time `json:"time"`
 }
 
+// waiters lists the waits in a job's log. A wait that failed gets the chain from its target to a root.
 func waiters(r *trace.Result) (waiters []Waiter) {
 	for _, w := range r.Index.Evidence().Waiters {
 		target, n := r.Awaited(w)
@@ -55,6 +56,8 @@ func waiters(r *trace.Result) (waiters []Waiter) {
 	return waiters
 }
 
+// waitRemark says if a wait may have been too short: its target is Ready by now, or the root's own timeout is longer.
+// path leads from the target to its root.
 func waitRemark(w bundle.Waiter, target *trace.Node, path []*trace.Node) string {
 	if !trace.FoundUnready(w) {
 		return ""

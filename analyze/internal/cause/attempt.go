@@ -39,6 +39,8 @@ type Attempt struct {
 	viaClients []Step
 }
 
+// newAttempt builds the attempt that ended with a failure, or the present one if f is nil, and gathers what the rules
+// will look at.
 func newAttempt(ix *cluster.Index, units *deploy.Set, u *deploy.Unit, f *deploy.Failure, end time.Time, isLatest bool) *Attempt {
 	a := &Attempt{ix: ix, units: units, Unit: u, Failure: f, isLatest: isLatest, Waiting: true, Window: when.Interval{End: end}}
 	if f != nil {

@@ -213,6 +213,8 @@ func (a *Attempt) judge() *Finding {
 	return f
 }
 
+// applyRules returns the finding of the first rule that matches, followed to its deepest cause. The last rule always
+// matches.
 func (a *Attempt) applyRules() *Finding {
 	for _, rule := range rules {
 		f := rule.find(a)

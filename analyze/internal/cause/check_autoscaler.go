@@ -30,6 +30,8 @@ var (
 	metricsServer  = wantAddOn{"the metrics API", lazy.Regexp(`/.*(metrics-server|prometheus-adapter|metrics-apiserver)$`)}
 )
 
+// checkAutoscaler explains a HorizontalPodAutoscaler that cannot scale its target. Only a missing target is a fault by
+// itself.
 func (a *Attempt) checkAutoscaler(o *cluster.Object) *Checked {
 	failure, citation, found := a.autoscalerFailure(o)
 	if !found {

@@ -26,6 +26,7 @@ var (
 	ingressController = wantAddOn{"an ingress controller", lazy.Regexp(`/.*(ingress.*controller|nginx-ingress|traefik|contour|haproxy-ingress)$`)}
 )
 
+// checkIngress looks for a missing backend or TLS Secret, and for a reason why the Ingress has no address.
 func (a *Attempt) checkIngress(o *cluster.Object) *Checked {
 	ingress, ok := typed[networkingv1.Ingress](o)
 	if !ok {
@@ -108,6 +109,7 @@ func (a *Attempt) checkIngressClass(o *cluster.Object, ingress *networkingv1.Ing
 	return &Checked{Finding: f, symptom: missesAddress}
 }
 
+// checkBackends finds a backend whose Service does not exist, or lacks the port.
 func (a *Attempt) checkBackends(o *cluster.Object, ingress *networkingv1.Ingress) *Checked {
 	for _, backend := range serviceBackends(ingress) {
 		key := cluster.KeyOf(kinds.Service, o.Namespace, backend.Name)
@@ -169,6 +171,7 @@ func portsOf(service *cluster.Object) string {
 	return words.Listed(ports, 3)
 }
 
+// checkTLS finds a TLS Secret that does not exist. It concludes that only if the namespace's Secrets were listed.
 func (a *Attempt) checkTLS(o *cluster.Object, ingress *networkingv1.Ingress) *Checked {
 	for _, tls := range ingress.Spec.TLS {
 		key := cluster.KeyOf(kinds.Secret, o.Namespace, tls.SecretName)

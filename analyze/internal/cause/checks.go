@@ -103,6 +103,7 @@ func (a *Attempt) isForgotten(o *cluster.Object, since time.Time) bool {
 	return servesNoWorkload && a.ix.ShowsPods() && when.Between(since, a.ix.Now()) > when.LongAgo
 }
 
+// check runs the check for an object's kind. It returns nil if the object is fine, or its kind has no check.
 func (a *Attempt) check(o *cluster.Object) *Checked {
 	switch {
 	case o.Is(kinds.Service) && o.Meta == nil:

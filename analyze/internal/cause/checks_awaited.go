@@ -32,6 +32,8 @@ var awaitedObject = &Rule{
 	},
 }
 
+// checkIfItMatters returns the result of an object's check, but only if the object held up the attempt, or is a failed
+// load balancer of a release that reports success.
 func (a *Attempt) checkIfItMatters(o *cluster.Object) *Checked {
 	isAwaited := a.mayHaveAwaited(o)
 	// A release that reports success has failed all the same if its load balancer is refused.

@@ -15,6 +15,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/wording"
 )
 
+// This file has the rule for a missing Secret, ConfigMap or ServiceAccount, or a missing key in one.
+
 var configMissing = &Rule{
 	Cause: Cause{
 		Code: "config-missing", Family: "Workload", Stage: Starting,
@@ -54,6 +56,7 @@ func mountLacksConfig(e *cluster.Event) bool {
 	return e.Reason == "FailedMount" && (wording.ConfigAbsent.In(e.Message) || wording.MountedKeyAbsent.In(e.Message))
 }
 
+// findUndecrypted explains a deployer that could not decrypt a file, or returns nil.
 func (a *Attempt) findUndecrypted() *Finding {
 	if r, m := a.refusedBy(wording.NotDecrypted); m.Wording != nil {
 		return r.explained(m)
@@ -86,6 +89,7 @@ func (a *Attempt) findUnmadeSecret() *Finding {
 	return nil
 }
 
+// findMissingEnv explains a container whose env refers to something that is missing, or returns nil.
 func (a *Attempt) findMissingEnv(c *cluster.Container) *Finding {
 	waiting := c.Waiting()
 	isHeld := waiting.Reason == "CreateContainerConfigError" && a.isBlockedByConfig(c)
@@ -132,6 +136,8 @@ func (a *Attempt) configError(c *cluster.Container) *cluster.Event {
 	return cluster.Newest(events)
 }
 
+// explainMissingConfig builds the finding from text, an error that may name the missing object. who is the one that
+// needs the object, such as "the pod".
 func (a *Attempt) explainMissingConfig(text string, culprit Culprit, who string, citation cluster.Citation) *Finding {
 	f := &Finding{Culprit: culprit, Evidence: cited(citation)}
 	missing, ok := message.MissingConfig(text)

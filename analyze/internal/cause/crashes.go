@@ -183,6 +183,7 @@ func (a *Attempt) explainExit(c *cluster.Container, text string) *Finding {
 	return f
 }
 
+// howToGetLog returns the kubectl command that shows a container's log, or advice if the pod is gone.
 func (a *Attempt) howToGetLog(c *cluster.Container) string {
 	if !a.ix.Present(c.Pod) {
 		return "the pod is gone; record the run with `inquest run` to keep its log"
@@ -197,6 +198,7 @@ func (a *Attempt) howToGetLog(c *cluster.Container) string {
 	return command
 }
 
+// citeExit cites a container's last crash, or else its BackOff event, or else its present state.
 func (a *Attempt) citeExit(c *cluster.Container) cluster.Citation {
 	if exit := c.LastCrash(); exit != nil {
 		text := "last exit: " + exit.Reason

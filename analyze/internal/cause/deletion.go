@@ -16,6 +16,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/wording"
 )
 
+// This file has the rule for a deletion that does not finish, because of a finalizer or a terminating namespace.
+
 var stuckDeleting = &Rule{
 	Cause: Cause{
 		Code: "stuck-deleting", Family: "API", Stage: Starting,
@@ -69,6 +71,7 @@ func (a *Attempt) findLingering() *Finding {
 	return f
 }
 
+// explainFinalizers blames the finalizers of an object, which must have at least one.
 func (a *Attempt) explainFinalizers(o *cluster.Object) *Finding {
 	finalizer := o.Finalizers()[0]
 	f := &Finding{
@@ -89,6 +92,8 @@ var obstaclesToDeletion = []string{
 	"NamespaceDeletionDiscoveryFailure", "NamespaceDeletionContentFailure", "NamespaceFinalizersRemaining", "NamespaceContentRemaining",
 }
 
+// explainNamespace explains a namespace that is being deleted. It blames the first object in it that has a finalizer,
+// if there is one.
 func (a *Attempt) explainNamespace(key cluster.Key) *Finding {
 	lead := "The namespace " + key.Name + " is being deleted."
 	f := &Finding{Text: lead, Culprit: Culprit{Key: key}, Next: "wait until it is gone, or find what holds it with " + key.Describe()}

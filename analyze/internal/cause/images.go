@@ -13,6 +13,8 @@ import (
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
+// This file has the rules for images that cannot be pulled, or that are built for another platform.
+
 // The rules for pull errors differ only in the error's class and their wording, so pullErrorRule builds them all.
 var (
 	imageNotFound = pullErrorRule("The image %s does not exist in its registry.", Cause{
@@ -41,6 +43,7 @@ var (
 
 const freeTheDisk = "free space on the node, or give it a larger disk"
 
+// pullErrorRule builds the rule for one class of pull error. The %s in sentence stands for the image.
 func pullErrorRule(sentence string, cause Cause) *Rule {
 	cause.Family, cause.Stage, cause.OfImage, cause.Identity = "Image", Starting, true, ByImage
 	return &Rule{Cause: cause, find: func(a *Attempt) *Finding {
@@ -84,6 +87,7 @@ func (a *Attempt) stalledByErrors(p *cluster.Pull) bool {
 	return stands && presentCounts
 }
 
+// explainFailedPull words the finding for a failed pull. It uses sentence unless the error allows a more exact one.
 func (a *Attempt) explainFailedPull(p *cluster.Pull, sentence string) *Finding {
 	culprit := a.blameContainer(p.Container)
 	culprit.Image = redact.Identifier(cmp.Or(message.Image(p.Error), culprit.Image))

@@ -6,6 +6,9 @@ import (
 	"github.com/inquest/inquest/internal/kube/wording"
 )
 
+// This file has the rules for manifests that cannot be installed: they do not render, are invalid, use a kind that is
+// not served, or hold an object that belongs to someone else.
+
 // builtInGroup matches the API groups that Kubernetes itself serves. Other groups under k8s.io, such as the Gateway
 // API's, come from CRDs.
 var builtInGroup = lazy.Regexp(`^([a-z0-9]+|(networking|rbac\.authorization|storage|scheduling|apiextensions|apiregistration|` +
@@ -128,6 +131,7 @@ var manifestInvalid = &Rule{
 	},
 }
 
+// explainInvalidSpec explains a release whose own spec the deployer refuses.
 func (a *Attempt) explainInvalidSpec() *Finding {
 	f := a.byFailure(a.Unit.Tool.Name + " refuses " + a.itself() + "'s own spec.")
 	switch {

@@ -106,6 +106,9 @@ func (a *Attempt) finish(f *Finding) *Finding {
 	return f
 }
 
+// explainAwaited explains why a custom resource is not ready. If its status is of an older spec, it looks at the
+// controller first. Otherwise it looks first at the objects that the resource owns, and then at what the resource
+// reports.
 func (a *Attempt) explainAwaited(resource *cluster.Object) *Finding {
 	if len(resource.Finalizers()) > 0 {
 		return a.explainKept(resource)

@@ -96,6 +96,7 @@ func failedEnoughToKill(c *cluster.Container, failures *cluster.Event) bool {
 	return failures.Times >= int(threshold) && !endedSooner
 }
 
+// findProbeKills explains a container whose restarts are caused by its liveness or startup probe, or returns nil.
 func (a *Attempt) findProbeKills(c *cluster.Container) *Finding {
 	kills := c.EventsLike("Killing", "probe")
 	failed := slices.Concat(c.EventsLike("Unhealthy", "Liveness probe"), c.EventsLike("Unhealthy", "Startup probe"))
@@ -134,6 +135,7 @@ func (a *Attempt) findProbeKills(c *cluster.Container) *Finding {
 	return f
 }
 
+// findNeverReady explains a container that has run for long enough without passing its readiness probe, or returns nil.
 func (a *Attempt) findNeverReady(c *cluster.Container) *Finding {
 	failed := slices.Concat(c.EventsLike("Unhealthy", "Readiness probe"), c.EventsLike("Unhealthy", "Startup probe"))
 	isProbed := len(failed) > 0 || c.Spec.ReadinessProbe != nil || c.Spec.StartupProbe != nil

@@ -179,6 +179,7 @@ func (a *Attempt) findLostElection(resource *cluster.Object) (f *Finding) {
 	return f
 }
 
+// explainElection explains a resource whose controller runs but is not the leader, and says who holds the Lease.
 func (a *Attempt) explainElection(resource *cluster.Object, c cluster.Controller, e cluster.Election) *Finding {
 	holder := a.ix.Quote(e.Holder)
 	why, next := "is held by "+holder, "give each operator a Lease of its own, or stop the one that holds it"

@@ -38,6 +38,8 @@ func (a *Attempt) findRefusals() {
 	}
 }
 
+// podsRefused returns the error with which the API server refused a workload's pods, and reports whether that held up
+// the attempt.
 func (a *Attempt) podsRefused(o *cluster.Object) (refusal, bool) {
 	failed := cluster.WithReason(a.ix.Events(o.Key), "FailedCreate")
 	if len(failed) == 0 {

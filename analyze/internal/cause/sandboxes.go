@@ -33,6 +33,7 @@ var sandboxFailed = &Rule{
 	},
 }
 
+// explainSandbox words the finding for a pod whose sandbox could not be created, by the error in the event.
 func (a *Attempt) explainSandbox(p *cluster.Pod, e *cluster.Event) *Finding {
 	f := &Finding{Text: "The node could not create the pod's sandbox, so no container started.", Culprit: a.blamePod(p), Evidence: cited(a.ix.CiteEvent(e))}
 	switch {

@@ -11,6 +11,9 @@ import (
 	"github.com/inquest/inquest/internal/kube/wording"
 )
 
+// This file has the rules for failures before anything is applied: the deployer cannot get the source, the values, or a
+// connection to the target cluster.
+
 // SourceNotReady is a unit that has nothing to apply.
 var SourceNotReady = &Rule{
 	Cause: Cause{

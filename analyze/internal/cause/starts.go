@@ -8,6 +8,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/wording"
 )
 
+// This file has the rule for a container that the kubelet or the runtime refuses to start.
+
 var containerStartFailed = &Rule{
 	Cause: Cause{
 		Code: "container-start-failed", Family: "Workload", Stage: Starting,
@@ -55,6 +57,7 @@ func (a *Attempt) refusedStart(c *cluster.Container) (cluster.Citation, bool) {
 	return cluster.Citation{}, false
 }
 
+// explainStart words the finding for a refused start, with advice that fits the error in why.
 func (a *Attempt) explainStart(c *cluster.Container, why cluster.Citation) *Finding {
 	f := &Finding{Text: "The runtime cannot start " + c.Title() + ".", Culprit: a.blameContainer(c), Evidence: cited(why)}
 	switch {

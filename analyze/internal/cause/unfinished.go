@@ -18,6 +18,7 @@ import (
 // This file has the last rules in the order of precedence: a pending Helm operation, a timeout with no visible fault,
 // an install that is still running, and the fallback for an unknown cause.
 
+// findFinalizers returns the advice for a unit whose removal does not finish.
 func (a *Attempt) findFinalizers() string {
 	return "find " + a.itself() + "'s objects that are still terminating, and who should remove their finalizers"
 }
@@ -149,6 +150,7 @@ var InProgress = &Rule{
 	},
 }
 
+// runningWords says how far an operation that is still running has got into its timeout.
 func (a *Attempt) runningWords() string {
 	u, action := a.Unit, a.Unit.Running.Name
 	elapsed := when.Between(u.Running.Since, a.ix.Now())
@@ -175,6 +177,8 @@ var unknown = &Rule{
 	},
 }
 
+// describeUnknown says as much as the evidence allows about a failure that no other rule explains, and what would
+// settle it.
 func (a *Attempt) describeUnknown() *Finding {
 	u := a.Unit
 	if a.Failure == nil && u.NamedBy != nil {

@@ -94,6 +94,7 @@ func (ix *Index) DeclaredPorts(service *Object) (ports []corev1.ContainerPort) {
 	return ports
 }
 
+// probedPorts returns the ports that a container's probes name by number.
 func probedPorts(c corev1.Container) (ports []corev1.ContainerPort) {
 	for _, probe := range []*corev1.Probe{c.ReadinessProbe, c.LivenessProbe, c.StartupProbe} {
 		switch {

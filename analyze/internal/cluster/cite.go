@@ -26,6 +26,8 @@ type Citation struct {
 	Gist string
 }
 
+// learnSecrets sets up the redactor with the secrets in the evidence. The names of objects, containers and images are
+// never masked.
 func (ix *Index) learnSecrets() {
 	ix.redactor = redact.New()
 	ix.redactor.Learn(ix.evidence.Secrets...)

@@ -152,6 +152,8 @@ func onOneClock(original *bundle.Evidence) (*bundle.Evidence, offsets) {
 	return &evidence, nodes
 }
 
+// correctPod moves the times in a pod's status back by the offset of its node's clock. The PodScheduled condition is
+// never moved forward, because the scheduler wrote it and not the kubelet.
 func correctPod(p *bundle.Pod, offset time.Duration) {
 	if offset == 0 || p.Origin.Partial {
 		return

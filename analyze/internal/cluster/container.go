@@ -46,6 +46,7 @@ var containerReasons = []string{
 	"Pulling", "Pulled", "Failed", "BackOff", "InspectFailed", "ErrImageNeverPull", "Created", "Started", "Killing", "Unhealthy",
 }
 
+// joinContainers builds the pod's containers from its spec, its status and its events.
 func (p *Pod) joinContainers() {
 	p.joinSpecs(p.Spec.InitContainers, true)
 	p.joinSpecs(p.Spec.Containers, false)

@@ -83,6 +83,8 @@ func (ix *Index) stillBacksOff(c *Container) bool {
 
 var stoppedByKubelet = []string{"Evicted", "Terminated", "NodeShutdown", "Shutdown"}
 
+// exitedBadly reports whether a container's last exit was a failure. An exit that only obeys the order to stop is not.
+// An exit with status 0 is, if the container should keep running and has restarted.
 func (c *Container) exitedBadly() bool {
 	p, exit := c.Pod, c.LastExit()
 	if exit.Reason == "OOMKilled" {

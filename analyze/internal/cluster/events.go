@@ -70,6 +70,7 @@ func WithReason(events []*Event, reasons ...string) []*Event {
 	return list.Where(events, func(e *Event) bool { return slices.Contains(reasons, e.Reason) })
 }
 
+// indexEvents groups the events by their object, in order and without duplicates.
 func (ix *Index) indexEvents() {
 	for _, raw := range ix.evidence.Events {
 		about := raw.InvolvedObject

@@ -105,6 +105,7 @@ func (ix *Index) obtain(key Key) *Object {
 	return o
 }
 
+// indexObjects gives each key one object. If the evidence has several records of it, the freshest wins.
 func (ix *Index) indexObjects() {
 	for record := range ix.evidence.All() {
 		key := Key{record.Group, record.Ref()}

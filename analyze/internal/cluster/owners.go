@@ -71,6 +71,8 @@ func (ix *Index) linkOwners() {
 	}
 }
 
+// linkByReference sets an object's owner from its ownerReferences. It prefers the controller, and ignores the Node that
+// owns a static pod.
 func (ix *Index) linkByReference(o *Object) {
 	for _, owner := range o.Meta.OwnerReferences {
 		isController := owner.Controller != nil && *owner.Controller

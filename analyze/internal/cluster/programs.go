@@ -53,6 +53,7 @@ func remembered[K comparable, V any](compute func(K) V) func(K) V {
 	}
 }
 
+// findPrograms returns each long-running workload with its pods. Pods of Jobs and finished pods are left out.
 func (ix *Index) findPrograms() (all []*Program) {
 	byTop := map[*Object]*Program{}
 	for _, o := range slices.Concat(ix.OfKind(kinds.Deployment), ix.OfKind(kinds.StatefulSet), ix.OfKind(kinds.DaemonSet)) {

@@ -105,6 +105,7 @@ func (p *Pull) consider(text string, e *Event) {
 	}
 }
 
+// measure works out from the Pulled events when the pull was busy, which event finished it, and when its errors ended.
 func (p *Pull) measure(start, lastError time.Time, pulled []*Event) {
 	var end, downloadStart time.Time
 	lastTry, failingNow := when.Latest(start, lastError), p.failingNow()

@@ -121,6 +121,8 @@ type namespaceWorkloads struct {
 	hasRows, mayLackPods bool
 }
 
+// indexWorkloads indexes workloads by their pods' labels and Services by their addresses, so that calls and selectors
+// can be looked up quickly.
 func (ix *Index) indexWorkloads() {
 	ix.workloads, ix.clusterIPs, ix.servicesOf = map[string]namespaceWorkloads{}, map[string]Key{}, map[*Object]int{}
 	if len(ix.evidence.Services) == 0 {

@@ -39,6 +39,7 @@ func Follows(later, earlier bundle.Origin) bool {
 	return later.Source == earlier.Source && later.Line >= earlier.Line
 }
 
+// indexWaits matches each result of a kubectl wait with the object that the same file shows.
 func (ix *Index) indexWaits() {
 	if len(ix.evidence.WaitResults) == 0 {
 		return

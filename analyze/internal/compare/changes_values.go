@@ -9,6 +9,8 @@ import (
 	"github.com/inquest/inquest/internal/secret/digest"
 )
 
+// This file compares Helm values and ConfigMap data with those of the green runs, by their digests.
+
 // valuesTopic holds the wording for Helm values or for a ConfigMap's data. Both may hold secrets, so findings show
 // only paths.
 type valuesTopic struct{ code, noun, differ string }
@@ -20,6 +22,8 @@ var (
 
 const pathsShown = 6
 
+// compareValues compares path by path if both sides have digests for that, and otherwise compares the values as a
+// whole. If neither is possible, it notes the reason in missed.
 func (c *comparison) compareValues(ours *deployed, theirs []counterpart, missed uncompared) {
 	topic := helmValues
 	if ours.Is(kinds.ConfigMap) {
@@ -54,6 +58,7 @@ func (c *comparison) compareValues(ours *deployed, theirs []counterpart, missed 
 	}
 }
 
+// differencesAsAWhole is differences for values that have only one digest each.
 func (c *comparison) differencesAsAWhole(values *digest.Values, theirs []counterpart) (changed, noise []string) {
 	if len(theirs) == 0 {
 		return nil, nil
@@ -68,6 +73,7 @@ func (c *comparison) differencesAsAWhole(values *digest.Values, theirs []counter
 	return differences(whole(values, c.failure), green)
 }
 
+// whyNoPaths explains why the paths of a difference cannot be shown.
 func whyNoPaths(values *digest.Values, theirs []counterpart) string {
 	if values.KeyID != "" && slices.ContainsFunc(theirs, func(other counterpart) bool { return other.values().KeyID != "" }) {
 		return "The runs had different digest keys, so the paths are not known."
@@ -75,6 +81,7 @@ func whyNoPaths(values *digest.Values, theirs []counterpart) string {
 	return "To see where, collect both runs with INQUEST_DIGEST_KEY set."
 }
 
+// comparePaths reports the paths at which the values differ, and marks those that are new or gone.
 func (c *comparison) comparePaths(about *deployed, theirs []counterpart, topic valuesTopic) {
 	fieldsOf := func(item *deployed) fields {
 		paths := fields{}

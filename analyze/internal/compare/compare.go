@@ -115,6 +115,8 @@ func (s *side) hasRoot(signature string) bool {
 
 const codeBlocked = "blocked"
 
+// compareRoots sorts the roots into those that only the failing run has, those that green runs have too, and those that
+// only green runs have.
 func (c *comparison) compareRoots() {
 	roots := c.failure.Roots()
 	for i, root := range roots {
@@ -197,6 +199,8 @@ func FailedBaselines(hasFailed []bool, isHealthy bool) []string {
 	return []string{which + " failed too, so what is in both may be the cause, and not noise"}
 }
 
+// warnings says if a baseline is a poor one: it failed too, or it shares too few names with the failing run to be the
+// same install.
 func (c *comparison) warnings() []string {
 	var hasFailed []bool
 	for _, pass := range c.passes {

@@ -52,6 +52,8 @@ func (r fieldReader) readRest(at spot, typed any) {
 	r.readValue(at, "", untyped)
 }
 
+// readValue adds a field for each scalar at or below a value, except those that equal their default. key is the name
+// under which the value stands.
 func (r fieldReader) readValue(at spot, key string, value any) {
 	at.isHidden = at.isHidden || slices.Contains(freeText, key)
 	switch value := value.(type) {

@@ -69,6 +69,8 @@ func (s *side) add(key incidentKey, i incident) {
 	s.incidents[key] = &i
 }
 
+// newSide prepares one run for the comparison, and gathers its incidents: restarts, logged errors, warnings, node
+// trouble and retries.
 func newSide(run Run) *side {
 	s := &side{Run: run, incidents: map[incidentKey]*incident{}, workloads: map[trace.StableName][]*cluster.Pod{}, deployment: deploymentOf(run.Result)}
 	for _, p := range s.Index.Pods() {
@@ -114,6 +116,7 @@ func (s *side) addRetries(t *Timing) {
 	s.add(incidentKey{code: retried, subject: trace.Stable(t.Key)}, i)
 }
 
+// addRestart adds a container's restarts, and the errors that it logged before its last crash.
 func (s *side) addRestart(workload trace.StableName, c *cluster.Container) {
 	ix, container := s.Index, words.Capitalized(c.Title())
 	text := container + " restarted " + words.Times(c.Restarts())
@@ -143,6 +146,8 @@ func (s *side) previousLog(c *cluster.Container) *bundle.Log {
 	return nil
 }
 
+// addWarning adds a Warning event. It skips those of releases and failed pulls, and routine warnings about a pod that
+// became ready.
 func (s *side) addWarning(w meanwhile.Warning) {
 	e, o, text := w.Event, w.Object, w.Headline
 	// Failed releases and failed image pulls have findings of their own.
@@ -216,6 +221,8 @@ func (s *side) wouldShow(key incidentKey, i *incident) (shows bool, evidence str
 	return s.hasLogs() && hasPods, "that log"
 }
 
+// compareIncidents sorts the incidents by the runs that have them. One that only green runs have is not comparable if
+// the failing run lacks the evidence that would show it.
 func (c *comparison) compareIncidents() {
 	for _, key := range slices.SortedFunc(maps.Keys(c.failure.incidents), incidentKey.compare) {
 		if ours := c.failure.incidents[key]; !ours.isOfStartUp {

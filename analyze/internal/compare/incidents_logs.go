@@ -26,6 +26,8 @@ func (s *side) runningLogs(p *cluster.Pod) []*bundle.Log {
 	})
 }
 
+// addLoggedErrors adds the errors in the logs of a pod's running containers. Of errors that differ only in details, it
+// takes the latest.
 func (s *side) addLoggedErrors(workload trace.StableName, p *cluster.Pod) {
 	for _, log := range s.runningLogs(p) {
 		seen := map[string]bool{}

@@ -73,6 +73,7 @@ func lastDependency(t *Timing, byNode map[*trace.Node]*Timing) (free time.Time, 
 	return free, last
 }
 
+// measure works out how long a release was blocked, working and pulling images, and when its attempts failed.
 func (t *Timing) measure(now time.Time) {
 	end := t.Ready
 	if !t.Settled() {

@@ -56,6 +56,7 @@ func (c *comparison) rangeWords(green []time.Duration) string {
 
 type timings struct{ started, ready, working []time.Duration }
 
+// greenTimings returns each release's times in the green runs, counted from the creation of the run's first release.
 func (c *comparison) greenTimings() map[trace.StableName]timings {
 	green := map[trace.StableName]timings{}
 	for _, pass := range c.passes {
@@ -73,6 +74,8 @@ func (c *comparison) greenTimings() map[trace.StableName]timings {
 	return green
 }
 
+// compareTimes reports the releases that were slower than in the green runs, and sets PartsWays to the earliest that
+// was slow or failed.
 func (c *comparison) compareTimes() {
 	green := c.greenTimings()
 	c.Baselines = map[cluster.Key]Baseline{}
@@ -98,6 +101,7 @@ func (c *comparison) compareTimes() {
 	}
 }
 
+// describeLag says how long a release took, against its times in the green runs.
 func (c *comparison) describeLag(t *Timing, green []time.Duration) cause.Note {
 	text, unready := "It took "+words.Span(t.Working), dated(t.Ready).IsZero()
 	switch {
@@ -149,6 +153,7 @@ func (s *side) durationOf(pull *cluster.Pull) (took time.Duration) {
 	return took
 }
 
+// comparePulls reports the image pulls that were much slower than in the green runs.
 func (c *comparison) comparePulls() {
 	if c.failure.Healthy {
 		return

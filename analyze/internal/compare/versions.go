@@ -87,6 +87,8 @@ func (s *side) withoutRunName() func(image string) string {
 	}
 }
 
+// compareVersions reports the charts and images whose version no green run has. An image that differs only in the run's
+// generated name does not count as a change.
 func (c *comparison) compareVersions() {
 	green, steadyGreen := map[incidentKey][]string{}, map[incidentKey][]string{}
 	for _, pass := range c.passes {
@@ -116,6 +118,7 @@ func (c *comparison) compareVersions() {
 
 const codeRelease = "release"
 
+// compareReleaseSets reports the releases that only one side has, if the other side listed their kind.
 func (c *comparison) compareReleaseSets() {
 	exists := func(s *side, n *trace.Node, text string) cause.Note {
 		return cause.Note{Key: n.Key, Code: codeRelease, Text: text, Evidence: []cluster.Citation{s.Index.Cite(n.Origin, n.Key, n.Times.Created, "it exists")}}

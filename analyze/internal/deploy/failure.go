@@ -117,6 +117,7 @@ func (f *Failure) FingerprintText(ix *cluster.Index) string {
 	return f.inFewWords(ix.QuoteForFingerprint)
 }
 
+// inFewWords returns a short form of the error, such as "timeout in the post-install hook".
 func (f *Failure) inFewWords(quote func(string) string) string {
 	if f.Err == "" {
 		return "its error is not on record"

@@ -44,6 +44,8 @@ func (g guesser) candidates(o *cluster.Object) []*Unit {
 	return g.inNamespace[""]
 }
 
+// guess picks the likeliest owner of an object that no release is known to own. It tries what the input says the object
+// belongs to, then its labels, then its name, and then the only release that is still working or has failed.
 func (g guesser) guess(o *cluster.Object) ownership {
 	subject := g.ix.Resolve(o.Origin.Subject)
 	if u := cmp.Or(g.set.Get(subject), g.set.OwnerOf(g.ix.Object(subject))); u != nil {

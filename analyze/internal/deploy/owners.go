@@ -45,6 +45,8 @@ func (s *Set) listings() map[cluster.Key]*Unit {
 	return listings
 }
 
+// listed returns the objects that a unit itself names as its own: its inventory and hooks and, while it is not ready,
+// those that its errors and waits name.
 func (u *Unit) listed() []cluster.Key {
 	if u.Remote {
 		return nil
@@ -87,6 +89,8 @@ func (s *Set) attribute(ix *cluster.Index, listings map[cluster.Key]*Unit) {
 	maps.Copy(s.owners, guesses)
 }
 
+// markedUnit returns the unit that an object's labels or annotations assign it to, or nil. The first deployer that
+// claims the object wins.
 func (s *Set) markedUnit(o *cluster.Object) *Unit {
 	if o.Meta == nil {
 		return nil

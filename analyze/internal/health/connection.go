@@ -54,6 +54,8 @@ var (
 // test may have carried on after an older error.
 const maxCleanUpDelay = 30 * time.Second
 
+// hadFailedBefore reports whether the test printed its last error just before the cluster was lost, and not because of
+// that. The loss is then likely to be the test's own cleanup.
 func hadFailedBefore(ix *cluster.Index) bool {
 	output := ix.Evidence().Output
 	if output == nil {

@@ -73,6 +73,8 @@ func doubt(about cluster.Key, code, headline, shows, settle string, evidence ...
 	return Doubt{cause.Note{Key: about, Code: code, Text: text, Evidence: evidence}, headline}
 }
 
+// nothingToJudgeDoubts returns a doubt if the evidence has no release or workload, since an empty cluster must not
+// count as healthy.
 func nothingToJudgeDoubts(r *trace.Result) []Doubt {
 	if members, _ := r.Members(); len(members) > 0 || passedInItsOwnCluster(r.Index) {
 		return nil
@@ -95,6 +97,7 @@ func passedInItsOwnCluster(ix *cluster.Index) bool {
 	return isBorn && ix.TestPassed() && ix.Collected(kinds.Pod.Plural)
 }
 
+// waitDoubts returns a doubt for each wait in a job's log that timed out and that nothing else explains.
 func waitDoubts(r *trace.Result) []Doubt {
 	ix := r.Index
 	waiters := ix.Evidence().Waiters

@@ -80,6 +80,7 @@ func unservedRoute(r *trace.Result, ingress cluster.Key) string {
 	return ""
 }
 
+// budgetShortfall returns a clause if the object is a PodDisruptionBudget with too few healthy pods, and "" otherwise.
 func budgetShortfall(o *cluster.Object) string {
 	if !o.Is(kinds.DisruptionBudget) || o.Resource() == nil {
 		return ""
@@ -127,6 +128,7 @@ func absence(ix *cluster.Index, key cluster.Key) Doubt {
 	return doubt(key, NotCollected, title+" was not collected", "It was not collected, and is known only by name", "add the output of `"+key.Describe()+"`")
 }
 
+// namespaceDoubts returns a doubt if a namespace that was asked about was not collected, or has nothing to judge.
 func namespaceDoubts(r *trace.Result, namespace string) []Doubt {
 	key := cluster.KeyOf(kinds.Namespace, "", namespace)
 	if chosen := suite.ChosenNamespaces(r.Index); len(chosen) > 0 && !slices.Contains(chosen, namespace) {

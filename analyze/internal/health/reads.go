@@ -63,6 +63,7 @@ func isBrokenList(read bundle.Read) bool {
 
 var outcomeWords = map[bundle.Outcome]string{bundle.Forbidden: "was forbidden", bundle.Failed: "failed", bundle.CutOff: "was cut off"}
 
+// incomplete returns the doubt for a read that failed or was cut short, with the step that would settle it.
 func incomplete(ix *cluster.Index, read bundle.Read) Doubt {
 	what := ix.Quote(read.What)
 	if read.What == readname.Uninstall {

@@ -81,6 +81,8 @@ func excusesEmptyCell(c columns.Cell) bool {
 	return isReady || c.Misaligned || strings.HasPrefix(c.Text, "oci://") // Flux gives an OCI HelmRepository no status
 }
 
+// showsTrouble reports whether a cell of a kubectl table looks bad, such as 1/3, False under READY, or Failed under
+// STATUS.
 func showsTrouble(c columns.Cell) bool {
 	if m := fraction.FindStringSubmatch(c.Text); m != nil {
 		return m[1] != m[2]

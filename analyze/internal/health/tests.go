@@ -35,6 +35,7 @@ func isBesideThePoint(r *trace.Result, d Doubt) bool {
 	return isOfAnObject && (isElsewhere || r.Units.Suite.MayBeAStrangers(d.Key))
 }
 
+// failedTest returns the doubt for a test that failed while no root explains that.
 func failedTest(r *trace.Result, othersFail bool) Doubt {
 	tests := list.Where(r.Units.Suite.Tests, func(t *suite.Test) bool { return !t.IsWholeCommand() })
 	failed := len(list.Where(tests, func(t *suite.Test) bool { return t.Status == bundle.TestFailed }))

@@ -18,6 +18,8 @@ type outline struct {
 	passed bool
 }
 
+// outlinesOf returns, for each file, the lines between which it shows objects, and whether it ends by saying that the
+// job passed.
 func outlinesOf(e *bundle.Evidence) map[string]outline {
 	outlines := map[string]outline{}
 	add := func(origin bundle.Origin) {

@@ -63,6 +63,8 @@ func decideOnQuietWait(w bundle.Waiter) ruling {
 	return unsettled("the log ends while it is waiting")
 }
 
+// decideOnFailedWait says whether a wait that failed ended the job, did no harm, or cannot be judged from the log. The
+// first case that fits decides.
 func decideOnFailedWait(w bundle.Waiter) ruling {
 	c, script, after := w.Context, w.Context.Script, w.Context.After
 	traceShowsOrTrue := !c.Concurrent && (after.NextIsTrue || after.NextIsColon)

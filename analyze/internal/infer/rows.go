@@ -24,6 +24,8 @@ func (t *text) settleCompletedRows() {
 	}
 }
 
+// settleCompletedRow guesses the phase of a pod that kubectl lists as Completed. kubectl also prints that for a running
+// pod of which one container has exited with status 0.
 func settleCompletedRow(pod *bundle.Pod) {
 	const listed = "kubectl lists the pod as Completed; "
 	switch row := pod.Row; {

@@ -23,6 +23,8 @@ import (
 // collected.
 const NothingFound = "No fault, restart, warning or logged error is tied to it."
 
+// remark returns the sentences that go with a failed test that has no root: what was checked, what is missing, or that
+// its leads are not causes.
 func (e examiner) remark(test Test) string {
 	var sentences []string
 	switch missing := e.missingEvidence(test.Test); {

@@ -28,6 +28,8 @@ type subject struct {
 	hasRoot bool
 }
 
+// newSubject prepares a test for the search for leads. It notes the objects that the verdict already reports, so that
+// no lead repeats them.
 func newSubject(r *trace.Result, test *suite.Test) subject {
 	// Test reports and events round times to the second, so the window is widened by that much.
 	s := subject{Result: r, test: test, told: map[cluster.Key]bool{}}

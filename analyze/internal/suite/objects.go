@@ -48,6 +48,7 @@ func (t *Test) allLines() []line {
 	return slices.Concat(bothEnds(t.lines), linesIn(t.Message), linesIn(t.Detail))
 }
 
+// findObjects finds the objects that a test names in its output and errors, and from them its namespaces.
 func (t *Test) findObjects(d directory) {
 	t.named, t.awaited, t.words = map[cluster.Key]Tie{}, map[cluster.Key]bool{}, map[string]bool{}
 	var mentions []mention
@@ -180,6 +181,8 @@ func (t *Test) findSubjects(d directory, e *Error) {
 	}
 }
 
+// resolve returns the test's own objects with the given names. A name that matches none still gets a key, since the
+// object may be missing.
 func (t *Test) resolve(d directory, names []record.Name) (keys []cluster.Key) {
 	for _, name := range names {
 		found := t.own(d.candidates(name))

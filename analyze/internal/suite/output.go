@@ -292,6 +292,8 @@ func splitGinkgo(s *sections, output []line) {
 	}
 }
 
+// addGinkgoBlock reads one block of Ginkgo's output as a test. A block without a result, or of a setup step that
+// passed, belongs to no test.
 func (s *sections) addGinkgoBlock(block []line) {
 	i := slices.IndexFunc(block, func(l line) bool { return ginkgoResult.MatchString(l.text) })
 	if i < 0 {

@@ -41,6 +41,7 @@ func (r *Result) Awaited(w bundle.Waiter) (cluster.Key, *Node) {
 	return target, cmp.Or(r.Node(target), r.NodeOf(r.Units.Find(target)), r.OwnerOf(r.Index.Object(target)))
 }
 
+// withSameName returns the objects in any namespace that a target without a namespace could mean.
 func (r *Result) withSameName(target cluster.Key) []cluster.Key {
 	if target.Namespace != "" {
 		return nil
@@ -87,6 +88,7 @@ func (r *Result) mayHaveBeenUnready(target cluster.Key, n *Node, w bundle.Waiter
 	return fallsShort || n.SeenBefore(w) || hasUnknownStatus
 }
 
+// addAwaitedRoot makes the target of a wait that timed out a root. n is the target's node, or nil if it has none yet.
 func (r *Result) addAwaitedRoot(target cluster.Key, n *Node, w bundle.Waiter) {
 	u := r.Units.StandIn(target, w.Origin, deploy.Unseen)
 	if n != nil {

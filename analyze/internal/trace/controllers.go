@@ -46,6 +46,8 @@ func (r *Result) instancesOf(controller *tools.Controller) []instance {
 	return instances
 }
 
+// shardOf returns the selector of the objects that a sharded Flux controller reconciles. It matches everything if the
+// controller is not sharded.
 func shardOf(spec *corev1.PodSpec) labels.Selector {
 	for _, c := range spec.Containers {
 		for _, arg := range c.Args {

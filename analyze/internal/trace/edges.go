@@ -80,6 +80,8 @@ func (r *Result) addInferredEdges() {
 	}
 }
 
+// infer adds the edges that no spec states: from a unit to whatever should provide what it lacks, to a node that is
+// down, and to its controller.
 func (r *Result) infer(nodes []*Node) {
 	for _, n := range nodes {
 		r.linkToProvider(n)

@@ -110,6 +110,7 @@ const (
 	chronic
 )
 
+// rankOf says how well a root explains a failure, for the order of the roots.
 func (r *Result) rankOf(n *Node) rank {
 	switch f := n.Finding; {
 	case n.IsRelease():

@@ -12,6 +12,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
+// markCycles gives each unit in a dependency cycle a finding that names the cycle.
 func (r *Result) markCycles() {
 	for _, members := range holding.Cycles(r.Nodes) {
 		first := slices.MinFunc(members, func(a, b *Node) int { return a.Compare(b.Key) })
@@ -102,6 +103,7 @@ func (r *Result) lacksAFailingUnit(n *Node) bool {
 	return provider.Fails() || !provider.Settled()
 }
 
+// markRoots marks the roots, and records for every other node which of them block it.
 func (r *Result) markRoots(roots []*Node) {
 	for _, root := range roots {
 		root.IsRoot = true
@@ -193,6 +195,7 @@ type Bystander struct {
 	Finding *cause.Finding
 }
 
+// findBystanders diagnoses the unready pods that no unit accounts for, once for each workload.
 func (r *Result) findBystanders() (bystanders []Bystander) {
 	byWorkload := map[cluster.Key][]*cluster.Pod{}
 	for _, p := range r.Index.Pods() {

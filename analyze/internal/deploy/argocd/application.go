@@ -47,6 +47,8 @@ func newApp(ix *cluster.Index, o *cluster.Object) *app {
 
 func (a *app) operation() *operation { return &a.status.OperationState }
 
+// keyOf returns the key of an object that the Application names. A missing group or namespace is taken from
+// status.resources, or else from the destination.
 func (a *app) keyOf(r resource) cluster.Key {
 	ref := bundle.Ref{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}
 	isIncomplete := r.Group == "" || r.Namespace == ""
@@ -174,6 +176,8 @@ func (a *app) awaited() (keys []cluster.Key) {
 	return keys
 }
 
+// describeTimes works out when the Application was created, began to sync and became ready. If its last sync began long
+// after its creation, the times are those of that sync.
 func (a *app) describeTimes() {
 	op := a.operation()
 	times := deploy.Times{Started: when.Earliest(a.Starts...), From: "conditions"}

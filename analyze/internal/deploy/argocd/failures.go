@@ -204,6 +204,8 @@ func (a *app) describeFailures() {
 	a.chooseLatest(ofSync)
 }
 
+// chooseLatest picks the failure that stands now: that of a condition, or of the last sync, or the one that is being
+// retried, or else a bad state.
 func (a *app) chooseLatest(ofSync *deploy.Failure) {
 	if a.object.ReadyByWait {
 		return

@@ -74,6 +74,7 @@ func (ApplicationSets) Units(ix *cluster.Index, _ *deploy.Set) (units []*deploy.
 	return units
 }
 
+// readSet turns an ApplicationSet into a unit.
 func readSet(o *cluster.Object) *deploy.Unit {
 	u := &deploy.Unit{Key: o.Key, Tool: setTool, Origin: o.Origin, State: deploy.Working, Deleting: o.Deleting(), WaitsForObjects: true}
 	u.Times.Created = o.Meta.CreationTimestamp.Time
@@ -119,6 +120,7 @@ func orderRollingSyncs(ix *cluster.Index, apps map[cluster.Key]*app) {
 	}
 }
 
+// orderRollingSync does so for the Applications of one ApplicationSet.
 func orderRollingSync(ix *cluster.Index, set *cluster.Object, apps map[cluster.Key]*app) {
 	turns := decode[applicationSet](set).Status.ApplicationStatus
 	for _, t := range turns {

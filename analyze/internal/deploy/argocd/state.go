@@ -23,6 +23,8 @@ func (o *operation) sync() tools.Sync {
 
 func (a *app) isSyncing() bool { return a.operation().sync().IsRunning() }
 
+// describeState sets the unit's state from its latest failure and its sync. The failures of a unit that is ready again
+// count as recovered.
 func (a *app) describeState() {
 	if a.isSyncing() {
 		a.Running = &deploy.Action{Name: "sync", Since: a.operation().StartedAt.Time, Awaits: a.awaited()}

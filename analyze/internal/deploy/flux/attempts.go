@@ -19,6 +19,10 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
+// This file gathers the failed attempts of a HelmRelease or a Kustomization.
+
+// isFailureEvent reports whether an event is about a failed attempt. A wait for a dependency, a cancelled health check
+// and drift are not failures.
 func isFailureEvent(e *cluster.Event) bool {
 	if e.Type != corev1.EventTypeWarning && e.Reason != "error" {
 		return false
@@ -30,6 +34,8 @@ func isFailureEvent(e *cluster.Event) bool {
 // failureConditions are in rising order of precedence: if several report a failure, the last is the current one.
 var failureConditions = []string{fluxmeta.StalledCondition, helmv2.ReleasedCondition, helmv2.TestSuccessCondition, fluxmeta.ReadyCondition}
 
+// isFailureCondition reports whether a condition is about a failed attempt, as opposed to progress or a wait for a
+// dependency.
 func isFailureCondition(condition metav1.Condition) bool {
 	bad := metav1.ConditionFalse
 	if condition.Type == fluxmeta.StalledCondition {
@@ -92,6 +98,8 @@ func (rd *reader) attempts(r *record) helm.Attempts {
 	return a
 }
 
+// readFailure works out a failure's stage and the objects that it names, and for a failed fetch the source that is to
+// blame.
 func (rd *reader) readFailure(r *record, f deploy.Failure) *deploy.Failure {
 	failure := helm.ReadFailure(rd.ix, r.Unit, f)
 	if failure.Stage == deploy.Fetching {
@@ -129,6 +137,8 @@ func (r *record) snapshots() []*helmv2.Snapshot {
 	return list.Where(r.release.Status.History, func(snapshot *helmv2.Snapshot) bool { return snapshot != nil })
 }
 
+// readSnapshots takes the start of each attempt from a HelmRelease's history, and notes the newest revision that
+// failed.
 func (r *record) readSnapshots() {
 	for _, snapshot := range r.snapshots() {
 		r.Starts = append(r.Starts, snapshot.LastDeployed.Time)

@@ -36,6 +36,8 @@ func (rd *reader) dependencies(r *record) []cluster.Key {
 	return keys
 }
 
+// linkDependencies links a release to those in its dependsOn. A dependency that is not in the evidence is missing if
+// Flux says so or its kind was listed. Otherwise it becomes an unseen unit, if Flux says that the release waits for it.
 func (rd *reader) linkDependencies(r *record) {
 	blamed, notFound, blames := r.dependencyIn(r.ready().Message)
 	for _, key := range rd.dependencies(r) {

@@ -13,6 +13,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
+// This file finds the Flux source that a release failed to fetch from.
+
 // longestSourceChain limits how many sourceRefs are followed. It allows for a chart, its repository and one more.
 const longestSourceChain = 3
 
@@ -50,6 +52,8 @@ func (rd *reader) sourceOf(r *record, err string) deploy.Source {
 	return deploy.Source{Key: chain[0], Captured: nearest != nil, Ready: isReady}
 }
 
+// sourceFailure returns the condition with which a source, which may be nil, reports a failure. It returns nil if there
+// is none.
 func sourceFailure(source *cluster.Object) *deploy.Statement {
 	if source == nil || source.ReadyByWait {
 		return nil

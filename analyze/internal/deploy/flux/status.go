@@ -117,6 +117,7 @@ func (rd *reader) readState(r *record) deploy.State {
 	return deploy.Working
 }
 
+// readMessages takes the timeout from the conditions' messages and, for partial input, the name of the Helm release.
 func (r *record) readMessages() {
 	for _, condition := range r.conditions {
 		if _, timeout, _ := message.RunningAction(condition.Message); timeout > 0 {
@@ -162,6 +163,7 @@ func (r *record) dissent() deploy.Statement {
 	return deploy.Statement{}
 }
 
+// running returns the Helm action that is under way, or nil.
 func (r *record) running() *deploy.Action {
 	if len(r.conditions) == 0 {
 		return r.revisions.Pending()
@@ -177,6 +179,7 @@ func (r *record) running() *deploy.Action {
 	return nil
 }
 
+// idle says why a release that has not failed is doing nothing.
 func (r *record) idle() deploy.Idle {
 	switch ready := r.ready(); {
 	case r.State == deploy.Waiting && strings.Contains(ready.Message, "readyExpr"):

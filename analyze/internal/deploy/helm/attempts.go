@@ -59,6 +59,7 @@ func (a Attempts) Describe(ix *cluster.Index, u *deploy.Unit) {
 	}
 }
 
+// readRevisions adds a failure for each failed revision, and notes the last one that succeeded.
 func (a *Attempts) readRevisions(ix *cluster.Index, u *deploy.Unit) {
 	a.versions = map[*deploy.Failure]int{}
 	for i, revision := range a.Revisions {
@@ -169,6 +170,8 @@ func repeatsRevision(f, stored *deploy.Failure, timeout time.Duration) bool {
 	return f.Reason == stored.Reason && f.Err == stored.Err && f.First.Sub(stored.First) < max(reportingDelay, beforeNextTimeout)
 }
 
+// countRetries counts the failures after the first one, by reason. If the controller's counters show more failures than
+// the evidence does, the first one may be lost.
 func (a *Attempts) countRetries(u *deploy.Unit) {
 	surviving := deploy.CountByReason(u.Failures)
 	counts := maps.Clone(surviving)
