@@ -74,6 +74,8 @@ func analyzeAction(c *cli.Context) error {
 	return outcomeStatus(c, verdict.Outcome)
 }
 
+// reachVerdict reads the run and the baselines, judges the run, and adds the labels from its history and the known
+// failures.
 func reachVerdict(c *cli.Context, settings workflow.Settings) (*analyze.Verdict, error) {
 	question, err := questionOf(c)
 	if err != nil {

@@ -29,6 +29,7 @@ func questionOf(c *cli.Context) (*analysis.Question, error) {
 	return &question, err
 }
 
+// judgeOrAnswer returns the verdict on the whole run, or on what --about and -n ask for if question is not nil.
 func judgeOrAnswer(c *cli.Context, question *analysis.Question, run workflow.StoredRun, baselines []workflow.StoredRun) (verdict *analyze.Verdict, err error) {
 	switch {
 	case question == nil:

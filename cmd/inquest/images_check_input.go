@@ -113,6 +113,8 @@ func startsInFolder(arg string) bool {
 	return err == nil && !strings.Contains(rest, ":")
 }
 
+// imagesInFolder reads the YAML and JSON files below a folder. It skips hidden folders, and refuses a chart that has
+// not been rendered.
 func imagesInFolder(c *cli.Context, folder string) (mentions []images.Mention, err error) {
 	// The trailing slash makes WalkDir enter the folder even if it is a symbolic link.
 	root := folder + string(filepath.Separator)

@@ -119,6 +119,7 @@ func findDrift(c *cli.Context, options images.DriftOptions) (*images.Report, err
 	return result, err
 }
 
+// evidenceToCheck reads the live cluster or the given paths. The clusters of a run are merged into one.
 func evidenceToCheck(c *cli.Context) (*bundle.Evidence, error) {
 	if c.Bool("live") {
 		return liveEvidence(c, nil)

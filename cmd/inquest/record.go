@@ -93,6 +93,7 @@ func recordRequest(c *cli.Context) (workflow.RecordRequest, error) {
 	return request, cmp.Or(checkOut(c), request.Cluster.Validate())
 }
 
+// detachedArgs returns the command line of the recorder that --detach starts.
 func detachedArgs(request workflow.RecordRequest) []string {
 	args := []string{
 		"record", "--ready-fd=" + strconv.Itoa(supervise.DetachedReadyFD), "--max-lifetime=" + request.MaxLifetime.String(),
@@ -111,6 +112,8 @@ func detachedArgs(request workflow.RecordRequest) []string {
 	return args
 }
 
+// recordHere records in this process until it is stopped. It tells the process that started it when recording has
+// begun, and stops if that process lets go of the lifeline.
 func recordHere(c *cli.Context, request workflow.RecordRequest) error {
 	limitMemory(recorderMemory)
 	request.Counted = func(clusters int) { limitMemory(recorderMemory + int64(clusters-1)*furtherClusterMemory) }

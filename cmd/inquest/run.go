@@ -111,6 +111,7 @@ func commandPatterns(command []string) (patterns []string) {
 	return patterns
 }
 
+// forwardedArgs returns those of the flags that the user set, as arguments for a child process.
 func forwardedArgs(c *cli.Context, flags []cli.Flag) (args []string) {
 	for _, flag := range flags {
 		name := flag.Names()[0]

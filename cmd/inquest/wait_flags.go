@@ -29,6 +29,7 @@ func kubectlWaitFlags() []cli.Flag {
 	}
 }
 
+// readWaitGoal reads the values of --for.
 func readWaitGoal(c *cli.Context) (goal workflow.Goal, err error) {
 	for _, text := range c.StringSlice("for") {
 		switch strings.ToLower(text) {

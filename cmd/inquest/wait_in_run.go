@@ -93,6 +93,7 @@ func (p process) records(its, ours collect.Options) bool {
 	return its.Context == ours.Context && slices.Equal(p.kubeconfigs(its), process(os.Getpid()).kubeconfigs(ours))
 }
 
+// kubeconfigs returns the kubeconfig files that a process uses, as absolute paths.
 func (p process) kubeconfigs(options collect.Options) []string {
 	var inherited string
 	for _, variable := range p.list("environ") {

@@ -62,6 +62,7 @@ func isURL(source string) bool {
 	return strings.HasPrefix(source, "http://") || strings.HasPrefix(source, "https://")
 }
 
+// manifestFiles returns the files that one -f stands for.
 func manifestFiles(source string, recursive bool) (files []string, err error) {
 	if source == "-" || isURL(source) {
 		return []string{source}, nil
@@ -101,6 +102,7 @@ func (a *waitArgs) readFile(file string) ([]byte, error) {
 	return io.ReadAll(response.Body)
 }
 
+// addFile adds the objects in a file as targets. selector, if it is not nil, must match their labels.
 func (a *waitArgs) addFile(file string, selector k8slabels.Selector) error {
 	content, err := a.readFile(file)
 	if err != nil {

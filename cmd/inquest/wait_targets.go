@@ -32,6 +32,7 @@ func readWaitTargets(c *cli.Context, request *workflow.WaitRequest) error {
 	return a.checkMinimum()
 }
 
+// read turns the arguments into targets. It accepts each of the forms that kubectl wait does.
 func (a *waitArgs) read(request *workflow.WaitRequest) error {
 	args, resources := a.c.Args().Slice(), kindsIn(a.c.StringSlice("resource")...)
 	switch {

@@ -78,6 +78,7 @@ func (in *loadedInput) qualified(c *capture) string {
 	return path.Join(in.path, c.name)
 }
 
+// addJobLogs adds to each cluster the log of the job that captured it.
 func (in *loadedInput) addJobLogs() {
 	var logs []*capture
 	for _, cluster := range in.clusters {
@@ -122,6 +123,8 @@ func joinInputs(inputs []*loadedInput) *bundle.Evidence {
 	return run
 }
 
+// runOfSeveral builds the evidence of a run with several clusters. shared holds what belongs to the test rather than to
+// one cluster.
 func runOfSeveral(clusters, shared []*part) *bundle.Evidence {
 	var ofTheTest []*bundle.Evidence
 	for _, p := range shared {
@@ -140,6 +143,7 @@ func runOfSeveral(clusters, shared []*part) *bundle.Evidence {
 	return run
 }
 
+// listInputs lists every capture for the verdict, with whether it was used and for which cluster.
 func listInputs(inputs []*loadedInput, clusters []*part) (listed []bundle.Input) {
 	namesakes := map[string]int{}
 	for _, in := range inputs {

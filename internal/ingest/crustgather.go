@@ -133,6 +133,7 @@ func addRecordedObject(evidence *bundle.Evidence, file archive.File, patches []b
 	return err
 }
 
+// applyPatch applies one line of crust-gather's record of changes, which is a JSON patch.
 func applyPatch(object, line []byte) (patched []byte, err error) {
 	// The library panics on some malformed patches.
 	defer func() {

@@ -185,6 +185,7 @@ func noteBrokenArchives(cluster *part, files []archive.File, captures []*capture
 	}
 }
 
+// checkPicked returns an error if --snapshot names none of the captures. The error lists their names.
 func checkPicked(inputs []*loadedInput, listed []bundle.Input, snapshot string) error {
 	hasPicked := func(in *loadedInput) bool {
 		return slices.ContainsFunc(in.captures, func(c *capture) bool { return c.picked })

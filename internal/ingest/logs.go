@@ -74,6 +74,7 @@ func podsByName(evidence *bundle.Evidence) map[[2]string]*bundle.Pod {
 	return pods
 }
 
+// addMissingLogs adds the logs of those container instances that the evidence has no log of.
 func addMissingLogs(evidence *bundle.Evidence, logs []*bundle.Log) {
 	key := func(log *bundle.Log) bundle.Log {
 		return bundle.Log{Namespace: log.Namespace, Pod: log.Pod, Container: log.Container, Previous: log.Previous}

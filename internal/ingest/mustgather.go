@@ -98,6 +98,8 @@ func readInspectedNamespace(t tree) *bundle.Evidence {
 	return evidence
 }
 
+// readInspected reads the objects in the folders of oc adm inspect, which are named after the namespace, the group and
+// the resource.
 func readInspected(t tree) *bundle.Evidence {
 	return t.readEach(func(into *bundle.Evidence, file archive.File) {
 		if !hasObjectExtension(file.Path) {

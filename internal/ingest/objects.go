@@ -142,6 +142,8 @@ func jsonDocuments(data []byte) ([]document, error) {
 	return yamlDocuments(data)
 }
 
+// yamlDocuments converts each YAML document to JSON. It returns the documents that it could read even with an error,
+// and keeps the whole items of a list that was cut short.
 func yamlDocuments(data []byte) (documents []document, cut error) {
 	count := 0
 	for text := range splitYAML(data) {
@@ -191,6 +193,8 @@ func yamlProblem(err error) error {
 	return errors.New(strings.TrimSuffix("not valid YAML at "+yamlLine.FindString(err.Error()), " at "))
 }
 
+// splitJSON splits a file into its JSON documents. One indented document is recognised by its layout, without parsing
+// it.
 func splitJSON(data []byte) (documents []document, err error) {
 	// Most files are one indented document, which need not be scanned to find its end.
 	closingBrace := bytes.Index(data, []byte("\n}"))

@@ -99,6 +99,7 @@ func (p *pieces) nextItem() (full bool, err error) {
 	return p.text.Len() > pieceSize, nil
 }
 
+// cutYAML cuts a long YAML list between its items into smaller lists, and sends each off to be decoded.
 func (p *pieces) cutYAML(r io.Reader) error {
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, longestPiece)

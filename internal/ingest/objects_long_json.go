@@ -20,6 +20,7 @@ type jsonCutter struct {
 	itemEnds []int
 }
 
+// cutJSON cuts a long JSON input into pieces, and sends each off to be decoded.
 func (p *pieces) cutJSON(r io.Reader) error {
 	c := &jsonCutter{pieces: p, stream: jsonlist.NewStream(r, longestPiece)}
 	for range maxDocuments {

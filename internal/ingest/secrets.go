@@ -39,6 +39,8 @@ func Load(paths []string, options Options) (*bundle.Evidence, error) {
 	return evidence, nil
 }
 
+// learn teaches the redactor the secrets in the evidence. It also tells it not to mask the names of releases,
+// workloads, containers and images.
 func learn(redactor *redact.Redactor, evidence *bundle.Evidence) {
 	redactor.Learn(evidence.Secrets...)
 	for _, other := range evidence.Clusters {
@@ -56,6 +58,7 @@ func learn(redactor *redact.Redactor, evidence *bundle.Evidence) {
 	}
 }
 
+// scrubFreeText masks the secrets in every string field that freeText names, at any depth below a value.
 func scrubFreeText(value reflect.Value, redactor *redact.Redactor) {
 	switch value.Kind() {
 	case reflect.Pointer:

@@ -57,6 +57,8 @@ func readSupportBundle(t tree) *bundle.Evidence {
 	return evidence
 }
 
+// addSupportList adds one file of a support bundle's cluster-resources folder: a list of objects, or the errors from
+// listing them.
 func addSupportList(evidence *bundle.Evidence, file archive.File, custom bool, resource, namespace string) {
 	plural, group, _ := strings.Cut(resource, ".")
 	failed, isErrors := strings.CutSuffix(resource, "-errors")

@@ -41,6 +41,8 @@ func unusualConditionSigns(fields map[string]any, path []string) (signs []partSi
 	return signs
 }
 
+// signInUnusualCondition finds trouble in a condition that is nested deep in the status, or that has a state in place
+// of a status.
 func signInUnusualCondition(fields map[string]any, parent []string) (partSign, bool) {
 	c, state := conditionOf(fields), textAt(fields, "state")
 	hasOnlyAState := c.Status == "" && state != ""

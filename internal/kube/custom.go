@@ -94,6 +94,8 @@ func (o Object) Needs() (needs []Need) {
 	return slices.DeleteFunc(needs, func(need Need) bool { return need.Kind == "" || need.Name == "" })
 }
 
+// needsIn reads a reference to other objects from a field. It may be a name, a map with a name, or a map from names to
+// their readiness. kind applies if the reference gives none.
 func needsIn(value any, kind string) (needs []Need) {
 	fields, isMap := value.(map[string]any)
 	if !isMap {

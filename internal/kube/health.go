@@ -111,6 +111,7 @@ type reading struct {
 	matches int
 }
 
+// read evaluates one test of a health rule, such as "{.status.phase}=Running", and counts the values that pass it.
 func (o Object) read(test string) reading {
 	path, wanted := splitTest(test)
 	r, finder := reading{field: strings.TrimPrefix(strings.Trim(path, "{.}"), "status.")}, jsonpath.New("").AllowMissingKeys(true)

@@ -91,6 +91,8 @@ func needsField(path, otherwise string) func(map[string]any) string {
 	}
 }
 
+// needsPods returns a test for a workload whose status has the numbers of ready and wanted pods at two paths. The test
+// returns why the workload is not ready, or "".
 func needsPods(readyPath, wantedPath string) func(map[string]any) string {
 	return func(object map[string]any) string {
 		count := func(path string) int64 {

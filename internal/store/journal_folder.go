@@ -95,6 +95,7 @@ func (f *JournalFolder) Join() (*JournalFolder, *os.File, error) {
 	return joined, file, nil
 }
 
+// start creates the journal's folder and file. The folder stays locked while the recorder runs.
 func (f *JournalFolder) start() (file *os.File, err error) {
 	f.dir, err = makeNewDir(filepath.Join(f.place.dir, journalDir), "")
 	if err != nil {

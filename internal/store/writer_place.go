@@ -31,6 +31,7 @@ type place struct {
 	stem, extension string
 }
 
+// choosePlace picks the folder to write into. For an archive, that is a new staging folder beside it.
 func choosePlace(location string) (place, error) {
 	if location == "" {
 		return place{}, errors.New("no place to write the bundle was given")

@@ -26,6 +26,8 @@ func (w *Writer) WriteReport(name string, data []byte) error {
 	return writeFile(filepath.Join(w.place.dir, name), data)
 }
 
+// mayReplaceReport reports whether the report at the top of the bundle may be overwritten. It may if it is absent, or
+// is the copy of an earlier snapshot's report. A user's own file is never replaced.
 func (w *Writer) mayReplaceReport(name string) bool {
 	info, err := os.Lstat(filepath.Join(w.place.dir, name))
 	if err != nil || !info.Mode().IsRegular() {

@@ -130,6 +130,7 @@ func isDown(group apidiscoveryv2.APIGroupDiscovery) bool {
 	return slices.ContainsFunc(group.Versions, isStale)
 }
 
+// findInGroup returns the kind that a group serves under a name, in the first version that can be listed.
 func findInGroup(group apidiscoveryv2.APIGroupDiscovery, name, onlyVersion string) []Resource {
 	for _, version := range group.Versions {
 		if onlyVersion != "" && version.Version != onlyVersion {

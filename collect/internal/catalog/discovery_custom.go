@@ -55,6 +55,7 @@ func (d Discovery) CustomKinds(known []Resource) (found []Resource, err error) {
 	return found, nil
 }
 
+// customKindsIn returns the kinds of a group that can be listed and watched, or nil for a built-in group.
 func customKindsIn(group apidiscoveryv2.APIGroupDiscovery) (found []Resource) {
 	if IsBuiltIn(group.Name) {
 		return nil

@@ -148,6 +148,7 @@ func (c *Client) Stream(ctx context.Context, req Request, consume func(io.Reader
 	}
 }
 
+// retryAfter returns how long to wait before a failed request is made again, and whether to make it again at all.
 func (c *Client) retryAfter(err error, req Request, retries int) (time.Duration, bool) {
 	backoff := c.limits.Backoff << retries
 	busy := StatusCode(err) == http.StatusTooManyRequests
@@ -178,6 +179,7 @@ func (c *Client) tryWithSlot(ctx context.Context, req Request, consume func(io.R
 	}
 }
 
+// try makes a request once. It gives up if the request takes too long, or if the server sends nothing for a while.
 func (c *Client) try(ctx context.Context, req Request, consume func(io.Reader) error) error {
 	c.renewCredentials()
 	silence := c.limits.Silence

@@ -41,6 +41,7 @@ type StatusError struct {
 
 func (e *StatusError) Error() string { return fmt.Sprintf("HTTP %d: %s", e.Code, e.Message) }
 
+// newStatusError reads an error response, whose body may be a Status in JSON or protobuf, or plain text.
 func newStatusError(response *http.Response) *StatusError {
 	const longestError = 16 << 10
 	body, _ := io.ReadAll(io.LimitReader(response.Body, longestError))

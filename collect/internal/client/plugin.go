@@ -56,6 +56,7 @@ func runCredentialPlugin(ctx context.Context, config *rest.Config, timeout time.
 	return expires, nil
 }
 
+// askPlugin runs the kubeconfig's credential plugin, and returns the credentials that it prints.
 func askPlugin(ctx context.Context, config *rest.Config) (*clientauthv1.ExecCredentialStatus, error) {
 	request, err := pluginRequest(config)
 	if err != nil {

@@ -56,6 +56,8 @@ type repeats struct {
 	count, stride int
 }
 
+// add counts one more occurrence of an error. It keeps evenly spaced samples: when there are too many, it drops every
+// other one and doubles the stride.
 func (r *repeats) add(p *passage) {
 	r.count++
 	r.last = p

@@ -67,6 +67,8 @@ func (r *Reader) ListIn(ctx context.Context, l Listing, namespace string) error 
 	return fmt.Errorf("%s is %w", l.Resource.QualifiedName(), client.ErrNotServed)
 }
 
+// listPages reads a list page by page. If the server says that the token has expired, it goes on with the new token
+// that the server offers, up to maxExpiries times.
 func (r *Reader) listPages(ctx context.Context, l Listing, version, namespace string) error {
 	token, expiries := "", 0
 	var buffer bytes.Buffer

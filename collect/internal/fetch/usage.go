@@ -103,6 +103,7 @@ func (m *Measurements) add(usage bundle.Usage) {
 	}
 }
 
+// readMetrics reads the usage of nodes or pods from metrics.k8s.io.
 func (r *Reader) readMetrics(ctx context.Context, plural string, decode func([]byte) ([]bundle.Usage, error)) (m Measurements) {
 	scopes := r.List(ctx, Listing{
 		Resource: catalog.Resource{Group: fromMetrics, Plural: plural, Versions: []string{"v1beta1"}, Custom: true, ClusterScoped: plural == "nodes"},
@@ -164,6 +165,7 @@ func addResources(u *bundle.Usage, resources corev1.ResourceList) {
 	}
 }
 
+// readSummaries reads the usage of each node from its kubelet. Once one request is forbidden, it makes no more.
 func (r *Reader) readSummaries(ctx context.Context, nodes []string) []Summary {
 	summaries := make([]Summary, len(nodes))
 	// Few roles allow nodes/proxy. After one 403, the other nodes are not asked.

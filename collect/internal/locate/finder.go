@@ -166,6 +166,7 @@ func (f *Finder) selected() (selected []*kubeconfig) {
 // Refresh makes the next Look match the patterns again.
 func (f *Finder) Refresh() { f.matchedAt = time.Time{} }
 
+// expand returns the files that a pattern matches. If there is none, it returns the pattern itself as a file's name.
 func expand(pattern string) []string {
 	if _, err := os.Stat(pattern); err == nil {
 		return []string{pattern}

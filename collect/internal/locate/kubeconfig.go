@@ -60,6 +60,7 @@ func (k *kubeconfig) refresh() {
 	maps.DeleteFunc(k.loaded, func(_ string, c loadedContext) bool { return stampOf(c.files) != c.stamp })
 }
 
+// read loads the kubeconfig's files again, and forgets the contexts that were loaded before.
 func (k *kubeconfig) read() {
 	k.modified, k.loaded = time.Time{}, map[string]loadedContext{}
 	rules := clientcmd.ClientConfigLoadingRules{}
@@ -100,6 +101,7 @@ func filesNamedBy(config *clientcmdapi.Config) (files []string) {
 	return slices.DeleteFunc(files, func(file string) bool { return file == "" })
 }
 
+// candidate returns the cluster that a context leads to. The result is cached until the files are read again.
 func (k *kubeconfig) candidate(context string) (Candidate, error) {
 	if k.err != nil {
 		return Candidate{}, k.err

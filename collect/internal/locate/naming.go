@@ -47,6 +47,8 @@ func HearNamings(ctx context.Context, run int) <-chan Naming {
 	return namings
 }
 
+// hear reads the clusters that one process of the same user names. It keeps the connection open until the recorder has
+// dealt with them.
 func hear(ctx context.Context, conn *net.UnixConn, namings chan<- Naming) {
 	defer func() { _ = conn.Close() }()
 	naming := Naming{Done: make(chan struct{})}
@@ -86,6 +88,8 @@ func NameToRuns(options fetch.Options, label string) (isInRun bool, finish func(
 	}
 }
 
+// awaitSelected waits until the options lead to a cluster, and returns those that they lead to. It returns none if a
+// kubeconfig is a pipe, which can be read only once.
 func awaitSelected(ctx context.Context, options fetch.Options, label string) (candidates []Candidate) {
 	// A pipe can be read only once, and the command needs it.
 	isPipe := func(file string) bool {

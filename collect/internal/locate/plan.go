@@ -139,6 +139,7 @@ func identifyAll(ctx context.Context, options fetch.Options, limits client.Limit
 	return uids
 }
 
+// identify returns the UID of the cluster that the options lead to, or "" if it does not answer.
 func identify(ctx context.Context, options fetch.Options, limits client.Limits) string {
 	config, _, err := fetch.LoadConfig(options)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 
 // This file works out which clusters the flags ask for.
 
+// selections returns the contexts that --context names, or else the current context of each kubeconfig.
 func (f *Finder) selections(selected []*kubeconfig) (selections []Selection) {
 	contexts := f.options.Contexts()
 	if len(contexts) == 0 {

@@ -104,6 +104,7 @@ func (s *snapshot) learnSecretsIn(ctx context.Context, namespace string, objects
 	s.getMissedSecrets(ctx, there.ListSecrets(ctx, func(map[string]any) {}))
 }
 
+// collectControllerLogs reads the logs of the controllers' pods, within a budget of their own.
 func (s *snapshot) collectControllerLogs(ctx context.Context, pods []*fetch.Pod) {
 	var logs []wantedLog
 	for _, pod := range pods {

@@ -22,6 +22,8 @@ import (
 	"github.com/inquest/inquest/internal/base/parallel"
 )
 
+// This file writes the description of each node that a bundle holds. describe_pods.go adds the node's pods.
+
 // readNodeDescription is the Read.What of a description that could not be written.
 const readNodeDescription = "node-description"
 
@@ -70,6 +72,7 @@ type description struct {
 
 var cellBreaks = strings.NewReplacer("\t", " ", "\n", " ", "\v", " ", "\f", " ", "\r", " ", "\x1b", "^[")
 
+// row writes one line. Tabs and line breaks in a cell become spaces, so that cluster text cannot change the layout.
 func (d *description) row(cells ...string) {
 	for i, cell := range cells {
 		if i > 0 {
@@ -85,6 +88,7 @@ func (d *description) indented(cells ...string) {
 	d.row(cells...)
 }
 
+// header writes the titles of a table, and a line of dashes under them.
 func (d *description) header(titles ...string) {
 	d.indented(titles...)
 	for i, title := range titles {
@@ -104,6 +108,7 @@ func (d *description) list(label string, items []string) {
 	}
 }
 
+// aligned returns the text with its cells padded into columns.
 func (d *description) aligned() string {
 	var out strings.Builder
 	columns := tabwriter.NewWriter(&out, 0, 8, 2, ' ', 0)
@@ -121,6 +126,7 @@ func (d *description) age(since time.Time) string {
 	return duration.HumanDuration(d.now.Sub(since))
 }
 
+// pairs formats a map in the order of its keys, with between after each key.
 func pairs(values map[string]string, between string) (items []string) {
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		items = append(items, key+between+values[key])
@@ -128,6 +134,7 @@ func pairs(values map[string]string, between string) (items []string) {
 	return items
 }
 
+// identity writes the node's name, roles, labels and taints.
 func (d *description) identity() {
 	var roles, taints []string
 	for key, value := range d.node.Labels {
@@ -213,6 +220,7 @@ func (d *description) quantities(title string, list corev1.ResourceList) {
 	}
 }
 
+// events writes the node's events. whole is false if not all events could be listed.
 func (d *description) events(events []corev1.Event, whole bool) {
 	if !whole {
 		d.row("Events:", "not collected in full")

@@ -93,6 +93,7 @@ func (h *helmHistory) take(body []byte, count func()) (next string, err error) {
 	return next, err
 }
 
+// decodeHelmPage reads one page of Helm's Secrets or ConfigMaps. next is the token for the following page.
 func decodeHelmPage(body []byte) (records []helmRecord, next string, err error) {
 	// The decoder's error is dropped because it may quote the body.
 	decoded, _, _ := client.WireDecoder.Decode(body, nil, nil)

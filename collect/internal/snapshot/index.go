@@ -48,6 +48,8 @@ func (x *index) addPod(p *fetch.Pod) {
 	x.leads.addPod(p)
 }
 
+// add notes what the later reads need to know of an object: the leads of a release, the nodes and their events, and
+// each Job's CronJob.
 func (x *index) add(r catalog.Resource, object *unstructured.Unstructured) {
 	switch kind := kinds.OfRead(r.What()); {
 	case kind.Is(kinds.Release):

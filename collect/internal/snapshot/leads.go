@@ -23,6 +23,7 @@ type leads struct {
 	words map[string]bool
 }
 
+// addRelease adds the words in an unready release's conditions, and the kinds that it deploys.
 func (l *leads) addRelease(kind *tools.Kind, object *unstructured.Unstructured) {
 	document, err := json.Marshal(object.Object)
 	if err != nil || kind.Assess(document).Ready {
@@ -42,6 +43,7 @@ func (l *leads) addRelease(kind *tools.Kind, object *unstructured.Unstructured) 
 
 func endsWord(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
+// addRevision does the same for a Helm revision that is not deployed.
 func (l *leads) addRevision(revision *bundle.Revision) {
 	if tools.AssessRevision(revision.Status).Ready {
 		return

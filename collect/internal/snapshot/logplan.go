@@ -84,6 +84,8 @@ type cronJobOutcome struct {
 	phase           corev1.PodPhase
 }
 
+// logsOf returns the logs that are worth reading for a pod: the previous one of each container that restarted, and the
+// current ones that whyCurrentLog asks for.
 func logsOf(p *fetch.Pod) (logs []wantedLog) {
 	if p.Spec.NodeName == "" {
 		return nil
@@ -147,6 +149,8 @@ const (
 	tierNodeDown
 )
 
+// tierOf ranks a pod by how close it is to the suspects, so that its logs are read in that order. A lower tier comes
+// first.
 func tierOf(p *fetch.Pod, suspects []bundle.Ref, nodeDown bool) int {
 	tier := tierOther
 	for _, suspect := range suspects {

@@ -29,6 +29,8 @@ type logBudget struct {
 	forbidden map[string]bool
 }
 
+// collectLogs reads the logs that a verdict may need, the likeliest first, until the budget is spent. After a test it
+// also reads those of running containers.
 func (s *snapshot) collectLogs(ctx context.Context) {
 	logs := s.index.wantedLogs()
 	var suspects []bundle.Ref
@@ -59,6 +61,7 @@ func (s *snapshot) collectLogs(ctx context.Context) {
 	}
 }
 
+// admit reports whether there is budget for one more log, and takes it. Otherwise it notes why the log is skipped.
 func (b *logBudget) admit(ctx context.Context, log wantedLog) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -77,6 +80,8 @@ func (b *logBudget) admit(ctx context.Context, log wantedLog) bool {
 	return false
 }
 
+// collectLog reads and writes one log. If the previous log is gone, it may take the current one. Once a namespace's
+// logs are forbidden, that is recorded only once.
 func (s *snapshot) collectLog(ctx context.Context, want wantedLog, budget *logBudget) {
 	log, read, err := s.Log(ctx, want.source())
 	isGone := errors.Is(err, fetch.ErrLogGone) || client.StatusCode(err) == http.StatusBadRequest

@@ -99,6 +99,8 @@ func (s *snapshot) collectReadyLogs(ctx context.Context, logs []wantedLog, budge
 	}
 }
 
+// collectReadyLog reads a running container's log. It is kept at once if the test touched its namespace or it has an
+// error. Otherwise it waits in quiet for any budget that is left.
 func (s *snapshot) collectReadyLog(ctx context.Context, want wantedLog, budget *logBudget, quiet *quietLogs) {
 	log, read, err := s.Log(ctx, want.source())
 	if err != nil {

@@ -57,6 +57,7 @@ type change struct {
 	secrets  []string
 }
 
+// read turns one object of a list or a watch into a change, and learns the secrets in it.
 func (f *feed) read(listType metav1.TypeMeta, raw json.RawMessage, deleted bool) (change, error) {
 	var head struct {
 		Metadata struct{ Namespace, Name, ResourceVersion string }

@@ -47,6 +47,8 @@ type feed struct {
 	secretBytes int
 }
 
+// run lists and watches the kind until ctx ends. After a failure it pauses and starts again. The pause doubles each
+// time, up to a limit that depends on the kind of failure.
 func (f *feed) run(ctx context.Context) {
 	defer f.reported()
 	defer f.learned()
@@ -190,6 +192,7 @@ func (f *feed) relist(ctx context.Context) error {
 	return err
 }
 
+// list reads every object of the kind. position is the resourceVersion at which to start the watch.
 func (f *feed) list(ctx context.Context) (changes []change, position string, err error) {
 	if f.resource.Discovered {
 		listEnded := f.link().client.StartCustomList(ctx)
@@ -281,6 +284,8 @@ func (f *feed) stream(ctx context.Context) error {
 	return nil
 }
 
+// consume passes on the events of one watch until it ends. After an error from the server it forgets its position, so
+// that the kind is listed again.
 func (f *feed) consume(body io.Reader) error {
 	bounded := &io.LimitedReader{R: body}
 	decoder := json.NewDecoder(bounded)

@@ -65,6 +65,8 @@ func (f *follower) run(ctx context.Context) {
 	}
 }
 
+// check reads the kubeconfig again. It leaves the cluster if the kubeconfig now names another, and connects if an
+// attempt is due.
 func (f *follower) check(ctx context.Context) {
 	defer client.OnPanic(func(err error) {
 		if f.session != nil {

@@ -118,6 +118,8 @@ type logCursor struct {
 	first       time.Time
 }
 
+// take adds one line of a followed log. After a reconnection it skips the lines that it already has, by their
+// timestamps.
 func (l *followedLog) take(c *logCursor, at time.Time, line string) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -158,6 +160,7 @@ func (l *followedLog) checkContinuity(hasGap bool) error {
 	return nil
 }
 
+// storeIfDue stores the log if it has changed and was last stored long enough ago. A new error shortens that time.
 func (l *followedLog) storeIfDue() {
 	l.mu.Lock()
 	delay := storeDelay

@@ -23,6 +23,8 @@ type kindFinder struct {
 	told bundle.Outcome
 }
 
+// watchOtherKinds starts a watch for each kind that was named or is awaited, and for all custom kinds if those are
+// wanted. It keeps looking, since a CRD may be installed later.
 func (s *session) watchOtherKinds(wants *follower) {
 	// The feed of Helm's storage covers only some Secrets, so it does not count as a feed of that kind.
 	known := slices.DeleteFunc(slices.Clone(wants.resources), isHelmStorage)
@@ -63,6 +65,7 @@ func (f *kindFinder) startNew(resources []catalog.Resource) {
 	}
 }
 
+// startCustom starts a watch for each custom kind that has none yet, except those of aggregated APIs.
 func (f *kindFinder) startCustom(d catalog.Discovery) {
 	custom, err := d.CustomKinds(f.known)
 	if read := client.Ended(f.ctx, bundle.Read{What: kinds.CustomResourcesRead}, err); read.Outcome != f.told {

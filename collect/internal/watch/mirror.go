@@ -128,6 +128,7 @@ func (m *mirrorState) status(feed string, reads []bundle.Read) {
 	m.update(func() { m.reads[feed] = reads })
 }
 
+// see applies one change to the objects in memory.
 func (m *mirrorState) see(c change) {
 	key := mirrorKey{c.resource.What(), c.key}
 	var whole *unstructured.Unstructured
@@ -172,6 +173,8 @@ func (m *mirrorState) evidence() *bundle.Evidence {
 	return e
 }
 
+// currentReads returns the latest read of each kind. A kind that has not been listed yet counts as failed, and so does
+// every kind while the cluster is unreachable.
 func (m *mirrorState) currentReads() (reads []bundle.Read) {
 	for _, feed := range slices.Sorted(maps.Keys(m.reads)) {
 		reads = append(reads, m.reads[feed]...)
@@ -200,6 +203,7 @@ func (m *mirrorState) currentReads() (reads []bundle.Read) {
 	return reads
 }
 
+// decode scrubs the object and converts it to evidence. The result is kept until the object changes.
 func (o *mirrored) decode(redactor *redact.Redactor) *bundle.Evidence {
 	if o.decoded != nil {
 		return o.decoded

@@ -85,6 +85,7 @@ func (m *mirrorState) resources() []catalog.Resource {
 	return all
 }
 
+// view returns the present state for one look of a wait.
 func (m *mirrorState) view() View {
 	v := View{Evidence: m.evidence(), Listings: map[string]Listing{}}
 	if m.session != nil {
@@ -105,6 +106,7 @@ func (m *mirrorState) view() View {
 
 func isNotListed(read bundle.Read) bool { return read.Detail == errNotListed.Error() }
 
+// listing returns the objects of one awaited kind, and the reads that say whether the list is complete.
 func (m *mirrorState) listing(name string, reads []bundle.Read) (l Listing) {
 	resolved, answered := m.resolutions[name]
 	if !answered || resolved.err != nil {
@@ -128,6 +130,7 @@ func (m *mirrorState) listing(name string, reads []bundle.Read) (l Listing) {
 	return l
 }
 
+// itemsOf returns the selected objects of a kind, each with the condition of --for that it does not meet.
 func (m *mirrorState) itemsOf(r catalog.Resource) (items []Item) {
 	what := r.What()
 	for _, object := range m.sorted {

@@ -93,6 +93,7 @@ func newDeathWatch(s *session, r *recorder) *deathWatch {
 	}
 }
 
+// see follows a pod's containers, and asks for the logs that are about to be lost.
 func (d *deathWatch) see(c change) {
 	var p fetch.Pod
 	readable := json.Unmarshal(c.raw, &p) == nil
@@ -174,6 +175,7 @@ func (d *deathWatch) due(state *podState, status fetch.ContainerStatus) (asks []
 	return asks
 }
 
+// request queues the read of one log, unless it was asked for before or the budget does not allow it.
 func (d *deathWatch) request(p *fetch.Pod, state *podState, ask logRequest) {
 	if state.asked[ask] || p.Spec.NodeName == "" {
 		return
@@ -236,6 +238,7 @@ func (d *deathWatch) work() {
 	}
 }
 
+// fetch reads one log and queues it for the journal. A failure is recorded as a gap, unless the log is optional.
 func (d *deathWatch) fetch(want logJob) {
 	ctx, reader := d.session.ctx, d.session.reader()
 	log, read, err := reader.Log(ctx, want.LogSource)

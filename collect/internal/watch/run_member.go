@@ -43,6 +43,7 @@ type member struct {
 	removedSince time.Time
 }
 
+// newMember starts to record one cluster into a journal.
 func (f *fleet) newMember(w *journal.Writer, c locate.Candidate, l *link) *member {
 	// Kubernetes dates an object in whole seconds, by its own clock.
 	began := f.began.Add(l.Skew).Truncate(time.Second)
@@ -130,6 +131,7 @@ type heldKubeconfigs struct {
 	refusal    error
 }
 
+// see notes the kubeconfigs in a Secret that was created during the run, or forgets them if it is deleted.
 func (k *kubeconfigSecrets) see(secret *corev1.Secret, deleted bool) {
 	if secret.CreationTimestamp.Time.Before(k.since) {
 		return

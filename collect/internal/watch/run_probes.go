@@ -40,6 +40,7 @@ type answer struct {
 
 func (p *probe) isFirstTry() bool { return p.isBusy && p.link == nil && p.err == nil }
 
+// startProbes tries to connect to each candidate that is due, the likeliest first and at most maxProbes at once.
 func (f *fleet) startProbes() {
 	listed, busy := map[string]bool{}, 0
 	for _, p := range f.probes {
@@ -64,6 +65,8 @@ func (f *fleet) startProbes() {
 	maps.DeleteFunc(f.probes, func(digest string, p *probe) bool { return !listed[digest] && !p.isBusy && p.link == nil })
 }
 
+// isDue reports whether to try a candidate again: it has not answered yet, its cluster has stopped answering, or its
+// standing has risen.
 func (f *fleet) isDue(p *probe, c locate.Candidate) bool {
 	pause := probeInterval
 	if c.HasPlugin {
@@ -83,6 +86,7 @@ func (f *fleet) isDue(p *probe, c locate.Candidate) bool {
 	return hasNotAnswered || m != nil && !m.isAnswering()
 }
 
+// ask connects to a candidate, and sends the result to the fleet's loop.
 func (f *fleet) ask(p *probe, c locate.Candidate) {
 	a := answer{probe: p}
 	defer func() {
@@ -98,6 +102,8 @@ func (f *fleet) ask(p *probe, c locate.Candidate) {
 	}
 }
 
+// takeAnswer handles the result of a probe. A context that stopped being the current one meanwhile is treated as any
+// other.
 func (f *fleet) takeAnswer(a answer) {
 	p := a.probe
 	if p.isBusy, p.err = false, a.err; a.err != nil {

@@ -46,6 +46,8 @@ func (f *fleet) leftDigests() (digests []string) {
 	return digests
 }
 
+// leftOut returns a read for each kind of cluster that was seen but not recorded, with the reason or the flag that
+// would record it.
 func (f *fleet) leftOut() (reads []bundle.Read) {
 	if len(f.left) > 0 {
 		detail := f.redactor.Text(f.whyLeft) + "; --context NAME keeps it"

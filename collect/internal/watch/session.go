@@ -64,6 +64,8 @@ type session struct {
 	discoveredAt time.Time
 }
 
+// startSession starts the watches on one connection to a cluster. It closes allLearned when the secrets have been
+// learned, and settled when every kind has been listed.
 func startSession(ctx context.Context, f *follower, l *link) *session {
 	s := &session{
 		options: f.options, limits: f.limits, redactor: f.redactor, observer: f.observer, onSecret: f.onSecret,

@@ -47,6 +47,7 @@ func Start(clusters []Cluster) (*Servers, error) {
 	return s, nil
 }
 
+// start starts a server for each cluster, and writes a kubeconfig that has a context for each.
 func (s *Servers) start(clusters []Cluster) error {
 	const user = "inquest"
 	certificate, err := newCertificate()
@@ -76,6 +77,7 @@ func (s *Servers) start(clusters []Cluster) error {
 	return os.WriteFile(s.Kubeconfig, text, 0o600)
 }
 
+// listen serves TLS on a free port of the loopback address.
 func (s *Servers) listen(handler http.Handler, certificate tls.Certificate) (address string, err error) {
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: loopback})
 	if err != nil {

@@ -40,6 +40,7 @@ func (s *supervisor) finish(status int) {
 	}
 }
 
+// judgeRecording prints the verdict on the recording alone, without a snapshot.
 func (s *supervisor) judgeRecording() {
 	folder := workflow.FolderOf(s.Out, s.id)
 	if folder == "" {
@@ -56,6 +57,8 @@ func (s *supervisor) judgeRecording() {
 	}
 }
 
+// completeBundle runs the collector after the command has ended. After an interrupt, it gives the collector only a
+// short time.
 func (s *supervisor) completeBundle(status int) error {
 	// If the command kept running this long after the signal, the signal did not stop it, so the run counts as
 	// uninterrupted.
@@ -76,6 +79,8 @@ func (s *supervisor) completeBundle(status int) error {
 	return s.await(s.startCollector(status, s.CollectTimeout))
 }
 
+// startCollector starts inquest collect as a child. The recorder's secrets and the command's output reach it through
+// pipes, so that they are never on disk unscrubbed.
 func (s *supervisor) startCollector(status int, timeout time.Duration) *child {
 	args := slices.Concat([]string{"collect", "--" + OwnerFlag, s.id, "--out", s.Out, "--status", strconv.Itoa(status), "--timeout", timeout.String()}, s.Flags)
 	cmd := s.printingChild(append(args, s.CollectFlags...)...)

@@ -34,6 +34,8 @@ type recorderChild struct {
 	expected atomic.Bool
 }
 
+// startRecorder starts inquest record as a child, with three pipes. On the first it says that it is ready, the second
+// closes to make it stop, and on the third it hands over the secrets that it has learned.
 func (s *supervisor) startRecorder() {
 	r := &recorderChild{ready: make(chan struct{}), reported: make(chan struct{})}
 	s.recorder = r

@@ -76,6 +76,7 @@ func newSupervisor(request RunRequest) *supervisor {
 	return s
 }
 
+// runCommand waits briefly for the recorder, runs the user's command, and returns its exit status.
 func (s *supervisor) runCommand() int {
 	select {
 	case <-s.recorder.ready:

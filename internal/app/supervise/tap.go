@@ -52,6 +52,8 @@ type tap struct {
 	writeErr error
 }
 
+// newTap chooses how to copy one of the command's streams, by what it is connected to: a terminal, a file, another
+// device or a pipe.
 func newTap(sink *os.File) (*tap, error) {
 	info, err := sink.Stat()
 	if err != nil {

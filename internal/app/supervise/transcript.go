@@ -92,6 +92,7 @@ type transcriptLine struct {
 	from *tap
 }
 
+// lines joins the chunks of both streams into whole lines, in the order in which the lines began.
 func (t *transcript) lines() (lines []*transcriptLine, dropped int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

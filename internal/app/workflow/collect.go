@@ -139,6 +139,7 @@ func (r CollectRequest) snapshot() store.Snapshot {
 	return snapshot
 }
 
+// snapshotInTemp takes a snapshot into a temporary folder, reads it back, and removes the folder.
 func snapshotInTemp(ctx context.Context, request CollectRequest, parts []collect.Part) (_ *bundle.Evidence, err error) {
 	if request.Out, err = os.MkdirTemp("", "inquest-"); err != nil {
 		return nil, err

@@ -46,6 +46,8 @@ func (l Labels) Apply(v *analyze.Verdict, patience time.Duration) {
 	analyze.Internal(analysis.Key).AddHistory(v, past)
 }
 
+// readHistory reads the earlier runs in the history folder, except this run's own bundle. It reads only the
+// verdict.json of a run that has one.
 func (l Labels) readHistory(ctx context.Context) (*analyze.Triage, error) {
 	paths, err := runsIn(l.History)
 	if err != nil {

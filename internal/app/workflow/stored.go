@@ -79,6 +79,7 @@ func judgeWith(compare func(*bundle.Evidence, ...*bundle.Evidence) *analyze.Verd
 	return v
 }
 
+// judgeUnnamed compares the runs by their evidence if all have it, and otherwise by their stored verdicts.
 func judgeUnnamed(compare func(*bundle.Evidence, ...*bundle.Evidence) *analyze.Verdict, run StoredRun, green []StoredRun) *analyze.Verdict {
 	var evidence []*bundle.Evidence
 	for _, pass := range green {

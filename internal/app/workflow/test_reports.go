@@ -38,6 +38,8 @@ func readTestReports(patterns []string, began time.Time) (tests []*bundle.Test, 
 	return tests, gaps
 }
 
+// filesSince returns the files that match a pattern and were written during the run. Older ones are left from an
+// earlier run.
 func filesSince(pattern string, began time.Time) (fresh []string, _ error) {
 	// Some file systems keep times in steps of two seconds.
 	const coarseness = 2 * time.Second

@@ -181,6 +181,8 @@ func (w *waiter) lack(t tally) string {
 	return ""
 }
 
+// count finds the objects of each target, and the targets that have none. It notes the time at which a new object
+// appeared, for --settle.
 func (w *waiter) count(s clusterState, targets []Target) tally {
 	firstList := w.known == nil
 	if firstList {

@@ -64,6 +64,7 @@ func (l *loader) readList(s source) (File, error) {
 	return l.pack(s, io.MultiReader(bytes.NewReader(data), r))
 }
 
+// pack holds a long file in memory as compressed blocks. Only its start stays uncompressed, in Data.
 func (l *loader) pack(s source, r io.Reader) (File, error) {
 	file := File{Path: s.path, long: &packed{}}
 	if l.block == nil {

@@ -38,6 +38,8 @@ func ToJSON(document []byte) ([]byte, error) {
 	return converted, err
 }
 
+// convert turns one piece of YAML into JSON. It refuses a piece that is too large, or whose aliases would multiply its
+// size.
 func convert(piece []byte) ([]byte, error) {
 	if len(piece) > maxPiece {
 		return nil, fmt.Errorf("%w: one YAML object of more than %d MiB", ErrTooLarge, maxPiece>>20)

@@ -68,6 +68,8 @@ func appendMapping(json []byte, keysAndValues []*yamlv3.Node) (_ []byte, ok bool
 	return append(json, '}'), true
 }
 
+// appendScalar appends a scalar as JSON. ok is false for one that needs the full converter, such as a float or the old
+// boolean "yes".
 func appendScalar(json []byte, node *yamlv3.Node) (_ []byte, ok bool) {
 	isQuotedOrBlock := node.Style != 0
 	switch {

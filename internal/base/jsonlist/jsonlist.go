@@ -140,6 +140,8 @@ func (s *Stream) readMembers(take func([]byte) error) error {
 	return err
 }
 
+// readMember reads one member of a list object. The elements of "items" go to take, and any other member goes into the
+// header.
 func (s *Stream) readMember(take func([]byte) error) error {
 	quoted, err := s.value()
 	if err != nil {

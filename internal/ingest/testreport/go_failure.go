@@ -84,6 +84,8 @@ func afterTimeout(cases []goCase, packageOutput string) []goCase {
 	return kept
 }
 
+// worstOfEach keeps one case of a test that ran several times: its first failure, or else its last run that was not
+// skipped.
 func worstOfEach(cases []goCase) (worst []goCase) {
 	places := map[string]int{}
 	for _, c := range cases {

@@ -44,6 +44,8 @@ var goResults = map[string]bundle.TestResult{
 	"pass": bundle.TestPassed, "bench": bundle.TestPassed, "fail": bundle.TestFailed, "skip": bundle.TestSkipped,
 }
 
+// readGoTest reads the output of go test -json. If the report was cut short, it returns the tests so far along with an
+// error.
 func readGoTest(text io.Reader, source Source) ([]*bundle.Test, error) {
 	log := goLog{Source: source, current: map[string]*goRun{}, builds: map[string]*boundedText{}}
 	var plainText boundedText
@@ -60,6 +62,7 @@ func readGoTest(text io.Reader, source Source) ([]*bundle.Test, error) {
 	return log.results(), err
 }
 
+// take routes one event to the run of its package, or to the output of a build.
 func (l *goLog) take(e goEvent) {
 	if e.ImportPath != "" {
 		if l.builds[e.ImportPath] == nil {
@@ -121,6 +124,7 @@ func (r *goRun) testOf(e goEvent) *goTest {
 	return r.current[e.Test]
 }
 
+// take applies one event to a test. A test that has failed stays failed, and only a failed test keeps its output.
 func (t *goTest) take(e goEvent, at time.Time) {
 	// A parallel test starts when it is resumed (the "cont" event), unless it logged something before it paused.
 	if !t.isSeen || e.Action == "cont" && !strings.Contains(t.output.String(), ".go:") {
@@ -168,6 +172,8 @@ func (l *goLog) results() []*bundle.Test {
 	return slices.DeleteFunc(tests, func(test *bundle.Test) bool { return test == nil })
 }
 
+// results returns the tests of one package's run. If the package failed but none of its tests did, the package itself
+// is added as a failed test.
 func (r *goRun) results(isShortened bool) []*bundle.Test {
 	var cases []goCase
 	for _, test := range r.tests {
@@ -204,6 +210,7 @@ type boundedText struct {
 	limit int
 }
 
+// add appends text. When the whole grows too long it drops the middle, but never a panic.
 func (b *boundedText) add(text string) {
 	const kept = 1 << 20
 	b.text = append(b.text, text...)

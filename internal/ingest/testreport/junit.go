@@ -96,6 +96,7 @@ const (
 	bats
 )
 
+// tests returns the tests of a suite and of the suites inside it.
 func (d *junitDocument) tests(e *element, outerLabel string) (tests []*bundle.Test) {
 	suite := d.suite(e, outerLabel)
 	if suite.isOfGo() {
@@ -152,6 +153,7 @@ func joinNames(outer, inner string) string {
 	return outer + ": " + inner
 }
 
+// findWriter recognises the program that wrote a suite, by the properties that each one sets.
 func (s junitSuite) findWriter() writer {
 	switch {
 	case s.isOfGoJUnitReport():
@@ -202,6 +204,7 @@ func (s junitSuite) tests() (tests []*bundle.Test) {
 	return tests
 }
 
+// nameOf returns a case's usual name, and a full name that tells it from a case of the same name in another suite.
 func (s junitSuite) nameOf(c *element) (name, fullName string) {
 	name, class := c.attribute("name"), c.attribute("classname")
 	switch s.writer {

@@ -108,6 +108,7 @@ func hasRecovered(line Line) bool {
 	return line.Severity < Problem && survived.MatchString(line.Text) && !strings.Contains(line.Text, " not ")
 }
 
+// connectionIn recognises a line about a connection that failed or is awaited, and finds its hosts and port.
 func connectionIn(line Line) (Connection, bool) {
 	const longest = 16 << 10
 	c, text := Connection{Line: line}, line.Text[:min(len(line.Text), longest)]
@@ -130,6 +131,7 @@ func connectionIn(line Line) (Connection, bool) {
 	return c, true
 }
 
+// hostsIn returns the hosts that a text names, and the port of the first that has one.
 func hostsIn(text string) (hosts []string, port int32) {
 	add := func(host string) bool {
 		// nslookup tries each search domain in turn, and reports the last one, as in db.cluster.local.

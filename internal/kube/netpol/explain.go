@@ -77,6 +77,7 @@ func podsOf(selector *metav1.LabelSelector) string {
 	return "pods with " + metav1.FormatLabelSelector(selector)
 }
 
+// describePeer says which pods or addresses a rule's peer admits, such as "10.0.0.0/8 except 10.1.0.0/16".
 func describePeer(peer networkingv1.NetworkPolicyPeer, policyNamespace string, end End) string {
 	switch {
 	case peer.IPBlock != nil && len(peer.IPBlock.Except) > 0:

@@ -28,6 +28,8 @@ func sourcesDiffer(spec, compared map[string]any) bool {
 	return len(wanted) > 0 && len(seen) > 0 && !reflect.DeepEqual(wanted, seen)
 }
 
+// sourcesOf returns the source or sources in a part of an Application, without their default values, so that two parts
+// can be compared.
 func sourcesOf(parent map[string]any) (sources []any) {
 	listed, _ := parent["sources"].([]any)
 	if len(listed) == 0 {

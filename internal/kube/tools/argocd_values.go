@@ -26,6 +26,8 @@ func applicationValues(application map[string]any) Values {
 	return Values{Namespace: textAt(application, "spec", "destination", "namespace"), Documents: documents}
 }
 
+// helmValues returns the values in a source's helm section, in rising order of precedence, followed by the names of its
+// value files.
 func helmValues(helm any) (values []any) {
 	// Argo CD ignores values where there is a valuesObject.
 	if object := member(helm, "valuesObject"); object != nil {

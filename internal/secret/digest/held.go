@@ -102,6 +102,8 @@ func below(path, step string) string {
 	return strings.TrimPrefix(path+step, ".")
 }
 
+// walk adds each scalar below a value under its path. isSecret says that the value is known to be a secret, by its key
+// or the flag before it.
 func (f flattener) walk(path, key string, value any, isSecret bool) {
 	switch value := value.(type) {
 	case map[string]any:

@@ -121,6 +121,7 @@ func pick(value any, paths [][]string) (any, bool) {
 
 func keepsEverything(path []string) bool { return len(path) == 1 && path[0] == everything }
 
+// pickMembers returns the members of an object that lie on one of the paths.
 func pickMembers(object map[string]any, paths [][]string) map[string]any {
 	members := map[string]any{}
 	var rests [][]string

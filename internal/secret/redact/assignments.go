@@ -37,6 +37,8 @@ func (sc *scanner) findAssignments() {
 	}
 }
 
+// assignmentAt reads the key before the = or : at an offset. It reports false unless the key names a secret and a value
+// follows.
 func (sc *scanner) assignmentAt(at int) (assignment, bool) {
 	s := sc.text
 	keyEnd := quoteChars.skipBack(s, beforeColour(s, blanks.skipBack(s, at, 16)), 8)

@@ -102,6 +102,8 @@ func mayNameSecret(key string) bool {
 	return isQualifiedKey && !lookupKeys[words[last-1]] && !isReference(words)
 }
 
+// isReference reports whether the words of a key name where a secret is, rather than the secret itself, as in
+// existingSecret or passwordKey.
 func isReference(words []string) bool {
 	last := words[len(words)-1]
 	if len(words) == 1 {

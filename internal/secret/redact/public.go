@@ -35,6 +35,8 @@ func IsImageReference(s string) bool {
 // publicNames are the object names and image references that a bundle shows anyway.
 type publicNames map[string]bool
 
+// add records a name that must not be masked. For an image it also records the repository, with and without the
+// registry.
 func (p publicNames) add(name string) {
 	if name == "" || p[name] {
 		return

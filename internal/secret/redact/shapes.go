@@ -86,6 +86,8 @@ var anchorTrigrams = func() (table [1 << 15]bool) {
 	return table
 }()
 
+// findTokens finds the tokens that have a known shape, also in base64, and the signatures in URLs. It tests two bytes
+// at each position, so that most text needs no pattern.
 func (sc *scanner) findTokens() {
 	s := sc.text
 	for at := 0; at+1 < len(s); at++ {
@@ -223,6 +225,8 @@ func isToken(userinfo string) bool {
 	return len(userinfo) >= longerThanNames || looksGenerated(userinfo) || hasInnerCapital
 }
 
+// maskUserinfo masks the password or token in a URL whose authority begins at start, and returns the offset at which to
+// go on. It leaves a port, an image's tag and a digest alone.
 func (sc *scanner) maskUserinfo(start int, slashes string) int {
 	const maxUserinfo = 2048
 	rest := window(sc.text, start, maxUserinfo)

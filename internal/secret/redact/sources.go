@@ -29,6 +29,7 @@ func SourceSecrets(object map[string]any) []string {
 	return found.sorted()
 }
 
+// fromSources learns the secrets in a release's spec: in the fields that where names, and in the user part of URLs.
 func (l *secretList) fromSources(where *tools.Secrets, v any, key string) {
 	if slices.Contains(where.SettingKeys, key) {
 		l.fromValues(v, key, false)

@@ -21,6 +21,8 @@ type renderedObjects struct {
 	secrets []string
 }
 
+// scan lists the objects in a release's manifest. It parses only the documents that need it, and skims the others for
+// their kind and name.
 func (r *renderedObjects) scan(manifest string) []bundle.ReleaseObject {
 	var objects []bundle.ReleaseObject
 	for doc := range manifestDocuments(manifest) {
@@ -134,6 +136,7 @@ func (r *renderedObjects) read(node *yaml.Node) []bundle.ReleaseObject {
 	return []bundle.ReleaseObject{object}
 }
 
+// readSecret learns the values of a Secret in a manifest.
 func (r *renderedObjects) readSecret(secret *yaml.Node) {
 	seen := map[*yaml.Node]bool{}
 	for _, field := range []string{"data", "stringData"} {

@@ -83,6 +83,7 @@ func conditionsIn(state *entry) ([]metav1.Condition, bool) {
 	return conditions, ok
 }
 
+// conditionChanges returns each condition of the object as it was whenever it changed, up to cut.
 func (h *history) conditionChanges(cut *entry, source string) (changes []bundle.ConditionChange) {
 	ref := bundle.Ref{Kind: h.kind().Name, Namespace: h.namespace, Name: h.name}
 	var before []metav1.Condition

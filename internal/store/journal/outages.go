@@ -53,6 +53,7 @@ func (h *history) goesSoonAfter(e *entry) bool {
 	return h.deleted != nil && h.deleted.Time.Sub(e.Time) < preludePause
 }
 
+// sliceStates returns, for each state of an EndpointSlice, whether it had a ready endpoint. A deleted slice has none.
 func (h *history) sliceStates(cut *entry) (states []sliceState) {
 	// Each patch is decoded over the last state. It replaces the list of endpoints as a whole.
 	var slice discoveryv1.EndpointSlice

@@ -50,6 +50,8 @@ func (r *recorded) otherClusters() []bundle.Read {
 	return reads
 }
 
+// readJournal reads a journal's entries. A torn last line is normal if the recorder was killed, so only a bad line
+// before another counts as damage.
 func readJournal(b *store.Bundle, journal store.Journal) *recorded {
 	r := &recorded{Journal: journal, bundle: b}
 	if r.isOneOfSeveral() {
@@ -79,6 +81,7 @@ func readJournal(b *store.Bundle, journal store.Journal) *recorded {
 	return r
 }
 
+// add applies one entry. living holds the history of each object that has not been deleted.
 func (r *recorded) add(e *entry, living map[objectID]*history) {
 	r.entries = append(r.entries, e)
 	switch h := living[e.id()]; {

@@ -79,6 +79,7 @@ func mayQuote(entry []byte, scrubber store.Scrubber) bool {
 	}
 }
 
+// scrubEntry scrubs one line of a journal again.
 func scrubEntry(line []byte, scrubber store.Scrubber) []byte {
 	var e entry
 	if json.Unmarshal(line, &e) != nil {

@@ -86,6 +86,7 @@ func junitContext(v *analyze.Verdict) []phrase.Fact {
 	return facts
 }
 
+// write counts the results and writes the suite. Cases with the same name are numbered, since readers would merge them.
 func (s *junitSuite) write(w io.Writer) error {
 	s.Name, s.Tests = message.Inert(s.Name), len(s.Cases)
 	counts := map[string]*int{"failure": &s.Failures, "error": &s.Errors, "skipped": &s.Skipped}
@@ -110,6 +111,7 @@ func (s *junitSuite) write(w io.Writer) error {
 	return err
 }
 
+// Verdict has a case for each release and each failed test. A root fails, and what it blocks is skipped.
 func Verdict(w io.Writer, v *analyze.Verdict) error {
 	suite := newJUnitSuite(v, "inquest")
 	if len(v.Roots) == 0 {

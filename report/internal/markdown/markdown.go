@@ -22,6 +22,7 @@ const (
 
 var outcomeHeadings = map[analyze.Outcome]string{analyze.Failed: "❌ Failed", analyze.Healthy: "✅ Healthy", analyze.Inconclusive: "⚠️ Inconclusive"}
 
+// Verdict writes a verdict as Markdown, with the most important sections first.
 func Verdict(w io.Writer, v *analyze.Verdict) error {
 	p := &markdownPage{}
 	p.block("## " + outcomeHeadings[v.Outcome] + ": " + markdownProse(phrase.Labelled(v, v.Summary)))
@@ -40,6 +41,7 @@ func Verdict(w io.Writer, v *analyze.Verdict) error {
 	return p.flush(w)
 }
 
+// roots writes the first few roots in full, and one line for each of the others.
 func (p *markdownPage) roots(groups [][]analyze.Root) {
 	for shown := 0; len(groups) > 0 && shown < markdownFullRoots && p.Len() < maxMarkdownBytes/3; shown++ {
 		root := groups[0][0]
@@ -56,6 +58,7 @@ func (p *markdownPage) roots(groups [][]analyze.Root) {
 	p.list("root", items, under(phrase.Plural(len(items), "more root")))
 }
 
+// tests writes the first few failed tests in full, and names the others.
 func (p *markdownPage) tests(v *analyze.Verdict) {
 	failed := phrase.FailedTests(v)
 	const leads = 5
@@ -141,6 +144,7 @@ func (p *markdownPage) findings(d *analyze.Diff, openNews bool) {
 	}
 }
 
+// Triage writes the groups of failed runs as Markdown.
 func Triage(w io.Writer, t *analyze.Triage) error {
 	p := &markdownPage{}
 	p.block("## " + outcomeHeadings[t.Outcome()] + ": " + phrase.TriageSummary(t))

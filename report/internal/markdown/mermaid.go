@@ -81,6 +81,7 @@ func mostBlocking(tops []*cascade.Limb, total int) map[*cascade.Node]bool {
 	return named
 }
 
+// boxes draws the siblings that are to be named. It folds the others, with all below them, into one box called foldID.
 func (d *mermaidDiagram) boxes(siblings []*cascade.Limb, foldID string) {
 	rest := slices.DeleteFunc(slices.Clone(siblings), func(l *cascade.Limb) bool { return d.named[l.Node] })
 	if len(rest) == 1 && rest[0].Size == 1 { // a name takes no more room than "1 more"

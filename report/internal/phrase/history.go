@@ -8,6 +8,8 @@ import (
 	"github.com/inquest/inquest/analyze"
 )
 
+// This file words how often a fault has occurred in earlier runs.
+
 func day(t metav1.Time) string { return t.UTC().Format("2 January") }
 
 // dated returns the words followed by the day, or "" if the day is not known.
@@ -20,6 +22,7 @@ func dated(words string, t metav1.Time) string {
 
 func ShortCommit(commit string) string { return commit[:min(len(commit), 7)] }
 
+// commitsPhrase names the commits between which a fault began, as in ", last good 1a2b3c4, first bad 5d6e7f8".
 func commitsPhrase(h analyze.History) string {
 	switch {
 	case h.FirstBad == "":
@@ -66,8 +69,10 @@ func historyPhrase(h analyze.History) string {
 	return often
 }
 
+// Known formats the note and the link of a known failure.
 func Known(known analyze.Known) string { return Clauses(known.Note, known.Link) }
 
+// LabelFacts returns the lines for a fault's history and for its entry among the known failures. Either may be nil.
 func LabelFacts(history *analyze.History, known *analyze.Known) (facts []Fact) {
 	if history != nil {
 		facts = append(facts, Fact{"history", historyPhrase(*history), 2})

@@ -9,10 +9,15 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
+// This file words the labelled lines that describe a root.
+
+// RootFacts returns all lines about a root, with at most maxEvidence citations.
 func RootFacts(root analyze.Root, maxEvidence int) []Fact {
 	return slices.Concat(LabelFacts(root.History, root.Known), failureFacts(root), CauseFacts(root, maxEvidence))
 }
 
+// CauseFacts returns the lines about a root's cause: its culprit, its evidence, what it blocks, and what to do next. A
+// citation that repeats the first failure is left out.
 func CauseFacts(root analyze.Root, maxEvidence int) (facts []Fact) {
 	add := func(label, text string, lines int) {
 		if text != "" {
@@ -53,6 +58,7 @@ func asOfPhrase(asOf *analyze.AsOf) string {
 	return clock(asOf.Time) + ", when the test failed"
 }
 
+// failureFacts returns the lines about a root's first failure and the retries since.
 func failureFacts(root analyze.Root) (facts []Fact) {
 	first := root.FirstFailure
 	if first == nil {
@@ -96,6 +102,8 @@ func trailPhrase(root analyze.Root) string {
 	return strings.Join(steps, " > ")
 }
 
+// culpritPhrase names the culprit, with its node and its container or image. It is empty if the culprit is the root
+// itself.
 func culpritPhrase(root analyze.Root) string {
 	culprit := root.Culprit
 	if culprit.Ref == root.Ref && culprit.Container == "" {
@@ -120,6 +128,7 @@ func culpritPhrase(root analyze.Root) string {
 	return text
 }
 
+// Citation formats a piece of evidence with its time, or marks it as inferred.
 func Citation(citation analyze.Citation) string {
 	if citation.Inferred {
 		return "inferred: " + citation.Text
@@ -127,6 +136,7 @@ func Citation(citation analyze.Citation) string {
 	return JoinWords(clock(citation.Time), citation.Text)
 }
 
+// blocksPhrase lists the first few units that wait on a root, as in "api (with 2 behind it), web".
 func blocksPhrase(root analyze.Root) string {
 	const shown = 3
 	branches := root.Blocks
@@ -163,10 +173,12 @@ func RootGroups(roots []analyze.Root) (groups [][]analyze.Root) {
 	return groups
 }
 
+// GroupFacts returns the lines about the first root of a group, and one that names the others.
 func GroupFacts(group []analyze.Root, maxEvidence int) []Fact {
 	return WithOtherRoots(RootFacts(group[0], maxEvidence), group)
 }
 
+// WithOtherRoots inserts a line that names the other roots of a group, just before the advice.
 func WithOtherRoots(facts []Fact, group []analyze.Root) []Fact {
 	if len(group) == 1 {
 		return facts

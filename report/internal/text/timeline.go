@@ -84,6 +84,8 @@ func worthShowing(releases []analyze.Release) []analyze.Release {
 	})
 }
 
+// drawBar draws a release's time from began to end: · while it is blocked, █ while it works, ▒ while it pulls, and x at
+// each failure.
 func drawBar(r analyze.Release, began, end time.Time, width int) string {
 	cells := []rune(strings.Repeat(" ", width))
 	column := func(t time.Time) int {

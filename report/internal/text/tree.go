@@ -45,6 +45,7 @@ type treeWriter struct {
 	hasChain  bool
 }
 
+// tree draws each root with what waits on it. Branches that were cut off follow under their numbers.
 func (s *screen) tree(g *cascade.Graph) {
 	t := &treeWriter{screen: s}
 	for _, top := range g.Forest() {
@@ -73,6 +74,7 @@ func (t *treeWriter) limb(l *cascade.Limb, lead, indent string) {
 	t.children(l, indent)
 }
 
+// children draws what waits on a limb. A chain without branches is drawn flat, so that it does not drift to the right.
 func (t *treeWriter) children(l *cascade.Limb, indent string) {
 	if startsChain(l) {
 		for len(l.Children) == 1 {
@@ -100,6 +102,7 @@ func startsChain(l *cascade.Limb) bool {
 	return true
 }
 
+// line writes one node of the tree, with its state and remarks. lead is the indentation before it.
 func (t *treeWriter) line(l *cascade.Limb, lead, continued string) {
 	title, status := message.Inert(phrase.Name(l.Ref)), ""
 	if l.State != analyze.StateBlocked && l.State != analyze.StateReady {

@@ -81,6 +81,7 @@ func (s *screen) facts(facts []phrase.Fact) {
 	}
 }
 
+// roots writes the first roots in full and the next ones briefly, and counts the rest.
 func (s *screen) roots(groups [][]analyze.Root, level detail) {
 	for i, group := range groups {
 		root := group[0]

@@ -34,6 +34,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// serve answers one request. It checks the token, and refuses whatever would change the cluster or needs a live one.
 func (s *server) serve(w http.ResponseWriter, r *http.Request) error {
 	if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+s.token)) != 1 {
 		return apierrors.NewUnauthorized("use the kubeconfig that inquest serve wrote")

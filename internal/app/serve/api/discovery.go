@@ -26,6 +26,7 @@ func (s *server) discover(w http.ResponseWriter, rawPath string, path address) e
 	return err
 }
 
+// discovery returns the document at one of the paths with which kubectl finds the version and the kinds.
 func (s *server) discovery(rawPath string, path address) (any, error) {
 	switch rawPath {
 	case "version":

@@ -19,6 +19,7 @@ const authorizationGroup = authorizationv1.GroupName
 
 var readVerbs = []string{"get", "list", "watch"}
 
+// review answers kubectl auth can-i.
 func (s *server) review(w http.ResponseWriter, r *http.Request, path address) error {
 	switch path.plural {
 	case "selfsubjectaccessreviews":

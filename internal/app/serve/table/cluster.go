@@ -73,6 +73,7 @@ var bindingColumns = []column{
 	subjects("Users", "User"), subjects("Groups", "Group"), subjects("ServiceAccounts", "ServiceAccount"),
 }
 
+// subjects is a column that lists a binding's subjects of one kind.
 func subjects(heading, kind string) column {
 	return wide(computed(heading, func(binding row) string {
 		var names []string

@@ -59,6 +59,7 @@ func podReady(pod row) string {
 	return fmt.Sprintf("%d/%d", ready, total)
 }
 
+// podRestarts returns kubectl's RESTARTS cell, such as "3 (5m ago)".
 func podRestarts(pod row) string {
 	counted, _ := initProgress(pod)
 	if !isInitializing(pod) {
@@ -78,6 +79,7 @@ func podRestarts(pod row) string {
 	return fmt.Sprintf("%d (%s ago)", restarts, pod.since(last))
 }
 
+// podStatus returns kubectl's STATUS cell, such as Running, Init:0/2 or CrashLoopBackOff.
 func podStatus(pod row) string {
 	phase := pod.Text("status.phase")
 	switch isDeleting := pod.Has("metadata.deletionTimestamp"); {

@@ -111,6 +111,7 @@ func scaleTarget(autoscaler row) string {
 	return autoscaler.Text("spec.scaleTargetRef.kind") + "/" + autoscaler.Text("spec.scaleTargetRef.name")
 }
 
+// autoscalerTargets returns kubectl's TARGETS cell, such as "cpu: 40%/80%".
 func autoscalerTargets(autoscaler row) string {
 	const mostTargets = 2
 	if wanted := scalar(autoscaler.Object, "spec.targetCPUUtilizationPercentage"); wanted != "" { // version v1
