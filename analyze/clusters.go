@@ -14,6 +14,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/model/combine"
 )
@@ -287,7 +288,7 @@ func (v *Verdict) summarizeClusters(worst *Verdict) string {
 		}
 	}
 	if len(withRoots) > 1 {
-		return words.Counted(len(v.Roots), "root cause") + ", in " + words.Listed(withRoots, mostNamed)
+		return texts.Counted(len(v.Roots), "root cause") + ", in " + words.Listed(withRoots, mostNamed)
 	}
 	return "in " + worst.Label + ": " + worst.Summary
 }

@@ -31,7 +31,8 @@ func (j judged) repeatsTheError(root Root) bool {
 	isItsSource := func(t *suite.Test) bool {
 		return slices.ContainsFunc(t.Errors, func(e suite.Error) bool { return e.Origin == n.Origin })
 	}
-	isNamed := slices.ContainsFunc(root.Trail, func(step Step) bool { return state.hasNamesake(step.Ref) }) || state.hasNamesake(root.Ref) || state.hasNamesake(root.Culprit.Ref)
+	isOnTrail := slices.ContainsFunc(root.Trail, func(step Step) bool { return state.hasNamesake(step.Ref) })
+	isNamed := isOnTrail || state.hasNamesake(root.Ref) || state.hasNamesake(root.Culprit.Ref)
 	return !isNamed && len(root.Blocks) == 0 && slices.ContainsFunc(state.Units.Suite.Failed, isItsSource)
 }
 

@@ -169,7 +169,9 @@ func (a *Attempt) findCallFault(last call) *Finding {
 	}
 	// The root is the Service that is at fault, or the client if it asks for a Service or a port that is not there.
 	blamed := a.ix.Living(f.Trail[0].Key)
-	if blamed == nil || blamed.Key == last.service && a.ix.IsServed(blamed) && !last.hasPortOf(blamed) {
+	isCalledService := blamed != nil && blamed.Key == last.service
+	asksForWrongPort := isCalledService && a.ix.IsServed(blamed) && !last.hasPortOf(blamed)
+	if blamed == nil || asksForWrongPort {
 		blamed = last.client.Pod.Top()
 	}
 	return attemptOn(a.ix, a.units, blamed, a.Window).finish(f)

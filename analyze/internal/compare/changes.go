@@ -12,6 +12,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/meanwhile"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
@@ -213,7 +214,7 @@ func sentences(clauses []string) string {
 		text = append(text, clause+".")
 	}
 	if hidden := len(clauses) - shown; hidden > 0 {
-		text = append(text, "And "+words.Counted(hidden, "more difference")+".")
+		text = append(text, "And "+texts.Counted(hidden, "more difference")+".")
 	}
 	return strings.Join(text, " ")
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/inquest/inquest/analyze/internal/cause"
 	"github.com/inquest/inquest/analyze/internal/list"
+	"github.com/inquest/inquest/internal/base/order"
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
@@ -120,7 +121,7 @@ func (c *comparison) compareSpecs(about *deployed, theirs []counterpart, missed 
 }
 
 func (c *comparison) changeOfFields(about *deployed, code string, changed []string, ours, green fields) cause.Note {
-	slices.SortStableFunc(changed, func(a, b string) int { return list.FalseFirst(ours[a].shown == "", ours[b].shown == "") })
+	slices.SortStableFunc(changed, func(a, b string) int { return order.FalseFirst(ours[a].shown == "", ours[b].shown == "") })
 	var clauses []string
 	for _, name := range changed {
 		clauses = append(clauses, c.failure.Index.Quote(describeField(name, ours, green)))

@@ -24,8 +24,8 @@ const (
 	codeRollout = "rollout"
 )
 
-// order lists the codes of leads, from the one most likely to explain a failed test to the least.
-var order = []string{CodeOOMKilled, CodeRestarted, codeOutage, codeRollout, CodeWarning, CodeLogError}
+// leadOrder lists the codes of leads, from the one most likely to explain a failed test to the least.
+var leadOrder = []string{CodeOOMKilled, CodeRestarted, codeOutage, codeRollout, CodeWarning, CodeLogError}
 
 // happeningKey identifies a happening across runs. It leaves out what varies, such as pod names and numbers in a message.
 type happeningKey struct {

@@ -14,6 +14,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/suite"
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/order"
 )
 
 // maxLeads limits the leads of one test.
@@ -89,8 +90,8 @@ func (e examiner) examine(test *suite.Test) Test {
 		}
 	}
 	slices.SortStableFunc(leads, func(a, b lead) int {
-		return cmp.Or(list.FalseFirst(a.isElsewhere, b.isElsewhere), slices.Index(order, a.code)-slices.Index(order, b.code),
-			list.FalseFirst(!a.isNamed, !b.isNamed), b.last.Compare(a.last))
+		return cmp.Or(order.FalseFirst(a.isElsewhere, b.isElsewhere), slices.Index(leadOrder, a.code)-slices.Index(leadOrder, b.code),
+			order.FalseFirst(!a.isNamed, !b.isNamed), b.last.Compare(a.last))
 	})
 	if refusal := test.WentOnFrom; refusal != nil && len(examined.Roots) == 0 {
 		examined.Leads = append(examined.Leads, cause.Note{

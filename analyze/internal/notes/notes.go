@@ -14,6 +14,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/trace"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/base/order"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/tools"
 )
@@ -127,10 +128,11 @@ func OwnFirst(r *trace.Result, notes []cause.Note) []cause.Note {
 	isElsewhere := func(note cause.Note) bool { return tests.TieTo(note.Key) < suite.InNamespace }
 	sorted := list.Where(notes, func(note cause.Note) bool {
 		n := r.Node(note.Key)
-		return !isForeign(note) || note.Code == UnhealthyPod || n != nil && n.Fails()
+		isFault := note.Code == UnhealthyPod || n != nil && n.Fails()
+		return isFault || !isForeign(note)
 	})
 	slices.SortStableFunc(sorted, func(a, b cause.Note) int {
-		return cmp.Or(list.FalseFirst(isElsewhere(a), isElsewhere(b)), list.FalseFirst(isForeign(a), isForeign(b)))
+		return cmp.Or(order.FalseFirst(isElsewhere(a), isElsewhere(b)), order.FalseFirst(isForeign(a), isForeign(b)))
 	})
 	return sorted
 }

@@ -116,7 +116,9 @@ func (t *Test) hasTranscript() bool {
 	isInRest := func(e Error) bool { return e.IsSpecific() && strings.Contains(rest, e.Text) }
 	beginsWithFailure := isWait(first) || message.HasErrorLine(first)
 	isOfCommands := slices.ContainsFunc(linesIn(rest), func(l line) bool { return byCommand.MatchString(l.text) })
-	return strings.Contains(t.Message, "in test file ") || !beginsWithFailure && isOfCommands && slices.ContainsFunc(t.Errors, isInRest)
+	isFromBats := strings.Contains(t.Message, "in test file ")
+	isFromScript := !beginsWithFailure && isOfCommands && slices.ContainsFunc(t.Errors, isInRest)
+	return isFromBats || isFromScript
 }
 
 func (t *Test) newError(text string, at time.Time) Error {
@@ -204,9 +206,14 @@ func untilCleanup(lines []line) []line {
 		if hasFailed && cleanup.MatchString(l.text) {
 			return lines[:i]
 		}
-		hasFailed = hasFailed || gaveUp.MatchString(l.text) || ownFailure.MatchString(l.text) || chainsawError.MatchString(l.text)
+		hasFailed = hasFailed || statesFailure(l.text)
 	}
 	return lines
+}
+
+// statesFailure reports whether a line of a test's output says that a wait, a command or a step failed.
+func statesFailure(line string) bool {
+	return gaveUp.MatchString(line) || ownFailure.MatchString(line) || chainsawError.MatchString(line)
 }
 
 func splitAtLastProgress(lines []line) (earlier, later []line) {
@@ -238,12 +245,16 @@ func (t *Test) errorsIn(lines []line) (errors []Error) {
 	for r := range record.Split(textOf(lines)) {
 		first, end := r.Line-1, r.Line-1+r.Lines
 		text := lines[first].text
-		isError := r.IsError() || gaveUp.MatchString(text) || ownFailure.MatchString(text) || chainsawError.MatchString(text)
-		if first < next || !isError || summary.MatchString(text) || isTableRow(text) {
+		isError := r.IsError() || statesFailure(text)
+		if first < next || !isError {
+			continue
+		}
+		if summary.MatchString(text) || isTableRow(text) {
 			continue
 		}
 		// After a failure many tests print their pods' logs, whose errors are not the test's own.
-		if isLogged := r.Level != record.Unstated && (len(r.Fields) > 0 || r.Error != "" || !r.Time.IsZero()); isLogged && hasFailed {
+		isStructured := len(r.Fields) > 0 || r.Error != "" || !r.Time.IsZero()
+		if isLogged := r.Level != record.Unstated && isStructured; isLogged && hasFailed {
 			continue
 		}
 		hasFailed = hasFailed || byCommand.MatchString(text)
@@ -272,14 +283,16 @@ var (
 // error, and so may have expected it.
 func lastStep(errors []Error) []Error {
 	// Commands that gather evidence after a failure often ask for something that is not there.
-	for len(errors) > 1 && notFound.MatchString(errors[len(errors)-1].Text) && slices.ContainsFunc(errors[:len(errors)-1], func(e Error) bool { return e.Waited }) {
+	isOfWait := func(e Error) bool { return e.Waited }
+	for len(errors) > 1 && notFound.MatchString(errors[len(errors)-1].Text) && slices.ContainsFunc(errors[:len(errors)-1], isOfWait) {
 		errors = errors[:len(errors)-1]
 	}
 	last := errors[len(errors)-1]
 	names := quotedName.FindAllStringSubmatch(last.Text, -1)
 	return slices.DeleteFunc(errors, func(e Error) bool {
 		sharesName := slices.ContainsFunc(names, func(m []string) bool { return strings.Contains(e.Text, `"`+m[1]+`"`) })
-		isSameStep := e.Waited == last.Waited && (e.Waited || last.Time.Sub(e.Time) < sameCommand && refusedTogether(e, last))
+		isSameCommand := last.Time.Sub(e.Time) < sameCommand && refusedTogether(e, last)
+		isSameStep := e.Waited == last.Waited && (e.Waited || isSameCommand)
 		return e.Text != last.Text && !sharesName && !isSameStep
 	})
 }

@@ -72,7 +72,8 @@ func (s *Suite) MayBeAStrangers(key cluster.Key) bool {
 // IsNewAndUnnamed reports whether a namespace was created during the run, and has nothing to do with those that the test names.
 func (t *Test) IsNewAndUnnamed(namespace string) bool {
 	o := t.suite.ix.Object(cluster.KeyOf(kinds.Namespace, "", namespace))
-	if o == nil || o.Meta == nil || t.suite.began.IsZero() || t.suite.IsOlderThanRun(o.Meta.CreationTimestamp.Time) {
+	canBeDated := o != nil && o.Meta != nil && !t.suite.began.IsZero()
+	if !canBeDated || t.suite.IsOlderThanRun(o.Meta.CreationTimestamp.Time) {
 		return false
 	}
 	isOwn := func(own string) bool { return strings.HasPrefix(namespace+"-", own+"-") }

@@ -94,7 +94,8 @@ func (n *Node) hasOnlyAWeakSign() bool { return n.Settled() && n.Finding.Grade()
 func (r *Result) workloadsAskedAbout(t *suite.Test) (findings []*cause.Finding) {
 	podsOf := map[cluster.Key][]*cluster.Pod{}
 	for _, o := range r.Index.Objects() {
-		if o.Living() && o.MakesPods() && o.Top() == o && t.Subject.Covers(o.Key) {
+		isWorkload := o.Living() && o.MakesPods() && o.Top() == o
+		if isWorkload && t.Subject.Covers(o.Key) {
 			podsOf[o.Key] = nil
 		}
 	}
@@ -140,8 +141,10 @@ func (r *Result) operatorAskedAbout(t *suite.Test) []*cause.Finding {
 	key := t.Subject.Object
 	o := r.Index.Living(key)
 	isMissing := o == nil && key.Name != "" && r.Index.Lists(key)
-	isUnready := o != nil && (o.IsCustom() && o.IsTroubled() || o.Deleting())
-	if key.Row().Is(kinds.Release) || !isMissing && !isUnready || r.isExplainedAsAsked(t) {
+	isUnready := o != nil && o.IsCustom() && o.IsTroubled()
+	isDeleting := o != nil && o.Deleting()
+	needsExplaining := isMissing || isUnready || isDeleting
+	if key.Row().Is(kinds.Release) || !needsExplaining || r.isExplainedAsAsked(t) {
 		return nil
 	}
 	return r.distinct([]*cause.Finding{cause.OfAwaited(r.Index, r.Units, key, t.Span)})

@@ -132,7 +132,8 @@ func (r *Result) awaitedBy(t *suite.Test) (findings []*cause.Finding) {
 	for _, e := range t.Errors {
 		for _, key := range e.About {
 			o := r.Index.Living(key)
-			if !e.Waited || o == nil || key.Row().Is(kinds.Release) || r.isOnFoundTrail(key) {
+			isAwaitedObject := e.Waited && o != nil && !key.Row().Is(kinds.Release)
+			if !isAwaitedObject || r.isOnFoundTrail(key) {
 				continue
 			}
 			if e.Deleting || !r.isReported(o) {
@@ -154,7 +155,8 @@ func (r *Result) servicesCalledBy(t *suite.Test) (findings []*cause.Finding) {
 	for _, e := range t.Errors {
 		for _, key := range e.About {
 			o := r.Index.Living(key)
-			if o == nil || o.Service() == nil || !e.IsFailedCall() || r.isReported(o) {
+			isService := o != nil && o.Service() != nil
+			if !isService || !e.IsFailedCall() || r.isReported(o) {
 				continue
 			}
 			if f := cause.OfService(r.Index, r.Units, o, &e); f != nil {

@@ -40,7 +40,10 @@ const (
 // on it.
 func (r *Result) tieNodes() {
 	troubled := list.Where(r.Nodes, func(n *Node) bool {
-		return !n.Settled() || n.Fails() || n.Finding.GaveUp || r.Units.Suite.GaveUpOn(n.Key)
+		if !n.Settled() || n.Fails() {
+			return true
+		}
+		return n.Finding.GaveUp || r.Units.Suite.GaveUpOn(n.Key)
 	})
 	chains := graph.Gather(troubled, holding.AwaitedBy, r.ownChain, mergeChains)
 	for _, n := range troubled {
@@ -171,7 +174,8 @@ func (r *Result) isAnothers(release *Node, t *suite.Test) bool {
 // no namespace, and the controllers that run elsewhere. Those are roots only if something in scope leads to them.
 func (r *Result) isInScope(n *Node) bool {
 	chosen := suite.ChosenNamespaces(r.Index)
-	if len(chosen) == 0 || !n.Origin.AllowListed || n.Is(kinds.Node) || len(n.foundBy) > 0 {
+	isNarrowed := len(chosen) > 0 && n.Origin.AllowListed
+	if !isNarrowed || n.Is(kinds.Node) || len(n.foundBy) > 0 {
 		return true
 	}
 	namespace := n.Namespace

@@ -79,7 +79,7 @@ func newGraph(v *analyze.Verdict, keep func(*Node) bool) *Graph {
 	}
 	edges := slices.Clone(v.Edges)
 	for _, root := range v.Roots {
-		if root.Cause == "dependency-missing" && root.Culprit.Name != "" {
+		if root.Cause == analyze.CauseDependencyMissing && root.Culprit.Name != "" {
 			edges = append(edges, analyze.Edge{From: root.Ref, To: root.Culprit.Ref})
 		}
 	}
@@ -89,7 +89,7 @@ func newGraph(v *analyze.Verdict, keep func(*Node) bool) *Graph {
 			continue
 		}
 		// Show a dependency as missing only if the verdict says so. Otherwise it may just not have been collected.
-		if from.Root != nil && from.Root.Cause == "dependency-missing" {
+		if from.Root != nil && from.Root.Cause == analyze.CauseDependencyMissing {
 			add(&Node{Ref: e.To, State: Missing})
 		}
 		if to := g.ByRef[e.To]; to != nil {
