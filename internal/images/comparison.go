@@ -18,7 +18,7 @@ type comparison struct {
 	pulled, tag string
 	// tracked is set if tag comes from --track.
 	tracked bool
-	// It must run on each of nodes, and on at least one of anyOf.
+	// The image must run on each of nodes, and on at least one of anyOf.
 	nodes, anyOf []registry.Platform
 	running      []running
 }
@@ -135,7 +135,7 @@ func (c *comparison) judge() Image {
 	case pulled.Status == registry.Invalid:
 		image.Details = []string{whyInvalid(c.ref, pulled.Detail)}
 	case pulled.Status.Unchecked():
-		// The platforms of a pin may be remembered. That is worth telling, but was not checked by this run.
+		// The platforms of a pin may be remembered. They are worth showing, but this run did not check them.
 		if lacking := c.lacking(digest, c.nodes, c.anyOf); lacking != "" {
 			image.Details = append(image.Details, lacking)
 		}

@@ -119,13 +119,13 @@ func (s *State) count(report *Report, now time.Time) {
 		streak.LastError = string(image.Status) + " at " + image.Endpoint
 		s.Failures[key], image.Failures = streak, streak.Count
 
-		told := fmt.Sprintf("unresolved %d times in a row, since %s", streak.Count, streak.Since.Format(time.RFC3339))
+		summary := fmt.Sprintf("unresolved %d times in a row, since %s", streak.Count, streak.Since.Format(time.RFC3339))
 		if streak.Count == 1 {
-			told = "unresolved for the first time"
+			summary = "unresolved for the first time"
 		}
 		if streak.Count < report.Threshold {
-			told += fmt.Sprintf("; fails at %d in a row", report.Threshold)
+			summary += fmt.Sprintf("; fails at %d in a row", report.Threshold)
 		}
-		image.Details = append(image.Details, told)
+		image.Details = append(image.Details, summary)
 	}
 }

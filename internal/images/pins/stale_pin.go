@@ -94,7 +94,8 @@ func (f pinFinder) rebuilds(commit *history.Commit, pinFile history.Change, dige
 			renewed++
 		}
 	}
-	if renewed < 3 || 2*renewed <= len(stamped) {
+	const fewestRenewed = 3
+	if isMost := 2*renewed > len(stamped); !isMost || renewed < fewestRenewed {
 		return false, nil
 	}
 	var tags []string

@@ -21,19 +21,17 @@ type triageDetail struct {
 // Triage writes the groups of a triage, the costliest first. It drops detail until they fit one screen.
 func Triage(w io.Writer, t *analyze.Triage, style Layout) error {
 	levels := []triageDetail{
-		{8, 4, 5, true, true}, {8, 4, 5, false, true}, {8, 4, 4, false, false}, {6, 3, 3, false, false}, {4, 2, 2, false, false}, {2, 2, 1, false, false},
+		{groups: 8, variants: 4, remarks: 5, paths: true, spaced: true},
+		{groups: 8, variants: 4, remarks: 5, spaced: true},
+		{groups: 8, variants: 4, remarks: 4},
+		{groups: 6, variants: 3, remarks: 3},
+		{groups: 4, variants: 2, remarks: 2},
+		{groups: 2, variants: 2, remarks: 1},
 	}
 	if style.Verbose {
 		levels = []triageDetail{{math.MaxInt, math.MaxInt, math.MaxInt, true, true}}
 	}
-	var s *screen
-	for _, level := range levels {
-		s = newScreen(style)
-		if s.triage(t, level); strings.Count(s.String(), "\n") <= screenLines {
-			break
-		}
-	}
-	return s.flush(w)
+	return writeOneScreen(w, style, levels, func(s *screen, level triageDetail) { s.triage(t, level) })
 }
 
 func (s *screen) triage(t *analyze.Triage, level triageDetail) {

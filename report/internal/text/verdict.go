@@ -13,29 +13,45 @@ import (
 	"github.com/inquest/inquest/report/internal/phrase"
 )
 
+// screenLines is how many lines count as one screen.
 const screenLines = 25
+
+// writeOneScreen writes the first level of detail that fits on a screen, or else the last.
+func writeOneScreen[Level any](w io.Writer, style Layout, levels []Level, write func(*screen, Level)) error {
+	var s *screen
+	for _, level := range levels {
+		s = newScreen(style)
+		if write(s, level); strings.Count(s.String(), "\n") <= screenLines {
+			break
+		}
+	}
+	return s.flush(w)
+}
 
 // detail is how much of a verdict is shown.
 type detail struct{ fullRoots, briefRoots, evidence, notes, leads, tests int }
 
 // Verdict writes a verdict for a person to read. It drops detail until the verdict fits one screen.
 func Verdict(w io.Writer, v *analyze.Verdict, style Layout) error {
-	levels := []detail{{3, 6, 3, 8, 6, 5}, {3, 6, 2, 3, 3, 5}, {2, 6, 1, 1, 2, 5}, {1, 6, 2, 1, 3, 4}, {1, 3, 1, 0, 2, 3}, {1, 3, 1, 0, 2, 1}}
+	levels := []detail{
+		{fullRoots: 3, briefRoots: 6, evidence: 3, notes: 8, leads: 6, tests: 5},
+		{fullRoots: 3, briefRoots: 6, evidence: 2, notes: 3, leads: 3, tests: 5},
+		{fullRoots: 2, briefRoots: 6, evidence: 1, notes: 1, leads: 2, tests: 5},
+		{fullRoots: 1, briefRoots: 6, evidence: 2, notes: 1, leads: 3, tests: 4},
+		{fullRoots: 1, briefRoots: 3, evidence: 1, notes: 0, leads: 2, tests: 3},
+		{fullRoots: 1, briefRoots: 3, evidence: 1, notes: 0, leads: 2, tests: 1},
+	}
 	// When a test failed, most notes are about other tests. So drop notes before dropping evidence.
 	if len(phrase.FailedTests(v)) > 0 {
-		levels = slices.Insert(levels, 1, detail{3, 6, 3, 3, 6, 5}, detail{3, 6, 3, 1, 3, 5})
+		levels = slices.Insert(levels, 1,
+			detail{fullRoots: 3, briefRoots: 6, evidence: 3, notes: 3, leads: 6, tests: 5},
+			detail{fullRoots: 3, briefRoots: 6, evidence: 3, notes: 1, leads: 3, tests: 5},
+		)
 	}
 	if style.Verbose {
 		levels = []detail{{math.MaxInt, 0, math.MaxInt, math.MaxInt, math.MaxInt, math.MaxInt}}
 	}
-	var s *screen
-	for _, level := range levels {
-		s = newScreen(style)
-		if s.verdict(v, level); strings.Count(s.String(), "\n") <= screenLines {
-			break
-		}
-	}
-	return s.flush(w)
+	return writeOneScreen(w, style, levels, func(s *screen, level detail) { s.verdict(v, level) })
 }
 
 func (s *screen) verdict(v *analyze.Verdict, level detail) {

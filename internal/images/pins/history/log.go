@@ -148,15 +148,9 @@ func (l *Log) Introduction(files []string, candidate func(path string) bool, hol
 	for files = slices.Clone(files); len(files) > 0; {
 		before := first
 		for _, file := range files {
-			for _, v := range l.versions[file] {
-				if v.blob == "" || first != nil && v.commit.order >= first.order {
-					continue
-				}
-				if found, err := holds(file, v.blob); err != nil {
-					return nil, err
-				} else if found {
-					first = v.commit
-				}
+			var err error
+			if first, err = l.earliest(file, first, holds); err != nil {
+				return nil, err
 			}
 		}
 		if files = nil; first == before {
@@ -174,4 +168,19 @@ func (l *Log) Introduction(files []string, candidate func(path string) bool, hol
 		}
 	}
 	return first, nil
+}
+
+// earliest returns the first commit in which a file satisfies holds, or else known, whichever is earlier. known may be nil.
+func (l *Log) earliest(file string, known *Commit, holds func(path, blob string) (bool, error)) (*Commit, error) {
+	for _, v := range l.versions[file] {
+		if v.blob == "" || known != nil && v.commit.order >= known.order {
+			continue
+		}
+		if found, err := holds(file, v.blob); err != nil {
+			return nil, err
+		} else if found {
+			known = v.commit
+		}
+	}
+	return known, nil
 }
