@@ -23,6 +23,8 @@ func (in *inspector) withFact(facts []Line, label, text string) []Line {
 	return append(facts, in.line(time.Time{}, label, text))
 }
 
+// facts returns the labelled lines that describe an object on the page, such as a Service's ports or a workload's
+// replicas.
 func (in *inspector) facts(key cluster.Key) (facts []Line) {
 	if n := in.Node(key); n != nil && n.IsRelease() {
 		facts = in.orderFacts(n)

@@ -51,7 +51,7 @@ func (in *inspector) logEnd(log *bundle.Log, limit int) LogEnd {
 	return end
 }
 
-// logLine keeps the line's indentation. The line must have been scrubbed.
+// logLine converts a line of a log, and keeps its indentation. The line must have been scrubbed.
 func (in *inspector) logLine(raw string) Line {
 	const longest = 1000
 	at, text := message.SplitTimestamp(strings.TrimRight(raw, "\r"))

@@ -65,8 +65,10 @@ func nothingToCheck(skipped []Skipped) error {
 	return fmt.Errorf("there is no image to check: every reference was skipped, such as %s (%s)", registry.Printable(skipped[0].Ref), skipped[0].Why)
 }
 
+// placeholder matches what a template or a script leaves behind when a value is not filled in.
 var placeholder = regexp.MustCompile(`\{\{|\$[{(A-Z]|<no value>|<nil>|%!`)
 
+// whyInvalid explains an invalid reference, more helpfully than the parser where it can.
 func whyInvalid(ref, parserSaid string) string {
 	switch {
 	case ref == "":
@@ -79,8 +81,8 @@ func whyInvalid(ref, parserSaid string) string {
 	return parserSaid
 }
 
-// await asks again for whatever is not ok, and a last time at the deadline. That includes denied,
-// which is how Docker Hub and others answer for a repository before its first push.
+// await keeps asking for the images that are not ok, and does so a last time at the deadline. That includes denied
+// ones, since Docker Hub and others answer so for a repository before its first push.
 func await(ctx context.Context, results []registry.Result, deadline time.Time, options CheckOptions) {
 	notBefore := make([]time.Time, len(results))
 	for i, result := range results {

@@ -9,6 +9,8 @@ import (
 	"github.com/inquest/inquest/internal/images/registry"
 )
 
+// This file decides, for images drift, whether one image in a cluster has fallen behind its tag or lacks a platform.
+
 // comparison judges one reference in a cluster.
 type comparison struct {
 	subject
@@ -23,7 +25,7 @@ type comparison struct {
 	running      []running
 }
 
-// running is an imageID: the digest of an index, of a manifest or of a configuration.
+// running is what a pod reports as its imageID. That is the digest of an index, of a manifest or of a configuration.
 type running struct {
 	digest string
 	// fromRepository is false for an image that was preloaded, or first pulled under another name.
@@ -81,10 +83,12 @@ func (c *comparison) place(cluster, required []registry.Platform) {
 	c.nodes = registry.SortPlatforms(c.nodes)
 }
 
+// at returns the reference to a digest in the image's repository.
 func (c *comparison) at(digest string) string { return c.parsed.Repository() + "@" + digest }
 
 func (c *comparison) answer(ref string) registry.Result { return c.lookup.answers[ref] }
 
+// pinAndTag returns the references to ask for first: what a node would pull, and the tag that it should keep up with.
 func (c *comparison) pinAndTag() []string { return []string{c.pulled, cmp.Or(c.tag, c.pulled)} }
 
 // isCurrent reports whether a digest is the tag's, or that of one platform inside it.
@@ -93,7 +97,8 @@ func (c *comparison) isCurrent(digest string) bool {
 	return digest == current || slices.Contains(c.lookup.images(current), digest)
 }
 
-// strangers are the manifests that can explain an imageID that is not plainly current.
+// strangers returns the manifests to read when a pod runs a digest that is not the tag's. They show whether it is
+// really another image.
 func (c *comparison) strangers() (refs []string) {
 	for _, r := range c.running {
 		if tag := c.answer(c.tag); tag.Status == registry.OK && !c.isCurrent(r.digest) {
@@ -105,7 +110,8 @@ func (c *comparison) strangers() (refs []string) {
 	return refs
 }
 
-// neededChildren are asked for because an index can be there without them.
+// neededChildren returns the manifests in an index that the nodes need. They are asked for because a registry can have
+// an index without them.
 func (c *comparison) neededChildren() (refs []string) {
 	pulled, nodes := c.answer(c.pulled), slices.Concat(c.nodes, c.anyOf)
 	if pulled.Status == registry.OK && pulled.Index && len(nodes) > 0 {
@@ -167,6 +173,7 @@ func (image *Image) flag(status registry.Status, detail string) {
 	}
 }
 
+// tagNow says what the tag points at now.
 func (c *comparison) tagNow() string {
 	tag := c.answer(c.tag)
 	now := fmt.Sprintf("tag %s now points at %s", cmp.Or(c.parsed.Tag, "latest"), tag.Digest)
@@ -176,6 +183,7 @@ func (c *comparison) tagNow() string {
 	return now
 }
 
+// judgePin flags a pinned digest that is no longer the tag's.
 func (c *comparison) judgePin(image *Image) {
 	switch tag := c.answer(c.tag); {
 	case c.parsed.Digest == "":
@@ -188,7 +196,8 @@ func (c *comparison) judgePin(image *Image) {
 	}
 }
 
-// judgeRunning calls it drift only if the imageID is known to be another image.
+// judgeRunning flags the pods that run an older image than the tag's. It does so only if their imageID is known to be
+// another image.
 func (c *comparison) judgeRunning(image *Image) {
 	for _, r := range c.running {
 		if c.isCurrent(r.digest) {
@@ -229,7 +238,8 @@ func (c *comparison) judgePlatforms(image *Image, digest string) {
 	}
 }
 
-// lacking is empty if the image runs on each of all and on one of anyOf, or if it is an artifact with no platform.
+// lacking says which platforms an image lacks. It returns "" if the image runs on each of all and on one of anyOf, or
+// is an artifact with no platform.
 func (c *comparison) lacking(digest string, all, anyOf []registry.Platform) string {
 	has := c.lookup.platforms(digest)
 	runs := func(node registry.Platform) bool { return slices.ContainsFunc(has, node.Runs) }

@@ -79,7 +79,7 @@ func Drift(ctx context.Context, evidence *bundle.Evidence, options DriftOptions)
 	return report.finish(redactor), nil
 }
 
-// idleTracks reports each --track that changes nothing, as a misspelt one would let drift pass.
+// idleTracks returns a note for each --track that has no effect, since a misspelt one would let drift pass.
 func idleTracks(track []registry.Reference, comparisons []*comparison) (notes []string) {
 	for _, tracked := range track {
 		tag, why := tracked.Repository()+":"+tracked.Tag, "no image that was checked is from that repository"
@@ -116,7 +116,7 @@ func driftNeeds(what string, needsNodes bool) bool {
 	return kind.Is(kinds.Workload) || slices.Contains([]string{"cluster", readname.Snapshot, readname.ConnectionLost}, what)
 }
 
-// gapsIn tells reads that failed for one reason together.
+// gapsIn describes the failed reads that drift depends on, with one line for each reason.
 func gapsIn(evidence *bundle.Evidence, needsNodes bool) (gaps []string) {
 	byReason := map[string][]string{}
 	for _, read := range evidence.Reads {
@@ -134,7 +134,8 @@ func gapsIn(evidence *bundle.Evidence, needsNodes bool) (gaps []string) {
 	return gaps
 }
 
-// contrastRegistries tells a registry that is cut off from a network that is down.
+// contrastRegistries tells the user, for each image that could not be checked, whether other registries answered. That
+// separates one blocked registry from a network that is down.
 func contrastRegistries(images []Image) {
 	var answered []string
 	for _, image := range images {

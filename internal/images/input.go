@@ -13,6 +13,8 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// This file reads the input of images check: manifests in YAML or JSON, or a list of references.
+
 // Read finds the images in rendered manifests, as YAML or JSON, or in a list of references. The text is UTF-8.
 // Input that is only partly readable is an error, since the rest could name the image that is missing.
 func Read(file string, text []byte) ([]Mention, error) {
@@ -47,7 +49,7 @@ func ReadList(file string, text []byte) ([]Mention, error) {
 	return list, nil
 }
 
-// words splits a text, up to a # on each line.
+// words returns each word of a text as a mention, and skips comments that start with #.
 func words(file string, text []byte) (mentions []Mention) {
 	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n") {
 		line, _, _ = strings.Cut(line, "#")
@@ -63,8 +65,8 @@ var (
 	hostLike = regexp.MustCompile(`^(localhost|[^/]+\.[a-z]{2,})/`)
 )
 
-// LooksLikeReference tells a reference from a mistyped path, which must not be sent to a registry.
-// "nginx" and "charts/app" would parse as references, so it takes a tag, a digest or a host.
+// LooksLikeReference reports whether a word is a reference and not a mistyped path, which must not be sent to a
+// registry. It needs a tag, a digest or a host, since "nginx" and "charts/app" would parse as references too.
 func LooksLikeReference(word string) bool {
 	return !pathLike.MatchString(word) && (strings.Contains(word, ":") || hostLike.MatchString(word))
 }
@@ -86,7 +88,8 @@ func parse(text []byte) (documents []*yaml.Node, err error) {
 	}
 }
 
-// parseJSON is for what YAML refuses of JSON: one value after another, and surrogate pairs.
+// parseJSON reads JSON that a YAML parser refuses: several values in a row, and surrogate pairs. ok is false if the
+// text is not JSON.
 func parseJSON(text []byte) (documents []*yaml.Node, ok bool) {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()

@@ -31,7 +31,7 @@ func (l *lookup) ask(ctx context.Context, refs []string) {
 	}
 }
 
-// read also learns what the references' manifests hold.
+// read is like ask, and also reads each manifest that is not known yet.
 func (l *lookup) read(ctx context.Context, refs []string) {
 	l.ask(ctx, refs)
 	var unread, byDigest []string

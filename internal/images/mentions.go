@@ -10,6 +10,8 @@ import (
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
+// This file groups the places that mention an image, and recognises references in env values and arguments.
+
 // Mention is one occurrence of a reference.
 type Mention struct {
 	Ref string
@@ -35,7 +37,7 @@ func (s subject) uses() (uses []Use) {
 	return uses
 }
 
-// canonical gives "nginx" and "docker.io/library/nginx:latest" one name.
+// canonical returns one name for all spellings of an image, such as "nginx" and "docker.io/library/nginx:latest".
 func canonical(ref string) string {
 	parsed, err := registry.Parse(ref)
 	switch {
@@ -74,7 +76,7 @@ func group(mentions []Mention, ignore []string) (subjects []subject, skipped []S
 	return subjects, skipped
 }
 
-// wildcards matches any of the patterns, in which * stands for any text, slashes included.
+// wildcards returns an expression that matches any of the patterns, in which * stands for any text, including slashes.
 func wildcards(patterns []string) *regexp.Regexp {
 	quoted := make([]string, len(patterns))
 	for i, pattern := range patterns {
@@ -83,7 +85,7 @@ func wildcards(patterns []string) *regexp.Regexp {
 	return regexp.MustCompile("^(?:" + strings.Join(quoted, "|") + ")$")
 }
 
-// whyNotPulled is empty for a container whose image a node will ask a registry for.
+// whyNotPulled says why no node will ask a registry for a container's image, or returns "".
 func whyNotPulled(image, pullPolicy string) string {
 	switch {
 	case pullPolicy == "Never":
@@ -115,10 +117,12 @@ func unmistakable(value string) []string {
 	return refs
 }
 
-// holdsSecret goes by the name alone, so that a password shaped like a reference is neither printed nor sent.
+// holdsSecret reports whether a variable's name suggests a secret. Its value is then neither printed nor sent to a
+// registry, even if it looks like a reference. The made-up value makes the name alone decide.
 func holdsSecret(name string) bool { return len(redact.EnvSecrets(name, "x7Qp2mVt9LkR4wZc")) > 0 }
 
-// referencesInArgument reads "REF", "--flag=REF" and "--flag", "REF".
+// referencesInArgument finds the references in an argument of the form "REF" or "--flag=REF", or in "REF" after a flag.
+// field names the place for the reader.
 func referencesInArgument(previous, argument string) (field string, refs []string) {
 	flag, value, joined := strings.Cut(argument, "=")
 	if !joined {

@@ -29,7 +29,8 @@ type streak struct {
 	LastError string    `json:"lastError"`
 }
 
-// LoadState starts afresh only if there is no file. Resetting a damaged one would hide the very failures it counts.
+// LoadState reads the state, or returns an empty one if there is no file. A damaged file is an error, since starting
+// again would hide the failures that it counts.
 func LoadState(path string) (*State, error) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -96,8 +97,8 @@ func (s *State) replace(path string) error {
 	return os.Rename(file.Name(), path)
 }
 
-// count adds this run to the streaks and tells them in the report. Any answer about an image ends its streak,
-// and so does leaving the cluster, unless part of the cluster could not be read.
+// count adds this run to the streaks, and shows them in the report. Any answer about an image ends its streak. So does
+// its leaving the cluster, unless part of the cluster could not be read.
 func (s *State) count(report *Report, now time.Time) {
 	before := s.Failures
 	s.Failures = map[string]streak{}

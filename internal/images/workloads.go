@@ -14,6 +14,8 @@ import (
 	"github.com/inquest/inquest/internal/images/registry"
 )
 
+// This file finds the images that a cluster runs, and the platforms of the nodes that they can run on.
+
 // placement is what a cluster adds to a mention.
 type placement struct {
 	// indirect marks a reference in an env value or argument, which runs in some other pod, on nodes unknown.
@@ -26,6 +28,7 @@ type placement struct {
 	pod PodContainer
 }
 
+// cluster holds the nodes and workloads of the evidence, and the images that they mention.
 type cluster struct {
 	nodes     []*bundle.Node
 	workloads map[bundle.Ref]*bundle.Workload
@@ -117,7 +120,8 @@ func (c *cluster) add(use Use, spec *corev1.PodSpec, pod string, statuses []core
 	}
 }
 
-// platformsFor follows the scheduler as far as names, labels and taints go.
+// platformsFor returns the platforms of the nodes that a pod could be scheduled to, going by node names, labels and
+// taints.
 func (c *cluster) platformsFor(spec *corev1.PodSpec) (platforms []registry.Platform) {
 	affinity := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: *spec})
 	for _, node := range c.nodes {
@@ -134,7 +138,8 @@ func (c *cluster) platformsFor(spec *corev1.PodSpec) (platforms []registry.Platf
 	return platforms
 }
 
-// tolerates overlooks the taints that say how a node is doing at the moment.
+// tolerates reports whether a pod tolerates a node's taints. It ignores the passing ones, such as
+// node.kubernetes.io/not-ready.
 func tolerates(spec *corev1.PodSpec, node *bundle.Node) bool {
 	return !slices.ContainsFunc(node.Spec.Taints, func(taint corev1.Taint) bool {
 		passing := strings.HasPrefix(taint.Key, "node.kubernetes.io/") && taint.Key != "node.kubernetes.io/os"

@@ -185,7 +185,7 @@ var errTrailingError = errors.New("an error message follows the objects")
 
 var yamlLine = lazy.Regexp(`line \d+`)
 
-// yamlProblem keeps the place of a fault and drops the rest, which can quote a value.
+// yamlProblem returns an error that gives only the line of a YAML fault. The parser's own error can quote a value.
 func yamlProblem(err error) error {
 	if errors.Is(err, boundedyaml.ErrTooLarge) {
 		return err

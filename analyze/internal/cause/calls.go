@@ -191,6 +191,8 @@ func (a *Attempt) findDNSFault(last call) *Finding {
 	return a.explainUnserved(service)
 }
 
+// findCalledServiceFault explains a failed call by its Service: it does not exist, has no ready pod, or is set up
+// wrongly. It returns nil if the Service shows no fault.
 func (a *Attempt) findCalledServiceFault(last call) *Finding {
 	service := a.ix.Living(last.service)
 	if service == nil {

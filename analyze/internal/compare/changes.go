@@ -43,6 +43,7 @@ type counterpart struct {
 // uncompared holds the objects that could not be fully compared, grouped by the sentence that gives the reason.
 type uncompared map[string][]cluster.Key
 
+// compareDeployments compares each object of the failing run with its counterparts in the green runs.
 func (c *comparison) compareDeployments() {
 	missed := uncompared{}
 	for _, ours := range c.failure.deployed {
@@ -63,6 +64,7 @@ func (c *comparison) compareDeployments() {
 	c.reportUncompared(missed)
 }
 
+// reportUncompared reports what could not be compared: the objects in missed, and the kinds that only one side read.
 func (c *comparison) reportUncompared(missed uncompared) {
 	report := func(text string) {
 		c.NotComparable = append(c.NotComparable, c.inferred(cluster.Whole("changes"), "not-compared", text, text))

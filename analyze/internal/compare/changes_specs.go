@@ -83,6 +83,8 @@ type version struct {
 	fields fields
 }
 
+// compareSpecs compares an object's spec with its counterparts', one topic at a time. If a run does not show the whole
+// spec, it notes that in missed.
 func (c *comparison) compareSpecs(about *deployed, theirs []counterpart, missed uncompared) {
 	whole := list.Where(theirs, func(other counterpart) bool { return other.showsSpec() })
 	for _, topic := range specTopics {

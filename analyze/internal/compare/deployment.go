@@ -42,6 +42,7 @@ type deployed struct {
 	isAutoscaled bool
 }
 
+// deploymentOf gathers what a run deployed: its releases, and the objects that were created on purpose.
 func deploymentOf(r *trace.Result) deployment {
 	d := deployment{byIdentity: map[identity][]*deployed{}, usedNamespaces: map[string]bool{}}
 	add := func(item *deployed) {

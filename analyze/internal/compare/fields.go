@@ -48,6 +48,7 @@ func (r fieldReader) hide(partOf, name, content string) {
 	r.fields[r.withoutRunID(name)] = field{value: r.withoutRunID(content), partOf: r.withoutRunID(partOf), mayBeMasked: true}
 }
 
+// serviceFields returns the settings of a Service that are compared, or nil for any other object.
 func serviceFields(d *deployed) fields {
 	if d.object == nil || d.object.Service() == nil {
 		return nil
@@ -97,6 +98,7 @@ func podSpecOf(o *cluster.Object) *corev1.PodSpec {
 	return nil
 }
 
+// workloadFields returns the settings of a workload's or a pod's spec that are compared, or nil for any other object.
 func workloadFields(d *deployed) fields {
 	if d.object == nil || podSpecOf(d.object) == nil {
 		return nil
@@ -117,6 +119,7 @@ func workloadFields(d *deployed) fields {
 	return r.fields
 }
 
+// readContainer reads a container's settings. Its command and env may hold secrets, so they are compared but not shown.
 func (r fieldReader) readContainer(title string, c corev1.Container) {
 	of := " of " + title
 	r.hide("", title, "")
@@ -154,6 +157,7 @@ func (r fieldReader) readContainer(title string, c corev1.Container) {
 	}
 }
 
+// envSource describes where a variable gets its value, in a form that can be compared between runs.
 func envSource(env corev1.EnvVar) string {
 	switch from := env.ValueFrom; {
 	case from == nil:

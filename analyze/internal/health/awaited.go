@@ -83,7 +83,8 @@ func isReplaced(p *cluster.Pod) bool {
 	return p.StandsBy() || hasFineSuccessor || jobSucceeded
 }
 
-// unreadyService requires a load balancer's address, and a ready pod behind a selector.
+// unreadyService says why a Service is not ready, or returns "". A load balancer needs an address, and a selector needs
+// a ready pod.
 func unreadyService(ix *cluster.Index, o *cluster.Object) string {
 	service := o.Service()
 	if service == nil || service.Spec.Type == corev1.ServiceTypeExternalName {

@@ -60,6 +60,8 @@ type gatherer struct {
 	pods  map[cluster.Key]*cluster.Pod
 }
 
+// happeningsIn gathers all that could be a lead: logged errors, restarts, warnings, outages, rollouts and replaced
+// pods.
 func happeningsIn(r *trace.Result) []*happening {
 	g := &gatherer{Result: r, byKey: map[happeningKey]*happening{}, pods: map[cluster.Key]*cluster.Pod{}}
 	for _, p := range r.Index.Pods() {
@@ -84,6 +86,8 @@ func happeningsIn(r *trace.Result) []*happening {
 	return g.all
 }
 
+// add records one occurrence. Occurrences with the same code, workload and detail belong to one happening. One without
+// a time is dropped.
 func (g *gatherer) add(code string, about *cluster.Object, detail string, o occurrence) {
 	if o.Start.IsZero() {
 		return
@@ -148,6 +152,8 @@ func (g *gatherer) addErrors(p *cluster.Pod) {
 	}
 }
 
+// addErrorsOf adds the errors in one log. firstSeenIn keeps an error from counting twice if two logs of a container
+// overlap.
 func (g *gatherer) addErrorsOf(p *cluster.Pod, log *bundle.Log, firstSeenIn map[time.Time]*bundle.Log) {
 	withoutRunID := kube.WithoutRun(p.Namespace)
 	for _, e := range g.Index.ErrorsInLog(log) {

@@ -66,6 +66,7 @@ type examiner struct {
 	inGreenRuns map[happeningKey]int
 }
 
+// newExaminer gathers the run's happenings, and counts in how many green runs each also occurs.
 func newExaminer(r *trace.Result, green []*trace.Result) examiner {
 	e := examiner{Result: r, happenings: happeningsIn(r), inGreenRuns: map[happeningKey]int{}}
 	for _, run := range green {
@@ -80,6 +81,7 @@ func newExaminer(r *trace.Result, green []*trace.Result) examiner {
 	return e
 }
 
+// examine finds a failed test's roots and its leads, the likeliest first. A lead that a green run has too is set aside.
 func (e examiner) examine(test *suite.Test) Test {
 	examined := Test{Test: test, IsExamined: true, Roots: list.Where(e.Roots(), func(n *trace.Node) bool { return n.Ties[test] > suite.Untied })}
 	subject := newSubject(e.Result, test)

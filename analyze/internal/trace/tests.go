@@ -43,6 +43,8 @@ var (
 	}
 )
 
+// addFaultsOfTests looks for the faults behind each failed test. It starts from what the test's errors name, and
+// searches more widely only while the test is unexplained.
 func (r *Result) addFaultsOfTests() {
 	for _, t := range r.Units.Suite.Failed {
 		if t.Subject != nil {

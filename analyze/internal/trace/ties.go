@@ -137,6 +137,7 @@ func (r *Result) ownTie(n *Node, t *suite.Test) suite.Tie {
 	return tie
 }
 
+// whyAside says why a troubled node is not a root of the failed tests, or returns NotAside if it may be one.
 func (r *Result) whyAside(n *Node, behind chain) Aside {
 	tests := r.Units.Suite
 	switch {
@@ -193,6 +194,8 @@ func (r *Result) FailingSince(n *Node) time.Time {
 	return r.troubledSince(cmp.Or(r.Index.Object(n.Finding.Culprit.Key), r.Index.Object(n.Key)))
 }
 
+// troubledSince estimates when an object's trouble began, from its latest change. It returns zero if the object is not
+// in the evidence.
 func (r *Result) troubledSince(o *cluster.Object) time.Time {
 	if o == nil || o.Meta == nil {
 		return time.Time{}

@@ -108,7 +108,7 @@ func (c *Client) Get(ctx context.Context, req Request) ([]byte, error) {
 	return c.GetInto(ctx, req, new(bytes.Buffer))
 }
 
-// GetInto overwrites body, so that the pages of a list can share one buffer.
+// GetInto reads a response into body, which it overwrites, so that the pages of a list can share one buffer.
 func (c *Client) GetInto(ctx context.Context, req Request, body *bytes.Buffer) ([]byte, error) {
 	body.Reset()
 	err := c.Stream(ctx, req, func(r io.Reader) error {

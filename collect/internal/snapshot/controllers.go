@@ -29,7 +29,8 @@ type foundObject struct {
 	*unstructured.Unstructured
 }
 
-// collectControllers must run after the custom resources and the roles have been listed.
+// collectControllers reads the controllers that run outside the chosen namespaces. It must run after the custom
+// resources and the roles have been listed.
 func (s *snapshot) collectControllers(ctx context.Context) {
 	byNamespace := map[string][]kube.Account{}
 	var namespaces []string

@@ -19,7 +19,8 @@ func failureText(t *fetch.TestRun) string {
 	return strings.Join(said, "\n")
 }
 
-// writeTestRun comes last, when every secret that the cluster can reveal is known.
+// writeTestRun scrubs and writes the test's output and results. It comes last, when every secret that the cluster can
+// reveal is known.
 func (s *snapshot) writeTestRun() {
 	run := s.Options.Test
 	if run == nil {

@@ -10,6 +10,8 @@ import (
 	"github.com/inquest/inquest/internal/images/registry"
 )
 
+// This file parses the commands that build an image.
+
 // build is a command that makes an image from files of the tree.
 type build struct {
 	command
@@ -73,7 +75,7 @@ func buildVerb(program string, args []string) int {
 // isOption reports whether an argument is an option. A dash alone stands for the standard input.
 func isOption(arg string) bool { return strings.HasPrefix(arg, "-") && arg != "-" }
 
-// readOptions returns the one argument that is not an option.
+// readOptions notes the options of a build that matter here, and returns the one argument that is not an option.
 func (b *build) readOptions(args []string) (operand string) {
 	for ; len(args) > 0; args = args[1:] {
 		option, value, hasValue := strings.Cut(args[0], "=")
@@ -109,6 +111,7 @@ func (b *build) readOptions(args []string) (operand string) {
 	return operand
 }
 
+// repositoryOf returns the repository of a reference that may hold an Unknown.
 func repositoryOf(tag string) string {
 	if colon := strings.LastIndex(tag, ":"); colon > strings.LastIndex(tag, "/") {
 		tag = tag[:colon]
@@ -119,7 +122,7 @@ func repositoryOf(tag string) string {
 	return tag
 }
 
-// image is the name by which the reader knows what is built.
+// image returns the name to show for what is built.
 func (b *build) image() string {
 	if len(b.pins) > 0 {
 		return b.pins[0].Repository()

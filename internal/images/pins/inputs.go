@@ -22,7 +22,7 @@ type inputs struct {
 	ignored *patternmatcher.PatternMatcher
 }
 
-// dockerfileOf allows for podman's other default name.
+// dockerfileOf returns the path of a build's Dockerfile. If the default one is absent, it takes podman's Containerfile.
 func dockerfileOf(files *tree, b *build) string {
 	if other := path.Join(b.context, "Containerfile"); b.dockerfile == path.Join(b.context, "Dockerfile") && !files.Exists(b.dockerfile) && files.Exists(other) {
 		return other

@@ -31,6 +31,7 @@ func (f pinFinder) text(name, blob string) (string, error) {
 	return text, err
 }
 
+// digestsIn returns the digests in one version of a file.
 func (f pinFinder) digestsIn(name, blob string) ([]string, error) {
 	digests, known := f.digests[blob]
 	if known {
@@ -47,7 +48,9 @@ func (f pinFinder) digestsIn(name, blob string) ([]string, error) {
 	return digests, nil
 }
 
-// builtIn goes by the digest, as a promotion rewrites the tag without building. It is nil for a digest in no commit.
+// builtIn returns the commit that a digest was built from, or nil if no commit has the digest. It looks for the digest
+// and not the tag, since a promotion changes the tag without building. If builtByReleases is set, a later release that
+// rebuilt the same digest counts instead.
 func (f pinFinder) builtIn(copies []reference, builtByReleases bool) (*history.Commit, error) {
 	digest := copies[0].Digest
 	files := slices.Sorted(maps.Keys(groupBy(copies, func(r reference) string { return r.file })))
@@ -71,8 +74,8 @@ func (f pinFinder) builtIn(copies []reference, builtByReleases bool) (*history.C
 	return first, nil
 }
 
-// rebuilds tells a build that came out with the same digest from a promotion. Both give the digest a new tag,
-// but a release build also brings new digests to most of the other files that it stamps.
+// rebuilds reports whether a commit rebuilt an image and got the same digest, as opposed to promoting it. Both give the
+// digest a new tag, but a release build also brings new digests to most of the other files that it stamps.
 func (f pinFinder) rebuilds(commit *history.Commit, pinFile history.Change, digest string) (bool, error) {
 	var stamped []history.Change
 	for _, change := range commit.Changes {

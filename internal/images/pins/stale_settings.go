@@ -11,6 +11,8 @@ import (
 	"github.com/inquest/inquest/internal/images/pins/recipe"
 )
 
+// This file finds the commits that made an image stale by changing a build argument in a Makefile.
+
 // pastTree is today's tree with some files as they once were.
 type pastTree struct {
 	*tree
@@ -67,7 +69,8 @@ func (s *survey) settingsChanges(log *history.Log, pin pinned, diff []history.Ch
 	return commits, past.err
 }
 
-// settingsDiffer says no where it cannot tell: for a build that was not found, and for computed values.
+// settingsDiffer reports whether two builds are known to have different settings. It is false if either build was not
+// found, and ignores values that are computed at run time.
 func settingsDiffer(a, b map[string]string) bool {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
 	return a != nil && b != nil && slices.ContainsFunc(names, func(name string) bool {

@@ -20,7 +20,8 @@ import (
 // errDockerConfig does not wrap its cause, which may quote the file.
 var errDockerConfig = errors.New("the Docker configuration cannot be read")
 
-// credentials follows Docker's chain.
+// credentials finds the credentials for a registry as Docker does: in DOCKER_AUTH_CONFIG, then from a credential
+// helper, then in the configuration file.
 func credentials(ctx context.Context, registry name.Registry) (authn.Authenticator, error) {
 	file, err := config.Load(os.Getenv(config.EnvOverrideConfigDir))
 	if err != nil {
@@ -47,7 +48,7 @@ func credentials(ctx context.Context, registry name.Registry) (authn.Authenticat
 	return auth, nil
 }
 
-// fromEnvironment reads the variable that GitLab's jobs have, which Docker prefers to its file. It is nil if that lacks the registry.
+// fromEnvironment returns the credentials in DOCKER_AUTH_CONFIG, which GitLab's jobs have, or nil.
 func fromEnvironment(key string) authn.Authenticator {
 	var given struct{ Auths map[string]authn.AuthConfig }
 	if json.Unmarshal([]byte(os.Getenv("DOCKER_AUTH_CONFIG")), &given) != nil {
@@ -59,7 +60,8 @@ func fromEnvironment(key string) authn.Authenticator {
 	return nil
 }
 
-// askHelper runs the helper here because the library can neither stop one that hangs nor keep its output off stderr.
+// askHelper runs a credential helper. The library is not used, because it can neither stop a helper that hangs nor keep
+// its output off stderr.
 func askHelper(ctx context.Context, program, server string) (authn.Authenticator, error) {
 	command := exec.CommandContext(ctx, program, helpers.ActionGet)
 	command.Stdin = strings.NewReader(server)

@@ -24,7 +24,7 @@ type step struct {
 	timeout   time.Duration
 }
 
-// failed never quotes the body of a response, which may echo a credential.
+// failed turns an error into a result. It never quotes the body of a response, which may echo a credential.
 func (s step) failed(err error) Result {
 	result := Result{Status: Unreachable, Endpoint: s.url}
 	var code int

@@ -146,7 +146,8 @@ func (h *host) ask(ctx context.Context, at step, ref Reference, challenge *trans
 	return result
 }
 
-// authorize fetches a token apart from the requests that use it, so that a failure is laid at the right door.
+// authorize returns a transport that carries the credentials. It fetches any token itself, so that a failure is blamed
+// on the token endpoint and not on the registry.
 func (h *host) authorize(ctx context.Context, repository name.Repository, challenge *transport.Challenge, auth authn.Authenticator) (http.RoundTripper, error) {
 	inner := fixedScheme{h.registry.RegistryStr(), challenge.Insecure, h.base}
 	config, err := authn.Authorization(ctx, auth)

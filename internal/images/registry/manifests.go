@@ -27,7 +27,8 @@ type manifests struct {
 	options    []remote.Option
 }
 
-// describe returns what it has learned even when it fails.
+// describe finds a reference's digest and, if the options ask for it, its platforms. It returns what it has learned
+// even when it fails.
 func (m manifests) describe(target name.Reference, options Options) (Result, error) {
 	found, err := m.head(target)
 	if err != nil {
@@ -53,7 +54,8 @@ func (m manifests) describe(target name.Reference, options Options) (Result, err
 	return result, m.require(&result, options.Require)
 }
 
-// head falls back to GET for registries whose HEAD is missing or does not name the digest.
+// head returns a manifest's digest and type. It falls back to GET for a registry that has no HEAD, or whose HEAD does
+// not name the digest.
 func (m manifests) head(target name.Reference) (*v1.Descriptor, error) {
 	found, err := remote.Head(target, m.options...)
 	if err == nil && isManifest(found.MediaType) {
@@ -76,6 +78,7 @@ func (m manifests) head(target name.Reference) (*v1.Descriptor, error) {
 	return &whole.Descriptor, nil
 }
 
+// bare removes the parameters from a media type.
 func bare(mediaType types.MediaType) types.MediaType {
 	withoutParameters, _, _ := strings.Cut(string(mediaType), ";")
 	return types.MediaType(withoutParameters)
@@ -138,7 +141,8 @@ func (m manifests) single(found *remote.Descriptor) (images []Child, config stri
 	return images, manifest.Config.Digest.String(), nil
 }
 
-// require also asks for each child that is needed, since an index can be there without it.
+// require marks the result if it lacks a required platform. It also asks for each platform's manifest, since a registry
+// can have an index without them.
 func (m manifests) require(result *Result, required []Platform) error {
 	var unlisted []Platform
 	var problems []string
@@ -170,7 +174,8 @@ func (m manifests) require(result *Result, required []Platform) error {
 	return nil
 }
 
-// bestChild prefers the very platform to another variant of it.
+// bestChild returns the image of an index that a platform would pull: that of the exact platform, or else the newest
+// variant that it can run.
 func bestChild(children []Child, platform Platform) (best Child, found bool) {
 	for _, child := range children {
 		if child.Platform == platform {

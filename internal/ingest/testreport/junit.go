@@ -54,7 +54,8 @@ func hidesFailure(e *element) bool {
 	return slices.ContainsFunc(e.all("testsuite", "testsuites"), hidesFailure)
 }
 
-// describesFailure also knows Surefire's elements for a test that failed and then passed.
+// describesFailure reports whether an element or one below it shows a failure, including Surefire's for a test that
+// failed and then passed.
 func describesFailure(e *element) bool {
 	return slices.Contains([]string{"failure", "error", "flakyFailure", "flakyError"}, e.name) || hasFailedStatus(e) ||
 		slices.ContainsFunc(e.children, describesFailure)

@@ -54,8 +54,9 @@ func (r *Repository) Files(ctx context.Context) (names []string, sparse bool, er
 	return slices.Compact(names), sparse, err
 }
 
-// command cannot fetch, lock or run a hook. Of git's own variables it keeps those that CI uses to
-// trust a checkout; the rest, as set inside a hook, would point it at another repository.
+// command prepares a call of git that cannot fetch, take a lock or run a hook. Of git's own variables it keeps only
+// those with which CI marks a checkout as trusted. The others, as set inside a hook, would point it at another
+// repository.
 func (r *Repository) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", slices.Concat([]string{"--no-pager", "-C", r.dir, "-c", "core.fsmonitor=false"}, args)...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {

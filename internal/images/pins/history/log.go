@@ -141,8 +141,9 @@ func (l *Log) Compare(ctx context.Context, bases []*Commit) (map[*Commit][]Chang
 	return diffs, err
 }
 
-// Introduction finds the first commit in which one of the files satisfies holds, or nil. Being the
-// first, it is not fooled by a revert. If that commit took the content from another file, the search goes on there.
+// Introduction returns the first commit in which one of the files satisfies holds, or nil. Taking the first means that
+// a revert does not count. If that commit moved the content from another candidate file, the search goes on in that
+// file.
 func (l *Log) Introduction(files []string, candidate func(path string) bool, holds func(path, blob string) (bool, error)) (*Commit, error) {
 	var first *Commit
 	for files = slices.Clone(files); len(files) > 0; {
