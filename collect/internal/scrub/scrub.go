@@ -21,10 +21,9 @@ func LearnSpec(r catalog.Resource, object *unstructured.Unstructured, redactor *
 	if r.HoldsSecrets || !r.Extra && !r.Custom {
 		return nil
 	}
-	secrets := redact.SpecSecrets(object.Object)
+	secrets := redactor.LearnSpec(object.Object)
 	if len(secrets) > 0 {
 		redactor.Keep(object.GetName(), object.GetNamespace())
-		redactor.Learn(secrets...)
 	}
 	return secrets
 }

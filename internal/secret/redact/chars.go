@@ -70,6 +70,16 @@ func (set *charset) any(s string) bool {
 	return strings.ContainsFunc(s, func(r rune) bool { return r < rune(len(set)) && set[r] })
 }
 
+// count returns how many bytes of s are in the set.
+func (set *charset) count(s string) (n int) {
+	for i := range len(s) {
+		if set[s[i]] {
+			n++
+		}
+	}
+	return n
+}
+
 // trigram packs three letters. The low five bits of a letter ignore its case.
 func trigram(s string) int { return int(s[0]&31)<<10 | int(s[1]&31)<<5 | int(s[2]&31) }
 

@@ -3,8 +3,6 @@ package redact
 import (
 	"slices"
 	"strings"
-
-	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 const (
@@ -27,19 +25,37 @@ var positionalPasswords = []tokenShape{
 	shape("echo ", `(?:-\w+ )?\\?["']?[\w.-]+:([^\s"'\\$]+)\\?["']? *\| *(?:sudo )?chpasswd`),
 }
 
-// commandSecrets returns the passwords that a container's command and arguments give by position.
+// commandSecrets returns the passwords and tokens that a container's command and arguments give by position.
 func commandSecrets(container map[string]any) []string {
 	command, _ := container["command"].([]any)
 	args, _ := container["args"].([]any)
 	if len(command)+len(args) == 0 {
 		return nil
 	}
-	var words []string
+	var words, starts []string
 	for _, item := range slices.Concat(command, args) {
 		word, _ := item.(string)
-		words = append(words, window(word, 0, maxName))
+		words, starts = append(words, word), append(starts, window(word, 0, maxName))
 	}
-	return positionalSecrets(words)
+	return append(positionalSecrets(starts), ArgumentTokens(words)...)
+}
+
+// ArgumentTokens returns the random tokens on a command line, or in a script on it, that no flag or program marks as
+// secret. One counts if it is a word of its own, or the value of a flag.
+func ArgumentTokens(args []string) (tokens []string) {
+	isSeparator := func(r rune) bool { return strings.ContainsRune(" \t\n\"';", r) }
+	for _, arg := range args {
+		for word := range strings.FieldsFuncSeq(arg, isSeparator) {
+			flag, value, hasValue := strings.Cut(word, "=")
+			if hasValue && strings.HasPrefix(flag, "-") && !namesSetting(flag) {
+				word = value
+			}
+			if isOpaqueToken(word) || isHexKey(word) {
+				tokens = append(tokens, word)
+			}
+		}
+	}
+	return tokens
 }
 
 func (sc *scanner) findPositionalPasswords() {
@@ -68,60 +84,10 @@ func maskCommand(container map[string]any) {
 		for _, field := range []string{"command", "args"} {
 			words, _ := container[field].([]any)
 			for i, word := range words {
-				if word == secret {
-					words[i] = Mask
+				if text, _ := word.(string); text == secret || len(secret) >= minOpaqueToken && strings.Contains(text, secret) {
+					words[i] = strings.ReplaceAll(text, secret, Mask)
 				}
 			}
 		}
 	}
-}
-
-var urlPath = lazy.Regexp(`^://[^/\s"'\\]+(/[^\s"'\\?]+)`)
-
-// findWebhooks masks the random parts of a webhook's URL, since whoever has the URL can post to it.
-func (sc *scanner) findWebhooks() {
-	if !strings.Contains(sc.text, "hook") {
-		return
-	}
-	sc.each("://", func(at int) int {
-		end := bareChars.skip(sc.text[:min(len(sc.text), at+maxName)], at)
-		if strings.Contains(sc.text[at:end], "hook") {
-			sc.maskRandomPath(at)
-		}
-		return at
-	})
-}
-
-// maskRandomPath masks the random segments in the path of the URL whose "://" is at offset at.
-func (sc *scanner) maskRandomPath(at int) {
-	match := urlPath.FindStringSubmatchIndex(window(sc.text, at, 2*maxName))
-	if match == nil {
-		return
-	}
-	path := sc.text[:at+match[3]]
-	for start := at + match[2]; start < len(path); start++ {
-		end := keyChars.skip(path, start)
-		if word := path[start:end]; isRandomWord(word) && (uppers.any(word) || mayBeHookID(path[at:start])) {
-			sc.add(start, end)
-		}
-		start = end
-	}
-}
-
-// mayBeHookID reports whether a path segment may be a webhook's ID, given the URL before it. It is true after
-// "/hooks/", but not for a commit or a digest in the URL of a project with a name such as "my-webhook".
-func mayBeHookID(before string) bool {
-	return strings.HasPrefix(before, "://hook") || hasAnySuffix(before, []string{"/hook/", "/hooks/", "/webhook/", "/webhooks/"})
-}
-
-// withoutHookToken masks the random path segments of a URL whose key, such as "slack-webhook", shows that it is a
-// webhook. The URL itself need not contain "hook".
-func withoutHookToken(key, value string) string {
-	at := strings.Index(value, "://")
-	if at < 0 || !strings.Contains(strings.ToLower(key), "hook") {
-		return value
-	}
-	sc := scanner{text: value}
-	sc.maskRandomPath(at)
-	return maskSpans(value, sc.spans)
 }

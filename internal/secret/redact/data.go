@@ -70,7 +70,8 @@ func DataSecrets(key, value string) []string {
 		return found
 	}
 	found.fromDocument(value)
-	found.fromShortURLPasswords(value)
+	found.fromShortPasswords(value)
+	found = append(found, pathTokens(value)...)
 	isFile := strings.Contains(value, "\n")
 	// In a DSN such as "host=db password=x", only the password is secret.
 	hasPairs := strings.Contains(value, "=") && !tokenChars.all(value)
@@ -95,12 +96,16 @@ func DataSecrets(key, value string) []string {
 func ConfigSecrets(key, value string) []string {
 	var found secretList
 	found.fromString(value, false)
+	if suggestsHook(key) {
+		found = append(found, pathTokens(value)...)
+	}
 	isScalar := !strings.ContainsAny(strings.TrimSpace(value), " \n")
 	if isScalar && namesSecret(key) && !isHarmlessSetting(value) {
 		found.fromEntry(key, strings.TrimSpace(value))
 	}
 	return slices.DeleteFunc(found, func(secret string) bool {
-		isPassword := classifyKey(key) == passwordKey && secret == strings.TrimSpace(value)
+		isHinted := classifyKey(key) == plainKey && place{key: key}.holdsCredential(secret) && !isDashedName(secret)
+		isPassword := (classifyKey(key) == passwordKey || isHinted) && secret == strings.TrimSpace(value)
 		isCode := strings.ContainsAny(secret, "([{$")
 		return !isPassword && (isCode || !looksLikeCredential(secret))
 	}).sorted()
@@ -119,7 +124,7 @@ func (l *secretList) fromEntry(key, value string) {
 	case measure.MatchString(window(value, 0, maxKey)): // such as Argo CD's admin.passwordMtime
 	case len(value) >= minLiteral && !isHarmless(value) && !isFilePath(value):
 		l.add(value)
-	case namesSecret(key), looksChosen(value), isCode:
+	case namesSecret(key) && isDistinctive(value), isCredentialName(key), key == "key", looksChosen(value), isCode:
 		l.addShort(value)
 	}
 }
@@ -127,11 +132,19 @@ func (l *secretList) fromEntry(key, value string) {
 // namesPassword is true of "db-password", but not of "admin.passwordMtime".
 func namesPassword(key string) bool { return classifyKey(key) == passwordKey && endsInSecretWord(key) }
 
-// fromShortURLPasswords adds passwords in URLs that are too short for fromString, such as the "s3cr3t" of
-// postgres://app:s3cr3t@db.
-func (l *secretList) fromShortURLPasswords(text string) {
+// fromShortPasswords adds the passwords that are too short for fromString, as in postgres://app:tiger@db and
+// "host=db password=tiger".
+func (l *secretList) fromShortPasswords(text string) {
 	sc := scanner{text: text}
 	sc.findURLCredentials()
+	for _, separator := range []string{"=", ":"} {
+		sc.each(separator, func(at int) int {
+			if a, ok := sc.assignmentAt(at); ok && namesPassword(a.key) {
+				return sc.maskValue(a)
+			}
+			return at
+		})
+	}
 	for _, found := range sc.spans {
 		l.addShort(text[found.start:found.end])
 	}
@@ -183,6 +196,7 @@ func (l *secretList) fromDocument(text string) {
 	document := stringsOf(&node)
 	l.fromValues(document, "", false)
 	l.fromHintedKeys(document, "")
+	*l = append(*l, placedSecrets(document)...)
 }
 
 // fromRandomWords adds the random tokens that have no key, such as one in the path of a webhook's URL.
@@ -231,13 +245,18 @@ func (l *secretList) fromLogin(login string) {
 	if len(login) > maxName {
 		return
 	}
-	if decoded, err := base64.StdEncoding.DecodeString(login); err == nil && utf8.Valid(decoded) {
+	decoded, err := base64.StdEncoding.DecodeString(login)
+	isEncoded := err == nil && utf8.Valid(decoded)
+	if isEncoded {
 		login = string(decoded)
 	}
 	user, password, _ := strings.Cut(login, ":")
-	isURL := strings.HasPrefix(password, "//")
-	if userChars.all(user) && bareChars.all(password) && !isURL {
-		l.add(password)
+	if isURL := strings.HasPrefix(password, "//"); isURL || !userChars.all(user) || !bareChars.all(password) {
+		return
+	}
+	l.add(password)
+	if isEncoded {
+		l.addShort(password)
 	}
 }
 

@@ -3,7 +3,7 @@ package redact
 import "strings"
 
 // credentialEndings end the names of variables that hold a credential, but are too common in prose to be secret-like keys.
-var credentialEndings = wordSet(`pat pin sshpass login dsn sas`)
+var credentialEndings = wordSet(`pat pin sshpass login dsn sas hmac passcode otp totp pepper mnemonic htpasswd`)
 
 // namesSecret reports whether the name of a variable or of a Secret's entry suggests a credential: GH_PAT, SSHPASS, STORAGE_KEY.
 func namesSecret(name string) bool {
@@ -16,6 +16,15 @@ func namesSecret(name string) bool {
 }
 
 func isSometimesPublic(word string) bool { return word == "login" || word == "dsn" }
+
+// HintedSecrets returns the secrets in a container's variable whose name only hints at one, such as GH_PAT. EnvSecrets
+// leaves those out.
+func HintedSecrets(name, value string) []string {
+	if value == "" || classifyKey(name) != plainKey || !namesSecret(name) {
+		return nil
+	}
+	return ConfigSecrets(name, value)
+}
 
 // EnvironmentSecrets returns the secrets among a process's variables, which are given as NAME=value.
 // CI passes its secrets under any name, so a value that is plainly a random token counts whatever it is called.

@@ -66,7 +66,11 @@ func (x *literalIndex) learn(literal string, uses use) {
 	x.learned[strings.Clone(literal)] = known | uses
 	if len(trimmed) < minLiteral {
 		x.short.add(trimmed)
-		x.add(inBase64(trimmed), inTexts)
+		if encoded := inBase64(trimmed); len(encoded) < minLiteral {
+			x.short.add(encoded)
+		} else {
+			x.add(encoded, inTexts)
+		}
 		return
 	}
 	// A cluster can have thousands of private keys, so their encoded forms are indexed only if digests need them. In
@@ -115,10 +119,7 @@ func (x *literalIndex) addEnds(literal string) {
 }
 
 func worthLearning(s string) bool {
-	if len(s) < minLiteral && !isDistinctive(s) {
-		return false
-	}
-	if word := strings.ToLower(window(s, 0, maxKey)); ordinaryWords[word] || errorWords[word] || complaintWords[word] {
+	if word := strings.ToLower(window(s, 0, maxKey)); s == "" || ordinaryWords[word] || errorWords[word] || complaintWords[word] {
 		return false
 	}
 	_, notAddress := netip.ParseAddr(s)

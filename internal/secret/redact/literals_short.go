@@ -5,8 +5,7 @@ import "strings"
 const (
 	// minShort is the length of a PIN.
 	minShort = 4
-	// minPlainWord is the shortest password of only letters that is learned. Masking shorter ones, such as "admin" and
-	// "test", would make logs unreadable.
+	// minPlainWord is the shortest word of only letters that is taken for a secret without a key that says so.
 	minPlainWord = 6
 )
 
@@ -30,19 +29,25 @@ func (x *shortLiterals) add(word string) {
 	if x.words == nil {
 		x.starts, x.words = make([]bool, 1<<16), map[string]bool{}
 	}
-	x.starts[int(word[0])<<8|int(word[1])], x.words[strings.Clone(word)] = true, true
+	x.words[strings.Clone(word)] = true
+	for second := range 1 << 8 {
+		if len(word) == 1 || int(word[1]) == second {
+			x.starts[int(word[0])<<8|second] = true
+		}
+	}
 }
 
 func (x *shortLiterals) find(s string, found func(start, end int)) {
 	if x.words == nil {
 		return
 	}
-	for start := 0; start+minShort <= len(s); start++ {
-		if !x.starts[int(s[start])<<8|int(s[start+1])] || !startsWord(s, start) {
+	for start := range len(s) {
+		if !x.starts[int(s[start])<<8|int(s[min(start+1, len(s)-1)])] || !startsWord(s, start) {
 			continue
 		}
-		for end := start + minShort; end < start+minLiteral && end <= len(s); end++ {
-			if x.words[s[start:end]] && standsAlone(s, start, end) {
+		for end := start + 1; end < start+minLiteral && end <= len(s); end++ {
+			word := s[start:end]
+			if x.words[word] && standsAlone(s, start, end) && (!isCommon(word) || standsAsPassword(s, start, end)) {
 				found(start, end)
 			}
 		}
@@ -50,14 +55,15 @@ func (x *shortLiterals) find(s string, found func(start, end int)) {
 }
 
 // standsAlone reports whether s[start:end] is a word of its own, and not part of a name, an address or a version. It is
-// false for the 4821 in "db:4821", "10.0.4821" and "job-4821".
+// false for the 4821 in "db:4821", "10.0.4821" and "job-4821", and for the host in "cache:6379".
 func standsAlone(s string, start, end int) bool {
 	isNumber := digits.all(s[start:end])
 	joins := func(glue, next int) bool {
 		if next < 0 || next >= len(s) || !wordChars[s[next]] {
 			return false
 		}
-		return nameGlue[s[glue]] || isNumber && s[glue] == ':'
+		isHostOrPort := s[glue] == ':' && (isNumber || next > glue && digits[s[next]])
+		return nameGlue[s[glue]] || isHostOrPort
 	}
 	endsWord := end == len(s) || !wordChars[s[end]]
 	return endsWord && !joins(start-1, start-2) && !joins(end, end+1) && !strings.HasPrefix(s[end:], "://")

@@ -47,6 +47,38 @@ func looksGenerated(word string) bool {
 	return changes >= fewestChanges
 }
 
+// minOpaqueToken is the length of the shortest word that is taken for a token by its characters alone.
+const minOpaqueToken = 12
+
+var (
+	vowels = charsOf("aeiou")
+	// syllables matches what the words of a CamelCase name leave after their capitals.
+	syllables = lazy.Regexp(`[a-z]{3,}`)
+)
+
+// isOpaqueToken reports whether a word is a random token beyond doubt, so that it can be masked with no key before it.
+// It is false for commits, digests, UUIDs, generated names such as "cart-7d9f8c6b5-x2k4p", and "TestE2EUpgradeV2".
+func isOpaqueToken(word string) bool {
+	const longerThanWords = 20
+	if len(word) < minOpaqueToken || !lowers.any(word) || hexDigits.all(word) {
+		return false
+	}
+	if uppers.any(word) {
+		return isBareToken(word) && len(syllables.ReplaceAllString(word, ""))*2 > len(word)
+	}
+	return len(word) >= longerThanWords && wordChars.all(word) && (isUnpronounceable(word) || looksGenerated(word))
+}
+
+// isUnpronounceable reports whether at most a quarter of a lower-case word is vowels. In English it is two fifths.
+func isUnpronounceable(word string) bool {
+	return wordChars.all(word) && !uppers.any(word) && vowels.count(word)*4 <= len(word)
+}
+
+// isHexKey reports whether a word is 128 bits in hex, as many API keys are. Commits and image digests are longer.
+func isHexKey(word string) bool {
+	return len(word) == 32 && hexDigits.all(word) && looksGenerated(word)
+}
+
 func isDashedName(word string) bool { return objectNameChars.all(word) && strings.Contains(word, "-") }
 
 func isObjectPath(word string) bool { return objectPath.MatchString(window(word, 0, maxName)) }

@@ -97,9 +97,8 @@ func isSecretLabel(key, value string) bool {
 func (l *objectLearner) fromVariable(entry any) {
 	variable, _ := entry.(map[string]any)
 	name, _ := variable["name"].(string)
-	if value, _ := variable["value"].(string); value != "" && classifyKey(name) == plainKey && namesSecret(name) {
-		l.data = append(l.data, ConfigSecrets(name, value)...)
-	}
+	value, _ := variable["value"].(string)
+	l.data = append(l.data, HintedSecrets(name, value)...)
 }
 
 func (l *objectLearner) walk(v any, key string) {
@@ -133,9 +132,11 @@ func (l *objectLearner) walk(v any, key string) {
 				l.fromSettings(value)
 				l.walk(value, child)
 			case key == "" && (child == "data" || child == "binaryData"): // the keys of data are not fields of the object
-			case child == "env", child == "args", child == "command", child == "httpHeaders",
-				key != "" && isDroppedUnder(key, child):
+			case child == "env", child == "args", child == "command", child == "httpHeaders":
 				l.secrets.fromValues(value, child, false)
+			case key != "" && isDroppedUnder(key, child):
+				l.secrets.fromValues(value, child, false)
+				l.data = append(l.data, placedSecrets(value)...)
 			default:
 				l.walk(value, child)
 			}

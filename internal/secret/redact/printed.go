@@ -36,7 +36,8 @@ func PrintedSecrets(text string) []string {
 		if decoded, err := base64.StdEncoding.DecodeString(value); err == nil {
 			secrets = append(secrets, DataSecrets(key, string(decoded))...)
 		}
-		if !isPublicEntry(key, value) && !isPlaceholder(value) {
+		mayBeSecret := isDistinctive(value) || isCredentialName(key)
+		if mayBeSecret && !isPublicEntry(key, value) && !isPlaceholder(value) {
 			secrets = append(secrets, value)
 		}
 	})

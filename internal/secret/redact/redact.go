@@ -50,7 +50,7 @@ func WithPatterns(patterns []string) (*Redactor, error) {
 }
 
 // Learn adds secrets to mask wherever they appear: plain, encoded or escaped, and line by line.
-// One of fewer than eight characters is masked only as a whole word.
+// One of fewer than eight characters is masked only as a whole word, and a common word only where it is given as a password.
 func (r *Redactor) Learn(literals ...string) { r.learn(literals, inTexts|inDigests) }
 
 // LearnData is Learn for secrets that are not among the settings of a release or a pod. ForDigest does not mask them.
@@ -171,7 +171,9 @@ func (r *Redactor) find(s string, wanted use) []span {
 		// for a digest, or the pattern would change digests after all.
 		isLeftInDigest := wanted == inDigests && slices.Contains(textOnly.spans, span{start, end})
 		isShown := wanted == inTexts && (isPartOfAWord(s, start, end) || r.shown.covers(s, start, end))
-		if !isLeftInDigest && !isShown && !r.public.covers(s, start, end) {
+		isReadable := isLeftInDigest || isShown || r.public.covers(s, start, end)
+		// A password may also be the name of a user or of an object, as "postgres" often is.
+		if !isReadable || wanted == inTexts && standsAlone(s, start, end) && standsAsPassword(s, start, end) {
 			sc.add(start, end)
 		}
 	})
@@ -224,7 +226,8 @@ func (sc *scanner) findTextOnlyPatterns() {
 	sc.findPositionalPasswords()
 	sc.findMaskCommands()
 	sc.findPrintedSecrets()
-	sc.findWebhooks()
+	sc.findPathTokens()
+	sc.findPasswordHashes()
 }
 
 func (sc *scanner) add(start, end int) {

@@ -10,10 +10,18 @@ import (
 // nameLike matches the name of an object, a key or a variable.
 var nameLike = lazy.Regexp(`^(?:[a-z0-9./_-]+|[A-Z0-9_]+|[a-z]+(?:[A-Z][a-z]+)+)$`)
 
-// SpecSecrets returns the secrets in the spec of a custom resource. Operators also use keys such as "secret" and
+// LearnSpec learns the secrets in the spec of a custom resource, and returns them.
+func (r *Redactor) LearnSpec(object map[string]any) []string {
+	keyed, placed := keyedInSpec(object), placedSecrets(object["spec"])
+	r.Learn(keyed...)
+	r.LearnData(placed...)
+	return append(keyed, placed...)
+}
+
+// keyedInSpec returns the secrets in the spec of a custom resource. Operators also use keys such as "secret" and
 // "secretKey" to refer to a Secret, and their errors quote those names. So a value that looks like a name is left out,
 // unless it is used as a password.
-func SpecSecrets(object map[string]any) []string {
+func keyedInSpec(object map[string]any) []string {
 	var found secretList
 	found.fromValues(object["spec"], "spec", false)
 	found.add(challengeKey(object))

@@ -13,7 +13,7 @@ func TestSpecSecretsAreNoNames(t *testing.T) {
 		"env": [{"name": "DB_PASSWORD", "value": "in-a-variable"}], "clientSecret": "Mixed-Case-1",
 		"secret": "db-credentials-v2", "data": [{"secretKey": "DB_PASSWORD"}, {"secretKey": "adminPassword"}], "auth": "serviceaccount"}}`), &object)
 	want := []string{"Mixed-Case-1", "in-a-variable", "inside-an-url", "k7qm2xp9lw4z", "plain-words-here"}
-	if got := SpecSecrets(object); err != nil || !slices.Equal(got, want) {
+	if got := keyedInSpec(object); err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }

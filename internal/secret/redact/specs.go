@@ -32,7 +32,7 @@ func (r *Redactor) WithSpec(object map[string]any) map[string]any {
 	}
 	for _, part := range []string{"spec", "status"} {
 		if value := kept[part]; value != nil {
-			kept[part] = r.cleanUnknown(value, part)
+			kept[part] = r.cleanUnknown(value, place{key: part})
 		}
 	}
 	return kept
@@ -43,16 +43,20 @@ func (r *Redactor) WithSpec(object map[string]any) map[string]any {
 func (r *Redactor) CustomFields(object map[string]any) {
 	for key, value := range object {
 		if key != "metadata" {
-			object[key] = r.cleanUnknown(value, key)
+			object[key] = r.cleanUnknown(value, place{key: key})
 		}
 	}
 }
 
 // cleanUnknown scrubs fields whose meaning is not known more strictly than Object does. It removes embedded settings,
-// and masks a password that is a number and a random token under any key.
-func (r *Redactor) cleanUnknown(value any, key string) any {
+// and masks a password that is a number, a credential that its place gives away, and a random token under any key.
+func (r *Redactor) cleanUnknown(value any, at place) any {
+	key := at.key
 	switch value := value.(type) {
 	case string:
+		if at.holdsCredential(strings.TrimSpace(value)) {
+			return Mask
+		}
 		if key != "message" && !isIdentity(key, value) {
 			return r.withoutTokens(value)
 		}
@@ -63,13 +67,13 @@ func (r *Redactor) cleanUnknown(value any, key string) any {
 		}
 	case []any:
 		for i, item := range value {
-			value[i] = r.cleanUnknown(item, key)
+			value[i] = r.cleanUnknown(item, at)
 		}
 	case map[string]any:
 		maps.DeleteFunc(value, func(member string, _ any) bool { return isEmbeddedSetting(value, key, member) })
 		for member, inner := range value {
-			value[member] = r.cleanUnknown(inner, member)
-			if text, isText := inner.(string); isText && isPlacedAsCredential(value, key, member, text) {
+			value[member] = r.cleanUnknown(inner, at.child(member))
+			if text, isText := inner.(string); isText && isValueOfCredential(value, member, text) {
 				value[member] = Mask
 			}
 		}
@@ -101,12 +105,11 @@ func isCredentialName(name string) bool {
 // possibleToken matches a certificate, which is public, or a word that is long enough to be a token.
 var possibleToken = lazy.Regexp(`-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----|[A-Za-z0-9+/_-]{16,}={0,2}`)
 
-// withoutTokens is Text, and also masks each random word of mixed case. Digests, UIDs and generated names are in lower
-// case, so they stay.
+// withoutTokens is Text, and also masks each random word. Digests, UIDs and generated names stay.
 func (r *Redactor) withoutTokens(text string) string {
 	return possibleToken.ReplaceAllStringFunc(r.Text(text), func(word string) string {
 		for part := range strings.SplitSeq(word, "/") {
-			if isBareToken(part) && !strings.HasPrefix(word, "-----") {
+			if (isBareToken(part) || isOpaqueToken(part)) && !strings.HasPrefix(word, "-----") {
 				return Mask
 			}
 		}
@@ -120,7 +123,8 @@ func (r *Redactor) cleanSetting(name, value string) string {
 	kind := classifyKey(name)
 	isNamedSecret := kind != plainKey && (isOneValue || endsInSecretWord(name)) && r.isSecret(name, kind, value)
 	isHinted := isCredentialName(name) && isOneValue && !isHarmlessSetting(value)
-	if value != "" && (isNamedSecret || isHinted || isCredentialFile(name)) {
+	isPlaced := isOneValue && place{}.below(name).holdsCredential(strings.TrimSpace(value))
+	if value != "" && (isNamedSecret || isHinted || isCredentialFile(name)) || isPlaced {
 		return Mask
 	}
 	return withoutPassphrases(r.withoutTokens(withoutNestedCredentials(value)))

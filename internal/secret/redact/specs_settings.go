@@ -22,60 +22,34 @@ func isCredentialFile(name string) bool {
 	return credentialFiles[name] || credentialFiles[strings.TrimPrefix(path.Ext(name), ".")]
 }
 
-// credentialGroups are the keys under which each value is a credential, as in "secrets: {db: hunter2}".
-var credentialGroups = wordSet(`secrets passwords credentials tokens apikeys`)
-
-// isGroupedCredential reports whether a member of one of the credentialGroups is a credential. A reference to a Secret
-// is not, as in "secrets: [{name: tls, key: ca.crt}]".
-func isGroupedCredential(group, key, value string) bool {
-	isReference := isIdentity(key, value) || key == "key" || key == "user" || key == "username" || isFilePath(value)
-	return credentialGroups[strings.ToLower(group)] && !isReference && len(value) >= minShort && !isHarmlessSetting(value)
-}
-
-// isPlacedAsCredential reports whether a member's position makes it a credential: it is in one of the credentialGroups,
-// or is the value beside a name such as ADMIN_PIN.
-func isPlacedAsCredential(m map[string]any, parent, key, value string) bool {
+// isValueOfCredential reports whether a member is the value beside a name such as ADMIN_PIN.
+func isValueOfCredential(m map[string]any, key, value string) bool {
 	name := nameOfVariable(m, key)
-	return isGroupedCredential(parent, key, value) || name != key && isCredentialName(name) && value != "" && !isHarmlessSetting(value)
+	return name != key && isCredentialName(name) && value != "" && !isHarmlessSetting(value)
 }
 
-// withoutNestedCredentials masks the members of credential groups in a YAML or JSON file, and keeps its layout.
+// withoutNestedCredentials masks the credentials that their place gives away in a file of settings, and keeps its layout.
 func withoutNestedCredentials(text string) string {
-	if len(text) > maxParsed || !strings.Contains(text, ":") {
+	if len(text) > maxParsed || !strings.ContainsAny(text, ":=") {
 		return text
 	}
-	var found []string
+	found := placedInLines(text)
 	for documents := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node
 		if documents.Decode(&document) != nil {
 			break
 		}
-		found = append(found, groupedCredentials(&document, "", "")...)
+		found = append(found, placedCredentials(stringsOf(&document), place{})...)
 	}
 	slices.SortFunc(found, func(a, b string) int { return cmp.Compare(len(b), len(a)) }) // one may be a part of another
 	for _, credential := range found {
-		text = strings.ReplaceAll(text, credential, Mask)
+		for line := range strings.Lines(credential) { // the file indents each line of a block
+			if line = strings.TrimSpace(line); len(line) >= minShort {
+				text = strings.ReplaceAll(text, line, Mask)
+			}
+		}
 	}
 	return text
-}
-
-// groupedCredentials walks a node that is under key, in a map that is under parent.
-func groupedCredentials(node *yaml.Node, parent, key string) (found []string) {
-	switch node.Kind {
-	case yaml.ScalarNode:
-		if isGroupedCredential(parent, key, node.Value) || isGroupedCredential(key, "", node.Value) {
-			found = append(found, strings.TrimSpace(node.Value))
-		}
-	case yaml.MappingNode:
-		for pair := range slices.Chunk(node.Content, 2) {
-			found = append(found, groupedCredentials(pair[1], key, pair[0].Value)...)
-		}
-	default:
-		for _, item := range node.Content {
-			found = append(found, groupedCredentials(item, parent, key)...)
-		}
-	}
-	return slices.DeleteFunc(found, func(credential string) bool { return credential == "" })
 }
 
 // maskedInPart matches a line of a settings file whose value has more words after the mask. Text masks only the first.

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"bytes"
 	"encoding/json"
 	"net/url"
 	"slices"
@@ -19,15 +20,27 @@ var (
 // ValueSecrets returns the secrets in a JSON document of Helm values, sorted: the literals under
 // secret-like keys and those embedded in other strings. References to Secrets are not among them.
 func ValueSecrets(jsonDoc []byte) []string {
-	var doc any
-	decoder := json.NewDecoder(strings.NewReader(string(jsonDoc)))
+	var found secretList
+	found.fromValues(decodeValues(jsonDoc), "", false)
+	return found.sorted()
+}
+
+// SpecSecrets is ValueSecrets for the spec of a custom resource. It adds the credentials that their place gives away.
+func SpecSecrets(jsonDoc []byte) []string {
+	spec := decodeValues(jsonDoc)
+	found := secretList(placedSecrets(spec))
+	found.fromValues(spec, "", false)
+	return found.sorted()
+}
+
+// decodeValues returns nil if the document is damaged.
+func decodeValues(jsonDoc []byte) (doc any) {
+	decoder := json.NewDecoder(bytes.NewReader(jsonDoc))
 	decoder.UseNumber()
 	if decoder.Decode(&doc) != nil {
 		return nil
 	}
-	var found secretList
-	found.fromValues(doc, "", false)
-	return found.sorted()
+	return doc
 }
 
 // EnvSecrets returns the secrets in one environment variable: its whole value under a secret-like
@@ -35,7 +48,7 @@ func ValueSecrets(jsonDoc []byte) []string {
 func EnvSecrets(name, value string) []string {
 	var found secretList
 	found.fromString(value, classifyKey(name) != plainKey)
-	found.fromShortPassword(classifyKey(name), value)
+	found.fromShortPassword(name, classifyKey(name), value)
 	return found.sorted()
 }
 
@@ -70,7 +83,7 @@ func (l *secretList) add(secret string) {
 
 // addShort adds a value that is too short for add, and is known to be a secret.
 func (l *secretList) addShort(secret string) {
-	if len(secret) >= minLiteral || !isDistinctive(secret) || isPlaceholder(secret) {
+	if len(secret) >= minLiteral || isPlaceholder(secret) {
 		return
 	}
 	if mayBePIN := digits.all(secret); mayBePIN || !isHarmless(secret) {
@@ -78,10 +91,14 @@ func (l *secretList) addShort(secret string) {
 	}
 }
 
-// fromShortPassword adds a short value under a password's key, if it looks like a credential. Plain words and numbers
-// are left out, since "pass: backend" and "passwordDays: 3650" have such keys too.
-func (l *secretList) fromShortPassword(kind keyKind, value string) {
-	if kind == passwordKey && len(value) < minLiteral && looksLikeCredential(value) {
+// fromShortPassword adds a short value under a password's key. A plain word counts only if the key leaves no doubt,
+// and a number never does, since "pass: backend" and "passwordRounds: 3650" have such keys too.
+func (l *secretList) fromShortPassword(key string, kind keyKind, value string) {
+	if kind != passwordKey || len(value) >= minLiteral {
+		return
+	}
+	isPlainPassword := hasAnySuffix(strings.ToLower(key), passwordSuffixes) && letters.any(value)
+	if isPlainPassword || looksLikeCredential(value) {
 		l.addShort(value)
 	}
 }
@@ -122,7 +139,7 @@ func (l *secretList) fromValues(v any, key string, secret bool) {
 		for child, value := range v {
 			kind := memberKind(v, key, child, secret)
 			if text, ok := value.(string); ok {
-				l.fromShortPassword(kind, text)
+				l.fromShortPassword(nameOfVariable(v, child), kind, text)
 			}
 			isSecret := kind != plainKey
 			if isSecret && (child == "data" || child == "stringData") {

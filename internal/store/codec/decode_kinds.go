@@ -159,7 +159,7 @@ func (d *decoder) resource(item []byte, kind *kinds.Kind, resource *bundle.Resou
 		// An operator's message may repeat what its spec holds.
 		var object struct{ Spec json.RawMessage }
 		_ = json.Unmarshal(item, &object) // it was just decoded
-		secrets = append(secrets, redact.ValueSecrets(object.Spec)...)
+		secrets = append(secrets, redact.SpecSecrets(object.Spec)...)
 		resource.Fields, resource.ManagedFields = withSpec(resource.Fields, object.Spec), managersIn(item)
 	}
 	return func(e *bundle.Evidence) {
@@ -364,9 +364,11 @@ func (d *decoder) newSecrets(spec *corev1.PodSpec) (secrets []string) {
 		for _, env := range container.Env {
 			if env.Value != "" {
 				secrets = append(secrets, redact.EnvSecrets(env.Name, env.Value)...)
+				secrets = append(secrets, redact.HintedSecrets(env.Name, env.Value)...)
 			}
 		}
 		secrets = append(secrets, redact.ArgumentSecrets(slices.Concat(container.Command, container.Args, []string{container.Image}))...)
+		secrets = append(secrets, redact.ArgumentTokens(slices.Concat(container.Command, container.Args))...)
 		for _, header := range probeHeaders(container) {
 			secrets = append(secrets, redact.EnvSecrets(header.Name, header.Value)...)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"slices"
+	"sync"
 
 	"github.com/inquest/inquest/internal/base/fields"
 	"github.com/inquest/inquest/internal/base/parallel"
@@ -19,21 +20,27 @@ import (
 const Revision = "1"
 
 // learn shows the redactor the objects that another tool saved, so that it learns their names and secrets. inquest's
-// own collector does this before it writes a bundle. Events, CRDs and pods made from a template are skipped, since they
+// own collector does this before it writes a bundle. Events, CRDs and further replicas of a pod are skipped, since they
 // are most of a cluster and teach it nothing new.
 func (c *Cluster) learn() {
 	for _, r := range c.Resources {
 		if r.Row == kinds.Event || r.Row == kinds.CRD {
 			continue
 		}
+		var templates sync.Map
+		isFurtherReplica := func(pod *stored.Object) bool {
+			template := codec.HeadOf(pod.JSON()).GenerateName
+			_, isSeen := templates.LoadOrStore(pod.Namespace+"/"+template, true)
+			return isSeen && template != ""
+		}
 		parallel.Map(r.objects, func(object *stored.Object) bool {
-			if object.FromBundle() || r.Row == kinds.Pod && codec.HeadOf(object.JSON()).GenerateName != "" {
+			if object.FromBundle() || r.Row == kinds.Pod && isFurtherReplica(object) {
 				return false
 			}
 			decoded := r.decode(object)
 			c.redactor.LearnObject(decoded)
 			if r.Row == nil {
-				c.redactor.Learn(redact.SpecSecrets(decoded)...)
+				c.redactor.LearnSpec(decoded)
 			}
 			return true
 		})

@@ -77,10 +77,12 @@ func fillContainers(pod *bundle.Pod, root *field) (secrets []string) {
 			for _, env := range described.child("Environment").children {
 				if !strings.HasPrefix(env.value, "<set to") {
 					secrets = append(secrets, redact.EnvSecrets(env.key, env.value)...)
+					secrets = append(secrets, redact.HintedSecrets(env.key, env.value)...)
 				}
 			}
 			secrets = append(secrets, redact.EnvSecrets("", spec.Image)...)
 			secrets = append(secrets, redact.ArgumentSecrets(spec.Command)...)
+			secrets = append(secrets, redact.ArgumentTokens(spec.Command)...)
 			status := corev1.ContainerStatus{Name: spec.Name}
 			describeStates(&status, described)
 			specs, statuses = append(specs, spec), append(statuses, status)
