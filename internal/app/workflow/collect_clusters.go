@@ -33,11 +33,21 @@ func (r CollectRequest) create(parts []collect.Part, recording *store.Recording)
 			w, err = store.Create(r.Out, r.ToolVersion, snapshot)
 		}
 		if err != nil {
+			created.abandon(err)
 			return nil, err
 		}
 		created = append(created, collect.Target{Writer: w, Options: part.Options(r.Cluster)})
 	}
 	return created, nil
+}
+
+// abandon closes snapshots into which nothing will be read, and notes why in each.
+func (s snapshots) abandon(why error) {
+	for _, target := range s {
+		detail := "the snapshot of another cluster could not be started: " + why.Error()
+		target.Writer.Record(bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.Failed, Detail: detail})
+	}
+	_, _ = s.close() // the caller reports the first error
 }
 
 // evidence loads what has been written, as a reader of the bundle would.
