@@ -21,6 +21,7 @@ const (
 	revisionsFile = "helm-revisions.json"
 	nodeUsageFile = "node-usage.json"
 	podUsageFile  = "pod-usage.json"
+	kindsFile     = "custom-kinds.json"
 	testsFile     = "tests.json"
 	outputFile    = "output.log"
 

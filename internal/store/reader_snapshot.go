@@ -110,6 +110,10 @@ func (b *Bundle) loadFile(e *bundle.Evidence, file string, origin bundle.Origin)
 			e.Tests = append(e.Tests, &tests[i])
 		}
 		return err
+	case file == kindsFile && b.Verbatim:
+		definitions, err := loadArray[stored.Definition](b, origin.Source)
+		e.Stored.Definitions = definitions
+		return err
 	case file == outputFile:
 		text, err := readAll(b.open, origin.Source)
 		e.Output = &bundle.Log{Text: string(text), Origin: origin}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube/stored"
 )
 
 // saveDelay batches the manifest updates of reads that end close together.
@@ -228,6 +229,11 @@ func readManifest(dir string) (Manifest, error) {
 // WriteRevisions stores the history from Helm's storage.
 func (w *Writer) WriteRevisions(revisions []*bundle.Revision) error {
 	return writeJSON(w.path(revisionsFile), append([]*bundle.Revision{}, revisions...))
+}
+
+// WriteDefinitions stores the names and columns of custom kinds.
+func (w *Writer) WriteDefinitions(definitions []stored.Definition) error {
+	return writeJSON(w.path(kindsFile), definitions)
 }
 
 // WriteNodeUsage stores measurements of nodes.

@@ -54,6 +54,7 @@ func (s *snapshot) collectObjects(ctx context.Context, r catalog.Resource, liste
 		sink.writeErr = cmp.Or(sink.writeErr, closeErr)
 	}
 	s.index.listed(r, scopes)
+	s.definitions.add(r, len(sink.seen) > 0)
 	s.record(fetch.WithoutVanished(r, readsOf(ctx, r.What(), scopes, sink.counts, sink.writeErr))...)
 }
 

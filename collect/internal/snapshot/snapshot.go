@@ -32,6 +32,7 @@ type snapshot struct {
 	index        *index
 	namedSecrets fetch.SecretNames
 	controllers  controllers.Finder
+	definitions  *definitions
 
 	// allLearned is closed when every read that can reveal a secret has succeeded or failed. Until then, no text from
 	// the cluster is written.
@@ -88,6 +89,7 @@ func (s *snapshot) read(ctx context.Context) {
 		return
 	}
 	s.Discovery = catalog.NewDiscovery(alive, s.Client)
+	s.definitions = newDefinitions(alive, s.Reader)
 	s.run(alive)
 }
 
@@ -155,6 +157,7 @@ func (s *snapshot) run(ctx context.Context) {
 	others.Wait()
 	s.Guard(kinds.ControllersRead, func() { s.collectControllers(ctx) })
 	s.Guard(bundle.ReadSnapshot, s.scrubLate)
+	s.Guard(kinds.CRD.Plural, s.writeDefinitions)
 }
 
 func (s *snapshot) learnedLate(secrets []string) {

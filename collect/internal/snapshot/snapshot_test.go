@@ -136,7 +136,7 @@ func TestExtraKindsKeepOnlyAllowedFields(t *testing.T) {
 	c.expectCertificate(t)
 	c.expect(t, "unicorns", bundle.NotServed, "")
 	c.expect(t, "unicorns.example.test", bundle.NotServed, "")
-	if lists := api.Requested("/certificates"); len(lists) != 1 {
+	if lists := api.Requested("/v1/certificates"); len(lists) != 1 {
 		t.Errorf("listed %v", lists)
 	}
 }

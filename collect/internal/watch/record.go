@@ -46,6 +46,7 @@ type recorder struct {
 	deaths      *deathWatch
 	logs        *logFollower
 	controllers *controllers.Finder
+	definer     *definer
 
 	mu   sync.Mutex
 	lost bool
@@ -110,6 +111,7 @@ func (r *recorder) begin(s *session) {
 	r.enqueue(func(at time.Time) { r.journal.Cluster(at, cluster) })
 	finder := &controllers.Finder{}
 	r.controllers, r.logs, r.deaths = finder, newLogFollower(s, r, finder), newDeathWatch(s, r)
+	r.definer = &definer{session: s, recorder: r}
 	r.deaths.followedBytes = r.logs.bytes.Load
 	s.workers.Go(r.logs.run)
 	if len(s.options.Namespaces) > 0 {
@@ -159,6 +161,7 @@ func (r *recorder) see(c change) {
 	if r.untouched.Load() && c.isByHandSince(r.began) {
 		r.untouched.Store(false)
 	}
+	r.definer.see(c.resource)
 	c.secrets = nil
 	finder := r.controllers
 	r.enqueue(func(at time.Time) {

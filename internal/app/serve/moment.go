@@ -63,6 +63,7 @@ func stateAt(cluster *bundle.Evidence, at string) (*bundle.Evidence, error) {
 	}
 	then := combine.At(cluster, moment)
 	then.Stored.Name, then.Stored.Version = cluster.Stored.Name, cluster.Stored.Version
+	then.Stored.Definitions = cluster.Stored.Definitions
 	return then, nil
 }
 

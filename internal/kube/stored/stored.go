@@ -18,6 +18,8 @@ type Cluster struct {
 	// Version is that of the API server, or empty if the input does not say.
 	Version string
 	Objects []*Object
+	// Definitions are what a bundle keeps in place of CRDs. Where two for one kind disagree, the first counts.
+	Definitions []Definition
 }
 
 // Object is the JSON of one object, with what is needed to find it. The text may hold secrets.

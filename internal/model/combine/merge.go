@@ -43,6 +43,7 @@ func Merge(e *bundle.Evidence, from *bundle.Evidence) {
 	e.Unread = append(e.Unread, from.Unread...)
 	e.Stored.Name, e.Stored.Version = cmp.Or(e.Stored.Name, from.Stored.Name), cmp.Or(e.Stored.Version, from.Stored.Version)
 	e.Stored.Objects = append(e.Stored.Objects, from.Stored.Objects...)
+	e.Stored.Definitions = append(e.Stored.Definitions, from.Stored.Definitions...)
 	e.Clusters = append(e.Clusters, from.Clusters...)
 	e.Inputs = append(e.Inputs, from.Inputs...)
 	e.Secrets = append(e.Secrets, from.Secrets...)

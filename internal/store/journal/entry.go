@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube/stored"
 	"github.com/inquest/inquest/internal/store"
 )
 
@@ -19,6 +20,7 @@ const (
 	opPatch   operation = "patch"
 	opDelete  operation = "delete"
 	opRead    operation = "read"
+	opDefine  operation = "define"
 	opUsage   operation = "usage"
 	opLog     operation = "log"
 	opLost    operation = "lost"
@@ -45,6 +47,8 @@ type entry struct {
 	Cluster  *store.Cluster  `json:"cluster,omitempty"`
 	Reads    []bundle.Read   `json:"reads,omitempty"`
 	Usage    []bundle.Usage  `json:"usage,omitempty"`
+	// Definition has the names and columns of a custom kind.
+	Definition *stored.Definition `json:"definition,omitempty"`
 	// Object is whole in an add, and a JSON merge patch in a patch.
 	Object json.RawMessage `json:"object,omitempty"`
 

@@ -61,6 +61,7 @@ func (r *recorded) completedBy(snapshot store.Snapshot, e *bundle.Evidence) *bun
 		alone.Reads = append(alone.Reads, slices.DeleteFunc(e.Reads, func(read bundle.Read) bool { return !isOfTheTest(read) })...)
 		if !another && !blank {
 			alone.Stored.Version = e.Stored.Version
+			alone.Stored.Definitions = append(alone.Stored.Definitions, e.Stored.Definitions...)
 			alone.Logs = append(alone.Logs, e.Logs...) // of the pods that outlived the teardown
 			r.offerReplay(alone)
 		}
@@ -188,9 +189,22 @@ func (o *overlay) covers(what, namespace string) bool {
 	})
 }
 
+// addDefinitions adds those of the whole recording, since a kind is looked up only after its first object was seen.
+func (r *recorded) addDefinitions(e *bundle.Evidence) {
+	if !r.bundle.Verbatim {
+		return
+	}
+	for _, line := range r.entries {
+		if line.Definition != nil {
+			e.Stored.Definitions = append(e.Stored.Definitions, *line.Definition)
+		}
+	}
+}
+
 // addObjects adds the objects as they were at cut. If top is set, it leaves out those that the snapshot has too, and
 // those whose recorded state may be out of date.
 func (r *recorded) addObjects(e *bundle.Evidence, cut *entry, top *overlay) {
+	r.addDefinitions(e)
 	for _, h := range r.histories {
 		if h.states[0].line >= cut.line {
 			continue

@@ -13,6 +13,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/kube/stored"
 	"github.com/inquest/inquest/internal/store"
 	"github.com/inquest/inquest/internal/store/codec"
 )
@@ -142,6 +143,11 @@ func (w *Writer) Delete(at time.Time, what, namespace, name string) {
 		delete(w.held, e.id())
 		w.append(e)
 	}
+}
+
+// Define records the names and columns of a custom kind.
+func (w *Writer) Define(at time.Time, definition *stored.Definition) {
+	w.append(entry{Time: at, Op: opDefine, Definition: definition})
 }
 
 // Usage records one round of measurements.

@@ -9,6 +9,7 @@ import (
 	"k8s.io/client-go/util/jsonpath"
 
 	"github.com/inquest/inquest/internal/app/serve/view"
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // conventionalColumns are for a custom resource whose CRD is not in the input. They are those that Flux and many operators define.
@@ -30,20 +31,40 @@ func summaryOf(r row) view.Object {
 }
 
 // definedColumns returns the columns that a CRD asks for.
-func definedColumns(definitions []view.Column) []column {
-	if len(definitions) == 0 {
+func definedColumns(resource *view.Resource) []column {
+	if len(resource.Columns) == 0 {
 		return []column{name, age}
 	}
 	columns := []column{name}
-	for _, definition := range definitions {
+	for _, definition := range resource.Columns {
 		path := jsonpath.New(definition.Name).AllowMissingKeys(true)
 		if path.Parse("{"+definition.JSONPath+"}") != nil {
 			continue // an API server accepts no such CRD
 		}
-		cell := func(r row) string { return r.show(path, definition.Type) }
+		keys := keysOf(definition.JSONPath)
+		isKept := resource.Keeps(keys)
+		cell := func(r row) string {
+			// A status is never left out as a whole, so an object without one had none.
+			text, hadNoStatus := r.show(path, definition.Type), keys[0] == "status" && !r.Has("status")
+			if text == "" && !isKept && !hadNoStatus {
+				return notCollected
+			}
+			return text
+		}
 		columns = append(columns, column{name: definition.Name, wide: definition.Priority > 0, cell: cell})
 	}
 	return columns
+}
+
+// notCollected stands for a field that inquest does not keep. An empty cell would say that the field was not set.
+const notCollected = "<not-collected>"
+
+var listSelector = lazy.Regexp(`\[[^\]]*\]`)
+
+// keysOf returns the keys in a JSONPath. For .status.conditions[?(@.type=="Ready")].reason, they are status,
+// conditions and reason.
+func keysOf(jsonPath string) []string {
+	return strings.Split(strings.TrimPrefix(listSelector.ReplaceAllString(jsonPath, ""), "."), ".")
 }
 
 // show returns the first value at a path. A date is shown as an age.

@@ -38,7 +38,7 @@ func Of(resource *view.Resource, now time.Time) Layout {
 	switch {
 	case isBuiltIn:
 	case resource.Columns != nil:
-		columns = definedColumns(resource.Columns)
+		columns = definedColumns(resource)
 	case resource.IsCustom:
 		columns = conventionalColumns
 	default:

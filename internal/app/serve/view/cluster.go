@@ -36,7 +36,7 @@ func New(e *bundle.Evidence, moment time.Time, redactor *redact.Redactor) *Clust
 	for _, read := range e.Reads {
 		c.reads[read.What] = append(c.reads[read.What], read)
 	}
-	c.addResources(e.Stored.Objects)
+	c.addResources(e.Stored)
 	c.countOnlyInText(e)
 	c.learn()
 	c.addImplied()

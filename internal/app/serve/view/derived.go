@@ -70,7 +70,7 @@ func (c *Cluster) impliedDefinitions(add func(metav1.Object)) {
 		}
 		spec := apiextensionsv1.CustomResourceDefinitionSpec{
 			Group: r.Group, Scope: apiextensionsv1.ClusterScoped,
-			Names:    apiextensionsv1.CustomResourceDefinitionNames{Kind: r.Kind, Plural: r.Name, Singular: r.SingularName, ShortNames: r.ShortNames},
+			Names:    apiextensionsv1.CustomResourceDefinitionNames{Kind: r.Kind, Plural: r.Name, Singular: r.SingularName, ShortNames: r.ShortNames, Categories: r.Categories},
 			Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{Name: r.Version, Served: true}},
 		}
 		if r.Namespaced {

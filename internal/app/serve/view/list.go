@@ -147,6 +147,9 @@ func (r *Resource) selectorOf(query Query) (s selector, err error) {
 		if !r.canSelectBy(term.Field) {
 			return s, fmt.Errorf("field label not supported: %s", term.Field)
 		}
+		if r.IsCustom && !r.Keeps(strings.Split(term.Field, ".")) {
+			return s, fmt.Errorf("the field %s was not collected", term.Field)
+		}
 		if term.Operator != selection.NotEquals && isAlwaysSpelledOut(term.Value) {
 			s.quoted = append(s.quoted, []byte(term.Value))
 		}

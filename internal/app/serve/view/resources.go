@@ -26,7 +26,7 @@ type Resource struct {
 	// Row is the kind's entry in package kinds, or nil if it has none.
 	Row *kinds.Kind
 	// Columns are the printer columns of the resource's CRD. They are nil if the input does not have the CRD.
-	Columns []Column
+	Columns []stored.Column
 	// IsCustom is false for Kubernetes's own kinds.
 	IsCustom bool
 
@@ -44,9 +44,6 @@ type Resource struct {
 	// caveat is a warning that goes with every answer.
 	caveat string
 }
-
-// Column is a column that a CRD adds to kubectl get.
-type Column = apiextensionsv1.CustomResourceColumnDefinition
 
 // APIVersion returns the group and the version, as in apps/v1.
 func (r *Resource) APIVersion() string {
@@ -70,7 +67,7 @@ func (r *Resource) rank() int {
 	return 2
 }
 
-func (c *Cluster) addResources(objects []*stored.Object) {
+func (c *Cluster) addResources(held stored.Cluster) {
 	byKind := map[schema.GroupKind]*Resource{}
 	add := func(r *Resource) {
 		r.cluster, r.SingularName = c, cmp.Or(r.SingularName, strings.ToLower(r.Kind))
@@ -79,7 +76,7 @@ func (c *Cluster) addResources(objects []*stored.Object) {
 	for _, r := range knownResources() {
 		add(r)
 	}
-	for _, object := range objects {
+	for _, object := range held.Objects {
 		c.isBundle = c.isBundle || object.FromBundle()
 		kind := groupKindOf(object)
 		if byKind[kind] == nil {
@@ -87,17 +84,15 @@ func (c *Cluster) addResources(objects []*stored.Object) {
 		}
 		byKind[kind].take(object)
 	}
-	for _, object := range c.of(kinds.CRD).objects {
-		var crd definition
-		_ = json.Unmarshal(object.JSON(), &crd) // a bundle keeps no spec of a CRD
-		kind := schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}
-		if kind.Group == "" || kind.Kind == "" || crd.Spec.Names.Plural == "" {
+	for _, definition := range slices.Backward(slices.Concat(held.Definitions, definitionsIn(c.of(kinds.CRD).objects))) {
+		kind := schema.GroupKind{Group: definition.Group, Kind: definition.Names.Kind}
+		if kind.Group == "" || kind.Kind == "" || definition.Names.Plural == "" {
 			continue
 		}
 		if byKind[kind] == nil {
 			add(&Resource{APIResource: metav1.APIResource{Group: kind.Group, Kind: kind.Kind}, IsCustom: true})
 		}
-		byKind[kind].define(crd)
+		byKind[kind].define(definition)
 	}
 	for _, r := range c.emptyCustomResources() {
 		add(r)
@@ -141,33 +136,28 @@ func (r *Resource) take(object *stored.Object) {
 	r.objects = append(r.objects, object)
 }
 
-// definition holds the fields of a CRD that are needed here. It leaves out the OpenAPI schema, which is most of a CRD.
-type definition struct {
-	Spec struct {
-		Group    string
-		Names    apiextensionsv1.CustomResourceDefinitionNames
-		Scope    apiextensionsv1.ResourceScope
-		Versions []struct {
-			Name                     string
-			Storage                  bool
-			AdditionalPrinterColumns []Column
-			SelectableFields         []apiextensionsv1.SelectableField
-		}
+// definitionsIn decodes CRDs, without their schemas.
+func definitionsIn(crds []*stored.Object) (definitions []stored.Definition) {
+	for _, object := range crds {
+		var crd struct{ Spec stored.Definition }
+		_ = json.Unmarshal(object.JSON(), &crd) // one that is damaged, or has no spec, defines no kind
+		definitions = append(definitions, crd.Spec)
 	}
+	return definitions
 }
 
-func (r *Resource) define(crd definition) {
-	names := crd.Spec.Names
+func (r *Resource) define(definition stored.Definition) {
+	names := definition.Names
 	r.Name, r.SingularName, r.ShortNames, r.Categories = names.Plural, cmp.Or(names.Singular, r.SingularName), names.ShortNames, names.Categories
-	r.Namespaced = crd.Spec.Scope != apiextensionsv1.ClusterScoped
-	for _, version := range crd.Spec.Versions {
+	r.Namespaced = definition.Scope != string(apiextensionsv1.ClusterScoped)
+	for _, version := range definition.Versions {
 		if version.Storage && len(r.objects) == 0 {
 			r.Version = version.Name
 		}
-		if version.Name != r.Version {
+		if version.Name != r.Version || definition.FromDiscovery {
 			continue
 		}
-		r.Columns = append([]Column{}, version.AdditionalPrinterColumns...)
+		r.Columns = append([]stored.Column{}, version.Columns...)
 		for _, field := range version.SelectableFields {
 			r.selectable = append(r.selectable, strings.TrimPrefix(field.JSONPath, "."))
 		}
