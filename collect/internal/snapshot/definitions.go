@@ -19,7 +19,7 @@ const (
 	// crdsInFlight is how many CRDs are read at once. One can be a megabyte, nearly all of it schema.
 	crdsInFlight = 4
 	// lastDefinitions is how long a snapshot that is otherwise done waits for CRDs.
-	lastDefinitions = time.Second
+	lastDefinitions = 500 * time.Millisecond
 )
 
 // definitions gathers them in the background, while the snapshot reads other things.
