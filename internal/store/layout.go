@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/model/readname"
 )
 
 // The names that make up format 1. docs/bundle.md describes them.
@@ -62,15 +63,15 @@ func parseLogPath(file string) (*bundle.Log, bool) {
 // fileOf returns the file, within its snapshot, that holds what a read returned.
 func fileOf(read bundle.Read) string {
 	switch read.What {
-	case bundle.ReadHelmStorage:
+	case readname.HelmStorage:
 		return revisionsFile
-	case bundle.ReadNodeUsage:
+	case readname.NodeUsage:
 		return nodeUsageFile
-	case bundle.ReadPodUsage:
+	case readname.PodUsage:
 		return podUsageFile
-	case bundle.ReadLog, bundle.ReadPreviousLog:
+	case readname.Log, readname.PreviousLog:
 		pod, container, _ := strings.Cut(read.Name, "/")
-		return logPath(read.Namespace, pod, container, read.What == bundle.ReadPreviousLog)
+		return logPath(read.Namespace, pod, container, read.What == readname.PreviousLog)
 	default:
 		return objectsPath(read.What)
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/stored"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/store/codec"
 )
 
@@ -45,7 +46,7 @@ func (b *Bundle) ReadSnapshot(snapshot Snapshot) *bundle.Evidence {
 	}
 	e.Reads = checkReads(snapshot.Reads, dir, loaded)
 	if !snapshot.Complete {
-		e.Reads = append(e.Reads, bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.CutOff, Detail: "the collector did not finish"})
+		e.Reads = append(e.Reads, bundle.Read{What: readname.Snapshot, Outcome: bundle.CutOff, Detail: "the collector did not finish"})
 	}
 	return e
 }

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/inquest/inquest/collect/internal/catalog"
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/tools"
@@ -76,9 +77,5 @@ const maxDetail = 400
 
 // Detail makes the words of an error fit to keep: scrubbed, short and on one line.
 func Detail(redactor *redact.Redactor, detail string) string {
-	detail = strings.Join(strings.Fields(redactor.Text(detail)), " ")
-	if len(detail) > maxDetail {
-		return strings.ToValidUTF8(detail[:maxDetail], "") + "..."
-	}
-	return detail
+	return texts.Truncated(strings.Join(strings.Fields(redactor.Text(detail)), " "), maxDetail, "...")
 }

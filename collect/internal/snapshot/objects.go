@@ -75,7 +75,7 @@ func (k *objectSink) take(namespace string, body []byte) (next string, err error
 	if k.heldBytes > k.Limits.HeldBytes {
 		<-k.allLearned
 	}
-	if isClosed(k.allLearned) {
+	if parallel.IsClosed(k.allLearned) {
 		k.flushUntil(nil)
 	}
 	return p.Metadata.Continue, k.writeErr
@@ -114,7 +114,7 @@ func (k *objectSink) flushUntil(stop <-chan struct{}) (whole bool) {
 	held := k.held
 	k.held, k.heldBytes = nil, 0
 	for i, p := range held {
-		if p.Packed != nil && isClosed(stop) {
+		if p.Packed != nil && parallel.IsClosed(stop) {
 			return false
 		}
 		if k.writeErr == nil {
@@ -123,15 +123,6 @@ func (k *objectSink) flushUntil(stop <-chan struct{}) (whole bool) {
 		held[i] = fetch.Page{}
 	}
 	return true
-}
-
-func isClosed(signal <-chan struct{}) bool {
-	select {
-	case <-signal:
-		return true
-	default:
-		return false
-	}
 }
 
 // cleanObject is an object that is fit to be written, or the reason why there is none.

@@ -16,6 +16,7 @@ import (
 	"github.com/inquest/inquest/collect/internal/fetch"
 	"github.com/inquest/inquest/collect/internal/scrub"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/secret/redact"
 	"github.com/inquest/inquest/internal/store"
 )
@@ -122,7 +123,7 @@ func (s *snapshot) run(ctx context.Context) {
 		learned := sync.OnceFunc(learning.Done)
 		essential.Start(what, func() { defer learned(); read(learned) })
 	}
-	learnFrom(bundle.ReadHelmStorage, func(learned func()) { s.collectHelmHistory(ctx, learned) })
+	learnFrom(readname.HelmStorage, func(learned func()) { s.collectHelmHistory(ctx, learned) })
 	var secretsErr error
 	var secrets []map[string]any
 	learnFrom(readSecretValues, func(func()) {
@@ -150,13 +151,13 @@ func (s *snapshot) run(ctx context.Context) {
 	essential.Wait()
 	close(releasesRead)
 
-	others.Start(bundle.ReadLog, func() { s.collectLogs(ctx) })
-	others.Start(bundle.ReadNodeUsage, func() { s.collectUsage(ctx) })
+	others.Start(readname.Log, func() { s.collectLogs(ctx) })
+	others.Start(readname.NodeUsage, func() { s.collectUsage(ctx) })
 	events.Wait()
 	others.Start(readNodeDescription, func() { s.describeNodes(ctx) })
 	others.Wait()
 	s.Guard(kinds.ControllersRead, func() { s.collectControllers(ctx) })
-	s.Guard(bundle.ReadSnapshot, s.scrubLate)
+	s.Guard(readname.Snapshot, s.scrubLate)
 	s.Guard(kinds.CRD.Plural, s.writeDefinitions)
 }
 
@@ -174,7 +175,7 @@ func (s *snapshot) scrubLate() {
 	late := redact.New()
 	late.Learn(s.late...)
 	if err := s.writer.Rescrub(s.Redactor, late.Quotes); err != nil {
-		s.record(bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.Failed, Detail: err.Error()})
+		s.record(bundle.Read{What: readname.Snapshot, Outcome: bundle.Failed, Detail: err.Error()})
 	}
 }
 

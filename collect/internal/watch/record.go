@@ -14,6 +14,7 @@ import (
 	"github.com/inquest/inquest/collect/internal/controllers"
 	"github.com/inquest/inquest/collect/internal/scrub"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/secret/redact"
 	"github.com/inquest/inquest/internal/store"
 	"github.com/inquest/inquest/internal/store/journal"
@@ -75,7 +76,7 @@ func (r *recorder) writeOne(item queued) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			detail := scrub.Detail(r.redactor, fmt.Sprintf("internal error: %v", cause))
-			r.journal.Reads(item.at, "recorder", []bundle.Read{{What: bundle.ReadJournal, Outcome: bundle.Failed, Detail: detail}})
+			r.journal.Reads(item.at, "recorder", []bundle.Read{{What: readname.Journal, Outcome: bundle.Failed, Detail: detail}})
 		}
 	}()
 	item.write(item.at)

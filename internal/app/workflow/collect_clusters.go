@@ -8,6 +8,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/collect"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/store"
 	"github.com/inquest/inquest/internal/store/journal"
 )
@@ -45,7 +46,7 @@ func (r CollectRequest) create(parts []collect.Part, recording *store.Recording)
 func (s snapshots) abandon(why error) {
 	for _, target := range s {
 		detail := "the snapshot of another cluster could not be started: " + why.Error()
-		target.Writer.Record(bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.Failed, Detail: detail})
+		target.Writer.Record(bundle.Read{What: readname.Snapshot, Outcome: bundle.Failed, Detail: detail})
 	}
 	_, _ = s.close() // the caller reports the first error
 }

@@ -221,7 +221,8 @@ func isRandomWord(word string) bool {
 	if strings.Contains(word, ".") {
 		return false
 	}
-	return (isMixed || len(word) >= longerThanNames) && looksGenerated(word) || hasRandomCase(word)
+	isUnlikeAName := isMixed || len(word) >= longerThanNames
+	return isUnlikeAName && looksGenerated(word) || hasRandomCase(word)
 }
 
 // hasRandomCase recognises a token with few digits or none, such as "qXzLpRtaBWmkYcNdEfGhuJvo". Its letters change

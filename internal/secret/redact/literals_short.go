@@ -66,7 +66,9 @@ func standsAlone(s string, start, end int) bool {
 		return nameGlue[s[glue]] || isHostOrPort
 	}
 	endsWord := end == len(s) || !wordChars[s[end]]
-	return endsWord && !joins(start-1, start-2) && !joins(end, end+1) && !strings.HasPrefix(s[end:], "://")
+	isJoined := joins(start-1, start-2) || joins(end, end+1)
+	isScheme := strings.HasPrefix(s[end:], "://")
+	return endsWord && !isJoined && !isScheme
 }
 
 // isPartOfAWord reports whether a password that is a plain word only starts another word or a URL,

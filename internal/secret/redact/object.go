@@ -121,26 +121,31 @@ func (l *objectLearner) walk(v any, key string) {
 		}
 		l.data = append(l.data, commandSecrets(v)...)
 		for child, value := range v {
-			if variables, ok := value.([]any); ok && child == "env" {
-				for _, variable := range variables {
-					l.fromVariable(variable)
-				}
-			}
-			switch {
-			case child == managedFields:
-			case child == "annotations":
-				l.fromSettings(value)
-				l.walk(value, child)
-			case key == "" && (child == "data" || child == "binaryData"): // the keys of data are not fields of the object
-			case child == "env", child == "args", child == "command", child == "httpHeaders":
-				l.secrets.fromValues(value, child, false)
-			case key != "" && isDroppedUnder(key, child):
-				l.secrets.fromValues(value, child, false)
-				l.data = append(l.data, placedSecrets(value)...)
-			default:
-				l.walk(value, child)
-			}
+			l.walkMember(value, key, child)
 		}
+	}
+}
+
+// walkMember learns from the value of one key in a map. parent is the key of the map itself, or "" at the top of an object.
+func (l *objectLearner) walkMember(value any, parent, key string) {
+	if variables, ok := value.([]any); ok && key == "env" {
+		for _, variable := range variables {
+			l.fromVariable(variable)
+		}
+	}
+	switch {
+	case key == managedFields:
+	case key == "annotations":
+		l.fromSettings(value)
+		l.walk(value, key)
+	case parent == "" && (key == "data" || key == "binaryData"): // the keys of data are not fields of the object
+	case key == "env", key == "args", key == "command", key == "httpHeaders":
+		l.secrets.fromValues(value, key, false)
+	case parent != "" && isDroppedUnder(parent, key):
+		l.secrets.fromValues(value, key, false)
+		l.data = append(l.data, placedSecrets(value)...)
+	default:
+		l.walk(value, key)
 	}
 }
 
@@ -200,15 +205,21 @@ func (r *Redactor) cleanMap(m map[string]any, parent string, inSecret bool) {
 		if !freeMaps[parent] {
 			kind = memberKind(m, parent, key, inSecret)
 		}
-		if text, ok := value.(string); ok && (hidesValue(parent, key, text, kind) && !holdsPlace(m, parent, key) || isPIN(m, key)) {
+		if text, ok := value.(string); ok && isSecretMember(m, parent, key, text, kind) {
 			m[key] = Mask
-			if name := nameOfVariable(m, key); r.keepsSpecs && envLists[parent] && kind == plainKey && !namesSecret(name) {
+			isPlainVariable := envLists[parent] && kind == plainKey
+			if name := nameOfVariable(m, key); r.keepsSpecs && isPlainVariable && !namesSecret(name) {
 				m[key] = r.cleanSetting(name, text)
 			}
 			continue
 		}
 		m[key] = r.clean(value, key, kind)
 	}
+}
+
+// isSecretMember reports whether text, the value of key in m, must be masked. parent is the key of m itself.
+func isSecretMember(m map[string]any, parent, key, text string, kind keyKind) bool {
+	return hidesValue(parent, key, text, kind) && !holdsPlace(m, parent, key) || isPIN(m, key)
 }
 
 // maskedLabel replaces a secret label value. Mask cannot, since brackets are not valid in a label.

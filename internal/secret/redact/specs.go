@@ -99,7 +99,10 @@ func isEmbeddedSetting(m map[string]any, parent, key string) bool {
 // isCredentialName is true of ADMIN_PIN and dbPassword, but not of tokenLifetime.
 func isCredentialName(name string) bool {
 	words := splitWords(window(name, 0, maxKey))
-	return namesSecret(name) && len(words) > 0 && (endsInSecretWord(name) || credentialEndings[words[len(words)-1]])
+	if len(words) == 0 || !namesSecret(name) {
+		return false
+	}
+	return endsInSecretWord(name) || credentialEndings[words[len(words)-1]]
 }
 
 // possibleToken matches a certificate, which is public, or a word that is long enough to be a token.
@@ -121,10 +124,12 @@ func (r *Redactor) withoutTokens(text string) string {
 func (r *Redactor) cleanSetting(name, value string) string {
 	isOneValue := !strings.Contains(strings.TrimSpace(value), "\n")
 	kind := classifyKey(name)
-	isNamedSecret := kind != plainKey && (isOneValue || endsInSecretWord(name)) && r.isSecret(name, kind, value)
+	nameCoversValue := isOneValue || endsInSecretWord(name)
+	isNamedSecret := kind != plainKey && nameCoversValue && r.isSecret(name, kind, value)
 	isHinted := isCredentialName(name) && isOneValue && !isHarmlessSetting(value)
 	isPlaced := isOneValue && place{}.below(name).holdsCredential(strings.TrimSpace(value))
-	if value != "" && (isNamedSecret || isHinted || isCredentialFile(name)) || isPlaced {
+	isCredential := isNamedSecret || isHinted || isCredentialFile(name)
+	if isPlaced || value != "" && isCredential {
 		return Mask
 	}
 	return withoutPassphrases(r.withoutTokens(withoutNestedCredentials(value)))
@@ -185,7 +190,8 @@ func (r *Redactor) maskInNames(value any) any {
 // hide the name of a database.
 func (r *Redactor) maskInName(name string) string {
 	const longerThanWords = 16
-	if nameChars.all(name) && r.Quotes(name) && (len(name) >= longerThanWords || looksLikeCredential(name)) {
+	quotesSecret := nameChars.all(name) && r.Quotes(name)
+	if quotesSecret && (len(name) >= longerThanWords || looksLikeCredential(name)) {
 		return r.Text(name)
 	}
 	return name

@@ -190,12 +190,13 @@ func argumentKind(list []any, i int) keyKind {
 
 // isHarmless reports whether a value cannot be a credential: a switch, a small number, a duration or an image.
 func isHarmless(s string) bool {
-	isSwitch := s == "" || switches[strings.ToLower(window(s, 0, 16))]
+	const longestSwitch, longestDuration = 16, 10
+	isSwitch := s == "" || switches[strings.ToLower(window(s, 0, longestSwitch))]
 	if isSwitch || isSmallNumber(s) || IsImageReference(s) {
 		return true
 	}
 	_, err := time.ParseDuration(s)
-	return err == nil && len(s) <= 10
+	return err == nil && len(s) <= longestDuration
 }
 
 var (
@@ -204,7 +205,8 @@ var (
 	pathChars   = charsOf(lowercase + decimal + "/._-")
 )
 
-func isSmallNumber(s string) bool { return len(s) <= 5 && numberChars.all(s) }
+// isSmallNumber is true of a number that is no longer than a port.
+func isSmallNumber(s string) bool { return len(s) <= len("65535") && numberChars.all(s) }
 
 func isFilePath(s string) bool {
 	return strings.HasPrefix(s, "/") && strings.Count(s, "/") > 1 && pathChars.all(s)

@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/stored"
 	"github.com/inquest/inquest/internal/model/combine"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/store"
 )
 
@@ -41,7 +42,8 @@ func withJournal(b *store.Bundle, snapshot store.Snapshot, e *bundle.Evidence) *
 func (r *recorded) completedBy(snapshot store.Snapshot, e *bundle.Evidence) *bundle.Evidence {
 	whole := r.after(time.Time{})
 	e.Began = r.Started
-	another := r.cluster != nil && r.cluster.UID != "" && snapshot.Cluster.UID != "" && r.cluster.UID != snapshot.Cluster.UID
+	haveUIDs := r.cluster != nil && r.cluster.UID != "" && snapshot.Cluster.UID != ""
+	another := haveUIDs && r.cluster.UID != snapshot.Cluster.UID
 	blank := !slices.ContainsFunc(e.Reads, func(read bundle.Read) bool {
 		return isWatched(read.What) && (read.Outcome == bundle.OK || read.Count > 0)
 	})
@@ -53,7 +55,7 @@ func (r *recorded) completedBy(snapshot store.Snapshot, e *bundle.Evidence) *bun
 	case r.cluster == nil:
 		e.Reads = append(e.Reads, r.gaps(whole)...)
 	case another && r.lost == nil:
-		e.Reads = append(e.Reads, bundle.Read{What: bundle.ReadJournal, Outcome: bundle.CutOff, Detail: "the recording is of another cluster, and was not used"})
+		e.Reads = append(e.Reads, missingStretch("the recording is of another cluster, and was not used"))
 	case another || blank || r.teardown() != nil:
 		alone := r.alone(unused)
 		combine.TakeTestFrom(alone, e)
@@ -70,7 +72,7 @@ func (r *recorded) completedBy(snapshot store.Snapshot, e *bundle.Evidence) *bun
 		e.Label = cmp.Or(e.Label, r.Label)
 		r.addUnder(e, whole)
 		if r.end != nil && e.Time.Sub(r.end.Time) > freshness {
-			e.Reads = append(e.Reads, bundle.Read{What: bundle.ReadJournal, Outcome: bundle.CutOff, Detail: fmt.Sprintf("the recorder stopped at %s: %s", clock(r.end.Time), r.end.Detail)})
+			e.Reads = append(e.Reads, missingStretch(fmt.Sprintf("the recorder stopped at %s: %s", clock(r.end.Time), r.end.Detail)))
 		}
 	}
 	return e
@@ -78,7 +80,7 @@ func (r *recorded) completedBy(snapshot store.Snapshot, e *bundle.Evidence) *bun
 
 // isOfTheTest reports whether a read is of something other than the cluster.
 func isOfTheTest(read bundle.Read) bool {
-	return read.What == bundle.ReadTestReport || read.What == bundle.ReadTestOutput || read.What == bundle.ReadSettings
+	return read.What == readname.TestReport || read.What == readname.TestOutput || read.What == readname.Settings
 }
 
 // failuresIn returns the failed reads of a snapshot that read nothing from the cluster. The result is never empty.
@@ -87,7 +89,7 @@ func failuresIn(reads []bundle.Read) []bundle.Read {
 		return read.Outcome == bundle.OK || read.Outcome == bundle.NotServed || isOfTheTest(read)
 	})
 	if len(failures) == 0 {
-		return []bundle.Read{{What: bundle.ReadSnapshot, Outcome: bundle.CutOff}}
+		return []bundle.Read{{What: readname.Snapshot, Outcome: bundle.CutOff}}
 	}
 	return failures
 }
@@ -108,17 +110,17 @@ func (r *recorded) alone(snapshot unusedSnapshot) *bundle.Evidence {
 	r.offerReplay(e)
 	if teardown != nil {
 		detail := fmt.Sprintf("this is the recorded state at %s: the releases or their namespaces were then deleted", clock(cut.Time))
-		e.Reads = append(e.Reads, bundle.Read{What: bundle.ReadAfterTeardown, Outcome: bundle.CutOff, Detail: detail})
+		e.Reads = append(e.Reads, bundle.Read{What: readname.AfterTeardown, Outcome: bundle.CutOff, Detail: detail})
 		e.Reads = append(e.Reads, r.uninstallGaps(teardown)...)
 	}
 	// If the cluster vanished after a teardown, nothing was missed. After any other loss of contact, the test may have
 	// installed more.
-	if loss := r.loss(snapshot); loss != nil && (teardown == nil || loss.What == bundle.ReadConnectionLost) {
+	if loss := r.loss(snapshot); loss != nil && (teardown == nil || loss.What == readname.ConnectionLost) {
 		e.Reads = append(e.Reads, *loss)
 	}
 	if r.end == nil && r.lost == nil {
 		// Whatever happened after the last entry is unknown, so this is no evidence of health.
-		e.Reads = append(e.Reads, bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.CutOff, Detail: "no snapshot shows how the run ended"})
+		e.Reads = append(e.Reads, bundle.Read{What: readname.Snapshot, Outcome: bundle.CutOff, Detail: "no snapshot shows how the run ended"})
 	}
 	return e
 }
@@ -129,12 +131,12 @@ func (r *recorded) addReads(e *bundle.Evidence, cut *entry) {
 	e.Reads = slices.Concat(e.Reads, withoutLogsHeld(r.readsAt(cut), e), r.gaps(cut))
 	if slices.ContainsFunc(e.Reads, isJournalDamage) {
 		// A lost line may have added any object or changed any state, so no list is known to be whole.
-		e.Reads = append(slices.DeleteFunc(e.Reads, vouchesForList), bundle.Read{What: bundle.ReadSnapshot, Outcome: bundle.CutOff, Detail: "only a damaged journal shows the cluster"})
+		e.Reads = append(slices.DeleteFunc(e.Reads, vouchesForList), bundle.Read{What: readname.Snapshot, Outcome: bundle.CutOff, Detail: "only a damaged journal shows the cluster"})
 	}
 }
 
 func isJournalDamage(read bundle.Read) bool {
-	return read.What == bundle.ReadJournal && read.Outcome == bundle.Failed
+	return read.What == readname.Journal && read.Outcome == bundle.Failed
 }
 
 func vouchesForList(read bundle.Read) bool {
@@ -150,24 +152,30 @@ func (r *recorded) addUnder(e *bundle.Evidence, cut *entry) {
 	r.offerReplay(e)
 	reads := withoutLogsHeld(r.readsAt(cut), e)
 	intact := r.damage == nil && !slices.ContainsFunc(slices.Concat(e.Reads, reads), isJournalDamage)
+	isCurrent := fresh && intact
 	for _, read := range reads {
 		switch {
-		case isJournalDamage(read), read.What == bundle.ReadLog && read.Outcome != bundle.OK:
+		case isJournalDamage(read), read.What == readname.Log && read.Outcome != bundle.OK:
 			e.Reads = append(e.Reads, read)
 		case !isWatched(read.What):
-		case read.Outcome == bundle.OK && fresh && intact && !top.covers(read.What, read.Namespace):
+		case read.Outcome == bundle.OK && isCurrent && !top.covers(read.What, read.Namespace):
 			e.Reads = append(e.Reads, read)
 		case read.Outcome != bundle.OK && read.Outcome != bundle.NotServed && top.covers(read.What, read.Namespace):
-			e.Reads = append(e.Reads, bundle.Read{What: bundle.ReadJournal, Outcome: bundle.CutOff, Detail: read.What + " were not being watched at the end: " + read.Detail})
+			e.Reads = append(e.Reads, missingStretch(read.What+" were not being watched at the end: "+read.Detail))
 		}
 	}
 	e.Reads = append(e.Reads, r.gaps(cut)...)
 }
 
+// missingStretch returns the read that says why the recording does not cover the whole run.
+func missingStretch(why string) bundle.Read {
+	return bundle.Read{What: readname.Journal, Outcome: bundle.CutOff, Detail: why}
+}
+
 // withoutLogsHeld drops the log reads of each container whose log the evidence already has from another source.
 func withoutLogsHeld(reads []bundle.Read, e *bundle.Evidence) []bundle.Read {
 	return slices.DeleteFunc(reads, func(read bundle.Read) bool {
-		return read.What == bundle.ReadLog && slices.ContainsFunc(e.Logs, func(log *bundle.Log) bool {
+		return read.What == readname.Log && slices.ContainsFunc(e.Logs, func(log *bundle.Log) bool {
 			return log.Namespace == read.Namespace && log.Pod+"/"+log.Container == read.Name
 		})
 	})
@@ -184,8 +192,10 @@ type overlay struct {
 // covers reports whether the snapshot would hold an object if it still existed.
 func (o *overlay) covers(what, namespace string) bool {
 	return slices.ContainsFunc(o.reads, func(read bundle.Read) bool {
-		return read.What == what && read.Name == "" && (read.Namespace == "" || read.Namespace == namespace) &&
-			(read.Outcome == bundle.OK || read.Outcome == bundle.NotServed)
+		isTheList := read.What == what && read.Name == ""
+		hasNamespace := read.Namespace == "" || read.Namespace == namespace
+		isComplete := read.Outcome == bundle.OK || read.Outcome == bundle.NotServed
+		return isTheList && hasNamespace && isComplete
 	})
 }
 
@@ -211,24 +221,27 @@ func (r *recorded) addObjects(e *bundle.Evidence, cut *entry, top *overlay) {
 		}
 		origin := bundle.Origin{Source: r.source(), Deleted: h.goneAt(cut), HasSpec: r.KeepSpecs}
 		superseded := top != nil && top.has[h.identity()]
-		if top != nil && !superseded && !origin.Gone() && top.covers(h.what, h.namespace) {
+		isMissingFromSnapshot := top != nil && !superseded && top.covers(h.what, h.namespace)
+		if isMissingFromSnapshot && !origin.Gone() {
 			origin.Deleted = top.time
 		}
 		if h.isReconciled() && !origin.Gone() {
 			e.ConditionChanges = append(e.ConditionChanges, h.conditionChanges(cut, r.source())...)
 			e.EarlierStates = append(e.EarlierStates, h.earlierStates(cut, r.source())...)
 		}
-		stale := top != nil && !top.fresh && !origin.Gone() && h.kind() != kinds.Event
+		mayHaveChanged := !origin.Gone() && h.kind() != kinds.Event
+		stale := top != nil && !top.fresh && mayHaveChanged
 		if r.bundle.Verbatim && !superseded && !stale {
 			h.keep(e, cut, stored.Object{Read: h.what, HasSpec: r.KeepSpecs, Deleted: origin.Deleted})
 		}
-		if superseded || stale || origin.Gone() && !h.outlivesDeletion() {
+		isForgotten := origin.Gone() && !h.outlivesDeletion()
+		if superseded || stale || isForgotten {
 			continue
 		}
 		states := h.statesBefore(cut, origin.Gone())
 		origin.Seen = states[len(states)-1].Time
 		if err := h.addTo(e, states, origin); err != nil {
-			e.Reads = append(e.Reads, bundle.Read{What: bundle.ReadJournal, Namespace: h.namespace, Name: h.name, Outcome: bundle.Failed, Detail: err.Error()})
+			e.Reads = append(e.Reads, bundle.Read{What: readname.Journal, Namespace: h.namespace, Name: h.name, Outcome: bundle.Failed, Detail: err.Error()})
 		}
 	}
 	e.Outages = r.outages(cut)

@@ -87,7 +87,10 @@ func (w *Writer) Reads(at time.Time, source string, reads []bundle.Read) {
 // Read.What.
 func (w *Writer) Put(at time.Time, what, namespace, name string, value any) {
 	var object, before map[string]any
-	if err := recode(value, &object); err != nil || w.err != nil || what == "events" && object["type"] == "Normal" && w.thin(at) {
+	if err := recode(value, &object); err != nil || w.err != nil {
+		return
+	}
+	if isNormalEvent := what == "events" && object["type"] == "Normal"; isNormalEvent && w.thin(at) {
 		return
 	}
 	dropNoise(object)

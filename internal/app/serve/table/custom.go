@@ -70,7 +70,8 @@ func keysOf(jsonPath string) []string {
 // show returns the first value at a path. A date is shown as an age.
 func (r row) show(path *jsonpath.JSONPath, columnType string) string {
 	results, err := path.FindResults(map[string]any(r.Object))
-	if err != nil || len(results) == 0 || len(results[0]) == 0 || results[0][0].Interface() == nil {
+	isFound := err == nil && len(results) > 0 && len(results[0]) > 0
+	if !isFound || results[0][0].Interface() == nil {
 		return ""
 	}
 	var text strings.Builder

@@ -13,6 +13,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/stored"
+	"github.com/inquest/inquest/internal/model/readname"
 	"github.com/inquest/inquest/internal/store/codec"
 )
 
@@ -94,8 +95,8 @@ func (c *Cluster) addMetrics(usage []bundle.Usage) {
 			latest[ref] = u
 		}
 	}
-	c.addMeasured(kinds.Node, bundle.ReadNodeUsage, nodes)
-	c.addMeasured(kinds.Pod, bundle.ReadPodUsage, pods)
+	c.addMeasured(kinds.Node, readname.NodeUsage, nodes)
+	c.addMeasured(kinds.Pod, readname.PodUsage, pods)
 }
 
 func (c *Cluster) addMeasured(kind *kinds.Kind, read string, latest map[bundle.Ref]bundle.Usage) {

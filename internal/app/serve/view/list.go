@@ -203,5 +203,6 @@ func (s selector) asksForLeftOut() bool {
 	}
 	key, value, _ := strings.Cut(tools.HelmStorageSelector, "=")
 	wanted, _ := s.labels.RequiresExactMatch(key)
-	return r.cluster.isBundle && (r.Row == kinds.Secret || r.Row == kinds.ConfigMap) && wanted == value
+	mayBeHelmStorage := r.Row == kinds.Secret || r.Row == kinds.ConfigMap
+	return r.cluster.isBundle && mayBeHelmStorage && wanted == value
 }

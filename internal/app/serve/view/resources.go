@@ -178,7 +178,8 @@ func (c *Cluster) emptyCustomResources() (empty []*Resource) {
 			continue
 		}
 		plural, group, _ := strings.Cut(what, ".")
-		empty = append(empty, &Resource{APIResource: metav1.APIResource{Group: group, Name: plural, Kind: kinds.PrintedAs(what).Name, Namespaced: true}, IsCustom: true})
+		described := metav1.APIResource{Group: group, Name: plural, Kind: kinds.PrintedAs(what).Name, Namespaced: true}
+		empty = append(empty, &Resource{APIResource: described, IsCustom: true})
 	}
 	return empty
 }
@@ -206,7 +207,8 @@ func (c *Cluster) listsOf(names ...string) (reads []bundle.Read) {
 
 func (r *Resource) wasNotServed() bool {
 	wasServed := func(read bundle.Read) bool { return read.Outcome != bundle.NotServed }
-	return r.IsCustom && len(r.objects) == 0 && len(r.reads) > 0 && !slices.ContainsFunc(r.reads, wasServed)
+	everyReadSaysSo := len(r.reads) > 0 && !slices.ContainsFunc(r.reads, wasServed)
+	return r.IsCustom && len(r.objects) == 0 && everyReadSaysSo
 }
 
 // settleObjects sorts the objects, keeps the newest version of each, and moves deleted ones to gone. Events describe

@@ -111,10 +111,12 @@ func (r *Resource) restoreKeys(object Object) {
 // that get whole objects, such as kubectl get -o yaml.
 func (p Page) FieldsLeftOut() string {
 	r := p.resource
-	isReduced := r.Row == kinds.StorageClass || r.Row == kinds.PersistentVolume || r.IsCustom && r.Row != nil && r.Row.Kept != nil
+	hasAllowList := r.IsCustom && r.Row != nil && r.Row.Kept != nil
+	isReduced := hasAllowList || r.Row == kinds.StorageClass || r.Row == kinds.PersistentVolume
 	isUnknownToCollector := !r.Row.IsListed() && r.Row != kinds.Secret && r.derive == nil
 	lacksSpec := func(object *stored.Object) bool { return object.FromBundle() && !object.HasSpec }
-	if len(p.objects) > 0 && isReduced || isUnknownToCollector && slices.ContainsFunc(p.objects, lacksSpec) {
+	lostSpecs := isUnknownToCollector && slices.ContainsFunc(p.objects, lacksSpec)
+	if len(p.objects) > 0 && isReduced || lostSpecs {
 		return "inquest keeps only some fields of " + r.QualifiedName() + ", since the others could hold secrets"
 	}
 	return ""
