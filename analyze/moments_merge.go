@@ -107,6 +107,7 @@ func (r *replayer) untie(state *earlierState) {
 	v.Roots = kept
 }
 
+// noteAsLater turns a root of the final state into a note that its fault began after the test had failed.
 func (r *replayer) noteAsLater(root Root) {
 	i := slices.IndexFunc(r.final.RootNotes, func(note cause.Note) bool { return note.Ref == root.Ref })
 	note := r.final.RootNotes[i]
@@ -117,15 +118,18 @@ func (r *replayer) noteAsLater(root Root) {
 // confirms reports whether a root of the final state explains a test that failed at this earlier one.
 // The final state often shows more of the same fault, such as the log of a crash.
 func (r *replayer) confirms(state *earlierState, final Root, test string) bool {
+	// A final state from before the test failed can say nothing about it.
 	if r.endsBefore(state) {
 		return false
 	}
 	if state.BeforeCleanup {
+		// The final faults may be the cleanup's doing. Only a failed uninstall counts, and only if nothing else explains the test.
 		return r.isFailedUninstall(final) && !state.explains(test) && !r.hadOwnError(test, final)
 	}
 	if state.explains(test) {
 		return slices.ContainsFunc(state.verdict.Roots, final.isSameFault)
 	}
+	// The earlier state explains nothing. The root counts if its object existed then, and was not known to be working.
 	then := nodeOf(state.Result, final.Ref)
 	if then == nil {
 		return state.Index.Living(state.Index.Resolve(final.Ref)) != nil
@@ -139,6 +143,7 @@ func (r *replayer) endsBefore(state *earlierState) bool {
 	return r.final.Index.Now().Before(state.Time)
 }
 
+// hasTestOf reports whether one of a root's tests failed at this state.
 func (state *earlierState) hasTestOf(root Root) bool {
 	return slices.ContainsFunc(root.Tests, func(test string) bool { return slices.Contains(state.tests, test) })
 }
@@ -170,6 +175,7 @@ func (r *replayer) hadOwnError(name string, root Root) bool {
 	})
 }
 
+// forgetBlockedBy removes a root from the blocked releases, and drops those that no other root blocks.
 func (v *Verdict) forgetBlockedBy(root Ref) {
 	for i, b := range v.Blocked {
 		v.Blocked[i].Roots = list.Where(b.Roots, func(other Ref) bool { return other != root })
@@ -204,6 +210,7 @@ func (v *Verdict) hasBetterRoot(test string, root Root) bool {
 	return root.Cause == CauseInProgress && slices.ContainsFunc(v.Roots, func(other Root) bool { return slices.Contains(other.Tests, test) })
 }
 
+// wasDeletedAfter reports whether a root's object, or its namespace, was deleted after a time.
 func (r *replayer) wasDeletedAfter(at time.Time, root Root) bool {
 	return slices.ContainsFunc(r.lifetimes, func(life bundle.Lifetime) bool {
 		fitsKind := life.Kind == root.Kind || life.Kind == ""

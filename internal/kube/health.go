@@ -52,7 +52,8 @@ var pluralTakesES = regexp.MustCompile(`([sxzo]|[cs]h)$`)
 
 var leadingVersion = regexp.MustCompile(`^v\d+((alpha|beta)\d+)?(\.|$)`)
 
-// namesGroup ignores a version, since the objects of a kind are the same in all of its versions.
+// namesGroup reports whether the part after a kind's name, as in widgets.v1.acme, fits an API group. A version in it is
+// ignored, since a kind has the same objects in all versions.
 func namesGroup(qualifier, group string) bool {
 	start := leadingVersion.ReplaceAllString(qualifier, "")
 	return qualifier == group || start == "" || strings.HasPrefix(group+".", start+".")

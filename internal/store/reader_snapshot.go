@@ -177,6 +177,8 @@ func (b *Bundle) addItems(e *bundle.Evidence, items [][]byte, origin bundle.Orig
 // batchSize is how many objects are decoded together, which lets them be decoded in parallel.
 const batchSize = 1024
 
+// loadLines reads a list that has one object on each line. It keeps what it can read, and returns the first damage that
+// it meets.
 func (b *Bundle) loadLines(e *bundle.Evidence, r io.Reader, origin bundle.Origin) (damage error) {
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, MaxFileSize)

@@ -187,6 +187,7 @@ func (w *Writer) save() error {
 	})
 }
 
+// updateManifest changes the manifest under the folder's lock, since several processes may write to one bundle.
 func updateManifest(dir, toolVersion string, change func(*Manifest)) error {
 	unlock, err := lockFolder(dir)
 	if err != nil {

@@ -63,6 +63,8 @@ func (s *snapshot) startList(ctx context.Context, t *fetch.Tasks, r catalog.Reso
 	t.Start(r.What(), func() { s.collectObjects(ctx, r, func() {}) })
 }
 
+// take receives one page of a list. Pages are held back until all secrets have been learned, since only then can they
+// be scrubbed and written.
 func (k *objectSink) take(namespace string, body []byte) (next string, err error) {
 	p, err := fetch.ReadPage(namespace, body)
 	if err != nil {
@@ -133,6 +135,7 @@ type cleanObject struct {
 	err        error
 }
 
+// write scrubs the objects of a page, and writes those that have not been seen yet.
 func (k *objectSink) write(p fetch.Page) (err error) {
 	if p, err = p.Unpacked(); err != nil {
 		return err

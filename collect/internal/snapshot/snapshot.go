@@ -73,6 +73,7 @@ func newSnapshot(w *store.Writer, options fetch.Options, limits client.Limits) (
 	return s, nil
 }
 
+// read connects to the cluster, checks that it is the right one, and takes the snapshot.
 func (s *snapshot) read(ctx context.Context) {
 	giveUp := func(err error) {
 		s.finishLearning()
@@ -113,6 +114,8 @@ func (s *snapshot) connect(ctx context.Context) error {
 	return err
 }
 
+// run makes all reads of a snapshot. Those from which secrets are learned must finish before anything is written. The
+// logs and the usage wait for the releases, pods and nodes, and the nodes' descriptions also wait for the events.
 func (s *snapshot) run(ctx context.Context) {
 	// The choice of logs depends only on the essential reads. They have a group of their own, so that no other read can
 	// delay the logs.

@@ -104,6 +104,8 @@ func (r *recorder) catchUp(ctx context.Context, s *session) {
 	})
 }
 
+// begin starts all that a recording does besides watching objects: it follows logs, keeps those of containers that die,
+// samples usage and notices stalls.
 func (r *recorder) begin(s *session) {
 	r.mu.Lock()
 	r.lost = false
@@ -125,6 +127,7 @@ func (r *recorder) begin(s *session) {
 	s.workers.Go(func() { r.noticeStalls(s) })
 }
 
+// reachable records that the cluster was lost or is back. err is nil if it answers.
 func (r *recorder) reachable(err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -151,6 +154,7 @@ func (r *recorder) status(source string, reads []bundle.Read) {
 	})
 }
 
+// see queues one change for the journal, and tells the readers of logs about pods and namespaces.
 func (r *recorder) see(c change) {
 	if c.resource.Is(catalog.Pods) {
 		r.deaths.see(c)

@@ -39,6 +39,7 @@ func (r Request) goBack(clusters []*bundle.Evidence, redactor *redact.Redactor) 
 	return then, nil
 }
 
+// stateAt returns the cluster as it was at the value of --at: a time, or the name of a failed test.
 func stateAt(cluster *bundle.Evidence, at string) (*bundle.Evidence, error) {
 	if cluster.Recording == nil {
 		return nil, errNotRecorded

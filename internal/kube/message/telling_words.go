@@ -117,7 +117,7 @@ func LevelNamed(name string) (Severity, bool) {
 	return Plain, false
 }
 
-// rate trusts a line's level, and goes by its words if it has none.
+// rate returns a line's severity: that of its log level, or else what its words suggest.
 func rate(text string) (Severity, tone) {
 	w, lower := wordings(), strings.ToLower(text)
 	severity, levelled := levelOf(text)

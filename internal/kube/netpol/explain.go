@@ -92,7 +92,8 @@ func describePeer(peer networkingv1.NetworkPolicyPeer, policyNamespace string, e
 	return podsOf(peer.PodSelector)
 }
 
-// closestPeer prefers a peer that covers the end's namespace, so that only its pod selector fails.
+// closestPeer returns the peer of a rule that comes closest to admitting an end: one that covers its namespace, if
+// there is one.
 func closestPeer(d *Denial, end End) networkingv1.NetworkPolicyPeer {
 	for _, peer := range d.Rule.Peers {
 		if peer.IPBlock == nil && admitsNamespace(peer, d.Policy.Namespace, end) {

@@ -48,7 +48,8 @@ func sourcesOf(parent map[string]any) (sources []any) {
 	return sources
 }
 
-// destinationsDiffer allows for a server or a name that only the status has, since Argo CD infers one from the other.
+// destinationsDiffer reports whether the spec has another destination than the status. A server or a name that only the
+// status has is no difference, since Argo CD infers one from the other.
 func destinationsDiffer(spec, compared map[string]any) bool {
 	wanted, seen := mapAt(spec, "destination"), mapAt(compared, "destination")
 	if len(wanted) == 0 || len(seen) == 0 {
@@ -59,7 +60,8 @@ func destinationsDiffer(spec, compared map[string]any) bool {
 	return differs("namespace") || slices.ContainsFunc([]string{"server", "name"}, isSetAndDiffers)
 }
 
-// ignoredFieldsDiffer allows for a status without the list, as older versions of Argo CD write it.
+// ignoredFieldsDiffer reports whether the spec has other ignoreDifferences than the status. It is false if the status
+// has none, as older versions of Argo CD write it.
 func ignoredFieldsDiffer(spec, compared map[string]any) bool {
 	seen := withoutDefaults(compared["ignoreDifferences"])
 	return seen != nil && !reflect.DeepEqual(seen, withoutDefaults(spec["ignoreDifferences"]))

@@ -126,7 +126,8 @@ func isReference(words []string) bool {
 // hints holds the first three letters of every word that can make a key secret-like.
 var hints = trigrams("pas pwd sec tok key cre aut coo jwt bea psk sal doc str")
 
-// hintsAtSecret rejects most keys without allocating.
+// hintsAtSecret is a quick test that most keys fail. It packs the low five bits of the latest few letters into a number
+// and looks that up in hints. A key that ends in "pw" passes too.
 func hintsAtSecret(key string) bool {
 	packed := 0
 	for i := range len(key) {

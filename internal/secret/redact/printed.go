@@ -44,6 +44,7 @@ func PrintedSecrets(text string) []string {
 	return slices.DeleteFunc(secrets, func(secret string) bool { return secret == Mask })
 }
 
+// findMaskCommands masks what follows a CI command that registers a secret, such as ::add-mask::.
 func (sc *scanner) findMaskCommands() {
 	for _, command := range MaskCommands {
 		sc.each(command, func(at int) int {

@@ -27,6 +27,8 @@ import (
 // An addFunc adds one decoded object to the evidence. Objects are decoded in parallel, and then added in order.
 type addFunc func(*bundle.Evidence)
 
+// object decodes one object by its kind, and returns the function that adds it to the evidence. hint gives the type of
+// an item that has none of its own.
 func (d *decoder) object(item []byte, hint metav1.TypeMeta, origin bundle.Origin) (addFunc, error) {
 	if err := checkObjectSize(item); err != nil {
 		return nil, err
@@ -115,6 +117,7 @@ func decodeInto[T metav1.Object](d *decoder, item []byte, object T, list func(*b
 	return func(e *bundle.Evidence) { *list(e) = append(*list(e), object) }, nil
 }
 
+// helmRelease decodes a HelmRelease. Its values are reduced to their secrets and digests, and are not kept.
 func (d *decoder) helmRelease(item []byte, origin bundle.Origin) (addFunc, error) {
 	release := &bundle.HelmRelease{Origin: origin}
 	if err := d.unmarshal(item, release); err != nil {
@@ -133,6 +136,8 @@ func (d *decoder) helmRelease(item []byte, origin bundle.Origin) (addFunc, error
 	}, nil
 }
 
+// resource decodes an object that has no Go type of its own. An unknown kind whose fields have unexpected types keeps
+// its metadata and its raw status.
 func (d *decoder) resource(item []byte, kind *kinds.Kind, resource *bundle.Resource) (addFunc, error) {
 	err := d.unmarshal(item, resource)
 	if err != nil && kind != nil {
@@ -255,6 +260,7 @@ func configSecrets(data json.RawMessage) (secrets []string) {
 	return secrets
 }
 
+// event decodes an event of either API, core/v1 or events.k8s.io.
 func (d *decoder) event(item []byte, origin bundle.Origin) (addFunc, error) {
 	event := &bundle.Event{Origin: origin}
 	if err := d.unmarshal(item, event); err != nil {

@@ -32,7 +32,6 @@ var decoders = sync.Pool{New: func() any {
 		jsonv2.UnmarshalFromFunc(decodeTime), skipped[[]metav1.ManagedFieldsEntry](),
 		shared[map[string]string](d), shared[[]metav1.OwnerReference](d), shared[[]corev1.Container](d), shared[[]corev1.Volume](d),
 		shared[[]corev1.Toleration](d), shared[corev1.Affinity](d), shared[corev1.ResourceList](d), shared[[]corev1.VolumeMountStatus](d),
-		// exactLength decodes a list of large structs into a slice that has no spare capacity.
 		exactLength[corev1.PodCondition](), exactLength[corev1.ContainerStatus](),
 	)))
 	return d
@@ -96,6 +95,7 @@ func exactLength[T any]() *jsonv2.Unmarshalers {
 	})
 }
 
+// skipped returns an unmarshaler that reads past a value of type T without decoding it.
 func skipped[T any]() *jsonv2.Unmarshalers {
 	return jsonv2.UnmarshalFromFunc(func(tokens *jsontext.Decoder, _ *T) error {
 		_, err := tokens.ReadValue()

@@ -84,6 +84,7 @@ func mergePatch(before, after map[string]any) map[string]any {
 	return patch
 }
 
+// applyPatch applies a JSON merge patch to an object, in place.
 func applyPatch(object, patch map[string]any) {
 	for key, value := range patch {
 		old, wasObject := object[key].(map[string]any)
@@ -102,6 +103,7 @@ func applyPatch(object, patch map[string]any) {
 // noise lists the fields that change although nothing has happened.
 var noise = map[string]bool{"resourceVersion": true, "lastHeartbeatTime": true, "lastProbeTime": true}
 
+// dropNoise removes the nulls and the fields in noise, at any depth.
 func dropNoise(value any) {
 	switch value := value.(type) {
 	case []any:

@@ -182,6 +182,7 @@ func (w *Writer) thin(at time.Time) bool {
 	return w.thinned
 }
 
+// append writes one entry. At the size limit it records a gap, and writes nothing more.
 func (w *Writer) append(e entry) {
 	if w.err != nil {
 		return

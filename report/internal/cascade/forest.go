@@ -56,6 +56,7 @@ func (n *Node) deepestEdge() (deepest *Edge) {
 	return deepest
 }
 
+// weigh sets the Size of a limb and of all below it, and sorts their children by it.
 func (l *Limb) weigh() {
 	for _, child := range l.Children {
 		child.weigh()

@@ -56,6 +56,7 @@ func Whole(v *analyze.Verdict) *Graph {
 	return newGraph(v, func(*Node) bool { return true })
 }
 
+// newGraph builds the graph of the roots and releases that pass keep. A missing dependency gets a node of its own.
 func newGraph(v *analyze.Verdict, keep func(*Node) bool) *Graph {
 	g := &Graph{ByRef: map[analyze.Ref]*Node{}}
 	known := map[analyze.Ref]bool{}
@@ -100,6 +101,7 @@ func newGraph(v *analyze.Verdict, keep func(*Node) bool) *Graph {
 	return g
 }
 
+// reduce removes each edge that a longer path implies, marks the edges that close a cycle, and sets each node's depth.
 func (g *Graph) reduce() {
 	// behind holds, as a bit set, all that a finished node waits on.
 	behind := make([]*big.Int, len(g.Nodes))

@@ -99,6 +99,7 @@ func tag(value reflect.Value, cluster string) {
 	}
 }
 
+// tagOwnText marks one part of a verdict with its cluster's name.
 func tagOwnText(value any, cluster string) {
 	if cluster == "" {
 		return

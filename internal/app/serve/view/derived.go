@@ -64,6 +64,7 @@ type impliedDefinition struct {
 	Spec              apiextensionsv1.CustomResourceDefinitionSpec `json:"spec"`
 }
 
+// impliedDefinitions makes up a CRD for each custom kind that the evidence has objects of.
 func (c *Cluster) impliedDefinitions(add func(metav1.Object)) {
 	for _, r := range c.Resources {
 		if !r.IsCustom || !r.isHeld() {
@@ -99,6 +100,7 @@ func (c *Cluster) addMetrics(usage []bundle.Usage) {
 	c.addMeasured(kinds.Pod, readname.PodUsage, pods)
 }
 
+// addMeasured serves the latest usage of pods or nodes as metrics, so that kubectl top works.
 func (c *Cluster) addMeasured(kind *kinds.Kind, read string, latest map[bundle.Ref]bundle.Usage) {
 	r, measured := c.Resource(metricsGroup, kind.Plural), c.of(kind)
 	r.Version = metricsv1beta1.SchemeGroupVersion.Version
@@ -121,6 +123,7 @@ func (c *Cluster) addMeasured(kind *kinds.Kind, read string, latest map[bundle.R
 // wholePod is the container name in the metrics of a pod with several containers, since only their sum was stored.
 const wholePod = "(all)"
 
+// metricsOf builds the metrics of one node or pod. Usage is known only for a whole pod, so a pod has one entry.
 func metricsOf(measured Object, u bundle.Usage) metav1.Object {
 	meta := metav1.ObjectMeta{Namespace: u.Namespace, Name: measured.Text("metadata.name"), Labels: map[string]string{}}
 	for key, value := range measured.Part("metadata.labels") {

@@ -133,6 +133,8 @@ type selector struct {
 	quoted [][]byte
 }
 
+// selectorOf parses a request's label and field selectors. Like an API server, it refuses a field that the kind cannot
+// be selected by.
 func (r *Resource) selectorOf(query Query) (s selector, err error) {
 	s.resource = r
 	if s.labels, err = labels.Parse(query.LabelSelector); err != nil {
@@ -180,6 +182,8 @@ func (s selector) pick(candidates []*stored.Object, limit int) (picked []*stored
 	return picked, ""
 }
 
+// matches reports whether an object is selected. It first searches the object's text for the values, which is much
+// faster than decoding it.
 func (s selector) matches(object *stored.Object) bool {
 	if s.labels.Empty() && s.fields.Empty() {
 		return true

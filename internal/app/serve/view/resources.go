@@ -67,6 +67,8 @@ func (r *Resource) rank() int {
 	return 2
 }
 
+// addResources sorts the stored objects into resources. A custom kind gets its names and columns from its CRD, if the
+// evidence has that.
 func (c *Cluster) addResources(held stored.Cluster) {
 	byKind := map[schema.GroupKind]*Resource{}
 	add := func(r *Resource) {
@@ -146,6 +148,7 @@ func definitionsIn(crds []*stored.Object) (definitions []stored.Definition) {
 	return definitions
 }
 
+// define takes a custom kind's names, scope, columns and selectable fields from its CRD.
 func (r *Resource) define(definition stored.Definition) {
 	names := definition.Names
 	r.Name, r.SingularName, r.ShortNames, r.Categories = names.Plural, cmp.Or(names.Singular, r.SingularName), names.ShortNames, names.Categories
