@@ -14,6 +14,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/analyze/internal/words"
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
@@ -161,13 +162,13 @@ func (r Resources) trouble() (trouble []string) {
 		}
 	}
 	if r.OOMKills > 0 {
-		trouble = append(trouble, words.Counted(r.OOMKills, "container")+" ran out of memory")
+		trouble = append(trouble, texts.Counted(r.OOMKills, "container")+" ran out of memory")
 	}
 	if r.Evictions > 0 {
-		trouble = append(trouble, "the kubelet evicted "+words.Counted(r.Evictions, "pod"))
+		trouble = append(trouble, "the kubelet evicted "+texts.Counted(r.Evictions, "pod"))
 	}
 	if r.SchedulingFailures > 0 {
-		trouble = append(trouble, "there was no room for "+words.Counted(r.SchedulingFailures, "pod"))
+		trouble = append(trouble, "there was no room for "+texts.Counted(r.SchedulingFailures, "pod"))
 	}
 	return trouble
 }

@@ -137,7 +137,7 @@ const (
 
 // Read records one attempt to read something, so that "none" can be told from "did not look".
 type Read struct {
-	// What is a lower-case plural such as "pods", one of the Read constants, or a file's path.
+	// What is a lower-case plural such as "pods", a name such as "helm-storage" or "log", or a file's path.
 	What string `json:"what"`
 	// Namespace is set when the read covered one namespace only.
 	Namespace string `json:"namespace,omitempty"`
@@ -151,15 +151,6 @@ type Read struct {
 	// Opaque marks a file, or a part of one, that could not be read and may have held any object.
 	Opaque bool `json:"-"`
 }
-
-// Values of Read.What that are not Kubernetes resources.
-const (
-	ReadHelmStorage = "helm-storage"
-	ReadNodeUsage   = "node-usage"
-	ReadPodUsage    = "pod-usage"
-	ReadLog         = "log"
-	ReadPreviousLog = "previous-log"
-)
 
 // Usage is one measurement of a node, or of a pod if Pod is set. A nil figure was not reported.
 type Usage struct {
@@ -272,25 +263,3 @@ type Input struct {
 // Undated stands in for the time of capture when an input gives only ages, such as "5m". Times up to Undated put events
 // in order, but are not real dates.
 var Undated = time.Date(1990, time.January, 1, 0, 0, 0, 0, time.UTC)
-
-// Values of Read.What that a journal gives rise to.
-const (
-	// ReadJournal says that a stretch of the recording is missing.
-	ReadJournal = "journal"
-	// ReadAfterTeardown says that the evidence is the recording up to a teardown, not the snapshot after it.
-	ReadAfterTeardown = "snapshot-after-teardown"
-	// ReadUninstall says that an uninstall failed in that teardown.
-	ReadUninstall = "uninstall"
-	// ReadClusterGone says that the evidence is the recording up to the moment at which the cluster vanished,
-	// as it does when a test deletes it.
-	ReadClusterGone = "cluster-gone"
-	// ReadConnectionLost says that the evidence is the recording up to the moment at which the API server stopped
-	// answering, or began to refuse requests. The cluster may have changed after that.
-	ReadConnectionLost = "connection-lost"
-)
-
-// ReadSnapshot is the Read.What that says a snapshot was never finished.
-const ReadSnapshot = "snapshot"
-
-// ReadSettings is the Read.What that says the settings file had a mistake when the snapshot was taken.
-const ReadSettings = "settings"

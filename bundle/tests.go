@@ -1,14 +1,6 @@
 package bundle
 
-import (
-	"time"
-)
-
-// Values of Read.What for a test's report and output. Such a read is recorded only if it failed or was incomplete.
-const (
-	ReadTestReport = "test-report"
-	ReadTestOutput = "test-output"
-)
+import "time"
 
 // TestResult is how a test ended.
 type TestResult string

@@ -12,6 +12,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
@@ -148,7 +149,7 @@ func unreadyPod(ix *cluster.Index, n *trace.Node, p *cluster.Pod) Doubt {
 }
 
 func restarting(ix *cluster.Index, c *cluster.Container) Doubt {
-	p, restarts := c.Pod, words.Counted(c.Restarts(), "restart")
+	p, restarts := c.Pod, texts.Counted(c.Restarts(), "restart")
 	return doubt(p.Top().Key, Restarting, "nothing is failing now, but "+p.Title()+" has only just restarted, after "+restarts,
 		"It may be between two crashes", "add the output of `"+words.Command("kubectl logs --previous", p.Ref)+"`, or collect again in a few minutes",
 		ix.CiteAt(p.Object, c.RunningSince(), restarts))

@@ -1,4 +1,4 @@
-// Package list has the two helpers for slices that the standard library lacks.
+// Package list filters a slice without changing it, which the standard library cannot do.
 package list
 
 // Where returns the items that pass a test, in a new slice.
@@ -10,15 +10,4 @@ func Where[T any](items []T, keep func(T) bool) []T {
 		}
 	}
 	return kept
-}
-
-// FalseFirst orders two booleans, for sorting.
-func FalseFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return 1
-	}
-	return -1
 }

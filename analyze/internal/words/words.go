@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/texts"
 )
 
 // Span writes a duration to the second, without zero parts: 10m, 9m58s.
@@ -29,17 +30,9 @@ func Span(d time.Duration) string {
 func Age(d time.Duration) string {
 	const day = 24 * time.Hour
 	if d < 2*day {
-		return Counted(int(d/time.Hour), "hour")
+		return texts.Counted(int(d/time.Hour), "hour")
 	}
-	return Counted(int(d/day), "day")
-}
-
-// Counted formats a count with its noun, such as "1 pod" or "2 pods".
-func Counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return texts.Counted(int(d/day), "day")
 }
 
 // Times formats a count as "once", "twice" or "3 times".
