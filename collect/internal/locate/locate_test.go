@@ -159,13 +159,15 @@ func TestOnlyTheTestsOwnProcessesAreRead(t *testing.T) {
 	folder, _ := filepath.EvalSymlinks(t.TempDir())
 	startShell(t, folder, "KUBECONFIG=strangers cat; true")
 	test := startShell(t, folder, `(export KUBECONFIG=relative:/absolute; sh -c 'cat; true' --kubeconfig flagged; true); true`)
-	processes, found := NewProcesses(test.Process.Pid), map[string]bool{}
-	for deadline := time.Now().Add(time.Minute); len(found) < 2 && time.Now().Before(deadline); {
-		kubeconfigs, pause, _ := processes.Scan()
-		for _, files := range kubeconfigs {
+	used, found := make(chan []string), map[string]bool{}
+	go WatchProcesses(t.Context(), test.Process.Pid, used)
+	for deadline := time.After(time.Minute); len(found) < 2; {
+		select {
+		case files := <-used:
 			found[strings.ReplaceAll(strings.Join(files, " "), folder, ".")] = true
+		case <-deadline:
+			t.Fatalf("found only %v", found)
 		}
-		time.Sleep(pause)
 	}
 	if got, want := fmt.Sprint(found), "map[./flagged:true ./relative /absolute:true]"; got != want {
 		t.Errorf("got %s, want %s", got, want)

@@ -3,10 +3,13 @@ package locate
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"k8s.io/client-go/tools/clientcmd"
@@ -15,8 +18,8 @@ import (
 // This file reads, in Linux's /proc, which kubeconfigs the test's own processes use.
 
 const (
-	// scanPause is about as long as the shortest kubectl runs.
-	scanPause = 50 * time.Millisecond
+	// scanInterval is about as long as the shortest kubectl runs.
+	scanInterval = 50 * time.Millisecond
 	// Listing /proc is costly. So a scan looks only at the process IDs that were given out since the last, unless there
 	// are more than maxNewIDs. Every scansPerListing it lists all the same, to forget the processes that have ended.
 	maxNewIDs, scansPerListing = 256, 40
@@ -24,13 +27,15 @@ const (
 	maxRereadScans = 64
 )
 
-// Processes watches the descendants of one process. It is for one goroutine.
-type Processes struct {
+// processes watches the descendants of one process.
+type processes struct {
 	root, self    int
 	network       string
 	load          *os.File
 	known         map[int]*process
 	scans, lastID int
+	// reported holds the kubeconfigs that were returned since the last listing. Most processes of a test use the same one.
+	reported [][]string
 }
 
 type process struct {
@@ -40,28 +45,51 @@ type process struct {
 	commandLine string
 }
 
-// NewProcesses watches the descendants of root. If that is another process, this one and its children are left out.
-func NewProcesses(root int) *Processes {
-	p := &Processes{root: root, self: os.Getpid(), known: map[int]*process{}}
+// WatchProcesses sends the files of each kubeconfig that a descendant of root uses, until ctx ends. If root is another
+// process, this one and its children are left out. It returns at once on a system that has no /proc.
+func WatchProcesses(ctx context.Context, root int, used chan<- []string) {
+	load, err := os.Open("/proc/loadavg")
+	if err != nil {
+		return
+	}
+	defer func() { _ = load.Close() }()
+	p := &processes{root: root, self: os.Getpid(), load: load, known: map[int]*process{}}
 	p.network, _ = os.Readlink(procPath(p.self, "ns/net"))
-	p.load, _ = os.Open("/proc/loadavg") // without it, Scan returns an error
-	return p
+	repeat(ctx, scanInterval, func() {
+		for _, files := range p.scan() {
+			select {
+			case used <- files:
+			case <-ctx.Done():
+			}
+		}
+	})
 }
-
-// Close ends the watching.
-func (p *Processes) Close() { _ = p.load.Close() }
 
 func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
 
-// Scan returns the files of each kubeconfig that a new process uses, and how long to wait before the next scan.
-// It returns an error on a system that has no /proc.
-func (p *Processes) Scan() (kubeconfigs [][]string, pause time.Duration, err error) {
+// readProc is os.ReadFile in four system calls, where that makes ten.
+func readProc(pid int, name string) ([]byte, error) {
+	file, err := syscall.Open(procPath(pid, name), syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = syscall.Close(file) }()
+	var text []byte
+	var block [4096]byte
+	for {
+		n, err := syscall.Read(file, block[:])
+		if n <= 0 {
+			return text, err
+		}
+		text = append(text, block[:n]...)
+	}
+}
+
+// scan returns the files of each kubeconfig that a new process uses.
+func (p *processes) scan() (kubeconfigs [][]string) {
 	// The line ends with the last process ID that was given out.
 	var line [128]byte
-	n, err := p.load.ReadAt(line[:], 0)
-	if n == 0 {
-		return nil, 0, err
-	}
+	n, _ := p.load.ReadAt(line[:], 0) // without it, the listings still find a process
 	load := line[:n]
 	previous := p.lastID
 	p.lastID, _ = strconv.Atoi(string(bytes.TrimSpace(load[bytes.LastIndexByte(load, ' ')+1:])))
@@ -81,22 +109,27 @@ func (p *Processes) Scan() (kubeconfigs [][]string, pause time.Duration, err err
 			kubeconfigs = append(kubeconfigs, p.read(pid, known)...)
 		}
 	}
-	return kubeconfigs, scanPause, nil
+	return kubeconfigs
 }
 
-func (p *Processes) listAll() {
-	entries, _ := os.ReadDir("/proc") // what is missed is found by the next listing
-	living := map[int]*process{}
-	for _, entry := range entries {
-		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+func (p *processes) listAll() {
+	folder, err := os.Open("/proc")
+	if err != nil {
+		return
+	}
+	defer func() { _ = folder.Close() }()
+	names, _ := folder.Readdirnames(0) // what is missed is found by the next listing
+	living := make(map[int]*process, len(names))
+	for _, name := range names {
+		if pid, err := strconv.Atoi(name); err == nil {
 			living[pid] = p.lookUp(pid)
 		}
 	}
-	p.known = living
+	p.known, p.reported = living, nil
 }
 
 // lookUp decides whether a process is the test's, and caches the answer so that it holds after the parent has ended.
-func (p *Processes) lookUp(pid int) *process {
+func (p *processes) lookUp(pid int) *process {
 	if known := p.known[pid]; known != nil {
 		return known
 	}
@@ -114,7 +147,7 @@ func (p *Processes) lookUp(pid int) *process {
 
 // parentOf is 0 if the process has no parent, or has ended.
 func parentOf(pid int) int {
-	stat, _ := os.ReadFile(procPath(pid, "stat"))
+	stat, _ := readProc(pid, "stat")
 	// The line is "PID (NAME) STATE PARENT ...", and the name may hold spaces and brackets.
 	fields := bytes.SplitN(stat[bytes.LastIndexByte(stat, ')')+1:], []byte(" "), 4)
 	if len(fields) < 4 {
@@ -124,8 +157,8 @@ func parentOf(pid int) int {
 	return parent
 }
 
-func (p *Processes) read(pid int, known *process) (kubeconfigs [][]string) {
-	commandLine, err := os.ReadFile(procPath(pid, "cmdline"))
+func (p *processes) read(pid int, known *process) (kubeconfigs [][]string) {
+	commandLine, err := readProc(pid, "cmdline")
 	if err != nil {
 		delete(p.known, pid)
 		return nil
@@ -133,7 +166,7 @@ func (p *Processes) read(pid int, known *process) (kubeconfigs [][]string) {
 	if string(commandLine) == known.commandLine {
 		return nil
 	}
-	environment, _ := os.ReadFile(procPath(pid, "environ"))
+	environment, _ := readProc(pid, "environ")
 	folder, err := os.Readlink(procPath(pid, "cwd"))
 	// In another network namespace, an address such as 127.0.0.1:6443 leads to another server.
 	if network, _ := os.Readlink(procPath(pid, "ns/net")); err != nil || network != p.network {
@@ -143,8 +176,10 @@ func (p *Processes) read(pid int, known *process) (kubeconfigs [][]string) {
 		known.commandLine = string(commandLine)
 	}
 	for _, files := range kubeconfigsOf(strings.Split(string(commandLine), "\x00"), strings.Split(string(environment), "\x00")) {
-		if files = absolute(files, folder); len(files) > 0 {
-			kubeconfigs = append(kubeconfigs, files)
+		files = absolute(files, folder)
+		isReported := slices.ContainsFunc(p.reported, func(other []string) bool { return slices.Equal(other, files) })
+		if len(files) > 0 && !isReported {
+			kubeconfigs, p.reported = append(kubeconfigs, files), append(p.reported, files)
 		}
 	}
 	return kubeconfigs

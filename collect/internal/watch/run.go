@@ -137,20 +137,7 @@ func (f *fleet) lookSoon() {
 
 func scanProcesses(ctx context.Context, root int, used chan<- []string) {
 	defer client.OnPanic(func(error) {}) // the other sources go on
-	processes := locate.NewProcesses(root)
-	defer processes.Close()
-	for {
-		kubeconfigs, pause, err := processes.Scan()
-		for _, files := range kubeconfigs {
-			select {
-			case used <- files:
-			case <-ctx.Done():
-			}
-		}
-		if err != nil || !client.Sleep(ctx, pause) {
-			return
-		}
-	}
+	locate.WatchProcesses(ctx, root, used)
 }
 
 // look gathers the candidates from all sources, and acts on what is known of them.
