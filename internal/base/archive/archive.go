@@ -51,7 +51,7 @@ func (m Memory) Load(path string) ([]File, error) {
 // Read returns the text files in a stream, sorted by Path. name is used for a plain file and in errors.
 func (m Memory) Read(name string, r io.Reader) ([]File, error) {
 	l := newLoader(m.limits())
-	return l.result(name, l.readInput(name, r, unknownSize))
+	return l.result(name, l.readInput(name, source{Reader: r, size: unknownSize}))
 }
 
 // loader gathers the files of one input and keeps count against the limits.
@@ -86,15 +86,16 @@ func (l *loader) load(path string) ([]File, error) {
 			err = errEmptyFolder
 		}
 	case info.Mode().IsRegular():
-		err = l.readInput(path, file, info.Size())
+		err = l.readInput(path, source{Reader: file, file: file, size: info.Size()})
 	default:
-		err = l.readInput(path, file, unknownSize)
+		err = l.readInput(path, source{Reader: file, size: unknownSize})
 	}
 	return l.result(path, err)
 }
 
-func (l *loader) readInput(name string, r io.Reader, size int64) error {
-	if err := l.read(source{Reader: r, size: size, path: filepath.Base(name), isInput: true}); err != nil {
+func (l *loader) readInput(name string, s source) error {
+	s.path, s.isInput = filepath.Base(name), true
+	if err := l.read(s); err != nil {
 		return err
 	}
 	if l.entries == 0 && len(l.files) == 1 && len(l.files[0].Data) == 0 {

@@ -284,6 +284,21 @@ func TestOnlyLogsAreCut(t *testing.T) {
 	}
 }
 
+func TestLongLogOnDiskIsCutLikeOneInAnArchive(t *testing.T) {
+	var plain strings.Builder
+	for i := range 2000 {
+		fmt.Fprintf(&plain, "line %d\n", i)
+	}
+	utf16 := "\xff\xfe" + strings.Join(strings.Split(plain.String(), ""), "\x00") + "\x00"
+	for _, text := range []string{plain.String(), plain.String() + "x", utf16} {
+		onDisk := must(newLoader(smallLimits).load(folderOf(t, "d/a.log", text)))[0]
+		packed := must(newLoader(smallLimits).load(filepath.Join(folderOf(t, "a.tar", tarOf("d/a.log", text)), "a.tar")))[0]
+		if got, want := string(onDisk.Data), string(packed.Data); got != want || !onDisk.Cut || !strings.Contains(got, "line 1999\n") {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestCutLogKeepsWholeLinesOfBothEnds(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var lines []string

@@ -69,5 +69,5 @@ func (l *loader) readFile(location, name string) error {
 	if err != nil || !info.Mode().IsRegular() {
 		return err
 	}
-	return l.read(source{Reader: file, size: info.Size(), path: name, prefix: name})
+	return l.read(source{Reader: file, file: file, size: info.Size(), path: name, prefix: name})
 }

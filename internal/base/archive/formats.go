@@ -26,6 +26,8 @@ const (
 type source struct {
 	io.Reader
 	size int64
+	// file is set if the stream is a file on disk, parts of which can be skipped.
+	file io.ReaderAt
 	// path names it if it is a plain file, and prefix is put before its members if it is an archive.
 	path, prefix string
 	layers       int
@@ -67,9 +69,9 @@ func (l *loader) read(s source) error {
 	s.Reader = buffered
 	format := formatOf(head)
 	if format == "" {
-		return l.readPlain(s)
+		return l.readPlain(s, buffered)
 	}
-	s.layers++
+	s.layers, s.file = s.layers+1, nil
 	if s.layers > l.limits.layers {
 		return limitError(fmt.Sprintf("refused: it nests more than %d layers of archives and compression; unpack the outer ones", l.limits.layers))
 	}

@@ -43,6 +43,17 @@ func (l *loader) shorten(log *File) {
 	l.held, l.heldOfLogs = l.held-freed, l.heldOfLogs-freed
 }
 
+// ends returns a log's text. Of a long file on disk it skips the middle, which readLog would read only to drop it.
+func (s source) ends(limit int64) io.Reader {
+	// A byte of text can take two in UTF-16, where a cut must also fall on an even offset.
+	end := 2 * (limit + 2)
+	if s.file == nil || s.size <= 2*end {
+		return s.Reader
+	}
+	resume := (s.size - end) / 2 * 2
+	return Text(io.MultiReader(io.NewSectionReader(s.file, 0, end), io.NewSectionReader(s.file, resume, s.size-resume)))
+}
+
 // readLog keeps a log whole if it fits in limit bytes. Otherwise it keeps whole lines: a quarter
 // of the limit from the start, and the rest from the end.
 func readLog(r io.Reader, size, limit int64) (data []byte, cut bool, err error) {

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"errors"
@@ -20,9 +21,12 @@ func Text(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
-// readPlain adds a file that is not an archive, as text.
-func (l *loader) readPlain(s source) error {
-	text := l.buffers.get(s.layers+1, Text(s.Reader))
+// readPlain adds a file that is not an archive, as text. text is the buffer from which s reads.
+func (l *loader) readPlain(s source, text *bufio.Reader) error {
+	// Decoding copies the text twice more. It changes nothing without a byte order mark, which is not ASCII.
+	if first, _ := text.Peek(1); len(first) > 0 && first[0] >= utf8.RuneSelf {
+		text = l.buffers.get(s.layers+1, Text(text))
+	}
 	head, err := text.Peek(sniffLength)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
@@ -38,9 +42,9 @@ func (l *loader) readPlain(s source) error {
 	isNestedLog := isNamedAsLog(s.path) && strings.Contains(s.path, "/")
 	switch {
 	case isNestedLog:
-		file.Data, file.Cut, err = readLog(l.scanning(s.Reader), s.size, l.limits.nestedLog)
+		file.Data, file.Cut, err = readLog(l.scanning(s.ends(l.limits.nestedLog)), s.size, l.limits.nestedLog)
 	case isNamedAsLog(s.path), s.isInput && !isDocument(s.path, head): // a log on standard input has no file name to go by
-		file.Data, file.Cut, err = readLog(l.scanning(s.Reader), s.size, l.limits.topLog)
+		file.Data, file.Cut, err = readLog(l.scanning(s.ends(l.limits.topLog)), s.size, l.limits.topLog)
 	case StartsList(head):
 		file, err = l.readList(s)
 	default:
