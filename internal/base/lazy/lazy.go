@@ -4,11 +4,21 @@ package lazy
 
 import (
 	"regexp"
+	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // Pattern has the methods of regexp.Regexp that are in use.
-type Pattern struct{ compiled func() *regexp.Regexp }
+type Pattern struct {
+	compiled func() *regexp.Regexp
+	// answers holds what MatchString returned for short texts, and answered counts them.
+	answers  sync.Map
+	answered atomic.Int32
+}
+
+// A pattern remembers its answers for up to mostAnswers texts of up to longestAnswered bytes.
+const mostAnswers, longestAnswered = 256, 40
 
 var declared struct {
 	sync.Mutex
@@ -20,7 +30,7 @@ func Regexp(expression string) *Pattern {
 	declared.Lock()
 	defer declared.Unlock()
 	declared.expressions = append(declared.expressions, expression)
-	return &Pattern{sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })}
+	return &Pattern{compiled: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })}
 }
 
 // Declared returns every expression, so that a test can find a bad one before an input does.
@@ -48,8 +58,22 @@ func (p *Pattern) Match(b []byte) bool { return p.compiled().Match(b) }
 // ReplaceAll is that of regexp.Regexp.
 func (p *Pattern) ReplaceAll(b, with []byte) []byte { return p.compiled().ReplaceAll(b, with) }
 
-// MatchString is that of regexp.Regexp.
-func (p *Pattern) MatchString(s string) bool { return p.compiled().MatchString(s) }
+// MatchString is that of regexp.Regexp. It matches a short text only once, because all objects of a kind
+// repeat the same few field names, condition types and states.
+func (p *Pattern) MatchString(s string) bool {
+	if len(s) > longestAnswered {
+		return p.compiled().MatchString(s)
+	}
+	if answer, isKnown := p.answers.Load(s); isKnown {
+		return answer == true
+	}
+	matches := p.compiled().MatchString(s)
+	if p.answered.Load() < mostAnswers {
+		p.answered.Add(1)
+		p.answers.Store(strings.Clone(s), matches) // s may be part of a long text
+	}
+	return matches
+}
 
 // FindString is that of regexp.Regexp.
 func (p *Pattern) FindString(s string) string { return p.compiled().FindString(s) }
