@@ -3,8 +3,11 @@ package main
 import (
 	"errors"
 	"os"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"strings"
+	"sync"
 
 	"github.com/urfave/cli/v2"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -50,4 +53,27 @@ func limitMemory(bytes int64) {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(bytes)
 	}
+}
+
+// Go lets the heap double before it collects garbage. For a small cluster that means many collections, and for a large
+// one hundreds of MiB of garbage. So while files are read, the heap grows by growthPercent, and by at least leastGrowth.
+const (
+	growthPercent = 25
+	leastGrowth   = 16 << 20
+)
+
+// paceCollector sets that pace for the rest of the process, unless the user has set GOGC.
+var paceCollector = sync.OnceFunc(func() {
+	if os.Getenv("GOGC") == "" {
+		setPace()
+	}
+})
+
+// setPace runs again after each collection.
+func setPace() {
+	const smallestHeap = 4 << 20 // the runtime counts a smaller heap as this size
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(int(max(growthPercent, 100*leastGrowth/max(live[0].Value.Uint64(), smallestHeap))))
+	runtime.AddCleanup(new(*byte), func(struct{}) { setPace() }, struct{}{})
 }

@@ -24,6 +24,7 @@ const headroom = 96 << 20
 func guardMemory(c *cli.Context, runs int) (stop func()) {
 	allowance := maxMemory(c).Scale(analysisMemory) * int64((runs+1)/2)
 	limitMemory(allowance)
+	paceCollector()
 	allowance = max(allowance, debug.SetMemoryLimit(-1))
 	ctx, cancel := context.WithCancel(c.Context)
 	done := make(chan struct{})
