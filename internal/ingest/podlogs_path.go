@@ -37,7 +37,7 @@ func newPodNames(parts ...*bundle.Evidence) podNames {
 	}
 	for _, e := range parts {
 		for _, event := range e.Events {
-			if about := event.InvolvedObject; about.Kind == kinds.Pod.Name {
+			if about := event.InvolvedObject; about.Kind == kinds.Pod.Name && !names.has(about.Namespace, about.Name) {
 				gone := &bundle.Pod{Origin: bundle.Origin{Source: event.Origin.Source, Partial: true}}
 				gone.Namespace, gone.Name = about.Namespace, about.Name
 				names.add(gone)

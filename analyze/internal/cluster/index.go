@@ -16,6 +16,7 @@ import (
 	"github.com/inquest/inquest/internal/base/order"
 	"github.com/inquest/inquest/internal/base/parallel"
 	"github.com/inquest/inquest/internal/kube/kinds"
+	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
@@ -49,6 +50,7 @@ type Index struct {
 	reads      map[string][]bundle.Read
 	waits      waits
 	errors     func(*bundle.Log) []*Error
+	telling    func(*bundle.Log) []message.Line
 	programs   programs
 }
 
@@ -76,7 +78,7 @@ func New(evidence *bundle.Evidence) Draft {
 	ix.linkOwners()
 	ix.now = when.FirstKnown(evidence.Time, ix.lastTime())
 	ix.learnSecrets()
-	ix.errors = remembered(ix.readErrors)
+	ix.errors, ix.telling = remembered(ix.readErrors), remembered(ix.readTellingLines)
 	return Draft{ix}
 }
 

@@ -45,10 +45,19 @@ func (ix *Index) Log(c *Container, finished bool) (best *bundle.Log) {
 	return best
 }
 
+// TellingLines returns the few lines of a log that best explain why its container ended, best first. They are scrubbed.
+func (ix *Index) TellingLines(log *bundle.Log) []message.Line { return ix.telling(log) }
+
+func (ix *Index) readTellingLines(log *bundle.Log) []message.Line {
+	const mostLines = 5
+	return message.TellingLines(ix.Tail(log), mostLines)
+}
+
 // CiteLog quotes the lines of a container's log, or its termination message, that best explain its end.
 func (ix *Index) CiteLog(c *Container, finished bool, limit int) (citations []Citation) {
 	if log := ix.Log(c, finished); log != nil {
-		for _, line := range message.TellingLines(ix.Tail(log), limit) {
+		lines := ix.TellingLines(log)
+		for _, line := range lines[:min(len(lines), limit)] {
 			citations = append(citations, ix.CiteLine(log, line))
 		}
 	}

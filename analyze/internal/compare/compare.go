@@ -54,6 +54,8 @@ type side struct {
 	incidents map[incidentKey]*incident
 	// workloads holds the run's pods, by workload.
 	workloads map[trace.StableName][]*cluster.Pod
+	// shapes caches the shape of each warning's text, which many events repeat.
+	shapes map[string]string
 	deployment
 }
 

@@ -72,7 +72,10 @@ func (s *side) add(key incidentKey, i incident) {
 // newSide prepares one run for the comparison, and gathers its incidents: restarts, logged errors, warnings, node
 // trouble and retries.
 func newSide(run Run) *side {
-	s := &side{Run: run, incidents: map[incidentKey]*incident{}, workloads: map[trace.StableName][]*cluster.Pod{}, deployment: deploymentOf(run.Result)}
+	s := &side{
+		Run: run, deployment: deploymentOf(run.Result),
+		incidents: map[incidentKey]*incident{}, workloads: map[trace.StableName][]*cluster.Pod{}, shapes: map[string]string{},
+	}
 	for _, p := range s.Index.Pods() {
 		if p.Meta != nil {
 			workload := s.StableWorkload(p.Object)
@@ -162,9 +165,14 @@ func (s *side) addWarning(w meanwhile.Warning) {
 	if o.Is(kinds.Node) {
 		workload = trace.StableName{Name: "any node"}
 	}
-	citation := s.Index.CiteEvent(e)
-	key := incidentKey{code: warned, subject: workload, detail: e.Reason + " " + message.Shape(s.Index.Quote(text))}
-	s.add(key, newIncident(o.Top().Key, e.Reason+": "+citation.Text, citation))
+	if s.shapes[text] == "" {
+		s.shapes[text] = message.Shape(s.Index.Quote(text))
+	}
+	key := incidentKey{code: warned, subject: workload, detail: e.Reason + " " + s.shapes[text]}
+	if s.incidents[key] == nil {
+		citation := s.Index.CiteEvent(e)
+		s.add(key, newIncident(o.Top().Key, e.Reason+": "+citation.Text, citation))
+	}
 }
 
 func (s *side) neverBecameReady(o *cluster.Object, workload trace.StableName) bool {

@@ -64,12 +64,9 @@ func objectOrKey(ix *cluster.Index, key cluster.Key) *cluster.Object {
 	return cmp.Or(ix.Object(key), &cluster.Object{Key: key})
 }
 
-// maxCrashLines is how many lines of a crashed container's log are considered.
-const maxCrashLines = 5
-
 // CrashLines returns the few errors that best explain why the container that wrote a log ended.
 func CrashLines(ix *cluster.Index, log *bundle.Log) (lines []message.Line) {
-	for _, line := range message.TellingLines(ix.Tail(log), maxCrashLines) {
+	for _, line := range ix.TellingLines(log) {
 		if line.Severity >= message.Problem {
 			lines = append(lines, line)
 		}
