@@ -336,7 +336,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		l := newLoader(smallLimits)
-		files, err := l.result("input", l.readInput("input", bytes.NewReader(data), unknownSize))
+		files, err := l.result("input", l.readInput("input", source{Reader: bytes.NewReader(data), size: unknownSize}))
 		if err != nil {
 			checkRefusal(t, err, "input", "")
 		}
