@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/archive"
 	"github.com/inquest/inquest/internal/base/lazy"
+	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/model/combine"
 )
 
@@ -74,6 +75,7 @@ func readClusterInfoStream(file archive.File) *bundle.Evidence {
 		combine.Merge(evidence, document.Evidence)
 		err = cmp.Or(document.problem, err)
 	}
+	evidence.Reads = append(evidence.Reads, emptyListReads(documents)...)
 	if file.Cut {
 		err = cmp.Or(err, errTooLong)
 	}
@@ -84,6 +86,40 @@ func readClusterInfoStream(file archive.File) *bundle.Evidence {
 		evidence.Reads = append(evidence.Reads, bundle.Read{What: file.Path, Outcome: bundle.CutOff, Detail: firstLine(err.Error()), Opaque: true})
 	}
 	return evidence
+}
+
+var typedList = lazy.Regexp(`"kind"\s*:\s*"(\w+)List"`)
+
+// emptyListReads returns the reads of a stream's empty lists, which do not name their namespace. kubectl prints the
+// lists of one namespace together, starting with its events, so any object among them gives the namespace.
+func emptyListReads(documents []decoded) (reads []bundle.Read) {
+	var namespace string
+	var empty []*kinds.Kind
+	for _, document := range documents {
+		m := typedList.FindStringSubmatch(document.start + document.end)
+		if m == nil || document.cut || document.problem != nil {
+			continue
+		}
+		kind := kinds.Named(m[1])
+		if kind == kinds.Event {
+			namespace, empty = "", nil
+		}
+		isEmpty := true
+		for object := range document.All() {
+			namespace, isEmpty = object.Namespace, false
+		}
+		if isEmpty && kind.IsListed() && !kind.ClusterScoped {
+			empty = append(empty, kind)
+		}
+		if namespace == "" {
+			continue
+		}
+		for _, kind := range empty {
+			reads = append(reads, bundle.Read{What: kind.Plural, Namespace: namespace, Outcome: bundle.OK})
+		}
+		empty = nil
+	}
+	return reads
 }
 
 var logBlockMark = []byte("==== START logs for container ")

@@ -92,7 +92,7 @@ func outcomeOf(problem string) bundle.Outcome {
 	return bundle.Failed
 }
 
-var listMark = lazy.Regexp(`"kind"\s*:\s*"\w*List"|"items"\s*:\s*(?:\[|null)`)
+var listMark = lazy.Regexp(`"kind"\s*:\s*"\w*List"|"[iI]tems"\s*:\s*(?:\[|null)`)
 
 func hasNextPage(document []byte) bool {
 	var list struct {

@@ -24,7 +24,11 @@ func KeptFields(group, kind string, rules []HealthRule) [][]string {
 // A field that shows no trouble is not returned, as it may hold anything.
 func TroubleFields(object map[string]any) (paths [][]string) {
 	status, _ := object["status"].(map[string]any)
-	for _, sign := range troubleInParts(status, conditionsIn(status, conditionDepth)) {
+	conditions := conditionsIn(status, conditionDepth)
+	if _, found := troubleInReplicas(object, conditions); found {
+		paths = slices.Clone(replicaFields)
+	}
+	for _, sign := range troubleInParts(status, conditions) {
 		for _, field := range sign.fields {
 			paths = append(paths, slices.Concat([]string{"status"}, field))
 		}

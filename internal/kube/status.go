@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -51,9 +52,11 @@ const (
 
 func (s Sign) String() string { return strings.TrimSuffix(s.Field+": "+s.Message, ": ") }
 
-// Sentence returns the sign as a sentence about the object, such as "It is not Ready: no disk".
+// Sentence returns the sign as a sentence about the object, such as "It is not Ready: no disk". A condition whose name
+// does not fit that form, such as Failure, is quoted with its status.
 func (s Sign) Sentence() string {
-	if condition, isFalse := strings.CutSuffix(s.Field, " is False"); isFalse {
+	condition, isFalse := strings.CutSuffix(s.Field, " is False")
+	if isFalse && (slices.Contains(goodWhenTrue, condition) || setupStep.MatchString(condition)) {
 		s.Field = "It is not " + condition
 	} else {
 		s.Field = "Its status says that " + s.Field
@@ -100,6 +103,9 @@ func troubleByConvention(o Object, status map[string]any) (Sign, bool) {
 	}
 	if signs := troubleInParts(status, conditions); len(signs) > 0 {
 		return signs[0].Sign, true
+	}
+	if sign, found := troubleInReplicas(o.Fields, conditions); found {
+		return sign, true
 	}
 	if sign, found := troubleInMessage(status); found && len(conditions) == 0 {
 		return sign, true

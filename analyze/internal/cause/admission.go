@@ -29,6 +29,7 @@ var quotaExceeded = &Rule{
 		if m.Wording == wording.OverQuota && r.ofPods {
 			quota := a.Unit.Locate(a.ix, bundle.Ref{Kind: kinds.Quota.Name, Namespace: r.about.Namespace, Name: name})
 			f.Next = "raise the quota or lower the requests; see what holds it with " + quota.Describe()
+			f.Shared = "quota " + quota.String()
 		}
 		return f
 	},

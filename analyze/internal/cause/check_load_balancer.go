@@ -2,15 +2,13 @@ package cause
 
 import (
 	"slices"
-	"strings"
-	"unicode"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/internal/base/lazy"
-	"github.com/inquest/inquest/internal/kube/message"
 )
 
 // NoAddress is a LoadBalancer Service, an Ingress or a Gateway that has not been given an address.
@@ -53,18 +51,21 @@ func (a *Attempt) checkLoadBalancer(o *cluster.Object) *Checked {
 	case unmet >= 0:
 		condition := service.Status.Conditions[unmet]
 		c.refusedByController(lead, a.ix.CiteAt(o, condition.LastTransitionTime.Time, condition.Message))
-	case a.keepsEnsuring(events):
+	case a.hasEnsuredFor(events, severalTries, longestProvisioning):
 		c.refusedByController(lead, a.ix.CiteEvent(cluster.Newest(events)))
 		c.Text, c.Next = lead+": the cloud provider keeps trying to make it.", "read the log of the cloud controller manager"
 	case len(cluster.WithReason(events, "EnsuringLoadBalancer")) > 0:
 		c.Text, c.Next = lead+": the cloud provider has not finished making it.", "wait longer, or read the log of the cloud controller manager"
 		c.Evidence = append(c.Evidence, a.ix.CiteEvent(cluster.Newest(events)))
+		if a.hasEnsuredFor(events, 1, 2*longestProvisioning) {
+			c.Sign, c.Next = Fault, "read the log of the cloud controller manager"
+		}
 	case service.Spec.LoadBalancerClass != nil:
 		c.Text = lead + ". It asks for the load balancer class " + a.ix.Quote(*service.Spec.LoadBalancerClass) + "."
 		c.Next = "check that a controller serves that class, or remove loadBalancerClass"
 	}
 	// A pending address is a fault once it is overdue and something is held up by it.
-	if c.Sign < Fault && a.ix.Now().Sub(c.Since) >= longestProvisioning {
+	if c.Sign < Fault && a.isOverdue(o) {
 		if waits := a.whoAwaitsAddress(o); len(waits) > 0 {
 			c.Sign, c.Evidence = Fault, append(c.Evidence, waits...)
 		}
@@ -72,50 +73,15 @@ func (a *Attempt) checkLoadBalancer(o *cluster.Object) *Checked {
 	return c
 }
 
-// keepsEnsuring reports whether the cloud's service controller has started to create a load balancer several times, and
-// never finished. The controller starts again after each error, so this shows a failure even if the Warning event was
-// not kept.
-func (a *Attempt) keepsEnsuring(events []*cluster.Event) bool {
-	const severalTries = 3
-	isOverdue := func(e *cluster.Event) bool {
-		return e.Times >= severalTries && a.ix.Now().Sub(e.Began()) >= longestProvisioning
-	}
+// severalTries shows a failure even if the Warning event was not kept, as the service controller starts again after each error.
+const severalTries = 3
+
+// hasEnsuredFor reports whether the cloud's service controller has been creating a load balancer for some time, in at
+// least so many tries, and has never finished.
+func (a *Attempt) hasEnsuredFor(events []*cluster.Event, tries int, long time.Duration) bool {
+	isOverdue := func(e *cluster.Event) bool { return e.Times >= tries && a.ix.Now().Sub(e.Began()) >= long }
 	return len(cluster.WithReason(events, "EnsuredLoadBalancer")) == 0 &&
 		slices.ContainsFunc(cluster.WithReason(events, "EnsuringLoadBalancer"), isOverdue)
-}
-
-var (
-	saysItWaits  = lazy.Regexp(`(?i)\bwait(s|ing)?\b`)
-	namesAddress = lazy.Regexp(`(?i)load.?balancer|(external|ingress|public).?(ip|address)|\bip address`)
-)
-
-// whoAwaitsAddress quotes a custom resource or a running pod, such as an installer, that says it waits for a Service's address.
-func (a *Attempt) whoAwaitsAddress(service *cluster.Object) []cluster.Citation {
-	isAboutIt := func(text string) bool {
-		names := strings.FieldsFunc(text, func(r rune) bool { return r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-		return slices.Contains(names, service.Name) && namesAddress.MatchString(text)
-	}
-	for _, o := range a.ix.Objects() {
-		if a.ix.ReportsFailure(o) && isAboutIt(a.citeResource(o).Text) {
-			return cited(a.citeResource(o))
-		}
-	}
-	const lastLines = 10
-	for _, p := range a.ix.Pods() {
-		for _, c := range p.Containers {
-			log := a.ix.Log(c, false)
-			if log == nil || !p.Living() || !c.Running() {
-				continue
-			}
-			for _, line := range slices.Backward(message.Lines(a.ix.Tail(log), lastLines)) {
-				isRecent := line.Time.IsZero() || a.ix.Now().Sub(line.Time) <= longestRetry
-				if isRecent && saysItWaits.MatchString(line.Text) && isAboutIt(line.Text) {
-					return cited(a.ix.CiteLine(log, line))
-				}
-			}
-		}
-	}
-	return nil
 }
 
 // checkUnseenLoadBalancer checks a Service that is known only from events. It goes by the latest event of the cloud's

@@ -99,7 +99,7 @@ func (a *Attempt) followConnection(f *Finding) *Finding {
 		f.Lacks = wantService{last.service}
 		return cmp.Or(a.followBlockedCall(last), f)
 	}
-	deeper.Cause, deeper.Lacks = &serviceUnavailable.Cause, wantService{last.service}
+	deeper.Cause, deeper.Lacks = cmp.Or(deeper.Cause, &serviceUnavailable.Cause), wantService{last.service}
 	deeper.Trail = append(a.stepsTo(f.Culprit.Key, cluster.Key{}), Step{last.service, deeper.Text})
 	deeper.Evidence = append(cited(last.citation), deeper.Evidence...)
 	return deeper

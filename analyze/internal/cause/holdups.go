@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -107,7 +108,7 @@ func (a *Attempt) podHoldsUp(p *cluster.Pod) *Finding {
 	if i := slices.IndexFunc(p.Containers, func(c *cluster.Container) bool { return c.Waiting().Reason != "" }); i >= 0 {
 		state = p.Containers[i].Waiting().Reason
 	}
-	text := "the pod has not started (" + state + ")"
+	text := strings.TrimSuffix("the pod has not started ("+state+")", " ()")
 	if slices.ContainsFunc(p.Containers, (*cluster.Container).HasRun) && state == string(p.Status.Phase) {
 		text = "the pod is not ready (" + state + ")"
 	}

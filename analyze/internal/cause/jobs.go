@@ -39,7 +39,7 @@ var hookFailed = &Rule{
 		hook := a.failedHook()
 		if c := a.firstCrashed(func(c *cluster.Container) bool { return hook != "" || a.hookPhases(c.Pod.Object) != "" }); c != nil {
 			hook, _, _ = strings.Cut(cmp.Or(hook, a.hookPhases(c.Pod.Object)), ",")
-			return a.explainExit(c, "The "+hook+" hook "+c.Pod.Top().Name+" failed: its "+c.Title()+" "+exitWords(c)+".")
+			return a.explainExitOfRun(c, "The "+hook+" hook "+c.Pod.Top().Name+" failed: its ")
 		}
 		if hook == "" {
 			return a.findFailedHookJob()
@@ -128,7 +128,7 @@ var jobFailed = &Rule{
 func (a *Attempt) findFailedJob(job *cluster.Object) *Finding {
 	gaveUp := a.citeGivingUp(job)
 	if c := a.firstCrashed(func(c *cluster.Container) bool { return c.Pod.Ancestor(kinds.Job) == job }); c != nil {
-		f := a.explainExit(c, "Job "+job.Name+" fails: its "+c.Title()+" "+exitWords(c)+".")
+		f := a.explainExitOfRun(c, "Job "+job.Name+" fails: its ")
 		f.Evidence = append(f.Evidence, gaveUp...)
 		return f
 	}
@@ -148,6 +148,17 @@ func (a *Attempt) findFailedJob(job *cluster.Object) *Finding {
 		return f
 	}
 	f.Text, f.Unsettled, f.Next = "Job "+job.Name+" failed.", "the log of the Job's pod would say why", job.Describe()
+	return f
+}
+
+// explainExitOfRun completes a lead such as "Job x fails: its ". A kubectl table names no container, and "a container"
+// takes no "its".
+func (a *Attempt) explainExitOfRun(c *cluster.Container, lead string) *Finding {
+	exit := c.Title() + " " + exitWords(c) + "."
+	f := a.explainExit(c, lead+exit)
+	if c.Name == "" {
+		f.Gist, f.Text = f.Text, strings.TrimSuffix(lead, "its ")+exit
+	}
 	return f
 }
 

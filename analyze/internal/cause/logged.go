@@ -36,14 +36,14 @@ func OfLoggedCalls(ix *cluster.Index, units *deploy.Set) (findings []*Finding) {
 // the same name.
 func (a *Attempt) isMiswired(client *cluster.Pod, f *Finding) bool {
 	i := slices.IndexFunc(f.Trail, func(step Step) bool { return step.Is(kinds.Service) })
-	if i < 0 || !f.Is(serviceUnavailable) {
+	if i < 0 || !f.Is(serviceUnavailable) && !f.Is(quotaExceeded) {
 		return f.Cause == NetworkDenied
 	}
 	service := a.ix.Living(f.Trail[i].Key)
 	if service == nil {
 		return !client.Whole() || a.misspeltService(f.Trail[i].Key) != nil
 	}
-	return a.ix.IsServed(service) || a.ix.ServesNothing(service)
+	return f.Is(serviceUnavailable) && (a.ix.IsServed(service) || a.ix.ServesNothing(service))
 }
 
 // LogsErrors returns a finding for an unfinished Job in pasted text, if the text includes its log and the log ends with

@@ -13,8 +13,9 @@ import (
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
-// OverSince reports whether a failure is left over from an earlier run, and when it ended. It must have ended long ago,
-// and no object of the unit may be failing now. A unit that a controller still reports as failed is never over.
+// OverSince reports whether a failure is left over from an earlier run, and when it ended. No object of the unit may be
+// failing now, and it must have ended long ago or be a stray run. A unit that a controller still reports as failed is
+// never over.
 func (f *Finding) OverSince() (ended time.Time, over bool) {
 	a, u := f.Attempt, f.Attempt.Unit
 	if !u.State.Settled() && (u.Controller() != nil || u.State != deploy.Failed) {
@@ -35,11 +36,26 @@ func (f *Finding) OverSince() (ended time.Time, over bool) {
 	for _, o := range u.Objects {
 		if failure, failed := o.JobFailure(); failed && o.Is(kinds.Job) {
 			ended = when.Latest(ended, failure.LastTransitionTime.Time, o.Meta.CreationTimestamp.Time)
+		} else if o.IsFailedRun() {
+			ended = when.Latest(ended, o.FailedAt())
 		} else if o.Shortfall() != "" || a.ix.ReportsFailure(o) {
 			return ended, false
 		}
 	}
-	return ended, !ended.IsZero() && when.Between(ended, a.ix.LatestKnown(ended)) > when.LongAgo
+	return ended, !ended.IsZero() && (when.Between(ended, a.ix.LatestKnown(ended)) > when.LongAgo || a.isStrayRun(ended))
+}
+
+// isStrayRun reports whether the unit is a Job, a pod or a run that failed over an hour ago, and that neither an
+// install nor a test or a wait is known to have needed. An export that someone started this morning is one.
+func (a *Attempt) isStrayRun(ended time.Time) bool {
+	o := a.ix.Living(a.Unit.Key)
+	if o == nil || !o.Whole() || a.Unit.IsRelease() || !a.mayBeHistory(o) {
+		return false
+	}
+	runsOnce := o.Is(kinds.Job) || o.Is(kinds.Pod) || o.IsFailedRun()
+	evidence := a.ix.Evidence()
+	mayBeNeeded := a.ix.TestFailed() || len(evidence.Waiters)+len(evidence.ClientErrors) > 0
+	return runsOnce && !mayBeNeeded && when.Between(ended, a.ix.Now()) > when.LongestAttempt && a.ix.RanApart(o, ended)
 }
 
 // DiagnosePods finds the fault in some pods of one workload, whichever unit they belong to. It returns nil if all of

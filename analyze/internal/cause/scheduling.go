@@ -172,6 +172,9 @@ func requestWords(p *cluster.Pod, why string) string {
 	var parts []string
 	requests := p.Requests()
 	for _, name := range shortResources(why) {
+		if name == string(corev1.ResourcePods) {
+			continue // the node's limit on pods is nothing that a pod requests
+		}
 		if amount := requests[corev1.ResourceName(name)]; !amount.IsZero() {
 			name = amount.String() + " " + name
 		}

@@ -80,7 +80,9 @@ func (a *Attempt) explainAbsentService(last call) *Finding {
 	}
 	if near := a.misspeltService(last.service); near != nil {
 		f.Gist, f.Text = f.Text, f.Text+" There is "+near.Title()+"."
+		return f
 	}
+	a.addQuota(f, last.service)
 	return f
 }
 

@@ -29,8 +29,9 @@ func (f *Finding) Grade() Sign {
 // that nobody calls.
 func (a *Attempt) gradeService(service *cluster.Object) Sign {
 	isByNumber := func(port corev1.ServicePort) bool { return port.TargetPort.Type == intstr.Int }
+	isDNS := service.Key == cluster.KeyOf(kinds.Service, metav1.NamespaceSystem, "kube-dns")
 	switch {
-	case service.Key == cluster.KeyOf(kinds.Service, metav1.NamespaceSystem, "kube-dns"):
+	case isDNS && (a.ix.ScaledToZero(service) != nil || a.ix.SelectsNothing(service)):
 		return Fault // every pod calls it
 	case a.ix.ScaledToZero(service) != nil:
 		return Idle

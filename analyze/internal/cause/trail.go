@@ -29,6 +29,9 @@ func (a *Attempt) follow(f *Finding) *Finding {
 	}
 	mayNeedAServer := f.Lacks == nil && f.Cause.Stage >= Running && !f.Is(oomKilled)
 	if mayNeedAServer && !a.addEnd(f) {
+		if deeper := a.followAddress(f); deeper != nil {
+			return deeper
+		}
 		return a.followConnection(f)
 	}
 	return f

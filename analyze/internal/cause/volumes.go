@@ -104,6 +104,9 @@ func (a *Attempt) explainVolumeObstacle(p *cluster.Pod, why string) *Finding {
 		claim, f.Lacks = "claim "+a.ix.Quote(name), wantObject{cluster.KeyOf(kinds.Claim, p.Namespace, name)}
 	}
 	f.Text = "The pod cannot be scheduled, because its " + claim + " " + obstacle.because + "."
+	if want, isNamed := f.Lacks.(wantObject); isNamed && obstacle.said == wording.ClaimAbsent {
+		a.addQuota(f, want.key)
+	}
 	return f
 }
 

@@ -87,6 +87,15 @@ func (o *Object) runsOnce() bool {
 	return o.IsCustom() && oneShotKind.MatchString(o.Kind) && !recurringKind.MatchString(o.Kind)
 }
 
+// IsFailedRun reports whether a custom resource runs once, and has failed.
+func (o *Object) IsFailedRun() bool {
+	if !o.runsOnce() {
+		return false
+	}
+	sign, _ := o.Trouble()
+	return sign.Weight == kube.Failed
+}
+
 // IsHistory reports whether a Job or a custom resource is only the record of a past failure. That is so if a later
 // attempt has succeeded. For a custom resource, it is also so if it failed long ago, or is a run that a healthy owner
 // keeps, as a Rollout keeps its AnalysisRuns.
@@ -95,10 +104,7 @@ func (ix *Index) IsHistory(o *Object) bool {
 		failure, failed := o.JobFailure()
 		return failed && ix.succeededSince(seriesOf(o), when.Latest(o.Meta.CreationTimestamp.Time, failure.LastTransitionTime.Time))
 	}
-	if !o.runsOnce() {
-		return false
-	}
-	if sign, _ := o.Trouble(); sign.Weight != kube.Failed {
+	if !o.IsFailedRun() {
 		return false
 	}
 	ended := o.FailedAt()

@@ -105,13 +105,16 @@ func (ix *Index) namesakes(p *Pod, deleted []*bundle.Pod) (earlier []*Pod) {
 	return earlier
 }
 
-// Present reports whether a pod exists or may exist. A pod known only from events may exist if pods were not listed.
+// Present reports whether a pod exists or may exist. A pod known only from events may exist if pods were not listed,
+// unless its events ended over a day before the capture: a pod that keeps failing keeps getting events.
 func (ix *Index) Present(p *Pod) bool {
 	if p.Meta != nil || p.Origin.Gone() {
 		return !p.Origin.Gone()
 	}
 	stopped := slices.ContainsFunc(p.Events, func(e *Event) bool { return strings.HasPrefix(e.Message, "Stopping container") })
-	return !stopped && !ix.Lists(p.Key)
+	isPasted := slices.ContainsFunc(p.Events, func(e *Event) bool { return e.Origin.Partial })
+	isLongGone := !isPasted && when.Between(p.LastHeard(), ix.now) > when.LongAgo
+	return !stopped && !isLongGone && !ix.Lists(p.Key)
 }
 
 // PodCondition returns the condition of a type, or an empty one.

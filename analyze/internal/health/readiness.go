@@ -91,13 +91,14 @@ func isHookLeftover(r *trace.Result, p *cluster.Pod) bool {
 
 func nodeDoubts(r *trace.Result, n *trace.Node) (doubts []Doubt) {
 	ix, attempt := r.Index, n.Finding.Attempt
+	since := when.Between(n.OverSince, ix.LatestKnown(n.OverSince))
 	switch {
 	case !n.Settled():
 		return nil
-	case n.IsOver() && !n.IsRelease() && !n.Origin.Partial:
+	case since > when.LongAgo && !n.IsRelease() && !n.Origin.Partial:
 		return nil // most clusters keep a few old Jobs and pods, and a note gives the age
 	case n.IsOver():
-		age := words.Age(when.Between(n.OverSince, ix.LatestKnown(n.OverSince)))
+		age := words.Age(since)
 		return []Doubt{doubt(n.Key, OldFailure, "nothing is failing now, but "+n.Title()+" failed "+age+" ago", "It failed "+age+" ago",
 			"remove it if it is left from an earlier run, or give the test's status", n.Finding.Evidence...)}
 	case n.Deleting || n.Uninstalling:

@@ -222,6 +222,6 @@ func isCoveredByOwner(r *trace.Result, o *cluster.Object, reported map[cluster.K
 	if owner == nil {
 		return false
 	}
-	hasOwnNote := !owner.IsRelease() && owner.Fails()
+	hasOwnNote := !owner.IsRelease() && owner.Finding.NamesFault()
 	return len(owner.BlockedBy) > 0 || hasOwnNote
 }

@@ -89,7 +89,7 @@ func restarted(ix *cluster.Index, c *cluster.Container) cause.Note {
 	text += "."
 	evidence := ix.CiteLog(c, true, 1)
 	if len(evidence) > 0 {
-		text += " " + words.Capitalized(strings.Replace(evidence[0].Text, "log: ", "it logged: ", 1))
+		text += " It logged: " + strings.TrimPrefix(evidence[0].Text, "log: ")
 	}
 	evidence = append(evidence, ix.CiteAt(c.Pod.Object, c.RunningSince(), fmt.Sprint("restartCount is ", c.Restarts())))
 	return note(c.Pod.Top().Key, "restarted", text, evidence...)

@@ -58,6 +58,7 @@ func AddObjects(e *bundle.Evidence, jsonDoc []byte, kindHint string, origin bund
 
 // AddItems is AddObjects for a list that is split already. itemType is the type of any item that does not state one.
 func AddItems(e *bundle.Evidence, items [][]byte, itemType metav1.TypeMeta, origin bundle.Origin) error {
+	items = inAPIForm(items)
 	if itemType.Kind == "" {
 		itemType = commonType(items)
 	}

@@ -24,6 +24,7 @@ func KeepObjects(e *bundle.Evidence, jsonDoc []byte, like stored.Object) {
 
 // KeepItems is KeepObjects for a list that is split already.
 func KeepItems(e *bundle.Evidence, items [][]byte, like stored.Object) {
+	items = inAPIForm(items)
 	if like.Kind == "" {
 		common := commonType(items)
 		like.APIVersion, like.Kind = common.APIVersion, common.Kind

@@ -67,7 +67,9 @@ func (Deployer) Units(ix *cluster.Index, earlier *deploy.Set) (units []*deploy.U
 		}
 		isNew := key.Name != "" && !marked[key] && stored[key] == nil
 		isAnotherTools := earlier.Get(key) != nil || earlier.Marks(o)
-		if isNew && o.Living() && !isAnotherTools {
+		// A ReplicaSet has a copy of its Deployment's annotations, and keeps it after the release is gone.
+		isCopy := o.Is(kinds.ReplicaSet) && o.Owner != nil && key == Mark(o)
+		if isNew && o.Living() && !isAnotherTools && !isCopy {
 			marked[key] = true
 			units = append(units, &deploy.Unit{Key: key, Tool: tool, Installs: key, Origin: o.Origin, State: deploy.Unreported, Given: deploy.Given{TakesValues: true}})
 		}
