@@ -71,6 +71,7 @@ type Workload struct {
 	Spec              struct {
 		Replicas *int32                 `json:"replicas"`
 		Template corev1.PodTemplateSpec `json:"template"`
+		Suspend  bool                   `json:"suspend,omitzero"`
 	} `json:"spec"`
 	Status struct {
 		ReadyReplicas          int32              `json:"readyReplicas"`

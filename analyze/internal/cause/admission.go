@@ -114,7 +114,7 @@ var webhookUnavailable = &Rule{
 			f := r.finding("The API server could not call the webhook "+name+webhookTrouble(bundle.Ref(service), r.text, lacksPods)+".", "")
 			f.Lacks = wantWebhook{name, r.text}
 			if wording.Untrusted.In(r.text) {
-				f.Next = checkCABundle
+				f.Next = webhookAdvice(a.ix, bundle.Ref(service), r.text)
 			}
 			return f
 		}

@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -125,7 +126,9 @@ func (a *Attempt) check(o *cluster.Object) *Checked {
 	case o.Is(kinds.Claim):
 		return a.checkClaim(o)
 	case o.Is(kinds.Deployment), o.Is(kinds.StatefulSet), o.Is(kinds.DaemonSet):
-		return a.checkRollout(o)
+		return cmp.Or(a.checkRollout(o), a.checkIdle(o))
+	case o.Is(kinds.Job), o.Is(kinds.CronJob):
+		return a.checkIdle(o)
 	}
 	return nil
 }

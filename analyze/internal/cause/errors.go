@@ -101,8 +101,13 @@ func isExact(c *Cause) bool {
 func (f *Finding) addWhatIsNamed(ix *cluster.Index, met Met, m wording.Match) {
 	switch m.Wording {
 	case wording.Forbidden:
-		f.Next += "; check with kubectl auth can-i " + words.ShellWord(m.Captured["verb"]) + " " + words.ShellWord(m.Captured["resource"]) +
-			" --as " + words.ShellWord(m.Captured["user"])
+		// kubectl would read pods/log as the pod named log.
+		resource, subresource, _ := strings.Cut(m.Captured["resource"], "/")
+		f.Next += "; check with kubectl auth can-i " + words.ShellWord(m.Captured["verb"]) + " " + words.ShellWord(resource)
+		if subresource != "" {
+			f.Next += " --subresource " + words.ShellWord(subresource)
+		}
+		f.Next += " --as " + words.ShellWord(m.Captured["user"])
 		if namespace := message.NamespaceIn(met.Text); namespace != "" {
 			f.Next += " -n " + namespace
 		}
@@ -110,9 +115,7 @@ func (f *Finding) addWhatIsNamed(ix *cluster.Index, met Met, m wording.Match) {
 		name, service, _ := message.Webhook(met.Text)
 		trouble := webhookTrouble(bundle.Ref(service), met.Text, ix.LacksEndpoints(ix.Resolve(bundle.Ref(service))))
 		f.Text, f.Lacks = strings.TrimSuffix(f.Text, ".")+trouble+".", wantWebhook{name, met.Text}
-		if wording.Untrusted.In(met.Text) {
-			f.Next = checkCABundle
-		}
+		f.Next = cmp.Or(webhookAdvice(ix, bundle.Ref(service), met.Text), f.Next)
 	case wording.KindNotServed:
 		if kind, group := m.Captured["kind"], m.Captured["group"]; builtInGroup.MatchString(group) {
 			f.Next = moveToServedVersion

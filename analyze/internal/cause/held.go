@@ -15,7 +15,7 @@ import (
 var Suspended = &Rule{
 	Cause: Cause{
 		Code: "suspended", Family: "Flux", Stage: Held,
-		Meaning: "The release is suspended and not Ready for its present spec, so its deployer will never make it so.",
+		Meaning: "The release is suspended and not Ready for its present spec, so its deployer will never make it so. Or a test waited for a workload that is suspended or scaled to zero.",
 		Next:    "resume it with `flux resume`",
 	},
 	find: func(a *Attempt) *Finding {

@@ -143,6 +143,9 @@ func (a *Attempt) explainSelector(service *cluster.Object) *Finding {
 			Evidence: cited(a.ix.CiteNow(service, "ENDPOINTS is <none>")), Unsettled: "its selector and the pods' labels would say why",
 		}
 	}
+	if f := a.explainDeletedBackend(service, selector); f != nil {
+		return f
+	}
 	f := &Finding{
 		Text: "Service " + service.Name + " selects " + selector.String() + ", which no pod has.", Culprit: a.blame(service),
 		Evidence: cited(a.ix.CiteNow(service, "selector "+selector.String())),
@@ -175,10 +178,21 @@ func (a *Attempt) nearestLabels(service *cluster.Object, selector labels.Set) (n
 		if a.units.OwnerOf(p.Object) == a.Unit && score > 0 {
 			score++
 		}
-		isBetterNamed := nearest != nil && nearest.WorkloadName() != service.Name && p.WorkloadName() == service.Name
+		isBetterNamed := nearest != nil && likeness(p.WorkloadName(), service.Name) > likeness(nearest.WorkloadName(), service.Name)
 		if score > best || score == best && isBetterNamed {
 			nearest, has, best = p, theirs, score
 		}
 	}
 	return nearest, has
+}
+
+// likeness is highest for equal names, and next for those of which one contains the other, such as mq-broker and mq.
+func likeness(a, b string) int {
+	switch {
+	case a == b:
+		return 2
+	case strings.Contains(a, b) || strings.Contains(b, a):
+		return 1
+	}
+	return 0
 }

@@ -84,6 +84,9 @@ func (ix *Index) DeclaredPorts(service *Object) (ports []corev1.ContainerPort) {
 			continue
 		}
 		for _, c := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+			if len(c.Ports) == 0 && o.Whole() && !o.isReadyPod() {
+				continue // the probe's port may be the one that is wrong
+			}
 			for _, port := range append(probedPorts(c), c.Ports...) {
 				if port.Protocol = cmp.Or(port.Protocol, corev1.ProtocolTCP); !slices.Contains(ports, port) {
 					ports = append(ports, port)

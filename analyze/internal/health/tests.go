@@ -28,7 +28,8 @@ func isBesideThePoint(r *trace.Result, d Doubt) bool {
 		return r.Index.Collected(kinds.Pod.Plural) && r.Index.Evidence().Output != nil
 	}
 	if n := r.Node(d.Key); n != nil && (n.Aside != trace.NotAside || n.IsRelease()) {
-		return n.Aside != trace.NotAside
+		isAnotherTests := r.Units.Suite.IsAnothers(n.Namespace) && r.Units.Suite.IsAnothers(n.TargetNamespace())
+		return n.Aside != trace.NotAside || isAnotherTests
 	}
 	isOfAnObject := d.Code == NotReady || d.Code == Restarting || d.Code == OldFailure
 	isElsewhere := (d.Namespace != "" || d.Is(kinds.Namespace)) && !r.Units.Suite.IsTied(d.Key)

@@ -51,6 +51,18 @@ func waitedFor(e suite.Error, key cluster.Key) bool {
 	return e.Waited && !e.Deleting && !e.IsFailedCall() && slices.Contains(e.About, key)
 }
 
+// waitedForAPartOf is waitedFor for an object or anything that it owns, such as a StatefulSet's pod.
+func (r *Result) waitedForAPartOf(e suite.Error, owner cluster.Key) bool {
+	for _, key := range e.About {
+		for link := range r.Index.Object(key).Lineage() {
+			if link.Key == owner && waitedFor(e, key) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // checksNamedBy returns the findings that would cause an error of a test, on the objects that the error names.
 func (r *Result) checksNamedBy(t *suite.Test) []*cause.Finding {
 	return r.checksThatFit(t, func(c *cause.Checked, e suite.Error) bool {
@@ -64,7 +76,7 @@ func (r *Result) checksNamedBy(t *suite.Test) []*cause.Finding {
 func (r *Result) checksBehindErrorsOf(t *suite.Test) []*cause.Finding {
 	named := r.checksThatFit(t, func(c *cause.Checked, e suite.Error) bool {
 		isCalledUnready := e.SaysNotReady() && !e.IsFailedCall() && !c.Key().Is(kinds.Service) && slices.Contains(e.About, c.Key())
-		return c.Sign > cause.Routine && (waitedFor(e, c.Key()) || waitedFor(e, c.Affects) || isCalledUnready)
+		return c.Sign > cause.Routine && (r.waitedForAPartOf(e, c.Key()) || waitedFor(e, c.Affects) || isCalledUnready)
 	})
 	if len(named) > 0 {
 		return named
