@@ -68,6 +68,10 @@ func showsOutage(e suite.Error, outage bundle.APIOutage) bool {
 		return true
 	}
 	cameDuring := e.Time.After(outage.Start.Add(-noticeDelay)) && (outage.End.IsZero() || e.Time.Before(outage.End.Add(warmUp)))
+	// kubectl wait logs that its watch is broken, and then says only that it timed out.
+	if cameDuring && e.Waited && wording.APIServerUnanswered.In(e.WithLineBefore()) {
+		return true
+	}
 	return cameDuring && brokenRequest.MatchString(e.Text) && !wording.WebhookFailed.In(e.Text)
 }
 

@@ -185,6 +185,7 @@ func TestAnAPIServerThatWasDown(t *testing.T) {
 	for _, message := range []string{
 		"The connection to the server 127.0.0.1:6443 was refused - did you specify the right host or port?",
 		`Get "https://127.0.0.1:41231/apis/apps/v1/namespaces/ns/deployments/web": dial tcp 127.0.0.1:41231: connect: connection refused`,
+		`failed to list: Get "https://127.0.0.1:6443/apis/apps/v1/deployments": dial tcp 127.0.0.1:6443: connect: connection refused` + "\nerror: timed out waiting for the condition",
 		"MaxRetryError: HTTPSConnectionPool(host='10.0.0.1', port=443): Max retries exceeded with url: /api/v1/namespaces/ns/pods",
 	} {
 		v := s.judge(outages, failedTest("TestWeb", message, 50, 100))

@@ -30,6 +30,13 @@ func TestAReadyClient(t *testing.T) {
 		"a misspelt name":  {rt.Cluster{payments, serving, says(misspelt)}, expected{"service-unavailable", "front-1", "There is Service ns/payments"}},
 		"scaled to zero":   {rt.Cluster{payments, scaled("payments", 0, ""), says(refused)}, expected{"service-unavailable", "payments", "scaled to zero"}},
 		"a wrong selector": {rt.Cluster{payments, says(refused)}, expected{"service-unavailable", "payments", "which no pod has"}},
+		"a selector that is nearly right": {
+			rt.Cluster{payments, rt.Pod("", "payments-v2-1", rt.Ready), says(refused)}, expected{"service-unavailable", "payments", "has app=payments-v2"},
+		},
+		"a deleted server": {
+			rt.Cluster{payments, scaled("payments", 1, ""), says(refused), rt.Edit(func(e *bundle.Evidence) { e.Workloads[0].Origin.Deleted = rt.Time(580) })},
+			expected{"service-unavailable", "payments", "Deployment payments was deleted"},
+		},
 		"a crashing server": {
 			rt.Cluster{payments, rt.Pod("", "payments-1", rt.Crashing("Error", 1)), says(refused)}, expected{"crash-loop", "payments-1", "> Service ns/payments"},
 		},

@@ -24,6 +24,10 @@ func TestAnErrorIsExplainedWithNoAttempt(t *testing.T) {
 			"rbac-denied", "", "The account ci may not get secrets.", "kubectl auth can-i get secrets --as ci -n shop",
 		},
 		{
+			`Error from server (Forbidden): pods "web" is forbidden: User "ci" cannot get resource "pods/log" in API group "" in the namespace "shop"`,
+			"rbac-denied", "", "The account ci may not get pods/log.", "kubectl auth can-i get pods --subresource log --as ci -n shop",
+		},
+		{
 			`Error from server (Forbidden): pods "web" is forbidden: exceeded quota: small, requested: pods=1`,
 			"quota-exceeded", "", "The quota small refused a request from the test.", "raise the quota",
 		},

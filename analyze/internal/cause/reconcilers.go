@@ -232,6 +232,12 @@ func (a *Attempt) explainSilence(resource *cluster.Object) *Finding {
 		f = a.notReconciled(resource, lead+"is running.")
 		f.Unsettled = "the log of " + c.Title() + " would show whether it fails"
 	default:
+		// Some controllers, such as Crossplane's providers, log their errors at the debug or info level.
+		about := a.ix.LoggedAbout(c.Program, resource)
+		if n := len(about); n > 0 && about[n-1].Error != "" && !message.WriteConflict.MatchString(about[n-1].Error) {
+			failed := cmp.Or(a.explainLogged(c, about[n-1], resource), a.reconcileFailed(c, about[n-1], resource))
+			return a.viaController(failed, resource, c, "it logs an error about "+resource.Name)
+		}
 		unplaced := a.ix.UnplacedErrors(c.Program, resource)
 		if failed := a.findUnplacedError(resource, c, unplaced); failed != nil {
 			return failed
@@ -239,7 +245,7 @@ func (a *Attempt) explainSilence(resource *cluster.Object) *Finding {
 		f = a.notReconciled(resource, lead+"is running, and its log has no error about it.")
 		f.Next = "check that the controller watches that namespace, that no filter hides the change from it, and that no other reconcile blocks it"
 		// The controller's last line about the resource may say why it skips it, or in which step it hangs.
-		if about := a.ix.LoggedAbout(c.Program, resource); len(about) > 0 {
+		if len(about) > 0 {
 			f.Evidence = append(f.Evidence, a.ix.CiteLogged(about[len(about)-1]))
 		} else if len(unplaced) > 0 {
 			f.Evidence = append(f.Evidence, a.ix.CiteLogged(unplaced[0]))

@@ -158,8 +158,8 @@ func (a *Attempt) explainSelector(service *cluster.Object) *Finding {
 }
 
 // nearestLabels returns the pod whose labels come closest to a selector, and its values for the selector's keys. A pod
-// scores for each key that it has, each value that matches, and belonging to the unit. In a tie, the pod whose workload
-// has the Service's name wins.
+// scores for each key that it has, each value that matches, and belonging to the release. In a tie, the pod whose
+// workload is named most like the Service wins.
 func (a *Attempt) nearestLabels(service *cluster.Object, selector labels.Set) (nearest *cluster.Pod, has labels.Set) {
 	best := 0
 	for _, p := range a.ix.Pods() {
@@ -175,7 +175,7 @@ func (a *Attempt) nearestLabels(service *cluster.Object, selector labels.Set) (n
 				score++
 			}
 		}
-		if a.units.OwnerOf(p.Object) == a.Unit && score > 0 {
+		if a.Unit.IsRelease() && a.units.OwnerOf(p.Object) == a.Unit && score > 0 {
 			score++
 		}
 		isBetterNamed := nearest != nil && likeness(p.WorkloadName(), service.Name) > likeness(nearest.WorkloadName(), service.Name)

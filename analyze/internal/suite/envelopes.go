@@ -11,15 +11,15 @@ import (
 // print.
 
 var (
-	isStatus = lazy.Regexp(`"kind\\?": ?\\?"Status\b|errors\.StatusError`)
-	// statusMessage matches the message of a Status, in JSON or as Gomega and %#v print it.
-	statusMessage = lazy.Regexp(`(?:"message"|\bMessage): ?("(?:[^"\\]|\\.)+")`)
+	isStatus = lazy.Regexp(`"kind\\?": ?\\?"Status\b|errors\.StatusError|status: "Failure", message: `)
+	// statusMessage matches the message of a Status, in JSON or as Gomega, %#v and kube-rs print it.
+	statusMessage = lazy.Regexp(`(?:"message"|\b[Mm]essage): ?("(?:[^"\\]|\\.)+")`)
 )
 
 // withoutEnvelope returns the message of a Status that is dumped in a text, as in the Python client's ApiException.
 // Any other text is returned unchanged.
 func withoutEnvelope(text string) string {
-	if !strings.Contains(text, "Status") || !isStatus.MatchString(text) {
+	if !strings.Contains(text, "tatus") || !isStatus.MatchString(text) {
 		return text
 	}
 	m := statusMessage.FindStringSubmatch(text)

@@ -46,7 +46,7 @@ const (
 
 var (
 	// gaveUp matches a wait that ran out, in the words of kubectl, Helm, Gomega, testify, kuttl, Chainsaw or a script.
-	gaveUp = lazy.Regexp(`(?i)timed? ?out (?:after|waiting|while|exceeded|reached|expired)|timeout(?:error|expired)|wait\w* .*(?:timed out|timeout$)|` +
+	gaveUp = lazy.Regexp(`(?i)timed? ?out (?:after|waiting|while|exceeded|reached|expired)|timeout(?:error|expired)|elapsed\(\(\)\)|wait\w* .*(?:timed out|timeout$)|` +
 		`deadline exceeded|exceed(?:ed its|s the| context) (?:progress )?deadline|did not complete within|` +
 		`\b(?:never|did ?n[o']t|failed to) (?:bec[ao]me|g[eo]t|reach|turn|finish|satisf|c[ao]me up)|\bgave up\b|\bgiving up\b|\btimed out\W*$|` +
 		`\bnever (?:ready|available|bound|appear|start|complet|created|deleted|went|rolled|reconciled|show)|\bnot \w+ in time\b|` +
@@ -67,7 +67,8 @@ var (
 	refusal   = lazy.Regexp(`is forbidden|is invalid|webhook "|denied request`)
 	// summary matches what only says that something failed.
 	summary = lazy.Regexp(`^\s*(?:FAIL\b\s*(?:\S+\s+[\d.]+s)?$|g?make(?:\[\d+\])?: |(?i:(?:error: )?exit (?:status|code) \d+$)|` +
-		`(?i:(?:some|\d+(?: of \d+)?) (?:tests?|cases?|checks?) failed\W*$)|\(?in test file|\(?from function|\++ )|' failed(?: with status \d+)?$`)
+		`(?i:(?:some|\d+(?: of \d+)?) (?:tests?|cases?|checks?) failed\W*$)|\(?in test file|\(?from function|\++ )|' failed(?: with status \d+)?$|` +
+		`^(?:error: (?:test failed|script \S+ exited|[Rr]ecipe \S+ failed)|error Command failed|npm (?:error|ERR!) |task: Failed to run|Error: running ")`)
 	// cleanup matches a line that a test prints when it tidies up.
 	cleanup = lazy.Regexp(`\| (?:CATCH|FINALLY|CLEANUP) +\| (?:RUN|BEGIN)|[Dd]eleting namespace|events from ns `)
 
@@ -282,18 +283,15 @@ var (
 // and those about the same object, as when a rejected Pod is then not found. The test carried on after any other
 // error, and so may have expected it.
 func lastStep(errors []Error) []Error {
-	// Commands that gather evidence after a failure often ask for something that is not there.
-	isOfWait := func(e Error) bool { return e.Waited }
-	for len(errors) > 1 && notFound.MatchString(errors[len(errors)-1].Text) && slices.ContainsFunc(errors[:len(errors)-1], isOfWait) {
-		errors = errors[:len(errors)-1]
-	}
+	errors = withoutLaterLookups(errors)
 	last := errors[len(errors)-1]
 	names := quotedName.FindAllStringSubmatch(last.Text, -1)
+	retried := retriedUntil(errors)
 	return slices.DeleteFunc(errors, func(e Error) bool {
 		sharesName := slices.ContainsFunc(names, func(m []string) bool { return strings.Contains(e.Text, `"`+m[1]+`"`) })
 		isSameCommand := last.Time.Sub(e.Time) < sameCommand && refusedTogether(e, last)
 		isSameStep := e.Waited == last.Waited && (e.Waited || isSameCommand)
-		return e.Text != last.Text && !sharesName && !isSameStep
+		return e.Text != last.Text && e.Text != retried && !sharesName && !isSameStep
 	})
 }
 

@@ -39,9 +39,54 @@ func wasGotOver(lines []line) bool {
 
 var asExpected = lazy.Regexp(`(?i)\bas expected\b|\bcorrectly\b|^\s*(?:ok|pass(?:ed)?|✓|✔)(?:[: ]|$)`)
 
+// diagnostics matches the heading under which a script gathers evidence after a failure.
+var diagnostics = lazy.Regexp(`(?i)^\W*(?:(?:collecting|dumping|gathering) .*(?:logs|state|info|diagnostics|evidence|artifacts|events)|diagnostics\W*$|debug info)`)
+
+// untilDiagnostics cuts a step off where it begins to gather evidence of an error.
+func untilDiagnostics(step []line) []line {
+	failure := slices.IndexFunc(step, func(l line) bool { return isWait(l.text) || ownFailure.MatchString(l.text) })
+	for i := failure + 1; failure >= 0 && i < len(step); i++ {
+		if diagnostics.MatchString(step[i].text) {
+			return step[:i]
+		}
+	}
+	return step
+}
+
+var (
+	// failedLookup matches the error of a command that only reads, such as kubectl get, logs or top.
+	failedLookup = lazy.Regexp(`NotFound|" not found|doesn't have a resource type|cannot (?:get|list|watch) resource|\(BadRequest\)|[Mm]etrics (?:API )?not available`)
+	// brokenWebhook matches an error that no test provokes, unlike a webhook's refusal.
+	brokenWebhook = lazy.Regexp(`failed calling webhook`)
+)
+
+// withoutLaterLookups drops the failed reads that follow a timeout or a broken webhook. Commands that gather evidence
+// after a failure often ask for something that is not there.
+func withoutLaterLookups(errors []Error) []Error {
+	for i, e := range slices.Backward(errors) {
+		if e.Waited || brokenWebhook.MatchString(e.Text) {
+			return errors[:i+1]
+		}
+		if !failedLookup.MatchString(e.Text) {
+			break
+		}
+	}
+	return errors
+}
+
+// retriedUntil returns the error that a test kept getting until it gave up without naming an object, or "".
+func retriedUntil(errors []Error) string {
+	n := len(errors)
+	if n < 3 || !errors[n-1].Waited || len(spelled(errors[n-1].Text)) > 0 || errors[n-2].Text != errors[n-3].Text {
+		return ""
+	}
+	return errors[n-2].Text
+}
+
 // untilTeardown cuts a step off at the point where, after a wait timed out, the test deleted something or lost its
 // cluster. Later errors come from the cleanup, as when a finalizer holds a namespace.
 func (t *Test) untilTeardown(step []line) []line {
+	step = untilDiagnostics(step)
 	failure := slices.IndexFunc(step, func(l line) bool { return isWait(l.text) })
 	if failure < 0 {
 		return step

@@ -33,6 +33,7 @@ func TestAnOperatorsErrorIsQuotedFromAnyLog(t *testing.T) {
 		"Strimzi":        "2026-03-01 10:09:40 ERROR AbstractOperator:284 - Reconciliation #4(timer) Widget(ns/orders): createOrUpdate failed\njava.lang.RuntimeException: region is full\n\tat io.Op.run(Op.java:1)",
 		"structlog":      `{"event": "handler failed", "level": "error", "resource": "ns/orders", "exception": "Traceback (most recent call last):\n  File \"op.py\", line 3\nValueError: region is full"}`,
 		"kopf's JSON":    `{"message": "Handler 'create' failed temporarily: region is full", "object": {"apiVersion": "acme.test/v1", "kind": "Widget", "name": "orders", "namespace": "ns"}, "severity": "error"}`,
+		"at info level":  `{"level":"info","msg":"will retry","controllerKind":"Widget","namespace":"ns","name":"orders","error":"region is full"}`,
 		"a shell":        `widget orders: error: region is full`,
 		"Ruby":           `E, [2026-03-01T10:09:40.000000 #1] ERROR -- : reconcile ns/orders: region is full (Api::Error)`,
 	} {
