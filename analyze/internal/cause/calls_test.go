@@ -31,7 +31,7 @@ func TestAReadyClient(t *testing.T) {
 		"scaled to zero":   {rt.Cluster{payments, scaled("payments", 0, ""), says(refused)}, expected{"service-unavailable", "payments", "scaled to zero"}},
 		"a wrong selector": {rt.Cluster{payments, says(refused)}, expected{"service-unavailable", "payments", "which no pod has"}},
 		"a selector that is nearly right": {
-			rt.Cluster{payments, rt.Pod("", "payments-v2-1", rt.Ready), says(refused)}, expected{"service-unavailable", "payments", "has app=payments-v2"},
+			rt.Cluster{payments, rt.Pod("", "paymentsv2-1", rt.Ready), says(refused)}, expected{"service-unavailable", "payments", "has app=paymentsv2"},
 		},
 		"a deleted server": {
 			rt.Cluster{payments, scaled("payments", 1, ""), says(refused), rt.Edit(func(e *bundle.Evidence) { e.Workloads[0].Origin.Deleted = rt.Time(580) })},

@@ -42,6 +42,9 @@ func OfTestError(ix *cluster.Index, units *deploy.Set, t *suite.Test, e suite.Er
 	if m.Wording == wording.WebhookFailed && isService && !ix.IsServed(service) {
 		f.Lacks = wantService{about}
 	}
+	if about.Kind == "Test" && ix.Living(f.Culprit.Key) != nil {
+		about = f.Culprit.Key // such as the budget behind a refused eviction
+	}
 	f.Attempt = &Attempt{ix: ix, units: units, Unit: units.StandIn(about, e.Origin, deploy.Failed), Window: t.Span, isLatest: true}
 	f.symptom = f.Cause
 	return f

@@ -74,7 +74,10 @@ func (t *Test) createdMoreAfter(at time.Time) bool {
 func failsOnSomethingElse(refused line, later []line) bool {
 	const reactionTime = 2 * time.Second
 	i := slices.IndexFunc(later, func(l line) bool { return lastWords.MatchString(l.text) })
-	if i < 0 || !byCommand.MatchString(refused.text) || sharesAWord(later[i].text, refused.text) {
+	if i < 0 || !byCommand.MatchString(refused.text) {
+		return false
+	}
+	if said := later[i].text; isWait(said) || sharesAWord(said, refused.text) {
 		return false
 	}
 	// A script that prints while it takes its time is probably gathering evidence.

@@ -31,6 +31,7 @@ func TestAnOperatorsErrorIsQuotedFromAnyLog(t *testing.T) {
 		".NET":           "fail: WidgetController[0]\n      Reconciliation of \"Widget/orders\" failed.\n      System.Exception: region is full\n         at Op.Reconcile()",
 		"ECS":            `{"@timestamp":"2026-03-01T10:09:40Z","log.level":"error","message":"Reconciler error","namespace":"ns","widget_name":"orders","error":{"message":"region is full"}}`,
 		"Strimzi":        "2026-03-01 10:09:40 ERROR AbstractOperator:284 - Reconciliation #4(timer) Widget(ns/orders): createOrUpdate failed\njava.lang.RuntimeException: region is full\n\tat io.Op.run(Op.java:1)",
+		"a Java warning": "2026-03-01 10:09:40 WARN  AbstractOperator:537 - Widget(ns/orders): Failed to reconcile\njava.lang.RuntimeException: region is full\n\tat io.Op.run(Op.java:1)",
 		"structlog":      `{"event": "handler failed", "level": "error", "resource": "ns/orders", "exception": "Traceback (most recent call last):\n  File \"op.py\", line 3\nValueError: region is full"}`,
 		"kopf's JSON":    `{"message": "Handler 'create' failed temporarily: region is full", "object": {"apiVersion": "acme.test/v1", "kind": "Widget", "name": "orders", "namespace": "ns"}, "severity": "error"}`,
 		"at info level":  `{"level":"info","msg":"will retry","controllerKind":"Widget","namespace":"ns","name":"orders","error":"region is full"}`,

@@ -111,6 +111,10 @@ func newEntry(l line) *entry {
 
 // absorb adds the line to the record if it continues it.
 func (e *entry) absorb(l line) bool {
+	// Java programs often log an error that they will retry as a warning, with its exception below.
+	if e.Level == Warning && e.Lines <= 1 && javaException.MatchString(l.text) {
+		e.isError = true
+	}
 	if !e.isError {
 		return false
 	}
