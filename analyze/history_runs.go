@@ -27,6 +27,8 @@ type PastRun struct {
 	Faults []Fault `json:"faults"`
 
 	reach reach
+	// byPlace holds the indexes of the faults in each place.
+	byPlace map[string][]int
 }
 
 // Fault is a root or a failed test, in short.
@@ -90,7 +92,21 @@ func newPastRun(path string, v *Verdict) PastRun {
 	if v.Run != nil {
 		run.Run = *v.Run
 	}
+	run.byPlace = map[string][]int{}
+	for i, fault := range run.Faults {
+		run.byPlace[fault.place()] = append(run.byPlace[fault.place()], i)
+	}
 	return run
+}
+
+// faultsInPlaceOf returns the run's faults that are in the same place and cluster as a fault.
+func (r *PastRun) faultsInPlaceOf(fault Fault) (faults []Fault) {
+	for _, i := range r.byPlace[fault.place()] {
+		if isSameCluster(r.Faults[i].Cluster, fault.Cluster) {
+			faults = append(faults, r.Faults[i])
+		}
+	}
+	return faults
 }
 
 func comparePastRuns(a, b PastRun) int {
@@ -209,16 +225,13 @@ const (
 // courseOf marks each run. Of the faults in the same place, isSame says which count as the given one.
 func courseOf(runs []PastRun, fault Fault, isSame func(Fault) bool) course {
 	isCleared, marked := fault.clearedBy(), make(course, len(runs))
-	isInPlace := func(other Fault) bool {
-		return other.place() == fault.place() && isSameCluster(other.Cluster, fault.Cluster)
-	}
 	for i := range runs {
 		run := &runs[i]
 		marked[i] = markedRun{run, markUnknown}
-		switch {
-		case slices.ContainsFunc(run.Faults, func(other Fault) bool { return isInPlace(other) && isSame(other) }):
+		switch inPlace := run.faultsInPlaceOf(fault); {
+		case slices.ContainsFunc(inPlace, isSame):
 			marked[i].mark = markHas
-		case slices.ContainsFunc(run.Faults, isInPlace):
+		case len(inPlace) > 0:
 			marked[i].mark = markOther
 		case isCleared(run.reach):
 			marked[i].mark = markLacks

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/inquest/inquest/internal/testing/testcluster"
 )
 
@@ -45,6 +47,35 @@ func TestDiffComparesWhatABundleMasks(t *testing.T) {
 		}
 		if strings.Contains(data, "green4471") || strings.Contains(data, "red4471") || strings.Contains(data, "DB_PASSWORD") {
 			t.Errorf("the diff shows a value, or tells of a secret:\n%s", data)
+		}
+	}
+}
+
+func TestDiffComparesRolesAndKeptSpecs(t *testing.T) {
+	const objects = `{apiVersion: example.test/v1, kind: Widget, metadata: {name: w, namespace: default}, spec: {mode: %s}}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: op, namespace: default}, rules: [{apiGroups: [""], resources: [pods], verbs: [%s]}]}`
+	var plain, kept []string
+	for _, settings := range [][]any{{"safe", "get, list"}, {"fast", "get"}} {
+		cluster := testcluster.Start(t)
+		cluster.Define(t, schema.GroupVersionKind{Group: "example.test", Version: "v1", Kind: "Widget"})
+		cluster.Load(t, fmt.Sprintf(objects, settings...))
+		collect := func(flags ...string) string {
+			out := filepath.Join(t.TempDir(), "bundle")
+			inquest(append([]string{"collect", "--kubeconfig", cluster.Kubeconfig, "--out", out, "--status", "0"}, flags...)...)
+			return out
+		}
+		plain, kept = append(plain, collect()), append(kept, collect("--keep-specs"))
+	}
+	for _, c := range []struct{ green, red, says string }{
+		{plain[0], plain[1], "Access to pods is get, and was get,list"},
+		{plain[0], plain[1], "1 change in what was deployed"},
+		{plain[0], plain[0], "INCOMPLETE"},
+		{kept[0], kept[1], "spec.mode is fast, and was safe"},
+		{kept[0], kept[0], "SAME"},
+	} {
+		if text, stderr, _ := inquest("diff", c.green, c.red); !strings.Contains(text, c.says) {
+			t.Errorf("no %q in\n%s%s", c.says, text, stderr)
 		}
 	}
 }
