@@ -296,9 +296,12 @@ func (j judged) failWithItsRoots() {
 
 // rootsBesideTheGraph returns, as findings for a diff, the roots that the final state does not show.
 func (j judged) rootsBesideTheGraph() (found []Finding) {
+	isInGraph := map[Ref]bool{}
+	for _, n := range j.Roots() {
+		isInGraph[n.Ref] = true
+	}
 	for _, root := range j.verdict.Roots {
-		isInGraph := slices.ContainsFunc(j.Roots(), func(n *trace.Node) bool { return n.Ref == root.Ref })
-		if !isInGraph {
+		if !isInGraph[root.Ref] {
 			found = append(found, Finding{Ref: root.Ref, Code: string(root.Cause), Text: root.Text, Evidence: slices.Clone(root.Evidence)})
 		}
 	}

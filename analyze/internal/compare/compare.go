@@ -111,8 +111,23 @@ func (c *comparison) inferred(about cluster.Key, code, text, from string) cause.
 	return cause.Note{Key: about, Code: code, Text: text, Evidence: []cluster.Citation{c.failure.Index.Infer(about, from)}}
 }
 
-func (s *side) hasRoot(signature string) bool {
-	return slices.ContainsFunc(s.Nodes, func(n *trace.Node) bool { return n.IsRoot && n.Signature() == signature })
+func (s *side) rootSignatures() map[string]bool {
+	signatures := map[string]bool{}
+	for _, root := range s.Roots() {
+		signatures[root.Signature()] = true
+	}
+	return signatures
+}
+
+// countGreenRuns returns, for each key, how many green runs have it.
+func countGreenRuns[K comparable](passes []*side, keysOf func(*side) map[K]bool) map[K]int {
+	counts := map[K]int{}
+	for _, pass := range passes {
+		for key := range keysOf(pass) {
+			counts[key]++
+		}
+	}
+	return counts
 }
 
 const codeBlocked = "blocked"
@@ -120,10 +135,10 @@ const codeBlocked = "blocked"
 // compareRoots sorts the roots into those that only the failing run has, those that green runs have too, and those that
 // only green runs have.
 func (c *comparison) compareRoots() {
-	roots := c.failure.Roots()
+	roots, inGreen := c.failure.Roots(), countGreenRuns(c.passes, (*side).rootSignatures)
 	for i, root := range roots {
 		note := c.failure.RootNotes[i]
-		note.GreenRuns = c.countPasses(func(pass *side) bool { return pass.hasRoot(root.Signature()) })
+		note.GreenRuns = inGreen[root.Signature()]
 		if note.GreenRuns == 0 {
 			c.OnlyInFailure = append(c.OnlyInFailure, note)
 			continue
@@ -139,10 +154,10 @@ func (c *comparison) compareRoots() {
 		}
 		c.OnlyInFailure = append(c.OnlyInFailure, c.inferred(c.OnlyInFailure[0].Key, codeBlocked, text, "from the dependency graph"))
 	}
-	reported := map[string]bool{}
+	reported := c.failure.rootSignatures()
 	for _, pass := range c.passes {
 		for i, root := range pass.Roots() {
-			if signature := root.Signature(); !reported[signature] && !c.failure.hasRoot(signature) {
+			if signature := root.Signature(); !reported[signature] {
 				reported[signature] = true
 				c.OnlyInPass = append(c.OnlyInPass, pass.RootNotes[i])
 			}
@@ -256,10 +271,9 @@ func (c *comparison) summary() string {
 
 // demotedNotes returns the failing run's notes. Those that a green run has too are marked, and moved to the end.
 func (c *comparison) demotedNotes() []cause.Note {
-	demoted := slices.Clone(c.failure.Notes)
+	demoted, inGreen := slices.Clone(c.failure.Notes), countGreenRuns(c.passes, (*side).noteKeys)
 	for i, note := range demoted {
-		subject := c.failure.subjectOf(note)
-		if green := c.countPasses(func(pass *side) bool { return pass.hasNote(note.Code, subject) }); green > 0 {
+		if green := inGreen[noteKey{note.Code, c.failure.subjectOf(note)}]; green > 0 {
 			demoted[i].GreenRuns, demoted[i].Text = green, "Also in "+greenRuns(green, len(c.passes))+". "+note.Text
 		}
 	}
@@ -267,13 +281,23 @@ func (c *comparison) demotedNotes() []cause.Note {
 	return demoted
 }
 
-// hasNote reports whether a run has a note with this code and subject. A note about an unhealthy pod also matches a
-// root that blames the same workload.
-func (s *side) hasNote(code string, subject trace.StableName) bool {
-	if slices.ContainsFunc(s.Notes, func(note cause.Note) bool { return note.Code == code && s.subjectOf(note) == subject }) {
-		return true
+// noteKey identifies a note across runs.
+type noteKey struct {
+	code    string
+	subject trace.StableName
+}
+
+// noteKeys returns the keys of a run's notes. A root counts as a note about an unhealthy pod of the workload that it
+// blames.
+func (s *side) noteKeys() map[noteKey]bool {
+	keys := map[noteKey]bool{}
+	for _, note := range s.Notes {
+		keys[noteKey{note.Code, s.subjectOf(note)}] = true
 	}
-	return code == notes.UnhealthyPod && slices.ContainsFunc(s.Nodes, func(n *trace.Node) bool { return n.IsRoot && s.BlamedWorkload(n) == subject })
+	for _, root := range s.Roots() {
+		keys[noteKey{notes.UnhealthyPod, s.BlamedWorkload(root)}] = true
+	}
+	return keys
 }
 
 func (s *side) subjectOf(note cause.Note) trace.StableName {
