@@ -103,6 +103,8 @@ func (d *deployed) isDeliberate() bool {
 	switch isStatic := o.Annotation("kubernetes.io/config.mirror") != ""; {
 	case o.Meta.GenerateName != "", isStatic, o.Is(kinds.Namespace), o.Is(kinds.Claim):
 		return false
+	case o.Is(kinds.Service) && o.String() == "default/kubernetes":
+		return false // the API server's own, whose port differs in each run of envtest
 	case o.Is(kinds.Pod) || o.Is(kinds.Job):
 		return o.Owner == nil && o.Whole()
 	case o.Is(kinds.ConfigMap):
