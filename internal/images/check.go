@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"time"
 
+	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/images/registry"
 	"github.com/inquest/inquest/internal/secret/redact"
 )
@@ -66,7 +66,7 @@ func nothingToCheck(skipped []Skipped) error {
 }
 
 // placeholder matches what a template or a script leaves behind when a value is not filled in.
-var placeholder = regexp.MustCompile(`\{\{|\$[{(A-Z]|<no value>|<nil>|%!`)
+var placeholder = lazy.Regexp(`\{\{|\$[{(A-Z]|<no value>|<nil>|%!`)
 
 // whyInvalid explains an invalid reference, more helpfully than the parser where it can.
 func whyInvalid(ref, parserSaid string) string {

@@ -3,9 +3,9 @@ package images
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 
+	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/images/registry"
 )
 
@@ -34,7 +34,7 @@ type running struct {
 	pod            PodContainer
 }
 
-var imageIDShape = regexp.MustCompile(`^(?:[a-z-]+://)?(?:(.+)@)?(?:sha256:)?([0-9a-f]{64})$`)
+var imageIDShape = lazy.Regexp(`^(?:[a-z-]+://)?(?:(.+)@)?(?:sha256:)?([0-9a-f]{64})$`)
 
 // newComparison works out what to ask a registry about one reference: its tag, its digest, and the digests that pods
 // run. track gives a tag to a pin that has only a digest.

@@ -6,11 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // This file reads the input of images check: manifests in YAML or JSON, or a list of references.
@@ -61,8 +62,8 @@ func words(file string, text []byte) (mentions []Mention) {
 }
 
 var (
-	pathLike = regexp.MustCompile(`^[./~]|^[A-Za-z]:/|[\\"'{}\[\],]|[:/]$|(?i)\.(ya?ml|json|txt|tgz|tar|gz|list|lst|tpl)(:\d+)*$`)
-	hostLike = regexp.MustCompile(`^(localhost|[^/]+\.[a-z]{2,})/`)
+	pathLike = lazy.Regexp(`^[./~]|^[A-Za-z]:/|[\\"'{}\[\],]|[:/]$|(?i)\.(ya?ml|json|txt|tgz|tar|gz|list|lst|tpl)(:\d+)*$`)
+	hostLike = lazy.Regexp(`^(localhost|[^/]+\.[a-z]{2,})/`)
 )
 
 // LooksLikeReference reports whether a word is a reference and not a mistyped path, which must not be sent to a

@@ -3,12 +3,12 @@ package images
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/images/registry"
 )
 
@@ -21,10 +21,10 @@ var (
 	// silentKinds name images only as examples, or must not be quoted.
 	silentKinds = []string{"CustomResourceDefinition", "Secret"}
 
-	containerKey = regexp.MustCompile(`^(.*[cC]ontainers?|sidecars|steps)$`)
-	imageKey     = regexp.MustCompile(`^(image|imageName|.*[a-z0-9]Image|.*[-_]image)$`)
+	containerKey = lazy.Regexp(`^(.*[cC]ontainers?|sidecars|steps)$`)
+	imageKey     = lazy.Regexp(`^(image|imageName|.*[a-z0-9]Image|.*[-_]image)$`)
 	// withHost matches a reference that starts with a registry. It is loose, so that it also matches a misspelt one.
-	withHost = regexp.MustCompile(`^(localhost|[\w-]+(\.[\w-]+)+|[\w.-]+:\d+)/[\w./:@+-]*$`)
+	withHost = lazy.Regexp(`^(localhost|[\w-]+(\.[\w-]+)+|[\w.-]+:\d+)/[\w./:@+-]*$`)
 )
 
 // finder walks the objects of one file.

@@ -2,11 +2,12 @@ package images
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // This file is the second pass over a manifest. finder.walk reads the fields that are known to hold images. This pass
@@ -14,11 +15,11 @@ import (
 
 var (
 	// describingKey matches the keys whose values may mention an image that nothing pulls, such as a schema's examples.
-	describingKey = regexp.MustCompile(`(?i)^metadata$|(annotations|labels|schema)$`)
+	describingKey = lazy.Regexp(`(?i)^metadata$|(annotations|labels|schema)$`)
 	// pushKey matches the keys that say where an image is pushed. Unlike the pattern "written", it must match the whole
 	// key, because a key may be the name of an image, such as push-gateway.
-	pushKey     = regexp.MustCompile(`(?i)^(images?[-_]?)?(destination|dest|output|push|cache-?to)s?([-_]?image.*)?$`)
-	passwordKey = regexp.MustCompile(`(?i)pass(word|wd|phrase)?$`)
+	pushKey     = lazy.Regexp(`(?i)^(images?[-_]?)?(destination|dest|output|push|cache-?to)s?([-_]?image.*)?$`)
+	passwordKey = lazy.Regexp(`(?i)pass(word|wd|phrase)?$`)
 	// partKeys are the keys that can hold the repository when a reference is split up, as in {repository: web, tag: v1}.
 	partKeys = []string{"name", "repository", "reference"}
 )

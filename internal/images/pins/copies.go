@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/images/registry"
 )
 
@@ -79,7 +79,7 @@ func trustedCopy(copies []reference, producers []*imagePackage) reference {
 	return slices.MaxFunc(copies, func(a, b reference) int { return slices.Compare(weight(a), weight(b)) })
 }
 
-var releaseCandidate = regexp.MustCompile(`(?i)[\d._-]rc[.-]?\d*($|[._-])`)
+var releaseCandidate = lazy.Regexp(`(?i)[\d._-]rc[.-]?\d*($|[._-])`)
 
 // checkTags reports the repository's own images that are tagged latest or as a release candidate.
 func (s *survey) checkTags(context.Context) {

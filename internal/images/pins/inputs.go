@@ -3,12 +3,12 @@ package pins
 import (
 	"encoding/json"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/moby/patternmatcher"
 	"github.com/moby/patternmatcher/ignorefile"
 
+	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/images/pins/recipe"
 )
 
@@ -71,10 +71,10 @@ func copiedInto(context string, c recipe.Command) (sources []string) {
 }
 
 var (
-	dockerComment = regexp.MustCompile(`(?m)^[ \t]*#.*\n`)
-	continuation  = regexp.MustCompile(`\\[ \t]*\n`)
-	instruction   = regexp.MustCompile(`(?im)^[ \t]*(COPY|ADD|RUN)[ \t]+((?:--\S+[ \t]+)*)(.*)`)
-	mountSource   = regexp.MustCompile(`\b(?:source|src)=([^,]+)`)
+	dockerComment = lazy.Regexp(`(?m)^[ \t]*#.*\n`)
+	continuation  = lazy.Regexp(`\\[ \t]*\n`)
+	instruction   = lazy.Regexp(`(?im)^[ \t]*(COPY|ADD|RUN)[ \t]+((?:--\S+[ \t]+)*)(.*)`)
+	mountSource   = lazy.Regexp(`\b(?:source|src)=([^,]+)`)
 )
 
 // contextSources lists what COPY, ADD and bind mounts read from the context.

@@ -2,10 +2,10 @@ package pins
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/images/pins/recipe"
 )
 
@@ -96,7 +96,7 @@ func sameCommand(a, b recipe.Command) bool {
 	return a.Position == b.Position && a.Dir == b.Dir && slices.Equal(a.Args, b.Args)
 }
 
-var otherBuilders = regexp.MustCompile(`^(ko (build|publish|resolve)|(docker|podman|buildah) (buildx bake|push|compose build)|` +
+var otherBuilders = lazy.Regexp(`^(ko (build|publish|resolve)|(docker|podman|buildah) (buildx bake|push|compose build)|` +
 	`skopeo copy|crane (append|copy|cp|push|mutate)|buildctl .*build|oras push|apko publish|pack build|earthly)\b`)
 
 // publishes reports whether a command builds or pushes an image with a tool whose inputs are not understood, such as
@@ -106,10 +106,10 @@ func publishes(c recipe.Command) bool {
 }
 
 var (
-	aboutImages = regexp.MustCompile(`(?i)image|digest|sha256|repository|registry|tag\b|ref\b|img\b`)
-	inPlace     = regexp.MustCompile(`^(-[a-zA-Z]*i|-i\.\w+|--in-?place(=.*)?)$`)
+	aboutImages = lazy.Regexp(`(?i)image|digest|sha256|repository|registry|tag\b|ref\b|img\b`)
+	inPlace     = lazy.Regexp(`^(-[a-zA-Z]*i|-i\.\w+|--in-?place(=.*)?)$`)
 	// fileName tells a file from an expression of yq or sed.
-	fileName = regexp.MustCompile(`^(\.\.?/|[\w/\pC])[\w./\pC-]*\w$`)
+	fileName = lazy.Regexp(`^(\.\.?/|[\w/\pC])[\w./\pC-]*\w$`)
 )
 
 // readStamps returns the files into which a command writes an image reference, as in `yq -i '.image = ...' values.yaml`

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/images/registry"
 )
 
@@ -97,9 +97,9 @@ func referencesIn(files *tree, name, text string) ([]reference, error) {
 
 var (
 	// word takes in template and shell syntax, so that a reference with a computed part does not parse.
-	word        = regexp.MustCompile(`[\w.:/@+$%{*<-]+`)
-	imageKey    = regexp.MustCompile(`(?i)image"?:\s*["']?$`)
-	lineComment = regexp.MustCompile(`(^|\s)#.*`)
+	word        = lazy.Regexp(`[\w.:/@+$%{*<-]+`)
+	imageKey    = lazy.Regexp(`(?i)image"?:\s*["']?$`)
+	lineComment = lazy.Regexp(`(^|\s)#.*`)
 )
 
 // literalReferences finds the references that are written in one piece. It needs no valid YAML, so it reads templates too.

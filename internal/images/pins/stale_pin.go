@@ -3,10 +3,10 @@ package pins
 import (
 	"bytes"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/images/pins/history"
 )
 
@@ -20,7 +20,7 @@ type pinFinder struct {
 	digests map[string][]string
 }
 
-var digestPattern = regexp.MustCompile(`sha(?:256|384|512):[0-9a-f]{64,}`)
+var digestPattern = lazy.Regexp(`sha(?:256|384|512):[0-9a-f]{64,}`)
 
 func (f pinFinder) text(name, blob string) (string, error) {
 	if blob == "" {

@@ -3,10 +3,10 @@ package pins
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/images/screen"
 )
@@ -30,7 +30,7 @@ const (
 	shownPins    = 3
 )
 
-var longDigest = regexp.MustCompile(`(@sha256:[0-9a-f]{12})[0-9a-f]+`)
+var longDigest = lazy.Regexp(`(@sha256:[0-9a-f]{12})[0-9a-f]+`)
 
 type printer struct {
 	screen.Screen

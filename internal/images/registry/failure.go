@@ -9,12 +9,12 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 
+	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
@@ -62,7 +62,7 @@ func (s step) failed(err error) Result {
 	return result
 }
 
-var urls = regexp.MustCompile(`https?://[^\s"]+`)
+var urls = lazy.Regexp(`https?://[^\s"]+`)
 
 // cause drops what differs from run to run, such as the local port, and what the caller already says.
 func cause(err error) string {

@@ -3,16 +3,17 @@ package registry
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // Platform is what an image runs on.
 type Platform struct{ OS, Architecture, Variant string }
 
 var (
-	platformShape = regexp.MustCompile(`^([a-z0-9]+)/([a-z0-9_]+)(?:/([a-z0-9.]+))?$`)
+	platformShape = lazy.Regexp(`^([a-z0-9]+)/([a-z0-9_]+)(?:/([a-z0-9.]+))?$`)
 	unameAliases  = map[string]string{"x86_64": "amd64", "aarch64": "arm64", "i386": "386"}
 )
 

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/distribution/reference"
 	"github.com/google/go-containerregistry/pkg/name"
 
+	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/secret/redact"
 )
 
@@ -57,7 +57,7 @@ func (r Reference) Pulled() string {
 }
 
 // userInfo ends at the last @ that a host follows, and not a digest.
-var userInfo = regexp.MustCompile(`^([a-z]+://)?.*@([^@]*/|[\w-]+\.|localhost)`)
+var userInfo = lazy.Regexp(`^([a-z]+://)?.*@([^@]*/|[\w-]+\.|localhost)`)
 
 // Printable masks the credentials in something that was meant as a reference. A valid one has none, and stays as it is.
 func Printable(ref string) string {

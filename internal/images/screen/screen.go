@@ -3,10 +3,10 @@ package screen
 
 import (
 	"io"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/message"
 )
 
@@ -75,7 +75,7 @@ func (s *Screen) Flush(w io.Writer) error {
 }
 
 // spacedWord keeps a word that starts with :: with the one before it, so that it never starts a line.
-var spacedWord = regexp.MustCompile(` *[^ ]+(?: +::[^ ]*)*`)
+var spacedWord = lazy.Regexp(` *[^ ]+(?: +::[^ ]*)*`)
 
 // Wrap breaks text that starts at column into lines that start at hang, or not at all if width is 0.
 // A long word overflows instead, so that a reference or a digest can be copied.

@@ -4,9 +4,10 @@ package recipe
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // Unknown stands for text that only running something would give, such as the output of $(shell ...).
@@ -59,10 +60,10 @@ type makefile struct {
 }
 
 var (
-	assignment = regexp.MustCompile(`(?s)^(?:(?:export|override|private)\s+)*([^\s:=?+!]+)\s*(:{0,3}=|[?+!]=)\s*(.*)$`)
-	definition = regexp.MustCompile(`^(?:(?:export|override)\s+)*define\s+([^\s:=?+]+)`)
-	lineJoint  = regexp.MustCompile(`\s*\\\n\s*`)
-	comment    = regexp.MustCompile(`(^|[^\\])#.*`)
+	assignment = lazy.Regexp(`(?s)^(?:(?:export|override|private)\s+)*([^\s:=?+!]+)\s*(:{0,3}=|[?+!]=)\s*(.*)$`)
+	definition = lazy.Regexp(`^(?:(?:export|override)\s+)*define\s+([^\s:=?+]+)`)
+	lineJoint  = lazy.Regexp(`\s*\\\n\s*`)
+	comment    = lazy.Regexp(`(^|[^\\])#.*`)
 )
 
 // logicalLines keeps a continued line together, with its backslashes.

@@ -4,19 +4,20 @@ import (
 	"io"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // This file reads the shell commands of a recipe without running them.
 
 // recipePrefix is make's @, - and + at the start of a line that continues no other.
-var recipePrefix = regexp.MustCompile(`(^|[^\\]\n)[ \t]*[@+-]+`)
+var recipePrefix = lazy.Regexp(`(^|[^\\]\n)[ \t]*[@+-]+`)
 
 // shell records every command of a script, including those in branches that might not run.
 type shell struct {
@@ -182,7 +183,7 @@ func (sh *shell) call(args []string, redirects []*syntax.Redirect) {
 	}
 }
 
-var shellShebang = regexp.MustCompile(`^#!.*\b(ba|da)?sh\b`)
+var shellShebang = lazy.Regexp(`^#!.*\b(ba|da)?sh\b`)
 
 // runScript follows a shell script of the tree. Its commands are reported at the line that calls it.
 func (sh *shell) runScript(args []string) {
