@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/yaml"
 
 	"github.com/inquest/inquest/internal/base/parallel"
 )
@@ -65,6 +65,10 @@ func asYAML(object string) yamlObject {
 	if err := fields.UnmarshalJSON([]byte(object)); err != nil {
 		return yamlObject{err: err}
 	}
-	text, err := yaml.Marshal(fields.Object)
-	return yamlObject{fields, string(text), err}
+	var text strings.Builder
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	encoder.CompactSeqIndent()
+	err := errors.Join(encoder.Encode(fields.Object), encoder.Close())
+	return yamlObject{fields, text.String(), err}
 }
