@@ -5,6 +5,8 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 win
 DISTFLAGS ?= -trimpath
 # Which benchmarks to run, as a regular expression.
 BENCH ?= .
+# The packages that have benchmarks. Linking the tests of all the others would take minutes.
+BENCH_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' --exclude-dir='.?*' '^func Benchmark' .)))
 # How long each fuzz target runs.
 FUZZTIME ?= 2m
 # Extra flags for go test, such as TESTFLAGS=-race.
@@ -65,7 +67,7 @@ e2e-metrics:
 
 bench:
 	lab/install "$(TOOLS)" cluster bench
-	$(WITH_TOOLS) KUBECONFIG=/dev/null go test -tags e2e -p 1 -run '^$$' -bench '$(value BENCH)' -timeout 60m ./...
+	$(WITH_TOOLS) KUBECONFIG=/dev/null go test -tags e2e -p 1 -run '^$$' -bench '$(value BENCH)' -timeout 60m $(BENCH_PACKAGES)
 
 fuzz:
 	lab/fuzz $(FUZZTIME) $(TESTFLAGS)
