@@ -20,7 +20,8 @@ const stillCalling = 5 * time.Minute
 // Such a call turns an idle or suspect Service into a fault.
 func OfLoggedCalls(ix *cluster.Index, units *deploy.Set) (findings []*Finding) {
 	for _, p := range ix.Pods() {
-		if !p.Living() || !p.Ready() || p.IsInfrastructure() || len(ix.Logs(p)) == 0 {
+		isReadyApplication := p.Living() && p.Ready() && !p.IsInfrastructure()
+		if !isReadyApplication || len(ix.Logs(p)) == 0 {
 			continue
 		}
 		a := attemptOn(ix, units, p.Top(), when.Interval{Start: ix.Now().Add(-stillCalling)})
@@ -55,7 +56,8 @@ func LogsErrors(f *Finding) *Finding {
 	}
 	for _, p := range a.Unit.Pods {
 		logged := a.ix.LoggedBy([]*cluster.Pod{p}, func(record.Record) bool { return true })
-		if p.Whole() || p.Finished() || len(logged) == 0 || !logged[len(logged)-1].IsError() {
+		endsWithError := len(logged) > 0 && logged[len(logged)-1].IsError()
+		if p.Whole() || p.Finished() || !endsWithError {
 			continue
 		}
 		last := logged[len(logged)-1]

@@ -59,7 +59,8 @@ func (a *Attempt) findServiceFault(last call) *Finding {
 	asked := list.Where(ports, func(port corev1.ServicePort) bool { return last.Port == 0 || port.Port == last.Port })
 	if len(asked) == 0 && len(ports) > 0 {
 		return &Finding{
-			Text:    fmt.Sprintf("%s calls port %d of Service %s, which has only port %d.", words.Capitalized(last.client.Title()), last.Port, service.Name, ports[0].Port),
+			Text: fmt.Sprintf("%s calls port %d of Service %s, which has only port %d.",
+				words.Capitalized(last.client.Title()), last.Port, service.Name, ports[0].Port),
 			Culprit: a.blame(service), Next: "make the client and the Service agree on the port",
 		}
 	}
@@ -130,8 +131,10 @@ func (a *Attempt) explainService(service *cluster.Object, ports []corev1.Service
 	}
 	target := a.ix.Quote(ports[0].TargetPort.String()) + "/" + string(cmp.Or(ports[0].Protocol, corev1.ProtocolTCP))
 	return &Finding{
-		Text:    fmt.Sprintf("Service %s sends port %d to %s, but its pods declare %s.", service.Name, ports[0].Port, target, words.Listed(slices.Compact(theirs), 3)),
-		Culprit: a.blame(service), Evidence: cited(a.ix.CiteNow(service, "targetPort "+target)), Next: "make the Service's targetPort and protocol match the container's",
+		Text: fmt.Sprintf("Service %s sends port %d to %s, but its pods declare %s.",
+			service.Name, ports[0].Port, target, words.Listed(slices.Compact(theirs), 3)),
+		Culprit: a.blame(service), Evidence: cited(a.ix.CiteNow(service, "targetPort "+target)),
+		Next: "make the Service's targetPort and protocol match the container's",
 	}
 }
 

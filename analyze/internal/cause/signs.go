@@ -71,7 +71,8 @@ func (a *Attempt) isMeantFor(service *cluster.Object, p *cluster.Pod) bool {
 // isEndedSession reports whether a container was someone's terminal, as kubectl run -it and kubectl debug leave behind.
 // Its exit status is that of the last command that they typed.
 func isEndedSession(c *cluster.Container) bool {
-	return c.Spec.Stdin && c.Spec.TTY && c.Pod.Owner == nil && c.Pod.Status.Phase == corev1.PodFailed
+	isTerminal := c.Spec.Stdin && c.Spec.TTY
+	return isTerminal && c.Pod.Owner == nil && c.Pod.Status.Phase == corev1.PodFailed
 }
 
 // similarity is the Jaro-Winkler measure, with its usual parameters.

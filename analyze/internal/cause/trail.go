@@ -18,7 +18,8 @@ type Step struct {
 func (a *Attempt) follow(f *Finding) *Finding {
 	f = a.byWhatItReports(f)
 	a.adviseByLastWords(f)
-	if culprit := a.ix.Object(f.Culprit.Key); culprit.IsCustom() && a.isLatest && (f.Is(resourceNotReady) || f.Is(stuckDeleting)) {
+	awaitsController := f.Is(resourceNotReady) || f.Is(stuckDeleting)
+	if culprit := a.ix.Object(f.Culprit.Key); culprit.IsCustom() && a.isLatest && awaitsController {
 		f = a.withControllersError(f, culprit)
 	}
 	if want, isObject := f.Lacks.(wantObject); isObject && len(f.Trail) == 0 {

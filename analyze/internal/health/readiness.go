@@ -20,7 +20,8 @@ import (
 // This file applies the second rule for a healthy run: everything that was read is known to be ready.
 
 func notReady(about cluster.Key, shows string, evidence ...cluster.Citation) Doubt {
-	return doubt(about, NotReady, "nothing is known to have failed, but "+about.Title()+" is not ready", shows, "add the output of `"+about.Describe()+"`", evidence...)
+	headline := "nothing is known to have failed, but " + about.Title() + " is not ready"
+	return doubt(about, NotReady, headline, shows, "add the output of `"+about.Describe()+"`", evidence...)
 }
 
 // unitDoubts returns the doubts about releases. They apply even if the test passed.
@@ -160,7 +161,8 @@ func restarting(ix *cluster.Index, c *cluster.Container) Doubt {
 func objectDoubt(ix *cluster.Index, o *cluster.Object) (Doubt, bool) {
 	// A namespace takes a moment to delete. One that is stuck becomes a unit, and is reported there.
 	isCleanedUp := o.Is(kinds.Namespace) && o.Deleting()
-	if !o.Living() || o.Row().Is(kinds.Release) || isCleanedUp || ix.IsHistory(o) {
+	isOver := !o.Living() || isCleanedUp || ix.IsHistory(o)
+	if isOver || o.Row().Is(kinds.Release) {
 		return Doubt{}, false
 	}
 	if sign, troubled := o.Trouble(); troubled {

@@ -129,7 +129,8 @@ func commonWarning(ix *cluster.Index, runs []*cluster.Pod) []cluster.Citation {
 			for _, line := range message.Lines(ix.Tail(log), maxLinesPerRun) {
 				if shape := message.Shape(line.Text); line.Severity >= message.Warning && len(byShape[shape]) == i {
 					shapes = append(shapes, shape)
-					byShape[shape] = append(byShape[shape], cluster.Citation{Source: log.Origin.Source, Time: cluster.Stamp(line.Time), Text: ix.Quote(record.Quote(line.Text))})
+					quote := cluster.Citation{Source: log.Origin.Source, Time: cluster.Stamp(line.Time), Text: ix.Quote(record.Quote(line.Text))}
+					byShape[shape] = append(byShape[shape], quote)
 				}
 			}
 		}

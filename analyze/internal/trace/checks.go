@@ -48,7 +48,8 @@ func (r *Result) checksAwaitedBy(t *suite.Test) []*cause.Finding {
 
 // waitedFor reports whether an error is that of a wait for an object's state. A call to a Service that timed out is not.
 func waitedFor(e suite.Error, key cluster.Key) bool {
-	return e.Waited && !e.Deleting && !e.IsFailedCall() && slices.Contains(e.About, key)
+	awaitsState := e.Waited && !e.Deleting && !e.IsFailedCall()
+	return awaitsState && slices.Contains(e.About, key)
 }
 
 // waitedForAPartOf is waitedFor for an object or anything that it owns, such as a StatefulSet's pod.
@@ -67,8 +68,11 @@ func (r *Result) waitedForAPartOf(e suite.Error, owner cluster.Key) bool {
 func (r *Result) checksNamedBy(t *suite.Test) []*cause.Finding {
 	return r.checksThatFit(t, func(c *cause.Checked, e suite.Error) bool {
 		isNamed := !e.IsGuessed && slices.Contains(e.About, c.Key())
+		if isNamed && c.CouldCause(e.Text) {
+			return true
+		}
 		// Tests that run side by side often use the same hosts.
-		return isNamed && c.CouldCause(e.Text) || c.CouldCauseByAlias(e.Text) && !t.IsAnothers(c.Key().Namespace)
+		return c.CouldCauseByAlias(e.Text) && !t.IsAnothers(c.Key().Namespace)
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -149,11 +150,9 @@ func (p *processes) lookUp(pid int) *process {
 func parentOf(pid int) int {
 	stat, _ := readProc(pid, "stat")
 	// The line is "PID (NAME) STATE PARENT ...", and the name may hold spaces and brackets.
-	fields := bytes.SplitN(stat[bytes.LastIndexByte(stat, ')')+1:], []byte(" "), 4)
-	if len(fields) < 4 {
-		return 0
-	}
-	parent, _ := strconv.Atoi(string(fields[2]))
+	var state string
+	var parent int
+	_, _ = fmt.Sscan(string(stat[bytes.LastIndexByte(stat, ')')+1:]), &state, &parent) // parent stays 0 if there is no line
 	return parent
 }
 
