@@ -34,6 +34,7 @@ func (a Amount) percentOf(whole Amount) int64 {
 	return max(100*a.MilliCPU/max(whole.MilliCPU, 1), 100*a.MemoryBytes/max(whole.MemoryBytes, 1))
 }
 
+// weighResources sums the requests, usage and signs of pressure of each node.
 func weighResources(ix *cluster.Index) (r Resources) {
 	isRow := func(p *cluster.Pod) bool { return p.Origin.Partial }
 	podsComplete := ix.Complete(kinds.Pod.Plural, "") && !slices.ContainsFunc(ix.Pods(), isRow)
@@ -58,6 +59,7 @@ func weighResources(ix *cluster.Index) (r Resources) {
 	return r
 }
 
+// addPod adds a pod's requests to its node, and counts its OOM kills, its eviction, and a lack of room for it.
 func (r *Resources) addPod(ix *cluster.Index, p *cluster.Pod, requests Amount, node *NodeResources) {
 	if node.Requests != nil && p.Living() && !p.Finished() {
 		node.Requests.MilliCPU += requests.MilliCPU
@@ -83,6 +85,8 @@ var pastPressure = map[string]string{
 	"NodeHasInsufficientMemory": "MemoryPressure", "NodeHasDiskPressure": "DiskPressure", "NodeHasInsufficientPID": "PIDPressure", "SystemOOM": "SystemOOM",
 }
 
+// weighNode returns a node's capacity, its peak usage, and the kinds of pressure that it has or had. Requests stays nil
+// unless all pods were read, since a partial sum would mislead.
 func weighNode(ix *cluster.Index, node *cluster.Object, podsComplete bool) *NodeResources {
 	status := node.Node().Status
 	weighed := &NodeResources{Name: node.Name, Ready: !node.IsDown(), Allocatable: amountOf(status.Allocatable)}
@@ -110,6 +114,7 @@ func weighNode(ix *cluster.Index, node *cluster.Object, podsComplete bool) *Node
 	return weighed
 }
 
+// load sums up the nodes for a comparison with green runs. Its percentages are those of the busiest node.
 func (r Resources) load() compare.Load {
 	l := compare.Load{Nodes: len(r.Nodes), Requested: compare.NotMeasured, Used: compare.NotMeasured, Text: r.Text}
 	for _, node := range r.Nodes {
@@ -133,6 +138,7 @@ func (r Resources) shortage() string {
 	return r.Text
 }
 
+// judge says whether a shortage is confirmed, is ruled out, or cannot be judged from what was collected.
 func (r Resources) judge(podsComplete bool) (status, text string) {
 	load, trouble := r.load(), r.trouble()
 	switch {
@@ -148,6 +154,7 @@ func (r Resources) judge(podsComplete bool) (status, text string) {
 	return resourcesRuledOut, fmt.Sprintf("requests %d%% and usage %d%% of allocatable, no pressure, no OOM kill", load.Requested, load.Used)
 }
 
+// trouble returns a clause for each sign of a shortage, such as "node-1 used 97% of its memory".
 func (r Resources) trouble() (trouble []string) {
 	for _, node := range r.Nodes {
 		if len(node.Pressure) > 0 {

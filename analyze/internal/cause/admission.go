@@ -10,6 +10,9 @@ import (
 	"github.com/inquest/inquest/internal/kube/wording"
 )
 
+// This file has the rules for requests that the API server refused: by a quota, an admission policy, RBAC, or a webhook
+// that could not be called.
+
 var quotaExceeded = &Rule{
 	Cause: Cause{
 		Code: "quota-exceeded", Family: "Capacity", Stage: Starting, OfCapacity: true,
@@ -61,6 +64,7 @@ var admissionDenied = &Rule{
 	},
 }
 
+// explainProject explains an Application that its Argo CD project does not allow.
 func (a *Attempt) explainProject() *Finding {
 	f := a.byFailure("Its project does not allow what it deploys, from where, or to where.")
 	f.Next = "widen the project's sourceRepos, destinations or allowed kinds, or use another project"
@@ -122,6 +126,8 @@ var webhookUnavailable = &Rule{
 	},
 }
 
+// webhookTrouble returns the end of a sentence about a failed call to a webhook, such as ": its certificate is not
+// trusted". lacksPods is set if the evidence shows that the webhook's Service has no ready pod.
 func webhookTrouble(service bundle.Ref, text string, lacksPods bool) string {
 	switch {
 	case wording.Untrusted.In(text):

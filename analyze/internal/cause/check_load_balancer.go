@@ -29,6 +29,8 @@ var (
 	}
 )
 
+// checkLoadBalancer explains a LoadBalancer Service that has no address. That is only a suspicion, unless a controller
+// has refused it, or something has long been waiting for the address.
 func (a *Attempt) checkLoadBalancer(o *cluster.Object) *Checked {
 	if !o.AwaitsAddress() {
 		return nil

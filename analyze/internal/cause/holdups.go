@@ -35,6 +35,8 @@ func (a *Attempt) whatHoldsUp() *Finding {
 	return f
 }
 
+// whatIsUnready describes the first thing that is not ready: a load balancer, a pod, a pod that became Ready too late,
+// or any other object. The finding is empty if there is none.
 func (a *Attempt) whatIsUnready() *Finding {
 	unready := list.Where(a.Pods, (*cluster.Pod).Unready)
 	if i := slices.IndexFunc(a.Objects, lacksAddress); i >= 0 && len(unready) == 0 && a.Unit.IsRelease() {
@@ -74,6 +76,8 @@ func lacksAddress(o *cluster.Object) bool {
 	return service != nil && service.Spec.Type == corev1.ServiceTypeLoadBalancer && len(service.Status.LoadBalancer.Ingress) == 0
 }
 
+// explainLatePod describes a pod that became Ready only after the attempt had ended. It names an init container that
+// took up much of the attempt.
 func (a *Attempt) explainLatePod(p *cluster.Pod, late time.Duration) *Finding {
 	f := &Finding{
 		Text: "the pod became Ready " + words.Span(late) + " too late", Culprit: a.blamePod(p),
@@ -95,6 +99,7 @@ func (a *Attempt) explainLatePod(p *cluster.Pod, late time.Duration) *Finding {
 	return f
 }
 
+// podHoldsUp describes what an unready pod is doing. It returns nil if the pod is gone and its containers show nothing.
 func (a *Attempt) podHoldsUp(p *cluster.Pod) *Finding {
 	for _, c := range p.Containers {
 		if f := a.containerHoldsUp(c); f != nil {
@@ -118,6 +123,8 @@ func (a *Attempt) podHoldsUp(p *cluster.Pod) *Finding {
 	}
 }
 
+// containerHoldsUp describes a container that is pulling its image, or that runs and has yet to finish or become ready.
+// It returns nil for any other.
 func (a *Attempt) containerHoldsUp(c *cluster.Container) *Finding {
 	f := &Finding{Culprit: a.blameContainer(c)}
 	if pull := c.Pull(); pull != nil && pull.Unfinished() && pull.Began != nil {

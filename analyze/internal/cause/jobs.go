@@ -12,6 +12,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/wording"
 )
 
+// This file has the rules for what runs to completion and fails: a chart's test, a hook, or any other Job.
+
 var testFailed = &Rule{
 	Cause: Cause{
 		Code: "test-failed", Family: "Helm", Stage: Running,
@@ -91,6 +93,8 @@ func (a *Attempt) explainHookWithoutCrash(subject string) *Finding {
 	return f
 }
 
+// likeliestHook guesses which hook failed: the object that the error names, or else the owner of the attempt's first
+// pod, or else the last unfinished hook.
 func (a *Attempt) likeliestHook() cluster.Key {
 	if len(a.Named) > 0 {
 		return a.Named[0]
@@ -125,6 +129,7 @@ var jobFailed = &Rule{
 	},
 }
 
+// findFailedJob explains a Job that has a crashed pod or has given up. It returns nil for any other.
 func (a *Attempt) findFailedJob(job *cluster.Object) *Finding {
 	gaveUp := a.citeGivingUp(job)
 	if c := a.firstCrashed(func(c *cluster.Container) bool { return c.Pod.Ancestor(kinds.Job) == job }); c != nil {

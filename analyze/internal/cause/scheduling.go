@@ -18,6 +18,8 @@ import (
 	"github.com/inquest/inquest/internal/kube/wording"
 )
 
+// This file has the rule for a pod that no node can take.
+
 var unschedulable = &Rule{
 	Cause: Cause{
 		Code: "unschedulable", Family: "Capacity", Stage: Starting, OfCapacity: true,
@@ -55,6 +57,7 @@ func isReplicaOf(a, b *cluster.Pod) bool {
 	return a.Owner == b.Owner && a.WorkloadName() == b.WorkloadName()
 }
 
+// explainUnscheduled makes f more exact if why, the scheduler's message, shows a known reason.
 func (a *Attempt) explainUnscheduled(f *Finding, p *cluster.Pod, why string) {
 	switch {
 	case len(p.Spec.SchedulingGates) > 0:
@@ -103,8 +106,11 @@ func (a *Attempt) findLackedDevice(p *cluster.Pod) *Finding {
 
 const checkTheDevice = "check that a node has that device free and that its device plugin runs, or drop the request"
 
+// isDevice reports whether a resource is an extended one, such as nvidia.com/gpu.
 func isDevice(resource string) bool { return strings.Contains(resource, "/") }
 
+// hostPortHolder returns a scheduled pod that uses one of p's host ports, and that port. It returns nil if there is
+// none.
 func (a *Attempt) hostPortHolder(p *cluster.Pod) (*cluster.Pod, int32) {
 	for _, port := range hostPorts(p) {
 		collides := func(theirs corev1.ContainerPort) bool { return hostPortsCollide(port, theirs) }
@@ -168,6 +174,8 @@ func shortResources(why string) (names []string) {
 	}
 }
 
+// requestWords returns a clause such as ", which requests 2 cpu", for the resources that the scheduler found too little
+// of.
 func requestWords(p *cluster.Pod, why string) string {
 	var parts []string
 	requests := p.Requests()

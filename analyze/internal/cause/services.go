@@ -67,6 +67,8 @@ func (a *Attempt) findServiceFault(last call) *Finding {
 	return a.explainService(service, asked)
 }
 
+// explainAbsentService explains a call to a Service that does not exist, and names one with a similar name if there is
+// one.
 func (a *Attempt) explainAbsentService(last call) *Finding {
 	f := &Finding{
 		Text:    words.Capitalized(last.client.Title()) + " needs " + a.ix.Quote(last.service.Title()) + ", which does not exist.",
@@ -138,6 +140,7 @@ func (a *Attempt) explainService(service *cluster.Object, ports []corev1.Service
 	}
 }
 
+// explainSelector explains a Service that selects no pod, and names the pod whose labels come closest.
 func (a *Attempt) explainSelector(service *cluster.Object) *Finding {
 	selector := labels.Set(service.Service().Spec.Selector)
 	if len(selector) == 0 {

@@ -165,6 +165,8 @@ func OfService(ix *cluster.Index, units *deploy.Set, service *cluster.Object, e 
 	return a.finish(f)
 }
 
+// explainCalled explains why a test could not call a Service: it used a port that the Service lacks, or the Service
+// leads to no ready pod. e is the test's error, and may be nil.
 func (a *Attempt) explainCalled(service *cluster.Object, e *suite.Error) *Finding {
 	spec := service.Service().Spec
 	if spec.Type == corev1.ServiceTypeExternalName {

@@ -66,6 +66,7 @@ func (a *Attempt) stepsTo(key, except cluster.Key) (steps []Step) {
 	return steps
 }
 
+// stateOf says in a few words what is wrong with an object on a trail, or returns "".
 func (a *Attempt) stateOf(o *cluster.Object) string {
 	if o.IsTroubled() {
 		return a.citeResource(o).Text

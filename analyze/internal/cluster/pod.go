@@ -49,6 +49,8 @@ func newPod(o *Object) *Pod {
 	return p
 }
 
+// indexPods builds the pods, including those that are known only from events, and deleted pods whose name was used
+// again.
 func (ix *Index) indexPods() {
 	for key := range ix.events {
 		if key.Is(kinds.Pod) {

@@ -90,6 +90,8 @@ func isHookLeftover(r *trace.Result, p *cluster.Pod) bool {
 	return p.Ended() && p.Born().Before(owner.Times.Ready)
 }
 
+// nodeDoubts returns the doubts about a settled unit: an old failure, an uninstall, a pod that is still starting or
+// keeps restarting, or an object that has not finished. n is a node of the trace, not of the cluster.
 func nodeDoubts(r *trace.Result, n *trace.Node) (doubts []Doubt) {
 	ix, attempt := r.Index, n.Finding.Attempt
 	since := when.Between(n.OverSince, ix.LatestKnown(n.OverSince))

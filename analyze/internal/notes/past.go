@@ -22,6 +22,7 @@ func OfThePast(r *trace.Result) []cause.Note {
 	return slices.Concat(repeatedWarnings(r.Index), recoveries(r), restarts(r))
 }
 
+// recoveries returns a note for each release that is Ready, but failed on the way.
 func recoveries(r *trace.Result) (notes []cause.Note) {
 	ix := r.Index
 	for _, n := range r.Nodes {
@@ -76,6 +77,7 @@ func isCulprit(r *trace.Result, p *cluster.Pod) bool {
 	return owner != nil && owner.IsRoot && owner.Finding.Culprit.Key == p.Key
 }
 
+// restarted returns the note for a container that has restarted, with its last exit and last logged error.
 func restarted(ix *cluster.Index, c *cluster.Container) cause.Note {
 	text := words.Capitalized(c.Title()) + " restarted " + words.Times(c.Restarts())
 	if exit := c.LastCrash(); exit != nil && exit.ExitCode != kube.UnknownExitCode {

@@ -14,6 +14,8 @@ import (
 // workload. A weaker sign, such as a Service without an address, does so only if a failed test leads to it. Otherwise
 // it is left for a doubt or a note.
 
+// addCheckedFaults checks every object, and makes a node of each fault that no unit reports yet. It adds none if the
+// test passed.
 func (r *Result) addCheckedFaults() {
 	r.checks = cause.CheckAll(r.Index, r.Units)
 	if r.Index.TestPassed() {

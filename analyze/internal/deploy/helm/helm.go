@@ -102,6 +102,8 @@ func (Deployer) Needs(ix *cluster.Index, units *deploy.Set) []deploy.Need {
 	})
 }
 
+// storageMatters reports whether the verdict needs Helm's storage: a release is known but its revisions are not, or the
+// run may have plain Helm releases that only the storage would show.
 func storageMatters(ix *cluster.Index, units *deploy.Set) bool {
 	stored := map[cluster.Key]bool{}
 	for _, revision := range ix.Evidence().Revisions {
