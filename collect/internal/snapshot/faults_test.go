@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -179,6 +180,10 @@ func TestRequestsInFlightAreBounded(t *testing.T) {
 	api := fakeapi.Start(t, redCluster(t))
 	var open, excess atomic.Int32
 	api.On("/", func(w http.ResponseWriter, r *http.Request) {
+		if isInBackground := strings.Contains(r.URL.Path, "/customresourcedefinitions/"); isInBackground {
+			api.Serve(w, r)
+			return
+		}
 		if open.Add(1) > 2 {
 			excess.Add(1)
 		}
