@@ -12,7 +12,7 @@ type TextError struct {
 	LogOf Ref
 	// Command is the target of the last command above the error.
 	Command Ref
-	// Awaited is the object that the line above says the program was waiting for. Its kind is spelled as in the text.
+	// Awaited is the object that a line above says the program was waiting for. Its kind is spelled as in the text.
 	Awaited Ref
 	// Retried is set if the text goes on to show that the error is over, as by a retry that succeeded.
 	Retried bool

@@ -41,6 +41,9 @@ type looseFile struct {
 	// understood is the content of a file in a known format that is too little for a verdict by itself, such as an
 	// empty list or a green job's log. It is nil for any other file.
 	understood *bundle.Evidence
+	// shown holds objects that say too little to be worth finding in a folder, such as an Ingress or a table of Services.
+	// They are judged if the file is the whole input.
+	shown *bundle.Evidence
 }
 
 // withGap returns the file's evidence. If the file has a problem, none of its lists counts as complete.
@@ -214,6 +217,9 @@ func readText(file looseFile, pasted bool) looseFile {
 		format, evidence = formatJobLog, joblog.Read(lines, file.Path)
 	} else if pasted {
 		evidence = paste.Read(lines, file.Path)
+	}
+	if paste.ShowsAnything(evidence) {
+		file.shown = new(*evidence)
 	}
 	evidence.Secrets = append(evidence.Secrets, file.evidence.Secrets...)
 	file.evidence.Secrets = evidence.Secrets

@@ -53,6 +53,11 @@ func readTestReport(file archive.File) ([]*bundle.Test, error) {
 // Even with an error, it returns whatever evidence the files gave.
 func readReportsAlone(inputName string, files []looseFile) (*bundle.Evidence, error) {
 	reports, others := readTestReports(files, nil)
+	if isAlone := len(files) == 1 && len(others) == 1; isAlone && files[0].shown != nil {
+		shown := withoutGoodNews(files[0].shown)
+		shown.Secrets = secretsOf(files)
+		return shown, nil
+	}
 	if len(files) == 1 && len(others) == 1 && files[0].understood != nil {
 		files[0].understood.Secrets = secretsOf(files)
 		if len(files[0].understood.Errors) > 0 {

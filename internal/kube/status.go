@@ -154,7 +154,7 @@ func Unfinished(o Object) string {
 }
 
 // messageFields are where a status, or a part of one, explains itself. The first that is set counts.
-var messageFields = []string{"message", "failureMessage", "errorMessage", "error.message", "reason", "phaseReason", "error"}
+var messageFields = []string{"message", "failureMessage", "errorMessage", "error.message", "reason", "phaseReason", "failureReason", "error"}
 
 func messageIn(fields map[string]any) string {
 	message, _ := findMessage(fields)

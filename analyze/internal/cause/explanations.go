@@ -23,6 +23,7 @@ const (
 	moveToServedVersion = "this Kubernetes does not serve that built-in API version; move to one that it does"
 	installCRD          = "install the CRD first, and wait until it is established"
 	checkAPIServer      = "check the API server at that time, and the address and credentials in the kubeconfig"
+	checkVolume         = "check the volume and its storage driver on that node"
 	checkServer         = "check that server's name, and that it was running and reachable at that time"
 )
 
@@ -45,13 +46,18 @@ var explanations = map[*wording.Wording]explanation{
 	wording.PullNotFound:     {"$image does not exist in its registry.", ""},
 	wording.PullFailed:       {"$image could not be pulled.", ""},
 
-	wording.ClaimAbsent:  {"A pod needs the claim $claim, which does not exist.", "create the claim, or correct its name"},
-	wording.ClaimLeaving: {"A pod needs the claim $claim, which is being deleted.", "wait until the claim is gone, and create it anew"},
-	wording.ClaimUnbound: {"A pod's claim has no volume.", ""},
-	wording.VolumeFailed: {"A storage driver could not provide a volume.", "read the log of the driver's pods"},
-	wording.NoMetrics:    {"An autoscaler cannot read its metrics.", "check that metrics-server, or the adapter for that API, is installed and ready"},
-	wording.Insufficient: {"No node has enough $resource for a pod.", ""},
-	wording.NoNodeFits:   {"No node can take a pod.", ""},
+	wording.ClaimAbsent:    {"A pod needs the claim $claim, which does not exist.", "create the claim, or correct its name"},
+	wording.ClaimLeaving:   {"A pod needs the claim $claim, which is being deleted.", "wait until the claim is gone, and create it anew"},
+	wording.ClaimUnbound:   {"A pod's claim has no volume.", ""},
+	wording.VolumeFailed:   {"A storage driver could not provide a volume.", "read the log of the driver's pods"},
+	wording.VolumeAwaited:  {"No storage driver has made a volume for a claim.", ""},
+	wording.MountFailed:    {"A volume could not be mounted.", checkVolume},
+	wording.MountTimedOut:  {"A volume was not attached or mounted in time.", checkVolume},
+	wording.KubeletRejects: {"The kubelet rejected a pod that does not fit its node.", ""},
+	wording.NodeDown:       {"A node is not ready.", ""},
+	wording.NoMetrics:      {"An autoscaler cannot read its metrics.", "check that metrics-server, or the adapter for that API, is installed and ready"},
+	wording.Insufficient:   {"No node has enough $resource for a pod.", ""},
+	wording.NoNodeFits:     {"No node can take a pod.", ""},
 
 	wording.QuotaNeedsLimits: {"The quota $quota refused a request from $who.", "set the requests and limits that the quota demands, or add a LimitRange with defaults"},
 	wording.QuotaUncounted: {
@@ -76,18 +82,20 @@ var explanations = map[*wording.Wording]explanation{
 		"A request from $who failed, because the API server could not call the webhook $webhook.",
 		"wait until the webhook's server is ready, or remove its configuration if the server is gone",
 	},
-	wording.Forbidden:         {"The account $user may not $verb $resource.", "grant the account that permission"},
-	wording.Escalation:        {"$who grants permissions that its own account does not hold.", "grant the account those permissions, or the verbs escalate and bind"},
-	wording.KindNotServed:     {"$who needs the kind $kind, which the cluster does not serve in $group.", installCRD},
-	wording.SomeKindNotServed: {"$who needs a kind that the cluster does not serve.", installCRD},
+	wording.Forbidden:            {"The account $user may not $verb $resource.", "grant the account that permission"},
+	wording.ForbiddenUnexplained: {"The API server forbade a request from $who.", "see what its account may do, with kubectl auth can-i --list"},
+	wording.Escalation:           {"$who grants permissions that its own account does not hold.", "grant the account those permissions, or the verbs escalate and bind"},
+	wording.KindNotServed:        {"$who needs the kind $kind, which the cluster does not serve in $group.", installCRD},
+	wording.SomeKindNotServed:    {"$who needs a kind that the cluster does not serve.", installCRD},
 
-	wording.NodeLowOn:        {"The kubelet evicted a pod, because the node was low on $resource.", ""},
-	wording.OverStorageLimit: {"The kubelet evicted a pod for exceeding its own storage limit.", "raise the limit, or write less to local storage"},
-	wording.RunsAsRoot:       {"A container must run as non-root, and has no numeric, non-root user.", "set runAsUser in the security context, or USER in the image"},
-	wording.RuntimeRefuses:   {"The runtime cannot start a container.", ""},
-	wording.KeyAbsent:        {"$who needs a key that $kind $name does not have.", "add the key, or correct the reference to it"},
-	wording.MountedKeyAbsent: {"A volume lists a key that its Secret or ConfigMap does not have.", "add the key, or correct the reference to it"},
-	wording.ConfigAbsent:     {"$who needs the $kind $name, which does not exist.", "create $name first, or correct the reference to it"},
+	wording.NodeLowOn:         {"The kubelet evicted a pod, because the node was low on $resource.", ""},
+	wording.NodeUnderPressure: {"The kubelet turned a pod away, because the node has $resource.", ""},
+	wording.OverStorageLimit:  {"The kubelet evicted a pod for exceeding its own storage limit.", "raise the limit, or write less to local storage"},
+	wording.RunsAsRoot:        {"A container must run as non-root, and has no numeric, non-root user.", "set runAsUser in the security context, or USER in the image"},
+	wording.RuntimeRefuses:    {"The runtime cannot start a container.", ""},
+	wording.KeyAbsent:         {"$who needs a key that $kind $name does not have.", "add the key, or correct the reference to it"},
+	wording.MountedKeyAbsent:  {"A volume lists a key that its Secret or ConfigMap does not have.", "add the key, or correct the reference to it"},
+	wording.ConfigAbsent:      {"$who needs the $kind $name, which does not exist.", "create $name first, or correct the reference to it"},
 
 	wording.RecordDeleted: {
 		"Helm's own record of the release was deleted in the middle of the action.",
@@ -107,9 +115,10 @@ var explanations = map[*wording.Wording]explanation{
 	wording.DoesNotRender:  {"$who could not build its manifests.", "reproduce it with `helm template` or `kustomize build`"},
 	wording.ChartAbsent:    {"$who could not get a chart from its repository.", ""},
 
-	wording.APIServerSilent:     {"$who could not reach the API server.", checkAPIServer},
-	wording.APIServerUnanswered: {"$who could not reach the API server.", checkAPIServer},
-	wording.LoggedOut:           {"The API server did not accept the credentials of $who.", "check that the token or certificate is this cluster's, and has not expired"},
+	wording.APIServerSilent:       {"$who could not reach the API server.", checkAPIServer},
+	wording.APIServerUnanswered:   {"$who could not reach the API server.", checkAPIServer},
+	wording.APIServerNotConnected: {"$who could not reach the API server.", checkAPIServer},
+	wording.LoggedOut:             {"The API server did not accept the credentials of $who.", "check that the token or certificate is this cluster's, and has not expired"},
 
 	wording.RecordTooLarge: {
 		"The release is too large for the Secret in which Helm stores it.", "shrink the chart: list stray files in .helmignore, or install its CRDs apart",
@@ -124,6 +133,11 @@ var explanations = map[*wording.Wording]explanation{
 	wording.CrashLoop:  {"A container keeps exiting.", "read its log with kubectl logs --previous"},
 	wording.HookFailed: {"A $hook hook failed.", ""},
 	wording.JobFailed:  {"A Job failed.", ""},
+
+	wording.ConfigUnusable: {"The configuration that a container needs is missing or unusable.", "see which Secret or ConfigMap the pod's events name"},
+	wording.NotStarted:     {"The runtime cannot start a container.", ""},
+	wording.ProbeFailed:    {"$probe probes of a container fail.", ""},
+	wording.NoLoadBalancer: {"A Service could not get a load balancer.", "fix the error that is quoted"},
 
 	wording.NoEndpoints:  {"$who called the Service $host, which has no ready pod.", ""},
 	wording.NoSuchHost:   {"$who could not find the host $host.", checkServer},

@@ -24,10 +24,10 @@ import (
 // the unit that the finding is about.
 
 // OfTestError explains an error of a failed test by the table of wordings, or returns nil. A failed connection is left
-// out, since the fault lies with its server.
+// out, since the fault lies with its server. So is a routine error, for which the cluster has better evidence.
 func OfTestError(ix *cluster.Index, units *deploy.Set, t *suite.Test, e suite.Error) *Finding {
 	m, isKnown := wording.Classify(e.Text)
-	if !isKnown || m.Symptom || m.Cause == apiUnreachable.Code {
+	if !isKnown || m.Symptom || m.Routine || m.Cause == apiUnreachable.Code {
 		return nil
 	}
 	behind := behindRefusal(ix, t, e, m)

@@ -40,6 +40,8 @@ func OfClientError(ix *cluster.Index, units *deploy.Set, u *deploy.Unit, err bun
 func unrecognised(u *deploy.Unit, err bundle.ClientError, met Met) *Finding {
 	f := &Finding{Cause: &unknown.Cause, Culprit: Culprit{Key: u.Key}, Evidence: cited(met.Citation)}
 	switch {
+	case err.Crashes:
+		f.Cause, f.Text, f.Next = &crashLoop.Cause, "The text says that a container keeps crashing, and quotes an error.", nextLook(u, err)
 	case err.OfStatus:
 		f.Cause, f.Text, f.Next = &resourceNotReady.Cause, "A status reports that it is not ready.", nextLook(u, err)
 	case err.Logged:

@@ -80,9 +80,14 @@ func (a *Attempt) findPodsVolume(p *cluster.Pod) *Finding {
 	if e == nil || slices.ContainsFunc(p.Events, mountLacksConfig) {
 		return nil
 	}
+	// The kubelet's timeout gives no reason, and often comes after the driver's error, which does.
+	givesReason := func(e *cluster.Event) bool { return isStorageFailure(e) && !wording.MountTimedOut.In(e.Message) }
+	if reasons := list.Where(p.Events, givesReason); len(reasons) > 0 {
+		e = cluster.Newest(reasons)
+	}
 	return &Finding{
 		Text: "A volume could not be attached or mounted, so the pod never started.", Culprit: a.blamePod(p),
-		Evidence: cited(a.ix.CiteEvent(e)), Next: "check the volume and its storage driver on that node",
+		Evidence: cited(a.ix.CiteEvent(e)), Next: checkVolume,
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/internal/base/texts"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/record"
 )
 
 // clues are what an error's own words, and the prose around it, say about its owner.
@@ -26,10 +27,6 @@ type clues struct {
 }
 
 var (
-	// podName matches pod/web-0, pod "shop/web-0", pod="shop/web-0" and pod web-0. An unquoted name needs a hyphen, unlike the word in "pod sandbox".
-	podName = lazy.Regexp(`\b[Pp]od(?:(?:/|[= ]\\?["'` + "`" + `])(?:([a-z0-9][-a-z0-9]*)/)?([a-z0-9][-a-z0-9.]*[a-z0-9])|` +
-		` (?:([a-z0-9][-a-z0-9]*)/)?([a-z0-9]+(?:-[a-z0-9]+)+))`)
-	uid        = lazy.Regexp(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 	otherPlace = lazy.Regexp(`(?i)\b(another|other|different|unrelated) (pod|cluster|namespace)\b`)
 	otherTime  = lazy.Regexp(`(?i)\b(yesterday|last (week|month|year)|(days?|weeks?|months?|years?) ago|(earlier|previous) (run|incident))\b`)
 	// stillGoingOn tells "it has failed since last week" from "it failed last week".
@@ -38,7 +35,7 @@ var (
 )
 
 func cluesOf(event *bundle.Event) clues {
-	c := clues{pod: podNamedIn(event.Message + "\n" + texts.LastLine(event.Prose)), latest: event.LastTimestamp.Time}
+	c := clues{pod: podNamedIn(event), latest: event.LastTimestamp.Time}
 	if image := message.Image(event.Message); image != "" {
 		c.images = []string{image}
 	}
@@ -50,10 +47,14 @@ func cluesOf(event *bundle.Event) clues {
 	return c
 }
 
-func podNamedIn(text string) bundle.Ref {
-	for _, m := range podName.FindAllStringSubmatch(text, -1) {
-		if name := m[2] + m[4]; !uid.MatchString(name) {
-			return bundle.Ref{Kind: kinds.Pod.Name, Namespace: m[1] + m[3], Name: name}
+// podNamedIn returns the pod that an event's message names, or else the rest of its line, or the zero Ref.
+func podNamedIn(event *bundle.Event) bundle.Ref {
+	line := texts.LastLine(event.Prose)
+	// Inside the message, a word that looks like a pod's name is more often that of a node or a volume.
+	opening, _, _ := strings.Cut(line, event.Message[:min(len(event.Message), len("Back-off"))])
+	for _, name := range slices.Concat(record.Names(record.Record{Message: event.Message}), record.Names(record.Parse(line)), record.Hints(opening)) {
+		if ref := refOf(name); ref.Kind == kinds.Pod.Name {
+			return ref
 		}
 	}
 	return bundle.Ref{}

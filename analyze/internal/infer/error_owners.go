@@ -119,6 +119,23 @@ func ownerOfCrash(crash weighedError, all []weighedError) owner {
 	return owner{all[at].LogOf, "has an error in its log"}
 }
 
+// tieToCrash takes an unrecognised error to be the reason for a crash loop that the text only speaks of, as in
+// "the pod is in CrashLoopBackOff, and this is its log". If the text shows pods, their state says whether they crash.
+func (t *text) tieToCrash(w *weighedError, all []weighedError) {
+	at := slices.IndexFunc(all, func(other weighedError) bool { return wording.KeepsCrashing.In(other.Text) })
+	isOfProgram := w.Voice >= bundle.InWords && w.Place != bundle.InJob && w.Subject.Name == "" && !w.isUnmetWait()
+	if at < 0 || len(t.pods) > 0 || w.cause != "" || !isOfProgram {
+		return
+	}
+	if crashing := all[at].owner; w.LogOf.Name == "" && (crashing.Name != "" || w.owner.Kind != kinds.Pod.Name) {
+		w.owner = owner{Ref: crashing.Ref}
+		if crashing.Name != "" {
+			w.owner.because = "is said to keep crashing"
+		}
+	}
+	w.crashes = true
+}
+
 // onlyUnreadyPod attributes an error to the only unready pod, from whose log it probably comes. It skips an error with
 // a known cause, which could equally come from a client such as kubectl.
 func (t *text) onlyUnreadyPod(w weighedError) owner {

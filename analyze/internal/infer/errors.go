@@ -20,7 +20,9 @@ import (
 var weightOfVoice = map[bundle.Voice]int{bundle.InProse: 0, bundle.AsWarning: 3, bundle.InWords: 5, bundle.AsError: 7, bundle.AsFatal: 8}
 
 const (
-	weightOfCause  = 7
+	weightOfCause = 7
+	// weightOfEffect is for a cause that another error often explains, such as a crash loop.
+	weightOfEffect = 5
 	weightOfReason = 3
 	// weightOfChain is for an error that wraps others, as in "cannot start: load settings: the file is empty".
 	weightOfChain   = 2
@@ -36,18 +38,27 @@ const (
 type weighedError struct {
 	bundle.TextError
 	// cause is the code of the cause that its wording shows, or "".
-	cause  string
-	owner  owner
-	weight int
+	cause string
+	// crashes is set if the text says elsewhere that the program keeps crashing.
+	crashes bool
+	owner   owner
+	weight  int
 }
 
 func (t *text) weigh(err bundle.TextError) weighedError {
-	w := weighedError{TextError: err, cause: causeOf(err.Text), weight: weightOfVoice[err.Voice]}
+	w := weighedError{TextError: err, weight: weightOfVoice[err.Voice]}
+	m, isKnown := wording.Classify(err.Text)
+	hasBetterEvidence := t.besideObjects || err.Place == bundle.InJob
+	if isKnown && givesCause(m, hasBetterEvidence) {
+		w.cause = m.Cause
+	}
 	w.owner = t.ownerOfError(w)
 	switch {
 	case w.isPassing():
 		w.weight += weightOfRetried
 	case w.Aside:
+	case w.cause != "" && (m.Routine || slices.Contains(effects, m.Wording)):
+		w.weight += weightOfEffect
 	case w.cause != "":
 		w.weight += weightOfCause
 	case w.isUnmetWait() && w.owner.Name != "":
@@ -91,6 +102,7 @@ func (t *text) joinErrors() {
 		return
 	}
 	weighed[0].owner = firstNamed(weighed[0].owner, ownerOfWrapper(weighed[0], weighed), t.onlyUnreadyPod(weighed[0]), ownerOfCrash(weighed[0], weighed))
+	t.tieToCrash(&weighed[0], weighed)
 	for _, w := range rootErrors(weighed) {
 		t.addClientError(w)
 	}
@@ -138,7 +150,7 @@ func (w weighedError) mayBeRoot() bool {
 	case w.Voice == bundle.InProse:
 		// Prose may quote an error or merely paraphrase it. A colon or a quotation mark suggests a real quotation.
 		return w.cause != "" && strings.ContainsAny(w.Text, `:"`)
-	case w.cause != "":
+	case w.cause != "", w.crashes:
 		return true
 	case w.Place == bundle.InJob:
 		// A job's log has many errors that the job ignored, as from its cleanup.
@@ -149,7 +161,7 @@ func (w weighedError) mayBeRoot() bool {
 
 func (t *text) addClientError(w weighedError) {
 	err := bundle.ClientError{About: w.owner.Ref, Text: w.Text, Logged: w.Place == bundle.InPodLog, OfStatus: w.OfStatus, Origin: w.Origin}
-	err.Waited, err.Deleting = w.isUnmetWait(), w.Deleting
+	err.Waited, err.Deleting, err.Crashes = w.isUnmetWait(), w.Deleting, w.crashes
 	err.Origin.Guess = w.owner.guess("error")
 	if err.About.Name == "" {
 		err.About = bundle.Ref{Kind: bundle.AnyKind, Namespace: w.Command.Namespace, Name: bundle.Unnamed}
@@ -162,18 +174,24 @@ func (t *text) addClientError(w weighedError) {
 
 const rbacDenied, unknownCause = "rbac-denied", "unknown"
 
-// causeOf returns the code of the cause that an error's wording shows, or "". A refused connection is a symptom, and shows none.
-func causeOf(text string) string {
-	if m, isKnown := wording.Classify(text); isKnown && !m.Symptom && m.Cause != unknownCause {
-		return m.Cause
-	}
-	return ""
+// effects are the wordings that say how something failed, and leave the reason to another error.
+var effects = []*wording.Wording{
+	wording.CrashLoop, wording.JobFailed, wording.HookFailed, wording.PullFailed, wording.ConfigUnusable, wording.NotStarted,
+}
+
+// givesCause reports whether a wording names a cause. A refused connection is a symptom, and names none.
+func givesCause(m wording.Match, hasBetterEvidence bool) bool {
+	isOutweighed := m.Routine && hasBetterEvidence
+	return !m.Symptom && !isOutweighed && m.Cause != unknownCause
 }
 
 // isComplaint reports whether an event describes a failure. Some such events have the type Normal, such as a claim's
 // FailedBinding.
 func isComplaint(event *bundle.Event) bool {
-	return event.Type == corev1.EventTypeWarning || strings.HasPrefix(event.Reason, "Failed")
+	// The controller repeats that it waits for a volume about four times a minute.
+	const longWait = 10
+	isStuck := event.Count >= longWait && wording.VolumeAwaited.In(event.Message)
+	return event.Type == corev1.EventTypeWarning || strings.HasPrefix(event.Reason, "Failed") || isStuck
 }
 
 // errorsOfEvents returns the warnings in a pasted table of events as errors, since there may be no rule for their

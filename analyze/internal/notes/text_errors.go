@@ -18,7 +18,7 @@ const otherError = "other-error"
 // OfOtherErrors quotes the most informative errors in pasted text that no root quotes. The reader may see a connection
 // that the analysis missed.
 func OfOtherErrors(ix *cluster.Index, roots []cause.Note) (notes []cause.Note) {
-	const mostQuoted, width = 2, 160
+	const mostQuoted, width = 2, 240
 	var quoted []string
 	for _, root := range roots {
 		for _, citation := range root.Evidence {

@@ -47,7 +47,7 @@ func (r *Result) addDeadNodeRoots() {
 		return
 	}
 	for _, node := range r.Index.Nodes() {
-		if node.Living() && node.Whole() && node.IsDown() {
+		if node.Living() && node.IsDown() {
 			r.deadNode(node.Key).IsRoot = true
 		}
 	}

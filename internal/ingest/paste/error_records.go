@@ -26,7 +26,7 @@ type printout struct {
 	isProse bool
 	// isLog is set if the lines are those of the log that the command asked for.
 	isLog bool
-	// framed is set instead of lines if addFramedError has already parsed the error.
+	// framed is set instead of lines for an error that addError has added.
 	framed *bundle.TextError
 }
 
@@ -86,10 +86,13 @@ func (r *reader) addAsOne(whole string, lines int) {
 func (r *reader) addFramedError(failure message.ClientError, lines int) {
 	r.closeTable()
 	r.leaveUnread(r.lines[r.at : r.at+lines])
-	r.outputs, r.outputEnded = append(r.outputs, printout{framed: &bundle.TextError{
-		Text: failure.Text, Voice: bundle.AsError, Subject: bundle.Ref(failure.Object), Command: r.command.target,
-		Waited: failure.Waited, Deleting: failure.Deleting, Origin: r.origin(),
-	}}), true
+	r.addError(bundle.TextError{Text: failure.Text, Voice: bundle.AsError, Subject: bundle.Ref(failure.Object), Waited: failure.Waited, Deleting: failure.Deleting})
+}
+
+// addError adds an error at the current line that needs no splitting.
+func (r *reader) addError(err bundle.TextError) {
+	err.Command, err.Origin = r.command.target, r.origin()
+	r.outputs, r.outputEnded = append(r.outputs, printout{framed: &err}), true
 }
 
 func (b printout) continues(last printout) bool {
@@ -187,14 +190,17 @@ func (r *reader) errorsIn(b printout) (errors []bundle.TextError) {
 		}
 		text.WriteString(strings.Trim(line.Text, "`") + "\n")
 	}
-	retried, above, open := 0, record.Record{}, pending{bySubject: map[bundle.Ref][]int{}}
+	retried, awaited, open := 0, bundle.Ref{}, pending{bySubject: map[bundle.Ref][]int{}}
 	for rec := range record.Split(text.String()) {
-		previous, rec := above, rec.Inner()
-		above = rec
+		rec, awaitedAbove := rec.Inner(), awaited
+		awaited = awaitedAfter(rec, awaited)
 		if message.IsApplied(rec.Message) {
 			retried = len(errors)
 		}
 		voice, isError := voiceOf(rec, b)
+		if !isError && r.isReport() && hasKnownWording(rec, b) {
+			voice, isError = bundle.InWords, true
+		}
 		if !isError || rec.Text() == "" {
 			for _, i := range open.settledBy(rec) {
 				errors[i].Retried = true
@@ -207,10 +213,7 @@ func (r *reader) errorsIn(b printout) (errors []bundle.TextError) {
 			err.Place, err.LogOf = bundle.InPodLog, b.command.logOf
 		}
 		err.Subject, err.LogOf = firstRef(record.Subjects(rec)), cmp.Or(err.LogOf, firstRef(record.Writer(rec)))
-		if strings.Contains(strings.ToLower(previous.Message), "waiting for ") {
-			err.Awaited = firstRef(namesIn(previous))
-		}
-		err.Aside = isProbe(err.Text, rec.Level, b.command)
+		err.Awaited, err.Aside = awaitedAbove, isProbe(err.Text, rec.Level, b.command)
 		open.add(len(errors), err)
 		errors = append(errors, err)
 	}
@@ -220,8 +223,32 @@ func (r *reader) errorsIn(b printout) (errors []bundle.TextError) {
 	return errors
 }
 
+// isReport reports whether the text is short enough to be what a person pasted, so that each line can be searched for every wording.
+func (r *reader) isReport() bool { return len(r.lines) <= longestReport }
+
+// hasKnownWording reports whether a program's line with no level shows a cause, although it has no word for a failure.
+// An example is "The node had condition: [DiskPressure]".
+func hasKnownWording(rec record.Record, b printout) bool {
+	if b.isProse || rec.Level != record.Unstated || message.IsSetting(rec.Message) {
+		return false
+	}
+	m, isKnown := wording.Classify(rec.Text())
+	return isKnown && !m.Routine
+}
+
 func namesIn(rec record.Record) []record.Name {
 	return append(record.Names(rec), record.Hints(rec.Message)...)
+}
+
+// awaitedAfter returns what a program is waiting for after a record. That stays the same until the next wait or success.
+func awaitedAfter(rec record.Record, before bundle.Ref) bundle.Ref {
+	switch {
+	case strings.Contains(strings.ToLower(rec.Message), "waiting for "):
+		return firstRef(namesIn(rec))
+	case before.Name != "" && message.IsHarmless(rec.Message):
+		return bundle.Ref{}
+	}
+	return before
 }
 
 func firstRef(names []record.Name) bundle.Ref {

@@ -59,7 +59,7 @@ func (r *reader) continuation() (more extension) {
 			pending += "\n"
 		case isHelmsLog, isListedError:
 			more, pending = extension{more.text + pending + "\n" + text, i - r.at}, ""
-		case pending == "" && indentOf(r.lines[i].Text) > indentOf(r.lines[r.at].Text)+8 && tables.EventIn(text) == nil: // wrapped by a terminal or an editor
+		case pending == "" && r.continuesEvent(i):
 			more = extension{more.text + " " + text, i - r.at}
 		default:
 			return more
@@ -68,10 +68,26 @@ func (r *reader) continuation() (more extension) {
 	return more
 }
 
+// mountOutput matches the lines that the kubelet adds to the error of a mount.
+var mountOutput = lazy.Regexp(`^(Mounting command|Mounting arguments|Output): `)
+
+// continuesEvent reports whether a line is more of the current event's message. It is if a terminal or an editor has
+// wrapped the row, or if the line above ends in a colon.
+func (r *reader) continuesEvent(i int) bool {
+	const leastPadding = 8
+	line := r.lines[i].Text
+	text := strings.TrimSpace(line)
+	if tables.EventIn(text) != nil || isFence(text) || isTyped(text) {
+		return false
+	}
+	return indentOf(line) > indentOf(r.lines[r.at].Text)+leastPadding || strings.HasSuffix(r.lines[i-1].Text, ":") || mountOutput.MatchString(text)
+}
+
 var kindsByReporter = map[string]string{
 	"helm-controller": "HelmRelease", "kustomize-controller": "Kustomization", "source-controller": "HelmChart",
 	"persistentvolume-controller": "PersistentVolumeClaim", "replicaset-controller": "ReplicaSet", "deployment-controller": "Deployment",
 	"daemonset-controller": "DaemonSet", "statefulset-controller": "StatefulSet", "job-controller": "Job",
+	"service-controller": "Service", "horizontal-pod-autoscaler": "HorizontalPodAutoscaler",
 }
 
 // setSubject records what an event is about, if its row, its message, the description above it or the command names that.

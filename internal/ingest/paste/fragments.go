@@ -83,15 +83,17 @@ func (r *reader) addStatus(status json.RawMessage, ref bundle.Ref) {
 	r.subject = ref
 }
 
-// dropStatus records a gap if a status shows trouble but its object is not known.
+// dropStatus records a gap, and the status as an error, if it shows trouble but its object is not known.
 // A status inside a pod's log is just data that the pod printed, so it leaves no gap.
 func (r *reader) dropStatus(status json.RawMessage) {
 	var decoded map[string]any
 	_ = json.Unmarshal(status, &decoded) // anything but a map shows no trouble
-	_, troubled := kube.Trouble(kube.Object{Meta: &metav1.ObjectMeta{}, Fields: map[string]any{"status": decoded}})
-	if troubled && r.command.log == nil {
-		r.addGap(bundle.Failed, "a status shows trouble, but not the kind of its object")
+	sign, troubled := kube.Trouble(kube.Object{Meta: &metav1.ObjectMeta{}, Fields: map[string]any{"status": decoded}})
+	if !troubled || r.command.log != nil {
+		return
 	}
+	r.addGap(bundle.Failed, "a status shows trouble, but not the kind of its object")
+	r.addError(bundle.TextError{Text: cmp.Or(sign.Message, sign.Field), Voice: bundle.InWords, OfStatus: true})
 }
 
 // ownerOfFragment returns the object that a status fragment belongs to.

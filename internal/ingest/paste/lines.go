@@ -23,7 +23,9 @@ var (
 	terminalEscape = lazy.Regexp(`\x1b(\[[0-9;?]*[ -/]*[@-~]|[\]_][^\x07\x1b]*(\x07|\x1b\\))`)
 	quoteMarks     = lazy.Regexp(`^\s{0,3}(> ?)+`)
 	boldMarks      = lazy.Regexp(`(^|\s)\*\*([^*\s](?:[^*]*[^*\s])?)\*\*(\s|$)`)
-	typography     = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u202f", " ", "\u200b", "", "\ufeff", "", "‘", "'", "’", "'", "“", `"`, "”", `"`)
+	// openBold matches the marks of bold text that spans several lines.
+	openBold   = lazy.Regexp(`^\*\*(\pL[^*]*)$|^([^*]*[^*\s/])\*\*$`)
+	typography = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u202f", " ", "\u200b", "", "\ufeff", "", "‘", "'", "’", "'", "“", `"`, "”", `"`)
 )
 
 // Lines splits text into lines.
@@ -56,7 +58,7 @@ func splitLines(data string) []Line {
 		}
 		isBold := strings.HasPrefix(text, "**") && boldMarks.MatchString(strings.TrimRight(text, ": "))
 		if strings.Contains(text, "**") {
-			text = boldMarks.ReplaceAllString(text, "$1$2$3")
+			text = openBold.ReplaceAllString(boldMarks.ReplaceAllString(text, "$1$2$3"), "$1$2")
 		}
 		trailing := len(text) - len(strings.TrimRight(text, " "))
 		lines = append(lines, Line{Text: strings.TrimRight(withoutBar(text), " \t│"), trailing: trailing, isBold: isBold})

@@ -16,6 +16,9 @@ import (
 
 const narrowestTerminal = 60
 
+// A text with more lines than longestReport is a job's log, which no terminal has wrapped and no person has picked.
+const longestReport = 2000
+
 var usualWidths = []int{80, 100, 120}
 
 // width returns the length of the line, including the trailing spaces that were removed.
@@ -42,8 +45,6 @@ func rejoin(lines []Line) []Line {
 // mendWordings joins two lines if a known error message spans the break between them. rejoin may miss such a break,
 // because a single one is not enough to find the terminal's width.
 func mendWordings(lines []Line) []Line {
-	// A text with more lines than this is a job's log, which no terminal has wrapped.
-	const longestReport = 2000
 	for i := 0; i+1 < len(lines) && len(lines) <= longestReport; i++ {
 		if whole := acrossBreak(lines[i], lines[i+1]); whole != "" {
 			lines[i].Text = whole

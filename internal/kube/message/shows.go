@@ -82,6 +82,6 @@ func IsUnmetWait(text string) bool { return unmetWait.MatchString(text) }
 // RepeatsError reports whether a quotation already contains the end of an error, which is where the cause is stated.
 func RepeatsError(quote, err string) bool {
 	const ending = 40
-	err = strings.Join(strings.Fields(err), " ")
+	err = strings.TrimSuffix(strings.Join(strings.Fields(err), " "), ".")
 	return strings.Contains(quote, err[max(0, len(err)-ending):])
 }

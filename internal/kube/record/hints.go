@@ -21,7 +21,7 @@ var (
 	// nameThenKind matches `the "web-0" pod`.
 	nameThenKind = lazy.Regexp(`["'](?P<name>` + dnsName + `)["'] (?P<kind>[A-Za-z]+)\b`)
 	// generatedName matches a pod's name by its random ending, which has no vowels. A word such as "https" has no digit.
-	generatedName = lazy.Regexp(`(?:^|[\s\[("'=])(?:(` + dnsLabel + `)/)?([a-z][-a-z0-9]*-([bcdfghj-np-tv-xz0-9]{5}))` + wordEnd)
+	generatedName = lazy.Regexp(`(?:^|[\s\[("'=` + "`" + `])(?:(` + dnsLabel + `)/)?([a-z][-a-z0-9]*-([bcdfghj-np-tv-xz0-9]{5}))(?:` + wordEnd + "|`)")
 	// templateHash matches the hash that a Deployment puts before that ending.
 	templateHash = lazy.Regexp(`-[b-df4-9]{8,10}-\w{5}$`)
 	// generatedVolume matches the volumes whose names end in the same way.
@@ -50,6 +50,9 @@ func Hints(text string) (names []Name) {
 	}
 	for _, m := range generatedName.FindAllStringSubmatch(text, -1) {
 		name, ending := Name{Kind: kinds.Pod.Name, Namespace: m[1], Name: m[2], Role: Mentioned}, m[3]
+		if isKindWord(name.Namespace) || name.Namespace == "po" {
+			continue // such as job/load-x7k2p, which Names has found
+		}
 		isRandom := strings.ContainsFunc(ending, unicode.IsDigit) && strings.ContainsFunc(ending, unicode.IsLetter)
 		isRandom = isRandom || templateHash.MatchString(name.Name)
 		if isRandom && !generatedVolume.MatchString(name.Name) && !slices.ContainsFunc(names, name.repeats) {

@@ -84,6 +84,12 @@ var spellings = []spelling{
 	{pattern: lazy.Regexp(wordStart + resource + `/` + nsName + wordEnd), role: Mentioned, isLoose: true},
 	{pattern: lazy.Regexp(wordStart + resource + ` \\?["']` + nsName + `\\?["']`), role: Mentioned, isLoose: true},
 	{pattern: lazy.Regexp(wordStart + `(?P<kind>[a-z]+) (?P<namespace>` + dnsLabel + `)/(?P<name>` + dnsName + `)` + wordEnd), role: Mentioned, isLoose: true},
+	// pod="shop/cart-0", in a line that was copied without its start
+	{pattern: lazy.Regexp(`\b(?P<kind>[a-z]+)=\\?"(?P<namespace>` + dnsLabel + `)/(?P<name>` + dnsName + `)\\?"`), role: Mentioned, isLoose: true},
+	// widget/orders (example.test/v1) namespace: shop, as kapp writes it
+	{pattern: lazy.Regexp(wordStart + `(?P<kind>[a-z]+)/(?P<name>` + dnsName + `) \((?:(?P<group>` + dnsName + `)/)?v\d\w*\) (?:namespace: (?P<namespace>` + dnsLabel + `)|cluster)`), role: Mentioned},
+	// event for cart-0: {kubelet node-1}, as Kubernetes' e2e framework writes it
+	{pattern: lazy.Regexp(`event for (?P<name>` + dnsName + `): \{(?:kubelet|default-scheduler)`), kind: "Pod", role: Mentioned},
 	// name: "orders" namespace: "shop" from "a.yaml": no matches for kind "Widget"
 	{pattern: lazy.Regexp(`for name: "(?P<name>[^"]+)" namespace: "(?P<namespace>[^"]*)".* no matches for kind "(?P<kind>\w+)"`), role: Mentioned},
 	// failing or missing response from https://10.0.0.7:443/apis/metrics.k8s.io/v1beta1, which is the APIService v1beta1.metrics.k8s.io
@@ -96,8 +102,10 @@ var spellings = []spelling{
 	{pattern: lazy.Regexp(`(?P<name>` + dnsName + `)_(?P<namespace>` + dnsLabel + `)\([0-9a-f-]{32,36}\)`), kind: "Pod", role: Mentioned},
 }
 
-// notKinds are capitalised words that stand before a quoted name in Kubernetes' messages, and are no kind.
-var notKinds = []string{"User", "Get", "Post", "Put", "Patch", "Delete", "Head", "Error", "Failed", "Image", "Container", "Volume", "Name", "Key", "Version", "Kind"}
+// notKind matches the capitalised words that stand before a quoted name in a message, and are no kind: HTTP methods,
+// the parts of an object, the small words that start a sentence, and verbs such as "Deleting".
+var notKind = lazy.Regexp(`^(?:Get|Post|Put|Patch|Delete|Head|Create|Update|Error|Warning|User|Image|Container|Volume|Name|Key|Version|Kind|Field|Value|Path|File|` +
+	`The|An?|No|In|On|For|From|To|With|When|If|Use|Run|Try|See|Invalid|Unknown|[A-Z][a-z]+(?:ing|ed))$`)
 
 // Names returns the objects that a record is about: its subject first, then those in its text.
 // It goes by form alone, so the caller should prefer the names that the cluster is known to have.
@@ -127,7 +135,7 @@ func (s spelling) read(match []string) (name Name, isObject bool) {
 		name.Name = version + "." + name.Name
 	}
 	if !s.isLoose {
-		return name, !slices.Contains(notKinds, name.Kind)
+		return name, !notKind.MatchString(name.Kind)
 	}
 	// An API version, as in apps/v1, and a label or an image, as in app.kubernetes.io/name, look like kind/name.
 	isCustom := strings.Contains(name.Group, ".") && strings.HasSuffix(name.Kind, "s")

@@ -16,7 +16,9 @@ var (
 	colour = lazy.Regexp(`\x1b\[[\d;]*m`)
 	// prefix matches what a tool puts before each line that it passes on: "[pod/web-0/main] ", "web-1  | " or "    logger.go:42: ".
 	prefix = lazy.Regexp(`^\s*(?:\[[^\]]+\]|[\w./-]+ +\||\w+\.go:\d+:(?: \d\d:\d\d:\d\d \| \S+ \|)?)(?: |$)`)
-	bullet = lazy.Regexp(`^\s*[-*•] `)
+	// blockEnd matches the line that ends a value that klog has written on several lines, and may hold more fields.
+	blockEnd = lazy.Regexp(`^>(?:$| \w+=)`)
+	bullet   = lazy.Regexp(`^\s*[-*•] `)
 )
 
 // line is a line of text without the kubelet's time, colours and a repeated prefix. It keeps its indentation.
@@ -149,7 +151,7 @@ func (e *entry) extend(text string) {
 	if e.Error != "" {
 		part = &e.Error
 	}
-	if len(*part) < longestMessage && !strings.HasPrefix(text, ">") {
+	if len(*part) < longestMessage && !blockEnd.MatchString(text) {
 		*part += " " + text
 	}
 }

@@ -7,9 +7,12 @@ const (
 	// quote is a quotation mark, which is escaped if the error was logged inside another string.
 	quote = `\\*"`
 	host  = `(?P<host>[-\w.]+|\[[0-9a-f:]+\])`
-	// apiURL is a request to a Kubernetes API server, known by its port, its address or its path.
-	apiURL = `https?://(?:[^/"\s]+:6443|10\.96\.0\.1:443|kubernetes\.default[.:/]|[^"\s]+/(?:apis/[a-z0-9.]+/v\d|api/v1/(?:namespaces|nodes|pods|services|secrets|configmaps)\b|` +
-		`(?:apis?|version|openapi/v\d)\?timeout=))[^"\s]*`
+	// apiAddress is where an API server usually listens: on its own port, or at the first address of the Services' range.
+	apiAddress = `(?:[^/"\s]+:6443|\b(?:10|100|172)\.\d+\.\d+\.1(?::|', port=)443|kubernetes\.default\b)`
+	// apiPath is a path that only an API server has.
+	apiPath = `/(?:apis/[a-z0-9.]+/v\d|api/v1/(?:namespaces|nodes|pods|services|endpoints|secrets|configmaps|persistentvolume\w+)\b|(?:apis?|version|openapi/v\d)\?timeout=)`
+	// apiURL is a request to a Kubernetes API server, known by its address or its path.
+	apiURL   = `https?://(?:` + apiAddress + `|[^"\s]+` + apiPath + `)[^"\s]*`
 	noAnswer = `(?:dial tcp|read tcp|(?:unexpected )?EOF|net/http: |http2: |tls: |x509: |context deadline exceeded)`
 )
 
@@ -70,7 +73,7 @@ var (
 	PullLostOnNode = pull("image-pull-failed", `from content store`, `parent snapshot`)
 	PullNever      = pull("image-not-found", `not present with pull policy of never`)
 	PullNotFound   = pull("image-not-found", `: not found`, `(manifest|blob|name) unknown`, `unknown blob`, `code = NotFound`, `404 not found`,
-		`(manifest for|content at|repository) \S+ not found`)
+		`(manifest for|content at|repository|image|tag) \S+ not found`)
 	// PullUnanswered is a request that failed for a reason that no other row knows.
 	PullUnanswered = pull("image-registry-unreachable", `failed to do request`, `pinging (container|docker) registry`, `dial tcp`, `/v2/[^"\s]*": (context deadline exceeded|EOF)`)
 	// PullFailed is a failed pull whose reason the text does not show.
@@ -83,10 +86,13 @@ var (
 	ClaimLeaving = add("volume-unbound", `persistentvolumeclaim `+quote+`(?P<claim>[^"\\]+)`+quote+` is being deleted`)
 	// ClaimUnbound is a claim that has no volume, or none yet.
 	ClaimUnbound = add("volume-unbound", `unbound (immediate )?PersistentVolumeClaims`, `didn't find available persistent volumes`, `"VolumeBinding"`,
-		`did not have enough free storage`, `waiting for ephemeral volume controller`, `bound to non-existent (pv|persistentvolume)`, `persistentvolume "[^"]+" not found`)
+		`did not have enough free storage`, `waiting for ephemeral volume controller`, `bound to non-existent (pv|persistentvolume)`, `persistentvolume "[^"]+" not found`,
+		`no persistent volumes available for this claim`, `storageclass\.storage\.k8s\.io `+quote+`[^"]+" not found`)
 	// VolumeFailed is a volume that its driver could not make, attach or stage.
 	VolumeFailed = add("volume-unbound", `failed to provision volume with StorageClass`, `AttachVolume\.Attach failed for volume "`, `Multi-Attach error for volume`,
 		`MountVolume\.MountDevice failed for volume`)
+	// VolumeAwaited is a claim for which no driver has made a volume yet.
+	VolumeAwaited = routine("volume-unbound", `(?i)waiting for a volume to be created`)
 	// VolumeElsewhere is a volume that only other nodes can reach.
 	VolumeElsewhere = detail(`PersistentVolume's node affinity`, `volume node affinity conflict`, `no available volume zone`)
 	// VolumeTaken is a volume that another pod has for itself.
@@ -99,7 +105,8 @@ var (
 	// UnreadyTaint is the taint of a node that is down. UnnamedTaint is a message that does not say which taint it means.
 	UnreadyTaint = detail(`node\.kubernetes\.io/(not-ready|unreachable)`)
 	UnnamedTaint = detail(`untolerated taint\(s\)`, `had taints that the pod didn't tolerate`)
-	NoNodeFits   = add("unschedulable", `\b0/\d+ nodes are available`, `no nodes available to schedule pods`, `(?i)could not schedule pod`)
+	NoNodeFits   = add("unschedulable", `\b0/\d+ nodes are available`, `no nodes available to schedule pods`, `(?i)could not schedule pod`,
+		`(?i)no nodes are available that match all of the`, `pod didn't trigger scale-up`)
 )
 
 // What the API server says when it refuses a request.
@@ -129,14 +136,19 @@ var (
 	Forbidden = add("rbac-denied", `User `+quote+`(?P<user>[^"\\]+)`+quote+` cannot (?P<verb>\w+) (?:resource|path) `+quote+`(?P<resource>[^"\\]+)`,
 		// A shell or another program may have changed the quotation marks, or dropped them.
 		`forbidden: User \W*(?P<user>[^"'\\\s]+)\W* cannot (?P<verb>\w+) (?:resource )?\W*(?P<resource>[-\w./]+)`)
+	// ForbiddenUnexplained is the same refusal from a client that does not pass on the API server's message.
+	ForbiddenUnexplained = add("rbac-denied", `403 Client Error: Forbidden`, `HTTP response code: 403`, `\(403\)\s+Reason: Forbidden`, `\b403,? (?:message=)?'?Forbidden`,
+		`: unknown \((?:get|post|put|patch|delete) [a-z]`, `Forbidden \(user=[^,]+, verb=`, `cannot set (?:blockOwnerDeletion|an ownerRef)`,
+	).within(apiAddress, apiPath, `ApiException`, `(?i)failed to (?:watch|list)`, `, verb=`, `is forbidden: `)
 	// Escalation is a role or a binding that grants more than its author has.
-	Escalation = add("rbac-denied", `attempting to grant RBAC permissions not currently held`)
+	Escalation = add("rbac-denied", `attempting to grant RBAC permissions not currently held`, `attempt to grant extra privileges`)
 
 	KindNotServed = add("crd-missing", `no matches for kind `+quote+`(?P<kind>\w+)`+quote+` in (?:version|group) `+quote+`(?P<group>[^"\\/]*)`,
 		`unable to get apiresource from unstructured: (?P<group>[^/\s]+)/\w+, Kind=(?P<kind>\w+): the server could not find`,
 		`The Kubernetes API could not find (?:version \S+ of )?(?P<group>\S*)/(?P<kind>\w+) `, `^(?P<group>\S+)/(?P<kind>\w+)/\S+ the server could not find the requested resource`)
 	// NoMetrics is an autoscaler's error. It stands here so as not to be taken for a missing CRD.
-	NoMetrics = add("unknown", `unable to fetch metrics from (resource|custom|external) metrics API`)
+	NoMetrics = routine("autoscaler-failing", `unable to fetch metrics from (resource|custom|external) metrics API`, `the HPA was unable to compute`,
+		`failed to get (cpu|memory) utilization`, `unable to get external metric`)
 	// SomeKindNotServed is the same error without a kind and its group.
 	SomeKindNotServed = add("crd-missing", `no matches for kind`, `the server could not find the requested resource( \(|$)`, `ensure CRDs are installed first`,
 		`unable to get apiresource from unstructured: .*the server could not find`, `The Kubernetes API could not find `, `the server doesn't have a resource type`)
@@ -145,12 +157,15 @@ var (
 // What the kubelet says of a container.
 var (
 	NodeLowOn = add("evicted", `The node was low on resource: \[?(?P<resource>[-\w]+)`)
+	// NodeUnderPressure is a pod that the kubelet turns away, because the node is already low on something.
+	NodeUnderPressure = add("evicted", `The node had condition: \[(?P<resource>\w+)`)
 	// OverStorageLimit is an eviction for the pod's own use of the disk.
 	OverStorageLimit = add("evicted", `EmptyDir volume \S+ exceeds the limit`, `exceeds the total limit of containers`, `exceeded its local ephemeral storage limit`)
 	// RunsAsRoot is a container that runAsNonRoot forbids.
 	RunsAsRoot = add("container-start-failed", `runAsNonRoot`, `breaks? non-root policy`).within(`container has runAsNonRoot`, `non-root policy`)
 	// RuntimeRefuses is any other refusal to start a container.
-	RuntimeRefuses = add("container-start-failed", `OCI runtime (create|start) failed`, `failed to create containerd task`, `no command specified`).within(`OCI runtime`, `(?i)container`)
+	RuntimeRefuses = add("container-start-failed", `OCI runtime (create|start) failed`, `failed to create containerd task`, `no command specified`,
+		`runc create failed`, `container create failed`, `failed to start container `+quote+`[^"]+": `).within(`OCI runtime`, `(?i)container`)
 	// RecordDeleted is Helm's own Secret, gone in the middle of an action. It stands here so as not to be taken for ConfigAbsent.
 	RecordDeleted = add("unknown", `(secrets|configmaps) `+quote+`sh\.helm\.release\.v1\.[^"]+" not found`)
 	KeyAbsent     = add("config-missing", `couldn't find key \S+ in (?P<kind>Secret|ConfigMap) (?P<name>[-a-z0-9]+/[-a-z0-9.]*[a-z0-9])`)
@@ -158,6 +173,13 @@ var (
 	MountedKeyAbsent = add("config-missing", `references non-existent (secret|config) key`)
 	ConfigAbsent     = add("config-missing", `(?i)\b(?P<kind>secret|configmap|serviceaccount)s? `+quote+`(?P<name>[^"\\]+)`+quote+` not found`,
 		`(?i)\b(?P<kind>secret|configmap) ["']?(?P<name>[a-z0-9]+[-/][-a-z0-9./]+)["']? (?:does not exist|(?:was )?not found)`)
+
+	// MountFailed is a mount that fails for another reason than those above, and MountTimedOut the kubelet's summary, which gives none.
+	MountFailed   = routine("volume-unbound", `(?:Mount|Map)Volume\.\w+ failed for volume`, `not found in the list of registered CSI drivers`)
+	MountTimedOut = routine("volume-unbound", `Unable to (?:attach or )?mount volumes`, `unmounted volumes=\[\w`)
+	// KubeletRejects is a pod that was sent to a node on which it does not fit.
+	KubeletRejects = add("unschedulable", `Predicate \w+ failed`, `Node didn't have enough resource: `)
+	NodeDown       = add("node-not-ready", `Kubelet stopped posting node status`, `PLEG is not healthy`, `container runtime is down`)
 )
 
 // What Helm, Kustomize and the deployers that use them say.
@@ -186,7 +208,13 @@ var (
 	// APIServerUnanswered is any client's request that the API server did not answer.
 	APIServerUnanswered = add("api-unreachable", apiURL+`(?:`+quote+`)?: `+noAnswer, `The connection to the server \S+ was refused`, `Unable to connect to the server`,
 		`couldn't get current server API group list`, `etcdserver: (request timed out|leader changed|no leader)`, `apiserver (is shutting down|not ready)`)
-	LoggedOut = add("api-unreachable", `You must be logged in to the server`, `the server has asked for the client to provide credentials`)
+	// APIServerNotConnected is the same in the words of the HTTP clients of Python, Java, Node, Ruby, Rust and Go.
+	APIServerNotConnected = add("api-unreachable", `Max retries exceeded with url`, `Read timed out`, `Cannot connect to host`, `CERTIFICATE_VERIFY_FAILED`,
+		`(?:UnknownHost|SocketTimeout|Connect|NoRouteToHost|SSLHandshake|SSLPeerUnverified)Exception`, `(?i)failed to connect to`,
+		`\bE(?:CONNREFUSED|CONNRESET|TIMEDOUT|HOSTUNREACH|NOTFOUND|AI_AGAIN)\b`, `Failed to open TCP connection`, `error trying to connect`, `dial tcp`,
+	).within(apiAddress, `with url: \S*`+apiPath, `KubernetesClientException`)
+	LoggedOut = add("api-unreachable", `You must be logged in to the server`, `the server has asked for the client to provide credentials`,
+		`(?i)failed to list \*?[\w.]+: Unauthorized`)
 
 	// PathAbsent is a Kustomization's path that its source lacks.
 	PathAbsent = add("render-failed", `kustomization path not found`)
@@ -204,7 +232,8 @@ var (
 	// ArtifactUnreachable is a failed download from source-controller.
 	ArtifactUnreachable = detail(`(?i)could not load chart`, `(?i)failed to download (artifact|archive|chart)`, `(?i)failed to verify (archive|artifact)`, `(?i)giving up after \d+ attempt`)
 	// ChartAbsent is a chart, or a version of it, that the repository does not give.
-	ChartAbsent = add("source-not-ready", `chart `+quote+`[^"]+"(?: (?:version|matching) \S*)? +not found in `, `no chart (name|version) found`, `is not a valid chart repository`)
+	ChartAbsent = add("source-not-ready", `chart `+quote+`[^"]+"(?: (?:version|matching) \S*)? +not found in `, `no chart (name|version) found`, `is not a valid chart repository`,
+		`failed to fetch \S+(?:\.tgz|/index\.yaml) : `, `(?:Error|FAILED): (?:failed to download `+quote+`|repo \S+ not found)`, `no cached repo found`, `no repository definition for`)
 	// BadExpression is a health check or a readiness test that does not compile.
 	BadExpression = detail(`CEL (expression|environment|program)`, `failed to create custom status evaluator`)
 	// GateDisabled is a field that needs a feature gate of the controller.
@@ -235,6 +264,12 @@ var (
 	CrashLoop  = add("crash-loop", `CrashLoopBackOff`, `(?i)back-off (\S+ )?restarting failed container`)
 	HookFailed = add("hook-failed", `failed (?P<hook>(?:pre|post)-(?:install|upgrade|rollback|delete))`, `(?P<hook>(?:pre|post)-(?:install|upgrade|rollback|delete)) hooks? failed`)
 	JobFailed  = add("job-failed", `BackoffLimitExceeded`, `Job has reached the specified backoff limit`, `Job was active longer than specified deadline`)
+	// ConfigUnusable and NotStarted are a container's waiting reason, quoted without its message.
+	ConfigUnusable = add("config-missing", `\bCreateContainerConfigError\b`)
+	NotStarted     = add("container-start-failed", `\b(?:Run|Create)ContainerError\b`)
+	ProbeFailed    = routine("probe-failing", `(?P<probe>Liveness|Readiness|Startup) probe (?:failed|errored)`, `failed (?P<probe>liveness|startup) probe`)
+	// NoLoadBalancer is an error of the cloud's controller, or of MetalLB.
+	NoLoadBalancer = add("no-address", `Error (?:syncing|creating) load balancer`, `failed to ensure load balancer`, `Failed to allocate IP for `+quote)
 )
 
 // What network clients say.

@@ -29,8 +29,10 @@ var (
 	PostStartFailed = detail(`PostStartHook`)
 	OfStartupProbe  = detail(`(?i)startup probe`)
 	// RootByUser is a container that must not run as root, and whose runAsUser is 0.
-	RootByUser   = detail(`runAsUser`)
-	PastDeadline = detail(`(?i)deadline`)
+	RootByUser = detail(`runAsUser`)
+	// KeepsCrashing is a crash loop, also in the words of someone who reports one.
+	KeepsCrashing = detail(`(?i)crash[- ]?loop`, `(?i)back-off (\S+ )?restarting failed container`, `(?i)\bkeeps? (?:on )?(?:crashing|restarting)`)
+	PastDeadline  = detail(`(?i)deadline`)
 )
 
 // What Argo CD's application controller says of an Application, in events and in its log.

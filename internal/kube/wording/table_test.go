@@ -164,13 +164,35 @@ var samples = map[*Wording][]sample{
 	CrashLoop:           {{k8s, `Back-off restarting failed container main in pod web`}},
 	HookFailed:          {{helmNow, `failed pre-install: timed out waiting for the condition`}},
 	JobFailed:           {{k8s, `Job has reached the specified backoff limit`}},
-	NoEndpoints:         {{k8s, `no endpoints available for service "web"`}},
-	NoSuchHost:          {{goNet, `dial tcp: lookup db on 10.96.0.10:53: no such host`}},
-	NoConnection:        {{goNet, `dial tcp 10.0.0.9:5432: connect: connection refused`}},
-	Unanswered:          {{goNet, `net/http: TLS handshake timeout`}},
-	NotLoggedIn:         {{clientGo, `the server has asked for the client to provide credentials`}},
-	Untrusted:           {{"Go 1.26, package x509", `x509: certificate signed by unknown authority`}},
-	TimedOut:            {{clientGo, `timed out waiting for the condition`}},
+	VolumeAwaited:       {{k8s, `Waiting for a volume to be created either by the external provisioner 'disk.csi.test' or manually by the system administrator.`}},
+	ForbiddenUnexplained: {
+		{clientGo, `Failed to watch *v1.Pod: unknown (get pods)`},
+		{k8s, `Forbidden (user=kube-apiserver, verb=get, resource=nodes, subresource(s)=[proxy])`},
+		{k8s, `pods "web" is forbidden: cannot set blockOwnerDeletion if an ownerReference refers to a resource you can't set finalizers on`},
+		{"requests 2", `403 Client Error: Forbidden for url: https://10.43.0.1:443/apis/batch/v1/jobs`},
+	},
+	APIServerNotConnected: {
+		{"urllib3 2", `HTTPSConnectionPool(host='10.43.0.1', port=443): Max retries exceeded with url: /version/`},
+		{"Node 22", `connect ECONNREFUSED 127.0.0.1:6443`},
+		{"OpenJDK 21", `java.net.UnknownHostException: kubernetes.default.svc`},
+	},
+	NodeUnderPressure: {{k8s, `Pod was rejected: The node had condition: [DiskPressure].`}},
+	MountFailed:       {{k8s, `MountVolume.SetUp failed for volume "share" : mount failed: exit status 32`}},
+	MountTimedOut:     {{k8s, `Unable to attach or mount volumes: unmounted volumes=[data], unattached volumes=[]: timed out waiting for the condition`}},
+	KubeletRejects:    {{k8s, `Pod was rejected: Predicate NodePorts failed`}, {k8s, `Node didn't have enough resource: cpu, requested: 500, used: 1900, capacity: 2000`}},
+	NodeDown:          {{k8s, `Kubelet stopped posting node status.`}},
+	ConfigUnusable:    {{k8s, `container "web" in pod "web-0" is waiting to start: CreateContainerConfigError`}},
+	NotStarted:        {{k8s, `container "web" in pod "web-0" is waiting to start: RunContainerError`}},
+	ProbeFailed:       {{k8s, `Readiness probe failed: dial tcp 10.244.0.5:80: connect: connection refused`}},
+	KeepsCrashing:     {{k8s, `CrashLoopBackOff`}},
+	NoLoadBalancer:    {{"cloud-provider 0.34", `Error syncing load balancer: failed to ensure load balancer: no subnet`}},
+	NoEndpoints:       {{k8s, `no endpoints available for service "web"`}},
+	NoSuchHost:        {{goNet, `dial tcp: lookup db on 10.96.0.10:53: no such host`}},
+	NoConnection:      {{goNet, `dial tcp 10.0.0.9:5432: connect: connection refused`}},
+	Unanswered:        {{goNet, `net/http: TLS handshake timeout`}},
+	NotLoggedIn:       {{clientGo, `the server has asked for the client to provide credentials`}},
+	Untrusted:         {{"Go 1.26, package x509", `x509: certificate signed by unknown authority`}},
+	TimedOut:          {{clientGo, `timed out waiting for the condition`}},
 }
 
 func TestEachRowRecognisesItsSamples(t *testing.T) {
@@ -221,6 +243,7 @@ func TestTheExactCauseWinsOverWhatWrapsIt(t *testing.T) {
 func TestAProgramsOwnWordsHaveNoCause(t *testing.T) {
 	for _, text := range []string{
 		"the token is invalid: expired", "user 7: not found", "429 Too Many Requests", "this map is immutable", "Insufficient funds", `json: unknown field "colour"`,
+		"403 Client Error: Forbidden for url: https://shop.example.test/cart", `OCI runtime exec failed: unable to start container process: exec: "bash": not found`,
 		"context deadline exceeded", `Warning: would violate PodSecurity "restricted:latest": runAsNonRoot != true`, "template: index.html:3: unexpected EOF",
 	} {
 		if m, found := Classify(text); found {

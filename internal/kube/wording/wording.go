@@ -17,6 +17,9 @@ type Wording struct {
 	// Symptom marks an error that says that a call failed, but not why.
 	// The cause is to be looked for in the server that was called.
 	Symptom bool
+	// Routine marks an error that is also common in a start that ends well, such as a probe that fails at first.
+	// It counts only if nothing shows the state of the workload.
+	Routine bool
 	phrases []*phrase
 	// context, if set, lists phrases of which Classify must also find one.
 	// For example, "connection refused" means an unreachable registry only in an error about a pull.
@@ -109,6 +112,12 @@ func detail(expressions ...string) *Wording { return add("", expressions...) }
 func symptom(cause string, expressions ...string) *Wording {
 	w := add(cause, expressions...)
 	w.Symptom = true
+	return w
+}
+
+func routine(cause string, expressions ...string) *Wording {
+	w := add(cause, expressions...)
+	w.Routine = true
 	return w
 }
 

@@ -12,6 +12,7 @@ import (
 const (
 	seenPattern = `(?P<last>` + kinds.AgeShape + `)(?: \(x(?P<count>\d+) over (?P<first>` + kinds.AgeShape + `)\))?`
 	typePattern = `(?P<type>Normal|Warning)\s+(?P<reason>\w+)`
+	partPattern = `(?:(?P<part>spec\.\w+\{[^}]+\})\s+)?`
 	// fromPattern is a reporter: "kubelet", "kubelet, node-1", or the blank that the new event API leaves.
 	fromPattern = `(?:(?P<from>[A-Za-z][-\w./]*(?:, \S+)?)\s{2,}|(?P<from2>kubelet|[-a-z]+-(?:controller|scheduler)|[a-z]+/[-a-z0-9]+\.[-a-z0-9.]+)\s)?\s*`
 )
@@ -20,6 +21,12 @@ const (
 var eventRows = []*lazy.Pattern{
 	lazy.Regexp(`^(?:(?P<namespace>[a-z0-9][-a-z0-9]*)\s+)?` + seenPattern + `\s+` + typePattern + `\s+(?P<object>[A-Za-z.]+/\S+)\s+(?P<message>.*)$`),
 	lazy.Regexp(`^` + typePattern + `\s+` + seenPattern + `\s+` + fromPattern + `(?P<message>.*)$`),
+	// Before 1.11, kubectl get events had the event's own name, which starts with the object's.
+	lazy.Regexp(`^(?:(?P<namespace>[a-z][-a-z0-9]*)\s+)?(?P<last>` + kinds.AgeShape + `)\s+(?P<first>` + kinds.AgeShape + `)\s+(?P<count>\d+)\s+` +
+		`(?P<name>\S+?)(?:\.[0-9a-f]{16})?\s+(?P<kind>[A-Z]\w+)\s+` + partPattern + typePattern + `\s+` + fromPattern + `(?P<message>.*)$`),
+	// Before 1.8, describe began a row with the ages and the count.
+	lazy.Regexp(`^(?P<first>` + kinds.AgeShape + `)\s+(?P<last>` + kinds.AgeShape + `)\s+(?P<count>\d+)\s+\{?(?P<from>[a-z][-\w./]*)(?:,? [-\w.]*)?\}?\s+` +
+		partPattern + typePattern + `\s+(?P<message>.*)$`),
 	// A row whose age was left out is known by its reason, which is several words run together.
 	lazy.Regexp(`^(?P<type>Warning)\s+(?P<reason>(?:[A-Z][a-z]+){2,})\s+` + fromPattern + `(?P<message>[^\s\d<].*|\d+/\d+ .*)$`),
 }
@@ -59,6 +66,9 @@ func eventOf(names, match []string) *Event {
 	e := &Event{
 		Type: cell["type"], Reason: cell["reason"], Message: cell["message"], Namespace: cell["namespace"], Object: cell["object"],
 		Reporter: cell["from"] + cell["from2"], First: cmp.Or(cell["first"], cell["last"]), Last: cell["last"], Count: output.Count(cell["count"]),
+	}
+	if e.FieldPath = cell["part"]; cell["kind"] != "" {
+		e.Object = cell["kind"] + "/" + cell["name"]
 	}
 	if e.Object == "" {
 		e.Count = max(e.Count, 1)

@@ -37,7 +37,7 @@ func fillPod(pod *bundle.Pod, cells columns.Cells, store output.Store) {
 	if word == "Terminating" {
 		pod.DeletionTimestamp = &metav1.Time{}
 	}
-	if word == "Pending" || word == "ContainerCreating" {
+	if word == "Pending" || word == "ContainerCreating" || word == "PodInitializing" || strings.HasPrefix(word, "Init:0/") {
 		store.SetRoughAge(&pod.CreationTimestamp, age) // however rough, it shows that the pod is stuck
 	} else {
 		store.SetAge(&pod.CreationTimestamp, age)
