@@ -221,7 +221,9 @@ type ClientError struct {
 	Waited, Deleting bool
 	// Logged is set if a pod logged the error, and OfStatus if it is the message of a condition.
 	Logged, OfStatus bool
-	Origin           Origin
+	// Crashes is set if the text says elsewhere that the program keeps crashing.
+	Crashes bool
+	Origin  Origin
 }
 
 // Passage is a run of lines that no parser recognised. Origin.Line is the number of its first line.

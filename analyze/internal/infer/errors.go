@@ -53,6 +53,7 @@ func (t *text) weigh(err bundle.TextError) weighedError {
 		w.cause = m.Cause
 	}
 	w.owner = t.ownerOfError(w)
+	w.Aside = w.Aside || len(t.events)+len(t.pods) > 0 && wording.LogUnreadable.In(err.Text)
 	switch {
 	case w.isPassing():
 		w.weight += weightOfRetried
@@ -101,6 +102,7 @@ func (t *text) joinErrors() {
 	if len(weighed) == 0 {
 		return
 	}
+	t.nameStatuses(weighed)
 	weighed[0].owner = firstNamed(weighed[0].owner, ownerOfWrapper(weighed[0], weighed), t.onlyUnreadyPod(weighed[0]), ownerOfCrash(weighed[0], weighed))
 	t.tieToCrash(&weighed[0], weighed)
 	for _, w := range rootErrors(weighed) {
@@ -177,6 +179,7 @@ const rbacDenied, unknownCause = "rbac-denied", "unknown"
 // effects are the wordings that say how something failed, and leave the reason to another error.
 var effects = []*wording.Wording{
 	wording.CrashLoop, wording.JobFailed, wording.HookFailed, wording.PullFailed, wording.ConfigUnusable, wording.NotStarted,
+	wording.APIServerUnanswered, wording.APIServerNotConnected,
 }
 
 // givesCause reports whether a wording names a cause. A refused connection is a symptom, and names none.

@@ -18,6 +18,7 @@ import (
 func Resolve(evidence *bundle.Evidence) *bundle.Evidence {
 	resolved := *evidence
 	resolved.Waiters = decideExits(evidence.Waiters)
+	dropBareUsers(&resolved)
 	texts := takeTexts(&resolved)
 	for _, source := range slices.Sorted(maps.Keys(texts)) {
 		t := texts[source]

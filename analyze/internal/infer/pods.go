@@ -189,3 +189,16 @@ func addContainerState(status *corev1.PodStatus, shown corev1.ContainerStatus) {
 	known.RestartCount = cmp.Or(shown.RestartCount, known.RestartCount)
 	known.Ready = known.Ready || shown.Ready
 }
+
+// dropBareUsers removes the pods that only a claim's "Used By" names, if the evidence has nothing else that they could lead to.
+// The claim is then the root, and not a pod of which nothing is known.
+func dropBareUsers(e *bundle.Evidence) {
+	isShown := func(pod *bundle.Pod) bool {
+		isAboutIt := func(event *bundle.Event) bool { return event.InvolvedObject.Name == pod.Name }
+		return pod.Origin.Subject.Kind != kinds.Claim.Name || pod.Status.Phase != "" || slices.ContainsFunc(e.Events, isAboutIt)
+	}
+	deployed := len(e.Workloads) + len(e.HelmReleases) + len(e.Revisions)
+	if deployed == 0 && !slices.ContainsFunc(e.Pods, isShown) && slices.ContainsFunc(e.Events, isComplaint) {
+		e.Pods = nil
+	}
+}

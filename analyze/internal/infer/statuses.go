@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inquest/inquest/analyze/internal/list"
 	"github.com/inquest/inquest/bundle"
@@ -55,4 +58,28 @@ func filledIn(known, other map[string]any) map[string]any {
 		}
 	}
 	return filled
+}
+
+// nameStatuses names a status that was pasted without its object, if a controller's log has one of its messages and says
+// what that is about.
+func (t *text) nameStatuses(errors []weighedError) {
+	for _, resource := range t.resources {
+		if resource.Name != bundle.Unnamed || resource.Kind != bundle.AnyKind {
+			continue
+		}
+		at := slices.IndexFunc(errors, func(w weighedError) bool { return w.Subject.Name != "" && quotesCondition(w.Text, resource) })
+		if at < 0 {
+			continue
+		}
+		if about := resolved(errors[at].Subject); kinds.Named(about.Kind) == nil {
+			resource.Kind, resource.Namespace, resource.Name = about.Kind, about.Namespace, about.Name
+			resource.Origin.Guess = owner{about, "has the same error in a log"}.guess("status")
+		}
+	}
+}
+
+func quotesCondition(err string, resource *bundle.Resource) bool {
+	return slices.ContainsFunc(resource.Status.Conditions, func(c metav1.Condition) bool {
+		return c.Status != metav1.ConditionTrue && strings.Contains(c.Message, " ") && strings.Contains(err, c.Message)
+	})
 }

@@ -47,6 +47,31 @@ var failingTexts = map[string]struct{ text, want, shows string }{
 	"a pod in a field": {
 		`level=warning msg="cannot load: Secret \"yeast\" not found" instance=oven-5d8f7c9b6-x2x7q` + "\n", "failed Pod:oven-5d8f7c9b6-x2x7q=config-missing", "yeast",
 	},
+	"a mount's output below its event": {
+		"  Warning  FailedMount  5s (x6 over 21s)  kubelet  MountVolume.SetUp failed for volume \"bin\" : mount failed: exit status 32\nOutput: mount.nfs: the silo is locked\n",
+		"failed Resource:(unnamed)=volume-unbound", "the silo is locked",
+	},
+	"a crash loop in prose, and its log": {
+		"Our pod oven-5d8f7c9b6-x2x7q is in CrashLoopBackOff.\n```\nFATAL the recipe has no flour\n```\n", "failed Pod:oven-5d8f7c9b6-x2x7q=crash-loop", "no flour",
+	},
+	"a message from a status": {"Reason:   Evicted\nMessage:  The node had condition: [DiskPressure].\n", "failed Resource:(unnamed)=evicted", "DiskPressure"},
+	"a Python client": {
+		"MaxRetryError: HTTPSConnectionPool(host='10.43.0.1', port=443): Max retries exceeded with url: /version/\n", "failed Resource:(unnamed)=api-unreachable", "Max retries",
+	},
+	"a kind in several words":  {"ERROR stateful set silo is short of 2 replicas\n", "failed StatefulSet:silo=unknown", "short of"},
+	"an article before a name": {"error: The \"oven-0\" pod has gone cold\n", "failed Pod:oven-0=unknown", "gone cold"},
+	"a pod before a quoted event": {
+		"[Warning][mill/oven-x2x7q][FailedScheduling] 0/3 nodes are available: 3 Insufficient cpu.\n", "failed Pod:mill/oven-x2x7q=unschedulable", "Insufficient cpu",
+	},
+	"an old table of events": {
+		"1m   9m   12   oven-0.15a3b2c1d0e9f8a7   Pod   spec.containers{oven}   Warning   BackOff   kubelet, n1   Back-off restarting failed container\n",
+		"failed Pod:oven-0=crash-loop", "Back-off",
+	},
+	"a status that a log names": {
+		`{"level":"error","msg":"Reconciler error","controllerKind":"Oven","name":"north","error":"lighting: the flue is blocked"}` +
+			"\nStatus:\n  Conditions:\n    Message:  the flue is blocked\n    Status:   False\n    Type:     Ready\n",
+		"failed Oven:north=resource-not-ready", "the flue is blocked",
+	},
 	"a row of an unknown table": {
 		"KIND   NAME          MESSAGE\nCheck  first-check   pod \"grinder-7\" has not joined the mill\n", "failed Pod:grinder-7=unknown", "has not joined",
 	},

@@ -62,9 +62,20 @@ func GivesReason(text string) bool {
 func IsSymptom(text string) bool {
 	const fewestWords = 4
 	lower := strings.ToLower(text)
-	saysLittle := giveUp.MatchString(lower) || isVague(lower) || len(strings.Fields(text)) < fewestWords
+	saysLittle := endsInGivingUp(lower) || isVague(lower) || len(strings.Fields(text)) < fewestWords
 	onlyReportsFailure := saysLittle || FailsJob(text) || isFailedStep(text)
 	return onlyReportsFailure && !GivesReason(text)
+}
+
+// endsInGivingUp reports whether an error has a phrase of giveUp, and no further error after it, as "exit status 1: error: the disk is full" has.
+func endsInGivingUp(lower string) bool {
+	const fewestWords = 4
+	at := giveUp.FindStringIndex(lower)
+	if at == nil {
+		return false
+	}
+	_, further, _ := strings.Cut(lower[at[1]:], "error: ")
+	return len(strings.Fields(further)) < fewestWords || endsInGivingUp(further)
 }
 
 // isFailedStep reports whether only a mark says that a step failed, as in "✗ Deploying the operator".

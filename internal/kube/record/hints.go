@@ -20,15 +20,19 @@ var (
 	kindThenName = lazy.Regexp(`(?:^|[\s\[("])(?P<kind>[A-Za-z]+)\]?(?::? +(?:resource|object|named|name|with name))?:? +[\[{(<` + "`" + `]?(?P<name>` + hyphenated + `)(?:$|[\s\]})>,:;"` + "`" + `]|\.(?:\s|$))`)
 	// nameThenKind matches `the "web-0" pod`.
 	nameThenKind = lazy.Regexp(`["'](?P<name>` + dnsName + `)["'] (?P<kind>[A-Za-z]+)\b`)
+	// kindAsSubject matches a kind of several words with a name that has no hyphen, if a verb follows: "DaemonSet agent is not ready".
+	kindAsSubject = lazy.Regexp(`\b(?P<kind>(?:[A-Z][a-z]+){2,}) (?P<name>[a-z0-9]+) (?:[A-Z]\w+ )?(?:is|are|was|has) `)
+	// spacedKind matches a kind that is written as several words.
+	spacedKind = lazy.Regexp(`(?i)\b(?:(?:stateful|daemon|replica) set|cron job|persistent volume claim|custom resource definition|cluster operator)\b`)
 	// generatedName matches a pod's name by its random ending, which has no vowels. A word such as "https" has no digit.
 	generatedName = lazy.Regexp(`(?:^|[\s\[("'=` + "`" + `])(?:(` + dnsLabel + `)/)?([a-z][-a-z0-9]*-([bcdfghj-np-tv-xz0-9]{5}))(?:` + wordEnd + "|`)")
 	// templateHash matches the hash that a Deployment puts before that ending.
 	templateHash = lazy.Regexp(`-[b-df4-9]{8,10}-\w{5}$`)
 	// generatedVolume matches the volumes whose names end in the same way.
 	generatedVolume = lazy.Regexp(`^kube-api-access-|-token-\w{5}$`)
-	// noName matches a UID, and English words that have a hyphen, as in "node pre-flight checks" and "pod start-up".
+	// noName matches a UID, and English words that follow a kind, as in "node pre-flight checks" and "DaemonSet status is".
 	noName = lazy.Regexp(`^(?:pre|post|non|re|un|in|sub|co|anti|auto|self|multi|cross|read|built|well)-[a-z]+$|^[a-z]+-(?:up|off|out|level|specific|based|wide|only)$|` +
-		`^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$|^[-\d.]+$`)
+		`^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$|^[-\d.]+$|^(?:that|which|and|but|it|name|status|spec|object|resource|creation|pods?|controller)$`)
 	// twoWordKind matches a name such as VirtualMachine.
 	twoWordKind = lazy.Regexp(`\b(?:[A-Z][a-z]+){2,}\b`)
 	// codeName matches the CamelCase words that are identifiers or reasons and not kinds, such as NullPointerException and FailedMount.
@@ -40,7 +44,10 @@ var (
 // Hints returns the objects that a text names in plain words, such as "node worker-1 failed to start".
 func Hints(text string) (names []Name) {
 	text = text[:min(len(text), longestMessage)]
-	for _, pattern := range []*lazy.Pattern{kindThenName, nameThenKind} {
+	for _, spaced := range spacedKind.FindAllString(text, -1) {
+		text = strings.Replace(text, spaced, asOneWord(spaced), 1)
+	}
+	for _, pattern := range []*lazy.Pattern{kindThenName, nameThenKind, kindAsSubject} {
 		for _, match := range pattern.FindAllStringSubmatch(text, -1) {
 			name, _ := spelling{pattern: pattern, role: Mentioned}.read(match)
 			if isKindWord(name.Kind) && !noName.MatchString(name.Name) && !slices.ContainsFunc(names, name.repeats) {
@@ -50,8 +57,8 @@ func Hints(text string) (names []Name) {
 	}
 	for _, m := range generatedName.FindAllStringSubmatch(text, -1) {
 		name, ending := Name{Kind: kinds.Pod.Name, Namespace: m[1], Name: m[2], Role: Mentioned}, m[3]
-		if isKindWord(name.Namespace) || name.Namespace == "po" {
-			continue // such as job/load-x7k2p, which Names has found
+		if kinds.Spelled(name.Namespace) != nil {
+			continue // such as job/load-x7k2p, which Names finds
 		}
 		isRandom := strings.ContainsFunc(ending, unicode.IsDigit) && strings.ContainsFunc(ending, unicode.IsLetter)
 		isRandom = isRandom || templateHash.MatchString(name.Name)
@@ -60,6 +67,14 @@ func Hints(text string) (names []Name) {
 		}
 	}
 	return names
+}
+
+// asOneWord turns "stateful set" into "StatefulSet".
+func asOneWord(words string) (joined string) {
+	for word := range strings.FieldsSeq(words) {
+		joined += strings.ToUpper(word[:1]) + strings.ToLower(word[1:])
+	}
+	return joined
 }
 
 // isKindWord reports whether a word of a sentence is a kind.

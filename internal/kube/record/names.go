@@ -88,6 +88,8 @@ var spellings = []spelling{
 	{pattern: lazy.Regexp(`\b(?P<kind>[a-z]+)=\\?"(?P<namespace>` + dnsLabel + `)/(?P<name>` + dnsName + `)\\?"`), role: Mentioned, isLoose: true},
 	// widget/orders (example.test/v1) namespace: shop, as kapp writes it
 	{pattern: lazy.Regexp(wordStart + `(?P<kind>[a-z]+)/(?P<name>` + dnsName + `) \((?:(?P<group>` + dnsName + `)/)?v\d\w*\) (?:namespace: (?P<namespace>` + dnsLabel + `)|cluster)`), role: Mentioned},
+	// ( pods/log cart-0), at the end of an error of kubectl logs
+	{pattern: lazy.Regexp(`\( pods/log (?P<name>` + dnsName + `)\)`), kind: "Pod", role: Mentioned},
 	// event for cart-0: {kubelet node-1}, as Kubernetes' e2e framework writes it
 	{pattern: lazy.Regexp(`event for (?P<name>` + dnsName + `): \{(?:kubelet|default-scheduler)`), kind: "Pod", role: Mentioned},
 	// name: "orders" namespace: "shop" from "a.yaml": no matches for kind "Widget"
@@ -140,10 +142,11 @@ func (s spelling) read(match []string) (name Name, isObject bool) {
 	// An API version, as in apps/v1, and a label or an image, as in app.kubernetes.io/name, look like kind/name.
 	isCustom := strings.Contains(name.Group, ".") && strings.HasSuffix(name.Kind, "s")
 	isKnown := kinds.Spelled(strings.TrimSuffix(name.Kind+"."+name.Group, ".")) != nil
-	return name, (isKnown || isCustom) && !apiVersion.MatchString(name.Name)
+	return name, (isKnown || isCustom) && !notAfterSlash.MatchString(name.Name)
 }
 
-var apiVersion = lazy.Regexp(`^v\d+(?:(?:alpha|beta)\d+)?$`)
+// notAfterSlash matches an API version and a subresource, as in pods/log.
+var notAfterSlash = lazy.Regexp(`^(?:v\d+(?:(?:alpha|beta)\d+)?|log|exec|attach|portforward|eviction|status|scale|finalizers)$`)
 
 func (n Name) repeats(earlier Name) bool {
 	isSameNamespace := n.Namespace == "" || n.Namespace == earlier.Namespace

@@ -55,7 +55,8 @@ func Abridge(text string, limit int) string {
 // Innermost returns the end of an error that says why: its last clause, or all from the clause that has a known wording.
 func Innermost(text string) string {
 	reach := len(text) - shortestCause
-	if m, isKnown := wording.Classify(text); isKnown {
+	// A routine wording, such as that of a failed mount, only introduces the reason.
+	if m, isKnown := wording.Classify(text); isKnown && !m.Routine {
 		reach = min(reach, m.At)
 	}
 	at := strings.LastIndex(text[:max(reach, 0)], ": ")

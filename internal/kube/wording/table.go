@@ -88,9 +88,8 @@ var (
 	ClaimUnbound = add("volume-unbound", `unbound (immediate )?PersistentVolumeClaims`, `didn't find available persistent volumes`, `"VolumeBinding"`,
 		`did not have enough free storage`, `waiting for ephemeral volume controller`, `bound to non-existent (pv|persistentvolume)`, `persistentvolume "[^"]+" not found`,
 		`no persistent volumes available for this claim`, `storageclass\.storage\.k8s\.io `+quote+`[^"]+" not found`)
-	// VolumeFailed is a volume that its driver could not make, attach or stage.
-	VolumeFailed = add("volume-unbound", `failed to provision volume with StorageClass`, `AttachVolume\.Attach failed for volume "`, `Multi-Attach error for volume`,
-		`MountVolume\.MountDevice failed for volume`)
+	// VolumeFailed is a volume that its driver could not make or attach.
+	VolumeFailed = add("volume-unbound", `failed to provision volume with StorageClass`, `AttachVolume\.Attach failed for volume "`, `Multi-Attach error for volume`)
 	// VolumeAwaited is a claim for which no driver has made a volume yet.
 	VolumeAwaited = routine("volume-unbound", `(?i)waiting for a volume to be created`)
 	// VolumeElsewhere is a volume that only other nodes can reach.
@@ -255,7 +254,7 @@ var (
 	Invalid         = add("manifest-invalid", `is invalid[:.]`, `is immutable`, `error validating (data|")`, `unknown field`, `field not declared in schema`,
 		`failed to create typed patch`, `cannot be handled as a`, `strict decoding error`, `cannot unmarshal \w+ into Go struct field`, `Request entity too large`,
 		`Too long: (must have at most|may not be more)`, `dry-run failed \(Invalid\)`, `unable to build kubernetes objects`, `duplicate entries for key`,
-		`error decoding from json`, `dry-run failed, reason: Invalid`).within(aboutObject...)
+		`error decoding from json`, `dry-run failed, reason: Invalid`, `\w\.\w\S*: (Invalid|Required|Unsupported|Duplicate) value\b`).within(aboutObject...)
 )
 
 // What is said of a workload that has failed, with no word on why.

@@ -32,6 +32,8 @@ var (
 	RootByUser = detail(`runAsUser`)
 	// KeepsCrashing is a crash loop, also in the words of someone who reports one.
 	KeepsCrashing = detail(`(?i)crash[- ]?loop`, `(?i)back-off (\S+ )?restarting failed container`, `(?i)\bkeeps? (?:on )?(?:crashing|restarting)`)
+	// LogUnreadable is a failure of kubectl logs itself, which says nothing about why the pod fails.
+	LogUnreadable = detail(`\( pods/log `, `/containerLogs/`)
 	PastDeadline  = detail(`(?i)deadline`)
 )
 

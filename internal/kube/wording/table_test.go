@@ -184,6 +184,7 @@ var samples = map[*Wording][]sample{
 	ConfigUnusable:    {{k8s, `container "web" in pod "web-0" is waiting to start: CreateContainerConfigError`}},
 	NotStarted:        {{k8s, `container "web" in pod "web-0" is waiting to start: RunContainerError`}},
 	ProbeFailed:       {{k8s, `Readiness probe failed: dial tcp 10.244.0.5:80: connect: connection refused`}},
+	LogUnreadable:     {{k8s, `Error from server: Get "https://node-1:10250/containerLogs/shop/web-0/web": EOF`}},
 	KeepsCrashing:     {{k8s, `CrashLoopBackOff`}},
 	NoLoadBalancer:    {{"cloud-provider 0.34", `Error syncing load balancer: failed to ensure load balancer: no subnet`}},
 	NoEndpoints:       {{k8s, `no endpoints available for service "web"`}},

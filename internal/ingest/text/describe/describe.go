@@ -65,7 +65,7 @@ func (d Description) kind(command output.Command) string {
 func (d Description) Status() []byte {
 	status := d.root
 	switch {
-	case status.has("Last Transition Time", "Message"):
+	case status.has("Last Transition Time"), status.has("Message") && status.has("Type", "Status"):
 		status = &field{children: []*field{{key: "Conditions", children: status.children}}}
 	case len(status.child("Status").children) > 0:
 		status = status.child("Status")
