@@ -9,6 +9,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube"
+	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/kube/wording"
 )
@@ -215,8 +216,7 @@ func (t *text) errorsOfEvents() (errors []bundle.TextError) {
 		if !hasNoOwner(event) {
 			err.Subject = bundle.Ref{Kind: about.Kind, Namespace: about.Namespace, Name: about.Name}
 		}
-		pod := pods.find(err.Subject)
-		showsNoTrouble := pod == nil || kube.PodIsFine(&pod.Status)
+		showsNoTrouble := t.showsBetter(err.Subject, pods)
 		isOver := succeeded[about] || isOutweighed && showsNoTrouble
 		if event.Origin.Partial && !isOver {
 			errors = append(errors, err)
@@ -224,4 +224,32 @@ func (t *text) errorsOfEvents() (errors []bundle.TextError) {
 	}
 	slices.Reverse(errors)
 	return errors
+}
+
+// showsBetter reports whether the text shows something that says more than a warning about an object: the pod as it is now,
+// a pod or a release of the same workload, or another pod that is failing. Ready pods of other workloads say nothing about it.
+func (t *text) showsBetter(about bundle.Ref, pods *podCandidates) bool {
+	if pod := pods.find(about); pod != nil {
+		return kube.PodIsFine(&pod.Status)
+	}
+	if len(pods.unready) > 0 || len(t.pods) == 0 || about.Kind == kinds.Node.Name {
+		return true
+	}
+	var shown []string
+	for _, pod := range t.pods {
+		shown = append(shown, pod.Name)
+	}
+	for _, release := range t.releases {
+		shown = append(shown, release.Name)
+	}
+	for _, revision := range t.revisions {
+		shown = append(shown, revision.Name)
+	}
+	return slices.ContainsFunc(shown, func(name string) bool { return firstWord(name) == firstWord(about.Name) })
+}
+
+// firstWord returns "web" for web-5d8f7c6b9-k2x7p.
+func firstWord(name string) string {
+	word, _, _ := strings.Cut(name, "-")
+	return word
 }

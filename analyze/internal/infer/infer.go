@@ -9,8 +9,6 @@ import (
 	"maps"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/inquest/inquest/bundle"
 )
 
@@ -105,7 +103,7 @@ func openSources(e *bundle.Evidence) (sources []string) {
 		}
 	}
 	for _, event := range e.Events {
-		isOpen := hasNoOwner(event) || hasHelmsName(event.Origin) || event.Type == corev1.EventTypeWarning
+		isOpen := hasNoOwner(event) || hasHelmsName(event.Origin) || isComplaint(event)
 		if event.Origin.Partial && isOpen {
 			sources = append(sources, event.Origin.Source)
 		}

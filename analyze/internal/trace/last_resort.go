@@ -84,7 +84,8 @@ func (r *Result) hasRecovered(key cluster.Key, err bundle.ClientError) bool {
 		return true
 	}
 	o := r.Index.Object(key)
-	if o == nil || o.Service() != nil || err.Deleting {
+	// Two records with no name need not be about the same object.
+	if o == nil || o.Service() != nil || err.Deleting || key.Name == bundle.Unnamed {
 		return false
 	}
 	if pod, isPod := o.Value.(*bundle.Pod); o.Value == nil || isPod && !kube.PodIsFine(&pod.Status) {

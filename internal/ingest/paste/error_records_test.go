@@ -72,6 +72,14 @@ var failingTexts = map[string]struct{ text, want, shows string }{
 			"\nStatus:\n  Conditions:\n    Message:  the flue is blocked\n    Status:   False\n    Type:     Ready\n",
 		"failed Oven:north=resource-not-ready", "the flue is blocked",
 	},
+	"a name before its namespace": {"FAIL: found no endpoints for service oven in namespace: mill\n", "failed Service:mill/oven=unknown", "no endpoints"},
+	"a warning about a load balancer": {
+		"  Warning  SyncLoadBalancerFailed  9s (x5 over 89s)  service-controller  Error syncing load balancer: no subnet is free\n",
+		"failed Resource:(unnamed)=no-address", "no subnet is free",
+	},
+	"a chart that cannot be downloaded": {
+		"$ helm install oven mill/oven\nError: INSTALLATION FAILED: failed to download \"mill/oven\"\n", "failed Release:oven=source-not-ready", "failed to download",
+	},
 	"a row of an unknown table": {
 		"KIND   NAME          MESSAGE\nCheck  first-check   pod \"grinder-7\" has not joined the mill\n", "failed Pod:grinder-7=unknown", "has not joined",
 	},

@@ -20,8 +20,9 @@ var (
 	// It leaves out those that may also describe a healthy state, such as "required" and a bare "already".
 	hardFailure = lazy.Regexp(`(?i)\b(no such|no space|no route|no matches|no endpoints|not (?:found|permitted|allowed|supported|ready|available|valid)|does ?n[o']t exist|` +
 		`could ?n[o']t|can't|unreachable|unavailable|unrecognized|invalid|mismatch|is missing|exceeded|x509|rejected|too many|already (?:exists|in use)|connection reset|unexpected|must be \w+ first)\b`)
-	// badState matches what a check says of something that is not as it should be, as in "has not joined the cluster".
-	badState = lazy.Regexp(`\b(?:(?:ha[sd]|have|did) ?n[o']t (?:yet )?\w+|(?:is|are|was|were) (?:not yet \w+|(?:still )?(?:pending|unhealthy|down|stuck|expired|degraded|unschedulable)))\b`)
+	// badState matches what a check says of something that is not as it should be, as in "has not joined the cluster" and "should be 3, but is 2".
+	badState = lazy.Regexp(`\b(?:(?:ha[sd]|have|did) ?n[o']t (?:yet )?\w+|(?:is|are|was|were) (?:not yet \w+|(?:still )?(?:pending|unhealthy|down|stuck|expired|degraded|unschedulable)))\b|` +
+		`\b(?:should|[Ee]xpected) .*\bbut\b`)
 	// giveUp matches phrases that report a timeout or another step's failure, but give no reason.
 	giveUp = lazy.Regexp(`timed out waiting for (?:the condition)?|(?:context )?deadline ?exceeded|context cancell?ed|timed out after|would exceed context deadline|exit (?:status|code)|not ready|is waiting to start`)
 	// fault matches the reasons that the system and its libraries give, beyond those of logWordings.
@@ -30,7 +31,7 @@ var (
 
 // failureStems are fragments in lower case. Every phrase that ShowsError matches contains one of them.
 var failureStems = strings.Fields(`err fail fatal panic exception traceback abort exit zero status code false degraded no n't cannot un refus denied forbid
-	crash time deadline kill fault back invalid mismatch missing exceed x509 reject too already reset must bad pending down stuck expired logged ✗ ✘ ✖ ❌`)
+	crash time deadline kill fault back invalid mismatch missing exceed x509 reject too already reset must bad pending down stuck expired logged but ✗ ✘ ✖ ❌`)
 
 // MayShowError is a quick check that spares many lines of a long log the patterns of ShowsError.
 func MayShowError(text string) bool { return containsAny(strings.ToLower(text), failureStems) }

@@ -22,6 +22,8 @@ var (
 	nameThenKind = lazy.Regexp(`["'](?P<name>` + dnsName + `)["'] (?P<kind>[A-Za-z]+)\b`)
 	// kindAsSubject matches a kind of several words with a name that has no hyphen, if a verb follows: "DaemonSet agent is not ready".
 	kindAsSubject = lazy.Regexp(`\b(?P<kind>(?:[A-Z][a-z]+){2,}) (?P<name>[a-z0-9]+) (?:[A-Z]\w+ )?(?:is|are|was|has) `)
+	// kindInNamespace matches such a name if its namespace follows: "for service cart in namespace shop".
+	kindInNamespace = lazy.Regexp(`\b(?:for|of|on) (?P<kind>[A-Za-z]*[A-Za-rt-z]) (?P<name>[a-z0-9]+) in (?:the )?namespace\b`)
 	// spacedKind matches a kind that is written as several words.
 	spacedKind = lazy.Regexp(`(?i)\b(?:(?:stateful|daemon|replica) set|cron job|persistent volume claim|custom resource definition|cluster operator)\b`)
 	// generatedName matches a pod's name by its random ending, which has no vowels. A word such as "https" has no digit.
@@ -32,7 +34,7 @@ var (
 	generatedVolume = lazy.Regexp(`^kube-api-access-|-token-\w{5}$`)
 	// noName matches a UID, and English words that follow a kind, as in "node pre-flight checks" and "DaemonSet status is".
 	noName = lazy.Regexp(`^(?:pre|post|non|re|un|in|sub|co|anti|auto|self|multi|cross|read|built|well)-[a-z]+$|^[a-z]+-(?:up|off|out|level|specific|based|wide|only)$|` +
-		`^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$|^[-\d.]+$|^(?:that|which|and|but|it|name|status|spec|object|resource|creation|pods?|controller)$`)
+		`^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$|^[-\d.]+$|^[a-z]+(?:ing|ed)$|^(?:that|which|and|but|it|name|status|spec|object|resource|creation|pods?|controller)$`)
 	// twoWordKind matches a name such as VirtualMachine.
 	twoWordKind = lazy.Regexp(`\b(?:[A-Z][a-z]+){2,}\b`)
 	// codeName matches the CamelCase words that are identifiers or reasons and not kinds, such as NullPointerException and FailedMount.
@@ -47,7 +49,7 @@ func Hints(text string) (names []Name) {
 	for _, spaced := range spacedKind.FindAllString(text, -1) {
 		text = strings.Replace(text, spaced, asOneWord(spaced), 1)
 	}
-	for _, pattern := range []*lazy.Pattern{kindThenName, nameThenKind, kindAsSubject} {
+	for _, pattern := range []*lazy.Pattern{kindThenName, nameThenKind, kindAsSubject, kindInNamespace} {
 		for _, match := range pattern.FindAllStringSubmatch(text, -1) {
 			name, _ := spelling{pattern: pattern, role: Mentioned}.read(match)
 			if isKindWord(name.Kind) && !noName.MatchString(name.Name) && !slices.ContainsFunc(names, name.repeats) {

@@ -49,6 +49,9 @@ func ReadFailure(ix *cluster.Index, u *deploy.Unit, f deploy.Failure) *deploy.Fa
 // stageOf looks at the error as well as the reason, because controllers use one reason for several steps.
 // For example, a Kustomization with a wrong path reports ArtifactFailed.
 func stageOf(reason, err string) deploy.Stage {
+	if wording.ChartAbsent.In(err) {
+		return deploy.Fetching
+	}
 	if reason == InstallFailed || reason == UpgradeFailed {
 		return deploy.Applying
 	}

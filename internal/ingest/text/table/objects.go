@@ -92,6 +92,8 @@ func fillNode(node *bundle.Node, cells columns.Cells) {
 	node.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionFalse}}
 	if state == "Ready" {
 		node.Status.Conditions[0].Status = corev1.ConditionTrue
+	} else {
+		node.Status.Conditions[0].Message = "kubectl lists it as " + state
 	}
 }
 
