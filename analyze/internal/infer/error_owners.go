@@ -122,7 +122,10 @@ func ownerOfCrash(crash weighedError, all []weighedError) owner {
 // tieToCrash takes an unrecognised error to be the reason for a crash loop that the text only speaks of, as in
 // "the pod is in CrashLoopBackOff, and this is its log". If the text shows pods, their state says whether they crash.
 func (t *text) tieToCrash(w *weighedError, all []weighedError) {
-	at := slices.IndexFunc(all, func(other weighedError) bool { return wording.KeepsCrashing.In(other.Text) })
+	at := slices.IndexFunc(all, func(other weighedError) bool {
+		canCrash := other.owner.Name == "" || kinds.Named(other.owner.Kind).Is(kinds.Workload)
+		return canCrash && wording.KeepsCrashing.In(other.Text)
+	})
 	isOfProgram := w.Voice >= bundle.InWords && w.Place != bundle.InJob && w.Subject.Name == "" && !w.isUnmetWait()
 	if at < 0 || len(t.pods) > 0 || w.cause != "" || !isOfProgram {
 		return

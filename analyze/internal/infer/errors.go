@@ -216,8 +216,7 @@ func (t *text) errorsOfEvents() (errors []bundle.TextError) {
 		if !hasNoOwner(event) {
 			err.Subject = bundle.Ref{Kind: about.Kind, Namespace: about.Namespace, Name: about.Name}
 		}
-		showsNoTrouble := t.showsBetter(err.Subject, pods)
-		isOver := succeeded[about] || isOutweighed && showsNoTrouble
+		isOver := succeeded[about] || isOutweighed && t.showsBetter(err.Subject, pods)
 		if event.Origin.Partial && !isOver {
 			errors = append(errors, err)
 		}

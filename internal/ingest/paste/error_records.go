@@ -243,7 +243,7 @@ func namesIn(rec record.Record) []record.Name {
 // awaitedAfter returns what a program is waiting for after a record. That stays the same until the next wait or success.
 func awaitedAfter(rec record.Record, before bundle.Ref) bundle.Ref {
 	switch {
-	case strings.Contains(strings.ToLower(rec.Message), "waiting for "):
+	case strings.Contains(strings.ToLower(rec.Message), "waiting for "), strings.Contains(rec.Message, " is not ready: "):
 		return firstRef(namesIn(rec))
 	case before.Name != "" && message.IsHarmless(rec.Message):
 		return bundle.Ref{}

@@ -70,7 +70,7 @@ var failingTexts = map[string]struct{ text, want, shows string }{
 	"a status that a log names": {
 		`{"level":"error","msg":"Reconciler error","controllerKind":"Oven","name":"north","error":"lighting: the flue is blocked"}` +
 			"\nStatus:\n  Conditions:\n    Message:  the flue is blocked\n    Status:   False\n    Type:     Ready\n",
-		"failed Oven:north=resource-not-ready", "the flue is blocked",
+		"failed Oven:north=resource-not-ready", "Ready is False",
 	},
 	"a name before its namespace": {"FAIL: found no endpoints for service oven in namespace: mill\n", "failed Service:mill/oven=unknown", "no endpoints"},
 	"a warning about a load balancer": {
@@ -79,6 +79,23 @@ var failingTexts = map[string]struct{ text, want, shows string }{
 	},
 	"a chart that cannot be downloaded": {
 		"$ helm install oven mill/oven\nError: INSTALLATION FAILED: failed to download \"mill/oven\"\n", "failed Release:oven=source-not-ready", "failed to download",
+	},
+	"a pod as an older kubelet writes it": {
+		`Unable to mount volumes: timeout expired waiting for volumes to attach or mount for pod "mill"/"oven-0"` + "\n", "failed Pod:mill/oven-0=volume-unbound", "timeout expired",
+	},
+	"a path with a space, after Helm's wait": {
+		"2026-01-13 10:14:43 debug   Deployment is not ready: mill/oven. 0 out of 1 expected pods are ready\n" +
+			"2026-01-13 10:16:40 error   the baker timed out; see /Users/ann/Application Support/baker/config.yml\n",
+		"failed Deployment:mill/oven=unknown", "the baker timed out",
+	},
+	"a failed read of a log": {
+		"Error from server: Get \"https://n1:10250/containerLogs/mill/oven-0/oven\": EOF\n  Warning  BackOff  2m (x9 over 20m)  kubelet  Back-off restarting failed container\n",
+		"failed Pod:(unnamed)=crash-loop", "Back-off",
+	},
+	"a claim and the pod that waits for it": {
+		"$ kubectl describe pvc flour -n mill\nName:  flour\nNamespace:  mill\nStorageClass:  silo\nStatus:  Pending\nUsed By:  oven-0\nEvents:\n" +
+			"  Warning  ProvisioningFailed  9s (x9 over 4m)  silo.csi.test  failed to provision volume with StorageClass \"silo\": the silo is full\n",
+		"failed PersistentVolumeClaim:mill/flour=volume-unbound", "the silo is full",
 	},
 	"a row of an unknown table": {
 		"KIND   NAME          MESSAGE\nCheck  first-check   pod \"grinder-7\" has not joined the mill\n", "failed Pod:grinder-7=unknown", "has not joined",

@@ -90,6 +90,8 @@ var spellings = []spelling{
 	{pattern: lazy.Regexp(wordStart + `(?P<kind>[a-z]+)/(?P<name>` + dnsName + `) \((?:(?P<group>` + dnsName + `)/)?v\d\w*\) (?:namespace: (?P<namespace>` + dnsLabel + `)|cluster)`), role: Mentioned},
 	// ( pods/log cart-0), at the end of an error of kubectl logs
 	{pattern: lazy.Regexp(`\( pods/log (?P<name>` + dnsName + `)\)`), kind: "Pod", role: Mentioned},
+	// Deployment is not ready: shop/cart, as Helm logs while it waits
+	{pattern: lazy.Regexp(`(?P<kind>` + kindName + `) is not ready: (?P<namespace>` + dnsLabel + `)/(?P<name>` + dnsName + `)`), role: Mentioned},
 	// event for cart-0: {kubelet node-1}, as Kubernetes' e2e framework writes it
 	{pattern: lazy.Regexp(`event for (?P<name>` + dnsName + `): \{(?:kubelet|default-scheduler)`), kind: "Pod", role: Mentioned},
 	// name: "orders" namespace: "shop" from "a.yaml": no matches for kind "Widget"
@@ -114,7 +116,8 @@ var notKind = lazy.Regexp(`^(?:Get|Post|Put|Patch|Delete|Head|Create|Update|Erro
 func Names(r Record) (names []Name) {
 	names = subjectsOf(r)
 	text := r.Text()
-	text = text[:min(len(text), longestMessage)]
+	// An older kubelet writes a pod as "shop"/"cart-0".
+	text = strings.ReplaceAll(text[:min(len(text), longestMessage)], `"/"`, "/")
 	for _, s := range spellings {
 		for _, match := range s.pattern.FindAllStringSubmatch(text, -1) {
 			if name, isObject := s.read(match); isObject && !slices.ContainsFunc(names, name.repeats) {
@@ -137,13 +140,16 @@ func (s spelling) read(match []string) (name Name, isObject bool) {
 		name.Name = version + "." + name.Name
 	}
 	if !s.isLoose {
-		return name, !notKind.MatchString(name.Kind)
+		return name, !notKind.MatchString(name.Kind) && !fileName.MatchString(name.Name)
 	}
 	// An API version, as in apps/v1, and a label or an image, as in app.kubernetes.io/name, look like kind/name.
 	isCustom := strings.Contains(name.Group, ".") && strings.HasSuffix(name.Kind, "s")
 	isKnown := kinds.Spelled(strings.TrimSuffix(name.Kind+"."+name.Group, ".")) != nil
 	return name, (isKnown || isCustom) && !notAfterSlash.MatchString(name.Name)
 }
+
+// fileName matches the end of a path that has a space in it, such as "Application Support/tool/config.yml".
+var fileName = lazy.Regexp(`\.(?:ya?ml|json|toml|conf|log|txt|go|py|sh)$`)
 
 // notAfterSlash matches an API version and a subresource, as in pods/log.
 var notAfterSlash = lazy.Regexp(`^(?:v\d+(?:(?:alpha|beta)\d+)?|log|exec|attach|portforward|eviction|status|scale|finalizers)$`)

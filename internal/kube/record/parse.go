@@ -21,6 +21,8 @@ var (
 	leadingTime = lazy.Regexp(`^\[?(` + clockPattern + `)\]?[\s:|-]+`)
 	// leadingLevel matches "ERROR\t", "[error] ", "ERRO[0011] " and "[main] WARN ". "Error: " is part of a sentence, and stays in the message.
 	leadingLevel = lazy.Regexp(`^(?:\[[^\]]*\] +|\{\S+:\d+\} )?(?:(` + upperLevels + `)(?:\[[^\]]*\])?(?::\s*|\s+|$)|\[ ?((?i:` + upperLevels + `|emerg|alert)) *\]:?\s*|((?i:` + upperLevels + `))\t)`)
+	// lowerLevel matches a level in lower case that is padded to a column. It counts only after a time.
+	lowerLevel = lazy.Regexp(`^(trace|debug|info|warn|warning|error|fatal) {2,}`)
 	// origin matches the logger's name and the source line that zap puts before the message, and the "Class:153 - " of Log4j.
 	origin = lazy.Regexp(`^(?:[\w./-]+\t+)?(?:\S+\.go:\d+:?\s+|(?:[\w.$]+(?::\d+)? )?- )?`)
 	// bareKlogBody matches a line of klog that was copied without its header: `"Error syncing" pod="shop/cart-0"`.
@@ -47,6 +49,8 @@ func Parse(line string) Record {
 	if level := leadingLevel.FindStringSubmatch(head(line)); level != nil {
 		r.Level, r.isStructured, line = levelNamed(level[1]+level[2]+level[3]), true, line[len(level[0]):]
 		line = line[len(origin.FindString(line)):]
+	} else if level := lowerLevel.FindStringSubmatch(head(line)); level != nil && r.isStructured {
+		r.Level, line = levelNamed(level[1]), line[len(level[0]):]
 	}
 	if r.Level == Unstated && bareKlogBody.MatchString(head(line)) {
 		r.takeKlogBody(line)

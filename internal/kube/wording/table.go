@@ -232,7 +232,7 @@ var (
 	ArtifactUnreachable = detail(`(?i)could not load chart`, `(?i)failed to download (artifact|archive|chart)`, `(?i)failed to verify (archive|artifact)`, `(?i)giving up after \d+ attempt`)
 	// ChartAbsent is a chart, or a version of it, that the repository does not give.
 	ChartAbsent = add("source-not-ready", `chart `+quote+`[^"]+"(?: (?:version|matching) \S*)? +not found in `, `no chart (name|version) found`, `is not a valid chart repository`,
-		`failed to fetch \S+(?:\.tgz|/index\.yaml) : `, `(?:Error|FAILED): (?:failed to download `+quote+`|repo \S+ not found)`, `no cached repo found`, `no repository definition for`)
+		`failed to fetch \S+(?:\.tgz|/index\.yaml) : `, `(?:^|Error: |FAILED: )(?:failed to download `+quote+`|repo \S+ not found)`, `no cached repo found`, `no repository definition for`)
 	// BadExpression is a health check or a readiness test that does not compile.
 	BadExpression = detail(`CEL (expression|environment|program)`, `failed to create custom status evaluator`)
 	// GateDisabled is a field that needs a feature gate of the controller.
@@ -254,7 +254,7 @@ var (
 	Invalid         = add("manifest-invalid", `is invalid[:.]`, `is immutable`, `error validating (data|")`, `unknown field`, `field not declared in schema`,
 		`failed to create typed patch`, `cannot be handled as a`, `strict decoding error`, `cannot unmarshal \w+ into Go struct field`, `Request entity too large`,
 		`Too long: (must have at most|may not be more)`, `dry-run failed \(Invalid\)`, `unable to build kubernetes objects`, `duplicate entries for key`,
-		`error decoding from json`, `dry-run failed, reason: Invalid`, `\w\.\w\S*: (Invalid|Required|Unsupported|Duplicate) value\b`).within(aboutObject...)
+		`error decoding from json`, `dry-run failed, reason: Invalid`).within(aboutObject...)
 )
 
 // What is said of a workload that has failed, with no word on why.
