@@ -231,7 +231,9 @@ func (t *text) showsBetter(about bundle.Ref, pods *podCandidates) bool {
 	if pod := pods.find(about); pod != nil {
 		return kube.PodIsFine(&pod.Status)
 	}
-	if len(pods.unready) > 0 || len(t.pods) == 0 || about.Kind == kinds.Node.Name {
+	// A node matters only through its pods, and a source through the releases that wait for it.
+	isJudgedByOthers := about.Kind == kinds.Node.Name || kinds.Named(about.Kind).Is(kinds.Source) && len(t.releases)+len(t.resources) > 0
+	if len(pods.unready) > 0 || len(t.pods) == 0 || isJudgedByOthers {
 		return true
 	}
 	var shown []string

@@ -194,7 +194,8 @@ func (r *reader) errorsIn(b printout) (errors []bundle.TextError) {
 	for rec := range record.Split(text.String()) {
 		rec, awaitedAbove := rec.Inner(), awaited
 		awaited = awaitedAfter(rec, awaited)
-		if message.IsApplied(rec.Message) {
+		// An object that is unchanged is not the one whose apply failed.
+		if message.IsApplied(rec.Message) && !strings.HasSuffix(rec.Message, " unchanged") {
 			retried = len(errors)
 		}
 		voice, isError := voiceOf(rec, b)

@@ -97,6 +97,9 @@ var failingTexts = map[string]struct{ text, want, shows string }{
 			"  Warning  ProvisioningFailed  9s (x9 over 4m)  silo.csi.test  failed to provision volume with StorageClass \"silo\": the silo is full\n",
 		"failed PersistentVolumeClaim:mill/flour=volume-unbound", "the silo is full",
 	},
+	"a retry that changes nothing": {
+		"WARN[0568] cannot apply: no matches for kind \"Oven\" in version \"mill.test/v1\"\nservice/oven unchanged\n", "failed Resource:(unnamed)=crd-missing", "no matches",
+	},
 	"a row of an unknown table": {
 		"KIND   NAME          MESSAGE\nCheck  first-check   pod \"grinder-7\" has not joined the mill\n", "failed Pod:grinder-7=unknown", "has not joined",
 	},

@@ -128,7 +128,7 @@ var (
 	PodSecurityDenied = add("admission-denied", `violates PodSecurity`)
 	// PluginDenied is a refusal by a built-in admission plugin, such as LimitRanger.
 	PluginDenied = add("admission-denied", `security context constraint`, `pod security policy`, `PodSecurityPolicy: unable to`, `(?:maximum|minimum) \S+ usage per`,
-		`limit to request ratio per`, `forbidden sysctl`, `no PriorityClass with name`, `RuntimeClass `+quote+`[^"]+" not found`).within(`(?i)forbidden`)
+		`limit to request ratio per`, `forbidden sysctl`, `cannot exec into or attach to a`, `no PriorityClass with name`, `RuntimeClass `+quote+`[^"]+" not found`).within(`(?i)forbidden`)
 	// WebhookFailed is a webhook that could not be called. A conversion webhook is named by its group and version.
 	WebhookFailed = add("webhook-unavailable", `failed calling (?:admission )?webhook `+quote+`(?P<webhook>[^"\\]+)`, `conversion webhook for (?P<webhook>\S+), Kind=\w+ failed`)
 
@@ -136,7 +136,7 @@ var (
 		// A shell or another program may have changed the quotation marks, or dropped them.
 		`forbidden: User \W*(?P<user>[^"'\\\s]+)\W* cannot (?P<verb>\w+) (?:resource )?\W*(?P<resource>[-\w./]+)`)
 	// ForbiddenUnexplained is the same refusal from a client that does not pass on the API server's message.
-	ForbiddenUnexplained = add("rbac-denied", `403 Client Error: Forbidden`, `HTTP response code: 403`, `\(403\)\s+Reason: Forbidden`, `\b403,? (?:message=)?'?Forbidden`,
+	ForbiddenUnexplained = add("rbac-denied", `403 Client Error: Forbidden`, `HTTP response code: 403`, `Message: Forbidden!`, `\(403\)\s+Reason: Forbidden`, `\b403,? (?:message=)?'?Forbidden`,
 		`: unknown \((?:get|post|put|patch|delete) [a-z]`, `Forbidden \(user=[^,]+, verb=`, `cannot set (?:blockOwnerDeletion|an ownerRef)`,
 	).within(apiAddress, apiPath, `ApiException`, `(?i)failed to (?:watch|list)`, `, verb=`, `is forbidden: `)
 	// Escalation is a role or a binding that grants more than its author has.
@@ -213,7 +213,7 @@ var (
 		`\bE(?:CONNREFUSED|CONNRESET|TIMEDOUT|HOSTUNREACH|NOTFOUND|AI_AGAIN)\b`, `Failed to open TCP connection`, `error trying to connect`, `dial tcp`,
 	).within(apiAddress, `with url: \S*`+apiPath, `KubernetesClientException`)
 	LoggedOut = add("api-unreachable", `You must be logged in to the server`, `the server has asked for the client to provide credentials`,
-		`(?i)failed to list \*?[\w.]+: Unauthorized`)
+		`(?i)(?:failed to list|error listing) \*?[\w.]+: Unauthorized`)
 
 	// PathAbsent is a Kustomization's path that its source lacks.
 	PathAbsent = add("render-failed", `kustomization path not found`)
