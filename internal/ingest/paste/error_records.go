@@ -268,7 +268,7 @@ func voiceOf(rec record.Record, b printout) (voice bundle.Voice, isError bool) {
 		return bundle.InProse, message.ShowsError(text) && !markdownLead.MatchString(text)
 	case rec.Level == record.Fatal:
 		return bundle.AsFatal, true
-	case rec.Level == record.Error:
+	case rec.Level == record.Error, rec.Level == record.Warning && message.IsException(rec.Error):
 		return bundle.AsError, true
 	case rec.Level != record.Unstated, strings.HasPrefix(strings.ToLower(text), "warning: "):
 		return bundle.AsWarning, message.ShowsError(text) || rec.Error != ""
