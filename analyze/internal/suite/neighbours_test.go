@@ -35,6 +35,26 @@ func TestAWeakSignExplainsOnlyTheTestThatSurelyCreatedIt(t *testing.T) {
 	}
 }
 
+func TestANameThatFitsTwoNamespacesPicksNoFaultAtRandom(t *testing.T) {
+	fronts := []rt.Part{deployment("e2e-x7k2p", "front", 502, rt.Ready), deployment("e2e-bcd2f", "front", 502, rt.Ready)}
+	for want, broken := range map[string][]rt.Part{
+		"e2e-x7k2p/api:config-missing<the command": {deployment("e2e-x7k2p", "api", 510, noSecret)},
+		"": {deployment("e2e-x7k2p", "api", 510, noSecret), deployment("e2e-bcd2f", "db", 510, noSecret)},
+	} {
+		if got := rootsOf(rt.Verdict(t, printed("599 FAIL: front gave no answer", slices.Concat(fronts, broken)...), nil)); got != want {
+			t.Errorf("the roots are %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAFailedTestsLastWordsShowItsNamespace(t *testing.T) {
+	v := rt.Verdict(t, printed("599 --- FAIL: TestOrder (90.00s)\n599     order_test.go:20: api has 3 orders",
+		deployment("e2e-x7k2p", "api", 510, noSecret), deployment("e2e-bcd2f", "db", 510, noSecret)), nil)
+	if got := rootsOf(v); got != "e2e-x7k2p/api:config-missing<TestOrder" {
+		t.Errorf("the roots are %q", got)
+	}
+}
+
 func TestInACrowdATestWithoutOutputGetsAtMostAGuess(t *testing.T) {
 	crowd := append(namespaces(501, "e2e-x7k2p", "e2e-bcd2f", "e2e-m9m69"), deployment("e2e-x7k2p", "api", 510, noSecret))
 	if v := rt.Verdict(t, recordedAlone(slices.Clone(crowd)...), nil); len(v.Roots) != 1 || !v.Roots[0].Culprit.Guessed {

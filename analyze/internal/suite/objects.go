@@ -90,7 +90,11 @@ func (t *Test) bareMentions(d directory) (mentions []mention) {
 	isCandidate := func(o *cluster.Object) bool {
 		return canBeAwaited(o) && isGenerated(o.Namespace) && t.mayHaveTouched(o)
 	}
-	for _, e := range t.Errors {
+	errors := t.Errors
+	if len(errors) == 0 && !t.IsWholeCommand() {
+		errors = []Error{{Text: t.Message}} // a failed test's last words need not look like an error
+	}
+	for _, e := range errors {
 		for _, word := range slices.Compact(slices.Sorted(wordsOf(e.Text))) {
 			mentions = append(mentions, mention{candidates: list.Where(d.byName[word], isCandidate)})
 		}
@@ -108,7 +112,11 @@ func (t *Test) inferNamespaces(mentions []mention) {
 			return
 		}
 		most := slices.Max(slices.Collect(maps.Values(votes)))
-		t.Namespaces = append(t.Namespaces, list.Where(slices.Sorted(maps.Keys(votes)), func(namespace string) bool { return votes[namespace] == most })...)
+		winners := list.Where(slices.Sorted(maps.Keys(votes)), func(namespace string) bool { return votes[namespace] == most })
+		if len(t.Namespaces) == 0 && len(winners) > 1 {
+			t.Rivals = winners
+		}
+		t.Namespaces = append(t.Namespaces, winners...)
 	}
 }
 

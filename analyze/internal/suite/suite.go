@@ -58,6 +58,8 @@ type Test struct {
 	WentOnFrom *Error
 	// Namespaces are those that the test names, and those of the objects that it names.
 	Namespaces []string
+	// Rivals are those of its Namespaces that fit equally well, as when it names only "front" and each has such an object.
+	Rivals []string
 	// Subject is set if it is not a real test, but stands for a user's question.
 	Subject *Subject
 

@@ -51,6 +51,9 @@ func (r *Result) tieNodes() {
 		n.Aside = r.whyAside(n, chains[n])
 	}
 	r.untieGuesses()
+	for _, t := range r.Units.Suite.Failed {
+		r.untieRivals(t)
+	}
 }
 
 // chain holds the combined ties and flags of a node and of every node that waits on it.
@@ -102,6 +105,34 @@ func (r *Result) untieGuesses() {
 	for _, n := range guesses {
 		if len(stems) > len(failed) || !n.IsRelease() && r.Units.Suite.MayBeAStrangers(n.Key) {
 			n.Ties, n.Aside = nil, OfUnknownTest
+		}
+	}
+}
+
+// untieRivals handles a test whose words fit the namespaces of several tests, and those have different faults. It keeps
+// the faults of the namespace with the closest tie, and none if two are equally close.
+func (r *Result) untieRivals(t *suite.Test) {
+	faults := list.Where(r.Nodes, func(n *Node) bool {
+		isInARival := slices.Contains(t.Rivals, n.Namespace) && suite.GeneratedStem(n.Namespace) != ""
+		return isInARival && n.Ties[t] > suite.Untied && n.Fails() && !n.IsRelease()
+	})
+	contradicts := func(n *Node) bool {
+		isAlike := n.Name == faults[0].Name && n.Finding.Cause == faults[0].Finding.Cause
+		return !isAlike && suite.GeneratedStem(n.Namespace) != suite.GeneratedStem(faults[0].Namespace)
+	}
+	if !slices.ContainsFunc(faults, contradicts) {
+		return
+	}
+	closest := slices.MaxFunc(faults, func(a, b *Node) int { return cmp.Compare(a.Ties[t], b.Ties[t]) })
+	tie, stem := closest.Ties[t], suite.GeneratedStem(closest.Namespace)
+	isElsewhere := func(n *Node) bool { return suite.GeneratedStem(n.Namespace) != stem }
+	isUndecided := slices.ContainsFunc(faults, func(n *Node) bool { return isElsewhere(n) && n.Ties[t] == tie })
+	for _, n := range faults {
+		if !isUndecided && !isElsewhere(n) {
+			continue
+		}
+		if delete(n.Ties, t); len(n.Ties) == 0 {
+			n.Aside = OfUnknownTest
 		}
 	}
 }

@@ -33,6 +33,17 @@ func TestManyRootsFitOneScreen(t *testing.T) {
 	}
 }
 
+func TestAFailedTestWithNoRootSaysWhyBesideOneThatHasOne(t *testing.T) {
+	v := &analyze.Verdict{
+		Outcome: analyze.Failed,
+		Roots:   []analyze.Root{{Ref: analyze.Ref{Kind: "Deployment", Name: "web"}, Cause: "crash-loop", Tests: []string{"TestWeb"}}},
+		Tests:   []analyze.Test{{Name: "TestWeb", Status: "failed"}, {Name: "TestDB", Status: "failed", Remark: "It was judged on the final state only."}},
+	}
+	if out := reporttest.VerdictText(t, v, report.Style{}); !strings.Contains(out, "final state only") {
+		t.Errorf("the remark is missing:\n%s", out)
+	}
+}
+
 func TestSharedCauseIsToldOnce(t *testing.T) {
 	v := &analyze.Verdict{Outcome: analyze.Failed}
 	for _, name := range []string{"a", "b", "c"} {
