@@ -67,6 +67,10 @@ func TestTokensInThePathOfAURL(t *testing.T) {
 		"https://10.96.0.1/apis/ec2.example.test/v1/ec2transitgatewayv2attachments", "http://jaeger/api/traces/" + hexKey,
 		"https://node:10250/containerLogs/shop/cart-7d9f8c6b5-x2k4p/app", "https://docs.example.test/V1Alpha1ClusterRoleList",
 		"https://webhook.shop.svc:443/validate-apps-v1-deployment", "oci://r.test/charts/" + lowerToken,
+		"https://r.test/v2/" + someUUID + "/webhook/manifests/1h", "https://r.test/v2/q2x5k7m1/notifier/blobs/sha256:" + someCommit,
+		"https://webhook.shop.svc/validate/v1alpha1/widget", "https://op.shop.svc:443/webhooks/clusterresourceoverrides?timeout=10s",
+		"https://op.shop.svc:443/hook/«" + lowerToken + "»", "http://shipping.shop.svc/orders/" + someUUID,
+		"https://raw.githubusercontent.com/acme/webhook/" + someCommit + "/crd.yaml", "https://node:10250/containerLogs/shop/alerts-0/k8s2http",
 	} {
 		checkText(t, New(), text)
 	}
@@ -96,6 +100,10 @@ func TestPasswordHashesAreMasked(t *testing.T) {
 	for _, text := range []string{
 		"user app:«$apr1$H6uskkkW$IgXLP6ewTrSuBkTrqE8wj/» refused", `"«$2y$05$c4WoMPo3SXsafkva.HHa6uXQZWr7oboPiC2bT/r7q1BB8I2s0BRqC»"`,
 		"app:«{SHA}W6ph5Mm5Pz8GgiULbPgzG37mj9g=»", "echo $1$2 costs $5",
+		"root:«$1$H6uskkkW$IgXLP6ewTrSuBkTrqE8wj/»:19000", "root:«$6$rounds=5000$my_salt$IgXLP6ewTrSuBkTrqE8wj/c4WoMPo3SXsafkva.HHa6u»:19000",
+		"root:«$y$j9T$H6uskkkWc4WoMPo3SXsaf.$IgXLP6ewTrSuBkTrqE8wj/c4WoMPo3SXsafkva.HHa6»:19000",
+		"NoClassDefFoundError: com/acme/Cart$1$ConnectionPoolInitializer", "at CartKt$main$1$invokeSuspend$$inlined$collect$1.emit(Collect.kt:133)",
+		"rewrite-target: /$1$is_args$args_and_other_things",
 	} {
 		checkText(t, New(), text)
 	}

@@ -3,6 +3,8 @@ package redact
 import (
 	"slices"
 	"strings"
+
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // This file finds the tokens in the path of a URL. Whoever has a webhook's URL can post to it.
@@ -13,11 +15,15 @@ var (
 	contentSegments = wordSet(`commit commits blob blobs tree raw archive compare tarball manifests uploads sha256 sha512 md5 trace traces`)
 	hookSegments    = wordSet(`hook hooks webhook webhooks`)
 	// hookWords are in the URL of a webhook, or in the name of the setting that holds it.
-	hookWords = []string{"hook", "notif", "alert", "ping.", "/ping/", "/push/", "/token/", "/key/", "/integration"}
+	hookWords = []string{"hook", "notif", "alert", "-ping.", "/ping.", "/ping/", "/push/", "/token/", "/key/", "/integration"}
+
+	// pathOfNames matches the paths of the Kubernetes API, of the kubelet and of an image registry.
+	pathOfNames = lazy.Regexp(`^(?:apis/|api/v1/(?:namespaces|nodes|persistentvolumes)/|containerLogs/|v2/\S+/(?:manifests|blobs|tags|referrers)/)`)
+	apiVersion  = lazy.Regexp(`^v\d(?:alpha|beta)\d\d?$`)
 )
 
 func suggestsHook(text string) bool {
-	text = strings.ToLower(text)
+	text = "/" + strings.ToLower(text)
 	return slices.ContainsFunc(hookWords, func(word string) bool { return strings.Contains(text, word) })
 }
 
@@ -31,8 +37,8 @@ func (sc *scanner) maskPathTokens(isCredential bool) {
 		url := window(sc.text, start, 2*maxName)
 		url = url[:addressChars.skip(url, 0)]
 		host, path, _ := strings.Cut(url, "/")
-		isKubernetesAPI := strings.HasPrefix(path, "apis/") || strings.HasPrefix(path, "api/v1/namespaces/")
-		if len(path) < minLiteral || isKubernetesAPI || !hasAnySuffix(sc.text[:at], []string{"http", "https"}) {
+		isHTTP := hasAnySuffix(sc.text[:at], []string{"http", "https"})
+		if len(path) < minLiteral || !isHTTP || holdsOnlyNames(host, path, sc.text[start+len(url):]) {
 			return at
 		}
 		isHook, previous := isCredential || suggestsHook(url), ""
@@ -49,11 +55,20 @@ func (sc *scanner) maskPathTokens(isCredential bool) {
 	})
 }
 
+// holdsOnlyNames reports whether the path of a URL is known to have no token, so that a random segment in it is the name
+// of an object, an image or a commit. after is the text that follows the path.
+func holdsOnlyNames(host, path, after string) bool {
+	isAdmissionCall := strings.Contains(host, ".svc:") && strings.HasPrefix(after, "?timeout=")
+	return isAdmissionCall || host == "raw.githubusercontent.com" || pathOfNames.MatchString(path)
+}
+
 // isPathToken judges one segment of a path. The more the rest of the URL looks like a webhook's, the less random the
 // segment must look. A commit or a digest counts only straight after "/hook/", since a project may be called "my-webhook".
 func isPathToken(segment string, isHook, isAfterHook bool) bool {
 	const commitLength, longerThanWords, shortToken = 40, 20, 16
 	switch {
+	case strings.HasPrefix(segment, "v") && apiVersion.MatchString(segment):
+		return false
 	case isAfterHook && wordChars.all(segment) && len(segment) >= longerThanWords:
 		return true
 	case hexDigits.all(segment) && len(segment) >= commitLength:
