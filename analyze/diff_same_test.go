@@ -163,6 +163,7 @@ func TestAccessAndOtherSpecsAreCompared(t *testing.T) {
 		queue      = `{apiVersion: example.test/v1, kind: Queue, metadata: {name: jobs, namespace: ns}, spec: {%s}}`
 		made       = `{apiVersion: example.test/v1, kind: Shard, metadata: {name: a, namespace: ns, ownerReferences: [{kind: Queue, name: jobs}]}, spec: {%s}}`
 		identity   = `{apiVersion: cilium.io/v2, kind: CiliumIdentity, metadata: {name: "%s"}}`
+		named      = `{apiVersion: example.test/v1, kind: Volume, metadata: {name: %s, namespace: ns}}`
 		quota      = `{apiVersion: v1, kind: ResourceQuota, metadata: {name: all, namespace: ns}, spec: {hard: {pods: "%s"}}}`
 		webhooks   = `{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: op}, webhooks: [%s]}`
 	)
@@ -185,6 +186,9 @@ func TestAccessAndOtherSpecsAreCompared(t *testing.T) {
 		{queue, "shards: 3", "shards: 3", ""},
 		{made, "node: a", "node: b", ""},
 		{identity, "4312", "977", ""},
+		{named, "daily-20260102100000", "daily-20260101100000", ""},
+		{named, "pvc-6f1c2a9e-3b7d-4e58-9a01-c2d3e4f5a6b7", "pvc-0b1c2d3e-4f5a-6b7c-8d9e-0f1a2b3c4d5e", ""},
+		{named, "logs", "data", "Volume/logs"},
 		{quota, "2", "20", "spec.hard.pods is 2, and was 20 when green."},
 		{webhooks, "{name: a.test}, {name: b.test}", "{name: a.test}", "Webhook b.test is new."},
 	} {

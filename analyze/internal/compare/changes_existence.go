@@ -66,7 +66,7 @@ func (d *deployed) isPermanent() bool {
 	exists := o.Living() && !o.Deleting()
 	isOneTests := d.Namespace == "" && identityOf(d.Key).Name != d.Name // such as the ClusterRole e2e-x7k2p
 	isTemporary := o.Is(kinds.Pod) || o.Is(kinds.Job) || isHook || isOneTests
-	isGenerated := o.Owner != nil || isEmpty
+	isGenerated := o.Owner != nil || isEmpty || d.hasGeneratedName()
 	return exists && !isTemporary && !isGenerated
 }
 

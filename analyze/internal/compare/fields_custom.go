@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // This file reads the specs of custom resources. A dump has them whole, and a bundle only with --keep-specs.
@@ -20,6 +22,13 @@ var clusterLedgers = []string{
 func (d *deployed) isCustom() bool {
 	return d.resource() != nil && d.Row() == nil && d.Group != "" && !slices.Contains(clusterLedgers, d.Kind)
 }
+
+// uidOrTime matches what a controller puts in a name to make it unique.
+var uidOrTime = lazy.Regexp(`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{10}`)
+
+// hasGeneratedName reports whether a controller made a custom resource, although it has no owner. Longhorn names a
+// Volume pvc-UID, and Velero names a Backup daily-20260102100000.
+func (d *deployed) hasGeneratedName() bool { return d.isCustom() && uidOrTime.MatchString(d.Name) }
 
 // hasOnlyAllowList reports whether the object is a custom resource of which a bundle kept only a few fields.
 func (d *deployed) hasOnlyAllowList() bool {
