@@ -18,7 +18,11 @@ import (
 
 var (
 	saysItWaits  = lazy.Regexp(`(?i)\bwait(s|ed|ing)?\b`)
-	namesAddress = lazy.Regexp(`(?i)load.?balancer|(external|ingress|public).?(ip\b|address)|\bip address`)
+	namesAddress = lazy.Regexp(`(?i)load.?balancer|(external|ingress|public).?(ip\b|address)`)
+	// namesAnyAddress may as well be about the address of a pod or a node.
+	namesAnyAddress = lazy.Regexp(`(?i)\bip address`)
+	saysItLacks     = lazy.Regexp(`(?i)\b(no|not|without|missing|empty|nil|pending|unassigned|cannot)\b|n't\b|(failed|unable) to (get|find|obtain|determine)`)
+	saysItGaveUp    = lazy.Regexp(`(?i)timed? ?out|deadline|g[ai]v(e|ing) up`)
 )
 
 // isOverdue reports whether a Service has lacked its address for longer than a cloud takes to provide one.
@@ -29,14 +33,15 @@ func (a *Attempt) isOverdue(service *cluster.Object) bool {
 // isAboutAddressOf reports whether a text is about a Service's address. If mayOmitName is set, "waiting for the load
 // balancer" is enough, provided that no other Service lacks an address.
 func (a *Attempt) isAboutAddressOf(service *cluster.Object, text string, mayOmitName bool) bool {
-	if !namesAddress.MatchString(text) {
+	if !namesAddress.MatchString(text) && !namesAnyAddress.MatchString(text) {
 		return false
 	}
 	names := strings.FieldsFunc(text, func(r rune) bool { return r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	if slices.Contains(names, service.Name) {
 		return true
 	}
-	return mayOmitName && saysItWaits.MatchString(text) && len(list.Where(a.ix.OfKind(kinds.Service), (*cluster.Object).AwaitsAddress)) == 1
+	waitsForABalancer := saysItWaits.MatchString(text) && namesAddress.MatchString(text)
+	return mayOmitName && waitsForABalancer && len(list.Where(a.ix.OfKind(kinds.Service), (*cluster.Object).AwaitsAddress)) == 1
 }
 
 // whoAwaitsAddress quotes a custom resource or a running container, such as an installer, that needs a Service's
@@ -72,17 +77,25 @@ func (a *Attempt) citeNeedOfAddress(service *cluster.Object, c *cluster.Containe
 		end = when.FirstKnown(exit.FinishedAt.Time, end)
 	}
 	records := a.ix.Records(log)
-	isHeldUp := c.Pod.Unready() || c.Pod.Ancestor(kinds.Job) != nil
+	mayOmitName := c.Pod.Unready() || c.Pod.Ancestor(kinds.Job) != nil
 	for i, r := range slices.Backward(records) {
 		isRecent := end.Sub(r.Time) <= longestRetry || r.Time.IsZero() && len(records)-i <= lastRecords
-		if isRecent && showsNeed(r) && a.isAboutAddressOf(service, r.Text(), isHeldUp) {
+		if isRecent && showsNeed(r) && a.isAboutAddressOf(service, r.Text(), mayOmitName) {
 			return cited(a.ix.CiteLogged(cluster.Logged{Record: r, Container: c, Log: log}))
+		}
+		if r.IsError() && !saysItGaveUp.MatchString(r.Text()) {
+			mayOmitName = false // it went on from any earlier wait, and failed on something else
 		}
 	}
 	return nil
 }
 
-func showsNeed(r record.Record) bool { return r.IsError() || saysItWaits.MatchString(r.Text()) }
+func showsNeed(r record.Record) bool {
+	if saysItWaits.MatchString(r.Text()) {
+		return true
+	}
+	return r.IsError() && (saysItLacks.MatchString(r.Text()) || saysItGaveUp.MatchString(r.Text()))
+}
 
 // followAddress goes from a failed container, such as an installer that gave up, to the Service whose address it
 // needed. It returns nil if there is none.

@@ -25,16 +25,20 @@ func TestWhatNeedsAPendingAddress(t *testing.T) {
 	thenMore := append([]string{"waiting for the external IP of ns/front"}, slices.Repeat([]string{"component is ready"}, 30)...)
 	ensuring := rt.Event("Normal", "Service/front", "EnsuringLoadBalancer", "Ensuring load balancer", -100, -100)
 	checkGrades(t, map[string]graded{
-		"a wait in a busy log":          {beside(pending, logged("web-1", 500, thenMore...)), "roots:no-address", "waiting for"},
-		"an error that names it":        {beside(pending, logged("web-1", 590, `level=error msg="no external IP for service ns/front"`)), "roots:no-address", "no external IP"},
-		"a Job waits without a name":    {beside(pending, installer(rt.Ready), logged("setup-1", 590, unnamed)), "roots:no-address", "front"},
-		"a server waits without a name": {beside(pending, logged("web-1", 590, unnamed)), "doubt", ""},
-		"either of two may be meant":    {beside(pending, balancer("back", 0), installer(rt.Ready), logged("setup-1", 590, unnamed)), "doubt", ""},
-		"it is not overdue":             {beside(balancer("front", 500), installer(rt.Ready), logged("setup-1", 590, unnamed)), "doubt", ""},
-		"an installer gave up":          {beside(pending, installer(gaveUp), logged("setup-1", 149, "Error: timed out waiting for the external IP")), "roots:no-address", "front"},
-		"an installer failed otherwise": {beside(pending, installer(gaveUp), logged("setup-1", 149, "Error: no such table")), "roots:job-failed", ""},
-		"a resource waits":              {beside(pending, installing(unnamed)), "roots:no-address", "front"},
-		"a resource is merely busy":     {beside(pending, installing("copying images")), "doubt", ""},
-		"the cloud never finishes":      {beside(balancer("front", -100), ensuring), "roots:no-address", "has not finished"},
+		"a wait in a busy log":           {beside(pending, logged("web-1", 500, thenMore...)), "roots:no-address", "waiting for"},
+		"an error that names it":         {beside(pending, logged("web-1", 590, `level=error msg="no external IP for service ns/front"`)), "roots:no-address", "no external IP"},
+		"a Job waits without a name":     {beside(pending, installer(rt.Ready), logged("setup-1", 590, unnamed)), "roots:no-address", "front"},
+		"a server waits without a name":  {beside(pending, logged("web-1", 590, unnamed)), "doubt", ""},
+		"either of two may be meant":     {beside(pending, balancer("back", 0), installer(rt.Ready), logged("setup-1", 590, unnamed)), "doubt", ""},
+		"it is not overdue":              {beside(balancer("front", 500), installer(rt.Ready), logged("setup-1", 590, unnamed)), "doubt", ""},
+		"an installer gave up":           {beside(pending, installer(gaveUp), logged("setup-1", 149, "Error: timed out waiting for the external IP")), "roots:no-address", "front"},
+		"an installer failed otherwise":  {beside(pending, installer(gaveUp), logged("setup-1", 149, "Error: no such table")), "roots:job-failed", ""},
+		"it waited, then timed out":      {beside(pending, installer(gaveUp), logged("setup-1", 149, unnamed, "Error: timed out")), "roots:no-address", "front"},
+		"it waited, then went on":        {beside(pending, installer(gaveUp), logged("setup-1", 149, unnamed, "Error: no such table")), "roots:job-failed", ""},
+		"it waits for another address":   {beside(pending, installer(rt.Ready), logged("setup-1", 590, "waiting for the pod's IP address")), "doubt", ""},
+		"an error of a client's address": {beside(pending, logged("web-1", 590, `level=error msg="front: malformed IP address in a header"`)), "doubt", ""},
+		"a resource waits":               {beside(pending, installing(unnamed)), "roots:no-address", "front"},
+		"a resource is merely busy":      {beside(pending, installing("copying images")), "doubt", ""},
+		"the cloud never finishes":       {beside(balancer("front", -100), ensuring), "roots:no-address", "has not finished"},
 	})
 }

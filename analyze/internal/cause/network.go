@@ -120,16 +120,17 @@ func OfCallFromAPod(ix *cluster.Index, units *deploy.Set, clients []*cluster.Pod
 	return attemptOn(ix, units, ix.Object(f.Culprit.Key), during).finish(f)
 }
 
-// namelessTimeout matches the timeouts of nc, wget and curl that do not name the server.
-var namelessTimeout = lazy.Regexp(`^(?:nc|wget): (?:download )?timed out|^curl: \(28\) (?:Connection|Operation) timed? ?out`)
+// namelessTimeout matches the timeouts of nc, wget and curl that do not name the server. curl says "Operation timed
+// out" only after it has connected, so no policy dropped that call.
+var namelessTimeout = lazy.Regexp(`^(?:nc|wget): (?:download )?timed out|^curl: \(28\) Connection timed? ?out`)
 
-// possibleServers returns the Service that a test's error names. If the error cannot name one, it returns all Services
-// in the client's namespace.
+// possibleServers returns the Service that a test's error names. If neither the error nor the line before it names a
+// server, it returns all Services in the client's namespace.
 func (a *Attempt) possibleServers(connection message.Connection, e suite.Error, namespace string) []*cluster.Object {
 	if service := a.ix.Living(a.serviceAmong(connection, namespace)); service != nil {
 		return []*cluster.Object{service}
 	}
-	if showsAnAddress(connection) || !namelessTimeout.MatchString(e.Text) {
+	if len(connection.Hosts) > 0 || !namelessTimeout.MatchString(e.Text) {
 		return nil
 	}
 	return list.Where(a.ix.OfKind(kinds.Service), func(o *cluster.Object) bool { return o.Namespace == namespace })

@@ -59,6 +59,8 @@ func TestATestThatCallsFromAPodBehindAPolicy(t *testing.T) {
 		"admitted":                {called("web", named), "nothing", ""},
 		"nc names no server":      {called("front", "nc: timed out"), "roots:network-denied", "fence"},
 		"curl names no server":    {called("front", "curl: (28) Connection timed out after 3001 milliseconds"), "roots:network-denied", "fence"},
+		"curl had connected":      {called("front", "curl: (28) Operation timed out after 3001 milliseconds with 0 bytes received"), "nothing", ""},
+		"the server is outside":   {called("front", "fetching https://example.com/data\nwget: download timed out"), "nothing", ""},
 		"no server, and admitted": {called("web", "nc: timed out"), "nothing", ""},
 	})
 }

@@ -2,6 +2,7 @@ package cause
 
 import (
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -22,6 +23,9 @@ var countedBy = map[*kinds.Kind][]corev1.ResourceName{
 // addQuota makes a full quota the cause of a finding about a missing object. A storage quota with some room left may
 // have refused a claim too, but the claim's size is unknown, so that quota is only mentioned.
 func (a *Attempt) addQuota(f *Finding, missing cluster.Key) {
+	if missing.Is(kinds.Claim) && a.isMisspeltClaim(missing) {
+		return
+	}
 	var mention string
 	for _, o := range a.ix.OfKind(kinds.Quota) {
 		quota, isRead := o.Value.(*bundle.Quota)
@@ -48,4 +52,22 @@ func (a *Attempt) addQuota(f *Finding, missing cluster.Key) {
 	if mention != "" {
 		f.Gist, f.Text = f.FingerprintText(), f.Text+mention
 	}
+}
+
+// isMisspeltClaim reports whether an unused claim is named much like a missing one. A quota that was sized for the
+// install is full then too. A claim that a pod mounts is only a sibling, as data-db-0 is of data-db-1.
+func (a *Attempt) isMisspeltClaim(missing cluster.Key) bool {
+	return slices.ContainsFunc(a.ix.OfKind(kinds.Claim), func(claim *cluster.Object) bool {
+		isAlike := claim.Living() && claim.Namespace == missing.Namespace && similarity(missing.Name, claim.Name) > alikeNames
+		return isAlike && !a.isMounted(claim)
+	})
+}
+
+func (a *Attempt) isMounted(claim *cluster.Object) bool {
+	isOfIt := func(v corev1.Volume) bool {
+		return v.PersistentVolumeClaim != nil && v.PersistentVolumeClaim.ClaimName == claim.Name
+	}
+	return slices.ContainsFunc(a.ix.Pods(), func(p *cluster.Pod) bool {
+		return p.Namespace == claim.Namespace && slices.ContainsFunc(p.Spec.Volumes, isOfIt)
+	})
 }

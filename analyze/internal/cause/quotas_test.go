@@ -20,12 +20,17 @@ func TestAQuotaExplainsAMissingObject(t *testing.T) {
 		unscheduled := rt.Condition("PodScheduled", "False", "Unschedulable", `0/1 nodes are available: persistentvolumeclaim "data" not found.`, 1)
 		return rt.Cluster{quota, rt.Object(`{kind: Pod, metadata: {%s}, status: {phase: Pending, conditions: [%s]}}`, made("db"), unscheduled)}
 	}
+	full := lacksClaim(quota("ns", "persistentvolumeclaims", "1", "1"))
+	lookalike := rt.Object(`{kind: PersistentVolumeClaim, metadata: {%s}, status: {phase: Bound}}`, made("datas"))
+	itsUser := rt.Object(`{kind: Pod, metadata: {%s}, spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: datas}}]}, status: {%s}}`, made("other"), rt.Ready)
 	checkGrades(t, map[string]graded{
 		"no more Services":         {lacksService(quota("ns", "services", "4", "4")), "roots:quota-exceeded", "services: 4 of 4 used"},
 		"room for a Service":       {lacksService(quota("ns", "services", "3", "4")), "roots:service-unavailable", ""},
 		"another namespace's":      {lacksService(quota("other", "services", "4", "4")), "roots:service-unavailable", ""},
 		"a quota of another kind":  {lacksService(quota("ns", "pods", "4", "4")), "roots:service-unavailable", ""},
 		"no more claims":           {lacksClaim(quota("ns", "count/persistentvolumeclaims", "2", "2")), "roots:quota-exceeded", "cap is full"},
+		"the claim is misspelt":    {append(rt.Cluster{lookalike}, full...), "roots:volume-unbound", ""},
+		"a like claim is in use":   {append(rt.Cluster{lookalike, itsUser}, full...), "roots:quota-exceeded", ""},
 		"no more storage":          {lacksClaim(quota("ns", "requests.storage", "1024Mi", "1Gi")), "roots:quota-exceeded", "cap is full"},
 		"some storage is left yet": {lacksClaim(quota("ns", "requests.storage", "3Gi", "5Gi")), "roots:volume-unbound", "more than 2Gi"},
 	})

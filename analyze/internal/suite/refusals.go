@@ -18,6 +18,8 @@ var (
 	denial = lazy.Regexp(`is forbidden|is invalid|denied (?:the )?request`)
 	// calledExpected matches a test's own words before the refusal that it quotes: "got the expected error: ...".
 	calledExpected = lazy.Regexp(`(?i)\b(?:(?:got|received|saw|with) (?:the |an )?expected|expected (?:error|refusal|rejection|denial|failure):)`)
+	// gotOther matches an assertion that failed on the refusal: "expected error: <nil>, got: ...".
+	gotOther = lazy.Regexp(`(?i)\bexpected \w+:.*\b(?:got|actual|received)\b`)
 	// announcesDenial matches a step such as "checking that a privileged pod is refused".
 	announcesDenial = lazy.Regexp(`(?i)\b(?:should|must|expect\w*|check\w*|verif\w+|ensur\w+|step)\b.*\b(?:is|are|be|gets?) (?:refused|rejected|denied|forbidden|blocked)\b|` +
 		`\b(?:should|must|expect\w*(?: \w+)? to) fail\b|\bexpecting (?:an? )?(?:error|refusal|rejection|denial|failure|403)\b`)
@@ -51,7 +53,7 @@ func (t *Test) splitAfterProvokedRefusal(lines []line, start int) (earlier, step
 func wasAnnounced(lines []line) bool {
 	last := len(lines) - 1
 	if calledExpected.MatchString(lines[last].text) {
-		return true
+		return !gotOther.MatchString(lines[last].text)
 	}
 	return last > 0 && announcesDenial.MatchString(lines[last-1].text) && !isNegated.MatchString(lines[last-1].text)
 }

@@ -25,6 +25,7 @@ func TestARefusalThatTheTestProvokedIsNoRoot(t *testing.T) {
 		"it misses what was refused":      {refused + "590 FAIL: expected 3 pods, got 2", 502, "root"},
 		"it wanted no refusal":            {"549 checking that no pod is refused\n" + refused + "550 FAIL", 502, "root"},
 		"Go calls it unexpected":          {"550     a_test.go:9: got an unexpected error: " + denied + "\n551 --- FAIL: TestA (50.00s)", 502, "root"},
+		"Go expected no error":            {"550     a_test.go:9: expected error: <nil>, got: " + denied + "\n551 --- FAIL: TestA (50.00s)", 502, "root"},
 		"it announces the refusal":        {"549 checking that a privileged pod is refused\n" + refused + "550 FAIL", 502, "nothing"},
 		"Go calls it expected":            {"550     a_test.go:9: got the expected error: " + denied + "\n551 --- FAIL: TestA (50.00s)", 502, "nothing"},
 		"it deploys more in silence":      {refused, 560, "lead"},
