@@ -99,6 +99,26 @@ func (r *reader) readCommand(text string) {
 // withoutArgumentList turns Terratest's "kubectl with args [get pods]" into a form that parses as a command.
 func withoutArgumentList(text string) string { return strings.Replace(text, " with args [", " ", 1) }
 
+var listedArgument = lazy.Regexp(`^\d+: (.*) \(\d+ bytes\)$`)
+
+// readArguments reads a command that helmfile lists with one argument to a line. Only that list gives the namespace of
+// the failed release.
+func (r *reader) readArguments(text string) int {
+	if !strings.HasPrefix(text, "0: ") {
+		return 0
+	}
+	var arguments []string
+	for _, line := range r.lines[r.at:] {
+		m := listedArgument.FindStringSubmatch(strings.TrimSpace(line.Text))
+		if m == nil {
+			break
+		}
+		arguments = append(arguments, m[1])
+	}
+	r.readCommand(strings.Join(arguments, " "))
+	return len(arguments)
+}
+
 // submatchIfAny runs the pattern only if the text contains one of the words, which every match must. That saves running
 // a slow, unanchored pattern on most lines of a long log.
 func submatchIfAny(pattern *lazy.Pattern, text string, words ...string) []string {

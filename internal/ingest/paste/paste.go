@@ -160,7 +160,7 @@ func (r *reader) readLine(text string) int {
 	}
 	taken := r.firstOf(text, (*reader).readEvent, (*reader).readListedCondition, (*reader).readWaitResult,
 		(*reader).readHelmStatus, (*reader).readHeader, (*reader).readApplicationRow, (*reader).readArgoMessage,
-		(*reader).readRow, (*reader).readDiagnostic, (*reader).readChainsawError, (*reader).readMessage)
+		(*reader).readRow, (*reader).readDiagnostic, (*reader).readChainsawError, (*reader).readArguments, (*reader).readMessage)
 	if taken > 0 {
 		return taken
 	}
