@@ -13,7 +13,7 @@ import (
 var (
 	// complaintWords make a run of plain words an error message.
 	complaintWords = wordSet(`must should not cannot can't required expected want invalid missing allowed unbound unset
-		least exceeds exceeded failed denied refused malformed unable set empty`)
+		least exceeds exceeded failed denied refused malformed unable set empty differs`)
 	// openers are first words of such a message. One that is followed by more words is not a password.
 	openers = wordSet(`got expected want should does may this please set only user parameter unbound length size`)
 	// predicates follow the subject of a sentence, which may be the secret itself: "swordfish is too short".

@@ -96,6 +96,8 @@ func TestNearlyEveryRandomTokenIsRecognised(t *testing.T) {
 	}
 }
 
+func TestADiffsWordsAreNoPassword(t *testing.T) { checkText(t, New(), "spec.password differs.") }
+
 func TestPasswordHashesAreMasked(t *testing.T) {
 	for _, text := range []string{
 		"user app:«$apr1$H6uskkkW$IgXLP6ewTrSuBkTrqE8wj/» refused", `"«$2y$05$c4WoMPo3SXsafkva.HHa6uXQZWr7oboPiC2bT/r7q1BB8I2s0BRqC»"`,
