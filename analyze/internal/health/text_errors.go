@@ -62,7 +62,10 @@ func castsDoubt(err bundle.TextError, text outline) bool {
 // weakTextDoubts returns the doubts about lines that may report a failure. If there are none, or an informative error
 // has already been quoted, it returns the weak errors in others instead.
 func weakTextDoubts(ix *cluster.Index, telling, others []Doubt) []Doubt {
-	if unread := textDoubts(ix); len(telling) == 0 && len(unread) > 0 {
+	if len(telling) > 0 {
+		return others
+	}
+	if unread := textDoubts(ix); len(unread) > 0 {
 		return unread
 	}
 	return others

@@ -171,3 +171,9 @@ var boilerplate = lazy.Regexp(`failed to create resource: |server-side apply fai
 
 // Condense removes the wrapping that every error of its kind has, such as "Internal error occurred: ".
 func Condense(err string) string { return boilerplate.ReplaceAllString(err, "") }
+
+var kubectlPrefix = lazy.Regexp(`^\W*(?:Error from server(?: \(\w+\))?|error): (?:error when \w+ "[^"]*": )?`)
+
+// WithoutKubectlPrefix removes what kubectl prints before the API server's error, such as
+// `Error from server (Forbidden): error when creating "app.yaml": `.
+func WithoutKubectlPrefix(err string) string { return kubectlPrefix.ReplaceAllString(err, "") }

@@ -11,7 +11,9 @@ var (
 	// failureMark is how programs, shells, test runners and CI systems say that something failed.
 	failureMark = lazy.Regexp(`(?i:(^|[\s\[#*:(])(error|fatal|panic|exception|failure|traceback)[:\]!(])|\b(ERROR|FATAL|FAIL|FAILED|FAILURE|ABORTED)\b|` +
 		`\w(Error|Exception): |\bError (\d|from server)|(?i:exit(ed)?( with)?( exit)? (code|status):? '?[1-9]|non-zero|level=(error|fatal))|"level": ?"(error|fatal)"|` +
-		`(?i:status|phase)"?: +["']?(False|Failed|Degraded)|^[EF]\d{4} \d\d:|^not ok\b|[✗✘✖❌]|\b[1-9]\d* (?i:failed|failing|failures?|errors?)\b|(?i:was refused|unable to connect)`)
+		`(?i:status|phase)"?: +["']?(False|Failed|Degraded)|^not ok\b|[✗✘✖❌]|\b[1-9]\d* (?i:failed|failing|failures?|errors?)\b|(?i:was refused|unable to connect)`)
+	// klogError matches the start of a klog line of the level Error or Fatal.
+	klogError = lazy.Regexp(`^[EF]\d{4} \d\d:`)
 
 	// failureWord matches words that almost always mean a failure. doubtWord matches weaker words, such as "but" and
 	// "waiting", that a plain report of success would not have.
@@ -39,17 +41,33 @@ var (
 	jobPassed = lazy.Regexp(`^(Finished: SUCCESS|Job succeeded|PASS|ok\s+\S+\s+(\(cached\)|[\d.]+s).*|Test Suite Passed|SUCCESS! -- \d+ Passed.*|=+ \d+ passed.*|.* successfully rolled out)$`)
 )
 
+// reportStems are fragments in lower case. Every line that jobFailed or failureMark matches contains one of them.
+// Looking for them first spares most lines of a long log those patterns, which are far slower.
+var reportStems = []string{
+	"error", "fail", "fatal", "panic", "exception", "traceback", "aborted", "exit", "code", "status", "phase", "non-zero",
+	"not ok", "refused", "connect", "unstable", "not_built", "too long", "✗", "✘", "✖", "❌",
+}
+
+func mayReportFailure(line string) bool { return containsAny(strings.ToLower(line), reportStems) }
+
 // FailsJob reports whether a line shows that make, a test runner, a CI system or kubectl gave up. A pod's own errors do not count.
-func FailsJob(line string) bool { return jobFailed.MatchString(line) }
+func FailsJob(line string) bool { return mayReportFailure(line) && jobFailed.MatchString(line) }
 
 // PassesJob reports whether a line is the one with which such a tool ends a successful run.
 func PassesJob(line string) bool { return jobPassed.MatchString(strings.TrimSpace(line)) }
 
 // ReportsFailure reports whether a line is a program's report of a failure, as opposed to prose about one.
-func ReportsFailure(line string) bool { return FailsJob(line) || says(failureMark, line) }
+func ReportsFailure(line string) bool {
+	if klogError.MatchString(line) {
+		return true
+	}
+	return mayReportFailure(line) && (jobFailed.MatchString(line) || says(failureMark, line))
+}
 
 // MentionsFailure reports whether a line speaks of a failure in any way, prose included.
-func MentionsFailure(line string) bool { return ReportsFailure(line) || says(failureWord, line) }
+func MentionsFailure(line string) bool {
+	return ReportsFailure(line) || MayShowError(line) && says(failureWord, line)
+}
 
 func says(words *lazy.Pattern, line string) bool {
 	return words.MatchString(line) && words.MatchString(noneFailed.ReplaceAllString(line, ""))
