@@ -112,9 +112,10 @@ func (f *Failure) IsAttempt() bool { return !f.BeforeAttempt() && !f.FollowUp }
 // pre-install hook".
 func (f *Failure) Text(ix *cluster.Index) string { return f.inFewWords(ix.Quote) }
 
-// FingerprintText is like Text, but returns the form that goes into a fingerprint.
+// FingerprintText is like Text, but returns the form that goes into a fingerprint. A refusal is the same fault
+// whichever file kubectl was applying, so kubectl's own words are left out.
 func (f *Failure) FingerprintText(ix *cluster.Index) string {
-	return f.inFewWords(ix.QuoteForFingerprint)
+	return f.inFewWords(func(err string) string { return ix.QuoteForFingerprint(message.WithoutKubectlPrefix(err)) })
 }
 
 // inFewWords returns a short form of the error, such as "timeout in the post-install hook".

@@ -11,6 +11,7 @@ import (
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/record"
 	"github.com/inquest/inquest/internal/kube/wording"
 )
 
@@ -167,7 +168,8 @@ func (t *text) addClientError(w weighedError) {
 	err.Waited, err.Deleting, err.Crashes = w.isUnmetWait(), w.Deleting, w.crashes
 	err.Origin.Guess = w.owner.guess("error")
 	if err.About.Name == "" {
-		err.About = bundle.Ref{Kind: bundle.AnyKind, Namespace: w.Command.Namespace, Name: bundle.Unnamed}
+		namespace := cmp.Or(record.NamespaceIn(w.Text), w.Command.Namespace)
+		err.About = bundle.Ref{Kind: bundle.AnyKind, Namespace: namespace, Name: bundle.Unnamed}
 	}
 	t.clientErrors = append(t.clientErrors, err)
 	if err.Waited {

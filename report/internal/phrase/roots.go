@@ -64,7 +64,11 @@ func failureFacts(root analyze.Root) (facts []Fact) {
 	if first == nil {
 		return nil
 	}
-	text := JoinWords(clock(first.Time), first.Reason+":", first.Text)
+	label := first.Reason + ":"
+	if first.Reason == "Error" && strings.HasPrefix(strings.ToLower(first.Text), "error") {
+		label = "" // so that kubectl's error does not read "Error: Error from server"
+	}
+	text := JoinWords(clock(first.Time), label, first.Text)
 	switch {
 	case first.Lost:
 		facts = append(facts, Fact{"first failure", "lost; no record of it survives", 1}, Fact{"earliest left", text, 3})
