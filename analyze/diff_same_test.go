@@ -191,6 +191,8 @@ func TestAccessAndOtherSpecsAreCompared(t *testing.T) {
 		{named, "logs", "data", "Volume/logs"},
 		{quota, "2", "20", "spec.hard.pods is 2, and was 20 when green."},
 		{webhooks, "{name: a.test}, {name: b.test}", "{name: a.test}", "Webhook b.test is new."},
+		{webhooks, "{name: a.test}", "{name: a.test, failurePolicy: Ignore}", "The failure policy of webhook a.test is Fail, and was Ignore when green."},
+		{webhooks, "{name: a.test}", "{name: a.test, failurePolicy: Fail}", ""},
 	} {
 		run := func(setting string) *bundle.Evidence {
 			return newCluster(t).release("app", "", ready).add(c.object, setting).Evidence

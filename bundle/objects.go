@@ -134,8 +134,9 @@ type WebhookConfiguration struct {
 	metav1.TypeMeta
 	metav1.ObjectMeta `json:"metadata"`
 	Webhooks          []struct {
-		Name         string `json:"name"`
-		ClientConfig struct {
+		Name          string `json:"name"`
+		FailurePolicy string `json:"failurePolicy"`
+		ClientConfig  struct {
 			Service Ref `json:"service"`
 		} `json:"clientConfig"`
 	} `json:"webhooks"`

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -60,7 +61,7 @@ func quotaFields(d *deployed) fields {
 	return r.fields
 }
 
-// webhookFields reads which webhooks a configuration has, and the Service that each calls.
+// webhookFields reads which webhooks a configuration has, and the Service and failure policy of each.
 func webhookFields(d *deployed) fields {
 	if d.object == nil {
 		return nil
@@ -74,6 +75,7 @@ func webhookFields(d *deployed) fields {
 		title := "webhook " + webhook.Name
 		r.hide("", title, "")
 		r.show(title, "the Service of "+title, webhook.ClientConfig.Service.String())
+		r.show(title, "the failure policy of "+title, cmp.Or(webhook.FailurePolicy, "Fail"))
 	}
 	return r.fields
 }
