@@ -121,7 +121,8 @@ func TestKubectlReadsABundleAsItReadItsCluster(t *testing.T) {
 	wantSameAnswers(t, dump, sameOfADump, liveAtDump)
 	wantOwnAnswers(t, dump, map[string]string{"get secrets,caches -o yaml": "no login with [redacted]"})
 	wantOwnAnswers(t, bundle, map[string]string{
-		"get caches":                 "no login with [redacted]",
+		"get caches":                 "False",
+		"get caches -o yaml":         "no login with [redacted]",
 		"describe cache sessions":    "keeps only some fields",
 		"get secret login -o yaml":   "password: W3JlZGFjdGVkXQ==",
 		"get crd":                    "caches.served.example.test",
