@@ -143,9 +143,7 @@ func Citation(citation analyze.Citation) string {
 // blocksPhrase lists the first few units that wait on a root, as in "api (with 2 behind it), web".
 func blocksPhrase(root analyze.Root) string {
 	const shown = 3
-	branches := root.Blocks
-	var parts []string
-	for _, branch := range branches[:min(shown, len(branches))] {
+	return FirstFew(root.Blocks, shown, func(branch analyze.Branch) string {
 		var remarks []string
 		if branch.Behind > 0 {
 			remarks = append(remarks, fmt.Sprintf("with %d behind it", branch.Behind))
@@ -153,14 +151,11 @@ func blocksPhrase(root analyze.Root) string {
 		if branch.Inferred {
 			remarks = append(remarks, "inferred")
 		}
-		if parts = append(parts, Untagged(branch.Name, root)); len(remarks) > 0 {
-			parts[len(parts)-1] += " (" + strings.Join(remarks, ", ") + ")"
+		if len(remarks) == 0 {
+			return Untagged(branch.Name, root)
 		}
-	}
-	if others := len(branches) - shown; others > 0 {
-		parts = append(parts, "and "+Plural(others, "other"))
-	}
-	return strings.Join(parts, ", ")
+		return Untagged(branch.Name, root) + " (" + strings.Join(remarks, ", ") + ")"
+	})
 }
 
 // RootGroups groups the roots that share a registry, a source or a cycle, so that the shared cause is reported once.
