@@ -217,7 +217,7 @@ func TestHTMLShowsWaitersAndGaps(t *testing.T) {
 		Waiters: []analyze.Waiter{{Command: "kubectl wait hr/a", OwnsExit: true, Source: "job.log:7"}},
 		Gaps:    []analyze.Gap{{What: "log", Why: "forbidden"}, {What: "events", Why: "cut-off"}},
 	})
-	page.want(t, "dl", "exit owned by kubectl wait hr/a", "forbidden logs cut off events")
+	page.want(t, "dl", "exit caused by kubectl wait hr/a", "forbidden logs cut off events")
 	page.want(t, "source", "observed job.log:7")
 }
 

@@ -31,7 +31,7 @@ func WaiterFacts(waiters []analyze.Waiter, all bool) (facts []Fact) {
 		owners, open, loud = owners[:min(1, len(owners))], open[:min(1, len(open))], loud[:min(1, len(loud))]
 	}
 	for _, w := range owners {
-		facts = append(facts, Fact{"exit", Clauses("owned by "+waitPhrase(w), w.Remark, blamePhrase(w)), 3})
+		facts = append(facts, Fact{"exit", Clauses("caused by "+waitPhrase(w), w.Remark, blamePhrase(w)), 3})
 	}
 	for _, w := range open {
 		facts = append(facts, Fact{"exit not settled", Clauses(waitPhrase(w), w.Text, w.Remark, blamePhrase(w)), 3})
@@ -59,5 +59,5 @@ func blamePhrase(w analyze.Waiter) string {
 	if w.Blamed < 2 {
 		return ""
 	}
-	return fmt.Sprintf(`its %d "timed out" names are not the unready list`, w.Blamed)
+	return fmt.Sprintf("it lists %d as timed out, but some may be ready", w.Blamed)
 }

@@ -17,7 +17,7 @@ func TestWaitersTakeTwoLines(t *testing.T) {
 		{Command: "helm install --wait", Settled: true},
 		{Target: db, Chain: []analyze.Ref{db, cni}, Settled: true, OwnsExit: true, TimedOut: true},
 	}}
-	want := "\n\nexit: owned by the wait for data/db → cni\nalso timed out: kubectl wait hr --all; ignored; its 88 \"timed out\" names are not the unready list\n"
+	want := "\n\nexit: caused by the wait for data/db → cni\nalso timed out: kubectl wait hr --all; ignored; it lists 88 as timed out, but some may be ready\n"
 	if got := reporttest.VerdictText(t, v, report.Style{}); !strings.HasSuffix(got, want) {
 		t.Errorf("got:\n%s", got)
 	}
