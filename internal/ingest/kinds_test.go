@@ -68,7 +68,7 @@ func recordClusters(t *testing.T, recorded, listed []string) *bundle.Evidence {
 	if len(listed) == 0 {
 		return loadPaths(t, dir)
 	}
-	w, err := store.FindRecording(dir, "", "").Create("test", store.Snapshot{Time: now})
+	w, err := store.OpenRecordings(dir, "", "")[0].Create("test", store.Snapshot{Time: now})
 	must(t, err)
 	for _, group := range listed {
 		file := w.List("clusters." + group)

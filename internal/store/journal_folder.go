@@ -60,7 +60,7 @@ type JournalFolder struct {
 }
 
 // CreateJournalFolder adds a journal to the bundle in the location that Create would use, and opens its file for
-// appending. If the location is an archive, the journal is written to a staging folder beside it, where FindRecording
+// appending. If the location is an archive, the journal is written to a staging folder beside it, where OpenRecordings
 // looks.
 func CreateJournalFolder(location, toolVersion string, journal Journal) (*JournalFolder, *os.File, error) {
 	place, err := choosePlace(location)

@@ -21,29 +21,10 @@ type Recording struct {
 	claimed *os.File
 }
 
-// FindRecording returns the recording that a snapshot with this label and target completes, or nil. Among several it
-// prefers the same label, then the same target, then a running recorder, then the newest. A labelled snapshot does not
+// OpenRecordings returns the recordings that a snapshot with this label and target could complete, the best match first.
+// It prefers the same label, then the same target, then a running recorder, then the newest. A labelled snapshot does not
 // complete a recording whose label and target both differ, since that snapshot is of a nested cluster.
-func FindRecording(location, label, target string) *Recording {
-	if found := openRecordings(location, label, target); len(found) > 0 {
-		return found[0]
-	}
-	return nil
-}
-
-// ClaimRecording is FindRecording for one of several collectors: no other gets the same recording.
-// It takes only one whose Owner the collector accepts.
-func ClaimRecording(location, label, target string, accepts func(owner string) bool) *Recording {
-	for _, r := range openRecordings(location, label, target) {
-		if accepts(r.journal.Owner) && r.claim() {
-			return r
-		}
-	}
-	return nil
-}
-
-// openRecordings returns the recordings that a snapshot could complete, the best match first.
-func openRecordings(location, label, target string) (found []*Recording) {
+func OpenRecordings(location, label, target string) (found []*Recording) {
 	ranks := map[*Recording]int{}
 	for _, place := range placesOf(location) {
 		manifest, _ := readManifest(place.dir)
@@ -63,9 +44,9 @@ func openRecordings(location, label, target string) (found []*Recording) {
 	return found
 }
 
-// claim reserves the recording for this collector until the process ends. It locks a file that the recorder neither
-// replaces nor locks.
-func (r *Recording) claim() bool {
+// Claim reserves the recording for this collector until the process ends, and returns false if another collector has it.
+// It locks a file that the recorder neither replaces nor locks.
+func (r *Recording) Claim() bool {
 	file, err := os.OpenFile(filepath.Join(r.dir(), claimFile), os.O_RDONLY|os.O_CREATE, fileMode)
 	if err != nil {
 		return !errors.Is(err, fs.ErrNotExist) // gone, if another collector has packed it

@@ -72,7 +72,7 @@ func unless(holds bool, state any) error {
 // complete does what inquest collect does.
 func (r *recording) complete(t *testing.T) *bundle.Evidence {
 	t.Helper()
-	found := store.FindRecording(r.dir, "", r.options.Target())
+	found := store.OpenRecordings(r.dir, "", r.options.Target())[0]
 	found.Stop(t.Context())
 	must(t, <-r.done)
 	w, err := found.Create("test", store.Snapshot{Time: time.Now(), TestStatus: new(1)})

@@ -88,10 +88,20 @@ type fromRecorder struct {
 	collect.Handover
 }
 
+// claimRecording returns the recording that this snapshot completes, or nil.
+func (r CollectRequest) claimRecording() *store.Recording {
+	for _, recording := range store.OpenRecordings(r.Out, r.Label, r.Cluster.Target()) {
+		if r.mayComplete(recording.Journal().Owner) && recording.Claim() {
+			return recording
+		}
+	}
+	return nil
+}
+
 // stopRecorder stops the recorder that writes to the request's place, if there is one.
 func (r CollectRequest) stopRecorder(ctx context.Context) (recorded fromRecorder) {
 	fromRun, message := receive(r.RecorderPipe), r.Handover
-	if recorded.recording = store.ClaimRecording(r.Out, r.Label, r.Cluster.Target(), r.mayComplete); recorded.recording != nil {
+	if recorded.recording = r.claimRecording(); recorded.recording != nil {
 		// A signal cancels the snapshot, which leaves the journal as the only evidence. So the wait for the recorder is not
 		// cancelled.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(r.Timeout/3, maxRecorderWait))

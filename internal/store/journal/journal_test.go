@@ -84,7 +84,7 @@ func (k *take) text() string {
 
 // snapshot completes the recording with a snapshot in which the given kinds were read and had no objects.
 func (k *take) snapshot(uid string, kinds ...string) string {
-	w, err := store.FindRecording(k.location, "", "").Create("test", store.Snapshot{Time: k.tick(), TestStatus: new(1)})
+	w, err := store.OpenRecordings(k.location, "", "")[0].Create("test", store.Snapshot{Time: k.tick(), TestStatus: new(1)})
 	k.ok(err)
 	w.SetCluster(store.Cluster{UID: uid})
 	for _, what := range kinds {
@@ -174,7 +174,7 @@ func TestCrashedRecorder(t *testing.T) {
 	if len(e.HelmReleases) != 1 || !gapIn(e, readname.Journal, "did not finish") || !gapIn(e, readname.Snapshot, "") || gapIn(e, readname.Journal, "damaged") {
 		t.Errorf("alone: %+v", e)
 	}
-	store.FindRecording(k.location, "", "").Stop(t.Context())
+	store.OpenRecordings(k.location, "", "")[0].Stop(t.Context())
 	k.snapshot("one", "pods")
 	if e := k.evidence(); len(e.HelmReleases) != 0 || !gapIn(e, readname.Journal, "did not finish") {
 		t.Errorf("a stale release must not stand in for a present one: %+v", e)
@@ -236,7 +236,7 @@ func TestLogNamedByAJournalStaysInTheBundle(t *testing.T) {
 	}
 }
 
-func TestFindRecording(t *testing.T) {
+func TestWhichRecordingASnapshotCompletes(t *testing.T) {
 	dir := t.TempDir()
 	newTake(t, dir, store.Journal{Target: "host"}).crash()
 	outer, tenant := newTake(t, dir, store.Journal{Target: "host"}), newTake(t, dir, store.Journal{Target: "guest", Label: "tenant"})
@@ -244,8 +244,8 @@ func TestFindRecording(t *testing.T) {
 		{"", "host", "journal-2"}, {"stage", "host", "journal-2"}, {"tenant", "host", "journal-3"}, {"other", "elsewhere", ""},
 	} {
 		got := ""
-		if r := store.FindRecording(dir, c.label, c.target); r != nil {
-			got = r.Journal().Name
+		if open := store.OpenRecordings(dir, c.label, c.target); len(open) > 0 {
+			got = open[0].Journal().Name
 		}
 		if got != c.want {
 			t.Errorf("%+v: got %q", c, got)
@@ -253,7 +253,7 @@ func TestFindRecording(t *testing.T) {
 	}
 	impatient, cancel := context.WithCancel(t.Context())
 	cancel()
-	store.FindRecording(dir, "tenant", "guest").Stop(impatient)
+	store.OpenRecordings(dir, "tenant", "guest")[0].Stop(impatient)
 	if !outer.Wanted() || tenant.Wanted() {
 		t.Error("the wrong recorder was asked to stop")
 	}
@@ -268,8 +268,8 @@ func TestRecordingJoinsItsArchive(t *testing.T) {
 	if location := k.snapshot("one", "pods"); location != k.location || len(k.evidence().ConditionChanges) != 1 {
 		t.Errorf("%s lacks the journal", location)
 	}
-	if r := store.FindRecording(k.location, "", ""); r != nil {
-		text, _ := json.Marshal(r.Journal())
+	if open := store.OpenRecordings(k.location, "", ""); len(open) > 0 {
+		text, _ := json.Marshal(open[0].Journal())
 		t.Errorf("found the recording of another archive: %s", text)
 	}
 }

@@ -39,7 +39,7 @@ func TestOnlyAClusterThatIsGoneCountsAsVanished(t *testing.T) {
 				k.Reachable(k.tick(), c.recorder)
 			}
 			k.end()
-			w, err := store.FindRecording(k.location, "", "").Create("test", store.Snapshot{Time: k.tick().Add(c.delay)})
+			w, err := store.OpenRecordings(k.location, "", "")[0].Create("test", store.Snapshot{Time: k.tick().Add(c.delay)})
 			k.ok(err)
 			w.Record(bundle.Read{What: "helmreleases", Outcome: bundle.Failed, Detail: c.snapshot})
 			_, err = w.Close()
