@@ -2,7 +2,7 @@ package ingest
 
 import "bytes"
 
-var fieldSetKey = []byte(" fieldsType: FieldsV1\n")
+var fieldSetKey = []byte("fieldsType: FieldsV1\n")
 
 // withoutFieldSets blanks the lines under fieldsV1 in the managedFields of YAML objects. They can be half of an
 // object's lines, and are never kept. The other lines keep their numbers.

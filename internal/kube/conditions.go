@@ -157,10 +157,12 @@ func (c condition) carriesError() bool {
 	return c.severity == "Error" || mentionsError(text) || saysItCannot
 }
 
+var reasonSpelling = strings.NewReplacer("-", " ", "Timeout", "TimedOut")
+
 // reasonInWords returns "Connect Timed Out" for ConnectTimeout. Some operators repeat the type in the reason whatever
 // the status is, as in Failed=False with the reason JobFailed. Such a reason says nothing, so the result is empty.
 func (c condition) reasonInWords() string {
-	reason := strings.NewReplacer("-", " ", "Timeout", "TimedOut").Replace(c.Reason)
+	reason := reasonSpelling.Replace(c.Reason)
 	deniesAProblem := !c.holds() && c.isNamedAfterAProblem()
 	if camelCase(c.Reason) == c.name || deniesAProblem && strings.Contains(reason, c.name) {
 		return ""
