@@ -291,7 +291,8 @@ func lastStep(errors []Error) []Error {
 		sharesName := slices.ContainsFunc(names, func(m []string) bool { return strings.Contains(e.Text, `"`+m[1]+`"`) })
 		isSameCommand := last.Time.Sub(e.Time) < sameCommand && refusedTogether(e, last)
 		isSameStep := e.Waited == last.Waited && (e.Waited || isSameCommand)
-		return e.Text != last.Text && e.Text != retried && !sharesName && !isSameStep
+		isRepeat := e.Text == last.Text || e.Text == retried
+		return !isRepeat && !sharesName && !isSameStep
 	})
 }
 

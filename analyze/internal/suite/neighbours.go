@@ -23,7 +23,8 @@ func (t *Test) IsLostInACrowd() bool { return t.suite.ix.Evidence().Output != ni
 // tests of this run can account for. A command whose output was not kept may have run any number of tests.
 func (t *Test) IsInACrowd() bool {
 	mayBeMany := t.IsWholeCommand() && t.suite.ix.Evidence().Output == nil
-	if len(t.Namespaces) > 0 || len(t.suite.shared) > 0 || mayBeMany || t.Subject != nil {
+	hasKnownPlace := len(t.Namespaces) > 0 || len(t.suite.shared) > 0 || t.Subject != nil
+	if hasKnownPlace || mayBeMany {
 		return false
 	}
 	stems := map[string]bool{}
@@ -52,7 +53,9 @@ func (t *Test) sawCreated(o *cluster.Object) bool {
 // SurelyCreated reports whether timing alone shows that an object is the test's: the test names no namespace, has times
 // of its own, and was alone while the object was created.
 func (t *Test) SurelyCreated(o *cluster.Object) bool {
-	if len(t.Namespaces) > 0 || t.IsWholeCommand() || !t.hasTimes || o == nil || o.Meta == nil {
+	hasOwnTimes := t.hasTimes && !t.IsWholeCommand()
+	wasCaptured := o != nil && o.Meta != nil
+	if len(t.Namespaces) > 0 || !hasOwnTimes || !wasCaptured {
 		return false
 	}
 	created := o.Meta.CreationTimestamp.Time

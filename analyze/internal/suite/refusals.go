@@ -63,7 +63,8 @@ func wasAnnounced(lines []line) bool {
 func (t *Test) createdMoreAfter(at time.Time) bool {
 	return !at.IsZero() && slices.ContainsFunc(t.suite.ix.Objects(), func(o *cluster.Object) bool {
 		isDeployed := o.MakesPods() || o.Is(kinds.Service) || o.IsCustom()
-		if !isDeployed || o.Meta == nil || len(o.Meta.OwnerReferences) > 0 || !slices.Contains(t.Namespaces, o.Namespace) {
+		hasNoOwner := o.Meta != nil && len(o.Meta.OwnerReferences) == 0
+		if !isDeployed || !hasNoOwner || !slices.Contains(t.Namespaces, o.Namespace) {
 			return false
 		}
 		created := o.Meta.CreationTimestamp.Time

@@ -77,10 +77,15 @@ func withoutLaterLookups(errors []Error) []Error {
 // retriedUntil returns the error that a test kept getting until it gave up without naming an object, or "".
 func retriedUntil(errors []Error) string {
 	n := len(errors)
-	if n < 3 || !errors[n-1].Waited || len(spelled(errors[n-1].Text)) > 0 || errors[n-2].Text != errors[n-3].Text {
+	if n < 3 {
 		return ""
 	}
-	return errors[n-2].Text
+	last, retried := errors[n-1], errors[n-2].Text
+	gaveUpNamingNothing := last.Waited && len(spelled(last.Text)) == 0
+	if !gaveUpNamingNothing || retried != errors[n-3].Text {
+		return ""
+	}
+	return retried
 }
 
 // untilTeardown cuts a step off at the point where, after a wait timed out, the test deleted something or lost its

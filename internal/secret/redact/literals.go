@@ -119,7 +119,9 @@ func (x *literalIndex) addEnds(literal string) {
 }
 
 func worthLearning(s string) bool {
-	if word := strings.ToLower(window(s, 0, maxKey)); s == "" || ordinaryWords[word] || errorWords[word] || complaintWords[word] {
+	word := strings.ToLower(window(s, 0, maxKey))
+	isOrdinaryText := ordinaryWords[word] || errorWords[word] || complaintWords[word]
+	if s == "" || isOrdinaryText {
 		return false
 	}
 	_, notAddress := netip.ParseAddr(s)

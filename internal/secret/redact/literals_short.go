@@ -47,7 +47,10 @@ func (x *shortLiterals) find(s string, found func(start, end int)) {
 		}
 		for end := start + 1; end < start+minLiteral && end <= len(s); end++ {
 			word := s[start:end]
-			if x.words[word] && standsAlone(s, start, end) && (!isCommon(word) || standsAsPassword(s, start, end)) {
+			if !x.words[word] || !standsAlone(s, start, end) {
+				continue
+			}
+			if !isCommon(word) || standsAsPassword(s, start, end) {
 				found(start, end)
 			}
 		}
@@ -62,7 +65,8 @@ func standsAlone(s string, start, end int) bool {
 		if next < 0 || next >= len(s) || !wordChars[s[next]] {
 			return false
 		}
-		isHostOrPort := s[glue] == ':' && (isNumber || next > glue && digits[s[next]])
+		isBeforeNumber := next > glue && digits[s[next]]
+		isHostOrPort := s[glue] == ':' && (isNumber || isBeforeNumber)
 		return nameGlue[s[glue]] || isHostOrPort
 	}
 	endsWord := end == len(s) || !wordChars[s[end]]

@@ -73,7 +73,7 @@ func isPathToken(segment string, isHook, isAfterHook bool) bool {
 		return true
 	case hexDigits.all(segment) && len(segment) >= commitLength:
 		return false
-	case isHook && (isRandomWord(segment) || wordChars.all(segment) && looksGenerated(segment)):
+	case isHook && isRandomWord(segment), isHook && wordChars.all(segment) && looksGenerated(segment):
 		return true
 	}
 	isShortToken := len(segment) >= shortToken && isUnpronounceable(segment) && looksGenerated(segment) && !hexDigits.all(segment)

@@ -43,7 +43,8 @@ func KeepItems(e *bundle.Evidence, items [][]byte, like stored.Object) {
 		}
 		head := HeadOf(item)
 		object.Namespace, object.Name = head.Namespace, head.Name
-		if err == nil && object.Kind != "" && object.Name != "" && checkObjectSize(item) == nil {
+		isIdentified := object.Kind != "" && object.Name != ""
+		if err == nil && isIdentified && checkObjectSize(item) == nil {
 			packer.Add(&object, item)
 		}
 	}

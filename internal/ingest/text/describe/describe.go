@@ -41,8 +41,11 @@ func (d Description) kind(command output.Command) string {
 	if asked != "" && kinds.Named(asked) == nil {
 		asked = output.KindSpelled(cmp.Or(command.Resource, asked)).Name
 	}
-	isAskedByName := root.has("Name") && command.Target.Name == root.get("Name")
-	if layout := kinds.LayoutOf(asked); layout == nil && isAskedByName || layout != nil && root.has(layout.Keys...) {
+	fitsTheCommand := root.has("Name") && command.Target.Name == root.get("Name")
+	if layout := kinds.LayoutOf(asked); layout != nil {
+		fitsTheCommand = root.has(layout.Keys...)
+	}
+	if fitsTheCommand {
 		return asked
 	}
 	for _, layout := range kinds.Layouts() {

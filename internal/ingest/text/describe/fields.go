@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/ingest/text/output"
 	"github.com/inquest/inquest/internal/kube/columns"
 )
@@ -91,10 +92,17 @@ func (f *field) tree() map[string]any {
 	return object
 }
 
+// kubectl describe does not show a field's type, so its key has to.
+var (
+	listKey   = lazy.Regexp(`^(Conditions|History|Depends On|Entries|Health Checks|Resources|Sources|Application Status)$`)
+	numberKey = lazy.Regexp(`(Generation|Failures|^Version|^Retry Count)$`)
+	timeKey   = lazy.Regexp(`( Time| At|Timestamp| Deployed|^Deleted)$`)
+)
+
 func (f *field) jsonValue() any {
 	number, err := strconv.Atoi(f.value)
 	switch {
-	case slices.Contains([]string{"Conditions", "History", "Depends On", "Entries", "Health Checks", "Resources", "Sources", "Application Status"}, f.key):
+	case listKey.MatchString(f.key):
 		return f.items()
 	case f.value == "" && (len(f.children) > 0 || f.key == "Automated"):
 		return f.tree()
@@ -102,9 +110,9 @@ func (f *field) jsonValue() any {
 		return nil
 	case f.value == "true" || f.value == "false":
 		return f.value == "true"
-	case err == nil && (strings.HasSuffix(f.key, "Generation") || strings.HasSuffix(f.key, "Failures") || f.key == "Version" || f.key == "Retry Count"):
+	case err == nil && numberKey.MatchString(f.key):
 		return number
-	case strings.HasSuffix(f.key, " Time") || strings.HasSuffix(f.key, " At") || strings.HasSuffix(f.key, "Timestamp") || strings.HasSuffix(f.key, " Deployed") || f.key == "Deleted":
+	case timeKey.MatchString(f.key):
 		if at, ok := output.ParseTime(f.value); ok {
 			return at
 		}

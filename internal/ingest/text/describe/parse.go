@@ -75,7 +75,8 @@ func Parse(text Text) (d Description, taken int) {
 func (p *parser) take(i int, line string) int {
 	text, indent := strings.TrimSpace(line), indentOf(line)
 	m, last := fieldLine.FindStringSubmatch(text), p.stack[len(p.stack)-1]
-	startsNext := m != nil && indent <= p.margin && (m[1] == "Events" || m[1] == "Name" && i > 0)
+	isAtMargin := indent <= p.margin
+	startsNext := isAtMargin && m != nil && endsDescription(m[1], i)
 	if startsNext || p.text.IsOther(text) {
 		return 0
 	}
@@ -91,7 +92,7 @@ func (p *parser) take(i int, line string) int {
 	// The same goes for an Application's Helm values. Their keys rarely begin with a capital, as those of a description do.
 	case last.key == "Values" && last.value != "" && !isField:
 		last.value += "\n" + line
-	case indent <= p.margin && (m == nil || text[0] > 'Z'):
+	case isAtMargin && (m == nil || text[0] > 'Z'):
 		return p.takeSection(i, text)
 	case m != nil:
 		p.push(&field{key: m[1], value: m[2], indent: indent})
@@ -100,6 +101,9 @@ func (p *parser) take(i int, line string) int {
 	}
 	return 1
 }
+
+// endsDescription reports whether a key at the margin begins the events, or the next object.
+func endsDescription(key string, line int) bool { return key == "Events" || key == "Name" && line > 0 }
 
 func (p *parser) push(entry *field) {
 	for p.stack[len(p.stack)-1].indent >= entry.indent {
