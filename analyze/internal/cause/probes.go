@@ -59,7 +59,8 @@ func (a *Attempt) findClosedGate(p *cluster.Pod) *Finding {
 		}
 	}
 	isGated := ready.Reason == "ReadinessGatesNotReady" || len(closed) > 0 && containersReady.Status == corev1.ConditionTrue
-	if p.Fine() || !isGated || !a.heldUpBy(when.Interval{Start: containersReady.LastTransitionTime.Time}) {
+	gatedSince := when.FirstKnown(containersReady.LastTransitionTime.Time, p.Born())
+	if p.Fine() || !isGated || !a.heldUpBy(when.Interval{Start: gatedSince}) {
 		return nil
 	}
 	gate := strings.TrimSpace("readiness gate " + a.ix.Quote(words.Listed(closed, 2)))

@@ -178,6 +178,9 @@ func objectDoubt(ix *cluster.Index, o *cluster.Object) (Doubt, bool) {
 		d := notReady(o.Key, "Its pods cannot run", ix.CiteNow(o, "Ready is "+string(o.NodeReady().Status)))
 		d.Headline = "no release reports a failure, but a node is not ready"
 		return d, true
+	case pressureOn(o) != "":
+		return doubt(o.Key, NotReady, "nothing is known to have failed, but "+o.Title()+" may turn new pods away",
+			"It is Ready, but "+pressureOn(o), "collect again when that condition has cleared", ix.CiteNow(o, pressureOn(o))), true
 	case o.IsPendingClaim() && !awaitsConsumer(ix, o), o.Claim() != nil && o.Claim().Status.Phase == corev1.ClaimLost:
 		return notReady(o.Key, "It has no volume", ix.CiteNow(o, "the claim is "+string(o.Claim().Status.Phase))), true
 	}

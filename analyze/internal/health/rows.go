@@ -17,10 +17,10 @@ import (
 var (
 	fraction = regexp.MustCompile(`^(\d+)/(\d+)$`)
 
-	goodWhenTrueColumn = regexp.MustCompile(`READY|AVAILABLE|SYNCED|HEALTHY|RECONCILED|SUCCEEDED|ACCEPTED|PROGRAMMED|UP-TO-DATE`)
+	goodWhenTrueColumn = regexp.MustCompile(`READY|AVAILABLE|SYNCED|HEALTHY|RECONCILED|SUCCEEDED|ACCEPTED|PROGRAMMED|UP-TO-DATE|ATTACHED|INSTALLED|ESTABLISHED`)
 	countColumn        = regexp.MustCompile(`^(READY|AVAILABLE|UP-TO-DATE)$`)
 	badWhenTrueColumn  = regexp.MustCompile(`DEGRADED|FAILED|STALLED`)
-	stateColumn        = regexp.MustCompile(`STATUS|STATE|PHASE|HEALTH|SYNC|REASON|MESSAGE`)
+	stateColumn        = regexp.MustCompile(`STATUS|STATE|PHASE|HEALTH|SYNC|REASON|MESSAGE|CONDITION`)
 )
 
 // anyColumn is the column name for a cell whose header is unknown. It matches the patterns for both readiness and

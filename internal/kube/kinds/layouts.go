@@ -47,7 +47,8 @@ var layouts = []*Layout{
 	{
 		Kind: "Pod", Headers: []string{"READY STATUS RESTARTS"}, Keys: []string{"Containers", "Init Containers", "Node", "State", "Last State"},
 		Needed: 2, Evident: true, Cells: []Cell{
-			readyCell, {Heading: "STATUS", Shape: `[A-Z][\w:/]+`}, {Heading: "RESTARTS", Shape: `\d+(?:\s+\(\S+ ago\))?`}, ageCell, wordCell("IP"), wordCell("NODE"),
+			readyCell, {Heading: "STATUS", Shape: `[A-Z][\w:/]+`}, {Heading: "RESTARTS", Shape: `\d+(?:\s+\(\S+ ago\))?`}, ageCell,
+			wordCell("IP"), wordCell("NODE"), wordCell("NOMINATED NODE"), {Heading: "READINESS GATES", Shape: `\d+/\d+`},
 		},
 	},
 	{

@@ -20,10 +20,7 @@ import (
 
 var (
 	conditionRow = lazy.Regexp(`^(\w+)\s+(True|False|Unknown)\b\s*(\w*)\s*(.*)$`)
-	desiredCount = lazy.Regexp(`(\d+) desired`)
-	// availableCount is in a Deployment's Replicas. The other workloads count only running pods, which need not be ready.
-	availableCount = lazy.Regexp(`(\d+) available`)
-	servicePort    = lazy.Regexp(`^(?:(\S+)\s+)?(\S+)/(TCP|UDP|SCTP)$`)
+	servicePort  = lazy.Regexp(`^(?:(\S+)\s+)?(\S+)/(TCP|UDP|SCTP)$`)
 )
 
 func setMeta(meta *metav1.ObjectMeta, root *field) {
@@ -33,12 +30,20 @@ func setMeta(meta *metav1.ObjectMeta, root *field) {
 	}
 }
 
-// conditionsInTable reads conditions that are printed as a table of type, status, reason and message.
-func conditionsInTable(root *field) (conditions []any) {
+// conditionRows reads conditions that are printed as a table of type, status, reason and message.
+func conditionRows(root *field) (conditions []metav1.Condition) {
 	for _, row := range root.child("Conditions").children {
 		if m := conditionRow.FindStringSubmatch(row.value); m != nil && row.key == "" {
-			conditions = append(conditions, map[string]any{"type": m[1], "status": m[2], "reason": m[3], "message": m[4]})
+			conditions = append(conditions, metav1.Condition{Type: m[1], Status: metav1.ConditionStatus(m[2]), Reason: m[3], Message: m[4]})
 		}
+	}
+	return conditions
+}
+
+// conditionsInTable is conditionRows for an object that is kept as decoded JSON.
+func conditionsInTable(root *field) (conditions []any) {
+	for _, c := range conditionRows(root) {
+		conditions = append(conditions, map[string]any{"type": c.Type, "status": string(c.Status), "reason": c.Reason, "message": c.Message})
 	}
 	return conditions
 }
@@ -59,21 +64,6 @@ func fillResource(resource *bundle.Resource, root *field) {
 	if conditions := conditionsInTable(root); conditions != nil {
 		_ = unstructured.SetNestedSlice(resource.Fields, conditions, "status", "conditions") // its status is a map
 	}
-}
-
-// fillWorkload returns the secrets in the settings of the workload's containers.
-func fillWorkload(workload *bundle.Workload, root *field) (secrets []string) {
-	setMeta(&workload.ObjectMeta, root)
-	template, pod := root.child("Pod Template"), &bundle.Pod{}
-	secrets = fillContainers(pod, template)
-	if template.has("Labels") {
-		workload.Spec.Template.Labels = template.child("Labels").pairs("=")
-	}
-	desired, available := desiredCount.FindStringSubmatch(root.get("Replicas")), availableCount.FindStringSubmatch(root.get("Replicas"))
-	if desired != nil && available != nil {
-		workload.Spec.Replicas, workload.Status.ReadyReplicas = new(output.Count(desired[1])), output.Count(available[1])
-	}
-	return secrets
 }
 
 func fillNode(node *bundle.Node, root *field) {

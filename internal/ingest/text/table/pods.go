@@ -24,6 +24,12 @@ func fillPod(pod *bundle.Pod, cells columns.Cells, store output.Store) {
 	restarts := output.Count(cells.Get("RESTARTS"))
 	_, sinceRestart, _ := strings.Cut(cells.Get("RESTARTS"), "(")
 	pod.Status, pod.Row, pod.Spec.NodeName = statusFromRow(word, ready == containers, restarts), nil, cmp.Or(cells.Get("NODE"), pod.Spec.NodeName)
+	if open, gates := fraction(cells.Get("READINESS GATES")); open < gates && kube.PodIsFine(&pod.Status) {
+		pod.Status.Conditions = []corev1.PodCondition{{
+			Type: corev1.PodReady, Status: corev1.ConditionFalse,
+			Reason: "ReadinessGatesNotReady", Message: "kubectl lists its readiness gates as " + cells.Get("READINESS GATES"),
+		}}
+	}
 	if mayStillRun := ready > 0 || restarts > 0; word == "Completed" && mayStillRun {
 		pod.Status.Phase, pod.Row = "", &bundle.PodRow{Restarts: restarts, Ready: int(ready), Containers: int(containers)}
 		pod.Row.Age, _ = output.ParseAge(age)
@@ -37,11 +43,16 @@ func fillPod(pod *bundle.Pod, cells columns.Cells, store output.Store) {
 	if word == "Terminating" {
 		pod.DeletionTimestamp = &metav1.Time{}
 	}
-	if word == "Pending" || word == "ContainerCreating" || word == "PodInitializing" || strings.HasPrefix(word, "Init:0/") {
+	if isStarting(word) {
 		store.SetRoughAge(&pod.CreationTimestamp, age) // however rough, it shows that the pod is stuck
 	} else {
 		store.SetAge(&pod.CreationTimestamp, age)
 	}
+}
+
+// isStarting reports whether a word of the STATUS column says that a pod has yet to start.
+func isStarting(word string) bool {
+	return slices.Contains([]string{"Pending", "ContainerCreating", "PodInitializing"}, word) || strings.HasPrefix(word, "Init:0/")
 }
 
 // exitReasons are the words of the STATUS column that say how a container exited.
