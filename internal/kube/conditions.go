@@ -133,6 +133,9 @@ func (c condition) isNamedAfterAProblem() bool {
 	return c.isBadWhenTrue() || mentionsError(c.name)
 }
 
+// IsSetupStep reports whether a name in any spelling, such as VALID, is that of a step that an object must get through.
+func IsSetupStep(name string) bool { return setupStep.MatchString(camelCase(name)) }
+
 // isUnfinishedStep reports whether a setup step such as Deployed is False, and was not skipped on purpose.
 // The message is ignored.
 func (c condition) isUnfinishedStep() bool {

@@ -12,7 +12,7 @@ import (
 
 var missesDeletion = lazy.Regexp(`(?i)\bdelet|terminat(ing|ion)|finalizer|\bstill (exists|there|present)|\bgone\b|\bremoved\b`)
 
-// checkDeletion finds an object whose deletion waits for a finalizer. That is routine for a while. An object that has
+// checkDeletion finds an object whose deletion waits for a finalizer or a kubelet. That is routine for a while. An object that has
 // waited for too long becomes a unit of its own, which the rule stuckDeleting explains.
 func (a *Attempt) checkDeletion(o *cluster.Object) *Checked {
 	since := o.Meta.DeletionTimestamp.Time
@@ -29,9 +29,26 @@ func (a *Attempt) checkDeletion(o *cluster.Object) *Checked {
 		}
 	case len(o.Finalizers()) > 0:
 		c.Finding = a.explainFinalizers(o)
+	case o.Is(kinds.Pod) && a.ix.IsOverdueForDeletion(o):
+		c.Finding, c.Sign = a.explainLingeringPod(o), Suspicion
 	default:
 		return nil
 	}
 	c.Cause = &stuckDeleting.Cause
 	return c
+}
+
+// explainLingeringPod explains a pod that no finalizer keeps. Such a pod stays until its kubelet reports that the
+// containers have stopped and the volumes are unmounted.
+func (a *Attempt) explainLingeringPod(o *cluster.Object) *Finding {
+	f := &Finding{
+		Text:    "Pod " + o.Name + " is still terminating, because its kubelet has not finished stopping it.",
+		Culprit: a.blame(o), Evidence: cited(a.ix.CiteAt(o, o.Meta.DeletionTimestamp.Time, "its grace period ended")),
+		Next: "check the kubelet and the container runtime on its node",
+	}
+	if failures := cluster.WithReason(a.ix.Events(o.Key), "FailedKillPod"); len(failures) > 0 {
+		newest := cluster.Newest(failures)
+		f.Evidence = append(f.Evidence, a.ix.CiteEventAs(newest, newest.Message))
+	}
+	return f
 }

@@ -21,7 +21,7 @@ import (
 var stuckDeleting = &Rule{
 	Cause: Cause{
 		Code: "stuck-deleting", Family: "API", Stage: Starting,
-		Meaning: "A finalizer or a terminating namespace is in the way.",
+		Meaning: "A finalizer or a terminating namespace is in the way, or a kubelet cannot stop a deleted pod.",
 		Next:    "bring back the controller that should remove the finalizer, or remove it by hand, which skips its clean-up",
 	},
 	find: func(a *Attempt) *Finding {
@@ -76,7 +76,7 @@ func (a *Attempt) explainFinalizers(o *cluster.Object) *Finding {
 	finalizer := o.Finalizers()[0]
 	f := &Finding{
 		Text:    o.Kind + " " + o.Name + " cannot go, because of the finalizer " + a.ix.Quote(words.Listed(o.Finalizers(), 2)) + ".",
-		Culprit: a.blame(o), Evidence: cited(a.ix.CiteAt(o, o.Meta.DeletionTimestamp.Time, "it was asked to go")),
+		Culprit: a.blame(o), Evidence: cited(a.ix.CiteAt(o, o.Meta.DeletionTimestamp.Time, "its deletion was requested")),
 	}
 	if remover := kube.RemoverOf(finalizer); remover != "" {
 		f.Text += " That is removed " + remover + "."

@@ -139,7 +139,12 @@ const longestDeletion = 5 * time.Minute
 func (ix *Index) IsStuckDeleting(o *Object) bool {
 	isTerminatingNamespace := o.Is(kinds.Namespace) && o.Living() && o.Deleting()
 	isKept := len(o.Finalizers()) > 0 || isTerminatingNamespace
-	return isKept && !o.Meta.DeletionTimestamp.IsZero() && ix.now.Sub(o.Meta.DeletionTimestamp.Time) > longestDeletion
+	return isKept && ix.IsOverdueForDeletion(o)
+}
+
+// IsOverdueForDeletion reports whether an object is still there long after it should have been removed.
+func (ix *Index) IsOverdueForDeletion(o *Object) bool {
+	return !o.Meta.DeletionTimestamp.IsZero() && ix.now.Sub(o.Meta.DeletionTimestamp.Time) > longestDeletion
 }
 
 // healthRuleFor returns the user's health rule for a custom resource, or the zero rule. An object from a kubectl table

@@ -83,6 +83,10 @@ func (o *Object) Unfinished() string {
 	if !isWorkload || o.hasStandby || o.ReadyByWait {
 		return ""
 	}
+	// A description has the conditions, but not the fields that kstatus reads.
+	if !o.Whole() && o.Condition("Progressing").Reason == "ReplicaSetUpdated" {
+		return "its rollout is under way"
+	}
 	if o.trouble == nil {
 		o.trouble = &kube.Sign{Field: kube.Unfinished(o.withFields(o.Workload().Fields))}
 	}

@@ -17,10 +17,12 @@ import (
 var (
 	fraction = regexp.MustCompile(`^(\d+)/(\d+)$`)
 
-	goodWhenTrueColumn = regexp.MustCompile(`READY|AVAILABLE|SYNCED|HEALTHY|RECONCILED|SUCCEEDED|ACCEPTED|PROGRAMMED|UP-TO-DATE|ATTACHED|INSTALLED|ESTABLISHED`)
+	goodWhenTrueColumn = regexp.MustCompile(`READY|AVAILABLE|SYNCED|HEALTHY|RECONCILED|SUCCEEDED|ACCEPTED|PROGRAMMED|UP-TO-DATE|ATTACHED|ESTABLISHED|SUCCESS`)
 	countColumn        = regexp.MustCompile(`^(READY|AVAILABLE|UP-TO-DATE)$`)
 	badWhenTrueColumn  = regexp.MustCompile(`DEGRADED|FAILED|STALLED`)
-	stateColumn        = regexp.MustCompile(`STATUS|STATE|PHASE|HEALTH|SYNC|REASON|MESSAGE|CONDITION`)
+	// namingColumn holds a name or a setting, such as a webhook's FAILUREPOLICY or a LOG LEVEL of "error".
+	namingColumn = regexp.MustCompile(`NAME|POLICY|LEVEL|SEVERITY|TYPE|ACTION`)
+	stateColumn  = regexp.MustCompile(`STATUS|STATE|PHASE|HEALTH|SYNC|REASON|MESSAGE|CONDITION`)
 )
 
 // anyColumn is the column name for a cell whose header is unknown. It matches the patterns for both readiness and
@@ -90,7 +92,9 @@ func showsTrouble(c columns.Cell) bool {
 	// A reason may follow, as in an APIService's "False (MissingEndpoints)".
 	switch value, _, _ := strings.Cut(c.Text, " ("); strings.ToLower(value) {
 	case "false", "unknown":
-		return goodWhenTrueColumn.MatchString(c.Heading) || stateColumn.MatchString(c.Heading)
+		return goodWhenTrueColumn.MatchString(c.Heading) || kube.IsSetupStep(c.Heading) || stateColumn.MatchString(c.Heading)
+	case "failed", "failure", "error", "faulted", "degraded", "unhealthy":
+		return !namingColumn.MatchString(c.Heading)
 	case "0":
 		return c.Heading != anyColumn && goodWhenTrueColumn.MatchString(c.Heading)
 	case "true":

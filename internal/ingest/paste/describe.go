@@ -15,6 +15,11 @@ func (r *reader) readDescription(text string) int {
 	r.closeTable()
 	r.clocks.startBlock()
 	description, taken := describe.Parse(following(r.lines[r.at:]))
+	for _, line := range r.lines[r.at : r.at+taken] {
+		if describe.ShowsBrokenRoute(line.Text) {
+			r.addPassage(passage{lines: []Line{line}, place: bundle.InTable})
+		}
+	}
 	switch ref := description.Ref(r.command.output()); {
 	case ref.Name != "":
 		r.subject = ref

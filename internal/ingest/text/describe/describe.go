@@ -95,15 +95,18 @@ func (d Description) Record(ref bundle.Ref, store Store) bool {
 	case root.has("API Version") || row.Described() != nil && !row.Virtual:
 		recordWhole(root, ref, store)
 	case row == kinds.Pod:
-		store.AddSecrets(fillPod(store.Pod(ref), root))
+		pod := store.Pod(ref)
+		store.AddSecrets(fillPod(pod, root))
+		setDeletion(&pod.ObjectMeta, root, store)
 	case row.Is(kinds.Workload):
 		store.AddSecrets(fillWorkload(store.Workload(ref), root))
 	case row == kinds.Node:
 		fillNode(store.Node(ref.Name), root)
 	case row == kinds.Service:
 		fillService(store.Service(ref), root)
+		recordServiceEndpoints(root, ref, store)
 	case row == kinds.Endpoints && root.has("Subsets"):
-		fillEndpoints(store.Endpoints(ref), root)
+		store.Endpoints(ref).Endpoints = addressesIn(root.child("Subsets"), "Addresses") // the ready ones
 	case row == kinds.Claim:
 		recordClaim(root, ref, store)
 	case row == kinds.Quota:

@@ -30,6 +30,16 @@ func setMeta(meta *metav1.ObjectMeta, root *field) {
 	}
 }
 
+// setDeletion reads "Status: Terminating (lasts 5m)", which kubectl prints in place of the phase of a pod or a claim.
+func setDeletion(meta *metav1.ObjectMeta, root *field, store Store) {
+	lasts, isDeleted := strings.CutPrefix(root.get("Status"), "Terminating")
+	if !isDeleted {
+		return
+	}
+	meta.DeletionTimestamp, meta.Finalizers = &metav1.Time{}, strings.Fields(strings.Trim(root.get("Finalizers"), "[]"))
+	store.SetRoughAge(meta.DeletionTimestamp, lasts)
+}
+
 // conditionRows reads conditions that are printed as a table of type, status, reason and message.
 func conditionRows(root *field) (conditions []metav1.Condition) {
 	for _, row := range root.child("Conditions").children {
@@ -62,6 +72,7 @@ func fillResource(resource *bundle.Resource, root *field) {
 	output.SetField(resource.Fields, "status.phase", root.get("Status"))
 	output.SetField(resource.Fields, "status.message", root.get("Message"))
 	if conditions := conditionsInTable(root); conditions != nil {
+		resource.Status.Conditions = conditionRows(root)
 		_ = unstructured.SetNestedSlice(resource.Fields, conditions, "status", "conditions") // its status is a map
 	}
 }
@@ -103,14 +114,23 @@ func fillService(service *bundle.Service, root *field) {
 	}
 }
 
-// fillEndpoints keeps the ready addresses, as kubectl get endpoints does.
-func fillEndpoints(slice *bundle.EndpointSlice, root *field) {
-	slice.Endpoints = nil
-	for _, f := range root.child("Subsets").children {
-		if f.key == "Addresses" && f.value != "<none>" {
-			slice.Endpoints = append(slice.Endpoints, discoveryv1.Endpoint{Addresses: strings.Split(f.value, ",")})
+// recordServiceEndpoints reads the ready addresses that a Service's description lists below each port.
+func recordServiceEndpoints(root *field, ref bundle.Ref, store Store) {
+	if !root.has("Endpoints") {
+		return
+	}
+	ref.Kind = kinds.Endpoints.Name
+	store.Endpoints(ref).Endpoints = addressesIn(root, "Endpoints")
+}
+
+// addressesIn returns an endpoint for each field with the key that lists any address.
+func addressesIn(parent *field, key string) (endpoints []discoveryv1.Endpoint) {
+	for _, f := range parent.children {
+		if f.key == key && f.value != "<none>" && f.value != "" {
+			endpoints = append(endpoints, discoveryv1.Endpoint{Addresses: strings.Split(f.value, ",")})
 		}
 	}
+	return endpoints
 }
 
 func fillQuota(quota *bundle.Quota, root *field) {
@@ -125,6 +145,7 @@ func fillQuota(quota *bundle.Quota, root *field) {
 func recordClaim(root *field, ref bundle.Ref, store Store) {
 	claim := store.Claim(ref)
 	setMeta(&claim.ObjectMeta, root)
+	setDeletion(&claim.ObjectMeta, root, store)
 	claim.Status.Phase, claim.Spec.StorageClassName = corev1.PersistentVolumeClaimPhase(root.get("Status")), new(root.get("StorageClass"))
 	if user := cmp.Or(root.get("Used By"), root.get("Mounted By")); output.IsName(user) && claim.Status.Phase == corev1.ClaimPending {
 		pod := store.Pod(bundle.Ref{Kind: kinds.Pod.Name, Namespace: ref.Namespace, Name: user})

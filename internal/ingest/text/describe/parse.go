@@ -41,6 +41,16 @@ func IsField(line string) bool { return fieldLine.MatchString(line) }
 // IsTopField reports whether a line is a field at the margin of a description: a heading such as "Conditions:", or a key and its aligned value.
 func IsTopField(line string) bool { return topField.MatchString(line) }
 
+// brokenRoute matches what the description of an Ingress says in place of a backend's addresses.
+var brokenRoute = lazy.Regexp(`\(<error: (?:services|endpoints) "([^"]+)" not found>\)`)
+
+// ShowsBrokenRoute reports whether a line of an Ingress's description routes to a Service that does not exist. An older
+// kubectl says so of default-http-backend for every Ingress that has no default backend.
+func ShowsBrokenRoute(line string) bool {
+	m := brokenRoute.FindStringSubmatch(line)
+	return m != nil && m[1] != "default-http-backend"
+}
+
 type parser struct {
 	text   Text
 	margin int

@@ -1,6 +1,9 @@
 package describe
 
 import (
+	batchv1 "k8s.io/api/batch/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/ingest/text/output"
@@ -22,6 +25,9 @@ func fillWorkload(workload *bundle.Workload, root *field) (secrets []string) {
 	fillCounts(workload, root)
 	if conditions := conditionRows(root); conditions != nil {
 		workload.Status.Conditions = conditions
+	}
+	if root.has("Completed At") {
+		workload.Status.Conditions = []metav1.Condition{{Type: string(batchv1.JobComplete), Status: metav1.ConditionTrue}}
 	}
 	return fillContainers(&bundle.Pod{}, template)
 }
