@@ -1,6 +1,7 @@
 package health_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -26,4 +27,13 @@ func TestAClusterThatGoesAfterTheTestsLastErrorWasCleanedUp(t *testing.T) {
 		{Code: "doubts:connection-lost", Match: healthy(vanishesAfter(time.Hour, timeout)), NoMatch: cleanedUp},
 		{Code: "doubts:connection-lost", Match: healthy(vanishesAfter(time.Second, refused)), NoMatch: cleanedUp},
 	})
+}
+
+func TestCleanUpIsNotGivenAsWhyATestFailed(t *testing.T) {
+	for line, mayBeWhy := range map[string]bool{"error: expected 3 orders": false, "error: unexpected EOF": true} {
+		remark := rt.Verdict(t, healthy(vanishesAfter(time.Second, line)), nil).Tests[0].Remark
+		if strings.Contains(remark, "may be why it failed") != mayBeWhy {
+			t.Errorf("after %q the remark is %q", line, remark)
+		}
+	}
 }

@@ -27,12 +27,13 @@ const NothingFound = "No fault, restart, warning or logged error is tied to it."
 // its leads are not causes.
 func (e examiner) remark(test Test) string {
 	var sentences []string
+	_, lostContact := e.Index.LostContact()
 	switch missing := e.missingEvidence(test.Test); {
 	case len(test.Roots) > 0:
 		return ""
 	case len(e.Roots()) > 0:
 		return "Nothing ties it to a root, though one may be why it failed."
-	case e.lostContact():
+	case lostContact:
 		sentences = append(sentences, "The API server stopped answering, which may be why it failed. What the cluster did after that is not known.")
 	case len(test.Leads) > 0:
 		sentences = append(sentences, "These happened while it ran. They are leads, not causes.")
@@ -48,11 +49,6 @@ func (e examiner) remark(test Test) string {
 		sentences = append(sentences, "Its start is not known, so the last "+words.Span(suite.AssumedSpan)+" were searched.")
 	}
 	return strings.Join(sentences, " ")
-}
-
-// lostContact reports whether the evidence ends where a recorder lost its connection.
-func (e examiner) lostContact() bool {
-	return e.Index.Tried(readname.ConnectionLost) || e.Index.Tried(readname.ClusterGone)
 }
 
 func (e examiner) whatWasChecked(t *suite.Test) string {
