@@ -103,6 +103,9 @@ func (run judgedRun) combined() *Verdict {
 	}
 	slices.SortStableFunc(v.Gaps, func(a, b Gap) int { return strings.Compare(a.Why, b.Why) })
 	v.Summary = v.summarizeClusters(worstFirst[0].verdict)
+	if v.Outcome == Healthy {
+		v.Summary += run.vanishedClause()
+	}
 	v.Comparison = combineDiffs(v, worstFirst)
 	tidy(worstFirst[0].Index.Scrub, reflect.ValueOf(v))
 	return v
@@ -272,9 +275,11 @@ func (d *Details) add(own *Details) {
 	}
 }
 
+// mostNamedClusters is how many clusters a headline names.
+const mostNamedClusters = 3
+
 // summarizeClusters says where the trouble is, as in "in workload: 1 root cause".
 func (v *Verdict) summarizeClusters(worst *Verdict) string {
-	const mostNamed = 3
 	if v.Outcome == Healthy {
 		return fmt.Sprintf("all %d clusters are healthy", len(v.Clusters))
 	}
@@ -288,9 +293,23 @@ func (v *Verdict) summarizeClusters(worst *Verdict) string {
 		}
 	}
 	if len(withRoots) > 1 {
-		return texts.Counted(len(v.Roots), "root cause") + ", in " + words.Listed(withRoots, mostNamed)
+		return texts.Counted(len(v.Roots), "root cause") + ", in " + words.Listed(withRoots, mostNamedClusters)
 	}
 	return "in " + worst.Label + ": " + worst.Summary
+}
+
+// vanishedClause names the clusters that were judged on their last recorded state. It is empty if there are none.
+func (run judgedRun) vanishedClause() string {
+	var vanished []string
+	for _, c := range run.clusters {
+		if c.Index.WasCleanedUp() {
+			vanished = append(vanished, c.verdict.Label)
+		}
+	}
+	if len(vanished) == 0 {
+		return ""
+	}
+	return "; " + words.Listed(vanished, mostNamedClusters) + " vanished, so the last recorded state was judged"
 }
 
 // stableCluster returns a cluster's name without the generated part that differs from run to run.

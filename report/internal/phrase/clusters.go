@@ -15,10 +15,10 @@ func ClusterFacts(v *analyze.Verdict) (facts []Fact) {
 			state = "failing"
 		}
 		summary := cluster.Summary
-		if brief, caveat, _ := strings.Cut(summary, "; "); strings.HasSuffix(v.Summary, "; "+caveat) {
+		if brief, caveat, _ := strings.Cut(summary, "; "); v.Outcome == analyze.Healthy || strings.HasSuffix(v.Summary, "; "+caveat) {
 			summary = brief // the headline has the rest
 		}
-		facts = append(facts, Fact{Label: "cluster", Text: cluster.Name + " is " + state + ": " + summary, Lines: 1})
+		facts = append(facts, Fact{Label: "cluster", Text: cluster.Name + " is " + state + ": " + summary, Lines: 2})
 	}
 	return facts
 }
