@@ -18,8 +18,11 @@ func TestADeletionThatTakesLong(t *testing.T) {
 	podDeletedAt := func(second int) rt.Part {
 		return rt.Object(`{kind: Pod, metadata: {%s, deletionTimestamp: %s}, status: {%s}}`, made("db-0"), rt.At(second), rt.Ready)
 	}
+	claim := rt.Object(`{kind: PersistentVolumeClaim, metadata: {%s, deletionTimestamp: %s, finalizers: [kubernetes.io/pvc-protection]}}`, made("data"), rt.At(100))
+	user := rt.Object(`{kind: Pod, metadata: {%s}, spec: {volumes: [{persistentVolumeClaim: {claimName: data}}]}, status: {%s}}`, made("holder"), rt.Ready)
 	cannotKill := rt.Warning("Pod/db-0", "FailedKillPod", "error killing pod: failed to destroy network")
 	checkGrades(t, map[string]graded{
+		"a claim in use":          {beside(claim, user), "roots:stuck-deleting", "delete Pod ns/holder too"},
 		"a pod on its way":        {beside(podDeletedAt(500)), "nothing", ""},
 		"a pod that lingers":      {beside(podDeletedAt(100)), "doubt", "its kubelet has not finished"},
 		"a test saw a pod remain": {beside(podDeletedAt(100), cannotKill, failedSaying("expected it to be gone")), "roots:stuck-deleting", "failed to destroy network"},

@@ -81,10 +81,24 @@ func (a *Attempt) explainFinalizers(o *cluster.Object) *Finding {
 	if remover := kube.RemoverOf(finalizer); remover != "" {
 		f.Text += " That is removed " + remover + "."
 	}
+	if o.Is(kinds.Claim) {
+		a.nameUsers(f, o)
+	}
 	if o.IsCustom() {
 		f.Lacks = wantOperator{o}
 	}
 	return f
+}
+
+// nameUsers adds the pod that keeps a claim from being deleted. Removing the claim's finalizer by hand would be bad advice then.
+func (a *Attempt) nameUsers(f *Finding, claim *cluster.Object) {
+	users := a.usersOf(claim)
+	if len(users) == 0 {
+		return
+	}
+	user := users[0]
+	f.Evidence = append(f.Evidence, a.ix.CiteNow(user.Object, "Pod "+user.Name+" mounts it"))
+	f.Next = "delete " + user.Top().Title() + " too, if it is no longer needed; the claim then goes by itself"
 }
 
 // obstaclesToDeletion lists the conditions that say why a namespace is still terminating, the most specific first.

@@ -59,15 +59,6 @@ func (a *Attempt) addQuota(f *Finding, missing cluster.Key) {
 func (a *Attempt) isMisspeltClaim(missing cluster.Key) bool {
 	return slices.ContainsFunc(a.ix.OfKind(kinds.Claim), func(claim *cluster.Object) bool {
 		isAlike := claim.Living() && claim.Namespace == missing.Namespace && similarity(missing.Name, claim.Name) > alikeNames
-		return isAlike && !a.isMounted(claim)
-	})
-}
-
-func (a *Attempt) isMounted(claim *cluster.Object) bool {
-	isOfIt := func(v corev1.Volume) bool {
-		return v.PersistentVolumeClaim != nil && v.PersistentVolumeClaim.ClaimName == claim.Name
-	}
-	return slices.ContainsFunc(a.ix.Pods(), func(p *cluster.Pod) bool {
-		return p.Namespace == claim.Namespace && slices.ContainsFunc(p.Spec.Volumes, isOfIt)
+		return isAlike && len(a.usersOf(claim)) == 0
 	})
 }
