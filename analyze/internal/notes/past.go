@@ -74,7 +74,7 @@ func restarts(r *trace.Result) (notes []cause.Note) {
 
 func isCulprit(r *trace.Result, p *cluster.Pod) bool {
 	owner := r.OwnerOf(p.Object)
-	return owner != nil && owner.IsRoot && owner.Finding.Culprit.Key == p.Key
+	return owner != nil && (owner.IsRoot || owner.Fails()) && owner.Finding.Culprit.Key == p.Key
 }
 
 // restarted returns the note for a container that has restarted, with its last exit and last logged error.
