@@ -79,7 +79,7 @@ func (a *Attempt) citeNeedOfAddress(service *cluster.Object, c *cluster.Containe
 	records := a.ix.Records(log)
 	mayOmitName := c.Pod.Unready() || c.Pod.Ancestor(kinds.Job) != nil
 	for i, r := range slices.Backward(records) {
-		isRecent := end.Sub(r.Time) <= longestRetry || r.Time.IsZero() && len(records)-i <= lastRecords
+		isRecent := end.Sub(r.Time) <= cluster.LongestRetry || r.Time.IsZero() && len(records)-i <= lastRecords
 		if isRecent && showsNeed(r) && a.isAboutAddressOf(service, r.Text(), mayOmitName) {
 			return cited(a.ix.CiteLogged(cluster.Logged{Record: r, Container: c, Log: log}))
 		}

@@ -117,8 +117,8 @@ func (a *Attempt) autoscalerFailure(o *cluster.Object) (metav1.Condition, cluste
 			return c, a.ix.CiteAt(o, c.LastTransitionTime.Time, innermostMetricsError(said)), true
 		}
 	}
-	e := a.lastFailure(o)
-	if len(conditions) > 0 || e == nil || a.ix.Now().Sub(e.Last) > longestRetry {
+	e := a.ix.LastFailure(o)
+	if len(conditions) > 0 || e == nil || a.ix.Now().Sub(e.Last) > cluster.LongestRetry {
 		return metav1.Condition{}, cluster.Citation{}, false
 	}
 	reason := strings.Replace(e.Reason, "FailedComputeMetricsReplicas", "FailedGetMetric", 1)

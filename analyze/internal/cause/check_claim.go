@@ -29,7 +29,7 @@ func (a *Attempt) checkClaim(o *cluster.Object) *Checked {
 	case len(events) > 0 && cluster.Newest(events).Reason == "WaitForFirstConsumer":
 		c.Sign, c.Text, c.Lacks = Routine, "The claim "+o.Name+" gets a volume only when a pod uses it, and none does.", nil
 		c.Evidence, c.Next = cited(a.ix.CiteEvent(cluster.Newest(events))), "create the pod before you wait for the claim"
-	case a.lastFailure(o) != nil && a.ix.Complete(kinds.Pod.Plural, o.Namespace):
+	case a.ix.LastFailure(o) != nil && a.ix.Complete(kinds.Pod.Plural, o.Namespace):
 		c.Sign = Fault
 	}
 	return c

@@ -70,7 +70,7 @@ func (a *Attempt) checkIngressAddress(o *cluster.Object) *Checked {
 		Cause: NoAddress, Text: lead + ".", Evidence: cited(a.ix.CiteNow(o, "status.loadBalancer is empty")), Lacks: ingressController,
 		Next: "check that an ingress controller serves its class, and has an address to publish",
 	}}
-	if failure := a.lastFailure(o); failure != nil {
+	if failure := a.ix.LastFailure(o); failure != nil {
 		c.refusedByController(lead, a.ix.CiteEvent(failure))
 	}
 	return c

@@ -47,7 +47,7 @@ func (a *Attempt) checkLoadBalancer(o *cluster.Object) *Checked {
 	// Cilium reports in a condition that it has no address to give. Cloud providers and MetalLB send events.
 	unmet := slices.IndexFunc(service.Status.Conditions, func(c metav1.Condition) bool { return c.Status == metav1.ConditionFalse && c.Message != "" })
 	events := a.ix.Events(o.Key)
-	switch failure := a.lastFailure(o); {
+	switch failure := a.ix.LastFailure(o); {
 	case failure != nil:
 		c.refusedByController(lead, a.ix.CiteEvent(failure))
 	case unmet >= 0:
@@ -94,7 +94,7 @@ func (a *Attempt) checkUnseenLoadBalancer(o *cluster.Object) *Checked {
 		return nil
 	}
 	last := cluster.Newest(events)
-	if last.Type != corev1.EventTypeWarning || a.ix.Now().Sub(last.Last) > longestRetry {
+	if last.Type != corev1.EventTypeWarning || a.ix.Now().Sub(last.Last) > cluster.LongestRetry {
 		return nil
 	}
 	c := &Checked{Finding: &Finding{Cause: NoAddress, Culprit: a.blame(o)}, Since: last.Began(), symptom: missesAddress}

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
@@ -143,25 +142,6 @@ func typed[T any](o *cluster.Object) (*T, bool) {
 	}
 	value := new(T)
 	return value, runtime.DefaultUnstructuredConverter.FromUnstructured(fields, value) == nil
-}
-
-// longestRetry is how long a controller that still fails can go without a new event. Its back-off and the event
-// recorder's rate limit are both five minutes.
-const longestRetry = 6 * time.Minute
-
-// failureReason matches the reasons of Warning events that report an error, such as SyncLoadBalancerFailed or MetalLB's AllocationFailed.
-var failureReason = lazy.Regexp(`(?i)fail|error|invalid|unavailable|rejected|(un|not)supported|denied|exceeded|exhausted`)
-
-// lastFailure returns the newest event in which an object's controller reports an error, or nil. A Service's
-// FailedToUpdateEndpointSlices does not count: it comes from another controller, which retries at once.
-func (a *Attempt) lastFailure(o *cluster.Object) *cluster.Event {
-	failures := list.Where(a.ix.Events(o.Key), func(e *cluster.Event) bool {
-		return e.Type == corev1.EventTypeWarning && failureReason.MatchString(e.Reason) && !strings.Contains(e.Reason, "Endpoint")
-	})
-	if len(failures) == 0 {
-		return nil
-	}
-	return cluster.Newest(failures)
 }
 
 // wantAddOn is a part of the cluster that is known by the names of its workloads, such as a load balancer's controller.

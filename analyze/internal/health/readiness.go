@@ -69,6 +69,7 @@ func objectDoubts(r *trace.Result) []Doubt {
 		}
 	}
 	doubts = slices.Concat(doubts, servicesWithoutEndpoints(r.Index), servicesMissingPorts(r.Index), endedReplicas(r.Index), contradictions(r.Index))
+	doubts = append(doubts, recurringFailures(r.Index)...)
 	for _, job := range lastFailedRuns(r.Index) {
 		doubts = append(doubts, notReady(job.Key, "It is the latest run of a CronJob, and failed", r.Index.CiteNow(job, "Failed is True")))
 	}
