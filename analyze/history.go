@@ -100,7 +100,7 @@ func (c course) history(sameJob course) History {
 	case h.Count == 0:
 		h.Status = New
 		return h
-	case (cameBack && flickers(strip) || c.passedOnAFailingCommit(sameJob)) && !hasSettled(before, since):
+	case (cameBack && flickers(strip) || c.passedOnAFailingCommit(sameJob)) && !hasSettled(before, since) && !hasDiedDown(strip):
 		h.Status = Flaky
 		return h
 	case !strings.HasSuffix(since, string(markHas)) && !takesTurns, c.wasDropped():
@@ -140,16 +140,37 @@ func flickers(strip string) bool {
 	return false
 }
 
+// longQuiet is how many passes in a row show that a fault is rare, if it is there at all.
+const longQuiet = 10
+
 // hasSettled reports whether a fault has stopped behaving like a flake, so that a retry will not help. Its current
-// streak of failures must be at least three longer than any earlier one, as in "x..xxxx". since has the marks after the
-// last pass.
+// streak of failures must be at least three longer than any earlier one, as in "x..xxxx". After a long quiet, two
+// failures are enough, since a rare flake does not strike twice in a row. since has the marks after the last pass.
 func hasSettled(before, since string) bool {
 	const margin = 3
-	longest := 0
-	for stretch := range strings.SplitSeq(before, string(markLacks)) {
-		longest = max(longest, strings.Count(stretch, string(markHas)))
+	streak := strings.Count(since, string(markHas))
+	return streak >= longestStreak(before, markHas, markLacks)+margin || streak > 1 && passesAtEnd(before) >= longQuiet
+}
+
+// hasDiedDown reports whether a fault that came and went has stopped. It has been quiet for long, and for over twice as
+// long as it ever was between two failures.
+func hasDiedDown(strip string) bool {
+	first, last := strings.IndexByte(strip, markHas), strings.LastIndexByte(strip, markHas)
+	quiet := passesAtEnd(strip)
+	return quiet >= longQuiet && quiet > 2*longestStreak(strip[first:last], markLacks, markHas)
+}
+
+// longestStreak returns the highest number of one mark that a strip has with no end mark in between.
+func longestStreak(strip string, mark, end byte) (longest int) {
+	for stretch := range strings.SplitSeq(strip, string(end)) {
+		longest = max(longest, strings.Count(stretch, string(mark)))
 	}
-	return strings.Count(since, string(markHas)) >= longest+margin
+	return longest
+}
+
+// passesAtEnd counts the passes after the fault's last appearance.
+func passesAtEnd(strip string) int {
+	return strings.Count(strip[strings.LastIndexByte(strip, markHas)+1:], string(markLacks))
 }
 
 // wasDropped reports whether the last three runs passed without the test, which has then been removed or renamed.
@@ -185,8 +206,9 @@ func jobOf(run markedRun) string    { return run.Run.Job }
 func branchOf(run markedRun) string { return run.Run.Branch }
 
 // mainBranch returns the branch that the others start from: main or master, or else the one with the most runs.
+// It returns "" if no branch has two runs, as with tags or a merge queue.
 func (c course) mainBranch() string {
-	main, most := "", 0
+	main, most := "", 1
 	for _, runs := range c.split(branchOf) {
 		branch := branchOf(runs[0])
 		if branch == "main" || branch == "master" {
@@ -245,7 +267,12 @@ func (c course) inJob() judgedCourse {
 	if len(candidates) == 0 {
 		return ofMain
 	}
-	if all := c.history(c); len(candidates) >= fewestBranchesOfAFlake && all.Status == Flaky && !isOnMain {
+	all := c.history(c)
+	isFlakyAcross := all.Status == Flaky && len(candidates) >= fewestBranchesOfAFlake && !isOnMain
+	hasOwnPast := func(branch judgedCourse) bool { return branch.Of > 1 }
+	// If each branch has one run, as in a merge queue, only all of them together show how the fault began or ended.
+	isOneCourse := main == "" && all.Status != Flaky && !slices.ContainsFunc(candidates, hasOwnPast)
+	if isFlakyAcross || isOneCourse {
 		return judgedCourse{all, c}
 	}
 	return slices.MinFunc(candidates, mostPressingFirst)
@@ -340,16 +367,26 @@ func (c course) ofLastRun() History {
 	main := earlier(job).mainBranch()
 	onBranch := job.onBranch(today.Run.Branch, cmp.Or(main, today.Run.Branch))
 	own := judged(onBranch, job)
-	switch isMain := main == "" || cmp.Or(today.Run.Branch, main) == main; {
-	case isMain || own.Count > 0:
+	if isMain := cmp.Or(today.Run.Branch, main) == main && len(onBranch) > 1; isMain || own.Count > 0 {
 		return own.History
-	case own.Status == New && earlier(job).count(markHas) > 0:
-		return earlier(job).inJob().among(c).asPrecedent()
 	}
-	// The branch starts from the main branch, so those runs count as its past.
+	if own.Status == New && earlier(job).count(markHas) > 0 {
+		if precedent := earlier(job).inJob(); !precedent.isFlakyOnlyOnASideBranch(main) {
+			return precedent.among(c).asPrecedent()
+		}
+	}
+	// The branch starts from the main branch, so those runs count as its past. If there is none, all the runs that lack
+	// the fault do.
 	return judged(job.where(func(run markedRun) bool {
-		return slices.Contains([]string{"", main, today.Run.Branch}, run.Run.Branch)
+		return slices.Contains([]string{"", main, today.Run.Branch}, run.Run.Branch) || main == "" && run.mark != markHas
 	}), job).History
+}
+
+// isFlakyOnlyOnASideBranch reports whether a fault comes and goes on one branch other than the main one. That may be
+// someone's attempts to fix it, so it excuses no failure elsewhere.
+func (v judgedCourse) isFlakyOnlyOnASideBranch(main string) bool {
+	branches := v.runs.split(branchOf)
+	return v.Status == Flaky && len(branches) == 1 && cmp.Or(branchOf(branches[0][0]), main) != main
 }
 
 // asPrecedent adapts the history of other jobs or branches for a run that has the same fault. A fault that was new

@@ -29,6 +29,8 @@ func commitsPhrase(h analyze.History) string {
 		return ""
 	case h.LastGood == "":
 		return ", first bad " + ShortCommit(h.FirstBad)
+	case h.LastGood == h.FirstBad:
+		return ", on commit " + ShortCommit(h.FirstBad) + ", which passed before"
 	}
 	return ", last good " + ShortCommit(h.LastGood) + ", first bad " + ShortCommit(h.FirstBad)
 }
