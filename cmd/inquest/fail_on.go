@@ -9,6 +9,7 @@ import (
 
 	"github.com/inquest/inquest/analyze"
 	"github.com/inquest/inquest/internal/app/workflow"
+	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/model/analysis"
 )
@@ -43,5 +44,10 @@ func failsGate(c *cli.Context, verdict *analyze.Verdict, codes []string, setting
 	if passesGate && verdict.Outcome == analyze.Inconclusive && !c.Bool("exit-code") {
 		warn(c, "--fail-on found nothing, but the verdict is inconclusive; add --exit-code to fail on that too")
 	}
+	if passesGate && verdict.Outcome == analyze.Healthy && slices.ContainsFunc(verdict.Gaps, isOfPods) {
+		warn(c, "--fail-on found nothing, but not all pods were collected, so a restart may have gone unseen")
+	}
 	return len(breaches) > 0
 }
+
+func isOfPods(gap analyze.Gap) bool { return gap.What == kinds.Pod.Plural }
