@@ -1,11 +1,15 @@
 package analyze_test
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
 	"github.com/inquest/inquest/analyze"
+	"github.com/inquest/inquest/internal/model/analysis"
+	"github.com/inquest/inquest/report"
 )
 
 func TestABlockedReleaseCountsTheRootsThatItDoesNotName(t *testing.T) {
@@ -29,19 +33,26 @@ func TestABlockedReleaseCountsTheRootsThatItDoesNotName(t *testing.T) {
 
 // BenchmarkManyRoots has n roots behind one shared release, which n more wait for. The time must grow as n does.
 func BenchmarkManyRoots(b *testing.B) {
-	for _, n := range []int{400, 1600} {
-		c := newCluster(b)
+	for _, n := range []int{400, 1600, 6400} {
+		red, green := newCluster(b), newCluster(b)
 		var roots []string
 		for i := range n {
-			c = c.release(fmt.Sprint("root", i), "", timedOut).release(fmt.Sprint("app", i), "dependsOn: [{name: platform}]", waitingOn("platform"))
-			roots = append(roots, fmt.Sprintf("{name: root%d}", i))
+			root, app := fmt.Sprint("root", i), fmt.Sprint("app", i)
+			red.release(root, "", timedOut).release(app, "dependsOn: [{name: platform}]", waitingOn("platform"))
+			green.release(root, "", ready).release(app, "dependsOn: [{name: platform}]", ready)
+			roots = append(roots, "{name: "+root+"}")
 		}
-		c = c.release("platform", "dependsOn: ["+strings.Join(roots, ", ")+"]", waitingOn("root0"))
-		v := analyze.Run(c.Evidence)
+		dependsOn := "dependsOn: [" + strings.Join(roots, ", ") + "]"
+		red.release("platform", dependsOn, waitingOn("root0"))
+		green.release("platform", dependsOn, ready)
+		v, other := analyze.Run(red.Evidence), newCluster(b).release("other", "", ready)
 		for name, work := range map[string]func(){
-			"analyze": func() { analyze.Run(c.Evidence) },
-			"diff":    func() { analyze.Compare(c.Evidence, c.Evidence) },
-			"triage":  func() { triageOf([]*analyze.Verdict{v, v}) },
+			"analyze":       func() { analyze.Run(red.Evidence) },
+			"diff":          func() { writeComparison(b, analyze.Compare(red.Evidence, green.Evidence)) },
+			"diff-same":     func() { writeComparison(b, analyze.Compare(red.Evidence, red.Evidence)) },
+			"diff-unlike":   func() { writeComparison(b, analyze.Compare(red.Evidence, other.Evidence)) },
+			"diff-verdicts": func() { writeComparison(b, analyze.Internal(analysis.Key).CompareVerdicts(v, v)) },
+			"triage":        func() { triageOf([]*analyze.Verdict{v, v}) },
 		} {
 			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
 				for b.Loop() {
@@ -49,5 +60,12 @@ func BenchmarkManyRoots(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+// writeComparison writes the text of diff, and that of analyze --baseline.
+func writeComparison(b *testing.B, v *analyze.Verdict) {
+	if err := errors.Join(report.Diff(io.Discard, "text", v, report.Style{}), report.Verdict(io.Discard, "text", v, report.Style{})); err != nil {
+		b.Fatal(err)
 	}
 }

@@ -48,20 +48,20 @@ func (internalAPI) CompareVerdicts(failure *Verdict, passes ...*Verdict) *Verdic
 	v := *failure
 	d := &Diff{Schema: diffSchema, Outcome: v.Outcome, Baselines: len(passes), Releases: v.Releases}
 	ours := v.marks()
-	greenRuns := make([]int, len(ours))
-	var onlyInPass []mark
+	greenRuns, reported := make([]int, len(ours)), byKey(ours)
 	var hasFailed []bool
 	for _, pass := range passes {
 		hasFailed = append(hasFailed, len(pass.faults()) > 0 || pass.TestStatus != nil && *pass.TestStatus != 0)
 		theirs := pass.marks()
+		theirsByKey := byKey(theirs)
 		for i, own := range ours {
-			if slices.ContainsFunc(theirs, own.isNoWorseThan) {
+			if slices.ContainsFunc(theirsByKey[own.key], own.isNoWorseThan) {
 				greenRuns[i]++
 			}
 		}
 		for _, other := range theirs {
-			if !slices.ContainsFunc(ours, other.isLike) && !slices.ContainsFunc(onlyInPass, other.isLike) {
-				onlyInPass, d.OnlyInPass = append(onlyInPass, other), append(d.OnlyInPass, other.Finding)
+			if !slices.ContainsFunc(reported[other.key], other.isLike) {
+				reported[other.key], d.OnlyInPass = append(reported[other.key], other), append(d.OnlyInPass, other.Finding)
 			}
 		}
 	}
@@ -87,6 +87,14 @@ func (internalAPI) CompareVerdicts(failure *Verdict, passes ...*Verdict) *Verdic
 type mark struct {
 	Finding
 	key string
+}
+
+func byKey(marks []mark) map[string][]mark {
+	grouped := map[string][]mark{}
+	for _, m := range marks {
+		grouped[m.key] = append(grouped[m.key], m)
+	}
+	return grouped
 }
 
 func (m mark) isLike(other mark) bool {

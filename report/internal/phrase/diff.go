@@ -30,9 +30,11 @@ func DiffSections(d *analyze.Diff) []diffSection {
 // WithoutChanges drops the findings about a release that only one side has, if Diff.Changed already lists that
 // release.
 func WithoutChanges(d *analyze.Diff, findings []analyze.Finding) []analyze.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f analyze.Finding) bool {
-		return f.Code == "release" && slices.ContainsFunc(d.Changed, func(change analyze.Finding) bool { return change.Ref == f.Ref })
-	})
+	isChanged := map[analyze.Ref]bool{}
+	for _, change := range d.Changed {
+		isChanged[change.Ref] = true
+	}
+	return slices.DeleteFunc(slices.Clone(findings), func(f analyze.Finding) bool { return f.Code == "release" && isChanged[f.Ref] })
 }
 
 // DiffRemarks says why a comparison is doubtful, and where the runs first differ.

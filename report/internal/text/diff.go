@@ -88,18 +88,25 @@ func (s *screen) findings(findings []analyze.Finding, limit int) {
 	}
 }
 
-// isShownAbove reports whether a finding of the comparison repeats what the verdict's roots or failed tests already show.
-func isShownAbove(v *analyze.Verdict, f analyze.Finding) bool {
-	if f.Code == "blocked" {
-		return true
+// shownAbove returns a function that reports whether a finding of the comparison repeats what the verdict's roots or
+// failed tests already show.
+func shownAbove(v *analyze.Verdict) func(analyze.Finding) bool {
+	type subject struct {
+		analyze.Ref
+		code string
 	}
-	if len(v.Roots) > 0 {
-		return slices.ContainsFunc(v.Roots, func(r analyze.Root) bool {
-			return r.Ref == f.Ref && (f.Code == string(r.Cause) || f.Code == "retried")
-		})
+	isShown := map[subject]bool{}
+	for _, root := range v.Roots {
+		isShown[subject{root.Ref, string(root.Cause)}], isShown[subject{root.Ref, "retried"}] = true, true
 	}
-	isSame := func(lead analyze.Finding) bool { return lead.Ref == f.Ref && lead.Code == f.Code }
-	return slices.ContainsFunc(v.Tests, func(test analyze.Test) bool { return slices.ContainsFunc(test.Meanwhile, isSame) })
+	if len(v.Roots) == 0 {
+		for _, test := range v.Tests {
+			for _, lead := range test.Meanwhile {
+				isShown[subject{lead.Ref, lead.Code}] = true
+			}
+		}
+	}
+	return func(f analyze.Finding) bool { return f.Code == "blocked" || isShown[subject{f.Ref, f.Code}] }
 }
 
 // comparison ends a verdict with the other findings that the green runs do not have.
@@ -108,9 +115,7 @@ func (s *screen) comparison(v *analyze.Verdict, limit int) {
 	if d == nil {
 		return
 	}
-	news := slices.DeleteFunc(slices.Concat(d.Changed, phrase.WithoutChanges(d, d.OnlyInFailure)), func(f analyze.Finding) bool {
-		return isShownAbove(v, f)
-	})
+	news := slices.DeleteFunc(slices.Concat(d.Changed, phrase.WithoutChanges(d, d.OnlyInFailure)), shownAbove(v))
 	s.WriteString("\n")
 	for _, warning := range d.Warnings {
 		s.paragraph("warning: ", yellow, warning, 2)
