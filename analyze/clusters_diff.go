@@ -71,6 +71,19 @@ func withoutCounterpart(c judged, baselines int) *Diff {
 	}
 }
 
+// clustersOnlyInGreen returns a finding if every green run has a cluster that was paired with none of this run's.
+func clustersOnlyInGreen(green []judgedRun, isPaired map[*Verdict]bool) []Finding {
+	var unpaired judged
+	for _, run := range green {
+		i := slices.IndexFunc(run.clusters, func(c judged) bool { return !isPaired[c.verdict] })
+		if i < 0 || len(run.clusters) == 1 {
+			return nil
+		}
+		unpaired = run.clusters[i]
+	}
+	return []Finding{{Code: "not-compared", Text: "A green run has the cluster " + unpaired.verdict.Label + ", and this run has none like it."}}
+}
+
 // combineDiffs returns one comparison for all the clusters, or nil if there was none.
 func combineDiffs(v *Verdict, worstFirst []judged) *Diff {
 	if worstFirst[0].verdict.Comparison == nil {

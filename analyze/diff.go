@@ -78,13 +78,19 @@ func compareAll(failure *bundle.Evidence, passes []*bundle.Evidence) judgedRun {
 		green = append(green, judgeRun(withSecrets(*pass), nil))
 	}
 	run := judgeRun(withSecrets(*failure), green)
+	isPaired := map[*Verdict]bool{}
 	for _, c := range run.clusters {
 		if same := counterparts(c.Index.Evidence(), len(run.clusters), green); len(same) > 0 {
 			c.compareWith(same)
+			for _, pass := range same {
+				isPaired[pass.verdict] = true
+			}
 		} else {
 			c.verdict.Comparison = withoutCounterpart(c, len(passes))
 		}
 	}
+	first := run.clusters[0].verdict.Comparison
+	first.NotComparable = append(first.NotComparable, clustersOnlyInGreen(green, isPaired)...)
 	return run
 }
 

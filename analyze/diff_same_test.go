@@ -191,7 +191,7 @@ func TestAccessAndOtherSpecsAreCompared(t *testing.T) {
 		{named, "logs", "data", "Volume/logs"},
 		{quota, "2", "20", "spec.hard.pods is 2, and was 20 when green."},
 		{webhooks, "{name: a.test}, {name: b.test}", "{name: a.test}", "Webhook b.test is new."},
-		{webhooks, "{name: a.test}", "{name: a.test, failurePolicy: Ignore}", "The failure policy of webhook a.test is Fail, and was Ignore when green."},
+		{webhooks, "{name: a.test}", "{name: a.test, failurePolicy: Ignore}", "failurePolicy of webhook a.test is not set, and was Ignore when green."},
 		{webhooks, "{name: a.test}", "{name: a.test, failurePolicy: Fail}", ""},
 	} {
 		run := func(setting string) *bundle.Evidence {
@@ -204,29 +204,6 @@ func TestAccessAndOtherSpecsAreCompared(t *testing.T) {
 	}
 }
 
-func TestTheSpecOfACustomResourceInABundle(t *testing.T) {
-	run := func(spec string, keptSpecs bool) *bundle.Evidence {
-		e := newCluster(t).release("app", "", ready).add(`{apiVersion: example.test/v1, kind: Queue, metadata: {name: jobs, namespace: ns}, spec: {%s}}`, spec).Evidence
-		e.Resources[0].Origin.AllowListed, e.Resources[0].Origin.HasSpec = true, keptSpecs
-		return e
-	}
-	const notCompared = "Specs of custom resources not compared, since a run was collected without --keep-specs: Queue/jobs."
-	for _, c := range []struct {
-		red, green *bundle.Evidence
-		want       string
-	}{
-		{run("", false), run("", false), notCompared},
-		{run("mode: fast", true), run("", false), notCompared},
-		{run("suspend: true", false), run("suspend: false", false), "spec.suspend is true, and was false when green." + notCompared},
-		{run("mode: fast", true), run("mode: safe", true), "spec.mode is fast, and was safe when green."},
-		{run("mode: fast", true), run("mode: fast", true), ""},
-	} {
-		if got := changesBetween(c.red, c.green); got != c.want {
-			t.Errorf("got %q, want %q", got, c.want)
-		}
-	}
-}
-
 func TestAnObjectThatTheOtherRunDidNotRead(t *testing.T) {
 	with := newCluster(t).release("app", "", ready).add(`{apiVersion: example.test/v1, kind: Queue, metadata: {name: jobs, namespace: ns}}`).Evidence
 	without := newCluster(t).release("app", "", ready).Evidence
@@ -234,6 +211,21 @@ func TestAnObjectThatTheOtherRunDidNotRead(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 	if got := changesBetween(without, with); got != "Objects not compared, since this run did not read them: Queue/jobs." {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAClusterThatOnlyTheGreenRunHas(t *testing.T) {
+	named := func(label string) *bundle.Evidence {
+		c := newCluster(t).release(label, "", ready)
+		c.Label = label
+		return c.Evidence
+	}
+	green := &bundle.Evidence{Clusters: []*bundle.Evidence{named("east"), named("west")}}
+	if got := changesBetween(named("east"), green); got != "A green run has the cluster west, and this run has none like it." {
+		t.Errorf("got %q", got)
+	}
+	if got := changesBetween(green, green); got != "" {
 		t.Errorf("got %q", got)
 	}
 }

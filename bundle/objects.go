@@ -86,6 +86,8 @@ type Workload struct {
 	EnvValues *digest.Values `json:"inquestDigests,omitzero"`
 	// Fields holds the status, and the part of the spec that says when a rollout is done. It is nil for a table's row.
 	Fields Fields `json:"-"`
+	// Settings holds the spec without its pod template, and serves to compare runs.
+	Settings Fields `json:"-"`
 }
 
 // Fields are an object's spec and status as decoded JSON, for a kind whose shape is not known or only partly typed.
@@ -120,6 +122,9 @@ type Resource struct {
 	// Fields holds the status. For a custom resource it also holds the spec, and for an Application the operation. It
 	// is nil if the object has none of these.
 	Fields Fields `json:"-"`
+	// Settings holds the top-level fields that Fields lacks, such as a StorageClass's provisioner, and serves to compare
+	// runs. They may hold secrets. An object that has an owner has none.
+	Settings Fields `json:"-"`
 	// Values are a ConfigMap's data or an Application's Helm values, and serve to compare runs. They are nil if they are not known.
 	Values *digest.Values `json:"inquestDigests,omitzero"`
 	// Keys are the key names of a Secret or a ConfigMap, or nil if they are not known. SecretType is a Secret's type.
@@ -140,5 +145,7 @@ type WebhookConfiguration struct {
 			Service Ref `json:"service"`
 		} `json:"clientConfig"`
 	} `json:"webhooks"`
-	Origin Origin `json:"-"`
+	// Settings holds every field of the webhooks but their certificates, and serves to compare runs.
+	Settings Fields `json:"-"`
+	Origin   Origin `json:"-"`
 }

@@ -30,6 +30,8 @@ const (
 	codeAdded     = "added"
 )
 
+const codeNotCompared = "not-compared"
+
 // changeOrder ranks the changes to one object. A Service's change comes first because it shows the old and new
 // setting. Helm values come before the objects that a chart renders from them.
 var changeOrder = []string{codeService, codeValues, codeConfig, codeWorkload, codeSpec, codeDependsOn, codeRemoved, codeAdded}
@@ -42,6 +44,8 @@ type counterpart struct {
 
 // uncompared holds the objects that could not be fully compared, grouped by the sentence that gives the reason.
 type uncompared map[string][]cluster.Key
+
+func (u uncompared) add(sentence string, key cluster.Key) { u[sentence] = append(u[sentence], key) }
 
 // compareDeployments compares each object of the failing run with its counterparts in the green runs.
 func (c *comparison) compareDeployments() {
@@ -67,10 +71,18 @@ func (c *comparison) compareDeployments() {
 // reportUncompared reports what could not be compared: the objects in missed, and the kinds that only one side read.
 func (c *comparison) reportUncompared(missed uncompared) {
 	report := func(text string) {
-		c.NotComparable = append(c.NotComparable, c.inferred(cluster.Whole("changes"), "not-compared", text, text))
+		c.NotComparable = append(c.NotComparable, c.inferred(cluster.Whole("changes"), codeNotCompared, text, text))
 	}
 	for _, sentence := range slices.Sorted(maps.Keys(missed)) {
-		report(sentence + ": " + cluster.Titles(missed[sentence]) + ".")
+		keys := missed[sentence]
+		note := cause.Note{Key: cluster.Whole("changes"), Code: codeNotCompared, Text: sentence + ": " + cluster.Titles(keys) + "."}
+		for _, key := range keys[:min(len(keys), maxCitations)] {
+			note.Evidence = append(note.Evidence, c.failure.Index.Infer(key, sentence+"."))
+		}
+		c.NotComparable = append(c.NotComparable, note)
+	}
+	if failed := c.failedReads(); len(failed) > 0 {
+		report("These could not be read in full, so a change in them may go unseen: " + words.Listed(failed, 5) + ".")
 	}
 	read := kinds.ConfigMap.Plural
 	readsThem := func(s *side) bool { return s.Index.Collected(read) || len(s.Index.OfKind(kinds.ConfigMap)) > 0 }
@@ -80,6 +92,32 @@ func (c *comparison) reportUncompared(missed uncompared) {
 	case !ours && (theirs || c.failure.Index.Tried(read)):
 		report("ConfigMaps were not compared, since this run did not read them.")
 	}
+}
+
+// failedReads names the compared kinds that this run, or every green run, tried and failed to read. Without it, two runs
+// that may not list NetworkPolicies would look the same.
+func (c *comparison) failedReads() []string {
+	failed := c.failure.failedReads()
+	for read, count := range countGreenRuns(c.passes, (*side).failedReads) {
+		if count == len(c.passes) {
+			failed[read] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(failed))
+}
+
+func (s *side) failedReads() map[string]bool {
+	failed := map[string]bool{}
+	for _, read := range s.Index.Evidence().Reads {
+		kind := kinds.OfRead(read.What)
+		_, hasRule := manifestRules[kind]
+		isCustom := kinds.IsCustomRead(read.What) || read.What == kinds.CustomResourcesRead
+		isCompared := hasRule || isCustom || kind.Is(kinds.Release) || slices.Contains(kinds.AccessRules, kind)
+		if isCompared && s.Index.FellShort(read) {
+			failed[read.What] = true
+		}
+	}
+	return failed
 }
 
 // differences returns the fields in which the failing run differs from every green run. A field is a change if the
@@ -204,19 +242,12 @@ func (c *comparison) withOwner(key cluster.Key) []identity {
 	return ids
 }
 
-// sentences turns the first few clauses into sentences, and says how many more there are.
-func sentences(clauses []string) string {
+// firstFew joins the first few sentences, and says how many more there are.
+func firstFew(sentences []string) string {
 	const shown = 3
-	var text []string
-	for _, clause := range clauses[:min(shown, len(clauses))] {
-		// A field's path keeps its case, so that it can be searched for.
-		if !strings.HasPrefix(clause, "spec.") {
-			clause = words.Capitalized(clause)
-		}
-		text = append(text, clause+".")
+	text := strings.Join(sentences[:min(shown, len(sentences))], " ")
+	if hidden := len(sentences) - shown; hidden > 0 {
+		text += " And " + texts.Counted(hidden, "more difference") + "."
 	}
-	if hidden := len(clauses) - shown; hidden > 0 {
-		text = append(text, "And "+texts.Counted(hidden, "more difference")+".")
-	}
-	return strings.Join(text, " ")
+	return text
 }

@@ -16,7 +16,9 @@ func (d *deployed) maskedEnv() (names []string) {
 	spec := podSpecOf(d.object)
 	for _, container := range slices.Concat(spec.InitContainers, spec.Containers) {
 		for _, env := range container.Env {
-			if strings.Contains(env.Value, redact.Mask) {
+			// A secret such as API_TOKEN is never compared, so nothing is lost if a support bundle hides it.
+			isHiddenSetting := strings.Contains(env.Value, supportBundleMask) && !redact.IsSecretMember(nil, "", env.Name, false)
+			if strings.Contains(env.Value, redact.Mask) || isHiddenSetting {
 				names = append(names, env.Name)
 			}
 		}

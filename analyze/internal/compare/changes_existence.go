@@ -6,6 +6,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/deploy"
 	"github.com/inquest/inquest/analyze/internal/trace"
+	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
 
@@ -54,6 +55,9 @@ func (c *comparison) findUnread(missed uncompared) {
 	}
 }
 
+// ordinal ends the name of a claim that a StatefulSet made for one of its pods, such as data-db-0.
+var ordinal = lazy.Regexp(`-\d+$`)
+
 // isPermanent reports whether an object is expected in every run. Pods, Jobs, hooks and objects that an operator creates
 // come and go, so their presence or absence is not a change.
 func (d *deployed) isPermanent() bool {
@@ -66,7 +70,8 @@ func (d *deployed) isPermanent() bool {
 	exists := o.Living() && !o.Deleting()
 	isOneTests := d.Namespace == "" && identityOf(d.Key).Name != d.Name // such as the ClusterRole e2e-x7k2p
 	isTemporary := o.Is(kinds.Pod) || o.Is(kinds.Job) || isHook || isOneTests
-	isGenerated := o.Owner != nil || isEmpty || d.hasGeneratedName()
+	isOfAReplica := o.Is(kinds.Claim) && ordinal.MatchString(d.Name)
+	isGenerated := o.Owner != nil || isEmpty || isOfAReplica || d.hasGeneratedName()
 	return exists && !isTemporary && !isGenerated
 }
 
@@ -110,11 +115,7 @@ func (s *side) wouldList(item *deployed) bool {
 
 func (s *side) isStillDeployingTo(key cluster.Key) bool {
 	namespace := trace.Stable(key).Namespace
-	return slices.ContainsFunc(s.Releases(), func(n *trace.Node) bool {
-		target := n.Key
-		target.Namespace = n.TargetNamespace()
-		return !isInstalled(n) && (namespace == "" || trace.Stable(target).Namespace == namespace)
-	})
+	return s.unfinishedNamespaces[namespace] || namespace == "" && len(s.unfinishedNamespaces) > 0
 }
 
 func isInstalled(release *trace.Node) bool {

@@ -41,7 +41,7 @@ func (c *comparison) compareValues(ours *deployed, theirs []counterpart, missed 
 		if values.DetailWith(values) == digest.None {
 			sentence = topic.noun + " not compared, since this run has neither them nor their digest"
 		}
-		missed[sentence] = append(missed[sentence], ours.Key)
+		missed.add(sentence, ours.Key)
 		return
 	}
 	changed, noise := c.differencesAsAWhole(values, asAWhole)
@@ -90,19 +90,19 @@ func (c *comparison) comparePaths(about *deployed, theirs []counterpart, topic v
 		}
 		return paths
 	}
-	ours, green := fieldsOf(about), map[*side][]fields{}
+	ours := fieldsOf(about)
+	versions := []version{{counterpart{about, c.failure}, ours}}
 	for _, other := range theirs {
-		green[other.pass] = append(green[other.pass], fieldsOf(other.deployed))
+		versions = append(versions, version{other, fieldsOf(other.deployed)})
 	}
-	changed, noise := differences(ours, green)
-	c.reportNoise(about, topic.code, noise, len(green))
+	changed := c.changesAmong(versions, topic.code)
 	if len(changed) == 0 {
 		return
 	}
 	for i, path := range changed {
 		if !ours.has(path) {
 			changed[i] += " (gone)"
-		} else if !green[theirs[0].pass][0].has(path) {
+		} else if !versions[1].fields.has(path) {
 			changed[i] += " (new)"
 		}
 	}

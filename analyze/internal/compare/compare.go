@@ -52,10 +52,14 @@ type Diff struct {
 type side struct {
 	Run
 	incidents map[incidentKey]*incident
+	// blamed holds the run's roots, by the workload that each blames.
+	blamed map[trace.StableName]*incident
 	// workloads holds the run's pods, by workload.
 	workloads map[trace.StableName][]*cluster.Pod
 	// shapes caches the shape of each warning's text, which many events repeat.
 	shapes map[string]string
+	// holders names what each IP address belongs to. It is nil until an address has to be looked up.
+	holders map[string]string
 	deployment
 }
 
@@ -66,6 +70,8 @@ type comparison struct {
 	passes  []*side
 	// inNoRun names the main kinds of evidence that no run collected.
 	inNoRun []string
+	// lacksClassParameters is set if a claim uses a StorageClass whose parameters a bundle left out.
+	lacksClassParameters bool
 }
 
 // Runs compares a run with one or more green ones.
@@ -157,7 +163,8 @@ func (c *comparison) compareRoots() {
 	reported := c.failure.rootSignatures()
 	for _, pass := range c.passes {
 		for i, root := range pass.Roots() {
-			if signature := root.Signature(); !reported[signature] {
+			isNoteHere := c.failure.incidents[incidentKey{code: notes.UnhealthyPod, subject: pass.BlamedWorkload(root)}] != nil
+			if signature := root.Signature(); !reported[signature] && !isNoteHere {
 				reported[signature] = true
 				c.OnlyInPass = append(c.OnlyInPass, pass.RootNotes[i])
 			}
@@ -265,6 +272,9 @@ func (c *comparison) summary() string {
 	summary := "nothing that matters sets this run apart from " + against
 	if len(c.inNoRun) > 0 {
 		summary += "; no run has " + words.Listed(c.inNoRun, len(c.inNoRun)) + " to compare"
+	}
+	if c.lacksClassParameters {
+		summary += "; a bundle has no StorageClass parameters to compare"
 	}
 	return summary
 }

@@ -21,6 +21,8 @@ type deployment struct {
 	byIdentity map[identity][]*deployed
 	// usedNamespaces holds the stable names of the namespaces in which something still exists.
 	usedNamespaces map[string]bool
+	// unfinishedNamespaces holds the stable names of the namespaces into which a release has not finished installing.
+	unfinishedNamespaces map[string]bool
 }
 
 // identity identifies an object across runs. It leaves out the generated parts of the namespace and name.
@@ -40,11 +42,13 @@ type deployed struct {
 	owner *trace.Node
 	// isAutoscaled is set if an autoscaler chooses its number of replicas.
 	isAutoscaled bool
+	// isBesideABundle is set while the object is compared with one from a bundle, which lacks some fields.
+	isBesideABundle bool
 }
 
 // deploymentOf gathers what a run deployed: its releases, and the objects that were created on purpose.
 func deploymentOf(r *trace.Result) deployment {
-	d := deployment{byIdentity: map[identity][]*deployed{}, usedNamespaces: map[string]bool{}}
+	d := deployment{byIdentity: map[identity][]*deployed{}, usedNamespaces: map[string]bool{}, unfinishedNamespaces: map[string]bool{}}
 	add := func(item *deployed) {
 		if owner := r.OwnerOf(r.Index.Object(item.Key)); owner != nil && owner.IsRelease() && owner.Key != item.Key {
 			item.owner = owner
@@ -58,6 +62,9 @@ func deploymentOf(r *trace.Result) deployment {
 	}
 	for _, n := range r.Releases() {
 		add(&deployed{Key: n.Key, origin: n.Origin, release: n})
+		if !isInstalled(n) {
+			d.unfinishedNamespaces[kube.StableNamespace(n.TargetNamespace())] = true
+		}
 	}
 	autoscaled := autoscaledIn(r.Index)
 	for _, o := range r.Index.Objects() {
@@ -89,19 +96,12 @@ func (id identity) title() string {
 	return id.kind + " " + bundle.Ref{Namespace: id.Namespace, Name: id.Name}.String()
 }
 
-// writtenByPeople lists the kinds that are compared even if no release owns them. Objects of other kinds are often
-// created by the cluster.
-var writtenByPeople = []*kinds.Kind{
-	kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet, kinds.CronJob, kinds.Job, kinds.Pod, kinds.Service, kinds.ConfigMap,
-	kinds.Ingress, kinds.IngressClass, kinds.NetworkPolicy, kinds.Autoscaler, kinds.DisruptionBudget, kinds.Quota, kinds.ValidatingWebhooks, kinds.MutatingWebhooks,
-}
-
 // isDeliberate reports whether a person or a release created an object under a name that they chose. A Deployment is
 // deliberate, and its ReplicaSets and pods are not.
 func (d *deployed) isDeliberate() bool {
 	o := d.object
 	switch isStatic := o.Annotation("kubernetes.io/config.mirror") != ""; {
-	case o.Meta.GenerateName != "", isStatic, o.Is(kinds.Namespace), o.Is(kinds.Claim):
+	case o.Meta.GenerateName != "", isStatic, o.Is(kinds.Namespace):
 		return false
 	case o.Is(kinds.Service) && o.String() == "default/kubernetes":
 		return false // the API server's own, whose port differs in each run of envtest
@@ -109,10 +109,14 @@ func (d *deployed) isDeliberate() bool {
 		return o.Owner == nil && o.Whole()
 	case o.Is(kinds.ConfigMap):
 		return d.owner != nil && o.Owner == nil || !isBookkeeping(o.Key)
-	case slices.Contains(writtenByPeople, o.Row()):
-		return true
-	case d.isCustom(), slices.Contains(kinds.AccessRules, o.Row()):
+	case o.Is(kinds.PersistentVolume) && o.Annotation("pv.kubernetes.io/provisioned-by") != "":
+		return false
+	case o.Is(kinds.APIService) && (o.Resource() == nil || o.Resource().Spec.Service.Name == ""):
+		return false // the API server registers one for each API group that it serves itself
+	case d.isCustom(), slices.Contains(kinds.AccessRules, o.Row()), manifestRules[o.Row()].isOnlyIfUnowned:
 		return len(o.Meta.OwnerReferences) == 0
+	case d.hasManifestRule():
+		return true
 	}
 	return d.owner != nil && o.Owner == nil && !o.MakesPods()
 }
@@ -162,6 +166,8 @@ func (d *deployed) resource() *bundle.Resource {
 	}
 	return d.object.Resource()
 }
+
+func (d *deployed) isFromABundle() bool { return d.origin.AllowListed }
 
 func (d *deployed) isInGeneratedNamespace() bool {
 	return kube.StableNamespace(d.Namespace) != d.Namespace

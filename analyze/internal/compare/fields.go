@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/inquest/inquest/analyze/internal/cluster"
+	"github.com/inquest/inquest/analyze/internal/words"
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/secret/digest"
@@ -25,15 +26,18 @@ import (
 type fieldReader struct {
 	fields
 	withoutRunID func(string) string
+	// rule is that of the object's kind, or zero.
+	rule manifestRule
 }
 
 func newFieldReader(d *deployed) fieldReader {
 	steady := digest.Steady(d.Namespace)
+	r := fieldReader{fields{}, steady, manifestRules[d.Row()]}
 	if d.Namespace == "" {
 		// A cluster-wide object may name the namespace of any test.
-		return fieldReader{fields{}, func(text string) string { return kube.WithoutAnyRun(steady(text)) }}
+		r.withoutRunID = func(text string) string { return kube.WithoutAnyRun(steady(text)) }
 	}
-	return fieldReader{fields{}, steady}
+	return r
 }
 
 // show adds a field whose content a finding may quote, unless it is empty.
@@ -69,7 +73,11 @@ func serviceFields(d *deployed) fields {
 		}
 		r.show("", name, portWords(port.Port, port.Protocol))
 		r.show(name, target, new(cmp.Or(port.TargetPort, intstr.FromInt32(port.Port))).String())
+		if port.AppProtocol != nil {
+			r.show(name, "the appProtocol of "+name, *port.AppProtocol)
+		}
 	}
+	r.readManifest(d)
 	return r.fields
 }
 
@@ -108,6 +116,7 @@ func workloadFields(d *deployed) fields {
 	if isWorkload {
 		r.readTemplateMetadata(workload)
 		r.readReplicas(d)
+		r.readManifest(d)
 	}
 	r.readPodSpec(*spec, !isWorkload)
 	for _, container := range spec.InitContainers {
@@ -210,6 +219,19 @@ func dependencyFields(d *deployed) fields {
 	for _, key := range d.release.Given.DependsOn {
 		r.hide("", "the dependency on "+identityOf(key).title(), "")
 	}
+	return r.fields
+}
+
+// releaseFields returns the settings that the releases of every deployer have.
+func releaseFields(d *deployed) fields {
+	if d.release == nil || d.Row() == nil || d.Row().Virtual {
+		return nil
+	}
+	r := newFieldReader(d)
+	if d.release.Timeout > 0 {
+		r.show("", "its timeout", words.Span(d.release.Timeout))
+	}
+	r.readValue(spot{path: "spec.suspend"}, "suspend", d.release.Suspended)
 	return r.fields
 }
 

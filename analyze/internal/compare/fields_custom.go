@@ -10,17 +10,22 @@ import (
 	"github.com/inquest/inquest/internal/base/lazy"
 )
 
-// This file reads the specs of custom resources. A dump has them whole, and a bundle only with --keep-specs.
+// This file reads custom resources. A dump has them whole. A bundle has their specs only with --keep-specs, and never
+// their other top-level fields.
 
-// clusterLedgers are kinds in which Kubernetes or a network plugin keeps track of addresses, nodes and requests.
+// clusterLedgers are kinds in which Kubernetes or an add-on keeps track of addresses, nodes, requests and scans.
 // They have no owner, but no person writes them, and they differ in every run.
 var clusterLedgers = []string{
-	"IPAddress", "VolumeAttachment", "CertificateSigningRequest", "APIRequestCount",
+	"IPAddress", "VolumeAttachment", "CertificateSigningRequest", "APIRequestCount", "CSIStorageCapacity", "RangeAllocation",
+	"PolicyReport", "ClusterPolicyReport",
 	"CiliumIdentity", "CiliumNode", "CiliumEndpointSlice", "IPAMBlock", "IPAMHandle", "BlockAffinity", "ClusterInformation",
 }
 
+// isCustom reports whether the object is of a kind whose fields are not known here. Of the core group, that is only a
+// LimitRange, since the cluster itself makes the other kinds.
 func (d *deployed) isCustom() bool {
-	return d.resource() != nil && d.Row() == nil && d.Group != "" && !slices.Contains(clusterLedgers, d.Kind)
+	isWritten := d.Group != "" && !slices.Contains(clusterLedgers, d.Kind) || d.Kind == "LimitRange"
+	return d.resource() != nil && d.Row() == nil && isWritten
 }
 
 // uidOrTime matches what a controller puts in a name to make it unique.
@@ -35,15 +40,22 @@ func (d *deployed) hasOnlyAllowList() bool {
 	return d.isCustom() && d.origin.AllowListed && !d.origin.HasSpec
 }
 
-func customFields(d *deployed) fields {
-	if !d.isCustom() {
-		return nil
+// whyNotWhole says why some of a custom resource's settings cannot be compared. It returns "" if all can.
+// The first version is that of the compared run.
+func whyNotWhole(versions []version) string {
+	const lacksSpecs = "Specs of custom resources not compared, since "
+	hasNoSpec := func(v version) bool { return v.isCustom() && v.origin.AllowListed && len(v.structure()) == 0 }
+	switch ours, theirs := versions[0].hasOnlyAllowList(), slices.ContainsFunc(versions[1:], version.hasOnlyAllowList); {
+	case ours && theirs:
+		return lacksSpecs + "no run was collected with --keep-specs"
+	case ours:
+		return lacksSpecs + "this run was collected without --keep-specs"
+	case theirs:
+		return lacksSpecs + "no green run was collected with --keep-specs"
+	case slices.ContainsFunc(versions, hasNoSpec):
+		return "Custom resources that have no spec not compared, since a bundle does not keep their other fields"
 	}
-	r := newFieldReader(d)
-	if spec := d.structure(); len(spec) > 0 {
-		r.readCustom("spec", spec, d.origin.AllowListed)
-	}
-	return r.fields
+	return ""
 }
 
 // readCustom reads fields whose meaning is not known. isScrubbed is set if they come from a bundle.
@@ -52,7 +64,7 @@ func (r fieldReader) readCustom(path string, value any, isScrubbed bool) {
 	case nil:
 	case map[string]any:
 		if len(value) == 0 {
-			r.show("", path, "{}") // as in cert-manager's `selfSigned: {}`
+			r.showPath(spot{path: path}, "", "{}") // as in cert-manager's `selfSigned: {}`
 		}
 		for key, member := range value {
 			r.readCustom(path+"."+key, member, isScrubbed)
@@ -62,20 +74,23 @@ func (r fieldReader) readCustom(path string, value any, isScrubbed bool) {
 			r.readCustom(path+"["+strconv.Itoa(i)+"]", item, isScrubbed)
 		}
 	default:
-		if text := fmt.Sprint(value); isHarmless(value) || isScrubbed && fitsInASentence(text) {
-			r.show("", path, text)
-		} else {
-			r.hide("", path, text)
-		}
+		text := fmt.Sprint(value)
+		isShown := isHarmless(value) || isScrubbed && fitsInASentence(text)
+		r.showPath(spot{path: path, isHidden: !isShown}, "", text)
 	}
 }
 
-// isHarmless reports whether a value cannot be a secret: it is a switch, or a number that is too short for a PIN.
+// measure matches a duration such as 1h30m, and a size such as 10Gi.
+var measure = lazy.Regexp(`^(?:(?:\d{1,3}(?:ms|s|m|h)){1,3}|\d{1,3}[KMGT]i)$`)
+
+// isHarmless reports whether a value cannot be a secret: it is a switch, a duration, a size, or a number that is too
+// short for a PIN.
 func isHarmless(value any) bool {
 	const shortestPIN = 1000
 	_, isSwitch := value.(bool)
 	number, isNumber := value.(int64)
-	return isSwitch || isNumber && number < shortestPIN
+	text, _ := value.(string)
+	return isSwitch || isNumber && number < shortestPIN || measure.MatchString(text)
 }
 
 func fitsInASentence(text string) bool {

@@ -75,6 +75,7 @@ func newSide(run Run) *side {
 	s := &side{
 		Run: run, deployment: deploymentOf(run.Result),
 		incidents: map[incidentKey]*incident{}, workloads: map[trace.StableName][]*cluster.Pod{}, shapes: map[string]string{},
+		blamed: map[trace.StableName]*incident{},
 	}
 	for _, p := range s.Index.Pods() {
 		if p.Meta != nil {
@@ -100,6 +101,9 @@ func newSide(run Run) *side {
 		case notes.UnhealthyPod, cause.ControllerDown.Code:
 			s.add(incidentKey{code: note.Code, subject: s.subjectOf(note)}, incident{Note: note})
 		}
+	}
+	for i, root := range s.Roots() {
+		s.blamed[s.BlamedWorkload(root)] = &incident{Note: s.RootNotes[i]}
 	}
 	for _, t := range s.Timeline {
 		s.addRetries(t)
@@ -183,8 +187,11 @@ func (s *side) neverBecameReady(o *cluster.Object, workload trace.StableName) bo
 }
 
 // find returns a run's incident for a key, or nil. A kubectl table does not say which container restarted, so a
-// restart from a table matches any container of the workload.
+// restart from a table matches any container of the workload. An unhealthy pod matches a root that blames its workload.
 func (s *side) find(key incidentKey) *incident {
+	if key.code == notes.UnhealthyPod {
+		return cmp.Or(s.incidents[key], s.blamed[key.subject])
+	}
 	if i := s.incidents[key]; i != nil || key.code != restarted {
 		return i
 	}

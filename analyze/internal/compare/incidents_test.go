@@ -28,3 +28,10 @@ func TestIncidents(t *testing.T) {
 		},
 	})
 }
+
+func TestAnUnhealthyPodThatIsTheBaselinesRootIsInBoth(t *testing.T) {
+	crashing := run(rt.Crashing("Error", 1))
+	if d := diffOf(t, crashing, crashing); !d.Same() || len(d.OnlyInPass) > 0 {
+		t.Errorf("only in the failure: %+v; only in the pass: %+v", d.OnlyInFailure, d.OnlyInPass)
+	}
+}

@@ -62,7 +62,7 @@ func (d *decoder) object(item []byte, hint metav1.TypeMeta, origin bundle.Origin
 	case kinds.Quota:
 		return decodeInto(d, item, &bundle.Quota{Origin: origin}, func(e *bundle.Evidence) *[]*bundle.Quota { return &e.Quotas })
 	case kinds.ValidatingWebhooks, kinds.MutatingWebhooks:
-		return decodeInto(d, item, &bundle.WebhookConfiguration{TypeMeta: meta, Origin: origin},
+		return decodeInto(d, item, &bundle.WebhookConfiguration{TypeMeta: meta, Settings: webhookSettings(item), Origin: origin},
 			func(e *bundle.Evidence) *[]*bundle.WebhookConfiguration { return &e.Webhooks })
 	case kinds.Secret, kinds.ConfigMap:
 		return d.storage(item, meta, origin)
@@ -103,7 +103,7 @@ func (d *decoder) workload(item []byte, kind *kinds.Kind, workload *bundle.Workl
 		workload.Fields = rolloutFields(item)
 	}
 	err := d.unmarshal(item, workload)
-	workload.ManagedFields = managersIn(item)
+	workload.ManagedFields, workload.Settings = managersIn(item), workloadSettings(kind, item)
 	secrets := d.newSecrets(&workload.Spec.Template.Spec)
 	return func(e *bundle.Evidence) {
 		e.Workloads, e.Secrets = append(e.Workloads, workload), append(e.Secrets, secrets...)
@@ -155,7 +155,7 @@ func (d *decoder) resource(item []byte, kind *kinds.Kind, resource *bundle.Resou
 	if resource.Name == "" && kind == nil {
 		return nil, dropped(item, "it has no name")
 	}
-	resource.Fields = statusFields(item)
+	resource.Fields, resource.Settings = statusFields(item), resourceSettings(kind, resource, item)
 	secrets := redact.EnvSecrets("", resource.Spec.URL)
 	switch {
 	case kind.Is(kinds.Release):
