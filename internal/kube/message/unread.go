@@ -9,15 +9,15 @@ import (
 // These classify a line that no parser understood. When in doubt they assume a failure, which at worst makes a verdict inconclusive.
 var (
 	// failureMark is how programs, shells, test runners and CI systems say that something failed.
-	failureMark = lazy.Regexp(`(?i:(^|[\s\[#*:(])(error|fatal|panic|exception|failure|traceback)[:\]!(])|\b(ERROR|FATAL|FAIL|FAILED|FAILURE|ABORTED)\b|` +
+	failureMark = lazy.NewSieve(`(?i:(^|[\s\[#*:(])(error|fatal|panic|exception|failure|traceback)[:\]!(])|\b(ERROR|FATAL|FAIL|FAILED|FAILURE|ABORTED)\b|` +
 		`\w(Error|Exception): |\bError (\d|from server)|(?i:exit(ed)?( with)?( exit)? (code|status):? '?[1-9]|non-zero|level=(error|fatal))|"level": ?"(error|fatal)"|` +
-		`(?i:status|phase)"?: +["']?(False|Failed|Degraded)|^not ok\b|[✗✘✖❌]|\b[1-9]\d* (?i:failed|failing|failures?|errors?)\b|(?i:was refused|unable to connect)`)
+		`(?i:status|phase)"?: +["']?(False|Failed|Degraded)|^not ok\b|[✗✘✖❌]|^\s*× |\b[1-9]\d* (?i:failed|failing|failures?|errors?)\b|(?i:was refused|unable to connect)`)
 	// klogError matches the start of a klog line of the level Error or Fatal.
 	klogError = lazy.Regexp(`^[EF]\d{4} \d\d:`)
 
 	// failureWord matches words that almost always mean a failure. doubtWord matches weaker words, such as "but" and
 	// "waiting", that a plain report of success would not have.
-	failureWord = lazy.Regexp(`(?i)\b(err(or|ors|ored)?|fail\w*|fatal|panic\w*|\w*exception|crash\w*|refus\w+|denied|forbidden|unauthori[sz]ed|` +
+	failureWord = lazy.NewSieve(`(?i)\b(err(or|ors|ored)?|fail\w*|fatal|panic\w*|\w*exception|crash\w*|refus\w+|denied|forbidden|unauthori[sz]ed|` +
 		`unable|cannot|not found|no such|timed? ?out|deadline|killed|abort\w*|fault|back-?off)\b`)
 	doubtWord = lazy.Regexp(`(?i)n't\b|\b(not?|never|but|only|until|waiting|gave up|invalid|\w*expected\w*|missing|exceeded|cancel\w*|terminated|` +
 		`broken?|breaks|stuck|hangs?|wrong|bad|expired|rejected|lost|down|un(known|reachable|available|healthy|success\w*)|degraded)\b|\b0(/| of )\d`)
@@ -34,43 +34,31 @@ var (
 		`No resources found.*|Warning: .* deprecated.*|(\w+ Version|NAME|NAMESPACE|LAST DEPLOYED|REVISION|TEST SUITE): .*|.* is running at https?://\S+|` +
 		`\S*[@~]\S*( \S+){0,3} ?[$#%>]|PS \S+>|Delet(ing cluster|ed nodes).*|\S+@\S+ MINGW.*|\S+ on .* via .*|logout|(Thanks|Thank you|Cheers)\b.*)$`)
 
-	jobFailed = lazy.Regexp(`\*\*\* .*Error \d|^\s*(--- )?FAIL(ED)?\b|^=+ .*\b[1-9]\d* failed|^panic: test timed out|^\++ exit [1-9]|^##\[error\]|` +
+	jobFailed = lazy.NewSieve(`\*\*\* .*Error \d|^\s*(--- )?FAIL(ED)?\b|^=+ .*\b[1-9]\d* failed|^panic: test timed out|^\++ exit [1-9]|^##\[error\]|` +
 		`^Finished: (FAILURE|ABORTED|UNSTABLE|NOT_BUILT)|marked build as failure|^Too long with no output|` +
 		`(?i:^(\S+ )?(error: )?(the )?(script|command|bash|step|job|build|exited)\b.*(code|status) '?[1-9])|` +
 		`^(The connection to|Unable to connect to) the server|^Error from server|^error: You must be logged in`)
 	jobPassed = lazy.Regexp(`^(Finished: SUCCESS|Job succeeded|PASS|ok\s+\S+\s+(\(cached\)|[\d.]+s).*|Test Suite Passed|SUCCESS! -- \d+ Passed.*|=+ \d+ passed.*|.* successfully rolled out)$`)
 )
 
-// reportStems are fragments in lower case. Every line that jobFailed or failureMark matches contains one of them.
-// Looking for them first spares most lines of a long log those patterns, which are far slower.
-var reportStems = []string{
-	"error", "fail", "fatal", "panic", "exception", "traceback", "aborted", "exit", "code", "status", "phase", "non-zero",
-	"not ok", "refused", "connect", "unstable", "not_built", "too long", "✗", "✘", "✖", "❌",
-}
-
-func mayReportFailure(line string) bool { return containsAny(strings.ToLower(line), reportStems) }
-
 // FailsJob reports whether a line shows that make, a test runner, a CI system or kubectl gave up. A pod's own errors do not count.
-func FailsJob(line string) bool { return mayReportFailure(line) && jobFailed.MatchString(line) }
+func FailsJob(line string) bool { return jobFailed.MatchString(line) }
 
 // PassesJob reports whether a line is the one with which such a tool ends a successful run.
 func PassesJob(line string) bool { return jobPassed.MatchString(strings.TrimSpace(line)) }
 
 // ReportsFailure reports whether a line is a program's report of a failure, as opposed to prose about one.
 func ReportsFailure(line string) bool {
-	if klogError.MatchString(line) {
-		return true
-	}
-	return mayReportFailure(line) && (jobFailed.MatchString(line) || says(failureMark, line))
+	return klogError.MatchString(line) || jobFailed.MatchString(line) || says(failureMark.MatchString, line)
 }
 
 // MentionsFailure reports whether a line speaks of a failure in any way, prose included.
 func MentionsFailure(line string) bool {
-	return ReportsFailure(line) || MayShowError(line) && says(failureWord, line)
+	return ReportsFailure(line) || says(failureWord.MatchString, line)
 }
 
-func says(words *lazy.Pattern, line string) bool {
-	return words.MatchString(line) && words.MatchString(noneFailed.ReplaceAllString(line, ""))
+func says(matches func(string) bool, line string) bool {
+	return matches(line) && matches(noneFailed.ReplaceAllString(line, ""))
 }
 
 // IsHarmless reports whether a line is known not to report a failure.
@@ -79,5 +67,5 @@ func IsHarmless(line string) bool {
 	if MentionsFailure(line) {
 		return false
 	}
-	return routine.MatchString(line) || success.MatchString(noneFailed.ReplaceAllString(line, "ok")) && !says(doubtWord, line)
+	return routine.MatchString(line) || success.MatchString(noneFailed.ReplaceAllString(line, "ok")) && !says(doubtWord.MatchString, line)
 }

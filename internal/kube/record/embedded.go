@@ -1,7 +1,6 @@
 package record
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/inquest/inquest/internal/base/lazy"
@@ -34,7 +33,7 @@ var detailKeys = []string{"reason", "cause", "stderr", "detail", "details", "err
 
 // Inner returns the log record that is nested in a record's fields, as when an operator passes on its database's log.
 // If the record has no error, a field such as "reason" or "stderr" takes its place.
-// A one-word reason is only a code, so it is used only if it is a known one, such as OOMKilled.
+// Any other field, and a reason of one word, is used only if it has a known wording, such as OOMKilled.
 func (r Record) Inner() Record {
 	for _, field := range r.Fields {
 		parent, key, isNested := strings.Cut(strings.ToLower(field.Key), ".")
@@ -46,16 +45,15 @@ func (r Record) Inner() Record {
 	if detail := r.Field(detailKeys...); r.Error == "" && strings.Contains(detail, " ") {
 		r.Error = innermostOf(detail)
 	}
-	r.Error = cmp.Or(r.Error, r.knownReason())
+	if r.Error == "" && r.Level >= Warning {
+		r.Error = r.knownField()
+	}
 	return r
 }
 
-// knownReason returns the field of an error that has a known wording, as in status.reason=OOMKilled, or "".
-func (r Record) knownReason() string {
+// knownField returns the first field that has a known wording, as in status.reason=OOMKilled, or "".
+func (r Record) knownField() string {
 	for _, field := range r.Fields {
-		if r.Level < Warning || !strings.HasSuffix(strings.ToLower(field.Key), "reason") {
-			continue
-		}
 		said := field.Key + "=" + field.Value
 		if _, isKnown := wording.Classify(said); isKnown {
 			return said

@@ -12,6 +12,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/go-logfmt/logfmt"
+
+	"github.com/inquest/inquest/internal/base/lazy"
 )
 
 // The keys under which loggers write each part of a record, the likeliest first.
@@ -49,6 +51,7 @@ func jsonFields(text string) (fields []Field) {
 // logfmtFields returns the key=value pairs of a line.
 // A value that is JSON gives its members, since klog writes an object as Widget={"name":"orders"}.
 func logfmtFields(text string) (fields []Field) {
+	text = withEscapedQuotes(text)
 	for text != "" && len(fields) < maxFields {
 		pairs, rest, hasJSON := strings.Cut(text, `={"`)
 		if hasJSON {
@@ -70,6 +73,20 @@ func logfmtFields(text string) (fields []Field) {
 		text = rest[len(object)-len(`{"`):]
 	}
 	return fields
+}
+
+// unescapedError matches an error whose own quotation marks the logger did not escape, as in `error="Get "http://db": EOF" try=2`.
+var unescapedError = lazy.Regexp(`\berr(?:or)?="([^"\\]* "[^\s\\][^\\]*?)"(?: +[\w.-]+=|$)`)
+
+func withEscapedQuotes(pairs string) string {
+	if !strings.Contains(pairs, ` "`) {
+		return pairs
+	}
+	at := unescapedError.FindStringSubmatchIndex(pairs)
+	if at == nil {
+		return pairs
+	}
+	return pairs[:at[2]] + strings.ReplaceAll(pairs[at[2]:at[3]], `"`, `\"`) + pairs[at[3]:]
 }
 
 // appendPairs parses logfmt without losing any word.

@@ -102,6 +102,8 @@ var spellings = []spelling{
 	{pattern: lazy.Regexp(`(?:docker|podman) exec (?:-\S+ )*(?P<name>` + dnsLabel + `-(?:control-plane|worker)\d*) `), kind: "Node", role: Mentioned},
 	// pods/"cart-0" -n "shop", as kubectl drain writes it
 	{pattern: lazy.Regexp(`(?P<kind>pods)/"(?P<name>` + dnsName + `)" -n "(?P<namespace>` + dnsLabel + `)"`), role: Mentioned},
+	// pod "cart-0_shop", as a network plugin writes it
+	{pattern: lazy.Regexp(`\bpod \\?"(?P<name>` + dnsName + `)_(?P<namespace>` + dnsLabel + `)\\?"`), kind: "Pod", role: Mentioned},
 	// cart-0_shop(7e3a5c10-...), as the kubelet writes a pod
 	{pattern: lazy.Regexp(`(?P<name>` + dnsName + `)_(?P<namespace>` + dnsLabel + `)\([0-9a-f-]{32,36}\)`), kind: "Pod", role: Mentioned},
 }
@@ -171,6 +173,7 @@ func subjectsOf(r Record) (names []Name) {
 	}
 	// controller-runtime: "controllerKind": "Widget", "namespace": "shop", "name": "orders"
 	kind, group := r.Field("controllerKind", "reconciler kind", "kind", "controller"), r.Field("controllerGroup", "reconciler group")
+	kind = strings.TrimSuffix(kind, "-controller") // operator-sdk names the controller of Widgets "widget-controller"
 	if kind != "" {
 		add(Name{Kind: kind, Group: group, Namespace: r.Field("namespace", "request.namespace"), Name: r.Field("name", "request.name")})
 	}

@@ -15,8 +15,8 @@ const (
 )
 
 var (
-	// klogHeader matches "E0309 08:19:07.402913       1 reflector.go:178] ".
-	klogHeader = lazy.Regexp(`^([IWEF])\d{4} \d\d:\d\d:\d\d\.\d+\s+\d+ \S+:\d+\] ?`)
+	// klogHeader matches "E0309 08:19:07.402913       1 reflector.go:178] ", and Tornado's "[E 2026-03-09 08:19:07.402 Hub log:186] ".
+	klogHeader = lazy.Regexp(`^\[?([IWEF])(?:\d{4}| [-\d]{6,10}) \d\d:\d\d:\d\d(?:\.\d+)?\s+(?:\w+ )?\S+:\d+\] ?`)
 	// leadingTime matches "2025-04-11T06:03:17Z " and "[2025/04/11 06:03:17] ".
 	leadingTime = lazy.Regexp(`^\[?(` + clockPattern + `)\]?[\s:|-]+`)
 	// leadingLevel matches "ERROR\t", "[error] ", "ERRO[0011] " and "[main] WARN ". "Error: " is part of a sentence, and stays in the message.

@@ -107,7 +107,7 @@ func newEntry(l line) *entry {
 	if e.trace.begins(e.Message) {
 		e.Message, e.Level = "", max(e.Level, Error)
 	}
-	e.isError, e.announces = e.IsError(), strings.HasSuffix(e.Message, ":")
+	e.isError, e.announces = e.IsError() || message.IsCrossedOut(e.Message), strings.HasSuffix(e.Message, ":")
 	return e
 }
 

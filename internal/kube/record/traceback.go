@@ -8,7 +8,7 @@ import (
 
 var (
 	// frame matches a line of a stack trace in Java, Node, Python, Ruby, Rust, PHP and Go.
-	frame = lazy.Regexp(`^at [\w.$<>/]+\(|^\s+(?:at .*(?:\)|\]|:\d+|:line \d+)$|File "|from \S+:\d|\.\.\. \d+ |\d+: (?:0x|\S+$)|\S+\.go:\d+)|^#\d+ |^goroutine \d+ |^created by |^\[signal |` +
+	frame = lazy.Regexp(`^at [\w.$<>/]+\(|^\s+(?:at .*(?:\)|\]|:\d+|:line \d+)$|at (?:[\w$]+\.){3}|File "|from \S+:\d|\.\.\. \d+ |\d+: (?:0x|\S+$)|\S+\.go:\d+)|^#\d+ |^goroutine \d+ |^created by |^\[signal |` +
 		`^[\w./@-]+\.[\w.*()\[\]]+(?:\(.*\))?$`)
 	// causedBy matches the start of an inner exception in Java, Node and .NET, which print the innermost exception last.
 	causedBy = lazy.Regexp(`^\s*(?:Caused by: |\[cause\]: |---> )`)

@@ -138,7 +138,8 @@ var (
 	// ForbiddenUnexplained is the same refusal from a client that does not pass on the API server's message.
 	ForbiddenUnexplained = add("rbac-denied", `403 Client Error: Forbidden`, `HTTP response code: 403`, `Message: Forbidden!`, `\(403\)\s+Reason: Forbidden`, `\b403,? (?:message=)?'?Forbidden`,
 		`: unknown \((?:get|post|put|patch|delete) [a-z]`, `Forbidden \(user=[^,]+, verb=`, `cannot set (?:blockOwnerDeletion|an ownerRef)`,
-	).within(apiAddress, apiPath, `ApiException`, `(?i)failed to (?:watch|list)`, `, verb=`, `is forbidden: `)
+		`the server does not allow access to the requested resource`,
+	).within(apiAddress, apiPath, `the requested resource`, `ApiException`, `(?i)failed to (?:watch|list)`, `, verb=`, `is forbidden: `)
 	// Escalation is a role or a binding that grants more than its author has.
 	Escalation = add("rbac-denied", `attempting to grant RBAC permissions not currently held`, `attempt to grant extra privileges`)
 
@@ -150,7 +151,8 @@ var (
 		`failed to get (cpu|memory) utilization`, `unable to get external metric`)
 	// SomeKindNotServed is the same error without a kind and its group.
 	SomeKindNotServed = add("crd-missing", `no matches for kind`, `the server could not find the requested resource( \(|$)`, `ensure CRDs are installed first`,
-		`unable to get apiresource from unstructured: .*the server could not find`, `The Kubernetes API could not find `, `the server doesn't have a resource type`)
+		`unable to get apiresource from unstructured: .*the server could not find`, `The Kubernetes API could not find `, `the server doesn't have a resource type`,
+		`\b(?:CRD|CustomResourceDefinition)s? (?:\S+ )?(?:is |are )?not installed`)
 )
 
 // What the kubelet says of a container.
@@ -164,7 +166,7 @@ var (
 	RunsAsRoot = add("container-start-failed", `runAsNonRoot`, `breaks? non-root policy`).within(`container has runAsNonRoot`, `non-root policy`)
 	// RuntimeRefuses is any other refusal to start a container.
 	RuntimeRefuses = add("container-start-failed", `OCI runtime (create|start) failed`, `failed to create containerd task`, `no command specified`,
-		`runc create failed`, `container create failed`, `failed to start container `+quote+`[^"]+": `).within(`OCI runtime`, `(?i)container`)
+		`oci runtime error: container_linux`, `runc create failed`, `container create failed`, `failed to start container `+quote+`[^"]+": `).within(`OCI runtime`, `(?i)container`)
 	// RecordDeleted is Helm's own Secret, gone in the middle of an action. It stands here so as not to be taken for ConfigAbsent.
 	RecordDeleted = add("unknown", `(secrets|configmaps) `+quote+`sh\.helm\.release\.v1\.[^"]+" not found`)
 	KeyAbsent     = add("config-missing", `couldn't find key \S+ in (?P<kind>Secret|ConfigMap) (?P<name>[-a-z0-9]+/[-a-z0-9.]*[a-z0-9])`)

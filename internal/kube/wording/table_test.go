@@ -63,7 +63,7 @@ var samples = map[*Wording][]sample{
 		{kubernetes, `container has runAsNonRoot and image will run as root`},
 		{kubernetes, `container's runAsUser breaks non-root policy`},
 	},
-	RuntimeRefuses: {{containerd, `failed to create containerd task: failed to create shim task`}},
+	RuntimeRefuses: {{containerd, `failed to create containerd task: failed to create shim task`}, {"Docker, as reported in 2018", `oci runtime error: container_linux.go:247: starting container process`}},
 	OverStorageLimit: {
 		{kubernetes, `Usage of EmptyDir volume "tmp" exceeds the limit "1Mi". `},
 		{kubernetes, `Pod ephemeral local storage usage exceeds the total limit of containers 1Mi. `},
@@ -135,7 +135,7 @@ var samples = map[*Wording][]sample{
 	},
 	Escalation:          {{k8s, `user "ci" (groups=[]) is attempting to grant RBAC permissions not currently held:`}},
 	KindNotServed:       {{clientGo, `no matches for kind "Widget" in version "example.test/v1"`}},
-	SomeKindNotServed:   {{k8s, `the server doesn't have a resource type "widgets"`}},
+	SomeKindNotServed:   {{k8s, `the server doesn't have a resource type "widgets"`}, {"Kyverno 1.2.1", `CRDs not installed`}},
 	KeyAbsent:           {{k8s, `couldn't find key password in Secret shop/db`}},
 	MountedKeyAbsent:    {{k8s, `references non-existent secret key: password`}},
 	ConfigAbsent:        {{k8s, `secrets "db" not found`}, {"Strimzi 0.31.1", `Secret shop/db does not exist`}},
@@ -167,6 +167,7 @@ var samples = map[*Wording][]sample{
 	VolumeAwaited:       {{k8s, `Waiting for a volume to be created either by the external provisioner 'disk.csi.test' or manually by the system administrator.`}},
 	ForbiddenUnexplained: {
 		{clientGo, `Failed to watch *v1.Pod: unknown (get pods)`},
+		{"client-go of Kubernetes 1.6", `the server does not allow access to the requested resource (get pods web-0)`},
 		{k8s, `Forbidden (user=kube-apiserver, verb=get, resource=nodes, subresource(s)=[proxy])`},
 		{k8s, `pods "web" is forbidden: cannot set blockOwnerDeletion if an ownerReference refers to a resource you can't set finalizers on`},
 		{"requests 2", `403 Client Error: Forbidden for url: https://10.43.0.1:443/apis/batch/v1/jobs`},
