@@ -10,6 +10,7 @@ import (
 
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/archive"
+	"github.com/inquest/inquest/internal/ingest/paste"
 	"github.com/inquest/inquest/internal/ingest/testreport"
 	"github.com/inquest/inquest/internal/model/combine"
 	"github.com/inquest/inquest/internal/model/readname"
@@ -72,6 +73,10 @@ func readReportsAlone(inputName string, files []looseFile) (*bundle.Evidence, er
 		}
 		if len(left.Reads) == 0 {
 			left.Reads = []bundle.Read{noEvidenceGap(inputName)}
+		}
+		// The gap stays, because a warning alone does not rule out healthy.
+		if left.Errors = paste.WarningsIn(left.Unread); len(left.Errors) > 0 {
+			return left, nil
 		}
 		return left, whyNothing(files)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/kube/record"
+	"github.com/inquest/inquest/internal/kube/wording"
 )
 
 // errorDoubts returns doubts that quote the most informative errors in pasted text and job logs, since an error that
@@ -56,7 +57,16 @@ func errorDoubts(r *trace.Result) (telling, others []Doubt) {
 func castsDoubt(err bundle.TextError, text outline) bool {
 	isRetriedByPod := err.Place == bundle.InPodLog && strings.Contains(err.Text, "retry")
 	isOfGreenJob := err.Place == bundle.InJob || text.passed
-	return err.Voice >= bundle.InWords && !isOfGreenJob && !isRetriedByPod
+	return (err.Voice >= bundle.InWords || isKnownWarning(err)) && !isOfGreenJob && !isRetriedByPod
+}
+
+// isKnownWarning reports whether a program logged a known failure, such as a refused connection, as a warning that nothing resolves.
+func isKnownWarning(err bundle.TextError) bool {
+	if err.Voice != bundle.AsWarning || err.Place != bundle.Loose || err.Retried || err.Aside {
+		return false
+	}
+	m, isKnown := wording.Classify(err.Text)
+	return isKnown && !m.Routine
 }
 
 // weakTextDoubts returns the doubts about lines that may report a failure. If there are none, or an informative error

@@ -41,10 +41,10 @@ type command struct {
 }
 
 var (
-	typedCommand = lazy.Regexp(`(?:^|[\s$#%>+*\['"` + "`" + `/])(kubectl|kubecolor|kc|k|oc|flux|helm)3?\s+([^` + "`" + `]*)`)
+	typedCommand = lazy.NewSieve(`(?:^|[\s$#%>+*\['"` + "`" + `/])(kubectl|kubecolor|kc|k|oc|flux|helm)3?(?:\.exe|\.sh)?[ \t]\s*([^` + "`" + `]*)`)
 	// The flux CLI announces the object that its later errors are about.
 	fluxAnnounces = lazy.Regexp(`(?:waiting for|annotating) (HelmRelease|Kustomization) (?:"([^"/]+)/([^"]+)"|(\S+) in (\S+) namespace)`)
-	podMention    = lazy.Regexp(`\b[Pp]od(?:/|=\\?"| \\?"| ` + "`" + `)(?:([a-z0-9][-a-z0-9]*)/)?([a-z0-9][-a-z0-9.]*[a-z0-9])`)
+	podMention    = lazy.Regexp(`\b(?:Successfully assigned |[Pp]od(?:/|=\\?"| \\?"| ` + "`" + `))(?:([a-z0-9][-a-z0-9]*)/)?([a-z0-9][-a-z0-9.]*[a-z0-9])`)
 
 	flagsWithValue = []string{
 		"-n", "--namespace", "-o", "--output", "-l", "--selector", "--field-selector", "--kubeconfig", "--context", "--kube-context",
@@ -68,14 +68,14 @@ func (r *reader) readCommand(text string) {
 		r.command = command{target: bundle.Ref{Kind: m[1], Namespace: m[2] + m[5], Name: m[3] + m[4]}, waits: true, number: r.command.number + 1}
 		return
 	}
-	if m := submatchIfAny(podMention, text, "pod", "Pod"); m != nil {
+	if m := submatchIfAny(podMention, text, "pod", "Pod", " assigned "); m != nil {
 		r.mention(bundle.Ref{Kind: "Pod", Namespace: m[1], Name: m[2]})
 	}
 	if name := message.AnnouncedRelease(text); name != "" && r.found.helmTarget.Name != name {
 		r.setHelmTarget(bundle.Ref{Kind: "Release", Namespace: r.command.target.Namespace, Name: name})
 		r.command.target = r.found.helmTarget
 	}
-	for rest := withoutArgumentList(text); ; {
+	for rest := withoutArgumentList(text); typedCommand.Admits(strings.ToLower(rest)); {
 		at := typedCommand.FindStringSubmatchIndex(rest)
 		if at == nil {
 			return
@@ -256,4 +256,7 @@ func (c command) ofKubectl(words []string) (command, bool) {
 	return c, true
 }
 
-var proseWords = strings.Fields("shows prints gives returns says reports outputs output and is the to in i it on for of from show lists yields")
+// proseWords are the words that follow a command in a sentence, as in "the kubectl logs are empty". None of them is taken for a name.
+var proseWords = strings.Fields(`shows prints gives returns says reports outputs output show lists yields showed gave returned said looks results command
+	is are was were has have had does do did will would can could should the a an this that these i it we you they there which
+	and or but so if when then as because to in on for of from with at by after before below above also only still just not no`)

@@ -8,6 +8,7 @@ import (
 	"github.com/inquest/inquest/bundle"
 	"github.com/inquest/inquest/internal/base/lazy"
 	"github.com/inquest/inquest/internal/kube/columns"
+	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
 	"github.com/inquest/inquest/internal/kube/record"
 	"github.com/inquest/inquest/internal/kube/wording"
@@ -34,7 +35,7 @@ type printout struct {
 func (r *reader) addToOutput(line Line) {
 	text := strings.TrimSpace(line.Text)
 	next := printout{command: r.command, isLog: r.command.log != nil && !message.FailsJob(text)}
-	isRow := r.table != nil && r.table.end == r.at+1 || len(columns.Gap.FindAllStringIndex(text, 2)) == 2 || strings.Contains(text, "    ")
+	isRow := r.table != nil && r.table.end == r.at+1 || secondColumn(text) > 0 && len(columns.Gap.FindAllStringIndex(text, 2)) == 2 || strings.Contains(text, "    ")
 	isKnownOutput := r.inFence || isRow || r.continuesOutput(line)
 	next.isProse = !isKnownOutput && isProse(text)
 	if quoted := quotedOutput(text); next.isProse && quoted != "" {
@@ -103,7 +104,7 @@ func (b printout) continues(last printout) bool {
 var (
 	markdownLead = lazy.Regexp(`^(#{1,6} |[-*] \[[ xX]\] |<(summary|details|!--))`)
 	// personal matches words that people write and programs do not.
-	personal = lazy.Regexp(`(^|\s)(I|I'm|I've|i|[Ww]e|[Ww]e're|[Ww]e've|[Mm]y|[Oo]ur|me|[Aa]nyone|seems|following|below|[Hh]ere)([\s,:]|$)`)
+	personal = lazy.NewSieve(`(^|\s)(I|I'm|I've|i|[Ww]e|[Ww]e're|[Ww]e've|[Mm]y|[Oo]ur|me|[Aa]nyone|seems|following|below|[Hh]ere)([\s,:]|$)`)
 	// plainSentence matches a line that starts with a word and has no colon. It may have an equals sign only if it is
 	// long and ends with a full stop.
 	plainSentence = lazy.Regexp(`^(?:\d\. |[-*] )?\pL[\pL']*,? (?:[^:=]*|(?:[^:\s]+ ){12,}\pL+\.)$`)
@@ -119,12 +120,13 @@ func isProse(text string) bool {
 	if markdownLead.MatchString(text) {
 		return true
 	}
-	if programStart.MatchString(text) && !strings.HasSuffix(text, ":") || record.Parse(text).Level != record.Unstated {
+	if programStart.MatchString(text) && !strings.HasSuffix(text, ":") {
 		return false
 	}
 	own := strings.ReplaceAll(inlineCode.ReplaceAllString(text, "code"), "://", "")
 	opening, _, _ := strings.Cut(own, ": ")
-	return personal.MatchString(opening) || plainSentence.MatchString(strings.TrimSuffix(own, ":"))
+	readsAsProse := personal.MatchString(opening) || plainSentence.MatchString(strings.TrimSuffix(own, ":"))
+	return readsAsProse && record.Parse(text).Level == record.Unstated
 }
 
 // resumesReport reports whether the author's own text resumes at this line, below a log that is not in a code block.
@@ -191,9 +193,13 @@ func (r *reader) errorsIn(b printout) (errors []bundle.TextError) {
 		text.WriteString(strings.Trim(line.Text, "`") + "\n")
 	}
 	retried, awaited, open := 0, bundle.Ref{}, pending{bySubject: map[bundle.Ref][]int{}}
+	var lastPod bundle.Ref
 	for rec := range record.Split(text.String()) {
 		rec, awaitedAbove := rec.Inner(), awaited
 		awaited = awaitedAfter(rec, awaited)
+		if r.isReport() && podWord.MatchString(rec.Text()) {
+			awaitedAbove, lastPod = cmp.Or(awaitedAbove, lastPod), cmp.Or(podIn(rec), lastPod)
+		}
 		// An object that is unchanged is not the one whose apply failed.
 		if message.IsApplied(rec.Message) && !strings.HasSuffix(rec.Message, " unchanged") {
 			retried = len(errors)
@@ -241,6 +247,14 @@ func namesIn(rec record.Record) []record.Name {
 	return append(record.Names(rec), record.Hints(rec.Message)...)
 }
 
+// podWord matches a record that speaks of one pod. If it names none, as in "Pod took too long to start", it means the last one named.
+var podWord = lazy.Regexp(`\b[Pp]od\b`)
+
+// podIn returns the first pod that a record names, or the zero Ref.
+func podIn(rec record.Record) bundle.Ref {
+	return firstRef(slices.DeleteFunc(namesIn(rec), func(name record.Name) bool { return kindOf(name.Resource()) != kinds.Pod.Name }))
+}
+
 // awaitedAfter returns what a program is waiting for after a record. That stays the same until the next wait or success.
 func awaitedAfter(rec record.Record, before bundle.Ref) bundle.Ref {
 	switch {
@@ -262,8 +276,6 @@ func firstRef(names []record.Name) bundle.Ref {
 // voiceOf says how firmly a record reports an error.
 func voiceOf(rec record.Record, b printout) (voice bundle.Voice, isError bool) {
 	switch text := rec.Text(); {
-	case rec.Level < record.Error && rec.Error == "" && !message.MayShowError(text):
-		return 0, false
 	case b.isProse:
 		return bundle.InProse, message.ShowsError(text) && !markdownLead.MatchString(text)
 	case rec.Level == record.Fatal:

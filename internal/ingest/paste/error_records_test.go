@@ -143,6 +143,51 @@ var failingTexts = map[string]struct{ text, want, shows string }{
 	"a status that ends inside its message": {
 		"status:\n  conditions:\n  - type: Ready\n    message: 'cannot bake:\n      Unable to connect to the server: EOF", "failed Resource:(unnamed)=api-unreachable", "Unable to connect",
 	},
+	"the reason below a crossed-out check": {"√ the door shuts\n× the oven heats\n    no lit burner in the north oven\n", "inconclusive", "no lit burner"},
+	"a known wording in any field": {
+		`E0102 03:04:05.000000 1 a.go:1] "Cannot bake" state="network plugin is not ready: cni config uninitialized"` + "\n", "failed Resource:(unnamed)=sandbox-failed", "cni config",
+	},
+	"a pod as a network plugin writes it": {
+		`ERROR networkPlugin cni failed to set up pod "oven-0_mill" network: no address is free` + "\n", "failed Pod:mill/oven-0=sandbox-failed", "no address is free",
+	},
+	"quotation marks that the logger did not escape": {
+		`2026-01-02T03:04:05Z [ERROR] Cannot weigh: error="Get "http://scale.test/v1?a=b": the scale is unplugged" try=2` + "\n", "inconclusive", "the scale is unplugged",
+	},
+	"a command in a sentence":     {"The kubectl logs are these:\n```\nERROR the seal broke in two\n```\n", "inconclusive", "the seal broke"},
+	"kubectl on Windows":          {"PS C:\\> kubectl.exe logs -n mill grinder-0\nERROR the seal broke in two\n", "failed Pod:mill/grinder-0=unknown", "the seal broke"},
+	"a level in Tornado's header": {"[E 2026-01-02 03:04:05.678 Bakery app:12] 500 GET /loaves\n", "inconclusive", "500 GET /loaves"},
+	"a timeout of the pod last named": {
+		"INFO Pod oven-x2x7q is warming up\nERROR Pod start timed out\n", "failed Pod:oven-x2x7q=unknown", "timed out",
+	},
+	"a pod that the scheduler names": {
+		"[Normal] Successfully assigned mill/oven-0 to n1\n[Warning] Back-off restarting failed container\n", "failed Pod:mill/oven-0=crash-loop", "Back-off",
+	},
+	"an init container without its name": {
+		"    State:          Waiting\n      Reason:       CrashLoopBackOff\n    Restart Count:  9\nContainers:\n  oven:\n    State:          Waiting\n      Reason:       PodInitializing\n",
+		"failed Pod:(unnamed)=crash-loop", "",
+	},
+	"an Ansible module's message": {
+		"fatal: [n1]: FAILED! => {\n    \"changed\": false,\n    \"error\": 422,\n    \"msg\": \"The flue has soot in it\"\n}\n", "inconclusive", "FAILED! The flue has soot in it",
+	},
+	"the stderr of an Ansible command": {
+		`failed: [n1] (item=north) => {"cmd": ["bake", "north"], "msg": "non-zero return code", "stderr": "lighting\nthe oven has no flue", "stdout": ""}` + "\n",
+		"inconclusive", "the oven has no flue",
+	},
+	"an Ansible task that is ignored": {
+		`fatal: [n1]: FAILED! => {"msg": "non-zero return code", "stderr": "Error from server (NotFound): namespaces \"mill\" not found"}` + "\n...ignoring\n" +
+			`fatal: [n1]: FAILED! => {"msg": "The flue has soot in it"}` + "\n",
+		"inconclusive", "soot",
+	},
+	"a task above the counts of its play": {
+		`fatal: [n1]: FAILED! => {"msg": "Soot"}` + "\nn1 : ok=3 changed=0 unreachable=0\n", "inconclusive", "Soot",
+	},
+	"a controller that is named after its kind": {
+		`{"level":"error","msg":"Reconciler error","controller":"oven-controller","request":"mill/north","error":"the flue is blocked"}` + "\n",
+		"failed Oven:mill/north=unknown", "the flue is blocked",
+	},
+	"a refused connection that is logged as a warning": {
+		`level=warning msg="cannot weigh: dial tcp 10.0.0.9:80: connect: connection refused"` + "\n", "inconclusive", "connection refused",
+	},
 	"a traceback": {
 		"Traceback (most recent call last):\n  File \"bake.py\", line 3, in <module>\n    bake()\nKeyError: 'yeast'\n", "inconclusive", "KeyError: 'yeast'",
 	},

@@ -39,15 +39,14 @@ func unfold(text string) (lines []Line) {
 		lines = []Line{{Text: text[:at[0]]}}
 	}
 	for _, field := range fields {
-		var words []string
-		if json.Unmarshal([]byte(field[2]), &words) != nil && json.Unmarshal([]byte("["+field[2]+"]"), &words) != nil {
+		var value words
+		if json.Unmarshal([]byte(field[2]), &value) != nil {
 			return nil
 		}
-		value := strings.TrimRight(strings.Join(words, " "), "\r\n")
 		if field[1] != "" {
 			value = "$ " + value
 		}
-		lines = append(lines, splitLines(value)...)
+		lines = append(lines, splitLines(string(value))...)
 	}
 	return lines
 }

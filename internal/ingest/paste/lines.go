@@ -35,7 +35,13 @@ func Lines(data []byte) []Line {
 	// inEntry is set after the "level" field of a log entry that jq has indented.
 	// The message of such an entry must not be unfolded.
 	inEntry := false
-	for _, line := range splitLines(string(data)) {
+	for rest := splitLines(string(data)); len(rest) > 0; {
+		if output, taken := unfoldTask(rest); taken > 0 {
+			lines, rest = append(lines, output...), rest[taken:]
+			continue
+		}
+		line := rest[0]
+		rest = rest[1:]
 		field := strings.TrimSpace(line.Text)
 		inEntry = strings.HasPrefix(field, `"level":`) || inEntry && !strings.HasPrefix(field, "}") && indentOf(line.Text) > 0
 		if inside := unfold(line.Text); inside != nil && !inEntry {

@@ -60,7 +60,7 @@ func (b printout) applies() bool {
 }
 
 // markOvercome sets Retried on the errors that a later part of the text shows to be resolved: by a run that passed, by a
-// successful wait for their object, or by a table from an API server that kubectl could not reach before.
+// successful wait for their object, by a table from an API server that kubectl could not reach before, or by a playbook that ignores them.
 func (r *reader) markOvercome(errors []bundle.TextError) {
 	passedAt := r.closingPass()
 	if slices.ContainsFunc(errors, failsRun) {
@@ -72,6 +72,7 @@ func (r *reader) markOvercome(errors []bundle.TextError) {
 			metAt[wait.Target.Name] = wait.Origin.Line
 		}
 	}
+	ignored := ignoredTasks(r.lines)
 	for i, err := range errors {
 		overAt := passedAt
 		if wording.KubectlUnanswered.In(err.Text) {
@@ -80,7 +81,8 @@ func (r *reader) markOvercome(errors []bundle.TextError) {
 		if len(metAt) > 0 && wording.NotYetReady.In(err.Text) {
 			overAt = max(overAt, metAt[firstRef(namesIn(record.Record{Message: err.Text})).Name])
 		}
-		errors[i].Retried = err.Retried || err.Origin.Line < overAt
+		isIgnored := slices.ContainsFunc(ignored, func(task span) bool { return task.first <= err.Origin.Line && err.Origin.Line <= task.last })
+		errors[i].Retried = err.Retried || isIgnored || err.Origin.Line < overAt
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/inquest/inquest/internal/kube/columns"
 	"github.com/inquest/inquest/internal/kube/kinds"
 	"github.com/inquest/inquest/internal/kube/message"
+	"github.com/inquest/inquest/internal/kube/record"
 )
 
 // This file keeps the lines that no recogniser took, and tells typed commands from output.
@@ -28,7 +29,7 @@ var percentHeading = lazy.Regexp(`^% +[A-Z][a-z]`)
 
 // isTyped reports whether a line is a command that someone typed, and not output that only mentions one.
 func isTyped(text string) bool {
-	if prompt.MatchString(text) && !percentHeading.MatchString(text) {
+	if strings.ContainsAny(text, "+$%❯>#➜") && prompt.MatchString(text) && !percentHeading.MatchString(text) {
 		return !message.FailsJob(text)
 	}
 	return bareCommand.MatchString(text) && !strings.Contains(text, ": ") && !saysHowItWent.MatchString(text)
@@ -94,6 +95,19 @@ func (p passage) continues(last passage) bool {
 		return false
 	}
 	return p.log != nil || last.lines[len(last.lines)-1].number+1 == p.lines[0].number
+}
+
+// WarningsIn returns the last warnings that a program logged, whatever their words. They are all there is to quote of a text with no error.
+func WarningsIn(passages []bundle.Passage) (warnings []bundle.TextError) {
+	for _, passage := range passages {
+		for rec := range record.Split(passage.Text) {
+			if origin := passage.Origin; rec.Level == record.Warning && rec.Text() != "" {
+				origin.Line += rec.Line - 1
+				warnings = append(warnings, bundle.TextError{Text: rec.Text(), Voice: bundle.AsWarning, Origin: origin})
+			}
+		}
+	}
+	return warnings[max(0, len(warnings)-mostErrors):]
 }
 
 // fileUnread adds the unread passages to the evidence. A passage from a pod's log is also added as a log.

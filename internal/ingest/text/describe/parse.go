@@ -105,6 +105,9 @@ func (p *parser) take(i int, line string) int {
 	case isAtMargin && (m == nil || text[0] > 'Z'):
 		return p.takeSection(i, text)
 	case m != nil:
+		if m[1] == "Containers" {
+			p.margin = min(p.margin, indent) // the copy may have begun inside an init container
+		}
 		p.push(&field{key: m[1], value: m[2], indent: indent})
 	default:
 		p.push(&field{value: text, indent: indent})

@@ -1,6 +1,7 @@
 package describe
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -50,7 +51,13 @@ func mountClaim(pod *bundle.Pod, claim string) {
 // fillPodFragment reads containers, or a lone state.
 func fillPodFragment(pod *bundle.Pod, root *field) (secrets []string) {
 	if root.has("Containers", "Init Containers") {
-		return fillContainers(pod, root)
+		secrets = fillContainers(pod, root)
+		// If the containers wait for an init container, a state that stands above them without a name is that one's.
+		if root.has("State") && !root.has("Init Containers") && slices.ContainsFunc(pod.Status.ContainerStatuses, awaitsInit) {
+			pod.Status.InitContainerStatuses = []corev1.ContainerStatus{{}}
+			describeStates(&pod.Status.InitContainerStatuses[0], root)
+		}
+		return secrets
 	}
 	statuses := &pod.Status.ContainerStatuses
 	if len(pod.Status.InitContainerStatuses) > 0 && len(*statuses) == 0 {
@@ -61,6 +68,10 @@ func fillPodFragment(pod *bundle.Pod, root *field) (secrets []string) {
 	}
 	describeStates(&(*statuses)[0], root)
 	return nil
+}
+
+func awaitsInit(container corev1.ContainerStatus) bool {
+	return container.State.Waiting != nil && container.State.Waiting.Reason == "PodInitializing"
 }
 
 func fillContainers(pod *bundle.Pod, root *field) (secrets []string) {
