@@ -41,7 +41,7 @@ func OfFailures(r *trace.Result) []cause.Note {
 		}
 	}
 	for _, b := range r.Bystanders {
-		code, lead := UnhealthyPod, whoWaitsFor(b.Pod.Object)
+		code, lead := UnhealthyPod, whoWaitsFor(r, b.Pod.Object)
 		if owner := r.OwnerOf(b.Pod.Object); owner != nil && slices.Contains(owner.Finding.Attempt.Pods, b.Pod) {
 			code, lead = alsoFailing, "Also failing in "+owner.Name+". "
 		}
@@ -59,8 +59,11 @@ func needsTheRoot(f *cause.Finding) string {
 }
 
 // whoWaitsFor returns the sentence which says that no release waits for an object. The sentence is less certain for a
-// kubectl table row, which shows no labels, and for an object that an operator created.
-func whoWaitsFor(o *cluster.Object) string {
+// kubectl table row, which shows no labels, and for an object that an operator created. It is empty if there is no release.
+func whoWaitsFor(r *trace.Result, o *cluster.Object) string {
+	if !slices.ContainsFunc(r.Nodes, (*trace.Node).IsRelease) {
+		return ""
+	}
 	if !o.Whole() || o.Top().Owner != nil {
 		return "No release is known to wait for this. "
 	}
@@ -89,7 +92,7 @@ func ofNode(r *trace.Result, n *trace.Node) (cause.Note, bool) {
 	case n.Settled() && n.Fails() && r.FailsWithRoot(f):
 		return f.Note(n.Key, alsoFailing, needsTheRoot(f)), true
 	case n.Settled() && n.Fails():
-		return f.Note(n.Key, UnhealthyPod, whoMayNeed(ix, n)), true
+		return f.Note(n.Key, UnhealthyPod, whoMayNeed(r, n)), true
 	case len(n.BlockedBy) > 0 && n.Fails() && !blockedByInference(n):
 		return f.Note(n.Key, alsoFailing, "Blocked, and also failing by itself. "), true
 	case !n.Settled() && len(n.BlockedBy) == 0:
@@ -137,14 +140,14 @@ func OwnFirst(r *trace.Result, notes []cause.Note) []cause.Note {
 	return sorted
 }
 
-func whoMayNeed(ix *cluster.Index, n *trace.Node) string {
+func whoMayNeed(r *trace.Result, n *trace.Node) string {
 	if i := slices.IndexFunc(n.AwaitedBy, func(e *trace.Edge) bool { return e.From.IsRoot }); i >= 0 {
 		return "It reports success, but " + n.AwaitedBy[i].From.Name + " depends on it and may fail for this reason. "
 	}
 	if n.IsRelease() {
 		return nobodyWaits
 	}
-	return whoWaitsFor(ix.Object(n.Key))
+	return whoWaitsFor(r, r.Index.Object(n.Key))
 }
 
 func blockedByInference(n *trace.Node) bool {

@@ -89,7 +89,11 @@ func restarted(ix *cluster.Index, c *cluster.Container) cause.Note {
 		text += " and is fine now"
 	}
 	text += "."
-	evidence := ix.CiteLog(c, true, 1)
+	// The log of the instance that runs now does not say why the last one ended.
+	var evidence []cluster.Citation
+	if log := ix.Log(c, true); log == nil || log.Previous || !c.Running() {
+		evidence = ix.CiteLog(c, true, 1)
+	}
 	if len(evidence) > 0 {
 		text += " It logged: " + strings.TrimPrefix(evidence[0].Text, "log: ")
 	}
