@@ -27,6 +27,20 @@ func unreadRow(row string) rt.Part {
 	})
 }
 
+func TestAReadyPodThatKeepsFailingItsProbeIsADoubt(t *testing.T) {
+	failed := func(times, first, last int) rt.Cluster {
+		return healthy(rt.Event("Warning", "Pod/web-1", "Unhealthy", "Readiness probe failed: context deadline exceeded", first, last),
+			rt.Edit(func(e *bundle.Evidence) { e.Events[0].Count = int32(times) }))
+	}
+	for name, steady := range map[string]rt.Cluster{
+		"while it started": failed(9, 12, 100), "a while ago": failed(9, 100, 200), "only twice": failed(2, 500, 550), "now and then": failed(5, 100, 550),
+	} {
+		t.Run(name, func(t *testing.T) {
+			rt.Check(t, []rt.Rule{{Code: "doubts:not-ready", Match: failed(9, 400, 550), NoMatch: steady}})
+		})
+	}
+}
+
 func TestDoubts(t *testing.T) {
 	rt.Check(t, []rt.Rule{
 		{Code: "doubts:nothing-to-judge", Match: rt.Cluster{}, NoMatch: healthy()},

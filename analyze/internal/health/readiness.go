@@ -124,6 +124,7 @@ func nodeDoubts(r *trace.Result, n *trace.Node) (doubts []Doubt) {
 		if i := slices.IndexFunc(p.Containers, ix.Flapping); i >= 0 {
 			doubts = append(doubts, restarting(ix, p.Containers[i]))
 		}
+		doubts = append(doubts, unsteadyProbes(ix, p)...)
 	}
 	return doubts
 }
