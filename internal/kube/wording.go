@@ -13,7 +13,8 @@ var (
 		`\bstall|stuck|broken|unschedulable|unrecoverable|not[ _]?found|\bfault`)
 	failedMessage = lazy.Regexp(`(?i)\b(fail(ed|ure)|error|cannot|unable|could not|denied|invalid|not found)\b`)
 	unsureState   = lazy.Regexp(`(?i)degrad|unhealthy|missing|lost|unavailable|unreachable|not[ _]?(ready|synced)|unready|unknown|out ?of ?sync|` +
-		`^(red|down)$|pending|progress|waiting|creating|provisioning|initiali[sz]ing|installing|deploying|starting|terminating|deleting`)
+		`^(red|down)$|pending|progress|waiting|creating|provisioning|initiali[sz]ing|installing|deploying|starting|terminating|deleting|` +
+		`(reconcil|upgrad|updat|restor|recover|bootstrapp)ing$`)
 	// harmlessInState only looks like trouble, as in NoErrors, "12 synced, 0 failed" and FailoverReady.
 	harmlessInState = lazy.Regexp(`(?i)\b(not?|0) ?(expired|errors?|failures?|failed|degraded)|fail(ed|ing)?[ -]?over`)
 )

@@ -161,7 +161,10 @@ func (f *Finding) Note(about cluster.Key, code, lead string) Note {
 // Diagnose finds why a unit's latest attempt failed or stalled. For a unit that reports no failure, it looks for
 // faults in the unit's objects.
 func Diagnose(ix *cluster.Index, units *deploy.Set, u *deploy.Unit) *Finding {
-	present := func() *Finding { return newAttempt(ix, units, u, nil, ix.Now(), true).judge() }
+	present := func() *Finding {
+		a := newAttempt(ix, units, u, nil, ix.Now(), true)
+		return a.tolerate(a.judge())
+	}
 	if u.Latest == nil || u.State == deploy.Working || u.State.Settled() {
 		return present()
 	}

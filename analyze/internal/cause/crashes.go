@@ -38,8 +38,17 @@ var crashLoop = &Rule{
 		if hasKillingProbe && mayHaveBeenKilled(c.LastCrash()) && len(c.Pod.Events) == 0 {
 			f.Unsettled = "the pod's events would show whether its liveness or startup probe kills it"
 		}
+		if f.Next == "" && !hasKillingProbe && endsByItself(c) {
+			f.Next = "keep the process in the foreground, or run it as a Job: this pod restarts it even when it succeeds"
+		}
 		return f
 	},
+}
+
+// endsByItself reports whether a container that should keep running exits with status 0, as a shell with no command does.
+func endsByItself(c *cluster.Container) bool {
+	exit := c.LastCrash()
+	return exit != nil && exit.ExitCode == 0 && !c.Init && c.Pod.Spec.RestartPolicy == corev1.RestartPolicyAlways
 }
 
 var oomKilled = &Rule{

@@ -20,3 +20,13 @@ func TestCrashes(t *testing.T) {
 		},
 	})
 }
+
+func TestAProcessThatSucceedsIsToldToStay(t *testing.T) {
+	exiting := func(reason string, status int) rt.Cluster {
+		return beside(podSince("shell", 0, "", "nodeName: n1, restartPolicy: Always", rt.Crashing(reason, status)), rt.PreviousLog("shell", "bye"))
+	}
+	checkGrades(t, map[string]graded{
+		"status 0": {exiting("Completed", 0), "roots:crash-loop", "run it as a Job"},
+		"status 1": {exiting("Error", 1), "roots:crash-loop", "fix what the container logs"},
+	})
+}

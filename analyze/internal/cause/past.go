@@ -53,9 +53,7 @@ func (a *Attempt) isStrayRun(ended time.Time) bool {
 		return false
 	}
 	runsOnce := o.Is(kinds.Job) || o.Is(kinds.Pod) || o.IsFailedRun()
-	evidence := a.ix.Evidence()
-	mayBeNeeded := a.ix.TestFailed() || len(evidence.Waiters)+len(evidence.ClientErrors) > 0
-	return runsOnce && !mayBeNeeded && when.Between(ended, a.ix.Now()) > when.LongestAttempt && a.ix.RanApart(o, ended)
+	return runsOnce && !a.isAnyFailureKnown() && when.Between(ended, a.ix.Now()) > when.LongestAttempt && a.ix.RanApart(o, ended)
 }
 
 // DiagnosePods finds the fault in some pods of one workload, whichever unit they belong to. It returns nil if all of

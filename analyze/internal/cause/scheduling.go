@@ -45,9 +45,10 @@ var unschedulable = &Rule{
 
 // isSpare reports whether a pod, which may be nil, is unscheduled while another replica of its workload is ready.
 func (a *Attempt) isSpare(p *cluster.Pod) bool {
-	if p == nil || p.NodeName() != "" || p.Fine() {
-		return false
-	}
+	return p != nil && p.NodeName() == "" && p.Unready() && a.hasAReadyReplica(p)
+}
+
+func (a *Attempt) hasAReadyReplica(p *cluster.Pod) bool {
 	return slices.ContainsFunc(a.Unit.Pods, func(other *cluster.Pod) bool {
 		return other.Living() && other.Ready() && isReplicaOf(other, p)
 	})

@@ -21,6 +21,8 @@ const (
 	longestBackOff = 5 * time.Minute
 	// longestOOMCycle is the longest life of a container whose repeated OOM kills count as a loop, and not as history.
 	longestOOMCycle = 15 * time.Minute
+	// mostRestartsCounted keeps a count of restarts from overflowing a duration.
+	mostRestartsCounted = 1_000_000
 	// eventBurst is how many events about one pod the kubelet sends before it begins to drop them.
 	eventBurst = 25
 	// A container that is Ready between crashes is in a crash loop after loopRestarts restarts. If only the count is
@@ -171,4 +173,28 @@ func (ix *Index) probeKillsAgain(c *Container) bool {
 	isRecent := age <= stillRecent || young && age <= longestBackOff
 	stillFails := last.Last.After(readySince) && isRecent
 	return stillFails && last.Times >= failuresPerKill*loopRestarts
+}
+
+// TroubledSince returns when a pod's trouble began. For a pod that restarts it uses events and the last exit,
+// because the Ready condition changes with each restart.
+func (p *Pod) TroubledSince() (since time.Time) {
+	for _, c := range p.Containers {
+		if c.Restarts() > 0 && c.LastExit() != nil {
+			since = when.Earliest(since, c.restartingSince())
+		}
+	}
+	return when.FirstKnown(since, p.PodCondition(corev1.PodReady).LastTransitionTime.Time, p.Born())
+}
+
+// restartingSince estimates when a container that has restarted first ended. Events last only an hour, so a count of
+// restarts that takes more than a day of back-offs dates it too.
+func (c *Container) restartingSince() time.Time {
+	first := c.LastExit().FinishedAt.Time
+	if backedOff := time.Duration(min(c.Restarts(), mostRestartsCounted)) * longestBackOff; backedOff > when.LongAgo && !first.IsZero() {
+		first = when.Latest(first.Add(-backedOff), c.Pod.Born())
+	}
+	for _, e := range slices.Concat(c.EventsLike("BackOff", "restarting"), c.EventsLike("Killing", "probe")) {
+		first = when.Earliest(first, e.First)
+	}
+	return first
 }

@@ -84,7 +84,10 @@ var (
 )
 
 func (o *Object) runsOnce() bool {
-	return o.IsCustom() && oneShotKind.MatchString(o.Kind) && !recurringKind.MatchString(o.Kind)
+	if !o.IsCustom() {
+		return false
+	}
+	return oneShotKind.MatchString(o.Kind) && !recurringKind.MatchString(o.Kind) || kinds.RunsOnce(o.Group, o.Kind)
 }
 
 // IsFailedRun reports whether a custom resource runs once, and has failed.

@@ -46,6 +46,7 @@ type Index struct {
 	// servicesOf counts the Services that select a pod or a workload.
 	servicesOf map[*Object]int
 	links      links
+	isServing  bool
 	successes  map[series]time.Time
 	reads      map[string][]bundle.Read
 	waits      waits
@@ -95,6 +96,7 @@ func (d Draft) Finish(named []Key) *Index {
 	d.indexLinks()
 	d.indexSuccesses()
 	d.indexPrograms()
+	d.isServing = slices.ContainsFunc(d.pods, func(p *Pod) bool { return p.Living() && p.Ready() })
 	return d.Index
 }
 
@@ -277,3 +279,6 @@ func (ix *Index) FellShort(read bundle.Read) bool {
 
 // ShowsPods reports whether the evidence has any pod, or says that there is none.
 func (ix *Index) ShowsPods() bool { return len(ix.evidence.Pods) > 0 || ix.Collected(kinds.Pod.Plural) }
+
+// IsServing reports whether any pod is Ready.
+func (ix *Index) IsServing() bool { return ix.isServing }

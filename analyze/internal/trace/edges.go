@@ -135,7 +135,7 @@ func (r *Result) linkToProvider(n *Node) {
 // pods on it.
 func (r *Result) linkToNode(n *Node) {
 	awaitsTheNetwork := n.Finding.Lacks != nil && slices.ContainsFunc(n.WaitsOn, func(e *Edge) bool { return e.Inferred })
-	if awaitsTheNetwork || n.Settled() && r.Index.TestPassed() {
+	if awaitsTheNetwork || n.hasOnlyAWeakSign() || n.Settled() && r.Index.TestPassed() {
 		return
 	}
 	node := n.Finding.Culprit.Key

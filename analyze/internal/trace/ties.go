@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/inquest/inquest/analyze/internal/cluster"
 	"github.com/inquest/inquest/analyze/internal/graph"
 	"github.com/inquest/inquest/analyze/internal/list"
@@ -232,7 +230,10 @@ func (r *Result) troubledSince(o *cluster.Object) time.Time {
 		return time.Time{}
 	}
 	if i, isPod := slices.BinarySearchFunc(r.Index.Pods(), o.Key, func(p *cluster.Pod, key cluster.Key) int { return p.Compare(key) }); isPod {
-		return podTroubledSince(r.Index.Pods()[i])
+		return r.Index.Pods()[i].TroubledSince()
+	}
+	if o.Is(kinds.Node) {
+		return o.NodeReady().LastTransitionTime.Time
 	}
 	since := o.Meta.CreationTimestamp.Time
 	if o.Deleting() {
@@ -251,21 +252,4 @@ func (r *Result) troubledSince(o *cluster.Object) time.Time {
 		}
 	}
 	return since
-}
-
-// podTroubledSince returns when a pod's trouble began. For a pod that restarts it uses events and the last exit,
-// because the Ready condition changes with each restart.
-func podTroubledSince(p *cluster.Pod) (since time.Time) {
-	for _, c := range p.Containers {
-		exit := c.LastExit()
-		if c.Restarts() == 0 || exit == nil {
-			continue
-		}
-		first := exit.FinishedAt.Time
-		for _, e := range slices.Concat(c.EventsLike("BackOff", "restarting"), c.EventsLike("Killing", "probe")) {
-			first = when.Earliest(first, e.First)
-		}
-		since = when.Earliest(since, first)
-	}
-	return when.FirstKnown(since, p.PodCondition(corev1.PodReady).LastTransitionTime.Time, p.Born())
 }

@@ -28,6 +28,8 @@ type Custom struct {
 	TellsInEvents bool
 	// Summarizes is set if its status only repeats that of other objects. It can then raise a doubt, but is never a root cause.
 	Summarizes bool
+	// RunsOnce is set if each object is one attempt, which stays as a record after the next has been made.
+	RunsOnce bool
 	// Makes is the path to the names of the sources that it generates.
 	// Scales is the path to the name of the workload that it scales on demand.
 	Makes, Scales string
@@ -66,8 +68,9 @@ var (
 // customs is the table of operators. A row with no Name is for the rest of its group.
 var customs = []Custom{
 	{Group: "cert-manager.io", Name: "Issuer", Operator: "cert-manager", Needs: caSecret},
+	{Group: "cert-manager.io", Name: "CertificateRequest", Operator: "cert-manager", RunsOnce: true},
 	{Group: "cert-manager.io", Operator: "cert-manager"},
-	{Group: "acme.cert-manager.io", Operator: "cert-manager"},
+	{Group: "acme.cert-manager.io", Operator: "cert-manager", RunsOnce: true},
 
 	{
 		Group: "external-secrets.io", Name: "ExternalSecret", Operator: "external-secrets", TellsInEvents: true,
@@ -106,6 +109,7 @@ var customs = []Custom{
 		Group: "operators.coreos.com", Name: "Subscription", Operator: "catalog-operator",
 		Needs: []Link{{"status.installPlanRef", "InstallPlan"}, {"status.currentCSV", "ClusterServiceVersion"}},
 	},
+	{Group: "operators.coreos.com", Name: "InstallPlan", Operator: "olm-operator", Busy: []string{"status.phase=RequiresApproval"}, RunsOnce: true},
 	// OLM copies a ClusterServiceVersion, with its phase, to each namespace that the operator watches.
 	{
 		Group: "operators.coreos.com", Name: "ClusterServiceVersion", Operator: "olm-operator",
@@ -139,6 +143,8 @@ var customs = []Custom{
 	// If a pod needs either, that pod shows the failure.
 	{Group: "image.openshift.io", Name: "ImageStream", Summarizes: true},
 	{Group: "controlplane.operator.openshift.io", Name: "PodNetworkConnectivityCheck", Summarizes: true},
+	// An approver denies requests in the course of its work, and the requester asks again.
+	{Group: "certificates.k8s.io", Name: "CertificateSigningRequest", Summarizes: true},
 	{Group: "keda.sh", Operator: "keda", Scales: "spec.scaleTargetRef.name"},
 	{Group: "autoscaling.internal.knative.dev", Idle: []string{"status.conditions.reason=NoTraffic"}},
 	{Group: "networking.internal.knative.dev", Name: "ServerlessService", Summarizes: true, Idle: []string{"spec.mode=Proxy"}},
@@ -147,13 +153,20 @@ var customs = []Custom{
 
 // CustomOf returns the row for a kind, with the shared conventions. A kind with no row gets only those.
 func CustomOf(group, name string) Custom {
-	var row Custom
-	if i := slices.IndexFunc(customs, func(c Custom) bool { return c.Group == group && (c.Name == name || c.Name == "") }); i >= 0 {
-		row = customs[i]
-	}
+	row := customRow(group, name)
 	row.Secrets, row.Needs = slices.Concat(anyCustom.Secrets, row.Secrets), slices.Concat(anyCustom.Needs, row.Needs)
 	return row
 }
+
+func customRow(group, name string) Custom {
+	if i := slices.IndexFunc(customs, func(c Custom) bool { return c.Group == group && (c.Name == name || c.Name == "") }); i >= 0 {
+		return customs[i]
+	}
+	return Custom{}
+}
+
+// RunsOnce reports whether the table of operators says that a kind runs once.
+func RunsOnce(group, name string) bool { return customRow(group, name).RunsOnce }
 
 // SpellsCustom reports whether a word is the name or the plural of a kind in the table of operators.
 func SpellsCustom(word string) bool {

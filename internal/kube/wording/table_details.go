@@ -17,6 +17,8 @@ var (
 // What the scheduler, the kubelet and the built-in controllers say.
 var (
 	HostPortTaken = detail(`free ports`)
+	// KeptApart is a node that already has a pod which this one must not run beside.
+	KeptApart = detail(`anti-affinity`)
 	// NotSelected is a node that the pod's affinity or selector rules out.
 	NotSelected = detail(`affinity/selector`)
 	// AwaitsProvisioner is a claim that waits for its driver.

@@ -15,6 +15,7 @@ var samplesOfDetails = map[*Wording][]sample{
 	InLookup:   {{helm4, `error calling lookup: the server could not find the requested resource`}},
 	InResolver: {{goNet, `dial tcp: lookup source-controller on 10.96.0.10:53: server misbehaving`}},
 
+	KeptApart:     {{kubernetes, `1 node(s) didn't match pod anti-affinity rules`}},
 	HostPortTaken: {{kubernetes, `2 node(s) didn't have free ports for the requested pod ports`}},
 	NotSelected:   {{kubernetes, `2 node(s) didn't match Pod's node affinity/selector`}},
 	AwaitsProvisioner: {
