@@ -127,7 +127,7 @@ func (a *Attempt) podHoldsUp(p *cluster.Pod) *Finding {
 // It returns nil for any other.
 func (a *Attempt) containerHoldsUp(c *cluster.Container) *Finding {
 	f := &Finding{Culprit: a.blameContainer(c)}
-	if pull := c.Pull(); pull != nil && pull.Unfinished() && pull.Began != nil {
+	if pull := c.Pull(); isPulling(c) {
 		f.Text, f.Evidence = "the pod is pulling "+c.Image, cited(a.ix.CiteEvent(pull.Began))
 		if pull.Failing != nil {
 			f.Text = "the pod got to its image " + c.Image + " only afterwards, and cannot pull it"
@@ -150,8 +150,8 @@ func (a *Attempt) containerHoldsUp(c *cluster.Container) *Finding {
 // longestStart is how long a pod may take to start before that is a failure by itself.
 const longestStart = 15 * time.Minute
 
-// NeverStarted builds the finding that replaces f if a kubectl table shows one of the unit's pods as Pending for
-// longer than longestStart. Otherwise it returns nil.
+// NeverStarted builds the finding that replaces f if one of the unit's pods has been Pending for longer than
+// longestStart. Otherwise it returns nil. A Job's init container may be at work for that long, and so may a pull.
 func NeverStarted(f *Finding) *Finding {
 	a := f.Attempt
 	if !f.Is(InProgress) || a.Unit.IsRelease() {
@@ -159,13 +159,21 @@ func NeverStarted(f *Finding) *Finding {
 	}
 	for _, p := range a.Pods {
 		age, held := when.Between(p.Born(), a.ix.Now()), a.podHoldsUp(p)
-		isPendingRow := !p.Whole() && p.Status.Phase == corev1.PodPending
-		if !isPendingRow || age < longestStart || held == nil {
+		mayBeAtWork := p.Whole() && (p.Ancestor(kinds.Job) != nil || p.Owner == nil || slices.ContainsFunc(p.Containers, isPulling))
+		if p.Status.Phase != corev1.PodPending || mayBeAtWork || age < longestStart || held == nil || a.isTolerated(p) {
 			continue
 		}
-		held.Cause, held.Attempt, held.Unsettled = &unknown.Cause, a, "the pod's events would say why"
+		held.Cause, held.Attempt = &unknown.Cause, a
+		if !p.Whole() || len(p.Events) == 0 && !slices.ContainsFunc(p.Containers, (*cluster.Container).Running) {
+			held.Unsettled = "the pod's events would say why"
+		}
 		held.Text = "After " + words.Age(age) + ", " + held.Text + "."
 		return held
 	}
 	return nil
+}
+
+func isPulling(c *cluster.Container) bool {
+	pull := c.Pull()
+	return pull != nil && pull.Unfinished() && pull.Began != nil
 }

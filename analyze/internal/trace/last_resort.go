@@ -99,7 +99,7 @@ func (r *Result) hasRecovered(key cluster.Key, err bundle.ClientError) bool {
 	return isShownLater && o.Shortfall() == "" && !o.IsTroubled()
 }
 
-// addStuckRoots makes roots of the pods that a table shows as not started long after they were made.
+// addStuckRoots makes roots of the pods that have not started long after they were made.
 func (r *Result) addStuckRoots() {
 	if !r.lacksRoots() {
 		return

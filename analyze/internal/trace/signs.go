@@ -29,7 +29,19 @@ func (r *Result) addLoggedCallRoots() {
 	if !r.lacksRoots() || len(r.Units.Suite.Failed) > 0 {
 		return
 	}
-	for _, f := range cause.OfLoggedCalls(r.Index, r.Units) {
+	r.addRoots(cause.OfLoggedCalls(r.Index, r.Units))
+}
+
+// addUnfinishedResourceRoots makes roots of what holds up a custom resource that has long been at work. Such a resource
+// takes the place of a test that gave up waiting.
+func (r *Result) addUnfinishedResourceRoots() {
+	if r.lacksRoots() && len(r.Units.Suite.Failed) == 0 {
+		r.addRoots(r.distinct(cause.OfUnfinishedResources(r.Index, r.Units)))
+	}
+}
+
+func (r *Result) addRoots(findings []*cause.Finding) {
+	for _, f := range findings {
 		n := r.Node(f.Attempt.Unit.Key)
 		if n == nil {
 			n = r.add(f.Attempt.Unit, f)

@@ -90,6 +90,7 @@ func Follow(ix *cluster.Index, units *deploy.Set, findings map[*deploy.Unit]*cau
 	r.addAwaitedRoots()
 	r.addLoggedCallRoots()
 	r.addErrorRoots()
+	r.addUnfinishedResourceRoots()
 	r.addStuckRoots()
 	r.addDeadNodeRoots()
 	r.addPickedRoots()
