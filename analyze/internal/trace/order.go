@@ -9,6 +9,7 @@ import (
 	"github.com/inquest/inquest/analyze/internal/suite"
 	"github.com/inquest/inquest/analyze/internal/when"
 	"github.com/inquest/inquest/bundle"
+	"github.com/inquest/inquest/internal/base/order"
 	"github.com/inquest/inquest/internal/kube"
 	"github.com/inquest/inquest/internal/kube/kinds"
 )
@@ -79,7 +80,8 @@ func (r *Result) workloadOf(n *Node) bundle.Ref {
 	return workload
 }
 
-// Roots returns the roots, the likeliest first: by their tie to a failed test, by how much fails with them, and by how they fail.
+// Roots returns the roots, the likeliest first: by their tie to a failed test, by whether they are new, by how much
+// fails with them, and by how they fail.
 func (r *Result) Roots() []*Node {
 	reach := r.countBlocked()
 	for _, n := range r.Nodes {
@@ -91,7 +93,8 @@ func (r *Result) Roots() []*Node {
 		ranks[n] = r.rankOf(n)
 	}
 	slices.SortStableFunc(roots, func(a, b *Node) int {
-		return cmp.Or(cmp.Compare(b.StrongestTie(), a.StrongestTie()), reach[b]-reach[a], cmp.Compare(ranks[a], ranks[b]))
+		byAge := order.FalseFirst(ranks[a] == chronic, ranks[b] == chronic)
+		return cmp.Or(cmp.Compare(b.StrongestTie(), a.StrongestTie()), byAge, reach[b]-reach[a], cmp.Compare(ranks[a], ranks[b]))
 	})
 	return roots
 }
@@ -113,9 +116,9 @@ const (
 // rankOf says how well a root explains a failure, for the order of the roots.
 func (r *Result) rankOf(n *Node) rank {
 	switch f := n.Finding; {
-	case n.IsRelease():
+	case n.IsRelease() && !n.State.Settled():
 		return explained
-	case when.Between(r.FailingSince(n), r.Index.Now()) > when.LongAgo:
+	case r.isChronic(n):
 		return chronic
 	case f.MayBeASymptom():
 		return symptomatic
@@ -123,4 +126,9 @@ func (r *Result) rankOf(n *Node) rank {
 		return unexplained
 	}
 	return explained
+}
+
+// isChronic reports whether a node has been failing for over a day. A kubectl table shows only how old an object is.
+func (r *Result) isChronic(n *Node) bool {
+	return !n.Origin.Partial && when.Between(r.FailingSince(n), r.Index.Now()) > when.LongAgo
 }

@@ -83,10 +83,33 @@ func (r *Result) findRoots(green []*Result, awaited map[*Node]bool) []*Node {
 		roots = append(roots, list.Where(r.Nodes, func(n *Node) bool { return n.Ties[t] == suite.InError && failsSilently(n) && !r.lacksAFailingUnit(n) })...)
 	}
 	if len(roots) == 0 {
-		return pick(groups, anyNode)
+		roots = pick(groups, anyNode)
+		if len(r.Units.Suite.Failed) > 0 || r.Index.TestFailed() || r.Index.TestPassed() {
+			return roots
+		}
+		isOverlooked := func(n *Node) bool { return n.Aside == NotAside && failsSilently(n) && r.standsBeside(n, roots) }
+		return holding.Roots(list.Where(r.Nodes, func(n *Node) bool { return slices.Contains(roots, n) || isOverlooked(n) }), stays)
 	}
 	roots = append(roots, pick(groups[:1], anyNode)...)
 	return holding.Roots(list.Where(r.Nodes, func(n *Node) bool { return slices.Contains(roots, n) }), stays)
+}
+
+// standsBeside reports whether a failing workload is a root although others were picked first. That is so if no
+// deployer reports a failure, and the others cannot explain this one: they are old, or its pods cannot even start.
+func (r *Result) standsBeside(n *Node, roots []*Node) bool {
+	isReported := func(root *Node) bool { return root.IsRelease() && !root.State.Settled() }
+	// A table or an event does not show what its object belongs to.
+	mayBePartOfARoot := !slices.ContainsFunc(n.Pods, (*cluster.Pod).Whole) && !slices.ContainsFunc(n.Objects, (*cluster.Object).Whole)
+	if len(roots) == 0 || slices.ContainsFunc(roots, isReported) || mayBePartOfARoot || r.isChronic(n) {
+		return false
+	}
+	fresh := list.Where(roots, func(root *Node) bool { return !r.isChronic(root) })
+	if len(fresh) == 0 {
+		return true
+	}
+	f := n.Finding
+	mayLackTheNode := f.Cause.OfCapacity && slices.ContainsFunc(fresh, func(root *Node) bool { return root.Is(kinds.Node) })
+	return (f.Cause.Stage == cause.Starting || f.Cause == cause.NoAddress) && !mayLackTheNode
 }
 
 // groupsOfFaults is how many of the groups in findRoots, counted from the first, hold nodes that have a fault.
