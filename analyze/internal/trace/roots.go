@@ -87,29 +87,42 @@ func (r *Result) findRoots(green []*Result, awaited map[*Node]bool) []*Node {
 		if len(r.Units.Suite.Failed) > 0 || r.Index.TestFailed() || r.Index.TestPassed() {
 			return roots
 		}
-		isOverlooked := func(n *Node) bool { return n.Aside == NotAside && failsSilently(n) && r.standsBeside(n, roots) }
-		return holding.Roots(list.Where(r.Nodes, func(n *Node) bool { return slices.Contains(roots, n) || isOverlooked(n) }), stays)
+		failing := list.Where(r.Nodes, func(n *Node) bool { return n.Aside == NotAside && failsSilently(n) })
+		return holding.Roots(r.inOrder(slices.Concat(roots, r.overlookedBeside(roots, failing))), stays)
 	}
 	roots = append(roots, pick(groups[:1], anyNode)...)
-	return holding.Roots(list.Where(r.Nodes, func(n *Node) bool { return slices.Contains(roots, n) }), stays)
+	return holding.Roots(r.inOrder(roots), stays)
 }
 
-// standsBeside reports whether a failing workload is a root although others were picked first. That is so if no
-// deployer reports a failure, and the others cannot explain this one: they are old, or its pods cannot even start.
-func (r *Result) standsBeside(n *Node, roots []*Node) bool {
+// overlookedBeside returns the failing workloads that are roots although others were picked first. That is so if no
+// deployer reports a failure, and the others cannot explain them: those are old, or these pods cannot even start.
+func (r *Result) overlookedBeside(roots, failing []*Node) []*Node {
 	isReported := func(root *Node) bool { return root.IsRelease() && !root.State.Settled() }
-	// A table or an event does not show what its object belongs to.
-	mayBePartOfARoot := !slices.ContainsFunc(n.Pods, (*cluster.Pod).Whole) && !slices.ContainsFunc(n.Objects, (*cluster.Object).Whole)
-	if len(roots) == 0 || slices.ContainsFunc(roots, isReported) || mayBePartOfARoot || r.isChronic(n) {
-		return false
+	if len(roots) == 0 || slices.ContainsFunc(roots, isReported) {
+		return nil
 	}
 	fresh := list.Where(roots, func(root *Node) bool { return !r.isChronic(root) })
-	if len(fresh) == 0 {
-		return true
+	hasLostANode := slices.ContainsFunc(fresh, func(root *Node) bool { return root.Is(kinds.Node) })
+	return list.Where(failing, func(n *Node) bool {
+		// A table or an event does not show what its object belongs to.
+		mayBePartOfARoot := !slices.ContainsFunc(n.Pods, (*cluster.Pod).Whole) && !slices.ContainsFunc(n.Objects, (*cluster.Object).Whole)
+		if mayBePartOfARoot || r.isChronic(n) {
+			return false
+		}
+		why := n.Finding.Cause
+		cannotStart := why.Stage == cause.Starting || why == cause.NoAddress
+		mayLackTheNode := why.OfCapacity && hasLostANode
+		return len(fresh) == 0 || cannotStart && !mayLackTheNode
+	})
+}
+
+// inOrder returns the nodes in the order of the graph, each once.
+func (r *Result) inOrder(nodes []*Node) []*Node {
+	isListed := map[*Node]bool{}
+	for _, n := range nodes {
+		isListed[n] = true
 	}
-	f := n.Finding
-	mayLackTheNode := f.Cause.OfCapacity && slices.ContainsFunc(fresh, func(root *Node) bool { return root.Is(kinds.Node) })
-	return (f.Cause.Stage == cause.Starting || f.Cause == cause.NoAddress) && !mayLackTheNode
+	return list.Where(r.Nodes, func(n *Node) bool { return isListed[n] })
 }
 
 // groupsOfFaults is how many of the groups in findRoots, counted from the first, hold nodes that have a fault.
