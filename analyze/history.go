@@ -96,11 +96,12 @@ func (c course) history(sameJob course) History {
 	cameBack := strings.ContainsRune(strings.Trim(strip, string([]byte{markLacks, markOther})), markLacks)
 	// Two errors that take turns, as in "xoxo", are both still there.
 	takesTurns := strings.Contains(strings.TrimLeft(since, string(markOther)), "ox") && strings.HasSuffix(since, "xo")
+	comesAndGoes := cameBack && flickers(strip) || c.passedOnAFailingCommit(sameJob)
 	switch {
 	case h.Count == 0:
 		h.Status = New
 		return h
-	case (cameBack && flickers(strip) || c.passedOnAFailingCommit(sameJob)) && !hasSettled(before, since) && !hasDiedDown(strip):
+	case comesAndGoes && !hasSettled(before, since) && !hasDiedDown(strip):
 		h.Status = Flaky
 		return h
 	case !strings.HasSuffix(since, string(markHas)) && !takesTurns, c.wasDropped():

@@ -48,7 +48,8 @@ var crashLoop = &Rule{
 // endsByItself reports whether a container that should keep running exits with status 0, as a shell with no command does.
 func endsByItself(c *cluster.Container) bool {
 	exit := c.LastCrash()
-	return exit != nil && exit.ExitCode == 0 && !c.Init && c.Pod.Spec.RestartPolicy == corev1.RestartPolicyAlways
+	shouldKeepRunning := !c.Init && c.Pod.Spec.RestartPolicy == corev1.RestartPolicyAlways
+	return shouldKeepRunning && exit != nil && exit.ExitCode == 0
 }
 
 var oomKilled = &Rule{

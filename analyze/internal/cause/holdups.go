@@ -159,8 +159,10 @@ func NeverStarted(f *Finding) *Finding {
 	}
 	for _, p := range a.Pods {
 		age, held := when.Between(p.Born(), a.ix.Now()), a.podHoldsUp(p)
-		mayBeAtWork := p.Whole() && (p.Ancestor(kinds.Job) != nil || p.Owner == nil || slices.ContainsFunc(p.Containers, isPulling))
-		if p.Status.Phase != corev1.PodPending || mayBeAtWork || age < longestStart || held == nil || a.isTolerated(p) {
+		mayRunOnce := p.Ancestor(kinds.Job) != nil || p.Owner == nil
+		mayBeAtWork := p.Whole() && (mayRunOnce || slices.ContainsFunc(p.Containers, isPulling))
+		isOverdue := p.Status.Phase == corev1.PodPending && age >= longestStart && !mayBeAtWork
+		if !isOverdue || held == nil || a.isTolerated(p) {
 			continue
 		}
 		held.Cause, held.Attempt = &unknown.Cause, a
