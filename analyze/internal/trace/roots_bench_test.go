@@ -9,7 +9,7 @@ import (
 )
 
 // BenchmarkWorkloadsBesideManyRoots has n Ready releases whose pods crash, and n failing workloads that belong to no
-// release. The time must grow as n does.
+// release. All are in one namespace, so matching their names to the releases' is quadratic. The rest must be linear.
 func BenchmarkWorkloadsBesideManyRoots(b *testing.B) {
 	for _, n := range []int{500, 2000} {
 		var cluster rt.Cluster
