@@ -3,8 +3,10 @@
 package paste_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,6 +32,10 @@ func TestWhatKubectlPrints(t *testing.T) {
 		}
 		return string(printed)
 	}
+	// No controller runs here, so the test gives the Service its endpoints.
+	kubectl(`---
+{apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, metadata: {name: web-1, labels: {kubernetes.io/service-name: web}},
+  addressType: IPv4, endpoints: [{addresses: [10.1.2.3]}], ports: [{name: "", port: 80}]}`, "create -f -")
 	for _, c := range []struct {
 		apiVersion, kind, body string
 		// holds is a part of the object's fields as JSON. recordKind is set if the record has another kind.
@@ -65,6 +71,11 @@ func TestWhatKubectlPrints(t *testing.T) {
 		kubectl("apiVersion: "+c.apiVersion+"\nkind: "+c.kind+"\nmetadata: {name: web}\n"+c.body, "create -f -")
 		resource := strings.ToLower(c.kind)
 		for _, arguments := range []string{"get " + resource + " web", "get " + resource + " web -o wide", "describe " + resource + " web"} {
+			want := []string{cmp.Or(c.recordKind, c.kind)}
+			if arguments == "describe service web" {
+				// The API server's check of cluster IPs can race with the creation of a Service, and then adds a warning.
+				arguments, want = arguments+" --show-events=false", append(want, "EndpointSlice")
+			}
 			printed := kubectl("", arguments)
 			texts := []string{"$ kubectl " + arguments + "\n" + printed}
 			if !c.needsCommand {
@@ -76,7 +87,7 @@ func TestWhatKubectlPrints(t *testing.T) {
 				for object := range evidence.All() {
 					kinds = append(kinds, object.Kind)
 				}
-				if len(kinds) != 1 || kinds[0] != c.kind && kinds[0] != c.recordKind {
+				if !slices.Equal(kinds, want) {
 					t.Errorf("got the kinds %q for\n%s", kinds, text)
 					continue
 				}
