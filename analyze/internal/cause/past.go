@@ -53,7 +53,8 @@ func (a *Attempt) isStrayRun(ended time.Time) bool {
 		return false
 	}
 	runsOnce := o.Is(kinds.Job) || o.Is(kinds.Pod) || o.IsFailedRun()
-	return runsOnce && !a.isAnyFailureKnown() && when.Between(ended, a.ix.Now()) > when.LongestAttempt && a.ix.RanApart(o, ended)
+	isOld := when.Between(ended, a.ix.Now()) > when.LongestAttempt
+	return runsOnce && isOld && !a.isAnyFailureKnown() && a.ix.RanApart(o, ended)
 }
 
 // DiagnosePods finds the fault in some pods of one workload, whichever unit they belong to. It returns nil if all of

@@ -30,7 +30,8 @@ const (
 // tolerate lowers a finding to a suspicion if the cluster lives with what it describes. If the unit has another fault
 // besides, it returns that instead.
 func (a *Attempt) tolerate(f *Finding) *Finding {
-	if !f.NamesFault() || !a.Unit.State.Settled() || a.Failure != nil || a.isAnyFailureKnown() {
+	reportsNoFailure := a.Unit.State.Settled() && a.Failure == nil
+	if !f.NamesFault() || !reportsNoFailure || a.isAnyFailureKnown() {
 		return f
 	}
 	i := slices.IndexFunc(a.Pods, a.isTolerated)
@@ -110,7 +111,8 @@ func (a *Attempt) isOneTooMany(p *cluster.Pod) bool {
 	isAvailable := p.Top().Condition("Available").Status == metav1.ConditionTrue
 	why := p.PodCondition(corev1.PodScheduled).Message
 	isKeptApart := wording.KeptApart.In(why) || wording.HostPortTaken.In(why)
-	return isAvailable && isKeptApart && !wording.NoRoom.In(why) && a.isSpare(p)
+	isOnlyKeptApart := isKeptApart && !wording.NoRoom.In(why)
+	return isAvailable && isOnlyKeptApart && a.isSpare(p)
 }
 
 // removalTaints are what the cluster autoscaler and Karpenter put on a node that they are about to remove.
@@ -125,7 +127,9 @@ func (a *Attempt) isOnARetiredNode(p *cluster.Pod) bool {
 	}
 	spec, down := node.Node().Spec, when.Between(node.NodeReady().LastTransitionTime.Time, a.ix.Now())
 	isLeaving := node.Deleting() || slices.ContainsFunc(spec.Taints, func(t corev1.Taint) bool { return slices.Contains(removalTaints, t.Key) })
-	return isLeaving && down < longestNodeChange || spec.Unschedulable && down > when.LongAgo
+	isBeingRemoved := isLeaving && down < longestNodeChange
+	isLongCordoned := spec.Unschedulable && down > when.LongAgo
+	return isBeingRemoved || isLongCordoned
 }
 
 // isBeingRetried reports whether a Job's pod has failed, and a later one has already run for much longer than it did.
